@@ -1,0 +1,36 @@
+//! `SYCL_DUMP=dir`: each kernel's generated source, for reading. Unstable.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::{env, fs};
+
+use crate::KernelInfo;
+use crate::emit::{Dialect, c_source, identifier};
+use crate::ir::Kernel;
+
+const VARIABLE: &str = "SYCL_DUMP";
+
+/// Writes the kernel in every dialect, whichever device it is bound for. A failure is only printed.
+pub fn write_if_asked(info: &KernelInfo, kernel: &Kernel) {
+    let Some(folder) = env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) else { return };
+    let folder = Path::new(&folder);
+    if let Err(error) = write(folder, info, kernel) {
+        let _ = writeln!(
+            io::stderr(),
+            "sycl: cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
+            info.short_name(),
+            folder.display()
+        );
+    }
+}
+
+fn write(folder: &Path, info: &KernelInfo, kernel: &Kernel) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    // Kernels inside different functions of one module can share a path, but not a line.
+    let path: Vec<_> = info.name().split("::").map(identifier).collect();
+    let stem = format!("{}-{}", path.join("."), info.line());
+    for (dialect, extension) in [(Dialect::Cuda, "cu"), (Dialect::OpenCl, "cl")] {
+        fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! One operation as a C expression.
+
+use super::{Dialect, identifier};
+use crate::ir::{BinaryOp, Comparison, Declaration, Kernel, Op, Scalar, UnaryOp, Value, Variable};
+
+pub(super) struct Expressions<'a> {
+    pub kernel: &'a Kernel,
+    pub dialect: Dialect,
+}
+
+/// The prefix and number keep any Rust name clear of C's keywords and macros, and of each other.
+fn c_name(prefix: char, index: usize, declaration: &Declaration) -> String {
+    match declaration.name {
+        Some(name) => format!("{prefix}{index}_{}", identifier(name)),
+        None => format!("{prefix}{index}"),
+    }
+}
+
+impl Expressions<'_> {
+    pub fn value(&self, value: Value) -> String {
+        c_name('v', value.0, &self.kernel.values[value.0])
+    }
+
+    pub fn variable(&self, variable: Variable) -> String {
+        c_name('m', variable.0, &self.kernel.variables[variable.0])
+    }
+
+    /// `op`, for the initialiser of a `scalar`.
+    pub fn op(&self, scalar: Scalar, op: &Op) -> String {
+        let v = |value: &Value| self.value(*value);
+        let ty = self.dialect.scalar(scalar);
+        match op {
+            Op::Constant(bits) => self.constant(scalar, *bits),
+            Op::WorkItem => self.dialect.work_item().into(),
+            Op::Read(variable) => self.variable(*variable),
+            Op::Load(pointer) => format!("*{}", v(pointer)),
+            Op::Offset(pointer, index) => format!("{} + {}", v(pointer), v(index)),
+            Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => format!("!{}", v(a)),
+            Op::Unary(UnaryOp::Not, a) => format!("({ty})~{}", v(a)),
+            Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => format!("-{}", v(a)),
+            Op::Unary(UnaryOp::Neg, a) => format!("({ty})(0 - {})", self.wrapping(scalar, *a)),
+            Op::Binary(op, a, b) => self.binary(scalar, *op, *a, *b),
+            Op::Compare(comparison, a, b) => {
+                format!("{} {} {}", v(a), comparison_symbol(*comparison), v(b))
+            }
+            Op::Select(condition, a, b) => format!("{} ? {} : {}", v(condition), v(a), v(b)),
+            Op::Convert(a) => format!("({ty}){}", v(a)),
+            Op::Bitcast(a) => format!("{}({})", self.dialect.bitcast(scalar), v(a)),
+            Op::Call(intrinsic, operands) => format!(
+                "{}{}({})",
+                intrinsic.name(self.dialect),
+                self.dialect.float_function_suffix(scalar),
+                operands.iter().map(v).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+
+    /// `a` in a type where overflow is defined. C would promote a narrow type to a signed `int`.
+    fn wrapping(&self, scalar: Scalar, a: Value) -> String {
+        let unsigned = if scalar.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
+        format!("({}){}", self.dialect.scalar(unsigned), self.value(a))
+    }
+
+    fn binary(&self, scalar: Scalar, op: BinaryOp, a: Value, b: Value) -> String {
+        let (symbol, may_overflow) = match op {
+            BinaryOp::Add => ("+", true),
+            BinaryOp::Sub => ("-", true),
+            BinaryOp::Mul => ("*", true),
+            BinaryOp::Shl => ("<<", true),
+            BinaryOp::Shr => (">>", false),
+            BinaryOp::Div => ("/", false),
+            BinaryOp::Rem => ("%", false),
+            BinaryOp::And => ("&", false),
+            BinaryOp::Or => ("|", false),
+            BinaryOp::Xor => ("^", false),
+        };
+        if may_overflow && (scalar.is_signed() || scalar.bits() < 32) {
+            let [a, b] = [a, b].map(|operand| self.wrapping(scalar, operand));
+            format!("({})({a} {symbol} {b})", self.dialect.scalar(scalar))
+        } else {
+            format!("{} {symbol} {}", self.value(a), self.value(b))
+        }
+    }
+
+    fn constant(&self, scalar: Scalar, bits: u64) -> String {
+        let long = if scalar.bits() == 64 { self.dialect.long_suffix() } else { "" };
+        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        match scalar {
+            Scalar::Bool => (bits != 0).to_string(),
+            // The shortest digits that read back as the same float.
+            Scalar::F32 if single.is_normal() || single == 0.0 => format!("{single:?}f"),
+            Scalar::F64 if double.is_normal() || double == 0.0 => format!("{double:?}"),
+            Scalar::F32 | Scalar::F64 => {
+                format!("{}({bits:#x}u{long})", self.dialect.bitcast(scalar))
+            }
+            _ if !scalar.is_signed() => format!("{bits}u{long}"),
+            _ => match scalar.integer_from_bits(bits) {
+                // C has no negative literals, and the least value's magnitude does not fit.
+                least if least == scalar.min() => format!("{}{long} - 1", least + 1),
+                number => format!("{number}{long}"),
+            },
+        }
+    }
+}
+
+fn comparison_symbol(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Eq => "==",
+        Comparison::Ne => "!=",
+        Comparison::Lt => "<",
+        Comparison::Le => "<=",
+        Comparison::Gt => ">",
+        Comparison::Ge => ">=",
+    }
+}

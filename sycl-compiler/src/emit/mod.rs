@@ -1,0 +1,17 @@
+//! Source code for the drivers' compilers. Unstable.
+
+mod c;
+mod dialect;
+mod expression;
+
+pub use c::c_source;
+pub use dialect::Dialect;
+
+/// Drivers put a kernel's name in file names, which have a limit.
+const MAX_IDENTIFIER_LEN: usize = 64;
+
+/// The user's `name` in characters that any C compiler takes. A prefix makes it an identifier.
+pub(crate) fn identifier(name: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    name.chars().take(MAX_IDENTIFIER_LEN).map(plain).collect()
+}

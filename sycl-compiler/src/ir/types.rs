@@ -1,0 +1,78 @@
+/// `usize` and `isize` are `U64` and `I64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::I8 | Self::U8 => 8,
+            Self::I16 | Self::U16 => 16,
+            Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I64 | Self::U64 | Self::F64 => 64,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether it is a signed integer.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The unsigned integer of the same size.
+    pub fn unsigned(self) -> Self {
+        match self.bits() {
+            16 => Self::U16,
+            32 => Self::U32,
+            64 => Self::U64,
+            _ => Self::U8,
+        }
+    }
+
+    /// An integer type's least value.
+    pub fn min(self) -> i128 {
+        if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
+    }
+
+    /// An integer type's greatest value.
+    pub fn max(self) -> i128 {
+        (1 << (self.bits() - u32::from(self.is_signed()))) - 1
+    }
+
+    /// The number that an integer type's zero-extended `bits` stand for.
+    pub fn integer_from_bits(self, bits: u64) -> i128 {
+        let value = i128::from(bits);
+        if value > self.max() { value - (1 << self.bits()) } else { value }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Scalar(Scalar),
+    /// To global memory. Memory that a kernel writes is reached through one parameter only.
+    Pointer(Scalar),
+}
+
+impl Type {
+    /// The scalar itself, or the one pointed to.
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Scalar(scalar) | Self::Pointer(scalar) => scalar,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The kernel compiler of the `sycl` runtime: a typed IR, passes and emitters. It knows no driver.
+//!
+//! Use it through the `sycl` crate. The hidden modules are unstable, and change in any release.
+
+#![forbid(unsafe_code)]
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("sycl needs a 64-bit little-endian host, so that host and device agree on numbers");
+
+mod aspect;
+mod info;
+
+#[doc(hidden)]
+pub mod dump;
+#[doc(hidden)]
+pub mod emit;
+#[doc(hidden)]
+pub mod ir;
+#[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
+pub mod passes;
+
+pub use aspect::Aspect;
+pub use info::{KernelInfo, ParamInfo, ParamKind};
