@@ -1,0 +1,185 @@
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
+
+use crate::hal::{ContextImpl, Handle, KernelImpl, Program, lock};
+use crate::order::{FaultPages, Releases};
+use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity};
+
+/// The scope in which buffers, events and compiled kernels are shared.
+///
+/// Its queues, buffers and events keep it alive. When the last of them goes, the drop waits for work
+/// that still uses its memory.
+#[derive(Clone)]
+pub struct Context(Arc<Inner>);
+
+// The fields drop in this order: what uses the native context comes before it.
+struct Inner {
+    releases: Releases,
+    per_device: Vec<Arc<DeviceState>>,
+    devices: Vec<Device>,
+    native: Box<dyn ContextImpl>,
+    /// What later imports of the same handle handed over.
+    owners: Mutex<Vec<Box<dyn Any + Send>>>,
+}
+
+/// What the queues of one device in one context share.
+#[derive(Default)]
+pub(crate) struct DeviceState {
+    /// By [`Program::index`].
+    kernels: RwLock<Vec<Option<Arc<dyn KernelImpl>>>>,
+    /// Held while compiling, so that racing first launches compile once.
+    building: Mutex<()>,
+    pub fault_pages: FaultPages,
+}
+
+/// Every live context, so that one rebuilt from its handle is the original.
+static CONTEXTS: Mutex<Vec<(Backend, Handle, Weak<Inner>)>> = Mutex::new(Vec::new());
+
+compare_by_identity!(Context, |context| &*context.0);
+
+impl Context {
+    /// A new context, apart from the device's default one.
+    ///
+    /// On CUDA that is a second native context, which is costly and which the CUDA runtime does not
+    /// use. Prefer [`Device::default_context`].
+    pub fn new(device: &Device) -> Result<Self> {
+        Ok(Self::register(vec![device.clone()], device.native().create_context()?))
+    }
+
+    pub(crate) fn register(devices: Vec<Device>, native: Box<dyn ContextImpl>) -> Self {
+        let context = Self(Arc::new(Inner {
+            releases: Releases::default(),
+            per_device: devices.iter().map(|_| Arc::default()).collect(),
+            devices,
+            native,
+            owners: Mutex::default(),
+        }));
+        let mut contexts = lock(&CONTEXTS);
+        contexts.retain(|(_, _, context)| context.strong_count() > 0);
+        contexts.push((context.backend(), context.0.native.handle(), Arc::downgrade(&context.0)));
+        context
+    }
+
+    /// The context with this handle, made from `wrap`'s result if there is none.
+    #[doc(hidden)]
+    pub fn from_hal(
+        backend: Backend,
+        handle: Handle,
+        wrap: impl FnOnce() -> Result<(Vec<Device>, Box<dyn ContextImpl>)>,
+    ) -> Result<Self> {
+        static IMPORTING: Mutex<()> = Mutex::new(());
+        let _one_at_a_time = lock(&IMPORTING);
+        let known = (lock(&CONTEXTS).iter())
+            .filter(|entry| (entry.0, entry.1) == (backend, handle))
+            .find_map(|entry| entry.2.upgrade());
+        match known {
+            Some(inner) => Ok(Self(inner)),
+            None => wrap().map(|(devices, native)| Self::register(devices, native)),
+        }
+    }
+
+    /// Drops `owner` after the context. A default context has a reference of its own and never goes,
+    /// so there it is dropped now.
+    #[doc(hidden)]
+    pub fn adopt(&self, owner: Box<dyn Any + Send>) {
+        if !self.0.devices[0].defaults_to(self) {
+            lock(&self.0.owners).push(owner);
+        }
+    }
+
+    /// The backend's own object.
+    #[doc(hidden)]
+    pub fn hal<T: ContextImpl>(&self, backend: Backend) -> Result<&T> {
+        backend.expect(self.backend(), "context")?;
+        let native: &dyn Any = &*self.0.native;
+        let foreign =
+            || Error::of(backend, Errc::BackendMismatch, "the context is not this driver's");
+        native.downcast_ref().ok_or_else(foreign)
+    }
+
+    pub(crate) fn native(&self) -> &dyn ContextImpl {
+        &*self.0.native
+    }
+
+    pub(crate) fn releases(&self) -> &Releases {
+        &self.0.releases
+    }
+
+    pub(crate) fn state_of(&self, device: &Device) -> Result<&Arc<DeviceState>> {
+        self.backend().expect(device.backend(), "device")?;
+        let position =
+            self.0.devices.iter().position(|member| member == device).ok_or_else(|| {
+                let message = format!(
+                    "the device `{}` is not in this context. Use one of `context.devices()`.",
+                    device.name()
+                );
+                Error::of(self.backend(), Errc::Invalid, message)
+            })?;
+        Ok(&self.0.per_device[position])
+    }
+
+    /// Succeeds if an `object` of the `other` context can be used in this one.
+    #[inline]
+    pub(crate) fn expect(&self, other: &Self, object: impl fmt::Display) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        let message = format!(
+            "{object} belongs to another context ({other:?}) than the queue ({self:?}). \
+             Create both on one context, or move the data through the host with `to_vec`."
+        );
+        Err(Error::of(self.backend(), Errc::Invalid, message))
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.devices[0].backend()
+    }
+
+    /// The devices that share the context. There is at least one.
+    pub fn devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    /// Lends the driver's handle for as long as the context lives. It adds no reference.
+    pub fn get_native<B: Interop>(&self) -> Result<B::Context> {
+        B::BACKEND.expect(self.backend(), "context")?;
+        Ok(B::context(self.0.native.handle()))
+    }
+}
+
+impl DeviceState {
+    #[inline]
+    fn cached(&self, program: &Program) -> Option<Arc<dyn KernelImpl>> {
+        self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(program.index)?.clone()
+    }
+
+    /// The compiled `program`, from `build` the first time. A failure is not remembered.
+    #[inline]
+    pub fn kernel(
+        &self,
+        program: &Program,
+        build: impl FnOnce() -> Result<Box<dyn KernelImpl>>,
+    ) -> Result<Arc<dyn KernelImpl>> {
+        if let Some(kernel) = self.cached(program) {
+            return Ok(kernel);
+        }
+        let _building = lock(&self.building);
+        if let Some(kernel) = self.cached(program) {
+            return Ok(kernel);
+        }
+        let kernel: Arc<dyn KernelImpl> = build()?.into();
+        let mut kernels = self.kernels.write().unwrap_or_else(PoisonError::into_inner);
+        let len = kernels.len().max(program.index + 1);
+        kernels.resize(len, None);
+        Ok(kernels[program.index].insert(kernel).clone())
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (handle, device) = (self.0.native.handle(), &self.0.devices[0]);
+        write!(f, "Context({}: {handle:#x} on {})", self.backend(), device.name())
+    }
+}

@@ -1,0 +1,185 @@
+use std::fmt;
+use std::sync::Mutex;
+
+use crate::hal::{DeviceImpl, DeviceInfo, Handle, lock};
+use crate::{Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity};
+
+/// What kind of hardware a device is. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceType {
+    /// A processor that could run the host program.
+    Cpu,
+    /// A graphics processor.
+    Gpu,
+    /// A dedicated accelerator.
+    Accelerator,
+    /// A device with fixed functions only.
+    Custom,
+}
+
+impl DeviceType {
+    fn aspect(self) -> Aspect {
+        match self {
+            Self::Cpu => Aspect::Cpu,
+            Self::Gpu => Aspect::Gpu,
+            Self::Accelerator => Aspect::Accelerator,
+            Self::Custom => Aspect::Custom,
+        }
+    }
+}
+
+impl fmt::Display for DeviceType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.aspect().fmt(f)
+    }
+}
+
+/// A processor that runs kernels. One piece of hardware is a separate device on each backend.
+#[derive(Clone)]
+pub struct Device(&'static Inner);
+
+struct Inner {
+    platform: Platform,
+    info: DeviceInfo,
+    native: Box<dyn DeviceImpl>,
+    default_context: Mutex<Option<Context>>,
+}
+
+compare_by_identity!(Device, |device| device.0);
+
+impl Device {
+    pub(crate) fn new(
+        platform: Platform,
+        mut info: DeviceInfo,
+        native: Box<dyn DeviceImpl>,
+    ) -> Self {
+        info.aspects.push(info.device_type.aspect());
+        Self(Box::leak(Box::new(Inner {
+            platform,
+            info,
+            native,
+            default_context: Mutex::new(None),
+        })))
+    }
+
+    pub(crate) fn native(&self) -> &dyn DeviceImpl {
+        &*self.0.native
+    }
+
+    #[doc(hidden)]
+    pub fn handle(&self) -> Handle {
+        self.0.info.handle
+    }
+
+    /// The platform that lists this device.
+    pub fn platform(&self) -> &Platform {
+        &self.0.platform
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.platform.backend()
+    }
+
+    /// The kind of hardware.
+    pub fn device_type(&self) -> DeviceType {
+        self.0.info.device_type
+    }
+
+    /// The product's name.
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// Who makes the device.
+    pub fn vendor(&self) -> &str {
+        &self.0.info.vendor
+    }
+
+    /// The backend's version for the device, such as a compute capability or an OpenCL version.
+    pub fn version(&self) -> &str {
+        &self.0.info.version
+    }
+
+    /// The driver's version.
+    pub fn driver_version(&self) -> &str {
+        &self.0.info.driver_version
+    }
+
+    /// The number of multiprocessors or threads.
+    pub fn max_compute_units(&self) -> u32 {
+        self.0.info.max_compute_units
+    }
+
+    /// The most work-items in one work-group.
+    pub fn max_work_group_size(&self) -> usize {
+        self.0.info.max_work_group_size
+    }
+
+    /// The bytes of memory that the device has.
+    pub fn global_mem_size(&self) -> u64 {
+        self.0.info.global_mem_size
+    }
+
+    /// The bytes of memory that one work-group can share.
+    pub fn local_mem_size(&self) -> u64 {
+        self.0.info.local_mem_size
+    }
+
+    /// The most bytes in one buffer.
+    pub fn max_mem_alloc_size(&self) -> u64 {
+        self.0.info.max_mem_alloc_size
+    }
+
+    /// Whether the device has `aspect`.
+    pub fn has(&self, aspect: Aspect) -> bool {
+        match aspect {
+            Aspect::OnlineCompiler => self.has(Aspect::Offload) && self.check_kernels().is_ok(),
+            _ => self.0.info.aspects.contains(&aspect),
+        }
+    }
+
+    /// All of the device's aspects.
+    pub fn aspects(&self) -> Vec<Aspect> {
+        let mut aspects = self.0.info.aspects.clone();
+        aspects.extend(self.has(Aspect::OnlineCompiler).then_some(Aspect::OnlineCompiler));
+        aspects.sort();
+        aspects
+    }
+
+    /// Succeeds if the device can run kernels. Otherwise the error says what to install.
+    ///
+    /// A device whose compiler is missing still offers memory, copies and interop.
+    pub fn check_kernels(&self) -> Result<()> {
+        self.0.native.check_compiler()
+    }
+
+    /// The context that queues use unless given another. It lives until exit.
+    ///
+    /// On CUDA it is the device's primary context, which the CUDA runtime and its libraries use.
+    pub fn default_context(&self) -> Result<Context> {
+        let mut default = lock(&self.0.default_context);
+        if let Some(context) = &*default {
+            return Ok(context.clone());
+        }
+        let context = Context::register(vec![self.clone()], self.0.native.default_context()?);
+        Ok(default.insert(context).clone())
+    }
+
+    pub(crate) fn defaults_to(&self, context: &Context) -> bool {
+        lock(&self.0.default_context).as_ref() == Some(context)
+    }
+
+    /// The driver's handle, which stays valid until exit.
+    pub fn get_native<B: Interop>(&self) -> Result<B::Device> {
+        B::BACKEND.expect(self.backend(), "device")?;
+        Ok(B::device(self.handle()))
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({}: {})", self.backend(), self.name())
+    }
+}

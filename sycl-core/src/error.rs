@@ -1,0 +1,96 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Backend;
+
+/// The result of a call into the runtime.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// SYCL's error codes. Each prints under its SYCL name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Errc {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl fmt::Display for Errc {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self {
+                    $(Self::$variant => $name,)*
+                })
+            }
+        }
+    };
+}
+
+codes! {
+    /// A driver call failed.
+    Runtime = "runtime",
+    /// A kernel faulted.
+    Kernel = "kernel",
+    /// Memory was accessed in a way that it does not allow.
+    Accessor = "accessor",
+    /// A range does not suit the kernel or the device.
+    NdRange = "nd_range",
+    /// A command that an event stands for failed in the driver.
+    Event = "event",
+    /// An argument does not suit the kernel or the range.
+    KernelArgument = "kernel_argument",
+    /// A kernel could not be compiled.
+    Build = "build",
+    /// A call's arguments are wrong.
+    Invalid = "invalid",
+    /// There is not enough memory.
+    MemoryAllocation = "memory_allocation",
+    /// A backend's driver is missing, cannot start, or has no device.
+    Platform = "platform",
+    /// Profiling information is not available.
+    Profiling = "profiling",
+    /// The device or driver lacks a feature.
+    FeatureNotSupported = "feature_not_supported",
+    /// The device lacks an aspect that the kernel needs.
+    KernelNotSupported = "kernel_not_supported",
+    /// An object belongs to another backend.
+    BackendMismatch = "backend_mismatch",
+}
+
+/// What failed, why, and what to do about it.
+#[derive(Clone)]
+pub struct Error(Arc<(Errc, String)>);
+
+impl Error {
+    /// An error with this code and message.
+    #[cold]
+    pub fn new(code: Errc, message: impl Into<String>) -> Self {
+        Self(Arc::new((code, message.into())))
+    }
+
+    /// An error whose message starts with the backend's name.
+    #[doc(hidden)]
+    #[cold]
+    pub fn of(backend: Backend, code: Errc, message: impl fmt::Display) -> Self {
+        Self::new(code, format!("{backend}: {message}"))
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Errc {
+        self.0.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.1)
+    }
+}
+
+/// Readable, because this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} [Errc::{:?}]", self.code())
+    }
+}
+
+impl std::error::Error for Error {}

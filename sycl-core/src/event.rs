@@ -1,0 +1,128 @@
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::hal::Fence;
+use crate::order::{Stamp, Timeline};
+use crate::{Backend, Context, Errc, Error, Interop, Result, compare_by_identity};
+
+/// The completion of one command.
+///
+/// Every submission returns one. Dropping it at once costs nothing: a driver event is recorded only
+/// for an event that is kept.
+#[derive(Clone)]
+pub struct Event(Arc<EventState>);
+
+// The fields drop in this order: the native event goes before its context.
+pub(crate) struct EventState {
+    fence: OnceLock<Fence>,
+    /// `None` for an imported event.
+    command: Option<Stamp>,
+    context: Context,
+}
+
+compare_by_identity!(Event, |event| &*event.0);
+
+impl EventState {
+    /// The event of command `serial`. It reuses the allocation in `newest` if nobody kept that.
+    #[inline]
+    pub fn renew(
+        newest: &mut Option<Arc<Self>>,
+        context: &Context,
+        timeline: &Arc<Timeline>,
+        serial: u64,
+    ) -> Event {
+        if let Some(reused) = newest
+            && let Some(Self { fence, command: Some(command), .. }) = Arc::get_mut(reused)
+        {
+            fence.take();
+            command.serial = serial;
+            return Event(reused.clone());
+        }
+        let command = Some(Stamp { timeline: timeline.clone(), serial });
+        let fresh = Self { fence: OnceLock::new(), command, context: context.clone() };
+        Event(newest.insert(Arc::new(fresh)).clone())
+    }
+
+    pub fn has_fence(&self) -> bool {
+        self.fence.get().is_some()
+    }
+
+    pub fn set_fence(&self, fence: &Fence) {
+        self.fence.get_or_init(|| fence.clone());
+    }
+}
+
+impl Event {
+    #[doc(hidden)]
+    pub fn from_hal(context: &Context, fence: Fence) -> Self {
+        Self(Arc::new(EventState { fence: fence.into(), command: None, context: context.clone() }))
+    }
+
+    pub(crate) fn command(&self) -> Option<&Stamp> {
+        self.0.command.as_ref()
+    }
+
+    pub(crate) fn fence(&self) -> Result<&Fence> {
+        if let (Some(command), false) = (self.command(), self.0.has_fence()) {
+            command.timeline.fence_newest()?;
+        }
+        self.0.fence.get().ok_or_else(|| {
+            let message = "this event has no native handle, because the driver failed to record one. \
+                           Its command has finished, so there is nothing to wait for.";
+            Error::of(self.backend(), Errc::Event, message)
+        })
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.context.backend()
+    }
+
+    /// The context whose queues can wait for this event.
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// Blocks until the command has finished. If it failed, every call returns its error.
+    pub fn wait(&self) -> Result<()> {
+        match self.command() {
+            Some(command) => command.timeline.wait(command.serial)?,
+            None => self.fence()?.wait()?,
+        }
+        self.outcome()
+    }
+
+    /// Whether the command has finished, without blocking. If it failed, returns its error.
+    pub fn poll(&self) -> Result<bool> {
+        let finished = match self.command() {
+            Some(command) => command.timeline.poll(command.serial)?,
+            None => self.fence()?.is_complete()?,
+        };
+        if finished { self.outcome().map(|()| true) } else { Ok(false) }
+    }
+
+    fn outcome(&self) -> Result<()> {
+        // Read before the sweep, which could hand the error to a dropped queue's handler.
+        let outcome =
+            self.command().map_or(Ok(()), |command| command.timeline.outcome(command.serial));
+        self.0.context.releases().sweep();
+        outcome
+    }
+
+    /// Lends the driver's handle for as long as the event lives. It adds no reference.
+    ///
+    /// A fault does not fail the native event: ask this event or its queue for that.
+    pub fn get_native<B: Interop>(&self) -> Result<B::Event> {
+        B::BACKEND.expect(self.backend(), "event")?;
+        Ok(B::event(self.fence()?.handle()))
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.command() {
+            Some(command) => write!(f, "Event({}: command {})", self.backend(), command.serial),
+            None => write!(f, "Event({}: imported)", self.backend()),
+        }
+    }
+}

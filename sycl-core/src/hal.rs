@@ -1,0 +1,195 @@
+//! The traits that a backend implements, and what it needs to build core objects. Unstable.
+//!
+//! A backend translates calls and nothing more. The core checks arguments, orders commands, and
+//! keeps every object alive for as long as a command uses it.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use sycl_compiler::emit::{Dialect, c_source};
+pub use sycl_kernel::entry::{MAX_WORDS, Program};
+pub use sycl_kernel::host::{HostFn, Word};
+
+use crate::{Aspect, Backend, Device, DeviceType, Result};
+
+/// A native handle's bits. Handles that are pointers have their provenance exposed.
+pub type Handle = usize;
+
+/// Locks a mutex whose data stays valid even if a thread panicked while holding it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct PlatformInfo {
+    pub backend: Backend,
+    pub handle: Handle,
+    pub name: String,
+    pub vendor: String,
+    pub version: String,
+}
+
+pub struct DeviceInfo {
+    pub handle: Handle,
+    pub device_type: DeviceType,
+    pub name: String,
+    pub vendor: String,
+    pub version: String,
+    pub driver_version: String,
+    pub max_compute_units: u32,
+    pub max_work_group_size: usize,
+    pub global_mem_size: u64,
+    pub local_mem_size: u64,
+    pub max_mem_alloc_size: u64,
+    /// All but the one for the device's type, and `OnlineCompiler`.
+    pub aspects: Vec<Aspect>,
+}
+
+pub trait DeviceImpl: Send + Sync {
+    /// The context that queues use unless given another. The core asks until it succeeds once.
+    fn default_context(&self) -> Result<Box<dyn ContextImpl>> {
+        self.create_context()
+    }
+
+    fn create_context(&self) -> Result<Box<dyn ContextImpl>>;
+
+    /// Why kernels cannot be compiled for the device, if they cannot.
+    fn check_compiler(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub trait ContextImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>>;
+    /// Uninitialised memory of at least one byte, aligned for any kernel type.
+    fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>>;
+    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>>;
+    /// A page of [`FAULT_SLOTS`] empty slots.
+    fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>>;
+}
+
+/// A point in a queue's work.
+pub type Fence = Arc<dyn EventImpl>;
+
+/// An in-order queue. The core serialises every call but `finish` and `is_idle`.
+pub trait QueueImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+
+    /// Hands the command to the driver without waiting. After an error none of it is in flight.
+    ///
+    /// # Safety
+    /// The command's objects belong to this queue's context, its ranges are inside their memory, and
+    /// they stay alive, free of conflicting use, until it has finished.
+    unsafe fn enqueue(&self, command: Command<'_>) -> Result<()>;
+
+    /// A fence after all that is in the queue, foreign work included. `spare` is an earlier fence of
+    /// this queue that nothing else refers to.
+    fn record(&self, spare: Option<Fence>) -> Result<Fence>;
+
+    /// Blocks until all that is in the queue has finished.
+    fn finish(&self) -> Result<()>;
+
+    /// Whether all that is in the queue is known to have finished.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
+    /// The longest pattern in a [`Command::Fill`], a power of two.
+    fn max_fill_pattern(&self) -> usize;
+
+    /// Whether the object may be dropped while work is in flight, because the driver defers its
+    /// release or it is not ours to release.
+    fn may_drop_in_use(&self) -> bool;
+}
+
+/// A position in an allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub memory: Handle,
+    pub offset: usize,
+}
+
+pub enum Command<'a> {
+    /// The pattern's length is a power of two that divides the offset and `bytes`.
+    Fill {
+        to: Address,
+        bytes: usize,
+        pattern: &'a [u8],
+    },
+    /// The two ranges do not overlap.
+    Copy {
+        from: Address,
+        to: Address,
+        bytes: usize,
+    },
+    Launch(Launch<'a>),
+    /// Holds later commands until the fence, which belongs to the same context, is reached.
+    Wait(&'a Fence),
+}
+
+pub struct Launch<'a> {
+    pub kernel: &'a dyn KernelImpl,
+    /// At least one.
+    pub items: usize,
+    /// The kernel's arguments. The last two are the fault slot's, if it has one.
+    pub words: &'a [Word],
+    pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
+}
+
+pub trait EventImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    fn wait(&self) -> Result<()>;
+    fn is_complete(&self) -> Result<bool>;
+}
+
+pub trait MemoryImpl: Send + Sync {
+    fn handle(&self) -> Handle;
+
+    /// Copies the first bytes out, and returns when they have arrived.
+    ///
+    /// # Safety
+    /// The memory is at least as long as `to`, and nothing writes it meanwhile.
+    unsafe fn read(&self, to: &mut [u8]) -> Result<()>;
+
+    /// Replaces the first bytes, and returns when any queue would see them.
+    ///
+    /// # Safety
+    /// The memory is at least as long as `from`, and nothing else uses it meanwhile.
+    unsafe fn write(&self, from: &[u8]) -> Result<()>;
+
+    /// As [`QueueImpl::may_drop_in_use`].
+    fn may_drop_in_use(&self) -> bool;
+}
+
+pub trait KernelImpl: Any + Send + Sync {
+    /// Whether the kernel can fault even if its IR has no fault site.
+    fn always_needs_fault_slot(&self) -> bool {
+        false
+    }
+}
+
+/// The slots in a [`FaultPage`].
+pub const FAULT_SLOTS: usize = 256;
+
+/// Memory in which launches report faults, each in a slot of its own.
+pub trait FaultPage: Any + Send + Sync {
+    /// What a kernel receives as its pointer to the codes.
+    fn handle(&self) -> Handle;
+
+    /// Empties the first `used` slots, whose launches have finished, and returns their faults.
+    fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// The code that generated source stores: one more than an index into the IR's fault sites.
+    Code(u32),
+    /// A panic in the kernel's own function, with its file and line if they are known.
+    Panic { message: String, source: Option<(String, u32)> },
+}
+
+/// The faults in a page's codes, by slot.
+pub fn faults_in(codes: &[u32]) -> Vec<(usize, Fault)> {
+    let reported = codes.iter().enumerate().filter(|(_, code)| **code != 0);
+    reported.map(|(slot, &code)| (slot, Fault::Code(code))).collect()
+}

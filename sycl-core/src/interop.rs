@@ -1,0 +1,84 @@
+use std::any::Any;
+use std::fmt;
+
+use crate::hal::Handle;
+use crate::{Backend, Errc, Error, Result};
+
+/// Names a backend's native types, for `get_native`. Each backend crate has one, such as `Cuda`.
+///
+/// Only this project's backends implement it, and it may gain members in any release.
+pub trait Interop {
+    /// The backend whose objects convert.
+    const BACKEND: Backend;
+    /// What `Platform::get_native` gives.
+    type Platform;
+    /// What `Device::get_native` gives.
+    type Device;
+    /// What `Context::get_native` gives.
+    type Context;
+    /// What `Queue::get_native` gives.
+    type Queue;
+    /// What `Event::get_native` gives.
+    type Event;
+    /// What `Buffer::get_native` gives.
+    type Buffer;
+
+    #[doc(hidden)]
+    fn platform(handle: Handle, devices: Vec<Self::Device>) -> Self::Platform;
+    #[doc(hidden)]
+    fn device(handle: Handle) -> Self::Device;
+    #[doc(hidden)]
+    fn context(handle: Handle) -> Self::Context;
+    #[doc(hidden)]
+    fn queue(handle: Handle) -> Self::Queue;
+    #[doc(hidden)]
+    fn event(handle: Handle) -> Self::Event;
+    #[doc(hidden)]
+    fn buffer(handle: Handle) -> Self::Buffer;
+}
+
+/// Who destroys an imported handle.
+#[non_exhaustive]
+pub enum Ownership {
+    /// The caller does, once the wrapper and its clones are dropped and the work has finished.
+    Keep,
+    /// The runtime does, exactly once, after the handle's last use on the device. If the import
+    /// fails, the handle stays the caller's.
+    Transfer,
+    /// The runtime drops this value when it would have destroyed the handle. If the import fails,
+    /// it drops the value at once.
+    Guard(Box<dyn Any + Send>),
+}
+
+impl Ownership {
+    /// [`Ownership::Guard`] with `owner`, a value that keeps the handle alive.
+    pub fn guard(owner: impl Any + Send) -> Self {
+        Self::Guard(Box::new(owner))
+    }
+}
+
+impl fmt::Debug for Ownership {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Keep => "Keep",
+            Self::Transfer => "Transfer",
+            Self::Guard(_) => "Guard(..)",
+        })
+    }
+}
+
+impl Backend {
+    /// Succeeds if an `object` of the `actual` backend can serve this one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn expect(self, actual: Backend, object: &str) -> Result<()> {
+        if self == actual {
+            return Ok(());
+        }
+        let message = format!(
+            "this {object} belongs to {actual}, so it has no {self} handle. \
+             Check `backend()`, and use a device of that backend."
+        );
+        Err(Error::of(self, Errc::BackendMismatch, message))
+    }
+}

@@ -1,0 +1,86 @@
+//! The core of the `sycl` runtime: platforms, devices, contexts, queues, events, buffers and kernels.
+//!
+//! Most programs use the `sycl` crate, which re-exports this one and finds devices on every backend.
+//! This crate and one backend crate, such as `sycl-opencl`, are also a complete runtime: take
+//! devices from that crate's `platforms()`.
+
+mod argument;
+mod backend;
+mod buffer;
+mod context;
+mod device;
+mod error;
+mod event;
+mod fill;
+mod interop;
+mod launch;
+mod order;
+mod platform;
+mod queue;
+
+#[doc(hidden)]
+pub mod hal;
+
+pub use argument::{Argument, Borrowed, BoundKernel};
+pub use backend::Backend;
+pub use buffer::Buffer;
+pub use bytemuck::Pod;
+pub use context::Context;
+pub use device::{Device, DeviceType};
+pub use error::{Errc, Error, Result};
+pub use event::Event;
+pub use interop::{Interop, Ownership};
+pub use platform::Platform;
+pub use queue::Queue;
+pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
+pub use sycl_kernel::{Item, Range};
+pub use sycl_macros::core_kernel as kernel;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use crate::{
+        Aspect, Backend, Buffer, Context, Device, DeviceType, Errc, Event, Item, Ownership,
+        Platform, Queue, kernel,
+    };
+}
+
+/// What `#[kernel]` expands to. Unstable.
+#[doc(hidden)]
+pub mod __private {
+    pub use sycl_compiler::KernelInfo;
+    pub use sycl_kernel::entry::{Entry, Kernel};
+    pub use sycl_kernel::param::{ItemParam, ParamList, Returns, param_info};
+    pub use sycl_kernel::staging::methods::siblings;
+    pub use sycl_kernel::staging::{BinaryOp, Comparison, Place, Signature, never};
+
+    pub use crate::argument::{Argument, Bound, BoundKernel, NoArgument};
+
+    pub type TwinResult = Result<sycl_compiler::ir::Kernel, sycl_kernel::staging::Refusal>;
+}
+
+/// Makes clones of a handle type equal, by the address that the expression gives.
+macro_rules! compare_by_identity {
+    ($ty:ty, |$this:ident| $address:expr) => {
+        impl $ty {
+            fn identity(&self) -> usize {
+                let $this = self;
+                std::ptr::from_ref($address).addr()
+            }
+        }
+
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                self.identity() == other.identity()
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.identity().hash(state);
+            }
+        }
+    };
+}
+use compare_by_identity;

@@ -1,0 +1,116 @@
+//! Gives each launch that can fault a slot to report in, and reads the slots afterwards.
+//!
+//! A page is read only when every launch on it has finished, because OpenCL cannot read memory that a
+//! running kernel may write. So whatever the host can wait for seals the open page.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use super::failures::Failures;
+use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Program, lock};
+use crate::{Device, Errc, Error, Result};
+
+pub(super) struct Page {
+    memory: Box<dyn FaultPage>,
+    /// The serial and the kernel of each slot in use.
+    launches: Vec<(u64, &'static Program)>,
+}
+
+/// Empty pages. They are slow to allocate, so a context keeps them.
+#[derive(Default)]
+pub(crate) struct FaultPages(Mutex<Vec<Page>>);
+
+impl FaultPages {
+    pub(super) fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+}
+
+/// One queue's pages.
+#[derive(Default)]
+pub(super) struct FaultLog {
+    sealed: VecDeque<Page>,
+    open: Option<Page>,
+}
+
+impl FaultLog {
+    pub fn has_open_page(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.open.as_ref().is_some_and(|page| page.launches.len() == FAULT_SLOTS)
+    }
+
+    /// The slot for the next launch. [`FaultLog::commit`] takes it. The open page must not be full.
+    pub fn next_slot(
+        &mut self,
+        pool: &FaultPages,
+        create: impl FnOnce() -> Result<Box<dyn FaultPage>>,
+    ) -> Result<(&dyn FaultPage, usize)> {
+        let page = match self.open.take().or_else(|| lock(&pool.0).pop()) {
+            Some(page) => page,
+            None => Page { memory: create()?, launches: Vec::new() },
+        };
+        let page = self.open.insert(page);
+        Ok((&*page.memory, page.launches.len()))
+    }
+
+    pub fn commit(&mut self, serial: u64, program: &'static Program) {
+        if let Some(page) = &mut self.open {
+            page.launches.push((serial, program));
+        }
+    }
+
+    pub fn seal(&mut self) {
+        self.sealed.extend(self.open.take());
+    }
+
+    /// Reads the sealed pages whose launches are all at or before `completed`.
+    pub fn collect(
+        &mut self,
+        completed: u64,
+        device: &Device,
+        pool: &FaultPages,
+        into: &mut Failures,
+    ) {
+        let finished =
+            |page: &mut Page| page.launches.last().is_none_or(|last| last.0 <= completed);
+        while let Some(mut page) = self.sealed.pop_front_if(finished) {
+            match page.memory.collect(page.launches.len()) {
+                Ok(faults) => {
+                    for (slot, fault) in faults {
+                        let (serial, program) = page.launches[slot];
+                        into.push(serial, describe(fault, program, device));
+                    }
+                    page.launches.clear();
+                    lock(&pool.0).push(page);
+                }
+                // Nothing is known of these launches, so none may pass for a success.
+                Err(error) => {
+                    page.launches.iter().for_each(|launch| into.push(launch.0, error.clone()))
+                }
+            }
+        }
+    }
+}
+
+fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
+    let info = &program.info;
+    let (message, source) = match fault {
+        Fault::Panic { message, source } => (message, source),
+        Fault::Code(code) => match program.ir.faults.get(code as usize - 1) {
+            Some(site) => {
+                (site.message.into(), Some((site.source.file().into(), site.source.line())))
+            }
+            None => ("a stray write damaged its fault report".into(), None),
+        },
+    };
+    let (file, line) = source.unwrap_or_else(|| (info.file().into(), info.line()));
+    let message = format!(
+        "kernel `{}` faulted at {file}:{line}: {message}. \
+         The buffers that it writes are incomplete; the queue is still usable.",
+        info.short_name()
+    );
+    Error::of(device.backend(), Errc::Kernel, message)
+}

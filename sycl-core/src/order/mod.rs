@@ -1,0 +1,17 @@
+//! The order of commands, and what is known about their progress.
+//!
+//! Each queue numbers its commands on a [`Timeline`]. A buffer's [`Usage`] holds the numbers of its
+//! last uses, so work on one queue needs no driver event. One is recorded only when another queue or
+//! the host has to wait for a particular command.
+
+mod failures;
+mod faults;
+mod releases;
+mod timeline;
+mod usage;
+
+pub(crate) use failures::ErrorHandler;
+pub(crate) use faults::FaultPages;
+pub(crate) use releases::Releases;
+pub(crate) use timeline::{Stamp, Submission, Timeline};
+pub(crate) use usage::{Access, Usage};

@@ -1,0 +1,361 @@
+//! One queue's commands, numbered from 1.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::failures::Failures;
+use super::faults::FaultLog;
+use crate::context::DeviceState;
+use crate::event::EventState;
+use crate::hal::{Command, FaultPage, Fence, Program, QueueImpl, lock};
+use crate::{Context, Device, Error, Event, Result};
+
+/// Finished checkpoints are dropped when there are this many, or twice as many as were left last time.
+const CHECKPOINTS_BEFORE_POLLING: usize = 32;
+
+/// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
+pub(crate) struct Timeline {
+    device: Device,
+    shared: Arc<DeviceState>,
+    /// Every command up to this one has finished.
+    completed: AtomicU64,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// `None` once the queue is dropped.
+    native: Option<Arc<dyn QueueImpl>>,
+    /// Whether foreign code has the native queue. Then a late fence would cover foreign work, so
+    /// each command is followed by one at once.
+    exposed: bool,
+    /// Whether foreign work on this queue may use one of our buffers.
+    lends_buffers: bool,
+    submitted: u64,
+    /// The last command's event. If nobody kept it, the next command takes it over.
+    newest: Option<Arc<EventState>>,
+    /// On an exposed queue, the fence after the last command, until a checkpoint needs it.
+    tip: Option<Fence>,
+    /// Fences that something may wait for, each after the command with that serial.
+    checkpoints: VecDeque<(u64, Fence)>,
+    poll_at: usize,
+    faults: FaultLog,
+    failures: Failures,
+}
+
+/// One command on one timeline.
+#[derive(Clone)]
+pub(crate) struct Stamp {
+    pub timeline: Arc<Timeline>,
+    pub serial: u64,
+}
+
+impl Timeline {
+    pub fn new(
+        device: Device,
+        shared: Arc<DeviceState>,
+        native: Arc<dyn QueueImpl>,
+        exposed: bool,
+    ) -> Arc<Self> {
+        let state = State {
+            native: Some(native),
+            exposed,
+            lends_buffers: false,
+            submitted: 0,
+            newest: None,
+            tip: None,
+            checkpoints: VecDeque::new(),
+            poll_at: CHECKPOINTS_BEFORE_POLLING,
+            faults: FaultLog::default(),
+            failures: Failures::default(),
+        };
+        Arc::new(Self { device, shared, completed: AtomicU64::new(0), state: Mutex::new(state) })
+    }
+
+    fn lock(&self) -> Locked<'_> {
+        Locked { timeline: self, state: lock(&self.state) }
+    }
+
+    #[inline]
+    pub fn has_completed(&self, serial: u64) -> bool {
+        serial <= self.completed.load(Ordering::Acquire)
+    }
+
+    /// Begins the next command. Other submissions wait until it is finished or dropped.
+    #[inline]
+    pub fn begin<'a>(self: &'a Arc<Self>, native: &'a dyn QueueImpl) -> Result<Submission<'a>> {
+        let mut locked = self.lock();
+        locked.fence_kept_event()?;
+        Ok(Submission { timeline: self, locked, native, faultable: None })
+    }
+
+    /// The earliest fence at or after command `serial`, or `None` if that has finished.
+    pub fn fence_after(&self, serial: u64) -> Result<Option<Fence>> {
+        Ok(self.lock().checkpoint_after(serial)?.map(|(_, fence)| fence))
+    }
+
+    /// Makes sure that the last command's event has a fence of its own. Every other event has one.
+    pub fn fence_newest(&self) -> Result<()> {
+        self.lock().fence_kept_event()
+    }
+
+    /// Blocks until command `serial` has finished.
+    pub fn wait(&self, serial: u64) -> Result<()> {
+        if self.has_completed(serial) {
+            return Ok(());
+        }
+        let mut locked = self.lock();
+        let unfenced = locked.state.checkpoints.back().is_none_or(|last| last.0 < serial);
+        if unfenced && !locked.state.exposed {
+            return locked.finish();
+        }
+        let Some((reached, fence)) = locked.checkpoint_after(serial)? else { return Ok(()) };
+        drop(locked);
+        fence.wait()?;
+        self.lock().advance(reached);
+        Ok(())
+    }
+
+    /// Blocks until all that is in the native queue has finished, foreign work included.
+    pub fn finish(&self) -> Result<()> {
+        self.lock().finish()
+    }
+
+    /// Whether command `serial` has finished, without blocking.
+    pub fn poll(&self, serial: u64) -> Result<bool> {
+        if !self.has_completed(serial) {
+            let mut locked = self.lock();
+            locked.checkpoint_after(serial)?;
+            locked.poll_checkpoints()?;
+        }
+        Ok(self.has_completed(serial))
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.lock().state.submitted
+    }
+
+    /// The error of command `serial`, which has finished.
+    pub fn outcome(&self, serial: u64) -> Result<()> {
+        self.lock().state.failures.of(serial).map_or(Ok(()), Err)
+    }
+
+    /// The oldest error that the queue has not reported.
+    pub fn report_next(&self) -> Result<()> {
+        self.lock().state.failures.report_next().map_or(Ok(()), Err)
+    }
+
+    pub fn take_uncollected(&self) -> Vec<Error> {
+        self.lock().state.failures.take_uncollected()
+    }
+
+    /// Prepares for foreign code to get the native queue.
+    pub fn expose(&self) -> Result<()> {
+        let mut locked = self.lock();
+        if !locked.state.exposed && locked.state.submitted > 0 {
+            locked.checkpoint()?;
+        }
+        locked.state.exposed = true;
+        Ok(())
+    }
+
+    pub fn lend_buffer(&self) {
+        self.lock().state.lends_buffers = true;
+    }
+
+    /// A stamp after the foreign work that is in the queue now, or was when the queue was dropped.
+    pub fn after_foreign_work(self: &Arc<Self>) -> Result<Stamp> {
+        let mut locked = self.lock();
+        locked.cover_foreign_work()?;
+        Ok(Stamp { timeline: self.clone(), serial: locked.state.submitted })
+    }
+
+    /// Lets go of the native queue, after recording whatever could be asked of it later.
+    pub fn close(self: &Arc<Self>) -> (Stamp, Result<()>) {
+        let mut locked = self.lock();
+        let fenced = locked.fence_everything();
+        if fenced.is_err() {
+            // With no fence to wait for later, this is the last chance to wait.
+            let submitted = locked.state.submitted;
+            locked.state.faults.seal();
+            let _ = locked.state.native.as_ref().map(|native| native.finish());
+            locked.advance(submitted);
+        }
+        let state = &mut *locked.state;
+        (state.native, state.newest, state.tip) = (None, None, None);
+        (Stamp { timeline: self.clone(), serial: state.submitted }, fenced)
+    }
+}
+
+struct Locked<'a> {
+    timeline: &'a Timeline,
+    state: MutexGuard<'a, State>,
+}
+
+impl Locked<'_> {
+    /// Notes that every command up to `serial` has finished, and reads their faults.
+    fn advance(&mut self, serial: u64) {
+        let (Timeline { device, shared, completed, .. }, state) = (self.timeline, &mut *self.state);
+        state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
+        while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
+        completed.fetch_max(serial, Ordering::Release);
+    }
+
+    fn finish(mut self) -> Result<()> {
+        let Some(native) = self.state.native.clone() else { return Ok(()) };
+        let (timeline, submitted) = (self.timeline, self.state.submitted);
+        self.state.faults.seal();
+        drop(self);
+        native.finish()?;
+        timeline.lock().advance(submitted);
+        Ok(())
+    }
+
+    fn poll_checkpoints(&mut self) -> Result<()> {
+        while let Some((serial, fence)) = self.state.checkpoints.front()
+            && fence.is_complete()?
+        {
+            self.advance(*serial);
+        }
+        Ok(())
+    }
+
+    /// Makes the last checkpoint one after the last command.
+    fn checkpoint(&mut self) -> Result<()> {
+        if self.state.checkpoints.len() >= self.state.poll_at {
+            self.poll_checkpoints()?;
+            self.state.poll_at = CHECKPOINTS_BEFORE_POLLING.max(2 * self.state.checkpoints.len());
+        }
+        let state = &mut *self.state;
+        if state.checkpoints.back().is_some_and(|last| last.0 == state.submitted) {
+            return Ok(());
+        }
+        let fence = match (state.tip.take(), &state.native) {
+            (Some(tip), _) => tip,
+            (None, Some(native)) => native.record(None)?,
+            (None, None) => return Ok(()),
+        };
+        if let Some(newest) = &state.newest {
+            newest.set_fence(&fence);
+        }
+        state.checkpoints.push_back((state.submitted, fence));
+        state.faults.seal();
+        Ok(())
+    }
+
+    fn checkpoint_after(&mut self, serial: u64) -> Result<Option<(u64, Fence)>> {
+        if self.timeline.has_completed(serial) {
+            return Ok(None);
+        }
+        if self.state.checkpoints.back().is_none_or(|last| last.0 < serial) {
+            self.checkpoint()?;
+        }
+        let checkpoints = &self.state.checkpoints;
+        Ok(checkpoints.get(checkpoints.partition_point(|earlier| earlier.0 < serial)).cloned())
+    }
+
+    /// An event that somebody kept must not come to wait for later commands.
+    #[inline]
+    fn fence_kept_event(&mut self) -> Result<()> {
+        match &self.state.newest {
+            Some(newest) if Arc::strong_count(newest) > 1 && !newest.has_fence() => {
+                self.checkpoint()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts what foreign code has enqueued so far as a command of ours, without an event.
+    fn cover_foreign_work(&mut self) -> Result<()> {
+        self.fence_kept_event()?;
+        let state = &mut *self.state;
+        let Some(native) = state.native.as_ref().filter(|_| state.exposed) else { return Ok(()) };
+        if native.is_idle() {
+            let submitted = state.submitted;
+            state.faults.seal();
+            self.advance(submitted);
+        } else {
+            state.tip = Some(native.record(None)?);
+            state.submitted += 1;
+            state.newest = None;
+        }
+        Ok(())
+    }
+
+    fn fence_everything(&mut self) -> Result<()> {
+        self.fence_kept_event()?;
+        if self.state.lends_buffers {
+            self.cover_foreign_work()?;
+        }
+        self.checkpoint_after(self.state.submitted).map(drop)
+    }
+}
+
+/// The command that is being submitted.
+pub(crate) struct Submission<'a> {
+    timeline: &'a Arc<Timeline>,
+    locked: Locked<'a>,
+    pub native: &'a dyn QueueImpl,
+    faultable: Option<&'static Program>,
+}
+
+impl Submission<'_> {
+    pub fn wait_for(&mut self, fence: &Fence) -> Result<()> {
+        // SAFETY: callers check the context, and a backend keeps what a wait needs of its fence.
+        unsafe { self.native.enqueue(Command::Wait(fence)) }
+    }
+
+    /// Lets earlier commands be waited for without this one, which may wait long for foreign work.
+    pub fn fence_earlier_commands(&mut self) -> Result<()> {
+        self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
+    }
+
+    /// Where this command, a launch of `program`, reports a fault.
+    #[inline]
+    pub fn fault_slot(
+        &mut self,
+        context: &Context,
+        program: &'static Program,
+    ) -> Result<(&dyn FaultPage, usize)> {
+        let Timeline { device, shared, .. } = self.locked.timeline;
+        if self.locked.state.faults.is_full() {
+            self.locked.checkpoint()?;
+        }
+        if !self.locked.state.faults.has_open_page() && shared.fault_pages.is_empty() {
+            self.locked.poll_checkpoints()?;
+        }
+        self.faultable = Some(program);
+        let create = || context.native().create_fault_page(device);
+        self.locked.state.faults.next_slot(&shared.fault_pages, create)
+    }
+
+    /// Numbers the command, which has been enqueued, and returns its serial and its event.
+    #[inline]
+    pub fn commit(mut self, context: &Context) -> (u64, Event) {
+        let state = &mut *self.locked.state;
+        state.submitted += 1;
+        let serial = state.submitted;
+        if let Some(program) = self.faultable {
+            state.faults.commit(serial, program);
+        }
+        let event = EventState::renew(&mut state.newest, context, self.timeline, serial);
+        if state.exposed {
+            match self.native.record(state.tip.take()) {
+                Ok(fence) => state.tip = Some(fence),
+                Err(_) => self.finish_unfenced(serial),
+            }
+        }
+        (serial, event)
+    }
+
+    /// A command in flight with no fence could not be tracked, so wait for it instead.
+    #[cold]
+    fn finish_unfenced(&mut self, serial: u64) {
+        let finished = self.native.finish();
+        self.locked.state.faults.seal();
+        self.locked.advance(serial);
+        if let Err(error) = finished {
+            self.locked.state.failures.push(serial, error);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::hal::{DeviceImpl, DeviceInfo, PlatformInfo};
+use crate::{Backend, Device, Interop, Result, compare_by_identity};
+
+/// The devices of one driver.
+#[derive(Clone)]
+pub struct Platform(&'static Inner);
+
+struct Inner {
+    info: PlatformInfo,
+    devices: OnceLock<Vec<Device>>,
+}
+
+compare_by_identity!(Platform, |platform| platform.0);
+
+impl Platform {
+    /// A platform that lives until exit, as its driver does. A backend makes each one once.
+    #[doc(hidden)]
+    pub fn from_hal(info: PlatformInfo, devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>) -> Self {
+        let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })));
+        let adopt = |(info, native)| Device::new(platform.clone(), info, native);
+        platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());
+        platform
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.info.backend
+    }
+
+    /// The driver's name for the platform.
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// Who makes the driver.
+    pub fn vendor(&self) -> &str {
+        &self.0.info.vendor
+    }
+
+    /// The version of the API that the driver offers.
+    pub fn version(&self) -> &str {
+        &self.0.info.version
+    }
+
+    /// The platform's devices, in the driver's order.
+    pub fn devices(&self) -> &[Device] {
+        self.0.devices.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The driver's handle, which stays valid until exit.
+    pub fn get_native<B: Interop>(&self) -> Result<B::Platform> {
+        B::BACKEND.expect(self.backend(), "platform")?;
+        let devices = self.devices().iter().map(|device| B::device(device.handle()));
+        Ok(B::platform(self.0.info.handle, devices.collect()))
+    }
+}
+
+impl fmt::Debug for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Platform({}: {})", self.backend(), self.name())
+    }
+}
