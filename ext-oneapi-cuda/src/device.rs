@@ -1,0 +1,122 @@
+//! Lists the devices, and makes their contexts.
+
+use std::ffi::CStr;
+use std::sync::OnceLock;
+
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
+use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_driver::stream::{Status, StreamContext};
+
+use crate::driver::{Driver, call, driver, fetch};
+use crate::sys::cuda::*;
+use crate::{BACKEND, compile};
+
+const VENDOR: &str = "NVIDIA Corporation";
+
+/// The one platform, with every visible NVIDIA GPU. If there is none, the error says why.
+pub fn platforms() -> Result<Vec<Platform>> {
+    static PLATFORM: OnceLock<Result<Platform>> = OnceLock::new();
+    Ok(vec![PLATFORM.get_or_init(discover).clone()?])
+}
+
+fn discover() -> Result<Platform> {
+    let driver = driver()?;
+    let version = format!("CUDA {}.{}", driver.version.0, driver.version.1);
+    // SAFETY: the calls take no handle.
+    let devices = unsafe { fetch!(driver, cuDeviceGetCount(_)) }
+        .and_then(|count| (0..count).map(|ordinal| describe(driver, ordinal, &version)).collect());
+    let devices: Vec<_> = devices.map_err(|failure| driver.error(&"list the devices", failure))?;
+    if devices.is_empty() {
+        let message = "the driver has no device. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.";
+        return Err(Error::of(BACKEND, Errc::Platform, message));
+    }
+    let info = PlatformInfo {
+        backend: BACKEND,
+        handle: 0,
+        name: "NVIDIA CUDA".into(),
+        vendor: VENDOR.into(),
+        version,
+    };
+    Ok(Platform::from_hal(info, devices))
+}
+
+fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribute) -> Status<u32> {
+    // SAFETY: the driver checks the ordinal.
+    unsafe { fetch!(driver, cuDeviceGetAttribute(_, attribute, device)) }.map(i32::unsigned_abs)
+}
+
+/// The major and minor compute capability.
+pub fn compute_capability(driver: &Driver, device: CUdevice) -> Status<(u32, u32)> {
+    Ok((
+        attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+        attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+    ))
+}
+
+fn describe(
+    driver: &'static Driver,
+    ordinal: i32,
+    driver_version: &str,
+) -> Status<(DeviceInfo, Box<dyn DeviceImpl>)> {
+    let mut name = [0_u8; 256];
+    // SAFETY: the name's buffer is longer than the length given, so it ends in a zero.
+    let (device, memory) = unsafe {
+        let device = fetch!(driver, cuDeviceGet(_, ordinal))?;
+        call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+        (device, fetch!(driver, cuDeviceTotalMem_v2(_, device))? as u64)
+    };
+    let (major, minor) = compute_capability(driver, device)?;
+    let attribute = |name| attribute(driver, device, name);
+    let info = DeviceInfo {
+        handle: device as Handle,
+        device_type: DeviceType::Gpu,
+        name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+        vendor: VENDOR.into(),
+        version: format!("{major}.{minor}"),
+        driver_version: driver_version.into(),
+        max_compute_units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        max_work_group_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
+        global_mem_size: memory,
+        local_mem_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
+        max_mem_alloc_size: memory,
+        aspects: [Aspect::Offload, Aspect::Fp64, Aspect::Atomic64]
+            .into_iter()
+            .chain(((major, minor) >= (5, 3)).then_some(Aspect::Fp16))
+            .collect(),
+    };
+    Ok((info, Box::new(Gpu { driver, device })))
+}
+
+struct Gpu {
+    driver: &'static Driver,
+    device: CUdevice,
+}
+
+impl DeviceImpl for Gpu {
+    fn default_context(&self) -> Result<Box<dyn ContextImpl>> {
+        let Self { driver, device } = *self;
+        // SAFETY: the reference is never released, so the context lives until exit.
+        unsafe {
+            let context = fetch!(driver, cuDevicePrimaryCtxRetain(_, device))
+                .map_err(|failure| driver.error(&"open the device's primary context", failure))?;
+            Ok(Box::new(StreamContext::new(driver, context.expose_provenance())))
+        }
+    }
+
+    fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
+        let Self { driver, device } = *self;
+        let error = |failure| driver.error(&"create a context", failure);
+        // SAFETY: the new context is ours alone. Creating it pushed it on this thread's stack.
+        unsafe {
+            let handle = fetch!(driver, cuCtxCreate_v2(_, 0, device)).map_err(error)?;
+            let context = StreamContext::new(driver, handle.expose_provenance());
+            context.take_ownership();
+            fetch!(driver, cuCtxPopCurrent_v2(_)).map_err(error)?;
+            Ok(Box::new(context))
+        }
+    }
+
+    fn check_compiler(&self) -> Result<()> {
+        compile::check_available(self.driver.version.0)
+    }
+}

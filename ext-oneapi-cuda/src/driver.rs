@@ -1,0 +1,157 @@
+//! Loads and starts the driver, and turns its status codes into errors.
+
+use std::ffi::{CStr, c_char};
+use std::fmt::Display;
+use std::ptr;
+use std::sync::OnceLock;
+
+use sycl_core::{Errc, Error, Result};
+use sycl_driver::library::Search;
+use sycl_driver::stream::{Failure, Status};
+
+use crate::BACKEND;
+use crate::sys::cuda::*;
+
+pub struct Driver {
+    pub library: CudaLibrary,
+    /// The newest CUDA that the driver supports, as major and minor.
+    pub version: (i32, i32),
+}
+
+/// Calls a driver function, and names it in the failure.
+macro_rules! call {
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $crate::driver::check(stringify!($function), $driver.library.$function($($argument),*))
+    };
+}
+pub(crate) use call;
+
+#[inline]
+pub fn check(call: &'static str, status: CUresult) -> Status {
+    if status == CUDA_SUCCESS { Ok(()) } else { Err(Failure { call, status }) }
+}
+
+/// What a driver function writes through its first argument.
+macro_rules! fetch {
+    ($driver:expr, $function:ident(_ $(, $argument:expr)* $(,)?)) => {{
+        let mut result = Default::default();
+        $crate::driver::call!($driver, $function(&raw mut result $(, $argument)*)).map(|()| result)
+    }};
+}
+pub(crate) use fetch;
+
+pub fn driver() -> Result<&'static Driver> {
+    static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
+    DRIVER.get_or_init(Driver::start).as_ref().map_err(Clone::clone)
+}
+
+impl Driver {
+    fn start() -> Result<Self> {
+        let names: &[&str] =
+            if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
+        let search = Search {
+            title: "the CUDA driver",
+            variable: "SYCL_CUDA_LIBRARY",
+            names: &names.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            // Where containers and WSL mount it.
+            folders: &["/usr/local/nvidia/lib64".into(), "/usr/lib/wsl/lib".into()],
+            install: "Install NVIDIA's driver",
+        };
+        // SAFETY: a library with these symbols is the CUDA driver, whose types the bindings have.
+        let (library, _) = search
+            .load(|library| unsafe { CudaLibrary::from_library(library) })
+            .map_err(|why| Error::of(BACKEND, Errc::Platform, why))?;
+        let mut driver = Self { library, version: (0, 0) };
+        // SAFETY: neither call takes a handle.
+        match unsafe {
+            call!(driver, cuInit(0)).and_then(|()| fetch!(driver, cuDriverGetVersion(_)))
+        } {
+            Ok(version) => {
+                driver.version = (version / 1000, version % 1000 / 10);
+                Ok(driver)
+            }
+            Err(failure) => {
+                let message = driver.error(&"start the driver", failure).to_string();
+                // It may have started threads, so it must stay loaded.
+                std::mem::forget(driver);
+                Err(Error::new(Errc::Platform, message))
+            }
+        }
+    }
+
+    #[cold]
+    pub fn error(&self, action: &dyn Display, Failure { call, status }: Failure) -> Error {
+        let (code, cure) = diagnose(status);
+        // A stub has no texts, and a driver that has shut down gives none.
+        let name = self.text(self.library.cuGetErrorName, status).unwrap_or("an error".into());
+        let text = self.text(self.library.cuGetErrorString, status);
+        let text = text.map(|text| format!(": {text}")).unwrap_or_default();
+        Error::of(
+            BACKEND,
+            code,
+            format!("cannot {action}: {call} returned {name} ({status}){text}. {cure}"),
+        )
+    }
+
+    fn text(
+        &self,
+        describe: unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult,
+        status: CUresult,
+    ) -> Option<String> {
+        let mut text = ptr::null();
+        // SAFETY: on success the driver stores a pointer to a static C string.
+        unsafe {
+            let described = describe(status, &raw mut text) == CUDA_SUCCESS && !text.is_null();
+            described.then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+        }
+    }
+}
+
+fn diagnose(status: CUresult) -> (Errc, &'static str) {
+    match status {
+        CUDA_ERROR_STUB_LIBRARY => (
+            Errc::Platform,
+            "The library is the toolkit's stub, which is only for linking. Install NVIDIA's driver, \
+             and take the `stubs` folder off the library path.",
+        ),
+        CUDA_ERROR_NO_DEVICE => {
+            (Errc::Platform, "There is no device. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.")
+        }
+        CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => (
+            Errc::Platform,
+            "The library and the kernel module differ in version. Reboot, or reinstall the driver.",
+        ),
+        CUDA_ERROR_DEINITIALIZED => {
+            (Errc::Platform, "The process is ending: finish GPU work before exit.")
+        }
+        CUDA_ERROR_OUT_OF_MEMORY => (
+            Errc::MemoryAllocation,
+            "Drop buffers, use smaller ones, or check `nvidia-smi` for other users of the device.",
+        ),
+        CUDA_ERROR_INVALID_IMAGE
+        | CUDA_ERROR_INVALID_PTX
+        | CUDA_ERROR_NO_BINARY_FOR_GPU
+        | CUDA_ERROR_UNSUPPORTED_PTX_VERSION => (
+            Errc::Build,
+            "NVRTC may be newer than the driver. Update the driver, or set SYCL_NVRTC_LIBRARY to an \
+             older NVRTC.",
+        ),
+        CUDA_ERROR_INVALID_VALUE
+        | CUDA_ERROR_INVALID_DEVICE
+        | CUDA_ERROR_INVALID_CONTEXT
+        | CUDA_ERROR_INVALID_HANDLE
+        | CUDA_ERROR_CONTEXT_IS_DESTROYED => {
+            (Errc::Invalid, "Check that every imported handle is alive and of this context.")
+        }
+        CUDA_ERROR_NOT_SUPPORTED => (Errc::FeatureNotSupported, "Use a newer driver or device."),
+        CUDA_ERROR_ILLEGAL_ADDRESS
+        | CUDA_ERROR_LAUNCH_TIMEOUT
+        | CUDA_ERROR_ASSERT
+        | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED => (
+            Errc::Runtime,
+            "Earlier work ruined the context, and only a new process can use it again. \
+             `compute-sanitizer` finds the kernel.",
+        ),
+        _ => (Errc::Runtime, "NVIDIA's driver API manual explains the code."),
+    }
+}

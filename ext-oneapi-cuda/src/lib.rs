@@ -1,0 +1,27 @@
+//! The CUDA backend of the `sycl` runtime, and conversions between its types and CUDA's handles.
+//!
+//! It loads the driver and NVRTC at run time, so building needs no toolkit. `SYCL_CUDA_LIBRARY` and
+//! `SYCL_NVRTC_LIBRARY` override where they are found.
+//!
+//! The runtime API's `cudaStream_t`, `cudaEvent_t` and device pointers are the same handles: cast
+//! them. Any thread may call, and its current context is the same afterwards.
+
+mod compile;
+mod device;
+mod driver;
+mod interop;
+mod stream_api;
+
+#[doc(hidden)]
+pub mod sys;
+
+#[doc(hidden)]
+pub use compile::compile;
+pub use device::platforms;
+pub use interop::{
+    Cuda, borrow, make_buffer, make_context, make_device, make_event, make_platform, make_queue,
+};
+#[doc(inline)]
+pub use sys::cuda::{CUcontext, CUdevice, CUdeviceptr, CUevent, CUstream};
+
+const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiCuda;

@@ -1,0 +1,123 @@
+//! The one device, and its contexts.
+
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{env, fs, thread};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sycl_core::hal::{
+    ContextImpl, DeviceImpl, DeviceInfo, FaultPage, Handle, KernelImpl, MemoryImpl, PlatformInfo,
+    Program, QueueImpl, lock,
+};
+use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+
+use crate::BACKEND;
+use crate::fault::PanicPage;
+use crate::memory::HostMemory;
+use crate::queue::{HostKernel, HostQueue};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// As much as a main thread usually has, since unoptimised kernels have large frames.
+const STACK_SIZE: usize = 8 << 20;
+
+/// The one platform, whose one device is this machine's processor.
+pub fn platforms() -> Result<Vec<Platform>> {
+    static PLATFORM: OnceLock<Platform> = OnceLock::new();
+    let platform = PLATFORM.get_or_init(|| {
+        let info = PlatformInfo {
+            backend: BACKEND,
+            handle: 0,
+            name: "Native CPU".into(),
+            vendor: "sycl".into(),
+            version: VERSION.into(),
+        };
+        Platform::from_hal(info, vec![(describe(), Box::new(Cpu))])
+    });
+    Ok(vec![platform.clone()])
+}
+
+/// The value of a `key: value` line in one of Linux's `/proc` files.
+fn proc_entry(file: &str, key: &str) -> Option<String> {
+    let text = fs::read_to_string(file).ok()?;
+    let mut entries = text.lines().filter_map(|line| line.split_once(':'));
+    entries.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().to_owned())
+}
+
+fn thread_count() -> usize {
+    let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.trim().parse().ok());
+    let available = || thread::available_parallelism().map_or(1, usize::from);
+    asked.filter(|&count| count > 0).unwrap_or_else(available)
+}
+
+fn describe() -> DeviceInfo {
+    let kibibytes = proc_entry("/proc/meminfo", "MemTotal")
+        .and_then(|total| total.trim_end_matches(" kB").parse::<u64>().ok());
+    let memory = kibibytes.map_or(isize::MAX as u64, |total| total * 1024);
+    DeviceInfo {
+        handle: 0,
+        device_type: DeviceType::Cpu,
+        name: proc_entry("/proc/cpuinfo", "model name").unwrap_or_else(|| "Host CPU".into()),
+        vendor: proc_entry("/proc/cpuinfo", "vendor_id").unwrap_or_else(|| "unknown".into()),
+        version: env::consts::ARCH.into(),
+        driver_version: VERSION.into(),
+        max_compute_units: u32::try_from(thread_count()).unwrap_or(u32::MAX),
+        max_work_group_size: 1,
+        global_mem_size: memory,
+        local_mem_size: 0,
+        max_mem_alloc_size: memory,
+        aspects: vec![Aspect::Native, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64],
+    }
+}
+
+/// The pool is private, so that a user who waits on one of rayon's own threads cannot starve it.
+fn pool() -> Result<&'static ThreadPool> {
+    static POOL: Mutex<Option<&'static ThreadPool>> = Mutex::new(None);
+    let mut pool = lock(&POOL);
+    if let Some(pool) = *pool {
+        return Ok(pool);
+    }
+    let started = ThreadPoolBuilder::new()
+        .num_threads(thread_count())
+        .stack_size(STACK_SIZE)
+        .thread_name(|index| format!("sycl-cpu-{index}"))
+        .build()
+        .map_err(|error| {
+            let message = format!(
+                "cannot start the worker threads: {error}. Set RAYON_NUM_THREADS to a smaller number."
+            );
+            Error::of(BACKEND, Errc::Runtime, message)
+        })?;
+    Ok(pool.insert(Box::leak(Box::new(started))))
+}
+
+struct Cpu;
+
+impl DeviceImpl for Cpu {
+    fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
+        Ok(Box::new(HostContext(pool()?)))
+    }
+}
+
+struct HostContext(&'static ThreadPool);
+
+impl ContextImpl for HostContext {
+    fn handle(&self) -> Handle {
+        std::ptr::from_ref(self).addr()
+    }
+
+    fn create_queue(&self, _: &Device) -> Result<Arc<dyn QueueImpl>> {
+        Ok(Arc::new(HostQueue::new(self.0)))
+    }
+
+    fn allocate(&self, _: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
+        Ok(Box::new(HostMemory::allocate(bytes)?))
+    }
+
+    fn build(&self, _: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(HostKernel(program.host)))
+    }
+
+    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+        Ok(Box::new(PanicPage::default()))
+    }
+}

@@ -1,0 +1,101 @@
+//! Runs one queue's jobs in order on the shared pool, without ever blocking a worker.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use rayon::ThreadPool;
+use sycl_core::hal::lock;
+
+pub enum Job {
+    Run(Box<dyn FnOnce() + Send>),
+    /// Holds the lane until another has finished this many jobs.
+    After(Arc<Lane>, u64),
+}
+
+pub struct Lane {
+    pool: &'static ThreadPool,
+    state: Mutex<State>,
+    progressed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    jobs: VecDeque<Job>,
+    submitted: u64,
+    finished: u64,
+    /// Lanes that are held until this one has finished so many jobs.
+    followers: Vec<(u64, Arc<Lane>)>,
+    /// The least count that a host thread waits for.
+    awaited: Option<u64>,
+}
+
+impl Lane {
+    pub fn new(pool: &'static ThreadPool) -> Arc<Self> {
+        Arc::new(Self { pool, state: Mutex::default(), progressed: Condvar::new() })
+    }
+
+    pub fn submitted(&self) -> u64 {
+        lock(&self.state).submitted
+    }
+
+    pub fn has_finished(&self, count: u64) -> bool {
+        lock(&self.state).finished >= count
+    }
+
+    pub fn wait(&self, count: u64) {
+        let mut state = lock(&self.state);
+        while state.finished < count {
+            state.awaited = Some(state.awaited.map_or(count, |other| other.min(count)));
+            state = self.progressed.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    pub fn push(self: &Arc<Self>, job: Job) {
+        let mut state = lock(&self.state);
+        let was_idle = state.finished == state.submitted;
+        state.submitted += 1;
+        state.jobs.push_back(job);
+        drop(state);
+        if was_idle {
+            self.clone().schedule();
+        }
+    }
+
+    /// One job a task: a worker may take this task in the middle of another queue's kernel, and must
+    /// get back to that soon.
+    fn schedule(self: Arc<Self>) {
+        self.pool.spawn_fifo(move || {
+            let job = lock(&self.state).jobs.pop_front();
+            match job {
+                Some(Job::Run(work)) => work(),
+                Some(Job::After(leader, count)) => {
+                    let mut leader = lock(&leader.state);
+                    if leader.finished < count {
+                        return leader.followers.push((count, self));
+                    }
+                }
+                None => return,
+            }
+            self.finish_job();
+        });
+    }
+
+    fn finish_job(self: Arc<Self>) {
+        let mut state = lock(&self.state);
+        state.finished += 1;
+        let finished = state.finished;
+        let released: Vec<_> = state.followers.extract_if(.., |held| held.0 <= finished).collect();
+        let wakes_host = state.awaited.take_if(|count| *count <= finished).is_some();
+        let has_more = finished < state.submitted;
+        drop(state);
+        if wakes_host {
+            self.progressed.notify_all();
+        }
+        for (_, follower) in released {
+            self.pool.spawn_fifo(|| follower.finish_job());
+        }
+        if has_more {
+            self.schedule();
+        }
+    }
+}

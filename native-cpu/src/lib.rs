@@ -1,0 +1,14 @@
+//! The native CPU backend of the `sycl` runtime. It needs nothing installed.
+//!
+//! It runs a kernel's own Rust function on a private thread pool, so debuggers and profilers see it
+//! as ordinary code. `RAYON_NUM_THREADS` sets the number of threads.
+
+mod device;
+mod fault;
+mod lane;
+mod memory;
+mod queue;
+
+pub use device::platforms;
+
+const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiNativeCpu;

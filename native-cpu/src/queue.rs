@@ -1,0 +1,161 @@
+//! Commands as jobs for the pool.
+
+use std::any::Any;
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use sycl_core::Result;
+use sycl_core::hal::{
+    Address, Command, EventImpl, Fence, Handle, HostFn, KernelImpl, Launch, QueueImpl,
+};
+
+use crate::fault::{self, PanicPage};
+use crate::lane::{Job, Lane};
+
+/// Enough pieces that threads which finish early can take from the others.
+const PIECES_PER_THREAD: usize = 16;
+
+/// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
+const PIECE_ALIGNMENT: usize = 64;
+
+/// The bytes that one thread fills or copies at a time. A multiple of every pattern's length.
+const BYTES_PER_PIECE: usize = 1 << 20;
+
+const MAX_FILL_PATTERN: usize = 128;
+
+pub struct HostKernel(pub HostFn);
+
+impl KernelImpl for HostKernel {
+    /// The function can panic where the IR cannot, as with `overflow-checks` in a release build.
+    fn always_needs_fault_slot(&self) -> bool {
+        true
+    }
+}
+
+pub struct HostQueue(Arc<Lane>);
+
+impl HostQueue {
+    pub fn new(pool: &'static ThreadPool) -> Self {
+        Self(Lane::new(pool))
+    }
+}
+
+struct HostFence(Arc<Lane>, u64);
+
+fn ours<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("the core checks that objects belong to the queue's context")
+}
+
+fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
+    (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))
+}
+
+fn pointer(address: Address, offset: usize) -> *mut u8 {
+    ptr::with_exposed_provenance_mut(address.memory + address.offset + offset)
+}
+
+/// # Safety
+/// As for [`QueueImpl::enqueue`], until the job has run.
+unsafe fn launch_job(launch: &Launch<'_>) -> Job {
+    let (items, words) = (launch.items, launch.words.to_vec());
+    let run = ours::<HostKernel>(launch.kernel).0;
+    let report = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page).clone(), slot));
+    Job::Run(Box::new(move || {
+        let piece = match items.div_ceil(rayon::current_num_threads() * PIECES_PER_THREAD) {
+            few @ ..PIECE_ALIGNMENT => few,
+            many => many.next_multiple_of(PIECE_ALIGNMENT),
+        };
+        // SAFETY: the core checked the launch, and the pieces are disjoint.
+        let run_piece = |items| fault::catch(|| unsafe { run(&words, items) });
+        let outcome = pieces(items, piece).try_for_each(run_piece);
+        if let (Err(fault), Some((page, slot))) = (outcome, report) {
+            page.report(slot, fault);
+        }
+    }))
+}
+
+/// # Safety
+/// `to` is writable for `bytes` bytes, a non-zero multiple of the pattern's length.
+unsafe fn fill(to: *mut u8, bytes: usize, pattern: &[u8]) {
+    // SAFETY: every write is inside the range, and each copy reads only what is already written.
+    unsafe {
+        if let [byte] = pattern {
+            return to.write_bytes(*byte, bytes);
+        }
+        ptr::copy_nonoverlapping(pattern.as_ptr(), to, pattern.len());
+        let mut done = pattern.len();
+        while done < bytes {
+            ptr::copy_nonoverlapping(to, to.add(done), done.min(bytes - done));
+            done *= 2;
+        }
+    }
+}
+
+impl QueueImpl for HostQueue {
+    fn handle(&self) -> Handle {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        self.0.push(match command {
+            // SAFETY: the caller's promise.
+            Command::Launch(launch) => unsafe { launch_job(&launch) },
+            Command::Fill { to, bytes, pattern } => {
+                let pattern = pattern.to_vec();
+                Job::Run(Box::new(move || {
+                    pieces(bytes, BYTES_PER_PIECE).for_each(|piece| {
+                        // SAFETY: the caller's promise, and the pieces are disjoint.
+                        unsafe { fill(pointer(to, piece.start), piece.len(), &pattern) }
+                    });
+                }))
+            }
+            Command::Copy { from, to, bytes } => Job::Run(Box::new(move || {
+                pieces(bytes, BYTES_PER_PIECE).for_each(|piece| {
+                    let (from, to) = (pointer(from, piece.start), pointer(to, piece.start));
+                    // SAFETY: the caller's promise, and the pieces are disjoint.
+                    unsafe { ptr::copy_nonoverlapping(from, to, piece.len()) }
+                });
+            })),
+            Command::Wait(fence) => {
+                let HostFence(leader, count) = ours(&**fence);
+                Job::After(leader.clone(), *count)
+            }
+        });
+        Ok(())
+    }
+
+    fn record(&self, _: Option<Fence>) -> Result<Fence> {
+        Ok(Arc::new(HostFence(self.0.clone(), self.0.submitted())))
+    }
+
+    fn finish(&self) -> Result<()> {
+        self.0.wait(self.0.submitted());
+        Ok(())
+    }
+
+    fn max_fill_pattern(&self) -> usize {
+        MAX_FILL_PATTERN
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        true
+    }
+}
+
+impl EventImpl for HostFence {
+    fn handle(&self) -> Handle {
+        ptr::from_ref(self).addr()
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.0.wait(self.1);
+        Ok(())
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        Ok(self.0.has_finished(self.1))
+    }
+}

@@ -1,0 +1,93 @@
+//! Checks for the ICD loader, and turns status codes into errors.
+
+use std::fmt::Display;
+
+use bytemuck::Pod;
+use opencl3::error_codes::*;
+use sycl_core::{Errc, Error, Result};
+use sycl_driver::library::Search;
+
+use crate::BACKEND;
+
+/// What `opencl3`'s functions return.
+pub type Status<T = ()> = Result<T, i32>;
+
+/// Opens the loader as `opencl3` will, since that gives no reason when it fails.
+pub fn open_loader() -> Result<()> {
+    let name = if cfg!(windows) {
+        "OpenCL.dll"
+    } else if cfg!(target_os = "macos") {
+        "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+    } else {
+        "libOpenCL.so.1"
+    };
+    let search = Search {
+        title: "the OpenCL loader",
+        variable: "OPENCL_DYLIB_PATH",
+        names: &[name.into()],
+        folders: &[],
+        install: "Install it (Debian: ocl-icd-libopencl1) with a driver for your device",
+    };
+    let loader = search.load(|library| {
+        // SAFETY: the symbol is only looked up. It is one that OpenCL 1.2 added.
+        unsafe { library.get::<*const ()>("clEnqueueFillBuffer")? };
+        Ok(library)
+    });
+    loader.map(std::mem::forget).map_err(|why| Error::of(BACKEND, Errc::Platform, why))
+}
+
+pub trait Explain<T> {
+    /// Turns a status into "cannot `action`", the driver's reason, and the cure.
+    fn or_cannot(self, action: impl Display) -> Result<T>;
+}
+
+impl<T> Explain<T> for Status<T> {
+    #[inline]
+    fn or_cannot(self, action: impl Display) -> Result<T> {
+        self.map_err(|status| error(&action, status))
+    }
+}
+
+#[cold]
+fn error(action: &dyn Display, status: i32) -> Error {
+    let (code, cure) = match status {
+        CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE => {
+            (Errc::MemoryAllocation, "Memory ran out. Drop buffers, or use smaller ones.")
+        }
+        CL_OUT_OF_RESOURCES => (
+            Errc::Runtime,
+            "The device ran out of memory, or earlier work crashed it. Check imported memory's length.",
+        ),
+        CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE | CL_INVALID_BUILD_OPTIONS => {
+            (Errc::Build, "Set SYCL_DUMP to a folder to see the source.")
+        }
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => (
+            Errc::Event,
+            "A command that it depends on failed. Check the events that were imported.",
+        ),
+        CL_INVALID_GLOBAL_WORK_SIZE => (Errc::NdRange, "Split the launch into smaller ranges."),
+        CL_INVALID_CONTEXT
+        | CL_INVALID_COMMAND_QUEUE
+        | CL_INVALID_EVENT
+        | CL_INVALID_MEM_OBJECT => {
+            (Errc::Invalid, "Check that every imported handle is alive and of this context.")
+        }
+        DLOPEN_FUNCTION_NOT_AVAILABLE => {
+            (Errc::FeatureNotSupported, "Install a newer OpenCL loader.")
+        }
+        _ => (Errc::Runtime, "The OpenCL specification explains the code."),
+    };
+    let message =
+        format!("cannot {action}: the driver returned {} ({status}). {cure}", error_text(status));
+    Error::of(BACKEND, code, message)
+}
+
+/// The answer to an information query, as a number or a handle's bits.
+pub fn number<T: Pod>(answer: Status<Vec<u8>>) -> Status<T> {
+    bytemuck::try_pod_read_unaligned(&answer?).map_err(|_| CL_INVALID_VALUE)
+}
+
+/// The answer to an information query, as text.
+pub fn text(answer: Status<Vec<u8>>) -> Status<String> {
+    Ok(String::from_utf8_lossy(&answer?).trim_matches(['\0', ' ', '\n']).to_owned())
+}

@@ -1,0 +1,254 @@
+//! Conversions between OpenCL's handles and the core types.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl3::command_queue::{
+    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
+    flush, get_command_queue_data,
+};
+use opencl3::context::context::{CL_CONTEXT_DEVICES, get_context_data};
+use opencl3::event::{
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT, CL_QUEUED,
+    get_event_data,
+};
+use opencl3::memory::{
+    CL_MEM_CONTEXT, CL_MEM_FLAGS, CL_MEM_OBJECT_BUFFER, CL_MEM_READ_ONLY, CL_MEM_SIZE, CL_MEM_TYPE,
+    CL_MEM_WRITE_ONLY, get_mem_object_data, get_mem_object_info,
+};
+use sycl_core::hal::Handle;
+use sycl_core::{
+    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Ownership, Platform, Pod, Queue,
+    Result,
+};
+use sycl_driver::import::{expect_non_null, expect_room, find_device, refusal};
+
+use crate::context::ClContext;
+use crate::driver::{Explain, Status, number};
+use crate::memory::ClMemory;
+use crate::object::{Kind, Object, raw};
+use crate::queue::{ClEvent, ClQueue};
+use crate::{BACKEND, platforms};
+
+macro_rules! handles {
+    ($($name:ident)*) => {$(
+        #[doc = concat!("OpenCL's `", stringify!($name), "`.")]
+        #[allow(non_camel_case_types)]
+        pub type $name = *mut c_void;
+    )*};
+}
+handles!(cl_platform_id cl_device_id cl_context cl_command_queue cl_event cl_mem);
+
+/// Selects OpenCL's handles in `get_native::<OpenCl>()`.
+#[derive(Debug)]
+pub enum OpenCl {}
+
+impl Interop for OpenCl {
+    const BACKEND: Backend = BACKEND;
+    type Platform = cl_platform_id;
+    type Device = cl_device_id;
+    type Context = cl_context;
+    type Queue = cl_command_queue;
+    type Event = cl_event;
+    type Buffer = cl_mem;
+
+    fn platform(handle: Handle, _: Vec<cl_device_id>) -> cl_platform_id {
+        raw(handle)
+    }
+
+    fn device(handle: Handle) -> cl_device_id {
+        raw(handle)
+    }
+
+    fn context(handle: Handle) -> cl_context {
+        raw(handle)
+    }
+
+    fn queue(handle: Handle) -> cl_command_queue {
+        raw(handle)
+    }
+
+    fn event(handle: Handle) -> cl_event {
+        raw(handle)
+    }
+
+    fn buffer(handle: Handle) -> cl_mem {
+        raw(handle)
+    }
+}
+
+/// The platform with this handle. The handle is only compared, so any value is safe.
+pub fn make_platform(platform: cl_platform_id) -> Result<Platform> {
+    let is_it = |listed: &Platform| listed.get_native::<OpenCl>().is_ok_and(|own| own == platform);
+    platforms()?.into_iter().find(is_it).ok_or_else(|| {
+        let why =
+            format!("{platform:p} is not a platform that has a device with OpenCL 1.2 or later.");
+        refusal(BACKEND, "platform", why)
+    })
+}
+
+/// The device with this handle. The handle is only compared, so any value is safe.
+pub fn make_device(device: cl_device_id) -> Result<Device> {
+    find_device(&platforms()?, device.addr()).ok_or_else(|| {
+        let why = format!(
+            "{device:p} is not a root device with OpenCL 1.2 or later. For a sub-device, use its parent."
+        );
+        refusal(BACKEND, "device", why)
+    })
+}
+
+/// The context with this handle.
+///
+/// # Safety
+/// `context` is a live context. To transfer it, the caller has a reference to give.
+pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<Context> {
+    expect_non_null(BACKEND, "context", context.addr())?;
+    platforms()?;
+    let wrapped = Context::from_hal(BACKEND, context.expose_provenance(), || {
+        let handles =
+            get_context_data(context, CL_CONTEXT_DEVICES).or_cannot("import the context")?;
+        let handles = handles.as_chunks().0.iter().map(|bytes| Handle::from_ne_bytes(*bytes));
+        let devices = handles.map(|device| make_device(raw(device))).collect::<Result<Vec<_>>>()?;
+        if devices.is_empty() {
+            return Err(refusal(BACKEND, "context", "it has no device."));
+        }
+        // SAFETY: the caller's promise.
+        let object = unsafe { Object::import(Kind::CONTEXT, context, Ownership::Keep) };
+        Ok((devices, Box::new(ClContext::new(object.or_cannot("import the context")?))))
+    })?;
+    // The wrapper has a reference of its own, so the caller's is an extra one.
+    match ownership {
+        // SAFETY: the caller gives this reference up.
+        Ownership::Transfer => drop(unsafe { Object::adopt(Kind::CONTEXT, context) }),
+        Ownership::Guard(guard) => wrapped.adopt(guard),
+        _ => {}
+    }
+    Ok(wrapped)
+}
+
+/// A queue that submits to `queue`, in its own context. An out-of-order queue is kept in order with
+/// barriers.
+///
+/// Compiled kernels live as long as the `Context`, so keep one if you import queues repeatedly.
+///
+/// # Safety
+/// `queue` is a live host queue. To transfer it, the caller has a reference to give.
+pub unsafe fn make_queue(
+    queue: cl_command_queue,
+    device: &Device,
+    ownership: Ownership,
+) -> Result<Queue> {
+    const ACTION: &str = "import the queue";
+    BACKEND.expect(device.backend(), "device")?;
+    expect_non_null(BACKEND, "queue", queue.addr())?;
+    let ask = |name| get_command_queue_data(queue, name);
+    if number::<Handle>(ask(CL_QUEUE_DEVICE)).or_cannot(ACTION)? != device.handle() {
+        let why = format!("it does not belong to `{}`. Pass its own device.", device.name());
+        return Err(refusal(BACKEND, "queue", why));
+    }
+    let properties: u64 = number(ask(CL_QUEUE_PROPERTIES)).or_cannot(ACTION)?;
+    let out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
+    let context = raw(number(ask(CL_QUEUE_CONTEXT)).or_cannot(ACTION)?);
+    // SAFETY: a live queue keeps its context alive.
+    let context = unsafe { make_context(context, Ownership::Keep)? };
+    Queue::from_hal(&context, device, || {
+        // SAFETY: the caller's promise.
+        let object = unsafe { Object::import(Kind::QUEUE, queue, ownership) }.or_cannot(ACTION)?;
+        Ok(Arc::new(ClQueue { object, out_of_order }))
+    })
+}
+
+fn expect_context(object: &str, its_own: Status<Vec<u8>>, context: &Context) -> Result<()> {
+    let its_own = number(its_own).or_cannot(format_args!("import the {object}"))?;
+    if raw(its_own) != context.get_native::<OpenCl>()? {
+        let why = "it belongs to another context. Import that context, and use it or its queues.";
+        return Err(refusal(BACKEND, object, why));
+    }
+    Ok(())
+}
+
+/// An event that `context`'s queues and the host can wait for.
+///
+/// # Safety
+/// `event` is a live event. To transfer it, the caller has a reference to give.
+pub unsafe fn make_event(
+    event: cl_event,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Event> {
+    const ACTION: &str = "import the event";
+    BACKEND.expect(context.backend(), "context")?;
+    expect_non_null(BACKEND, "event", event.addr())?;
+    let ask = |name| get_event_data(event, name);
+    expect_context("event", ask(CL_EVENT_CONTEXT), context)?;
+    // Another queue could wait for ever on a command that was never flushed.
+    if number::<i32>(ask(CL_EVENT_COMMAND_EXECUTION_STATUS)).or_cannot(ACTION)? == CL_QUEUED {
+        number(ask(CL_EVENT_COMMAND_QUEUE))
+            .and_then(|queue| flush(raw(queue)))
+            .or_cannot(ACTION)?;
+    }
+    // SAFETY: the caller's promise.
+    let object = unsafe { Object::import(Kind::EVENT, event, ownership) }.or_cannot(ACTION)?;
+    Ok(Event::from_hal(context, Arc::new(ClEvent(object))))
+}
+
+const IMPORT_MEMORY: &str = "import the memory";
+
+/// A buffer over the first `len` elements of `memory`, with no copy.
+///
+/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
+/// buffer after it.
+///
+/// # Safety
+/// - `memory` is a live memory object. To transfer it, the caller has a reference to give.
+/// - It is initialised before the buffer is read, and no other buffer overlaps it while either is
+///   written.
+/// - Foreign work that is not on `queue` never conflicts with a use of the buffer.
+pub unsafe fn make_buffer<T: Pod>(
+    memory: cl_mem,
+    len: usize,
+    queue: &Queue,
+    ownership: Ownership,
+) -> Result<Buffer<T>> {
+    BACKEND.expect(queue.backend(), "queue")?;
+    expect_non_null(BACKEND, "memory", memory.addr())?;
+    let ask = |name| get_mem_object_data(memory, name);
+    expect_context("memory", ask(CL_MEM_CONTEXT), queue.context())?;
+    if number::<u32>(ask(CL_MEM_TYPE)).or_cannot(IMPORT_MEMORY)? != CL_MEM_OBJECT_BUFFER {
+        return Err(refusal(BACKEND, "memory", "it is an image or a pipe. Copy it to a buffer."));
+    }
+    if number::<u64>(ask(CL_MEM_FLAGS)).or_cannot(IMPORT_MEMORY)?
+        & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
+        != 0
+    {
+        let why = "kernels may read and write any `Buffer`, and its flags forbid one of those. \
+                   Create it with CL_MEM_READ_WRITE, or use `borrow`.";
+        return Err(refusal(BACKEND, "memory", why));
+    }
+    expect_room::<T>(BACKEND, len, size_in_bytes(memory)?)?;
+    let transfers = queue.context().hal::<ClContext>(BACKEND)?.transfer_queue(queue.device())?;
+    // SAFETY: the caller's promise.
+    let object =
+        unsafe { Object::import(Kind::MEMORY, memory, ownership) }.or_cannot(IMPORT_MEMORY)?;
+    Ok(Buffer::from_hal(queue, len, Box::new(ClMemory { object, transfers })))
+}
+
+fn size_in_bytes(memory: cl_mem) -> Result<usize> {
+    Ok(get_mem_object_info(memory, CL_MEM_SIZE).or_cannot(IMPORT_MEMORY)?.to_size())
+}
+
+/// A kernel argument over the first `len` elements of foreign memory. It adds no reference.
+///
+/// # Safety
+/// - `memory` is a live buffer now, and whenever a launch is given the result. It is initialised, in
+///   the launch's context, and its flags allow what the kernel does.
+/// - Nothing that conflicts with such a launch runs beside it, as when all uses share one queue.
+/// - Memory that a launch writes overlaps none of that launch's other arguments.
+pub unsafe fn borrow<T: Pod>(memory: cl_mem, len: usize) -> Result<Borrowed<T>> {
+    if len > 0 {
+        expect_non_null(BACKEND, "memory", memory.addr())?;
+        expect_room::<T>(BACKEND, len, size_in_bytes(memory)?)?;
+    }
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Borrowed::from_hal(BACKEND, memory.expose_provenance(), len) })
+}

@@ -1,0 +1,21 @@
+//! The OpenCL backend of the `sycl` runtime, and conversions between its types and OpenCL's handles.
+//!
+//! It works with drivers for OpenCL 1.2 to 3.0, through the ICD loader, which it opens at run time.
+//! `OPENCL_DYLIB_PATH` overrides where the loader is found, as it does for the `opencl3` crate.
+
+mod compile;
+mod context;
+mod device;
+mod driver;
+mod interop;
+mod memory;
+mod object;
+mod queue;
+
+pub use device::platforms;
+pub use interop::{
+    OpenCl, borrow, cl_command_queue, cl_context, cl_device_id, cl_event, cl_mem, cl_platform_id,
+    make_buffer, make_context, make_device, make_event, make_platform, make_queue,
+};
+
+const BACKEND: sycl_core::Backend = sycl_core::Backend::OpenCl;

@@ -1,0 +1,97 @@
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+
+use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
+use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer};
+use opencl3::types::CL_BLOCKING;
+use sycl_core::Result;
+use sycl_core::hal::{EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, faults_in};
+
+use crate::driver::{Explain, Status};
+use crate::object::{Kind, Object};
+use crate::queue::{ClEvent, ClQueue};
+
+pub struct ClMemory {
+    pub object: Object,
+    pub transfers: Arc<ClQueue>,
+}
+
+impl ClMemory {
+    pub const FAULT_PAGE_BYTES: usize = FAULT_SLOTS * size_of::<u32>();
+
+    pub fn allocate(context: &Object, transfers: Arc<ClQueue>, bytes: usize) -> Status<Self> {
+        // SAFETY: there is no host pointer, and the new buffer's reference is ours.
+        let object = unsafe {
+            Object::adopt(
+                Kind::MEMORY,
+                create_buffer(context.raw(), CL_MEM_READ_WRITE, bytes, ptr::null_mut())?,
+            )
+        };
+        Ok(Self { object, transfers })
+    }
+
+    /// For a fault page that no kernel is using.
+    pub fn clear_fault_codes(&self) -> Result<()> {
+        // SAFETY: a fault page has this size.
+        unsafe { self.write(&[0; Self::FAULT_PAGE_BYTES]) }
+    }
+}
+
+impl MemoryImpl for ClMemory {
+    fn handle(&self) -> Handle {
+        self.object.handle()
+    }
+
+    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
+        let (queue, memory, host) =
+            (self.transfers.raw(), self.object.raw(), to.as_mut_ptr().cast());
+        // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
+        unsafe {
+            let read =
+                enqueue_read_buffer(queue, memory, CL_BLOCKING, 0, to.len(), host, 0, ptr::null());
+            ClEvent::adopt(read).map(drop).or_cannot("read a buffer")
+        }
+    }
+
+    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+        let (queue, memory) = (self.transfers.raw(), self.object.raw());
+        let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
+        // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
+        let written = unsafe {
+            ClEvent::adopt(enqueue_write_buffer(
+                queue,
+                memory,
+                CL_BLOCKING,
+                0,
+                bytes,
+                host,
+                0,
+                ptr::null(),
+            ))
+        };
+        // Blocking promises only that the host's bytes have been taken.
+        written.or_cannot("write a buffer")?.wait()
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        self.object.may_drop_in_use()
+    }
+}
+
+impl FaultPage for ClMemory {
+    fn handle(&self) -> Handle {
+        self.object.handle()
+    }
+
+    fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
+        let mut codes = [0_u32; FAULT_SLOTS];
+        // SAFETY: a fault page has this size, and its launches have finished.
+        unsafe { self.read(bytemuck::cast_slice_mut(&mut codes))? };
+        let faults = faults_in(&codes[..used]);
+        if !faults.is_empty() {
+            self.clear_fault_codes()?;
+        }
+        Ok(faults)
+    }
+}

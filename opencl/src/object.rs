@@ -1,0 +1,86 @@
+//! One counted reference to an OpenCL object.
+
+use std::ffi::c_void;
+
+use opencl3::context::context;
+use opencl3::{command_queue, event, kernel, memory, program};
+use sycl_core::Ownership;
+use sycl_core::hal::Handle;
+use sycl_driver::import::Owner;
+
+use crate::driver::Status;
+
+/// The pair of functions that count references to one kind of object.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    retain: unsafe fn(*mut c_void) -> Status,
+    release: unsafe fn(*mut c_void) -> Status,
+}
+
+impl Kind {
+    pub const CONTEXT: Self =
+        Self { retain: context::retain_context, release: context::release_context };
+    pub const QUEUE: Self = Self {
+        retain: command_queue::retain_command_queue,
+        release: command_queue::release_command_queue,
+    };
+    pub const EVENT: Self = Self { retain: event::retain_event, release: event::release_event };
+    pub const MEMORY: Self =
+        Self { retain: memory::retain_mem_object, release: memory::release_mem_object };
+    pub const PROGRAM: Self =
+        Self { retain: program::retain_program, release: program::release_program };
+    pub const KERNEL: Self =
+        Self { retain: kernel::retain_kernel, release: kernel::release_kernel };
+}
+
+/// Releases its reference when dropped. Unlike `opencl3`'s wrappers, it does not panic if that fails.
+pub struct Object {
+    handle: Handle,
+    kind: Kind,
+    owner: Owner,
+}
+
+impl Object {
+    /// # Safety
+    /// The caller gives up one reference to `raw`, an object of this kind.
+    pub unsafe fn adopt(kind: Kind, raw: *mut c_void) -> Self {
+        Self { handle: raw.expose_provenance(), kind, owner: Owner::RUNTIME }
+    }
+
+    /// Takes the caller's reference if it is transferred, and adds one of its own if not.
+    ///
+    /// # Safety
+    /// `raw` is a live object of this kind.
+    pub unsafe fn import(kind: Kind, raw: *mut c_void, ownership: Ownership) -> Status<Self> {
+        let owner = Owner::from(ownership);
+        if !owner.destroys() {
+            // SAFETY: the caller's promise.
+            unsafe { (kind.retain)(raw)? };
+        }
+        Ok(Self { handle: raw.expose_provenance(), kind, owner })
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    pub fn raw(&self) -> *mut c_void {
+        raw(self.handle)
+    }
+
+    /// The driver keeps an object until its commands have finished, but knows nothing of a guard.
+    pub fn may_drop_in_use(&self) -> bool {
+        !self.owner.has_guard()
+    }
+}
+
+pub fn raw(handle: Handle) -> *mut c_void {
+    std::ptr::with_exposed_provenance_mut(handle)
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        // SAFETY: the reference is ours.
+        let _ = unsafe { (self.kind.release)(self.raw()) };
+    }
+}

@@ -1,0 +1,93 @@
+//! What every backend's imports have in common.
+
+use std::any::Any;
+use std::fmt::Display;
+use std::sync::Mutex;
+
+use sycl_core::hal::Handle;
+use sycl_core::{Backend, Device, Errc, Error, Ownership, Platform, Result};
+
+/// What a wrapper does about its handle when it is dropped. Declare it after the handle's own field,
+/// so that a guard goes last.
+pub struct Owner {
+    destroys: bool,
+    /// Never locked: the mutex only makes the wrapper `Sync`.
+    guard: Option<Mutex<Box<dyn Any + Send>>>,
+}
+
+impl Owner {
+    /// For a handle that the runtime created.
+    pub const RUNTIME: Self = Self { destroys: true, guard: None };
+
+    /// Whether the wrapper must destroy the handle.
+    pub fn destroys(&self) -> bool {
+        self.destroys
+    }
+
+    pub fn has_guard(&self) -> bool {
+        self.guard.is_some()
+    }
+}
+
+impl From<Ownership> for Owner {
+    fn from(ownership: Ownership) -> Self {
+        match ownership {
+            Ownership::Transfer => Self::RUNTIME,
+            Ownership::Guard(guard) => Self { destroys: false, guard: Some(Mutex::new(guard)) },
+            _ => Self { destroys: false, guard: None },
+        }
+    }
+}
+
+/// The error for a handle that cannot be imported as an `object`.
+#[cold]
+pub fn refusal(backend: Backend, object: &str, why: impl Display) -> Error {
+    Error::of(backend, Errc::Invalid, format!("cannot import the {object}: {why}"))
+}
+
+pub fn expect_non_null(backend: Backend, object: &str, handle: Handle) -> Result<()> {
+    if handle == 0 {
+        return Err(refusal(
+            backend,
+            object,
+            "the handle is null. Check the call that created it.",
+        ));
+    }
+    Ok(())
+}
+
+/// The listed device with this handle.
+pub fn find_device(platforms: &[Platform], handle: Handle) -> Option<Device> {
+    platforms.iter().flat_map(Platform::devices).find(|device| device.handle() == handle).cloned()
+}
+
+/// Checks that `len` elements of `T` fit in the `available` bytes.
+#[inline]
+pub fn expect_room<T>(backend: Backend, len: usize, available: usize) -> Result<()> {
+    if len.checked_mul(size_of::<T>()).is_some_and(|bytes| bytes <= available) {
+        return Ok(());
+    }
+    let why = format!(
+        "{len} elements of {} bytes do not fit in its {available} bytes. \
+         Give the length in elements, not in bytes.",
+        size_of::<T>()
+    );
+    Err(refusal(backend, "memory", why))
+}
+
+/// Checks what can be known of a pointer to `len` elements of `T` without asking the driver.
+#[inline]
+pub fn expect_pointer_to<T>(backend: Backend, pointer: Handle, len: usize) -> Result<()> {
+    if len == 0 {
+        return Ok(());
+    }
+    expect_non_null(backend, "memory", pointer)?;
+    if !pointer.is_multiple_of(align_of::<T>()) {
+        let (ty, alignment) = (std::any::type_name::<T>(), align_of::<T>());
+        let why = format!(
+            "`{ty}` needs an address that {alignment} divides, and {pointer:#x} is not one."
+        );
+        return Err(refusal(backend, "memory", why));
+    }
+    expect_room::<T>(backend, len, isize::MAX as usize)
+}

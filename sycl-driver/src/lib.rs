@@ -1,0 +1,8 @@
+//! What the vendor backends of the `sycl` runtime share. All of it is unstable: use the `sycl` crate.
+
+#[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
+pub mod library;
+#[doc(hidden)]
+pub mod stream;

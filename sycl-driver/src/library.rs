@@ -1,0 +1,131 @@
+//! Finds and loads a vendor's library at run time.
+
+use std::error::Error as _;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub use libloading::Library;
+
+/// Where to look for one library.
+pub struct Search<'a> {
+    /// What messages call it, such as "the CUDA driver".
+    pub title: &'a str,
+    /// The variable that replaces the search with a path, or several that `;` separates.
+    pub variable: &'a str,
+    /// File names, best first.
+    pub names: &'a [String],
+    /// Where to look for a name that the system's loader does not find.
+    pub folders: &'a [PathBuf],
+    /// How to get the library: the start of a sentence, such as "Install the NVIDIA driver".
+    pub install: &'a str,
+}
+
+impl Search<'_> {
+    /// Loads the first candidate that `bind` accepts, and returns its path too. Keep the result until
+    /// exit. The error says what was tried and what to do.
+    pub fn load<T>(
+        &self,
+        bind: impl Fn(Library) -> Result<T, libloading::Error>,
+    ) -> Result<(T, PathBuf), String> {
+        let Self { title, variable, install, .. } = self;
+        let overrides = self.overrides();
+        let mut unusable = None;
+        for path in if overrides.is_empty() { self.candidates() } else { overrides.clone() } {
+            // SAFETY: loading runs the library's initialisers, and the user trusts their own driver.
+            let loaded = unsafe { Library::new(&path) }.map_err(|error| (reason(&error), false));
+            match loaded.and_then(|library| bind(library).map_err(|error| (reason(&error), true))) {
+                Ok(bound) => return Ok((bound, path)),
+                Err((reason, true)) => {
+                    unusable
+                        .get_or_insert(format!("is too old or not the right library ({reason})"));
+                }
+                Err((reason, false)) if !overrides.is_empty() || !is_absence(&reason, &path) => {
+                    unusable.get_or_insert(format!("cannot be loaded ({reason})"));
+                }
+                Err(_) => {}
+            }
+        }
+        let why =
+            unusable.unwrap_or_else(|| format!("was not found (tried {})", self.names.join(", ")));
+        Err(if overrides.is_empty() {
+            format!("{title} {why}. {install}, or set {variable} to its path.")
+        } else {
+            format!("{title} that {variable} names {why}. Correct the variable, or unset it.")
+        })
+    }
+
+    fn overrides(&self) -> Vec<PathBuf> {
+        let value = env::var_os(self.variable).unwrap_or_default();
+        match value.to_str() {
+            Some(text) => text
+                .split(';')
+                .map(str::trim)
+                .filter(|path| !path.is_empty())
+                .map(Into::into)
+                .collect(),
+            None => vec![value.into()],
+        }
+    }
+
+    fn candidates(&self) -> Vec<PathBuf> {
+        let places = |name: &String| {
+            let in_folders = self.folders.iter().map(|folder| folder.join(name));
+            [name.into()]
+                .into_iter()
+                .chain(in_folders.filter(|path| path.exists()))
+                .collect::<Vec<_>>()
+        };
+        self.names.iter().flat_map(places).collect()
+    }
+}
+
+/// The system loader's own words, which `libloading` keeps in the error's source.
+fn reason(error: &libloading::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), ToString::to_string)
+}
+
+/// Whether the file itself is missing, and not a library that it needs.
+fn is_absence(reason: &str, path: &Path) -> bool {
+    if cfg!(target_os = "linux") {
+        reason.starts_with(&format!("{}: cannot open shared object file", path.display()))
+    } else {
+        !path.exists()
+    }
+}
+
+/// The entries of `folder` whose names start with `prefix`, in descending order.
+pub fn entries_starting_with(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort_by(|a, b| b.cmp(a));
+    paths
+}
+
+/// The folders that these variables name, for those that are set.
+pub fn folders_in(variables: &[&str]) -> Vec<PathBuf> {
+    let values = variables.iter().filter_map(env::var_os);
+    let folders = values.flat_map(|value| env::split_paths(&value).collect::<Vec<_>>());
+    // A relative folder would load code from wherever the program happens to run.
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+/// Where pip may have installed wheels, found without starting Python.
+pub fn python_package_folders() -> Vec<PathBuf> {
+    let mut prefixes = folders_in(&["VIRTUAL_ENV", "CONDA_PREFIX"]);
+    let with_python = folders_in(&["PATH"]).into_iter().filter(|bin| bin.join("python3").exists());
+    prefixes.extend(with_python.filter_map(|bin| bin.parent().map(Path::to_owned)));
+    prefixes.extend(env::home_dir().map(|home| home.join(".local")));
+    prefixes.push("/usr/local".into());
+
+    let mut folders = folders_in(&["PYTHONPATH"]);
+    for prefix in prefixes {
+        for python in entries_starting_with(&prefix.join("lib"), "python3") {
+            folders
+                .extend(["site-packages", "dist-packages"].map(|packages| python.join(packages)));
+        }
+    }
+    folders
+}

@@ -1,0 +1,175 @@
+use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use sycl_core::hal::{
+    ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl, lock,
+};
+use sycl_core::{Buffer, Context, Device, Event, Ownership, Pod, Queue, Result};
+
+use super::event::StreamEvent;
+use super::kernel::StreamKernel;
+use super::memory::{DeviceMemory, MappedPage};
+use super::queue::Stream;
+use super::{Status, StreamApi};
+use crate::import::Owner;
+
+/// A native context, kept alive by every object in it.
+pub(super) struct Scope<A: StreamApi> {
+    pub api: &'static A,
+    handle: Handle,
+    destroys: AtomicBool,
+    pub spare_events: Mutex<Vec<Handle>>,
+    /// Carries the host's reads and writes, whose dependencies have already finished.
+    transfer_stream: Mutex<Option<Handle>>,
+}
+
+impl<A: StreamApi> Scope<A> {
+    /// Runs `calls` with this context current, and leaves the caller's as it was.
+    #[inline]
+    pub fn run<T>(&self, action: impl Display, calls: impl FnOnce(&A) -> Status<T>) -> Result<T> {
+        self.entered(calls).map_err(|failure| self.api.error(&action, failure))
+    }
+
+    /// As `run`, for a destructor, which has nobody to tell and may run after the driver has gone.
+    pub fn release(&self, calls: impl FnOnce(&A) -> Status) {
+        let _ = self.entered(calls);
+    }
+
+    #[inline]
+    fn entered<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
+        // SAFETY: the context lives as long as `self`.
+        let previous = unsafe { self.api.enter(self.handle)? };
+        let result = calls(self.api);
+        if let Some(previous) = previous {
+            // The calls have taken effect, so their result is the one to report.
+            // SAFETY: this undoes the `enter` above.
+            let _ = unsafe { self.api.leave(previous) };
+        }
+        result
+    }
+
+    /// The thread has entered the context.
+    pub fn transfer_stream(&self) -> Status<Handle> {
+        let mut stream = lock(&self.transfer_stream);
+        match *stream {
+            Some(stream) => Ok(stream),
+            // SAFETY: it takes no handle.
+            None => Ok(*stream.insert(unsafe { self.api.create_stream()? })),
+        }
+    }
+}
+
+impl<A: StreamApi> Drop for Scope<A> {
+    fn drop(&mut self) {
+        for event in lock(&self.spare_events).drain(..) {
+            // SAFETY: the pool owns its events.
+            self.release(|api| unsafe { api.destroy_event(event) });
+        }
+        if let Some(stream) = lock(&self.transfer_stream).take() {
+            // SAFETY: we created the stream, and it is idle.
+            self.release(|api| unsafe { api.destroy_stream(stream) });
+        }
+        if *self.destroys.get_mut() {
+            // SAFETY: the context is ours, and nothing in it is left.
+            let _ = unsafe { self.api.destroy_context(self.handle) };
+        }
+    }
+}
+
+pub struct StreamContext<A: StreamApi>(Arc<Scope<A>>);
+
+impl<A: StreamApi> StreamContext<A> {
+    /// Wraps a context, which stays the caller's until [`StreamContext::take_ownership`].
+    ///
+    /// # Safety
+    /// The context outlives the result and every object made from it.
+    pub unsafe fn new(api: &'static A, handle: Handle) -> Self {
+        Self(Arc::new(Scope {
+            api,
+            handle,
+            destroys: AtomicBool::new(false),
+            spare_events: Mutex::default(),
+            transfer_stream: Mutex::default(),
+        }))
+    }
+
+    /// Destroys the context after its last use. Returns `false` if that was arranged already.
+    ///
+    /// # Safety
+    /// Nothing else destroys it.
+    pub unsafe fn take_ownership(&self) -> bool {
+        !self.0.destroys.swap(true, Ordering::Relaxed)
+    }
+
+    fn scope_of(context: &Context) -> Result<Arc<Scope<A>>> {
+        Ok(context.hal::<Self>(A::BACKEND)?.0.clone())
+    }
+
+    /// # Safety
+    /// `stream` belongs to `context`, and lives as `ownership` says.
+    pub unsafe fn import_queue(
+        context: &Context,
+        device: &Device,
+        stream: Handle,
+        ownership: Ownership,
+    ) -> Result<Queue> {
+        let scope = Self::scope_of(context)?;
+        Queue::from_hal(context, device, || {
+            Ok(Arc::new(Stream { scope, handle: stream, owner: ownership.into() }))
+        })
+    }
+
+    /// # Safety
+    /// `event` is an event that lives as `ownership` says.
+    pub unsafe fn import_event(
+        context: &Context,
+        event: Handle,
+        ownership: Ownership,
+    ) -> Result<Event> {
+        let scope = Self::scope_of(context)?;
+        let event = StreamEvent { scope, handle: event, importer: Some(ownership.into()) };
+        Ok(Event::from_hal(context, Arc::new(event)))
+    }
+
+    /// # Safety
+    /// `pointer` is to `len` initialised elements that `queue` can reach, which live as `ownership`
+    /// says and belong to no other buffer.
+    pub unsafe fn import_buffer<T: Pod>(
+        queue: &Queue,
+        pointer: Handle,
+        len: usize,
+        ownership: Ownership,
+    ) -> Result<Buffer<T>> {
+        let scope = Self::scope_of(queue.context())?;
+        let memory = DeviceMemory { scope, pointer, owner: ownership.into() };
+        Ok(Buffer::from_hal(queue, len, Box::new(memory)))
+    }
+}
+
+impl<A: StreamApi> ContextImpl for StreamContext<A> {
+    fn handle(&self) -> Handle {
+        self.0.handle
+    }
+
+    fn create_queue(&self, _: &Device) -> Result<Arc<dyn QueueImpl>> {
+        // SAFETY: it takes no handle.
+        let handle = self.0.run("create a queue", |api| unsafe { api.create_stream() })?;
+        Ok(Arc::new(Stream { scope: self.0.clone(), handle, owner: Owner::RUNTIME }))
+    }
+
+    fn allocate(&self, _: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
+        let action = format_args!("allocate {bytes} bytes");
+        // SAFETY: it takes no handle.
+        let pointer = self.0.run(action, |api| unsafe { api.allocate(bytes) })?;
+        Ok(Box::new(DeviceMemory { scope: self.0.clone(), pointer, owner: Owner::RUNTIME }))
+    }
+
+    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(StreamKernel::build(&self.0, device, program)?))
+    }
+
+    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+        Ok(Box::new(MappedPage::allocate(&self.0)?))
+    }
+}

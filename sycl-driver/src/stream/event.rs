@@ -1,0 +1,64 @@
+use std::sync::Arc;
+
+use sycl_core::Result;
+use sycl_core::hal::{EventImpl, Handle, lock};
+
+use super::StreamApi;
+use super::context::Scope;
+use crate::import::Owner;
+
+/// Events beyond this many are destroyed and not kept for reuse.
+const MAX_SPARE_EVENTS: usize = 1024;
+
+pub(super) struct StreamEvent<A: StreamApi> {
+    pub handle: Handle,
+    /// `None` for an event from the context's pool.
+    pub importer: Option<Owner>,
+    pub scope: Arc<Scope<A>>,
+}
+
+impl<A: StreamApi> StreamEvent<A> {
+    pub fn from_pool(scope: &Arc<Scope<A>>) -> Result<Self> {
+        let spare = lock(&scope.spare_events).pop();
+        let handle = match spare {
+            Some(handle) => handle,
+            // SAFETY: it takes no handle.
+            None => scope.run("create an event", |api| unsafe { api.create_event() })?,
+        };
+        Ok(Self { handle, importer: None, scope: scope.clone() })
+    }
+}
+
+impl<A: StreamApi> EventImpl for StreamEvent<A> {
+    fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    fn wait(&self) -> Result<()> {
+        // SAFETY: the event lives as long as `self`.
+        self.scope.run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) })
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        // SAFETY: the event lives as long as `self`.
+        self.scope.run("poll an event", |api| unsafe { api.is_event_complete(self.handle) })
+    }
+}
+
+/// A stream that waits for an event keeps what it needs, so the event can go or be recorded again.
+impl<A: StreamApi> Drop for StreamEvent<A> {
+    fn drop(&mut self) {
+        match &self.importer {
+            Some(owner) if !owner.destroys() => return,
+            Some(_) => {}
+            None => {
+                let mut spare = lock(&self.scope.spare_events);
+                if spare.len() < MAX_SPARE_EVENTS {
+                    return spare.push(self.handle);
+                }
+            }
+        }
+        // SAFETY: the event is ours, and this is its only wrapper.
+        self.scope.release(|api| unsafe { api.destroy_event(self.handle) });
+    }
+}

@@ -1,0 +1,108 @@
+use std::slice;
+use std::sync::Arc;
+
+use sycl_core::Result;
+use sycl_core::hal::{FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, faults_in};
+
+use super::context::Scope;
+use super::{Status, StreamApi};
+use crate::import::Owner;
+
+pub(super) struct DeviceMemory<A: StreamApi> {
+    pub pointer: Handle,
+    pub owner: Owner,
+    pub scope: Arc<Scope<A>>,
+}
+
+impl<A: StreamApi> DeviceMemory<A> {
+    fn transfer(&self, action: &str, copy: impl FnOnce(&A, Handle) -> Status) -> Result<()> {
+        self.scope.run(action, |api| {
+            let stream = self.scope.transfer_stream()?;
+            copy(api, stream)?;
+            // SAFETY: the stream lives as long as the context.
+            unsafe { api.synchronize_stream(stream) }
+        })
+    }
+}
+
+impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
+    fn handle(&self) -> Handle {
+        self.pointer
+    }
+
+    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's promise, and `transfer` waits for the copy.
+        self.transfer("read a buffer", |api, stream| unsafe {
+            api.download(stream, self.pointer, to)
+        })
+    }
+
+    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+        // SAFETY: the caller's promise, and `transfer` waits for the copy.
+        self.transfer("write a buffer", |api, stream| unsafe {
+            api.upload(stream, from, self.pointer)
+        })
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        !self.owner.destroys() && !self.owner.has_guard()
+    }
+}
+
+impl<A: StreamApi> Drop for DeviceMemory<A> {
+    fn drop(&mut self) {
+        if self.owner.destroys() && self.pointer != 0 {
+            // SAFETY: the memory is ours, and the core drops it after its last use.
+            self.scope.release(|api| unsafe { api.free(self.pointer) });
+        }
+    }
+}
+
+/// Fault codes in host memory, so that checking for a fault needs no copy.
+pub(super) struct MappedPage<A: StreamApi> {
+    codes: *mut u32,
+    device_address: Handle,
+    scope: Arc<Scope<A>>,
+}
+
+// SAFETY: it owns its memory, which the host reaches only through `&mut self`.
+unsafe impl<A: StreamApi> Send for MappedPage<A> {}
+// SAFETY: as for `Send`.
+unsafe impl<A: StreamApi> Sync for MappedPage<A> {}
+
+impl<A: StreamApi> MappedPage<A> {
+    pub fn allocate(scope: &Arc<Scope<A>>) -> Result<Self> {
+        // SAFETY: the allocation has room for the codes, and `page` frees it if the rest fails.
+        scope.run("allocate memory for fault reports", |api| unsafe {
+            let mapped = api.allocate_mapped(FAULT_SLOTS * size_of::<u32>())?;
+            let mut page = Self { codes: mapped.cast(), device_address: 0, scope: scope.clone() };
+            page.codes.write_bytes(0, FAULT_SLOTS);
+            page.device_address = api.device_address(mapped)?;
+            Ok(page)
+        })
+    }
+}
+
+impl<A: StreamApi> FaultPage for MappedPage<A> {
+    fn handle(&self) -> Handle {
+        self.device_address
+    }
+
+    fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
+        // Entering fails once the driver has shut down and taken the memory with it.
+        self.scope.run("read fault reports", |_| {
+            // SAFETY: the page has `FAULT_SLOTS` codes, and no kernel is writing them.
+            let codes = unsafe { slice::from_raw_parts_mut(self.codes, used.min(FAULT_SLOTS)) };
+            let faults = faults_in(codes);
+            faults.iter().for_each(|&(slot, _)| codes[slot] = 0);
+            Ok(faults)
+        })
+    }
+}
+
+impl<A: StreamApi> Drop for MappedPage<A> {
+    fn drop(&mut self) {
+        // SAFETY: the memory is ours, and its launches have finished.
+        self.scope.release(|api| unsafe { api.free_mapped(self.codes.cast()) });
+    }
+}
