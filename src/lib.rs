@@ -1,0 +1,42 @@
+//! A SYCL 2020 runtime for stable Rust. A kernel is a Rust function, and runs on CUDA, on OpenCL,
+//! or on the CPU with nothing installed. Native handles convert to and from the types here.
+//!
+//! ```
+#![doc = include_str!("../examples/saxpy.rs")]
+//! ```
+//!
+//! The features `cuda` and `opencl` choose backends, and both are on by default. A backend loads its
+//! driver at run time, so a program built with it still runs where the driver is absent.
+
+#![forbid(unsafe_code)]
+
+mod discovery;
+
+pub use discovery::{backends, default_device, devices, platforms, platforms_of};
+pub use sycl_core::*;
+pub use sycl_macros::kernel;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use sycl_core::prelude::*;
+
+    pub use crate::kernel;
+}
+
+/// Interop with the backend of the core standard.
+pub mod backend {
+    #[cfg(feature = "opencl")]
+    pub use sycl_opencl as opencl;
+}
+
+/// Extensions to the standard.
+pub mod ext {
+    /// The oneAPI extensions.
+    pub mod oneapi {
+        /// Interop with the vendors' own drivers.
+        pub mod backend {
+            #[cfg(feature = "cuda")]
+            pub use sycl_ext_oneapi_cuda as cuda;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `sycl check`.
+
+mod handles;
+mod kernels;
+
+use std::error::Error;
+use std::io::{self, Write};
+
+use sycl::{Device, Queue};
+
+use crate::inventory::{Inventory, label};
+
+enum Verdict {
+    Passed,
+    /// The device has nothing of this kind to check.
+    NotApplicable,
+}
+
+type Outcome = Result<Verdict, Box<dyn Error>>;
+
+type Check = fn(&Queue) -> Outcome;
+
+const CHECKS: [(&str, Check); 5] = [
+    ("handles", handles::round_trip),
+    ("memory", kernels::copy_and_fill),
+    ("kernels", kernels::single_precision),
+    ("fp64", kernels::double_precision),
+    ("faults", kernels::fault_and_recovery),
+];
+
+fn expect(holds: bool, otherwise: &str) -> Outcome {
+    if holds { Ok(Verdict::Passed) } else { Err(otherwise.into()) }
+}
+
+fn run_one(device: &Device, check: Check) -> Outcome {
+    check(&Queue::new(device)?)
+}
+
+/// Prints a row for each device as it is checked, and returns whether nothing failed.
+pub fn run(out: &mut impl Write) -> io::Result<bool> {
+    let Inventory { devices, absent } = Inventory::take();
+    let titles: String = CHECKS.iter().map(|(title, _)| format!("{title:<9}")).collect();
+    writeln!(out, "{:<14}{titles}name", "device")?;
+    let mut failures = Vec::new();
+    for (index, device) in &devices {
+        let label = label(*index, device);
+        write!(out, "{label:<14}")?;
+        for (title, check) in CHECKS {
+            let cell = match run_one(device, check) {
+                Ok(Verdict::Passed) => "ok",
+                Ok(Verdict::NotApplicable) => "n/a",
+                Err(error) => {
+                    failures.push(format!("{label} {title}: {error}"));
+                    "FAILED"
+                }
+            };
+            write!(out, "{cell:<9}")?;
+            out.flush()?;
+        }
+        writeln!(out, "{}", device.name())?;
+    }
+    for (_, why) in &absent {
+        writeln!(out, "\nnot checked: {why}")?;
+    }
+    for failure in &failures {
+        writeln!(out, "\nFAILED {failure}")?;
+    }
+    let plural = if devices.len() == 1 { "" } else { "s" };
+    writeln!(out, "\n{} device{plural} checked, {} failed checks", devices.len(), failures.len())?;
+    Ok(failures.is_empty())
+}

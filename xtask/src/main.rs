@@ -1,0 +1,44 @@
+//! Chores for the workspace, run as `cargo xtask`.
+
+mod bindings;
+mod bundle;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Chores for the sycl workspace.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Generates the committed driver bindings from the vendors' headers. Needs libclang.
+    Bindings {
+        /// Compare with the committed files, and change nothing.
+        #[arg(long)]
+        check: bool,
+        /// The folder that holds cuda.h and nvrtc.h of CUDA 13.0.
+        #[arg(long, env = "SYCL_CUDA_INCLUDE")]
+        cuda_include: PathBuf,
+    },
+    /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
+    Bundle,
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Bindings { check, cuda_include } => bindings::run(check, &cuda_include),
+        Task::Bundle => bundle::run(),
+    };
+    if let Err(error) = result {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
