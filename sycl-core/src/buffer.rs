@@ -240,7 +240,7 @@ impl Drop for Storage {
             return;
         };
         let mut uses = Vec::new();
-        // If the driver cannot mark foreign work, our own uses are all that can be waited for.
+        // It fails only for foreign work that the driver can no longer run.
         let _ = self.usage().conflicts(Access::Write, None, &mut uses);
         self.context.releases().after(uses, Box::new(memory));
     }

@@ -14,9 +14,11 @@ struct Pending {
 }
 
 impl Pending {
-    /// A driver error counts as finished: it means that the context runs nothing any more.
+    /// Blocks only if the driver fails to tell.
     fn is_finished(&self) -> bool {
-        self.uses.iter().all(|stamp| stamp.timeline.poll(stamp.serial).unwrap_or(true))
+        self.uses.iter().all(|Stamp { timeline, serial }| {
+            timeline.poll(*serial).inspect_err(|_| timeline.outlast(*serial)).unwrap_or(true)
+        })
     }
 }
 
@@ -63,8 +65,7 @@ impl Releases {
     pub fn drain(&self) -> bool {
         let pending = self.take();
         for stamp in pending.iter().flat_map(|release| &release.uses) {
-            // As in `is_finished`.
-            let _ = stamp.timeline.wait(stamp.serial);
+            stamp.timeline.outlast(stamp.serial);
         }
         !pending.is_empty()
     }

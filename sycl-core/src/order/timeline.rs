@@ -116,6 +116,12 @@ impl Timeline {
         Ok(())
     }
 
+    /// As `wait`, for a destructor. A fence may be impossible to record, but a driver that cannot
+    /// wait for a whole queue runs nothing in it any more.
+    pub fn outlast(&self, serial: u64) {
+        let _ = self.wait(serial).or_else(|_| self.finish());
+    }
+
     /// Blocks until all that is in the native queue has finished, foreign work included.
     pub fn finish(&self) -> Result<()> {
         self.lock().finish()
@@ -164,10 +170,12 @@ impl Timeline {
     }
 
     /// A stamp after the foreign work that is in the queue now, or was when the queue was dropped.
+    /// If the driver cannot record a fence, it waits for that work instead.
     pub fn after_foreign_work(self: &Arc<Self>) -> Result<Stamp> {
         let mut locked = self.lock();
-        locked.cover_foreign_work()?;
-        Ok(Stamp { timeline: self.clone(), serial: locked.state.submitted })
+        let covered = locked.cover_foreign_work();
+        let stamp = Stamp { timeline: self.clone(), serial: locked.state.submitted };
+        covered.or_else(|_| locked.finish()).map(|()| stamp)
     }
 
     /// Lets go of the native queue, after recording whatever could be asked of it later.

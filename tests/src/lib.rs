@@ -1,0 +1,5 @@
+//! What the workspace's tests share.
+
+pub mod process;
+pub mod require;
+pub mod stand_in;

@@ -1,0 +1,119 @@
+//! The stand-in drivers. Passing on one says nothing about hardware.
+
+use std::ffi::{CStr, CString, c_char};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libloading::Library;
+use tempfile::TempDir;
+
+/// A stand-in, in a folder that is removed when this is dropped.
+pub struct Installed {
+    folder: TempDir,
+    path: PathBuf,
+}
+
+impl Installed {
+    /// A CUDA driver with two devices, which is also an NVRTC. It copies and fills memory and keeps
+    /// books, but runs no kernel.
+    pub fn cuda() -> Self {
+        Self::cuda_as("libcuda.so.1")
+    }
+
+    /// [`Installed::cuda`], at this path inside its folder.
+    pub fn cuda_as(path: &str) -> Self {
+        Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/cuda")), path)
+    }
+
+    fn new(library: &[u8], path: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| fs::write(&path, library))
+            .unwrap();
+        Self { folder, path }
+    }
+
+    /// The library.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The folder that holds nothing else.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+/// The books of the CUDA stand-in that this process uses.
+pub struct Books(&'static Library);
+
+macro_rules! call {
+    ($books:expr, $function:ident($($argument:expr => $ty:ty),*) -> $result:ty) => {{
+        type Function = unsafe extern "C" fn($($ty),*) -> $result;
+        // SAFETY: the signature is that in `books.c`, and every string outlives the call.
+        unsafe { $books.0.get::<Function>(stringify!($function)).unwrap()($($argument),*) }
+    }};
+}
+
+impl Books {
+    /// Opens the library that `SYCL_CUDA_LIBRARY` names.
+    pub fn open() -> Self {
+        let path = std::env::var_os("SYCL_CUDA_LIBRARY").unwrap();
+        // SAFETY: the stand-in has no initialisers.
+        Self(Box::leak(Box::new(unsafe { Library::new(path) }.unwrap())))
+    }
+
+    /// How often the functions whose names start with `prefix` were called.
+    pub fn calls(&self, prefix: &str) -> usize {
+        let prefix = CString::new(prefix).unwrap();
+        call!(self, books_calls(prefix.as_ptr() => *const c_char) -> usize)
+    }
+
+    /// Makes one call fail with `status`: the next but `skipped` of those that start with `prefix`.
+    pub fn fail(&self, prefix: &str, skipped: usize, status: u32) {
+        let prefix = CString::new(prefix).unwrap();
+        call!(self, books_fail(prefix.as_ptr() => *const c_char, skipped => usize, status => u32) -> ());
+    }
+
+    /// Cancels [`Books::fail`]. Returns the function that failed, if one did.
+    pub fn stop_failing(&self) -> Option<String> {
+        text(call!(self, books_stop_failing() -> *const c_char))
+    }
+
+    /// While work is held, it finishes only when the host waits for it.
+    pub fn hold_work(&self, hold: bool) {
+        call!(self, books_hold_work(hold => bool) -> ());
+    }
+
+    /// How often the host has blocked on unfinished work.
+    pub fn host_waits(&self) -> usize {
+        call!(self, books_host_waits() -> usize)
+    }
+
+    /// Whether this context, stream, event, module or allocation exists.
+    pub fn is_alive(&self, handle: usize) -> bool {
+        call!(self, books_is_alive(handle => usize) -> bool)
+    }
+
+    /// The number of objects that exist, apart from primary contexts.
+    pub fn objects(&self) -> usize {
+        call!(self, books_objects() -> usize)
+    }
+
+    /// The references to a device's primary context.
+    pub fn primary_references(&self, device: i32) -> usize {
+        call!(self, books_primary_references(device => i32) -> usize)
+    }
+
+    /// The first breach of the driver's rules since the last call, such as a second destroy or a free
+    /// of memory in use.
+    pub fn take_violation(&self) -> Option<String> {
+        text(call!(self, books_take_violation() -> *const c_char))
+    }
+}
+
+fn text(string: *const c_char) -> Option<String> {
+    // SAFETY: the stand-in returns null or a static C string.
+    (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned())
+}

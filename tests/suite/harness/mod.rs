@@ -1,0 +1,130 @@
+//! Runs each test once, or on each device, under a timeout, and says what it skipped and why.
+
+mod child;
+mod outcome;
+
+use std::collections::BTreeMap;
+use std::process::{self, ExitCode};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+
+pub use child::{in_child, is_child, suite};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+pub use outcome::{Outcome, Stop, expect_error, missing_testbed, need, testbed};
+use sycl::{Device, Queue};
+use sycl_tests::process::TIMEOUT;
+use sycl_tests::require::is_required;
+
+pub struct Test {
+    pub path: &'static str,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub enum Body {
+    Once(fn() -> Outcome),
+    /// Gets a new queue on each device for which the filter holds.
+    OnEach(fn(&Device) -> bool, fn(&Queue) -> Outcome),
+}
+
+/// Lists a module's tests. One that is left out is dead code, which CI refuses.
+macro_rules! tests {
+    ($($kind:ident $(($filter:expr))?: $($name:ident),+;)+) => {
+        pub const TESTS: &[crate::harness::Test] = &tests!(@list [] $($kind ($($filter)?) $($name)+;)+);
+    };
+    (@list [$($done:tt)*]) => { [$($done)*] };
+    (@list [$($done:tt)*] $kind:ident $filter:tt $($name:ident)+; $($rest:tt)*) => {
+        tests!(@list [$($done)* $(crate::harness::Test {
+            path: concat!(module_path!(), "::", stringify!($name)),
+            body: tests!(@body $kind $filter $name),
+        },)+] $($rest)*)
+    };
+    (@body once () $name:ident) => { crate::harness::Body::Once($name) };
+    (@body on_each_device () $name:ident) => { crate::harness::Body::OnEach(|_| true, $name) };
+    (@body on_each_device ($filter:expr) $name:ident) => {
+        crate::harness::Body::OnEach($filter, $name)
+    };
+}
+
+/// How many tests were skipped for each reason.
+static SKIPS: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
+
+/// Every device, with a label such as `cuda:0`.
+fn labelled_devices() -> Vec<(String, Device)> {
+    let devices = sycl::devices().unwrap();
+    let label = |(position, device): (usize, &Device)| {
+        let earlier =
+            devices[..position].iter().filter(|other| other.backend() == device.backend());
+        (format!("{}:{}", device.backend().short_name(), earlier.count()), device.clone())
+    };
+    devices.iter().enumerate().map(label).collect()
+}
+
+impl Test {
+    fn name(&self) -> &'static str {
+        self.path.trim_start_matches("suite::")
+    }
+
+    fn trials(&self, devices: &[(String, Device)]) -> Vec<Trial> {
+        match self.body {
+            Body::Once(body) => vec![trial(self.name().into(), body)],
+            Body::OnEach(applies, body) => (devices.iter().filter(|(_, device)| applies(device)))
+                .cloned()
+                .map(|(label, device)| {
+                    trial(format!("{}::{label}", self.name()), move || body(&Queue::new(&device)?))
+                })
+                .collect(),
+        }
+    }
+}
+
+/// The test's thread has its name, which is how [`in_child`] finds it again.
+fn trial(name: String, body: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
+    Trial::ignorable_test(name.clone(), move || {
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new().name(name.clone()).spawn(move || sender.send(body()))?;
+        match receiver.recv_timeout(2 * TIMEOUT) {
+            Ok(Ok(())) => Ok(Completion::Completed),
+            Ok(Err(Stop::Failed(why))) => Err(why.into()),
+            Ok(Err(Stop::Skipped(why))) => {
+                *SKIPS.lock()?.entry(why.clone()).or_default() += 1;
+                Ok(Completion::ignored_with(why))
+            }
+            Err(RecvTimeoutError::Disconnected) => Err(Failed::from("it panicked: see above")),
+            Err(RecvTimeoutError::Timeout) => {
+                eprintln!("{name} timed out");
+                process::abort()
+            }
+        }
+    })
+}
+
+/// Stands for all the tests that a missing backend would have had.
+fn presence(backend: sycl::Backend) -> Trial {
+    let name = backend.short_name();
+    trial(format!("the_backend_is_present::{name}"), move || match sycl::platforms_of(backend) {
+        Ok(_) => Ok(()),
+        Err(why) if is_required(name) => Err(why.into()),
+        Err(why) => Err(Stop::Skipped(format!("no test runs on {why}"))),
+    })
+}
+
+pub fn run(modules: &[&'static [Test]]) -> ExitCode {
+    crate::language::oracle::install_quiet_hook();
+    let tests = || modules.iter().copied().flatten();
+    if is_child() {
+        return child::run(tests());
+    }
+    let mut arguments = Arguments::from_args();
+    // Tests share the devices' default contexts, and some count references in them.
+    arguments.test_threads.get_or_insert(1);
+    let devices = labelled_devices();
+    let trials = sycl::backends().into_iter().map(presence);
+    let trials = trials.chain(tests().flat_map(|test| test.trials(&devices)));
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    for (why, count) in SKIPS.lock().unwrap().iter() {
+        println!("skipped {count}: {why}");
+    }
+    conclusion.exit_code()
+}

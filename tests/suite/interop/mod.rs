@@ -1,0 +1,9 @@
+//! Native handles in and out, on real drivers.
+
+pub mod cuda_only;
+pub mod foreign;
+pub mod opencl_only;
+pub mod order;
+pub mod raw_cuda;
+pub mod raw_opencl;
+pub mod round_trips;

@@ -1,0 +1,99 @@
+//! Bindings, branches, loops and the order of evaluation.
+
+use sycl::prelude::*;
+
+use super::oracle::{all_pairs, equal, operations, subject};
+use crate::harness::Outcome;
+
+tests! {
+    on_each_device:
+        bindings_and_branches_agree,
+        loops_and_jumps_agree,
+        operands_are_evaluated_in_rusts_order,
+        references_work_as_operands_and_receivers;
+}
+
+const VALUES: [i32; 9] = [-7, -1, 0, 1, 2, 3, 6, 12, 27];
+
+const LIMIT: i32 = 5;
+
+fn bindings_and_branches_agree(queue: &Queue) -> Outcome {
+    operations!(fn branches, TEXTS(a, b: i32) -> i32 {
+        { let a = a + 1; let a = a * b; { let a = a - 3; a } };
+        { let later; if a > b { later = a; } else { later = b * 2; } later };
+        { let mut x = a; let before = x; x += b; before * 100 + x };
+        { let wide: i64 = 3_000_000_000; (wide / 1000) as i32 + a };
+        { const STEP: i32 = LIMIT * 2; a * STEP + LIMIT };
+        if a < 0 { -1 } else if a == 0 { 0 } else if b > a { 1 } else { 2 };
+        (if a > b { a } else { b }) * 2 + { if a == b { 1 } else { 0 } };
+        { let flag = (a > 0) ^ (b > 0); (flag | (a == b)) as i32 + (flag < (a > 2)) as i32 };
+        { let mut flag = a > 0; flag &= b > 0; flag ^= true; flag as i32 };
+        'found: { if a == b { break 'found 7; } if a > b { break 'found a; } b };
+        { if a > 2 { return; } a };
+        { let x = if b != 0 { a / b } else { return }; x + 1 };
+    });
+    subject!(branches).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
+}
+
+fn loops_and_jumps_agree(queue: &Queue) -> Outcome {
+    operations!(fn loops, TEXTS(a, b: i32) -> i32 {
+        { let mut sum = 0; for i in a..b { sum += i; } sum };
+        { let mut sum = 0; for i in a..=b { sum += i * i; } sum };
+        // The counter would wrap after the last turn.
+        { let mut turns = 0; for _ in a as u8..=u8::MAX { turns += 1; } turns };
+        { let mut end = b; let mut turns = 0; for _ in a..end { end += 1; turns += 1; } turns + end };
+        { let mut sum = 0; for mut i in 0..a { i *= 2; sum += i; } sum };
+        { let mut sum = 0; for i in 0..a { if i % 3 == 0 { continue; } if i > b { break; } sum += i; } sum };
+        { let mut n = a.abs() + 1; let mut steps = 0;
+          while n != 1 { n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 }; steps += 1; } steps };
+        { let mut n = a; while { n -= 1; n > b } {} n };
+        { let mut n = a; loop { n += 5; if n > b { break n * 2; } } };
+        { let mut sum = 0;
+          'outer: for i in 0..a {
+              for j in 0..b {
+                  if j > i { continue 'outer; }
+                  if i * j > 40 { break 'outer; }
+                  sum += i + j;
+              }
+              sum += 1000;
+          }
+          sum };
+        'outer: loop { let mut n = a; loop { if n >= b { break 'outer n; } n += 2; } };
+        { for i in 0..a { if i == b { return; } } 1 };
+        { let mut x = a; let mut y = b; for _ in 0..3 { let old = x; x = y; y = old + 1; } x * 100 + y };
+        { let mut sum = 0; for i in a..b { sum += 60 / i; } sum };
+    });
+    subject!(loops).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
+}
+
+fn operands_are_evaluated_in_rusts_order(queue: &Queue) -> Outcome {
+    operations!(fn order, TEXTS(a, b: i32) -> i32 {
+        (b != 0 && a / b > 1) as i32;
+        (b == 0 || a % b == 0) as i32;
+        { let mut x = 0; let _ = a > 0 && { x += 1; b > 0 } || { x += 10; true }; x };
+        { let mut x = a; x + { x = b; x } * 100 };
+        { let mut x = a; x += { x = b; 100 }; x };
+        { let mut x = a; x.max({ x = 50; b }) + x };
+        { let _ = a / b; 1 };
+        a / b + b % a;
+    });
+    subject!(order).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
+}
+
+#[kernel]
+fn references(operation: u32, a: &f32, b: &f32, out: &mut f32) {
+    let chosen = if a < b { a } else { b };
+    if operation == 0 {
+        *out = a * b - chosen.abs() + -a;
+    } else {
+        *out += chosen;
+        let before = *out;
+        *out *= 2.0;
+        *out = out.max(before) + before;
+    }
+}
+
+fn references_work_as_operands_and_receivers(queue: &Queue) -> Outcome {
+    let pairs = all_pairs(&VALUES.map(|x| x as f32));
+    subject!(references).compare(queue, &["operands", "an output"], &pairs, equal)
+}

@@ -1,0 +1,204 @@
+//! Finding drivers and compilers, and doing without them.
+
+use std::fs;
+use std::process::Command;
+
+use sycl::ext::oneapi::backend::cuda;
+use sycl::prelude::*;
+use sycl_tests::stand_in::{Books, Installed};
+use tempfile::NamedTempFile;
+
+use crate::harness::{Outcome, expect_error, in_child, need, testbed};
+use crate::kernels::increment;
+
+tests! {
+    once:
+        a_missing_driver_is_named_and_the_cpu_takes_over,
+        a_file_that_is_not_the_driver_is_refused,
+        nvidias_stub_is_recognised,
+        a_driver_that_fails_to_start_says_why,
+        an_opencl_loader_with_no_driver_says_so,
+        the_versioned_library_alone_is_found,
+        spaces_around_a_path_do_not_matter,
+        nvrtc_is_found_in_a_toolkit_a_conda_environment_or_a_wheel,
+        a_gpu_without_a_compiler_still_copies_and_is_not_the_default;
+    on_each_device(|device| device.platform().name() == "Portable Computing Language"):
+        a_failed_opencl_compile_carries_the_drivers_log;
+}
+
+const CUDA: Backend = Backend::ExtOneapiCuda;
+
+/// Hides every real driver.
+pub fn without_drivers(child: &mut Command) -> &mut Command {
+    child.envs([
+        ("SYCL_CUDA_LIBRARY", "/absent/libcuda.so"),
+        ("OPENCL_DYLIB_PATH", "/absent/libOpenCL.so"),
+    ])
+}
+
+fn expect_the_cpu_to_take_over() -> Outcome {
+    let queue = Queue::new(&sycl::default_device()?)?;
+    assert_eq!(queue.backend(), Backend::ExtOneapiNativeCpu);
+    let mut numbers = Buffer::zeroed(&queue, 2)?;
+    queue.parallel_for(2, increment::bind(&mut numbers))?;
+    assert_eq!(numbers.to_vec()?, [1, 1]);
+    Ok(())
+}
+
+/// Runs `body` with no driver but what `prepare` adds, and expects no output.
+fn quietly(
+    prepare: impl FnOnce(&mut Command) -> &mut Command,
+    body: impl FnOnce() -> Outcome,
+) -> Outcome {
+    let finished = in_child(|child| prepare(without_drivers(child)), body)?;
+    assert_eq!((&*finished.stdout, &*finished.stderr), ("", ""));
+    Ok(())
+}
+
+fn a_missing_driver_is_named_and_the_cpu_takes_over() -> Outcome {
+    quietly(
+        |child| child,
+        || {
+            let words = ["CUDA driver", "SYCL_CUDA_LIBRARY", "/absent/libcuda.so", "No such file"];
+            expect_error(sycl::platforms_of(CUDA), Errc::Platform, &words);
+            expect_error(cuda::make_device(0), Errc::Platform, &words);
+            let words = ["OpenCL loader", "OPENCL_DYLIB_PATH", "/absent/libOpenCL.so"];
+            expect_error(sycl::platforms_of(Backend::OpenCl), Errc::Platform, &words);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn a_file_that_is_not_the_driver_is_refused() -> Outcome {
+    let text = NamedTempFile::new()?;
+    fs::write(&text, "not a library ".repeat(100))?;
+    quietly(
+        |child| child.env("SYCL_CUDA_LIBRARY", "libm.so.6").env("OPENCL_DYLIB_PATH", text.path()),
+        || {
+            expect_error(
+                sycl::platforms_of(CUDA),
+                Errc::Platform,
+                &["not the right library", "cu"],
+            );
+            expect_error(sycl::platforms_of(Backend::OpenCl), Errc::Platform, &["invalid ELF"]);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn nvidias_stub_is_recognised() -> Outcome {
+    let stub = testbed("SYCL_TEST_CUDA_STUB")?;
+    quietly(
+        |child| child.env("SYCL_CUDA_LIBRARY", stub),
+        || {
+            expect_error(sycl::platforms_of(CUDA), Errc::Platform, &["(34)", "toolkit's stub"]);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn a_driver_that_fails_to_start_says_why() -> Outcome {
+    crate::stand_in::run(|books: &Books| {
+        books.fail("cuInit", 0, 803);
+        let words = ["cannot start the driver", "cuInit", "(803)", "kernel module"];
+        expect_error(sycl::platforms_of(CUDA), Errc::Platform, &words);
+        expect_the_cpu_to_take_over()
+    })
+}
+
+fn an_opencl_loader_with_no_driver_says_so() -> Outcome {
+    quietly(
+        |child| {
+            child
+                .env_remove("OPENCL_DYLIB_PATH")
+                .env("OCL_ICD_VENDORS", "/absent")
+                .env_remove("OCL_ICD_FILENAMES")
+        },
+        || {
+            let found = sycl::platforms_of(Backend::OpenCl);
+            let has_loader =
+                found.as_ref().is_err_and(|why| !why.to_string().contains("not found"));
+            need(has_loader, "an OpenCL loader that only OCL_ICD_VENDORS feeds")?;
+            expect_error(found, Errc::Platform, &["found no driver", "Install one"]);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn expect_the_stand_in() -> Outcome {
+    assert_eq!(cuda::make_device(1)?.name(), "Stand-in 1");
+    Ok(())
+}
+
+fn the_versioned_library_alone_is_found() -> Outcome {
+    let driver = Installed::cuda();
+    quietly(
+        |child| child.env_remove("SYCL_CUDA_LIBRARY").env("LD_LIBRARY_PATH", driver.folder()),
+        expect_the_stand_in,
+    )
+}
+
+fn spaces_around_a_path_do_not_matter() -> Outcome {
+    let driver = Installed::cuda_as("a folder/driver.so");
+    let paths = format!(" /absent/libcuda.so ; {} \n", driver.path().display());
+    quietly(|child| child.env("SYCL_CUDA_LIBRARY", paths), expect_the_stand_in)
+}
+
+fn nvrtc_is_found_in_a_toolkit_a_conda_environment_or_a_wheel() -> Outcome {
+    let driver = Installed::cuda();
+    for (variable, folder) in [
+        ("CUDA_HOME", "lib64"),
+        ("CUDA_PATH", "lib64"),
+        ("CONDA_PREFIX", "lib"),
+        ("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cu13/lib"),
+        ("CONDA_PREFIX", "lib/python3.9/site-packages/nvidia/cuda_nvrtc/lib"),
+        ("HOME", ".local/lib/python3.11/site-packages/nvidia/cu13/lib"),
+        ("PYTHONPATH", "nvidia/cu13/lib"),
+    ] {
+        let nvrtc = Installed::cuda_as(&format!("{folder}/libnvrtc.so.99"));
+        quietly(
+            |child| {
+                child.env("SYCL_CUDA_LIBRARY", driver.path()).env_remove("SYCL_NVRTC_LIBRARY");
+                child.env(variable, nvrtc.folder())
+            },
+            || {
+                // Only the stand-in gives the source back.
+                assert_eq!(cuda::compile("probe", "probe", 90, 99)?, b"probe\0");
+                Ok(cuda::make_device(0)?.check_kernels()?)
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn a_gpu_without_a_compiler_still_copies_and_is_not_the_default() -> Outcome {
+    let driver = Installed::cuda();
+    quietly(
+        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()).env("SYCL_NVRTC_LIBRARY", "/absent"),
+        || {
+            let queue = Queue::new(&cuda::make_device(0)?)?;
+            let mut numbers = Buffer::filled(&queue, 2, 7)?;
+            assert!(!queue.device().has(Aspect::OnlineCompiler));
+            let words = ["kernel `increment`", "NVRTC", "SYCL_NVRTC_LIBRARY"];
+            expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
+            assert_eq!(numbers.to_vec()?, [7, 7]);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn a_failed_opencl_compile_carries_the_drivers_log(queue: &Queue) -> Outcome {
+    let broken =
+        [("POCL_EXTRA_BUILD_FLAGS", "-Dget_global_id=missing+"), ("POCL_KERNEL_CACHE", "0")];
+    let child = in_child(
+        |child| child.envs(broken),
+        || {
+            let mut numbers = Buffer::filled(queue, 2, 7)?;
+            let words = ["kernel `increment`", "CL_BUILD_PROGRAM_FAILURE", "error"];
+            expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
+            assert_eq!(numbers.to_vec()?, [7, 7]);
+            Ok(())
+        },
+    );
+    child.map(drop)
+}

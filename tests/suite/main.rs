@@ -1,0 +1,41 @@
+//! One suite for every backend. A test on a device is named `module::test::backend:index`.
+
+#[macro_use]
+mod harness;
+
+mod buffers;
+mod compilers;
+mod devices;
+mod faults;
+mod interop;
+mod kernels;
+mod language;
+mod launches;
+mod loading;
+mod ordering;
+mod stand_in;
+
+fn main() -> std::process::ExitCode {
+    harness::run(&[
+        devices::TESTS,
+        buffers::TESTS,
+        kernels::TESTS,
+        launches::TESTS,
+        ordering::TESTS,
+        faults::TESTS,
+        language::casts::TESTS,
+        language::control::TESTS,
+        language::floats::TESTS,
+        language::integers::TESTS,
+        language::names::TESTS,
+        interop::order::TESTS,
+        interop::round_trips::TESTS,
+        interop::opencl_only::TESTS,
+        interop::cuda_only::TESTS,
+        stand_in::costs::TESTS,
+        stand_in::failures::TESTS,
+        stand_in::ownership::TESTS,
+        loading::TESTS,
+        compilers::TESTS,
+    ])
+}
