@@ -41,6 +41,45 @@ mod sealed {
 /// | a number | that number |
 /// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`] or a [`Borrowed<T>`] |
 /// | `&mut T` | a `&mut` of either |
+///
+/// ```
+/// # use sycl_core::prelude::*;
+/// #[kernel]
+/// fn double(x: &f32, y: &mut f32) {
+///     *y = 2.0 * x;
+/// }
+/// fn launch(queue: &Queue, x: &Buffer<f32>, y: &mut Buffer<f32>) -> sycl_core::Result<Event> {
+///     queue.parallel_for(x.len(), double::bind(x, y))
+/// }
+/// ```
+///
+/// An output is borrowed mutably, so it cannot also be an input:
+///
+/// ```compile_fail,E0502
+/// # use sycl_core::prelude::*;
+/// # #[kernel]
+/// # fn double(x: &f32, y: &mut f32) {}
+/// # fn launch(y: &mut Buffer<f32>) {
+/// let _ = double::bind(&*y, &mut *y);
+/// # }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use sycl_core::prelude::*;
+/// # #[kernel]
+/// # fn double(x: &f32, y: &mut f32) {}
+/// # fn launch(y: &Buffer<f32>) {
+/// let _ = double::bind(y, y);
+/// # }
+/// ```
+///
+/// No parameter outlives the call:
+///
+/// ```compile_fail,E0521
+/// # use sycl_core::prelude::*;
+/// #[kernel]
+/// fn keep(x: &'static f32) {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot take `{Self}` for a parameter of type `{P}`",
     note = "a number takes that number, `&T` and `&[T]` take `&buffer`, and `&mut T` takes `&mut buffer`"

@@ -193,3 +193,30 @@ impl<'a> Kernel<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::try_expand;
+
+    #[test]
+    fn what_a_kernel_cannot_contain_is_named_with_a_cure() {
+        for (source, words) in [
+            ("async fn k() {}", "cannot be `async`"),
+            ("unsafe fn k() {}", "safe code launches it"),
+            ("fn k<T>(x: T) {}", "use concrete types"),
+            ("fn k() -> u32 { 1 }", "write the result to a `&mut` parameter"),
+            ("fn k(&self) {}", "free function"),
+            ("fn k(a: Item<1>, b: Item<1>) {}", "at most one `Item`"),
+            ("fn k() { helper(); }", "a function call: use a method"),
+            ("fn k() { println!(); }", "cannot call a macro"),
+            ("fn k() { match 1 { _ => () } }", "pattern matching: use `if`"),
+            ("fn k(x: &[u8]) { for _ in x {} }", "index a slice with the counter"),
+            ("fn k() { #[cfg(test)] let x = 1; }", "cannot contain `#[cfg]`"),
+        ] {
+            let expanded =
+                try_expand(syn::parse_quote!(sycl), quote::quote!(), source.parse().unwrap());
+            let message = expanded.expect_err(source).to_string();
+            assert!(message.contains(words), "{source}: {message}");
+        }
+    }
+}

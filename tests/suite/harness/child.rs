@@ -1,6 +1,8 @@
 //! Runs part of a test in a new process, for what happens once in a process or ends it.
 
+use std::ffi::OsString;
 use std::process::{self, Command, ExitCode};
+use std::sync::LazyLock;
 use std::{env, thread};
 
 use sycl::Queue;
@@ -19,9 +21,15 @@ pub fn is_child() -> bool {
     env::var_os(VARIABLE).is_some()
 }
 
+/// Read before any driver loads, since Khronos's OpenCL loader cuts `OCL_ICD_FILENAMES` short.
+pub(super) static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
+
 /// A command that runs this suite.
 pub fn suite() -> Command {
-    Command::new(env::current_exe().unwrap())
+    let mut suite = Command::new(env::current_exe().unwrap());
+    suite.envs(ENVIRONMENT.iter().cloned());
+    suite
 }
 
 /// Starts the calling test again in a process that `prepare` sets up, where this call runs `body` and

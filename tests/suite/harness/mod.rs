@@ -5,8 +5,8 @@ mod outcome;
 
 use std::collections::BTreeMap;
 use std::process::{self, ExitCode};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{LazyLock, Mutex};
 use std::thread;
 
 pub use child::{in_child, is_child, suite};
@@ -116,6 +116,7 @@ pub fn run(modules: &[&'static [Test]]) -> ExitCode {
     if is_child() {
         return child::run(tests());
     }
+    LazyLock::force(&child::ENVIRONMENT);
     let mut arguments = Arguments::from_args();
     // Tests share the devices' default contexts, and some count references in them.
     arguments.test_threads.get_or_insert(1);
