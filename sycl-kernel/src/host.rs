@@ -27,7 +27,7 @@ pub struct Position {
     pub(crate) range: [usize; 3],
 }
 
-/// [`run`] for one kernel.
+/// The host loop of one kernel, under the contract of `run`.
 pub type HostFn = unsafe fn(&[Word], Range<usize>);
 
 /// Runs the work-items with these linear ids, using the widest vectors that the processor has.
