@@ -5,7 +5,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Ident, ItemFn, Path, Result};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident, ItemFn, Path, Result};
 
 use crate::signature::{self, Parameter};
 use crate::{hidden, nested, twin};
@@ -27,7 +28,8 @@ fn try_expand(mut runtime: Path, options: TokenStream, input: TokenStream) -> Re
         Ok(())
     })
     .parse2(options)?;
-    let function: ItemFn = syn::parse2(input)?;
+    let mut function: ItemFn = syn::parse2(input)?;
+    Ungroup.visit_item_fn_mut(&mut function);
     twin::refuse_cfg(&function)?;
     let parameters = signature::parameters(&function)?;
     let kernel = Kernel::new(&function, &parameters);
@@ -60,6 +62,19 @@ fn try_expand(mut runtime: Path, options: TokenStream, input: TokenStream) -> Re
             #implementation
         };
     })
+}
+
+/// Removes the invisible brackets around a `macro_rules!` argument. Rustc ignores them in a macro's
+/// output, which would turn `x * $sum` into `x * a + b`. Without them `syn` prints real ones.
+struct Ungroup;
+
+impl VisitMut for Ungroup {
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        while let Expr::Group(group) = expression {
+            *expression = (*group.expr).clone();
+        }
+        visit_mut::visit_expr_mut(self, expression);
+    }
 }
 
 struct Kernel<'a> {

@@ -97,7 +97,11 @@ impl State {
                 }
             }
             Storage::Memory(pointer) => self.builder.store(*pointer, leaves[0]),
-            _ => return Err("only a `let mut` binding or a `&mut` element can be assigned"),
+            _ => {
+                return Err(
+                    "an array's element cannot be assigned: unpack it with `let [mut a, b]`",
+                );
+            }
         }
         Ok(NOTHING)
     }

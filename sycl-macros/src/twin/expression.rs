@@ -16,7 +16,6 @@ pub fn value(expression: &Expr) -> Result<TokenStream> {
     Ok(match expression {
         _ if is_literal(expression) => stage(at, "constant", quote!(#expression)),
         Expr::Paren(paren) => value(&paren.expr)?,
-        Expr::Group(group) => value(&group.expr)?,
         Expr::Tuple(tuple) if tuple.elems.is_empty() => nothing(),
         Expr::Path(_) | Expr::Index(_) => stage(at, "read", place(expression)?),
         Expr::Unary(unary) => {
@@ -52,7 +51,6 @@ fn place(expression: &Expr) -> Result<TokenStream> {
     let at = expression.span();
     Ok(match expression {
         Expr::Paren(paren) => place(&paren.expr)?,
-        Expr::Group(group) => place(&group.expr)?,
         Expr::Path(path) => stage(at, "named", quote!(#path)),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
             stage(at, "deref", value(&unary.expr)?)
@@ -71,7 +69,6 @@ fn is_literal(expression: &Expr) -> bool {
     match expression {
         Expr::Lit(_) => true,
         Expr::Paren(paren) => is_literal(&paren.expr),
-        Expr::Group(group) => is_literal(&group.expr),
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
         _ => false,
     }
@@ -100,7 +97,6 @@ fn with_literal_cast(cast: &ExprCast) -> Expr {
         }
         inner = match inner {
             Expr::Paren(paren) => &mut paren.expr,
-            Expr::Group(group) => &mut group.expr,
             Expr::Unary(unary) => &mut unary.expr,
             Expr::Block(block) if block.label.is_none() => match block.block.stmts.last_mut() {
                 Some(Stmt::Expr(tail, None)) => tail,

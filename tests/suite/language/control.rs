@@ -10,7 +10,8 @@ tests! {
         bindings_and_branches_agree,
         loops_and_jumps_agree,
         operands_are_evaluated_in_rusts_order,
-        references_work_as_operands_and_receivers;
+        references_work_as_operands_and_receivers,
+        a_macros_argument_keeps_its_precedence;
 }
 
 const VALUES: [i32; 9] = [-7, -1, 0, 1, 2, 3, 6, 12, 27];
@@ -96,4 +97,21 @@ fn references(operation: u32, a: &f32, b: &f32, out: &mut f32) {
 fn references_work_as_operands_and_receivers(queue: &Queue) -> Outcome {
     let pairs = all_pairs(&VALUES.map(|x| x as f32));
     subject!(references).compare(queue, &["operands", "an output"], &pairs, equal)
+}
+
+fn a_macros_argument_keeps_its_precedence(queue: &Queue) -> Outcome {
+    macro_rules! scale_by {
+        ($sum:expr, $negative:expr) => {
+            #[kernel]
+            fn scale(x: &mut i32) {
+                const TENFOLD: i32 = 10 * $sum;
+                *x = *x * $sum + TENFOLD + $negative.abs() + $sum as u8 as i32;
+            }
+        };
+    }
+    scale_by!(1 + 2, -4_i32);
+    let mut x = Buffer::filled(queue, 1, 100)?;
+    queue.parallel_for(1, scale::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, [337]);
+    Ok(())
 }
