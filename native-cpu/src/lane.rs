@@ -6,6 +6,17 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use sycl_core::hal::lock;
 
+/// A worker that waits inside one lane's job takes another lane's, on the same stack. This bounds how
+/// deep that goes.
+const MAX_RUNNING_LANES: usize = 32;
+
+static TURNS: Mutex<Turns> = Mutex::new(Turns { running: 0, waiting: VecDeque::new() });
+
+struct Turns {
+    running: usize,
+    waiting: VecDeque<Arc<Lane>>,
+}
+
 pub enum Job {
     Run(Box<dyn FnOnce() + Send>),
     /// Holds the lane until another has finished this many jobs.
@@ -61,23 +72,42 @@ impl Lane {
         }
     }
 
+    fn schedule(self: Arc<Self>) {
+        let mut turns = lock(&TURNS);
+        if turns.running == MAX_RUNNING_LANES {
+            return turns.waiting.push_back(self);
+        }
+        turns.running += 1;
+        drop(turns);
+        self.take_turn();
+    }
+
     /// One job a task: a worker may take this task in the middle of another queue's kernel, and must
     /// get back to that soon.
-    fn schedule(self: Arc<Self>) {
+    fn take_turn(self: Arc<Self>) {
         self.pool.spawn_fifo(move || {
-            let job = lock(&self.state).jobs.pop_front();
-            match job {
-                Some(Job::Run(work)) => work(),
-                Some(Job::After(leader, count)) => {
-                    let mut leader = lock(&leader.state);
-                    if leader.finished < count {
-                        return leader.followers.push((count, self));
-                    }
-                }
-                None => return,
+            self.run_next_job();
+            let mut turns = lock(&TURNS);
+            match turns.waiting.pop_front() {
+                Some(next) => next.take_turn(),
+                None => turns.running -= 1,
             }
-            self.finish_job();
         });
+    }
+
+    fn run_next_job(self: Arc<Self>) {
+        let job = lock(&self.state).jobs.pop_front();
+        match job {
+            Some(Job::Run(work)) => work(),
+            Some(Job::After(leader, count)) => {
+                let mut leader = lock(&leader.state);
+                if leader.finished < count {
+                    return leader.followers.push((count, self));
+                }
+            }
+            None => return,
+        }
+        self.finish_job();
     }
 
     fn finish_job(self: Arc<Self>) {

@@ -9,7 +9,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use sycl_core::Result;
 use sycl_core::hal::{
-    Address, Command, EventImpl, Fence, Handle, HostFn, KernelImpl, Launch, QueueImpl,
+    Address, Command, EventImpl, Fence, Handle, HostFn, KernelImpl, Launch, MemoryImpl, QueueImpl,
 };
 
 use crate::fault::{self, PanicPage};
@@ -134,6 +134,13 @@ impl QueueImpl for HostQueue {
     fn finish(&self) -> Result<()> {
         self.0.wait(self.0.submitted());
         Ok(())
+    }
+
+    /// The system promises more memory than it has, so a failed allocation would come too late.
+    fn hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
+        let memory = memory.clone();
+        self.0.push(Job::Run(Box::new(move || drop(memory))));
+        true
     }
 
     fn max_fill_pattern(&self) -> usize {

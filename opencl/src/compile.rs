@@ -36,6 +36,7 @@ impl ClKernel {
     pub fn build(context: &Object, device: &Device, program: &Program) -> Result<Self> {
         let name = program.info.short_name();
         let action = format!("compile kernel `{name}`");
+        let is_oclgrind = device.platform().name() == "Oclgrind";
         let device = raw(device.handle());
         let source = c_source(&program.ir, Dialect::OpenCl);
         let created = create_program_with_source(context.raw(), &[&source]).or_cannot(&action)?;
@@ -46,6 +47,8 @@ impl ClKernel {
             number(get_device_data(device, CL_DEVICE_SINGLE_FP_CONFIG)).or_cannot(&action)?;
         // Some drivers print warnings to the program's standard error, hence `-w`.
         let options = match floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT {
+            // It cannot run all that its own optimiser produces.
+            _ if is_oclgrind => c"-w -cl-opt-disable",
             0 => c"-w",
             _ => c"-w -cl-fp32-correctly-rounded-divide-sqrt",
         };

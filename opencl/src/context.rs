@@ -9,6 +9,7 @@ use sycl_core::{Device, Result};
 
 use crate::compile::ClKernel;
 use crate::driver::{Explain, Status};
+use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
 use crate::queue::ClQueue;
@@ -41,11 +42,6 @@ impl ClContext {
         queues.push((device.handle(), queue.clone()));
         Ok(queue)
     }
-
-    fn memory(&self, device: &Device, bytes: usize) -> Result<ClMemory> {
-        ClMemory::allocate(&self.object, self.transfer_queue(device)?, bytes)
-            .or_cannot(format_args!("allocate {bytes} bytes"))
-    }
 }
 
 impl ContextImpl for ClContext {
@@ -58,7 +54,8 @@ impl ContextImpl for ClContext {
     }
 
     fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
-        Ok(Box::new(self.memory(device, bytes)?))
+        let memory = ClMemory::allocate(&self.object, self.transfer_queue(device)?, bytes);
+        Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
     }
 
     fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
@@ -66,8 +63,6 @@ impl ContextImpl for ClContext {
     }
 
     fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>> {
-        let page = self.memory(device, ClMemory::FAULT_PAGE_BYTES)?;
-        page.clear_fault_codes()?;
-        Ok(Box::new(page))
+        Ok(Box::new(ClFaultPage::allocate(&self.object, self.transfer_queue(device)?)?))
     }
 }

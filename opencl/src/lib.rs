@@ -7,6 +7,7 @@ mod compile;
 mod context;
 mod device;
 mod driver;
+mod faults;
 mod interop;
 mod memory;
 mod object;

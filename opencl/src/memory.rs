@@ -6,7 +6,7 @@ use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer};
 use opencl3::types::CL_BLOCKING;
 use sycl_core::Result;
-use sycl_core::hal::{EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, faults_in};
+use sycl_core::hal::{EventImpl, Handle, MemoryImpl};
 
 use crate::driver::{Explain, Status};
 use crate::object::{Kind, Object};
@@ -18,8 +18,6 @@ pub struct ClMemory {
 }
 
 impl ClMemory {
-    pub const FAULT_PAGE_BYTES: usize = FAULT_SLOTS * size_of::<u32>();
-
     pub fn allocate(context: &Object, transfers: Arc<ClQueue>, bytes: usize) -> Status<Self> {
         // SAFETY: there is no host pointer, and the new buffer's reference is ours.
         let object = unsafe {
@@ -29,12 +27,6 @@ impl ClMemory {
             )
         };
         Ok(Self { object, transfers })
-    }
-
-    /// For a fault page that no kernel is using.
-    pub fn clear_fault_codes(&self) -> Result<()> {
-        // SAFETY: a fault page has this size.
-        unsafe { self.write(&[0; Self::FAULT_PAGE_BYTES]) }
     }
 }
 
@@ -76,22 +68,5 @@ impl MemoryImpl for ClMemory {
 
     fn may_drop_in_use(&self) -> bool {
         self.object.may_drop_in_use()
-    }
-}
-
-impl FaultPage for ClMemory {
-    fn handle(&self) -> Handle {
-        self.object.handle()
-    }
-
-    fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
-        let mut codes = [0_u32; FAULT_SLOTS];
-        // SAFETY: a fault page has this size, and its launches have finished.
-        unsafe { self.read(bytemuck::cast_slice_mut(&mut codes))? };
-        let faults = faults_in(&codes[..used]);
-        if !faults.is_empty() {
-            self.clear_fault_codes()?;
-        }
-        Ok(faults)
     }
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::hal::{Address, Handle, MemoryImpl, lock};
 use crate::order::{Access, Usage};
@@ -242,6 +242,8 @@ impl Drop for Storage {
         let mut uses = Vec::new();
         // It fails only for foreign work that the driver can no longer run.
         let _ = self.usage().conflicts(Access::Write, None, &mut uses);
+        let memory: Arc<dyn MemoryImpl> = memory.into();
+        uses.retain(|stamp| !stamp.timeline.holds(&memory));
         self.context.releases().after(uses, Box::new(memory));
     }
 }

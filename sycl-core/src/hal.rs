@@ -94,6 +94,12 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
+    /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the backend
+    /// can free it at that moment. Returns whether it did.
+    fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {
+        false
+    }
+
     /// The longest pattern in a [`Command::Fill`], a power of two.
     fn max_fill_pattern(&self) -> usize;
 
@@ -175,6 +181,10 @@ pub const FAULT_SLOTS: usize = 256;
 pub trait FaultPage: Any + Send + Sync {
     /// What a kernel receives as its pointer to the codes.
     fn handle(&self) -> Handle;
+
+    /// Starts to read the page after its launches on `queue`, so that `collect` need not wait for a
+    /// busy device. A fence or a wait follows at once.
+    fn prefetch(&mut self, _queue: &dyn QueueImpl) {}
 
     /// Empties the first `used` slots, whose launches have finished, and returns their faults.
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;

@@ -4,8 +4,8 @@ use std::sync::mpsc;
 
 use sycl::prelude::*;
 
-use crate::harness::{Outcome, expect_error, in_child};
-use crate::kernels::{divide, gather, increment};
+use crate::harness::{Outcome, expect_error, in_child, need};
+use crate::kernels::{delay, divide, gather, increment, slow_copy, warm_up};
 
 tests! {
     on_each_device:
@@ -16,7 +16,8 @@ tests! {
         each_of_many_launches_has_its_own_outcome,
         a_poll_reports_a_fault,
         the_handler_gets_only_what_nobody_collected,
-        a_fault_prints_nothing_unless_nobody_collects_it;
+        a_fault_prints_nothing_unless_nobody_collects_it,
+        fault_reports_do_not_make_a_submission_or_a_poll_wait;
 }
 
 const FIRST_LINE: u32 = line!() + 3;
@@ -149,4 +150,19 @@ fn a_fault_prints_nothing_unless_nobody_collects_it(queue: &Queue) -> Outcome {
     assert!(line.contains("never collected") && line.contains("gather"), "{line}");
     assert_eq!(finished.stdout, "");
     Ok(())
+}
+
+fn fault_reports_do_not_make_a_submission_or_a_poll_wait(queue: &Queue) -> Outcome {
+    need(!queue.device().has(Aspect::Emulated), "a device that runs beside the host")?;
+    // A new context has no spare page for reports.
+    let queue = &Queue::with_context(&Context::new(queue.device())?, queue.device())?;
+    warm_up(queue)?;
+    let (input, mut out) = (Buffer::zeroed(queue, 512)?, Buffer::zeroed(queue, 512)?);
+    let short = queue.parallel_for(512, divide::bind(1, &mut out))?;
+    let rounds = delay(queue) * if queue.device().has(Aspect::Gpu) { 100 } else { 1 };
+    let long = queue.parallel_for(512, slow_copy::bind(rounds, &input, &mut out))?;
+    queue.parallel_for(512, divide::bind(1, &mut out))?;
+    while !short.poll()? {}
+    assert!(!long.poll()?);
+    Ok(queue.wait()?)
 }

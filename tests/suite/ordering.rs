@@ -2,7 +2,7 @@
 
 use sycl::prelude::*;
 
-use crate::harness::Outcome;
+use crate::harness::{Outcome, in_child, need};
 use crate::kernels::{add, delay, increment, slow_copy, warm_up};
 use crate::language::oracle::Random;
 
@@ -17,6 +17,9 @@ tests! {
         a_buffer_dropped_in_use_lasts_until_the_command_ends,
         dropping_a_queue_waits_for_its_commands,
         random_commands_on_three_queues_act_in_submission_order;
+    on_each_device(|device| device.has(Aspect::Native)):
+        thousands_of_busy_queues_all_finish,
+        dropped_buffers_are_freed_while_the_host_waits;
 }
 
 /// A second queue, and buffers of one element that hold 1, 2 and 3.
@@ -136,4 +139,40 @@ fn random_commands_on_three_queues_act_in_submission_order(queue: &Queue) -> Out
     kept.iter().try_for_each(Event::wait)?;
     assert_eq!(buffers.map(|buffer| buffer.to_vec().unwrap()[0]), model);
     Ok(())
+}
+
+fn thousands_of_busy_queues_all_finish(queue: &Queue) -> Outcome {
+    let (input, mut start) = (Buffer::filled(queue, 1, 1)?, Buffer::zeroed(queue, 1)?);
+    let mut work = Vec::new();
+    for _ in 0..5000 {
+        work.push((Queue::new(queue.device())?, Buffer::from_slice(queue, &[0; 256])?));
+    }
+    let started = queue.parallel_for(1, slow_copy::bind(10 * delay(queue), &input, &mut start))?;
+    for (queue, numbers) in &mut work {
+        queue.wait_for(&started)?;
+        queue.parallel_for(256, increment::bind(numbers))?;
+    }
+    for (_, numbers) in &work {
+        assert_eq!(numbers.to_vec()?, [1; 256]);
+    }
+    Ok(())
+}
+
+fn dropped_buffers_are_freed_while_the_host_waits(queue: &Queue) -> Outcome {
+    need(cfg!(target_os = "linux"), "Linux, to read the peak of memory use")?;
+    let peak_mebibytes = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let kibibytes = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next();
+        kibibytes.unwrap().parse::<usize>().unwrap() >> 10
+    };
+    let body = || {
+        let before = peak_mebibytes();
+        for _ in 0..40 {
+            Buffer::filled(queue, 64 << 20, 1_u8)?;
+        }
+        queue.wait()?;
+        assert!(peak_mebibytes() - before < 4 * 64, "{} MiB", peak_mebibytes() - before);
+        Ok(())
+    };
+    in_child(|child| child, body).map(drop)
 }

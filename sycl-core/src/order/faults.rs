@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use super::failures::Failures;
-use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Program, lock};
+use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Program, QueueImpl, lock};
 use crate::{Device, Errc, Error, Result};
 
 pub(super) struct Page {
@@ -62,6 +62,14 @@ impl FaultLog {
         }
     }
 
+    /// As `seal`, for a queue that is about to be fenced or finished.
+    pub fn seal_on(&mut self, queue: &dyn QueueImpl) {
+        if let Some(page) = &mut self.open {
+            page.memory.prefetch(queue);
+        }
+        self.seal();
+    }
+
     pub fn seal(&mut self) {
         self.sealed.extend(self.open.take());
     }
@@ -106,9 +114,12 @@ fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
             None => ("a stray write damaged its fault report".into(), None),
         },
     };
-    let (file, line) = source.unwrap_or_else(|| (info.file().into(), info.line()));
+    let place = match source {
+        Some((file, line)) => format!("at {file}:{line}"),
+        None => format!("in {}", info.file()),
+    };
     let message = format!(
-        "kernel `{}` faulted at {file}:{line}: {message}. \
+        "kernel `{}` faulted {place}: {message}. \
          The buffers that it writes are incomplete; the queue is still usable.",
         info.short_name()
     );

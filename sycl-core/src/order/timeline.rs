@@ -8,7 +8,7 @@ use super::failures::Failures;
 use super::faults::FaultLog;
 use crate::context::DeviceState;
 use crate::event::EventState;
-use crate::hal::{Command, FaultPage, Fence, Program, QueueImpl, lock};
+use crate::hal::{Command, FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
 use crate::{Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last time.
@@ -165,6 +165,11 @@ impl Timeline {
         Ok(())
     }
 
+    /// Whether the queue has taken a clone of `memory`, to drop after all that is in it now.
+    pub fn holds(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
+        self.lock().state.native.as_ref().is_some_and(|native| native.hold(memory))
+    }
+
     pub fn lend_buffer(&self) {
         self.lock().state.lends_buffers = true;
     }
@@ -212,7 +217,12 @@ impl Locked<'_> {
     fn finish(mut self) -> Result<()> {
         let Some(native) = self.state.native.clone() else { return Ok(()) };
         let (timeline, submitted) = (self.timeline, self.state.submitted);
-        self.state.faults.seal();
+        // A read behind foreign work would hold up whoever waits for our commands alone.
+        if self.state.exposed {
+            self.state.faults.seal();
+        } else {
+            self.state.faults.seal_on(&*native);
+        }
         drop(self);
         native.finish()?;
         timeline.lock().advance(submitted);
@@ -240,7 +250,10 @@ impl Locked<'_> {
         }
         let fence = match (state.tip.take(), &state.native) {
             (Some(tip), _) => tip,
-            (None, Some(native)) => native.record(None)?,
+            (None, Some(native)) => {
+                state.faults.seal_on(&**native);
+                native.record(None)?
+            }
             (None, None) => return Ok(()),
         };
         if let Some(newest) = &state.newest {

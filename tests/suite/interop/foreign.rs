@@ -103,6 +103,11 @@ pub fn has_handles(device: &Device) -> bool {
     device.has(Aspect::Offload)
 }
 
+/// A simulator runs commands inside the call that flushes them, so a gate would stop the host.
+pub fn has_gates(device: &Device) -> bool {
+    has_handles(device) && !device.has(Aspect::Emulated)
+}
+
 /// The application for `queue`'s context.
 pub fn beside(queue: &Queue) -> Box<dyn Foreign> {
     match queue.backend() {

@@ -4,12 +4,12 @@
 
 use sycl::prelude::*;
 
-use super::foreign::{beside, has_handles};
+use super::foreign::{beside, has_gates};
 use crate::harness::Outcome;
 use crate::kernels::{add, delay, increment, slow_copy, warm_up};
 
 tests! {
-    on_each_device(has_handles):
+    on_each_device(has_gates):
         a_kernel_runs_between_foreign_commands_on_one_stream,
         a_kernel_waits_for_events_of_two_streams_in_either_order,
         a_marker_lets_another_queue_wait_for_foreign_work,

@@ -7,18 +7,18 @@ use sycl::backend::opencl::OpenCl;
 use sycl::ext::oneapi::backend::cuda::Cuda;
 use sycl::prelude::*;
 
-use super::foreign::{beside, has_handles};
+use super::foreign::{beside, has_gates, has_handles};
 use crate::harness::{Outcome, expect_error};
 use crate::kernels::{add, gather, increment};
 
 tests! {
     on_each_device: the_wrong_backend_is_a_mismatch;
+    on_each_device(has_gates): a_guard_is_dropped_once_the_work_has_finished;
     on_each_device(has_handles):
         an_object_rebuilt_from_its_handle_is_the_original,
         an_imported_object_gives_its_own_handle_back,
         kept_handles_stay_usable_and_can_then_be_destroyed,
         transferred_handles_work,
-        a_guard_is_dropped_once_the_work_has_finished,
         memory_that_is_null_or_too_short_is_refused,
         borrowed_memory_is_an_argument_with_checked_bounds,
         imports_refuse_objects_of_another_backend;

@@ -35,6 +35,8 @@ fn hard_to_round() -> impl Iterator<Item = i128> {
 }
 
 fn integers_cast_as_on_the_host(queue: &Queue) -> Outcome {
+    let rounds_once = queue.device().platform().name() != "Oclgrind";
+    need(rounds_once, "a driver that, unlike Oclgrind, does not go to f32 by way of f64")?;
     macro_rules! each {
         ($($kernel:ident $ty:ty),*) => {
             $(compare_casts!(queue, $kernel, $ty, hard_to_round(), |x| x, (x > 1) as u64;)?;)*

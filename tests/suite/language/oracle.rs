@@ -77,6 +77,9 @@ pub(crate) use operations;
 /// The most inputs that are tried for each kind of fault, since each takes a launch.
 const FAULTS_TRIED: usize = 12;
 
+/// About the most pairs that a simulator gets, since it is thousands of times slower.
+const PAIRS_SIMULATED: usize = 100;
+
 impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
     fn on_device(&self, queue: &Queue, operation: u32, pairs: &[(T, T)]) -> Result<Vec<R>> {
         let (a, b): (Vec<T>, Vec<T>) = pairs.iter().copied().unzip();
@@ -95,9 +98,12 @@ impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
         pairs: &[(T, T)],
         agree: impl Fn(&str, R, R) -> bool,
     ) -> Outcome {
+        let most = if queue.device().has(Aspect::Emulated) { PAIRS_SIMULATED } else { usize::MAX };
+        // An odd step does not keep to a few columns of a table of pairs.
+        let pairs = pairs.iter().step_by(pairs.len().div_ceil(most) | 1);
         for (operation, text) in (0..).zip(operations) {
             let (mut sound, mut expected, mut panics) = (Vec::new(), Vec::new(), BTreeMap::new());
-            for &(a, b) in pairs {
+            for &(a, b) in pairs.clone() {
                 let mut out = R::zeroed();
                 match on_host(|| (self.function)(operation, &a, &b, &mut out)) {
                     Ok(()) => {

@@ -1,0 +1,89 @@
+//! The memory in which kernels report faults.
+//!
+//! A CPU driver delays even a tiny transfer while a kernel has all of its threads. So a page is never
+//! written from the host, and is read in the order of its own queue where that is possible.
+
+use std::ptr::null;
+use std::sync::Arc;
+
+use opencl3::command_queue::enqueue_read_buffer;
+use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, create_buffer};
+use opencl3::types::CL_NON_BLOCKING;
+use sycl_core::hal::{
+    EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, QueueImpl, faults_in,
+};
+use sycl_core::{Ownership, Result};
+
+use crate::driver::Explain;
+use crate::memory::ClMemory;
+use crate::object::{Kind, Object, raw};
+use crate::queue::{ClEvent, ClQueue};
+
+const ACTION: &str = "allocate memory for fault reports";
+const BYTES: usize = FAULT_SLOTS * size_of::<u32>();
+
+pub struct ClFaultPage {
+    /// The read that is filling `codes`.
+    prefetch: Option<ClEvent>,
+    /// A `Vec` and not a `Box`, which would claim sole access each time the page moves.
+    codes: Vec<u32>,
+    memory: ClMemory,
+    context: Object,
+}
+
+fn zeros(context: &Object) -> Result<Object> {
+    let (flags, mut zeros) = (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, [0_u8; BYTES]);
+    // SAFETY: the driver copies that many bytes at once, and the new buffer's reference is ours.
+    unsafe {
+        let memory = create_buffer(context.raw(), flags, BYTES, zeros.as_mut_ptr().cast());
+        Ok(Object::adopt(Kind::MEMORY, memory.or_cannot(ACTION)?))
+    }
+}
+
+impl ClFaultPage {
+    pub fn allocate(context: &Object, transfers: Arc<ClQueue>) -> Result<Self> {
+        // SAFETY: the context is alive.
+        let context = unsafe { Object::import(Kind::CONTEXT, context.raw(), Ownership::Keep) };
+        let context = context.or_cannot(ACTION)?;
+        let memory = ClMemory { object: zeros(&context)?, transfers };
+        Ok(Self { prefetch: None, codes: vec![0; FAULT_SLOTS], memory, context })
+    }
+}
+
+impl FaultPage for ClFaultPage {
+    fn handle(&self) -> Handle {
+        self.memory.handle()
+    }
+
+    fn prefetch(&mut self, queue: &dyn QueueImpl) {
+        let (queue, memory) = (raw(queue.handle()), self.memory.object.raw());
+        let codes = self.codes.as_mut_ptr().cast();
+        // SAFETY: `codes` is as long as the memory, and is left alone until the read has finished.
+        let read = unsafe {
+            let read =
+                enqueue_read_buffer(queue, memory, CL_NON_BLOCKING, 0, BYTES, codes, 0, null());
+            ClEvent::adopt(read)
+        };
+        // After a failure `collect` reads the page itself.
+        self.prefetch = read.ok();
+    }
+
+    fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
+        match self.prefetch.take() {
+            Some(read) => read.wait()?,
+            // SAFETY: `codes` is as long as the memory, whose launches have finished.
+            None => unsafe { self.memory.read(bytemuck::cast_slice_mut(&mut self.codes))? },
+        }
+        let faults = faults_in(&self.codes[..used]);
+        if !faults.is_empty() {
+            self.memory.object = zeros(&self.context)?;
+        }
+        Ok(faults)
+    }
+}
+
+impl Drop for ClFaultPage {
+    fn drop(&mut self) {
+        let _ = self.prefetch.as_ref().map(ClEvent::wait);
+    }
+}
