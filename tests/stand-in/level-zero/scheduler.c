@@ -106,11 +106,12 @@ static void leave_stream(Command *command) {
   *(command->earlier ? &command->earlier->later : &stream->first) = command->later;
   *(command->later ? &command->later->earlier : &stream->last) = command->earlier;
   if (!stream->first) {
-    Stream **link = &busy_streams;
-    while (*link != stream) {
-      link = &(*link)->next;
+    for (Stream **link = &busy_streams; *link; link = &(*link)->next) {
+      if (*link == stream) {
+        *link = stream->next;
+        return;
+      }
     }
-    *link = stream->next;
   }
 }
 
@@ -130,16 +131,25 @@ static void finish(Command *command) {
   pthread_cond_broadcast(&progress);
 }
 
-static void *work(void *unused);
+static void *work(void *queue);
+
+static void start_worker(void) {
+  cl_command_queue queue =
+      clCreateCommandQueueWithProperties(opencl.context, opencl.device, NULL, NULL);
+  pthread_t thread;
+  if (!queue || pthread_create(&thread, NULL, work, queue)) {
+    abort();
+  }
+  pthread_detach(thread);
+  workers++;
+  idle_workers++;
+}
 
 static void wake_worker(void) {
-  pthread_t thread;
   if (idle_workers) {
     pthread_cond_signal(&work_changed);
-  } else if (workers < MAX_WORKERS && !pthread_create(&thread, NULL, work, NULL)) {
-    pthread_detach(thread);
-    workers++;
-    idle_workers++;
+  } else if (workers < MAX_WORKERS && !is_exiting) {
+    start_worker();
   }
 }
 
@@ -168,9 +178,7 @@ static void run_unlocked(Command *command, cl_command_queue queue) {
   }
 }
 
-static void *work(void *unused) {
-  cl_command_queue queue =
-      clCreateCommandQueueWithProperties(opencl.context, opencl.device, NULL, NULL);
+static void *work(void *queue) {
   pthread_mutex_lock(&books_lock);
   for (;;) {
     uint64_t alarm = NEVER;
