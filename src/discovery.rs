@@ -8,6 +8,10 @@ type Discover = fn() -> Result<Vec<Platform>>;
 const ENABLED: &[(Backend, Discover)] = &[
     #[cfg(feature = "cuda")]
     (Backend::ExtOneapiCuda, sycl_ext_oneapi_cuda::platforms),
+    #[cfg(feature = "hip")]
+    (Backend::ExtOneapiHip, sycl_ext_oneapi_hip::platforms),
+    #[cfg(feature = "level-zero")]
+    (Backend::ExtOneapiLevelZero, sycl_ext_oneapi_level_zero::platforms),
     #[cfg(feature = "opencl")]
     (Backend::OpenCl, sycl_opencl::platforms),
     (Backend::ExtOneapiNativeCpu, sycl_native_cpu::platforms),

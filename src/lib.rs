@@ -1,12 +1,13 @@
-//! A SYCL 2020 runtime for stable Rust. A kernel is a Rust function, and runs on CUDA, on OpenCL,
-//! or on the CPU with nothing installed. Native handles convert to and from the types here.
+//! A SYCL 2020 runtime for stable Rust. A kernel is a Rust function, and runs on CUDA, HIP, Level
+//! Zero or OpenCL, or on the CPU with nothing installed. Native handles convert to and from the types
+//! here.
 //!
 //! ```
 #![doc = include_str!("../examples/saxpy.rs")]
 //! ```
 //!
-//! The features `cuda` and `opencl` choose backends, and both are on by default. A backend loads its
-//! driver at run time, so a program built with it still runs where the driver is absent.
+//! The features `cuda`, `hip`, `level-zero` and `opencl` choose backends, and all are on by default. A
+//! backend loads its driver at run time, so a program built with it still runs where that is absent.
 
 #![forbid(unsafe_code)]
 
@@ -37,6 +38,10 @@ pub mod ext {
         pub mod backend {
             #[cfg(feature = "cuda")]
             pub use sycl_ext_oneapi_cuda as cuda;
+            #[cfg(feature = "hip")]
+            pub use sycl_ext_oneapi_hip as hip;
+            #[cfg(feature = "level-zero")]
+            pub use sycl_ext_oneapi_level_zero as level_zero;
         }
     }
 }

@@ -10,7 +10,7 @@ use sycl::prelude::*;
 use crate::measure::{compare, print_heading};
 use crate::{Arrays, Result, SCALE};
 
-const SOURCE: &str = r#"
+const SOURCE: &std::ffi::CStr = cr#"
 extern "C" __global__ void triad(double scale, const double* __restrict__ b,
                                  const double* __restrict__ c, double* __restrict__ a, size_t n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
@@ -103,8 +103,14 @@ pub fn run(device: &Device) -> Result {
         let driver = CudaLibrary::new("libcuda.so.1")?;
         check(driver.cuCtxPushCurrent_v2(context))?;
         check(driver.cuDriverGetVersion(&raw mut version))?;
-        let image = cuda::compile("triad", SOURCE, architecture, version / 1000)?;
-        check(driver.cuModuleLoadData(&raw mut module, image.as_ptr().cast()))?;
+        let image = cuda::compile(&"the triad", SOURCE, &[], architecture, version / 1000)?;
+        check(driver.cuModuleLoadDataEx(
+            &raw mut module,
+            image.as_ptr().cast(),
+            0,
+            null_mut(),
+            null_mut(),
+        ))?;
         check(driver.cuModuleGetFunction(&raw mut function, module, c"triad".as_ptr()))?;
         driver
     };

@@ -1,14 +1,15 @@
 //! Finds NVRTC and compiles with it. It needs no driver and no device.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::ptr;
 use std::sync::OnceLock;
 
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, python_package_folders,
 };
+use sycl_driver::rtc::{Output, Rtc};
 
 use crate::BACKEND;
 use crate::sys::nvrtc::*;
@@ -18,9 +19,9 @@ const OLDEST_PLAIN_MAJOR: i32 = 12;
 
 struct Nvrtc {
     library: NvrtcLibrary,
+    rtc: Rtc<_nvrtcProgram>,
     /// Compute capabilities, as 90 for 9.0.
     architectures: Vec<i32>,
-    version: (i32, i32),
 }
 
 /// Succeeds if an NVRTC is installed whose output suits a driver for CUDA `driver_major`.
@@ -31,11 +32,17 @@ pub fn check_available(driver_major: i32) -> Result<()> {
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to
-/// know it.
-pub fn compile(name: &str, source: &str, architecture: u32, driver_major: i32) -> Result<Vec<u8>> {
-    nvrtc(driver_major).and_then(|nvrtc| nvrtc.compile(source, architecture.cast_signed())).map_err(
-        |why| Error::of(BACKEND, Errc::Build, format!("cannot compile kernel `{name}`: {why}")),
-    )
+/// know it. `what` names the source in errors.
+pub fn compile(
+    what: &dyn Display,
+    source: &CStr,
+    options: &[CString],
+    architecture: u32,
+    driver_major: i32,
+) -> Result<Vec<u8>> {
+    nvrtc(driver_major)
+        .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
+        .map_err(|why| Error::of(BACKEND, Errc::Build, format!("cannot compile {what}: {why}")))
 }
 
 fn nvrtc(driver_major: i32) -> Result<&'static Nvrtc, String> {
@@ -83,112 +90,66 @@ impl Nvrtc {
         // SAFETY: a library with these symbols is NVRTC, whose types the bindings have.
         let (library, path) =
             search.load(|library| unsafe { NvrtcLibrary::from_library(library) })?;
-        let mut nvrtc = Self { library, architectures: Vec::new(), version: (0, 0) };
-        let mut count = 0;
+        let (mut major, mut minor, mut count) = (0, 0, 0);
+        // SAFETY: the call gets room for what it writes.
+        unsafe { library.nvrtcVersion(&raw mut major, &raw mut minor) };
+        let rtc = Rtc {
+            title: format!("NVRTC {major}.{minor}"),
+            file_name: c"kernel.cu",
+            create: library.nvrtcCreateProgram,
+            compile: library.nvrtcCompileProgram,
+            destroy: library.nvrtcDestroyProgram,
+            status_name: library.nvrtcGetErrorString,
+            log: Output(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog),
+        };
         // SAFETY: each call gets room for what it writes.
-        unsafe {
-            let (major, minor) = &mut nvrtc.version;
-            nvrtc.library.nvrtcVersion(major, minor);
-            nvrtc.check(nvrtc.library.nvrtcGetNumSupportedArchs(&raw mut count))?;
+        let architectures = unsafe {
+            rtc.check(library.nvrtcGetNumSupportedArchs(&raw mut count))?;
             let mut architectures = vec![0; count.unsigned_abs() as usize];
-            nvrtc.check(nvrtc.library.nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
-            nvrtc.architectures = architectures;
-        }
-        nvrtc.load_builtins_beside(&path);
-        Ok(nvrtc)
-    }
-
-    /// NVRTC opens this companion by its bare name, which fails outside the loader's own folders
-    /// unless it is loaded already.
-    fn load_builtins_beside(&self, nvrtc: &Path) {
-        let (major, minor) = self.version;
-        let builtins = nvrtc.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+            rtc.check(library.nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
+            architectures
+        };
+        // NVRTC opens this companion by its bare name, which fails outside the loader's own folders
+        // unless it is loaded already.
+        let builtins = path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
         // SAFETY: it is part of the NVRTC that is loaded already. If it is missing, compiling says so.
         std::mem::forget(unsafe { Library::new(&builtins) });
+        Ok(Self { library, rtc, architectures })
     }
 
-    fn check(&self, status: nvrtcResult) -> Result<(), String> {
-        if status == NVRTC_SUCCESS {
-            return Ok(());
-        }
-        // SAFETY: NVRTC returns a static C string for any status.
-        let name = unsafe { CStr::from_ptr(self.library.nvrtcGetErrorString(status)) };
-        Err(format!(
-            "NVRTC {}.{} returned {}.",
-            self.version.0,
-            self.version.1,
-            name.to_string_lossy()
-        ))
-    }
-
-    fn compile(&self, source: &str, architecture: i32) -> Result<Vec<u8>, String> {
-        let Some(&known) = self.architectures.iter().filter(|&&known| known <= architecture).max()
+    fn compile(
+        &self,
+        source: &CStr,
+        options: &[CString],
+        architecture: i32,
+    ) -> Result<Vec<u8>, String> {
+        let Self { library, rtc, architectures } = self;
+        let Some(&known) = architectures.iter().filter(|&&known| known <= architecture).max()
         else {
             return Err(format!(
-                "NVRTC {}.{} no longer supports sm_{architecture}. Set SYCL_NVRTC_LIBRARY to an older one.",
-                self.version.0, self.version.1
+                "{} no longer supports sm_{architecture}. Set SYCL_NVRTC_LIBRARY to an older one.",
+                rtc.title
             ));
         };
-        let is_exact = known == architecture;
-        let target =
-            format!("--gpu-architecture={}_{known}\0", if is_exact { "sm" } else { "compute" });
-        // Rust never fuses a multiplication with an addition.
-        let options = [target.as_ptr().cast(), c"--fmad=false".as_ptr()];
-        let source = CString::new(source).map_err(|_| "the source contains a zero byte.")?;
-
-        let library = &self.library;
-        let mut program = Program { nvrtc: self, handle: ptr::null_mut() };
-        // SAFETY: every string ends in a zero, and the counts are the arrays' lengths.
-        let status = unsafe {
-            let (handle, name, none) =
-                (&raw mut program.handle, c"kernel.cu".as_ptr(), ptr::null());
-            self.check(library.nvrtcCreateProgram(handle, source.as_ptr(), name, 0, none, none))?;
-            library.nvrtcCompileProgram(program.handle, options.len() as i32, options.as_ptr())
+        let target = CString::new(match known == architecture {
+            true => format!("--gpu-architecture=sm_{known}"),
+            false => format!("--gpu-architecture=compute_{known}"),
+        });
+        let own_target = options.iter().find(|option| names_a_target(option));
+        let target = own_target.cloned().or(target.ok()).unwrap_or_default();
+        let code = match target.to_string_lossy().contains("compute_") {
+            true => Output(library.nvrtcGetPTXSize, library.nvrtcGetPTX),
+            false => Output(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN),
         };
-        if let Err(why) = self.check(status) {
-            let log = program.output(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog)?;
-            let log = String::from_utf8_lossy(&log);
-            let log = log.trim_end_matches(['\0', '\n']);
-            return Err(format!(
-                "{why} Set SYCL_DUMP to a folder to see the source. Its log:\n{log}"
-            ));
-        }
-        if is_exact {
-            program.output(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN)
-        } else {
-            program.output(library.nvrtcGetPTXSize, library.nvrtcGetPTX)
-        }
+        let options = options.iter().filter(|option| !names_a_target(option)).chain([&target]);
+        // SAFETY: the functions are NVRTC's.
+        unsafe { rtc.compile(source, options, &code) }
     }
 }
 
-struct Program<'a> {
-    nvrtc: &'a Nvrtc,
-    handle: nvrtcProgram,
-}
-
-impl Program<'_> {
-    /// One of the program's outputs, through its pair of functions.
-    fn output(
-        &self,
-        size_of: unsafe extern "C" fn(nvrtcProgram, *mut usize) -> nvrtcResult,
-        copy_to: unsafe extern "C" fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
-    ) -> Result<Vec<u8>, String> {
-        let mut size = 0;
-        // SAFETY: the program is alive, and the buffer has the size that NVRTC asked for.
-        unsafe {
-            self.nvrtc.check(size_of(self.handle, &raw mut size))?;
-            let mut bytes = vec![0_u8; size.max(1)];
-            self.nvrtc.check(copy_to(self.handle, bytes.as_mut_ptr().cast()))?;
-            Ok(bytes)
-        }
-    }
-}
-
-impl Drop for Program<'_> {
-    fn drop(&mut self) {
-        if !self.handle.is_null() {
-            // SAFETY: the program is ours.
-            unsafe { self.nvrtc.library.nvrtcDestroyProgram(&raw mut self.handle) };
-        }
-    }
+/// A user may need a target of their own, such as `sm_90a`.
+fn names_a_target(option: &CStr) -> bool {
+    ["-arch", "--gpu-architecture"]
+        .iter()
+        .any(|name| option.to_bytes().starts_with(name.as_bytes()))
 }

@@ -1,13 +1,14 @@
 //! Lists the devices, and makes their contexts.
 
-use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
 use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::stream::{Status, StreamContext};
+use sycl_driver::status::{Status, text_in};
+use sycl_driver::stream::StreamContext;
+use sycl_driver::{call, fetch};
 
-use crate::driver::{Driver, call, driver, fetch};
+use crate::driver::{Driver, driver};
 use crate::sys::cuda::*;
 use crate::{BACKEND, compile};
 
@@ -70,12 +71,13 @@ fn describe(
     let info = DeviceInfo {
         handle: device as Handle,
         device_type: DeviceType::Gpu,
-        name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+        name: text_in(&name),
         vendor: VENDOR.into(),
         version: format!("{major}.{minor}"),
         driver_version: driver_version.into(),
         max_compute_units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         max_work_group_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
+        sub_group_sizes: vec![attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)? as usize],
         global_mem_size: memory,
         local_mem_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
         max_mem_alloc_size: memory,

@@ -1,44 +1,27 @@
 //! Loads and starts the driver, and turns its status codes into errors.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 use std::fmt::Display;
 use std::ptr;
 use std::sync::OnceLock;
 
 use sycl_core::{Errc, Error, Result};
-use sycl_driver::library::Search;
-use sycl_driver::stream::{Failure, Status};
+use sycl_driver::library::{Library, Search, optional};
+use sycl_driver::status::{Failure, text_at};
+use sycl_driver::{call, fetch};
 
 use crate::BACKEND;
 use crate::sys::cuda::*;
 
 pub struct Driver {
     pub library: CudaLibrary,
+    /// From CUDA 12.3.
+    pub function_name: cuFuncGetName_t,
+    /// From CUDA 12.4.
+    pub parameter_info: cuFuncGetParamInfo_t,
     /// The newest CUDA that the driver supports, as major and minor.
     pub version: (i32, i32),
 }
-
-/// Calls a driver function, and names it in the failure.
-macro_rules! call {
-    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::check(stringify!($function), $driver.library.$function($($argument),*))
-    };
-}
-pub(crate) use call;
-
-#[inline]
-pub fn check(call: &'static str, status: CUresult) -> Status {
-    if status == CUDA_SUCCESS { Ok(()) } else { Err(Failure { call, status }) }
-}
-
-/// What a driver function writes through its first argument.
-macro_rules! fetch {
-    ($driver:expr, $function:ident(_ $(, $argument:expr)* $(,)?)) => {{
-        let mut result = Default::default();
-        $crate::driver::call!($driver, $function(&raw mut result $(, $argument)*)).map(|()| result)
-    }};
-}
-pub(crate) use fetch;
 
 pub fn driver() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
@@ -57,11 +40,8 @@ impl Driver {
             folders: &["/usr/local/nvidia/lib64".into(), "/usr/lib/wsl/lib".into()],
             install: "Install NVIDIA's driver",
         };
-        // SAFETY: a library with these symbols is the CUDA driver, whose types the bindings have.
-        let (library, _) = search
-            .load(|library| unsafe { CudaLibrary::from_library(library) })
-            .map_err(|why| Error::of(BACKEND, Errc::Platform, why))?;
-        let mut driver = Self { library, version: (0, 0) };
+        let (mut driver, _) =
+            search.load(Self::bind).map_err(|why| Error::of(BACKEND, Errc::Platform, why))?;
         // SAFETY: neither call takes a handle.
         match unsafe {
             call!(driver, cuInit(0)).and_then(|()| fetch!(driver, cuDriverGetVersion(_)))
@@ -79,18 +59,26 @@ impl Driver {
         }
     }
 
+    fn bind(library: Library) -> Result<Self, libloading::Error> {
+        // SAFETY: a library with these symbols is the CUDA driver, whose types the bindings have.
+        unsafe {
+            Ok(Self {
+                function_name: optional(&library, "cuFuncGetName"),
+                parameter_info: optional(&library, "cuFuncGetParamInfo"),
+                library: CudaLibrary::from_library(library)?,
+                version: (0, 0),
+            })
+        }
+    }
+
     #[cold]
-    pub fn error(&self, action: &dyn Display, Failure { call, status }: Failure) -> Error {
-        let (code, cure) = diagnose(status);
+    pub fn error(&self, action: &dyn Display, failure: Failure) -> Error {
+        let status = failure.status;
         // A stub has no texts, and a driver that has shut down gives none.
         let name = self.text(self.library.cuGetErrorName, status).unwrap_or("an error".into());
         let text = self.text(self.library.cuGetErrorString, status);
         let text = text.map(|text| format!(": {text}")).unwrap_or_default();
-        Error::of(
-            BACKEND,
-            code,
-            format!("cannot {action}: {call} returned {name} ({status}){text}. {cure}"),
-        )
+        failure.explain(BACKEND, action, &format_args!("{name} ({status}){text}"), diagnose(status))
     }
 
     fn text(
@@ -100,10 +88,7 @@ impl Driver {
     ) -> Option<String> {
         let mut text = ptr::null();
         // SAFETY: on success the driver stores a pointer to a static C string.
-        unsafe {
-            let described = describe(status, &raw mut text) == CUDA_SUCCESS && !text.is_null();
-            described.then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
-        }
+        unsafe { (describe(status, &raw mut text) == CUDA_SUCCESS).then(|| text_at(text))? }
     }
 }
 
@@ -133,8 +118,8 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
         | CUDA_ERROR_NO_BINARY_FOR_GPU
         | CUDA_ERROR_UNSUPPORTED_PTX_VERSION => (
             Errc::Build,
-            "NVRTC may be newer than the driver. Update the driver, or set SYCL_NVRTC_LIBRARY to an \
-             older NVRTC.",
+            "The code is not valid for this GPU, or its compiler is newer than the driver. Compile it \
+             for this GPU, update the driver, or set SYCL_NVRTC_LIBRARY to an older NVRTC.",
         ),
         CUDA_ERROR_INVALID_VALUE
         | CUDA_ERROR_INVALID_DEVICE
@@ -142,6 +127,9 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
         | CUDA_ERROR_INVALID_HANDLE
         | CUDA_ERROR_CONTEXT_IS_DESTROYED => {
             (Errc::Invalid, "Check that every imported handle is alive and of this context.")
+        }
+        CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES => {
+            (Errc::Runtime, "Use smaller work-groups, and check the arguments' sizes.")
         }
         CUDA_ERROR_NOT_SUPPORTED => (Errc::FeatureNotSupported, "Use a newer driver or device."),
         CUDA_ERROR_ILLEGAL_ADDRESS

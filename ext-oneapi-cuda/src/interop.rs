@@ -1,24 +1,19 @@
 //! Conversions between CUDA's handles and the core types.
 
-use std::ptr::with_exposed_provenance_mut as native;
-
-use sycl_core::hal::Handle;
+use sycl_core::hal::{FromHandle, Handle, QueueImpl};
 use sycl_core::{
-    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Ownership, Platform, Pod, Queue,
-    Result,
+    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Kernel, KernelBundle, Ownership,
+    Platform, Pod, Queue, Result,
 };
-use sycl_driver::import::{expect_non_null, expect_pointer_to, expect_room, find_device, refusal};
-use sycl_driver::stream::StreamApi;
+use sycl_driver::import::{expect_non_null, refusal};
+use sycl_driver::stream::{StreamApi, import};
+use sycl_driver::{call, fetch};
 
-use crate::driver::{Driver, call, driver, fetch};
+use crate::driver::{Driver, driver};
 use crate::sys::cuda::*;
 use crate::{BACKEND, platforms};
 
 type StreamContext = sycl_driver::stream::StreamContext<Driver>;
-
-const NULL_STREAM: Handle = 0;
-const LEGACY_STREAM: Handle = 1;
-const PER_THREAD_STREAM: Handle = 2;
 
 /// Selects CUDA's handles in `get_native::<Cuda>()`.
 #[derive(Debug)]
@@ -32,48 +27,30 @@ impl Interop for Cuda {
     type Queue = CUstream;
     type Event = CUevent;
     type Buffer = CUdeviceptr;
+    type KernelBundle = CUmodule;
+    type Kernel = CUfunction;
 
     fn platform(_: Handle, devices: Vec<CUdevice>) -> Vec<CUdevice> {
         devices
     }
 
-    fn device(handle: Handle) -> CUdevice {
-        handle as CUdevice
+    fn context(handle: Handle) -> Result<CUcontext> {
+        Ok(FromHandle::from_handle(handle))
     }
 
-    fn context(handle: Handle) -> CUcontext {
-        native(handle)
-    }
-
-    fn queue(handle: Handle) -> CUstream {
-        native(handle)
-    }
-
-    fn event(handle: Handle) -> CUevent {
-        native(handle)
-    }
-
-    fn buffer(handle: Handle) -> CUdeviceptr {
-        handle as CUdeviceptr
+    fn queue(stream: &dyn QueueImpl) -> CUstream {
+        FromHandle::from_handle(stream.handle())
     }
 }
 
 /// The platform that has these devices. CUDA has no handle for it.
 pub fn make_platform(devices: &[CUdevice]) -> Result<Platform> {
-    let devices = devices.iter().map(|&device| make_device(device)).collect::<Result<Vec<_>>>()?;
-    let empty = || refusal(BACKEND, "platform", "the list is empty. Give at least one device.");
-    devices.first().map(|device| device.platform().clone()).ok_or_else(empty)
+    import::platform::<Driver>(&platforms()?, devices)
 }
 
 /// The device with this handle, which is also its ordinal in the runtime API.
 pub fn make_device(device: CUdevice) -> Result<Device> {
-    let platforms = platforms()?;
-    find_device(&platforms, device as Handle).ok_or_else(|| {
-        let last = platforms[0].devices().len() - 1;
-        let why =
-            format!("{device} is not among the devices 0 to {last}. Check CUDA_VISIBLE_DEVICES.");
-        refusal(BACKEND, "device", why)
-    })
+    import::device::<Driver>(&platforms()?, device)
 }
 
 /// The context with this handle. A primary context gives the device's default context, and
@@ -150,43 +127,20 @@ pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership
     BACKEND.expect(device.backend(), "device")?;
     let driver = driver()?;
     let error = |failure| driver.error(&"import the stream", failure);
-    let refuse = |why: &str| Err(refusal(BACKEND, "stream", why));
     let handle = stream.expose_provenance();
-    let context = match (handle, &ownership) {
-        (PER_THREAD_STREAM, _) => {
-            return refuse(
-                "the per-thread stream differs from thread to thread, and a queue is one stream. \
-                 Create a stream, or use the legacy one.",
-            );
-        }
-        (NULL_STREAM | LEGACY_STREAM, Ownership::Transfer) => {
-            return refuse("a default stream cannot be destroyed. Use `Ownership::Keep`.");
-        }
-        // SAFETY: a current context is alive, and the caller promises that it stays so.
-        (NULL_STREAM | LEGACY_STREAM, _) => unsafe {
+    // SAFETY: the caller's promise covers the stream, and its context or the current one.
+    unsafe {
+        let context = if import::is_default_stream::<Driver>(handle, &ownership)? {
             let current = fetch!(driver, cuCtxGetCurrent(_)).map_err(error)?;
-            let current =
-                (!current.is_null()).then(|| wrap_context(driver, current)).transpose()?;
-            match current {
+            match (!current.is_null()).then(|| wrap_context(driver, current)).transpose()? {
                 Some((context, _)) if context.devices().contains(device) => context,
                 _ => device.default_context()?,
             }
-        },
-        // SAFETY: the caller's promise.
-        _ => unsafe {
-            let mut context = std::ptr::null_mut();
-            call!(driver, cuStreamGetCtx(stream, &raw mut context)).map_err(error)?;
-            wrap_context(driver, context)?.0
-        },
-    };
-    if !context.devices().contains(device) {
-        let (actual, given) = (context.devices()[0].handle(), device.handle());
-        return refuse(&format!(
-            "it belongs to device {actual}, not {given}. Pass its own device."
-        ));
+        } else {
+            wrap_context(driver, fetch!(driver, cuStreamGetCtx(stream; _)).map_err(error)?)?.0
+        };
+        import::queue::<Driver>(handle, &context, device, ownership)
     }
-    // SAFETY: the stream is this context's, and the caller vouches for its life.
-    unsafe { StreamContext::import_queue(&context, device, handle, ownership) }
 }
 
 /// An event that `context`'s queues and the host can wait for. Each wait is for the native event's
@@ -195,9 +149,8 @@ pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership
 /// # Safety
 /// `event` is a live event, and stays so for as long as `ownership` says.
 pub unsafe fn make_event(event: CUevent, context: &Context, ownership: Ownership) -> Result<Event> {
-    expect_non_null(BACKEND, "event", event.addr())?;
     // SAFETY: the caller's promise.
-    unsafe { StreamContext::import_event(context, event.expose_provenance(), ownership) }
+    unsafe { import::event::<Driver>(event.expose_provenance(), context, ownership) }
 }
 
 /// A buffer over `len` elements of existing memory, with no copy.
@@ -217,35 +170,35 @@ pub unsafe fn make_buffer<T: Pod>(
     queue: &Queue,
     ownership: Ownership,
 ) -> Result<Buffer<T>> {
-    BACKEND.expect(queue.backend(), "queue")?;
-    expect_pointer_to::<T>(BACKEND, pointer as Handle, len)?;
-    if len > 0 {
-        expect_room::<T>(BACKEND, len, bytes_from(pointer)?)?;
-    }
     // SAFETY: the caller's promise.
-    unsafe { StreamContext::import_buffer(queue, pointer as Handle, len, ownership) }
+    unsafe { import::buffer::<Driver, T>(pointer as Handle, len, queue, ownership) }
 }
 
-/// The bytes between `pointer` and the end of the address range that it lies in.
-fn bytes_from(pointer: CUdeviceptr) -> Result<usize> {
-    let driver = driver()?;
-    let (mut start, mut size) = (0 as CUdeviceptr, 0_usize);
-    let mut attributes = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
-    let mut results = [(&raw mut start).cast(), (&raw mut size).cast()];
-    // SAFETY: each result has its attribute's type, and the driver takes any address.
-    unsafe {
-        call!(
-            driver,
-            cuPointerGetAttributes(2, attributes.as_mut_ptr(), results.as_mut_ptr(), pointer)
-        )
-    }
-    .map_err(|failure| driver.error(&"import the memory", failure))?;
-    let offset = pointer.wrapping_sub(start) as usize;
-    size.checked_sub(offset).filter(|&bytes| bytes > 0).ok_or_else(|| {
-        let why =
-            format!("CUDA did not allocate {pointer:#x}. For host data use `Buffer::from_slice`.");
-        refusal(BACKEND, "memory", why)
-    })
+/// A bundle of the kernels in `module`.
+///
+/// # Safety
+/// `module` is a module of `context`, and stays loaded for as long as `ownership` says. Its kernels count
+/// as clones of the result.
+pub unsafe fn make_kernel_bundle(
+    module: CUmodule,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<KernelBundle> {
+    // SAFETY: the caller's promise.
+    unsafe { import::kernel_bundle::<Driver>(module.expose_provenance(), context, ownership) }
+}
+
+/// A kernel that launches `function`. It cannot be transferred, since only its module can be unloaded.
+///
+/// # Safety
+/// `function` is a function of `context`, and stays loaded for as long as `ownership` says.
+pub unsafe fn make_kernel(
+    function: CUfunction,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Kernel> {
+    // SAFETY: the caller's promise.
+    unsafe { import::kernel::<Driver>(function.expose_provenance(), context, ownership) }
 }
 
 /// A kernel argument over `len` elements of foreign memory. It calls no driver function.
@@ -257,7 +210,6 @@ fn bytes_from(pointer: CUdeviceptr) -> Result<usize> {
 /// - Memory that a launch writes overlaps none of that launch's other arguments.
 #[inline]
 pub unsafe fn borrow<T: Pod>(pointer: CUdeviceptr, len: usize) -> Result<Borrowed<T>> {
-    expect_pointer_to::<T>(BACKEND, pointer as Handle, len)?;
     // SAFETY: the caller's promise.
-    Ok(unsafe { Borrowed::from_hal(BACKEND, pointer as Handle, len) })
+    unsafe { sycl_driver::import::borrow(BACKEND, pointer as Handle, len) }
 }

@@ -19,9 +19,10 @@ pub mod sys;
 pub use compile::compile;
 pub use device::platforms;
 pub use interop::{
-    Cuda, borrow, make_buffer, make_context, make_device, make_event, make_platform, make_queue,
+    Cuda, borrow, make_buffer, make_context, make_device, make_event, make_kernel,
+    make_kernel_bundle, make_platform, make_queue,
 };
 #[doc(inline)]
-pub use sys::cuda::{CUcontext, CUdevice, CUdeviceptr, CUevent, CUstream};
+pub use sys::cuda::{CUcontext, CUdevice, CUdeviceptr, CUevent, CUfunction, CUmodule, CUstream};
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiCuda;

@@ -1,28 +1,19 @@
 //! CUDA's function for each call of the shared stream backend.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
+use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{Dialect, Handle, Program, c_source};
+use sycl_core::hal::Handle;
 use sycl_core::{Backend, Device, Error, Result};
-use sycl_driver::stream::{Failure, Grid, Status, StreamApi};
+use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
+use sycl_driver::stream::{Grid, StreamApi};
+use sycl_driver::{call, fetch};
 
 use crate::device::compute_capability;
-use crate::driver::{Driver, call, fetch};
+use crate::driver::Driver;
 use crate::sys::cuda::*;
-
-/// A query's status as an answer.
-fn readiness(status: Status) -> Status<bool> {
-    match status {
-        Err(Failure { status: CUDA_ERROR_NOT_READY, .. }) => Ok(false),
-        other => other.map(|()| true),
-    }
-}
-
-fn exposed<T>(handle: *mut T) -> Handle {
-    handle.expose_provenance()
-}
 
 #[allow(
     unsafe_op_in_unsafe_fn,
@@ -30,20 +21,27 @@ fn exposed<T>(handle: *mut T) -> Handle {
 )]
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
+    const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+    const NO_CONTRACTION: &CStr = c"--fmad=false";
 
-    fn max_blocks(_: u32) -> u32 {
-        i32::MAX.unsigned_abs()
+    fn max_blocks(_: [u32; 3]) -> [u32; 3] {
+        [i32::MAX.unsigned_abs(), u16::MAX.into(), u16::MAX.into()]
     }
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
     }
 
-    fn compile(&self, device: &Device, program: &Program) -> Result<Vec<u8>> {
+    fn compile(
+        &self,
+        device: &Device,
+        what: &dyn Display,
+        source: &CStr,
+        options: &[CString],
+    ) -> Result<Vec<u8>> {
         let (major, minor) = compute_capability(self, device.handle() as CUdevice)
             .map_err(|failure| self.error(&"ask for the compute capability", failure))?;
-        let source = c_source(&program.ir, Dialect::Cuda);
-        crate::compile(program.info.short_name(), &source, 10 * major + minor, self.version.0)
+        crate::compile(what, source, options, 10 * major + minor, self.version.0)
     }
 
     #[inline]
@@ -76,7 +74,7 @@ impl StreamApi for Driver {
     }
 
     unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool> {
-        readiness(call!(self, cuStreamQuery(native(stream))))
+        readiness(call!(self, cuStreamQuery(native(stream))), CUDA_ERROR_NOT_READY)
     }
 
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status {
@@ -100,7 +98,7 @@ impl StreamApi for Driver {
     }
 
     unsafe fn is_event_complete(&self, event: Handle) -> Status<bool> {
-        readiness(call!(self, cuEventQuery(native(event))))
+        readiness(call!(self, cuEventQuery(native(event))), CUDA_ERROR_NOT_READY)
     }
 
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle> {
@@ -109,6 +107,17 @@ impl StreamApi for Driver {
 
     unsafe fn free(&self, memory: Handle) -> Status {
         call!(self, cuMemFree_v2(memory as CUdeviceptr))
+    }
+
+    unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>> {
+        let (mut start, mut size) = (0_usize, 0_usize);
+        let mut names = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
+        let mut results = [(&raw mut start).cast(), (&raw mut size).cast()];
+        call!(
+            self,
+            cuPointerGetAttributes(2, names.as_mut_ptr(), results.as_mut_ptr(), pointer as _)
+        )?;
+        Ok(start..start + size)
     }
 
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void> {
@@ -149,16 +158,42 @@ impl StreamApi for Driver {
         }
     }
 
-    unsafe fn load_module(&self, image: &[u8]) -> Status<Handle> {
-        fetch!(self, cuModuleLoadData(_, image.as_ptr().cast())).map(exposed)
+    unsafe fn load_module(&self, image: &[u8], log: &mut [u8]) -> Status<Handle> {
+        let mut names = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len())];
+        let (image, names, values) =
+            (image.as_ptr().cast(), names.as_mut_ptr(), values.as_mut_ptr());
+        fetch!(self, cuModuleLoadDataEx(_, image, 2, names, values)).map(exposed)
     }
 
     unsafe fn unload_module(&self, module: Handle) -> Status {
         call!(self, cuModuleUnload(native(module)))
     }
 
-    unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Handle> {
-        fetch!(self, cuModuleGetFunction(_, native(module), name.as_ptr())).map(exposed)
+    unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Option<Handle>> {
+        match fetch!(self, cuModuleGetFunction(_, native(module), name.as_ptr())) {
+            Err(Failure { status: CUDA_ERROR_NOT_FOUND, .. }) => Ok(None),
+            found => found.map(exposed).map(Some),
+        }
+    }
+
+    unsafe fn function_name(&self, function: Handle) -> Option<String> {
+        let mut name = ptr::null();
+        (self.function_name?(&raw mut name, native(function)) == CUDA_SUCCESS)
+            .then(|| text_at(name))?
+    }
+
+    /// The driver tells where the parameters end by refusing the next index.
+    unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>> {
+        let (ask, mut sizes) = (self.parameter_info?, Vec::new());
+        loop {
+            let (mut offset, mut size) = (0, 0);
+            match ask(native(function), sizes.len(), &raw mut offset, &raw mut size) {
+                CUDA_SUCCESS => sizes.push(size),
+                CUDA_ERROR_INVALID_VALUE => return Some(sizes),
+                _ => return None,
+            }
+        }
     }
 
     unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32> {
@@ -174,26 +209,11 @@ impl StreamApi for Driver {
         &self,
         stream: Handle,
         function: Handle,
-        Grid { blocks, threads_per_block: threads }: Grid,
+        Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes: shared }: Grid,
         arguments: &mut [*mut c_void],
     ) -> Status {
-        let (function, stream, arguments) =
-            (native(function), native(stream), arguments.as_mut_ptr());
-        call!(
-            self,
-            cuLaunchKernel(
-                function,
-                blocks,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                0,
-                stream,
-                arguments,
-                ptr::null_mut()
-            )
-        )
+        let (function, stream) = (native(function), native(stream));
+        let (list, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
+        call!(self, cuLaunchKernel(function, x, y, z, tx, ty, tz, shared, stream, list, extra))
     }
 }

@@ -5,8 +5,8 @@ use std::{env, fs, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
-    ContextImpl, DeviceImpl, DeviceInfo, FaultPage, Handle, KernelImpl, MemoryImpl, PlatformInfo,
-    Program, QueueImpl, lock,
+    BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, Handle, KernelImpl,
+    MemoryImpl, PlatformInfo, Program, QueueImpl, lock,
 };
 use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 
@@ -62,6 +62,7 @@ fn describe() -> DeviceInfo {
         driver_version: VERSION.into(),
         max_compute_units: u32::try_from(thread_count()).unwrap_or(u32::MAX),
         max_work_group_size: 1,
+        sub_group_sizes: Vec::new(),
         global_mem_size: memory,
         local_mem_size: 0,
         max_mem_alloc_size: memory,
@@ -115,6 +116,12 @@ impl ContextImpl for HostContext {
 
     fn build(&self, _: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
         Ok(Box::new(HostKernel(program.host)))
+    }
+
+    unsafe fn load(&self, _: &Device, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+        let message = "cannot load the binary: this device runs only Rust. Write the kernel with \
+                       `#[kernel]`, or use another device.";
+        Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
     }
 
     fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {

@@ -1,6 +1,5 @@
 //! Commands as jobs for the pool.
 
-use std::any::Any;
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
@@ -10,6 +9,7 @@ use rayon::prelude::*;
 use sycl_core::Result;
 use sycl_core::hal::{
     Address, Command, EventImpl, Fence, Handle, HostFn, KernelImpl, Launch, MemoryImpl, QueueImpl,
+    ours,
 };
 
 use crate::fault::{self, PanicPage};
@@ -44,10 +44,6 @@ impl HostQueue {
 }
 
 struct HostFence(Arc<Lane>, u64);
-
-fn ours<T: Any>(object: &dyn Any) -> &T {
-    object.downcast_ref().expect("the core checks that objects belong to the queue's context")
-}
 
 fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
     (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))
@@ -119,6 +115,7 @@ impl QueueImpl for HostQueue {
                     unsafe { ptr::copy_nonoverlapping(from, to, piece.len()) }
                 });
             })),
+            Command::Dispatch(_) => unreachable!("the native CPU loads no bundle"),
             Command::Wait(fence) => {
                 let HostFence(leader, count) = ours(&**fence);
                 Job::After(leader.clone(), *count)

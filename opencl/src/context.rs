@@ -3,11 +3,12 @@ use std::sync::{Arc, Mutex};
 
 use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
-    ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl, lock,
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
+    lock,
 };
 use sycl_core::{Device, Result};
 
-use crate::compile::ClKernel;
+use crate::compile::ClProgram;
 use crate::driver::{Explain, Status};
 use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
@@ -59,7 +60,12 @@ impl ContextImpl for ClContext {
     }
 
     fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(ClKernel::build(&self.object, device, program)?))
+        Ok(Box::new(ClProgram::compile(&self.object, device, program)?))
+    }
+
+    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+        // SAFETY: the caller's promise.
+        Ok(Box::new(unsafe { ClProgram::load(&self.object, device, code)? }))
     }
 
     fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>> {

@@ -12,8 +12,11 @@ use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
 use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
+use crate::compile::Language;
 use crate::context::ClContext;
-use crate::driver::{Explain, Status, number, open_loader, text};
+use crate::driver::{Explain, Status, number, numbers, open_loader, text};
+
+const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 
 const OLDEST_VERSION: (u32, u32) = (1, 2);
 
@@ -108,6 +111,10 @@ fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
         driver_version: text(ask(CL_DRIVER_VERSION))?,
         max_compute_units: number(ask(CL_DEVICE_MAX_COMPUTE_UNITS))?,
         max_work_group_size: number(ask(CL_DEVICE_MAX_WORK_GROUP_SIZE))?,
+        sub_group_sizes: match extensions.contains("cl_intel_required_subgroup_size") {
+            true => numbers(ask(CL_DEVICE_SUB_GROUP_SIZES_INTEL))?,
+            false => Vec::new(),
+        },
         global_mem_size: number(ask(CL_DEVICE_GLOBAL_MEM_SIZE))?,
         local_mem_size: number(ask(CL_DEVICE_LOCAL_MEM_SIZE))?,
         max_mem_alloc_size: number(ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?,
@@ -128,7 +135,7 @@ impl DeviceImpl for ClDevice {
 
     fn check_compiler(&self) -> Result<()> {
         if self.has_compiler {
-            return Ok(());
+            return Language::for_device(self.handle).map(drop);
         }
         let message =
             "cannot compile kernels: the device's driver has no compiler. Use another device.";

@@ -58,8 +58,17 @@ fn error(action: &dyn Display, status: i32) -> Error {
             Errc::Runtime,
             "The device ran out of memory, or earlier work crashed it. Check imported memory's length.",
         ),
-        CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE | CL_INVALID_BUILD_OPTIONS => {
-            (Errc::Build, "Set SYCL_DUMP to a folder to see the source.")
+        CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE => {
+            (Errc::Build, "For a Rust kernel, set SYCL_DUMP to a folder to see the source.")
+        }
+        CL_INVALID_BUILD_OPTIONS => (Errc::Build, "Check the options."),
+        CL_INVALID_BINARY => (Errc::Build, "Use SPIR-V, or a binary from this driver and device."),
+        CL_INVALID_ARG_SIZE | CL_INVALID_ARG_VALUE | CL_INVALID_KERNEL_ARGS => (
+            Errc::KernelArgument,
+            "Check it against the kernel's parameter. Give a literal its type, as in `2.0_f32`.",
+        ),
+        CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE => {
+            (Errc::NdRange, "Use smaller work-groups, or the size that the kernel requires.")
         }
         CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => (
             Errc::Event,
@@ -85,6 +94,11 @@ fn error(action: &dyn Display, status: i32) -> Error {
 /// The answer to an information query, as a number or a handle's bits.
 pub fn number<T: Pod>(answer: Status<Vec<u8>>) -> Status<T> {
     bytemuck::try_pod_read_unaligned(&answer?).map_err(|_| CL_INVALID_VALUE)
+}
+
+/// The answer to an information query, as a list of sizes or of handles' bits.
+pub fn numbers(answer: Status<Vec<u8>>) -> Status<Vec<usize>> {
+    Ok(answer?.as_chunks().0.iter().map(|bytes| usize::from_ne_bytes(*bytes)).collect())
 }
 
 /// The answer to an information query, as text.

@@ -12,19 +12,26 @@ use opencl3::event::{
     CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT, CL_QUEUED,
     get_event_data,
 };
+use opencl3::kernel::{CL_KERNEL_CONTEXT, CL_KERNEL_PROGRAM, get_kernel_data};
 use opencl3::memory::{
     CL_MEM_CONTEXT, CL_MEM_FLAGS, CL_MEM_OBJECT_BUFFER, CL_MEM_READ_ONLY, CL_MEM_SIZE, CL_MEM_TYPE,
     CL_MEM_WRITE_ONLY, get_mem_object_data, get_mem_object_info,
 };
-use sycl_core::hal::Handle;
+use opencl3::program::{
+    CL_BUILD_SUCCESS, CL_PROGRAM_BUILD_STATUS, CL_PROGRAM_CONTEXT, get_program_build_data,
+    get_program_data,
+};
+use sycl_core::hal::{Handle, QueueImpl};
 use sycl_core::{
-    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Ownership, Platform, Pod, Queue,
-    Result,
+    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Kernel, KernelBundle, Ownership,
+    Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::{expect_non_null, expect_room, find_device, refusal};
 
+use crate::compile::ClProgram;
 use crate::context::ClContext;
-use crate::driver::{Explain, Status, number};
+use crate::driver::{Explain, Status, number, numbers};
+use crate::kernel::ClKernel;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
@@ -37,7 +44,7 @@ macro_rules! handles {
         pub type $name = *mut c_void;
     )*};
 }
-handles!(cl_platform_id cl_device_id cl_context cl_command_queue cl_event cl_mem);
+handles!(cl_platform_id cl_device_id cl_context cl_command_queue cl_event cl_mem cl_program cl_kernel);
 
 /// Selects OpenCL's handles in `get_native::<OpenCl>()`.
 #[derive(Debug)]
@@ -51,29 +58,19 @@ impl Interop for OpenCl {
     type Queue = cl_command_queue;
     type Event = cl_event;
     type Buffer = cl_mem;
+    type KernelBundle = cl_program;
+    type Kernel = cl_kernel;
 
     fn platform(handle: Handle, _: Vec<cl_device_id>) -> cl_platform_id {
         raw(handle)
     }
 
-    fn device(handle: Handle) -> cl_device_id {
-        raw(handle)
+    fn context(handle: Handle) -> Result<cl_context> {
+        Ok(raw(handle))
     }
 
-    fn context(handle: Handle) -> cl_context {
-        raw(handle)
-    }
-
-    fn queue(handle: Handle) -> cl_command_queue {
-        raw(handle)
-    }
-
-    fn event(handle: Handle) -> cl_event {
-        raw(handle)
-    }
-
-    fn buffer(handle: Handle) -> cl_mem {
-        raw(handle)
+    fn queue(queue: &dyn QueueImpl) -> cl_command_queue {
+        raw(queue.handle())
     }
 }
 
@@ -105,9 +102,8 @@ pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<
     expect_non_null(BACKEND, "context", context.addr())?;
     platforms()?;
     let wrapped = Context::from_hal(BACKEND, context.expose_provenance(), || {
-        let handles =
-            get_context_data(context, CL_CONTEXT_DEVICES).or_cannot("import the context")?;
-        let handles = handles.as_chunks().0.iter().map(|bytes| Handle::from_ne_bytes(*bytes));
+        let handles = numbers(get_context_data(context, CL_CONTEXT_DEVICES));
+        let handles = handles.or_cannot("import the context")?.into_iter();
         let devices = handles.map(|device| make_device(raw(device))).collect::<Result<Vec<_>>>()?;
         if devices.is_empty() {
             return Err(refusal(BACKEND, "context", "it has no device."));
@@ -235,6 +231,57 @@ pub unsafe fn make_buffer<T: Pod>(
 
 fn size_in_bytes(memory: cl_mem) -> Result<usize> {
     Ok(get_mem_object_info(memory, CL_MEM_SIZE).or_cannot(IMPORT_MEMORY)?.to_size())
+}
+
+/// A bundle of the kernels in `program`, for the devices that it is built for.
+///
+/// # Safety
+/// `program` is a live program. To transfer it, the caller has a reference to give.
+pub unsafe fn make_kernel_bundle(
+    program: cl_program,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<KernelBundle> {
+    BACKEND.expect(context.backend(), "context")?;
+    expect_non_null(BACKEND, "program", program.addr())?;
+    expect_context("program", get_program_data(program, CL_PROGRAM_CONTEXT), context)?;
+    let devices = built_for(program, context);
+    if devices.is_empty() {
+        return Err(refusal(BACKEND, "program", "it is not built. Call `clBuildProgram` first."));
+    }
+    // SAFETY: the caller's promise.
+    let object = unsafe { Object::import(Kind::PROGRAM, program, ownership) };
+    let program = ClProgram(Arc::new(object.or_cannot("import the program")?));
+    Ok(KernelBundle::from_hal(context, devices, Box::new(program)))
+}
+
+fn built_for(program: cl_program, context: &Context) -> Vec<Device> {
+    let is_built = |device: &&Device| {
+        let status = get_program_build_data(program, raw(device.handle()), CL_PROGRAM_BUILD_STATUS);
+        number(status) == Ok(CL_BUILD_SUCCESS)
+    };
+    context.devices().iter().filter(is_built).cloned().collect()
+}
+
+/// A kernel that launches `kernel`.
+///
+/// # Safety
+/// `kernel` is a live kernel. To transfer it, the caller has a reference to give. Each launch sets its
+/// arguments, so nothing else uses it during one.
+pub unsafe fn make_kernel(
+    kernel: cl_kernel,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Kernel> {
+    const ACTION: &str = "import the kernel";
+    BACKEND.expect(context.backend(), "context")?;
+    expect_non_null(BACKEND, "kernel", kernel.addr())?;
+    expect_context("kernel", get_kernel_data(kernel, CL_KERNEL_CONTEXT), context)?;
+    let program = raw(number(get_kernel_data(kernel, CL_KERNEL_PROGRAM)).or_cannot(ACTION)?);
+    // SAFETY: the caller's promise.
+    let take = || unsafe { Object::import(Kind::KERNEL, kernel, ownership) };
+    let kernel = ClKernel::new(kernel, None, take).or_cannot(ACTION)?;
+    Ok(Kernel::from_hal(context, built_for(program, context), Arc::new(kernel)))
 }
 
 /// A kernel argument over the first `len` elements of foreign memory. It adds no reference.

@@ -9,14 +9,16 @@ mod device;
 mod driver;
 mod faults;
 mod interop;
+mod kernel;
 mod memory;
 mod object;
 mod queue;
 
 pub use device::platforms;
 pub use interop::{
-    OpenCl, borrow, cl_command_queue, cl_context, cl_device_id, cl_event, cl_mem, cl_platform_id,
-    make_buffer, make_context, make_device, make_event, make_platform, make_queue,
+    OpenCl, borrow, cl_command_queue, cl_context, cl_device_id, cl_event, cl_kernel, cl_mem,
+    cl_platform_id, cl_program, make_buffer, make_context, make_device, make_event, make_kernel,
+    make_kernel_bundle, make_platform, make_queue,
 };
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::OpenCl;

@@ -1,4 +1,3 @@
-use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null;
 use std::sync::Arc;
@@ -7,11 +6,11 @@ use opencl3::command_queue::*;
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_data, wait_for_events,
 };
-use sycl_core::hal::{Command, EventImpl, Fence, Handle, QueueImpl};
+use sycl_core::hal::{Command, EventImpl, Fence, Handle, QueueImpl, ours};
 use sycl_core::{Device, Result};
 
-use crate::compile::ClKernel;
 use crate::driver::{Explain, Status, number};
+use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
 /// The size of OpenCL's largest type, `double16`.
@@ -54,12 +53,9 @@ impl ClQueue {
         // SAFETY: the caller's promise. Each call returns a new event that is ours.
         unsafe {
             match command {
-                Command::Launch(launch) => {
-                    let kernel: &dyn Any = launch.kernel;
-                    let kernel: &ClKernel =
-                        kernel.downcast_ref().expect("a context runs only its own kernels");
-                    ClEvent::adopt(kernel.launch(queue, &launch))
-                        .or_cannot(format_args!("launch kernel `{}`", kernel.name))
+                Command::Launch(launch) => ours::<ClKernel>(launch.kernel).launch(queue, &launch),
+                Command::Dispatch(dispatch) => {
+                    ours::<ClKernel>(dispatch.kernel).dispatch(queue, &dispatch)
                 }
                 Command::Fill { to, bytes, pattern } => {
                     let (memory, size, pattern) =

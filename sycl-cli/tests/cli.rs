@@ -4,13 +4,11 @@ use std::process::Command;
 
 use serde_json::Value;
 use sycl_tests::process::{Finished, finish};
+use sycl_tests::stand_in::NO_DRIVERS;
 
 fn sycl(arguments: &[&str], variables: &[(&str, &str)]) -> Finished {
     finish(Command::new(env!("CARGO_BIN_EXE_sycl")).args(arguments).envs(variables.iter().copied()))
 }
-
-const NO_DRIVERS: &[(&str, &str)] =
-    &[("SYCL_CUDA_LIBRARY", "/absent/libcuda.so"), ("OPENCL_DYLIB_PATH", "/absent/libOpenCL.so")];
 
 #[test]
 fn ls_prints_one_line_for_each_device() {
@@ -34,13 +32,13 @@ fn check_passes_on_every_device() {
 
 #[test]
 fn with_no_driver_the_cpu_is_the_default_and_each_absence_has_a_reason() {
-    let finished = sycl(&["ls", "--json"], NO_DRIVERS).expect_success();
+    let finished = sycl(&["ls", "--json"], &NO_DRIVERS).expect_success();
     assert_eq!(finished.stderr, "");
     let listing: Value = serde_json::from_str(&finished.stdout).unwrap();
     let [cpu] = &listing["devices"].as_array().unwrap()[..] else { panic!("{listing}") };
     assert_eq!((&cpu["backend"], &cpu["default"]), (&"ext_oneapi_native_cpu".into(), &true.into()));
 
-    let verbose = sycl(&["ls", "--verbose"], NO_DRIVERS).expect_success().stdout;
+    let verbose = sycl(&["ls", "--verbose"], &NO_DRIVERS).expect_success().stdout;
     assert!(
         verbose.contains("aspects        cpu host_debuggable fp64 atomic64 native"),
         "{verbose}"

@@ -32,5 +32,7 @@ fn write(folder: &Path, info: &KernelInfo, kernel: &Kernel) -> io::Result<()> {
     for (dialect, extension) in [(Dialect::Cuda, "cu"), (Dialect::OpenCl, "cl")] {
         fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
     }
+    #[cfg(feature = "spirv")]
+    fs::write(folder.join(format!("{stem}.spv")), crate::emit::spirv(kernel))?;
     Ok(())
 }

@@ -10,15 +10,57 @@ use sycl_kernel::primitive::Number;
 
 use crate::buffer::Storage;
 use crate::hal::{Handle, Word};
-use crate::{Backend, Buffer};
+use crate::order::Access;
+use crate::queue::Use;
+use crate::{Backend, Buffer, Queue, Result};
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
 pub struct Erased<'a>(pub(crate) Source<'a>);
 
 pub(crate) enum Source<'a> {
     Value(Word),
-    Buffer { storage: &'a Storage, len: usize },
-    Borrowed { backend: Backend, memory: Handle, len: usize },
+    Memory(Memory<'a>),
+}
+
+/// A buffer or borrowed memory, without its element type.
+pub struct Memory<'a> {
+    pub(crate) handle: Handle,
+    pub(crate) len: usize,
+    home: Home<'a>,
+}
+
+enum Home<'a> {
+    Buffer(&'a Storage),
+    Borrowed(Backend),
+}
+
+impl<'a> Memory<'a> {
+    /// Checks that `queue` can use the memory, which is `what` in a launch. Returns the use to track.
+    #[inline]
+    pub(crate) fn use_on(
+        &self,
+        queue: &Queue,
+        access: Access,
+        what: fmt::Arguments<'_>,
+    ) -> Result<Option<Use<'a>>> {
+        match self.home {
+            Home::Buffer(storage) => {
+                queue.context().expect(storage.context(), format_args!("the buffer for {what}"))?;
+                Ok(Some(storage.use_for(access)))
+            }
+            Home::Borrowed(backend) => {
+                queue.backend().expect(backend, "borrowed memory").map(|()| None)
+            }
+        }
+    }
+}
+
+impl<T> Buffer<T> {
+    #[inline]
+    pub(crate) fn as_memory(&self) -> Memory<'_> {
+        let storage = self.storage();
+        Memory { handle: storage.handle(), len: self.len(), home: Home::Buffer(storage) }
+    }
 }
 
 pub type ErasedList<'a> = ArrayVec<Erased<'a>, MAX_PARAMS>;
@@ -103,11 +145,10 @@ macro_rules! argument {
 macro_rules! memory_arguments {
     ($($param:ty: $($mut:ident)?;)*) => {$(
         argument!([T: Number] $param, &$($mut)? Buffer<T>, |buffer, into| {
-            into.push(Erased(Source::Buffer { storage: buffer.storage(), len: buffer.len() }))
+            into.push(Erased(Source::Memory(buffer.as_memory())))
         });
         argument!([T: Number] $param, &$($mut)? Borrowed<T>, |borrowed, into| {
-            let Borrowed { backend, memory, len, .. } = **borrowed;
-            into.push(Erased(Source::Borrowed { backend, memory, len }))
+            into.push(Erased(Source::Memory(borrowed.as_memory())))
         });
     )*};
 }
@@ -145,6 +186,11 @@ impl<T> Borrowed<T> {
     #[inline]
     pub unsafe fn from_hal(backend: Backend, memory: Handle, len: usize) -> Self {
         Self { backend, memory, len, elements: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn as_memory(&self) -> Memory<'_> {
+        Memory { handle: self.memory, len: self.len, home: Home::Borrowed(self.backend) }
     }
 
     /// The number of elements.

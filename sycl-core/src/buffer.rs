@@ -2,8 +2,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::hal::{Address, Handle, MemoryImpl, lock};
+use crate::hal::{Address, FromHandle, Handle, MemoryImpl, lock};
 use crate::order::{Access, Usage};
+use crate::queue::Use;
 use crate::{Backend, Context, Errc, Error, Interop, Pod, Queue, Result};
 
 /// An array in a device's memory.
@@ -139,7 +140,7 @@ impl<T> Buffer<T> {
     /// It adds no reference. A buffer that was created empty has a null handle.
     pub fn get_native<B: Interop>(&self, queue: &Queue) -> Result<B::Buffer> {
         B::BACKEND.expect(self.backend(), "buffer")?;
-        self.storage.lend(queue).map(B::buffer)
+        self.storage.lend(queue).map(FromHandle::from_handle)
     }
 }
 
@@ -187,7 +188,11 @@ impl Storage {
     }
 
     #[inline]
-    pub(crate) fn usage(&self) -> MutexGuard<'_, Usage> {
+    pub(crate) fn use_for(&self, access: Access) -> Use<'_> {
+        (&self.usage, access)
+    }
+
+    fn usage(&self) -> MutexGuard<'_, Usage> {
         lock(&self.usage)
     }
 
@@ -226,9 +231,7 @@ impl Storage {
         queue.context().expect(&self.context, "the buffer to export")?;
         let mut conflicts = Vec::new();
         self.usage().conflicts(Access::Write, Some(queue.timeline()), &mut conflicts)?;
-        if !conflicts.is_empty() {
-            queue.follow(conflicts)?;
-        }
+        queue.follow(conflicts)?;
         self.usage().lend_on(queue.timeline());
         Ok(self.handle())
     }

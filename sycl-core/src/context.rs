@@ -91,11 +91,8 @@ impl Context {
     /// The backend's own object.
     #[doc(hidden)]
     pub fn hal<T: ContextImpl>(&self, backend: Backend) -> Result<&T> {
-        backend.expect(self.backend(), "context")?;
         let native: &dyn Any = &*self.0.native;
-        let foreign =
-            || Error::of(backend, Errc::BackendMismatch, "the context is not this driver's");
-        native.downcast_ref().ok_or_else(foreign)
+        backend.downcast(self.backend(), native, "context")
     }
 
     pub(crate) fn native(&self) -> &dyn ContextImpl {
@@ -104,6 +101,12 @@ impl Context {
 
     pub(crate) fn releases(&self) -> &Releases {
         &self.0.releases
+    }
+
+    /// Succeeds if `device` is one of the context's.
+    #[doc(hidden)]
+    pub fn expect_device(&self, device: &Device) -> Result<()> {
+        self.state_of(device).map(drop)
     }
 
     pub(crate) fn state_of(&self, device: &Device) -> Result<&Arc<DeviceState>> {
@@ -143,9 +146,11 @@ impl Context {
     }
 
     /// Lends the driver's handle for as long as the context lives. It adds no reference.
+    ///
+    /// HIP has none, and gives [`Errc::FeatureNotSupported`].
     pub fn get_native<B: Interop>(&self) -> Result<B::Context> {
         B::BACKEND.expect(self.backend(), "context")?;
-        Ok(B::context(self.0.native.handle()))
+        B::context(self.0.native.handle())
     }
 }
 

@@ -1,7 +1,8 @@
+use std::any::Any;
 use std::fmt;
 use std::sync::Mutex;
 
-use crate::hal::{DeviceImpl, DeviceInfo, Handle, lock};
+use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, lock};
 use crate::{Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity};
 
 /// What kind of hardware a device is. It prints in lower case.
@@ -67,6 +68,13 @@ impl Device {
         &*self.0.native
     }
 
+    /// The backend's own object.
+    #[doc(hidden)]
+    pub fn hal<T: DeviceImpl>(&self, backend: Backend) -> Result<&'static T> {
+        let native: &'static dyn Any = &*self.0.native;
+        backend.downcast(self.backend(), native, "device")
+    }
+
     #[doc(hidden)]
     pub fn handle(&self) -> Handle {
         self.0.info.handle
@@ -115,6 +123,11 @@ impl Device {
     /// The most work-items in one work-group.
     pub fn max_work_group_size(&self) -> usize {
         self.0.info.max_work_group_size
+    }
+
+    /// The sizes of a warp, wavefront or sub-group. Empty if the driver tells none.
+    pub fn sub_group_sizes(&self) -> &[usize] {
+        &self.0.info.sub_group_sizes
     }
 
     /// The bytes of memory that the device has.
@@ -174,7 +187,7 @@ impl Device {
     /// The driver's handle, which stays valid until exit.
     pub fn get_native<B: Interop>(&self) -> Result<B::Device> {
         B::BACKEND.expect(self.backend(), "device")?;
-        Ok(B::device(self.handle()))
+        Ok(FromHandle::from_handle(self.handle()))
     }
 }
 

@@ -74,6 +74,18 @@ impl Error {
         Self::new(code, format!("{backend}: {message}"))
     }
 
+    /// An error for a launch that was refused.
+    #[doc(hidden)]
+    #[cold]
+    pub fn cannot_launch(
+        backend: Backend,
+        kernel: &str,
+        code: Errc,
+        why: impl fmt::Display,
+    ) -> Self {
+        Self::of(backend, code, format_args!("cannot launch kernel `{kernel}`: {why}"))
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> Errc {
         self.0.0

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::hal::Fence;
+use crate::hal::{Fence, FromHandle};
 use crate::order::{Stamp, Timeline};
 use crate::{Backend, Context, Errc, Error, Interop, Result, compare_by_identity};
 
@@ -49,6 +49,14 @@ impl EventState {
 
     pub fn set_fence(&self, fence: &Fence) {
         self.fence.get_or_init(|| fence.clone());
+    }
+}
+
+impl Drop for EventState {
+    fn drop(&mut self) {
+        if let Some(fence) = self.fence.take().filter(|fence| !fence.may_drop_unreached()) {
+            self.context.releases().after_fence(fence);
+        }
     }
 }
 
@@ -114,7 +122,7 @@ impl Event {
     /// A fault does not fail the native event: ask this event or its queue for that.
     pub fn get_native<B: Interop>(&self) -> Result<B::Event> {
         B::BACKEND.expect(self.backend(), "event")?;
-        Ok(B::event(self.fence()?.handle()))
+        Ok(FromHandle::from_handle(self.fence()?.handle()))
     }
 }
 

@@ -4,9 +4,10 @@
 //! keeps every object alive for as long as a command uses it.
 
 use std::any::Any;
+use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use sycl_compiler::emit::{Dialect, c_source};
+pub use sycl_compiler::emit::*;
 pub use sycl_kernel::entry::{MAX_WORDS, Program};
 pub use sycl_kernel::host::{HostFn, Word};
 
@@ -14,6 +15,35 @@ use crate::{Aspect, Backend, Device, DeviceType, Result};
 
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
+
+/// A vendor's type for a [`Handle`].
+pub trait FromHandle {
+    fn from_handle(handle: Handle) -> Self;
+}
+
+impl<T> FromHandle for *mut T {
+    fn from_handle(handle: Handle) -> Self {
+        std::ptr::with_exposed_provenance_mut(handle)
+    }
+}
+
+impl FromHandle for i32 {
+    fn from_handle(ordinal: Handle) -> Self {
+        ordinal as Self
+    }
+}
+
+impl FromHandle for u64 {
+    fn from_handle(address: Handle) -> Self {
+        address as Self
+    }
+}
+
+/// The backend's own type behind an object that the core hands back to it.
+#[inline]
+pub fn ours<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("the core checks that objects belong to the queue's context")
+}
 
 /// Locks a mutex whose data stays valid even if a thread panicked while holding it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -37,6 +67,7 @@ pub struct DeviceInfo {
     pub driver_version: String,
     pub max_compute_units: u32,
     pub max_work_group_size: usize,
+    pub sub_group_sizes: Vec<usize>,
     pub global_mem_size: u64,
     pub local_mem_size: u64,
     pub max_mem_alloc_size: u64,
@@ -44,7 +75,7 @@ pub struct DeviceInfo {
     pub aspects: Vec<Aspect>,
 }
 
-pub trait DeviceImpl: Send + Sync {
+pub trait DeviceImpl: Any + Send + Sync {
     /// The context that queues use unless given another. The core asks until it succeeds once.
     fn default_context(&self) -> Result<Box<dyn ContextImpl>> {
         self.create_context()
@@ -64,6 +95,9 @@ pub trait ContextImpl: Any + Send + Sync {
     /// Uninitialised memory of at least one byte, aligned for any kernel type.
     fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>>;
     fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>>;
+    /// # Safety
+    /// A binary is as its compiler wrote it.
+    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>>;
     /// A page of [`FAULT_SLOTS`] empty slots.
     fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>>;
 }
@@ -129,10 +163,12 @@ pub enum Command<'a> {
         bytes: usize,
     },
     Launch(Launch<'a>),
+    Dispatch(Dispatch<'a>),
     /// Holds later commands until the fence, which belongs to the same context, is reached.
     Wait(&'a Fence),
 }
 
+/// A launch of a Rust kernel.
 pub struct Launch<'a> {
     pub kernel: &'a dyn KernelImpl,
     /// At least one.
@@ -142,10 +178,50 @@ pub struct Launch<'a> {
     pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
 }
 
+/// A launch of a kernel from a bundle. The contiguous dimension comes first, and no extent is zero.
+pub struct Dispatch<'a> {
+    pub kernel: &'a dyn NativeKernelImpl,
+    pub dimensions: usize,
+    pub groups: [usize; 3],
+    /// Within the device's limit.
+    pub group_size: [usize; 3],
+    pub arguments: &'a [NativeArgument<'a>],
+}
+
+#[derive(Clone, Copy)]
+pub enum NativeArgument<'a> {
+    Bytes(&'a [u8]),
+    Memory(Handle),
+    /// A size in bytes. All of a launch's together fit the device.
+    Local(usize),
+}
+
+impl NativeArgument<'_> {
+    /// The value's size and address, as drivers take them. Local memory has no address.
+    #[inline]
+    pub fn as_raw(&self) -> (usize, *const std::ffi::c_void) {
+        match self {
+            Self::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
+            Self::Memory(handle) => (size_of::<Handle>(), std::ptr::from_ref(handle).cast()),
+            Self::Local(bytes) => (*bytes, std::ptr::null()),
+        }
+    }
+}
+
 pub trait EventImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
     fn wait(&self) -> Result<()>;
     fn is_complete(&self) -> Result<bool>;
+
+    /// Whether the object may be dropped while a queue waits for it.
+    fn may_drop_in_use(&self) -> bool {
+        true
+    }
+
+    /// Whether an imported event may be dropped before it is reached.
+    fn may_drop_unreached(&self) -> bool {
+        true
+    }
 }
 
 pub trait MemoryImpl: Send + Sync {
@@ -172,6 +248,29 @@ pub trait KernelImpl: Any + Send + Sync {
     fn always_needs_fault_slot(&self) -> bool {
         false
     }
+}
+
+/// What a user builds a bundle from.
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    /// In the backend's own language.
+    Source {
+        text: &'a CStr,
+        options: &'a [CString],
+    },
+    Binary(&'a [u8]),
+}
+
+pub trait BundleImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    /// The kernel keeps what it needs of the bundle.
+    fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>>;
+}
+
+/// The core drops it after its last launch.
+pub trait NativeKernelImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    fn name(&self) -> &str;
 }
 
 /// The slots in a [`FaultPage`].

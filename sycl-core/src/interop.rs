@@ -1,7 +1,7 @@
 use std::any::Any;
 use std::fmt;
 
-use crate::hal::Handle;
+use crate::hal::{FromHandle, Handle, QueueImpl};
 use crate::{Backend, Errc, Error, Result};
 
 /// Names a backend's native types, for `get_native`. Each backend crate has one, such as `Cuda`.
@@ -13,28 +13,26 @@ pub trait Interop {
     /// What `Platform::get_native` gives.
     type Platform;
     /// What `Device::get_native` gives.
-    type Device;
+    type Device: FromHandle;
     /// What `Context::get_native` gives.
     type Context;
     /// What `Queue::get_native` gives.
     type Queue;
     /// What `Event::get_native` gives.
-    type Event;
+    type Event: FromHandle;
     /// What `Buffer::get_native` gives.
-    type Buffer;
+    type Buffer: FromHandle;
+    /// What `KernelBundle::get_native` gives.
+    type KernelBundle: FromHandle;
+    /// What `Kernel::get_native` gives.
+    type Kernel: FromHandle;
 
     #[doc(hidden)]
     fn platform(handle: Handle, devices: Vec<Self::Device>) -> Self::Platform;
     #[doc(hidden)]
-    fn device(handle: Handle) -> Self::Device;
+    fn context(handle: Handle) -> Result<Self::Context>;
     #[doc(hidden)]
-    fn context(handle: Handle) -> Self::Context;
-    #[doc(hidden)]
-    fn queue(handle: Handle) -> Self::Queue;
-    #[doc(hidden)]
-    fn event(handle: Handle) -> Self::Event;
-    #[doc(hidden)]
-    fn buffer(handle: Handle) -> Self::Buffer;
+    fn queue(native: &dyn QueueImpl) -> Self::Queue;
 }
 
 /// Who destroys an imported handle.
@@ -80,5 +78,18 @@ impl Backend {
              Check `backend()`, and use a device of that backend."
         );
         Err(Error::of(self, Errc::BackendMismatch, message))
+    }
+
+    /// This backend's own type behind an `object` of the `actual` backend.
+    pub(crate) fn downcast<'a, T: Any>(
+        self,
+        actual: Backend,
+        native: &'a dyn Any,
+        object: &str,
+    ) -> Result<&'a T> {
+        self.expect(actual, object)?;
+        native.downcast_ref().ok_or_else(|| {
+            Error::of(self, Errc::BackendMismatch, format!("the {object} is not this driver's"))
+        })
     }
 }

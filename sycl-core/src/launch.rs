@@ -22,10 +22,10 @@ impl Queue {
     ) -> Result<Event> {
         let mut arguments = ErasedList::new();
         kernel.erase(&mut arguments);
-        self.launch(kernel.entry(), &range.into().extents(), &arguments)
+        self.launch_entry(kernel.entry(), &range.into().extents(), &arguments)
     }
 
-    fn launch(
+    fn launch_entry(
         &self,
         entry: &'static Entry,
         extents: &[usize],
@@ -36,29 +36,25 @@ impl Queue {
         let mut words = ArrayVec::<Word, MAX_WORDS>::new();
         let mut uses = ArrayVec::<Use<'_>, MAX_PARAMS>::new();
         for (param, argument) in info.params().iter().zip(arguments) {
-            let (memory, len) = match argument.0 {
+            let memory = match &argument.0 {
                 Source::Value(word) => {
-                    words.push(word);
+                    words.push(*word);
                     continue;
                 }
-                Source::Buffer { storage, len } => {
-                    let (name, kernel) = (param.name(), info.name());
-                    let buffer = format_args!("the buffer for `{name}` of kernel `{kernel}`");
-                    self.context().expect(storage.context(), buffer)?;
-                    let writes = param.kind() == ParamKind::ElementMut;
-                    uses.push((storage, if writes { Access::Write } else { Access::Read }));
-                    (storage.handle(), len)
-                }
-                Source::Borrowed { backend, memory, len } => {
-                    self.backend().expect(backend, "borrowed memory")?;
-                    (memory, len)
-                }
+                Source::Memory(memory) => memory,
             };
-            words.push(Word::usize(memory));
+            let (name, len, kernel) = (param.name(), memory.len, info.name());
+            let writes = param.kind() == ParamKind::ElementMut;
+            let access = if writes { Access::Write } else { Access::Read };
+            uses.extend(memory.use_on(
+                self,
+                access,
+                format_args!("`{name}` of kernel `{kernel}`"),
+            )?);
+            words.push(Word::usize(memory.handle));
             if param.kind() == ParamKind::Slice {
                 words.push(Word::usize(len));
             } else if len != items {
-                let name = param.name();
                 let why = format!(
                     "`{name}` has {len} elements, but the range has {items} work-items and each owns \
                      one. Make them equal, or take a `&[T]` to read anywhere."
@@ -132,10 +128,6 @@ impl Queue {
 
     #[cold]
     fn cannot_launch(&self, info: &KernelInfo, code: Errc, why: String) -> Error {
-        Error::of(
-            self.backend(),
-            code,
-            format!("cannot launch kernel `{}`: {why}", info.short_name()),
-        )
+        Error::cannot_launch(self.backend(), info.short_name(), code, why)
     }
 }

@@ -7,6 +7,7 @@
 mod argument;
 mod backend;
 mod buffer;
+mod bundle;
 mod context;
 mod device;
 mod error;
@@ -24,6 +25,7 @@ pub mod hal;
 pub use argument::{Argument, Borrowed, BoundKernel};
 pub use backend::Backend;
 pub use buffer::Buffer;
+pub use bundle::{Kernel, KernelArguments, KernelBundle, KernelMemory, KernelSource};
 pub use bytemuck::Pod;
 pub use context::Context;
 pub use device::{Device, DeviceType};
@@ -33,14 +35,14 @@ pub use interop::{Interop, Ownership};
 pub use platform::Platform;
 pub use queue::Queue;
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
-pub use sycl_kernel::{Item, Range};
+pub use sycl_kernel::{Item, NdRange, Range};
 pub use sycl_macros::core_kernel as kernel;
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Aspect, Backend, Buffer, Context, Device, DeviceType, Errc, Event, Item, Ownership,
-        Platform, Queue, kernel,
+        Aspect, Backend, Buffer, Context, Device, DeviceType, Errc, Event, Item, NdRange,
+        Ownership, Platform, Queue, kernel,
     };
 }
 

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::hal::{DeviceImpl, DeviceInfo, PlatformInfo};
+use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, PlatformInfo};
 use crate::{Backend, Device, Interop, Result, compare_by_identity};
 
 /// The devices of one driver.
@@ -53,7 +53,7 @@ impl Platform {
     /// The driver's handle, which stays valid until exit.
     pub fn get_native<B: Interop>(&self) -> Result<B::Platform> {
         B::BACKEND.expect(self.backend(), "platform")?;
-        let devices = self.devices().iter().map(|device| B::device(device.handle()));
+        let devices = self.devices().iter().map(|device| FromHandle::from_handle(device.handle()));
         Ok(B::platform(self.0.info.handle, devices.collect()))
     }
 }

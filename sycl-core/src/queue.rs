@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use crate::buffer::Storage;
 use crate::context::DeviceState;
 use crate::hal::{Command, Fence, QueueImpl, lock};
-use crate::order::{Access, ErrorHandler, Stamp, Submission, Timeline};
+use crate::order::{Access, ErrorHandler, Stamp, Submission, Timeline, Usage};
 use crate::{
     Backend, Buffer, Context, Device, Errc, Error, Event, Interop, Pod, Result,
     compare_by_identity, fill,
@@ -33,8 +33,8 @@ struct Inner {
 
 compare_by_identity!(Queue, |queue| &*queue.0);
 
-/// A buffer that a command uses.
-pub(crate) type Use<'a> = (&'a Storage, Access);
+/// A buffer or a kernel that a command uses.
+pub(crate) type Use<'a> = (&'a Mutex<Usage>, Access);
 
 impl Queue {
     /// A new queue in the device's default context.
@@ -112,29 +112,43 @@ impl Queue {
     ) -> Result<Event> {
         let Inner { native, timeline, context, .. } = &*self.0;
         let mut conflicts = Vec::new();
-        for &(storage, access) in uses {
-            storage.usage().conflicts(access, Some(timeline), &mut conflicts)?;
+        for &(usage, access) in uses {
+            lock(usage).conflicts(access, Some(timeline), &mut conflicts)?;
         }
-        let fences = if conflicts.is_empty() { Vec::new() } else { fences_after(conflicts)? };
+        if !conflicts.is_empty() {
+            self.follow(conflicts)?;
+        }
 
         let mut submission = timeline.begin(&**native)?;
-        for fence in &fences {
-            submission.wait_for(fence)?;
-        }
         enqueue(&mut submission)?;
         let (serial, event) = submission.commit(context);
-        for &(storage, access) in uses {
-            storage.usage().record(access, timeline, serial);
+        for &(usage, access) in uses {
+            lock(usage).record(access, timeline, serial);
         }
         Ok(event)
     }
 
-    /// Orders the queue after `conflicts`, as a command with nothing else to do.
-    pub(crate) fn follow(&self, conflicts: Vec<Stamp>) -> Result<Event> {
+    /// Orders the queue after `conflicts`. Returns the last wait's event, if any wait was needed.
+    pub(crate) fn follow(&self, conflicts: Vec<Stamp>) -> Result<Option<Event>> {
         let fences = fences_after(conflicts)?;
-        self.submit(&[], |submission| {
-            fences.iter().try_for_each(|fence| submission.wait_for(fence))
-        })
+        fences.iter().try_fold(None, |_, fence| self.wait_for_fence(fence, false).map(Some))
+    }
+
+    /// A command that holds the queue until `fence` is reached.
+    fn wait_for_fence(&self, fence: &Fence, is_foreign: bool) -> Result<Event> {
+        let Inner { native, timeline, context, .. } = &*self.0;
+        let mut submission = timeline.begin(&**native)?;
+        if is_foreign {
+            submission.fence_earlier_commands()?;
+        }
+        // SAFETY: callers check the context, and the fence is kept below if the driver needs it.
+        unsafe { native.enqueue(Command::Wait(fence))? };
+        let (serial, event) = submission.commit(context);
+        if !fence.may_drop_in_use() {
+            let wait = Stamp { timeline: timeline.clone(), serial };
+            context.releases().after(vec![wait], Box::new(fence.clone()));
+        }
+        Ok(event)
     }
 
     /// Sets every element of `buffer` to `value`.
@@ -144,7 +158,7 @@ impl Queue {
 
     fn fill_bytes(&self, storage: &Storage, element: &[u8]) -> Result<Event> {
         self.context().expect(storage.context(), "the buffer to fill")?;
-        self.submit(&[(storage, Access::Write)], |submission| {
+        self.submit(&[storage.use_for(Access::Write)], |submission| {
             // SAFETY: the range is the whole buffer, and `submit` orders and retains it.
             unsafe { fill::enqueue(submission.native, storage.start(), storage.bytes(), element) }
         })
@@ -166,7 +180,7 @@ impl Queue {
     fn copy_bytes(&self, from: &Storage, to: &Storage) -> Result<Event> {
         self.context().expect(from.context(), "the buffer to copy from")?;
         self.context().expect(to.context(), "the buffer to copy to")?;
-        self.submit(&[(from, Access::Read), (to, Access::Write)], |submission| {
+        self.submit(&[from.use_for(Access::Read), to.use_for(Access::Write)], |submission| {
             if to.bytes() == 0 {
                 return Ok(());
             }
@@ -184,14 +198,10 @@ impl Queue {
     /// Holds this queue's later commands until `event` completes. The host does not wait.
     pub fn wait_for(&self, event: &Event) -> Result<Event> {
         self.context().expect(event.context(), "the event")?;
-        if let Some(command) = event.command() {
-            return self.follow(vec![command.clone()]);
+        match event.command() {
+            Some(command) => self.follow(vec![command.clone()])?.map_or_else(|| self.marker(), Ok),
+            None => self.wait_for_fence(event.fence()?, true),
         }
-        let fence = event.fence()?;
-        self.submit(&[], |submission| {
-            submission.fence_earlier_commands()?;
-            submission.wait_for(fence)
-        })
     }
 
     /// Blocks until all that is in the queue has finished, foreign work included.
@@ -226,7 +236,7 @@ impl Queue {
     pub fn get_native<B: Interop>(&self) -> Result<B::Queue> {
         B::BACKEND.expect(self.backend(), "queue")?;
         self.0.timeline.expose()?;
-        Ok(B::queue(self.0.native.handle()))
+        Ok(B::queue(&*self.0.native))
     }
 }
 
@@ -240,7 +250,8 @@ fn fences_after(mut stamps: Vec<Stamp>) -> Result<Vec<Fence>> {
 impl Drop for Inner {
     fn drop(&mut self) {
         let finished = if self.imported { Ok(()) } else { self.timeline.finish() };
-        let (last, closed) = self.timeline.close();
+        // A queue that must outlive its work must outlive the foreign work too.
+        let (last, closed) = self.timeline.close(self.imported && !self.native.may_drop_in_use());
         let remains = Remains {
             timeline: self.timeline.clone(),
             handler: lock(&self.handler).take(),

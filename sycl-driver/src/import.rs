@@ -2,10 +2,11 @@
 
 use std::any::Any;
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use sycl_core::hal::Handle;
-use sycl_core::{Backend, Device, Errc, Error, Ownership, Platform, Result};
+use sycl_core::{Backend, Borrowed, Device, Errc, Error, Ownership, Platform, Result};
 
 /// What a wrapper does about its handle when it is dropped. Declare it after the handle's own field,
 /// so that a guard goes last.
@@ -18,6 +19,16 @@ pub struct Owner {
 impl Owner {
     /// For a handle that the runtime created.
     pub const RUNTIME: Self = Self { destroys: true, guard: None };
+
+    /// For a handle that lives as long as `owner`.
+    pub fn guarded_by(owner: impl Any + Send) -> Self {
+        Ownership::guard(owner).into()
+    }
+
+    /// Whether dropping the wrapper does nothing to the handle.
+    pub fn is_kept(&self) -> bool {
+        !self.destroys && self.guard.is_none()
+    }
 
     /// Whether the wrapper must destroy the handle.
     pub fn destroys(&self) -> bool {
@@ -59,6 +70,28 @@ pub fn expect_non_null(backend: Backend, object: &str, handle: Handle) -> Result
 /// The listed device with this handle.
 pub fn find_device(platforms: &[Platform], handle: Handle) -> Option<Device> {
     platforms.iter().flat_map(Platform::devices).find(|device| device.handle() == handle).cloned()
+}
+
+/// The bytes between `pointer` and the end of the `allocation` that the driver says it lies in.
+pub fn bytes_from(backend: Backend, pointer: Handle, allocation: Range<usize>) -> Result<usize> {
+    if allocation.contains(&pointer) {
+        return Ok(allocation.end - pointer);
+    }
+    let why = format!(
+        "the driver did not allocate {pointer:#x}. For host data use `Buffer::from_slice`."
+    );
+    Err(refusal(backend, "memory", why))
+}
+
+/// A kernel argument over `len` elements at `pointer`.
+///
+/// # Safety
+/// As for the backend's `borrow`.
+#[inline]
+pub unsafe fn borrow<T>(backend: Backend, pointer: Handle, len: usize) -> Result<Borrowed<T>> {
+    expect_pointer_to::<T>(backend, pointer, len)?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Borrowed::from_hal(backend, pointer, len) })
 }
 
 /// Checks that `len` elements of `T` fit in the `available` bytes.

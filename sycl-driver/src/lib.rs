@@ -1,8 +1,18 @@
 //! What the vendor backends of the `sycl` runtime share. All of it is unstable: use the `sycl` crate.
 
 #[doc(hidden)]
+pub mod binary;
+#[doc(hidden)]
+pub mod faults;
+#[doc(hidden)]
 pub mod import;
 #[doc(hidden)]
+pub mod launch;
+#[doc(hidden)]
 pub mod library;
+#[doc(hidden)]
+pub mod rtc;
+#[doc(hidden)]
+pub mod status;
 #[doc(hidden)]
 pub mod stream;

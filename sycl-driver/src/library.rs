@@ -12,7 +12,7 @@ pub struct Search<'a> {
     pub title: &'a str,
     /// The variable that replaces the search with a path, or several that `;` separates.
     pub variable: &'a str,
-    /// File names, best first.
+    /// File names or paths, best first. One that the process has loaded already goes before the rest.
     pub names: &'a [String],
     /// Where to look for a name that the system's loader does not find.
     pub folders: &'a [PathBuf],
@@ -75,8 +75,33 @@ impl Search<'_> {
                 .chain(in_folders.filter(|path| path.exists()))
                 .collect::<Vec<_>>()
         };
-        self.names.iter().flat_map(places).collect()
+        // The program's handles mean nothing to another version than the one that it has loaded.
+        let (loaded, others): (Vec<_>, Vec<_>) =
+            self.names.iter().partition(|name| is_loaded(name));
+        loaded.into_iter().chain(others).flat_map(places).collect()
     }
+}
+
+#[cfg(target_os = "linux")]
+fn is_loaded(name: &str) -> bool {
+    use libloading::os::unix::{Library, RTLD_LAZY};
+    const RTLD_NOLOAD: i32 = 4;
+    // SAFETY: nothing is loaded, so no initialiser runs.
+    unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_loaded(_: &str) -> bool {
+    false
+}
+
+/// A function that older versions of a library lack.
+///
+/// # Safety
+/// `F` is the function's pointer type, and the library stays loaded while the result is in use.
+pub unsafe fn optional<F: Copy>(library: &Library, name: &str) -> Option<F> {
+    // SAFETY: the caller's promise.
+    unsafe { library.get::<F>(name) }.ok().map(|function| *function)
 }
 
 /// The system loader's own words, which `libloading` keeps in the error's source.

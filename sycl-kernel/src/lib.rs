@@ -17,4 +17,4 @@ pub mod primitive;
 pub mod staging;
 
 pub use item::Item;
-pub use range::Range;
+pub use range::{NdRange, Range};

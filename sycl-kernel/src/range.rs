@@ -29,3 +29,27 @@ impl<const D: usize> From<[usize; D]> for Range<D> {
         Self::new(extents)
     }
 }
+
+/// A range that is split into work-groups of one size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NdRange<const D: usize> {
+    global: Range<D>,
+    local: Range<D>,
+}
+
+impl<const D: usize> NdRange<D> {
+    /// `global` work-items in all, and `local` in each group. A launch checks that they divide.
+    pub fn new(global: impl Into<Range<D>>, local: impl Into<Range<D>>) -> Self {
+        Self { global: global.into(), local: local.into() }
+    }
+
+    /// The work-items in all.
+    pub const fn global(&self) -> Range<D> {
+        self.global
+    }
+
+    /// The work-items in each group.
+    pub const fn local(&self) -> Range<D> {
+        self.local
+    }
+}

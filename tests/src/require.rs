@@ -5,7 +5,7 @@ use std::env;
 const VARIABLE: &str = "SYCL_TEST_REQUIRE";
 
 /// The backends, and `testbeds` for the vendors' tools that `.ci/testbeds` installs.
-const NAMES: [&str; 4] = ["cuda", "opencl", "native_cpu", "testbeds"];
+const NAMES: [&str; 6] = ["cuda", "hip", "level_zero", "opencl", "native_cpu", "testbeds"];
 
 /// Whether the variable names `name`. Panics if it names something unknown.
 pub fn is_required(name: &str) -> bool {

@@ -25,6 +25,27 @@ impl Installed {
         Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/cuda")), path)
     }
 
+    /// HIP 5 or 6 with its hipRTC, forwarding to the libraries in `STAND_IN_CUDA` and `STAND_IN_NVRTC`,
+    /// or else to NVIDIA's. `None` if the tests were built without the vendors' headers.
+    pub fn hip(major: u32) -> Option<Self> {
+        Self::hip_as(major, &format!("libamdhip64.so.{major}"))
+    }
+
+    /// [`Installed::hip`], at this path inside its folder.
+    pub fn hip_as(major: u32, path: &str) -> Option<Self> {
+        let library: &[u8] = match major {
+            5 => include_bytes!(concat!(env!("OUT_DIR"), "/hip5")),
+            _ => include_bytes!(concat!(env!("OUT_DIR"), "/hip6")),
+        };
+        (!library.is_empty()).then(|| Self::new(library, path))
+    }
+
+    /// A driver for Intel's loader, which forwards to OpenCL. `None` as for [`Installed::hip`].
+    pub fn level_zero() -> Option<Self> {
+        let library: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/level-zero"));
+        (!library.is_empty()).then(|| Self::new(library, "libze_stand_in.so"))
+    }
+
     fn new(library: &[u8], path: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join(path);
@@ -57,9 +78,9 @@ macro_rules! call {
 }
 
 impl Books {
-    /// Opens the library that `SYCL_CUDA_LIBRARY` names.
+    /// Opens the library that `STAND_IN_CUDA` names.
     pub fn open() -> Self {
-        let path = std::env::var_os("SYCL_CUDA_LIBRARY").unwrap();
+        let path = std::env::var_os("STAND_IN_CUDA").unwrap();
         // SAFETY: the stand-in has no initialisers.
         Self(Box::leak(Box::new(unsafe { Library::new(path) }.unwrap())))
     }
@@ -117,3 +138,11 @@ fn text(string: *const c_char) -> Option<String> {
     // SAFETY: the stand-in returns null or a static C string.
     (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned())
 }
+
+/// The variables that hide every real driver.
+pub const NO_DRIVERS: [(&str, &str); 4] = [
+    ("SYCL_CUDA_LIBRARY", "/absent/libcuda.so"),
+    ("SYCL_HIP_LIBRARY", "/absent/libamdhip64.so"),
+    ("SYCL_LEVEL_ZERO_LIBRARY", "/absent/libze_loader.so"),
+    ("OPENCL_DYLIB_PATH", "/absent/libOpenCL.so"),
+];

@@ -1,56 +1,155 @@
 //! Every test kernel passes the vendors' own compilers, which need no GPU.
 
-use std::fs;
+use std::ffi::CString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, thread};
 
-use sycl::ext::oneapi::backend::cuda;
-use sycl_tests::process::finish;
+use sycl::ext::oneapi::backend::{cuda, hip};
+use sycl_tests::process::{Finished, finish};
 use tempfile::TempDir;
 
-use crate::harness::{Outcome, missing_testbed, suite};
+use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, suite, testbed};
+use crate::loading::without_drivers;
 
 tests! {
-    once: nvrtc_compiles_every_kernel, nvrtc_reports_an_error_with_its_log;
+    once:
+        nvrtc_compiles_every_kernel,
+        nvrtc_reports_an_error_with_its_log,
+        hiprtc_5_compiles_every_kernel_for_gfx90a,
+        hiprtc_6_compiles_every_kernel_for_gfx90a_gfx942_and_gfx1100,
+        spirv_val_accepts_every_kernel,
+        ocloc_compiles_every_kernel_for_pvc_and_dg2;
 }
 
 /// The newest CUDA whose NVRTC to look for.
-const CUDA_MAJOR: i32 = 13;
+pub const CUDA_MAJOR: i32 = 13;
+
+const DUMP: &str = "SYCL_DUMP";
 
 /// Runs the tests on the native CPU, which launch every kernel, and keeps what they generate.
 fn dump() -> Outcome<TempDir> {
     let folder = TempDir::new()?;
-    finish(suite().arg("::native_cpu:0").env("SYCL_DUMP", folder.path())).expect_success();
+    finish(without_drivers(&mut suite()).arg("::native_cpu:0").env(DUMP, folder.path()))
+        .expect_success();
     Ok(folder)
 }
 
-fn files(folder: &Path, extension: &str) -> Outcome<Vec<PathBuf>> {
+/// Calls `check` on each dumped file with this extension, on every core.
+fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + Sync) -> Outcome {
     let paths = fs::read_dir(folder)?.map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == extension).collect();
     assert!(paths.len() > 40, "only {} kernels were dumped", paths.len());
-    Ok(paths)
+    let cores = thread::available_parallelism()?.get();
+    let share = |core| paths.iter().skip(core).step_by(cores).try_for_each(|path| check(path));
+    thread::scope(|scope| {
+        let threads = Vec::from_iter((0..cores).map(|core| scope.spawn(move || share(core))));
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })
+}
+
+/// Runs a program that `.ci/testbeds` installs, and expects it to succeed.
+pub fn run_tool(command: &mut Command) -> Outcome<Finished> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let path = env::var_os("PATH").unwrap_or_default();
+    if !env::split_paths(&path).any(|folder| folder.join(&name).exists()) {
+        return Err(missing_testbed(&name));
+    }
+    let finished = finish(command);
+    assert!(finished.status.success(), "{command:?}\n{}{}", finished.stdout, finished.stderr);
+    Ok(finished)
 }
 
 fn need_nvrtc() -> Outcome {
-    let compiled = cuda::compile("nothing", "", 90, CUDA_MAJOR);
+    let compiled = cuda::compile(&"nothing", c"", &[], 90, CUDA_MAJOR);
     compiled.map(drop).map_err(|why| missing_testbed(&format!("NVRTC ({why})")))
 }
 
 fn nvrtc_compiles_every_kernel() -> Outcome {
     need_nvrtc()?;
-    for path in files(dump()?.path(), "cu")? {
-        let (name, source) = (path.display().to_string(), fs::read_to_string(&path)?);
-        assert!(cuda::compile(&name, &source, 90, CUDA_MAJOR)?.starts_with(b"\x7fELF"), "{name}");
-    }
+    for_each(dump()?.path(), "cu", |path| {
+        let (source, options) = (CString::new(fs::read(path)?)?, [c"--fmad=false".into()]);
+        let cubin = cuda::compile(&path.display(), &source, &options, 90, CUDA_MAJOR)?;
+        assert!(cubin.starts_with(b"\x7fELF"), "{path:?}");
+        Ok(())
+    })?;
     // An architecture that is newer than NVRTC gets PTX, which its driver can finish.
-    let ptx = cuda::compile("empty", "__global__ void empty() {}", 990, CUDA_MAJOR)?;
+    let ptx = cuda::compile(&"empty", c"__global__ void empty() {}", &[], 990, CUDA_MAJOR)?;
     assert!(String::from_utf8(ptx)?.contains(".entry"));
     Ok(())
 }
 
 fn nvrtc_reports_an_error_with_its_log() -> Outcome {
     need_nvrtc()?;
-    let compiled = cuda::compile("broken", "__global__ void k() { missing(); }", 90, CUDA_MAJOR);
-    let words = ["kernel `broken`", "NVRTC_ERROR_COMPILATION", "\"missing\" is undefined"];
-    crate::harness::expect_error(compiled, sycl::Errc::Build, &words);
+    let source = c"__global__ void k() { missing(); }";
+    let words = ["compile it:", "NVRTC_ERROR_COMPILATION", "\"missing\" is undefined"];
+    expect_error(cuda::compile(&"it", source, &[], 90, CUDA_MAJOR), sycl::Errc::Build, &words);
     Ok(())
+}
+
+/// In a child, since a process has one HIP.
+fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Outcome {
+    let body = || {
+        let folder = PathBuf::from(env::var_os(DUMP).unwrap());
+        fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
+        for architecture in architectures {
+            for_each(&folder, "cu", |path| {
+                let (source, options) =
+                    (CString::new(fs::read(path)?)?, [c"-ffp-contract=off".into()]);
+                let code = hip::compile(&path.display(), &source, &options, architecture)?;
+                assert_eq!((&code[..4], code[18]), (&b"\x7fELF"[..], 224), "{path:?} is no hsaco");
+                Ok(())
+            })?;
+        }
+        let broken =
+            hip::compile(&"it", c"__global__ void k() { missing(); }", &[], architectures[0]);
+        expect_error(broken, sycl::Errc::Build, &["HIPRTC_ERROR_COMPILATION", "'missing'"]);
+        Ok(())
+    };
+    let folder = if is_child() { TempDir::new()? } else { dump()? };
+    let variables = [("SYCL_HIP_LIBRARY", &*library), (DUMP, folder.path())];
+    in_child(|child| without_drivers(child).envs(variables), body).map(drop)
+}
+
+fn hiprtc_5_compiles_every_kernel_for_gfx90a() -> Outcome {
+    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP5")?, &["gfx90a:sramecc+:xnack-"])
+}
+
+fn hiprtc_6_compiles_every_kernel_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
+    let architectures = ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1100"];
+    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP6")?, &architectures)
+}
+
+fn spirv_val_accepts_every_kernel() -> Outcome {
+    run_tool(Command::new("spirv-val").arg("--version"))?;
+    for_each(dump()?.path(), "spv", |path| {
+        run_tool(Command::new("spirv-val").args(["--target-env", "opencl1.2"]).arg(path)).map(drop)
+    })
+}
+
+fn ocloc_compiles_every_kernel_for_pvc_and_dg2() -> Outcome {
+    /// The two words of `OpCapability Float64`.
+    const NEEDS_F64: &[u8] = &[17, 0, 2, 0, 10, 0, 0, 0];
+    run_tool(Command::new("ocloc").arg("--help"))?;
+    for_each(dump()?.path(), "spv", |path| {
+        // The runtime refuses such a kernel on DG2, which has no f64.
+        let needs_f64 = fs::read(path)?.windows(8).any(|words| words == NEEDS_F64);
+        for device in if needs_f64 { &["pvc"][..] } else { &["pvc", "dg2"] } {
+            let (mut ocloc, folder) = (Command::new("ocloc"), TempDir::new()?);
+            let options =
+                "-ze-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required";
+            ocloc.args([
+                "compile",
+                "-spirv_input",
+                "-device",
+                device,
+                "-options",
+                options,
+                "-file",
+            ]);
+            let log = run_tool(ocloc.arg(path).current_dir(&folder))?.stdout;
+            assert!(log.contains("Build succeeded"), "{path:?} for {device}: {log}");
+        }
+        Ok(())
+    })
 }

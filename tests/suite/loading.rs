@@ -5,7 +5,7 @@ use std::process::Command;
 
 use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
-use sycl_tests::stand_in::{Books, Installed};
+use sycl_tests::stand_in::{Books, Installed, NO_DRIVERS};
 use tempfile::NamedTempFile;
 
 use crate::harness::{Outcome, expect_error, in_child, need, testbed};
@@ -16,6 +16,9 @@ tests! {
         a_missing_driver_is_named_and_the_cpu_takes_over,
         a_file_that_is_not_the_driver_is_refused,
         nvidias_stub_is_recognised,
+        the_real_hip_5_with_no_device_says_so,
+        the_real_hip_6_with_no_device_says_so,
+        the_real_level_zero_loader_with_no_device_says_so,
         a_driver_that_fails_to_start_says_why,
         an_opencl_loader_with_no_driver_says_so,
         the_versioned_library_alone_is_found,
@@ -30,13 +33,10 @@ const CUDA: Backend = Backend::ExtOneapiCuda;
 
 /// Hides every real driver.
 pub fn without_drivers(child: &mut Command) -> &mut Command {
-    child.envs([
-        ("SYCL_CUDA_LIBRARY", "/absent/libcuda.so"),
-        ("OPENCL_DYLIB_PATH", "/absent/libOpenCL.so"),
-    ])
+    child.envs(NO_DRIVERS)
 }
 
-fn expect_the_cpu_to_take_over() -> Outcome {
+pub fn expect_the_cpu_to_take_over() -> Outcome {
     let queue = Queue::new(&sycl::default_device()?)?;
     assert_eq!(queue.backend(), Backend::ExtOneapiNativeCpu);
     let mut numbers = Buffer::zeroed(&queue, 2)?;
@@ -46,7 +46,7 @@ fn expect_the_cpu_to_take_over() -> Outcome {
 }
 
 /// Runs `body` with no driver but what `prepare` adds, and expects no output.
-fn quietly(
+pub fn quietly(
     prepare: impl FnOnce(&mut Command) -> &mut Command,
     body: impl FnOnce() -> Outcome,
 ) -> Outcome {
@@ -64,6 +64,10 @@ fn a_missing_driver_is_named_and_the_cpu_takes_over() -> Outcome {
             expect_error(cuda::make_device(0), Errc::Platform, &words);
             let words = ["OpenCL loader", "OPENCL_DYLIB_PATH", "/absent/libOpenCL.so"];
             expect_error(sycl::platforms_of(Backend::OpenCl), Errc::Platform, &words);
+            let words = ["HIP runtime", "SYCL_HIP_LIBRARY", "/absent/libamdhip64.so"];
+            expect_error(sycl::platforms_of(Backend::ExtOneapiHip), Errc::Platform, &words);
+            let words = ["Level Zero loader", "SYCL_LEVEL_ZERO_LIBRARY", "/absent/libze_loader.so"];
+            expect_error(sycl::platforms_of(Backend::ExtOneapiLevelZero), Errc::Platform, &words);
             expect_the_cpu_to_take_over()
         },
     )
@@ -95,6 +99,32 @@ fn nvidias_stub_is_recognised() -> Outcome {
             expect_the_cpu_to_take_over()
         },
     )
+}
+
+fn expect_no_device(backend: Backend, variable: &str, library: &str) -> Outcome {
+    let library = testbed(library)?;
+    quietly(
+        |child| child.env(variable, library).env_remove("ZE_ENABLE_ALT_DRIVERS"),
+        || {
+            let found = sycl::platforms_of(backend);
+            need(found.is_err(), "a machine without that vendor's GPU")?;
+            expect_error(found, Errc::Platform, &["no device"]);
+            expect_the_cpu_to_take_over()
+        },
+    )
+}
+
+fn the_real_hip_5_with_no_device_says_so() -> Outcome {
+    expect_no_device(Backend::ExtOneapiHip, "SYCL_HIP_LIBRARY", "SYCL_TEST_HIP5")
+}
+
+fn the_real_hip_6_with_no_device_says_so() -> Outcome {
+    expect_no_device(Backend::ExtOneapiHip, "SYCL_HIP_LIBRARY", "SYCL_TEST_HIP6")
+}
+
+fn the_real_level_zero_loader_with_no_device_says_so() -> Outcome {
+    let backend = Backend::ExtOneapiLevelZero;
+    expect_no_device(backend, "SYCL_LEVEL_ZERO_LIBRARY", "SYCL_TEST_LEVEL_ZERO_LOADER")
 }
 
 fn a_driver_that_fails_to_start_says_why() -> Outcome {
@@ -163,7 +193,7 @@ fn nvrtc_is_found_in_a_toolkit_a_conda_environment_or_a_wheel() -> Outcome {
             },
             || {
                 // Only the stand-in gives the source back.
-                assert_eq!(cuda::compile("probe", "probe", 90, 99)?, b"probe\0");
+                assert_eq!(cuda::compile(&"probe", c"probe", &[], 90, 99)?, b"probe\0");
                 Ok(cuda::make_device(0)?.check_kernels()?)
             },
         )?;

@@ -3,7 +3,9 @@
 #[macro_use]
 mod harness;
 
+mod abi;
 mod buffers;
+mod bundles;
 mod compilers;
 mod devices;
 mod faults;
@@ -13,6 +15,7 @@ mod language;
 mod launches;
 mod loading;
 mod ordering;
+mod routes;
 mod stand_in;
 
 fn main() -> std::process::ExitCode {
@@ -30,12 +33,21 @@ fn main() -> std::process::ExitCode {
         language::names::TESTS,
         interop::order::TESTS,
         interop::round_trips::TESTS,
+        interop::streams::TESTS,
         interop::opencl_only::TESTS,
+        interop::level_zero_only::TESTS,
         interop::cuda_only::TESTS,
+        bundles::building::TESTS,
+        bundles::launching::TESTS,
+        bundles::handles::TESTS,
         stand_in::costs::TESTS,
         stand_in::failures::TESTS,
         stand_in::ownership::TESTS,
+        stand_in::hip::TESTS,
+        stand_in::level_zero::TESTS,
         loading::TESTS,
+        abi::TESTS,
         compilers::TESTS,
+        routes::TESTS,
     ])
 }

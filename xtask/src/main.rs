@@ -3,7 +3,7 @@
 mod bindings;
 mod bundle;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -19,9 +19,8 @@ enum Task {
         /// Compare with the committed files, and change nothing.
         #[arg(long)]
         check: bool,
-        /// The folder that holds cuda.h and nvrtc.h of CUDA 13.0.
-        #[arg(long, env = "SYCL_CUDA_INCLUDE")]
-        cuda_include: PathBuf,
+        #[command(flatten)]
+        headers: bindings::Headers,
     },
     /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
     Bundle,
@@ -33,7 +32,7 @@ fn workspace() -> &'static Path {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Bindings { check, cuda_include } => bindings::run(check, &cuda_include),
+        Task::Bindings { check, headers } => bindings::run(check, &headers),
         Task::Bundle => bundle::run(),
     };
     if let Err(error) = result {

@@ -249,6 +249,44 @@ pub const CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUfunction_att
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute_enum = 16;
 pub type CUfunction_attribute_enum = ::core::ffi::c_uint;
 pub use self::CUfunction_attribute_enum as CUfunction_attribute;
+pub const CU_JIT_MAX_REGISTERS: CUjit_option_enum = 0;
+pub const CU_JIT_THREADS_PER_BLOCK: CUjit_option_enum = 1;
+pub const CU_JIT_WALL_TIME: CUjit_option_enum = 2;
+pub const CU_JIT_INFO_LOG_BUFFER: CUjit_option_enum = 3;
+pub const CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: CUjit_option_enum = 4;
+pub const CU_JIT_ERROR_LOG_BUFFER: CUjit_option_enum = 5;
+pub const CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: CUjit_option_enum = 6;
+pub const CU_JIT_OPTIMIZATION_LEVEL: CUjit_option_enum = 7;
+pub const CU_JIT_TARGET_FROM_CUCONTEXT: CUjit_option_enum = 8;
+pub const CU_JIT_TARGET: CUjit_option_enum = 9;
+pub const CU_JIT_FALLBACK_STRATEGY: CUjit_option_enum = 10;
+pub const CU_JIT_GENERATE_DEBUG_INFO: CUjit_option_enum = 11;
+pub const CU_JIT_LOG_VERBOSE: CUjit_option_enum = 12;
+pub const CU_JIT_GENERATE_LINE_INFO: CUjit_option_enum = 13;
+pub const CU_JIT_CACHE_MODE: CUjit_option_enum = 14;
+pub const CU_JIT_NEW_SM3X_OPT: CUjit_option_enum = 15;
+pub const CU_JIT_FAST_COMPILE: CUjit_option_enum = 16;
+pub const CU_JIT_GLOBAL_SYMBOL_NAMES: CUjit_option_enum = 17;
+pub const CU_JIT_GLOBAL_SYMBOL_ADDRESSES: CUjit_option_enum = 18;
+pub const CU_JIT_GLOBAL_SYMBOL_COUNT: CUjit_option_enum = 19;
+pub const CU_JIT_LTO: CUjit_option_enum = 20;
+pub const CU_JIT_FTZ: CUjit_option_enum = 21;
+pub const CU_JIT_PREC_DIV: CUjit_option_enum = 22;
+pub const CU_JIT_PREC_SQRT: CUjit_option_enum = 23;
+pub const CU_JIT_FMA: CUjit_option_enum = 24;
+pub const CU_JIT_REFERENCED_KERNEL_NAMES: CUjit_option_enum = 25;
+pub const CU_JIT_REFERENCED_KERNEL_COUNT: CUjit_option_enum = 26;
+pub const CU_JIT_REFERENCED_VARIABLE_NAMES: CUjit_option_enum = 27;
+pub const CU_JIT_REFERENCED_VARIABLE_COUNT: CUjit_option_enum = 28;
+pub const CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES: CUjit_option_enum = 29;
+pub const CU_JIT_POSITION_INDEPENDENT_CODE: CUjit_option_enum = 30;
+pub const CU_JIT_MIN_CTA_PER_SM: CUjit_option_enum = 31;
+pub const CU_JIT_MAX_THREADS_PER_BLOCK: CUjit_option_enum = 32;
+pub const CU_JIT_OVERRIDE_DIRECTIVE_VALUES: CUjit_option_enum = 33;
+pub const CU_JIT_SPLIT_COMPILE: CUjit_option_enum = 34;
+pub const CU_JIT_NUM_OPTIONS: CUjit_option_enum = 35;
+pub type CUjit_option_enum = ::core::ffi::c_uint;
+pub use self::CUjit_option_enum as CUjit_option;
 pub const CUDA_SUCCESS: cudaError_enum = 0;
 pub const CUDA_ERROR_INVALID_VALUE: cudaError_enum = 1;
 pub const CUDA_ERROR_OUT_OF_MEMORY: cudaError_enum = 2;
@@ -352,6 +390,17 @@ pub const CUDA_ERROR_KEY_ROTATION: cudaError_enum = 916;
 pub const CUDA_ERROR_UNKNOWN: cudaError_enum = 999;
 pub type cudaError_enum = ::core::ffi::c_uint;
 pub use self::cudaError_enum as CUresult;
+pub type cuFuncGetName_t = ::core::option::Option<
+    unsafe extern "C" fn(arg1: *mut *const ::core::ffi::c_char, arg2: CUfunction) -> CUresult,
+>;
+pub type cuFuncGetParamInfo_t = ::core::option::Option<
+    unsafe extern "C" fn(
+        arg1: CUfunction,
+        arg2: usize,
+        arg3: *mut usize,
+        arg4: *mut usize,
+    ) -> CUresult,
+>;
 pub struct CudaLibrary {
     __library: ::libloading::Library,
     pub cuGetErrorString:
@@ -388,8 +437,13 @@ pub struct CudaLibrary {
     pub cuCtxPopCurrent_v2: unsafe extern "C" fn(pctx: *mut CUcontext) -> CUresult,
     pub cuCtxGetCurrent: unsafe extern "C" fn(pctx: *mut CUcontext) -> CUresult,
     pub cuCtxGetDevice: unsafe extern "C" fn(device: *mut CUdevice) -> CUresult,
-    pub cuModuleLoadData:
-        unsafe extern "C" fn(module: *mut CUmodule, image: *const ::core::ffi::c_void) -> CUresult,
+    pub cuModuleLoadDataEx: unsafe extern "C" fn(
+        module: *mut CUmodule,
+        image: *const ::core::ffi::c_void,
+        numOptions: ::core::ffi::c_uint,
+        options: *mut CUjit_option,
+        optionValues: *mut *mut ::core::ffi::c_void,
+    ) -> CUresult,
     pub cuModuleUnload: unsafe extern "C" fn(hmod: CUmodule) -> CUresult,
     pub cuModuleGetFunction: unsafe extern "C" fn(
         hfunc: *mut CUfunction,
@@ -531,7 +585,8 @@ impl CudaLibrary {
             unsafe { __library.get(b"cuCtxPopCurrent_v2\0") }.map(|sym| *sym)?;
         let cuCtxGetCurrent = unsafe { __library.get(b"cuCtxGetCurrent\0") }.map(|sym| *sym)?;
         let cuCtxGetDevice = unsafe { __library.get(b"cuCtxGetDevice\0") }.map(|sym| *sym)?;
-        let cuModuleLoadData = unsafe { __library.get(b"cuModuleLoadData\0") }.map(|sym| *sym)?;
+        let cuModuleLoadDataEx =
+            unsafe { __library.get(b"cuModuleLoadDataEx\0") }.map(|sym| *sym)?;
         let cuModuleUnload = unsafe { __library.get(b"cuModuleUnload\0") }.map(|sym| *sym)?;
         let cuModuleGetFunction =
             unsafe { __library.get(b"cuModuleGetFunction\0") }.map(|sym| *sym)?;
@@ -589,7 +644,7 @@ impl CudaLibrary {
             cuCtxPopCurrent_v2,
             cuCtxGetCurrent,
             cuCtxGetDevice,
-            cuModuleLoadData,
+            cuModuleLoadDataEx,
             cuModuleUnload,
             cuModuleGetFunction,
             cuMemAlloc_v2,
@@ -698,12 +753,15 @@ impl CudaLibrary {
     pub unsafe fn cuCtxGetDevice(&self, device: *mut CUdevice) -> CUresult {
         unsafe { (self.cuCtxGetDevice)(device) }
     }
-    pub unsafe fn cuModuleLoadData(
+    pub unsafe fn cuModuleLoadDataEx(
         &self,
         module: *mut CUmodule,
         image: *const ::core::ffi::c_void,
+        numOptions: ::core::ffi::c_uint,
+        options: *mut CUjit_option,
+        optionValues: *mut *mut ::core::ffi::c_void,
     ) -> CUresult {
-        unsafe { (self.cuModuleLoadData)(module, image) }
+        unsafe { (self.cuModuleLoadDataEx)(module, image, numOptions, options, optionValues) }
     }
     pub unsafe fn cuModuleUnload(&self, hmod: CUmodule) -> CUresult {
         unsafe { (self.cuModuleUnload)(hmod) }

@@ -4,21 +4,24 @@ use sycl::Queue;
 
 use super::{Outcome, Verdict};
 
-/// The backends' interop functions have the same names and shapes, but no common trait.
+/// The backends' interop functions have the same names but no common trait. The closures make the calls
+/// whose arguments differ.
 #[allow(unused_macros, reason = "a build may have no interop backend")]
 macro_rules! round_trip {
-    ($queue:ident, $backend:path, $api:ident, |$platform:ident| $platform_argument:expr) => {{
-        use native::$api as Api;
-        use sycl::{Buffer, Ownership::Keep};
-        use $backend as native;
+    (
+        $queue:ident, $native:ident, $api:ident,
+        platform: $platform:expr, context: $context:expr, queue: $import:expr $(,)?
+    ) => {{
+        use sycl::Ownership::Keep;
+        use sycl::{Buffer, Context, Result};
+        use $native::$api as Api;
 
         use super::expect;
 
         let (device, context) = ($queue.device(), $queue.context());
-        let $platform = device.platform().get_native::<Api>()?;
-        let platform = native::make_platform($platform_argument)?;
+        let platform = $platform(device.platform().get_native::<Api>()?)?;
         expect(platform == *device.platform(), "the platform came back as another")?;
-        let same = native::make_device(device.get_native::<Api>()?)?;
+        let same = $native::make_device(device.get_native::<Api>()?)?;
         expect(same == *device, "the device came back as another")?;
 
         let mut original = Buffer::<u32>::zeroed($queue, 64)?;
@@ -26,12 +29,12 @@ macro_rules! round_trip {
         let mut copy = Buffer::zeroed($queue, 64)?;
         // SAFETY: each handle's owner outlives its import, and only the import uses the memory.
         unsafe {
-            let same = native::make_context(context.get_native::<Api>()?, Keep)?;
-            expect(same == *context, "the context came back as another")?;
-            let queue = native::make_queue($queue.get_native::<Api>()?, device, Keep)?;
-            let event = native::make_event(filled.get_native::<Api>()?, context, Keep)?;
-            let buffer =
-                native::make_buffer::<u32>(original.get_native::<Api>($queue)?, 64, &queue, Keep)?;
+            let same: Result<Context> = $context(context.get_native::<Api>());
+            expect(same? == *context, "the context came back as another")?;
+            let queue = $import($queue.get_native::<Api>()?, Keep)?;
+            let event = $native::make_event(filled.get_native::<Api>()?, context, Keep)?;
+            let memory = original.get_native::<Api>($queue)?;
+            let buffer = $native::make_buffer::<u32>(memory, 64, &queue, Keep)?;
             queue.wait_for(&event)?;
             queue.copy(&buffer, &mut copy)?.wait()?;
         }
@@ -43,11 +46,39 @@ pub fn round_trip(queue: &Queue) -> Outcome {
     match queue.backend() {
         #[cfg(feature = "cuda")]
         sycl::Backend::ExtOneapiCuda => {
-            round_trip!(queue, sycl::ext::oneapi::backend::cuda, Cuda, |devices| &devices)
+            use sycl::ext::oneapi::backend::cuda;
+            round_trip!(queue, cuda, Cuda,
+                platform: |devices: Vec<_>| cuda::make_platform(&devices),
+                context: |handle: Result<_>| cuda::make_context(handle?, Keep),
+                queue: |stream, keep| cuda::make_queue(stream, queue.device(), keep),
+            )
+        }
+        #[cfg(feature = "hip")]
+        sycl::Backend::ExtOneapiHip => {
+            use sycl::ext::oneapi::backend::hip;
+            round_trip!(queue, hip, Hip,
+                platform: |devices: Vec<_>| hip::make_platform(&devices),
+                context: |_| queue.device().default_context(),
+                queue: |stream, keep| hip::make_queue(stream, queue.device(), keep),
+            )
+        }
+        #[cfg(feature = "level-zero")]
+        sycl::Backend::ExtOneapiLevelZero => {
+            use sycl::ext::oneapi::backend::level_zero as ze;
+            round_trip!(queue, ze, LevelZero,
+                platform: ze::make_platform,
+                context: |handle: Result<_>| ze::make_context(handle?, queue.context().devices(), Keep),
+                queue: |list, keep| ze::make_queue(list, queue.context(), queue.device(), keep),
+            )
         }
         #[cfg(feature = "opencl")]
         sycl::Backend::OpenCl => {
-            round_trip!(queue, sycl::backend::opencl, OpenCl, |platform| platform)
+            use sycl::backend::opencl;
+            round_trip!(queue, opencl, OpenCl,
+                platform: opencl::make_platform,
+                context: |handle: Result<_>| opencl::make_context(handle?, Keep),
+                queue: |native, keep| opencl::make_queue(native, queue.device(), keep),
+            )
         }
         _ => Ok(Verdict::NotApplicable),
     }

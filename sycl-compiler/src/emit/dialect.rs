@@ -4,7 +4,7 @@ use crate::ir::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// CUDA C++. Compile it with contraction into fused multiply-adds off.
+    /// CUDA C++, which is HIP C++ too. Compile it with contraction into fused multiply-adds off.
     Cuda,
     /// OpenCL C 1.2.
     OpenCl,
@@ -31,8 +31,12 @@ impl Dialect {
         self.pick("__restrict__", "restrict")
     }
 
+    /// A grid has rows, since HIP allows fewer than 2^32 threads in one.
     pub(super) fn work_item(self) -> &'static str {
-        self.pick("(unsigned long long)blockIdx.x * blockDim.x + threadIdx.x", "get_global_id(0)")
+        self.pick(
+            "((unsigned long long)blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x",
+            "get_global_id(0)",
+        )
     }
 
     /// Many work-items may report at once. Any one of their codes may stay.

@@ -1,11 +1,15 @@
-//! Source code for the drivers' compilers. Unstable.
+//! Code for the drivers' compilers. Unstable.
 
 mod c;
 mod dialect;
 mod expression;
+#[cfg(feature = "spirv")]
+mod spirv;
 
 pub use c::c_source;
 pub use dialect::Dialect;
+#[cfg(feature = "spirv")]
+pub use spirv::spirv;
 
 /// Drivers put a kernel's name in file names, which have a limit.
 const MAX_IDENTIFIER_LEN: usize = 64;

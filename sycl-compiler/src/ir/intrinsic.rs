@@ -1,7 +1,7 @@
 use crate::emit::Dialect;
 
 macro_rules! intrinsics {
-    ($($variant:ident $cuda:literal $opencl:literal,)*) => {
+    ($($variant:ident $cuda:literal $opencl:literal $spirv:ident,)*) => {
         /// A function from the device's own library.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Intrinsic {
@@ -18,47 +18,55 @@ macro_rules! intrinsics {
                     )*
                 }
             }
+
+            /// The instruction in `OpenCL.std`.
+            #[cfg(feature = "spirv")]
+            pub(crate) fn spirv(self) -> u32 {
+                match self {
+                    $(Self::$variant => rspirv::spirv::OpenclStd100Op::$spirv as u32,)*
+                }
+            }
         }
     };
 }
 
 intrinsics! {
-    //              CUDA          OpenCL
-    MulHighI64      "__mul64hi"   "mul_hi",
-    MulHighU64      "__umul64hi"  "mul_hi",
-    Abs             "fabs"        "fabs",
-    CopySign        "copysign"    "copysign",
-    Min             "fmin"        "fmin",
-    Max             "fmax"        "fmax",
-    Remainder       "fmod"        "fmod",
-    MulAdd          "fma"         "fma",
-    Floor           "floor"       "floor",
-    Ceil            "ceil"        "ceil",
-    Round           "round"       "round",
-    RoundTiesEven   "rint"        "rint",
-    Trunc           "trunc"       "trunc",
-    Sqrt            "sqrt"        "sqrt",
-    Cbrt            "cbrt"        "cbrt",
-    Hypot           "hypot"       "hypot",
-    Pow             "pow"         "pow",
-    Exp             "exp"         "exp",
-    Exp2            "exp2"        "exp2",
-    ExpM1           "expm1"       "expm1",
-    Ln              "log"         "log",
-    Ln1p            "log1p"       "log1p",
-    Log2            "log2"        "log2",
-    Log10           "log10"       "log10",
-    Sin             "sin"         "sin",
-    Cos             "cos"         "cos",
-    Tan             "tan"         "tan",
-    Asin            "asin"        "asin",
-    Acos            "acos"        "acos",
-    Atan            "atan"        "atan",
-    Atan2           "atan2"       "atan2",
-    Sinh            "sinh"        "sinh",
-    Cosh            "cosh"        "cosh",
-    Tanh            "tanh"        "tanh",
-    Asinh           "asinh"       "asinh",
-    Acosh           "acosh"       "acosh",
-    Atanh           "atanh"       "atanh",
+    //              CUDA, HIP     OpenCL      SPIR-V
+    MulHighI64      "__mul64hi"   "mul_hi"    s_mul_hi,
+    MulHighU64      "__umul64hi"  "mul_hi"    u_mul_hi,
+    Abs             "fabs"        "fabs"      fabs,
+    CopySign        "copysign"    "copysign"  copysign,
+    Min             "fmin"        "fmin"      fmin,
+    Max             "fmax"        "fmax"      fmax,
+    Remainder       "fmod"        "fmod"      fmod,
+    MulAdd          "fma"         "fma"       fma,
+    Floor           "floor"       "floor"     floor,
+    Ceil            "ceil"        "ceil"      ceil,
+    Round           "round"       "round"     round,
+    RoundTiesEven   "rint"        "rint"      rint,
+    Trunc           "trunc"       "trunc"     trunc,
+    Sqrt            "sqrt"        "sqrt"      sqrt,
+    Cbrt            "cbrt"        "cbrt"      cbrt,
+    Hypot           "hypot"       "hypot"     hypot,
+    Pow             "pow"         "pow"       pow,
+    Exp             "exp"         "exp"       exp,
+    Exp2            "exp2"        "exp2"      exp2,
+    ExpM1           "expm1"       "expm1"     expm1,
+    Ln              "log"         "log"       log,
+    Ln1p            "log1p"       "log1p"     log1p,
+    Log2            "log2"        "log2"      log2,
+    Log10           "log10"       "log10"     log10,
+    Sin             "sin"         "sin"       sin,
+    Cos             "cos"         "cos"       cos,
+    Tan             "tan"         "tan"       tan,
+    Asin            "asin"        "asin"      asin,
+    Acos            "acos"        "acos"      acos,
+    Atan            "atan"        "atan"      atan,
+    Atan2           "atan2"       "atan2"     atan2,
+    Sinh            "sinh"        "sinh"      sinh,
+    Cosh            "cosh"        "cosh"      cosh,
+    Tanh            "tanh"        "tanh"      tanh,
+    Asinh           "asinh"       "asinh"     asinh,
+    Acosh           "acosh"       "acosh"     acosh,
+    Atanh           "atanh"       "atanh"     atanh,
 }

@@ -2,13 +2,17 @@
 
 use std::mem;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::Stamp;
-use crate::hal::lock;
+use crate::hal::{Fence, lock};
+
+const PENDING_BEFORE_SWEEPING: usize = 64;
 
 struct Pending {
     uses: Vec<Stamp>,
+    /// An imported event that must be reached too.
+    fence: Option<Fence>,
     /// Dropping it may run the user's code, so it is never dropped under a lock.
     _object: Box<dyn Send>,
 }
@@ -16,9 +20,11 @@ struct Pending {
 impl Pending {
     /// Blocks only if the driver fails to tell.
     fn is_finished(&self) -> bool {
-        self.uses.iter().all(|Stamp { timeline, serial }| {
-            timeline.poll(*serial).inspect_err(|_| timeline.outlast(*serial)).unwrap_or(true)
-        })
+        let is_reached = |fence: &Fence| fence.is_complete().unwrap_or(true);
+        self.fence.iter().all(is_reached)
+            && self.uses.iter().all(|Stamp { timeline, serial }| {
+                timeline.poll(*serial).inspect_err(|_| timeline.outlast(*serial)).unwrap_or(true)
+            })
     }
 }
 
@@ -27,21 +33,35 @@ impl Pending {
 pub(crate) struct Releases {
     pending: Mutex<Vec<Pending>>,
     any: AtomicBool,
+    /// How many the last sweep left.
+    left: AtomicUsize,
 }
 
 impl Releases {
     /// Drops `object` once all `uses` have finished, which may be now.
     pub fn after(&self, uses: Vec<Stamp>, object: Box<dyn Send>) {
-        let release = Pending { uses, _object: object };
-        if !release.is_finished() {
-            self.put_back(vec![release]);
+        self.defer(Pending { uses, fence: None, _object: object });
+    }
+
+    /// Drops `fence` once it has been reached, which may be now.
+    pub fn after_fence(&self, fence: Fence) {
+        self.defer(Pending { uses: Vec::new(), fence: Some(fence), _object: Box::new(()) });
+    }
+
+    fn defer(&self, release: Pending) {
+        // A program that never waits must not pile them up.
+        let sweep_at = || PENDING_BEFORE_SWEEPING.max(2 * self.left.load(Ordering::Relaxed));
+        if !release.is_finished() && self.put_back(vec![release]) >= sweep_at() {
+            self.sweep();
         }
     }
 
-    fn put_back(&self, releases: Vec<Pending>) {
+    /// Returns how many are pending now.
+    fn put_back(&self, releases: Vec<Pending>) -> usize {
         let mut pending = lock(&self.pending);
         pending.extend(releases);
         self.any.store(!pending.is_empty(), Ordering::Relaxed);
+        pending.len()
     }
 
     fn take(&self) -> Vec<Pending> {
@@ -56,7 +76,7 @@ impl Releases {
         if self.any.load(Ordering::Relaxed) {
             let (finished, running): (Vec<_>, _) =
                 self.take().into_iter().partition(Pending::is_finished);
-            self.put_back(running);
+            self.left.store(self.put_back(running), Ordering::Relaxed);
             drop(finished);
         }
     }
@@ -66,6 +86,9 @@ impl Releases {
         let pending = self.take();
         for stamp in pending.iter().flat_map(|release| &release.uses) {
             stamp.timeline.outlast(stamp.serial);
+        }
+        for fence in pending.iter().flat_map(|release| &release.fence) {
+            let _ = fence.wait();
         }
         !pending.is_empty()
     }

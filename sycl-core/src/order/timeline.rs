@@ -8,7 +8,7 @@ use super::failures::Failures;
 use super::faults::FaultLog;
 use crate::context::DeviceState;
 use crate::event::EventState;
-use crate::hal::{Command, FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
+use crate::hal::{FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
 use crate::{Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last time.
@@ -184,9 +184,9 @@ impl Timeline {
     }
 
     /// Lets go of the native queue, after recording whatever could be asked of it later.
-    pub fn close(self: &Arc<Self>) -> (Stamp, Result<()>) {
+    pub fn close(self: &Arc<Self>, after_foreign_work: bool) -> (Stamp, Result<()>) {
         let mut locked = self.lock();
-        let fenced = locked.fence_everything();
+        let fenced = locked.fence_everything(after_foreign_work);
         if fenced.is_err() {
             // With no fence to wait for later, this is the last chance to wait.
             let submitted = locked.state.submitted;
@@ -303,9 +303,9 @@ impl Locked<'_> {
         Ok(())
     }
 
-    fn fence_everything(&mut self) -> Result<()> {
+    fn fence_everything(&mut self, foreign_work_too: bool) -> Result<()> {
         self.fence_kept_event()?;
-        if self.state.lends_buffers {
+        if foreign_work_too || self.state.lends_buffers {
             self.cover_foreign_work()?;
         }
         self.checkpoint_after(self.state.submitted).map(drop)
@@ -321,11 +321,6 @@ pub(crate) struct Submission<'a> {
 }
 
 impl Submission<'_> {
-    pub fn wait_for(&mut self, fence: &Fence) -> Result<()> {
-        // SAFETY: callers check the context, and a backend keeps what a wait needs of its fence.
-        unsafe { self.native.enqueue(Command::Wait(fence)) }
-    }
-
     /// Lets earlier commands be waited for without this one, which may wait long for foreign work.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)

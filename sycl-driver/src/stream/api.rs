@@ -1,22 +1,17 @@
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
+use std::ops::Range;
 
-use sycl_core::hal::{Handle, Program};
+use sycl_core::hal::Handle;
 use sycl_core::{Backend, Device, Error, Result};
 
-/// A driver call that did not succeed.
-#[derive(Clone, Copy, Debug)]
-pub struct Failure {
-    pub call: &'static str,
-    pub status: u32,
-}
+use crate::status::{Failure, Status};
 
-pub type Status<T = ()> = Result<T, Failure>;
-
-/// A one-dimensional launch's shape.
+/// A launch's shape, in x, y and z.
 pub struct Grid {
-    pub blocks: u32,
-    pub threads_per_block: u32,
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    pub shared_bytes: u32,
 }
 
 /// One vendor's calls. Each is the driver function of that purpose, and nothing more.
@@ -27,15 +22,25 @@ pub struct Grid {
 #[allow(clippy::missing_safety_doc, reason = "the trait states the shared contract")]
 pub trait StreamApi: Send + Sync + 'static {
     const BACKEND: Backend;
+    /// The variable that hides devices.
+    const VISIBLE_DEVICES: &str;
+    /// The compiler's option against fusing a multiplication with an addition, which Rust never does.
+    const NO_CONTRACTION: &CStr;
 
-    /// The most blocks of `threads_per_block` in one launch.
-    fn max_blocks(threads_per_block: u32) -> u32;
+    /// The most blocks of these `threads` in one launch.
+    fn max_blocks(threads: [u32; 3]) -> [u32; 3];
 
     /// "Cannot `action`", the driver's reason, and the cure.
     fn error(&self, action: &dyn Display, failure: Failure) -> Error;
 
-    /// An image for `load_module`.
-    fn compile(&self, device: &Device, program: &Program) -> Result<Vec<u8>>;
+    /// An image for `load_module`. `what` names the source in errors.
+    fn compile(
+        &self,
+        device: &Device,
+        what: &dyn Display,
+        source: &CStr,
+        options: &[CString],
+    ) -> Result<Vec<u8>>;
 
     /// Makes `context` current. If it was not, returns what `leave` needs to undo that.
     unsafe fn enter(&self, context: Handle) -> Status<Option<Handle>>;
@@ -58,6 +63,8 @@ pub trait StreamApi: Send + Sync + 'static {
 
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle>;
     unsafe fn free(&self, memory: Handle) -> Status;
+    /// The allocation around any address, or an empty range.
+    unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>>;
     /// Pinned host memory that kernels can write.
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void>;
     unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle>;
@@ -69,9 +76,13 @@ pub trait StreamApi: Send + Sync + 'static {
     /// The pattern has one, two or four bytes, and `to` is aligned to it.
     unsafe fn fill(&self, stream: Handle, to: Handle, bytes: usize, pattern: &[u8]) -> Status;
 
-    unsafe fn load_module(&self, image: &[u8]) -> Status<Handle>;
+    /// A zero follows `image`. The driver may explain a failure in `log`.
+    unsafe fn load_module(&self, image: &[u8], log: &mut [u8]) -> Status<Handle>;
     unsafe fn unload_module(&self, module: Handle) -> Status;
-    unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Handle>;
+    unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Option<Handle>>;
+    /// `None` if the driver cannot tell, here and in `parameter_sizes`.
+    unsafe fn function_name(&self, function: Handle) -> Option<String>;
+    unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>>;
     unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32>;
     unsafe fn launch(
         &self,

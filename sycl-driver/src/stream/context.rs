@@ -3,16 +3,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl, lock,
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
+    lock,
 };
-use sycl_core::{Buffer, Context, Device, Event, Ownership, Pod, Queue, Result};
+use sycl_core::{Device, Result};
 
-use super::event::StreamEvent;
-use super::kernel::StreamKernel;
+use super::StreamApi;
+use super::kernel::Function;
 use super::memory::{DeviceMemory, MappedPage};
+use super::module::{Bundle, Module};
 use super::queue::Stream;
-use super::{Status, StreamApi};
 use crate::import::Owner;
+use crate::status::Status;
 
 /// A native context, kept alive by every object in it.
 pub(super) struct Scope<A: StreamApi> {
@@ -77,7 +79,7 @@ impl<A: StreamApi> Drop for Scope<A> {
     }
 }
 
-pub struct StreamContext<A: StreamApi>(Arc<Scope<A>>);
+pub struct StreamContext<A: StreamApi>(pub(super) Arc<Scope<A>>);
 
 impl<A: StreamApi> StreamContext<A> {
     /// Wraps a context, which stays the caller's until [`StreamContext::take_ownership`].
@@ -101,50 +103,6 @@ impl<A: StreamApi> StreamContext<A> {
     pub unsafe fn take_ownership(&self) -> bool {
         !self.0.destroys.swap(true, Ordering::Relaxed)
     }
-
-    fn scope_of(context: &Context) -> Result<Arc<Scope<A>>> {
-        Ok(context.hal::<Self>(A::BACKEND)?.0.clone())
-    }
-
-    /// # Safety
-    /// `stream` belongs to `context`, and lives as `ownership` says.
-    pub unsafe fn import_queue(
-        context: &Context,
-        device: &Device,
-        stream: Handle,
-        ownership: Ownership,
-    ) -> Result<Queue> {
-        let scope = Self::scope_of(context)?;
-        Queue::from_hal(context, device, || {
-            Ok(Arc::new(Stream { scope, handle: stream, owner: ownership.into() }))
-        })
-    }
-
-    /// # Safety
-    /// `event` is an event that lives as `ownership` says.
-    pub unsafe fn import_event(
-        context: &Context,
-        event: Handle,
-        ownership: Ownership,
-    ) -> Result<Event> {
-        let scope = Self::scope_of(context)?;
-        let event = StreamEvent { scope, handle: event, importer: Some(ownership.into()) };
-        Ok(Event::from_hal(context, Arc::new(event)))
-    }
-
-    /// # Safety
-    /// `pointer` is to `len` initialised elements that `queue` can reach, which live as `ownership`
-    /// says and belong to no other buffer.
-    pub unsafe fn import_buffer<T: Pod>(
-        queue: &Queue,
-        pointer: Handle,
-        len: usize,
-        ownership: Ownership,
-    ) -> Result<Buffer<T>> {
-        let scope = Self::scope_of(queue.context())?;
-        let memory = DeviceMemory { scope, pointer, owner: ownership.into() };
-        Ok(Buffer::from_hal(queue, len, Box::new(memory)))
-    }
 }
 
 impl<A: StreamApi> ContextImpl for StreamContext<A> {
@@ -166,7 +124,12 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
     }
 
     fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(StreamKernel::build(&self.0, device, program)?))
+        Ok(Box::new(Function::build(&self.0, device, program)?))
+    }
+
+    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+        // SAFETY: the caller's promise.
+        Ok(Box::new(Bundle(unsafe { Module::build(&self.0, device, code)? })))
     }
 
     fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {

@@ -2,71 +2,133 @@ use std::ffi::{CString, c_void};
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use sycl_core::hal::{Handle, KernelImpl, Launch, MAX_WORDS, Program};
+use sycl_core::hal::{
+    Dialect, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument, NativeKernelImpl,
+    Program, c_source,
+};
 use sycl_core::{Device, Errc, Error, Result};
 
 use super::context::Scope;
+use super::module::Module;
 use super::{Grid, StreamApi};
+use crate::import::Owner;
+use crate::launch::{WORK_GROUP_SIZE, expect_argument_count, group_counts, raw_word};
 
-/// Fills a multiprocessor on every current architecture.
-const THREADS_PER_BLOCK: u32 = 256;
-
-pub(super) struct StreamKernel<A: StreamApi> {
-    name: &'static str,
-    module: Handle,
-    function: Handle,
-    threads_per_block: u32,
+pub(super) struct Function<A: StreamApi> {
+    handle: Handle,
+    name: String,
+    max_threads_per_block: u32,
+    /// `None` if the driver cannot tell.
+    parameter_sizes: Option<Vec<usize>>,
+    /// Keeps the function's module.
+    _owner: Owner,
     scope: Arc<Scope<A>>,
 }
 
-impl<A: StreamApi> KernelImpl for StreamKernel<A> {}
+impl<A: StreamApi> KernelImpl for Function<A> {}
 
-impl<A: StreamApi> StreamKernel<A> {
+impl<A: StreamApi> NativeKernelImpl for Function<A> {
+    fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<A: StreamApi> Function<A> {
+    /// # Safety
+    /// `handle` is a function of this context, which lives as `owner` says.
+    pub unsafe fn new(
+        scope: &Arc<Scope<A>>,
+        handle: Handle,
+        name: String,
+        owner: Owner,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (max_threads_per_block, parameter_sizes) =
+            scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
+                Ok((api.max_threads_per_block(handle)?.max(1), api.parameter_sizes(handle)))
+            })?;
+        let scope = scope.clone();
+        Ok(Self { handle, name, max_threads_per_block, parameter_sizes, _owner: owner, scope })
+    }
+
     pub fn build(scope: &Arc<Scope<A>>, device: &Device, program: &Program) -> Result<Self> {
         let name = program.info.short_name();
-        let image = scope.api.compile(device, program)?;
-        let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
-        // SAFETY: the image is the compiler's, and `kernel` unloads the module if the rest fails.
-        scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
-            let module = api.load_module(&image)?;
-            let mut kernel =
-                Self { name, module, function: 0, threads_per_block: 0, scope: scope.clone() };
-            kernel.function = api.function(module, &symbol)?;
-            kernel.threads_per_block =
-                api.max_threads_per_block(kernel.function)?.clamp(1, THREADS_PER_BLOCK);
-            Ok(kernel)
-        })
+        let [source, symbol] = [c_source(&program.ir, Dialect::Cuda), program.ir.symbol.clone()]
+            .map(|text| CString::new(text).expect("generated code has no zero byte"));
+        let options = [A::NO_CONTRACTION.to_owned()];
+        Module::compile(scope, device, &format_args!("kernel `{name}`"), &source, &options)?
+            .function(&symbol, name.into())
     }
 
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live stream of this kernel's context.
     #[inline]
     pub unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let Self { name, function, threads_per_block, .. } = *self;
-        let max_blocks = A::max_blocks(threads_per_block);
-        let blocks = u32::try_from(launch.items.div_ceil(threads_per_block as usize));
-        let Some(blocks) = blocks.ok().filter(|&blocks| blocks <= max_blocks) else {
-            let message = format!(
-                "cannot launch kernel `{name}`: the range has {} work-items, and the device takes at \
-                 most {}. Split the launch.",
-                launch.items,
-                u64::from(max_blocks) * u64::from(threads_per_block)
-            );
-            return Err(Error::of(A::BACKEND, Errc::NdRange, message));
+        let threads = [self.max_threads_per_block.min(WORK_GROUP_SIZE as u32), 1, 1];
+        let (blocks, most) = (launch.items.div_ceil(threads[0] as usize), A::max_blocks(threads));
+        let blocks = if blocks <= most[0] as usize {
+            [blocks as u32, 1, 1]
+        } else {
+            let rows = blocks.div_ceil(most[0] as usize);
+            group_counts(A::BACKEND, &self.name, [blocks.div_ceil(rows), rows, 1], most)?
         };
-        // The host is little-endian, so a narrow argument starts where its word does.
         let mut arguments: ArrayVec<*mut c_void, MAX_WORDS> =
-            launch.words.iter().map(|word| (&raw const word.bits).cast_mut().cast()).collect();
+            launch.words.iter().map(|word| raw_word(word).1.cast_mut()).collect();
         // SAFETY: the caller's promise. The driver only reads the arguments.
-        self.scope.run(format_args!("launch kernel `{name}`"), |api| unsafe {
-            api.launch(stream, function, Grid { blocks, threads_per_block }, &mut arguments)
+        self.scope.run(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+            api.launch(
+                stream,
+                self.handle,
+                Grid { blocks, threads, shared_bytes: 0 },
+                &mut arguments,
+            )
         })
     }
-}
 
-impl<A: StreamApi> Drop for StreamKernel<A> {
-    fn drop(&mut self) {
-        // SAFETY: the module is ours, and a context drops its kernels after its last launch.
-        self.scope.release(|api| unsafe { api.unload_module(self.module) });
+    /// # Safety
+    /// As for `launch`.
+    pub unsafe fn dispatch(&self, stream: Handle, dispatch: &Dispatch<'_>) -> Result<()> {
+        let (mut shared_bytes, mut sizes, mut arguments) = (0, Vec::new(), Vec::new());
+        for argument in dispatch.arguments {
+            let (size, address) = argument.as_raw();
+            if let NativeArgument::Local(_) = argument {
+                shared_bytes += size as u32;
+            } else {
+                sizes.push(size);
+                arguments.push(address.cast_mut());
+            }
+        }
+        self.expect_sizes(&sizes)?;
+        let most = self.max_threads_per_block as usize;
+        if dispatch.group_size.iter().product::<usize>() > most {
+            let why =
+                format!("its work-groups are too large. Use at most {most} work-items in each.");
+            return Err(Error::cannot_launch(A::BACKEND, &self.name, Errc::NdRange, why));
+        }
+        let threads = dispatch.group_size.map(|extent| extent as u32);
+        let blocks = group_counts(A::BACKEND, &self.name, dispatch.groups, A::max_blocks(threads))?;
+        // SAFETY: the caller's promise. The driver only reads the arguments.
+        self.scope.run(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+            api.launch(stream, self.handle, Grid { blocks, threads, shared_bytes }, &mut arguments)
+        })
+    }
+
+    fn expect_sizes(&self, given: &[usize]) -> Result<()> {
+        let Some(sizes) = &self.parameter_sizes else { return Ok(()) };
+        expect_argument_count(A::BACKEND, &self.name, sizes.len(), given.len())?;
+        match (1..).zip(sizes.iter().zip(given)).find(|(_, (size, given))| size != given) {
+            None => Ok(()),
+            Some((number, (size, given))) => {
+                let why = format!(
+                    "parameter {number} has {size} bytes, but is given {given}. Give a literal its \
+                     type, as in `2.0_f32`."
+                );
+                Err(Error::cannot_launch(A::BACKEND, &self.name, Errc::KernelArgument, why))
+            }
+        }
     }
 }

@@ -1,12 +1,13 @@
-use std::slice;
 use std::sync::Arc;
 
 use sycl_core::Result;
-use sycl_core::hal::{FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, faults_in};
+use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
 
+use super::StreamApi;
 use super::context::Scope;
-use super::{Status, StreamApi};
+use crate::faults::HostCodes;
 use crate::import::Owner;
+use crate::status::Status;
 
 pub(super) struct DeviceMemory<A: StreamApi> {
     pub pointer: Handle,
@@ -45,7 +46,7 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
     }
 
     fn may_drop_in_use(&self) -> bool {
-        !self.owner.destroys() && !self.owner.has_guard()
+        self.owner.is_kept()
     }
 }
 
@@ -58,25 +59,19 @@ impl<A: StreamApi> Drop for DeviceMemory<A> {
     }
 }
 
-/// Fault codes in host memory, so that checking for a fault needs no copy.
 pub(super) struct MappedPage<A: StreamApi> {
-    codes: *mut u32,
+    codes: HostCodes,
     device_address: Handle,
     scope: Arc<Scope<A>>,
 }
-
-// SAFETY: it owns its memory, which the host reaches only through `&mut self`.
-unsafe impl<A: StreamApi> Send for MappedPage<A> {}
-// SAFETY: as for `Send`.
-unsafe impl<A: StreamApi> Sync for MappedPage<A> {}
 
 impl<A: StreamApi> MappedPage<A> {
     pub fn allocate(scope: &Arc<Scope<A>>) -> Result<Self> {
         // SAFETY: the allocation has room for the codes, and `page` frees it if the rest fails.
         scope.run("allocate memory for fault reports", |api| unsafe {
-            let mapped = api.allocate_mapped(FAULT_SLOTS * size_of::<u32>())?;
-            let mut page = Self { codes: mapped.cast(), device_address: 0, scope: scope.clone() };
-            page.codes.write_bytes(0, FAULT_SLOTS);
+            let mapped = api.allocate_mapped(HostCodes::BYTES)?;
+            let codes = HostCodes::clear(mapped);
+            let mut page = Self { codes, device_address: 0, scope: scope.clone() };
             page.device_address = api.device_address(mapped)?;
             Ok(page)
         })
@@ -89,20 +84,15 @@ impl<A: StreamApi> FaultPage for MappedPage<A> {
     }
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
-        // Entering fails once the driver has shut down and taken the memory with it.
-        self.scope.run("read fault reports", |_| {
-            // SAFETY: the page has `FAULT_SLOTS` codes, and no kernel is writing them.
-            let codes = unsafe { slice::from_raw_parts_mut(self.codes, used.min(FAULT_SLOTS)) };
-            let faults = faults_in(codes);
-            faults.iter().for_each(|&(slot, _)| codes[slot] = 0);
-            Ok(faults)
-        })
+        // SAFETY: the launches have finished, and entering fails once the driver has shut down and
+        // taken the memory with it.
+        self.scope.run("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
     }
 }
 
 impl<A: StreamApi> Drop for MappedPage<A> {
     fn drop(&mut self) {
         // SAFETY: the memory is ours, and its launches have finished.
-        self.scope.release(|api| unsafe { api.free_mapped(self.codes.cast()) });
+        self.scope.release(|api| unsafe { api.free_mapped(self.codes.address()) });
     }
 }

@@ -5,9 +5,11 @@
 mod api;
 mod context;
 mod event;
+pub mod import;
 mod kernel;
 mod memory;
+mod module;
 mod queue;
 
-pub use api::{Failure, Grid, Status, StreamApi};
+pub use api::{Grid, StreamApi};
 pub use context::StreamContext;

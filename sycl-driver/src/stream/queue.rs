@@ -1,13 +1,12 @@
-use std::any::Any;
 use std::sync::Arc;
 
 use sycl_core::Result;
-use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl};
+use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, ours};
 
 use super::StreamApi;
 use super::context::Scope;
 use super::event::StreamEvent;
-use super::kernel::StreamKernel;
+use super::kernel::Function;
 use crate::import::Owner;
 
 pub(super) struct Stream<A: StreamApi> {
@@ -31,9 +30,10 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         unsafe {
             match command {
                 Command::Launch(launch) => {
-                    let kernel: &dyn Any = launch.kernel;
-                    let kernel = kernel.downcast_ref::<StreamKernel<A>>();
-                    kernel.expect("a context runs only its own kernels").launch(stream, &launch)
+                    ours::<Function<A>>(launch.kernel).launch(stream, &launch)
+                }
+                Command::Dispatch(dispatch) => {
+                    ours::<Function<A>>(dispatch.kernel).dispatch(stream, &dispatch)
                 }
                 Command::Fill { to, bytes, pattern } => {
                     scope.run("fill a buffer", |api| api.fill(stream, pointer(to), bytes, pattern))

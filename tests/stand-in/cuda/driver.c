@@ -329,7 +329,8 @@ FILL(cuMemsetD16Async, uint16_t)
 FILL(cuMemsetD32Async, uint32_t)
 
 // The stand-in's NVRTC gives a kernel's source as its image.
-API(cuModuleLoadData, (Object **module, const char *image), (module, image)) {
+API(cuModuleLoadDataEx, (Object **module, const char *image, int count, int *names, void **values),
+    (module, image, count, names, values)) {
   EXPECT_CONTEXT()
   size_t size = strlen(image) + 1;
   *module = create(MODULE, current());

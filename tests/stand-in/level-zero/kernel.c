@@ -81,10 +81,9 @@ OWNING_API(zeKernelSetArgumentValue, kernel,
   Argument *argument = &kernel->arguments[index];
   if (argument->kind == POINTER) {
     TRY(set_pointer(kernel, index, size, value));
+  } else if (clSetKernelArg(kernel->kernel, index, size, value)) {
+    return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
   } else {
-    REQUIRE(!clSetKernelArg(kernel->kernel, index, size, value),
-            ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
-            "the size or the value does not suit the parameter");
     argument->local_bytes = argument->kind == LOCAL ? size : 0;
   }
   argument->is_set = true;

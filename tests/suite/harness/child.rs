@@ -28,7 +28,8 @@ pub(super) static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
 /// A command that runs this suite.
 pub fn suite() -> Command {
     let mut suite = Command::new(env::current_exe().unwrap());
-    suite.envs(ENVIRONMENT.iter().cloned());
+    // The leak checker prints at exit, and only the process that a test gave it to expects that.
+    suite.envs(ENVIRONMENT.iter().cloned()).env_remove("ZEL_ENABLE_BASIC_LEAK_CHECKER");
     suite
 }
 
@@ -50,6 +51,7 @@ pub fn in_child(
     if finished.status.code() == Some(SKIPPED) {
         return Err(Stop::Skipped(finished.stdout));
     }
+    assert!(!finished.stderr.contains("stand-in: violation"), "{}", finished.stderr);
     Ok(finished.expect_success())
 }
 

@@ -100,6 +100,18 @@ fn trial(name: String, body: impl FnOnce() -> Outcome + Send + 'static) -> Trial
     })
 }
 
+/// Runs those of `tests` that apply to the device on this one queue. One that is skipped fails.
+pub fn run_on(tests: &[Test], queue: &Queue) -> Outcome {
+    for test in tests {
+        if let Body::OnEach(applies, body) = test.body
+            && applies(queue.device())
+        {
+            body(queue).map_err(|stop| Stop::Failed(format!("{}: {stop:?}", test.name())))?;
+        }
+    }
+    Ok(())
+}
+
 /// Stands for all the tests that a missing backend would have had.
 fn presence(backend: sycl::Backend) -> Trial {
     let name = backend.short_name();

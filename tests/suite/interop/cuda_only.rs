@@ -1,4 +1,4 @@
-//! What only CUDA has: current contexts, default streams and plain pointers.
+//! What only CUDA has: current contexts.
 //!
 //! Each test runs on real devices, and once on the stand-in.
 
@@ -7,9 +7,9 @@ use std::ptr::null_mut;
 use sycl::ext::oneapi::backend::cuda::{self, CUcontext, Cuda};
 use sycl::prelude::*;
 
-use super::foreign::Foreign;
-use super::raw_cuda::{RawCuda, driver, ok};
-use crate::harness::{Outcome, expect_error, in_child, is_child, need};
+use super::foreign::ok;
+use super::raw_cuda::driver;
+use crate::harness::{Outcome, expect_error, in_child, is_child, need, run_on};
 use crate::kernels::warm_up;
 use crate::stand_in;
 
@@ -21,9 +21,7 @@ tests! {
     on_each_device(|device| device.backend() == Backend::ExtOneapiCuda):
         the_default_context_is_the_primary_one,
         a_stream_brings_its_own_context_and_that_stays_current,
-        default_streams_are_imported_or_refused_with_the_reason,
-        part_of_an_allocation_is_imported,
-        bad_pointers_and_ordinals_are_refused;
+        bad_ordinals_are_refused;
 }
 
 fn the_tests_for_real_devices_pass_on_the_stand_in() -> Outcome {
@@ -31,9 +29,8 @@ fn the_tests_for_real_devices_pass_on_the_stand_in() -> Outcome {
         let queue = Queue::new(&cuda::make_device(1)?)?;
         the_default_context_is_the_primary_one(&queue)?;
         a_stream_brings_its_own_context_and_that_stays_current(&queue)?;
-        default_streams_are_imported_or_refused_with_the_reason(&queue)?;
-        part_of_an_allocation_is_imported(&queue)?;
-        bad_pointers_and_ordinals_are_refused(&queue)
+        bad_ordinals_are_refused(&queue)?;
+        run_on(super::streams::TESTS, &queue)
     })
 }
 
@@ -99,37 +96,7 @@ fn a_stream_brings_its_own_context_and_that_stays_current(queue: &Queue) -> Outc
     Ok(())
 }
 
-fn default_streams_are_imported_or_refused_with_the_reason(queue: &Queue) -> Outcome {
-    let foreign = RawCuda::new(queue);
-    for stream in [0, 1] {
-        let imported = foreign.make_queue(stream, Ownership::Keep)?;
-        assert_eq!(imported.context(), queue.context());
-        let buffer = Buffer::filled(&imported, 2, 5)?;
-        assert_eq!(foreign.read(stream, foreign.native_memory(&buffer, &imported)?, 2), [5, 5]);
-        let transferred = foreign.make_queue(stream, Ownership::Transfer);
-        expect_error(transferred, Errc::Invalid, &["cannot be destroyed"]);
-    }
-    expect_error(foreign.make_queue(2, Ownership::Keep), Errc::Invalid, &["per-thread"]);
-    Ok(())
-}
-
-fn part_of_an_allocation_is_imported(queue: &Queue) -> Outcome {
-    let foreign = RawCuda::new(queue);
-    let (stream, memory) = (foreign.native_queue(queue)?, foreign.allocate(6));
-    foreign.fill(stream, memory, 6, 0);
-    queue.fill(&mut foreign.make_buffer(memory + 4, 3, queue, Ownership::Keep)?, 7)?;
-    assert_eq!(foreign.read(stream, memory, 6), [0, 7, 7, 7, 0, 0]);
-    let past_the_end = foreign.make_buffer(memory + 16, 3, queue, Ownership::Keep);
-    expect_error(past_the_end, Errc::Invalid, &["do not fit in its 8 bytes"]);
-    foreign.free(memory);
-    Ok(())
-}
-
-fn bad_pointers_and_ordinals_are_refused(queue: &Queue) -> Outcome {
-    let (foreign, on_the_host) = (RawCuda::new(queue), [0_u32; 4]);
-    let imported = foreign.make_buffer(on_the_host.as_ptr().addr(), 4, queue, Ownership::Keep);
-    expect_error(imported, Errc::Invalid, &["CUDA did not allocate", "from_slice"]);
-    expect_error(foreign.borrow(0x1002, 1), Errc::Invalid, &["4 divides"]);
+fn bad_ordinals_are_refused(_: &Queue) -> Outcome {
     for ordinal in [-1, 1000] {
         expect_error(cuda::make_device(ordinal), Errc::Invalid, &[&ordinal.to_string()]);
     }

@@ -2,8 +2,12 @@
 
 pub mod cuda_only;
 pub mod foreign;
+pub mod level_zero_only;
 pub mod opencl_only;
 pub mod order;
 pub mod raw_cuda;
+pub mod raw_hip;
+pub mod raw_level_zero;
 pub mod raw_opencl;
 pub mod round_trips;
+pub mod streams;

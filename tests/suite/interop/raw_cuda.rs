@@ -1,16 +1,15 @@
 //! The foreign application, on CUDA's driver API.
 
-use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use libloading::Library;
-use sycl::Result;
 use sycl::ext::oneapi::backend::cuda::sys::cuda::{CU_STREAM_NON_BLOCKING, CUresult, CudaLibrary};
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
+use sycl::{Kernel, KernelBundle, Result};
 
-use super::foreign::{Foreign, Gate, Handle, conversions};
+use super::foreign::{Foreign, Gate, Handle, LaunchHostFunction, conversions, fetch, ok};
 
 fn library() -> Library {
     let path = std::env::var_os("SYCL_CUDA_LIBRARY").unwrap_or("libcuda.so.1".into());
@@ -22,11 +21,6 @@ pub fn driver() -> &'static CudaLibrary {
     static DRIVER: OnceLock<CudaLibrary> = OnceLock::new();
     // SAFETY: the library is the CUDA driver.
     DRIVER.get_or_init(|| unsafe { CudaLibrary::from_library(library()) }.unwrap())
-}
-
-#[track_caller]
-pub fn ok(status: CUresult) {
-    assert_eq!(status, 0);
 }
 
 pub struct RawCuda {
@@ -59,13 +53,6 @@ macro_rules! call {
     };
 }
 
-/// # Safety
-/// `wait` is a boxed `Box<dyn FnOnce()>`.
-pub unsafe extern "C" fn run_boxed(wait: *mut c_void) {
-    // SAFETY: the caller's promise.
-    unsafe { Box::from_raw(wait.cast::<Box<dyn FnOnce()>>())() }
-}
-
 impl Foreign for RawCuda {
     fn create_queue(&self) -> Handle {
         let mut stream = null_mut();
@@ -82,15 +69,10 @@ impl Foreign for RawCuda {
     }
 
     fn close_gate(&self, queue: Handle) -> Gate {
-        type Callback = unsafe extern "C" fn(*mut c_void);
-        type Launch = unsafe extern "C" fn(Handle, Callback, *mut c_void) -> CUresult;
-        let (gate, wait) = Gate::for_a_callback();
-        let wait = Box::into_raw(Box::new(Box::new(wait) as Box<dyn FnOnce()>));
-        // SAFETY: the signature is the header's, and the callback takes the box.
-        self.call(|_| unsafe {
-            library().get::<Launch>("cuLaunchHostFunc").unwrap()(queue, run_boxed, wait.cast())
-        });
-        gate
+        // SAFETY: the signature is the header's.
+        let launch = unsafe { *library().get::<LaunchHostFunction>("cuLaunchHostFunc").unwrap() };
+        // SAFETY: see the trait.
+        Gate::in_a_callback(|wait, data| self.call(|_| unsafe { launch(queue, wait, data) }))
     }
 
     fn allocate(&self, len: usize) -> Handle {
@@ -128,9 +110,18 @@ impl Foreign for RawCuda {
         call!(self, cuStreamWaitEvent(queue as _, event as _, 0));
     }
 
-    fn destroy_event(&self, event: Handle) {
-        call!(self, cuEventDestroy_v2(event as _));
+    fn load_module(&self, binary: &[u8]) -> Handle {
+        let image = binary.as_ptr().cast();
+        fetch(|module| call!(self, cuModuleLoadDataEx(module, image, 0, null_mut(), null_mut())))
+    }
+
+    fn launch(&self, queue: Handle, kernel: Handle, items: u32, mut memory: Handle) {
+        let (kernel, queue, mut arguments) = (kernel as _, queue as _, [(&raw mut memory).cast()]);
+        let (list, extra) = (arguments.as_mut_ptr(), null_mut());
+        call!(self, cuLaunchKernel(kernel, items, 1, 1, 1, 1, 1, 0, queue, list, extra));
     }
 
     conversions!(cuda, Cuda, |devices| &devices);
+    conversions!(cuda, Cuda, like_cuda);
+    conversions!(cuda, Cuda, with_a_context);
 }

@@ -4,10 +4,12 @@ use std::ptr::{null, null_mut};
 
 use opencl3::command_queue::*;
 use opencl3::event::{CL_COMPLETE, create_user_event, release_event, set_user_event_status};
+use opencl3::kernel::set_kernel_arg;
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
-use sycl::Result;
-use sycl::backend::opencl::{self, OpenCl, cl_context};
+use opencl3::program::{build_program, create_program_with_binary};
+use sycl::backend::opencl::{self, OpenCl, cl_context, cl_event};
 use sycl::prelude::*;
+use sycl::{Kernel, KernelBundle, Result};
 
 use super::foreign::{Foreign, Gate, Handle, conversions};
 
@@ -77,7 +79,7 @@ impl Foreign for RawOpenCl {
         let value = (&raw const value).cast();
         let filled =
             call!(enqueue_fill_buffer(queue as _, memory as _, value, 4, 0, 4 * len, 0, null()));
-        self.destroy_event(filled as Handle);
+        discard(filled);
     }
 
     fn read(&self, queue: Handle, memory: Handle, len: usize) -> Vec<u32> {
@@ -85,7 +87,7 @@ impl Foreign for RawOpenCl {
         let to = values.as_mut_ptr().cast();
         let read =
             call!(enqueue_read_buffer(queue as _, memory as _, 1, 0, 4 * len, to, 0, null()));
-        self.destroy_event(read as Handle);
+        discard(read);
         values
     }
 
@@ -95,12 +97,27 @@ impl Foreign for RawOpenCl {
 
     fn wait_for(&self, queue: Handle, event: Handle) {
         let barrier = call!(enqueue_barrier_with_wait_list(queue as _, 1, &(event as _)));
-        self.destroy_event(barrier as Handle);
+        discard(barrier);
     }
 
-    fn destroy_event(&self, event: Handle) {
-        call!(release_event(event as _));
+    fn load_module(&self, binary: &[u8]) -> Handle {
+        let devices = [self.context.devices()[0].get_native::<OpenCl>().unwrap()];
+        let program = call!(create_program_with_binary(self.context(), &devices, &[binary]));
+        build_program(program, &devices, c"", None, null_mut()).unwrap();
+        program as Handle
+    }
+
+    fn launch(&self, queue: Handle, kernel: Handle, items: u32, memory: Handle) {
+        let (queue, kernel, items) = (queue as _, kernel as _, items as usize);
+        call!(set_kernel_arg(kernel, 0, size_of::<Handle>(), (&raw const memory).cast()));
+        discard(call!(enqueue_nd_range_kernel(queue, kernel, 1, null(), &items, &1, 0, null())));
     }
 
     conversions!(opencl, OpenCl, |platform| platform);
+    conversions!(opencl, OpenCl, like_cuda);
+    conversions!(opencl, OpenCl, with_a_context);
+}
+
+fn discard(event: cl_event) {
+    call!(release_event(event));
 }

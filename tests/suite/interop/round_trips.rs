@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use sycl::backend::opencl::OpenCl;
-use sycl::ext::oneapi::backend::cuda::Cuda;
+use sycl::ext::oneapi::backend::{cuda::Cuda, hip::Hip, level_zero::LevelZero};
 use sycl::prelude::*;
 
 use super::foreign::{beside, has_gates, has_handles};
@@ -30,7 +30,13 @@ fn the_wrong_backend_is_a_mismatch(queue: &Queue) -> Outcome {
         for result in [
             queue.device().platform().get_native::<B>().map(drop),
             queue.device().get_native::<B>().map(drop),
-            queue.context().get_native::<B>().map(drop),
+            match queue.context().get_native::<B>() {
+                Err(error) if error.code() == Errc::FeatureNotSupported => {
+                    assert_eq!([B::BACKEND, queue.backend()], [Backend::ExtOneapiHip; 2]);
+                    Ok(())
+                }
+                other => other.map(drop),
+            },
             queue.get_native::<B>().map(drop),
             event.get_native::<B>().map(drop),
             buffer.get_native::<B>(queue).map(drop),
@@ -45,14 +51,18 @@ fn the_wrong_backend_is_a_mismatch(queue: &Queue) -> Outcome {
         Ok(())
     }
     check::<Cuda>(queue)?;
+    check::<Hip>(queue)?;
+    check::<LevelZero>(queue)?;
     check::<OpenCl>(queue)
 }
 
 fn an_object_rebuilt_from_its_handle_is_the_original(queue: &Queue) -> Outcome {
     let (devices, hasher) = (sycl::devices()?, RandomState::new());
-    for context in [queue.context().clone(), Context::new(queue.device())?] {
-        let rebuilt = beside(queue).rebuild(&context)?;
-        let original = (queue.device().platform().clone(), queue.device().clone(), context);
+    let (foreign, device) = (beside(queue), queue.device());
+    for context in [queue.context().clone(), Context::new(device)?] {
+        let rebuilt = (foreign.rebuild(device)?, foreign.rebuild_context(&context)?);
+        let context = Some(context).filter(|_| device.backend() != Backend::ExtOneapiHip);
+        let original = ((device.platform().clone(), device.clone()), context);
         assert_eq!(rebuilt, original);
         assert_eq!(hasher.hash_one(rebuilt), hasher.hash_one(&original));
     }

@@ -1,10 +1,11 @@
 //! A failed driver call is an error that names it, and breaks nothing.
 
-use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
+use sycl_tests::stand_in::Books;
 
 use super::{first_queue, run};
 use crate::harness::{Outcome, expect_error};
+use crate::interop::foreign::beside;
 use crate::kernels::{divide, increment};
 
 tests! {
@@ -82,7 +83,7 @@ fn a_ruined_context_is_explained() -> Outcome {
 }
 
 /// Touches every kind of object, in a context of its own so that all of them go at the end.
-fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
+pub fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
     let context = Context::new(device)?;
     let (first, second) =
         (Queue::with_context(&context, device)?, Queue::with_context(&context, device)?);
@@ -93,8 +94,8 @@ fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
     drop(Buffer::filled(&first, 5, [1_u8, 2, 3])?);
     let launched = first.parallel_for(3, divide::bind(1, &mut a))?;
     second.copy(&a, &mut b)?;
-    second.get_native::<Cuda>()?;
-    b.get_native::<Cuda>(&second)?;
+    beside(&second).native_queue(&second)?;
+    beside(&second).native_memory(&b, &second)?;
     second.parallel_for(3, increment::bind(&mut b))?;
     first.wait_for(&second.marker()?)?;
     first.copy(&b, &mut a)?;
@@ -104,46 +105,53 @@ fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
 }
 
 fn any_one_call_can_fail_with_no_panic_leak_or_second_destroy() -> Outcome {
-    run(|books| {
-        let device = cuda::make_device(0)?;
-        books.hold_work(true);
-        // A context that cannot be entered cannot be cleaned up, so those calls are left out.
-        for prefix in [
-            "cuCtxCreate",
-            "cuDevice",
-            "cuStream",
-            "cuEvent",
-            "cuMem",
-            "cuModule",
-            "cuFunc",
-            "cuLaunch",
-        ] {
-            for skipped in 0.. {
-                books.fail(prefix, skipped, 999);
-                // A thread has its own stack of contexts.
-                let result = std::thread::scope(|scope| scope.spawn(|| workload(&device)).join());
-                let (result, failed) = (result.unwrap(), books.stop_failing());
-                let case = format!("{failed:?} after {skipped} calls gave {result:?}");
-                match result {
-                    Ok(numbers) => assert_eq!(numbers, [1, 2, 3], "{case}"),
-                    Err(error) => {
-                        assert!(error.to_string().contains(failed.as_ref().unwrap()), "{case}")
-                    }
+    run(fail_each_call)
+}
+
+pub fn fail_each_call(books: &Books) -> Outcome {
+    let device = sycl::devices()?[0].clone();
+    let is_hip = device.backend() == Backend::ExtOneapiHip;
+    let mut stuck = 0;
+    books.hold_work(true);
+    // A context that cannot be entered cannot be cleaned up, so those calls are left out.
+    for prefix in [
+        "cuCtxCreate",
+        "cuDevice",
+        "cuStream",
+        "cuEvent",
+        "cuMem",
+        "cuModule",
+        "cuFunc",
+        "cuLaunch",
+    ] {
+        for skipped in 0.. {
+            books.fail(prefix, skipped, 999);
+            // A thread has its own stack of contexts.
+            let result = std::thread::scope(|scope| scope.spawn(|| workload(&device)).join());
+            let (result, failed) = (result.unwrap(), books.stop_failing());
+            let case = format!("{failed:?} after {skipped} calls gave {result:?}");
+            match result {
+                Ok(numbers) => assert_eq!(numbers, [1, 2, 3], "{case}"),
+                Err(error) => {
+                    let call = if is_hip { ": hip" } else { failed.as_ref().unwrap() };
+                    assert!(error.to_string().contains(call), "{case}");
                 }
-                let violation = books.take_violation();
-                let Some(failed) = failed else { break };
-                // What the driver refuses to destroy stays, and what it cannot wait for may be in use.
-                let excused = ["Destroy", "Free", "Unload", "Synchronize"];
-                if !excused.iter().any(|verb| failed.contains(verb)) {
-                    assert_eq!(violation, None, "{case}");
-                }
-                assert!(
-                    !violation.is_some_and(|text| text.contains("exist") || text.contains("live")),
-                    "{case}"
-                );
-                assert_eq!(books.objects(), 0, "{case}");
             }
+            let violation = books.take_violation();
+            let Some(failed) = failed else { break };
+            // What the driver refuses to destroy stays, and what it cannot wait for may be in use.
+            let excused = ["Destroy", "Free", "Unload", "Synchronize"];
+            if !excused.iter().any(|verb| failed.contains(verb)) {
+                assert_eq!(violation, None, "{case}");
+            }
+            assert!(
+                !violation.is_some_and(|text| text.contains("exist") || text.contains("live")),
+                "{case}"
+            );
+            // On HIP no context takes it along.
+            stuck += usize::from(is_hip && excused[..3].iter().any(|verb| failed.contains(verb)));
+            assert_eq!(books.objects(), stuck, "{case}");
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

@@ -1,23 +1,35 @@
-//! Tests on the CUDA stand-in, which sees every call. They say nothing about hardware.
+//! Tests on the stand-in drivers, which see every call. They say nothing about hardware.
 
 pub mod costs;
 pub mod failures;
+pub mod hip;
+pub mod level_zero;
 pub mod ownership;
 
-use sycl::ext::oneapi::backend::cuda;
+use std::process::Command;
+
 use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed};
 
 use crate::harness::{Outcome, in_child};
 use crate::loading::without_drivers;
 
-/// Runs `body` in a process whose only driver is the stand-in. It must break none of the driver's
+/// Runs `body` in a process whose only driver is the CUDA stand-in. It must break none of the driver's
 /// rules, and print nothing.
 pub fn run(body: impl FnOnce(&Books) -> Outcome) -> Outcome {
     let driver = Installed::cuda();
     let variables = ["SYCL_CUDA_LIBRARY", "SYCL_NVRTC_LIBRARY"].map(|name| (name, driver.path()));
+    keeping_books(&driver, |child| child.envs(variables), body)
+}
+
+fn keeping_books(
+    driver: &Installed,
+    prepare: impl FnOnce(&mut Command) -> &mut Command,
+    body: impl FnOnce(&Books) -> Outcome,
+) -> Outcome {
+    let variables = ["STAND_IN_CUDA", "STAND_IN_NVRTC"].map(|name| (name, driver.path()));
     let finished = in_child(
-        |child| without_drivers(child).envs(variables),
+        |child| prepare(without_drivers(child).envs(variables)),
         || {
             let books = Books::open();
             body(&books)?;
@@ -29,6 +41,7 @@ pub fn run(body: impl FnOnce(&Books) -> Outcome) -> Outcome {
     Ok(())
 }
 
+/// On CUDA, or on HIP over it.
 fn first_queue() -> sycl::Result<Queue> {
-    Queue::new(&cuda::make_device(0)?)
+    Queue::new(&sycl::devices()?[0])
 }

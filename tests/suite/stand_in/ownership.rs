@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
+use sycl_tests::stand_in::Books;
 
 use super::{first_queue, run};
+use crate::bundles::advance;
 use crate::harness::{Outcome, expect_error};
-use crate::interop::foreign::Foreign;
-use crate::interop::raw_cuda::{RawCuda, driver, ok};
+use crate::interop::foreign::{Foreign, beside, ok};
+use crate::interop::raw_cuda::driver;
 use crate::kernels::{increment, warm_up};
 
 tests! {
@@ -22,7 +24,8 @@ tests! {
         a_transferred_context_goes_after_all_that_is_in_it,
         transferring_the_primary_context_hands_over_one_reference,
         two_devices_leave_the_callers_context_as_it_was,
-        a_stream_of_another_device_is_refused;
+        a_stream_of_another_device_is_refused,
+        a_module_is_unloaded_once_after_its_last_launch;
 }
 
 fn all_that_the_runtime_creates_it_destroys() -> Outcome {
@@ -57,57 +60,65 @@ fn import_and_drop(
 }
 
 fn kept_handles_are_left_alone() -> Outcome {
-    run(|books| {
-        let queue = first_queue()?;
-        books.hold_work(true);
-        let handles = import_and_drop(&RawCuda::new(&queue), || Ownership::Keep)?;
-        assert_eq!(books.host_waits(), 0);
-        books.hold_work(false);
-        queue.wait()?;
-        assert_eq!(handles.map(|handle| books.is_alive(handle)), [true; 3]);
-        Ok(())
-    })
+    run(keep)
+}
+
+pub fn keep(books: &Books) -> Outcome {
+    let queue = first_queue()?;
+    books.hold_work(true);
+    let handles = import_and_drop(&*beside(&queue), || Ownership::Keep)?;
+    assert_eq!(books.host_waits(), 0);
+    books.hold_work(false);
+    queue.wait()?;
+    assert_eq!(handles.map(|handle| books.is_alive(handle)), [true; 3]);
+    Ok(())
 }
 
 fn transferred_handles_are_destroyed_once_after_their_last_use() -> Outcome {
-    run(|books| {
-        let queue = first_queue()?;
-        books.hold_work(true);
-        let handles = import_and_drop(&RawCuda::new(&queue), || Ownership::Transfer)?;
-        assert!(books.is_alive(handles[2]) && books.host_waits() == 0);
-        books.hold_work(false);
-        queue.wait()?;
-        assert_eq!(handles.map(|handle| books.is_alive(handle)), [false; 3]);
-        Ok(())
-    })
+    run(transfer)
+}
+
+pub fn transfer(books: &Books) -> Outcome {
+    let queue = first_queue()?;
+    books.hold_work(true);
+    let handles = import_and_drop(&*beside(&queue), || Ownership::Transfer)?;
+    assert!(books.is_alive(handles[2]) && books.host_waits() == 0);
+    books.hold_work(false);
+    queue.wait()?;
+    assert_eq!(handles.map(|handle| books.is_alive(handle)), [false; 3]);
+    Ok(())
 }
 
 fn guards_are_dropped_after_the_last_use() -> Outcome {
-    run(|books| {
-        let (queue, owner) = (first_queue()?, Arc::new(()));
-        books.hold_work(true);
-        let handles = import_and_drop(&RawCuda::new(&queue), || Ownership::guard(owner.clone()))?;
-        // A stream that waits for an event needs the event no longer.
-        assert_eq!(Arc::strong_count(&owner), 3);
-        books.hold_work(false);
-        queue.wait()?;
-        assert_eq!(Arc::strong_count(&owner), 1);
-        assert_eq!(handles.map(|handle| books.is_alive(handle)), [true; 3]);
-        Ok(())
-    })
+    run(guard)
+}
+
+pub fn guard(books: &Books) -> Outcome {
+    let (queue, owner) = (first_queue()?, Arc::new(()));
+    books.hold_work(true);
+    let handles = import_and_drop(&*beside(&queue), || Ownership::guard(owner.clone()))?;
+    // A stream that waits for an event needs the event no longer.
+    assert_eq!(Arc::strong_count(&owner), 3);
+    books.hold_work(false);
+    queue.wait()?;
+    assert_eq!(Arc::strong_count(&owner), 1);
+    assert_eq!(handles.map(|handle| books.is_alive(handle)), [true; 3]);
+    Ok(())
 }
 
 fn a_failed_import_leaves_the_handle_with_the_caller() -> Outcome {
-    run(|books| {
-        let queue = first_queue()?;
-        let foreign = RawCuda::new(&queue);
-        let (stream, memory) = (foreign.create_queue(), foreign.allocate(4));
-        books.fail("cuStreamGetCtx", 0, 999);
-        assert!(foreign.make_queue(stream, Ownership::Transfer).is_err());
-        assert!(foreign.make_buffer(memory, 5, &queue, Ownership::Transfer).is_err());
-        assert!(books.is_alive(stream) && books.is_alive(memory));
-        Ok(())
-    })
+    run(fail_to_import)
+}
+
+pub fn fail_to_import(books: &Books) -> Outcome {
+    let queue = first_queue()?;
+    let foreign = beside(&queue);
+    let (stream, memory) = (foreign.create_queue(), foreign.allocate(4));
+    books.fail("cuStreamGetCtx", 0, 999);
+    assert!(foreign.make_queue(stream, Ownership::Transfer).is_err());
+    assert!(foreign.make_buffer(memory, 5, &queue, Ownership::Transfer).is_err());
+    assert!(books.is_alive(stream) && books.is_alive(memory));
+    Ok(())
 }
 
 fn a_transferred_context_goes_after_all_that_is_in_it() -> Outcome {
@@ -174,4 +185,34 @@ fn a_stream_of_another_device_is_refused() -> Outcome {
         expect_error(imported, Errc::Invalid, &["belongs to device 0, not 1"]);
         Ok(())
     })
+}
+
+fn a_module_is_unloaded_once_after_its_last_launch() -> Outcome {
+    run(unload)
+}
+
+pub fn unload(books: &Books) -> Outcome {
+    let queue = first_queue()?;
+    let (foreign, mut numbers) = (beside(&queue), Buffer::zeroed(&queue, 2)?);
+    let module = foreign.load_module(b"advance(unsigned *x)\0");
+    for (ownership, survives) in [(Ownership::Keep, true), (Ownership::Transfer, false)] {
+        books.hold_work(true);
+        let bundle = foreign.make_bundle(module, ownership)?;
+        let kernel = bundle.kernel("advance")?;
+        let function = foreign.native_kernel(&kernel)?;
+        let refused = foreign.make_kernel(function, &bundle, Ownership::Transfer);
+        expect_error(refused, Errc::Invalid, &["only with its module"]);
+        // The stand-in lacks the newer functions that name a kernel and describe its parameters.
+        assert_eq!(
+            foreign.make_kernel(function, &bundle, Ownership::Keep)?.name(),
+            format!("{function:#x}")
+        );
+        advance(&queue, &kernel, &mut numbers)?;
+        drop((bundle, kernel));
+        assert!(books.is_alive(module) && books.host_waits() == 0);
+        books.hold_work(false);
+        queue.wait()?;
+        assert_eq!(books.is_alive(module), survives);
+    }
+    Ok(())
 }

@@ -1,0 +1,89 @@
+//! Finds hipRTC and compiles with it. It needs no device.
+
+use std::ffi::{CStr, CString};
+use std::fmt::Display;
+use std::mem::transmute;
+use std::sync::OnceLock;
+
+use sycl_core::{Errc, Error, Result};
+use sycl_driver::library::Search;
+use sycl_driver::rtc::{Output, Rtc};
+
+use crate::BACKEND;
+use crate::driver::{Driver, folders, loaded};
+use crate::sys::hiprtc::*;
+
+struct Hiprtc {
+    library: HiprtcLibrary,
+    rtc: Rtc<_hiprtcProgram>,
+}
+
+/// Succeeds if hipRTC is installed.
+pub fn check_available() -> Result<()> {
+    hiprtc(loaded()?).map(drop).map_err(|why| cannot_compile(&"kernels", why))
+}
+
+/// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names the
+/// source in errors.
+pub fn compile(
+    what: &dyn Display,
+    source: &CStr,
+    options: &[CString],
+    architecture: &str,
+) -> Result<Vec<u8>> {
+    let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc }| {
+        let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
+        let code = Output(library.hiprtcGetCodeSize, library.hiprtcGetCode);
+        // SAFETY: the functions are hipRTC's.
+        unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code) }
+    });
+    compiled.map_err(|why| cannot_compile(what, why))
+}
+
+fn cannot_compile(what: &dyn Display, why: String) -> Error {
+    Error::of(BACKEND, Errc::Build, format!("cannot compile {what}: {why}"))
+}
+
+fn hiprtc(driver: &Driver) -> Result<&'static Hiprtc, String> {
+    static HIPRTC: OnceLock<Result<Hiprtc, String>> = OnceLock::new();
+    HIPRTC.get_or_init(|| Hiprtc::load(driver)).as_ref().map_err(Clone::clone)
+}
+
+impl Hiprtc {
+    fn load(driver: &Driver) -> Result<Self, String> {
+        let (major, minor) = driver.version;
+        let name = match cfg!(windows) {
+            true => format!("hiprtc{major:02}{minor:02}.dll"),
+            false => format!("libhiprtc.so.{major}"),
+        };
+        // Before HIP 7 the runtime has the compiler's functions too, and before 5.3 only it does.
+        let paths = [driver.path.with_file_name(&name), name.into(), driver.path.clone()];
+        let mut names = paths.map(|path| path.to_string_lossy().into_owned()).to_vec();
+        names.dedup();
+        let search = Search {
+            title: "hipRTC",
+            variable: "SYCL_HIPRTC_LIBRARY",
+            names: &names,
+            folders: &folders(),
+            install: "Install ROCm's hip-runtime-amd",
+        };
+        // SAFETY: a library with these symbols is hipRTC, whose types the bindings have.
+        let (library, _) =
+            search.load(|library| unsafe { HiprtcLibrary::from_library(library) })?;
+        #[allow(clippy::missing_transmute_annotations, reason = "the fields have the types")]
+        // SAFETY: the types differ only in a `const` on lists that hipRTC does not write.
+        let (create, compile) = unsafe {
+            (transmute(library.hiprtcCreateProgram), transmute(library.hiprtcCompileProgram))
+        };
+        let rtc = Rtc {
+            title: format!("hipRTC {major}.{minor}"),
+            file_name: c"kernel.hip",
+            create,
+            compile,
+            destroy: library.hiprtcDestroyProgram,
+            status_name: library.hiprtcGetErrorString,
+            log: Output(library.hiprtcGetProgramLogSize, library.hiprtcGetProgramLog),
+        };
+        Ok(Self { library, rtc })
+    }
+}

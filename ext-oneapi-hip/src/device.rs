@@ -1,0 +1,112 @@
+//! Lists the devices, and makes their contexts.
+
+use std::ffi::c_int;
+use std::sync::OnceLock;
+
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
+use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_driver::fetch;
+use sycl_driver::status::{Failure, Status, check, text_in};
+use sycl_driver::stream::StreamContext;
+
+use crate::driver::{Driver, NO_DEVICE, driver};
+use crate::sys::hip::{hipError_t, hipErrorNotSupported};
+use crate::{BACKEND, compile};
+
+const VENDOR: &str = "Advanced Micro Devices, Inc.";
+
+/// The one platform, with every visible AMD GPU. If there is none, the error says why.
+pub fn platforms() -> Result<Vec<Platform>> {
+    static PLATFORM: OnceLock<Result<Platform>> = OnceLock::new();
+    Ok(vec![PLATFORM.get_or_init(discover).clone()?])
+}
+
+fn discover() -> Result<Platform> {
+    let driver = driver()?;
+    let version = format!("HIP {}.{}", driver.version.0, driver.version.1);
+    let device = |ordinal| Ok((describe(driver, ordinal, &version)?, Gpu::boxed(driver, ordinal)));
+    // SAFETY: the call takes no handle.
+    let devices = unsafe { fetch!(driver, hipGetDeviceCount(_)) }
+        .and_then(|count| (0..count).map(device).collect());
+    let devices: Vec<_> = devices.map_err(|failure| driver.error(&"list the devices", failure))?;
+    if devices.is_empty() {
+        return Err(Error::of(BACKEND, Errc::Platform, NO_DEVICE));
+    }
+    let (name, vendor) = ("AMD HIP".into(), VENDOR.into());
+    let info = PlatformInfo { backend: BACKEND, handle: 0, name, vendor, version };
+    Ok(Platform::from_hal(info, devices))
+}
+
+/// # Safety
+/// `get` fills in a `P`, for which zeros are valid.
+unsafe fn properties<P>(
+    get: unsafe extern "C" fn(*mut P, c_int) -> hipError_t,
+    ordinal: i32,
+) -> Status<P> {
+    // A later minor version may have added fields at the end.
+    // SAFETY: the caller's promise.
+    unsafe {
+        let mut room: [P; 2] = std::mem::zeroed();
+        check("hipGetDeviceProperties", get(room.as_mut_ptr(), ordinal))?;
+        let [properties, _] = room;
+        Ok(properties)
+    }
+}
+
+/// All comes from the properties, since the numbers of the attributes differ between versions too.
+fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
+    macro_rules! from_either_layout {
+        ($get:expr) => {{
+            // SAFETY: each function comes with its own layout, which is plain numbers and pointers.
+            let properties = unsafe { properties($get, ordinal)? };
+            let version = text_in(&properties.gcnArchName);
+            // Without the kernel's table of products, ROCm gives no name.
+            let name = Some(text_in(&properties.name)).filter(|name| !name.is_empty());
+            DeviceInfo {
+                handle: ordinal as Handle,
+                device_type: DeviceType::Gpu,
+                name: name.unwrap_or_else(|| "AMD GPU".into()),
+                vendor: VENDOR.into(),
+                version,
+                driver_version: driver_version.into(),
+                max_compute_units: properties.multiProcessorCount.unsigned_abs(),
+                max_work_group_size: properties.maxThreadsPerBlock.unsigned_abs() as usize,
+                sub_group_sizes: vec![properties.warpSize.unsigned_abs() as usize],
+                global_mem_size: properties.totalGlobalMem as u64,
+                local_mem_size: properties.sharedMemPerBlock as u64,
+                max_mem_alloc_size: properties.totalGlobalMem as u64,
+                aspects: vec![Aspect::Offload, Aspect::Fp16, Aspect::Fp64, Aspect::Atomic64],
+            }
+        }};
+    }
+    match (driver.properties_6, driver.properties_5) {
+        (Some(get), _) => Ok(from_either_layout!(get)),
+        (None, Some(get)) => Ok(from_either_layout!(get)),
+        (None, None) => {
+            Err(Failure { call: "hipGetDeviceProperties", status: hipErrorNotSupported })
+        }
+    }
+}
+
+struct Gpu {
+    driver: &'static Driver,
+    ordinal: i32,
+}
+
+impl Gpu {
+    fn boxed(driver: &'static Driver, ordinal: i32) -> Box<dyn DeviceImpl> {
+        Box::new(Self { driver, ordinal })
+    }
+}
+
+impl DeviceImpl for Gpu {
+    /// The device's ordinal stands for the context.
+    fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
+        // SAFETY: a device lives until exit.
+        Ok(Box::new(unsafe { StreamContext::new(self.driver, self.ordinal as Handle) }))
+    }
+
+    fn check_compiler(&self) -> Result<()> {
+        compile::check_available()
+    }
+}

@@ -1,0 +1,173 @@
+//! Conversions between HIP's handles and the core types.
+
+use std::convert::Infallible;
+
+use sycl_core::hal::{FromHandle, Handle, QueueImpl};
+use sycl_core::{
+    Backend, Borrowed, Buffer, Context, Device, Errc, Error, Event, Interop, Kernel, KernelBundle,
+    Ownership, Platform, Pod, Queue, Result,
+};
+use sycl_driver::import::refusal;
+use sycl_driver::status::exposed;
+use sycl_driver::stream::import;
+
+use crate::driver::{Driver, driver};
+use crate::sys::hip::*;
+use crate::{BACKEND, platforms};
+
+/// A device's ordinal.
+#[allow(non_camel_case_types)]
+pub type hipDevice_t = std::ffi::c_int;
+
+/// The first version with `hipStreamLegacy`. Before it, that value would be taken for an address.
+const LEGACY_STREAM_SINCE: (i32, i32) = (6, 2);
+
+/// Selects HIP's handles in `get_native::<Hip>()`.
+#[derive(Debug)]
+pub enum Hip {}
+
+impl Interop for Hip {
+    const BACKEND: Backend = BACKEND;
+    type Platform = Vec<hipDevice_t>;
+    type Device = hipDevice_t;
+    type Context = Infallible;
+    type Queue = hipStream_t;
+    type Event = hipEvent_t;
+    type Buffer = hipDeviceptr_t;
+    type KernelBundle = hipModule_t;
+    type Kernel = hipFunction_t;
+
+    fn platform(_: Handle, devices: Vec<hipDevice_t>) -> Vec<hipDevice_t> {
+        devices
+    }
+
+    fn context(_: Handle) -> Result<Infallible> {
+        let message = "a context has no handle. Use its device's, and `Device::default_context`.";
+        Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
+    }
+
+    fn queue(stream: &dyn QueueImpl) -> hipStream_t {
+        FromHandle::from_handle(stream.handle())
+    }
+}
+
+/// The platform that has these devices. HIP has no handle for it.
+pub fn make_platform(devices: &[hipDevice_t]) -> Result<Platform> {
+    import::platform::<Driver>(&platforms()?, devices)
+}
+
+/// The device with this ordinal.
+pub fn make_device(device: hipDevice_t) -> Result<Device> {
+    import::device::<Driver>(&platforms()?, device)
+}
+
+/// A queue that submits to `stream`, in the device's default context.
+///
+/// The null and legacy streams mean those of `device`. The per-thread stream is refused, since any thread
+/// may use a queue.
+///
+/// # Safety
+/// `stream` is a live stream, and stays so for as long as `ownership` says.
+pub unsafe fn make_queue(
+    stream: hipStream_t,
+    device: &Device,
+    ownership: Ownership,
+) -> Result<Queue> {
+    BACKEND.expect(device.backend(), "device")?;
+    let driver = driver()?;
+    let its_device = if !import::is_default_stream::<Driver>(stream.addr(), &ownership)? {
+        // SAFETY: the caller's promise.
+        match unsafe { driver.library.hipGetStreamDeviceId(stream) } {
+            ..0 => {
+                return Err(refusal(
+                    BACKEND,
+                    "stream",
+                    "HIP does not know it. Check that it is alive.",
+                ));
+            }
+            ordinal => make_device(ordinal)?,
+        }
+    } else if !stream.is_null() && driver.version < LEGACY_STREAM_SINCE {
+        return Err(refusal(BACKEND, "stream", "this HIP has no legacy stream. Use the null one."));
+    } else {
+        device.clone()
+    };
+    let context = its_device.default_context()?;
+    // SAFETY: the caller's promise.
+    unsafe { import::queue::<Driver>(exposed(stream), &context, device, ownership) }
+}
+
+/// An event that `context`'s queues and the host can wait for. Each wait is for the native event's
+/// latest record at that time.
+///
+/// # Safety
+/// `event` is a live event, and stays so for as long as `ownership` says.
+pub unsafe fn make_event(
+    event: hipEvent_t,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Event> {
+    // SAFETY: the caller's promise.
+    unsafe { import::event::<Driver>(exposed(event), context, ownership) }
+}
+
+/// A buffer over `len` elements of existing memory, with no copy.
+///
+/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
+/// buffer after it.
+///
+/// # Safety
+/// - The memory is reachable from `queue`'s device, and lives for as long as `ownership` says.
+///   Transferred memory is the start of an allocation that `hipFree` can free.
+/// - It is initialised before the buffer is read, and no other buffer overlaps it while either is
+///   written.
+/// - Foreign work that is not on `queue` never conflicts with a use of the buffer.
+pub unsafe fn make_buffer<T: Pod>(
+    pointer: hipDeviceptr_t,
+    len: usize,
+    queue: &Queue,
+    ownership: Ownership,
+) -> Result<Buffer<T>> {
+    // SAFETY: the caller's promise.
+    unsafe { import::buffer::<Driver, T>(exposed(pointer), len, queue, ownership) }
+}
+
+/// A bundle of the kernels in `module`.
+///
+/// # Safety
+/// `module` was loaded on `context`'s device, and stays so for as long as `ownership` says. Its kernels
+/// count as clones of the result.
+pub unsafe fn make_kernel_bundle(
+    module: hipModule_t,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<KernelBundle> {
+    // SAFETY: the caller's promise.
+    unsafe { import::kernel_bundle::<Driver>(exposed(module), context, ownership) }
+}
+
+/// A kernel that launches `function`. It cannot be transferred, since only its module can be unloaded.
+///
+/// # Safety
+/// `function` was loaded on `context`'s device, and stays so for as long as `ownership` says.
+pub unsafe fn make_kernel(
+    function: hipFunction_t,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Kernel> {
+    // SAFETY: the caller's promise.
+    unsafe { import::kernel::<Driver>(exposed(function), context, ownership) }
+}
+
+/// A kernel argument over `len` elements of foreign memory. It calls no driver function.
+///
+/// # Safety
+/// - Until every launch that is given the result has finished, the memory is alive, initialised and
+///   reachable from the launch's device.
+/// - Nothing that conflicts with such a launch runs beside it, as when all uses share one stream.
+/// - Memory that a launch writes overlaps none of that launch's other arguments.
+#[inline]
+pub unsafe fn borrow<T: Pod>(pointer: hipDeviceptr_t, len: usize) -> Result<Borrowed<T>> {
+    // SAFETY: the caller's promise.
+    unsafe { sycl_driver::import::borrow(BACKEND, exposed(pointer), len) }
+}

@@ -1,0 +1,203 @@
+//! HIP's function for each call of the shared stream backend.
+
+use std::ffi::{CStr, CString, c_void};
+use std::fmt::Display;
+use std::ops::Range;
+use std::ptr::{self, with_exposed_provenance_mut as native};
+
+use sycl_core::hal::Handle;
+use sycl_core::{Backend, Device, Error, Result};
+use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
+use sycl_driver::stream::{Grid, StreamApi};
+use sycl_driver::{call, fetch};
+
+use crate::driver::Driver;
+use crate::sys::hip::*;
+
+#[allow(
+    unsafe_op_in_unsafe_fn,
+    reason = "each body is the driver call that the contract describes"
+)]
+impl StreamApi for Driver {
+    const BACKEND: Backend = crate::BACKEND;
+    const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
+    const NO_CONTRACTION: &CStr = c"-ffp-contract=off";
+
+    /// The hardware counts threads in each dimension, in 32 bits.
+    fn max_blocks([x, y, z]: [u32; 3]) -> [u32; 3] {
+        let most = |threads: u32, blocks: u32| (u32::MAX / threads).min(blocks);
+        [most(x, i32::MAX.unsigned_abs()), most(y, u16::MAX.into()), most(z, u16::MAX.into())]
+    }
+
+    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
+        Driver::error(self, action, failure)
+    }
+
+    fn compile(
+        &self,
+        device: &Device,
+        what: &dyn Display,
+        source: &CStr,
+        options: &[CString],
+    ) -> Result<Vec<u8>> {
+        crate::compile(what, source, options, device.version())
+    }
+
+    #[inline]
+    unsafe fn enter(&self, device: Handle) -> Status<Option<Handle>> {
+        let current = fetch!(self, hipGetDevice(_))? as Handle;
+        if current == device {
+            return Ok(None);
+        }
+        call!(self, hipSetDevice(device as i32)).map(|()| Some(current))
+    }
+
+    unsafe fn leave(&self, previous: Handle) -> Status {
+        call!(self, hipSetDevice(previous as i32))
+    }
+
+    /// There is none to destroy.
+    unsafe fn destroy_context(&self, _: Handle) -> Status {
+        Ok(())
+    }
+
+    unsafe fn create_stream(&self) -> Status<Handle> {
+        fetch!(self, hipStreamCreateWithFlags(_, hipStreamNonBlocking)).map(exposed)
+    }
+
+    unsafe fn destroy_stream(&self, stream: Handle) -> Status {
+        call!(self, hipStreamDestroy(native(stream)))
+    }
+
+    unsafe fn synchronize_stream(&self, stream: Handle) -> Status {
+        call!(self, hipStreamSynchronize(native(stream)))
+    }
+
+    unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool> {
+        readiness(call!(self, hipStreamQuery(native(stream))), hipErrorNotReady)
+    }
+
+    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status {
+        call!(self, hipStreamWaitEvent(native(stream), native(event), 0))
+    }
+
+    unsafe fn create_event(&self) -> Status<Handle> {
+        fetch!(self, hipEventCreateWithFlags(_, hipEventDisableTiming)).map(exposed)
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) -> Status {
+        call!(self, hipEventDestroy(native(event)))
+    }
+
+    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Status {
+        call!(self, hipEventRecord(native(event), native(stream)))
+    }
+
+    unsafe fn synchronize_event(&self, event: Handle) -> Status {
+        call!(self, hipEventSynchronize(native(event)))
+    }
+
+    unsafe fn is_event_complete(&self, event: Handle) -> Status<bool> {
+        readiness(call!(self, hipEventQuery(native(event))), hipErrorNotReady)
+    }
+
+    unsafe fn allocate(&self, bytes: usize) -> Status<Handle> {
+        fetch!(self, hipMalloc(_, bytes)).map(exposed)
+    }
+
+    unsafe fn free(&self, memory: Handle) -> Status {
+        call!(self, hipFree(native(memory)))
+    }
+
+    unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>> {
+        let (mut start, mut size) = (ptr::null_mut(), 0);
+        match call!(self, hipMemGetAddressRange(&raw mut start, &raw mut size, native(pointer))) {
+            // Each version has its own code for an address that it does not know.
+            Err(Failure { status, .. })
+                if [hipErrorInvalidValue, hipErrorInvalidDevicePointer, hipErrorNotFound]
+                    .contains(&status) =>
+            {
+                Ok(0..0)
+            }
+            other => other.map(|()| start.addr()..start.addr() + size),
+        }
+    }
+
+    unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void> {
+        fetch!(self, hipHostMalloc(_, bytes, hipHostMallocMapped | hipHostMallocCoherent))
+    }
+
+    unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle> {
+        fetch!(self, hipHostGetDevicePointer(_, mapped, 0)).map(exposed)
+    }
+
+    unsafe fn free_mapped(&self, mapped: *mut c_void) -> Status {
+        call!(self, hipHostFree(mapped))
+    }
+
+    unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status {
+        call!(self, hipMemcpyDtoDAsync(native(to), native(from), bytes, native(stream)))
+    }
+
+    unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status {
+        let source = from.as_ptr().cast_mut().cast();
+        call!(self, hipMemcpyHtoDAsync(native(to), source, from.len(), native(stream)))
+    }
+
+    unsafe fn download(&self, stream: Handle, from: Handle, to: &mut [u8]) -> Status {
+        let target = to.as_mut_ptr().cast();
+        call!(self, hipMemcpyDtoHAsync(target, native(from), to.len(), native(stream)))
+    }
+
+    unsafe fn fill(&self, stream: Handle, to: Handle, bytes: usize, pattern: &[u8]) -> Status {
+        let (to, count, stream) = (native(to), bytes / pattern.len(), native(stream));
+        match *pattern {
+            [a, b, c, d] => {
+                call!(self, hipMemsetD32Async(to, i32::from_le_bytes([a, b, c, d]), count, stream))
+            }
+            [a, b] => call!(self, hipMemsetD16Async(to, u16::from_le_bytes([a, b]), count, stream)),
+            _ => call!(self, hipMemsetD8Async(to, pattern[0], count, stream)),
+        }
+    }
+
+    unsafe fn load_module(&self, image: &[u8], _: &mut [u8]) -> Status<Handle> {
+        fetch!(self, hipModuleLoadData(_, image.as_ptr().cast())).map(exposed)
+    }
+
+    unsafe fn unload_module(&self, module: Handle) -> Status {
+        call!(self, hipModuleUnload(native(module)))
+    }
+
+    unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Option<Handle>> {
+        match fetch!(self, hipModuleGetFunction(_, native(module), name.as_ptr())) {
+            Err(failure) if failure.status == hipErrorNotFound => Ok(None),
+            found => found.map(exposed).map(Some),
+        }
+    }
+
+    unsafe fn function_name(&self, function: Handle) -> Option<String> {
+        text_at(self.function_name?(native(function)))
+    }
+
+    unsafe fn parameter_sizes(&self, _: Handle) -> Option<Vec<usize>> {
+        None
+    }
+
+    unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32> {
+        let attribute = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+        fetch!(self, hipFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
+    }
+
+    #[inline]
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        function: Handle,
+        Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes: shared }: Grid,
+        arguments: &mut [*mut c_void],
+    ) -> Status {
+        let (kernel, stream) = (native(function), native(stream));
+        let (list, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
+        call!(self, hipModuleLaunchKernel(kernel, x, y, z, tx, ty, tz, shared, stream, list, extra))
+    }
+}

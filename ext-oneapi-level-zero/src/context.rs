@@ -1,0 +1,134 @@
+use std::ptr::with_exposed_provenance_mut as native;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use sycl_core::hal::{
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
+    lock,
+};
+use sycl_core::{Context, Device, Result};
+use sycl_driver::fetch;
+use sycl_driver::status::{Status, exposed};
+
+use crate::BACKEND;
+use crate::compile::{Bundle, Module};
+use crate::device::Gpu;
+use crate::driver::{Explain, Loader, typed};
+use crate::event::EventPools;
+use crate::memory::{HostPage, ZeMemory};
+use crate::queue::ZeQueue;
+use crate::sys::ze::*;
+
+/// A native context, kept alive by every object in it.
+pub struct Scope {
+    pub loader: &'static Loader,
+    pub devices: Vec<Handle>,
+    pub events: Mutex<EventPools>,
+    handle: Handle,
+    destroys: AtomicBool,
+}
+
+impl Scope {
+    pub fn raw(&self) -> ze_context_handle_t {
+        native(self.handle)
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        lock(&self.events).destroy(self.loader);
+        if *self.destroys.get_mut() {
+            // SAFETY: the context is ours, and nothing in it is left.
+            unsafe { self.loader.library.zeContextDestroy(self.raw()) };
+        }
+    }
+}
+
+pub struct ZeContext {
+    /// By device. They carry the host's reads and writes, whose dependencies have already finished.
+    transfer_queues: Mutex<Vec<(Handle, Arc<ZeQueue>)>>,
+    pub scope: Arc<Scope>,
+}
+
+impl ZeContext {
+    /// Wraps a context, which stays the caller's until [`ZeContext::take_ownership`].
+    ///
+    /// # Safety
+    /// The context has these devices, and outlives the result and every object made from it.
+    pub unsafe fn new(loader: &'static Loader, handle: Handle, devices: Vec<Handle>) -> Self {
+        let (events, destroys) = Default::default();
+        let scope = Arc::new(Scope { loader, devices, events, handle, destroys });
+        Self { transfer_queues: Mutex::default(), scope }
+    }
+
+    /// Destroys the context after its last use. Returns `false` if that was arranged already.
+    ///
+    /// # Safety
+    /// Nothing else destroys it.
+    pub unsafe fn take_ownership(&self) -> bool {
+        !self.scope.destroys.swap(true, Ordering::Relaxed)
+    }
+
+    pub fn create(gpu: &Gpu) -> Status<Self> {
+        let (loader, driver) = (gpu.driver.loader, native(gpu.driver.handle));
+        let description = typed!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+        // SAFETY: a driver lives until exit, and the new context is ours alone.
+        unsafe {
+            let handle = fetch!(loader, zeContextCreate(driver, &description; _))?;
+            let context = Self::new(loader, exposed(handle), vec![gpu.handle]);
+            context.take_ownership();
+            Ok(context)
+        }
+    }
+
+    pub fn of(context: &Context) -> Result<&Self> {
+        context.hal(BACKEND)
+    }
+
+    fn queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
+        Ok(Arc::new(ZeQueue::create(&self.scope, Gpu::of(device)?).or_cannot("create a queue")?))
+    }
+
+    pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
+        let mut queues = lock(&self.transfer_queues);
+        if let Some((_, queue)) = queues.iter().find(|(known, _)| *known == device.handle()) {
+            return Ok(queue.clone());
+        }
+        let queue = self.queue(device)?;
+        queues.push((device.handle(), queue.clone()));
+        Ok(queue)
+    }
+}
+
+impl ContextImpl for ZeContext {
+    fn handle(&self) -> Handle {
+        self.scope.handle
+    }
+
+    fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>> {
+        Ok(self.queue(device)?)
+    }
+
+    fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
+        let memory = ZeMemory::allocate(self.transfer_queue(device)?, bytes);
+        Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
+    }
+
+    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(Module::compile(&self.scope, device, program)?))
+    }
+
+    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+        let Code::Binary(bytes) = code else {
+            unreachable!("no source is in this backend's language")
+        };
+        // SAFETY: the caller's promise.
+        Ok(Box::new(Bundle(unsafe { Module::load(&self.scope, device, bytes)? })))
+    }
+
+    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+        Ok(Box::new(
+            HostPage::allocate(&self.scope).or_cannot("allocate memory for fault reports")?,
+        ))
+    }
+}

@@ -1,0 +1,238 @@
+//! Lists the drivers and their devices.
+
+use std::ptr::{null_mut, with_exposed_provenance_mut as native};
+use std::sync::OnceLock;
+
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
+use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_driver::status::{Status, exposed, text_in};
+use sycl_driver::{call, fetch};
+
+use crate::BACKEND;
+use crate::context::ZeContext;
+use crate::driver::{Explain, Loader, NO_DEVICE, list, loader, typed};
+use crate::sys::ze::*;
+
+const INTEL: u32 = 0x8086;
+
+/// A platform for each driver that has a device. If there is none, the error says why.
+pub fn platforms() -> Result<Vec<Platform>> {
+    static PLATFORMS: OnceLock<Result<Vec<Platform>>> = OnceLock::new();
+    let as_absence = |error: Error| Error::new(Errc::Platform, error.to_string());
+    PLATFORMS.get_or_init(|| discover().map_err(as_absence)).clone()
+}
+
+fn discover() -> Result<Vec<Platform>> {
+    let loader = loader()?;
+    // One broken driver must not hide the others.
+    let (mut platforms, mut first_error) = (Vec::new(), None);
+    for driver in loader.start_drivers().or_cannot("start the driver")? {
+        // SAFETY: the loader has just listed the driver.
+        match unsafe { describe_driver(loader, driver) }.or_cannot("describe a driver") {
+            Ok(platform) => platforms.extend(platform),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    if platforms.is_empty() {
+        return Err(first_error.unwrap_or_else(|| Error::of(BACKEND, Errc::Platform, NO_DEVICE)));
+    }
+    Ok(platforms)
+}
+
+/// What a device needs to know of its driver.
+#[derive(Clone, Copy)]
+pub struct Driver {
+    pub loader: &'static Loader,
+    pub handle: Handle,
+    pub api_version: ze_api_version_t,
+    relaxes_allocation_limits: bool,
+}
+
+/// What the backend needs to know of a device.
+pub struct Gpu {
+    pub driver: Driver,
+    pub handle: Handle,
+    pub queue_groups: Vec<QueueGroup>,
+    /// The first group that runs kernels.
+    pub compute_ordinal: u32,
+    /// The largest allocation that needs no relaxed limits.
+    pub plain_allocation_limit: u64,
+    pub max_group_counts: [u32; 3],
+    pub rounds_correctly: bool,
+    takes_spirv: bool,
+}
+
+pub struct QueueGroup {
+    pub computes: bool,
+    pub max_fill_pattern: usize,
+}
+
+impl Gpu {
+    pub fn of(device: &Device) -> Result<&'static Self> {
+        device.hal(BACKEND)
+    }
+}
+
+/// The properties of type `$ty` that `$function` gives for a handle.
+macro_rules! properties {
+    ($loader:expr, $function:ident($handle:expr), $ty:ident, $stype:ident) => {{
+        let mut properties = typed!($ty, $stype);
+        call!($loader, $function($handle, &raw mut properties)).map(|()| properties)
+    }};
+}
+
+/// # Safety
+/// `handle` is a driver of this loader.
+unsafe fn describe_driver(loader: &'static Loader, handle: Handle) -> Status<Option<Platform>> {
+    let raw = native(handle);
+    // SAFETY: the caller's promise, and each call gets room for what it writes.
+    let (api_version, build, extensions, devices) = unsafe {
+        (
+            fetch!(loader, zeDriverGetApiVersion(raw; _))?,
+            properties!(
+                loader,
+                zeDriverGetProperties(raw),
+                ze_driver_properties_t,
+                ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES
+            )?
+            .driverVersion,
+            list(Default::default(), |count, to| {
+                call!(loader, zeDriverGetExtensionProperties(raw, count, to))
+            })?,
+            list(null_mut(), |count, to| call!(loader, zeDeviceGet(raw, count, to)))?,
+        )
+    };
+    let relaxed_limits = text_in(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
+    let relaxes_allocation_limits =
+        extensions.iter().any(|extension| text_in(&extension.name) == relaxed_limits);
+    let driver = Driver { loader, handle, api_version, relaxes_allocation_limits };
+    let version = format!("{}.{}", api_version >> 16, api_version & 0xffff);
+    let build = format!("{}.{}.{}", build >> 24, build >> 16 & 0xff, build & 0xffff);
+
+    let mut described = Vec::new();
+    for device in devices {
+        // SAFETY: the driver has just listed the device.
+        described.extend(unsafe { describe_device(driver, device, &version, &build)? });
+    }
+    let Some(vendor) = described.first().map(|(info, _)| info.vendor.clone()) else {
+        return Ok(None);
+    };
+    let info =
+        PlatformInfo { backend: BACKEND, handle, name: "Level Zero".into(), vendor, version };
+    Ok(Some(Platform::from_hal(info, described)))
+}
+
+/// `None` for a device that runs no kernels.
+///
+/// # Safety
+/// `device` is one of the driver's.
+unsafe fn describe_device(
+    driver: Driver,
+    device: ze_device_handle_t,
+    version: &str,
+    driver_version: &str,
+) -> Status<Option<(DeviceInfo, Box<dyn DeviceImpl>)>> {
+    let loader = driver.loader;
+    let memory = typed!(ze_device_memory_properties_t, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES);
+    let group = typed!(
+        ze_command_queue_group_properties_t,
+        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES
+    );
+    // SAFETY: the caller's promise, and each call gets room for what it writes.
+    let (general, compute, modules, memories, groups) = unsafe {
+        (
+            properties!(
+                loader,
+                zeDeviceGetProperties(device),
+                ze_device_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES
+            )?,
+            properties!(
+                loader,
+                zeDeviceGetComputeProperties(device),
+                ze_device_compute_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES
+            )?,
+            properties!(
+                loader,
+                zeDeviceGetModuleProperties(device),
+                ze_device_module_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES
+            )?,
+            list(memory, |count, to| {
+                call!(loader, zeDeviceGetMemoryProperties(device, count, to))
+            })?,
+            list(group, |count, to| {
+                call!(loader, zeDeviceGetCommandQueueGroupProperties(device, count, to))
+            })?,
+        )
+    };
+    let queue_groups = Vec::from_iter(groups.iter().map(|group| QueueGroup {
+        computes: group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0,
+        // Intel's GPUs report no limit at all. No element needs more than this.
+        max_fill_pattern: 1 << group.maxMemoryFillPatternSize.clamp(1, 128).ilog2(),
+    }));
+    let Some(compute_ordinal) = queue_groups.iter().position(|group| group.computes) else {
+        return Ok(None);
+    };
+    let global_mem_size = memories.iter().map(|memory| memory.totalSize).sum();
+    let aspects = [
+        (ZE_DEVICE_MODULE_FLAG_FP16, Aspect::Fp16),
+        (ZE_DEVICE_MODULE_FLAG_FP64, Aspect::Fp64),
+        (ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS, Aspect::Atomic64),
+    ];
+    let aspects = aspects.into_iter().filter(|(flag, _)| modules.flags & flag != 0);
+    let sub_group_sizes = compute.subGroupSizes.iter().take(compute.numSubGroupSizes as usize);
+    let info = DeviceInfo {
+        handle: exposed(device),
+        device_type: match general.type_ {
+            ZE_DEVICE_TYPE_GPU => DeviceType::Gpu,
+            ZE_DEVICE_TYPE_CPU => DeviceType::Cpu,
+            _ => DeviceType::Accelerator,
+        },
+        name: text_in(&general.name),
+        vendor: match general.vendorId {
+            INTEL => "Intel(R) Corporation".into(),
+            other => format!("PCI vendor {other:#06x}"),
+        },
+        version: version.into(),
+        driver_version: driver_version.into(),
+        max_compute_units: general.numSlices
+            * general.numSubslicesPerSlice
+            * general.numEUsPerSubslice,
+        max_work_group_size: compute.maxTotalGroupSize as usize,
+        sub_group_sizes: sub_group_sizes.map(|&size| size as usize).collect(),
+        global_mem_size,
+        local_mem_size: compute.maxSharedLocalMemory.into(),
+        max_mem_alloc_size: match driver.relaxes_allocation_limits {
+            true => general.maxMemAllocSize.max(global_mem_size),
+            false => general.maxMemAllocSize,
+        },
+        aspects: aspects.map(|(_, aspect)| aspect).chain([Aspect::Offload]).collect(),
+    };
+    let gpu = Gpu {
+        driver,
+        handle: info.handle,
+        queue_groups,
+        compute_ordinal: compute_ordinal as u32,
+        plain_allocation_limit: general.maxMemAllocSize,
+        max_group_counts: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
+        rounds_correctly: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,
+        takes_spirv: modules.spirvVersionSupported != 0,
+    };
+    Ok(Some((info, Box::new(gpu))))
+}
+
+impl DeviceImpl for Gpu {
+    fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
+        Ok(Box::new(ZeContext::create(self).or_cannot("create a context")?))
+    }
+
+    fn check_compiler(&self) -> Result<()> {
+        if self.takes_spirv {
+            return Ok(());
+        }
+        let message = "cannot compile kernels: the driver takes no SPIR-V. Use another device.";
+        Err(Error::of(BACKEND, Errc::Build, message))
+    }
+}

@@ -1,0 +1,252 @@
+use std::ptr::{null_mut, with_exposed_provenance_mut as native};
+use std::sync::{Arc, Mutex};
+
+use sycl_core::Result;
+use sycl_core::hal::{Address, Command, EventImpl, Fence, Handle, QueueImpl, lock, ours};
+use sycl_driver::import::Owner;
+use sycl_driver::status::{Status, exposed};
+use sycl_driver::{call, fetch};
+
+use crate::context::Scope;
+use crate::device::Gpu;
+use crate::driver::{Explain, typed};
+use crate::event::ZeEvent;
+use crate::kernel::ZeKernel;
+use crate::list::{Lists, barrier};
+use crate::sys::ze::*;
+
+/// What a queue is in Level Zero. The runtime's own queues are immediate lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NativeQueue {
+    /// A list from `zeCommandListCreateImmediate`.
+    ImmediateList(ze_command_list_handle_t),
+    /// A queue from `zeCommandQueueCreate`.
+    CommandQueue(ze_command_queue_handle_t),
+}
+
+impl From<ze_command_list_handle_t> for NativeQueue {
+    fn from(list: ze_command_list_handle_t) -> Self {
+        Self::ImmediateList(list)
+    }
+}
+
+impl From<ze_command_queue_handle_t> for NativeQueue {
+    fn from(queue: ze_command_queue_handle_t) -> Self {
+        Self::CommandQueue(queue)
+    }
+}
+
+// The fields drop in this order: the guard goes before the context.
+pub struct ZeQueue {
+    handle: Handle,
+    /// Locked while submitting, which only one thread may do at a time.
+    route: Mutex<Route>,
+    is_immediate: bool,
+    /// Whether the driver keeps commands in order. If not, a barrier goes before each.
+    in_order: bool,
+    max_fill_pattern: usize,
+    owner: Owner,
+    pub gpu: &'static Gpu,
+    pub scope: Arc<Scope>,
+}
+
+enum Route {
+    /// With the last event that it signals. The core may record one after its last wait.
+    Immediate(Option<Arc<ZeEvent>>),
+    Through(Lists),
+}
+
+impl ZeQueue {
+    pub fn create(scope: &Arc<Scope>, gpu: &'static Gpu) -> Status<Self> {
+        let in_order = gpu.driver.api_version >= ZE_API_VERSION_1_7;
+        let description = typed!(
+            ze_command_queue_desc_t,
+            ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+            ordinal: gpu.compute_ordinal,
+            flags: if in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
+            mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+        );
+        let (context, device) = (scope.raw(), native(gpu.handle));
+        // SAFETY: the core checked that the device is in the context, and the new list is ours alone.
+        let mut queue = unsafe {
+            let list: ze_command_list_handle_t = fetch!(scope.loader, zeCommandListCreateImmediate(context, device, &description; _))?;
+            Self::import(scope, gpu, list.into(), gpu.compute_ordinal, Owner::RUNTIME)
+        };
+        queue.in_order = in_order;
+        // That check of the loader's takes a new immediate list for a closed one.
+        if std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_some() {
+            // SAFETY: the list is empty, and ours alone.
+            unsafe { call!(scope.loader, zeCommandListReset(native(queue.handle)))? };
+        }
+        Ok(queue)
+    }
+
+    /// # Safety
+    /// `queue` is of this context, device and queue group, and lives as `owner` says.
+    pub unsafe fn import(
+        scope: &Arc<Scope>,
+        gpu: &'static Gpu,
+        queue: NativeQueue,
+        ordinal: u32,
+        owner: Owner,
+    ) -> Self {
+        let (handle, route) = match queue {
+            NativeQueue::ImmediateList(list) => (exposed(list), Route::Immediate(None)),
+            NativeQueue::CommandQueue(queue) => {
+                (exposed(queue), Route::Through(Lists::new(scope, gpu.handle, ordinal)))
+            }
+        };
+        Self {
+            handle,
+            is_immediate: matches!(route, Route::Immediate(_)),
+            route: Mutex::new(route),
+            in_order: false,
+            max_fill_pattern: gpu.queue_groups[ordinal as usize].max_fill_pattern,
+            owner,
+            gpu,
+            scope: scope.clone(),
+        }
+    }
+
+    pub fn native(&self) -> NativeQueue {
+        match self.is_immediate {
+            true => NativeQueue::ImmediateList(native(self.handle)),
+            false => NativeQueue::CommandQueue(native(self.handle)),
+        }
+    }
+
+    /// Submits what `append` puts in a list, after all that is in the queue.
+    ///
+    /// Later foreign work is ordered by the fence that the core records after each command on a queue that
+    /// foreign code has.
+    pub fn submit(&self, append: impl FnOnce(ze_command_list_handle_t) -> Status) -> Status {
+        let in_turn = |list| {
+            if !self.in_order {
+                // SAFETY: the list is alive, and the lock below keeps other threads out.
+                unsafe { barrier(self.scope.loader, list, null_mut())? };
+            }
+            append(list)
+        };
+        match &mut *lock(&self.route) {
+            Route::Immediate(_) => in_turn(native(self.handle)),
+            // SAFETY: the queue lives as long as `self`, and is locked.
+            Route::Through(lists) => unsafe { lists.execute(self.handle, in_turn) }.map(drop),
+        }
+    }
+
+    fn signal(&self) -> Status<Arc<ZeEvent>> {
+        // SAFETY: the queue lives as long as `self`, and is locked.
+        unsafe {
+            match &mut *lock(&self.route) {
+                Route::Immediate(last) => {
+                    let append = |event| barrier(self.scope.loader, native(self.handle), event);
+                    Ok(last.insert(ZeEvent::signalled_by(&self.scope, append)?).clone())
+                }
+                Route::Through(lists) => lists.execute(self.handle, |_| Ok(())),
+            }
+        }
+    }
+
+    /// Copies between any two addresses, and waits. An event is found first, so that a failure cannot
+    /// leave the copy in flight.
+    ///
+    /// # Safety
+    /// Both ranges are valid, and nothing conflicting uses them meanwhile. The queue is an immediate list.
+    pub unsafe fn transfer(&self, from: *const u8, to: *mut u8, bytes: usize) -> Status {
+        let (loader, from, to) = (self.scope.loader, from.cast(), to.cast());
+        let copied = ZeEvent::signalled_by(&self.scope, |event| {
+            // SAFETY: the caller's promise.
+            self.submit(|list| unsafe {
+                call!(
+                    loader,
+                    zeCommandListAppendMemoryCopy(list, to, from, bytes, event, 0, null_mut())
+                )
+            })
+        });
+        copied?.synchronize()
+    }
+}
+
+fn pointer(address: Address) -> *mut std::ffi::c_void {
+    native(address.memory + address.offset)
+}
+
+impl QueueImpl for ZeQueue {
+    fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        // A command signals no event, and waits for none.
+        macro_rules! append {
+            ($function:ident($($argument:expr),*)) => {
+                self.submit(|list| {
+                    call!(self.scope.loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
+                })
+            };
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            match command {
+                Command::Launch(launch) => ours::<ZeKernel>(launch.kernel).launch(self, &launch),
+                Command::Dispatch(dispatch) => {
+                    ours::<ZeKernel>(dispatch.kernel).dispatch(self, &dispatch)
+                }
+                Command::Fill { to, bytes, pattern } => {
+                    let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
+                    append!(zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes))
+                        .or_cannot("fill a buffer")
+                }
+                Command::Copy { from, to, bytes } => {
+                    append!(zeCommandListAppendMemoryCopy(pointer(to), pointer(from), bytes))
+                        .or_cannot("copy a buffer")
+                }
+                Command::Wait(fence) => {
+                    let (loader, mut event) = (self.scope.loader, native(fence.handle()));
+                    self.submit(|list| {
+                        call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &raw mut event))
+                    })
+                    .or_cannot("order a queue after an event")
+                }
+            }
+        }
+    }
+
+    /// The spare fence is no use, since it cannot be reset until it has been signalled.
+    fn record(&self, _: Option<Fence>) -> Result<Fence> {
+        Ok(self.signal().or_cannot("record an event")?)
+    }
+
+    /// With an event, so that other threads can go on submitting meanwhile.
+    fn finish(&self) -> Result<()> {
+        self.signal().or_cannot("wait for a queue")?.wait()
+    }
+
+    fn max_fill_pattern(&self) -> usize {
+        self.max_fill_pattern
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        self.is_immediate && self.owner.is_kept()
+    }
+}
+
+impl Drop for ZeQueue {
+    fn drop(&mut self) {
+        let route = std::mem::replace(&mut *lock(&self.route), Route::Immediate(None));
+        match route {
+            Route::Immediate(Some(last)) if !self.owner.is_kept() => _ = last.synchronize(),
+            other => drop(other),
+        }
+        let library = &self.scope.loader.library;
+        if self.owner.destroys() {
+            // SAFETY: the queue is ours, and the core drops it after all of its work.
+            unsafe {
+                match self.native() {
+                    NativeQueue::ImmediateList(list) => library.zeCommandListDestroy(list),
+                    NativeQueue::CommandQueue(queue) => library.zeCommandQueueDestroy(queue),
+                }
+            };
+        }
+    }
+}

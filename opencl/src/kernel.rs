@@ -1,0 +1,119 @@
+use std::ffi::c_void;
+use std::ptr::null;
+use std::sync::{Arc, Mutex};
+
+use opencl3::command_queue::enqueue_nd_range_kernel;
+use opencl3::kernel::{
+    CL_KERNEL_FUNCTION_NAME, CL_KERNEL_NUM_ARGS, CL_KERNEL_WORK_GROUP_SIZE, get_kernel_data,
+    get_kernel_work_group_data, set_kernel_arg,
+};
+use sycl_core::hal::{
+    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, lock,
+};
+use sycl_core::{Device, Result};
+use sycl_driver::launch::{WORK_GROUP_SIZE, expect_argument_count, raw_word};
+
+use crate::BACKEND;
+use crate::driver::{Explain, Status, number, text};
+use crate::object::{Object, raw};
+use crate::queue::ClEvent;
+
+pub struct ClKernel {
+    object: Object,
+    name: String,
+    parameters: usize,
+    /// What a Rust kernel is launched with.
+    group_size: usize,
+    /// Arguments live on the kernel, so it is locked from setting them until the enqueue.
+    launching: Mutex<()>,
+    _program: Option<Arc<Object>>,
+}
+
+impl KernelImpl for ClKernel {}
+
+impl NativeKernelImpl for ClKernel {
+    fn handle(&self) -> Handle {
+        self.object.handle()
+    }
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl ClKernel {
+    /// `take` gives the reference to `kernel`. It runs last, so that a failure leaves the handle alone.
+    pub fn new(
+        kernel: *mut c_void,
+        program: Option<Arc<Object>>,
+        take: impl FnOnce() -> Status<Object>,
+    ) -> Status<Self> {
+        Ok(Self {
+            name: text(get_kernel_data(kernel, CL_KERNEL_FUNCTION_NAME))?,
+            parameters: number::<u32>(get_kernel_data(kernel, CL_KERNEL_NUM_ARGS))? as usize,
+            group_size: WORK_GROUP_SIZE,
+            launching: Mutex::new(()),
+            _program: program,
+            object: take()?,
+        })
+    }
+
+    /// Prepares the kernel of the Rust function `name`.
+    pub fn for_rust(mut self, name: &str, device: &Device) -> Status<Self> {
+        let (kernel, device) = (self.object.raw(), raw(device.handle()));
+        let most = number(get_kernel_work_group_data(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?;
+        (self.name, self.group_size) = (name.into(), usize::clamp(most, 1, WORK_GROUP_SIZE));
+        Ok(self)
+    }
+
+    /// # Safety
+    /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
+    pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<ClEvent> {
+        let (global, local) = (launch.items.next_multiple_of(self.group_size), self.group_size);
+        // SAFETY: the caller's promise.
+        unsafe { self.enqueue(queue, &[global], &[local], launch.words.iter().map(raw_word)) }
+    }
+
+    /// # Safety
+    /// As for `launch`.
+    pub unsafe fn dispatch(&self, queue: *mut c_void, dispatch: &Dispatch<'_>) -> Result<ClEvent> {
+        let Dispatch { dimensions, groups, group_size, arguments, .. } = *dispatch;
+        expect_argument_count(BACKEND, &self.name, self.parameters, arguments.len())?;
+        let global = [0, 1, 2].map(|axis| groups[axis] * group_size[axis]);
+        let arguments = arguments.iter().map(NativeArgument::as_raw);
+        // SAFETY: the caller's promise.
+        unsafe { self.enqueue(queue, &global[..dimensions], &group_size[..dimensions], arguments) }
+    }
+
+    /// # Safety
+    /// As for `launch`, and each argument is a size with the address of that many bytes, or with null.
+    unsafe fn enqueue(
+        &self,
+        queue: *mut c_void,
+        global: &[usize],
+        local: &[usize],
+        arguments: impl Iterator<Item = (usize, *const c_void)>,
+    ) -> Result<ClEvent> {
+        let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
+        let (global, local) = (global.as_ptr(), local.as_ptr());
+        let _launching = lock(&self.launching);
+        // SAFETY: the caller's promise. The kernel is locked, and the new event is ours.
+        unsafe {
+            for (index, (size, value)) in (0..).zip(arguments) {
+                set_kernel_arg(kernel, index, size, value)
+                    .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
+            }
+            let launched = enqueue_nd_range_kernel(
+                queue,
+                kernel,
+                dimensions,
+                null(),
+                global,
+                local,
+                0,
+                null(),
+            );
+            ClEvent::adopt(launched).or_cannot(format_args!("launch kernel `{name}`"))
+        }
+    }
+}

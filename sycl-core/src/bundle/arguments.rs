@@ -1,0 +1,82 @@
+use std::fmt;
+
+use super::Kernel;
+use crate::argument::Memory;
+use crate::order::Access;
+use crate::{Borrowed, Buffer, Pod};
+
+/// A [`Kernel`] with its arguments so far, for [`Queue::launch`](crate::Queue::launch).
+#[must_use = "binding does not run a kernel: pass it to `Queue::launch`"]
+pub struct KernelArguments<'a> {
+    pub(super) kernel: &'a Kernel,
+    pub(super) arguments: Vec<Given<'a>>,
+    /// The bytes of all the values.
+    pub(super) values: Vec<u8>,
+}
+
+pub(super) enum Given<'a> {
+    Value(std::ops::Range<usize>),
+    Memory(Memory<'a>, Access),
+    Local(usize),
+}
+
+impl<'a> KernelArguments<'a> {
+    /// Adds a number or a `#[repr(C)]` struct. Give a literal its type, as in `2.0_f32`.
+    pub fn value<T: Pod>(mut self, value: T) -> Self {
+        let start = self.values.len();
+        self.values.extend_from_slice(bytemuck::bytes_of(&value));
+        self.arguments.push(Given::Value(start..self.values.len()));
+        self
+    }
+
+    /// Adds a pointer to a buffer or to borrowed memory: `&` if the kernel only reads it, and `&mut` if
+    /// it writes.
+    pub fn memory(mut self, memory: impl KernelMemory<'a>) -> Self {
+        let (memory, writes) = memory.erase();
+        let access = if writes { Access::Write } else { Access::Read };
+        self.arguments.push(Given::Memory(memory, access));
+        self
+    }
+
+    /// Gives each work-group `bytes` of local memory. On OpenCL and Level Zero that is the next
+    /// parameter. On CUDA and HIP it adds to the `extern __shared__` array, and is no parameter.
+    pub fn local(mut self, bytes: usize) -> Self {
+        self.arguments.push(Given::Local(bytes));
+        self
+    }
+}
+
+impl fmt::Debug for KernelArguments<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KernelArguments({} for {:?})", self.arguments.len(), self.kernel)
+    }
+}
+
+mod sealed {
+    pub trait KernelMemory<'a> {
+        /// The memory, and whether the kernel may write it.
+        fn erase(self) -> (super::Memory<'a>, bool);
+    }
+}
+
+/// A `&` or a `&mut` of a [`Buffer`] or a [`Borrowed`].
+pub trait KernelMemory<'a>: sealed::KernelMemory<'a> {}
+
+macro_rules! kernel_memory {
+    ($($reference:ty: $writes:literal,)*) => {$(
+        impl<'a, T> KernelMemory<'a> for $reference {}
+
+        impl<'a, T> sealed::KernelMemory<'a> for $reference {
+            fn erase(self) -> (Memory<'a>, bool) {
+                (self.as_memory(), $writes)
+            }
+        }
+    )*};
+}
+
+kernel_memory! {
+    &'a Buffer<T>: false,
+    &'a mut Buffer<T>: true,
+    &'a Borrowed<T>: false,
+    &'a mut Borrowed<T>: true,
+}

@@ -1,0 +1,189 @@
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use super::KernelArguments;
+use super::arguments::Given;
+use crate::hal::{Command, Dispatch, FromHandle, NativeArgument, NativeKernelImpl, lock};
+use crate::order::{Access, Usage};
+use crate::{
+    Backend, Context, Device, Errc, Error, Event, Interop, NdRange, Queue, Result,
+    compare_by_identity,
+};
+
+/// One kernel of a [`KernelBundle`](crate::KernelBundle), or an imported one.
+#[derive(Clone)]
+pub struct Kernel(Arc<Inner>);
+
+// The fields drop in this order: the native kernel goes before its context.
+struct Inner {
+    native: Arc<dyn NativeKernelImpl>,
+    /// Launches count as reads, so that the code outlives them.
+    usage: Mutex<Usage>,
+    devices: Vec<Device>,
+    context: Context,
+}
+
+compare_by_identity!(Kernel, |kernel| &*kernel.0);
+
+impl Kernel {
+    #[doc(hidden)]
+    pub fn from_hal(
+        context: &Context,
+        devices: Vec<Device>,
+        native: Arc<dyn NativeKernelImpl>,
+    ) -> Self {
+        Self(Arc::new(Inner { native, usage: Mutex::default(), devices, context: context.clone() }))
+    }
+
+    /// The kernel's symbol, or its handle in hexadecimal if an old driver cannot tell.
+    pub fn name(&self) -> &str {
+        self.0.native.name()
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.context.backend()
+    }
+
+    /// The context whose queues can launch the kernel.
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// Starts a list of arguments for [`Queue::launch`].
+    pub fn bind(&self) -> KernelArguments<'_> {
+        KernelArguments { kernel: self, arguments: Vec::new(), values: Vec::new() }
+    }
+
+    /// Lends the driver's handle for as long as the kernel lives. It adds no reference.
+    pub fn get_native<B: Interop>(&self) -> Result<B::Kernel> {
+        B::BACKEND.expect(self.backend(), "kernel")?;
+        Ok(FromHandle::from_handle(self.0.native.handle()))
+    }
+
+    #[cold]
+    fn cannot_launch(&self, code: Errc, why: String) -> Error {
+        Error::cannot_launch(self.backend(), self.name(), code, why)
+    }
+
+    /// The number of groups and their size, with the contiguous dimension first, as drivers count.
+    fn shape(&self, device: &Device, global: &[usize], local: &[usize]) -> Result<[[usize; 3]; 2]> {
+        if global.contains(&0) {
+            return Ok([[0; 3], [1; 3]]);
+        }
+        if global.iter().zip(local).any(|(global, &local)| !global.is_multiple_of(local)) {
+            let why = format!(
+                "work-groups of {local:?} do not divide the range {global:?}. Round the range up, and \
+                 let the kernel skip the extra work-items."
+            );
+            return Err(self.cannot_launch(Errc::NdRange, why));
+        }
+        let most = device.max_work_group_size();
+        if local.iter().fold(1_usize, |items, &extent| items.saturating_mul(extent)) > most {
+            let why = format!(
+                "work-groups of {local:?} are too large. Use at most {most} work-items in each."
+            );
+            return Err(self.cannot_launch(Errc::NdRange, why));
+        }
+        let (mut groups, mut group_size) = ([1; 3], [1; 3]);
+        for (axis, (global, &local)) in global.iter().zip(local).rev().enumerate() {
+            (groups[axis], group_size[axis]) = (global / local, local);
+        }
+        Ok([groups, group_size])
+    }
+
+    fn expect_local_memory(&self, device: &Device, arguments: &[Given<'_>]) -> Result<()> {
+        let bytes = arguments.iter().fold(0_u64, |total, given| match given {
+            Given::Local(bytes) => total.saturating_add(*bytes as u64),
+            _ => total,
+        });
+        let most = device.local_mem_size();
+        if bytes > most {
+            let why = format!("it is given {bytes} bytes of local memory. Use at most {most}.");
+            return Err(self.cannot_launch(Errc::KernelArgument, why));
+        }
+        Ok(())
+    }
+}
+
+impl Queue {
+    /// Runs a [`Kernel`], in order with the other commands on its buffers.
+    ///
+    /// The range's last dimension is the contiguous one: `x` in CUDA and HIP, and 0 in OpenCL. It counts
+    /// work-items, not blocks.
+    ///
+    /// # Safety
+    /// - The arguments have the number, the types and the order of the kernel's parameters. The number
+    ///   and the sizes are checked only where the driver tells them.
+    /// - For this range the kernel stays inside its memory, has no data race, and writes nothing that was
+    ///   given as `&`.
+    pub unsafe fn launch<const D: usize>(
+        &self,
+        range: NdRange<D>,
+        kernel: KernelArguments<'_>,
+    ) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        unsafe { self.dispatch(&range.global().extents(), &range.local().extents(), &kernel) }
+    }
+
+    /// # Safety
+    /// As for [`Queue::launch`].
+    unsafe fn dispatch(
+        &self,
+        global: &[usize],
+        local: &[usize],
+        KernelArguments { kernel, arguments, values }: &KernelArguments<'_>,
+    ) -> Result<Event> {
+        let (name, device) = (kernel.name(), self.device());
+        self.context().expect(kernel.context(), format_args!("kernel `{name}`"))?;
+        if !kernel.0.devices.contains(device) {
+            let why = format!("it has no code for `{}`. Build it for that device.", device.name());
+            return Err(kernel.cannot_launch(Errc::KernelNotSupported, why));
+        }
+        let [groups, group_size] = kernel.shape(device, global, local)?;
+        kernel.expect_local_memory(device, arguments)?;
+
+        let mut uses = vec![(&kernel.0.usage, Access::Read)];
+        let mut native_arguments = Vec::with_capacity(arguments.len());
+        for (number, given) in (1..).zip(arguments) {
+            native_arguments.push(match given {
+                Given::Value(bytes) => NativeArgument::Bytes(&values[bytes.clone()]),
+                Given::Local(bytes) => NativeArgument::Local(*bytes),
+                Given::Memory(memory, access) => {
+                    let what = format_args!("argument {number} of kernel `{name}`");
+                    uses.extend(memory.use_on(self, *access, what)?);
+                    NativeArgument::Memory(memory.handle)
+                }
+            });
+        }
+        let dispatch = Dispatch {
+            kernel: &*kernel.0.native,
+            dimensions: global.len(),
+            groups,
+            group_size,
+            arguments: &native_arguments,
+        };
+        self.submit(&uses, |submission| {
+            if groups.contains(&0) {
+                return Ok(());
+            }
+            // SAFETY: the caller's promise, and `submit` orders and retains the buffers and the kernel.
+            unsafe { submission.native.enqueue(Command::Dispatch(dispatch)) }
+        })
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        let mut launches = Vec::new();
+        // It fails only for what is lent to foreign work, and a kernel is not.
+        let _ = lock(&self.usage).conflicts(Access::Write, None, &mut launches);
+        self.context.releases().after(launches, Box::new(self.native.clone()));
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({}: {})", self.backend(), self.name())
+    }
+}

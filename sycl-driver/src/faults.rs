@@ -1,0 +1,41 @@
+//! Fault codes in host memory that kernels can write, so that checking for a fault needs no copy.
+
+use std::ffi::c_void;
+use std::slice;
+
+use sycl_core::hal::{FAULT_SLOTS, Fault, faults_in};
+
+pub struct HostCodes(*mut u32);
+
+// SAFETY: the host reaches the memory only through `&mut self`.
+unsafe impl Send for HostCodes {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for HostCodes {}
+
+impl HostCodes {
+    pub const BYTES: usize = FAULT_SLOTS * size_of::<u32>();
+
+    /// # Safety
+    /// `memory` is an aligned allocation of [`HostCodes::BYTES`] that nothing else uses.
+    pub unsafe fn clear(memory: *mut c_void) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { memory.write_bytes(0, Self::BYTES) };
+        Self(memory.cast())
+    }
+
+    pub fn address(&self) -> *mut c_void {
+        self.0.cast()
+    }
+
+    /// As `FaultPage::collect`.
+    ///
+    /// # Safety
+    /// The memory is still there, and no kernel is writing it.
+    pub unsafe fn collect(&mut self, used: usize) -> Vec<(usize, Fault)> {
+        // SAFETY: the caller's promise.
+        let codes = unsafe { slice::from_raw_parts_mut(self.0, used.min(FAULT_SLOTS)) };
+        let faults = faults_in(codes);
+        faults.iter().for_each(|&(slot, _)| codes[slot] = 0);
+        faults
+    }
+}

@@ -1,0 +1,55 @@
+//! What every backend's launches have in common.
+
+use sycl_core::hal::Word;
+use sycl_core::{Backend, Errc, Error, Result};
+
+/// One size for every range. It fills a compute unit on every current GPU, whether its sub-groups have
+/// 32 or 64 work-items, and some drivers compile again for each size.
+pub const WORK_GROUP_SIZE: usize = 256;
+
+/// A word's size and address. The host is little-endian, so a narrow argument starts where its word does.
+#[inline]
+pub fn raw_word(word: &Word) -> (usize, *const std::ffi::c_void) {
+    (word.size, (&raw const word.bits).cast())
+}
+
+/// Drivers keep arguments from one launch to the next, or read past a short list.
+pub fn expect_argument_count(
+    backend: Backend,
+    kernel: &str,
+    parameters: usize,
+    given: usize,
+) -> Result<()> {
+    if parameters == given {
+        return Ok(());
+    }
+    let why = format!("it has {parameters} parameters, but is given {given}. Bind each, in order.");
+    Err(Error::cannot_launch(backend, kernel, Errc::KernelArgument, why))
+}
+
+/// The number of work-groups in each dimension, if a device that takes `most` allows them.
+pub fn group_counts(
+    backend: Backend,
+    kernel: &str,
+    groups: [usize; 3],
+    most: [u32; 3],
+) -> Result<[u32; 3]> {
+    if groups.iter().zip(most).all(|(&count, most)| count <= most as usize) {
+        return Ok(groups.map(|count| count as u32));
+    }
+    let why = format!(
+        "it needs {groups:?} work-groups in x, y and z, and the device takes at most {most:?}. \
+         Split the launch."
+    );
+    Err(Error::cannot_launch(backend, kernel, Errc::NdRange, why))
+}
+
+/// The error for a symbol that a bundle lacks, from a driver that lists its kernels.
+pub fn no_such_kernel(backend: Backend, symbol: &std::ffi::CStr, names: &[String]) -> Error {
+    let cure = match names {
+        [] => "It has no kernel at all: check the source.".into(),
+        _ => format!("Choose from {}.", names.join(", ")),
+    };
+    let symbol = symbol.to_string_lossy();
+    Error::of(backend, Errc::Invalid, format!("the bundle has no kernel `{symbol}`. {cure}"))
+}

@@ -1,0 +1,96 @@
+//! Calls into drivers that return zero for success, and their failures as errors.
+
+use std::ffi::{CStr, c_char};
+use std::fmt::Display;
+
+use sycl_core::hal::Handle;
+use sycl_core::{Backend, Errc, Error};
+
+/// A driver call that did not succeed.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure {
+    pub call: &'static str,
+    pub status: u32,
+}
+
+pub type Status<T = ()> = Result<T, Failure>;
+
+#[inline]
+pub fn check(call: &'static str, status: u32) -> Status {
+    if status == 0 { Ok(()) } else { Err(Failure { call, status }) }
+}
+
+/// A query's status as an answer.
+#[inline]
+pub fn readiness(status: Status, not_ready: u32) -> Status<bool> {
+    match status {
+        Err(failure) if failure.status == not_ready => Ok(false),
+        other => other.map(|()| true),
+    }
+}
+
+/// Calls a function of `$driver.library`, and names it in the failure.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! call {
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $crate::status::check(stringify!($function), $driver.library.$function($($argument),*))
+    };
+}
+
+/// As [`call`], and returns what the function writes through its first or last argument, given as `_`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! fetch {
+    ($driver:expr, $function:ident(_ $(, $argument:expr)* $(,)?)) => {{
+        let mut result = Default::default();
+        $crate::call!($driver, $function(&raw mut result $(, $argument)*)).map(|()| result)
+    }};
+    ($driver:expr, $function:ident($($argument:expr),+; _)) => {{
+        let mut result = Default::default();
+        $crate::call!($driver, $function($($argument,)+ &raw mut result)).map(|()| result)
+    }};
+}
+
+impl Failure {
+    /// "Cannot `action`", the call, the driver's `reason` for its status, and the cure.
+    #[cold]
+    pub fn explain(
+        self,
+        backend: Backend,
+        action: &dyn Display,
+        reason: &dyn Display,
+        (code, cure): (Errc, &str),
+    ) -> Error {
+        let call = self.call;
+        Error::of(backend, code, format_args!("cannot {action}: {call} returned {reason}. {cure}"))
+    }
+}
+
+/// `error`, followed by a compiler's log if that says anything.
+pub fn with_log(error: Error, log: &[u8]) -> Error {
+    match text_in(log) {
+        log if log.is_empty() => error,
+        log => Error::new(error.code(), format!("{error} Its log:\n{log}")),
+    }
+}
+
+/// The text before the first zero in a driver's array of characters, without spaces around it.
+pub fn text_in<C: bytemuck::NoUninit>(characters: &[C]) -> String {
+    let bytes: &[u8] = bytemuck::cast_slice(characters);
+    let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    String::from_utf8_lossy(text).trim().into()
+}
+
+/// # Safety
+/// `text` is null or a C string.
+pub unsafe fn text_at(text: *const c_char) -> Option<String> {
+    // SAFETY: the caller's promise.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+}
+
+/// The bits of a handle or an address that a driver returned.
+#[inline]
+pub fn exposed<T>(handle: *mut T) -> Handle {
+    handle.expose_provenance()
+}

@@ -1,0 +1,151 @@
+//! The imports that CUDA and HIP have in common. Each has the contract of the vendor crate's `make_`
+//! function for that object.
+
+use std::sync::Arc;
+
+use sycl_core::hal::Handle;
+use sycl_core::{
+    Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Platform, Pod, Queue, Result,
+};
+
+use super::StreamApi;
+use super::context::{Scope, StreamContext};
+use super::event::StreamEvent;
+use super::kernel::Function;
+use super::memory::DeviceMemory;
+use super::module::{Bundle, Module};
+use super::queue::Stream;
+use crate::import::{
+    bytes_from, expect_non_null, expect_pointer_to, expect_room, find_device, refusal,
+};
+
+fn scope_of<A: StreamApi>(context: &Context) -> Result<Arc<Scope<A>>> {
+    Ok(context.hal::<StreamContext<A>>(A::BACKEND)?.0.clone())
+}
+
+pub fn device<A: StreamApi>(platforms: &[Platform], ordinal: i32) -> Result<Device> {
+    find_device(platforms, ordinal as Handle).ok_or_else(|| {
+        let (last, variable) = (platforms[0].devices().len() - 1, A::VISIBLE_DEVICES);
+        let why = format!("{ordinal} is not among the devices 0 to {last}. Check {variable}.");
+        refusal(A::BACKEND, "device", why)
+    })
+}
+
+pub fn platform<A: StreamApi>(platforms: &[Platform], ordinals: &[i32]) -> Result<Platform> {
+    if ordinals.is_empty() {
+        return Err(refusal(
+            A::BACKEND,
+            "platform",
+            "the list is empty. Give at least one device.",
+        ));
+    }
+    ordinals.iter().try_for_each(|&ordinal| device::<A>(platforms, ordinal).map(drop))?;
+    Ok(platforms[0].clone())
+}
+
+/// Whether `stream` is the null or the legacy stream. Refuses what a queue cannot be.
+pub fn is_default_stream<A: StreamApi>(stream: Handle, ownership: &Ownership) -> Result<bool> {
+    const NULL: Handle = 0;
+    const LEGACY: Handle = 1;
+    const PER_THREAD: Handle = 2;
+    let why = match (stream, ownership) {
+        (PER_THREAD, _) => {
+            "the per-thread stream differs from thread to thread, and a queue is one stream. Create a \
+             stream, or use the null one."
+        }
+        (NULL | LEGACY, Ownership::Transfer) => {
+            "a default stream cannot be destroyed. Use `Ownership::Keep`."
+        }
+        _ => return Ok(matches!(stream, NULL | LEGACY)),
+    };
+    Err(refusal(A::BACKEND, "stream", why))
+}
+
+/// # Safety
+/// `stream` belongs to `context`, and lives as `ownership` says.
+pub unsafe fn queue<A: StreamApi>(
+    stream: Handle,
+    context: &Context,
+    device: &Device,
+    ownership: Ownership,
+) -> Result<Queue> {
+    if !context.devices().contains(device) {
+        let (actual, given) = (context.devices()[0].handle(), device.handle());
+        let why = format!("it belongs to device {actual}, not {given}. Pass its own device.");
+        return Err(refusal(A::BACKEND, "stream", why));
+    }
+    let scope = scope_of::<A>(context)?;
+    Queue::from_hal(context, device, || {
+        Ok(Arc::new(Stream { scope, handle: stream, owner: ownership.into() }))
+    })
+}
+
+/// # Safety
+/// `event` is null, or an event that lives as `ownership` says.
+pub unsafe fn event<A: StreamApi>(
+    event: Handle,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Event> {
+    expect_non_null(A::BACKEND, "event", event)?;
+    let scope = scope_of::<A>(context)?;
+    let event = StreamEvent { scope, handle: event, importer: Some(ownership.into()) };
+    Ok(Event::from_hal(context, Arc::new(event)))
+}
+
+/// # Safety
+/// Memory at `pointer` is initialised, reachable from `queue`, lives as `ownership` says, and belongs to
+/// no other buffer.
+pub unsafe fn buffer<A: StreamApi, T: Pod>(
+    pointer: Handle,
+    len: usize,
+    queue: &Queue,
+    ownership: Ownership,
+) -> Result<Buffer<T>> {
+    A::BACKEND.expect(queue.backend(), "queue")?;
+    expect_pointer_to::<T>(A::BACKEND, pointer, len)?;
+    let scope = scope_of::<A>(queue.context())?;
+    if len > 0 {
+        // SAFETY: the driver takes any address.
+        let range = scope.run("import the memory", |api| unsafe { api.address_range(pointer) })?;
+        expect_room::<T>(A::BACKEND, len, bytes_from(A::BACKEND, pointer, range)?)?;
+    }
+    let memory = DeviceMemory { scope, pointer, owner: ownership.into() };
+    Ok(Buffer::from_hal(queue, len, Box::new(memory)))
+}
+
+/// # Safety
+/// `module` is null, or a module of `context` that lives as `ownership` says.
+pub unsafe fn kernel_bundle<A: StreamApi>(
+    module: Handle,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<KernelBundle> {
+    expect_non_null(A::BACKEND, "module", module)?;
+    let scope = scope_of::<A>(context)?;
+    let module = Module { handle: module, owner: ownership.into(), _binary: None, scope };
+    Ok(KernelBundle::from_hal(context, context.devices().to_vec(), Box::new(Bundle(module.into()))))
+}
+
+/// # Safety
+/// `function` is null, or a function of `context` that lives as `ownership` says.
+pub unsafe fn kernel<A: StreamApi>(
+    function: Handle,
+    context: &Context,
+    ownership: Ownership,
+) -> Result<Kernel> {
+    expect_non_null(A::BACKEND, "function", function)?;
+    if let Ownership::Transfer = ownership {
+        let why = "a function is destroyed only with its module. Transfer that with \
+                   `make_kernel_bundle`, and take the kernel from the bundle.";
+        return Err(refusal(A::BACKEND, "function", why));
+    }
+    let scope = scope_of::<A>(context)?;
+    // SAFETY: the caller's promise.
+    let function = unsafe {
+        let name = scope.run("import the function", |api| Ok(api.function_name(function)))?;
+        let name = name.unwrap_or_else(|| format!("{function:#x}"));
+        Function::new(&scope, function, name, ownership.into())?
+    };
+    Ok(Kernel::from_hal(context, context.devices().to_vec(), Arc::new(function)))
+}

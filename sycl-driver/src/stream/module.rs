@@ -1,0 +1,106 @@
+use std::ffi::{CStr, CString};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use sycl_core::hal::{BundleImpl, Code, Handle, NativeKernelImpl};
+use sycl_core::{Device, Errc, Error, Result};
+
+use super::StreamApi;
+use super::context::Scope;
+use super::kernel::Function;
+use crate::binary::Binary;
+use crate::import::Owner;
+use crate::status::with_log;
+
+const MAX_LOG_BYTES: usize = 16 << 10;
+
+pub(super) struct Module<A: StreamApi> {
+    pub handle: Handle,
+    pub owner: Owner,
+    /// HIP may keep pointers into the code that it was given.
+    pub _binary: Option<Binary>,
+    pub scope: Arc<Scope<A>>,
+}
+
+impl<A: StreamApi> Module<A> {
+    /// `what` names the source in errors.
+    pub fn compile(
+        scope: &Arc<Scope<A>>,
+        device: &Device,
+        what: &dyn Display,
+        source: &CStr,
+        options: &[CString],
+    ) -> Result<Arc<Self>> {
+        let image = scope.api.compile(device, what, source, options)?;
+        // SAFETY: the image is the compiler's.
+        unsafe { Self::load(scope, what, Binary::new(A::BACKEND, &image)?) }
+    }
+
+    /// # Safety
+    /// A binary is as its compiler wrote it.
+    pub unsafe fn build(
+        scope: &Arc<Scope<A>>,
+        device: &Device,
+        code: Code<'_>,
+    ) -> Result<Arc<Self>> {
+        match code {
+            Code::Source { text, options } => {
+                Self::compile(scope, device, &"the source", text, options)
+            }
+            Code::Binary(bytes) => {
+                let binary = Binary::new(A::BACKEND, bytes)?;
+                // SAFETY: the caller's promise.
+                unsafe { Self::load(scope, &{ binary.format }, binary) }
+            }
+        }
+    }
+
+    /// # Safety
+    /// The binary is as its compiler wrote it.
+    unsafe fn load(scope: &Arc<Scope<A>>, what: &dyn Display, binary: Binary) -> Result<Arc<Self>> {
+        let mut log = vec![0; MAX_LOG_BYTES];
+        // SAFETY: the caller's promise.
+        let handle = scope.run(format_args!("load {what}"), |api| unsafe {
+            api.load_module(binary.bytes(), &mut log)
+        });
+        let handle = handle.map_err(|error| with_log(error, &log))?;
+        let (owner, _binary) = (Owner::RUNTIME, Some(binary));
+        Ok(Arc::new(Self { handle, owner, _binary, scope: scope.clone() }))
+    }
+
+    pub fn function(self: &Arc<Self>, symbol: &CStr, name: String) -> Result<Function<A>> {
+        // SAFETY: the module lives as long as `self`.
+        let found = self.scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
+            api.function(self.handle, symbol)
+        })?;
+        let Some(handle) = found else {
+            let message = format!(
+                "the bundle has no kernel `{name}`. Check the spelling, and declare it `extern \"C\"`."
+            );
+            return Err(Error::of(A::BACKEND, Errc::Invalid, message));
+        };
+        // SAFETY: the function lives as long as the module, which it keeps.
+        unsafe { Function::new(&self.scope, handle, name, Owner::guarded_by(self.clone())) }
+    }
+}
+
+impl<A: StreamApi> Drop for Module<A> {
+    fn drop(&mut self) {
+        if self.owner.destroys() {
+            // SAFETY: the module is ours, and each of its kernels keeps it until after its last launch.
+            self.scope.release(|api| unsafe { api.unload_module(self.handle) });
+        }
+    }
+}
+
+pub(super) struct Bundle<A: StreamApi>(pub Arc<Module<A>>);
+
+impl<A: StreamApi> BundleImpl for Bundle<A> {
+    fn handle(&self) -> Handle {
+        self.0.handle
+    }
+
+    fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>> {
+        Ok(Arc::new(self.0.function(symbol, symbol.to_string_lossy().into())?))
+    }
+}

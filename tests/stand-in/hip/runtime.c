@@ -1,0 +1,118 @@
+// Streams, events, memory and modules.
+#include <stdint.h>
+
+#include "forward.h"
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
+  FORWARD(cuStreamCreate, (CUstream *)stream,
+          flags & hipStreamNonBlocking ? CU_STREAM_NON_BLOCKING : 0);
+}
+
+hipError_t hipStreamDestroy(hipStream_t stream) { FORWARD(cuStreamDestroy, (CUstream)stream); }
+
+hipError_t hipStreamQuery(hipStream_t stream) { FORWARD(cuStreamQuery, (CUstream)stream); }
+
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+  FORWARD(cuStreamSynchronize, (CUstream)stream);
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
+  FORWARD(cuStreamWaitEvent, (CUstream)stream, (CUevent)event, flags);
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *data) {
+  FORWARD(cuLaunchHostFunc, (CUstream)stream, function, data);
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
+  FORWARD(cuEventCreate, (CUevent *)event,
+          flags & hipEventDisableTiming ? CU_EVENT_DISABLE_TIMING : 0);
+}
+
+hipError_t hipEventDestroy(hipEvent_t event) { FORWARD(cuEventDestroy, (CUevent)event); }
+
+hipError_t hipEventQuery(hipEvent_t event) { FORWARD(cuEventQuery, (CUevent)event); }
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  FORWARD(cuEventRecord, (CUevent)event, (CUstream)stream);
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event) { FORWARD(cuEventSynchronize, (CUevent)event); }
+
+hipError_t hipMalloc(void **pointer, size_t bytes) {
+  FORWARD(cuMemAlloc, (CUdeviceptr *)pointer, bytes);
+}
+
+hipError_t hipFree(void *pointer) { FORWARD(cuMemFree, (CUdeviceptr)pointer); }
+
+hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags) {
+  FORWARD(cuMemHostAlloc, pointer, bytes,
+          flags & hipHostMallocMapped ? CU_MEMHOSTALLOC_DEVICEMAP : 0);
+}
+
+hipError_t hipHostGetDevicePointer(void **pointer, void *host, unsigned flags) {
+  FORWARD(cuMemHostGetDevicePointer, (CUdeviceptr *)pointer, host, flags);
+}
+
+hipError_t hipHostFree(void *pointer) { FORWARD(cuMemFreeHost, pointer); }
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDeviceptr_t pointer) {
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  *size = 0;
+  CUresult status =
+      CU(cuPointerGetAttributes)(2, names, (void *[]){start, size}, (CUdeviceptr)pointer);
+  hipError_t unknown = HIP_MAJOR == 5 ? hipErrorInvalidDevicePointer : hipErrorNotFound;
+  return status || *size ? (hipError_t)status : unknown;
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes,
+                              hipStream_t stream) {
+  FORWARD(cuMemcpyDtoDAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, (CUstream)stream);
+}
+
+hipError_t hipMemcpyDtoHAsync(void *to, hipDeviceptr_t from, size_t bytes, hipStream_t stream) {
+  FORWARD(cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes, (CUstream)stream);
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void *from, size_t bytes, hipStream_t stream) {
+  FORWARD(cuMemcpyHtoDAsync, (CUdeviceptr)to, from, bytes, (CUstream)stream);
+}
+
+#define FILL(bits, Value)                                                                          \
+  hipError_t hipMemsetD##bits##Async(hipDeviceptr_t to, Value value, size_t count,                 \
+                                     hipStream_t stream) {                                         \
+    FORWARD(cuMemsetD##bits##Async, (CUdeviceptr)to, value, count, (CUstream)stream);              \
+  }
+FILL(8, unsigned char)
+FILL(16, unsigned short)
+FILL(32, int)
+
+hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
+  FORWARD(cuModuleLoadDataEx, (CUmodule *)module, image, 0, NULL, NULL);
+}
+
+hipError_t hipModuleUnload(hipModule_t module) { FORWARD(cuModuleUnload, (CUmodule)module); }
+
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
+  FORWARD(cuModuleGetFunction, (CUfunction *)function, (CUmodule)module, name);
+}
+
+hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute name, hipFunction_t function) {
+  if (name != HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) {
+    return hipErrorNotSupported;
+  }
+  FORWARD(cuFuncGetAttribute, value, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, (CUfunction)function);
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y, unsigned z,
+                                 unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                                 unsigned shared, hipStream_t stream, void **arguments,
+                                 void **extra) {
+  // AMD's hardware counts threads in 32 bits, where NVIDIA's counts blocks.
+  if ((uint64_t)x * threads_x > UINT32_MAX) {
+    return hipErrorInvalidConfiguration;
+  }
+  FORWARD(cuLaunchKernel, (CUfunction)function, x, y, z, threads_x, threads_y, threads_z, shared,
+          (CUstream)stream, arguments, extra);
+}

@@ -1,0 +1,94 @@
+//! The whole suite again, by each route that a machine does not take of its own accord.
+
+use std::process::Command;
+
+use sycl::ext::oneapi::backend::cuda;
+use sycl::prelude::*;
+use sycl_tests::process::finish;
+
+use crate::harness::{Outcome, expect_error, in_child, need, suite, testbed};
+use crate::kernels::increment;
+use crate::loading::without_drivers;
+use crate::stand_in::level_zero::{StandIn, leak_table};
+
+tests! {
+    once:
+        the_suite_passes_through_spirv_on_opencl,
+        the_suite_passes_on_the_level_zero_stand_in,
+        the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked,
+        the_suite_passes_on_the_level_zero_stand_in_with_an_old_api,
+        the_suite_passes_on_the_hip_stand_in_over_a_real_cuda_device;
+    on_each_device(|device| device.backend() == Backend::OpenCl):
+        asking_for_spirv_gets_it_or_an_error;
+}
+
+const LANGUAGE: &str = "SYCL_OPENCL_LANGUAGE";
+
+/// Runs the tests of one device, prints their summary, and returns what went to standard error.
+fn run_tests_of(device: &str, suite: &mut Command) -> String {
+    let suite = suite.args([device, "--skip", "routes::", "--format", "terse"]);
+    let finished = finish(suite).expect_success();
+    let summary = finished.stdout.split("test result: ok. ").nth(1).unwrap().trim();
+    let passed: usize = summary.split(' ').next().unwrap().parse().unwrap();
+    assert!(passed > 80, "{}", finished.stdout);
+    println!("\n  {device}: {}", summary.replace("\n\n", "\n").replace('\n', "\n  "));
+    finished.stderr
+}
+
+fn the_suite_passes_through_spirv_on_opencl() -> Outcome {
+    let (driver, mut suite) = (testbed("SYCL_TEST_INTEL_OPENCL")?, suite());
+    run_tests_of("::opencl:0", suite.env("OCL_ICD_VENDORS", driver).env(LANGUAGE, "spirv"));
+    Ok(())
+}
+
+fn the_suite_passes_on_the_level_zero_stand_in() -> Outcome {
+    let stand_in = StandIn::install()?;
+    leak_table(&run_tests_of("::level_zero:0", stand_in.prepare(&mut suite())));
+    Ok(())
+}
+
+/// The loader's check has no locks, so the tests of threads are left out.
+fn the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked() -> Outcome {
+    let (stand_in, mut suite) = (StandIn::install()?, suite());
+    stand_in.prepare(&mut suite).env("ZE_ENABLE_HANDLE_LIFETIME", "1").args(["--skip", "threads"]);
+    leak_table(&run_tests_of("::level_zero:0", &mut suite));
+    Ok(())
+}
+
+/// It has no `zeInitDrivers`, and no lists that keep their own order.
+fn the_suite_passes_on_the_level_zero_stand_in_with_an_old_api() -> Outcome {
+    let (stand_in, mut suite) = (StandIn::install()?, suite());
+    leak_table(&run_tests_of(
+        "::level_zero:0",
+        stand_in.prepare(&mut suite).env("STAND_IN_ZE_API", "1.3"),
+    ));
+    Ok(())
+}
+
+fn the_suite_passes_on_the_hip_stand_in_over_a_real_cuda_device() -> Outcome {
+    need(cuda::platforms().is_ok(), "a CUDA device")?;
+    for major in [5, 6] {
+        let (hip, mut suite) = (crate::stand_in::hip::library(major, "")?, suite());
+        run_tests_of("::hip:0", without_drivers(&mut suite).env("SYCL_HIP_LIBRARY", hip.path()));
+    }
+    Ok(())
+}
+
+fn asking_for_spirv_gets_it_or_an_error(queue: &Queue) -> Outcome {
+    let body = || {
+        let device = queue.device().get_native::<sycl::backend::opencl::OpenCl>()?;
+        let languages = opencl3::device::Device::new(device).il_version().unwrap_or_default();
+        let mut numbers = Buffer::zeroed(queue, 2)?;
+        let launched = queue.parallel_for(2, increment::bind(&mut numbers));
+        if std::env::var(LANGUAGE)? == "spir" {
+            expect_error(launched, Errc::Invalid, &[LANGUAGE, "\"spir\"", "`spirv`"]);
+        } else if languages.contains("SPIR-V") {
+            assert_eq!(launched.and(numbers.to_vec())?, [1, 1]);
+        } else {
+            expect_error(launched, Errc::FeatureNotSupported, &["takes no SPIR-V", LANGUAGE]);
+        }
+        Ok(())
+    };
+    in_child(|child| child.env(LANGUAGE, " SPIR-V "), body)?;
+    in_child(|child| child.env(LANGUAGE, "spir"), body).map(drop)
+}

@@ -1,0 +1,204 @@
+//! The HIP backend, on a library that forwards to the CUDA stand-in.
+
+use std::process::Command;
+
+use sycl::ext::oneapi::backend::hip::{self, Hip};
+use sycl::prelude::*;
+use sycl_tests::stand_in::{Books, Installed};
+
+use super::{failures, first_queue, keeping_books, ownership};
+use crate::harness::{Outcome, expect_error, missing_testbed, run_on};
+use crate::interop::foreign::{beside, fetch, ok};
+use crate::interop::raw_hip::driver;
+use crate::interop::streams;
+use crate::kernels::{increment, warm_up};
+use crate::loading::expect_the_cpu_to_take_over;
+
+tests! {
+    once:
+        both_layouts_of_the_properties_give_the_architecture_and_the_wavefront,
+        the_versioned_library_alone_is_found_wherever_rocm_is,
+        the_version_that_the_program_has_loaded_is_the_one_used,
+        a_runtime_that_fails_to_start_says_why,
+        importing_a_stream_works_as_the_first_call,
+        two_devices_leave_the_callers_device_as_it_was,
+        streams_and_pointers_are_imported_or_refused,
+        kept_handles_are_left_alone,
+        transferred_handles_are_destroyed_once_after_their_last_use,
+        guards_are_dropped_after_the_last_use,
+        a_failed_import_leaves_the_handle_with_the_caller,
+        a_module_is_unloaded_once_after_its_last_launch,
+        failures_name_the_call_and_the_cure,
+        any_one_call_can_fail_with_no_panic_leak_or_second_destroy;
+}
+
+pub fn library(major: u32, path: &str) -> Outcome<Installed> {
+    let path = format!("{path}libamdhip64.so.{major}");
+    Installed::hip_as(major, &path).ok_or_else(|| missing_testbed("HIP's headers at build time"))
+}
+
+fn run(major: u32, body: impl FnOnce(&Books) -> Outcome) -> Outcome {
+    let hip = library(major, "")?;
+    keeping_books(&Installed::cuda(), |child| child.env("SYCL_HIP_LIBRARY", hip.path()), body)
+}
+
+fn searching(child: &mut Command) -> &mut Command {
+    child.env_remove("SYCL_HIP_LIBRARY")
+}
+
+fn both_layouts_of_the_properties_give_the_architecture_and_the_wavefront() -> Outcome {
+    let body = |_: &Books| {
+        for (ordinal, architecture, wavefront) in
+            [(0, "gfx90a:sramecc+:xnack-", 64), (1, "gfx1100", 32)]
+        {
+            let device = hip::make_device(ordinal)?;
+            assert_eq!(
+                (device.version(), device.sub_group_sizes()),
+                (architecture, &[wavefront][..])
+            );
+            assert_eq!(device.name(), format!("HIP stand-in {ordinal}"));
+            assert_eq!((device.max_compute_units(), device.max_work_group_size()), (4, 1024));
+            assert_eq!((device.global_mem_size(), device.local_mem_size()), (1 << 30, 48 << 10));
+        }
+        Ok(())
+    };
+    run(5, body).and(run(6, body))
+}
+
+fn expect_version(version: &str) -> Outcome {
+    assert_eq!(hip::make_device(0)?.platform().version(), version);
+    Ok(warm_up(&first_queue()?)?)
+}
+
+fn the_versioned_library_alone_is_found_wherever_rocm_is() -> Outcome {
+    for (variable, folder) in [
+        ("LD_LIBRARY_PATH", ""),
+        ("ROCM_PATH", "lib/"),
+        ("HIP_PATH", "lib64/"),
+        ("CONDA_PREFIX", "lib/"),
+        ("VIRTUAL_ENV", "lib/python3.12/site-packages/_rocm_sdk_core/lib/"),
+    ] {
+        // As 7, it goes before any that the machine has.
+        let hip = Installed::hip_as(6, &format!("{folder}libamdhip64.so.7"));
+        let hip = hip.map_or_else(|| library(6, ""), Ok)?;
+        keeping_books(
+            &Installed::cuda(),
+            |child| searching(child).env(variable, hip.folder()),
+            |_| expect_version("HIP 6.2"),
+        )?;
+    }
+    Ok(())
+}
+
+fn the_version_that_the_program_has_loaded_is_the_one_used() -> Outcome {
+    let (older, newer) = (library(5, "")?, library(6, "")?);
+    let folders = std::env::join_paths([older.folder(), newer.folder()])?;
+    let body = |_: &Books| {
+        // SAFETY: the stand-in has no initialisers.
+        let _loaded = unsafe { libloading::Library::new("libamdhip64.so.5")? };
+        expect_version("HIP 5.2")
+    };
+    keeping_books(
+        &Installed::cuda(),
+        |child| searching(child).env("LD_LIBRARY_PATH", folders),
+        body,
+    )
+}
+
+fn a_runtime_that_fails_to_start_says_why() -> Outcome {
+    run(6, |books| {
+        books.fail("cuInit", 0, 35);
+        expect_error(hip::platforms(), Errc::Platform, &["cannot start HIP", "(35)", "amdgpu"]);
+        expect_the_cpu_to_take_over()
+    })
+}
+
+fn importing_a_stream_works_as_the_first_call() -> Outcome {
+    run(6, |_| {
+        // SAFETY: the stream is new, and is given up.
+        let queue = unsafe {
+            let library =
+                hip::sys::hip::HipLibrary::new(std::env::var_os("SYCL_HIP_LIBRARY").unwrap())?;
+            ok(library.hipSetDevice(1));
+            let stream = fetch(|stream| ok(library.hipStreamCreateWithFlags(stream, 0)));
+            hip::make_queue(stream as _, &hip::make_device(1)?, Ownership::Transfer)?
+        };
+        assert_eq!(*queue.context(), queue.device().default_context()?);
+        assert_eq!(Buffer::filled(&queue, 2, 3_u32)?.to_vec()?, [3, 3]);
+        expect_error(
+            queue.context().get_native::<Hip>(),
+            Errc::FeatureNotSupported,
+            &["no handle"],
+        );
+        Ok(())
+    })
+}
+
+fn two_devices_leave_the_callers_device_as_it_was() -> Outcome {
+    run(6, |_| {
+        for (own, used) in [(0, 1), (1, 0), (1, 1)] {
+            let mut current = -1;
+            // SAFETY: the calls take no handle.
+            unsafe {
+                ok(driver().hipSetDevice(own));
+                warm_up(&Queue::new(&hip::make_device(used)?)?)?;
+                ok(driver().hipGetDevice(&raw mut current));
+            }
+            assert_eq!(current, own);
+        }
+        Ok(())
+    })
+}
+
+fn streams_and_pointers_are_imported_or_refused() -> Outcome {
+    let body = |_: &Books| {
+        let (first, second) = (first_queue()?, Queue::new(&hip::make_device(1)?)?);
+        let imported = beside(&second).make_queue(first.get_native::<Hip>()? as _, Ownership::Keep);
+        expect_error(imported, Errc::Invalid, &["belongs to device 0, not 1"]);
+        expect_error(hip::make_device(2), Errc::Invalid, &["0 to 1", "HIP_VISIBLE_DEVICES"]);
+        assert_eq!(hip::make_platform(&[1, 0])?, *first.device().platform());
+        run_on(streams::TESTS, &second)
+    };
+    run(5, body).and(run(6, body))
+}
+
+fn kept_handles_are_left_alone() -> Outcome {
+    run(6, ownership::keep)
+}
+
+fn transferred_handles_are_destroyed_once_after_their_last_use() -> Outcome {
+    run(6, ownership::transfer)
+}
+
+fn guards_are_dropped_after_the_last_use() -> Outcome {
+    run(6, ownership::guard)
+}
+
+fn a_failed_import_leaves_the_handle_with_the_caller() -> Outcome {
+    run(6, ownership::fail_to_import)
+}
+
+fn a_module_is_unloaded_once_after_its_last_launch() -> Outcome {
+    run(6, ownership::unload)
+}
+
+fn failures_name_the_call_and_the_cure() -> Outcome {
+    run(5, |books| {
+        let queue = first_queue()?;
+        books.fail("cuMemAlloc", 0, 2);
+        let words = ["allocate 4000 bytes", "hipMalloc", "hipErrorOutOfMemory", "rocm-smi"];
+        expect_error(Buffer::<f32>::zeroed(&queue, 1000), Errc::MemoryAllocation, &words);
+        let mut numbers = Buffer::zeroed(&queue, 2)?;
+        books.fail("nvrtcCompileProgram", 0, 6);
+        let words = ["kernel `increment`", "HIPRTC_ERROR_COMPILATION", "was told to fail"];
+        expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
+        books.fail("cuModuleLoadData", 0, 209);
+        let words = ["hipModuleLoadData", "not valid for this GPU"];
+        expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
+        Ok(queue.parallel_for(2, increment::bind(&mut numbers))?.wait()?)
+    })
+}
+
+fn any_one_call_can_fail_with_no_panic_leak_or_second_destroy() -> Outcome {
+    run(6, failures::fail_each_call)
+}

@@ -1,0 +1,102 @@
+//! What is bound of each library.
+
+pub struct Bindings {
+    pub output: &'static str,
+    /// The C that bindgen reads.
+    pub source: &'static str,
+    /// The struct that loads the functions. Loading fails if one is missing, so no call can panic.
+    pub loader: &'static str,
+    pub functions: &'static str,
+    /// Functions that older versions lack. Each gets a pointer type, with `_t` after its name.
+    pub optional: &'static str,
+    /// Types and constants that no function mentions.
+    pub types: &'static str,
+}
+
+pub const ALL: &[Bindings] = &[
+    Bindings {
+        output: "ext-oneapi-cuda/src/sys/cuda.rs",
+        // The header hides the form of `cuCtxCreate` that every driver has.
+        source: "#include <cuda.h>\nCUresult cuCtxCreate_v2(CUcontext *, unsigned int, CUdevice);",
+        loader: "CudaLibrary",
+        functions: "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString
+            cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
+            cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxGetState
+            cuCtxCreate_v2 cuCtxDestroy_v2 cuCtxGetCurrent cuCtxGetDevice
+            cuCtxPushCurrent_v2 cuCtxPopCurrent_v2
+            cuStreamCreate cuStreamDestroy_v2 cuStreamGetCtx cuStreamQuery cuStreamSynchronize
+            cuStreamWaitEvent
+            cuEventCreate cuEventDestroy_v2 cuEventQuery cuEventRecord cuEventSynchronize
+            cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemFreeHost
+            cuPointerGetAttributes cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
+            cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
+            cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute cuLaunchKernel",
+        optional: "cuFuncGetName cuFuncGetParamInfo",
+        types: "CUstream_flags CUevent_flags CU_MEMHOSTALLOC_DEVICEMAP",
+    },
+    Bindings {
+        output: "ext-oneapi-cuda/src/sys/nvrtc.rs",
+        source: "#include <nvrtc.h>",
+        loader: "NvrtcLibrary",
+        functions:
+            "nvrtcVersion nvrtcGetErrorString nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs
+            nvrtcCreateProgram nvrtcDestroyProgram nvrtcCompileProgram
+            nvrtcGetProgramLogSize nvrtcGetProgramLog
+            nvrtcGetCUBINSize nvrtcGetCUBIN nvrtcGetPTXSize nvrtcGetPTX",
+        optional: "",
+        types: "",
+    },
+    Bindings {
+        output: "ext-oneapi-hip/src/sys/hip.rs",
+        source: "#include <hip/hip_runtime_api.h>",
+        loader: "HipLibrary",
+        functions: "hipInit hipRuntimeGetVersion hipGetErrorName
+            hipGetDeviceCount hipGetDevice hipSetDevice
+            hipStreamCreateWithFlags hipStreamDestroy hipGetStreamDeviceId hipStreamQuery
+            hipStreamSynchronize hipStreamWaitEvent
+            hipEventCreateWithFlags hipEventDestroy hipEventQuery hipEventRecord hipEventSynchronize
+            hipMalloc hipFree hipHostMalloc hipHostGetDevicePointer hipHostFree hipMemGetAddressRange
+            hipMemcpyDtoDAsync hipMemcpyDtoHAsync hipMemcpyHtoDAsync
+            hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
+            hipModuleLoadData hipModuleUnload hipModuleGetFunction hipFuncGetAttribute
+            hipModuleLaunchKernel",
+        optional: "hipGetDeviceProperties hipKernelNameRef",
+        types: "hipStreamNonBlocking hipEventDisableTiming hipHostMallocMapped hipHostMallocCoherent",
+    },
+    Bindings {
+        output: "ext-oneapi-hip/src/sys/hiprtc.rs",
+        source: "#include <stddef.h>\n#include <hip/hiprtc.h>",
+        loader: "HiprtcLibrary",
+        functions: "hiprtcGetErrorString hiprtcCreateProgram hiprtcDestroyProgram hiprtcCompileProgram
+            hiprtcGetProgramLogSize hiprtcGetProgramLog hiprtcGetCodeSize hiprtcGetCode",
+        optional: "",
+        types: "",
+    },
+    Bindings {
+        output: "ext-oneapi-level-zero/src/sys/ze.rs",
+        source: "#include <level_zero/ze_api.h>",
+        loader: "ZeLibrary",
+        functions: "zeInit zeDriverGet zeDriverGetApiVersion zeDriverGetProperties
+            zeDriverGetExtensionProperties
+            zeDeviceGet zeDeviceGetProperties zeDeviceGetComputeProperties zeDeviceGetMemoryProperties
+            zeDeviceGetModuleProperties zeDeviceGetCommandQueueGroupProperties
+            zeContextCreate zeContextDestroy
+            zeCommandQueueCreate zeCommandQueueDestroy zeCommandQueueExecuteCommandLists
+            zeCommandListCreate zeCommandListCreateImmediate zeCommandListDestroy zeCommandListClose
+            zeCommandListReset zeCommandListAppendBarrier zeCommandListAppendWaitOnEvents
+            zeCommandListAppendMemoryCopy zeCommandListAppendMemoryFill zeCommandListAppendLaunchKernel
+            zeEventPoolCreate zeEventPoolDestroy zeEventCreate zeEventDestroy zeEventHostReset
+            zeEventHostSignal zeEventHostSynchronize zeEventQueryStatus
+            zeMemAllocDevice zeMemAllocHost zeMemFree zeMemGetAddressRange
+            zeModuleCreate zeModuleDestroy zeModuleGetKernelNames
+            zeModuleBuildLogGetString zeModuleBuildLogDestroy
+            zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
+            zeKernelSetArgumentValue zeKernelSetGroupSize",
+        optional: "zeInitDrivers zeCommandQueueGetOrdinal zeCommandListGetOrdinal
+            zeCommandListIsImmediate",
+        types: "ze_init_flag_t ze_init_driver_type_flag_t ze_command_queue_flag_t
+            ze_command_queue_group_property_flag_t ze_device_module_flag_t ze_device_fp_flag_t
+            ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
+            ze_relaxed_allocation_limits_exp_flag_t ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME",
+    },
+];
