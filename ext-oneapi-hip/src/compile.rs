@@ -3,8 +3,9 @@
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::mem::transmute;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
+use sycl_core::hal::lock;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::Search;
 use sycl_driver::rtc::{Output, Rtc};
@@ -34,6 +35,9 @@ pub fn compile(
     let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc }| {
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
         let code = Output(library.hiprtcGetCodeSize, library.hiprtcGetCode);
+        // Versions 5.2 and 6.3 both crash when two threads compile at once.
+        static COMPILING: Mutex<()> = Mutex::new(());
+        let _one_at_a_time = lock(&COMPILING);
         // SAFETY: the functions are hipRTC's.
         unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code) }
     });

@@ -2,8 +2,8 @@ use std::ops::Range;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
-use sycl_core::Result;
 use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
+use sycl_core::{Ownership, Result};
 use sycl_driver::faults::HostCodes;
 use sycl_driver::import::Owner;
 use sycl_driver::status::{Failure, Status, exposed};
@@ -77,6 +77,14 @@ impl MemoryImpl for ZeMemory {
         // SAFETY: the caller's promise.
         unsafe { self.transfers.transfer(from.as_ptr(), native(self.pointer), from.len()) }
             .or_cannot("write a buffer")
+    }
+
+    fn is_owned(&self) -> bool {
+        self.owner.destroys()
+    }
+
+    fn give_up(&mut self) -> Result<Ownership> {
+        Ok(self.owner.take())
     }
 
     fn may_drop_in_use(&self) -> bool {

@@ -14,6 +14,9 @@ mod memory;
 mod object;
 mod queue;
 
+#[cfg(feature = "opencl3")]
+pub mod adapter;
+
 pub use device::platforms;
 pub use interop::{
     OpenCl, borrow, cl_command_queue, cl_context, cl_device_id, cl_event, cl_kernel, cl_mem,

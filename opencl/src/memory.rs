@@ -5,8 +5,8 @@ use std::sync::Arc;
 use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer};
 use opencl3::types::CL_BLOCKING;
-use sycl_core::Result;
 use sycl_core::hal::{EventImpl, Handle, MemoryImpl};
+use sycl_core::{Ownership, Result};
 
 use crate::driver::{Explain, Status};
 use crate::object::{Kind, Object};
@@ -64,6 +64,14 @@ impl MemoryImpl for ClMemory {
         };
         // Blocking promises only that the host's bytes have been taken.
         written.or_cannot("write a buffer")?.wait()
+    }
+
+    fn is_owned(&self) -> bool {
+        self.object.is_owned()
+    }
+
+    fn give_up(&mut self) -> Result<Ownership> {
+        self.object.give_up().or_cannot("give a buffer up")
     }
 
     fn may_drop_in_use(&self) -> bool {

@@ -68,6 +68,20 @@ impl Object {
         raw(self.handle)
     }
 
+    /// Whether the reference was ours from the start or transferred, and not added to the caller's.
+    pub fn is_owned(&self) -> bool {
+        self.owner.destroys()
+    }
+
+    /// What the import was given, which for a transfer is a reference. Dropping still releases our own.
+    pub fn give_up(&mut self) -> Status<Ownership> {
+        if self.owner.destroys() {
+            // SAFETY: the object lives as long as `self`.
+            unsafe { (self.kind.retain)(self.raw())? };
+        }
+        Ok(self.owner.take())
+    }
+
     /// The driver keeps an object until its commands have finished, but knows nothing of a guard.
     pub fn may_drop_in_use(&self) -> bool {
         !self.owner.has_guard()

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use crate::hal::{Address, FromHandle, Handle, MemoryImpl, lock};
 use crate::order::{Access, Usage};
 use crate::queue::Use;
-use crate::{Backend, Context, Errc, Error, Interop, Pod, Queue, Result};
+use crate::{Backend, Context, Errc, Error, Interop, Ownership, Pod, Queue, Refused, Result};
 
 /// An array in a device's memory.
 ///
@@ -141,6 +141,29 @@ impl<T> Buffer<T> {
     pub fn get_native<B: Interop>(&self, queue: &Queue) -> Result<B::Buffer> {
         B::BACKEND.expect(self.backend(), "buffer")?;
         self.storage.lend(queue).map(FromHandle::from_handle)
+    }
+
+    /// Whether the runtime frees the memory: it allocated it, or the import transferred it.
+    pub fn owns_memory(&self) -> bool {
+        self.storage.memory.as_ref().is_none_or(|memory| memory.is_owned())
+    }
+
+    /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses without
+    /// a wait on the host. The memory must stay alive until that queue has reached this point.
+    ///
+    /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the memory,
+    /// with `Keep` whoever kept it still does, and a `Guard` is the value that the import was given.
+    /// Transferred memory needs its context, which the caller keeps alive.
+    pub fn into_native<B: Interop>(
+        mut self,
+        queue: &Queue,
+    ) -> Result<(B::Buffer, Ownership), Refused<Self>> {
+        let given_up =
+            self.get_native::<B>(queue).and_then(|handle| match &mut self.storage.memory {
+                Some(memory) => Ok((handle, memory.give_up()?)),
+                None => Ok((handle, Ownership::Transfer)),
+            });
+        given_up.map_err(|error| Refused::new(error, self))
     }
 }
 

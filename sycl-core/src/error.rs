@@ -106,3 +106,47 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The error of a call that takes a value, with that value, so that nothing is lost. `?` turns it into an
+/// [`Error`].
+pub struct Refused<T> {
+    error: Error,
+    value: Box<T>,
+}
+
+impl<T> Refused<T> {
+    /// `error`, which gives `value` back.
+    pub fn new(error: Error, value: T) -> Self {
+        Self { error, value: Box::new(value) }
+    }
+
+    /// Why the call failed.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+
+    /// The value that the call was given.
+    pub fn into_inner(self) -> T {
+        *self.value
+    }
+}
+
+impl<T> From<Refused<T>> for Error {
+    fn from(refused: Refused<T>) -> Self {
+        refused.error
+    }
+}
+
+impl<T> fmt::Display for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> fmt::Debug for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.error, f)
+    }
+}
+
+impl<T> std::error::Error for Refused<T> {}

@@ -11,7 +11,7 @@ pub use sycl_compiler::emit::*;
 pub use sycl_kernel::entry::{MAX_WORDS, Program};
 pub use sycl_kernel::host::{HostFn, Word};
 
-use crate::{Aspect, Backend, Device, DeviceType, Result};
+use crate::{Aspect, Backend, Device, DeviceType, Ownership, Result};
 
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
@@ -238,6 +238,16 @@ pub trait MemoryImpl: Send + Sync {
     /// # Safety
     /// The memory is at least as long as `from`, and nothing else uses it meanwhile.
     unsafe fn write(&self, from: &[u8]) -> Result<()>;
+
+    /// Whether dropping the object frees the memory.
+    fn is_owned(&self) -> bool {
+        true
+    }
+
+    /// Hands over whatever would free the memory. A backend with no handles is never asked.
+    fn give_up(&mut self) -> Result<Ownership> {
+        Ok(Ownership::Keep)
+    }
 
     /// As [`QueueImpl::may_drop_in_use`].
     fn may_drop_in_use(&self) -> bool;

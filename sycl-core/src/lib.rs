@@ -29,7 +29,7 @@ pub use bundle::{Kernel, KernelArguments, KernelBundle, KernelMemory, KernelSour
 pub use bytemuck::Pod;
 pub use context::Context;
 pub use device::{Device, DeviceType};
-pub use error::{Errc, Error, Result};
+pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
 pub use interop::{Interop, Ownership};
 pub use platform::Platform;

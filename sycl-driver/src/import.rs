@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use sycl_core::hal::Handle;
 use sycl_core::{Backend, Borrowed, Device, Errc, Error, Ownership, Platform, Result};
@@ -23,6 +23,17 @@ impl Owner {
     /// For a handle that lives as long as `owner`.
     pub fn guarded_by(owner: impl Any + Send) -> Self {
         Ownership::guard(owner).into()
+    }
+
+    /// Takes what the wrapper owns, and leaves it one that keeps nothing.
+    pub fn take(&mut self) -> Ownership {
+        match (std::mem::take(&mut self.destroys), self.guard.take()) {
+            (true, _) => Ownership::Transfer,
+            (_, Some(guard)) => {
+                Ownership::Guard(guard.into_inner().unwrap_or_else(PoisonError::into_inner))
+            }
+            _ => Ownership::Keep,
+        }
     }
 
     /// Whether dropping the wrapper does nothing to the handle.

@@ -1,8 +1,8 @@
 //! Packs what a GPU host needs to test the project without a Rust toolchain.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use serde_json::Value;
 
@@ -11,13 +11,22 @@ use crate::{Result, workspace};
 const MAX_MEBIBYTES: u64 = 50;
 
 /// A folder in the bundle, and the cargo command whose programs go there.
-const PARTS: [(&str, &[&str]); 5] = [
+type Part = (&'static str, &'static str);
+
+const PARTS: [Part; 5] = [
     // Integer overflow is a fault in a debug build only, so the suite goes in both profiles.
-    ("debug", &["test", "--no-run", "--package=sycl-tests", "--test=suite"]),
-    ("release", &["test", "--no-run", "--release", "--package=sycl-tests", "--test=suite"]),
-    ("bin", &["build", "--release", "--package=sycl-cli"]),
-    ("examples", &["build", "--release", "--package=sycl", "--examples"]),
-    ("benches", &["bench", "--no-run", "--package=sycl", "--bench=*"]),
+    ("debug", "test --no-run --package=sycl-tests --test=suite"),
+    ("release", "test --no-run --release --package=sycl-tests --test=suite"),
+    ("bin", "build --release --package=sycl-cli --package=sycl-tests --bins"),
+    ("examples", "build --release --package=sycl --features=opencl3 --examples"),
+    ("benches", "bench --no-run --package=sycl --features=opencl3 --bench=*"),
+];
+
+/// These build only with the SDKs that the variables point to.
+const ADAPTER_VARIABLES: [&str; 2] = ["CUDA_LIBRARY_PATH", "HIP_PATH"];
+const ADAPTER_PARTS: [Part; 2] = [
+    ("adapters", "build --manifest-path=adapters/Cargo.toml --target-dir=target --examples"),
+    ("adapters", "test --manifest-path=adapters/Cargo.toml --target-dir=target --no-run --test=*"),
 ];
 
 pub fn run() -> Result {
@@ -26,7 +35,12 @@ pub fn run() -> Result {
         fs::remove_dir_all(&bundle)?;
     }
     let mut bytes = 0;
-    for (folder, command) in PARTS {
+    let has_sdks = ADAPTER_VARIABLES.iter().all(|variable| env::var_os(variable).is_some());
+    if !has_sdks {
+        println!("The adapters are left out. `.ci/testbeds` installs what they need.");
+    }
+    for (folder, command) in PARTS.into_iter().chain(ADAPTER_PARTS.into_iter().filter(|_| has_sdks))
+    {
         fs::create_dir_all(bundle.join(folder))?;
         for (name, program) in build(command)? {
             bytes += strip(&program, &bundle.join(folder).join(name))?;
@@ -46,18 +60,20 @@ pub fn run() -> Result {
 }
 
 /// The names and paths of the programs that a cargo command builds.
-fn build(arguments: &[&str]) -> Result<Vec<(String, PathBuf)>> {
+fn build(command: &str) -> Result<Vec<(String, PathBuf)>> {
     let output = Command::new(env!("CARGO"))
-        .args(arguments)
+        .args(command.split(' '))
         .arg("--message-format=json-render-diagnostics")
         .current_dir(workspace())
         .stderr(Stdio::inherit())
         .output()?;
     if !output.status.success() {
-        return Err(format!("`cargo {}` failed", arguments.join(" ")).into());
+        return Err(format!("`cargo {command}` failed").into());
     }
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    // A test command builds its package's programs too.
     let program = |message: Value| {
+        (!command.starts_with("test") || message["profile"]["test"] == true).then_some(())?;
         Some((message["target"]["name"].as_str()?.into(), message["executable"].as_str()?.into()))
     };
     Ok(messages.flatten().filter_map(program).collect())

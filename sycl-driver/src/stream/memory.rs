@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use sycl_core::Result;
 use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
+use sycl_core::{Ownership, Result};
 
 use super::StreamApi;
 use super::context::Scope;
@@ -43,6 +43,14 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         self.transfer("write a buffer", |api, stream| unsafe {
             api.upload(stream, from, self.pointer)
         })
+    }
+
+    fn is_owned(&self) -> bool {
+        self.owner.destroys()
+    }
+
+    fn give_up(&mut self) -> Result<Ownership> {
+        Ok(self.owner.take())
     }
 
     fn may_drop_in_use(&self) -> bool {

@@ -14,6 +14,8 @@ use super::raw_opencl::RawOpenCl;
 /// A native handle's bits.
 pub type Handle = usize;
 
+pub type Taken = Result<(Handle, Ownership), sycl::Refused<Buffer<u32>>>;
+
 /// Works in one context on one device, with memory of `u32`s. The methods are not `unsafe`, to keep
 /// tests short: the tests pass them only live handles.
 pub trait Foreign {
@@ -59,6 +61,7 @@ pub trait Foreign {
     fn native_queue(&self, queue: &Queue) -> Result<Handle>;
     fn native_event(&self, event: &Event) -> Result<Handle>;
     fn native_memory(&self, buffer: &Buffer<u32>, queue: &Queue) -> Result<Handle>;
+    fn take_memory(&self, buffer: Buffer<u32>, queue: &Queue) -> Taken;
 }
 
 /// [`Foreign`]'s conversions, which have the same names in every backend's module.
@@ -140,6 +143,10 @@ macro_rules! conversions {
 
         fn native_memory(&self, buffer: &Buffer<u32>, queue: &Queue) -> Result<Handle> {
             Ok(buffer.get_native::<$api>(queue)? as Handle)
+        }
+
+        fn take_memory(&self, buffer: Buffer<u32>, queue: &Queue) -> super::foreign::Taken {
+            buffer.into_native::<$api>(queue).map(|(memory, owner)| (memory as Handle, owner))
         }
     };
 }

@@ -7,11 +7,13 @@ use opencl3::command_queue::{
 };
 use opencl3::context::context::{self, CL_CONTEXT_REFERENCE_COUNT, get_context_info};
 use opencl3::memory::{CL_MEM_READ_ONLY, CL_MEM_REFERENCE_COUNT, get_mem_object_info};
-use sycl::backend::opencl::{self, OpenCl};
+use opencl3::program::Program;
+use sycl::backend::opencl::{self, OpenCl, adapter};
 use sycl::prelude::*;
 
 use super::foreign::Foreign;
 use super::raw_opencl::RawOpenCl;
+use crate::bundles::{advance, sources};
 use crate::harness::{Outcome, expect_error, in_child, need};
 use crate::kernels::{add, delay, increment, slow_copy};
 
@@ -20,6 +22,7 @@ tests! {
     on_each_device(|device| device.backend() == Backend::OpenCl):
         reference_counts_end_where_they_began,
         a_transfer_takes_exactly_one_reference,
+        opencl3s_types_convert_both_ways_and_leave_no_reference,
         an_out_of_order_queue_is_kept_in_order,
         read_only_memory_can_be_borrowed_but_not_imported,
         handles_of_another_context_or_of_nothing_are_refused;
@@ -111,6 +114,37 @@ fn a_transfer_takes_exactly_one_reference(queue: &Queue) -> Outcome {
         let queue = opencl::make_queue(handles[1] as _, queue.device(), Ownership::Transfer)?;
         opencl3::memory::retain_mem_object(handles[2] as _).unwrap();
         opencl::make_buffer::<u32>(handles[2] as _, 4, &queue, Ownership::Transfer)?;
+    }
+    opencl3::command_queue::finish(handles[1] as _).unwrap();
+    expect_references_soon(handles, before);
+    Ok(())
+}
+
+fn opencl3s_types_convert_both_ways_and_leave_no_reference(queue: &Queue) -> Outcome {
+    let (device, handles) = (queue.device(), foreign_objects(queue.device())?);
+    assert_eq!(adapter::device(&adapter::to_device(device)?)?, *device);
+    assert_eq!(adapter::platform(&adapter::to_platform(device.platform())?)?, *device.platform());
+    let before = references(handles);
+    {
+        // SAFETY: the queue is alive, and is never released.
+        let original = unsafe { opencl::make_queue(handles[1] as _, device, Ownership::Keep)? };
+        let context = adapter::to_context(original.context())?;
+        assert_eq!(adapter::context(&context)?, *original.context());
+        let imported = adapter::queue(&adapter::to_queue(&original)?)?;
+
+        let refused = adapter::buffer(opencl3::memory::Buffer::<u32>::new(handles[2] as _), queue);
+        let mut numbers = adapter::buffer(refused.unwrap_err().into_inner(), &imported)?;
+        let filled = adapter::to_event(&imported.fill(&mut numbers, 5)?)?;
+        adapter::event(&filled, imported.context())?.wait()?;
+
+        let program = Program::create_and_build_from_source(&context, sources::TEXT, "").unwrap();
+        let kernel = adapter::kernel_bundle(&program, imported.context())?.kernel("advance")?;
+        let kernel = adapter::kernel(&adapter::to_kernel(&kernel)?, imported.context())?;
+        advance(&imported, &kernel, &mut numbers)?;
+        let numbers = adapter::to_buffer(numbers, &imported)?;
+        assert_eq!(RawOpenCl::new(&imported).read(handles[1], handles[2], 4), [6; 4]);
+        // It stands for the reference that `foreign_objects` made.
+        std::mem::forget(numbers);
     }
     opencl3::command_queue::finish(handles[1] as _).unwrap();
     expect_references_soon(handles, before);

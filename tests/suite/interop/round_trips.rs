@@ -9,7 +9,7 @@ use sycl::prelude::*;
 
 use super::foreign::{beside, has_gates, has_handles};
 use crate::harness::{Outcome, expect_error};
-use crate::kernels::{add, gather, increment};
+use crate::kernels::{add, delay, gather, increment, slow_copy};
 
 tests! {
     on_each_device: the_wrong_backend_is_a_mismatch;
@@ -19,6 +19,7 @@ tests! {
         an_imported_object_gives_its_own_handle_back,
         kept_handles_stay_usable_and_can_then_be_destroyed,
         transferred_handles_work,
+        a_buffer_gives_its_memory_up_to_whoever_owned_it,
         memory_that_is_null_or_too_short_is_refused,
         borrowed_memory_is_an_argument_with_checked_bounds,
         imports_refuse_objects_of_another_backend;
@@ -114,6 +115,28 @@ fn transferred_handles_work(queue: &Queue) -> Outcome {
     drop(imported);
     queue.parallel_for(4, increment::bind(&mut buffer))?;
     assert_eq!(buffer.to_vec()?, [7; 4]);
+    Ok(())
+}
+
+fn a_buffer_gives_its_memory_up_to_whoever_owned_it(queue: &Queue) -> Outcome {
+    let (foreign, other) = (beside(queue), Queue::new(queue.device())?);
+    let (input, mut buffer) = (Buffer::filled(queue, 4, 9)?, Buffer::zeroed(queue, 4)?);
+    other.parallel_for(4, slow_copy::bind(delay(queue), &input, &mut buffer))?;
+    let refused = foreign.take_memory(buffer, &Queue::new(sycl::devices()?.last().unwrap())?);
+    let refused = refused.unwrap_err();
+    assert_eq!(refused.error().code(), Errc::BackendMismatch);
+
+    let (memory, owner) = foreign.take_memory(refused.into_inner(), queue)?;
+    assert!(matches!(owner, Ownership::Transfer));
+    assert_eq!(foreign.read(foreign.native_queue(queue)?, memory, 4), [9; 4]);
+    let lend =
+        |owner| foreign.take_memory(foreign.make_buffer(memory, 4, queue, owner).unwrap(), queue);
+    assert!(matches!(lend(Ownership::Keep)?, (same, Ownership::Keep) if same == memory));
+    let Ownership::Guard(guard) = lend(Ownership::guard("it"))?.1 else { panic!("no guard") };
+    assert_eq!(guard.downcast_ref(), Some(&"it"));
+    other.wait()?;
+    assert_eq!(foreign.read(foreign.native_queue(queue)?, memory, 4), [9; 4]);
+    foreign.free(memory);
     Ok(())
 }
 

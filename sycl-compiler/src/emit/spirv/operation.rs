@@ -29,7 +29,11 @@ impl Emitter<'_> {
                 return self.builder.ext_inst(ty, None, self.library, intrinsic.spirv(), operands);
             }
             Op::Offset(..) => Code::InBoundsPtrAccessChain,
-            Op::Unary(UnaryOp::Not, _) if scalar == Scalar::Bool => Code::LogicalNot,
+            // `OpLogicalNot` crashes Intel's GPU compiler of 2022.
+            Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => {
+                let truth = self.constant(scalar, 1);
+                return self.instruction(Code::LogicalNotEqual, ty, &[self.id(a), truth]);
+            }
             Op::Unary(UnaryOp::Not, _) => Code::Not,
             Op::Unary(UnaryOp::Neg, _) if scalar.is_float() => Code::FNegate,
             // Some readers take `OpSNegate` never to overflow.

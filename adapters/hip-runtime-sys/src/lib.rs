@@ -1,0 +1,46 @@
+//! Conversions between the `sycl` runtime and the types of `hip-runtime-sys`, with no copy.
+//!
+//! That crate has only raw handles, so each import of one with a lifetime is `unsafe`. Devices are
+//! ordinals and memory is a plain pointer in both, so those functions are the backend's own.
+
+use hip_runtime_sys::{
+    hipDevice_t, hipDeviceptr_t, hipEvent_t, hipFunction_t, hipModule_t, hipStream_t,
+};
+use sycl_core::{Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Queue, Result};
+use sycl_ext_oneapi_hip::{self as hip, Hip};
+pub use sycl_ext_oneapi_hip::{borrow, make_buffer as buffer, make_device as device};
+
+/// The device's ordinal.
+pub fn to_device(device: &Device) -> Result<hipDevice_t> {
+    device.get_native::<Hip>()
+}
+
+/// Lends the buffer's address, for foreign work on `queue`, as `Buffer::get_native` does.
+pub fn to_pointer<T>(buffer: &Buffer<T>, queue: &Queue) -> Result<hipDeviceptr_t> {
+    buffer.get_native::<Hip>(queue)
+}
+
+macro_rules! conversions {
+    ($($import:ident, $export:ident: $handle:ty => $object:ty, in $home:ty, by $make:ident;)*) => {$(
+        #[doc = concat!("Imports a `", stringify!($handle), "`.")]
+        ///
+        /// # Safety
+        #[doc = concat!("As for [`hip::", stringify!($make), "`].")]
+        pub unsafe fn $import(handle: $handle, home: &$home, ownership: Ownership) -> Result<$object> {
+            // SAFETY: the caller's promise.
+            unsafe { hip::$make(handle.cast(), home, ownership) }
+        }
+
+        #[doc = concat!("Lends the `", stringify!($handle), "` for as long as the object lives.")]
+        pub fn $export(object: &$object) -> Result<$handle> {
+            Ok(object.get_native::<Hip>()?.cast())
+        }
+    )*};
+}
+
+conversions! {
+    queue, to_stream: hipStream_t => Queue, in Device, by make_queue;
+    event, to_event: hipEvent_t => Event, in Context, by make_event;
+    kernel_bundle, to_module: hipModule_t => KernelBundle, in Context, by make_kernel_bundle;
+    kernel, to_function: hipFunction_t => Kernel, in Context, by make_kernel;
+}
