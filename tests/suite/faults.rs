@@ -154,15 +154,21 @@ fn a_fault_prints_nothing_unless_nobody_collects_it(queue: &Queue) -> Outcome {
 
 fn fault_reports_do_not_make_a_submission_or_a_poll_wait(queue: &Queue) -> Outcome {
     need(!queue.device().has(Aspect::Emulated), "a device that runs beside the host")?;
-    // A new context has no spare page for reports.
-    let queue = &Queue::with_context(&Context::new(queue.device())?, queue.device())?;
-    warm_up(queue)?;
-    let (input, mut out) = (Buffer::zeroed(queue, 512)?, Buffer::zeroed(queue, 512)?);
-    let short = queue.parallel_for(512, divide::bind(1, &mut out))?;
-    let rounds = delay(queue) * if queue.device().has(Aspect::Gpu) { 100 } else { 1 };
-    let long = queue.parallel_for(512, slow_copy::bind(rounds, &input, &mut out))?;
-    queue.parallel_for(512, divide::bind(1, &mut out))?;
-    while !short.poll()? {}
-    assert!(!long.poll()?);
-    Ok(queue.wait()?)
+    // A call that waits always sees the long kernel end. A slow host may, so it gets longer ones.
+    for factor in [1, 4, 16, 64] {
+        // A new context has no spare page for reports.
+        let queue = &Queue::with_context(&Context::new(queue.device())?, queue.device())?;
+        warm_up(queue)?;
+        let (input, mut out) = (Buffer::zeroed(queue, 512)?, Buffer::zeroed(queue, 512)?);
+        let short = queue.parallel_for(512, divide::bind(1, &mut out))?;
+        let slow = slow_copy::bind(factor * delay(queue), &input, &mut out);
+        let long = queue.parallel_for(512, slow)?;
+        queue.parallel_for(512, divide::bind(1, &mut out))?;
+        // A GPU's driver may tell of several commands at once.
+        while !queue.device().has(Aspect::Gpu) && !short.poll()? {}
+        if !long.poll()? {
+            return Ok(queue.wait()?);
+        }
+    }
+    panic!("a call waited for the long kernel")
 }

@@ -25,8 +25,14 @@ const PARTS: [Part; 5] = [
 /// These build only with the SDKs that the variables point to.
 const ADAPTER_VARIABLES: [&str; 2] = ["CUDA_LIBRARY_PATH", "HIP_PATH"];
 const ADAPTER_PARTS: [Part; 2] = [
-    ("adapters", "build --manifest-path=adapters/Cargo.toml --target-dir=target --examples"),
-    ("adapters", "test --manifest-path=adapters/Cargo.toml --target-dir=target --no-run --test=*"),
+    (
+        "adapters",
+        "build --release --manifest-path=adapters/Cargo.toml --target-dir=target --examples",
+    ),
+    (
+        "adapters",
+        "test --release --manifest-path=adapters/Cargo.toml --target-dir=target --no-run --test=*",
+    ),
 ];
 
 pub fn run() -> Result {

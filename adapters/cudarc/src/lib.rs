@@ -114,8 +114,8 @@ fn follow<T>(slice: &mut CudaSlice<T>, queue: &Queue) -> Result<cuda::CUdevicept
     let done = stream.record_event(None).map_err(failure(ACTION))?;
     let handle = done.cu_event().cast();
     // SAFETY: the guard keeps the event alive.
-    queue
-        .wait_for(&unsafe { cuda::make_event(handle, queue.context(), Ownership::guard(done))? })?;
+    let done = unsafe { cuda::make_event(handle, queue.context(), Ownership::guard(done))? };
+    queue.wait_for(&done)?;
     Ok(pointer)
 }
 

@@ -147,7 +147,9 @@ fn opencl3s_types_convert_both_ways_and_leave_no_reference(queue: &Queue) -> Out
         std::mem::forget(numbers);
     }
     opencl3::command_queue::finish(handles[1] as _).unwrap();
-    expect_references_soon(handles, before);
+    // PoCL's memory keeps its last command, and with that the queue.
+    let queue_is_held = queue.device().platform().name() == "Portable Computing Language";
+    expect_references_soon(handles, [before[0], before[1] + u32::from(queue_is_held), before[2]]);
     Ok(())
 }
 
