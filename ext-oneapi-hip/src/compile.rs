@@ -35,7 +35,7 @@ pub fn compile(
     let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc }| {
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
         let code = Output(library.hiprtcGetCodeSize, library.hiprtcGetCode);
-        // Versions 5.2 and 6.3 both crash when two threads compile at once.
+        // Version 5.2 crashes when two threads compile at once.
         static COMPILING: Mutex<()> = Mutex::new(());
         let _one_at_a_time = lock(&COMPILING);
         // SAFETY: the functions are hipRTC's.

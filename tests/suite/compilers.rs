@@ -90,6 +90,10 @@ fn nvrtc_reports_an_error_with_its_log() -> Outcome {
 /// In a child, since a process has one HIP.
 fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Outcome {
     let body = || {
+        // This comes first, so that the main thread loads HIP, as version 6.3 needs.
+        let broken =
+            hip::compile(&"it", c"__global__ void k() { missing(); }", &[], architectures[0]);
+        expect_error(broken, sycl::Errc::Build, &["HIPRTC_ERROR_COMPILATION", "'missing'"]);
         let folder = PathBuf::from(env::var_os(DUMP).unwrap());
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
         for architecture in architectures {
@@ -101,9 +105,6 @@ fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Out
                 Ok(())
             })?;
         }
-        let broken =
-            hip::compile(&"it", c"__global__ void k() { missing(); }", &[], architectures[0]);
-        expect_error(broken, sycl::Errc::Build, &["HIPRTC_ERROR_COMPILATION", "'missing'"]);
         Ok(())
     };
     let folder = if is_child() { TempDir::new()? } else { dump()? };
