@@ -4,7 +4,7 @@
 #[kernel]
 fn slow_increment(x: &mut u32) {
     let mut noise = *x | 1;
-    for _ in 0..2_000_000 {
+    for _ in 0..20_000_000 {
         noise ^= noise << 13;
         noise ^= noise >> 17;
         noise ^= noise << 5;

@@ -23,6 +23,7 @@ impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
     const NO_CONTRACTION: &CStr = c"--fmad=false";
+    const EVENTS_NEED_THEIR_STREAM: bool = false;
 
     fn max_blocks(_: [u32; 3]) -> [u32; 3] {
         [i32::MAX.unsigned_abs(), u16::MAX.into(), u16::MAX.into()]

@@ -24,6 +24,16 @@ pub fn check_available() -> Result<()> {
     hiprtc(loaded()?).map(drop).map_err(|why| cannot_compile(&"kernels", why))
 }
 
+/// What goes before a Rust kernel's source.
+///
+/// In HIP 5 `sqrtf` is the hardware's approximation. By way of `double` it is rounded correctly.
+pub fn preamble() -> &'static str {
+    match loaded() {
+        Ok(Driver { version: (5, _), .. }) => "#define sqrtf(x) ((float)sqrt((double)(x)))\n",
+        _ => "",
+    }
+}
+
 /// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names the
 /// source in errors.
 pub fn compile(

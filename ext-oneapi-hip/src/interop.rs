@@ -19,9 +19,6 @@ use crate::{BACKEND, platforms};
 #[allow(non_camel_case_types)]
 pub type hipDevice_t = std::ffi::c_int;
 
-/// The first version with `hipStreamLegacy`. Before it, that value would be taken for an address.
-const LEGACY_STREAM_SINCE: (i32, i32) = (6, 2);
-
 /// Selects HIP's handles in `get_native::<Hip>()`.
 #[derive(Debug)]
 pub enum Hip {}
@@ -87,8 +84,6 @@ pub unsafe fn make_queue(
             }
             ordinal => make_device(ordinal)?,
         }
-    } else if !stream.is_null() && driver.version < LEGACY_STREAM_SINCE {
-        return Err(refusal(BACKEND, "stream", "this HIP has no legacy stream. Use the null one."));
     } else {
         device.clone()
     };

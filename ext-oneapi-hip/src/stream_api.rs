@@ -14,6 +14,14 @@ use sycl_driver::{call, fetch};
 use crate::driver::Driver;
 use crate::sys::hip::*;
 
+/// The legacy stream is the null one. HIP before 6.2 lacks its handle, and later versions crash when
+/// another stream waits for an event that was recorded through it.
+#[inline]
+fn stream_of(handle: Handle) -> hipStream_t {
+    const LEGACY: Handle = 1;
+    native(if handle == LEGACY { 0 } else { handle })
+}
+
 #[allow(
     unsafe_op_in_unsafe_fn,
     reason = "each body is the driver call that the contract describes"
@@ -22,6 +30,7 @@ impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
     const NO_CONTRACTION: &CStr = c"-ffp-contract=off";
+    const EVENTS_NEED_THEIR_STREAM: bool = true;
 
     /// The hardware counts threads in each dimension, in 32 bits.
     fn max_blocks([x, y, z]: [u32; 3]) -> [u32; 3] {
@@ -31,6 +40,10 @@ impl StreamApi for Driver {
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
+    }
+
+    fn preamble(&self) -> &'static str {
+        crate::preamble()
     }
 
     fn compile(
@@ -66,19 +79,19 @@ impl StreamApi for Driver {
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) -> Status {
-        call!(self, hipStreamDestroy(native(stream)))
+        call!(self, hipStreamDestroy(stream_of(stream)))
     }
 
     unsafe fn synchronize_stream(&self, stream: Handle) -> Status {
-        call!(self, hipStreamSynchronize(native(stream)))
+        call!(self, hipStreamSynchronize(stream_of(stream)))
     }
 
     unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool> {
-        readiness(call!(self, hipStreamQuery(native(stream))), hipErrorNotReady)
+        readiness(call!(self, hipStreamQuery(stream_of(stream))), hipErrorNotReady)
     }
 
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status {
-        call!(self, hipStreamWaitEvent(native(stream), native(event), 0))
+        call!(self, hipStreamWaitEvent(stream_of(stream), native(event), 0))
     }
 
     unsafe fn create_event(&self) -> Status<Handle> {
@@ -90,7 +103,7 @@ impl StreamApi for Driver {
     }
 
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Status {
-        call!(self, hipEventRecord(native(event), native(stream)))
+        call!(self, hipEventRecord(native(event), stream_of(stream)))
     }
 
     unsafe fn synchronize_event(&self, event: Handle) -> Status {
@@ -136,21 +149,21 @@ impl StreamApi for Driver {
     }
 
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status {
-        call!(self, hipMemcpyDtoDAsync(native(to), native(from), bytes, native(stream)))
+        call!(self, hipMemcpyDtoDAsync(native(to), native(from), bytes, stream_of(stream)))
     }
 
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status {
         let source = from.as_ptr().cast_mut().cast();
-        call!(self, hipMemcpyHtoDAsync(native(to), source, from.len(), native(stream)))
+        call!(self, hipMemcpyHtoDAsync(native(to), source, from.len(), stream_of(stream)))
     }
 
     unsafe fn download(&self, stream: Handle, from: Handle, to: &mut [u8]) -> Status {
         let target = to.as_mut_ptr().cast();
-        call!(self, hipMemcpyDtoHAsync(target, native(from), to.len(), native(stream)))
+        call!(self, hipMemcpyDtoHAsync(target, native(from), to.len(), stream_of(stream)))
     }
 
     unsafe fn fill(&self, stream: Handle, to: Handle, bytes: usize, pattern: &[u8]) -> Status {
-        let (to, count, stream) = (native(to), bytes / pattern.len(), native(stream));
+        let (to, count, stream) = (native(to), bytes / pattern.len(), stream_of(stream));
         match *pattern {
             [a, b, c, d] => {
                 call!(self, hipMemsetD32Async(to, i32::from_le_bytes([a, b, c, d]), count, stream))
@@ -196,7 +209,7 @@ impl StreamApi for Driver {
         Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes: shared }: Grid,
         arguments: &mut [*mut c_void],
     ) -> Status {
-        let (kernel, stream) = (native(function), native(stream));
+        let (kernel, stream) = (native(function), stream_of(stream));
         let (list, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         call!(self, hipModuleLaunchKernel(kernel, x, y, z, tx, ty, tz, shared, stream, list, extra))
     }

@@ -9,7 +9,7 @@ use sycl_core::hal::{BundleImpl, Handle, NativeKernelImpl, Program, spirv};
 use sycl_core::{Device, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
-use sycl_driver::launch::no_such_kernel;
+use sycl_driver::launch::{no_such_kernel, with_dump_hint};
 use sycl_driver::status::{Failure, exposed, text_at, with_log};
 use sycl_driver::{call, fetch};
 
@@ -37,7 +37,8 @@ impl Module {
         let flag = Gpu::of(device)?.rounds_correctly.then_some(EXACT_DIVISION);
         let action = format_args!("compile kernel `{name}`");
         // SAFETY: the module is the emitter's.
-        let module = unsafe { Self::create(scope, device, &binary, flag, &action)? };
+        let module = unsafe { Self::create(scope, device, &binary, flag, &action) }
+            .map_err(with_dump_hint)?;
         let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
         module.kernel(&symbol)?.for_rust(name, device)
     }

@@ -20,6 +20,8 @@ pub struct Loader {
     pub library: ZeLibrary,
     /// From API 1.10.
     init_drivers: zeInitDrivers_t,
+    /// From API 1.6.
+    pub synchronize_list: zeCommandListHostSynchronize_t,
     /// From API 1.9, as are the next two.
     pub queue_ordinal: zeCommandQueueGetOrdinal_t,
     pub list_ordinal: zeCommandListGetOrdinal_t,
@@ -83,6 +85,7 @@ impl Loader {
         unsafe {
             Ok(Self {
                 init_drivers: optional(&library, "zeInitDrivers"),
+                synchronize_list: optional(&library, "zeCommandListHostSynchronize"),
                 queue_ordinal: optional(&library, "zeCommandQueueGetOrdinal"),
                 list_ordinal: optional(&library, "zeCommandListGetOrdinal"),
                 list_is_immediate: optional(&library, "zeCommandListIsImmediate"),

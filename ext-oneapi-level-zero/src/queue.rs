@@ -147,6 +147,17 @@ impl ZeQueue {
         }
     }
 
+    /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is asked about
+    /// an idle list itself.
+    fn let_the_driver_tidy(&self) {
+        if let (Route::Immediate(_), Some(poll)) =
+            (&*lock(&self.route), self.scope.loader.synchronize_list)
+        {
+            // SAFETY: the list lives as long as `self`, and is locked. With no timeout it does not block.
+            unsafe { poll(native(self.handle), 0) };
+        }
+    }
+
     /// Copies between any two addresses, and waits. An event is found first, so that a failure cannot
     /// leave the copy in flight.
     ///
@@ -193,6 +204,7 @@ impl QueueImpl for ZeQueue {
                     ours::<ZeKernel>(dispatch.kernel).dispatch(self, &dispatch)
                 }
                 Command::Fill { to, bytes, pattern } => {
+                    self.let_the_driver_tidy();
                     let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
                     append!(zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes))
                         .or_cannot("fill a buffer")
@@ -219,7 +231,9 @@ impl QueueImpl for ZeQueue {
 
     /// With an event, so that other threads can go on submitting meanwhile.
     fn finish(&self) -> Result<()> {
-        self.signal().or_cannot("wait for a queue")?.wait()
+        self.signal().or_cannot("wait for a queue")?.wait()?;
+        self.let_the_driver_tidy();
+        Ok(())
     }
 
     fn max_fill_pattern(&self) -> usize {

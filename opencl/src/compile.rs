@@ -21,7 +21,7 @@ use sycl_core::hal::{
 };
 use sycl_core::{Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
-use sycl_driver::launch::no_such_kernel;
+use sycl_driver::launch::{no_such_kernel, with_dump_hint};
 use sycl_driver::status::with_log;
 
 use crate::BACKEND;
@@ -98,7 +98,8 @@ impl ClProgram {
             ),
         };
         // SAFETY: the new program's reference is ours.
-        let built = unsafe { Self::build(created, device, options, &action)? };
+        let built =
+            unsafe { Self::build(created, device, options, &action) }.map_err(with_dump_hint)?;
         let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
         built.find(&symbol)?.for_rust(name, device).or_cannot(&action)
     }
@@ -110,8 +111,7 @@ impl ClProgram {
             Code::Source { text, options } => {
                 let options = Vec::from_iter(options.iter().map(|option| option.to_bytes()));
                 let options = CString::new(options.join(&b' ')).unwrap_or_default();
-                // To the driver a length of zero means that the text ends in a zero.
-                let text = text.to_string_lossy() + "\n";
+                let text = text.to_string_lossy();
                 (
                     create_program_with_source(context.raw(), &[&text]),
                     options,

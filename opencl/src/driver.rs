@@ -59,7 +59,7 @@ fn error(action: &dyn Display, status: i32) -> Error {
             "The device ran out of memory, or earlier work crashed it. Check imported memory's length.",
         ),
         CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE => {
-            (Errc::Build, "For a Rust kernel, set SYCL_DUMP to a folder to see the source.")
+            (Errc::Build, "Correct what the compiler names.")
         }
         CL_INVALID_BUILD_OPTIONS => (Errc::Build, "Check the options."),
         CL_INVALID_BINARY => (Errc::Build, "Use SPIR-V, or a binary from this driver and device."),

@@ -96,7 +96,7 @@ pub trait ContextImpl: Any + Send + Sync {
     fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>>;
     fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>>;
     /// # Safety
-    /// A binary is as its compiler wrote it.
+    /// The code is sound to load, and a binary is as its compiler wrote it.
     unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>>;
     /// A page of [`FAULT_SLOTS`] empty slots.
     fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>>;
@@ -132,6 +132,11 @@ pub trait QueueImpl: Any + Send + Sync {
     /// can free it at that moment. Returns whether it did.
     fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {
         false
+    }
+
+    /// A new queue to record fences in this one's place, if its own are unusable once it is dropped.
+    fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
+        None
     }
 
     /// The longest pattern in a [`Command::Fill`], a power of two.

@@ -86,6 +86,7 @@ fn hip_6_has_every_symbol() -> Outcome {
 fn the_level_zero_loader_has_every_symbol() -> Outcome {
     let optional = [
         "zeInitDrivers",
+        "zeCommandListHostSynchronize",
         "zeCommandQueueGetOrdinal",
         "zeCommandListGetOrdinal",
         "zeCommandListIsImmediate",

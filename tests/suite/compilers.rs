@@ -87,6 +87,16 @@ fn nvrtc_reports_an_error_with_its_log() -> Outcome {
     Ok(())
 }
 
+/// No hardware is at hand to run it, so this reads the instructions: the approximation must be refined.
+fn expect_an_exact_square_root(architecture: &str) -> Outcome {
+    let source = format!("{}__global__ void k(float *x) {{ *x = sqrtf(*x); }}", hip::preamble());
+    let code = tempfile::NamedTempFile::new()?;
+    fs::write(&code, hip::compile(&"it", &CString::new(source)?, &[], architecture)?)?;
+    let listing = run_tool(Command::new("llvm-objdump-15").arg("-d").arg(code.path()))?.stdout;
+    assert!(listing.contains("v_fma_f32") || listing.contains("v_fma_f64"), "{listing}");
+    Ok(())
+}
+
 /// In a child, since a process has one HIP.
 fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Outcome {
     let body = || {
@@ -94,12 +104,15 @@ fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Out
         let broken =
             hip::compile(&"it", c"__global__ void k() { missing(); }", &[], architectures[0]);
         expect_error(broken, sycl::Errc::Build, &["HIPRTC_ERROR_COMPILATION", "'missing'"]);
+        expect_an_exact_square_root(architectures[0])?;
         let folder = PathBuf::from(env::var_os(DUMP).unwrap());
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
         for architecture in architectures {
             for_each(&folder, "cu", |path| {
-                let (source, options) =
-                    (CString::new(fs::read(path)?)?, [c"-ffp-contract=off".into()]);
+                let (source, options) = (
+                    CString::new(hip::preamble().to_owned() + &fs::read_to_string(path)?)?,
+                    [c"-ffp-contract=off".into()],
+                );
                 let code = hip::compile(&path.display(), &source, &options, architecture)?;
                 assert_eq!((&code[..4], code[18]), (&b"\x7fELF"[..], 224), "{path:?} is no hsaco");
                 Ok(())

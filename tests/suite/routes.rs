@@ -30,6 +30,7 @@ fn run_tests_of(device: &str, suite: &mut Command) -> String {
     let finished = finish(suite).expect_success();
     let summary = finished.stdout.split("test result: ok. ").nth(1).unwrap().trim();
     let passed: usize = summary.split(' ').next().unwrap().parse().unwrap();
+    assert!(!finished.stderr.contains("stand-in: violation"), "{}", finished.stderr);
     assert!(passed > 80, "{}", finished.stdout);
     println!("\n  {device}: {}", summary.replace("\n\n", "\n").replace('\n', "\n  "));
     finished.stderr

@@ -31,7 +31,8 @@ pub fn context(context: &Arc<CudaContext>) -> Result<Context> {
     unsafe { cuda::make_context(context.cu_ctx().cast(), Ownership::guard(context.clone())) }
 }
 
-/// The same context, for `cudarc`, which can open only a device's default one.
+/// The same context, for `cudarc`, which can open only a device's default one. Call it once and share the
+/// result, since `cudarc` orders work only among the streams of one such value.
 pub fn to_context(context: &Context) -> Result<Arc<CudaContext>> {
     const ACTION: &str = "share the context";
     let device = &context.devices()[0];
@@ -63,15 +64,24 @@ struct Loan {
     _tracking: Arc<CudaStream>,
 }
 
-/// The queue's stream, for `cudarc`.
+/// The queue's stream, for `cudarc`'s `context`, ordered after that context's default stream.
 ///
 /// `cudarc` does not say when it has let go, so the queue stays alive until a later call finds that it has.
-pub fn to_stream(queue: &Queue) -> Result<Arc<CudaStream>> {
+pub fn to_stream(queue: &Queue, context: &Arc<CudaContext>) -> Result<Arc<CudaStream>> {
+    const ACTION: &str = "share the stream";
     static LOANS: Mutex<Vec<Loan>> = Mutex::new(Vec::new());
-    let context = to_context(queue.context())?;
-    let _tracking = context.new_stream().map_err(failure("share the stream"))?;
+    if queue.context().get_native::<Cuda>()? != context.cu_ctx().cast() {
+        return Err(refusal(
+            ACTION,
+            "it is of another context. Pass the queue's own, from `to_context`.",
+        ));
+    }
+    // Unlike `new_stream`, this does not wait for the device.
+    let _tracking = context.default_stream().fork().map_err(failure(ACTION))?;
     // SAFETY: the loan keeps the queue for as long as the result lives.
     let stream = unsafe { context.wrap_borrowed_stream(queue.get_native::<Cuda>()?.cast()) };
+    // Until now `cudarc` may have tracked nothing, with all of its work on that one stream.
+    stream.join(&context.default_stream()).map_err(failure(ACTION))?;
     let mut loans = LOANS.lock().unwrap_or_else(PoisonError::into_inner);
     let ended: Vec<_> = loans.extract_if(.., |loan| loan.borrower.strong_count() == 0).collect();
     loans.push(Loan { borrower: Arc::downgrade(&stream), _queue: queue.clone(), _tracking });

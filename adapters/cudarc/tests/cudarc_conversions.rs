@@ -40,13 +40,21 @@ fn memory_moves_both_ways_in_order_and_in_place() -> Outcome {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn a_stream_outlives_the_queue_that_lent_it() -> Outcome {
+fn a_lent_stream_follows_earlier_work_and_outlives_its_queue() -> Outcome {
     let queue = Queue::new(&cuda::make_device(0)?)?;
-    let stream = sycl_cudarc::to_stream(&queue)?;
+    let context = sycl_cudarc::to_context(queue.context())?;
+    let (default, mut delay) = (context.default_stream(), Buffer::zeroed(&queue, 1)?);
+    let (source, mut slice) = (default.clone_htod(&[3, 4])?, default.alloc_zeros::<i32>(2)?);
+    let held = sycl_cudarc::queue(&default)?;
+    let slow = held.parallel_for(1, slow_increment::bind(&mut delay))?;
+    default.memcpy_dtod(&source, &mut slice)?;
+    let stream = sycl_cudarc::to_stream(&queue, &context)?;
+    assert!(!slow.poll()?);
+    assert_eq!(stream.clone_dtoh(&slice)?, [3, 4]);
     assert_eq!(stream.cu_stream().cast(), queue.get_native::<Cuda>()?);
     assert_eq!(sycl_cudarc::context(stream.context())?, *queue.context());
     drop(queue);
-    sycl_cudarc::to_stream(&Queue::new(&cuda::make_device(0)?)?)?;
+    sycl_cudarc::to_stream(&Queue::new(&cuda::make_device(0)?)?, &context)?;
     assert_eq!(stream.clone_dtoh(&stream.clone_htod(&[1, 2])?)?, [1, 2]);
     Ok(())
 }

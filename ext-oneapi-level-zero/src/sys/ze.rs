@@ -791,6 +791,9 @@ pub type zeCommandListGetOrdinal_t = ::core::option::Option<
 pub type zeCommandListIsImmediate_t = ::core::option::Option<
     unsafe extern "C" fn(arg1: ze_command_list_handle_t, arg2: *mut ze_bool_t) -> ze_result_t,
 >;
+pub type zeCommandListHostSynchronize_t = ::core::option::Option<
+    unsafe extern "C" fn(arg1: ze_command_list_handle_t, arg2: u64) -> ze_result_t,
+>;
 pub struct ZeLibrary {
     __library: ::libloading::Library,
     pub zeInit: unsafe extern "C" fn(flags: ze_init_flags_t) -> ze_result_t,

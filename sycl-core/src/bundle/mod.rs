@@ -27,7 +27,8 @@ use crate::{Backend, Context, Device, Errc, Error, Interop, Queue, Result, compa
 ///         x[blockIdx.x * blockDim.x + threadIdx.x] *= by;
 ///     }"#,
 /// );
-/// let scale = KernelBundle::from_source(queue, &source)?.kernel("scale")?;
+/// // SAFETY: the source has only a kernel.
+/// let scale = unsafe { KernelBundle::from_source(queue, &source)? }.kernel("scale")?;
 /// let range = NdRange::new(x.len(), 64);
 /// // SAFETY: the arguments have the kernel's types, and each work-item writes its own element.
 /// unsafe { queue.launch(range, scale.bind().value(2.0_f32).memory(x))? };
@@ -48,9 +49,13 @@ compare_by_identity!(KernelBundle, |bundle| &*bundle.0);
 
 impl KernelBundle {
     /// Compiles `source` for the queue's device and context. A compile error has the vendor's log.
-    pub fn from_source(queue: &Queue, source: &KernelSource) -> Result<Self> {
+    ///
+    /// # Safety
+    /// The source is sound to load. A driver may run its constructors, on a CPU inside this process, and
+    /// a compiler's internal options can crash it.
+    pub unsafe fn from_source(queue: &Queue, source: &KernelSource) -> Result<Self> {
         let (text, options) = source.to_c(queue.backend())?;
-        // SAFETY: a compiler takes any text.
+        // SAFETY: the caller's promise.
         unsafe { Self::load(queue, Code::Source { text: &text, options: &options }) }
     }
 
@@ -63,15 +68,15 @@ impl KernelBundle {
     /// | Level Zero, OpenCL | SPIR-V, or the driver's own binary |
     ///
     /// # Safety
-    /// The bytes are as a compiler wrote them. A file that was cut short is usually refused, but drivers
-    /// trust the offsets inside one.
+    /// The bytes are as a compiler wrote them, from source that is sound to load. A file that was cut
+    /// short is usually refused, but drivers trust the offsets inside one.
     pub unsafe fn from_binary(queue: &Queue, binary: &[u8]) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::load(queue, Code::Binary(binary)) }
     }
 
     /// # Safety
-    /// As for [`KernelBundle::from_binary`], if the code is a binary.
+    /// As for [`KernelBundle::from_source`] or [`KernelBundle::from_binary`].
     unsafe fn load(queue: &Queue, code: Code<'_>) -> Result<Self> {
         let (context, device) = (queue.context(), queue.device());
         // SAFETY: the caller's promise.

@@ -58,9 +58,20 @@ impl KernelSource {
             CString::new(text).map_err(|_| refusal(Errc::Invalid, why()))
         };
         let options = self.options.iter().map(|option| option.trim());
+        // PoCL crashes on it.
+        if let Some(last @ ("-D" | "-I")) = options.clone().flat_map(str::split_whitespace).last() {
+            let why = format!("the option `{last}` has no value. Give it one, or leave it out.");
+            return Err(refusal(Errc::Invalid, why));
+        }
         let options = options.filter(|option| !option.is_empty()).map(c_string);
         // Editors on Windows add a byte order mark, and a C string's bytes end in a zero.
         let text = self.text.trim_start_matches('\u{feff}').trim_end_matches('\0');
+        if text.trim().is_empty() {
+            return Err(refusal(
+                Errc::Invalid,
+                "it is empty. Check the file that it came from.".into(),
+            ));
+        }
         Ok((c_string(text)?, options.collect::<Result<_>>()?))
     }
 }

@@ -8,7 +8,7 @@ use super::failures::Failures;
 use super::faults::FaultLog;
 use crate::context::DeviceState;
 use crate::event::EventState;
-use crate::hal::{FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
+use crate::hal::{Command, FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
 use crate::{Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last time.
@@ -308,7 +308,22 @@ impl Locked<'_> {
         if foreign_work_too || self.state.lends_buffers {
             self.cover_foreign_work()?;
         }
-        self.checkpoint_after(self.state.submitted).map(drop)
+        self.checkpoint_after(self.state.submitted)?;
+        self.poll_checkpoints()?;
+        self.relay_checkpoints()
+    }
+
+    /// Replaces the checkpoints with one that outlives the native queue, where the driver needs that.
+    fn relay_checkpoints(&mut self) -> Result<()> {
+        let State { native: Some(native), checkpoints, .. } = &mut *self.state else {
+            return Ok(());
+        };
+        let Some((serial, last)) = checkpoints.back() else { return Ok(()) };
+        let Some(relay) = native.relay().transpose()? else { return Ok(()) };
+        // SAFETY: the relay is of the same context, and a backend that has one needs no fence kept.
+        unsafe { relay.enqueue(Command::Wait(last))? };
+        *checkpoints = [(*serial, relay.record(None)?)].into();
+        Ok(())
     }
 }
 

@@ -27,11 +27,19 @@ pub trait StreamApi: Send + Sync + 'static {
     /// The compiler's option against fusing a multiplication with an addition, which Rust never does.
     const NO_CONTRACTION: &CStr;
 
+    /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.
+    const EVENTS_NEED_THEIR_STREAM: bool;
+
     /// The most blocks of these `threads` in one launch.
     fn max_blocks(threads: [u32; 3]) -> [u32; 3];
 
     /// "Cannot `action`", the driver's reason, and the cure.
     fn error(&self, action: &dyn Display, failure: Failure) -> Error;
+
+    /// What this version's compiler needs before a Rust kernel's source.
+    fn preamble(&self) -> &'static str {
+        ""
+    }
 
     /// An image for `load_module`. `what` names the source in errors.
     fn compile(

@@ -111,9 +111,7 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
     }
 
     fn create_queue(&self, _: &Device) -> Result<Arc<dyn QueueImpl>> {
-        // SAFETY: it takes no handle.
-        let handle = self.0.run("create a queue", |api| unsafe { api.create_stream() })?;
-        Ok(Arc::new(Stream { scope: self.0.clone(), handle, owner: Owner::RUNTIME }))
+        Ok(Stream::create(&self.0)?)
     }
 
     fn allocate(&self, _: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {

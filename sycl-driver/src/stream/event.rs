@@ -5,6 +5,7 @@ use sycl_core::hal::{EventImpl, Handle, lock};
 
 use super::StreamApi;
 use super::context::Scope;
+use super::queue::Stream;
 use crate::import::Owner;
 
 /// Events beyond this many are destroyed and not kept for reuse.
@@ -14,18 +15,20 @@ pub(super) struct StreamEvent<A: StreamApi> {
     pub handle: Handle,
     /// `None` for an event from the context's pool.
     pub importer: Option<Owner>,
+    /// See [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
+    pub _stream: Option<Arc<Stream<A>>>,
     pub scope: Arc<Scope<A>>,
 }
 
 impl<A: StreamApi> StreamEvent<A> {
-    pub fn from_pool(scope: &Arc<Scope<A>>) -> Result<Self> {
+    pub fn from_pool(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
         let spare = lock(&scope.spare_events).pop();
         let handle = match spare {
             Some(handle) => handle,
             // SAFETY: it takes no handle.
             None => scope.run("create an event", |api| unsafe { api.create_event() })?,
         };
-        Ok(Self { handle, importer: None, scope: scope.clone() })
+        Ok(Self { handle, importer: None, _stream: stream, scope: scope.clone() })
     }
 }
 

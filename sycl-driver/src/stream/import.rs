@@ -76,7 +76,8 @@ pub unsafe fn queue<A: StreamApi>(
     }
     let scope = scope_of::<A>(context)?;
     Queue::from_hal(context, device, || {
-        Ok(Arc::new(Stream { scope, handle: stream, owner: ownership.into() }))
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Stream::new(scope, stream, ownership.into()) })
     })
 }
 
@@ -89,7 +90,8 @@ pub unsafe fn event<A: StreamApi>(
 ) -> Result<Event> {
     expect_non_null(A::BACKEND, "event", event)?;
     let scope = scope_of::<A>(context)?;
-    let event = StreamEvent { scope, handle: event, importer: Some(ownership.into()) };
+    let event =
+        StreamEvent { scope, handle: event, importer: Some(ownership.into()), _stream: None };
     Ok(Event::from_hal(context, Arc::new(event)))
 }
 

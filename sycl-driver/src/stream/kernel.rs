@@ -12,7 +12,9 @@ use super::context::Scope;
 use super::module::Module;
 use super::{Grid, StreamApi};
 use crate::import::Owner;
-use crate::launch::{WORK_GROUP_SIZE, expect_argument_count, group_counts, raw_word};
+use crate::launch::{
+    WORK_GROUP_SIZE, expect_argument_count, group_counts, raw_word, with_dump_hint,
+};
 
 pub(super) struct Function<A: StreamApi> {
     handle: Handle,
@@ -57,10 +59,14 @@ impl<A: StreamApi> Function<A> {
 
     pub fn build(scope: &Arc<Scope<A>>, device: &Device, program: &Program) -> Result<Self> {
         let name = program.info.short_name();
-        let [source, symbol] = [c_source(&program.ir, Dialect::Cuda), program.ir.symbol.clone()]
-            .map(|text| CString::new(text).expect("generated code has no zero byte"));
+        let [source, symbol] = [
+            scope.api.preamble().to_owned() + &c_source(&program.ir, Dialect::Cuda),
+            program.ir.symbol.clone(),
+        ]
+        .map(|text| CString::new(text).expect("generated code has no zero byte"));
         let options = [A::NO_CONTRACTION.to_owned()];
-        Module::compile(scope, device, &format_args!("kernel `{name}`"), &source, &options)?
+        Module::compile(scope, device, &format_args!("kernel `{name}`"), &source, &options)
+            .map_err(with_dump_hint)?
             .function(&symbol, name.into())
     }
 

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use sycl_core::Result;
 use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, ours};
@@ -10,9 +10,26 @@ use super::kernel::Function;
 use crate::import::Owner;
 
 pub(super) struct Stream<A: StreamApi> {
-    pub handle: Handle,
-    pub owner: Owner,
-    pub scope: Arc<Scope<A>>,
+    handle: Handle,
+    owner: Owner,
+    scope: Arc<Scope<A>>,
+    /// For the events that must keep the stream alive.
+    this: Weak<Self>,
+}
+
+impl<A: StreamApi> Stream<A> {
+    /// # Safety
+    /// `handle` is a stream of this context, which lives as `owner` says.
+    pub unsafe fn new(scope: Arc<Scope<A>>, handle: Handle, owner: Owner) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self { handle, owner, scope, this: this.clone() })
+    }
+
+    pub fn create(scope: &Arc<Scope<A>>) -> Result<Arc<Self>> {
+        // SAFETY: the call takes no handle, and the new stream is ours alone.
+        scope.run("create a queue", |api| unsafe {
+            Ok(Self::new(scope.clone(), api.create_stream()?, Owner::RUNTIME))
+        })
+    }
 }
 
 fn pointer(address: Address) -> Handle {
@@ -51,7 +68,10 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
     fn record(&self, spare: Option<Fence>) -> Result<Fence> {
         let fence = match spare {
             Some(fence) => fence,
-            None => Arc::new(StreamEvent::from_pool(&self.scope)?),
+            None => {
+                let stream = A::EVENTS_NEED_THEIR_STREAM.then(|| self.this.upgrade()).flatten();
+                Arc::new(StreamEvent::from_pool(&self.scope, stream)?)
+            }
         };
         // SAFETY: both objects are alive, and in this context.
         self.scope.run("record an event", |api| unsafe {
@@ -70,6 +90,12 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         self.scope
             .run("poll a queue", |api| unsafe { api.is_stream_idle(self.handle) })
             .unwrap_or(false)
+    }
+
+    /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept one.
+    fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
+        let is_needed = A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && self.handle > 1;
+        is_needed.then(|| Ok(Self::create(&self.scope)? as _))
     }
 
     fn max_fill_pattern(&self) -> usize {

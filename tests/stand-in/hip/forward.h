@@ -1,7 +1,8 @@
-// A HIP library that forwards to CUDA. It is written against AMD's declarations, and a stream, event,
-// module, function or pointer is CUDA's own. HIP_MAJOR says which version it plays.
+// A HIP library that forwards to CUDA. It is written against AMD's declarations, and a stream,
+// event, module, function or pointer is CUDA's own. HIP_MAJOR says which version it plays.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define __HIP_PLATFORM_AMD__ // NOLINT: the header's own switch
@@ -14,7 +15,8 @@
 
 enum { MAX_DEVICES = 16 };
 
-// A function of the library that `variable` names, or else of `name`. A missing one ends the process.
+// A function of the library that `variable` names, or else of `name`. A missing one ends the
+// process.
 void *find(const char *variable, const char *name, const char *function);
 
 #define TEXT(name) #name
@@ -32,3 +34,8 @@ int attribute(CUdevice_attribute name, int device);
 
 // Devices take turns to be a CDNA part with wavefronts of 64, and an RDNA part with 32.
 const char *architecture(int device);
+
+// AMD's events point to the stream that recorded them, so they must not be used once that is gone.
+void note_record(hipEvent_t event, hipStream_t stream);
+void orphan_events_of(hipStream_t stream);
+bool is_orphan(hipEvent_t event);

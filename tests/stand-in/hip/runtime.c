@@ -3,12 +3,20 @@
 
 #include "forward.h"
 
+#define EXPECT_ITS_STREAM(event)                                                                   \
+  if (is_orphan(event)) {                                                                          \
+    return hipErrorCapturedEvent;                                                                  \
+  }
+
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
   FORWARD(cuStreamCreate, (CUstream *)stream,
           flags & hipStreamNonBlocking ? CU_STREAM_NON_BLOCKING : 0);
 }
 
-hipError_t hipStreamDestroy(hipStream_t stream) { FORWARD(cuStreamDestroy, (CUstream)stream); }
+hipError_t hipStreamDestroy(hipStream_t stream) {
+  orphan_events_of(stream);
+  FORWARD(cuStreamDestroy, (CUstream)stream);
+}
 
 hipError_t hipStreamQuery(hipStream_t stream) { FORWARD(cuStreamQuery, (CUstream)stream); }
 
@@ -17,6 +25,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
+  EXPECT_ITS_STREAM(event);
   FORWARD(cuStreamWaitEvent, (CUstream)stream, (CUevent)event, flags);
 }
 
@@ -29,15 +38,25 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
           flags & hipEventDisableTiming ? CU_EVENT_DISABLE_TIMING : 0);
 }
 
-hipError_t hipEventDestroy(hipEvent_t event) { FORWARD(cuEventDestroy, (CUevent)event); }
+hipError_t hipEventDestroy(hipEvent_t event) {
+  note_record(event, NULL);
+  FORWARD(cuEventDestroy, (CUevent)event);
+}
 
-hipError_t hipEventQuery(hipEvent_t event) { FORWARD(cuEventQuery, (CUevent)event); }
+hipError_t hipEventQuery(hipEvent_t event) {
+  EXPECT_ITS_STREAM(event);
+  FORWARD(cuEventQuery, (CUevent)event);
+}
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  note_record(event, stream);
   FORWARD(cuEventRecord, (CUevent)event, (CUstream)stream);
 }
 
-hipError_t hipEventSynchronize(hipEvent_t event) { FORWARD(cuEventSynchronize, (CUevent)event); }
+hipError_t hipEventSynchronize(hipEvent_t event) {
+  EXPECT_ITS_STREAM(event);
+  FORWARD(cuEventSynchronize, (CUevent)event);
+}
 
 hipError_t hipMalloc(void **pointer, size_t bytes) {
   FORWARD(cuMemAlloc, (CUdeviceptr *)pointer, bytes);

@@ -8,7 +8,7 @@ use sycl::{KernelBundle, KernelSource, Result};
 use sycl_tests::process::finish;
 use tempfile::TempDir;
 
-use super::sources::{TEXT, binary, bundle, for_cuda, source, spirv};
+use super::sources::{TEXT, binary, bundle, compile, for_cuda, source, spirv};
 use super::step_of;
 use crate::harness::{Outcome, expect_error, in_child, need};
 use crate::interop::foreign::has_handles;
@@ -42,17 +42,19 @@ fn source_in_another_language_is_refused_with_the_right_one(queue: &Queue) -> Ou
         Backend::ExtOneapiLevelZero => (KernelSource::opencl(TEXT), "SPIR-V"),
         _ => (KernelSource::opencl(TEXT), "#[kernel]"),
     };
-    expect_error(KernelBundle::from_source(queue, &other), Errc::BackendMismatch, &[cure]);
+    expect_error(compile(queue, &other), Errc::BackendMismatch, &[cure]);
     Ok(())
 }
 
 fn source_compiles_with_options_and_as_editors_save_it(queue: &Queue) -> Outcome {
     let from_windows = format!("\u{feff}// größe\n{TEXT}\0").replace('\n', "\r\n");
     let source = source(queue, &from_windows).unwrap().option(" -DSTEP=7 ").option("");
-    let kernel = KernelBundle::from_source(queue, &source)?.kernel(" advance\n")?;
+    let kernel = compile(queue, &source)?.kernel(" advance\n")?;
     assert_eq!((kernel.name(), step_of(queue, &kernel)?), ("advance", 7));
-    let built = KernelBundle::from_source(queue, &source.option("-DA=\0"));
-    expect_error(built, Errc::Invalid, &["zero byte"]);
+    for (option, why) in [("-DA=\0", "zero byte"), ("-I", "no value"), ("-DA -D ", "no value")] {
+        expect_error(compile(queue, &source.clone().option(option)), Errc::Invalid, &[why]);
+    }
+    expect_error(compile(queue, &self::source(queue, " \n").unwrap()), Errc::Invalid, &["empty"]);
     Ok(())
 }
 
@@ -61,7 +63,7 @@ fn a_compile_error_carries_the_vendors_log(queue: &Queue) -> Outcome {
     let body = || {
         let broken = source(queue, &TEXT.replace("+= STEP", "+= no_such_name")).unwrap();
         let words = ["compile the source", "log", "no_such_name"];
-        expect_error(KernelBundle::from_source(queue, &broken), Errc::Build, &words);
+        expect_error(compile(queue, &broken), Errc::Build, &words);
         Ok(())
     };
     in_child(|child| child, body).map(drop)

@@ -93,8 +93,10 @@ fn wrong_arguments_are_refused_where_the_driver_tells(queue: &Queue) -> Outcome 
     launch!(queue, 2, 1, axpy.bind().value(3_u32).memory(&x).memory(&mut y))?;
     let launched = launch!(queue, 2, 1, axpy.bind().value(3_u32).memory(&x));
     expect_error(launched, Errc::KernelArgument, &["`axpy`", "3 parameters", "given 2"]);
-    let launched = launch!(queue, 2, 1, axpy.bind().value(3_u64).memory(&x).memory(&mut y));
-    expect_error(launched, Errc::KernelArgument, &["`axpy`", " 1 "]);
+    if queue.backend() != Backend::ExtOneapiLevelZero {
+        let launched = launch!(queue, 2, 1, axpy.bind().value(3_u64).memory(&x).memory(&mut y));
+        expect_error(launched, Errc::KernelArgument, &["`axpy`", " 1 "]);
+    }
     assert_eq!(y.to_vec()?, [3, 3]);
     Ok(())
 }

@@ -70,9 +70,14 @@ pub fn source(queue: &Queue, text: &str) -> Option<KernelSource> {
     }
 }
 
+pub fn compile(queue: &Queue, source: &KernelSource) -> sycl::Result<KernelBundle> {
+    // SAFETY: no test's source runs anything when it is loaded.
+    unsafe { KernelBundle::from_source(queue, source) }
+}
+
 pub fn bundle(queue: &Queue) -> Outcome<KernelBundle> {
     Ok(match source(queue, TEXT) {
-        Some(source) => KernelBundle::from_source(queue, &source)?,
+        Some(source) => compile(queue, &source)?,
         // SAFETY: the binary is a compiler's.
         None => unsafe { KernelBundle::from_binary(queue, &binary(queue)?)? },
     })

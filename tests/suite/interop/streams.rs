@@ -15,16 +15,13 @@ tests! {
 
 fn default_streams_are_imported_or_refused_with_the_reason(queue: &Queue) -> Outcome {
     let foreign = beside(queue);
-    let has_legacy_stream = !queue.device().driver_version().starts_with("HIP 5");
     for stream in [0, 1] {
-        if stream == 1 && !has_legacy_stream {
-            expect_error(foreign.make_queue(1, Ownership::Keep), Errc::Invalid, &["no legacy"]);
-            continue;
-        }
         let imported = foreign.make_queue(stream, Ownership::Keep)?;
         assert_eq!(imported.context(), queue.context());
         let buffer = Buffer::filled(&imported, 2, 5)?;
-        assert_eq!(foreign.read(stream, foreign.native_memory(&buffer, &imported)?, 2), [5, 5]);
+        let mut copy = Buffer::zeroed(queue, 2)?;
+        queue.copy(&buffer, &mut copy)?;
+        assert_eq!(foreign.read(0, foreign.native_memory(&copy, &imported)?, 2), [5, 5]);
         let transferred = foreign.make_queue(stream, Ownership::Transfer);
         expect_error(transferred, Errc::Invalid, &["cannot be destroyed"]);
     }

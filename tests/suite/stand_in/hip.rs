@@ -23,6 +23,7 @@ tests! {
         importing_a_stream_works_as_the_first_call,
         two_devices_leave_the_callers_device_as_it_was,
         streams_and_pointers_are_imported_or_refused,
+        no_event_is_used_after_its_stream_is_destroyed,
         kept_handles_are_left_alone,
         transferred_handles_are_destroyed_once_after_their_last_use,
         guards_are_dropped_after_the_last_use,
@@ -160,6 +161,32 @@ fn streams_and_pointers_are_imported_or_refused() -> Outcome {
         run_on(streams::TESTS, &second)
     };
     run(5, body).and(run(6, body))
+}
+
+fn no_event_is_used_after_its_stream_is_destroyed() -> Outcome {
+    run(6, |books| {
+        let other = first_queue()?;
+        let (foreign, mut copy) = (beside(&other), Buffer::zeroed(&other, 2)?);
+        for (ownership, is_kept) in [(Ownership::Keep, true), (Ownership::Transfer, false)] {
+            books.hold_work(true);
+            let (stream, waits) = (foreign.create_queue(), books.host_waits());
+            let queue = foreign.make_queue(stream, ownership)?;
+            let mut numbers = Buffer::zeroed(&queue, 2)?;
+            let event = queue.fill(&mut numbers, 7)?;
+            drop(queue);
+            assert_eq!(books.host_waits(), waits);
+            if is_kept {
+                foreign.finish(stream);
+                foreign.destroy_queue(stream);
+            }
+            other.copy(&numbers, &mut copy)?;
+            event.wait()?;
+            assert_eq!(copy.to_vec()?, [7, 7]);
+            drop(event);
+            assert!(!books.is_alive(stream));
+        }
+        Ok(())
+    })
 }
 
 fn kept_handles_are_left_alone() -> Outcome {

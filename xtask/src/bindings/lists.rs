@@ -93,7 +93,7 @@ pub const ALL: &[Bindings] = &[
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
             zeKernelSetArgumentValue zeKernelSetGroupSize",
         optional: "zeInitDrivers zeCommandQueueGetOrdinal zeCommandListGetOrdinal
-            zeCommandListIsImmediate",
+            zeCommandListIsImmediate zeCommandListHostSynchronize",
         types: "ze_init_flag_t ze_init_driver_type_flag_t ze_command_queue_flag_t
             ze_command_queue_group_property_flag_t ze_device_module_flag_t ze_device_fp_flag_t
             ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
