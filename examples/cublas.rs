@@ -1,7 +1,7 @@
 //! A Rust kernel between two cuBLAS calls, on a stream and memory that the CUDA runtime created.
 //!
-//! It computes `gelu(W x) V` as a two-layer network would. Nothing is copied and nothing waits until
-//! the result is read. It needs an NVIDIA GPU and the CUDA toolkit's libraries.
+//! It computes `gelu(W x) V` as a two-layer network would. Nothing is copied and nothing waits
+//! until the result is read. It needs an NVIDIA GPU and the CUDA toolkit's libraries.
 
 use std::error::Error;
 use std::ffi::c_void;

@@ -1,4 +1,5 @@
-//! A Rust kernel on a queue and a buffer of the `opencl3` crate's. Run it with `--features opencl3`.
+//! A Rust kernel on a queue and a buffer of the `opencl3` crate's. Run it with
+//! `--features opencl3`.
 
 use std::ptr::null_mut;
 

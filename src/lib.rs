@@ -1,13 +1,14 @@
 //! A SYCL 2020 runtime for stable Rust. A kernel is a Rust function, and runs on CUDA, HIP, Level
-//! Zero or OpenCL, or on the CPU with nothing installed. Native handles convert to and from the types
-//! here.
+//! Zero or OpenCL, or on the CPU with nothing installed. Native handles convert to and from the
+//! types here.
 //!
 //! ```
 #![doc = include_str!("../examples/saxpy.rs")]
 //! ```
 //!
-//! The features `cuda`, `hip`, `level-zero` and `opencl` choose backends, and all are on by default. A
-//! backend loads its driver at run time, so a program built with it still runs where that is absent.
+//! The features `cuda`, `hip`, `level-zero` and `opencl` choose backends, and all are on by
+//! default. A backend loads its driver at run time, so a program built with it still runs where
+//! that is absent.
 
 #![forbid(unsafe_code)]
 

@@ -112,7 +112,8 @@ impl Nvrtc {
         // NVRTC opens this companion by its bare name, which fails outside the loader's own folders
         // unless it is loaded already.
         let builtins = path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
-        // SAFETY: it is part of the NVRTC that is loaded already. If it is missing, compiling says so.
+        // SAFETY: it is part of the NVRTC that is loaded already. If it is missing, compiling says
+        // so.
         std::mem::forget(unsafe { Library::new(&builtins) });
         Ok(Self { library, rtc, architectures })
     }

@@ -96,8 +96,8 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
     match status {
         CUDA_ERROR_STUB_LIBRARY => (
             Errc::Platform,
-            "The library is the toolkit's stub, which is only for linking. Install NVIDIA's driver, \
-             and take the `stubs` folder off the library path.",
+            "The library is the toolkit's stub, which is only for linking. Install NVIDIA's \
+             driver, and take the `stubs` folder off the library path.",
         ),
         CUDA_ERROR_NO_DEVICE => {
             (Errc::Platform, "There is no device. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.")
@@ -118,8 +118,8 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
         | CUDA_ERROR_NO_BINARY_FOR_GPU
         | CUDA_ERROR_UNSUPPORTED_PTX_VERSION => (
             Errc::Build,
-            "The code is not valid for this GPU, or its compiler is newer than the driver. Compile it \
-             for this GPU, update the driver, or set SYCL_NVRTC_LIBRARY to an older NVRTC.",
+            "The code is not valid for this GPU, or its compiler is newer than the driver. Compile \
+             it for this GPU, update the driver, or set SYCL_NVRTC_LIBRARY to an older NVRTC.",
         ),
         CUDA_ERROR_INVALID_VALUE
         | CUDA_ERROR_INVALID_DEVICE

@@ -57,8 +57,8 @@ pub fn make_device(device: CUdevice) -> Result<Device> {
 /// transferring one hands over a single `cuDevicePrimaryCtxRetain`.
 ///
 /// # Safety
-/// `context` is a live context, and stays so for as long as `ownership` says. Its queues, buffers and
-/// events count as clones of the result.
+/// `context` is a live context, and stays so for as long as `ownership` says. Its queues, buffers
+/// and events count as clones of the result.
 pub unsafe fn make_context(context: CUcontext, ownership: Ownership) -> Result<Context> {
     expect_non_null(BACKEND, "context", context.addr())?;
     let driver = driver()?;
@@ -117,12 +117,13 @@ unsafe fn wrap_context(driver: &'static Driver, context: CUcontext) -> Result<(C
 
 /// A queue that submits to `stream`, in the stream's own context.
 ///
-/// The null and legacy streams mean the calling thread's current context if that is on `device`, and
-/// the primary context otherwise. The per-thread stream is refused, since any thread may use a queue.
+/// The null and legacy streams mean the calling thread's current context if that is on `device`,
+/// and the primary context otherwise. The per-thread stream is refused, since any thread may use a
+/// queue.
 ///
 /// # Safety
-/// `stream` is a live stream, and stays so for as long as `ownership` says. If its context is not the
-/// primary one, that outlives the queue and every buffer and event made from it.
+/// `stream` is a live stream, and stays so for as long as `ownership` says. If its context is not
+/// the primary one, that outlives the queue and every buffer and event made from it.
 pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership) -> Result<Queue> {
     BACKEND.expect(device.backend(), "device")?;
     let driver = driver()?;
@@ -177,8 +178,8 @@ pub unsafe fn make_buffer<T: Pod>(
 /// A bundle of the kernels in `module`.
 ///
 /// # Safety
-/// `module` is a module of `context`, and stays loaded for as long as `ownership` says. Its kernels count
-/// as clones of the result.
+/// `module` is a module of `context`, and stays loaded for as long as `ownership` says. Its kernels
+/// count as clones of the result.
 pub unsafe fn make_kernel_bundle(
     module: CUmodule,
     context: &Context,
@@ -188,7 +189,8 @@ pub unsafe fn make_kernel_bundle(
     unsafe { import::kernel_bundle::<Driver>(module.expose_provenance(), context, ownership) }
 }
 
-/// A kernel that launches `function`. It cannot be transferred, since only its module can be unloaded.
+/// A kernel that launches `function`. It cannot be transferred, since only its module can be
+/// unloaded.
 ///
 /// # Safety
 /// `function` is a function of `context`, and stays loaded for as long as `ownership` says.

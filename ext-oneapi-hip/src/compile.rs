@@ -34,8 +34,8 @@ pub fn preamble() -> &'static str {
     }
 }
 
-/// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names the
-/// source in errors.
+/// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names
+/// the source in errors.
 pub fn compile(
     what: &dyn Display,
     source: &CStr,

@@ -20,8 +20,8 @@ use crate::sys::r0600::hipGetDevicePropertiesR0600_t;
 /// Newest first. A later one may change what the bindings rely on.
 pub const MAJOR_VERSIONS: [i32; 3] = [7, 6, 5];
 
-pub const NO_DEVICE: &str = "There is no device. Check `rocminfo`, HIP_VISIBLE_DEVICES, and that you \
-                             can open /dev/kfd.";
+pub const NO_DEVICE: &str = "There is no device. Check `rocminfo`, HIP_VISIBLE_DEVICES, and that \
+                             you can open /dev/kfd.";
 
 pub struct Driver {
     pub library: HipLibrary,
@@ -103,8 +103,8 @@ impl Driver {
         let (major, minor) = self.version;
         if !MAJOR_VERSIONS.contains(&major) {
             let message = format!(
-                "{} is HIP {major}.{minor}, and this backend knows 5, 6 and 7. Set SYCL_HIP_LIBRARY to \
-                 one of those.",
+                "{} is HIP {major}.{minor}, and this backend knows 5, 6 and 7. Set \
+                 SYCL_HIP_LIBRARY to one of those.",
                 self.path.display()
             );
             return Err(Error::of(BACKEND, Errc::Platform, message));
@@ -142,7 +142,8 @@ fn diagnose(status: hipError_t) -> (Errc, &'static str) {
         | hipErrorInvalidKernelFile
         | hipErrorSharedObjectInitFailed => (
             Errc::Build,
-            "The code is not valid for this GPU. Compile it for the device's version, with this ROCm.",
+            "The code is not valid for this GPU. Compile it for the device's version, with this \
+             ROCm.",
         ),
         hipErrorInvalidValue
         | hipErrorInvalidDevice

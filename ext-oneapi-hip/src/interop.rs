@@ -60,8 +60,8 @@ pub fn make_device(device: hipDevice_t) -> Result<Device> {
 
 /// A queue that submits to `stream`, in the device's default context.
 ///
-/// The null and legacy streams mean those of `device`. The per-thread stream is refused, since any thread
-/// may use a queue.
+/// The null and legacy streams mean those of `device`. The per-thread stream is refused, since any
+/// thread may use a queue.
 ///
 /// # Safety
 /// `stream` is a live stream, and stays so for as long as `ownership` says.
@@ -130,8 +130,8 @@ pub unsafe fn make_buffer<T: Pod>(
 /// A bundle of the kernels in `module`.
 ///
 /// # Safety
-/// `module` was loaded on `context`'s device, and stays so for as long as `ownership` says. Its kernels
-/// count as clones of the result.
+/// `module` was loaded on `context`'s device, and stays so for as long as `ownership` says. Its
+/// kernels count as clones of the result.
 pub unsafe fn make_kernel_bundle(
     module: hipModule_t,
     context: &Context,
@@ -141,7 +141,8 @@ pub unsafe fn make_kernel_bundle(
     unsafe { import::kernel_bundle::<Driver>(exposed(module), context, ownership) }
 }
 
-/// A kernel that launches `function`. It cannot be transferred, since only its module can be unloaded.
+/// A kernel that launches `function`. It cannot be transferred, since only its module can be
+/// unloaded.
 ///
 /// # Safety
 /// `function` was loaded on `context`'s device, and stays so for as long as `ownership` says.

@@ -3,8 +3,8 @@
 //! It loads HIP 5, 6 or 7 and hipRTC at run time, so building needs no ROCm. `SYCL_HIP_LIBRARY` and
 //! `SYCL_HIPRTC_LIBRARY` override where they are found.
 //!
-//! Any thread may call, and its current device is the same afterwards. HIP has no context handle, so
-//! imported streams are in their device's default context.
+//! Any thread may call, and its current device is the same afterwards. HIP has no context handle,
+//! so imported streams are in their device's default context.
 
 mod compile;
 mod device;

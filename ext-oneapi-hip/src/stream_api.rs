@@ -14,8 +14,8 @@ use sycl_driver::{call, fetch};
 use crate::driver::Driver;
 use crate::sys::hip::*;
 
-/// The legacy stream is the null one. HIP before 6.2 lacks its handle, and later versions crash when
-/// another stream waits for an event that was recorded through it.
+/// The legacy stream is the null one. HIP before 6.2 lacks its handle, and later versions crash
+/// when another stream waits for an event that was recorded through it.
 #[inline]
 fn stream_of(handle: Handle) -> hipStream_t {
     const LEGACY: Handle = 1;

@@ -13,8 +13,9 @@ use sycl_driver::status::{Failure, Status, check, exposed};
 use crate::BACKEND;
 use crate::sys::ze::*;
 
-pub const NO_DEVICE: &str = "There is no device. Install Intel's GPU driver (Debian: libze-intel-gpu1), \
-                             and check ZE_AFFINITY_MASK and that you can open /dev/dri.";
+pub const NO_DEVICE: &str = "There is no device. Install Intel's GPU driver (Debian: \
+                             libze-intel-gpu1), and check ZE_AFFINITY_MASK and that you can open \
+                             /dev/dri.";
 
 pub struct Loader {
     pub library: ZeLibrary,

@@ -1,7 +1,7 @@
 //! Events, from pools that grow.
 //!
-//! An event may be reset or destroyed only when no command refers to it. The core keeps one that a queue
-//! waits for, and the pools keep one that is still to be signalled.
+//! An event may be reset or destroyed only when no command refers to it. The core keeps one that a
+//! queue waits for, and the pools keep one that is still to be signalled.
 
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as native;
@@ -19,8 +19,8 @@ use crate::sys::ze::*;
 
 const EVENTS_PER_POOL: u32 = 256;
 
-/// How many dropped events are polled before a new one is made. With more than one, an event that is
-/// stuck behind foreign work does not hide the rest.
+/// How many dropped events are polled before a new one is made. With more than one, an event that
+/// is stuck behind foreign work does not hide the rest.
 const POLLS_PER_EVENT: usize = 2;
 
 const FOR_EVER: u64 = u64::MAX;
@@ -66,9 +66,10 @@ impl EventPools {
             );
             let mut devices: Vec<_> = scope.devices.iter().copied().map(native).collect();
             let (count, devices) = (devices.len() as u32, devices.as_mut_ptr());
+            let (loader, context) = (scope.loader, scope.raw());
             // SAFETY: the devices are the context's.
             let pool = unsafe {
-                fetch!(scope.loader, zeEventPoolCreate(scope.raw(), &description, count, devices; _))?
+                fetch!(loader, zeEventPoolCreate(context, &description, count, devices; _))?
             };
             self.pools.push(exposed(pool));
             self.room = EVENTS_PER_POOL;

@@ -64,19 +64,19 @@ pub fn make_platform(driver: ze_driver_handle_t) -> Result<Platform> {
 pub fn make_device(device: ze_device_handle_t) -> Result<Device> {
     find_device(&platforms()?, device.addr()).ok_or_else(|| {
         let why = format!(
-            "{device:p} is not a root device. For a tile, set ZE_FLAT_DEVICE_HIERARCHY=FLAT or use its \
-             parent."
+            "{device:p} is not a root device. For a tile, set ZE_FLAT_DEVICE_HIERARCHY=FLAT or use \
+             its parent."
         );
         refusal(BACKEND, "device", why)
     })
 }
 
-/// The context with this handle, for those of its `devices` that the runtime will use. A context that
-/// the runtime knows already keeps the devices that it has.
+/// The context with this handle, for those of its `devices` that the runtime will use. A context
+/// that the runtime knows already keeps the devices that it has.
 ///
 /// # Safety
-/// `context` is a live context with these devices, and stays so for as long as `ownership` says. Every
-/// object that is made in the result counts as a clone of it.
+/// `context` is a live context with these devices, and stays so for as long as `ownership` says.
+/// Every object that is made in the result counts as a clone of it.
 pub unsafe fn make_context(
     context: ze_context_handle_t,
     devices: &[Device],
@@ -116,14 +116,15 @@ pub unsafe fn make_context(
     Ok(wrapped)
 }
 
-/// A queue that submits to an immediate list or a command queue, and keeps it in order with barriers.
+/// A queue that submits to an immediate list or a command queue, and keeps it in order with
+/// barriers.
 ///
 /// A command queue needs API 1.9, to tell its group, and costs a command list for each command.
 ///
 /// # Safety
 /// - `queue` is alive, of this context and device, and stays so for as long as `ownership` says.
-/// - Level Zero lets one thread at a time submit. So foreign code submits only while no other thread is
-///   calling the runtime with an object of this context.
+/// - Level Zero lets one thread at a time submit. So foreign code submits only while no other
+///   thread is calling the runtime with an object of this context.
 pub unsafe fn make_queue(
     queue: impl Into<NativeQueue>,
     context: &Context,
@@ -184,7 +185,8 @@ unsafe fn group_of(queue: NativeQueue, gpu: &Gpu) -> Result<u32> {
                 expect_non_null(BACKEND, "queue", queue.addr())?;
                 ask("zeCommandQueueGetOrdinal", loader.queue_ordinal, queue)?.ok_or_else(|| {
                     let message = "cannot import the command queue: the loader or the driver lacks \
-                                   zeCommandQueueGetOrdinal. Update them, or import an immediate list.";
+                                   zeCommandQueueGetOrdinal. Update them, or import an immediate \
+                                   list.";
                     Error::of(BACKEND, Errc::FeatureNotSupported, message)
                 })
             }
@@ -195,8 +197,8 @@ unsafe fn group_of(queue: NativeQueue, gpu: &Gpu) -> Result<u32> {
 /// An event that `context`'s queues and the host can wait for.
 ///
 /// # Safety
-/// - `event` is a live event of this context, from a pool that is visible to the host, and stays so for
-///   as long as `ownership` says. Its pool is never transferred, and outlives it.
+/// - `event` is a live event of this context, from a pool that is visible to the host, and stays so
+///   for as long as `ownership` says. Its pool is never transferred, and outlives it.
 /// - It is signalled in the end, and is not reset while the result or a wait for it remains.
 pub unsafe fn make_event(
     event: ze_event_handle_t,
@@ -245,8 +247,8 @@ pub unsafe fn make_buffer<T: Pod>(
 /// A bundle of the kernels in `module`.
 ///
 /// # Safety
-/// `module` is a linked module of this context and device, and stays so for as long as `ownership` says.
-/// Its kernels count as clones of the result.
+/// `module` is a linked module of this context and device, and stays so for as long as `ownership`
+/// says. Its kernels count as clones of the result.
 pub unsafe fn make_kernel_bundle(
     module: ze_module_handle_t,
     context: &Context,
@@ -263,8 +265,8 @@ pub unsafe fn make_kernel_bundle(
 /// A kernel of `bundle`, which it keeps alive.
 ///
 /// # Safety
-/// `kernel` is a live kernel of that bundle's module, and stays so for as long as `ownership` says. Each
-/// launch sets its arguments and group size, so nothing else uses it during one.
+/// `kernel` is a live kernel of that bundle's module, and stays so for as long as `ownership` says.
+/// Each launch sets its arguments and group size, so nothing else uses it during one.
 pub unsafe fn make_kernel(
     kernel: ze_kernel_handle_t,
     bundle: &KernelBundle,
@@ -281,8 +283,8 @@ pub unsafe fn make_kernel(
 /// A kernel argument over `len` elements of foreign memory. It calls no driver function.
 ///
 /// # Safety
-/// - Until every launch that is given the result has finished, the memory is alive, initialised, of the
-///   launch's context and reachable from its device.
+/// - Until every launch that is given the result has finished, the memory is alive, initialised, of
+///   the launch's context and reachable from its device.
 /// - Nothing that conflicts with such a launch runs beside it, as when all uses share one queue.
 /// - Memory that a launch writes overlaps none of that launch's other arguments.
 #[inline]

@@ -120,7 +120,8 @@ impl ZeKernel {
     }
 
     /// # Safety
-    /// As for `launch`, and each argument is a size with the address of that many bytes, or with null.
+    /// As for `launch`, and each argument is a size with the address of that many bytes, or with
+    /// null.
     unsafe fn append(
         &self,
         queue: &ZeQueue,

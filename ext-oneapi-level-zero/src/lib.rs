@@ -1,8 +1,8 @@
 //! The Level Zero backend of the `sycl` runtime, and conversions between its types and Level Zero's
 //! handles.
 //!
-//! It loads Intel's loader at run time, so building needs no SDK. `SYCL_LEVEL_ZERO_LIBRARY` overrides
-//! where that is found.
+//! It loads Intel's loader at run time, so building needs no SDK. `SYCL_LEVEL_ZERO_LIBRARY`
+//! overrides where that is found.
 
 mod compile;
 mod context;

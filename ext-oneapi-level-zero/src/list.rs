@@ -13,7 +13,8 @@ use crate::driver::{Loader, typed};
 use crate::event::ZeEvent;
 use crate::sys::ze::*;
 
-/// Holds later commands until all earlier ones have finished, and then signals `event` unless it is null.
+/// Holds later commands until all earlier ones have finished, and then signals `event` unless it is
+/// null.
 ///
 /// # Safety
 /// The objects are alive and of one context, and no other thread appends to the list.
@@ -26,8 +27,8 @@ pub unsafe fn barrier(
     unsafe { call!(loader, zeCommandListAppendBarrier(list, event, 0, null_mut())) }
 }
 
-/// Each list ends with an event, and not a fence: a fence would have to be destroyed before the queue,
-/// which its owner may destroy first.
+/// Each list ends with an event, and not a fence: a fence would have to be destroyed before the
+/// queue, which its owner may destroy first.
 pub struct Lists {
     scope: Arc<Scope>,
     device: Handle,
@@ -66,7 +67,8 @@ impl Lists {
     /// Executes what `append` puts in a list, and returns an event after all that is in the queue.
     ///
     /// # Safety
-    /// `queue` is a live command queue of this context, device and ordinal, that no other thread uses.
+    /// `queue` is a live command queue of this context, device and ordinal, that no other thread
+    /// uses.
     pub unsafe fn execute(
         &mut self,
         queue: Handle,

@@ -53,10 +53,10 @@ impl ZeMemory {
             ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
             pNext: if is_large { (&raw const relaxed).cast() } else { null() },
         );
-        let (context, device) = (scope.raw(), native(gpu.handle));
+        let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));
         // SAFETY: the device is the context's, and both descriptions outlive the call.
         let pointer = unsafe {
-            fetch!(scope.loader, zeMemAllocDevice(context, &description, bytes, ALIGNMENT, device; _))?
+            fetch!(loader, zeMemAllocDevice(context, &description, bytes, ALIGNMENT, device; _))?
         };
         Ok(Self { pointer: exposed(pointer), owner: Owner::RUNTIME, transfers })
     }

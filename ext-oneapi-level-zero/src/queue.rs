@@ -66,17 +66,25 @@ impl ZeQueue {
             flags: if in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
             mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
         );
-        let (context, device) = (scope.raw(), native(gpu.handle));
-        // SAFETY: the core checked that the device is in the context, and the new list is ours alone.
+        let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));
+        // SAFETY: the core checked that the device is in the context, and the new list is ours
+        // alone.
         let mut queue = unsafe {
-            let list: ze_command_list_handle_t = fetch!(scope.loader, zeCommandListCreateImmediate(context, device, &description; _))?;
-            Self::import(scope, gpu, list.into(), gpu.compute_ordinal, Owner::RUNTIME)
+            let list =
+                fetch!(loader, zeCommandListCreateImmediate(context, device, &description; _));
+            Self::import(
+                scope,
+                gpu,
+                NativeQueue::ImmediateList(list?),
+                gpu.compute_ordinal,
+                Owner::RUNTIME,
+            )
         };
         queue.in_order = in_order;
         // That check of the loader's takes a new immediate list for a closed one.
         if std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_some() {
             // SAFETY: the list is empty, and ours alone.
-            unsafe { call!(scope.loader, zeCommandListReset(native(queue.handle)))? };
+            unsafe { call!(loader, zeCommandListReset(native(queue.handle)))? };
         }
         Ok(queue)
     }
@@ -117,8 +125,8 @@ impl ZeQueue {
 
     /// Submits what `append` puts in a list, after all that is in the queue.
     ///
-    /// Later foreign work is ordered by the fence that the core records after each command on a queue that
-    /// foreign code has.
+    /// Later foreign work is ordered by the fence that the core records after each command on a
+    /// queue that foreign code has.
     pub fn submit(&self, append: impl FnOnce(ze_command_list_handle_t) -> Status) -> Status {
         let in_turn = |list| {
             if !self.in_order {
@@ -147,22 +155,24 @@ impl ZeQueue {
         }
     }
 
-    /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is asked about
-    /// an idle list itself.
+    /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is
+    /// asked about an idle list itself.
     fn let_the_driver_tidy(&self) {
         if let (Route::Immediate(_), Some(poll)) =
             (&*lock(&self.route), self.scope.loader.synchronize_list)
         {
-            // SAFETY: the list lives as long as `self`, and is locked. With no timeout it does not block.
+            // SAFETY: the list lives as long as `self`, and is locked. With no timeout it does not
+            // block.
             unsafe { poll(native(self.handle), 0) };
         }
     }
 
-    /// Copies between any two addresses, and waits. An event is found first, so that a failure cannot
-    /// leave the copy in flight.
+    /// Copies between any two addresses, and waits. An event is found first, so that a failure
+    /// cannot leave the copy in flight.
     ///
     /// # Safety
-    /// Both ranges are valid, and nothing conflicting uses them meanwhile. The queue is an immediate list.
+    /// Both ranges are valid, and nothing conflicting uses them meanwhile. The queue is an
+    /// immediate list.
     pub unsafe fn transfer(&self, from: *const u8, to: *mut u8, bytes: usize) -> Status {
         let (loader, from, to) = (self.scope.loader, from.cast(), to.cast());
         let copied = ZeEvent::signalled_by(&self.scope, |event| {
@@ -188,11 +198,12 @@ impl QueueImpl for ZeQueue {
     }
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        let loader = self.scope.loader;
         // A command signals no event, and waits for none.
         macro_rules! append {
             ($function:ident($($argument:expr),*)) => {
                 self.submit(|list| {
-                    call!(self.scope.loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
+                    call!(loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
                 })
             };
         }
@@ -214,7 +225,7 @@ impl QueueImpl for ZeQueue {
                         .or_cannot("copy a buffer")
                 }
                 Command::Wait(fence) => {
-                    let (loader, mut event) = (self.scope.loader, native(fence.handle()));
+                    let mut event = native(fence.handle());
                     self.submit(|list| {
                         call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &raw mut event))
                     })

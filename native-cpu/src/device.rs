@@ -84,7 +84,8 @@ fn pool() -> Result<&'static ThreadPool> {
         .build()
         .map_err(|error| {
             let message = format!(
-                "cannot start the worker threads: {error}. Set RAYON_NUM_THREADS to a smaller number."
+                "cannot start the worker threads: {error}. Set RAYON_NUM_THREADS to a smaller \
+                 number."
             );
             Error::of(BACKEND, Errc::Runtime, message)
         })?;

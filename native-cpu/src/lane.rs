@@ -6,8 +6,8 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use sycl_core::hal::lock;
 
-/// A worker that waits inside one lane's job takes another lane's, on the same stack. This bounds how
-/// deep that goes.
+/// A worker that waits inside one lane's job takes another lane's, on the same stack. This bounds
+/// how deep that goes.
 const MAX_RUNNING_LANES: usize = 32;
 
 static TURNS: Mutex<Turns> = Mutex::new(Turns { running: 0, waiting: VecDeque::new() });
@@ -82,8 +82,8 @@ impl Lane {
         self.take_turn();
     }
 
-    /// One job a task: a worker may take this task in the middle of another queue's kernel, and must
-    /// get back to that soon.
+    /// One job a task: a worker may take this task in the middle of another queue's kernel, and
+    /// must get back to that soon.
     fn take_turn(self: Arc<Self>) {
         self.pool.spawn_fifo(move || {
             self.run_next_job();

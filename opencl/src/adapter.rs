@@ -1,7 +1,8 @@
-//! Safe conversions for the types of the `opencl3` crate, with no copy. It needs the feature `opencl3`.
+//! Safe conversions for the types of the `opencl3` crate, with no copy. It needs the feature
+//! `opencl3`.
 //!
-//! Each result has a reference of its own. Only a buffer moves, because two owners of one memory could
-//! race. `opencl3` has no way to adopt a program.
+//! Each result has a reference of its own. Only a buffer moves, because two owners of one memory
+//! could race. `opencl3` has no way to adopt a program.
 
 use std::mem::ManuallyDrop;
 
@@ -90,7 +91,8 @@ pub fn to_event(event: &Event) -> Result<event::Event> {
     unsafe { retained(Kind::EVENT, event.get_native::<OpenCl>()?) }.map(event::Event::new)
 }
 
-/// Takes over the memory. Its uses follow what is in `queue`, so finish its work on other queues first.
+/// Takes over the memory. Its uses follow what is in `queue`, so finish its work on other queues
+/// first.
 pub fn buffer<T: Pod>(
     memory: memory::Buffer<T>,
     queue: &Queue,
@@ -99,7 +101,8 @@ pub fn buffer<T: Pod>(
         number(get_mem_object_data(memory.get(), CL_MEM_SIZE)).or_cannot("import the memory");
     let imported = bytes.and_then(|bytes: usize| {
         let len = bytes.checked_div(size_of::<T>()).unwrap_or(0);
-        // SAFETY: the wrapper's reference is given up. Only `unsafe` code can have enqueued work on it.
+        // SAFETY: the wrapper's reference is given up. Only `unsafe` code can have enqueued work on
+        // it.
         unsafe { crate::make_buffer(memory.get(), len, queue, Transfer) }
     });
     match imported {

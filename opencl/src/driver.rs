@@ -56,7 +56,8 @@ fn error(action: &dyn Display, status: i32) -> Error {
         }
         CL_OUT_OF_RESOURCES => (
             Errc::Runtime,
-            "The device ran out of memory, or earlier work crashed it. Check imported memory's length.",
+            "The device ran out of memory, or earlier work crashed it. Check imported memory's \
+             length.",
         ),
         CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE => {
             (Errc::Build, "Correct what the compiler names.")

@@ -1,7 +1,7 @@
 //! The memory in which kernels report faults.
 //!
-//! A CPU driver delays even a tiny transfer while a kernel has all of its threads. So a page is never
-//! written from the host, and is read in the order of its own queue where that is possible.
+//! A CPU driver delays even a tiny transfer while a kernel has all of its threads. So a page is
+//! never written from the host, and is read in the order of its own queue where that is possible.
 
 use std::ptr::null;
 use std::sync::Arc;

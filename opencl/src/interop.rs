@@ -44,7 +44,8 @@ macro_rules! handles {
         pub type $name = *mut c_void;
     )*};
 }
-handles!(cl_platform_id cl_device_id cl_context cl_command_queue cl_event cl_mem cl_program cl_kernel);
+handles!(cl_platform_id cl_device_id cl_context cl_command_queue cl_event cl_mem);
+handles!(cl_program cl_kernel);
 
 /// Selects OpenCL's handles in `get_native::<OpenCl>()`.
 #[derive(Debug)]
@@ -88,7 +89,8 @@ pub fn make_platform(platform: cl_platform_id) -> Result<Platform> {
 pub fn make_device(device: cl_device_id) -> Result<Device> {
     find_device(&platforms()?, device.addr()).ok_or_else(|| {
         let why = format!(
-            "{device:p} is not a root device with OpenCL 1.2 or later. For a sub-device, use its parent."
+            "{device:p} is not a root device with OpenCL 1.2 or later. For a sub-device, use its \
+             parent."
         );
         refusal(BACKEND, "device", why)
     })
@@ -266,8 +268,8 @@ fn built_for(program: cl_program, context: &Context) -> Vec<Device> {
 /// A kernel that launches `kernel`.
 ///
 /// # Safety
-/// `kernel` is a live kernel. To transfer it, the caller has a reference to give. Each launch sets its
-/// arguments, so nothing else uses it during one.
+/// `kernel` is a live kernel. To transfer it, the caller has a reference to give. Each launch sets
+/// its arguments, so nothing else uses it during one.
 pub unsafe fn make_kernel(
     kernel: cl_kernel,
     context: &Context,
@@ -287,8 +289,8 @@ pub unsafe fn make_kernel(
 /// A kernel argument over the first `len` elements of foreign memory. It adds no reference.
 ///
 /// # Safety
-/// - `memory` is a live buffer now, and whenever a launch is given the result. It is initialised, in
-///   the launch's context, and its flags allow what the kernel does.
+/// - `memory` is a live buffer now, and whenever a launch is given the result. It is initialised,
+///   in the launch's context, and its flags allow what the kernel does.
 /// - Nothing that conflicts with such a launch runs beside it, as when all uses share one queue.
 /// - Memory that a launch writes overlaps none of that launch's other arguments.
 pub unsafe fn borrow<T: Pod>(memory: cl_mem, len: usize) -> Result<Borrowed<T>> {

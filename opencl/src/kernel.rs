@@ -42,7 +42,8 @@ impl NativeKernelImpl for ClKernel {
 }
 
 impl ClKernel {
-    /// `take` gives the reference to `kernel`. It runs last, so that a failure leaves the handle alone.
+    /// `take` gives the reference to `kernel`. It runs last, so that a failure leaves the handle
+    /// alone.
     pub fn new(
         kernel: *mut c_void,
         program: Option<Arc<Object>>,
@@ -86,7 +87,8 @@ impl ClKernel {
     }
 
     /// # Safety
-    /// As for `launch`, and each argument is a size with the address of that many bytes, or with null.
+    /// As for `launch`, and each argument is a size with the address of that many bytes, or with
+    /// null.
     unsafe fn enqueue(
         &self,
         queue: *mut c_void,

@@ -1,4 +1,5 @@
-//! The OpenCL backend of the `sycl` runtime, and conversions between its types and OpenCL's handles.
+//! The OpenCL backend of the `sycl` runtime, and conversions between its types and OpenCL's
+//! handles.
 //!
 //! It works with drivers for OpenCL 1.2 to 3.0, through the ICD loader, which it opens at run time.
 //! `OPENCL_DYLIB_PATH` overrides where the loader is found, as it does for the `opencl3` crate.

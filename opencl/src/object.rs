@@ -33,7 +33,8 @@ impl Kind {
         Self { retain: kernel::retain_kernel, release: kernel::release_kernel };
 }
 
-/// Releases its reference when dropped. Unlike `opencl3`'s wrappers, it does not panic if that fails.
+/// Releases its reference when dropped. Unlike `opencl3`'s wrappers, it does not panic if that
+/// fails.
 pub struct Object {
     handle: Handle,
     kind: Kind,
@@ -73,7 +74,8 @@ impl Object {
         self.owner.destroys()
     }
 
-    /// What the import was given, which for a transfer is a reference. Dropping still releases our own.
+    /// What the import was given, which for a transfer is a reference. Dropping still releases our
+    /// own.
     pub fn give_up(&mut self) -> Status<Ownership> {
         if self.owner.destroys() {
             // SAFETY: the object lives as long as `self`.

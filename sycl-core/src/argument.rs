@@ -35,7 +35,8 @@ enum Home<'a> {
 }
 
 impl<'a> Memory<'a> {
-    /// Checks that `queue` can use the memory, which is `what` in a launch. Returns the use to track.
+    /// Checks that `queue` can use the memory, which is `what` in a launch. Returns the use to
+    /// track.
     #[inline]
     pub(crate) fn use_on(
         &self,
@@ -124,7 +125,8 @@ mod sealed {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot take `{Self}` for a parameter of type `{P}`",
-    note = "a number takes that number, `&T` and `&[T]` take `&buffer`, and `&mut T` takes `&mut buffer`"
+    note = "a number takes that number, `&T` and `&[T]` take `&buffer`, and `&mut T` takes \
+            `&mut buffer`"
 )]
 pub trait Argument<P>: sealed::Argument<P> {}
 

@@ -148,12 +148,13 @@ impl<T> Buffer<T> {
         self.storage.memory.as_ref().is_none_or(|memory| memory.is_owned())
     }
 
-    /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses without
-    /// a wait on the host. The memory must stay alive until that queue has reached this point.
+    /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
+    /// without a wait on the host. The memory must stay alive until that queue has reached this
+    /// point.
     ///
-    /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the memory,
-    /// with `Keep` whoever kept it still does, and a `Guard` is the value that the import was given.
-    /// Transferred memory needs its context, which the caller keeps alive.
+    /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the
+    /// memory, with `Keep` whoever kept it still does, and a `Guard` is the value that the import
+    /// was given. Transferred memory needs its context, which the caller keeps alive.
     pub fn into_native<B: Interop>(
         mut self,
         queue: &Queue,
@@ -172,8 +173,8 @@ fn allocate(queue: &Queue, len: usize, element_size: usize) -> Result<Option<Box
     let limit = device.max_mem_alloc_size();
     let Some(bytes) = len.checked_mul(element_size).filter(|&bytes| bytes as u64 <= limit) else {
         let message = format!(
-            "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at most \
-             {limit} bytes. Split the data, or use a device with more memory.",
+            "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at \
+             most {limit} bytes. Split the data, or use a device with more memory.",
             device.name()
         );
         return Err(Error::of(device.backend(), Errc::MemoryAllocation, message));

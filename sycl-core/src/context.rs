@@ -8,8 +8,8 @@ use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity};
 
 /// The scope in which buffers, events and compiled kernels are shared.
 ///
-/// Its queues, buffers and events keep it alive. When the last of them goes, the drop waits for work
-/// that still uses its memory.
+/// Its queues, buffers and events keep it alive. When the last of them goes, the drop waits for
+/// work that still uses its memory.
 #[derive(Clone)]
 pub struct Context(Arc<Inner>);
 
@@ -79,8 +79,8 @@ impl Context {
         }
     }
 
-    /// Drops `owner` after the context. A default context has a reference of its own and never goes,
-    /// so there it is dropped now.
+    /// Drops `owner` after the context. A default context has a reference of its own and never
+    /// goes, so there it is dropped now.
     #[doc(hidden)]
     pub fn adopt(&self, owner: Box<dyn Any + Send>) {
         if !self.0.devices[0].defaults_to(self) {

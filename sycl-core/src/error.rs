@@ -107,8 +107,8 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// The error of a call that takes a value, with that value, so that nothing is lost. `?` turns it into an
-/// [`Error`].
+/// The error of a call that takes a value, with that value, so that nothing is lost. `?` turns it
+/// into an [`Error`].
 pub struct Refused<T> {
     error: Error,
     value: Box<T>,

@@ -75,8 +75,8 @@ impl Event {
             command.timeline.fence_newest()?;
         }
         self.0.fence.get().ok_or_else(|| {
-            let message = "this event has no native handle, because the driver failed to record one. \
-                           Its command has finished, so there is nothing to wait for.";
+            let message = "this event has no native handle, because the driver failed to record \
+                           one. Its command has finished, so there is nothing to wait for.";
             Error::of(self.backend(), Errc::Event, message)
         })
     }

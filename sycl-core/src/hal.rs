@@ -112,12 +112,12 @@ pub trait QueueImpl: Any + Send + Sync {
     /// Hands the command to the driver without waiting. After an error none of it is in flight.
     ///
     /// # Safety
-    /// The command's objects belong to this queue's context, its ranges are inside their memory, and
-    /// they stay alive, free of conflicting use, until it has finished.
+    /// The command's objects belong to this queue's context, its ranges are inside their memory,
+    /// and they stay alive, free of conflicting use, until it has finished.
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()>;
 
-    /// A fence after all that is in the queue, foreign work included. `spare` is an earlier fence of
-    /// this queue that nothing else refers to.
+    /// A fence after all that is in the queue, foreign work included. `spare` is an earlier fence
+    /// of this queue that nothing else refers to.
     fn record(&self, spare: Option<Fence>) -> Result<Fence>;
 
     /// Blocks until all that is in the queue has finished.
@@ -128,13 +128,14 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
-    /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the backend
-    /// can free it at that moment. Returns whether it did.
+    /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the
+    /// backend can free it at that moment. Returns whether it did.
     fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {
         false
     }
 
-    /// A new queue to record fences in this one's place, if its own are unusable once it is dropped.
+    /// A new queue to record fences in this one's place, if its own are unusable once it is
+    /// dropped.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
         None
     }

@@ -56,8 +56,8 @@ impl Queue {
                 words.push(Word::usize(len));
             } else if len != items {
                 let why = format!(
-                    "`{name}` has {len} elements, but the range has {items} work-items and each owns \
-                     one. Make them equal, or take a `&[T]` to read anywhere."
+                    "`{name}` has {len} elements, but the range has {items} work-items and each \
+                     owns one. Make them equal, or take a `&[T]` to read anywhere."
                 );
                 return Err(self.cannot_launch(info, Errc::KernelArgument, why));
             }
@@ -88,8 +88,8 @@ impl Queue {
                 words.push(Word { bits: slot as u64, size: size_of::<u32>() });
             }
             let launch = Launch { kernel: &*kernel, items, words: &words, fault_slot };
-            // SAFETY: `bind` matched the types, the lengths and contexts are checked above, `submit`
-            // orders and retains the buffers, and the context retains the kernel.
+            // SAFETY: `bind` matched the types, the lengths and contexts are checked above,
+            // `submit` orders and retains the buffers, and the context retains the kernel.
             unsafe { native.enqueue(Command::Launch(launch)) }
         })
     }

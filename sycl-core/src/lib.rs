@@ -1,8 +1,9 @@
-//! The core of the `sycl` runtime: platforms, devices, contexts, queues, events, buffers and kernels.
+//! The core of the `sycl` runtime: platforms, devices, contexts, queues, events, buffers and
+//! kernels.
 //!
-//! Most programs use the `sycl` crate, which re-exports this one and finds devices on every backend.
-//! This crate and one backend crate, such as `sycl-opencl`, are also a complete runtime: take
-//! devices from that crate's `platforms()`.
+//! Most programs use the `sycl` crate, which re-exports this one and finds devices on every
+//! backend. This crate and one backend crate, such as `sycl-opencl`, are also a complete runtime:
+//! take devices from that crate's `platforms()`.
 
 mod argument;
 mod backend;

@@ -223,8 +223,8 @@ impl Queue {
         self.0.timeline.report_next().map(|()| finished)
     }
 
-    /// Sets what receives the errors that no call returned before the queue was dropped. The default
-    /// prints them to standard error.
+    /// Sets what receives the errors that no call returned before the queue was dropped. The
+    /// default prints them to standard error.
     pub fn set_error_handler(&self, handler: impl Fn(Error) + Send + Sync + 'static) {
         let replaced = lock(&self.0.handler).replace(Arc::new(handler));
         drop(replaced);
@@ -274,7 +274,8 @@ struct Remains {
 impl Drop for Remains {
     fn drop(&mut self) {
         let errors = self.timeline.take_uncollected().into_iter().chain(self.error.take());
-        // From a queue, `Platform` means that the driver has shut down because the process is ending.
+        // From a queue, `Platform` means that the driver has shut down because the process is
+        // ending.
         for error in errors.filter(|error| error.code() != Errc::Platform) {
             match &self.handler {
                 Some(handler) => handler(error),

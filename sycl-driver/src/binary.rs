@@ -26,7 +26,8 @@ const ELF_CUDA: u16 = 190;
 const ELF_AMDGPU: u16 = 224;
 
 impl Binary {
-    /// Refuses a file that was cut short, since CUDA and HIP take no length and would read past its end.
+    /// Refuses a file that was cut short, since CUDA and HIP take no length and would read past its
+    /// end.
     pub fn new(backend: Backend, bytes: &[u8]) -> Result<Self> {
         let format = Format::of(bytes);
         if bytes.is_empty() || format.is_whole(bytes) != Some(true) {

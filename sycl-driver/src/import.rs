@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use sycl_core::hal::Handle;
 use sycl_core::{Backend, Borrowed, Device, Errc, Error, Ownership, Platform, Result};
 
-/// What a wrapper does about its handle when it is dropped. Declare it after the handle's own field,
-/// so that a guard goes last.
+/// What a wrapper does about its handle when it is dropped. Declare it after the handle's own
+/// field, so that a guard goes last.
 pub struct Owner {
     destroys: bool,
     /// Never locked: the mutex only makes the wrapper `Sync`.

@@ -3,11 +3,12 @@
 use sycl_core::hal::Word;
 use sycl_core::{Backend, Errc, Error, Result};
 
-/// One size for every range. It fills a compute unit on every current GPU, whether its sub-groups have
-/// 32 or 64 work-items, and some drivers compile again for each size.
+/// One size for every range. It fills a compute unit on every current GPU, whether its sub-groups
+/// have 32 or 64 work-items, and some drivers compile again for each size.
 pub const WORK_GROUP_SIZE: usize = 256;
 
-/// A word's size and address. The host is little-endian, so a narrow argument starts where its word does.
+/// A word's size and address. The host is little-endian, so a narrow argument starts where its word
+/// does.
 #[inline]
 pub fn raw_word(word: &Word) -> (usize, *const std::ffi::c_void) {
     (word.size, (&raw const word.bits).cast())

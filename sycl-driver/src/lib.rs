@@ -1,4 +1,5 @@
-//! What the vendor backends of the `sycl` runtime share. All of it is unstable: use the `sycl` crate.
+//! What the vendor backends of the `sycl` runtime share. All of it is unstable: use the `sycl`
+//! crate.
 
 #[doc(hidden)]
 pub mod binary;

@@ -12,7 +12,8 @@ pub struct Search<'a> {
     pub title: &'a str,
     /// The variable that replaces the search with a path, or several that `;` separates.
     pub variable: &'a str,
-    /// File names or paths, best first. One that the process has loaded already goes before the rest.
+    /// File names or paths, best first. One that the process has loaded already goes before the
+    /// rest.
     pub names: &'a [String],
     /// Where to look for a name that the system's loader does not find.
     pub folders: &'a [PathBuf],
@@ -21,8 +22,8 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Loads the first candidate that `bind` accepts, and returns its path too. Keep the result until
-    /// exit. The error says what was tried and what to do.
+    /// Loads the first candidate that `bind` accepts, and returns its path too. Keep the result
+    /// until exit. The error says what was tried and what to do.
     pub fn load<T>(
         &self,
         bind: impl Fn(Library) -> Result<T, libloading::Error>,
@@ -31,7 +32,8 @@ impl Search<'_> {
         let overrides = self.overrides();
         let mut unusable = None;
         for path in if overrides.is_empty() { self.candidates() } else { overrides.clone() } {
-            // SAFETY: loading runs the library's initialisers, and the user trusts their own driver.
+            // SAFETY: loading runs the library's initialisers, and the user trusts their own
+            // driver.
             let loaded = unsafe { Library::new(&path) }.map_err(|error| (reason(&error), false));
             match loaded.and_then(|library| bind(library).map_err(|error| (reason(&error), true))) {
                 Ok(bound) => return Ok((bound, path)),

@@ -38,7 +38,8 @@ macro_rules! call {
     };
 }
 
-/// As [`call`], and returns what the function writes through its first or last argument, given as `_`.
+/// As [`call`], and returns what the function writes through its first or last argument, given as
+/// `_`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! fetch {

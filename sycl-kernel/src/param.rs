@@ -29,7 +29,8 @@ impl<T> Returns for fn(&'static ()) -> T {
 /// `unpack` and `declare` take the same words, and give the kernel the same memory.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel's parameter",
-    note = "a kernel takes an `Item<D>`, a number `T`, its own element as `&T` or `&mut T`, or a slice `&[T]`"
+    note = "a kernel takes an `Item<D>`, a number `T`, its own element as `&T` or `&mut T`, or a \
+            slice `&[T]`"
 )]
 pub unsafe trait Param {
     /// What the function receives. The short lifetime keeps it from outliving the call.
@@ -51,7 +52,8 @@ pub unsafe trait Param {
 /// A parameter that `bind` takes an argument for.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel's parameter",
-    note = "a kernel takes an `Item<D>` (under that name), a number `T`, its own element as `&T` or `&mut T`, or a slice `&[T]`"
+    note = "a kernel takes an `Item<D>` (under that name), a number `T`, its own element as `&T` \
+            or `&mut T`, or a slice `&[T]`"
 )]
 pub trait BoundParam: Param {
     const KIND: ParamKind;

@@ -1,7 +1,7 @@
 /// How many work-items a launch has in each of one to three dimensions. The last is contiguous.
 ///
-/// A `usize` or an array converts to it, so `parallel_for(n, ..)` and `parallel_for([rows, cols], ..)`
-/// need not name it.
+/// A `usize` or an array converts to it, so `parallel_for(n, ..)` and
+/// `parallel_for([rows, cols], ..)` need not name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Range<const D: usize>([usize; D]);
 

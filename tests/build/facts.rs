@@ -1,5 +1,5 @@
-//! Reads the generated bindings, and writes for each constant, struct and field a C expression with the
-//! value that Rust gives it.
+//! Reads the generated bindings, and writes for each constant, struct and field a C expression with
+//! the value that Rust gives it.
 
 use std::fs;
 

@@ -1,5 +1,5 @@
-//! Builds the stand-in drivers as shared libraries, which the crate embeds, and lists the facts that the
-//! bindings state.
+//! Builds the stand-in drivers as shared libraries, which the crate embeds, and lists the facts
+//! that the bindings state.
 
 mod facts;
 

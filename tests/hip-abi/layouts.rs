@@ -1,5 +1,5 @@
-//! The bindings come from HIP 5. This compares them with the version of HIP that `.cargo/config.toml`
-//! chooses for `cubecl-hip-sys`. CI runs it for another version too.
+//! The bindings come from HIP 5. This compares them with the version of HIP that
+//! `.cargo/config.toml` chooses for `cubecl-hip-sys`. CI runs it for another version too.
 
 use std::mem::offset_of;
 

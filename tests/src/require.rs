@@ -1,4 +1,5 @@
-//! `SYCL_TEST_REQUIRE`: what must be present, so that its absence fails a test and does not skip it.
+//! `SYCL_TEST_REQUIRE`: what must be present, so that its absence fails a test and does not skip
+//! it.
 
 use std::env;
 

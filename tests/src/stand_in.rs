@@ -25,8 +25,9 @@ impl Installed {
         Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/cuda")), path)
     }
 
-    /// HIP 5 or 6 with its hipRTC, forwarding to the libraries in `STAND_IN_CUDA` and `STAND_IN_NVRTC`,
-    /// or else to NVIDIA's. `None` if the tests were built without the vendors' headers.
+    /// HIP 5 or 6 with its hipRTC, forwarding to the libraries in `STAND_IN_CUDA` and
+    /// `STAND_IN_NVRTC`, or else to NVIDIA's. `None` if the tests were built without the vendors'
+    /// headers.
     pub fn hip(major: u32) -> Option<Self> {
         Self::hip_as(major, &format!("libamdhip64.so.{major}"))
     }
@@ -127,8 +128,8 @@ impl Books {
         call!(self, books_primary_references(device => i32) -> usize)
     }
 
-    /// The first breach of the driver's rules since the last call, such as a second destroy or a free
-    /// of memory in use.
+    /// The first breach of the driver's rules since the last call, such as a second destroy or a
+    /// free of memory in use.
     pub fn take_violation(&self) -> Option<String> {
         text(call!(self, books_take_violation() -> *const c_char))
     }

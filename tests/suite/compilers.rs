@@ -87,7 +87,8 @@ fn nvrtc_reports_an_error_with_its_log() -> Outcome {
     Ok(())
 }
 
-/// No hardware is at hand to run it, so this reads the instructions: the approximation must be refined.
+/// No hardware is at hand to run it, so this reads the instructions: the approximation must be
+/// refined.
 fn expect_an_exact_square_root(architecture: &str) -> Outcome {
     let source = format!("{}__global__ void k(float *x) {{ *x = sqrtf(*x); }}", hip::preamble());
     let code = tempfile::NamedTempFile::new()?;

@@ -1,7 +1,7 @@
 //! Safe conversions between the `sycl` runtime and `cudarc`, with no copy and no wait on the host.
 //!
-//! Contexts and streams are shared. Memory moves, because two owners could race. As `cudarc`'s own calls
-//! do, these make its context current.
+//! Contexts and streams are shared. Memory moves, because two owners could race. As `cudarc`'s own
+//! calls do, these make its context current.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -31,8 +31,8 @@ pub fn context(context: &Arc<CudaContext>) -> Result<Context> {
     unsafe { cuda::make_context(context.cu_ctx().cast(), Ownership::guard(context.clone())) }
 }
 
-/// The same context, for `cudarc`, which can open only a device's default one. Call it once and share the
-/// result, since `cudarc` orders work only among the streams of one such value.
+/// The same context, for `cudarc`, which can open only a device's default one. Call it once and
+/// share the result, since `cudarc` orders work only among the streams of one such value.
 pub fn to_context(context: &Context) -> Result<Arc<CudaContext>> {
     const ACTION: &str = "share the context";
     let device = &context.devices()[0];
@@ -66,7 +66,8 @@ struct Loan {
 
 /// The queue's stream, for `cudarc`'s `context`, ordered after that context's default stream.
 ///
-/// `cudarc` does not say when it has let go, so the queue stays alive until a later call finds that it has.
+/// `cudarc` does not say when it has let go, so the queue stays alive until a later call finds that
+/// it has.
 pub fn to_stream(queue: &Queue, context: &Arc<CudaContext>) -> Result<Arc<CudaStream>> {
     const ACTION: &str = "share the stream";
     static LOANS: Mutex<Vec<Loan>> = Mutex::new(Vec::new());
@@ -96,8 +97,8 @@ pub fn buffer<T: Pod>(
     queue: &Queue,
 ) -> Result<Buffer<T>, Refused<CudaSlice<T>>> {
     let imported = follow(&mut slice, queue).and_then(|pointer| {
-        // SAFETY: the slice is given up below, and `cuMemFree` frees either kind that `cudarc` allocates.
-        // Its work is all before this point in `queue`.
+        // SAFETY: the slice is given up below, and `cuMemFree` frees either kind that `cudarc`
+        // allocates. Its work is all before this point in `queue`.
         unsafe { cuda::make_buffer(pointer, slice.len(), queue, Ownership::Transfer) }
     });
     match imported {
@@ -144,7 +145,8 @@ pub fn to_slice<T: Pod>(
     };
     let len = buffer.len();
     let (pointer, _) = buffer.into_native::<Cuda>(&queue)?;
-    // SAFETY: the memory is `len` initialised elements of the stream's context, and has no other owner.
+    // SAFETY: the memory is `len` initialised elements of the stream's context, and has no other
+    // owner.
     let mut slice = unsafe { stream.upgrade_device_ptr(pointer, len) };
     // As a write, so that `cudarc`'s other streams follow too.
     drop(slice.device_ptr_mut(stream));

@@ -1,7 +1,8 @@
 //! Safe conversions between the `sycl` runtime and `cust`, with no copy and no wait on the host.
 //!
-//! Contexts and streams are shared. Memory moves, because two owners could race. `cust` cannot adopt a
-//! stream, and nothing keeps one of its legacy contexts alive, so only primary contexts work.
+//! Contexts and streams are shared. Memory moves, because two owners could race. `cust` cannot
+//! adopt a stream, and nothing keeps one of its legacy contexts alive, so only primary contexts
+//! work.
 
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -26,8 +27,8 @@ fn failure(action: &str, error: CudaError) -> Error {
 fn expect_primary(action: &str, context: &Context) -> Result<()> {
     context.get_native::<Cuda>()?;
     if *context != context.devices()[0].default_context()? {
-        let why = "the context is not a primary one. Use `cust::context::Context::new`, and queues in \
-                   the device's default context.";
+        let why = "the context is not a primary one. Use `cust::context::Context::new`, and queues \
+                   in the device's default context.";
         return Err(refusal(action, why));
     }
     Ok(())
@@ -61,16 +62,19 @@ pub fn to_context(context: &Context) -> Result<cust::context::Context> {
 /// A queue that submits to the same stream of `context`, and keeps it alive.
 pub fn queue(stream: &Arc<Stream>, context: &cust::context::Context) -> Result<Queue> {
     let (context, guard) = (self::context(context)?, Ownership::guard(stream.clone()));
-    // SAFETY: the guard keeps the stream alive, and one of a context that could go is dropped at once.
+    // SAFETY: the guard keeps the stream alive, and one of a context that could go is dropped at
+    // once.
     let queue =
         unsafe { cuda::make_queue(stream.as_inner().cast(), &context.devices()[0], guard)? };
     expect_primary("import the stream", queue.context()).map(|()| queue)
 }
 
-/// `cust`'s copies are on the legacy stream, and all of its own streams wait for that and it for them.
+/// `cust`'s copies are on the legacy stream, and all of its own streams wait for that and it for
+/// them.
 fn legacy_stream(action: &str, context: &Context) -> Result<Queue> {
     expect_primary(action, context)?;
-    // SAFETY: the null stream lives as long as its context, and one that could go is dropped at once.
+    // SAFETY: the null stream lives as long as its context, and one that could go is dropped at
+    // once.
     let queue = unsafe { cuda::make_queue(null_mut(), &context.devices()[0], Ownership::Keep)? };
     expect_primary(action, queue.context()).map(|()| queue)
 }
@@ -103,7 +107,8 @@ unsafe fn take<T: Pod + DeviceCopy>(memory: &DeviceBuffer<T>, queue: &Queue) -> 
         return Err(refusal(ACTION, "it is of another context. Use a queue of its own device."));
     }
     queue.wait_for(&legacy.marker()?)?;
-    // SAFETY: the caller's promise. It is from `cuMemAlloc`, and its work is before this point in `queue`.
+    // SAFETY: the caller's promise. It is from `cuMemAlloc`, and its work is before this point in
+    // `queue`.
     unsafe { cuda::make_buffer(pointer, len, queue, Ownership::Transfer) }
 }
 
@@ -122,6 +127,7 @@ pub fn to_buffer<T: Pod + DeviceCopy>(
     };
     let len = buffer.len();
     let (pointer, _) = buffer.into_native::<Cuda>(&legacy)?;
-    // SAFETY: the memory is `len` initialised elements that `cuMemFree` frees, and has no other owner.
+    // SAFETY: the memory is `len` initialised elements that `cuMemFree` frees, and has no other
+    // owner.
     Ok(unsafe { DeviceBuffer::from_raw_parts(DevicePointer::from_raw(pointer), len) })
 }

@@ -21,14 +21,14 @@ pub fn to_pointer<T>(buffer: &Buffer<T>, queue: &Queue) -> Result<hipDeviceptr_t
 }
 
 macro_rules! conversions {
-    ($($import:ident, $export:ident: $handle:ty => $object:ty, in $home:ty, by $make:ident;)*) => {$(
+    ($($import:ident, $export:ident: $handle:ty => $object:ty, $home:ty, $make:ident;)*) => {$(
         #[doc = concat!("Imports a `", stringify!($handle), "`.")]
         ///
         /// # Safety
         #[doc = concat!("As for [`hip::", stringify!($make), "`].")]
-        pub unsafe fn $import(handle: $handle, home: &$home, ownership: Ownership) -> Result<$object> {
+        pub unsafe fn $import(handle: $handle, home: &$home, owner: Ownership) -> Result<$object> {
             // SAFETY: the caller's promise.
-            unsafe { hip::$make(handle.cast(), home, ownership) }
+            unsafe { hip::$make(handle.cast(), home, owner) }
         }
 
         #[doc = concat!("Lends the `", stringify!($handle), "` for as long as the object lives.")]
@@ -39,8 +39,8 @@ macro_rules! conversions {
 }
 
 conversions! {
-    queue, to_stream: hipStream_t => Queue, in Device, by make_queue;
-    event, to_event: hipEvent_t => Event, in Context, by make_event;
-    kernel_bundle, to_module: hipModule_t => KernelBundle, in Context, by make_kernel_bundle;
-    kernel, to_function: hipFunction_t => Kernel, in Context, by make_kernel;
+    queue, to_stream: hipStream_t => Queue, Device, make_queue;
+    event, to_event: hipEvent_t => Event, Context, make_event;
+    kernel_bundle, to_module: hipModule_t => KernelBundle, Context, make_kernel_bundle;
+    kernel, to_function: hipFunction_t => Kernel, Context, make_kernel;
 }

@@ -1,5 +1,5 @@
-//! The device properties of HIP 6 and 7. The other bindings come from HIP 5, whose header lacks them, so
-//! this file is written by hand and `tests/hip-abi` checks it.
+//! The device properties of HIP 6 and 7. The other bindings come from HIP 5, whose header lacks
+//! them, so this file is written by hand and `tests/hip-abi` checks it.
 
 use core::ffi::{c_char, c_int};
 

@@ -4,8 +4,8 @@ use sycl::Queue;
 
 use super::{Outcome, Verdict};
 
-/// The backends' interop functions have the same names but no common trait. The closures make the calls
-/// whose arguments differ.
+/// The backends' interop functions have the same names but no common trait. The closures make the
+/// calls whose arguments differ.
 #[allow(unused_macros, reason = "a build may have no interop backend")]
 macro_rules! round_trip {
     (

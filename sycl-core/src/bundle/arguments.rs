@@ -29,8 +29,8 @@ impl<'a> KernelArguments<'a> {
         self
     }
 
-    /// Adds a pointer to a buffer or to borrowed memory: `&` if the kernel only reads it, and `&mut` if
-    /// it writes.
+    /// Adds a pointer to a buffer or to borrowed memory: `&` if the kernel only reads it, and
+    /// `&mut` if it writes.
     pub fn memory(mut self, memory: impl KernelMemory<'a>) -> Self {
         let (memory, writes) = memory.erase();
         let access = if writes { Access::Write } else { Access::Read };

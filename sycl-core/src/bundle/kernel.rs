@@ -73,8 +73,8 @@ impl Kernel {
         }
         if global.iter().zip(local).any(|(global, &local)| !global.is_multiple_of(local)) {
             let why = format!(
-                "work-groups of {local:?} do not divide the range {global:?}. Round the range up, and \
-                 let the kernel skip the extra work-items."
+                "work-groups of {local:?} do not divide the range {global:?}. Round the range up, \
+                 and let the kernel skip the extra work-items."
             );
             return Err(self.cannot_launch(Errc::NdRange, why));
         }
@@ -109,14 +109,14 @@ impl Kernel {
 impl Queue {
     /// Runs a [`Kernel`], in order with the other commands on its buffers.
     ///
-    /// The range's last dimension is the contiguous one: `x` in CUDA and HIP, and 0 in OpenCL. It counts
-    /// work-items, not blocks.
+    /// The range's last dimension is the contiguous one: `x` in CUDA and HIP, and 0 in OpenCL. It
+    /// counts work-items, not blocks.
     ///
     /// # Safety
-    /// - The arguments have the number, the types and the order of the kernel's parameters. The number
-    ///   and the sizes are checked only where the driver tells them.
-    /// - For this range the kernel stays inside its memory, has no data race, and writes nothing that was
-    ///   given as `&`.
+    /// - The arguments have the number, the types and the order of the kernel's parameters. The
+    ///   number and the sizes are checked only where the driver tells them.
+    /// - For this range the kernel stays inside its memory, has no data race, and writes nothing
+    ///   that was given as `&`.
     pub unsafe fn launch<const D: usize>(
         &self,
         range: NdRange<D>,
@@ -167,7 +167,8 @@ impl Queue {
             if groups.contains(&0) {
                 return Ok(());
             }
-            // SAFETY: the caller's promise, and `submit` orders and retains the buffers and the kernel.
+            // SAFETY: the caller's promise, and `submit` orders and retains the buffers and the
+            // kernel.
             unsafe { submission.native.enqueue(Command::Dispatch(dispatch)) }
         })
     }

@@ -51,8 +51,8 @@ impl KernelBundle {
     /// Compiles `source` for the queue's device and context. A compile error has the vendor's log.
     ///
     /// # Safety
-    /// The source is sound to load. A driver may run its constructors, on a CPU inside this process, and
-    /// a compiler's internal options can crash it.
+    /// The source is sound to load. A driver may run its constructors, on a CPU inside this
+    /// process, and a compiler's internal options can crash it.
     pub unsafe fn from_source(queue: &Queue, source: &KernelSource) -> Result<Self> {
         let (text, options) = source.to_c(queue.backend())?;
         // SAFETY: the caller's promise.
@@ -68,8 +68,8 @@ impl KernelBundle {
     /// | Level Zero, OpenCL | SPIR-V, or the driver's own binary |
     ///
     /// # Safety
-    /// The bytes are as a compiler wrote them, from source that is sound to load. A file that was cut
-    /// short is usually refused, but drivers trust the offsets inside one.
+    /// The bytes are as a compiler wrote them, from source that is sound to load. A file that was
+    /// cut short is usually refused, but drivers trust the offsets inside one.
     pub unsafe fn from_binary(queue: &Queue, binary: &[u8]) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::load(queue, Code::Binary(binary)) }

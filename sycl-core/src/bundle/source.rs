@@ -30,8 +30,8 @@ impl KernelSource {
         Self::new(Backend::OpenCl, text)
     }
 
-    /// Adds an option such as `-DTILE=16`. OpenCL joins its options with spaces, and splits them again
-    /// by its own rules.
+    /// Adds an option such as `-DTILE=16`. OpenCL joins its options with spaces, and splits them
+    /// again by its own rules.
     #[must_use]
     pub fn option(mut self, option: impl Into<String>) -> Self {
         self.options.push(option.into());

@@ -1,7 +1,7 @@
 //! Gives each launch that can fault a slot to report in, and reads the slots afterwards.
 //!
-//! A page is read only when every launch on it has finished, because OpenCL cannot read memory that a
-//! running kernel may write. So whatever the host can wait for seals the open page.
+//! A page is read only when every launch on it has finished, because OpenCL cannot read memory that
+//! a running kernel may write. So whatever the host can wait for seals the open page.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;

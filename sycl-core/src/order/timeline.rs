@@ -11,7 +11,8 @@ use crate::event::EventState;
 use crate::hal::{Command, FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
 use crate::{Context, Device, Error, Event, Result};
 
-/// Finished checkpoints are dropped when there are this many, or twice as many as were left last time.
+/// Finished checkpoints are dropped when there are this many, or twice as many as were left last
+/// time.
 const CHECKPOINTS_BEFORE_POLLING: usize = 32;
 
 /// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
@@ -313,7 +314,8 @@ impl Locked<'_> {
         self.relay_checkpoints()
     }
 
-    /// Replaces the checkpoints with one that outlives the native queue, where the driver needs that.
+    /// Replaces the checkpoints with one that outlives the native queue, where the driver needs
+    /// that.
     fn relay_checkpoints(&mut self) -> Result<()> {
         let State { native: Some(native), checkpoints, .. } = &mut *self.state else {
             return Ok(());

@@ -17,14 +17,15 @@ pub struct Grid {
 /// One vendor's calls. Each is the driver function of that purpose, and nothing more.
 ///
 /// The `unsafe` methods share one contract. Every handle is live and of the kind that its parameter
-/// names, every range is inside its allocation, and but for `enter` and `destroy_context` the calling
-/// thread has entered the objects' context.
+/// names, every range is inside its allocation, and but for `enter` and `destroy_context` the
+/// calling thread has entered the objects' context.
 #[allow(clippy::missing_safety_doc, reason = "the trait states the shared contract")]
 pub trait StreamApi: Send + Sync + 'static {
     const BACKEND: Backend;
     /// The variable that hides devices.
     const VISIBLE_DEVICES: &str;
-    /// The compiler's option against fusing a multiplication with an addition, which Rust never does.
+    /// The compiler's option against fusing a multiplication with an addition, which Rust never
+    /// does.
     const NO_CONTRACTION: &CStr;
 
     /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.

@@ -1,5 +1,5 @@
-//! The imports that CUDA and HIP have in common. Each has the contract of the vendor crate's `make_`
-//! function for that object.
+//! The imports that CUDA and HIP have in common. Each has the contract of the vendor crate's
+//! `make_` function for that object.
 
 use std::sync::Arc;
 
@@ -50,8 +50,8 @@ pub fn is_default_stream<A: StreamApi>(stream: Handle, ownership: &Ownership) ->
     const PER_THREAD: Handle = 2;
     let why = match (stream, ownership) {
         (PER_THREAD, _) => {
-            "the per-thread stream differs from thread to thread, and a queue is one stream. Create a \
-             stream, or use the null one."
+            "the per-thread stream differs from thread to thread, and a queue is one stream. \
+             Create a stream, or use the null one."
         }
         (NULL | LEGACY, Ownership::Transfer) => {
             "a default stream cannot be destroyed. Use `Ownership::Keep`."
@@ -96,8 +96,8 @@ pub unsafe fn event<A: StreamApi>(
 }
 
 /// # Safety
-/// Memory at `pointer` is initialised, reachable from `queue`, lives as `ownership` says, and belongs to
-/// no other buffer.
+/// Memory at `pointer` is initialised, reachable from `queue`, lives as `ownership` says, and
+/// belongs to no other buffer.
 pub unsafe fn buffer<A: StreamApi, T: Pod>(
     pointer: Handle,
     len: usize,

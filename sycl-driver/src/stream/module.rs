@@ -75,7 +75,8 @@ impl<A: StreamApi> Module<A> {
         })?;
         let Some(handle) = found else {
             let message = format!(
-                "the bundle has no kernel `{name}`. Check the spelling, and declare it `extern \"C\"`."
+                "the bundle has no kernel `{name}`. Check the spelling, and declare it \
+                 `extern \"C\"`."
             );
             return Err(Error::of(A::BACKEND, Errc::Invalid, message));
         };
@@ -87,7 +88,8 @@ impl<A: StreamApi> Module<A> {
 impl<A: StreamApi> Drop for Module<A> {
     fn drop(&mut self) {
         if self.owner.destroys() {
-            // SAFETY: the module is ours, and each of its kernels keeps it until after its last launch.
+            // SAFETY: the module is ours, and each of its kernels keeps it until after its last
+            // launch.
             self.scope.release(|api| unsafe { api.unload_module(self.handle) });
         }
     }

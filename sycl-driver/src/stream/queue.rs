@@ -92,7 +92,8 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
             .unwrap_or(false)
     }
 
-    /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept one.
+    /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept
+    /// one.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
         let is_needed = A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && self.handle > 1;
         is_needed.then(|| Ok(Self::create(&self.scope)? as _))

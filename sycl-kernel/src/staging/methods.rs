@@ -89,8 +89,8 @@ impl Stage {
     }
 }
 
-/// A module with a `Siblings` trait and a [`Method`] for each row. A row's body sees the lowering and
-/// the leaves under the two names given, or is `@Intrinsic` for a plain library call.
+/// A module with a `Siblings` trait and a [`Method`] for each row. A row's body sees the lowering
+/// and the leaves under the two names given, or is `@Intrinsic` for a plain library call.
 macro_rules! methods {
     (
         mod $module:ident$(<const $dimensions:ident>)? $(: $bound:ident)?, |$lower:ident, $leaves:ident| {$(

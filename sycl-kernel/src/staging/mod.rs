@@ -1,9 +1,9 @@
 //! What a kernel's twin calls to build IR. Unstable.
 //!
 //! The twin has the shape of the user's function, with a [`Val<T>`] where the function has a `T`.
-//! Operations take a *witness*: a closure, never called, that repeats the user's expression, so that
-//! rustc types the twin exactly as it types the function. The IR's own types are tracked at run time
-//! and need few bounds, which leaves inference undisturbed.
+//! Operations take a *witness*: a closure, never called, that repeats the user's expression, so
+//! that rustc types the twin exactly as it types the function. The IR's own types are tracked at
+//! run time and need few bounds, which leaves inference undisturbed.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,5 @@
-//! Operators and casts. Each typed method forwards to one untyped body, to keep twins quick to build.
+//! Operators and casts. Each typed method forwards to one untyped body, to keep twins quick to
+//! build.
 
 use sycl_compiler::ir::{BinaryOp, Comparison, Value};
 use sycl_compiler::lower::Lowering;

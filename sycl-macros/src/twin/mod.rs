@@ -22,7 +22,8 @@ fn stage(at: Span, method: &str, arguments: TokenStream) -> TokenStream {
     quote_spanned!(at=> #stage.#method(#arguments))
 }
 
-/// A `None` of any `Option<T>`, where an unconstrained `T` falls back as for a diverging expression.
+/// A `None` of any `Option<T>`, where an unconstrained `T` falls back as for a diverging
+/// expression.
 fn any_type() -> TokenStream {
     quote! {
         if true { ::core::option::Option::None } else { ::core::option::Option::Some(__sycl::never()) }

@@ -25,7 +25,8 @@ tests! {
     on_each_device(|device| device.backend() == Backend::ExtOneapiCuda):
         ptx_loads_and_its_errors_carry_the_log,
         a_fatbin_loads;
-    on_each_device(|device| device.backend() == Backend::OpenCl): spirv_loads_where_the_driver_takes_it;
+    on_each_device(|device| device.backend() == Backend::OpenCl):
+        spirv_loads_where_the_driver_takes_it;
     on_each_device(|device| device.has(Aspect::Native)): the_native_cpu_takes_no_binary;
 }
 

@@ -33,8 +33,8 @@ pub fn suite() -> Command {
     suite
 }
 
-/// Starts the calling test again in a process that `prepare` sets up, where this call runs `body` and
-/// exits. If a test calls it more than once, the first call's `body` runs each time.
+/// Starts the calling test again in a process that `prepare` sets up, where this call runs `body`
+/// and exits. If a test calls it more than once, the first call's `body` runs each time.
 pub fn in_child(
     prepare: impl FnOnce(&mut Command) -> &mut Command,
     body: impl FnOnce() -> Outcome,

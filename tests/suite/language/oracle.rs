@@ -52,7 +52,8 @@ macro_rules! subject {
 }
 pub(crate) use subject;
 
-/// Defines a kernel in [`Subject`]'s form that evaluates one of the expressions, and lists their texts.
+/// Defines a kernel in [`Subject`]'s form that evaluates one of the expressions, and lists their
+/// texts.
 macro_rules! operations {
     (fn $kernel:ident, $texts:ident($a:ident, $b:ident: $ty:ty) -> $result:ty { $($expression:expr;)* }) => {
         const $texts: &[&str] = &[$(stringify!($expression)),*];
@@ -89,8 +90,8 @@ impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
         queue.wait().and_then(|()| out.to_vec())
     }
 
-    /// Runs each operation on each pair. The results must agree, and where the host panics the device
-    /// must fault.
+    /// Runs each operation on each pair. The results must agree, and where the host panics the
+    /// device must fault.
     pub fn compare(
         &self,
         queue: &Queue,

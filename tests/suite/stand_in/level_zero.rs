@@ -105,7 +105,8 @@ impl Controls {
     }
 }
 
-/// The first device, and a context that the runtime knows nothing of, with no call into the runtime.
+/// The first device, and a context that the runtime knows nothing of, with no call into the
+/// runtime.
 fn foreign_context() -> (ze_device_handle_t, ze_context_handle_t) {
     let (mut driver, mut device) = (null_mut(), null_mut());
     call!(zeInit(0));
@@ -194,7 +195,8 @@ fn a_failed_build_or_allocation_names_the_cause() -> Outcome {
         let words = ["allocate 4000 bytes", "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "Drop buffers"];
         expect_error(Buffer::<f32>::zeroed(&queue, 1000), Errc::MemoryAllocation, &words);
 
-        let unlinked = "int defined_elsewhere(void); __kernel void k(__global int *x) { *x = defined_elsewhere(); }";
+        let unlinked = "int defined_elsewhere(void); __kernel void k(__global int *x) { *x = \
+                        defined_elsewhere(); }";
         let spirv = sources::to_spirv(unlinked)?;
         // SAFETY: the module is a compiler's.
         let loaded = unsafe { sycl::KernelBundle::from_binary(&queue, &spirv) };

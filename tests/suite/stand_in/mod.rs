@@ -14,8 +14,8 @@ use sycl_tests::stand_in::{Books, Installed};
 use crate::harness::{Outcome, in_child};
 use crate::loading::without_drivers;
 
-/// Runs `body` in a process whose only driver is the CUDA stand-in. It must break none of the driver's
-/// rules, and print nothing.
+/// Runs `body` in a process whose only driver is the CUDA stand-in. It must break none of the
+/// driver's rules, and print nothing.
 pub fn run(body: impl FnOnce(&Books) -> Outcome) -> Outcome {
     let driver = Installed::cuda();
     let variables = ["SYCL_CUDA_LIBRARY", "SYCL_NVRTC_LIBRARY"].map(|name| (name, driver.path()));
