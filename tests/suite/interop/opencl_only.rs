@@ -14,7 +14,7 @@ use sycl::prelude::*;
 use super::foreign::Foreign;
 use super::raw_opencl::RawOpenCl;
 use crate::bundles::{advance, sources};
-use crate::harness::{Outcome, expect_error, in_child, need};
+use crate::harness::{Outcome, expect_error, in_child, is_child, need};
 use crate::kernels::{add, delay, increment, slow_copy};
 
 tests! {
@@ -29,11 +29,11 @@ tests! {
 }
 
 fn importing_an_opencl_queue_works_as_the_first_call() -> Outcome {
+    need(is_child() || opencl::platforms().is_ok(), "an OpenCL device")?;
     let body = || {
         let platforms = opencl3::platform::get_platforms().unwrap_or_default();
         let all = opencl3::device::CL_DEVICE_TYPE_ALL;
         let device = platforms.iter().find_map(|platform| platform.get_devices(all).ok()?.pop());
-        need(device.is_some(), "an OpenCL device")?;
         let device = device.unwrap();
         let context = context::create_context(&[device], null(), None, null_mut()).unwrap();
         // SAFETY: the new objects' references are given up.
