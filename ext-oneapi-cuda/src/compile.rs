@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use sycl_core::{Errc, Error, Result};
+use sycl_core::Result;
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, python_package_folders,
 };
-use sycl_driver::rtc::{Output, Rtc};
+use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::BACKEND;
 use crate::sys::nvrtc::*;
@@ -26,9 +26,7 @@ struct Nvrtc {
 
 /// Succeeds if an NVRTC is installed whose output suits a driver for CUDA `driver_major`.
 pub fn check_available(driver_major: i32) -> Result<()> {
-    let unavailable =
-        |why| Error::of(BACKEND, Errc::Build, format!("cannot compile kernels: {why}"));
-    nvrtc(driver_major).map(drop).map_err(unavailable)
+    nvrtc(driver_major).map(drop).map_err(|why| cannot_compile(BACKEND, &"kernels", why))
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to
@@ -42,7 +40,7 @@ pub fn compile(
 ) -> Result<Vec<u8>> {
     nvrtc(driver_major)
         .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
-        .map_err(|why| Error::of(BACKEND, Errc::Build, format!("cannot compile {what}: {why}")))
+        .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
 fn nvrtc(driver_major: i32) -> Result<&'static Nvrtc, String> {

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
+use sycl_core::Result;
 use sycl_core::hal::lock;
-use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::Search;
-use sycl_driver::rtc::{Output, Rtc};
+use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::BACKEND;
 use crate::driver::{Driver, folders, loaded};
@@ -21,7 +21,7 @@ struct Hiprtc {
 
 /// Succeeds if hipRTC is installed.
 pub fn check_available() -> Result<()> {
-    hiprtc(loaded()?).map(drop).map_err(|why| cannot_compile(&"kernels", why))
+    hiprtc(loaded()?).map(drop).map_err(|why| cannot_compile(BACKEND, &"kernels", why))
 }
 
 /// What goes before a Rust kernel's source.
@@ -51,11 +51,7 @@ pub fn compile(
         // SAFETY: the functions are hipRTC's.
         unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code) }
     });
-    compiled.map_err(|why| cannot_compile(what, why))
-}
-
-fn cannot_compile(what: &dyn Display, why: String) -> Error {
-    Error::of(BACKEND, Errc::Build, format!("cannot compile {what}: {why}"))
+    compiled.map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
 fn hiprtc(driver: &Driver) -> Result<&'static Hiprtc, String> {

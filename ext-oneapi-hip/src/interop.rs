@@ -72,7 +72,9 @@ pub unsafe fn make_queue(
 ) -> Result<Queue> {
     BACKEND.expect(device.backend(), "device")?;
     let driver = driver()?;
-    let its_device = if !import::is_default_stream::<Driver>(stream.addr(), &ownership)? {
+    let its_device = if import::is_default_stream::<Driver>(stream.addr(), &ownership)? {
+        device.clone()
+    } else {
         // SAFETY: the caller's promise.
         match unsafe { driver.library.hipGetStreamDeviceId(stream) } {
             ..0 => {
@@ -84,8 +86,6 @@ pub unsafe fn make_queue(
             }
             ordinal => make_device(ordinal)?,
         }
-    } else {
-        device.clone()
     };
     let context = its_device.default_context()?;
     // SAFETY: the caller's promise.

@@ -8,7 +8,7 @@ use std::ptr::{self, with_exposed_provenance_mut as native};
 use sycl_core::hal::Handle;
 use sycl_core::{Backend, Device, Error, Result};
 use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
-use sycl_driver::stream::{Grid, StreamApi};
+use sycl_driver::stream::{Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
 use sycl_driver::{call, fetch};
 
 use crate::driver::Driver;
@@ -18,8 +18,7 @@ use crate::sys::hip::*;
 /// when another stream waits for an event that was recorded through it.
 #[inline]
 fn stream_of(handle: Handle) -> hipStream_t {
-    const LEGACY: Handle = 1;
-    native(if handle == LEGACY { 0 } else { handle })
+    native(if handle == LEGACY_STREAM { NULL_STREAM } else { handle })
 }
 
 #[allow(

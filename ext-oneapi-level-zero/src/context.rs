@@ -9,6 +9,7 @@ use sycl_core::hal::{
 use sycl_core::{Context, Device, Result};
 use sycl_driver::fetch;
 use sycl_driver::status::{Status, exposed};
+use sycl_driver::transfers::TransferQueues;
 
 use crate::BACKEND;
 use crate::compile::{Bundle, Module};
@@ -45,8 +46,7 @@ impl Drop for Scope {
 }
 
 pub struct ZeContext {
-    /// By device. They carry the host's reads and writes, whose dependencies have already finished.
-    transfer_queues: Mutex<Vec<(Handle, Arc<ZeQueue>)>>,
+    transfer_queues: TransferQueues<ZeQueue>,
     pub scope: Arc<Scope>,
 }
 
@@ -58,7 +58,7 @@ impl ZeContext {
     pub unsafe fn new(loader: &'static Loader, handle: Handle, devices: Vec<Handle>) -> Self {
         let (events, destroys) = Default::default();
         let scope = Arc::new(Scope { loader, devices, events, handle, destroys });
-        Self { transfer_queues: Mutex::default(), scope }
+        Self { transfer_queues: TransferQueues::default(), scope }
     }
 
     /// Destroys the context after its last use. Returns `false` if that was arranged already.
@@ -90,13 +90,7 @@ impl ZeContext {
     }
 
     pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
-        let mut queues = lock(&self.transfer_queues);
-        if let Some((_, queue)) = queues.iter().find(|(known, _)| *known == device.handle()) {
-            return Ok(queue.clone());
-        }
-        let queue = self.queue(device)?;
-        queues.push((device.handle(), queue.clone()));
-        Ok(queue)
+        self.transfer_queues.get_or_create(device, || self.queue(device))
     }
 }
 

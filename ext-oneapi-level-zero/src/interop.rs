@@ -9,7 +9,7 @@ use sycl_core::{
     Ownership, Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::{
-    bytes_from, expect_non_null, expect_pointer_to, expect_room, find_device, refusal,
+    expect_inside, expect_non_null, expect_pointer_to, find_device, refusal,
 };
 use sycl_driver::status::{Failure, Status, check, exposed};
 
@@ -234,7 +234,7 @@ pub unsafe fn make_buffer<T: Pod>(
     expect_pointer_to::<T>(BACKEND, pointer, len)?;
     if len > 0 {
         let allocation = address_range(&context.scope, pointer).or_cannot("import the memory")?;
-        expect_room::<T>(BACKEND, len, bytes_from(BACKEND, pointer, allocation)?)?;
+        expect_inside::<T>(BACKEND, pointer, len, allocation)?;
     }
     let transfers = context.transfer_queue(queue.device())?;
     Ok(Buffer::from_hal(

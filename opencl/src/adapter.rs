@@ -6,7 +6,7 @@
 
 use std::mem::ManuallyDrop;
 
-use opencl3::memory::{CL_MEM_SIZE, ClMem, get_mem_object_data};
+use opencl3::memory::ClMem;
 use opencl3::{command_queue, context, device, event, kernel, memory, platform, program};
 use sycl_core::Ownership::{Keep, Transfer};
 use sycl_core::{
@@ -14,7 +14,8 @@ use sycl_core::{
     Refused, Result,
 };
 
-use crate::driver::{Explain, number};
+use crate::driver::Explain;
+use crate::interop::size_in_bytes;
 use crate::object::{Kind, Object};
 use crate::{BACKEND, OpenCl};
 
@@ -97,9 +98,7 @@ pub fn buffer<T: Pod>(
     memory: memory::Buffer<T>,
     queue: &Queue,
 ) -> Result<Buffer<T>, Refused<memory::Buffer<T>>> {
-    let bytes =
-        number(get_mem_object_data(memory.get(), CL_MEM_SIZE)).or_cannot("import the memory");
-    let imported = bytes.and_then(|bytes: usize| {
+    let imported = size_in_bytes(memory.get()).and_then(|bytes| {
         let len = bytes.checked_div(size_of::<T>()).unwrap_or(0);
         // SAFETY: the wrapper's reference is given up. Only `unsafe` code can have enqueued work on
         // it.

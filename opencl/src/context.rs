@@ -1,12 +1,12 @@
 use std::ptr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
-    lock,
 };
 use sycl_core::{Device, Result};
+use sycl_driver::transfers::TransferQueues;
 
 use crate::compile::ClProgram;
 use crate::driver::{Explain, Status};
@@ -17,14 +17,13 @@ use crate::queue::ClQueue;
 
 // The fields drop in this order: queues before their context.
 pub struct ClContext {
-    /// By device. They carry the host's reads and writes, whose dependencies have already finished.
-    transfer_queues: Mutex<Vec<(Handle, Arc<ClQueue>)>>,
+    transfer_queues: TransferQueues<ClQueue>,
     object: Object,
 }
 
 impl ClContext {
     pub fn new(object: Object) -> Self {
-        Self { transfer_queues: Mutex::default(), object }
+        Self { transfer_queues: TransferQueues::default(), object }
     }
 
     pub fn create(platform: Handle, device: Handle) -> Status<Self> {
@@ -34,14 +33,12 @@ impl ClContext {
         Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }))
     }
 
+    fn queue(&self, device: &Device) -> Result<Arc<ClQueue>> {
+        Ok(Arc::new(ClQueue::create(&self.object, device).or_cannot("create a queue")?))
+    }
+
     pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ClQueue>> {
-        let mut queues = lock(&self.transfer_queues);
-        if let Some((_, queue)) = queues.iter().find(|(known, _)| *known == device.handle()) {
-            return Ok(queue.clone());
-        }
-        let queue = Arc::new(ClQueue::create(&self.object, device).or_cannot("create a queue")?);
-        queues.push((device.handle(), queue.clone()));
-        Ok(queue)
+        self.transfer_queues.get_or_create(device, || self.queue(device))
     }
 }
 
@@ -51,7 +48,7 @@ impl ContextImpl for ClContext {
     }
 
     fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>> {
-        Ok(Arc::new(ClQueue::create(&self.object, device).or_cannot("create a queue")?))
+        Ok(self.queue(device)?)
     }
 
     fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {

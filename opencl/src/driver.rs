@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use opencl3::error_codes::*;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::Search;
+use sycl_driver::status::text_in;
 
 use crate::BACKEND;
 
@@ -104,5 +105,5 @@ pub fn numbers(answer: Status<Vec<u8>>) -> Status<Vec<usize>> {
 
 /// The answer to an information query, as text.
 pub fn text(answer: Status<Vec<u8>>) -> Status<String> {
-    Ok(String::from_utf8_lossy(&answer?).trim_matches(['\0', ' ', '\n']).to_owned())
+    Ok(text_in(&answer?))
 }

@@ -231,7 +231,7 @@ pub unsafe fn make_buffer<T: Pod>(
     Ok(Buffer::from_hal(queue, len, Box::new(ClMemory { object, transfers })))
 }
 
-fn size_in_bytes(memory: cl_mem) -> Result<usize> {
+pub(crate) fn size_in_bytes(memory: cl_mem) -> Result<usize> {
     Ok(get_mem_object_info(memory, CL_MEM_SIZE).or_cannot(IMPORT_MEMORY)?.to_size())
 }
 

@@ -270,7 +270,7 @@ impl Drop for Storage {
         // It fails only for foreign work that the driver can no longer run.
         let _ = self.usage().conflicts(Access::Write, None, &mut uses);
         let memory: Arc<dyn MemoryImpl> = memory.into();
-        uses.retain(|stamp| !stamp.timeline.holds(&memory));
+        uses.retain(|stamp| !stamp.timeline.try_hold(&memory));
         self.context.releases().after(uses, Box::new(memory));
     }
 }

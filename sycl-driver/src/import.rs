@@ -83,10 +83,15 @@ pub fn find_device(platforms: &[Platform], handle: Handle) -> Option<Device> {
     platforms.iter().flat_map(Platform::devices).find(|device| device.handle() == handle).cloned()
 }
 
-/// The bytes between `pointer` and the end of the `allocation` that the driver says it lies in.
-pub fn bytes_from(backend: Backend, pointer: Handle, allocation: Range<usize>) -> Result<usize> {
+/// Checks that `len` elements of `T` at `pointer` lie in the `allocation` that the driver reports.
+pub fn expect_inside<T>(
+    backend: Backend,
+    pointer: Handle,
+    len: usize,
+    allocation: Range<usize>,
+) -> Result<()> {
     if allocation.contains(&pointer) {
-        return Ok(allocation.end - pointer);
+        return expect_room::<T>(backend, len, allocation.end - pointer);
     }
     let why = format!(
         "the driver did not allocate {pointer:#x}. For host data use `Buffer::from_slice`."

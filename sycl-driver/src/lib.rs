@@ -17,3 +17,5 @@ pub mod rtc;
 pub mod status;
 #[doc(hidden)]
 pub mod stream;
+#[doc(hidden)]
+pub mod transfers;

@@ -1,7 +1,10 @@
 //! A run-time compiler that is shaped like NVRTC, as hipRTC is.
 
 use std::ffi::{CStr, CString, c_char, c_int};
+use std::fmt::Display;
 use std::ptr::{null, null_mut};
+
+use sycl_core::{Backend, Errc, Error};
 
 use crate::status::{text_at, text_in};
 
@@ -26,6 +29,11 @@ pub struct Output<P>(
     pub unsafe extern "C" fn(*mut P, *mut usize) -> u32,
     pub unsafe extern "C" fn(*mut P, *mut c_char) -> u32,
 );
+
+/// The error for a compiler that is missing, or that refused `what`.
+pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Error {
+    Error::of(backend, Errc::Build, format!("cannot compile {what}: {why}"))
+}
 
 impl<P> Rtc<P> {
     /// # Safety

@@ -28,7 +28,8 @@ impl Pending {
     }
 }
 
-/// One context's deferred releases. No thread watches them: calls that wait or allocate sweep them.
+/// One context's deferred releases. No thread watches them: calls that wait, poll or allocate sweep
+/// them, and so does a drop that finds many.
 #[derive(Default)]
 pub(crate) struct Releases {
     pending: Mutex<Vec<Pending>>,

@@ -166,8 +166,9 @@ impl Timeline {
         Ok(())
     }
 
-    /// Whether the queue has taken a clone of `memory`, to drop after all that is in it now.
-    pub fn holds(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
+    /// Offers the queue a clone of `memory`, to drop after all that is in it now. Returns whether
+    /// it took one.
+    pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
         self.lock().state.native.as_ref().is_some_and(|native| native.hold(memory))
     }
 

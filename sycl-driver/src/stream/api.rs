@@ -7,6 +7,11 @@ use sycl_core::{Backend, Device, Error, Result};
 
 use crate::status::{Failure, Status};
 
+// The handles that stand for a default stream, which CUDA and HIP number alike.
+pub const NULL_STREAM: Handle = 0;
+pub const LEGACY_STREAM: Handle = 1;
+pub const PER_THREAD_STREAM: Handle = 2;
+
 /// A launch's shape, in x, y and z.
 pub struct Grid {
     pub blocks: [u32; 3],

@@ -8,16 +8,14 @@ use sycl_core::{
     Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Platform, Pod, Queue, Result,
 };
 
-use super::StreamApi;
 use super::context::{Scope, StreamContext};
 use super::event::StreamEvent;
 use super::kernel::Function;
 use super::memory::DeviceMemory;
 use super::module::{Bundle, Module};
 use super::queue::Stream;
-use crate::import::{
-    bytes_from, expect_non_null, expect_pointer_to, expect_room, find_device, refusal,
-};
+use super::{LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi};
+use crate::import::{expect_inside, expect_non_null, expect_pointer_to, find_device, refusal};
 
 fn scope_of<A: StreamApi>(context: &Context) -> Result<Arc<Scope<A>>> {
     Ok(context.hal::<StreamContext<A>>(A::BACKEND)?.0.clone())
@@ -45,18 +43,15 @@ pub fn platform<A: StreamApi>(platforms: &[Platform], ordinals: &[i32]) -> Resul
 
 /// Whether `stream` is the null or the legacy stream. Refuses what a queue cannot be.
 pub fn is_default_stream<A: StreamApi>(stream: Handle, ownership: &Ownership) -> Result<bool> {
-    const NULL: Handle = 0;
-    const LEGACY: Handle = 1;
-    const PER_THREAD: Handle = 2;
     let why = match (stream, ownership) {
-        (PER_THREAD, _) => {
+        (PER_THREAD_STREAM, _) => {
             "the per-thread stream differs from thread to thread, and a queue is one stream. \
              Create a stream, or use the null one."
         }
-        (NULL | LEGACY, Ownership::Transfer) => {
+        (NULL_STREAM | LEGACY_STREAM, Ownership::Transfer) => {
             "a default stream cannot be destroyed. Use `Ownership::Keep`."
         }
-        _ => return Ok(matches!(stream, NULL | LEGACY)),
+        _ => return Ok(matches!(stream, NULL_STREAM | LEGACY_STREAM)),
     };
     Err(refusal(A::BACKEND, "stream", why))
 }
@@ -110,7 +105,7 @@ pub unsafe fn buffer<A: StreamApi, T: Pod>(
     if len > 0 {
         // SAFETY: the driver takes any address.
         let range = scope.run("import the memory", |api| unsafe { api.address_range(pointer) })?;
-        expect_room::<T>(A::BACKEND, len, bytes_from(A::BACKEND, pointer, range)?)?;
+        expect_inside::<T>(A::BACKEND, pointer, len, range)?;
     }
     let memory = DeviceMemory { scope, pointer, owner: ownership.into() };
     Ok(Buffer::from_hal(queue, len, Box::new(memory)))

@@ -3,10 +3,10 @@ use std::sync::{Arc, Weak};
 use sycl_core::Result;
 use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, ours};
 
-use super::StreamApi;
 use super::context::Scope;
 use super::event::StreamEvent;
 use super::kernel::Function;
+use super::{LEGACY_STREAM, NULL_STREAM, StreamApi};
 use crate::import::Owner;
 
 pub(super) struct Stream<A: StreamApi> {
@@ -95,7 +95,8 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
     /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept
     /// one.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
-        let is_needed = A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && self.handle > 1;
+        let is_default = matches!(self.handle, NULL_STREAM | LEGACY_STREAM);
+        let is_needed = A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && !is_default;
         is_needed.then(|| Ok(Self::create(&self.scope)? as _))
     }
 
