@@ -16,13 +16,13 @@ mod discovery;
 
 pub use discovery::{backends, default_device, devices, platforms, platforms_of};
 pub use sycl_core::*;
-pub use sycl_macros::kernel;
+pub use sycl_macros::{device, kernel};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use sycl_core::prelude::*;
 
-    pub use crate::kernel;
+    pub use crate::{device, kernel};
 }
 
 /// Interop with the backend of the core standard.

@@ -33,14 +33,14 @@ pub struct Module {
 impl Module {
     pub fn compile(scope: &Arc<Scope>, device: &Device, program: &Program) -> Result<ZeKernel> {
         let name = program.info.short_name();
-        let binary = Binary::new(BACKEND, &spirv(&program.ir))?;
+        let binary = Binary::new(BACKEND, &spirv(&program.ir, true))?;
         let flag = Gpu::of(device)?.rounds_correctly.then_some(EXACT_DIVISION);
         let action = format_args!("compile kernel `{name}`");
         // SAFETY: the module is the emitter's.
         let module = unsafe { Self::create(scope, device, &binary, flag, &action) }
             .map_err(with_dump_hint)?;
         let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
-        module.kernel(&symbol)?.for_rust(name, device)
+        Ok(module.kernel(&symbol)?.for_rust(name, device))
     }
 
     /// # Safety

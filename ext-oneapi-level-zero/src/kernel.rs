@@ -8,7 +8,7 @@ use sycl_core::hal::{
 use sycl_core::{Device, Ownership, Result};
 use sycl_driver::call;
 use sycl_driver::import::Owner;
-use sycl_driver::launch::{WORK_GROUP_SIZE, expect_argument_count, group_counts, raw_word};
+use sycl_driver::launch::{expect_argument_count, grid, group_counts, raw_arguments};
 use sycl_driver::status::{Status, text_in};
 
 use crate::BACKEND;
@@ -22,15 +22,19 @@ pub struct ZeKernel {
     handle: Handle,
     name: String,
     parameters: usize,
-    /// What a Rust kernel is launched with.
-    group_size: usize,
-    /// Arguments live on the kernel, so it is locked from setting them until the append.
-    launching: Mutex<()>,
+    max_group_size: usize,
+    /// Arguments live on the kernel, so it is locked from setting them until the append. The value
+    /// is the group size that a Rust kernel has now.
+    launching: Mutex<Option<[usize; 3]>>,
     owner: Owner,
     module: Arc<Module>,
 }
 
-impl KernelImpl for ZeKernel {}
+impl KernelImpl for ZeKernel {
+    fn max_group_size(&self) -> usize {
+        self.max_group_size
+    }
+}
 
 impl NativeKernelImpl for ZeKernel {
     fn handle(&self) -> Handle {
@@ -74,25 +78,23 @@ impl ZeKernel {
             handle,
             name: text_in(&name),
             parameters: properties.numKernelArgs as usize,
-            group_size: match properties.maxSubgroupSize as usize
+            max_group_size: match properties.maxSubgroupSize as usize
                 * properties.maxNumSubgroups as usize
             {
-                0 => WORK_GROUP_SIZE,
-                most => most.min(WORK_GROUP_SIZE),
+                0 => usize::MAX,
+                most => most,
             },
-            launching: Mutex::new(()),
+            launching: Mutex::new(None),
             owner: ownership.into(),
             module: module.clone(),
         })
     }
 
-    /// Prepares the kernel of the Rust function `name`, whose group size never changes.
-    pub fn for_rust(mut self, name: &str, device: &Device) -> Result<Self> {
+    /// Prepares the kernel of the Rust function `name`.
+    pub fn for_rust(mut self, name: &str, device: &Device) -> Self {
         self.name = name.into();
-        self.group_size = self.group_size.min(device.max_work_group_size());
-        self.set_group_size([self.group_size, 1, 1])
-            .or_cannot(format_args!("load kernel `{name}`"))?;
-        Ok(self)
+        self.max_group_size = self.max_group_size.min(device.max_work_group_size());
+        self
     }
 
     /// The caller has the kernel to itself.
@@ -105,18 +107,22 @@ impl ZeKernel {
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: &ZeQueue, launch: &Launch<'_>) -> Result<()> {
-        let groups = [launch.items.div_ceil(self.group_size), 1, 1];
+        let groups = grid(BACKEND, &self.name, launch.groups, queue.gpu.max_group_counts)?;
         // SAFETY: the caller's promise.
-        unsafe { self.append(queue, groups, None, launch.words.iter().map(raw_word)) }
+        unsafe {
+            self.append(queue, groups, [launch.group_size, 1, 1], true, raw_arguments(launch))
+        }
     }
 
     /// # Safety
     /// As for `launch`.
     pub unsafe fn dispatch(&self, queue: &ZeQueue, dispatch: &Dispatch<'_>) -> Result<()> {
         expect_argument_count(BACKEND, &self.name, self.parameters, dispatch.arguments.len())?;
+        let groups =
+            group_counts(BACKEND, &self.name, dispatch.groups, queue.gpu.max_group_counts)?;
         let arguments = dispatch.arguments.iter().map(NativeArgument::as_raw);
         // SAFETY: the caller's promise.
-        unsafe { self.append(queue, dispatch.groups, Some(dispatch.group_size), arguments) }
+        unsafe { self.append(queue, groups, dispatch.group_size, false, arguments) }
     }
 
     /// # Safety
@@ -125,14 +131,14 @@ impl ZeKernel {
     unsafe fn append(
         &self,
         queue: &ZeQueue,
-        groups: [usize; 3],
-        group_size: Option<[usize; 3]>,
+        [x, y, z]: [u32; 3],
+        group_size: [usize; 3],
+        is_private: bool,
         arguments: impl Iterator<Item = (usize, *const c_void)>,
     ) -> Result<()> {
-        let [x, y, z] = group_counts(BACKEND, &self.name, groups, queue.gpu.max_group_counts)?;
         let groups = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
         let (loader, kernel, name) = (queue.scope.loader, native(self.handle), &self.name);
-        let _launching = lock(&self.launching);
+        let mut known_size = lock(&self.launching);
         // SAFETY: the caller's promise, and the kernel is locked.
         unsafe {
             for (index, (size, value)) in (0..).zip(arguments) {
@@ -140,7 +146,12 @@ impl ZeKernel {
                     .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
             let (signal, waits) = (null_mut(), null_mut());
-            let sized = group_size.map_or(Ok(()), |size| self.set_group_size(size));
+            // Foreign code may change the size of a kernel whose handle it can get.
+            let sized = match known_size.take() {
+                Some(size) if size == group_size => Ok(()),
+                _ => self.set_group_size(group_size),
+            };
+            *known_size = (is_private && sized.is_ok()).then_some(group_size);
             let append = |list| {
                 call!(
                     loader,

@@ -12,8 +12,10 @@ use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
 use crate::fault::PanicPage;
+use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
+use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
-use crate::queue::{HostKernel, HostQueue};
+use crate::queue::HostQueue;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -61,10 +63,10 @@ fn describe() -> DeviceInfo {
         version: env::consts::ARCH.into(),
         driver_version: VERSION.into(),
         max_compute_units: u32::try_from(thread_count()).unwrap_or(u32::MAX),
-        max_work_group_size: 1,
-        sub_group_sizes: Vec::new(),
+        max_work_group_size: MAX_GROUP_SIZE,
+        sub_group_sizes: vec![1],
         global_mem_size: memory,
-        local_mem_size: 0,
+        local_mem_size: LOCAL_MEM_SIZE,
         max_mem_alloc_size: memory,
         aspects: vec![Aspect::Native, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64],
     }
@@ -116,7 +118,7 @@ impl ContextImpl for HostContext {
     }
 
     fn build(&self, _: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(HostKernel(program.host)))
+        Ok(Box::new(HostKernel(program)))
     }
 
     unsafe fn load(&self, _: &Device, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {

@@ -5,6 +5,8 @@
 
 mod device;
 mod fault;
+mod group;
+mod kernel;
 mod lane;
 mod memory;
 mod queue;

@@ -1,13 +1,10 @@
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 
-use sycl_core::hal::{Handle, MemoryImpl};
+use sycl_core::hal::{Handle, MAX_ALIGNMENT, MemoryImpl};
 use sycl_core::{Errc, Error, Result};
 
 use crate::BACKEND;
-
-/// A cache line, and the widest vector.
-const ALIGNMENT: usize = 64;
 
 pub struct HostMemory {
     start: NonNull<u8>,
@@ -21,7 +18,7 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn allocate(bytes: usize) -> Result<Self> {
-        let memory = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok().and_then(|layout| {
+        let memory = Layout::from_size_align(bytes.max(1), MAX_ALIGNMENT).ok().and_then(|layout| {
             // SAFETY: the layout's size is not zero.
             NonNull::new(unsafe { alloc::alloc(layout) }).map(|start| Self { start, layout })
         });

@@ -7,33 +7,15 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use sycl_core::Result;
-use sycl_core::hal::{
-    Address, Command, EventImpl, Fence, Handle, HostFn, KernelImpl, Launch, MemoryImpl, QueueImpl,
-    ours,
-};
+use sycl_core::hal::{Address, Command, EventImpl, Fence, Handle, MemoryImpl, QueueImpl, ours};
 
-use crate::fault::{self, PanicPage};
+use crate::kernel::launch_job;
 use crate::lane::{Job, Lane};
-
-/// Enough pieces that threads which finish early can take from the others.
-const PIECES_PER_THREAD: usize = 16;
-
-/// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
-const PIECE_ALIGNMENT: usize = 64;
 
 /// The bytes that one thread fills or copies at a time. A multiple of every pattern's length.
 const BYTES_PER_PIECE: usize = 1 << 20;
 
 const MAX_FILL_PATTERN: usize = 128;
-
-pub struct HostKernel(pub HostFn);
-
-impl KernelImpl for HostKernel {
-    /// The function can panic where the IR cannot, as with `overflow-checks` in a release build.
-    fn always_needs_fault_slot(&self) -> bool {
-        true
-    }
-}
 
 pub struct HostQueue(Arc<Lane>);
 
@@ -45,32 +27,12 @@ impl HostQueue {
 
 struct HostFence(Arc<Lane>, u64);
 
-fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
+pub fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
     (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))
 }
 
 fn pointer(address: Address, offset: usize) -> *mut u8 {
     ptr::with_exposed_provenance_mut(address.memory + address.offset + offset)
-}
-
-/// # Safety
-/// As for [`QueueImpl::enqueue`], until the job has run.
-unsafe fn launch_job(launch: &Launch<'_>) -> Job {
-    let (items, words) = (launch.items, launch.words.to_vec());
-    let run = ours::<HostKernel>(launch.kernel).0;
-    let report = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page).clone(), slot));
-    Job::Run(Box::new(move || {
-        let piece = match items.div_ceil(rayon::current_num_threads() * PIECES_PER_THREAD) {
-            few @ ..PIECE_ALIGNMENT => few,
-            many => many.next_multiple_of(PIECE_ALIGNMENT),
-        };
-        // SAFETY: the core checked the launch, and the pieces are disjoint.
-        let run_piece = |items| fault::catch(|| unsafe { run(&words, items) });
-        let outcome = pieces(items, piece).try_for_each(run_piece);
-        if let (Err(fault), Some((page, slot))) = (outcome, report) {
-            page.report(slot, fault);
-        }
-    }))
 }
 
 /// # Safety

@@ -7,8 +7,8 @@ use std::ptr;
 use std::sync::Arc;
 
 use opencl3::device::{
-    CL_DEVICE_IL_VERSION, CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
-    get_device_data,
+    CL_DEVICE_EXTENSIONS, CL_DEVICE_IL_VERSION, CL_DEVICE_SINGLE_FP_CONFIG,
+    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, get_device_data,
 };
 use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
 use opencl3::kernel::create_kernel;
@@ -28,6 +28,9 @@ use crate::BACKEND;
 use crate::driver::{Explain, Status, number, text};
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
+
+/// The one extension with shuffles that OpenCL C 1.2 can use.
+const SUB_GROUPS: &str = "cl_intel_subgroups";
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
@@ -87,14 +90,17 @@ impl ClProgram {
             0 => c"-w",
             _ => c"-w -cl-fp32-correctly-rounded-divide-sqrt",
         };
+        let extensions = text(get_device_data(raw(device.handle()), CL_DEVICE_EXTENSIONS));
+        let sub_groups =
+            extensions.or_cannot(&action)?.split_whitespace().any(|it| it == SUB_GROUPS);
         let created = match Language::for_device(device.handle())? {
             Language::C => create_program_with_source(
                 context.raw(),
-                &[&c_source(&program.ir, Dialect::OpenCl)],
+                &[&c_source(&program.ir, Dialect::OpenCl { sub_groups })],
             ),
             Language::Spirv => create_program_with_il(
                 context.raw(),
-                Binary::new(BACKEND, &spirv(&program.ir))?.bytes(),
+                Binary::new(BACKEND, &spirv(&program.ir, sub_groups))?.bytes(),
             ),
         };
         // SAFETY: the new program's reference is ours.

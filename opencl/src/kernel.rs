@@ -11,25 +11,32 @@ use sycl_core::hal::{
     Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, lock,
 };
 use sycl_core::{Device, Result};
-use sycl_driver::launch::{WORK_GROUP_SIZE, expect_argument_count, raw_word};
+use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
 use crate::BACKEND;
 use crate::driver::{Explain, Status, number, text};
 use crate::object::{Object, raw};
 use crate::queue::ClEvent;
 
+/// OpenCL has no query for these. They are NVIDIA's, which are the least.
+const MAX_GROUPS: [u32; 3] = [i32::MAX as u32, u16::MAX as u32, 1];
+
 pub struct ClKernel {
     object: Object,
     name: String,
     parameters: usize,
-    /// What a Rust kernel is launched with.
-    group_size: usize,
+    /// Known only for a Rust kernel.
+    max_group_size: usize,
     /// Arguments live on the kernel, so it is locked from setting them until the enqueue.
     launching: Mutex<()>,
     _program: Option<Arc<Object>>,
 }
 
-impl KernelImpl for ClKernel {}
+impl KernelImpl for ClKernel {
+    fn max_group_size(&self) -> usize {
+        self.max_group_size
+    }
+}
 
 impl NativeKernelImpl for ClKernel {
     fn handle(&self) -> Handle {
@@ -52,7 +59,7 @@ impl ClKernel {
         Ok(Self {
             name: text(get_kernel_data(kernel, CL_KERNEL_FUNCTION_NAME))?,
             parameters: number::<u32>(get_kernel_data(kernel, CL_KERNEL_NUM_ARGS))? as usize,
-            group_size: WORK_GROUP_SIZE,
+            max_group_size: 1,
             launching: Mutex::new(()),
             _program: program,
             object: take()?,
@@ -63,16 +70,21 @@ impl ClKernel {
     pub fn for_rust(mut self, name: &str, device: &Device) -> Status<Self> {
         let (kernel, device) = (self.object.raw(), raw(device.handle()));
         let most = number(get_kernel_work_group_data(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?;
-        (self.name, self.group_size) = (name.into(), usize::clamp(most, 1, WORK_GROUP_SIZE));
+        (self.name, self.max_group_size) = (name.into(), usize::max(most, 1));
         Ok(self)
     }
 
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<ClEvent> {
-        let (global, local) = (launch.items.next_multiple_of(self.group_size), self.group_size);
+        let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, MAX_GROUPS)?;
+        let (global, local) =
+            ([columns as usize * launch.group_size, rows as usize], [launch.group_size, 1]);
+        let dimensions = if rows > 1 { 2 } else { 1 };
         // SAFETY: the caller's promise.
-        unsafe { self.enqueue(queue, &[global], &[local], launch.words.iter().map(raw_word)) }
+        unsafe {
+            self.enqueue(queue, &global[..dimensions], &local[..dimensions], raw_arguments(launch))
+        }
     }
 
     /// # Safety

@@ -1,4 +1,4 @@
-//! `SYCL_DUMP=dir`: each kernel's generated source, for reading. Unstable.
+//! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading. Unstable.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,10 +11,11 @@ use crate::ir::Kernel;
 const VARIABLE: &str = "SYCL_DUMP";
 
 /// Writes the kernel in every dialect, whichever device it is bound for. A failure is only printed.
-pub fn write_if_asked(info: &KernelInfo, kernel: &Kernel) {
+/// The `variant` tells apart the forms and generic instances of one function.
+pub fn write_if_asked(info: &KernelInfo, variant: &str, kernel: &Kernel) {
     let Some(folder) = env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) else { return };
     let folder = Path::new(&folder);
-    if let Err(error) = write(folder, info, kernel) {
+    if let Err(error) = write(folder, info, variant, kernel) {
         let _ = writeln!(
             io::stderr(),
             "sycl: cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
@@ -24,15 +25,21 @@ pub fn write_if_asked(info: &KernelInfo, kernel: &Kernel) {
     }
 }
 
-fn write(folder: &Path, info: &KernelInfo, kernel: &Kernel) -> io::Result<()> {
+fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // Kernels inside different functions of one module can share a path, but not a line.
     let path: Vec<_> = info.name().split("::").map(identifier).collect();
-    let stem = format!("{}-{}", path.join("."), info.line());
-    for (dialect, extension) in [(Dialect::Cuda, "cu"), (Dialect::OpenCl, "cl")] {
+    let mut stem = format!("{}-{}", path.join("."), info.line());
+    if !variant.is_empty() {
+        stem += &format!("-{}", identifier(variant));
+    }
+    fs::write(folder.join(format!("{stem}.ir")), kernel.to_string())?;
+    for (dialect, extension) in
+        [(Dialect::Cuda, "cu"), (Dialect::OpenCl { sub_groups: true }, "cl")]
+    {
         fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
     }
     #[cfg(feature = "spirv")]
-    fs::write(folder.join(format!("{stem}.spv")), crate::emit::spirv(kernel))?;
+    fs::write(folder.join(format!("{stem}.spv")), crate::emit::spirv(kernel, true))?;
     Ok(())
 }

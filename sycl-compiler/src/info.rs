@@ -6,6 +6,7 @@ pub struct KernelInfo {
     line: u32,
     column: u32,
     dimensions: Option<usize>,
+    has_groups: bool,
     params: &'static [ParamInfo],
 }
 
@@ -14,10 +15,10 @@ impl KernelInfo {
     pub const fn new(
         name: &'static str,
         (file, line, column): (&'static str, u32, u32),
-        dimensions: Option<usize>,
+        (dimensions, has_groups): (Option<usize>, bool),
         params: &'static [ParamInfo],
     ) -> Self {
-        Self { name, file, line, column, dimensions, params }
+        Self { name, file, line, column, dimensions, has_groups, params }
     }
 
     /// The function's path, such as `my_crate::filters::blur`.
@@ -40,14 +41,30 @@ impl KernelInfo {
         self.column
     }
 
-    /// The `D` of the kernel's `Item<D>`. A kernel without one runs over a range of any shape.
+    /// The `D` of the kernel's `Item<D>` or `NdItem<D>`. A kernel without one runs over a range of any shape.
     pub const fn dimensions(&self) -> Option<usize> {
         self.dimensions
     }
 
-    /// The parameters that `bind` takes, in order. An `Item` is not among them.
+    /// Whether the kernel takes an `NdItem`, and so needs an `NdRange`.
+    pub const fn has_groups(&self) -> bool {
+        self.has_groups
+    }
+
+    /// The parameters that `bind` takes, in order. An item is not among them.
     pub const fn params(&self) -> &'static [ParamInfo] {
         self.params
+    }
+
+    /// How many parameters are of this kind.
+    #[doc(hidden)]
+    pub const fn count(&self, kind: ParamKind) -> usize {
+        let (mut count, mut rest) = (0, self.params);
+        while let [first, others @ ..] = rest {
+            count += (first.kind as u8 == kind as u8) as usize;
+            rest = others;
+        }
+        count
     }
 
     /// The function's name without its module, for messages.
@@ -99,4 +116,14 @@ pub enum ParamKind {
     ElementMut,
     /// `&[T]`: a whole buffer, to read.
     Slice,
+    /// `&mut [T]`: the work-item's own row, to read and write.
+    Row,
+    /// `Scatter<T>`: a whole buffer, to read and write.
+    Scatter,
+    /// `&[Atomic<T>]`: a whole buffer, for atomic operations.
+    Atomics,
+    /// `Local<T>`: memory that a work-group shares.
+    Local,
+    /// `&mut Reducer<T, Op>`: one element, into which values are combined.
+    Reducer,
 }

@@ -9,17 +9,22 @@ compile_error!("sycl needs a 64-bit little-endian host, so that host and device 
 
 mod aspect;
 mod info;
+mod lower;
 
 #[doc(hidden)]
 pub mod dump;
+#[doc(hidden)]
+pub mod elaborate;
 #[doc(hidden)]
 pub mod emit;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
-pub mod lower;
-#[doc(hidden)]
 pub mod passes;
+#[doc(hidden)]
+pub mod print;
+#[doc(hidden)]
+pub mod syntax;
 
 pub use aspect::Aspect;
 pub use info::{KernelInfo, ParamInfo, ParamKind};

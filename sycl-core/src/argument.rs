@@ -4,22 +4,36 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use arrayvec::ArrayVec;
-use sycl_kernel::Item;
 use sycl_kernel::entry::{Entry, Kernel, MAX_PARAMS};
-use sycl_kernel::primitive::Number;
+use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Reducer, Scatter};
 
 use crate::buffer::Storage;
-use crate::hal::{Handle, Word};
+use crate::hal::Handle;
 use crate::order::Access;
 use crate::queue::Use;
-use crate::{Backend, Buffer, Queue, Result};
+use crate::view::Window;
+use crate::{Backend, Buffer, Queue, Result, View, ViewMut};
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
 pub struct Erased<'a>(pub(crate) Source<'a>);
 
+impl Erased<'_> {
+    #[inline]
+    pub(crate) fn is_view(&self) -> bool {
+        matches!(self.0, Source::View(..))
+    }
+}
+
 pub(crate) enum Source<'a> {
-    Value(Word),
+    Value(&'a [u8]),
     Memory(Memory<'a>),
+    View(Memory<'a>, Window),
+    /// A reducer's result, to replace.
+    Overwritten(Memory<'a>),
+    Local {
+        len: usize,
+        align: usize,
+    },
 }
 
 /// A buffer or borrowed memory, without its element type.
@@ -81,9 +95,12 @@ mod sealed {
 ///
 /// | `P` | Argument |
 /// |---|---|
-/// | a number | that number |
-/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`] or a [`Borrowed<T>`] |
-/// | `&mut T` | a `&mut` of either |
+/// | an [`Element`] | that value |
+/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`] or a [`Borrowed<T>`]; for `&T` also a [`View`] |
+/// | `&mut T` | a `&mut` of either, or a [`ViewMut`] |
+/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of either |
+/// | `&mut Reducer<T, Op>` | a `&mut` of either, or [`overwrite`] of that |
+/// | `Local<T>` | [`local`] |
 ///
 /// ```
 /// # use sycl_core::prelude::*;
@@ -125,8 +142,8 @@ mod sealed {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot take `{Self}` for a parameter of type `{P}`",
-    note = "a number takes that number, `&T` and `&[T]` take `&buffer`, and `&mut T` takes \
-            `&mut buffer`"
+    note = "a value takes that value, `&T` and `&[T]` take `&buffer`, `Local<T>` takes \
+            `sycl::local(len)`, and whatever writes takes `&mut buffer`"
 )]
 pub trait Argument<P>: sealed::Argument<P> {}
 
@@ -145,27 +162,60 @@ macro_rules! argument {
 }
 
 macro_rules! memory_arguments {
-    ($($param:ty: $($mut:ident)?;)*) => {$(
-        argument!([T: Number] $param, &$($mut)? Buffer<T>, |buffer, into| {
+    ($([$($generics:tt)*] $param:ty: $($mut:ident)?;)*) => {$(
+        argument!([$($generics)*] $param, &$($mut)? Buffer<T>, |buffer, into| {
             into.push(Erased(Source::Memory(buffer.as_memory())))
         });
-        argument!([T: Number] $param, &$($mut)? Borrowed<T>, |borrowed, into| {
+        argument!([$($generics)*] $param, &$($mut)? Borrowed<T>, |borrowed, into| {
             into.push(Erased(Source::Memory(borrowed.as_memory())))
         });
     )*};
 }
 
 memory_arguments! {
-    &'static T: ;
-    &'static T: mut;
-    &'static [T]: ;
-    &'static [T]: mut;
-    &'static mut T: mut;
+    [T: Element] &'static T: ;
+    [T: Element] &'static T: mut;
+    [T: Element] &'static [T]: ;
+    [T: Element] &'static [T]: mut;
+    [T: Element] &'static mut T: mut;
+    [T: Element] &'static mut [T]: mut;
+    [T: Element] Scatter<'static, T>: mut;
+    [T: AtomicNumber] &'static [Atomic<T>]: mut;
+    [T: Number, Op: 'static] &'static mut Reducer<T, Op>: mut;
 }
-argument!([T: Number] T, T, |value, into| {
-    into.push(Erased(Source::Value(Word { bits: value.to_word(), size: size_of::<T>() })))
+argument!([T: Element] T, T, |value, into| into.push(Erased(Source::Value(bytemuck::bytes_of(value)))));
+argument!([T: Element] &'static T, View<'_, T>, |view, into| into.push(view.erased()));
+argument!([T: Element] &'static mut T, ViewMut<'_, T>, |view, into| into.push(view.0.erased()));
+argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<&mut Buffer<T>>, |result, into| {
+    into.push(Erased(Source::Overwritten(result.0.as_memory())))
+});
+argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<&mut Borrowed<T>>, |result, into| {
+    into.push(Erased(Source::Overwritten(result.0.as_memory())))
+});
+argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
+    into.push(Erased(Source::Local { len: local.0, align: align_of::<T>() }))
 });
 argument!([const D: usize] Item<D>, NoArgument, |_none, _into| ());
+argument!([const D: usize] NdItem<'static, D>, NoArgument, |_none, _into| ());
+
+/// The argument for a [`Local`] of `len` elements, which each work-group gets anew.
+pub fn local(len: usize) -> LocalLen {
+    LocalLen(len)
+}
+
+/// What [`local`] returns.
+#[derive(Clone, Copy, Debug)]
+pub struct LocalLen(usize);
+
+/// The argument for a [`Reducer`] whose result replaces what `&mut buffer` holds. A plain
+/// `&mut buffer` has the result combined with it.
+pub fn overwrite<B>(buffer: B) -> Overwrite<B> {
+    Overwrite(buffer)
+}
+
+/// What [`overwrite`] returns.
+#[derive(Debug)]
+pub struct Overwrite<B>(B);
 
 /// Stands in the argument list for a parameter that the launch provides.
 pub struct NoArgument;

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use sycl_compiler::emit::*;
 pub use sycl_kernel::entry::{MAX_WORDS, Program};
-pub use sycl_kernel::host::{HostFn, Word};
+pub use sycl_kernel::host::{HostFn, Member, Word, Work};
+pub use sycl_kernel::param::MAX_ALIGNMENT;
 
 use crate::{Aspect, Backend, Device, DeviceType, Ownership, Result};
 
@@ -177,11 +178,27 @@ pub enum Command<'a> {
 /// A launch of a Rust kernel.
 pub struct Launch<'a> {
     pub kernel: &'a dyn KernelImpl,
-    /// At least one.
-    pub items: usize,
+    pub pass: Pass,
+    /// At least one. The kernel numbers them along the rows of a grid, which may have more.
+    pub groups: usize,
+    /// Within the kernel's limit.
+    pub group_size: usize,
+    /// Within the device's limit. Zero if and only if the kernel takes no local memory.
+    pub local_bytes: usize,
     /// The kernel's arguments. The last two are the fault slot's, if it has one.
     pub words: &'a [Word],
     pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
+}
+
+/// What a launch runs. Only the host needs to know: generated code reads it from its words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// This many work-items. With reducers, each group must leave a partial result.
+    Items(usize),
+    /// The user's work-groups.
+    Groups,
+    /// What combines the partial results.
+    Combine,
 }
 
 /// A launch of a kernel from a bundle. The contiguous dimension comes first, and no extent is zero.
@@ -260,8 +277,12 @@ pub trait MemoryImpl: Send + Sync {
 }
 
 pub trait KernelImpl: Any + Send + Sync {
-    /// Whether the kernel can fault even if its IR has no fault site.
-    fn always_needs_fault_slot(&self) -> bool {
+    /// The most work-items in a group.
+    fn max_group_size(&self) -> usize;
+
+    /// Whether the function itself runs. That can panic where the IR cannot, prints for itself, and
+    /// takes its words in the pitched form.
+    fn runs_on_host(&self) -> bool {
         false
     }
 }

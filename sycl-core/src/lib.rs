@@ -19,11 +19,14 @@ mod launch;
 mod order;
 mod platform;
 mod queue;
+mod view;
 
 #[doc(hidden)]
 pub mod hal;
 
-pub use argument::{Argument, Borrowed, BoundKernel};
+pub use std::sync::atomic::Ordering;
+
+pub use argument::{Argument, Borrowed, BoundKernel, LocalLen, Overwrite, local, overwrite};
 pub use backend::Backend;
 pub use buffer::Buffer;
 pub use bundle::{Kernel, KernelArguments, KernelBundle, KernelMemory, KernelSource};
@@ -33,32 +36,33 @@ pub use device::{Device, DeviceType};
 pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
 pub use interop::{Interop, Ownership};
+pub use launch::shape::LaunchRange;
 pub use platform::Platform;
 pub use queue::Queue;
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
-pub use sycl_kernel::{Item, NdRange, Range};
-pub use sycl_macros::core_kernel as kernel;
+pub use sycl_kernel::{
+    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, Integer, Item, Local,
+    Maximum, Minimum, Multiplies, NdItem, NdRange, Number, Operation, Plus, Reducer, Scatter,
+    SubGroup, bf16, f16,
+};
+pub use sycl_macros::{core_device as device, core_kernel as kernel};
+pub use view::{View, ViewMut};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Aspect, Backend, Buffer, Context, Device, DeviceType, Errc, Event, Item, NdRange,
-        Ownership, Platform, Queue, kernel,
+        Aspect, Atomic, Backend, BitAnd, BitOr, BitXor, Buffer, Context, Device, DeviceType, Errc,
+        Event, Float, Item, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Ordering,
+        Ownership, Platform, Plus, Queue, Reducer, Scatter, device, kernel,
     };
 }
 
 /// What `#[kernel]` expands to. Unstable.
 #[doc(hidden)]
 pub mod __private {
-    pub use sycl_compiler::KernelInfo;
-    pub use sycl_kernel::entry::{Entry, Kernel};
-    pub use sycl_kernel::param::{ItemParam, ParamList, Returns, param_info};
-    pub use sycl_kernel::staging::methods::siblings;
-    pub use sycl_kernel::staging::{BinaryOp, Comparison, Place, Signature, never};
+    pub use sycl_kernel::__private::*;
 
     pub use crate::argument::{Argument, Bound, BoundKernel, NoArgument};
-
-    pub type TwinResult = Result<sycl_compiler::ir::Kernel, sycl_kernel::staging::Refusal>;
 }
 
 /// Makes clones of a handle type equal, by the address that the expression gives.

@@ -22,6 +22,8 @@ pub struct Queue(Arc<Inner>);
 
 // The fields drop in this order: the native queue goes before its context.
 struct Inner {
+    /// What reductions pass from their first launch to their second.
+    partial_results: Mutex<Option<Buffer<u64>>>,
     native: Arc<dyn QueueImpl>,
     timeline: Arc<Timeline>,
     shared: Arc<DeviceState>,
@@ -68,6 +70,7 @@ impl Queue {
         let native = native()?;
         Ok(Self(Arc::new(Inner {
             timeline: Timeline::new(device.clone(), shared.clone(), native.clone(), imported),
+            partial_results: Mutex::new(None),
             native,
             shared,
             handler: Mutex::new(None),
@@ -98,6 +101,10 @@ impl Queue {
 
     pub(crate) fn device_state(&self) -> &DeviceState {
         &self.0.shared
+    }
+
+    pub(crate) fn partial_results(&self) -> &Mutex<Option<Buffer<u64>>> {
+        &self.0.partial_results
     }
 
     /// Submits one command, after the earlier commands that conflict with its `uses`.

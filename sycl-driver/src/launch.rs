@@ -1,17 +1,32 @@
 //! What every backend's launches have in common.
 
-use sycl_core::hal::Word;
+use sycl_core::hal::{Launch, Word};
 use sycl_core::{Backend, Errc, Error, Result};
-
-/// One size for every range. It fills a compute unit on every current GPU, whether its sub-groups
-/// have 32 or 64 work-items, and some drivers compile again for each size.
-pub const WORK_GROUP_SIZE: usize = 256;
 
 /// A word's size and address. The host is little-endian, so a narrow argument starts where its word
 /// does.
 #[inline]
 pub fn raw_word(word: &Word) -> (usize, *const std::ffi::c_void) {
     (word.size, (&raw const word.bits).cast())
+}
+
+/// A Rust kernel's arguments where local memory is one: each a size, and an address or null.
+#[inline]
+pub fn raw_arguments(
+    launch: &Launch<'_>,
+) -> impl Iterator<Item = (usize, *const std::ffi::c_void)> {
+    let local = (launch.local_bytes > 0).then_some((launch.local_bytes, std::ptr::null()));
+    launch.words.iter().map(raw_word).chain(local)
+}
+
+/// A grid of at least `groups` work-groups, with as few rows as a device that takes `most` allows.
+#[inline]
+pub fn grid(backend: Backend, kernel: &str, groups: usize, most: [u32; 3]) -> Result<[u32; 3]> {
+    if groups <= most[0] as usize {
+        return Ok([groups as u32, 1, 1]);
+    }
+    let rows = groups.div_ceil(most[0] as usize);
+    group_counts(backend, kernel, [groups.div_ceil(rows), rows, 1], most)
 }
 
 /// Drivers keep arguments from one launch to the next, or read past a short list.

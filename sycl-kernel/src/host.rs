@@ -1,9 +1,16 @@
 //! The loop that runs a kernel's own function on the host. Unstable.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::panic::Location;
+use std::{array, ptr, slice};
+
+use bytemuck::Pod;
+use sycl_compiler::ParamKind;
 
 use crate::entry::Kernel;
 use crate::param::ParamList;
+use crate::{Item, NdItem};
 
 /// One argument as a driver receives it: the low `size` bytes of `bits`.
 #[derive(Clone, Copy, Debug)]
@@ -18,67 +25,279 @@ impl Word {
     pub fn usize(value: usize) -> Self {
         Self { bits: value as u64, size: size_of::<usize>() }
     }
+
+    /// The words of a value with these bytes.
+    #[inline]
+    pub fn split(bytes: &[u8]) -> impl Iterator<Item = Self> {
+        let size = if matches!(bytes.len(), 1 | 2 | 4) { bytes.len() } else { 8 };
+        bytes.chunks(8).map(move |chunk| {
+            let bits = chunk.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            Self { bits, size }
+        })
+    }
+}
+
+/// The words of a launch that are still to be read.
+pub struct Words<'a>(slice::Iter<'a, Word>);
+
+impl Words<'_> {
+    #[inline(always)]
+    pub(crate) fn index(&mut self) -> usize {
+        self.0.next().expect("a launch has words for every parameter").bits as usize
+    }
+
+    /// An empty buffer has no memory, and a reference cannot be null.
+    #[inline(always)]
+    pub(crate) fn pointer<T>(&mut self) -> *mut T {
+        match self.index() {
+            0 => ptr::dangling_mut(),
+            address => ptr::with_exposed_provenance_mut(address),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value<T: Pod>(&mut self) -> T {
+        let mut value = T::zeroed();
+        for chunk in bytemuck::bytes_of_mut(&mut value).chunks_mut(8) {
+            chunk.copy_from_slice(&self.index().to_le_bytes()[..chunk.len()]);
+        }
+        value
+    }
+
+    /// Fewer than three are padded at the front.
+    #[inline(always)]
+    fn extents(&mut self, dimensions: usize) -> [usize; 3] {
+        array::from_fn(|axis| if axis + dimensions < 3 { 1 } else { self.index() })
+    }
+}
+
+/// A work-item, as a member of its group.
+pub struct Member<'a> {
+    /// Returns when the whole group has called it.
+    pub wait: &'a dyn Fn(&'static Location<'static>),
+    /// The group's local memory.
+    pub local: *mut u8,
+    /// What the group's algorithms pass along.
+    pub shared: &'a [Cell<u64>; 2],
+    pub turn: Cell<bool>,
 }
 
 /// A work-item's place. Fewer than three dimensions are padded at the front.
-pub struct Position {
+pub struct Position<'a> {
     pub(crate) linear_id: usize,
+    /// The row-major position in all dimensions but the last.
+    pub(crate) row: usize,
     pub(crate) id: [usize; 3],
-    pub(crate) range: [usize; 3],
+    range: [usize; 3],
+    /// With the extents of the group.
+    member: Option<(&'a Member<'a>, [usize; 3])>,
 }
 
-/// The host loop of one kernel, under the contract of `run`.
-pub type HostFn = unsafe fn(&[Word], Range<usize>);
+#[inline(always)]
+fn item<const D: usize>(id: [usize; 3], range: [usize; 3]) -> Item<D> {
+    let innermost = |padded: [usize; 3]| array::from_fn(|axis| padded[3 - D + axis]);
+    let linear_id = (id[0] * range[1] + id[1]) * range[2] + id[2];
+    Item { linear_id, id: innermost(id), range: innermost(range) }
+}
 
-/// Runs the work-items with these linear ids, using the widest vectors that the processor has.
-///
+impl<'a> Position<'a> {
+    #[inline(always)]
+    pub(crate) fn item<const D: usize>(&self) -> Item<D> {
+        Item { linear_id: self.linear_id, ..item(self.id, self.range) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn member(&self) -> &'a Member<'a> {
+        self.member.expect("a kernel with local memory has an `NdItem`").0
+    }
+
+    #[inline(always)]
+    pub(crate) fn nd_item<const D: usize>(&self) -> NdItem<'a, D> {
+        let (member, size) = self.member.expect("a kernel with an `NdItem` runs in groups");
+        let per_group = |all: [usize; 3]| array::from_fn(|axis| all[axis] / size[axis]);
+        let local = item(array::from_fn(|axis| self.id[axis] % size[axis]), size);
+        NdItem {
+            global: self.item(),
+            local,
+            group: item(per_group(self.id), per_group(self.range)),
+            member,
+        }
+    }
+}
+
+/// For each reducer, a word for each group or piece of the launch.
+pub struct Partials {
+    /// The next reducer's.
+    first: *mut u64,
+    count: usize,
+    /// Which to add to, and whether it has a value yet. `None` in the second launch.
+    own: Option<(usize, bool)>,
+}
+
+impl Partials {
+    /// Adds the next reducer's `value` to its part. In the second launch, returns it with all parts.
+    ///
+    /// # Safety
+    /// The words are live, and nothing else uses those that this does.
+    #[inline(always)]
+    pub(crate) unsafe fn next(
+        &mut self,
+        value: u64,
+        combine: impl Fn(u64, u64) -> u64,
+    ) -> Option<u64> {
+        let first = self.first;
+        self.first = first.wrapping_add(self.count);
+        // SAFETY: the caller's promise.
+        unsafe {
+            let Some((own, has_value)) = self.own else {
+                return Some(
+                    slice::from_raw_parts(first, self.count).iter().copied().fold(value, combine),
+                );
+            };
+            *first.add(own) = if has_value { combine(*first.add(own), value) } else { value };
+        }
+        None
+    }
+}
+
+/// What one call of a [`HostFn`] runs.
+pub enum Work<'a> {
+    /// The work-items with these linear ids, as one piece of a launch without groups.
+    Items { piece: usize, items: Range<usize> },
+    /// One work-item. Those of a group start in order, and end in order.
+    Member { group: usize, in_group: usize, member: &'a Member<'a> },
+    /// The second launch of a kernel with reducers.
+    Combine,
+}
+
+/// The host code of one kernel, under the contract of `run`.
+pub type HostFn = unsafe fn(&[Word], Work<'_>);
+
+type RowsFn = unsafe fn(&[Word], usize, Range<usize>);
+
 /// # Safety
-/// `words` are those of a checked launch of `K` on host memory that contains `items`, and no other
-/// call runs the same items.
-pub(crate) unsafe fn run<K: Kernel>(words: &[Word], items: Range<usize>) {
+/// `words` are those of a checked launch of `K` on host memory, and no other call does the same
+/// work. A member's local memory is as large as the launch says, and aligned for any element.
+pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
+    // SAFETY: the caller's promise, and the processor has the features of the loop that is chosen.
+    unsafe {
+        match work {
+            Work::Items { piece, items } => {
+                if const { !K::INFO.has_groups() } {
+                    widest::<K>()(words, piece, items);
+                }
+            }
+            Work::Member { group, in_group, member } => {
+                if const { K::INFO.has_groups() } {
+                    run_member::<K>(words, group, in_group, member);
+                }
+            }
+            Work::Combine => {
+                let (state, _, words) = unpack::<K>(words);
+                reduce::<K>(&state, words, None);
+            }
+        }
+    }
+}
+
+/// The loop with the widest vectors that the processor has.
+fn widest<K: Kernel>() -> RowsFn {
     #[cfg(target_arch = "x86_64")]
     if let Some(vectorised) = x86::widest::<K>() {
-        // SAFETY: the processor has the function's features, and the rest is the caller's promise.
-        return unsafe { vectorised(words, items) };
+        return vectorised;
     }
-    // SAFETY: the caller's promise.
-    unsafe { run_rows::<K>(words, items) }
+    run_rows::<K>
+}
+
+/// The parameters, the extents of the range and of a group, and the words after those.
+#[inline(always)]
+fn unpack<K: Kernel>(
+    words: &[Word],
+) -> (<K::Params as ParamList>::State, [[usize; 3]; 2], Words<'_>) {
+    let (mut words, dimensions) = (Words(words.iter()), K::INFO.dimensions().unwrap_or(2));
+    let (state, range) = (K::Params::unpack(&mut words), words.extents(dimensions));
+    let group = words.extents(if K::INFO.has_groups() { dimensions } else { 0 });
+    if K::INFO.has_groups() {
+        let _local_bytes = words.index();
+    }
+    (state, [range, group], words)
 }
 
 /// # Safety
 /// As for [`run`].
 #[inline(always)]
-unsafe fn run_rows<K: Kernel>(words: &[Word], items: Range<usize>) {
-    let mut words = words.iter();
-    let params = K::Params::unpack(&mut words);
-    let mut range = [1; 3];
-    for (extent, word) in range[3 - K::INFO.dimensions().unwrap_or(1)..].iter_mut().zip(words) {
-        *extent = word.bits as usize;
+unsafe fn reduce<K: Kernel>(
+    state: &<K::Params as ParamList>::State,
+    mut words: Words<'_>,
+    own: Option<(usize, bool)>,
+) {
+    if const { K::INFO.count(ParamKind::Reducer) > 0 } {
+        let partials = &mut Partials { first: words.pointer(), count: words.index(), own };
+        // SAFETY: the caller's promise.
+        unsafe { K::Params::reduce(state, partials) }
     }
+}
 
+/// # Safety
+/// As for [`run`].
+unsafe fn run_member<K: Kernel>(
+    words: &[Word],
+    group: usize,
+    in_group: usize,
+    member: &Member<'_>,
+) {
+    let (mut state, [range, size], words) = unpack::<K>(words);
+    let split = |linear: usize, [_, rows, columns]: [usize; 3]| {
+        [linear / columns / rows, linear / columns % rows, linear % columns]
+    };
+    let (group_id, local_id) =
+        (split(group, array::from_fn(|axis| range[axis] / size[axis])), split(in_group, size));
+    let id: [usize; 3] = array::from_fn(|axis| group_id[axis] * size[axis] + local_id[axis]);
+    let row = id[0] * range[1] + id[1];
+    let position = Position {
+        linear_id: row * range[2] + id[2],
+        row,
+        id,
+        range,
+        member: Some((member, size)),
+    };
+    // SAFETY: the caller's promise.
+    unsafe {
+        K::call(K::Params::at(&mut state, &position));
+        reduce::<K>(&state, words, Some((group, in_group > 0)));
+    }
+}
+
+/// # Safety
+/// As for [`run`].
+#[inline(always)]
+unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
+    let (mut state, [range, _], words) = unpack::<K>(words);
     // Dividing once a row leaves a plain counted loop inside, which the compiler can vectorise.
     let mut first = items.start;
     while first < items.end {
         let (row, column) = (first / range[2], first % range[2]);
-        let (plane, row) = (row / range[1], row % range[1]);
         let len = (items.end - first).min(range[2] - column);
+        let (plane, row_in_plane) = (row / range[1], row % range[1]);
         for step in 0..len {
-            let id = [plane, row, column + step];
-            let position = Position { linear_id: first + step, id, range };
+            let id = [plane, row_in_plane, column + step];
+            let position = Position { linear_id: first + step, row, id, range, member: None };
             // SAFETY: the caller's promise, and each position comes up once.
-            K::call(unsafe { K::Params::at(params, &position) });
+            K::call(unsafe { K::Params::at(&mut state, &position) });
         }
         first += len;
     }
+    // SAFETY: the caller's promise.
+    unsafe { reduce::<K>(&state, words, Some((piece, false))) }
 }
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::{HostFn, Kernel, Range, Word, run_rows};
+    use super::{Kernel, Range, RowsFn, Word, run_rows};
 
     macro_rules! levels {
         ($($level:ident [$($feature:tt)+])*) => {
-            pub(super) fn widest<K: Kernel>() -> Option<HostFn> {
+            pub(super) fn widest<K: Kernel>() -> Option<RowsFn> {
                 $(if $(is_x86_feature_detected!($feature))&&+ {
                     return Some($level::<K>);
                 })*
@@ -89,9 +308,9 @@ mod x86 {
                 /// # Safety
                 /// As for [`super::run`], on a processor with these features.
                 $(#[target_feature(enable = $feature)])+
-                unsafe fn $level<K: Kernel>(words: &[Word], items: Range<usize>) {
+                unsafe fn $level<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
                     // SAFETY: the caller's promise.
-                    unsafe { run_rows::<K>(words, items) }
+                    unsafe { run_rows::<K>(words, piece, items) }
                 }
             )*
         };

@@ -2,19 +2,49 @@
 //!
 //! Use it through the `sycl` crate. The hidden modules are unstable, and change in any release.
 
+mod atomic;
+mod float;
+mod group;
 mod item;
+mod memory;
+mod number;
 mod range;
+mod reducer;
 
 #[doc(hidden)]
 pub mod entry;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
-pub mod param;
+pub mod library;
 #[doc(hidden)]
-pub mod primitive;
+pub mod param;
 #[doc(hidden)]
 pub mod staging;
 
+pub use atomic::{Atomic, AtomicNumber};
+pub use float::Float;
+pub use group::{Group, NdItem, SubGroup};
+pub use half::{bf16, f16};
 pub use item::Item;
+pub use memory::{Local, Scatter};
+pub use number::{Element, Integer, Number};
 pub use range::{NdRange, Range};
+pub use reducer::{BitAnd, BitOr, BitXor, Maximum, Minimum, Multiplies, Operation, Plus, Reducer};
+
+/// What the macros expand to. Unstable.
+#[doc(hidden)]
+pub mod __private {
+    pub use sycl_compiler::syntax::{Constant, Declaration, Nominal, Registry, Variant};
+    pub use sycl_compiler::{KernelInfo, syntax as tree};
+
+    pub use crate::entry::{Entry, Kernel, checked};
+    pub use crate::param::{ByValue, ItemParam, Param, ParamList, Returns, param_info};
+    pub use crate::staging::*;
+
+    /// The traits whose methods a twin calls.
+    pub mod siblings {
+        pub use crate::library::siblings::*;
+        pub use crate::staging::probes::*;
+    }
+}

@@ -1,18 +1,22 @@
 //! The types that a kernel's parameters can have. Unstable.
 //!
-//! A launch hands every backend the same list of words. A value or an own element takes one, and a
-//! slice takes a pointer and a length. The range's extents follow, as many as the kernel's `Item`
-//! has dimensions, or just the item count.
+//! Their words are as `sycl_compiler::elaborate` lists them. The host always gets the pitched form.
 
+use std::marker::PhantomData;
 use std::slice;
 
-use sycl_compiler::ir::{Scalar, Type};
+use sycl_compiler::elaborate::Parameter;
+use sycl_compiler::syntax::{Layout, Parts, Registry};
 use sycl_compiler::{ParamInfo, ParamKind};
 
-use crate::Item;
-use crate::host::{Position, Word};
-use crate::primitive::{Number, Primitive, for_each_number};
-use crate::staging::{Shape, Signature};
+use crate::host::{Partials, Position, Words};
+use crate::number::{from_word, to_word};
+use crate::{
+    Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Operation, Reducer, Scatter,
+};
+
+/// A cache line, which is what the native CPU aligns its memory to.
+pub const MAX_ALIGNMENT: usize = 64;
 
 /// `<fn(&'static ()) -> T as Returns>::Type` is `T` with its elided lifetimes made `'static`.
 pub trait Returns {
@@ -24,220 +28,275 @@ impl<T> Returns for fn(&'static ()) -> T {
 }
 
 /// A parameter type, with its lifetimes made `'static`.
-///
-/// # Safety
-/// `unpack` and `declare` take the same words, and give the kernel the same memory.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel's parameter",
-    note = "a kernel takes an `Item<D>`, a number `T`, its own element as `&T` or `&mut T`, or a \
-            slice `&[T]`"
+    note = "a kernel takes an `Item` or an `NdItem`, a value `T`, `&T`, `&mut T`, `&[T]`, \
+            `&mut [T]`, `Scatter<T>`, `Local<T>`, `&[Atomic<T>]` or `&mut Reducer<T, Op>`",
+    note = "`T` is a number, an array, or a struct that is `#[device]` and `bytemuck::Pod`; pass a \
+            `bool` as a `u32`"
 )]
-pub unsafe trait Param {
+pub trait Param {
+    /// One impl could not serve both every value and every reference.
+    type Passing;
+}
+
+pub struct ByValue<T>(PhantomData<T>);
+
+/// # Safety
+/// `unpack` takes the words that the compiler declares for `describe`, and `at` gives the kernel
+/// the same memory.
+pub unsafe trait Passing {
     /// What the function receives. The short lifetime keeps it from outliving the call.
     type At<'a>;
     /// What a host loop keeps of the parameter's words.
-    type Unpacked: Copy;
+    type State;
 
-    fn unpack(words: &mut slice::Iter<'_, Word>) -> Self::Unpacked;
+    fn describe(registry: &mut Registry) -> Parameter;
+    fn unpack(words: &mut Words<'_>) -> Self::State;
 
     /// # Safety
-    /// `unpacked` comes from the words of a checked launch that contains `position`, and no other
+    /// `state` comes from the words of a checked launch that contains `position`, and no other
     /// call has the same position.
-    unsafe fn at<'a>(unpacked: Self::Unpacked, position: &Position) -> Self::At<'a>;
+    unsafe fn at<'a>(state: &'a mut Self::State, position: &Position<'a>) -> Self::At<'a>;
 
-    /// Adds the parameter's words to the IR's signature.
-    fn declare(signature: &mut Signature, name: &'static str);
+    /// Gives a reducer's part to the launch, or in the second launch combines the parts.
+    ///
+    /// # Safety
+    /// As for `at`, and nothing else uses these partial results.
+    #[inline(always)]
+    unsafe fn reduce(_: &Self::State, _: &mut Partials) {}
 }
 
-/// A parameter that `bind` takes an argument for.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a kernel's parameter",
-    note = "a kernel takes an `Item<D>` (under that name), a number `T`, its own element as `&T` \
-            or `&mut T`, or a slice `&[T]`"
-)]
-pub trait BoundParam: Param {
+/// How a parameter that `bind` takes an argument for is passed.
+pub trait Bound: Passing {
     const KIND: ParamKind;
-    const SIZE: usize;
+    type Element: Element;
 }
 
-pub const fn param_info<P: BoundParam>(name: &'static str) -> ParamInfo {
-    ParamInfo::new(name, P::KIND, P::SIZE)
+pub const fn param_info<P: Param<Passing: Bound>>(name: &'static str) -> ParamInfo {
+    type Of<P> = <<P as Param>::Passing as Bound>::Element;
+    assert!(
+        align_of::<Of<P>>() <= MAX_ALIGNMENT,
+        "a kernel's element is aligned to at most 64 bytes"
+    );
+    ParamInfo::new(name, <P::Passing as Bound>::KIND, size_of::<Of<P>>())
 }
 
 /// A parameter that the launch itself provides.
-#[diagnostic::on_unimplemented(message = "in a kernel's signature, `Item` must be `sycl::Item`")]
-pub trait ItemParam: Param {
-    const DIMENSIONS: usize;
+#[diagnostic::on_unimplemented(
+    message = "in a kernel's signature, `Item` and `NdItem` must be sycl's"
+)]
+pub trait ItemParam {
+    /// The dimensions, and whether there are groups.
+    const SHAPE: (Option<usize>, bool);
 }
 
+fn plain<T: Element>(registry: &mut Registry) -> Parameter {
+    T::register(registry);
+    Parameter::Bound { layout: T::layout(registry), operation: None }
+}
+
+/// The first element and the length.
 #[inline(always)]
-fn next(words: &mut slice::Iter<'_, Word>) -> u64 {
-    words.next().expect("a launch has words for every parameter").bits
+fn run<T>(words: &mut Words<'_>) -> (*mut T, usize) {
+    (words.pointer(), words.index())
 }
 
-#[inline(always)]
-fn next_pointer<T>(words: &mut slice::Iter<'_, Word>) -> *mut T {
-    std::ptr::with_exposed_provenance_mut(next(words) as usize)
-}
-
-macro_rules! value_param {
-    ($ty:ident $scalar:ident) => {
-        // SAFETY: one word on both sides, and no memory.
-        unsafe impl Param for $ty {
-            type At<'a> = Self;
-            type Unpacked = Self;
-
-            #[inline(always)]
-            fn unpack(words: &mut slice::Iter<'_, Word>) -> Self {
-                Self::from_word(next(words))
-            }
-
-            #[inline(always)]
-            unsafe fn at<'a>(value: Self, _: &Position) -> Self::At<'a> {
-                value
-            }
-
-            fn declare(signature: &mut Signature, name: &'static str) {
-                signature.add(name, Shape::Scalar, &[Type::Scalar(Self::SCALAR)]);
-            }
+macro_rules! bound {
+    ($(
+        [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty,
+        |$words:ident| $unpack:expr, |$unpacked:pat_param, $position:pat_param| $get:expr,
+        $describe:expr $(, $reduce:item)?;
+    )*) => {$(
+        impl<$($generics)*> Param for $param {
+            type Passing = Self;
         }
 
-        impl BoundParam for $ty {
-            const KIND: ParamKind = ParamKind::Value;
-            const SIZE: usize = size_of::<Self>();
-        }
-    };
-}
-for_each_number!(value_param);
+        // SAFETY: each row takes the words of its kind.
+        unsafe impl<$($generics)*> Passing for $param {
+            type At<'a> = $at;
+            type State = $state;
 
-macro_rules! element_param {
-    ($kind:ident $($mut:ident)?) => {
-        // SAFETY: one pointer on both sides, offset by the work-item's linear index.
-        unsafe impl<T: Number> Param for &$($mut)? T {
-            type At<'a> = &'a $($mut)? T;
-            type Unpacked = *mut T;
-
-            #[inline(always)]
-            fn unpack(words: &mut slice::Iter<'_, Word>) -> *mut T {
-                next_pointer(words)
+            fn describe(registry: &mut Registry) -> Parameter {
+                $describe(registry)
             }
 
             #[inline(always)]
-            unsafe fn at<'a>(elements: *mut T, position: &Position) -> Self::At<'a> {
-                // SAFETY: the launch checked that the buffer is as long as the range, and each
-                // element belongs to one position.
-                unsafe { &$($mut)? *elements.add(position.linear_id) }
+            fn unpack($words: &mut Words<'_>) -> $state {
+                $unpack
             }
 
-            fn declare(signature: &mut Signature, name: &'static str) {
-                signature.add(name, Shape::Reference, &[Type::Pointer(T::SCALAR)]);
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "a reducer needs none")]
+            unsafe fn at<'a>($unpacked: &'a mut $state, $position: &Position<'a>) -> Self::At<'a> {
+                // SAFETY: the launch checked that the memory is live and as large as the range
+                // needs, and that what is written is given to one parameter only. An own element or
+                // row belongs to one position.
+                unsafe { $get }
             }
+
+            $($reduce)?
         }
 
-        impl<T: Number> BoundParam for &$($mut)? T {
+        impl<$($generics)*> Bound for $param {
             const KIND: ParamKind = ParamKind::$kind;
-            const SIZE: usize = size_of::<T>();
+            type Element = T;
+        }
+    )*};
+}
+
+bound! {
+    [T: Element] ByValue<T> as Value: T, T,
+    |words| words.value(), |value, _| *value,
+    plain::<T>;
+
+    [T: Element] &T as Element: &'a T, (*mut T, usize),
+    |words| (words.pointer::<T>().wrapping_add(words.index()), words.index()),
+    |(first, pitch), position| &*first.add(position.row * *pitch + position.id[2]),
+    plain::<T>;
+
+    [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize),
+    |words| <&T>::unpack(words),
+    |(first, pitch), position| &mut *first.add(position.row * *pitch + position.id[2]),
+    plain::<T>;
+
+    [T: Element] &[T] as Slice: &'a [T], (*mut T, usize),
+    |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
+    plain::<T>;
+
+    [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize),
+    |words| run(words),
+    |(first, len), position| slice::from_raw_parts_mut(first.add(position.linear_id * *len), *len),
+    plain::<T>;
+
+    [T: Element] Scatter<'_, T> as Scatter: Scatter<'a, T>, (*mut T, usize),
+    |words| run(words), |(first, len), _| Scatter::from_raw(*first, *len),
+    plain::<T>;
+
+    [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize),
+    |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
+    |registry| {
+        let Parts::Scalar(scalar) = T::layout(registry).parts else { unreachable!("it is a number") };
+        Parameter::Bound { layout: Layout::of::<T>(Parts::Atomic(scalar)), operation: None }
+    };
+
+    [T: Element] Local<'_, T> as Local: Local<'a, T>, (usize, usize),
+    |words| (words.index(), words.index()),
+    |(start, len), position| Local(Scatter::from_raw(position.member().local.add(*start).cast(), *len)),
+    plain::<T>;
+
+    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool),
+    |words| (Reducer::new(), words.pointer(), words.index() != 0), |state, _| &mut state.0,
+    |registry| Parameter::Bound { layout: T::layout(registry), operation: Some(Op::declaration()) },
+    #[inline(always)]
+    unsafe fn reduce((reducer, result, overwrites): &Self::State, partials: &mut Partials) {
+        // SAFETY: the caller's promise, and the launch checked that the result has one element.
+        unsafe {
+            let combine = |a, b| to_word(Op::apply(from_word::<T>(a), from_word(b)));
+            if let Some(total) = partials.next(to_word(reducer.so_far()), combine) {
+                **result = if *overwrites { from_word(total) } else { Op::apply(**result, from_word(total)) };
+            }
         }
     };
 }
-element_param!(Element);
-element_param!(ElementMut mut);
 
-// SAFETY: a pointer and a length on both sides.
-unsafe impl<T: Number> Param for &[T] {
-    type At<'a> = &'a [T];
-    type Unpacked = (*const T, usize);
-
-    #[inline(always)]
-    fn unpack(words: &mut slice::Iter<'_, Word>) -> Self::Unpacked {
-        match (next_pointer::<T>(words), next(words) as usize) {
-            // An empty buffer has no memory, and a slice cannot be null.
-            (_, 0) => (std::ptr::dangling(), 0),
-            (elements, len) => (elements, len),
+macro_rules! items {
+    ($($param:ty: $at:ty, $has_groups:literal, |$position:ident| $get:expr;)*) => {$(
+        impl<const D: usize> Param for $param {
+            type Passing = Self;
         }
-    }
 
-    #[inline(always)]
-    unsafe fn at<'a>((elements, len): Self::Unpacked, _: &Position) -> Self::At<'a> {
-        // SAFETY: the words describe a live buffer that nothing writes during the launch.
-        unsafe { slice::from_raw_parts(elements, len) }
-    }
+        // SAFETY: no words of its own, and no memory.
+        unsafe impl<const D: usize> Passing for $param {
+            type At<'a> = $at;
+            type State = ();
 
-    fn declare(signature: &mut Signature, name: &'static str) {
-        signature.add(name, Shape::Slice, &[Type::Pointer(T::SCALAR), Type::Scalar(Scalar::U64)]);
-    }
-}
+            fn describe(_: &mut Registry) -> Parameter {
+                Parameter::Item
+            }
 
-impl<T: Number> BoundParam for &[T] {
-    const KIND: ParamKind = ParamKind::Slice;
-    const SIZE: usize = size_of::<T>();
-}
+            #[inline(always)]
+            fn unpack(_: &mut Words<'_>) {}
 
-// SAFETY: no words of its own, and no memory.
-unsafe impl<const D: usize> Param for Item<D> {
-    type At<'a> = Self;
-    type Unpacked = ();
-
-    #[inline(always)]
-    fn unpack(_: &mut slice::Iter<'_, Word>) {}
-
-    #[inline(always)]
-    unsafe fn at<'a>((): (), position: &Position) -> Self::At<'a> {
-        let innermost = |padded: &[usize; 3]| std::array::from_fn(|axis| padded[3 - D + axis]);
-        Item {
-            linear_id: position.linear_id,
-            id: innermost(&position.id),
-            range: innermost(&position.range),
+            #[inline(always)]
+            unsafe fn at<'a>((): &'a mut (), $position: &Position<'a>) -> Self::At<'a> {
+                $get
+            }
         }
-    }
 
-    fn declare(signature: &mut Signature, name: &'static str) {
-        signature.add(name, Shape::Item, &[]);
-    }
+        impl<const D: usize> ItemParam for $param {
+            const SHAPE: (Option<usize>, bool) = {
+                assert!(matches!(D, 1..=3), "an item has one, two or three dimensions");
+                (Some(D), $has_groups)
+            };
+        }
+    )*};
 }
 
-impl<const D: usize> ItemParam for Item<D> {
-    const DIMENSIONS: usize = {
-        assert!(matches!(D, 1..=3), "an `Item` has one, two or three dimensions");
-        D
-    };
+items! {
+    Item<D>: Self, false, |position| position.item();
+    NdItem<'_, D>: NdItem<'a, D>, true, |position| position.nd_item();
 }
 
 /// A kernel's parameters as a list, `(First, (Second, ()))`.
 pub trait ParamList {
     type At<'a>;
-    type Unpacked: Copy;
+    type State;
 
-    fn unpack(words: &mut slice::Iter<'_, Word>) -> Self::Unpacked;
+    fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
+    fn unpack(words: &mut Words<'_>) -> Self::State;
 
     /// # Safety
-    /// As for [`Param::at`].
-    unsafe fn at<'a>(unpacked: Self::Unpacked, position: &Position) -> Self::At<'a>;
+    /// As for [`Passing::at`].
+    unsafe fn at<'a>(state: &'a mut Self::State, position: &Position<'a>) -> Self::At<'a>;
+
+    /// # Safety
+    /// As for [`Passing::reduce`].
+    unsafe fn reduce(state: &Self::State, partials: &mut Partials);
 }
 
 impl ParamList for () {
     type At<'a> = ();
-    type Unpacked = ();
+    type State = ();
+
+    fn describe(_: &mut Registry, _: &mut Vec<Parameter>) {}
 
     #[inline(always)]
-    fn unpack(_: &mut slice::Iter<'_, Word>) {}
+    fn unpack(_: &mut Words<'_>) {}
 
     #[inline(always)]
-    unsafe fn at<'a>((): (), _: &Position) -> Self::At<'a> {}
+    unsafe fn at<'a>((): &'a mut (), _: &Position<'a>) -> Self::At<'a> {}
+
+    #[inline(always)]
+    unsafe fn reduce((): &(), _: &mut Partials) {}
 }
 
-impl<P: Param, Rest: ParamList> ParamList for (P, Rest) {
-    type At<'a> = (P::At<'a>, Rest::At<'a>);
-    type Unpacked = (P::Unpacked, Rest::Unpacked);
+impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
+    type At<'a> = (<P::Passing as Passing>::At<'a>, Rest::At<'a>);
+    type State = (<P::Passing as Passing>::State, Rest::State);
 
-    #[inline(always)]
-    fn unpack(words: &mut slice::Iter<'_, Word>) -> Self::Unpacked {
-        (P::unpack(words), Rest::unpack(words))
+    fn describe(registry: &mut Registry, into: &mut Vec<Parameter>) {
+        into.push(P::Passing::describe(registry));
+        Rest::describe(registry, into);
     }
 
     #[inline(always)]
-    unsafe fn at<'a>((first, rest): Self::Unpacked, position: &Position) -> Self::At<'a> {
+    fn unpack(words: &mut Words<'_>) -> Self::State {
+        (P::Passing::unpack(words), Rest::unpack(words))
+    }
+
+    #[inline(always)]
+    unsafe fn at<'a>((first, rest): &'a mut Self::State, position: &Position<'a>) -> Self::At<'a> {
         // SAFETY: the caller's promise covers every parameter.
-        unsafe { (P::at(first, position), Rest::at(rest, position)) }
+        unsafe { (P::Passing::at(first, position), Rest::at(rest, position)) }
+    }
+
+    #[inline(always)]
+    unsafe fn reduce((first, rest): &Self::State, partials: &mut Partials) {
+        // SAFETY: the caller's promise covers every parameter.
+        unsafe {
+            P::Passing::reduce(first, partials);
+            Rest::reduce(rest, partials);
+        }
     }
 }

@@ -1,10 +1,14 @@
-//! The `#[kernel]` attribute of the `sycl` runtime. Use it through `sycl` or `sycl-core`.
+//! The `#[kernel]` and `#[device]` attributes of the `sycl` runtime. Use them through `sycl` or
+//! `sycl-core`.
 //!
-//! It handles syntax only. Rustc resolves every name and type in what it writes.
+//! They handle syntax only. Rustc resolves every name and type in what they write.
 
 #![forbid(unsafe_code)]
 
+mod device;
 mod kernel;
+mod library;
+mod options;
 mod signature;
 mod twin;
 
@@ -18,21 +22,48 @@ use syn::parse_quote;
 ///
 /// | Parameter | In the kernel | Given to `bind` |
 /// |---|---|---|
-/// | `Item<D>` | where this work-item is | nothing |
+/// | `Item<D>`, `NdItem<D>` | where this work-item is | nothing |
 /// | `T` | a copy | the value |
-/// | `&T`, `&mut T` | this work-item's own element | `&buffer` or `&mut buffer`, exactly as long as the range |
+/// | `&T`, `&mut T` | this work-item's own element | a buffer or a view, exactly as large as the range |
+/// | `&mut [T]` | this work-item's own row | `&mut buffer`, split evenly over the range |
 /// | `&[T]` | read anywhere | `&buffer` |
+/// | `Scatter<T>` | `get` and `set` anywhere | `&mut buffer` |
+/// | `&[Atomic<T>]` | atomic operations | `&mut buffer` |
+/// | `Local<T>` | memory that the work-group shares | `sycl::local(len)` |
+/// | `&mut Reducer<T, Op>` | `combine` | `&mut buffer` of one element, or `sycl::overwrite` of that |
 ///
-/// If the dependency is renamed or re-exported, give its path: `#[kernel(crate = my_sycl)]`.
+/// `#[kernel(fast_math)]` lets a device fuse a multiplication with an addition. If the dependency is
+/// renamed or re-exported, give its path: `#[kernel(crate = my_sycl)]`.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
-    kernel::expand(parse_quote!(::sycl), options.into(), function.into()).into()
+    options::expand(parse_quote!(::sycl), options, function, kernel::expand)
+}
+
+/// Lets kernels use a function, struct, enum, trait or impl block, which stays as written.
+///
+/// Put it above any `#[derive]`, so that kernels can use what is derived. If the dependency is
+/// renamed or re-exported, give its path: `#[device(crate = my_sycl)]`.
+#[proc_macro_attribute]
+pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
+    options::expand(parse_quote!(::sycl), options, item, device::expand)
 }
 
 /// Makes a function a kernel in a crate that depends on `sycl-core`, as `sycl::kernel` describes.
 #[proc_macro_attribute]
 pub fn core_kernel(options: TokenStream, function: TokenStream) -> TokenStream {
-    kernel::expand(parse_quote!(::sycl_core), options.into(), function.into()).into()
+    options::expand(parse_quote!(::sycl_core), options, function, kernel::expand)
+}
+
+/// Lets kernels use an item in a crate that depends on `sycl-core`, as `sycl::device` describes.
+#[proc_macro_attribute]
+pub fn core_device(options: TokenStream, item: TokenStream) -> TokenStream {
+    options::expand(parse_quote!(::sycl_core), options, item, device::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn library(options: TokenStream, module: TokenStream) -> TokenStream {
+    options::expand(parse_quote!(crate), options, module, library::expand)
 }
 
 /// `(first, (second, ()))`, the form of list that the support traits recurse over.
@@ -45,4 +76,23 @@ fn nested(
 /// A local name that the user's code can neither see nor shadow.
 fn hidden(name: &str) -> syn::Ident {
     syn::Ident::new(&format!("__{name}"), proc_macro2::Span::mixed_site())
+}
+
+/// The hidden method or associated function that stands beside one of this name.
+fn sibling_name(name: &syn::Ident) -> syn::Ident {
+    quote::format_ident!("__kernel_{}", syn::ext::IdentExt::unraw(name), span = name.span())
+}
+
+/// The item itself reports whatever is worth a warning.
+fn quiet() -> proc_macro2::TokenStream {
+    quote::quote! {
+        #[allow(
+            unused, deprecated, nonstandard_style, rust_2018_idioms, unused_qualifications,
+            private_bounds, private_interfaces, unreachable_pub, overflowing_literals,
+            unfulfilled_lint_expectations, mismatched_lifetime_syntaxes, irrefutable_let_patterns,
+            missing_debug_implementations, missing_copy_implementations, non_local_definitions,
+            unconditional_recursion, trivial_casts, trivial_numeric_casts, unused_results,
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
 }

@@ -3,10 +3,11 @@
 use syn::ext::IdentExt;
 use syn::{Error, FnArg, Ident, ItemFn, Pat, Result, ReturnType, Safety, Type};
 
+use crate::twin::has_impl_trait;
+
 pub struct Parameter<'a> {
-    pub pattern: &'a Pat,
     pub ty: &'a Type,
-    /// `None` for `_`.
+    /// `None` for any other pattern.
     pub ident: Option<&'a Ident>,
     /// Judged by name, since `bind` must leave it out. A trait bound refuses a wrong guess.
     pub is_item: bool,
@@ -20,18 +21,13 @@ impl Parameter<'_> {
 
 pub fn parameters(function: &ItemFn) -> Result<Vec<Parameter<'_>>> {
     let signature = &function.sig;
-    if let Some(token) = &signature.asyncness {
-        return Err(Error::new_spanned(token, "a kernel cannot be `async`"));
-    }
     if let Safety::Unsafe(token) = &signature.safety {
-        return Err(Error::new_spanned(
-            token,
-            "a kernel cannot be `unsafe`: safe code launches it",
-        ));
+        let message = "a kernel cannot be `unsafe`, since safe code launches it: use an `unsafe` block inside";
+        return Err(Error::new_spanned(token, message));
     }
-    if !signature.generics.params.is_empty() {
-        let message = "a kernel cannot be generic: use concrete types and elided lifetimes";
-        return Err(Error::new_spanned(&signature.generics, message));
+    if let Some(lifetime) = signature.generics.lifetimes().next() {
+        let message = "a kernel's parameters last only for the call: leave their lifetimes elided";
+        return Err(Error::new_spanned(lifetime, message));
     }
     if let ReturnType::Type(_, ty) = &signature.output
         && !matches!(&**ty, Type::Tuple(tuple) if tuple.elems.is_empty())
@@ -41,29 +37,34 @@ pub fn parameters(function: &ItemFn) -> Result<Vec<Parameter<'_>>> {
     }
     let parameters = signature.inputs.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     if let Some(second) = parameters.iter().filter(|parameter| parameter.is_item).nth(1) {
-        return Err(Error::new_spanned(second.ty, "a kernel takes at most one `Item`"));
+        return Err(Error::new_spanned(second.ty, "a kernel takes at most one `Item` or `NdItem`"));
     }
     Ok(parameters)
 }
 
 fn parameter(input: &FnArg) -> Result<Parameter<'_>> {
     let FnArg::Typed(typed) = input else {
-        let message = "a kernel is a free function: pass what it needs as parameters, not `self`";
+        let message = "a kernel is a free function: pass what it needs as parameters, not `self`, \
+                       and put `#[device]` on the impl block to call its methods";
         return Err(Error::new_spanned(input, message));
     };
-    let ident = match &*typed.pat {
-        Pat::Ident(binding) => Some(&binding.ident),
-        Pat::Wild(_) => None,
-        other => return Err(Error::new_spanned(other, "a kernel's parameter is a name or `_`")),
-    };
-    Ok(Parameter { pattern: &typed.pat, ty: &typed.ty, ident, is_item: names_item(&typed.ty) })
+    if has_impl_trait(&typed.ty) {
+        let message = "a kernel's parameter cannot be `impl Trait`: give it a type parameter";
+        return Err(Error::new_spanned(&typed.ty, message));
+    }
+    let ident = if let Pat::Ident(binding) = &*typed.pat { Some(&binding.ident) } else { None };
+    Ok(Parameter { ty: &typed.ty, ident, is_item: names_item(&typed.ty) })
 }
 
 fn names_item(ty: &Type) -> bool {
     match ty {
         Type::Group(group) => names_item(&group.elem),
         Type::Paren(paren) => names_item(&paren.elem),
-        Type::Path(path) => path.path.segments.last().is_some_and(|last| last.ident == "Item"),
+        Type::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "Item" || last.ident == "NdItem"),
         _ => false,
     }
 }

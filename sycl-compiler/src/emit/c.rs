@@ -1,23 +1,23 @@
 //! A kernel as a C translation unit.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::Dialect;
 use super::expression::Expressions;
-use crate::Aspect;
-use crate::ir::{Kernel, Scalar, Statement, Type, Variable, walk};
-use crate::passes::required_aspects;
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement};
+use crate::passes::specialise;
 
 /// Source with one entry point, named [`Kernel::symbol`], that includes no header.
 pub fn c_source(kernel: &Kernel, dialect: Dialect) -> String {
+    let kernel = &specialise(kernel, dialect.abilities());
     let mut emitter = Emitter {
         kernel,
         dialect,
         expressions: Expressions { kernel, dialect },
-        source: dialect.preamble(required_aspects(kernel).contains(&Aspect::Fp64)),
+        source: dialect.preamble(kernel),
         depth: 0,
     };
+    emitter.tables();
     emitter.signature();
     emitter.depth += 1;
     emitter.variables();
@@ -40,38 +40,60 @@ impl Emitter<'_> {
         self.source += &format!("{:indent$}{text}\n", "", indent = 2 * self.depth);
     }
 
-    fn parameter(&self, ty: Type, name: &str) -> String {
-        match ty {
-            Type::Scalar(_) => format!("{} {name}", self.dialect.ty(ty)),
-            Type::Pointer(_) => {
-                format!("{} {} {name}", self.dialect.ty(ty), self.dialect.restrict())
+    fn parameter(&self, parameter: Parameter) -> String {
+        let Self { kernel, dialect, expressions, .. } = self;
+        match parameter {
+            Parameter::Value(value) => {
+                format!("{} {}", dialect.scalar(kernel.scalar_of(value)), expressions.value(value))
+            }
+            Parameter::Buffer(index) => {
+                let (buffer, name) = (kernel.buffers[index], expressions.buffer(index));
+                let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
+                // Compilers move a restricted pointer's accesses across barriers.
+                match buffer.is_shared {
+                    true => format!("{pointer} {name}"),
+                    false => format!("{pointer} {} {name}", dialect.restrict()),
+                }
             }
         }
     }
 
     fn signature(&mut self) {
         let Self { kernel, dialect, .. } = *self;
-        let mut parameters: Vec<_> = (kernel.parameters.iter())
-            .map(|&value| self.parameter(kernel.values[value.0].ty, &self.expressions.value(value)))
-            .collect();
-        if !kernel.faults.is_empty() {
-            parameters.push(self.parameter(Type::Pointer(Scalar::U32), "fault_codes"));
-            parameters.push(self.parameter(Type::Scalar(Scalar::U32), "fault_slot"));
+        let mut parameters = Vec::from_iter(kernel.parameters.iter().map(|&it| self.parameter(it)));
+        if kernel.has_barrier && dialect != Dialect::Cuda {
+            parameters
+                .push(format!("{} local_memory", dialect.pointer(Region::Local, Scalar::U64)));
         }
         let parameters = parameters.join(",\n    ");
         self.line(format!("{} {}(\n    {parameters}) {{", dialect.entry_point(), kernel.symbol));
     }
 
-    fn variables(&mut self) {
-        let mut used = BTreeSet::new();
-        walk(&self.kernel.body, &mut |statement| {
-            if let Statement::Write(variable, _) = statement {
-                used.insert(variable.0);
+    fn tables(&mut self) {
+        for variable in self.kernel.used_variables() {
+            let info = &self.kernel.variables[variable.0];
+            let Some(table) = &info.table else { continue };
+            let (ty, name) =
+                (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
+            self.line(format!("{} {ty} {name}[{}] = {{", self.dialect.table(), info.len));
+            for row in table.chunks(8) {
+                let row = row.iter().map(|&bits| self.expressions.constant(info.scalar, bits));
+                self.line(format!("  {},", Vec::from_iter(row).join(", ")));
             }
-        });
-        for index in used {
-            let ty = self.dialect.ty(self.kernel.variables[index].ty);
-            self.line(format!("{ty} {};", self.expressions.variable(Variable(index))));
+            self.line("};");
+        }
+    }
+
+    fn variables(&mut self) {
+        for variable in self.kernel.used_variables() {
+            let info = &self.kernel.variables[variable.0];
+            let (ty, name) =
+                (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
+            match info.len {
+                _ if info.table.is_some() => {}
+                1 => self.line(format!("{ty} {name} = 0;")),
+                len => self.line(format!("{ty} {name}[{len}];")),
+            }
         }
     }
 
@@ -85,15 +107,16 @@ impl Emitter<'_> {
         let v = |value| self.expressions.value(value);
         match *statement {
             Statement::Define(value, ref op) => {
-                let ty = self.kernel.values[value.0].ty;
-                let op = self.expressions.op(ty.scalar(), op);
-                self.line(format!("{} {} = {op};", self.dialect.ty(ty), v(value)));
+                let scalar = self.kernel.scalar_of(value);
+                let op = self.expressions.op(scalar, op);
+                self.line(format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)));
             }
-            Statement::Write(variable, value) => {
-                self.line(format!("{} = {};", self.expressions.variable(variable), v(value)));
+            Statement::Write(variable, index, value) => {
+                self.line(format!("{} = {};", self.expressions.element(variable, index), v(value)));
             }
-            Statement::Store { pointer, value } => {
-                self.line(format!("*{} = {};", v(pointer), v(value)));
+            Statement::Store(address, value) => {
+                let memory = self.expressions.memory(self.kernel.scalar_of(value), address);
+                self.line(format!("{memory} = {};", v(value)));
             }
             Statement::If { condition, ref then, ref otherwise } => {
                 self.line(format!("if ({}) {{", v(condition)));
@@ -116,11 +139,14 @@ impl Emitter<'_> {
                 self.line("}");
             }
             Statement::Exit(label) => self.line(format!("goto exit{};", label.0)),
-            Statement::Return => self.line("return;"),
-            Statement::Fault(site) => {
-                self.line(self.dialect.report_fault(site + 1));
-                self.line("return;");
+            Statement::Return | Statement::Abandon => self.line("return;"),
+            Statement::Report(site) => {
+                let slot = self.kernel.report.expect("a kernel that can fault has a slot");
+                let slot = self.expressions.memory(Scalar::U32, slot);
+                self.line(self.dialect.report_fault(&slot, site + 1));
             }
+            Statement::Barrier => self.line(self.dialect.barrier()),
+            Statement::Fence => self.line(self.dialect.fence()),
         }
     }
 }

@@ -1,26 +1,83 @@
 //! What differs between the C dialects.
 
-use crate::ir::{Scalar, Type};
+use crate::Aspect;
+use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
+use crate::passes::{Abilities, required_aspects};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// CUDA C++, which is HIP C++ too. Compile it with contraction into fused multiply-adds off.
+    /// CUDA C++, which is HIP C++ too. Unless the kernel has `fast_math`, compile it with
+    /// contraction into fused multiply-adds off.
     Cuda,
-    /// OpenCL C 1.2.
-    OpenCl,
+    /// OpenCL C 1.2. Its sub-groups are those of `cl_intel_subgroups`.
+    OpenCl { sub_groups: bool },
 }
 
+/// A warp may be partial, and CUDA must be told which of its threads exist.
+const CUDA_SUB_GROUPS: &str = "\
+#define SYCL_WARP_REST ((unsigned)(blockDim.x - threadIdx.x / warpSize * warpSize))
+#define SYCL_WARP_ITEMS (SYCL_WARP_REST < warpSize ? SYCL_WARP_REST : warpSize)
+#ifdef __HIP_DEVICE_COMPILE__
+#define SYCL_SHUFFLE(value, from) __shfl(value, from)
+#define SYCL_ANY(condition) __any(condition)
+#else
+#define SYCL_WARP_MASK (0xffffffffu >> (32 - SYCL_WARP_ITEMS))
+#define SYCL_SHUFFLE(value, from) __shfl_sync(SYCL_WARP_MASK, value, from)
+#define SYCL_ANY(condition) __any_sync(SYCL_WARP_MASK, condition)
+#endif
+";
+
+const CUDA_OLD_ATOMIC_ADD: &str = "\
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600 && !defined(__HIP_DEVICE_COMPILE__)
+__device__ double atomicAdd(double* to, double value) {
+  unsigned long long old = 0, expected;
+  do {
+    expected = old;
+    double sum = __longlong_as_double(expected) + value;
+    old = atomicCAS((unsigned long long*)to, expected, __double_as_longlong(sum));
+  } while (old != expected);
+  return __longlong_as_double(old);
+}
+#endif
+";
+
 impl Dialect {
-    fn pick<T>(self, cuda: T, opencl: T) -> T {
-        match self {
-            Self::Cuda => cuda,
-            Self::OpenCl => opencl,
+    pub(crate) fn pick<T>(self, cuda: T, opencl: T) -> T {
+        if self == Self::Cuda { cuda } else { opencl }
+    }
+
+    pub(super) fn abilities(self) -> Abilities {
+        let is_cuda = self == Self::Cuda;
+        Abilities {
+            sub_groups: self != Self::OpenCl { sub_groups: false },
+            float_atomic_add: is_cuda,
+            barriers_skip_finished_items: is_cuda,
         }
     }
 
-    pub(super) fn preamble(self, uses_f64: bool) -> String {
-        let fp64 = if uses_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
-        self.pick(String::new(), format!("#pragma OPENCL FP_CONTRACT OFF\n{fp64}"))
+    pub(super) fn preamble(self, kernel: &Kernel) -> String {
+        let aspects = required_aspects(kernel);
+        let needs = |aspect| aspects.contains(&aspect);
+        let uses_sub_groups = contains(&kernel.body, |statement| {
+            let Statement::Define(_, op) = statement else { return false };
+            matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
+        });
+        let parts = match self {
+            Self::Cuda => [
+                (uses_sub_groups, CUDA_SUB_GROUPS),
+                (needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
+                (kernel.has_barrier, "extern __shared__ unsigned long long local_memory[];\n"),
+            ],
+            Self::OpenCl { .. } => [
+                (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
+                (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),
+                (
+                    needs(Aspect::Atomic64),
+                    "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n",
+                ),
+            ],
+        };
+        parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
     }
 
     pub(super) fn entry_point(self) -> &'static str {
@@ -31,20 +88,63 @@ impl Dialect {
         self.pick("__restrict__", "restrict")
     }
 
-    /// A grid has rows, since HIP allows fewer than 2^32 threads in one.
-    pub(super) fn work_item(self) -> &'static str {
-        self.pick(
-            "((unsigned long long)blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x",
-            "get_global_id(0)",
-        )
+    pub(super) fn table(self) -> &'static str {
+        self.pick("static __device__ const", "__constant")
+    }
+
+    pub(super) fn position(self, position: Position) -> &'static str {
+        match position {
+            Position::Group => self.pick(
+                "(unsigned long long)blockIdx.y * gridDim.x + blockIdx.x",
+                "(ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0)",
+            ),
+            Position::GroupSize => self.pick("blockDim.x", "get_local_size(0)"),
+            Position::InGroup => self.pick("threadIdx.x", "get_local_id(0)"),
+            Position::SubGroup => self.pick("threadIdx.x / warpSize", "get_sub_group_id()"),
+            Position::SubGroupSize => self.pick("SYCL_WARP_ITEMS", "get_sub_group_size()"),
+            Position::InSubGroup => self.pick("threadIdx.x % warpSize", "get_sub_group_local_id()"),
+        }
+    }
+
+    pub(super) fn barrier(self) -> &'static str {
+        self.pick("__syncthreads();", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+    }
+
+    pub(super) fn fence(self) -> &'static str {
+        self.pick("__threadfence();", "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+    }
+
+    pub(super) fn shuffle(self) -> &'static str {
+        self.pick("SYCL_SHUFFLE", "intel_sub_group_shuffle")
+    }
+
+    pub(super) fn any(self) -> &'static str {
+        self.pick("SYCL_ANY", "sub_group_any")
+    }
+
+    pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar) -> String {
+        let (cuda, opencl) = match op {
+            AtomicOp::Add => ("Add", "add"),
+            AtomicOp::Exchange => ("Exch", "xchg"),
+            AtomicOp::CompareExchange => ("CAS", "cmpxchg"),
+            AtomicOp::And => ("And", "and"),
+            AtomicOp::Or => ("Or", "or"),
+            AtomicOp::Xor => ("Xor", "xor"),
+            AtomicOp::Min => ("Min", "min"),
+            AtomicOp::Max => ("Max", "max"),
+        };
+        let family = if scalar.bits() == 64 { "atom" } else { "atomic" };
+        self.pick(format!("atomic{cuda}"), format!("{family}_{opencl}"))
     }
 
     /// Many work-items may report at once. Any one of their codes may stay.
-    pub(super) fn report_fault(self, code: usize) -> String {
-        match self {
-            Self::Cuda => format!("fault_codes[fault_slot] = {code}u;"),
-            Self::OpenCl => format!("atomic_xchg(fault_codes + fault_slot, {code}u);"),
-        }
+    pub(super) fn report_fault(self, slot: &str, code: usize) -> String {
+        self.pick(format!("{slot} = {code}u;"), format!("atomic_xchg(&{slot}, {code}u);"))
+    }
+
+    pub(super) fn pointer(self, region: Region, to: Scalar) -> String {
+        let space = if region == Region::Local { "__local " } else { "__global " };
+        format!("{}{}*", self.pick("", space), self.scalar(to))
     }
 
     pub(super) fn scalar(self, scalar: Scalar) -> &'static str {
@@ -60,13 +160,6 @@ impl Dialect {
             Scalar::U64 => self.pick("unsigned long long", "ulong"),
             Scalar::F32 => "float",
             Scalar::F64 => "double",
-        }
-    }
-
-    pub(super) fn ty(self, ty: Type) -> String {
-        match ty {
-            Type::Scalar(scalar) => self.scalar(scalar).into(),
-            Type::Pointer(to) => format!("{}{}*", self.pick("", "__global "), self.scalar(to)),
         }
     }
 

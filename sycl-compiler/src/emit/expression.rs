@@ -1,7 +1,9 @@
 //! One operation as a C expression.
 
 use super::{Dialect, identifier};
-use crate::ir::{BinaryOp, Comparison, Declaration, Kernel, Op, Scalar, UnaryOp, Value, Variable};
+use crate::ir::{
+    Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
+};
 
 pub(super) struct Expressions<'a> {
     pub kernel: &'a Kernel,
@@ -9,8 +11,8 @@ pub(super) struct Expressions<'a> {
 }
 
 /// The prefix and number keep any Rust name clear of C's keywords and macros, and of each other.
-fn c_name(prefix: char, index: usize, declaration: &Declaration) -> String {
-    match declaration.name {
+fn c_name(prefix: char, index: usize, name: Option<&str>) -> String {
+    match name {
         Some(name) => format!("{prefix}{index}_{}", identifier(name)),
         None => format!("{prefix}{index}"),
     }
@@ -18,11 +20,49 @@ fn c_name(prefix: char, index: usize, declaration: &Declaration) -> String {
 
 impl Expressions<'_> {
     pub fn value(&self, value: Value) -> String {
-        c_name('v', value.0, &self.kernel.values[value.0])
+        let info = self.kernel.values[value.0];
+        let Some(bits) = info.constant else { return c_name('v', value.0, info.name) };
+        match self.constant(info.scalar, bits) {
+            // Overloads are chosen by type, and C has no narrow literals.
+            literal if matches!(info.scalar.bits(), 8 | 16) => {
+                format!("(({})({literal}))", self.dialect.scalar(info.scalar))
+            }
+            literal if literal.starts_with('-') => format!("({literal})"),
+            literal => literal,
+        }
     }
 
     pub fn variable(&self, variable: Variable) -> String {
-        c_name('m', variable.0, &self.kernel.variables[variable.0])
+        c_name('m', variable.0, self.kernel.variables[variable.0].name)
+    }
+
+    pub fn element(&self, variable: Variable, index: Value) -> String {
+        let (name, info) = (self.variable(variable), &self.kernel.variables[variable.0]);
+        match info.len == 1 && info.table.is_none() {
+            true => name,
+            false => format!("{name}[{}]", self.value(index)),
+        }
+    }
+
+    pub fn buffer(&self, index: usize) -> String {
+        c_name('b', index, Some(self.kernel.buffers[index].name))
+    }
+
+    /// The `scalar` at `address`.
+    pub fn memory(&self, scalar: Scalar, Address { region, index }: Address) -> String {
+        let (base, declared) = match region {
+            Region::Global(buffer) => (self.buffer(buffer), self.kernel.buffers[buffer].scalar),
+            Region::Local => ("local_memory".into(), Scalar::U64),
+        };
+        let index = self.value(index);
+        match declared == scalar {
+            true => format!("{base}[{index}]"),
+            false => format!("(({}){base})[{index}]", self.dialect.pointer(region, scalar)),
+        }
+    }
+
+    fn list(&self, values: &[Value]) -> String {
+        Vec::from_iter(values.iter().map(|&value| self.value(value))).join(", ")
     }
 
     /// `op`, for the initialiser of a `scalar`.
@@ -30,11 +70,20 @@ impl Expressions<'_> {
         let v = |value: &Value| self.value(*value);
         let ty = self.dialect.scalar(scalar);
         match op {
-            Op::Constant(bits) => self.constant(scalar, *bits),
-            Op::WorkItem => self.dialect.work_item().into(),
-            Op::Read(variable) => self.variable(*variable),
-            Op::Load(pointer) => format!("*{}", v(pointer)),
-            Op::Offset(pointer, index) => format!("{} + {}", v(pointer), v(index)),
+            Op::Position(position) => self.dialect.position(*position).into(),
+            Op::Has(_) => unreachable!("`specialise` folds features"),
+            Op::Read(variable, index) => self.element(*variable, *index),
+            Op::Load(address) => self.memory(scalar, *address),
+            Op::Atomic(op, address, operands) => format!(
+                "{}(&{}, {})",
+                self.dialect.atomic(*op, scalar),
+                self.memory(scalar, *address),
+                self.list(operands)
+            ),
+            Op::Shuffle { value, from } => {
+                format!("{}({}, {})", self.dialect.shuffle(), v(value), v(from))
+            }
+            Op::Any(condition) => format!("{}({})", self.dialect.any(), v(condition)),
             Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => format!("!{}", v(a)),
             Op::Unary(UnaryOp::Not, a) => format!("({ty})~{}", v(a)),
             Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => format!("-{}", v(a)),
@@ -50,7 +99,7 @@ impl Expressions<'_> {
                 "{}{}({})",
                 intrinsic.name(self.dialect),
                 self.dialect.float_function_suffix(scalar),
-                operands.iter().map(v).collect::<Vec<_>>().join(", ")
+                self.list(operands)
             ),
         }
     }
@@ -82,7 +131,7 @@ impl Expressions<'_> {
         }
     }
 
-    fn constant(&self, scalar: Scalar, bits: u64) -> String {
+    pub fn constant(&self, scalar: Scalar, bits: u64) -> String {
         let long = if scalar.bits() == 64 { self.dialect.long_suffix() } else { "" };
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         match scalar {

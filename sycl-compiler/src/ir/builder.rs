@@ -1,10 +1,11 @@
+use std::collections::BTreeSet;
 use std::mem;
 
+use super::fold::float_bits;
 use super::{
-    BinaryOp, Comparison, Declaration, FaultSite, Intrinsic, Kernel, Label, Op, Scalar, Source,
-    Statement, Type, UnaryOp, Value, Variable,
+    BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Op, Scalar, Source, Statement,
+    UnaryOp, Value, Variable,
 };
-use crate::emit::identifier;
 
 /// A construct whose end has not been reached yet.
 enum Open {
@@ -20,33 +21,21 @@ struct Frame {
     was_reachable: bool,
 }
 
-/// Builds a [`Kernel`] statement by statement, and leaves out what control cannot reach.
+/// Builds a [`Kernel`] statement by statement. It folds constants, and leaves out what control
+/// cannot reach.
 ///
 /// Ill-typed operands and unbalanced constructs are bugs in the caller, and panic.
 pub struct Builder {
-    kernel: Kernel,
-    constants: Vec<Option<u64>>,
-    exited: Vec<bool>,
+    pub(crate) kernel: Kernel,
+    exited: BTreeSet<Label>,
     frames: Vec<Frame>,
     reachable: bool,
 }
 
 impl Builder {
-    pub fn new(name: &str) -> Self {
-        Self {
-            kernel: Kernel {
-                symbol: format!("sycl_{}", identifier(name)),
-                parameters: Vec::new(),
-                body: Vec::new(),
-                faults: Vec::new(),
-                values: Vec::new(),
-                variables: Vec::new(),
-            },
-            constants: Vec::new(),
-            exited: Vec::new(),
-            frames: Vec::new(),
-            reachable: true,
-        }
+    /// Goes on at the end of the kernel's body.
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, exited: BTreeSet::new(), frames: Vec::new(), reachable: true }
     }
 
     pub fn finish(self) -> Kernel {
@@ -58,17 +47,22 @@ impl Builder {
         self.reachable
     }
 
-    pub fn type_of(&self, value: Value) -> Type {
-        self.kernel.values[value.0].ty
+    pub fn is_exited(&self, label: Label) -> bool {
+        self.exited.contains(&label)
     }
 
     pub fn scalar_of(&self, value: Value) -> Scalar {
-        self.type_of(value).scalar()
+        self.kernel.scalar_of(value)
+    }
+
+    /// The bits of `value`, if it is a constant.
+    pub fn known_bits(&self, value: Value) -> Option<u64> {
+        self.kernel.values[value.0].constant
     }
 
     /// The number in an integer `value`, if it is a constant.
     pub fn known_integer(&self, value: Value) -> Option<i128> {
-        self.constants[value.0].map(|bits| self.scalar_of(value).integer_from_bits(bits))
+        self.known_bits(value).map(|bits| self.scalar_of(value).integer_from_bits(bits))
     }
 
     /// Gives `value` the user's name, unless it has one.
@@ -76,103 +70,106 @@ impl Builder {
         self.kernel.values[value.0].name.get_or_insert(name);
     }
 
-    fn push(&mut self, statement: Statement) {
+    pub fn push(&mut self, statement: Statement) {
         if self.reachable {
             self.kernel.body.push(statement);
         }
     }
 
-    fn declare(&mut self, ty: Type, name: Option<&'static str>) -> Value {
-        self.kernel.values.push(Declaration { ty, name });
-        self.constants.push(None);
-        Value(self.kernel.values.len() - 1)
+    pub fn define(&mut self, scalar: Scalar, op: Op) -> Value {
+        self.kernel.fold(scalar, &op).unwrap_or_else(|| {
+            let value = self.kernel.new_value(scalar);
+            self.push(Statement::Define(value, op));
+            value
+        })
     }
 
-    fn define(&mut self, ty: Type, op: Op) -> Value {
-        let value = self.declare(ty, None);
-        self.push(Statement::Define(value, op));
-        value
+    fn common_type(&self, a: Value, b: Value) -> Scalar {
+        assert_eq!(self.scalar_of(a), self.scalar_of(b), "operands differ in type");
+        self.scalar_of(a)
     }
 
-    fn common_type(&self, a: Value, b: Value) -> Type {
-        assert_eq!(self.type_of(a), self.type_of(b), "operands differ in type");
-        self.type_of(a)
-    }
-
-    pub fn parameter(&mut self, ty: Type, name: &'static str) -> Value {
-        let value = self.declare(ty, Some(name));
-        self.kernel.parameters.push(value);
-        value
-    }
-
-    /// A constant from its bits. Those past the type's width are ignored.
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
-        let bits = bits & (u64::MAX >> (64 - scalar.bits()));
-        let value = self.define(Type::Scalar(scalar), Op::Constant(bits));
-        self.constants[value.0] = Some(bits);
-        value
+        self.kernel.constant(scalar, bits)
     }
 
     pub fn integer(&mut self, scalar: Scalar, number: i128) -> Value {
         self.constant(scalar, number as u64)
     }
 
+    pub fn index(&mut self, index: usize) -> Value {
+        self.constant(Scalar::U64, index as u64)
+    }
+
+    pub fn boolean(&mut self, truth: bool) -> Value {
+        self.constant(Scalar::Bool, truth.into())
+    }
+
     pub fn float(&mut self, scalar: Scalar, number: f64) -> Value {
-        match scalar {
-            Scalar::F32 => self.constant(scalar, (number as f32).to_bits().into()),
-            _ => self.constant(scalar, number.to_bits()),
-        }
+        self.constant(scalar, float_bits(scalar, number))
     }
 
-    pub fn work_item(&mut self) -> Value {
-        self.define(Type::Scalar(Scalar::U64), Op::WorkItem)
-    }
-
-    pub fn variable(&mut self, ty: Type, name: Option<&'static str>) -> Variable {
-        self.kernel.variables.push(Declaration { ty, name });
-        Variable(self.kernel.variables.len() - 1)
-    }
-
-    /// A new variable that holds `value`.
-    pub fn variable_from(&mut self, value: Value) -> Variable {
-        let variable = self.variable(self.type_of(value), None);
-        self.write(variable, value);
+    /// A new variable of one element, which holds `value`.
+    pub fn variable_from(&mut self, value: Value, name: Option<&'static str>) -> Variable {
+        let variable = self.kernel.new_variable(self.scalar_of(value), name, 1);
+        self.set(variable, value);
         variable
     }
 
-    pub fn read(&mut self, variable: Variable) -> Value {
-        self.define(self.kernel.variables[variable.0].ty, Op::Read(variable))
+    pub fn get(&mut self, variable: Variable) -> Value {
+        let first = self.index(0);
+        self.read(variable, first)
     }
 
-    pub fn write(&mut self, variable: Variable, value: Value) {
-        assert_eq!(self.kernel.variables[variable.0].ty, self.type_of(value));
-        self.push(Statement::Write(variable, value));
+    pub fn set(&mut self, variable: Variable, value: Value) {
+        let first = self.index(0);
+        self.write(variable, first, value);
     }
 
-    pub fn offset(&mut self, pointer: Value, index: Value) -> Value {
-        self.define(self.type_of(pointer), Op::Offset(pointer, index))
+    pub fn read(&mut self, variable: Variable, index: Value) -> Value {
+        self.define(self.kernel.variables[variable.0].scalar, Op::Read(variable, index))
     }
 
-    pub fn load(&mut self, pointer: Value) -> Value {
-        self.define(Type::Scalar(self.scalar_of(pointer)), Op::Load(pointer))
-    }
-
-    pub fn store(&mut self, pointer: Value, value: Value) {
-        assert_eq!(self.type_of(pointer), Type::Pointer(self.scalar_of(value)));
-        self.push(Statement::Store { pointer, value });
+    /// Writing a table sets its contents, so there the index and the value are constants.
+    pub fn write(&mut self, variable: Variable, index: Value, value: Value) {
+        assert_eq!(self.kernel.variables[variable.0].scalar, self.scalar_of(value));
+        let known = self.known_bits(index).zip(self.known_bits(value));
+        match &mut self.kernel.variables[variable.0].table {
+            Some(table) => {
+                let (index, bits) = known.expect("a table holds constants");
+                table[index as usize] = bits;
+            }
+            None => self.push(Statement::Write(variable, index, value)),
+        }
     }
 
     pub fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
-        self.define(self.type_of(a), Op::Unary(op, a))
+        self.define(self.scalar_of(a), Op::Unary(op, a))
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        self.unary(UnaryOp::Not, a)
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         self.define(self.common_type(a, b), Op::Binary(op, a, b))
     }
 
+    /// Combines the integer `a` with a number of its own type.
+    pub fn binary_with(&mut self, op: BinaryOp, a: Value, number: usize) -> Value {
+        let b = self.integer(self.scalar_of(a), number as i128);
+        self.binary(op, a, b)
+    }
+
+    /// `a * b + c` on integers.
+    pub fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Value {
+        let product = self.binary(BinaryOp::Mul, a, b);
+        self.binary(BinaryOp::Add, product, c)
+    }
+
     pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
         self.common_type(a, b);
-        self.define(Type::Scalar(Scalar::Bool), Op::Compare(comparison, a, b))
+        self.define(Scalar::Bool, Op::Compare(comparison, a, b))
     }
 
     /// Compares the integer `a` with a number of its own type.
@@ -186,22 +183,32 @@ impl Builder {
     }
 
     pub fn convert(&mut self, a: Value, to: Scalar) -> Value {
-        let from = self.scalar_of(a);
-        match self.known_integer(a) {
-            _ if from == to => a,
-            Some(number) if !from.is_float() && !to.is_float() => self.integer(to, number),
-            _ => self.define(Type::Scalar(to), Op::Convert(a)),
+        match to {
+            _ if self.scalar_of(a) == to => a,
+            Scalar::Bool => self.compare_to(Comparison::Ne, a, 0),
+            _ => self.define(to, Op::Convert(a)),
         }
     }
 
-    pub fn bitcast(&mut self, a: Value, to: Scalar) -> Value {
-        assert_eq!(self.scalar_of(a).bits(), to.bits());
-        self.define(Type::Scalar(to), Op::Bitcast(a))
+    /// The bits of `a`, as an unsigned integer of any size.
+    pub fn to_bits(&mut self, a: Value, to: Scalar) -> Value {
+        let from = self.scalar_of(a);
+        let bits = match from.is_float() {
+            true => self.define(from.unsigned(), Op::Bitcast(a)),
+            false => self.convert(a, from.unsigned()),
+        };
+        self.convert(bits, to)
+    }
+
+    /// The scalar that the low bits of an unsigned integer stand for.
+    pub fn reinterpret(&mut self, bits: Value, to: Scalar) -> Value {
+        let bits = self.convert(bits, to.unsigned());
+        if to.is_float() { self.define(to, Op::Bitcast(bits)) } else { self.convert(bits, to) }
     }
 
     pub fn call(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Value {
-        let ty = self.common_type(operands[0], operands[operands.len() - 1]);
-        self.define(ty, Op::Call(intrinsic, operands.to_vec()))
+        let scalar = self.common_type(operands[0], operands[operands.len() - 1]);
+        self.define(scalar, Op::Call(intrinsic, operands.to_vec()))
     }
 
     fn open(&mut self, construct: Open) {
@@ -218,7 +225,7 @@ impl Builder {
     }
 
     pub fn begin_if(&mut self, condition: Value) {
-        assert_eq!(self.type_of(condition), Type::Scalar(Scalar::Bool));
+        assert_eq!(self.scalar_of(condition), Scalar::Bool);
         self.open(Open::Then { condition });
     }
 
@@ -229,11 +236,17 @@ impl Builder {
         self.open(Open::Otherwise { condition, then, then_ends });
     }
 
+    /// If nothing exits the block, its statements join the outer list, and their values stay
+    /// visible.
     pub fn begin_block(&mut self) -> Label {
-        let label = Label(self.exited.len());
-        self.exited.push(false);
-        self.open(Open::Block(label));
+        let label = self.kernel.new_label();
+        self.resume_block(label);
         label
+    }
+
+    /// As `begin_block`, for a pass that rebuilds one.
+    pub fn resume_block(&mut self, label: Label) {
+        self.open(Open::Block(label));
     }
 
     pub fn begin_loop(&mut self) {
@@ -242,7 +255,7 @@ impl Builder {
 
     /// Ends the innermost `if`, block or loop.
     pub fn end(&mut self) {
-        let (construct, body, ends) = self.close();
+        let (construct, mut body, ends) = self.close();
         let (statement, continues) = match construct {
             Open::Then { condition } => {
                 (Statement::If { condition, then: body, otherwise: Vec::new() }, true)
@@ -250,37 +263,60 @@ impl Builder {
             Open::Otherwise { condition, then, then_ends } => {
                 (Statement::If { condition, then, otherwise: body }, ends || then_ends)
             }
-            Open::Block(label) => (Statement::Block(label, body), ends || self.exited[label.0]),
+            Open::Block(label) if self.is_exited(label) => (Statement::Block(label, body), true),
+            Open::Block(_) => {
+                self.kernel.body.append(&mut body);
+                return self.reachable &= ends;
+            }
             Open::Loop => (Statement::Loop(body), false),
         };
         self.push(statement);
         self.reachable &= continues;
     }
 
-    fn diverge(&mut self, statement: Statement) {
+    /// Ends the innermost construct, and returns its statements in place of keeping them.
+    pub fn take(&mut self) -> Vec<Statement> {
+        self.close().1
+    }
+
+    pub fn diverge(&mut self, statement: Statement) {
+        if let (Statement::Exit(label), true) = (&statement, self.reachable) {
+            self.exited.insert(*label);
+        }
         self.push(statement);
         self.reachable = false;
     }
 
     pub fn exit(&mut self, label: Label) {
-        self.exited[label.0] |= self.reachable;
         self.diverge(Statement::Exit(label));
     }
 
+    /// Runs `then` under an `if`, or as the condition says if that is a constant.
+    pub fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+        match self.known_bits(condition) {
+            Some(0) => {}
+            Some(_) => then(self),
+            None => {
+                self.begin_if(condition);
+                then(self);
+                self.end();
+            }
+        }
+    }
+
     pub fn exit_if(&mut self, condition: Value, label: Label) {
-        self.begin_if(condition);
-        self.exit(label);
-        self.end();
+        self.when(condition, |builder| builder.exit(label));
     }
 
-    pub fn return_from_kernel(&mut self) {
-        self.diverge(Statement::Return);
-    }
-
-    pub fn fault_if(&mut self, condition: Value, message: &'static str, source: Source) {
-        self.kernel.faults.push(FaultSite { message, source });
-        self.begin_if(condition);
-        self.diverge(Statement::Fault(self.kernel.faults.len() - 1));
-        self.end();
+    pub fn fault(&mut self, message: &'static str, source: Source) {
+        let (site, sites) = (FaultSite { message, source }, &mut self.kernel.faults);
+        if self.reachable {
+            let index = sites.iter().rposition(|known| *known == site).unwrap_or_else(|| {
+                sites.push(site);
+                sites.len() - 1
+            });
+            self.push(Statement::Report(index));
+            self.diverge(Statement::Abandon);
+        }
     }
 }

@@ -9,13 +9,16 @@ macro_rules! intrinsics {
         }
 
         impl Intrinsic {
+            /// The function that OpenCL C has under this name.
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                let rows = [$((Self::$variant, $opencl)),*];
+                rows.into_iter().find(|row| row.1 == name).map(|row| row.0)
+            }
+
             /// In CUDA the `f32` form of a float function adds an `f` to this name.
             pub(crate) fn name(self, dialect: Dialect) -> &'static str {
-                match (self, dialect) {
-                    $(
-                        (Self::$variant, Dialect::Cuda) => $cuda,
-                        (Self::$variant, Dialect::OpenCl) => $opencl,
-                    )*
+                match self {
+                    $(Self::$variant => dialect.pick($cuda, $opencl),)*
                 }
             }
 
@@ -34,6 +37,10 @@ intrinsics! {
     //              CUDA, HIP     OpenCL      SPIR-V
     MulHighI64      "__mul64hi"   "mul_hi"    s_mul_hi,
     MulHighU64      "__umul64hi"  "mul_hi"    u_mul_hi,
+    LeadingZeros32  "__clz"       "clz"       clz,
+    LeadingZeros64  "__clzll"     "clz"       clz,
+    CountOnes32     "__popc"      "popcount"  popcount,
+    CountOnes64     "__popcll"    "popcount"  popcount,
     Abs             "fabs"        "fabs"      fabs,
     CopySign        "copysign"    "copysign"  copysign,
     Min             "fmin"        "fmin"      fmin,

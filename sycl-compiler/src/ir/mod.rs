@@ -1,150 +1,86 @@
 //! The typed IR. Unstable.
 //!
-//! It has scalars, pointers to global memory and structured control flow, and nothing else: staging
-//! flattens larger values, and [`crate::lower`] spells out Rust's checks. Emitters stay small.
+//! It has scalars, arrays of them and structured control flow. It has no pointer and no call:
+//! [`crate::elaborate`] inlines functions and follows each reference to the memory behind it.
 
 mod builder;
+mod fold;
 mod intrinsic;
+mod statement;
+mod text;
 mod types;
 
-use std::panic::Location;
+use std::collections::HashMap;
+use std::fmt;
 
 pub use builder::Builder;
 pub use intrinsic::Intrinsic;
-pub use types::{Scalar, Type};
+pub use statement::*;
+pub use types::Scalar;
 
-/// A result that is defined once, and visible until the end of the statement list that defines it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::print::PrintSite;
+
+/// A constant, a parameter, or a result. A result is visible until the end of the statement list
+/// that defines it. Only [`crate::passes::specialise`] defines one again after that list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(pub(crate) usize);
 
-/// Private storage for one scalar or pointer, visible in the whole kernel.
+/// An array that is private to a work-item, or a constant table. It is visible in the whole kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variable(pub(crate) usize);
 
 /// Names a [`Statement::Block`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label(pub(crate) usize);
 
-/// The type of a value or variable, and the user's name for it.
 #[derive(Clone, Copy, Debug)]
-pub struct Declaration {
-    pub ty: Type,
+pub(crate) struct ValueInfo {
+    pub scalar: Scalar,
+    /// The user's name for it.
     pub name: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOp {
-    /// Wraps on integers.
-    Neg,
-    Not,
-}
-
-/// Both operands and the result have one type. Integers wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    /// On integers, undefined for a zero divisor and for `MIN / -1`.
-    Div,
-    /// Integers only, and undefined where `Div` is.
-    Rem,
-    And,
-    Or,
-    Xor,
-    /// Undefined for an amount outside the type's width.
-    Shl,
-    /// As `Shl`. Signed integers keep their sign.
-    Shr,
-}
-
-/// With a NaN operand only `Ne` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-}
-
-/// A computation without side effects.
-#[derive(Clone, Debug)]
-pub enum Op {
-    /// The bits of a scalar, zero-extended.
-    Constant(u64),
-    /// The work-item's index in the launch, a `u64`. A launch may have more items than the range.
-    WorkItem,
-    Read(Variable),
-    Load(Value),
-    /// A pointer, moved on by a `u64` count of elements.
-    Offset(Value, Value),
-    Unary(UnaryOp, Value),
-    Binary(BinaryOp, Value, Value),
-    Compare(Comparison, Value, Value),
-    /// A condition, the value if it holds, and the value if not.
-    Select(Value, Value, Value),
-    /// To the result's type, never `bool`. Undefined for a float that the integer cannot hold.
-    Convert(Value),
-    /// Between a float and the unsigned integer of its size.
-    Bitcast(Value),
-    /// Operands and result have one type.
-    Call(Intrinsic, Vec<Value>),
-}
-
-impl Op {
-    pub(crate) fn operands(&self) -> Vec<Value> {
-        match *self {
-            Op::Constant(_) | Op::WorkItem | Op::Read(_) => Vec::new(),
-            Op::Load(a) | Op::Unary(_, a) | Op::Convert(a) | Op::Bitcast(a) => vec![a],
-            Op::Offset(a, b) | Op::Binary(_, a, b) | Op::Compare(_, a, b) => vec![a, b],
-            Op::Select(a, b, c) => vec![a, b, c],
-            Op::Call(_, ref operands) => operands.clone(),
-        }
-    }
+    /// The bits, zero-extended.
+    pub constant: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Statement {
-    Define(Value, Op),
-    Write(Variable, Value),
-    Store {
-        pointer: Value,
-        value: Value,
-    },
-    If {
-        condition: Value,
-        then: Vec<Statement>,
-        otherwise: Vec<Statement>,
-    },
-    /// Runs once. [`Statement::Exit`] leaves it early.
-    Block(Label, Vec<Statement>),
-    /// Repeats until something leaves it.
-    Loop(Vec<Statement>),
-    Exit(Label),
-    Return,
-    /// Reports entry `n` of [`Kernel::faults`] as the code `n + 1`, and returns.
-    Fault(usize),
+pub(crate) struct VariableInfo {
+    pub scalar: Scalar,
+    pub name: Option<&'static str>,
+    /// A variable of one element starts as zero, and a longer one undefined.
+    pub len: usize,
+    /// The bits of a constant table's elements.
+    pub table: Option<Vec<u64>>,
 }
 
-/// Calls `visit` on every statement, nested ones included, in source order.
-pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-    for statement in body {
-        visit(statement);
-        match statement {
-            Statement::If { then, otherwise, .. } => {
-                walk(then, visit);
-                walk(otherwise, visit);
-            }
-            Statement::Block(_, body) | Statement::Loop(body) => walk(body, visit),
-            _ => {}
-        }
+/// Global memory that the kernel receives a pointer to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BufferInfo {
+    pub name: &'static str,
+    /// What the pointer is declared to point at. An access may be of another type.
+    pub scalar: Scalar,
+    /// Whether work-items may see each other's writes, so that a barrier must order accesses.
+    pub is_shared: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Parameter {
+    Value(Value),
+    /// An index into [`Kernel::buffers`].
+    Buffer(usize),
+}
+
+/// A line of the user's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub file: &'static str,
+    pub line: u32,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
     }
 }
-
-/// A place in the user's source.
-pub type Source = &'static Location<'static>;
 
 /// Where a kernel would panic on the host, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,15 +89,83 @@ pub struct FaultSite {
     pub source: Source,
 }
 
-/// One kernel, ready for an emitter.
-#[derive(Clone, Debug)]
+/// The bytes at the start of local memory in which a group learns that one of its items faulted.
+pub const FAULT_FLAG_BYTES: usize = 8;
+
+/// One kernel. Its work-groups have one dimension, and are numbered along the rows of a grid.
+#[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// The entry point's name in generated code.
     pub symbol: String,
-    /// With any fault site, two more follow these: a pointer to `u32` codes, and a `u32` index.
-    pub parameters: Vec<Value>,
-    pub body: Vec<Statement>,
+    /// Whether a multiplication may be fused with an addition.
+    pub fast_math: bool,
     pub faults: Vec<FaultSite>,
-    pub(crate) values: Vec<Declaration>,
-    pub(crate) variables: Vec<Declaration>,
+    pub prints: Vec<PrintSite>,
+    /// Whether it has a barrier, and so local memory. In OpenCL and SPIR-V a last parameter then
+    /// points to that.
+    pub has_barrier: bool,
+    /// Whether each work-item needs eight bytes of local memory, after the fault flags.
+    pub has_scratch: bool,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) body: Vec<Statement>,
+    /// Where a `u32` fault code goes.
+    pub(crate) report: Option<Address>,
+    pub(crate) buffers: Vec<BufferInfo>,
+    pub(crate) values: Vec<ValueInfo>,
+    pub(crate) variables: Vec<VariableInfo>,
+    constants: HashMap<(Scalar, u64), Value>,
+    labels: usize,
+}
+
+impl Kernel {
+    /// Whether the last two arguments are a page of fault codes and a slot in it.
+    pub fn takes_fault_slot(&self) -> bool {
+        self.report.is_some()
+    }
+
+    pub(crate) fn scalar_of(&self, value: Value) -> Scalar {
+        self.values[value.0].scalar
+    }
+
+    pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
+        self.values.push(ValueInfo { scalar, name: None, constant: None });
+        Value(self.values.len() - 1)
+    }
+
+    /// A constant from its bits. Those past the type's width are ignored.
+    pub(crate) fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
+        let bits = bits & (u64::MAX >> (64 - scalar.bits()));
+        *self.constants.entry((scalar, bits)).or_insert_with(|| {
+            self.values.push(ValueInfo { scalar, name: None, constant: Some(bits) });
+            Value(self.values.len() - 1)
+        })
+    }
+
+    pub(crate) fn new_variable(
+        &mut self,
+        scalar: Scalar,
+        name: Option<&'static str>,
+        len: usize,
+    ) -> Variable {
+        self.variables.push(VariableInfo { scalar, name, len, table: None });
+        Variable(self.variables.len() - 1)
+    }
+
+    pub(crate) fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    /// The variables that the body uses, in order.
+    pub(crate) fn used_variables(&self) -> Vec<Variable> {
+        let mut is_used = vec![false; self.variables.len()];
+        walk(&self.body, &mut |statement| {
+            if let Statement::Write(variable, ..) | Statement::Define(_, Op::Read(variable, _)) =
+                statement
+            {
+                is_used[variable.0] = true;
+            }
+        });
+        (0..is_used.len()).filter(|&index| is_used[index]).map(Variable).collect()
+    }
 }

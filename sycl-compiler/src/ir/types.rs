@@ -1,5 +1,5 @@
 /// `usize` and `isize` are `U64` and `I64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Bool,
     I8,
@@ -44,6 +44,25 @@ impl Scalar {
         }
     }
 
+    /// The signed integer of the same size.
+    pub fn signed(self) -> Self {
+        match self.bits() {
+            16 => Self::I16,
+            32 => Self::I32,
+            64 => Self::I64,
+            _ => Self::I8,
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.bits().div_ceil(8) as usize
+    }
+
+    /// The number that a float type's `bits` stand for.
+    pub fn float_from_bits(self, bits: u64) -> f64 {
+        if self == Self::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    }
+
     /// An integer type's least value.
     pub fn min(self) -> i128 {
         if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
@@ -61,18 +80,8 @@ impl Scalar {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Scalar(Scalar),
-    /// To global memory. Memory that a kernel writes is reached through one parameter only.
-    Pointer(Scalar),
-}
-
-impl Type {
-    /// The scalar itself, or the one pointed to.
-    pub fn scalar(self) -> Scalar {
-        match self {
-            Self::Scalar(scalar) | Self::Pointer(scalar) => scalar,
-        }
+impl std::fmt::Display for Scalar {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

@@ -4,10 +4,6 @@ use super::Lowering;
 use crate::ir::{BinaryOp, Comparison, Intrinsic, Scalar, UnaryOp, Value};
 
 impl Lowering<'_> {
-    pub fn not(&mut self, a: Value) -> Value {
-        self.builder.unary(UnaryOp::Not, a)
-    }
-
     pub fn neg(&mut self, a: Value) -> Value {
         let scalar = self.builder.scalar_of(a);
         if self.overflow_checks && scalar.is_signed() {
@@ -15,12 +11,6 @@ impl Lowering<'_> {
             self.fault_if(least, "attempt to negate with overflow");
         }
         self.builder.unary(UnaryOp::Neg, a)
-    }
-
-    pub fn signed_abs(&mut self, a: Value) -> Value {
-        let negated = self.neg(a);
-        let negative = self.builder.compare_to(Comparison::Lt, a, 0);
-        self.builder.select(negative, negated, a)
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -48,13 +38,10 @@ impl Lowering<'_> {
             ),
         };
         let scalar = self.builder.scalar_of(a);
-        let divisor = self.builder.known_integer(b);
-        if divisor.is_none_or(|divisor| divisor == 0) {
-            let zero = self.builder.compare_to(Comparison::Eq, b, 0);
-            self.fault_if(zero, by_zero);
-        }
+        let zero = self.builder.compare_to(Comparison::Eq, b, 0);
+        self.fault_if(zero, by_zero);
         // Rust checks `MIN / -1` in release builds too.
-        if scalar.is_signed() && divisor.is_none_or(|divisor| divisor == -1) {
+        if scalar.is_signed() {
             let least = self.builder.compare_to(Comparison::Eq, a, scalar.min());
             let minus_one = self.builder.compare_to(Comparison::Eq, b, -1);
             let both = self.builder.binary(BinaryOp::And, least, minus_one);
@@ -67,8 +54,7 @@ impl Lowering<'_> {
     fn shift(&mut self, op: BinaryOp, a: Value, amount: Value) -> Value {
         let scalar = self.builder.scalar_of(a);
         let width = i128::from(scalar.bits());
-        let known = self.builder.known_integer(amount);
-        if self.overflow_checks && known.is_none_or(|amount| !(0..width).contains(&amount)) {
+        if self.overflow_checks {
             let unsigned = self.builder.convert(amount, Scalar::U64);
             let too_far = self.builder.compare_to(Comparison::Ge, unsigned, width);
             let message = match op {
@@ -84,18 +70,24 @@ impl Lowering<'_> {
     }
 
     fn check_overflow(&mut self, op: BinaryOp, a: Value, b: Value, result: Value) {
-        let (overflowed, message) = match op {
-            BinaryOp::Add => (self.sum_overflowed(a, b, result), "attempt to add with overflow"),
-            // `a - b` overflows exactly when `result + b` does.
-            BinaryOp::Sub => {
-                (self.sum_overflowed(result, b, a), "attempt to subtract with overflow")
-            }
-            BinaryOp::Mul => {
-                (self.product_overflowed(a, b, result), "attempt to multiply with overflow")
-            }
+        let message = match op {
+            BinaryOp::Add => "attempt to add with overflow",
+            BinaryOp::Sub => "attempt to subtract with overflow",
+            BinaryOp::Mul => "attempt to multiply with overflow",
             _ => return,
         };
+        let overflowed = self.overflowed(op, a, b, result);
         self.fault_if(overflowed, message);
+    }
+
+    /// Whether the sum, difference or product of `a` and `b` wrapped to give `result`.
+    pub fn overflowed(&mut self, op: BinaryOp, a: Value, b: Value, result: Value) -> Value {
+        match op {
+            BinaryOp::Add => self.sum_overflowed(a, b, result),
+            // `a - b` overflows exactly when `result + b` does.
+            BinaryOp::Sub => self.sum_overflowed(result, b, a),
+            _ => self.product_overflowed(a, b, result),
+        }
     }
 
     fn sum_overflowed(&mut self, a: Value, b: Value, sum: Value) -> Value {

@@ -1,18 +1,25 @@
 use std::collections::HashSet;
 
-use crate::ir::{Kernel, Op, Statement, Value, walk};
+use crate::ir::{Kernel, Label, Op, Statement, Value, Variable, walk};
 
-/// Removes unused values, writes that nothing reads, and blocks that nothing exits.
+/// Removes unused values, writes that nothing reads, and constructs that are left with no job.
 pub fn prune(kernel: &mut Kernel) {
-    let live = Live::in_kernel(kernel);
-    kernel.body = live.keep(std::mem::take(&mut kernel.body));
+    // A branch that goes may have been the last use of its condition.
+    loop {
+        let mut live = Live::in_kernel(kernel);
+        kernel.body = live.keep(std::mem::take(&mut kernel.body));
+        if !live.dropped_a_branch {
+            return;
+        }
+    }
 }
 
 #[derive(Default)]
 struct Live {
-    values: HashSet<usize>,
+    values: HashSet<Value>,
     variables: HashSet<usize>,
     labels: HashSet<usize>,
+    dropped_a_branch: bool,
 }
 
 impl Live {
@@ -22,45 +29,40 @@ impl Live {
         let mut written = vec![Vec::new(); kernel.variables.len()];
         let mut needed: Vec<Value> = Vec::new();
         walk(&kernel.body, &mut |statement| match statement {
-            Statement::Define(value, op) => definitions[value.0] = Some(op),
-            Statement::Write(variable, value) => written[variable.0].push(*value),
-            Statement::Store { pointer, value } => needed.extend([pointer, value]),
-            Statement::If { condition, .. } => needed.push(*condition),
-            Statement::Exit(label) => live.labels.extend([label.0]),
-            _ => {}
+            Statement::Define(value, op) => {
+                definitions[value.0] = Some(op);
+                needed.extend(matches!(op, Op::Atomic(..)).then_some(value));
+            }
+            Statement::Write(variable, ..) => written[variable.0].extend(statement.operands()),
+            Statement::Exit(Label(label)) => live.labels.extend([label]),
+            _ => needed.extend(statement.operands()),
         });
         while let Some(value) = needed.pop() {
-            live.values.insert(value.0);
-            match definitions[value.0].take() {
-                Some(Op::Read(variable)) => {
-                    live.variables.insert(variable.0);
-                    needed.append(&mut written[variable.0]);
-                }
-                Some(op) => needed.extend(op.operands()),
-                None => {}
+            live.values.insert(value);
+            let Some(op) = definitions[value.0].take() else { continue };
+            needed.extend(op.operands());
+            if let Op::Read(Variable(variable), _) = *op {
+                live.variables.insert(variable);
+                needed.append(&mut written[variable]);
             }
         }
         live
     }
 
-    fn keep(&self, body: Vec<Statement>) -> Vec<Statement> {
+    fn keep(&mut self, body: Vec<Statement>) -> Vec<Statement> {
         let mut kept = Vec::new();
         for statement in body {
-            match statement {
-                Statement::Define(value, _) if !self.values.contains(&value.0) => {}
-                Statement::Write(variable, _) if !self.variables.contains(&variable.0) => {}
+            match statement.map_nested(|nested| self.keep(nested)) {
+                Statement::Define(value, _) if !self.values.contains(&value) => {}
+                Statement::Write(variable, ..) if !self.variables.contains(&variable.0) => {}
                 Statement::Block(label, body) if !self.labels.contains(&label.0) => {
-                    kept.extend(self.keep(body));
+                    kept.extend(body);
                 }
-                Statement::Block(label, body) => {
-                    kept.push(Statement::Block(label, self.keep(body)))
+                Statement::If { then, otherwise, .. }
+                    if then.is_empty() && otherwise.is_empty() =>
+                {
+                    self.dropped_a_branch = true;
                 }
-                Statement::Loop(body) => kept.push(Statement::Loop(self.keep(body))),
-                Statement::If { condition, then, otherwise } => kept.push(Statement::If {
-                    condition,
-                    then: self.keep(then),
-                    otherwise: self.keep(otherwise),
-                }),
                 other => kept.push(other),
             }
         }

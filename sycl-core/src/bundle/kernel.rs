@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use super::KernelArguments;
 use super::arguments::Given;
 use crate::hal::{Command, Dispatch, FromHandle, NativeArgument, NativeKernelImpl, lock};
+use crate::launch::shape::{expect_local_memory, group_size};
 use crate::order::{Access, Usage};
 use crate::{
     Backend, Context, Device, Errc, Error, Event, Interop, NdRange, Queue, Result,
@@ -71,20 +72,8 @@ impl Kernel {
         if global.contains(&0) {
             return Ok([[0; 3], [1; 3]]);
         }
-        if global.iter().zip(local).any(|(global, &local)| !global.is_multiple_of(local)) {
-            let why = format!(
-                "work-groups of {local:?} do not divide the range {global:?}. Round the range up, \
-                 and let the kernel skip the extra work-items."
-            );
-            return Err(self.cannot_launch(Errc::NdRange, why));
-        }
-        let most = device.max_work_group_size();
-        if local.iter().fold(1_usize, |items, &extent| items.saturating_mul(extent)) > most {
-            let why = format!(
-                "work-groups of {local:?} are too large. Use at most {most} work-items in each."
-            );
-            return Err(self.cannot_launch(Errc::NdRange, why));
-        }
+        group_size(global, local, device.max_work_group_size())
+            .map_err(|(code, why)| self.cannot_launch(code, why))?;
         let (mut groups, mut group_size) = ([1; 3], [1; 3]);
         for (axis, (global, &local)) in global.iter().zip(local).rev().enumerate() {
             (groups[axis], group_size[axis]) = (global / local, local);
@@ -97,12 +86,8 @@ impl Kernel {
             Given::Local(bytes) => total.saturating_add(*bytes as u64),
             _ => total,
         });
-        let most = device.local_mem_size();
-        if bytes > most {
-            let why = format!("it is given {bytes} bytes of local memory. Use at most {most}.");
-            return Err(self.cannot_launch(Errc::KernelArgument, why));
-        }
-        Ok(())
+        expect_local_memory(bytes, device.local_mem_size())
+            .map_err(|(code, why)| self.cannot_launch(code, why))
     }
 }
 

@@ -7,13 +7,23 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use super::failures::Failures;
-use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Program, QueueImpl, lock};
-use crate::{Device, Errc, Error, Result};
+use super::log::Log;
+use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Handle, Program, QueueImpl, lock};
+use crate::{Context, Device, Errc, Error, Result};
 
 pub(super) struct Page {
     memory: Box<dyn FaultPage>,
+    /// What its launches print, once one of them can.
+    log: Option<Log>,
     /// The serial and the kernel of each slot in use.
     launches: Vec<(u64, &'static Program)>,
+}
+
+/// Where one launch reports.
+pub(crate) struct Slot<'a> {
+    pub page: &'a dyn FaultPage,
+    pub index: usize,
+    pub log: Option<Handle>,
 }
 
 /// Empty pages. They are slow to allocate, so a context keeps them.
@@ -46,14 +56,23 @@ impl FaultLog {
     pub fn next_slot(
         &mut self,
         pool: &FaultPages,
-        create: impl FnOnce() -> Result<Box<dyn FaultPage>>,
-    ) -> Result<(&dyn FaultPage, usize)> {
+        (context, device): (&Context, &Device),
+        needs_log: bool,
+    ) -> Result<Slot<'_>> {
         let page = match self.open.take().or_else(|| lock(&pool.0).pop()) {
             Some(page) => page,
-            None => Page { memory: create()?, launches: Vec::new() },
+            None => Page {
+                memory: context.native().create_fault_page(device)?,
+                log: None,
+                launches: Vec::new(),
+            },
         };
         let page = self.open.insert(page);
-        Ok((&*page.memory, page.launches.len()))
+        if needs_log && page.log.is_none() {
+            page.log = Some(Log::new(context, device)?);
+        }
+        let log = page.log.as_ref().filter(|_| needs_log).map(Log::handle);
+        Ok(Slot { page: &*page.memory, index: page.launches.len(), log })
     }
 
     pub fn commit(&mut self, serial: u64, program: &'static Program) {
@@ -85,7 +104,8 @@ impl FaultLog {
         let finished =
             |page: &mut Page| page.launches.last().is_none_or(|last| last.0 <= completed);
         while let Some(mut page) = self.sealed.pop_front_if(finished) {
-            match page.memory.collect(page.launches.len()) {
+            let printed = page.log.as_ref().map_or(Ok(()), |log| log.print(&page.launches));
+            match printed.and_then(|()| page.memory.collect(page.launches.len())) {
                 Ok(faults) => {
                     for (slot, fault) in faults {
                         let (serial, program) = page.launches[slot];
@@ -108,9 +128,7 @@ fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
     let (message, source) = match fault {
         Fault::Panic { message, source } => (message, source),
         Fault::Code(code) => match program.ir.faults.get(code as usize - 1) {
-            Some(site) => {
-                (site.message.into(), Some((site.source.file().into(), site.source.line())))
-            }
+            Some(site) => (site.message.into(), Some((site.source.file.into(), site.source.line))),
             None => ("a stray write damaged its fault report".into(), None),
         },
     };

@@ -6,6 +6,7 @@
 
 mod failures;
 mod faults;
+mod log;
 mod releases;
 mod timeline;
 mod usage;

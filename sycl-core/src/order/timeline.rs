@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::failures::Failures;
-use super::faults::FaultLog;
+use super::faults::{FaultLog, Slot};
 use crate::context::DeviceState;
 use crate::event::EventState;
-use crate::hal::{Command, FaultPage, Fence, MemoryImpl, Program, QueueImpl, lock};
+use crate::hal::{Command, Fence, MemoryImpl, Program, QueueImpl, lock};
 use crate::{Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
@@ -350,7 +350,8 @@ impl Submission<'_> {
         &mut self,
         context: &Context,
         program: &'static Program,
-    ) -> Result<(&dyn FaultPage, usize)> {
+        needs_log: bool,
+    ) -> Result<Slot<'_>> {
         let Timeline { device, shared, .. } = self.locked.timeline;
         if self.locked.state.faults.is_full() {
             self.locked.checkpoint()?;
@@ -359,8 +360,7 @@ impl Submission<'_> {
             self.locked.poll_checkpoints()?;
         }
         self.faultable = Some(program);
-        let create = || context.native().create_fault_page(device);
-        self.locked.state.faults.next_slot(&shared.fault_pages, create)
+        self.locked.state.faults.next_slot(&shared.fault_pages, (context, device), needs_log)
     }
 
     /// Numbers the command, which has been enqueued, and returns its serial and its event.

@@ -12,9 +12,7 @@ use super::context::Scope;
 use super::module::Module;
 use super::{Grid, StreamApi};
 use crate::import::Owner;
-use crate::launch::{
-    WORK_GROUP_SIZE, expect_argument_count, group_counts, raw_word, with_dump_hint,
-};
+use crate::launch::{expect_argument_count, grid, group_counts, raw_word, with_dump_hint};
 
 pub(super) struct Function<A: StreamApi> {
     handle: Handle,
@@ -27,7 +25,11 @@ pub(super) struct Function<A: StreamApi> {
     scope: Arc<Scope<A>>,
 }
 
-impl<A: StreamApi> KernelImpl for Function<A> {}
+impl<A: StreamApi> KernelImpl for Function<A> {
+    fn max_group_size(&self) -> usize {
+        self.max_threads_per_block as usize
+    }
+}
 
 impl<A: StreamApi> NativeKernelImpl for Function<A> {
     fn handle(&self) -> Handle {
@@ -64,7 +66,7 @@ impl<A: StreamApi> Function<A> {
             program.ir.symbol.clone(),
         ]
         .map(|text| CString::new(text).expect("generated code has no zero byte"));
-        let options = [A::NO_CONTRACTION.to_owned()];
+        let options = Vec::from_iter((!program.ir.fast_math).then(|| A::NO_CONTRACTION.to_owned()));
         Module::compile(scope, device, &format_args!("kernel `{name}`"), &source, &options)
             .map_err(with_dump_hint)?
             .function(&symbol, name.into())
@@ -74,14 +76,8 @@ impl<A: StreamApi> Function<A> {
     /// As for `QueueImpl::enqueue`, on a live stream of this kernel's context.
     #[inline]
     pub unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let threads = [self.max_threads_per_block.min(WORK_GROUP_SIZE as u32), 1, 1];
-        let (blocks, most) = (launch.items.div_ceil(threads[0] as usize), A::max_blocks(threads));
-        let blocks = if blocks <= most[0] as usize {
-            [blocks as u32, 1, 1]
-        } else {
-            let rows = blocks.div_ceil(most[0] as usize);
-            group_counts(A::BACKEND, &self.name, [blocks.div_ceil(rows), rows, 1], most)?
-        };
+        let threads = [launch.group_size as u32, 1, 1];
+        let blocks = grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?;
         let mut arguments: ArrayVec<*mut c_void, MAX_WORDS> =
             launch.words.iter().map(|word| raw_word(word).1.cast_mut()).collect();
         // SAFETY: the caller's promise. The driver only reads the arguments.
@@ -89,7 +85,7 @@ impl<A: StreamApi> Function<A> {
             api.launch(
                 stream,
                 self.handle,
-                Grid { blocks, threads, shared_bytes: 0 },
+                Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 },
                 &mut arguments,
             )
         })

@@ -1,135 +1,185 @@
-//! Branches, loops and jumps. The twin runs straight through them, once.
+//! Blocks, branches, loops and jumps.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{
-    BinOp, Block, Error, Expr, ExprBinary, ExprBlock, ExprBreak, ExprContinue, ExprForLoop, ExprIf,
-    ExprLoop, ExprRange, ExprReturn, ExprWhile, Ident, Label, Lifetime, RangeLimits, Result,
-};
+use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt, Type};
 
-use super::expression::value;
-use super::{any_type, bind, block, nothing, stage};
-use crate::hidden;
+use super::{Translator, optional, unit};
 
-fn branches(condition: &Expr, then: TokenStream, otherwise: TokenStream) -> Result<TokenStream> {
-    let (at, result) = (condition.span(), hidden("result"));
-    let begin = stage(at, "begin_if", value(condition)?);
-    let middle = stage(at, "begin_else", quote!(#result, #then));
-    let end = stage(at, "end_if", quote!(#result, #otherwise));
-    Ok(quote!({ let #result = #begin; #middle; #end }))
-}
-
-pub fn if_else(branch: &ExprIf) -> Result<TokenStream> {
-    let otherwise = match &branch.else_branch {
-        Some((_, otherwise)) => value(otherwise)?,
-        None => nothing(),
-    };
-    branches(&branch.cond, block(&branch.then_branch)?, otherwise)
-}
-
-pub fn short_circuit(binary: &ExprBinary) -> Result<TokenStream> {
-    let is_or = matches!(binary.op, BinOp::Or(_));
-    let (right, decided) =
-        (value(&binary.right)?, stage(binary.span(), "constant", quote!(#is_or)));
-    if is_or {
-        branches(&binary.left, decided, right)
-    } else {
-        branches(&binary.left, right, decided)
+fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            has_let(&both.left) || has_let(&both.right)
+        }
+        _ => matches!(condition, Expr::Let(_)),
     }
 }
 
-/// The variable that holds a jump's target. Shadowing and hygiene resolve it as they do the label.
-fn scope(label: Option<&Lifetime>) -> Ident {
-    match label {
-        Some(label) => format_ident!("__label_{}", label.ident, span = label.ident.span()),
-        None => hidden("innermost_loop"),
+impl Translator<'_> {
+    pub(super) fn block(&mut self, block: &mut Block) -> Result<TokenStream> {
+        let (mark, outer) = (self.names.mark(), std::mem::take(&mut self.hoisted));
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(Item::Fn(function)) => self.names.declare_item(&function.sig.ident),
+                Stmt::Item(Item::Const(constant)) => self.names.declare_item(&constant.ident),
+                _ => {}
+            }
+        }
+        let (mut statements, mut value, count) = (Vec::new(), unit(), block.stmts.len());
+        for (position, statement) in (1..).zip(&mut block.stmts) {
+            if let Stmt::Macro(call) = statement {
+                let (attrs, mac) = (call.attrs.clone(), call.mac.clone());
+                let semicolon = call.semi_token.or((position < count).then(Default::default));
+                *statement = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semicolon);
+            }
+            match statement {
+                Stmt::Local(local) => statements.push(self.declare(local)?),
+                Stmt::Expr(expression, None) if position == count => {
+                    value = self.expr(expression)?
+                }
+                Stmt::Expr(expression, _) => statements.push(self.expr(expression)?),
+                Stmt::Item(_) | Stmt::Macro(_) => {}
+            }
+        }
+        self.names.restore(mark);
+        let hoisted = std::mem::replace(&mut self.hoisted, outer);
+        block.stmts.insert(0, Stmt::Item(Item::Verbatim(hoisted)));
+        Ok(if statements.is_empty() {
+            value
+        } else {
+            quote!(Expr::Block(&[#(#statements),*], &#value))
+        })
     }
-}
 
-pub fn labelled_block(labelled: &ExprBlock) -> Result<TokenStream> {
-    let body = block(&labelled.block)?;
-    let Some(label) = &labelled.label else { return Ok(body) };
-    let (at, scope) = (label.span(), scope(Some(&label.name)));
-    let (begin, end) =
-        (stage(at, "begin_block", quote!()), stage(at, "end_block", quote!(#scope, #body)));
-    Ok(quote!({ let #scope = #begin; #end }))
-}
-
-/// `begin` defines the innermost scope, and `head` runs at the top of each iteration.
-fn any_loop(
-    label: Option<&Label>,
-    begin: TokenStream,
-    head: TokenStream,
-    body: &Block,
-) -> Result<TokenStream> {
-    let innermost = scope(None);
-    let label = label.map(|label| scope(Some(&label.name))).into_iter();
-    let end = stage(body.span(), "end_loop", quote!(#innermost));
-    let body = block(body)?;
-    Ok(quote!({ #begin #(let #label = #innermost;)* #head #body; #end }))
-}
-
-fn begin_loop(body: &Block) -> TokenStream {
-    let (innermost, begin) = (scope(None), stage(body.span(), "begin_loop", any_type()));
-    quote!(let #innermost = #begin;)
-}
-
-pub fn endless_loop(looped: &ExprLoop) -> Result<TokenStream> {
-    any_loop(looped.label.as_ref(), begin_loop(&looped.body), quote!(), &looped.body)
-}
-
-pub fn while_loop(looped: &ExprWhile) -> Result<TokenStream> {
-    let (innermost, condition) = (scope(None), value(&looped.cond)?);
-    let test = stage(looped.cond.span(), "break_unless", quote!(#innermost, #condition));
-    any_loop(looped.label.as_ref(), begin_loop(&looped.body), quote!(#test;), &looped.body)
-}
-
-pub fn for_loop(looped: &ExprForLoop) -> Result<TokenStream> {
-    let mut range = &*looped.expr;
-    while let Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) =
-        range
-    {
-        range = expr;
+    fn declare(&mut self, local: &mut Local) -> Result<TokenStream> {
+        let (mut value, mut otherwise) = (None, None);
+        if let Some(init) = &mut local.init {
+            value = Some(match &local.pat {
+                Pat::Type(typed) if matches!(*typed.ty, Type::Reference(_)) => {
+                    self.coerced(&mut init.expr)?
+                }
+                _ => self.expr(&mut init.expr)?,
+            });
+            otherwise =
+                init.diverge.as_mut().map(|diverge| self.expr(&mut diverge.1)).transpose()?;
+        }
+        let pattern = self.pattern(&mut local.pat, otherwise.is_some())?;
+        let [value, otherwise] =
+            [value, otherwise].map(|tree| optional(tree.map(|tree| quote!(&#tree))));
+        Ok(quote!(Expr::Declare(&#pattern, #value, #otherwise)))
     }
-    let Expr::Range(ExprRange { start: Some(start), end: Some(end), limits, .. }) = range else {
-        let message = "in a kernel, `for` runs over `start..end` or `start..=end`: \
-                       index a slice with the counter, or use `while`";
-        return Err(Error::new_spanned(range, message));
-    };
-    let inclusive = matches!(limits, RangeLimits::Closed(_));
-    let (start, end) = (value(start)?, value(end)?);
-    let begin = stage(range.span(), "begin_for", quote!(#start, #end, #inclusive));
-    let (innermost, counter) = (scope(None), hidden("counter"));
-    any_loop(
-        looped.label.as_ref(),
-        quote!(let (#innermost, #counter) = #begin;),
-        bind(&looped.pat, quote!(#counter))?,
-        &looped.body,
-    )
-}
 
-fn value_or_nothing(expression: Option<&Expr>) -> Result<TokenStream> {
-    expression.map_or_else(|| Ok(nothing()), value)
-}
+    /// The names that it binds stay visible.
+    fn condition(&mut self, condition: &mut Expr) -> Result<TokenStream> {
+        if !has_let(condition) {
+            return self.expr(condition);
+        }
+        let links = match condition {
+            Expr::Binary(both) => {
+                vec![self.condition(&mut both.left)?, self.condition(&mut both.right)?]
+            }
+            Expr::Let(test) => {
+                let (value, pattern) =
+                    (self.expr(&mut test.expr)?, self.pattern(&mut test.pat, true)?);
+                vec![quote!(Expr::Matches(&#pattern, &#value))]
+            }
+            _ => unreachable!("`has_let` allows no other"),
+        };
+        Ok(quote!(Expr::Chain(&[#(#links),*])))
+    }
 
-fn diverging(jump: TokenStream) -> TokenStream {
-    let nothing = nothing();
-    quote!({ #jump; #nothing })
-}
+    fn if_else(&mut self, branch: &mut ExprIf) -> Result<TokenStream> {
+        let mark = self.names.mark();
+        let (condition, then) =
+            (self.condition(&mut branch.cond)?, self.block(&mut branch.then_branch)?);
+        self.names.restore(mark);
+        let otherwise =
+            self.or_unit(branch.else_branch.as_mut().map(|otherwise| &mut *otherwise.1))?;
+        Ok(quote!(Expr::If(&#condition, &#then, &#otherwise)))
+    }
 
-pub fn break_out(jump: &ExprBreak) -> Result<TokenStream> {
-    let (scope, value) = (scope(jump.label.as_ref()), value_or_nothing(jump.expr.as_deref())?);
-    Ok(diverging(stage(jump.span(), "break_from", quote!(#scope, #value))))
-}
+    fn arm(&mut self, arm: &mut Arm) -> Result<TokenStream> {
+        let mark = self.names.mark();
+        let (patterns, guard) = match &mut arm.pat {
+            Pat::Guard(guarded) => {
+                (self.alternatives(&mut guarded.pat)?, Some(self.condition(&mut guarded.guard)?))
+            }
+            pattern => (vec![self.pattern(pattern, true)?], None),
+        };
+        let (guard, expr) = (optional(guard), self.expr(&mut arm.body)?);
+        arm.comma.get_or_insert_default();
+        self.names.restore(mark);
+        Ok(quote!(Arm { patterns: &[#(#patterns),*], guard: #guard, expr: #expr }))
+    }
 
-pub fn continue_in(jump: &ExprContinue) -> TokenStream {
-    let scope = scope(jump.label.as_ref());
-    diverging(stage(jump.span(), "continue_in", quote!(#scope)))
-}
+    fn or_unit(&mut self, expression: Option<&mut Expr>) -> Result<TokenStream> {
+        expression.map_or_else(|| Ok(unit()), |expression| self.expr(expression))
+    }
 
-pub fn return_early(jump: &ExprReturn) -> Result<TokenStream> {
-    let value = value_or_nothing(jump.expr.as_deref())?;
-    let leave = stage(jump.span(), "return_from_kernel", quote!());
-    Ok(diverging(quote!(#value; #leave)))
+    /// Makes the tree of a loop or block, given its number.
+    fn labelled(
+        &mut self,
+        label: Option<&Label>,
+        is_loop: bool,
+        translate: impl FnOnce(&mut Self, usize) -> Result<TokenStream>,
+    ) -> Result<TokenStream> {
+        let mark = self.names.mark();
+        let number = self.names.declare_label(label.map(|label| &label.name), is_loop);
+        let tree = translate(self, number);
+        self.names.restore(mark);
+        tree
+    }
+
+    pub(super) fn control(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        match expression {
+            Expr::Block(plain) if plain.label.is_none() => self.block(&mut plain.block),
+            Expr::Block(block) => self.labelled(block.label.as_ref(), false, |this, number| {
+                this.block(&mut block.block).map(|body| quote!(Expr::Labelled(#number, &#body)))
+            }),
+            Expr::Unsafe(block) => {
+                let outer = std::mem::replace(&mut self.is_unsafe, true);
+                self.block(&mut block.block).inspect(|_| self.is_unsafe = outer)
+            }
+            Expr::If(branch) => self.if_else(branch),
+            Expr::Match(choice) => {
+                let value = self.expr(&mut choice.expr)?;
+                let arms = choice.arms.iter_mut().map(|arm| self.arm(arm)).collect::<Result<Vec<_>>>()?;
+                Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
+            }
+            Expr::Loop(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
+                this.block(&mut looped.body).map(|body| quote!(Expr::Loop(#number, &#body)))
+            }),
+            Expr::While(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
+                let (condition, body, unit) = (this.condition(&mut looped.cond)?, this.block(&mut looped.body)?, unit());
+                Ok(quote!(Expr::Loop(#number, &Expr::If(&#condition, &#body, &Expr::Break(#number, &#unit)))))
+            }),
+            Expr::ForLoop(looped) => {
+                let over = self.expr(&mut looped.expr)?;
+                self.labelled(looped.label.as_ref(), true, |this, number| {
+                    let (pattern, body) = (this.pattern(&mut looped.pat, false)?, this.block(&mut looped.body)?);
+                    Ok(quote!(Expr::For(#number, &#pattern, &#over, &#body)))
+                })
+            }
+            Expr::Break(jump) => {
+                let label = self.names.label(jump.label.as_ref(), jump.break_token.span)?;
+                self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Break(#label, &#value)))
+            }
+            Expr::Continue(jump) => {
+                let label = self.names.label(jump.label.as_ref(), jump.continue_token.span)?;
+                Ok(quote!(Expr::Continue(#label)))
+            }
+            Expr::Return(jump) => self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Return(&#value))),
+            Expr::Try(tried) => {
+                let (value, at, operand) = (self.expr(&mut tried.expr)?, tried.question_token.span(), &tried.expr);
+                *tried.expr = Expr::Verbatim(quote_spanned!(at=> __sycl::optional(#operand)));
+                Ok(quote!(Expr::Try(&#value)))
+            }
+            Expr::Async(_) | Expr::Await(_) => Err(Error::new_spanned(expression, "kernel code cannot be `async`")),
+            Expr::RawAddr(_) => {
+                Err(Error::new_spanned(expression, "a kernel has no raw pointers: use a reference or an index"))
+            }
+            other => Err(Error::new_spanned(other, "a kernel cannot contain this kind of expression")),
+        }
+    }
 }

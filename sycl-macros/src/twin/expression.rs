@@ -1,70 +1,86 @@
-//! Values, places, operators and method calls.
+//! Literals, names, and expressions that build a value from parts.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprMethodCall, Result, Stmt, UnOp, parse_quote};
+use syn::{
+    Error, Expr, ExprPath, ExprRange, ExprStruct, Lit, Member, RangeLimits, Result, Stmt, Type,
+    UnOp, parse_quote,
+};
 
-use super::{control, nothing, stage, unsupported};
-use crate::{hidden, nested};
+use super::names::renamed_self;
+use super::{Translator, optional};
+use crate::hidden;
 
-/// An expression of type `Val<T>`.
-pub fn value(expression: &Expr) -> Result<TokenStream> {
-    let at = expression.span();
-    let a = hidden("a");
-    Ok(match expression {
-        _ if is_literal(expression) => stage(at, "constant", quote!(#expression)),
-        Expr::Paren(paren) => value(&paren.expr)?,
-        Expr::Tuple(tuple) if tuple.elems.is_empty() => nothing(),
-        Expr::Path(_) | Expr::Index(_) => stage(at, "read", place(expression)?),
-        Expr::Unary(unary) => {
-            let method = match unary.op {
-                UnOp::Neg(_) => "neg",
-                UnOp::Not(_) => "not",
-                _ => return Ok(stage(at, "read", place(expression)?)),
-            };
-            let (op, operand) = (&unary.op, value(&unary.expr)?);
-            stage(at, method, quote!(#operand, |#a| #op #a))
-        }
-        Expr::Binary(binary) => self::binary(binary)?,
-        Expr::Assign(assign) => {
-            let (value, place) = (value(&assign.right)?, place(&assign.left)?);
-            stage(at, "assign", quote!(#value, #place))
-        }
-        Expr::Cast(cast) => self::cast(cast)?,
-        Expr::MethodCall(call) => method_call(call)?,
-        Expr::Block(block) => control::labelled_block(block)?,
-        Expr::If(branch) => control::if_else(branch)?,
-        Expr::Loop(looped) => control::endless_loop(looped)?,
-        Expr::While(looped) => control::while_loop(looped)?,
-        Expr::ForLoop(looped) => control::for_loop(looped)?,
-        Expr::Break(jump) => control::break_out(jump)?,
-        Expr::Continue(jump) => control::continue_in(jump),
-        Expr::Return(jump) => control::return_early(jump)?,
-        other => return Err(unsupported::expression(other)),
-    })
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
 }
 
-/// An expression of type `Place<T>`.
-fn place(expression: &Expr) -> Result<TokenStream> {
-    let at = expression.span();
-    Ok(match expression {
-        Expr::Paren(paren) => place(&paren.expr)?,
-        Expr::Path(path) => stage(at, "named", quote!(#path)),
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-            stage(at, "deref", value(&unary.expr)?)
-        }
-        Expr::Index(element) => {
-            let (base, index) = (value(&element.expr)?, value(&element.index)?);
-            let (a, b) = (hidden("a"), hidden("b"));
-            stage(at, "index", quote!(#base, #index, |#a, #b| &#a[#b]))
-        }
-        other => stage(at, "temporary", value(other)?),
-    })
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
 }
 
-/// A literal under any signs and brackets. It is staged whole: `-128` fits an `i8`, and `128` not.
+/// Rust's conventions tell a function or a variable from a constant, a type or a variant. Where a
+/// guess is wrong, the copy does not compile.
+pub fn is_lower_case(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_lowercase)
+}
+
+pub fn scalar_named(name: &str) -> Option<TokenStream> {
+    let scalar = match name {
+        "usize" => "u64",
+        "isize" => "i64",
+        "i8" | "i16" | "i32" | "i64" | "u8" | "u16" | "u32" | "u64" | "f32" | "f64" => name,
+        _ => return None,
+    };
+    let scalar = format_ident!("{}", scalar.to_uppercase());
+    Some(quote!(TypeOf::Scalar(Scalar::#scalar)))
+}
+
+pub fn boolean(truth: impl ToTokens) -> TokenStream {
+    quote!(Expr::Literal(Literal::Integer(#truth as i128), TypeOf::Scalar(Scalar::Bool)))
+}
+
+/// A number, and whether it is negated. It is one literal: `-128` fits an `i8`, and `128` not.
+pub fn signed_number(expression: &Expr) -> Option<(&Lit, bool)> {
+    match expression {
+        Expr::Lit(literal) if matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) => {
+            Some((&literal.lit, false))
+        }
+        Expr::Paren(paren) => signed_number(&paren.expr),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+            signed_number(&unary.expr).filter(|number| !number.1).map(|number| (number.0, true))
+        }
+        _ => None,
+    }
+}
+
+/// The tree's `Literal`.
+pub fn number(literal: &Lit, is_negated: bool) -> Result<TokenStream> {
+    let digits = match literal {
+        Lit::Int(integer) if !integer.suffix().starts_with('f') => {
+            let number = integer.base10_parse::<i128>()?;
+            let number = if is_negated { -number } else { number };
+            return Ok(quote!(Literal::Integer(#number)));
+        }
+        Lit::Int(integer) => integer.base10_digits(),
+        Lit::Float(float) => float.base10_digits(),
+        other => {
+            return Err(Error::new_spanned(other, "a kernel has no such literal: use a number"));
+        }
+    };
+    let digits = format!("{}{digits}", if is_negated { "-" } else { "" });
+    let parsed = digits.parse::<f32>().and_then(|single| Ok((single, digits.parse::<f64>()?)));
+    let (single, double) = parsed.map_err(|error| Error::new_spanned(literal, error))?;
+    let (single, double) = (single.to_bits(), double.to_bits());
+    Ok(quote!(Literal::Float(f32::from_bits(#single), f64::from_bits(#double))))
+}
+
+/// A literal under any signs and brackets.
 fn is_literal(expression: &Expr) -> bool {
     match expression {
         Expr::Lit(_) => true,
@@ -74,104 +90,287 @@ fn is_literal(expression: &Expr) -> bool {
     }
 }
 
-fn cast(cast: &ExprCast) -> Result<TokenStream> {
-    let (at, ty, a) = (cast.span(), &cast.ty, hidden("a"));
-    // Rustc gives a literal the type that it is cast to, so the twin must too.
-    if is_literal(&cast.expr) {
-        return Ok(stage(at, "constant", quote!(#cast)));
-    }
-    let operand = value(&with_literal_cast(cast))?;
-    Ok(stage(at, "cast", quote!(#operand, |#a| #a as #ty)))
-}
-
-/// The operand, with the cast applied at once to a literal that ends a block inside it, as in
-/// `{ ..; 3_000_000_000 } as u64`.
-fn with_literal_cast(cast: &ExprCast) -> Expr {
-    let mut operand = (*cast.expr).clone();
-    let mut inner = &mut operand;
+/// Rustc gives a literal the type that it is cast to, also at the end of a block, as in
+/// `{ ..; 3_000_000_000 } as u64`. A slot would come between them.
+fn cast_final_literal(mut operand: &mut Expr, ty: &Type) {
     loop {
-        if is_literal(inner) {
-            let ty = &cast.ty;
-            *inner = parse_quote!((#inner) as #ty);
-            return operand;
+        if is_literal(operand) {
+            return *operand = parse_quote!((#operand) as #ty);
         }
-        inner = match inner {
+        operand = match operand {
             Expr::Paren(paren) => &mut paren.expr,
             Expr::Unary(unary) => &mut unary.expr,
             Expr::Block(block) if block.label.is_none() => match block.block.stmts.last_mut() {
                 Some(Stmt::Expr(tail, None)) => tail,
-                _ => return operand,
+                _ => return,
             },
-            _ => return operand,
+            _ => return,
         };
     }
 }
 
-fn binary(binary: &ExprBinary) -> Result<TokenStream> {
-    enum Kind {
-        Binary,
-        Update,
-        Compare,
+impl Translator<'_> {
+    pub(super) fn all<'e>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'e mut Expr>,
+    ) -> Result<Vec<TokenStream>> {
+        expressions.into_iter().map(|expression| self.expr(expression)).collect()
     }
-    let (at, op) = (binary.span(), &binary.op);
-    let (kind, name) = match op {
-        BinOp::And(_) | BinOp::Or(_) => return control::short_circuit(binary),
-        BinOp::Add(_) => (Kind::Binary, "Add"),
-        BinOp::Sub(_) => (Kind::Binary, "Sub"),
-        BinOp::Mul(_) => (Kind::Binary, "Mul"),
-        BinOp::Div(_) => (Kind::Binary, "Div"),
-        BinOp::Rem(_) => (Kind::Binary, "Rem"),
-        BinOp::BitAnd(_) => (Kind::Binary, "And"),
-        BinOp::BitOr(_) => (Kind::Binary, "Or"),
-        BinOp::BitXor(_) => (Kind::Binary, "Xor"),
-        BinOp::Shl(_) => (Kind::Binary, "Shl"),
-        BinOp::Shr(_) => (Kind::Binary, "Shr"),
-        BinOp::AddAssign(_) => (Kind::Update, "Add"),
-        BinOp::SubAssign(_) => (Kind::Update, "Sub"),
-        BinOp::MulAssign(_) => (Kind::Update, "Mul"),
-        BinOp::DivAssign(_) => (Kind::Update, "Div"),
-        BinOp::RemAssign(_) => (Kind::Update, "Rem"),
-        BinOp::BitAndAssign(_) => (Kind::Update, "And"),
-        BinOp::BitOrAssign(_) => (Kind::Update, "Or"),
-        BinOp::BitXorAssign(_) => (Kind::Update, "Xor"),
-        BinOp::ShlAssign(_) => (Kind::Update, "Shl"),
-        BinOp::ShrAssign(_) => (Kind::Update, "Shr"),
-        BinOp::Eq(_) => (Kind::Compare, "Eq"),
-        BinOp::Ne(_) => (Kind::Compare, "Ne"),
-        BinOp::Lt(_) => (Kind::Compare, "Lt"),
-        BinOp::Le(_) => (Kind::Compare, "Le"),
-        BinOp::Gt(_) => (Kind::Compare, "Gt"),
-        BinOp::Ge(_) => (Kind::Compare, "Ge"),
-        _ => return Err(syn::Error::new_spanned(op, "a kernel cannot contain this operator")),
-    };
-    let name = syn::Ident::new(name, Span::call_site());
-    let (a, b) = (hidden("a"), hidden("b"));
-    let witness = quote!(|mut #a, #b| #a #op #b);
-    let right = value(&binary.right)?;
-    Ok(match kind {
-        Kind::Binary => {
-            let left = value(&binary.left)?;
-            stage(at, "binary", quote!(__sycl::BinaryOp::#name, #left, #right, #witness))
+
+    pub(super) fn expr(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        if let Some((literal, is_negated)) = signed_number(expression) {
+            let (number, suffix) = (number(literal, is_negated)?, scalar_named(literal.suffix()));
+            let ty = match suffix {
+                Some(ty) => ty,
+                None if self.is_library => quote!(TypeOf::Context),
+                None => self.type_of(expression),
+            };
+            return Ok(quote!(Expr::Literal(#number, #ty)));
         }
-        Kind::Update => {
-            let left = place(&binary.left)?;
-            stage(at, "update", quote!(__sycl::BinaryOp::#name, #right, #left, #witness))
+        let at = match expression {
+            Expr::MethodCall(call) => call.method.span(),
+            Expr::ForLoop(looped) => looped.for_token.span,
+            Expr::Paren(paren) => return self.expr(&mut paren.expr),
+            Expr::Block(_)
+            | Expr::Unsafe(_)
+            | Expr::If(_)
+            | Expr::Match(_)
+            | Expr::Loop(_)
+            | Expr::While(_) => {
+                return self.control(expression);
+            }
+            _ => expression.span(),
+        };
+        if let Expr::Path(path) = expression
+            && let Some(local) = self.local(path, false)
+        {
+            return Ok(local);
         }
-        Kind::Compare => {
-            let left = value(&binary.left)?;
-            stage(at, "compare", quote!(__sycl::Comparison::#name, #left, #right, #witness))
+        self.located(at, |this| this.plain(expression, at))
+    }
+
+    fn plain(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
+        Ok(match expression {
+            Expr::Lit(literal) => match &literal.lit {
+                Lit::Bool(truth) => boolean(truth),
+                Lit::Str(text) => quote!(Expr::Text(#text)),
+                Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression, ""),
+                other => {
+                    return Err(Error::new_spanned(
+                        other,
+                        "a kernel has no `char` or C string: use a byte, such as `b'a'`",
+                    ));
+                }
+            },
+            Expr::Const(_) => self.constant(expression, ""),
+            Expr::Path(_) => self.path(expression)?,
+            Expr::Infer(_) => quote!(Expr::Discard),
+            Expr::Tuple(tuple) => {
+                let fields = self.all(&mut tuple.elems)?;
+                quote!(Expr::Tuple(&[#(#fields),*]))
+            }
+            Expr::Array(array) => {
+                let elements = self.all(&mut array.elems)?;
+                quote!(Expr::Array(&[#(#elements),*]))
+            }
+            Expr::Repeat(repeat) => {
+                let element = self.expr(&mut repeat.expr)?;
+                let ty = self.type_fact(expression);
+                quote!(Expr::Repeat(&#element, #ty))
+            }
+            Expr::Struct(literal) => {
+                let fields = self.struct_fields(literal)?;
+                let rest = literal.rest.as_mut().map(|rest| self.expr(rest)).transpose()?;
+                let name = last_name(&literal.path);
+                self.make(expression, &name, &fields, rest)
+            }
+            Expr::Range(range) => self.range(range)?,
+            Expr::Field(field) => {
+                let (base, name) = (self.expr(&mut field.base)?, member_name(&field.member));
+                quote!(Expr::Field(&#base, #name))
+            }
+            Expr::Reference(reference) => {
+                let (mutable, place) =
+                    (reference.mutability.is_some(), self.expr(&mut reference.expr)?);
+                quote!(Expr::Borrow { mutable: #mutable, place: &#place })
+            }
+            Expr::Assign(assign) => {
+                if let Expr::Struct(_) | Expr::Call(_) = *assign.left {
+                    let message =
+                        "a kernel cannot assign through a struct's pattern: use `let`, or a tuple";
+                    return Err(Error::new_spanned(&assign.left, message));
+                }
+                let (to, value) = (self.assignee(&mut assign.left)?, self.expr(&mut assign.right)?);
+                quote!(Expr::Assign(&#to, &#value))
+            }
+            Expr::Cast(cast) if is_literal(&cast.expr) && !self.is_library => {
+                self.constant(expression, "")
+            }
+            Expr::Cast(cast) => {
+                cast_final_literal(&mut cast.expr, &cast.ty);
+                let operand = self.expr(&mut cast.expr)?;
+                let ty = match scalar_named(&cast.ty.to_token_stream().to_string()) {
+                    Some(scalar) if self.is_library => scalar,
+                    _ => self.type_of(expression),
+                };
+                quote!(Expr::Cast(&#operand, #ty))
+            }
+            Expr::Unary(_) | Expr::Binary(_) | Expr::Index(_) => self.operator(expression, at)?,
+            Expr::Call(_) => self.call(expression, at)?,
+            Expr::MethodCall(_) => self.method_call(expression, at)?,
+            Expr::Closure(closure) => self.closure(closure)?,
+            Expr::Macro(_) => self.macro_call(expression)?,
+            _ => self.control(expression)?,
+        })
+    }
+
+    fn assignee(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        if let Expr::Tuple(syn::ExprTuple { elems, .. })
+        | Expr::Array(syn::ExprArray { elems, .. }) = expression
+        {
+            if let Some(part) = elems
+                .iter()
+                .find(|it| matches!(it, Expr::Range(_) | Expr::Struct(_) | Expr::Call(_)))
+            {
+                return Err(Error::new_spanned(
+                    part,
+                    "a kernel assigns only to places and `_`: use `let` for this pattern",
+                ));
+            }
+            let parts =
+                elems.iter_mut().map(|part| self.assignee(part)).collect::<Result<Vec<_>>>()?;
+            return Ok(quote!(Expr::Tuple(&[#(#parts),*])));
         }
-    })
+        self.expr(expression)
+    }
+
+    /// Wraps the expression in a slot, and returns that.
+    pub(super) fn wrap(&mut self, expression: &mut Expr) -> syn::Ident {
+        let at = expression.span();
+        let slot = self.slot(at);
+        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.value(#expression)));
+        slot
+    }
+
+    fn type_fact(&mut self, expression: &mut Expr) -> usize {
+        let slot = self.wrap(expression);
+        self.fact(quote!(#slot.ty()))
+    }
+
+    fn type_of(&mut self, expression: &mut Expr) -> TokenStream {
+        let fact = self.type_fact(expression);
+        quote!(TypeOf::Fact(#fact))
+    }
+
+    /// An expression where Rust may coerce a reference.
+    pub(super) fn coerced(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let may_be_reference = match expression {
+            Expr::Path(path) => is_lower_case(&last_name(&path.path)),
+            _ => matches!(expression, Expr::Reference(_) | Expr::Field(_) | Expr::MethodCall(_)),
+        };
+        let tree = self.expr(expression)?;
+        if !may_be_reference || self.is_library {
+            return Ok(tree);
+        }
+        let ty = self.type_fact(expression);
+        Ok(quote!(Expr::Coerce(&#tree, #ty)))
+    }
+
+    /// The variable that `path` names, if it names one.
+    pub(super) fn local(&mut self, path: &mut ExprPath, is_callee: bool) -> Option<TokenStream> {
+        if path.qself.is_some() {
+            return None;
+        }
+        if path.path.is_ident("self") {
+            path.path = renamed_self(path.span()).into();
+        }
+        let number = self.names.variable(path.path.get_ident()?, is_callee)?;
+        Some(quote!(Expr::Local(#number)))
+    }
+
+    /// An expression that the host evaluates, since it names no variable.
+    pub(super) fn constant(&mut self, expression: &mut Expr, name: &str) -> TokenStream {
+        let (at, registry, visit) = (expression.span(), hidden("registry"), hidden("visit"));
+        let slot = self.slot(at);
+        *expression =
+            Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #visit(&(#expression)))));
+        let fact = self.fact(quote! {
+            #slot.capture((&#slot.subject()).__capturer(), (&#slot.subject()).__nominal(#registry), #registry)
+        });
+        quote!(Expr::Constant(#name, #fact))
+    }
+
+    fn path(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let Expr::Path(path) = expression else { unreachable!("the caller has looked") };
+        let name = last_name(&path.path);
+        if is_lower_case(&name) {
+            let target = self.function_value(expression)?;
+            Ok(quote!(Expr::Function(#target)))
+        } else if self.is_library {
+            Ok(standard(&name, &[]))
+        } else if name == "Some" {
+            let fact = self.fact(quote!(__sycl::option_fact()));
+            Ok(quote!(Expr::Constant("Some", #fact)))
+        } else {
+            Ok(self.constant(expression, &name))
+        }
+    }
+
+    fn struct_fields(&mut self, literal: &mut ExprStruct) -> Result<Vec<(String, TokenStream)>> {
+        let field = |field: &mut syn::FieldValue| {
+            field.colon_token.get_or_insert_default();
+            Ok((member_name(&field.member), self.coerced(&mut field.expr)?))
+        };
+        literal.fields.iter_mut().map(field).collect()
+    }
+
+    /// A struct or a variant, from the trees of its fields.
+    pub(super) fn make(
+        &mut self,
+        expression: &mut Expr,
+        name: &str,
+        fields: &[(String, TokenStream)],
+        rest: Option<TokenStream>,
+    ) -> TokenStream {
+        let (names, trees): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
+        let made = if self.is_library {
+            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0 });
+            quote!(Made::Library(&Declaration {
+                name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
+            }))
+        } else {
+            let (slot, registry) = (self.wrap(expression), hidden("registry"));
+            let fact = self.fact(quote_spanned!(slot.span()=> #slot.nominal(#registry)));
+            quote!(Made::Fact(#fact))
+        };
+        let rest = optional(rest.map(|rest| quote!(&#rest)));
+        quote!(Expr::Make { made: #made, name: #name, fields: &[#((#names, #trees)),*], rest: #rest })
+    }
+
+    fn range(&mut self, range: &mut ExprRange) -> Result<TokenStream> {
+        let mut fields = Vec::new();
+        for (name, end) in [("start", &mut range.start), ("end", &mut range.end)] {
+            fields.extend(
+                end.as_mut().map(|end| self.expr(end)).transpose()?.map(|tree| (name, tree)),
+            );
+        }
+        let name = match (&range.start, &range.end, range.limits) {
+            (Some(_), Some(_), RangeLimits::Closed(_)) => {
+                fields.push(("exhausted", boolean(false)));
+                "RangeInclusive"
+            }
+            (Some(_), Some(_), _) => "Range",
+            (Some(_), None, _) => "RangeFrom",
+            (None, Some(_), RangeLimits::Closed(_)) => "RangeToInclusive",
+            (None, Some(_), _) => "RangeTo",
+            (None, None, _) => "RangeFull",
+        };
+        Ok(standard(name, &fields))
+    }
 }
 
-fn method_call(call: &ExprMethodCall) -> Result<TokenStream> {
-    let at = call.method.span();
-    let receiver = stage(at, "receiver", value(&call.receiver)?);
-    let arguments = call.args.iter().map(value).collect::<Result<Vec<_>>>()?;
-    let names: Vec<_> = (0..arguments.len()).map(|index| hidden(&format!("b{index}"))).collect();
-    let (arguments, pattern) = (nested(arguments.iter()), nested(names.iter()));
-    let sibling = format_ident!("{}_in_kernel", call.method.unraw(), span = at);
-    let (a, turbofish) = (hidden("a"), &call.turbofish);
-    let witness = quote_spanned!(at=> |#a, #pattern| (*#a).#sibling #turbofish (#(#names),*));
-    Ok(stage(at, "method", quote!(#receiver, #arguments, #witness)))
+fn standard(name: &str, fields: &[(&str, TokenStream)]) -> TokenStream {
+    let fields = fields.iter().map(|(name, tree)| quote!((#name, #tree)));
+    let rest = optional(None::<bool>);
+    quote!(Expr::Make { made: Made::Standard, name: #name, fields: &[#(#fields),*], rest: #rest })
 }

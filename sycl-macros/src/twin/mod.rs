@@ -1,36 +1,271 @@
-//! Translates a function's body into its twin, which builds IR when run.
+//! Translates a function into its twin.
 //!
-//! Each expression becomes one of type `Val<T>`, evaluated in the order of the original.
+//! The twin has three parts. The *tree* is the function's syntax, as a constant. The *copy* is the
+//! function's body again, with *slots* wrapped around some expressions; it never runs, and rustc
+//! infers each slot's type exactly as it infers the function's. The *facts* are what those types
+//! tell: which number a literal is, what a call calls, and so on.
+//!
+//! Each method here changes a piece of the copy in place, and returns that piece's tree.
 
+mod call;
 mod control;
 mod expression;
-mod statement;
-mod unsupported;
+mod format;
+mod macros;
+mod names;
+mod operator;
+mod pattern;
+
+use std::collections::BTreeMap;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-pub use statement::{bind, block};
-pub use unsupported::refuse_cfg;
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{
+    Attribute, Block, Error, FnArg, Ident, Pat, ReceiverKind, Result, ReturnType, Safety,
+    Signature, Type, parse_quote,
+};
 
-use crate::hidden;
+use crate::{hidden, sibling_name};
+pub use expression::member_name;
+use names::Names;
 
-/// `stage.method(arguments)`. The method is `#[track_caller]`, so `at` is where its faults point.
-fn stage(at: Span, method: &str, arguments: TokenStream) -> TokenStream {
-    let mut stage = hidden("stage");
-    stage.set_span(stage.span().located_at(at));
-    let method = syn::Ident::new(method, at);
-    quote_spanned!(at=> #stage.#method(#arguments))
+/// What the function is inside, which decides what some paths mean.
+#[derive(Default)]
+pub struct Surroundings {
+    /// The methods of the enclosing impl, if that is of a trait for a number.
+    pub number_methods: Vec<Ident>,
 }
 
-/// A `None` of any `Option<T>`, where an unconstrained `T` falls back as for a diverging
-/// expression.
-fn any_type() -> TokenStream {
-    quote! {
-        if true { ::core::option::Option::None } else { ::core::option::Option::Some(__sycl::never()) }
+pub struct Translator<'a> {
+    /// The library's functions have only a tree.
+    is_library: bool,
+    surroundings: &'a Surroundings,
+    names: Names,
+    slots: usize,
+    facts: Vec<TokenStream>,
+    /// Statements for the start of the innermost block's copy.
+    hoisted: TokenStream,
+    /// The methods and associated functions that the copy calls the siblings of.
+    called: BTreeMap<String, Ident>,
+    line: usize,
+    is_unsafe: bool,
+}
+
+/// The variable that holds the slot for a parameter's type.
+pub fn parameter_slot(index: usize) -> Ident {
+    hidden(&format!("parameter{index}"))
+}
+
+/// Statements that end in the `Result<Function, String>`. They need `__sycl`, the registry under
+/// its hidden name, and each [`parameter_slot`].
+pub fn statements(
+    signature: &Signature,
+    body: &Block,
+    surroundings: &Surroundings,
+) -> Result<TokenStream> {
+    let mut translator = Translator::new(signature, false, surroundings);
+    let parameters = Vec::from_iter((0..signature.inputs.len()).map(parameter_slot));
+    translator.facts.extend(parameters.iter().map(|slot| quote!(#slot.ty())));
+    let (result, annotation) = match &signature.output {
+        ReturnType::Type(_, ty) if has_impl_trait(ty) => (quote!(()), quote!()),
+        ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => (quote!(()), quote!(-> #ty)),
+        ReturnType::Type(_, ty) => (quote!(#ty), quote!(-> #ty)),
+        ReturnType::Default => (quote!(()), quote!(-> ())),
+    };
+    translator.facts.push(quote!(__sycl::Slot::<#result>::new().ty()));
+
+    let (tree, patterns, copy) = translator.function(signature, body)?;
+    let slots = (0..translator.slots).map(Translator::slot_name);
+    let (facts, missing) = (&translator.facts, translator.missing_siblings());
+    // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
+    Ok(quote! {
+        use __sycl::siblings::*;
+        #missing
+        static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
+        #(let #slots = __sycl::Slot::new();)*
+        let _ = || #annotation {
+            __sycl::never();
+            #(let #patterns = #parameters.get();)*
+            #copy
+        };
+        ::core::result::Result::Ok(__sycl::function(&__SYCL_BODY, unsafe { [#(#facts),*] }))
+    })
+}
+
+/// The `Body` of one of the library's functions.
+pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> {
+    Translator::new(signature, true, &Surroundings::default())
+        .function(signature, body)
+        .map(|parts| parts.0)
+}
+
+pub fn is_number_name(name: &str) -> bool {
+    expression::scalar_named(name).is_some()
+}
+
+pub fn has_impl_trait(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
+}
+
+/// An attribute macro sees code before `cfg` has removed any, and the tree cannot follow.
+fn refuse_cfg(signature: &Signature, body: &Block) -> Result<()> {
+    struct Finder(Option<Error>);
+    impl Visit<'_> for Finder {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
+            if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+                let message = "kernel code cannot contain `#[cfg]`: use `if cfg!(..)`, or put it on a whole function";
+                self.0.get_or_insert(Error::new_spanned(attribute, message));
+            }
+        }
+
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+    let mut finder = Finder(None);
+    visit::visit_signature(&mut finder, signature);
+    finder.visit_block(body);
+    finder.0.map_or(Ok(()), Err)
+}
+
+impl<'a> Translator<'a> {
+    fn new(signature: &Signature, is_library: bool, surroundings: &'a Surroundings) -> Self {
+        Self {
+            is_library,
+            surroundings,
+            names: Names::default(),
+            slots: 0,
+            facts: Vec::new(),
+            hoisted: TokenStream::new(),
+            called: BTreeMap::new(),
+            line: signature.ident.span().unwrap().line(),
+            is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
+        }
+    }
+
+    /// The tree, and the copy's parameters and body.
+    fn function(
+        &mut self,
+        signature: &Signature,
+        body: &Block,
+    ) -> Result<(TokenStream, Vec<Pat>, TokenStream)> {
+        if let Some(token) = &signature.asyncness {
+            return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
+        }
+        refuse_cfg(signature, body)?;
+        let (mut receiver, mut patterns, mut trees) = (quote!(None), Vec::new(), Vec::new());
+        for input in &signature.inputs {
+            let mut pattern = match input {
+                FnArg::Typed(typed) => (*typed.pat).clone(),
+                FnArg::Receiver(this) => {
+                    receiver = match this.kind {
+                        ReceiverKind::Reference(_, _, None) => quote!(Shared),
+                        ReceiverKind::Reference(..) => quote!(Mutable),
+                        _ => quote!(Value),
+                    };
+                    let (mutability, name) =
+                        (this.mutability, names::renamed_self(this.self_token.span));
+                    parse_quote!(#mutability #name)
+                }
+            };
+            trees.push(self.pattern(&mut pattern, false)?);
+            patterns.push(pattern);
+        }
+        let mut body = body.clone();
+        let expr = self.block(&mut body)?;
+        let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());
+        let source = quote_spanned!(at=> file: ::core::file!(), line: ::core::line!());
+        let (locals, hoisted) = (self.names.all(), &self.hoisted);
+        let tree = quote! {
+            Body {
+                name: #name,
+                source: Source { #source },
+                overflow_checks: ::core::cfg!(debug_assertions),
+                locals: &[#(#locals),*],
+                receiver: Receiver::#receiver,
+                parameters: &[#(#trees),*],
+                expr: #expr,
+            }
+        };
+        Ok((tree, patterns, quote!(#hoisted #body)))
+    }
+
+    fn slot_name(index: usize) -> Ident {
+        hidden(&format!("slot{index}"))
+    }
+
+    /// A new slot. Errors about its type point `at` the user's code.
+    fn slot(&mut self, at: Span) -> Ident {
+        self.slots += 1;
+        let mut slot = Self::slot_name(self.slots - 1);
+        slot.set_span(slot.span().located_at(at));
+        slot
+    }
+
+    fn fact(&mut self, fact: TokenStream) -> usize {
+        self.facts.push(fact);
+        self.facts.len() - 1
+    }
+
+    /// As `fact`, for the tree's `FactId`, which the library leaves empty.
+    fn optional_fact(&mut self, fact: TokenStream) -> TokenStream {
+        optional((!self.is_library).then(|| self.fact(fact)))
+    }
+
+    /// Makes the tree with `translate`, and has its faults reported at the line of `at`.
+    fn located(
+        &mut self,
+        at: Span,
+        translate: impl FnOnce(&mut Self) -> Result<TokenStream>,
+    ) -> Result<TokenStream> {
+        let outer = std::mem::replace(&mut self.line, at.unwrap().line());
+        let tree = translate(self)?;
+        if std::mem::replace(&mut self.line, outer) == outer || self.is_library {
+            return Ok(tree);
+        }
+        let line = quote_spanned!(at=> ::core::line!());
+        Ok(quote!(Expr::At(#line, &#tree)))
+    }
+
+    /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the
+    /// message of the bound that this one lacks.
+    fn missing_siblings(&self) -> TokenStream {
+        let missing = |(number, (name, ident)): (usize, (&String, &Ident))| {
+            let (sibling, message) =
+                (sibling_name(ident), format!("a kernel cannot call `{name}` here"));
+            let [has, bound] =
+                ["Has", "Marked"].map(|kind| quote::format_ident!("__Sycl{kind}{number}"));
+            quote! {
+                #[diagnostic::on_unimplemented(
+                    message = #message,
+                    label = "not available in a kernel",
+                    note = "if it is yours, put `#[device]` on its impl block and on any trait that declares it",
+                    note = "the manual's page on kernels lists the standard methods that they have"
+                )]
+                trait #bound {}
+                trait #has { fn #sibling(&self) {} }
+                impl<T: ?::core::marker::Sized + #bound> #has for T {}
+            }
+        };
+        self.called.iter().enumerate().map(missing).collect()
     }
 }
 
-/// The value of an expression that is `()` or diverges. The macro need not know which.
-fn nothing() -> TokenStream {
-    stage(Span::call_site(), "nothing", any_type())
+fn optional(tokens: Option<impl quote::ToTokens>) -> TokenStream {
+    tokens.map_or(
+        quote!(::core::option::Option::None),
+        |it| quote!(::core::option::Option::Some(#it)),
+    )
+}
+
+fn unit() -> TokenStream {
+    quote!(Expr::Tuple(&[]))
 }

@@ -1,25 +1,31 @@
 //! A kernel as a SPIR-V 1.0 module for OpenCL's environment, which is also Level Zero's.
 
+mod memory;
 mod operation;
 mod types;
 
 use std::collections::{HashMap, HashSet};
 
 use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Error, Operand};
+use rspirv::dr::{Builder, Error};
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel,
-    FunctionControl, FunctionParameterAttribute, MemoryAccess, MemoryModel, StorageClass, Word,
+    FunctionControl, FunctionParameterAttribute, MemoryModel, StorageClass, Word,
 };
 
 use super::identifier;
-use crate::ir::{Declaration, Kernel, Scalar, Statement, Type, Value, walk};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
+use crate::passes::{Abilities, specialise};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
-/// A module with one entry point, named [`Kernel::symbol`].
-pub fn spirv(kernel: &Kernel) -> Vec<u8> {
-    let words = Emitter::new(kernel).module().expect("the IR has no unreachable statement");
+/// A module with one entry point, named [`Kernel::symbol`]. Its `sub_groups` are those of
+/// `SPV_INTEL_subgroups`.
+pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
+    let abilities =
+        Abilities { sub_groups, float_atomic_add: false, barriers_skip_finished_items: false };
+    let kernel = specialise(kernel, abilities);
+    let words = Emitter::new(&kernel).module().expect("instructions go into open blocks");
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
@@ -35,8 +41,9 @@ struct Emitter<'a> {
     /// The blocks that something branches to.
     targets: HashSet<Word>,
     built_ins: Vec<(BuiltIn, Word)>,
-    /// The pointer to the fault codes, and this launch's slot.
-    fault_report: [Word; 2],
+    buffers: Vec<Word>,
+    local_memory: Word,
+    constants: HashMap<(Word, u64), Word>,
 }
 
 impl<'a> Emitter<'a> {
@@ -55,7 +62,9 @@ impl<'a> Emitter<'a> {
             exits: HashMap::new(),
             targets: HashSet::new(),
             built_ins: Vec::new(),
-            fault_report: [0; 2],
+            buffers: vec![0; kernel.buffers.len()],
+            local_memory: 0,
+            constants: HashMap::new(),
         }
     }
 
@@ -63,7 +72,7 @@ impl<'a> Emitter<'a> {
         let kernel = self.kernel;
         let function = self.signature()?;
         self.builder.begin_block(None)?;
-        self.declare_variables();
+        self.declare_variables()?;
         self.statements(&kernel.body)?;
         if self.is_reachable() {
             self.builder.ret()?;
@@ -73,66 +82,80 @@ impl<'a> Emitter<'a> {
         let inputs: Vec<_> = self.built_ins.iter().map(|&(_, variable)| variable).collect();
         self.builder.entry_point(ExecutionModel::Kernel, function, &kernel.symbol, inputs);
         // Rust never fuses a multiplication with an addition.
-        self.builder.execution_mode(function, ExecutionMode::ContractionOff, []);
+        if !kernel.fast_math {
+            self.builder.execution_mode(function, ExecutionMode::ContractionOff, []);
+        }
         Ok(self.builder.module().assemble())
     }
 
     fn signature(&mut self) -> Result<Word> {
         let kernel = self.kernel;
-        let mut parameters: Vec<_> =
-            kernel.parameters.iter().map(|value| kernel.values[value.0]).collect();
-        if !kernel.faults.is_empty() {
-            parameters.extend([
-                Declaration { ty: Type::Pointer(Scalar::U32), name: Some("fault_codes") },
-                Declaration { ty: Type::Scalar(Scalar::U32), name: Some("fault_slot") },
-            ]);
-        }
-        let types: Vec<_> = parameters.iter().map(|parameter| self.ty(parameter.ty)).collect();
+        let type_of = |parameter: &Parameter| match *parameter {
+            Parameter::Value(value) => self.scalar(kernel.scalar_of(value)),
+            Parameter::Buffer(index) => {
+                self.pointer(Region::Global(index), kernel.buffers[index].scalar)
+            }
+        };
+        let mut types = Vec::from_iter(kernel.parameters.iter().map(type_of));
+        types.extend(kernel.has_barrier.then(|| self.pointer(Region::Local, Scalar::U64)));
         let void = self.builder.type_void();
         let signature = self.builder.type_function(void, types.clone());
         let function = self.builder.begin_function(void, None, FunctionControl::NONE, signature)?;
-        for (index, (parameter, ty)) in parameters.into_iter().zip(types).enumerate() {
+        for (position, ty) in types.into_iter().enumerate() {
             let id = self.builder.function_parameter(ty)?;
-            self.name(id, parameter);
-            if let Type::Pointer(_) = parameter.ty {
-                let no_alias = FunctionParameterAttribute::NoAlias.into();
-                self.builder.decorate(id, Decoration::FuncParamAttr, [no_alias]);
-            }
-            match kernel.parameters.get(index) {
-                Some(value) => self.values[value.0] = id,
-                None => self.fault_report[index - kernel.parameters.len()] = id,
+            match kernel.parameters.get(position) {
+                Some(&Parameter::Value(value)) => {
+                    self.name(id, kernel.values[value.0].name);
+                    self.values[value.0] = id;
+                }
+                Some(&Parameter::Buffer(index)) => {
+                    self.name(id, Some(kernel.buffers[index].name));
+                    self.buffers[index] = id;
+                    if !kernel.buffers[index].is_shared {
+                        let no_alias = FunctionParameterAttribute::NoAlias.into();
+                        self.builder.decorate(id, Decoration::FuncParamAttr, [no_alias]);
+                    }
+                }
+                None => self.local_memory = id,
             }
         }
         Ok(function)
     }
 
-    fn name(&mut self, id: Word, declaration: Declaration) {
-        if let Some(name) = declaration.name {
+    fn name(&mut self, id: Word, name: Option<&str>) {
+        if let Some(name) = name {
             self.builder.name(id, identifier(name));
         }
     }
 
-    fn declare_variables(&mut self) {
-        let kernel = self.kernel;
-        walk(&kernel.body, &mut |statement| {
-            if let Statement::Write(variable, _) = statement
-                && !self.variables.contains_key(&variable.0)
-            {
-                let ty = self.ty(kernel.variables[variable.0].ty);
+    fn declare_variables(&mut self) -> Result {
+        let mut zeros = Vec::new();
+        for variable in self.kernel.used_variables() {
+            let info = &self.kernel.variables[variable.0];
+            let id = if let Some(table) = &info.table {
+                self.table(info.scalar, table)
+            } else {
+                let ty = match info.len {
+                    1 => self.scalar(info.scalar),
+                    len => self.array(info.scalar, len),
+                };
                 let pointer = self.builder.type_pointer(None, StorageClass::Function, ty);
                 let id = self.builder.variable(pointer, None, StorageClass::Function, None);
-                self.name(id, kernel.variables[variable.0]);
-                self.variables.insert(variable.0, id);
-            }
-        });
+                zeros.extend((info.len == 1).then(|| (id, self.constant(info.scalar, 0))));
+                id
+            };
+            self.name(id, info.name);
+            self.variables.insert(variable.0, id);
+        }
+        zeros.into_iter().try_for_each(|(id, zero)| self.builder.store(id, zero, None, []))
     }
 
-    fn id(&self, value: Value) -> Word {
-        self.values[value.0]
-    }
-
-    fn scalar_of(&self, value: Value) -> Scalar {
-        self.kernel.values[value.0].ty.scalar()
+    fn id(&mut self, value: Value) -> Word {
+        let info = self.kernel.values[value.0];
+        match info.constant {
+            Some(bits) => self.constant(info.scalar, bits),
+            None => self.values[value.0],
+        }
     }
 
     fn is_reachable(&self) -> bool {
@@ -157,25 +180,33 @@ impl<'a> Emitter<'a> {
     }
 
     fn statements(&mut self, body: &[Statement]) -> Result {
-        body.iter().try_for_each(|statement| self.statement(statement))
+        for statement in body {
+            if self.is_reachable() {
+                self.statement(statement)?;
+            }
+        }
+        Ok(())
     }
 
     /// Kernels, unlike shaders, may branch freely.
     fn statement(&mut self, statement: &Statement) -> Result {
         match *statement {
             Statement::Define(value, ref op) => {
-                self.values[value.0] = self.operation(self.kernel.values[value.0].ty, op)?;
+                self.values[value.0] = self.operation(self.kernel.scalar_of(value), op)?;
                 Ok(())
             }
-            Statement::Write(variable, value) => {
-                self.builder.store(self.variables[&variable.0], self.id(value), None, [])
+            Statement::Write(variable, index, value) => {
+                let (element, value) = (self.element(variable, index)?, self.id(value));
+                self.builder.store(element, value, None, [])
             }
-            Statement::Store { pointer, value } => {
-                self.store(self.id(pointer), self.id(value), self.scalar_of(value))
+            Statement::Store(address, value) => {
+                let id = self.id(value);
+                self.store(address, id, self.kernel.scalar_of(value))
             }
             Statement::If { condition, ref then, ref otherwise } => {
                 let [first, second, end] = [(); 3].map(|()| self.builder.id());
-                self.builder.branch_conditional(self.id(condition), first, second, [])?;
+                let condition = self.id(condition);
+                self.builder.branch_conditional(condition, first, second, [])?;
                 for (block, body) in [(first, then), (second, otherwise)] {
                     self.builder.begin_block(Some(block))?;
                     self.statements(body)?;
@@ -196,26 +227,15 @@ impl<'a> Emitter<'a> {
                 self.branch(start)
             }
             Statement::Exit(label) => self.branch(self.exits[&label.0]),
-            Statement::Return => self.builder.ret(),
-            Statement::Fault(site) => self.fault(site),
+            Statement::Return | Statement::Abandon => self.builder.ret(),
+            // A plain store, since a GPU may have no atomics on host memory. Any code may stay.
+            Statement::Report(site) => {
+                let slot = self.kernel.report.expect("a kernel that can fault has a slot");
+                let code = self.constant(Scalar::U32, site as u64 + 1);
+                self.store(slot, code, Scalar::U32)
+            }
+            Statement::Barrier => self.barrier(),
+            Statement::Fence => self.fence(),
         }
     }
-
-    fn store(&mut self, pointer: Word, value: Word, scalar: Scalar) -> Result {
-        self.builder.store(pointer, value, Some(MemoryAccess::ALIGNED), [alignment(scalar)])
-    }
-
-    /// A plain store, since a GPU may have no atomics on host memory. Any one item's code may stay.
-    fn fault(&mut self, site: usize) -> Result {
-        let [codes, slot] = self.fault_report;
-        let ty = self.ty(Type::Pointer(Scalar::U32));
-        let pointer = self.builder.in_bounds_ptr_access_chain(ty, None, codes, slot, [])?;
-        let code = self.constant(Scalar::U32, site as u64 + 1);
-        self.store(pointer, code, Scalar::U32)?;
-        self.builder.ret()
-    }
-}
-
-fn alignment(scalar: Scalar) -> Operand {
-    Operand::LiteralBit32(scalar.bits() / 8)
 }

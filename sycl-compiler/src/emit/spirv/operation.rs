@@ -1,73 +1,91 @@
 //! One operation as instructions.
 
 use rspirv::dr::{InsertPoint, Instruction, Operand};
-use rspirv::spirv::{BuiltIn, MemoryAccess, Op as Code, Word};
+use rspirv::spirv::{BuiltIn, Capability, Op as Code, Scope, Word};
 
-use super::{Emitter, Result, alignment};
-use crate::ir::{BinaryOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
+use super::{Emitter, Result};
+use crate::ir::{BinaryOp, Comparison, Op, Position, Scalar, UnaryOp, Value};
 
 impl Emitter<'_> {
-    /// The id of `op`'s result, which has type `ty`.
-    pub(super) fn operation(&mut self, ty: Type, op: &Op) -> Result<Word> {
-        let scalar = ty.scalar();
+    /// The id of `op`'s result, which is a `scalar`.
+    pub(super) fn operation(&mut self, scalar: Scalar, op: &Op) -> Result<Word> {
+        let mut operands = Vec::from_iter(op.operands().into_iter().map(|a| self.id(a)));
         let code = match *op {
-            Op::Constant(bits) => return Ok(self.constant(scalar, bits)),
-            Op::WorkItem => return self.work_item(),
-            Op::Read(variable) => {
-                return self.instruction(Code::Load, ty, &[self.variables[&variable.0]]);
+            Op::Position(position) => return self.position(position),
+            Op::Has(_) => unreachable!("`specialise` folds features"),
+            Op::Read(variable, index) => {
+                operands = vec![self.element(variable, index)?];
+                Code::Load
             }
-            Op::Load(pointer) => {
-                let (ty, access) = (self.ty(ty), Some(MemoryAccess::ALIGNED));
-                return self.builder.load(ty, None, self.id(pointer), access, [alignment(scalar)]);
+            Op::Load(address) => return self.load(address, scalar),
+            Op::Atomic(op, address, ref operands) => {
+                return self.atomic(op, address, operands, scalar);
+            }
+            Op::Shuffle { .. } => {
+                if self.require(Capability::SubgroupShuffleINTEL) {
+                    self.builder.extension("SPV_INTEL_subgroups");
+                }
+                Code::SubgroupShuffleINTEL
+            }
+            Op::Any(_) => {
+                self.require(Capability::Groups);
+                operands.insert(0, self.scope(Scope::Subgroup));
+                Code::GroupAny
             }
             Op::Compare(comparison, a, b) => return self.compare(comparison, a, b),
             Op::Convert(a) => return self.convert(a, scalar),
-            Op::Call(intrinsic, ref operands) => {
-                let operands: Vec<_> =
-                    operands.iter().map(|&a| Operand::IdRef(self.id(a))).collect();
-                let ty = self.ty(ty);
+            Op::Call(intrinsic, _) => {
+                let (ty, operands) =
+                    (self.scalar(scalar), operands.into_iter().map(Operand::IdRef));
                 return self.builder.ext_inst(ty, None, self.library, intrinsic.spirv(), operands);
             }
-            Op::Offset(..) => Code::InBoundsPtrAccessChain,
             // `OpLogicalNot` crashes Intel's GPU compiler of 2022.
-            Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => {
-                let truth = self.constant(scalar, 1);
-                return self.instruction(Code::LogicalNotEqual, ty, &[self.id(a), truth]);
+            Op::Unary(UnaryOp::Not, _) if scalar == Scalar::Bool => {
+                operands.push(self.constant(scalar, 1));
+                Code::LogicalNotEqual
             }
             Op::Unary(UnaryOp::Not, _) => Code::Not,
             Op::Unary(UnaryOp::Neg, _) if scalar.is_float() => Code::FNegate,
             // Some readers take `OpSNegate` never to overflow.
-            Op::Unary(UnaryOp::Neg, a) => {
-                let zero = self.constant(scalar, 0);
-                return self.instruction(Code::ISub, ty, &[zero, self.id(a)]);
+            Op::Unary(UnaryOp::Neg, _) => {
+                operands.insert(0, self.constant(scalar, 0));
+                Code::ISub
             }
             Op::Binary(op, ..) => binary(op, scalar),
             Op::Select(..) => Code::Select,
             Op::Bitcast(_) => Code::Bitcast,
         };
-        let operands: Vec<_> = op.operands().into_iter().map(|a| self.id(a)).collect();
-        self.instruction(code, ty, &operands)
+        self.instruction(code, scalar, &operands)
     }
 
-    fn instruction(&mut self, code: Code, ty: Type, operands: &[Word]) -> Result<Word> {
-        let (ty, id) = (self.ty(ty), self.builder.id());
-        let operands = operands.iter().copied().map(Operand::IdRef).collect();
+    pub(super) fn instruction(&mut self, code: Code, gives: Scalar, ids: &[Word]) -> Result<Word> {
+        let (ty, id) = (self.scalar(gives), self.builder.id());
+        let operands = ids.iter().copied().map(Operand::IdRef).collect();
         let instruction = Instruction::new(code, Some(ty), Some(id), operands);
         self.builder.insert_into_block(InsertPoint::End, instruction).map(|()| id)
     }
 
-    /// Not the global id, which Intel's GPU compiler may take to fit in 32 bits.
-    fn work_item(&mut self) -> Result<Word> {
-        const INDEX: Type = Type::Scalar(Scalar::U64);
-        let group = self.built_in(BuiltIn::WorkgroupId)?;
-        let size = self.built_in(BuiltIn::WorkgroupSize)?;
-        let local = self.built_in(BuiltIn::LocalInvocationId)?;
-        let first = self.instruction(Code::IMul, INDEX, &[group, size])?;
-        self.instruction(Code::IAdd, INDEX, &[first, local])
+    /// Never from the global id, which Intel's GPU compiler may take to fit in 32 bits.
+    fn position(&mut self, position: Position) -> Result<Word> {
+        let wide = match position {
+            Position::Group => {
+                let row =
+                    [self.axis(BuiltIn::WorkgroupId, 1)?, self.axis(BuiltIn::NumWorkgroups, 0)?];
+                let first = self.instruction(Code::IMul, Scalar::U64, &row)?;
+                let column = self.axis(BuiltIn::WorkgroupId, 0)?;
+                return self.instruction(Code::IAdd, Scalar::U64, &[first, column]);
+            }
+            Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0)?,
+            Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0)?,
+            Position::SubGroup => return self.number(BuiltIn::SubgroupId),
+            Position::SubGroupSize => return self.number(BuiltIn::SubgroupSize),
+            Position::InSubGroup => return self.number(BuiltIn::SubgroupLocalInvocationId),
+        };
+        self.instruction(Code::UConvert, Scalar::U32, &[wide])
     }
 
     fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Result<Word> {
-        let scalar = self.scalar_of(a);
+        let scalar = self.kernel.scalar_of(a);
         let operands = match scalar {
             Scalar::Bool => [self.convert(a, Scalar::U32)?, self.convert(b, Scalar::U32)?],
             _ => [self.id(a), self.id(b)],
@@ -82,14 +100,14 @@ impl Emitter<'_> {
                 [Code::FOrdGreaterThanEqual, Code::SGreaterThanEqual, Code::UGreaterThanEqual]
             }
         };
-        self.instruction(by_kind(scalar, codes), Type::Scalar(Scalar::Bool), &operands)
+        self.instruction(by_kind(scalar, codes), Scalar::Bool, &operands)
     }
 
     fn convert(&mut self, a: Value, to: Scalar) -> Result<Word> {
-        let (from, a, ty) = (self.scalar_of(a), self.id(a), Type::Scalar(to));
+        let (from, a) = (self.kernel.scalar_of(a), self.id(a));
         let code = if from == Scalar::Bool {
             let [one, zero] = [1, 0].map(|bits| self.constant(to, bits));
-            return self.instruction(Code::Select, ty, &[a, one, zero]);
+            return self.instruction(Code::Select, to, &[a, one, zero]);
         } else if from.is_float() {
             by_kind(to, [Code::FConvert, Code::ConvertFToS, Code::ConvertFToU])
         } else if to.is_float() {
@@ -99,7 +117,7 @@ impl Emitter<'_> {
         } else {
             by_kind(from, [Code::FConvert, Code::SConvert, Code::UConvert])
         };
-        self.instruction(code, ty, &[a])
+        self.instruction(code, to, &[a])
     }
 }
 

@@ -1,0 +1,119 @@
+//! Work-groups. One thread runs a whole group, with a fiber for each work-item if it has barriers.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::panic::Location;
+
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use sycl_core::hal::{Fault, Member, MemoryImpl, Program, Word, Work};
+
+use crate::fault;
+use crate::memory::HostMemory;
+
+pub const MAX_GROUP_SIZE: usize = 1024;
+pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
+
+/// Only the pages that a work-item touches take memory.
+const FIBER_STACK_SIZE: usize = 1 << 20;
+
+thread_local! {
+    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+}
+
+type Barrier = &'static Location<'static>;
+
+/// It stops at each barrier.
+struct Fiber(Option<Coroutine<(), Barrier, (), DefaultStack>>);
+
+impl Drop for Fiber {
+    fn drop(&mut self) {
+        let Some(mut coroutine) = self.0.take() else { return };
+        if coroutine.started() {
+            // SAFETY: a kernel holds nothing with a destructor, and nothing points into its stack
+            // from outside.
+            unsafe { coroutine.force_reset() };
+        } else {
+            coroutine.force_unwind();
+        }
+        SPARE_STACKS.with_borrow_mut(|spare| spare.push(coroutine.into_stack()));
+    }
+}
+
+fn failure(message: String, barrier: Option<Barrier>) -> Fault {
+    Fault::Panic { message, source: barrier.map(|at| (at.file().into(), at.line())) }
+}
+
+pub struct Groups<'a> {
+    pub program: &'static Program,
+    pub words: &'a [Word],
+    pub group_size: usize,
+    pub local_bytes: usize,
+}
+
+impl Groups<'_> {
+    /// # Safety
+    /// The words are those of a checked launch, and nothing else runs these of its groups.
+    pub unsafe fn run(&self, groups: Range<usize>) -> Result<(), Fault> {
+        let memory = HostMemory::allocate(self.local_bytes)
+            .map_err(|error| failure(error.to_string(), None))?;
+        let (local, shared) =
+            (std::ptr::with_exposed_provenance_mut::<u8>(memory.handle()), Default::default());
+        let run_item = |group, in_group, wait: &dyn Fn(Barrier)| {
+            let member = &Member { wait, local, shared: &shared, turn: Cell::new(false) };
+            // SAFETY: the caller's promise. Items start and end in order, on this thread.
+            unsafe { (self.program.host)(self.words, Work::Member { group, in_group, member }) }
+        };
+        let mut outcome = Ok(());
+        fault::catch(|| {
+            outcome = groups.into_iter().try_for_each(|group| {
+                // SAFETY: the memory is that long, and no item is running.
+                unsafe { local.write_bytes(0, self.local_bytes) };
+                if self.program.ir.has_barrier {
+                    return self.in_fibers(&|in_group, wait| run_item(group, in_group, wait));
+                }
+                let wait = &|_| panic!("a barrier was reached that the kernel's device code lacks");
+                (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
+                Ok(())
+            });
+        })?;
+        outcome
+    }
+
+    fn in_fibers(&self, run_item: &dyn Fn(usize, &dyn Fn(Barrier))) -> Result<(), Fault> {
+        let mut fibers = Vec::with_capacity(self.group_size);
+        for in_group in 0..self.group_size {
+            let stack = SPARE_STACKS
+                .with_borrow_mut(Vec::pop)
+                .map_or_else(|| DefaultStack::new(FIBER_STACK_SIZE), Ok);
+            let stack = stack.map_err(|error| {
+                let cure = "use smaller work-groups, or set RAYON_NUM_THREADS to fewer threads";
+                failure(format!("a work-item cannot get a stack ({error}); {cure}"), None)
+            })?;
+            let body = move |yielder: &Yielder<(), Barrier>, ()| {
+                run_item(in_group, &|at| yielder.suspend(at))
+            };
+            // SAFETY: the fiber is dropped before this function returns, and so before its borrows end.
+            fibers.push(Fiber(Some(unsafe { Coroutine::with_stack_unchecked(stack, body) })));
+        }
+        loop {
+            let mut stops =
+                fibers.iter_mut().flat_map(|fiber| &mut fiber.0).map(|fiber| {
+                    match fiber.resume(()) {
+                        CoroutineResult::Yield(barrier) => Some(barrier),
+                        CoroutineResult::Return(()) => None,
+                    }
+                });
+            let first = stops.next().flatten();
+            match stops.find(|&stop| stop != first) {
+                Some(other) => {
+                    let message =
+                        "only some work-items of a group reach this barrier, and all must";
+                    return Err(failure(message.into(), first.or(other)));
+                }
+                None if first.is_none() => return Ok(()),
+                None => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Calls, all of which are inlined.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::place::Outline;
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Frame, Outcome, Stop};
+use crate::ir::Scalar;
+use crate::syntax::{
+    Body, CallForm, Callee, Expr, Fact, Function, LocalId, Pattern, Receiver, Target, Twin, Type,
+};
+
+/// Generic recursion makes a new instance each time, so a cycle is not always seen.
+const MAX_DEPTH: usize = 256;
+
+/// The module of the functions that have no receiver.
+const FREE: &str = "Free";
+
+/// What differs between inlining a function and a closure.
+struct Inlined {
+    function: Rc<Function>,
+    instance: Option<TypeId>,
+    parameters: &'static [Pattern],
+    expr: &'static Expr,
+    captures: HashMap<LocalId, Place>,
+    result: Option<Type>,
+}
+
+impl Elaborator {
+    fn instance(&mut self, twin: Twin) -> Outcome<Rc<Function>> {
+        if let Some(function) = self.instances.get(&twin.id) {
+            return Ok(function.clone());
+        }
+        let function = Rc::new((twin.run)(&mut self.registry).or_else(|why| self.refuse(why))?);
+        self.instances.insert(twin.id, function.clone());
+        Ok(function)
+    }
+
+    fn inline(&mut self, inlined: Inlined, arguments: Vec<Val>) -> Outcome {
+        let Inlined { function, instance, parameters, expr, captures, result } = inlined;
+        if self.frames.len() == MAX_DEPTH {
+            return self
+                .refuse(format!("calls nest over {MAX_DEPTH} deep: turn recursion into a loop"));
+        }
+        let (source, overflow_checks) = match function.facts.is_empty() {
+            true => (self.source(), self.frames.last().is_some_and(|frame| frame.overflow_checks)),
+            false => (function.body.source, function.body.overflow_checks),
+        };
+        self.labelled(|this, returns| {
+            let (locals, scopes) = (captures, HashMap::new());
+            this.frames.push(Frame {
+                function,
+                instance,
+                locals,
+                scopes,
+                returns,
+                source,
+                overflow_checks,
+                result,
+            });
+            let bind =
+                |(pattern, argument): (_, Val)| this.match_pattern(pattern, argument.into(), None);
+            let bound = parameters.iter().zip(arguments).try_for_each(bind);
+            let value =
+                bound.and_then(|()| this.eval(expr)).and_then(|value| this.coerce_result(value));
+            if !matches!(value, Err(Stop::Refused(_))) {
+                this.frames.pop();
+            }
+            value
+        })
+    }
+
+    pub(super) fn coerce_result(&mut self, value: Val) -> Outcome {
+        if self.frame().instance.is_none() {
+            return Ok(value);
+        }
+        let fact = self.frame().function.body.parameters.len();
+        let ty = self.type_fact(fact);
+        self.coerce_to(value, ty)
+    }
+
+    pub(super) fn call_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
+        let function = self.instance(twin)?;
+        let body = function.body;
+        if let Some(first) = self.frames.iter().position(|frame| frame.instance == Some(twin.id)) {
+            let cycle = self.frames[first..].iter().filter(|frame| frame.instance.is_some());
+            let step =
+                |frame: &Frame| format!("`{}` ({}) -> ", frame.function.body.name, frame.source);
+            return self.refuse(format!(
+                "a kernel cannot recurse, but {}`{}` is a cycle. Use a loop, with an array for a stack",
+                String::from_iter(cycle.map(step)),
+                body.name
+            ));
+        }
+        let coerce = |(argument, fact)| match fact {
+            &Fact::Type(ty) => self.coerce_to(argument, ty),
+            _ => Ok(argument),
+        };
+        let arguments =
+            arguments.into_iter().zip(&function.facts).map(coerce).collect::<Outcome<_>>()?;
+        let (instance, captures) = (Some(twin.id), HashMap::new());
+        let (parameters, expr) = (body.parameters, &body.expr);
+        self.inline(
+            Inlined { function, instance, parameters, expr, captures, result: None },
+            arguments,
+        )
+    }
+
+    fn call_body(
+        &mut self,
+        body: &'static Body,
+        arguments: Vec<Val>,
+        result: Option<Type>,
+    ) -> Outcome {
+        let (function, captures) = (Rc::new(Function { body, facts: Vec::new() }), HashMap::new());
+        let (parameters, expr) = (body.parameters, &body.expr);
+        self.inline(
+            Inlined { function, instance: None, parameters, expr, captures, result },
+            arguments,
+        )
+    }
+
+    fn find(&self, kind: &str, name: &str, arity: usize) -> Option<&'static Body> {
+        let modules = self.library.iter().copied().flatten().filter(|module| module.kind == kind);
+        let mut functions = modules.flat_map(|module| module.functions);
+        functions.find(|function| function.name == name && function.parameters.len() == arity)
+    }
+
+    /// The library's method for what `receiver` holds, and the module that has it.
+    fn find_method(
+        &mut self,
+        name: &str,
+        receiver: &Place,
+        arity: usize,
+    ) -> Outcome<Option<(&'static str, &'static Body)>> {
+        let receiver = self.behind_references(receiver.clone())?;
+        let kinds = match self.outline(&receiver) {
+            Outline::Scalar(Scalar::Bool) => ["bool", ""],
+            Outline::Scalar(scalar) => [if scalar.is_float() { "Float" } else { "Integer" }, ""],
+            Outline::Atomic(_) => ["Atomic", ""],
+            Outline::Sequence => ["Slice", ""],
+            Outline::Declared(nominal) if nominal.is_half() => ["Half", "Float"],
+            Outline::Declared(nominal) if nominal.declaration.is_standard => {
+                [nominal.declaration.name, ""]
+            }
+            _ => ["", ""],
+        };
+        let mut kinds = kinds.into_iter().chain(["Any", "Iterator"]);
+        let found = kinds.find_map(|kind| Some((kind, self.find(kind, name, arity)?)));
+        Ok(found.filter(|(_, body)| body.receiver != Receiver::None))
+    }
+
+    /// A free function of the library, or one of the primitives that it is built on.
+    pub(super) fn call_library(&mut self, name: &'static str, arguments: Vec<Val>) -> Outcome {
+        match self.find(FREE, name, arguments.len()) {
+            Some(body) => self.call_body(body, arguments, None),
+            None => self.primitive(name, arguments),
+        }
+    }
+
+    /// A method that the library calls, where no type of rustc's says how to pass the receiver.
+    pub(super) fn call_method(
+        &mut self,
+        name: &'static str,
+        receiver: Place,
+        rest: Vec<Val>,
+    ) -> Outcome {
+        let Some((kind, body)) = self.find_method(name, &receiver, 1 + rest.len())? else {
+            return self.unsuited_place(&receiver, &format!("call `{name}` on"));
+        };
+        let receiver = match body.receiver {
+            Receiver::Value if matches!(kind, "Any" | "Iterator") => self.read(&receiver)?,
+            Receiver::Value => self.with_depth(receiver, 0, false)?,
+            borrowed => self.with_depth(receiver, 1, borrowed == Receiver::Mutable)?,
+        };
+        self.call_found(kind, body, [vec![receiver], rest].concat(), None)
+    }
+
+    /// A 16-bit float has the methods of an `f32`, with the result rounded.
+    fn call_found(
+        &mut self,
+        kind: &str,
+        body: &'static Body,
+        mut arguments: Vec<Val>,
+        result: Option<Type>,
+    ) -> Outcome {
+        let half = arguments[0].as_half().map(|half| half.0).filter(|_| kind == "Float");
+        for argument in &mut arguments {
+            if half.is_some() && argument.as_half().is_some() {
+                *argument = self.call_library("widen", vec![argument.clone()])?;
+            }
+        }
+        match self.call_body(body, arguments, result)? {
+            Val::Record(Head::Tuple, parts) if half.is_some() => {
+                let parts = parts.into_iter().map(|part| self.narrow(part, half));
+                Ok(Val::Record(Head::Tuple, parts.collect::<Outcome<_>>()?))
+            }
+            value => self.narrow(value, half),
+        }
+    }
+
+    pub(super) fn call(&mut self, target: Target, arguments: &'static [Expr]) -> Outcome {
+        let caller = self.frame().function.clone();
+        let (CallForm::Method, [receiver, rest @ ..]) = (target.form, arguments) else {
+            let arguments = self.eval_all(arguments)?;
+            return self.invoke(target, &caller, arguments);
+        };
+        let Some(callee) = callee_of(target, &caller) else {
+            let (receiver, rest) = (self.place(receiver, false)?, self.eval_all(rest)?);
+            return self.call_method(target.name, receiver, rest);
+        };
+        // Rust borrows or dereferences the receiver before it evaluates the other arguments.
+        let wanted = match *callee {
+            Callee::Device(twin) => match self.instance(twin)?.facts[0] {
+                Fact::Type(ty) => ty,
+                _ => unreachable!("the first facts are the parameters' types"),
+            },
+            Callee::Standard { this, .. } | Callee::Convert { from: this, .. } => this,
+            _ => return self.invoke(target, &caller, Vec::new()),
+        };
+        let receiver = self.place(receiver, wanted.is_mutable_reference())?;
+        let receiver = self.with_depth(receiver, wanted.depth(), wanted.is_mutable_reference())?;
+        self.expect_no_deref(&receiver, wanted)?;
+        let arguments = [vec![receiver], self.eval_all(rest)?].concat();
+        self.invoke(target, &caller, arguments)
+    }
+
+    fn invoke(&mut self, target: Target, caller: &Function, arguments: Vec<Val>) -> Outcome {
+        let name = target.name;
+        match callee_of(target, caller) {
+            None => self.call_library(name, arguments),
+            Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
+            Some(Callee::Constant(constant)) => self.constant(constant),
+            Some(Callee::Refused(why)) => self.refuse(why),
+            Some(&Callee::Convert { from, to }) => self.convert(from, to, arguments),
+            Some(&Callee::Standard { result, .. }) => {
+                if let (false, Some(first)) = (target.form == CallForm::Free, arguments.first())
+                    && let Some((kind, body)) =
+                        self.find_method(name, &first.clone().into(), arguments.len())?
+                {
+                    return self.call_found(kind, body, arguments, Some(result));
+                }
+                match self.find(FREE, name, arguments.len()) {
+                    Some(body) => self.call_body(body, arguments, Some(result)),
+                    None => {
+                        self.refuse(format!("`{name}` is not available in a kernel for this type"))
+                    }
+                }
+            }
+        }
+    }
+
+    fn convert(&mut self, from: Type, to: Type, mut arguments: Vec<Val>) -> Outcome {
+        if let Some(&twin) = self.registry.operators.get(&("from", to.id, from.id)) {
+            return self.call_twin(twin, arguments);
+        }
+        let value = arguments.remove(0);
+        let is_number = matches!(value, Val::Scalar(_)) || value.as_half().is_some();
+        match self.zero_of(to) {
+            _ if from.id == to.id => Ok(value),
+            Some(like) if is_number => self.call_library("convert", vec![value, like]),
+            _ => self.refuse(format!(
+                "converting `{}` to `{}` in a kernel needs `#[device]` on the `impl From`",
+                from.name, to.name
+            )),
+        }
+    }
+
+    /// Calls the closure or function in `place`.
+    pub(super) fn apply(&mut self, place: Place, arguments: Vec<Val>) -> Outcome {
+        let place = self.behind_references(place)?;
+        let (closure, function) = match self.head(&place) {
+            Some(Head::Closure(closure, function)) => (closure, function),
+            Some(Head::Function(target, caller)) => return self.invoke(target, &caller, arguments),
+            Some(Head::Constructor(nominal, variant)) => {
+                return Ok(self.made(nominal, variant, arguments));
+            }
+            _ => return self.unsuited_place(&place, "call"),
+        };
+        // A closure that is called once may change what it holds, though nothing says `mut`.
+        let place = if closure.by_move { self.writable(place)? } else { place };
+        let mut captures = HashMap::new();
+        for (position, &local) in closure.captures.iter().enumerate() {
+            let field = self.part(&place, 0, position)?.unwrap_or(Val::Unset.into());
+            let pointee = if closure.by_move { None } else { self.pointee(&field)? };
+            captures.insert(local, pointee.unwrap_or(field));
+        }
+        let (parameters, expr) = (closure.parameters, &closure.expr);
+        self.inline(
+            Inlined { function, instance: None, parameters, expr, captures, result: None },
+            arguments,
+        )
+    }
+}
+
+fn callee_of(target: Target, caller: &Function) -> Option<&Callee> {
+    match &caller.facts[target.callee?] {
+        Fact::Callee(callee) => Some(callee),
+        _ => unreachable!("the macro numbers facts as it uses them"),
+    }
+}

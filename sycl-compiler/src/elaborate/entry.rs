@@ -1,0 +1,431 @@
+//! A kernel's entry point: its parameters, and the code around the user's function.
+//!
+//! A launch hands every backend the same list of words, in this order:
+//!
+//! | For | Words |
+//! |---|---|
+//! | A value | Itself if it has 1, 2, 4 or 8 bytes, or else as many `u64`s as it fills |
+//! | An own element | A pointer; in the pitched form also the first element's index, and the pitch |
+//! | A slice, row, `Scatter` or atomics | A pointer, and a length |
+//! | A `Local` | Its first byte in local memory, and a length |
+//! | A `Reducer` | A pointer, and whether to overwrite |
+//! | The range | Each extent; for a kernel with no item, the count, or rows and columns if pitched |
+//! | An `NdItem` | Each extent of a work-group, and the bytes of local memory |
+//! | Any `Reducer` | A pointer to a `u64` for each reducer and group, the groups, and whether this is the second launch, which combines those |
+//! | `println!` | A pointer to the log |
+//! | That, or a fault | A pointer to fault codes, and a `u32` slot |
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Outcome, Refusal, Stop, reached};
+use crate::emit::identifier;
+use crate::ir::{
+    self, Address, BinaryOp, BufferInfo, Builder, Comparison, Kernel, Op, Position, Region, Scalar,
+    Source, Value,
+};
+use crate::syntax::{Declaration, Layout, Module, Parts, Registry, Twin, standard};
+use crate::{KernelInfo, ParamKind};
+
+pub enum Parameter {
+    Item,
+    Bound {
+        layout: Rc<Layout>,
+        /// A reducer's operation.
+        operation: Option<&'static Declaration>,
+    },
+}
+
+pub struct Signature {
+    pub info: KernelInfo,
+    /// Those of the function, of which the bound ones are in `info` too.
+    pub parameters: Vec<Parameter>,
+    pub twin: Twin,
+    pub fast_math: bool,
+    /// Whether own elements are found by row and column.
+    pub is_pitched: bool,
+}
+
+/// A parameter, once its words are known.
+enum Received {
+    Item,
+    /// The same for every work-item.
+    Shared(Val),
+    Element {
+        first: Place,
+        pitch: Option<Value>,
+    },
+    Row {
+        first: Place,
+        len: Value,
+    },
+}
+
+struct Reducer {
+    accumulator: Val,
+    result: Val,
+    overwrites: Value,
+}
+
+#[derive(Default)]
+struct Launch {
+    received: Vec<Received>,
+    reducers: Vec<Reducer>,
+    /// Where the first `Local` starts.
+    local_start: Option<Value>,
+    extents: Vec<Value>,
+    group_extents: Vec<Value>,
+}
+
+pub fn kernel(
+    signature: &Signature,
+    registry: Registry,
+    library: &'static [&'static [Module]],
+) -> Result<Kernel, Refusal> {
+    let info = &signature.info;
+    let mut kernel = Kernel::default();
+    kernel.symbol = format!("sycl_{}", identifier(info.short_name()));
+    kernel.fast_math = signature.fast_math;
+    let mut this = Elaborator {
+        builder: Builder::new(kernel),
+        registry,
+        library,
+        instances: HashMap::new(),
+        frames: Vec::new(),
+        cells: Vec::new(),
+        tables: HashMap::new(),
+        loops: Vec::new(),
+        clock: 1,
+        log: None,
+        kernel_source: Source { file: info.file(), line: info.line() },
+    };
+    if let Err(Stop::Refused(refusal)) = this.entry(signature) {
+        return Err(refusal);
+    }
+    this.receive_reports();
+    Ok(this.builder.finish())
+}
+
+impl Elaborator {
+    fn word(&mut self, scalar: Scalar, name: &'static str) -> Value {
+        let value = self.builder.kernel.new_value(scalar);
+        self.builder.name(value, name);
+        self.builder.kernel.parameters.push(ir::Parameter::Value(value));
+        value
+    }
+
+    fn words(&mut self, count: usize, name: &'static str) -> Vec<Value> {
+        (0..count).map(|_| self.word(Scalar::U64, name)).collect()
+    }
+
+    /// The first element of a new buffer parameter.
+    fn buffer(&mut self, name: &'static str, layout: Rc<Layout>, is_shared: bool) -> Place {
+        let scalar = match layout.parts {
+            Parts::Scalar(scalar) | Parts::Atomic(scalar) => scalar,
+            _ => Scalar::U8,
+        };
+        let kernel = &mut self.builder.kernel;
+        let region = Region::Global(kernel.buffers.len());
+        kernel.parameters.push(ir::Parameter::Buffer(kernel.buffers.len()));
+        kernel.buffers.push(BufferInfo { name, scalar, is_shared });
+        Place::Memory(Address { region, index: self.builder.index(0) }, layout)
+    }
+
+    fn receive_reports(&mut self) {
+        let Some(slot) = (match self.log {
+            Some((log, slot)) => {
+                self.builder.kernel.parameters.push(ir::Parameter::Buffer(log));
+                Some(slot)
+            }
+            None if self.builder.kernel.faults.is_empty() => None,
+            None => Some(self.builder.kernel.new_value(Scalar::U32)),
+        }) else {
+            return;
+        };
+        let codes = self.buffer("fault_codes", Layout::number(Scalar::U32, Parts::Scalar), true);
+        let Place::Memory(codes, _) = codes else { unreachable!("a buffer is memory") };
+        self.builder.name(slot, "fault_slot");
+        self.builder.kernel.parameters.push(ir::Parameter::Value(slot));
+        self.builder.kernel.report = Some(Address { index: slot, ..codes });
+    }
+
+    fn receive_value(&mut self, name: &'static str, layout: &Layout) -> Outcome {
+        let words = match (&layout.parts, layout.size) {
+            (&Parts::Scalar(scalar), _) => return Ok(self.word(scalar, name).into()),
+            (_, 1) => vec![self.word(Scalar::U8, name)],
+            (_, 2) => vec![self.word(Scalar::U16, name)],
+            (_, 4) => vec![self.word(Scalar::U32, name)],
+            (_, size) => self.words(size.div_ceil(8), name),
+        };
+        self.unpack(&words, 0, layout)
+    }
+
+    /// The value that starts `offset` bytes into `words`.
+    fn unpack(&mut self, words: &[Value], offset: usize, layout: &Layout) -> Outcome {
+        match &layout.parts {
+            Parts::Scalar(scalar) if offset.is_multiple_of(layout.size) => {
+                let bits =
+                    self.builder.binary_with(BinaryOp::Shr, words[offset / 8], offset % 8 * 8);
+                Ok(self.builder.reinterpret(bits, *scalar).into())
+            }
+            Parts::Array(element, len) => {
+                let unpack = |index| self.unpack(words, offset + index * element.size, element);
+                let elements = (0..*len).map(unpack).collect::<Outcome<_>>()?;
+                self.array_of(elements)
+            }
+            Parts::Struct(nominal, fields) => {
+                let fields =
+                    fields.iter().map(|(at, field)| self.unpack(words, offset + at, field));
+                Ok(Val::Record(Head::Struct(*nominal), fields.collect::<Outcome<_>>()?))
+            }
+            Parts::Opaque(name) => self.unknown_type(name),
+            _ => self.packed_struct(),
+        }
+    }
+
+    fn receive(&mut self, signature: &Signature) -> Outcome<Launch> {
+        let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
+        for parameter in &signature.parameters {
+            let Parameter::Bound { layout, operation } = parameter else {
+                launch.received.push(Received::Item);
+                continue;
+            };
+            let info = infos.next().expect("each bound parameter is described");
+            let (name, kind, layout) = (info.name(), info.kind(), layout.clone());
+            let received = match kind {
+                ParamKind::Value => Received::Shared(self.receive_value(name, &layout)?),
+                ParamKind::Element | ParamKind::ElementMut => {
+                    let first = self.buffer(name, layout, false);
+                    match self.words(if signature.is_pitched { 2 } else { 0 }, name)[..] {
+                        [start, pitch] => Received::Element {
+                            first: self.step(&first, start),
+                            pitch: Some(pitch),
+                        },
+                        _ => Received::Element { first, pitch: None },
+                    }
+                }
+                ParamKind::Row => Received::Row {
+                    first: self.buffer(name, layout, false),
+                    len: self.word(Scalar::U64, "len"),
+                },
+                ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics => {
+                    let first = self.buffer(name, layout, kind != ParamKind::Slice);
+                    let slice =
+                        Val::reference(Place::Run(first.into(), self.word(Scalar::U64, "len")));
+                    Received::Shared(match kind {
+                        ParamKind::Scatter => Val::standard(&standard::SCATTER, vec![slice]),
+                        _ => slice,
+                    })
+                }
+                ParamKind::Local => {
+                    let (start, len) =
+                        (self.word(Scalar::U64, name), self.word(Scalar::U64, "len"));
+                    launch.local_start.get_or_insert(start);
+                    let index = self.builder.binary_with(BinaryOp::Div, start, layout.align);
+                    let first = Place::Memory(Address { region: Region::Local, index }, layout);
+                    let slice = Val::reference(Place::Run(first.into(), len));
+                    Received::Shared(Val::standard(&standard::LOCAL, vec![slice]))
+                }
+                ParamKind::Reducer => {
+                    let zeros = [self.builder.index(0)];
+                    let like = self.unpack(&zeros, 0, &layout)?;
+                    let operation =
+                        Val::standard(operation.expect("a reducer has one"), Vec::new());
+                    let reducer = self.call_library("new_reducer", vec![operation, like])?;
+                    let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
+                    let result = Val::reference(self.buffer(name, layout, false));
+                    let overwrites = self.word(Scalar::U64, "overwrite");
+                    launch.reducers.push(Reducer {
+                        accumulator: accumulator.clone(),
+                        result,
+                        overwrites,
+                    });
+                    Received::Shared(accumulator)
+                }
+            };
+            launch.received.push(received);
+        }
+        let dimensions =
+            signature.info.dimensions().unwrap_or(1 + usize::from(signature.is_pitched));
+        launch.extents = self.words(dimensions, "extent");
+        launch.group_extents =
+            self.words(if signature.info.has_groups() { dimensions } else { 0 }, "group_extent");
+        Ok(launch)
+    }
+
+    fn product(&mut self, factors: &[Value]) -> Value {
+        let one = self.builder.index(1);
+        factors
+            .iter()
+            .fold(one, |product, &factor| self.builder.binary(BinaryOp::Mul, product, factor))
+    }
+
+    /// Splits a row-major position. No extent is zero, since an empty range runs nothing.
+    fn coordinates(&mut self, position: Value, extents: &[Value]) -> Vec<Value> {
+        let (mut id, scalar) = (vec![position; extents.len()], self.builder.scalar_of(position));
+        for axis in (1..extents.len()).rev() {
+            let extent = self.builder.convert(extents[axis], scalar);
+            id[axis - 1] = self.builder.binary(BinaryOp::Div, id[axis], extent);
+            id[axis] = self.builder.binary(BinaryOp::Rem, id[axis], extent);
+        }
+        id.into_iter().map(|index| self.builder.convert(index, Scalar::U64)).collect()
+    }
+
+    fn item(&mut self, linear_id: Value, id: &[Value], extents: &[Value]) -> Outcome {
+        let mut array =
+            |values: &[Value]| self.array_of(values.iter().map(|&it| it.into()).collect());
+        Ok(Val::standard(&standard::ITEM, vec![linear_id.into(), array(id)?, array(extents)?]))
+    }
+
+    /// Calls the user's function for the work-item at `id`.
+    fn run_item(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        item: Val,
+        linear_id: Value,
+        id: &[Value],
+    ) -> Outcome<()> {
+        self.builder.name(linear_id, "linear_id");
+        let last = id.len() - 1;
+        let mut row = self.builder.index(0);
+        for axis in 0..last {
+            row = self.builder.multiply_add(row, launch.extents[axis], id[axis]);
+        }
+        let mut arguments = Vec::new();
+        for received in &launch.received {
+            arguments.push(match *received {
+                Received::Item => item.clone(),
+                Received::Shared(ref value) => value.clone(),
+                Received::Element { ref first, pitch } => {
+                    let index = pitch
+                        .map_or(linear_id, |pitch| self.builder.multiply_add(row, pitch, id[last]));
+                    let element = self.step(first, index);
+                    self.borrow(element)?
+                }
+                Received::Row { ref first, len } => {
+                    let start = self.builder.binary(BinaryOp::Mul, linear_id, len);
+                    Val::reference(Place::Run(self.step(first, start).into(), len))
+                }
+            });
+        }
+        self.call_twin(signature.twin, arguments).map(drop)
+    }
+
+    fn position(&mut self, position: Position) -> Value {
+        let scalar = if position == Position::Group { Scalar::U64 } else { Scalar::U32 };
+        self.builder.define(scalar, Op::Position(position))
+    }
+
+    /// With reducers there are few `groups`, and each work-item of the driver's runs many of ours.
+    fn run_range(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        groups: Option<Value>,
+    ) -> Outcome<()> {
+        let [group, size, in_group] = [Position::Group, Position::GroupSize, Position::InGroup]
+            .map(|position| {
+                let value = self.position(position);
+                self.builder.convert(value, Scalar::U64)
+            });
+        let (first, count) =
+            (self.builder.multiply_add(group, size, in_group), self.product(&launch.extents));
+        let run = &mut |this: &mut Self, linear_id| {
+            let id = this.coordinates(linear_id, &launch.extents);
+            let item = this.item(linear_id, &id, &launch.extents)?;
+            this.run_item(signature, launch, item, linear_id, &id)
+        };
+        let Some(groups) = groups else {
+            let exists = self.builder.compare(Comparison::Lt, first, count);
+            return self.when(exists, |this| run(this, first));
+        };
+        let stride = self.builder.binary(BinaryOp::Mul, groups, size);
+        self.count(first, count, stride, run)
+    }
+
+    fn run_groups(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        local_bytes: Value,
+    ) -> Outcome<()> {
+        let Launch { extents, group_extents, .. } = launch;
+        let divide = |(&all, &each)| self.builder.binary(BinaryOp::Div, all, each);
+        let counts = Vec::from_iter(extents.iter().zip(group_extents).map(divide));
+        let (group, in_group) = (self.position(Position::Group), self.position(Position::InGroup));
+        let count = self.product(&counts);
+        let is_spare = self.builder.compare(Comparison::Ge, group, count);
+        self.builder.when(is_spare, |builder| builder.diverge(ir::Statement::Return));
+        if let Some(start) = launch.local_start {
+            let [start, end] =
+                [start, local_bytes].map(|bytes| self.builder.binary_with(BinaryOp::Div, bytes, 8));
+            let first = Address { region: Region::Local, index: self.builder.index(0) };
+            let words = Place::Run(
+                Place::Memory(first, Layout::number(Scalar::U64, Parts::Scalar)).into(),
+                end,
+            );
+            self.call_library("clear_local", vec![Val::reference(words), start.into()])?;
+        }
+
+        let (group_id, local_id) =
+            (self.coordinates(group, &counts), self.coordinates(in_group, group_extents));
+        let (mut id, mut linear_id) = (Vec::new(), self.builder.index(0));
+        for axis in 0..extents.len() {
+            id.push(self.builder.multiply_add(group_id[axis], group_extents[axis], local_id[axis]));
+            linear_id = self.builder.multiply_add(linear_id, extents[axis], id[axis]);
+        }
+        let in_group = self.builder.convert(in_group, Scalar::U64);
+        let views = vec![
+            self.item(linear_id, &id, extents)?,
+            self.item(in_group, &local_id, group_extents)?,
+            self.item(group, &group_id, &counts)?,
+        ];
+        self.run_item(signature, launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
+    }
+
+    fn entry(&mut self, signature: &Signature) -> Outcome<()> {
+        let launch = &self.receive(signature)?;
+        let local_bytes =
+            signature.info.has_groups().then(|| self.word(Scalar::U64, "local_bytes"));
+        let run = |this: &mut Self, groups| match local_bytes {
+            Some(bytes) => this.run_groups(signature, launch, bytes),
+            None => this.run_range(signature, launch, groups),
+        };
+        if launch.reducers.is_empty() {
+            return run(self, None);
+        }
+        let first =
+            self.buffer("partial_results", Layout::number(Scalar::U64, Parts::Scalar), false);
+        let (groups, is_second) =
+            (self.word(Scalar::U64, "groups"), self.word(Scalar::U64, "is_second"));
+        let mut partials = Vec::new();
+        for number in 0..launch.reducers.len() {
+            let start = self.builder.binary_with(BinaryOp::Mul, groups, number);
+            partials.push(Val::reference(Place::Run(self.step(&first, start).into(), groups)));
+        }
+        let reducers = || launch.reducers.iter().zip(partials.iter().cloned());
+        let second = |this: &mut Self| {
+            for (Reducer { accumulator, result, overwrites }, partials) in reducers() {
+                let arguments =
+                    vec![accumulator.clone(), partials, result.clone(), (*overwrites).into()];
+                this.call_library("finish_reduction", arguments)?;
+            }
+            Ok(Val::UNIT)
+        };
+        let first = |this: &mut Self| {
+            run(this, Some(groups))?;
+            let group = this.position(Position::Group);
+            for (reducer, partials) in reducers() {
+                this.call_library(
+                    "publish_reduction",
+                    vec![reducer.accumulator.clone(), partials, group.into()],
+                )?;
+            }
+            Ok(Val::UNIT)
+        };
+        let is_second = self.builder.convert(is_second, Scalar::Bool);
+        reached(self.branch(is_second, second, first)).map(drop)
+    }
+}

@@ -1,0 +1,362 @@
+//! Expressions, as values and as places.
+
+use super::place::Outline;
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Outcome};
+use crate::ir::{Scalar, Value};
+use crate::syntax::{
+    Closure, Constant, Expr, Fact, FactId, Literal, Made, Nominal, TypeOf, standard,
+};
+
+/// Inlining can double a kernel with each level of calls.
+const MAX_VALUES: usize = 4_000_000;
+
+impl Elaborator {
+    pub(super) fn at<T>(
+        &mut self,
+        line: u32,
+        body: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let outer = std::mem::replace(&mut self.frame().source.line, line);
+        let outcome = body(self);
+        if let Err(super::Stop::Refused(_)) = outcome {
+            return outcome;
+        }
+        self.frame().source.line = outer;
+        outcome
+    }
+
+    pub(super) fn eval_all(&mut self, exprs: &'static [Expr]) -> Outcome<Vec<Val>> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    pub(super) fn eval(&mut self, expr: &'static Expr) -> Outcome {
+        if self.builder.kernel.values.len() + self.cells.len() > MAX_VALUES {
+            return self.refuse(format!(
+                "with its calls inlined, the kernel has over {MAX_VALUES} operations: split it, or \
+                 turn repeated calls into a loop"
+            ));
+        }
+        let value = match *expr {
+            Expr::At(line, expr) => self.at(line, |this| this.eval(expr)),
+            Expr::Literal(literal, TypeOf::Context) => Ok(Val::Literal(literal)),
+            Expr::Literal(literal, ty) => {
+                let scalar = self.scalar_type(ty)?;
+                Ok(self.typed_literal(literal, scalar).into())
+            }
+            Expr::Text(text) => Ok(Val::reference(Val::Text(text.into()).into())),
+            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+                let place = self.place(expr, false)?;
+                self.read(&place)
+            }
+            Expr::Constant(name, fact) => self.named_constant(name, fact),
+            Expr::Function(target) => {
+                Ok(Val::Record(Head::Function(target, self.frame().function.clone()), Vec::new()))
+            }
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
+            Expr::Array(elements) => {
+                let elements = self.eval_all(elements)?;
+                self.array_of(elements)
+            }
+            Expr::Repeat(element, ty) => {
+                let (element, len) = (self.eval(element)?, self.type_fact(ty).array_len());
+                self.repeated(element, len.expect("the type is an array"))
+            }
+            Expr::Make { made, name, fields, rest } => self.make(made, name, fields, rest),
+            Expr::Coerce(expr, ty) => {
+                let (value, ty) = (self.eval(expr)?, self.type_fact(ty));
+                self.coerce_to(value, ty)
+            }
+            Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable),
+            Expr::Unary(op, a, operands) => {
+                let a = self.eval(a)?;
+                self.unary(op, a, operands)
+            }
+            Expr::Binary(op, a, b, operands) => {
+                let (a, b) = (self.eval(a)?, self.eval(b)?);
+                self.binary(op, a, b, operands)
+            }
+            Expr::Compare(comparison, a, b, operands) => {
+                let (a, b) = (self.compared(a)?, self.compared(b)?);
+                self.compare(comparison, a, b, operands).map(Val::from)
+            }
+            Expr::Cast(a, ty) => {
+                let (a, to) = (self.eval(a)?, self.scalar_type(ty)?);
+                self.cast(&a, to).map(Val::from)
+            }
+            Expr::Assign(to, value) => {
+                let value = self.eval(value)?;
+                self.assign(to, value).map(|()| Val::UNIT)
+            }
+            Expr::Update(op, to, value, operands) => self.update(op, to, value, operands),
+            Expr::Call(target, arguments) => self.call(target, arguments),
+            Expr::Apply(function, arguments) => {
+                let (function, arguments) =
+                    (self.place(function, false)?, self.eval_all(arguments)?);
+                self.apply(function, arguments)
+            }
+            Expr::Block(statements, value) => {
+                statements.iter().try_for_each(|statement| self.eval(statement).map(drop))?;
+                self.eval(value)
+            }
+            Expr::Declare(pattern, value, otherwise) => {
+                self.declare(pattern, value, otherwise).map(|()| Val::UNIT)
+            }
+            Expr::Labelled(label, body) => self.labelled(|this, scope| {
+                this.frame().scopes.insert(label, scope);
+                this.eval(body)
+            }),
+            Expr::If(condition, then, otherwise) => self.if_else(condition, then, otherwise),
+            Expr::Match(scrutinee, arms) => self.match_arms(scrutinee, arms),
+            Expr::Loop(label, body) => self.endless_loop(label, body),
+            Expr::For(label, pattern, over, body) => self.for_loop(label, pattern, over, body),
+            Expr::Break(label, value) => {
+                let (value, scope) = (self.eval(value)?, self.frame().scopes[&label]);
+                self.leave(scope, &value)
+            }
+            Expr::Continue(label) => self.continue_in(label),
+            Expr::Return(value) => {
+                let (value, returns) = (self.eval(value)?, self.frame().returns);
+                let value = self.coerce_result(value)?;
+                self.leave(returns, &value)
+            }
+            Expr::Try(value) => {
+                let value = self.eval(value)?;
+                self.try_value(value)
+            }
+            Expr::Panic(message) => self.fault(message),
+            Expr::Print(format, arguments) => self.print(format, arguments),
+            Expr::Discard | Expr::Matches(..) | Expr::Chain(_) => {
+                unreachable!("rustc allows these only in an assignment or a condition")
+            }
+        }?;
+        self.if_reachable(value)
+    }
+
+    /// If `mutable`, the place is one that can be written.
+    pub(super) fn place(&mut self, expr: &'static Expr, mutable: bool) -> Outcome<Place> {
+        match *expr {
+            Expr::At(line, expr) => self.at(line, |this| this.place(expr, mutable)),
+            Expr::Local(local) => {
+                Ok(self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into()))
+            }
+            Expr::Field(base, name) => {
+                let base = self.place(base, mutable)?;
+                self.field(base, name)
+            }
+            Expr::Index(base, index, operands) => {
+                let (base, index) = (self.place(base, mutable)?, self.eval(index)?);
+                self.index(base, index, operands, mutable)
+            }
+            Expr::Deref(reference) => {
+                let reference = self.place(reference, mutable)?;
+                let reference = self.read(&reference)?;
+                self.deref(&reference)
+            }
+            _ => match self.eval(expr)? {
+                value @ (Val::Record(..) | Val::Enum(..) | Val::Array(_)) if mutable => {
+                    self.variable(None, &value)
+                }
+                value => Ok(value.into()),
+            },
+        }
+    }
+
+    fn index(
+        &mut self,
+        base: Place,
+        index: Val,
+        operands: FactId,
+        mutable: bool,
+    ) -> Outcome<Place> {
+        let base = self.behind_references(base)?;
+        let reference = match (self.outline(&base), &index) {
+            (Outline::Sequence, Val::Scalar(_) | Val::Literal(_)) => {
+                let index = self.scalar(&index)?;
+                return self.checked_element(&base, index);
+            }
+            (Outline::Sequence, _)
+                if index.nominal().is_some_and(|it| it.declaration.is_standard) =>
+            {
+                let sequence = self.borrow(base)?;
+                self.call_library("slice_at", vec![sequence, index])?
+            }
+            _ => self.index_by_impl(base, index, operands, mutable)?,
+        };
+        self.deref(&reference)
+    }
+
+    fn borrow_expr(&mut self, place: &'static Expr, mutable: bool) -> Outcome {
+        let place = self.place(place, mutable)?;
+        let place = match self.outline(&place) {
+            _ if mutable => self.writable(place)?,
+            // A coercion may strip this reference, and the inner one may then outlive its variable.
+            Outline::Reference => self.read(&place)?.into(),
+            _ => place,
+        };
+        self.borrow(place)
+    }
+
+    /// An operand of a comparison, which may be a slice.
+    fn compared(&mut self, expr: &'static Expr) -> Outcome<Place> {
+        let place = self.place(expr, false)?;
+        match self.outline(&place) {
+            Outline::Sequence => Ok(place),
+            _ => self.read(&place).map(Place::from),
+        }
+    }
+
+    fn assign(&mut self, to: &'static Expr, value: Val) -> Outcome<()> {
+        match *to {
+            Expr::At(line, to) => self.at(line, |this| this.assign(to, value)),
+            Expr::Discard => Ok(()),
+            Expr::Tuple(places) | Expr::Array(places) => {
+                let whole = value.into();
+                places.iter().enumerate().try_for_each(|(position, to)| {
+                    let index = self.builder.index(position);
+                    let part = match self.part(&whole, 0, position)? {
+                        Some(field) => field,
+                        None => self.element(&whole, index)?,
+                    };
+                    let part = self.read(&part)?;
+                    self.assign(to, part)
+                })
+            }
+            _ => {
+                let to = self.place(to, true)?;
+                let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
+                let value = self.coerce(value, depth)?;
+                self.write(&to, &value)
+            }
+        }
+    }
+
+    fn closure(&mut self, closure: &'static Closure) -> Outcome {
+        let mut captures = Vec::new();
+        for local in closure.captures {
+            let place = self.frame().locals.get(local).cloned().unwrap_or(Val::Unset.into());
+            captures.push(if closure.by_move { self.read(&place)? } else { self.borrow(place)? });
+        }
+        Ok(Val::Record(Head::Closure(closure, self.frame().function.clone()), captures))
+    }
+
+    fn make(
+        &mut self,
+        made: Made,
+        name: &str,
+        given: &'static [(&str, Expr)],
+        rest: Option<&'static Expr>,
+    ) -> Outcome {
+        let nominal = match made {
+            Made::Library(own) => Nominal::standard(standard::with_variant(name).unwrap_or(own)),
+            Made::Standard => {
+                Nominal::standard(standard::with_variant(name).expect("a standard variant"))
+            }
+            Made::Fact(fact) => match self.frame().function.facts[fact] {
+                Fact::Nominal(nominal) => nominal,
+                _ => unreachable!("the macro numbers facts as it uses them"),
+            },
+        };
+        let variant = self.variant_named(nominal, name)?;
+        let names = nominal.declaration.variants[variant].fields;
+        let mut fields = vec![None; names.len()];
+        for (field, expr) in given {
+            let Some(position) = names.iter().position(|name| name == field) else {
+                return self
+                    .refuse(format!("`{name}` is not the name that this was declared with"));
+            };
+            fields[position] = Some(self.eval(expr)?);
+        }
+        let rest =
+            rest.map(|rest| self.place(rest, false)).transpose()?.unwrap_or(Val::Unset.into());
+        let complete = |(name, field): (&&str, Option<Val>)| match field {
+            Some(value) => Ok(value),
+            None => self.field(rest.clone(), name).and_then(|field| self.read(&field)),
+        };
+        let fields = names.iter().zip(fields).map(complete).collect::<Outcome<_>>()?;
+        Ok(self.made(nominal, variant, fields))
+    }
+
+    fn variant_named(&self, nominal: Nominal, name: &str) -> Outcome<usize> {
+        let of = nominal.declaration.name;
+        let unknown = || self.refuse(format!("`{name}` is no variant of `{of}`: use its own name"));
+        nominal.declaration.variant(name).map_or_else(unknown, Ok)
+    }
+
+    pub(super) fn made(&mut self, nominal: Nominal, variant: usize, fields: Vec<Val>) -> Val {
+        if !nominal.declaration.is_enum {
+            return Val::Record(Head::Struct(nominal), fields);
+        }
+        let mut variants = vec![None; nominal.declaration.variants.len()];
+        variants[variant] = Some(fields);
+        Val::Enum(nominal, self.builder.constant(Scalar::U32, variant as u64), variants)
+    }
+
+    fn named_constant(&mut self, name: &'static str, fact: usize) -> Outcome {
+        let function = self.frame().function.clone();
+        match function.facts[fact] {
+            // A variant without fields needs nothing of the enum's parameters.
+            Fact::Constant(Constant::Opaque(_), Some(nominal))
+                if let Some(variant) = nominal.declaration.variant(name)
+                    && nominal.declaration.variants[variant].fields.is_empty() =>
+            {
+                Ok(self.made(nominal, variant, Vec::new()))
+            }
+            Fact::Constant(ref constant, _) => self.constant(constant),
+            Fact::Nominal(nominal) => Ok(Val::Record(
+                Head::Constructor(nominal, self.variant_named(nominal, name)?),
+                Vec::new(),
+            )),
+            _ => unreachable!("the macro numbers facts as it uses them"),
+        }
+    }
+
+    pub(super) fn constant(&mut self, constant: &Constant) -> Outcome {
+        let mut all = |parts: &[Constant]| parts.iter().map(|part| self.constant(part)).collect();
+        match constant {
+            Constant::Scalar(scalar, bits) => Ok(self.builder.constant(*scalar, *bits).into()),
+            Constant::Text(text) => Ok(Val::Text(text.clone())),
+            Constant::Tuple(fields) => {
+                Outcome::map(all(fields), |fields| Val::Record(Head::Tuple, fields))
+            }
+            Constant::Array(elements) => Outcome::and_then(all(elements), |all| self.array_of(all)),
+            Constant::Made(nominal, variant, fields) => {
+                Outcome::map(all(fields), |fields| self.made(*nominal, *variant, fields))
+            }
+            Constant::Reference(to) => {
+                let to = self.constant(to)?;
+                self.borrow(to.into())
+            }
+            Constant::Opaque(name) => self.unknown_type(name),
+        }
+    }
+
+    fn scalar_type(&mut self, ty: TypeOf) -> Outcome<Scalar> {
+        match ty {
+            TypeOf::Scalar(scalar) => Ok(scalar),
+            TypeOf::Context => Ok(Scalar::U64),
+            TypeOf::Fact(fact) => {
+                let ty = self.type_fact(fact);
+                ty.scalar().map_or_else(|| self.refuse(unsupported_number(ty.name)), Ok)
+            }
+        }
+    }
+
+    pub(super) fn typed_literal(&mut self, literal: Literal, scalar: Scalar) -> Value {
+        match (literal, scalar) {
+            (Literal::Float(single, _), Scalar::F32) => self.builder.float(scalar, single.into()),
+            (Literal::Float(_, double), _) => self.builder.float(scalar, double),
+            (Literal::Integer(number), _) if scalar.is_float() => {
+                self.builder.float(scalar, number as f64)
+            }
+            (Literal::Integer(number), _) => self.builder.integer(scalar, number),
+        }
+    }
+}
+
+fn unsupported_number(name: &str) -> String {
+    format!(
+        "a kernel cannot compute with `{name}`: use `bool`, a float, or an integer of up to 64 bits"
+    )
+}

@@ -1,0 +1,141 @@
+//! From a kernel's syntax to IR. Unstable.
+//!
+//! The elaborator runs the function symbolically. Structs, enums, closures, iterators and references
+//! exist only here, as trees whose leaves are IR values. Every call is inlined, and each reference
+//! is followed to its memory, so the IR needs neither pointers nor address spaces.
+
+mod array;
+mod call;
+mod cell;
+mod compare;
+mod control;
+mod entry;
+mod expression;
+mod operator;
+mod pattern;
+mod place;
+mod primitive;
+mod print;
+mod value;
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use cell::{Cell, CellId};
+use control::{OpenLoop, Scope};
+pub use entry::{Parameter, Signature, kernel};
+use value::{Place, Val};
+
+use crate::ir::{Builder, Source};
+use crate::lower::Lowering;
+use crate::syntax::{Fact, Function, LabelId, LocalId, Module, Registry, Type};
+
+/// Something that rustc accepts but that a device cannot run faithfully.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub message: String,
+    pub source: Source,
+}
+
+/// Why an expression has no value.
+enum Stop {
+    /// Control does not reach its end.
+    Diverged,
+    Refused(Refusal),
+}
+
+type Outcome<T = Val> = Result<T, Stop>;
+
+/// `None` if control does not reach the end of what gave `outcome`.
+fn reached<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(Stop::Diverged) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// One call that is being inlined.
+struct Frame {
+    function: Rc<Function>,
+    /// `None` for a closure, which is part of its function.
+    instance: Option<TypeId>,
+    locals: HashMap<LocalId, Place>,
+    scopes: HashMap<LabelId, Scope>,
+    returns: Scope,
+    /// The library's functions take these two from their caller.
+    source: Source,
+    overflow_checks: bool,
+    /// What the user's code expects of a library function.
+    result: Option<Type>,
+}
+
+impl Frame {
+    fn is_library(&self) -> bool {
+        self.function.facts.is_empty()
+    }
+}
+
+struct Elaborator {
+    builder: Builder,
+    registry: Registry,
+    library: &'static [&'static [Module]],
+    instances: HashMap<TypeId, Rc<Function>>,
+    frames: Vec<Frame>,
+    cells: Vec<Cell>,
+    /// Constant arrays, by their contents.
+    tables: HashMap<Vec<u64>, CellId>,
+    loops: Vec<OpenLoop>,
+    /// Counts the loops begun, to tell what happened inside one from what came before.
+    clock: usize,
+    /// The buffer that `println!` appends to, and the launch's fault slot.
+    log: Option<(usize, crate::ir::Value)>,
+    /// Where a refusal outside every function is reported.
+    kernel_source: Source,
+}
+
+impl Elaborator {
+    fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("an expression is inside a function")
+    }
+
+    fn source(&self) -> Source {
+        self.frames.last().map_or(self.kernel_source, |frame| frame.source)
+    }
+
+    fn refuse<T>(&self, message: impl Into<String>) -> Outcome<T> {
+        Err(Stop::Refused(Refusal { message: message.into(), source: self.source() }))
+    }
+
+    /// For a value that the operation in hand does not suit.
+    fn unsuited<T>(&mut self, value: &Val, operation: &str) -> Outcome<T> {
+        match value {
+            // Rustc has proved that nothing reads what was never written.
+            Val::Unset => self.fault("entered unreachable code"),
+            _ => self.refuse(format!("a kernel cannot {operation} {}", value.describe())),
+        }
+    }
+
+    fn fault<T>(&mut self, message: &'static str) -> Outcome<T> {
+        self.builder.fault(message, self.source());
+        Err(Stop::Diverged)
+    }
+
+    /// `value`, unless a check that always fails has come before it.
+    fn if_reachable<T>(&self, value: T) -> Outcome<T> {
+        if self.builder.is_reachable() { Ok(value) } else { Err(Stop::Diverged) }
+    }
+
+    /// The library's own arithmetic wraps.
+    fn lower(&mut self) -> Lowering<'_> {
+        let checks = self.frames.last().is_some_and(|it| it.overflow_checks && !it.is_library());
+        Lowering { source: self.source(), builder: &mut self.builder, overflow_checks: checks }
+    }
+
+    fn type_fact(&mut self, fact: usize) -> Type {
+        match self.frame().function.facts[fact] {
+            Fact::Type(ty) => ty,
+            _ => unreachable!("the macro numbers facts as it uses them"),
+        }
+    }
+}

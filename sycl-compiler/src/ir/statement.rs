@@ -1,0 +1,211 @@
+//! What a kernel's body is made of.
+
+use super::{Intrinsic, Label, Value, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Wraps on integers.
+    Neg,
+    Not,
+}
+
+/// Both operands and the result have one type. Integers wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    /// On integers, undefined for a zero divisor and for `MIN / -1`.
+    Div,
+    /// Integers only, and undefined where `Div` is.
+    Rem,
+    And,
+    Or,
+    Xor,
+    /// Undefined for an amount outside the type's width.
+    Shl,
+    /// As `Shl`. Signed integers keep their sign.
+    Shr,
+}
+
+/// With a NaN operand only `Ne` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+/// Each but `Group` is a `u32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// The work-group's number, a `u64`. A grid may have more groups than the launch needs.
+    Group,
+    GroupSize,
+    InGroup,
+    /// These three need [`Feature::SubGroups`].
+    SubGroup,
+    SubGroupSize,
+    InSubGroup,
+}
+
+/// What only some devices' compilers have. The library builds a substitute for the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    SubGroups,
+    FloatAtomicAdd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// An index into the kernel's buffers.
+    Global(usize),
+    Local,
+}
+
+/// The index is a `u64`, and counts scalars of the type that is accessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub region: Region,
+    pub index: Value,
+}
+
+/// Each is relaxed, and gives the old value. On 64 bits there are only the first three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    /// On floats it needs [`Feature::FloatAtomicAdd`].
+    Add,
+    Exchange,
+    /// The operands are the expected value and the new one.
+    CompareExchange,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+}
+
+/// A computation with a result.
+#[derive(Clone, Debug)]
+pub enum Op {
+    Position(Position),
+    Has(Feature),
+    /// The element at a `u64` index.
+    Read(Variable, Value),
+    Load(Address),
+    Unary(UnaryOp, Value),
+    Binary(BinaryOp, Value, Value),
+    Compare(Comparison, Value, Value),
+    /// A condition, the value if it holds, and the value if not.
+    Select(Value, Value, Value),
+    /// To the result's type, never `bool`. Undefined for a float that the integer cannot hold.
+    Convert(Value),
+    /// Between a float and the unsigned integer of its size.
+    Bitcast(Value),
+    /// Operands and result have one type.
+    Call(Intrinsic, Vec<Value>),
+    Atomic(AtomicOp, Address, Vec<Value>),
+    /// The `u32` that another item of the sub-group has. The whole sub-group must reach it.
+    Shuffle {
+        value: Value,
+        from: Value,
+    },
+    /// Whether the condition holds anywhere in the sub-group, all of which must reach it.
+    Any(Value),
+}
+
+impl Op {
+    pub(crate) fn operands(&self) -> Vec<Value> {
+        match *self {
+            Op::Position(_) | Op::Has(_) => Vec::new(),
+            Op::Read(_, a) | Op::Unary(_, a) | Op::Convert(a) | Op::Bitcast(a) | Op::Any(a) => {
+                vec![a]
+            }
+            Op::Load(address) => vec![address.index],
+            Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Shuffle { value: a, from: b } => {
+                vec![a, b]
+            }
+            Op::Select(a, b, c) => vec![a, b, c],
+            Op::Call(_, ref operands) => operands.clone(),
+            Op::Atomic(_, address, ref operands) => [&[address.index], &operands[..]].concat(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Define(Value, Op),
+    /// The variable, an index, and the value.
+    Write(Variable, Value, Value),
+    Store(Address, Value),
+    If {
+        condition: Value,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    /// Runs once. [`Statement::Exit`] leaves it early.
+    Block(Label, Vec<Statement>),
+    /// Repeats until something leaves it.
+    Loop(Vec<Statement>),
+    Exit(Label),
+    Return,
+    /// Reports entry `n` of the kernel's fault sites as the code `n + 1`.
+    Report(usize),
+    /// Ends the work-item after a fault. No emitter sees it: `specialise` spells it out.
+    Abandon,
+    /// Waits for the work-group, whose accesses to all memory it orders.
+    Barrier,
+    /// Orders this item's accesses, as the whole device sees them.
+    Fence,
+}
+
+impl Statement {
+    /// The values that it uses, apart from those in nested statements.
+    pub(crate) fn operands(&self) -> Vec<Value> {
+        match *self {
+            Self::Define(_, ref op) => op.operands(),
+            Self::Write(_, index, value) | Self::Store(Address { index, .. }, value) => {
+                vec![index, value]
+            }
+            Self::If { condition, .. } => vec![condition],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The same statement, with each list directly inside it passed through `change`.
+    pub(crate) fn map_nested(self, mut change: impl FnMut(Vec<Self>) -> Vec<Self>) -> Self {
+        match self {
+            Self::If { condition, then, otherwise } => {
+                Self::If { condition, then: change(then), otherwise: change(otherwise) }
+            }
+            Self::Block(label, body) => Self::Block(label, change(body)),
+            Self::Loop(body) => Self::Loop(change(body)),
+            plain => plain,
+        }
+    }
+}
+
+/// Calls `visit` on every statement, nested ones included, in source order.
+pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in body {
+        visit(statement);
+        match statement {
+            Statement::If { then, otherwise, .. } => {
+                walk(then, visit);
+                walk(otherwise, visit);
+            }
+            Statement::Block(_, body) | Statement::Loop(body) => walk(body, visit),
+            _ => {}
+        }
+    }
+}
+
+/// Whether `test` holds for any statement, nested ones included.
+pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool) -> bool {
+    let mut found = false;
+    walk(body, &mut |statement| found |= test(statement));
+    found
+}

@@ -1,0 +1,103 @@
+//! Types and constants, as the compiler needs them.
+
+use std::any::TypeId;
+use std::rc::Rc;
+
+use super::standard;
+use crate::ir::Scalar;
+
+/// A struct or an enum. A struct has one variant, under its own name.
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub is_enum: bool,
+    /// Whether its methods are the library's. Such a type has every trait that it could derive.
+    pub is_standard: bool,
+    pub derives: &'static [&'static str],
+    pub variants: &'static [Variant],
+}
+
+#[derive(Debug)]
+pub struct Variant {
+    pub name: &'static str,
+    pub fields: &'static [&'static str],
+    pub discriminant: i128,
+}
+
+impl Declaration {
+    pub(crate) fn derives(&self, name: &str) -> bool {
+        self.is_standard || self.derives.contains(&name)
+    }
+
+    pub(crate) fn variant(&self, name: &str) -> Option<usize> {
+        if self.is_enum {
+            self.variants.iter().position(|known| known.name == name)
+        } else {
+            Some(0)
+        }
+    }
+}
+
+/// One instance of a declaration.
+#[derive(Clone, Copy, Debug)]
+pub struct Nominal {
+    pub declaration: &'static Declaration,
+    /// What its operators are registered under. The library's types have none.
+    pub id: Option<TypeId>,
+    pub is_copy: bool,
+}
+
+impl Nominal {
+    pub const fn standard(declaration: &'static Declaration) -> Self {
+        Self { declaration, id: None, is_copy: false }
+    }
+
+    /// Whether it is `f16` or `bf16`.
+    pub(crate) fn is_half(self) -> bool {
+        [&standard::F16, &standard::BF16]
+            .into_iter()
+            .any(|half| std::ptr::eq(half, self.declaration))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Constant {
+    Scalar(Scalar, u64),
+    Text(Rc<str>),
+    Tuple(Vec<Constant>),
+    Array(Vec<Constant>),
+    Reference(Box<Constant>),
+    /// A variant's index, and its fields.
+    Made(Nominal, usize, Vec<Constant>),
+    /// Of the type with this name, about which nothing is known.
+    Opaque(&'static str),
+}
+
+/// How a `Pod` type lies in memory.
+#[derive(Debug)]
+pub struct Layout {
+    pub size: usize,
+    pub align: usize,
+    pub parts: Parts,
+}
+
+#[derive(Debug)]
+pub enum Parts {
+    Scalar(Scalar),
+    Atomic(Scalar),
+    Array(Rc<Layout>, usize),
+    /// Each field, after its offset.
+    Struct(Nominal, Vec<(usize, Rc<Layout>)>),
+    /// Of the type with this name, about which nothing is known.
+    Opaque(&'static str),
+}
+
+impl Layout {
+    pub fn of<T>(parts: Parts) -> Rc<Self> {
+        Rc::new(Self { size: size_of::<T>(), align: align_of::<T>(), parts })
+    }
+
+    pub(crate) fn number(scalar: Scalar, parts: fn(Scalar) -> Parts) -> Rc<Self> {
+        Rc::new(Self { size: scalar.bytes(), align: scalar.bytes(), parts: parts(scalar) })
+    }
+}

@@ -1,0 +1,136 @@
+//! What rustc found out about one instance of a function.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+
+use super::{Body, Constant, Nominal};
+use crate::ir::Scalar;
+
+pub struct Function {
+    pub body: &'static Body,
+    /// The first are the types of the parameters and of the result.
+    pub facts: Vec<Fact>,
+}
+
+/// One instance of a `#[device]` function. Running it gives the function, or why there is none.
+#[derive(Clone, Copy)]
+pub struct Twin {
+    pub id: TypeId,
+    pub run: fn(&mut Registry) -> Result<Function, String>,
+}
+
+pub enum Fact {
+    Type(Type),
+    Nominal(Nominal),
+    /// The type of a constant that is opaque may still be known by name.
+    Constant(Constant, Option<Nominal>),
+    Callee(Callee),
+    Operands(TypeId, TypeId),
+}
+
+pub enum Callee {
+    Device(Twin),
+    /// The library has it. `this` is the type of a method's `self`.
+    Standard {
+        this: Type,
+        result: Type,
+    },
+    /// `From` or `Into`.
+    Convert {
+        from: Type,
+        to: Type,
+    },
+    Constant(Constant),
+    Refused(String),
+}
+
+/// What is known of any type, with no bound.
+#[derive(Clone, Copy)]
+pub struct Type {
+    /// With lifetimes erased.
+    pub id: TypeId,
+    pub name: &'static str,
+}
+
+impl Type {
+    pub(crate) fn scalar(self) -> Option<Scalar> {
+        macro_rules! among {
+            ($($ty:ident $scalar:ident)*) => { [$((TypeId::of::<$ty>(), Scalar::$scalar)),*] };
+        }
+        let scalars = among!(bool Bool i8 I8 i16 I16 i32 I32 i64 I64 isize I64
+            u8 U8 u16 U16 u32 U32 u64 U64 usize U64 f32 F32 f64 F64);
+        scalars.into_iter().find(|known| known.0 == self.id).map(|known| known.1)
+    }
+
+    /// How many references lead to what is not one.
+    pub(crate) fn depth(self) -> usize {
+        let references = self.name.split('&').skip(1);
+        match self.name.starts_with('&') {
+            true => 1 + references.take_while(|rest| matches!(*rest, "" | "mut ")).count(),
+            false => 0,
+        }
+    }
+
+    /// The name of the struct or enum that it is or refers to.
+    pub(crate) fn short_name(self) -> &'static str {
+        let (mut depth, mut start, mut end) = (0, 0, self.name.len());
+        // A type that is declared in a generic function has that function's arguments in its path.
+        for (position, character) in self.name.char_indices() {
+            match (character, depth) {
+                ('<', 0) => (depth, end) = (1, position),
+                ('<', _) => depth += 1,
+                ('>', _) if !self.name[..position].ends_with('-') => depth -= 1,
+                (':', 0) => (start, end) = (position + 1, self.name.len()),
+                _ => {}
+            }
+        }
+        let is_dyn = self.name[..start].contains("dyn ");
+        if is_dyn { "" } else { &self.name[start..end] }
+    }
+
+    pub(crate) fn is_mutable_reference(self) -> bool {
+        self.name.starts_with("&mut ")
+    }
+
+    pub(crate) fn array_len(self) -> Option<usize> {
+        self.name.strip_suffix(']')?.rsplit_once("; ")?.1.parse().ok()
+    }
+}
+
+/// What generic code cannot prove about a type, but some other part of the kernel could.
+#[derive(Default)]
+pub struct Registry {
+    /// Each reads a value of the type.
+    pub captures: HashMap<TypeId, unsafe fn(*const (), &mut Registry) -> Constant>,
+    /// By the trait's method, and the types of the operands. A missing operand is `()`.
+    pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
+}
+
+/// The library's methods for one kind of value.
+pub struct Module {
+    pub kind: &'static str,
+    pub functions: &'static [Body],
+}
+
+#[cfg(test)]
+mod tests {
+    use std::any::{TypeId, type_name};
+
+    use super::Type;
+
+    fn of<T: 'static>() -> Type {
+        Type { id: TypeId::of::<T>(), name: type_name::<T>() }
+    }
+
+    /// The standard library does not promise this form.
+    #[test]
+    fn names_tell_of_references_and_lengths() {
+        assert_eq!(of::<Option<&u8>>().depth(), 0);
+        assert_eq!(of::<&[&u8]>().depth(), 1);
+        assert_eq!(of::<&mut &&mut (u8, &u8)>().depth(), 3);
+        assert!(of::<&mut u8>().is_mutable_reference() && !of::<&&mut u8>().is_mutable_reference());
+        assert_eq!(of::<[[u8; 2]; 30]>().array_len(), Some(30));
+        assert_eq!(of::<&mut Option<fn() -> Vec<u8>>>().short_name(), "Option");
+        assert_eq!(of::<([u8; 2],)>().array_len(), None);
+    }
+}

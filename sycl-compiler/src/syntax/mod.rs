@@ -1,0 +1,13 @@
+//! What a twin hands to the compiler. Unstable.
+//!
+//! A function comes in two parts. Its [`Body`] is syntax, which the macro wrote as a constant. Its
+//! [`Fact`]s are what only rustc knows about one instance of it: types, constants and callees.
+
+mod data;
+mod facts;
+pub mod standard;
+mod tree;
+
+pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
+pub use facts::{Callee, Fact, Function, Module, Registry, Twin, Type};
+pub use tree::*;

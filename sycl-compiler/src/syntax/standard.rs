@@ -1,0 +1,55 @@
+//! The structs and enums that the compiler itself knows.
+
+use super::{Declaration, Variant};
+
+macro_rules! declarations {
+    ($($constant:ident = $kind:ident $name:ident { $($variant:ident($($field:tt)*) $(= $discriminant:literal)?),* })*) => {
+        $(pub static $constant: Declaration = Declaration {
+            name: stringify!($name),
+            is_enum: matches!(stringify!($kind).as_bytes(), b"enum"),
+            is_standard: true,
+            derives: &[],
+            variants: &[$(Variant {
+                name: stringify!($variant),
+                fields: &[$(stringify!($field)),*],
+                discriminant: 0 $(+ $discriminant)?,
+            }),*],
+        };)*
+
+        static ALL: &[&Declaration] = &[$(&$constant),*];
+    };
+}
+
+declarations! {
+    OPTION = enum Option { None(), Some(0) = 1 }
+    RESULT = enum Result { Ok(0), Err(0) = 1 }
+    ORDERING = enum Ordering { Less() = -1, Equal(), Greater() = 1 }
+    MEMORY_ORDER = enum MemoryOrder { Relaxed(), Release() = 1, Acquire() = 2, AcqRel() = 3, SeqCst() = 4 }
+    CATEGORY = enum FpCategory { Nan(), Infinite() = 1, Zero() = 2, Subnormal() = 3, Normal() = 4 }
+    RANGE = struct Range { Range(start end) }
+    RANGE_INCLUSIVE = struct RangeInclusive { RangeInclusive(start end exhausted) }
+    RANGE_FROM = struct RangeFrom { RangeFrom(start) }
+    RANGE_TO = struct RangeTo { RangeTo(end) }
+    RANGE_TO_INCLUSIVE = struct RangeToInclusive { RangeToInclusive(end) }
+    RANGE_FULL = struct RangeFull { RangeFull() }
+    PHANTOM = struct PhantomData { PhantomData() }
+    F16 = struct f16 { F16(0) }
+    BF16 = struct bf16 { Bf16(0) }
+    ITEM = struct Item { Item(linear_id id range) }
+    ND_ITEM = struct NdItem { NdItem(global local group) }
+    SCATTER = struct Scatter { Scatter(elements) }
+    LOCAL = struct Local { Local(elements) }
+    REDUCER = struct Reducer { Reducer(value operation) }
+    PLUS = struct Plus { Plus() }
+    MULTIPLIES = struct Multiplies { Multiplies() }
+    MINIMUM = struct Minimum { Minimum() }
+    MAXIMUM = struct Maximum { Maximum() }
+    BIT_AND = struct BitAnd { BitAnd() }
+    BIT_OR = struct BitOr { BitOr() }
+    BIT_XOR = struct BitXor { BitXor() }
+}
+
+/// The declaration that has a variant of this name.
+pub(crate) fn with_variant(name: &str) -> Option<&'static Declaration> {
+    ALL.iter().copied().find(|known| known.variants.iter().any(|variant| variant.name == name))
+}

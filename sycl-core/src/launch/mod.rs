@@ -1,0 +1,216 @@
+//! From `parallel_for` to a checked [`Launch`].
+
+pub(crate) mod shape;
+mod words;
+
+use arrayvec::ArrayVec;
+use shape::{LaunchRange, Objection, Shape};
+use sycl_compiler::ir::FAULT_FLAG_BYTES;
+use sycl_kernel::entry::{Entry, MAX_PARAMS};
+use words::Words;
+
+use crate::argument::{Erased, ErasedList, Source};
+use crate::hal::{Command, KernelImpl, Launch, Pass, Program, Word, lock};
+use crate::order::{Access, Submission};
+use crate::queue::Use;
+use crate::{BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result};
+
+/// One size for every range without groups. It fills a compute unit on every current GPU, whether
+/// its sub-groups have 32 or 64 work-items, and some drivers compile again for each size.
+const GROUP_SIZE: usize = 256;
+
+/// A reduction over such a range runs in enough groups to fill the device, and no more, so that
+/// there are few partial results.
+const REDUCING_GROUPS_PER_UNIT: usize = 8;
+
+/// One use for each parameter, and one for the partial results.
+type Uses<'a> = ArrayVec<Use<'a>, { MAX_PARAMS + 1 }>;
+
+/// A launch that has passed every check.
+struct Checked<'a> {
+    program: &'static Program,
+    kernel: &'a dyn KernelImpl,
+    pass: Pass,
+    /// Zero for an empty range.
+    groups: usize,
+    group_size: usize,
+}
+
+impl Queue {
+    /// Runs a kernel once for each work-item in `range`: a `usize`, an array of up to three, or an
+    /// [`NdRange`](crate::NdRange).
+    ///
+    /// The first launch in a context compiles the kernel. Wrong arguments and a failed compile are
+    /// returned here. A fault comes later, from the event, the queue, or a read of an output.
+    #[inline]
+    pub fn parallel_for<const D: usize>(
+        &self,
+        range: impl LaunchRange<D>,
+        kernel: impl BoundKernel,
+    ) -> Result<Event> {
+        let (mut arguments, (extents, group)) = (ErasedList::new(), shape::extents_of(range));
+        kernel.erase(&mut arguments);
+        self.launch_entry(
+            kernel.entry(),
+            &extents,
+            group.as_ref().map(|group| &group[..]),
+            &arguments,
+        )
+    }
+
+    /// Runs a kernel once, as a range of one work-item.
+    pub fn single_task(&self, kernel: impl BoundKernel) -> Result<Event> {
+        let (mut arguments, entry) = (ErasedList::new(), kernel.entry());
+        kernel.erase(&mut arguments);
+        let one = &[1; 3][..entry.info().dimensions().unwrap_or(1)];
+        self.launch_entry(entry, one, Some(one), &arguments)
+    }
+
+    fn launch_entry(
+        &self,
+        entry: &'static Entry,
+        extents: &[usize],
+        group: Option<&[usize]>,
+        arguments: &[Erased<'_>],
+    ) -> Result<Event> {
+        let (info, device) = (entry.info(), self.device());
+        let refuse = |objection| self.cannot_launch(info, objection);
+        let shape = Shape::new(info, extents, group).map_err(refuse)?;
+        let mut uses = Uses::new();
+        self.add_uses(info, arguments, &mut uses)?;
+
+        let has_view = arguments.iter().any(Erased::is_view);
+        let program = entry.program(has_view).map_err(|refusal| {
+            refuse((Errc::Build, format!("at {}, {}.", refusal.source, refusal.message)))
+        })?;
+        let kernel = &*self.device_state().kernel(program, || self.build(program))?;
+        let (most, items) = (kernel.max_group_size(), shape.items);
+        let (pass, group_size) = match shape.group {
+            Some(_) if items == 0 => (Pass::Groups, 1),
+            Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
+            None => (Pass::Items(items), most.min(GROUP_SIZE)),
+        };
+        let scratch = if program.ir.has_scratch { 8 * group_size } else { 0 };
+        let local_bytes = if program.ir.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 };
+        let words = &mut Words { list: ArrayVec::new(), local_bytes };
+        words.add(info, arguments, &shape, has_view || kernel.runs_on_host()).map_err(refuse)?;
+        shape::expect_local_memory(words.local_bytes as u64, device.local_mem_size())
+            .map_err(refuse)?;
+
+        let launch =
+            Checked { program, kernel, pass, groups: items.div_ceil(group_size), group_size };
+        match program.reducers {
+            0 => self.submit(&uses, |submission| self.enqueue(submission, &launch, words)),
+            _ => self.launch_reduction(launch, words, &uses),
+        }
+    }
+
+    #[inline]
+    fn add_uses<'a>(
+        &self,
+        info: &KernelInfo,
+        arguments: &[Erased<'a>],
+        uses: &mut Uses<'a>,
+    ) -> Result<()> {
+        for (param, argument) in info.params().iter().zip(arguments) {
+            if let Source::Memory(memory) | Source::View(memory, _) | Source::Overwritten(memory) =
+                &argument.0
+            {
+                let reads = matches!(param.kind(), ParamKind::Element | ParamKind::Slice);
+                let (name, kernel) = (param.name(), info.name());
+                let access = if reads { Access::Read } else { Access::Write };
+                uses.extend(memory.use_on(
+                    self,
+                    access,
+                    format_args!("`{name}` of kernel `{kernel}`"),
+                )?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the last words, which tell where to report, and hands the launch to the driver.
+    #[inline]
+    fn enqueue(
+        &self,
+        submission: &mut Submission<'_>,
+        launch: &Checked<'_>,
+        words: &mut Words,
+    ) -> Result<()> {
+        let Checked { program, kernel, pass, groups, group_size } = *launch;
+        if groups == 0 {
+            return Ok(());
+        }
+        let (native, is_host) = (submission.native, kernel.runs_on_host());
+        let mut fault_slot = None;
+        if is_host || program.ir.takes_fault_slot() {
+            let needs_log = !is_host && !program.ir.prints.is_empty();
+            let slot = submission.fault_slot(self.context(), program, needs_log)?;
+            words.push(slot.log.into_iter().chain([slot.page.handle()]));
+            words.list.push(Word { bits: slot.index as u64, size: size_of::<u32>() });
+            fault_slot = Some((slot.page, slot.index));
+        }
+        let Words { list: words, local_bytes } = &*words;
+        let launch = Launch {
+            kernel,
+            pass,
+            groups,
+            group_size,
+            local_bytes: *local_bytes,
+            words,
+            fault_slot,
+        };
+        // SAFETY: `bind` matched the types, the lengths and contexts are checked, `submit` orders
+        // and retains the buffers, and the context retains the kernel.
+        unsafe { native.enqueue(Command::Launch(launch)) }
+    }
+
+    /// Each group leaves a partial result, and a second launch combines them in a fixed order.
+    fn launch_reduction(
+        &self,
+        mut launch: Checked<'_>,
+        words: &mut Words,
+        uses: &[Use<'_>],
+    ) -> Result<Event> {
+        if launch.pass != Pass::Groups {
+            let units = self.device().max_compute_units().max(1) as usize;
+            launch.groups = launch.groups.min(REDUCING_GROUPS_PER_UNIT * units);
+        }
+        let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
+        let mut partials = lock(self.partial_results());
+        let partials = match &mut *partials {
+            Some(enough) if enough.len() >= len => enough.storage(),
+            other => other.insert(Buffer::zeroed(self, len)?).storage(),
+        };
+        let uses = Uses::from_iter(uses.iter().copied().chain([partials.use_for(Access::Write)]));
+        words.push([partials.handle(), launch.groups]);
+        let common = words.list.len();
+        self.submit(&uses, |submission| {
+            words.push([0]);
+            self.enqueue(submission, &launch, words)?;
+            words.list.truncate(common);
+            words.push([1]);
+            let second = Checked { pass: Pass::Combine, groups: 1, ..launch };
+            // After an error nothing may be in flight, since nothing would keep its buffers.
+            self.enqueue(submission, &second, words)
+                .inspect_err(|_| drop(submission.native.finish()))
+        })
+    }
+
+    fn build(&self, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
+        let device = self.device();
+        if let Some(aspect) = program.required_aspects.iter().find(|&&aspect| !device.has(aspect)) {
+            let why = format!(
+                "it needs the aspect `{aspect}`, which `{}` lacks. Choose a device that has it.",
+                device.name()
+            );
+            return Err(self.cannot_launch(&program.info, (Errc::KernelNotSupported, why)));
+        }
+        self.context().native().build(device, program)
+    }
+
+    #[cold]
+    fn cannot_launch(&self, info: &KernelInfo, (code, why): Objection) -> Error {
+        Error::cannot_launch(self.backend(), info.short_name(), code, why)
+    }
+}

@@ -1,0 +1,128 @@
+//! A launch's arguments, checked and laid out as `sycl_compiler::elaborate` lists them.
+
+use arrayvec::ArrayVec;
+use sycl_kernel::entry::MAX_WORDS;
+
+use super::shape::{Objection, Shape};
+use crate::argument::{Erased, Source};
+use crate::hal::Word;
+use crate::{Errc, KernelInfo, ParamInfo, ParamKind};
+
+pub(super) struct Words {
+    pub list: ArrayVec<Word, MAX_WORDS>,
+    /// The bytes of local memory that are taken, a multiple of eight.
+    pub local_bytes: usize,
+}
+
+#[cold]
+fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objection {
+    (Errc::KernelArgument, format!("`{}` {why}", param.name()))
+}
+
+impl Words {
+    #[inline]
+    pub fn push(&mut self, numbers: impl IntoIterator<Item = usize>) {
+        numbers.into_iter().for_each(|number| self.list.push(Word::usize(number)));
+    }
+
+    /// Adds the words of the parameters and of the range.
+    #[inline]
+    pub fn add(
+        &mut self,
+        info: &KernelInfo,
+        arguments: &[Erased<'_>],
+        shape: &Shape<'_>,
+        is_pitched: bool,
+    ) -> Result<(), Objection> {
+        // A kernel that takes no item sees one long row, unless a view gives it rows.
+        let has_view = is_pitched && arguments.iter().any(Erased::is_view);
+        let flat = [1, shape.items];
+        let extents = match info.dimensions() {
+            None if !has_view => &flat[usize::from(!is_pitched)..],
+            _ => shape.extents,
+        };
+        let pitch = is_pitched.then(|| extents[extents.len() - 1]);
+        for (param, argument) in info.params().iter().zip(arguments) {
+            self.add_argument(param, &argument.0, shape, pitch)?;
+        }
+        self.push(extents.iter().copied());
+        if let Some(group) = shape.group {
+            self.push(group.iter().copied().chain([self.local_bytes]));
+        }
+        Ok(())
+    }
+
+    /// `pitch` is a whole buffer's, if the kernel wants one.
+    #[inline]
+    fn add_argument(
+        &mut self,
+        param: &ParamInfo,
+        source: &Source<'_>,
+        shape: &Shape<'_>,
+        pitch: Option<usize>,
+    ) -> Result<(), Objection> {
+        let Shape { items, extents, .. } = *shape;
+        let memory = match *source {
+            Source::Value(bytes) => {
+                Word::split(bytes).for_each(|word| self.list.push(word));
+                return Ok(());
+            }
+            Source::Local { len, align } => {
+                let start = self.local_bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX);
+                let end = start.saturating_add(len.saturating_mul(param.size()));
+                self.local_bytes = end.checked_next_multiple_of(8).unwrap_or(usize::MAX);
+                self.push([start, len]);
+                return Ok(());
+            }
+            Source::View(ref memory, window) if window.extents == extents => {
+                self.push([memory.handle, window.start, window.pitch]);
+                return Ok(());
+            }
+            Source::View(_, window) => {
+                let why = format_args!(
+                    "is a view of {:?}, but the range is {extents:?}. Make them equal.",
+                    window.extents
+                );
+                return Err(unsuited(param, why));
+            }
+            Source::Memory(ref memory) | Source::Overwritten(ref memory) => memory,
+        };
+        let len = memory.len;
+        self.push([memory.handle]);
+        match param.kind() {
+            ParamKind::Element | ParamKind::ElementMut if len == items => {
+                if let Some(pitch) = pitch {
+                    self.push([0, pitch]);
+                }
+            }
+            ParamKind::Element | ParamKind::ElementMut => {
+                let why = format_args!(
+                    "has {len} elements, but the range has {items} work-items and each owns one. \
+                     Make them equal, or take a `&[T]` or a `Scatter<T>` to reach any element."
+                );
+                return Err(unsuited(param, why));
+            }
+            ParamKind::Row if len.is_multiple_of(items) => {
+                self.push([len.checked_div(items).unwrap_or(0)])
+            }
+            ParamKind::Row => {
+                let why = format_args!(
+                    "has {len} elements, which do not split evenly into rows for {items} work-items. \
+                     Change one of the two, or take a `Scatter<T>` to write anywhere."
+                );
+                return Err(unsuited(param, why));
+            }
+            ParamKind::Reducer if len == 1 => {
+                self.push([matches!(source, Source::Overwritten(_)).into()])
+            }
+            ParamKind::Reducer => {
+                return Err(unsuited(
+                    param,
+                    format_args!("has {len} elements. A reducer's buffer must have one."),
+                ));
+            }
+            _ => self.push([len]),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,251 @@
+//! Work-groups and sub-groups, as the native CPU runs them. The library has them for other devices.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use crate::host::Member;
+use crate::number::{from_word, to_word};
+use crate::{Item, Maximum, Minimum, Number, Operation};
+
+/// Where a work-item is in a launch over an [`NdRange`](crate::NdRange), and in its work-group.
+#[derive(Clone, Copy)]
+pub struct NdItem<'a, const D: usize> {
+    pub(crate) global: Item<D>,
+    pub(crate) local: Item<D>,
+    pub(crate) group: Item<D>,
+    pub(crate) member: &'a Member<'a>,
+}
+
+macro_rules! views {
+    ($($view:ident $where:literal: $id:ident $range:ident $linear_id:ident;)*) => {$(
+        #[doc = concat!("The position ", $where, ", in each dimension.")]
+        #[inline]
+        pub fn $id(&self) -> [usize; D] {
+            self.$view.id
+        }
+
+        #[doc = concat!("The extents that [`Self::", stringify!($id), "`] stays below.")]
+        #[inline]
+        pub fn $range(&self) -> [usize; D] {
+            self.$view.range
+        }
+
+        #[doc = concat!("The position ", $where, ", in row-major order.")]
+        #[inline]
+        pub fn $linear_id(&self) -> usize {
+            self.$view.linear_id
+        }
+    )*};
+}
+
+impl<'a, const D: usize> NdItem<'a, D> {
+    views! {
+        global "of the work-item in the launch": global_id global_range global_linear_id;
+        local "of the work-item in its group": local_id local_range local_linear_id;
+        group "of the group in the launch": group_id group_range group_linear_id;
+    }
+
+    /// As [`Group::barrier`].
+    #[inline]
+    #[track_caller]
+    pub fn barrier(&self) {
+        self.group().barrier();
+    }
+
+    /// The work-group.
+    #[inline]
+    pub fn group(&self) -> Group<'a> {
+        Group {
+            member: self.member,
+            local_id: self.local.linear_id,
+            size: self.local.range.iter().product(),
+        }
+    }
+
+    /// The sub-group.
+    #[inline]
+    pub fn sub_group(&self) -> SubGroup<'a> {
+        SubGroup { id: self.local.linear_id, launch: PhantomData }
+    }
+}
+
+/// The work-items that share local memory and barriers.
+///
+/// Every work-item of the group must reach each call here but `size` and `local_id`, and reach the
+/// same one. If only some do, that is a fault on the native CPU, and may hang another device.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    member: &'a Member<'a>,
+    local_id: usize,
+    size: usize,
+}
+
+impl Group<'_> {
+    /// The number of work-items in the group.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// This work-item's row-major position in the group.
+    #[inline]
+    pub fn local_id(&self) -> usize {
+        self.local_id
+    }
+
+    /// Waits for the whole group. Then each of its work-items sees what the others wrote before.
+    #[inline]
+    #[track_caller]
+    pub fn barrier(&self) {
+        (self.member.wait)(Location::caller());
+    }
+
+    /// Work-items run in order between barriers, so each can add to what the earlier ones left.
+    /// Returns that, this item's result, and the last item's.
+    #[track_caller]
+    fn pass_along<T: Number>(&self, first: T, next: impl FnOnce(T) -> T) -> [T; 3] {
+        // Two cells take turns, since the first item goes on before the last has read.
+        let cell =
+            &self.member.shared[usize::from(self.member.turn.replace(!self.member.turn.get()))];
+        let before = if self.local_id == 0 { first } else { from_word(cell.get()) };
+        let after = next(before);
+        cell.set(to_word(after));
+        self.barrier();
+        [before, after, from_word(cell.get())]
+    }
+
+    /// The `value` of the work-item whose [`Self::local_id`] is `from`, which all must agree on.
+    #[track_caller]
+    pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+        assert!(from < self.size, "the work-item to broadcast from is outside the group");
+        self.pass_along(value, |passed| if self.local_id == from { value } else { passed })[2]
+    }
+
+    /// All the work-items' values, combined.
+    #[track_caller]
+    pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
+        self.pass_along(Op::identity(), |before| Op::apply(before, value))[2]
+    }
+
+    /// The values up to and including this work-item's, combined.
+    #[track_caller]
+    pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
+        self.pass_along(Op::identity(), |before| Op::apply(before, value))[1]
+    }
+
+    /// The values before this work-item's, combined. The first gets the identity.
+    #[track_caller]
+    pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
+        self.pass_along(Op::identity(), |before| Op::apply(before, value))[0]
+    }
+
+    /// Whether the condition holds for any work-item.
+    #[track_caller]
+    pub fn any(&self, condition: bool) -> bool {
+        self.reduce(u32::from(condition), Maximum) == 1
+    }
+
+    /// Whether the condition holds for every work-item.
+    #[track_caller]
+    pub fn all(&self, condition: bool) -> bool {
+        self.reduce(u32::from(condition), Minimum) == 1
+    }
+}
+
+/// Work-items of one group that run in step, as a CUDA warp does.
+///
+/// The device decides their number, and the last sub-group of a group may be smaller. On the native
+/// CPU, and where a driver has none, each work-item is one. Every work-item of the sub-group must
+/// reach each call here but `size`, `local_id` and `id`.
+#[derive(Clone, Copy, Debug)]
+pub struct SubGroup<'a> {
+    id: usize,
+    launch: PhantomData<&'a Member<'a>>,
+}
+
+#[allow(clippy::unused_self, reason = "here a sub-group has one work-item")]
+impl SubGroup<'_> {
+    /// The number of work-items in this sub-group.
+    pub fn size(&self) -> usize {
+        1
+    }
+
+    /// This work-item's position in the sub-group.
+    pub fn local_id(&self) -> usize {
+        0
+    }
+
+    /// The sub-group's position in the work-group.
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    /// The `value` of the work-item whose [`Self::local_id`] is `from`. Each may name another. One
+    /// that is outside the sub-group is a fault.
+    #[track_caller]
+    pub fn shuffle<T: Number>(&self, value: T, from: usize) -> T {
+        assert!(from == 0, "the work-item to shuffle from is outside the sub-group");
+        value
+    }
+
+    /// As [`Self::shuffle`], from the work-item that all name.
+    #[track_caller]
+    pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+        self.shuffle(value, from)
+    }
+
+    /// The `value` of the work-item at `local_id() ^ mask`, or its own if there is none.
+    pub fn shuffle_xor<T: Number>(&self, value: T, _mask: usize) -> T {
+        value
+    }
+
+    /// The `value` of the work-item at `local_id() - distance`, or its own if there is none.
+    pub fn shuffle_up<T: Number>(&self, value: T, _distance: usize) -> T {
+        value
+    }
+
+    /// The `value` of the work-item at `local_id() + distance`, or its own if there is none.
+    pub fn shuffle_down<T: Number>(&self, value: T, _distance: usize) -> T {
+        value
+    }
+
+    /// All the work-items' values, combined.
+    pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
+        value
+    }
+
+    /// The values up to and including this work-item's, combined.
+    pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
+        value
+    }
+
+    /// The values before this work-item's, combined. The first gets the identity.
+    pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, _value: T, _: Op) -> T {
+        Op::identity()
+    }
+
+    /// Whether the condition holds for any work-item.
+    pub fn any(&self, condition: bool) -> bool {
+        condition
+    }
+
+    /// Whether the condition holds for every work-item.
+    pub fn all(&self, condition: bool) -> bool {
+        condition
+    }
+}
+
+impl<const D: usize> fmt::Debug for NdItem<'_, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("NdItem");
+        shown.field("global", &self.global).field("local", &self.local).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Group<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Group");
+        shown.field("local_id", &self.local_id).field("size", &self.size).finish_non_exhaustive()
+    }
+}

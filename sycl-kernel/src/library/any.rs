@@ -1,0 +1,178 @@
+//! The standard traits that any type may have, and the free functions.
+
+use std::cmp::Ordering;
+
+use crate::staging::{Called, Conversion, DefaultOf, Known, Operates, never, op};
+
+#[sycl_macros::library]
+mod any {
+    #[kind(Any)]
+    impl<T: Clone> T {
+        pub fn clone(&self) -> T {
+            clone_of(self)
+        }
+    }
+
+    #[kind(Any)]
+    impl<T: Ord> T {
+        pub fn cmp(&self, other: &T) -> Ordering {
+            ordering(total_order(self, other))
+        }
+
+        pub fn min(self, other: T) -> T {
+            min(self, other)
+        }
+
+        pub fn max(self, other: T) -> T {
+            max(self, other)
+        }
+
+        pub fn clamp(self, low: T, high: T) -> T {
+            assert!(low <= high, "`clamp` needs min <= max");
+            choose(self < low, low, choose(self > high, high, self))
+        }
+    }
+
+    #[kind(Any)]
+    impl<T: PartialOrd + ?Sized> T {
+        pub fn partial_cmp(&self, other: &T) -> Option<Ordering> {
+            let order = partial_order(self, other);
+            if order == 2 { None } else { Some(ordering(order)) }
+        }
+    }
+
+    #[kind(Any)]
+    impl<T: IntoIterator> T {
+        pub fn into_iter(self) -> T::IntoIter {
+            into_iter(self)
+        }
+    }
+
+    #[kind(Ordering)]
+    impl Ordering {
+        pub fn is_eq(self) -> bool {
+            self as i8 == 0
+        }
+
+        pub fn is_ne(self) -> bool {
+            self as i8 != 0
+        }
+
+        pub fn is_lt(self) -> bool {
+            (self as i8) < 0
+        }
+
+        pub fn is_le(self) -> bool {
+            self as i8 <= 0
+        }
+
+        pub fn is_gt(self) -> bool {
+            self as i8 > 0
+        }
+
+        pub fn is_ge(self) -> bool {
+            self as i8 >= 0
+        }
+
+        pub fn reverse(self) -> Ordering {
+            ordering(-(self as i8))
+        }
+
+        pub fn then(self, other: Ordering) -> Ordering {
+            if self.is_eq() { other } else { self }
+        }
+
+        pub fn then_with<F: FnOnce() -> Ordering>(self, other: F) -> Ordering {
+            if self.is_eq() { other() } else { self }
+        }
+    }
+
+    #[kind(Free)]
+    impl Free {
+        fn choose(condition: _, a: _, b: _) {
+            if is_a(a, "Scalar") && !is_reference(a) {
+                select(condition, a, b)
+            } else if condition {
+                a
+            } else {
+                b
+            }
+        }
+
+        fn min(a: _, b: _) {
+            choose(b < a, b, a)
+        }
+
+        fn max(a: _, b: _) {
+            choose(b < a, a, b)
+        }
+
+        /// From -1, 0 or 1.
+        fn ordering(order: _) {
+            if order < 0 {
+                Less
+            } else if order == 0 {
+                Equal
+            } else {
+                Greater
+            }
+        }
+
+        /// The compiler's form of what a user's `eq`, `partial_cmp` or `cmp` gave.
+        fn order_from(answer: _) {
+            if is_a(answer, "Scalar") {
+                select(answer, 0_i8, 2_i8)
+            } else if is_a(answer, "Option") {
+                answer.map_or(2_i8, |ordering| ordering as i8)
+            } else {
+                answer as i8
+            }
+        }
+
+        /// Between any two numbers, rounding to the nearest.
+        fn convert(value: _, to: _) {
+            let value = if is_half(value) { widen(value) } else { value };
+            if is_half(to) { narrow(value as f32, to) } else { like(value, to) }
+        }
+
+        fn swap(a: _, b: _) {
+            (*a, *b) = (*b, *a);
+        }
+
+        fn replace(place: _, value: _) {
+            let old = *place;
+            *place = value;
+            old
+        }
+
+        fn drop(_: _) {}
+
+        fn identity(value: _) {
+            value
+        }
+    }
+}
+
+pub trait __SyclDefault: Default {
+    fn __kernel_default() -> Called<Self, DefaultOf<Self>, Known<Self>> {
+        never()
+    }
+}
+
+impl<T: Default> __SyclDefault for T {}
+
+pub trait __SyclFrom<T>: From<T> {
+    fn __kernel_from(_: T) -> Called<Self, Conversion<T>, Operates<op::from, Self, T>> {
+        never()
+    }
+}
+
+impl<T, U: From<T>> __SyclFrom<T> for U {}
+
+pub trait __SyclInto<U>: Into<U> {
+    fn __kernel_into(self) -> Called<U, Conversion<Self>, Operates<op::from, U, Self>> {
+        never()
+    }
+}
+
+impl<T: Into<U>, U> __SyclInto<U> for T {}

@@ -1,0 +1,447 @@
+//! The methods of integers.
+
+use super::{Parts, Signed, Unsigned};
+use crate::Integer;
+
+#[sycl_macros::library]
+mod integer {
+    #[kind(Integer, IntegerReceiver)]
+    impl<T: Integer + Parts> T {
+        pub fn wrapping_add(self, other: T) -> T {
+            self + other
+        }
+
+        pub fn wrapping_sub(self, other: T) -> T {
+            self - other
+        }
+
+        pub fn wrapping_mul(self, other: T) -> T {
+            self * other
+        }
+
+        pub fn wrapping_neg(self) -> T {
+            -self
+        }
+
+        pub fn wrapping_div(self, other: T) -> T {
+            assert!(other != 0, "attempt to divide by zero");
+            quotient(self, self.safe_divisor(other))
+        }
+
+        pub fn wrapping_rem(self, other: T) -> T {
+            assert!(other != 0, "attempt to calculate the remainder with a divisor of zero");
+            remainder(self, self.safe_divisor(other))
+        }
+
+        pub fn wrapping_shl(self, amount: u32) -> T {
+            self << amount
+        }
+
+        pub fn wrapping_shr(self, amount: u32) -> T {
+            self >> amount
+        }
+
+        pub fn wrapping_pow(self, exponent: u32) -> T {
+            self.overflowing_pow(exponent).0
+        }
+
+        pub fn overflowing_add(self, other: T) -> (T, bool) {
+            (self + other, overflows_add(self, other))
+        }
+
+        pub fn overflowing_sub(self, other: T) -> (T, bool) {
+            (self - other, overflows_sub(self, other))
+        }
+
+        pub fn overflowing_mul(self, other: T) -> (T, bool) {
+            (self * other, overflows_mul(self, other))
+        }
+
+        pub fn overflowing_neg(self) -> (T, bool) {
+            like(0, self).overflowing_sub(self)
+        }
+
+        pub fn overflowing_pow(self, mut exponent: u32) -> (T, bool) {
+            let (mut product, mut square, mut overflowed) = (like(1, self), self, false);
+            loop {
+                if exponent & 1 == 1 {
+                    overflowed |= overflows_mul(product, square);
+                    product *= square;
+                }
+                exponent >>= 1;
+                if exponent == 0 {
+                    return (product, overflowed);
+                }
+                overflowed |= overflows_mul(square, square);
+                square *= square;
+            }
+        }
+
+        pub fn checked_add(self, other: T) -> Option<T> {
+            unless(self.overflowing_add(other))
+        }
+
+        pub fn checked_sub(self, other: T) -> Option<T> {
+            unless(self.overflowing_sub(other))
+        }
+
+        pub fn checked_mul(self, other: T) -> Option<T> {
+            unless(self.overflowing_mul(other))
+        }
+
+        pub fn checked_neg(self) -> Option<T> {
+            unless(self.overflowing_neg())
+        }
+
+        pub fn checked_pow(self, exponent: u32) -> Option<T> {
+            unless(self.overflowing_pow(exponent))
+        }
+
+        pub fn checked_div(self, other: T) -> Option<T> {
+            if self.divides_badly(other) { None } else { Some(quotient(self, other)) }
+        }
+
+        pub fn checked_rem(self, other: T) -> Option<T> {
+            if self.divides_badly(other) { None } else { Some(remainder(self, other)) }
+        }
+
+        pub fn checked_div_euclid(self, other: T) -> Option<T> {
+            if self.divides_badly(other) { None } else { Some(self.div_euclid(other)) }
+        }
+
+        pub fn checked_rem_euclid(self, other: T) -> Option<T> {
+            if self.divides_badly(other) { None } else { Some(self.rem_euclid(other)) }
+        }
+
+        pub fn checked_shl(self, amount: u32) -> Option<T> {
+            unless((self << amount, amount >= bits_of(self)))
+        }
+
+        pub fn checked_shr(self, amount: u32) -> Option<T> {
+            unless((self >> amount, amount >= bits_of(self)))
+        }
+
+        pub fn checked_ilog2(self) -> Option<u32> {
+            unless((bits_of(self) - 1 - self.leading_zeros(), self <= 0))
+        }
+
+        pub fn saturating_add(self, other: T) -> T {
+            saturate(self.overflowing_add(other), other < 0)
+        }
+
+        pub fn saturating_sub(self, other: T) -> T {
+            saturate(self.overflowing_sub(other), other > 0)
+        }
+
+        pub fn saturating_mul(self, other: T) -> T {
+            saturate(self.overflowing_mul(other), (self < 0) != (other < 0))
+        }
+
+        pub fn saturating_pow(self, exponent: u32) -> T {
+            saturate(self.overflowing_pow(exponent), (self < 0) & (exponent & 1 == 1))
+        }
+
+        pub fn saturating_div(self, other: T) -> T {
+            saturate((self.wrapping_div(other), self.divides_badly(other)), false)
+        }
+
+        pub fn pow(self, exponent: u32) -> T {
+            let (power, overflowed) = self.overflowing_pow(exponent);
+            assert!(!(overflow_checks() & overflowed), "attempt to multiply with overflow");
+            power
+        }
+
+        pub fn div_euclid(self, other: T) -> T {
+            let truncated = self / other;
+            select(
+                remainder(self, other) < 0,
+                select(other > 0, truncated - 1, truncated + 1),
+                truncated,
+            )
+        }
+
+        pub fn rem_euclid(self, other: T) -> T {
+            let rest = self % other;
+            select(rest < 0, select(other > 0, rest + other, rest - other), rest)
+        }
+
+        pub fn abs_diff(self, other: T) -> T::Unsigned {
+            unsigned(select(self < other, other - self, self - other))
+        }
+
+        pub fn ilog2(self) -> u32 {
+            self.checked_ilog2().expect("argument of integer logarithm must be positive")
+        }
+
+        pub fn ilog10(self) -> u32 {
+            assert!(self > 0, "argument of integer logarithm must be positive");
+            let (mut rest, mut digits) = (self, 0_u32);
+            while rest >= 10 {
+                (rest, digits) = (rest / 10, digits + 1);
+            }
+            digits
+        }
+
+        pub fn isqrt(self) -> T {
+            assert!(self >= 0, "argument of integer square root cannot be negative");
+            let (mut root, mut bit) = (0_u64, 1_u64 << (bits_of(self) / 2 - 1));
+            while bit != 0 {
+                root |= select((root | bit) * (root | bit) <= self as u64, bit, 0);
+                bit >>= 1;
+            }
+            like(root, self)
+        }
+
+        pub fn count_ones(self) -> u32 {
+            popcount(self)
+        }
+
+        pub fn count_zeros(self) -> u32 {
+            popcount(!self)
+        }
+
+        pub fn leading_zeros(self) -> u32 {
+            clz(self) - 32_u32.saturating_sub(bits_of(self))
+        }
+
+        pub fn leading_ones(self) -> u32 {
+            (!self).leading_zeros()
+        }
+
+        pub fn trailing_zeros(self) -> u32 {
+            popcount(!self & (self - 1))
+        }
+
+        pub fn trailing_ones(self) -> u32 {
+            (!self).trailing_zeros()
+        }
+
+        pub fn rotate_left(self, amount: u32) -> T {
+            like(unsigned(self) << amount | unsigned(self) >> -amount, self)
+        }
+
+        pub fn rotate_right(self, amount: u32) -> T {
+            self.rotate_left(-amount)
+        }
+
+        pub fn swap_bytes(self) -> T {
+            let word = swap_fields(
+                swap_fields(to_word(self), 8, 0x00FF_00FF_00FF_00FF),
+                16,
+                0xFFFF_0000_FFFF,
+            );
+            like(word.rotate_left(32_u32) >> (64 - bits_of(self)), self)
+        }
+
+        pub fn reverse_bits(self) -> T {
+            let word = swap_fields(to_word(self.swap_bytes()), 4, 0x0F0F_0F0F_0F0F_0F0F);
+            like(
+                swap_fields(swap_fields(word, 2, 0x3333_3333_3333_3333), 1, 0x5555_5555_5555_5555),
+                self,
+            )
+        }
+
+        pub fn to_le(self) -> T {
+            self
+        }
+
+        pub fn to_be(self) -> T {
+            self.swap_bytes()
+        }
+
+        fn divides_badly(self, other: _) {
+            (other == 0) | (is_signed(self) & (self == least(self)) & (other == -1))
+        }
+
+        /// For `MIN / -1`, a divisor of 1 gives the wrapped results.
+        fn safe_divisor(self, other: _) {
+            select(self.divides_badly(other), like(1, other), other)
+        }
+    }
+
+    #[kind(Integer, IntegerReceiver)]
+    impl<T: Signed> T {
+        pub fn abs(self) -> T {
+            select(self < 0, user_neg(self), self)
+        }
+
+        pub fn wrapping_abs(self) -> T {
+            select(self < 0, -self, self)
+        }
+
+        pub fn checked_abs(self) -> Option<T> {
+            unless((self.wrapping_abs(), self == least(self)))
+        }
+
+        pub fn saturating_abs(self) -> T {
+            saturate((self.wrapping_abs(), self == least(self)), false)
+        }
+
+        pub fn saturating_neg(self) -> T {
+            saturate(self.overflowing_neg(), false)
+        }
+
+        pub fn unsigned_abs(self) -> T::Unsigned {
+            unsigned(self.wrapping_abs())
+        }
+
+        pub fn cast_unsigned(self) -> T::Unsigned {
+            unsigned(self)
+        }
+
+        pub fn signum(self) -> T {
+            like(self > 0, self) - like(self < 0, self)
+        }
+
+        pub fn is_positive(self) -> bool {
+            self > 0
+        }
+
+        pub fn is_negative(self) -> bool {
+            self < 0
+        }
+
+        pub fn overflowing_add_unsigned(self, other: T::Unsigned) -> (T, bool) {
+            (self + signed(other), overflows_add(self, signed(other)) ^ (signed(other) < 0))
+        }
+
+        pub fn overflowing_sub_unsigned(self, other: T::Unsigned) -> (T, bool) {
+            (self - signed(other), overflows_sub(self, signed(other)) ^ (signed(other) < 0))
+        }
+
+        pub fn wrapping_add_unsigned(self, other: T::Unsigned) -> T {
+            self + signed(other)
+        }
+
+        pub fn wrapping_sub_unsigned(self, other: T::Unsigned) -> T {
+            self - signed(other)
+        }
+
+        pub fn checked_add_unsigned(self, other: T::Unsigned) -> Option<T> {
+            unless(self.overflowing_add_unsigned(other))
+        }
+
+        pub fn checked_sub_unsigned(self, other: T::Unsigned) -> Option<T> {
+            unless(self.overflowing_sub_unsigned(other))
+        }
+
+        pub fn saturating_add_unsigned(self, other: T::Unsigned) -> T {
+            saturate(self.overflowing_add_unsigned(other), false)
+        }
+
+        pub fn saturating_sub_unsigned(self, other: T::Unsigned) -> T {
+            saturate(self.overflowing_sub_unsigned(other), true)
+        }
+    }
+
+    #[kind(Integer, IntegerReceiver)]
+    impl<T: Unsigned> T {
+        pub fn cast_signed(self) -> T::Signed {
+            signed(self)
+        }
+
+        pub fn overflowing_add_signed(self, other: T::Signed) -> (T, bool) {
+            (self + unsigned(other), overflows_add(self, unsigned(other)) ^ (other < 0))
+        }
+
+        pub fn wrapping_add_signed(self, other: T::Signed) -> T {
+            self + unsigned(other)
+        }
+
+        pub fn checked_add_signed(self, other: T::Signed) -> Option<T> {
+            unless(self.overflowing_add_signed(other))
+        }
+
+        pub fn saturating_add_signed(self, other: T::Signed) -> T {
+            saturate(self.overflowing_add_signed(other), other < 0)
+        }
+
+        pub fn div_ceil(self, other: T) -> T {
+            self / other + like(remainder(self, other) != 0, self)
+        }
+
+        pub fn next_multiple_of(self, other: T) -> T {
+            let rest = self % other;
+            user_add(self, select(rest == 0, rest, other - rest))
+        }
+
+        pub fn is_multiple_of(self, other: T) -> bool {
+            if other == 0 { self == 0 } else { remainder(self, other) == 0 }
+        }
+
+        pub fn is_power_of_two(self) -> bool {
+            popcount(self) == 1
+        }
+
+        pub fn next_power_of_two(self) -> T {
+            user_add(self.below_next_power_of_two(), 1)
+        }
+
+        pub fn checked_next_power_of_two(self) -> Option<T> {
+            self.below_next_power_of_two().checked_add(like(1, self))
+        }
+
+        fn below_next_power_of_two(self) {
+            select(self <= 1, like(0, self), greatest(self) >> (self - 1).leading_zeros())
+        }
+    }
+
+    #[kind(Any)]
+    impl<T: Parts> T {
+        pub fn to_le_bytes(self) -> T::Bytes {
+            let word = to_word(self);
+            result_array(|index| (word >> (8 * index)) as u8)
+        }
+
+        pub fn to_be_bytes(self) -> T::Bytes {
+            let (word, last) = (to_word(self), bits_of(self) as u64 - 8);
+            result_array(|index| (word >> (last - 8 * index)) as u8)
+        }
+
+        pub fn to_ne_bytes(self) -> T::Bytes {
+            self.to_le_bytes()
+        }
+    }
+
+    #[kind(Free)]
+    impl<T: Parts> T {
+        pub fn from_le_bytes(bytes: T::Bytes) -> T {
+            from_word(
+                bytes.iter().rev().fold(0_u64, |word, byte| word << 8 | *byte as u64),
+                result(),
+            )
+        }
+
+        pub fn from_be_bytes(bytes: T::Bytes) -> T {
+            from_word(bytes.iter().fold(0_u64, |word, byte| word << 8 | *byte as u64), result())
+        }
+
+        pub fn from_ne_bytes(bytes: T::Bytes) -> T {
+            from_le_bytes(bytes)
+        }
+
+        fn unless((value, overflowed): _) {
+            if overflowed { None } else { Some(value) }
+        }
+
+        fn saturate((value, overflowed): _, downwards: _) {
+            select(overflowed, select(downwards, least(value), greatest(value)), value)
+        }
+
+        /// Exchanges the bits under `mask` with those `width` above them.
+        fn swap_fields(word: _, width: _, mask: _) {
+            (word & mask) << width | (word >> width) & mask
+        }
+    }
+
+    #[kind(bool)]
+    impl bool {
+        pub fn then<U, F: FnOnce() -> U>(self, make: F) -> Option<U> {
+            if self { Some(make()) } else { None }
+        }
+
+        pub fn then_some<U>(self, value: U) -> Option<U> {
+            if self { Some(value) } else { None }
+        }
+    }
+}

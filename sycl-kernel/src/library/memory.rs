@@ -1,0 +1,188 @@
+//! `Scatter`, `Local` and `Reducer`.
+
+use crate::{Atomic, AtomicNumber, Element, Local, Number, Operation, Reducer, Scatter};
+
+#[sycl_macros::library]
+mod memory {
+    #[kind(Scatter, inherent)]
+    impl<'a, T: Element> Scatter<'a, T> {
+        pub fn len(&self) -> usize {
+            length(self.elements)
+        }
+
+        pub fn is_empty(&self) -> bool {
+            self.elements.is_empty()
+        }
+
+        pub fn get(&self, index: usize) -> T {
+            self.elements[index]
+        }
+
+        pub fn set(&self, index: usize, value: T) {
+            self.elements[index] = value;
+        }
+
+        pub unsafe fn get_unchecked(&self, index: usize) -> T {
+            *element(self.elements, index)
+        }
+
+        pub unsafe fn set_unchecked(&self, index: usize, value: T) {
+            *element(self.elements, index) = value;
+        }
+    }
+
+    #[kind(Local, inherent)]
+    impl<'a, T: Element> Local<'a, T> {
+        pub fn len(&self) -> usize {
+            length(self.elements)
+        }
+
+        pub fn is_empty(&self) -> bool {
+            self.elements.is_empty()
+        }
+
+        pub fn get(&self, index: usize) -> T {
+            self.elements[index]
+        }
+
+        pub fn set(&self, index: usize, value: T) {
+            self.elements[index] = value;
+        }
+
+        pub unsafe fn get_unchecked(&self, index: usize) -> T {
+            *element(self.elements, index)
+        }
+
+        pub unsafe fn set_unchecked(&self, index: usize, value: T) {
+            *element(self.elements, index) = value;
+        }
+
+        pub fn atomic(&self, index: usize) -> &'a Atomic<T>
+        where
+            T: AtomicNumber,
+        {
+            as_atomic(&self.elements[index])
+        }
+    }
+
+    #[kind(Reducer, inherent)]
+    impl<T: Number, Op: Operation<T>> Reducer<T, Op> {
+        pub fn combine(&mut self, value: T) {
+            self.value = self.operation.apply(self.value, value);
+        }
+    }
+
+    #[kind(Plus)]
+    impl Plus {
+        fn apply(self, a: _, b: _) {
+            a + b
+        }
+
+        fn identity(self, like: _) {
+            convert(0_u8, like)
+        }
+    }
+
+    #[kind(Multiplies)]
+    impl Multiplies {
+        fn apply(self, a: _, b: _) {
+            a * b
+        }
+
+        fn identity(self, like: _) {
+            convert(1_u8, like)
+        }
+    }
+
+    #[kind(Minimum)]
+    impl Minimum {
+        fn apply(self, a: _, b: _) {
+            a.min(b)
+        }
+
+        fn identity(self, like: _) {
+            if is_half(like) { narrow(greatest(0_f32), like) } else { greatest(like) }
+        }
+    }
+
+    #[kind(Maximum)]
+    impl Maximum {
+        fn apply(self, a: _, b: _) {
+            a.max(b)
+        }
+
+        fn identity(self, like: _) {
+            if is_half(like) { narrow(least(0_f32), like) } else { least(like) }
+        }
+    }
+
+    #[kind(BitAnd)]
+    impl BitAnd {
+        fn apply(self, a: _, b: _) {
+            a & b
+        }
+
+        fn identity(self, like: _) {
+            !convert(0_u8, like)
+        }
+    }
+
+    #[kind(BitOr)]
+    impl BitOr {
+        fn apply(self, a: _, b: _) {
+            a | b
+        }
+
+        fn identity(self, like: _) {
+            convert(0_u8, like)
+        }
+    }
+
+    #[kind(BitXor)]
+    impl BitXor {
+        fn apply(self, a: _, b: _) {
+            a ^ b
+        }
+
+        fn identity(self, like: _) {
+            convert(0_u8, like)
+        }
+    }
+
+    #[kind(Free)]
+    impl Free {
+        fn clear_local(words: _, start: _) {
+            let mut index = start + in_group() as usize;
+            while index < length(words) {
+                *element(words, index) = 0;
+                index += group_size() as usize;
+            }
+            barrier();
+        }
+
+        fn new_reducer(operation: _, like: _) {
+            Reducer { value: operation.identity(like), operation }
+        }
+
+        fn publish_reduction(reducer: _, partials: _, group: _) {
+            let total = group_reduce(reducer.value, reducer.operation);
+            if in_group() == 0 {
+                *element(partials, group) = to_word(total);
+            }
+        }
+
+        /// One group combines what all published, always in the same order.
+        fn finish_reduction(reducer: _, partials: _, result: _, overwrites: _) {
+            let mut index = in_group() as usize;
+            while index < length(partials) {
+                reducer.combine(from_word(*element(partials, index), reducer.value));
+                index += group_size() as usize;
+            }
+            let total = group_reduce(reducer.value, reducer.operation);
+            if in_group() == 0 {
+                *result =
+                    if overwrites != 0 { total } else { reducer.operation.apply(*result, total) };
+            }
+        }
+    }
+}

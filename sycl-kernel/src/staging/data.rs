@@ -1,0 +1,271 @@
+//! How the compiler learns a type's parts, and a constant's value.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::atomic;
+use std::{cmp, num, ops, ptr};
+
+use half::{bf16, f16};
+use sycl_compiler::syntax::{
+    Constant, Declaration, Fact, Layout, Nominal, Parts, Registry, Scalar, standard,
+};
+
+use super::Slot;
+use crate::number::to_word;
+use crate::param::{ByValue, Param};
+use crate::reducer::sealed::Operation;
+use crate::{BitAnd, BitOr, BitXor, Maximum, Minimum, Multiplies, Plus};
+
+pub type SharedLayout = Rc<Layout>;
+
+/// A struct or an enum that a kernel can make.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make a `{Self}`",
+    label = "not available in a kernel",
+    note = "if the type is yours, put `#[device]` on it"
+)]
+pub trait Declared {
+    fn nominal(registry: &mut Registry) -> Nominal;
+}
+
+/// A type that a kernel's constant can have.
+pub trait Data {
+    fn capture(&self, registry: &mut Registry) -> Constant;
+
+    /// Only what can be `Pod` has one.
+    fn layout(_: &mut Registry) -> SharedLayout
+    where
+        Self: Sized,
+    {
+        opaque_layout::<Self>()
+    }
+
+    /// Lets code with no bound on the type capture its constants.
+    fn register(registry: &mut Registry)
+    where
+        Self: Sized,
+    {
+        /// # Safety
+        /// `value` points to a `T`.
+        unsafe fn capture<T: Data>(value: *const (), registry: &mut Registry) -> Constant {
+            // SAFETY: the caller's promise.
+            unsafe { &*value.cast::<T>() }.capture(registry)
+        }
+        registry.captures.insert(typeid::of::<Self>(), capture::<Self>);
+    }
+}
+
+pub fn nominal<T>(declaration: &'static Declaration, is_copy: bool) -> Nominal {
+    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy }
+}
+
+pub fn struct_layout<T: Declared>(
+    fields: Vec<(usize, SharedLayout)>,
+    registry: &mut Registry,
+) -> SharedLayout {
+    Layout::of::<T>(Parts::Struct(T::nominal(registry), fields))
+}
+
+pub fn option_fact() -> Fact {
+    Fact::Nominal(Nominal::standard(&standard::OPTION))
+}
+
+fn opaque_layout<T>() -> SharedLayout {
+    Layout::of::<T>(Parts::Opaque(type_name::<T>()))
+}
+
+/// For a type that the code in hand has no bound on.
+pub(super) fn capture_unknown<T>(value: &T, registry: &mut Registry) -> Constant {
+    if !registry.captures.contains_key(&typeid::of::<bool>()) {
+        register_numbers(registry);
+    }
+    match registry.captures.get(&typeid::of::<T>()) {
+        // SAFETY: it was registered for this type, but for lifetimes, which capturing ignores.
+        Some(capture) => unsafe { capture(ptr::from_ref(value).cast(), registry) },
+        None => Constant::Opaque(type_name::<T>()),
+    }
+}
+
+fn made(declaration: &'static Declaration, variant: usize, fields: Vec<Constant>) -> Constant {
+    Constant::Made(Nominal::standard(declaration), variant, fields)
+}
+
+macro_rules! numbers {
+    ($($ty:ident $scalar:ident)*; $($half:ident $declaration:ident)*) => {
+        $(impl Data for $ty {
+            fn capture(&self, _: &mut Registry) -> Constant {
+                Constant::Scalar(Scalar::$scalar, to_word(*self))
+            }
+
+            fn layout(_: &mut Registry) -> SharedLayout {
+                Layout::of::<Self>(Parts::Scalar(Scalar::$scalar))
+            }
+        })*
+
+        $(impl Data for $half {
+            fn capture(&self, registry: &mut Registry) -> Constant {
+                made(&standard::$declaration, 0, vec![self.to_bits().capture(registry)])
+            }
+
+            fn layout(registry: &mut Registry) -> SharedLayout {
+                let nominal = Nominal::standard(&standard::$declaration);
+                Layout::of::<Self>(Parts::Struct(nominal, vec![(0, u16::layout(registry))]))
+            }
+        })*
+
+        $(impl Param for $ty { type Passing = ByValue<Self>; })*
+        $(impl Param for $half { type Passing = ByValue<Self>; })*
+
+        fn register_numbers(registry: &mut Registry) {
+            bool::register(registry);
+            $($ty::register(registry);)*
+            $($half::register(registry);)*
+        }
+    };
+}
+numbers! {
+    i8 I8 i16 I16 i32 I32 i64 I64 isize I64 u8 U8 u16 U16 u32 U32 u64 U64 usize U64 f32 F32 f64 F64;
+    f16 F16 bf16 BF16
+}
+
+impl<T: Data, const N: usize> Data for [T; N] {
+    fn capture(&self, registry: &mut Registry) -> Constant {
+        self[..].capture(registry)
+    }
+
+    fn layout(registry: &mut Registry) -> SharedLayout {
+        Layout::of::<Self>(Parts::Array(T::layout(registry), N))
+    }
+}
+
+impl<T, const N: usize> Param for [T; N] {
+    type Passing = ByValue<Self>;
+}
+
+impl<T: ?Sized> Data for PhantomData<T> {
+    fn capture(&self, _: &mut Registry) -> Constant {
+        made(&standard::PHANTOM, 0, Vec::new())
+    }
+
+    fn layout(_: &mut Registry) -> SharedLayout {
+        Layout::of::<Self>(Parts::Struct(Nominal::standard(&standard::PHANTOM), Vec::new()))
+    }
+}
+
+macro_rules! data {
+    ($([$($generics:tt)*] $ty:ty, |$this:ident, $registry:pat_param| $capture:expr;)*) => {$(
+        impl<$($generics)*> Data for $ty {
+            fn capture(&self, $registry: &mut Registry) -> Constant {
+                let $this = self;
+                $capture
+            }
+        }
+    )*};
+    (operations $($ty:ty)*) => { data!($([] $ty, |_this, _| made(<$ty>::declaration(), 0, Vec::new());)*); };
+    (tuples) => { data!([] (), |_this, _| Constant::Tuple(Vec::new());); };
+    (tuples $first:ident $($rest:ident)*) => {
+        data!([$first: Data $(, $rest: Data)*] ($first, $($rest),*), |this, registry| {
+            #[allow(non_snake_case, reason = "each is named for its type")]
+            let ($first, $($rest),*) = this;
+            Constant::Tuple(vec![$first.capture(registry) $(, $rest.capture(registry))*])
+        };);
+        data!(tuples $($rest)*);
+    };
+}
+
+data! {
+    [] bool, |this, _| Constant::Scalar(Scalar::Bool, (*this).into());
+    [] str, |this, _| Constant::Text(this.into());
+    [T: Data] [T], |this, registry| Constant::Array(this.iter().map(|it| it.capture(registry)).collect());
+    [T: Data + ?Sized] &T, |this, registry| Constant::Reference((**this).capture(registry).into());
+    [T: Data] Option<T>, |this, registry| {
+        made(&standard::OPTION, this.is_some().into(), this.iter().map(|it| it.capture(registry)).collect())
+    };
+    [T: Data] ops::Range<T>, |this, registry| {
+        made(&standard::RANGE, 0, vec![this.start.capture(registry), this.end.capture(registry)])
+    };
+    [T: Data] ops::RangeInclusive<T>, |this, registry| {
+        let fields = [this.start().capture(registry), this.end().capture(registry), false.capture(registry)];
+        made(&standard::RANGE_INCLUSIVE, 0, fields.into())
+    };
+    [] cmp::Ordering, |this, _| made(&standard::ORDERING, (*this as i8 + 1) as usize, Vec::new());
+    [] atomic::Ordering, |this, _| made(&standard::MEMORY_ORDER, *this as usize, Vec::new());
+    [] num::FpCategory, |this, _| made(&standard::CATEGORY, *this as usize, Vec::new());
+}
+data!(operations Plus Multiplies Minimum Maximum BitAnd BitOr BitXor);
+data!(tuples A B C D E F G H I J K L);
+
+macro_rules! declared {
+    ($($ty:ident<$($parameter:ident),*> $declaration:ident)*) => {$(
+        impl<$($parameter),*> Declared for $ty<$($parameter),*> {
+            fn nominal(_: &mut Registry) -> Nominal {
+                Nominal::standard(&standard::$declaration)
+            }
+        }
+    )*};
+}
+declared!(Option<T> OPTION Result<T, E> RESULT);
+
+type Capturer<T> = fn(&T, &mut Registry) -> Constant;
+
+pub trait IsData<T> {
+    fn __capturer(&self) -> Capturer<T>;
+    fn __layout(&self, registry: &mut Registry) -> SharedLayout;
+}
+
+impl<T: Data> IsData<T> for Slot<T> {
+    fn __capturer(&self) -> Capturer<T> {
+        T::capture
+    }
+
+    fn __layout(&self, registry: &mut Registry) -> SharedLayout {
+        T::layout(registry)
+    }
+}
+
+pub trait NotData<T> {
+    fn __capturer(&self) -> Capturer<T> {
+        capture_unknown
+    }
+
+    fn __layout(&self, _: &mut Registry) -> SharedLayout {
+        opaque_layout::<T>()
+    }
+}
+
+impl<T> NotData<T> for &Slot<T> {}
+
+pub trait IsDeclared {
+    fn __nominal(&self, registry: &mut Registry) -> Option<Nominal>;
+}
+
+impl<T: Declared> IsDeclared for Slot<T> {
+    fn __nominal(&self, registry: &mut Registry) -> Option<Nominal> {
+        Some(T::nominal(registry))
+    }
+}
+
+pub trait NotDeclared {
+    fn __nominal(&self, _: &mut Registry) -> Option<Nominal> {
+        None
+    }
+}
+
+impl<T> NotDeclared for &Slot<T> {}
+
+pub trait IsCopy {
+    fn __is_copy(&self) -> bool {
+        true
+    }
+}
+
+impl<T: Copy> IsCopy for Slot<T> {}
+
+pub trait NotCopy {
+    fn __is_copy(&self) -> bool {
+        false
+    }
+}
+
+impl<T> NotCopy for &Slot<T> {}

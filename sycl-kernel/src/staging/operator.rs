@@ -1,0 +1,148 @@
+//! `#[device]` impls of the standard traits.
+//!
+//! Generic code has only the bounds that its author wrote, which say nothing of twins. So whoever can
+//! prove that an impl has a twin puts it in the registry, and the compiler looks it up by type.
+
+use std::marker::PhantomData;
+
+use half::{bf16, f16};
+use sycl_compiler::syntax::{Registry, Twin};
+
+use super::{Data, Slot, TwinResult};
+
+/// A standard trait's method.
+pub trait Method {
+    const NAME: &'static str;
+}
+
+/// One that numbers have.
+pub trait Arithmetic: Method {}
+
+#[allow(non_camel_case_types)]
+pub mod op {
+    macro_rules! methods {
+        ($($name:ident)*) => {$(
+            pub struct $name;
+
+            impl super::Method for $name {
+                const NAME: &'static str = stringify!($name);
+            }
+        )*};
+    }
+
+    macro_rules! arithmetic {
+        ($($name:ident)*) => {
+            methods!($($name)*);
+            $(impl super::Arithmetic for $name {})*
+        };
+    }
+
+    methods!(index index_mut cmp clone next);
+    arithmetic!(add sub mul div rem bitand bitor bitxor shl shr neg not eq partial_cmp from);
+    arithmetic!(add_assign sub_assign mul_assign div_assign rem_assign);
+    arithmetic!(bitand_assign bitor_assign bitxor_assign shl_assign shr_assign);
+}
+
+/// `#[device]` writes one beside the user's impl. `Other` is the second operand's type, or `()`.
+pub trait OperatorTwin<Op: Method, Other: ?Sized> {
+    /// These two are the user's, so that `Self::Output` means the same in the twin.
+    type Output: ?Sized;
+    type Item;
+
+    fn twin(registry: &mut Registry) -> TwinResult;
+
+    fn register(registry: &mut Registry) {
+        let twin = Twin { id: typeid::of::<Operates<Op, Self, Other>>(), run: Self::twin };
+        registry.operators.insert((Op::NAME, typeid::of::<Self>(), typeid::of::<Other>()), twin);
+    }
+}
+
+/// An operand whose operators the compiler has.
+pub trait BuiltIn {}
+
+macro_rules! built_in {
+    ($($ty:ty)*) => { $(impl BuiltIn for $ty {})* };
+}
+built_in!(() bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 f16 bf16);
+
+impl<T: BuiltIn> BuiltIn for &T {}
+
+/// An operand's type may still be open when a probe must choose, and turn out to be a number.
+impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
+    type Output = ();
+    type Item = ();
+
+    fn twin(_: &mut Registry) -> TwinResult {
+        unreachable!("it is never registered")
+    }
+
+    fn register(_: &mut Registry) {}
+}
+
+/// Indexing looks through references.
+macro_rules! through {
+    ($($op:ident $reference:ty,)*) => {$(
+        impl<T: OperatorTwin<op::$op, Index>, Index> OperatorTwin<op::$op, Index> for $reference {
+            type Output = ();
+            type Item = ();
+
+            fn twin(registry: &mut Registry) -> TwinResult {
+                T::twin(registry)
+            }
+
+            fn register(registry: &mut Registry) {
+                T::register(registry);
+            }
+        }
+    )*};
+}
+through!(index &T, index &mut T, index_mut &mut T,);
+
+pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, fn(&A), fn(&B))>);
+
+/// A type whose constants generic code may meet.
+pub struct Known<T: ?Sized>(PhantomData<fn(&T)>);
+
+/// One of those two, or a list of them, `(First, (Second, ()))`.
+pub trait Registrable {
+    fn register(registry: &mut Registry);
+}
+
+impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> Registrable for Operates<Op, A, B> {
+    fn register(registry: &mut Registry) {
+        A::register(registry);
+    }
+}
+
+impl<T: Data> Registrable for Known<T> {
+    fn register(registry: &mut Registry) {
+        T::register(registry);
+    }
+}
+
+impl Registrable for () {
+    fn register(_: &mut Registry) {}
+}
+
+impl<First: Registrable, Rest: Registrable> Registrable for (First, Rest) {
+    fn register(registry: &mut Registry) {
+        First::register(registry);
+        Rest::register(registry);
+    }
+}
+
+pub trait CanRegister {
+    fn __register(&self, registry: &mut Registry);
+}
+
+impl<T: Registrable> CanRegister for Slot<T> {
+    fn __register(&self, registry: &mut Registry) {
+        T::register(registry);
+    }
+}
+
+pub trait CannotRegister {
+    fn __register(&self, _: &mut Registry) {}
+}
+
+impl<T> CannotRegister for &Slot<T> {}

@@ -1,0 +1,46 @@
+//! Gives the siblings of numbers' inherent methods their priority over a trait's.
+//!
+//! No crate but `core` can add an inherent method to `f32`. So a method's receiver is wrapped, the
+//! wrappers have those siblings, and they dereference to the receiver for all others.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::never;
+
+/// A number whose methods are inherent.
+pub trait Inherent {}
+
+macro_rules! inherent {
+    ($($ty:ty)*) => { $(impl Inherent for $ty {})* };
+}
+inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+
+pub fn receiver<T: ?Sized>(_: &T) -> FloatReceiver<T> {
+    never()
+}
+
+macro_rules! wrappers {
+    ($($wrapper:ident => $target:ty,)*) => {$(
+        pub struct $wrapper<T: ?Sized>(PhantomData<T>);
+
+        impl<T: ?Sized> Deref for $wrapper<T> {
+            type Target = $target;
+
+            fn deref(&self) -> &$target {
+                never()
+            }
+        }
+
+        impl<T: ?Sized> DerefMut for $wrapper<T> {
+            fn deref_mut(&mut self) -> &mut $target {
+                never()
+            }
+        }
+    )*};
+}
+
+wrappers! {
+    FloatReceiver => IntegerReceiver<T>,
+    IntegerReceiver => T,
+}

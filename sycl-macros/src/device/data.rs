@@ -1,0 +1,202 @@
+//! `#[device]` structs and enums.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::{
+    Attribute, Error, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token,
+    parse_quote,
+};
+
+use crate::{hidden, quiet};
+
+/// Generic code may apply these to the type with no bound that leads to their impls.
+const WITH_ITSELF: [&str; 15] = [
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "rem",
+    "bitand",
+    "bitor",
+    "bitxor",
+    "add_assign",
+    "sub_assign",
+    "mul_assign",
+    "div_assign",
+    "rem_assign",
+    "eq",
+    "partial_cmp",
+];
+const ALONE: [&str; 5] = ["neg", "not", "cmp", "clone", "next"];
+
+struct Variant<'a> {
+    name: &'a Ident,
+    /// Its path in a pattern.
+    path: TokenStream,
+    fields: &'a Fields,
+    discriminant: TokenStream,
+}
+
+struct Data<'a> {
+    name: &'a Ident,
+    generics: &'a Generics,
+    derives: Vec<String>,
+    is_enum: bool,
+    variants: Vec<Variant<'a>>,
+}
+
+fn derives(attributes: &[Attribute]) -> Vec<String> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    let paths = lists
+        .flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated))
+        .flatten();
+    paths.filter_map(|path| Some(path.segments.last()?.ident.to_string())).collect()
+}
+
+fn refuse_cfg<'a>(attributes: impl Iterator<Item = &'a Attribute>) -> Result<()> {
+    let message = "a `#[device]` type cannot contain `#[cfg]`: put it on the whole type";
+    let mut found = attributes.filter(|attribute| attribute.path().is_ident("cfg"));
+    found.next().map_or(Ok(()), |attribute| Err(Error::new_spanned(attribute, message)))
+}
+
+pub fn record(support: &TokenStream, record: &ItemStruct) -> Result<TokenStream> {
+    refuse_cfg(record.fields.iter().flat_map(|field| &field.attrs))?;
+    let (name, generics) = (&record.ident, &record.generics);
+    let variants =
+        vec![Variant { name, path: quote!(Self), fields: &record.fields, discriminant: quote!(0) }];
+    let data = Data { name, generics, derives: derives(&record.attrs), is_enum: false, variants };
+    let is_packed = record.attrs.iter().any(|it| {
+        it.path().is_ident("repr") && it.to_token_stream().to_string().contains("packed")
+    });
+    if is_packed {
+        return Err(Error::new_spanned(
+            name,
+            "a device cannot reach a packed struct's fields: use `#[repr(C)]` alone",
+        ));
+    }
+    let impls = data.impls(support);
+    Ok(quote!(#record #impls))
+}
+
+pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
+    let attributes = choice
+        .variants
+        .iter()
+        .flat_map(|it| it.attrs.iter().chain(it.fields.iter().flat_map(|field| &field.attrs)));
+    refuse_cfg(attributes)?;
+    let (name, generics) = (&choice.ident, &choice.generics);
+    let is_plain = choice.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit));
+    let is_numbered = choice.variants.iter().any(|variant| variant.discriminant.is_some());
+    let variants = (0_i128..).zip(&choice.variants).map(|(index, variant)| {
+        let name = &variant.ident;
+        let discriminant = if is_plain { quote!(Self::#name as i128) } else { quote!(#index) };
+        Variant { name, path: quote!(Self::#name), fields: &variant.fields, discriminant }
+    });
+    let mut derives = derives(&choice.attrs);
+    // A derived order goes by discriminants, and those of variants with fields cannot be read.
+    derives.retain(|name| is_plain || !is_numbered || !name.ends_with("Ord"));
+    let impls = Data { name, generics, derives, is_enum: true, variants: variants.collect() }
+        .impls(support);
+    Ok(quote!(#choice #impls))
+}
+
+impl Data<'_> {
+    fn declaration(&self) -> TokenStream {
+        let variants = self.variants.iter().map(|Variant { name, fields, discriminant, .. }| {
+            let name = name.unraw().to_string();
+            let fields = fields.members().map(|member| crate::twin::member_name(&member));
+            quote!(__sycl::Variant { name: #name, fields: &[#(#fields),*], discriminant: #discriminant })
+        });
+        let (name, is_enum, derives) = (self.name.unraw().to_string(), self.is_enum, &self.derives);
+        quote!(__sycl::Declaration {
+            name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*], variants: &[#(#variants),*]
+        })
+    }
+
+    fn capture(&self, registry: &Ident) -> TokenStream {
+        let arms = self.variants.iter().enumerate().map(|(index, Variant { path, fields, .. })| {
+            let (members, names) = (
+                fields.members(),
+                Vec::from_iter((0..fields.len()).map(|it| hidden(&format!("field{it}")))),
+            );
+            let captures = names
+                .iter()
+                .map(|name| quote!((&__sycl::Slot::of(#name)).__capturer()(#name, #registry)));
+            quote!(#path { #(#members: ref #names),* } => (#index, ::std::vec![#(#captures),*]),)
+        });
+        quote! {
+            let (variant, fields) = match *self { #(#arms)* };
+            __sycl::Constant::Made(<Self as __sycl::Declared>::nominal(#registry), variant, fields)
+        }
+    }
+
+    fn layout(&self, registry: &Ident) -> Option<TokenStream> {
+        let fields = self.variants.first().filter(|_| !self.is_enum)?.fields;
+        let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
+        Some(quote! {
+            fn layout(#registry: &mut __sycl::Registry) -> __sycl::SharedLayout {
+                let fields = ::std::vec![#((
+                    ::core::mem::offset_of!(Self, #members),
+                    (&__sycl::Slot::<#types>::new()).__layout(#registry),
+                )),*];
+                __sycl::struct_layout::<Self>(fields, #registry)
+            }
+        })
+    }
+
+    fn impls(&self, support: &TokenStream) -> TokenStream {
+        let (name, registry, quiet) = (self.name, hidden("registry"), quiet());
+        let (generics, arguments, bounds) = self.generics.split_for_impl();
+        let mut with_data = self.generics.clone();
+        for parameter in self.generics.type_params().map(|parameter| &parameter.ident) {
+            with_data.make_where_clause().predicates.push(parse_quote!(#parameter: __sycl::Data));
+        }
+        let data_bounds = &with_data.where_clause;
+        let (declaration, capture, layout) =
+            (self.declaration(), self.capture(&registry), self.layout(&registry));
+        let operators = (WITH_ITSELF.map(|it| (it, quote!(Self))).into_iter()).chain(ALONE.map(|it| (it, quote!(())))).map(|(method, other)| {
+            let method = format_ident!("{method}");
+            quote!((&__sycl::Slot::<__sycl::Operates<__sycl::op::#method, Self, #other>>::new()).__register(#registry);)
+        });
+        let message = format!(
+            "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
+        );
+        let this = if self.generics.params.is_empty() { quote!(#name) } else { quote!(Self) };
+        let no_drop = quote_spanned!(name.span()=> ::core::assert!(!::core::mem::needs_drop::<#this>(), #message));
+        // The first is checked by `cargo check` too.
+        let (now, on_use) = match self.generics.params.is_empty() {
+            true => (no_drop, quote!()),
+            false => (quote!(), quote!(const { #no_drop };)),
+        };
+        quote! {
+            #quiet
+            const _: () = {
+                use #support as __sycl;
+                use __sycl::probes::*;
+
+                impl #generics __sycl::Declared for #name #arguments #bounds {
+                    fn nominal(#registry: &mut __sycl::Registry) -> __sycl::Nominal {
+                        #on_use
+                        #(#operators)*
+                        __sycl::nominal::<Self>(const { &#declaration }, (&__sycl::Slot::<Self>::new()).__is_copy())
+                    }
+                }
+
+                impl #generics __sycl::Data for #name #arguments #data_bounds {
+                    fn capture(&self, #registry: &mut __sycl::Registry) -> __sycl::Constant {
+                        #capture
+                    }
+
+                    #layout
+                }
+
+                impl #generics __sycl::Param for #name #arguments #bounds {
+                    type Passing = __sycl::ByValue<Self>;
+                }
+                #now
+            };
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! `#[device]`, on each kind of item.
+
+mod data;
+mod function;
+mod implementation;
+
+pub use function::wanted;
+use proc_macro2::TokenStream;
+use syn::{Error, Item, Result};
+
+use crate::options::Options;
+
+pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
+    if let Some(option) = &options.fast_math {
+        return Err(Error::new_spanned(
+            option,
+            "`fast_math` goes on the kernel, and covers what that calls",
+        ));
+    }
+    let support = &options.support;
+    match item {
+        Item::Fn(function) if function.sig.receiver().is_some() => Err(Error::new_spanned(
+            function.sig,
+            "put `#[device]` on the whole impl block, not on a method",
+        )),
+        Item::Fn(function) => function::free(support, &function),
+        Item::Struct(record) => data::record(support, &record),
+        Item::Enum(choice) => data::choice(support, &choice),
+        Item::Impl(block) => implementation::block(support, block),
+        Item::Trait(declaration) => implementation::declaration(support, declaration),
+        // Kernels can use these as they are.
+        Item::Const(_) | Item::Static(_) | Item::Type(_) => Ok(quote::quote!(#item)),
+        other => Err(Error::new_spanned(
+            other,
+            "`#[device]` goes on a function, a struct, an enum, a trait or an impl block",
+        )),
+    }
+}

@@ -1,0 +1,186 @@
+//! Calls and closures.
+//!
+//! Each function that a kernel can call has a hidden *sibling* with the same parameters, whose
+//! result's type leads to its twin. Rustc finds a sibling just as it finds the function.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprClosure, ExprPath, Ident, PathArguments, Result};
+
+use super::Translator;
+use super::expression::{is_lower_case, last_name, scalar_named};
+use crate::{hidden, sibling_name};
+
+/// The standard library's free functions that kernels have.
+const STANDARD_FUNCTIONS: [&str; 8] =
+    ["from_fn", "swap", "replace", "min", "max", "zip", "drop", "identity"];
+
+/// These take no argument, so the host can call them.
+const CONSTANT_FUNCTIONS: [&str; 2] = ["size_of", "align_of"];
+
+const HEAP_TYPES: [&str; 8] =
+    ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"];
+
+pub const NO_HEAP: &str = "a kernel has no heap: use an array, or pass a buffer as a parameter";
+
+/// The segment before the last, if it names a type or a trait and not a module.
+fn owner(path: &ExprPath) -> Option<String> {
+    if let Some(qself) = &path.qself {
+        return Some(qself.ty.to_token_stream().to_string());
+    }
+    let segment = path.path.segments.iter().nth_back(1)?;
+    let name = segment.ident.to_string();
+    let is_type = !is_lower_case(&name)
+        || scalar_named(&name).is_some()
+        || matches!(&*name, "bool" | "f16" | "bf16")
+        || !segment.arguments.is_none();
+    is_type.then_some(name)
+}
+
+impl Translator<'_> {
+    /// The tree's `Target`, for the call whose result is in `slot`.
+    fn target(&mut self, form: TokenStream, name: &str, slot: &Ident) -> TokenStream {
+        let registry = hidden("registry");
+        let callee = self.optional_fact(quote!({
+            (&#slot.wanted()).__register(#registry);
+            #slot.callee(#registry)
+        }));
+        quote!(Target { form: CallForm::#form, name: #name, callee: #callee })
+    }
+
+    fn sibling(&mut self, name: &Ident) -> Ident {
+        self.called.insert(name.unraw().to_string(), name.clone());
+        sibling_name(name)
+    }
+
+    /// Whether the path is `f32::sqrt` inside a trait's own `sqrt` for `f32`. That means the
+    /// standard method, whose sibling has no such priority over the trait's.
+    fn names_the_shadowed(&self, path: &ExprPath) -> bool {
+        let names_number =
+            owner(path).is_some_and(|owner| owner == "Self" || scalar_named(&owner).is_some());
+        let is_plain = path.qself.as_ref().is_none_or(|qself| qself.position == 0);
+        names_number
+            && is_plain
+            && self.surroundings.number_methods.iter().any(|it| *it == last_name(&path.path))
+    }
+
+    /// The expression that names the sibling of the function at `path`.
+    fn sibling_path(&mut self, path: &ExprPath) -> Result<TokenStream> {
+        let (mut path, at) = (path.clone(), path.span());
+        let owner = owner(&path);
+        if owner.as_deref().is_some_and(|owner| HEAP_TYPES.contains(&owner)) {
+            return Err(Error::new_spanned(path, NO_HEAP));
+        }
+        let last = path.path.segments.last_mut().expect("a path has a segment");
+        if owner.is_some() {
+            last.ident = self.sibling(&last.ident);
+            return Ok(path.into_token_stream());
+        }
+        let mut arguments = std::mem::replace(&mut last.arguments, PathArguments::None);
+        let mut fallback = quote!(NotDevice);
+        if STANDARD_FUNCTIONS.iter().any(|name| last.ident == name) {
+            (fallback, arguments) = (quote!(StandardFunction), PathArguments::None);
+        }
+        // `use` imports only the namespaces that exist, so without a sibling the alias remains.
+        let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
+        Ok(
+            quote!({ type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
+        )
+    }
+
+    /// The `Target` of a path to a function, which stays the real function in the copy.
+    pub(super) fn function_value(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let Expr::Path(path) = &*expression else { unreachable!("the caller has looked") };
+        let (name, at) = (last_name(&path.path), path.span());
+        let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
+        let sibling = match self.names_the_shadowed(path) {
+            true => quote!(__sycl::StandardFunction::__kernel),
+            false => self.sibling_path(path)?,
+        };
+        let slot = self.slot(at);
+        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.link(#path, #sibling)));
+        Ok(self.target(form, &name, &slot))
+    }
+
+    pub(super) fn call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
+        let Expr::Call(call) = expression else { unreachable!("the caller has looked") };
+        let local =
+            if let Expr::Path(path) = &mut *call.func { self.local(path, true) } else { None };
+        let (None, Expr::Path(path)) = (&local, &*call.func) else {
+            let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
+            let arguments = self.all(&mut call.args)?;
+            return Ok(quote!(Expr::Apply(&#function, &[#(#arguments),*])));
+        };
+        let (path, name) = (path.clone(), last_name(&path.path));
+        if !is_lower_case(&name) {
+            let field = |(position, argument): (usize, _)| {
+                Ok((position.to_string(), self.coerced(argument)?))
+            };
+            let fields = call.args.iter_mut().enumerate().map(field).collect::<Result<Vec<_>>>()?;
+            let tree = self.make(expression, &name, &fields, None);
+            // This does not compile if the path is a function's after all.
+            let slot = Self::slot_name(self.slots.saturating_sub(1));
+            self.hoisted.extend(quote_spanned!(at=> if let #path { .. } = #slot.get() {}));
+            return Ok(tree);
+        }
+        if CONSTANT_FUNCTIONS.contains(&&*name) && call.args.is_empty() {
+            return Ok(self.constant(expression, ""));
+        }
+        let arguments = self.all(&mut call.args)?;
+        // An unsafe function cannot be linked with its sibling, since it is no `Fn`.
+        let is_linked = match owner(&path) {
+            Some(_) => self.names_the_shadowed(&path),
+            None => !self.is_unsafe || STANDARD_FUNCTIONS.contains(&&*name),
+        };
+        let target = if is_linked {
+            self.function_value(&mut call.func)?
+        } else {
+            let form = if owner(&path).is_some() { quote!(Associated) } else { quote!(Free) };
+            let (sibling, slot, arguments) = (self.sibling_path(&path)?, self.slot(at), &call.args);
+            *expression = Expr::Verbatim(quote_spanned!(at=> #slot.call((#sibling)(#arguments))));
+            self.target(form, &name, &slot)
+        };
+        Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
+    }
+
+    pub(super) fn method_call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
+        let Expr::MethodCall(call) = expression else { unreachable!("the caller has looked") };
+        let name = call.method.unraw().to_string();
+        if matches!(&*name, "collect" | "to_vec" | "to_string" | "to_owned") {
+            return Err(Error::new(at, NO_HEAP));
+        }
+        let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
+        let (sibling, slot) = (self.sibling(&call.method), self.slot(at));
+        let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
+        // Every type has `into`, the wrapper too.
+        let receiver = match &*name {
+            "into" => quote_spanned!(at=> (#receiver)),
+            _ => quote_spanned!(at=> __sycl::receiver(&(#receiver))),
+        };
+        *expression =
+            Expr::Verbatim(quote_spanned!(at=> #slot.call(#receiver.#sibling #turbofish (#rest))));
+        let target = self.target(quote!(Method), &name, &slot);
+        Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
+    }
+
+    pub(super) fn closure(&mut self, closure: &mut ExprClosure) -> Result<TokenStream> {
+        if let Some(token) = closure.asyncness {
+            return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
+        }
+        let mark = self.names.mark();
+        self.names.begin_closure();
+        let parameters = closure.inputs.iter_mut().map(|input| self.pattern(input, false));
+        let parameters = parameters.collect::<Result<Vec<_>>>()?;
+        let (expr, captures) = (self.expr(&mut closure.body)?, self.names.end_closure());
+        self.names.restore(mark);
+        // Rustc checks no borrow in code that cannot be reached, and slots would upset some.
+        let (body, by_move) = (&closure.body, closure.capture.is_some());
+        *closure.body = Expr::Verbatim(quote!({ __sycl::never(); #body }));
+        let captures = captures.into_iter();
+        Ok(quote!(Expr::Closure(&Closure {
+            by_move: #by_move, captures: &[#(#captures),*], parameters: &[#(#parameters),*], expr: #expr
+        })))
+    }
+}

@@ -1,0 +1,137 @@
+//! The standard macros that kernels have. An attribute sees them before they are expanded.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Error, Expr, ExprLit, Lit, Macro, Pat, Result, Token, parse_quote, parse_quote_spanned};
+
+use super::Translator;
+use super::call::NO_HEAP;
+use super::expression::{boolean, last_name};
+use crate::options::Ungroup;
+
+pub fn arguments(call: &Macro) -> Result<Vec<Expr>> {
+    let mut arguments =
+        Vec::from_iter(call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?);
+    arguments.iter_mut().for_each(|argument| Ungroup.visit_expr_mut(argument));
+    Ok(arguments)
+}
+
+/// The format string. A device does not fill in the arguments.
+fn message(arguments: &[Expr]) -> Option<String> {
+    match arguments.first()? {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+            Some(text.value().replace("{{", "{").replace("}}", "}"))
+        }
+        other => Some(other.to_token_stream().to_string()),
+    }
+}
+
+/// The `match` that `matches!` stands for.
+fn as_match(input: ParseStream<'_>) -> Result<Expr> {
+    let (value, _, pattern) = (
+        input.parse::<Expr>()?,
+        input.parse::<Token![,]>()?,
+        Pat::parse_multi_with_leading_vert(input)?,
+    );
+    let guard = input
+        .parse::<Option<Token![if]>>()?
+        .map(|_| input.parse::<Expr>())
+        .transpose()?
+        .into_iter();
+    input.parse::<Option<Token![,]>>()?;
+    let mut expression =
+        parse_quote!(match (#value) { #pattern #(if #guard)* => true, _ => false });
+    Ungroup.visit_expr_mut(&mut expression);
+    Ok(expression)
+}
+
+impl Translator<'_> {
+    pub(super) fn macro_call(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let Expr::Macro(call) = expression else { unreachable!("the caller has looked") };
+        let (call, name) = (call.mac.clone(), last_name(&call.mac.path));
+        let prefix = match &*name {
+            "cfg" => return Ok(boolean(call)),
+            "line" | "column" | "file" | "stringify" | "concat" => {
+                return Ok(self.constant(expression, ""));
+            }
+            "matches" => {
+                let choice = call.parse_body_with(as_match)?;
+                *expression = parse_quote!((#choice));
+                return self.expr(expression);
+            }
+            "print" | "println" | "eprint" | "eprintln" => {
+                return self.print(expression, &call, &name);
+            }
+            "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq"
+            | "debug_assert_ne" => {
+                return self.assertion(expression, &call, &name);
+            }
+            "panic" => "",
+            "unreachable" => "internal error: entered unreachable code",
+            "todo" => "not yet implemented",
+            "unimplemented" => "not implemented",
+            "vec" | "format" => return Err(Error::new_spanned(call, NO_HEAP)),
+            _ => {
+                let message = format!(
+                    "a kernel cannot see what `{name}!` expands to: use a `#[device]` function, or \
+                     let the macro write the whole kernel"
+                );
+                return Err(Error::new_spanned(call.path, message));
+            }
+        };
+        let message = match (prefix, message(&arguments(&call)?)) {
+            ("", message) => message.unwrap_or("explicit panic".into()),
+            (_, Some(message)) => format!("{prefix}: {message}"),
+            (_, None) => prefix.into(),
+        };
+        *expression = parse_quote!(__sycl::never());
+        Ok(quote!(Expr::Panic(#message)))
+    }
+
+    fn assertion(
+        &mut self,
+        expression: &mut Expr,
+        call: &Macro,
+        name: &str,
+    ) -> Result<TokenStream> {
+        let (arguments, at) = (arguments(call)?, call.path.span());
+        let (mut condition, message): (Expr, _) =
+            match (name.trim_start_matches("debug_"), &arguments[..]) {
+                ("assert", [condition, rest @ ..]) => {
+                    let text = tidy(&condition.to_token_stream().to_string());
+                    (
+                        condition.clone(),
+                        message(rest).unwrap_or(format!("assertion failed: {text}")),
+                    )
+                }
+                (kind, [left, right, rest @ ..]) => {
+                    let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
+                    let detail =
+                        message(rest).map(|message| format!(": {message}")).unwrap_or_default();
+                    (
+                        parse_quote_spanned!(at=> (#left) #op (#right)),
+                        format!("assertion `left {op} right` failed{detail}"),
+                    )
+                }
+                _ => return Err(Error::new_spanned(call, "this assertion lacks an argument")),
+            };
+        let (tree, unit) = (self.expr(&mut condition)?, super::unit());
+        *expression = Expr::Verbatim(quote!({ let _: bool = #condition; }));
+        let check = quote!(Expr::If(&#tree, &#unit, &Expr::Panic(#message)));
+        let is_on = boolean(if name.starts_with("debug_") {
+            quote!(::core::cfg!(debug_assertions))
+        } else {
+            quote!(true)
+        });
+        Ok(quote!(Expr::If(&#is_on, &#check, &#unit)))
+    }
+}
+
+/// An expression's tokens, on one line.
+fn tidy(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
