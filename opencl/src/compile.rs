@@ -30,7 +30,7 @@ use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
 /// The one extension with shuffles that OpenCL C 1.2 can use.
-const SUB_GROUPS: &str = "cl_intel_subgroups";
+pub const SUB_GROUPS: &str = "cl_intel_subgroups";
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 

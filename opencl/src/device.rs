@@ -12,7 +12,7 @@ use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
 use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
-use crate::compile::Language;
+use crate::compile::{Language, SUB_GROUPS};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 
@@ -99,6 +99,7 @@ fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
         "cl_khr_int64_base_atomics" => Some(Aspect::Atomic64),
         _ => None,
     });
+    let has_sub_groups = extensions.split_whitespace().any(|extension| extension == SUB_GROUPS);
     Ok(DeviceInfo {
         handle: device.expose_provenance(),
         device_type: types
@@ -113,7 +114,7 @@ fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
         max_work_group_size: number(ask(CL_DEVICE_MAX_WORK_GROUP_SIZE))?,
         sub_group_sizes: match extensions.contains("cl_intel_required_subgroup_size") {
             true => numbers(ask(CL_DEVICE_SUB_GROUP_SIZES_INTEL))?,
-            false => Vec::new(),
+            false => Vec::from_iter((!has_sub_groups).then_some(1)),
         },
         global_mem_size: number(ask(CL_DEVICE_GLOBAL_MEM_SIZE))?,
         local_mem_size: number(ask(CL_DEVICE_LOCAL_MEM_SIZE))?,

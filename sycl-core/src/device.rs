@@ -125,7 +125,7 @@ impl Device {
         self.0.info.max_work_group_size
     }
 
-    /// The sizes of a warp, wavefront or sub-group. Empty if the driver tells none.
+    /// The sizes of a warp, wavefront or sub-group. Empty if the driver does not tell.
     pub fn sub_group_sizes(&self) -> &[usize] {
         &self.0.info.sub_group_sizes
     }

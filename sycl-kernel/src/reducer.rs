@@ -10,7 +10,7 @@ pub(crate) mod sealed {
 }
 
 /// How a reduction or a scan combines two values of type `T`.
-pub trait Operation<T: Number>: Copy + sealed::Operation + 'static {
+pub trait Operation<T: Number>: Copy + Default + sealed::Operation + 'static {
     /// What changes nothing when it is combined with a value.
     fn identity() -> T;
     /// The two values, combined.

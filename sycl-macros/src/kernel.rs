@@ -155,7 +155,7 @@ impl<'a> Kernel<'a> {
         let (slots, written) =
             ((0..).map(parameter_slot), self.parameters.iter().map(|(parameter, _)| parameter.ty));
         let slots =
-            slots.zip(written).map(|(slot, ty)| quote!(let #slot = __sycl::Slot::<#ty>::new();));
+            slots.zip(written).map(|(slot, ty)| quote!(let #slot = __sycl::Slot::<#ty>::NEW;));
         let twin =
             twin::statements(&self.function.sig, &self.function.block, &Surroundings::default())?;
         let (fast_math, wanted) =
@@ -183,7 +183,7 @@ impl<'a> Kernel<'a> {
                 }
 
                 fn twin(#registry: &mut __sycl::Registry) -> __sycl::TwinResult {
-                    (&__sycl::Slot::<#wanted>::new()).__register(#registry);
+                    (&__sycl::Slot::<#wanted>::NEW).__register(#registry);
                     #(#slots)*
                     #twin
                 }

@@ -14,11 +14,14 @@ mod any {
     }
 
     #[kind(Any)]
-    impl<T: Ord> T {
+    impl<T: Ord + ?Sized> T {
         pub fn cmp(&self, other: &T) -> Ordering {
             ordering(total_order(self, other))
         }
+    }
 
+    #[kind(Any)]
+    impl<T: Ord> T {
         pub fn min(self, other: T) -> T {
             min(self, other)
         }

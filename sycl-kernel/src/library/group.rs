@@ -212,10 +212,11 @@ mod group {
             value
         }
 
+        /// The loops here test last, since PoCL doubles the code after a barrier that may be skipped.
         fn group_reduce(value: _, operation: _) {
             share(value);
             let (own, mut active) = (in_group(), group_size());
-            while active > 1 {
+            loop {
                 let half = (active + 1) >> 1;
                 if own + half < active {
                     *scratch(own) =
@@ -223,6 +224,9 @@ mod group {
                 }
                 barrier();
                 active = half;
+                if active == 1 {
+                    break;
+                }
             }
             take_shared(0, value)
         }
@@ -231,13 +235,16 @@ mod group {
         fn group_scan(value: _, operation: _) {
             share(value);
             let (own, mut total, mut distance) = (in_group(), value, 1_u32);
-            while distance < group_size() {
+            loop {
                 if own >= distance {
                     total = operation.apply(shared(own - distance, value), total);
                 }
                 barrier();
                 share(total);
                 distance *= 2;
+                if distance >= group_size() {
+                    break;
+                }
             }
         }
     }

@@ -35,7 +35,11 @@ mod range {
         }
 
         fn nth(&mut self, skipped: _) {
-            self.start += like(skipped.min(self.len()), self.start);
+            if skipped >= self.len() {
+                self.start = self.end;
+                return None;
+            }
+            self.start += like(skipped, self.start);
             self.next()
         }
 

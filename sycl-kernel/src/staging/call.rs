@@ -7,7 +7,7 @@ use sycl_compiler::syntax::{Callee, Fact, Registry, Twin, Type};
 
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
-use super::{Slot, TwinResult, never};
+use super::{LazyFact, Registrable, Slot, TwinResult, never};
 
 /// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`.
 pub struct Called<R, T, Wanted = (), Link = Same<()>>(PhantomData<(fn() -> R, T, Wanted, Link)>);
@@ -139,7 +139,10 @@ impl<Real, Namesake> Check for Linked<Real, Unnamed<Namesake>> {
 impl<Real> Check for InStandard<Real> {
     fn objection() -> Option<String> {
         let name = type_name::<Real>();
-        (!name.starts_with("core::") && !name.starts_with("std::")).then(|| lacks_device(name))
+        let in_standard = |path: &str| path.starts_with("core::") || path.starts_with("std::");
+        let traits = name.split(" as ").skip(1).chain(name.split("<impl ").skip(1));
+        let is_standard = traits.chain([name]).any(in_standard);
+        (!is_standard).then(|| lacks_device(name))
     }
 }
 
@@ -203,18 +206,40 @@ impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
     {
         real
     }
+}
 
-    pub fn wanted(self) -> Slot<Wanted> {
-        Slot::new()
-    }
-
-    /// # Safety
-    /// As for [`Target::callee`].
-    pub unsafe fn callee(self, registry: &mut Registry) -> Fact {
+/// # Safety
+/// As for [`Target::callee`].
+unsafe fn callee<R, T: Target, Link: Check>(registry: &mut Registry) -> Fact {
+    Fact::Callee(match Link::objection() {
+        Some(why) => Callee::Refused(why),
         // SAFETY: the caller's promise.
-        Fact::Callee(
-            Link::objection()
-                .map_or_else(|| unsafe { T::callee(type_of::<R>(), registry) }, Callee::Refused),
-        )
+        None => unsafe { T::callee(type_of::<R>(), registry) },
+    })
+}
+
+pub trait CanRegisterWanted {
+    fn __callee(&self) -> LazyFact;
+}
+
+impl<R, T: Target, Wanted: Registrable, Link: Check> CanRegisterWanted
+    for Slot<Called<R, T, Wanted, Link>>
+{
+    fn __callee(&self) -> LazyFact {
+        |registry| {
+            Wanted::register(registry);
+            // SAFETY: whoever calls a `LazyFact` makes the promise.
+            unsafe { callee::<R, T, Link>(registry) }
+        }
+    }
+}
+
+pub trait CannotRegisterWanted {
+    fn __callee(&self) -> LazyFact;
+}
+
+impl<R, T: Target, Wanted, Link: Check> CannotRegisterWanted for &Slot<Called<R, T, Wanted, Link>> {
+    fn __callee(&self) -> LazyFact {
+        callee::<R, T, Link>
     }
 }

@@ -8,7 +8,7 @@ use std::{cmp, num, ops, ptr};
 
 use half::{bf16, f16};
 use sycl_compiler::syntax::{
-    Constant, Declaration, Fact, Layout, Nominal, Parts, Registry, Scalar, standard,
+    Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, standard,
 };
 
 use super::Slot;
@@ -67,10 +67,6 @@ pub fn struct_layout<T: Declared>(
     Layout::of::<T>(Parts::Struct(T::nominal(registry), fields))
 }
 
-pub fn option_fact() -> Fact {
-    Fact::Nominal(Nominal::standard(&standard::OPTION))
-}
-
 fn opaque_layout<T>() -> SharedLayout {
     Layout::of::<T>(Parts::Opaque(type_name::<T>()))
 }
@@ -79,6 +75,7 @@ fn opaque_layout<T>() -> SharedLayout {
 pub(super) fn capture_unknown<T>(value: &T, registry: &mut Registry) -> Constant {
     if !registry.captures.contains_key(&typeid::of::<bool>()) {
         register_numbers(registry);
+        register_operations(registry);
     }
     match registry.captures.get(&typeid::of::<T>()) {
         // SAFETY: it was registered for this type, but for lifetimes, which capturing ignores.
@@ -162,7 +159,13 @@ macro_rules! data {
             }
         }
     )*};
-    (operations $($ty:ty)*) => { data!($([] $ty, |_this, _| made(<$ty>::declaration(), 0, Vec::new());)*); };
+    (operations $($ty:ty)*) => {
+        data!($([] $ty, |_this, _| made(<$ty>::declaration(), 0, Vec::new());)*);
+
+        fn register_operations(registry: &mut Registry) {
+            $(<$ty>::register(registry);)*
+        }
+    };
     (tuples) => { data!([] (), |_this, _| Constant::Tuple(Vec::new());); };
     (tuples $first:ident $($rest:ident)*) => {
         data!([$first: Data $(, $rest: Data)*] ($first, $($rest),*), |this, registry| {
@@ -235,24 +238,6 @@ pub trait NotData<T> {
 }
 
 impl<T> NotData<T> for &Slot<T> {}
-
-pub trait IsDeclared {
-    fn __nominal(&self, registry: &mut Registry) -> Option<Nominal>;
-}
-
-impl<T: Declared> IsDeclared for Slot<T> {
-    fn __nominal(&self, registry: &mut Registry) -> Option<Nominal> {
-        Some(T::nominal(registry))
-    }
-}
-
-pub trait NotDeclared {
-    fn __nominal(&self, _: &mut Registry) -> Option<Nominal> {
-        None
-    }
-}
-
-impl<T> NotDeclared for &Slot<T> {}
 
 pub trait IsCopy {
     fn __is_copy(&self) -> bool {

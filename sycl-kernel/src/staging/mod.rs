@@ -1,31 +1,45 @@
 //! What a twin calls to turn the types that rustc inferred into facts.
 
 mod call;
+mod constant;
 mod data;
 mod operator;
 mod receiver;
 mod slot;
 
 pub use call::*;
+pub use constant::*;
 pub use data::*;
 pub use operator::*;
 pub use receiver::*;
 pub use slot::*;
-use sycl_compiler::syntax::{Body, Fact, Function};
+use sycl_compiler::syntax::{Body, Fact, Function, Registry};
 
 pub type TwinResult = Result<Function, String>;
 
 /// Each pair of traits here asks whether a bound can be proved. Called on a `&Slot<T>`, the first
 /// applies if it can, and otherwise Rust adds a `&` and finds the second.
 pub mod probes {
-    pub use super::data::{
-        IsCopy as _, IsData as _, IsDeclared as _, NotCopy as _, NotData as _, NotDeclared as _,
+    pub use super::call::{CanRegisterWanted as _, CannotRegisterWanted as _};
+    pub use super::constant::{OfData as _, OfDeclared as _, OfUnknown as _};
+    pub use super::data::{IsCopy as _, IsData as _, NotCopy as _, NotData as _};
+    pub use super::operator::{
+        CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
     };
-    pub use super::operator::{CanRegister as _, CannotRegister as _};
 }
 
-pub fn function<const N: usize>(body: &'static Body, facts: [Fact; N]) -> Function {
-    Function { body, facts: facts.into() }
+/// Works out a fact. Unlike one, it has no destructor, which keeps a long list cheap to compile.
+pub type LazyFact = unsafe fn(&mut Registry) -> Fact;
+
+/// # Safety
+/// Each closure in a slot that a fact came from captures nothing but slots.
+pub unsafe fn function(
+    body: &'static Body,
+    facts: &[LazyFact],
+    registry: &mut Registry,
+) -> TwinResult {
+    // SAFETY: the caller's promise.
+    Ok(Function { body, facts: facts.iter().map(|fact| unsafe { fact(registry) }).collect() })
 }
 
 /// Starts the code that rustc only types.

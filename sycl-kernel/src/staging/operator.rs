@@ -6,9 +6,9 @@
 use std::marker::PhantomData;
 
 use half::{bf16, f16};
-use sycl_compiler::syntax::{Registry, Twin};
+use sycl_compiler::syntax::{Fact, Registry, Twin};
 
-use super::{Data, Slot, TwinResult};
+use super::{Data, LazyFact, Slot, TwinResult};
 
 /// A standard trait's method.
 pub trait Method {
@@ -146,3 +146,57 @@ pub trait CannotRegister {
 }
 
 impl<T> CannotRegister for &Slot<T> {}
+
+/// The types of an operator's operands. A missing one is `()`.
+pub struct Operands<A: ?Sized, B: ?Sized>(PhantomData<(fn(&A), fn(&B))>);
+
+macro_rules! sides {
+    ($([$($generics:tt)*] $second:ty: $($value:ident $place:ident $side:ident),*;)*) => {$(
+        impl<$($generics)*> Slot<Operands<A, $second>> {$(
+            pub fn $value(self, value: $side) -> $side
+            where
+                $side: Sized,
+            {
+                value
+            }
+
+            pub fn $place(self, place: &$side) -> &$side {
+                place
+            }
+        )*}
+    )*};
+}
+
+sides! {
+    [A: ?Sized, B: ?Sized] B: left left_place A, right right_place B;
+    [A: ?Sized] (): only only_place A;
+}
+
+fn operands<A: ?Sized, B: ?Sized>(_: &mut Registry) -> Fact {
+    Fact::Operands(typeid::of::<A>(), typeid::of::<B>())
+}
+
+pub trait HasTwin {
+    fn __operands(&self) -> LazyFact;
+}
+
+impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> HasTwin
+    for (Slot<Operands<A, B>>, Op)
+{
+    fn __operands(&self) -> LazyFact {
+        |registry| {
+            A::register(registry);
+            operands::<A, B>(registry)
+        }
+    }
+}
+
+pub trait LacksTwin {
+    fn __operands(&self) -> LazyFact;
+}
+
+impl<Op, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op) {
+    fn __operands(&self) -> LazyFact {
+        operands::<A, B>
+    }
+}

@@ -1,9 +1,9 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use sycl_compiler::syntax::{Constant, Fact, Nominal, Registry, Type};
+use sycl_compiler::syntax::{Fact, Type};
 
-use super::{Declared, Operates, never};
+use super::{Declared, LazyFact, never};
 
 /// Carries a type out of code that never runs.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
@@ -31,29 +31,14 @@ pub(super) unsafe fn conjure<F>() -> F {
 }
 
 impl<T: ?Sized> Slot<T> {
-    #[allow(clippy::new_without_default, reason = "only macros call it")]
-    pub const fn new() -> Self {
-        Self(PhantomData)
-    }
+    pub const NEW: Self = Self(PhantomData);
 
     pub const fn of(_: &T) -> Self {
-        Self::new()
+        Self::NEW
     }
 
-    pub fn place(self, place: &T) -> &T {
-        place
-    }
-
-    pub fn ty(self) -> Fact {
-        Fact::Type(type_of::<T>())
-    }
-
-    pub fn operands<B: ?Sized>(self, _: Slot<B>) -> Fact {
-        Fact::Operands(typeid::of::<T>(), typeid::of::<B>())
-    }
-
-    pub fn operates<Op, B: ?Sized>(self, _: Slot<B>) -> Slot<Operates<Op, T, B>> {
-        Slot::new()
+    pub fn ty(self) -> LazyFact {
+        |_| Fact::Type(type_of::<T>())
     }
 }
 
@@ -66,37 +51,10 @@ impl<T> Slot<T> {
         never()
     }
 
-    pub fn nominal(self, registry: &mut Registry) -> Fact
+    pub fn nominal(self) -> LazyFact
     where
         T: Declared,
     {
-        Fact::Nominal(T::nominal(registry))
-    }
-}
-
-/// A constant of type `T`, which `F` lends to its argument.
-pub struct Lent<T, F>(PhantomData<(T, F)>);
-
-impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<Lent<T, F>> {
-    pub fn constant(self, _: F) -> T {
-        never()
-    }
-
-    pub fn subject(self) -> Slot<T> {
-        Slot::new()
-    }
-
-    /// # Safety
-    /// `F` is a closure that captures nothing.
-    pub unsafe fn capture(
-        self,
-        capture: fn(&T, &mut Registry) -> Constant,
-        nominal: Option<Nominal>,
-        registry: &mut Registry,
-    ) -> Fact {
-        let mut captured = Constant::Opaque(type_name::<T>());
-        // SAFETY: the caller's promise.
-        (unsafe { conjure::<F>() })(&mut |value| captured = capture(value, registry));
-        Fact::Constant(captured, nominal)
+        |registry| Fact::Nominal(T::nominal(registry))
     }
 }

@@ -139,7 +139,7 @@ impl Data<'_> {
             fn layout(#registry: &mut __sycl::Registry) -> __sycl::SharedLayout {
                 let fields = ::std::vec![#((
                     ::core::mem::offset_of!(Self, #members),
-                    (&__sycl::Slot::<#types>::new()).__layout(#registry),
+                    (&__sycl::Slot::<#types>::NEW).__layout(#registry),
                 )),*];
                 __sycl::struct_layout::<Self>(fields, #registry)
             }
@@ -158,7 +158,7 @@ impl Data<'_> {
             (self.declaration(), self.capture(&registry), self.layout(&registry));
         let operators = (WITH_ITSELF.map(|it| (it, quote!(Self))).into_iter()).chain(ALONE.map(|it| (it, quote!(())))).map(|(method, other)| {
             let method = format_ident!("{method}");
-            quote!((&__sycl::Slot::<__sycl::Operates<__sycl::op::#method, Self, #other>>::new()).__register(#registry);)
+            quote!((&__sycl::Slot::<__sycl::Operates<__sycl::op::#method, Self, #other>>::NEW).__register(#registry);)
         });
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
@@ -180,7 +180,7 @@ impl Data<'_> {
                     fn nominal(#registry: &mut __sycl::Registry) -> __sycl::Nominal {
                         #on_use
                         #(#operators)*
-                        __sycl::nominal::<Self>(const { &#declaration }, (&__sycl::Slot::<Self>::new()).__is_copy())
+                        __sycl::nominal::<Self>(const { &#declaration }, (&__sycl::Slot::<Self>::NEW).__is_copy())
                     }
                 }
 

@@ -121,11 +121,11 @@ impl Sibling<'_> {
             }
             ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => (
                 quote!(<fn() -> ! as #support::Diverges>::Never),
-                quote!(#support::Slot::new()),
+                quote!(#support::Slot::NEW),
                 quote!(Same),
             ),
-            ReturnType::Type(_, ty) => (quote!(#ty), quote!(#support::Slot::new()), quote!(Same)),
-            ReturnType::Default => (quote!(()), quote!(#support::Slot::new()), quote!(Same)),
+            ReturnType::Type(_, ty) => (quote!(#ty), quote!(#support::Slot::NEW), quote!(Same)),
+            ReturnType::Default => (quote!(()), quote!(#support::Slot::NEW), quote!(Same)),
         };
         signature.output = parse_quote! {
             -> #support::Called<#result, impl #support::Target, #wanted, #support::#link<#namesake>>

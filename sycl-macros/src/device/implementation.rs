@@ -180,7 +180,7 @@ fn mirror(
                 _ => quote!(Self),
             },
         };
-        quote!(let #slot = __sycl::Slot::<#ty>::new();)
+        quote!(let #slot = __sycl::Slot::<#ty>::NEW;)
     });
     let twin = twin::statements(&function.sig, &function.block, &Surroundings::default())?;
     let ((generics, _, bounds), lifetimes) =

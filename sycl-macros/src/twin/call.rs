@@ -4,14 +4,15 @@
 //! result's type leads to its twin. Rustc finds a sibling just as it finds the function.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, ExprPath, Ident, PathArguments, Result};
 
 use super::Translator;
 use super::expression::{is_lower_case, last_name, scalar_named};
-use crate::{hidden, sibling_name};
+use super::hint::Hint;
+use crate::sibling_name;
 
 /// The standard library's free functions that kernels have.
 const STANDARD_FUNCTIONS: [&str; 8] =
@@ -19,6 +20,12 @@ const STANDARD_FUNCTIONS: [&str; 8] =
 
 /// These take no argument, so the host can call them.
 const CONSTANT_FUNCTIONS: [&str; 2] = ["size_of", "align_of"];
+
+/// A path through one of these has its sibling in a trait of ours.
+const CONVERSION_TRAITS: [&str; 3] = ["Default", "From", "Into"];
+
+/// A path through one of these is the library's by its name.
+const STANDARD_TRAITS: [&str; 5] = ["Clone", "Ord", "PartialOrd", "Iterator", "IntoIterator"];
 
 const HEAP_TYPES: [&str; 8] =
     ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"];
@@ -39,14 +46,15 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
+/// The segment before the last, which may name a trait.
+fn named_trait(path: &ExprPath) -> Option<String> {
+    path.path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
+}
+
 impl Translator<'_> {
     /// The tree's `Target`, for the call whose result is in `slot`.
     fn target(&mut self, form: TokenStream, name: &str, slot: &Ident) -> TokenStream {
-        let registry = hidden("registry");
-        let callee = self.optional_fact(quote!({
-            (&#slot.wanted()).__register(#registry);
-            #slot.callee(#registry)
-        }));
+        let callee = self.optional_fact(quote!((&#slot).__callee()));
         quote!(Target { form: CallForm::#form, name: #name, callee: #callee })
     }
 
@@ -55,9 +63,12 @@ impl Translator<'_> {
         sibling_name(name)
     }
 
-    /// Whether the path is `f32::sqrt` inside a trait's own `sqrt` for `f32`. That means the
-    /// standard method, whose sibling has no such priority over the trait's.
-    fn names_the_shadowed(&self, path: &ExprPath) -> bool {
+    /// Whether the path is a standard trait's, or `f32::sqrt` inside a trait's own `sqrt` for `f32`.
+    /// That means the standard method, whose sibling has no such priority over the trait's.
+    fn is_standard_path(&self, path: &ExprPath) -> bool {
+        if named_trait(path).is_some_and(|name| STANDARD_TRAITS.contains(&&*name)) {
+            return true;
+        }
         let names_number =
             owner(path).is_some_and(|owner| owner == "Self" || scalar_named(&owner).is_some());
         let is_plain = path.qself.as_ref().is_none_or(|qself| qself.position == 0);
@@ -73,8 +84,20 @@ impl Translator<'_> {
         if owner.as_deref().is_some_and(|owner| HEAP_TYPES.contains(&owner)) {
             return Err(Error::new_spanned(path, NO_HEAP));
         }
+        let standard = named_trait(&path).filter(|name| CONVERSION_TRAITS.contains(&&**name));
         let last = path.path.segments.last_mut().expect("a path has a segment");
-        if owner.is_some() {
+        if let Some(name) = standard {
+            let (sibling, name) =
+                (sibling_name(&last.ident), format_ident!("__Sycl{name}", span = at));
+            let arguments = &path.path.segments[path.path.segments.len() - 2].arguments;
+            let this = path.qself.as_ref().map_or(quote!(_), |qself| qself.ty.to_token_stream());
+            let open = if name == "__SyclDefault" || !arguments.is_none() {
+                quote!(#arguments)
+            } else {
+                quote!(<_>)
+            };
+            return Ok(quote_spanned!(at=> <#this as #name #open>::#sibling));
+        } else if owner.is_some() {
             last.ident = self.sibling(&last.ident);
             return Ok(path.into_token_stream());
         }
@@ -95,7 +118,7 @@ impl Translator<'_> {
         let Expr::Path(path) = &*expression else { unreachable!("the caller has looked") };
         let (name, at) = (last_name(&path.path), path.span());
         let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
-        let sibling = match self.names_the_shadowed(path) {
+        let sibling = match self.is_standard_path(path) {
             true => quote!(__sycl::StandardFunction::__kernel),
             false => self.sibling_path(path)?,
         };
@@ -131,7 +154,7 @@ impl Translator<'_> {
         let arguments = self.all(&mut call.args)?;
         // An unsafe function cannot be linked with its sibling, since it is no `Fn`.
         let is_linked = match owner(&path) {
-            Some(_) => self.names_the_shadowed(&path),
+            Some(_) => self.is_standard_path(&path),
             None => !self.is_unsafe || STANDARD_FUNCTIONS.contains(&&*name),
         };
         let target = if is_linked {
@@ -171,7 +194,10 @@ impl Translator<'_> {
         }
         let mark = self.names.mark();
         self.names.begin_closure();
-        let parameters = closure.inputs.iter_mut().map(|input| self.pattern(input, false));
+        let parameters = closure
+            .inputs
+            .iter_mut()
+            .map(|input| self.pattern(input, false).inspect(|_| self.note(input, Hint::Unknown)));
         let parameters = parameters.collect::<Result<Vec<_>>>()?;
         let (expr, captures) = (self.expr(&mut closure.body)?, self.names.end_closure());
         self.names.restore(mark);

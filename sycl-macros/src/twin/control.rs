@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt, Type};
 
+use super::hint::Hint;
 use super::{Translator, optional, unit};
 
 fn has_let(condition: &Expr) -> bool {
@@ -54,6 +55,7 @@ impl Translator<'_> {
 
     fn declare(&mut self, local: &mut Local) -> Result<TokenStream> {
         let (mut value, mut otherwise) = (None, None);
+        let hint = local.init.as_ref().map(|init| self.hint(&init.expr)).unwrap_or_default();
         if let Some(init) = &mut local.init {
             value = Some(match &local.pat {
                 Pat::Type(typed) if matches!(*typed.ty, Type::Reference(_)) => {
@@ -65,6 +67,7 @@ impl Translator<'_> {
                 init.diverge.as_mut().map(|diverge| self.expr(&mut diverge.1)).transpose()?;
         }
         let pattern = self.pattern(&mut local.pat, otherwise.is_some())?;
+        self.note(&local.pat, hint);
         let [value, otherwise] =
             [value, otherwise].map(|tree| optional(tree.map(|tree| quote!(&#tree))));
         Ok(quote!(Expr::Declare(&#pattern, #value, #otherwise)))
@@ -155,9 +158,15 @@ impl Translator<'_> {
                 Ok(quote!(Expr::Loop(#number, &Expr::If(&#condition, &#body, &Expr::Break(#number, &#unit)))))
             }),
             Expr::ForLoop(looped) => {
+                let hint = match &*looped.expr {
+                    Expr::Range(_) => Hint::Number,
+                    _ => Hint::Unknown,
+                };
                 let over = self.expr(&mut looped.expr)?;
                 self.labelled(looped.label.as_ref(), true, |this, number| {
-                    let (pattern, body) = (this.pattern(&mut looped.pat, false)?, this.block(&mut looped.body)?);
+                    let pattern = this.pattern(&mut looped.pat, false)?;
+this.note(&looped.pat, hint);
+let body = this.block(&mut looped.body)?;
                     Ok(quote!(Expr::For(#number, &#pattern, &#over, &#body)))
                 })
             }

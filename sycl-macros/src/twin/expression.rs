@@ -290,13 +290,11 @@ impl Translator<'_> {
 
     /// An expression that the host evaluates, since it names no variable.
     pub(super) fn constant(&mut self, expression: &mut Expr, name: &str) -> TokenStream {
-        let (at, registry, visit) = (expression.span(), hidden("registry"), hidden("visit"));
+        let (at, visit) = (expression.span(), hidden("visit"));
         let slot = self.slot(at);
         *expression =
             Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #visit(&(#expression)))));
-        let fact = self.fact(quote! {
-            #slot.capture((&#slot.subject()).__capturer(), (&#slot.subject()).__nominal(#registry), #registry)
-        });
+        let fact = self.fact(quote!((&&&#slot).__constant()));
         quote!(Expr::Constant(#name, #fact))
     }
 
@@ -309,7 +307,7 @@ impl Translator<'_> {
         } else if self.is_library {
             Ok(standard(&name, &[]))
         } else if name == "Some" {
-            let fact = self.fact(quote!(__sycl::option_fact()));
+            let fact = self.fact(quote!(__sycl::SOME));
             Ok(quote!(Expr::Constant("Some", #fact)))
         } else {
             Ok(self.constant(expression, &name))
@@ -339,8 +337,8 @@ impl Translator<'_> {
                 name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
             }))
         } else {
-            let (slot, registry) = (self.wrap(expression), hidden("registry"));
-            let fact = self.fact(quote_spanned!(slot.span()=> #slot.nominal(#registry)));
+            let slot = self.wrap(expression);
+            let fact = self.fact(quote_spanned!(slot.span()=> #slot.nominal()));
             quote!(Made::Fact(#fact))
         };
         let rest = optional(rest.map(|rest| quote!(&#rest)));

@@ -35,7 +35,10 @@ impl Translator<'_> {
         let format = match given.next() {
             Some(Expr::Lit(ExprLit { lit: Lit::Str(format), .. })) => format,
             Some(other) => {
-                return Err(Error::new_spanned(other, "in a kernel the format is a string literal"));
+                return Err(Error::new_spanned(
+                    other,
+                    "in a kernel the format is a string literal",
+                ));
             }
             None => parse_quote!(""),
         };

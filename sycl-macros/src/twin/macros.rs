@@ -102,11 +102,11 @@ impl Translator<'_> {
         let (mut condition, message): (Expr, _) =
             match (name.trim_start_matches("debug_"), &arguments[..]) {
                 ("assert", [condition, rest @ ..]) => {
-                    let text = tidy(&condition.to_token_stream().to_string());
-                    (
-                        condition.clone(),
-                        message(rest).unwrap_or(format!("assertion failed: {text}")),
-                    )
+                    let quoted = quote!(::core::concat!(
+                        "assertion failed: ",
+                        ::core::stringify!(#condition)
+                    ));
+                    (condition.clone(), message(rest).map_or(quoted, |message| quote!(#message)))
                 }
                 (kind, [left, right, rest @ ..]) => {
                     let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
@@ -114,7 +114,7 @@ impl Translator<'_> {
                         message(rest).map(|message| format!(": {message}")).unwrap_or_default();
                     (
                         parse_quote_spanned!(at=> (#left) #op (#right)),
-                        format!("assertion `left {op} right` failed{detail}"),
+                        format!("assertion `left {op} right` failed{detail}").into_token_stream(),
                     )
                 }
                 _ => return Err(Error::new_spanned(call, "this assertion lacks an argument")),
@@ -129,9 +129,4 @@ impl Translator<'_> {
         });
         Ok(quote!(Expr::If(&#is_on, &#check, &#unit)))
     }
-}
-
-/// An expression's tokens, on one line.
-fn tidy(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
 }

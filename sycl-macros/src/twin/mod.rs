@@ -11,6 +11,7 @@ mod call;
 mod control;
 mod expression;
 mod format;
+mod hint;
 mod macros;
 mod names;
 mod operator;
@@ -29,6 +30,7 @@ use syn::{
 
 use crate::{hidden, sibling_name};
 pub use expression::member_name;
+use hint::Hint;
 use names::Names;
 
 /// What the function is inside, which decides what some paths mean.
@@ -74,23 +76,23 @@ pub fn statements(
         ReturnType::Type(_, ty) => (quote!(#ty), quote!(-> #ty)),
         ReturnType::Default => (quote!(()), quote!(-> ())),
     };
-    translator.facts.push(quote!(__sycl::Slot::<#result>::new().ty()));
+    translator.facts.push(quote!(__sycl::Slot::<#result>::NEW.ty()));
 
     let (tree, patterns, copy) = translator.function(signature, body)?;
-    let slots = (0..translator.slots).map(Translator::slot_name);
+    let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
         use __sycl::siblings::*;
         #missing
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
-        #(let #slots = __sycl::Slot::new();)*
-        let _ = || #annotation {
+        #(let #slots = __sycl::Slot::NEW;)*
+        let _ = move || #annotation {
             __sycl::never();
             #(let #patterns = #parameters.get();)*
             #copy
         };
-        ::core::result::Result::Ok(__sycl::function(&__SYCL_BODY, unsafe { [#(#facts),*] }))
+        unsafe { __sycl::function(&__SYCL_BODY, &[#(#facts),*], #registry) }
     })
 }
 
@@ -177,6 +179,9 @@ impl<'a> Translator<'a> {
                 }
             };
             trees.push(self.pattern(&mut pattern, false)?);
+            if let FnArg::Typed(typed) = input {
+                self.note(&pattern, Hint::of_type(&typed.ty));
+            }
             patterns.push(pattern);
         }
         let mut body = body.clone();

@@ -10,12 +10,15 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Lifetime, Result};
 
+use super::hint::Hint;
+
 /// Where the scopes were, to go back to.
 pub struct Mark(usize, usize);
 
 #[derive(Default)]
 pub struct Names {
     all: Vec<String>,
+    hints: Vec<Hint>,
     /// With no number, an item that hides the variables before it.
     visible: Vec<(Ident, Option<usize>)>,
     /// Each enclosing loop or labelled block, and whether it is a loop.
@@ -54,8 +57,22 @@ impl Names {
 
     pub fn declare(&mut self, name: &Ident) -> usize {
         self.all.push(if name == "__self" { "self".into() } else { name.unraw().to_string() });
+        self.hints.push(Hint::Unknown);
         self.visible.push((name.clone(), Some(self.all.len() - 1)));
         self.all.len() - 1
+    }
+
+    pub fn note_last(&mut self, hint: Hint) {
+        if let Some(last) = self.hints.last_mut() {
+            *last = hint;
+        }
+    }
+
+    /// What holds of every variable that the name may mean.
+    pub fn hint(&self, name: &Ident) -> Hint {
+        let alike = self.visible.iter().filter(|known| known.0 == *name);
+        let hints = alike.map(|known| known.1.map_or(Hint::Unknown, |number| self.hints[number]));
+        hints.reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
     }
 
     pub fn declare_item(&mut self, name: &Ident) {

@@ -4,9 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{BinOp, Error, Expr, ExprBinary, Ident, Result, UnOp};
 
-use super::expression::{boolean, signed_number};
+use super::expression::{boolean, number, signed_number};
+use super::hint::Hint;
 use super::{Translator, optional};
-use crate::hidden;
 
 /// The tree's constructor, its operator, and the trait's method.
 fn describe(op: &BinOp) -> Option<(&'static str, &'static str, String)> {
@@ -52,42 +52,56 @@ fn is_place(expression: &Expr) -> bool {
     }
 }
 
-fn is_number(expression: &Expr) -> bool {
-    match expression {
-        Expr::Paren(paren) => is_number(&paren.expr),
-        _ => signed_number(expression).is_some() || matches!(expression, Expr::Cast(_)),
-    }
-}
-
 impl Translator<'_> {
-    /// The operand's tree, and the slot of its type. A place stays one, and may be unsized.
-    fn operand(&mut self, operand: &mut Expr, at: Span) -> Result<(TokenStream, Ident)> {
-        let is_place = is_place(operand);
+    /// The operand's tree. The copy passes it through one `side` of the slot, where a place stays a
+    /// place, and may be unsized.
+    fn operand(&mut self, operand: &mut Expr, slot: &Ident, side: &str) -> Result<TokenStream> {
+        let (is_place, at) = (is_place(operand), slot.span());
         let tree = self.expr(operand)?;
-        if !is_place {
-            return Ok((tree, self.wrap(operand)));
-        }
-        let slot = self.slot(at);
-        *operand = Expr::Verbatim(quote_spanned!(at=> (*#slot.place(&#operand))));
-        Ok((tree, slot))
+        let side = format_ident!("{side}{}", if is_place { "_place" } else { "" }, span = at);
+        *operand = Expr::Verbatim(match is_place {
+            true => quote_spanned!(at=> (*#slot.#side(&#operand))),
+            false => quote_spanned!(at=> #slot.#side(#operand)),
+        });
+        Ok(tree)
     }
 
-    fn operands(&mut self, methods: &[&str], a: &Ident, b: &TokenStream) -> TokenStream {
-        let (methods, registry) =
-            (methods.iter().map(|it| format_ident!("{it}")), hidden("registry"));
-        self.optional_fact(quote!({
-            #((&#a.operates::<__sycl::op::#methods, _>(#b)).__register(#registry);)*
-            #a.operands(#b)
-        }))
+    /// The fact for the operands in `slot`, which registers their impl of each method.
+    fn operands(&mut self, methods: &[&str], slot: &Ident) -> TokenStream {
+        let mut fact = TokenStream::new();
+        for method in methods.iter().map(|method| format_ident!("{method}")) {
+            fact = self.optional_fact(quote!((&(#slot, __sycl::op::#method)).__operands()));
+        }
+        fact
+    }
+
+    /// A literal beside a number needs no slot, since it takes that number's type.
+    fn beside_number(&mut self, operand: &mut Expr) -> Result<TokenStream> {
+        match signed_number(operand) {
+            Some((literal, is_negated)) if literal.suffix().is_empty() => {
+                number(literal, is_negated)
+                    .map(|number| quote!(Expr::Literal(#number, TypeOf::Context)))
+            }
+            _ => self.expr(operand),
+        }
     }
 
     pub(super) fn operator(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
+        let none = optional(None::<bool>);
         match expression {
             Expr::Binary(binary) => self.binary(binary, at),
+            Expr::Index(element) if matches!(self.hint(&element.expr), Hint::Sequence { .. }) => {
+                let (base, index) =
+                    (self.expr(&mut element.expr)?, self.beside_number(&mut element.index)?);
+                Ok(quote!(Expr::Index(&#base, &#index, #none)))
+            }
             Expr::Index(element) => {
-                let ((base, a), (index, b)) =
-                    (self.operand(&mut element.expr, at)?, self.operand(&mut element.index, at)?);
-                let operands = self.operands(&["index", "index_mut"], &a, &quote!(#b));
+                let slot = self.slot(at);
+                let (base, index) = (
+                    self.operand(&mut element.expr, &slot, "left")?,
+                    self.operand(&mut element.index, &slot, "right")?,
+                );
+                let operands = self.operands(&["index", "index_mut"], &slot);
                 Ok(quote!(Expr::Index(&#base, &#index, #operands)))
             }
             Expr::Unary(unary) => {
@@ -96,8 +110,12 @@ impl Translator<'_> {
                     UnOp::Not(_) => (quote!(Not), "not"),
                     _ => return self.expr(&mut unary.expr).map(|tree| quote!(Expr::Deref(&#tree))),
                 };
-                let (tree, a) = self.operand(&mut unary.expr, at)?;
-                let operands = self.operands(&[method], &a, &quote!(__sycl::Slot::<()>::new()));
+                let (tree, operands) = if self.is_number(&unary.expr) {
+                    (self.expr(&mut unary.expr)?, none)
+                } else {
+                    let slot = self.slot(at);
+                    (self.operand(&mut unary.expr, &slot, "only")?, self.operands(&[method], &slot))
+                };
                 Ok(quote!(Expr::Unary(UnaryOp::#op, &#tree, #operands)))
             }
             _ => unreachable!("the caller has looked"),
@@ -117,11 +135,17 @@ impl Translator<'_> {
         let Some((kind, name, method)) = describe(op) else {
             return Err(Error::new_spanned(op, "a kernel cannot contain this operator"));
         };
-        let (left, right, operands) = if is_number(left) && is_number(right) {
-            (self.expr(left)?, self.expr(right)?, optional(None::<bool>))
+        let (left, right, operands) = if self.is_number(right) && self.is_number(left) {
+            let keeps_own_type = signed_number(right).is_some() || name.starts_with("Sh");
+            let left = if keeps_own_type { self.expr(left)? } else { self.beside_number(left)? };
+            (left, self.beside_number(right)?, optional(None::<bool>))
         } else {
-            let ((left, a), (right, b)) = (self.operand(left, at)?, self.operand(right, at)?);
-            (left, right, self.operands(&[&method], &a, &quote!(#b)))
+            let slot = self.slot(at);
+            (
+                self.operand(left, &slot, "left")?,
+                self.operand(right, &slot, "right")?,
+                self.operands(&[&method], &slot),
+            )
         };
         let family = if kind == "Compare" { quote!(Comparison) } else { quote!(BinaryOp) };
         let (kind, name) = (format_ident!("{kind}"), format_ident!("{name}"));
