@@ -32,6 +32,8 @@ use crate::object::{Kind, Object, raw};
 /// The one extension with shuffles that OpenCL C 1.2 can use.
 pub const SUB_GROUPS: &str = "cl_intel_subgroups";
 
+const POCL: &str = "Portable Computing Language";
+
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
 /// What Rust kernels are given to the driver as.
@@ -83,10 +85,16 @@ impl ClProgram {
         let action = format!("compile kernel `{name}`");
         let floats = get_device_data(raw(device.handle()), CL_DEVICE_SINGLE_FP_CONFIG);
         let floats: u64 = number(floats).or_cannot(&action)?;
+        let is_pocl_with_barrier = program.ir.has_barrier && device.platform().name() == POCL;
         // Some drivers print warnings to the program's standard error, hence `-w`.
         let options = match floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT {
             // It cannot run all that its own optimiser produces.
             _ if device.platform().name() == "Oclgrind" => c"-w -cl-opt-disable",
+            // Once optimised, loops in a kernel with barriers give it wrong results, or lose faults.
+            0 if is_pocl_with_barrier => c"-w -cl-opt-disable",
+            _ if is_pocl_with_barrier => {
+                c"-w -cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt"
+            }
             0 => c"-w",
             _ => c"-w -cl-fp32-correctly-rounded-divide-sqrt",
         };

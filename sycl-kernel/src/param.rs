@@ -255,6 +255,7 @@ pub trait ParamList {
     unsafe fn reduce(state: &Self::State, partials: &mut Partials);
 }
 
+#[diagnostic::do_not_recommend]
 impl ParamList for () {
     type At<'a> = ();
     type State = ();

@@ -142,7 +142,9 @@ impl<'a> Kernel<'a> {
     fn implementation(&self, options: &Options) -> Result<TokenStream> {
         let (name, (generics, type_arguments, bounds)) =
             (self.name, self.generics.split_for_impl());
-        let types = nested(self.parameters.iter().map(|(_, ty)| ty));
+        let types = self.parameters.iter().rfold(quote!(()), |rest, (parameter, ty)| {
+            quote_spanned!(Span::call_site().located_at(parameter.ty.span())=> (#ty, #rest))
+        });
         // Placed at the types, where an error about a lifetime belongs.
         let arguments: Vec<_> = (self.parameters.iter().enumerate())
             .map(|(index, (parameter, _))| {
@@ -156,8 +158,7 @@ impl<'a> Kernel<'a> {
             ((0..).map(parameter_slot), self.parameters.iter().map(|(parameter, _)| parameter.ty));
         let slots =
             slots.zip(written).map(|(slot, ty)| quote!(let #slot = __sycl::Slot::<#ty>::NEW;));
-        let twin =
-            twin::statements(&self.function.sig, &self.function.block, &Surroundings::default())?;
+        let twin = twin::statements(&self.function.sig, &self.function.block, &Surroundings::FREE)?;
         let (fast_math, wanted) =
             (options.fast_math.is_some(), wanted(&quote!(__sycl), [&self.generics]));
         let (entry, check) = match self.generics.params.is_empty() {

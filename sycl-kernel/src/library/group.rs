@@ -212,7 +212,6 @@ mod group {
             value
         }
 
-        /// The loops here test last, since PoCL doubles the code after a barrier that may be skipped.
         fn group_reduce(value: _, operation: _) {
             share(value);
             let (own, mut active) = (in_group(), group_size());

@@ -22,7 +22,8 @@ pub fn receiver<T: ?Sized>(_: &T) -> FloatReceiver<T> {
 
 macro_rules! wrappers {
     ($($wrapper:ident => $target:ty,)*) => {$(
-        pub struct $wrapper<T: ?Sized>(PhantomData<T>);
+        /// Invariant, or rustc would not show a missing sibling's message for a reference.
+pub struct $wrapper<T: ?Sized>(PhantomData<*mut T>);
 
         impl<T: ?Sized> Deref for $wrapper<T> {
             type Target = $target;

@@ -58,3 +58,19 @@ impl<T> Slot<T> {
         |registry| Fact::Nominal(T::nominal(registry))
     }
 }
+
+/// Makes slots, unless `SIZE` could not be worked out because the function has a type error. Then
+/// every slot's type is an error too, and rustc does not report the error again in the twin.
+pub struct Gate<const SIZE: usize>;
+
+pub trait Open {
+    type Slot<T: ?Sized>;
+}
+
+impl Open for Gate<0> {
+    type Slot<T: ?Sized> = Slot<T>;
+}
+
+pub const fn size_of_result<R>(_: fn() -> R) -> usize {
+    size_of::<R>()
+}

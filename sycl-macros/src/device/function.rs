@@ -151,7 +151,7 @@ pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
         namesake: quote!(#name),
         wanted: wanted(support, [&signature.generics]),
     };
-    let twin = twin::statements(signature, &function.block, &Surroundings::default())?;
+    let twin = twin::statements(signature, &function.block, &Surroundings::FREE)?;
     let (sibling, quiet, inherited) =
         (sibling.with(&twin, false), quiet(), inherited(&function.attrs));
     // A braced struct is in the type namespace only, so it can share the function's name, and `use`

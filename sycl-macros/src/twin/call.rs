@@ -108,8 +108,9 @@ impl Translator<'_> {
         }
         // `use` imports only the namespaces that exist, so without a sibling the alias remains.
         let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
+        let here = Span::call_site().located_at(at);
         Ok(
-            quote!({ type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
+            quote_spanned!(here=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
         )
     }
 

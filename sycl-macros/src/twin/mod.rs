@@ -38,6 +38,12 @@ use names::Names;
 pub struct Surroundings {
     /// The methods of the enclosing impl, if that is of a trait for a number.
     pub number_methods: Vec<Ident>,
+    /// Whether it is in no impl or trait.
+    pub is_free: bool,
+}
+
+impl Surroundings {
+    pub const FREE: Self = Self { number_methods: Vec::new(), is_free: true };
 }
 
 pub struct Translator<'a> {
@@ -81,12 +87,15 @@ pub fn statements(
     let (tree, patterns, copy) = translator.function(signature, body)?;
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
+    let gate = gate(signature, body, surroundings);
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
         use __sycl::siblings::*;
         #missing
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
-        #(let #slots = __sycl::Slot::NEW;)*
+        #gate
+        #(let #slots = __SyclSlot::<_>::NEW;)*
+        #(let #parameters: __SyclSlot<_> = #parameters;)*
         let _ = move || #annotation {
             __sycl::never();
             #(let #patterns = #parameters.get();)*
@@ -94,6 +103,33 @@ pub fn statements(
         };
         unsafe { __sycl::function(&__SYCL_BODY, &[#(#facts),*], #registry) }
     })
+}
+
+/// Declares the type of slots, so that a type error in the function is not reported again in its
+/// twin. That takes a third copy, whose errors rustc sees to be the same, and an item that cannot
+/// depend on generics.
+fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
+    let types = signature
+        .inputs
+        .iter()
+        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
+    let result = if let ReturnType::Type(_, ty) = &signature.output { Some(&**ty) } else { None };
+    if !surroundings.is_free
+        || !signature.generics.params.is_empty()
+        || types.chain(result).any(has_impl_trait)
+    {
+        return quote!(
+            use __sycl::Slot as __SyclSlot;
+        );
+    }
+    let (inputs, result) = (&signature.inputs, result.map_or(quote!(()), |ty| quote!(#ty)));
+    let safety = matches!(signature.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
+    quote! {
+        fn __sycl_typed() -> impl ::core::marker::Sized {
+            let _ = |#inputs| -> #result { __sycl::never(); #safety #body };
+        }
+        type __SyclSlot<T> = <__sycl::Gate<{ __sycl::size_of_result(__sycl_typed) }> as __sycl::Open>::Slot<T>;
+    }
 }
 
 /// The `Body` of one of the library's functions.

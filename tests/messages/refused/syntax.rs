@@ -1,0 +1,50 @@
+use sycl::prelude::*;
+
+macro_rules! twice {
+    ($x:expr) => {
+        2 * $x
+    };
+}
+
+#[kernel]
+fn with_macro(x: &mut u32) {
+    *x = twice!(*x);
+}
+
+#[kernel]
+fn with_cfg(x: &mut u32) {
+    #[cfg(debug_assertions)]
+    let _ = x;
+}
+
+#[kernel]
+fn with_char(x: &mut u32) {
+    *x = 'a' as u32 + u32::from('b');
+}
+
+#[kernel]
+fn with_pointer(x: &mut u32) {
+    let _ = &raw const *x;
+}
+
+#[kernel]
+fn with_width(x: &u32) {
+    println!("{:1$}", x, 5);
+}
+
+#[device]
+fn with_result(x: Result<u8, u8>) -> Result<u32, u32> {
+    Ok(x? as u32)
+}
+
+#[allow(non_upper_case_globals)]
+const limit: u32 = 3;
+
+#[kernel]
+fn with_constant_as_binding(x: &mut u32) {
+    if let limit = *x {
+        *x = 0;
+    }
+}
+
+fn main() {}

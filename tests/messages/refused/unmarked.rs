@@ -1,0 +1,49 @@
+use sycl::prelude::*;
+
+fn square(x: f32) -> f32 {
+    x * x
+}
+
+#[kernel]
+fn calls_function(x: &mut f32) {
+    *x = square(*x);
+}
+
+#[device]
+struct Point(f32);
+
+impl Point {
+    fn origin() -> Self {
+        Self(0.0)
+    }
+
+    fn norm(&self) -> f32 {
+        self.0.abs()
+    }
+}
+
+#[kernel]
+fn calls_method(x: &mut f32) {
+    *x = Point(*x).norm();
+}
+
+#[kernel]
+fn calls_associated_function(x: &mut f32) {
+    *x = Point::origin().0;
+}
+
+#[kernel]
+fn calls_what_the_library_lacks(row: &mut [u32]) {
+    row.sort();
+}
+
+struct Plain {
+    value: f32,
+}
+
+#[kernel]
+fn makes_struct(x: &mut f32) {
+    *x = Plain { value: 1.0 }.value;
+}
+
+fn main() {}
