@@ -91,7 +91,7 @@ fn quiet() -> proc_macro2::TokenStream {
             private_bounds, private_interfaces, unreachable_pub, overflowing_literals,
             unfulfilled_lint_expectations, mismatched_lifetime_syntaxes, irrefutable_let_patterns,
             missing_debug_implementations, missing_copy_implementations, non_local_definitions,
-            unconditional_recursion, trivial_casts, trivial_numeric_casts, unused_results,
+            unconditional_recursion, non_shorthand_field_patterns, trivial_casts, trivial_numeric_casts, unused_results,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
     }

@@ -107,9 +107,22 @@ fn siblings(
     if let [wrapper] = options {
         let methods = functions.iter().filter(|function| function.sig.receiver().is_some());
         let methods = methods.map(|function| sibling(function, &quote!(#this), false));
+        // On a reference, Rust looks at `&mut self` last, and the number's own methods come next.
+        let is_by_value = |function: &&&ImplItemFn| matches!(function.sig.receiver(), Some(own) if matches!(own.kind, ReceiverKind::Value));
+        let on_references = functions.iter().filter(is_by_value).map(|function| {
+            let mut sibling: ImplItemFn =
+                syn::parse2(sibling(function, &quote!(#this), false)).expect("it is a method");
+            sibling.sig.inputs[0] = parse_quote!(&mut self);
+            sibling
+        });
+        let by_reference = format_ident!("{name}_by_reference");
         items.extend(quote! {
             #quiet
             impl #generics crate::staging::#wrapper<#this> where #this: crate::staging::Inherent { #(pub #methods)* }
+            #quiet
+            pub trait #by_reference #generics { #(#on_references)* }
+            impl #generics #by_reference #arguments for &#this where #this: crate::staging::Inherent {}
+            impl #generics #by_reference #arguments for &mut #this where #this: crate::staging::Inherent {}
         });
     }
     items

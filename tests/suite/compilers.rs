@@ -135,21 +135,33 @@ fn hiprtc_6_compiles_every_kernel_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
     hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP6")?, &architectures)
 }
 
+const FLOAT64: u32 = 10;
+const INT64_ATOMICS: u32 = 12;
+const GROUPS: u32 = 18;
+const SUB_GROUP_SHUFFLE: u32 = 5568;
+
+/// Whether the SPIR-V module declares the capability.
+fn needs(module: &Path, capability: u32) -> Outcome<bool> {
+    let declaration = [0x0002_0011, capability].map(u32::to_le_bytes).concat();
+    Ok(fs::read(module)?.windows(8).any(|words| words == declaration))
+}
+
 fn spirv_val_accepts_every_kernel() -> Outcome {
     run_tool(Command::new("spirv-val").arg("--version"))?;
     for_each(dump()?.path(), "spv", |path| {
-        run_tool(Command::new("spirv-val").args(["--target-env", "opencl1.2"]).arg(path)).map(drop)
+        // Its OpenCL 1.2 knows nothing of the extensions that add these.
+        let is_extended =
+            needs(path, INT64_ATOMICS)? || needs(path, GROUPS)? || needs(path, SUB_GROUP_SHUFFLE)?;
+        let environment = if is_extended { "spv1.0" } else { "opencl1.2" };
+        run_tool(Command::new("spirv-val").args(["--target-env", environment]).arg(path)).map(drop)
     })
 }
 
 fn ocloc_compiles_every_kernel_for_pvc_and_dg2() -> Outcome {
-    /// The two words of `OpCapability Float64`.
-    const NEEDS_F64: &[u8] = &[17, 0, 2, 0, 10, 0, 0, 0];
     run_tool(Command::new("ocloc").arg("--help"))?;
     for_each(dump()?.path(), "spv", |path| {
         // The runtime refuses such a kernel on DG2, which has no f64.
-        let needs_f64 = fs::read(path)?.windows(8).any(|words| words == NEEDS_F64);
-        for device in if needs_f64 { &["pvc"][..] } else { &["pvc", "dg2"] } {
+        for device in if needs(path, FLOAT64)? { &["pvc"][..] } else { &["pvc", "dg2"] } {
             let (mut ocloc, folder) = (Command::new("ocloc"), TempDir::new()?);
             let options =
                 "-ze-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required";

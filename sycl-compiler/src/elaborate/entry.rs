@@ -290,8 +290,8 @@ impl Elaborator {
         self.builder.name(linear_id, "linear_id");
         let last = id.len() - 1;
         let mut row = self.builder.index(0);
-        for axis in 0..last {
-            row = self.builder.multiply_add(row, launch.extents[axis], id[axis]);
+        for (&extent, &index) in launch.extents.iter().zip(&id[..last]) {
+            row = self.builder.multiply_add(row, extent, index);
         }
         let mut arguments = Vec::new();
         for received in &launch.received {

@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use crate::staging::{Called, Conversion, DefaultOf, Known, Operates, never, op};
-
 #[sycl_macros::library]
 mod any {
     #[kind(Any)]
@@ -48,6 +46,37 @@ mod any {
     impl<T: IntoIterator> T {
         pub fn into_iter(self) -> T::IntoIter {
             into_iter(self)
+        }
+    }
+
+    #[kind(Any)]
+    impl Any {
+        fn add(self, other: _) {
+            if is_a(self, "Scalar") { user_add(self, other) } else { self + other }
+        }
+
+        fn sub(self, other: _) {
+            if is_a(self, "Scalar") { user_sub(self, other) } else { self - other }
+        }
+
+        fn mul(self, other: _) {
+            if is_a(self, "Scalar") { user_mul(self, other) } else { self * other }
+        }
+
+        fn div(self, other: _) {
+            self / other
+        }
+
+        fn rem(self, other: _) {
+            self % other
+        }
+
+        fn neg(self) {
+            if is_a(self, "Scalar") { user_neg(self) } else { -self }
+        }
+
+        fn try_into(self) {
+            try_from(self)
         }
     }
 
@@ -138,6 +167,18 @@ mod any {
             if is_half(to) { narrow(value as f32, to) } else { like(value, to) }
         }
 
+        fn try_from(value: _) {
+            if is_a(value, "Slice") {
+                let fits = length(value) == length(result_array(|_| ()));
+                return fits
+                    .then(|| result_array(|index| *element(value, index)))
+                    .ok_or(TryFromError {});
+            }
+            let converted = like(value, result());
+            let fits = (like(converted, value) == value) & ((converted < 0) == (value < 0));
+            fits.then_some(converted).ok_or(TryFromError {})
+        }
+
         fn swap(a: _, b: _) {
             (*a, *b) = (*b, *a);
         }
@@ -155,27 +196,3 @@ mod any {
         }
     }
 }
-
-pub trait __SyclDefault: Default {
-    fn __kernel_default() -> Called<Self, DefaultOf<Self>, Known<Self>> {
-        never()
-    }
-}
-
-impl<T: Default> __SyclDefault for T {}
-
-pub trait __SyclFrom<T>: From<T> {
-    fn __kernel_from(_: T) -> Called<Self, Conversion<T>, Operates<op::from, Self, T>> {
-        never()
-    }
-}
-
-impl<T, U: From<T>> __SyclFrom<T> for U {}
-
-pub trait __SyclInto<U>: Into<U> {
-    fn __kernel_into(self) -> Called<U, Conversion<Self>, Operates<op::from, U, Self>> {
-        never()
-    }
-}
-
-impl<T: Into<U>, U> __SyclInto<U> for T {}

@@ -25,6 +25,7 @@ mod memory;
 mod option;
 mod range;
 mod slice;
+mod typed;
 
 use sycl_compiler::syntax::Module;
 
@@ -33,6 +34,7 @@ macro_rules! library {
         pub(crate) static LIBRARY: &[&[Module]] = &[$($module::MODULES,)* $($private::MODULES,)*];
 
         pub mod siblings {
+            pub use super::typed::*;
             $(pub use super::$module::*;)*
         }
     };

@@ -7,7 +7,7 @@ use sycl_compiler::syntax::{Callee, Fact, Registry, Twin, Type};
 
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
-use super::{LazyFact, Registrable, Slot, TwinResult, never};
+use super::{LazyFact, Method, Operates, OperatorTwin, Registrable, Slot, TwinResult, never};
 
 /// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`.
 pub struct Called<R, T, Wanted = (), Link = Same<()>>(PhantomData<(fn() -> R, T, Wanted, Link)>);
@@ -52,6 +52,22 @@ pub struct Conversion<T>(PhantomData<T>);
 impl<T> Target for Conversion<T> {
     unsafe fn callee(to: Type, _: &mut Registry) -> Callee {
         Callee::Convert { from: type_of::<T>(), to }
+    }
+}
+
+/// `TryFrom<T>` or `TryInto<U>`. The library is told `U`, and not the `Result`.
+pub struct Attempt<T, U>(PhantomData<(T, U)>);
+
+impl<T, U> Target for Attempt<T, U> {
+    unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
+        Callee::Standard { this: type_of::<T>(), result: type_of::<U>() }
+    }
+}
+
+/// An operator's method, called by its name.
+impl<Op: Method, A: OperatorTwin<Op, B>, B> Target for Operates<Op, A, B> {
+    unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
+        Callee::Device(Twin { id: typeid::of::<Self>(), run: A::twin })
     }
 }
 
@@ -196,7 +212,8 @@ macro_rules! siblings {
 siblings!(A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16 A17 A18 A19 A20);
 
 impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
-    pub fn call(self, _: Called<R, T, Wanted, Link>) -> R {
+    /// Giving the result at once would force on it the type that a coercion leads to.
+    pub fn call(self, _: Called<R, T, Wanted, Link>) -> Slot<R> {
         never()
     }
 

@@ -102,12 +102,8 @@ pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
             return Err(Error::new_spanned(last, cure));
         }
     }
-    let self_name = block.self_ty.to_token_stream().to_string();
-    let mut surroundings = Surroundings::default();
-    if implemented.is_some() && twin::is_number_name(&self_name) {
-        surroundings.number_methods =
-            functions(&block).map(|function| function.sig.ident.clone()).collect();
-    }
+    let surroundings =
+        Surroundings { self_type: block.self_ty.to_token_stream().to_string(), is_free: false };
     let mut siblings = Vec::new();
     for function in functions(&block) {
         let sibling = Sibling {

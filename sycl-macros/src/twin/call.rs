@@ -22,10 +22,22 @@ const STANDARD_FUNCTIONS: [&str; 8] =
 const CONSTANT_FUNCTIONS: [&str; 2] = ["size_of", "align_of"];
 
 /// A path through one of these has its sibling in a trait of ours.
-const CONVERSION_TRAITS: [&str; 3] = ["Default", "From", "Into"];
+const CONVERSION_TRAITS: [&str; 5] = ["TryFrom", "TryInto", "Default", "From", "Into"];
 
 /// A path through one of these is the library's by its name.
-const STANDARD_TRAITS: [&str; 5] = ["Clone", "Ord", "PartialOrd", "Iterator", "IntoIterator"];
+const STANDARD_TRAITS: [&str; 11] = [
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Rem",
+    "Neg",
+    "Clone",
+    "Ord",
+    "PartialOrd",
+    "Iterator",
+    "IntoIterator",
+];
 
 const HEAP_TYPES: [&str; 8] =
     ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"];
@@ -46,6 +58,23 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
+/// Whether the number type has this method, among those that numeric traits tend to repeat.
+fn is_inherent(number: &str, method: &str) -> bool {
+    const OF_FLOATS: &str = "abs signum copysign min max clamp mul_add recip floor ceil round trunc fract sqrt cbrt \
+        hypot powf powi exp exp2 exp_m1 ln ln_1p log log2 log10 sin cos tan sin_cos asin acos atan atan2 sinh cosh \
+        tanh is_nan is_finite is_infinite to_bits from_bits rem_euclid div_euclid";
+    const OF_INTEGERS: &str = "pow isqrt abs_diff rem_euclid div_euclid count_ones leading_zeros trailing_zeros \
+        rotate_left rotate_right wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul \
+        checked_div saturating_add saturating_sub saturating_mul";
+    let lists = match number.chars().next().filter(|_| scalar_named(number).is_some()) {
+        Some('f') => [OF_FLOATS, ""],
+        Some('i') => [OF_INTEGERS, "abs signum"],
+        Some(_) => [OF_INTEGERS, "div_ceil"],
+        None => return false,
+    };
+    lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name == method)
+}
+
 /// The segment before the last, which may name a trait.
 fn named_trait(path: &ExprPath) -> Option<String> {
     path.path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
@@ -63,18 +92,17 @@ impl Translator<'_> {
         sibling_name(name)
     }
 
-    /// Whether the path is a standard trait's, or `f32::sqrt` inside a trait's own `sqrt` for `f32`.
-    /// That means the standard method, whose sibling has no such priority over the trait's.
+    /// Whether the path is a standard trait's, or a number's inherent method. The second matters where
+    /// a trait of the user's has that name too, since siblings have no such priority.
     fn is_standard_path(&self, path: &ExprPath) -> bool {
         if named_trait(path).is_some_and(|name| STANDARD_TRAITS.contains(&&*name)) {
             return true;
         }
-        let names_number =
-            owner(path).is_some_and(|owner| owner == "Self" || scalar_named(&owner).is_some());
-        let is_plain = path.qself.as_ref().is_none_or(|qself| qself.position == 0);
-        names_number
-            && is_plain
-            && self.surroundings.number_methods.iter().any(|it| *it == last_name(&path.path))
+        let owner =
+            owner(path).filter(|_| path.qself.as_ref().is_none_or(|qself| qself.position == 0));
+        let owner = owner
+            .map(|name| if name == "Self" { self.surroundings.self_type.clone() } else { name });
+        owner.is_some_and(|owner| is_inherent(&owner, &last_name(&path.path)))
     }
 
     /// The expression that names the sibling of the function at `path`.
@@ -108,9 +136,8 @@ impl Translator<'_> {
         }
         // `use` imports only the namespaces that exist, so without a sibling the alias remains.
         let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
-        let here = Span::call_site().located_at(at);
         Ok(
-            quote_spanned!(here=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
+            quote_spanned!(at=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
         )
     }
 
@@ -163,7 +190,8 @@ impl Translator<'_> {
         } else {
             let form = if owner(&path).is_some() { quote!(Associated) } else { quote!(Free) };
             let (sibling, slot, arguments) = (self.sibling_path(&path)?, self.slot(at), &call.args);
-            *expression = Expr::Verbatim(quote_spanned!(at=> #slot.call((#sibling)(#arguments))));
+            *expression =
+                Expr::Verbatim(quote_spanned!(at=> #slot.call((#sibling)(#arguments)).get()));
             self.target(form, &name, &slot)
         };
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
@@ -180,11 +208,12 @@ impl Translator<'_> {
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
         // Every type has `into`, the wrapper too.
         let receiver = match &*name {
-            "into" => quote_spanned!(at=> (#receiver)),
+            "into" | "try_into" => quote_spanned!(at=> (#receiver)),
             _ => quote_spanned!(at=> __sycl::receiver(&(#receiver))),
         };
-        *expression =
-            Expr::Verbatim(quote_spanned!(at=> #slot.call(#receiver.#sibling #turbofish (#rest))));
+        *expression = Expr::Verbatim(
+            quote_spanned!(at=> #slot.call(#receiver.#sibling #turbofish (#rest)).get()),
+        );
         let target = self.target(quote!(Method), &name, &slot);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }

@@ -30,6 +30,19 @@ fn message(arguments: &[Expr]) -> Option<String> {
     }
 }
 
+/// A macro's one argument, on one line.
+fn as_written(call: &Macro) -> String {
+    let written = call
+        .delimiter
+        .span()
+        .join()
+        .source_text()
+        .filter(|text| text.starts_with('(') && text.ends_with(')'));
+    let text =
+        written.map_or_else(|| call.tokens.to_string(), |text| text[1..text.len() - 1].into());
+    Vec::from_iter(text.split_whitespace()).join(" ").trim_end_matches(',').into()
+}
+
 /// The `match` that `matches!` stands for.
 fn as_match(input: ParseStream<'_>) -> Result<Expr> {
     let (value, _, pattern) = (
@@ -102,11 +115,8 @@ impl Translator<'_> {
         let (mut condition, message): (Expr, _) =
             match (name.trim_start_matches("debug_"), &arguments[..]) {
                 ("assert", [condition, rest @ ..]) => {
-                    let quoted = quote!(::core::concat!(
-                        "assertion failed: ",
-                        ::core::stringify!(#condition)
-                    ));
-                    (condition.clone(), message(rest).map_or(quoted, |message| quote!(#message)))
+                    let quoted = format!("assertion failed: {}", as_written(call));
+                    (condition.clone(), message(rest).unwrap_or(quoted))
                 }
                 (kind, [left, right, rest @ ..]) => {
                     let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
@@ -114,7 +124,7 @@ impl Translator<'_> {
                         message(rest).map(|message| format!(": {message}")).unwrap_or_default();
                     (
                         parse_quote_spanned!(at=> (#left) #op (#right)),
-                        format!("assertion `left {op} right` failed{detail}").into_token_stream(),
+                        format!("assertion `left {op} right` failed{detail}"),
                     )
                 }
                 _ => return Err(Error::new_spanned(call, "this assertion lacks an argument")),

@@ -36,14 +36,14 @@ use names::Names;
 /// What the function is inside, which decides what some paths mean.
 #[derive(Default)]
 pub struct Surroundings {
-    /// The methods of the enclosing impl, if that is of a trait for a number.
-    pub number_methods: Vec<Ident>,
+    /// How the enclosing impl spells `Self`.
+    pub self_type: String,
     /// Whether it is in no impl or trait.
     pub is_free: bool,
 }
 
 impl Surroundings {
-    pub const FREE: Self = Self { number_methods: Vec::new(), is_free: true };
+    pub const FREE: Self = Self { self_type: String::new(), is_free: true };
 }
 
 pub struct Translator<'a> {
@@ -137,10 +137,6 @@ pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> 
     Translator::new(signature, true, &Surroundings::default())
         .function(signature, body)
         .map(|parts| parts.0)
-}
-
-pub fn is_number_name(name: &str) -> bool {
-    expression::scalar_named(name).is_some()
 }
 
 pub fn has_impl_trait(ty: &Type) -> bool {
