@@ -22,6 +22,7 @@ thread_local! {
 }
 
 type Barrier = &'static Location<'static>;
+type Wait<'a> = &'a dyn Fn(Barrier);
 
 /// It stops at each barrier.
 struct Fiber(Option<Coroutine<(), Barrier, (), DefaultStack>>);
@@ -59,7 +60,7 @@ impl Groups<'_> {
             .map_err(|error| failure(error.to_string(), None))?;
         let (local, shared) =
             (std::ptr::with_exposed_provenance_mut::<u8>(memory.handle()), Default::default());
-        let run_item = |group, in_group, wait: &dyn Fn(Barrier)| {
+        let run_item = |group, in_group, wait: Wait<'_>| {
             let member = &Member { wait, local, shared: &shared, turn: Cell::new(false) };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
             unsafe { (self.program.host)(self.words, Work::Member { group, in_group, member }) }
@@ -80,7 +81,7 @@ impl Groups<'_> {
         outcome
     }
 
-    fn in_fibers(&self, run_item: &dyn Fn(usize, &dyn Fn(Barrier))) -> Result<(), Fault> {
+    fn in_fibers(&self, run_item: &dyn Fn(usize, Wait<'_>)) -> Result<(), Fault> {
         let mut fibers = Vec::with_capacity(self.group_size);
         for in_group in 0..self.group_size {
             let stack = SPARE_STACKS

@@ -26,7 +26,10 @@ fn ls_prints_one_line_for_each_device() {
 #[test]
 fn check_passes_on_every_device() {
     let table = sycl(&["check"], &[]).expect_success().stdout;
-    assert!(table.contains("native_cpu:0  n/a      ok       ok       ok       ok"), "{table}");
+    assert!(
+        table.contains("native_cpu:0  n/a      ok       ok       ok       ok       ok"),
+        "{table}"
+    );
     assert!(table.contains("checked, 0 failed checks"), "{table}");
 }
 
@@ -60,6 +63,9 @@ fn check_fails_on_a_device_that_computes_wrongly() {
     let finished = sycl(&["check"], &[("SYCL_CUDA_LIBRARY", path), ("SYCL_NVRTC_LIBRARY", path)]);
     assert_eq!(finished.status.code(), Some(1));
     let table = finished.stdout;
-    assert!(table.contains("cuda:0        ok       ok       FAILED   FAILED   FAILED"), "{table}");
+    assert!(
+        table.contains("cuda:0        ok       ok       FAILED   FAILED   FAILED   FAILED"),
+        "{table}"
+    );
     assert!(table.contains("FAILED cuda:1 faults: a division by zero went unnoticed"), "{table}");
 }

@@ -1,6 +1,6 @@
 //! Packs what a GPU host needs to test the project without a Rust toolchain.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
@@ -13,10 +13,11 @@ const MAX_MEBIBYTES: u64 = 50;
 /// A folder in the bundle, and the cargo command whose programs go there.
 type Part = (&'static str, &'static str);
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     // Integer overflow is a fault in a debug build only, so the suite goes in both profiles.
     ("debug", "test --no-run --package=sycl-tests --test=suite"),
     ("release", "test --no-run --release --package=sycl-tests --test=suite"),
+    ("random", "test --no-run --package=sycl-random-kernels --test=random_kernels"),
     ("bin", "build --release --package=sycl-cli --package=sycl-tests --bins"),
     ("examples", "build --release --package=sycl --features=opencl3 --examples"),
     ("benches", "bench --no-run --package=sycl --features=opencl3 --bench=*"),
@@ -40,22 +41,27 @@ pub fn run() -> Result {
     if bundle.exists() {
         fs::remove_dir_all(&bundle)?;
     }
-    let mut bytes = 0;
+    let programs = bundle.join("programs");
     let has_sdks = ADAPTER_VARIABLES.iter().all(|variable| env::var_os(variable).is_some());
     if !has_sdks {
         println!("The adapters are left out. `.ci/testbeds` installs what they need.");
     }
     for (folder, command) in PARTS.into_iter().chain(ADAPTER_PARTS.into_iter().filter(|_| has_sdks))
     {
-        fs::create_dir_all(bundle.join(folder))?;
+        fs::create_dir_all(programs.join(folder))?;
         for (name, program) in build(command)? {
-            bytes += strip(&program, &bundle.join(folder).join(name))?;
+            let copy = programs.join(folder).join(name);
+            run_tool(Command::new("strip").arg("-o").args([copy, program]))?;
         }
     }
     // Copying keeps the script executable.
     fs::copy(workspace().join("xtask/run"), bundle.join("run"))?;
 
-    let mebibytes = bytes.div_ceil(1 << 20);
+    let archive = bundle.join("programs.tar.gz");
+    run_tool(Command::new("tar").arg("-czf").arg(&archive).arg("-C").arg(&programs).arg("."))?;
+    fs::remove_dir_all(programs)?;
+
+    let mebibytes = fs::metadata(archive)?.len().div_ceil(1 << 20);
     if mebibytes >= MAX_MEBIBYTES {
         return Err(
             format!("the bundle has {mebibytes} MiB, and must stay under {MAX_MEBIBYTES}").into()
@@ -85,12 +91,9 @@ fn build(command: &str) -> Result<Vec<(String, PathBuf)>> {
     Ok(messages.flatten().filter_map(program).collect())
 }
 
-/// Returns the size of the stripped copy.
-fn strip(program: &Path, copy: &Path) -> Result<u64> {
-    let status = Command::new("strip").arg("-o").args([copy, program]).status();
-    if !status.map_err(|error| format!("cannot run `strip`: {error}. Install binutils."))?.success()
-    {
-        return Err(format!("cannot strip {}", program.display()).into());
-    }
-    Ok(fs::metadata(copy)?.len())
+fn run_tool(command: &mut Command) -> Result {
+    let name = command.get_program().display().to_string();
+    let status =
+        command.status().map_err(|error| format!("cannot run `{name}`: {error}. Install it."))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

@@ -29,6 +29,30 @@ fn divide(by: u32, x: &mut u32) {
     *x /= by;
 }
 
+/// Sums each group's values in three ways, and adds the sums up in two.
+#[kernel]
+fn cooperate(
+    item: NdItem<1>,
+    value: &u32,
+    cell: Local<u32>,
+    totals: &[Atomic<u32>],
+    total: &mut Reducer<u32, Plus>,
+) {
+    let (group, sub_group) = (item.group(), item.sub_group());
+    let part = sub_group.reduce(*value, Plus);
+    if sub_group.local_id() == 0 {
+        cell.atomic(0).fetch_add(part, Ordering::Relaxed);
+    }
+    group.barrier();
+    let sums = [cell.get(0), group.reduce(*value, Plus), group.inclusive_scan(*value, Plus)];
+    if group.local_id() == group.size() - 1 {
+        for (total, sum) in totals.iter().zip(sums) {
+            total.fetch_add(sum, Ordering::Relaxed);
+        }
+    }
+    total.combine(*value);
+}
+
 pub fn copy_and_fill(queue: &Queue) -> Outcome {
     let numbers: Vec<u32> = (0..LEN as u32).collect();
     let (mut first, mut second) =
@@ -60,6 +84,18 @@ pub fn double_precision(queue: &Queue) -> Outcome {
     let (input, mut out) = (Buffer::from_slice(queue, &numbers)?, Buffer::zeroed(queue, LEN)?);
     queue.parallel_for(LEN, triad::bind(0.3, &input, &input, &mut out))?;
     expect(out.to_vec()? == expected, "an f64 kernel's result differs from the host's")
+}
+
+pub fn work_groups(queue: &Queue) -> Outcome {
+    // Its last sub-group is partial.
+    let group = queue.device().max_work_group_size().min(100);
+    let numbers = Vec::from_iter(0..7 * group as u32);
+    let (mut totals, mut total) = (Buffer::zeroed(queue, 3)?, Buffer::zeroed(queue, 1)?);
+    let input = Buffer::from_slice(queue, &numbers)?;
+    let kernel = cooperate::bind(&input, sycl::local(1), &mut totals, &mut total);
+    queue.parallel_for(NdRange::new(numbers.len(), group), kernel)?;
+    let results = [totals.to_vec()?, total.to_vec()?].concat();
+    expect(results == [numbers.iter().sum::<u32>(); 4], "a sum over work-groups is wrong")
 }
 
 pub fn fault_and_recovery(queue: &Queue) -> Outcome {

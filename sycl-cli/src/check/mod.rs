@@ -20,11 +20,12 @@ type Outcome = Result<Verdict, Box<dyn Error>>;
 
 type Check = fn(&Queue) -> Outcome;
 
-const CHECKS: [(&str, Check); 5] = [
+const CHECKS: [(&str, Check); 6] = [
     ("handles", handles::round_trip),
     ("memory", kernels::copy_and_fill),
     ("kernels", kernels::single_precision),
     ("fp64", kernels::double_precision),
+    ("groups", kernels::work_groups),
     ("faults", kernels::fault_and_recovery),
 ];
 

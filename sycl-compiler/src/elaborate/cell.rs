@@ -215,6 +215,8 @@ impl Elaborator {
             Val::Ref(place) => {
                 let [target, index, len] =
                     [Scalar::U32, Scalar::U64, Scalar::U64].map(|it| self.new_leaf(cell, it));
+                // Copying an enum branches on this even for a variant that was never written.
+                self.builder.kernel.variables[target.0.0].starts_zeroed = true;
                 let extent = self.extent_of(place);
                 Shape::Pointer(Pointer { targets: Vec::new(), extent, target, index, len })
             }

@@ -7,7 +7,7 @@ use crate::ir::{
     Address, AtomicOp, BinaryOp, BufferInfo, Comparison, Op, Region, Scalar, Statement, Value,
 };
 use crate::print::{Format, LOG_WORDS, Part, PrintSite, Shown};
-use crate::syntax::Expr;
+use crate::syntax::{Declaration, Expr};
 
 /// The longest array that can be printed.
 const MAX_ELEMENTS: u64 = 1024;
@@ -72,6 +72,39 @@ impl Elaborator {
         Ok(fields)
     }
 
+    fn show_variants(
+        &mut self,
+        place: &Place,
+        of: &'static Declaration,
+        words: &mut Vec<Value>,
+    ) -> Outcome<Part> {
+        if let (false, [only]) = (of.is_enum, of.variants) {
+            return Ok(Part::Fields(
+                Some(only),
+                self.show_fields(place, 0, only.fields.len(), words)?,
+            ));
+        }
+        let (tag, mut variants) = (self.tag(place)?, Vec::new());
+        words.push(self.builder.convert(tag, Scalar::U64));
+        for (index, variant) in of.variants.iter().enumerate() {
+            // A reference in another variant leads nowhere, so each is read under its own test.
+            let (applies, mut fields, mut kept) = (
+                self.builder.compare_to(Comparison::Eq, tag, index as i128),
+                Vec::new(),
+                Vec::new(),
+            );
+            self.when(applies, |this| {
+                let mut own = Vec::new();
+                fields = this.show_fields(place, index, variant.fields.len(), &mut own)?;
+                kept.extend(own.into_iter().map(|word| this.builder.variable_from(word, None)));
+                Ok(())
+            })?;
+            words.extend(kept.into_iter().map(|word| self.builder.get(word)));
+            variants.push(Shown(Part::Fields(Some(variant), fields)));
+        }
+        Ok(Part::Enum(0, variants))
+    }
+
     /// How to show what `place` holds. Its scalars go into `words`.
     fn show(&mut self, place: Place, is_debug: bool, words: &mut Vec<Value>) -> Outcome<Shown> {
         let place = self.behind_references(place)?;
@@ -112,16 +145,8 @@ impl Elaborator {
                     ));
                 } else if !declaration.derives("Debug") {
                     return self.underived(nominal, "Debug");
-                } else if declaration.is_enum {
-                    let tag = self.tag(&place)?;
-                    words.push(self.builder.convert(tag, Scalar::U64));
                 }
-                let mut variants = Vec::new();
-                for (index, variant) in declaration.variants.iter().enumerate() {
-                    let fields = self.show_fields(&place, index, variant.fields.len(), words)?;
-                    variants.push(Shown(Part::Fields(Some(variant), fields)));
-                }
-                if declaration.is_enum { Part::Enum(0, variants) } else { variants.remove(0).0 }
+                self.show_variants(&place, declaration, words)?
             }
             _ => match self.read(&place)? {
                 Val::Text(text) => Part::Text((*text).into()),

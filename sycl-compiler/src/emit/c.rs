@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::Dialect;
 use super::expression::Expressions;
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, contains};
 use crate::passes::specialise;
 
 /// Source with one entry point, named [`Kernel::symbol`], that includes no header.
@@ -92,6 +92,7 @@ impl Emitter<'_> {
             match info.len {
                 _ if info.table.is_some() => {}
                 1 => self.line(format!("{ty} {name} = 0;")),
+                len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
                 len => self.line(format!("{ty} {name}[{len}];")),
             }
         }
@@ -135,6 +136,11 @@ impl Emitter<'_> {
             }
             Statement::Loop(ref body) => {
                 self.line("for (;;) {");
+                // C++ leaves a loop undefined that has neither an end nor an effect.
+                let leaves = |it: &Statement| matches!(it, Statement::Exit(_) | Statement::Return);
+                if self.dialect == Dialect::Cuda && !contains(body, leaves) {
+                    self.line("  asm volatile(\"\");");
+                }
                 self.nested(body);
                 self.line("}");
             }

@@ -46,8 +46,9 @@ pub(crate) struct ValueInfo {
 pub(crate) struct VariableInfo {
     pub scalar: Scalar,
     pub name: Option<&'static str>,
-    /// A variable of one element starts as zero, and a longer one undefined.
     pub len: usize,
+    /// If not, it starts undefined. One of a single element always is.
+    pub starts_zeroed: bool,
     /// The bits of a constant table's elements.
     pub table: Option<Vec<u64>>,
 }
@@ -147,7 +148,13 @@ impl Kernel {
         name: Option<&'static str>,
         len: usize,
     ) -> Variable {
-        self.variables.push(VariableInfo { scalar, name, len, table: None });
+        self.variables.push(VariableInfo {
+            scalar,
+            name,
+            len,
+            starts_zeroed: len == 1,
+            table: None,
+        });
         Variable(self.variables.len() - 1)
     }
 

@@ -10,7 +10,7 @@ use super::slot::{conjure, type_of};
 use super::{LazyFact, Method, Operates, OperatorTwin, Registrable, Slot, TwinResult, never};
 
 /// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`.
-pub struct Called<R, T, Wanted = (), Link = Same<()>>(PhantomData<(fn() -> R, T, Wanted, Link)>);
+pub struct Called<R, T, Wanted = (), Link = Same<()>>(PhantomData<(R, T, Wanted, Link)>);
 
 impl<R, T, Wanted, Link> Called<R, T, Wanted, Link> {
     pub fn new(_: Slot<R>, _: T) -> Self
@@ -30,10 +30,8 @@ pub trait Target {
 impl<F: Fn(&mut Registry) -> TwinResult> Target for F {
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         // SAFETY: the caller's promise.
-        Callee::Device(Twin {
-            id: typeid::of::<F>(),
-            run: |registry| unsafe { conjure::<F>() }(registry),
-        })
+        let run = |registry: &mut Registry| unsafe { conjure::<F>() }(registry);
+        Callee::Device(Twin { id: typeid::of::<F>(), run })
     }
 }
 

@@ -21,8 +21,10 @@ impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<Lent<T, F>> {
     }
 }
 
+type Lender<'a, T> = &'a dyn Fn(&mut dyn FnMut(&T));
+
 fn captured<T>(
-    lend: &dyn Fn(&mut dyn FnMut(&T)),
+    lend: Lender<'_, T>,
     capture: fn(&T, &mut Registry) -> Constant,
     nominal: Option<Nominal>,
     registry: &mut Registry,

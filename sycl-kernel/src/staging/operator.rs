@@ -98,7 +98,7 @@ macro_rules! through {
 }
 through!(index &T, index &mut T, index_mut &mut T,);
 
-pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, fn(&A), fn(&B))>);
+pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, Operands<A, B>)>);
 
 /// A type whose constants generic code may meet.
 pub struct Known<T: ?Sized>(PhantomData<fn(&T)>);
@@ -148,7 +148,7 @@ pub trait CannotRegister {
 impl<T> CannotRegister for &Slot<T> {}
 
 /// The types of an operator's operands. A missing one is `()`.
-pub struct Operands<A: ?Sized, B: ?Sized>(PhantomData<(fn(&A), fn(&B))>);
+pub struct Operands<A: ?Sized, B: ?Sized>(PhantomData<fn(&A, &B)>);
 
 macro_rules! sides {
     ($([$($generics:tt)*] $second:ty: $($value:ident $place:ident $side:ident),*;)*) => {$(

@@ -141,7 +141,10 @@ impl<'a> Emitter<'a> {
                 };
                 let pointer = self.builder.type_pointer(None, StorageClass::Function, ty);
                 let id = self.builder.variable(pointer, None, StorageClass::Function, None);
-                zeros.extend((info.len == 1).then(|| (id, self.constant(info.scalar, 0))));
+                zeros.extend(info.starts_zeroed.then(|| match info.len {
+                    1 => (id, self.constant(info.scalar, 0)),
+                    _ => (id, self.builder.constant_null(ty)),
+                }));
                 id
             };
             self.name(id, info.name);
