@@ -15,6 +15,7 @@ mod language;
 mod launches;
 mod loading;
 mod ordering;
+mod parallel;
 mod routes;
 mod stand_in;
 
@@ -31,6 +32,15 @@ fn main() -> std::process::ExitCode {
         language::floats::TESTS,
         language::integers::TESTS,
         language::names::TESTS,
+        parallel::atomics::TESTS,
+        parallel::collectives::TESTS,
+        parallel::faults::TESTS,
+        parallel::groups::TESTS,
+        parallel::owned::TESTS,
+        parallel::printing::TESTS,
+        parallel::reducers::TESTS,
+        parallel::refusals::TESTS,
+        parallel::tools::TESTS,
         interop::order::TESTS,
         interop::round_trips::TESTS,
         interop::streams::TESTS,

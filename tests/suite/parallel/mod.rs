@@ -1,0 +1,18 @@
+//! What work-items do together, and how that ends when one of them faults.
+
+pub mod atomics;
+pub mod collectives;
+pub mod faults;
+pub mod groups;
+pub mod owned;
+pub mod printing;
+pub mod reducers;
+pub mod refusals;
+pub mod tools;
+
+use sycl::prelude::*;
+
+/// Work-group sizes on both sides of the usual sub-group sizes, most of them odd.
+fn group_sizes(queue: &Queue) -> &'static [usize] {
+    if queue.device().has(Aspect::Emulated) { &[1, 7] } else { &[1, 7, 64, 101] }
+}
