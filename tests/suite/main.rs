@@ -33,6 +33,7 @@ fn main() -> std::process::ExitCode {
         language::integers::TESTS,
         language::names::TESTS,
         parallel::atomics::TESTS,
+        parallel::barriers::TESTS,
         parallel::collectives::TESTS,
         parallel::faults::TESTS,
         parallel::groups::TESTS,

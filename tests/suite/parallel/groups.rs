@@ -1,4 +1,4 @@
-//! Work-groups: positions, local memory and barriers.
+//! Work-groups: positions and local memory.
 
 use std::array;
 
@@ -15,7 +15,6 @@ tests! {
         an_nd_item_knows_its_place_in_each_number_of_dimensions,
         a_single_task_is_one_item_in_one_group,
         locals_start_zeroed_and_do_not_overlap,
-        barriers_order_loops_and_device_functions,
         a_tile_is_transposed_and_tallied,
         groups_past_32_bits_have_an_exact_last_one;
 }
@@ -137,57 +136,6 @@ fn locals_start_zeroed_and_do_not_overlap(queue: &Queue) -> Outcome {
         assert_eq!(records.to_vec()?, Vec::from_iter(next.clone().map(record_of)));
         let expected = next.map(|id| [0xffff, id as u16, 0xfffe, u16::from(!(id as u8))]);
         assert_eq!(small.to_vec()?, Vec::from_iter(expected));
-    }
-    Ok(())
-}
-
-/// Puts one pair of neighbours in order, and says whether the group is still unsorted.
-#[device]
-fn exchange(item: NdItem<1>, keys: Local<u32>, parity: usize) -> bool {
-    let own = item.local_linear_id();
-    let has_next = own + 1 < keys.len();
-    if own % 2 == parity && has_next {
-        let (left, right) = (keys.get(own), keys.get(own + 1));
-        keys.set(own, left.min(right));
-        keys.set(own + 1, left.max(right));
-    }
-    item.barrier();
-    item.group().any(has_next && keys.get(own) > keys.get(own + 1))
-}
-
-/// An odd-even sort, whose number of rounds differs between groups. The result is written in
-/// reverse, and read back through global memory.
-#[kernel]
-fn sort_groups(item: NdItem<1>, key: &mut u32, keys: Local<u32>, reversed: Scatter<u32>) {
-    let (own, size) = (item.local_linear_id(), item.group().size());
-    keys.set(own, *key);
-    item.group().barrier();
-    'sort: loop {
-        for parity in 0..2 {
-            if !exchange(item, keys, parity) {
-                break 'sort;
-            }
-        }
-    }
-    let first = item.group_linear_id() * size;
-    reversed.set(first + size - 1 - own, keys.get(own));
-    item.barrier();
-    *key = reversed.get(first + own);
-}
-
-fn barriers_order_loops_and_device_functions(queue: &Queue) -> Outcome {
-    let mut random = crate::language::oracle::Random::seeded(4);
-    for &size in group_sizes(queue) {
-        // The first group is sorted already.
-        let noise = (0..2 * size).map(|_| random.bits() as u32);
-        let mut expected = Vec::from_iter((0..size as u32).chain(noise));
-        let mut keys = Buffer::from_slice(queue, &expected)?;
-        let mut reversed = Buffer::zeroed(queue, keys.len())?;
-        let range = NdRange::new(keys.len(), size);
-        queue.parallel_for(range, sort_groups::bind(&mut keys, local(size), &mut reversed))?;
-        expected.chunks_mut(size).for_each(|group| group.sort_by(|a, b| b.cmp(a)));
-        assert_eq!(keys.to_vec()?, expected);
-        assert_eq!(reversed.to_vec()?, expected);
     }
     Ok(())
 }

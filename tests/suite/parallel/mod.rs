@@ -1,6 +1,7 @@
 //! What work-items do together, and how that ends when one of them faults.
 
 pub mod atomics;
+pub mod barriers;
 pub mod collectives;
 pub mod faults;
 pub mod groups;
