@@ -29,9 +29,6 @@ use crate::driver::{Explain, Status, number, text};
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
-/// The one extension with shuffles that OpenCL C 1.2 can use.
-pub const SUB_GROUPS: &str = "cl_intel_subgroups";
-
 const POCL: &str = "Portable Computing Language";
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
@@ -64,6 +61,12 @@ impl Language {
             _ => None,
         }
     }
+}
+
+/// Whether kernels use the driver's sub-groups. Intel's are the ones with shuffles that OpenCL C 1.2
+/// can call. PoCL's need its optimiser, and the whole work-group at each call.
+pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
+    platform != POCL && extensions.split_whitespace().any(|it| it == "cl_intel_subgroups")
 }
 
 /// Some drivers hang when they are given SPIR-V that they do not take.
@@ -99,8 +102,7 @@ impl ClProgram {
             _ => c"-w -cl-fp32-correctly-rounded-divide-sqrt",
         };
         let extensions = text(get_device_data(raw(device.handle()), CL_DEVICE_EXTENSIONS));
-        let sub_groups =
-            extensions.or_cannot(&action)?.split_whitespace().any(|it| it == SUB_GROUPS);
+        let sub_groups = has_sub_groups(device.platform().name(), &extensions.or_cannot(&action)?);
         let created = match Language::for_device(device.handle())? {
             Language::C => create_program_with_source(
                 context.raw(),

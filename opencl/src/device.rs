@@ -12,7 +12,7 @@ use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
 use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
-use crate::compile::{Language, SUB_GROUPS};
+use crate::compile::{Language, has_sub_groups};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 
@@ -63,7 +63,7 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
     let is_simulator = info.name == "Oclgrind" || info.name.contains("Emulation");
     let mut devices = Vec::new();
     for device in get_device_ids(handle, CL_DEVICE_TYPE_ALL)? {
-        let mut described = describe_device(device)?;
+        let mut described = describe_device(device, &info.name)?;
         described.aspects.extend(is_simulator.then_some(Aspect::Emulated));
         if parse_version(&described.version).is_some_and(|version| version >= OLDEST_VERSION) {
             let native = ClDevice {
@@ -84,7 +84,7 @@ fn parse_version(version: &str) -> Option<(u32, u32)> {
     Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
-fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
+fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
     let ask = |name| get_device_data(device, name);
     let type_bits: u64 = number(ask(CL_DEVICE_TYPE))?;
     let types = [
@@ -99,7 +99,6 @@ fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
         "cl_khr_int64_base_atomics" => Some(Aspect::Atomic64),
         _ => None,
     });
-    let has_sub_groups = extensions.split_whitespace().any(|extension| extension == SUB_GROUPS);
     Ok(DeviceInfo {
         handle: device.expose_provenance(),
         device_type: types
@@ -113,8 +112,9 @@ fn describe_device(device: *mut c_void) -> Status<DeviceInfo> {
         max_compute_units: number(ask(CL_DEVICE_MAX_COMPUTE_UNITS))?,
         max_work_group_size: number(ask(CL_DEVICE_MAX_WORK_GROUP_SIZE))?,
         sub_group_sizes: match extensions.contains("cl_intel_required_subgroup_size") {
+            _ if !has_sub_groups(platform, &extensions) => vec![1],
             true => numbers(ask(CL_DEVICE_SUB_GROUP_SIZES_INTEL))?,
-            false => Vec::from_iter((!has_sub_groups).then_some(1)),
+            false => Vec::new(),
         },
         global_mem_size: number(ask(CL_DEVICE_GLOBAL_MEM_SIZE))?,
         local_mem_size: number(ask(CL_DEVICE_LOCAL_MEM_SIZE))?,

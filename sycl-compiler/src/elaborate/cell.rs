@@ -40,7 +40,8 @@ pub(super) enum Shape {
     Pointer(Pointer),
 }
 
-/// The variable may be of another type than the scalar: SPIR-V has no arrays of `bool`.
+/// The variable may hold the scalar's bits: SPIR-V has no arrays of `bool`, and C has no constant
+/// for every float.
 #[derive(Clone, Copy)]
 pub(super) struct Leaf(Variable, Scalar);
 
@@ -132,8 +133,8 @@ impl Elaborator {
     fn new_leaf(&mut self, cell: CellId, scalar: Scalar) -> Leaf {
         let Cell { instances, name, is_table, .. } = self.cells[cell.0];
         let len = instances.max(1);
-        let stored =
-            if scalar == Scalar::Bool && (len > 1 || is_table) { Scalar::U8 } else { scalar };
+        let as_bits = is_table || scalar == Scalar::Bool && len > 1;
+        let stored = if as_bits { scalar.unsigned() } else { scalar };
         let variable = self.builder.kernel.new_variable(stored, name, len);
         self.builder.kernel.variables[variable.0].table = is_table.then(|| vec![0; len]);
         Leaf(variable, scalar)
@@ -141,11 +142,18 @@ impl Elaborator {
 
     pub(super) fn read_leaf(&mut self, Leaf(variable, scalar): Leaf, index: Value) -> Value {
         let stored = self.builder.read(variable, index);
-        self.builder.convert(stored, scalar)
+        if self.builder.scalar_of(stored) == scalar {
+            stored
+        } else {
+            self.builder.reinterpret(stored, scalar)
+        }
     }
 
     fn write_leaf(&mut self, Leaf(variable, _): Leaf, index: Value, value: Value) {
-        let stored = self.builder.convert(value, self.builder.kernel.variables[variable.0].scalar);
+        let stored = match self.builder.kernel.variables[variable.0].scalar {
+            same if same == self.builder.scalar_of(value) => value,
+            bits => self.builder.to_bits(value, bits),
+        };
         self.builder.write(variable, index, stored);
     }
 

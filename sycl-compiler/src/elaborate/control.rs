@@ -124,7 +124,7 @@ impl Elaborator {
             Expr::At(line, condition) => self.at(*line, |this| this.require(condition, fail)),
             Expr::Chain(conditions) => conditions.iter().try_for_each(|it| self.require(it, fail)),
             Expr::Matches(pattern, scrutinee) => {
-                let scrutinee = self.place(scrutinee, false)?;
+                let scrutinee = self.place(scrutinee, pattern.borrows_mutably())?;
                 self.match_pattern(pattern, scrutinee, Some(fail))
             }
             _ => {
@@ -157,7 +157,8 @@ impl Elaborator {
     }
 
     pub(super) fn match_arms(&mut self, scrutinee: &'static Expr, arms: &'static [Arm]) -> Outcome {
-        let scrutinee = self.place(scrutinee, false)?;
+        let mutable = arms.iter().flat_map(|arm| arm.patterns).any(Pattern::borrows_mutably);
+        let scrutinee = self.place(scrutinee, mutable)?;
         let Some((last, others)) = arms.split_last() else {
             return self.fault("entered unreachable code");
         };
@@ -200,7 +201,7 @@ impl Elaborator {
             self.declare_unassigned(pattern);
             return Ok(());
         };
-        let scrutinee = self.place(value, false)?;
+        let scrutinee = self.place(value, pattern.borrows_mutably())?;
         let Some(otherwise) = otherwise else {
             return self.match_pattern(pattern, scrutinee, None);
         };

@@ -54,7 +54,7 @@ impl Elaborator {
 
     fn operand_types(&mut self, operands: FactId) -> Option<(TypeId, TypeId)> {
         match self.frame().function.facts[operands?] {
-            Fact::Operands(a, b) => Some((a, b)),
+            Fact::Operands(a, b, _) => Some((a, b)),
             _ => unreachable!("the macro numbers facts as it uses them"),
         }
     }
@@ -152,7 +152,11 @@ impl Elaborator {
             let arguments = vec![self.borrow(to)?, self.eval(value)?];
             return self.call_twin(twin, arguments);
         }
-        let (value, to) = (self.eval(value)?, self.place(to, true)?);
+        let is_call = operands.is_some_and(|fact| {
+            matches!(self.frame().function.facts[fact], Fact::Operands(.., false))
+        });
+        let early = if is_call { Some(self.place(to, true)?) } else { None };
+        let (value, to) = (self.eval(value)?, early.map_or_else(|| self.place(to, true), Ok)?);
         let old = self.read(&to)?;
         let new = self.arithmetic(op, old, value, method)?;
         self.write(&to, &new).map(|()| Val::UNIT)

@@ -15,6 +15,13 @@ struct Context {
 }
 
 impl Pattern {
+    /// Whether it has a `ref mut`, so that what it is matched with must be a mutable place.
+    pub(super) fn borrows_mutably(&self) -> bool {
+        let mut bindings = Vec::new();
+        self.bindings(&mut bindings);
+        bindings.iter().any(|binding| binding.1 == Binding::Mutable)
+    }
+
     fn bindings(&self, into: &mut Vec<(LocalId, Binding)>) {
         match self {
             Self::Bind(local, binding, inner) => {

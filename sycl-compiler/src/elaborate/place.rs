@@ -243,6 +243,13 @@ impl Elaborator {
         let place = self.behind_references(place)?;
         let position = match self.outline(&place) {
             Outline::Tuple(_) => name.parse().ok(),
+            Outline::Declared(Nominal { declaration, has_deref: true, .. }) => {
+                return self.refuse(format!(
+                    "`{}` has `Deref`, so a kernel cannot tell whose field `{name}` is: take it apart \
+                     with a pattern, or drop that impl",
+                    declaration.name
+                ));
+            }
             Outline::Declared(Nominal { declaration, .. }) if !declaration.is_enum => {
                 declaration.variants[0].fields.iter().position(|field| *field == name)
             }

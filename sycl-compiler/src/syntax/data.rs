@@ -45,11 +45,12 @@ pub struct Nominal {
     /// What its operators are registered under. The library's types have none.
     pub id: Option<TypeId>,
     pub is_copy: bool,
+    pub has_deref: bool,
 }
 
 impl Nominal {
     pub const fn standard(declaration: &'static Declaration) -> Self {
-        Self { declaration, id: None, is_copy: false }
+        Self { declaration, id: None, is_copy: false, has_deref: false }
     }
 
     /// Whether it is `f16` or `bf16`.

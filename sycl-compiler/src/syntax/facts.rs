@@ -25,7 +25,8 @@ pub enum Fact {
     /// The type of a constant that is opaque may still be known by name.
     Constant(Constant, Option<Nominal>),
     Callee(Callee),
-    Operands(TypeId, TypeId),
+    /// With whether the operator is on Rust's own numbers, in code that knows that.
+    Operands(TypeId, TypeId, bool),
 }
 
 pub enum Callee {
@@ -53,7 +54,7 @@ pub struct Type {
 }
 
 impl Type {
-    pub(crate) fn scalar(self) -> Option<Scalar> {
+    pub fn scalar(self) -> Option<Scalar> {
         macro_rules! among {
             ($($ty:ident $scalar:ident)*) => { [$((TypeId::of::<$ty>(), Scalar::$scalar)),*] };
         }

@@ -79,7 +79,7 @@ pub struct Closure {
 }
 
 pub struct Arm {
-    /// Alternatives that bind names, for each of which the guard is tried again.
+    /// Alternatives, for each of which the guard is tried again.
     pub patterns: List<Pattern>,
     pub guard: Option<Expr>,
     pub expr: Expr,

@@ -215,11 +215,11 @@ impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
         never()
     }
 
-    pub fn link<Real, Arguments, Sibling>(self, real: Real, _: Sibling) -> Real
+    pub fn link<Real, Arguments, Sibling>(self, _: Real, _: Sibling) -> Slot<Real>
     where
         Sibling: SiblingOf<Real, Arguments, Called = Called<R, T, Wanted, Link>>,
     {
-        real
+        Slot::NEW
     }
 }
 

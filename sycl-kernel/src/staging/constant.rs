@@ -3,14 +3,11 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use sycl_compiler::syntax::{Constant, Fact, Nominal, Registry, standard};
+use sycl_compiler::syntax::{Constant, Fact, Nominal, Registry};
 
 use super::data::capture_unknown;
 use super::slot::conjure;
 use super::{Data, Declared, LazyFact, Slot, never};
-
-/// `Some`, as a function.
-pub const SOME: LazyFact = |_| Fact::Nominal(Nominal::standard(&standard::OPTION));
 
 /// A constant of type `T`, which `F` lends to its argument.
 pub struct Lent<T, F>(PhantomData<(T, F)>);
@@ -34,7 +31,7 @@ fn captured<T>(
     Fact::Constant(captured, nominal)
 }
 
-/// Called on a `&&&Slot`, the first that applies is found.
+/// Called on a `&&&&Slot`, the first that applies is found.
 macro_rules! probes {
     ($($name:ident for [$($reference:tt)*] [$($bound:tt)*] $capture:expr, |$registry:ident| $nominal:expr;)*) => {$(
         pub trait $name {
@@ -51,7 +48,21 @@ macro_rules! probes {
 }
 
 probes! {
-    OfData for [& &] [Data] T::capture, |registry| None;
-    OfDeclared for [&] [Declared] capture_unknown, |registry| Some(T::nominal(registry));
+    OfData for [& & &] [Data] T::capture, |registry| None;
+    OfDeclared for [& &] [Declared] capture_unknown, |registry| Some(T::nominal(registry));
     OfUnknown for [] [] capture_unknown, |registry| None;
+}
+
+/// A tuple struct or variant of one field, as a function.
+pub trait OfConstructor<Field> {
+    fn __constant(&self) -> LazyFact;
+}
+
+impl<T: Fn(Field) -> Made, Made: Declared, Field, F> OfConstructor<Field> for &Slot<Lent<T, F>> {
+    fn __constant(&self) -> LazyFact {
+        |registry| match type_name::<T>().contains("{{constructor}}") {
+            true => Fact::Nominal(Made::nominal(registry)),
+            false => Fact::Constant(Constant::Opaque(type_name::<T>()), None),
+        }
+    }
 }

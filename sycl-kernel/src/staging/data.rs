@@ -56,8 +56,8 @@ pub trait Data {
     }
 }
 
-pub fn nominal<T>(declaration: &'static Declaration, is_copy: bool) -> Nominal {
-    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy }
+pub fn nominal<T>(declaration: &'static Declaration, is_copy: bool, has_deref: bool) -> Nominal {
+    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, has_deref }
 }
 
 pub fn struct_layout<T: Declared>(
@@ -239,18 +239,27 @@ pub trait NotData<T> {
 
 impl<T> NotData<T> for &Slot<T> {}
 
-pub trait IsCopy {
-    fn __is_copy(&self) -> bool {
-        true
-    }
+macro_rules! tests_of_bounds {
+    ($($method:ident: $bound:path, $holds:ident, $fails:ident;)*) => {$(
+        pub trait $holds {
+            fn $method(&self) -> bool {
+                true
+            }
+        }
+
+        impl<T: $bound> $holds for Slot<T> {}
+
+        pub trait $fails {
+            fn $method(&self) -> bool {
+                false
+            }
+        }
+
+        impl<T> $fails for &Slot<T> {}
+    )*};
 }
 
-impl<T: Copy> IsCopy for Slot<T> {}
-
-pub trait NotCopy {
-    fn __is_copy(&self) -> bool {
-        false
-    }
+tests_of_bounds! {
+    __is_copy: Copy, IsCopy, NotCopy;
+    __has_deref: ops::Deref, IsDeref, NotDeref;
 }
-
-impl<T> NotCopy for &Slot<T> {}

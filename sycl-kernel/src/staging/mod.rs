@@ -21,8 +21,10 @@ pub type TwinResult = Result<Function, String>;
 /// applies if it can, and otherwise Rust adds a `&` and finds the second.
 pub mod probes {
     pub use super::call::{CanRegisterWanted as _, CannotRegisterWanted as _};
-    pub use super::constant::{OfData as _, OfDeclared as _, OfUnknown as _};
-    pub use super::data::{IsCopy as _, IsData as _, NotCopy as _, NotData as _};
+    pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
+    pub use super::data::{
+        IsCopy as _, IsData as _, IsDeref as _, NotCopy as _, NotData as _, NotDeref as _,
+    };
     pub use super::operator::{
         CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
     };

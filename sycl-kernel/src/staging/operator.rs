@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use half::{bf16, f16};
 use sycl_compiler::syntax::{Fact, Registry, Twin};
 
+use super::slot::type_of;
 use super::{Data, LazyFact, Slot, TwinResult};
 
 /// A standard trait's method.
@@ -172,10 +173,6 @@ sides! {
     [A: ?Sized] (): only only_place A;
 }
 
-fn operands<A: ?Sized, B: ?Sized>(_: &mut Registry) -> Fact {
-    Fact::Operands(typeid::of::<A>(), typeid::of::<B>())
-}
-
 pub trait HasTwin {
     fn __operands(&self) -> LazyFact;
 }
@@ -186,7 +183,8 @@ impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> HasTwin
     fn __operands(&self) -> LazyFact {
         |registry| {
             A::register(registry);
-            operands::<A, B>(registry)
+            let (a, b) = (type_of::<A>(), type_of::<B>());
+            Fact::Operands(a.id, b.id, a.scalar().and(b.scalar()).is_some())
         }
     }
 }
@@ -197,6 +195,6 @@ pub trait LacksTwin {
 
 impl<Op, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op) {
     fn __operands(&self) -> LazyFact {
-        operands::<A, B>
+        |_| Fact::Operands(typeid::of::<A>(), typeid::of::<B>(), false)
     }
 }

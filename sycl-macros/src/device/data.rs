@@ -180,7 +180,8 @@ impl Data<'_> {
                     fn nominal(#registry: &mut __sycl::Registry) -> __sycl::Nominal {
                         #on_use
                         #(#operators)*
-                        __sycl::nominal::<Self>(const { &#declaration }, (&__sycl::Slot::<Self>::NEW).__is_copy())
+                        let this = __sycl::Slot::<Self>::NEW;
+                        __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), (&this).__has_deref())
                     }
                 }
 

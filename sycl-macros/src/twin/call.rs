@@ -151,7 +151,7 @@ impl Translator<'_> {
             false => self.sibling_path(path)?,
         };
         let slot = self.slot(at);
-        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.link(#path, #sibling)));
+        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.link(#path, #sibling).get()));
         Ok(self.target(form, &name, &slot))
     }
 

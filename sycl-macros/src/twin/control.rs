@@ -46,11 +46,7 @@ impl Translator<'_> {
         self.names.restore(mark);
         let hoisted = std::mem::replace(&mut self.hoisted, outer);
         block.stmts.insert(0, Stmt::Item(Item::Verbatim(hoisted)));
-        Ok(if statements.is_empty() {
-            value
-        } else {
-            quote!(Expr::Block(&[#(#statements),*], &#value))
-        })
+        Ok(quote!(Expr::Block(&[#(#statements),*], &#value)))
     }
 
     fn declare(&mut self, local: &mut Local) -> Result<TokenStream> {

@@ -206,6 +206,10 @@ impl Translator<'_> {
             Expr::Cast(cast) if is_literal(&cast.expr) && !self.is_library => {
                 self.constant(expression, "")
             }
+            Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => {
+                let (operand, ty) = (self.expr(&mut cast.expr)?, self.type_fact(expression));
+                quote!(Expr::Coerce(&#operand, #ty))
+            }
             Expr::Cast(cast) => {
                 cast_final_literal(&mut cast.expr, &cast.ty);
                 let operand = self.expr(&mut cast.expr)?;
@@ -294,7 +298,7 @@ impl Translator<'_> {
         let slot = self.slot(at);
         *expression =
             Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #visit(&(#expression)))));
-        let fact = self.fact(quote!((&&&#slot).__constant()));
+        let fact = self.fact(quote!((&&&&#slot).__constant()));
         quote!(Expr::Constant(#name, #fact))
     }
 
@@ -306,9 +310,6 @@ impl Translator<'_> {
             Ok(quote!(Expr::Function(#target)))
         } else if self.is_library {
             Ok(standard(&name, &[]))
-        } else if name == "Some" {
-            let fact = self.fact(quote!(__sycl::SOME));
-            Ok(quote!(Expr::Constant("Some", #fact)))
         } else {
             Ok(self.constant(expression, &name))
         }

@@ -54,6 +54,7 @@ impl Translator<'_> {
             Expr::Path(path) => {
                 path.path.get_ident().map_or(Hint::Unknown, |name| self.names.hint(name))
             }
+            Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => Hint::of_type(&cast.ty),
             Expr::Cast(_) => Hint::Number,
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.hint(&unary.expr),
             Expr::Unary(unary) => number_if(self.is_number(&unary.expr)),

@@ -135,7 +135,10 @@ impl Translator<'_> {
         let Some((kind, name, method)) = describe(op) else {
             return Err(Error::new_spanned(op, "a kernel cannot contain this operator"));
         };
-        let (left, right, operands) = if self.is_number(right) && self.is_number(left) {
+        // `+= &x` is a call, whose operands are evaluated in another order.
+        let is_plain =
+            self.is_number(right) && self.is_number(left) && !matches!(**right, Expr::Reference(_));
+        let (left, right, operands) = if is_plain {
             let keeps_own_type = signed_number(right).is_some() || name.starts_with("Sh");
             let left = if keeps_own_type { self.expr(left)? } else { self.beside_number(left)? };
             (left, self.beside_number(right)?, optional(None::<bool>))

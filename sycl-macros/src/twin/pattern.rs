@@ -16,11 +16,10 @@ const MAX_ALTERNATIVES: usize = 256;
 struct Context {
     /// Where it cannot fail, every plain name is a binding.
     is_refutable: bool,
-    /// Whether to give a tree for each choice among the alternatives that bind names.
+    /// Whether to give a tree for each choice among alternatives.
     expands: bool,
     /// Where the enclosing `|` began, if this is not its first alternative.
     shared: Option<Mark>,
-    bindings: usize,
 }
 
 /// Usually one.
@@ -48,13 +47,13 @@ fn is_rest(pattern: &Pat) -> bool {
 impl Translator<'_> {
     /// Declares the pattern's names.
     pub(super) fn pattern(&mut self, pattern: &mut Pat, is_refutable: bool) -> Result<TokenStream> {
-        let context = &mut Context { is_refutable, expands: false, shared: None, bindings: 0 };
+        let context = &mut Context { is_refutable, expands: false, shared: None };
         Ok(self.trees(pattern, context)?.remove(0))
     }
 
     /// As `pattern`, before a guard, which Rust tries for each way that the pattern matches.
     pub(super) fn alternatives(&mut self, pattern: &mut Pat) -> Result<Trees> {
-        let context = &mut Context { is_refutable: true, expands: true, shared: None, bindings: 0 };
+        let context = &mut Context { is_refutable: true, expands: true, shared: None };
         let trees = self.trees(pattern, context)?;
         if trees.len() > MAX_ALTERNATIVES {
             let message = format!(
@@ -135,7 +134,6 @@ impl Translator<'_> {
             .as_ref()
             .and_then(|mark| self.names.declared_since(mark, &binding.ident));
         let local = shared.unwrap_or_else(|| self.names.declare(&binding.ident));
-        context.bindings += 1;
         let kind = match (binding.by_ref, binding.mutability) {
             (None, None) => quote!(Value),
             (None, Some(_)) => quote!(Variable),
@@ -229,7 +227,8 @@ impl Translator<'_> {
         cases: &mut Punctuated<Pat, Token![|]>,
         context: &mut Context,
     ) -> Result<Trees> {
-        let (mut start, before) = (Some(self.names.mark()), context.bindings);
+        let is_one_value = |case: &Pat| matches!(case, Pat::Lit(_) | Pat::Path(_));
+        let (mut start, may_overlap) = (Some(self.names.mark()), !cases.iter().all(is_one_value));
         let (was_shared, was_refutable) =
             (context.shared.is_some(), std::mem::replace(&mut context.is_refutable, true));
         let mut trees = Vec::new();
@@ -239,7 +238,7 @@ impl Translator<'_> {
         }
         context.shared = context.shared.take().filter(|_| was_shared);
         context.is_refutable = was_refutable;
-        Ok(if context.expands && context.bindings > before {
+        Ok(if context.expands && may_overlap {
             trees
         } else {
             vec![quote!(Pattern::Or(&[#(#trees),*]))]
