@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, GenericParam, Generics, Ident, Item, ItemFn, Result, parse_quote};
 
-use crate::device::wanted;
+use crate::device::Bounds;
 use crate::options::Options;
 use crate::signature::{self, Parameter};
 use crate::twin::{self, Surroundings, parameter_slot};
@@ -158,9 +158,13 @@ impl<'a> Kernel<'a> {
             ((0..).map(parameter_slot), self.parameters.iter().map(|(parameter, _)| parameter.ty));
         let slots =
             slots.zip(written).map(|(slot, ty)| quote!(let #slot = __sycl::Slot::<#ty>::NEW;));
-        let twin = twin::statements(&self.function.sig, &self.function.block, &Surroundings::FREE)?;
-        let (fast_math, wanted) =
-            (options.fast_math.is_some(), wanted(&quote!(__sycl), [&self.generics]));
+        let own = Bounds::of([&self.function.sig.generics]);
+        let twin = own.before(twin::statements(
+            &self.function.sig,
+            &self.function.block,
+            &Surroundings::FREE,
+        )?);
+        let (fast_math, wanted) = (options.fast_math.is_some(), own.wanted(&quote!(__sycl)));
         let (entry, check) = match self.generics.params.is_empty() {
             true => (
                 quote!(static ENTRY: __sycl::Entry = __sycl::Entry::of::<#name>(); &ENTRY),

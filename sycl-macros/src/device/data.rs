@@ -1,7 +1,7 @@
 //! `#[device]` structs and enums.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
@@ -9,27 +9,8 @@ use syn::{
     parse_quote,
 };
 
+use super::bounds::own_operators;
 use crate::{hidden, quiet};
-
-/// Generic code may apply these to the type with no bound that leads to their impls.
-const WITH_ITSELF: [&str; 15] = [
-    "add",
-    "sub",
-    "mul",
-    "div",
-    "rem",
-    "bitand",
-    "bitor",
-    "bitxor",
-    "add_assign",
-    "sub_assign",
-    "mul_assign",
-    "div_assign",
-    "rem_assign",
-    "eq",
-    "partial_cmp",
-];
-const ALONE: [&str; 5] = ["neg", "not", "cmp", "clone", "next"];
 
 struct Variant<'a> {
     name: &'a Ident,
@@ -156,10 +137,7 @@ impl Data<'_> {
         let data_bounds = &with_data.where_clause;
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
-        let operators = (WITH_ITSELF.map(|it| (it, quote!(Self))).into_iter()).chain(ALONE.map(|it| (it, quote!(())))).map(|(method, other)| {
-            let method = format_ident!("{method}");
-            quote!((&__sycl::Slot::<__sycl::Operates<__sycl::op::#method, Self, #other>>::NEW).__register(#registry);)
-        });
+        let operators = own_operators();
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
         );
@@ -179,7 +157,7 @@ impl Data<'_> {
                 impl #generics __sycl::Declared for #name #arguments #bounds {
                     fn nominal(#registry: &mut __sycl::Registry) -> __sycl::Nominal {
                         #on_use
-                        #(#operators)*
+                        #operators
                         let this = __sycl::Slot::<Self>::NEW;
                         __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), (&this).__has_deref())
                     }

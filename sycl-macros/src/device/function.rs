@@ -1,15 +1,15 @@
 //! The sibling of a `#[device]` function.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::{
-    Attribute, FnArg, GenericArgument, GenericParam, Generics, ItemFn, PathArguments, Result,
-    ReturnType, Safety, Signature, Type, TypeParamBound, WherePredicate, parse_quote,
+    Attribute, FnArg, GenericParam, ItemFn, Result, ReturnType, Safety, Signature, Type,
+    parse_quote,
 };
 
-use super::implementation::operator_of;
+use super::bounds::Bounds;
 use crate::twin::{self, Surroundings, has_impl_trait, parameter_slot};
-use crate::{hidden, nested, quiet};
+use crate::{hidden, quiet};
 
 pub struct Sibling<'a> {
     pub support: &'a TokenStream,
@@ -26,61 +26,6 @@ pub struct Sibling<'a> {
 /// The attributes that decide whether an item exists, or what it may do.
 pub fn inherited(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
     attributes.iter().filter(|it| it.path().is_ident("cfg") || it.path().is_ident("allow"))
-}
-
-/// What a generic body may need of its type parameters, and cannot prove: what their constants look
-/// like, and the impls behind their operator bounds.
-pub fn wanted<'a>(
-    support: &TokenStream,
-    all: impl IntoIterator<Item = &'a Generics>,
-) -> TokenStream {
-    let (mut parameters, mut bounds) = (Vec::new(), Vec::<(Type, &syn::PathSegment)>::new());
-    for generics in all {
-        let mut bounded = Vec::new();
-        for parameter in generics.type_params() {
-            let name = &parameter.ident;
-            parameters.push(name);
-            bounded.push((parse_quote!(#name), &parameter.bounds));
-        }
-        for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            if let WherePredicate::Type(predicate) = predicate
-                && predicate.lifetimes.is_none()
-            {
-                bounded.push((predicate.bounded_ty.clone(), &predicate.bounds));
-            }
-        }
-        for (ty, bound) in
-            bounded.iter().flat_map(|(ty, all)| all.iter().map(move |bound| (ty, bound)))
-        {
-            if let TypeParamBound::Trait(bound) = bound
-                && bound.lifetimes.is_none()
-            {
-                bounds.extend(bound.path.segments.last().map(|last| (Type::clone(ty), last)));
-            }
-        }
-    }
-    let is_code = |name: &&syn::Ident| {
-        let names = ["Fn", "FnMut", "FnOnce", "Iterator", "IntoIterator"];
-        let mut own = bounds.iter().filter(|bound| **name == bound.0.to_token_stream().to_string());
-        own.any(|bound| names.iter().any(|name| bound.1.ident == name))
-    };
-    let known =
-        parameters.iter().filter(|name| !is_code(name)).map(|name| quote!(#support::Known<#name>));
-    let operators = bounds.iter().filter_map(|(ty, bound)| {
-        let operator = operator_of(&bound.ident).filter(|operator| operator.is_symbol)?;
-        let (method, other) =
-            (format_ident!("{}", operator.method), operator.other(&bound.arguments, ty));
-        Some(quote!(#support::Operates<#support::op::#method, #ty, #other>))
-    });
-    nested(Vec::from_iter(known.chain(operators)).into_iter())
-}
-
-pub fn first_type_argument(arguments: &PathArguments) -> Option<&Type> {
-    let PathArguments::AngleBracketed(arguments) = arguments else { return None };
-    arguments
-        .args
-        .iter()
-        .find_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None })
 }
 
 impl Sibling<'_> {
@@ -143,15 +88,16 @@ impl Sibling<'_> {
 
 pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let (signature, visibility, name) = (&function.sig, &function.vis, &function.sig.ident);
+    let bounds = Bounds::of([&signature.generics]);
     let sibling = Sibling {
         support,
         signature,
         name: syn::Ident::new("__kernel", name.span()),
         owner: quote!(),
         namesake: quote!(#name),
-        wanted: wanted(support, [&signature.generics]),
+        wanted: bounds.wanted(support),
     };
-    let twin = twin::statements(signature, &function.block, &Surroundings::FREE)?;
+    let twin = bounds.before(twin::statements(signature, &function.block, &Surroundings::FREE)?);
     let (sibling, quiet, inherited) =
         (sibling.with(&twin, false), quiet(), inherited(&function.attrs));
     // A braced struct is in the type namespace only, so it can share the function's name, and `use`

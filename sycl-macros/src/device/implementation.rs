@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Error, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result,
-    TraitItem, Type,
+    Error, FnArg, GenericArgument, Ident, ImplItem, ImplItemFn, ItemImpl, ItemTrait, PathArguments,
+    Result, TraitItem, Type,
 };
 
-use super::function::{Sibling, first_type_argument, inherited, wanted};
+use super::bounds::{Bounds, own_operators, registering_function};
+use super::function::{Sibling, inherited};
 use crate::twin::{self, Surroundings, parameter_slot};
 use crate::{hidden, quiet, sibling_name};
 
@@ -59,7 +60,14 @@ pub fn operator_of(name: &Ident) -> Option<Operator> {
 impl Operator {
     /// The second operand's type, given the trait's arguments and the first's.
     pub fn other(&self, arguments: &PathArguments, first: &Type) -> TokenStream {
-        let other = first_type_argument(arguments).unwrap_or(first);
+        let other = match arguments {
+            PathArguments::AngleBracketed(list)
+                if let Some(GenericArgument::Type(other)) = list.args.first() =>
+            {
+                other
+            }
+            _ => first,
+        };
         if self.has_other { quote!(#other) } else { quote!(()) }
     }
 }
@@ -106,6 +114,7 @@ pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
         Surroundings { self_type: block.self_ty.to_token_stream().to_string(), is_free: false };
     let mut siblings = Vec::new();
     for function in functions(&block) {
+        let bounds = Bounds::of([&block.generics, &function.sig.generics]);
         let sibling = Sibling {
             support,
             signature: &function.sig,
@@ -114,21 +123,30 @@ pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
             namesake: quote!(()),
             wanted: match implemented {
                 Some(_) => wanted_by_trait(support),
-                None => wanted(support, [&block.generics, &function.sig.generics]),
+                None => bounds.wanted(support),
             },
         };
-        let sibling =
-            sibling.with(&twin::statements(&function.sig, &function.block, &surroundings)?, false);
+        let sibling = sibling.with(
+            &bounds.before(twin::statements(&function.sig, &function.block, &surroundings)?),
+            false,
+        );
         let (visibility, quiet, inherited) = (&function.vis, quiet(), inherited(&function.attrs));
         siblings.push(quote!(#[doc(hidden)] #quiet #(#inherited)* #visibility #sibling));
     }
-    siblings.extend(implemented.map(|_| {
-        quote!(
-            fn __kernel_is_marked() -> bool {
+    if implemented.is_some() {
+        // A type without parameters registers its operators itself.
+        let is_generic = surroundings.self_type.contains('<');
+        let operators = is_generic.then(|| Bounds::of([&block.generics]).before(own_operators()));
+        let (registry, quiet) = (hidden("registry"), quiet());
+        siblings.push(quote! {
+            #quiet
+            fn __kernel_is_marked(#registry: &mut #support::Registry) -> bool {
+                use #support::{self as __sycl, probes::*};
+                #operators
                 true
             }
-        )
-    }));
+        });
+    }
     block.items.extend(siblings.into_iter().map(ImplItem::Verbatim));
     Ok(block.into_token_stream())
 }
@@ -178,7 +196,11 @@ fn mirror(
         };
         quote!(let #slot = __sycl::Slot::<#ty>::NEW;)
     });
-    let twin = twin::statements(&function.sig, &function.block, &Surroundings::default())?;
+    let twin = Bounds::of([&block.generics]).before(twin::statements(
+        &function.sig,
+        &function.block,
+        &Surroundings::default(),
+    )?);
     let ((generics, _, bounds), lifetimes) =
         (block.generics.split_for_impl(), function.sig.generics.lifetimes());
     let (registry, quiet, inherited) = (hidden("registry"), quiet(), inherited(&block.attrs));
@@ -210,10 +232,17 @@ fn mirror(
 pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<TokenStream> {
     let (name, (_, generics, _)) = (&declaration.ident, declaration.generics.split_for_impl());
     let (path, quiet) = (quote!(<Self as #name #generics>::), quiet());
+    let (registering, registry) = (registering_function(name), hidden("registry"));
     let mut siblings = vec![quote! {
         #[doc(hidden)]
         #quiet
-        fn __kernel_is_marked() -> bool where Self: ::core::marker::Sized { false }
+        fn __kernel_is_marked(_: &mut #support::Registry) -> bool where Self: ::core::marker::Sized { false }
+
+        #[doc(hidden)]
+        #quiet
+        fn #registering(#registry: &mut #support::Registry) where Self: ::core::marker::Sized {
+            #path __kernel_is_marked(#registry);
+        }
     }];
     for item in &declaration.items {
         let TraitItem::Fn(function) = item else { continue };
@@ -230,8 +259,12 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
         // An impl that is not marked may have overridden the default.
         let twin = match &function.default {
             Some(body) => {
-                let twin = twin::statements(&function.sig, body, &Surroundings::default())?;
-                quote!(if #path __kernel_is_marked() { #twin } else { #refusal })
+                let twin = Bounds::of([&function.sig.generics]).before(twin::statements(
+                    &function.sig,
+                    body,
+                    &Surroundings::default(),
+                )?);
+                quote!(if #path __kernel_is_marked(#registry) { #twin } else { #refusal })
             }
             None => refusal,
         };

@@ -1,10 +1,11 @@
 //! `#[device]`, on each kind of item.
 
+mod bounds;
 mod data;
 mod function;
 mod implementation;
 
-pub use function::wanted;
+pub use bounds::Bounds;
 use proc_macro2::TokenStream;
 use syn::{Error, Item, Result};
 
