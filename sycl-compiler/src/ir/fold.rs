@@ -35,7 +35,7 @@ impl Kernel {
 }
 
 /// An `f64` has digits enough that rounding its result again gives the right `f32`.
-pub(super) fn float_bits(scalar: Scalar, number: f64) -> u64 {
+pub(crate) fn float_bits(scalar: Scalar, number: f64) -> u64 {
     if scalar == Scalar::F32 { (number as f32).to_bits().into() } else { number.to_bits() }
 }
 

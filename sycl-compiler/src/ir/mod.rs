@@ -14,6 +14,8 @@ use std::collections::HashMap;
 use std::fmt;
 
 pub use builder::Builder;
+#[cfg(feature = "spirv")]
+pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
 pub use statement::*;
 pub use types::Scalar;

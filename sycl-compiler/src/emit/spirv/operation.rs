@@ -4,7 +4,7 @@ use rspirv::dr::{InsertPoint, Instruction, Operand};
 use rspirv::spirv::{BuiltIn, Capability, Op as Code, Scope, Word};
 
 use super::{Emitter, Result};
-use crate::ir::{BinaryOp, Comparison, Op, Position, Scalar, UnaryOp, Value};
+use crate::ir::{BinaryOp, Comparison, Op, Position, Scalar, UnaryOp, Value, float_bits};
 
 impl Emitter<'_> {
     /// The id of `op`'s result, which is a `scalar`.
@@ -106,7 +106,8 @@ impl Emitter<'_> {
     fn convert(&mut self, a: Value, to: Scalar) -> Result<Word> {
         let (from, a) = (self.kernel.scalar_of(a), self.id(a));
         let code = if from == Scalar::Bool {
-            let [one, zero] = [1, 0].map(|bits| self.constant(to, bits));
+            let one = if to.is_float() { float_bits(to, 1.0) } else { 1 };
+            let [one, zero] = [one, 0].map(|bits| self.constant(to, bits));
             return self.instruction(Code::Select, to, &[a, one, zero]);
         } else if from.is_float() {
             by_kind(to, [Code::FConvert, Code::ConvertFToS, Code::ConvertFToU])
