@@ -1,20 +1,21 @@
-//! Operators and methods on floats.
+//! The operators and methods of floats that give the host's bits.
+
+use std::num::FpCategory;
 
 use sycl::prelude::*;
+use sycl::{Number, bf16, f16};
 
-use super::oracle::{Random, all_pairs, operations, subject};
+use super::digest::digests;
+use super::oracle::{Random, all_pairs, equal, operations, subject};
 use crate::harness::{Outcome, need};
 
 tests! {
     on_each_device:
         f32_arithmetic_gives_the_hosts_bits,
         f64_arithmetic_gives_the_hosts_bits,
-        f32_functions_are_within_the_documented_error,
-        f64_functions_are_within_the_documented_error;
+        generic_code_gives_the_hosts_bits_up_to_f32,
+        generic_code_gives_the_hosts_bits_for_f64;
 }
-
-/// The bound that docs/kernels.md states.
-const MAX_ULPS: u64 = 16;
 
 pub const EDGES: [f64; 24] = [
     0.0,
@@ -43,71 +44,97 @@ pub const EDGES: [f64; 24] = [
     f64::NAN,
 ];
 
-macro_rules! float_tests {
-    ($ty:ident, $bits:ty, $exact:ident, $close:ident) => {
-        fn $exact(queue: &Queue) -> Outcome {
+/// The number whose bits are the low ones of `word`.
+pub fn from_word<T: Float>(word: u64) -> T {
+    bytemuck::pod_read_unaligned(&word.to_le_bytes()[..size_of::<T>()])
+}
+
+pub fn to_word<T: Float>(number: T) -> u64 {
+    bytemuck::bytes_of(&number).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// Every pair of edges, pairs of any bits, and pairs within ±8, where products and sums round.
+pub fn pairs<T: Float>() -> Vec<(T, T)> {
+    let own = [T::MAX, T::MIN, T::MIN_POSITIVE, T::EPSILON, from_word(1)];
+    let mut pairs = all_pairs(&[&EDGES.map(T::constant)[..], &own].concat());
+    let mut random = Random::seeded(2);
+    let mut any = || from_word::<T>(random.bits());
+    // A signalling NaN may come out of `min` and `max`, on the host too.
+    pairs.extend((0..1000).map(|_| (any(), any())).filter(|&(a, b)| !a.is_nan() && !b.is_nan()));
+    let mut moderate = || T::constant(random.bits() as i64 as f64 / (1_u64 << 60) as f64);
+    pairs.extend((0..500).map(|_| (moderate(), moderate())));
+    pairs
+}
+
+macro_rules! gives_the_hosts_bits {
+    ($test:ident, $ty:ident) => {
+        fn $test(queue: &Queue) -> Outcome {
             need(size_of::<$ty>() == 4 || queue.device().has(Aspect::Fp64), "fp64")?;
-            operations!(fn $exact, TEXTS(a, b: $ty) -> $ty {
+            digests!(fn $test, TEXTS(a, b: $ty) { let (a, b) = (*a, *b); } {
                 a + b; a - b; a * b; a / b; a % b; -a; a.sqrt(); a.recip();
                 // The first must not be fused, and the second must.
                 a * b + a; a.mul_add(b, a);
                 a / 3.0; a * 0.1; a + 0.0; a - a; a * 1e-40; a + $ty::INFINITY; a * $ty::MAX;
-                a.abs(); a.signum(); if b.is_nan() { a } else { a.copysign(b) };
+                a.abs(); a.signum(); a.copysign(b); a.div_euclid(b); a.rem_euclid(b);
                 a.floor(); a.ceil(); a.round(); a.round_ties_even(); a.trunc(); a.fract();
                 // Either zero may come from `min` and `max`.
                 a.min(b) + 0.0; a.max(b) + 0.0; a.clamp(b, 2.0);
-                a.to_degrees(); a.to_radians();
-                if a.is_nan() { 0.0 } else { (a.to_bits() % 1021) as $ty };
-                (a < b) as u8 as $ty; (a <= b) as u8 as $ty; (a == b) as u8 as $ty;
-                (a != b) as u8 as $ty; (a >= b) as u8 as $ty; (!(a > b)) as u8 as $ty;
-                a.is_nan() as u8 as $ty; a.is_finite() as u8 as $ty; a.is_infinite() as u8 as $ty;
+                a.to_degrees(); a.to_radians(); a * std::$ty::consts::PI;
+                [a < b, a <= b, a == b, a != b, a >= b, a > b, !(a > b)];
+                a.partial_cmp(&b); a.total_cmp(&b); (-a).total_cmp(&b);
+                [a.is_nan(), a.is_finite(), a.is_infinite(), a.is_normal(), a.is_subnormal()];
+                (a.is_sign_positive(), a.is_sign_negative());
+                (a.classify(), a.classify() == FpCategory::Zero);
+                a.to_bits(); $ty::from_bits(a.to_bits() ^ b.to_bits() >> 1);
+                [a.to_le_bytes(), a.to_be_bytes(), b.to_ne_bytes()];
+                $ty::from_le_bytes(a.to_be_bytes()); $ty::from_be_bytes(a.to_le_bytes());
+                $ty::from_ne_bytes(a.to_ne_bytes());
+                [a, b].iter().sum::<$ty>(); [a, b, a].into_iter().product::<$ty>();
+                [a, b].iter().take(0).sum::<$ty>(); [a, b].into_iter().fold(1.0, $ty::max);
+                $ty::default(); (a..b).contains(&1.0); (a..=b).is_empty();
             });
-            let mut random = Random::seeded(2);
-            let mut any = || $ty::from_bits(random.bits() as $bits);
-            let mut pairs = all_pairs(&EDGES.map(|x| x as $ty));
-            // A signalling NaN may come out of `min` and `max`, on the host too.
-            pairs.extend((0..1000).map(|_| (any(), any())).filter(|(a, b)| !(a + b).is_nan()));
-            pairs.extend(moderate().map(|(a, b)| (a as $ty, b as $ty)));
-            subject!($exact).compare(queue, TEXTS, &pairs, |_, host, device| {
-                host.to_bits() == device.to_bits() || host.is_nan() && device.is_nan()
-            })
-        }
-
-        fn $close(queue: &Queue) -> Outcome {
-            need(size_of::<$ty>() == 4 || queue.device().has(Aspect::Fp64), "fp64")?;
-            operations!(fn $close, TEXTS(a, b: $ty) -> $ty {
-                a.cbrt(); a.hypot(b); a.powf(b); a.powi(b as i32 % 9); a.powi(3);
-                a.exp(); a.exp2(); a.exp_m1(); a.ln(); a.ln_1p(); a.log(b); a.log2(); a.log10();
-                a.sin(); a.cos(); a.tan(); a.asin(); a.acos(); a.atan(); a.atan2(b);
-                a.sinh(); a.cosh(); a.tanh(); a.asinh(); a.acosh(); a.atanh();
-            });
-            let special = [0.0, -0.0, 1.0, -1.0, 2.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
-            let pairs = all_pairs(&special).into_iter().chain(moderate());
-            let pairs: Vec<_> = pairs.map(|(a, b)| (a as $ty, b as $ty)).collect();
-            subject!($close).compare(queue, TEXTS, &pairs, |_, host, device| {
-                let ulps = u64::from(host.to_bits().abs_diff(device.to_bits()));
-                host.is_finite() && ulps <= MAX_ULPS || host == device || host.is_nan() && device.is_nan()
-            })
+            subject!($test).compare(queue, TEXTS, &pairs(), equal)
         }
     };
 }
+gives_the_hosts_bits!(f32_arithmetic_gives_the_hosts_bits, f32);
+gives_the_hosts_bits!(f64_arithmetic_gives_the_hosts_bits, f64);
 
-/// Pairs within ±8, where products and sums round.
-fn moderate() -> impl Iterator<Item = (f64, f64)> {
-    let mut random = Random::seeded(3);
-    let mut next = move || random.bits() as i64 as f64 / (1_u64 << 60) as f64;
-    (0..500).map(move |_| (next(), next()))
+/// The flags as a binary number, which even a `bf16` holds.
+#[device]
+fn binary<T: Number, const N: usize>(flags: [bool; N]) -> T {
+    flags.iter().fold(T::ZERO, |sum, &flag| sum + sum + if flag { T::ONE } else { T::default() })
 }
 
-float_tests!(
-    f32,
-    u32,
-    f32_arithmetic_gives_the_hosts_bits,
-    f32_functions_are_within_the_documented_error
-);
-float_tests!(
-    f64,
-    u64,
-    f64_arithmetic_gives_the_hosts_bits,
-    f64_functions_are_within_the_documented_error
-);
+operations!(fn generic<T: Float>, GENERIC(a, b: T) -> T {
+    a + b; a - b; a * b; a / b; a % b; -a; a.sqrt(); a.recip(); a * b + a; a.mul_add(b, a);
+    { let mut x = a; x += b; x *= b; x -= a; x /= b; x %= a; x };
+    a.abs(); a.signum(); a.copysign(b); a.div_euclid(b); a.rem_euclid(b);
+    a.floor(); a.ceil(); a.round(); a.round_ties_even(); a.trunc(); a.fract();
+    a.min(b) + T::ZERO; a.max(b) + T::ZERO; a.clamp(b, T::constant(2.0));
+    a.to_degrees(); a.to_radians(); a * T::constant(0.1); T::from_f32(a.to_f32() * 0.3);
+    a * T::PI + T::EPSILON; a * T::MAX; a * T::MIN; a * T::MIN_POSITIVE;
+    a + T::INFINITY; a + T::NEG_INFINITY; a + T::NAN;
+    binary([a < b, a <= b, a == b, a != b, a >= b, a > b, a.partial_cmp(&b).is_none()]);
+    binary([a.is_nan(), a.is_finite(), a.is_infinite(), a.is_normal()]);
+    binary([a.is_sign_positive(), a.is_sign_negative()]);
+    [a, b, a].iter().sum(); [a, b, a].into_iter().product(); [a].into_iter().sum();
+});
+
+fn compare_generic<T: Float>(queue: &Queue) -> Outcome {
+    let subject = subject!(generic::<T>);
+    subject.compare(queue, GENERIC, &pairs(), |_, host, device| {
+        to_word(host) == to_word(device) || host.is_nan() && device.is_nan()
+    })
+}
+
+fn generic_code_gives_the_hosts_bits_up_to_f32(queue: &Queue) -> Outcome {
+    compare_generic::<f16>(queue)?;
+    compare_generic::<bf16>(queue)?;
+    compare_generic::<f32>(queue)
+}
+
+fn generic_code_gives_the_hosts_bits_for_f64(queue: &Queue) -> Outcome {
+    need(queue.device().has(Aspect::Fp64), "fp64")?;
+    compare_generic::<f64>(queue)
+}

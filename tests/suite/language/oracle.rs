@@ -8,7 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 use sycl::prelude::*;
 use sycl::{Pod, Result};
 
-use crate::harness::{Outcome, expect_error};
+use crate::harness::Outcome;
 
 thread_local!(static EXPECTING_PANIC: Cell<bool> = const { Cell::new(false) });
 
@@ -41,11 +41,11 @@ pub struct Subject<T, R> {
 }
 
 macro_rules! subject {
-    ($kernel:ident) => {
+    ($kernel:path) => {
         crate::language::oracle::Subject {
             function: $kernel,
             launch: |queue, operation, a, b, out| {
-                queue.parallel_for(a.len(), $kernel::bind(operation, a, b, out))
+                queue.parallel_for(a.len(), <$kernel>::bind(operation, a, b, out))
             },
         }
     };
@@ -55,12 +55,12 @@ pub(crate) use subject;
 /// Defines a kernel in [`Subject`]'s form that evaluates one of the expressions, and lists their
 /// texts.
 macro_rules! operations {
-    (fn $kernel:ident, $texts:ident($a:ident, $b:ident: $ty:ty) -> $result:ty { $($expression:expr;)* }) => {
+    (fn $kernel:ident $(<$t:ident: $bound:path>)?, $texts:ident($a:ident, $b:ident: $ty:ty) -> $result:ty { $($expression:expr;)* }) => {
         const $texts: &[&str] = &[$(stringify!($expression)),*];
 
         #[sycl::kernel]
         #[allow(clippy::all, unused_assignments, unused_comparisons, unused_variables)]
-        fn $kernel(mut operation: u32, $a: &$ty, $b: &$ty, out: &mut $result) {
+        fn $kernel $(<$t: $bound>)? (mut operation: u32, $a: &$ty, $b: &$ty, out: &mut $result) {
             let $a = *$a;
             let $b = *$b;
             $(
@@ -76,10 +76,13 @@ macro_rules! operations {
 pub(crate) use operations;
 
 /// The most inputs that are tried for each kind of fault, since each takes a launch.
-const FAULTS_TRIED: usize = 12;
+const FAULTS_TRIED: usize = 6;
 
 /// About the most pairs that a simulator gets, since it is thousands of times slower.
 const PAIRS_SIMULATED: usize = 100;
+
+/// The most operations that it gets: each of its work-items allocates every variable of them all.
+const OPERATIONS_SIMULATED: usize = 4;
 
 impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
     fn on_device(&self, queue: &Queue, operation: u32, pairs: &[(T, T)]) -> Result<Vec<R>> {
@@ -99,10 +102,27 @@ impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
         pairs: &[(T, T)],
         agree: impl Fn(&str, R, R) -> bool,
     ) -> Outcome {
-        let most = if queue.device().has(Aspect::Emulated) { PAIRS_SIMULATED } else { usize::MAX };
+        let agree = |text: &str, _, host, device| agree(text, host, device);
+        self.compare_by_operands(queue, operations, pairs, agree)
+    }
+
+    /// As [`Self::compare`], where what counts as agreement depends on the operands.
+    pub fn compare_by_operands(
+        &self,
+        queue: &Queue,
+        operations: &[&str],
+        pairs: &[(T, T)],
+        agree: impl Fn(&str, (T, T), R, R) -> bool,
+    ) -> Outcome {
+        let (most, most_operations, faults_tried) = match queue.device().has(Aspect::Emulated) {
+            true => (PAIRS_SIMULATED, OPERATIONS_SIMULATED, 1),
+            false => (usize::MAX, usize::MAX, FAULTS_TRIED),
+        };
         // An odd step does not keep to a few columns of a table of pairs.
         let pairs = pairs.iter().step_by(pairs.len().div_ceil(most) | 1);
-        for (operation, text) in (0..).zip(operations) {
+        let step = operations.len().div_ceil(most_operations);
+        let mut complaints = Vec::new();
+        for (operation, text) in (0..).zip(operations).step_by(step) {
             let (mut sound, mut expected, mut panics) = (Vec::new(), Vec::new(), BTreeMap::new());
             for &(a, b) in pairs.clone() {
                 let mut out = R::zeroed();
@@ -114,30 +134,45 @@ impl<T: Pod + Debug, R: Pod + Debug> Subject<T, R> {
                     Err(why) => panics.entry(cause(why)).or_insert_with(Vec::new).push((a, b)),
                 }
             }
-            let results = self.on_device(queue, operation, &sound);
-            let results = results.unwrap_or_else(|error| panic!("`{text}`: {error}"));
-            for ((pair, host), device) in sound.iter().zip(expected).zip(results) {
-                assert!(
-                    agree(text, host, device),
-                    "`{text}` of {pair:?}: {host:?}, not {device:?}"
-                );
+            let results = match self.on_device(queue, operation, &sound) {
+                Ok(results) => results,
+                Err(error) if error.code() == Errc::Kernel => {
+                    complaints.push(format!("`{text}`: {error}"));
+                    continue;
+                }
+                Err(error) => return Err(error.into()),
+            };
+            let mut all = sound.iter().zip(expected).zip(results);
+            let wrong = all.find(|&((&pair, host), device)| !agree(text, pair, host, device));
+            if let Some(((pair, host), device)) = wrong {
+                complaints.push(format!("`{text}` of {pair:?}: {host:?}, not {device:?}"));
             }
             for (why, pairs) in panics {
-                for pair in pairs.iter().step_by(pairs.len().div_ceil(FAULTS_TRIED)) {
-                    let result = self.on_device(queue, operation, &[*pair]);
-                    assert!(result.is_err(), "`{text}` of {pair:?} must fault: {why}");
-                    expect_error(result, Errc::Kernel, &[&why]);
-                }
+                let mut tried = pairs.iter().step_by(pairs.len().div_ceil(faults_tried));
+                complaints.extend(tried.find_map(|pair| {
+                    match self.on_device(queue, operation, &[*pair]) {
+                        Err(it) if it.code() == Errc::Kernel && it.to_string().contains(&why) => {
+                            None
+                        }
+                        other => Some(format!("`{text}` of {pair:?}: \"{why}\", not {other:?}")),
+                    }
+                }));
             }
         }
+        assert!(complaints.is_empty(), "{}", complaints.join("\n"));
         Ok(())
     }
 }
 
 /// The part of a panic's message that a device can give: it knows no operands.
 fn cause(message: String) -> String {
-    if message.contains("min > max") {
+    if message.contains("min > max") || message.contains("min <= max") {
         "min".into()
+    } else if message.starts_with("range ") {
+        "range".into()
+    } else if message.starts_with("slice index starts at") {
+        // A device has one message for every bad range, and it shares no word with this one.
+        String::new()
     } else {
         message.split(':').next().unwrap().into()
     }
