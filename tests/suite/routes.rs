@@ -24,6 +24,9 @@ tests! {
 
 const LANGUAGE: &str = "SYCL_OPENCL_LANGUAGE";
 
+/// For a route that differs from another only in how the driver is called.
+const WITHOUT_LANGUAGE: [&str; 2] = ["--skip", "language::"];
+
 /// Runs the tests of one device, prints their summary, and returns what went to standard error.
 fn run_tests_of(device: &str, suite: &mut Command) -> String {
     let suite = suite.args([device, "--skip", "routes::", "--format", "terse"]);
@@ -52,6 +55,7 @@ fn the_suite_passes_on_the_level_zero_stand_in() -> Outcome {
 fn the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked() -> Outcome {
     let (stand_in, mut suite) = (StandIn::install()?, suite());
     stand_in.prepare(&mut suite).env("ZE_ENABLE_HANDLE_LIFETIME", "1").args(["--skip", "threads"]);
+    suite.args(WITHOUT_LANGUAGE);
     leak_table(&run_tests_of("::level_zero:0", &mut suite));
     Ok(())
 }
@@ -59,6 +63,7 @@ fn the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked() -> Outco
 /// It has no `zeInitDrivers`, and no lists that keep their own order.
 fn the_suite_passes_on_the_level_zero_stand_in_with_an_old_api() -> Outcome {
     let (stand_in, mut suite) = (StandIn::install()?, suite());
+    suite.args(WITHOUT_LANGUAGE);
     leak_table(&run_tests_of(
         "::level_zero:0",
         stand_in.prepare(&mut suite).env("STAND_IN_ZE_API", "1.3"),
