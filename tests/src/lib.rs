@@ -1,5 +1,6 @@
 //! What the workspace's tests share.
 
+pub mod geometry;
 pub mod process;
 pub mod require;
 pub mod stand_in;

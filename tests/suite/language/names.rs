@@ -5,7 +5,11 @@ use sycl::prelude::*;
 use crate::harness::Outcome;
 
 tests! {
-    on_each_device: any_rust_identifier_works, kernels_of_one_name_stay_apart;
+    on_each_device:
+        any_rust_identifier_works,
+        kernels_of_one_name_stay_apart,
+        types_fields_and_tables_take_any_name,
+        a_macros_names_stay_apart_from_its_callers;
 }
 
 #[kernel]
@@ -41,5 +45,83 @@ fn kernels_of_one_name_stay_apart(queue: &Queue) -> Outcome {
     }
     queue.parallel_for(1, step::bind(&mut out))?;
     assert_eq!(out.to_vec()?, [60]);
+    Ok(())
+}
+
+#[device]
+#[derive(Clone, Copy)]
+#[allow(non_snake_case)]
+struct Größe {
+    float: i32,
+    r#struct: [i32; 2],
+    Δ: i32,
+}
+
+#[device]
+enum Typedef {
+    Void,
+    Été { unsigned: i32 },
+}
+
+static M_PI: [i32; 3] = [3, 1, 4];
+
+#[device]
+fn printf(r#in: Größe, volatile: Typedef) -> i32 {
+    let Größe { float, r#struct, Δ } = r#in;
+    let Typedef::Été { unsigned: barrier } = volatile else { return -1 };
+    let (mut half, _x, x_1, λ) = (r#struct, float, Δ, barrier);
+    'goto: for int4 in 0..2 {
+        for size_t in M_PI {
+            half[int4] += size_t * λ + M_PI[half[0] as usize % 3];
+            if size_t == _x {
+                continue 'goto;
+            }
+        }
+    }
+    half[0] * 100 + half[1] + x_1
+}
+
+#[kernel]
+fn größe(restrict: &mut i32) {
+    let switch = if *restrict > 0 { Typedef::Été { unsigned: *restrict } } else { Typedef::Void };
+    *restrict = printf(Größe { float: *restrict, r#struct: [1, 2], Δ: 7 }, switch);
+}
+
+fn types_fields_and_tables_take_any_name(queue: &Queue) -> Outcome {
+    let mut expected = [0, 1, 2, 3];
+    let mut x = Buffer::from_slice(queue, &expected)?;
+    expected.iter_mut().for_each(größe);
+    queue.parallel_for(x.len(), größe::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, expected);
+    Ok(())
+}
+
+fn a_macros_names_stay_apart_from_its_callers(queue: &Queue) -> Outcome {
+    macro_rules! summing {
+        ($name:ident, $label:lifetime, |$x:ident, $i:ident| $term:expr) => {
+            #[kernel]
+            fn $name(out: &mut i32) {
+                let $x = *out;
+                let x = 1000;
+                let mut sum = 0;
+                $label: for $i in 0..4 {
+                    'outer: for i in 10..13 {
+                        if i == 12 {
+                            break 'outer;
+                        }
+                        let scaled = || $x * i;
+                        sum += $term + scaled() + x;
+                    }
+                }
+                *out = sum;
+            }
+        };
+    }
+    summing!(sum, 'outer, |x, i| if i == x { break 'outer } else { x + i });
+    let mut expected = [0, 2, 7];
+    let mut x = Buffer::from_slice(queue, &expected)?;
+    expected.iter_mut().for_each(sum);
+    queue.parallel_for(x.len(), sum::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, expected);
     Ok(())
 }

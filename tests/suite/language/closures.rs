@@ -1,0 +1,133 @@
+//! Closures, and functions as values.
+
+use sycl::prelude::*;
+
+use super::data::{Point, Shape, digest, pairs, wrap};
+use super::oracle::{equal, operations, subject};
+use crate::harness::Outcome;
+
+tests! {
+    on_each_device: closures_capture_as_on_the_host, functions_are_arguments_and_results;
+}
+
+fn closures_capture_as_on_the_host(queue: &Queue) -> Outcome {
+    operations!(fn captures, TEXTS(a, b: i32) -> i32 {
+        { let scale = |x| x * a; let a = 100; scale(b) + scale(a) };
+        { let mut x = a; let old = move || x; x += b; old() * 20 + x };
+        { let mut sum = 0; let mut add = |x: i32| sum += x; for i in 0..a { add(i); } add(b); sum };
+        { let mut n = a; let mut next = move || { n += b; n }; next(); next() * 20 + n };
+        // A copy of a closure has its own state.
+        { let mut n = a; let mut next = move || { n += 1; n }; next(); let mut fork = next; next(); next() * 20 + fork() };
+        { let mut n = 0; let mut next = move || { n += b; n }; let mut last = 0; for _ in 0..a { last = next(); } last };
+        // These capture one field each.
+        { let mut p = Point { x: a, y: b }; let mut grow = || p.x += 1; p.y *= 2; grow(); p.x * 30 + p.y };
+        { let mut p = Point { x: a, y: b }; let mut grow = move || { p.x += 1; p.x }; p.y = 0; grow() * 20 + p.x };
+        { let mut p = Point { x: a, y: b }; let r = &mut p; let mut grow = move || r.x += 1; grow(); grow(); p.x };
+        { let mut x = [1, 2, 3]; let at = move |i| x[wrap(i, 3)]; x[1] = 50; at(a) + x[wrap(b, 3)] };
+        { let mut total = 0; let mut outer = |x: i32| { let mut inner = |y| total += x * y; inner(a); inner(1); }; outer(b); outer(2); total };
+        { let adder = |x: i32| move |y: i32| x * 20 + y; let (f, g) = (adder(a), adder(b)); f(1) - g(2) };
+        { let sign = |x: i32| -> i32 { if x < 0 { return -1; } for i in 0..3 { if i == x { return 10 + i; } } 1 }; sign(a) * 20 + sign(b) };
+        (|(x, y): (i32, i32), &Point { x: z, .. }: &Point| x * y + z)((a, b), &Point { x: 4, y: 0 });
+        { let make = |k: i32| move |x: i32| x * k; let mut f = make(1); for i in 0..a { if i < b { f = make(f(2) % 7); } } f(3) };
+        { let make = |k: i32| move || k; let all = [make(a), make(b), make(5)]; all[wrap(a, 3)]() };
+        { let mut x = a; let get = |r: &mut i32| { *r += 1; *r }; get(&mut x) * 20 + get(&mut x) };
+        { let f = (a > 0).then_some(|x: i32| x + b); if let Some(f) = f { f(a) } else { 0 } };
+        { let mut all = [None, None]; for i in 0..2 { let k = a + i as i32; all[i] = Some(move || k); } all[0].unwrap()() * 20 + all[1].unwrap()() };
+        { let wrap = |x: i32| x + 1; wrap(a) };
+    });
+    subject!(captures).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+fn square(x: i32) -> i32 {
+    x * x
+}
+
+#[device]
+fn twice(f: impl Fn(i32) -> i32, x: i32) -> i32 {
+    f(f(x))
+}
+
+#[device]
+fn repeat<F>(times: i32, mut body: F)
+where
+    F: FnMut(i32),
+{
+    for i in 0..times {
+        body(i);
+    }
+}
+
+#[device]
+fn once<R>(f: impl FnOnce() -> R) -> R {
+    f()
+}
+
+#[device]
+fn compose<A, B, C>(f: impl Fn(A) -> B, g: impl Fn(B) -> C) -> impl Fn(A) -> C {
+    move |x| g(f(x))
+}
+
+#[device]
+fn generator(mut state: u32) -> impl FnMut() -> u32 {
+    move || {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        state >> 20
+    }
+}
+
+#[device]
+fn multiples(values: &[i32], of: i32) -> impl Iterator<Item = i32> + '_ {
+    values.iter().copied().filter(move |x| x % of == 0)
+}
+
+#[device]
+fn total(values: impl IntoIterator<Item = i32>) -> i32 {
+    values.into_iter().fold(0, |sum, x| sum * 2 + x)
+}
+
+#[device]
+fn runge_kutta<const N: usize>(f: &impl Fn(&[f32; N]) -> [f32; N], y: [f32; N]) -> [f32; N] {
+    let slope = f(&y);
+    let slope = f(&std::array::from_fn(|i| y[i] + 0.05 * slope[i]));
+    std::array::from_fn(|i| y[i] + 0.1 * slope[i])
+}
+
+#[device]
+struct Sampler<F> {
+    function: F,
+    calls: i32,
+}
+
+#[device]
+impl<F: FnMut(i32) -> i32> Sampler<F> {
+    fn at(&mut self, x: i32) -> i32 {
+        self.calls += 1;
+        (self.function)(x)
+    }
+}
+
+#[device]
+fn through_pointer(f: fn(i32) -> i32, x: i32) -> i32 {
+    f(x)
+}
+
+fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
+    operations!(fn higher, TEXTS(a, b: i32) -> i32 {
+        twice(square, a) + twice(|x| x - b, a) + twice(i32::abs, b);
+        through_pointer(square, a) + through_pointer(i32::abs, b);
+        { let f = square; let g = &f; twice(g, a) + g(b) };
+        { let mut x = [0; 4]; repeat(a, |i| x[wrap(i, 4)] += b); digest(&x) };
+        { let mut calls = 0; let mut count = |_| calls += 1; repeat(a, &mut count); repeat(b, &mut count); calls };
+        // Passing a closure by value leaves the caller's copy as it was.
+        { let mut n = 0; let mut next = move || { n += a; n }; once(next); next() };
+        { let p = Point { x: a, y: b }; once(move || p).y };
+        compose(compose(square, |x| x as f32 / 4.0), |x: f32| (x + b as f32) as i32)(a);
+        { let (mut f, mut g) = (generator(a as u32), generator(b as u32)); f(); (f() ^ g()) as i32 };
+        total(multiples(&[a, b, 6, 9], 3)) + total([a, b]) + total(0..a);
+        { let k = b as f32; let spring = |&[x, v]: &[f32; 2]| [v, -k * x]; runge_kutta(&spring, runge_kutta(&spring, [a as f32, 1.0]))[0].to_bits() as i32 };
+        { let mut sum = 0; let mut s = Sampler { function: |x| { sum += x; sum }, calls: 0 }; s.at(a); s.at(b) * 10 + s.calls };
+        [Shape::pick(a, b), Shape::Empty].iter().map(Shape::size).fold(i32::MIN, i32::max);
+    });
+    subject!(higher).compare(queue, TEXTS, &pairs(queue), equal)
+}
