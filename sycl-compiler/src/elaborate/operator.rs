@@ -173,7 +173,7 @@ impl Elaborator {
         let (Outline::Declared(nominal), Some((_, by))) =
             (self.outline(&base), self.operand_types(operands))
         else {
-            return self.unsuited_place(&base, "index");
+            return self.refuse("a kernel indexes a slice only by a number or a range: call a method in place of this `Index`");
         };
         let find = |method| self.registry.operators.get(&(method, nominal.id?, by)).copied();
         let (method, twin) = match mutable {

@@ -162,20 +162,62 @@ fn power<T: Copy + Mul<Output = T>>(x: T, exponent: usize) -> T {
     (1..exponent).fold(x, |product, _| product * x)
 }
 
+/// Its operators are reached only as supertraits.
+#[device]
+trait Ring: Copy + Add<Output = Self> + Mul<Output = Self> {
+    fn doubled(self) -> Self {
+        self + self
+    }
+}
+
+#[device]
+impl Ring for i32 {}
+
+#[device]
+#[derive(Clone, Copy)]
+struct Dual<T>(T, T);
+
+#[device]
+impl<T: Ring> Add for Dual<T> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+}
+
+#[device]
+impl<T: Ring> Mul for Dual<T> {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self(self.0 * other.0, self.0 * other.1 + self.1 * other.0)
+    }
+}
+
+#[device]
+impl<T: Ring> Ring for Dual<T> {}
+
+#[device]
+fn quadratic<T: Ring>(x: T) -> T {
+    (x * x + x).doubled()
+}
+
 fn operators_call_their_impls(queue: &Queue) -> Outcome {
     operations!(fn operators, TEXTS(a, b: i32) -> i32 {
-            { let z = Complex { re: a, im: b }; let w = -(z * z - z) + 3 * z; w.re * 7 + w.im };
-            { let c = Complex { re: a as f32 / 8.0, im: b as f32 / 8.0 }; let mut z = Complex::default(); let mut n = 0;
-              while n < 9 && z.re * z.re + z.im * z.im < 4.0 { z = z * z + c; n += 1; } z.re.to_bits() as i32 ^ n };
-            power(Complex { re: a, im: b }, 3).im + power(a, 2);
-            { let (z, w) = (Complex { re: a, im: 1 }, Complex { re: 2, im: b }); &z + &w + (z + w).re };
-            { let mut all = [Complex::from(1); 2]; all[wrap(a, 2)] += b.into(); all[1] *= a; all[0].re * 50 + all[1].re };
-            { let z = Complex { re: a, im: b }; z.add(z).neg().re + Mul::mul(z, z).im };
-            [a, b, 2].map(Complex::from).into_iter().fold(Complex::from(1), Complex::mul).re;
-            { let m = Mask(a as u8) << wrap(b, 9) | Mask(2); !m as i32 * 1000 + m.0 as i32 };
-            { let mut g = Grid([[1, 2, 3], [4, 5, 6]]); g[(wrap(a, 2), wrap(b, 3))] += g[(1, 1)]; digest(&g[0]) + g[1][wrap(a, 3)] };
-            { let mut g = Grid([[a, b]]); let r = &mut g; let x = r[(0, 1)].abs(); let y = &r[(0, 0)]; x + *y + r[(0, b as usize)] };
-    { let mut g = Grid([[a, b]]); let ref mut x = g[(0, 1)]; *x += 1; match g[(0, 1)] { ref y => *y + g[(0, 0)] } };
-        });
+        { let z = Complex { re: a, im: b }; let w = -(z * z - z) + 3 * z; w.re * 7 + w.im };
+        { let c = Complex { re: a as f32 / 8.0, im: b as f32 / 8.0 }; let mut z = Complex::default(); let mut n = 0;
+          while n < 9 && z.re * z.re + z.im * z.im < 4.0 { z = z * z + c; n += 1; } z.re.to_bits() as i32 ^ n };
+        power(Complex { re: a, im: b }, 3).im + power(a, 2);
+        { let (z, w) = (Complex { re: a, im: 1 }, Complex { re: 2, im: b }); &z + &w + (z + w).re };
+        { let mut all = [Complex::from(1); 2]; all[wrap(a, 2)] += b.into(); all[1] *= a; all[0].re * 50 + all[1].re };
+        { let z = Complex { re: a, im: b }; z.add(z).neg().re + Mul::mul(z, z).im };
+        [a, b, 2].map(Complex::from).into_iter().fold(Complex::from(1), Complex::mul).re;
+        { let m = Mask(a as u8) << wrap(b, 9) | Mask(2); !m as i32 * 1000 + m.0 as i32 };
+        { let mut g = Grid([[1, 2, 3], [4, 5, 6]]); g[(wrap(a, 2), wrap(b, 3))] += g[(1, 1)]; digest(&g[0]) + g[1][wrap(a, 3)] };
+        { let mut g = Grid([[a, b]]); let r = &mut g; let x = r[(0, 1)].abs(); let y = &r[(0, 0)]; x + *y + r[(0, b as usize)] };
+        quadratic(Dual(Dual(a, 1), Dual(b, 0))).1.1 + quadratic(a);
+        { let mut g = Grid([[a, b]]); let ref mut x = g[(0, 1)]; *x += 1; match g[(0, 1)] { ref y => *y + g[(0, 0)] } };
+    });
     subject!(operators).compare(queue, TEXTS, &pairs(queue), equal)
 }
