@@ -10,24 +10,20 @@ use sycl_core::hal::{Fault, Member, MemoryImpl, Program, Word, Work};
 
 use crate::fault;
 use crate::memory::HostMemory;
+use crate::stacks::Loan;
 
 pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
 
-/// Only the pages that a work-item touches take memory.
-const FIBER_STACK_SIZE: usize = 1 << 20;
-
-thread_local! {
-    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
-}
-
 type Barrier = &'static Location<'static>;
 type Wait<'a> = &'a dyn Fn(Barrier);
 
-/// It stops at each barrier.
-struct Fiber(Option<Coroutine<(), Barrier, (), DefaultStack>>);
+type Stacks<'a> = RefCell<&'a mut Vec<DefaultStack>>;
 
-impl Drop for Fiber {
+/// It stops at each barrier, and gives its stack back when it drops.
+struct Fiber<'a, 'b>(Option<Coroutine<(), Barrier, (), DefaultStack>>, &'a Stacks<'b>);
+
+impl Drop for Fiber<'_, '_> {
     fn drop(&mut self) {
         let Some(mut coroutine) = self.0.take() else { return };
         if coroutine.started() {
@@ -37,7 +33,7 @@ impl Drop for Fiber {
         } else {
             coroutine.force_unwind();
         }
-        SPARE_STACKS.with_borrow_mut(|spare| spare.push(coroutine.into_stack()));
+        self.1.borrow_mut().push(coroutine.into_stack());
     }
 }
 
@@ -65,13 +61,22 @@ impl Groups<'_> {
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
             unsafe { (self.program.host)(self.words, Work::Member { group, in_group, member }) }
         };
+        let needed = if self.program.ir.has_barrier { self.group_size } else { 0 };
+        let mut loan = Loan::take(needed).map_err(|error| {
+            failure(
+                format!("a work-item cannot get a stack ({error}); use smaller work-groups"),
+                None,
+            )
+        })?;
+        let stacks = &RefCell::new(&mut loan.stacks);
         let mut outcome = Ok(());
         fault::catch(|| {
             outcome = groups.into_iter().try_for_each(|group| {
                 // SAFETY: the memory is that long, and no item is running.
                 unsafe { local.write_bytes(0, self.local_bytes) };
                 if self.program.ir.has_barrier {
-                    return self.in_fibers(&|in_group, wait| run_item(group, in_group, wait));
+                    return self
+                        .in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
                 }
                 let wait = &|_| panic!("a barrier was reached that the kernel's device code lacks");
                 (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
@@ -81,21 +86,20 @@ impl Groups<'_> {
         outcome
     }
 
-    fn in_fibers(&self, run_item: &dyn Fn(usize, Wait<'_>)) -> Result<(), Fault> {
+    fn in_fibers(
+        &self,
+        stacks: &Stacks<'_>,
+        run_item: &dyn Fn(usize, Wait<'_>),
+    ) -> Result<(), Fault> {
         let mut fibers = Vec::with_capacity(self.group_size);
         for in_group in 0..self.group_size {
-            let stack = SPARE_STACKS
-                .with_borrow_mut(Vec::pop)
-                .map_or_else(|| DefaultStack::new(FIBER_STACK_SIZE), Ok);
-            let stack = stack.map_err(|error| {
-                let cure = "use smaller work-groups, or set RAYON_NUM_THREADS to fewer threads";
-                failure(format!("a work-item cannot get a stack ({error}); {cure}"), None)
-            })?;
+            let stack = stacks.borrow_mut().pop().expect("the loan has one for each item");
             let body = move |yielder: &Yielder<(), Barrier>, ()| {
                 run_item(in_group, &|at| yielder.suspend(at))
             };
             // SAFETY: the fiber is dropped before this function returns, and so before its borrows end.
-            fibers.push(Fiber(Some(unsafe { Coroutine::with_stack_unchecked(stack, body) })));
+            fibers
+                .push(Fiber(Some(unsafe { Coroutine::with_stack_unchecked(stack, body) }), stacks));
         }
         loop {
             let mut stops =

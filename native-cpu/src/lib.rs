@@ -10,6 +10,7 @@ mod kernel;
 mod lane;
 mod memory;
 mod queue;
+mod stacks;
 
 pub use device::platforms;
 

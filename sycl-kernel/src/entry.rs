@@ -19,7 +19,8 @@ use crate::staging::TwinResult;
 /// The most parameters that `bind` takes.
 pub const MAX_PARAMS: usize = 48;
 
-/// The most words that they fill. With a launch's own they fit OpenCL's least limit of 1,024 bytes.
+/// The most words that they fill. With a launch's own they fit OpenCL's least limit of 1,024 bytes,
+/// unless there is a view among dozens of own elements. Then a driver may refuse the kernel.
 const MAX_PARAM_WORDS: usize = 112;
 
 /// The most words in a launch. The pitched form has two more for an own element.

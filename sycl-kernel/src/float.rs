@@ -10,7 +10,7 @@ macro_rules! float {
         methods: $($method:ident($($argument:ident),*))*;
         tests: $($test:ident)*;
     ) => {
-        /// `f32`, `f64`, [`f16`] or [`bf16`], for generic code. Its items mean what `f32`'s do.
+        /// `f32`, `f64`, [`f16`](struct@f16) or [`bf16`], for generic code. Its items mean what `f32`'s do.
         ///
         /// A 16-bit float computes in `f32`, and rounds the result.
         pub trait Float: Number + Neg<Output = Self> {

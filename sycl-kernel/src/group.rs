@@ -115,6 +115,14 @@ impl Group<'_> {
         [before, after, from_word(cell.get())]
     }
 
+    /// The identity is no operand: it would hide a NaN from `Minimum`, and the sign of a zero.
+    #[track_caller]
+    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T; 3] {
+        self.pass_along(Op::identity(), |before| {
+            if self.local_id == 0 { value } else { Op::apply(before, value) }
+        })
+    }
+
     /// The `value` of the work-item whose [`Self::local_id`] is `from`, which all must agree on.
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
@@ -125,19 +133,19 @@ impl Group<'_> {
     /// All the work-items' values, combined.
     #[track_caller]
     pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.pass_along(Op::identity(), |before| Op::apply(before, value))[2]
+        self.scan::<T, Op>(value)[2]
     }
 
     /// The values up to and including this work-item's, combined.
     #[track_caller]
     pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.pass_along(Op::identity(), |before| Op::apply(before, value))[1]
+        self.scan::<T, Op>(value)[1]
     }
 
     /// The values before this work-item's, combined. The first gets the identity.
     #[track_caller]
     pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.pass_along(Op::identity(), |before| Op::apply(before, value))[0]
+        self.scan::<T, Op>(value)[0]
     }
 
     /// Whether the condition holds for any work-item.

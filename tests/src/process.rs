@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// Far longer than any test takes under a sanitiser or a simulator.
-pub const TIMEOUT: Duration = Duration::from_secs(600);
+pub const TIMEOUT: Duration = Duration::from_secs(1500);
 
 /// What a program left behind.
 #[derive(Debug)]

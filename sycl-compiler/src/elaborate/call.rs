@@ -282,7 +282,7 @@ impl Elaborator {
         // A closure that is called once may change what it holds, though nothing says `mut`.
         let place = if closure.by_move { self.writable(place)? } else { place };
         let mut captures = HashMap::new();
-        for (position, &local) in closure.captures.iter().enumerate() {
+        for (position, &(local, _)) in closure.captures.iter().enumerate() {
             let field = self.part(&place, 0, position)?.unwrap_or(Val::Unset.into());
             let pointee = if closure.by_move { None } else { self.pointee(&field)? };
             captures.insert(local, pointee.unwrap_or(field));

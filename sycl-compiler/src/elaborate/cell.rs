@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use super::control::{OUTLIVES_ITERATION, OpenLoop};
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Address, Region, Scalar, Value, Variable};
@@ -322,6 +323,15 @@ impl Elaborator {
                 this.write_target(cell, at, it).map(|()| Val::UNIT)
             };
             return self.for_each_choice(place, write).map(drop);
+        }
+        if let Place::Cell(target, _) = place {
+            let (holder, target) = (&self.cells[cell.0], &self.cells[target.0]);
+            let is_outlived =
+                |open: &OpenLoop| holder.born < open.began && open.began <= target.born;
+            // The next iteration would overwrite what it refers to.
+            if holder.name.is_some() && !target.is_table && self.loops.iter().any(is_outlived) {
+                return self.refuse(OUTLIVES_ITERATION);
+            }
         }
         let mut pointer = self.pointer_in(cell);
         let known = pointer.targets.iter().position(|target| match (target, place) {

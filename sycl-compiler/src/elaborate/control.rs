@@ -9,6 +9,9 @@ use crate::syntax::{Arm, Expr, LabelId, Pattern, standard};
 /// Each pass over a loop lets its variables hold one more kind of value.
 const MAX_PASSES: usize = 16;
 
+pub(super) const OUTLIVES_ITERATION: &str = "a variable outside this loop refers to something that \
+    each iteration makes anew: keep a copy or an index in it, or declare it inside the loop";
+
 /// A block, loop or call that a jump can leave.
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
@@ -111,10 +114,7 @@ impl Elaborator {
                 }
                 this.builder.take();
             }
-            this.refuse(
-                "a variable outside this loop refers to something new in each iteration: \
-                 declare the variable inside the loop, or what it refers to outside",
-            )
+            this.refuse(OUTLIVES_ITERATION)
         })
     }
 

@@ -234,8 +234,13 @@ impl Elaborator {
 
     fn closure(&mut self, closure: &'static Closure) -> Outcome {
         let mut captures = Vec::new();
-        for local in closure.captures {
+        for (local, is_changed) in closure.captures {
             let place = self.frame().locals.get(local).cloned().unwrap_or(Val::Unset.into());
+            // Rust captures what a reference points to, and leaves the variable free to change.
+            let place = match self.outline(&place) {
+                Outline::Reference if !is_changed => self.read(&place)?.into(),
+                _ => place,
+            };
             captures.push(if closure.by_move { self.read(&place)? } else { self.borrow(place)? });
         }
         Ok(Val::Record(Head::Closure(closure, self.frame().function.clone()), captures))

@@ -191,6 +191,22 @@ impl Reason {
     }
 }
 
+/// Tells why a statement that is inside `body` would leave it.
+fn reason_in(body: &[Statement]) -> impl Fn(&Statement) -> Option<Reason> + use<> {
+    let mut own_labels = BTreeSet::new();
+    walk(body, &mut |statement| {
+        if let Statement::Block(label, _) = statement {
+            own_labels.insert(*label);
+        }
+    });
+    move |statement| match *statement {
+        Statement::Abandon => Some(Reason::Fault),
+        Statement::Return => Some(Reason::Return),
+        Statement::Exit(label) if !own_labels.contains(&label) => Some(Reason::Exit(label)),
+        _ => None,
+    }
+}
+
 struct Converger<'a> {
     builder: &'a mut Builder,
     scope: Scope,
@@ -239,9 +255,14 @@ impl<'a> Converger<'a> {
 
     fn nested(&mut self, body: Vec<Statement>, is_loop: bool) -> Vec<Statement> {
         self.builder.begin_block();
+        // An item that leaves a loop goes round once more, skipping, to jump where its fellows do.
+        if is_loop {
+            let reason = reason_in(&body);
+            walk(&body, &mut |statement| self.possible.extend(reason(statement)));
+        }
         self.list(body);
         if is_loop {
-            self.settle();
+            self.possible.clear();
         }
         self.builder.take()
     }
@@ -307,18 +328,7 @@ impl<'a> Converger<'a> {
     }
 
     fn stretch(&mut self, stretch: Vec<Statement>) {
-        let (mut own_labels, own_uses) = (BTreeSet::new(), count_uses(&stretch));
-        walk(&stretch, &mut |statement| {
-            if let Statement::Block(label, _) = statement {
-                own_labels.insert(*label);
-            }
-        });
-        let reason = |statement: &Statement| match *statement {
-            Statement::Abandon => Some(Reason::Fault),
-            Statement::Return => Some(Reason::Return),
-            Statement::Exit(label) if !own_labels.contains(&label) => Some(Reason::Exit(label)),
-            _ => None,
-        };
+        let (reason, own_uses) = (reason_in(&stretch), count_uses(&stretch));
         let may_leave = contains(&stretch, |statement| reason(statement).is_some());
         if stretch.is_empty() || (self.possible.is_empty() && !may_leave) {
             return stretch.into_iter().for_each(|statement| self.builder.push(statement));
@@ -326,6 +336,15 @@ impl<'a> Converger<'a> {
 
         let (end, first) = (self.builder.kernel.new_label(), self.builder.index(0));
         let mut body = Vec::new();
+        if self.possible.contains(&Reason::Fault)
+            && stretch.iter().any(|it| Scope::SubGroup.meets_in(it))
+        {
+            // A sub-group must skip its shuffles together.
+            let (has_faulted, skipping) = (self.has_reason(Reason::Fault.code()), self.skipping);
+            let any = self.builder.define(Scalar::Bool, Op::Any(has_faulted));
+            let fault = self.builder.integer(Scalar::U32, Reason::Fault.code());
+            self.builder.when(any, |builder| builder.set(skipping, fault));
+        }
         if !self.possible.is_empty() {
             let takes_part = self.has_reason(0);
             let skips = self.builder.not(takes_part);

@@ -73,7 +73,8 @@ pub struct Target {
 
 pub struct Closure {
     pub by_move: bool,
-    pub captures: List<LocalId>,
+    /// Each with whether the closure assigns it, or borrows it mutably, as a whole.
+    pub captures: List<(LocalId, bool)>,
     pub parameters: List<Pattern>,
     pub expr: Expr,
 }

@@ -234,7 +234,6 @@ impl Translator<'_> {
         // Rustc checks no borrow in code that cannot be reached, and slots would upset some.
         let (body, by_move) = (&closure.body, closure.capture.is_some());
         *closure.body = Expr::Verbatim(quote!({ __sycl::never(); #body }));
-        let captures = captures.into_iter();
         Ok(quote!(Expr::Closure(&Closure {
             by_move: #by_move, captures: &[#(#captures),*], parameters: &[#(#parameters),*], expr: #expr
         })))

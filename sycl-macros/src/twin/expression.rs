@@ -190,6 +190,9 @@ impl Translator<'_> {
                 quote!(Expr::Field(&#base, #name))
             }
             Expr::Reference(reference) => {
+                if reference.mutability.is_some() {
+                    self.names.note_change(&reference.expr);
+                }
                 let (mutable, place) =
                     (reference.mutability.is_some(), self.expr(&mut reference.expr)?);
                 quote!(Expr::Borrow { mutable: #mutable, place: &#place })
@@ -245,6 +248,7 @@ impl Translator<'_> {
                 elems.iter_mut().map(|part| self.assignee(part)).collect::<Result<Vec<_>>>()?;
             return Ok(quote!(Expr::Tuple(&[#(#parts),*])));
         }
+        self.names.note_change(expression);
         self.expr(expression)
     }
 

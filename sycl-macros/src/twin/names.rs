@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Error, Ident, Lifetime, Result};
+use syn::{Error, Expr, Ident, Lifetime, Result};
 
 use super::hint::Hint;
 
@@ -19,13 +19,16 @@ pub struct Mark(usize, usize);
 pub struct Names {
     all: Vec<String>,
     hints: Vec<Hint>,
+    /// The variables that were assigned or borrowed mutably as a whole, in order.
+    changed: Vec<usize>,
     /// With no number, an item that hides the variables before it.
     visible: Vec<(Ident, Option<usize>)>,
     /// Each enclosing loop or labelled block, and whether it is a loop.
     labels: Vec<(Option<Ident>, usize, bool)>,
     label_count: usize,
-    /// For each enclosing closure, the number of its first variable, and what it captures.
-    closures: Vec<(usize, BTreeSet<usize>)>,
+    /// For each enclosing closure, the number of its first variable, what it captures, and where its
+    /// part of `changed` begins.
+    closures: Vec<(usize, BTreeSet<usize>, usize)>,
 }
 
 /// The copy is inside a closure, where `self` cannot be bound.
@@ -90,7 +93,7 @@ impl Names {
         let alike = self.visible.iter().rev().filter(|known| known.0.unraw() == name.unraw());
         let mut candidates = Vec::from_iter(alike.map_while(|known| Some((&known.0, known.1?))));
         candidates.reverse();
-        for (first, captures) in &mut self.closures {
+        for (first, captures, _) in &mut self.closures {
             captures.extend(candidates.iter().map(|it| it.1).filter(|number| number < first));
         }
         match candidates[..] {
@@ -122,11 +125,35 @@ impl Names {
     }
 
     pub fn begin_closure(&mut self) {
-        self.closures.push((self.all.len(), BTreeSet::new()));
+        self.closures.push((self.all.len(), BTreeSet::new(), self.changed.len()));
     }
 
-    /// Returns the variables that it captures.
-    pub fn end_closure(&mut self) -> BTreeSet<usize> {
-        self.closures.pop().map(|closure| closure.1).unwrap_or_default()
+    /// Notes that the expression is written to, if it is a plain variable.
+    pub fn note_change(&mut self, place: &Expr) {
+        match place {
+            Expr::Paren(paren) => self.note_change(&paren.expr),
+            Expr::Path(path) => {
+                let is_meant = |name: &Ident| {
+                    path.path.is_ident(name) || name == "__self" && path.path.is_ident("self")
+                };
+                self.changed.extend(
+                    self.visible
+                        .iter()
+                        .filter(|known| is_meant(&known.0))
+                        .filter_map(|known| known.1),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns the variables that it captures, and for each whether it changes it as a whole.
+    pub fn end_closure(&mut self) -> Vec<TokenStream> {
+        let (_, captures, start) = self.closures.pop().unwrap_or_default();
+        let describe = |local: usize| {
+            let is_changed = self.changed[start..].contains(&local);
+            quote!((#local, #is_changed))
+        };
+        captures.into_iter().map(describe).collect()
     }
 }

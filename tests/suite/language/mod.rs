@@ -13,6 +13,7 @@ pub mod functions;
 pub mod halves;
 pub mod integers;
 pub mod iterators;
+pub mod lifetimes;
 pub mod names;
 pub mod operators;
 pub mod options;

@@ -1,0 +1,39 @@
+//! References that live longer than the variable or the iteration that they came through.
+
+use sycl::prelude::*;
+
+use super::data::pairs;
+use super::oracle::{equal, operations, subject};
+use crate::harness::{Outcome, expect_error};
+
+tests! {
+    on_each_device:
+        a_closure_keeps_what_a_reference_pointed_to,
+        a_reference_into_an_iterations_copy_is_refused;
+}
+
+fn a_closure_keeps_what_a_reference_pointed_to(queue: &Queue) -> Outcome {
+    operations!(fn captures, TEXTS(a, b: i32) -> i32 {
+        { let all = [a, b]; let mut rest = &all[..]; let at = |i: usize| rest[i]; rest = &rest[1..]; at(0) * 9 + rest[0] };
+        { let all = [a, b]; let mut rest = &all[..]; let mut advance = || rest = &rest[1..]; advance(); rest[0] };
+    });
+    subject!(captures).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[kernel]
+fn last_positive(out: &mut i32) {
+    let (a, b) = (([*out, 1],), ([-*out, 2],));
+    let mut best = None;
+    for candidate in [&a, &b] {
+        if candidate.0[0] > 0 {
+            best = Some(&candidate.0);
+        }
+    }
+    *out = best.map_or(0, |best| best[1]);
+}
+
+fn a_reference_into_an_iterations_copy_is_refused(queue: &Queue) -> Outcome {
+    let launched = queue.single_task(last_positive::bind(&mut Buffer::filled(queue, 1, 5)?));
+    expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
+    Ok(())
+}
