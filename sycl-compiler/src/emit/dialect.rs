@@ -106,6 +106,11 @@ impl Dialect {
         }
     }
 
+    /// Work-groups have one dimension, which a compiler does not know.
+    pub(super) fn hidden_zero(self) -> &'static str {
+        self.pick("threadIdx.z", "(uint)get_local_id(2)")
+    }
+
     pub(super) fn barrier(self) -> &'static str {
         self.pick("__syncthreads();", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
     }

@@ -87,7 +87,10 @@ impl Expressions<'_> {
             Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => format!("!{}", v(a)),
             Op::Unary(UnaryOp::Not, a) => format!("({ty})~{}", v(a)),
             Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => format!("-{}", v(a)),
-            Op::Unary(UnaryOp::Neg, a) => format!("({ty})(0 - {})", self.wrapping(scalar, *a)),
+            Op::Unary(UnaryOp::Neg, a) => self.negated(scalar, *a),
+            Op::Binary(op, a, b) if let Some(a) = self.negated_by(scalar, *op, *a, *b) => {
+                self.negated(scalar, a)
+            }
             Op::Binary(op, a, b) => self.binary(scalar, *op, *a, *b),
             Op::Compare(comparison, a, b) => {
                 format!("{} {} {}", v(a), comparison_symbol(*comparison), v(b))
@@ -101,6 +104,24 @@ impl Expressions<'_> {
                 self.dialect.float_function_suffix(scalar),
                 self.list(operands)
             ),
+        }
+    }
+
+    /// NVIDIA's assembler widens a 16-bit negation without wrapping it, so `-MIN` comes out positive.
+    /// A subtraction from a zero that the compiler cannot see is right.
+    fn negated(&self, scalar: Scalar, a: Value) -> String {
+        let zero = if scalar.bits() == 16 { self.dialect.hidden_zero() } else { "0" };
+        format!("({})({zero} - {})", self.dialect.scalar(scalar), self.wrapping(scalar, a))
+    }
+
+    /// The operand, if a compiler would take this for a 16-bit negation of it.
+    fn negated_by(&self, scalar: Scalar, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+        let bits = |value: Value| self.kernel.values[value.0].constant;
+        match (op, bits(a), bits(b)) {
+            _ if scalar.bits() != 16 => None,
+            (BinaryOp::Sub, Some(0), _) | (BinaryOp::Mul, Some(0xFFFF), _) => Some(b),
+            (BinaryOp::Mul, _, Some(0xFFFF)) => Some(a),
+            _ => None,
         }
     }
 

@@ -217,6 +217,8 @@ struct Converger<'a> {
     turn: Variable,
     /// The reasons that an item may have here.
     possible: BTreeSet<Reason>,
+    /// The end of the innermost loop, and the reasons that lead out of it.
+    open_loop: Option<(Label, BTreeSet<Reason>)>,
 }
 
 impl<'a> Converger<'a> {
@@ -229,7 +231,15 @@ impl<'a> Converger<'a> {
         builder.begin_block();
         let none = builder.constant(Scalar::U32, 0);
         let (skipping, turn) = (builder.variable_from(none, Some("skipping")), new_turn(builder));
-        let mut this = Self { builder, scope, uses, skipping, turn, possible: BTreeSet::new() };
+        let mut this = Self {
+            builder,
+            scope,
+            uses,
+            skipping,
+            turn,
+            possible: BTreeSet::new(),
+            open_loop: None,
+        };
         this.list(body);
         this.take_jumps();
         this.builder.take()
@@ -253,24 +263,30 @@ impl<'a> Converger<'a> {
         self.stretch(stretch);
     }
 
-    fn nested(&mut self, body: Vec<Statement>, is_loop: bool) -> Vec<Statement> {
+    fn nested(&mut self, body: Vec<Statement>) -> Vec<Statement> {
         self.builder.begin_block();
-        // An item that leaves a loop goes round once more, skipping, to jump where its fellows do.
-        if is_loop {
-            let reason = reason_in(&body);
-            walk(&body, &mut |statement| self.possible.extend(reason(statement)));
-        }
         self.list(body);
-        if is_loop {
-            self.possible.clear();
-        }
         self.builder.take()
+    }
+
+    /// An item that leaves a loop goes round once more, skipping, up to the first meeting. There all
+    /// leave by one jump, whatever their reasons, and keep those.
+    fn repeat(&mut self, body: Vec<Statement>) {
+        self.settle();
+        let (reason, end) = (reason_in(&body), self.builder.kernel.new_label());
+        walk(&body, &mut |statement| self.possible.extend(reason(statement)));
+        let outer = self.open_loop.replace((end, self.possible.clone()));
+        let body = self.nested(body);
+        self.builder.push(Statement::Block(end, vec![Statement::Loop(body)]));
+        self.possible =
+            std::mem::replace(&mut self.open_loop, outer).map(|own| own.1).unwrap_or_default();
+        self.possible.remove(&Reason::Fault);
     }
 
     fn meeting(&mut self, statement: Statement) {
         match statement {
             Statement::Block(label, body) => {
-                let body = self.nested(body, false);
+                let body = self.nested(body);
                 self.builder.push(Statement::Block(label, body));
                 if self.possible.remove(&Reason::Exit(label)) {
                     let has_arrived = self.has_reason(Reason::Exit(label).code());
@@ -278,13 +294,14 @@ impl<'a> Converger<'a> {
                     self.builder.when(has_arrived, |builder| builder.set(skipping, none));
                 }
             }
+            Statement::Loop(body) => self.repeat(body),
             // Settling a fault takes a barrier, which serves for this one.
             Statement::Barrier if self.possible.contains(&Reason::Fault) => self.settle(),
             other => {
                 self.settle();
-                let (is_loop, mut after) = (matches!(other, Statement::Loop(_)), BTreeSet::new());
+                let mut after = BTreeSet::new();
                 let other = other.map_nested(|body| {
-                    let body = self.nested(body, is_loop);
+                    let body = self.nested(body);
                     after.append(&mut self.possible);
                     body
                 });
@@ -313,6 +330,16 @@ impl<'a> Converger<'a> {
     }
 
     fn take_jumps(&mut self) {
+        if let Some((end, leading_out)) = self.open_loop.clone() {
+            let mut leaves = self.builder.boolean(false);
+            for reason in leading_out {
+                if self.possible.remove(&reason) {
+                    let applies = self.has_reason(reason.code());
+                    leaves = self.builder.binary(BinaryOp::Or, leaves, applies);
+                }
+            }
+            self.builder.exit_if(leaves, end);
+        }
         for reason in std::mem::take(&mut self.possible) {
             let (applies, skipping) = (self.has_reason(reason.code()), self.skipping);
             self.builder.when(applies, |builder| {

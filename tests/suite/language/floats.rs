@@ -81,7 +81,9 @@ macro_rules! gives_the_hosts_bits {
                 a.min(b) + 0.0; a.max(b) + 0.0; a.clamp(b, 2.0);
                 a.to_degrees(); a.to_radians(); a * std::$ty::consts::PI;
                 [a < b, a <= b, a == b, a != b, a >= b, a > b, !(a > b)];
-                a.partial_cmp(&b); a.total_cmp(&b); (-a).total_cmp(&b);
+                a.partial_cmp(&b); a.total_cmp(&b);
+                // The sign of a computed NaN is among its exempt bits.
+                (!a.is_nan()).then(|| (-a).total_cmp(&b));
                 [a.is_nan(), a.is_finite(), a.is_infinite(), a.is_normal(), a.is_subnormal()];
                 (a.is_sign_positive(), a.is_sign_negative());
                 (a.classify(), a.classify() == FpCategory::Zero);
