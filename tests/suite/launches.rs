@@ -138,6 +138,7 @@ fn a_slice_knows_its_length_even_when_empty(queue: &Queue) -> Outcome {
 }
 
 fn threads_share_a_queue_and_a_kernel(queue: &Queue) -> Outcome {
+    need(!queue.device().has(Aspect::Emulated), "a driver that threads can share")?;
     let count_from = |start| -> sycl::Result<_> {
         let mut counts = Buffer::filled(queue, 5, start)?;
         for round in 0..60 {
