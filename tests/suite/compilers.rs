@@ -17,7 +17,7 @@ tests! {
         nvrtc_compiles_every_kernel,
         nvrtc_reports_an_error_with_its_log,
         hiprtc_5_compiles_every_kernel_for_gfx90a,
-        hiprtc_6_compiles_every_kernel_for_gfx90a_gfx942_and_gfx1100,
+        hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100,
         spirv_val_accepts_every_kernel,
         ocloc_compiles_the_kernels_for_pvc_and_dg2;
 }
@@ -46,6 +46,11 @@ fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + S
         let threads = Vec::from_iter((0..cores).map(|core| scope.spawn(move || share(core))));
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+/// Whether the dumped file is that of one of these kernels.
+fn is_among(path: &Path, kernels: &[&str]) -> bool {
+    kernels.iter().any(|kernel| path.to_string_lossy().contains(&format!(".{kernel}-")))
 }
 
 /// Runs a program that `.ci/testbeds` installs, and expects it to succeed.
@@ -99,7 +104,11 @@ fn expect_an_exact_square_root(architecture: &str) -> Outcome {
 }
 
 /// In a child, since a process has one HIP.
-fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Outcome {
+fn hiprtc_compiles_every_kernel(
+    library: PathBuf,
+    architectures: &[&str],
+    crashes_on: &[&str],
+) -> Outcome {
     let body = || {
         // This comes first, so that the main thread loads HIP, as version 6.3 needs.
         let broken =
@@ -110,6 +119,9 @@ fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Out
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
         for architecture in architectures {
             for_each(&folder, "cu", |path| {
+                if is_among(path, crashes_on) {
+                    return Ok(());
+                }
                 let (source, options) = (
                     CString::new(hip::preamble().to_owned() + &fs::read_to_string(path)?)?,
                     [c"-ffp-contract=off".into()],
@@ -121,18 +133,19 @@ fn hiprtc_compiles_every_kernel(library: PathBuf, architectures: &[&str]) -> Out
         }
         Ok(())
     };
+    crashes_on.iter().for_each(|kernel| println!("\n  skipped {kernel}: hipRTC crashes on it"));
     let folder = if is_child() { TempDir::new()? } else { dump()? };
     let variables = [("SYCL_HIP_LIBRARY", &*library), (DUMP, folder.path())];
     in_child(|child| without_drivers(child).envs(variables), body).map(drop)
 }
 
 fn hiprtc_5_compiles_every_kernel_for_gfx90a() -> Outcome {
-    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP5")?, &["gfx90a:sramecc+:xnack-"])
+    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP5")?, &["gfx90a:sramecc+:xnack-"], &[])
 }
 
-fn hiprtc_6_compiles_every_kernel_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
+fn hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
     let architectures = ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1100"];
-    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP6")?, &architectures)
+    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP6")?, &architectures, &["closures.higher"])
 }
 
 const FLOAT64: u32 = 10;
@@ -169,11 +182,8 @@ const CRASH_OCLOC: [&str; 5] = [
 fn ocloc_compiles_the_kernels_for_pvc_and_dg2() -> Outcome {
     run_tool(Command::new("ocloc").arg("--help"))?;
     for_each(dump()?.path(), "spv", |path| {
-        let name = path.to_string_lossy();
-        if let Some(kernel) =
-            CRASH_OCLOC.iter().find(|kernel| name.contains(&format!(".{kernel}-")))
-        {
-            println!("\n  skipped {kernel}: ocloc crashes on it");
+        if is_among(path, &CRASH_OCLOC) {
+            println!("\n  skipped {path:?}: ocloc crashes on it");
             return Ok(());
         }
         // The runtime refuses such a kernel on DG2, which has no f64.
