@@ -7,6 +7,7 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("sycl needs a 64-bit little-endian host, so that host and device agree on numbers");
 
+mod architecture;
 mod aspect;
 mod info;
 mod lower;
@@ -26,5 +27,8 @@ pub mod print;
 #[doc(hidden)]
 pub mod syntax;
 
+#[doc(hidden)]
+pub use architecture::ImageFormat;
+pub use architecture::{ArchCategory, Architecture, ParseNameError, Target};
 pub use aspect::Aspect;
 pub use info::{KernelInfo, ParamInfo, ParamKind};

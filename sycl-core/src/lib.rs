@@ -39,6 +39,7 @@ pub use interop::{Interop, Ownership};
 pub use launch::shape::LaunchRange;
 pub use platform::Platform;
 pub use queue::Queue;
+pub use sycl_compiler::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
     Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, Integer, Item, Local,
