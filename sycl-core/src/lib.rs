@@ -23,6 +23,8 @@ mod view;
 
 #[doc(hidden)]
 pub mod hal;
+#[doc(hidden)]
+pub mod image;
 
 pub use std::sync::atomic::Ordering;
 
@@ -35,6 +37,8 @@ pub use context::Context;
 pub use device::{Device, DeviceType};
 pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
+#[doc(inline)]
+pub use image::{BundleFile, BundleImage, KernelDescription, ParamDescription};
 pub use interop::{Interop, Ownership};
 pub use launch::shape::LaunchRange;
 pub use platform::Platform;

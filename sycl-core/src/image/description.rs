@@ -1,0 +1,125 @@
+//! What a bundle file says of a kernel.
+
+use crate::ParamKind;
+
+/// A kernel's [`KernelInfo`](crate::KernelInfo), as a [`BundleFile`](super::BundleFile) holds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelDescription {
+    pub(super) symbol: String,
+    pub(super) name: String,
+    pub(super) instance: String,
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) column: u32,
+    pub(super) dimensions: Option<usize>,
+    pub(super) has_groups: bool,
+    pub(super) reqd_sub_group_size: Option<usize>,
+    pub(super) reqd_work_group_size: Vec<usize>,
+    pub(super) device_has: Vec<String>,
+    pub(super) params: Vec<ParamDescription>,
+}
+
+impl KernelDescription {
+    /// The C identifier of its entry point. No other kernel in the file has it.
+    pub fn symbol(&self) -> &str {
+        &self.symbol
+    }
+
+    /// The function's path, such as `my_crate::softmax`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The path with its generic arguments, such as `my_crate::softmax<f32>`.
+    pub fn instance(&self) -> &str {
+        &self.instance
+    }
+
+    /// The file that defines the kernel.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line of the function's name, from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The column of the function's name, from 1.
+    pub fn column(&self) -> u32 {
+        self.column
+    }
+
+    /// The `D` of the kernel's `Item<D>` or `NdItem<D>`.
+    pub fn dimensions(&self) -> Option<usize> {
+        self.dimensions
+    }
+
+    /// Whether the kernel takes an `NdItem`.
+    pub fn has_groups(&self) -> bool {
+        self.has_groups
+    }
+
+    /// The names of the aspects in its `device_has`. A later release may have written names that
+    /// this one lacks.
+    pub fn device_has(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.device_has.iter().map(String::as_str)
+    }
+
+    /// Its `reqd_work_group_size`.
+    pub fn reqd_work_group_size(&self) -> Option<&[usize]> {
+        Some(&self.reqd_work_group_size[..]).filter(|extents| !extents.is_empty())
+    }
+
+    /// Its `reqd_sub_group_size`.
+    pub fn reqd_sub_group_size(&self) -> Option<usize> {
+        self.reqd_sub_group_size
+    }
+
+    /// The parameters that `bind` takes, in order.
+    pub fn params(&self) -> &[ParamDescription] {
+        &self.params
+    }
+}
+
+/// A parameter's [`ParamInfo`](crate::ParamInfo), as a [`BundleFile`](super::BundleFile) holds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParamDescription {
+    pub(super) name: String,
+    pub(super) kind: String,
+    pub(super) size: usize,
+    pub(super) offset: usize,
+    pub(super) element_size: usize,
+}
+
+impl ParamDescription {
+    /// The name in the function's signature.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How the kernel receives it, or `None` for a kind from a later release.
+    pub fn kind(&self) -> Option<ParamKind> {
+        None
+    }
+
+    /// The kind's name in snake case, such as `element_mut`.
+    pub fn kind_name(&self) -> &str {
+        &self.kind
+    }
+
+    /// Its bytes in the launch's block of arguments.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Where it starts in that block.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The bytes in the value, or in one element of the buffer.
+    pub fn element_size(&self) -> usize {
+        self.element_size
+    }
+}
