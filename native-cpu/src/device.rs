@@ -5,8 +5,8 @@ use std::{env, fs, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, Handle, KernelImpl,
-    MemoryImpl, PlatformInfo, Program, QueueImpl, lock,
+    BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS, Handle,
+    KernelImpl, MemoryImpl, PlatformInfo, Program, QueueImpl, lock,
 };
 use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 
@@ -68,7 +68,7 @@ fn describe() -> DeviceInfo {
         global_mem_size: memory,
         local_mem_size: LOCAL_MEM_SIZE,
         max_mem_alloc_size: memory,
-        aspects: vec![Aspect::Native, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64],
+        aspects: HOST_ASPECTS.into_iter().filter(|&aspect| aspect != Aspect::Cpu).collect(),
     }
 }
 

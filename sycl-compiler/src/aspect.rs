@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::syntax::{Declaration, Variant};
+
 macro_rules! aspects {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A capability that a device has or lacks. It prints under its SYCL name.
@@ -8,6 +10,25 @@ macro_rules! aspects {
         pub enum Aspect {
             $($(#[$doc])* $variant,)*
         }
+
+        impl Aspect {
+            /// In the order of their discriminants.
+            #[doc(hidden)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        /// The enum, as kernels know it.
+        pub static DECLARATION: Declaration = Declaration {
+            name: "Aspect",
+            is_enum: true,
+            is_standard: true,
+            derives: &[],
+            variants: &[$(Variant {
+                name: stringify!($variant),
+                fields: &[],
+                discriminant: Aspect::$variant as i128,
+            }),*],
+        };
 
         impl fmt::Display for Aspect {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -34,6 +34,10 @@ fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io
         stem += &format!("-{}", identifier(variant));
     }
     fs::write(folder.join(format!("{stem}.ir")), kernel.to_string())?;
+    // Its code depends on the device, and is written once that has answered.
+    if !kernel.questions().is_empty() {
+        return Ok(());
+    }
     for (dialect, extension) in
         [(Dialect::Cuda, "cu"), (Dialect::OpenCl { sub_groups: true }, "cl")]
     {

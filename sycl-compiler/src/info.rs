@@ -1,29 +1,70 @@
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Aspect;
+use crate::emit::identifier;
+
 /// What is known about a kernel at compile time. `#[kernel]` provides it as `my_kernel::INFO`.
 #[derive(Clone, Copy, Debug)]
 pub struct KernelInfo {
     name: &'static str,
+    /// A type's name is not a constant.
+    instance: fn() -> &'static str,
     file: &'static str,
     line: u32,
     column: u32,
     dimensions: Option<usize>,
     has_groups: bool,
     params: &'static [ParamInfo],
+    properties: Properties,
+}
+
+/// The options of `#[kernel]` that restrict its launches.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Properties {
+    pub device_has: Option<&'static [Aspect]>,
+    pub work_group_size: Option<&'static [usize]>,
+    pub sub_group_size: Option<usize>,
 }
 
 impl KernelInfo {
     #[doc(hidden)]
     pub const fn new(
-        name: &'static str,
+        (name, instance): (&'static str, fn() -> &'static str),
         (file, line, column): (&'static str, u32, u32),
         (dimensions, has_groups): (Option<usize>, bool),
         params: &'static [ParamInfo],
+        properties: Properties,
     ) -> Self {
-        Self { name, file, line, column, dimensions, has_groups, params }
+        Self { name, instance, file, line, column, dimensions, has_groups, params, properties }
     }
 
     /// The function's path, such as `my_crate::filters::blur`.
     pub const fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The path with its generic arguments, such as `my_crate::softmax<f32>`.
+    pub fn instance(&self) -> &'static str {
+        (self.instance)()
+    }
+
+    /// The entry point's name in a device's code, such as `sycl_softmax_f32_8d1c09f3a27be654`.
+    ///
+    /// It depends on [`instance`](Self::instance) alone, so it stays the same between builds.
+    pub fn symbol(&self) -> String {
+        let words = identifier(&format!("{} {}", self.short_name(), self.arguments()));
+        let words = Vec::from_iter(words.split('_').filter(|word| !word.is_empty()));
+        let hash = format!("{:016x}", xxh3_64(self.instance().as_bytes()));
+        [&["sycl"], &words[..], &[&*hash]].concat().join("_")
+    }
+
+    /// The generic arguments, without the modules of their types.
+    #[doc(hidden)]
+    pub fn arguments(&self) -> String {
+        let arguments = self.instance().rsplit_once(&format!("::{}<", self.short_name()));
+        let arguments = arguments.and_then(|parts| parts.1.strip_suffix('>'));
+        crate::syntax::without_modules(arguments.unwrap_or_default())
     }
 
     /// The file that defines the kernel.
@@ -56,6 +97,30 @@ impl KernelInfo {
         self.params
     }
 
+    /// The aspects in the kernel's `device_has`. What its code needs may add to them.
+    pub const fn device_has(&self) -> &'static [Aspect] {
+        match self.properties.device_has {
+            Some(aspects) => aspects,
+            None => &[],
+        }
+    }
+
+    /// Whether it has a `device_has`, which must then list all that its code needs.
+    #[doc(hidden)]
+    pub const fn declares_aspects(&self) -> bool {
+        self.properties.device_has.is_some()
+    }
+
+    /// The only extents that its work-groups may have, if it has `reqd_work_group_size`.
+    pub const fn reqd_work_group_size(&self) -> Option<&'static [usize]> {
+        self.properties.work_group_size
+    }
+
+    /// The size of its sub-groups, if it has `reqd_sub_group_size`.
+    pub const fn reqd_sub_group_size(&self) -> Option<usize> {
+        self.properties.sub_group_size
+    }
+
     /// How many parameters are of this kind.
     #[doc(hidden)]
     pub const fn count(&self, kind: ParamKind) -> usize {
@@ -79,13 +144,28 @@ impl KernelInfo {
 pub struct ParamInfo {
     name: &'static str,
     kind: ParamKind,
-    size: usize,
+    element_size: usize,
+    offset: usize,
 }
 
 impl ParamInfo {
     #[doc(hidden)]
-    pub const fn new(name: &'static str, kind: ParamKind, size: usize) -> Self {
-        Self { name, kind, size }
+    pub const fn new(name: &'static str, kind: ParamKind, element_size: usize) -> Self {
+        Self { name, kind, element_size, offset: 0 }
+    }
+
+    /// Gives a kernel's parameters their offsets.
+    #[doc(hidden)]
+    pub const fn lay_out<const N: usize>(mut params: [Self; N]) -> [Self; N] {
+        let (mut index, mut end) = (0, 0_usize);
+        while index < N {
+            let size = params[index].size();
+            let word = if matches!(size, 1 | 2 | 4) { size } else { 8 };
+            params[index].offset = if size == 0 { end } else { end.next_multiple_of(word) };
+            end = params[index].offset + size.next_multiple_of(word);
+            index += 1;
+        }
+        params
     }
 
     /// The name in the function's signature.
@@ -98,9 +178,25 @@ impl ParamInfo {
         self.kind
     }
 
-    /// The bytes in the value, or in one element of the buffer.
+    /// Its bytes among the entry point's arguments: those of a value, 8 for an own element's
+    /// pointer, and 16 for any other kind, which has two words.
     pub const fn size(&self) -> usize {
-        self.size
+        match self.kind {
+            ParamKind::Value => self.element_size,
+            ParamKind::Element | ParamKind::ElementMut => 8,
+            _ => 16,
+        }
+    }
+
+    /// Where those bytes start, in a launch without a view. A value of 1, 2 or 4 bytes is aligned
+    /// to its size, and all else is aligned and padded to 8.
+    pub const fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The bytes in the value, or in one element of the buffer.
+    pub const fn element_size(&self) -> usize {
+        self.element_size
     }
 }
 
@@ -126,4 +222,22 @@ pub enum ParamKind {
     Local,
     /// `&mut Reducer<T, Op>`: one element, into which values are combined.
     Reducer,
+    /// `&[&dyn Trait]`: objects of mixed types, to read.
+    Objects,
+}
+
+impl ParamKind {
+    #[doc(hidden)]
+    pub const ALL: &[Self] = &[
+        Self::Value,
+        Self::Element,
+        Self::ElementMut,
+        Self::Slice,
+        Self::Row,
+        Self::Scatter,
+        Self::Atomics,
+        Self::Local,
+        Self::Reducer,
+        Self::Objects,
+    ];
 }

@@ -31,4 +31,4 @@ pub mod syntax;
 pub use architecture::ImageFormat;
 pub use architecture::{ArchCategory, Architecture, ParseNameError, Target};
 pub use aspect::Aspect;
-pub use info::{KernelInfo, ParamInfo, ParamKind};
+pub use info::{KernelInfo, ParamInfo, ParamKind, Properties};

@@ -8,6 +8,7 @@ use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use sycl_compiler::emit::*;
+pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::entry::{MAX_WORDS, Program};
 pub use sycl_kernel::host::{HostFn, Member, Word, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;

@@ -46,9 +46,9 @@ pub use queue::Queue;
 pub use sycl_compiler::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
-    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, Integer, Item, Local,
-    Maximum, Minimum, Multiplies, NdItem, NdRange, Number, Operation, Plus, Reducer, Scatter,
-    SubGroup, bf16, f16,
+    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, Integer, Item, KernelId,
+    Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number, Operation, Plus, Reducer,
+    Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
 pub use view::{View, ViewMut};

@@ -1,13 +1,15 @@
 //! What `#[kernel]` tells the runtime about a kernel. Unstable.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
-use std::thread;
+use std::{fmt, ptr, thread};
 
 use sycl_compiler::elaborate::{self, Refusal, Signature};
 use sycl_compiler::ir::{self, Source};
+use sycl_compiler::passes::{Profile, Requirements, Unmet};
 use sycl_compiler::syntax::{Registry, Twin};
 use sycl_compiler::{Aspect, KernelInfo, ParamKind, dump, passes};
 
@@ -52,6 +54,19 @@ pub const fn checked(info: KernelInfo) -> KernelInfo {
         info.has_groups() || info.count(ParamKind::Local) == 0,
         "a kernel with a `Local` must take an `NdItem` too, since work-groups share that memory"
     );
+    if let Some(mut extents) = info.reqd_work_group_size() {
+        assert!(
+            info.has_groups() && matches!(info.dimensions(), Some(all) if all == extents.len()),
+            "`reqd_work_group_size` needs an `NdItem<D>` parameter, and `D` extents"
+        );
+        while let [extent, others @ ..] = extents {
+            assert!(*extent > 0, "an extent in `reqd_work_group_size` is at least 1");
+            extents = others;
+        }
+    }
+    if let Some(size) = info.reqd_sub_group_size() {
+        assert!(size.is_power_of_two(), "`reqd_sub_group_size` is a power of two");
+    }
     let (mut words, mut rest) = (0, info.params());
     while let [param, others @ ..] = rest {
         words +=
@@ -65,12 +80,52 @@ pub const fn checked(info: KernelInfo) -> KernelInfo {
     info
 }
 
+/// Names a kernel, or one instance of a generic one. `#[kernel]` provides it as `my_kernel::ID`.
+#[derive(Clone, Copy)]
+pub struct KernelId(fn() -> &'static Entry);
+
+impl KernelId {
+    #[doc(hidden)]
+    pub const fn of<K: Kernel>() -> Self {
+        Self(K::entry)
+    }
+
+    #[doc(hidden)]
+    pub fn entry(self) -> &'static Entry {
+        self.0()
+    }
+
+    /// The kernel's `INFO`.
+    pub fn info(self) -> &'static KernelInfo {
+        self.entry().info()
+    }
+}
+
+impl PartialEq for KernelId {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.entry(), other.entry())
+    }
+}
+
+impl Eq for KernelId {}
+
+impl std::hash::Hash for KernelId {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        ptr::hash(self.entry(), state);
+    }
+}
+
+impl fmt::Debug for KernelId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KernelId({})", self.info().instance())
+    }
+}
+
 /// A kernel without its type.
 pub struct Entry {
     info: KernelInfo,
     host: HostFn,
     signature: fn(bool, &mut Registry) -> Signature,
-    type_name: fn() -> &'static str,
     /// The plain form, and the pitched one.
     programs: [OnceLock<Result<Program, Refusal>>; 2],
 }
@@ -81,9 +136,35 @@ pub struct Program {
     pub index: usize,
     pub info: KernelInfo,
     pub host: HostFn,
+    /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
     pub ir: ir::Kernel,
-    pub required_aspects: Vec<Aspect>,
     pub reducers: usize,
+    requirements: Requirements,
+    /// Tells the forms and instances of one function apart, in a dump.
+    variant: String,
+}
+
+impl Program {
+    /// The IR with its questions answered, if such a device has all that it then needs.
+    pub fn for_device(&self, profile: &Profile<'_>) -> Result<Cow<'_, ir::Kernel>, Unmet> {
+        let ir = self.requirements.apply(&self.ir, profile)?;
+        if let Cow::Owned(ir) = &ir {
+            let kind = if (profile.has)(Aspect::Native) { "native" } else { "offload" };
+            let variant = format!("{kind} {} {}", profile.architecture, self.variant);
+            dump::write_if_asked(&self.info, variant.trim(), ir);
+        }
+        Ok(ir)
+    }
+
+    /// The aspects that can change what [`Program::for_device`] returns.
+    pub fn asked_aspects(&self) -> Vec<Aspect> {
+        self.requirements.asked_aspects(&self.ir)
+    }
+
+    /// Whether the architecture can.
+    pub fn asks_architecture(&self) -> bool {
+        self.requirements.asks_architecture(&self.ir)
+    }
 }
 
 fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
@@ -95,13 +176,7 @@ fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature 
 impl Entry {
     pub const fn of<K: Kernel>() -> Self {
         let programs = [const { OnceLock::new() }; 2];
-        Self {
-            info: K::INFO,
-            host: host::run::<K>,
-            signature: signature::<K>,
-            type_name: type_name::<K>,
-            programs,
-        }
+        Self { info: K::INFO, host: host::run::<K>, signature: signature::<K>, programs }
     }
 
     /// For a generic kernel, which can have no static of its own.
@@ -149,17 +224,18 @@ impl Entry {
         let mut ir =
             elaborate::kernel(&(self.signature)(is_pitched, &mut registry), registry, LIBRARY)?;
         passes::prune(&mut ir);
-        let arguments =
-            (self.type_name)().split_once('<').map_or("", |parts| parts.1.trim_end_matches('>'));
-        let variant = format!("{}{arguments}", if is_pitched { "pitched " } else { "" });
-        dump::write_if_asked(&self.info, variant.trim(), &ir);
+        let form = if is_pitched { "pitched" } else { "" };
+        let variant = format!("{form} {}", self.info.arguments()).trim().to_owned();
+        dump::write_if_asked(&self.info, &variant, &ir);
+        let requirements = Requirements::new(&self.info, &ir, Vec::new())?;
         Ok(Program {
             index: PROGRAMS.fetch_add(1, Ordering::Relaxed),
             info: self.info,
             host: self.host,
-            required_aspects: passes::required_aspects(&ir),
             reducers: self.info.count(ParamKind::Reducer),
             ir,
+            requirements,
+            variant,
         })
     }
 }

@@ -3,6 +3,7 @@
 //! Use it through the `sycl` crate. The hidden modules are unstable, and change in any release.
 
 mod atomic;
+mod device;
 mod float;
 mod group;
 mod item;
@@ -23,6 +24,10 @@ pub mod param;
 pub mod staging;
 
 pub use atomic::{Atomic, AtomicNumber};
+#[doc(hidden)]
+pub use device::HOST_ASPECTS;
+pub use device::{this_architecture, this_device_has};
+pub use entry::KernelId;
 pub use float::Float;
 pub use group::{Group, NdItem, SubGroup};
 pub use half::{bf16, f16};
@@ -36,9 +41,9 @@ pub use reducer::{BitAnd, BitOr, BitXor, Maximum, Minimum, Multiplies, Operation
 #[doc(hidden)]
 pub mod __private {
     pub use sycl_compiler::syntax::{Constant, Declaration, Nominal, Registry, Variant};
-    pub use sycl_compiler::{KernelInfo, syntax as tree};
+    pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, Properties, syntax as tree};
 
-    pub use crate::entry::{Entry, Kernel, checked};
+    pub use crate::entry::{Entry, Kernel, KernelId, checked};
     pub use crate::param::{ByValue, ItemParam, Param, ParamList, Returns, param_info};
     pub use crate::staging::*;
 

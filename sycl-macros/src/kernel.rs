@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Error, GenericParam, Generics, Ident, Item, ItemFn, Result, parse_quote};
 
 use crate::device::Bounds;
-use crate::options::Options;
+use crate::options::{Options, Place};
 use crate::signature::{self, Parameter};
 use crate::twin::{self, Surroundings, parameter_slot};
 use crate::{hidden, nested, quiet};
@@ -19,11 +19,12 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
             "`#[kernel]` goes on a function: other items take `#[device]`",
         ));
     };
+    options.expect_only(Place::Kernel)?;
     let parameters = signature::parameters(&function)?;
     let kernel = Kernel::new(&function, &parameters);
     let (name, visibility, support) = (kernel.name, &function.vis, &options.support);
     let (info, bind, implementation) =
-        (kernel.info(), kernel.bind(), kernel.implementation(options)?);
+        (kernel.info(options), kernel.bind(), kernel.implementation(options)?);
     let ((generics, arguments, bounds), quiet) = (kernel.generics.split_for_impl(), quiet());
     let (declared, phantom) = kernel.struct_parts();
     let doc = format!("Binds arguments to the kernel `{}`, and describes it.", name.unraw());
@@ -94,7 +95,7 @@ impl<'a> Kernel<'a> {
         (quote!(#(#declared),*), phantom)
     }
 
-    fn info(&self) -> TokenStream {
+    fn info(&self, options: &Options) -> TokenStream {
         let name = self.name.unraw().to_string();
         let position = quote_spanned! {self.name.span()=>
             (::core::file!(), ::core::line!(), ::core::column!())
@@ -107,13 +108,18 @@ impl<'a> Kernel<'a> {
                 false => params.push(quote!(__sycl::param_info::<#ty>(#name))),
             }
         }
+        let properties = options.properties();
         quote! {
-            /// The kernel's name, position and parameters.
+            /// Names the kernel, to compile it ahead of time or to ask a device about it.
+            pub const ID: __sycl::KernelId = __sycl::KernelId::of::<Self>();
+
+            /// The kernel's name, position, parameters and properties.
             pub const INFO: __sycl::KernelInfo = __sycl::checked(__sycl::KernelInfo::new(
-                ::core::concat!(::core::module_path!(), "::", #name),
+                (::core::concat!(::core::module_path!(), "::", #name), ::core::any::type_name::<Self>),
                 #position,
                 #item,
-                &[#(#params),*],
+                &__sycl::ParamInfo::lay_out([#(#params),*]),
+                #properties,
             ));
         }
     }
@@ -164,7 +170,7 @@ impl<'a> Kernel<'a> {
             &self.function.block,
             &Surroundings::FREE,
         )?);
-        let (fast_math, wanted) = (options.fast_math.is_some(), own.wanted(&quote!(__sycl)));
+        let (fast_math, wanted) = (options.has("fast_math"), own.wanted(&quote!(__sycl)));
         let (entry, check) = match self.generics.params.is_empty() {
             true => (
                 quote!(static ENTRY: __sycl::Entry = __sycl::Entry::of::<#name>(); &ENTRY),

@@ -2,15 +2,94 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::parse::Parser;
+use syn::meta::ParseNestedMeta;
+use syn::parse::{Parse, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Item, Path, Result};
+use syn::{Error, Expr, Ident, Item, Path, Result, Token, Type, parse_quote};
 
+use crate::twin::optional;
+
+/// What an option goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Anywhere,
+    Kernel,
+    TraitImpl,
+}
+
+const KNOWN: [(&str, Place); 10] = [
+    ("crate", Place::Anywhere),
+    ("fast_math", Place::Kernel),
+    ("device_has", Place::Kernel),
+    ("reqd_work_group_size", Place::Kernel),
+    ("reqd_sub_group_size", Place::Kernel),
+    ("assume_indirect_calls", Place::Kernel),
+    ("assume_indirect_calls_to", Place::Kernel),
+    ("indirectly_callable", Place::TraitImpl),
+    ("indirectly_callable_in", Place::TraitImpl),
+    ("instances", Place::TraitImpl),
+];
+
+#[derive(Default)]
 pub struct Options {
     /// The path of the runtime's support module.
     pub support: TokenStream,
-    /// Where `fast_math` is written, if it is.
-    pub fast_math: Option<Path>,
+    given: Vec<(Ident, Place)>,
+    aspects: Vec<Path>,
+    work_group_size: Vec<Expr>,
+    sub_group_size: Vec<Expr>,
+    /// The sets that a kernel calls into, or the one that an impl is in. The default is `()`.
+    pub sets: Vec<Type>,
+    /// The types for which a generic impl is in its set.
+    pub instances: Vec<Type>,
+}
+
+impl Options {
+    pub fn named(&self, name: &str) -> Option<&Ident> {
+        self.given.iter().map(|given| &given.0).find(|given| *given == name)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.named(name).is_some()
+    }
+
+    pub fn expect_only(&self, here: Place) -> Result<()> {
+        let misplaced = self.given.iter().find(|it| it.1 != here && it.1 != Place::Anywhere);
+        let Some((name, place)) = misplaced else { return Ok(()) };
+        let cure = match place {
+            Place::Kernel => "goes on the kernel, and covers what that calls",
+            _ => "goes on a trait's impl: `#[device(indirectly_callable)] impl Trait for Type`",
+        };
+        Err(Error::new_spanned(name, format!("`{name}` {cure}")))
+    }
+
+    /// A kernel's `Properties`.
+    pub fn properties(&self) -> TokenStream {
+        let (aspects, extents) = (self.aspects.iter().map(aspect), &self.work_group_size);
+        let device_has = optional(self.has("device_has").then(|| quote!(&[#(#aspects),*])));
+        let group = optional((!extents.is_empty()).then(|| quote!(&[#(#extents),*])));
+        let sub_group = optional(self.sub_group_size.first());
+        quote!(__sycl::Properties {
+            device_has: #device_has, work_group_size: #group, sub_group_size: #sub_group
+        })
+    }
+}
+
+/// `Fp64` and SYCL's `fp64` need no import. A longer path is the user's.
+fn aspect(path: &Path) -> TokenStream {
+    let Some(name) = path.get_ident() else { return quote!(#path) };
+    let capitalise = |word: &str| {
+        let mut letters = word.chars();
+        String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters))
+    };
+    let variant = String::from_iter(name.to_string().split('_').map(capitalise));
+    match syn::parse_str::<Ident>(&variant) {
+        Ok(mut variant) => {
+            variant.set_span(name.span());
+            quote!(__sycl::Aspect::#variant)
+        }
+        Err(_) => quote!(__sycl::Aspect::#name),
+    }
 }
 
 pub fn expand(
@@ -31,22 +110,56 @@ pub fn expand(
     expanded.unwrap_or_else(with_item).into()
 }
 
-fn parse(mut runtime: Path, options: TokenStream) -> Result<Options> {
-    let mut fast_math = None;
+/// The option's arguments, which must be as many as `count` allows.
+fn list<T: Parse>(
+    option: &ParseNestedMeta<'_>,
+    count: impl std::ops::RangeBounds<usize>,
+    what: &str,
+) -> Result<Vec<T>> {
+    let wrong = || option.error(format!("this option takes {what}, in brackets"));
+    if !option.input.peek(syn::token::Paren) {
+        return Err(wrong());
+    }
+    let arguments;
+    syn::parenthesized!(arguments in option.input);
+    let arguments = Vec::from_iter(arguments.parse_terminated(T::parse, Token![,])?);
+    if count.contains(&arguments.len()) { Ok(arguments) } else { Err(wrong()) }
+}
+
+fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
+    let mut options = Options::default();
     syn::meta::parser(|option| {
-        if option.path.is_ident("crate") {
-            runtime = option.value()?.parse()?;
-        } else if option.path.is_ident("fast_math") {
-            fast_math = Some(option.path);
-        } else {
-            return Err(
-                option.error("unknown option: use `crate = path`, or on a kernel `fast_math`")
-            );
+        let Some(&(name, place)) = KNOWN.iter().find(|known| option.path.is_ident(known.0)) else {
+            let names = KNOWN.map(|known| format!("`{}`", known.0)).join(", ");
+            return Err(option.error(format!("unknown option: choose from {names}")));
+        };
+        if options.has(name) {
+            return Err(option.error("this option is given twice: merge the two"));
+        } else if name.starts_with("indirectly_callable") && !options.sets.is_empty() {
+            return Err(option.error("an impl is in one set: let the kernel name several"));
         }
+        match name {
+            "crate" => runtime = option.value()?.parse()?,
+            "device_has" => options.aspects = list(&option, .., "aspects")?,
+            "reqd_work_group_size" => {
+                options.work_group_size = list(&option, 1..=3, "one to three extents")?;
+            }
+            "reqd_sub_group_size" => options.sub_group_size = list(&option, 1..=1, "one size")?,
+            "assume_indirect_calls" | "indirectly_callable" => options.sets.push(parse_quote!(())),
+            "assume_indirect_calls_to" => {
+                options.sets.extend(list(&option, 1.., "the types that name its sets")?);
+            }
+            "indirectly_callable_in" => {
+                options.sets.extend(list(&option, 1..=1, "the one type that names its set")?);
+            }
+            "instances" => options.instances = list(&option, 1.., "types")?,
+            _ => {}
+        }
+        options.given.push((option.path.require_ident()?.clone(), place));
         Ok(())
     })
-    .parse2(options)?;
-    Ok(Options { support: quote!(#runtime::__private), fast_math })
+    .parse2(tokens)?;
+    Ok(Options { support: quote!(#runtime::__private), ..options })
 }
 
 /// Removes the invisible brackets around a `macro_rules!` argument. Rustc ignores them in a macro's

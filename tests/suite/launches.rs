@@ -46,7 +46,8 @@ fn a_kernel_describes_itself_and_stays_a_function() -> Outcome {
     let info = place_3d::INFO;
     assert_eq!((info.name(), info.dimensions()), ("suite::launches::place_3d", Some(3)));
     assert_eq!((info.file(), info.line(), info.column()), (file!(), PLACE_LINE, 4));
-    let params = info.params().iter().map(|param| (param.name(), param.kind(), param.size()));
+    let params =
+        info.params().iter().map(|param| (param.name(), param.kind(), param.element_size()));
     let expected = [("scale", sycl::ParamKind::Value, 8), ("out", sycl::ParamKind::ElementMut, 8)];
     assert_eq!(Vec::from_iter(params), expected);
 

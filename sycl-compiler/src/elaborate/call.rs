@@ -60,6 +60,7 @@ impl Elaborator {
                 overflow_checks,
                 result,
             });
+            this.note_source();
             let bind =
                 |(pattern, argument): (_, Val)| this.match_pattern(pattern, argument.into(), None);
             let bound = parameters.iter().zip(arguments).try_for_each(bind);
@@ -67,6 +68,7 @@ impl Elaborator {
                 bound.and_then(|()| this.eval(expr)).and_then(|value| this.coerce_result(value));
             if !matches!(value, Err(Stop::Refused(_))) {
                 this.frames.pop();
+                this.note_source();
             }
             value
         })
@@ -232,6 +234,7 @@ impl Elaborator {
         match callee_of(target, caller) {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
+            Some(Callee::Library(name)) => self.call_library(name, arguments),
             Some(Callee::Constant(constant)) => self.constant(constant),
             Some(Callee::Refused(why)) => self.refuse(why),
             Some(&Callee::Convert { from, to }) => self.convert(from, to, arguments),

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | A value | Itself if it has 1, 2, 4 or 8 bytes, or else as many `u64`s as it fills |
 //! | An own element | A pointer; in the pitched form also the first element's index, and the pitch |
-//! | A slice, row, `Scatter` or atomics | A pointer, and a length |
+//! | A slice, row, `Scatter`, atomics or objects | A pointer, and a length |
 //! | A `Local` | Its first byte in local memory, and a length |
 //! | A `Reducer` | A pointer, and whether to overwrite |
 //! | The range | Each extent; for a kernel with no item, the count, or rows and columns if pitched |
@@ -20,7 +20,6 @@ use std::rc::Rc;
 
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome, Refusal, Stop, reached};
-use crate::emit::identifier;
 use crate::ir::{
     self, Address, BinaryOp, BufferInfo, Builder, Comparison, Kernel, Op, Position, Region, Scalar,
     Source, Value,
@@ -85,7 +84,10 @@ pub fn kernel(
 ) -> Result<Kernel, Refusal> {
     let info = &signature.info;
     let mut kernel = Kernel::default();
-    kernel.symbol = format!("sycl_{}", identifier(info.short_name()));
+    kernel.symbol = info.symbol();
+    let items = |extents: &[usize]| extents.iter().fold(1_usize, |all, &it| all.saturating_mul(it));
+    kernel.group_size = info.reqd_work_group_size().map(items);
+    kernel.sub_group_size = info.reqd_sub_group_size();
     kernel.fast_math = signature.fast_math;
     let mut this = Elaborator {
         builder: Builder::new(kernel),
@@ -209,8 +211,12 @@ impl Elaborator {
                     first: self.buffer(name, layout, false),
                     len: self.word(Scalar::U64, "len"),
                 },
-                ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics => {
-                    let first = self.buffer(name, layout, kind != ParamKind::Slice);
+                ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics | ParamKind::Objects => {
+                    let first = self.buffer(
+                        name,
+                        layout,
+                        matches!(kind, ParamKind::Scatter | ParamKind::Atomics),
+                    );
                     let slice =
                         Val::reference(Place::Run(first.into(), self.word(Scalar::U64, "len")));
                     Received::Shared(match kind {

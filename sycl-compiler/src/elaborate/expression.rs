@@ -18,11 +18,13 @@ impl Elaborator {
         body: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
         let outer = std::mem::replace(&mut self.frame().source.line, line);
+        self.note_source();
         let outcome = body(self);
         if let Err(super::Stop::Refused(_)) = outcome {
             return outcome;
         }
         self.frame().source.line = outer;
+        self.note_source();
         outcome
     }
 

@@ -9,6 +9,7 @@ mod call;
 mod cell;
 mod compare;
 mod control;
+mod device;
 mod entry;
 mod expression;
 mod operator;
@@ -36,6 +37,12 @@ use crate::syntax::{Fact, Function, LabelId, LocalId, Module, Registry, Type};
 pub struct Refusal {
     pub message: String,
     pub source: Source,
+}
+
+impl Refusal {
+    pub fn new(message: impl Into<String>, source: Source) -> Self {
+        Self { message: message.into(), source }
+    }
 }
 
 /// Why an expression has no value.
@@ -103,8 +110,12 @@ impl Elaborator {
         self.frames.last().map_or(self.kernel_source, |frame| frame.source)
     }
 
+    fn note_source(&mut self) {
+        self.builder.source = Some(self.source());
+    }
+
     fn refuse<T>(&self, message: impl Into<String>) -> Outcome<T> {
-        Err(Stop::Refused(Refusal { message: message.into(), source: self.source() }))
+        Err(Stop::Refused(Refusal::new(message, self.source())))
     }
 
     /// For a value that the operation in hand does not suit.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cell::Shape;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
-use crate::ir::{Address, BinaryOp, Comparison, Op, Scalar, Statement, Value};
+use crate::ir::{Address, BinaryOp, Comparison, Op, Scalar, Value};
 use crate::syntax::{Layout, Nominal, Parts, Type};
 
 /// What a place holds, told without reading it.
@@ -163,7 +163,7 @@ impl Elaborator {
             (Place::Memory(address, layout), _) => match (&layout.parts, value) {
                 (Parts::Scalar(scalar), _) => {
                     let value = self.scalar_like(value, *scalar)?;
-                    self.builder.push(Statement::Store(*address, value));
+                    self.builder.store(*address, value);
                     Ok(())
                 }
                 (Parts::Struct(_, fields), Val::Record(_, values)) => {

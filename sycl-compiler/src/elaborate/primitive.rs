@@ -17,6 +17,7 @@ impl Elaborator {
             Self::about_values,
             Self::about_sequences,
             Self::about_work_items,
+            Self::about_the_device,
             Self::about_numbers,
         ];
         for group in groups {

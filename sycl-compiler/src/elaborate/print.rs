@@ -3,9 +3,7 @@
 use super::place::Outline;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
-use crate::ir::{
-    Address, AtomicOp, BinaryOp, BufferInfo, Comparison, Op, Region, Scalar, Statement, Value,
-};
+use crate::ir::{Address, AtomicOp, BinaryOp, BufferInfo, Comparison, Op, Region, Scalar, Value};
 use crate::print::{Format, LOG_WORDS, Part, PrintSite, Shown};
 use crate::syntax::{Declaration, Expr};
 
@@ -40,9 +38,7 @@ impl Elaborator {
             for (position, &word) in (1..).zip(&words) {
                 let index = builder.binary_with(BinaryOp::Add, start, position);
                 let fits = builder.compare_to(Comparison::Lt, index, LOG_WORDS as i128);
-                builder.when(fits, |builder| {
-                    builder.push(Statement::Store(Address { index, ..counter }, word))
-                });
+                builder.when(fits, |builder| builder.store(Address { index, ..counter }, word));
             }
         });
         Ok(Val::UNIT)

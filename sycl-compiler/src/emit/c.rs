@@ -66,7 +66,8 @@ impl Emitter<'_> {
                 .push(format!("{} local_memory", dialect.pointer(Region::Local, Scalar::U64)));
         }
         let parameters = parameters.join(",\n    ");
-        self.line(format!("{} {}(\n    {parameters}) {{", dialect.entry_point(), kernel.symbol));
+        let entry_point = dialect.entry_point(kernel);
+        self.line(format!("{entry_point} {}(\n    {parameters}) {{", kernel.symbol));
     }
 
     fn tables(&mut self) {
@@ -115,7 +116,7 @@ impl Emitter<'_> {
             Statement::Write(variable, index, value) => {
                 self.line(format!("{} = {};", self.expressions.element(variable, index), v(value)));
             }
-            Statement::Store(address, value) => {
+            Statement::Store(address, value, _) => {
                 let memory = self.expressions.memory(self.kernel.scalar_of(value), address);
                 self.line(format!("{memory} = {};", v(value)));
             }

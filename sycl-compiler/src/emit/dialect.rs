@@ -2,7 +2,7 @@
 
 use crate::Aspect;
 use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
-use crate::passes::{Abilities, required_aspects};
+use crate::passes::{Abilities, needs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -56,8 +56,8 @@ impl Dialect {
     }
 
     pub(super) fn preamble(self, kernel: &Kernel) -> String {
-        let aspects = required_aspects(kernel);
-        let needs = |aspect| aspects.contains(&aspect);
+        let all = needs(kernel);
+        let needs = |aspect| all.iter().any(|need| need.0 == aspect);
         let uses_sub_groups = contains(&kernel.body, |statement| {
             let Statement::Define(_, op) = statement else { return false };
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
@@ -80,8 +80,20 @@ impl Dialect {
         parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
     }
 
-    pub(super) fn entry_point(self) -> &'static str {
-        self.pick("extern \"C\" __global__ void", "__kernel void")
+    /// What comes before the kernel's name.
+    pub(super) fn entry_point(self, kernel: &Kernel) -> String {
+        let group = kernel.group_size.map(|size| match self {
+            Self::Cuda => format!(" __launch_bounds__({size})"),
+            _ => format!(" __attribute__((reqd_work_group_size({size}, 1, 1)))"),
+        });
+        // A warp has one size, which the launch has checked.
+        let sub_group = (kernel.sub_group_size.filter(|_| self != Self::Cuda))
+            .map(|size| format!(" __attribute__((intel_reqd_sub_group_size({size})))"));
+        let attributes = String::from_iter(group.into_iter().chain(sub_group));
+        self.pick(
+            format!("extern \"C\" __global__ void{attributes}"),
+            format!("__kernel{attributes} void"),
+        )
     }
 
     pub(super) fn restrict(self) -> &'static str {

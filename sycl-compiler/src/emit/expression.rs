@@ -71,7 +71,7 @@ impl Expressions<'_> {
         let ty = self.dialect.scalar(scalar);
         match op {
             Op::Position(position) => self.dialect.position(*position).into(),
-            Op::Has(_) => unreachable!("`specialise` folds features"),
+            Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
             Op::Read(variable, index) => self.element(*variable, *index),
             Op::Load(address) => self.memory(scalar, *address),
             Op::Atomic(op, address, operands) => format!(

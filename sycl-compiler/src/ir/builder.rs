@@ -3,8 +3,8 @@ use std::mem;
 
 use super::fold::float_bits;
 use super::{
-    BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Op, Scalar, Source, Statement,
-    UnaryOp, Value, Variable,
+    Address, BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Op, Scalar, Source,
+    Statement, UnaryOp, Value, Variable,
 };
 
 /// A construct whose end has not been reached yet.
@@ -27,6 +27,8 @@ struct Frame {
 /// Ill-typed operands and unbalanced constructs are bugs in the caller, and panic.
 pub struct Builder {
     pub(crate) kernel: Kernel,
+    /// The user's line that the next statements come from.
+    pub(crate) source: Option<Source>,
     exited: BTreeSet<Label>,
     frames: Vec<Frame>,
     reachable: bool,
@@ -35,7 +37,7 @@ pub struct Builder {
 impl Builder {
     /// Goes on at the end of the kernel's body.
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, exited: BTreeSet::new(), frames: Vec::new(), reachable: true }
+        Self { kernel, source: None, exited: BTreeSet::new(), frames: Vec::new(), reachable: true }
     }
 
     pub fn finish(self) -> Kernel {
@@ -79,9 +81,14 @@ impl Builder {
     pub fn define(&mut self, scalar: Scalar, op: Op) -> Value {
         self.kernel.fold(scalar, &op).unwrap_or_else(|| {
             let value = self.kernel.new_value(scalar);
+            self.kernel.values[value.0].source = self.source;
             self.push(Statement::Define(value, op));
             value
         })
+    }
+
+    pub fn store(&mut self, address: Address, value: Value) {
+        self.push(Statement::Store(address, value, self.source));
     }
 
     fn common_type(&self, a: Value, b: Value) -> Scalar {

@@ -2,9 +2,29 @@
 
 use super::{BinaryOp, Comparison, Kernel, Op, Scalar, UnaryOp, Value};
 
+enum Folded {
+    Bits(u64),
+    Operand(Value),
+}
+
 impl Kernel {
     /// The value of `op`, which gives a `scalar`, if that is a constant or one of its operands.
     pub(super) fn fold(&mut self, scalar: Scalar, op: &Op) -> Option<Value> {
+        Some(match self.folded(scalar, op)? {
+            Folded::Bits(bits) => self.constant(scalar, bits),
+            Folded::Operand(value) => value,
+        })
+    }
+
+    /// The bits of that value, if it is a constant.
+    pub(crate) fn folded_bits(&self, scalar: Scalar, op: &Op) -> Option<u64> {
+        match self.folded(scalar, op)? {
+            Folded::Bits(bits) => Some(bits & (u64::MAX >> (64 - scalar.bits()))),
+            Folded::Operand(value) => self.values[value.0].constant,
+        }
+    }
+
+    fn folded(&self, scalar: Scalar, op: &Op) -> Option<Folded> {
         let bits = |value: Value| self.values[value.0].constant;
         let folded = match *op {
             Op::Read(variable, index) => {
@@ -17,20 +37,27 @@ impl Kernel {
                 (Some(a), Some(b)) if scalar.is_float() => float_binary(op, scalar, a, b)?,
                 (Some(a), Some(b)) => integer_binary(op, scalar, a, b)?,
                 _ if scalar.is_float() => return None,
-                (_, Some(known)) => return with_known_operand(op, scalar, a, (b, known), true),
-                (Some(known), _) => return with_known_operand(op, scalar, b, (a, known), false),
+                (_, Some(known)) => {
+                    return with_known_operand(op, scalar, a, (b, known), true).map(Folded::Operand);
+                }
+                (Some(known), _) => {
+                    return with_known_operand(op, scalar, b, (a, known), false)
+                        .map(Folded::Operand);
+                }
                 _ => return None,
             },
             Op::Compare(comparison, a, b) => {
                 compare(comparison, self.scalar_of(a), bits(a)?, bits(b)?).into()
             }
-            Op::Select(_, a, b) if a == b => return Some(a),
-            Op::Select(condition, a, b) => return Some(if bits(condition)? == 0 { b } else { a }),
+            Op::Select(_, a, b) if a == b => return Some(Folded::Operand(a)),
+            Op::Select(condition, a, b) => {
+                return Some(Folded::Operand(if bits(condition)? == 0 { b } else { a }));
+            }
             Op::Convert(a) => convert(self.scalar_of(a), bits(a)?, scalar),
             Op::Bitcast(a) => bits(a)?,
             _ => return None,
         };
-        Some(self.constant(scalar, folded))
+        Some(Folded::Bits(folded))
     }
 }
 

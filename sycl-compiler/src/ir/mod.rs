@@ -42,6 +42,8 @@ pub(crate) struct ValueInfo {
     pub name: Option<&'static str>,
     /// The bits, zero-extended.
     pub constant: Option<u64>,
+    /// Where it is computed.
+    pub source: Option<Source>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +104,9 @@ pub struct Kernel {
     pub symbol: String,
     /// Whether a multiplication may be fused with an addition.
     pub fast_math: bool,
+    /// The work-items in each work-group and sub-group, if the kernel requires a number.
+    pub group_size: Option<usize>,
+    pub sub_group_size: Option<usize>,
     pub faults: Vec<FaultSite>,
     pub prints: Vec<PrintSite>,
     /// Whether it has a barrier, and so local memory. In OpenCL and SPIR-V a last parameter then
@@ -126,12 +131,22 @@ impl Kernel {
         self.report.is_some()
     }
 
+    /// What it asks about its device, each once.
+    pub fn questions(&self) -> Vec<Question> {
+        let mut questions = Vec::new();
+        walk(&self.body, &mut |statement| match statement {
+            Statement::Define(_, Op::Ask(new)) if !questions.contains(new) => questions.push(*new),
+            _ => {}
+        });
+        questions
+    }
+
     pub(crate) fn scalar_of(&self, value: Value) -> Scalar {
         self.values[value.0].scalar
     }
 
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
-        self.values.push(ValueInfo { scalar, name: None, constant: None });
+        self.values.push(ValueInfo { scalar, name: None, constant: None, source: None });
         Value(self.values.len() - 1)
     }
 
@@ -139,7 +154,7 @@ impl Kernel {
     pub(crate) fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
         let bits = bits & (u64::MAX >> (64 - scalar.bits()));
         *self.constants.entry((scalar, bits)).or_insert_with(|| {
-            self.values.push(ValueInfo { scalar, name: None, constant: Some(bits) });
+            self.values.push(ValueInfo { scalar, name: None, constant: Some(bits), source: None });
             Value(self.values.len() - 1)
         })
     }

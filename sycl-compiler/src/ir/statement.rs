@@ -1,6 +1,7 @@
 //! What a kernel's body is made of.
 
-use super::{Intrinsic, Label, Value, Variable};
+use super::{Intrinsic, Label, Source, Value, Variable};
+use crate::Aspect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
@@ -59,6 +60,15 @@ pub enum Feature {
     FloatAtomicAdd,
 }
 
+/// What a kernel asks about its device. [`crate::passes::Requirements`] answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Has(Aspect),
+    /// These two are the `u32` parts of the architecture.
+    Family,
+    Number,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
     /// An index into the kernel's buffers.
@@ -93,6 +103,7 @@ pub enum AtomicOp {
 pub enum Op {
     Position(Position),
     Has(Feature),
+    Ask(Question),
     /// The element at a `u64` index.
     Read(Variable, Value),
     Load(Address),
@@ -120,7 +131,7 @@ pub enum Op {
 impl Op {
     pub(crate) fn operands(&self) -> Vec<Value> {
         match *self {
-            Op::Position(_) | Op::Has(_) => Vec::new(),
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) => Vec::new(),
             Op::Read(_, a) | Op::Unary(_, a) | Op::Convert(a) | Op::Bitcast(a) | Op::Any(a) => {
                 vec![a]
             }
@@ -140,7 +151,7 @@ pub enum Statement {
     Define(Value, Op),
     /// The variable, an index, and the value.
     Write(Variable, Value, Value),
-    Store(Address, Value),
+    Store(Address, Value, Option<Source>),
     If {
         condition: Value,
         then: Vec<Statement>,
@@ -167,7 +178,7 @@ impl Statement {
     pub(crate) fn operands(&self) -> Vec<Value> {
         match *self {
             Self::Define(_, ref op) => op.operands(),
-            Self::Write(_, index, value) | Self::Store(Address { index, .. }, value) => {
+            Self::Write(_, index, value) | Self::Store(Address { index, .. }, value, _) => {
                 vec![index, value]
             }
             Self::If { condition, .. } => vec![condition],

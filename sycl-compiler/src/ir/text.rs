@@ -73,7 +73,7 @@ impl Kernel {
                     list(operands)
                 );
             }
-            Op::Position(_) | Op::Has(_) => return format!("{op:?}"),
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) => return format!("{op:?}"),
             Op::Unary(op, _) => format!("{op:?}"),
             Op::Binary(op, ..) => format!("{op:?}"),
             Op::Compare(comparison, ..) => format!("{comparison:?}"),
@@ -99,7 +99,7 @@ impl Kernel {
                     format!("{} = {}", self.show_element(variable, index), self.show(value)),
                     &[][..],
                 ),
-                Statement::Store(address, value) => {
+                Statement::Store(address, value, _) => {
                     (format!("{} = {}", self.show_address(address), self.show(value)), &[][..])
                 }
                 Statement::If { condition, ref then, .. } => {

@@ -83,7 +83,7 @@ fn clear_flags(builder: &mut Builder) {
     builder.when(is_first, |builder| {
         for index in [0, 1] {
             let (index, zero) = (builder.index(index), builder.constant(Scalar::U32, 0));
-            builder.push(Statement::Store(flag(index), zero));
+            builder.store(flag(index), zero);
         }
     });
     builder.push(Statement::Barrier);
@@ -91,7 +91,7 @@ fn clear_flags(builder: &mut Builder) {
 
 fn raise_flag(builder: &mut Builder, index: Value) {
     let one = builder.constant(Scalar::U32, 1);
-    builder.push(Statement::Store(flag(index), one));
+    builder.store(flag(index), one);
 }
 
 /// A barrier, after which the group returns if the flag is up.

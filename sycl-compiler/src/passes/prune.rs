@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
-use crate::ir::{Kernel, Label, Op, Statement, Value, Variable, walk};
+use super::needs;
+use crate::Aspect;
+use crate::ir::{Kernel, Label, Op, Parameter, Scalar, Statement, Value, Variable, walk};
 
 /// Removes unused values, writes that nothing reads, and constructs that are left with no job.
 pub fn prune(kernel: &mut Kernel) {
@@ -9,7 +11,23 @@ pub fn prune(kernel: &mut Kernel) {
         let mut live = Live::in_kernel(kernel);
         kernel.body = live.keep(std::mem::take(&mut kernel.body));
         if !live.dropped_a_branch {
-            return;
+            break;
+        }
+    }
+    if !needs(kernel).iter().any(|need| need.0 == Aspect::Fp64) {
+        declare_doubles_as_bits(kernel);
+    }
+}
+
+/// A compiler without `f64` refuses even a parameter that nothing uses.
+fn declare_doubles_as_bits(kernel: &mut Kernel) {
+    for parameter in &kernel.parameters {
+        let scalar = match *parameter {
+            Parameter::Value(value) => &mut kernel.values[value.0].scalar,
+            Parameter::Buffer(index) => &mut kernel.buffers[index].scalar,
+        };
+        if *scalar == Scalar::F64 {
+            *scalar = Scalar::U64;
         }
     }
 }

@@ -36,6 +36,8 @@ pub enum Callee {
         this: Type,
         result: Type,
     },
+    /// A free function of the library, under whatever name it was imported.
+    Library(&'static str),
     /// `From` or `Into`.
     Convert {
         from: Type,
@@ -98,6 +100,16 @@ impl Type {
     }
 }
 
+/// A type's name with each path cut to its last segment.
+pub fn without_modules(name: &str) -> String {
+    let mut short = String::new();
+    for piece in name.split_inclusive("::") {
+        let is_in_name = |c: char| c.is_alphanumeric() || "_{}".contains(c);
+        short += piece.strip_suffix("::").map_or(piece, |rest| rest.trim_end_matches(is_in_name));
+    }
+    short
+}
+
 /// What generic code cannot prove about a type, but some other part of the kernel could.
 #[derive(Default)]
 pub struct Registry {
@@ -133,5 +145,7 @@ mod tests {
         assert_eq!(of::<[[u8; 2]; 30]>().array_len(), Some(30));
         assert_eq!(of::<&mut Option<fn() -> Vec<u8>>>().short_name(), "Option");
         assert_eq!(of::<([u8; 2],)>().array_len(), None);
+        let name = type_name::<(Option<&dyn Send>, u8)>();
+        assert_eq!(super::without_modules(name), "(Option<&dyn Send>, u8)");
     }
 }

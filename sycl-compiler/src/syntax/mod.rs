@@ -9,5 +9,5 @@ pub mod standard;
 mod tree;
 
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
-pub use facts::{Callee, Fact, Function, Module, Registry, Twin, Type};
+pub use facts::{Callee, Fact, Function, Module, Registry, Twin, Type, without_modules};
 pub use tree::*;

@@ -1,6 +1,7 @@
 //! The structs and enums that the compiler itself knows.
 
 use super::{Declaration, Variant};
+pub use crate::aspect::DECLARATION as ASPECT;
 
 macro_rules! declarations {
     ($($constant:ident = $kind:ident $name:ident { $($variant:ident($($field:tt)*) $(= $discriminant:literal)?),* })*) => {
@@ -40,6 +41,8 @@ declarations! {
     SCATTER = struct Scatter { Scatter(elements) }
     LOCAL = struct Local { Local(elements) }
     REDUCER = struct Reducer { Reducer(value operation) }
+    ARCHITECTURE = struct Architecture { Architecture(family number) }
+    ARCH_CATEGORY = enum ArchCategory { IntelCpu(), IntelGpu() = 1, NvidiaGpu() = 2, AmdGpu() = 3 }
     PLUS = struct Plus { Plus() }
     MULTIPLIES = struct Multiplies { Multiplies() }
     MINIMUM = struct Minimum { Minimum() }

@@ -1,5 +1,6 @@
 //! From `parallel_for` to a checked [`Launch`].
 
+pub(crate) mod requirements;
 pub(crate) mod shape;
 mod words;
 
@@ -86,7 +87,7 @@ impl Queue {
         let kernel = &*self.device_state().kernel(program, || self.build(program))?;
         let (most, items) = (kernel.max_group_size(), shape.items);
         let (pass, group_size) = match shape.group {
-            Some(_) if items == 0 => (Pass::Groups, 1),
+            Some(_) if items == 0 => (Pass::Groups, program.ir.group_size.unwrap_or(1)),
             Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
             None => (Pass::Items(items), most.min(GROUP_SIZE)),
         };
@@ -199,13 +200,7 @@ impl Queue {
 
     fn build(&self, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
         let device = self.device();
-        if let Some(aspect) = program.required_aspects.iter().find(|&&aspect| !device.has(aspect)) {
-            let why = format!(
-                "it needs the aspect `{aspect}`, which `{}` lacks. Choose a device that has it.",
-                device.name()
-            );
-            return Err(self.cannot_launch(&program.info, (Errc::KernelNotSupported, why)));
-        }
+        requirements::accept(device, program)?;
         self.context().native().build(device, program)
     }
 

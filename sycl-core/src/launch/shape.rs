@@ -114,6 +114,13 @@ impl<'a> Shape<'a> {
             )
         })?;
         if let Some(group) = group.filter(|_| items > 0) {
+            if let Some(required) = info.reqd_work_group_size().filter(|&it| it != group) {
+                let why = format!(
+                    "its `reqd_work_group_size` is {required:?}, but the range has work-groups of \
+                     {group:?}. Make them equal."
+                );
+                return Err((Errc::NdRange, why));
+            }
             group_size(extents, group, usize::MAX)?;
         }
         Ok(Self { extents, group: group.filter(|_| info.has_groups()), items })

@@ -69,7 +69,7 @@ impl Words {
             }
             Source::Local { len, align } => {
                 let start = self.local_bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX);
-                let end = start.saturating_add(len.saturating_mul(param.size()));
+                let end = start.saturating_add(len.saturating_mul(param.element_size()));
                 self.local_bytes = end.checked_next_multiple_of(8).unwrap_or(usize::MAX);
                 self.push([start, len]);
                 return Ok(());

@@ -16,6 +16,7 @@
 mod adapters;
 mod any;
 mod atomic;
+mod device;
 mod float;
 mod group;
 mod half;
@@ -39,7 +40,7 @@ macro_rules! library {
         }
     };
 }
-library!(any float integer iterator option range slice; adapters atomic group half memory);
+library!(any device float integer iterator option range slice; adapters atomic group half memory);
 
 /// The types in the signatures of numbers' methods.
 pub trait Parts {

@@ -10,6 +10,7 @@ use half::{bf16, f16};
 use sycl_compiler::syntax::{
     Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, standard,
 };
+use sycl_compiler::{ArchCategory, Architecture, Aspect};
 
 use super::Slot;
 use crate::number::to_word;
@@ -194,6 +195,11 @@ data! {
     };
     [] cmp::Ordering, |this, _| made(&standard::ORDERING, (*this as i8 + 1) as usize, Vec::new());
     [] atomic::Ordering, |this, _| made(&standard::MEMORY_ORDER, *this as usize, Vec::new());
+    [] Aspect, |this, _| made(&standard::ASPECT, *this as usize, Vec::new());
+    [] ArchCategory, |this, _| made(&standard::ARCH_CATEGORY, *this as usize, Vec::new());
+    [] Architecture, |this, registry| {
+        made(&standard::ARCHITECTURE, 0, this.parts().map(|part| part.capture(registry)).into())
+    };
     [] num::FpCategory, |this, _| made(&standard::CATEGORY, *this as usize, Vec::new());
 }
 data!(operations Plus Multiplies Minimum Maximum BitAnd BitOr BitXor);

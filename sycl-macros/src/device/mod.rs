@@ -9,15 +9,11 @@ pub use bounds::Bounds;
 use proc_macro2::TokenStream;
 use syn::{Error, Item, Result};
 
-use crate::options::Options;
+use crate::options::{Options, Place};
 
 pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
-    if let Some(option) = &options.fast_math {
-        return Err(Error::new_spanned(
-            option,
-            "`fast_math` goes on the kernel, and covers what that calls",
-        ));
-    }
+    let is_trait_impl = matches!(&item, Item::Impl(block) if block.trait_.is_some());
+    options.expect_only(if is_trait_impl { Place::TraitImpl } else { Place::Anywhere })?;
     let support = &options.support;
     match item {
         Item::Fn(function) if function.sig.receiver().is_some() => Err(Error::new_spanned(

@@ -296,7 +296,7 @@ impl<'a> Translator<'a> {
     }
 }
 
-fn optional(tokens: Option<impl quote::ToTokens>) -> TokenStream {
+pub fn optional(tokens: Option<impl quote::ToTokens>) -> TokenStream {
     tokens.map_or(
         quote!(::core::option::Option::None),
         |it| quote!(::core::option::Option::Some(#it)),

@@ -85,6 +85,15 @@ impl<'a> Emitter<'a> {
         if !kernel.fast_math {
             self.builder.execution_mode(function, ExecutionMode::ContractionOff, []);
         }
+        if let Some(size) = kernel.group_size {
+            self.builder.execution_mode(function, ExecutionMode::LocalSize, [size as u32, 1, 1]);
+        }
+        if let Some(size) = kernel.sub_group_size {
+            // The mode came with version 1.1.
+            self.builder.set_version(1, 1);
+            self.builder.capability(Capability::SubgroupDispatch);
+            self.builder.execution_mode(function, ExecutionMode::SubgroupSize, [size as u32]);
+        }
         Ok(self.builder.module().assemble())
     }
 
@@ -202,7 +211,7 @@ impl<'a> Emitter<'a> {
                 let (element, value) = (self.element(variable, index)?, self.id(value));
                 self.builder.store(element, value, None, [])
             }
-            Statement::Store(address, value) => {
+            Statement::Store(address, value, _) => {
                 let id = self.id(value);
                 self.store(address, id, self.kernel.scalar_of(value))
             }

@@ -12,7 +12,7 @@ impl Emitter<'_> {
         let mut operands = Vec::from_iter(op.operands().into_iter().map(|a| self.id(a)));
         let code = match *op {
             Op::Position(position) => return self.position(position),
-            Op::Has(_) => unreachable!("`specialise` folds features"),
+            Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
             Op::Read(variable, index) => {
                 operands = vec![self.element(variable, index)?];
                 Code::Load

@@ -1,0 +1,51 @@
+//! What code can ask about the device that runs it.
+
+use sycl_compiler::syntax::{Callee, Registry, Type};
+use sycl_compiler::{Architecture, Aspect};
+
+use crate::staging::{Called, Same, Target, never};
+
+/// Those of the native CPU, which runs kernels as the host runs any function.
+pub const HOST_ASPECTS: [Aspect; 5] =
+    [Aspect::Cpu, Aspect::Native, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64];
+
+/// Whether the device that runs this code has `aspect`. Outside a kernel that is the native CPU.
+///
+/// An offload device's answer is known when the kernel is compiled, and the branch that is not taken
+/// is removed. So that branch may use what the device lacks.
+#[inline(always)]
+pub fn this_device_has(aspect: Aspect) -> bool {
+    HOST_ASPECTS.contains(&aspect)
+}
+
+/// The architecture of the device that runs this code, which is folded as [`this_device_has`] is.
+#[inline]
+pub fn this_architecture() -> Architecture {
+    Architecture::of_host()
+}
+
+/// What `#[device]` would put beside each function, but with the library's as the callee.
+macro_rules! siblings {
+    ($($name:ident($($parameter:ty)?) -> $result:ty;)*) => {$(
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, reason = "`use` must bring it with the function")]
+        pub struct $name {}
+
+        impl $name {
+            pub fn __kernel($(_: $parameter)?) -> Called<$result, Self, (), Same<Self>> {
+                never()
+            }
+        }
+
+        impl Target for $name {
+            unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
+                Callee::Library(stringify!($name))
+            }
+        }
+    )*};
+}
+
+siblings! {
+    this_device_has(Aspect) -> bool;
+    this_architecture() -> Architecture;
+}

@@ -1,0 +1,23 @@
+//! The methods of a device's architecture.
+
+use sycl_compiler::{ArchCategory, Architecture};
+
+#[sycl_macros::library]
+mod device {
+    #[kind(Architecture)]
+    impl Architecture {
+        pub fn category(self) -> Option<ArchCategory> {
+            match self.family {
+                0 => Some(IntelCpu),
+                1 => Some(IntelGpu),
+                2 => Some(NvidiaGpu),
+                3 => Some(AmdGpu),
+                _ => None,
+            }
+        }
+
+        pub fn is_at_least(self, other: Architecture) -> bool {
+            (self.family == other.family) & (self.number >= other.number)
+        }
+    }
+}
