@@ -1,6 +1,6 @@
 //! Finds the devices of the enabled backends, and chooses among them.
 
-use crate::{Aspect, Backend, Device, DeviceType, Errc, Error, Platform, Result};
+use crate::{Aspect, Backend, Device, DeviceType, Errc, Error, KernelId, Platform, Result};
 
 type Discover = fn() -> Result<Vec<Platform>>;
 
@@ -45,7 +45,29 @@ pub fn devices() -> Result<Vec<Device>> {
 }
 
 /// A GPU if one can run kernels, or else an OpenCL CPU, or else the native CPU.
+///
+/// A device can if it has a compiler, or if images for it are installed.
 pub fn default_device() -> Result<Device> {
+    let runs_kernels = |device: &Device| device.has_images() || device.check_kernels().is_ok();
+    by_preference()?.into_iter().find(runs_kernels).ok_or_else(|| {
+        Error::new(Errc::Runtime, "no device can run kernels. `sycl ls --verbose` says why.")
+    })
+}
+
+/// As [`default_device`], among the devices that pass [`Device::check_kernel`]. If none does, the
+/// error gives each one's reason.
+pub fn default_device_for(kernel: KernelId) -> Result<Device> {
+    let mut message = format!("no device can run kernel `{}`.", kernel.info().instance());
+    let mut code = Errc::KernelNotSupported;
+    for device in by_preference()? {
+        let Err(why) = device.check_kernel(kernel) else { return Ok(device) };
+        message += &format!("\n{why}");
+        code = if why.code() == Errc::Build { Errc::Build } else { code };
+    }
+    Err(Error::new(code, message))
+}
+
+fn by_preference() -> Result<Vec<Device>> {
     let mut devices = devices()?;
     devices.sort_by_key(|device| match device.device_type() {
         DeviceType::Gpu => 0,
@@ -53,7 +75,5 @@ pub fn default_device() -> Result<Device> {
         DeviceType::Cpu => 2,
         _ => 3,
     });
-    devices.into_iter().find(|device| device.check_kernels().is_ok()).ok_or_else(|| {
-        Error::new(Errc::Runtime, "no device can run kernels. `sycl ls --verbose` says why.")
-    })
+    Ok(devices)
 }

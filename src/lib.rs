@@ -14,7 +14,9 @@
 
 mod discovery;
 
-pub use discovery::{backends, default_device, devices, platforms, platforms_of};
+pub use discovery::{
+    backends, default_device, default_device_for, devices, platforms, platforms_of,
+};
 pub use sycl_core::*;
 pub use sycl_macros::{device, kernel};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sycl_core::Result;
+use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, python_package_folders,
 };
@@ -27,6 +28,21 @@ struct Nvrtc {
 /// Succeeds if an NVRTC is installed whose output suits a driver for CUDA `driver_major`.
 pub fn check_available(driver_major: i32) -> Result<()> {
     nvrtc(driver_major).map(drop).map_err(|why| cannot_compile(BACKEND, &"kernels", why))
+}
+
+/// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
+pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
+    Vec::from_iter((!kernel.fast_math).then(|| c"--fmad=false".into()))
+}
+
+pub fn recipe(Order { name, ir, .. }: Order<'_>, driver_major: i32) -> Result<Recipe> {
+    let nvrtc = nvrtc(driver_major)
+        .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
+    Ok(Recipe {
+        code: c_source(ir, Dialect::Cuda).into(),
+        options: kernel_options(ir),
+        compiler: Some(nvrtc.rtc.identity()),
+    })
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to

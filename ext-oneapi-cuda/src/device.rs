@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
-use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::status::{Status, text_in};
 use sycl_driver::stream::StreamContext;
 use sycl_driver::{call, fetch};
@@ -71,6 +71,7 @@ fn describe(
     let info = DeviceInfo {
         handle: device as Handle,
         device_type: DeviceType::Gpu,
+        architecture: Architecture::from_compute_capability(major, minor),
         name: text_in(&name),
         vendor: VENDOR.into(),
         version: format!("{major}.{minor}"),
@@ -120,5 +121,9 @@ impl DeviceImpl for Gpu {
 
     fn check_compiler(&self) -> Result<()> {
         compile::check_available(self.driver.version.0)
+    }
+
+    fn takes(&self, format: ImageFormat) -> bool {
+        matches!(format, ImageFormat::Cubin | ImageFormat::Ptx)
     }
 }

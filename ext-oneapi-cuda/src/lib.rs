@@ -16,7 +16,7 @@ mod stream_api;
 pub mod sys;
 
 #[doc(hidden)]
-pub use compile::compile;
+pub use compile::{compile, kernel_options};
 pub use device::platforms;
 pub use interop::{
     Cuda, borrow, make_buffer, make_context, make_device, make_event, make_kernel,

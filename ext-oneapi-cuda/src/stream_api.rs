@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::Handle;
+use sycl_core::hal::{Handle, Order, Recipe};
 use sycl_core::{Backend, Device, Error, Result};
 use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
-use sycl_driver::stream::{Grid, StreamApi};
+use sycl_driver::stream::{Attribute, Grid, StreamApi};
 use sycl_driver::{call, fetch};
 
 use crate::device::compute_capability;
@@ -22,7 +22,6 @@ use crate::sys::cuda::*;
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
-    const NO_CONTRACTION: &CStr = c"--fmad=false";
     const EVENTS_NEED_THEIR_STREAM: bool = false;
 
     fn max_blocks(_: [u32; 3]) -> [u32; 3] {
@@ -31,6 +30,10 @@ impl StreamApi for Driver {
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
+    }
+
+    fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
+        crate::compile::recipe(order, self.version.0)
     }
 
     fn compile(
@@ -197,12 +200,13 @@ impl StreamApi for Driver {
         }
     }
 
-    unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32> {
-        fetch!(
-            self,
-            cuFuncGetAttribute(_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, native(function))
-        )
-        .map(i32::unsigned_abs)
+    unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32> {
+        let attribute = match attribute {
+            Attribute::MaxThreadsPerBlock => CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+            Attribute::PrivateBytes => CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+            Attribute::StaticSharedBytes => CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+        };
+        fetch!(self, cuFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
     }
 
     #[inline]

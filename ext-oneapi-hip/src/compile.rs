@@ -6,9 +6,9 @@ use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::lock;
+use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
 use sycl_driver::library::Search;
-use sycl_driver::rtc::{Output, Rtc, cannot_compile};
+use sycl_driver::rtc::{Output, Rtc, cannot_compile, settings_in_environment};
 
 use crate::BACKEND;
 use crate::driver::{Driver, folders, loaded};
@@ -32,6 +32,21 @@ pub fn preamble() -> &'static str {
         Ok(Driver { version: (5, _), .. }) => "#define sqrtf(x) ((float)sqrt((double)(x)))\n",
         _ => "",
     }
+}
+
+/// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
+pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
+    Vec::from_iter((!kernel.fast_math).then(|| c"-ffp-contract=off".into()))
+}
+
+pub fn recipe(Order { name, ir, .. }: Order<'_>) -> Result<Recipe> {
+    let hiprtc = hiprtc(loaded()?)
+        .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
+    Ok(Recipe {
+        code: (preamble().to_owned() + &c_source(ir, Dialect::Cuda)).into(),
+        options: kernel_options(ir),
+        compiler: Some(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"])),
+    })
 }
 
 /// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names

@@ -3,8 +3,8 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
-use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::fetch;
 use sycl_driver::status::{Failure, Status, check, text_in};
 use sycl_driver::stream::StreamContext;
@@ -65,6 +65,7 @@ fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<Devic
             DeviceInfo {
                 handle: ordinal as Handle,
                 device_type: DeviceType::Gpu,
+                architecture: Architecture::from_gfx_name(&version),
                 name: name.unwrap_or_else(|| "AMD GPU".into()),
                 vendor: VENDOR.into(),
                 version,
@@ -108,5 +109,9 @@ impl DeviceImpl for Gpu {
 
     fn check_compiler(&self) -> Result<()> {
         compile::check_available()
+    }
+
+    fn takes(&self, format: ImageFormat) -> bool {
+        format == ImageFormat::Hsaco
     }
 }

@@ -16,7 +16,7 @@ mod stream_api;
 pub mod sys;
 
 #[doc(hidden)]
-pub use compile::{compile, preamble};
+pub use compile::{compile, kernel_options, preamble};
 pub use device::platforms;
 pub use interop::{
     Hip, borrow, hipDevice_t, make_buffer, make_device, make_event, make_kernel,

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::Handle;
+use sycl_core::hal::{Handle, Order, Recipe};
 use sycl_core::{Backend, Device, Error, Result};
 use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
-use sycl_driver::stream::{Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
+use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
 use sycl_driver::{call, fetch};
 
 use crate::driver::Driver;
@@ -28,7 +28,6 @@ fn stream_of(handle: Handle) -> hipStream_t {
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
-    const NO_CONTRACTION: &CStr = c"-ffp-contract=off";
     const EVENTS_NEED_THEIR_STREAM: bool = true;
 
     /// The hardware counts threads in each dimension, in 32 bits.
@@ -41,8 +40,8 @@ impl StreamApi for Driver {
         Driver::error(self, action, failure)
     }
 
-    fn preamble(&self) -> &'static str {
-        crate::preamble()
+    fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
+        crate::compile::recipe(order)
     }
 
     fn compile(
@@ -195,8 +194,12 @@ impl StreamApi for Driver {
         None
     }
 
-    unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32> {
-        let attribute = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+    unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32> {
+        let attribute = match attribute {
+            Attribute::MaxThreadsPerBlock => HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+            Attribute::PrivateBytes => HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+            Attribute::StaticSharedBytes => HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+        };
         fetch!(self, hipFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
     }
 

@@ -5,24 +5,56 @@ use std::fmt::Display;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
-use sycl_core::hal::{BundleImpl, Handle, NativeKernelImpl, Program, spirv};
+use sycl_core::hal::options::{ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
+use sycl_core::hal::{
+    BundleImpl, DeviceImpl, Handle, KernelBuilder, KernelImpl, NativeKernelImpl, Order, Recipe,
+    spirv,
+};
 use sycl_core::{Device, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
-use sycl_driver::launch::{no_such_kernel, with_dump_hint};
-use sycl_driver::status::{Failure, exposed, text_at, with_log};
+use sycl_driver::launch::no_such_kernel;
+use sycl_driver::rtc::{joined, settings_in_environment};
+use sycl_driver::status::{Failure, Status, exposed, text_at, with_log};
 use sycl_driver::{call, fetch};
 
 use crate::BACKEND;
-use crate::context::Scope;
+use crate::context::{Scope, ZeContext};
 use crate::device::Gpu;
 use crate::driver::{Explain, list, text, typed};
 use crate::kernel::ZeKernel;
 use crate::sys::ze::*;
 
-/// Without it, Intel's compiler addresses a buffer with 32-bit offsets.
-const LARGE_BUFFERS: &str = "-ze-opt-greater-than-4GB-buffer-required";
-const EXACT_DIVISION: &str = "-ze-fp32-correctly-rounded-divide-sqrt";
+fn addressing_flags(device: &Device) -> Vec<CString> {
+    Vec::from_iter((device.max_mem_alloc_size() > u32::MAX.into()).then(|| ZE_LARGE_BUFFERS.into()))
+}
+
+impl KernelBuilder for ZeContext {
+    fn recipe(&self, Order { device, ir, .. }: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
+        let (gpu, mut options) = (Gpu::of(device)?, addressing_flags(device));
+        gpu.check_compiler()?;
+        options.extend(gpu.rounds_correctly.then(|| ZE_EXACT_DIVISION.into()));
+        Ok(Recipe {
+            code: image.map_or_else(|| spirv(ir, true), <[u8]>::to_vec),
+            options,
+            // The compiler is part of the driver.
+            compiler: Some(settings_in_environment(&["IGC_"])),
+        })
+    }
+
+    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
+        let code = Binary::new(BACKEND, &recipe.code)?;
+        let action = format_args!("compile kernel `{}`", order.name);
+        // SAFETY: the caller's promise.
+        unsafe { Module::create(&self.scope, order.device, &code, &recipe.options, &action) }?
+            .rust_kernel(order)
+    }
+
+    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
+        // SAFETY: the caller's promise.
+        unsafe { Module::load(&self.scope, order.device, binary) }?.rust_kernel(order)
+    }
+}
 
 pub struct Module {
     pub handle: Handle,
@@ -31,26 +63,13 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn compile(scope: &Arc<Scope>, device: &Device, program: &Program) -> Result<ZeKernel> {
-        let name = program.info.short_name();
-        let binary = Binary::new(BACKEND, &spirv(&program.ir, true))?;
-        let flag = Gpu::of(device)?.rounds_correctly.then_some(EXACT_DIVISION);
-        let action = format_args!("compile kernel `{name}`");
-        // SAFETY: the module is the emitter's.
-        let module = unsafe { Self::create(scope, device, &binary, flag, &action) }
-            .map_err(with_dump_hint)?;
-        let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
-        Ok(module.kernel(&symbol)?.for_rust(name, device))
-    }
-
     /// # Safety
     /// The bytes are as their compiler wrote them.
     pub unsafe fn load(scope: &Arc<Scope>, device: &Device, bytes: &[u8]) -> Result<Arc<Self>> {
         let binary = Binary::new(BACKEND, bytes)?;
+        let (flags, action) = (addressing_flags(device), format!("load {}", binary.format));
         // SAFETY: the caller's promise.
-        unsafe {
-            Self::create(scope, device, &binary, None, &format_args!("load {}", binary.format))
-        }
+        unsafe { Self::create(scope, device, &binary, &flags, &action) }
     }
 
     /// # Safety
@@ -59,13 +78,10 @@ impl Module {
         scope: &Arc<Scope>,
         device: &Device,
         binary: &Binary,
-        flag: Option<&str>,
+        flags: &[CString],
         action: &dyn Display,
     ) -> Result<Arc<Self>> {
-        let has_large_buffers = device.max_mem_alloc_size() > u32::MAX.into();
-        let flags =
-            Vec::from_iter(flag.into_iter().chain(has_large_buffers.then_some(LARGE_BUFFERS)));
-        let flags = CString::new(flags.join(" ")).unwrap_or_default();
+        let flags = joined(flags);
         let description = typed!(
             ze_module_desc_t,
             ZE_STRUCTURE_TYPE_MODULE_DESC,
@@ -95,6 +111,10 @@ impl Module {
         Ok(Arc::new(Self { handle: exposed(module), owner: Owner::RUNTIME, scope: scope.clone() }))
     }
 
+    fn rust_kernel(self: &Arc<Self>, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(self.kernel(&order.symbol())?.for_rust(order.name, order.device)))
+    }
+
     fn kernel(self: &Arc<Self>, symbol: &CStr) -> Result<ZeKernel> {
         let description =
             typed!(ze_kernel_desc_t, ZE_STRUCTURE_TYPE_KERNEL_DESC, pKernelName: symbol.as_ptr());
@@ -111,6 +131,17 @@ impl Module {
                 // SAFETY: the new kernel is this module's, and ours alone.
                 unsafe { ZeKernel::adopt(self, handle) }.or_cannot(action)
             }
+        }
+    }
+
+    pub fn native_binary(&self) -> Status<Vec<u8>> {
+        let (loader, module, mut size) = (self.scope.loader, native(self.handle), 0);
+        // SAFETY: the module lives as long as `self`, and the buffer has the size that it needs.
+        unsafe {
+            call!(loader, zeModuleGetNativeBinary(module, &raw mut size, null_mut()))?;
+            let mut binary = vec![0; size];
+            call!(loader, zeModuleGetNativeBinary(module, &raw mut size, binary.as_mut_ptr()))?;
+            Ok(binary)
         }
     }
 

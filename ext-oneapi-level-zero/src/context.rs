@@ -3,8 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
-    lock,
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain, lock,
 };
 use sycl_core::{Context, Device, Result};
 use sycl_driver::fetch;
@@ -108,8 +107,8 @@ impl ContextImpl for ZeContext {
         Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
     }
 
-    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(Module::compile(&self.scope, device, program)?))
+    fn toolchain(&self) -> Toolchain<'_> {
+        Toolchain::Driver(self)
     }
 
     unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {

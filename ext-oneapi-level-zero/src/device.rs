@@ -3,8 +3,8 @@
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
-use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::status::{Status, exposed, text_in};
 use sycl_driver::{call, fetch};
 
@@ -75,8 +75,8 @@ impl Gpu {
 
 /// The properties of type `$ty` that `$function` gives for a handle.
 macro_rules! properties {
-    ($loader:expr, $function:ident($handle:expr), $ty:ident, $stype:ident) => {{
-        let mut properties = typed!($ty, $stype);
+    ($loader:expr, $function:ident($handle:expr), $($blank:tt)+) => {{
+        let mut properties = typed!($($blank)+);
         call!($loader, $function($handle, &raw mut properties)).map(|()| properties)
     }};
 }
@@ -138,6 +138,8 @@ unsafe fn describe_device(
         ze_command_queue_group_properties_t,
         ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES
     );
+    // A driver that does not know this one leaves it zero.
+    let mut ip = typed!(ze_device_ip_version_ext_t, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
     // SAFETY: the caller's promise, and each call gets room for what it writes.
     let (general, compute, modules, memories, groups) = unsafe {
         (
@@ -145,7 +147,8 @@ unsafe fn describe_device(
                 loader,
                 zeDeviceGetProperties(device),
                 ze_device_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES
+                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+                pNext: (&raw mut ip).cast()
             )?,
             properties!(
                 loader,
@@ -189,6 +192,10 @@ unsafe fn describe_device(
             ZE_DEVICE_TYPE_GPU => DeviceType::Gpu,
             ZE_DEVICE_TYPE_CPU => DeviceType::Cpu,
             _ => DeviceType::Accelerator,
+        },
+        architecture: match (general.vendorId, general.type_) {
+            (INTEL, ZE_DEVICE_TYPE_GPU) => Architecture::from_intel_ip_version(ip.ipVersion),
+            _ => Architecture::UNKNOWN,
         },
         name: text_in(&general.name),
         vendor: match general.vendorId {
@@ -234,5 +241,9 @@ impl DeviceImpl for Gpu {
         }
         let message = "cannot compile kernels: the driver takes no SPIR-V. Use another device.";
         Err(Error::of(BACKEND, Errc::Build, message))
+    }
+
+    fn takes(&self, format: ImageFormat) -> bool {
+        format == ImageFormat::IntelGpu || format == ImageFormat::Spirv && self.takes_spirv
     }
 }

@@ -3,7 +3,7 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, lock,
+    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
 };
 use sycl_core::{Device, Ownership, Result};
 use sycl_driver::call;
@@ -23,6 +23,7 @@ pub struct ZeKernel {
     name: String,
     parameters: usize,
     max_group_size: usize,
+    resources: Resources,
     /// Arguments live on the kernel, so it is locked from setting them until the append. The value
     /// is the group size that a Rust kernel has now.
     launching: Mutex<Option<[usize; 3]>>,
@@ -33,6 +34,14 @@ pub struct ZeKernel {
 impl KernelImpl for ZeKernel {
     fn max_group_size(&self) -> usize {
         self.max_group_size
+    }
+
+    fn resources(&self) -> Result<Resources> {
+        Ok(self.resources)
+    }
+
+    fn binary(&self) -> Option<Vec<u8>> {
+        self.module.native_binary().ok()
     }
 }
 
@@ -68,7 +77,15 @@ impl ZeKernel {
         ownership: Ownership,
     ) -> Status<Self> {
         let (loader, kernel) = (module.scope.loader, native(handle));
-        let mut properties = typed!(ze_kernel_properties_t, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+        let mut preferred = typed!(
+            ze_kernel_preferred_group_size_properties_t,
+            ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES
+        );
+        let mut properties = typed!(
+            ze_kernel_properties_t,
+            ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
+            pNext: (&raw mut preferred).cast(),
+        );
         // SAFETY: the caller's promise, and each call gets room for what it writes.
         let name = unsafe {
             call!(loader, zeKernelGetProperties(kernel, &raw mut properties))?;
@@ -83,6 +100,15 @@ impl ZeKernel {
             {
                 0 => usize::MAX,
                 most => most,
+            },
+            resources: Resources {
+                group_size_multiple: match preferred.preferredMultiple {
+                    0 => properties.maxSubgroupSize,
+                    multiple => multiple,
+                } as usize,
+                private_bytes: u64::from(properties.privateMemSize)
+                    + u64::from(properties.spillMemSize),
+                local_bytes: properties.localMemSize.into(),
             },
             launching: Mutex::new(None),
             owner: ownership.into(),

@@ -6,9 +6,9 @@ use std::{env, fs, thread};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS, Handle,
-    KernelImpl, MemoryImpl, PlatformInfo, Program, QueueImpl, lock,
+    MemoryImpl, PlatformInfo, QueueImpl, Toolchain, lock,
 };
-use sycl_core::{Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
 use crate::fault::PanicPage;
@@ -58,6 +58,7 @@ fn describe() -> DeviceInfo {
     DeviceInfo {
         handle: 0,
         device_type: DeviceType::Cpu,
+        architecture: Architecture::of_host(),
         name: proc_entry("/proc/cpuinfo", "model name").unwrap_or_else(|| "Host CPU".into()),
         vendor: proc_entry("/proc/cpuinfo", "vendor_id").unwrap_or_else(|| "unknown".into()),
         version: env::consts::ARCH.into(),
@@ -117,8 +118,8 @@ impl ContextImpl for HostContext {
         Ok(Box::new(HostMemory::allocate(bytes)?))
     }
 
-    fn build(&self, _: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(HostKernel(program)))
+    fn toolchain(&self) -> Toolchain<'_> {
+        Toolchain::Host(|program| Box::new(HostKernel(program)))
     }
 
     unsafe fn load(&self, _: &Device, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {

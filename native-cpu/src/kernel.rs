@@ -1,7 +1,8 @@
 //! A launch, split among the pool's threads.
 
 use rayon::prelude::*;
-use sycl_core::hal::{Fault, KernelImpl, Launch, Pass, Program, Word, Work, ours};
+use sycl_core::Result;
+use sycl_core::hal::{Fault, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours};
 
 use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
@@ -19,6 +20,10 @@ pub struct HostKernel(pub &'static Program);
 impl KernelImpl for HostKernel {
     fn max_group_size(&self) -> usize {
         MAX_GROUP_SIZE
+    }
+
+    fn resources(&self) -> Result<Resources> {
+        Ok(Resources::default())
     }
 
     fn runs_on_host(&self) -> bool {

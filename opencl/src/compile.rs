@@ -6,30 +6,37 @@ use std::fmt::Display;
 use std::ptr;
 use std::sync::Arc;
 
-use opencl3::device::{
-    CL_DEVICE_EXTENSIONS, CL_DEVICE_IL_VERSION, CL_DEVICE_SINGLE_FP_CONFIG,
-    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, get_device_data,
-};
-use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
+use opencl3::device::{CL_DEVICE_IL_VERSION, get_device_data};
+use opencl3::error_codes::{CL_INVALID_BINARY, CL_INVALID_KERNEL_NAME};
 use opencl3::kernel::create_kernel;
 use opencl3::program::{
-    CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES, build_program, create_program_with_binary,
-    create_program_with_il, create_program_with_source, get_program_build_data, get_program_data,
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES, CL_PROGRAM_KERNEL_NAMES,
+    build_program, create_program_with_binary, create_program_with_il, create_program_with_source,
+    get_program_build_data, get_program_data, get_program_info,
 };
+use sycl_core::hal::options::OPENCL_EXACT_DIVISION;
 use sycl_core::hal::{
-    BundleImpl, Code, Dialect, Handle, NativeKernelImpl, Program, c_source, spirv,
+    BundleImpl, Code, DeviceImpl, Dialect, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
+    Order, Recipe, c_source, spirv,
 };
 use sycl_core::{Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
-use sycl_driver::launch::{no_such_kernel, with_dump_hint};
+use sycl_driver::launch::no_such_kernel;
+use sycl_driver::rtc::{joined, settings_in_environment};
 use sycl_driver::status::with_log;
 
 use crate::BACKEND;
-use crate::driver::{Explain, Status, number, text};
+use crate::context::ClContext;
+use crate::device::ClDevice;
+use crate::driver::{Explain, Status, numbers, text};
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
 const POCL: &str = "Portable Computing Language";
+pub const OCLGRIND: &str = "Oclgrind";
+
+/// How the variables start that change what the drivers' compilers make.
+const COMPILER_VARIABLES: &[&str] = &["AMD_OCL_", "CL_CONFIG_", "IGC_", "POCL_", "RUSTICL_"];
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
@@ -70,67 +77,88 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
 }
 
 /// Some drivers hang when they are given SPIR-V that they do not take.
-fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
+pub fn takes_spirv(device: Handle) -> bool {
     let languages = text(get_device_data(raw(device), CL_DEVICE_IL_VERSION));
-    if languages.is_ok_and(|languages| languages.contains("SPIR-V")) {
+    languages.is_ok_and(|languages| languages.contains("SPIR-V"))
+}
+
+fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
+    if takes_spirv(device) {
         return Ok(());
     }
     let message = format!("the device's driver takes no SPIR-V. {cure}, or use another device.");
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
+impl KernelBuilder for ClContext {
+    fn recipe(&self, Order { device, ir, .. }: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
+        let (native, platform) = (ClDevice::of(device)?, device.platform().name());
+        let sub_groups = native.has_sub_groups();
+        let code = match image {
+            Some(image) => image.to_vec(),
+            None => match native.language()? {
+                Language::C => c_source(ir, Dialect::OpenCl { sub_groups }).into(),
+                Language::Spirv => spirv(ir, sub_groups),
+            },
+        };
+        // Oclgrind cannot run all that its own optimiser produces. Once optimised, loops in a kernel
+        // with barriers give PoCL wrong results, or lose faults.
+        let is_unoptimised = platform == OCLGRIND || platform == POCL && ir.has_barrier;
+        let options = [
+            // Some drivers print warnings to the program's standard error.
+            (true, c"-w"),
+            (is_unoptimised, c"-cl-opt-disable"),
+            (native.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
+        ];
+        Ok(Recipe {
+            code,
+            options: options.into_iter().filter(|it| it.0).map(|it| it.1.into()).collect(),
+            // The compiler is part of the driver. Oclgrind's takes little time beside its simulation,
+            // and its reports quote the source, which a binary lacks.
+            compiler: (platform != OCLGRIND).then(|| settings_in_environment(COMPILER_VARIABLES)),
+        })
+    }
+
+    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
+        let (context, code) = (self.object.raw(), Binary::new(BACKEND, &recipe.code)?);
+        let created = match code.format {
+            Format::Spirv => create_program_with_il(context, code.bytes()),
+            _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
+        };
+        let (options, action) =
+            (joined(&recipe.options), format!("compile kernel `{}`", order.name));
+        // SAFETY: the new program's reference is ours.
+        unsafe { ClProgram::build(created, order.device, &options, &action) }?.rust_kernel(order)
+    }
+
+    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
+        // SAFETY: the caller's promise.
+        unsafe { ClProgram::load(&self.object, order.device, Code::Binary(binary)) }?
+            .rust_kernel(order)
+    }
+}
+
+/// What the driver made of `program` for `device`.
+pub fn binary_of(program: &Object, device: Handle) -> Status<Vec<u8>> {
+    let devices = numbers(get_program_data(program.raw(), CL_PROGRAM_DEVICES))?;
+    let binaries = get_program_info(program.raw(), CL_PROGRAM_BINARIES)?.to_vec_vec_uchar();
+    let own = devices.into_iter().zip(binaries).find(|it| it.0 == device && !it.1.is_empty());
+    own.map(|(_, binary)| binary).ok_or(CL_INVALID_BINARY)
+}
+
 /// Kernels share it, so that a guard outlives them.
 pub struct ClProgram(pub Arc<Object>);
 
 impl ClProgram {
-    pub fn compile(context: &Object, device: &Device, program: &Program) -> Result<ClKernel> {
-        let name = program.info.short_name();
-        let action = format!("compile kernel `{name}`");
-        let floats = get_device_data(raw(device.handle()), CL_DEVICE_SINGLE_FP_CONFIG);
-        let floats: u64 = number(floats).or_cannot(&action)?;
-        let is_pocl_with_barrier = program.ir.has_barrier && device.platform().name() == POCL;
-        // Some drivers print warnings to the program's standard error, hence `-w`.
-        let options = match floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT {
-            // It cannot run all that its own optimiser produces.
-            _ if device.platform().name() == "Oclgrind" => c"-w -cl-opt-disable",
-            // Once optimised, loops in a kernel with barriers give it wrong results, or lose faults.
-            0 if is_pocl_with_barrier => c"-w -cl-opt-disable",
-            _ if is_pocl_with_barrier => {
-                c"-w -cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt"
-            }
-            0 => c"-w",
-            _ => c"-w -cl-fp32-correctly-rounded-divide-sqrt",
-        };
-        let extensions = text(get_device_data(raw(device.handle()), CL_DEVICE_EXTENSIONS));
-        let sub_groups = has_sub_groups(device.platform().name(), &extensions.or_cannot(&action)?);
-        let created = match Language::for_device(device.handle())? {
-            Language::C => create_program_with_source(
-                context.raw(),
-                &[&c_source(&program.ir, Dialect::OpenCl { sub_groups })],
-            ),
-            Language::Spirv => create_program_with_il(
-                context.raw(),
-                Binary::new(BACKEND, &spirv(&program.ir, sub_groups))?.bytes(),
-            ),
-        };
-        // SAFETY: the new program's reference is ours.
-        let built =
-            unsafe { Self::build(created, device, options, &action) }.map_err(with_dump_hint)?;
-        let symbol = CString::new(&*program.ir.symbol).expect("a symbol is a C identifier");
-        built.find(&symbol)?.for_rust(name, device).or_cannot(&action)
-    }
-
     /// # Safety
     /// A binary is as its compiler wrote it.
     pub unsafe fn load(context: &Object, device: &Device, code: Code<'_>) -> Result<Self> {
         let (created, options, action) = match code {
             Code::Source { text, options } => {
-                let options = Vec::from_iter(options.iter().map(|option| option.to_bytes()));
-                let options = CString::new(options.join(&b' ')).unwrap_or_default();
                 let text = text.to_string_lossy();
                 (
                     create_program_with_source(context.raw(), &[&text]),
-                    options,
+                    joined(options),
                     "compile the source".into(),
                 )
             }
@@ -168,6 +196,11 @@ impl ClProgram {
             with_log(error, &log.unwrap_or_default())
         })?;
         Ok(Self(Arc::new(program)))
+    }
+
+    fn rust_kernel(&self, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
+        let kernel = self.find(&order.symbol())?.for_rust(order.name, order.device);
+        Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", order.name))?))
     }
 
     fn find(&self, symbol: &CStr) -> Result<ClKernel> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain,
 };
 use sycl_core::{Device, Result};
 use sycl_driver::transfers::TransferQueues;
@@ -18,7 +18,7 @@ use crate::queue::ClQueue;
 // The fields drop in this order: queues before their context.
 pub struct ClContext {
     transfer_queues: TransferQueues<ClQueue>,
-    object: Object,
+    pub object: Object,
 }
 
 impl ClContext {
@@ -56,8 +56,8 @@ impl ContextImpl for ClContext {
         Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
     }
 
-    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(ClProgram::compile(&self.object, device, program)?))
+    fn toolchain(&self) -> Toolchain<'_> {
+        Toolchain::Driver(self)
     }
 
     unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {

@@ -8,15 +8,20 @@ use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 use opencl3::platform::platform::{
     self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION,
 };
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, PlatformInfo};
-use sycl_core::{Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 
 use crate::BACKEND;
-use crate::compile::{Language, has_sub_groups};
+use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
+use crate::object::raw;
 
 const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
+const CL_DEVICE_IP_VERSION_INTEL: u32 = 0x4250;
+
+/// How the names of the platforms of Intel's CPU runtime and GPU driver start.
+const INTEL: &str = "Intel(R) OpenCL";
 
 const OLDEST_VERSION: (u32, u32) = (1, 2);
 
@@ -60,18 +65,13 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
         vendor: ask(CL_PLATFORM_VENDOR)?,
         version: ask(CL_PLATFORM_VERSION)?,
     };
-    let is_simulator = info.name == "Oclgrind" || info.name.contains("Emulation");
+    let is_simulator = info.name == OCLGRIND || info.name.contains("Emulation");
     let mut devices = Vec::new();
     for device in get_device_ids(handle, CL_DEVICE_TYPE_ALL)? {
         let mut described = describe_device(device, &info.name)?;
         described.aspects.extend(is_simulator.then_some(Aspect::Emulated));
         if parse_version(&described.version).is_some_and(|version| version >= OLDEST_VERSION) {
-            let native = ClDevice {
-                platform: info.handle,
-                handle: described.handle,
-                has_compiler: number::<u32>(get_device_data(device, CL_DEVICE_COMPILER_AVAILABLE))?
-                    != 0,
-            };
+            let native = ClDevice::new(&info, &described)?;
             devices.push((described, Box::new(native) as _));
         }
     }
@@ -99,13 +99,20 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
         "cl_khr_int64_base_atomics" => Some(Aspect::Atomic64),
         _ => None,
     });
+    let device_type =
+        types.iter().find(|ty| type_bits & ty.0 != 0).map_or(DeviceType::Custom, |ty| ty.1);
+    let name = text(ask(CL_DEVICE_NAME))?;
     Ok(DeviceInfo {
         handle: device.expose_provenance(),
-        device_type: types
-            .iter()
-            .find(|ty| type_bits & ty.0 != 0)
-            .map_or(DeviceType::Custom, |ty| ty.1),
-        name: text(ask(CL_DEVICE_NAME))?,
+        device_type,
+        architecture: match device_type {
+            DeviceType::Cpu => Architecture::of_host(),
+            DeviceType::Gpu => {
+                gpu_architecture(device, &name, &extensions).unwrap_or(Architecture::UNKNOWN)
+            }
+            _ => Architecture::UNKNOWN,
+        },
+        name,
         vendor: text(ask(CL_DEVICE_VENDOR))?,
         version: text(ask(CL_DEVICE_VERSION))?,
         driver_version: text(ask(CL_DRIVER_VERSION))?,
@@ -123,10 +130,63 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
     })
 }
 
-struct ClDevice {
+/// Each vendor tells in its own way.
+fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status<Architecture> {
+    let ask = |name| number(get_device_data(device, name));
+    Ok(if extensions.contains("cl_nv_device_attribute_query") {
+        Architecture::from_compute_capability(
+            ask(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)?,
+            ask(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)?,
+        )
+    } else if extensions.contains("cl_intel_device_attribute_query") {
+        Architecture::from_intel_ip_version(ask(CL_DEVICE_IP_VERSION_INTEL)?)
+    } else {
+        Architecture::from_gfx_name(name)
+    })
+}
+
+pub struct ClDevice {
     platform: Handle,
     handle: Handle,
     has_compiler: bool,
+    has_sub_groups: bool,
+    pub rounds_correctly: bool,
+    /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
+    /// are made for CUDA's and HIP's launches.
+    native_format: Option<ImageFormat>,
+}
+
+impl ClDevice {
+    fn new(platform: &PlatformInfo, device: &DeviceInfo) -> Status<Self> {
+        let ask = |name| get_device_data(raw(device.handle), name);
+        let floats: u64 = number(ask(CL_DEVICE_SINGLE_FP_CONFIG))?;
+        Ok(Self {
+            platform: platform.handle,
+            handle: device.handle,
+            has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
+            has_sub_groups: has_sub_groups(&platform.name, &text(ask(CL_DEVICE_EXTENSIONS))?),
+            rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            native_format: match (platform.name.starts_with(INTEL), device.device_type) {
+                (true, DeviceType::Cpu) => Some(ImageFormat::IntelCpu),
+                (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
+                _ => None,
+            },
+        })
+    }
+
+    pub fn of(device: &Device) -> Result<&'static Self> {
+        device.hal(BACKEND)
+    }
+
+    /// What its compiler is to be given, if it has one.
+    pub fn language(&self) -> Result<Language> {
+        if self.has_compiler {
+            return Language::for_device(self.handle);
+        }
+        let message =
+            "cannot compile kernels: the device's driver has no compiler. Use another device.";
+        Err(Error::of(BACKEND, Errc::Build, message))
+    }
 }
 
 impl DeviceImpl for ClDevice {
@@ -135,11 +195,17 @@ impl DeviceImpl for ClDevice {
     }
 
     fn check_compiler(&self) -> Result<()> {
-        if self.has_compiler {
-            return Language::for_device(self.handle).map(drop);
+        self.language().map(drop)
+    }
+
+    fn takes(&self, format: ImageFormat) -> bool {
+        match format {
+            ImageFormat::Spirv => self.has_compiler && takes_spirv(self.handle),
+            _ => self.native_format == Some(format),
         }
-        let message =
-            "cannot compile kernels: the device's driver has no compiler. Use another device.";
-        Err(Error::of(BACKEND, Errc::Build, message))
+    }
+
+    fn has_sub_groups(&self) -> bool {
+        self.has_sub_groups
     }
 }

@@ -4,16 +4,18 @@ use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::enqueue_nd_range_kernel;
 use opencl3::kernel::{
-    CL_KERNEL_FUNCTION_NAME, CL_KERNEL_NUM_ARGS, CL_KERNEL_WORK_GROUP_SIZE, get_kernel_data,
-    get_kernel_work_group_data, set_kernel_arg,
+    CL_KERNEL_FUNCTION_NAME, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_NUM_ARGS,
+    CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CL_KERNEL_PRIVATE_MEM_SIZE,
+    CL_KERNEL_WORK_GROUP_SIZE, get_kernel_data, get_kernel_work_group_data, set_kernel_arg,
 };
 use sycl_core::hal::{
-    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, lock,
+    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
 };
 use sycl_core::{Device, Result};
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
 use crate::BACKEND;
+use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
 use crate::object::{Object, raw};
 use crate::queue::ClEvent;
@@ -25,16 +27,26 @@ pub struct ClKernel {
     object: Object,
     name: String,
     parameters: usize,
-    /// Known only for a Rust kernel.
+    /// Known only for a Rust kernel, as are the next two.
     max_group_size: usize,
+    resources: Resources,
+    device: Handle,
     /// Arguments live on the kernel, so it is locked from setting them until the enqueue.
     launching: Mutex<()>,
-    _program: Option<Arc<Object>>,
+    program: Option<Arc<Object>>,
 }
 
 impl KernelImpl for ClKernel {
     fn max_group_size(&self) -> usize {
         self.max_group_size
+    }
+
+    fn resources(&self) -> Result<Resources> {
+        Ok(self.resources)
+    }
+
+    fn binary(&self) -> Option<Vec<u8>> {
+        binary_of(self.program.as_ref()?, self.device).ok()
     }
 }
 
@@ -60,17 +72,25 @@ impl ClKernel {
             name: text(get_kernel_data(kernel, CL_KERNEL_FUNCTION_NAME))?,
             parameters: number::<u32>(get_kernel_data(kernel, CL_KERNEL_NUM_ARGS))? as usize,
             max_group_size: 1,
+            resources: Resources::default(),
+            device: 0,
             launching: Mutex::new(()),
-            _program: program,
+            program,
             object: take()?,
         })
     }
 
     /// Prepares the kernel of the Rust function `name`.
     pub fn for_rust(mut self, name: &str, device: &Device) -> Status<Self> {
-        let (kernel, device) = (self.object.raw(), raw(device.handle()));
-        let most = number(get_kernel_work_group_data(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?;
-        (self.name, self.max_group_size) = (name.into(), usize::max(most, 1));
+        (self.name, self.device) = (name.into(), device.handle());
+        let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
+        self.max_group_size = usize::max(number(ask(CL_KERNEL_WORK_GROUP_SIZE))?, 1);
+        // Once arguments are set, the local memory would count theirs too.
+        self.resources = Resources {
+            group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,
+            private_bytes: number(ask(CL_KERNEL_PRIVATE_MEM_SIZE))?,
+            local_bytes: number(ask(CL_KERNEL_LOCAL_MEM_SIZE))?,
+        };
         Ok(self)
     }
 

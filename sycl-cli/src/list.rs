@@ -35,6 +35,7 @@ pub fn text(out: &mut impl Write, verbose: bool) -> Result<()> {
             for (key, value) in [
                 ("backend", device.backend().to_string()),
                 ("vendor", device.vendor().into()),
+                ("architecture", device.architecture().to_string()),
                 ("compute units", device.max_compute_units().to_string()),
                 ("memory", format!("{} MiB", device.global_mem_size() >> 20)),
                 ("aspects", aspect_names(device).join(" ")),
@@ -61,6 +62,7 @@ pub fn json(out: &mut impl Write) -> Result<()> {
             "platform": device.platform().name(),
             "name": device.name(),
             "vendor": device.vendor(),
+            "architecture": device.architecture().to_string(),
             "version": device.version(),
             "driver_version": device.driver_version(),
             "max_compute_units": device.max_compute_units(),

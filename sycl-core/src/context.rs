@@ -2,7 +2,8 @@ use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
-use crate::hal::{ContextImpl, Handle, KernelImpl, Program, lock};
+use crate::build::Built;
+use crate::hal::{ContextImpl, Handle, Program, lock};
 use crate::order::{FaultPages, Releases};
 use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity};
 
@@ -27,7 +28,7 @@ struct Inner {
 #[derive(Default)]
 pub(crate) struct DeviceState {
     /// By [`Program::index`].
-    kernels: RwLock<Vec<Option<Arc<dyn KernelImpl>>>>,
+    kernels: RwLock<Vec<Option<Built>>>,
     /// Held while compiling, so that racing first launches compile once.
     building: Mutex<()>,
     pub fault_pages: FaultPages,
@@ -156,7 +157,7 @@ impl Context {
 
 impl DeviceState {
     #[inline]
-    fn cached(&self, program: &Program) -> Option<Arc<dyn KernelImpl>> {
+    fn cached(&self, program: &Program) -> Option<Built> {
         self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(program.index)?.clone()
     }
 
@@ -165,8 +166,8 @@ impl DeviceState {
     pub fn kernel(
         &self,
         program: &Program,
-        build: impl FnOnce() -> Result<Box<dyn KernelImpl>>,
-    ) -> Result<Arc<dyn KernelImpl>> {
+        build: impl FnOnce() -> Result<Built>,
+    ) -> Result<Built> {
         if let Some(kernel) = self.cached(program) {
             return Ok(kernel);
         }
@@ -174,7 +175,7 @@ impl DeviceState {
         if let Some(kernel) = self.cached(program) {
             return Ok(kernel);
         }
-        let kernel: Arc<dyn KernelImpl> = build()?.into();
+        let kernel = build()?;
         let mut kernels = self.kernels.write().unwrap_or_else(PoisonError::into_inner);
         let len = kernels.len().max(program.index + 1);
         kernels.resize(len, None);

@@ -3,7 +3,9 @@ use std::fmt;
 use std::sync::Mutex;
 
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, lock};
-use crate::{Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity};
+use crate::{
+    Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity,
+};
 
 /// What kind of hardware a device is. It prints in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +97,11 @@ impl Device {
         self.0.info.device_type
     }
 
+    /// The hardware's generation, or [`Architecture::UNKNOWN`] if the driver does not tell.
+    pub fn architecture(&self) -> Architecture {
+        self.0.info.architecture
+    }
+
     /// The product's name.
     pub fn name(&self) -> &str {
         &self.0.info.name
@@ -161,9 +168,10 @@ impl Device {
         aspects
     }
 
-    /// Succeeds if the device can run kernels. Otherwise the error says what to install.
+    /// Succeeds if the device can run kernels that have no image. Otherwise the error says what to
+    /// install.
     ///
-    /// A device whose compiler is missing still offers memory, copies and interop.
+    /// A device whose compiler is missing still offers memory, copies, interop and installed images.
     pub fn check_kernels(&self) -> Result<()> {
         self.0.native.check_compiler()
     }

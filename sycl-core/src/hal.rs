@@ -8,12 +8,14 @@ use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use sycl_compiler::emit::*;
+pub use sycl_compiler::{ImageFormat, ir};
 pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::entry::{MAX_WORDS, Program};
 pub use sycl_kernel::host::{HostFn, Member, Word, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
 
-use crate::{Aspect, Backend, Device, DeviceType, Ownership, Result};
+pub use crate::build::toolchain::*;
+use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Result};
 
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
@@ -63,6 +65,7 @@ pub struct PlatformInfo {
 pub struct DeviceInfo {
     pub handle: Handle,
     pub device_type: DeviceType,
+    pub architecture: Architecture,
     pub name: String,
     pub vendor: String,
     pub version: String,
@@ -89,6 +92,16 @@ pub trait DeviceImpl: Any + Send + Sync {
     fn check_compiler(&self) -> Result<()> {
         Ok(())
     }
+
+    /// Whether the driver loads such images. It may crash or hang on any other.
+    fn takes(&self, _: ImageFormat) -> bool {
+        false
+    }
+
+    /// Whether its kernels use the driver's sub-groups.
+    fn has_sub_groups(&self) -> bool {
+        true
+    }
 }
 
 pub trait ContextImpl: Any + Send + Sync {
@@ -96,7 +109,7 @@ pub trait ContextImpl: Any + Send + Sync {
     fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>>;
     /// Uninitialised memory of at least one byte, aligned for any kernel type.
     fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>>;
-    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>>;
+    fn toolchain(&self) -> Toolchain<'_>;
     /// # Safety
     /// The code is sound to load, and a binary is as its compiler wrote it.
     unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>>;
@@ -281,11 +294,28 @@ pub trait KernelImpl: Any + Send + Sync {
     /// The most work-items in a group.
     fn max_group_size(&self) -> usize;
 
+    fn resources(&self) -> Result<Resources>;
+
+    /// What [`KernelBuilder::load_binary`] takes to make the kernel again, if the driver gives it.
+    fn binary(&self) -> Option<Vec<u8>> {
+        None
+    }
+
     /// Whether the function itself runs. That can panic where the IR cannot, prints for itself, and
     /// takes its words in the pitched form.
     fn runs_on_host(&self) -> bool {
         false
     }
+}
+
+/// What the driver says of a kernel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    /// Zero if it has no preference.
+    pub group_size_multiple: usize,
+    pub private_bytes: u64,
+    /// Without [`Launch::local_bytes`].
+    pub local_bytes: u64,
 }
 
 /// What a user builds a bundle from.

@@ -8,6 +8,7 @@
 mod argument;
 mod backend;
 mod buffer;
+mod build;
 mod bundle;
 mod context;
 mod device;
@@ -31,6 +32,7 @@ pub use std::sync::atomic::Ordering;
 pub use argument::{Argument, Borrowed, BoundKernel, LocalLen, Overwrite, local, overwrite};
 pub use backend::Backend;
 pub use buffer::Buffer;
+pub use build::{CodeOrigin, KernelDeviceInfo};
 pub use bundle::{Kernel, KernelArguments, KernelBundle, KernelMemory, KernelSource};
 pub use bytemuck::Pod;
 pub use context::Context;

@@ -69,14 +69,3 @@ pub fn no_such_kernel(backend: Backend, symbol: &std::ffi::CStr, names: &[String
     let symbol = symbol.to_string_lossy();
     Error::of(backend, Errc::Invalid, format!("the bundle has no kernel `{symbol}`. {cure}"))
 }
-
-/// For a Rust kernel, whose generated code the user has not seen.
-#[cold]
-pub fn with_dump_hint(error: Error) -> Error {
-    match error.code() {
-        Errc::Build => {
-            Error::new(Errc::Build, format!("{error}\nSet SYCL_DUMP to a folder to see the code."))
-        }
-        _ => error,
-    }
-}

@@ -1,6 +1,7 @@
 //! Finds and loads a vendor's library at run time.
 
 use std::error::Error as _;
+use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -104,6 +105,23 @@ fn is_loaded(_: &str) -> bool {
 pub unsafe fn optional<F: Copy>(library: &Library, name: &str) -> Option<F> {
     // SAFETY: the caller's promise.
     unsafe { library.get::<F>(name) }.ok().map(|function| *function)
+}
+
+/// The size of the library that holds `function`.
+#[cfg(unix)]
+pub(crate) fn file_size_around(function: *const c_void) -> Option<u64> {
+    // SAFETY: the call only looks the address up, and the name lives as long as the library.
+    let path = unsafe {
+        let mut found = std::mem::zeroed();
+        libc::dladdr(function, &raw mut found);
+        crate::status::text_at(found.dli_fname)?
+    };
+    Some(fs::metadata(path).ok()?.len())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn file_size_around(_: *const c_void) -> Option<u64> {
+    None
 }
 
 /// The system loader's own words, which `libloading` keeps in the error's source.

@@ -1,11 +1,14 @@
 //! A run-time compiler that is shaped like NVRTC, as hipRTC is.
 
+use std::collections::BTreeMap;
+use std::env;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fmt::Display;
 use std::ptr::{null, null_mut};
 
 use sycl_core::{Backend, Errc, Error};
 
+use crate::library::file_size_around;
 use crate::status::{text_at, text_in};
 
 type Strings = *const *const c_char;
@@ -36,6 +39,11 @@ pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Erro
 }
 
 impl<P> Rtc<P> {
+    /// For the cache's keys. The library tells no patch level, but its size changes with that.
+    pub fn identity(&self) -> String {
+        format!("{} {:?}", self.title, file_size_around(self.compile as *const _))
+    }
+
     /// # Safety
     /// The functions are the vendor's.
     pub unsafe fn check(&self, status: u32) -> Result<(), String> {
@@ -88,4 +96,18 @@ impl<P> Rtc<P> {
             Ok(bytes)
         }
     }
+}
+
+/// The variables that start with one of `prefixes`, through which a user changes what a compiler
+/// makes.
+pub fn settings_in_environment(prefixes: &[&str]) -> String {
+    let applies = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let variables = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(applies));
+    format!("{:?}", BTreeMap::from_iter(variables))
+}
+
+/// Options as one text, for a compiler that is part of its driver.
+pub fn joined(options: &[CString]) -> CString {
+    let options = Vec::from_iter(options.iter().map(|option| option.to_bytes()));
+    CString::new(options.join(&b' ')).unwrap_or_default()
 }

@@ -241,8 +241,10 @@ pub type ze_module_desc_t = _ze_module_desc_t;
 pub type ze_kernel_desc_t = _ze_kernel_desc_t;
 pub type ze_kernel_uuid_t = _ze_kernel_uuid_t;
 pub type ze_kernel_properties_t = _ze_kernel_properties_t;
+pub type ze_kernel_preferred_group_size_properties_t = _ze_kernel_preferred_group_size_properties_t;
 pub type ze_group_count_t = _ze_group_count_t;
 pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits_exp_desc_t;
+pub type ze_device_ip_version_ext_t = _ze_device_ip_version_ext_t;
 pub type ze_init_flags_t = u32;
 pub const ZE_INIT_FLAG_GPU_ONLY: _ze_init_flag_t = 1;
 pub const ZE_INIT_FLAG_VPU_ONLY: _ze_init_flag_t = 2;
@@ -746,6 +748,22 @@ impl Default for _ze_kernel_properties_t {
     }
 }
 #[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_kernel_preferred_group_size_properties_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *mut ::core::ffi::c_void,
+    pub preferredMultiple: u32,
+}
+impl Default for _ze_kernel_preferred_group_size_properties_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct _ze_group_count_t {
     pub groupCountX: u32,
@@ -767,6 +785,22 @@ pub struct _ze_relaxed_allocation_limits_exp_desc_t {
     pub flags: ze_relaxed_allocation_limits_exp_flags_t,
 }
 impl Default for _ze_relaxed_allocation_limits_exp_desc_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_device_ip_version_ext_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const ::core::ffi::c_void,
+    pub ipVersion: u32,
+}
+impl Default for _ze_device_ip_version_ext_t {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -966,6 +1000,11 @@ pub struct ZeLibrary {
         pSize: *mut usize,
         pBuildLog: *mut ::core::ffi::c_char,
     ) -> ze_result_t,
+    pub zeModuleGetNativeBinary: unsafe extern "C" fn(
+        hModule: ze_module_handle_t,
+        pSize: *mut usize,
+        pModuleNativeBinary: *mut u8,
+    ) -> ze_result_t,
     pub zeModuleGetKernelNames: unsafe extern "C" fn(
         hModule: ze_module_handle_t,
         pCount: *mut u32,
@@ -1089,6 +1128,8 @@ impl ZeLibrary {
             unsafe { __library.get(b"zeModuleBuildLogDestroy\0") }.map(|sym| *sym)?;
         let zeModuleBuildLogGetString =
             unsafe { __library.get(b"zeModuleBuildLogGetString\0") }.map(|sym| *sym)?;
+        let zeModuleGetNativeBinary =
+            unsafe { __library.get(b"zeModuleGetNativeBinary\0") }.map(|sym| *sym)?;
         let zeModuleGetKernelNames =
             unsafe { __library.get(b"zeModuleGetKernelNames\0") }.map(|sym| *sym)?;
         let zeKernelCreate = unsafe { __library.get(b"zeKernelCreate\0") }.map(|sym| *sym)?;
@@ -1145,6 +1186,7 @@ impl ZeLibrary {
             zeModuleDestroy,
             zeModuleBuildLogDestroy,
             zeModuleBuildLogGetString,
+            zeModuleGetNativeBinary,
             zeModuleGetKernelNames,
             zeKernelCreate,
             zeKernelDestroy,
@@ -1483,6 +1525,14 @@ impl ZeLibrary {
         pBuildLog: *mut ::core::ffi::c_char,
     ) -> ze_result_t {
         unsafe { (self.zeModuleBuildLogGetString)(hModuleBuildLog, pSize, pBuildLog) }
+    }
+    pub unsafe fn zeModuleGetNativeBinary(
+        &self,
+        hModule: ze_module_handle_t,
+        pSize: *mut usize,
+        pModuleNativeBinary: *mut u8,
+    ) -> ze_result_t {
+        unsafe { (self.zeModuleGetNativeBinary)(hModule, pSize, pModuleNativeBinary) }
     }
     pub unsafe fn zeModuleGetKernelNames(
         &self,

@@ -38,7 +38,8 @@ impl Kernel {
                 (Some(a), Some(b)) => integer_binary(op, scalar, a, b)?,
                 _ if scalar.is_float() => return None,
                 (_, Some(known)) => {
-                    return with_known_operand(op, scalar, a, (b, known), true).map(Folded::Operand);
+                    return with_known_operand(op, scalar, a, (b, known), true)
+                        .map(Folded::Operand);
                 }
                 (Some(known), _) => {
                     return with_known_operand(op, scalar, b, (a, known), false)

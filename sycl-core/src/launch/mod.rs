@@ -14,7 +14,9 @@ use crate::argument::{Erased, ErasedList, Source};
 use crate::hal::{Command, KernelImpl, Launch, Pass, Program, Word, lock};
 use crate::order::{Access, Submission};
 use crate::queue::Use;
-use crate::{BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result};
+use crate::{
+    Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result,
+};
 
 /// One size for every range without groups. It fills a compute unit on every current GPU, whether
 /// its sub-groups have 32 or 64 work-items, and some drivers compile again for each size.
@@ -35,6 +37,32 @@ struct Checked<'a> {
     /// Zero for an empty range.
     groups: usize,
     group_size: usize,
+}
+
+/// A kernel's plain or pitched form, or why no device runs it.
+#[inline]
+pub(crate) fn program_of(
+    backend: Backend,
+    entry: &'static Entry,
+    is_pitched: bool,
+) -> Result<&'static Program> {
+    entry.program(is_pitched).map_err(|refusal| {
+        let why = format_args!("at {}, {}.", refusal.source, refusal.message);
+        Error::cannot_launch(backend, entry.info().short_name(), Errc::Build, why)
+    })
+}
+
+/// The size of the groups in a range that has none of the user's.
+#[inline]
+pub(crate) fn free_group_size(most: usize) -> usize {
+    most.min(GROUP_SIZE)
+}
+
+/// The local memory that goes before the kernel's `Local` arguments.
+#[inline]
+pub(crate) fn own_local_bytes(program: &Program, group_size: usize) -> usize {
+    let scratch = if program.ir.has_scratch { 8 * group_size } else { 0 };
+    if program.ir.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 }
 }
 
 impl Queue {
@@ -81,18 +109,15 @@ impl Queue {
         self.add_uses(info, arguments, &mut uses)?;
 
         let has_view = arguments.iter().any(Erased::is_view);
-        let program = entry.program(has_view).map_err(|refusal| {
-            refuse((Errc::Build, format!("at {}, {}.", refusal.source, refusal.message)))
-        })?;
-        let kernel = &*self.device_state().kernel(program, || self.build(program))?;
+        let program = program_of(self.backend(), entry, has_view)?;
+        let kernel = &*self.built(program)?.kernel;
         let (most, items) = (kernel.max_group_size(), shape.items);
         let (pass, group_size) = match shape.group {
             Some(_) if items == 0 => (Pass::Groups, program.ir.group_size.unwrap_or(1)),
             Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
-            None => (Pass::Items(items), most.min(GROUP_SIZE)),
+            None => (Pass::Items(items), free_group_size(most)),
         };
-        let scratch = if program.ir.has_scratch { 8 * group_size } else { 0 };
-        let local_bytes = if program.ir.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 };
+        let local_bytes = own_local_bytes(program, group_size);
         let words = &mut Words { list: ArrayVec::new(), local_bytes };
         words.add(info, arguments, &shape, has_view || kernel.runs_on_host()).map_err(refuse)?;
         shape::expect_local_memory(words.local_bytes as u64, device.local_mem_size())
@@ -196,12 +221,6 @@ impl Queue {
             self.enqueue(submission, &second, words)
                 .inspect_err(|_| drop(submission.native.finish()))
         })
-    }
-
-    fn build(&self, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        let device = self.device();
-        requirements::accept(device, program)?;
-        self.context().native().build(device, program)
     }
 
     #[cold]

@@ -13,7 +13,7 @@ pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a
     let (name, kernel) = (device.name(), program.info.short_name());
     let refuse =
         |why| Error::cannot_launch(device.backend(), kernel, Errc::KernelNotSupported, why);
-    let profile = Profile { architecture: crate::Architecture::UNKNOWN, has: &|it| device.has(it) };
+    let profile = Profile { architecture: device.architecture(), has: &|it| device.has(it) };
     let ir = program.for_device(&profile).map_err(|unmet| {
         refuse(format!(
             "{unmet}, which `{name}` lacks. Choose a device that has it, or guard what needs it with \

@@ -2,7 +2,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::Handle;
+use sycl_core::hal::{Handle, Order, Recipe};
 use sycl_core::{Backend, Device, Error, Result};
 
 use crate::status::{Failure, Status};
@@ -19,6 +19,15 @@ pub struct Grid {
     pub shared_bytes: u32,
 }
 
+/// What the driver tells of a function.
+#[derive(Clone, Copy)]
+pub enum Attribute {
+    MaxThreadsPerBlock,
+    /// For each thread. The vendors call this memory local.
+    PrivateBytes,
+    StaticSharedBytes,
+}
+
 /// One vendor's calls. Each is the driver function of that purpose, and nothing more.
 ///
 /// The `unsafe` methods share one contract. Every handle is live and of the kind that its parameter
@@ -29,9 +38,6 @@ pub trait StreamApi: Send + Sync + 'static {
     const BACKEND: Backend;
     /// The variable that hides devices.
     const VISIBLE_DEVICES: &str;
-    /// The compiler's option against fusing a multiplication with an addition, which Rust never
-    /// does.
-    const NO_CONTRACTION: &CStr;
 
     /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.
     const EVENTS_NEED_THEIR_STREAM: bool;
@@ -42,10 +48,8 @@ pub trait StreamApi: Send + Sync + 'static {
     /// "Cannot `action`", the driver's reason, and the cure.
     fn error(&self, action: &dyn Display, failure: Failure) -> Error;
 
-    /// What this version's compiler needs before a Rust kernel's source.
-    fn preamble(&self) -> &'static str {
-        ""
-    }
+    /// How to compile a Rust kernel. Fails if there is no compiler.
+    fn recipe(&self, order: Order<'_>) -> Result<Recipe>;
 
     /// An image for `load_module`. `what` names the source in errors.
     fn compile(
@@ -97,7 +101,7 @@ pub trait StreamApi: Send + Sync + 'static {
     /// `None` if the driver cannot tell, here and in `parameter_sizes`.
     unsafe fn function_name(&self, function: Handle) -> Option<String>;
     unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>>;
-    unsafe fn max_threads_per_block(&self, function: Handle) -> Status<u32>;
+    unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32>;
     unsafe fn launch(
         &self,
         stream: Handle,

@@ -1,10 +1,11 @@
+use std::ffi::CString;
 use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelImpl, MemoryImpl, Program, QueueImpl,
-    lock,
+    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelBuilder, KernelImpl, MemoryImpl, Order,
+    QueueImpl, Recipe, Toolchain, lock,
 };
 use sycl_core::{Device, Result};
 
@@ -13,6 +14,7 @@ use super::kernel::Function;
 use super::memory::{DeviceMemory, MappedPage};
 use super::module::{Bundle, Module};
 use super::queue::Stream;
+use crate::binary::Binary;
 use crate::import::Owner;
 use crate::status::Status;
 
@@ -121,8 +123,8 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         Ok(Box::new(DeviceMemory { scope: self.0.clone(), pointer, owner: Owner::RUNTIME }))
     }
 
-    fn build(&self, device: &Device, program: &'static Program) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(Function::build(&self.0, device, program)?))
+    fn toolchain(&self) -> Toolchain<'_> {
+        Toolchain::Driver(self)
     }
 
     unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
@@ -132,5 +134,24 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
 
     fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
         Ok(Box::new(MappedPage::allocate(&self.0)?))
+    }
+}
+
+impl<A: StreamApi> KernelBuilder for StreamContext<A> {
+    fn recipe(&self, order: Order<'_>, _: Option<&[u8]>) -> Result<Recipe> {
+        self.0.api.recipe(order)
+    }
+
+    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
+        let source = CString::new(&*recipe.code).expect("generated code has no zero byte");
+        let what = format_args!("kernel `{}`", order.name);
+        let module = Module::compile(&self.0, order.device, &what, &source, &recipe.options)?;
+        Function::for_rust(&module, order)
+    }
+
+    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
+        let (what, binary) = (format!("kernel `{}`", order.name), Binary::new(A::BACKEND, binary)?);
+        // SAFETY: the caller's promise.
+        Function::for_rust(&unsafe { Module::load(&self.0, &what, binary)? }, order)
     }
 }

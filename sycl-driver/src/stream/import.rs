@@ -120,7 +120,7 @@ pub unsafe fn kernel_bundle<A: StreamApi>(
 ) -> Result<KernelBundle> {
     expect_non_null(A::BACKEND, "module", module)?;
     let scope = scope_of::<A>(context)?;
-    let module = Module { handle: module, owner: ownership.into(), _binary: None, scope };
+    let module = Module { handle: module, owner: ownership.into(), binary: None, scope };
     Ok(KernelBundle::from_hal(context, context.devices().to_vec(), Box::new(Bundle(module.into()))))
 }
 

@@ -1,18 +1,19 @@
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use sycl_core::hal::{
-    Dialect, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument, NativeKernelImpl,
-    Program, c_source,
+    Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument, NativeKernelImpl, Order,
+    Resources,
 };
-use sycl_core::{Device, Errc, Error, Result};
+use sycl_core::{Errc, Error, Result};
 
 use super::context::Scope;
 use super::module::Module;
-use super::{Grid, StreamApi};
+use super::{Attribute, Grid, StreamApi};
+use crate::binary::Binary;
 use crate::import::Owner;
-use crate::launch::{expect_argument_count, grid, group_counts, raw_word, with_dump_hint};
+use crate::launch::{expect_argument_count, grid, group_counts, raw_word};
 
 pub(super) struct Function<A: StreamApi> {
     handle: Handle,
@@ -20,6 +21,9 @@ pub(super) struct Function<A: StreamApi> {
     max_threads_per_block: u32,
     /// `None` if the driver cannot tell.
     parameter_sizes: Option<Vec<usize>>,
+    /// Known only for a Rust kernel, as is the next.
+    binary: Option<Arc<Binary>>,
+    warp_size: usize,
     /// Keeps the function's module.
     _owner: Owner,
     scope: Arc<Scope<A>>,
@@ -28,6 +32,21 @@ pub(super) struct Function<A: StreamApi> {
 impl<A: StreamApi> KernelImpl for Function<A> {
     fn max_group_size(&self) -> usize {
         self.max_threads_per_block as usize
+    }
+
+    fn resources(&self) -> Result<Resources> {
+        // SAFETY: the function lives as long as `self`.
+        self.scope.run(format_args!("describe kernel `{}`", self.name), |api| unsafe {
+            Ok(Resources {
+                group_size_multiple: self.warp_size,
+                private_bytes: api.attribute(self.handle, Attribute::PrivateBytes)?.into(),
+                local_bytes: api.attribute(self.handle, Attribute::StaticSharedBytes)?.into(),
+            })
+        })
+    }
+
+    fn binary(&self) -> Option<Vec<u8>> {
+        Some(self.binary.as_ref()?.bytes().to_vec())
     }
 }
 
@@ -53,23 +72,29 @@ impl<A: StreamApi> Function<A> {
         // SAFETY: the caller's promise.
         let (max_threads_per_block, parameter_sizes) =
             scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
-                Ok((api.max_threads_per_block(handle)?.max(1), api.parameter_sizes(handle)))
+                let most = api.attribute(handle, Attribute::MaxThreadsPerBlock)?;
+                Ok((most.max(1), api.parameter_sizes(handle)))
             })?;
         let scope = scope.clone();
-        Ok(Self { handle, name, max_threads_per_block, parameter_sizes, _owner: owner, scope })
+        Ok(Self {
+            handle,
+            name,
+            max_threads_per_block,
+            parameter_sizes,
+            binary: None,
+            warp_size: 0,
+            _owner: owner,
+            scope,
+        })
     }
 
-    pub fn build(scope: &Arc<Scope<A>>, device: &Device, program: &Program) -> Result<Self> {
-        let name = program.info.short_name();
-        let [source, symbol] = [
-            scope.api.preamble().to_owned() + &c_source(&program.ir, Dialect::Cuda),
-            program.ir.symbol.clone(),
-        ]
-        .map(|text| CString::new(text).expect("generated code has no zero byte"));
-        let options = Vec::from_iter((!program.ir.fast_math).then(|| A::NO_CONTRACTION.to_owned()));
-        Module::compile(scope, device, &format_args!("kernel `{name}`"), &source, &options)
-            .map_err(with_dump_hint)?
-            .function(&symbol, name.into())
+    /// The Rust kernel in a module that was made for `order`.
+    pub fn for_rust(module: &Arc<Module<A>>, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(Self {
+            binary: module.binary.clone(),
+            warp_size: order.device.sub_group_sizes().first().copied().unwrap_or(0),
+            ..module.function(&order.symbol(), order.name.into())?
+        }))
     }
 
     /// # Safety

@@ -11,5 +11,5 @@ mod memory;
 mod module;
 mod queue;
 
-pub use api::{Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi};
+pub use api::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi};
 pub use context::StreamContext;

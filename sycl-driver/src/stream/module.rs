@@ -18,7 +18,7 @@ pub(super) struct Module<A: StreamApi> {
     pub handle: Handle,
     pub owner: Owner,
     /// HIP may keep pointers into the code that it was given.
-    pub _binary: Option<Binary>,
+    pub binary: Option<Arc<Binary>>,
     pub scope: Arc<Scope<A>>,
 }
 
@@ -57,15 +57,19 @@ impl<A: StreamApi> Module<A> {
 
     /// # Safety
     /// The binary is as its compiler wrote it.
-    unsafe fn load(scope: &Arc<Scope<A>>, what: &dyn Display, binary: Binary) -> Result<Arc<Self>> {
+    pub unsafe fn load(
+        scope: &Arc<Scope<A>>,
+        what: &dyn Display,
+        binary: Binary,
+    ) -> Result<Arc<Self>> {
         let mut log = vec![0; MAX_LOG_BYTES];
         // SAFETY: the caller's promise.
         let handle = scope.run(format_args!("load {what}"), |api| unsafe {
             api.load_module(binary.bytes(), &mut log)
         });
         let handle = handle.map_err(|error| with_log(error, &log))?;
-        let (owner, _binary) = (Owner::RUNTIME, Some(binary));
-        Ok(Arc::new(Self { handle, owner, _binary, scope: scope.clone() }))
+        let (owner, binary) = (Owner::RUNTIME, Some(Arc::new(binary)));
+        Ok(Arc::new(Self { handle, owner, binary, scope: scope.clone() }))
     }
 
     pub fn function(self: &Arc<Self>, symbol: &CStr, name: String) -> Result<Function<A>> {

@@ -328,10 +328,13 @@ FILL(cuMemsetD8Async, uint8_t)
 FILL(cuMemsetD16Async, uint16_t)
 FILL(cuMemsetD32Async, uint32_t)
 
-// The stand-in's NVRTC gives a kernel's source as its image.
+// The stand-in's NVRTC gives a kernel's source as its image. A real cubin is refused.
 API(cuModuleLoadDataEx, (Object **module, const char *image, int count, int *names, void **values),
     (module, image, count, names, values)) {
   EXPECT_CONTEXT()
+  if (strncmp(image, "\177ELF", 4) == 0) {
+    return NO_BINARY_FOR_GPU;
+  }
   size_t size = strlen(image) + 1;
   *module = create(MODULE, current());
   (*module)->data = memcpy(malloc(size), image, size);
@@ -358,7 +361,9 @@ API(cuModuleGetFunction, (Object **function, Object *module, const char *name),
 
 API(cuFuncGetAttribute, (int *value, int name, Object *function), (value, name, function)) {
   EXPECT(function, FUNCTION)
-  *value = 1024;
+  enum { THREADS = 0, SHARED = 1, LOCAL = 3 };
+  static const int values[] = {[THREADS] = 1024, [SHARED] = 16, [LOCAL] = 40};
+  *value = name <= LOCAL ? values[name] : 0;
   return SUCCESS;
 }
 

@@ -118,10 +118,15 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 }
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute name, hipFunction_t function) {
-  if (name != HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) {
+  static const CUfunction_attribute names[] = {
+      [HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+      [HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+      [HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
+      [HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES};
+  if (name > HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES) {
     return hipErrorNotSupported;
   }
-  FORWARD(cuFuncGetAttribute, value, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, (CUfunction)function);
+  FORWARD(cuFuncGetAttribute, value, names[name], (CUfunction)function);
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y, unsigned z,

@@ -1,6 +1,6 @@
 #include "device.h"
 
-enum { INTEL = 0x8086 };
+enum { INTEL = 0x8086, PONTE_VECCHIO = 0x030f0007 };
 
 Object the_device = {.kind = DEVICE, .alive = true};
 
@@ -31,6 +31,11 @@ API(zeDeviceGetProperties, (ze_device_handle_t device, ze_device_properties_t *p
            .numThreadsPerEU = 1, .physicalEUSimdWidth = SUB_GROUP_SIZE, .numEUsPerSubslice = cores,
            .numSubslicesPerSlice = 1, .numSlices = 1, .timerResolution = 1,
            .uuid = {"stand-in device"}, .name = "Level Zero stand-in");
+  ze_device_ip_version_ext_t *ip = properties->pNext;
+  if (ip && api_version() > ZE_API_VERSION_1_3) {
+    REQUIRE_STYPE(ip, DEVICE_IP_VERSION_EXT);
+    ip->ipVersion = PONTE_VECCHIO;
+  }
   return check_handle(device, DEVICE);
 }
 

@@ -105,11 +105,19 @@ API(zeKernelGetProperties, (Kernel *kernel, ze_kernel_properties_t *properties),
   size_t required[3] = {0};
   clGetKernelWorkGroupInfo(kernel->kernel, opencl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                            sizeof required, required, NULL);
+  cl_ulong private_bytes = 0;
+  clGetKernelWorkGroupInfo(kernel->kernel, opencl.device, CL_KERNEL_PRIVATE_MEM_SIZE,
+                           sizeof private_bytes, &private_bytes, NULL);
   DESCRIBE(properties, KERNEL_PROPERTIES, .numKernelArgs = kernel->argument_count,
            .requiredGroupSizeX = required[0], .requiredGroupSizeY = required[1],
            .requiredGroupSizeZ = required[2], .maxSubgroupSize = SUB_GROUP_SIZE,
            .maxNumSubgroups = MAX_GROUP_SIZE / SUB_GROUP_SIZE,
-           .localMemSize = kernel->own_local_bytes);
+           .localMemSize = kernel->own_local_bytes, .privateMemSize = private_bytes);
+  ze_kernel_preferred_group_size_properties_t *preferred = properties->pNext;
+  if (preferred) {
+    DESCRIBE(preferred, KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES,
+             .preferredMultiple = 2 * SUB_GROUP_SIZE);
+  }
   return SUCCESS;
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex};
-use std::thread;
+use std::{env, thread};
 
 pub use child::{in_child, is_child, suite};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -15,6 +15,7 @@ pub use outcome::{Outcome, Stop, expect_error, missing_testbed, need, testbed};
 use sycl::{Device, Queue};
 use sycl_tests::process::TIMEOUT;
 use sycl_tests::require::is_required;
+use tempfile::TempDir;
 
 pub struct Test {
     pub path: &'static str,
@@ -122,12 +123,31 @@ fn presence(backend: sycl::Backend) -> Trial {
     })
 }
 
+/// No test may depend on the user's cache of kernels, or on how they have set it up.
+/// `SYCL_TEST_CACHE` names a folder to keep, so that a second run tests the drivers' binaries.
+fn choose_the_cache() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let names = env::vars_os().map(|(name, _)| name);
+    // SAFETY: no other thread has started yet.
+    unsafe {
+        for name in names.filter(|name| name.to_string_lossy().starts_with("SYCL_CACHE_")) {
+            env::remove_var(name);
+        }
+        env::set_var(
+            "SYCL_CACHE_DIR",
+            env::var_os("SYCL_TEST_CACHE").unwrap_or(folder.path().into()),
+        );
+    }
+    folder
+}
+
 pub fn run(modules: &[&'static [Test]]) -> ExitCode {
     crate::language::oracle::install_quiet_hook();
     let tests = || modules.iter().copied().flatten();
     if is_child() {
         return child::run(tests());
     }
+    let _cache = choose_the_cache();
     LazyLock::force(&child::ENVIRONMENT);
     let mut arguments = Arguments::from_args();
     // Tests share the devices' default contexts, and some count references in them.

@@ -88,7 +88,7 @@ pub const ALL: &[Bindings] = &[
             zeEventPoolCreate zeEventPoolDestroy zeEventCreate zeEventDestroy zeEventHostReset
             zeEventHostSignal zeEventHostSynchronize zeEventQueryStatus
             zeMemAllocDevice zeMemAllocHost zeMemFree zeMemGetAddressRange
-            zeModuleCreate zeModuleDestroy zeModuleGetKernelNames
+            zeModuleCreate zeModuleDestroy zeModuleGetKernelNames zeModuleGetNativeBinary
             zeModuleBuildLogGetString zeModuleBuildLogDestroy
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
             zeKernelSetArgumentValue zeKernelSetGroupSize",
@@ -97,6 +97,7 @@ pub const ALL: &[Bindings] = &[
         types: "ze_init_flag_t ze_init_driver_type_flag_t ze_command_queue_flag_t
             ze_command_queue_group_property_flag_t ze_device_module_flag_t ze_device_fp_flag_t
             ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
-            ze_relaxed_allocation_limits_exp_flag_t ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME",
+            ze_relaxed_allocation_limits_exp_flag_t ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME
+            ze_device_ip_version_ext_t ze_kernel_preferred_group_size_properties_t",
     },
 ];

@@ -1,0 +1,49 @@
+//! Keeps the folder within its bounds, by deleting what was used least recently.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use super::folder::Folder;
+use super::settings::Settings;
+
+/// The longest time between sweeps while a process writes, and longer than any write takes.
+const INTERVAL: Duration = Duration::from_secs(60 * 60);
+
+/// A process may write this part of the limit between sweeps. It does not see what others write.
+const SHARES: u64 = 16;
+
+/// What a process may write before it looks at the folder again. One that only reads never looks.
+#[derive(Default)]
+pub struct Allowance {
+    bytes: u64,
+    last_sweep: Option<Instant>,
+}
+
+impl Allowance {
+    /// Makes room for an entry of `bytes`, which is within the limit.
+    pub fn spend(&mut self, bytes: u64, folder: &Folder, settings: &Settings) {
+        if bytes > self.bytes || self.last_sweep.is_none_or(|time| time.elapsed() > INTERVAL) {
+            self.bytes = bytes.max(settings.max_bytes / SHARES);
+            self.last_sweep = Some(Instant::now());
+            sweep(folder, settings.max_bytes - self.bytes, settings.max_age);
+        }
+        self.bytes -= bytes;
+    }
+}
+
+fn sweep(folder: &Folder, max_bytes: u64, max_age: Duration) {
+    let mut files = folder.list();
+    files.sort_by_key(|file| file.last_use);
+    let mut total = files.iter().fold(0_u64, |total, file| total.saturating_add(file.bytes));
+    for file in files {
+        let age = file.last_use.elapsed().unwrap_or_default();
+        let goes =
+            if file.is_partial { age > INTERVAL } else { age > max_age || total > max_bytes };
+        // Another process may be sweeping too.
+        let is_gone = |error: std::io::Error| error.kind() == ErrorKind::NotFound;
+        if goes && fs::remove_file(&file.path).map_or_else(is_gone, |()| true) {
+            total = total.saturating_sub(file.bytes);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Where a Rust kernel's code comes from: an installed image, the disk cache, or the compiler.
+
+#[cfg_attr(not(unix), path = "no_cache.rs")]
+mod cache;
+mod installed;
+mod query;
+#[doc(hidden)]
+pub(crate) mod toolchain;
+
+use std::mem;
+use std::sync::Arc;
+
+use installed::Offer;
+pub use query::{CodeOrigin, KernelDeviceInfo};
+use toolchain::{KernelBuilder, Order, Recipe, Toolchain};
+
+use crate::hal::{ImageFormat, KernelImpl, Program};
+use crate::launch::requirements::accept;
+use crate::{Errc, Error, Queue, Result};
+
+/// A kernel that is ready to launch.
+#[derive(Clone)]
+pub(crate) struct Built {
+    pub kernel: Arc<dyn KernelImpl>,
+    pub origin: CodeOrigin,
+}
+
+impl Built {
+    fn new(kernel: Box<dyn KernelImpl>, origin: CodeOrigin) -> Self {
+        Self { kernel: kernel.into(), origin }
+    }
+}
+
+impl Queue {
+    /// The kernel for this device and context, which is built the first time.
+    #[inline]
+    pub(crate) fn built(&self, program: &'static Program) -> Result<Built> {
+        self.device_state().kernel(program, || self.build(program))
+    }
+
+    #[cold]
+    fn build(&self, program: &'static Program) -> Result<Built> {
+        let device = self.device();
+        let ir = &*accept(device, program)?;
+        let builder = match self.context().native().toolchain() {
+            Toolchain::Host(wrap) => {
+                return Ok(Built::new(wrap(program), CodeOrigin::HostCompiler));
+            }
+            Toolchain::Driver(builder) => builder,
+        };
+        let order = Order { device, name: program.info.short_name(), ir };
+        let mut offer = Offer::new(device, &program.info, ir);
+        for (target, image) in mem::take(&mut offer.fitting) {
+            // SAFETY: whoever installed the image vouched for it, and it is of this very code.
+            match unsafe { load_image(builder, order, target.format(), image) } {
+                Ok(kernel) => return Ok(Built { kernel, origin: CodeOrigin::Image(target) }),
+                Err(why) => offer.note_rejection(target, &why),
+            }
+        }
+        device.check_kernels().map_err(|why| offer.failure(&why))?;
+        let recipe = builder.recipe(order, None)?;
+        // SAFETY: the code is our emitter's.
+        unsafe { reuse_or_compile(builder, order, &recipe) }.map_err(with_dump_hint)
+    }
+}
+
+/// # Safety
+/// As for [`KernelBuilder::load_binary`].
+unsafe fn load_image(
+    builder: &dyn KernelBuilder,
+    order: Order<'_>,
+    format: ImageFormat,
+    image: &[u8],
+) -> Result<Arc<dyn KernelImpl>> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        Ok(match format {
+            ImageFormat::Spirv => {
+                reuse_or_compile(builder, order, &builder.recipe(order, Some(image))?)?.kernel
+            }
+            // NVIDIA's driver has a cache of its own for PTX.
+            _ => builder.load_binary(order, image)?.into(),
+        })
+    }
+}
+
+/// # Safety
+/// As for [`KernelBuilder::compile`].
+unsafe fn reuse_or_compile(
+    builder: &dyn KernelBuilder,
+    order: Order<'_>,
+    recipe: &Recipe,
+) -> Result<Built> {
+    let slot = cache::Slot::of(order.device, recipe);
+    if let Some(binary) = slot.as_ref().and_then(cache::Slot::read)
+        // SAFETY: the entry is whole, only this user can have written it, and its key is the recipe's.
+        && let Ok(kernel) = unsafe { builder.load_binary(order, &binary) }
+    {
+        return Ok(Built::new(kernel, CodeOrigin::Cache));
+    }
+    // SAFETY: the caller's promise.
+    let kernel = unsafe { builder.compile(order, recipe)? };
+    if let Some(slot) = slot {
+        slot.write(|| kernel.binary());
+    }
+    Ok(Built::new(kernel, CodeOrigin::OnlineCompiler))
+}
+
+/// The user has not seen the code that a compiler's log speaks of.
+fn with_dump_hint(error: Error) -> Error {
+    match error.code() {
+        Errc::Build => {
+            Error::new(Errc::Build, format!("{error}\nSet SYCL_DUMP to a folder to see the code."))
+        }
+        _ => error,
+    }
+}

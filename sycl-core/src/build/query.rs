@@ -1,0 +1,95 @@
+//! What a program can ask about a kernel on a device.
+
+use super::installed::Offer;
+use crate::launch::requirements::accept;
+use crate::launch::{free_group_size, own_local_bytes, program_of};
+use crate::{Device, KernelId, Queue, Result, Target};
+
+/// Where the code of a kernel on a device came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CodeOrigin {
+    /// rustc compiled it with the rest of the program.
+    HostCompiler,
+    /// An installed image for this target, even if the driver had to finish compiling it.
+    Image(Target),
+    /// The disk cache.
+    Cache,
+    /// It was compiled at run time.
+    OnlineCompiler,
+}
+
+/// A kernel as it was built for one device, from [`Queue::kernel_info`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelDeviceInfo {
+    work_group_size: usize,
+    preferred_work_group_size_multiple: usize,
+    private_mem_size: u64,
+    local_mem_size: u64,
+    origin: CodeOrigin,
+}
+
+impl KernelDeviceInfo {
+    /// The most work-items in one work-group, or the number that the kernel requires.
+    pub fn work_group_size(&self) -> usize {
+        self.work_group_size
+    }
+
+    /// Work-groups whose size is a multiple of this use the hardware best. It is at least 1.
+    pub fn preferred_work_group_size_multiple(&self) -> usize {
+        self.preferred_work_group_size_multiple
+    }
+
+    /// The bytes of memory that each work-item takes besides registers, as the driver counts them.
+    /// The native CPU keeps them on a thread's stack, and gives 0.
+    pub fn private_mem_size(&self) -> u64 {
+        self.private_mem_size
+    }
+
+    /// The bytes of local memory that the largest work-group takes besides its `Local` arguments.
+    /// That includes what the runtime needs for faults, group functions and reducers.
+    pub fn local_mem_size(&self) -> u64 {
+        self.local_mem_size
+    }
+
+    /// Where the code came from.
+    pub fn origin(&self) -> CodeOrigin {
+        self.origin
+    }
+}
+
+impl Queue {
+    /// What the driver says of a kernel on this queue's device.
+    ///
+    /// It builds the kernel as a first launch with no view would, and fails as that would.
+    pub fn kernel_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let built = self.built(program)?;
+        let (most, resources) = (built.kernel.max_group_size(), built.kernel.resources()?);
+        let work_group_size = program.ir.group_size.unwrap_or(most);
+        let largest =
+            if program.info.has_groups() { work_group_size } else { free_group_size(most) };
+        Ok(KernelDeviceInfo {
+            work_group_size,
+            preferred_work_group_size_multiple: resources.group_size_multiple.max(1),
+            private_mem_size: resources.private_bytes,
+            local_mem_size: resources.local_bytes + own_local_bytes(program, largest) as u64,
+            origin: built.origin,
+        })
+    }
+}
+
+impl Device {
+    /// Succeeds if the device has all that the kernel requires, and either an installed image of it
+    /// or a compiler. Otherwise the error is the one that a launch would give.
+    ///
+    /// It gives the driver no code, so it cannot tell whether that would reject an image.
+    pub fn check_kernel(&self, kernel: KernelId) -> Result<()> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let offer = Offer::new(self, &program.info, &*accept(self, program)?);
+        if !offer.fitting.is_empty() {
+            return Ok(());
+        }
+        self.check_kernels().map_err(|why| offer.failure(&why))
+    }
+}
