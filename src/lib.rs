@@ -12,8 +12,10 @@
 
 #![forbid(unsafe_code)]
 
+mod aot;
 mod discovery;
 
+pub use aot::BundleBuilder;
 pub use discovery::{
     backends, default_device, default_device_for, devices, platforms, platforms_of,
 };

@@ -1,15 +1,19 @@
 //! The `sycl` command.
 
 mod check;
+mod header;
+mod inspect;
 mod inventory;
 mod list;
 
 use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use sycl::{Architecture, BundleFile};
 
-/// Lists this machine's devices, and checks that they work.
+/// Lists this machine's devices, checks that they work, and reads bundles of compiled kernels.
 #[derive(Parser)]
 #[command(name = "sycl", version)]
 enum Command {
@@ -24,6 +28,20 @@ enum Command {
     },
     /// Converts handles and runs kernels on every device. Exits with 1 if anything fails.
     Check,
+    /// Lists the kernels and images in a bundle file.
+    Inspect {
+        /// A file that `BundleBuilder` wrote.
+        file: PathBuf,
+        /// Print only the target that this architecture would get, such as nvidia_gpu_sm_90. Exits
+        /// with 1 if there is none.
+        #[arg(long = "for", value_name = "ARCH")]
+        architecture: Option<Architecture>,
+    },
+    /// Prints a C++ header with a `sycl::KernelInfo` for each kernel in a bundle file.
+    Header {
+        /// A file that `BundleBuilder` wrote.
+        file: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -32,6 +50,16 @@ fn main() -> ExitCode {
         Command::Ls { json: true, .. } => list::json(out).map(|()| true),
         Command::Ls { verbose, .. } => list::text(out, verbose).map(|()| true),
         Command::Check => check::run(out),
+        Command::Inspect { file, architecture: None } => {
+            print(BundleFile::read(file), |bundle| inspect::list(out, &bundle))
+        }
+        Command::Inspect { file, architecture: Some(architecture) } => {
+            let target = BundleFile::read(file).and_then(|it| it.target_for(architecture));
+            print(target, |target| writeln!(out, "{target}"))
+        }
+        Command::Header { file } => {
+            print(BundleFile::read(file), |bundle| header::write(out, &bundle))
+        }
     };
     match succeeded {
         Ok(true) => ExitCode::SUCCESS,
@@ -43,5 +71,13 @@ fn main() -> ExitCode {
             }
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Writes what was found, or reports why nothing was.
+fn print<T>(found: sycl::Result<T>, write: impl FnOnce(T) -> io::Result<()>) -> io::Result<bool> {
+    match found {
+        Ok(found) => write(found).map(|()| true),
+        Err(error) => writeln!(io::stderr(), "sycl: {error}").map(|()| false),
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Backend;
+use crate::{Backend, ParseNameError};
 
 /// The result of a call into the runtime.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -106,6 +106,12 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<ParseNameError> for Error {
+    fn from(error: ParseNameError) -> Self {
+        Self::new(Errc::Invalid, error.to_string())
+    }
+}
 
 /// The error of a call that takes a value, with that value, so that nothing is lost. `?` turns it
 /// into an [`Error`].

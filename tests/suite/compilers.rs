@@ -65,7 +65,7 @@ pub fn run_tool(command: &mut Command) -> Outcome<Finished> {
     Ok(finished)
 }
 
-fn need_nvrtc() -> Outcome {
+pub fn need_nvrtc() -> Outcome {
     let compiled = cuda::compile(&"nothing", c"", &[], 90, CUDA_MAJOR);
     compiled.map(drop).map_err(|why| missing_testbed(&format!("NVRTC ({why})")))
 }

@@ -4,6 +4,7 @@
 mod harness;
 
 mod abi;
+mod aot;
 mod buffers;
 mod bundles;
 mod compilers;
@@ -75,6 +76,8 @@ fn main() -> std::process::ExitCode {
         stand_in::hip::TESTS,
         stand_in::level_zero::TESTS,
         loading::TESTS,
+        aot::files::TESTS,
+        aot::building::TESTS,
         abi::TESTS,
         compilers::TESTS,
         routes::TESTS,

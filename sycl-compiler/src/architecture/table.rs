@@ -17,6 +17,8 @@ pub(super) struct Row {
     pub compiled_as: Option<&'static str>,
     /// Optional features for which the vendor's compiler refuses to make code.
     pub lacks: &'static [Aspect],
+    /// The vendor's compiler refuses a kernel that requires smaller sub-groups.
+    pub least_sub_group_size: usize,
 }
 
 impl Row {
@@ -31,11 +33,23 @@ impl Row {
     const fn without(self, lacks: &'static [Aspect]) -> Self {
         Self { lacks, ..self }
     }
+
+    const fn lanes_from(self, least_sub_group_size: usize) -> Self {
+        Self { least_sub_group_size, ..self }
+    }
 }
 
 const fn row(family: u32, number: u32) -> Row {
     let architecture = Architecture { family, number };
-    Row { name: "", architecture, aliases: &[], models: &[], compiled_as: None, lacks: &[] }
+    Row {
+        name: "",
+        architecture,
+        aliases: &[],
+        models: &[],
+        compiled_as: None,
+        lacks: &[],
+        least_sub_group_size: 1,
+    }
 }
 
 /// The `generation` only orders the rows, and no file holds it.
@@ -45,7 +59,7 @@ const fn intel_cpu(generation: u32, models: &'static [(u32, u32)]) -> Row {
 
 /// By the IP version, without its stepping.
 const fn intel_gpu(major: u32, minor: u32) -> Row {
-    row(INTEL_GPU, major << 8 | minor)
+    row(INTEL_GPU, major << 8 | minor).lanes_from(if major < 20 { 8 } else { 16 })
 }
 
 /// By the compute capability, as 90 for 9.0.
@@ -98,8 +112,8 @@ table! {
     INTEL_GPU_ACM_G10 = intel_gpu(12, 55).or(&["dg2_g10", "dg2"]).without(&[Fp64]);
     INTEL_GPU_ACM_G11 = intel_gpu(12, 56).or(&["dg2_g11"]).without(&[Fp64]);
     INTEL_GPU_ACM_G12 = intel_gpu(12, 57).or(&["dg2_g12"]).without(&[Fp64]);
-    INTEL_GPU_PVC = intel_gpu(12, 60);
-    INTEL_GPU_PVC_VG = intel_gpu(12, 61);
+    INTEL_GPU_PVC = intel_gpu(12, 60).lanes_from(16);
+    INTEL_GPU_PVC_VG = intel_gpu(12, 61).lanes_from(16);
     INTEL_GPU_MTL_U = intel_gpu(12, 70).or(&["mtl_s", "arl_u", "arl_s"]);
     INTEL_GPU_MTL_H = intel_gpu(12, 71);
     INTEL_GPU_ARL_H = intel_gpu(12, 74);

@@ -1,8 +1,8 @@
 //! What a bundle file says of a kernel.
 
-use crate::ParamKind;
+use crate::{KernelInfo, ParamInfo, ParamKind};
 
-/// A kernel's [`KernelInfo`](crate::KernelInfo), as a [`BundleFile`](super::BundleFile) holds it.
+/// A kernel's [`KernelInfo`], as a [`BundleFile`](super::BundleFile) holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelDescription {
     pub(super) symbol: String,
@@ -20,6 +20,24 @@ pub struct KernelDescription {
 }
 
 impl KernelDescription {
+    #[doc(hidden)]
+    pub fn of(info: &KernelInfo) -> Self {
+        Self {
+            symbol: info.symbol(),
+            name: info.name().into(),
+            instance: info.instance().into(),
+            file: info.file().into(),
+            line: info.line(),
+            column: info.column(),
+            dimensions: info.dimensions(),
+            has_groups: info.has_groups(),
+            reqd_sub_group_size: info.reqd_sub_group_size(),
+            reqd_work_group_size: info.reqd_work_group_size().unwrap_or_default().into(),
+            device_has: info.device_has().iter().map(ToString::to_string).collect(),
+            params: info.params().iter().map(ParamDescription::of).collect(),
+        }
+    }
+
     /// The C identifier of its entry point. No other kernel in the file has it.
     pub fn symbol(&self) -> &str {
         &self.symbol
@@ -82,7 +100,7 @@ impl KernelDescription {
     }
 }
 
-/// A parameter's [`ParamInfo`](crate::ParamInfo), as a [`BundleFile`](super::BundleFile) holds it.
+/// A parameter's [`ParamInfo`], as a [`BundleFile`](super::BundleFile) holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParamDescription {
     pub(super) name: String,
@@ -93,6 +111,27 @@ pub struct ParamDescription {
 }
 
 impl ParamDescription {
+    fn of(info: &ParamInfo) -> Self {
+        Self {
+            name: info.name().into(),
+            kind: Self::name_of(info.kind()),
+            size: info.size(),
+            offset: info.offset(),
+            element_size: info.element_size(),
+        }
+    }
+
+    /// The variant's name in snake case. It is public, so it never changes.
+    #[doc(hidden)]
+    pub fn name_of(kind: ParamKind) -> String {
+        let mut name = String::new();
+        for letter in format!("{kind:?}").chars() {
+            name.extend((letter.is_ascii_uppercase() && !name.is_empty()).then_some('_'));
+            name.push(letter.to_ascii_lowercase());
+        }
+        name
+    }
+
     /// The name in the function's signature.
     pub fn name(&self) -> &str {
         &self.name
@@ -100,7 +139,7 @@ impl ParamDescription {
 
     /// How the kernel receives it, or `None` for a kind from a later release.
     pub fn kind(&self) -> Option<ParamKind> {
-        None
+        ParamKind::ALL.iter().copied().find(|&kind| Self::name_of(kind) == self.kind)
     }
 
     /// The kind's name in snake case, such as `element_mut`.

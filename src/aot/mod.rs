@@ -1,0 +1,140 @@
+//! Compiles kernels ahead of time, with no device.
+
+mod compilers;
+#[cfg(feature = "cuda")]
+mod nvrtc;
+mod tool;
+mod variants;
+
+use std::collections::HashMap;
+
+use sycl_core::hal::Program;
+use sycl_core::image::Writer;
+
+use crate::{BundleFile, Errc, Error, KernelDescription, KernelId, ParamKind, Result, Target};
+use compilers::Compiler;
+
+/// Compiles a list of kernels for a list of targets into a [`BundleFile`]. It needs each target's
+/// compiler, and no GPU.
+///
+/// ```
+/// use sycl::{BundleBuilder, Target, kernel};
+///
+/// #[kernel]
+/// fn double(x: &mut f32) {
+///     *x *= 2.0;
+/// }
+///
+/// # fn main() -> sycl::Result<()> {
+/// # if cfg!(not(feature = "opencl")) { return Ok(()) }
+/// let bundle = BundleBuilder::new().kernel(double::ID).target(Target::SPIR64).build()?;
+/// assert_eq!(bundle.targets(), [Target::SPIR64]);
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BundleBuilder {
+    kernels: Vec<KernelId>,
+    targets: Vec<Target>,
+}
+
+impl BundleBuilder {
+    /// One with no kernel and no target.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds `my_kernel::ID`, or an instance such as `softmax::<f32>::ID`, unless it is there.
+    pub fn kernel(mut self, kernel: KernelId) -> Self {
+        push_once(&mut self.kernels, kernel);
+        self
+    }
+
+    /// Adds each of `kernels`.
+    pub fn kernels(self, kernels: impl IntoIterator<Item = KernelId>) -> Self {
+        kernels.into_iter().fold(self, Self::kernel)
+    }
+
+    /// Adds a target, unless it is there.
+    pub fn target(mut self, target: Target) -> Self {
+        push_once(&mut self.targets, target);
+        self
+    }
+
+    /// Adds each of `targets`.
+    pub fn targets(self, targets: impl IntoIterator<Item = Target>) -> Self {
+        targets.into_iter().fold(self, Self::target)
+    }
+
+    /// Compiles every kernel for every target. A kernel gets no image for a target whose devices
+    /// all lack an aspect or a size of sub-group that it needs.
+    ///
+    /// A kernel that no device would take is [`Errc::Build`] before any vendor's compiler runs. So
+    /// is a compiler that is missing or fails, with its log.
+    pub fn build(&self) -> Result<BundleFile> {
+        self.check_lists()?;
+        let forms: Vec<_> = self.kernels.iter().map(|&it| forms(it)).collect::<Result<_>>()?;
+        let compilers: Vec<_> =
+            self.targets.iter().map(|&it| Compiler::of(it)).collect::<Result<_>>()?;
+        let mut file = Writer::default();
+        for (kernel, forms) in self.kernels.iter().zip(forms) {
+            let kernel = KernelDescription::of(kernel.info());
+            file.kernel(&kernel);
+            for (&target, compiler) in self.targets.iter().zip(&compilers) {
+                let what = format!("kernel `{}` for {target}", kernel.instance());
+                for variant in variants::of(&forms, target) {
+                    let code = compiler.compile(&what, &variant)?;
+                    file.image(kernel.symbol(), target, variant.input.fingerprint(), &code);
+                }
+            }
+        }
+        file.finish()
+    }
+
+    fn check_lists(&self) -> Result<()> {
+        let refuse =
+            |why: &str| Err(Error::new(Errc::Invalid, format!("cannot make the bundle: {why}")));
+        if self.kernels.is_empty() {
+            return refuse("it has no kernel. Add one with `.kernel(my_kernel::ID)`.");
+        }
+        if self.targets.is_empty() {
+            return refuse("it has no target. Add one, such as `spir64` or `nvidia_gpu_sm_90`.");
+        }
+        let mut by_symbol = HashMap::new();
+        for info in self.kernels.iter().map(|kernel| kernel.info()) {
+            if let Some(other) = by_symbol.insert(info.symbol(), info) {
+                let [first, second] =
+                    [other, info].map(|it| format!("{}:{}", it.file(), it.line()));
+                return refuse(&format!(
+                    "the kernels at {first} and {second} are both `{}`, so they have one symbol. \
+                     Rename one, or a type among its generic arguments.",
+                    info.instance()
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+/// The plain form, and the pitched one if a view can be among the arguments.
+fn forms(kernel: KernelId) -> Result<Vec<&'static Program>> {
+    let info = kernel.info();
+    let takes_views = info.count(ParamKind::Element) + info.count(ParamKind::ElementMut) > 0;
+    let form = |is_pitched| {
+        kernel.entry().program(is_pitched).map_err(|refusal| {
+            let (name, source, message) = (info.instance(), refusal.source, &refusal.message);
+            Error::new(
+                Errc::Build,
+                format!("cannot compile kernel `{name}`: at {source}, {message}."),
+            )
+        })
+    };
+    [false].into_iter().chain(takes_views.then_some(true)).map(form).collect()
+}

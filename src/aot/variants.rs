@@ -1,0 +1,88 @@
+//! The different codes that one kernel has among the devices of a target.
+
+use std::collections::HashSet;
+
+use sycl_compiler::ir;
+use sycl_compiler::passes::Profile;
+use sycl_core::hal::Program;
+use sycl_core::image::{CompilerInput, ImageFormat};
+
+use crate::{ArchCategory, Architecture, Aspect, Target};
+
+pub struct Variant {
+    #[allow(dead_code, reason = "only the options of CUDA and HIP depend on it")]
+    pub ir: ir::Kernel,
+    pub input: CompilerInput,
+}
+
+/// No two have one fingerprint. A device that would refuse the kernel adds none.
+pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
+    let format = target.format();
+    let (mut variants, mut fingerprints) = (Vec::new(), HashSet::new());
+    for program in forms {
+        for (architecture, aspects) in devices(program, target) {
+            let profile = Profile { architecture, has: &|aspect| aspects.contains(&aspect) };
+            let Ok(ir) = program.for_device(&profile) else { continue };
+            let choices = match ir.sub_group_size {
+                None | Some(1) if format.is_from_spirv() => &[true, false][..],
+                _ => &[true],
+            };
+            for &sub_groups in choices {
+                let input = CompilerInput::new(&ir, format, sub_groups);
+                if fingerprints.insert(input.fingerprint()) {
+                    variants.push(Variant { ir: ir.clone().into_owned(), input });
+                }
+            }
+        }
+    }
+    variants
+}
+
+/// Each kind of device that the kernel can tell from the others, with the aspects that it has of
+/// those that the kernel asks about.
+fn devices(program: &Program, target: Target) -> Vec<(Architecture, Vec<Aspect>)> {
+    let (asked, asks_architecture) = (program.asked_aspects(), program.asks_architecture());
+    let (mut devices, mut seen) = (Vec::new(), HashSet::new());
+    for architecture in target.architectures() {
+        if program.ir.sub_group_size.is_some_and(|size| !architecture.may_have_sub_groups_of(size))
+        {
+            continue;
+        }
+        let mut sets = vec![Vec::new()];
+        for &aspect in &asked {
+            let having = sets.iter().map(|set| [&set[..], &[aspect]].concat()).collect();
+            match answer(target.format(), architecture, aspect) {
+                Some(true) => sets = having,
+                Some(false) => {}
+                None => sets.extend(having),
+            }
+        }
+        for set in sets {
+            if seen.insert((asks_architecture.then_some(architecture), set.clone())) {
+                devices.push((architecture, set));
+            }
+        }
+    }
+    devices
+}
+
+/// `None` if it differs between the devices that take this format, or between their drivers.
+fn answer(format: ImageFormat, architecture: Architecture, aspect: Aspect) -> Option<bool> {
+    let is_gpu = match architecture.category() {
+        _ if architecture == Architecture::UNKNOWN => None,
+        None | Some(ArchCategory::IntelCpu) => Some(false),
+        Some(_) => Some(true),
+    };
+    match aspect {
+        _ if architecture.lacks(aspect) => Some(false),
+        Aspect::Offload => Some(true),
+        Aspect::Native | Aspect::HostDebuggable => Some(false),
+        Aspect::Gpu => is_gpu,
+        Aspect::Cpu => is_gpu.map(|is_gpu| !is_gpu),
+        Aspect::Accelerator | Aspect::Custom => is_gpu.map(|_| false),
+        Aspect::Fp64 | Aspect::Atomic64 => {
+            (!matches!(format, ImageFormat::Spirv | ImageFormat::IntelGpu)).then_some(true)
+        }
+        _ => None,
+    }
+}
