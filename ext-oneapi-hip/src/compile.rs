@@ -10,13 +10,14 @@ use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
 use sycl_driver::library::Search;
 use sycl_driver::rtc::{Output, Rtc, cannot_compile, settings_in_environment};
 
-use crate::BACKEND;
 use crate::driver::{Driver, folders, loaded};
 use crate::sys::hiprtc::*;
+use crate::{BACKEND, isa};
 
 struct Hiprtc {
     library: HiprtcLibrary,
     rtc: Rtc<_hiprtcProgram>,
+    known_gpus: OnceLock<Option<Vec<String>>>,
 }
 
 /// Succeeds if hipRTC is installed.
@@ -57,12 +58,21 @@ pub fn compile(
     options: &[CString],
     architecture: &str,
 ) -> Result<Vec<u8>> {
-    let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc }| {
+    let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc, known_gpus }| {
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
         let code = Output(library.hiprtcGetCodeSize, library.hiprtcGetCode);
         // Version 5.2 crashes when two threads compile at once.
         static COMPILING: Mutex<()> = Mutex::new(());
         let _one_at_a_time = lock(&COMPILING);
+        let gpu = architecture.split(':').next().unwrap_or_default();
+        // SAFETY: the functions are hipRTC's.
+        let known_gpus = known_gpus.get_or_init(|| unsafe { isa::known(rtc) });
+        if known_gpus.as_ref().is_some_and(|known| !known.iter().any(|known| known == gpu)) {
+            return Err(format!(
+                "{} does not know {gpu}. Set SYCL_HIP_LIBRARY to the HIP of a ROCm that does.",
+                rtc.title
+            ));
+        }
         // SAFETY: the functions are hipRTC's.
         unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code) }
     });
@@ -109,6 +119,6 @@ impl Hiprtc {
             status_name: library.hiprtcGetErrorString,
             log: Output(library.hiprtcGetProgramLogSize, library.hiprtcGetProgramLog),
         };
-        Ok(Self { library, rtc })
+        Ok(Self { library, rtc, known_gpus: OnceLock::new() })
     }
 }

@@ -10,6 +10,7 @@ mod compile;
 mod device;
 mod driver;
 mod interop;
+mod isa;
 mod stream_api;
 
 #[doc(hidden)]

@@ -80,22 +80,23 @@ impl Search<'_> {
         };
         // The program's handles mean nothing to another version than the one that it has loaded.
         let (loaded, others): (Vec<_>, Vec<_>) =
-            self.names.iter().partition(|name| is_loaded(name));
+            self.names.iter().partition(|name| if_loaded(name).is_some());
         loaded.into_iter().chain(others).flat_map(places).collect()
     }
 }
 
+/// The library of this name, if the process has it already.
 #[cfg(target_os = "linux")]
-fn is_loaded(name: &str) -> bool {
+pub fn if_loaded(name: &str) -> Option<Library> {
     use libloading::os::unix::{Library, RTLD_LAZY};
     const RTLD_NOLOAD: i32 = 4;
     // SAFETY: nothing is loaded, so no initialiser runs.
-    unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.is_ok()
+    unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.ok().map(Into::into)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn is_loaded(_: &str) -> bool {
-    false
+pub fn if_loaded(_: &str) -> Option<Library> {
+    None
 }
 
 /// A function that older versions of a library lack.

@@ -197,7 +197,11 @@ fn hiprtc_makes_code_objects(variable: &str, targets: &[&str]) -> Outcome {
             assert!(holds(images(&bundle, third::ID, target)[0], &target["amd_gpu_".len()..]));
         }
         let unknown = "amd_gpu_gfx9900";
-        expect_error(build(&[mark::ID], unknown), Errc::Build, &[unknown, "hipRTC"]);
+        expect_error(
+            build(&[mark::ID], unknown),
+            Errc::Build,
+            &[unknown, "hipRTC", "does not know"],
+        );
         Ok(())
     };
     let library = testbed(variable)?;

@@ -1,0 +1,40 @@
+//! The GPUs that hipRTC knows. Given any other, versions 5.2 and 6.3 crash.
+
+use std::ffi::c_char;
+use std::ptr::{null, null_mut};
+
+use sycl_driver::library::{if_loaded, optional};
+use sycl_driver::rtc::Rtc;
+use sycl_driver::status::text_at;
+
+const MANAGER_NAMES: [&str; 2] = ["libamd_comgr.so.3", "libamd_comgr.so.2"];
+
+type GetCount = unsafe extern "C" fn(*mut usize) -> u32;
+type GetName = unsafe extern "C" fn(usize, *mut *const c_char) -> u32;
+
+/// Names such as `gfx90a`, from the code object manager that hipRTC compiles with. `None` if that
+/// cannot be asked.
+///
+/// # Safety
+/// The functions are hipRTC's.
+pub unsafe fn known<P>(rtc: &Rtc<P>) -> Option<Vec<String>> {
+    let (mut program, mut count) = (null_mut(), 0);
+    // SAFETY: the caller's promise, the types are those of `amd_comgr.h`, and its names are static.
+    unsafe {
+        // The first program makes hipRTC load the manager.
+        let name = rtc.file_name.as_ptr();
+        rtc.check((rtc.create)(&raw mut program, c"\n".as_ptr(), name, 0, null(), null())).ok()?;
+        (rtc.destroy)(&raw mut program);
+        let manager = MANAGER_NAMES.into_iter().find_map(if_loaded)?;
+        let get_count: GetCount = optional(&manager, "amd_comgr_get_isa_count")?;
+        let get_name: GetName = optional(&manager, "amd_comgr_get_isa_name")?;
+        (get_count(&raw mut count) == 0).then_some(())?;
+        let gpu = |index| {
+            let mut name = null();
+            (get_name(index, &raw mut name) == 0).then_some(())?;
+            // Such as `amdgcn-amd-amdhsa--gfx90a`.
+            Some(text_at(name)?.split_once("--")?.1.to_owned())
+        };
+        (0..count).map(gpu).collect()
+    }
+}
