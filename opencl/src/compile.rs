@@ -36,7 +36,8 @@ const POCL: &str = "Portable Computing Language";
 pub const OCLGRIND: &str = "Oclgrind";
 
 /// How the variables start that change what the drivers' compilers make.
-const COMPILER_VARIABLES: &[&str] = &["AMD_OCL_", "CL_CONFIG_", "IGC_", "POCL_", "RUSTICL_"];
+const COMPILER_VARIABLES: &[&str] =
+    &["AMD_OCL_", "CL_CONFIG_", "IGC_", "POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_", "POCL_WORK_GROUP_"];
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
@@ -90,8 +91,23 @@ fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
+fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
+    let platform = device.platform().name();
+    // Oclgrind cannot run all that its own optimiser produces. Once optimised, loops in a kernel
+    // with barriers give PoCL wrong results, or lose faults.
+    let is_unoptimised = platform == OCLGRIND || platform == POCL && ir.has_barrier;
+    let options = [
+        // Some drivers print warnings to the program's standard error.
+        (true, c"-w"),
+        (is_unoptimised, c"-cl-opt-disable"),
+        (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
+    ];
+    Ok(options.into_iter().filter_map(|(applies, option)| applies.then(|| option.into())).collect())
+}
+
 impl KernelBuilder for ClContext {
-    fn recipe(&self, Order { device, ir, .. }: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
+    fn recipe(&self, order: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
+        let Order { device, ir, .. } = order;
         let (native, platform) = (ClDevice::of(device)?, device.platform().name());
         let sub_groups = native.has_sub_groups();
         let code = match image {
@@ -101,18 +117,9 @@ impl KernelBuilder for ClContext {
                 Language::Spirv => spirv(ir, sub_groups),
             },
         };
-        // Oclgrind cannot run all that its own optimiser produces. Once optimised, loops in a kernel
-        // with barriers give PoCL wrong results, or lose faults.
-        let is_unoptimised = platform == OCLGRIND || platform == POCL && ir.has_barrier;
-        let options = [
-            // Some drivers print warnings to the program's standard error.
-            (true, c"-w"),
-            (is_unoptimised, c"-cl-opt-disable"),
-            (native.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
-        ];
         Ok(Recipe {
             code,
-            options: options.into_iter().filter(|it| it.0).map(|it| it.1.into()).collect(),
+            options: options_for(order)?,
             // The compiler is part of the driver. Oclgrind's takes little time beside its simulation,
             // and its reports quote the source, which a binary lacks.
             compiler: (platform != OCLGRIND).then(|| settings_in_environment(COMPILER_VARIABLES)),
@@ -132,9 +139,16 @@ impl KernelBuilder for ClContext {
     }
 
     unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
-        // SAFETY: the caller's promise.
-        unsafe { ClProgram::load(&self.object, order.device, Code::Binary(binary)) }?
-            .rust_kernel(order)
+        // A binary is to be built with the options that it was compiled with.
+        let (options, action) =
+            (joined(&options_for(order)?), format!("load kernel `{}`", order.name));
+        let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(order.device.handle())]);
+        // SAFETY: the caller's promise, and the new program's reference is ours.
+        unsafe {
+            let created =
+                create_program_with_binary(self.object.raw(), &devices, &[binary.bytes()]);
+            ClProgram::build(created, order.device, &options, &action)?.rust_kernel(order)
+        }
     }
 }
 

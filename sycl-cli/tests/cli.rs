@@ -46,6 +46,9 @@ fn with_no_driver_the_cpu_is_the_default_and_each_absence_has_a_reason() {
         verbose.contains("aspects        cpu host_debuggable fp64 atomic64 native"),
         "{verbose}"
     );
+    let architecture = sycl::Architecture::of_host().to_string();
+    assert_eq!(cpu["architecture"], architecture);
+    assert!(verbose.contains(&format!("architecture   {architecture}")), "{verbose}");
     let absent = listing["absent"].as_array().unwrap();
     assert_eq!(absent.len(), sycl::backends().len() - 1);
     for backend in absent {

@@ -1,5 +1,6 @@
 //! Kernels that several modules use.
 
+use sycl::KernelId;
 use sycl::prelude::*;
 
 use crate::harness::Outcome;
@@ -44,6 +45,40 @@ pub fn slow_copy(rounds: u32, from: &[u32], item: Item<1>, to: &mut u32) {
     }
     // The noise is never zero, but no compiler knows, so the read comes after the loop.
     *to = from[if noise == 0 { 0 } else { item.linear_id() }];
+}
+
+/// A kernel before or after an edit.
+pub struct Edition {
+    pub id: KernelId,
+    launch: fn(&Queue, &mut Buffer<u32>) -> sycl::Result<Event>,
+    step: u32,
+}
+
+impl Edition {
+    pub fn expect_its_result(&self, queue: &Queue) -> Outcome {
+        let mut numbers = Buffer::from_slice(queue, &[10, 20])?;
+        (self.launch)(queue, &mut numbers)?;
+        assert_eq!(numbers.to_vec()?, [10 + self.step, 20 + self.step]);
+        Ok(())
+    }
+}
+
+/// Two kernels with one path, and so one symbol.
+pub fn editions() -> [Edition; 2] {
+    macro_rules! edition {
+        ($step:literal) => {{
+            #[kernel]
+            fn edited(x: &mut u32) {
+                *x += $step;
+            }
+            let launch =
+                |queue: &Queue, x: &mut Buffer<u32>| queue.parallel_for(2, edited::bind(x));
+            Edition { id: edited::ID, launch, step: $step }
+        }};
+    }
+    let editions = [edition!(1), edition!(2)];
+    assert_eq!(editions[0].id.info().symbol(), editions[1].id.info().symbol());
+    editions
 }
 
 /// The `rounds` that make [`slow_copy`] take some milliseconds.

@@ -7,9 +7,11 @@ mod abi;
 mod aot;
 mod buffers;
 mod bundles;
+mod cache;
 mod compilers;
 mod devices;
 mod faults;
+mod images;
 mod interop;
 mod kernels;
 mod language;
@@ -17,6 +19,7 @@ mod launches;
 mod loading;
 mod ordering;
 mod parallel;
+mod queries;
 mod routes;
 mod stand_in;
 
@@ -70,6 +73,12 @@ fn main() -> std::process::ExitCode {
         bundles::building::TESTS,
         bundles::launching::TESTS,
         bundles::handles::TESTS,
+        queries::TESTS,
+        cache::reuse::TESTS,
+        cache::bounds::TESTS,
+        cache::hazards::TESTS,
+        images::choosing::TESTS,
+        images::running::TESTS,
         stand_in::costs::TESTS,
         stand_in::failures::TESTS,
         stand_in::ownership::TESTS,

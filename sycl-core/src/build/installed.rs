@@ -113,7 +113,7 @@ impl<'a> Offer<'a> {
         let Self { device, info, misses, .. } = self;
         let architecture = device.architecture();
         let mut why = format!(
-            "`{}` ({architecture}) has no compiler, and no image serves it. {}",
+            "`{}` ({architecture}) cannot compile it, and no image serves. {}",
             device.name(),
             match (misses.is_empty(), images().next()) {
                 (true, None) => "None is installed.",
@@ -134,10 +134,10 @@ impl<'a> Offer<'a> {
         let own = architecture.to_string().parse().into_iter();
         why += &match own.chain([Target::SPIR64]).find(|&target| device.suits(target)) {
             Some(target) => format!(
-                "\nInstall a bundle that has `{}` built for {target}, or get the compiler",
+                "\nInstall a bundle that has `{}` built for {target}, or put this right",
                 info.instance()
             ),
-            None => "\nIts driver takes no image, so it needs the compiler".into(),
+            None => "\nIts driver takes no image, so put this right".into(),
         };
         let why = format_args!("{why}: {no_compiler}");
         Error::cannot_launch(device.backend(), info.short_name(), no_compiler.code(), why)

@@ -47,7 +47,7 @@ pub fn in_child(
     let temporary = TempDir::new()?;
     let mut child = suite();
     child.env(VARIABLE, thread::current().name().unwrap()).env("TMPDIR", temporary.path());
-    child.env("SYCL_CACHE_DIR", temporary.path());
+    child.env("SYCL_CACHE_DIR", temporary.path().join("cache"));
     let finished = finish(prepare(&mut child));
     if finished.status.code() == Some(SKIPPED) {
         return Err(Stop::Skipped(finished.stdout));

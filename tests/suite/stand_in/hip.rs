@@ -57,11 +57,13 @@ fn both_layouts_of_the_properties_give_the_architecture_and_the_wavefront() -> O
                 (device.version(), device.sub_group_sizes()),
                 (architecture, &[wavefront][..])
             );
+            let name = format!("amd_gpu_{}", ["gfx90a", "gfx1100"][ordinal as usize]);
+            assert_eq!(device.architecture().to_string(), name);
             assert_eq!(device.name(), format!("HIP stand-in {ordinal}"));
             assert_eq!((device.max_compute_units(), device.max_work_group_size()), (4, 1024));
             assert_eq!((device.global_mem_size(), device.local_mem_size()), (1 << 30, 48 << 10));
         }
-        Ok(())
+        crate::queries::expect_the_stand_ins_numbers(64)
     };
     run(5, body).and(run(6, body))
 }

@@ -22,7 +22,7 @@ pub fn run(body: impl FnOnce(&Books) -> Outcome) -> Outcome {
     keeping_books(&driver, |child| child.envs(variables), body)
 }
 
-fn keeping_books(
+pub fn keeping_books(
     driver: &Installed,
     prepare: impl FnOnce(&mut Command) -> &mut Command,
     body: impl FnOnce(&Books) -> Outcome,
@@ -42,6 +42,6 @@ fn keeping_books(
 }
 
 /// On CUDA, or on HIP over it.
-fn first_queue() -> sycl::Result<Queue> {
+pub fn first_queue() -> sycl::Result<Queue> {
     Queue::new(&sycl::devices()?[0])
 }

@@ -1,0 +1,195 @@
+//! Images from the builder, on real drivers.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::{env, fs};
+
+use sycl::backend::opencl::OpenCl;
+use sycl::prelude::*;
+use sycl::{BundleBuilder, BundleFile, CodeOrigin, KernelId, Target};
+use sycl_core::image::Writer;
+use tempfile::NamedTempFile;
+
+use super::{install, target};
+use crate::cache::files_in;
+use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, testbed};
+use crate::kernels::divide;
+
+tests! {
+    once: a_bundle_for_nvidias_gpus_is_built_with_no_gpu;
+    on_each_device(|it| matches!(it.backend(), Backend::OpenCl | Backend::ExtOneapiLevelZero)):
+        spirv_serves_where_the_driver_takes_it_and_is_cached;
+    on_each_device(|device| device.backend() == Backend::OpenCl && device.has(Aspect::Cpu)):
+        machine_code_for_x86_serves_on_intels_runtime_alone;
+    on_each_device(|device| device.backend() == Backend::ExtOneapiCuda):
+        a_cubin_runs_with_no_nvrtc,
+        ptx_runs_with_no_nvrtc;
+}
+
+/// A file for the CUDA tests to use in place of one that they build.
+const READY_MADE: &str = "SYCL_TEST_BUNDLE";
+/// Where to save such a file.
+const SAVE_AS: &str = "SYCL_TEST_SAVE_BUNDLE";
+/// How a child gets its file.
+const GIVEN: &str = "SYCL_TEST_GIVEN_BUNDLE";
+
+#[kernel]
+fn scale<T: Float>(by: T, item: Item<2>, x: &mut T) {
+    *x = *x * by + by / T::from_f32(item.linear_id() as f32 + 3.0);
+}
+
+#[kernel]
+fn total(x: &u32, sum: &mut Reducer<u32, Plus>) {
+    sum.combine(*x);
+}
+
+#[kernel]
+fn is_offloaded(answer: &mut u32) {
+    *answer = sycl::this_device_has(Aspect::Offload) as u32;
+}
+
+const KERNELS: [KernelId; 4] = [scale::<f32>::ID, total::ID, is_offloaded::ID, divide::ID];
+
+fn build(targets: impl IntoIterator<Item = Target>) -> sycl::Result<BundleFile> {
+    BundleBuilder::new().kernels(KERNELS).targets(targets).build()
+}
+
+/// Whole buffers, a view, a reduction, a question about the device, and a fault.
+fn expect_right_results(queue: &Queue, origin: CodeOrigin) -> Outcome {
+    let scaled = |x: f32, id: usize| x * 1.7 + 1.7 / (id as f32 + 3.0);
+    let mut grid = Buffer::filled(queue, 12, 0.3_f32)?;
+    queue.parallel_for([3, 4], scale::bind(1.7, &mut grid))?;
+    queue.parallel_for([2, 2], scale::bind(1.7, grid.view_mut(4, 1.., 2..)?))?;
+    let mut expected = Vec::from_iter((0..12).map(|id| scaled(0.3, id)));
+    for (id, position) in [6, 7, 10, 11].into_iter().enumerate() {
+        expected[position] = scaled(expected[position], id);
+    }
+    assert_eq!(grid.to_vec()?, expected);
+
+    let mut numbers = Buffer::from_slice(queue, &Vec::from_iter(1..=1000))?;
+    let mut sum = Buffer::zeroed(queue, 1)?;
+    queue.parallel_for(1, is_offloaded::bind(&mut sum))?;
+    queue.parallel_for(1000, total::bind(&numbers, &mut sum))?;
+    assert_eq!(sum.to_vec()?, [1 + 500_500]);
+    queue.parallel_for(1000, divide::bind(0, &mut numbers))?;
+    expect_error(queue.wait(), Errc::Kernel, &["`divide`", "kernels.rs"]);
+    for kernel in KERNELS {
+        assert_eq!(queue.kernel_info(kernel)?.origin(), origin, "{kernel:?}");
+    }
+    Ok(())
+}
+
+/// The number of each entry's file, which changes if it is written again.
+fn cache_entries() -> Outcome<BTreeSet<u64>> {
+    let files = files_in(Path::new(&env::var("SYCL_CACHE_DIR")?));
+    Ok(files.iter().map(|file| fs::metadata(file).unwrap().ino()).collect())
+}
+
+fn spirv_serves_where_the_driver_takes_it_and_is_cached(queue: &Queue) -> Outcome {
+    let body = || {
+        install(build([Target::SPIR64])?);
+        let takes_spirv = queue.device().get_native::<OpenCl>().map_or(true, |device| {
+            opencl3::device::Device::new(device).il_version().is_ok_and(|it| it.contains("SPIR-V"))
+        });
+        if !takes_spirv || Target::choose([Target::SPIR64], queue.device().architecture()).is_none()
+        {
+            return expect_right_results(queue, CodeOrigin::OnlineCompiler);
+        }
+        // Where a driver has no sub-groups, a reduction's code is not the image's.
+        if queue.device().sub_group_sizes() == [1] {
+            assert_eq!(queue.kernel_info(divide::ID)?.origin(), CodeOrigin::Image(Target::SPIR64));
+            return Ok(());
+        }
+        expect_right_results(queue, CodeOrigin::Image(Target::SPIR64))?;
+        let entries = cache_entries()?;
+        assert_eq!(entries.len(), KERNELS.len() + 1);
+        let warm = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
+        expect_right_results(&warm, CodeOrigin::Image(Target::SPIR64))?;
+        assert_eq!(cache_entries()?, entries);
+        Ok(())
+    };
+    in_child(|child| child, body).map(drop)
+}
+
+/// Runs `body` in a process that has installed what `make` returns here.
+fn with_installed(
+    make: impl FnOnce() -> Outcome<BundleFile>,
+    body: impl FnOnce() -> Outcome,
+) -> Outcome {
+    let file = NamedTempFile::new()?;
+    if !is_child() {
+        fs::write(&file, make()?.to_bytes())?;
+    }
+    let child = in_child(
+        |child| child.env(GIVEN, file.path()).env("SYCL_NVRTC_LIBRARY", "/absent"),
+        || {
+            install(BundleFile::read(env::var(GIVEN)?)?);
+            body()
+        },
+    );
+    child.map(drop)
+}
+
+fn machine_code_for_x86_serves_on_intels_runtime_alone(queue: &Queue) -> Outcome {
+    testbed("SYCL_OPENCL_AOT")?;
+    with_installed(
+        || Ok(build([Target::SPIR64_X86_64])?),
+        || {
+            if queue.device().platform().name() != "Intel(R) OpenCL" {
+                return expect_right_results(queue, CodeOrigin::OnlineCompiler);
+            }
+            install(build([Target::SPIR64])?);
+            expect_right_results(queue, CodeOrigin::Image(Target::SPIR64_X86_64))?;
+            // A launch that found no image, such as the view's, would have left one.
+            assert_eq!(cache_entries()?.len(), 0);
+            Ok(())
+        },
+    )
+}
+
+fn a_bundle_for_nvidias_gpus_is_built_with_no_gpu() -> Outcome {
+    let targets = ["nvidia_gpu_sm_80", "nvidia_gpu_sm_90", "nvptx64"].map(target);
+    let bundle = build(targets).or_else(|why| match why.to_string().contains("was not found") {
+        true => Err(missing_testbed("NVRTC")),
+        false => Err(why.into()),
+    })?;
+    for image in bundle.images() {
+        let is_cubin = image.bytes().starts_with(b"\x7fELF");
+        assert_eq!(is_cubin, image.target() != Some(Target::NVPTX64));
+    }
+    assert_eq!(bundle.targets(), targets);
+    Ok(env::var_os(SAVE_AS).map_or(Ok(()), |path| bundle.write(path))?)
+}
+
+/// The images for one target alone.
+fn built_or_ready_made(target: Target) -> Outcome<BundleFile> {
+    let Some(path) = env::var_os(READY_MADE) else { return Ok(build([target])?) };
+    let (whole, mut part) = (BundleFile::read(path)?, Writer::default());
+    whole.kernels().iter().for_each(|kernel| part.kernel(kernel));
+    for image in whole.images().filter(|image| image.target() == Some(target)) {
+        part.image(image.kernel().symbol(), target, image.fingerprint(), image.bytes());
+    }
+    Ok(part.finish()?)
+}
+
+fn expect_to_run_with_no_nvrtc(queue: &Queue, target: Target) -> Outcome {
+    with_installed(
+        || built_or_ready_made(target),
+        || {
+            expect_right_results(queue, CodeOrigin::Image(target))?;
+            assert_eq!(sycl::default_device()?.backend(), Backend::ExtOneapiCuda);
+            assert!(!queue.device().has(Aspect::OnlineCompiler));
+            assert!(!fs::read_to_string("/proc/self/maps")?.contains("libnvrtc"));
+            Ok(())
+        },
+    )
+}
+
+fn a_cubin_runs_with_no_nvrtc(queue: &Queue) -> Outcome {
+    expect_to_run_with_no_nvrtc(queue, target(&queue.device().architecture().to_string()))
+}
+
+fn ptx_runs_with_no_nvrtc(queue: &Queue) -> Outcome {
+    expect_to_run_with_no_nvrtc(queue, Target::NVPTX64)
+}
