@@ -73,10 +73,8 @@ impl Compiler {
     /// `what` names the kernel and the target in errors.
     pub fn compile(&self, what: &str, variant: &Variant) -> Result<Vec<u8>> {
         let code = &variant.input.code;
-        let run = |tool: Tool, arguments: &[&str]| {
-            let failed = |why| Error::new(Errc::Build, format!("cannot compile {what}: {why}"));
-            tool.run(arguments, code).map_err(failed)
-        };
+        let failed = |why| Error::new(Errc::Build, format!("cannot compile {what}: {why}"));
+        let run = |tool: Tool, arguments: &[&str]| tool.run(arguments, code).map_err(failed);
         match self {
             Self::None => Ok(code.clone()),
             Self::OpenClAot(cpu) => {
@@ -96,7 +94,12 @@ impl Compiler {
             #[cfg(feature = "hip")]
             Self::Hiprtc(gpu) => {
                 use sycl_ext_oneapi_hip::{compile, kernel_options, preamble};
-                compile(&what, &source(preamble(), code), &kernel_options(&variant.ir), gpu)
+                let (source, options) = (source(preamble(), code), kernel_options(&variant.ir));
+                compile(&what, &source, &options, gpu).map_err(|error| match error.code() {
+                    // hipRTC is found by way of the HIP runtime.
+                    Errc::Platform => failed(error.to_string()),
+                    _ => error,
+                })
             }
         }
     }

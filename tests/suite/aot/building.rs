@@ -4,12 +4,15 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use sycl::prelude::*;
-use sycl::{Architecture, BundleFile, KernelId, this_architecture, this_device_has};
+use sycl::{
+    Architecture, BundleFile, CodeOrigin, KernelId, Target, this_architecture, this_device_has,
+};
 use tempfile::TempDir;
 
 use super::{build, mark, saxpy};
 use crate::compilers::{need_nvrtc, run_tool};
 use crate::harness::{Outcome, expect_error, in_child, testbed};
+use crate::loading::without_drivers;
 
 tests! {
     once:
@@ -17,12 +20,14 @@ tests! {
         an_empty_list_and_a_shared_symbol_are_refused,
         a_refused_kernel_is_an_error_before_any_tool_runs,
         a_tool_that_is_missing_or_fails_is_an_error_with_its_log,
+        a_missing_library_is_an_error_that_names_the_target,
         nvrtc_makes_ptx_and_cubins_with_no_contraction,
         a_gpu_that_nvrtc_does_not_know_is_an_error,
         hiprtc_5_makes_code_objects,
         hiprtc_6_makes_code_objects,
         ocloc_leaves_out_what_a_gpu_cannot_run,
-        opencl_aot_compiles_for_x86_64_and_named_cpus;
+        opencl_aot_compiles_for_x86_64_and_named_cpus,
+        a_generic_x86_64_image_gives_the_hosts_bits;
 }
 
 const ELF: &[u8] = b"\x7fELF";
@@ -165,6 +170,17 @@ fn a_tool_that_is_missing_or_fails_is_an_error_with_its_log() -> Outcome {
     in_child(|child| child.current_dir(&folder).env("SYCL_OCLOC", "./my ocloc"), body).map(drop)
 }
 
+fn a_missing_library_is_an_error_that_names_the_target() -> Outcome {
+    let body = || {
+        for target in ["nvptx64", "nvidia_gpu_sm_90", "amd_gpu_gfx90a"] {
+            expect_error(build(&[mark::ID], target), Errc::Build, &[target, "/absent/"]);
+        }
+        Ok(())
+    };
+    in_child(|child| without_drivers(child).env("SYCL_NVRTC_LIBRARY", "/absent/nvrtc"), body)
+        .map(drop)
+}
+
 fn nvrtc_makes_ptx_and_cubins_with_no_contraction() -> Outcome {
     need_nvrtc()?;
     let kernels = [saxpy::ID, fast_saxpy::ID, third::ID, generation::ID];
@@ -234,4 +250,36 @@ fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
     targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 1)]));
     assert_ne!(images(&bundle, third::ID, targets[0]), images(&bundle, third::ID, targets[1]));
     Ok(())
+}
+
+#[kernel]
+fn arithmetic(x: &f32, out: &mut [f32; 5]) {
+    let (x, y) = (*x, *x * 0.37);
+    *out = [1.3 / x, x.sqrt(), x * y - 1.0, x.mul_add(y, -(x * y)), y.round()];
+}
+
+/// On this CPU, and with the runtime playing one that has nothing past SSE4.2.
+fn a_generic_x86_64_image_gives_the_hosts_bits() -> Outcome {
+    testbed("SYCL_OPENCL_AOT")?;
+    let body = || {
+        // SAFETY: the builder has just made it.
+        unsafe { build(&[arithmetic::ID], "spir64_x86_64")?.install() };
+        let queue = Queue::new(&sycl::platforms_of(Backend::OpenCl)?[0].devices()[0])?;
+        let origin = queue.kernel_info(arithmetic::ID)?.origin();
+        assert_eq!(origin, CodeOrigin::Image(Target::SPIR64_X86_64));
+        let inputs = Vec::from_iter((1..4000).map(|number| number as f32 * 0.731));
+        let x = Buffer::from_slice(&queue, &inputs)?;
+        let mut out = Buffer::zeroed(&queue, inputs.len())?;
+        queue.parallel_for(inputs.len(), arithmetic::bind(&x, &mut out))?;
+        for (x, found) in inputs.iter().zip(out.to_vec()?) {
+            let mut expected = [0.0; 5];
+            arithmetic(x, &mut expected);
+            assert_eq!(found.map(f32::to_bits), expected.map(f32::to_bits), "for {x}");
+        }
+        Ok(())
+    };
+    let driver = [("OCL_ICD_VENDORS", testbed("SYCL_TEST_INTEL_OPENCL")?)];
+    in_child(|child| child.envs(driver.clone()), body)?;
+    let oldest = ("CL_CONFIG_CPU_TARGET_ARCH", "corei7");
+    in_child(|child| child.envs(driver).envs([oldest]), body).map(drop)
 }

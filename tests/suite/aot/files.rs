@@ -161,10 +161,10 @@ fn a_file_past_a_limit_is_refused() -> Outcome {
     let long_list = record(1, &[["k"; 4].map(block).concat(), vec![0; 28], u32s(&[u32::MAX])]);
     expect_error(open(&[long_list]), Errc::Invalid, &["limit of 1024 items"]);
 
-    // A sparse file that would not fit in memory.
+    // A sparse file, of which only the header is read.
     let huge = tempfile::NamedTempFile::new()?;
-    fs::write(&huge, header(1, 1 << 40))?;
-    huge.as_file().set_len(1 << 40)?;
+    fs::write(&huge, header(1, 1 << 32))?;
+    huge.as_file().set_len(1 << 32)?;
     expect_error(BundleFile::read(&huge), Errc::Invalid, &["limit of 1073741824"]);
     Ok(())
 }
