@@ -25,6 +25,7 @@ fn square<T: Float>(_item: Item<1>, größe: &mut T) {
 }
 
 #[kernel(device_has(Fp64, Atomic64), reqd_work_group_size(4, 8), reqd_sub_group_size(16))]
+#[allow(clippy::too_many_arguments)]
 fn everything(
     _item: NdItem<2>,
     _small: u8,
