@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use super::{install, target};
 use crate::cache::files_in;
-use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, testbed};
+use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, need, testbed};
 use crate::kernels::divide;
 
 tests! {
@@ -132,11 +132,14 @@ fn with_installed(
 }
 
 fn machine_code_for_x86_serves_on_intels_runtime_alone(queue: &Queue) -> Outcome {
+    const INTEL: &str = "Intel(R) OpenCL";
     testbed("SYCL_OPENCL_AOT")?;
+    let has_intel = sycl::platforms()?.iter().any(|platform| platform.name() == INTEL);
+    need(has_intel, "Intel's CPU runtime, which opencl-aot calls")?;
     with_installed(
         || Ok(build([Target::SPIR64_X86_64])?),
         || {
-            if queue.device().platform().name() != "Intel(R) OpenCL" {
+            if queue.device().platform().name() != INTEL {
                 return expect_right_results(queue, CodeOrigin::OnlineCompiler);
             }
             install(build([Target::SPIR64])?);
