@@ -102,7 +102,7 @@ fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
         (is_unoptimised, c"-cl-opt-disable"),
         (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
     ];
-    Ok(options.into_iter().filter_map(|(applies, option)| applies.then(|| option.into())).collect())
+    Ok(options.into_iter().filter(|it| it.0).map(|(_, option)| option.into()).collect())
 }
 
 impl KernelBuilder for ClContext {

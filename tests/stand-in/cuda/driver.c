@@ -351,7 +351,11 @@ API(cuModuleGetFunction, (Object **function, Object *module, const char *name),
     (function, module, name)) {
   EXPECT(module, MODULE)
   char *definition = strstr(module->data, name);
-  if (!definition || definition[strlen(name)] != '(') {
+  // PTX has the name in a comment first.
+  while (definition && definition[strlen(name)] != '(') {
+    definition = strstr(definition + 1, name);
+  }
+  if (!definition) {
     return NOT_FOUND;
   }
   *function = create(FUNCTION, module);

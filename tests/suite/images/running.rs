@@ -9,12 +9,14 @@ use sycl::backend::opencl::OpenCl;
 use sycl::prelude::*;
 use sycl::{BundleBuilder, BundleFile, CodeOrigin, KernelId, Target};
 use sycl_core::image::Writer;
+use sycl_tests::stand_in::Installed;
 use tempfile::NamedTempFile;
 
 use super::{install, target};
 use crate::cache::files_in;
 use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, need, testbed};
 use crate::kernels::divide;
+use crate::stand_in::{first_queue, keeping_books};
 
 tests! {
     once: a_bundle_for_nvidias_gpus_is_built_with_no_gpu;
@@ -151,18 +153,32 @@ fn machine_code_for_x86_serves_on_intels_runtime_alone(queue: &Queue) -> Outcome
     )
 }
 
+/// The stand-in refuses a real cubin, and loads PTX. So both must be offered to it.
 fn a_bundle_for_nvidias_gpus_is_built_with_no_gpu() -> Outcome {
-    let targets = ["nvidia_gpu_sm_80", "nvidia_gpu_sm_90", "nvptx64"].map(target);
-    let bundle = build(targets).or_else(|why| match why.to_string().contains("was not found") {
-        true => Err(missing_testbed("NVRTC")),
-        false => Err(why.into()),
-    })?;
-    for image in bundle.images() {
-        let is_cubin = image.bytes().starts_with(b"\x7fELF");
-        assert_eq!(is_cubin, image.target() != Some(Target::NVPTX64));
+    let (file, driver) = (NamedTempFile::new()?, Installed::cuda());
+    if !is_child() {
+        let targets = ["nvidia_gpu_sm_80", "nvidia_gpu_sm_90", "nvptx64"].map(target);
+        let bundle =
+            build(targets).map_err(|why| match why.to_string().contains("SYCL_NVRTC") {
+                true => missing_testbed("NVRTC"),
+                false => why.into(),
+            })?;
+        bundle.write(&file)?;
+        env::var_os(SAVE_AS).map_or(Ok(()), |path| bundle.write(path))?;
     }
-    assert_eq!(bundle.targets(), targets);
-    Ok(env::var_os(SAVE_AS).map_or(Ok(()), |path| bundle.write(path))?)
+    keeping_books(
+        &driver,
+        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()).env(GIVEN, file.path()),
+        |books| {
+            install(BundleFile::read(env::var(GIVEN)?)?);
+            let queue = first_queue()?;
+            for kernel in KERNELS {
+                assert_eq!(queue.kernel_info(kernel)?.origin(), CodeOrigin::Image(Target::NVPTX64));
+            }
+            assert_eq!(books.calls("cuModuleLoadData"), 2 * KERNELS.len());
+            Ok(())
+        },
+    )
 }
 
 /// The images for one target alone.
