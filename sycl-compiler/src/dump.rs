@@ -34,8 +34,8 @@ fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io
         stem += &format!("-{}", identifier(variant));
     }
     fs::write(folder.join(format!("{stem}.ir")), kernel.to_string())?;
-    // Its code depends on the device, and is written once that has answered.
-    if !kernel.questions().is_empty() {
+    // A refused kernel has only its calls. One with questions has code once a device has answered.
+    if kernel.parameters.is_empty() || !kernel.questions().is_empty() {
         return Ok(());
     }
     for (dialect, extension) in

@@ -4,7 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use arrayvec::ArrayVec;
+use sycl_compiler::syntax::Identity;
 use sycl_kernel::entry::{Entry, Kernel, MAX_PARAMS};
+use sycl_kernel::param::ObjectSlice;
 use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Reducer, Scatter};
 
 use crate::buffer::Storage;
@@ -12,7 +14,7 @@ use crate::hal::Handle;
 use crate::order::Access;
 use crate::queue::Use;
 use crate::view::Window;
-use crate::{Backend, Buffer, Queue, Result, View, ViewMut};
+use crate::{Backend, Buffer, ObjectBuffer, Queue, Result, View, ViewMut};
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
 pub struct Erased<'a>(pub(crate) Source<'a>);
@@ -30,6 +32,8 @@ pub(crate) enum Source<'a> {
     View(Memory<'a>, Window),
     /// A reducer's result, to replace.
     Overwritten(Memory<'a>),
+    /// With the types that are among them.
+    Objects(Memory<'a>, &'a [Identity]),
     Local {
         len: usize,
         align: usize,
@@ -101,6 +105,7 @@ mod sealed {
 /// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of either |
 /// | `&mut Reducer<T, Op>` | a `&mut` of either, or [`overwrite`] of that |
 /// | `Local<T>` | [`local`] |
+/// | `&[&dyn Trait]` | a `&` of an [`ObjectBuffer`] |
 ///
 /// ```
 /// # use sycl_core::prelude::*;
@@ -194,6 +199,10 @@ argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<&mut B
 });
 argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
     into.push(Erased(Source::Local { len: local.0, align: align_of::<T>() }))
+});
+argument!([D: ?Sized] ObjectSlice<D>, &ObjectBuffer<D>, |objects, into| {
+    let (memory, types) = objects.as_memory();
+    into.push(Erased(Source::Objects(memory, types)))
 });
 argument!([const D: usize] Item<D>, NoArgument, |_none, _into| ());
 argument!([const D: usize] NdItem<'static, D>, NoArgument, |_none, _into| ());

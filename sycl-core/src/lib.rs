@@ -17,6 +17,7 @@ mod event;
 mod fill;
 mod interop;
 mod launch;
+mod objects;
 mod order;
 mod platform;
 mod queue;
@@ -43,14 +44,15 @@ pub use event::Event;
 pub use image::{BundleFile, BundleImage, KernelDescription, ParamDescription};
 pub use interop::{Interop, Ownership};
 pub use launch::shape::LaunchRange;
+pub use objects::{ObjectBuffer, ObjectVec};
 pub use platform::Platform;
 pub use queue::Queue;
 pub use sycl_compiler::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
-    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, Integer, Item, KernelId,
-    Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number, Operation, Plus, Reducer,
-    Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
+    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, IndirectlyCallable,
+    Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
+    Operation, Plus, Reducer, Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
 pub use view::{View, ViewMut};

@@ -10,13 +10,13 @@ use std::{fmt, ptr, thread};
 use sycl_compiler::elaborate::{self, Refusal, Signature};
 use sycl_compiler::ir::{self, Source};
 use sycl_compiler::passes::{Profile, Requirements, Unmet};
-use sycl_compiler::syntax::{Registry, Twin};
+use sycl_compiler::syntax::{Registry, Twin, Type};
 use sycl_compiler::{Aspect, KernelInfo, ParamKind, dump, passes};
 
 use crate::host::{self, HostFn};
 use crate::library::LIBRARY;
 use crate::param::ParamList;
-use crate::staging::TwinResult;
+use crate::staging::{TwinResult, implementations};
 
 /// The most parameters that `bind` takes.
 pub const MAX_PARAMS: usize = 48;
@@ -44,6 +44,8 @@ pub unsafe trait Kernel: 'static {
 
     fn call(arguments: <Self::Params as ParamList>::At<'_>);
     fn twin(registry: &mut Registry) -> TwinResult;
+    /// Those that its virtual calls may go into.
+    fn sets() -> Vec<Type>;
     fn entry() -> &'static Entry;
 }
 
@@ -139,6 +141,9 @@ pub struct Program {
     /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
     pub ir: ir::Kernel,
     pub reducers: usize,
+    /// Those that its virtual calls may go into, and one of them that has nothing in it.
+    pub sets: Vec<Type>,
+    pub empty_set: Option<Type>,
     requirements: Requirements,
     /// Tells the forms and instances of one function apart, in a dump.
     variant: String,
@@ -170,7 +175,11 @@ impl Program {
 fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
     let (mut parameters, twin) = (Vec::new(), Twin { id: TypeId::of::<K>(), run: K::twin });
     K::Params::describe(registry, &mut parameters);
-    Signature { info: K::INFO, parameters, twin, fast_math: K::FAST_MATH, is_pitched }
+    let sets = K::sets();
+    let implementations =
+        if sets.is_empty() { [].into() } else { implementations(registry).into() };
+    let (info, fast_math) = (K::INFO, K::FAST_MATH);
+    Signature { info, parameters, twin, fast_math, sets, implementations, is_pitched }
 }
 
 impl Entry {
@@ -221,19 +230,23 @@ impl Entry {
     fn build(&self, is_pitched: bool) -> Result<Program, Refusal> {
         static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
         let mut registry = Registry::default();
-        let mut ir =
-            elaborate::kernel(&(self.signature)(is_pitched, &mut registry), registry, LIBRARY)?;
+        let signature = (self.signature)(is_pitched, &mut registry);
+        let (mut ir, members) = elaborate::kernel(&signature, registry, LIBRARY);
         passes::prune(&mut ir);
         let form = if is_pitched { "pitched" } else { "" };
         let variant = format!("{form} {}", self.info.arguments()).trim().to_owned();
         dump::write_if_asked(&self.info, &variant, &ir);
-        let requirements = Requirements::new(&self.info, &ir, Vec::new())?;
+        let requirements = Requirements::new(&self.info, &ir, members?)?;
+        let Signature { sets, implementations, .. } = signature;
+        let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
         Ok(Program {
             index: PROGRAMS.fetch_add(1, Ordering::Relaxed),
             info: self.info,
             host: self.host,
             reducers: self.info.count(ParamKind::Reducer),
             ir,
+            empty_set: sets.iter().copied().find(is_empty),
+            sets,
             requirements,
             variant,
         })

@@ -9,6 +9,7 @@ mod group;
 mod item;
 mod memory;
 mod number;
+mod object;
 mod range;
 mod reducer;
 
@@ -34,17 +35,24 @@ pub use half::{bf16, f16};
 pub use item::Item;
 pub use memory::{Local, Scatter};
 pub use number::{Element, Integer, Number};
+pub use object::IndirectlyCallable;
 pub use range::{NdRange, Range};
 pub use reducer::{BitAnd, BitOr, BitXor, Maximum, Minimum, Multiplies, Operation, Plus, Reducer};
 
 /// What the macros expand to. Unstable.
 #[doc(hidden)]
 pub mod __private {
-    pub use sycl_compiler::syntax::{Constant, Declaration, Nominal, Registry, Variant};
+    pub use linkme;
+    pub use sycl_compiler::syntax::{
+        Constant, Declaration, Nominal, Registry, Sketch, Type, Variant,
+    };
     pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, Properties, syntax as tree};
 
+    pub use crate::IndirectlyCallable;
     pub use crate::entry::{Entry, Kernel, KernelId, checked};
-    pub use crate::param::{ByValue, ItemParam, Param, ParamList, Returns, param_info};
+    pub use crate::param::{
+        ByValue, ItemParam, ObjectSlice, Param, ParamList, Returns, param_info,
+    };
     pub use crate::staging::*;
 
     /// The traits whose methods a twin calls.

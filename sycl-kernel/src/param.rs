@@ -11,6 +11,7 @@ use sycl_compiler::{ParamInfo, ParamKind};
 
 use crate::host::{Partials, Position, Words};
 use crate::number::{from_word, to_word};
+use crate::staging::type_of;
 use crate::{
     Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Operation, Reducer, Scatter,
 };
@@ -31,7 +32,8 @@ impl<T> Returns for fn(&'static ()) -> T {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel's parameter",
     note = "a kernel takes an `Item` or an `NdItem`, a value `T`, `&T`, `&mut T`, `&[T]`, \
-            `&mut [T]`, `Scatter<T>`, `Local<T>`, `&[Atomic<T>]` or `&mut Reducer<T, Op>`",
+            `&mut [T]`, `Scatter<T>`, `Local<T>`, `&[Atomic<T>]`, `&mut Reducer<T, Op>` or \
+            `&[&dyn Trait]`",
     note = "`T` is a number, an array, or a struct that is `#[device]` and `bytemuck::Pod`; pass a \
             `bool` as a `u32`"
 )]
@@ -198,6 +200,40 @@ bound! {
             }
         }
     };
+}
+
+/// Stands for `&[&D]`, which coherence cannot tell from other slices.
+pub struct ObjectSlice<D: ?Sized>(PhantomData<D>);
+
+impl<D: ?Sized + 'static> Param for ObjectSlice<D> {
+    type Passing = Self;
+}
+
+// SAFETY: it takes the words of a slice.
+unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
+    type At<'a> = &'a [&'a D];
+    type State = (*mut *const D, usize);
+
+    fn describe(_: &mut Registry) -> Parameter {
+        Parameter::Objects(type_of::<D>())
+    }
+
+    #[inline(always)]
+    fn unpack(words: &mut Words<'_>) -> Self::State {
+        run(words)
+    }
+
+    #[inline(always)]
+    unsafe fn at<'a>((first, len): &'a mut Self::State, _: &Position<'a>) -> Self::At<'a> {
+        // SAFETY: on the host, a buffer of objects starts with references into itself, and nothing
+        // writes it.
+        unsafe { slice::from_raw_parts(first.cast(), *len) }
+    }
+}
+
+impl<D: ?Sized + 'static> Bound for ObjectSlice<D> {
+    const KIND: ParamKind = ParamKind::Objects;
+    type Element = [u64; 2];
 }
 
 macro_rules! items {

@@ -73,7 +73,13 @@ impl<'a> Kernel<'a> {
         }
         let with_type = |parameter: &'a Parameter<'a>| {
             let (ty, at) = (parameter.ty, Span::call_site().located_at(parameter.ty.span()));
-            (parameter, quote_spanned!(at=> <fn(&'static ()) -> #ty as __sycl::Returns>::Type))
+            (
+                parameter,
+                match parameter.object() {
+                    Some(object) => quote_spanned!(at=> __sycl::ObjectSlice<#object>),
+                    None => quote_spanned!(at=> <fn(&'static ()) -> #ty as __sycl::Returns>::Type),
+                },
+            )
         };
         Self {
             function,
@@ -171,6 +177,7 @@ impl<'a> Kernel<'a> {
             &Surroundings::FREE,
         )?);
         let (fast_math, wanted) = (options.has("fast_math"), own.wanted(&quote!(__sycl)));
+        let sets = &options.sets;
         let (entry, check) = match self.generics.params.is_empty() {
             true => (
                 quote!(static ENTRY: __sycl::Entry = __sycl::Entry::of::<#name>(); &ENTRY),
@@ -197,6 +204,10 @@ impl<'a> Kernel<'a> {
                     (&__sycl::Slot::<#wanted>::NEW).__register(#registry);
                     #(#slots)*
                     #twin
+                }
+
+                fn sets() -> ::std::vec::Vec<__sycl::Type> {
+                    ::std::vec![#(__sycl::type_of::<#sets>()),*]
                 }
 
                 fn entry() -> &'static __sycl::Entry {

@@ -18,7 +18,7 @@ use syn::parse_quote;
 /// Makes a function a kernel, which any device can run.
 ///
 /// The function stays as written. Beside it, under the same name, come `bind(..)`, which takes the
-/// arguments for `Queue::parallel_for`, and `INFO`, a `KernelInfo`.
+/// arguments for `Queue::parallel_for`, `INFO`, a `KernelInfo`, and `ID`, a `KernelId`.
 ///
 /// | Parameter | In the kernel | Given to `bind` |
 /// |---|---|---|
@@ -31,9 +31,17 @@ use syn::parse_quote;
 /// | `&[Atomic<T>]` | atomic operations | `&mut buffer` |
 /// | `Local<T>` | memory that the work-group shares | `sycl::local(len)` |
 /// | `&mut Reducer<T, Op>` | `combine` | `&mut buffer` of one element, or `sycl::overwrite` of that |
+/// | `&[&dyn Trait]` | objects of mixed types | `&` of an `ObjectBuffer` |
 ///
-/// `#[kernel(fast_math)]` lets a device fuse a multiplication with an addition. If the dependency is
-/// renamed or re-exported, give its path: `#[kernel(crate = my_sycl)]`.
+/// | Option | Effect |
+/// |---|---|
+/// | `fast_math` | A device may fuse a multiplication with an addition |
+/// | `device_has(Fp64, ..)` | Only a device with these aspects runs it, and its code needs no other |
+/// | `reqd_work_group_size(8, 32)` | Its work-groups have these extents |
+/// | `reqd_sub_group_size(32)` | Its sub-groups have this size |
+/// | `assume_indirect_calls` | It may make virtual calls to impls in the default set |
+/// | `assume_indirect_calls_to(Set, ..)` | The same, for these sets |
+/// | `crate = my_sycl` | The dependency's path, if it is renamed or re-exported |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     options::expand(parse_quote!(::sycl), options, function, kernel::expand)
@@ -41,8 +49,14 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
 
 /// Lets kernels use a function, struct, enum, trait or impl block, which stays as written.
 ///
-/// Put it above any `#[derive]`, so that kernels can use what is derived. If the dependency is
-/// renamed or re-exported, give its path: `#[device(crate = my_sycl)]`.
+/// Put it above any `#[derive]`, so that kernels can use what is derived.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `indirectly_callable` | Puts a trait's impl in the default set, so that virtual calls can reach it |
+/// | `indirectly_callable_in(Set)` | The same, for the set that any type of yours names |
+/// | `instances(Circle<f32>, ..)` | The types for which a generic impl is in its set |
+/// | `crate = my_sycl` | The dependency's path, if it is renamed or re-exported |
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     options::expand(parse_quote!(::sycl), options, item, device::expand)
@@ -81,6 +95,11 @@ fn hidden(name: &str) -> syn::Ident {
 /// The hidden method or associated function that stands beside one of this name.
 fn sibling_name(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("__kernel_{}", syn::ext::IdentExt::unraw(name), span = name.span())
+}
+
+/// The hidden method that leads from a receiver to whatever has that sibling.
+fn way_name(name: &syn::Ident) -> syn::Ident {
+    quote::format_ident!("__way_to_{}", syn::ext::IdentExt::unraw(name), span = name.span())
 }
 
 /// The item itself reports whatever is worth a warning.

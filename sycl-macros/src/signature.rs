@@ -17,6 +17,16 @@ impl Parameter<'_> {
     pub fn name(&self) -> String {
         self.ident.map_or("_".into(), |ident| ident.unraw().to_string())
     }
+
+    /// The `dyn Trait` of a `&[&dyn Trait]`.
+    pub fn object(&self) -> Option<&Type> {
+        fn shared(ty: &Type) -> Option<&Type> {
+            let Type::Reference(reference) = bare(ty) else { return None };
+            reference.mutability.is_none().then(|| bare(&reference.elem))
+        }
+        let Type::Slice(slice) = shared(self.ty)? else { return None };
+        shared(&slice.elem).filter(|ty| matches!(ty, Type::TraitObject(_)))
+    }
 }
 
 pub fn parameters(function: &ItemFn) -> Result<Vec<Parameter<'_>>> {
@@ -56,15 +66,15 @@ fn parameter(input: &FnArg) -> Result<Parameter<'_>> {
     Ok(Parameter { ty: &typed.ty, ident, is_item: names_item(&typed.ty) })
 }
 
-fn names_item(ty: &Type) -> bool {
+fn bare(ty: &Type) -> &Type {
     match ty {
-        Type::Group(group) => names_item(&group.elem),
-        Type::Paren(paren) => names_item(&paren.elem),
-        Type::Path(path) => path
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| last.ident == "Item" || last.ident == "NdItem"),
-        _ => false,
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
     }
+}
+
+fn names_item(ty: &Type) -> bool {
+    let Type::Path(path) = bare(ty) else { return false };
+    path.path.segments.last().is_some_and(|last| last.ident == "Item" || last.ident == "NdItem")
 }

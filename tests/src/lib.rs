@@ -1,5 +1,6 @@
 //! What the workspace's tests share.
 
+pub mod bodies;
 pub mod geometry;
 pub mod process;
 pub mod require;

@@ -13,6 +13,7 @@ mod devices;
 mod faults;
 mod images;
 mod interop;
+mod introspection;
 mod kernels;
 mod language;
 mod launches;
@@ -22,6 +23,7 @@ mod parallel;
 mod queries;
 mod routes;
 mod stand_in;
+mod virtual_calls;
 
 fn main() -> std::process::ExitCode {
     harness::run(&[
@@ -64,6 +66,14 @@ fn main() -> std::process::ExitCode {
         parallel::reducers::TESTS,
         parallel::refusals::TESTS,
         parallel::tools::TESTS,
+        introspection::aspects::TESTS,
+        introspection::debugging::TESTS,
+        introspection::info::TESTS,
+        introspection::properties::TESTS,
+        virtual_calls::buffers::TESTS,
+        virtual_calls::made::TESTS,
+        virtual_calls::refusals::TESTS,
+        virtual_calls::sets::TESTS,
         interop::order::TESTS,
         interop::round_trips::TESTS,
         interop::streams::TESTS,

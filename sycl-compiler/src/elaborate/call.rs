@@ -29,7 +29,7 @@ struct Inlined {
 }
 
 impl Elaborator {
-    fn instance(&mut self, twin: Twin) -> Outcome<Rc<Function>> {
+    pub(super) fn instance(&mut self, twin: Twin) -> Outcome<Rc<Function>> {
         if let Some(function) = self.instances.get(&twin.id) {
             return Ok(function.clone());
         }
@@ -86,6 +86,7 @@ impl Elaborator {
     pub(super) fn call_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
         let function = self.instance(twin)?;
         let body = function.body;
+        self.note_call(twin);
         if let Some(first) = self.frames.iter().position(|frame| frame.instance == Some(twin.id)) {
             let cycle = self.frames[first..].iter().filter(|frame| frame.instance.is_some());
             let step =
@@ -219,6 +220,11 @@ impl Elaborator {
                 Fact::Type(ty) => ty,
                 _ => unreachable!("the first facts are the parameters' types"),
             },
+            Callee::Virtual { interface, is_mutable } => {
+                let receiver = self.place(receiver, is_mutable)?;
+                let (object, rest) = (self.behind_references(receiver)?, self.eval_all(rest)?);
+                return self.call_virtual(interface, target.name, &object, &rest);
+            }
             Callee::Standard { this, .. } | Callee::Convert { from: this, .. } => this,
             _ => return self.invoke(target, &caller, Vec::new()),
         };
@@ -234,6 +240,7 @@ impl Elaborator {
         match callee_of(target, caller) {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
+            Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
             Some(Callee::Library(name)) => self.call_library(name, arguments),
             Some(Callee::Constant(constant)) => self.constant(constant),
             Some(Callee::Refused(why)) => self.refuse(why),

@@ -4,6 +4,7 @@
 //! array of structs becomes a struct of arrays. A reference is stored as the number of its target,
 //! among those that the cell has seen, and an index into that target.
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 use super::control::{OUTLIVES_ITERATION, OpenLoop};
@@ -39,6 +40,15 @@ pub(super) enum Shape {
     Enum(Nominal, Leaf, Vec<Option<Vec<CellId>>>),
     Array(CellId, usize),
     Pointer(Pointer),
+}
+
+impl Shape {
+    fn declared_type(&self) -> Option<TypeId> {
+        match self {
+            Self::Record(Head::Struct(nominal), _) | Self::Enum(nominal, ..) => nominal.id,
+            _ => None,
+        }
+    }
 }
 
 /// The variable may hold the scalar's bits: SPIR-V has no arrays of `bool`, and C has no constant
@@ -256,7 +266,7 @@ impl Elaborator {
             (Shape::Record(old, cells), Val::Record(new, fields)) => {
                 if !old.runs_the_same_code(new) {
                     return self.refuse(
-                        "a kernel cannot call through a function pointer: use an `if`, or an enum",
+                        "a kernel cannot choose between functions at run time: use an `if`, or an enum",
                     );
                 }
                 self.write_all(&cells, index, fields)?;
@@ -336,8 +346,15 @@ impl Elaborator {
         let mut pointer = self.pointer_in(cell);
         let known = pointer.targets.iter().position(|target| match (target, place) {
             (Target::Cell(known), Place::Cell(cell, _)) => known == cell,
-            (Target::Memory(region, _), Place::Memory(address, _)) => *region == address.region,
-            (target, place) => matches!((target, place), (Target::Copy(_), Place::Value(_))),
+            // Behind a `&dyn`, each type needs a target of its own.
+            (Target::Memory(region, known), Place::Memory(address, layout)) => {
+                *region == address.region && known.declared_type() == layout.declared_type()
+            }
+            (Target::Copy(copy), Place::Value(value)) => match (&self.cells[copy.0].shape, value) {
+                (Shape::Unset, _) | (_, Val::Unset) => true,
+                (shape, _) => shape.declared_type() == value.nominal().and_then(|it| it.id),
+            },
+            _ => false,
         });
         let number = known.unwrap_or(pointer.targets.len());
         if known.is_none() {

@@ -15,20 +15,20 @@
 //! | `println!` | A pointer to the log |
 //! | That, or a fault | A pointer to fault codes, and a `u32` slot |
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::value::{Head, Place, Val};
-use super::{Elaborator, Outcome, Refusal, Stop, reached};
+use super::{Elaborator, Outcome, reached};
 use crate::ir::{
-    self, Address, BinaryOp, BufferInfo, Builder, Comparison, Kernel, Op, Position, Region, Scalar,
-    Source, Value,
+    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Op, Position, Region, Scalar, Value,
 };
-use crate::syntax::{Declaration, Layout, Module, Parts, Registry, Twin, standard};
+use crate::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
 use crate::{KernelInfo, ParamKind};
 
 pub enum Parameter {
     Item,
+    /// A slice of references to this `dyn` type.
+    Objects(Type),
     Bound {
         layout: Rc<Layout>,
         /// A reducer's operation.
@@ -42,6 +42,10 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     pub twin: Twin,
     pub fast_math: bool,
+    /// Those that its virtual calls may go into.
+    pub sets: Vec<Type>,
+    /// All in the program, whatever their set.
+    pub implementations: Rc<[Implementation]>,
     /// Whether own elements are found by row and column.
     pub is_pitched: bool,
 }
@@ -77,36 +81,17 @@ struct Launch {
     group_extents: Vec<Value>,
 }
 
-pub fn kernel(
-    signature: &Signature,
-    registry: Registry,
-    library: &'static [&'static [Module]],
-) -> Result<Kernel, Refusal> {
-    let info = &signature.info;
-    let mut kernel = Kernel::default();
-    kernel.symbol = info.symbol();
-    let items = |extents: &[usize]| extents.iter().fold(1_usize, |all, &it| all.saturating_mul(it));
-    kernel.group_size = info.reqd_work_group_size().map(items);
-    kernel.sub_group_size = info.reqd_sub_group_size();
-    kernel.fast_math = signature.fast_math;
-    let mut this = Elaborator {
-        builder: Builder::new(kernel),
-        registry,
-        library,
-        instances: HashMap::new(),
-        frames: Vec::new(),
-        cells: Vec::new(),
-        tables: HashMap::new(),
-        loops: Vec::new(),
-        clock: 1,
-        log: None,
-        kernel_source: Source { file: info.file(), line: info.line() },
-    };
-    if let Err(Stop::Refused(refusal)) = this.entry(signature) {
-        return Err(refusal);
+impl Signature {
+    pub(super) fn empty_kernel(&self) -> Kernel {
+        let items =
+            |extents: &[usize]| extents.iter().fold(1_usize, |all, &it| all.saturating_mul(it));
+        let mut kernel = Kernel::default();
+        kernel.symbol = self.info.symbol();
+        kernel.fast_math = self.fast_math;
+        kernel.group_size = self.info.reqd_work_group_size().map(items);
+        kernel.sub_group_size = self.info.reqd_sub_group_size();
+        kernel
     }
-    this.receive_reports();
-    Ok(this.builder.finish())
 }
 
 impl Elaborator {
@@ -134,7 +119,7 @@ impl Elaborator {
         Place::Memory(Address { region, index: self.builder.index(0) }, layout)
     }
 
-    fn receive_reports(&mut self) {
+    pub(super) fn receive_reports(&mut self) {
         let Some(slot) = (match self.log {
             Some((log, slot)) => {
                 self.builder.kernel.parameters.push(ir::Parameter::Buffer(log));
@@ -189,12 +174,16 @@ impl Elaborator {
     fn receive(&mut self, signature: &Signature) -> Outcome<Launch> {
         let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
         for parameter in &signature.parameters {
-            let Parameter::Bound { layout, operation } = parameter else {
-                launch.received.push(Received::Item);
-                continue;
+            let (layout, operation) = match parameter {
+                Parameter::Bound { layout, operation } => (layout.clone(), *operation),
+                Parameter::Objects(object) => (self.layout_of_object(*object), None),
+                Parameter::Item => {
+                    launch.received.push(Received::Item);
+                    continue;
+                }
             };
             let info = infos.next().expect("each bound parameter is described");
-            let (name, kind, layout) = (info.name(), info.kind(), layout.clone());
+            let (name, kind) = (info.name(), info.kind());
             let received = match kind {
                 ParamKind::Value => Received::Shared(self.receive_value(name, &layout)?),
                 ParamKind::Element | ParamKind::ElementMut => {
@@ -391,7 +380,7 @@ impl Elaborator {
         self.run_item(signature, launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
     }
 
-    fn entry(&mut self, signature: &Signature) -> Outcome<()> {
+    pub(super) fn entry(&mut self, signature: &Signature) -> Outcome<()> {
         let launch = &self.receive(signature)?;
         let local_bytes =
             signature.info.has_groups().then(|| self.word(Scalar::U64, "local_bytes"));

@@ -12,6 +12,9 @@ mod control;
 mod device;
 mod entry;
 mod expression;
+mod graph;
+mod member;
+mod object;
 mod operator;
 mod pattern;
 mod place;
@@ -25,12 +28,15 @@ use std::rc::Rc;
 
 use cell::{Cell, CellId};
 use control::{OpenLoop, Scope};
-pub use entry::{Parameter, Signature, kernel};
+pub use entry::{Parameter, Signature};
 use value::{Place, Val};
 
-use crate::ir::{Builder, Source};
+use crate::ir::{Builder, Kernel, Source};
 use crate::lower::Lowering;
-use crate::syntax::{Fact, Function, LabelId, LocalId, Module, Registry, Type};
+use crate::passes::{self, Member};
+use crate::syntax::{
+    Fact, Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type,
+};
 
 /// Something that rustc accepts but that a device cannot run faithfully.
 #[derive(Clone, Debug)]
@@ -88,6 +94,11 @@ struct Elaborator {
     registry: Registry,
     library: &'static [&'static [Module]],
     instances: HashMap<TypeId, Rc<Function>>,
+    /// The kernel's sets, and every implementation in any set.
+    sets: Vec<Type>,
+    implementations: Rc<[Implementation]>,
+    /// What each of the user's functions was found to call, by its address.
+    inlined: HashMap<*const Function, Vec<(Twin, Source)>>,
     frames: Vec<Frame>,
     cells: Vec<Cell>,
     /// Constant arrays, by their contents.
@@ -101,7 +112,54 @@ struct Elaborator {
     kernel_source: Source,
 }
 
+/// The kernel, and the methods in its sets. Of one that is refused there is only the call graph.
+pub fn kernel(
+    signature: &Signature,
+    registry: Registry,
+    library: &'static [&'static [Module]],
+) -> (Kernel, Result<Vec<Member>, Refusal>) {
+    let mut this = Elaborator::new(signature, registry, library);
+    let outcome = reached(this.entry(signature));
+    let calls = this.call_graph(signature.twin);
+    // The chain to a forbidden call says more than whatever else that call upset.
+    let refusal = match (passes::check_calls(&calls, &signature.sets), outcome) {
+        (Err(refusal), _) | (_, Err(Stop::Refused(refusal))) => refusal,
+        _ => {
+            this.receive_reports();
+            let mut kernel = this.builder.finish();
+            kernel.calls = calls;
+            return (kernel, Ok(member::all(signature, this.registry, library)));
+        }
+    };
+    let mut kernel = signature.empty_kernel();
+    kernel.calls = calls;
+    (kernel, Err(refusal))
+}
+
 impl Elaborator {
+    fn new(
+        signature: &Signature,
+        registry: Registry,
+        library: &'static [&'static [Module]],
+    ) -> Self {
+        Self {
+            builder: Builder::new(signature.empty_kernel()),
+            registry,
+            library,
+            instances: HashMap::new(),
+            sets: signature.sets.clone(),
+            implementations: signature.implementations.clone(),
+            inlined: HashMap::new(),
+            frames: Vec::new(),
+            cells: Vec::new(),
+            tables: HashMap::new(),
+            loops: Vec::new(),
+            clock: 1,
+            log: None,
+            kernel_source: Source { file: signature.info.file(), line: signature.info.line() },
+        }
+    }
+
     fn frame(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("an expression is inside a function")
     }

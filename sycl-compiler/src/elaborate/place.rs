@@ -55,6 +55,7 @@ impl Elaborator {
                 Parts::Atomic(scalar) => Outline::Atomic(scalar),
                 Parts::Array(..) => Outline::Sequence,
                 Parts::Struct(nominal, _) => Outline::Declared(nominal),
+                Parts::Object(_) => Outline::Reference,
                 Parts::Opaque(_) => Outline::Other,
             },
             Place::Run(..) => Outline::Sequence,
@@ -132,6 +133,7 @@ impl Elaborator {
                     let fields = fields.iter().map(read).collect::<Outcome<_>>()?;
                     Ok(Val::Record(Head::Struct(*nominal), fields))
                 }
+                Parts::Object(types) => Ok(self.read_object(*address, types)),
                 Parts::Atomic(_) => self.refuse("a kernel cannot copy an `Atomic`: use `load`"),
                 Parts::Opaque(name) => self.unknown_type(name),
             },
@@ -341,7 +343,14 @@ impl Elaborator {
     }
 
     pub(super) fn coerce_to(&mut self, value: Val, ty: Type) -> Outcome {
-        if ty.depth() > 0 {
+        if ty.is_object() {
+            // Rust takes a further reference for the object itself, and calls that type's impl.
+            if self.depth(&value.clone().into())? > ty.depth() {
+                return self.refuse(
+                    "a kernel cannot make a reference a `dyn` object: dereference it with `*`",
+                );
+            }
+        } else if ty.depth() > 0 {
             self.expect_no_deref(&value, ty)?;
         }
         self.coerce(value, ty.depth())
@@ -352,11 +361,12 @@ impl Elaborator {
         let place = self.behind_references(value.clone().into())?;
         match self.outline(&place) {
             Outline::Declared(Nominal { declaration, .. })
-                if !declaration.is_standard && ty.short_name() != declaration.name =>
+                if !declaration.is_standard
+                    && !ty.is_object()
+                    && ty.short_name() != declaration.name =>
             {
                 self.refuse(format!(
-                    "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`, and \
-                     use generics or an enum in place of `dyn`",
+                    "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`",
                     declaration.name, ty.name
                 ))
             }

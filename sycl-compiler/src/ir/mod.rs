@@ -1,9 +1,11 @@
 //! The typed IR. Unstable.
 //!
 //! It has scalars, arrays of them and structured control flow. It has no pointer and no call:
-//! [`crate::elaborate`] inlines functions and follows each reference to the memory behind it.
+//! [`crate::elaborate`] inlines functions and follows each reference to the memory behind it. The
+//! calls that there were are in the kernel's [`CallGraph`].
 
 mod builder;
+mod calls;
 mod fold;
 mod intrinsic;
 mod statement;
@@ -14,6 +16,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 pub use builder::Builder;
+pub use calls::{Call, CallGraph, CallKind};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
@@ -107,6 +110,7 @@ pub struct Kernel {
     /// The work-items in each work-group and sub-group, if the kernel requires a number.
     pub group_size: Option<usize>,
     pub sub_group_size: Option<usize>,
+    pub calls: CallGraph,
     pub faults: Vec<FaultSite>,
     pub prints: Vec<PrintSite>,
     /// Whether it has a barrier, and so local memory. In OpenCL and SPIR-V a last parameter then

@@ -7,6 +7,7 @@ use super::{Address, Kernel, Op, Parameter, Region, Scalar, Statement, Value, Va
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "kernel {}", self.symbol)?;
+        write!(f, "{}", self.calls)?;
         for parameter in &self.parameters {
             match *parameter {
                 Parameter::Value(value) => {

@@ -2,12 +2,14 @@
 
 mod answer;
 mod aspects;
+mod calls;
 mod converge;
 mod prune;
 
 use answer::with_answers;
 pub(crate) use aspects::needs;
 pub use aspects::{Member, Profile, Requirements, Unmet};
+pub use calls::check_calls;
 pub use prune::prune;
 
 use crate::ir::{Feature, Kernel, Op};

@@ -89,6 +89,8 @@ pub enum Parts {
     Array(Rc<Layout>, usize),
     /// Each field, after its offset.
     Struct(Nominal, Vec<(usize, Rc<Layout>)>),
+    /// A `&dyn` as two `u64`s: the number of one of these types, and the object's offset in the buffer.
+    Object(Vec<(usize, Rc<Layout>)>),
     /// Of the type with this name, about which nothing is known.
     Opaque(&'static str),
 }
@@ -96,6 +98,11 @@ pub enum Parts {
 impl Layout {
     pub fn of<T>(parts: Parts) -> Rc<Self> {
         Rc::new(Self { size: size_of::<T>(), align: align_of::<T>(), parts })
+    }
+
+    /// Which of the user's structs it is.
+    pub(crate) fn declared_type(&self) -> Option<TypeId> {
+        if let Parts::Struct(nominal, _) = self.parts { nominal.id } else { None }
     }
 
     pub(crate) fn number(scalar: Scalar, parts: fn(Scalar) -> Parts) -> Rc<Self> {

@@ -36,6 +36,11 @@ pub enum Callee {
         this: Type,
         result: Type,
     },
+    /// A method of a `dyn` object. The `interface` stands for the trait and its arguments.
+    Virtual {
+        interface: Type,
+        is_mutable: bool,
+    },
     /// A free function of the library, under whatever name it was imported.
     Library(&'static str),
     /// `From` or `Into`.
@@ -48,7 +53,7 @@ pub enum Callee {
 }
 
 /// What is known of any type, with no bound.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Type {
     /// With lifetimes erased.
     pub id: TypeId,
@@ -87,8 +92,26 @@ impl Type {
                 _ => {}
             }
         }
-        let is_dyn = self.name[..start].contains("dyn ");
-        if is_dyn { "" } else { &self.name[start..end] }
+        &self.name[start..end]
+    }
+
+    fn behind_references(self) -> &'static str {
+        let mut name = self.name;
+        while let Some(rest) = name.strip_prefix("&mut ").or(name.strip_prefix('&')) {
+            name = rest;
+        }
+        name
+    }
+
+    /// Whether it is, or refers to, a `dyn` object.
+    pub(crate) fn is_object(self) -> bool {
+        self.behind_references().trim_start_matches('(').starts_with("dyn ")
+    }
+
+    /// The same, for a function pointer.
+    pub(crate) fn is_function_pointer(self) -> bool {
+        let starts = ["fn(", "for<", "unsafe ", "extern "];
+        starts.iter().any(|start| self.behind_references().starts_with(start))
     }
 
     pub(crate) fn is_mutable_reference(self) -> bool {
@@ -117,6 +140,8 @@ pub struct Registry {
     pub captures: HashMap<TypeId, unsafe fn(*const (), &mut Registry) -> Constant>,
     /// By the trait's method, and the types of the operands. A missing operand is `()`.
     pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
+    /// How many references the sketch in hand is behind. A type may refer to itself.
+    pub sketch_depth: usize,
 }
 
 /// The library's methods for one kind of value.
@@ -145,6 +170,11 @@ mod tests {
         assert_eq!(of::<[[u8; 2]; 30]>().array_len(), Some(30));
         assert_eq!(of::<&mut Option<fn() -> Vec<u8>>>().short_name(), "Option");
         assert_eq!(of::<([u8; 2],)>().array_len(), None);
+        assert!(of::<&&mut (dyn Send + Sync)>().is_object() && !of::<&[&dyn Send]>().is_object());
+        assert!(
+            of::<&fn(&u8)>().is_function_pointer() && of::<unsafe fn()>().is_function_pointer()
+        );
+        assert!(!of::<Option<fn()>>().is_function_pointer());
         let name = type_name::<(Option<&dyn Send>, u8)>();
         assert_eq!(super::without_modules(name), "(Option<&dyn Send>, u8)");
     }

@@ -23,6 +23,15 @@ pub struct Body {
     /// A receiver is the first.
     pub parameters: List<Pattern>,
     pub expr: Expr,
+    /// Each call, whether or not it can run.
+    pub calls: List<CallSite>,
+}
+
+pub struct CallSite {
+    /// A callee, or the type of a value that is called.
+    pub fact: usize,
+    pub name: &'static str,
+    pub line: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

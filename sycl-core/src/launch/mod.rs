@@ -111,6 +111,7 @@ impl Queue {
         let has_view = arguments.iter().any(Erased::is_view);
         let program = program_of(self.backend(), entry, has_view)?;
         let kernel = &*self.built(program)?.kernel;
+        requirements::expect_objects_in_sets(program, arguments).map_err(refuse)?;
         let (most, items) = (kernel.max_group_size(), shape.items);
         let (pass, group_size) = match shape.group {
             Some(_) if items == 0 => (Pass::Groups, program.ir.group_size.unwrap_or(1)),
@@ -139,10 +140,15 @@ impl Queue {
         uses: &mut Uses<'a>,
     ) -> Result<()> {
         for (param, argument) in info.params().iter().zip(arguments) {
-            if let Source::Memory(memory) | Source::View(memory, _) | Source::Overwritten(memory) =
-                &argument.0
+            if let Source::Memory(memory)
+            | Source::View(memory, _)
+            | Source::Overwritten(memory)
+            | Source::Objects(memory, _) = &argument.0
             {
-                let reads = matches!(param.kind(), ParamKind::Element | ParamKind::Slice);
+                let reads = matches!(
+                    param.kind(),
+                    ParamKind::Element | ParamKind::Slice | ParamKind::Objects
+                );
                 let (name, kernel) = (param.name(), info.name());
                 let access = if reads { Access::Read } else { Access::Write };
                 uses.extend(memory.use_on(

@@ -1,10 +1,13 @@
-//! Whether a device has what a kernel needs.
+//! Whether a device and a launch have what a kernel needs.
 
 use std::borrow::Cow;
 
 use sycl_compiler::ir::Kernel;
 use sycl_compiler::passes::Profile;
+use sycl_compiler::syntax::{set_name, without_modules};
 
+use super::shape::Objection;
+use crate::argument::{Erased, Source};
 use crate::hal::Program;
 use crate::{Device, Errc, Error, Result};
 
@@ -13,6 +16,14 @@ pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a
     let (name, kernel) = (device.name(), program.info.short_name());
     let refuse =
         |why| Error::cannot_launch(device.backend(), kernel, Errc::KernelNotSupported, why);
+    if let Some(set) = program.empty_set {
+        let why = format!(
+            "it assumes indirect calls to {}, which is empty. Put an impl in it with \
+             `indirectly_callable` or `indirectly_callable_in`, or drop the property.",
+            set_name(set)
+        );
+        return Err(Error::cannot_launch(device.backend(), kernel, Errc::Invalid, why));
+    }
     let profile = Profile { architecture: device.architecture(), has: &|it| device.has(it) };
     let ir = program.for_device(&profile).map_err(|unmet| {
         refuse(format!(
@@ -34,4 +45,27 @@ pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a
         )));
     }
     Ok(ir)
+}
+
+/// A kernel has code only for the types in its sets, and takes any other for one of those.
+#[inline]
+pub(super) fn expect_objects_in_sets(
+    program: &Program,
+    arguments: &[Erased<'_>],
+) -> Result<(), Objection> {
+    for (param, argument) in program.info.params().iter().zip(arguments) {
+        if let Source::Objects(_, types) = argument.0
+            && let Some(stranger) = types.iter().find(|ty| !ty.is_in(&program.sets))
+        {
+            let why = format!(
+                "`{}` holds a `{}`, whose impl is in {}. Let the kernel assume indirect calls to \
+                 that set, or leave the object out.",
+                param.name(),
+                without_modules(stranger.this.name),
+                set_name(stranger.set)
+            );
+            return Err((Errc::KernelArgument, why));
+        }
+    }
+    Ok(())
 }

@@ -85,7 +85,9 @@ impl Words {
                 );
                 return Err(unsuited(param, why));
             }
-            Source::Memory(ref memory) | Source::Overwritten(ref memory) => memory,
+            Source::Memory(ref memory)
+            | Source::Overwritten(ref memory)
+            | Source::Objects(ref memory, _) => memory,
         };
         let len = memory.len;
         self.push([memory.handle]);

@@ -8,11 +8,11 @@ use std::{cmp, num, ops, ptr};
 
 use half::{bf16, f16};
 use sycl_compiler::syntax::{
-    Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, standard,
+    Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
 };
 use sycl_compiler::{ArchCategory, Architecture, Aspect};
 
-use super::Slot;
+use super::{Slot, type_of};
 use crate::number::to_word;
 use crate::param::{ByValue, Param};
 use crate::reducer::sealed::Operation;
@@ -40,6 +40,10 @@ pub trait Data {
         Self: Sized,
     {
         opaque_layout::<Self>()
+    }
+
+    fn sketch(_: &mut Registry) -> Sketch {
+        Sketch::Unknown
     }
 
     /// Lets code with no bound on the type capture its constants.
@@ -89,6 +93,18 @@ fn made(declaration: &'static Declaration, variant: usize, fields: Vec<Constant>
     Constant::Made(Nominal::standard(declaration), variant, fields)
 }
 
+fn standard_sketch(declaration: &'static Declaration, variants: Vec<Vec<Sketch>>) -> Sketch {
+    Sketch::Made(Nominal::standard(declaration), variants)
+}
+
+fn reference_sketch<T: Data + ?Sized>(is_mutable: bool, registry: &mut Registry) -> Sketch {
+    const MAX_DEPTH: usize = 3;
+    registry.sketch_depth += 1;
+    let to = if registry.sketch_depth > MAX_DEPTH { Sketch::Unknown } else { T::sketch(registry) };
+    registry.sketch_depth -= 1;
+    Sketch::Reference { to: to.into(), is_mutable }
+}
+
 macro_rules! numbers {
     ($($ty:ident $scalar:ident)*; $($half:ident $declaration:ident)*) => {
         $(impl Data for $ty {
@@ -98,6 +114,10 @@ macro_rules! numbers {
 
             fn layout(_: &mut Registry) -> SharedLayout {
                 Layout::of::<Self>(Parts::Scalar(Scalar::$scalar))
+            }
+
+            fn sketch(_: &mut Registry) -> Sketch {
+                Sketch::Scalar(Scalar::$scalar)
             }
         })*
 
@@ -109,6 +129,10 @@ macro_rules! numbers {
             fn layout(registry: &mut Registry) -> SharedLayout {
                 let nominal = Nominal::standard(&standard::$declaration);
                 Layout::of::<Self>(Parts::Struct(nominal, vec![(0, u16::layout(registry))]))
+            }
+
+            fn sketch(registry: &mut Registry) -> Sketch {
+                standard_sketch(&standard::$declaration, vec![vec![u16::sketch(registry)]])
             }
         })*
 
@@ -135,6 +159,10 @@ impl<T: Data, const N: usize> Data for [T; N] {
     fn layout(registry: &mut Registry) -> SharedLayout {
         Layout::of::<Self>(Parts::Array(T::layout(registry), N))
     }
+
+    fn sketch(registry: &mut Registry) -> Sketch {
+        Sketch::Array(T::sketch(registry).into(), N)
+    }
 }
 
 impl<T, const N: usize> Param for [T; N] {
@@ -152,12 +180,16 @@ impl<T: ?Sized> Data for PhantomData<T> {
 }
 
 macro_rules! data {
-    ($([$($generics:tt)*] $ty:ty, |$this:ident, $registry:pat_param| $capture:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty, |$this:ident, $registry:pat_param| $capture:expr $(, $sketch:expr)?;)*) => {$(
         impl<$($generics)*> Data for $ty {
             fn capture(&self, $registry: &mut Registry) -> Constant {
                 let $this = self;
                 $capture
             }
+
+            $(fn sketch($registry: &mut Registry) -> Sketch {
+                $sketch
+            })?
         }
     )*};
     (operations $($ty:ty)*) => {
@@ -173,22 +205,25 @@ macro_rules! data {
             #[allow(non_snake_case, reason = "each is named for its type")]
             let ($first, $($rest),*) = this;
             Constant::Tuple(vec![$first.capture(registry) $(, $rest.capture(registry))*])
-        };);
+        }, Sketch::Tuple(vec![$first::sketch(registry) $(, $rest::sketch(registry))*]););
         data!(tuples $($rest)*);
     };
 }
 
 data! {
-    [] bool, |this, _| Constant::Scalar(Scalar::Bool, (*this).into());
+    [] bool, |this, _| Constant::Scalar(Scalar::Bool, (*this).into()), Sketch::Scalar(Scalar::Bool);
     [] str, |this, _| Constant::Text(this.into());
-    [T: Data] [T], |this, registry| Constant::Array(this.iter().map(|it| it.capture(registry)).collect());
-    [T: Data + ?Sized] &T, |this, registry| Constant::Reference((**this).capture(registry).into());
+    [T: Data] [T], |this, registry| Constant::Array(this.iter().map(|it| it.capture(registry)).collect()),
+        Sketch::Slice(T::sketch(registry).into());
+    [T: Data + ?Sized] &T, |this, registry| Constant::Reference((**this).capture(registry).into()),
+        reference_sketch::<T>(false, registry);
+    [T: Data + ?Sized] &mut T, |this, registry| <&T>::capture(&&**this, registry), reference_sketch::<T>(true, registry);
     [T: Data] Option<T>, |this, registry| {
         made(&standard::OPTION, this.is_some().into(), this.iter().map(|it| it.capture(registry)).collect())
-    };
+    }, standard_sketch(&standard::OPTION, vec![Vec::new(), vec![T::sketch(registry)]]);
     [T: Data] ops::Range<T>, |this, registry| {
         made(&standard::RANGE, 0, vec![this.start.capture(registry), this.end.capture(registry)])
-    };
+    }, standard_sketch(&standard::RANGE, vec![vec![T::sketch(registry); 2]]);
     [T: Data] ops::RangeInclusive<T>, |this, registry| {
         let fields = [this.start().capture(registry), this.end().capture(registry), false.capture(registry)];
         made(&standard::RANGE_INCLUSIVE, 0, fields.into())
@@ -221,6 +256,7 @@ type Capturer<T> = fn(&T, &mut Registry) -> Constant;
 pub trait IsData<T> {
     fn __capturer(&self) -> Capturer<T>;
     fn __layout(&self, registry: &mut Registry) -> SharedLayout;
+    fn __sketch(&self, registry: &mut Registry) -> Sketch;
 }
 
 impl<T: Data> IsData<T> for Slot<T> {
@@ -231,6 +267,10 @@ impl<T: Data> IsData<T> for Slot<T> {
     fn __layout(&self, registry: &mut Registry) -> SharedLayout {
         T::layout(registry)
     }
+
+    fn __sketch(&self, registry: &mut Registry) -> Sketch {
+        T::sketch(registry)
+    }
 }
 
 pub trait NotData<T> {
@@ -240,6 +280,10 @@ pub trait NotData<T> {
 
     fn __layout(&self, _: &mut Registry) -> SharedLayout {
         opaque_layout::<T>()
+    }
+
+    fn __sketch(&self, _: &mut Registry) -> Sketch {
+        type_of::<T>().scalar().map_or(Sketch::Unknown, Sketch::Scalar)
     }
 }
 
@@ -267,5 +311,6 @@ macro_rules! tests_of_bounds {
 
 tests_of_bounds! {
     __is_copy: Copy, IsCopy, NotCopy;
+    __is_element: crate::Element, IsElement, NotElement;
     __has_deref: ops::Deref, IsDeref, NotDeref;
 }

@@ -3,6 +3,7 @@
 mod call;
 mod constant;
 mod data;
+mod object;
 mod operator;
 mod receiver;
 mod slot;
@@ -10,6 +11,7 @@ mod slot;
 pub use call::*;
 pub use constant::*;
 pub use data::*;
+pub use object::*;
 pub use operator::*;
 pub use receiver::*;
 pub use slot::*;
@@ -23,7 +25,8 @@ pub mod probes {
     pub use super::call::{CanRegisterWanted as _, CannotRegisterWanted as _};
     pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
     pub use super::data::{
-        IsCopy as _, IsData as _, IsDeref as _, NotCopy as _, NotData as _, NotDeref as _,
+        IsCopy as _, IsData as _, IsDeref as _, IsElement as _, NotCopy as _, NotData as _,
+        NotDeref as _, NotElement as _,
     };
     pub use super::operator::{
         CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,

@@ -16,7 +16,7 @@ impl<T: ?Sized> Clone for Slot<T> {
 
 impl<T: ?Sized> Copy for Slot<T> {}
 
-pub(super) fn type_of<T: ?Sized>() -> Type {
+pub fn type_of<T: ?Sized>() -> Type {
     Type { id: typeid::of::<T>(), name: type_name::<T>() }
 }
 
@@ -35,6 +35,10 @@ impl<T: ?Sized> Slot<T> {
 
     pub const fn of(_: &T) -> Self {
         Self::NEW
+    }
+
+    pub fn lend(self, value: &T) -> &T {
+        value
     }
 
     pub fn ty(self) -> LazyFact {

@@ -113,6 +113,14 @@ impl Data<'_> {
         }
     }
 
+    fn sketch(&self, registry: &Ident) -> TokenStream {
+        let variants = self.variants.iter().map(|variant| {
+            let types = variant.fields.iter().map(|field| &field.ty);
+            quote!(::std::vec![#((&__sycl::Slot::<#types>::NEW).__sketch(#registry)),*])
+        });
+        quote!(__sycl::Sketch::Made(<Self as __sycl::Declared>::nominal(#registry), ::std::vec![#(#variants),*]))
+    }
+
     fn layout(&self, registry: &Ident) -> Option<TokenStream> {
         let fields = self.variants.first().filter(|_| !self.is_enum)?.fields;
         let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
@@ -137,7 +145,7 @@ impl Data<'_> {
         let data_bounds = &with_data.where_clause;
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
-        let operators = own_operators();
+        let (operators, sketch) = (own_operators(), self.sketch(&registry));
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
         );
@@ -166,6 +174,10 @@ impl Data<'_> {
                 impl #generics __sycl::Data for #name #arguments #data_bounds {
                     fn capture(&self, #registry: &mut __sycl::Registry) -> __sycl::Constant {
                         #capture
+                    }
+
+                    fn sketch(#registry: &mut __sycl::Registry) -> __sycl::Sketch {
+                        #sketch
                     }
 
                     #layout

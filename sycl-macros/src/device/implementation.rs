@@ -9,6 +9,8 @@ use syn::{
 
 use super::bounds::{Bounds, own_operators, registering_function};
 use super::function::{Sibling, inherited};
+use super::object;
+use crate::options::Options;
 use crate::twin::{self, Surroundings, parameter_slot};
 use crate::{hidden, quiet, sibling_name};
 
@@ -84,12 +86,18 @@ fn wanted_by_trait(support: &TokenStream) -> TokenStream {
     quote!((#support::Known<Self>, ()))
 }
 
-pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> {
+pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
+    let (support, in_set) = (&options.support, object::of_impl(options, &block)?);
     let implemented = block.trait_.as_ref().map(|(path, _)| path.clone());
     if let Some(last) = implemented.as_ref().and_then(|path| path.segments.last()) {
-        if let Some(operator) = operator_of(&last.ident) {
+        let (operator, is_passed_over) =
+            (operator_of(&last.ident), PASSED_OVER.iter().any(|name| last.ident == name));
+        if !in_set.is_empty() && (operator.is_some() || is_passed_over) {
+            let message = "a virtual call needs a `#[device]` trait: declare one with this method";
+            return Err(Error::new_spanned(last, message));
+        } else if let Some(operator) = operator {
             return mirror(support, &block, &operator, &last.arguments);
-        } else if PASSED_OVER.iter().any(|name| last.ident == name) {
+        } else if is_passed_over {
             return Ok(block.into_token_stream());
         }
         let cure = match &*last.ident.to_string() {
@@ -132,6 +140,9 @@ pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
         );
         let (visibility, quiet, inherited) = (&function.vis, quiet(), inherited(&function.attrs));
         siblings.push(quote!(#[doc(hidden)] #quiet #(#inherited)* #visibility #sibling));
+        if implemented.is_none() {
+            siblings.extend(object::direct_way(support, &block, &function.sig.ident));
+        }
     }
     if implemented.is_some() {
         // A type without parameters registers its operators itself.
@@ -148,7 +159,7 @@ pub fn block(support: &TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
         });
     }
     block.items.extend(siblings.into_iter().map(ImplItem::Verbatim));
-    Ok(block.into_token_stream())
+    Ok(quote!(#block #in_set))
 }
 
 /// An impl of our own trait, beside the user's impl of a standard one.
@@ -271,6 +282,7 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
         let (sibling, inherited) = (sibling.with(&twin, true), inherited(&function.attrs));
         siblings.push(quote!(#[doc(hidden)] #quiet #(#inherited)* #sibling));
     }
-    declaration.items.extend(siblings.into_iter().map(TraitItem::Verbatim));
-    Ok(declaration.into_token_stream())
+    let (for_objects, beside) = object::of_trait(support, &declaration);
+    declaration.items.extend(siblings.into_iter().chain(for_objects).map(TraitItem::Verbatim));
+    Ok(quote!(#declaration #beside))
 }

@@ -4,6 +4,7 @@ mod bounds;
 mod data;
 mod function;
 mod implementation;
+mod object;
 
 pub use bounds::Bounds;
 use proc_macro2::TokenStream;
@@ -23,7 +24,7 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
         Item::Fn(function) => function::free(support, &function),
         Item::Struct(record) => data::record(support, &record),
         Item::Enum(choice) => data::choice(support, &choice),
-        Item::Impl(block) => implementation::block(support, block),
+        Item::Impl(block) => implementation::block(options, block),
         Item::Trait(declaration) => implementation::declaration(support, declaration),
         // Kernels can use these as they are.
         Item::Const(_) | Item::Static(_) | Item::Type(_) => Ok(quote::quote!(#item)),

@@ -9,10 +9,10 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, ExprPath, Ident, PathArguments, Result};
 
-use super::Translator;
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
-use crate::sibling_name;
+use super::{Translator, optional};
+use crate::{sibling_name, way_name};
 
 /// The standard library's free functions that kernels have.
 const STANDARD_FUNCTIONS: [&str; 8] =
@@ -38,6 +38,9 @@ const STANDARD_TRAITS: [&str; 11] = [
     "Iterator",
     "IntoIterator",
 ];
+
+/// An unsized receiver has these methods from the library, and not as an object.
+const OF_ANY_TYPE: [&str; 4] = ["clone", "cmp", "partial_cmp", "into_iter"];
 
 const HEAP_TYPES: [&str; 8] =
     ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"];
@@ -82,9 +85,18 @@ fn named_trait(path: &ExprPath) -> Option<String> {
 
 impl Translator<'_> {
     /// The tree's `Target`, for the call whose result is in `slot`.
-    fn target(&mut self, form: TokenStream, name: &str, slot: &Ident) -> TokenStream {
-        let callee = self.optional_fact(quote!((&#slot).__callee()));
+    fn target(&mut self, form: TokenStream, name: &str, slot: &Ident, at: Span) -> TokenStream {
+        let callee = self.call_site(quote!((&#slot).__callee()), name, at);
         quote!(Target { form: CallForm::#form, name: #name, callee: #callee })
+    }
+
+    /// Adds a call, which `fact` tells about, to the function's list. Returns the tree's `FactId`.
+    fn call_site(&mut self, fact: TokenStream, name: &str, at: Span) -> TokenStream {
+        let fact = (!self.is_library).then(|| self.fact(fact));
+        let line = quote_spanned!(at=> ::core::line!());
+        self.sites
+            .extend(fact.map(|fact| quote!(CallSite { fact: #fact, name: #name, line: #line })));
+        optional(fact)
     }
 
     fn sibling(&mut self, name: &Ident) -> Ident {
@@ -152,7 +164,7 @@ impl Translator<'_> {
         };
         let slot = self.slot(at);
         *expression = Expr::Verbatim(quote_spanned!(at=> #slot.link(#path, #sibling).get()));
-        Ok(self.target(form, &name, &slot))
+        Ok(self.target(form, &name, &slot, at))
     }
 
     pub(super) fn call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
@@ -160,7 +172,11 @@ impl Translator<'_> {
         let local =
             if let Expr::Path(path) = &mut *call.func { self.local(path, true) } else { None };
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
+            let name = call.func.to_token_stream().to_string();
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
+            let (slot, called) = (self.slot(at), &call.func);
+            *call.func = Expr::Verbatim(quote_spanned!(at=> (*#slot.lend(&(#called)))));
+            self.call_site(quote!(#slot.ty()), if name.contains(' ') { "(..)" } else { &name }, at);
             let arguments = self.all(&mut call.args)?;
             return Ok(quote!(Expr::Apply(&#function, &[#(#arguments),*])));
         };
@@ -192,7 +208,7 @@ impl Translator<'_> {
             let (sibling, slot, arguments) = (self.sibling_path(&path)?, self.slot(at), &call.args);
             *expression =
                 Expr::Verbatim(quote_spanned!(at=> #slot.call((#sibling)(#arguments)).get()));
-            self.target(form, &name, &slot)
+            self.target(form, &name, &slot, at)
         };
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
@@ -203,18 +219,25 @@ impl Translator<'_> {
         if matches!(&*name, "collect" | "to_vec" | "to_string" | "to_owned") {
             return Err(Error::new(at, NO_HEAP));
         }
+        let may_be_object =
+            self.hint(&call.receiver) == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
         let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
         let (sibling, slot) = (self.sibling(&call.method), self.slot(at));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
         // Every type has `into`, the wrapper too.
         let receiver = match &*name {
             "into" | "try_into" => quote_spanned!(at=> (#receiver)),
+            _ if may_be_object => {
+                let way =
+                    &*self.ways.entry(name.clone()).insert_entry(way_name(&call.method)).into_mut();
+                quote_spanned!(at=> __SyclWays(__sycl::peeler(&(#receiver)).__peel()).#way())
+            }
             _ => quote_spanned!(at=> __sycl::receiver(&(#receiver))),
         };
         *expression = Expr::Verbatim(
             quote_spanned!(at=> #slot.call(#receiver.#sibling #turbofish (#rest)).get()),
         );
-        let target = self.target(quote!(Method), &name, &slot);
+        let target = self.target(quote!(Method), &name, &slot, at);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 

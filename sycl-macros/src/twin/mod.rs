@@ -57,6 +57,10 @@ pub struct Translator<'a> {
     hoisted: TokenStream,
     /// The methods and associated functions that the copy calls the siblings of.
     called: BTreeMap<String, Ident>,
+    /// Those methods among them whose receiver may be a `dyn` object.
+    ways: BTreeMap<String, Ident>,
+    /// The tree's `CallSite`s.
+    sites: Vec<TokenStream>,
     line: usize,
     is_unsafe: bool,
 }
@@ -87,11 +91,12 @@ pub fn statements(
     let (tree, patterns, copy) = translator.function(signature, body)?;
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
-    let gate = gate(signature, body, surroundings);
+    let (gate, ways) = (gate(signature, body, surroundings), translator.direct_ways());
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
         use __sycl::siblings::*;
         #missing
+        #ways
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
         #gate
         #(let #slots = __SyclSlot::<_>::NEW;)*
@@ -180,6 +185,8 @@ impl<'a> Translator<'a> {
             facts: Vec::new(),
             hoisted: TokenStream::new(),
             called: BTreeMap::new(),
+            ways: BTreeMap::new(),
+            sites: Vec::new(),
             line: signature.ident.span().unwrap().line(),
             is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
         }
@@ -220,7 +227,7 @@ impl<'a> Translator<'a> {
         let expr = self.block(&mut body)?;
         let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());
         let source = quote_spanned!(at=> file: ::core::file!(), line: ::core::line!());
-        let (locals, hoisted) = (self.names.all(), &self.hoisted);
+        let (locals, hoisted, sites) = (self.names.all(), &self.hoisted, &self.sites);
         let tree = quote! {
             Body {
                 name: #name,
@@ -230,6 +237,7 @@ impl<'a> Translator<'a> {
                 receiver: Receiver::#receiver,
                 parameters: &[#(#trees),*],
                 expr: #expr,
+                calls: &[#(#sites),*],
             }
         };
         Ok((tree, patterns, quote!(#hoisted #body)))
@@ -270,6 +278,25 @@ impl<'a> Translator<'a> {
         }
         let line = quote_spanned!(at=> ::core::line!());
         Ok(quote!(Expr::At(#line, &#tree)))
+    }
+
+    /// The type on which methods' ways are called. It dereferences to an object, which has its own.
+    fn direct_ways(&self) -> TokenStream {
+        let ways = self.ways.values();
+        let (any, both) = (quote!(?::core::marker::Sized), quote!(<__T, __Core>));
+        if self.ways.is_empty() {
+            return quote!();
+        }
+        quote! {
+            struct __SyclWays<__T: #any, __Core: #any>(__sycl::Peeled #both);
+            impl<__T: #any, __Core: #any + __sycl::Concrete> __SyclWays #both {
+                #(fn #ways(&self) -> __sycl::FloatReceiver<__T> { __sycl::never() })*
+            }
+            impl<__T: #any, __Core: #any> ::core::ops::Deref for __SyclWays #both {
+                type Target = __Core;
+                fn deref(&self) -> &__Core { __sycl::never() }
+            }
+        }
     }
 
     /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the

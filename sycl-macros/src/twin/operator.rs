@@ -114,7 +114,12 @@ impl Translator<'_> {
                     (self.expr(&mut unary.expr)?, none)
                 } else {
                     let slot = self.slot(at);
-                    (self.operand(&mut unary.expr, &slot, "only")?, self.operands(&[method], &slot))
+                    let (tree, operand) =
+                        (self.operand(&mut unary.expr, &slot, "only")?, &unary.expr);
+                    // Rustc expects the result's type of the operand, and a slot would insist on it.
+                    *unary.expr =
+                        Expr::Verbatim(quote_spanned!(at=> __sycl::Slot::of(&#operand).get()));
+                    (tree, self.operands(&[method], &slot))
                 };
                 Ok(quote!(Expr::Unary(UnaryOp::#op, &#tree, #operands)))
             }

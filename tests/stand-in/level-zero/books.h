@@ -83,6 +83,9 @@ Status end_call(Object *owned, Status status);
 
 ze_api_version_t api_version(void);
 
+// Whether the device plays one without 64-bit floats and atomics.
+bool is_narrow(void);
+
 // Prints a breach of the specification's rules.
 void report_violation(const char *what);
 

@@ -53,8 +53,9 @@ API(zeDeviceGetModuleProperties, (ze_device_handle_t device, ze_device_module_pr
   ze_device_fp_flags_t ieee = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
                               ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_FMA |
                               ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
+  ze_device_module_flags_t wide = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   DESCRIBE(properties, DEVICE_MODULE_PROPERTIES, .spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
-           .flags = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+           .flags = is_narrow() ? 0 : wide,
            .fp32flags = ieee, .fp64flags = ieee, .maxArgumentsSize = 2048);
   return check_handle(device, DEVICE);
 }

@@ -49,9 +49,23 @@ static Status translate_flags(Build *build, const char *flags) {
   return SUCCESS;
 }
 
+// Capabilities come first in a module, each as an instruction of two words.
+static bool declares_wide_numbers(const uint32_t *words, size_t count) {
+  enum { HEADER_WORDS = 5, OP_CAPABILITY = 0x20011, FLOAT64 = 10, INT64_ATOMICS = 12 };
+  for (size_t at = HEADER_WORDS; at + 1 < count && words[at] == OP_CAPABILITY; at += 2) {
+    if (words[at + 1] == FLOAT64 || words[at + 1] == INT64_ATOMICS) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static Status load(Build *build, const ze_module_desc_t *desc) {
   const uint8_t *input = desc->pInputModule;
   if (desc->format == ZE_MODULE_FORMAT_IL_SPIRV) {
+    if (is_narrow() && declares_wide_numbers((const void *)input, desc->inputSize / 4)) {
+      return fail(build, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "no 64-bit floats or atomics", "");
+    }
     build->program = clCreateProgramWithIL(opencl.context, input, desc->inputSize, NULL);
     return build->program ? SUCCESS
                           : fail(build, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "not SPIR-V", "");

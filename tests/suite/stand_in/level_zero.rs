@@ -73,6 +73,18 @@ fn run(body: impl FnOnce(&Controls) -> Outcome) -> Outcome<String> {
     Ok(leak_table(&finished.stderr).into())
 }
 
+/// Runs `body` in a child, on a device that has no `f64` and no 64-bit atomics, and whose driver
+/// refuses a module with either.
+pub fn on_a_device_without_wide_numbers(body: impl FnOnce(&Queue) -> Outcome) -> Outcome {
+    let stand_in = StandIn::install()?;
+    let body = || {
+        let device = level_zero::platforms()?[0].devices()[0].clone();
+        assert!(!device.has(Aspect::Fp64) && !device.has(Aspect::Atomic64));
+        body(&Queue::new(&device)?)
+    };
+    in_child(|child| stand_in.prepare(child).env("STAND_IN_ZE_NARROW", "1"), body).map(drop)
+}
+
 struct Controls(&'static Library);
 
 impl Controls {

@@ -1,0 +1,72 @@
+//! Refuses the indirect calls that a kernel may not make.
+
+use std::collections::VecDeque;
+
+use crate::elaborate::Refusal;
+use crate::ir::{Call, CallGraph, CallKind};
+use crate::syntax::{Type, set_name};
+
+/// Walks the graph from the kernel, whose virtual calls may go into `sets`. A refusal has the
+/// shortest chain of calls to the first that is forbidden.
+pub fn check_calls(graph: &CallGraph, sets: &[Type]) -> Result<(), Refusal> {
+    let mut reached_by = vec![None; graph.0.len()];
+    let mut pending = VecDeque::from_iter((!graph.0.is_empty()).then_some(0));
+    while let Some(caller) = pending.pop_front() {
+        for call in &graph.0[caller].1 {
+            if let Some((fault, cure)) = objection(call, sets) {
+                let mut steps = vec![format!("`{}`", call.name)];
+                let mut step = Some((caller, call.source));
+                while let Some((function, source)) = step {
+                    steps.insert(0, format!("`{}` ({source})", graph.0[function].0));
+                    step = reached_by[function];
+                }
+                let message = format!("{fault}: {}. {cure}", steps.join(" -> "));
+                return Err(Refusal::new(message, call.source));
+            }
+            for &callee in &call.callees {
+                if callee != 0 && reached_by[callee].is_none() {
+                    reached_by[callee] = Some((caller, call.source));
+                    pending.push_back(callee);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What is wrong with the call, and what to do.
+fn objection(call: &Call, sets: &[Type]) -> Option<(String, String)> {
+    let names = |sets: &[Type]| Vec::from_iter(sets.iter().map(|&set| set_name(set))).join(" or ");
+    let (fault, cure) = match &call.kind {
+        CallKind::Direct => return None,
+        CallKind::Pointer => (
+            "a kernel cannot call through a function pointer".into(),
+            "Pass the function itself, as an `impl Fn`, or choose with a `match`".into(),
+        ),
+        CallKind::VirtualClosure => (
+            "a kernel cannot make a virtual call to a closure".into(),
+            "Take an `impl Fn`, or use a trait of your own".into(),
+        ),
+        CallKind::Virtual(_) if sets.is_empty() => (
+            "a kernel without `assume_indirect_calls` cannot make a virtual call".into(),
+            "Write `#[kernel(assume_indirect_calls)]` and mark the impls \
+             `#[device(indirectly_callable)]`, or use generics or an enum"
+                .into(),
+        ),
+        CallKind::Virtual(having)
+            if having.iter().any(|it| sets.iter().any(|set| set.id == it.id)) =>
+        {
+            return None;
+        }
+        CallKind::Virtual(having) => (
+            format!("a virtual call has no implementation in {}", names(sets)),
+            match having.is_empty() {
+                true => "Mark the trait's impls `#[device(indirectly_callable)]`, or with \
+                         `indirectly_callable_in(Set)` for a named set"
+                    .into(),
+                false => format!("Let the kernel name {}, which has one", names(having)),
+            },
+        ),
+    };
+    Some((fault, cure))
+}

@@ -1,0 +1,178 @@
+//! How a twin calls a `dyn` object, and how impls join their sets.
+//!
+//! A trait's siblings return a type that depends on `Self`, so an object cannot have them. Each of
+//! its methods therefore also has a *way*, which returns a stand-in that has the sibling. For a
+//! receiver that is no object, the twin has a way of the same name that changes nothing.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use sycl_compiler::syntax::{
+    Callee, Fact, Identity, Implementation, Method, Registry, Sketch, Type,
+};
+
+use super::{Declared, LazyFact, SharedLayout, Target, never, type_of};
+use crate::IndirectlyCallable;
+
+/// A type whose methods are called directly.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this method on a `{Self}`",
+    note = "put `#[device]` on the trait that declares it, which must take `&self` or `&mut self`"
+)]
+pub trait Concrete {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Concrete for T {}
+impl<T> Concrete for [T] {}
+impl Concrete for str {}
+
+pub trait Refers {
+    type To: ?Sized;
+}
+
+impl<T: ?Sized> Refers for &T {
+    type To = T;
+}
+
+impl<T: ?Sized> Refers for &mut T {
+    type To = T;
+}
+
+type To<T> = <T as Refers>::To;
+
+/// A receiver of type `T`, whose references lead to a `Core`.
+pub struct Peeled<T: ?Sized, Core: ?Sized>(PhantomData<*mut T>, PhantomData<*mut Core>);
+
+/// Looks behind `DEPTH` references, or else dereferences to a peeler that looks behind fewer.
+pub struct Peeler<T: ?Sized, const DEPTH: usize>(PhantomData<*mut T>);
+
+pub fn peeler<T: ?Sized>(_: &T) -> Peeler<T, 3> {
+    never()
+}
+
+macro_rules! peelers {
+    ($($depth:literal [$($bound:tt)*] $core:ty $(, then $fewer:literal)?;)*) => {$(
+        impl<T: ?Sized + $($bound)*> Peeler<T, $depth> {
+            pub fn __peel(&self) -> Peeled<T, $core> {
+                never()
+            }
+        }
+
+        $(impl<T: ?Sized> Deref for Peeler<T, $depth> {
+            type Target = Peeler<T, $fewer>;
+
+            fn deref(&self) -> &Self::Target {
+                never()
+            }
+        })?
+    )*};
+}
+
+peelers! {
+    3 [Refers<To: Refers<To: Refers>>] To<To<To<T>>>, then 2;
+    2 [Refers<To: Refers>] To<To<T>>, then 1;
+    1 [Refers] To<T>, then 0;
+    0 [] T;
+}
+
+/// A method of an object. `Interface` stands for its trait.
+pub struct Virtual<Interface, const IS_MUTABLE: bool>(PhantomData<Interface>);
+
+impl<Interface, const IS_MUTABLE: bool> Target for Virtual<Interface, IS_MUTABLE> {
+    unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
+        Callee::Virtual { interface: type_of::<Interface>(), is_mutable: IS_MUTABLE }
+    }
+}
+
+/// One type's methods of one trait.
+pub struct Methods(Type, Vec<Method>);
+
+impl Methods {
+    pub fn of<Interface>() -> Self {
+        Self(type_of::<Interface>(), Vec::new())
+    }
+
+    /// # Safety
+    /// As for [`super::function`].
+    pub unsafe fn add(
+        &mut self,
+        (name, is_mutable): (&'static str, bool),
+        callee: LazyFact,
+        parameters: Vec<Sketch>,
+        registry: &mut Registry,
+    ) {
+        // SAFETY: the caller's promise.
+        if let Fact::Callee(Callee::Device(twin)) = unsafe { callee(registry) } {
+            self.1.push(Method { name, twin, is_mutable, parameters });
+        }
+    }
+}
+
+type Describe = fn(&mut Registry) -> (Methods, Option<SharedLayout>, Sketch);
+
+#[diagnostic::on_unimplemented(
+    message = "a virtual call cannot reach a `{Self}`",
+    note = "an object is a struct or an enum with `#[device]`: mark the type, or wrap it in one"
+)]
+pub trait ObjectType {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Declared> ObjectType for T {}
+
+/// An impl that is `indirectly_callable`.
+pub struct Registration {
+    identity: fn() -> Identity,
+    describe: Describe,
+}
+
+/// The linker gathers them from every crate.
+#[linkme::distributed_slice]
+pub static SYCL_REGISTRATIONS: [Registration];
+
+impl Registration {
+    pub const fn new<T, Object, Set>(describe: Describe) -> Self
+    where
+        T: ObjectType + IndirectlyCallable<Object>,
+        Object: ?Sized,
+        Set: ?Sized,
+    {
+        let identity = || Identity {
+            object: type_of::<Object>(),
+            this: type_of::<T>(),
+            set: type_of::<Set>(),
+        };
+        Self { identity, describe }
+    }
+}
+
+/// Each with its number among those of its trait. They go by name, so that a program and the build
+/// script that compiles its kernels agree.
+fn registered() -> &'static [(Identity, usize, Describe)] {
+    static ALL: OnceLock<Vec<(Identity, usize, Describe)>> = OnceLock::new();
+    ALL.get_or_init(|| {
+        let mut all =
+            Vec::from_iter(SYCL_REGISTRATIONS.iter().map(|it| ((it.identity)(), 0, it.describe)));
+        all.sort_by_key(|(it, ..)| (it.object.name, it.object.id, it.this.name, it.this.id));
+        all.dedup_by_key(|(it, ..)| (it.object.id, it.this.id));
+        for of_one_trait in all.chunk_by_mut(|a, b| a.0.object.id == b.0.object.id) {
+            of_one_trait.iter_mut().enumerate().for_each(|(number, it)| it.1 = number);
+        }
+        all
+    })
+}
+
+/// The set and the number of `this` as an `object`, if it is in a set.
+pub fn registered_as(object: Type, this: Type) -> Option<(Identity, usize)> {
+    let found =
+        registered().iter().find(|it| (it.0.object.id, it.0.this.id) == (object.id, this.id));
+    found.map(|it| (it.0, it.1))
+}
+
+pub(crate) fn implementations(registry: &mut Registry) -> Vec<Implementation> {
+    let describe = |&(identity, number, describe): &(_, _, Describe)| {
+        let (Methods(interface, methods), layout, sketch) = describe(registry);
+        Implementation { identity, number, interface, layout, sketch, methods }
+    };
+    registered().iter().map(describe).collect()
+}

@@ -1,0 +1,270 @@
+//! What virtual calls need beside a trait and its impls. `staging::object` has the other half.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Error, Expr, FnArg, GenericParam, Generics, Ident, ImplItem, ItemImpl, ItemTrait, Lifetime,
+    Path, PathArguments, ReceiverKind, Result, ReturnType, TraitItem, TraitItemFn, Type,
+    parse_quote,
+};
+
+use super::function::inherited;
+use crate::options::Options;
+use crate::twin::has_impl_trait;
+use crate::{hidden, quiet, sibling_name, way_name};
+
+/// A method that an object has.
+struct Dispatched<'a> {
+    function: &'a TraitItemFn,
+    is_mutable: bool,
+    /// Those after `self`.
+    parameters: Vec<&'a Type>,
+}
+
+impl<'a> Dispatched<'a> {
+    fn new(item: &'a TraitItem) -> Option<Self> {
+        let TraitItem::Fn(function) = item else { return None };
+        let signature = &function.sig;
+        let is_mutable = match &signature.receiver()?.kind {
+            ReceiverKind::Reference(_, _, mutability) => mutability.is_some(),
+            ReceiverKind::Typed(_, ty) if let Type::Reference(it) = &**ty => {
+                it.mutability.is_some()
+            }
+            _ => return None,
+        };
+        let typed =
+            |input: &'a FnArg| if let FnArg::Typed(it) = input { Some(&*it.ty) } else { None };
+        let parameters = Vec::from_iter(signature.inputs.iter().filter_map(typed));
+        let generics = &signature.generics;
+        let is_generic = generics.lifetimes().count() < generics.params.len()
+            || generics.where_clause.is_some()
+            || parameters.iter().any(|ty| has_impl_trait(ty))
+            || matches!(&signature.output, ReturnType::Type(_, ty) if has_impl_trait(ty));
+        (!is_generic).then_some(Self { function, is_mutable, parameters })
+    }
+}
+
+/// Leaves the parameters of `generics` for rustc to infer, where they are not in scope.
+struct Forget<'a>(&'a Generics, Lifetime);
+
+impl Forget<'_> {
+    fn names(&self, path: &Path) -> bool {
+        let types = self.0.type_params().map(|it| &it.ident);
+        let mut names = types.chain(self.0.const_params().map(|it| &it.ident));
+        path.segments.first().is_some_and(|first| names.any(|name| *name == first.ident))
+    }
+
+    fn in_type(mut self, ty: &Type) -> Type {
+        let mut ty = ty.clone();
+        self.visit_type_mut(&mut ty);
+        ty
+    }
+}
+
+impl VisitMut for Forget<'_> {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if self.0.lifetimes().any(|it| it.lifetime == *lifetime) {
+            *lifetime = self.1.clone();
+        }
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::Path(path) if self.names(&path.path) => *ty = parse_quote!(_),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        match expression {
+            Expr::Path(path) if self.names(&path.path) => *expression = parse_quote!(_),
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+    }
+}
+
+/// The items to add to the trait, and those to put beside it.
+pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStream>, TokenStream) {
+    let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
+    let (stand_in, registry) = (format_ident!("__SyclDyn{}", name.unraw()), hidden("registry"));
+    let (mut declared, mut arguments, mut used) = (Vec::new(), Vec::new(), Vec::new());
+    for parameter in &declaration.generics.params {
+        let (declaration, argument) = match parameter {
+            GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => {
+                used.push(quote!(&#lifetime ()));
+                (quote!(#lifetime), quote!(#lifetime))
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                used.push(quote!(*const #ident));
+                (quote!(#ident: ?::core::marker::Sized), quote!(#ident))
+            }
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                (quote!(const #ident: #ty), quote!(#ident))
+            }
+        };
+        declared.push(declaration);
+        arguments.push(argument);
+    }
+    let interface = quote!(#stand_in<#(#arguments,)* ()>);
+    let (mut items, mut siblings, mut additions) = (Vec::new(), Vec::new(), Vec::new());
+    for Dispatched { function, is_mutable, parameters } in
+        declaration.items.iter().filter_map(Dispatched::new)
+    {
+        let (signature, inherited) = (&function.sig, Vec::from_iter(inherited(&function.attrs)));
+        let (way, sibling) = (way_name(&signature.ident), sibling_name(&signature.ident));
+        let result = match &signature.output {
+            ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => {
+                quote!(<fn() -> ! as #support::Diverges>::Never)
+            }
+            ReturnType::Type(_, ty) => quote!(#ty),
+            ReturnType::Default => quote!(()),
+        };
+        let lifetimes = &signature.generics;
+        items.push(quote! {
+            #[doc(hidden)] #quiet #(#inherited)*
+            fn #way #lifetimes (&self)
+                -> #stand_in<#(#arguments,)* (#(#support::Slot<#parameters>,)* #support::Slot<#result>,)>
+            {
+                #support::never()
+            }
+        });
+        let types = Vec::from_iter((0..parameters.len()).map(|it| format_ident!("__A{it}")));
+        siblings.push(quote! {
+            #[doc(hidden)] #quiet #(#inherited)*
+            impl<#(#declared,)* #(#types,)* __R>
+                #stand_in<#(#arguments,)* (#(#support::Slot<#types>,)* #support::Slot<__R>,)>
+            {
+                pub fn #sibling(&self, #(_: #types),*)
+                    -> #support::Called<__R, #support::Virtual<#interface, #is_mutable>>
+                {
+                    #support::never()
+                }
+            }
+        });
+        let parameters =
+            parameters.iter().map(|ty| Forget(lifetimes, parse_quote!('_)).in_type(ty));
+        let (text, nothing) =
+            (signature.ident.unraw().to_string(), quote!(__sycl::Slot::NEW.get()));
+        let nothings = signature.inputs.iter().map(|_| &nothing);
+        additions.push(quote! {
+            #(#inherited)*
+            {
+                let call = __sycl::Slot::NEW;
+                let _ = move || {
+                    __sycl::never();
+                    call.call(<Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*));
+                };
+                let parameters = ::std::vec![#((&__sycl::Slot::<#parameters>::NEW).__sketch(#registry)),*];
+                unsafe { methods.add((#text, #is_mutable), (&call).__callee(), parameters, #registry) };
+            }
+        });
+    }
+    items.push(quote! {
+        #[doc(hidden)] #quiet
+        fn __kernel_methods(#registry: &mut #support::Registry) -> #support::Methods
+        where
+            Self: ::core::marker::Sized,
+        {
+            use #support::{self as __sycl, probes::*};
+            let mut methods = __sycl::Methods::of::<#interface>();
+            #(#additions)*
+            methods
+        }
+    });
+    let beside = quote! {
+        #[doc(hidden)] #quiet
+        #visibility struct #stand_in<#(#declared,)* __Signature>(
+            ::core::marker::PhantomData<(#(#used,)* __Signature,)>,
+        );
+        #(#siblings)*
+    };
+    (items, beside)
+}
+
+/// Puts the impl in its set, if the options name one.
+pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
+    let (support, this, generics) = (&options.support, &*block.self_ty, &block.generics);
+    let (Some(set), Some((path, _))) = (options.sets.first(), &block.trait_) else {
+        let message =
+            "`instances` needs `indirectly_callable` or `indirectly_callable_in` beside it";
+        return options
+            .named("instances")
+            .map_or(Ok(quote!()), |it| Err(Error::new_spanned(it, message)));
+    };
+    let forget = |ty: &Type| Forget(generics, parse_quote!('static)).in_type(ty);
+    let instances = match options.instances.is_empty() {
+        false => options.instances.clone(),
+        true if generics.lifetimes().count() == generics.params.len() => vec![forget(this)],
+        true => {
+            let message =
+                "a set needs each type of a generic impl: add `instances(First<f32>, ..)`";
+            return Err(Error::new_spanned(generics, message));
+        }
+    };
+    let object = object_type(path, block);
+    let (open_object, open_trait) = (forget(&object), forget(&parse_quote!(#path)));
+    let (registry, quiet, inherited) = (hidden("registry"), quiet(), inherited(&block.attrs));
+    let registrations = instances.iter().map(|instance| {
+        let at = Span::call_site().located_at(instance.span());
+        let new = quote_spanned!(at=> __sycl::Registration::new::<#instance, #open_object, #set>);
+        quote! {
+            const _: () = {
+                #[#support::linkme::distributed_slice(#support::SYCL_REGISTRATIONS)]
+                #[linkme(crate = #support::linkme)]
+                static REGISTRATION: __sycl::Registration = #new(|#registry| {
+                    let this = __sycl::Slot::<#instance>::NEW;
+                    let methods = <#instance as #open_trait>::__kernel_methods(#registry);
+                    let layout = (&this).__is_element().then(|| (&this).__layout(#registry));
+                    (methods, layout, (&this).__sketch(#registry))
+                });
+            };
+        }
+    });
+    let mut generics = generics.clone();
+    generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
+    let (generics, _, bounds) = generics.split_for_impl();
+    Ok(quote! {
+        #quiet
+        #(#inherited)*
+        const _: () = {
+            use #support::{self as __sycl, probes::*};
+
+            unsafe impl #generics __sycl::IndirectlyCallable<#object> for #this #bounds {
+                fn __unsize(this: *const Self) -> *const (#object) {
+                    this
+                }
+            }
+
+            #(#registrations)*
+        };
+    })
+}
+
+/// `dyn Trait`, with the associated types that the impl gives.
+fn object_type(path: &Path, block: &ItemImpl) -> Type {
+    let mut path = path.clone();
+    let last = path.segments.last_mut().expect("a path has a segment");
+    let mut arguments = match &last.arguments {
+        PathArguments::AngleBracketed(list) => {
+            list.args.iter().map(|it| it.to_token_stream()).collect()
+        }
+        _ => Vec::new(),
+    };
+    arguments.extend(block.items.iter().filter_map(|item| match item {
+        ImplItem::Type(syn::ImplItemType { ident, ty, .. }) => Some(quote!(#ident = #ty)),
+        _ => None,
+    }));
+    last.arguments = PathArguments::AngleBracketed(parse_quote!(<#(#arguments),*>));
+    parse_quote!(dyn #path + 'static)
+}
+
+/// In `impl dyn Trait`, a method's way leads to its ordinary sibling.
+pub fn direct_way(support: &TokenStream, block: &ItemImpl, method: &Ident) -> Option<TokenStream> {
+    let (way, quiet) = (way_name(method), quiet());
+    matches!(*block.self_ty, Type::TraitObject(_)).then(|| {
+        quote!(#[doc(hidden)] #quiet pub fn #way(&self) -> #support::FloatReceiver<Self> { #support::never() })
+    })
+}
