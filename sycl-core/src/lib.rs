@@ -60,9 +60,9 @@ pub use view::{View, ViewMut};
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Aspect, Atomic, Backend, BitAnd, BitOr, BitXor, Buffer, Context, Device, DeviceType, Errc,
-        Event, Float, Item, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Ordering,
-        Ownership, Platform, Plus, Queue, Reducer, Scatter, device, kernel,
+        Architecture, Aspect, Atomic, Backend, BitAnd, BitOr, BitXor, Buffer, Context, Device,
+        DeviceType, Errc, Event, Float, Item, Local, Maximum, Minimum, Multiplies, NdItem, NdRange,
+        Ordering, Ownership, Platform, Plus, Queue, Reducer, Scatter, device, kernel,
     };
 }
 

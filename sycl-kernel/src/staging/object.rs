@@ -15,17 +15,12 @@ use sycl_compiler::syntax::{
 use super::{Declared, LazyFact, SharedLayout, Target, never, type_of};
 use crate::IndirectlyCallable;
 
-/// A type whose methods are called directly.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this method on a `{Self}`",
-    note = "put `#[device]` on the trait that declares it, which must take `&self` or `&mut self`"
-)]
-pub trait Concrete {}
+/// A type whose methods are called directly. Rustc shows the name to whoever calls another's.
+pub trait SizedOrDeviceTrait {}
 
-#[diagnostic::do_not_recommend]
-impl<T> Concrete for T {}
-impl<T> Concrete for [T] {}
-impl Concrete for str {}
+impl<T> SizedOrDeviceTrait for T {}
+impl<T> SizedOrDeviceTrait for [T] {}
+impl SizedOrDeviceTrait for str {}
 
 pub trait Refers {
     type To: ?Sized;

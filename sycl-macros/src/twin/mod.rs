@@ -289,7 +289,7 @@ impl<'a> Translator<'a> {
         }
         quote! {
             struct __SyclWays<__T: #any, __Core: #any>(__sycl::Peeled #both);
-            impl<__T: #any, __Core: #any + __sycl::Concrete> __SyclWays #both {
+            impl<__T: #any, __Core: #any + __sycl::SizedOrDeviceTrait> __SyclWays #both {
                 #(fn #ways(&self) -> __sycl::FloatReceiver<__T> { __sycl::never() })*
             }
             impl<__T: #any, __Core: #any> ::core::ops::Deref for __SyclWays #both {

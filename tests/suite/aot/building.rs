@@ -13,6 +13,7 @@ use super::{build, mark, saxpy};
 use crate::compilers::{need_nvrtc, run_tool};
 use crate::harness::{Outcome, expect_error, in_child, testbed};
 use crate::loading::without_drivers;
+use crate::virtual_calls::made::{Flat, Score};
 
 tests! {
     once:
@@ -141,10 +142,17 @@ fn recursive(x: &mut u32) {
     *x = countdown(*x);
 }
 
+#[kernel]
+fn virtual_without_the_property(x: &mut i32) {
+    *x = (&Flat(*x) as &dyn Score).score(1);
+}
+
 fn a_refused_kernel_is_an_error_before_any_tool_runs() -> Outcome {
     let body = || {
         let built = build(&[mark::ID, recursive::ID], "intel_gpu_pvc");
         expect_error(built, Errc::Build, &["::recursive`", "countdown", file!()]);
+        let built = build(&[mark::ID, virtual_without_the_property::ID], "intel_gpu_pvc");
+        expect_error(built, Errc::Build, &["`assume_indirect_calls`", "-> `Score::score`"]);
         Ok(())
     };
     in_child(|child| child.env("SYCL_OCLOC", "/absent/ocloc"), body).map(drop)

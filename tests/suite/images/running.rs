@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use sycl::backend::opencl::OpenCl;
 use sycl::prelude::*;
-use sycl::{BundleBuilder, BundleFile, CodeOrigin, KernelId, Target};
+use sycl::{BundleBuilder, BundleFile, CodeOrigin, KernelId, ObjectBuffer, ObjectVec, Target};
 use sycl_core::image::Writer;
 use sycl_tests::stand_in::Installed;
 use tempfile::NamedTempFile;
@@ -17,6 +17,7 @@ use crate::cache::files_in;
 use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, need, testbed};
 use crate::kernels::divide;
 use crate::stand_in::{first_queue, keeping_books};
+use crate::virtual_calls::made::{Flat, Score, Table};
 
 tests! {
     once: a_bundle_for_nvidias_gpus_is_built_with_no_gpu;
@@ -51,13 +52,19 @@ fn is_offloaded(answer: &mut u32) {
     *answer = sycl::this_device_has(Aspect::Offload) as u32;
 }
 
-const KERNELS: [KernelId; 4] = [scale::<f32>::ID, total::ID, is_offloaded::ID, divide::ID];
+#[kernel(assume_indirect_calls)]
+fn scores(objects: &[&dyn Score], out: Scatter<i32>) {
+    out.set(0, objects.iter().map(|object| object.score(1)).sum());
+}
+
+const KERNELS: [KernelId; 5] =
+    [scale::<f32>::ID, total::ID, is_offloaded::ID, divide::ID, scores::ID];
 
 fn build(targets: impl IntoIterator<Item = Target>) -> sycl::Result<BundleFile> {
     BundleBuilder::new().kernels(KERNELS).targets(targets).build()
 }
 
-/// Whole buffers, a view, a reduction, a question about the device, and a fault.
+/// Whole buffers, a view, a reduction, a question about the device, virtual calls, and a fault.
 fn expect_right_results(queue: &Queue, origin: CodeOrigin) -> Outcome {
     let scaled = |x: f32, id: usize| x * 1.7 + 1.7 / (id as f32 + 3.0);
     let mut grid = Buffer::filled(queue, 12, 0.3_f32)?;
@@ -74,6 +81,11 @@ fn expect_right_results(queue: &Queue, origin: CodeOrigin) -> Outcome {
     queue.parallel_for(1, is_offloaded::bind(&mut sum))?;
     queue.parallel_for(1000, total::bind(&numbers, &mut sum))?;
     assert_eq!(sum.to_vec()?, [1 + 500_500]);
+    let (mut objects, mut score) = (ObjectVec::new(), Buffer::zeroed(queue, 1)?);
+    objects.push(Table([0, 30, 0]));
+    objects.push(Flat(4));
+    queue.single_task(scores::bind(&ObjectBuffer::new(queue, &objects)?, &mut score))?;
+    assert_eq!(score.to_vec()?, [35]);
     queue.parallel_for(1000, divide::bind(0, &mut numbers))?;
     expect_error(queue.wait(), Errc::Kernel, &["`divide`", "kernels.rs"]);
     for kernel in KERNELS {
@@ -97,11 +109,6 @@ fn spirv_serves_where_the_driver_takes_it_and_is_cached(queue: &Queue) -> Outcom
         if !takes_spirv || Target::choose([Target::SPIR64], queue.device().architecture()).is_none()
         {
             return expect_right_results(queue, CodeOrigin::OnlineCompiler);
-        }
-        // Where a driver has no sub-groups, a reduction's code is not the image's.
-        if queue.device().sub_group_sizes() == [1] {
-            assert_eq!(queue.kernel_info(divide::ID)?.origin(), CodeOrigin::Image(Target::SPIR64));
-            return Ok(());
         }
         expect_right_results(queue, CodeOrigin::Image(Target::SPIR64))?;
         let entries = cache_entries()?;

@@ -107,15 +107,9 @@ impl<F: FnMut(i32) -> i32> Sampler<F> {
     }
 }
 
-#[device]
-fn through_pointer(f: fn(i32) -> i32, x: i32) -> i32 {
-    f(x)
-}
-
 fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
     operations!(fn higher, TEXTS(a, b: i32) -> i32 {
         twice(square, a) + twice(|x| x - b, a) + twice(i32::abs, b);
-        through_pointer(square, a) + through_pointer(i32::abs, b);
         { let f = square; let g = &f; twice(g, a) + g(b) };
         { let mut x = [0; 4]; repeat(a, |i| x[wrap(i, 4)] += b); digest(&x) };
         { let mut calls = 0; let mut count = |_| calls += 1; repeat(a, &mut count); repeat(b, &mut count); calls };
