@@ -87,9 +87,11 @@ int attribute(CUdevice_attribute name, int device) {
 const char *architecture(int device) { return device % 2 ? "gfx1100" : "gfx90a:sramecc+:xnack-"; }
 
 static hipDeviceProp_t describe(int device) {
+  // A real GPU runs the kernels, so its own warps count. Otherwise a gfx90a has 64 lanes.
+  int warp_size = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE, device);
   hipDeviceProp_t properties = {
       .sharedMemPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, device),
-      .warpSize = device % 2 ? 32 : 64,
+      .warpSize = device % 2 || !getenv("STAND_IN_CUDA") ? warp_size : 64,
       .maxThreadsPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device),
       .multiProcessorCount = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
   };
