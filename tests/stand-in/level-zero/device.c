@@ -55,8 +55,8 @@ API(zeDeviceGetModuleProperties, (ze_device_handle_t device, ze_device_module_pr
                               ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
   ze_device_module_flags_t wide = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   DESCRIBE(properties, DEVICE_MODULE_PROPERTIES, .spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
-           .flags = is_narrow() ? 0 : wide,
-           .fp32flags = ieee, .fp64flags = ieee, .maxArgumentsSize = 2048);
+           .flags = is_narrow() ? 0 : wide, .fp32flags = ieee, .fp64flags = ieee,
+           .maxArgumentsSize = 2048);
   return check_handle(device, DEVICE);
 }
 
