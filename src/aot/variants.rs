@@ -23,8 +23,9 @@ pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
         for (architecture, aspects) in devices(program, target) {
             let profile = Profile { architecture, has: &|aspect| aspects.contains(&aspect) };
             let Ok(ir) = program.for_device(&profile) else { continue };
+            // The drivers that take machine code all have sub-groups.
             let choices = match ir.sub_group_size {
-                None | Some(1) if format.is_from_spirv() => &[true, false][..],
+                None | Some(1) if format == ImageFormat::Spirv => &[true, false][..],
                 _ => &[true],
             };
             for &sub_groups in choices {
@@ -44,8 +45,8 @@ fn devices(program: &Program, target: Target) -> Vec<(Architecture, Vec<Aspect>)
     let (asked, asks_architecture) = (program.asked_aspects(), program.asks_architecture());
     let (mut devices, mut seen) = (Vec::new(), HashSet::new());
     for architecture in target.architectures() {
-        if program.ir.sub_group_size.is_some_and(|size| !architecture.may_have_sub_groups_of(size))
-        {
+        let is_lacking = |size| !target.may_have_sub_groups_of(architecture, size);
+        if program.ir.sub_group_size.is_some_and(is_lacking) {
             continue;
         }
         let mut sets = vec![Vec::new()];

@@ -130,18 +130,6 @@ impl Architecture {
         self.row().is_some_and(|row| row.lacks.contains(&aspect))
     }
 
-    /// Whether a device of this architecture could have sub-groups of this size.
-    #[doc(hidden)]
-    pub fn may_have_sub_groups_of(self, size: usize) -> bool {
-        let sizes = match self.family {
-            family::INTEL_GPU => 8..=32,
-            family::NVIDIA_GPU => 32..=32,
-            family::AMD_GPU => 32..=64,
-            _ => 1..=usize::MAX,
-        };
-        sizes.contains(&size) && self.row().is_none_or(|row| size >= row.least_sub_group_size)
-    }
-
     fn row(self) -> Option<&'static Row> {
         ROWS.iter().find(|row| row.architecture == self)
     }

@@ -122,6 +122,22 @@ impl Target {
         }
     }
 
+    /// Whether a `device` that takes its images could have sub-groups of this size.
+    #[doc(hidden)]
+    pub fn may_have_sub_groups_of(self, device: Architecture, size: usize) -> bool {
+        let sizes = match self.format() {
+            ImageFormat::IntelCpu => 4..=64,
+            ImageFormat::Ptx | ImageFormat::Cubin => 32..=32,
+            // HIP has one size for each GPU.
+            ImageFormat::Hsaco if device.row().is_none() => 32..=64,
+            ImageFormat::Hsaco if device.is_at_least(Architecture::AMD_GPU_GFX1010) => 32..=32,
+            ImageFormat::Hsaco => 64..=64,
+            _ if device.family == family::INTEL_GPU => 8..=32,
+            _ => 1..=usize::MAX,
+        };
+        sizes.contains(&size) && device.row().is_none_or(|row| size >= row.least_sub_group_size)
+    }
+
     /// The architectures in the table that it runs on, and the GPU just after each, which stands
     /// for all that the table lacks between that row and the next.
     #[doc(hidden)]

@@ -28,6 +28,7 @@ tests! {
         hiprtc_6_makes_code_objects,
         ocloc_leaves_out_what_a_gpu_cannot_run,
         opencl_aot_compiles_for_x86_64_and_named_cpus,
+        opencl_aot_leaves_out_sub_groups_that_its_runtime_lacks,
         a_generic_x86_64_image_gives_the_hosts_bits;
 }
 
@@ -62,8 +63,8 @@ fn lanes(item: NdItem<1>, out: Scatter<u32>) {
     out.set(item.global_linear_id(), item.sub_group().broadcast(out.get(0), 0));
 }
 
-#[kernel(reqd_sub_group_size(8))]
-fn eight_lanes(item: NdItem<1>, out: Scatter<u32>) {
+#[kernel(reqd_sub_group_size(N))]
+fn exact_lanes<const N: usize>(item: NdItem<1>, out: Scatter<u32>) {
     out.set(0, item.sub_group().size() as u32);
 }
 
@@ -215,8 +216,12 @@ fn a_gpu_that_nvrtc_does_not_know_is_an_error() -> Outcome {
 /// In a child, since a process has one HIP.
 fn hiprtc_makes_code_objects(variable: &str, targets: &[&str]) -> Outcome {
     let body = || {
-        let bundle = build(&[saxpy::ID, third::ID], &targets.join(" "))?;
+        let (narrow, wide) = (exact_lanes::<32>::ID, exact_lanes::<64>::ID);
+        let bundle = build(&[saxpy::ID, third::ID, narrow, wide], &targets.join(" "))?;
         for target in targets {
+            let (offered, lacking) =
+                if target.contains("gfx9") { (wide, narrow) } else { (narrow, wide) };
+            expect_images(&bundle, target, ELF, &[(offered, 1), (lacking, 0)]);
             expect_images(&bundle, target, ELF, &[(saxpy::ID, 2), (third::ID, 1)]);
             assert!(holds(images(&bundle, third::ID, target)[0], &target["amd_gpu_".len()..]));
         }
@@ -242,10 +247,11 @@ fn hiprtc_6_makes_code_objects() -> Outcome {
 
 fn ocloc_leaves_out_what_a_gpu_cannot_run() -> Outcome {
     run_tool(std::process::Command::new("ocloc").arg("--help"))?;
-    let (wide, narrow) = (square::<f64>::ID, eight_lanes::ID);
+    let (wide, narrow) = (square::<f64>::ID, exact_lanes::<8>::ID);
     let bundle = build(&[wide, narrow, third::ID, lanes::ID], "intel_gpu_pvc intel_gpu_acm_g10")?;
     expect_images(&bundle, "intel_gpu_pvc", ELF, &[(wide, 2), (narrow, 0), (third::ID, 2)]);
     expect_images(&bundle, "intel_gpu_acm_g10", ELF, &[(wide, 0), (narrow, 1), (third::ID, 1)]);
+    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(lanes::ID, 1)]);
     let unknown = "intel_gpu_900_1_0";
     expect_error(build(&[mark::ID], unknown), Errc::Build, &[unknown, "ocloc failed", "900.1.0"]);
     Ok(())
@@ -257,6 +263,21 @@ fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
     let bundle = build(&[third::ID], &targets.join(" "))?;
     targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 1)]));
     assert_ne!(images(&bundle, third::ID, targets[0]), images(&bundle, third::ID, targets[1]));
+    Ok(())
+}
+
+fn opencl_aot_leaves_out_sub_groups_that_its_runtime_lacks() -> Outcome {
+    testbed("SYCL_OPENCL_AOT")?;
+    let counts = [
+        (lanes::ID, 1),
+        (exact_lanes::<1>::ID, 0),
+        (exact_lanes::<2>::ID, 0),
+        (exact_lanes::<4>::ID, 1),
+        (exact_lanes::<64>::ID, 1),
+        (exact_lanes::<128>::ID, 0),
+    ];
+    let bundle = build(&counts.map(|(kernel, _)| kernel), "spir64_x86_64")?;
+    expect_images(&bundle, "spir64_x86_64", ELF, &counts);
     Ok(())
 }
 
