@@ -1,12 +1,13 @@
 //! Finds NVRTC and compiles with it. It needs no driver and no device.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use sycl_core::Result;
-use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir};
+use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, python_package_folders,
 };
@@ -59,9 +60,11 @@ pub fn compile(
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
+/// Each version has its own search, since a bundle may be built for a later driver than this one.
 fn nvrtc(driver_major: i32) -> Result<&'static Nvrtc, String> {
-    static NVRTC: OnceLock<Result<Nvrtc, String>> = OnceLock::new();
-    NVRTC.get_or_init(|| Nvrtc::load(driver_major)).as_ref().map_err(Clone::clone)
+    static FOUND: Mutex<BTreeMap<i32, Result<&Nvrtc, String>>> = Mutex::new(BTreeMap::new());
+    let load = || Nvrtc::load(driver_major).map(|nvrtc| &*Box::leak(Box::new(nvrtc)));
+    lock(&FOUND).entry(driver_major).or_insert_with(load).clone()
 }
 
 /// Newest first. A driver cannot load what a later major version compiles.

@@ -3,10 +3,12 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
 use sycl::{
     Architecture, BundleFile, CodeOrigin, KernelId, Target, this_architecture, this_device_has,
 };
+use sycl_tests::stand_in::Installed;
 use tempfile::TempDir;
 
 use super::{build, mark, saxpy};
@@ -24,6 +26,7 @@ tests! {
         a_missing_library_is_an_error_that_names_the_target,
         nvrtc_makes_ptx_and_cubins_with_no_contraction,
         a_gpu_that_nvrtc_does_not_know_is_an_error,
+        the_builders_nvrtc_is_not_used_for_an_older_driver,
         hiprtc_5_makes_code_objects,
         hiprtc_6_makes_code_objects,
         ocloc_leaves_out_what_a_gpu_cannot_run,
@@ -211,6 +214,22 @@ fn a_gpu_that_nvrtc_does_not_know_is_an_error() -> Outcome {
         expect_error(build(&[mark::ID], target), Errc::Build, &[target, "NVRTC"]);
     }
     Ok(())
+}
+
+fn the_builders_nvrtc_is_not_used_for_an_older_driver() -> Outcome {
+    let toolkit = Installed::cuda_as("lib64/libnvrtc.so.13");
+    let body = || {
+        build(&[mark::ID], "nvidia_gpu_sm_90")?;
+        // Only the stand-in gives the source back. The machine may have a real NVRTC 12.
+        let for_cuda_12 = cuda::compile(&"it", c"// source", &[], 90, 12);
+        assert_ne!(for_cuda_12.unwrap_or_default(), b"// source\0");
+        Ok(())
+    };
+    in_child(
+        |child| child.env_remove("SYCL_NVRTC_LIBRARY").env("CUDA_HOME", toolkit.folder()),
+        body,
+    )
+    .map(drop)
 }
 
 /// In a child, since a process has one HIP.
