@@ -1,5 +1,6 @@
 //! `sycl header`: a bundle's kernels, described to a C++ compiler.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Result, Write};
 
@@ -38,26 +39,23 @@ template <class Name> struct KernelInfo;
 #endif
 "
     )?;
-    bundle.kernels().iter().try_for_each(|kernel| write_kernel(out, kernel))
+    bundle.kernels().iter().try_for_each(|kernel| write_kernel(out, kernel))?;
+    write_aliases(out, bundle)
 }
 
-/// Two headers may describe one kernel if they agree. They may also give one alias to two kernels,
-/// which is an error only where it is used, since each is in a namespace of its own.
+/// Two headers may describe one kernel if they agree.
 fn write_kernel(out: &mut impl Write, kernel: &KernelDescription) -> Result<()> {
     let (symbol, members) = (kernel.symbol(), members(kernel));
-    let alias = alias(symbol).map(|alias| {
-        format!("inline namespace {symbol}_alias {{\nusing {alias} = {symbol};\n}}\n")
-    });
     let mut hasher = DefaultHasher::new();
     members.hash(&mut hasher);
-    let (alias, hash) = (alias.unwrap_or_default(), hasher.finish());
+    let hash = hasher.finish();
     write!(
         out,
         "
 #ifndef SYCL_KERNEL_INFO_{symbol}
 #define SYCL_KERNEL_INFO_{symbol} {hash:#x}u
 struct {symbol};
-{alias}
+
 {OPEN}
 template <> struct KernelInfo<::{symbol}> {{
 {members}}};
@@ -67,6 +65,24 @@ template <> struct KernelInfo<::{symbol}> {{
 #endif
 "
     )
+}
+
+/// Two headers may give one alias to two kernels, which is an error only where it is used, since each
+/// is in a namespace of its own.
+fn write_aliases(out: &mut impl Write, bundle: &BundleFile) -> Result<()> {
+    let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for symbol in bundle.kernels().iter().map(KernelDescription::symbol) {
+        if let Some(alias) = alias(symbol) {
+            owners.entry(alias).or_default().push(symbol);
+        }
+    }
+    writeln!(out)?;
+    owners.iter().try_for_each(|(alias, symbols)| match symbols[..] {
+        [symbol] => {
+            writeln!(out, "inline namespace {symbol}_alias {{ using {alias} = {symbol}; }}")
+        }
+        _ => writeln!(out, "// There is no {alias}. Use {}.", symbols.join(" or ")),
+    })
 }
 
 /// `softmax_f32_kernel` for `sycl_softmax_f32_` and a hash.

@@ -241,6 +241,22 @@ fn the_header_agrees_with_the_built_in_information_in_every_field() {
 }
 
 #[test]
+fn an_alias_that_two_kernels_of_a_bundle_share_is_left_out() {
+    let folder = TempDir::new().unwrap();
+    build(&folder.path().join("both"), &[nothing::ID, other::nothing::ID]);
+    build(&folder.path().join("one"), &[nothing::ID]);
+    let program = "int nothing_kernel; int main() { return nothing_kernel; }";
+    compile(&folder, &["both"], program, "-std=c++11").expect_success();
+    // Another header still gives it, whichever comes first.
+    let symbol = nothing::INFO.symbol();
+    let program =
+        format!("nothing_kernel *tag = static_cast<{symbol} *>(nullptr); int main() {{}}");
+    for order in [["both", "one"], ["one", "both"]] {
+        compile(&folder, &order, &program, "-std=c++11").expect_success();
+    }
+}
+
+#[test]
 fn two_headers_that_disagree_about_a_kernel_do_not_compile() {
     let folder = TempDir::new().unwrap();
     for (bundle, line) in [("old", 1), ("new", 2)] {
