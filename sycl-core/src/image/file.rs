@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::KernelDescription;
@@ -151,8 +151,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A rename would replace a link or a device, and not write to it.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&path).ok();
+    let (old, path) = (fs::metadata(path).ok(), behind_links(path)?);
     let (true, Some(folder)) = (old.as_ref().is_none_or(|old| old.is_file()), path.parent()) else {
         return Err(io::Error::other("it is not a regular file"));
     };
@@ -164,4 +163,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(&path).map(drop).map_err(|refused| refused.error)
+}
+
+/// An absolute path for the file that `path` names, which need not exist.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), fs::read_link(path)) {
+        (Err(why), Ok(target)) if why.kind() == io::ErrorKind::NotFound => {
+            behind_links(&path.with_file_name("").join(target))
+        }
+        (Err(why), Err(_)) if why.kind() == io::ErrorKind::NotFound => std::path::absolute(path),
+        (found, _) => found,
+    }
 }

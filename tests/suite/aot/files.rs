@@ -1,6 +1,7 @@
 //! The format of a bundle file. These tests spell out its bytes, which must never change.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
 use sycl::{BundleFile, Errc, ParamKind, Target};
 use tempfile::TempDir;
@@ -17,7 +18,8 @@ tests! {
         a_newer_format_asks_for_an_update,
         a_malformed_file_with_a_right_checksum_is_refused,
         a_file_past_a_limit_is_refused,
-        a_failed_write_leaves_nothing_behind;
+        a_failed_write_leaves_nothing_behind,
+        a_write_goes_through_links;
 }
 
 fn block(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -177,5 +179,21 @@ fn a_failed_write_leaves_nothing_behind() -> Outcome {
     expect_error(bundle.write(&inner), Errc::Invalid, &["not a regular file"]);
     expect_error(BundleFile::read(&absent), Errc::Invalid, &["absent/k.sycl", "No such file"]);
     assert_eq!(fs::read_dir(&folder)?.count(), 1);
+    Ok(())
+}
+
+fn a_write_goes_through_links() -> Outcome {
+    let (folder, bundle) = (TempDir::new()?, build(&[mark::ID], "spir64")?);
+    let path = |name| folder.path().join(name);
+    for (link, target) in [("first", "second"), ("second", "file"), ("loop", "loop")] {
+        symlink(target, path(link))?;
+    }
+    // The file is there only the second time.
+    for _ in 0..2 {
+        bundle.write(path("first"))?;
+        assert_eq!(fs::read(path("file"))?, bundle.to_bytes());
+    }
+    expect_error(bundle.write(path("loop")), Errc::Invalid, &["loop`"]);
+    assert!(["first", "second", "loop"].map(path).iter().all(|link| link.is_symlink()));
     Ok(())
 }
