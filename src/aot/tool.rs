@@ -56,8 +56,12 @@ impl Tool {
     }
 
     fn program(&self) -> PathBuf {
-        let chosen = env::var_os(self.variable).filter(|value| !value.is_empty());
-        let path = chosen.map_or(self.name.into(), PathBuf::from);
+        let value = env::var_os(self.variable).unwrap_or_default();
+        let path = match value.to_str().map(str::trim) {
+            Some("") => PathBuf::from(self.name),
+            Some(trimmed) => trimmed.into(),
+            None => value.into(),
+        };
         // The tool runs in another folder.
         match path.components().count() > 1 {
             true => std::path::absolute(&path).unwrap_or(path),

@@ -179,7 +179,8 @@ fn a_tool_that_is_missing_or_fails_is_an_error_with_its_log() -> Outcome {
         }
         Ok(())
     };
-    in_child(|child| child.current_dir(&folder).env("SYCL_OCLOC", "./my ocloc"), body).map(drop)
+    in_child(|child| child.current_dir(&folder).env("SYCL_OCLOC", " ./my ocloc\r\n"), body)
+        .map(drop)
 }
 
 fn a_missing_library_is_an_error_that_names_the_target() -> Outcome {
