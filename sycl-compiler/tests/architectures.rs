@@ -63,7 +63,11 @@ fn a_name_is_read_as_people_type_it() {
         ("12.60.3", "intel_gpu_pvc"),
         ("intel_gpu_40_1_5", "intel_gpu_40_1_0"),
         ("emr", "intel_cpu_emr"),
+        ("Sapphire Rapids", "intel_cpu_spr"),
+        ("graniterapids", "intel_cpu_gnr"),
+        ("sm_8.9", "nvidia_gpu_sm_89"),
         ("x86-64", "x86_64"),
+        ("AMD64", "x86_64"),
     ] {
         assert_eq!(typed.parse::<Architecture>().unwrap().to_string(), name);
     }
@@ -80,6 +84,8 @@ fn a_wrong_name_gets_a_suggestion() {
     assert_eq!(error("nvidia_sm_90").split_once(". ").unwrap().0, "`nvidia_sm_90` is not a target");
     assert!(error("intel_gpu_pcv").ends_with("Did you mean `intel_gpu_pvc`?"));
     assert!(error("spirv64").ends_with("Did you mean `spir64`?"));
+    assert!(error("lnl").ends_with("Did you mean `intel_gpu_lnl_m`?"));
+    assert!(error("intel_gpu_bmg").ends_with("Did you mean `intel_gpu_bmg_g21`?"));
     let long = "9".repeat(1 << 20);
     for text in
         ["", "unknown", "sm_", "sm_+90", "gfx", "gfxé1", "amd_gpu_sm_90", "intel_gpu_spr", &long]

@@ -24,7 +24,12 @@ impl ParseNameError {
         let typed = normalise(&text);
         let distance_to = |name: &String| {
             let short = without_category(name).1;
-            edit_distance(&typed, name).min(edit_distance(&typed, short))
+            // Such as `bmg` for `bmg_g21`.
+            let start = short.split('_').next().filter(|start| *start != "sm").unwrap_or(short);
+            match without_category(&typed).1 == start {
+                true => 0,
+                false => edit_distance(&typed, name).min(edit_distance(&typed, short)),
+            }
         };
         let nearest = names.min_by_key(distance_to);
         let advice = match nearest.filter(|name| distance_to(name) <= (typed.len() / 3).min(3)) {
@@ -108,9 +113,11 @@ impl Architecture {
     /// Takes the category's prefix or leaves it, as in `sm_90`.
     pub(super) fn parse(normalised: &str) -> Option<Self> {
         let (category, name) = without_category(normalised);
+        let letters = name.replace('_', "");
+        let is_typed = |known: &str| known.replace('_', "") == letters;
         let row = ROWS.iter().find(|row| {
-            without_category(&row.name.to_ascii_lowercase()).1 == name
-                || row.aliases.contains(&name)
+            is_typed(without_category(&row.name.to_ascii_lowercase()).1)
+                || row.aliases.iter().copied().any(is_typed)
         });
         let found = row.map(|row| row.architecture);
         let found = found.or(parse_sm(name)).or(parse_gfx(name)).or(parse_ip_version(name));

@@ -85,12 +85,12 @@ macro_rules! table {
 
 table! {
     UNKNOWN = row(UNKNOWN, 0);
-    X86_64 = row(X86_64, 0);
+    X86_64 = row(X86_64, 0).or(&["amd64", "x64"]);
 
-    INTEL_CPU_SPR = intel_cpu(1, &[(6, 0x8f)]);
-    INTEL_CPU_EMR = intel_cpu(2, &[(6, 0xcf)]).compiled_as("spr");
-    INTEL_CPU_GNR = intel_cpu(3, &[(6, 0xad), (6, 0xae)]);
-    INTEL_CPU_DMR = intel_cpu(4, &[(19, 0x01)]);
+    INTEL_CPU_SPR = intel_cpu(1, &[(6, 0x8f)]).or(&["sapphirerapids"]);
+    INTEL_CPU_EMR = intel_cpu(2, &[(6, 0xcf)]).or(&["emeraldrapids"]).compiled_as("spr");
+    INTEL_CPU_GNR = intel_cpu(3, &[(6, 0xad), (6, 0xae)]).or(&["graniterapids"]);
+    INTEL_CPU_DMR = intel_cpu(4, &[(19, 0x01)]).or(&["diamondrapids"]);
 
     INTEL_GPU_BDW = intel_gpu(8, 0);
     INTEL_GPU_SKL = intel_gpu(9, 0);
