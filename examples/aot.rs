@@ -5,6 +5,8 @@
 //! With `--run kernels.sycl` it installs the file, and runs a kernel on each device that can.
 
 use std::env;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -25,20 +27,23 @@ fn square<T: Float>(x: &mut T) {
     *x = *x * *x;
 }
 
+/// Unlike `println!`, this does not panic once a reader such as `head` has left.
+fn say(line: impl Display) {
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
 fn write(file: &Path, targets: &[String]) -> sycl::Result<()> {
     // A generic kernel is compiled by instance.
     let mut builder =
         BundleBuilder::new().kernels([saxpy::ID, square::<f32>::ID, square::<f64>::ID]);
-    for target in targets.iter().flat_map(|list| list.split_terminator(',')) {
+    let names = targets.iter().flat_map(|list| list.split([',', ' ']));
+    for target in names.filter(|name| !name.is_empty()) {
         builder = builder.target(target.parse()?);
     }
     let bundle = builder.build()?;
     bundle.write(file)?;
-    println!(
-        "wrote {} images to {}",
-        bundle.images().len(),
-        file.display()
-    );
+    let count = bundle.images().len();
+    say(format!("wrote {count} images to {}", file.display()));
     Ok(())
 }
 
@@ -48,7 +53,7 @@ fn run(file: &Path) -> sycl::Result<()> {
     unsafe { bundle.install() };
     for device in sycl::devices()? {
         if let Err(why) = device.check_kernel(saxpy::ID) {
-            println!("{why}");
+            say(why);
             continue;
         }
         let queue = Queue::new(&device)?;
@@ -58,10 +63,10 @@ fn run(file: &Path) -> sycl::Result<()> {
         assert_eq!(y.to_vec()?, [12.0, 24.0, 36.0]);
         let origin = queue.kernel_info(saxpy::ID)?.origin();
         let (backend, architecture) = (device.backend(), device.architecture());
-        println!(
-            "{backend}: {} ({architecture}) ran code from {origin:?}",
-            device.name()
-        );
+        let name = device.name();
+        say(format!(
+            "{backend}: {name} ({architecture}) ran code from {origin:?}"
+        ));
     }
     Ok(())
 }
