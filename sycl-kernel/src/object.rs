@@ -12,4 +12,8 @@ pub unsafe trait IndirectlyCallable<Object: ?Sized>: Sized + 'static {
     /// The same address, with the type's table of methods.
     #[doc(hidden)]
     fn __unsize(this: *const Self) -> *const Object;
+
+    /// Whether a reference to `Self` or to `Object` implements the trait too.
+    #[doc(hidden)]
+    fn __is_forwarded() -> bool;
 }

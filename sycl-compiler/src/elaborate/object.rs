@@ -30,6 +30,14 @@ impl Elaborator {
         arguments: &[Val],
     ) -> Outcome {
         let methods = self.methods(interface, name);
+        // Nothing here tells an object that is a reference from a further reference to an object.
+        if methods.iter().any(|method| method.0.is_forwarded) {
+            return self.refuse(format!(
+                "a kernel cannot make a virtual call to `{}`, which is also implemented for a \
+                 reference: remove that impl, and let generic code take a `&T`",
+                trait_name(interface)
+            ));
+        }
         self.for_each_choice(object, &mut |this, object| {
             let (id, what) = match this.outline(object) {
                 Outline::Unset => return this.fault("entered unreachable code"),

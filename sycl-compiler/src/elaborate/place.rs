@@ -343,14 +343,7 @@ impl Elaborator {
     }
 
     pub(super) fn coerce_to(&mut self, value: Val, ty: Type) -> Outcome {
-        if ty.is_object() {
-            // Rust takes a further reference for the object itself, and calls that type's impl.
-            if self.depth(&value.clone().into())? > ty.depth() {
-                return self.refuse(
-                    "a kernel cannot make a reference a `dyn` object: dereference it with `*`",
-                );
-            }
-        } else if ty.depth() > 0 {
+        if ty.depth() > 0 {
             self.expect_no_deref(&value, ty)?;
         }
         self.coerce(value, ty.depth())

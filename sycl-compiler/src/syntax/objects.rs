@@ -12,6 +12,8 @@ pub struct Identity {
     pub object: Type,
     pub this: Type,
     pub set: Type,
+    /// Whether a reference to the type or to the object implements the trait too.
+    pub is_forwarded: bool,
 }
 
 impl Identity {

@@ -223,6 +223,7 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
             };
         }
     });
+    let is_forwarded = forwarding_test(block, path, &object);
     let mut generics = generics.clone();
     generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
     let (generics, _, bounds) = generics.split_for_impl();
@@ -236,11 +237,40 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
                 fn __unsize(this: *const Self) -> *const (#object) {
                     this
                 }
+
+                fn __is_forwarded() -> bool {
+                    #is_forwarded
+                }
             }
 
             #(#registrations)*
         };
     })
+}
+
+/// Asks whether any reference to the impl's type or to its object implements the trait.
+fn forwarding_test(block: &ItemImpl, path: &Path, object: &Type) -> TokenStream {
+    struct SpellOutSelf<'a>(&'a Type);
+    impl VisitMut for SpellOutSelf<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::Path(path) if path.path.is_ident("Self") => *ty = self.0.clone(),
+                _ => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+    let (this, mut generics) = (&*block.self_ty, block.generics.clone());
+    generics.params.push(parse_quote!(__Reference: #path));
+    SpellOutSelf(this).visit_generics_mut(&mut generics);
+    let (generics, _, bounds) = generics.split_for_impl();
+    let references = [quote!(&Self), quote!(&mut Self), quote!(&(#object)), quote!(&mut (#object))];
+    quote! {
+        trait __Holds { fn __holds(&self) -> bool { true } }
+        impl #generics __Holds for __sycl::Slot<(__Reference, #this, *const (#object))> #bounds {}
+        trait __Fails { fn __holds(&self) -> bool { false } }
+        impl<T> __Fails for &__sycl::Slot<T> {}
+        #((&__sycl::Slot::<(#references, Self, *const (#object))>::NEW).__holds())||*
+    }
 }
 
 /// `dyn Trait`, with the associated types that the impl gives.

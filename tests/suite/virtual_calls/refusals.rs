@@ -17,7 +17,8 @@ tests! {
         a_virtual_call_is_found_behind_closures_operators_and_iterators,
         a_direct_call_and_an_unused_object_need_none,
         a_function_pointer_has_a_message_of_its_own,
-        a_dyn_closure_or_a_number_as_an_object_is_refused;
+        a_dyn_closure_or_a_number_as_an_object_is_refused,
+        a_trait_that_references_implement_too_is_refused;
 }
 
 fn place_of(text: &str) -> String {
@@ -141,20 +142,38 @@ impl Score for u8 {
     }
 }
 
-#[device]
-impl Score for &Flat {
-    fn score(&self, _: i32) -> i32 {
-        2
-    }
-}
-
 fn a_dyn_closure_or_a_number_as_an_object_is_refused(queue: &Queue) -> Outcome {
     let closure = launch!(queue, assume_indirect_calls | x | (&double as &dyn Fn(i32) -> i32)(*x));
     expect_error(closure, Errc::Build, &["virtual call to a closure", "`impl Fn`"]);
     let number = launch!(queue, assume_indirect_calls | x | inner(&(*x as u8)));
     expect_error(number, Errc::Build, &["only a `#[device]` struct or enum"]);
-    let reference = launch!(queue, assume_indirect_calls | x | inner(&&Flat(*x)));
-    expect_error(reference, Errc::Build, &["cannot make a reference a `dyn` object"]);
+    Ok(())
+}
+
+/// On the host these calls reach the reference's default method, and not `Flat`'s.
+fn a_trait_that_references_implement_too_is_refused(queue: &Queue) -> Outcome {
+    macro_rules! refused {
+        ([$($generics:tt)*] $reference:ty, |$x:ident| $body:expr) => {{
+            #[device]
+            trait Sides {
+                fn sides(&self) -> i32 {
+                    0
+                }
+            }
+            #[device(indirectly_callable)]
+            impl Sides for Flat {
+                fn sides(&self) -> i32 {
+                    4
+                }
+            }
+            impl<$($generics)*> Sides for $reference {}
+            let launched = launch!(queue, assume_indirect_calls |$x| $body);
+            expect_error(launched, Errc::Build, &["`Sides`", "also implemented for a reference"]);
+        }};
+    }
+    refused!([T: Sides + ?Sized] &T, |x| [&Flat(*x) as &dyn Sides].iter().map(|it| it.sides()).sum());
+    refused!([] &dyn Sides, |x| (&(&Flat(*x) as &dyn Sides)).sides());
+    refused!([] &mut Flat, |x| { let all: [&dyn Sides; 1] = [&&mut Flat(*x)]; all[0].sides() });
     Ok(())
 }
 
