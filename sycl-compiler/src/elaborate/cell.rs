@@ -254,6 +254,20 @@ impl Elaborator {
         }
         match (self.cells[cell.0].shape.clone(), value) {
             (_, Val::Unset) => {}
+            (Shape::Scalar(leaf), Val::Scalar(new)) if self.builder.scalar_of(*new) != leaf.1 => {
+                return self.mixed_objects();
+            }
+            (Shape::Record(Head::Struct(old), _) | Shape::Enum(old, ..), _)
+                if value.nominal().is_some_and(|new| !new.is_like(old)) =>
+            {
+                return self.mixed_objects();
+            }
+            (Shape::Record(_, old), Val::Record(Head::Tuple, new)) if old.len() != new.len() => {
+                return self.mixed_objects();
+            }
+            (Shape::Array(_, len), Val::Array(new)) if len != new.len => {
+                return self.mixed_objects();
+            }
             (Shape::Scalar(leaf), Val::Scalar(_) | Val::Literal(_)) => {
                 let scalar = self.scalar_like(value, leaf.1)?;
                 self.write_leaf(leaf, index, scalar);
@@ -348,7 +362,7 @@ impl Elaborator {
             (Target::Cell(known), Place::Cell(cell, _)) => known == cell,
             // Behind a `&dyn`, each type needs a target of its own.
             (Target::Memory(region, known), Place::Memory(address, layout)) => {
-                *region == address.region && known.declared_type() == layout.declared_type()
+                *region == address.region && known.is_like(layout)
             }
             (Target::Copy(copy), Place::Value(value)) => match (&self.cells[copy.0].shape, value) {
                 (Shape::Unset, _) | (_, Val::Unset) => true,

@@ -83,6 +83,11 @@ impl Elaborator {
                 let (a, b) = (self.compared(a)?, self.compared(b)?);
                 self.compare(comparison, a, b, operands).map(Val::from)
             }
+            // `as _` may stand for a reference's type.
+            Expr::Cast(a, TypeOf::Fact(ty)) if self.type_fact(ty).depth() > 0 => {
+                let (value, ty) = (self.eval(a)?, self.type_fact(ty));
+                self.coerce_to(value, ty)
+            }
             Expr::Cast(a, ty) => {
                 let (a, to) = (self.eval(a)?, self.scalar_type(ty)?);
                 self.cast(&a, to).map(Val::from)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::place::Outline;
 use super::value::{Place, Val};
-use super::{Elaborator, Outcome};
+use super::{Elaborator, Outcome, Stop, reached};
 use crate::ir::{Address, BinaryOp, Op, Scalar};
 use crate::syntax::{Identity, Layout, Parts, Twin, Type, set_name, trait_name};
 
@@ -38,7 +38,9 @@ impl Elaborator {
                 trait_name(interface)
             ));
         }
-        self.for_each_choice(object, &mut |this, object| {
+        let (meetings, mut branches) = (self.builder.meetings, 0);
+        let result = reached(self.for_each_choice(object, &mut |this, object| {
+            branches += 1;
             let (id, what) = match this.outline(object) {
                 Outline::Unset => return this.fault("entered unreachable code"),
                 Outline::Declared(it) if it.id.is_some() => (it.id, it.declaration.name),
@@ -57,7 +59,15 @@ impl Elaborator {
                     this.outside_the_sets(&method, what, other.map(|method| method.0.set))
                 }
             }
-        })
+        }))?;
+        if branches > 1 && self.builder.meetings > meetings {
+            return self.refuse(format!(
+                "the virtual call to `{}::{name}` contains a barrier or a group function, which \
+                 work-items with different objects would not reach together: move it out of the method",
+                trait_name(interface)
+            ));
+        }
+        result.ok_or(Stop::Diverged)
     }
 
     /// The host would make such a call, so it cannot be left to a fault.

@@ -17,7 +17,24 @@ pub(super) enum Outline {
     Sequence,
     Tuple(usize),
     Declared(Nominal),
+    /// A `dyn` object that may have several types, which only a virtual call can tell apart.
+    Mixed,
     Other,
+}
+
+impl Outline {
+    /// What a place holds that may be either of two.
+    fn or(self, other: Self) -> Self {
+        let is_same = match (&self, &other) {
+            (Self::Unset, _) => return other,
+            (_, Self::Unset) => true,
+            (Self::Scalar(a), Self::Scalar(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            (Self::Declared(a), Self::Declared(b)) => a.is_like(*b),
+            _ => std::mem::discriminant(&self) == std::mem::discriminant(&other),
+        };
+        if is_same { self } else { Self::Mixed }
+    }
 }
 
 fn outline_record(head: &Head, fields: usize) -> Outline {
@@ -59,9 +76,10 @@ impl Elaborator {
                 Parts::Opaque(_) => Outline::Other,
             },
             Place::Run(..) => Outline::Sequence,
-            Place::Choice(_, choices) => (choices.iter().map(|choice| self.outline(&choice.1)))
-                .find(|outline| !matches!(outline, Outline::Unset))
-                .unwrap_or(Outline::Unset),
+            Place::Choice(_, choices) => {
+                let outlines = choices.iter().map(|choice| self.outline(&choice.1));
+                outlines.fold(Outline::Unset, Outline::or)
+            }
         }
     }
 
@@ -119,6 +137,9 @@ impl Elaborator {
             Place::Value(value) => Ok(value.clone()),
             Place::Cell(cell, index) => self.read_cell(*cell, *index),
             Place::Run(..) => self.read_array(place),
+            Place::Choice(..) if matches!(self.outline(place), Outline::Mixed) => {
+                self.mixed_objects()
+            }
             Place::Choice(..) => self.for_each_choice(place, &mut Self::read),
             Place::Memory(address, layout) => match &layout.parts {
                 Parts::Scalar(scalar) => {
@@ -145,6 +166,13 @@ impl Elaborator {
             "a kernel cannot use a value of type `{name}`: if it is a struct or an enum of yours, \
              mark it `#[device]`, and in generic code add the bound `sycl::Element`"
         ))
+    }
+
+    pub(super) fn mixed_objects<T>(&self) -> Outcome<T> {
+        self.refuse(
+            "this `dyn` object may have several types, and a kernel tells those apart only for a \
+             method of a `#[device]` trait: declare one, and implement it for structs of yours",
+        )
     }
 
     pub(super) fn packed_struct<T>(&self) -> Outcome<T> {

@@ -29,6 +29,8 @@ pub struct Builder {
     pub(crate) kernel: Kernel,
     /// The user's line that the next statements come from.
     pub(crate) source: Option<Source>,
+    /// How many statements so far must be reached by a whole group or sub-group.
+    pub(crate) meetings: usize,
     exited: BTreeSet<Label>,
     frames: Vec<Frame>,
     reachable: bool,
@@ -37,7 +39,14 @@ pub struct Builder {
 impl Builder {
     /// Goes on at the end of the kernel's body.
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, source: None, exited: BTreeSet::new(), frames: Vec::new(), reachable: true }
+        Self {
+            kernel,
+            source: None,
+            meetings: 0,
+            exited: BTreeSet::new(),
+            frames: Vec::new(),
+            reachable: true,
+        }
     }
 
     pub fn finish(self) -> Kernel {
@@ -74,6 +83,10 @@ impl Builder {
 
     pub fn push(&mut self, statement: Statement) {
         if self.reachable {
+            self.meetings += usize::from(matches!(
+                statement,
+                Statement::Barrier | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
+            ));
             self.kernel.body.push(statement);
         }
     }

@@ -11,6 +11,12 @@ use crate::{Architecture, Aspect, KernelInfo};
 /// The aspects that [`needs`] can find.
 const OPTIONAL_FEATURES: [Aspect; 2] = [Aspect::Fp64, Aspect::Atomic64];
 
+/// A device has exactly one aspect of each list.
+const ONE_OF_EACH: [&[Aspect]; 2] = [
+    &[Aspect::Native, Aspect::Offload],
+    &[Aspect::Cpu, Aspect::Gpu, Aspect::Accelerator, Aspect::Custom],
+];
+
 /// Each aspect that the code uses, with the first line that does.
 pub(crate) fn needs(kernel: &Kernel) -> Vec<(Aspect, Option<Source>)> {
     let mut needs: Vec<(_, Option<_>)> = Vec::new();
@@ -80,16 +86,18 @@ impl Requirements {
         let this = Self { declared, source, members };
         if info.declares_aspects() {
             let has = |aspect| declared.contains(&aspect);
+            let is_ruled_out = |aspect| {
+                let rivals = ONE_OF_EACH.iter().filter(|group| group.contains(&aspect));
+                OPTIONAL_FEATURES.contains(&aspect) || rivals.copied().flatten().any(|&it| has(it))
+            };
             let answer = |op: &Op| match *op {
-                Op::Ask(Question::Has(it)) if has(it) || OPTIONAL_FEATURES.contains(&it) => {
-                    Some(has(it).into())
-                }
+                Op::Ask(Question::Has(it)) if has(it) || is_ruled_out(it) => Some(has(it).into()),
                 _ => None,
             };
             if let Err(unmet) = this.check(ir, &answer, &has) {
                 let message = format!(
-                    "its `device_has` is incomplete: {unmet}. List that too, or guard the code with \
-                     `this_device_has`"
+                    "its `device_has` is incomplete: {unmet}. List that too, or guard the code by \
+                     asking `this_device_has` for it"
                 );
                 return Err(Refusal::new(message, source));
             }

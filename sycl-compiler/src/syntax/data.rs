@@ -53,6 +53,11 @@ impl Nominal {
         Self { declaration, id: None, is_copy: false, has_deref: false }
     }
 
+    /// Whether they are one type, but for the arguments of the library's.
+    pub(crate) fn is_like(self, other: Self) -> bool {
+        (self.id, self.declaration.name) == (other.id, other.declaration.name)
+    }
+
     /// Whether it is `f16` or `bf16`.
     pub(crate) fn is_half(self) -> bool {
         [&standard::F16, &standard::BF16]
@@ -100,9 +105,15 @@ impl Layout {
         Rc::new(Self { size: size_of::<T>(), align: align_of::<T>(), parts })
     }
 
-    /// Which of the user's structs it is.
-    pub(crate) fn declared_type(&self) -> Option<TypeId> {
-        if let Parts::Struct(nominal, _) = self.parts { nominal.id } else { None }
+    /// Whether they are of one type.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (&self.parts, &other.parts) {
+            (Parts::Scalar(a), Parts::Scalar(b)) | (Parts::Atomic(a), Parts::Atomic(b)) => a == b,
+            (Parts::Array(a, len), Parts::Array(b, other_len)) => len == other_len && a.is_like(b),
+            (Parts::Struct(a, _), Parts::Struct(b, _)) => a.is_like(*b),
+            (Parts::Opaque(a), Parts::Opaque(b)) => a == b,
+            pair => matches!(pair, (Parts::Object(_), Parts::Object(_))),
+        }
     }
 
     pub(crate) fn number(scalar: Scalar, parts: fn(Scalar) -> Parts) -> Rc<Self> {

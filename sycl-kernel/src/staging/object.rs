@@ -135,7 +135,8 @@ impl Registration {
         let identity = || Identity {
             object: type_of::<Object>(),
             this: type_of::<T>(),
-            set: type_of::<Set>(), is_forwarded: T::__is_forwarded(),
+            set: type_of::<Set>(),
+            is_forwarded: T::__is_forwarded(),
         };
         Self { identity, describe }
     }

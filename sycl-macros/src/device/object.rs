@@ -86,6 +86,23 @@ impl VisitMut for Forget<'_> {
     }
 }
 
+/// Replaces `Self` with an impl's type, given its trait, where that is not in scope.
+struct SpellOutSelf<'a>(&'a Type, &'a Path);
+
+impl VisitMut for SpellOutSelf<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        let Self(this, of) = self;
+        match ty {
+            Type::Path(path) if path.path.is_ident("Self") => *ty = (*this).clone(),
+            Type::Path(path) if path.qself.is_none() && path.path.segments[0].ident == "Self" => {
+                let rest = path.path.segments.iter().skip(1);
+                *ty = parse_quote!(<#this as #of>#(::#rest)*);
+            }
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}
+
 /// The items to add to the trait, and those to put beside it.
 pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStream>, TokenStream) {
     let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
@@ -152,13 +169,13 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
         additions.push(quote! {
             #(#inherited)*
             {
-                let call = __sycl::Slot::NEW;
+                let __call = __sycl::Slot::NEW;
                 let _ = move || {
                     __sycl::never();
-                    call.call(<Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*));
+                    __call.call(<Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*));
                 };
-                let parameters = ::std::vec![#((&__sycl::Slot::<#parameters>::NEW).__sketch(#registry)),*];
-                unsafe { methods.add((#text, #is_mutable), (&call).__callee(), parameters, #registry) };
+                let __parameters = ::std::vec![#((&__sycl::Slot::<#parameters>::NEW).__sketch(#registry)),*];
+                unsafe { __methods.add((#text, #is_mutable), (&__call).__callee(), __parameters, #registry) };
             }
         });
     }
@@ -169,9 +186,9 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
             Self: ::core::marker::Sized,
         {
             use #support::{self as __sycl, probes::*};
-            let mut methods = __sycl::Methods::of::<#interface>();
+            let mut __methods = __sycl::Methods::of::<#interface>();
             #(#additions)*
-            methods
+            __methods
         }
     });
     let beside = quote! {
@@ -204,7 +221,11 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
             return Err(Error::new_spanned(generics, message));
         }
     };
-    let object = object_type(path, block);
+    let (mut object, mut path) = (object_type(path, block), path.clone());
+    let written = path.clone();
+    SpellOutSelf(this, &written).visit_path_mut(&mut path);
+    let path = &path;
+    SpellOutSelf(this, path).visit_type_mut(&mut object);
     let (open_object, open_trait) = (forget(&object), forget(&parse_quote!(#path)));
     let (registry, quiet, inherited) = (hidden("registry"), quiet(), inherited(&block.attrs));
     let registrations = instances.iter().map(|instance| {
@@ -215,10 +236,10 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
                 #[#support::linkme::distributed_slice(#support::SYCL_REGISTRATIONS)]
                 #[linkme(crate = #support::linkme)]
                 static REGISTRATION: __sycl::Registration = #new(|#registry| {
-                    let this = __sycl::Slot::<#instance>::NEW;
-                    let methods = <#instance as #open_trait>::__kernel_methods(#registry);
-                    let layout = (&this).__is_element().then(|| (&this).__layout(#registry));
-                    (methods, layout, (&this).__sketch(#registry))
+                    let __this = __sycl::Slot::<#instance>::NEW;
+                    let __methods = <#instance as #open_trait>::__kernel_methods(#registry);
+                    let __layout = (&__this).__is_element().then(|| (&__this).__layout(#registry));
+                    (__methods, __layout, (&__this).__sketch(#registry))
                 });
             };
         }
@@ -234,8 +255,8 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
             use #support::{self as __sycl, probes::*};
 
             unsafe impl #generics __sycl::IndirectlyCallable<#object> for #this #bounds {
-                fn __unsize(this: *const Self) -> *const (#object) {
-                    this
+                fn __unsize(__this: *const Self) -> *const (#object) {
+                    __this
                 }
 
                 fn __is_forwarded() -> bool {
@@ -250,18 +271,9 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
 
 /// Asks whether any reference to the impl's type or to its object implements the trait.
 fn forwarding_test(block: &ItemImpl, path: &Path, object: &Type) -> TokenStream {
-    struct SpellOutSelf<'a>(&'a Type);
-    impl VisitMut for SpellOutSelf<'_> {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            match ty {
-                Type::Path(path) if path.path.is_ident("Self") => *ty = self.0.clone(),
-                _ => visit_mut::visit_type_mut(self, ty),
-            }
-        }
-    }
     let (this, mut generics) = (&*block.self_ty, block.generics.clone());
     generics.params.push(parse_quote!(__Reference: #path));
-    SpellOutSelf(this).visit_generics_mut(&mut generics);
+    SpellOutSelf(this, path).visit_generics_mut(&mut generics);
     let (generics, _, bounds) = generics.split_for_impl();
     let references = [quote!(&Self), quote!(&mut Self), quote!(&(#object)), quote!(&mut (#object))];
     quote! {

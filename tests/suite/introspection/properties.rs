@@ -52,7 +52,15 @@ fn device_has_must_list_what_the_code_cannot_do_without(queue: &Queue) -> Outcom
     fn listed(x: &mut f32) {
         *x = (f64::from(*x) / 4.0) as f32;
     }
+    #[kernel(device_has(Offload))]
+    fn never_native(x: &mut f32) {
+        if sycl::this_device_has(Aspect::Native) {
+            *x = f64::from(*x).sqrt() as f32;
+        }
+    }
     let mut x = Buffer::filled(queue, 1, 24.0)?;
+    let offloaded = queue.single_task(never_native::bind(&mut x));
+    assert_eq!(offloaded.is_ok(), queue.device().has(Aspect::Offload), "{offloaded:?}");
     let place = super::place_in(file!(), include_str!("properties.rs"), "/ 3.0");
     expect_error(queue.single_task(unlisted::bind(&mut x)), Errc::Build, &["`fp64`", &place]);
     queue.single_task(guarded::bind(&mut x))?;

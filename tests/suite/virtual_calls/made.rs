@@ -252,6 +252,24 @@ impl Convert<u8, 1> for Flat {
     }
 }
 
+#[device]
+trait Meet<Other> {
+    type Narrow;
+    type Wide;
+
+    fn meet(&self, other: &Other) -> Self::Wide;
+}
+
+#[device(indirectly_callable)]
+impl Meet<Self> for Flat {
+    type Narrow = i32;
+    type Wide = Self::Narrow;
+
+    fn meet(&self, other: &Self) -> i32 {
+        self.0 - other.0
+    }
+}
+
 #[device(indirectly_callable)]
 impl Body for Flat {
     fn volume(&self) -> i32 {
@@ -265,6 +283,7 @@ cases! {
         { let it: &dyn Named = if a > b { &flat } else { &table }; better(it, &Nothing).twice() };
         { let it: &dyn Convert<i32, 1, To = i32> = match a { 0 => &Scaled(1_i8), 1 => &Scaled(1_u16), _ => &flat }; it.convert(b) };
         { let (it, mut seen): (&dyn Convert<i32, 1, To = i32>, _) = (if a > 0 { &Scaled(1_i8) } else { &flat }, false); *it.pick(&[4, b], &mut seen) + seen as i32 };
+        (&flat as &dyn Meet<Flat, Narrow = i32, Wide = i32>).meet(&Flat(b)) + better(&flat as _, &table).twice();
         (&flat as &dyn Convert<u8, 1, To = i32>).convert(b as u8);
         { let ball = Ball { radius: b }; (if a > 0 { &ball as &dyn Body } else { &flat }).volume() };
     }

@@ -18,7 +18,9 @@ tests! {
         a_direct_call_and_an_unused_object_need_none,
         a_function_pointer_has_a_message_of_its_own,
         a_dyn_closure_or_a_number_as_an_object_is_refused,
-        a_trait_that_references_implement_too_is_refused;
+        a_trait_that_references_implement_too_is_refused,
+        a_standard_traits_object_of_several_types_is_refused,
+        a_barrier_inside_a_choice_of_methods_is_refused;
 }
 
 fn place_of(text: &str) -> String {
@@ -174,6 +176,67 @@ fn a_trait_that_references_implement_too_is_refused(queue: &Queue) -> Outcome {
     refused!([T: Sides + ?Sized] &T, |x| [&Flat(*x) as &dyn Sides].iter().map(|it| it.sides()).sum());
     refused!([] &dyn Sides, |x| (&(&Flat(*x) as &dyn Sides)).sides());
     refused!([] &mut Flat, |x| { let all: [&dyn Sides; 1] = [&&mut Flat(*x)]; all[0].sides() });
+    Ok(())
+}
+
+fn a_standard_traits_object_of_several_types_is_refused(queue: &Queue) -> Outcome {
+    #[device]
+    struct Ones;
+    #[device]
+    impl Iterator for Ones {
+        type Item = i32;
+
+        fn next(&mut self) -> Option<i32> {
+            Some(1)
+        }
+    }
+    let iterated = launch!(queue, |x| {
+        let (mut ones, mut range, mut sum) = (Ones, 5..9, 0);
+        let numbers: &mut dyn Iterator<Item = i32> = if *x > 5 { &mut ones } else { &mut range };
+        for number in numbers {
+            sum += number;
+        }
+        sum
+    });
+    macro_rules! printed {
+        ($a:expr, $b:expr) => {
+            launch!(queue, |x| {
+                let (a, b) = ($a, $b);
+                let shown: &dyn std::fmt::Debug = if *x > 5 { &a } else { &b };
+                println!("{shown:?}");
+                0
+            })
+        };
+    }
+    for refused in
+        [iterated, printed!(1, 1.5), printed!(Some(1), Some(1.5)), printed!((1,), (1, 2))]
+    {
+        expect_error(refused, Errc::Build, &["several types", "`#[device]` trait"]);
+    }
+    Ok(())
+}
+
+fn a_barrier_inside_a_choice_of_methods_is_refused(queue: &Queue) -> Outcome {
+    #[device]
+    trait Share {
+        fn total(&self, item: &NdItem<1>) -> i32 {
+            item.group().reduce(1, Plus)
+        }
+    }
+    #[device(indirectly_callable)]
+    impl Share for Flat {}
+    #[device(indirectly_callable)]
+    impl Share for Hidden {}
+    #[kernel(assume_indirect_calls)]
+    fn share<const MIXED: bool>(item: NdItem<1>, x: &mut i32) {
+        let object: &dyn Share = if MIXED && *x > 0 { &Hidden(0) } else { &Flat(0) };
+        *x = object.total(&item);
+    }
+    let (range, mut x) = (NdRange::new(4, 4), Buffer::from_slice(queue, &[0, 1, 0, 1])?);
+    let mixed = queue.parallel_for(range, share::<true>::bind(&mut x));
+    expect_error(mixed, Errc::Build, &["`Share::total`", "barrier"]);
+    queue.parallel_for(range, share::<false>::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, [4; 4]);
     Ok(())
 }
 

@@ -75,6 +75,7 @@ impl Record for Tally {
 }
 
 #[kernel(assume_indirect_calls_to(First, Second))]
+#[allow(clippy::extra_unused_type_parameters)]
 fn walk<First, Second>(steps: &[&dyn Step], x: &mut u32) {
     *x = steps.iter().fold(*x, |x, step| step.step(x));
 }
