@@ -1,6 +1,7 @@
-//! Finds the devices of the enabled backends, and chooses among them.
+//! Finds the devices of the enabled backends, as far as the selector allows.
 
-use crate::{Aspect, Backend, Device, DeviceType, Errc, Error, KernelId, Platform, Result};
+use crate::selector::{Devices, Rule, Selector, invalid};
+use crate::{Backend, Device, Errc, Error, Platform, Result};
 
 type Discover = fn() -> Result<Vec<Platform>>;
 
@@ -22,8 +23,53 @@ pub fn backends() -> Vec<Backend> {
     ENABLED.iter().map(|&(backend, _)| backend).collect()
 }
 
-/// One backend's platforms. If it has none, the error says why and what to do.
+/// One backend's part of [`platforms`]. If it has none, the error says why and what to do.
 pub fn platforms_of(backend: Backend) -> Result<Vec<Platform>> {
+    selected_platforms(backend, checked_selector()?)
+}
+
+/// The platforms of every backend whose driver works. [`platforms_of`] says why one does not.
+///
+/// If `ONEAPI_DEVICE_SELECTOR` is set, they list only the devices that it selects, and a backend
+/// that it leaves out is not loaded. It is an error if the selector is malformed, has an index that
+/// is out of range, or selects nothing.
+pub fn platforms() -> Result<Vec<Platform>> {
+    let selector = checked_selector()?;
+    let selected = |backend| selected_platforms(backend, selector).unwrap_or_default();
+    let platforms = Vec::from_iter(backends().into_iter().flat_map(selected));
+    let Some(selector) = selector.filter(|_| platforms.is_empty()) else { return Ok(platforms) };
+    let found = String::from_iter(selector.candidates().map(describe));
+    Err(Error::new(Errc::Runtime, format!("{selector} selects no device.{found}")))
+}
+
+/// The devices of all [`platforms`], of which there is at least one. The native CPU comes last,
+/// unless `ONEAPI_DEVICE_SELECTOR` leaves it out.
+pub fn devices() -> Result<Vec<Device>> {
+    Ok(devices_in(&platforms()?))
+}
+
+/// The text of `ONEAPI_DEVICE_SELECTOR`, if it has a term.
+pub fn selector_in_force() -> Result<Option<&'static str>> {
+    Ok(Selector::in_force()?.map(Selector::text))
+}
+
+/// The device's position among all of its backend's, whatever the selector.
+pub fn index_of(device: &Device) -> usize {
+    let all = devices_in(&all_platforms(device.backend()).unwrap_or_default());
+    all.iter().take_while(|&other| other != device).count()
+}
+
+/// Such as `cuda:0`.
+pub fn label(device: &Device) -> String {
+    format!("{}:{}", device.backend().short_name(), index_of(device))
+}
+
+fn devices_in(platforms: &[Platform]) -> Vec<Device> {
+    platforms.iter().flat_map(Platform::devices).cloned().collect()
+}
+
+/// Loads the backend.
+fn all_platforms(backend: Backend) -> Result<Vec<Platform>> {
     match ENABLED.iter().find(|enabled| enabled.0 == backend) {
         Some((_, discover)) => discover(),
         None => {
@@ -34,46 +80,51 @@ pub fn platforms_of(backend: Backend) -> Result<Vec<Platform>> {
     }
 }
 
-/// The platforms of every backend whose driver works. [`platforms_of`] says why one does not.
-pub fn platforms() -> Result<Vec<Platform>> {
-    Ok(ENABLED.iter().flat_map(|(_, discover)| discover().unwrap_or_default()).collect())
-}
-
-/// The devices of all [`platforms`]. The native CPU is always among them, and comes last.
-pub fn devices() -> Result<Vec<Device>> {
-    Ok(platforms()?.iter().flat_map(Platform::devices).cloned().collect())
-}
-
-/// A GPU if one can run kernels, or else an OpenCL CPU, or else the native CPU.
-///
-/// A device can if it has a compiler, or if images for it are installed.
-pub fn default_device() -> Result<Device> {
-    let runs_kernels = |device: &Device| device.has_images() || device.check_kernels().is_ok();
-    by_preference()?.into_iter().find(runs_kernels).ok_or_else(|| {
-        Error::new(Errc::Runtime, "no device can run kernels. `sycl ls --verbose` says why.")
-    })
-}
-
-/// As [`default_device`], among the devices that pass [`Device::check_kernel`]. If none does, the
-/// error gives each one's reason.
-pub fn default_device_for(kernel: KernelId) -> Result<Device> {
-    let mut message = format!("no device can run kernel `{}`.", kernel.info().instance());
-    let mut code = Errc::KernelNotSupported;
-    for device in by_preference()? {
-        let Err(why) = device.check_kernel(kernel) else { return Ok(device) };
-        message += &format!("\n{why}");
-        code = if why.code() == Errc::Build { Errc::Build } else { code };
+fn selected_platforms(backend: Backend, selector: Option<&Selector>) -> Result<Vec<Platform>> {
+    let Some(selector) = selector else { return all_platforms(backend) };
+    let mut platforms = Vec::new();
+    if selector.may_select(backend) {
+        let selects =
+            |device: &Device| selector.selects(backend, device.device_type(), index_of(device));
+        platforms.extend(all_platforms(backend)?.iter().filter_map(|all| all.listing(selects)));
     }
-    Err(Error::new(code, message))
+    if platforms.is_empty() {
+        return Err(Error::of(backend, Errc::Platform, format_args!("{selector} leaves it out.")));
+    }
+    Ok(platforms)
 }
 
-fn by_preference() -> Result<Vec<Device>> {
-    let mut devices = devices()?;
-    devices.sort_by_key(|device| match device.device_type() {
-        DeviceType::Gpu => 0,
-        DeviceType::Cpu if device.has(Aspect::Offload) => 1,
-        DeviceType::Cpu => 2,
-        _ => 3,
-    });
-    Ok(devices)
+fn checked_selector() -> Result<Option<&'static Selector>> {
+    let Some(selector) = Selector::in_force()? else { return Ok(None) };
+    selector.rules().iter().try_for_each(|rule| check_index(selector, rule))?;
+    Ok(Some(selector))
+}
+
+/// A wrong index must not leave the program with another term's device.
+fn check_index(selector: &Selector, rule: &Rule) -> Result<()> {
+    let Devices::Index(index) = rule.devices else { return Ok(()) };
+    let backends = Vec::from_iter(selector.candidates().filter(|&backend| rule.covers(backend)));
+    let count = |&backend: &Backend| all_platforms(backend).map_or(0, |all| devices_in(&all).len());
+    match backends.iter().map(count).max() {
+        Some(count) if index < count => Ok(()),
+        // Other terms leave the backend out, or it has nothing to discard.
+        None => Ok(()),
+        Some(0) if rule.discards => Ok(()),
+        Some(_) => {
+            let name = rule.backend.map_or("*", Backend::short_name);
+            let found = String::from_iter(backends.into_iter().map(describe));
+            Err(invalid(format_args!("the index in `{name}:{index}` is out of range.{found}")))
+        }
+    }
+}
+
+/// A line for each of the backend's devices, or one that says why it has none.
+fn describe(backend: Backend) -> String {
+    let line = |device: &Device| {
+        format!("\n[{}] {} ({})", label(device), device.name(), device.device_type())
+    };
+    match all_platforms(backend) {
+        Ok(platforms) => devices_in(&platforms).iter().map(line).collect(),
+        Err(why) => format!("\n{why}"),
+    }
 }

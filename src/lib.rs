@@ -13,12 +13,13 @@
 #![forbid(unsafe_code)]
 
 mod aot;
+mod choice;
 mod discovery;
+mod selector;
 
 pub use aot::BundleBuilder;
-pub use discovery::{
-    backends, default_device, default_device_for, devices, platforms, platforms_of,
-};
+pub use choice::{default_device, default_device_by, default_device_for, default_device_with};
+pub use discovery::{backends, devices, platforms, platforms_of};
 pub use sycl_core::*;
 pub use sycl_macros::{device, kernel};
 
@@ -27,6 +28,12 @@ pub mod prelude {
     pub use sycl_core::prelude::*;
 
     pub use crate::{device, kernel};
+}
+
+/// What the `sycl` command needs. Unstable.
+#[doc(hidden)]
+pub mod __listing {
+    pub use crate::discovery::{index_of, label, selector_in_force};
 }
 
 /// Interop with the backend of the core standard.

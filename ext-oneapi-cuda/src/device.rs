@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::status::{Status, text_in};
-use sycl_driver::stream::StreamContext;
-use sycl_driver::{call, fetch};
+use sycl_driver::status::{Status, check, text_in};
+use sycl_driver::stream::{StreamApi, StreamContext};
+use sycl_driver::{call, fetch, identity};
 
 use crate::driver::{Driver, driver};
 use crate::sys::cuda::*;
@@ -76,6 +76,8 @@ fn describe(
         vendor: VENDOR.into(),
         version: format!("{major}.{minor}"),
         driver_version: driver_version.into(),
+        uuid: uuid(driver, device),
+        pci_address: pci_address(driver, device),
         max_compute_units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         max_work_group_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
         sub_group_sizes: vec![attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)? as usize],
@@ -88,6 +90,38 @@ fn describe(
             .collect(),
     };
     Ok((info, Box::new(Gpu { driver, device })))
+}
+
+fn uuid(driver: &Driver, device: CUdevice) -> Option<[u8; 16]> {
+    let mut uuid = CUuuid::default();
+    // SAFETY: the driver checks the ordinal.
+    check("cuDeviceGetUuid_v2", unsafe { driver.device_uuid?(&raw mut uuid, device) }).ok()?;
+    identity::uuid(uuid.bytes)
+}
+
+fn pci_address(driver: &Driver, device: CUdevice) -> Option<String> {
+    let mut text = [0_u8; 32];
+    // SAFETY: the buffer is longer than the length given.
+    unsafe { call!(driver, cuDeviceGetPCIBusId(text.as_mut_ptr().cast(), 31, device)) }.ok()?;
+    identity::parse_pci_address(&text_in(&text))
+}
+
+/// Asks in the caller's context if that is on the device, and else in the primary one.
+fn free_memory(driver: &Driver, device: CUdevice) -> Status<usize> {
+    // SAFETY: a context is current for the query. The primary one is retained while it is entered.
+    unsafe {
+        let ask = || fetch!(driver, cuMemGetInfo_v2(_, &mut 0));
+        let current: CUcontext = fetch!(driver, cuCtxGetCurrent(_))?;
+        if !current.is_null() && fetch!(driver, cuCtxGetDevice(_)).is_ok_and(|it| it == device) {
+            return ask();
+        }
+        let primary: CUcontext = fetch!(driver, cuDevicePrimaryCtxRetain(_, device))?;
+        let free = driver.enter(primary.expose_provenance()).and_then(|previous| {
+            let free = ask();
+            previous.map_or(Ok(()), |previous| driver.leave(previous)).and(free)
+        });
+        call!(driver, cuDevicePrimaryCtxRelease_v2(device)).and(free)
+    }
 }
 
 struct Gpu {
@@ -117,6 +151,10 @@ impl DeviceImpl for Gpu {
             fetch!(driver, cuCtxPopCurrent_v2(_)).map_err(error)?;
             Ok(Box::new(context))
         }
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        free_memory(self.driver, self.device).ok().map(|bytes| bytes as u64)
     }
 
     fn check_compiler(&self) -> Result<()> {

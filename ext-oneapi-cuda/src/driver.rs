@@ -15,6 +15,8 @@ use crate::sys::cuda::*;
 
 pub struct Driver {
     pub library: CudaLibrary,
+    /// From CUDA 11.4.
+    pub device_uuid: cuDeviceGetUuid_v2_t,
     /// From CUDA 12.3.
     pub function_name: cuFuncGetName_t,
     /// From CUDA 12.4.
@@ -63,6 +65,7 @@ impl Driver {
         // SAFETY: a library with these symbols is the CUDA driver, whose types the bindings have.
         unsafe {
             Ok(Self {
+                device_uuid: optional(&library, "cuDeviceGetUuid_v2"),
                 function_name: optional(&library, "cuFuncGetName"),
                 parameter_info: optional(&library, "cuFuncGetParamInfo"),
                 library: CudaLibrary::from_library(library)?,

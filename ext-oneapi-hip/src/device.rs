@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::fetch;
 use sycl_driver::status::{Failure, Status, check, text_in};
-use sycl_driver::stream::StreamContext;
+use sycl_driver::stream::{StreamApi, StreamContext};
+use sycl_driver::{call, fetch, identity};
 
 use crate::driver::{Driver, NO_DEVICE, driver};
-use crate::sys::hip::{hipError_t, hipErrorNotSupported};
+use crate::sys::hip::{hipError_t, hipErrorNotSupported, hipUUID};
 use crate::{BACKEND, compile};
 
 const VENDOR: &str = "Advanced Micro Devices, Inc.";
@@ -53,7 +53,7 @@ unsafe fn properties<P>(
     }
 }
 
-/// All comes from the properties, since the numbers of the attributes differ between versions too.
+/// The limits come from the properties, since the numbers of the attributes differ between versions too.
 fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
     macro_rules! from_either_layout {
         ($get:expr) => {{
@@ -70,6 +70,8 @@ fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<Devic
                 vendor: VENDOR.into(),
                 version,
                 driver_version: driver_version.into(),
+                uuid: uuid(driver, ordinal),
+                pci_address: pci_address(driver, ordinal),
                 max_compute_units: properties.multiProcessorCount.unsigned_abs(),
                 max_work_group_size: properties.maxThreadsPerBlock.unsigned_abs() as usize,
                 sub_group_sizes: vec![properties.warpSize.unsigned_abs() as usize],
@@ -89,6 +91,20 @@ fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<Devic
     }
 }
 
+fn uuid(driver: &Driver, ordinal: i32) -> Option<[u8; 16]> {
+    let mut uuid = hipUUID::default();
+    // SAFETY: HIP checks the ordinal.
+    check("hipDeviceGetUuid", unsafe { driver.device_uuid?(&raw mut uuid, ordinal) }).ok()?;
+    identity::uuid(uuid.bytes)
+}
+
+fn pci_address(driver: &Driver, ordinal: i32) -> Option<String> {
+    let mut text = [0_u8; 32];
+    // SAFETY: the buffer is longer than the length given.
+    unsafe { call!(driver, hipDeviceGetPCIBusId(text.as_mut_ptr().cast(), 31, ordinal)) }.ok()?;
+    identity::parse_pci_address(&text_in(&text))
+}
+
 struct Gpu {
     driver: &'static Driver,
     ordinal: i32,
@@ -105,6 +121,17 @@ impl DeviceImpl for Gpu {
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         // SAFETY: a device lives until exit.
         Ok(Box::new(unsafe { StreamContext::new(self.driver, self.ordinal as Handle) }))
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        let Self { driver, ordinal } = *self;
+        // SAFETY: the device lives until exit, and is left again.
+        let free: Status<usize> = unsafe {
+            let previous = driver.enter(ordinal as Handle).ok()?;
+            let free = fetch!(driver, hipMemGetInfo(_, &mut 0));
+            previous.map_or(Ok(()), |previous| driver.leave(previous)).and(free)
+        };
+        free.ok().map(|bytes| bytes as u64)
     }
 
     fn check_compiler(&self) -> Result<()> {

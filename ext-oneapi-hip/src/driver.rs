@@ -27,6 +27,7 @@ pub struct Driver {
     pub library: HipLibrary,
     pub properties_5: hipGetDeviceProperties_t,
     pub properties_6: hipGetDevicePropertiesR0600_t,
+    pub device_uuid: hipDeviceGetUuid_t,
     pub function_name: hipKernelNameRef_t,
     /// As major and minor.
     pub version: (i32, i32),
@@ -82,6 +83,7 @@ impl Driver {
             Ok(Self {
                 properties_5: optional(&library, "hipGetDeviceProperties"),
                 properties_6: optional(&library, "hipGetDevicePropertiesR0600"),
+                device_uuid: optional(&library, "hipDeviceGetUuid"),
                 function_name: optional(&library, "hipKernelNameRef"),
                 library: HipLibrary::from_library(library)?,
                 version: (0, 0),

@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::status::{Status, exposed, text_in};
-use sycl_driver::{call, fetch};
+use sycl_driver::status::{Status, check, exposed, text_in};
+use sycl_driver::{call, fetch, identity};
 
 use crate::BACKEND;
 use crate::context::ZeContext;
 use crate::driver::{Explain, Loader, NO_DEVICE, list, loader, typed};
+use crate::sys::usable_memory::*;
 use crate::sys::ze::*;
 
 const INTEL: u32 = 0x8086;
@@ -204,6 +205,9 @@ unsafe fn describe_device(
         },
         version: version.into(),
         driver_version: driver_version.into(),
+        uuid: identity::uuid(general.uuid.id),
+        // SAFETY: the caller's promise.
+        pci_address: unsafe { pci_address(loader, device) },
         max_compute_units: general.numSlices
             * general.numSubslicesPerSlice
             * general.numEUsPerSubslice,
@@ -230,9 +234,41 @@ unsafe fn describe_device(
     Ok(Some((info, Box::new(gpu))))
 }
 
+/// # Safety
+/// `device` is one of the loader's.
+unsafe fn pci_address(loader: &Loader, device: ze_device_handle_t) -> Option<String> {
+    let mut pci = typed!(ze_pci_ext_properties_t, ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+    // SAFETY: the caller's promise.
+    let status = unsafe { loader.pci_properties?(device, &raw mut pci) };
+    check("zeDevicePciGetPropertiesExt", status).ok()?;
+    let ze_pci_address_ext_t { domain, bus, device, function } = pci.address;
+    Some(identity::pci_address([domain, bus, device, function]))
+}
+
 impl DeviceImpl for Gpu {
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         Ok(Box::new(ZeContext::create(self).or_cannot("create a context")?))
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        // A driver that does not know the extension leaves this, which a full device would not.
+        const UNTOLD: u64 = u64::MAX;
+        let mut usable = typed!(
+            ze_device_usablemem_size_ext_properties_t,
+            ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES,
+            currUsableMemSize: UNTOLD
+        );
+        // SAFETY: the device lives until exit, and the call gets room for what it writes.
+        let asked = unsafe {
+            properties!(
+                self.driver.loader,
+                zeDeviceGetProperties(native(self.handle)),
+                ze_device_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+                pNext: (&raw mut usable).cast()
+            )
+        };
+        asked.ok().map(|_| usable.currUsableMemSize).filter(|&bytes| bytes != UNTOLD)
     }
 
     fn check_compiler(&self) -> Result<()> {

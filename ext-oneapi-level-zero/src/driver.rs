@@ -21,6 +21,8 @@ pub struct Loader {
     pub library: ZeLibrary,
     /// From API 1.10.
     init_drivers: zeInitDrivers_t,
+    /// From API 1.3.
+    pub pci_properties: zeDevicePciGetPropertiesExt_t,
     /// From API 1.6.
     pub synchronize_list: zeCommandListHostSynchronize_t,
     /// From API 1.9, as are the next two.
@@ -86,6 +88,7 @@ impl Loader {
         unsafe {
             Ok(Self {
                 init_drivers: optional(&library, "zeInitDrivers"),
+                pci_properties: optional(&library, "zeDevicePciGetPropertiesExt"),
                 synchronize_list: optional(&library, "zeCommandListHostSynchronize"),
                 queue_ordinal: optional(&library, "zeCommandQueueGetOrdinal"),
                 list_ordinal: optional(&library, "zeCommandListGetOrdinal"),

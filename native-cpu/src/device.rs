@@ -51,10 +51,13 @@ fn thread_count() -> usize {
     asked.filter(|&count| count > 0).unwrap_or_else(available)
 }
 
+fn memory_entry(key: &str) -> Option<u64> {
+    let kibibytes: u64 = proc_entry("/proc/meminfo", key)?.trim_end_matches(" kB").parse().ok()?;
+    Some(kibibytes * 1024)
+}
+
 fn describe() -> DeviceInfo {
-    let kibibytes = proc_entry("/proc/meminfo", "MemTotal")
-        .and_then(|total| total.trim_end_matches(" kB").parse::<u64>().ok());
-    let memory = kibibytes.map_or(isize::MAX as u64, |total| total * 1024);
+    let memory = memory_entry("MemTotal").unwrap_or(isize::MAX as u64);
     DeviceInfo {
         handle: 0,
         device_type: DeviceType::Cpu,
@@ -63,6 +66,8 @@ fn describe() -> DeviceInfo {
         vendor: proc_entry("/proc/cpuinfo", "vendor_id").unwrap_or_else(|| "unknown".into()),
         version: env::consts::ARCH.into(),
         driver_version: VERSION.into(),
+        uuid: None,
+        pci_address: None,
         max_compute_units: u32::try_from(thread_count()).unwrap_or(u32::MAX),
         max_work_group_size: MAX_GROUP_SIZE,
         sub_group_sizes: vec![1],
@@ -100,6 +105,10 @@ struct Cpu;
 impl DeviceImpl for Cpu {
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         Ok(Box::new(HostContext(pool()?)))
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        memory_entry("MemAvailable")
     }
 }
 

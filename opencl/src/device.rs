@@ -4,12 +4,13 @@ use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use opencl3::device::*;
-use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
+use opencl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use opencl3::platform::platform::{
     self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION,
 };
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_driver::identity;
 
 use crate::BACKEND;
 use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
@@ -17,6 +18,9 @@ use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::object::raw;
 
+const CL_DEVICE_UUID_KHR: u32 = 0x106a;
+const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: u32 = 0x4039;
+const CL_DEVICE_PCI_BUS_INFO_KHR: u32 = 0x410f;
 const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 const CL_DEVICE_IP_VERSION_INTEL: u32 = 0x4250;
 
@@ -116,6 +120,16 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
         vendor: text(ask(CL_DEVICE_VENDOR))?,
         version: text(ask(CL_DEVICE_VERSION))?,
         driver_version: text(ask(CL_DRIVER_VERSION))?,
+        uuid: number(ask_extension(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR))
+            .ok()
+            .and_then(identity::uuid::<u8>),
+        pci_address: number(ask_extension(
+            device,
+            "cl_khr_pci_bus_info",
+            CL_DEVICE_PCI_BUS_INFO_KHR,
+        ))
+        .ok()
+        .map(identity::pci_address),
         max_compute_units: number(ask(CL_DEVICE_MAX_COMPUTE_UNITS))?,
         max_work_group_size: number(ask(CL_DEVICE_MAX_WORK_GROUP_SIZE))?,
         sub_group_sizes: match extensions.contains("cl_intel_required_subgroup_size") {
@@ -128,6 +142,14 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
         max_mem_alloc_size: number(ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?,
         aspects: aspects.chain([Aspect::Offload]).collect(),
     })
+}
+
+/// Asks only a device that has the extension, since another may mean something else by `name`.
+fn ask_extension(device: *mut c_void, extension: &str, name: u32) -> Status<Vec<u8>> {
+    match text(get_device_data(device, CL_DEVICE_EXTENSIONS))?.contains(extension) {
+        true => get_device_data(device, name),
+        false => Err(CL_INVALID_VALUE),
+    }
 }
 
 /// Each vendor tells in its own way.
@@ -192,6 +214,13 @@ impl ClDevice {
 impl DeviceImpl for ClDevice {
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         Ok(Box::new(ClContext::create(self.platform, self.handle).or_cannot("create a context")?))
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        let (extension, name) = ("cl_amd_device_attribute_query", CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
+        // In kibibytes: the total, and then the largest block.
+        let free = numbers(ask_extension(raw(self.handle), extension, name)).ok()?;
+        Some(*free.first()? as u64 * 1024)
     }
 
     fn check_compiler(&self) -> Result<()> {

@@ -1,32 +1,30 @@
 //! What this machine has, as both subcommands show it.
 
-use sycl::{Backend, Device, Error, Platform};
+use std::io::{self, Write};
 
-#[derive(Default)]
+use sycl::{Backend, Device, Error};
+
 pub struct Inventory {
-    /// Each device, with its position among those of its backend.
-    pub devices: Vec<(usize, Device)>,
+    pub devices: Vec<Device>,
     pub absent: Vec<(Backend, Error)>,
+    pub selector: Option<&'static str>,
 }
 
 impl Inventory {
-    pub fn take() -> Self {
-        let mut inventory = Self::default();
-        for backend in sycl::backends() {
-            match sycl::platforms_of(backend) {
-                Ok(platforms) => {
-                    inventory
-                        .devices
-                        .extend(platforms.iter().flat_map(Platform::devices).cloned().enumerate());
-                }
-                Err(error) => inventory.absent.push((backend, error)),
-            }
-        }
-        inventory
+    /// Fails if the selector is bad.
+    pub fn take() -> sycl::Result<Self> {
+        let absence = |backend| Some((backend, sycl::platforms_of(backend).err()?));
+        Ok(Self {
+            devices: sycl::devices()?,
+            absent: sycl::backends().into_iter().filter_map(absence).collect(),
+            selector: sycl::__listing::selector_in_force()?,
+        })
     }
-}
 
-/// Such as `cuda:0`.
-pub fn label(index: usize, device: &Device) -> String {
-    format!("{}:{index}", device.backend().short_name())
+    /// On the standard error, so that a script still reads one device from each line.
+    pub fn mention_the_selector(&self) -> io::Result<()> {
+        let Some(selector) = self.selector.map(str::escape_debug) else { return Ok(()) };
+        let advice = "Unset it to see every device.";
+        writeln!(io::stderr(), "sycl: ONEAPI_DEVICE_SELECTOR=`{selector}` is in force. {advice}")
+    }
 }

@@ -13,11 +13,13 @@ use std::process::ExitCode;
 use clap::Parser;
 use sycl::{Architecture, BundleFile};
 
+use crate::inventory::Inventory;
+
 /// Lists this machine's devices, checks that they work, and reads bundles of compiled kernels.
 #[derive(Parser)]
 #[command(name = "sycl", version)]
 enum Command {
-    /// Lists the devices, one a line.
+    /// Lists the devices, one a line. ONEAPI_DEVICE_SELECTOR narrows the list.
     Ls {
         /// Add each device's limits and aspects, and say why a backend is absent.
         #[arg(short, long)]
@@ -47,9 +49,11 @@ enum Command {
 fn main() -> ExitCode {
     let out = &mut io::stdout();
     let succeeded = match Command::parse() {
-        Command::Ls { json: true, .. } => list::json(out).map(|()| true),
-        Command::Ls { verbose, .. } => list::text(out, verbose).map(|()| true),
-        Command::Check => check::run(out),
+        Command::Ls { json: true, .. } => print(Inventory::take(), |found| list::json(out, found)),
+        Command::Ls { verbose, .. } => {
+            print(Inventory::take(), |found| list::text(out, found, verbose))
+        }
+        Command::Check => Inventory::take().map_or_else(report, |found| check::run(out, found)),
         Command::Inspect { file, architecture: None } => {
             print(BundleFile::read(file), |bundle| inspect::list(out, &bundle))
         }
@@ -76,8 +80,9 @@ fn main() -> ExitCode {
 
 /// Writes what was found, or reports why nothing was.
 fn print<T>(found: sycl::Result<T>, write: impl FnOnce(T) -> io::Result<()>) -> io::Result<bool> {
-    match found {
-        Ok(found) => write(found).map(|()| true),
-        Err(error) => writeln!(io::stderr(), "sycl: {error}").map(|()| false),
-    }
+    found.map_or_else(report, |found| write(found).map(|()| true))
+}
+
+fn report(error: sycl::Error) -> io::Result<bool> {
+    writeln!(io::stderr(), "sycl: {error}").map(|()| false)
 }

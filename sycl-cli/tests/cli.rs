@@ -13,10 +13,12 @@ fn sycl(arguments: &[&str], variables: &[(&str, &str)]) -> Finished {
 #[test]
 fn ls_prints_one_line_for_each_device() {
     let listing = sycl(&["ls"], &[]).expect_success().stdout;
-    let devices = sycl::devices().unwrap();
+    let json = sycl(&["ls", "--json"], &[]).expect_success().stdout;
+    let json: Value = serde_json::from_str(&json).unwrap();
+    let devices = json["devices"].as_array().unwrap();
     assert_eq!(listing.lines().count(), devices.len());
     let cpu = devices.last().unwrap();
-    let (name, architecture) = (cpu.name(), std::env::consts::ARCH);
+    let (name, architecture) = (cpu["name"].as_str().unwrap(), std::env::consts::ARCH);
     let version = env!("CARGO_PKG_VERSION");
     let line =
         format!("[native_cpu:cpu][native_cpu:0] Native CPU, {name} {architecture} [{version}]");

@@ -122,6 +122,17 @@ impl Device {
         &self.0.info.driver_version
     }
 
+    /// The hardware's UUID, if the driver tells.
+    pub fn uuid(&self) -> Option<[u8; 16]> {
+        self.0.info.uuid
+    }
+
+    /// Where the device is on the PCI bus, if the driver tells. The form is Linux's: domain, bus,
+    /// device and function, as in `0000:3b:00.0`.
+    pub fn pci_address(&self) -> Option<&str> {
+        self.0.info.pci_address.as_deref()
+    }
+
     /// The number of multiprocessors or threads.
     pub fn max_compute_units(&self) -> u32 {
         self.0.info.max_compute_units
@@ -140,6 +151,14 @@ impl Device {
     /// The bytes of memory that the device has.
     pub fn global_mem_size(&self) -> u64 {
         self.0.info.global_mem_size
+    }
+
+    /// The bytes of memory that no process is using now, if the driver tells.
+    ///
+    /// CUDA tells only inside a context. If the device has none, one is opened for the length of
+    /// the call, which is slow, and the memory that it takes does not count as free.
+    pub fn free_memory(&self) -> Option<u64> {
+        self.0.native.free_memory()
     }
 
     /// The bytes of memory that one work-group can share.

@@ -70,6 +70,8 @@ pub struct DeviceInfo {
     pub vendor: String,
     pub version: String,
     pub driver_version: String,
+    pub uuid: Option<[u8; 16]>,
+    pub pci_address: Option<String>,
     pub max_compute_units: u32,
     pub max_work_group_size: usize,
     pub sub_group_sizes: Vec<usize>,
@@ -87,6 +89,9 @@ pub trait DeviceImpl: Any + Send + Sync {
     }
 
     fn create_context(&self) -> Result<Box<dyn ContextImpl>>;
+
+    /// In bytes. Asking leaves no context behind, and the caller's current one as it was.
+    fn free_memory(&self) -> Option<u64>;
 
     /// Why kernels cannot be compiled for the device, if they cannot.
     fn check_compiler(&self) -> Result<()> {

@@ -1,12 +1,15 @@
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, PlatformInfo};
 use crate::{Backend, Device, Interop, Result, compare_by_identity};
 
 /// The devices of one driver.
 #[derive(Clone)]
-pub struct Platform(&'static Inner);
+pub struct Platform(&'static Inner, Selected);
+
+/// The devices that a selector has left. With none, the platform lists all that it has.
+type Selected = Option<Arc<[Device]>>;
 
 struct Inner {
     info: PlatformInfo,
@@ -19,10 +22,18 @@ impl Platform {
     /// A platform that lives until exit, as its driver does. A backend makes each one once.
     #[doc(hidden)]
     pub fn from_hal(info: PlatformInfo, devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>) -> Self {
-        let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })));
+        let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
         let adopt = |(info, native)| Device::new(platform.clone(), info, native);
         platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());
         platform
+    }
+
+    /// The same platform, which lists only the devices that `selects` accepts, if there is one.
+    #[doc(hidden)]
+    pub fn listing(&self, selects: impl Fn(&Device) -> bool) -> Option<Self> {
+        let selected =
+            Arc::<[_]>::from_iter(self.devices().iter().filter(|it| selects(it)).cloned());
+        (!selected.is_empty()).then_some(Self(self.0, Some(selected)))
     }
 
     /// The driver API.
@@ -46,8 +57,11 @@ impl Platform {
     }
 
     /// The platform's devices, in the driver's order.
+    ///
+    /// One from `sycl::platforms` or `sycl::platforms_of` lists only those that
+    /// `ONEAPI_DEVICE_SELECTOR` selects. One from anywhere else lists all.
     pub fn devices(&self) -> &[Device] {
-        self.0.devices.get().map_or(&[], Vec::as_slice)
+        self.1.as_deref().unwrap_or_else(|| self.0.devices.get().map_or(&[], Vec::as_slice))
     }
 
     /// The driver's handle, which stays valid until exit.

@@ -6,6 +6,8 @@ pub mod binary;
 #[doc(hidden)]
 pub mod faults;
 #[doc(hidden)]
+pub mod identity;
+#[doc(hidden)]
 pub mod import;
 #[doc(hidden)]
 pub mod launch;

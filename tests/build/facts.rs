@@ -39,7 +39,8 @@ fn facts(bindings: &str) -> Vec<(String, String)> {
             let is_ours = name.ends_with("Library") || name.starts_with("__");
             let is_opaque = lines.peek().is_some_and(|field| field.contains("_unused"));
             // Where a struct has no tag, bindgen takes the name of its typedef.
-            let c = if name.starts_with('_') { format!("struct {name}") } else { name.into() };
+            let has_tag = name.starts_with('_') || bindings.contains(&format!(" = {name};"));
+            let c = if has_tag { format!("struct {name}") } else { name.into() };
             if !is_ours && !is_opaque {
                 facts.push((format!("sizeof({c})"), format!("size_of::<{name}>()")));
                 facts.push((format!("_Alignof({c})"), format!("align_of::<{name}>()")));

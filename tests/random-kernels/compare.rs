@@ -114,6 +114,8 @@ impl Case {
 }
 
 fn main() -> sycl::Result<ExitCode> {
+    // SAFETY: no other thread has started yet.
+    unsafe { std::env::remove_var("ONEAPI_DEVICE_SELECTOR") };
     let cases = generated::CASES;
     thread::spawn(|| {
         thread::sleep(TIMEOUT_PER_KERNEL * generated::CASES.len() as u32);

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 /// Far longer than any test takes under a sanitiser or a simulator.
 pub const TIMEOUT: Duration = Duration::from_secs(1500);
 
+/// The variable that hides devices. No test may depend on the value that its caller has.
+pub const SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
+
 /// What a program left behind.
 #[derive(Debug)]
 pub struct Finished {
@@ -30,7 +33,12 @@ impl Finished {
 }
 
 /// Runs `command` to its end. Panics if that takes longer than [`TIMEOUT`].
+///
+/// It gets a [`SELECTOR`] only if `command` sets one.
 pub fn finish(command: &mut Command) -> Finished {
+    if command.get_envs().all(|(name, _)| name != SELECTOR) {
+        command.env_remove(SELECTOR);
+    }
     let [mut stdout, mut stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
     command.stdin(Stdio::null());
     command.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());

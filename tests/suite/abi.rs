@@ -70,7 +70,7 @@ fn has_symbols(
 
 fn hip_has_every_symbol(variable: &str, properties: &str) -> Outcome {
     // SAFETY: no function is called.
-    has_symbols(variable, &[properties, "hipKernelNameRef"], |open| unsafe {
+    has_symbols(variable, &[properties, "hipDeviceGetUuid", "hipKernelNameRef"], |open| unsafe {
         HipLibrary::from_library(open()).and(HiprtcLibrary::from_library(open())).map(drop)
     })
 }
@@ -86,6 +86,7 @@ fn hip_6_has_every_symbol() -> Outcome {
 fn the_level_zero_loader_has_every_symbol() -> Outcome {
     let optional = [
         "zeInitDrivers",
+        "zeDevicePciGetPropertiesExt",
         "zeCommandListHostSynchronize",
         "zeCommandQueueGetOrdinal",
         "zeCommandListGetOrdinal",

@@ -22,12 +22,16 @@ mod ordering;
 mod parallel;
 mod queries;
 mod routes;
+mod selection;
 mod stand_in;
 mod virtual_calls;
 
 fn main() -> std::process::ExitCode {
     harness::run(&[
         devices::TESTS,
+        selection::selector::TESTS,
+        selection::choice::TESTS,
+        selection::identity::TESTS,
         buffers::TESTS,
         kernels::TESTS,
         launches::TESTS,

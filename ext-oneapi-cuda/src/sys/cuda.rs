@@ -35,6 +35,12 @@ pub struct CUstream_st {
     _unused: [u8; 0],
 }
 pub type CUstream = *mut CUstream_st;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct CUuuid_st {
+    pub bytes: [::core::ffi::c_char; 16usize],
+}
+pub type CUuuid = CUuuid_st;
 pub const CU_STREAM_DEFAULT: CUstream_flags_enum = 0;
 pub const CU_STREAM_NON_BLOCKING: CUstream_flags_enum = 1;
 pub type CUstream_flags_enum = ::core::ffi::c_uint;
@@ -390,6 +396,8 @@ pub const CUDA_ERROR_KEY_ROTATION: cudaError_enum = 916;
 pub const CUDA_ERROR_UNKNOWN: cudaError_enum = 999;
 pub type cudaError_enum = ::core::ffi::c_uint;
 pub use self::cudaError_enum as CUresult;
+pub type cuDeviceGetUuid_v2_t =
+    ::core::option::Option<unsafe extern "C" fn(arg1: *mut CUuuid, arg2: CUdevice) -> CUresult>;
 pub type cuFuncGetName_t = ::core::option::Option<
     unsafe extern "C" fn(arg1: *mut *const ::core::ffi::c_char, arg2: CUfunction) -> CUresult,
 >;
@@ -450,6 +458,7 @@ pub struct CudaLibrary {
         hmod: CUmodule,
         name: *const ::core::ffi::c_char,
     ) -> CUresult,
+    pub cuMemGetInfo_v2: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> CUresult,
     pub cuMemAlloc_v2: unsafe extern "C" fn(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult,
     pub cuMemFree_v2: unsafe extern "C" fn(dptr: CUdeviceptr) -> CUresult,
     pub cuMemFreeHost: unsafe extern "C" fn(p: *mut ::core::ffi::c_void) -> CUresult,
@@ -462,6 +471,11 @@ pub struct CudaLibrary {
         pdptr: *mut CUdeviceptr,
         p: *mut ::core::ffi::c_void,
         Flags: ::core::ffi::c_uint,
+    ) -> CUresult,
+    pub cuDeviceGetPCIBusId: unsafe extern "C" fn(
+        pciBusId: *mut ::core::ffi::c_char,
+        len: ::core::ffi::c_int,
+        dev: CUdevice,
     ) -> CUresult,
     pub cuMemcpyHtoDAsync_v2: unsafe extern "C" fn(
         dstDevice: CUdeviceptr,
@@ -590,12 +604,15 @@ impl CudaLibrary {
         let cuModuleUnload = unsafe { __library.get(b"cuModuleUnload\0") }.map(|sym| *sym)?;
         let cuModuleGetFunction =
             unsafe { __library.get(b"cuModuleGetFunction\0") }.map(|sym| *sym)?;
+        let cuMemGetInfo_v2 = unsafe { __library.get(b"cuMemGetInfo_v2\0") }.map(|sym| *sym)?;
         let cuMemAlloc_v2 = unsafe { __library.get(b"cuMemAlloc_v2\0") }.map(|sym| *sym)?;
         let cuMemFree_v2 = unsafe { __library.get(b"cuMemFree_v2\0") }.map(|sym| *sym)?;
         let cuMemFreeHost = unsafe { __library.get(b"cuMemFreeHost\0") }.map(|sym| *sym)?;
         let cuMemHostAlloc = unsafe { __library.get(b"cuMemHostAlloc\0") }.map(|sym| *sym)?;
         let cuMemHostGetDevicePointer_v2 =
             unsafe { __library.get(b"cuMemHostGetDevicePointer_v2\0") }.map(|sym| *sym)?;
+        let cuDeviceGetPCIBusId =
+            unsafe { __library.get(b"cuDeviceGetPCIBusId\0") }.map(|sym| *sym)?;
         let cuMemcpyHtoDAsync_v2 =
             unsafe { __library.get(b"cuMemcpyHtoDAsync_v2\0") }.map(|sym| *sym)?;
         let cuMemcpyDtoHAsync_v2 =
@@ -647,11 +664,13 @@ impl CudaLibrary {
             cuModuleLoadDataEx,
             cuModuleUnload,
             cuModuleGetFunction,
+            cuMemGetInfo_v2,
             cuMemAlloc_v2,
             cuMemFree_v2,
             cuMemFreeHost,
             cuMemHostAlloc,
             cuMemHostGetDevicePointer_v2,
+            cuDeviceGetPCIBusId,
             cuMemcpyHtoDAsync_v2,
             cuMemcpyDtoHAsync_v2,
             cuMemcpyDtoDAsync_v2,
@@ -774,6 +793,9 @@ impl CudaLibrary {
     ) -> CUresult {
         unsafe { (self.cuModuleGetFunction)(hfunc, hmod, name) }
     }
+    pub unsafe fn cuMemGetInfo_v2(&self, free: *mut usize, total: *mut usize) -> CUresult {
+        unsafe { (self.cuMemGetInfo_v2)(free, total) }
+    }
     pub unsafe fn cuMemAlloc_v2(&self, dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult {
         unsafe { (self.cuMemAlloc_v2)(dptr, bytesize) }
     }
@@ -798,6 +820,14 @@ impl CudaLibrary {
         Flags: ::core::ffi::c_uint,
     ) -> CUresult {
         unsafe { (self.cuMemHostGetDevicePointer_v2)(pdptr, p, Flags) }
+    }
+    pub unsafe fn cuDeviceGetPCIBusId(
+        &self,
+        pciBusId: *mut ::core::ffi::c_char,
+        len: ::core::ffi::c_int,
+        dev: CUdevice,
+    ) -> CUresult {
+        unsafe { (self.cuDeviceGetPCIBusId)(pciBusId, len, dev) }
     }
     pub unsafe fn cuMemcpyHtoDAsync_v2(
         &self,

@@ -1184,6 +1184,12 @@ impl hipDeviceArch_t {
     }
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct hipUUID_t {
+    pub bytes: [::core::ffi::c_char; 16usize],
+}
+pub type hipUUID = hipUUID_t;
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct hipDeviceProp_t {
     pub name: [::core::ffi::c_char; 256usize],
@@ -1343,6 +1349,7 @@ pub const HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: hipFunction_attribut
 pub const HIP_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: hipFunction_attribute = 9;
 pub const HIP_FUNC_ATTRIBUTE_MAX: hipFunction_attribute = 10;
 pub type hipFunction_attribute = ::core::ffi::c_uint;
+pub type hipDevice_t = ::core::ffi::c_int;
 #[repr(C)]
 #[derive(Debug)]
 pub struct ihipStream_t {
@@ -1367,6 +1374,9 @@ pub struct ihipEvent_t {
     _unused: [u8; 0],
 }
 pub type hipEvent_t = *mut ihipEvent_t;
+pub type hipDeviceGetUuid_t = ::core::option::Option<
+    unsafe extern "C" fn(arg1: *mut hipUUID, arg2: hipDevice_t) -> hipError_t,
+>;
 pub type hipGetDeviceProperties_t = ::core::option::Option<
     unsafe extern "C" fn(arg1: *mut hipDeviceProp_t, arg2: ::core::ffi::c_int) -> hipError_t,
 >;
@@ -1377,6 +1387,11 @@ pub struct HipLibrary {
     pub hipInit: unsafe extern "C" fn(flags: ::core::ffi::c_uint) -> hipError_t,
     pub hipRuntimeGetVersion:
         unsafe extern "C" fn(runtimeVersion: *mut ::core::ffi::c_int) -> hipError_t,
+    pub hipDeviceGetPCIBusId: unsafe extern "C" fn(
+        pciBusId: *mut ::core::ffi::c_char,
+        len: ::core::ffi::c_int,
+        device: ::core::ffi::c_int,
+    ) -> hipError_t,
     pub hipSetDevice: unsafe extern "C" fn(deviceId: ::core::ffi::c_int) -> hipError_t,
     pub hipGetDevice: unsafe extern "C" fn(deviceId: *mut ::core::ffi::c_int) -> hipError_t,
     pub hipGetDeviceCount: unsafe extern "C" fn(count: *mut ::core::ffi::c_int) -> hipError_t,
@@ -1447,6 +1462,7 @@ pub struct HipLibrary {
         count: usize,
         stream: hipStream_t,
     ) -> hipError_t,
+    pub hipMemGetInfo: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> hipError_t,
     pub hipMemGetAddressRange: unsafe extern "C" fn(
         pbase: *mut hipDeviceptr_t,
         psize: *mut usize,
@@ -1499,6 +1515,8 @@ impl HipLibrary {
         let hipInit = unsafe { __library.get(b"hipInit\0") }.map(|sym| *sym)?;
         let hipRuntimeGetVersion =
             unsafe { __library.get(b"hipRuntimeGetVersion\0") }.map(|sym| *sym)?;
+        let hipDeviceGetPCIBusId =
+            unsafe { __library.get(b"hipDeviceGetPCIBusId\0") }.map(|sym| *sym)?;
         let hipSetDevice = unsafe { __library.get(b"hipSetDevice\0") }.map(|sym| *sym)?;
         let hipGetDevice = unsafe { __library.get(b"hipGetDevice\0") }.map(|sym| *sym)?;
         let hipGetDeviceCount = unsafe { __library.get(b"hipGetDeviceCount\0") }.map(|sym| *sym)?;
@@ -1533,6 +1551,7 @@ impl HipLibrary {
         let hipMemsetD8Async = unsafe { __library.get(b"hipMemsetD8Async\0") }.map(|sym| *sym)?;
         let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym)?;
         let hipMemsetD32Async = unsafe { __library.get(b"hipMemsetD32Async\0") }.map(|sym| *sym)?;
+        let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym)?;
         let hipMemGetAddressRange =
             unsafe { __library.get(b"hipMemGetAddressRange\0") }.map(|sym| *sym)?;
         let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }.map(|sym| *sym)?;
@@ -1549,6 +1568,7 @@ impl HipLibrary {
             __library,
             hipInit,
             hipRuntimeGetVersion,
+            hipDeviceGetPCIBusId,
             hipSetDevice,
             hipGetDevice,
             hipGetDeviceCount,
@@ -1574,6 +1594,7 @@ impl HipLibrary {
             hipMemsetD8Async,
             hipMemsetD16Async,
             hipMemsetD32Async,
+            hipMemGetInfo,
             hipMemGetAddressRange,
             hipModuleUnload,
             hipModuleGetFunction,
@@ -1591,6 +1612,14 @@ impl HipLibrary {
         runtimeVersion: *mut ::core::ffi::c_int,
     ) -> hipError_t {
         unsafe { (self.hipRuntimeGetVersion)(runtimeVersion) }
+    }
+    pub unsafe fn hipDeviceGetPCIBusId(
+        &self,
+        pciBusId: *mut ::core::ffi::c_char,
+        len: ::core::ffi::c_int,
+        device: ::core::ffi::c_int,
+    ) -> hipError_t {
+        unsafe { (self.hipDeviceGetPCIBusId)(pciBusId, len, device) }
     }
     pub unsafe fn hipSetDevice(&self, deviceId: ::core::ffi::c_int) -> hipError_t {
         unsafe { (self.hipSetDevice)(deviceId) }
@@ -1725,6 +1754,9 @@ impl HipLibrary {
         stream: hipStream_t,
     ) -> hipError_t {
         unsafe { (self.hipMemsetD32Async)(dst, value, count, stream) }
+    }
+    pub unsafe fn hipMemGetInfo(&self, free: *mut usize, total: *mut usize) -> hipError_t {
+        unsafe { (self.hipMemGetInfo)(free, total) }
     }
     pub unsafe fn hipMemGetAddressRange(
         &self,

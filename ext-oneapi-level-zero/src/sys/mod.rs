@@ -2,5 +2,6 @@
 
 #![allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
 
+pub mod usable_memory;
 #[rustfmt::skip]
 pub mod ze;

@@ -244,6 +244,9 @@ pub type ze_kernel_properties_t = _ze_kernel_properties_t;
 pub type ze_kernel_preferred_group_size_properties_t = _ze_kernel_preferred_group_size_properties_t;
 pub type ze_group_count_t = _ze_group_count_t;
 pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits_exp_desc_t;
+pub type ze_pci_address_ext_t = _ze_pci_address_ext_t;
+pub type ze_pci_speed_ext_t = _ze_pci_speed_ext_t;
+pub type ze_pci_ext_properties_t = _ze_pci_ext_properties_t;
 pub type ze_device_ip_version_ext_t = _ze_device_ip_version_ext_t;
 pub type ze_init_flags_t = u32;
 pub const ZE_INIT_FLAG_GPU_ONLY: _ze_init_flag_t = 1;
@@ -794,6 +797,38 @@ impl Default for _ze_relaxed_allocation_limits_exp_desc_t {
     }
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct _ze_pci_address_ext_t {
+    pub domain: u32,
+    pub bus: u32,
+    pub device: u32,
+    pub function: u32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct _ze_pci_speed_ext_t {
+    pub genVersion: i32,
+    pub width: i32,
+    pub maxBandwidth: i64,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_pci_ext_properties_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *mut ::core::ffi::c_void,
+    pub address: ze_pci_address_ext_t,
+    pub maxSpeed: ze_pci_speed_ext_t,
+}
+impl Default for _ze_pci_ext_properties_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct _ze_device_ip_version_ext_t {
     pub stype: ze_structure_type_t,
@@ -827,6 +862,12 @@ pub type zeCommandListIsImmediate_t = ::core::option::Option<
 >;
 pub type zeCommandListHostSynchronize_t = ::core::option::Option<
     unsafe extern "C" fn(arg1: ze_command_list_handle_t, arg2: u64) -> ze_result_t,
+>;
+pub type zeDevicePciGetPropertiesExt_t = ::core::option::Option<
+    unsafe extern "C" fn(
+        arg1: ze_device_handle_t,
+        arg2: *mut ze_pci_ext_properties_t,
+    ) -> ze_result_t,
 >;
 pub struct ZeLibrary {
     __library: ::libloading::Library,

@@ -6,9 +6,10 @@ mod kernels;
 use std::error::Error;
 use std::io::{self, Write};
 
+use sycl::__listing::label;
 use sycl::{Device, Queue};
 
-use crate::inventory::{Inventory, label};
+use crate::inventory::Inventory;
 
 enum Verdict {
     Passed,
@@ -38,13 +39,14 @@ fn run_one(device: &Device, check: Check) -> Outcome {
 }
 
 /// Prints a row for each device as it is checked, and returns whether nothing failed.
-pub fn run(out: &mut impl Write) -> io::Result<bool> {
-    let Inventory { devices, absent } = Inventory::take();
+pub fn run(out: &mut impl Write, inventory: Inventory) -> io::Result<bool> {
+    inventory.mention_the_selector()?;
+    let Inventory { devices, absent, .. } = inventory;
     let titles: String = CHECKS.iter().map(|(title, _)| format!("{title:<9}")).collect();
     writeln!(out, "{:<14}{titles}name", "device")?;
     let mut failures = Vec::new();
-    for (index, device) in &devices {
-        let label = label(*index, device);
+    for device in &devices {
+        let label = label(device);
         write!(out, "{label:<14}")?;
         for (title, check) in CHECKS {
             let cell = match run_one(device, check) {

@@ -91,6 +91,14 @@ bool has_children(const Object *parent) {
   return false;
 }
 
+size_t allocated_bytes(int device) {
+  size_t bytes = 0;
+  for (const Object *object = objects; object; object = object->next) {
+    bytes += object->device == device && object->kind == MEMORY && object->alive ? object->size : 0;
+  }
+  return bytes;
+}
+
 Object *allocation_at(uintptr_t address, size_t bytes) {
   for (Object *object = objects; object; object = object->next) {
     uintptr_t offset = address - (uintptr_t)object->data;

@@ -50,6 +50,7 @@ Status violate(Status status, const char *what);
 Object *create(Kind kind, Object *parent);
 bool exists(const Object *object, Kind kind);
 bool has_children(const Object *parent);
+size_t allocated_bytes(int device);
 // The live allocation that holds these bytes, or NULL.
 Object *allocation_at(uintptr_t address, size_t bytes);
 

@@ -85,6 +85,28 @@ API(cuDeviceTotalMem_v2, (size_t *bytes, int device), (bytes, device)) {
   return SUCCESS;
 }
 
+API(cuDeviceGetUuid_v2, (unsigned char *uuid, int device), (uuid, device)) {
+  EXPECT_DEVICE(device)
+  for (int index = 0; index < 16; index++) {
+    uuid[index] = (unsigned char)(0xa0 * device + index);
+  }
+  return SUCCESS;
+}
+
+// In capitals, as NVIDIA's is.
+API(cuDeviceGetPCIBusId, (char *text, int size, int device), (text, size, device)) {
+  EXPECT_DEVICE(device)
+  (void)snprintf(text, (size_t)size, "0000:%02X:00.0", 0x3a + device);
+  return SUCCESS;
+}
+
+API(cuMemGetInfo_v2, (size_t *unused, size_t *total), (unused, total)) {
+  EXPECT_CONTEXT()
+  *total = DEVICE_BYTES;
+  *unused = *total - allocated_bytes(current()->device);
+  return SUCCESS;
+}
+
 static Object *create_context(int device) {
   Object *context = create(CONTEXT, NULL);
   context->device = device;

@@ -66,6 +66,16 @@ hipError_t hipSetDevice(int device) {
   return hipSuccess;
 }
 
+hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
+  return (hipError_t)CU(cuDeviceGetUuid)((CUuuid *)uuid, device);
+}
+
+hipError_t hipDeviceGetPCIBusId(char *text, int size, int device) {
+  return (hipError_t)CU(cuDeviceGetPCIBusId)(text, size, device);
+}
+
+hipError_t hipMemGetInfo(size_t *unused, size_t *total) { FORWARD(cuMemGetInfo, unused, total); }
+
 int hipGetStreamDeviceId(hipStream_t stream) {
   CUcontext context = NULL;
   if (!CU(cuStreamGetCtx)((CUstream)stream, &context)) {

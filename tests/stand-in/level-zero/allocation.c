@@ -8,7 +8,7 @@ enum { MIN_ALIGNMENT = 64, PAGE = 4096, MAX_JUNK = 1 << 20, JUNK = 0xa5 };
 enum { UNBACKED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 static void *allocations;
-static size_t allocated_bytes;
+size_t allocated_bytes;
 
 static int compare_mappings(const void *left, const void *right) {
   const Allocation *a = left;

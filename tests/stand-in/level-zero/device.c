@@ -2,6 +2,13 @@
 
 enum { INTEL = 0x8086, PONTE_VECCHIO = 0x030f0007 };
 
+// An extension that is newer than the header.
+enum { USABLE_MEMORY = 0x00020041 };
+typedef struct {
+  ze_base_properties_t base;
+  uint64_t bytes;
+} UsableMemory;
+
 Object the_device = {.kind = DEVICE, .alive = true};
 
 Status check_context_and_device(ze_context_handle_t context, ze_device_handle_t device) {
@@ -31,11 +38,19 @@ API(zeDeviceGetProperties, (ze_device_handle_t device, ze_device_properties_t *p
            .numThreadsPerEU = 1, .physicalEUSimdWidth = SUB_GROUP_SIZE, .numEUsPerSubslice = cores,
            .numSubslicesPerSlice = 1, .numSlices = 1, .timerResolution = 1,
            .uuid = {"stand-in device"}, .name = "Level Zero stand-in");
-  ze_device_ip_version_ext_t *ip = properties->pNext;
-  if (ip && api_version() > ZE_API_VERSION_1_3) {
+  ze_base_properties_t *extension = api_version() > ZE_API_VERSION_1_3 ? properties->pNext : NULL;
+  if (extension && (int)extension->stype == USABLE_MEMORY) {
+    ((UsableMemory *)extension)->bytes = MEMORY_SIZE - allocated_bytes;
+  } else if (extension) {
+    ze_device_ip_version_ext_t *ip = properties->pNext;
     REQUIRE_STYPE(ip, DEVICE_IP_VERSION_EXT);
     ip->ipVersion = PONTE_VECCHIO;
   }
+  return check_handle(device, DEVICE);
+}
+
+API(zeDevicePciGetPropertiesExt, (ze_device_handle_t device, ze_pci_ext_properties_t *properties), (device, properties)) {
+  DESCRIBE(properties, PCI_EXT_PROPERTIES, .address = {1, 0x4d, 2, 3});
   return check_handle(device, DEVICE);
 }
 
@@ -86,4 +101,7 @@ TABLE(Device, ze_device_dditable_t) {
   ENTRY(Device, GetModuleProperties);
   ENTRY(Device, GetMemoryProperties);
   ENTRY(Device, GetCommandQueueGroupProperties);
+  if (version > ZE_API_VERSION_1_3) {
+    ENTRY(Device, PciGetPropertiesExt);
+  }
 }

@@ -21,6 +21,7 @@ typedef struct {
 
 extern OpenCl opencl;
 extern Object the_device;
+extern size_t allocated_bytes;
 
 // Whether there is a suitable device. Fills in `opencl` the first time.
 bool open_opencl(void);

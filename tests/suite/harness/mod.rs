@@ -13,7 +13,7 @@ pub use child::{in_child, is_child, suite};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 pub use outcome::{Outcome, Stop, expect_error, missing_testbed, need, testbed};
 use sycl::{Device, Queue};
-use sycl_tests::process::TIMEOUT;
+use sycl_tests::process::{SELECTOR, TIMEOUT};
 use sycl_tests::require::is_required;
 use tempfile::TempDir;
 
@@ -147,6 +147,8 @@ pub fn run(modules: &[&'static [Test]]) -> ExitCode {
     if is_child() {
         return child::run(tests());
     }
+    // SAFETY: no other thread has started yet.
+    unsafe { env::remove_var(SELECTOR) };
     let _cache = choose_the_cache();
     LazyLock::force(&child::ENVIRONMENT);
     let mut arguments = Arguments::from_args();

@@ -21,6 +21,7 @@ pub const ALL: &[Bindings] = &[
         loader: "CudaLibrary",
         functions: "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString
             cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
+            cuDeviceGetPCIBusId cuMemGetInfo_v2
             cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxGetState
             cuCtxCreate_v2 cuCtxDestroy_v2 cuCtxGetCurrent cuCtxGetDevice
             cuCtxPushCurrent_v2 cuCtxPopCurrent_v2
@@ -31,7 +32,7 @@ pub const ALL: &[Bindings] = &[
             cuPointerGetAttributes cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
             cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
             cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute cuLaunchKernel",
-        optional: "cuFuncGetName cuFuncGetParamInfo",
+        optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo",
         types: "CUstream_flags CUevent_flags CU_MEMHOSTALLOC_DEVICEMAP",
     },
     Bindings {
@@ -51,7 +52,7 @@ pub const ALL: &[Bindings] = &[
         source: "#include <hip/hip_runtime_api.h>",
         loader: "HipLibrary",
         functions: "hipInit hipRuntimeGetVersion hipGetErrorName
-            hipGetDeviceCount hipGetDevice hipSetDevice
+            hipGetDeviceCount hipGetDevice hipSetDevice hipDeviceGetPCIBusId hipMemGetInfo
             hipStreamCreateWithFlags hipStreamDestroy hipGetStreamDeviceId hipStreamQuery
             hipStreamSynchronize hipStreamWaitEvent
             hipEventCreateWithFlags hipEventDestroy hipEventQuery hipEventRecord hipEventSynchronize
@@ -60,7 +61,7 @@ pub const ALL: &[Bindings] = &[
             hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
             hipModuleLoadData hipModuleUnload hipModuleGetFunction hipFuncGetAttribute
             hipModuleLaunchKernel",
-        optional: "hipGetDeviceProperties hipKernelNameRef",
+        optional: "hipDeviceGetUuid hipGetDeviceProperties hipKernelNameRef",
         types: "hipStreamNonBlocking hipEventDisableTiming hipHostMallocMapped hipHostMallocCoherent",
     },
     Bindings {
@@ -93,7 +94,7 @@ pub const ALL: &[Bindings] = &[
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
             zeKernelSetArgumentValue zeKernelSetGroupSize",
         optional: "zeInitDrivers zeCommandQueueGetOrdinal zeCommandListGetOrdinal
-            zeCommandListIsImmediate zeCommandListHostSynchronize",
+            zeCommandListIsImmediate zeCommandListHostSynchronize zeDevicePciGetPropertiesExt",
         types: "ze_init_flag_t ze_init_driver_type_flag_t ze_command_queue_flag_t
             ze_command_queue_group_property_flag_t ze_device_module_flag_t ze_device_fp_flag_t
             ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
