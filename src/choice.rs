@@ -35,7 +35,7 @@ pub fn default_device_for(kernel: KernelId) -> Result<Device> {
 ///
 /// let device = sycl::default_device_with(&[Aspect::Fp64], &[Aspect::Emulated])?;
 /// assert!(device.has(Aspect::Fp64));
-/// # sycl::Result::Ok(())
+/// # Ok::<(), sycl::Error>(())
 /// ```
 pub fn default_device_with(required: &[Aspect], denied: &[Aspect]) -> Result<Device> {
     let mut passed_over = PassedOver::default();
@@ -66,7 +66,7 @@ pub fn default_device_with(required: &[Aspect], denied: &[Aspect]) -> Result<Dev
 /// ```
 /// let widest = sycl::default_device_by(|device| Some(device.max_compute_units()))?;
 /// println!("{}", widest.name());
-/// # sycl::Result::Ok(())
+/// # Ok::<(), sycl::Error>(())
 /// ```
 pub fn default_device_by<S>(mut score: impl FnMut(&Device) -> Option<S>) -> Result<Device>
 where
