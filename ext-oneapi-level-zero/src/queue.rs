@@ -247,6 +247,16 @@ impl QueueImpl for ZeQueue {
         Ok(())
     }
 
+    /// Our next command starts with a barrier of its own, if it needs one.
+    fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        if !self.in_order {
+            self.signal().or_cannot("order a queue")?;
+        }
+        let _alone = lock(&self.route);
+        work();
+        Ok(())
+    }
+
     fn max_fill_pattern(&self) -> usize {
         self.max_fill_pattern
     }

@@ -125,6 +125,12 @@ impl QueueImpl for ClQueue {
         finish(self.raw()).or_cannot("wait for a queue")
     }
 
+    fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        self.keep_order().or_cannot("order a queue")?;
+        work();
+        self.keep_order().and_then(|()| flush(self.raw())).or_cannot("flush a queue")
+    }
+
     fn max_fill_pattern(&self) -> usize {
         MAX_FILL_PATTERN
     }

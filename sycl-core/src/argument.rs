@@ -1,5 +1,6 @@
 //! What `bind` takes and gives.
 
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -9,12 +10,11 @@ use sycl_kernel::entry::{Entry, Kernel, MAX_PARAMS};
 use sycl_kernel::param::ObjectSlice;
 use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Reducer, Scatter};
 
-use crate::buffer::Storage;
 use crate::hal::Handle;
-use crate::order::Access;
 use crate::queue::Use;
+use crate::storage::{Intent, Placements, Storage};
 use crate::view::Window;
-use crate::{Backend, Buffer, ObjectBuffer, Queue, Result, View, ViewMut};
+use crate::{Backend, Buffer, Context, ObjectBuffer, Queue, Result, View, ViewMut};
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
 pub struct Erased<'a>(pub(crate) Source<'a>);
@@ -32,8 +32,8 @@ pub(crate) enum Source<'a> {
     View(Memory<'a>, Window),
     /// A reducer's result, to replace.
     Overwritten(Memory<'a>),
-    /// With the types that are among them.
-    Objects(Memory<'a>, &'a [Identity]),
+    /// With the types that are among them, and the only context that can read them.
+    Objects(Memory<'a>, &'a [Identity], &'a Context),
     Local {
         len: usize,
         align: usize,
@@ -42,7 +42,8 @@ pub(crate) enum Source<'a> {
 
 /// A buffer or borrowed memory, without its element type.
 pub struct Memory<'a> {
-    pub(crate) handle: Handle,
+    /// In the context that uses it, once [`Memory::use_on`] has run.
+    pub(crate) handle: Cell<Handle>,
     pub(crate) len: usize,
     home: Home<'a>,
 }
@@ -53,19 +54,18 @@ enum Home<'a> {
 }
 
 impl<'a> Memory<'a> {
-    /// Checks that `queue` can use the memory, which is `what` in a launch. Returns the use to
-    /// track.
+    /// Makes the memory available to the next command on `queue`. Returns the use to track.
     #[inline]
     pub(crate) fn use_on(
         &self,
         queue: &Queue,
-        access: Access,
-        what: fmt::Arguments<'_>,
+        intent: Intent,
+        placements: &mut Placements<'a>,
     ) -> Result<Option<Use<'a>>> {
         match self.home {
             Home::Buffer(storage) => {
-                queue.context().expect(storage.context(), format_args!("the buffer for {what}"))?;
-                Ok(Some(storage.use_for(access)))
+                self.handle.set(storage.place_on(queue, intent, placements)?);
+                Ok(Some(storage.use_for(intent.access())))
             }
             Home::Borrowed(backend) => {
                 queue.backend().expect(backend, "borrowed memory").map(|()| None)
@@ -78,7 +78,7 @@ impl<T> Buffer<T> {
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
         let storage = self.storage();
-        Memory { handle: storage.handle(), len: self.len(), home: Home::Buffer(storage) }
+        Memory { handle: Cell::new(0), len: self.len(), home: Home::Buffer(storage) }
     }
 }
 
@@ -202,7 +202,7 @@ argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
 });
 argument!([D: ?Sized] ObjectSlice<D>, &ObjectBuffer<D>, |objects, into| {
     let (memory, types) = objects.as_memory();
-    into.push(Erased(Source::Objects(memory, types)))
+    into.push(Erased(Source::Objects(memory, types, objects.context())))
 });
 argument!([const D: usize] Item<D>, NoArgument, |_none, _into| ());
 argument!([const D: usize] NdItem<'static, D>, NoArgument, |_none, _into| ());
@@ -251,7 +251,7 @@ impl<T> Borrowed<T> {
 
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
-        Memory { handle: self.memory, len: self.len, home: Home::Borrowed(self.backend) }
+        Memory { handle: Cell::new(self.memory), len: self.len, home: Home::Borrowed(self.backend) }
     }
 
     /// The number of elements.

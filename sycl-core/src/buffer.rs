@@ -1,17 +1,16 @@
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
-use crate::hal::{Address, FromHandle, Handle, MemoryImpl, lock};
-use crate::order::{Access, Usage};
-use crate::queue::Use;
+use crate::hal::{FromHandle, MemoryImpl};
+use crate::storage::{Storage, allocate, bytes_for, zeroed_vec};
 use crate::{Backend, Context, Errc, Error, Interop, Ownership, Pod, Queue, Refused, Result};
 
 /// An array in a device's memory.
 ///
 /// In a command, `&buffer` is a read and `&mut buffer` is a write. The borrow ends when the call
-/// returns: the runtime orders conflicting commands across the queues of the buffer's context, and
-/// frees the memory after its last use.
+/// returns: the runtime orders conflicting commands across all queues, copies the data to another
+/// context when a command there needs it, and frees the memory after its last use.
 pub struct Buffer<T> {
     storage: Storage,
     len: usize,
@@ -19,25 +18,16 @@ pub struct Buffer<T> {
     elements: PhantomData<fn() -> T>,
 }
 
-/// A buffer without its element type.
-pub struct Storage {
-    /// `None` if there was nothing to allocate.
-    memory: Option<Box<dyn MemoryImpl>>,
-    bytes: usize,
-    usage: Mutex<Usage>,
-    context: Context,
-}
-
 impl<T: Pod> Buffer<T> {
-    fn new(queue: &Queue, len: usize, memory: Option<Box<dyn MemoryImpl>>) -> Self {
-        let (bytes, context) = (len * size_of::<T>(), queue.context().clone());
-        let storage = Storage { memory, bytes, usage: Mutex::default(), context };
+    fn new(queue: &Queue, len: usize, memory: Option<Arc<dyn MemoryImpl>>) -> Self {
+        let storage = Storage::new(queue.context(), len * size_of::<T>(), memory);
         Self { storage, len, elements: PhantomData }
     }
 
     /// The caller writes every element before the buffer leaves this crate.
     fn uninitialised(queue: &Queue, len: usize) -> Result<Self> {
-        Ok(Self::new(queue, len, allocate(queue, len, size_of::<T>())?))
+        let bytes = bytes_for(queue, len, size_of::<T>())?;
+        Ok(Self::new(queue, len, (bytes > 0).then(|| allocate(queue, bytes)).transpose()?))
     }
 
     /// A buffer of `len` zeros on the queue's device. The host does not wait.
@@ -62,21 +52,14 @@ impl<T: Pod> Buffer<T> {
     /// Wraps imported memory of `len` elements, on which foreign code works through `queue`.
     #[doc(hidden)]
     pub fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
-        let buffer = Self::new(queue, len, Some(memory));
+        let buffer = Self::new(queue, len, Some(memory.into()));
         buffer.storage.usage().lend_on(queue.timeline());
         buffer
     }
 
     /// Waits for the last write, and returns the elements. If that write failed, returns its error.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut elements = bytemuck::try_zeroed_vec(self.len).map_err(|()| {
-            let message = format!(
-                "cannot read a buffer of {} bytes: the host is out of memory. \
-                 Free some, or reuse a slice with `copy_to_slice`.",
-                self.storage.bytes
-            );
-            Error::of(self.backend(), Errc::MemoryAllocation, message)
-        })?;
+        let mut elements = zeroed_vec(self.len)?;
         self.copy_to_slice(&mut elements)?;
         Ok(elements)
     }
@@ -123,17 +106,18 @@ impl<T> Buffer<T> {
 
     /// The driver API.
     pub fn backend(&self) -> Backend {
-        self.storage.context.backend()
+        self.context().backend()
     }
 
-    /// The context whose queues can use this buffer.
+    /// The context that has the buffer's own memory. Others get copies.
     pub fn context(&self) -> &Context {
-        &self.storage.context
+        self.storage.context()
     }
 
     /// Lends the driver's handle for as long as the buffer lives, for foreign work on `queue`.
     ///
-    /// It orders `queue` after the buffer's earlier uses, without a wait on the host. From then on,
+    /// It orders `queue` after the buffer's earlier uses. The host waits only for what is
+    /// [held back](Queue::flush). From then on,
     /// whatever is in that native queue counts as a write: the host and other queues use the buffer
     /// after it. After using the buffer on another queue, call this again before more foreign work.
     ///
@@ -145,7 +129,7 @@ impl<T> Buffer<T> {
 
     /// Whether the runtime frees the memory: it allocated it, or the import transferred it.
     pub fn owns_memory(&self) -> bool {
-        self.storage.memory.as_ref().is_none_or(|memory| memory.is_owned())
+        self.storage.owns_memory()
     }
 
     /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
@@ -160,118 +144,8 @@ impl<T> Buffer<T> {
         queue: &Queue,
     ) -> Result<(B::Buffer, Ownership), Refused<Self>> {
         let given_up =
-            self.get_native::<B>(queue).and_then(|handle| match &mut self.storage.memory {
-                Some(memory) => Ok((handle, memory.give_up()?)),
-                None => Ok((handle, Ownership::Transfer)),
-            });
+            self.get_native::<B>(queue).and_then(|handle| Ok((handle, self.storage.give_up()?)));
         given_up.map_err(|error| Refused::new(error, self))
-    }
-}
-
-fn allocate(queue: &Queue, len: usize, element_size: usize) -> Result<Option<Box<dyn MemoryImpl>>> {
-    let (context, device) = (queue.context(), queue.device());
-    let limit = device.max_mem_alloc_size();
-    let Some(bytes) = len.checked_mul(element_size).filter(|&bytes| bytes as u64 <= limit) else {
-        let message = format!(
-            "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at \
-             most {limit} bytes. Split the data, or use a device with more memory.",
-            device.name()
-        );
-        return Err(Error::of(device.backend(), Errc::MemoryAllocation, message));
-    };
-    if bytes == 0 {
-        return Ok(None);
-    }
-    context.releases().sweep();
-    match context.native().allocate(device, bytes) {
-        // Dropped buffers that are still in use may be all that is in the way.
-        Err(error) if error.code() == Errc::MemoryAllocation && context.releases().drain() => {
-            context.native().allocate(device, bytes).map(Some)
-        }
-        result => result.map(Some),
-    }
-}
-
-impl Storage {
-    #[inline]
-    pub(crate) fn context(&self) -> &Context {
-        &self.context
-    }
-
-    #[inline]
-    pub(crate) fn handle(&self) -> Handle {
-        self.memory.as_ref().map_or(0, |memory| memory.handle())
-    }
-
-    pub(crate) fn start(&self) -> Address {
-        Address { memory: self.handle(), offset: 0 }
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    #[inline]
-    pub(crate) fn use_for(&self, access: Access) -> Use<'_> {
-        (&self.usage, access)
-    }
-
-    fn usage(&self) -> MutexGuard<'_, Usage> {
-        lock(&self.usage)
-    }
-
-    fn non_empty_memory(&self) -> Option<&dyn MemoryImpl> {
-        self.memory.as_deref().filter(|_| self.bytes > 0)
-    }
-
-    fn wait_for_host(&self, access: Access) -> Result<()> {
-        let mut conflicts = Vec::new();
-        self.usage().conflicts(access, None, &mut conflicts)?;
-        conflicts.iter().try_for_each(|stamp| stamp.timeline.wait(stamp.serial))
-    }
-
-    fn read(&self, to: &mut [u8]) -> Result<()> {
-        self.wait_for_host(Access::Read)?;
-        let last_write = self.usage().last_write();
-        let outcome = last_write.map_or(Ok(()), |write| write.timeline.outcome(write.serial));
-        self.context.releases().sweep();
-        outcome?;
-        // SAFETY: the lengths are equal, writes have finished, and a new one needs `&mut`.
-        self.non_empty_memory().map_or(Ok(()), |memory| unsafe { memory.read(to) })
-    }
-
-    fn write(&mut self, from: &[u8]) -> Result<()> {
-        self.wait_for_host(Access::Write)?;
-        if let Some(memory) = self.non_empty_memory() {
-            // SAFETY: the lengths are equal, every use has finished, and `&mut` keeps out new ones.
-            unsafe { memory.write(from)? };
-        }
-        self.usage().record_host_write();
-        Ok(())
-    }
-
-    fn lend(&self, queue: &Queue) -> Result<Handle> {
-        self.context.backend().expect(queue.backend(), "queue")?;
-        queue.context().expect(&self.context, "the buffer to export")?;
-        let mut conflicts = Vec::new();
-        self.usage().conflicts(Access::Write, Some(queue.timeline()), &mut conflicts)?;
-        queue.follow(conflicts)?;
-        self.usage().lend_on(queue.timeline());
-        Ok(self.handle())
-    }
-}
-
-impl Drop for Storage {
-    fn drop(&mut self) {
-        let Some(memory) = self.memory.take().filter(|memory| !memory.may_drop_in_use()) else {
-            return;
-        };
-        let mut uses = Vec::new();
-        // It fails only for foreign work that the driver can no longer run.
-        let _ = self.usage().conflicts(Access::Write, None, &mut uses);
-        let memory: Arc<dyn MemoryImpl> = memory.into();
-        uses.retain(|stamp| !stamp.timeline.try_hold(&memory));
-        self.context.releases().after(uses, Box::new(memory));
     }
 }
 

@@ -7,7 +7,8 @@ use crate::hal::{ContextImpl, Handle, Program, lock};
 use crate::order::{FaultPages, Releases};
 use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity};
 
-/// The scope in which buffers, events and compiled kernels are shared.
+/// The scope in which memory and compiled kernels are shared, and queues wait for each other on the
+/// device.
 ///
 /// Its queues, buffers and events keep it alive. When the last of them goes, the drop waits for
 /// work that still uses its memory.
@@ -123,6 +124,10 @@ impl Context {
         Ok(&self.0.per_device[position])
     }
 
+    pub(crate) fn downgrade(&self) -> WeakContext {
+        WeakContext(Arc::downgrade(&self.0))
+    }
+
     /// Succeeds if an `object` of the `other` context can be used in this one.
     #[inline]
     pub(crate) fn expect(&self, other: &Self, object: impl fmt::Display) -> Result<()> {
@@ -131,7 +136,7 @@ impl Context {
         }
         let message = format!(
             "{object} belongs to another context ({other:?}) than the queue ({self:?}). \
-             Create both on one context, or move the data through the host with `to_vec`."
+             Use a queue of that context."
         );
         Err(Error::of(self.backend(), Errc::Invalid, message))
     }
@@ -152,6 +157,18 @@ impl Context {
     pub fn get_native<B: Interop>(&self) -> Result<B::Context> {
         B::BACKEND.expect(self.backend(), "context")?;
         B::context(self.0.native.handle())
+    }
+}
+
+pub(crate) struct WeakContext(Weak<Inner>);
+
+impl WeakContext {
+    pub fn is(&self, context: &Context) -> bool {
+        self.0.as_ptr() == Arc::as_ptr(&context.0)
+    }
+
+    pub fn upgrade(&self) -> Option<Context> {
+        self.0.upgrade().map(Context)
     }
 }
 

@@ -2,13 +2,13 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::hal::{Fence, FromHandle};
-use crate::order::{Stamp, Timeline};
+use crate::order::{Stamp, Timeline, native_fence};
 use crate::{Backend, Context, Errc, Error, Interop, Result, compare_by_identity};
 
 /// The completion of one command.
 ///
 /// Every submission returns one. Dropping it at once costs nothing: a driver event is recorded only
-/// for an event that is kept.
+/// for an event that is kept. It can be awaited, with any executor.
 #[derive(Clone)]
 pub struct Event(Arc<EventState>);
 
@@ -74,7 +74,8 @@ impl Event {
         if let (Some(command), false) = (self.command(), self.0.has_fence()) {
             command.timeline.fence_newest()?;
         }
-        self.0.fence.get().ok_or_else(|| {
+        let fence = self.0.fence.get().map(native_fence).transpose()?.flatten();
+        fence.ok_or_else(|| {
             let message = "this event has no native handle, because the driver failed to record \
                            one. Its command has finished, so there is nothing to wait for.";
             Error::of(self.backend(), Errc::Event, message)
@@ -86,7 +87,7 @@ impl Event {
         self.0.context.backend()
     }
 
-    /// The context whose queues can wait for this event.
+    /// The context whose queues wait for this event on the device. Others wait through the host.
     pub fn context(&self) -> &Context {
         &self.0.context
     }
@@ -102,11 +103,14 @@ impl Event {
 
     /// Whether the command has finished, without blocking. If it failed, returns its error.
     pub fn poll(&self) -> Result<bool> {
-        let finished = match self.command() {
-            Some(command) => command.timeline.poll(command.serial)?,
-            None => self.fence()?.is_complete()?,
-        };
-        if finished { self.outcome().map(|()| true) } else { Ok(false) }
+        if self.is_finished()? { self.outcome().map(|()| true) } else { Ok(false) }
+    }
+
+    pub(crate) fn is_finished(&self) -> Result<bool> {
+        match self.command() {
+            Some(command) => command.timeline.poll(command.serial),
+            None => self.fence()?.is_complete(),
+        }
     }
 
     fn outcome(&self) -> Result<()> {
@@ -119,7 +123,8 @@ impl Event {
 
     /// Lends the driver's handle for as long as the event lives. It adds no reference.
     ///
-    /// A fault does not fail the native event: ask this event or its queue for that.
+    /// A fault does not fail the native event: ask this event or its queue for that. If the command
+    /// is [held back](crate::Queue::flush), this waits until it has reached the driver.
     pub fn get_native<B: Interop>(&self) -> Result<B::Event> {
         B::BACKEND.expect(self.backend(), "event")?;
         Ok(FromHandle::from_handle(self.fence()?.handle()))

@@ -1,21 +1,22 @@
 //! Fills with an element of any size, from drivers' fills of short powers of two.
 
 use crate::Result;
-use crate::hal::{Address, Command, QueueImpl};
+use crate::hal::{Address, Command};
+use crate::order::Gate;
 
 /// Enqueues commands that repeat `element` over `bytes` bytes, a multiple of its length.
 ///
 /// # Safety
 /// As for [`QueueImpl::enqueue`], with that range from the start of an allocation.
 pub(crate) unsafe fn enqueue(
-    queue: &dyn QueueImpl,
+    queue: &Gate,
     start: Address,
     bytes: usize,
     element: &[u8],
 ) -> Result<()> {
     let at = |offset| Address { offset, ..start };
     let mut enqueued = false;
-    let result = steps(element, bytes, queue.max_fill_pattern()).try_for_each(|step| {
+    let result = steps(element, bytes, queue.native().max_fill_pattern()).try_for_each(|step| {
         let command = match step {
             Step::Fill { offset, bytes, pattern } => {
                 Command::Fill { to: at(offset), bytes, pattern }

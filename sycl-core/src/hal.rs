@@ -143,6 +143,12 @@ pub trait QueueImpl: Any + Send + Sync {
     /// Blocks until all that is in the queue has finished.
     fn finish(&self) -> Result<()>;
 
+    /// Calls `work`, which puts foreign work on the queue, so that the work is in order with all else.
+    fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        work();
+        Ok(())
+    }
+
     /// Whether all that is in the queue is known to have finished.
     fn is_idle(&self) -> bool {
         false

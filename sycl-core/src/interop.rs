@@ -7,7 +7,7 @@ use crate::{Backend, Errc, Error, Result};
 /// Names a backend's native types, for `get_native`. Each backend crate has one, such as `Cuda`.
 ///
 /// Only this project's backends implement it, and it may gain members in any release.
-pub trait Interop {
+pub trait Interop: 'static {
     /// The backend whose objects convert.
     const BACKEND: Backend;
     /// What `Platform::get_native` gives.

@@ -15,12 +15,15 @@ mod device;
 mod error;
 mod event;
 mod fill;
+mod future;
 mod interop;
 mod launch;
 mod objects;
 mod order;
 mod platform;
 mod queue;
+mod storage;
+mod task;
 mod view;
 
 #[doc(hidden)]
@@ -40,6 +43,7 @@ pub use context::Context;
 pub use device::{Device, DeviceType};
 pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
+pub use future::EventFuture;
 #[doc(inline)]
 pub use image::{BundleFile, BundleImage, KernelDescription, ParamDescription};
 pub use interop::{Interop, Ownership};
@@ -55,6 +59,7 @@ pub use sycl_kernel::{
     Operation, Plus, Reducer, Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
+pub use task::Buffers;
 pub use view::{View, ViewMut};
 
 /// The names that most programs need.

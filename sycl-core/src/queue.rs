@@ -1,11 +1,14 @@
+use std::cmp::Reverse;
 use std::fmt;
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 
-use crate::buffer::Storage;
 use crate::context::DeviceState;
-use crate::hal::{Command, Fence, QueueImpl, lock};
-use crate::order::{Access, ErrorHandler, Stamp, Submission, Timeline, Usage};
+use crate::hal::{Address, Command, Fence, QueueImpl, lock};
+use crate::order::{
+    Access, ErrorHandler, Gate, Stamp, Submission, Timeline, Usage, is_in_a_step, is_late,
+};
+use crate::storage::{Intent, Placements, Storage};
 use crate::{
     Backend, Buffer, Context, Device, Errc, Error, Event, Interop, Pod, Result,
     compare_by_identity, fill,
@@ -13,7 +16,8 @@ use crate::{
 
 /// Runs commands on one device, in order. It is exactly one native queue.
 ///
-/// A command reaches the driver inside the call that submits it, and that call does not wait. Use
+/// A command reaches the driver inside the call that submits it, unless it is
+/// [held back](Queue::flush), and that call does not wait. Use
 /// several queues for overlap: commands that conflict on a buffer still run in submission order.
 ///
 /// Dropping the last clone waits for the queue's commands, unless the queue was imported.
@@ -24,7 +28,7 @@ pub struct Queue(Arc<Inner>);
 struct Inner {
     /// What reductions pass from their first launch to their second.
     partial_results: Mutex<Option<Buffer<u64>>>,
-    native: Arc<dyn QueueImpl>,
+    gate: Arc<Gate>,
     timeline: Arc<Timeline>,
     shared: Arc<DeviceState>,
     handler: Mutex<Option<ErrorHandler>>,
@@ -67,11 +71,11 @@ impl Queue {
     ) -> Result<Self> {
         let shared = context.state_of(device)?.clone();
         context.releases().sweep();
-        let native = native()?;
+        let gate = Gate::new(context, native()?);
         Ok(Self(Arc::new(Inner {
-            timeline: Timeline::new(device.clone(), shared.clone(), native.clone(), imported),
+            timeline: Timeline::new((context, device.clone()), shared.clone(), &gate, imported),
             partial_results: Mutex::new(None),
-            native,
+            gate,
             shared,
             handler: Mutex::new(None),
             imported,
@@ -90,7 +94,7 @@ impl Queue {
         &self.0.device
     }
 
-    /// The context whose buffers and events this queue can use.
+    /// The context that its commands run in.
     pub fn context(&self) -> &Context {
         &self.0.context
     }
@@ -112,12 +116,13 @@ impl Queue {
     /// The caller holds the buffers' borrows, so nothing conflicting is submitted meanwhile, and no
     /// two queues' locks are ever held together.
     #[inline]
-    pub(crate) fn submit(
+    pub(crate) fn submit_placed(
         &self,
         uses: &[Use<'_>],
+        placements: Placements<'_>,
         enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
     ) -> Result<Event> {
-        let Inner { native, timeline, context, .. } = &*self.0;
+        let Inner { gate, timeline, context, .. } = &*self.0;
         let mut conflicts = Vec::new();
         for &(usage, access) in uses {
             lock(usage).conflicts(access, Some(timeline), &mut conflicts)?;
@@ -126,32 +131,76 @@ impl Queue {
             self.follow(conflicts)?;
         }
 
-        let mut submission = timeline.begin(&**native)?;
-        enqueue(&mut submission)?;
+        let mut submission = timeline.begin(gate)?;
+        placements.around(&mut submission, enqueue)?;
         let (serial, event) = submission.commit(context);
         for &(usage, access) in uses {
             lock(usage).record(access, timeline, serial);
         }
+        if !placements.is_empty() {
+            placements.settle(&Stamp { timeline: timeline.clone(), serial });
+        }
         Ok(event)
     }
 
-    /// Orders the queue after `conflicts`. Returns the last wait's event, if any wait was needed.
-    pub(crate) fn follow(&self, conflicts: Vec<Stamp>) -> Result<Option<Event>> {
-        let fences = fences_after(conflicts)?;
-        fences.iter().try_fold(None, |_, fence| self.wait_for_fence(fence, false).map(Some))
+    /// Submits a command that runs on the host.
+    pub(crate) fn run_on_host(
+        &self,
+        uses: &[Use<'_>],
+        placements: Placements<'_>,
+        task: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<Event> {
+        // If it is refused, the task must not be dropped under the queue's lock.
+        let mut task = Some(task);
+        self.submit_placed(uses, placements, |submission| {
+            submission.fence_earlier_commands()?;
+            task.take().map_or(Ok(()), |task| submission.gate.run_on_host(task))
+        })
     }
 
-    /// A command that holds the queue until `fence` is reached.
-    fn wait_for_fence(&self, fence: &Fence, is_foreign: bool) -> Result<Event> {
-        let Inner { native, timeline, context, .. } = &*self.0;
-        let mut submission = timeline.begin(&**native)?;
-        if is_foreign {
+    /// Orders the queue after `commands`. Returns the last wait's event, if any wait was needed.
+    pub(crate) fn follow(&self, mut commands: Vec<Stamp>) -> Result<Option<Event>> {
+        // One fence for each other timeline is enough, after the last of its commands.
+        commands.retain(|stamp| !Arc::ptr_eq(&stamp.timeline, self.timeline()));
+        commands.sort_by_key(|stamp| (Arc::as_ptr(&stamp.timeline), Reverse(stamp.serial)));
+        commands.dedup_by_key(|stamp| Arc::as_ptr(&stamp.timeline));
+        let mut last = None;
+        for Stamp { timeline, serial } in commands {
+            let is_near = timeline.is_in(self.context());
+            // A context that has gone has waited for its commands.
+            let other = timeline.context().filter(|_| !is_near);
+            if !is_near && (other.is_none() || timeline.poll(serial)?) {
+                continue;
+            }
+            // The next wait must not find the last one's event kept.
+            drop(last.take());
+            let fence = timeline.fence_after(serial)?;
+            last = fence.map(|fence| self.wait_for_fence(&fence, other, false)).transpose()?;
+        }
+        Ok(last)
+    }
+
+    /// A command that holds the queue until `fence` is reached, on the device unless it is
+    /// of an `other` context.
+    fn wait_for_fence(
+        &self,
+        fence: &Fence,
+        other: Option<Context>,
+        is_foreign: bool,
+    ) -> Result<Event> {
+        let is_near = other.is_none();
+        let Inner { gate, timeline, context, .. } = &*self.0;
+        let mut submission = timeline.begin(gate)?;
+        if is_foreign || !is_near || is_late(fence) {
             submission.fence_earlier_commands()?;
         }
-        // SAFETY: callers check the context, and the fence is kept below if the driver needs it.
-        unsafe { native.enqueue(Command::Wait(fence))? };
+        match other {
+            // SAFETY: the fence is of this context, and is kept below if the driver needs it.
+            None => unsafe { gate.enqueue(Command::Wait(fence))? },
+            Some(other) => gate.follow_on_host(fence, other)?,
+        }
         let (serial, event) = submission.commit(context);
-        if !fence.may_drop_in_use() {
+        if is_near && !fence.may_drop_in_use() {
             let wait = Stamp { timeline: timeline.clone(), serial };
             context.releases().after(vec![wait], Box::new(fence.clone()));
         }
@@ -164,10 +213,14 @@ impl Queue {
     }
 
     fn fill_bytes(&self, storage: &Storage, element: &[u8]) -> Result<Event> {
-        self.context().expect(storage.context(), "the buffer to fill")?;
-        self.submit(&[storage.use_for(Access::Write)], |submission| {
-            // SAFETY: the range is the whole buffer, and `submit` orders and retains it.
-            unsafe { fill::enqueue(submission.native, storage.start(), storage.bytes(), element) }
+        let mut placements = Placements::default();
+        let start = Address {
+            memory: storage.place_on(self, Intent::Replace, &mut placements)?,
+            offset: 0,
+        };
+        self.submit_placed(&[storage.use_for(Access::Write)], placements, |submission| {
+            // SAFETY: the range is the whole buffer, which is ordered and retained.
+            unsafe { fill::enqueue(submission.gate, start, storage.bytes(), element) }
         })
     }
 
@@ -185,29 +238,34 @@ impl Queue {
     }
 
     fn copy_bytes(&self, from: &Storage, to: &Storage) -> Result<Event> {
-        self.context().expect(from.context(), "the buffer to copy from")?;
-        self.context().expect(to.context(), "the buffer to copy to")?;
-        self.submit(&[from.use_for(Access::Read), to.use_for(Access::Write)], |submission| {
-            if to.bytes() == 0 {
-                return Ok(());
-            }
-            let command = Command::Copy { from: from.start(), to: to.start(), bytes: to.bytes() };
-            // SAFETY: two distinct whole buffers of one size, which `submit` orders and retains.
-            unsafe { submission.native.enqueue(command) }
+        let (mut placements, bytes) = (Placements::default(), to.bytes());
+        let uses = [from.use_for(Access::Read), to.use_for(Access::Write)];
+        let from =
+            Address { memory: from.place_on(self, Intent::Read, &mut placements)?, offset: 0 };
+        let to =
+            Address { memory: to.place_on(self, Intent::Replace, &mut placements)?, offset: 0 };
+        self.submit_placed(&uses, placements, |submission| match bytes {
+            0 => Ok(()),
+            // SAFETY: two distinct whole buffers of one size, which are ordered and retained.
+            _ => unsafe { submission.gate.enqueue(Command::Copy { from, to, bytes }) },
         })
     }
 
     /// An event that completes after all that is in the queue now, foreign work included.
     pub fn marker(&self) -> Result<Event> {
-        self.submit(&[], |_| Ok(()))
+        self.submit_placed(&[], Placements::default(), |_| Ok(()))
     }
 
-    /// Holds this queue's later commands until `event` completes. The host does not wait.
+    /// Holds this queue's later commands until `event` completes, which may be of any context. The
+    /// call does not wait.
     pub fn wait_for(&self, event: &Event) -> Result<Event> {
-        self.context().expect(event.context(), "the event")?;
         match event.command() {
             Some(command) => self.follow(vec![command.clone()])?.map_or_else(|| self.marker(), Ok),
-            None => self.wait_for_fence(event.fence()?, true),
+            None => self.wait_for_fence(
+                event.fence()?,
+                Some(event.context().clone()).filter(|it| it != self.context()),
+                true,
+            ),
         }
     }
 
@@ -219,6 +277,14 @@ impl Queue {
         self.0.timeline.finish()?;
         self.0.context.releases().sweep();
         self.0.timeline.report_next()
+    }
+
+    /// Blocks until every command submitted so far has reached the driver.
+    ///
+    /// A command is held back while it waits for a host task or for another context, and so is all
+    /// that follows it. Foreign work that goes straight onto the native queue would overtake those.
+    pub fn flush(&self) -> Result<()> {
+        self.0.gate.flush()
     }
 
     /// Whether every command submitted through this queue has finished, without blocking.
@@ -239,31 +305,29 @@ impl Queue {
 
     /// Lends the driver's handle for as long as the queue lives. It adds no reference.
     ///
-    /// Foreign work that is enqueued on it runs in order with this queue's commands.
+    /// Foreign work that is enqueued on it runs in order with this queue's commands. It calls
+    /// [`Queue::flush`], and so must you after any later command that may be held back.
     pub fn get_native<B: Interop>(&self) -> Result<B::Queue> {
         B::BACKEND.expect(self.backend(), "queue")?;
         self.0.timeline.expose()?;
-        Ok(B::queue(&*self.0.native))
+        self.flush()?;
+        Ok(B::queue(&**self.0.gate.native()))
     }
-}
-
-/// One fence for each timeline, after the last of its commands among `stamps`.
-fn fences_after(mut stamps: Vec<Stamp>) -> Result<Vec<Fence>> {
-    stamps.sort_by_key(|stamp| (Arc::as_ptr(&stamp.timeline), std::cmp::Reverse(stamp.serial)));
-    stamps.dedup_by_key(|stamp| Arc::as_ptr(&stamp.timeline));
-    stamps.iter().filter_map(|stamp| stamp.timeline.fence_after(stamp.serial).transpose()).collect()
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        let finished = if self.imported { Ok(()) } else { self.timeline.finish() };
+        let finished = if self.imported { self.gate.flush() } else { self.timeline.finish() };
+        // A task may have the last clone of the queue that it is holding up.
+        let finished = if is_in_a_step() && self.timeline.is_holding() { Ok(()) } else { finished };
+        let native = self.gate.native();
         // A queue that must outlive its work must outlive the foreign work too.
-        let (last, closed) = self.timeline.close(self.imported && !self.native.may_drop_in_use());
+        let (last, closed) = self.timeline.close(self.imported && !native.may_drop_in_use());
         let remains = Remains {
             timeline: self.timeline.clone(),
             handler: lock(&self.handler).take(),
             error: finished.and(closed).err(),
-            _native: (!self.native.may_drop_in_use()).then(|| self.native.clone()),
+            _native: (!native.may_drop_in_use()).then(|| native.clone()),
         };
         self.context.releases().sweep();
         self.context.releases().after(vec![last], Box::new(remains));
@@ -301,7 +365,7 @@ impl fmt::Debug for Queue {
             f,
             "Queue({}: {:#x} on {})",
             self.backend(),
-            self.0.native.handle(),
+            self.0.gate.native().handle(),
             self.device().name()
         )
     }

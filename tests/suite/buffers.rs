@@ -16,7 +16,6 @@ tests! {
         empty_buffers_and_empty_elements_work,
         a_wrong_length_is_refused_with_both_lengths,
         an_allocation_that_cannot_fit_is_an_error,
-        a_buffer_of_another_context_is_refused,
         a_buffer_outlives_its_queue_and_context_handles,
         a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary;
 }
@@ -96,23 +95,6 @@ fn an_allocation_that_cannot_fit_is_an_error(queue: &Queue) -> Outcome {
         expect_error(Buffer::<u8>::zeroed(queue, limit), Errc::MemoryAllocation, &words);
     }
     assert_eq!(Buffer::filled(queue, 2, 9_u32)?.to_vec()?, [9, 9]);
-    Ok(())
-}
-
-fn a_buffer_of_another_context_is_refused(queue: &Queue) -> Outcome {
-    let other = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
-    let (mut theirs, mut ours) = (Buffer::filled(&other, 2, 1)?, Buffer::filled(queue, 2, 2)?);
-    for result in [
-        queue.fill(&mut theirs, 0),
-        queue.copy(&theirs, &mut ours),
-        queue.copy(&ours, &mut theirs),
-        queue.parallel_for(2, increment::bind(&mut theirs)),
-        queue.wait_for(&other.marker()?),
-    ] {
-        expect_error(result, Errc::Invalid, &["another context"]);
-    }
-    other.parallel_for(2, increment::bind(&mut theirs))?;
-    assert_eq!((theirs.to_vec()?, ours.to_vec()?), (vec![2, 2], vec![2, 2]));
     Ok(())
 }
 

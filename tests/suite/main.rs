@@ -22,6 +22,7 @@ mod ordering;
 mod parallel;
 mod queries;
 mod routes;
+mod runtime;
 mod selection;
 mod stand_in;
 mod virtual_calls;
@@ -74,6 +75,11 @@ fn main() -> std::process::ExitCode {
         introspection::debugging::TESTS,
         introspection::info::TESTS,
         introspection::properties::TESTS,
+        runtime::awaiting::TESTS,
+        runtime::contexts::TESTS,
+        runtime::host_tasks::TESTS,
+        runtime::model::TESTS,
+        runtime::native_commands::TESTS,
         virtual_calls::buffers::TESTS,
         virtual_calls::made::TESTS,
         virtual_calls::refusals::TESTS,

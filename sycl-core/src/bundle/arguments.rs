@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::Kernel;
 use crate::argument::Memory;
-use crate::order::Access;
+use crate::storage::Intent;
 use crate::{Borrowed, Buffer, Pod};
 
 /// A [`Kernel`] with its arguments so far, for [`Queue::launch`](crate::Queue::launch).
@@ -16,7 +16,7 @@ pub struct KernelArguments<'a> {
 
 pub(super) enum Given<'a> {
     Value(std::ops::Range<usize>),
-    Memory(Memory<'a>, Access),
+    Memory(Memory<'a>, Intent),
     Local(usize),
 }
 
@@ -33,8 +33,8 @@ impl<'a> KernelArguments<'a> {
     /// `&mut` if it writes.
     pub fn memory(mut self, memory: impl KernelMemory<'a>) -> Self {
         let (memory, writes) = memory.erase();
-        let access = if writes { Access::Write } else { Access::Read };
-        self.arguments.push(Given::Memory(memory, access));
+        let intent = if writes { Intent::Update } else { Intent::Read };
+        self.arguments.push(Given::Memory(memory, intent));
         self
     }
 

@@ -6,6 +6,7 @@ use super::arguments::Given;
 use crate::hal::{Command, Dispatch, FromHandle, NativeArgument, NativeKernelImpl, lock};
 use crate::launch::shape::{expect_local_memory, group_size};
 use crate::order::{Access, Usage};
+use crate::storage::Placements;
 use crate::{
     Backend, Context, Device, Errc, Error, Event, Interop, NdRange, Queue, Result,
     compare_by_identity,
@@ -130,14 +131,14 @@ impl Queue {
 
         let mut uses = vec![(&kernel.0.usage, Access::Read)];
         let mut native_arguments = Vec::with_capacity(arguments.len());
-        for (number, given) in (1..).zip(arguments) {
+        let mut placements = Placements::default();
+        for given in arguments {
             native_arguments.push(match given {
                 Given::Value(bytes) => NativeArgument::Bytes(&values[bytes.clone()]),
                 Given::Local(bytes) => NativeArgument::Local(*bytes),
-                Given::Memory(memory, access) => {
-                    let what = format_args!("argument {number} of kernel `{name}`");
-                    uses.extend(memory.use_on(self, *access, what)?);
-                    NativeArgument::Memory(memory.handle)
+                Given::Memory(memory, intent) => {
+                    uses.extend(memory.use_on(self, *intent, &mut placements)?);
+                    NativeArgument::Memory(memory.handle.get())
                 }
             });
         }
@@ -148,13 +149,13 @@ impl Queue {
             group_size,
             arguments: &native_arguments,
         };
-        self.submit(&uses, |submission| {
+        self.submit_placed(&uses, placements, |submission| {
             if groups.contains(&0) {
                 return Ok(());
             }
             // SAFETY: the caller's promise, and `submit` orders and retains the buffers and the
             // kernel.
-            unsafe { submission.native.enqueue(Command::Dispatch(dispatch)) }
+            unsafe { submission.gate.enqueue(Command::Dispatch(dispatch)) }
         })
     }
 }

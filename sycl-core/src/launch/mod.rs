@@ -14,6 +14,7 @@ use crate::argument::{Erased, ErasedList, Source};
 use crate::hal::{Command, KernelImpl, Launch, Pass, Program, Word, lock};
 use crate::order::{Access, Submission};
 use crate::queue::Use;
+use crate::storage::{Intent, Placements};
 use crate::{
     Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result,
 };
@@ -105,9 +106,6 @@ impl Queue {
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
-        let mut uses = Uses::new();
-        self.add_uses(info, arguments, &mut uses)?;
-
         let has_view = arguments.iter().any(Erased::is_view);
         let program = program_of(self.backend(), entry, has_view)?;
         let kernel = &*self.built(program)?.kernel;
@@ -118,6 +116,8 @@ impl Queue {
             Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
             None => (Pass::Items(items), free_group_size(most)),
         };
+        let (mut uses, mut placements) = (Uses::new(), Placements::default());
+        self.add_uses(info, arguments, (&mut uses, &mut placements))?;
         let local_bytes = own_local_bytes(program, group_size);
         let words = &mut Words { list: ArrayVec::new(), local_bytes };
         words.add(info, arguments, &shape, has_view || kernel.runs_on_host()).map_err(refuse)?;
@@ -127,8 +127,8 @@ impl Queue {
         let launch =
             Checked { program, kernel, pass, groups: items.div_ceil(group_size), group_size };
         match program.reducers {
-            0 => self.submit(&uses, |submission| self.enqueue(submission, &launch, words)),
-            _ => self.launch_reduction(launch, words, &uses),
+            0 => self.submit_placed(&uses, placements, |it| self.enqueue(it, &launch, words)),
+            _ => self.launch_reduction(launch, words, &uses, placements),
         }
     }
 
@@ -137,26 +137,25 @@ impl Queue {
         &self,
         info: &KernelInfo,
         arguments: &[Erased<'a>],
-        uses: &mut Uses<'a>,
+        (uses, placements): (&mut Uses<'a>, &mut Placements<'a>),
     ) -> Result<()> {
         for (param, argument) in info.params().iter().zip(arguments) {
-            if let Source::Memory(memory)
-            | Source::View(memory, _)
-            | Source::Overwritten(memory)
-            | Source::Objects(memory, _) = &argument.0
-            {
-                let reads = matches!(
-                    param.kind(),
-                    ParamKind::Element | ParamKind::Slice | ParamKind::Objects
-                );
-                let (name, kernel) = (param.name(), info.name());
-                let access = if reads { Access::Read } else { Access::Write };
-                uses.extend(memory.use_on(
-                    self,
-                    access,
-                    format_args!("`{name}` of kernel `{kernel}`"),
-                )?);
-            }
+            let (memory, intent) = match (&argument.0, param.kind()) {
+                (Source::Value(_) | Source::Local { .. }, _) => continue,
+                (Source::Objects(memory, _, context), _) => {
+                    self.context()
+                        .expect(context, format_args!("the objects for `{}`", param.name()))?;
+                    (memory, Intent::Read)
+                }
+                (
+                    Source::Memory(it) | Source::View(it, _),
+                    ParamKind::Element | ParamKind::Slice,
+                ) => (it, Intent::Read),
+                (Source::Memory(it) | Source::View(it, _) | Source::Overwritten(it), _) => {
+                    (it, Intent::Update)
+                }
+            };
+            uses.extend(memory.use_on(self, intent, placements)?);
         }
         Ok(())
     }
@@ -173,7 +172,7 @@ impl Queue {
         if groups == 0 {
             return Ok(());
         }
-        let (native, is_host) = (submission.native, kernel.runs_on_host());
+        let (gate, is_host) = (submission.gate, kernel.runs_on_host());
         let mut fault_slot = None;
         if is_host || program.ir.takes_fault_slot() {
             let needs_log = !is_host && !program.ir.prints.is_empty();
@@ -192,9 +191,9 @@ impl Queue {
             words,
             fault_slot,
         };
-        // SAFETY: `bind` matched the types, the lengths and contexts are checked, `submit` orders
+        // SAFETY: `bind` matched the types, the lengths are checked, `submit` orders
         // and retains the buffers, and the context retains the kernel.
-        unsafe { native.enqueue(Command::Launch(launch)) }
+        unsafe { gate.enqueue(Command::Launch(launch)) }
     }
 
     /// Each group leaves a partial result, and a second launch combines them in a fixed order.
@@ -203,6 +202,7 @@ impl Queue {
         mut launch: Checked<'_>,
         words: &mut Words,
         uses: &[Use<'_>],
+        placements: Placements<'_>,
     ) -> Result<Event> {
         if launch.pass != Pass::Groups {
             let units = self.device().max_compute_units().max(1) as usize;
@@ -217,15 +217,14 @@ impl Queue {
         let uses = Uses::from_iter(uses.iter().copied().chain([partials.use_for(Access::Write)]));
         words.push([partials.handle(), launch.groups]);
         let common = words.list.len();
-        self.submit(&uses, |submission| {
+        self.submit_placed(&uses, placements, |submission| {
             words.push([0]);
             self.enqueue(submission, &launch, words)?;
             words.list.truncate(common);
             words.push([1]);
             let second = Checked { pass: Pass::Combine, groups: 1, ..launch };
             // After an error nothing may be in flight, since nothing would keep its buffers.
-            self.enqueue(submission, &second, words)
-                .inspect_err(|_| drop(submission.native.finish()))
+            self.enqueue(submission, &second, words).inspect_err(|_| drop(submission.gate.finish()))
         })
     }
 

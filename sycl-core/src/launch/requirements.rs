@@ -54,7 +54,7 @@ pub(super) fn expect_objects_in_sets(
     arguments: &[Erased<'_>],
 ) -> Result<(), Objection> {
     for (param, argument) in program.info.params().iter().zip(arguments) {
-        if let Source::Objects(_, types) = argument.0
+        if let Source::Objects(_, types, _) = argument.0
             && let Some(stranger) = types.iter().find(|ty| !ty.is_in(&program.sets))
         {
             let why = format!(

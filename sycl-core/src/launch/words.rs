@@ -75,7 +75,7 @@ impl Words {
                 return Ok(());
             }
             Source::View(ref memory, window) if window.extents == extents => {
-                self.push([memory.handle, window.start, window.pitch]);
+                self.push([memory.handle.get(), window.start, window.pitch]);
                 return Ok(());
             }
             Source::View(_, window) => {
@@ -87,10 +87,10 @@ impl Words {
             }
             Source::Memory(ref memory)
             | Source::Overwritten(ref memory)
-            | Source::Objects(ref memory, _) => memory,
+            | Source::Objects(ref memory, ..) => memory,
         };
         let len = memory.len;
-        self.push([memory.handle]);
+        self.push([memory.handle.get()]);
         match param.kind() {
             ParamKind::Element | ParamKind::ElementMut if len == items => {
                 if let Some(pitch) = pitch {

@@ -23,7 +23,8 @@ pub(super) struct Failures {
 
 impl Failures {
     pub fn push(&mut self, serial: u64, error: Error) {
-        self.all.push(Failure { serial, error, seen: false });
+        let place = self.all.partition_point(|earlier| earlier.serial <= serial).max(self.reported);
+        self.all.insert(place, Failure { serial, error, seen: false });
     }
 
     /// The error of command `serial`, each time it is asked for.

@@ -82,8 +82,8 @@ impl FaultLog {
     }
 
     /// As `seal`, for a queue that is about to be fenced or finished.
-    pub fn seal_on(&mut self, queue: &dyn QueueImpl) {
-        if let Some(page) = &mut self.open {
+    pub fn seal_on(&mut self, queue: Option<&dyn QueueImpl>) {
+        if let Some((page, queue)) = self.open.as_mut().zip(queue) {
             page.memory.prefetch(queue);
         }
         self.seal();

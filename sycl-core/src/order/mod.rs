@@ -6,13 +6,18 @@
 
 mod failures;
 mod faults;
+mod gate;
+mod held;
 mod log;
+mod progress;
 mod releases;
 mod timeline;
 mod usage;
 
 pub(crate) use failures::ErrorHandler;
 pub(crate) use faults::FaultPages;
+pub(crate) use gate::{Gate, panicked};
+pub(crate) use progress::{is_in_a_step, is_late, native_fence};
 pub(crate) use releases::Releases;
 pub(crate) use timeline::{Stamp, Submission, Timeline};
 pub(crate) use usage::{Access, Usage};

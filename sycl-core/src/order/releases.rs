@@ -82,9 +82,16 @@ impl Releases {
         }
     }
 
-    /// Waits for every object's uses and drops it. Returns whether there were any.
-    pub fn drain(&self) -> bool {
-        let pending = self.take();
+    /// Waits for the objects' uses and drops them, but for those that a host task may be holding up.
+    /// Returns whether there were any.
+    pub fn make_room(&self) -> bool {
+        let is_held = |it: &Pending| it.uses.iter().any(|stamp| stamp.timeline.is_holding());
+        let (held, others) = self.take().into_iter().partition(is_held);
+        self.put_back(held);
+        Self::drain(others)
+    }
+
+    fn drain(pending: Vec<Pending>) -> bool {
         for stamp in pending.iter().flat_map(|release| &release.uses) {
             stamp.timeline.outlast(stamp.serial);
         }
@@ -97,6 +104,6 @@ impl Releases {
 
 impl Drop for Releases {
     fn drop(&mut self) {
-        self.drain();
+        Self::drain(self.take());
     }
 }

@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::failures::Failures;
 use super::faults::{FaultLog, Slot};
-use crate::context::DeviceState;
+use super::gate::Gate;
+use super::progress::{Progress, native_fence};
+use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
-use crate::hal::{Command, Fence, MemoryImpl, Program, QueueImpl, lock};
+use crate::hal::{Command, Fence, MemoryImpl, Program, lock};
 use crate::{Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
@@ -18,15 +20,18 @@ const CHECKPOINTS_BEFORE_POLLING: usize = 32;
 /// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
 pub(crate) struct Timeline {
     device: Device,
+    context: WeakContext,
     shared: Arc<DeviceState>,
     /// Every command up to this one has finished.
     completed: AtomicU64,
+    /// The gate's, which outlives it.
+    progress: Arc<Progress>,
     state: Mutex<State>,
 }
 
 struct State {
     /// `None` once the queue is dropped.
-    native: Option<Arc<dyn QueueImpl>>,
+    gate: Option<Arc<Gate>>,
     /// Whether foreign code has the native queue. Then a late fence would cover foreign work, so
     /// each command is followed by one at once.
     exposed: bool,
@@ -53,13 +58,13 @@ pub(crate) struct Stamp {
 
 impl Timeline {
     pub fn new(
-        device: Device,
+        (context, device): (&Context, Device),
         shared: Arc<DeviceState>,
-        native: Arc<dyn QueueImpl>,
+        gate: &Arc<Gate>,
         exposed: bool,
     ) -> Arc<Self> {
         let state = State {
-            native: Some(native),
+            gate: Some(gate.clone()),
             exposed,
             lends_buffers: false,
             submitted: 0,
@@ -70,7 +75,15 @@ impl Timeline {
             faults: FaultLog::default(),
             failures: Failures::default(),
         };
-        Arc::new(Self { device, shared, completed: AtomicU64::new(0), state: Mutex::new(state) })
+        let (completed, progress) = (AtomicU64::new(0), gate.progress().clone());
+        Arc::new(Self {
+            device,
+            context: context.downgrade(),
+            shared,
+            completed,
+            progress,
+            state: Mutex::new(state),
+        })
     }
 
     fn lock(&self) -> Locked<'_> {
@@ -82,12 +95,27 @@ impl Timeline {
         serial <= self.completed.load(Ordering::Acquire)
     }
 
+    pub fn is_in(&self, context: &Context) -> bool {
+        self.context.is(context)
+    }
+
+    /// `None` once the context is being dropped.
+    pub fn context(&self) -> Option<Context> {
+        self.context.upgrade()
+    }
+
+    /// Whether some command has not reached the driver yet.
+    pub fn is_holding(&self) -> bool {
+        self.progress.is_holding()
+    }
+
     /// Begins the next command. Other submissions wait until it is finished or dropped.
     #[inline]
-    pub fn begin<'a>(self: &'a Arc<Self>, native: &'a dyn QueueImpl) -> Result<Submission<'a>> {
+    pub fn begin<'a>(self: &'a Arc<Self>, gate: &'a Gate) -> Result<Submission<'a>> {
         let mut locked = self.lock();
+        gate.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        Ok(Submission { timeline: self, locked, native, faultable: None })
+        Ok(Submission { timeline: self, locked, gate, faultable: None })
     }
 
     /// The earliest fence at or after command `serial`, or `None` if that has finished.
@@ -169,7 +197,13 @@ impl Timeline {
     /// Offers the queue a clone of `memory`, to drop after all that is in it now. Returns whether
     /// it took one.
     pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
-        self.lock().state.native.as_ref().is_some_and(|native| native.hold(memory))
+        let locked = self.lock();
+        locked
+            .state
+            .gate
+            .as_deref()
+            .and_then(Gate::if_open)
+            .is_some_and(|native| native.hold(memory))
     }
 
     pub fn lend_buffer(&self) {
@@ -189,15 +223,15 @@ impl Timeline {
     pub fn close(self: &Arc<Self>, after_foreign_work: bool) -> (Stamp, Result<()>) {
         let mut locked = self.lock();
         let fenced = locked.fence_everything(after_foreign_work);
-        if fenced.is_err() {
+        if fenced.is_err() && !self.is_holding() {
             // With no fence to wait for later, this is the last chance to wait.
             let submitted = locked.state.submitted;
             locked.state.faults.seal();
-            let _ = locked.state.native.as_ref().map(|native| native.finish());
+            let _ = locked.state.gate.as_ref().map(|gate| gate.finish());
             locked.advance(submitted);
         }
         let state = &mut *locked.state;
-        (state.native, state.newest, state.tip) = (None, None, None);
+        (state.gate, state.newest, state.tip) = (None, None, None);
         (Stamp { timeline: self.clone(), serial: state.submitted }, fenced)
     }
 }
@@ -210,23 +244,27 @@ struct Locked<'a> {
 impl Locked<'_> {
     /// Notes that every command up to `serial` has finished, and reads their faults.
     fn advance(&mut self, serial: u64) {
-        let (Timeline { device, shared, completed, .. }, state) = (self.timeline, &mut *self.state);
+        let (Timeline { device, shared, completed, progress, .. }, state) =
+            (self.timeline, &mut *self.state);
+        for (serial, error) in progress.take_errors(serial) {
+            state.failures.push(serial, error);
+        }
         state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
         while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
         completed.fetch_max(serial, Ordering::Release);
     }
 
     fn finish(mut self) -> Result<()> {
-        let Some(native) = self.state.native.clone() else { return Ok(()) };
+        let Some(gate) = self.state.gate.clone() else { return Ok(()) };
         let (timeline, submitted) = (self.timeline, self.state.submitted);
         // A read behind foreign work would hold up whoever waits for our commands alone.
-        if self.state.exposed {
-            self.state.faults.seal();
-        } else {
-            self.state.faults.seal_on(&*native);
-        }
+        let reads_on = gate.if_open().filter(|_| !self.state.exposed);
+        self.state.faults.seal_on(reads_on);
+        // A task that is submitted later may wait for this thread.
+        let end = gate.end();
         drop(self);
-        native.finish()?;
+        end.map_or(Ok(()), |end| end.wait())?;
+        gate.native().finish()?;
         timeline.lock().advance(submitted);
         Ok(())
     }
@@ -250,11 +288,11 @@ impl Locked<'_> {
         if state.checkpoints.back().is_some_and(|last| last.0 == state.submitted) {
             return Ok(());
         }
-        let fence = match (state.tip.take(), &state.native) {
+        let fence = match (state.tip.take(), &state.gate) {
             (Some(tip), _) => tip,
-            (None, Some(native)) => {
-                state.faults.seal_on(&**native);
-                native.record(None)?
+            (None, Some(gate)) => {
+                state.faults.seal_on(gate.if_open());
+                gate.record(None)?
             }
             (None, None) => return Ok(()),
         };
@@ -292,13 +330,13 @@ impl Locked<'_> {
     fn cover_foreign_work(&mut self) -> Result<()> {
         self.fence_kept_event()?;
         let state = &mut *self.state;
-        let Some(native) = state.native.as_ref().filter(|_| state.exposed) else { return Ok(()) };
-        if native.is_idle() {
+        let Some(gate) = state.gate.as_ref().filter(|_| state.exposed) else { return Ok(()) };
+        if gate.if_open().is_some_and(|native| native.is_idle()) {
             let submitted = state.submitted;
             state.faults.seal();
             self.advance(submitted);
         } else {
-            state.tip = Some(native.record(None)?);
+            state.tip = Some(gate.record(None)?);
             state.submitted += 1;
             state.newest = None;
         }
@@ -318,10 +356,13 @@ impl Locked<'_> {
     /// Replaces the checkpoints with one that outlives the native queue, where the driver needs
     /// that.
     fn relay_checkpoints(&mut self) -> Result<()> {
-        let State { native: Some(native), checkpoints, .. } = &mut *self.state else {
+        let State { gate: Some(gate), checkpoints, .. } = &mut *self.state else {
             return Ok(());
         };
-        let Some((serial, last)) = checkpoints.back() else { return Ok(()) };
+        let Some(((serial, last), native)) = checkpoints.back().zip(gate.if_open()) else {
+            return Ok(());
+        };
+        let Some(last) = native_fence(last)? else { return Ok(()) };
         let Some(relay) = native.relay().transpose()? else { return Ok(()) };
         // SAFETY: the relay is of the same context, and a backend that has one needs no fence kept.
         unsafe { relay.enqueue(Command::Wait(last))? };
@@ -334,12 +375,12 @@ impl Locked<'_> {
 pub(crate) struct Submission<'a> {
     timeline: &'a Arc<Timeline>,
     locked: Locked<'a>,
-    pub native: &'a dyn QueueImpl,
+    pub gate: &'a Gate,
     faultable: Option<&'static Program>,
 }
 
 impl Submission<'_> {
-    /// Lets earlier commands be waited for without this one, which may wait long for foreign work.
+    /// Lets earlier commands be waited for without this one, which may wait long for foreign work or a task.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
     }
@@ -374,7 +415,7 @@ impl Submission<'_> {
         }
         let event = EventState::renew(&mut state.newest, context, self.timeline, serial);
         if state.exposed {
-            match self.native.record(state.tip.take()) {
+            match self.gate.record(state.tip.take()) {
                 Ok(fence) => state.tip = Some(fence),
                 Err(_) => self.finish_unfenced(serial),
             }
@@ -385,7 +426,7 @@ impl Submission<'_> {
     /// A command in flight with no fence could not be tracked, so wait for it instead.
     #[cold]
     fn finish_unfenced(&mut self, serial: u64) {
-        let finished = self.native.finish();
+        let finished = self.gate.finish();
         self.locked.state.faults.seal();
         self.locked.advance(serial);
         if let Err(error) = finished {

@@ -75,6 +75,15 @@ impl Usage {
         self.reads.clear();
     }
 
+    pub fn is_lent(&self) -> bool {
+        self.lent_on.is_some()
+    }
+
+    /// Whether a use may not have reached its driver yet.
+    pub fn is_held_back(&self) -> bool {
+        self.write.iter().chain(&self.reads).any(|stamp| stamp.timeline.is_holding())
+    }
+
     pub fn lend_on(&mut self, timeline: &Arc<Timeline>) {
         timeline.lend_buffer();
         self.lent_on = Some(timeline.clone());

@@ -85,6 +85,14 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         self.scope.run("wait for a queue", |api| unsafe { api.synchronize_stream(self.handle) })
     }
 
+    /// A library finds its context as the thread's current one.
+    fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        self.scope.run("run a native command", |_| {
+            work();
+            Ok(())
+        })
+    }
+
     fn is_idle(&self) -> bool {
         // SAFETY: the stream lives as long as `self`.
         self.scope

@@ -1,0 +1,107 @@
+//! `.await` for events, with any executor.
+//!
+//! No user code may run in a driver's callback, and after a fatal error CUDA calls none. So while
+//! any future is pending, one thread polls their events.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::task::{Context, Poll, Waker};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::hal::lock;
+use crate::{Errc, Error, Event, Result};
+
+/// The pause between polls doubles from the first to the second while nothing changes.
+const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
+
+/// The thread ends after this long with nothing to watch.
+const IDLE: Duration = Duration::from_millis(100);
+
+struct Watched {
+    futures: BTreeMap<u64, (Event, Waker)>,
+    has_thread: bool,
+}
+
+static WATCHED: Mutex<Watched> =
+    Mutex::new(Watched { futures: BTreeMap::new(), has_thread: false });
+static ADDED: Condvar = Condvar::new();
+
+/// What `event.await` waits on. It gives what [`Event::wait`] would, without blocking a thread.
+#[derive(Debug)]
+#[must_use = "the command runs anyway, but nothing waits for it unless this is awaited"]
+pub struct EventFuture {
+    event: Event,
+    number: u64,
+}
+
+impl IntoFuture for Event {
+    type Output = Result<()>;
+    type IntoFuture = EventFuture;
+
+    fn into_future(self) -> EventFuture {
+        static FUTURES: AtomicU64 = AtomicU64::new(0);
+        EventFuture { event: self, number: FUTURES.fetch_add(1, Ordering::Relaxed) }
+    }
+}
+
+impl Future for EventFuture {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.event.poll()? {
+            return Poll::Ready(Ok(()));
+        }
+        let entry = (self.event.clone(), task.waker().clone());
+        let mut watched = lock(&WATCHED);
+        if !watched.has_thread {
+            thread::Builder::new().name("sycl-events".into()).spawn(watch).map_err(|error| {
+                let message =
+                    format!("cannot start a thread to await events: {error}. Call `wait`.");
+                Error::new(Errc::Runtime, message)
+            })?;
+            watched.has_thread = true;
+        }
+        let replaced = watched.futures.insert(self.number, entry);
+        drop(watched);
+        drop(replaced);
+        ADDED.notify_one();
+        Poll::Pending
+    }
+}
+
+impl Drop for EventFuture {
+    fn drop(&mut self) {
+        let removed = lock(&WATCHED).futures.remove(&self.number);
+        drop(removed);
+    }
+}
+
+fn watch() {
+    let (mut pause, mut last_busy) = (PAUSES[0], Instant::now());
+    loop {
+        let mut watched = lock(&WATCHED);
+        if !watched.futures.is_empty() {
+            last_busy = Instant::now();
+        } else if last_busy.elapsed() >= IDLE {
+            return watched.has_thread = false;
+        }
+        let patience = if watched.futures.is_empty() { IDLE } else { pause };
+        let (watched, waited) =
+            ADDED.wait_timeout(watched, patience).unwrap_or_else(PoisonError::into_inner);
+        let events =
+            Vec::from_iter(watched.futures.iter().map(|(&number, it)| (number, it.0.clone())));
+        drop(watched);
+        pause = if waited.timed_out() { PAUSES[1].min(2 * pause) } else { PAUSES[0] };
+        // The future meets an error again when it is polled.
+        for (number, _) in events.iter().filter(|it| it.1.is_finished().unwrap_or(true)) {
+            let entry = lock(&WATCHED).futures.remove(number);
+            // One executor's panic must not strand the others' futures.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| entry.map(|entry| entry.1.wake())));
+            pause = PAUSES[0];
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Holds a queue's commands back behind what a driver cannot wait for: a host task, or another
+//! context.
+//!
+//! While it is open, a call goes straight to the driver. While it holds, each becomes a *step*, and
+//! a thread that lives only so long runs the steps in order.
+
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+
+use super::held::Held;
+use super::progress::{LateFence, Position, Progress, is_late};
+use crate::hal::{Command, Fence, QueueImpl, lock};
+use crate::{Context, Errc, Error, Result};
+
+/// As much as a main thread usually has, since users' tasks run on it.
+const STACK_SIZE: usize = 8 << 20;
+
+type Work = Box<dyn FnOnce(&dyn QueueImpl) -> Result<()> + Send>;
+
+struct Step {
+    /// The command whose error the step's is.
+    serial: u64,
+    work: Work,
+    /// Whether it cannot block, and so needs no thread of its own.
+    is_quick: bool,
+}
+
+// The fields drop in this order: the native queue goes before its context.
+pub(crate) struct Gate {
+    native: Arc<dyn QueueImpl>,
+    backlog: Arc<Backlog>,
+    /// The command that is being submitted. Its timeline's lock guards it, and every call but
+    /// `flush` and `finish`.
+    serial: AtomicU64,
+    context: Context,
+}
+
+struct Backlog {
+    /// Each with the native queue, which goes before its step counts as done.
+    steps: Mutex<VecDeque<(Step, Arc<dyn QueueImpl>)>>,
+    progress: Arc<Progress>,
+}
+
+/// The duty to run a gate's steps, which has the context so that it outlives them.
+#[must_use]
+pub(crate) struct Turn(Arc<Backlog>, Context);
+
+impl Gate {
+    pub fn new(context: &Context, native: Arc<dyn QueueImpl>) -> Arc<Self> {
+        let backlog = Arc::new(Backlog { steps: Mutex::default(), progress: Arc::default() });
+        Arc::new(Self { native, backlog, serial: AtomicU64::new(0), context: context.clone() })
+    }
+
+    pub fn progress(&self) -> &Arc<Progress> {
+        &self.backlog.progress
+    }
+
+    /// For what does not depend on the order of commands.
+    pub fn native(&self) -> &Arc<dyn QueueImpl> {
+        &self.native
+    }
+
+    /// The native queue, if nothing is held back.
+    #[inline]
+    pub fn if_open(&self) -> Option<&dyn QueueImpl> {
+        (!self.backlog.progress.is_holding()).then_some(&*self.native)
+    }
+
+    #[inline]
+    pub(super) fn begin(&self, serial: u64) {
+        self.serial.store(serial, Ordering::Relaxed);
+    }
+
+    /// Adds a step. Whoever adds the first gets the turn, which `start` may pass to a thread.
+    fn add<T>(
+        &self,
+        (work, is_quick): (Work, bool),
+        start: impl FnOnce(Turn) -> Result<T>,
+    ) -> Result<(Position, Option<T>)> {
+        let mut steps = lock(&self.backlog.steps);
+        let turn = self.if_open().map(|_| start(Turn(self.backlog.clone(), self.context.clone())));
+        let started = turn.transpose()?;
+        let step = Step { serial: self.serial.load(Ordering::Relaxed), work, is_quick };
+        steps.push_back((step, self.native.clone()));
+        Ok((self.backlog.progress.add(), started))
+    }
+
+    fn defer(
+        &self,
+        work: impl FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static,
+    ) -> Result<Position> {
+        self.add((Box::new(work), false), |turn| turn.spawn()).map(|added| added.0)
+    }
+
+    /// # Safety
+    /// As for [`QueueImpl::enqueue`], but a fence may also be one from [`Gate::record`].
+    #[inline]
+    pub unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        match (self.if_open(), &command) {
+            (_, Command::Wait(fence)) if LateFence::behind(fence).is_some() => {
+                self.follow_late(fence)
+            }
+            // SAFETY: the caller's promise.
+            (Some(native), _) => unsafe { native.enqueue(command) },
+            // SAFETY: the caller's promise.
+            (None, _) => unsafe { self.hold(command) },
+        }
+    }
+
+    /// # Safety
+    /// As for [`QueueImpl::enqueue`].
+    #[cold]
+    unsafe fn hold(&self, command: Command<'_>) -> Result<()> {
+        let held = Held::new(command);
+        // SAFETY: the caller's promise holds until the command has finished.
+        self.defer(move |native| unsafe { held.enqueue(native) }).map(drop)
+    }
+
+    fn follow_late(&self, fence: &Fence) -> Result<()> {
+        let (is_due, fence) = (!is_late(fence), fence.clone());
+        let follow = move |native: &dyn QueueImpl| {
+            let Some(late) = LateFence::behind(&fence) else { return Ok(()) };
+            late.position.outlast();
+            let Some(recorded) = late.recorded.get() else { return Ok(()) };
+            // Later steps go on whatever happens here, and must not overtake the fence.
+            // SAFETY: it is of this context, and the core keeps it if the driver needs that.
+            unsafe { native.enqueue(Command::Wait(recorded)) }
+                .inspect_err(|_| drop(recorded.wait()))
+        };
+        match self.if_open().filter(|_| is_due) {
+            Some(native) => follow(native),
+            None => self.defer(follow).map(drop),
+        }
+    }
+
+    /// Holds later commands until a fence of an `other` context is reached.
+    pub fn follow_on_host(&self, fence: &Fence, other: Context) -> Result<()> {
+        let kept = (fence.clone(), other);
+        let follow = move |_: &dyn QueueImpl| {
+            // Taken whole, so that the fence goes before its context.
+            let (fence, _) = &{ kept };
+            LateFence::behind(fence).inspect(|late| late.position.outlast());
+            fence.wait()
+        };
+        self.defer(follow).map(drop)
+    }
+
+    /// Runs `task` when all that is before it has finished, and holds later commands until then.
+    pub fn run_on_host(&self, task: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+        self.defer(|native| native.finish().and_then(|()| task())).map(drop)
+    }
+
+    /// Lets `work` have the native queue to itself, in its turn. If that is now, the caller gets the
+    /// turn, to take once it has let go of the timeline.
+    pub fn lend(
+        &self,
+        work: impl FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static,
+    ) -> Result<Option<Turn>> {
+        self.add((Box::new(work), false), Ok).map(|added| added.1)
+    }
+
+    /// As [`QueueImpl::record`].
+    #[inline]
+    pub fn record(&self, spare: Option<Fence>) -> Result<Fence> {
+        if let Some(native) = self.if_open() {
+            return native.record(spare.filter(|spare| LateFence::behind(spare).is_none()));
+        }
+        let recorded = Arc::new(OnceLock::new());
+        let slot = recorded.clone();
+        let record = move |native: &dyn QueueImpl| match native.record(None) {
+            Ok(fence) => {
+                slot.get_or_init(|| fence);
+                Ok(())
+            }
+            Err(_) => native.finish(),
+        };
+        let (position, _) = self.add((Box::new(record), true), |turn| turn.spawn())?;
+        Ok(Arc::new(LateFence { position, recorded }))
+    }
+
+    /// The position after all that is held back now, if anything is.
+    #[inline]
+    pub(super) fn end(&self) -> Option<Position> {
+        self.if_open().is_none().then(|| self.backlog.progress.end())
+    }
+
+    /// Blocks until all that is held back now has reached the driver.
+    pub fn flush(&self) -> Result<()> {
+        self.end().map_or(Ok(()), |end| end.wait())
+    }
+
+    /// As [`QueueImpl::finish`].
+    #[inline]
+    pub fn finish(&self) -> Result<()> {
+        self.flush().and_then(|()| self.native.finish())
+    }
+}
+
+impl Turn {
+    fn spawn(&self) -> Result<()> {
+        let turn = Self(self.0.clone(), self.1.clone());
+        let thread = thread::Builder::new().name("sycl-queue".into()).stack_size(STACK_SIZE);
+        thread.spawn(move || while turn.run_next() {}).map(drop).map_err(|error| {
+            let message = format!(
+                "cannot start a thread for a host task, or for a wait on another context: {error}. \
+                 Use fewer queues at once, or raise the limit on threads."
+            );
+            Error::of(self.1.backend(), Errc::Runtime, message)
+        })
+    }
+
+    /// Runs the first step on this thread, and leaves any that may block to a new one.
+    pub fn take(self) {
+        let is_next_quick = || lock(&self.0.steps).front().is_some_and(|next| next.0.is_quick);
+        while self.run_next() && (is_next_quick() || self.spawn().is_err()) {}
+    }
+
+    /// Returns whether there is another step.
+    fn run_next(&self) -> bool {
+        let Backlog { steps, progress } = &*self.0;
+        let (Step { serial, work, .. }, native) =
+            lock(steps).pop_front().expect("a turn has a step");
+        let run = AssertUnwindSafe(move || work(&*native));
+        let outcome =
+            progress.inside(|| panic::catch_unwind(run).unwrap_or_else(|it| Err(panicked(it))));
+        // With this lock, whoever adds a step either sees the gate open or is seen here.
+        let _steps = lock(steps);
+        progress.advance(outcome.err().map(|error| (serial, error)))
+    }
+}
+
+pub(crate) fn panicked(payload: Box<dyn std::any::Any + Send>) -> Error {
+    let text = payload.downcast_ref::<&str>().copied();
+    let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
+    let message = format!(
+        "a host task or a native command panicked: {}. The buffers that it writes are incomplete; \
+         the queue is still usable.",
+        text.unwrap_or("no message")
+    );
+    // Dropping a value of the user's may panic again.
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);
+    Error::new(Errc::Runtime, message)
+}

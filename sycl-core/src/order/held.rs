@@ -1,0 +1,123 @@
+//! A command that outlives the call which submitted it.
+
+use crate::Result;
+use crate::hal::{
+    Address, Command, Dispatch, FaultPage, Fence, Handle, KernelImpl, Launch, NativeArgument,
+    NativeKernelImpl, Pass, QueueImpl, Word,
+};
+
+pub(super) enum Held {
+    Fill {
+        to: Address,
+        bytes: usize,
+        pattern: Vec<u8>,
+    },
+    Copy {
+        from: Address,
+        to: Address,
+        bytes: usize,
+    },
+    Wait(Fence),
+    Launch {
+        kernel: *const dyn KernelImpl,
+        pass: Pass,
+        /// The groups, their size, and their local memory.
+        shape: [usize; 3],
+        words: Vec<Word>,
+        fault_slot: Option<(*const dyn FaultPage, usize)>,
+    },
+    Dispatch {
+        kernel: *const dyn NativeKernelImpl,
+        dimensions: usize,
+        shape: [[usize; 3]; 2],
+        arguments: Vec<HeldArgument>,
+    },
+}
+
+pub(super) enum HeldArgument {
+    Bytes(Vec<u8>),
+    Memory(Handle),
+    Local(usize),
+}
+
+// SAFETY: its pointers stand for shared references to objects that are `Sync`.
+unsafe impl Send for Held {}
+
+impl Held {
+    pub fn new(command: Command<'_>) -> Self {
+        match command {
+            Command::Fill { to, bytes, pattern } => {
+                Self::Fill { to, bytes, pattern: pattern.into() }
+            }
+            Command::Copy { from, to, bytes } => Self::Copy { from, to, bytes },
+            Command::Wait(fence) => Self::Wait(fence.clone()),
+            Command::Launch(it) => Self::Launch {
+                kernel: it.kernel,
+                pass: it.pass,
+                shape: [it.groups, it.group_size, it.local_bytes],
+                words: it.words.into(),
+                fault_slot: it.fault_slot.map(|(page, slot)| (std::ptr::from_ref(page), slot)),
+            },
+            Command::Dispatch(it) => Self::Dispatch {
+                kernel: it.kernel,
+                dimensions: it.dimensions,
+                shape: [it.groups, it.group_size],
+                arguments: Vec::from_iter(it.arguments.iter().map(|argument| match *argument {
+                    NativeArgument::Bytes(bytes) => HeldArgument::Bytes(bytes.into()),
+                    NativeArgument::Memory(handle) => HeldArgument::Memory(handle),
+                    NativeArgument::Local(bytes) => HeldArgument::Local(bytes),
+                })),
+            },
+        }
+    }
+
+    /// # Safety
+    /// As for [`QueueImpl::enqueue`], of the command that this was made from.
+    pub unsafe fn enqueue(&self, queue: &dyn QueueImpl) -> Result<()> {
+        let borrowed;
+        // SAFETY: the caller's promise, by which the kernel and the page are still alive.
+        unsafe {
+            queue.enqueue(match *self {
+                Self::Fill { to, bytes, ref pattern } => Command::Fill { to, bytes, pattern },
+                Self::Copy { from, to, bytes } => Command::Copy { from, to, bytes },
+                // Later steps go on whatever happens here, and must not overtake the fence.
+                Self::Wait(ref fence) => {
+                    return queue.enqueue(Command::Wait(fence)).inspect_err(|_| drop(fence.wait()));
+                }
+                Self::Launch { kernel, pass, shape, ref words, fault_slot } => {
+                    let (kernel, [groups, group_size, local_bytes]) = (&*kernel, shape);
+                    let fault_slot = fault_slot.map(|(page, slot)| (&*page, slot));
+                    Command::Launch(Launch {
+                        kernel,
+                        pass,
+                        groups,
+                        group_size,
+                        local_bytes,
+                        words,
+                        fault_slot,
+                    })
+                }
+                Self::Dispatch {
+                    kernel,
+                    dimensions,
+                    shape: [groups, group_size],
+                    ref arguments,
+                } => {
+                    borrowed = Vec::from_iter(arguments.iter().map(|argument| match argument {
+                        HeldArgument::Bytes(bytes) => NativeArgument::Bytes(bytes),
+                        HeldArgument::Memory(handle) => NativeArgument::Memory(*handle),
+                        HeldArgument::Local(bytes) => NativeArgument::Local(*bytes),
+                    }));
+                    let (kernel, arguments) = (&*kernel, &borrowed);
+                    Command::Dispatch(Dispatch {
+                        kernel,
+                        dimensions,
+                        groups,
+                        group_size,
+                        arguments,
+                    })
+                }
+            })
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! How far the work that a queue holds back has come, and waits for it that cannot hang.
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use crate::hal::{EventImpl, Fence, Handle, lock};
+use crate::{Errc, Error, Result};
+
+/// How often a task that waits looks for a cycle, which a later wait may have closed.
+const CYCLE_CHECK: Duration = Duration::from_millis(5);
+
+thread_local! {
+    /// The queues whose steps this thread is inside.
+    static RUNNING: RefCell<Vec<Arc<Progress>>> = const { RefCell::new(Vec::new()) };
+}
+
+fn running() -> Vec<Arc<Progress>> {
+    RUNNING.try_with(|running| running.borrow().clone()).unwrap_or_default()
+}
+
+/// Whether this thread is inside a host task or a native command.
+pub(crate) fn is_in_a_step() -> bool {
+    !running().is_empty()
+}
+
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// Whether any step is not done.
+    is_holding: AtomicBool,
+    state: Mutex<State>,
+    progressed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    added: u64,
+    done: u64,
+    /// What the step in hand is blocked on.
+    waits_for: Option<Position>,
+    /// By their commands' serials, in order.
+    errors: Vec<(u64, Error)>,
+}
+
+/// The moment when a queue has done so many steps.
+#[derive(Clone)]
+pub(super) struct Position(Arc<Progress>, u64);
+
+impl Progress {
+    #[inline]
+    pub fn is_holding(&self) -> bool {
+        self.is_holding.load(Ordering::Acquire)
+    }
+
+    /// Counts one more step.
+    pub(super) fn add(self: &Arc<Self>) -> Position {
+        let mut state = lock(&self.state);
+        state.added += 1;
+        self.is_holding.store(true, Ordering::Release);
+        Position(self.clone(), state.added)
+    }
+
+    /// Counts the oldest step as done. Returns whether there is another.
+    pub(super) fn advance(&self, error: Option<(u64, Error)>) -> bool {
+        let mut state = lock(&self.state);
+        state.errors.extend(error);
+        state.done += 1;
+        self.is_holding.store(state.done < state.added, Ordering::Release);
+        self.progressed.notify_all();
+        state.done < state.added
+    }
+
+    /// The position after all steps so far.
+    pub(super) fn end(self: &Arc<Self>) -> Position {
+        Position(self.clone(), lock(&self.state).added)
+    }
+
+    pub(super) fn take_errors(&self, up_to: u64) -> Vec<(u64, Error)> {
+        let errors = &mut lock(&self.state).errors;
+        errors.drain(..errors.partition_point(|error| error.0 <= up_to)).collect()
+    }
+
+    /// Runs a step of this queue.
+    pub(super) fn inside<T>(self: &Arc<Self>, step: impl FnOnce() -> T) -> T {
+        let _ = RUNNING.try_with(|running| running.borrow_mut().push(self.clone()));
+        let result = step();
+        let _ = RUNNING.try_with(|running| running.borrow_mut().pop());
+        result
+    }
+}
+
+impl Position {
+    pub fn is_reached(&self) -> bool {
+        lock(&self.0.state).done >= self.1
+    }
+
+    /// Blocks until the position is reached. Fails if that needs this thread to go on.
+    pub fn wait(&self) -> Result<()> {
+        if self.block(true) {
+            return Ok(());
+        }
+        let message = "this wait could never end: it is inside a host task or a native command, and \
+                       for work that comes after that. Wait outside it, or use a queue and buffers \
+                       that do not follow it.";
+        Err(Error::new(Errc::Invalid, message))
+    }
+
+    /// As `wait`, for the runtime itself. Steps follow only earlier ones, so any cycle has a user's
+    /// wait in it, and that gives way.
+    pub fn outlast(&self) {
+        self.block(false);
+    }
+
+    fn block(&self, may_give_way: bool) -> bool {
+        let Self(progress, count) = self;
+        let running = running();
+        running.iter().for_each(|own| lock(&own.state).waits_for = Some(self.clone()));
+        let watches = may_give_way && !running.is_empty();
+        let is_reached = loop {
+            if watches && self.leads_to(&running) {
+                break false;
+            }
+            let (state, is_short) =
+                (lock(&progress.state), |state: &mut State| state.done < *count);
+            let patience = if watches { CYCLE_CHECK } else { Duration::MAX };
+            let waited = progress.progressed.wait_timeout_while(state, patience, is_short);
+            if !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+                break true;
+            }
+        };
+        running.iter().for_each(|own| lock(&own.state).waits_for = None);
+        is_reached
+    }
+
+    /// Whether reaching the position needs a step of one of these queues to end.
+    fn leads_to(&self, queues: &[Arc<Progress>]) -> bool {
+        let (mut next, mut seen) = (Some(self.clone()), Vec::new());
+        while let Some(Self(progress, count)) = next {
+            let state = lock(&progress.state);
+            if state.done >= count || seen.contains(&Arc::as_ptr(&progress)) {
+                return false;
+            } else if queues.iter().any(|own| Arc::ptr_eq(own, &progress)) {
+                return true;
+            }
+            seen.push(Arc::as_ptr(&progress));
+            next = state.waits_for.clone();
+        }
+        false
+    }
+}
+
+/// A fence that was asked for behind work which was held back, and is recorded in its turn.
+pub(super) struct LateFence {
+    pub position: Position,
+    /// Empty after that only if the driver failed to record, and the queue was finished instead.
+    pub recorded: Arc<OnceLock<Fence>>,
+}
+
+impl LateFence {
+    pub fn behind(fence: &Fence) -> Option<&Self> {
+        (&**fence as &dyn std::any::Any).downcast_ref()
+    }
+}
+
+/// Whether the fence is behind work that is still held back.
+pub(crate) fn is_late(fence: &Fence) -> bool {
+    LateFence::behind(fence).is_some_and(|late| !late.position.is_reached())
+}
+
+/// The driver's own fence, if there is one, once it has been recorded.
+pub(crate) fn native_fence(fence: &Fence) -> Result<Option<&Fence>> {
+    match LateFence::behind(fence) {
+        Some(late) => late.position.wait().map(|()| late.recorded.get()),
+        None => Ok(Some(fence)),
+    }
+}
+
+impl EventImpl for LateFence {
+    fn handle(&self) -> Handle {
+        unreachable!("a driver gets only the fence that was recorded")
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.position.wait()?;
+        self.recorded.get().map_or(Ok(()), |fence| fence.wait())
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        match self.position.is_reached() {
+            true => self.recorded.get().map_or(Ok(true), |fence| fence.is_complete()),
+            false => Ok(false),
+        }
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        self.recorded.get().is_some_and(|fence| fence.may_drop_in_use())
+    }
+}

@@ -1,0 +1,141 @@
+//! A buffer or an event in another context than its own.
+
+use sycl::prelude::*;
+use sycl::{ObjectBuffer, ObjectVec};
+
+use super::{apart, hold, native_queue};
+use crate::harness::{Outcome, expect_error};
+use crate::interop::foreign::{beside, has_gates, has_handles};
+use crate::kernels::{add, delay, increment, slow_copy, warm_up};
+use crate::stand_in::{first_queue, keeping_books};
+use crate::virtual_calls::made::{Flat, Score};
+
+tests! {
+    once: data_moves_only_when_a_command_needs_it;
+    on_each_device:
+        a_buffer_follows_its_commands_through_every_device,
+        submitting_waits_for_no_other_context,
+        a_write_waits_for_a_reader_in_another_context,
+        objects_stay_in_their_context;
+    on_each_device(has_handles): exporting_brings_the_last_write_home;
+    on_each_device(has_gates): a_lent_buffer_is_written_back_at_once_and_never_cached;
+}
+
+fn a_buffer_follows_its_commands_through_every_device(queue: &Queue) -> Outcome {
+    let mut x = Buffer::from_slice(queue, &[0, 100])?;
+    let mut queues = sycl::devices()?.iter().map(Queue::new).collect::<Result<Vec<_>, _>>()?;
+    queues.extend([apart(queue)?, queue.clone()]);
+    for (count, other) in (1..).zip(queues.iter().chain(queues.iter().rev())) {
+        other.parallel_for(2, increment::bind(&mut x))?;
+        if count % 3 == 0 {
+            assert_eq!(x.to_vec()?, [count, 100 + count]);
+        }
+    }
+    let count = 2 * queues.len() as u32;
+    assert_eq!((x.to_vec()?, x.context()), (vec![count, 100 + count], queue.context()));
+    Ok(())
+}
+
+fn submitting_waits_for_no_other_context(queue: &Queue) -> Outcome {
+    for other in [apart(queue)?, native_queue()?] {
+        let gate = hold(queue)?;
+        let (x, mut y) = (Buffer::filled(queue, 3, 4)?, Buffer::zeroed(queue, 3)?);
+        let summed = other.parallel_for(3, add::bind(&x, &x, &mut y))?;
+        let after = queue.wait_for(&summed)?;
+        assert!(!summed.poll()? && !after.poll()?);
+        drop((x, gate));
+        after.wait()?;
+        assert!(summed.poll()?);
+        assert_eq!(y.to_vec()?, [8; 3]);
+    }
+    Ok(())
+}
+
+fn a_write_waits_for_a_reader_in_another_context(queue: &Queue) -> Outcome {
+    let other = apart(queue)?;
+    let (mut x, mut y) = (Buffer::filled(queue, 2, 1)?, Buffer::zeroed(queue, 2)?);
+    for round in 1..4 {
+        let read = queue.parallel_for(2, slow_copy::bind(delay(queue), &x, &mut y))?;
+        other.fill(&mut x, round + 1)?.wait()?;
+        assert!(read.poll()?);
+        assert_eq!(y.to_vec()?, [round; 2]);
+    }
+    // Only the other context's write still knows of the read.
+    queue.parallel_for(2, slow_copy::bind(delay(queue), &x, &mut y))?;
+    other.fill(&mut x, 0)?;
+    drop(x);
+    let _may_reuse_the_memory = Buffer::from_slice(queue, &[9_u32, 9])?;
+    assert_eq!(y.to_vec()?, [4; 2]);
+    Ok(())
+}
+
+fn objects_stay_in_their_context(queue: &Queue) -> Outcome {
+    #[kernel(assume_indirect_calls)]
+    fn count(objects: &[&dyn Score], out: &mut usize) {
+        *out = objects.len();
+    }
+    let (mut objects, mut out) = (ObjectVec::new(), Buffer::zeroed(queue, 1)?);
+    objects.push(Flat(1));
+    let launched =
+        queue.single_task(count::bind(&ObjectBuffer::new(&apart(queue)?, &objects)?, &mut out));
+    expect_error(launched, Errc::Invalid, &["`objects`", "another context"]);
+    Ok(())
+}
+
+fn exporting_brings_the_last_write_home(queue: &Queue) -> Outcome {
+    let (foreign, other) = (beside(queue), native_queue()?);
+    let mut x = Buffer::filled(queue, 2, 1)?;
+    other.parallel_for(2, increment::bind(&mut x))?;
+    let Ok((memory, Ownership::Transfer)) = foreign.take_memory(x, queue) else {
+        panic!("it is ours")
+    };
+    assert_eq!(foreign.read(foreign.native_queue(queue)?, memory, 2), [2, 2]);
+    foreign.free(memory);
+    Ok(())
+}
+
+fn a_lent_buffer_is_written_back_at_once_and_never_cached(queue: &Queue) -> Outcome {
+    warm_up(queue)?;
+    let (foreign, other) = (beside(queue), native_queue()?);
+    let (mut x, mut sum) = (Buffer::zeroed(queue, 2)?, Buffer::zeroed(&other, 2)?);
+    let (stream, memory) = (foreign.native_queue(queue)?, foreign.native_memory(&x, queue)?);
+    for value in [10, 20] {
+        let gate = foreign.close_gate(stream);
+        foreign.fill(stream, memory, 2, value);
+        other.parallel_for(2, add::bind(&x, &x, &mut sum))?;
+        gate.open_soon();
+        assert_eq!(sum.to_vec()?, [2 * value; 2]);
+    }
+    other.parallel_for(2, increment::bind(&mut x))?.wait()?;
+    assert_eq!(foreign.read(stream, memory, 2), [21, 21]);
+    Ok(())
+}
+
+fn data_moves_only_when_a_command_needs_it() -> Outcome {
+    let driver = sycl_tests::stand_in::Installed::cuda();
+    keeping_books(
+        &driver,
+        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()),
+        |books| {
+            let (gpu, cpu) = (first_queue()?, native_queue()?);
+            let (mut x, mut y) = (Buffer::filled(&cpu, 4, 3_u32)?, Buffer::zeroed(&gpu, 4)?);
+            let mut z = Buffer::zeroed(&cpu, 4)?;
+            let moves = || {
+                gpu.wait().and(cpu.wait()).unwrap();
+                ["cuMemcpyHtoD", "cuMemcpyDtoH"].map(|call| books.calls(call))
+            };
+            for _ in 0..3 {
+                gpu.copy(&x, &mut y)?;
+                cpu.copy(&x, &mut z)?;
+            }
+            assert_eq!(moves(), [1, 0], "each reader keeps its copy");
+            cpu.fill(&mut y, 1)?;
+            gpu.fill(&mut x, 5)?;
+            assert_eq!(moves(), [1, 0], "what is replaced is not fetched");
+            cpu.parallel_for(4, add::bind(&x, &y, &mut z))?;
+            cpu.parallel_for(4, increment::bind(&mut x))?;
+            assert_eq!((z.to_vec()?, x.to_vec()?, moves()), (vec![6; 4], vec![6; 4], [1, 1]));
+            Ok(())
+        },
+    )
+}

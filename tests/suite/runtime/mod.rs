@@ -1,0 +1,32 @@
+//! Host tasks, native commands, futures, and buffers that cross contexts.
+
+pub mod awaiting;
+pub mod contexts;
+pub mod host_tasks;
+pub mod model;
+pub mod native_commands;
+
+use std::sync::mpsc;
+
+use sycl::prelude::*;
+
+use crate::interop::foreign::Gate;
+
+/// Holds the queue behind a host task until the result is dropped.
+pub fn hold(queue: &Queue) -> sycl::Result<Gate> {
+    let (open, opened) = mpsc::channel::<()>();
+    queue.host_task((), move |()| {
+        let _ = opened.recv();
+        Ok(())
+    })?;
+    Ok(Gate::new(move || drop(open)))
+}
+
+/// A queue in a new context of the same device, if the backend has more than one.
+pub fn apart(queue: &Queue) -> sycl::Result<Queue> {
+    Queue::with_context(&Context::new(queue.device())?, queue.device())
+}
+
+pub fn native_queue() -> sycl::Result<Queue> {
+    Queue::new(&sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0])
+}
