@@ -133,7 +133,7 @@ impl<T> Buffer<T> {
     }
 
     /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
-    /// without a wait on the host. The memory must stay alive until that queue has reached this
+    /// as [`Buffer::get_native`] does. The memory must stay alive until that queue has reached this
     /// point.
     ///
     /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the

@@ -155,7 +155,7 @@ pub trait QueueImpl: Any + Send + Sync {
     }
 
     /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the
-    /// backend can free it at that moment. Returns whether it did.
+    /// backend can free it at that moment. Returns whether it did. Only the native CPU is asked.
     fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {
         false
     }

@@ -133,9 +133,13 @@ impl Queue {
 
         let mut submission = timeline.begin(gate)?;
         placements.around(&mut submission, enqueue)?;
+        let turn = submission.turn.take();
         let (serial, event) = submission.commit(context);
         for &(usage, access) in uses {
             lock(usage).record(access, timeline, serial);
+        }
+        if let Some(turn) = turn {
+            turn.take();
         }
         if !placements.is_empty() {
             placements.settle(&Stamp { timeline: timeline.clone(), serial });

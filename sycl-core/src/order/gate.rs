@@ -12,7 +12,7 @@ use std::thread;
 
 use super::held::Held;
 use super::progress::{LateFence, Position, Progress, is_late};
-use crate::hal::{Command, Fence, QueueImpl, lock};
+use crate::hal::{Command, Fence, MemoryImpl, QueueImpl, lock};
 use crate::{Context, Errc, Error, Result};
 
 /// As much as a main thread usually has, since users' tasks run on it.
@@ -82,7 +82,14 @@ impl Gate {
     ) -> Result<(Position, Option<T>)> {
         let mut steps = lock(&self.backlog.steps);
         let turn = self.if_open().map(|_| start(Turn(self.backlog.clone(), self.context.clone())));
-        let started = turn.transpose()?;
+        let started = match turn.transpose() {
+            Ok(started) => started,
+            // Dropping a user's task here, under the timeline's lock, could deadlock.
+            Err(error) => {
+                std::mem::forget(work);
+                return Err(error);
+            }
+        };
         let step = Step { serial: self.serial.load(Ordering::Relaxed), work, is_quick };
         steps.push_back((step, self.native.clone()));
         Ok((self.backlog.progress.add(), started))
@@ -151,6 +158,23 @@ impl Gate {
     /// Runs `task` when all that is before it has finished, and holds later commands until then.
     pub fn run_on_host(&self, task: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
         self.defer(|native| native.finish().and_then(|()| task())).map(drop)
+    }
+
+    /// Fails the command if `test` fails in its turn. The rest of the command still runs.
+    pub fn check(&self, test: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+        if self.if_open().is_some() { test() } else { self.defer(|_| test()).map(drop) }
+    }
+
+    /// As [`QueueImpl::hold`], for a queue that always does.
+    pub fn hold_memory(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
+        if let Some(native) = self.if_open() {
+            return native.hold(memory);
+        }
+        let memory = memory.clone();
+        let hold = move |native: &dyn QueueImpl| {
+            if native.hold(&memory) { Ok(()) } else { native.finish() }
+        };
+        self.defer(hold).is_ok()
     }
 
     /// Lets `work` have the native queue to itself, in its turn. If that is now, the caller gets the

@@ -64,7 +64,9 @@ impl Progress {
     /// Counts the oldest step as done. Returns whether there is another.
     pub(super) fn advance(&self, error: Option<(u64, Error)>) -> bool {
         let mut state = lock(&self.state);
-        state.errors.extend(error);
+        // A command may have several steps, and has one error.
+        let last = state.errors.last().map(|last| last.0);
+        state.errors.extend(error.filter(|error| Some(error.0) != last));
         state.done += 1;
         self.is_holding.store(state.done < state.added, Ordering::Release);
         self.progressed.notify_all();

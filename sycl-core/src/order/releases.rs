@@ -23,7 +23,11 @@ impl Pending {
         let is_reached = |fence: &Fence| fence.is_complete().unwrap_or(true);
         self.fence.iter().all(is_reached)
             && self.uses.iter().all(|Stamp { timeline, serial }| {
-                timeline.poll(*serial).inspect_err(|_| timeline.outlast(*serial)).unwrap_or(true)
+                // What is held back needs its objects, whatever has become of the driver.
+                timeline.poll(*serial).unwrap_or_else(|_| {
+                    let is_free = !timeline.is_holding();
+                    is_free.then(|| timeline.outlast(*serial)).is_some()
+                })
             })
     }
 }
@@ -104,6 +108,12 @@ impl Releases {
 
 impl Drop for Releases {
     fn drop(&mut self) {
-        Self::drain(self.take());
+        // Each of this context's queues has left its last command here, and another's never touch
+        // this one's objects without keeping it alive.
+        let mut pending = self.take();
+        for release in &mut pending {
+            release.uses.retain(|stamp| stamp.timeline.context().is_none());
+        }
+        Self::drain(pending);
     }
 }

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::failures::Failures;
 use super::faults::{FaultLog, Slot};
-use super::gate::Gate;
+use super::gate::{Gate, Turn};
 use super::progress::{Progress, native_fence};
 use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
 use crate::hal::{Command, Fence, MemoryImpl, Program, lock};
-use crate::{Context, Device, Error, Event, Result};
+use crate::{Aspect, Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
 /// time.
@@ -115,7 +115,7 @@ impl Timeline {
         let mut locked = self.lock();
         gate.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        Ok(Submission { timeline: self, locked, gate, faultable: None })
+        Ok(Submission { timeline: self, locked, gate, turn: None, faultable: None })
     }
 
     /// The earliest fence at or after command `serial`, or `None` if that has finished.
@@ -197,13 +197,8 @@ impl Timeline {
     /// Offers the queue a clone of `memory`, to drop after all that is in it now. Returns whether
     /// it took one.
     pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
-        let locked = self.lock();
-        locked
-            .state
-            .gate
-            .as_deref()
-            .and_then(Gate::if_open)
-            .is_some_and(|native| native.hold(memory))
+        let offer = |gate: &Arc<Gate>| gate.hold_memory(memory);
+        self.device.has(Aspect::Native) && self.lock().state.gate.as_ref().is_some_and(offer)
     }
 
     pub fn lend_buffer(&self) {
@@ -376,6 +371,8 @@ pub(crate) struct Submission<'a> {
     timeline: &'a Arc<Timeline>,
     locked: Locked<'a>,
     pub gate: &'a Gate,
+    /// To take once the command is numbered and the timeline is unlocked.
+    pub turn: Option<Turn>,
     faultable: Option<&'static Program>,
 }
 

@@ -5,11 +5,12 @@
 //! at any time, so that has no copies: each command gets a temporary one.
 
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
 use super::{Place, Storage, allocate};
 use crate::hal::{Handle, lock};
 use crate::order::{Access, Stamp, Submission};
-use crate::{Queue, Result};
+use crate::{Error, Queue, Result};
 
 /// Empty until another context uses the buffer. Then the first is the buffer's own memory.
 #[derive(Default)]
@@ -22,7 +23,14 @@ pub(super) struct Copy {
     pub place: Place,
     is_current: bool,
     /// The transfer that made it so.
-    filled: Option<Stamp>,
+    filled: Option<(Stamp, Outcome)>,
+}
+
+/// A transfer's error, which is also that of each command that needed the data.
+type Outcome = Arc<OnceLock<Error>>;
+
+fn first_error(outcomes: &[Outcome]) -> Result<()> {
+    outcomes.iter().find_map(|outcome| outcome.get().cloned()).map_or(Ok(()), Err)
 }
 
 impl Copies {
@@ -55,6 +63,7 @@ impl Intent {
 /// them has been used in another context.
 #[derive(Default)]
 pub(crate) struct Placements<'a> {
+    transfers: Vec<Outcome>,
     written: Vec<(&'a Storage, usize)>,
     /// Each with where to write it back.
     temporary: Vec<(Place, Option<Place>)>,
@@ -63,15 +72,21 @@ pub(crate) struct Placements<'a> {
 impl Placements<'_> {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.written.is_empty() && self.temporary.is_empty()
+        self.transfers.is_empty() && self.written.is_empty() && self.temporary.is_empty()
     }
 
     /// Enqueues the command, and as part of it whatever must be written back.
+    #[inline]
     pub fn around(
         &self,
         submission: &mut Submission<'_>,
         enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
     ) -> Result<()> {
+        if self.is_empty() {
+            return enqueue(submission);
+        }
+        let transfers = self.transfers.clone();
+        submission.gate.check(move || first_error(&transfers))?;
         let back = self.temporary.iter().filter_map(|(from, to)| Some((from.clone(), to.clone()?)));
         let back = Vec::from_iter(back);
         if back.is_empty() {
@@ -79,8 +94,12 @@ impl Placements<'_> {
         }
         submission.fence_earlier_commands()?;
         enqueue(submission)?;
+        let transfers = self.transfers.clone();
         // SAFETY: the command writes the buffers, so nothing else uses them until it has finished.
-        let write_back = move || back.iter().try_for_each(|(from, to)| unsafe { from.copy_to(to) });
+        let write_back = move || unsafe {
+            first_error(&transfers)?;
+            back.iter().try_for_each(|(from, to)| from.copy_to(to))
+        };
         // After an error nothing may be in flight, since nothing would keep its buffers.
         submission.gate.run_on_host(write_back).inspect_err(|_| drop(submission.gate.finish()))
     }
@@ -90,7 +109,9 @@ impl Placements<'_> {
             lock(&storage.copies).note_write(index);
         }
         for (Place { memory, context, .. }, _) in self.temporary {
-            context.releases().after(vec![command.clone()], Box::new(memory));
+            if !command.timeline.try_hold(&memory) {
+                context.releases().after(vec![command.clone()], Box::new(memory));
+            }
         }
     }
 }
@@ -121,13 +142,20 @@ impl Storage {
         let Some(home) = self.home() else { return Ok(0) };
         let is_here = |place: &Place| place.context == *queue.context();
         let allocate = || allocate(queue, self.bytes).map(|it| self.place(it, queue.context()));
-        if self.usage().is_lent() && !is_here(&home) {
+        // Commands may still be using a copy that failed to arrive, so it is not filled again.
+        let has_failed = |copy: &Copy| copy.filled.as_ref().is_some_and(|it| it.1.get().is_some());
+        let is_spoilt =
+            lock(&self.copies).all.iter().any(|it| is_here(&it.place) && has_failed(it));
+        if is_spoilt || self.usage().is_lent() && !is_here(&home) {
+            let source = self.place_on_host(intent.access(), placements).unwrap_or(home);
             let temporary = allocate()?;
             if intent != Intent::Replace {
-                self.transfer(queue, home.clone(), temporary.clone())?;
+                placements
+                    .transfers
+                    .push(self.transfer(queue, source.clone(), temporary.clone())?.1);
             }
             let handle = temporary.memory.handle();
-            placements.temporary.push((temporary, (intent != Intent::Read).then_some(home)));
+            placements.temporary.push((temporary, (intent != Intent::Read).then_some(source)));
             return Ok(handle);
         }
         // Allocating may drop values of the user's, so it comes before the lock.
@@ -148,18 +176,40 @@ impl Storage {
             copy.filled = Some(self.transfer(queue, primary, copy.place.clone())?);
             copy.is_current = true;
         }
-        queue.follow(Vec::from_iter(copy.filled.clone()))?;
+        if let Some((stamp, outcome)) = &copy.filled
+            && (!stamp.timeline.has_completed(stamp.serial) || outcome.get().is_some())
+        {
+            queue.follow(vec![stamp.clone()])?;
+            placements.transfers.extend((intent != Intent::Replace).then(|| outcome.clone()));
+        }
         placements.written.extend((intent != Intent::Read).then_some((self, index)));
         Ok(copy.place.memory.handle())
     }
 
     /// It counts as a read. Whatever used the stale copy came before the last write.
-    fn transfer(&self, queue: &Queue, from: Place, to: Place) -> Result<Stamp> {
-        // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
-        let copy = move || unsafe { from.copy_to(&to) };
+    fn transfer(&self, queue: &Queue, from: Place, to: Place) -> Result<(Stamp, Outcome)> {
+        let outcome = Outcome::default();
+        let slot = outcome.clone();
+        let copy = move || {
+            // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
+            let _ = unsafe { from.copy_to(&to) }.map_err(|error| slot.set(error));
+            Ok(())
+        };
         let event =
             queue.run_on_host(&[self.use_for(Access::Read)], Placements::default(), copy)?;
-        Ok(event.command().expect("a submission has a stamp").clone())
+        Ok((event.command().expect("a submission has a stamp").clone(), outcome))
+    }
+
+    /// Makes the buffer's own memory the primary, and waits until it is.
+    pub(super) fn bring_home(&self, queue: &Queue) -> Result<()> {
+        let earlier = lock(&self.copies).all.first().and_then(|home| home.filled.clone());
+        first_error(&Vec::from_iter(earlier.map(|filled| filled.1)))?;
+        let mut placements = Placements::default();
+        self.place_on(queue, Intent::Read, &mut placements)?;
+        queue.flush()?;
+        first_error(&placements.transfers)?;
+        lock(&self.copies).primary = 0;
+        Ok(())
     }
 
     /// Where the host finds the last write.

@@ -131,14 +131,10 @@ impl Storage {
     pub(crate) fn lend(&self, queue: &Queue) -> Result<Handle> {
         self.context.backend().expect(queue.backend(), "queue")?;
         queue.context().expect(&self.context, "the buffer to export")?;
-        let mut placements = Placements::default();
-        self.place_on(queue, Intent::Update, &mut placements)?;
+        self.bring_home(queue)?;
         let mut conflicts = Vec::new();
         self.usage().conflicts(Access::Write, Some(queue.timeline()), &mut conflicts)?;
         queue.follow(conflicts)?;
-        if !placements.is_empty() {
-            queue.submit_placed(&[self.use_for(Access::Write)], placements, |_| Ok(()))?;
-        }
         queue.flush()?;
         self.usage().lend_on(queue.timeline());
         Ok(self.handle())

@@ -80,14 +80,12 @@ impl Queue {
             uses.push(storage.use_for(intent.access()));
             handles.push(storage.place_on(self, intent, &mut placements)?);
         }
-        let (work, mut turn) = (lent::<I, B::Shape>(handles, command), None);
-        let mut work = Some(work);
-        let submitted = self.submit_placed(&uses, placements, |submission| {
-            turn = work.take().map_or(Ok(None), |work| submission.gate.lend(work))?;
+        // If it is refused, the closure must not be dropped under the queue's lock.
+        let mut work = Some(lent::<I, B::Shape>(handles, command));
+        self.submit_placed(&uses, placements, |submission| {
+            submission.turn = work.take().map_or(Ok(None), |work| submission.gate.lend(work))?;
             Ok(())
-        });
-        turn.into_iter().for_each(|turn| turn.take());
-        submitted
+        })
     }
 }
 

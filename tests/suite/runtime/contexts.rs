@@ -6,18 +6,19 @@ use sycl::{ObjectBuffer, ObjectVec};
 use super::{apart, hold, native_queue};
 use crate::harness::{Outcome, expect_error};
 use crate::interop::foreign::{beside, has_gates, has_handles};
-use crate::kernels::{add, delay, increment, slow_copy, warm_up};
+use crate::kernels::{add, delay, divide, increment, slow_copy, warm_up};
 use crate::stand_in::{first_queue, keeping_books};
 use crate::virtual_calls::made::{Flat, Score};
 
 tests! {
-    once: data_moves_only_when_a_command_needs_it;
+    once: data_moves_only_when_a_command_needs_it, a_failed_transfer_fails_its_commands_and_is_not_kept;
     on_each_device:
         a_buffer_follows_its_commands_through_every_device,
         submitting_waits_for_no_other_context,
         a_write_waits_for_a_reader_in_another_context,
+        a_context_goes_without_waiting_for_another,
         objects_stay_in_their_context;
-    on_each_device(has_handles): exporting_brings_the_last_write_home;
+    on_each_device(has_handles): exporting_brings_the_last_write_home, exporting_keeps_the_error_of_the_last_write;
     on_each_device(has_gates): a_lent_buffer_is_written_back_at_once_and_never_cached;
 }
 
@@ -138,4 +139,45 @@ fn data_moves_only_when_a_command_needs_it() -> Outcome {
             Ok(())
         },
     )
+}
+
+fn a_failed_transfer_fails_its_commands_and_is_not_kept() -> Outcome {
+    let driver = sycl_tests::stand_in::Installed::cuda();
+    keeping_books(
+        &driver,
+        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()),
+        |books| {
+            let (gpu, cpu) = (first_queue()?, native_queue()?);
+            let (mut x, mut sum) = (Buffer::filled(&gpu, 2, 3)?, Buffer::zeroed(&cpu, 2)?);
+            books.fail("cuMemcpyDtoH", 0, 999);
+            let gate = hold(&cpu)?;
+            let summed = cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
+            drop(gate);
+            for failed in [summed.wait(), sum.to_vec().map(drop), cpu.wait()] {
+                expect_error(failed, Errc::Runtime, &["read a buffer", "999"]);
+            }
+            cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
+            cpu.parallel_for(2, increment::bind(&mut x))?;
+            assert_eq!((sum.to_vec()?, x.to_vec()?), (vec![6, 6], vec![4, 4]));
+            Ok(cpu.wait()?)
+        },
+    )
+}
+
+fn a_context_goes_without_waiting_for_another(queue: &Queue) -> Outcome {
+    let (mut x, other) = (Buffer::filled(&apart(queue)?, 2, 1)?, native_queue()?);
+    let gate = hold(&other)?;
+    let filled = other.fill(&mut x, 0)?;
+    drop(x);
+    assert!(!filled.poll()?);
+    drop(gate);
+    Ok(filled.wait()?)
+}
+
+fn exporting_keeps_the_error_of_the_last_write(queue: &Queue) -> Outcome {
+    let (other, mut x) = (native_queue()?, Buffer::filled(queue, 2, 1)?);
+    other.parallel_for(2, divide::bind(0, &mut x))?;
+    beside(queue).native_memory(&x, queue)?;
+    expect_error(x.to_vec(), Errc::Kernel, &["`divide`"]);
+    Ok(())
 }
