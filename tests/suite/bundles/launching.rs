@@ -15,7 +15,7 @@ tests! {
         local_memory_and_structs_are_arguments,
         a_range_that_does_not_suit_is_refused,
         wrong_arguments_are_refused_where_the_driver_tells,
-        a_kernel_or_buffer_of_another_context_is_refused,
+        a_kernel_stays_in_its_context_and_a_buffer_need_not,
         threads_share_a_kernel;
     on_each_device(has_gates): a_kernel_dropped_in_flight_still_runs;
 }
@@ -101,12 +101,19 @@ fn wrong_arguments_are_refused_where_the_driver_tells(queue: &Queue) -> Outcome 
     Ok(())
 }
 
-fn a_kernel_or_buffer_of_another_context_is_refused(queue: &Queue) -> Outcome {
+fn a_kernel_stays_in_its_context_and_a_buffer_need_not(queue: &Queue) -> Outcome {
     let other = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
     let (kernel, mut elsewhere) = (bundle(queue)?.kernel("advance")?, Buffer::zeroed(&other, 2)?);
     let words = ["kernel `advance` belongs to another context"];
     expect_error(advance(&other, &kernel, &mut elsewhere), Errc::Invalid, &words);
-    expect_error(advance(queue, &kernel, &mut elsewhere), Errc::Invalid, &["argument 1 of kernel"]);
+    let mut here = Buffer::zeroed(queue, 2)?;
+    advance(queue, &kernel, &mut here)?;
+    let gate = crate::runtime::hold(&other)?;
+    other.fill(&mut elsewhere, 0)?;
+    advance(queue, &kernel, &mut elsewhere)?;
+    drop((kernel, gate));
+    assert_eq!(elsewhere.to_vec()?, here.to_vec()?);
+    assert_ne!(here.to_vec()?, [0, 0]);
     Ok(())
 }
 
