@@ -106,6 +106,7 @@ fn a_kernel_stays_in_its_context_and_a_buffer_need_not(queue: &Queue) -> Outcome
     let (kernel, mut elsewhere) = (bundle(queue)?.kernel("advance")?, Buffer::zeroed(&other, 2)?);
     let words = ["kernel `advance` belongs to another context"];
     expect_error(advance(&other, &kernel, &mut elsewhere), Errc::Invalid, &words);
+    need(!queue.device().has(Aspect::Emulated), "a driver that threads can share")?;
     let mut here = Buffer::zeroed(queue, 2)?;
     advance(queue, &kernel, &mut here)?;
     let gate = crate::runtime::hold(&other)?;

@@ -11,7 +11,7 @@ use crate::harness::{Outcome, expect_error};
 use crate::kernels::{delay, divide, slow_copy};
 
 tests! {
-    on_each_device:
+    on_each_device(super::takes_threads):
         awaiting_gives_what_waiting_would,
         the_latest_waker_is_woken_and_a_dropped_future_keeps_none;
 }

@@ -5,20 +5,20 @@ use sycl::{ObjectBuffer, ObjectVec};
 
 use super::{apart, hold, native_queue};
 use crate::harness::{Outcome, expect_error};
-use crate::interop::foreign::{beside, has_gates, has_handles};
+use crate::interop::foreign::{beside, has_gates};
 use crate::kernels::{add, delay, divide, increment, slow_copy, warm_up};
 use crate::stand_in::{first_queue, keeping_books};
 use crate::virtual_calls::made::{Flat, Score};
 
 tests! {
     once: data_moves_only_when_a_command_needs_it, a_failed_transfer_fails_its_commands_and_is_not_kept;
-    on_each_device:
+    on_each_device(super::takes_threads):
         a_buffer_follows_its_commands_through_every_device,
         submitting_waits_for_no_other_context,
         a_write_waits_for_a_reader_in_another_context,
         a_context_goes_without_waiting_for_another,
         objects_stay_in_their_context;
-    on_each_device(has_handles): exporting_brings_the_last_write_home, exporting_keeps_the_error_of_the_last_write;
+    on_each_device(has_gates): exporting_brings_the_last_write_home, exporting_keeps_the_error_of_the_last_write;
     on_each_device(has_gates): a_lent_buffer_is_written_back_at_once_and_never_cached;
 }
 

@@ -11,7 +11,7 @@ use crate::harness::{Outcome, expect_error, in_child};
 use crate::kernels::{add, delay, divide, increment, iota, slow_copy, warm_up};
 
 tests! {
-    on_each_device:
+    on_each_device(super::takes_threads):
         a_task_runs_between_kernels_on_another_thread,
         a_task_takes_any_shape_of_buffers,
         every_kind_of_command_is_submitted_behind_a_task_that_cannot_finish,

@@ -12,6 +12,11 @@ use sycl::prelude::*;
 
 use crate::interop::foreign::Gate;
 
+/// Oclgrind aborts if two threads run its kernels, and what is held back runs on a thread.
+fn takes_threads(device: &Device) -> bool {
+    !device.has(Aspect::Emulated)
+}
+
 /// Holds the queue behind a host task until the result is dropped.
 pub fn hold(queue: &Queue) -> sycl::Result<Gate> {
     let (open, opened) = mpsc::channel::<()>();

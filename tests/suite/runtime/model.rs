@@ -13,7 +13,7 @@ use crate::harness::Outcome;
 use crate::language::oracle::Random;
 
 tests! {
-    on_each_device: random_programs_on_threads_match_a_serial_model;
+    on_each_device(super::takes_threads): random_programs_on_threads_match_a_serial_model;
 }
 
 /// How many programs to run.
