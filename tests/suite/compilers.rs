@@ -151,6 +151,7 @@ fn hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
 const FLOAT64: u32 = 10;
 const INT64_ATOMICS: u32 = 12;
 const GROUPS: u32 = 18;
+const SUB_GROUP_DISPATCH: u32 = 58;
 const SUB_GROUP_SHUFFLE: u32 = 5568;
 
 /// Whether the SPIR-V module declares the capability.
@@ -165,7 +166,11 @@ fn spirv_val_accepts_every_kernel() -> Outcome {
         // Its OpenCL 1.2 knows nothing of the extensions that add these.
         let is_extended =
             needs(path, INT64_ATOMICS)? || needs(path, GROUPS)? || needs(path, SUB_GROUP_SHUFFLE)?;
-        let environment = if is_extended { "spv1.0" } else { "opencl1.2" };
+        let environment = match (needs(path, SUB_GROUP_DISPATCH)?, is_extended) {
+            (true, _) => "spv1.1",
+            (false, true) => "spv1.0",
+            (false, false) => "opencl1.2",
+        };
         run_tool(Command::new("spirv-val").args(["--target-env", environment]).arg(path)).map(drop)
     })
 }
@@ -184,6 +189,11 @@ fn ocloc_compiles_the_kernels_for_pvc_and_dg2() -> Outcome {
     for_each(dump()?.path(), "spv", |path| {
         if is_among(path, &CRASH_OCLOC) {
             println!("\n  skipped {path:?}: ocloc crashes on it");
+            return Ok(());
+        }
+        // The runtime refuses a required sub-group size that the GPU lacks.
+        let has_size = ["-16.spv", "-32.spv"].iter().any(|it| path.to_string_lossy().ends_with(it));
+        if needs(path, SUB_GROUP_DISPATCH)? && !has_size {
             return Ok(());
         }
         // The runtime refuses such a kernel on DG2, which has no f64.
