@@ -59,8 +59,8 @@ API(zeDeviceGetComputeProperties, (ze_device_handle_t device, ze_device_compute_
            .maxGroupSizeX = MAX_GROUP_SIZE, .maxGroupSizeY = MAX_GROUP_SIZE,
            .maxGroupSizeZ = MAX_GROUP_SIZE, .maxGroupCountX = UINT32_MAX,
            .maxGroupCountY = UINT32_MAX, .maxGroupCountZ = UINT32_MAX,
-           .maxSharedLocalMemory = MAX_LOCAL_MEMORY, .numSubGroupSizes = 1,
-           .subGroupSizes = {SUB_GROUP_SIZE});
+           .maxSharedLocalMemory = MAX_LOCAL_MEMORY, .numSubGroupSizes = 2,
+           .subGroupSizes = {SUB_GROUP_SIZE, 2 * SUB_GROUP_SIZE}); // AVX2 and AVX-512
   return check_handle(device, DEVICE);
 }
 
