@@ -7,7 +7,7 @@ use super::{apart, hold, native_queue};
 use crate::harness::{Outcome, expect_error};
 use crate::interop::foreign::{beside, has_gates};
 use crate::kernels::{add, delay, divide, increment, slow_copy, warm_up};
-use crate::stand_in::{first_queue, keeping_books};
+use crate::stand_in::{first_queue, run};
 use crate::virtual_calls::made::{Flat, Score};
 
 tests! {
@@ -113,55 +113,45 @@ fn a_lent_buffer_is_written_back_at_once_and_never_cached(queue: &Queue) -> Outc
 }
 
 fn data_moves_only_when_a_command_needs_it() -> Outcome {
-    let driver = sycl_tests::stand_in::Installed::cuda();
-    keeping_books(
-        &driver,
-        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()),
-        |books| {
-            let (gpu, cpu) = (first_queue()?, native_queue()?);
-            let (mut x, mut y) = (Buffer::filled(&cpu, 4, 3_u32)?, Buffer::zeroed(&gpu, 4)?);
-            let mut z = Buffer::zeroed(&cpu, 4)?;
-            let moves = || {
-                gpu.wait().and(cpu.wait()).unwrap();
-                ["cuMemcpyHtoD", "cuMemcpyDtoH"].map(|call| books.calls(call))
-            };
-            for _ in 0..3 {
-                gpu.copy(&x, &mut y)?;
-                cpu.copy(&x, &mut z)?;
-            }
-            assert_eq!(moves(), [1, 0], "each reader keeps its copy");
-            cpu.fill(&mut y, 1)?;
-            gpu.fill(&mut x, 5)?;
-            assert_eq!(moves(), [1, 0], "what is replaced is not fetched");
-            cpu.parallel_for(4, add::bind(&x, &y, &mut z))?;
-            cpu.parallel_for(4, increment::bind(&mut x))?;
-            assert_eq!((z.to_vec()?, x.to_vec()?, moves()), (vec![6; 4], vec![6; 4], [1, 1]));
-            Ok(())
-        },
-    )
+    run(|books| {
+        let (gpu, cpu) = (first_queue()?, native_queue()?);
+        let (mut x, mut y) = (Buffer::filled(&cpu, 4, 3_u32)?, Buffer::zeroed(&gpu, 4)?);
+        let mut z = Buffer::zeroed(&cpu, 4)?;
+        let moves = || {
+            gpu.wait().and(cpu.wait()).unwrap();
+            ["cuMemcpyHtoD", "cuMemcpyDtoH"].map(|call| books.calls(call))
+        };
+        for _ in 0..3 {
+            gpu.copy(&x, &mut y)?;
+            cpu.copy(&x, &mut z)?;
+        }
+        assert_eq!(moves(), [1, 0], "each reader keeps its copy");
+        cpu.fill(&mut y, 1)?;
+        gpu.fill(&mut x, 5)?;
+        assert_eq!(moves(), [1, 0], "what is replaced is not fetched");
+        cpu.parallel_for(4, add::bind(&x, &y, &mut z))?;
+        cpu.parallel_for(4, increment::bind(&mut x))?;
+        assert_eq!((z.to_vec()?, x.to_vec()?, moves()), (vec![6; 4], vec![6; 4], [1, 1]));
+        Ok(())
+    })
 }
 
 fn a_failed_transfer_fails_its_commands_and_is_not_kept() -> Outcome {
-    let driver = sycl_tests::stand_in::Installed::cuda();
-    keeping_books(
-        &driver,
-        |child| child.env("SYCL_CUDA_LIBRARY", driver.path()),
-        |books| {
-            let (gpu, cpu) = (first_queue()?, native_queue()?);
-            let (mut x, mut sum) = (Buffer::filled(&gpu, 2, 3)?, Buffer::zeroed(&cpu, 2)?);
-            books.fail("cuMemcpyDtoH", 0, 999);
-            let gate = hold(&cpu)?;
-            let summed = cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
-            drop(gate);
-            for failed in [summed.wait(), sum.to_vec().map(drop), cpu.wait()] {
-                expect_error(failed, Errc::Runtime, &["read a buffer", "999"]);
-            }
-            cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
-            cpu.parallel_for(2, increment::bind(&mut x))?;
-            assert_eq!((sum.to_vec()?, x.to_vec()?), (vec![6, 6], vec![4, 4]));
-            Ok(cpu.wait()?)
-        },
-    )
+    run(|books| {
+        let (gpu, cpu) = (first_queue()?, native_queue()?);
+        let (mut x, mut sum) = (Buffer::filled(&gpu, 2, 3)?, Buffer::zeroed(&cpu, 2)?);
+        books.fail("cuMemcpyDtoH", 0, 999);
+        let gate = hold(&cpu)?;
+        let summed = cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
+        drop(gate);
+        for failed in [summed.wait(), sum.to_vec().map(drop), cpu.wait()] {
+            expect_error(failed, Errc::Runtime, &["read a buffer", "999"]);
+        }
+        cpu.parallel_for(2, add::bind(&x, &x, &mut sum))?;
+        cpu.parallel_for(2, increment::bind(&mut x))?;
+        assert_eq!((sum.to_vec()?, x.to_vec()?), (vec![6, 6], vec![4, 4]));
+        Ok(cpu.wait()?)
+    })
 }
 
 fn a_context_goes_without_waiting_for_another(queue: &Queue) -> Outcome {
