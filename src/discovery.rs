@@ -1,5 +1,7 @@
 //! Finds the devices of the enabled backends, as far as the selector allows.
 
+use sycl_core::hal::expect_parent;
+
 use crate::selector::{Devices, Rule, Selector, invalid};
 use crate::{Backend, Device, Errc, Error, Platform, Result};
 
@@ -37,6 +39,7 @@ pub fn platforms() -> Result<Vec<Platform>> {
     let selector = checked_selector()?;
     let selected = |backend| selected_platforms(backend, selector).unwrap_or_default();
     let platforms = Vec::from_iter(backends().into_iter().flat_map(selected));
+    selector.inspect(|selector| warn_of_idle_terms(selector, &devices_in(&platforms)));
     let Some(selector) = selector.filter(|_| platforms.is_empty()) else { return Ok(platforms) };
     let found = String::from_iter(selector.candidates().map(describe));
     Err(Error::new(Errc::Runtime, format!("{selector} selects no device.{found}")))
@@ -95,6 +98,7 @@ fn selected_platforms(backend: Backend, selector: Option<&Selector>) -> Result<V
 }
 
 fn checked_selector() -> Result<Option<&'static Selector>> {
+    expect_parent()?;
     let Some(selector) = Selector::in_force()? else { return Ok(None) };
     selector.rules().iter().try_for_each(|rule| check_index(selector, rule))?;
     Ok(Some(selector))
@@ -115,6 +119,15 @@ fn check_index(selector: &Selector, rule: &Rule) -> Result<()> {
             let found = String::from_iter(backends.into_iter().map(describe));
             Err(invalid(format_args!("the index in `{name}:{index}` is out of range.{found}")))
         }
+    }
+}
+
+/// Otherwise a missing driver would send the program to another term's device without a word.
+fn warn_of_idle_terms(selector: &Selector, selected: &[Device]) {
+    let named =
+        selector.rules().iter().filter(|rule| !rule.discards).filter_map(|rule| rule.backend);
+    for backend in named.filter(|&it| selected.iter().all(|device| device.backend() != it)) {
+        log::warn!(target: "sycl", "{selector} names {backend}, and selects no device of it.");
     }
 }
 

@@ -41,7 +41,7 @@ fn discover() -> Result<Platform> {
     Ok(Platform::from_hal(info, devices))
 }
 
-fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribute) -> Status<u32> {
+pub fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribute) -> Status<u32> {
     // SAFETY: the driver checks the ordinal.
     unsafe { fetch!(driver, cuDeviceGetAttribute(_, attribute, device)) }.map(i32::unsigned_abs)
 }

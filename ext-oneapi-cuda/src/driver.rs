@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::{Library, Search, optional};
 use sycl_driver::status::{Failure, text_at};
+use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 
 use crate::BACKEND;
@@ -15,7 +16,8 @@ use crate::sys::cuda::*;
 
 pub struct Driver {
     pub library: CudaLibrary,
-    /// From CUDA 11.4.
+    /// From CUDA 11.4, as is the next.
+    pub instantiate: cuGraphInstantiateWithFlags_t,
     pub device_uuid: cuDeviceGetUuid_v2_t,
     /// From CUDA 12.3.
     pub function_name: cuFuncGetName_t,
@@ -65,6 +67,7 @@ impl Driver {
         // SAFETY: a library with these symbols is the CUDA driver, whose types the bindings have.
         unsafe {
             Ok(Self {
+                instantiate: optional(&library, "cuGraphInstantiateWithFlags"),
                 device_uuid: optional(&library, "cuDeviceGetUuid_v2"),
                 function_name: optional(&library, "cuFuncGetName"),
                 parameter_info: optional(&library, "cuFuncGetParamInfo"),
@@ -93,6 +96,17 @@ impl Driver {
         // SAFETY: on success the driver stores a pointer to a static C string.
         unsafe { (describe(status, &raw mut text) == CUDA_SUCCESS).then(|| text_at(text))? }
     }
+}
+
+pub fn is_sticky(status: CUresult) -> bool {
+    matches!(
+        status,
+        CUDA_ERROR_ECC_UNCORRECTABLE
+            | CUDA_ERROR_ILLEGAL_ADDRESS
+            | CUDA_ERROR_LAUNCH_TIMEOUT
+            | CUDA_ERROR_ASSERT
+            | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED
+    )
 }
 
 fn diagnose(status: CUresult) -> (Errc, &'static str) {
@@ -135,10 +149,10 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
             (Errc::Runtime, "Use smaller work-groups, and check the arguments' sizes.")
         }
         CUDA_ERROR_NOT_SUPPORTED => (Errc::FeatureNotSupported, "Use a newer driver or device."),
-        CUDA_ERROR_ILLEGAL_ADDRESS
-        | CUDA_ERROR_LAUNCH_TIMEOUT
-        | CUDA_ERROR_ASSERT
-        | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED => (
+        CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED..=CUDA_ERROR_CAPTURED_EVENT => {
+            (Errc::Invalid, CAPTURE_CURE)
+        }
+        _ if is_sticky(status) => (
             Errc::Runtime,
             "Earlier work ruined the context, and only a new process can use it again. \
              `compute-sanitizer` finds the kernel.",

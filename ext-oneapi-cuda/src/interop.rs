@@ -124,6 +124,10 @@ unsafe fn wrap_context(driver: &'static Driver, context: CUcontext) -> Result<(C
 /// # Safety
 /// `stream` is a live stream, and stays so for as long as `ownership` says. If its context is not
 /// the primary one, that outlives the queue and every buffer and event made from it.
+///
+/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and
+/// kernel that a captured command uses, and the queue's context, must outlive the last one. A replay on
+/// another stream must be ordered with all other uses of those buffers.
 pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership) -> Result<Queue> {
     BACKEND.expect(device.backend(), "device")?;
     let driver = driver()?;

@@ -5,14 +5,14 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{Handle, Order, Recipe};
+use sycl_core::hal::{Handle, Order, Recipe, Rows};
 use sycl_core::{Backend, Device, Error, Result};
-use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
+use sycl_driver::status::{Failure, Status, check, exposed, readiness, text_at};
 use sycl_driver::stream::{Attribute, Grid, StreamApi};
 use sycl_driver::{call, fetch};
 
-use crate::device::compute_capability;
-use crate::driver::Driver;
+use crate::device::{attribute, compute_capability};
+use crate::driver::{Driver, is_sticky};
 use crate::sys::cuda::*;
 
 #[allow(
@@ -22,6 +22,7 @@ use crate::sys::cuda::*;
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+    const RELAXED_CAPTURE: u32 = CU_STREAM_CAPTURE_MODE_RELAXED;
     const EVENTS_NEED_THEIR_STREAM: bool = false;
 
     fn max_blocks(_: [u32; 3]) -> [u32; 3] {
@@ -30,6 +31,19 @@ impl StreamApi for Driver {
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
+    }
+
+    fn is_sticky(status: u32) -> bool {
+        is_sticky(status)
+    }
+
+    fn has_graphs(&self) -> bool {
+        self.instantiate.is_some()
+    }
+
+    fn shares_managed_memory(&self, device: &Device) -> bool {
+        let name = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+        attribute(self, device.handle() as CUdevice, name).is_ok_and(|value| value != 0)
     }
 
     fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
@@ -85,8 +99,47 @@ impl StreamApi for Driver {
         call!(self, cuStreamWaitEvent(native(stream), native(event), 0))
     }
 
-    unsafe fn create_event(&self) -> Status<Handle> {
-        fetch!(self, cuEventCreate(_, CU_EVENT_DISABLE_TIMING)).map(exposed)
+    #[inline]
+    unsafe fn exchange_capture_mode(&self, mut mode: u32) -> Status<u32> {
+        call!(self, cuThreadExchangeStreamCaptureMode(&raw mut mode)).map(|()| mode)
+    }
+
+    #[inline]
+    unsafe fn is_capturing(&self, stream: Handle) -> Status<bool> {
+        Ok(fetch!(self, cuStreamIsCapturing(native(stream); _))? != CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Status {
+        call!(self, cuStreamBeginCapture_v2(native(stream), Self::RELAXED_CAPTURE))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Status<Handle> {
+        fetch!(self, cuStreamEndCapture(native(stream); _)).map(exposed)
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Status {
+        call!(self, cuGraphDestroy(native(graph)))
+    }
+
+    unsafe fn instantiate(&self, graph: Handle) -> Status<Handle> {
+        let mut instance = ptr::null_mut();
+        let status = self
+            .instantiate
+            .map_or(CUDA_ERROR_NOT_SUPPORTED, |it| it(&raw mut instance, native(graph), 0));
+        check("cuGraphInstantiateWithFlags", status).map(|()| exposed(instance))
+    }
+
+    unsafe fn destroy_instance(&self, instance: Handle) -> Status {
+        call!(self, cuGraphExecDestroy(native(instance)))
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, instance: Handle) -> Status {
+        call!(self, cuGraphLaunch(native(instance), native(stream)))
+    }
+
+    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle> {
+        let flags = if is_timed { 0 } else { CU_EVENT_DISABLE_TIMING };
+        fetch!(self, cuEventCreate(_, flags)).map(exposed)
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Status {
@@ -105,8 +158,17 @@ impl StreamApi for Driver {
         readiness(call!(self, cuEventQuery(native(event))), CUDA_ERROR_NOT_READY)
     }
 
+    unsafe fn milliseconds_between(&self, start: Handle, end: Handle) -> Status<f32> {
+        fetch!(self, cuEventElapsedTime(_, native(start), native(end)))
+    }
+
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle> {
         fetch!(self, cuMemAlloc_v2(_, bytes)).map(|pointer| pointer as Handle)
+    }
+
+    unsafe fn allocate_managed(&self, bytes: usize) -> Status<Handle> {
+        fetch!(self, cuMemAllocManaged(_, bytes, CU_MEM_ATTACH_GLOBAL))
+            .map(|pointer| pointer as Handle)
     }
 
     unsafe fn free(&self, memory: Handle) -> Status {
@@ -137,7 +199,34 @@ impl StreamApi for Driver {
     }
 
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status {
-        call!(self, cuMemcpyDtoDAsync_v2(to as _, from as _, bytes, native(stream)))
+        call!(self, cuMemcpyAsync(to as _, from as _, bytes, native(stream)))
+    }
+
+    unsafe fn copy_rows(&self, stream: Handle, rows: &Rows) -> Status {
+        let copy = CUDA_MEMCPY2D {
+            srcMemoryType: CU_MEMORYTYPE_UNIFIED,
+            srcDevice: rows.from.pointer() as _,
+            srcPitch: rows.from_pitch,
+            dstMemoryType: CU_MEMORYTYPE_UNIFIED,
+            dstDevice: rows.to.pointer() as _,
+            dstPitch: rows.to_pitch,
+            WidthInBytes: rows.bytes,
+            Height: rows.count,
+            ..Default::default()
+        };
+        call!(self, cuMemcpy2DAsync_v2(&copy, native(stream)))
+    }
+
+    unsafe fn copy_peer(
+        &self,
+        stream: Handle,
+        from: [Handle; 2],
+        to: [Handle; 2],
+        bytes: usize,
+    ) -> Status {
+        let [(from, source), (to, target)] =
+            [from, to].map(|[at, context]| (at as _, native(context)));
+        call!(self, cuMemcpyPeerAsync(to, target, from, source, bytes, native(stream)))
     }
 
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status {

@@ -11,6 +11,7 @@ use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, optional, python_package_folders,
 };
 use sycl_driver::status::{Failure, text_at};
+use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 
 use crate::BACKEND;
@@ -126,6 +127,11 @@ impl Driver {
     }
 }
 
+pub fn is_sticky(status: hipError_t) -> bool {
+    [hipErrorIllegalAddress, hipErrorLaunchTimeOut, hipErrorAssert, hipErrorLaunchFailure]
+        .contains(&status)
+}
+
 fn diagnose(status: hipError_t) -> (Errc, &'static str) {
     match status {
         hipErrorNoDevice => (Errc::Platform, NO_DEVICE),
@@ -156,13 +162,12 @@ fn diagnose(status: hipError_t) -> (Errc, &'static str) {
         }
         hipErrorInvalidConfiguration => (Errc::NdRange, "Use a smaller range or smaller groups."),
         hipErrorNotSupported => (Errc::FeatureNotSupported, "Use a newer ROCm or device."),
-        hipErrorIllegalAddress | hipErrorLaunchTimeOut | hipErrorAssert | hipErrorLaunchFailure => {
-            (
-                Errc::Runtime,
-                "Earlier work crashed the device, and only a new process can use it again. \
+        hipErrorStreamCaptureUnsupported..=hipErrorCapturedEvent => (Errc::Invalid, CAPTURE_CURE),
+        _ if is_sticky(status) => (
+            Errc::Runtime,
+            "Earlier work crashed the device, and only a new process can use it again. \
              AMD_SERIALIZE_KERNEL=3 with AMD_LOG_LEVEL=3 finds the kernel.",
-            )
-        }
+        ),
         _ => (Errc::Runtime, "AMD's HIP manual explains the code."),
     }
 }

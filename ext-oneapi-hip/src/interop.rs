@@ -65,6 +65,10 @@ pub fn make_device(device: hipDevice_t) -> Result<Device> {
 ///
 /// # Safety
 /// `stream` is a live stream, and stays so for as long as `ownership` says.
+///
+/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and
+/// kernel that a captured command uses, and the queue's context, must outlive the last one. A replay on
+/// another stream must be ordered with all other uses of those buffers.
 pub unsafe fn make_queue(
     stream: hipStream_t,
     device: &Device,

@@ -5,13 +5,13 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{Handle, Order, Recipe};
+use sycl_core::hal::{Handle, Order, Recipe, Rows};
 use sycl_core::{Backend, Device, Error, Result};
 use sycl_driver::status::{Failure, Status, exposed, readiness, text_at};
 use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
 use sycl_driver::{call, fetch};
 
-use crate::driver::Driver;
+use crate::driver::{Driver, is_sticky};
 use crate::sys::hip::*;
 
 /// The legacy stream is the null one. HIP before 6.2 lacks its handle, and later versions crash
@@ -28,6 +28,7 @@ fn stream_of(handle: Handle) -> hipStream_t {
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
+    const RELAXED_CAPTURE: u32 = hipStreamCaptureModeRelaxed;
     const EVENTS_NEED_THEIR_STREAM: bool = true;
 
     /// The hardware counts threads in each dimension, in 32 bits.
@@ -38,6 +39,20 @@ impl StreamApi for Driver {
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
+    }
+
+    fn is_sticky(status: u32) -> bool {
+        is_sticky(status)
+    }
+
+    /// HIP 5 calls its graphs unfinished, and a command that a capture misses would run at once.
+    fn has_graphs(&self) -> bool {
+        self.version.0 >= 6
+    }
+
+    /// That depends on the GPU and on how the kernel module was started.
+    fn shares_managed_memory(&self, _: &Device) -> bool {
+        false
     }
 
     fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
@@ -92,8 +107,43 @@ impl StreamApi for Driver {
         call!(self, hipStreamWaitEvent(stream_of(stream), native(event), 0))
     }
 
-    unsafe fn create_event(&self) -> Status<Handle> {
-        fetch!(self, hipEventCreateWithFlags(_, hipEventDisableTiming)).map(exposed)
+    #[inline]
+    unsafe fn exchange_capture_mode(&self, mut mode: u32) -> Status<u32> {
+        call!(self, hipThreadExchangeStreamCaptureMode(&raw mut mode)).map(|()| mode)
+    }
+
+    #[inline]
+    unsafe fn is_capturing(&self, stream: Handle) -> Status<bool> {
+        Ok(fetch!(self, hipStreamIsCapturing(stream_of(stream); _))? != hipStreamCaptureStatusNone)
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Status {
+        call!(self, hipStreamBeginCapture(stream_of(stream), Self::RELAXED_CAPTURE))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Status<Handle> {
+        fetch!(self, hipStreamEndCapture(stream_of(stream); _)).map(exposed)
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Status {
+        call!(self, hipGraphDestroy(native(graph)))
+    }
+
+    unsafe fn instantiate(&self, graph: Handle) -> Status<Handle> {
+        fetch!(self, hipGraphInstantiateWithFlags(_, native(graph), 0)).map(exposed)
+    }
+
+    unsafe fn destroy_instance(&self, instance: Handle) -> Status {
+        call!(self, hipGraphExecDestroy(native(instance)))
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, instance: Handle) -> Status {
+        call!(self, hipGraphLaunch(native(instance), stream_of(stream)))
+    }
+
+    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle> {
+        let flags = if is_timed { 0 } else { hipEventDisableTiming };
+        fetch!(self, hipEventCreateWithFlags(_, flags)).map(exposed)
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Status {
@@ -112,8 +162,16 @@ impl StreamApi for Driver {
         readiness(call!(self, hipEventQuery(native(event))), hipErrorNotReady)
     }
 
+    unsafe fn milliseconds_between(&self, start: Handle, end: Handle) -> Status<f32> {
+        fetch!(self, hipEventElapsedTime(_, native(start), native(end)))
+    }
+
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle> {
         fetch!(self, hipMalloc(_, bytes)).map(exposed)
+    }
+
+    unsafe fn allocate_managed(&self, bytes: usize) -> Status<Handle> {
+        fetch!(self, hipMallocManaged(_, bytes, hipMemAttachGlobal)).map(exposed)
     }
 
     unsafe fn free(&self, memory: Handle) -> Status {
@@ -147,7 +205,29 @@ impl StreamApi for Driver {
     }
 
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status {
-        call!(self, hipMemcpyDtoDAsync(native(to), native(from), bytes, stream_of(stream)))
+        call!(
+            self,
+            hipMemcpyAsync(native(to), native(from), bytes, hipMemcpyDefault, stream_of(stream))
+        )
+    }
+
+    unsafe fn copy_rows(&self, stream: Handle, rows: &Rows) -> Status {
+        let Rows { from, to, from_pitch, to_pitch, bytes, count } = *rows;
+        let (from, to) = (native(from.pointer()), native(to.pointer()));
+        let (kind, stream) = (hipMemcpyDefault, stream_of(stream));
+        call!(self, hipMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, kind, stream))
+    }
+
+    unsafe fn copy_peer(
+        &self,
+        stream: Handle,
+        from: [Handle; 2],
+        to: [Handle; 2],
+        bytes: usize,
+    ) -> Status {
+        let [(from, source), (to, target)] =
+            [from, to].map(|[at, device]| (native(at), device as i32));
+        call!(self, hipMemcpyPeerAsync(to, target, from, source, bytes, stream_of(stream)))
     }
 
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status {

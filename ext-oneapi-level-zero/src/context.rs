@@ -1,3 +1,4 @@
+use std::fmt::Display;
 use std::ptr::with_exposed_provenance_mut as native;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -5,15 +6,15 @@ use std::sync::{Arc, Mutex};
 use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain, lock,
 };
-use sycl_core::{Context, Device, Result};
+use sycl_core::{Context, Device, Placement, Result};
 use sycl_driver::fetch;
-use sycl_driver::status::{Status, exposed};
+use sycl_driver::status::{Ruin, Status, exposed};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::BACKEND;
 use crate::compile::{Bundle, Module};
 use crate::device::Gpu;
-use crate::driver::{Explain, Loader, typed};
+use crate::driver::{Loader, error, is_sticky, typed};
 use crate::event::EventPools;
 use crate::memory::{HostPage, ZeMemory};
 use crate::queue::ZeQueue;
@@ -26,17 +27,24 @@ pub struct Scope {
     pub events: Mutex<EventPools>,
     handle: Handle,
     destroys: AtomicBool,
+    ruin: Ruin,
 }
 
 impl Scope {
     pub fn raw(&self) -> ze_context_handle_t {
         native(self.handle)
     }
+
+    /// Makes `calls`, unless the device has been lost.
+    #[inline]
+    pub fn run<T>(&self, action: impl Display, calls: impl FnOnce() -> Status<T>) -> Result<T> {
+        self.ruin.unless_ruined(calls, |failure| (error(&action, failure), is_sticky(failure)))
+    }
 }
 
 impl Drop for Scope {
     fn drop(&mut self) {
-        lock(&self.events).destroy(self.loader);
+        lock(&self.events).destroy(self.loader, self.raw());
         if *self.destroys.get_mut() {
             // SAFETY: the context is ours, and nothing in it is left.
             unsafe { self.loader.library.zeContextDestroy(self.raw()) };
@@ -55,8 +63,8 @@ impl ZeContext {
     /// # Safety
     /// The context has these devices, and outlives the result and every object made from it.
     pub unsafe fn new(loader: &'static Loader, handle: Handle, devices: Vec<Handle>) -> Self {
-        let (events, destroys) = Default::default();
-        let scope = Arc::new(Scope { loader, devices, events, handle, destroys });
+        let (events, destroys, ruin) = Default::default();
+        let scope = Arc::new(Scope { loader, devices, events, handle, destroys, ruin });
         Self { transfer_queues: TransferQueues::default(), scope }
     }
 
@@ -85,7 +93,8 @@ impl ZeContext {
     }
 
     fn queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
-        Ok(Arc::new(ZeQueue::create(&self.scope, Gpu::of(device)?).or_cannot("create a queue")?))
+        let gpu = Gpu::of(device)?;
+        self.scope.run("create a queue", || ZeQueue::create(&self.scope, gpu)).map(Arc::new)
     }
 
     pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
@@ -98,13 +107,19 @@ impl ContextImpl for ZeContext {
         self.scope.handle
     }
 
-    fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, device: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(self.queue(device)?)
     }
 
-    fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
-        let memory = ZeMemory::allocate(self.transfer_queue(device)?, bytes);
-        Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
+    fn allocate(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<Box<dyn MemoryImpl>> {
+        let transfers = self.transfer_queue(device)?;
+        let allocate = || ZeMemory::allocate(transfers, bytes, placement);
+        Ok(Box::new(self.scope.run(format_args!("allocate {bytes} bytes"), allocate)?))
     }
 
     fn toolchain(&self) -> Toolchain<'_> {
@@ -120,8 +135,7 @@ impl ContextImpl for ZeContext {
     }
 
     fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
-        Ok(Box::new(
-            HostPage::allocate(&self.scope).or_cannot("allocate memory for fault reports")?,
-        ))
+        let allocate = || HostPage::allocate(&self.scope);
+        Ok(Box::new(self.scope.run("allocate memory for fault reports", allocate)?))
     }
 }

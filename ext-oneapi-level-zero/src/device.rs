@@ -13,6 +13,7 @@ use crate::context::ZeContext;
 use crate::driver::{Explain, Loader, NO_DEVICE, list, loader, typed};
 use crate::sys::usable_memory::*;
 use crate::sys::ze::*;
+use crate::timestamp::Timer;
 
 const INTEL: u32 = 0x8086;
 
@@ -60,6 +61,7 @@ pub struct Gpu {
     pub plain_allocation_limit: u64,
     pub max_group_counts: [u32; 3],
     pub rounds_correctly: bool,
+    pub timer: Timer,
     takes_spirv: bool,
 }
 
@@ -229,9 +231,35 @@ unsafe fn describe_device(
         plain_allocation_limit: general.maxMemAllocSize,
         max_group_counts: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
         rounds_correctly: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,
+        // SAFETY: the caller's promise.
+        timer: unsafe { timer(driver, device, &general)? },
         takes_spirv: modules.spirvVersionSupported != 0,
     };
     Ok(Some((info, Box::new(gpu))))
+}
+
+/// # Safety
+/// `device` is one of the driver's.
+unsafe fn timer(
+    driver: Driver,
+    device: ze_device_handle_t,
+    general: &ze_device_properties_t,
+) -> Status<Timer> {
+    // The older structure has a tick's length, rounded to whole nanoseconds.
+    let mut ticks_per_second = 1e9 / general.timerResolution as f64;
+    if driver.api_version >= ZE_API_VERSION_1_2 {
+        // SAFETY: the caller's promise, and the call gets room for what it writes.
+        let newer = unsafe {
+            properties!(
+                driver.loader,
+                zeDeviceGetProperties(device),
+                ze_device_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
+            )?
+        };
+        ticks_per_second = newer.timerResolution as f64;
+    }
+    Ok(Timer { ticks_per_second, valid_bits: general.timestampValidBits })
 }
 
 /// # Safety

@@ -134,8 +134,12 @@ impl<T> Explain<T> for Status<T> {
     }
 }
 
+pub fn is_sticky(failure: Failure) -> bool {
+    matches!(failure.status, ZE_RESULT_ERROR_DEVICE_LOST | ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET)
+}
+
 #[cold]
-fn error(action: &dyn Display, failure: Failure) -> Error {
+pub fn error(action: &dyn Display, failure: Failure) -> Error {
     // Level Zero has no function that names a status.
     macro_rules! diagnose {
         ($($($status:ident)|+ => $code:ident, $cure:expr;)*) => {

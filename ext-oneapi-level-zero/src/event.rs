@@ -3,7 +3,7 @@
 //! An event may be reset or destroyed only when no command refers to it. The core keeps one that a
 //! queue waits for, and the pools keep one that is still to be signalled.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ptr::with_exposed_provenance_mut as native;
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use sycl_driver::status::{Status, exposed, readiness};
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;
-use crate::driver::{Explain, Loader, typed};
+use crate::driver::{Loader, typed};
+use crate::memory::allocate_on_host;
 use crate::sys::ze::*;
 
 const EVENTS_PER_POOL: u32 = 256;
@@ -22,6 +23,8 @@ const EVENTS_PER_POOL: u32 = 256;
 /// How many dropped events are polled before a new one is made. With more than one, an event that
 /// is stuck behind foreign work does not hide the rest.
 const POLLS_PER_EVENT: usize = 2;
+
+const SLOTS_PER_PAGE: usize = 512;
 
 const FOR_EVER: u64 = u64::MAX;
 
@@ -34,6 +37,11 @@ pub struct EventPools {
     fresh: Vec<Handle>,
     /// Dropped, and signalled now or soon.
     spent: VecDeque<Handle>,
+    /// For each event that has marked a timestamp, where the device writes that. So a slot is used
+    /// again only with its event, after the last write.
+    slots: HashMap<Handle, Handle>,
+    /// Each has [`SLOTS_PER_PAGE`] slots.
+    slot_pages: Vec<Handle>,
 }
 
 impl EventPools {
@@ -89,8 +97,20 @@ impl EventPools {
         Ok(exposed(event))
     }
 
+    pub fn slot_of(&mut self, scope: &Scope, event: Handle) -> Status<Handle> {
+        if let Some(&slot) = self.slots.get(&event) {
+            return Ok(slot);
+        }
+        let (page, index) = (self.slots.len() / SLOTS_PER_PAGE, self.slots.len() % SLOTS_PER_PAGE);
+        if page == self.slot_pages.len() {
+            self.slot_pages
+                .push(exposed(allocate_on_host(scope, SLOTS_PER_PAGE * size_of::<u64>())?));
+        }
+        Ok(*self.slots.entry(event).or_insert(self.slot_pages[page] + index * size_of::<u64>()))
+    }
+
     /// For when the context goes, and with it the last [`ZeEvent`].
-    pub fn destroy(&mut self, Loader { library, .. }: &Loader) {
+    pub fn destroy(&mut self, Loader { library, .. }: &Loader, context: ze_context_handle_t) {
         // SAFETY: the objects are ours, and each goes after its last use.
         unsafe {
             for &event in &self.spent {
@@ -98,6 +118,9 @@ impl EventPools {
             }
             for event in self.spent.drain(..).chain(self.fresh.drain(..)) {
                 library.zeEventDestroy(native(event));
+            }
+            for page in self.slot_pages.drain(..) {
+                library.zeMemFree(context, native(page));
             }
             for pool in self.pools.drain(..) {
                 library.zeEventPoolDestroy(native(pool));
@@ -154,11 +177,11 @@ impl EventImpl for ZeEvent {
     }
 
     fn wait(&self) -> Result<()> {
-        self.synchronize().or_cannot("wait for an event")
+        self.scope.run("wait for an event", || self.synchronize())
     }
 
     fn is_complete(&self) -> Result<bool> {
-        self.is_signalled().or_cannot("poll an event")
+        self.scope.run("poll an event", || self.is_signalled())
     }
 
     fn may_drop_in_use(&self) -> bool {

@@ -240,7 +240,7 @@ pub unsafe fn make_buffer<T: Pod>(
     Ok(Buffer::from_hal(
         queue,
         len,
-        Box::new(ZeMemory { pointer, owner: ownership.into(), transfers }),
+        Box::new(ZeMemory { pointer, owner: ownership.into(), is_on_host: false, transfers }),
     ))
 }
 

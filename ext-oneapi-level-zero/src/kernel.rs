@@ -184,9 +184,8 @@ impl ZeKernel {
                     zeCommandListAppendLaunchKernel(list, kernel, &groups, signal, 0, waits)
                 )
             };
-            sized
-                .and_then(|()| queue.submit(append))
-                .or_cannot(format_args!("launch kernel `{name}`"))
+            let action = format_args!("launch kernel `{name}`");
+            queue.scope.run(action, || sized.and_then(|()| queue.submit(append)))
         }
     }
 }

@@ -14,6 +14,7 @@ mod kernel;
 mod list;
 mod memory;
 mod queue;
+mod timestamp;
 
 #[doc(hidden)]
 pub mod sys;

@@ -1,9 +1,10 @@
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
 use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
-use sycl_core::{Ownership, Result};
+use sycl_core::{Ownership, Placement, Result};
 use sycl_driver::faults::HostCodes;
 use sycl_driver::import::Owner;
 use sycl_driver::status::{Failure, Status, exposed};
@@ -36,11 +37,12 @@ pub fn address_range(scope: &Scope, pointer: Handle) -> Status<Range<usize>> {
 pub struct ZeMemory {
     pub pointer: Handle,
     pub owner: Owner,
+    pub is_on_host: bool,
     pub transfers: Arc<ZeQueue>,
 }
 
 impl ZeMemory {
-    pub fn allocate(transfers: Arc<ZeQueue>, bytes: usize) -> Status<Self> {
+    pub fn allocate(transfers: Arc<ZeQueue>, bytes: usize, placement: Placement) -> Status<Self> {
         let ZeQueue { gpu, scope, .. } = &*transfers;
         let relaxed = typed!(
             ze_relaxed_allocation_limits_exp_desc_t,
@@ -48,18 +50,34 @@ impl ZeMemory {
             flags: ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
         );
         let is_large = bytes as u64 > gpu.plain_allocation_limit;
-        let description = typed!(
-            ze_device_mem_alloc_desc_t,
-            ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
-            pNext: if is_large { (&raw const relaxed).cast() } else { null() },
-        );
+        let limits = if is_large { (&raw const relaxed).cast() } else { null() };
+        let there = &typed!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: limits);
+        let here =
+            &typed!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, pNext: limits);
         let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));
-        // SAFETY: the device is the context's, and both descriptions outlive the call.
+        // SAFETY: the device is the context's, and the descriptions outlive the call.
         let pointer = unsafe {
-            fetch!(loader, zeMemAllocDevice(context, &description, bytes, ALIGNMENT, device; _))?
+            match placement {
+                Placement::Host => {
+                    fetch!(loader, zeMemAllocHost(context, here, bytes, ALIGNMENT; _))
+                }
+                Placement::Shared => {
+                    fetch!(loader, zeMemAllocShared(context, there, here, bytes, ALIGNMENT, device; _))
+                }
+                _ => fetch!(loader, zeMemAllocDevice(context, there, bytes, ALIGNMENT, device; _)),
+            }
         };
-        Ok(Self { pointer: exposed(pointer), owner: Owner::RUNTIME, transfers })
+        // The driver moves shared memory whole, so the host cannot use a part beside a kernel.
+        let is_on_host = placement == Placement::Host;
+        Ok(Self { pointer: exposed(pointer?), owner: Owner::RUNTIME, is_on_host, transfers })
     }
+}
+
+/// A small allocation of the host's that the device can write.
+pub fn allocate_on_host(scope: &Scope, bytes: usize) -> Status<*mut c_void> {
+    let description = typed!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+    // SAFETY: the context is alive.
+    unsafe { fetch!(scope.loader, zeMemAllocHost(scope.raw(), &description, bytes, ALIGNMENT; _)) }
 }
 
 impl MemoryImpl for ZeMemory {
@@ -67,16 +85,25 @@ impl MemoryImpl for ZeMemory {
         self.pointer
     }
 
-    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.transfers.transfer(native(self.pointer), to.as_mut_ptr(), to.len()) }
-            .or_cannot("read a buffer")
+    /// Asking fails once the driver has shut down and taken the memory with it.
+    fn host_address(&self) -> Option<*mut u8> {
+        let is_there =
+            self.is_on_host && address_range(&self.transfers.scope, self.pointer).is_ok();
+        is_there.then(|| native(self.pointer))
     }
 
-    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+    unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.transfers.transfer(from.as_ptr(), native(self.pointer), from.len()) }
-            .or_cannot("write a buffer")
+        self.transfers.scope.run("read a buffer", || unsafe {
+            self.transfers.transfer(native(self.pointer + offset), to.as_mut_ptr(), to.len())
+        })
+    }
+
+    unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.transfers.scope.run("write a buffer", || unsafe {
+            self.transfers.transfer(from.as_ptr(), native(self.pointer + offset), from.len())
+        })
     }
 
     fn is_owned(&self) -> bool {
@@ -109,15 +136,8 @@ pub struct HostPage {
 
 impl HostPage {
     pub fn allocate(scope: &Arc<Scope>) -> Status<Self> {
-        let description = typed!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
-        let (context, bytes) = (scope.raw(), HostCodes::BYTES);
         // SAFETY: the new allocation has room for the codes.
-        let codes = unsafe {
-            HostCodes::clear(fetch!(
-                scope.loader,
-                zeMemAllocHost(context, &description, bytes, ALIGNMENT; _)
-            )?)
-        };
+        let codes = unsafe { HostCodes::clear(allocate_on_host(scope, HostCodes::BYTES)?) };
         Ok(Self { codes, scope: scope.clone() })
     }
 }

@@ -2,18 +2,19 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::Result;
-use sycl_core::hal::{Address, Command, EventImpl, Fence, Handle, QueueImpl, lock, ours};
+use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours};
 use sycl_driver::import::Owner;
 use sycl_driver::status::{Status, exposed};
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;
 use crate::device::Gpu;
-use crate::driver::{Explain, typed};
+use crate::driver::typed;
 use crate::event::ZeEvent;
 use crate::kernel::ZeKernel;
 use crate::list::{Lists, barrier};
 use crate::sys::ze::*;
+use crate::timestamp::ZeTimestamp;
 
 /// What a queue is in Level Zero. The runtime's own queues are immediate lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -189,7 +190,7 @@ impl ZeQueue {
 }
 
 fn pointer(address: Address) -> *mut std::ffi::c_void {
-    native(address.memory + address.offset)
+    native(address.pointer())
 }
 
 impl QueueImpl for ZeQueue {
@@ -201,10 +202,10 @@ impl QueueImpl for ZeQueue {
         let loader = self.scope.loader;
         // A command signals no event, and waits for none.
         macro_rules! append {
-            ($function:ident($($argument:expr),*)) => {
-                self.submit(|list| {
+            ($action:literal, $function:ident($($argument:expr),*)) => {
+                self.scope.run($action, || self.submit(|list| {
                     call!(loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
-                })
+                }))
             };
         }
         // SAFETY: the caller's promise.
@@ -217,32 +218,57 @@ impl QueueImpl for ZeQueue {
                 Command::Fill { to, bytes, pattern } => {
                     self.let_the_driver_tidy();
                     let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
-                    append!(zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes))
-                        .or_cannot("fill a buffer")
+                    append!(
+                        "fill a buffer",
+                        zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes)
+                    )
                 }
                 Command::Copy { from, to, bytes } => {
-                    append!(zeCommandListAppendMemoryCopy(pointer(to), pointer(from), bytes))
-                        .or_cannot("copy a buffer")
+                    append!(
+                        "copy a buffer",
+                        zeCommandListAppendMemoryCopy(pointer(to), pointer(from), bytes)
+                    )
                 }
-                Command::Wait(fence) => {
+                Command::Rows(rows) => {
+                    let (width, height) = (rows.bytes as u32, rows.count as u32);
+                    let all = &ze_copy_region_t { width, height, ..Default::default() };
+                    let (from, from_pitch) = (pointer(rows.from), rows.from_pitch as u32);
+                    let (to, to_pitch) = (pointer(rows.to), rows.to_pitch as u32);
+                    append!(
+                        "copy a view",
+                        zeCommandListAppendMemoryCopyRegion(
+                            to, all, to_pitch, 0, from, all, from_pitch, 0
+                        )
+                    )
+                }
+                Command::Replay(_) => unreachable!("this backend captures no graph"),
+                Command::Wait(fence) => self.scope.run("order a queue after an event", || {
                     let mut event = native(fence.handle());
                     self.submit(|list| {
                         call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &raw mut event))
                     })
-                    .or_cannot("order a queue after an event")
-                }
+                }),
             }
         }
     }
 
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
+        Ok(Box::new(self.scope.run("take a timestamp", || ZeTimestamp::take(self))?))
+    }
+
+    /// A region's sizes have 32 bits, and so may a driver's offsets in it.
+    fn takes_rows(&self, rows: &Rows) -> bool {
+        u32::try_from(rows.count.saturating_mul(rows.from_pitch.max(rows.to_pitch))).is_ok()
+    }
+
     /// The spare fence is no use, since it cannot be reset until it has been signalled.
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
-        Ok(self.signal().or_cannot("record an event")?)
+        Ok(self.scope.run("record an event", || self.signal())?)
     }
 
     /// With an event, so that other threads can go on submitting meanwhile.
     fn finish(&self) -> Result<()> {
-        self.signal().or_cannot("wait for a queue")?.wait()?;
+        self.scope.run("wait for a queue", || self.signal()?.synchronize())?;
         self.let_the_driver_tidy();
         Ok(())
     }
@@ -250,7 +276,7 @@ impl QueueImpl for ZeQueue {
     /// Our next command starts with a barrier of its own, if it needs one.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
         if !self.in_order {
-            self.signal().or_cannot("order a queue")?;
+            self.scope.run("order a queue", || self.signal())?;
         }
         let _alone = lock(&self.route);
         work();

@@ -8,7 +8,9 @@ use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS, Handle,
     MemoryImpl, PlatformInfo, QueueImpl, Toolchain, lock,
 };
-use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{
+    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
+};
 
 use crate::BACKEND;
 use crate::fault::PanicPage;
@@ -119,12 +121,16 @@ impl ContextImpl for HostContext {
         std::ptr::from_ref(self).addr()
     }
 
-    fn create_queue(&self, _: &Device) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, _: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(Arc::new(HostQueue::new(self.0)))
     }
 
-    fn allocate(&self, _: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
+    fn allocate(&self, _: &Device, bytes: usize, _: Placement) -> Result<Box<dyn MemoryImpl>> {
         Ok(Box::new(HostMemory::allocate(bytes)?))
+    }
+
+    fn wants_a_pool(&self) -> bool {
+        false
     }
 
     fn toolchain(&self) -> Toolchain<'_> {

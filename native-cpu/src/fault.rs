@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, Once};
 
 use sycl_core::Result;
-use sycl_core::hal::{Fault, FaultPage, Handle, lock};
+use sycl_core::hal::{Fault, FaultPage, Handle, lock, panic_text};
 
 thread_local! {
     static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
@@ -34,9 +34,8 @@ pub fn catch(kernel: impl FnOnce()) -> Result<(), Fault> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(kernel));
     IN_KERNEL.set(false);
     outcome.map_err(|payload| {
-        let text = payload.downcast_ref::<&str>().copied();
-        let message = text.or(payload.downcast_ref::<String>().map(String::as_str));
-        Fault::Panic { message: message.unwrap_or("a panic").into(), source: PANIC_SOURCE.take() }
+        let message = panic_text(&*payload).unwrap_or("a panic").into();
+        Fault::Panic { message, source: PANIC_SOURCE.take() }
     })
 }
 

@@ -7,7 +7,8 @@ use sycl_core::{Errc, Error, Result};
 use crate::BACKEND;
 
 pub struct HostMemory {
-    start: NonNull<u8>,
+    /// Up to an alignment before the start.
+    block: NonNull<u8>,
     layout: Layout,
 }
 
@@ -18,9 +19,11 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn allocate(bytes: usize) -> Result<Self> {
-        let memory = Layout::from_size_align(bytes.max(1), MAX_ALIGNMENT).ok().and_then(|layout| {
+        // With a small alignment the system gives zeros without writing them.
+        let layout = Layout::array::<u8>(bytes.saturating_add(MAX_ALIGNMENT)).ok();
+        let memory = layout.and_then(|layout| {
             // SAFETY: the layout's size is not zero.
-            NonNull::new(unsafe { alloc::alloc(layout) }).map(|start| Self { start, layout })
+            NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|block| Self { block, layout })
         });
         memory.ok_or_else(|| {
             let message = format!(
@@ -30,22 +33,34 @@ impl HostMemory {
             Error::of(BACKEND, Errc::MemoryAllocation, message)
         })
     }
+
+    fn at(&self, offset: usize) -> *mut u8 {
+        self.block.as_ptr().map_addr(|block| block.next_multiple_of(MAX_ALIGNMENT) + offset)
+    }
 }
 
 impl MemoryImpl for HostMemory {
     fn handle(&self) -> Handle {
-        self.start.as_ptr().expose_provenance()
+        self.at(0).expose_provenance()
     }
 
-    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
-        // SAFETY: the caller's promise, and no reference points into this memory.
-        unsafe { ptr::copy_nonoverlapping(self.start.as_ptr(), to.as_mut_ptr(), to.len()) };
+    fn host_address(&self) -> Option<*mut u8> {
+        Some(self.at(0))
+    }
+
+    fn starts_zeroed(&self) -> bool {
+        true
+    }
+
+    unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's promise, and `to` is none of these bytes.
+        unsafe { ptr::copy_nonoverlapping(self.at(offset), to.as_mut_ptr(), to.len()) };
         Ok(())
     }
 
-    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+    unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
         // SAFETY: as in `read`.
-        unsafe { ptr::copy_nonoverlapping(from.as_ptr(), self.start.as_ptr(), from.len()) };
+        unsafe { ptr::copy_nonoverlapping(from.as_ptr(), self.at(offset), from.len()) };
         Ok(())
     }
 
@@ -57,6 +72,6 @@ impl MemoryImpl for HostMemory {
 impl Drop for HostMemory {
     fn drop(&mut self) {
         // SAFETY: allocated with this layout, and the core drops it after its last use.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        unsafe { alloc::dealloc(self.block.as_ptr(), self.layout) }
     }
 }

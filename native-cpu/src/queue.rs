@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use sycl_core::Result;
-use sycl_core::hal::{Address, Command, EventImpl, Fence, Handle, MemoryImpl, QueueImpl, ours};
+use sycl_core::hal::{
+    Address, Command, EventImpl, Fence, Handle, MemoryImpl, QueueImpl, Timestamp, ours,
+};
 
 use crate::kernel::launch_job;
 use crate::lane::{Job, Lane};
@@ -32,7 +35,7 @@ pub fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<us
 }
 
 fn pointer(address: Address, offset: usize) -> *mut u8 {
-    ptr::with_exposed_provenance_mut(address.memory + address.offset + offset)
+    ptr::with_exposed_provenance_mut(address.pointer() + offset)
 }
 
 /// # Safety
@@ -77,7 +80,18 @@ impl QueueImpl for HostQueue {
                     unsafe { ptr::copy_nonoverlapping(from, to, piece.len()) }
                 });
             })),
+            Command::Rows(rows) => Job::Run(Box::new(move || {
+                pieces(rows.count, BYTES_PER_PIECE.div_ceil(rows.bytes)).for_each(|piece| {
+                    for row in piece {
+                        let from = pointer(rows.from, row * rows.from_pitch);
+                        let to = pointer(rows.to, row * rows.to_pitch);
+                        // SAFETY: the caller's promise, and the rows are disjoint.
+                        unsafe { ptr::copy_nonoverlapping(from, to, rows.bytes) }
+                    }
+                });
+            })),
             Command::Dispatch(_) => unreachable!("the native CPU loads no bundle"),
+            Command::Replay(_) => unreachable!("the native CPU captures no graph"),
             Command::Wait(fence) => {
                 let HostFence(leader, count) = ours(&**fence);
                 Job::After(leader.clone(), *count)
@@ -93,6 +107,13 @@ impl QueueImpl for HostQueue {
     fn finish(&self) -> Result<()> {
         self.0.wait(self.0.submitted());
         Ok(())
+    }
+
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
+        let reading = Arc::new(OnceLock::new());
+        let slot = reading.clone();
+        self.0.push(Job::Run(Box::new(move || _ = slot.set(Instant::now()))));
+        Ok(Box::new(HostTimestamp(reading)))
     }
 
     /// The system promises more memory than it has, so a failed allocation would come too late.
@@ -123,5 +144,19 @@ impl EventImpl for HostFence {
 
     fn is_complete(&self) -> Result<bool> {
         Ok(self.0.has_finished(self.1))
+    }
+}
+
+struct HostTimestamp(Arc<OnceLock<Instant>>);
+
+impl Timestamp for HostTimestamp {
+    fn wait(&self) -> Result<()> {
+        self.0.wait();
+        Ok(())
+    }
+
+    fn since(&self, other: &dyn Timestamp) -> Result<f64> {
+        let [this, other] = [self, ours(other)].map(|it| *it.0.wait());
+        Ok((this - other).as_secs_f64() - (other - this).as_secs_f64())
     }
 }

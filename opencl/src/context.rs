@@ -5,7 +5,7 @@ use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain,
 };
-use sycl_core::{Device, Result};
+use sycl_core::{Device, Placement, Result};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::compile::ClProgram;
@@ -18,27 +18,28 @@ use crate::queue::ClQueue;
 // The fields drop in this order: queues before their context.
 pub struct ClContext {
     transfer_queues: TransferQueues<ClQueue>,
+    device_count: usize,
     pub object: Object,
 }
 
 impl ClContext {
-    pub fn new(object: Object) -> Self {
-        Self { transfer_queues: TransferQueues::default(), object }
+    pub fn new(object: Object, device_count: usize) -> Self {
+        Self { transfer_queues: TransferQueues::default(), device_count, object }
     }
 
     pub fn create(platform: Handle, device: Handle) -> Status<Self> {
         let properties = [CL_CONTEXT_PLATFORM, platform.cast_signed(), 0];
         let context = create_context(&[raw(device)], properties.as_ptr(), None, ptr::null_mut())?;
         // SAFETY: the new context's reference is ours.
-        Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }))
+        Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }, 1))
     }
 
-    fn queue(&self, device: &Device) -> Result<Arc<ClQueue>> {
-        Ok(Arc::new(ClQueue::create(&self.object, device).or_cannot("create a queue")?))
+    fn queue(&self, device: &Device, is_timed: bool) -> Result<Arc<ClQueue>> {
+        Ok(Arc::new(ClQueue::create(&self.object, device, is_timed).or_cannot("create a queue")?))
     }
 
     pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ClQueue>> {
-        self.transfer_queues.get_or_create(device, || self.queue(device))
+        self.transfer_queues.get_or_create(device, || self.queue(device, false))
     }
 }
 
@@ -47,13 +48,28 @@ impl ContextImpl for ClContext {
         self.object.handle()
     }
 
-    fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>> {
-        Ok(self.queue(device)?)
+    fn create_queue(&self, device: &Device, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
+        Ok(self.queue(device, is_timed)?)
     }
 
-    fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
-        let memory = ClMemory::allocate(&self.object, self.transfer_queue(device)?, bytes);
+    fn allocate(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<Box<dyn MemoryImpl>> {
+        let memory =
+            ClMemory::allocate(&self.object, self.transfer_queue(device)?, bytes, placement);
         Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
+    }
+
+    /// A driver frees a buffer after its last use by itself, and may allocate only at the first.
+    fn wants_a_pool(&self) -> bool {
+        false
+    }
+
+    fn moves_whole_allocations(&self) -> bool {
+        self.device_count > 1
     }
 
     fn toolchain(&self) -> Toolchain<'_> {

@@ -83,6 +83,12 @@ fn error(action: &dyn Display, status: i32) -> Error {
         | CL_INVALID_MEM_OBJECT => {
             (Errc::Invalid, "Check that every imported handle is alive and of this context.")
         }
+        CL_MISALIGNED_SUB_BUFFER_OFFSET => (
+            Errc::Invalid,
+            "Start it at a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN, or pass the whole buffer with an \
+             offset.",
+        ),
+        CL_PROFILING_INFO_NOT_AVAILABLE => (Errc::Profiling, "Use a queue that has profiling on."),
         DLOPEN_FUNCTION_NOT_AVAILABLE => {
             (Errc::FeatureNotSupported, "Install a newer OpenCL loader.")
         }

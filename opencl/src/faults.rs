@@ -9,9 +9,7 @@ use std::sync::Arc;
 use opencl3::command_queue::enqueue_read_buffer;
 use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, create_buffer};
 use opencl3::types::CL_NON_BLOCKING;
-use sycl_core::hal::{
-    EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, QueueImpl, faults_in,
-};
+use sycl_core::hal::{EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, QueueImpl};
 use sycl_core::{Ownership, Result};
 
 use crate::driver::Explain;
@@ -45,7 +43,7 @@ impl ClFaultPage {
         // SAFETY: the context is alive.
         let context = unsafe { Object::import(Kind::CONTEXT, context.raw(), Ownership::Keep) };
         let context = context.or_cannot(ACTION)?;
-        let memory = ClMemory { object: zeros(&context)?, transfers };
+        let memory = ClMemory::new(zeros(&context)?, transfers);
         Ok(Self { prefetch: None, codes: vec![0; FAULT_SLOTS], memory, context })
     }
 }
@@ -72,9 +70,10 @@ impl FaultPage for ClFaultPage {
         match self.prefetch.take() {
             Some(read) => read.wait()?,
             // SAFETY: `codes` is as long as the memory, whose launches have finished.
-            None => unsafe { self.memory.read(bytemuck::cast_slice_mut(&mut self.codes))? },
+            None => unsafe { self.memory.read(0, bytemuck::cast_slice_mut(&mut self.codes))? },
         }
-        let faults = faults_in(&self.codes[..used]);
+        let reported = self.codes[..used].iter().enumerate().filter(|(_, code)| **code != 0);
+        let faults = Vec::from_iter(reported.map(|(slot, &code)| (slot, Fault::Code(code))));
         if !faults.is_empty() {
             self.memory.object = zeros(&self.context)?;
         }

@@ -99,7 +99,8 @@ pub fn make_device(device: cl_device_id) -> Result<Device> {
 /// The context with this handle.
 ///
 /// # Safety
-/// `context` is a live context. To transfer it, the caller has a reference to give.
+/// `context` is a live context. To transfer it, the caller has a reference to give. If it has
+/// several devices, threads do not use parts of one buffer at once, since the driver moves it whole.
 pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<Context> {
     expect_non_null(BACKEND, "context", context.addr())?;
     platforms()?;
@@ -112,7 +113,8 @@ pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<
         }
         // SAFETY: the caller's promise.
         let object = unsafe { Object::import(Kind::CONTEXT, context, Ownership::Keep) };
-        Ok((devices, Box::new(ClContext::new(object.or_cannot("import the context")?))))
+        let native = ClContext::new(object.or_cannot("import the context")?, devices.len());
+        Ok((devices, Box::new(native)))
     })?;
     // The wrapper has a reference of its own, so the caller's is an extra one.
     match ownership {
@@ -228,7 +230,7 @@ pub unsafe fn make_buffer<T: Pod>(
     // SAFETY: the caller's promise.
     let object =
         unsafe { Object::import(Kind::MEMORY, memory, ownership) }.or_cannot(IMPORT_MEMORY)?;
-    Ok(Buffer::from_hal(queue, len, Box::new(ClMemory { object, transfers })))
+    Ok(Buffer::from_hal(queue, len, Box::new(ClMemory::new(object, transfers))))
 }
 
 pub(crate) fn size_in_bytes(memory: cl_mem) -> Result<usize> {

@@ -1,32 +1,67 @@
+use std::collections::HashMap;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
-use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer};
+use opencl3::memory::{
+    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_ASSOCIATED_MEMOBJECT,
+    CL_MEM_OFFSET, CL_MEM_READ_WRITE, create_buffer, create_sub_buffer, get_mem_object_data,
+};
 use opencl3::types::CL_BLOCKING;
-use sycl_core::hal::{EventImpl, Handle, MemoryImpl};
-use sycl_core::{Ownership, Result};
+use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
+use sycl_core::{Ownership, Placement, Result};
 
-use crate::driver::{Explain, Status};
-use crate::object::{Kind, Object};
+use crate::driver::{Explain, Status, number};
+use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
 
+// The fields drop in this order: sub-buffers before their parent.
 pub struct ClMemory {
+    /// Each that foreign code has been given, by its bytes.
+    parts: Mutex<HashMap<Range<usize>, Object>>,
     pub object: Object,
-    pub transfers: Arc<ClQueue>,
+    transfers: Arc<ClQueue>,
 }
 
 impl ClMemory {
-    pub fn allocate(context: &Object, transfers: Arc<ClQueue>, bytes: usize) -> Status<Self> {
+    pub fn new(object: Object, transfers: Arc<ClQueue>) -> Self {
+        Self { parts: Mutex::default(), object, transfers }
+    }
+
+    /// The driver moves any buffer to where it is used, so shared memory is the same as the device's.
+    pub fn allocate(
+        context: &Object,
+        transfers: Arc<ClQueue>,
+        bytes: usize,
+        placement: Placement,
+    ) -> Status<Self> {
+        let flags = CL_MEM_READ_WRITE
+            | if placement == Placement::Host { CL_MEM_ALLOC_HOST_PTR } else { 0 };
         // SAFETY: there is no host pointer, and the new buffer's reference is ours.
         let object = unsafe {
             Object::adopt(
                 Kind::MEMORY,
-                create_buffer(context.raw(), CL_MEM_READ_WRITE, bytes, ptr::null_mut())?,
+                create_buffer(context.raw(), flags, bytes, ptr::null_mut())?,
             )
         };
-        Ok(Self { object, transfers })
+        Ok(Self::new(object, transfers))
+    }
+
+    /// An imported sub-buffer can have none of its own, so this is one of its parent.
+    fn sub_buffer(&self, bytes: &Range<usize>) -> Status<Object> {
+        let ask = |name| number::<usize>(get_mem_object_data(self.object.raw(), name));
+        let parent = Some(ask(CL_MEM_ASSOCIATED_MEMOBJECT)?).filter(|&parent| parent != 0);
+        let start = parent.map_or(Ok(0), |_| ask(CL_MEM_OFFSET))?;
+        let (parent, region) =
+            (raw(parent.unwrap_or(self.handle())), [start + bytes.start, bytes.len()]);
+        // SAFETY: a region is an origin and a size, and the new buffer's reference is ours.
+        unsafe {
+            let part =
+                create_sub_buffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, region.as_ptr().cast());
+            Ok(Object::adopt(Kind::MEMORY, part?))
+        }
     }
 }
 
@@ -35,18 +70,36 @@ impl MemoryImpl for ClMemory {
         self.object.handle()
     }
 
-    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
+    fn part(&self, bytes: Range<usize>) -> Result<Handle> {
+        let mut parts = lock(&self.parts);
+        if let Some(part) = parts.get(&bytes) {
+            return Ok(part.handle());
+        }
+        let action = format_args!("give foreign code a slice at byte {}", bytes.start);
+        let part = self.sub_buffer(&bytes).or_cannot(action)?;
+        Ok(parts.entry(bytes).or_insert(part).handle())
+    }
+
+    unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
         let (queue, memory, host) =
             (self.transfers.raw(), self.object.raw(), to.as_mut_ptr().cast());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
         unsafe {
-            let read =
-                enqueue_read_buffer(queue, memory, CL_BLOCKING, 0, to.len(), host, 0, ptr::null());
+            let read = enqueue_read_buffer(
+                queue,
+                memory,
+                CL_BLOCKING,
+                offset,
+                to.len(),
+                host,
+                0,
+                ptr::null(),
+            );
             ClEvent::adopt(read).map(drop).or_cannot("read a buffer")
         }
     }
 
-    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+    unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
         let (queue, memory) = (self.transfers.raw(), self.object.raw());
         let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
@@ -55,7 +108,7 @@ impl MemoryImpl for ClMemory {
                 queue,
                 memory,
                 CL_BLOCKING,
-                0,
+                offset,
                 bytes,
                 host,
                 0,

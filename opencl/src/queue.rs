@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use opencl3::command_queue::*;
 use opencl3::event::{
-    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_data, wait_for_events,
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, get_event_data,
+    get_event_profiling_data, wait_for_events,
 };
-use sycl_core::hal::{Command, EventImpl, Fence, Handle, QueueImpl, ours};
+use sycl_core::hal::{Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, ours};
 use sycl_core::{Device, Result};
 
 use crate::driver::{Explain, Status, number};
@@ -23,12 +24,13 @@ pub struct ClQueue {
 }
 
 impl ClQueue {
-    pub fn create(context: &Object, device: &Device) -> Status<Self> {
+    pub fn create(context: &Object, device: &Device, is_timed: bool) -> Status<Self> {
+        let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the core checked that the device is in the context. The new reference is ours.
         let object = unsafe {
             Object::adopt(
                 Kind::QUEUE,
-                create_command_queue(context.raw(), raw(device.handle()), 0)?,
+                create_command_queue(context.raw(), raw(device.handle()), properties)?,
             )
         };
         Ok(Self { object, out_of_order: false })
@@ -36,6 +38,14 @@ impl ClQueue {
 
     pub fn raw(&self) -> *mut c_void {
         self.object.raw()
+    }
+
+    fn marker(&self) -> Result<ClEvent> {
+        // SAFETY: the list is empty, and the new event is ours.
+        let marker =
+            unsafe { ClEvent::adopt(enqueue_marker_with_wait_list(self.raw(), 0, null())) };
+        let marker = marker.or_cannot("record an event")?;
+        flush(self.raw()).or_cannot("flush a queue").map(|()| marker)
     }
 
     fn keep_order(&self) -> Status {
@@ -86,6 +96,25 @@ impl ClQueue {
                     );
                     ClEvent::adopt(copy).or_cannot("copy a buffer")
                 }
+                Command::Rows(Rows { from, to, from_pitch, to_pitch, bytes, count }) => {
+                    let origin = |offset, pitch| [offset % pitch, offset / pitch, 0];
+                    let copy = enqueue_copy_buffer_rect(
+                        queue,
+                        raw(from.memory),
+                        raw(to.memory),
+                        origin(from.offset, from_pitch).as_ptr(),
+                        origin(to.offset, to_pitch).as_ptr(),
+                        [bytes, count, 1].as_ptr(),
+                        from_pitch,
+                        0,
+                        to_pitch,
+                        0,
+                        0,
+                        null(),
+                    );
+                    ClEvent::adopt(copy).or_cannot("copy a view")
+                }
+                Command::Replay(_) => unreachable!("this backend captures no graph"),
                 Command::Wait(fence) => {
                     ClEvent::adopt(enqueue_barrier_with_wait_list(queue, 1, &raw(fence.handle())))
                         .or_cannot("order a queue after an event")
@@ -113,12 +142,16 @@ impl QueueImpl for ClQueue {
     }
 
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
-        // SAFETY: the list is empty, and the new event is ours.
-        let marker =
-            unsafe { ClEvent::adopt(enqueue_marker_with_wait_list(self.raw(), 0, null())) };
-        let marker = marker.or_cannot("record an event")?;
-        flush(self.raw()).or_cannot("flush a queue")?;
-        Ok(Arc::new(marker))
+        Ok(Arc::new(self.marker()?))
+    }
+
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
+        Ok(Box::new(ClTimestamp(self.marker()?)))
+    }
+
+    /// Within one buffer the pitches would have to be equal.
+    fn takes_rows(&self, rows: &Rows) -> bool {
+        rows.from.memory != rows.to.memory && rows.is_small()
     }
 
     fn finish(&self) -> Result<()> {
@@ -167,5 +200,23 @@ impl EventImpl for ClEvent {
                 |status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) },
             )
             .or_cannot("poll an event")
+    }
+}
+
+/// The end of a marker.
+struct ClTimestamp(ClEvent);
+
+impl Timestamp for ClTimestamp {
+    fn wait(&self) -> Result<()> {
+        self.0.wait()
+    }
+
+    fn since(&self, other: &dyn Timestamp) -> Result<f64> {
+        let nanoseconds = |Self(marker): &Self| {
+            marker.wait()?;
+            number::<u64>(get_event_profiling_data(marker.0.raw(), CL_PROFILING_COMMAND_END))
+                .or_cannot("read an event's time")
+        };
+        Ok(nanoseconds(self)?.wrapping_sub(nanoseconds(ours(other))?).cast_signed() as f64 / 1e9)
     }
 }

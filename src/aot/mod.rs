@@ -9,6 +9,7 @@ mod variants;
 use std::collections::HashMap;
 
 use sycl_core::hal::Program;
+use sycl_core::image::ImageFormat::{Cubin, Hsaco, Ptx};
 use sycl_core::image::Writer;
 
 use crate::{BundleFile, Errc, Error, KernelDescription, KernelId, ParamKind, Result, Target};
@@ -74,16 +75,16 @@ impl BundleBuilder {
     /// is a compiler that is missing or fails, with its log.
     pub fn build(&self) -> Result<BundleFile> {
         self.check_lists()?;
-        let forms: Vec<_> = self.kernels.iter().map(|&it| forms(it)).collect::<Result<_>>()?;
+        self.kernels.iter().try_for_each(|&it| forms(it, self.targets[0]).map(drop))?;
         let compilers: Vec<_> =
             self.targets.iter().map(|&it| Compiler::of(it)).collect::<Result<_>>()?;
         let mut file = Writer::default();
-        for (kernel, forms) in self.kernels.iter().zip(forms) {
-            let kernel = KernelDescription::of(kernel.info());
+        for &id in &self.kernels {
+            let kernel = KernelDescription::of(id.info());
             file.kernel(&kernel);
             for (&target, compiler) in self.targets.iter().zip(&compilers) {
                 let what = format!("kernel `{}` for {target}", kernel.instance());
-                for variant in variants::of(&forms, target) {
+                for variant in variants::of(&forms(id, target)?, target) {
                     let code = compiler.compile(&what, &variant)?;
                     file.image(kernel.symbol(), target, variant.input.fingerprint(), &code);
                 }
@@ -123,10 +124,15 @@ fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
-/// The plain form, and the pitched one if a view can be among the arguments.
-fn forms(kernel: KernelId) -> Result<Vec<&'static Program>> {
+/// The plain form, and the pitched one if a launch may need that.
+fn forms(kernel: KernelId, target: Target) -> Result<Vec<&'static Program>> {
     let info = kernel.info();
-    let takes_views = info.count(ParamKind::Element) + info.count(ParamKind::ElementMut) > 0;
+    let is_for_opencl = !matches!(target.format(), Cubin | Ptx | Hsaco);
+    let may_be_pitched = info.params().iter().any(|param| match param.kind() {
+        ParamKind::Element | ParamKind::ElementMut => true,
+        ParamKind::Value | ParamKind::Local | ParamKind::Objects => false,
+        _ => is_for_opencl,
+    });
     let form = |is_pitched| {
         kernel.entry().program(is_pitched).map_err(|refusal| {
             let (name, source, message) = (info.instance(), refusal.source, &refusal.message);
@@ -136,5 +142,5 @@ fn forms(kernel: KernelId) -> Result<Vec<&'static Program>> {
             )
         })
     };
-    [false].into_iter().chain(takes_views.then_some(true)).map(form).collect()
+    [false].into_iter().chain(may_be_pitched.then_some(true)).map(form).collect()
 }

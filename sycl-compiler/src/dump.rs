@@ -1,27 +1,27 @@
 //! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading. Unstable.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::{env, fs};
 
 use crate::KernelInfo;
+use crate::diagnostics::warn;
 use crate::emit::{Dialect, c_source, identifier};
 use crate::ir::Kernel;
 
 const VARIABLE: &str = "SYCL_DUMP";
 
-/// Writes the kernel in every dialect, whichever device it is bound for. A failure is only printed.
+/// Writes the kernel in every dialect, whichever device it is bound for. A failure is only a warning.
 /// The `variant` tells apart the forms and generic instances of one function.
 pub fn write_if_asked(info: &KernelInfo, variant: &str, kernel: &Kernel) {
     let Some(folder) = env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) else { return };
     let folder = Path::new(&folder);
     if let Err(error) = write(folder, info, variant, kernel) {
-        let _ = writeln!(
-            io::stderr(),
-            "sycl: cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
+        warn(format_args!(
+            "cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
             info.short_name(),
             folder.display()
-        );
+        ));
     }
 }
 

@@ -13,6 +13,8 @@ mod info;
 mod lower;
 
 #[doc(hidden)]
+pub mod diagnostics;
+#[doc(hidden)]
 pub mod dump;
 #[doc(hidden)]
 pub mod elaborate;

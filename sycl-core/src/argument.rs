@@ -10,11 +10,13 @@ use sycl_kernel::entry::{Entry, Kernel, MAX_PARAMS};
 use sycl_kernel::param::ObjectSlice;
 use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Reducer, Scatter};
 
-use crate::hal::Handle;
+use crate::buffer::Window;
+use crate::hal::{Address, Handle};
 use crate::queue::Use;
-use crate::storage::{Intent, Placements, Storage};
-use crate::view::Window;
-use crate::{Backend, Buffer, Context, ObjectBuffer, Queue, Result, View, ViewMut};
+use crate::storage::{Intent, Region, Settlement};
+use crate::{
+    Backend, Buffer, Context, ObjectBuffer, Queue, Result, Slice, SliceMut, SliceRef, View, ViewMut,
+};
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
 pub struct Erased<'a>(pub(crate) Source<'a>);
@@ -23,6 +25,13 @@ impl Erased<'_> {
     #[inline]
     pub(crate) fn is_view(&self) -> bool {
         matches!(self.0, Source::View(..))
+    }
+
+    /// Whether it is a slice that starts after its buffer does.
+    #[inline]
+    pub(crate) fn has_an_offset(&self) -> bool {
+        let (Source::Memory(memory) | Source::Overwritten(memory)) = &self.0 else { return false };
+        matches!(memory.home, Home::Buffer(region) if region.bytes.start > 0)
     }
 }
 
@@ -43,13 +52,13 @@ pub(crate) enum Source<'a> {
 /// A buffer or borrowed memory, without its element type.
 pub struct Memory<'a> {
     /// In the context that uses it, once [`Memory::use_on`] has run.
-    pub(crate) handle: Cell<Handle>,
+    pub(crate) address: Cell<Address>,
     pub(crate) len: usize,
     home: Home<'a>,
 }
 
 enum Home<'a> {
-    Buffer(&'a Storage),
+    Buffer(&'a Region),
     Borrowed(Backend),
 }
 
@@ -60,12 +69,34 @@ impl<'a> Memory<'a> {
         &self,
         queue: &Queue,
         intent: Intent,
-        placements: &mut Placements<'a>,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Option<Use<'a>>> {
+        self.locate(queue, intent, |region| region.address_on(queue, intent, settlement))
+    }
+
+    /// As `use_on`, for a foreign kernel. The address has no offset.
+    pub(crate) fn expose_on(
+        &self,
+        queue: &Queue,
+        intent: Intent,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Option<Use<'a>>> {
+        self.locate(queue, intent, |region| {
+            Ok(Address { memory: region.handle_on(queue, intent, settlement)?, offset: 0 })
+        })
+    }
+
+    #[inline]
+    fn locate(
+        &self,
+        queue: &Queue,
+        intent: Intent,
+        find: impl FnOnce(&'a Region) -> Result<Address>,
     ) -> Result<Option<Use<'a>>> {
         match self.home {
-            Home::Buffer(storage) => {
-                self.handle.set(storage.place_on(queue, intent, placements)?);
-                Ok(Some(storage.use_for(intent.access())))
+            Home::Buffer(region) => {
+                self.address.set(find(region)?);
+                Ok(Some(Use::Buffer(region, intent.access())))
             }
             Home::Borrowed(backend) => {
                 queue.backend().expect(backend, "borrowed memory").map(|()| None)
@@ -74,11 +105,10 @@ impl<'a> Memory<'a> {
     }
 }
 
-impl<T> Buffer<T> {
+impl<T> Slice<T> {
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
-        let storage = self.storage();
-        Memory { handle: Cell::new(0), len: self.len(), home: Home::Buffer(storage) }
+        Memory { address: Cell::default(), len: self.len(), home: Home::Buffer(self.region()) }
     }
 }
 
@@ -100,10 +130,10 @@ mod sealed {
 /// | `P` | Argument |
 /// |---|---|
 /// | an [`Element`] | that value |
-/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`] or a [`Borrowed<T>`]; for `&T` also a [`View`] |
-/// | `&mut T` | a `&mut` of either, or a [`ViewMut`] |
-/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of either |
-/// | `&mut Reducer<T, Op>` | a `&mut` of either, or [`overwrite`] of that |
+/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`], of a [`Slice<T>`] of one, or of a [`Borrowed<T>`]; for `&T` also a [`View`] |
+/// | `&mut T` | a `&mut` of one of those, or a [`ViewMut`] |
+/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of one of those |
+/// | `&mut Reducer<T, Op>` | a `&mut` of one of those, or [`overwrite`] of that |
 /// | `Local<T>` | [`local`] |
 /// | `&[&dyn Trait]` | a `&` of an [`ObjectBuffer`] |
 ///
@@ -167,36 +197,39 @@ macro_rules! argument {
 }
 
 macro_rules! memory_arguments {
-    ($([$($generics:tt)*] $param:ty: $($mut:ident)?;)*) => {$(
-        argument!([$($generics)*] $param, &$($mut)? Buffer<T>, |buffer, into| {
-            into.push(Erased(Source::Memory(buffer.as_memory())))
-        });
-        argument!([$($generics)*] $param, &$($mut)? Borrowed<T>, |borrowed, into| {
-            into.push(Erased(Source::Memory(borrowed.as_memory())))
+    ($generics:tt $param:ty: $($argument:ty),*) => {$(
+        argument!($generics $param, $argument, |memory, into| {
+            into.push(Erased(Source::Memory(memory.as_memory())))
         });
     )*};
 }
 
-memory_arguments! {
-    [T: Element] &'static T: ;
-    [T: Element] &'static T: mut;
-    [T: Element] &'static [T]: ;
-    [T: Element] &'static [T]: mut;
-    [T: Element] &'static mut T: mut;
-    [T: Element] &'static mut [T]: mut;
-    [T: Element] Scatter<'static, T>: mut;
-    [T: AtomicNumber] &'static [Atomic<T>]: mut;
-    [T: Number, Op: 'static] &'static mut Reducer<T, Op>: mut;
+macro_rules! read_arguments {
+    ($($param:ty),*) => {$(
+        memory_arguments!([T: Element] $param: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>, &Borrowed<T>);
+    )*};
 }
+
+macro_rules! written_arguments {
+    ($($argument:ty),*) => {$(
+        memory_arguments!([T: Element] &'static T: $argument);
+        memory_arguments!([T: Element] &'static [T]: $argument);
+        memory_arguments!([T: Element] &'static mut T: $argument);
+        memory_arguments!([T: Element] &'static mut [T]: $argument);
+        memory_arguments!([T: Element] Scatter<'static, T>: $argument);
+        memory_arguments!([T: AtomicNumber] &'static [Atomic<T>]: $argument);
+        memory_arguments!([T: Number, Op: 'static] &'static mut Reducer<T, Op>: $argument);
+        argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<$argument>, |result, into| {
+            into.push(Erased(Source::Overwritten(result.0.as_memory())))
+        });
+    )*};
+}
+
+read_arguments!(&'static T, &'static [T]);
+written_arguments!(&mut Buffer<T>, &mut Slice<T>, &mut SliceMut<'_, T>, &mut Borrowed<T>);
 argument!([T: Element] T, T, |value, into| into.push(Erased(Source::Value(bytemuck::bytes_of(value)))));
 argument!([T: Element] &'static T, View<'_, T>, |view, into| into.push(view.erased()));
 argument!([T: Element] &'static mut T, ViewMut<'_, T>, |view, into| into.push(view.0.erased()));
-argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<&mut Buffer<T>>, |result, into| {
-    into.push(Erased(Source::Overwritten(result.0.as_memory())))
-});
-argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<&mut Borrowed<T>>, |result, into| {
-    into.push(Erased(Source::Overwritten(result.0.as_memory())))
-});
 argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
     into.push(Erased(Source::Local { len: local.0, align: align_of::<T>() }))
 });
@@ -232,7 +265,8 @@ pub struct NoArgument;
 /// Foreign memory that a kernel can use with no allocation, tracking or wait.
 ///
 /// It comes from a backend's `borrow`, and is given to `bind` as a buffer is. Kernels check indices
-/// against its length. Only the order of the queue protects it.
+/// against its length. Only the order of the queue protects it. A launch in a graph has finished
+/// only when its last replay has.
 pub struct Borrowed<T> {
     backend: Backend,
     memory: Handle,
@@ -251,7 +285,8 @@ impl<T> Borrowed<T> {
 
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
-        Memory { handle: Cell::new(self.memory), len: self.len, home: Home::Borrowed(self.backend) }
+        let address = Cell::new(Address { memory: self.memory, offset: 0 });
+        Memory { address, len: self.len, home: Home::Borrowed(self.backend) }
     }
 
     /// The number of elements.

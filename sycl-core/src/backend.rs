@@ -38,3 +38,16 @@ impl fmt::Display for Backend {
         f.pad(self.name())
     }
 }
+
+impl Backend {
+    /// Whether its memory handles are addresses, which can be advanced.
+    #[inline]
+    pub(crate) fn has_pointers(self) -> bool {
+        self != Self::OpenCl
+    }
+
+    /// Whether its driver captures queues into graphs.
+    pub(crate) fn has_graphs(self) -> bool {
+        matches!(self, Self::ExtOneapiCuda | Self::ExtOneapiHip)
+    }
+}

@@ -1,11 +1,14 @@
 use std::any::Any;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, Weak};
 
 use crate::build::Built;
 use crate::hal::{ContextImpl, Handle, Program, lock};
 use crate::order::{FaultPages, Releases};
-use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity};
+use crate::profile::Clock;
+use crate::queue::Captured;
+use crate::storage::Pool;
+use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity, fork};
 
 /// The scope in which memory and compiled kernels are shared, and queues wait for each other on the
 /// device.
@@ -17,7 +20,9 @@ pub struct Context(Arc<Inner>);
 
 // The fields drop in this order: what uses the native context comes before it.
 struct Inner {
+    /// It waits for the queues' last commands, and so for all that uses the pool.
     releases: Releases,
+    pool: Pool,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
     native: Box<dyn ContextImpl>,
@@ -33,6 +38,9 @@ pub(crate) struct DeviceState {
     /// Held while compiling, so that racing first launches compile once.
     building: Mutex<()>,
     pub fault_pages: FaultPages,
+    pub captured: Captured,
+    /// There is one once a queue is timed.
+    pub clock: OnceLock<Clock>,
 }
 
 /// Every live context, so that one rebuilt from its handle is the original.
@@ -46,12 +54,15 @@ impl Context {
     /// On CUDA that is a second native context, which is costly and which the CUDA runtime does not
     /// use. Prefer [`Device::default_context`].
     pub fn new(device: &Device) -> Result<Self> {
+        fork::expect_parent()?;
         Ok(Self::register(vec![device.clone()], device.native().create_context()?))
     }
 
     pub(crate) fn register(devices: Vec<Device>, native: Box<dyn ContextImpl>) -> Self {
+        fork::watch();
         let context = Self(Arc::new(Inner {
             releases: Releases::default(),
+            pool: Pool::default(),
             per_device: devices.iter().map(|_| Arc::default()).collect(),
             devices,
             native,
@@ -71,6 +82,7 @@ impl Context {
         wrap: impl FnOnce() -> Result<(Vec<Device>, Box<dyn ContextImpl>)>,
     ) -> Result<Self> {
         static IMPORTING: Mutex<()> = Mutex::new(());
+        fork::expect_parent()?;
         let _one_at_a_time = lock(&IMPORTING);
         let known = (lock(&CONTEXTS).iter())
             .filter(|entry| (entry.0, entry.1) == (backend, handle))
@@ -93,6 +105,7 @@ impl Context {
     /// The backend's own object.
     #[doc(hidden)]
     pub fn hal<T: ContextImpl>(&self, backend: Backend) -> Result<&T> {
+        fork::expect_parent()?;
         let native: &dyn Any = &*self.0.native;
         backend.downcast(self.backend(), native, "context")
     }
@@ -103,6 +116,39 @@ impl Context {
 
     pub(crate) fn releases(&self) -> &Releases {
         &self.0.releases
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.0.pool
+    }
+
+    /// The bytes that dropped buffers have left for new ones. A device's pool has at most a sixteenth
+    /// of its memory.
+    pub fn pooled_bytes(&self) -> usize {
+        if fork::is_child() { 0 } else { self.0.pool.bytes() }
+    }
+
+    /// Gives the memory of dropped buffers back to the driver, so that other libraries and processes
+    /// can have it. It waits for the commands that still use that memory, unless they are
+    /// [held back](crate::Queue::flush).
+    ///
+    /// The runtime does this itself before it lets an allocation fail.
+    pub fn trim_memory(&self) {
+        if !fork::is_child() {
+            self.make_room();
+        }
+    }
+
+    /// Returns whether there was anything to free.
+    fn make_room(&self) -> bool {
+        self.0.pool.trim(self) | self.0.releases.make_room()
+    }
+
+    /// As `make_room`, in each context of the device.
+    pub(crate) fn make_room_on(device: &Device) -> bool {
+        let all = Vec::from_iter(lock(&CONTEXTS).iter().filter_map(|it| it.2.upgrade().map(Self)));
+        let sharing = all.iter().filter(|context| context.devices().contains(device));
+        sharing.filter(|context| context.make_room()).count() > 0
     }
 
     /// Succeeds if `device` is one of the context's.
@@ -157,6 +203,12 @@ impl Context {
     pub fn get_native<B: Interop>(&self) -> Result<B::Context> {
         B::BACKEND.expect(self.backend(), "context")?;
         B::context(self.0.native.handle())
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
     }
 }
 

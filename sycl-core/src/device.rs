@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, lock};
 use crate::{
-    Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity,
+    Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity, fork,
 };
 
 /// What kind of hardware a device is. It prints in lower case.
@@ -73,6 +73,7 @@ impl Device {
     /// The backend's own object.
     #[doc(hidden)]
     pub fn hal<T: DeviceImpl>(&self, backend: Backend) -> Result<&'static T> {
+        fork::expect_parent()?;
         let native: &'static dyn Any = &*self.0.native;
         backend.downcast(self.backend(), native, "device")
     }
@@ -158,7 +159,7 @@ impl Device {
     /// CUDA tells only inside a context. If the device has none, one is opened for the length of
     /// the call, which is slow, and the memory that it takes does not count as free.
     pub fn free_memory(&self) -> Option<u64> {
-        self.0.native.free_memory()
+        fork::expect_parent().ok().and_then(|()| self.0.native.free_memory())
     }
 
     /// The bytes of memory that one work-group can share.
@@ -192,13 +193,14 @@ impl Device {
     ///
     /// A device whose compiler is missing still offers memory, copies, interop and installed images.
     pub fn check_kernels(&self) -> Result<()> {
-        self.0.native.check_compiler()
+        fork::expect_parent().and_then(|()| self.0.native.check_compiler())
     }
 
     /// The context that queues use unless given another. It lives until exit.
     ///
     /// On CUDA it is the device's primary context, which the CUDA runtime and its libraries use.
     pub fn default_context(&self) -> Result<Context> {
+        fork::expect_parent()?;
         let mut default = lock(&self.0.default_context);
         if let Some(context) = &*default {
             return Ok(context.clone());

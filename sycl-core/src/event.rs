@@ -3,7 +3,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::hal::{Fence, FromHandle};
 use crate::order::{Stamp, Timeline, native_fence};
-use crate::{Backend, Context, Errc, Error, Interop, Result, compare_by_identity};
+use crate::profile::Times;
+use crate::{Backend, Context, Errc, Error, Interop, Profile, Result, compare_by_identity, fork};
 
 /// The completion of one command.
 ///
@@ -15,8 +16,9 @@ pub struct Event(Arc<EventState>);
 // The fields drop in this order: the native event goes before its context.
 pub(crate) struct EventState {
     fence: OnceLock<Fence>,
-    /// `None` for an imported event.
+    /// `None` for an imported event. That of a command in a graph has no fence either.
     command: Option<Stamp>,
+    times: OnceLock<Arc<Times>>,
     context: Context,
 }
 
@@ -32,15 +34,19 @@ impl EventState {
         serial: u64,
     ) -> Event {
         if let Some(reused) = newest
-            && let Some(Self { fence, command: Some(command), .. }) = Arc::get_mut(reused)
+            && let Some(Self { fence, command: Some(command), times, .. }) = Arc::get_mut(reused)
         {
             fence.take();
+            times.take();
             command.serial = serial;
             return Event(reused.clone());
         }
         let command = Some(Stamp { timeline: timeline.clone(), serial });
-        let fresh = Self { fence: OnceLock::new(), command, context: context.clone() };
-        Event(newest.insert(Arc::new(fresh)).clone())
+        Event(newest.insert(Self::new(context, OnceLock::new(), command)).clone())
+    }
+
+    fn new(context: &Context, fence: OnceLock<Fence>, command: Option<Stamp>) -> Arc<Self> {
+        Arc::new(Self { fence, command, times: OnceLock::new(), context: context.clone() })
     }
 
     pub fn has_fence(&self) -> bool {
@@ -63,7 +69,16 @@ impl Drop for EventState {
 impl Event {
     #[doc(hidden)]
     pub fn from_hal(context: &Context, fence: Fence) -> Self {
-        Self(Arc::new(EventState { fence: fence.into(), command: None, context: context.clone() }))
+        Self(EventState::new(context, fence.into(), None))
+    }
+
+    /// For a command that went into a graph.
+    pub(crate) fn not_run(context: &Context) -> Self {
+        Self(EventState::new(context, OnceLock::new(), None))
+    }
+
+    pub(crate) fn set_times(&self, times: Arc<Times>) {
+        self.0.times.get_or_init(|| times);
     }
 
     pub(crate) fn command(&self) -> Option<&Stamp> {
@@ -71,8 +86,13 @@ impl Event {
     }
 
     pub(crate) fn fence(&self) -> Result<&Fence> {
-        if let (Some(command), false) = (self.command(), self.0.has_fence()) {
-            command.timeline.fence_newest()?;
+        fork::expect_parent()?;
+        if !self.0.has_fence() {
+            let message = "this event's command went into a graph, and did not run. Use the event \
+                           of a replay.";
+            let command =
+                self.command().ok_or_else(|| Error::of(self.backend(), Errc::Invalid, message));
+            command?.timeline.fence_newest()?;
         }
         let fence = self.0.fence.get().map(native_fence).transpose()?.flatten();
         fence.ok_or_else(|| {
@@ -94,6 +114,7 @@ impl Event {
 
     /// Blocks until the command has finished. If it failed, every call returns its error.
     pub fn wait(&self) -> Result<()> {
+        fork::expect_parent()?;
         match self.command() {
             Some(command) => command.timeline.wait(command.serial)?,
             None => self.fence()?.wait()?,
@@ -106,7 +127,19 @@ impl Event {
         if self.is_finished()? { self.outcome().map(|()| true) } else { Ok(false) }
     }
 
+    /// Waits for the command, and tells when it ran. Its queue must have been built with
+    /// [`profiling`](crate::QueueBuilder::profiling).
+    pub fn profile(&self) -> Result<Profile> {
+        let times = self.0.times.get().ok_or_else(|| {
+            let message = "this event has no times. Submit its command to a queue from \
+                           `Queue::builder(&device).profiling(true).build()`.";
+            Error::of(self.backend(), Errc::Invalid, message)
+        })?;
+        self.wait().and_then(|()| times.read())
+    }
+
     pub(crate) fn is_finished(&self) -> Result<bool> {
+        fork::expect_parent()?;
         match self.command() {
             Some(command) => command.timeline.poll(command.serial),
             None => self.fence()?.is_complete(),
@@ -131,11 +164,19 @@ impl Event {
     }
 }
 
+impl Drop for Event {
+    #[inline]
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
+    }
+}
+
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.command() {
             Some(command) => write!(f, "Event({}: command {})", self.backend(), command.serial),
-            None => write!(f, "Event({}: imported)", self.backend()),
+            None if self.0.has_fence() => write!(f, "Event({}: imported)", self.backend()),
+            None => write!(f, "Event({}: in a graph)", self.backend()),
         }
     }
 }

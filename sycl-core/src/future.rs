@@ -13,7 +13,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::hal::lock;
-use crate::{Errc, Error, Event, Result};
+use crate::{Errc, Error, Event, Result, fork};
 
 /// The pause between polls doubles from the first to the second while nothing changes.
 const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
@@ -75,7 +75,7 @@ impl Future for EventFuture {
 
 impl Drop for EventFuture {
     fn drop(&mut self) {
-        let removed = lock(&WATCHED).futures.remove(&self.number);
+        let removed = (!fork::is_child()).then(|| lock(&WATCHED).futures.remove(&self.number));
         drop(removed);
     }
 }

@@ -5,6 +5,7 @@
 
 use std::any::Any;
 use std::ffi::{CStr, CString};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use sycl_compiler::emit::*;
@@ -15,7 +16,9 @@ pub use sycl_kernel::host::{HostFn, Member, Word, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
 
 pub use crate::build::toolchain::*;
-use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Result};
+pub use crate::diagnostics::panic_text;
+pub use crate::fork::expect_parent;
+use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Placement, Result};
 
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
@@ -111,9 +114,27 @@ pub trait DeviceImpl: Any + Send + Sync {
 
 pub trait ContextImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
-    fn create_queue(&self, device: &Device) -> Result<Arc<dyn QueueImpl>>;
+    /// Only a queue that `is_timed` need take timestamps.
+    fn create_queue(&self, device: &Device, is_timed: bool) -> Result<Arc<dyn QueueImpl>>;
     /// Uninitialised memory of at least one byte, aligned for any kernel type.
-    fn allocate(&self, device: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>>;
+    fn allocate(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<Box<dyn MemoryImpl>>;
+
+    /// Whether allocating and freeing cost enough for the core to keep a pool.
+    fn wants_a_pool(&self) -> bool {
+        true
+    }
+
+    /// Whether the driver keeps a whole allocation on one device at a time, so that its parts cannot
+    /// be used side by side.
+    fn moves_whole_allocations(&self) -> bool {
+        false
+    }
+
     fn toolchain(&self) -> Toolchain<'_>;
     /// # Safety
     /// The code is sound to load, and a binary is as its compiler wrote it.
@@ -125,7 +146,7 @@ pub trait ContextImpl: Any + Send + Sync {
 /// A point in a queue's work.
 pub type Fence = Arc<dyn EventImpl>;
 
-/// An in-order queue. The core serialises every call but `finish` and `is_idle`.
+/// An in-order queue. The core serialises every call but `finish`, `is_idle` and `is_capturing`.
 pub trait QueueImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
 
@@ -142,6 +163,25 @@ pub trait QueueImpl: Any + Send + Sync {
 
     /// Blocks until all that is in the queue has finished.
     fn finish(&self) -> Result<()>;
+
+    /// The moment when all that is in the queue has finished.
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>>;
+
+    /// Whether foreign code is capturing the queue's commands into a graph.
+    fn is_capturing(&self) -> bool {
+        false
+    }
+
+    /// The commands that `work` puts on this new queue, which does not run them. `None`, without
+    /// calling `work`, if the driver has no graphs.
+    fn capture(&self, _work: &mut dyn FnMut() -> Result<()>) -> Option<Result<Box<dyn GraphImpl>>> {
+        None
+    }
+
+    /// Whether these can be one [`Command::Rows`].
+    fn takes_rows(&self, _: &Rows) -> bool {
+        true
+    }
 
     /// Calls `work`, which puts foreign work on the queue, so that the work is in order with all else.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
@@ -175,10 +215,53 @@ pub trait QueueImpl: Any + Send + Sync {
 }
 
 /// A position in an allocation.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Address {
     pub memory: Handle,
     pub offset: usize,
+}
+
+impl Address {
+    /// For memory whose handle is a pointer.
+    #[inline]
+    pub fn pointer(self) -> Handle {
+        self.memory + self.offset
+    }
+
+    pub fn skip(self, bytes: usize) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+}
+
+/// A copy of `count` rows of `bytes` bytes. None is empty, and none overlaps another.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows {
+    pub from: Address,
+    pub to: Address,
+    pub from_pitch: usize,
+    pub to_pitch: usize,
+    pub bytes: usize,
+    pub count: usize,
+}
+
+impl Rows {
+    /// Whether every size fits in a C `int`.
+    pub fn is_small(&self) -> bool {
+        [self.from_pitch, self.to_pitch, self.count].iter().all(|&it| i32::try_from(it).is_ok())
+    }
+}
+
+/// A driver's graph, ready to run. The core drops it after its last replay.
+pub trait GraphImpl: Send + Sync {
+    fn handle(&self) -> Handle;
+}
+
+/// A reading of a device's clock. It may be dropped before it is reached.
+pub trait Timestamp: Any + Send + Sync {
+    /// Blocks until it is reached.
+    fn wait(&self) -> Result<()>;
+    /// The seconds after `other`, which is of the same device and context. Both have been reached.
+    fn since(&self, other: &dyn Timestamp) -> Result<f64>;
 }
 
 pub enum Command<'a> {
@@ -194,6 +277,9 @@ pub enum Command<'a> {
         to: Address,
         bytes: usize,
     },
+    Rows(Rows),
+    /// The handle of a [`GraphImpl`].
+    Replay(Handle),
     Launch(Launch<'a>),
     Dispatch(Dispatch<'a>),
     /// Holds later commands until the fence, which belongs to the same context, is reached.
@@ -212,6 +298,7 @@ pub struct Launch<'a> {
     pub local_bytes: usize,
     /// The kernel's arguments. The last two are the fault slot's, if it has one.
     pub words: &'a [Word],
+    /// For a kernel that runs on the host.
     pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
 }
 
@@ -272,20 +359,48 @@ pub trait EventImpl: Any + Send + Sync {
     }
 }
 
-pub trait MemoryImpl: Send + Sync {
+pub trait MemoryImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
 
-    /// Copies the first bytes out, and returns when they have arrived.
-    ///
-    /// # Safety
-    /// The memory is at least as long as `to`, and nothing writes it meanwhile.
-    unsafe fn read(&self, to: &mut [u8]) -> Result<()>;
+    /// A handle for foreign code to reach these bytes by, which lives as long as the memory.
+    fn part(&self, bytes: Range<usize>) -> Result<Handle> {
+        Ok(self.handle() + bytes.start)
+    }
 
-    /// Replaces the first bytes, and returns when any queue would see them.
+    /// Where the host may use one part of the memory while a device uses another.
+    fn host_address(&self) -> Option<*mut u8> {
+        None
+    }
+
+    /// Whether it held zeros when it was allocated.
+    fn starts_zeroed(&self) -> bool {
+        false
+    }
+
+    /// Copies bytes out, and returns when they have arrived.
     ///
     /// # Safety
-    /// The memory is at least as long as `from`, and nothing else uses it meanwhile.
-    unsafe fn write(&self, from: &[u8]) -> Result<()>;
+    /// They are inside the memory, and nothing writes them meanwhile.
+    unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()>;
+
+    /// Replaces bytes, and returns when any queue would see them.
+    ///
+    /// # Safety
+    /// They are inside the memory, and nothing else uses them meanwhile.
+    unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()>;
+
+    /// As `write`, from these bytes of another context's memory, if the driver can reach that.
+    ///
+    /// # Safety
+    /// As for `write`, and as for `read` of the peer.
+    unsafe fn fetch(
+        &self,
+        _offset: usize,
+        _peer: &dyn MemoryImpl,
+        _bytes: Range<usize>,
+    ) -> Option<Result<()>> {
+        None
+    }
 
     /// Whether dropping the object frees the memory.
     fn is_owned(&self) -> bool {
@@ -364,7 +479,8 @@ pub trait FaultPage: Any + Send + Sync {
     /// busy device. A fence or a wait follows at once.
     fn prefetch(&mut self, _queue: &dyn QueueImpl) {}
 
-    /// Empties the first `used` slots, whose launches have finished, and returns their faults.
+    /// Empties the first `used` slots, and returns their faults. Their launches have finished, unless
+    /// they are in a driver's graph.
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;
 }
 
@@ -374,10 +490,4 @@ pub enum Fault {
     Code(u32),
     /// A panic in the kernel's own function, with its file and line if they are known.
     Panic { message: String, source: Option<(String, u32)> },
-}
-
-/// The faults in a page's codes, by slot.
-pub fn faults_in(codes: &[u32]) -> Vec<(usize, Fault)> {
-    let reported = codes.iter().enumerate().filter(|(_, code)| **code != 0);
-    reported.map(|(slot, &code)| (slot, Fault::Code(code))).collect()
 }

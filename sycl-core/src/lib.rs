@@ -12,19 +12,23 @@ mod build;
 mod bundle;
 mod context;
 mod device;
+mod diagnostics;
 mod error;
 mod event;
-mod fill;
+mod fork;
 mod future;
+mod graph;
 mod interop;
 mod launch;
 mod objects;
 mod order;
 mod platform;
+mod profile;
 mod queue;
+mod spans;
 mod storage;
 mod task;
-mod view;
+mod trace;
 
 #[doc(hidden)]
 pub mod hal;
@@ -35,7 +39,9 @@ pub use std::sync::atomic::Ordering;
 
 pub use argument::{Argument, Borrowed, BoundKernel, LocalLen, Overwrite, local, overwrite};
 pub use backend::Backend;
-pub use buffer::Buffer;
+pub use buffer::{
+    Buffer, Placement, ReadGuard, Slice, SliceMut, SliceRef, View, ViewMut, WriteGuard,
+};
 pub use build::{CodeOrigin, KernelDeviceInfo};
 pub use bundle::{Kernel, KernelArguments, KernelBundle, KernelMemory, KernelSource};
 pub use bytemuck::Pod;
@@ -44,13 +50,15 @@ pub use device::{Device, DeviceType};
 pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
 pub use future::EventFuture;
+pub use graph::Graph;
 #[doc(inline)]
 pub use image::{BundleFile, BundleImage, KernelDescription, ParamDescription};
 pub use interop::{Interop, Ownership};
 pub use launch::shape::LaunchRange;
 pub use objects::{ObjectBuffer, ObjectVec};
 pub use platform::Platform;
-pub use queue::Queue;
+pub use profile::Profile;
+pub use queue::{Queue, QueueBuilder};
 pub use sycl_compiler::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
@@ -59,15 +67,15 @@ pub use sycl_kernel::{
     Operation, Plus, Reducer, Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
-pub use task::Buffers;
-pub use view::{View, ViewMut};
+pub use task::{Buffers, Download, DownloadFuture};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
         Architecture, Aspect, Atomic, Backend, BitAnd, BitOr, BitXor, Buffer, Context, Device,
         DeviceType, Errc, Event, Float, Item, Local, Maximum, Minimum, Multiplies, NdItem, NdRange,
-        Ordering, Ownership, Platform, Plus, Queue, Reducer, Scatter, device, kernel,
+        Ordering, Ownership, Placement, Platform, Plus, Queue, Reducer, Scatter, Slice, device,
+        kernel,
     };
 }
 

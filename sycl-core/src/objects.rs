@@ -142,8 +142,10 @@ impl<D: ?Sized> ObjectBuffer<D> {
         bytes.resize(start, 0);
         bytes.extend_from_slice(&objects.bytes);
         let bytes = Buffer::from_slice(queue, &bytes)?;
+        bytes.region().freeze();
         if queue.device().has(Aspect::Native) {
-            let base = ptr::with_exposed_provenance_mut::<u8>(bytes.storage().handle());
+            let base =
+                ptr::with_exposed_provenance_mut::<u8>(bytes.region().home_address().pointer());
             for (position, &(ty, offset)) in objects.objects.iter().enumerate() {
                 let object = objects.types[ty].1(base.wrapping_add(start + offset));
                 // SAFETY: a native device's handle is the aligned address of memory that never moves,

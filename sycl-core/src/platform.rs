@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, PlatformInfo};
-use crate::{Backend, Device, Interop, Result, compare_by_identity};
+use crate::{Backend, Device, Interop, Result, compare_by_identity, fork};
 
 /// The devices of one driver.
 #[derive(Clone)]
@@ -22,6 +22,7 @@ impl Platform {
     /// A platform that lives until exit, as its driver does. A backend makes each one once.
     #[doc(hidden)]
     pub fn from_hal(info: PlatformInfo, devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>) -> Self {
+        fork::watch();
         let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
         let adopt = |(info, native)| Device::new(platform.clone(), info, native);
         platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());

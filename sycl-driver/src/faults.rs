@@ -2,8 +2,10 @@
 
 use std::ffi::c_void;
 use std::slice;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use sycl_core::hal::{FAULT_SLOTS, Fault, faults_in};
+use sycl_core::hal::{FAULT_SLOTS, Fault};
 
 pub struct HostCodes(*mut u32);
 
@@ -30,12 +32,12 @@ impl HostCodes {
     /// As `FaultPage::collect`.
     ///
     /// # Safety
-    /// The memory is still there, and no kernel is writing it.
+    /// The memory is still there.
     pub unsafe fn collect(&mut self, used: usize) -> Vec<(usize, Fault)> {
-        // SAFETY: the caller's promise.
-        let codes = unsafe { slice::from_raw_parts_mut(self.0, used.min(FAULT_SLOTS)) };
-        let faults = faults_in(codes);
-        faults.iter().for_each(|&(slot, _)| codes[slot] = 0);
-        faults
+        // SAFETY: the caller's promise. They are atomic because a graph's replay may be writing one.
+        let codes: &[AtomicU32] =
+            unsafe { slice::from_raw_parts(self.0.cast(), used.min(FAULT_SLOTS)) };
+        let reported = codes.iter().enumerate().filter(|(_, code)| code.load(Relaxed) != 0);
+        reported.map(|(slot, code)| (slot, Fault::Code(code.swap(0, Relaxed)))).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::fmt::Display;
+use std::sync::OnceLock;
 
 use sycl_core::hal::Handle;
 use sycl_core::{Backend, Errc, Error};
@@ -65,6 +66,29 @@ impl Failure {
     ) -> Error {
         let call = self.call;
         Error::of(backend, code, format_args!("cannot {action}: {call} returned {reason}. {cure}"))
+    }
+}
+
+/// The error after which a context can do no more.
+#[derive(Default)]
+pub struct Ruin(OnceLock<Error>);
+
+impl Ruin {
+    /// Makes `calls` unless the context is ruined. `explain` tells their failure's error, and whether
+    /// that ruins it.
+    #[inline]
+    pub fn unless_ruined<T>(
+        &self,
+        calls: impl FnOnce() -> Status<T>,
+        explain: impl FnOnce(Failure) -> (Error, bool),
+    ) -> Result<T, Error> {
+        if let Some(cause) = self.0.get() {
+            return Err(cause.clone());
+        }
+        calls().map_err(|failure| match explain(failure) {
+            (error, true) => self.0.get_or_init(|| error).clone(),
+            (error, false) => error,
+        })
     }
 }
 

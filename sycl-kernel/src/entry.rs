@@ -22,10 +22,10 @@ use crate::staging::{TwinResult, implementations};
 pub const MAX_PARAMS: usize = 48;
 
 /// The most words that they fill. With a launch's own they fit OpenCL's least limit of 1,024 bytes,
-/// unless there is a view among dozens of own elements. Then a driver may refuse the kernel.
+/// unless there is a view, or on OpenCL a slice, among dozens of buffers. Then a driver may refuse the kernel.
 const MAX_PARAM_WORDS: usize = 112;
 
-/// The most words in a launch. The pitched form has two more for an own element.
+/// The most words in a launch. The pitched form has up to two more for a parameter.
 pub const MAX_WORDS: usize = MAX_PARAM_WORDS + 2 * MAX_PARAMS + 16;
 
 /// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a
@@ -141,6 +141,8 @@ pub struct Program {
     /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
     pub ir: ir::Kernel,
     pub reducers: usize,
+    /// For each parameter, whether a launch writes all of it and reads none.
+    pub pure_outputs: Vec<bool>,
     /// Those that its virtual calls may go into, and one of them that has nothing in it.
     pub sets: Vec<Type>,
     pub empty_set: Option<Type>,
@@ -204,7 +206,7 @@ impl Entry {
     }
 
     /// Runs the twin and the passes, the first time. A kernel with a view among its arguments needs
-    /// the pitched form.
+    /// the pitched form, and on OpenCL so does one with a slice at an offset.
     #[inline]
     pub fn program(&self, is_pitched: bool) -> Result<&Program, &Refusal> {
         self.programs[usize::from(is_pitched)].get_or_init(|| self.build_apart(is_pitched)).as_ref()
@@ -244,6 +246,7 @@ impl Entry {
             info: self.info,
             host: self.host,
             reducers: self.info.count(ParamKind::Reducer),
+            pure_outputs: passes::pure_outputs(&self.info, &ir),
             ir,
             empty_set: sets.iter().copied().find(is_empty),
             sets,

@@ -98,10 +98,15 @@ fn plain<T: Element>(registry: &mut Registry) -> Parameter {
     Parameter::Bound { layout: T::layout(registry), operation: None }
 }
 
-/// The first element and the length.
+#[inline(always)]
+fn first<T>(words: &mut Words<'_>) -> *mut T {
+    words.pointer::<T>().wrapping_byte_add(words.index())
+}
+
+/// The first element, and the length or the pitch.
 #[inline(always)]
 fn run<T>(words: &mut Words<'_>) -> (*mut T, usize) {
-    (words.pointer(), words.index())
+    (first(words), words.index())
 }
 
 macro_rules! bound {
@@ -153,12 +158,12 @@ bound! {
     plain::<T>;
 
     [T: Element] &T as Element: &'a T, (*mut T, usize),
-    |words| (words.pointer::<T>().wrapping_add(words.index()), words.index()),
+    |words| run(words),
     |(first, pitch), position| &*first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
     [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize),
-    |words| <&T>::unpack(words),
+    |words| run(words),
     |(first, pitch), position| &mut *first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
@@ -188,7 +193,7 @@ bound! {
     plain::<T>;
 
     [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool),
-    |words| (Reducer::new(), words.pointer(), words.index() != 0), |state, _| &mut state.0,
+    |words| (Reducer::new(), first(words), words.index() != 0), |state, _| &mut state.0,
     |registry| Parameter::Bound { layout: T::layout(registry), operation: Some(Op::declaration()) },
     #[inline(always)]
     unsafe fn reduce((reducer, result, overwrites): &Self::State, partials: &mut Partials) {

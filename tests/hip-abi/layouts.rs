@@ -43,6 +43,12 @@ fn the_constants_in_use_have_the_same_values() {
         hipEventDisableTiming,
         hipHostMallocMapped,
         hipHostMallocCoherent,
+        hipMemAttachGlobal,
+        hipMemcpyDefault = hipMemcpyKind_hipMemcpyDefault,
+        hipStreamCaptureModeRelaxed = hipStreamCaptureMode_hipStreamCaptureModeRelaxed,
+        hipStreamCaptureStatusNone = hipStreamCaptureStatus_hipStreamCaptureStatusNone,
+        hipErrorStreamCaptureUnsupported = hipError_t_hipErrorStreamCaptureUnsupported,
+        hipErrorCapturedEvent = hipError_t_hipErrorCapturedEvent,
         HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK =
             hipFunction_attribute_HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
         hipErrorAssert = hipError_t_hipErrorAssert,

@@ -25,6 +25,12 @@ pub struct CUfunc_st {
 pub type CUfunction = *mut CUfunc_st;
 #[repr(C)]
 #[derive(Debug)]
+pub struct CUarray_st {
+    _unused: [u8; 0],
+}
+pub type CUarray = *mut CUarray_st;
+#[repr(C)]
+#[derive(Debug)]
 pub struct CUevent_st {
     _unused: [u8; 0],
 }
@@ -36,11 +42,28 @@ pub struct CUstream_st {
 }
 pub type CUstream = *mut CUstream_st;
 #[repr(C)]
+#[derive(Debug)]
+pub struct CUgraph_st {
+    _unused: [u8; 0],
+}
+pub type CUgraph = *mut CUgraph_st;
+#[repr(C)]
+#[derive(Debug)]
+pub struct CUgraphExec_st {
+    _unused: [u8; 0],
+}
+pub type CUgraphExec = *mut CUgraphExec_st;
+#[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct CUuuid_st {
     pub bytes: [::core::ffi::c_char; 16usize],
 }
 pub type CUuuid = CUuuid_st;
+pub const CU_MEM_ATTACH_GLOBAL: CUmemAttach_flags_enum = 1;
+pub const CU_MEM_ATTACH_HOST: CUmemAttach_flags_enum = 2;
+pub const CU_MEM_ATTACH_SINGLE: CUmemAttach_flags_enum = 4;
+pub type CUmemAttach_flags_enum = ::core::ffi::c_uint;
+pub use self::CUmemAttach_flags_enum as CUmemAttach_flags;
 pub const CU_STREAM_DEFAULT: CUstream_flags_enum = 0;
 pub const CU_STREAM_NON_BLOCKING: CUstream_flags_enum = 1;
 pub type CUstream_flags_enum = ::core::ffi::c_uint;
@@ -255,6 +278,12 @@ pub const CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUfunction_att
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute_enum = 16;
 pub type CUfunction_attribute_enum = ::core::ffi::c_uint;
 pub use self::CUfunction_attribute_enum as CUfunction_attribute;
+pub const CU_MEMORYTYPE_HOST: CUmemorytype_enum = 1;
+pub const CU_MEMORYTYPE_DEVICE: CUmemorytype_enum = 2;
+pub const CU_MEMORYTYPE_ARRAY: CUmemorytype_enum = 3;
+pub const CU_MEMORYTYPE_UNIFIED: CUmemorytype_enum = 4;
+pub type CUmemorytype_enum = ::core::ffi::c_uint;
+pub use self::CUmemorytype_enum as CUmemorytype;
 pub const CU_JIT_MAX_REGISTERS: CUjit_option_enum = 0;
 pub const CU_JIT_THREADS_PER_BLOCK: CUjit_option_enum = 1;
 pub const CU_JIT_WALL_TIME: CUjit_option_enum = 2;
@@ -293,6 +322,16 @@ pub const CU_JIT_SPLIT_COMPILE: CUjit_option_enum = 34;
 pub const CU_JIT_NUM_OPTIONS: CUjit_option_enum = 35;
 pub type CUjit_option_enum = ::core::ffi::c_uint;
 pub use self::CUjit_option_enum as CUjit_option;
+pub const CU_STREAM_CAPTURE_STATUS_NONE: CUstreamCaptureStatus_enum = 0;
+pub const CU_STREAM_CAPTURE_STATUS_ACTIVE: CUstreamCaptureStatus_enum = 1;
+pub const CU_STREAM_CAPTURE_STATUS_INVALIDATED: CUstreamCaptureStatus_enum = 2;
+pub type CUstreamCaptureStatus_enum = ::core::ffi::c_uint;
+pub use self::CUstreamCaptureStatus_enum as CUstreamCaptureStatus;
+pub const CU_STREAM_CAPTURE_MODE_GLOBAL: CUstreamCaptureMode_enum = 0;
+pub const CU_STREAM_CAPTURE_MODE_THREAD_LOCAL: CUstreamCaptureMode_enum = 1;
+pub const CU_STREAM_CAPTURE_MODE_RELAXED: CUstreamCaptureMode_enum = 2;
+pub type CUstreamCaptureMode_enum = ::core::ffi::c_uint;
+pub use self::CUstreamCaptureMode_enum as CUstreamCaptureMode;
 pub const CUDA_SUCCESS: cudaError_enum = 0;
 pub const CUDA_ERROR_INVALID_VALUE: cudaError_enum = 1;
 pub const CUDA_ERROR_OUT_OF_MEMORY: cudaError_enum = 2;
@@ -396,6 +435,37 @@ pub const CUDA_ERROR_KEY_ROTATION: cudaError_enum = 916;
 pub const CUDA_ERROR_UNKNOWN: cudaError_enum = 999;
 pub type cudaError_enum = ::core::ffi::c_uint;
 pub use self::cudaError_enum as CUresult;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct CUDA_MEMCPY2D_st {
+    pub srcXInBytes: usize,
+    pub srcY: usize,
+    pub srcMemoryType: CUmemorytype,
+    pub srcHost: *const ::core::ffi::c_void,
+    pub srcDevice: CUdeviceptr,
+    pub srcArray: CUarray,
+    pub srcPitch: usize,
+    pub dstXInBytes: usize,
+    pub dstY: usize,
+    pub dstMemoryType: CUmemorytype,
+    pub dstHost: *mut ::core::ffi::c_void,
+    pub dstDevice: CUdeviceptr,
+    pub dstArray: CUarray,
+    pub dstPitch: usize,
+    pub WidthInBytes: usize,
+    pub Height: usize,
+}
+impl Default for CUDA_MEMCPY2D_st {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type CUDA_MEMCPY2D_v2 = CUDA_MEMCPY2D_st;
+pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
 pub type cuDeviceGetUuid_v2_t =
     ::core::option::Option<unsafe extern "C" fn(arg1: *mut CUuuid, arg2: CUdevice) -> CUresult>;
 pub type cuFuncGetName_t = ::core::option::Option<
@@ -407,6 +477,13 @@ pub type cuFuncGetParamInfo_t = ::core::option::Option<
         arg2: usize,
         arg3: *mut usize,
         arg4: *mut usize,
+    ) -> CUresult,
+>;
+pub type cuGraphInstantiateWithFlags_t = ::core::option::Option<
+    unsafe extern "C" fn(
+        arg1: *mut CUgraphExec,
+        arg2: CUgraph,
+        arg3: ::core::ffi::c_ulonglong,
     ) -> CUresult,
 >;
 pub struct CudaLibrary {
@@ -472,10 +549,29 @@ pub struct CudaLibrary {
         p: *mut ::core::ffi::c_void,
         Flags: ::core::ffi::c_uint,
     ) -> CUresult,
+    pub cuMemAllocManaged: unsafe extern "C" fn(
+        dptr: *mut CUdeviceptr,
+        bytesize: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> CUresult,
     pub cuDeviceGetPCIBusId: unsafe extern "C" fn(
         pciBusId: *mut ::core::ffi::c_char,
         len: ::core::ffi::c_int,
         dev: CUdevice,
+    ) -> CUresult,
+    pub cuMemcpyAsync: unsafe extern "C" fn(
+        dst: CUdeviceptr,
+        src: CUdeviceptr,
+        ByteCount: usize,
+        hStream: CUstream,
+    ) -> CUresult,
+    pub cuMemcpyPeerAsync: unsafe extern "C" fn(
+        dstDevice: CUdeviceptr,
+        dstContext: CUcontext,
+        srcDevice: CUdeviceptr,
+        srcContext: CUcontext,
+        ByteCount: usize,
+        hStream: CUstream,
     ) -> CUresult,
     pub cuMemcpyHtoDAsync_v2: unsafe extern "C" fn(
         dstDevice: CUdeviceptr,
@@ -489,12 +585,8 @@ pub struct CudaLibrary {
         ByteCount: usize,
         hStream: CUstream,
     ) -> CUresult,
-    pub cuMemcpyDtoDAsync_v2: unsafe extern "C" fn(
-        dstDevice: CUdeviceptr,
-        srcDevice: CUdeviceptr,
-        ByteCount: usize,
-        hStream: CUstream,
-    ) -> CUresult,
+    pub cuMemcpy2DAsync_v2:
+        unsafe extern "C" fn(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult,
     pub cuMemsetD8Async: unsafe extern "C" fn(
         dstDevice: CUdeviceptr,
         uc: ::core::ffi::c_uchar,
@@ -527,6 +619,16 @@ pub struct CudaLibrary {
         hEvent: CUevent,
         Flags: ::core::ffi::c_uint,
     ) -> CUresult,
+    pub cuStreamBeginCapture_v2:
+        unsafe extern "C" fn(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult,
+    pub cuThreadExchangeStreamCaptureMode:
+        unsafe extern "C" fn(mode: *mut CUstreamCaptureMode) -> CUresult,
+    pub cuStreamEndCapture:
+        unsafe extern "C" fn(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult,
+    pub cuStreamIsCapturing: unsafe extern "C" fn(
+        hStream: CUstream,
+        captureStatus: *mut CUstreamCaptureStatus,
+    ) -> CUresult,
     pub cuStreamQuery: unsafe extern "C" fn(hStream: CUstream) -> CUresult,
     pub cuStreamSynchronize: unsafe extern "C" fn(hStream: CUstream) -> CUresult,
     pub cuStreamDestroy_v2: unsafe extern "C" fn(hStream: CUstream) -> CUresult,
@@ -554,11 +656,16 @@ pub struct CudaLibrary {
         kernelParams: *mut *mut ::core::ffi::c_void,
         extra: *mut *mut ::core::ffi::c_void,
     ) -> CUresult,
+    pub cuGraphLaunch: unsafe extern "C" fn(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult,
+    pub cuGraphExecDestroy: unsafe extern "C" fn(hGraphExec: CUgraphExec) -> CUresult,
+    pub cuGraphDestroy: unsafe extern "C" fn(hGraph: CUgraph) -> CUresult,
     pub cuCtxCreate_v2: unsafe extern "C" fn(
         arg1: *mut CUcontext,
         arg2: ::core::ffi::c_uint,
         arg3: CUdevice,
     ) -> CUresult,
+    pub cuEventElapsedTime:
+        unsafe extern "C" fn(arg1: *mut f32, arg2: CUevent, arg3: CUevent) -> CUresult,
 }
 impl CudaLibrary {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -611,14 +718,17 @@ impl CudaLibrary {
         let cuMemHostAlloc = unsafe { __library.get(b"cuMemHostAlloc\0") }.map(|sym| *sym)?;
         let cuMemHostGetDevicePointer_v2 =
             unsafe { __library.get(b"cuMemHostGetDevicePointer_v2\0") }.map(|sym| *sym)?;
+        let cuMemAllocManaged = unsafe { __library.get(b"cuMemAllocManaged\0") }.map(|sym| *sym)?;
         let cuDeviceGetPCIBusId =
             unsafe { __library.get(b"cuDeviceGetPCIBusId\0") }.map(|sym| *sym)?;
+        let cuMemcpyAsync = unsafe { __library.get(b"cuMemcpyAsync\0") }.map(|sym| *sym)?;
+        let cuMemcpyPeerAsync = unsafe { __library.get(b"cuMemcpyPeerAsync\0") }.map(|sym| *sym)?;
         let cuMemcpyHtoDAsync_v2 =
             unsafe { __library.get(b"cuMemcpyHtoDAsync_v2\0") }.map(|sym| *sym)?;
         let cuMemcpyDtoHAsync_v2 =
             unsafe { __library.get(b"cuMemcpyDtoHAsync_v2\0") }.map(|sym| *sym)?;
-        let cuMemcpyDtoDAsync_v2 =
-            unsafe { __library.get(b"cuMemcpyDtoDAsync_v2\0") }.map(|sym| *sym)?;
+        let cuMemcpy2DAsync_v2 =
+            unsafe { __library.get(b"cuMemcpy2DAsync_v2\0") }.map(|sym| *sym)?;
         let cuMemsetD8Async = unsafe { __library.get(b"cuMemsetD8Async\0") }.map(|sym| *sym)?;
         let cuMemsetD16Async = unsafe { __library.get(b"cuMemsetD16Async\0") }.map(|sym| *sym)?;
         let cuMemsetD32Async = unsafe { __library.get(b"cuMemsetD32Async\0") }.map(|sym| *sym)?;
@@ -627,6 +737,14 @@ impl CudaLibrary {
         let cuStreamCreate = unsafe { __library.get(b"cuStreamCreate\0") }.map(|sym| *sym)?;
         let cuStreamGetCtx = unsafe { __library.get(b"cuStreamGetCtx\0") }.map(|sym| *sym)?;
         let cuStreamWaitEvent = unsafe { __library.get(b"cuStreamWaitEvent\0") }.map(|sym| *sym)?;
+        let cuStreamBeginCapture_v2 =
+            unsafe { __library.get(b"cuStreamBeginCapture_v2\0") }.map(|sym| *sym)?;
+        let cuThreadExchangeStreamCaptureMode =
+            unsafe { __library.get(b"cuThreadExchangeStreamCaptureMode\0") }.map(|sym| *sym)?;
+        let cuStreamEndCapture =
+            unsafe { __library.get(b"cuStreamEndCapture\0") }.map(|sym| *sym)?;
+        let cuStreamIsCapturing =
+            unsafe { __library.get(b"cuStreamIsCapturing\0") }.map(|sym| *sym)?;
         let cuStreamQuery = unsafe { __library.get(b"cuStreamQuery\0") }.map(|sym| *sym)?;
         let cuStreamSynchronize =
             unsafe { __library.get(b"cuStreamSynchronize\0") }.map(|sym| *sym)?;
@@ -641,7 +759,13 @@ impl CudaLibrary {
         let cuFuncGetAttribute =
             unsafe { __library.get(b"cuFuncGetAttribute\0") }.map(|sym| *sym)?;
         let cuLaunchKernel = unsafe { __library.get(b"cuLaunchKernel\0") }.map(|sym| *sym)?;
+        let cuGraphLaunch = unsafe { __library.get(b"cuGraphLaunch\0") }.map(|sym| *sym)?;
+        let cuGraphExecDestroy =
+            unsafe { __library.get(b"cuGraphExecDestroy\0") }.map(|sym| *sym)?;
+        let cuGraphDestroy = unsafe { __library.get(b"cuGraphDestroy\0") }.map(|sym| *sym)?;
         let cuCtxCreate_v2 = unsafe { __library.get(b"cuCtxCreate_v2\0") }.map(|sym| *sym)?;
+        let cuEventElapsedTime =
+            unsafe { __library.get(b"cuEventElapsedTime\0") }.map(|sym| *sym)?;
         Ok(CudaLibrary {
             __library,
             cuGetErrorString,
@@ -670,10 +794,13 @@ impl CudaLibrary {
             cuMemFreeHost,
             cuMemHostAlloc,
             cuMemHostGetDevicePointer_v2,
+            cuMemAllocManaged,
             cuDeviceGetPCIBusId,
+            cuMemcpyAsync,
+            cuMemcpyPeerAsync,
             cuMemcpyHtoDAsync_v2,
             cuMemcpyDtoHAsync_v2,
-            cuMemcpyDtoDAsync_v2,
+            cuMemcpy2DAsync_v2,
             cuMemsetD8Async,
             cuMemsetD16Async,
             cuMemsetD32Async,
@@ -681,6 +808,10 @@ impl CudaLibrary {
             cuStreamCreate,
             cuStreamGetCtx,
             cuStreamWaitEvent,
+            cuStreamBeginCapture_v2,
+            cuThreadExchangeStreamCaptureMode,
+            cuStreamEndCapture,
+            cuStreamIsCapturing,
             cuStreamQuery,
             cuStreamSynchronize,
             cuStreamDestroy_v2,
@@ -691,7 +822,11 @@ impl CudaLibrary {
             cuEventDestroy_v2,
             cuFuncGetAttribute,
             cuLaunchKernel,
+            cuGraphLaunch,
+            cuGraphExecDestroy,
+            cuGraphDestroy,
             cuCtxCreate_v2,
+            cuEventElapsedTime,
         })
     }
     pub unsafe fn cuGetErrorString(
@@ -821,6 +956,14 @@ impl CudaLibrary {
     ) -> CUresult {
         unsafe { (self.cuMemHostGetDevicePointer_v2)(pdptr, p, Flags) }
     }
+    pub unsafe fn cuMemAllocManaged(
+        &self,
+        dptr: *mut CUdeviceptr,
+        bytesize: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> CUresult {
+        unsafe { (self.cuMemAllocManaged)(dptr, bytesize, flags) }
+    }
     pub unsafe fn cuDeviceGetPCIBusId(
         &self,
         pciBusId: *mut ::core::ffi::c_char,
@@ -828,6 +971,30 @@ impl CudaLibrary {
         dev: CUdevice,
     ) -> CUresult {
         unsafe { (self.cuDeviceGetPCIBusId)(pciBusId, len, dev) }
+    }
+    pub unsafe fn cuMemcpyAsync(
+        &self,
+        dst: CUdeviceptr,
+        src: CUdeviceptr,
+        ByteCount: usize,
+        hStream: CUstream,
+    ) -> CUresult {
+        unsafe { (self.cuMemcpyAsync)(dst, src, ByteCount, hStream) }
+    }
+    pub unsafe fn cuMemcpyPeerAsync(
+        &self,
+        dstDevice: CUdeviceptr,
+        dstContext: CUcontext,
+        srcDevice: CUdeviceptr,
+        srcContext: CUcontext,
+        ByteCount: usize,
+        hStream: CUstream,
+    ) -> CUresult {
+        unsafe {
+            (self.cuMemcpyPeerAsync)(
+                dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream,
+            )
+        }
     }
     pub unsafe fn cuMemcpyHtoDAsync_v2(
         &self,
@@ -847,14 +1014,12 @@ impl CudaLibrary {
     ) -> CUresult {
         unsafe { (self.cuMemcpyDtoHAsync_v2)(dstHost, srcDevice, ByteCount, hStream) }
     }
-    pub unsafe fn cuMemcpyDtoDAsync_v2(
+    pub unsafe fn cuMemcpy2DAsync_v2(
         &self,
-        dstDevice: CUdeviceptr,
-        srcDevice: CUdeviceptr,
-        ByteCount: usize,
+        pCopy: *const CUDA_MEMCPY2D,
         hStream: CUstream,
     ) -> CUresult {
-        unsafe { (self.cuMemcpyDtoDAsync_v2)(dstDevice, srcDevice, ByteCount, hStream) }
+        unsafe { (self.cuMemcpy2DAsync_v2)(pCopy, hStream) }
     }
     pub unsafe fn cuMemsetD8Async(
         &self,
@@ -909,6 +1074,29 @@ impl CudaLibrary {
         Flags: ::core::ffi::c_uint,
     ) -> CUresult {
         unsafe { (self.cuStreamWaitEvent)(hStream, hEvent, Flags) }
+    }
+    pub unsafe fn cuStreamBeginCapture_v2(
+        &self,
+        hStream: CUstream,
+        mode: CUstreamCaptureMode,
+    ) -> CUresult {
+        unsafe { (self.cuStreamBeginCapture_v2)(hStream, mode) }
+    }
+    pub unsafe fn cuThreadExchangeStreamCaptureMode(
+        &self,
+        mode: *mut CUstreamCaptureMode,
+    ) -> CUresult {
+        unsafe { (self.cuThreadExchangeStreamCaptureMode)(mode) }
+    }
+    pub unsafe fn cuStreamEndCapture(&self, hStream: CUstream, phGraph: *mut CUgraph) -> CUresult {
+        unsafe { (self.cuStreamEndCapture)(hStream, phGraph) }
+    }
+    pub unsafe fn cuStreamIsCapturing(
+        &self,
+        hStream: CUstream,
+        captureStatus: *mut CUstreamCaptureStatus,
+    ) -> CUresult {
+        unsafe { (self.cuStreamIsCapturing)(hStream, captureStatus) }
     }
     pub unsafe fn cuStreamQuery(&self, hStream: CUstream) -> CUresult {
         unsafe { (self.cuStreamQuery)(hStream) }
@@ -976,6 +1164,15 @@ impl CudaLibrary {
             )
         }
     }
+    pub unsafe fn cuGraphLaunch(&self, hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult {
+        unsafe { (self.cuGraphLaunch)(hGraphExec, hStream) }
+    }
+    pub unsafe fn cuGraphExecDestroy(&self, hGraphExec: CUgraphExec) -> CUresult {
+        unsafe { (self.cuGraphExecDestroy)(hGraphExec) }
+    }
+    pub unsafe fn cuGraphDestroy(&self, hGraph: CUgraph) -> CUresult {
+        unsafe { (self.cuGraphDestroy)(hGraph) }
+    }
     pub unsafe fn cuCtxCreate_v2(
         &self,
         arg1: *mut CUcontext,
@@ -983,5 +1180,13 @@ impl CudaLibrary {
         arg3: CUdevice,
     ) -> CUresult {
         unsafe { (self.cuCtxCreate_v2)(arg1, arg2, arg3) }
+    }
+    pub unsafe fn cuEventElapsedTime(
+        &self,
+        arg1: *mut f32,
+        arg2: CUevent,
+        arg3: CUevent,
+    ) -> CUresult {
+        unsafe { (self.cuEventElapsedTime)(arg1, arg2, arg3) }
     }
 }

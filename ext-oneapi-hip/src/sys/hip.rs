@@ -487,6 +487,7 @@ pub const hipStreamNonBlocking: u32 = 1;
 pub const hipEventDisableTiming: u32 = 2;
 pub const hipHostMallocMapped: u32 = 2;
 pub const hipHostMallocCoherent: u32 = 1073741824;
+pub const hipMemAttachGlobal: u32 = 1;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct hipDeviceArch_t {
@@ -1337,6 +1338,12 @@ pub const hipErrorRuntimeOther: hipError_t = 1053;
 pub const hipErrorTbd: hipError_t = 1054;
 pub type hipError_t = ::core::ffi::c_uint;
 pub type hipDeviceptr_t = *mut ::core::ffi::c_void;
+pub const hipMemcpyHostToHost: hipMemcpyKind = 0;
+pub const hipMemcpyHostToDevice: hipMemcpyKind = 1;
+pub const hipMemcpyDeviceToHost: hipMemcpyKind = 2;
+pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
+pub const hipMemcpyDefault: hipMemcpyKind = 4;
+pub type hipMemcpyKind = ::core::ffi::c_uint;
 pub const HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: hipFunction_attribute = 0;
 pub const HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: hipFunction_attribute = 1;
 pub const HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: hipFunction_attribute = 2;
@@ -1374,6 +1381,26 @@ pub struct ihipEvent_t {
     _unused: [u8; 0],
 }
 pub type hipEvent_t = *mut ihipEvent_t;
+#[repr(C)]
+#[derive(Debug)]
+pub struct ihipGraph {
+    _unused: [u8; 0],
+}
+pub type hipGraph_t = *mut ihipGraph;
+#[repr(C)]
+#[derive(Debug)]
+pub struct hipGraphExec {
+    _unused: [u8; 0],
+}
+pub type hipGraphExec_t = *mut hipGraphExec;
+pub const hipStreamCaptureModeGlobal: hipStreamCaptureMode = 0;
+pub const hipStreamCaptureModeThreadLocal: hipStreamCaptureMode = 1;
+pub const hipStreamCaptureModeRelaxed: hipStreamCaptureMode = 2;
+pub type hipStreamCaptureMode = ::core::ffi::c_uint;
+pub const hipStreamCaptureStatusNone: hipStreamCaptureStatus = 0;
+pub const hipStreamCaptureStatusActive: hipStreamCaptureStatus = 1;
+pub const hipStreamCaptureStatusInvalidated: hipStreamCaptureStatus = 2;
+pub type hipStreamCaptureStatus = ::core::ffi::c_uint;
 pub type hipDeviceGetUuid_t = ::core::option::Option<
     unsafe extern "C" fn(arg1: *mut hipUUID, arg2: hipDevice_t) -> hipError_t,
 >;
@@ -1411,11 +1438,18 @@ pub struct HipLibrary {
     pub hipEventRecord: unsafe extern "C" fn(event: hipEvent_t, stream: hipStream_t) -> hipError_t,
     pub hipEventDestroy: unsafe extern "C" fn(event: hipEvent_t) -> hipError_t,
     pub hipEventSynchronize: unsafe extern "C" fn(event: hipEvent_t) -> hipError_t,
+    pub hipEventElapsedTime:
+        unsafe extern "C" fn(ms: *mut f32, start: hipEvent_t, stop: hipEvent_t) -> hipError_t,
     pub hipEventQuery: unsafe extern "C" fn(event: hipEvent_t) -> hipError_t,
     pub hipMalloc:
         unsafe extern "C" fn(ptr: *mut *mut ::core::ffi::c_void, size: usize) -> hipError_t,
     pub hipHostMalloc: unsafe extern "C" fn(
         ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t,
+    pub hipMallocManaged: unsafe extern "C" fn(
+        dev_ptr: *mut *mut ::core::ffi::c_void,
         size: usize,
         flags: ::core::ffi::c_uint,
     ) -> hipError_t,
@@ -1438,10 +1472,11 @@ pub struct HipLibrary {
         sizeBytes: usize,
         stream: hipStream_t,
     ) -> hipError_t,
-    pub hipMemcpyDtoDAsync: unsafe extern "C" fn(
-        dst: hipDeviceptr_t,
-        src: hipDeviceptr_t,
+    pub hipMemcpyAsync: unsafe extern "C" fn(
+        dst: *mut ::core::ffi::c_void,
+        src: *const ::core::ffi::c_void,
         sizeBytes: usize,
+        kind: hipMemcpyKind,
         stream: hipStream_t,
     ) -> hipError_t,
     pub hipMemsetD8Async: unsafe extern "C" fn(
@@ -1463,10 +1498,28 @@ pub struct HipLibrary {
         stream: hipStream_t,
     ) -> hipError_t,
     pub hipMemGetInfo: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> hipError_t,
+    pub hipMemcpy2DAsync: unsafe extern "C" fn(
+        dst: *mut ::core::ffi::c_void,
+        dpitch: usize,
+        src: *const ::core::ffi::c_void,
+        spitch: usize,
+        width: usize,
+        height: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) -> hipError_t,
     pub hipMemGetAddressRange: unsafe extern "C" fn(
         pbase: *mut hipDeviceptr_t,
         psize: *mut usize,
         dptr: hipDeviceptr_t,
+    ) -> hipError_t,
+    pub hipMemcpyPeerAsync: unsafe extern "C" fn(
+        dst: *mut ::core::ffi::c_void,
+        dstDeviceId: ::core::ffi::c_int,
+        src: *const ::core::ffi::c_void,
+        srcDevice: ::core::ffi::c_int,
+        sizeBytes: usize,
+        stream: hipStream_t,
     ) -> hipError_t,
     pub hipModuleUnload: unsafe extern "C" fn(module: hipModule_t) -> hipError_t,
     pub hipModuleGetFunction: unsafe extern "C" fn(
@@ -1497,6 +1550,25 @@ pub struct HipLibrary {
         extra: *mut *mut ::core::ffi::c_void,
     ) -> hipError_t,
     pub hipGetStreamDeviceId: unsafe extern "C" fn(stream: hipStream_t) -> ::core::ffi::c_int,
+    pub hipStreamBeginCapture:
+        unsafe extern "C" fn(stream: hipStream_t, mode: hipStreamCaptureMode) -> hipError_t,
+    pub hipStreamEndCapture:
+        unsafe extern "C" fn(stream: hipStream_t, pGraph: *mut hipGraph_t) -> hipError_t,
+    pub hipStreamIsCapturing: unsafe extern "C" fn(
+        stream: hipStream_t,
+        pCaptureStatus: *mut hipStreamCaptureStatus,
+    ) -> hipError_t,
+    pub hipThreadExchangeStreamCaptureMode:
+        unsafe extern "C" fn(mode: *mut hipStreamCaptureMode) -> hipError_t,
+    pub hipGraphDestroy: unsafe extern "C" fn(graph: hipGraph_t) -> hipError_t,
+    pub hipGraphInstantiateWithFlags: unsafe extern "C" fn(
+        pGraphExec: *mut hipGraphExec_t,
+        graph: hipGraph_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipGraphLaunch:
+        unsafe extern "C" fn(graphExec: hipGraphExec_t, stream: hipStream_t) -> hipError_t,
+    pub hipGraphExecDestroy: unsafe extern "C" fn(graphExec: hipGraphExec_t) -> hipError_t,
 }
 impl HipLibrary {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -1535,9 +1607,12 @@ impl HipLibrary {
         let hipEventDestroy = unsafe { __library.get(b"hipEventDestroy\0") }.map(|sym| *sym)?;
         let hipEventSynchronize =
             unsafe { __library.get(b"hipEventSynchronize\0") }.map(|sym| *sym)?;
+        let hipEventElapsedTime =
+            unsafe { __library.get(b"hipEventElapsedTime\0") }.map(|sym| *sym)?;
         let hipEventQuery = unsafe { __library.get(b"hipEventQuery\0") }.map(|sym| *sym)?;
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym)?;
         let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym)?;
+        let hipMallocManaged = unsafe { __library.get(b"hipMallocManaged\0") }.map(|sym| *sym)?;
         let hipHostGetDevicePointer =
             unsafe { __library.get(b"hipHostGetDevicePointer\0") }.map(|sym| *sym)?;
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym)?;
@@ -1546,14 +1621,16 @@ impl HipLibrary {
             unsafe { __library.get(b"hipMemcpyHtoDAsync\0") }.map(|sym| *sym)?;
         let hipMemcpyDtoHAsync =
             unsafe { __library.get(b"hipMemcpyDtoHAsync\0") }.map(|sym| *sym)?;
-        let hipMemcpyDtoDAsync =
-            unsafe { __library.get(b"hipMemcpyDtoDAsync\0") }.map(|sym| *sym)?;
+        let hipMemcpyAsync = unsafe { __library.get(b"hipMemcpyAsync\0") }.map(|sym| *sym)?;
         let hipMemsetD8Async = unsafe { __library.get(b"hipMemsetD8Async\0") }.map(|sym| *sym)?;
         let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym)?;
         let hipMemsetD32Async = unsafe { __library.get(b"hipMemsetD32Async\0") }.map(|sym| *sym)?;
         let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym)?;
+        let hipMemcpy2DAsync = unsafe { __library.get(b"hipMemcpy2DAsync\0") }.map(|sym| *sym)?;
         let hipMemGetAddressRange =
             unsafe { __library.get(b"hipMemGetAddressRange\0") }.map(|sym| *sym)?;
+        let hipMemcpyPeerAsync =
+            unsafe { __library.get(b"hipMemcpyPeerAsync\0") }.map(|sym| *sym)?;
         let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }.map(|sym| *sym)?;
         let hipModuleGetFunction =
             unsafe { __library.get(b"hipModuleGetFunction\0") }.map(|sym| *sym)?;
@@ -1564,6 +1641,20 @@ impl HipLibrary {
             unsafe { __library.get(b"hipModuleLaunchKernel\0") }.map(|sym| *sym)?;
         let hipGetStreamDeviceId =
             unsafe { __library.get(b"hipGetStreamDeviceId\0") }.map(|sym| *sym)?;
+        let hipStreamBeginCapture =
+            unsafe { __library.get(b"hipStreamBeginCapture\0") }.map(|sym| *sym)?;
+        let hipStreamEndCapture =
+            unsafe { __library.get(b"hipStreamEndCapture\0") }.map(|sym| *sym)?;
+        let hipStreamIsCapturing =
+            unsafe { __library.get(b"hipStreamIsCapturing\0") }.map(|sym| *sym)?;
+        let hipThreadExchangeStreamCaptureMode =
+            unsafe { __library.get(b"hipThreadExchangeStreamCaptureMode\0") }.map(|sym| *sym)?;
+        let hipGraphDestroy = unsafe { __library.get(b"hipGraphDestroy\0") }.map(|sym| *sym)?;
+        let hipGraphInstantiateWithFlags =
+            unsafe { __library.get(b"hipGraphInstantiateWithFlags\0") }.map(|sym| *sym)?;
+        let hipGraphLaunch = unsafe { __library.get(b"hipGraphLaunch\0") }.map(|sym| *sym)?;
+        let hipGraphExecDestroy =
+            unsafe { __library.get(b"hipGraphExecDestroy\0") }.map(|sym| *sym)?;
         Ok(HipLibrary {
             __library,
             hipInit,
@@ -1582,26 +1673,38 @@ impl HipLibrary {
             hipEventRecord,
             hipEventDestroy,
             hipEventSynchronize,
+            hipEventElapsedTime,
             hipEventQuery,
             hipMalloc,
             hipHostMalloc,
+            hipMallocManaged,
             hipHostGetDevicePointer,
             hipFree,
             hipHostFree,
             hipMemcpyHtoDAsync,
             hipMemcpyDtoHAsync,
-            hipMemcpyDtoDAsync,
+            hipMemcpyAsync,
             hipMemsetD8Async,
             hipMemsetD16Async,
             hipMemsetD32Async,
             hipMemGetInfo,
+            hipMemcpy2DAsync,
             hipMemGetAddressRange,
+            hipMemcpyPeerAsync,
             hipModuleUnload,
             hipModuleGetFunction,
             hipFuncGetAttribute,
             hipModuleLoadData,
             hipModuleLaunchKernel,
             hipGetStreamDeviceId,
+            hipStreamBeginCapture,
+            hipStreamEndCapture,
+            hipStreamIsCapturing,
+            hipThreadExchangeStreamCaptureMode,
+            hipGraphDestroy,
+            hipGraphInstantiateWithFlags,
+            hipGraphLaunch,
+            hipGraphExecDestroy,
         })
     }
     pub unsafe fn hipInit(&self, flags: ::core::ffi::c_uint) -> hipError_t {
@@ -1673,6 +1776,14 @@ impl HipLibrary {
     pub unsafe fn hipEventSynchronize(&self, event: hipEvent_t) -> hipError_t {
         unsafe { (self.hipEventSynchronize)(event) }
     }
+    pub unsafe fn hipEventElapsedTime(
+        &self,
+        ms: *mut f32,
+        start: hipEvent_t,
+        stop: hipEvent_t,
+    ) -> hipError_t {
+        unsafe { (self.hipEventElapsedTime)(ms, start, stop) }
+    }
     pub unsafe fn hipEventQuery(&self, event: hipEvent_t) -> hipError_t {
         unsafe { (self.hipEventQuery)(event) }
     }
@@ -1686,6 +1797,14 @@ impl HipLibrary {
         flags: ::core::ffi::c_uint,
     ) -> hipError_t {
         unsafe { (self.hipHostMalloc)(ptr, size, flags) }
+    }
+    pub unsafe fn hipMallocManaged(
+        &self,
+        dev_ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t {
+        unsafe { (self.hipMallocManaged)(dev_ptr, size, flags) }
     }
     pub unsafe fn hipHostGetDevicePointer(
         &self,
@@ -1719,14 +1838,15 @@ impl HipLibrary {
     ) -> hipError_t {
         unsafe { (self.hipMemcpyDtoHAsync)(dst, src, sizeBytes, stream) }
     }
-    pub unsafe fn hipMemcpyDtoDAsync(
+    pub unsafe fn hipMemcpyAsync(
         &self,
-        dst: hipDeviceptr_t,
-        src: hipDeviceptr_t,
+        dst: *mut ::core::ffi::c_void,
+        src: *const ::core::ffi::c_void,
         sizeBytes: usize,
+        kind: hipMemcpyKind,
         stream: hipStream_t,
     ) -> hipError_t {
-        unsafe { (self.hipMemcpyDtoDAsync)(dst, src, sizeBytes, stream) }
+        unsafe { (self.hipMemcpyAsync)(dst, src, sizeBytes, kind, stream) }
     }
     pub unsafe fn hipMemsetD8Async(
         &self,
@@ -1758,6 +1878,19 @@ impl HipLibrary {
     pub unsafe fn hipMemGetInfo(&self, free: *mut usize, total: *mut usize) -> hipError_t {
         unsafe { (self.hipMemGetInfo)(free, total) }
     }
+    pub unsafe fn hipMemcpy2DAsync(
+        &self,
+        dst: *mut ::core::ffi::c_void,
+        dpitch: usize,
+        src: *const ::core::ffi::c_void,
+        spitch: usize,
+        width: usize,
+        height: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemcpy2DAsync)(dst, dpitch, src, spitch, width, height, kind, stream) }
+    }
     pub unsafe fn hipMemGetAddressRange(
         &self,
         pbase: *mut hipDeviceptr_t,
@@ -1765,6 +1898,17 @@ impl HipLibrary {
         dptr: hipDeviceptr_t,
     ) -> hipError_t {
         unsafe { (self.hipMemGetAddressRange)(pbase, psize, dptr) }
+    }
+    pub unsafe fn hipMemcpyPeerAsync(
+        &self,
+        dst: *mut ::core::ffi::c_void,
+        dstDeviceId: ::core::ffi::c_int,
+        src: *const ::core::ffi::c_void,
+        srcDevice: ::core::ffi::c_int,
+        sizeBytes: usize,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemcpyPeerAsync)(dst, dstDeviceId, src, srcDevice, sizeBytes, stream) }
     }
     pub unsafe fn hipModuleUnload(&self, module: hipModule_t) -> hipError_t {
         unsafe { (self.hipModuleUnload)(module) }
@@ -1824,5 +1968,53 @@ impl HipLibrary {
     }
     pub unsafe fn hipGetStreamDeviceId(&self, stream: hipStream_t) -> ::core::ffi::c_int {
         unsafe { (self.hipGetStreamDeviceId)(stream) }
+    }
+    pub unsafe fn hipStreamBeginCapture(
+        &self,
+        stream: hipStream_t,
+        mode: hipStreamCaptureMode,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamBeginCapture)(stream, mode) }
+    }
+    pub unsafe fn hipStreamEndCapture(
+        &self,
+        stream: hipStream_t,
+        pGraph: *mut hipGraph_t,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamEndCapture)(stream, pGraph) }
+    }
+    pub unsafe fn hipStreamIsCapturing(
+        &self,
+        stream: hipStream_t,
+        pCaptureStatus: *mut hipStreamCaptureStatus,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamIsCapturing)(stream, pCaptureStatus) }
+    }
+    pub unsafe fn hipThreadExchangeStreamCaptureMode(
+        &self,
+        mode: *mut hipStreamCaptureMode,
+    ) -> hipError_t {
+        unsafe { (self.hipThreadExchangeStreamCaptureMode)(mode) }
+    }
+    pub unsafe fn hipGraphDestroy(&self, graph: hipGraph_t) -> hipError_t {
+        unsafe { (self.hipGraphDestroy)(graph) }
+    }
+    pub unsafe fn hipGraphInstantiateWithFlags(
+        &self,
+        pGraphExec: *mut hipGraphExec_t,
+        graph: hipGraph_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipGraphInstantiateWithFlags)(pGraphExec, graph, flags) }
+    }
+    pub unsafe fn hipGraphLaunch(
+        &self,
+        graphExec: hipGraphExec_t,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipGraphLaunch)(graphExec, stream) }
+    }
+    pub unsafe fn hipGraphExecDestroy(&self, graphExec: hipGraphExec_t) -> hipError_t {
+        unsafe { (self.hipGraphExecDestroy)(graphExec) }
     }
 }

@@ -232,6 +232,7 @@ pub type ze_device_memory_properties_t = _ze_device_memory_properties_t;
 pub type ze_context_desc_t = _ze_context_desc_t;
 pub type ze_command_queue_desc_t = _ze_command_queue_desc_t;
 pub type ze_command_list_desc_t = _ze_command_list_desc_t;
+pub type ze_copy_region_t = _ze_copy_region_t;
 pub type ze_event_pool_desc_t = _ze_event_pool_desc_t;
 pub type ze_event_desc_t = _ze_event_desc_t;
 pub type ze_device_mem_alloc_desc_t = _ze_device_mem_alloc_desc_t;
@@ -572,6 +573,16 @@ impl Default for _ze_command_list_desc_t {
             s.assume_init()
         }
     }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct _ze_copy_region_t {
+    pub originX: u32,
+    pub originY: u32,
+    pub originZ: u32,
+    pub width: u32,
+    pub height: u32,
+    pub depth: u32,
 }
 pub type ze_event_pool_flags_t = u32;
 pub const ZE_EVENT_POOL_FLAG_HOST_VISIBLE: _ze_event_pool_flag_t = 1;
@@ -952,6 +963,13 @@ pub struct ZeLibrary {
         unsafe extern "C" fn(hCommandList: ze_command_list_handle_t) -> ze_result_t,
     pub zeCommandListReset:
         unsafe extern "C" fn(hCommandList: ze_command_list_handle_t) -> ze_result_t,
+    pub zeCommandListAppendWriteGlobalTimestamp: unsafe extern "C" fn(
+        hCommandList: ze_command_list_handle_t,
+        dstptr: *mut u64,
+        hSignalEvent: ze_event_handle_t,
+        numWaitEvents: u32,
+        phWaitEvents: *mut ze_event_handle_t,
+    ) -> ze_result_t,
     pub zeCommandListAppendBarrier: unsafe extern "C" fn(
         hCommandList: ze_command_list_handle_t,
         hSignalEvent: ze_event_handle_t,
@@ -973,6 +991,20 @@ pub struct ZeLibrary {
         pattern: *const ::core::ffi::c_void,
         pattern_size: usize,
         size: usize,
+        hSignalEvent: ze_event_handle_t,
+        numWaitEvents: u32,
+        phWaitEvents: *mut ze_event_handle_t,
+    ) -> ze_result_t,
+    pub zeCommandListAppendMemoryCopyRegion: unsafe extern "C" fn(
+        hCommandList: ze_command_list_handle_t,
+        dstptr: *mut ::core::ffi::c_void,
+        dstRegion: *const ze_copy_region_t,
+        dstPitch: u32,
+        dstSlicePitch: u32,
+        srcptr: *const ::core::ffi::c_void,
+        srcRegion: *const ze_copy_region_t,
+        srcPitch: u32,
+        srcSlicePitch: u32,
         hSignalEvent: ze_event_handle_t,
         numWaitEvents: u32,
         phWaitEvents: *mut ze_event_handle_t,
@@ -1001,6 +1033,15 @@ pub struct ZeLibrary {
         unsafe extern "C" fn(hEvent: ze_event_handle_t, timeout: u64) -> ze_result_t,
     pub zeEventQueryStatus: unsafe extern "C" fn(hEvent: ze_event_handle_t) -> ze_result_t,
     pub zeEventHostReset: unsafe extern "C" fn(hEvent: ze_event_handle_t) -> ze_result_t,
+    pub zeMemAllocShared: unsafe extern "C" fn(
+        hContext: ze_context_handle_t,
+        device_desc: *const ze_device_mem_alloc_desc_t,
+        host_desc: *const ze_host_mem_alloc_desc_t,
+        size: usize,
+        alignment: usize,
+        hDevice: ze_device_handle_t,
+        pptr: *mut *mut ::core::ffi::c_void,
+    ) -> ze_result_t,
     pub zeMemAllocDevice: unsafe extern "C" fn(
         hContext: ze_context_handle_t,
         device_desc: *const ze_device_mem_alloc_desc_t,
@@ -1139,12 +1180,17 @@ impl ZeLibrary {
             unsafe { __library.get(b"zeCommandListClose\0") }.map(|sym| *sym)?;
         let zeCommandListReset =
             unsafe { __library.get(b"zeCommandListReset\0") }.map(|sym| *sym)?;
+        let zeCommandListAppendWriteGlobalTimestamp =
+            unsafe { __library.get(b"zeCommandListAppendWriteGlobalTimestamp\0") }
+                .map(|sym| *sym)?;
         let zeCommandListAppendBarrier =
             unsafe { __library.get(b"zeCommandListAppendBarrier\0") }.map(|sym| *sym)?;
         let zeCommandListAppendMemoryCopy =
             unsafe { __library.get(b"zeCommandListAppendMemoryCopy\0") }.map(|sym| *sym)?;
         let zeCommandListAppendMemoryFill =
             unsafe { __library.get(b"zeCommandListAppendMemoryFill\0") }.map(|sym| *sym)?;
+        let zeCommandListAppendMemoryCopyRegion =
+            unsafe { __library.get(b"zeCommandListAppendMemoryCopyRegion\0") }.map(|sym| *sym)?;
         let zeEventPoolCreate = unsafe { __library.get(b"zeEventPoolCreate\0") }.map(|sym| *sym)?;
         let zeEventPoolDestroy =
             unsafe { __library.get(b"zeEventPoolDestroy\0") }.map(|sym| *sym)?;
@@ -1158,6 +1204,7 @@ impl ZeLibrary {
         let zeEventQueryStatus =
             unsafe { __library.get(b"zeEventQueryStatus\0") }.map(|sym| *sym)?;
         let zeEventHostReset = unsafe { __library.get(b"zeEventHostReset\0") }.map(|sym| *sym)?;
+        let zeMemAllocShared = unsafe { __library.get(b"zeMemAllocShared\0") }.map(|sym| *sym)?;
         let zeMemAllocDevice = unsafe { __library.get(b"zeMemAllocDevice\0") }.map(|sym| *sym)?;
         let zeMemAllocHost = unsafe { __library.get(b"zeMemAllocHost\0") }.map(|sym| *sym)?;
         let zeMemFree = unsafe { __library.get(b"zeMemFree\0") }.map(|sym| *sym)?;
@@ -1207,9 +1254,11 @@ impl ZeLibrary {
             zeCommandListDestroy,
             zeCommandListClose,
             zeCommandListReset,
+            zeCommandListAppendWriteGlobalTimestamp,
             zeCommandListAppendBarrier,
             zeCommandListAppendMemoryCopy,
             zeCommandListAppendMemoryFill,
+            zeCommandListAppendMemoryCopyRegion,
             zeEventPoolCreate,
             zeEventPoolDestroy,
             zeEventCreate,
@@ -1219,6 +1268,7 @@ impl ZeLibrary {
             zeEventHostSynchronize,
             zeEventQueryStatus,
             zeEventHostReset,
+            zeMemAllocShared,
             zeMemAllocDevice,
             zeMemAllocHost,
             zeMemFree,
@@ -1393,6 +1443,24 @@ impl ZeLibrary {
     pub unsafe fn zeCommandListReset(&self, hCommandList: ze_command_list_handle_t) -> ze_result_t {
         unsafe { (self.zeCommandListReset)(hCommandList) }
     }
+    pub unsafe fn zeCommandListAppendWriteGlobalTimestamp(
+        &self,
+        hCommandList: ze_command_list_handle_t,
+        dstptr: *mut u64,
+        hSignalEvent: ze_event_handle_t,
+        numWaitEvents: u32,
+        phWaitEvents: *mut ze_event_handle_t,
+    ) -> ze_result_t {
+        unsafe {
+            (self.zeCommandListAppendWriteGlobalTimestamp)(
+                hCommandList,
+                dstptr,
+                hSignalEvent,
+                numWaitEvents,
+                phWaitEvents,
+            )
+        }
+    }
     pub unsafe fn zeCommandListAppendBarrier(
         &self,
         hCommandList: ze_command_list_handle_t,
@@ -1455,6 +1523,38 @@ impl ZeLibrary {
             )
         }
     }
+    pub unsafe fn zeCommandListAppendMemoryCopyRegion(
+        &self,
+        hCommandList: ze_command_list_handle_t,
+        dstptr: *mut ::core::ffi::c_void,
+        dstRegion: *const ze_copy_region_t,
+        dstPitch: u32,
+        dstSlicePitch: u32,
+        srcptr: *const ::core::ffi::c_void,
+        srcRegion: *const ze_copy_region_t,
+        srcPitch: u32,
+        srcSlicePitch: u32,
+        hSignalEvent: ze_event_handle_t,
+        numWaitEvents: u32,
+        phWaitEvents: *mut ze_event_handle_t,
+    ) -> ze_result_t {
+        unsafe {
+            (self.zeCommandListAppendMemoryCopyRegion)(
+                hCommandList,
+                dstptr,
+                dstRegion,
+                dstPitch,
+                dstSlicePitch,
+                srcptr,
+                srcRegion,
+                srcPitch,
+                srcSlicePitch,
+                hSignalEvent,
+                numWaitEvents,
+                phWaitEvents,
+            )
+        }
+    }
     pub unsafe fn zeEventPoolCreate(
         &self,
         hContext: ze_context_handle_t,
@@ -1502,6 +1602,28 @@ impl ZeLibrary {
     }
     pub unsafe fn zeEventHostReset(&self, hEvent: ze_event_handle_t) -> ze_result_t {
         unsafe { (self.zeEventHostReset)(hEvent) }
+    }
+    pub unsafe fn zeMemAllocShared(
+        &self,
+        hContext: ze_context_handle_t,
+        device_desc: *const ze_device_mem_alloc_desc_t,
+        host_desc: *const ze_host_mem_alloc_desc_t,
+        size: usize,
+        alignment: usize,
+        hDevice: ze_device_handle_t,
+        pptr: *mut *mut ::core::ffi::c_void,
+    ) -> ze_result_t {
+        unsafe {
+            (self.zeMemAllocShared)(
+                hContext,
+                device_desc,
+                host_desc,
+                size,
+                alignment,
+                hDevice,
+                pptr,
+            )
+        }
     }
     pub unsafe fn zeMemAllocDevice(
         &self,

@@ -5,7 +5,7 @@
 //! | For | Words |
 //! |---|---|
 //! | A value | Itself if it has 1, 2, 4 or 8 bytes, or else as many `u64`s as it fills |
-//! | An own element | A pointer; in the pitched form also the first element's index, and the pitch |
+//! | An own element | A pointer; in the pitched form also the pitch |
 //! | A slice, row, `Scatter`, atomics or objects | A pointer, and a length |
 //! | A `Local` | Its first byte in local memory, and a length |
 //! | A `Reducer` | A pointer, and whether to overwrite |
@@ -14,6 +14,9 @@
 //! | Any `Reducer` | A pointer to a `u64` for each reducer and group, the groups, and whether this is the second launch, which combines those |
 //! | `println!` | A pointer to the log |
 //! | That, or a fault | A pointer to fault codes, and a `u32` slot |
+//!
+//! In the pitched form each parameter's pointer is followed by the bytes to skip, since an OpenCL
+//! memory object cannot be pointed into.
 
 use std::rc::Rc;
 
@@ -23,7 +26,7 @@ use crate::ir::{
     self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Op, Position, Region, Scalar, Value,
 };
 use crate::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
-use crate::{KernelInfo, ParamKind};
+use crate::{KernelInfo, ParamInfo, ParamKind};
 
 pub enum Parameter {
     Item,
@@ -46,7 +49,7 @@ pub struct Signature {
     pub sets: Vec<Type>,
     /// All in the program, whatever their set.
     pub implementations: Rc<[Implementation]>,
-    /// Whether own elements are found by row and column.
+    /// Whether memory may start at an offset, and own elements are found by row and column.
     pub is_pitched: bool,
 }
 
@@ -119,6 +122,19 @@ impl Elaborator {
         Place::Memory(Address { region, index: self.builder.index(0) }, layout)
     }
 
+    /// As `buffer`, for one of the user's.
+    fn memory(&mut self, info: &ParamInfo, layout: Rc<Layout>, is_pitched: bool) -> Place {
+        let is_shared = matches!(info.kind(), ParamKind::Scatter | ParamKind::Atomics);
+        match self.buffer(info.name(), layout, is_shared) {
+            Place::Memory(first, layout) if is_pitched => {
+                let skipped = self.word(Scalar::U64, "skipped");
+                let index = self.builder.binary_with(BinaryOp::Div, skipped, layout.align);
+                Place::Memory(Address { index, ..first }, layout)
+            }
+            first => first,
+        }
+    }
+
     pub(super) fn receive_reports(&mut self) {
         let Some(slot) = (match self.log {
             Some((log, slot)) => {
@@ -183,29 +199,19 @@ impl Elaborator {
                 }
             };
             let info = infos.next().expect("each bound parameter is described");
-            let (name, kind) = (info.name(), info.kind());
+            let (name, kind, is_pitched) = (info.name(), info.kind(), signature.is_pitched);
             let received = match kind {
                 ParamKind::Value => Received::Shared(self.receive_value(name, &layout)?),
-                ParamKind::Element | ParamKind::ElementMut => {
-                    let first = self.buffer(name, layout, false);
-                    match self.words(if signature.is_pitched { 2 } else { 0 }, name)[..] {
-                        [start, pitch] => Received::Element {
-                            first: self.step(&first, start),
-                            pitch: Some(pitch),
-                        },
-                        _ => Received::Element { first, pitch: None },
-                    }
-                }
+                ParamKind::Element | ParamKind::ElementMut => Received::Element {
+                    first: self.memory(info, layout, is_pitched),
+                    pitch: is_pitched.then(|| self.word(Scalar::U64, "pitch")),
+                },
                 ParamKind::Row => Received::Row {
-                    first: self.buffer(name, layout, false),
+                    first: self.memory(info, layout, is_pitched),
                     len: self.word(Scalar::U64, "len"),
                 },
                 ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics | ParamKind::Objects => {
-                    let first = self.buffer(
-                        name,
-                        layout,
-                        matches!(kind, ParamKind::Scatter | ParamKind::Atomics),
-                    );
+                    let first = self.memory(info, layout, is_pitched);
                     let slice =
                         Val::reference(Place::Run(first.into(), self.word(Scalar::U64, "len")));
                     Received::Shared(match kind {
@@ -229,7 +235,7 @@ impl Elaborator {
                         Val::standard(operation.expect("a reducer has one"), Vec::new());
                     let reducer = self.call_library("new_reducer", vec![operation, like])?;
                     let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
-                    let result = Val::reference(self.buffer(name, layout, false));
+                    let result = Val::reference(self.memory(info, layout, is_pitched));
                     let overwrites = self.word(Scalar::U64, "overwrite");
                     launch.reducers.push(Reducer {
                         accumulator: accumulator.clone(),

@@ -4,12 +4,14 @@ mod answer;
 mod aspects;
 mod calls;
 mod converge;
+mod outputs;
 mod prune;
 
 use answer::with_answers;
 pub(crate) use aspects::needs;
 pub use aspects::{Member, Profile, Requirements, Unmet};
 pub use calls::check_calls;
+pub use outputs::pure_outputs;
 pub use prune::prune;
 
 use crate::ir::{Feature, Kernel, Op};

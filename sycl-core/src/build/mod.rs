@@ -16,7 +16,7 @@ use toolchain::{KernelBuilder, Order, Recipe, Toolchain};
 
 use crate::hal::{ImageFormat, KernelImpl, Program};
 use crate::launch::requirements::accept;
-use crate::{Errc, Error, Queue, Result};
+use crate::{Errc, Error, Queue, Result, trace};
 
 /// A kernel that is ready to launch.
 #[derive(Clone)]
@@ -35,7 +35,13 @@ impl Queue {
     /// The kernel for this device and context, which is built the first time.
     #[inline]
     pub(crate) fn built(&self, program: &'static Program) -> Result<Built> {
-        self.device_state().kernel(program, || self.build(program))
+        self.device_state().kernel(program, || {
+            let name = program.info.short_name();
+            let _span = trace::span(format_args!("compile `{name}`"));
+            self.build(program).inspect(|Built { origin, .. }| {
+                log::debug!(target: "sycl", "built kernel `{name}` for {:?}: {origin:?}", self.device());
+            })
+        })
     }
 
     #[cold]

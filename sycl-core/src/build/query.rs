@@ -59,6 +59,15 @@ impl KernelDeviceInfo {
 }
 
 impl Queue {
+    /// Does now what the kernel's first launch would: it compiles the kernel, and allocates what that
+    /// needs to report a fault from a graph that the application captures.
+    ///
+    /// A launch with a view, or on OpenCL with a slice at an offset, has code of its own.
+    pub fn prepare(&self, kernel: KernelId) -> Result<()> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        self.built(program).and_then(|_| self.prepare_for_capture(program))
+    }
+
     /// What the driver says of a kernel on this queue's device.
     ///
     /// It builds the kernel as a first launch with no view would, and fails as that would.

@@ -3,7 +3,7 @@ use std::fmt;
 use super::Kernel;
 use crate::argument::Memory;
 use crate::storage::Intent;
-use crate::{Borrowed, Buffer, Pod};
+use crate::{Borrowed, Buffer, Pod, Slice, SliceMut, SliceRef};
 
 /// A [`Kernel`] with its arguments so far, for [`Queue::launch`](crate::Queue::launch).
 #[must_use = "binding does not run a kernel: pass it to `Queue::launch`"]
@@ -30,7 +30,7 @@ impl<'a> KernelArguments<'a> {
     }
 
     /// Adds a pointer to a buffer or to borrowed memory: `&` if the kernel only reads it, and
-    /// `&mut` if it writes.
+    /// `&mut` if it writes. A slice is passed as [`Slice::get_native`] gives it.
     pub fn memory(mut self, memory: impl KernelMemory<'a>) -> Self {
         let (memory, writes) = memory.erase();
         let intent = if writes { Intent::Update } else { Intent::Read };
@@ -59,7 +59,7 @@ mod sealed {
     }
 }
 
-/// A `&` or a `&mut` of a [`Buffer`] or a [`Borrowed`].
+/// A `&` or a `&mut` of a [`Buffer`], a [`Slice`] or a [`Borrowed`].
 pub trait KernelMemory<'a>: sealed::KernelMemory<'a> {}
 
 macro_rules! kernel_memory {
@@ -77,6 +77,11 @@ macro_rules! kernel_memory {
 kernel_memory! {
     &'a Buffer<T>: false,
     &'a mut Buffer<T>: true,
+    &'a Slice<T>: false,
+    &'a mut Slice<T>: true,
+    &'a SliceRef<'_, T>: false,
+    &'a SliceMut<'_, T>: false,
+    &'a mut SliceMut<'_, T>: true,
     &'a Borrowed<T>: false,
     &'a mut Borrowed<T>: true,
 }

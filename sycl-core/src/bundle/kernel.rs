@@ -5,11 +5,12 @@ use super::KernelArguments;
 use super::arguments::Given;
 use crate::hal::{Command, Dispatch, FromHandle, NativeArgument, NativeKernelImpl, lock};
 use crate::launch::shape::{expect_local_memory, group_size};
-use crate::order::{Access, Usage};
-use crate::storage::Placements;
+use crate::order::Usage;
+use crate::queue::Use;
+use crate::storage::Settlement;
 use crate::{
     Backend, Context, Device, Errc, Error, Event, Interop, NdRange, Queue, Result,
-    compare_by_identity,
+    compare_by_identity, fork,
 };
 
 /// One kernel of a [`KernelBundle`](crate::KernelBundle), or an imported one.
@@ -34,7 +35,16 @@ impl Kernel {
         devices: Vec<Device>,
         native: Arc<dyn NativeKernelImpl>,
     ) -> Self {
-        Self(Arc::new(Inner { native, usage: Mutex::default(), devices, context: context.clone() }))
+        let usage = Mutex::new(Usage::of_an_object());
+        Self(Arc::new(Inner { native, usage, devices, context: context.clone() }))
+    }
+
+    pub(crate) fn usage(&self) -> &Mutex<Usage> {
+        &self.0.usage
+    }
+
+    pub(crate) fn native(&self) -> &Arc<dyn NativeKernelImpl> {
+        &self.0.native
     }
 
     /// The kernel's symbol, or its handle in hexadecimal if an old driver cannot tell.
@@ -129,16 +139,16 @@ impl Queue {
         let [groups, group_size] = kernel.shape(device, global, local)?;
         kernel.expect_local_memory(device, arguments)?;
 
-        let mut uses = vec![(&kernel.0.usage, Access::Read)];
+        let mut uses = vec![Use::Kernel(kernel)];
         let mut native_arguments = Vec::with_capacity(arguments.len());
-        let mut placements = Placements::default();
+        let mut settlement = Settlement::default();
         for given in arguments {
             native_arguments.push(match given {
                 Given::Value(bytes) => NativeArgument::Bytes(&values[bytes.clone()]),
                 Given::Local(bytes) => NativeArgument::Local(*bytes),
                 Given::Memory(memory, intent) => {
-                    uses.extend(memory.use_on(self, *intent, &mut placements)?);
-                    NativeArgument::Memory(memory.handle.get())
+                    uses.extend(memory.expose_on(self, *intent, &mut settlement)?);
+                    NativeArgument::Memory(memory.address.get().memory)
                 }
             });
         }
@@ -149,7 +159,7 @@ impl Queue {
             group_size,
             arguments: &native_arguments,
         };
-        self.submit_placed(&uses, placements, |submission| {
+        self.submit(name, &uses, settlement, |submission| {
             if groups.contains(&0) {
                 return Ok(());
             }
@@ -160,11 +170,15 @@ impl Queue {
     }
 }
 
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
+    }
+}
+
 impl Drop for Inner {
     fn drop(&mut self) {
-        let mut launches = Vec::new();
-        // It fails only for what is lent to foreign work, and a kernel is not.
-        let _ = lock(&self.usage).conflicts(Access::Write, None, &mut launches);
+        let launches = lock(&self.usage).unfinished();
         self.context.releases().after(launches, Box::new(self.native.clone()));
     }
 }

@@ -14,7 +14,9 @@ pub use kernel::Kernel;
 pub use source::KernelSource;
 
 use crate::hal::{BundleImpl, Code, FromHandle};
-use crate::{Backend, Context, Device, Errc, Error, Interop, Queue, Result, compare_by_identity};
+use crate::{
+    Backend, Context, Device, Errc, Error, Interop, Queue, Result, compare_by_identity, fork, trace,
+};
 
 /// Compiled kernels that were not written in Rust: a CUDA, HIP or Level Zero module, or an OpenCL
 /// program.
@@ -78,7 +80,9 @@ impl KernelBundle {
     /// # Safety
     /// As for [`KernelBundle::from_source`] or [`KernelBundle::from_binary`].
     unsafe fn load(queue: &Queue, code: Code<'_>) -> Result<Self> {
+        fork::expect_parent()?;
         let (context, device) = (queue.context(), queue.device());
+        let _span = trace::span(format_args!("compile a bundle"));
         // SAFETY: the caller's promise.
         let native = unsafe { context.native().load(device, code)? };
         Ok(Self::from_hal(context, vec![device.clone()], native))
@@ -98,6 +102,7 @@ impl KernelBundle {
 
     /// The kernel with this symbol. It keeps the code loaded, so the bundle may be dropped.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        fork::expect_parent()?;
         let symbol = CString::new(name.trim()).map_err(|_| {
             let message = format!("no kernel is named {name:?}. Remove the zero byte.");
             Error::of(self.backend(), Errc::Invalid, message)
@@ -125,6 +130,12 @@ impl KernelBundle {
     pub fn get_native<B: Interop>(&self) -> Result<B::KernelBundle> {
         B::BACKEND.expect(self.backend(), "kernel bundle")?;
         Ok(FromHandle::from_handle(self.0.native.handle()))
+    }
+}
+
+impl Drop for KernelBundle {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
     }
 }
 

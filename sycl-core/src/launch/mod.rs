@@ -1,22 +1,25 @@
 //! From `parallel_for` to a checked [`Launch`].
 
+mod recorded;
 pub(crate) mod requirements;
 pub(crate) mod shape;
 mod words;
 
 use arrayvec::ArrayVec;
+pub(crate) use recorded::RecordedLaunch;
 use shape::{LaunchRange, Objection, Shape};
 use sycl_compiler::ir::FAULT_FLAG_BYTES;
 use sycl_kernel::entry::{Entry, MAX_PARAMS};
 use words::Words;
 
 use crate::argument::{Erased, ErasedList, Source};
-use crate::hal::{Command, KernelImpl, Launch, Pass, Program, Word, lock};
-use crate::order::{Access, Submission};
-use crate::queue::Use;
-use crate::storage::{Intent, Placements};
+use crate::graph::Step;
+use crate::hal::{Command, KernelImpl, Launch, Pass, Program, lock};
+use crate::order::{Access, Slot, Submission};
+use crate::queue::{Mode, Use};
+use crate::storage::{Intent, Settlement};
 use crate::{
-    Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result,
+    Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result, fork,
 };
 
 /// One size for every range without groups. It fills a compute unit on every current GPU, whether
@@ -40,6 +43,18 @@ struct Checked<'a> {
     group_size: usize,
 }
 
+impl<'a> Checked<'a> {
+    /// Adds the slot's words to the others.
+    #[inline]
+    fn command(&self, words: &'a mut Words, slot: Option<Slot<'a>>) -> Command<'a> {
+        let Self { kernel, pass, groups, group_size, .. } = *self;
+        slot.iter().for_each(|slot| words.add_slot(slot));
+        let fault_slot = slot.and_then(|slot| Some((slot.page?, slot.index)));
+        let (local_bytes, words) = (words.local_bytes, &words.list);
+        Command::Launch(Launch { kernel, pass, groups, group_size, local_bytes, words, fault_slot })
+    }
+}
+
 /// A kernel's plain or pitched form, or why no device runs it.
 #[inline]
 pub(crate) fn program_of(
@@ -47,6 +62,7 @@ pub(crate) fn program_of(
     entry: &'static Entry,
     is_pitched: bool,
 ) -> Result<&'static Program> {
+    fork::expect_parent()?;
     entry.program(is_pitched).map_err(|refusal| {
         let why = format_args!("at {}, {}.", refusal.source, refusal.message);
         Error::cannot_launch(backend, entry.info().short_name(), Errc::Build, why)
@@ -106,8 +122,9 @@ impl Queue {
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
-        let has_view = arguments.iter().any(Erased::is_view);
-        let program = program_of(self.backend(), entry, has_view)?;
+        let is_pitched = arguments.iter().any(Erased::is_view)
+            || !self.backend().has_pointers() && arguments.iter().any(Erased::has_an_offset);
+        let program = program_of(self.backend(), entry, is_pitched)?;
         let kernel = &*self.built(program)?.kernel;
         requirements::expect_objects_in_sets(program, arguments).map_err(refuse)?;
         let (most, items) = (kernel.max_group_size(), shape.items);
@@ -116,30 +133,31 @@ impl Queue {
             Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
             None => (Pass::Items(items), free_group_size(most)),
         };
-        let (mut uses, mut placements) = (Uses::new(), Placements::default());
-        self.add_uses(info, arguments, (&mut uses, &mut placements))?;
+        let (mut uses, mut settlement) = (Uses::new(), Settlement::default());
+        self.add_uses(program, arguments, (&mut uses, &mut settlement))?;
         let local_bytes = own_local_bytes(program, group_size);
         let words = &mut Words { list: ArrayVec::new(), local_bytes };
-        words.add(info, arguments, &shape, has_view || kernel.runs_on_host()).map_err(refuse)?;
+        words.add(info, arguments, &shape, is_pitched || kernel.runs_on_host()).map_err(refuse)?;
         shape::expect_local_memory(words.local_bytes as u64, device.local_mem_size())
             .map_err(refuse)?;
 
         let launch =
             Checked { program, kernel, pass, groups: items.div_ceil(group_size), group_size };
         match program.reducers {
-            0 => self.submit_placed(&uses, placements, |it| self.enqueue(it, &launch, words)),
-            _ => self.launch_reduction(launch, words, &uses, placements),
+            0 => self.submit(info.name(), &uses, settlement, |it| self.enqueue(it, &launch, words)),
+            _ => self.launch_reduction(launch, words, &uses, settlement),
         }
     }
 
     #[inline]
     fn add_uses<'a>(
         &self,
-        info: &KernelInfo,
+        program: &Program,
         arguments: &[Erased<'a>],
-        (uses, placements): (&mut Uses<'a>, &mut Placements<'a>),
+        (uses, settlement): (&mut Uses<'a>, &mut Settlement<'a>),
     ) -> Result<()> {
-        for (param, argument) in info.params().iter().zip(arguments) {
+        let params = program.info.params().iter().zip(&program.pure_outputs);
+        for ((param, &is_pure_output), argument) in params.zip(arguments) {
             let (memory, intent) = match (&argument.0, param.kind()) {
                 (Source::Value(_) | Source::Local { .. }, _) => continue,
                 (Source::Objects(memory, _, context), _) => {
@@ -151,11 +169,12 @@ impl Queue {
                     Source::Memory(it) | Source::View(it, _),
                     ParamKind::Element | ParamKind::Slice,
                 ) => (it, Intent::Read),
+                (Source::Memory(it), _) if is_pure_output => (it, Intent::Replace),
                 (Source::Memory(it) | Source::View(it, _) | Source::Overwritten(it), _) => {
                     (it, Intent::Update)
                 }
             };
-            uses.extend(memory.use_on(self, intent, placements)?);
+            uses.extend(memory.use_on(self, intent, settlement)?);
         }
         Ok(())
     }
@@ -168,32 +187,21 @@ impl Queue {
         launch: &Checked<'_>,
         words: &mut Words,
     ) -> Result<()> {
-        let Checked { program, kernel, pass, groups, group_size } = *launch;
+        let Checked { program, kernel, groups, .. } = *launch;
         if groups == 0 {
             return Ok(());
+        } else if let Some(recorder) = self.recorder() {
+            return recorder.push(Step::Launch(RecordedLaunch::new(launch, words)));
         }
         let (gate, is_host) = (submission.gate, kernel.runs_on_host());
-        let mut fault_slot = None;
+        let mut slot = None;
         if is_host || program.ir.takes_fault_slot() {
             let needs_log = !is_host && !program.ir.prints.is_empty();
-            let slot = submission.fault_slot(self.context(), program, needs_log)?;
-            words.push(slot.log.into_iter().chain([slot.page.handle()]));
-            words.list.push(Word { bits: slot.index as u64, size: size_of::<u32>() });
-            fault_slot = Some((slot.page, slot.index));
+            slot = Some(submission.fault_slot(self.context(), program, needs_log)?);
         }
-        let Words { list: words, local_bytes } = &*words;
-        let launch = Launch {
-            kernel,
-            pass,
-            groups,
-            group_size,
-            local_bytes: *local_bytes,
-            words,
-            fault_slot,
-        };
         // SAFETY: `bind` matched the types, the lengths are checked, `submit` orders
         // and retains the buffers, and the context retains the kernel.
-        unsafe { gate.enqueue(Command::Launch(launch)) }
+        unsafe { gate.enqueue(launch.command(words, slot)) }
     }
 
     /// Each group leaves a partial result, and a second launch combines them in a fixed order.
@@ -202,22 +210,28 @@ impl Queue {
         mut launch: Checked<'_>,
         words: &mut Words,
         uses: &[Use<'_>],
-        placements: Placements<'_>,
+        settlement: Settlement<'_>,
     ) -> Result<Event> {
         if launch.pass != Pass::Groups {
             let units = self.device().max_compute_units().max(1) as usize;
             launch.groups = launch.groups.min(REDUCING_GROUPS_PER_UNIT * units);
         }
         let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
-        let mut partials = lock(self.partial_results());
-        let partials = match &mut *partials {
-            Some(enough) if enough.len() >= len => enough.storage(),
-            other => other.insert(Buffer::zeroed(self, len)?).storage(),
+        let mut own = lock(self.partial_results());
+        let (partials, region) = match (self.mode()?, &mut *own) {
+            (Mode::Captured, _) => (self.scratch_for_the_capture(len.saturating_mul(8))?, None),
+            (_, own) => {
+                let region = match own {
+                    Some(enough) if enough.len() >= len => enough.region(),
+                    other => other.insert(Buffer::zeroed(self, len)?).region(),
+                };
+                (region.home_address().memory, Some(Use::Buffer(region, Access::Write)))
+            }
         };
-        let uses = Uses::from_iter(uses.iter().copied().chain([partials.use_for(Access::Write)]));
-        words.push([partials.handle(), launch.groups]);
+        let uses = Uses::from_iter(uses.iter().copied().chain(region));
+        words.push([partials, launch.groups]);
         let common = words.list.len();
-        self.submit_placed(&uses, placements, |submission| {
+        self.submit(launch.program.info.name(), &uses, settlement, |submission| {
             words.push([0]);
             self.enqueue(submission, &launch, words)?;
             words.list.truncate(common);

@@ -5,7 +5,8 @@ use sycl_kernel::entry::MAX_WORDS;
 
 use super::shape::{Objection, Shape};
 use crate::argument::{Erased, Source};
-use crate::hal::Word;
+use crate::hal::{Address, Word};
+use crate::order::Slot;
 use crate::{Errc, KernelInfo, ParamInfo, ParamKind};
 
 pub(super) struct Words {
@@ -23,6 +24,22 @@ impl Words {
     #[inline]
     pub fn push(&mut self, numbers: impl IntoIterator<Item = usize>) {
         numbers.into_iter().for_each(|number| self.list.push(Word::usize(number)));
+    }
+
+    /// Adds the last words, which tell where to report.
+    #[inline]
+    pub fn add_slot(&mut self, slot: &Slot<'_>) {
+        self.push(slot.log.into_iter().chain([slot.codes]));
+        self.list.push(Word { bits: slot.index as u64, size: size_of::<u32>() });
+    }
+
+    /// Without the pitched form, memory at an offset has a pointer for its handle.
+    #[inline]
+    fn add_address(&mut self, address: Address, is_pitched: bool) {
+        match is_pitched {
+            true => self.push([address.memory, address.offset]),
+            false => self.push([address.pointer()]),
+        }
     }
 
     /// Adds the words of the parameters and of the range.
@@ -75,7 +92,11 @@ impl Words {
                 return Ok(());
             }
             Source::View(ref memory, window) if window.extents == extents => {
-                self.push([memory.handle.get(), window.start, window.pitch]);
+                self.add_address(
+                    memory.address.get().skip(window.start * param.element_size()),
+                    true,
+                );
+                self.push([window.pitch]);
                 return Ok(());
             }
             Source::View(_, window) => {
@@ -90,13 +111,9 @@ impl Words {
             | Source::Objects(ref memory, ..) => memory,
         };
         let len = memory.len;
-        self.push([memory.handle.get()]);
+        self.add_address(memory.address.get(), pitch.is_some());
         match param.kind() {
-            ParamKind::Element | ParamKind::ElementMut if len == items => {
-                if let Some(pitch) = pitch {
-                    self.push([0, pitch]);
-                }
-            }
+            ParamKind::Element | ParamKind::ElementMut if len == items => self.push(pitch),
             ParamKind::Element | ParamKind::ElementMut => {
                 let why = format_args!(
                     "has {len} elements, but the range has {items} work-items and each owns one. \

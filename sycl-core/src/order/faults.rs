@@ -4,10 +4,11 @@
 //! a running kernel may write. So whatever the host can wait for seals the open page.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::failures::Failures;
 use super::log::Log;
+use super::standing::Replays;
 use crate::hal::{FAULT_SLOTS, Fault, FaultPage, Handle, Program, QueueImpl, lock};
 use crate::{Context, Device, Errc, Error, Result};
 
@@ -21,7 +22,9 @@ pub(super) struct Page {
 
 /// Where one launch reports.
 pub(crate) struct Slot<'a> {
-    pub page: &'a dyn FaultPage,
+    /// `None` in a driver's graph.
+    pub page: Option<&'a dyn FaultPage>,
+    pub codes: Handle,
     pub index: usize,
     pub log: Option<Handle>,
 }
@@ -41,6 +44,8 @@ impl FaultPages {
 pub(super) struct FaultLog {
     sealed: VecDeque<Page>,
     open: Option<Page>,
+    /// Each with its serial and its number.
+    replays: VecDeque<(u64, u64, Arc<Replays>)>,
 }
 
 impl FaultLog {
@@ -50,6 +55,11 @@ impl FaultLog {
 
     pub fn is_full(&self) -> bool {
         self.open.as_ref().is_some_and(|page| page.launches.len() == FAULT_SLOTS)
+    }
+
+    /// Whether the open page has a launch of this command.
+    pub fn has_launch_of(&self, serial: u64) -> bool {
+        self.open.as_ref().and_then(|page| page.launches.last()).is_some_and(|it| it.0 == serial)
     }
 
     /// The slot for the next launch. [`FaultLog::commit`] takes it. The open page must not be full.
@@ -72,13 +82,19 @@ impl FaultLog {
             page.log = Some(Log::new(context, device)?);
         }
         let log = page.log.as_ref().filter(|_| needs_log).map(Log::handle);
-        Ok(Slot { page: &*page.memory, index: page.launches.len(), log })
+        let (memory, index) = (&*page.memory, page.launches.len());
+        Ok(Slot { page: Some(memory), codes: memory.handle(), index, log })
     }
 
     pub fn commit(&mut self, serial: u64, program: &'static Program) {
         if let Some(page) = &mut self.open {
             page.launches.push((serial, program));
         }
+    }
+
+    /// Notes that command `serial` replays a driver's graph.
+    pub fn add_replay(&mut self, serial: u64, replay: u64, graph: &Arc<Replays>) {
+        self.replays.push_back((serial, replay, graph.clone()));
     }
 
     /// As `seal`, for a queue that is about to be fenced or finished.
@@ -101,6 +117,10 @@ impl FaultLog {
         pool: &FaultPages,
         into: &mut Failures,
     ) {
+        while let Some((serial, replay, graph)) = self.replays.pop_front_if(|it| it.0 <= completed)
+        {
+            graph.error_of(replay, device).into_iter().for_each(|error| into.push(serial, error));
+        }
         let finished =
             |page: &mut Page| page.launches.last().is_none_or(|last| last.0 <= completed);
         while let Some(mut page) = self.sealed.pop_front_if(finished) {
@@ -123,7 +143,7 @@ impl FaultLog {
     }
 }
 
-fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
+pub(super) fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
     let info = &program.info;
     let (message, source) = match fault {
         Fault::Panic { message, source } => (message, source),

@@ -12,7 +12,8 @@ use std::thread;
 
 use super::held::Held;
 use super::progress::{LateFence, Position, Progress, is_late};
-use crate::hal::{Command, Fence, MemoryImpl, QueueImpl, lock};
+use crate::hal::{Command, Fence, MemoryImpl, QueueImpl, lock, panic_text};
+use crate::profile::Mark;
 use crate::{Context, Errc, Error, Result};
 
 /// As much as a main thread usually has, since users' tasks run on it.
@@ -117,13 +118,15 @@ impl Gate {
         }
     }
 
+    /// Leaves the command to a thread, as if it were held back.
+    ///
     /// # Safety
     /// As for [`QueueImpl::enqueue`].
     #[cold]
-    unsafe fn hold(&self, command: Command<'_>) -> Result<()> {
+    pub unsafe fn hold(&self, command: Command<'_>) -> Result<()> {
         let held = Held::new(command);
         // SAFETY: the caller's promise holds until the command has finished.
-        self.defer(move |native| unsafe { held.enqueue(native) }).map(drop)
+        self.defer(move |native| unsafe { held.give(|it| enqueue_in_a_step(native, it)) }).map(drop)
     }
 
     fn follow_late(&self, fence: &Fence) -> Result<()> {
@@ -132,10 +135,8 @@ impl Gate {
             let Some(late) = LateFence::behind(&fence) else { return Ok(()) };
             late.position.outlast();
             let Some(recorded) = late.recorded.get() else { return Ok(()) };
-            // Later steps go on whatever happens here, and must not overtake the fence.
             // SAFETY: it is of this context, and the core keeps it if the driver needs that.
-            unsafe { native.enqueue(Command::Wait(recorded)) }
-                .inspect_err(|_| drop(recorded.wait()))
+            unsafe { enqueue_in_a_step(native, Command::Wait(recorded)) }
         };
         match self.if_open().filter(|_| is_due) {
             Some(native) => follow(native),
@@ -205,6 +206,22 @@ impl Gate {
         Ok(Arc::new(LateFence { position, recorded }))
     }
 
+    /// Takes a timestamp in its turn. A failure is the timestamp's alone.
+    pub fn mark(&self) -> Mark {
+        let mark = Mark::default();
+        let slot = mark.clone();
+        let take = move |native: &dyn QueueImpl| {
+            slot.get_or_init(|| native.timestamp());
+            Ok(())
+        };
+        let taken = match self.if_open() {
+            Some(native) => take(native),
+            None => self.add((Box::new(take), true), |turn| turn.spawn()).map(drop),
+        };
+        let _ = taken.map_err(|error| mark.set(Err(error)));
+        mark
+    }
+
     /// The position after all that is held back now, if anything is.
     #[inline]
     pub(super) fn end(&self) -> Option<Position> {
@@ -221,6 +238,16 @@ impl Gate {
     pub fn finish(&self) -> Result<()> {
         self.flush().and_then(|()| self.native.finish())
     }
+}
+
+/// Later steps go on whatever happens here, and must not overtake a fence.
+///
+/// # Safety
+/// As for [`QueueImpl::enqueue`].
+unsafe fn enqueue_in_a_step(native: &dyn QueueImpl, command: Command<'_>) -> Result<()> {
+    let fence = if let Command::Wait(fence) = command { Some(fence) } else { None };
+    // SAFETY: the caller's promise.
+    unsafe { native.enqueue(command) }.inspect_err(|_| drop(fence.map(|fence| fence.wait())))
 }
 
 impl Turn {
@@ -257,12 +284,10 @@ impl Turn {
 }
 
 pub(crate) fn panicked(payload: Box<dyn std::any::Any + Send>) -> Error {
-    let text = payload.downcast_ref::<&str>().copied();
-    let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
     let message = format!(
         "a host task or a native command panicked: {}. The buffers that it writes are incomplete; \
          the queue is still usable.",
-        text.unwrap_or("no message")
+        panic_text(&*payload).unwrap_or("no message")
     );
     // Dropping a value of the user's may panic again.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);

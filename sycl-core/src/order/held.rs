@@ -3,10 +3,10 @@
 use crate::Result;
 use crate::hal::{
     Address, Command, Dispatch, FaultPage, Fence, Handle, KernelImpl, Launch, NativeArgument,
-    NativeKernelImpl, Pass, QueueImpl, Word,
+    NativeKernelImpl, Pass, Rows, Word,
 };
 
-pub(super) enum Held {
+pub(crate) enum Held {
     Fill {
         to: Address,
         bytes: usize,
@@ -17,6 +17,8 @@ pub(super) enum Held {
         to: Address,
         bytes: usize,
     },
+    Rows(Rows),
+    Replay(Handle),
     Wait(Fence),
     Launch {
         kernel: *const dyn KernelImpl,
@@ -34,7 +36,7 @@ pub(super) enum Held {
     },
 }
 
-pub(super) enum HeldArgument {
+pub(crate) enum HeldArgument {
     Bytes(Vec<u8>),
     Memory(Handle),
     Local(usize),
@@ -42,6 +44,8 @@ pub(super) enum HeldArgument {
 
 // SAFETY: its pointers stand for shared references to objects that are `Sync`.
 unsafe impl Send for Held {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Held {}
 
 impl Held {
     pub fn new(command: Command<'_>) -> Self {
@@ -50,6 +54,8 @@ impl Held {
                 Self::Fill { to, bytes, pattern: pattern.into() }
             }
             Command::Copy { from, to, bytes } => Self::Copy { from, to, bytes },
+            Command::Rows(rows) => Self::Rows(rows),
+            Command::Replay(graph) => Self::Replay(graph),
             Command::Wait(fence) => Self::Wait(fence.clone()),
             Command::Launch(it) => Self::Launch {
                 kernel: it.kernel,
@@ -72,18 +78,17 @@ impl Held {
     }
 
     /// # Safety
-    /// As for [`QueueImpl::enqueue`], of the command that this was made from.
-    pub unsafe fn enqueue(&self, queue: &dyn QueueImpl) -> Result<()> {
+    /// The kernel and the page that the command had are still alive.
+    pub unsafe fn give(&self, to: impl FnOnce(Command<'_>) -> Result<()>) -> Result<()> {
         let borrowed;
-        // SAFETY: the caller's promise, by which the kernel and the page are still alive.
+        // SAFETY: the caller's promise.
         unsafe {
-            queue.enqueue(match *self {
+            to(match *self {
                 Self::Fill { to, bytes, ref pattern } => Command::Fill { to, bytes, pattern },
                 Self::Copy { from, to, bytes } => Command::Copy { from, to, bytes },
-                // Later steps go on whatever happens here, and must not overtake the fence.
-                Self::Wait(ref fence) => {
-                    return queue.enqueue(Command::Wait(fence)).inspect_err(|_| drop(fence.wait()));
-                }
+                Self::Rows(rows) => Command::Rows(rows),
+                Self::Replay(graph) => Command::Replay(graph),
+                Self::Wait(ref fence) => Command::Wait(fence),
                 Self::Launch { kernel, pass, shape, ref words, fault_slot } => {
                     let (kernel, [groups, group_size, local_bytes]) = (&*kernel, shape);
                     let fault_slot = fault_slot.map(|(page, slot)| (&*page, slot));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use sycl_compiler::print::{Format, LOG_WORDS, read_log, words_in_use};
 
 use crate::hal::{Handle, MemoryImpl, Program};
-use crate::{Context, Device, Result};
+use crate::{Context, Device, Placement, Result, diagnostics};
 
 const EMPTY: [u8; 8] = [0; 8];
 
@@ -13,9 +13,9 @@ pub(super) struct Log(Box<dyn MemoryImpl>);
 
 impl Log {
     pub fn new(context: &Context, device: &Device) -> Result<Self> {
-        let memory = context.native().allocate(device, 8 * LOG_WORDS)?;
+        let memory = context.native().allocate(device, 8 * LOG_WORDS, Placement::Device)?;
         // SAFETY: the memory is longer, and nothing else has it.
-        unsafe { memory.write(&EMPTY)? };
+        unsafe { memory.write(0, &EMPTY)? };
         Ok(Self(memory))
     }
 
@@ -26,7 +26,7 @@ impl Log {
     fn read(&self, len: usize) -> Result<Vec<u64>> {
         let mut words = vec![0; len.min(LOG_WORDS)];
         // SAFETY: the memory is at least as long, and its launches have finished.
-        unsafe { self.0.read(bytemuck::cast_slice_mut(&mut words))? };
+        unsafe { self.0.read(0, bytemuck::cast_slice_mut(&mut words))? };
         Ok(words)
     }
 
@@ -41,7 +41,7 @@ impl Log {
         }
         let words = self.read(1 + used)?;
         // SAFETY: the memory is longer, and no launch has it now.
-        unsafe { self.0.write(&EMPTY)? };
+        unsafe { self.0.write(0, &EMPTY)? };
         // Unlike `print!`, these cannot panic.
         let emit = |format: &Format, text: String| {
             let _ = match format.to_stderr {
@@ -51,12 +51,11 @@ impl Log {
         };
         let sites = |slot| launches.get(slot).map(|launch: &(_, &Program)| &launch.1.ir.prints[..]);
         if !read_log(&words[1..], sites, emit) || used >= LOG_WORDS - 1 {
-            let _ = writeln!(
-                io::stderr(),
-                "sycl: kernels filled their {} MiB for printing, and the rest is lost. Print from fewer \
+            diagnostics::warn(format_args!(
+                "kernels filled their {} MiB for printing, and the rest is lost. Print from fewer \
                  work-items, or wait for the queue more often.",
                 (8 * LOG_WORDS) >> 20
-            );
+            ));
         }
         Ok(())
     }

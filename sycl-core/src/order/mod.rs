@@ -11,13 +11,16 @@ mod held;
 mod log;
 mod progress;
 mod releases;
+mod standing;
 mod timeline;
 mod usage;
 
 pub(crate) use failures::ErrorHandler;
-pub(crate) use faults::FaultPages;
+pub(crate) use faults::{FaultPages, Slot};
 pub(crate) use gate::{Gate, panicked};
+pub(crate) use held::Held;
 pub(crate) use progress::{is_in_a_step, is_late, native_fence};
 pub(crate) use releases::Releases;
+pub(crate) use standing::{Replays, StandingSlots};
 pub(crate) use timeline::{Stamp, Submission, Timeline};
-pub(crate) use usage::{Access, Usage};
+pub(crate) use usage::{Access, LastWrites, Usage};

@@ -8,14 +8,19 @@ use super::failures::Failures;
 use super::faults::{FaultLog, Slot};
 use super::gate::{Gate, Turn};
 use super::progress::{Progress, native_fence};
+use super::standing::Replays;
 use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
 use crate::hal::{Command, Fence, MemoryImpl, Program, lock};
+use crate::queue::captured_refusal;
 use crate::{Aspect, Context, Device, Error, Event, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
 /// time.
 const CHECKPOINTS_BEFORE_POLLING: usize = 32;
+
+/// A queue that replays a graph is fenced after this many replays, so that their reports get read.
+const REPLAYS_PER_FENCE: u64 = 256;
 
 /// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
 pub(crate) struct Timeline {
@@ -54,6 +59,12 @@ struct State {
 pub(crate) struct Stamp {
     pub timeline: Arc<Timeline>,
     pub serial: u64,
+}
+
+impl PartialEq for Stamp {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.timeline, &other.timeline) && self.serial == other.serial
+    }
 }
 
 impl Timeline {
@@ -115,7 +126,15 @@ impl Timeline {
         let mut locked = self.lock();
         gate.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        Ok(Submission { timeline: self, locked, gate, turn: None, faultable: None })
+        Ok(Submission {
+            timeline: self,
+            locked,
+            gate,
+            turn: None,
+            faultable: None,
+            has_filled_a_page: false,
+            is_captured: false,
+        })
     }
 
     /// The earliest fence at or after command `serial`, or `None` if that has finished.
@@ -175,6 +194,10 @@ impl Timeline {
         self.lock().state.failures.of(serial).map_or(Ok(()), Err)
     }
 
+    pub fn has_failed(&self, serial: u64) -> bool {
+        self.lock().state.failures.has(serial)
+    }
+
     /// The oldest error that the queue has not reported.
     pub fn report_next(&self) -> Result<()> {
         self.lock().state.failures.report_next().map_or(Ok(()), Err)
@@ -209,6 +232,9 @@ impl Timeline {
     /// If the driver cannot record a fence, it waits for that work instead.
     pub fn after_foreign_work(self: &Arc<Self>) -> Result<Stamp> {
         let mut locked = self.lock();
+        if locked.is_capturing() {
+            return Err(captured_refusal(self.device.backend(), "use its buffers elsewhere"));
+        }
         let covered = locked.cover_foreign_work();
         let stamp = Stamp { timeline: self.clone(), serial: locked.state.submitted };
         covered.or_else(|_| locked.finish()).map(|()| stamp)
@@ -252,6 +278,9 @@ impl Locked<'_> {
     fn finish(mut self) -> Result<()> {
         let Some(gate) = self.state.gate.clone() else { return Ok(()) };
         let (timeline, submitted) = (self.timeline, self.state.submitted);
+        if self.is_capturing() {
+            return Err(captured_refusal(timeline.device.backend(), "wait for it"));
+        }
         // A read behind foreign work would hold up whoever waits for our commands alone.
         let reads_on = gate.if_open().filter(|_| !self.state.exposed);
         self.state.faults.seal_on(reads_on);
@@ -321,6 +350,10 @@ impl Locked<'_> {
         }
     }
 
+    fn is_capturing(&self) -> bool {
+        self.state.exposed && self.state.gate.as_ref().is_some_and(|it| it.native().is_capturing())
+    }
+
     /// Counts what foreign code has enqueued so far as a command of ours, without an event.
     fn cover_foreign_work(&mut self) -> Result<()> {
         self.fence_kept_event()?;
@@ -340,7 +373,7 @@ impl Locked<'_> {
 
     fn fence_everything(&mut self, foreign_work_too: bool) -> Result<()> {
         self.fence_kept_event()?;
-        if foreign_work_too || self.state.lends_buffers {
+        if (foreign_work_too || self.state.lends_buffers) && !self.is_capturing() {
             self.cover_foreign_work()?;
         }
         self.checkpoint_after(self.state.submitted)?;
@@ -373,7 +406,12 @@ pub(crate) struct Submission<'a> {
     pub gate: &'a Gate,
     /// To take once the command is numbered and the timeline is unlocked.
     pub turn: Option<Turn>,
+    /// The kernel that has the open page's next slot.
     faultable: Option<&'static Program>,
+    /// Whether a page filled up between two of its launches, so that a fence must follow it.
+    has_filled_a_page: bool,
+    /// Whether it goes into a graph of the application's, and is never committed.
+    pub is_captured: bool,
 }
 
 impl Submission<'_> {
@@ -391,14 +429,51 @@ impl Submission<'_> {
         needs_log: bool,
     ) -> Result<Slot<'_>> {
         let Timeline { device, shared, .. } = self.locked.timeline;
-        if self.locked.state.faults.is_full() {
-            self.locked.checkpoint()?;
+        if self.is_captured {
+            return shared.captured.slot_for(program, (context, device));
+        }
+        let state = &mut *self.locked.state;
+        if let Some(earlier) = self.faultable.take().filter(|&it| !std::ptr::eq(it, program)) {
+            state.faults.commit(state.submitted + 1, earlier);
+        }
+        if state.faults.is_full() {
+            // A fence before this command would pass for the end of the page's earlier launches.
+            match state.faults.has_launch_of(state.submitted + 1) {
+                true => self.has_filled_a_page = true,
+                false => self.locked.checkpoint()?,
+            }
+            self.locked.state.faults.seal();
         }
         if !self.locked.state.faults.has_open_page() && shared.fault_pages.is_empty() {
             self.locked.poll_checkpoints()?;
         }
+        let faults = &mut self.locked.state.faults;
+        let slot = faults.next_slot(&shared.fault_pages, (context, device), needs_log)?;
         self.faultable = Some(program);
-        self.locked.state.faults.next_slot(&shared.fault_pages, (context, device), needs_log)
+        Ok(slot)
+    }
+
+    /// Calls `enqueue`, which replays a driver's graph whose launches can fault.
+    pub fn replay(
+        &mut self,
+        graph: &Arc<Replays>,
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let replay = graph.start();
+        if replay.is_multiple_of(REPLAYS_PER_FENCE) {
+            self.fence_earlier_commands()?;
+            self.locked.poll_checkpoints()?;
+        }
+        enqueue()?;
+        let state = &mut *self.locked.state;
+        state.faults.add_replay(state.submitted + 1, replay, graph);
+        Ok(())
+    }
+
+    /// Fails the command, of which a part is in flight.
+    pub fn fail(&mut self, error: Error) {
+        let state = &mut *self.locked.state;
+        state.failures.push(state.submitted + 1, error);
     }
 
     /// Numbers the command, which has been enqueued, and returns its serial and its event.
@@ -416,6 +491,10 @@ impl Submission<'_> {
                 Ok(fence) => state.tip = Some(fence),
                 Err(_) => self.finish_unfenced(serial),
             }
+        }
+        if self.has_filled_a_page {
+            // Without one the page is only read later.
+            let _ = self.locked.checkpoint();
         }
         (serial, event)
     }

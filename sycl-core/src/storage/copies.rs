@@ -1,232 +1,238 @@
 //! A buffer's copies in other contexts than its own.
 //!
-//! One copy, the *primary*, has the last write. Another gets the data from it when a command first
-//! needs that, and serves readers until the next write. Foreign code may write a buffer that is lent
-//! at any time, so that has no copies: each command gets a temporary one.
+//! For each byte one copy, the *primary*, has the last write. Another gets the byte from it when a
+//! command first needs that, and serves readers until the next write. Foreign code may write bytes
+//! that are lent at any time, so those have no copies: each command gets a temporary one.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock};
 
-use super::{Place, Storage, allocate};
-use crate::hal::{Handle, lock};
-use crate::order::{Access, Stamp, Submission};
-use crate::{Error, Queue, Result};
+use super::settlement::{Outcome, first_error};
+use super::{Allocation, Intent, Place, Places, Region, Reuse, Settlement, Storage, allocate};
+use crate::hal::lock;
+use crate::order::{Access, Stamp};
+use crate::queue::Use;
+use crate::spans::Spans;
+use crate::{Context, Placement, Queue, Result};
 
-/// Empty until another context uses the buffer. Then the first is the buffer's own memory.
-#[derive(Default)]
+/// Copies are numbered from 1, and this is the buffer's own memory.
+const HOME: usize = 0;
+
 pub(super) struct Copies {
-    pub all: Vec<Copy>,
-    pub primary: usize,
+    others: Vec<(Allocation, Context)>,
+    runs: Spans<Holders>,
 }
 
-pub(super) struct Copy {
-    pub place: Place,
-    is_current: bool,
-    /// The transfer that made it so.
-    filled: Option<(Stamp, Outcome)>,
+#[derive(Clone, Default)]
+struct Holders {
+    primary: usize,
+    /// The others that are current, each with the transfer that makes it so until that has succeeded.
+    mirrors: Vec<(usize, Option<(Stamp, Outcome)>)>,
 }
 
-/// A transfer's error, which is also that of each command that needed the data.
-type Outcome = Arc<OnceLock<Error>>;
+impl Holders {
+    fn has(&self, copy: usize) -> bool {
+        self.primary == copy || self.mirrors.iter().any(|mirror| mirror.0 == copy)
+    }
 
-fn first_error(outcomes: &[Outcome]) -> Result<()> {
-    outcomes.iter().find_map(|outcome| outcome.get().cloned()).map_or(Ok(()), Err)
+    fn transfer_to(&self, copy: usize) -> Option<&(Stamp, Outcome)> {
+        self.mirrors.iter().find(|mirror| mirror.0 == copy)?.1.as_ref()
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let is_settled = |it: &Self| it.mirrors.iter().all(|mirror| mirror.1.is_none());
+        let within = |a: &Self, b: &Self| a.mirrors.iter().all(|mirror| b.has(mirror.0));
+        self.primary == other.primary
+            && [(self, other), (other, self)].iter().all(|(a, b)| is_settled(a) && within(a, b))
+    }
 }
 
 impl Copies {
-    /// Notes a write that is ordered after every earlier use.
-    pub fn note_write(&mut self, written: usize) {
-        self.primary = written;
-        for (index, copy) in self.all.iter_mut().enumerate() {
-            (copy.is_current, copy.filled) = (index == written, None);
+    fn number_of(&self, context: &Context, home: &Context) -> Option<usize> {
+        let others = self.others.iter().map(|other| &other.1);
+        [home].into_iter().chain(others).position(|it| it == context)
+    }
+
+    fn tidy(&mut self) {
+        for (_, transfer) in self.runs.values_mut().flat_map(|run| &mut run.mirrors) {
+            transfer.take_if(|(it, error)| {
+                it.timeline.has_completed(it.serial) && error.get().is_none()
+            });
         }
+        self.runs.join(Holders::is_like);
     }
 }
 
-/// What a command does with the elements.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Intent {
-    Read,
-    Update,
-    /// It writes all and reads none, so no data has to move.
-    Replace,
-}
-
-impl Intent {
-    #[inline]
-    pub fn access(self) -> Access {
-        if self == Self::Read { Access::Read } else { Access::Write }
-    }
-}
-
-/// What remains to do about a command's buffers once it has been enqueued. Nothing, unless one of
-/// them has been used in another context.
-#[derive(Default)]
-pub(crate) struct Placements<'a> {
-    transfers: Vec<Outcome>,
-    written: Vec<(&'a Storage, usize)>,
-    /// Each with where to write it back.
-    temporary: Vec<(Place, Option<Place>)>,
-}
-
-impl Placements<'_> {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.transfers.is_empty() && self.written.is_empty() && self.temporary.is_empty()
-    }
-
-    /// Enqueues the command, and as part of it whatever must be written back.
-    #[inline]
-    pub fn around(
-        &self,
-        submission: &mut Submission<'_>,
-        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
-    ) -> Result<()> {
-        if self.is_empty() {
-            return enqueue(submission);
-        }
-        let transfers = self.transfers.clone();
-        submission.gate.check(move || first_error(&transfers))?;
-        let back = self.temporary.iter().filter_map(|(from, to)| Some((from.clone(), to.clone()?)));
-        let back = Vec::from_iter(back);
-        if back.is_empty() {
-            return enqueue(submission);
-        }
-        submission.fence_earlier_commands()?;
-        enqueue(submission)?;
-        let transfers = self.transfers.clone();
-        // SAFETY: the command writes the buffers, so nothing else uses them until it has finished.
-        let write_back = move || unsafe {
-            first_error(&transfers)?;
-            back.iter().try_for_each(|(from, to)| from.copy_to(to))
+impl Region {
+    fn place_in(&self, copies: &Copies, copy: usize, bytes: Range<usize>) -> Place {
+        let (allocation, context) = match copy.checked_sub(1).map(|other| &copies.others[other]) {
+            Some((allocation, context)) => (allocation, context),
+            None => (self.storage.home.as_ref().expect("it has bytes"), self.context()),
         };
-        // After an error nothing may be in flight, since nothing would keep its buffers.
-        submission.gate.run_on_host(write_back).inspect_err(|_| drop(submission.gate.finish()))
+        Place { memory: allocation.memory.clone(), bytes, context: context.clone() }
     }
 
-    pub fn settle(self, command: &Stamp) {
-        for (storage, index) in self.written {
-            lock(&storage.copies).note_write(index);
-        }
-        for (Place { memory, context, .. }, _) in self.temporary {
-            if !command.timeline.try_hold(&memory) {
-                context.releases().after(vec![command.clone()], Box::new(memory));
+    /// Where the host finds the last writes.
+    pub(super) fn primaries(&self) -> Places {
+        Places(match &*lock(&self.storage.copies) {
+            Some(copies) => {
+                let runs = copies.runs.within(&self.bytes);
+                runs.map(|(bytes, run)| self.place_in(copies, run.primary, bytes)).collect()
             }
-        }
+            None => self.home().into_iter().collect(),
+        })
     }
-}
 
-impl Storage {
-    /// The memory that the next command on `queue` must use. Orders the queue after any transfer
-    /// into it.
-    #[inline]
-    pub(crate) fn place_on<'a>(
-        &'a self,
-        queue: &Queue,
-        intent: Intent,
-        placements: &mut Placements<'a>,
-    ) -> Result<Handle> {
-        match self.has_copies.load(Ordering::Relaxed) || *queue.context() != self.context {
-            false => Ok(self.handle()),
-            true => self.place_among_copies(queue, intent, placements),
+    fn change_holders(&self, change: impl FnMut(&mut Holders)) {
+        if let Some(copies) = &mut *lock(&self.storage.copies) {
+            copies.runs.update(&self.bytes, change);
+            copies.tidy();
         }
     }
 
-    #[cold]
-    fn place_among_copies<'a>(
+    /// Notes a write to this copy that is ordered after every earlier use.
+    pub(super) fn note_write(&self, copy: usize) {
+        self.change_holders(|run| *run = Holders { primary: copy, mirrors: Vec::new() });
+    }
+
+    /// As `note_write`, for a write to the primaries.
+    pub(super) fn outdate_copies(&self) {
+        self.change_holders(|run| run.mirrors.clear());
+    }
+
+    /// Whether the buffer's own memory has the last writes.
+    pub(crate) fn is_at_home(&self) -> bool {
+        let copies = lock(&self.storage.copies);
+        copies.iter().flat_map(|it| it.runs.within(&self.bytes)).all(|run| run.1.primary == HOME)
+    }
+
+    /// The errors of the transfers that failed to bring the bytes to this context.
+    fn failed_transfers(&self, context: &Context) -> Result<()> {
+        let Some(copies) = &*lock(&self.storage.copies) else { return Ok(()) };
+        let Some(copy) = copies.number_of(context, self.context()) else { return Ok(()) };
+        let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
+        first_error(&Vec::from_iter(transfers.map(|transfer| transfer.1.clone())))
+    }
+
+    /// The region has bytes, and is not blank.
+    pub(super) fn place_among_copies<'a>(
         &'a self,
         queue: &Queue,
         intent: Intent,
-        placements: &mut Placements<'a>,
-    ) -> Result<Handle> {
-        let Some(home) = self.home() else { return Ok(0) };
-        let is_here = |place: &Place| place.context == *queue.context();
-        let allocate = || allocate(queue, self.bytes).map(|it| self.place(it, queue.context()));
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Place> {
+        let (context, storage) = (queue.context(), &*self.storage);
+        let is_home = context == self.context();
+        if let Some(home) =
+            self.home().filter(|_| is_home && !storage.has_copies.load(Ordering::Relaxed))
+        {
+            return Ok(home);
+        }
         // Commands may still be using a copy that failed to arrive, so it is not filled again.
-        let has_failed = |copy: &Copy| copy.filled.as_ref().is_some_and(|it| it.1.get().is_some());
-        let is_spoilt =
-            lock(&self.copies).all.iter().any(|it| is_here(&it.place) && has_failed(it));
-        if is_spoilt || self.usage().is_lent() && !is_here(&home) {
-            let source = self.place_on_host(intent.access(), placements).unwrap_or(home);
-            let temporary = allocate()?;
-            if intent != Intent::Replace {
-                placements
-                    .transfers
-                    .push(self.transfer(queue, source.clone(), temporary.clone())?.1);
-            }
-            let handle = temporary.memory.handle();
-            placements.temporary.push((temporary, (intent != Intent::Read).then_some(source)));
-            return Ok(handle);
+        if self.failed_transfers(context).is_err() || !is_home && self.usage().is_lent(&self.bytes)
+        {
+            return self.temporary_place(queue, intent, settlement);
         }
         // Allocating may drop values of the user's, so it comes before the lock.
-        let has_one = is_here(&home) || lock(&self.copies).all.iter().any(|it| is_here(&it.place));
+        let number = |copies: &Copies| copies.number_of(context, self.context());
+        let has_one = is_home || lock(&storage.copies).as_ref().and_then(number).is_some();
+        let allocate = || allocate(queue, storage.bytes, Placement::Device, Reuse::Idle);
         let new = (!has_one).then(allocate).transpose()?;
-        let copies = &mut *lock(&self.copies);
-        if copies.all.is_empty() {
-            copies.all.push(Copy { place: home, is_current: true, filled: None });
-            self.has_copies.store(true, Ordering::Relaxed);
-        }
-        let index = copies.all.iter().position(|it| is_here(&it.place)).unwrap_or_else(|| {
-            copies.all.extend(new.map(|place| Copy { place, is_current: false, filled: None }));
-            copies.all.len() - 1
+        let mut copies = lock(&storage.copies);
+        let copies = copies.get_or_insert_with(|| {
+            storage.has_copies.store(true, Ordering::Relaxed);
+            Copies { others: Vec::new(), runs: Spans::new(storage.bytes, Holders::default()) }
         });
-        let primary = copies.all[copies.primary].place.clone();
-        let copy = &mut copies.all[index];
-        if !copy.is_current && intent != Intent::Replace {
-            copy.filled = Some(self.transfer(queue, primary, copy.place.clone())?);
-            copy.is_current = true;
+        let copy = number(copies).unwrap_or_else(|| {
+            copies.others.extend(new.map(|new| (new.0, context.clone())));
+            copies.others.len()
+        });
+        if intent != Intent::Replace {
+            self.fetch_missing(copies, copy, queue, settlement)?;
         }
-        if let Some((stamp, outcome)) = &copy.filled
-            && (!stamp.timeline.has_completed(stamp.serial) || outcome.get().is_some())
-        {
-            queue.follow(vec![stamp.clone()])?;
-            placements.transfers.extend((intent != Intent::Replace).then(|| outcome.clone()));
-        }
-        placements.written.extend((intent != Intent::Read).then_some((self, index)));
-        Ok(copy.place.memory.handle())
+        settlement.written.extend((intent != Intent::Read).then_some((self, Some(copy))));
+        Ok(self.place_in(copies, copy, self.bytes.clone()))
     }
 
-    /// It counts as a read. Whatever used the stale copy came before the last write.
-    fn transfer(&self, queue: &Queue, from: Place, to: Place) -> Result<(Stamp, Outcome)> {
-        let outcome = Outcome::default();
+    /// Orders `queue` after the transfers that make this copy current, and starts any that it lacks.
+    fn fetch_missing(
+        &self,
+        copies: &mut Copies,
+        copy: usize,
+        queue: &Queue,
+        settlement: &mut Settlement<'_>,
+    ) -> Result<()> {
+        copies.tidy();
+        let missing = copies.runs.within(&self.bytes).filter(|run| !run.1.has(copy));
+        for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, run)| (bytes, run.primary))) {
+            let [from, to] = [primary, copy].map(|it| self.place_in(copies, it, bytes.clone()));
+            let transfer = self.transfer(queue, bytes.clone(), from, to)?;
+            copies.runs.update(&bytes, |run| run.mirrors.push((copy, Some(transfer.clone()))));
+        }
+        let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
+        let (stamps, outcomes): (_, Vec<_>) = transfers.cloned().unzip();
+        settlement.transfers.extend(outcomes);
+        queue.follow(stamps).map(drop)
+    }
+
+    fn temporary_place<'a>(
+        &'a self,
+        queue: &Queue,
+        intent: Intent,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Place> {
+        let (sources, len) = (self.primaries(), self.bytes.len());
+        let (allocation, _) = allocate(queue, len, Placement::Device, Reuse::Idle)?;
+        let place = Place { bytes: 0..len, ..self.place(&allocation.memory, queue.context()) };
+        for (from, part) in sources.spread().filter(|_| intent != Intent::Replace) {
+            let transfer = self.transfer(queue, from.bytes.clone(), from.clone(), place.part(part));
+            settlement.transfers.push(transfer?.1);
+        }
+        let is_written = intent != Intent::Read;
+        settlement.written.extend(is_written.then_some((self, None)));
+        settlement.temporary.push((allocation, place.clone(), is_written.then_some(sources)));
+        Ok(place)
+    }
+
+    /// It counts as a read of `bytes`. Whatever used the stale copy came before the last write.
+    fn transfer(
+        &self,
+        queue: &Queue,
+        bytes: Range<usize>,
+        from: Place,
+        to: Place,
+    ) -> Result<(Stamp, Outcome)> {
+        let (outcome, moved) = (Outcome::default(), self.at(bytes.clone(), bytes.len()));
+        log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
         let slot = outcome.clone();
         let copy = move || {
             // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
             let _ = unsafe { from.copy_to(&to) }.map_err(|error| slot.set(error));
             Ok(())
         };
-        let event =
-            queue.run_on_host(&[self.use_for(Access::Read)], Placements::default(), copy)?;
+        let uses = [Use::Buffer(&moved, Access::Read)];
+        let event = queue.run_on_host("transfer", &uses, Settlement::default(), copy)?;
         Ok((event.command().expect("a submission has a stamp").clone(), outcome))
     }
 
     /// Makes the buffer's own memory the primary, and waits until it is.
     pub(super) fn bring_home(&self, queue: &Queue) -> Result<()> {
-        let earlier = lock(&self.copies).all.first().and_then(|home| home.filled.clone());
-        first_error(&Vec::from_iter(earlier.map(|filled| filled.1)))?;
-        let mut placements = Placements::default();
-        self.place_on(queue, Intent::Read, &mut placements)?;
+        self.failed_transfers(self.context())?;
+        let mut settlement = Settlement::default();
+        self.address_on(queue, Intent::Read, &mut settlement)?;
         queue.flush()?;
-        first_error(&placements.transfers)?;
-        lock(&self.copies).primary = 0;
+        first_error(&settlement.transfers)?;
+        self.note_write(HOME);
         Ok(())
     }
+}
 
-    /// Where the host finds the last write.
-    pub(crate) fn primary(&self) -> Option<Place> {
-        let copies = lock(&self.copies);
-        copies.all.get(copies.primary).map(|copy| copy.place.clone()).or_else(|| self.home())
-    }
-
-    /// As `primary`, for a task.
-    pub(crate) fn place_on_host<'a>(
-        &'a self,
-        access: Access,
-        placements: &mut Placements<'a>,
-    ) -> Option<Place> {
-        if access == Access::Write && self.has_copies.load(Ordering::Relaxed) {
-            placements.written.push((self, lock(&self.copies).primary));
+impl Storage {
+    pub(super) fn release_copies(&mut self) {
+        *self.has_copies.get_mut() = false;
+        let copies = lock(&self.copies).take();
+        for (allocation, context) in copies.into_iter().flat_map(|copies| copies.others) {
+            self.release(allocation, &context);
         }
-        self.primary()
     }
 }

@@ -1,194 +1,297 @@
 //! A buffer without its element type.
 
+mod blank;
 mod copies;
+mod host;
 mod place;
+mod pool;
+mod settlement;
 
-use std::mem;
-use std::sync::atomic::AtomicBool;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use copies::Copies;
-pub(crate) use copies::{Intent, Placements};
-pub use place::Place;
+pub use host::Staged;
+use place::Place;
+pub use place::Places;
 pub(crate) use place::zeroed_vec;
+pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for};
+pub(crate) use settlement::Settlement;
 
-use crate::hal::{Handle, MemoryImpl, lock};
+use crate::hal::{Address, Handle, MemoryImpl, lock};
 use crate::order::{Access, Stamp, Usage};
-use crate::queue::Use;
-use crate::{Context, Errc, Error, Ownership, Queue, Result};
+use crate::{Context, Errc, Error, Ownership, Placement, Queue, Result, fork};
 
-pub struct Storage {
-    /// The home allocation, which never moves. `None` if there was nothing to allocate.
-    memory: Option<Arc<dyn MemoryImpl>>,
+pub(crate) struct Storage {
+    /// It never moves. `None` if there was nothing to allocate.
+    home: Option<Allocation>,
     bytes: usize,
     /// Of all copies together.
     usage: Mutex<Usage>,
+    /// Whether it stands for zeros that have not been written.
+    is_blank: AtomicBool,
+    /// Held while they are.
+    clearing: Mutex<()>,
+    /// Whether nothing can write it any more.
+    is_frozen: AtomicBool,
     has_copies: AtomicBool,
-    copies: Mutex<Copies>,
+    copies: Mutex<Option<Copies>>,
     context: Context,
 }
 
-/// The bytes in `len` elements, if a buffer on the queue's device can have so many.
-pub(crate) fn bytes_for(queue: &Queue, len: usize, element_size: usize) -> Result<usize> {
-    let (device, limit) = (queue.device(), queue.device().max_mem_alloc_size());
-    len.checked_mul(element_size).filter(|&bytes| bytes as u64 <= limit).ok_or_else(|| {
-        let message = format!(
-            "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at \
-             most {limit} bytes. Split the data, or use a device with more memory.",
-            device.name()
-        );
-        Error::of(device.backend(), Errc::MemoryAllocation, message)
-    })
+/// Some consecutive elements of a buffer, which it keeps alive.
+///
+/// Whoever submits a command or reads on the host has a borrow of them that suits the access, so
+/// nothing conflicting is submitted meanwhile.
+#[derive(Clone)]
+pub struct Region {
+    storage: Arc<Storage>,
+    pub(crate) bytes: Range<usize>,
+    pub(crate) len: usize,
 }
 
-/// At least one byte, uninitialised.
-pub(crate) fn allocate(queue: &Queue, bytes: usize) -> Result<Arc<dyn MemoryImpl>> {
-    let (context, device, bytes) = (queue.context(), queue.device(), bytes_for(queue, bytes, 1)?);
-    context.releases().sweep();
-    let memory = match context.native().allocate(device, bytes) {
-        // Dropped buffers that are still in use may be all that is in the way.
-        Err(error) if error.code() == Errc::MemoryAllocation && context.releases().make_room() => {
-            context.native().allocate(device, bytes)
-        }
-        result => result,
-    };
-    memory.map(Arc::from)
+/// What a command does with the elements.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Intent {
+    Read,
+    Update,
+    /// It writes all and reads none, so no data has to move.
+    Replace,
+}
+
+impl Intent {
+    #[inline]
+    pub fn access(self) -> Access {
+        if self == Self::Read { Access::Read } else { Access::Write }
+    }
+
+    pub fn of(access: Access) -> Self {
+        if access == Access::Read { Self::Read } else { Self::Update }
+    }
 }
 
 impl Storage {
+    fn all(&self) -> Range<usize> {
+        0..self.bytes
+    }
+}
+
+impl Region {
+    /// All of a new buffer. The `earlier` commands may still be using its memory.
     pub(crate) fn new(
         context: &Context,
-        bytes: usize,
-        memory: Option<Arc<dyn MemoryImpl>>,
+        (len, bytes): (usize, usize),
+        home: Option<Allocation>,
+        earlier: Vec<Stamp>,
     ) -> Self {
-        let (usage, has_copies, copies) = Default::default();
-        Self { memory, bytes, usage, has_copies, copies, context: context.clone() }
+        let usage = Usage::new(bytes, earlier, context.native().moves_whole_allocations()).into();
+        let (is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
+        let context = context.clone();
+        let storage = Storage {
+            home,
+            bytes,
+            usage,
+            is_blank,
+            clearing,
+            is_frozen,
+            has_copies,
+            copies,
+            context,
+        };
+        Self { storage: Arc::new(storage), bytes: 0..bytes, len }
+    }
+
+    /// These bytes of the same buffer.
+    pub(crate) fn at(&self, bytes: Range<usize>, len: usize) -> Self {
+        Self { storage: self.storage.clone(), bytes, len }
     }
 
     #[inline]
     pub(crate) fn context(&self) -> &Context {
-        &self.context
+        &self.storage.context
     }
 
-    /// That of the home allocation.
+    pub(crate) fn placement(&self) -> Placement {
+        self.storage.home.as_ref().map_or(Placement::Device, |home| home.placement)
+    }
+
+    /// In the buffer's own memory.
     #[inline]
-    pub(crate) fn handle(&self) -> Handle {
-        self.memory.as_ref().map_or(0, |memory| memory.handle())
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.bytes
+    pub(crate) fn home_address(&self) -> Address {
+        let memory = self.storage.home.as_ref().map_or(0, |home| home.handle);
+        Address { memory, offset: self.bytes.start }
     }
 
     #[inline]
-    pub(crate) fn use_for(&self, access: Access) -> Use<'_> {
-        (&self.usage, access)
-    }
-
     pub(crate) fn usage(&self) -> MutexGuard<'_, Usage> {
-        lock(&self.usage)
+        lock(&self.storage.usage)
     }
 
-    fn place(&self, memory: Arc<dyn MemoryImpl>, context: &Context) -> Place {
-        Place { memory, bytes: self.bytes, context: context.clone() }
+    pub(crate) fn is_of_the_same_buffer(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.storage, &other.storage)
+    }
+
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        self.is_of_the_same_buffer(other)
+            && self.bytes.start <= other.bytes.start
+            && other.bytes.end <= self.bytes.end
+    }
+
+    /// How many regions of the buffer there are, this one included.
+    pub(crate) fn holders(&self) -> usize {
+        Arc::strong_count(&self.storage)
+    }
+
+    pub(crate) fn freeze(&self) {
+        self.storage.is_frozen.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.storage.is_frozen.load(Ordering::Relaxed)
+    }
+
+    fn place(&self, memory: &Arc<dyn MemoryImpl>, context: &Context) -> Place {
+        Place { memory: memory.clone(), bytes: self.bytes.clone(), context: context.clone() }
     }
 
     fn home(&self) -> Option<Place> {
-        let memory = self.memory.clone().filter(|_| self.bytes > 0)?;
-        Some(self.place(memory, &self.context))
+        let home = self.storage.home.as_ref().filter(|_| !self.bytes.is_empty())?;
+        Some(self.place(&home.memory, self.context()))
     }
 
-    fn wait_for_host(&self, access: Access) -> Result<()> {
-        let mut conflicts = Vec::new();
-        self.usage().conflicts(access, None, &mut conflicts)?;
-        conflicts.iter().try_for_each(|stamp| stamp.timeline.wait(stamp.serial))
+    /// Whether a command on `queue` can use the buffer's own memory as it is. Nothing would keep that alive
+    /// for an empty slice.
+    #[inline]
+    fn is_ready_for(&self, queue: &Queue) -> bool {
+        let Storage { is_blank, has_copies, context, .. } = &*self.storage;
+        !self.bytes.is_empty()
+            && !is_blank.load(Ordering::Acquire)
+            && !has_copies.load(Ordering::Relaxed)
+            && queue.context() == context
     }
 
-    /// `to` is as long as the buffer.
-    pub(crate) fn read(&self, to: &mut [u8]) -> Result<()> {
-        self.wait_for_host(Access::Read)?;
-        let last_write = self.usage().last_write();
-        let outcome = last_write.map_or(Ok(()), |write| write.timeline.outcome(write.serial));
-        self.context.releases().sweep();
-        outcome?;
-        // SAFETY: the lengths are equal, writes have finished, and a new one needs `&mut`.
-        self.primary().map_or(Ok(()), |place| unsafe { place.memory.read(to) })
-    }
-
-    /// `from` is as long as the buffer.
-    pub(crate) fn write(&mut self, from: &[u8]) -> Result<()> {
-        self.wait_for_host(Access::Write)?;
-        if let Some(place) = self.primary() {
-            // SAFETY: the lengths are equal, every use has finished, and `&mut` keeps out new ones.
-            unsafe { place.memory.write(from)? };
+    /// The memory that the next command on `queue` must use. Orders the queue after any transfer
+    /// into it.
+    #[inline]
+    pub(crate) fn address_on<'a>(
+        &'a self,
+        queue: &Queue,
+        intent: Intent,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Address> {
+        if self.is_ready_for(queue) {
+            return Ok(self.home_address());
         }
-        let copies = &mut *lock(&self.copies);
-        copies.note_write(copies.primary);
-        self.usage().record_host_write();
-        Ok(())
+        Ok(self.place_on(queue, intent, settlement)?.map(|it| it.address()).unwrap_or_default())
     }
 
+    /// As `address_on`, for foreign code.
+    pub(crate) fn handle_on<'a>(
+        &'a self,
+        queue: &Queue,
+        intent: Intent,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Handle> {
+        let place = match self.is_ready_for(queue) {
+            true => self.home(),
+            false => self.place_on(queue, intent, settlement)?,
+        };
+        place.map_or(Ok(0), |place| self.handle_of(&place))
+    }
+
+    fn handle_of(&self, place: &Place) -> Result<Handle> {
+        if self.is_whole() {
+            Ok(place.memory.handle())
+        } else {
+            place.memory.part(place.bytes.clone())
+        }
+    }
+
+    #[cold]
+    fn place_on<'a>(
+        &'a self,
+        queue: &Queue,
+        intent: Intent,
+        settlement: &mut Settlement<'a>,
+    ) -> Result<Option<Place>> {
+        fork::expect_parent()?;
+        let Some(home) = self.home() else { return Ok(None) };
+        if queue.keeps_at_home(self)? {
+            return Ok(Some(home));
+        }
+        self.clear_on(queue, intent, settlement)?;
+        self.place_among_copies(queue, intent, settlement).map(Some)
+    }
+
+    /// Gives foreign work on `queue` the buffer's own memory.
     pub(crate) fn lend(&self, queue: &Queue) -> Result<Handle> {
-        self.context.backend().expect(queue.backend(), "queue")?;
-        queue.context().expect(&self.context, "the buffer to export")?;
-        self.bring_home(queue)?;
-        let mut conflicts = Vec::new();
-        self.usage().conflicts(Access::Write, Some(queue.timeline()), &mut conflicts)?;
-        queue.follow(conflicts)?;
-        queue.flush()?;
-        self.usage().lend_on(queue.timeline());
-        Ok(self.handle())
+        self.context().backend().expect(queue.backend(), "queue")?;
+        queue.context().expect(self.context(), "the buffer to export")?;
+        let handle = match self.home() {
+            Some(home) => self.handle_of(&home)?,
+            None if self.bytes.start == 0 => self.home_address().memory,
+            None => 0,
+        };
+        if !queue.captures(self)? {
+            self.bring_home(queue)?;
+            let mut conflicts = Vec::new();
+            let (user, all_uses) = (Some(queue.timeline()), (&self.bytes, Access::Write));
+            self.usage().conflicts(all_uses, user, &mut conflicts)?;
+            queue.follow(conflicts)?;
+            queue.flush()?;
+            self.usage().lend_on(&self.bytes, queue.timeline());
+        }
+        Ok(handle)
     }
 
     pub(crate) fn owns_memory(&self) -> bool {
-        self.memory.as_ref().is_none_or(|memory| memory.is_owned())
+        self.storage.home.as_ref().is_none_or(|home| home.memory.is_owned())
     }
 
     /// Hands over whatever would free the memory, which has just been lent.
     pub(crate) fn give_up(&mut self) -> Result<Ownership> {
-        self.release_copies();
-        match self.memory.as_mut().map(Arc::get_mut) {
+        let backend = self.context().backend();
+        let refuse = |message| Err(Error::of(backend, Errc::Invalid, message));
+        let Some(storage) = Arc::get_mut(&mut self.storage) else {
+            return refuse("a graph or a slice still has the buffer. Drop that, and try again.");
+        };
+        storage.release_copies();
+        match storage.home.as_mut().map(|home| Arc::get_mut(&mut home.memory)) {
             Some(Some(memory)) => memory.give_up(),
-            Some(None) => {
-                let message = "a host task still has the buffer. Wait for it, and try again.";
-                Err(Error::of(self.context.backend(), Errc::Invalid, message))
-            }
+            Some(None) => refuse("a host task still has the buffer. Wait for it, and try again."),
             None => Ok(Ownership::Transfer),
         }
     }
+}
 
-    fn unfinished_uses(&self) -> Vec<Stamp> {
-        let mut uses = Vec::new();
-        // It fails only for foreign work that the driver can no longer run.
-        let _ = self.usage().conflicts(Access::Write, None, &mut uses);
-        uses
-    }
-
-    fn release(&self, memory: Arc<dyn MemoryImpl>, context: &Context) {
+impl Storage {
+    fn release(&self, mut allocation: Allocation, context: &Context) {
+        let usage = lock(&self.usage);
         // A driver cannot keep memory for a command that it has not seen yet.
-        if memory.may_drop_in_use() && !self.usage().is_held_back() {
-            return;
+        if allocation.memory.may_drop_in_use() && !usage.is_held_back() {
+            return drop(usage);
         }
-        let mut uses = self.unfinished_uses();
-        // A use in another context stands for the earlier ones in this.
-        uses.retain(|stamp| !(stamp.timeline.is_in(context) && stamp.timeline.try_hold(&memory)));
-        context.releases().after(uses, Box::new(memory));
-    }
-
-    fn release_copies(&mut self) {
-        let copies = mem::take(&mut *lock(&self.copies));
-        *self.has_copies.get_mut() = false;
-        for copy in copies.all.into_iter().skip(1) {
-            self.release(copy.place.memory, &copy.place.context);
+        if usage.is_lent(&self.all()) {
+            allocation.keep_out_of_the_pool();
         }
+        let uses = usage.unfinished();
+        drop(usage);
+        allocation.retire(context, uses);
     }
 }
 
 impl Drop for Storage {
     fn drop(&mut self) {
         self.release_copies();
-        if let Some(memory) = self.memory.take() {
-            self.release(memory, &self.context);
+        if let Some(home) = self.home.take() {
+            self.release(home, &self.context);
         }
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.storage);
     }
 }

@@ -1,19 +1,27 @@
-//! One allocation of a buffer, as the host reaches it.
+//! The allocations behind a buffer's elements, as the host reaches them.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use crate::hal::MemoryImpl;
-use crate::{Aspect, Context, Errc, Error, Pod, Result};
+use crate::hal::{Address, MemoryImpl};
+use crate::{Context, Errc, Error, Pod, Result, trace};
 
-/// It has at least one byte.
+/// The most bytes that a copy between two devices takes of the host's memory.
+const STAGING: usize = 8 << 20;
+
+/// At least one byte of one allocation.
 // The fields drop in this order: the memory goes before its context.
 #[derive(Clone)]
-pub struct Place {
-    pub(crate) memory: Arc<dyn MemoryImpl>,
-    pub(crate) bytes: usize,
-    pub(crate) context: Context,
+pub(super) struct Place {
+    pub memory: Arc<dyn MemoryImpl>,
+    pub bytes: Range<usize>,
+    pub context: Context,
 }
+
+/// The places that have some elements, in order.
+#[derive(Clone, Default)]
+pub struct Places(pub(super) Vec<Place>);
 
 /// `len` zeros, or an error in place of an abort.
 pub(crate) fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
@@ -28,30 +36,99 @@ pub(crate) fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
 }
 
 impl Place {
-    /// The address, if the memory is the host's own.
-    pub(crate) fn on_host(&self) -> Option<*mut u8> {
-        let is_native = self.context.devices()[0].has(Aspect::Native);
-        is_native.then(|| ptr::with_exposed_provenance_mut(self.memory.handle()))
+    pub fn address(&self) -> Address {
+        Address { memory: self.memory.handle(), offset: self.bytes.start }
+    }
+
+    fn on_host(&self) -> Option<*mut u8> {
+        Some(self.memory.host_address()?.wrapping_add(self.bytes.start))
+    }
+
+    /// `bytes` count from its own first.
+    pub fn part(&self, bytes: Range<usize>) -> Self {
+        Self { bytes: self.bytes.start + bytes.start..self.bytes.start + bytes.end, ..self.clone() }
     }
 
     /// # Safety
     /// The two are distinct and equally long, `self` is initialised, nothing writes it meanwhile, and
     /// nothing else uses `to`.
-    pub(crate) unsafe fn copy_to(&self, to: &Self) -> Result<()> {
-        // SAFETY: the caller's promise. Host memory is zeroed first, so that it is initialised even if
-        // the read fails.
+    pub unsafe fn copy_to(&self, to: &Self) -> Result<()> {
+        let (len, offset) = (self.bytes.len(), to.bytes.start);
+        // Level Zero forbids a copy with another context's pinned memory.
+        let are_strangers = self.context.backend() != to.context.backend();
+        // SAFETY: the caller's promise. What the host can address came from a driver or was zeroed.
         unsafe {
-            match (self.on_host(), to.on_host()) {
-                (Some(from), _) => to.memory.write(slice::from_raw_parts(from, self.bytes)),
-                (None, Some(to)) => {
-                    to.write_bytes(0, self.bytes);
-                    self.memory.read(slice::from_raw_parts_mut(to, self.bytes))
+            let direct = match (self.on_host(), to.on_host()) {
+                (Some(from), Some(to)) => {
+                    ptr::copy_nonoverlapping(from, to, len);
+                    Some(Ok(()))
                 }
-                (None, None) => {
-                    let mut staged = zeroed_vec(self.bytes)?;
-                    self.memory.read(&mut staged).and_then(|()| to.memory.write(&staged))
+                (Some(from), None) => {
+                    are_strangers.then(|| to.memory.write(offset, slice::from_raw_parts(from, len)))
                 }
+                (None, Some(to)) => are_strangers.then(|| {
+                    self.memory.read(self.bytes.start, slice::from_raw_parts_mut(to, len))
+                }),
+                (None, None) => to.memory.fetch(offset, &*self.memory, self.bytes.clone()),
+            };
+            if let Some(copied) = direct {
+                return copied;
             }
+            let mut staged = zeroed_vec(len.min(STAGING))?;
+            (0..len).step_by(STAGING).try_for_each(|done| {
+                let piece = &mut staged[..STAGING.min(len - done)];
+                self.memory.read(self.bytes.start + done, piece)?;
+                to.memory.write(offset + done, piece)
+            })
         }
+    }
+}
+
+impl Places {
+    /// Each, with where it is among them all.
+    pub(super) fn spread(&self) -> impl Iterator<Item = (&Place, Range<usize>)> {
+        self.0.iter().scan(0, |end, place| {
+            *end += place.bytes.len();
+            Some((place, *end - place.bytes.len()..*end))
+        })
+    }
+
+    /// The address, if they are one run that the host can use where it is.
+    pub(super) fn on_host(&self) -> Option<*mut u8> {
+        if let [only] = &self.0[..] { only.on_host() } else { None }
+    }
+
+    /// `to` is as long as they are.
+    ///
+    /// # Safety
+    /// They are initialised, and nothing writes them meanwhile.
+    pub(crate) unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
+        let _span = trace::span(format_args!("read {} bytes", to.len()));
+        // SAFETY: the caller's promise, and each part is as long as its place.
+        self.spread().try_for_each(|(place, part)| unsafe {
+            let to = &mut to[part];
+            let Some(from) = place.on_host() else {
+                return place.memory.read(place.bytes.start, to);
+            };
+            ptr::copy_nonoverlapping(from, to.as_mut_ptr(), to.len());
+            Ok(())
+        })
+    }
+
+    /// `from` is as long as they are.
+    ///
+    /// # Safety
+    /// Nothing else uses them meanwhile.
+    pub(crate) unsafe fn write(&self, from: &[u8]) -> Result<()> {
+        let _span = trace::span(format_args!("write {} bytes", from.len()));
+        // SAFETY: the caller's promise, and each part is as long as its place.
+        self.spread().try_for_each(|(place, part)| unsafe {
+            let from = &from[part];
+            let Some(to) = place.on_host() else {
+                return place.memory.write(place.bytes.start, from);
+            };
+            ptr::copy_nonoverlapping(from.as_ptr(), to, from.len());
+            Ok(())
+        })
     }
 }

@@ -1,30 +1,33 @@
 //! The buffers that a host task or a native command declares.
 
 use std::marker::PhantomData;
-use std::{slice, vec};
+use std::vec;
 
 use crate::hal::{FromHandle, Handle};
-use crate::storage::{Place, Storage, zeroed_vec};
-use crate::{Buffer, Pod, Result};
+use crate::order::Access;
+use crate::storage::{Places, Region, Staged};
+use crate::{Buffer, Pod, Result, Slice, SliceMut, SliceRef};
 
-/// The buffers of a [host task](crate::Queue::host_task) or a
-/// [native command](crate::Queue::native_command): `()`, a `&Buffer<T>` to read, a `&mut Buffer<T>`
-/// to write, or a tuple of up to eight of these. Tuples may nest.
+/// The buffers of a [host task](crate::Queue::host_task), a
+/// [native command](crate::Queue::native_command) or a [replay](crate::Queue::replay): `()`, a `&` of a
+/// buffer or a slice to read, a `&mut` of one to write, or a tuple of up to eight of these. Tuples may
+/// nest.
 ///
-/// The closure gets the same shape, with a slice or a native handle in the place of each buffer.
+/// A closure gets the same shape, with a slice or a native handle in the place of each buffer.
 pub trait Buffers: sealed::Buffers {}
 
 pub(super) mod sealed {
     pub trait Buffers {
         type Shape: super::Shape;
 
-        /// Adds each buffer, with its length and whether it is written.
-        fn list<'a>(&'a self, into: &mut Vec<(&'a super::Storage, usize, bool)>);
+        fn list<'a>(&'a self, into: &mut Vec<super::Listed<'a>>);
     }
 }
 
-/// Each buffer's length, and its memory unless it has none.
-pub type Places = vec::IntoIter<(usize, Option<Place>)>;
+pub struct Listed<'a>(pub(crate) &'a Region, pub(crate) Access);
+
+/// Each buffer's memory and length.
+pub type AllPlaces = vec::IntoIter<(Places, usize)>;
 
 /// [`Buffers`] without their lifetimes.
 pub trait Shape: 'static {
@@ -36,82 +39,45 @@ pub trait Shape: 'static {
     /// # Safety
     /// The places are those of the buffers, in order, and nothing that conflicts with the task uses
     /// them for as long as the result lives.
-    unsafe fn stage(places: &mut Places) -> Result<Self::Staged>;
+    unsafe fn stage(places: &mut AllPlaces) -> Result<Self::Staged>;
     fn slices(staged: &mut Self::Staged) -> Self::Slices<'_>;
     fn write_back(staged: Self::Staged) -> Result<()>;
     fn handles<H: FromHandle>(handles: &mut vec::IntoIter<Handle>) -> Self::Handles<H>;
 }
 
-pub struct Staged<T> {
-    /// `None` if the task works on the memory itself.
-    copy: Option<Vec<T>>,
-    place: Option<Place>,
-}
-
-impl<T: Pod> Staged<T> {
-    /// # Safety
-    /// As for [`Shape::stage`].
-    unsafe fn new(places: &mut Places) -> Result<Self> {
-        let (len, place) = places.next().expect("each buffer has a place");
-        let address = place.as_ref().and_then(Place::on_host);
-        if address.is_some_and(|address| address.cast::<T>().is_aligned()) {
-            return Ok(Self { copy: None, place });
-        }
-        let mut copy = zeroed_vec::<T>(len)?;
-        if let Some(place) = &place {
-            // SAFETY: the caller's promise, and the lengths are equal.
-            unsafe { place.memory.read(bytemuck::cast_slice_mut(&mut copy))? };
-        }
-        Ok(Self { copy: Some(copy), place })
-    }
-
-    fn elements(&mut self) -> (*mut T, usize) {
-        match (&mut self.copy, &self.place) {
-            (Some(copy), _) => (copy.as_mut_ptr(), copy.len()),
-            (None, place) => {
-                let place = place.as_ref().expect("what is not copied has memory");
-                (place.on_host().unwrap_or_default().cast(), place.bytes / size_of::<T>())
-            }
-        }
-    }
-}
-
 pub struct Single<T, const IS_WRITTEN: bool>(PhantomData<T>);
 
 macro_rules! singles {
-    ($($is_written:literal: $from_raw_parts:ident $($mut:ident)?;)*) => {$(
-        impl<T: Pod> Buffers for &$($mut)? Buffer<T> {}
+    ($($is_written:literal, $access:ident, $elements:ident -> $slice:ty: $($buffer:ty),*;)*) => {$(
+        $(
+            impl<T: Pod> Buffers for $buffer {}
 
-        impl<T: Pod> sealed::Buffers for &$($mut)? Buffer<T> {
-            type Shape = Single<T, $is_written>;
+            impl<T: Pod> sealed::Buffers for $buffer {
+                type Shape = Single<T, $is_written>;
 
-            fn list<'a>(&'a self, into: &mut Vec<(&'a Storage, usize, bool)>) {
-                into.push((self.storage(), self.len(), $is_written));
+                fn list<'a>(&'a self, into: &mut Vec<Listed<'a>>) {
+                    into.push(Listed(self.region(), Access::$access));
+                }
             }
-        }
+        )*
 
         impl<T: Pod> Shape for Single<T, $is_written> {
-            type Slices<'a> = &'a $($mut)? [T];
+            type Slices<'a> = $slice;
             type Handles<H> = H;
             type Staged = Staged<T>;
 
-            unsafe fn stage(places: &mut Places) -> Result<Staged<T>> {
+            unsafe fn stage(places: &mut AllPlaces) -> Result<Staged<T>> {
+                let (places, len) = places.next().expect("each buffer has its places");
                 // SAFETY: the caller's promise.
-                unsafe { Staged::new(places) }
+                unsafe { Staged::new(places, len) }
             }
 
             fn slices(staged: &mut Staged<T>) -> Self::Slices<'_> {
-                let (first, len) = staged.elements();
-                // SAFETY: they are aligned and initialised, and whoever staged them keeps conflicts out.
-                unsafe { slice::$from_raw_parts(first, len) }
+                staged.$elements()
             }
 
             fn write_back(staged: Staged<T>) -> Result<()> {
-                match staged.copy.zip(staged.place).filter(|_| $is_written) {
-                    // SAFETY: the lengths are equal, and whoever staged it keeps other uses out.
-                    Some((copy, place)) => unsafe { place.memory.write(bytemuck::cast_slice(&copy)) },
-                    None => Ok(()),
-                }
+                if $is_written { staged.write_back() } else { Ok(()) }
             }
 
             fn handles<H: FromHandle>(handles: &mut vec::IntoIter<Handle>) -> H {
@@ -122,8 +88,8 @@ macro_rules! singles {
 }
 
 singles! {
-    false: from_raw_parts;
-    true: from_raw_parts_mut mut;
+    false, Read, elements -> &'a [T]: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>;
+    true, Write, elements_mut -> &'a mut [T]: &mut Buffer<T>, &mut Slice<T>, &mut SliceMut<'_, T>;
 }
 
 macro_rules! tuples {
@@ -134,7 +100,7 @@ macro_rules! tuples {
         impl<$($part: Buffers),*> sealed::Buffers for ($($part,)*) {
             type Shape = ($($part::Shape,)*);
 
-            fn list<'a>(&'a self, into: &mut Vec<(&'a Storage, usize, bool)>) {
+            fn list<'a>(&'a self, into: &mut Vec<Listed<'a>>) {
                 let ($($part,)*) = self;
                 $($part.list(into);)*
             }
@@ -146,7 +112,7 @@ macro_rules! tuples {
             type Handles<Native> = ($($part::Handles<Native>,)*);
             type Staged = ($($part::Staged,)*);
 
-            unsafe fn stage(places: &mut Places) -> Result<Self::Staged> {
+            unsafe fn stage(places: &mut AllPlaces) -> Result<Self::Staged> {
                 // SAFETY: the caller's promise.
                 unsafe { Ok(($($part::stage(places)?,)*)) }
             }

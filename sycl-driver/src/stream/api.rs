@@ -2,7 +2,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::{Handle, Order, Recipe};
+use sycl_core::hal::{Handle, Order, Recipe, Rows};
 use sycl_core::{Backend, Device, Error, Result};
 
 use crate::status::{Failure, Status};
@@ -11,6 +11,10 @@ use crate::status::{Failure, Status};
 pub const NULL_STREAM: Handle = 0;
 pub const LEGACY_STREAM: Handle = 1;
 pub const PER_THREAD_STREAM: Handle = 2;
+
+/// What to do about any failure of a capture.
+pub const CAPTURE_CURE: &str = "Something did what a graph cannot hold, such as a wait, while a stream \
+                                was being captured. Do that before the capture.";
 
 /// A launch's shape, in x, y and z.
 pub struct Grid {
@@ -39,6 +43,9 @@ pub trait StreamApi: Send + Sync + 'static {
     /// The variable that hides devices.
     const VISIBLE_DEVICES: &str;
 
+    /// The capture mode in which a thread's calls disturb no capture.
+    const RELAXED_CAPTURE: u32;
+
     /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.
     const EVENTS_NEED_THEIR_STREAM: bool;
 
@@ -47,6 +54,15 @@ pub trait StreamApi: Send + Sync + 'static {
 
     /// "Cannot `action`", the driver's reason, and the cure.
     fn error(&self, action: &dyn Display, failure: Failure) -> Error;
+
+    /// Whether a context can do no more after this status.
+    fn is_sticky(status: u32) -> bool;
+
+    /// Whether captures take every command of ours, and can be instantiated.
+    fn has_graphs(&self) -> bool;
+
+    /// Whether the host may touch managed memory while the device is busy.
+    fn shares_managed_memory(&self, device: &Device) -> bool;
 
     /// How to compile a Rust kernel. Fails if there is no compiler.
     fn recipe(&self, order: Order<'_>) -> Result<Recipe>;
@@ -72,14 +88,26 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool>;
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status;
 
-    /// An event that keeps no time.
-    unsafe fn create_event(&self) -> Status<Handle>;
+    /// Sets the thread's capture mode, and returns the one that it had.
+    unsafe fn exchange_capture_mode(&self, mode: u32) -> Status<u32>;
+    unsafe fn is_capturing(&self, stream: Handle) -> Status<bool>;
+    /// In the relaxed mode.
+    unsafe fn begin_capture(&self, stream: Handle) -> Status;
+    unsafe fn end_capture(&self, stream: Handle) -> Status<Handle>;
+    unsafe fn destroy_graph(&self, graph: Handle) -> Status;
+    unsafe fn instantiate(&self, graph: Handle) -> Status<Handle>;
+    unsafe fn destroy_instance(&self, instance: Handle) -> Status;
+    unsafe fn launch_graph(&self, stream: Handle, instance: Handle) -> Status;
+
+    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle>;
     unsafe fn destroy_event(&self, event: Handle) -> Status;
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Status;
     unsafe fn synchronize_event(&self, event: Handle) -> Status;
     unsafe fn is_event_complete(&self, event: Handle) -> Status<bool>;
+    unsafe fn milliseconds_between(&self, start: Handle, end: Handle) -> Status<f32>;
 
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle>;
+    unsafe fn allocate_managed(&self, bytes: usize) -> Status<Handle>;
     unsafe fn free(&self, memory: Handle) -> Status;
     /// The allocation around any address, or an empty range.
     unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>>;
@@ -88,7 +116,18 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle>;
     unsafe fn free_mapped(&self, mapped: *mut c_void) -> Status;
 
+    /// Between memory of any placements, as is the next.
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status;
+    /// The rows are [small](Rows::is_small).
+    unsafe fn copy_rows(&self, stream: Handle, rows: &Rows) -> Status;
+    /// Each side is a pointer and its context.
+    unsafe fn copy_peer(
+        &self,
+        stream: Handle,
+        from: [Handle; 2],
+        to: [Handle; 2],
+        bytes: usize,
+    ) -> Status;
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status;
     unsafe fn download(&self, stream: Handle, from: Handle, to: &mut [u8]) -> Status;
     /// The pattern has one, two or four bytes, and `to` is aligned to it.

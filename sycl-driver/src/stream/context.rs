@@ -7,7 +7,7 @@ use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelBuilder, KernelImpl, MemoryImpl, Order,
     QueueImpl, Recipe, Toolchain, lock,
 };
-use sycl_core::{Device, Result};
+use sycl_core::{Device, Placement, Result};
 
 use super::StreamApi;
 use super::kernel::Function;
@@ -15,14 +15,14 @@ use super::memory::{DeviceMemory, MappedPage};
 use super::module::{Bundle, Module};
 use super::queue::Stream;
 use crate::binary::Binary;
-use crate::import::Owner;
-use crate::status::Status;
+use crate::status::{Failure, Ruin, Status};
 
 /// A native context, kept alive by every object in it.
 pub(super) struct Scope<A: StreamApi> {
     pub api: &'static A,
-    handle: Handle,
+    pub handle: Handle,
     destroys: AtomicBool,
+    ruin: Ruin,
     pub spare_events: Mutex<Vec<Handle>>,
     /// Carries the host's reads and writes, whose dependencies have already finished.
     transfer_stream: Mutex<Option<Handle>>,
@@ -32,12 +32,39 @@ impl<A: StreamApi> Scope<A> {
     /// Runs `calls` with this context current, and leaves the caller's as it was.
     #[inline]
     pub fn run<T>(&self, action: impl Display, calls: impl FnOnce(&A) -> Status<T>) -> Result<T> {
-        self.entered(calls).map_err(|failure| self.api.error(&action, failure))
+        self.submit(action, |_| self.relaxed(calls))
+    }
+
+    /// As `run`, for calls that only put work on a stream, and so disturb no capture.
+    #[inline]
+    pub fn submit<T>(
+        &self,
+        action: impl Display,
+        calls: impl FnOnce(&A) -> Status<T>,
+    ) -> Result<T> {
+        let explain = |it: Failure| (self.api.error(&action, it), A::is_sticky(it.status));
+        self.ruin.unless_ruined(|| self.entered(calls), explain)
     }
 
     /// As `run`, for a destructor, which has nobody to tell and may run after the driver has gone.
     pub fn release(&self, calls: impl FnOnce(&A) -> Status) {
-        let _ = self.entered(calls);
+        let _ = self.entered(|_| self.relaxed(calls));
+    }
+
+    /// Whether the driver is still there, and with it the memory that it gave the host.
+    pub fn is_alive(&self) -> bool {
+        self.entered(|_| Ok(())).is_ok()
+    }
+
+    /// In any other mode, a wait or an allocation ruins a capture that any thread has begun.
+    #[inline]
+    fn relaxed<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
+        // SAFETY: neither exchange takes a handle.
+        let previous = unsafe { self.api.exchange_capture_mode(A::RELAXED_CAPTURE) };
+        let result = calls(self.api);
+        // SAFETY: as above.
+        let _ = previous.and_then(|mode| unsafe { self.api.exchange_capture_mode(mode) });
+        result
     }
 
     #[inline]
@@ -93,6 +120,7 @@ impl<A: StreamApi> StreamContext<A> {
             api,
             handle,
             destroys: AtomicBool::new(false),
+            ruin: Ruin::default(),
             spare_events: Mutex::default(),
             transfer_stream: Mutex::default(),
         }))
@@ -112,15 +140,17 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         self.0.handle
     }
 
-    fn create_queue(&self, _: &Device) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, _: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(Stream::create(&self.0)?)
     }
 
-    fn allocate(&self, _: &Device, bytes: usize) -> Result<Box<dyn MemoryImpl>> {
-        let action = format_args!("allocate {bytes} bytes");
-        // SAFETY: it takes no handle.
-        let pointer = self.0.run(action, |api| unsafe { api.allocate(bytes) })?;
-        Ok(Box::new(DeviceMemory { scope: self.0.clone(), pointer, owner: Owner::RUNTIME }))
+    fn allocate(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<Box<dyn MemoryImpl>> {
+        Ok(Box::new(DeviceMemory::allocate(&self.0, device, bytes, placement)?))
     }
 
     fn toolchain(&self) -> Toolchain<'_> {

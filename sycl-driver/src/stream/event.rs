@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use sycl_core::Result;
-use sycl_core::hal::{EventImpl, Handle, lock};
+use sycl_core::hal::{EventImpl, Handle, Timestamp, lock, ours};
 
 use super::StreamApi;
 use super::context::Scope;
@@ -26,9 +26,15 @@ impl<A: StreamApi> StreamEvent<A> {
         let handle = match spare {
             Some(handle) => handle,
             // SAFETY: it takes no handle.
-            None => scope.run("create an event", |api| unsafe { api.create_event() })?,
+            None => scope.run("create an event", |api| unsafe { api.create_event(false) })?,
         };
         Ok(Self { handle, importer: None, _stream: stream, scope: scope.clone() })
+    }
+
+    pub fn timed(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
+        // SAFETY: it takes no handle.
+        let handle = scope.run("create an event", |api| unsafe { api.create_event(true) })?;
+        Ok(Self { handle, importer: Some(Owner::RUNTIME), _stream: stream, scope: scope.clone() })
     }
 }
 
@@ -45,6 +51,19 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
     fn is_complete(&self) -> Result<bool> {
         // SAFETY: the event lives as long as `self`.
         self.scope.run("poll an event", |api| unsafe { api.is_event_complete(self.handle) })
+    }
+}
+
+impl<A: StreamApi> Timestamp for StreamEvent<A> {
+    fn wait(&self) -> Result<()> {
+        EventImpl::wait(self)
+    }
+
+    fn since(&self, other: &dyn Timestamp) -> Result<f64> {
+        // SAFETY: both events are alive.
+        self.scope.run("read an event's time", |api| unsafe {
+            Ok(f64::from(api.milliseconds_between(ours::<Self>(other).handle, self.handle)?) / 1e3)
+        })
     }
 }
 

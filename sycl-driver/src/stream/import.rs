@@ -107,7 +107,7 @@ pub unsafe fn buffer<A: StreamApi, T: Pod>(
         let range = scope.run("import the memory", |api| unsafe { api.address_range(pointer) })?;
         expect_inside::<T>(A::BACKEND, pointer, len, range)?;
     }
-    let memory = DeviceMemory { scope, pointer, owner: ownership.into() };
+    let memory = DeviceMemory::new(scope, pointer, ownership.into());
     Ok(Buffer::from_hal(queue, len, Box::new(memory)))
 }
 

@@ -106,7 +106,7 @@ impl<A: StreamApi> Function<A> {
         let mut arguments: ArrayVec<*mut c_void, MAX_WORDS> =
             launch.words.iter().map(|word| raw_word(word).1.cast_mut()).collect();
         // SAFETY: the caller's promise. The driver only reads the arguments.
-        self.scope.run(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+        self.scope.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(
                 stream,
                 self.handle,
@@ -139,7 +139,7 @@ impl<A: StreamApi> Function<A> {
         let threads = dispatch.group_size.map(|extent| extent as u32);
         let blocks = group_counts(A::BACKEND, &self.name, dispatch.groups, A::max_blocks(threads))?;
         // SAFETY: the caller's promise. The driver only reads the arguments.
-        self.scope.run(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+        self.scope.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, Grid { blocks, threads, shared_bytes }, &mut arguments)
         })
     }

@@ -1,21 +1,56 @@
+use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
-use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
-use sycl_core::{Ownership, Result};
+use sycl_core::hal::{Fault, FaultPage, FromHandle, Handle, MemoryImpl};
+use sycl_core::{Device, Ownership, Placement, Result};
 
 use super::StreamApi;
 use super::context::Scope;
 use crate::faults::HostCodes;
 use crate::import::Owner;
-use crate::status::Status;
+use crate::status::{Status, exposed};
 
 pub(super) struct DeviceMemory<A: StreamApi> {
-    pub pointer: Handle,
-    pub owner: Owner,
-    pub scope: Arc<Scope<A>>,
+    pointer: Handle,
+    /// Where the host finds it, if it may use it while the device is busy.
+    on_host: Option<Handle>,
+    is_pinned: bool,
+    owner: Owner,
+    scope: Arc<Scope<A>>,
 }
 
 impl<A: StreamApi> DeviceMemory<A> {
+    pub fn new(scope: Arc<Scope<A>>, pointer: Handle, owner: Owner) -> Self {
+        Self { pointer, on_host: None, is_pinned: false, owner, scope }
+    }
+
+    pub fn allocate(
+        scope: &Arc<Scope<A>>,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<Self> {
+        let mut memory = Self::new(scope.clone(), 0, Owner::RUNTIME);
+        // SAFETY: the calls take only what they gave, and `memory` frees that if the rest fails.
+        scope.run(format_args!("allocate {bytes} bytes"), |api| unsafe {
+            match placement {
+                Placement::Host => {
+                    let mapped = api.allocate_mapped(bytes)?;
+                    (memory.on_host, memory.is_pinned) = (Some(exposed(mapped)), true);
+                    memory.pointer = api.device_address(mapped)?;
+                }
+                Placement::Shared => {
+                    memory.pointer = api.allocate_managed(bytes)?;
+                    memory.on_host = api.shares_managed_memory(device).then_some(memory.pointer);
+                }
+                _ => memory.pointer = api.allocate(bytes)?,
+            }
+            Ok(())
+        })?;
+        Ok(memory)
+    }
+
     fn transfer(&self, action: &str, copy: impl FnOnce(&A, Handle) -> Status) -> Result<()> {
         self.scope.run(action, |api| {
             let stream = self.scope.transfer_stream()?;
@@ -31,18 +66,38 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         self.pointer
     }
 
-    unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
+    fn host_address(&self) -> Option<*mut u8> {
+        self.on_host.filter(|_| self.scope.is_alive()).map(FromHandle::from_handle)
+    }
+
+    unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("read a buffer", |api, stream| unsafe {
-            api.download(stream, self.pointer, to)
+            api.download(stream, self.pointer + offset, to)
         })
     }
 
-    unsafe fn write(&self, from: &[u8]) -> Result<()> {
+    unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("write a buffer", |api, stream| unsafe {
-            api.upload(stream, from, self.pointer)
+            api.upload(stream, from, self.pointer + offset)
         })
+    }
+
+    /// The driver goes through the host if the devices have no link. Peer access stays as it is.
+    unsafe fn fetch(
+        &self,
+        offset: usize,
+        peer: &dyn MemoryImpl,
+        bytes: Range<usize>,
+    ) -> Option<Result<()>> {
+        let peer: &Self = <dyn Any>::downcast_ref(peer)?;
+        let from = [peer.pointer + bytes.start, peer.scope.handle];
+        let to = [self.pointer + offset, self.scope.handle];
+        // SAFETY: the caller's promise, and `transfer` waits for the copy.
+        Some(self.transfer("copy a buffer from another context", |api, stream| unsafe {
+            api.copy_peer(stream, from, to, bytes.len())
+        }))
     }
 
     fn is_owned(&self) -> bool {
@@ -60,9 +115,13 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
 
 impl<A: StreamApi> Drop for DeviceMemory<A> {
     fn drop(&mut self) {
-        if self.owner.destroys() && self.pointer != 0 {
-            // SAFETY: the memory is ours, and the core drops it after its last use.
-            self.scope.release(|api| unsafe { api.free(self.pointer) });
+        // SAFETY: the memory is ours, and the core drops it after its last use.
+        unsafe {
+            if let Some(mapped) = self.on_host.filter(|_| self.is_pinned) {
+                self.scope.release(|api| api.free_mapped(FromHandle::from_handle(mapped)));
+            } else if self.owner.destroys() && self.pointer != 0 {
+                self.scope.release(|api| api.free(self.pointer));
+            }
         }
     }
 }
@@ -92,9 +151,8 @@ impl<A: StreamApi> FaultPage for MappedPage<A> {
     }
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
-        // SAFETY: the launches have finished, and entering fails once the driver has shut down and
-        // taken the memory with it.
-        self.scope.run("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
+        // SAFETY: entering fails once the driver has shut down and taken the memory with it.
+        self.scope.submit("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
     }
 }
 

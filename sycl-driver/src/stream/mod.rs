@@ -5,11 +5,14 @@
 mod api;
 mod context;
 mod event;
+mod graph;
 pub mod import;
 mod kernel;
 mod memory;
 mod module;
 mod queue;
 
-pub use api::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi};
+pub use api::{
+    Attribute, CAPTURE_CURE, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi,
+};
 pub use context::StreamContext;

@@ -1,10 +1,11 @@
 use std::sync::{Arc, Weak};
 
-use sycl_core::Result;
-use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, ours};
+use sycl_core::hal::{Command, Fence, GraphImpl, Handle, QueueImpl, Rows, Timestamp, ours};
+use sycl_core::{Errc, Error, Result};
 
 use super::context::Scope;
 use super::event::StreamEvent;
+use super::graph::StreamGraph;
 use super::kernel::Function;
 use super::{LEGACY_STREAM, NULL_STREAM, StreamApi};
 use crate::import::Owner;
@@ -30,10 +31,23 @@ impl<A: StreamApi> Stream<A> {
             Ok(Self::new(scope.clone(), api.create_stream()?, Owner::RUNTIME))
         })
     }
-}
 
-fn pointer(address: Address) -> Handle {
-    address.memory + address.offset
+    /// What an event of this stream must keep alive.
+    fn for_an_event(&self) -> Option<Arc<Self>> {
+        A::EVENTS_NEED_THEIR_STREAM.then(|| self.this.upgrade()).flatten()
+    }
+
+    /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept
+    /// one.
+    fn may_orphan_events(&self) -> bool {
+        let is_default = matches!(self.handle, NULL_STREAM | LEGACY_STREAM);
+        A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && !is_default
+    }
+
+    fn record_into(&self, event: Handle) -> Result<()> {
+        // SAFETY: both objects are alive, and in this context.
+        self.scope.submit("record an event", |api| unsafe { api.record_event(event, self.handle) })
+    }
 }
 
 impl<A: StreamApi> QueueImpl for Stream<A> {
@@ -52,13 +66,18 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
                 Command::Dispatch(dispatch) => {
                     ours::<Function<A>>(dispatch.kernel).dispatch(stream, &dispatch)
                 }
-                Command::Fill { to, bytes, pattern } => {
-                    scope.run("fill a buffer", |api| api.fill(stream, pointer(to), bytes, pattern))
-                }
-                Command::Copy { from, to, bytes } => scope.run("copy a buffer", |api| {
-                    api.copy(stream, pointer(from), pointer(to), bytes)
+                Command::Fill { to, bytes, pattern } => scope
+                    .submit("fill a buffer", |api| api.fill(stream, to.pointer(), bytes, pattern)),
+                Command::Copy { from, to, bytes } => scope.submit("copy a buffer", |api| {
+                    api.copy(stream, from.pointer(), to.pointer(), bytes)
                 }),
-                Command::Wait(fence) => scope.run("order a queue after an event", |api| {
+                Command::Rows(rows) => {
+                    scope.submit("copy a view", |api| api.copy_rows(stream, &rows))
+                }
+                Command::Replay(graph) => {
+                    scope.submit("replay a graph", |api| api.launch_graph(stream, graph))
+                }
+                Command::Wait(fence) => scope.submit("order a queue after an event", |api| {
                     api.wait_for_event(stream, fence.handle())
                 }),
             }
@@ -68,16 +87,39 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
     fn record(&self, spare: Option<Fence>) -> Result<Fence> {
         let fence = match spare {
             Some(fence) => fence,
-            None => {
-                let stream = A::EVENTS_NEED_THEIR_STREAM.then(|| self.this.upgrade()).flatten();
-                Arc::new(StreamEvent::from_pool(&self.scope, stream)?)
-            }
+            None => Arc::new(StreamEvent::from_pool(&self.scope, self.for_an_event())?),
         };
-        // SAFETY: both objects are alive, and in this context.
-        self.scope.run("record an event", |api| unsafe {
-            api.record_event(fence.handle(), self.handle)
-        })?;
-        Ok(fence)
+        self.record_into(fence.handle()).map(|()| fence)
+    }
+
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
+        if self.may_orphan_events() {
+            let message = "cannot time a command: the stream may go first. Import it with a guard.";
+            return Err(Error::of(A::BACKEND, Errc::Profiling, message));
+        }
+        let event = StreamEvent::timed(&self.scope, self.for_an_event())?;
+        self.record_into(event.handle)?;
+        Ok(Box::new(event))
+    }
+
+    #[inline]
+    fn is_capturing(&self) -> bool {
+        // SAFETY: the stream lives as long as `self`.
+        let asked =
+            self.scope.submit("ask a queue", |api| unsafe { api.is_capturing(self.handle) });
+        // The command that follows meets the same failure, and reports it.
+        asked.unwrap_or(false)
+    }
+
+    fn capture(&self, work: &mut dyn FnMut() -> Result<()>) -> Option<Result<Box<dyn GraphImpl>>> {
+        // SAFETY: the stream lives as long as `self`.
+        let capture =
+            || Ok(Box::new(unsafe { StreamGraph::capture(&self.scope, self.handle, work)? }) as _);
+        self.scope.api.has_graphs().then(capture)
+    }
+
+    fn takes_rows(&self, rows: &Rows) -> bool {
+        rows.is_small()
     }
 
     fn finish(&self) -> Result<()> {
@@ -87,7 +129,7 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
 
     /// A library finds its context as the thread's current one.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
-        self.scope.run("run a native command", |_| {
+        self.scope.submit("run a native command", |_| {
             work();
             Ok(())
         })
@@ -100,12 +142,8 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
             .unwrap_or(false)
     }
 
-    /// An event keeps any other stream alive, but cannot stop the caller from destroying a kept
-    /// one.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
-        let is_default = matches!(self.handle, NULL_STREAM | LEGACY_STREAM);
-        let is_needed = A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && !is_default;
-        is_needed.then(|| Ok(Self::create(&self.scope)? as _))
+        self.may_orphan_events().then(|| Ok(Self::create(&self.scope)? as _))
     }
 
     fn max_fill_pattern(&self) -> usize {

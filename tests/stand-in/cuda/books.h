@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 typedef unsigned Status;
 
@@ -11,7 +12,7 @@ enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_DEVICE = 101, INVALID_CONT
 enum { NO_BINARY_FOR_GPU = 209, INVALID_HANDLE = 400, NOT_FOUND = 500, NOT_READY = 600 };
 enum { DEVICES = 2 };
 
-typedef enum { CONTEXT, STREAM, EVENT, MEMORY, MODULE, FUNCTION } Kind;
+typedef enum { CONTEXT, STREAM, EVENT, MEMORY, MODULE, FUNCTION, GRAPH, INSTANCE } Kind;
 
 // An object is never freed, so a handle that was destroyed is always recognised.
 typedef struct Object {
@@ -26,6 +27,11 @@ typedef struct Object {
   // An allocation's bytes, a module's source, or a function's parameter list inside that.
   char *data;
   size_t size;
+  // When an event was recorded.
+  struct timespec time;
+  // The graph that a stream is capturing, and a graph's work.
+  struct Object *graph;
+  struct Work *work;
 } Object;
 
 extern Object *primary_contexts[DEVICES];

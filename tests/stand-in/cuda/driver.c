@@ -3,39 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include "books.h"
+#include "checks.h"
 
-enum { MAX_DEPTH = 16, ALIGNMENT = 256, DEVICE_BYTES = 1 << 30, LEGACY_STREAM = 1 };
+enum { MAX_DEPTH = 16, DEVICE_BYTES = 1 << 30 };
 
 static _Thread_local Object *stack[MAX_DEPTH];
 static _Thread_local int depth;
 
-static Object *current(void) { return depth ? stack[depth - 1] : NULL; }
-
-#define EXPECT_CONTEXT()                                                                           \
-  if (!exists(current(), CONTEXT)) {                                                               \
-    return violate(INVALID_CONTEXT, "no context is current");                                      \
-  }
-
-#define EXPECT(object, kind)                                                                       \
-  if (!exists(object, kind)) {                                                                     \
-    return violate(INVALID_HANDLE, "the " #object " does not exist");                              \
-  }
-
-#define EXPECT_DEVICE(device)                                                                      \
-  if ((device) < 0 || (device) >= DEVICES) {                                                       \
-    return INVALID_DEVICE;                                                                         \
-  }
-
-// A context stands for its own default stream.
-#define EXPECT_STREAM(stream)                                                                      \
-  EXPECT_CONTEXT()                                                                                 \
-  if ((uintptr_t)(stream) <= LEGACY_STREAM) {                                                      \
-    (stream) = current();                                                                          \
-  } else if (!exists(stream, STREAM) || (stream)->parent != current()) {                           \
-    return violate(INVALID_HANDLE, "the stream is not a live one of the current context");         \
-  }
+Object *current(void) { return depth ? stack[depth - 1] : NULL; }
 
 API(cuInit, (unsigned flags), (flags)) { return SUCCESS; }
 
@@ -202,18 +179,20 @@ API(cuStreamGetCtx, (Object *stream, Object **context), (stream, context)) {
 }
 
 API(cuStreamQuery, (Object *stream), (stream)) {
-  EXPECT_STREAM(stream)
+  EXPECT_RUNNING(stream)
+  EXPECT_NO_CAPTURE()
   return has_finished(stream) ? SUCCESS : NOT_READY;
 }
 
 API(cuStreamSynchronize, (Object *stream), (stream)) {
-  EXPECT_STREAM(stream)
+  EXPECT_RUNNING(stream)
+  EXPECT_NO_CAPTURE()
   wait_until_finished(stream);
   return SUCCESS;
 }
 
 API(cuStreamWaitEvent, (Object *stream, Object *event, unsigned flags), (stream, event, flags)) {
-  EXPECT_STREAM(stream)
+  EXPECT_RUNNING(stream)
   EXPECT(event, EVENT)
   submit(stream);
   return SUCCESS;
@@ -232,123 +211,33 @@ API(cuEventDestroy_v2, (Object *event), (event)) {
 }
 
 API(cuEventRecord, (Object *event, Object *stream), (event, stream)) {
-  EXPECT_STREAM(stream)
+  EXPECT_RUNNING(stream)
   EXPECT(event, EVENT)
   event->last_use = stream->last_use;
+  (void)timespec_get(&event->time, TIME_UTC);
   return event->parent == current() ? SUCCESS : violate(INVALID_HANDLE, "the contexts differ");
 }
 
 API(cuEventQuery, (Object *event), (event)) {
+  EXPECT_NO_CAPTURE()
   EXPECT(event, EVENT)
   return has_finished(event) ? SUCCESS : NOT_READY;
 }
 
 API(cuEventSynchronize, (Object *event), (event)) {
+  EXPECT_NO_CAPTURE()
   EXPECT(event, EVENT)
   wait_until_finished(event);
   return SUCCESS;
 }
 
-static Status allocate(char **pointer, size_t bytes) {
-  EXPECT_CONTEXT()
-  if (bytes == 0) {
-    return violate(INVALID_VALUE, "the size is zero");
-  }
-  Object *memory = create(MEMORY, current());
-  memory->size = bytes;
-  // Fresh memory is not zero.
-  *pointer = memory->data = memset(aligned_alloc(ALIGNMENT, bytes), 0xA5, bytes);
-  return SUCCESS;
+API(cuEventElapsedTime, (float *millis, Object *start, Object *end), (millis, start, end)) {
+  EXPECT(start, EVENT)
+  EXPECT(end, EVENT)
+  *millis = (float)(end->time.tv_sec - start->time.tv_sec) * 1e3F +
+            (float)(end->time.tv_nsec - start->time.tv_nsec) / 1e6F;
+  return has_finished(start) && has_finished(end) ? SUCCESS : NOT_READY;
 }
-
-// The bytes stay allocated, so that their address is never given out again.
-static Status release(const char *pointer) {
-  Object *memory = allocation_at((uintptr_t)pointer, 1);
-  if (!memory || memory->data != pointer) {
-    return violate(INVALID_VALUE, "the address is not the start of a live allocation");
-  }
-  memory->alive = false;
-  return has_finished(memory) ? SUCCESS : violate(SUCCESS, "the memory is in use");
-}
-
-API(cuMemAlloc_v2, (char **pointer, size_t bytes), (pointer, bytes)) {
-  return allocate(pointer, bytes);
-}
-
-API(cuMemHostAlloc, (char **pointer, size_t bytes, unsigned flags), (pointer, bytes, flags)) {
-  return allocate(pointer, bytes);
-}
-
-API(cuMemFree_v2, (char *pointer), (pointer)) { return release(pointer); }
-
-API(cuMemFreeHost, (char *pointer), (pointer)) { return release(pointer); }
-
-API(cuMemHostGetDevicePointer_v2, (char **to, char *host, unsigned flags), (to, host, flags)) {
-  *to = host;
-  return SUCCESS;
-}
-
-API(cuPointerGetAttributes, (unsigned count, const int *names, size_t **values, uintptr_t address),
-    (count, names, values, address)) {
-  enum { RANGE_START = 11, RANGE_SIZE = 12 };
-  const Object *memory = allocation_at(address, 1);
-  for (unsigned index = 0; index < count; index++) {
-    if (names[index] != RANGE_START && names[index] != RANGE_SIZE) {
-      return violate(INVALID_VALUE, "the stand-in lacks this attribute");
-    }
-    if (memory) {
-      *values[index] = names[index] == RANGE_START ? (size_t)memory->data : memory->size;
-    }
-  }
-  return SUCCESS;
-}
-
-static Status use(const char *pointer, size_t bytes, uint64_t command) {
-  Object *memory = allocation_at((uintptr_t)pointer, bytes);
-  if (!memory) {
-    return violate(INVALID_VALUE, "the range is not inside a live allocation");
-  }
-  memory->last_use = command;
-  return SUCCESS;
-}
-
-static Status copy(char *to, bool to_device, const char *from, bool from_device, size_t bytes,
-                   Object *stream) {
-  EXPECT_STREAM(stream)
-  uint64_t command = submit(stream);
-  if ((to_device && use(to, bytes, command)) || (from_device && use(from, bytes, command))) {
-    return INVALID_VALUE;
-  }
-  memcpy(to, from, bytes);
-  return SUCCESS;
-}
-
-#define COPY(name, to_device, from_device)                                                         \
-  API(name, (char *to, const char *from, size_t size, Object *stream), (to, from, size, stream)) { \
-    return copy(to, to_device, from, from_device, size, stream);                                   \
-  }
-COPY(cuMemcpyDtoDAsync_v2, true, true)
-COPY(cuMemcpyDtoHAsync_v2, false, true)
-COPY(cuMemcpyHtoDAsync_v2, true, false)
-
-static Status fill(char *to, const void *value, size_t size, size_t count, Object *stream) {
-  EXPECT_STREAM(stream)
-  if ((uintptr_t)to % size || use(to, size * count, submit(stream))) {
-    return violate(INVALID_VALUE, "the address is not aligned");
-  }
-  for (size_t index = 0; index < count; index++) {
-    memcpy(to + index * size, value, size);
-  }
-  return SUCCESS;
-}
-
-#define FILL(name, Value)                                                                          \
-  API(name, (char *to, Value value, size_t count, Object *stream), (to, value, count, stream)) {   \
-    return fill(to, &value, sizeof value, count, stream);                                          \
-  }
-FILL(cuMemsetD8Async, uint8_t)
-FILL(cuMemsetD16Async, uint16_t)
-FILL(cuMemsetD32Async, uint32_t)
 
 // The stand-in's NVRTC gives a kernel's source as its image. A real cubin is refused.
 API(cuModuleLoadDataEx, (Object **module, const char *image, int count, int *names, void **values),
@@ -403,10 +292,12 @@ API(cuLaunchKernel,
   if (blocks == 0 || threads == 0 || function->parent->parent != current()) {
     return violate(INVALID_VALUE, "the grid is empty, or the kernel is of another context");
   }
-  uint64_t command = function->parent->last_use = submit(stream);
+  if (!stream->graph) {
+    function->parent->last_use = submit(stream);
+  }
   for (const char *letter = function->data; *letter != ')'; letter++) {
     arguments += *letter == ',';
-    if (*letter == '*' && **arguments && use(**arguments, 1, command)) {
+    if (*letter == '*' && **arguments && enqueue(stream, (Work){.to = **arguments})) {
       return INVALID_VALUE;
     }
   }

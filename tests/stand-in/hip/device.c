@@ -33,6 +33,8 @@ CUresult enter(void) {
   return status ? status : CU(cuCtxPushCurrent)(*context);
 }
 
+CUcontext context_of(int device) { return contexts[device]; }
+
 hipError_t leave(CUresult status) {
   CUcontext context = NULL;
   CU(cuCtxPopCurrent)(&context);

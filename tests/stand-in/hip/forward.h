@@ -30,6 +30,9 @@ hipError_t leave(CUresult status);
   CUresult entered = enter();                                                                      \
   return entered ? (hipError_t)entered : leave(CU(function)(__VA_ARGS__))
 
+// Of a device that has been current.
+CUcontext context_of(int device);
+
 int attribute(CUdevice_attribute name, int device);
 
 // Devices take turns to be a CDNA part with wavefronts of 64, and an RDNA part with 32.

@@ -58,6 +58,20 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
   FORWARD(cuEventSynchronize, (CUevent)event);
 }
 
+// The header leaves only the newest form of this one.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *, CUevent, CUevent);
+
+hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t end) {
+  EXPECT_ITS_STREAM(start);
+  EXPECT_ITS_STREAM(end);
+  FORWARD(cuEventElapsedTime, milliseconds, (CUevent)start, (CUevent)end);
+}
+
+hipError_t hipMallocManaged(void **pointer, size_t bytes, unsigned flags) {
+  FORWARD(cuMemAllocManaged, (CUdeviceptr *)pointer, bytes, flags);
+}
+
 hipError_t hipMalloc(void **pointer, size_t bytes) {
   FORWARD(cuMemAlloc, (CUdeviceptr *)pointer, bytes);
 }
@@ -85,9 +99,28 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDevicep
   return status || *size ? (hipError_t)status : unknown;
 }
 
-hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes,
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  FORWARD(cuMemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, (CUstream)stream);
+}
+
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t bytes, size_t rows, hipMemcpyKind kind, hipStream_t stream) {
+  CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                        .srcDevice = (CUdeviceptr)from,
+                        .srcPitch = from_pitch,
+                        .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                        .dstDevice = (CUdeviceptr)to,
+                        .dstPitch = to_pitch,
+                        .WidthInBytes = bytes,
+                        .Height = rows};
+  FORWARD(cuMemcpy2DAsync, &copy, (CUstream)stream);
+}
+
+hipError_t hipMemcpyPeerAsync(void *to, int target, const void *from, int source, size_t bytes,
                               hipStream_t stream) {
-  FORWARD(cuMemcpyDtoDAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, (CUstream)stream);
+  FORWARD(cuMemcpyPeerAsync, (CUdeviceptr)to, context_of(target), (CUdeviceptr)from,
+          context_of(source), bytes, (CUstream)stream);
 }
 
 hipError_t hipMemcpyDtoHAsync(void *to, hipDeviceptr_t from, size_t bytes, hipStream_t stream) {

@@ -65,14 +65,55 @@ OWNING_API(zeCommandListAppendSignalEvent, list, (List * list, Event *signal), (
   return append(&draft, check_open(list), 0, NULL);
 }
 
-static Status add_range(Command *command, const void *pointer) {
+static Status add_rows(Command *command, const void *pointer, size_t pitch) {
   Allocation *allocation = allocation_near(pointer);
   // Only a copy can reach ordinary host memory.
-  if (allocation || command->work == FILL || !pointer) {
-    TRY(check_range(allocation, pointer, command->bytes, command->list));
+  if (allocation || command->work != COPY || !pointer) {
+    TRY(check_range(allocation, pointer, command->more_rows * pitch + command->bytes,
+                    command->list));
     add_need(command, allocation);
   }
   return SUCCESS;
+}
+
+static Status add_range(Command *command, const void *pointer) {
+  return add_rows(command, pointer, 0);
+}
+
+OWNING_API(zeCommandListAppendMemoryCopyRegion, list,
+           (List * list, void *destination, const ze_copy_region_t *to, uint32_t to_pitch,
+            uint32_t to_slice, const void *source, const ze_copy_region_t *from,
+            uint32_t from_pitch, uint32_t from_slice, Event *signal, uint32_t wait_count,
+            Event **waits),
+           (list, destination, to, to_pitch, to_slice, source, from, from_pitch, from_slice, signal,
+            wait_count, waits)) {
+  TRY(check_open(list));
+  ze_copy_region_t plane = {.width = to->width, .height = to->height};
+  REQUIRE(plane.height && !memcmp(to, &plane, sizeof plane) && !memcmp(from, &plane, sizeof plane),
+          INVALID, "the stand-in copies only equal planes that start at their pointers");
+  Command draft = {.list = list,
+                   .signal = signal,
+                   .work = COPY,
+                   .destination = destination,
+                   .source = source,
+                   .bytes = plane.width,
+                   .more_rows = plane.height - 1,
+                   .destination_pitch = to_pitch,
+                   .source_pitch = from_pitch};
+  Status status = add_rows(&draft, destination, to_pitch);
+  return append(&draft, status ? status : add_rows(&draft, source, from_pitch), wait_count, waits);
+}
+
+OWNING_API(zeCommandListAppendWriteGlobalTimestamp, list,
+           (List * list, uint64_t *to, Event *signal, uint32_t wait_count, Event **waits),
+           (list, to, signal, wait_count, waits)) {
+  TRY(check_open(list));
+  Command draft = {.list = list,
+                   .signal = signal,
+                   .work = TIMESTAMP,
+                   .destination = (char *)to,
+                   .bytes = sizeof *to};
+  return append(&draft, add_range(&draft, to), wait_count, waits);
 }
 
 OWNING_API(zeCommandListAppendMemoryCopy, list,
@@ -126,6 +167,8 @@ void add_append_entries(ze_command_list_dditable_t *table) {
   ENTRY(CommandList, AppendWaitOnEvents);
   ENTRY(CommandList, AppendSignalEvent);
   ENTRY(CommandList, AppendMemoryCopy);
+  ENTRY(CommandList, AppendMemoryCopyRegion);
+  ENTRY(CommandList, AppendWriteGlobalTimestamp);
   ENTRY(CommandList, AppendMemoryFill);
   ENTRY(CommandList, AppendLaunchKernel);
 }

@@ -1,6 +1,8 @@
 // What a command owns and does.
 #include "command.h"
 
+#include <time.h>
+
 void add_need(Command *command, void *object) {
   command->needs = reallocarray(command->needs, command->need_count + 1, sizeof(Object *));
   if (!command->needs) {
@@ -27,6 +29,14 @@ static void fill(const Command *command) {
   }
 }
 
+static void write_timestamp(char *destination) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  uint64_t ticks = (now.tv_sec * 1000000000ULL + now.tv_nsec) / NANOSECONDS_PER_TICK;
+  ticks %= 1ULL << TIMESTAMP_BITS;
+  memcpy(destination, &ticks, sizeof ticks);
+}
+
 static void launch(const Launch *launch, cl_command_queue queue) {
   if (clEnqueueNDRangeKernel(queue, launch->kernel, 3, NULL, launch->global_size,
                              launch->group_size, 0, NULL, NULL) ||
@@ -38,7 +48,13 @@ static void launch(const Launch *launch, cl_command_queue queue) {
 void run_command(const Command *command, cl_command_queue queue) {
   switch (command->work) {
   case COPY:
-    memmove(command->destination, command->source, command->bytes);
+    for (size_t row = 0; row <= command->more_rows; row++) {
+      memmove(command->destination + row * command->destination_pitch,
+              (const char *)command->source + row * command->source_pitch, command->bytes);
+    }
+    break;
+  case TIMESTAMP:
+    write_timestamp(command->destination);
     break;
   case FILL:
     fill(command);

@@ -35,7 +35,7 @@ struct _ze_command_list_handle_t {
   Command *first_recorded, *last_recorded;
 };
 
-typedef enum { NOTHING, COPY, FILL, LAUNCH } Work;
+typedef enum { NOTHING, COPY, FILL, TIMESTAMP, LAUNCH } Work;
 
 typedef struct {
   // A clone, which keeps the arguments as they were.
@@ -48,6 +48,8 @@ struct Command {
   char *destination;
   const void *source;
   size_t bytes;
+  // A copy's rows after the first.
+  size_t more_rows, destination_pitch, source_pitch;
   char pattern[MAX_PATTERN];
   size_t pattern_size;
   Launch launch;

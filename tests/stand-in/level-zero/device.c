@@ -31,13 +31,18 @@ API(zeDeviceGet, (ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t
 }
 
 API(zeDeviceGetProperties, (ze_device_handle_t device, ze_device_properties_t *properties), (device, properties)) {
+  if (properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2) {
+    properties->timerResolution = 1000000000 / NANOSECONDS_PER_TICK;
+    return check_handle(device, DEVICE);
+  }
   cl_uint cores = 1;
   clGetDeviceInfo(opencl.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof cores, &cores, NULL);
   DESCRIBE(properties, DEVICE_PROPERTIES, .type = ZE_DEVICE_TYPE_GPU, .vendorId = INTEL,
            .coreClockRate = 1000, .maxMemAllocSize = MAX_ALLOCATION, .maxHardwareContexts = 1024,
            .numThreadsPerEU = 1, .physicalEUSimdWidth = SUB_GROUP_SIZE, .numEUsPerSubslice = cores,
-           .numSubslicesPerSlice = 1, .numSlices = 1, .timerResolution = 1,
-           .uuid = {"stand-in device"}, .name = "Level Zero stand-in");
+           .numSubslicesPerSlice = 1, .numSlices = 1, .timerResolution = NANOSECONDS_PER_TICK,
+           .timestampValidBits = TIMESTAMP_BITS, .uuid = {"stand-in device"},
+           .name = "Level Zero stand-in");
   ze_base_properties_t *extension = api_version() > ZE_API_VERSION_1_3 ? properties->pNext : NULL;
   if (extension && (int)extension->stype == USABLE_MEMORY) {
     ((UsableMemory *)extension)->bytes = MEMORY_SIZE - allocated_bytes;

@@ -30,4 +30,7 @@ Status check_context_and_device(ze_context_handle_t context, ze_device_handle_t 
 // Checks what a queue or a list asks of the device.
 Status check_engine(uint32_t ordinal, bool in_order);
 
+// The global clock, which wraps around as a real one does.
+enum { NANOSECONDS_PER_TICK = 40, TIMESTAMP_BITS = 36 };
+
 #pragma GCC visibility pop

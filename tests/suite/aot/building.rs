@@ -95,14 +95,14 @@ fn expect_images(bundle: &BundleFile, target: &str, magic: &[u8], counts: &[(Ker
 
 fn each_form_instance_and_answer_gets_one_image() -> Outcome {
     let counts = [
-        (mark::ID, 1),
-        (generation::ID, 1),
-        // Plain and pitched.
+        // Each is plain and pitched.
+        (mark::ID, 2),
+        (generation::ID, 2),
         (square::<f32>::ID, 2),
         (square::<f64>::ID, 2),
         // With and without fp64, and sub-groups.
-        (third::ID, 2),
-        (lanes::ID, 2),
+        (third::ID, 4),
+        (lanes::ID, 4),
     ];
     let kernels = counts.map(|(kernel, _)| kernel);
     let bundle = build(&[kernels, kernels].concat(), "spir64 SPIR64")?;
@@ -269,9 +269,9 @@ fn ocloc_leaves_out_what_a_gpu_cannot_run() -> Outcome {
     run_tool(std::process::Command::new("ocloc").arg("--help"))?;
     let (wide, narrow) = (square::<f64>::ID, exact_lanes::<8>::ID);
     let bundle = build(&[wide, narrow, third::ID, lanes::ID], "intel_gpu_pvc intel_gpu_acm_g10")?;
-    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(wide, 2), (narrow, 0), (third::ID, 2)]);
-    expect_images(&bundle, "intel_gpu_acm_g10", ELF, &[(wide, 0), (narrow, 1), (third::ID, 1)]);
-    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(lanes::ID, 1)]);
+    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(wide, 2), (narrow, 0), (third::ID, 4)]);
+    expect_images(&bundle, "intel_gpu_acm_g10", ELF, &[(wide, 0), (narrow, 2), (third::ID, 2)]);
+    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(lanes::ID, 2)]);
     let unknown = "intel_gpu_900_1_0";
     expect_error(build(&[mark::ID], unknown), Errc::Build, &[unknown, "ocloc failed", "900.1.0"]);
     Ok(())
@@ -281,7 +281,7 @@ fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
     testbed("SYCL_OPENCL_AOT")?;
     let targets = ["spir64_x86_64", "intel_cpu_spr", "intel_cpu_emr", "intel_cpu_gnr"];
     let bundle = build(&[third::ID], &targets.join(" "))?;
-    targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 1)]));
+    targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 2)]));
     assert_ne!(images(&bundle, third::ID, targets[0]), images(&bundle, third::ID, targets[1]));
     Ok(())
 }
@@ -289,11 +289,11 @@ fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
 fn opencl_aot_leaves_out_sub_groups_that_its_runtime_lacks() -> Outcome {
     testbed("SYCL_OPENCL_AOT")?;
     let counts = [
-        (lanes::ID, 1),
+        (lanes::ID, 2),
         (exact_lanes::<1>::ID, 0),
         (exact_lanes::<2>::ID, 0),
-        (exact_lanes::<4>::ID, 1),
-        (exact_lanes::<64>::ID, 1),
+        (exact_lanes::<4>::ID, 2),
+        (exact_lanes::<64>::ID, 2),
         (exact_lanes::<128>::ID, 0),
     ];
     let bundle = build(&counts.map(|(kernel, _)| kernel), "spir64_x86_64")?;

@@ -60,7 +60,7 @@ pub trait Foreign {
     fn borrow(&self, memory: Handle, len: usize) -> Result<Borrowed<u32>>;
     fn native_queue(&self, queue: &Queue) -> Result<Handle>;
     fn native_event(&self, event: &Event) -> Result<Handle>;
-    fn native_memory(&self, buffer: &Buffer<u32>, queue: &Queue) -> Result<Handle>;
+    fn native_memory(&self, buffer: &Slice<u32>, queue: &Queue) -> Result<Handle>;
     fn take_memory(&self, buffer: Buffer<u32>, queue: &Queue) -> Taken;
 }
 
@@ -141,7 +141,7 @@ macro_rules! conversions {
             Ok(event.get_native::<$api>()? as Handle)
         }
 
-        fn native_memory(&self, buffer: &Buffer<u32>, queue: &Queue) -> Result<Handle> {
+        fn native_memory(&self, buffer: &Slice<u32>, queue: &Queue) -> Result<Handle> {
             Ok(buffer.get_native::<$api>(queue)? as Handle)
         }
 

@@ -4,7 +4,9 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use libloading::Library;
-use sycl::ext::oneapi::backend::cuda::sys::cuda::{CU_STREAM_NON_BLOCKING, CUresult, CudaLibrary};
+use sycl::ext::oneapi::backend::cuda::sys::cuda::{
+    CU_STREAM_NON_BLOCKING, CUgraphExec, CUresult, CudaLibrary, cuGraphInstantiateWithFlags_t,
+};
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
 use sycl::{Kernel, KernelBundle, Result};
@@ -32,9 +34,19 @@ impl RawCuda {
         Self { context: queue.context().clone() }
     }
 
+    pub fn instantiate(&self, instance: *mut CUgraphExec, graph: Handle) {
+        // SAFETY: the signature is the header's, and the graph is alive.
+        self.call(|_| unsafe {
+            let function = library()
+                .get::<cuGraphInstantiateWithFlags_t>("cuGraphInstantiateWithFlags")
+                .map(|it| *it);
+            function.unwrap().unwrap()(instance, graph as _, 0)
+        });
+    }
+
     /// Makes a call with the context current, and leaves none current.
     #[track_caller]
-    fn call(&self, call: impl FnOnce(&CudaLibrary) -> CUresult) {
+    pub fn call(&self, call: impl FnOnce(&CudaLibrary) -> CUresult) {
         let mut context = self.context.get_native::<Cuda>().unwrap();
         // SAFETY: `self` keeps the context alive.
         unsafe {

@@ -202,7 +202,7 @@ fn a_fault_in_a_reduction_spoils_no_later_one(queue: &Queue) -> Outcome {
         expect_error(sum.to_vec(), Errc::Kernel, &["`sum_ids`", "reducers.rs", "the victim"]);
         expect_error(queue.wait(), Errc::Kernel, &["`sum_ids`"]);
         queue.parallel_for(len, sum_ids::bind(len, overwrite(&mut sum)))?;
-        assert_eq!(sum.to_vec()?, [(0..len as u64).sum()]);
+        assert_eq!(sum.to_vec()?, [(0..len as u64).sum::<u64>()]);
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ fn waker() -> (Waker, mpsc::Receiver<()>) {
 }
 
 /// The least executor. It polls again only when it is woken.
-fn block_on<T>(future: impl Future<Output = T> + Send) -> T {
+pub fn block_on<T>(future: impl Future<Output = T> + Send) -> T {
     let (mut future, (waker, woken)) = (pin!(future), waker());
     loop {
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {

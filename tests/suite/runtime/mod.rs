@@ -1,10 +1,17 @@
-//! Host tasks, native commands, futures, and buffers that cross contexts.
+//! Slices, graphs, host tasks, native commands, events, and buffers that cross contexts.
 
 pub mod awaiting;
+pub mod capture;
 pub mod contexts;
+pub mod graphs;
 pub mod host_tasks;
+pub mod long_runs;
+pub mod memory;
 pub mod model;
 pub mod native_commands;
+pub mod process;
+pub mod profiling;
+pub mod slices;
 
 use std::sync::mpsc;
 

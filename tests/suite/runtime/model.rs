@@ -1,4 +1,4 @@
-//! Random programs, on several queues, contexts, devices and threads, against a serial model.
+//! Random programs, of slices on several queues, contexts, devices and threads, against a serial model.
 //!
 //! Each buffer is locked together with its model while a command is submitted, so the order of the
 //! locks is the serial order.
@@ -37,7 +37,13 @@ struct Modelled(Buffer<u32>, Vec<u32>);
 
 impl Modelled {
     fn new(queue: &Queue, value: u32) -> sycl::Result<Self> {
-        Ok(Self(Buffer::filled(queue, LEN, value)?, vec![value; LEN]))
+        let all = vec![value; LEN];
+        Ok(match value % 8 {
+            0 => Self(Buffer::for_output(queue, LEN)?, vec![0; LEN]),
+            1 => Self(Buffer::from_slice_in(queue, &all, Placement::Host)?, all),
+            2 => Self(Buffer::from_slice_in(queue, &all, Placement::Shared)?, all),
+            _ => Self(Buffer::filled(queue, LEN, value)?, all),
+        })
     }
 }
 
@@ -54,7 +60,7 @@ impl Program {
         let (slot, other) =
             (&self.queues[below(self.queues.len())], &self.queues[below(self.queues.len())]);
         let (queue, salt, action) =
-            (slot.lock().unwrap().clone(), below(1 << 30) as u32, below(16));
+            (slot.lock().unwrap().clone(), below(1 << 30) as u32, below(21));
         let source = below(BUFFERS);
         let target = (source + 1 + below(BUFFERS - 1)) % BUFFERS;
         let (read, write) =
@@ -65,10 +71,18 @@ impl Program {
             let to = write();
             (read(), to)
         };
+        if action == 12 {
+            return Modelled::new(&queue, salt).map(|fresh| *to = fresh);
+        }
+        let len = if below(3) == 0 { LEN } else { below(LEN) };
+        let [source, target] =
+            [(); 2].map(|()| below(LEN - len + 1)).map(|start| start..start + len);
         let (Modelled(from, from_model), Modelled(to, to_model)) = (&*from, &mut *to);
+        let (from, from_model) = (&*from.slice(source.clone())?, &from_model[source]);
+        let (to, to_model) = (&mut *to.slice_mut(target.clone())?, &mut to_model[target]);
         match action {
             0..=4 => {
-                queue.parallel_for(LEN, mix::bind(salt, from, to))?;
+                queue.parallel_for(len, mix::bind(salt, from, to))?;
                 mix_all(salt, from_model, to_model);
             }
             5 | 6 => {
@@ -79,23 +93,47 @@ impl Program {
                 mix_all(salt, from_model, to_model);
             }
             7 => {
-                let expected = from_model.clone();
+                let expected = from_model.to_vec();
                 let check = queue.host_task(from, move |found| {
                     assert_eq!(found, expected);
                     Ok(())
                 });
                 self.checks.lock().unwrap().push(check?);
             }
-            8 => queue.copy(from, to).map(|_| to_model.clone_from(from_model))?,
+            8 => queue.copy(from, to).map(|_| to_model.copy_from_slice(from_model))?,
             9 => queue.fill(to, salt).map(|_| to_model.fill(salt))?,
             10 => assert_eq!(from.to_vec()?, *from_model),
-            11 => to.copy_from_slice(from_model).map(|()| to_model.clone_from(from_model))?,
-            12 => Modelled(*to, *to_model) = Modelled::new(&queue, salt)?,
+            11 => to.copy_from_slice(from_model).map(|()| to_model.copy_from_slice(from_model))?,
             13 => {
                 let marker = other.lock().unwrap().marker()?;
                 queue.wait_for(&marker)?;
             }
             14 => *slot.lock().unwrap() = Queue::with_context(queue.context(), queue.device())?,
+            15 => {
+                let ((mut low, mut high), other) =
+                    (to.split_at_mut(len / 2)?, other.lock().unwrap().clone());
+                let (from_low, from_high) = from.split_at(len / 2)?;
+                queue.parallel_for(low.len(), mix::bind(salt, &from_low, &mut low))?;
+                other.parallel_for(high.len(), mix::bind(salt, &from_high, &mut high))?;
+                mix_all(salt, from_model, to_model);
+            }
+            16 => {
+                mix_all(salt, from_model, &mut to.write()?);
+                mix_all(salt, from_model, to_model);
+            }
+            17 => {
+                queue.upload(from_model.to_vec(), to)?;
+                to_model.copy_from_slice(from_model);
+            }
+            18 => assert_eq!(queue.download(from)?.wait()?, from_model),
+            19 if [from.context(), to.context()] == [queue.context(); 2] => {
+                let mut graph = queue
+                    .record(|it| it.parallel_for(len, mix::bind(salt, from, &mut *to)).map(drop))?;
+                for _ in 0..2 {
+                    queue.replay(&mut graph, (from, &mut *to))?;
+                    mix_all(salt, from_model, to_model);
+                }
+            }
             _ if salt % 2 == 0 => queue.wait()?,
             _ => queue.poll().map(drop)?,
         }

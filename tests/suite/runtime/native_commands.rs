@@ -26,20 +26,24 @@ tests! {
 /// Submits a command that writes `x`, on whichever backend the queue has.
 fn natively(
     queue: &Queue,
-    x: &mut Buffer<u32>,
-    work: impl FnOnce(&dyn Foreign, Handle, Handle) -> Result<()> + Send + 'static,
+    x: &mut Slice<u32>,
+    work: impl Fn(&dyn Foreign, Handle, Handle) -> Result<()> + Send + 'static,
 ) -> Result<Event> {
-    let own = queue.clone();
+    let own = Queue::with_context(queue.context(), queue.device())?;
     let work = move |stream, memory| work(&*beside(&own), stream, memory);
     // SAFETY: the tests only fill the memory, or hold the queue.
     unsafe {
         match queue.backend() {
             Backend::ExtOneapiCuda => {
-                queue.native_command::<Cuda, _>(x, |q, x| work(q as _, x as _))
+                queue.native_command::<Cuda, _>(x, move |q, x| work(q as _, x as _))
             }
-            Backend::ExtOneapiHip => queue.native_command::<Hip, _>(x, |q, x| work(q as _, x as _)),
-            Backend::OpenCl => queue.native_command::<OpenCl, _>(x, |q, x| work(q as _, x as _)),
-            _ => queue.native_command::<LevelZero, _>(x, |q, x| match q {
+            Backend::ExtOneapiHip => {
+                queue.native_command::<Hip, _>(x, move |q, x| work(q as _, x as _))
+            }
+            Backend::OpenCl => {
+                queue.native_command::<OpenCl, _>(x, move |q, x| work(q as _, x as _))
+            }
+            _ => queue.native_command::<LevelZero, _>(x, move |q, x| match q {
                 NativeQueue::ImmediateList(list) => work(list as _, x as _),
                 NativeQueue::CommandQueue(_) => unreachable!("the runtime's queues are lists"),
             }),
@@ -47,7 +51,7 @@ fn natively(
     }
 }
 
-fn fill_half(queue: &Queue, x: &mut Buffer<u32>) -> Result<Event> {
+pub fn fill_half(queue: &Queue, x: &mut Slice<u32>) -> Result<Event> {
     natively(queue, x, |foreign, stream, memory| {
         foreign.fill(stream, memory, 2, 7);
         Ok(())

@@ -14,7 +14,6 @@ tests! {
         an_allocation_first_waits_for_dropped_buffers,
         a_failed_compile_carries_the_log_and_can_be_retried,
         a_failed_launch_names_the_kernel,
-        a_ruined_context_is_explained,
         any_one_call_can_fail_with_no_panic_leak_or_second_destroy;
 }
 
@@ -24,8 +23,8 @@ fn a_failed_allocation_names_the_size_and_the_cure() -> Outcome {
     run(|books| {
         let queue = first_queue()?;
         books.fail("cuMemAlloc", 0, OUT_OF_MEMORY);
-        let words = ["allocate 4000 bytes", "CUDA_ERROR_OUT_OF_MEMORY", "Drop buffers"];
-        expect_error(Buffer::<f32>::zeroed(&queue, 1000), Errc::MemoryAllocation, &words);
+        let words = ["allocate 4096 bytes", "CUDA_ERROR_OUT_OF_MEMORY", "Drop buffers"];
+        expect_error(Buffer::<f32>::zeroed(&queue, 1024), Errc::MemoryAllocation, &words);
         assert_eq!(Buffer::filled(&queue, 2, 1.5)?.to_vec()?, [1.5; 2]);
         Ok(())
     })
@@ -38,7 +37,7 @@ fn an_allocation_first_waits_for_dropped_buffers() -> Outcome {
         drop(Buffer::<u8>::zeroed(&queue, 1000)?);
         assert_eq!(books.calls("cuMemFree"), 0);
         books.fail("cuMemAlloc", 0, OUT_OF_MEMORY);
-        let _second = Buffer::<u8>::zeroed(&queue, 1000)?;
+        let _larger = Buffer::<u8>::zeroed(&queue, 9000)?;
         assert_eq!(books.calls("cuMemFree"), 1);
         Ok(())
     })
@@ -73,15 +72,6 @@ fn a_failed_launch_names_the_kernel() -> Outcome {
     })
 }
 
-fn a_ruined_context_is_explained() -> Outcome {
-    run(|books| {
-        let queue = first_queue()?;
-        books.fail("cuStreamSynchronize", 0, 700);
-        expect_error(queue.wait(), Errc::Runtime, &["(700)", "compute-sanitizer"]);
-        Ok(())
-    })
-}
-
 /// Touches every kind of object, in a context of its own so that all of them go at the end.
 pub fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
     let context = Context::new(device)?;
@@ -99,6 +89,10 @@ pub fn workload(device: &Device) -> sycl::Result<Vec<u32>> {
     second.parallel_for(3, increment::bind(&mut b))?;
     first.wait_for(&second.marker()?)?;
     first.copy(&b, &mut a)?;
+    let mut graph =
+        first.record(|queue| queue.parallel_for(3, divide::bind(1, &mut a)).map(drop))?;
+    first.replay(&mut graph, &mut a)?;
+    drop(Buffer::<u8>::zeroed_in(&first, 1, Placement::Host)?);
     launched.poll()?;
     launched.wait()?;
     a.to_vec()
@@ -122,6 +116,7 @@ pub fn fail_each_call(books: &Books) -> Outcome {
         "cuMem",
         "cuModule",
         "cuFunc",
+        "cuGraph",
         "cuLaunch",
     ] {
         for skipped in 0.. {

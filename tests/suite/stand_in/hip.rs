@@ -215,8 +215,8 @@ fn failures_name_the_call_and_the_cure() -> Outcome {
     run(5, |books| {
         let queue = first_queue()?;
         books.fail("cuMemAlloc", 0, 2);
-        let words = ["allocate 4000 bytes", "hipMalloc", "hipErrorOutOfMemory", "rocm-smi"];
-        expect_error(Buffer::<f32>::zeroed(&queue, 1000), Errc::MemoryAllocation, &words);
+        let words = ["allocate 4096 bytes", "hipMalloc", "hipErrorOutOfMemory", "rocm-smi"];
+        expect_error(Buffer::<f32>::zeroed(&queue, 1024), Errc::MemoryAllocation, &words);
         let mut numbers = Buffer::zeroed(&queue, 2)?;
         books.fail("nvrtcCompileProgram", 0, 6);
         let words = ["kernel `increment`", "HIPRTC_ERROR_COMPILATION", "was told to fail"];

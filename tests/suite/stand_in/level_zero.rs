@@ -204,8 +204,8 @@ fn a_failed_build_or_allocation_names_the_cause() -> Outcome {
     let ran = run(|controls| {
         let queue = transferred_context()?;
         controls.fail("zeMemAllocDevice", 0, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
-        let words = ["allocate 4000 bytes", "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "Drop buffers"];
-        expect_error(Buffer::<f32>::zeroed(&queue, 1000), Errc::MemoryAllocation, &words);
+        let words = ["allocate 4096 bytes", "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "Drop buffers"];
+        expect_error(Buffer::<f32>::zeroed(&queue, 1024), Errc::MemoryAllocation, &words);
 
         let unlinked = "int defined_elsewhere(void); __kernel void k(__global int *x) { *x = \
                         defined_elsewhere(); }";

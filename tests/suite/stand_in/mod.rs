@@ -4,6 +4,7 @@ pub mod costs;
 pub mod failures;
 pub mod hip;
 pub mod level_zero;
+pub mod memory;
 pub mod ownership;
 
 use std::process::Command;

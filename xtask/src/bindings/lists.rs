@@ -16,8 +16,9 @@ pub struct Bindings {
 pub const ALL: &[Bindings] = &[
     Bindings {
         output: "ext-oneapi-cuda/src/sys/cuda.rs",
-        // The header hides the form of `cuCtxCreate` that every driver has.
-        source: "#include <cuda.h>\nCUresult cuCtxCreate_v2(CUcontext *, unsigned int, CUdevice);",
+        // The header hides the forms of these two that every driver has.
+        source: "#include <cuda.h>\nCUresult cuCtxCreate_v2(CUcontext *, unsigned int, CUdevice);
+            #undef cuEventElapsedTime\nCUresult cuEventElapsedTime(float *, CUevent, CUevent);",
         loader: "CudaLibrary",
         functions: "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString
             cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
@@ -26,14 +27,16 @@ pub const ALL: &[Bindings] = &[
             cuCtxCreate_v2 cuCtxDestroy_v2 cuCtxGetCurrent cuCtxGetDevice
             cuCtxPushCurrent_v2 cuCtxPopCurrent_v2
             cuStreamCreate cuStreamDestroy_v2 cuStreamGetCtx cuStreamQuery cuStreamSynchronize
-            cuStreamWaitEvent
+            cuStreamWaitEvent cuStreamIsCapturing cuStreamBeginCapture_v2 cuStreamEndCapture
+            cuThreadExchangeStreamCaptureMode cuGraphLaunch cuGraphDestroy cuGraphExecDestroy
             cuEventCreate cuEventDestroy_v2 cuEventQuery cuEventRecord cuEventSynchronize
+            cuEventElapsedTime cuMemAllocManaged cuMemcpyAsync cuMemcpy2DAsync_v2 cuMemcpyPeerAsync
             cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemFreeHost
-            cuPointerGetAttributes cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
+            cuPointerGetAttributes cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
             cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
             cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute cuLaunchKernel",
-        optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo",
-        types: "CUstream_flags CUevent_flags CU_MEMHOSTALLOC_DEVICEMAP",
+        optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo cuGraphInstantiateWithFlags",
+        types: "CUstream_flags CUevent_flags CUmemAttach_flags CU_MEMHOSTALLOC_DEVICEMAP",
     },
     Bindings {
         output: "ext-oneapi-cuda/src/sys/nvrtc.rs",
@@ -55,14 +58,19 @@ pub const ALL: &[Bindings] = &[
             hipGetDeviceCount hipGetDevice hipSetDevice hipDeviceGetPCIBusId hipMemGetInfo
             hipStreamCreateWithFlags hipStreamDestroy hipGetStreamDeviceId hipStreamQuery
             hipStreamSynchronize hipStreamWaitEvent
+            hipStreamIsCapturing hipStreamBeginCapture hipStreamEndCapture
+            hipThreadExchangeStreamCaptureMode hipGraphInstantiateWithFlags hipGraphLaunch
+            hipGraphDestroy hipGraphExecDestroy
             hipEventCreateWithFlags hipEventDestroy hipEventQuery hipEventRecord hipEventSynchronize
             hipMalloc hipFree hipHostMalloc hipHostGetDevicePointer hipHostFree hipMemGetAddressRange
-            hipMemcpyDtoDAsync hipMemcpyDtoHAsync hipMemcpyHtoDAsync
+            hipEventElapsedTime hipMallocManaged hipMemcpyAsync hipMemcpy2DAsync hipMemcpyPeerAsync
+            hipMemcpyDtoHAsync hipMemcpyHtoDAsync
             hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
             hipModuleLoadData hipModuleUnload hipModuleGetFunction hipFuncGetAttribute
             hipModuleLaunchKernel",
         optional: "hipDeviceGetUuid hipGetDeviceProperties hipKernelNameRef",
-        types: "hipStreamNonBlocking hipEventDisableTiming hipHostMallocMapped hipHostMallocCoherent",
+        types: "hipStreamNonBlocking hipEventDisableTiming hipHostMallocMapped hipHostMallocCoherent
+            hipMemAttachGlobal",
     },
     Bindings {
         output: "ext-oneapi-hip/src/sys/hiprtc.rs",
@@ -86,9 +94,10 @@ pub const ALL: &[Bindings] = &[
             zeCommandListCreate zeCommandListCreateImmediate zeCommandListDestroy zeCommandListClose
             zeCommandListReset zeCommandListAppendBarrier zeCommandListAppendWaitOnEvents
             zeCommandListAppendMemoryCopy zeCommandListAppendMemoryFill zeCommandListAppendLaunchKernel
+            zeCommandListAppendMemoryCopyRegion zeCommandListAppendWriteGlobalTimestamp
             zeEventPoolCreate zeEventPoolDestroy zeEventCreate zeEventDestroy zeEventHostReset
             zeEventHostSignal zeEventHostSynchronize zeEventQueryStatus
-            zeMemAllocDevice zeMemAllocHost zeMemFree zeMemGetAddressRange
+            zeMemAllocDevice zeMemAllocHost zeMemAllocShared zeMemFree zeMemGetAddressRange
             zeModuleCreate zeModuleDestroy zeModuleGetKernelNames zeModuleGetNativeBinary
             zeModuleBuildLogGetString zeModuleBuildLogDestroy
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties

@@ -48,7 +48,7 @@ impl Folder {
         let is_usable = metadata.is_dir() && self.is_private(&metadata);
         if !is_usable {
             NOTICE.call_once(|| {
-                super::notice(format_args!(
+                crate::diagnostics::warn(format_args!(
                     "compiled kernels are not cached, because {} is not a folder that only you can \
                      write. Delete it, or set SYCL_CACHE_DIR.",
                     self.path.display()

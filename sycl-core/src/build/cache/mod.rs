@@ -5,8 +5,6 @@ mod eviction;
 mod folder;
 mod settings;
 
-use std::fmt;
-use std::io::{self, Write};
 use std::sync::{LazyLock, Mutex};
 use std::time::SystemTime;
 
@@ -75,9 +73,4 @@ impl Slot {
             let _ = folder.write(self.key, &contents);
         }
     }
-}
-
-/// Unlike `eprintln!`, this cannot panic.
-fn notice(message: fmt::Arguments<'_>) {
-    let _ = writeln!(io::stderr(), "sycl: {message}");
 }

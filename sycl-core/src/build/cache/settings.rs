@@ -70,7 +70,7 @@ fn read<T>(name: &str, parse: impl Fn(&str) -> Option<T>, expected: &str, defaul
     let parse = |text: &str| parse(&text.to_lowercase());
     let chosen = variable(&format!("SYCL_CACHE_{name}")).and_then(|value| {
         parse(&value.to_string_lossy()).or_else(|| {
-            super::notice(format_args!(
+            crate::diagnostics::warn(format_args!(
                 "SYCL_CACHE_{name} is {value:?}, so its default of {default} applies. Set it to \
                  {expected}."
             ));

@@ -1,10 +1,12 @@
 //! A rectangle of a buffer, whose elements work-items own.
 
 use std::fmt;
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::RangeBounds;
 
+use super::parts::within;
 use crate::argument::{Erased, Source};
-use crate::{Buffer, Errc, Error, Result};
+use crate::storage::Region;
+use crate::{Errc, Error, Result, Slice};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Window {
@@ -14,32 +16,17 @@ pub(crate) struct Window {
     pub extents: [usize; 2],
 }
 
-/// A rectangle of a buffer, for a kernel's `&T`. It comes from [`Buffer::view`].
+/// A rectangle of a buffer, for a kernel's `&T` or a copy's source. It comes from [`Slice::view`].
 pub struct View<'a, T> {
-    buffer: &'a Buffer<T>,
+    buffer: &'a Slice<T>,
     window: Window,
 }
 
-/// A rectangle of a buffer, for a kernel's `&mut T`. It comes from [`Buffer::view_mut`].
+/// A rectangle of a buffer, for a kernel's `&mut T` or a copy's target. It comes from [`Slice::view_mut`].
 #[derive(Debug)]
 pub struct ViewMut<'a, T>(pub(crate) View<'a, T>);
 
-/// `bounds` as a range, if that lies within `0..len`.
-fn within(bounds: &impl RangeBounds<usize>, len: usize) -> Option<Range<usize>> {
-    let start = match bounds.start_bound() {
-        Bound::Included(&start) => start,
-        Bound::Excluded(&before) => before.checked_add(1)?,
-        Bound::Unbounded => 0,
-    };
-    let end = match bounds.end_bound() {
-        Bound::Included(&last) => last.checked_add(1)?,
-        Bound::Excluded(&end) => end,
-        Bound::Unbounded => len,
-    };
-    (start <= end && end <= len).then_some(start..end)
-}
-
-impl<T> Buffer<T> {
+impl<T> Slice<T> {
     /// Takes the buffer as rows of `pitch` elements, and picks some rows and columns.
     ///
     /// The launch's range must be the view's [`extents`](View::extents). The work-item at `[0, 0]`
@@ -59,14 +46,14 @@ impl<T> Buffer<T> {
             );
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         };
-        let start = (rows.start * pitch).saturating_add(columns.start);
+        let start = if rows.is_empty() { 0 } else { rows.start * pitch + columns.start };
         Ok(View {
             buffer: self,
             window: Window { start, pitch, extents: [rows.len(), columns.len()] },
         })
     }
 
-    /// As [`Buffer::view`], to write. The other elements keep their values.
+    /// As [`Slice::view`], to write. The other elements keep their values.
     pub fn view_mut(
         &mut self,
         pitch: usize,
@@ -81,6 +68,10 @@ impl<T> View<'_, T> {
     /// The number of rows, and of columns.
     pub fn extents(&self) -> [usize; 2] {
         self.window.extents
+    }
+
+    pub(crate) fn parts(&self) -> (&Region, Window) {
+        (self.buffer.region(), self.window)
     }
 
     #[inline]

@@ -1,36 +1,23 @@
 //! Fills with an element of any size, from drivers' fills of short powers of two.
 
-use crate::Result;
 use crate::hal::{Address, Command};
-use crate::order::Gate;
 
-/// Enqueues commands that repeat `element` over `bytes` bytes, a multiple of its length.
-///
-/// # Safety
-/// As for [`QueueImpl::enqueue`], with that range from the start of an allocation.
-pub(crate) unsafe fn enqueue(
-    queue: &Gate,
+/// The commands that repeat `element` over `bytes` bytes, a multiple of its length. `max_pattern`
+/// divides the start.
+pub(super) fn commands(
     start: Address,
     bytes: usize,
     element: &[u8],
-) -> Result<()> {
-    let at = |offset| Address { offset, ..start };
-    let mut enqueued = false;
-    let result = steps(element, bytes, queue.native().max_fill_pattern()).try_for_each(|step| {
-        let command = match step {
-            Step::Fill { offset, bytes, pattern } => {
-                Command::Fill { to: at(offset), bytes, pattern }
-            }
-            Step::Repeat { offset, bytes } => Command::Copy { from: start, to: at(offset), bytes },
-        };
-        // SAFETY: every step stays inside the caller's range.
-        unsafe { queue.enqueue(command) }.map(|()| enqueued = true)
-    });
-    if result.is_err() && enqueued {
-        // A failed submission is not tracked, so none of it may stay in flight.
-        let _ = queue.finish();
-    }
-    result
+    max_pattern: usize,
+) -> impl Iterator<Item = Command<'_>> {
+    steps(element, bytes, max_pattern).map(move |step| match step {
+        Step::Fill { offset, bytes, pattern } => {
+            Command::Fill { to: start.skip(offset), bytes, pattern }
+        }
+        Step::Repeat { offset, bytes } => {
+            Command::Copy { from: start, to: start.skip(offset), bytes }
+        }
+    })
 }
 
 #[derive(Debug)]

@@ -1,0 +1,173 @@
+mod guard;
+mod parts;
+mod slice;
+mod view;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+pub use guard::{ReadGuard, WriteGuard};
+pub use parts::{SliceMut, SliceRef};
+pub use slice::Slice;
+pub(crate) use view::Window;
+pub use view::{View, ViewMut};
+
+use crate::hal::MemoryImpl;
+use crate::storage::{Allocation, Region, Reuse, allocate, bytes_for};
+use crate::{Errc, Error, Interop, Ownership, Pod, Queue, Refused, Result};
+
+/// Where a buffer's own memory is. Kernels and the host can use any, and it changes only the speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Placement {
+    /// On the device, where kernels are fastest.
+    #[default]
+    Device,
+    /// In the host's memory, pinned. Copies to and from the device are fastest, and a kernel reaches
+    /// across the bus.
+    Host,
+    /// Wherever it was last used: the driver moves it.
+    Shared,
+}
+
+/// An array in a device's memory. Most of its methods are those of [`Slice`].
+///
+/// In a command, `&buffer` is a read and `&mut buffer` is a write. The borrow ends when the call
+/// returns: the runtime orders conflicting commands across all queues, copies the data to another
+/// context when a command there needs it, and frees the memory after its last use.
+pub struct Buffer<T> {
+    region: Region,
+    // The elements are plain bytes, so a buffer is `Send` and `Sync` whatever `T` is.
+    elements: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// It stands for zeros, which have not been written.
+    fn blank(queue: &Queue, len: usize, placement: Placement, reuse: Reuse) -> Result<Self> {
+        let bytes = bytes_for(queue, len, size_of::<T>())?;
+        let block = (bytes > 0).then(|| allocate(queue, bytes, placement, reuse)).transpose()?;
+        let (home, earlier) = block.unzip();
+        let region = Region::new(queue.context(), (len, bytes), home, earlier.unwrap_or_default());
+        region.leave_blank();
+        Ok(Self { region, elements: PhantomData })
+    }
+
+    /// A buffer of `len` zeros on the queue's device. The host does not wait.
+    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+        Self::zeroed_in(queue, len, Placement::Device)
+    }
+
+    /// As [`Buffer::zeroed`], with this placement.
+    pub fn zeroed_in(queue: &Queue, len: usize, placement: Placement) -> Result<Self> {
+        let queue = queue.creator()?;
+        let mut buffer = Self::blank(queue, len, placement, Reuse::InOrder)?;
+        if buffer.region.is_blank() {
+            queue.fill(&mut buffer, T::zeroed())?;
+        }
+        Ok(buffer)
+    }
+
+    /// As [`Buffer::zeroed`], but the zeros are written only when the buffer is first used, and not at
+    /// all if that use replaces every element.
+    ///
+    /// A fill, a copy and a write from the host do. So does a kernel that cannot fault, takes no
+    /// `NdItem` or `Reducer`, and always assigns its `&mut T`, a number, without reading it. If such a use
+    /// fails after it was submitted, the elements have unspecified values.
+    pub fn for_output(queue: &Queue, len: usize) -> Result<Self> {
+        Self::blank(queue.creator()?, len, Placement::Device, Reuse::InOrder)
+    }
+
+    /// A buffer of `len` copies of `value` on the queue's device. The host does not wait.
+    pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        let mut buffer = Self::for_output(queue, len)?;
+        queue.creator()?.fill(&mut buffer, value)?;
+        Ok(buffer)
+    }
+
+    /// A copy of `elements` on the queue's device.
+    pub fn from_slice(queue: &Queue, elements: &[T]) -> Result<Self> {
+        Self::from_slice_in(queue, elements, Placement::Device)
+    }
+
+    /// As [`Buffer::from_slice`], with this placement.
+    pub fn from_slice_in(queue: &Queue, elements: &[T], placement: Placement) -> Result<Self> {
+        let mut buffer = Self::blank(queue.creator()?, elements.len(), placement, Reuse::Idle)?;
+        buffer.copy_from_slice(elements)?;
+        Ok(buffer)
+    }
+
+    /// Wraps imported memory of `len` elements, on which foreign code works through `queue`.
+    #[doc(hidden)]
+    pub fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
+        let (home, sizes) = (Some(Allocation::imported(memory)), (len, len * size_of::<T>()));
+        let region = Region::new(queue.context(), sizes, home, Vec::new());
+        let lender = queue.recorder().map_or(queue, |recorder| recorder.parent());
+        region.usage().lend_on(&region.bytes, lender.timeline());
+        Self { region, elements: PhantomData }
+    }
+
+    /// As [`Slice::cast`], for good.
+    pub fn into_cast<U: Pod>(self) -> Result<Buffer<U>, Refused<Self>> {
+        match self.cast_region::<U>() {
+            Ok(region) => Ok(Buffer { region, elements: PhantomData }),
+            Err(error) => Err(Refused::new(error, self)),
+        }
+    }
+}
+
+impl<T> Buffer<T> {
+    /// Whether the runtime frees the memory: it allocated it, or the import transferred it.
+    pub fn owns_memory(&self) -> bool {
+        self.region.owns_memory()
+    }
+
+    /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
+    /// as [`Slice::get_native`] does. The memory must stay alive until that queue has reached this
+    /// point.
+    ///
+    /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the
+    /// memory, with `Keep` whoever kept it still does, and a `Guard` is the value that the import
+    /// was given. Transferred memory needs its context, which the caller keeps alive.
+    ///
+    /// Memory of [`Placement::Host`] is refused, since drivers free it in another way.
+    pub fn into_native<B: Interop>(
+        mut self,
+        queue: &Queue,
+    ) -> Result<(B::Buffer, Ownership), Refused<Self>> {
+        let given_up = match self.placement() {
+            Placement::Host => {
+                let message = "cannot give up pinned host memory. Lend it with `get_native`, or copy \
+                               it to a buffer on the device.";
+                Err(Error::of(self.backend(), Errc::Invalid, message))
+            }
+            _ => {
+                self.get_native::<B>(queue).and_then(|handle| Ok((handle, self.region.give_up()?)))
+            }
+        };
+        given_up.map_err(|error| Refused::new(error, self))
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = Slice<T>;
+
+    #[inline]
+    fn deref(&self) -> &Slice<T> {
+        Slice::of(&self.region)
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Slice<T> {
+        Slice::of_mut(&mut self.region)
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let element = std::any::type_name::<T>();
+        write!(f, "Buffer<{element}>({}: {} elements)", self.backend(), self.len())
+    }
+}

@@ -1,0 +1,62 @@
+//! A launch in a graph, which is checked once and enqueued later.
+
+use super::Checked;
+use super::words::Words;
+use crate::hal::{Pass, Program, QueueImpl, Word};
+use crate::order::{StandingSlots, Submission};
+use crate::{Queue, Result};
+
+pub(crate) struct RecordedLaunch {
+    program: &'static Program,
+    pass: Pass,
+    groups: usize,
+    group_size: usize,
+    /// All but those that tell where to report.
+    words: Vec<Word>,
+    local_bytes: usize,
+}
+
+impl RecordedLaunch {
+    pub(super) fn new(launch: &Checked<'_>, words: &Words) -> Self {
+        let Checked { program, pass, groups, group_size, .. } = *launch;
+        let (local_bytes, words) = (words.local_bytes, words.list.to_vec());
+        Self { program, pass, groups, group_size, words, local_bytes }
+    }
+
+    pub fn prints(&self) -> bool {
+        !self.program.ir.prints.is_empty()
+    }
+
+    fn restore(
+        &self,
+        queue: &Queue,
+        enqueue: impl FnOnce(&Checked<'_>, &mut Words) -> Result<()>,
+    ) -> Result<()> {
+        let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
+        let launch =
+            Checked { program, kernel: &*queue.built(program)?.kernel, pass, groups, group_size };
+        enqueue(&launch, &mut Words { list: words.iter().copied().collect(), local_bytes })
+    }
+
+    /// # Safety
+    /// The queue is of the device and context that recorded it, and the submission uses its buffers.
+    pub unsafe fn replay(&self, queue: &Queue, submission: &mut Submission<'_>) -> Result<()> {
+        self.restore(queue, |launch, words| queue.enqueue(submission, launch, words))
+    }
+
+    /// Puts it in the graph that `native` is capturing. It does not print.
+    ///
+    /// # Safety
+    /// As for `replay`, of each replay of that graph, which the slots outlive.
+    pub unsafe fn capture(
+        &self,
+        queue: &Queue,
+        native: &dyn QueueImpl,
+        slots: &mut StandingSlots,
+    ) -> Result<()> {
+        let slot = || slots.slot_for(self.program, (queue.context(), queue.device()));
+        let slot = self.program.ir.takes_fault_slot().then(slot).transpose()?;
+        // SAFETY: the caller's promise.
+        self.restore(queue, |launch, words| unsafe { native.enqueue(launch.command(words, slot)) })
+    }
+}

@@ -1,0 +1,190 @@
+//! The path that every command takes, and the waits that order it.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
+
+use super::{Inner, Mode, Queue};
+use crate::hal::{Command, Fence, lock};
+use crate::order::{Access, Stamp, Submission, Timeline, Usage, is_late};
+use crate::profile::Times;
+use crate::storage::{Region, Settlement};
+use crate::{Context, Event, Kernel, Result, trace};
+
+/// What a command uses, and so keeps alive and is ordered by.
+#[derive(Clone, Copy)]
+pub(crate) enum Use<'a> {
+    Buffer(&'a Region, Access),
+    Kernel(&'a Kernel),
+    /// One replay of a graph runs at a time.
+    Graph(&'a Mutex<Usage>),
+}
+
+impl<'a> Use<'a> {
+    #[inline]
+    fn open(self) -> (MutexGuard<'a, Usage>, (&'a Range<usize>, Access)) {
+        match self {
+            Self::Buffer(region, access) => (region.usage(), (&region.bytes, access)),
+            Self::Kernel(kernel) => (lock(kernel.usage()), (Usage::WHOLE, Access::Read)),
+            Self::Graph(usage) => (lock(usage), (Usage::WHOLE, Access::Write)),
+        }
+    }
+
+    #[inline]
+    pub fn conflicts(self, user: &Arc<Timeline>, into: &mut Vec<Stamp>) -> Result<()> {
+        let (usage, what) = self.open();
+        usage.conflicts(what, Some(user), into)
+    }
+}
+
+impl Queue {
+    /// Submits one command, after the earlier commands that conflict with its `uses`. A trace shows
+    /// it by its `name`.
+    ///
+    /// The caller holds the buffers' borrows, so nothing conflicting is submitted meanwhile, and no
+    /// two queues' locks are ever held together.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        name: &str,
+        uses: &[Use<'_>],
+        settlement: Settlement<'_>,
+        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        let Inner { gate, timeline, context, is_profiled, track, .. } = &*self.0;
+        let mode = self.mode()?;
+        if !matches!(mode, Mode::Running) {
+            return enqueue(&mut self.begin_in_a_graph(mode, uses)?)
+                .map(|()| Event::not_run(context));
+        }
+        let submitted = (*is_profiled || track.is_some()).then(Instant::now);
+        let mut conflicts = Vec::new();
+        uses.iter().try_for_each(|it| it.conflicts(timeline, &mut conflicts))?;
+        if !conflicts.is_empty() {
+            self.follow(conflicts)?;
+        }
+
+        let mut submission = timeline.begin(gate)?;
+        let start = submitted.map(|submitted| (submitted, gate.mark()));
+        settlement.around(&mut submission, enqueue)?;
+        let times = start.map(|(submitted, start)| Times {
+            submitted,
+            marks: [start, gate.mark()],
+            device: self.0.shared.clone(),
+        });
+        let turn = submission.turn.take();
+        let (serial, event) = submission.commit(context);
+        for (mut usage, what) in uses.iter().map(|it| it.open()) {
+            usage.record(what, timeline, serial);
+        }
+        if let Some(turn) = turn {
+            turn.take();
+        }
+        let stamp = || Stamp { timeline: timeline.clone(), serial };
+        if !settlement.is_empty() {
+            settlement.settle(&stamp());
+        }
+        if let Some(times) = times {
+            self.keep_times(times, name, &event, stamp());
+        }
+        Ok(event)
+    }
+
+    #[cold]
+    fn keep_times(&self, times: Times, name: &str, event: &Event, command: Stamp) {
+        let times = Arc::new(times);
+        if self.0.is_profiled {
+            event.set_times(times.clone());
+        }
+        if let Some(track) = self.0.track {
+            let entry = trace::Entry(track, name.into(), times);
+            self.context().releases().after(vec![command], Box::new(entry));
+        }
+    }
+
+    /// Submits a command that runs on the host. The queue is [running](Queue::expect_running).
+    pub(crate) fn run_on_host(
+        &self,
+        name: &str,
+        uses: &[Use<'_>],
+        settlement: Settlement<'_>,
+        task: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<Event> {
+        // If it is refused, the task must not be dropped under the queue's lock.
+        let mut task = Some(task);
+        self.submit(name, uses, settlement, |submission| {
+            submission.fence_earlier_commands()?;
+            task.take().map_or(Ok(()), |task| submission.gate.run_on_host(task))
+        })
+    }
+
+    /// Orders the queue after `commands`. Returns the last wait's event, if any wait was needed.
+    pub(crate) fn follow(&self, mut commands: Vec<Stamp>) -> Result<Option<Event>> {
+        // One fence for each other timeline is enough, after the last of its commands.
+        commands.retain(|stamp| !Arc::ptr_eq(&stamp.timeline, self.timeline()));
+        commands.sort_by_key(|stamp| (Arc::as_ptr(&stamp.timeline), Reverse(stamp.serial)));
+        commands.dedup_by_key(|stamp| Arc::as_ptr(&stamp.timeline));
+        let mut last = None;
+        for Stamp { timeline, serial } in commands {
+            let is_near = timeline.is_in(self.context());
+            // A context that has gone has waited for its commands.
+            let other = timeline.context().filter(|_| !is_near);
+            if !is_near && (other.is_none() || timeline.poll(serial)?) {
+                continue;
+            }
+            // The next wait must not find the last one's event kept.
+            drop(last.take());
+            let fence = timeline.fence_after(serial)?;
+            last = fence.map(|fence| self.wait_for_fence(&fence, other, false)).transpose()?;
+        }
+        Ok(last)
+    }
+
+    /// A command that holds the queue until `fence` is reached, on the device unless it is
+    /// of an `other` context.
+    fn wait_for_fence(
+        &self,
+        fence: &Fence,
+        other: Option<Context>,
+        is_foreign: bool,
+    ) -> Result<Event> {
+        let is_near = other.is_none();
+        let Inner { gate, timeline, context, .. } = &*self.0;
+        let mut submission = timeline.begin(gate)?;
+        if is_foreign || !is_near || is_late(fence) {
+            submission.fence_earlier_commands()?;
+        }
+        match other {
+            // SAFETY: the fence is of this context, and is kept below if the driver needs it.
+            None => unsafe { gate.enqueue(Command::Wait(fence))? },
+            Some(other) => gate.follow_on_host(fence, other)?,
+        }
+        let (serial, event) = submission.commit(context);
+        if is_near && !fence.may_drop_in_use() {
+            let wait = Stamp { timeline: timeline.clone(), serial };
+            context.releases().after(vec![wait], Box::new(fence.clone()));
+        }
+        Ok(event)
+    }
+
+    /// An event that completes after all that is in the queue now, foreign work included.
+    pub fn marker(&self) -> Result<Event> {
+        self.submit("marker", &[], Settlement::default(), |_| Ok(()))
+    }
+
+    /// Holds this queue's later commands until `event` completes, which may be of any context. The
+    /// call does not wait.
+    pub fn wait_for(&self, event: &Event) -> Result<Event> {
+        self.expect_running("make it wait for an event")?;
+        let waited = match event.command() {
+            Some(command) => self.follow(vec![command.clone()])?,
+            None => {
+                let other = Some(event.context().clone()).filter(|it| it != self.context());
+                Some(self.wait_for_fence(event.fence()?, other, true)?)
+            }
+        };
+        // A bare wait has no times.
+        waited.filter(|_| !self.0.is_profiled).map_or_else(|| self.marker(), Ok)
+    }
+}

@@ -1,0 +1,197 @@
+//! Allocation, and the memory that dropped buffers leave for new ones.
+//!
+//! A driver takes long to allocate, and may wait for the device to free. So a context keeps memory,
+//! with the commands that still use it. The queue that has those can use it again at once.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use crate::hal::{Handle, MemoryImpl, lock};
+use crate::order::{Stamp, Timeline};
+use crate::{Context, Errc, Error, Placement, Queue, Result};
+
+/// A pool keeps at most a device's memory divided by this.
+const SHARE: u64 = 16;
+
+/// Sizes are rounded up to one of this many between two powers of two, and to at least the next.
+const SIZES_PER_DOUBLING: usize = 8;
+const SMALLEST: usize = 256;
+
+/// What allocations must have in common to stand in for each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    bytes: usize,
+    device: Handle,
+    placement: u8,
+    /// The most bytes in a pool that takes it.
+    limit: usize,
+}
+
+pub(crate) struct Allocation {
+    pub memory: Arc<dyn MemoryImpl>,
+    pub handle: Handle,
+    pub placement: Placement,
+    /// `None` if no pool takes it.
+    kind: Option<Kind>,
+}
+
+/// Which of the pool's memory will do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reuse {
+    Idle,
+    /// Also what only the allocating queue still uses.
+    InOrder,
+}
+
+/// With the commands that may still use it.
+type Block = (Allocation, Vec<Stamp>);
+
+#[derive(Default)]
+pub(crate) struct Pool(Mutex<Shelves>);
+
+#[derive(Default)]
+struct Shelves {
+    /// None is empty, and each has its oldest block first.
+    blocks: BTreeMap<Kind, VecDeque<Block>>,
+    bytes: usize,
+}
+
+impl Shelves {
+    fn take(
+        &mut self,
+        kind: Kind,
+        pick: impl FnOnce(&mut VecDeque<Block>) -> Option<Block>,
+    ) -> Option<Block> {
+        let shelf = self.blocks.get_mut(&kind)?;
+        let block = pick(shelf)?;
+        if shelf.is_empty() {
+            self.blocks.remove(&kind);
+        }
+        self.bytes -= kind.bytes;
+        Some(block)
+    }
+}
+
+impl Pool {
+    pub fn bytes(&self) -> usize {
+        lock(&self.0).bytes
+    }
+
+    /// Only the newest block and the oldest are looked at, so a large pool is no slower.
+    fn take(&self, kind: Kind, user: Option<&Arc<Timeline>>) -> Option<Block> {
+        let is_behind = |stamp: &Stamp| {
+            user.is_some_and(|user| Arc::ptr_eq(user, &stamp.timeline))
+                || stamp.timeline.has_completed(stamp.serial)
+        };
+        let is_over =
+            |stamp: &Stamp| is_behind(stamp) || stamp.timeline.poll(stamp.serial).unwrap_or(false);
+        lock(&self.0).take(kind, |shelf| {
+            let newest = shelf.pop_back_if(|block| block.1.iter().all(is_behind));
+            newest.or_else(|| shelf.pop_front_if(|block| block.1.iter().all(is_over)))
+        })
+    }
+
+    /// Returns the blocks that had to make way, of the largest kinds.
+    fn put(&self, kind: Kind, block: Block) -> Vec<Block> {
+        let (mut shelves, mut evicted) = (lock(&self.0), Vec::new());
+        while shelves.bytes + kind.bytes > kind.limit
+            && let Some(&largest) = shelves.blocks.keys().next_back()
+        {
+            evicted.extend(shelves.take(largest, VecDeque::pop_front));
+        }
+        shelves.bytes += kind.bytes;
+        shelves.blocks.entry(kind).or_default().push_back(block);
+        evicted
+    }
+
+    /// Frees all, each after its last use. Returns whether there was any.
+    pub fn trim(&self, context: &Context) -> bool {
+        let Shelves { blocks, bytes } = mem::take(&mut *lock(&self.0));
+        blocks.into_values().flatten().for_each(|(block, uses)| block.free(context, uses));
+        bytes > 0
+    }
+}
+
+impl Allocation {
+    pub fn imported(memory: Box<dyn MemoryImpl>) -> Self {
+        Self::new(memory, Placement::Device, None)
+    }
+
+    fn new(memory: Box<dyn MemoryImpl>, placement: Placement, kind: Option<Kind>) -> Self {
+        Self { handle: memory.handle(), memory: memory.into(), placement, kind }
+    }
+
+    pub(super) fn keep_out_of_the_pool(&mut self) {
+        self.kind = None;
+    }
+
+    /// Gives it to the pool or back to the driver, for after these `uses`.
+    pub(super) fn retire(self, context: &Context, uses: Vec<Stamp>) {
+        // A context waits for its own queues before it drops its pool, and for no others.
+        let is_only_here = Arc::strong_count(&self.memory) == 1
+            && uses.iter().all(|stamp| stamp.timeline.is_in(context));
+        match self.kind.filter(|_| is_only_here) {
+            Some(kind) => {
+                let evicted = context.pool().put(kind, (self, uses));
+                evicted.into_iter().for_each(|(block, uses)| block.free(context, uses));
+            }
+            None => self.free(context, uses),
+        }
+    }
+
+    fn free(self, context: &Context, mut uses: Vec<Stamp>) {
+        // A use in another context stands for the earlier ones in this.
+        uses.retain(|it| !(it.timeline.is_in(context) && it.timeline.try_hold(&self.memory)));
+        context.releases().after(uses, Box::new(self.memory));
+    }
+}
+
+/// The bytes in `len` elements, if a buffer on the queue's device can have so many.
+pub(crate) fn bytes_for(queue: &Queue, len: usize, element_size: usize) -> Result<usize> {
+    let (device, limit) = (queue.device(), queue.device().max_mem_alloc_size());
+    len.checked_mul(element_size).filter(|&bytes| bytes as u64 <= limit).ok_or_else(|| {
+        let message = format!(
+            "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at \
+             most {limit} bytes. Split the data, or use a device with more memory.",
+            device.name()
+        );
+        Error::of(device.backend(), Errc::MemoryAllocation, message)
+    })
+}
+
+/// At least one byte, uninitialised.
+pub(crate) fn allocate(
+    queue: &Queue,
+    bytes: usize,
+    placement: Placement,
+    reuse: Reuse,
+) -> Result<Block> {
+    let (context, device, bytes) = (queue.context(), queue.device(), bytes_for(queue, bytes, 1)?);
+    let limit = (device.global_mem_size() / SHARE).min(device.max_mem_alloc_size()) as usize;
+    let step = ((1 << bytes.ilog2()) / SIZES_PER_DOUBLING).max(SMALLEST);
+    let kind = Kind {
+        bytes: bytes.next_multiple_of(step),
+        device: device.handle(),
+        placement: placement as u8,
+        limit,
+    };
+    let kind = Some(kind).filter(|kind| kind.bytes <= limit && context.native().wants_a_pool());
+    context.releases().sweep();
+    // A new buffer must not come to wait for a host task that has nothing to do with it.
+    let user = Some(queue.timeline()).filter(|it| reuse == Reuse::InOrder && !it.is_holding());
+    if let Some(block) = kind.and_then(|kind| context.pool().take(kind, user)) {
+        return Ok(block);
+    }
+    let attempt =
+        || context.native().allocate(device, kind.map_or(bytes, |it| it.bytes), placement);
+    let memory = match attempt() {
+        // Dropped buffers may be all that is in the way.
+        Err(error) if error.code() == Errc::MemoryAllocation && Context::make_room_on(device) => {
+            log::debug!(target: "sycl", "freed unused memory to allocate {bytes} bytes");
+            attempt()
+        }
+        result => result,
+    };
+    Ok((Allocation::new(memory?, placement, kind), Vec::new()))
+}

@@ -1,0 +1,78 @@
+//! What remains to do about a command's buffers as it is enqueued, and afterwards.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Allocation, Place, Places, Region};
+use crate::order::{Stamp, Submission};
+use crate::{Error, Result};
+
+/// A transfer's error, which is also that of each command that needed the data.
+pub(super) type Outcome = Arc<OnceLock<Error>>;
+
+pub(super) fn first_error(outcomes: &[Outcome]) -> Result<()> {
+    outcomes.iter().find_map(|outcome| outcome.get().cloned()).map_or(Ok(()), Err)
+}
+
+/// Empty, unless one of the buffers is blank or has been used in another context.
+#[derive(Default)]
+pub(crate) struct Settlement<'a> {
+    pub(super) transfers: Vec<Outcome>,
+    /// Each with the copy that is written. `None` stands for those that had the last write.
+    pub(super) written: Vec<(&'a Region, Option<usize>)>,
+    pub(super) replaced: Vec<&'a Region>,
+    /// Each with where to write it back.
+    pub(super) temporary: Vec<(Allocation, Place, Option<Places>)>,
+}
+
+impl Settlement<'_> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.transfers.is_empty()
+            && self.written.is_empty()
+            && self.replaced.is_empty()
+            && self.temporary.is_empty()
+    }
+
+    /// Enqueues the command, and as part of it whatever must be written back.
+    #[inline]
+    pub fn around(
+        &self,
+        submission: &mut Submission<'_>,
+        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
+    ) -> Result<()> {
+        if self.transfers.is_empty() && self.temporary.is_empty() {
+            return enqueue(submission);
+        }
+        let transfers = self.transfers.clone();
+        submission.gate.check(move || first_error(&transfers))?;
+        let back =
+            self.temporary.iter().filter_map(|(_, from, to)| Some((from.clone(), to.clone()?)));
+        let back = Vec::from_iter(back);
+        if back.is_empty() {
+            return enqueue(submission);
+        }
+        submission.fence_earlier_commands()?;
+        enqueue(submission)?;
+        let transfers = self.transfers.clone();
+        let write_back = move || {
+            first_error(&transfers)?;
+            back.iter().try_for_each(|(from, places)| {
+                // SAFETY: the command writes the bytes, so nothing else uses them until it has finished.
+                places.spread().try_for_each(|(to, part)| unsafe { from.part(part).copy_to(to) })
+            })
+        };
+        // After an error nothing may be in flight, since nothing would keep its buffers.
+        submission.gate.run_on_host(write_back).inspect_err(|_| drop(submission.gate.finish()))
+    }
+
+    pub fn settle(mut self, command: &Stamp) {
+        for (region, copy) in self.written.drain(..) {
+            copy.map_or_else(|| region.outdate_copies(), |copy| region.note_write(copy));
+        }
+        self.replaced.drain(..).for_each(Region::note_written);
+        for (allocation, Place { context, memory, .. }, _) in self.temporary.drain(..) {
+            drop(memory);
+            allocation.retire(&context, vec![command.clone()]);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Copies between a buffer and ordinary memory, which the caller does not wait for.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+
+use crate::hal::lock;
+use crate::order::{Access, LastWrites};
+use crate::queue::Use;
+use crate::storage::{Intent, Settlement, zeroed_vec};
+use crate::{Event, EventFuture, Pod, Queue, Result, Slice};
+
+impl Queue {
+    /// As [`Slice::copy_from_slice`], in the queue's order. The call does not wait.
+    ///
+    /// It runs as a [host task](Queue::host_task) does, and then drops `from`, which may be a `Vec`, an
+    /// `Arc<[T]>` or the like.
+    pub fn upload<T: Pod>(
+        &self,
+        from: impl AsRef<[T]> + Send + 'static,
+        to: &mut Slice<T>,
+    ) -> Result<Event> {
+        self.expect_running("upload with it")?;
+        let expect_len = to.length_check();
+        expect_len(from.as_ref().len())?;
+        let (region, mut settlement) = (to.region(), Settlement::default());
+        let places = region.places_for_a_task(self, Intent::Replace, &mut settlement)?;
+        self.run_on_host("upload", &[Use::Buffer(region, Access::Write)], settlement, move || {
+            let from = from.as_ref();
+            expect_len(from.len())?;
+            // SAFETY: the task is ordered as a write of these places.
+            unsafe { places.write(bytemuck::cast_slice(from)) }
+        })
+    }
+
+    /// As [`Slice::to_vec`], in the queue's order. The call does not wait, and later commands may write
+    /// the buffer at once.
+    pub fn download<T: Pod + Send>(&self, from: &Slice<T>) -> Result<Download<T>> {
+        self.expect_running("download with it")?;
+        let (region, mut settlement) = (from.region(), Settlement::default());
+        let places = region.places_for_a_task(self, Intent::Read, &mut settlement)?;
+        let elements = Arc::new(Mutex::new(zeroed_vec::<T>(from.len())?));
+        let (writes, target) = (region.last_writes(), elements.clone());
+        let event = self.run_on_host(
+            "download",
+            &[Use::Buffer(region, Access::Read)],
+            settlement,
+            move || {
+                // SAFETY: the task is ordered as a read of these places.
+                unsafe { places.read(bytemuck::cast_slice_mut(&mut lock(&target))) }
+            },
+        )?;
+        Ok(Download { event, writes, elements })
+    }
+}
+
+/// The elements that [`Queue::download`] is fetching. It can be awaited, with any executor.
+#[must_use = "the elements come from `wait` or `.await`"]
+pub struct Download<T> {
+    event: Event,
+    writes: LastWrites,
+    elements: Arc<Mutex<Vec<T>>>,
+}
+
+impl<T> Download<T> {
+    /// The completion of the copy.
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// Blocks until the elements have arrived. If their last write failed, returns its error.
+    pub fn wait(self) -> Result<Vec<T>> {
+        self.event.wait().and_then(|()| self.take())
+    }
+
+    /// The copy has finished, and so have the writes before it.
+    fn take(&self) -> Result<Vec<T>> {
+        self.writes.outcome().map(|()| std::mem::take(&mut *lock(&self.elements)))
+    }
+}
+
+impl<T> fmt::Debug for Download<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Download({:?})", self.event)
+    }
+}
+
+/// What `download.await` waits on.
+#[derive(Debug)]
+#[must_use = "the elements come from `.await`"]
+pub struct DownloadFuture<T>(EventFuture, Download<T>);
+
+impl<T> IntoFuture for Download<T> {
+    type Output = Result<Vec<T>>;
+    type IntoFuture = DownloadFuture<T>;
+
+    fn into_future(self) -> DownloadFuture<T> {
+        DownloadFuture(self.event.clone().into_future(), self)
+    }
+}
+
+impl<T> Future for DownloadFuture<T> {
+    type Output = Result<Vec<T>>;
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Self::Output> {
+        Pin::new(&mut self.0).poll(task).map(|copied| copied.and_then(|()| self.1.take()))
+    }
+}
