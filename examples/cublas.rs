@@ -3,13 +3,15 @@
 //! It computes `gelu(W x) V` as a two-layer network would. Nothing is copied and nothing waits
 //! until the result is read. It needs an NVIDIA GPU and the CUDA toolkit's libraries.
 
+mod toolkit;
+
 use std::error::Error;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use libloading::Library;
 use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
+use toolkit::{call, open};
 
 const N: usize = 256;
 
@@ -17,16 +19,6 @@ const N: usize = 256;
 fn gelu(x: &mut f32) {
     let inner = 0.797_884_6 * (*x + 0.044_715 * x.powi(3));
     *x *= 0.5 * (1.0 + inner.tanh());
-}
-
-/// Calls a C function that returns a status. An application would link these libraries instead.
-macro_rules! call {
-    ($library:expr, $function:ident($($argument:expr => $ty:ty),*)) => {
-        match $library.get::<unsafe extern "C" fn($($ty),*) -> i32>(stringify!($function))?($($argument),*) {
-            0 => {}
-            status => return Err(format!("{} returned {status}", stringify!($function)).into()),
-        }
-    };
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -90,9 +82,9 @@ unsafe fn on_the_gpu(inputs: &[Vec<f32>; 3]) -> Result<Vec<f32>, Box<dyn Error>>
             Ok(())
         };
 
-        // Rust joins in. A launch over nothing compiles the kernel ahead of the work.
+        // Rust joins in. The kernel is compiled ahead of the work.
         let queue = cuda::make_queue(stream.cast(), &cuda::make_device(0)?, Ownership::Keep)?;
-        queue.parallel_for(0, gelu::bind(&mut cuda::borrow(0, 0)?))?;
+        queue.prepare(gelu::ID)?;
 
         multiply(w, x, hidden)?;
         queue.parallel_for(N * N, gelu::bind(&mut cuda::borrow(hidden as u64, N * N)?))?;
@@ -110,19 +102,6 @@ unsafe fn on_the_gpu(inputs: &[Vec<f32>; 3]) -> Result<Vec<f32>, Box<dyn Error>>
         call!(runtime, cudaStreamDestroy(stream => Pointer));
     }
     Ok(result)
-}
-
-/// Loads a toolkit library for the rest of the process.
-fn open(name: &str) -> Result<&'static Library, String> {
-    let files = [13, 12, 11].map(|major| format!("lib{name}.so.{major}"));
-    let mut paths = files
-        .iter()
-        .flat_map(|file| [file.clone(), format!("/usr/local/cuda/lib64/{file}")]);
-    // SAFETY: these are NVIDIA's libraries, which are safe to load.
-    let library = paths.find_map(|path| unsafe { Library::new(path) }.ok());
-    let missing =
-        format!("lib{name} was not found. Install the CUDA toolkit, or add it to LD_LIBRARY_PATH.");
-    Ok(Box::leak(Box::new(library.ok_or(missing)?)))
 }
 
 /// `a b` for column-major matrices, as cuBLAS has them.

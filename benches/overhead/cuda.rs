@@ -8,7 +8,7 @@ use sycl::ext::oneapi::backend::cuda::{self, CUdeviceptr, CUstream, Cuda};
 use sycl::prelude::*;
 
 use crate::measure::{compare, print_heading};
-use crate::{Arrays, Result, SCALE};
+use crate::{Arrays, LAUNCHES, Result, SCALE, TINY};
 
 const SOURCE: &std::ffi::CStr = cr#"
 extern "C" __global__ void triad(double scale, const double* __restrict__ b,
@@ -18,8 +18,6 @@ extern "C" __global__ void triad(double scale, const double* __restrict__ b,
 }"#;
 
 const THREADS: u32 = 256;
-const TINY: usize = 256;
-const LAUNCHES: usize = 2000;
 /// 1 GiB an array.
 const LARGE: usize = 1 << 27;
 const TRIADS: usize = 5;

@@ -6,12 +6,15 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod measure;
+mod scale;
 
 use sycl::prelude::*;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const SCALE: f64 = 0.4;
+const TINY: usize = 256;
+const LAUNCHES: usize = 2000;
 
 #[kernel]
 fn triad(scale: f64, b: &f64, c: &f64, a: &mut f64) {
@@ -48,8 +51,14 @@ impl Arrays {
 fn main() -> Result {
     #[cfg(feature = "cuda")]
     match sycl::platforms_of(Backend::ExtOneapiCuda) {
-        Ok(platforms) => cuda::run(&platforms[0].devices()[0])?,
+        Ok(platforms) => {
+            let gpu = &platforms[0].devices()[0];
+            cuda::run(gpu)?;
+            scale::run(gpu)?;
+        }
         Err(why) => println!("CUDA benchmarks skipped: {why}\n"),
     }
-    cpu::run(&sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0])
+    let cpu = sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0].clone();
+    scale::run(&cpu)?;
+    cpu::run(&cpu)
 }

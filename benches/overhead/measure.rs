@@ -39,7 +39,6 @@ pub fn compare(
 
 impl Medians {
     /// Prints the time of each of a sample's `count` operations. A ratio under 1 is in our favour.
-    #[cfg(feature = "cuda")]
     pub fn print_time(&self, title: &str, count: usize) {
         let [ours, baseline] =
             [self.ours, self.baseline].map(|seconds| seconds * 1e6 / count as f64);
