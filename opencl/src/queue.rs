@@ -7,10 +7,13 @@ use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, get_event_data,
     get_event_profiling_data, wait_for_events,
 };
-use sycl_core::hal::{Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, ours};
+use sycl_core::hal::{
+    Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, ours,
+};
 use sycl_core::{Device, Result};
 
 use crate::driver::{Explain, Status, number};
+use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
@@ -149,9 +152,17 @@ impl QueueImpl for ClQueue {
         Ok(Box::new(ClTimestamp(self.marker()?)))
     }
 
-    /// Within one buffer the pitches would have to be equal.
+    /// Within one buffer the pitches would have to be equal. NVIDIA's driver also refuses a rectangle
+    /// that is not inside the whole rows of a grid from the buffer's start.
     fn takes_rows(&self, rows: &Rows) -> bool {
-        rows.from.memory != rows.to.memory && rows.is_small()
+        let is_in_the_grid = |Address { memory, offset }, pitch: usize| {
+            let size = size_in_bytes(raw(memory)).unwrap_or(0);
+            offset % pitch + rows.bytes <= pitch && offset / pitch + rows.count <= size / pitch
+        };
+        rows.from.memory != rows.to.memory
+            && rows.is_small()
+            && is_in_the_grid(rows.from, rows.from_pitch)
+            && is_in_the_grid(rows.to, rows.to_pitch)
     }
 
     fn finish(&self) -> Result<()> {

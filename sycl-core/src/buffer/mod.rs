@@ -103,7 +103,7 @@ impl<T: Pod> Buffer<T> {
         let (home, sizes) = (Some(Allocation::imported(memory)), (len, len * size_of::<T>()));
         let region = Region::new(queue.context(), sizes, home, Vec::new());
         let lender = queue.recorder().map_or(queue, |recorder| recorder.parent());
-        region.usage().lend_on(&region.bytes, lender.timeline());
+        region.lend_on(lender.timeline());
         Self { region, elements: PhantomData }
     }
 

@@ -173,6 +173,15 @@ impl Usage {
         self.tidy();
     }
 
+    /// Whether it is one run, of which this timeline has every use.
+    pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
+        self.runs.count() == 1
+            && self.runs(&(0..self.len)).all(|run| {
+                let users = run.write.iter().chain(&run.reads).map(|stamp| &stamp.timeline);
+                users.chain(&run.lent_on).all(|user| Arc::ptr_eq(user, timeline))
+            })
+    }
+
     pub fn is_lent(&self, bytes: &Range<usize>) -> bool {
         self.runs(bytes).any(|run| run.lent_on.is_some())
     }

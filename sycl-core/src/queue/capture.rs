@@ -138,7 +138,7 @@ impl Queue {
         }
         for used in uses {
             if let Use::Buffer(region, _) = used {
-                region.usage().lend_on(&region.bytes, self.timeline());
+                region.lend_on(self.timeline());
             }
         }
         Ok(())

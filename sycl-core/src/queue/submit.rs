@@ -1,8 +1,7 @@
 //! The path that every command takes, and the waits that order it.
 
 use std::cmp::Reverse;
-use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::{Inner, Mode, Queue};
@@ -21,20 +20,27 @@ pub(crate) enum Use<'a> {
     Graph(&'a Mutex<Usage>),
 }
 
-impl<'a> Use<'a> {
+impl Use<'_> {
     #[inline]
-    fn open(self) -> (MutexGuard<'a, Usage>, (&'a Range<usize>, Access)) {
+    pub fn conflicts(self, user: &Arc<Timeline>, into: &mut Vec<Stamp>) -> Result<()> {
         match self {
-            Self::Buffer(region, access) => (region.usage(), (&region.bytes, access)),
-            Self::Kernel(kernel) => (lock(kernel.usage()), (Usage::WHOLE, Access::Read)),
-            Self::Graph(usage) => (lock(usage), (Usage::WHOLE, Access::Write)),
+            Self::Buffer(region, access) => region.conflicts(access, user, into),
+            // Nothing writes a kernel.
+            Self::Kernel(_) => Ok(()),
+            Self::Graph(usage) => {
+                lock(usage).conflicts((Usage::WHOLE, Access::Write), Some(user), into)
+            }
         }
     }
 
     #[inline]
-    pub fn conflicts(self, user: &Arc<Timeline>, into: &mut Vec<Stamp>) -> Result<()> {
-        let (usage, what) = self.open();
-        usage.conflicts(what, Some(user), into)
+    fn record(self, timeline: &Arc<Timeline>, serial: u64) {
+        let (usage, access) = match self {
+            Self::Buffer(region, access) => return region.record(access, timeline, serial),
+            Self::Kernel(kernel) => (kernel.usage(), Access::Read),
+            Self::Graph(usage) => (usage, Access::Write),
+        };
+        lock(usage).record((Usage::WHOLE, access), timeline, serial);
     }
 }
 
@@ -75,9 +81,7 @@ impl Queue {
         });
         let turn = submission.turn.take();
         let (serial, event) = submission.commit(context);
-        for (mut usage, what) in uses.iter().map(|it| it.open()) {
-            usage.record(what, timeline, serial);
-        }
+        uses.iter().for_each(|it| it.record(timeline, serial));
         if let Some(turn) = turn {
             turn.take();
         }

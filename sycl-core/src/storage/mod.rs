@@ -8,7 +8,7 @@ mod pool;
 mod settlement;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use copies::Copies;
@@ -20,7 +20,7 @@ pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for};
 pub(crate) use settlement::Settlement;
 
 use crate::hal::{Address, Handle, MemoryImpl, lock};
-use crate::order::{Access, Stamp, Usage};
+use crate::order::{Access, Stamp, Timeline, Usage};
 use crate::{Context, Errc, Error, Ownership, Placement, Queue, Result, fork};
 
 pub(crate) struct Storage {
@@ -29,6 +29,8 @@ pub(crate) struct Storage {
     bytes: usize,
     /// Of all copies together.
     usage: Mutex<Usage>,
+    /// The address of a timeline that has every use in `usage`, or zero. It changes under that lock.
+    sole_user: AtomicUsize,
     /// Whether it stands for zeros that have not been written.
     is_blank: AtomicBool,
     /// Held while they are.
@@ -86,12 +88,13 @@ impl Region {
         earlier: Vec<Stamp>,
     ) -> Self {
         let usage = Usage::new(bytes, earlier, context.native().moves_whole_allocations()).into();
-        let (is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
+        let (sole_user, is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
         let context = context.clone();
         let storage = Storage {
             home,
             bytes,
             usage,
+            sole_user,
             is_blank,
             clearing,
             is_frozen,
@@ -124,8 +127,39 @@ impl Region {
     }
 
     #[inline]
-    pub(crate) fn usage(&self) -> MutexGuard<'_, Usage> {
+    fn usage(&self) -> MutexGuard<'_, Usage> {
         lock(&self.storage.usage)
+    }
+
+    /// As [`Usage::conflicts`]. A buffer that only one queue uses needs no lock for it.
+    #[inline]
+    pub(crate) fn conflicts(
+        &self,
+        access: Access,
+        user: &Arc<Timeline>,
+        into: &mut Vec<Stamp>,
+    ) -> Result<()> {
+        if self.storage.sole_user.load(Ordering::Relaxed) == Arc::as_ptr(user).addr() {
+            return Ok(());
+        }
+        self.usage().conflicts((&self.bytes, access), Some(user), into)
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, access: Access, timeline: &Arc<Timeline>, serial: u64) {
+        let (mut usage, user) = (self.usage(), Arc::as_ptr(timeline).addr());
+        usage.record((&self.bytes, access), timeline, serial);
+        if self.storage.sole_user.load(Ordering::Relaxed) != user {
+            let sole_user = if usage.is_only_on(timeline) { user } else { 0 };
+            self.storage.sole_user.store(sole_user, Ordering::Relaxed);
+        }
+    }
+
+    /// From now on, foreign work on this timeline's queue may use the bytes.
+    pub(crate) fn lend_on(&self, timeline: &Arc<Timeline>) {
+        let mut usage = self.usage();
+        usage.lend_on(&self.bytes, timeline);
+        self.storage.sole_user.store(0, Ordering::Relaxed);
     }
 
     pub(crate) fn is_of_the_same_buffer(&self, other: &Self) -> bool {
@@ -236,11 +270,10 @@ impl Region {
         if !queue.captures(self)? {
             self.bring_home(queue)?;
             let mut conflicts = Vec::new();
-            let (user, all_uses) = (Some(queue.timeline()), (&self.bytes, Access::Write));
-            self.usage().conflicts(all_uses, user, &mut conflicts)?;
+            self.conflicts(Access::Write, queue.timeline(), &mut conflicts)?;
             queue.follow(conflicts)?;
             queue.flush()?;
-            self.usage().lend_on(&self.bytes, queue.timeline());
+            self.lend_on(queue.timeline());
         }
         Ok(handle)
     }

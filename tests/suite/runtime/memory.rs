@@ -61,14 +61,16 @@ fn a_guard_waits_for_the_device_and_the_device_sees_its_writes(queue: &Queue) ->
 fn a_rectangle_is_copied_and_nothing_else(queue: &Queue) -> Outcome {
     let numbers = Vec::from_iter(0..7 * 9_u8);
     let from = Buffer::from_slice(queue, &numbers)?;
-    for (rows, columns) in [(0, 3), (3, 0), (1, 4), (4, 1), (3, 5), (6, 5), (6, 3)] {
-        let (mut to, mut expected) = (Buffer::filled(queue, 1 + 5 * 6, 99)?, [99; 1 + 5 * 6]);
+    let shapes = [(0, 3), (3, 0), (1, 4), (4, 1), (3, 5), (6, 5), (6, 3)];
+    for (start, (rows, columns)) in (0..5).flat_map(|start| shapes.map(|shape| (start, shape))) {
+        let mut expected = vec![99; start + 5 * 6];
+        let mut to = Buffer::from_slice(queue, &expected)?;
         let source = from.view(7, 9 - rows.., 7 - columns..)?;
-        queue.copy_2d(source, to.slice_mut(1..)?.view_mut(5, 6 - rows.., 5 - columns..)?)?;
+        queue.copy_2d(source, to.slice_mut(start..)?.view_mut(5, 6 - rows.., 5 - columns..)?)?;
         for back in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            expected[30 - 5 * back.0 - back.1] = numbers[62 - 7 * back.0 - back.1];
+            expected[start + 29 - 5 * back.0 - back.1] = numbers[62 - 7 * back.0 - back.1];
         }
-        assert_eq!(to.to_vec()?, expected, "{rows} by {columns}");
+        assert_eq!(to.to_vec()?, expected, "{rows} by {columns}, from {start}");
     }
     let mut other = Buffer::zeroed(queue, 4)?;
     let unequal = queue.copy_2d(from.view(7, ..2, ..2)?, other.view_mut(4, .., ..)?);
