@@ -65,7 +65,7 @@ impl<T> Slice<T> {
     /// again before more foreign work, and do none while a guard has them.
     ///
     /// It adds no reference. A buffer that was created empty has a null handle. On OpenCL, a part of a
-    /// buffer gives a sub-buffer, and must start at a multiple of the device's base alignment.
+    /// buffer gives a sub-buffer, which most drivers need at the device's base alignment.
     pub fn get_native<B: Interop>(&self, queue: &Queue) -> Result<B::Buffer> {
         B::BACKEND.expect(self.backend(), "buffer")?;
         self.region().lend(queue).map(FromHandle::from_handle)

@@ -272,7 +272,8 @@ impl Locked<'_> {
         }
         state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
         while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
-        completed.fetch_max(serial, Ordering::Release);
+        // The lock keeps other writers out. ThreadSanitizer would not see a `fetch_max`.
+        completed.store(serial.max(completed.load(Ordering::Relaxed)), Ordering::Release);
     }
 
     fn finish(mut self) -> Result<()> {

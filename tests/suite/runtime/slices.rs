@@ -146,7 +146,10 @@ fn an_exported_slice_at_an_offset_is_exactly_that_part(queue: &Queue) -> Outcome
 
     let unaligned = super::native_commands::fill_half(queue, &mut x.slice_mut(1..3)?);
     match queue.backend() {
-        Backend::OpenCl => expect_error(unaligned, Errc::Invalid, &["byte 4", "BASE_ADDR_ALIGN"]),
+        // NVIDIA's driver takes it.
+        Backend::OpenCl if unaligned.is_err() => {
+            expect_error(unaligned, Errc::Invalid, &["byte 4", "BASE_ADDR_ALIGN"])
+        }
         _ => assert_eq!(unaligned.and(x.slice(..4)?.to_vec())?, [1, 7, 7, 1]),
     }
     Ok(())
