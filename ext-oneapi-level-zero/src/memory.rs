@@ -51,7 +51,11 @@ impl ZeMemory {
         );
         let is_large = bytes as u64 > gpu.plain_allocation_limit;
         let limits = if is_large { (&raw const relaxed).cast() } else { null() };
-        let there = &typed!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: limits);
+        let there = &typed!(
+            ze_device_mem_alloc_desc_t,
+            ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
+            pNext: limits,
+        );
         let here =
             &typed!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, pNext: limits);
         let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));

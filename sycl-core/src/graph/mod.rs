@@ -157,7 +157,9 @@ impl Queue {
             if region.address_on(self, Intent::of(*access), &mut settlement)?
                 != region.home_address()
             {
-                return Err(graph.refusal("one of its buffers failed to come back from another context. Write that buffer anew"));
+                let why = "one of its buffers failed to come back from another context. Write that \
+                           buffer anew";
+                return Err(graph.refusal(why));
             }
             uses.push(Use::Buffer(region, *access));
         }

@@ -5,7 +5,7 @@ use sycl::{ObjectBuffer, ObjectVec};
 
 use super::{apart, hold, native_queue};
 use crate::harness::{Outcome, expect_error};
-use crate::interop::foreign::{beside, has_gates};
+use crate::interop::foreign::beside;
 use crate::kernels::{add, delay, divide, increment, slow_copy, warm_up};
 use crate::stand_in::{first_queue, run};
 use crate::virtual_calls::made::{Flat, Score};
@@ -18,8 +18,10 @@ tests! {
         a_write_waits_for_a_reader_in_another_context,
         a_context_goes_without_waiting_for_another,
         objects_stay_in_their_context;
-    on_each_device(has_gates): exporting_brings_the_last_write_home, exporting_keeps_the_error_of_the_last_write;
-    on_each_device(has_gates): a_lent_buffer_is_written_back_at_once_and_never_cached;
+    on_each_device(super::takes_foreign_work_and_threads):
+        exporting_brings_the_last_write_home,
+        exporting_keeps_the_error_of_the_last_write,
+        a_lent_buffer_is_written_back_at_once_and_never_cached;
 }
 
 fn a_buffer_follows_its_commands_through_every_device(queue: &Queue) -> Outcome {

@@ -17,11 +17,16 @@ use std::sync::mpsc;
 
 use sycl::prelude::*;
 
-use crate::interop::foreign::Gate;
+use crate::interop::foreign::{Gate, has_gates};
 
-/// Oclgrind aborts if two threads run its kernels, and what is held back runs on a thread.
-fn takes_threads(device: &Device) -> bool {
-    !device.has(Aspect::Emulated)
+/// What is held back runs on a thread. Oclgrind aborts if two run its kernels, and the Level Zero
+/// loader's check of lifetimes has no locks.
+pub fn takes_threads(device: &Device) -> bool {
+    !device.has(Aspect::Emulated) && std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_none()
+}
+
+fn takes_foreign_work_and_threads(device: &Device) -> bool {
+    has_gates(device) && takes_threads(device)
 }
 
 /// Holds the queue behind a host task until the result is dropped.

@@ -11,12 +11,12 @@ use sycl::{Error, Result};
 
 use super::{hold, native_queue};
 use crate::harness::{Outcome, expect_error};
-use crate::interop::foreign::{Foreign, Handle, beside, has_gates};
+use crate::interop::foreign::{Foreign, Handle, beside};
 use crate::kernels::{add, increment, warm_up};
 
 tests! {
     once: a_native_command_of_another_backend_is_refused;
-    on_each_device(has_gates):
+    on_each_device(super::takes_foreign_work_and_threads):
         its_event_and_other_queues_wait_for_its_work_and_the_host_does_not,
         it_waits_its_turn_behind_a_host_task,
         it_gets_a_buffer_of_another_context,
