@@ -17,6 +17,9 @@ mod choice;
 mod discovery;
 mod selector;
 
+#[doc(hidden)]
+pub mod header;
+
 pub use aot::BundleBuilder;
 pub use choice::{default_device, default_device_by, default_device_for, default_device_with};
 pub use discovery::{backends, devices, platforms, platforms_of};

@@ -6,9 +6,10 @@ use std::panic::Location;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use sycl_core::hal::{Fault, Member, MemoryImpl, Program, Word, Work};
+use sycl_core::hal::{Fault, Member, MemoryImpl, Word, Work};
 
 use crate::fault;
+use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::stacks::Loan;
 
@@ -42,7 +43,7 @@ fn failure(message: String, barrier: Option<Barrier>) -> Fault {
 }
 
 pub struct Groups<'a> {
-    pub program: &'static Program,
+    pub kernel: HostKernel,
     pub words: &'a [Word],
     pub group_size: usize,
     pub local_bytes: usize,
@@ -59,9 +60,9 @@ impl Groups<'_> {
         let run_item = |group, in_group, wait: Wait<'_>| {
             let member = &Member { wait, local, shared: &shared, turn: Cell::new(false) };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
-            unsafe { (self.program.host)(self.words, Work::Member { group, in_group, member }) }
+            unsafe { (self.kernel.function)(self.words, Work::Member { group, in_group, member }) }
         };
-        let needed = if self.program.ir.has_barrier { self.group_size } else { 0 };
+        let needed = if self.kernel.program.ir.has_barrier { self.group_size } else { 0 };
         let mut loan = Loan::take(needed).map_err(|error| {
             failure(
                 format!("a work-item cannot get a stack ({error}); use smaller work-groups"),
@@ -74,7 +75,7 @@ impl Groups<'_> {
             outcome = groups.into_iter().try_for_each(|group| {
                 // SAFETY: the memory is that long, and no item is running.
                 unsafe { local.write_bytes(0, self.local_bytes) };
-                if self.program.ir.has_barrier {
+                if self.kernel.program.ir.has_barrier {
                     return self
                         .in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
                 }

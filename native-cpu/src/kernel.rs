@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 use sycl_core::Result;
-use sycl_core::hal::{Fault, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours};
+use sycl_core::hal::{
+    Fault, HostFn, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours,
+};
 
 use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
@@ -15,7 +17,11 @@ const PIECES_PER_THREAD: usize = 16;
 /// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
 const PIECE_ALIGNMENT: usize = 64;
 
-pub struct HostKernel(pub &'static Program);
+#[derive(Clone, Copy)]
+pub struct HostKernel {
+    pub program: &'static Program,
+    pub function: HostFn,
+}
 
 impl KernelImpl for HostKernel {
     fn max_group_size(&self) -> usize {
@@ -42,7 +48,7 @@ fn piece_len(len: usize, count: usize) -> usize {
 /// As for `QueueImpl::enqueue`, until the job has run.
 pub unsafe fn launch_job(launch: &Launch<'_>) -> Job {
     let Launch { pass, groups, group_size, local_bytes, .. } = *launch;
-    let (program, words) = (ours::<HostKernel>(launch.kernel).0, launch.words.to_vec());
+    let (kernel, words) = (*ours::<HostKernel>(launch.kernel), launch.words.to_vec());
     let report = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page).clone(), slot));
     Job::Run(Box::new(move || {
         let enough = rayon::current_num_threads() * PIECES_PER_THREAD;
@@ -50,15 +56,15 @@ pub unsafe fn launch_job(launch: &Launch<'_>) -> Job {
         let outcome = unsafe {
             match pass {
                 Pass::Items(items) => run_items(
-                    program,
+                    kernel.function,
                     &words,
                     items,
-                    if program.reducers > 0 { groups } else { enough.min(items) },
+                    if kernel.program.reducers > 0 { groups } else { enough.min(items) },
                 ),
                 Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
-                    Groups { program, words: &words, group_size, local_bytes }.run(piece)
+                    Groups { kernel, words: &words, group_size, local_bytes }.run(piece)
                 }),
-                Pass::Combine => fault::catch(|| (program.host)(&words, Work::Combine)),
+                Pass::Combine => fault::catch(|| (kernel.function)(&words, Work::Combine)),
             }
         };
         if let (Err(fault), Some((page, slot))) = (outcome, report) {
@@ -72,7 +78,7 @@ pub unsafe fn launch_job(launch: &Launch<'_>) -> Job {
 /// # Safety
 /// The words are those of a checked launch of this many items.
 unsafe fn run_items(
-    program: &Program,
+    function: HostFn,
     words: &[Word],
     items: usize,
     count: usize,
@@ -81,6 +87,6 @@ unsafe fn run_items(
     (0..count).into_par_iter().try_for_each(|piece| {
         let items = piece * len..items.min((piece + 1) * len);
         // SAFETY: the caller's promise, and the pieces are disjoint.
-        fault::catch(|| unsafe { (program.host)(words, Work::Items { piece, items }) })
+        fault::catch(|| unsafe { function(words, Work::Items { piece, items }) })
     })
 }

@@ -63,6 +63,22 @@ impl ContextImpl for ClContext {
         Ok(Box::new(memory.or_cannot(format_args!("allocate {bytes} bytes"))?))
     }
 
+    fn allocate_pointer(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<(Box<dyn MemoryImpl>, Handle)> {
+        let (memory, pointer) = ClMemory::allocate_pointer(
+            &self.object,
+            self.transfer_queue(device)?,
+            bytes,
+            placement,
+        )
+        .or_cannot(format_args!("allocate {bytes} bytes"))?;
+        Ok((Box::new(memory), pointer))
+    }
+
     /// A driver frees a buffer after its last use by itself, and may allocate only at the first.
     fn wants_a_pool(&self) -> bool {
         false

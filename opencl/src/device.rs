@@ -9,7 +9,9 @@ use opencl3::platform::platform::{
     self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION,
 };
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{
+    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
+};
 use sycl_driver::identity;
 
 use crate::BACKEND;
@@ -173,6 +175,7 @@ pub struct ClDevice {
     has_compiler: bool,
     has_sub_groups: bool,
     pub rounds_correctly: bool,
+    svm_capabilities: u64,
     /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
     /// are made for CUDA's and HIP's launches.
     native_format: Option<ImageFormat>,
@@ -188,6 +191,7 @@ impl ClDevice {
             has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
             has_sub_groups: has_sub_groups(&platform.name, &text(ask(CL_DEVICE_EXTENSIONS))?),
             rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            svm_capabilities: number(ask(CL_DEVICE_SVM_CAPABILITIES)).unwrap_or(0),
             native_format: match (platform.name.starts_with(INTEL), device.device_type) {
                 (true, DeviceType::Cpu) => Some(ImageFormat::IntelCpu),
                 (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
@@ -232,6 +236,15 @@ impl DeviceImpl for ClDevice {
             ImageFormat::Spirv => self.has_compiler && takes_spirv(self.handle),
             _ => self.native_format == Some(format),
         }
+    }
+
+    /// The host may touch only memory of the fine grain.
+    fn has_pointers_to(&self, placement: Placement) -> bool {
+        let grain = match placement {
+            Placement::Device => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+            _ => CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+        };
+        self.svm_capabilities & grain != 0
     }
 
     fn has_sub_groups(&self) -> bool {

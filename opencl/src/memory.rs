@@ -5,10 +5,8 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
-use opencl3::memory::{
-    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_ASSOCIATED_MEMOBJECT,
-    CL_MEM_OFFSET, CL_MEM_READ_WRITE, create_buffer, create_sub_buffer, get_mem_object_data,
-};
+use opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
+use opencl3::memory::*;
 use opencl3::types::CL_BLOCKING;
 use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
 use sycl_core::{Ownership, Placement, Result};
@@ -17,17 +15,52 @@ use crate::driver::{Explain, Status, number};
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
 
-// The fields drop in this order: sub-buffers before their parent.
+// The fields drop in this order: sub-buffers before their parent, and that before its storage.
 pub struct ClMemory {
     /// Each that foreign code has been given, by its bytes.
     parts: Mutex<HashMap<Range<usize>, Object>>,
     pub object: Object,
+    _storage: Option<Svm>,
     transfers: Arc<ClQueue>,
+}
+
+/// Shared virtual memory. The core frees it after its last use, and before its context.
+struct Svm {
+    context: Handle,
+    pointer: Handle,
+}
+
+impl Drop for Svm {
+    fn drop(&mut self) {
+        // SAFETY: it is ours, and the buffer over it has gone.
+        let _ = unsafe { svm_free(raw(self.context), raw(self.pointer)) };
+    }
 }
 
 impl ClMemory {
     pub fn new(object: Object, transfers: Arc<ClQueue>) -> Self {
-        Self { parts: Mutex::default(), object, transfers }
+        Self { parts: Mutex::default(), object, _storage: None, transfers }
+    }
+
+    /// A buffer whose storage is shared virtual memory, and the address of that.
+    pub fn allocate_pointer(
+        context: &Object,
+        transfers: Arc<ClQueue>,
+        bytes: usize,
+        placement: Placement,
+    ) -> Status<(Self, Handle)> {
+        let grain = if placement == Placement::Device { 0 } else { CL_MEM_SVM_FINE_GRAIN_BUFFER };
+        // SAFETY: the buffer is as long as its storage and goes first, and its reference is ours.
+        unsafe {
+            let start = svm_alloc(context.raw(), CL_MEM_READ_WRITE | grain, bytes, 0);
+            let start = start.map_err(|_| CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+            let pointer = start.expose_provenance();
+            let _storage = Some(Svm { context: context.handle(), pointer });
+            let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
+            let object =
+                Object::adopt(Kind::MEMORY, create_buffer(context.raw(), flags, bytes, start)?);
+            Ok((Self { _storage, ..Self::new(object, transfers) }, pointer))
+        }
     }
 
     /// The driver moves any buffer to where it is used, so shared memory is the same as the device's.

@@ -7,6 +7,7 @@ use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, get_event_data,
     get_event_profiling_data, wait_for_events,
 };
+use opencl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{
     Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, ours,
 };
@@ -84,6 +85,34 @@ impl ClQueue {
                         null(),
                     ))
                     .or_cannot("fill a buffer")
+                }
+                Command::Copy { from: Address { memory: 0, offset: host }, to, bytes } => {
+                    let (to, at, host) = (raw(to.memory), to.offset, raw(host));
+                    let copy = enqueue_write_buffer(
+                        queue,
+                        to,
+                        CL_NON_BLOCKING,
+                        at,
+                        bytes,
+                        host,
+                        0,
+                        null(),
+                    );
+                    ClEvent::adopt(copy).or_cannot("copy from the host")
+                }
+                Command::Copy { from, to: Address { memory: 0, offset: host }, bytes } => {
+                    let (from, at, host) = (raw(from.memory), from.offset, raw(host));
+                    let copy = enqueue_read_buffer(
+                        queue,
+                        from,
+                        CL_NON_BLOCKING,
+                        at,
+                        bytes,
+                        host,
+                        0,
+                        null(),
+                    );
+                    ClEvent::adopt(copy).or_cannot("copy to the host")
                 }
                 Command::Copy { from, to, bytes } => {
                     let (source, target) = (raw(from.memory), raw(to.memory));

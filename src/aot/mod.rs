@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use sycl_core::hal::Program;
 use sycl_core::image::ImageFormat::{Cubin, Hsaco, Ptx};
-use sycl_core::image::Writer;
+use sycl_core::image::{Form, Writer};
 
 use crate::{BundleFile, Errc, Error, KernelDescription, KernelId, ParamKind, Result, Target};
 use compilers::Compiler;
@@ -80,13 +80,19 @@ impl BundleBuilder {
             self.targets.iter().map(|&it| Compiler::of(it)).collect::<Result<_>>()?;
         let mut file = Writer::default();
         for &id in &self.kernels {
-            let kernel = KernelDescription::of(id.info());
+            let kernel = KernelDescription::typed(id);
             file.kernel(&kernel);
+            let most = self.targets.iter().map(|&target| forms(id, target));
+            let most = most.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(Vec::len);
+            for (program, is_pitched) in most.into_iter().flatten().zip([false, true]) {
+                file.form(kernel.symbol(), &Form::of(program, is_pitched));
+            }
             for (&target, compiler) in self.targets.iter().zip(&compilers) {
                 let what = format!("kernel `{}` for {target}", kernel.instance());
                 for variant in variants::of(&forms(id, target)?, target) {
                     let code = compiler.compile(&what, &variant)?;
                     file.image(kernel.symbol(), target, variant.input.fingerprint(), &code);
+                    variant.cases.iter().for_each(|case| file.case(case));
                 }
             }
         }

@@ -1,11 +1,11 @@
 //! The different codes that one kernel has among the devices of a target.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sycl_compiler::ir;
 use sycl_compiler::passes::Profile;
 use sycl_core::hal::Program;
-use sycl_core::image::{CompilerInput, ImageFormat};
+use sycl_core::image::{Case, CompilerInput, ImageFormat};
 
 use crate::{ArchCategory, Architecture, Aspect, Target};
 
@@ -13,16 +13,22 @@ pub struct Variant {
     #[allow(dead_code, reason = "only the options of CUDA and HIP depend on it")]
     pub ir: ir::Kernel,
     pub input: CompilerInput,
+    pub cases: Vec<Case>,
 }
 
 /// No two have one fingerprint. A device that would refuse the kernel adds none.
 pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
     let format = target.format();
-    let (mut variants, mut fingerprints) = (Vec::new(), HashSet::new());
-    for program in forms {
+    let (mut variants, mut positions) = (Vec::new(), HashMap::new());
+    for (program, is_pitched) in forms.iter().zip([false, true]) {
+        let (asked, asks_architecture) = (program.asked_aspects(), program.asks_architecture());
         for (architecture, aspects) in devices(program, target) {
             let profile = Profile { architecture, has: &|aspect| aspects.contains(&aspect) };
             let Ok(ir) = program.for_device(&profile) else { continue };
+            let names = |are_there| {
+                let chosen = asked.iter().filter(|it| aspects.contains(it) == are_there);
+                chosen.map(Aspect::to_string).collect()
+            };
             // The drivers that take machine code all have sub-groups.
             let choices = match ir.sub_group_size {
                 None | Some(1) if format == ImageFormat::Spirv => &[true, false][..],
@@ -30,9 +36,21 @@ pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
             };
             for &sub_groups in choices {
                 let input = CompilerInput::new(&ir, format, sub_groups);
-                if fingerprints.insert(input.fingerprint()) {
-                    variants.push(Variant { ir: ir.clone().into_owned(), input });
-                }
+                let position = *positions.entry(input.fingerprint()).or_insert_with(|| {
+                    variants.push(Variant {
+                        ir: ir.clone().into_owned(),
+                        input,
+                        cases: Vec::new(),
+                    });
+                    variants.len() - 1
+                });
+                variants[position].cases.push(Case {
+                    is_pitched,
+                    sub_groups: format.is_from_spirv().then_some(sub_groups),
+                    architecture: asks_architecture.then_some(architecture.parts()),
+                    has: names(true),
+                    lacks: names(false),
+                });
             }
         }
     }

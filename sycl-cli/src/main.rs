@@ -1,7 +1,6 @@
 //! The `sycl` command.
 
 mod check;
-mod header;
 mod inspect;
 mod inventory;
 mod list;
@@ -39,10 +38,13 @@ enum Command {
         #[arg(long = "for", value_name = "ARCH")]
         architecture: Option<Architecture>,
     },
-    /// Prints a C++ header with a `sycl::KernelInfo` for each kernel in a bundle file.
+    /// Prints a C++ header with a launcher and a `sycl::KernelInfo` for each kernel in a bundle file.
     Header {
         /// A file that `BundleBuilder` wrote.
         file: PathBuf,
+        /// Where the launchers go.
+        #[arg(long, default_value = "kernels")]
+        namespace: String,
     },
 }
 
@@ -61,8 +63,10 @@ fn main() -> ExitCode {
             let target = BundleFile::read(file).and_then(|it| it.target_for(architecture));
             print(target, |target| writeln!(out, "{target}"))
         }
-        Command::Header { file } => {
-            print(BundleFile::read(file), |bundle| header::write(out, &bundle))
+        Command::Header { file, namespace } => {
+            let header =
+                BundleFile::read(file).and_then(|it| sycl::header::of_bundle(&it, &namespace));
+            print(header, |header| out.write_all(header.as_bytes()))
         }
     };
     match succeeded {

@@ -55,7 +55,7 @@ const AWKWARD: KernelInfo = KernelInfo::new(
     ("odd::名前", || "odd::名前<'\"'>"),
     ("a \"b\"\\c??/\n#error */\u{1b}[2J é1.rs", 1, 2),
     (None, false),
-    &[ParamInfo::new("\\", ParamKind::Value, 4)],
+    &[ParamInfo::new("\\", ParamKind::Value, std::alloc::Layout::new::<u32>())],
     NO_PROPERTIES,
 );
 

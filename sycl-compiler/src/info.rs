@@ -7,8 +7,7 @@ use crate::emit::identifier;
 #[derive(Clone, Copy, Debug)]
 pub struct KernelInfo {
     name: &'static str,
-    /// A type's name is not a constant.
-    instance: fn() -> &'static str,
+    instance: Instance,
     file: &'static str,
     line: u32,
     column: u32,
@@ -16,6 +15,13 @@ pub struct KernelInfo {
     has_groups: bool,
     params: &'static [ParamInfo],
     properties: Properties,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Instance {
+    /// A type's name is not a constant.
+    Of(fn() -> &'static str),
+    Read(&'static str),
 }
 
 /// The options of `#[kernel]` that restrict its launches.
@@ -36,7 +42,14 @@ impl KernelInfo {
         params: &'static [ParamInfo],
         properties: Properties,
     ) -> Self {
+        let instance = Instance::Of(instance);
         Self { name, instance, file, line, column, dimensions, has_groups, params, properties }
+    }
+
+    /// For a kernel that is known from a file.
+    #[doc(hidden)]
+    pub fn with_instance(self, instance: &'static str) -> Self {
+        Self { instance: Instance::Read(instance), ..self }
     }
 
     /// The function's path, such as `my_crate::filters::blur`.
@@ -46,7 +59,10 @@ impl KernelInfo {
 
     /// The path with its generic arguments, such as `my_crate::softmax<f32>`.
     pub fn instance(&self) -> &'static str {
-        (self.instance)()
+        match self.instance {
+            Instance::Of(name) => name(),
+            Instance::Read(name) => name,
+        }
     }
 
     /// The entry point's name in a device's code, such as `sycl_softmax_f32_8d1c09f3a27be654`.
@@ -145,13 +161,14 @@ pub struct ParamInfo {
     name: &'static str,
     kind: ParamKind,
     element_size: usize,
+    element_align: usize,
     offset: usize,
 }
 
 impl ParamInfo {
     #[doc(hidden)]
-    pub const fn new(name: &'static str, kind: ParamKind, element_size: usize) -> Self {
-        Self { name, kind, element_size, offset: 0 }
+    pub const fn new(name: &'static str, kind: ParamKind, element: std::alloc::Layout) -> Self {
+        Self { name, kind, element_size: element.size(), element_align: element.align(), offset: 0 }
     }
 
     /// Gives a kernel's parameters their offsets.
@@ -198,6 +215,11 @@ impl ParamInfo {
     pub const fn element_size(&self) -> usize {
         self.element_size
     }
+
+    #[doc(hidden)]
+    pub const fn element_align(&self) -> usize {
+        self.element_align
+    }
 }
 
 /// How a kernel receives a parameter.
@@ -240,4 +262,10 @@ impl ParamKind {
         Self::Reducer,
         Self::Objects,
     ];
+
+    /// Whether the kernel may write the buffer.
+    #[doc(hidden)]
+    pub const fn writes(self) -> bool {
+        matches!(self, Self::ElementMut | Self::Row | Self::Scatter | Self::Atomics | Self::Reducer)
+    }
 }

@@ -31,7 +31,10 @@ impl Erased<'_> {
     #[inline]
     pub(crate) fn has_an_offset(&self) -> bool {
         let (Source::Memory(memory) | Source::Overwritten(memory)) = &self.0 else { return false };
-        matches!(memory.home, Home::Buffer(region) if region.bytes.start > 0)
+        match memory.home {
+            Home::Buffer(region) => region.bytes.start > 0,
+            Home::Borrowed(_) => memory.address.get().offset > 0,
+        }
     }
 }
 
@@ -63,6 +66,16 @@ enum Home<'a> {
 }
 
 impl<'a> Memory<'a> {
+    #[inline]
+    pub(crate) fn of_region(region: &'a Region, len: usize) -> Self {
+        Self { address: Cell::default(), len, home: Home::Buffer(region) }
+    }
+
+    #[inline]
+    pub(crate) fn borrowed(backend: Backend, address: Address, len: usize) -> Self {
+        Self { address: Cell::new(address), len, home: Home::Borrowed(backend) }
+    }
+
     /// Makes the memory available to the next command on `queue`. Returns the use to track.
     #[inline]
     pub(crate) fn use_on(
@@ -108,7 +121,7 @@ impl<'a> Memory<'a> {
 impl<T> Slice<T> {
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
-        Memory { address: Cell::default(), len: self.len(), home: Home::Buffer(self.region()) }
+        Memory::of_region(self.region(), self.len())
     }
 }
 
@@ -285,8 +298,7 @@ impl<T> Borrowed<T> {
 
     #[inline]
     pub(crate) fn as_memory(&self) -> Memory<'_> {
-        let address = Cell::new(Address { memory: self.memory, offset: 0 });
-        Memory { address, len: self.len, home: Home::Borrowed(self.backend) }
+        Memory::borrowed(self.backend, Address { memory: self.memory, offset: 0 }, self.len)
     }
 
     /// The number of elements.

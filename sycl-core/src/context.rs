@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, Weak};
 
 use crate::build::Built;
 use crate::hal::{ContextImpl, Handle, Program, lock};
-use crate::order::{FaultPages, Releases};
+use crate::order::{FaultPages, Releases, Stamp, Timeline};
 use crate::profile::Clock;
 use crate::queue::Captured;
 use crate::storage::Pool;
+use crate::untyped::Pointers;
 use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity, fork};
 
 /// The scope in which memory and compiled kernels are shared, and queues wait for each other on the
@@ -23,6 +24,9 @@ struct Inner {
     /// It waits for the queues' last commands, and so for all that uses the pool.
     releases: Releases,
     pool: Pool,
+    pointers: Pointers,
+    /// Those of its queues, dropped ones included.
+    timelines: Mutex<Vec<Weak<Timeline>>>,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
     native: Box<dyn ContextImpl>,
@@ -63,6 +67,8 @@ impl Context {
         let context = Self(Arc::new(Inner {
             releases: Releases::default(),
             pool: Pool::default(),
+            pointers: Pointers::default(),
+            timelines: Mutex::default(),
             per_device: devices.iter().map(|_| Arc::default()).collect(),
             devices,
             native,
@@ -120,6 +126,27 @@ impl Context {
 
     pub(crate) fn pool(&self) -> &Pool {
         &self.0.pool
+    }
+
+    pub(crate) fn pointers(&self) -> &Pointers {
+        &self.0.pointers
+    }
+
+    pub(crate) fn add_timeline(&self, timeline: &Arc<Timeline>) {
+        let mut timelines = lock(&self.0.timelines);
+        if timelines.len() == timelines.capacity() {
+            timelines.retain(|timeline| timeline.strong_count() > 0);
+        }
+        timelines.push(Arc::downgrade(timeline));
+    }
+
+    /// The last command of each of its queues.
+    pub(crate) fn last_commands(&self) -> Vec<Stamp> {
+        let timelines = Vec::from_iter(lock(&self.0.timelines).iter().filter_map(Weak::upgrade));
+        timelines
+            .into_iter()
+            .map(|timeline| Stamp { serial: timeline.submitted(), timeline })
+            .collect()
     }
 
     /// The bytes that dropped buffers have left for new ones. A device's pool has at most a sixteenth

@@ -114,12 +114,17 @@ impl Event {
 
     /// Blocks until the command has finished. If it failed, every call returns its error.
     pub fn wait(&self) -> Result<()> {
+        self.finish().and_then(|()| self.outcome())
+    }
+
+    /// As [`Event::wait`], but the command's failure is left to its queue.
+    #[doc(hidden)]
+    pub fn finish(&self) -> Result<()> {
         fork::expect_parent()?;
         match self.command() {
-            Some(command) => command.timeline.wait(command.serial)?,
-            None => self.fence()?.wait()?,
+            Some(command) => command.timeline.wait(command.serial),
+            None => self.fence()?.wait(),
         }
-        self.outcome()
     }
 
     /// Whether the command has finished, without blocking. If it failed, returns its error.
@@ -138,7 +143,9 @@ impl Event {
         self.wait().and_then(|()| times.read())
     }
 
-    pub(crate) fn is_finished(&self) -> Result<bool> {
+    /// As [`Event::poll`], but the command's failure is left to its queue.
+    #[doc(hidden)]
+    pub fn is_finished(&self) -> Result<bool> {
         fork::expect_parent()?;
         match self.command() {
             Some(command) => command.timeline.poll(command.serial),

@@ -16,8 +16,26 @@ pub(crate) fn watch() {
             IS_CHILD.store(true, Ordering::Relaxed);
         }
         static WATCHING: std::sync::Once = std::sync::Once::new();
-        // SAFETY: the handler only stores to an atomic.
-        WATCHING.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(mark)) });
+        WATCHING.call_once(|| {
+            // SAFETY: the handler only stores to an atomic.
+            unsafe { libc::pthread_atfork(None, None, Some(mark)) };
+            stay_loaded();
+        });
+    }
+}
+
+/// If this code is in a shared library, `dlclose` must not take it from under our threads.
+#[cfg(unix)]
+fn stay_loaded() {
+    // SAFETY: the first call fills the struct in, and the second loads nothing.
+    unsafe {
+        let mut own: libc::Dl_info = mem::zeroed();
+        let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+        if libc::dladdr((&raw const IS_CHILD).cast(), &raw mut own) != 0
+            && libc::dlopen(own.dli_fname, flags).is_null()
+        {
+            libc::dlerror();
+        }
     }
 }
 

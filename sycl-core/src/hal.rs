@@ -11,9 +11,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use sycl_compiler::emit::*;
 pub use sycl_compiler::{ImageFormat, ir};
 pub use sycl_kernel::HOST_ASPECTS;
-pub use sycl_kernel::entry::{MAX_WORDS, Program};
+pub use sycl_kernel::entry::{MAX_PARAMS, MAX_WORDS};
 pub use sycl_kernel::host::{HostFn, Member, Word, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
+pub use sycl_kernel::program::Program;
 
 pub use crate::build::toolchain::*;
 pub use crate::diagnostics::panic_text;
@@ -106,6 +107,11 @@ pub trait DeviceImpl: Any + Send + Sync {
         false
     }
 
+    /// Whether [`ContextImpl::allocate_pointer`] takes this placement.
+    fn has_pointers_to(&self, _: Placement) -> bool {
+        true
+    }
+
     /// Whether its kernels use the driver's sub-groups.
     fn has_sub_groups(&self) -> bool {
         true
@@ -123,6 +129,18 @@ pub trait ContextImpl: Any + Send + Sync {
         bytes: usize,
         placement: Placement,
     ) -> Result<Box<dyn MemoryImpl>>;
+
+    /// As `allocate`, with the memory's address. The host can use that unless it is the device's memory.
+    fn allocate_pointer(
+        &self,
+        device: &Device,
+        bytes: usize,
+        placement: Placement,
+    ) -> Result<(Box<dyn MemoryImpl>, Handle)> {
+        let memory = self.allocate(device, bytes, placement)?;
+        let pointer = memory.handle();
+        Ok((memory, pointer))
+    }
 
     /// Whether allocating and freeing cost enough for the core to keep a pool.
     fn wants_a_pool(&self) -> bool {
@@ -178,6 +196,11 @@ pub trait QueueImpl: Any + Send + Sync {
         None
     }
 
+    /// Whether a copy within pinned memory would be made inside the call, after waiting for the queue.
+    fn host_copies_block(&self) -> bool {
+        false
+    }
+
     /// Whether these can be one [`Command::Rows`].
     fn takes_rows(&self, _: &Rows) -> bool {
         true
@@ -226,6 +249,11 @@ impl Address {
     #[inline]
     pub fn pointer(self) -> Handle {
         self.memory + self.offset
+    }
+
+    /// The host's own memory, in no allocation. Only one side of a [`Command::Copy`] can be that.
+    pub fn on_host(pointer: Handle) -> Self {
+        Self { memory: 0, offset: pointer }
     }
 
     pub fn skip(self, bytes: usize) -> Self {

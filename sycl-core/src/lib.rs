@@ -34,6 +34,8 @@ mod trace;
 pub mod hal;
 #[doc(hidden)]
 pub mod image;
+#[doc(hidden)]
+pub mod untyped;
 
 pub use std::sync::atomic::Ordering;
 

@@ -1,21 +1,21 @@
 //! What `#[kernel]` tells the runtime about a kernel. Unstable.
 
 use std::any::TypeId;
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::rc::Rc;
 use std::sync::{OnceLock, PoisonError, RwLock};
 use std::{fmt, ptr, thread};
 
-use sycl_compiler::elaborate::{self, Refusal, Signature};
-use sycl_compiler::ir::{self, Source};
-use sycl_compiler::passes::{Profile, Requirements, Unmet};
-use sycl_compiler::syntax::{Registry, Twin, Type};
-use sycl_compiler::{Aspect, KernelInfo, ParamKind, dump, passes};
+use sycl_compiler::elaborate::{self, Parameter, Refusal, Signature};
+use sycl_compiler::ir::Source;
+use sycl_compiler::passes::Requirements;
+use sycl_compiler::syntax::{Layout, Registry, Twin, Type};
+use sycl_compiler::{KernelInfo, ParamKind, dump, passes};
 
 use crate::host::{self, HostFn};
 use crate::library::LIBRARY;
 use crate::param::ParamList;
+use crate::program::{Code, Linked, Program};
 use crate::staging::{TwinResult, implementations};
 
 /// The most parameters that `bind` takes.
@@ -51,50 +51,81 @@ pub unsafe trait Kernel: 'static {
 
 /// `info`, if its parameters go together.
 pub const fn checked(info: KernelInfo) -> KernelInfo {
-    assert!(info.params().len() <= MAX_PARAMS, "a kernel takes at most 48 parameters");
-    assert!(
-        info.has_groups() || info.count(ParamKind::Local) == 0,
-        "a kernel with a `Local` must take an `NdItem` too, since work-groups share that memory"
-    );
-    if let Some(mut extents) = info.reqd_work_group_size() {
-        assert!(
-            info.has_groups() && matches!(info.dimensions(), Some(all) if all == extents.len()),
-            "`reqd_work_group_size` needs an `NdItem<D>` parameter, and `D` extents"
+    match flaw_in(&info) {
+        Some(flaw) => panic!("{}", flaw),
+        None => info,
+    }
+}
+
+/// Why no kernel can have these parameters and properties, if none can.
+pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
+    if info.params().len() > MAX_PARAMS {
+        return Some("a kernel takes at most 48 parameters");
+    }
+    if !info.has_groups() && info.count(ParamKind::Local) > 0 {
+        return Some(
+            "a kernel with a `Local` must take an `NdItem` too, since work-groups share that memory",
         );
+    }
+    if let Some(mut extents) = info.reqd_work_group_size() {
+        if !info.has_groups() || !matches!(info.dimensions(), Some(all) if all == extents.len()) {
+            return Some("`reqd_work_group_size` needs an `NdItem<D>` parameter, and `D` extents");
+        }
         while let [extent, others @ ..] = extents {
-            assert!(*extent > 0, "an extent in `reqd_work_group_size` is at least 1");
+            if *extent == 0 {
+                return Some("an extent in `reqd_work_group_size` is at least 1");
+            }
             extents = others;
         }
     }
-    if let Some(size) = info.reqd_sub_group_size() {
-        assert!(size.is_power_of_two(), "`reqd_sub_group_size` is a power of two");
+    if matches!(info.reqd_sub_group_size(), Some(size) if !size.is_power_of_two()) {
+        return Some("`reqd_sub_group_size` is a power of two");
     }
-    let (mut words, mut rest) = (0, info.params());
+    let (mut words, mut rest) = (0_usize, info.params());
     while let [param, others @ ..] = rest {
-        words +=
+        let own =
             if matches!(param.kind(), ParamKind::Value) { param.size().div_ceil(8) } else { 2 };
-        rest = others;
+        (words, rest) = (words.saturating_add(own), others);
     }
-    assert!(
-        words <= MAX_PARAM_WORDS,
-        "a kernel's parameters fill at most 896 bytes, of which a buffer takes 16: pass large values in a buffer"
-    );
-    info
+    if words > MAX_PARAM_WORDS {
+        return Some(
+            "a kernel's parameters fill at most 896 bytes, of which a buffer takes 16: pass large values in a buffer",
+        );
+    }
+    None
 }
 
 /// Names a kernel, or one instance of a generic one. `#[kernel]` provides it as `my_kernel::ID`.
 #[derive(Clone, Copy)]
-pub struct KernelId(fn() -> &'static Entry);
+pub struct KernelId(Route);
+
+#[derive(Clone, Copy)]
+enum Route {
+    Linked(fn() -> &'static Entry),
+    Stored(&'static Entry),
+}
 
 impl KernelId {
     #[doc(hidden)]
     pub const fn of<K: Kernel>() -> Self {
-        Self(K::entry)
+        Self(Route::Linked(K::entry))
+    }
+
+    /// A kernel that is known only from a bundle file, in its plain and its pitched form. It lives until
+    /// exit.
+    #[doc(hidden)]
+    pub fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
+        let entry = Entry { info, function: None, programs: programs.map(OnceLock::from) };
+        Self(Route::Stored(Box::leak(Box::new(entry))))
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn entry(self) -> &'static Entry {
-        self.0()
+        match self.0 {
+            Route::Linked(entry) => entry(),
+            Route::Stored(entry) => entry,
+        }
     }
 
     /// The kernel's `INFO`.
@@ -123,55 +154,15 @@ impl fmt::Debug for KernelId {
     }
 }
 
+type Describe = fn(bool, &mut Registry) -> Signature;
+
 /// A kernel without its type.
 pub struct Entry {
     info: KernelInfo,
-    host: HostFn,
-    signature: fn(bool, &mut Registry) -> Signature,
+    /// `None` for a kernel from a file, which has its programs from the start.
+    function: Option<(HostFn, Describe)>,
     /// The plain form, and the pitched one.
     programs: [OnceLock<Result<Program, Refusal>>; 2],
-}
-
-/// A kernel in the forms that backends run.
-pub struct Program {
-    /// Small and unique in the process, so that caches can be tables.
-    pub index: usize,
-    pub info: KernelInfo,
-    pub host: HostFn,
-    /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
-    pub ir: ir::Kernel,
-    pub reducers: usize,
-    /// For each parameter, whether a launch writes all of it and reads none.
-    pub pure_outputs: Vec<bool>,
-    /// Those that its virtual calls may go into, and one of them that has nothing in it.
-    pub sets: Vec<Type>,
-    pub empty_set: Option<Type>,
-    requirements: Requirements,
-    /// Tells the forms and instances of one function apart, in a dump.
-    variant: String,
-}
-
-impl Program {
-    /// The IR with its questions answered, if such a device has all that it then needs.
-    pub fn for_device(&self, profile: &Profile<'_>) -> Result<Cow<'_, ir::Kernel>, Unmet> {
-        let ir = self.requirements.apply(&self.ir, profile)?;
-        if let Cow::Owned(ir) = &ir {
-            let kind = if (profile.has)(Aspect::Native) { "native" } else { "offload" };
-            let variant = format!("{kind} {} {}", profile.architecture, self.variant);
-            dump::write_if_asked(&self.info, variant.trim(), ir);
-        }
-        Ok(ir)
-    }
-
-    /// The aspects that can change what [`Program::for_device`] returns.
-    pub fn asked_aspects(&self) -> Vec<Aspect> {
-        self.requirements.asked_aspects(&self.ir)
-    }
-
-    /// Whether the architecture can.
-    pub fn asks_architecture(&self) -> bool {
-        self.requirements.asks_architecture(&self.ir)
-    }
 }
 
 fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
@@ -187,7 +178,7 @@ fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature 
 impl Entry {
     pub const fn of<K: Kernel>() -> Self {
         let programs = [const { OnceLock::new() }; 2];
-        Self { info: K::INFO, host: host::run::<K>, signature: signature::<K>, programs }
+        Self { info: K::INFO, function: Some((host::run::<K>, signature::<K>)), programs }
     }
 
     /// For a generic kernel, which can have no static of its own.
@@ -203,6 +194,18 @@ impl Entry {
 
     pub fn info(&self) -> &KernelInfo {
         &self.info
+    }
+
+    /// How each of `bind`'s parameters lies in memory. Objects have no one layout.
+    pub fn layouts(&self) -> Vec<Option<Rc<Layout>>> {
+        let signature =
+            self.function.map(|(_, describe)| describe(false, &mut Registry::default()));
+        let parameters = signature.into_iter().flat_map(|signature| signature.parameters);
+        Vec::from_iter(parameters.filter_map(|parameter| match parameter {
+            Parameter::Item => None,
+            Parameter::Objects(_) => Some(None),
+            Parameter::Bound { layout, .. } => Some(Some(layout)),
+        }))
     }
 
     /// Runs the twin and the passes, the first time. A kernel with a view among its arguments needs
@@ -230,9 +233,9 @@ impl Entry {
     }
 
     fn build(&self, is_pitched: bool) -> Result<Program, Refusal> {
-        static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
+        let (host, describe) = self.function.expect("a kernel from a file has its programs");
         let mut registry = Registry::default();
-        let signature = (self.signature)(is_pitched, &mut registry);
+        let signature = describe(is_pitched, &mut registry);
         let (mut ir, members) = elaborate::kernel(&signature, registry, LIBRARY);
         passes::prune(&mut ir);
         let form = if is_pitched { "pitched" } else { "" };
@@ -241,17 +244,10 @@ impl Entry {
         let requirements = Requirements::new(&self.info, &ir, members?)?;
         let Signature { sets, implementations, .. } = signature;
         let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
-        Ok(Program {
-            index: PROGRAMS.fetch_add(1, Ordering::Relaxed),
-            info: self.info,
-            host: self.host,
-            reducers: self.info.count(ParamKind::Reducer),
-            pure_outputs: passes::pure_outputs(&self.info, &ir),
-            ir,
-            empty_set: sets.iter().copied().find(is_empty),
-            sets,
-            requirements,
-            variant,
-        })
+        let pure_outputs = passes::pure_outputs(&self.info, &ir);
+        let code = Code::Linked(Linked { host, requirements, variant });
+        let mut program = Program::new(self.info, ir, pure_outputs, code);
+        (program.empty_set, program.sets) = (sets.iter().copied().find(is_empty), sets);
+        Ok(program)
     }
 }

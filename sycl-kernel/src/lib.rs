@@ -22,6 +22,8 @@ pub mod library;
 #[doc(hidden)]
 pub mod param;
 #[doc(hidden)]
+pub mod program;
+#[doc(hidden)]
 pub mod staging;
 
 pub use atomic::{Atomic, AtomicNumber};

@@ -81,7 +81,7 @@ pub const fn param_info<P: Param<Passing: Bound>>(name: &'static str) -> ParamIn
         align_of::<Of<P>>() <= MAX_ALIGNMENT,
         "a kernel's element is aligned to at most 64 bytes"
     );
-    ParamInfo::new(name, <P::Passing as Bound>::KIND, size_of::<Of<P>>())
+    ParamInfo::new(name, <P::Passing as Bound>::KIND, std::alloc::Layout::new::<Of<P>>())
 }
 
 /// A parameter that the launch itself provides.

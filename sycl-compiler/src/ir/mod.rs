@@ -130,6 +130,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// One with no body, to stand for code that is already compiled. The caller sets the public fields.
+    pub fn declaration(takes_fault_slot: bool) -> Self {
+        let mut kernel = Self::default();
+        let index = kernel.constant(Scalar::U64, 0);
+        kernel.report = takes_fault_slot.then_some(Address { region: Region::Global(0), index });
+        kernel
+    }
+
     /// Whether the last two arguments are a page of fault codes and a slot in it.
     pub fn takes_fault_slot(&self) -> bool {
         self.report.is_some()

@@ -59,7 +59,7 @@ impl Nominal {
     }
 
     /// Whether it is `f16` or `bf16`.
-    pub(crate) fn is_half(self) -> bool {
+    pub fn is_half(self) -> bool {
         [&standard::F16, &standard::BF16]
             .into_iter()
             .any(|half| std::ptr::eq(half, self.declaration))
@@ -82,6 +82,8 @@ pub enum Constant {
 /// How a `Pod` type lies in memory.
 #[derive(Debug)]
 pub struct Layout {
+    /// With its modules. Empty for a number that the compiler made up.
+    pub name: &'static str,
     pub size: usize,
     pub align: usize,
     pub parts: Parts,
@@ -102,7 +104,8 @@ pub enum Parts {
 
 impl Layout {
     pub fn of<T>(parts: Parts) -> Rc<Self> {
-        Rc::new(Self { size: size_of::<T>(), align: align_of::<T>(), parts })
+        let name = std::any::type_name::<T>();
+        Rc::new(Self { name, size: size_of::<T>(), align: align_of::<T>(), parts })
     }
 
     /// Whether they are of one type.
@@ -117,6 +120,11 @@ impl Layout {
     }
 
     pub(crate) fn number(scalar: Scalar, parts: fn(Scalar) -> Parts) -> Rc<Self> {
-        Rc::new(Self { size: scalar.bytes(), align: scalar.bytes(), parts: parts(scalar) })
+        Rc::new(Self {
+            name: "",
+            size: scalar.bytes(),
+            align: scalar.bytes(),
+            parts: parts(scalar),
+        })
     }
 }

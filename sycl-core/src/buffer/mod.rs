@@ -45,7 +45,7 @@ pub struct Buffer<T> {
 impl<T: Pod> Buffer<T> {
     /// It stands for zeros, which have not been written.
     fn blank(queue: &Queue, len: usize, placement: Placement, reuse: Reuse) -> Result<Self> {
-        let bytes = bytes_for(queue, len, size_of::<T>())?;
+        let bytes = bytes_for(queue.device(), len, size_of::<T>())?;
         let block = (bytes > 0).then(|| allocate(queue, bytes, placement, reuse)).transpose()?;
         let (home, earlier) = block.unzip();
         let region = Region::new(queue.context(), (len, bytes), home, earlier.unwrap_or_default());

@@ -114,10 +114,9 @@ impl<T> Slice<T> {
 impl<T: Pod> Slice<T> {
     pub(super) fn cast_region<U: Pod>(&self) -> Result<Region> {
         let (region, size, align) = (self.region(), size_of::<U>(), align_of::<U>());
-        let (bytes, address) = (region.bytes.len(), region.home_address());
-        let pointer = if self.backend().has_pointers() { address.pointer() } else { 0 };
+        let bytes = region.bytes.len();
         let why = match bytes.checked_rem(size) {
-            Some(0) if (pointer | address.offset).is_multiple_of(align) => {
+            Some(0) if region.alignment_bits().is_multiple_of(align) => {
                 return Ok(region.at(region.bytes.clone(), bytes / size));
             }
             Some(0) => {

@@ -15,13 +15,13 @@ pub struct Slice<T>(PhantomData<fn() -> T>, [Region]);
 
 impl<T> Slice<T> {
     #[inline]
-    pub(super) fn of(region: &Region) -> &Self {
+    pub(crate) fn of(region: &Region) -> &Self {
         // SAFETY: the type is transparent.
         unsafe { &*(ptr::from_ref(slice::from_ref(region)) as *const Self) }
     }
 
     #[inline]
-    pub(super) fn of_mut(region: &mut Region) -> &mut Self {
+    pub(crate) fn of_mut(region: &mut Region) -> &mut Self {
         // SAFETY: the type is transparent.
         unsafe { &mut *(ptr::from_mut(slice::from_mut(region)) as *mut Self) }
     }

@@ -1,12 +1,16 @@
 //! The images that a program has installed, and which of them serve a kernel on a device.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use sycl_compiler::ir;
+use sycl_kernel::program::Code;
 
-use crate::hal::{ImageFormat, lock};
+use crate::hal::{ImageFormat, Program, lock};
 use crate::image::fingerprint;
-use crate::{BundleFile, BundleImage, Device, Error, KernelInfo, Target};
+use crate::{
+    BundleFile, BundleImage, Device, Errc, Error, KernelDescription, KernelId, Result, Target,
+};
 
 static INSTALLED: Mutex<Vec<&'static BundleFile>> = Mutex::new(Vec::new());
 
@@ -21,15 +25,48 @@ impl BundleFile {
     /// finds damage, but not a forgery, and its images are code that will run.
     pub unsafe fn install(self) {
         let mut installed = lock(&INSTALLED);
-        if !installed.iter().any(|other| other.has_the_images_of(&self)) {
+        if !installed.iter().any(|other| other.as_bytes() == self.as_bytes()) {
             installed.push(Box::leak(Box::new(self)));
         }
     }
+}
 
-    fn has_the_images_of(&self, other: &Self) -> bool {
-        let identity = |it: BundleImage<'_>| (it.target(), it.fingerprint());
-        self.images().map(identity).eq(other.images().map(identity))
-            && self.images().zip(other.images()).all(|(a, b)| a.bytes() == b.bytes())
+/// By file and symbol.
+static REVIVED: Mutex<BTreeMap<(usize, &str), Result<KernelId>>> = Mutex::new(BTreeMap::new());
+
+/// A kernel of an installed file, which a process can launch without having its function.
+#[derive(Clone, Copy)]
+pub struct StoredKernel {
+    /// What its file says of it.
+    pub description: &'static KernelDescription,
+    file: usize,
+}
+
+impl StoredKernel {
+    /// Those of the file that was installed last come first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let files = lock(&INSTALLED).clone().into_iter().enumerate().rev();
+        files.flat_map(|(file, it)| {
+            it.kernels().iter().map(move |description| Self { description, file })
+        })
+    }
+
+    /// The one that has this id, if it is not a linked kernel's.
+    pub fn of(id: KernelId) -> Option<Self> {
+        let key = *lock(&REVIVED).iter().find(|it| it.1.as_ref().is_ok_and(|it| *it == id))?.0;
+        Self::all().find(|it| (it.file, it.description.symbol()) == key)
+    }
+
+    /// The same each time.
+    pub fn id(self) -> Result<KernelId> {
+        let Self { description, file } = self;
+        let revive = || {
+            description.revive(file).map_err(|why| {
+                let name = description.instance();
+                Error::new(Errc::KernelNotSupported, format!("cannot load kernel `{name}`: {why}."))
+            })
+        };
+        lock(&REVIVED).entry((file, description.symbol())).or_insert_with(revive).clone()
     }
 }
 
@@ -56,13 +93,14 @@ enum Miss {
     Hardware,
     Driver,
     Stale,
+    Unsuited(String),
     Rejected(String),
 }
 
 /// One kernel's images, as a device sees them.
 pub struct Offer<'a> {
     device: &'a Device,
-    info: &'a KernelInfo,
+    program: &'a Program,
     /// The best first.
     pub fitting: Vec<(Target, &'static [u8])>,
     /// One for each target.
@@ -71,23 +109,37 @@ pub struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     /// `ir` is the kernel as specialised for the device.
-    pub fn new(device: &'a Device, info: &'a KernelInfo, ir: &ir::Kernel) -> Self {
-        let mut offer = Self { device, info, fitting: Vec::new(), misses: Vec::new() };
+    pub fn new(device: &'a Device, program: &'a Program, ir: &ir::Kernel) -> Self {
+        let mut offer = Self { device, program, fitting: Vec::new(), misses: Vec::new() };
         let architecture = device.architecture();
         // All formats that one driver takes are compiled from the same code.
         let mut current = None;
-        let mut is_current = |image: BundleImage<'_>, format: ImageFormat| {
-            let emit = || fingerprint(ir, format, device.native().has_sub_groups());
-            image.fingerprint() == *current.get_or_insert_with(emit)
+        let mut objection = |image: BundleImage<'_>, format: ImageFormat| match program.code {
+            Code::Linked(_) => {
+                let emit = || fingerprint(ir, format, device.native().has_sub_groups());
+                (image.fingerprint() != *current.get_or_insert_with(emit)).then_some(Miss::Stale)
+            }
+            Code::Stored { is_pitched, .. } => {
+                let cases = image.cases().iter().filter(|case| case.is_pitched == is_pitched);
+                let nearest = cases.map(|case| case.objection(device)).min();
+                nearest.map_or(Some(Miss::Stale), |objection| objection.map(Miss::Unsuited))
+            }
         };
-        for image in images().filter(|image| image.kernel().symbol() == ir.symbol) {
+        let mut files = lock(&INSTALLED).clone();
+        if let Code::Stored { file, .. } = program.code {
+            files = vec![files[file]];
+        }
+        let images = files.into_iter().flat_map(BundleFile::images);
+        for image in images.filter(|image| image.kernel().symbol() == ir.symbol) {
             let miss = match image.target().filter(|it| it.rank(architecture).is_some()) {
                 None => Miss::Hardware,
                 Some(target) if !device.suits(target) => Miss::Driver,
-                Some(target) if !is_current(image, target.format()) => Miss::Stale,
                 Some(target) => {
-                    offer.fitting.push((target, image.bytes()));
-                    continue;
+                    let Some(miss) = objection(image, target.format()) else {
+                        offer.fitting.push((target, image.bytes()));
+                        continue;
+                    };
+                    miss
                 }
             };
             offer.note(image.target_name(), miss);
@@ -108,14 +160,25 @@ impl<'a> Offer<'a> {
         self.note(target.to_string(), Miss::Rejected(why.to_string()));
     }
 
-    /// The error for when no image serves, and there is `no_compiler` either.
-    pub fn failure(&self, no_compiler: &Error) -> Error {
-        let Self { device, info, misses, .. } = self;
+    /// For when no image serves: succeeds if the kernel can be compiled instead.
+    pub fn expect_a_compiler(&self) -> Result<()> {
+        self.program.linked().ok_or_else(|| self.no_function())?;
+        self.device.check_kernels().map_err(|why| self.failure(&why))
+    }
+
+    pub fn no_function(&self) -> Error {
+        let why = "only a bundle file has it. Link its crate, with `export_kernels!`.";
+        self.failure(&Error::new(Errc::KernelNotSupported, why))
+    }
+
+    fn failure(&self, no_compiler: &Error) -> Error {
+        let Self { device, program: Program { info, .. }, misses, .. } = self;
         let architecture = device.architecture();
         let mut why = format!(
             "`{}` ({architecture}) cannot compile it, and no image serves. {}",
             device.name(),
             match (misses.is_empty(), images().next()) {
+                (true, _) if self.program.linked().is_none() => "Its file has none.",
                 (true, None) => "None is installed.",
                 (true, Some(_)) => "Those that are installed are of other kernels.",
                 (false, _) => "The targets on offer:",
@@ -128,6 +191,7 @@ impl<'a> Offer<'a> {
                 Miss::Stale => format!(
                     "\n  {target} is stale: it was built from other code, or for other features."
                 ),
+                Miss::Unsuited(why) => format!("\n  {target} {why}."),
                 Miss::Rejected(why) => format!("\n  {target} was rejected: {why}"),
             };
         }

@@ -11,6 +11,7 @@ use std::mem;
 use std::sync::Arc;
 
 use installed::Offer;
+pub use installed::StoredKernel;
 pub use query::{CodeOrigin, KernelDeviceInfo};
 use toolchain::{KernelBuilder, Order, Recipe, Toolchain};
 
@@ -48,14 +49,15 @@ impl Queue {
     fn build(&self, program: &'static Program) -> Result<Built> {
         let device = self.device();
         let ir = &*accept(device, program)?;
-        let builder = match self.context().native().toolchain() {
-            Toolchain::Host(wrap) => {
-                return Ok(Built::new(wrap(program), CodeOrigin::HostCompiler));
+        let mut offer = Offer::new(device, program, ir);
+        let builder = match (self.context().native().toolchain(), program.linked()) {
+            (Toolchain::Host(wrap), Some(linked)) => {
+                return Ok(Built::new(wrap(program, linked.host), CodeOrigin::HostCompiler));
             }
-            Toolchain::Driver(builder) => builder,
+            (Toolchain::Host(_), None) => return Err(offer.no_function()),
+            (Toolchain::Driver(builder), _) => builder,
         };
         let order = Order { device, name: program.info.short_name(), ir };
-        let mut offer = Offer::new(device, &program.info, ir);
         for (target, image) in mem::take(&mut offer.fitting) {
             // SAFETY: whoever installed the image vouched for it, and it is of this very code.
             match unsafe { load_image(builder, order, target.format(), image) } {
@@ -63,7 +65,7 @@ impl Queue {
                 Err(why) => offer.note_rejection(target, &why),
             }
         }
-        device.check_kernels().map_err(|why| offer.failure(&why))?;
+        offer.expect_a_compiler()?;
         let recipe = builder.recipe(order, None)?;
         // SAFETY: the code is our emitter's.
         unsafe { reuse_or_compile(builder, order, &recipe) }.map_err(with_dump_hint)

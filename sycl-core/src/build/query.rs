@@ -95,10 +95,7 @@ impl Device {
     /// It gives the driver no code, so it cannot tell whether that would reject an image.
     pub fn check_kernel(&self, kernel: KernelId) -> Result<()> {
         let program = program_of(self.backend(), kernel.entry(), false)?;
-        let offer = Offer::new(self, &program.info, &*accept(self, program)?);
-        if !offer.fitting.is_empty() {
-            return Ok(());
-        }
-        self.check_kernels().map_err(|why| offer.failure(&why))
+        let offer = Offer::new(self, program, &*accept(self, program)?);
+        if offer.fitting.is_empty() { offer.expect_a_compiler() } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::CString;
 
 use sycl_compiler::ir;
 
-use crate::hal::{KernelImpl, Program};
+use crate::hal::{HostFn, KernelImpl, Program};
 use crate::{Device, Result};
 
 /// Compiler options that kernels get both at run time and ahead of time.
@@ -21,7 +21,7 @@ pub mod options {
 /// Where a context's Rust kernels come from.
 pub enum Toolchain<'a> {
     /// The function itself runs.
-    Host(fn(&'static Program) -> Box<dyn KernelImpl>),
+    Host(fn(&'static Program, HostFn) -> Box<dyn KernelImpl>),
     Driver(&'a dyn KernelBuilder),
 }
 

@@ -22,18 +22,25 @@ pub(super) enum Given<'a> {
 
 impl<'a> KernelArguments<'a> {
     /// Adds a number or a `#[repr(C)]` struct. Give a literal its type, as in `2.0_f32`.
-    pub fn value<T: Pod>(mut self, value: T) -> Self {
+    pub fn value<T: Pod>(self, value: T) -> Self {
+        self.bytes(bytemuck::bytes_of(&value))
+    }
+
+    pub(crate) fn bytes(mut self, value: &[u8]) -> Self {
         let start = self.values.len();
-        self.values.extend_from_slice(bytemuck::bytes_of(&value));
+        self.values.extend_from_slice(value);
         self.arguments.push(Given::Value(start..self.values.len()));
         self
     }
 
     /// Adds a pointer to a buffer or to borrowed memory: `&` if the kernel only reads it, and
     /// `&mut` if it writes. A slice is passed as [`Slice::get_native`] gives it.
-    pub fn memory(mut self, memory: impl KernelMemory<'a>) -> Self {
+    pub fn memory(self, memory: impl KernelMemory<'a>) -> Self {
         let (memory, writes) = memory.erase();
-        let intent = if writes { Intent::Update } else { Intent::Read };
+        self.erased(memory, if writes { Intent::Update } else { Intent::Read })
+    }
+
+    pub(crate) fn erased(mut self, memory: Memory<'a>, intent: Intent) -> Self {
         self.arguments.push(Given::Memory(memory, intent));
         self
     }

@@ -124,7 +124,7 @@ impl Queue {
 
     /// # Safety
     /// As for [`Queue::launch`].
-    unsafe fn dispatch(
+    pub(crate) unsafe fn dispatch(
         &self,
         global: &[usize],
         local: &[usize],

@@ -1,6 +1,7 @@
 //! What a bundle file says of a kernel.
 
-use crate::{KernelInfo, ParamInfo, ParamKind};
+use super::{ElementType, Form};
+use crate::{KernelId, KernelInfo, ParamInfo, ParamKind};
 
 /// A kernel's [`KernelInfo`], as a [`BundleFile`](super::BundleFile) holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub struct KernelDescription {
     pub(super) reqd_work_group_size: Vec<usize>,
     pub(super) device_has: Vec<String>,
     pub(super) params: Vec<ParamDescription>,
+    pub(super) forms: Vec<Form>,
 }
 
 impl KernelDescription {
@@ -35,7 +37,38 @@ impl KernelDescription {
             reqd_work_group_size: info.reqd_work_group_size().unwrap_or_default().into(),
             device_has: info.device_has().iter().map(ToString::to_string).collect(),
             params: info.params().iter().map(ParamDescription::of).collect(),
+            forms: Vec::new(),
         }
+    }
+
+    /// As `of`, with the types of the parameters.
+    #[doc(hidden)]
+    pub fn typed(kernel: KernelId) -> Self {
+        let mut described = Self::of(kernel.info());
+        for (param, layout) in described.params.iter_mut().zip(kernel.entry().layouts()) {
+            param.element = layout.as_deref().map(ElementType::of);
+        }
+        described
+    }
+
+    /// All that a caller must agree with, such as `Item<1>, value f32, element_mut [f32; 2]`. Compiled
+    /// programs have it in them, so its spelling never changes.
+    #[doc(hidden)]
+    pub fn signature(&self) -> String {
+        let item = if self.has_groups { "NdItem" } else { "Item" };
+        let item = self.dimensions.map(|dimensions| format!("{item}<{dimensions}>"));
+        let params = self.params.iter().map(|param| match &param.element {
+            Some(element) => format!("{} {element}", param.kind),
+            None => param.kind.clone(),
+        });
+        Vec::from_iter(item.into_iter().chain(params)).join(", ")
+    }
+
+    /// `softmax_f32` for the symbol `sycl_softmax_f32_` and a hash.
+    #[doc(hidden)]
+    pub fn alias(&self) -> Option<&str> {
+        let (words, _hash) = self.symbol.strip_prefix("sycl_")?.rsplit_once('_')?;
+        words.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(words)
     }
 
     /// The C identifier of its entry point. No other kernel in the file has it.
@@ -108,6 +141,7 @@ pub struct ParamDescription {
     pub(super) size: usize,
     pub(super) offset: usize,
     pub(super) element_size: usize,
+    pub(super) element: Option<ElementType>,
 }
 
 impl ParamDescription {
@@ -118,7 +152,14 @@ impl ParamDescription {
             size: info.size(),
             offset: info.offset(),
             element_size: info.element_size(),
+            element: None,
         }
+    }
+
+    /// The type of the value, or of the buffer's elements, if it is known.
+    #[doc(hidden)]
+    pub fn element(&self) -> Option<&ElementType> {
+        self.element.as_ref()
     }
 
     /// The variant's name in snake case. It is public, so it never changes.

@@ -6,8 +6,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::KernelDescription;
 use super::format::{self, Contents, HEADER_LEN, ImageRecord};
+use super::{Case, KernelDescription};
 use crate::{Architecture, Errc, Error, Result, Target};
 
 /// Kernels that were compiled ahead of time, each for a list of targets. Clones share the bytes.
@@ -45,6 +45,10 @@ impl BundleFile {
 
     pub(super) fn new(bytes: Vec<u8>, contents: Contents) -> Self {
         Self(Arc::new((bytes, contents)))
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0.0
     }
 
     /// The whole file.
@@ -119,6 +123,10 @@ impl<'a> BundleImage<'a> {
     #[doc(hidden)]
     pub fn fingerprint(&self) -> u128 {
         self.record.fingerprint
+    }
+
+    pub(crate) fn cases(&self) -> &'a [Case] {
+        &self.record.cases
     }
 }
 

@@ -3,30 +3,40 @@
 //! Every release must read version 1. A reader skips a record whose tag it does not know, and the
 //! bytes after the last field that it knows, so both can be added without a new version.
 
+use std::alloc::Layout;
 use std::collections::{HashMap, hash_map::Entry};
 use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::file::cannot;
-use super::{BundleFile, KernelDescription, ParamDescription};
+use super::{Case, ElementType, Field, Form, KernelDescription, ParamDescription, TypeShape};
 use crate::Target;
 
-const MAGIC: &[u8; 8] = b"\x89SYCLAOT";
-const VERSION: u32 = 1;
+pub(super) const MAGIC: &[u8; 8] = b"\x89SYCLAOT";
+pub(super) const VERSION: u32 = 1;
 /// The magic, the version and the file's length.
 pub(super) const HEADER_LEN: usize = 20;
-const CHECKSUM_LEN: usize = 16;
+pub(super) const CHECKSUM_LEN: usize = 16;
 
-const KERNEL_TAG: u32 = 1;
-const IMAGE_TAG: u32 = 2;
+pub(super) const KERNEL_TAG: u32 = 1;
+pub(super) const IMAGE_TAG: u32 = 2;
+pub(super) const TYPES_TAG: u32 = 3;
+pub(super) const FORM_TAG: u32 = 4;
+pub(super) const CASE_TAG: u32 = 5;
 
-const MAX_FILE_LEN: usize = 1 << 30;
+// The shapes of a type.
+pub(super) const NUMBER: u32 = 0;
+pub(super) const ARRAY: u32 = 1;
+pub(super) const STRUCT: u32 = 2;
+
+pub(super) const MAX_FILE_LEN: usize = 1 << 30;
 const MAX_KERNELS: usize = 1 << 16;
 const MAX_IMAGES: usize = 1 << 20;
 const MAX_TEXT_LEN: usize = 1 << 16;
-/// For parameters, aspects and extents.
+/// For every list but that of faults.
 const MAX_LIST_LEN: usize = 1 << 10;
+const MAX_FAULTS: usize = 1 << 20;
+const MAX_TYPE_DEPTH: usize = 64;
 
 const REBUILD: &str = "Build or copy it again.";
 
@@ -47,13 +57,14 @@ pub(super) struct ImageRecord {
     pub fingerprint: u128,
     /// Within the file.
     pub code: Range<usize>,
+    pub cases: Vec<Case>,
 }
 
 fn malformed(what: &str) -> String {
     format!("it is malformed: {what}. {REBUILD}")
 }
 
-fn within(count: usize, limit: usize, what: &str) -> Result<usize> {
+pub(super) fn within(count: usize, limit: usize, what: &str) -> Result<usize> {
     match count <= limit {
         true => Ok(count),
         false => Err(format!("it has more than the limit of {limit} {what}.")),
@@ -118,6 +129,22 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Contents> {
             (IMAGE_TAG, mut record) => {
                 within(contents.images.len() + 1, MAX_IMAGES, "images")?;
                 contents.images.push(record.image(&symbols)?);
+            }
+            (TYPES_TAG, mut record) => {
+                let params = &mut contents.kernels[record.owner(&symbols)?].params;
+                let elements = record.list(|list| list.block()?.element_type(1))?;
+                params.iter_mut().zip(elements).for_each(|(param, it)| param.element = it);
+            }
+            (FORM_TAG, mut record) => {
+                let kernel = record.owner(&symbols)?;
+                contents.kernels[kernel].forms.push(record.form()?);
+            }
+            (CASE_TAG, mut record) => {
+                let image = contents.images.last_mut();
+                image
+                    .ok_or_else(|| malformed("a case follows no image"))?
+                    .cases
+                    .push(record.case()?);
             }
             _ => {}
         }
@@ -199,6 +226,7 @@ impl Reader<'_> {
             reqd_work_group_size: self.list(Self::u64)?,
             device_has: self.list(Self::identifier)?,
             params: self.list(|params| params.block()?.param())?,
+            forms: Vec::new(),
         })
     }
 
@@ -209,96 +237,71 @@ impl Reader<'_> {
             size: self.u64()?,
             offset: self.u64()?,
             element_size: self.u64()?,
+            element: None,
+        })
+    }
+
+    /// The index of the kernel whose symbol comes next.
+    fn owner(&mut self, symbols: &HashMap<String, usize>) -> Result<usize> {
+        let kernel = symbols.get(&self.text()?).copied();
+        kernel.ok_or_else(|| malformed("a record follows no kernel of its symbol"))
+    }
+
+    /// `None` for an empty block. A shape from a later release counts as a struct with no known field.
+    fn element_type(&mut self, depth: usize) -> Result<Option<ElementType>> {
+        if self.at == self.bytes.len() {
+            return Ok(None);
+        }
+        within(depth, MAX_TYPE_DEPTH, "levels in a type")?;
+        let inner = |outer: &mut Self| {
+            outer.block()?.element_type(depth + 1)?.ok_or_else(|| malformed("a type lacks a part"))
+        };
+        let (name, layout) = (self.text()?, Layout::from_size_align(self.u64()?, self.u64()?));
+        let layout = layout.map_err(|_| malformed("no type has such a size and alignment"))?;
+        let shape = match self.u32()? {
+            NUMBER => TypeShape::Number,
+            ARRAY => {
+                let len = self.u64()?;
+                TypeShape::Array(inner(self)?.into(), len)
+            }
+            STRUCT => TypeShape::Struct(
+                self.list(|it| Ok(Field { name: it.text()?, offset: it.u64()?, ty: inner(it)? }))?,
+            ),
+            _ => TypeShape::Struct(Vec::new()),
+        };
+        Ok(Some(ElementType { name, layout, shape }))
+    }
+
+    fn form(&mut self) -> Result<Form> {
+        Ok(Form {
+            convention: self.u32()?,
+            flags: self.u32()?,
+            group_size: self.optional()?,
+            sub_group_size: self.optional()?,
+            pure_outputs: self.u64()?,
+            faults: (0..within(self.u32()? as usize, MAX_FAULTS, "faults in a kernel")?)
+                .map(|_| Ok((self.text()?, self.text()?, self.u32()?)))
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    fn case(&mut self) -> Result<Case> {
+        Ok(Case {
+            is_pitched: self.u32()? != 0,
+            sub_groups: self.u32()?.checked_sub(1).map(|it| it != 0),
+            architecture: self.list(|list| Ok([list.u32()?, list.u32()?]))?.pop(),
+            has: self.list(Self::identifier)?,
+            lacks: self.list(Self::identifier)?,
         })
     }
 
     fn image(&mut self, symbols: &HashMap<String, usize>) -> Result<ImageRecord> {
-        let kernel = symbols.get(&self.text()?).copied();
-        let kernel = kernel.ok_or_else(|| malformed("an image follows no kernel of its symbol"))?;
-        let name = self.text()?;
+        let (kernel, name) = (self.owner(symbols)?, self.text()?);
         // What is an alias today may be a target of its own in a later release.
         let target = name.parse::<Target>().ok().filter(|target| target.stored_name() == name);
         let fingerprint = u128::from_le_bytes(self.array()?);
         let Self { bytes, at } = self.block()?;
-        Ok(ImageRecord { kernel, target: target.ok_or(name), fingerprint, code: at..bytes.len() })
-    }
-}
-
-/// Puts a file together. A kernel goes before its images.
-pub struct Writer(Vec<u8>);
-
-impl Default for Writer {
-    fn default() -> Self {
-        Self([&MAGIC[..], &VERSION.to_le_bytes(), &0_u64.to_le_bytes()].concat())
-    }
-}
-
-impl Writer {
-    pub fn kernel(&mut self, kernel: &KernelDescription) {
-        self.u32(KERNEL_TAG).block(|record| {
-            record.text(&kernel.symbol).text(&kernel.name).text(&kernel.instance);
-            record.text(&kernel.file).u32(kernel.line).u32(kernel.column);
-            record.u64(kernel.dimensions.unwrap_or(0)).u32(kernel.has_groups.into());
-            record.u64(kernel.reqd_sub_group_size.unwrap_or(0));
-            record.list(&kernel.reqd_work_group_size, |list, &extent| list.u64(extent));
-            record.list(&kernel.device_has, |list, aspect| list.text(aspect));
-            record.list(&kernel.params, |list, param| list.block(|block| block.param(param)))
-        });
-    }
-
-    pub fn image(&mut self, symbol: &str, target: Target, fingerprint: u128, code: &[u8]) {
-        self.u32(IMAGE_TAG).block(|record| {
-            record.text(symbol).text(&target.stored_name()).raw(&fingerprint.to_le_bytes());
-            record.block(|block| block.raw(code))
-        });
-    }
-
-    /// Reads the file back, so that none is made that a reader would refuse.
-    pub fn finish(self) -> crate::Result<BundleFile> {
-        let mut bytes = self.0;
-        let len = bytes.len() + CHECKSUM_LEN;
-        bytes[HEADER_LEN - size_of_val(&len)..HEADER_LEN].copy_from_slice(&len.to_le_bytes());
-        bytes.extend(xxh3_128(&bytes).to_le_bytes());
-        let contents = within(len, MAX_FILE_LEN, "bytes").and_then(|_| decode(&bytes));
-        let contents = contents.map_err(|why| cannot("make the bundle", why))?;
-        Ok(BundleFile::new(bytes, contents))
-    }
-
-    fn param(&mut self, param: &ParamDescription) -> &mut Self {
-        self.text(&param.name).text(&param.kind);
-        self.u64(param.size).u64(param.offset).u64(param.element_size)
-    }
-
-    fn raw(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.extend_from_slice(bytes);
-        self
-    }
-
-    fn u32(&mut self, number: u32) -> &mut Self {
-        self.raw(&number.to_le_bytes())
-    }
-
-    fn u64(&mut self, number: usize) -> &mut Self {
-        self.raw(&number.to_le_bytes())
-    }
-
-    /// A length that does not fit is in a file that `finish` refuses.
-    fn block(&mut self, fill: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
-        let start = self.u32(0).0.len();
-        let len = (fill(self).0.len() - start) as u32;
-        self.0[start - size_of_val(&len)..start].copy_from_slice(&len.to_le_bytes());
-        self
-    }
-
-    fn text(&mut self, text: &str) -> &mut Self {
-        self.block(|block| block.raw(text.as_bytes()))
-    }
-
-    fn list<T>(
-        &mut self,
-        items: &[T],
-        write: impl for<'a> Fn(&'a mut Self, &T) -> &'a mut Self,
-    ) -> &mut Self {
-        items.iter().fold(self.u32(items.len() as u32), write)
+        let (target, code) = (target.ok_or(name), at..bytes.len());
+        Ok(ImageRecord { kernel, target, fingerprint, code, cases: Vec::new() })
     }
 }

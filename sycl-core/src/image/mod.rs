@@ -3,11 +3,17 @@
 
 mod description;
 mod file;
+mod form;
 mod format;
 mod input;
+mod stored;
+mod types;
+mod writer;
 
 pub use description::{KernelDescription, ParamDescription};
 pub use file::{BundleFile, BundleImage};
-pub use format::Writer;
+pub use form::{Case, Form};
 pub use input::{CompilerInput, fingerprint};
 pub use sycl_compiler::ImageFormat;
+pub use types::{ElementType, Field, TypeShape};
+pub use writer::Writer;

@@ -112,7 +112,7 @@ impl Queue {
         self.launch_entry(entry, one, Some(one), &arguments)
     }
 
-    fn launch_entry(
+    pub(crate) fn launch_entry(
         &self,
         entry: &'static Entry,
         extents: &[usize],

@@ -92,8 +92,10 @@ impl Queue {
         let gate = Gate::new(context, native()?);
         let track =
             || Track::new(format_args!("queue on {} ({})", device.name(), device.backend()));
+        let timeline = Timeline::new((context, device.clone()), shared.clone(), &gate, imported);
+        context.add_timeline(&timeline);
         Ok(Self(Arc::new(Inner {
-            timeline: Timeline::new((context, device.clone()), shared.clone(), &gate, imported),
+            timeline,
             partial_results: Mutex::new(None),
             gate,
             shared,

@@ -156,7 +156,7 @@ impl Queue {
             Mode::Recording(recorder) => recorder.keep(uses)?,
             _ => self.lend_to_the_capture(uses)?,
         }
-        let mut submission = timeline.begin(gate)?;
+        let mut submission = Submission::begin(timeline, gate)?;
         submission.is_captured = matches!(mode, Mode::Captured);
         Ok(submission)
     }

@@ -8,32 +8,25 @@ use crate::storage::{Intent, Region, Settlement};
 use crate::{Errc, Error, Event, Placement, Pod, Result, Slice, View, ViewMut};
 
 impl Queue {
-    /// Enqueues the commands, which are parts of one and use these `regions`. After an error none is in
-    /// flight, since nothing would keep its buffers.
+    /// As [`Submission::enqueue_all`], for commands that use these `regions`.
     ///
     /// # Safety
-    /// As for [`Gate::enqueue`](crate::order::Gate::enqueue), of each.
+    /// As for that.
     unsafe fn enqueue_all<'a>(
         &self,
-        Submission { gate, is_captured, .. }: &Submission<'_>,
+        submission: &Submission<'_>,
         regions: [&Region; 2],
         commands: impl IntoIterator<Item = Command<'a>>,
     ) -> Result<()> {
-        // CUDA makes a copy within the host's memory inside the call, after waiting for the stream.
-        let copies_block = regions.iter().all(|region| region.placement() == Placement::Host)
-            && self.backend().has_graphs()
-            && !is_captured
-            && self.recorder().is_none();
-        commands.into_iter().enumerate().try_for_each(|(done, command)| {
-            // SAFETY: the caller's promise.
-            let enqueued = unsafe {
-                match command {
-                    Command::Copy { .. } | Command::Rows(_) if copies_block => gate.hold(command),
-                    _ => gate.enqueue(command),
-                }
-            };
-            enqueued.inspect_err(|_| drop((done > 0).then(|| gate.finish())))
-        })
+        let is_pinned = regions.iter().all(|region| region.placement() == Placement::Host);
+        // SAFETY: the caller's promise.
+        unsafe { submission.enqueue_all(is_pinned, commands) }
+    }
+
+    /// The longest pattern that one command can repeat from `start`.
+    pub(crate) fn longest_pattern_at(&self, start: Address) -> usize {
+        let position = if self.backend().has_pointers() { start.pointer() } else { start.offset };
+        1 << (position | self.0.gate.native().max_fill_pattern()).trailing_zeros()
     }
 
     /// Sets every element of `buffer` to `value`.
@@ -51,8 +44,7 @@ impl Queue {
         settlement: Settlement<'_>,
         element: &[u8],
     ) -> Result<Event> {
-        let position = if self.backend().has_pointers() { start.pointer() } else { start.offset };
-        let longest = 1 << (position | self.0.gate.native().max_fill_pattern()).trailing_zeros();
+        let longest = self.longest_pattern_at(start);
         self.submit("fill", &[Use::Buffer(region, Access::Write)], settlement, |submission| {
             let commands = fill::commands(start, region.bytes.len(), element, longest);
             // SAFETY: each stays inside the region, which is ordered and retained.

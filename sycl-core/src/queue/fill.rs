@@ -4,7 +4,7 @@ use crate::hal::{Address, Command};
 
 /// The commands that repeat `element` over `bytes` bytes, a multiple of its length. `max_pattern`
 /// divides the start.
-pub(super) fn commands(
+pub(crate) fn commands(
     start: Address,
     bytes: usize,
     element: &[u8],

@@ -1,7 +1,7 @@
 mod builder;
 mod capture;
 mod copies;
-mod fill;
+pub(crate) mod fill;
 mod submit;
 
 use std::fmt;
@@ -100,9 +100,13 @@ impl Queue {
     /// The queue reports each failed command once: this returns the oldest error that it has not
     /// reported yet, and the next call returns the next.
     pub fn wait(&self) -> Result<()> {
-        self.expect_running("wait for it")?;
-        self.0.timeline.finish()?;
-        self.report_next()
+        self.finish().and_then(|()| self.report_next())
+    }
+
+    /// The first half of [`Queue::wait`], which reports no command's failure.
+    #[doc(hidden)]
+    pub fn finish(&self) -> Result<()> {
+        self.expect_running("wait for it").and_then(|()| self.0.timeline.finish())
     }
 
     /// Blocks until every command submitted so far has reached the driver.
@@ -120,6 +124,17 @@ impl Queue {
         self.expect_running("poll it")?;
         let finished = self.0.timeline.poll(self.0.timeline.submitted())?;
         self.report_next().map(|()| finished)
+    }
+
+    /// The second half, for the commands that are known to have finished.
+    #[doc(hidden)]
+    pub fn take_error(&self) -> Result<Option<Error>> {
+        fork::expect_parent()?;
+        if matches!(self.mode()?, Mode::Running) {
+            // Whatever stops this is the next wait's to report.
+            let _ = self.0.timeline.poll(self.0.timeline.submitted());
+        }
+        Ok(self.report_next().err())
     }
 
     fn report_next(&self) -> Result<()> {
@@ -156,7 +171,13 @@ impl Queue {
         self.0.timeline.expose()?;
         self.0.is_exposed.store(true, Ordering::Relaxed);
         self.flush()?;
-        Ok(B::queue(&**self.0.gate.native()))
+        self.native_for_a_task::<B>()
+    }
+
+    /// The driver's handle, for a host task that waits for whatever it enqueues.
+    #[doc(hidden)]
+    pub fn native_for_a_task<B: Interop>(&self) -> Result<B::Queue> {
+        B::BACKEND.expect(self.backend(), "queue").map(|()| B::queue(&**self.native()))
     }
 }
 

@@ -71,7 +71,7 @@ impl Queue {
             self.follow(conflicts)?;
         }
 
-        let mut submission = timeline.begin(gate)?;
+        let mut submission = Submission::begin(timeline, gate)?;
         let start = submitted.map(|submitted| (submitted, gate.mark()));
         settlement.around(&mut submission, enqueue)?;
         let times = start.map(|(submitted, start)| Times {
@@ -155,7 +155,7 @@ impl Queue {
     ) -> Result<Event> {
         let is_near = other.is_none();
         let Inner { gate, timeline, context, .. } = &*self.0;
-        let mut submission = timeline.begin(gate)?;
+        let mut submission = Submission::begin(timeline, gate)?;
         if is_foreign || !is_near || is_late(fence) {
             submission.fence_earlier_commands()?;
         }

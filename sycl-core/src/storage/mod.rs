@@ -16,7 +16,7 @@ pub use host::Staged;
 use place::Place;
 pub use place::Places;
 pub(crate) use place::zeroed_vec;
-pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for};
+pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for, with_room};
 pub(crate) use settlement::Settlement;
 
 use crate::hal::{Address, Handle, MemoryImpl, lock};
@@ -124,6 +124,13 @@ impl Region {
     pub(crate) fn home_address(&self) -> Address {
         let memory = self.storage.home.as_ref().map_or(0, |home| home.handle);
         Address { memory, offset: self.bytes.start }
+    }
+
+    /// A multiple of every alignment that it has in all contexts.
+    #[inline]
+    pub(crate) fn alignment_bits(&self) -> usize {
+        let address = self.home_address();
+        address.offset | if self.context().backend().has_pointers() { address.pointer() } else { 0 }
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::hal::{Handle, MemoryImpl, lock};
 use crate::order::{Stamp, Timeline};
-use crate::{Context, Errc, Error, Placement, Queue, Result};
+use crate::{Context, Device, Errc, Error, Placement, Queue, Result};
 
 /// A pool keeps at most a device's memory divided by this.
 const SHARE: u64 = 16;
@@ -147,9 +147,9 @@ impl Allocation {
     }
 }
 
-/// The bytes in `len` elements, if a buffer on the queue's device can have so many.
-pub(crate) fn bytes_for(queue: &Queue, len: usize, element_size: usize) -> Result<usize> {
-    let (device, limit) = (queue.device(), queue.device().max_mem_alloc_size());
+/// The bytes in `len` elements, if a buffer on the device can have so many.
+pub(crate) fn bytes_for(device: &Device, len: usize, element_size: usize) -> Result<usize> {
+    let limit = device.max_mem_alloc_size();
     len.checked_mul(element_size).filter(|&bytes| bytes as u64 <= limit).ok_or_else(|| {
         let message = format!(
             "cannot allocate {len} elements of {element_size} bytes: a buffer on `{}` holds at \
@@ -167,7 +167,8 @@ pub(crate) fn allocate(
     placement: Placement,
     reuse: Reuse,
 ) -> Result<Block> {
-    let (context, device, bytes) = (queue.context(), queue.device(), bytes_for(queue, bytes, 1)?);
+    let (context, device) = (queue.context(), queue.device());
+    let bytes = bytes_for(device, bytes, 1)?;
     let limit = (device.global_mem_size() / SHARE).min(device.max_mem_alloc_size()) as usize;
     let step = ((1 << bytes.ilog2()) / SIZES_PER_DOUBLING).max(SMALLEST);
     let kind = Kind {
@@ -185,13 +186,20 @@ pub(crate) fn allocate(
     }
     let attempt =
         || context.native().allocate(device, kind.map_or(bytes, |it| it.bytes), placement);
-    let memory = match attempt() {
+    Ok((Allocation::new(with_room(device, bytes, attempt)?, placement, kind), Vec::new()))
+}
+
+pub(crate) fn with_room<T>(
+    device: &Device,
+    bytes: usize,
+    attempt: impl Fn() -> Result<T>,
+) -> Result<T> {
+    match attempt() {
         // Dropped buffers may be all that is in the way.
         Err(error) if error.code() == Errc::MemoryAllocation && Context::make_room_on(device) => {
             log::debug!(target: "sycl", "freed unused memory to allocate {bytes} bytes");
             attempt()
         }
         result => result,
-    };
-    Ok((Allocation::new(memory?, placement, kind), Vec::new()))
+    }
 }

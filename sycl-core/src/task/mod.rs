@@ -17,7 +17,7 @@ use crate::queue::Use;
 use crate::storage::{Intent, Settlement};
 use crate::{Event, Queue, Result};
 
-fn caught(closure: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(crate) fn caught(closure: impl FnOnce() -> Result<()>) -> Result<()> {
     panic::catch_unwind(AssertUnwindSafe(closure)).unwrap_or_else(|payload| Err(panicked(payload)))
 }
 
@@ -44,10 +44,21 @@ impl Queue {
         buffers: B,
         task: impl FnOnce(<B::Shape as Shape>::Slices<'_>) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
-        self.expect_running("give it a host task")?;
-        let (mut list, mut settlement) = (Vec::new(), Settlement::default());
+        let mut list = Vec::new();
         buffers.list(&mut list);
-        let (mut uses, mut places) = (Vec::new(), Vec::new());
+        // SAFETY: the places are these buffers', and the task is ordered as their use.
+        self.host_task_over(list, |places| unsafe { staged::<B::Shape>(places, task) })
+    }
+
+    /// Runs the task that `prepare` makes of the buffers' places.
+    pub(crate) fn host_task_over<T: FnOnce() -> Result<()> + Send + 'static>(
+        &self,
+        list: Vec<Listed<'_>>,
+        prepare: impl FnOnce(AllPlaces) -> T,
+    ) -> Result<Event> {
+        self.expect_running("give it a host task")?;
+        let (mut uses, mut places, mut settlement) =
+            (Vec::new(), Vec::new(), Settlement::default());
         for Listed(region, access) in list {
             uses.push(Use::Buffer(region, access));
             places.push((
@@ -55,9 +66,7 @@ impl Queue {
                 region.len,
             ));
         }
-        // SAFETY: the places are these buffers', and `run_on_host` orders the task as their use.
-        let task = unsafe { staged::<B::Shape>(places.into_iter(), task) };
-        self.run_on_host("host task", &uses, settlement, task)
+        self.run_on_host("host task", &uses, settlement, prepare(places.into_iter()))
     }
 }
 

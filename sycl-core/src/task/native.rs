@@ -17,13 +17,8 @@ type Closure = Box<dyn FnMut(&dyn QueueImpl) -> Result<()> + Send>;
 pub(crate) struct NativeWork(Arc<Mutex<Closure>>);
 
 impl NativeWork {
-    fn new<I: Interop, S: Shape>(
-        handles: Vec<Handle>,
-        mut command: impl FnMut(I::Queue, S::Handles<I::Buffer>) -> Result<()> + Send + 'static,
-    ) -> Self {
-        Self(Arc::new(Mutex::new(Box::new(move |native: &dyn QueueImpl| {
-            command(I::queue(native), S::handles(&mut handles.clone().into_iter()))
-        }))))
+    pub fn new(work: impl FnMut(&dyn QueueImpl) -> Result<()> + Send + 'static) -> Self {
+        Self(Arc::new(Mutex::new(Box::new(work))))
     }
 
     pub fn run(&self, native: &dyn QueueImpl) -> Result<()> {
@@ -59,19 +54,33 @@ impl Queue {
     pub unsafe fn native_command<I: Interop, B: Buffers>(
         &self,
         buffers: B,
-        command: impl FnMut(I::Queue, <B::Shape as Shape>::Handles<I::Buffer>) -> Result<()>
+        mut command: impl FnMut(I::Queue, <B::Shape as Shape>::Handles<I::Buffer>) -> Result<()>
         + Send
         + 'static,
     ) -> Result<Event> {
         I::BACKEND.expect(self.backend(), "queue")?;
-        let (mode, mut list, mut settlement) = (self.mode()?, Vec::new(), Settlement::default());
+        let mut list = Vec::new();
         buffers.list(&mut list);
+        self.native_command_over(list, |handles| {
+            NativeWork::new(move |native| {
+                command(I::queue(native), B::Shape::handles(&mut handles.clone().into_iter()))
+            })
+        })
+    }
+
+    /// Submits the work that `prepare` makes of the buffers' handles.
+    pub(crate) fn native_command_over(
+        &self,
+        list: Vec<Listed<'_>>,
+        prepare: impl FnOnce(Vec<Handle>) -> NativeWork,
+    ) -> Result<Event> {
+        let (mode, mut settlement) = (self.mode()?, Settlement::default());
         let (mut uses, mut handles) = (Vec::new(), Vec::new());
         for Listed(region, access) in list {
             uses.push(Use::Buffer(region, access));
             handles.push(region.handle_on(self, Intent::of(access), &mut settlement)?);
         }
-        let work = NativeWork::new::<I, B::Shape>(handles, command);
+        let work = prepare(handles);
         match mode {
             Mode::Running => {
                 // If it is refused, the closure must not be dropped under the queue's lock.

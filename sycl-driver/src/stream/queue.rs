@@ -118,6 +118,10 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         self.scope.api.has_graphs().then(capture)
     }
 
+    fn host_copies_block(&self) -> bool {
+        true
+    }
+
     fn takes_rows(&self, rows: &Rows) -> bool {
         rows.is_small()
     }

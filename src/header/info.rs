@@ -1,22 +1,20 @@
-//! `sycl header`: a bundle's kernels, described to a C++ compiler.
+//! `sycl::KernelInfo`, which needs no other header and only C++11.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{Result, Write};
+use std::fmt::{Result, Write};
 
-use sycl::{BundleFile, KernelDescription, ParamDescription, ParamKind};
+use super::text::{hash_of, literal};
+use crate::{KernelDescription, ParamDescription, ParamKind};
 
-const OPEN: &str = "namespace sycl {\ninline namespace _V1 {";
-const CLOSE: &str = "} // namespace _V1\n} // namespace sycl";
+const OPEN: &str = "namespace sycl {\ninline namespace rust_v1 {";
+const CLOSE: &str = "} // namespace rust_v1\n} // namespace sycl";
 
-pub fn write(out: &mut impl Write, bundle: &BundleFile) -> Result<()> {
+pub fn write(out: &mut impl Write, kernels: &[&KernelDescription]) -> Result {
     let kinds = ParamKind::ALL.iter().map(|&kind| ParamDescription::name_of(kind));
     let kinds = String::from_iter(kinds.map(|kind| format!("  {kind},\n")));
     write!(
         out,
         "\
-// Written by `sycl header`. Do not edit.
-
 #ifndef SYCL_KERNEL_INFO_DECLARED
 #define SYCL_KERNEL_INFO_DECLARED
 #include <cstddef>
@@ -39,29 +37,27 @@ template <class Name> struct KernelInfo;
 #endif
 "
     )?;
-    bundle.kernels().iter().try_for_each(|kernel| write_kernel(out, kernel))?;
-    write_aliases(out, bundle)
+    kernels.iter().try_for_each(|kernel| write_kernel(out, kernel))?;
+    write_aliases(out, kernels)
 }
 
 /// Two headers may describe one kernel if they agree.
-fn write_kernel(out: &mut impl Write, kernel: &KernelDescription) -> Result<()> {
+fn write_kernel(out: &mut impl Write, kernel: &KernelDescription) -> Result {
     let (symbol, members) = (kernel.symbol(), members(kernel));
-    let mut hasher = DefaultHasher::new();
-    members.hash(&mut hasher);
-    let hash = hasher.finish();
+    let hash = hash_of(&members);
     write!(
         out,
         "
 #ifndef SYCL_KERNEL_INFO_{symbol}
-#define SYCL_KERNEL_INFO_{symbol} {hash:#x}u
+#define SYCL_KERNEL_INFO_{symbol} 0x{hash}u
 struct {symbol};
 
 {OPEN}
 template <> struct KernelInfo<::{symbol}> {{
 {members}}};
 {CLOSE}
-#elif SYCL_KERNEL_INFO_{symbol} != {hash:#x}u
-#error \"Two headers disagree about {symbol}. Write both again with `sycl header`.\"
+#elif SYCL_KERNEL_INFO_{symbol} != 0x{hash}u
+#error \"Two headers disagree about {symbol}. Write both again.\"
 #endif
 "
     )
@@ -69,26 +65,23 @@ template <> struct KernelInfo<::{symbol}> {{
 
 /// Two headers may give one alias to two kernels, which is an error only where it is used, since each
 /// is in a namespace of its own.
-fn write_aliases(out: &mut impl Write, bundle: &BundleFile) -> Result<()> {
+fn write_aliases(out: &mut impl Write, kernels: &[&KernelDescription]) -> Result {
     let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for symbol in bundle.kernels().iter().map(KernelDescription::symbol) {
-        if let Some(alias) = alias(symbol) {
-            owners.entry(alias).or_default().push(symbol);
+    for kernel in kernels {
+        if let Some(alias) = kernel.alias() {
+            owners.entry(format!("{alias}_kernel")).or_default().push(kernel.symbol());
         }
     }
     writeln!(out)?;
-    owners.iter().try_for_each(|(alias, symbols)| match symbols[..] {
-        [symbol] => {
-            writeln!(out, "inline namespace {symbol}_alias {{ using {alias} = {symbol}; }}")
+    owners.iter_mut().try_for_each(|(alias, symbols)| {
+        symbols.dedup();
+        match symbols[..] {
+            [symbol] => {
+                writeln!(out, "inline namespace {symbol}_alias {{ using {alias} = {symbol}; }}")
+            }
+            _ => writeln!(out, "// There is no {alias}. Use {}.", symbols.join(" or ")),
         }
-        _ => writeln!(out, "// There is no {alias}. Use {}.", symbols.join(" or ")),
     })
-}
-
-/// `softmax_f32_kernel` for `sycl_softmax_f32_` and a hash.
-fn alias(symbol: &str) -> Option<String> {
-    let (words, _hash) = symbol.strip_prefix("sycl_")?.rsplit_once('_')?;
-    words.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| format!("{words}_kernel"))
 }
 
 fn members(kernel: &KernelDescription) -> String {
@@ -142,14 +135,4 @@ fn table(declaration: &str, values: &[String], past_the_end: &str) -> String {
 
 fn number(number: usize) -> String {
     format!("{number}u")
-}
-
-/// Plain ASCII, whatever the text. An octal escape ends after three digits, and `?` could start a
-/// trigraph.
-fn literal(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b' '..=b'~' if !br#""\?"#.contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", String::from_iter(text.bytes().map(escape)))
 }

@@ -1,26 +1,26 @@
 //! One queue's commands, numbered from 1.
 
+mod submission;
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+pub(crate) use submission::Submission;
+
 use super::failures::Failures;
-use super::faults::{FaultLog, Slot};
-use super::gate::{Gate, Turn};
+use super::faults::FaultLog;
+use super::gate::Gate;
 use super::progress::{Progress, native_fence};
-use super::standing::Replays;
 use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
-use crate::hal::{Command, Fence, MemoryImpl, Program, lock};
+use crate::hal::{Command, Fence, MemoryImpl, lock};
 use crate::queue::captured_refusal;
-use crate::{Aspect, Context, Device, Error, Event, Result};
+use crate::{Aspect, Context, Device, Error, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
 /// time.
 const CHECKPOINTS_BEFORE_POLLING: usize = 32;
-
-/// A queue that replays a graph is fenced after this many replays, so that their reports get read.
-const REPLAYS_PER_FENCE: u64 = 256;
 
 /// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
 pub(crate) struct Timeline {
@@ -118,23 +118,6 @@ impl Timeline {
     /// Whether some command has not reached the driver yet.
     pub fn is_holding(&self) -> bool {
         self.progress.is_holding()
-    }
-
-    /// Begins the next command. Other submissions wait until it is finished or dropped.
-    #[inline]
-    pub fn begin<'a>(self: &'a Arc<Self>, gate: &'a Gate) -> Result<Submission<'a>> {
-        let mut locked = self.lock();
-        gate.begin(locked.state.submitted + 1);
-        locked.fence_kept_event()?;
-        Ok(Submission {
-            timeline: self,
-            locked,
-            gate,
-            turn: None,
-            faultable: None,
-            has_filled_a_page: false,
-            is_captured: false,
-        })
     }
 
     /// The earliest fence at or after command `serial`, or `None` if that has finished.
@@ -397,117 +380,5 @@ impl Locked<'_> {
         unsafe { relay.enqueue(Command::Wait(last))? };
         *checkpoints = [(*serial, relay.record(None)?)].into();
         Ok(())
-    }
-}
-
-/// The command that is being submitted.
-pub(crate) struct Submission<'a> {
-    timeline: &'a Arc<Timeline>,
-    locked: Locked<'a>,
-    pub gate: &'a Gate,
-    /// To take once the command is numbered and the timeline is unlocked.
-    pub turn: Option<Turn>,
-    /// The kernel that has the open page's next slot.
-    faultable: Option<&'static Program>,
-    /// Whether a page filled up between two of its launches, so that a fence must follow it.
-    has_filled_a_page: bool,
-    /// Whether it goes into a graph of the application's, and is never committed.
-    pub is_captured: bool,
-}
-
-impl Submission<'_> {
-    /// Lets earlier commands be waited for without this one, which may wait long for foreign work or a task.
-    pub fn fence_earlier_commands(&mut self) -> Result<()> {
-        self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
-    }
-
-    /// Where this command, a launch of `program`, reports a fault.
-    #[inline]
-    pub fn fault_slot(
-        &mut self,
-        context: &Context,
-        program: &'static Program,
-        needs_log: bool,
-    ) -> Result<Slot<'_>> {
-        let Timeline { device, shared, .. } = self.locked.timeline;
-        if self.is_captured {
-            return shared.captured.slot_for(program, (context, device));
-        }
-        let state = &mut *self.locked.state;
-        if let Some(earlier) = self.faultable.take().filter(|&it| !std::ptr::eq(it, program)) {
-            state.faults.commit(state.submitted + 1, earlier);
-        }
-        if state.faults.is_full() {
-            // A fence before this command would pass for the end of the page's earlier launches.
-            match state.faults.has_launch_of(state.submitted + 1) {
-                true => self.has_filled_a_page = true,
-                false => self.locked.checkpoint()?,
-            }
-            self.locked.state.faults.seal();
-        }
-        if !self.locked.state.faults.has_open_page() && shared.fault_pages.is_empty() {
-            self.locked.poll_checkpoints()?;
-        }
-        let faults = &mut self.locked.state.faults;
-        let slot = faults.next_slot(&shared.fault_pages, (context, device), needs_log)?;
-        self.faultable = Some(program);
-        Ok(slot)
-    }
-
-    /// Calls `enqueue`, which replays a driver's graph whose launches can fault.
-    pub fn replay(
-        &mut self,
-        graph: &Arc<Replays>,
-        enqueue: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let replay = graph.start();
-        if replay.is_multiple_of(REPLAYS_PER_FENCE) {
-            self.fence_earlier_commands()?;
-            self.locked.poll_checkpoints()?;
-        }
-        enqueue()?;
-        let state = &mut *self.locked.state;
-        state.faults.add_replay(state.submitted + 1, replay, graph);
-        Ok(())
-    }
-
-    /// Fails the command, of which a part is in flight.
-    pub fn fail(&mut self, error: Error) {
-        let state = &mut *self.locked.state;
-        state.failures.push(state.submitted + 1, error);
-    }
-
-    /// Numbers the command, which has been enqueued, and returns its serial and its event.
-    #[inline]
-    pub fn commit(mut self, context: &Context) -> (u64, Event) {
-        let state = &mut *self.locked.state;
-        state.submitted += 1;
-        let serial = state.submitted;
-        if let Some(program) = self.faultable {
-            state.faults.commit(serial, program);
-        }
-        let event = EventState::renew(&mut state.newest, context, self.timeline, serial);
-        if state.exposed {
-            match self.gate.record(state.tip.take()) {
-                Ok(fence) => state.tip = Some(fence),
-                Err(_) => self.finish_unfenced(serial),
-            }
-        }
-        if self.has_filled_a_page {
-            // Without one the page is only read later.
-            let _ = self.locked.checkpoint();
-        }
-        (serial, event)
-    }
-
-    /// A command in flight with no fence could not be tracked, so wait for it instead.
-    #[cold]
-    fn finish_unfenced(&mut self, serial: u64) {
-        let finished = self.gate.finish();
-        self.locked.state.faults.seal();
-        self.locked.advance(serial);
-        if let Err(error) = finished {
-            self.locked.state.failures.push(serial, error);
-        }
     }
 }

@@ -1,0 +1,11 @@
+//! The runtime for callers that have no Rust types: what the C interface is made of. Unstable.
+
+mod launch;
+mod parts;
+mod pointers;
+
+pub use launch::{Argument, Given, Launchable};
+pub use parts::{Part, Used};
+pub(crate) use pointers::Pointers;
+
+pub use crate::build::StoredKernel;

@@ -1,0 +1,200 @@
+//! SYCL's unified shared memory: plain pointers, whose uses nothing tracks.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::{Arc, Mutex};
+
+use crate::hal::{Address, Command, Handle, MemoryImpl, lock};
+use crate::queue::fill;
+use crate::storage::{Settlement, bytes_for, with_room};
+use crate::{Context, Device, Errc, Error, Event, Placement, Queue, Result, fork};
+
+/// One context's allocations, by the pointers that were given out.
+#[derive(Default)]
+pub(crate) struct Pointers(Mutex<BTreeMap<Handle, Pointee>>);
+
+#[derive(Clone)]
+struct Pointee {
+    memory: Arc<dyn MemoryImpl>,
+    /// The bytes that were skipped to align it.
+    skipped: usize,
+    len: usize,
+    placement: Placement,
+}
+
+impl Pointers {
+    /// The allocation around `pointer`, and the bytes of it that come before.
+    fn find(&self, pointer: Handle) -> Option<(Pointee, usize)> {
+        let all = lock(&self.0);
+        let (start, pointee) = all.range(..=pointer).next_back()?;
+        (pointer - start < pointee.len).then(|| (pointee.clone(), pointer - start))
+    }
+}
+
+impl Device {
+    /// Whether [`Context::malloc`] takes this placement.
+    #[doc(hidden)]
+    pub fn has_pointers_to(&self, placement: Placement) -> bool {
+        self.native().has_pointers_to(placement)
+    }
+}
+
+impl Context {
+    /// Uninitialised memory, which lives until it is freed or the context goes. No bytes give null.
+    #[doc(hidden)]
+    pub fn malloc(
+        &self,
+        device: &Device,
+        layout: std::alloc::Layout,
+        placement: Placement,
+    ) -> Result<Handle> {
+        fork::expect_parent()?;
+        self.expect_device(device)?;
+        if !device.has_pointers_to(placement) {
+            let message = format!(
+                "`{}` has no pointers to {} memory. Use a buffer, or another device.",
+                device.name(),
+                format!("{placement:?}").to_lowercase()
+            );
+            return Err(Error::of(self.backend(), Errc::FeatureNotSupported, message));
+        } else if layout.size() == 0 {
+            return Ok(0);
+        }
+        let slack = if layout.align() > crate::hal::MAX_ALIGNMENT { layout.align() } else { 0 };
+        let (len, bytes) = (layout.size(), bytes_for(device, layout.size() + slack, 1)?);
+        self.releases().sweep();
+        let (memory, start) =
+            with_room(device, bytes, || self.native().allocate_pointer(device, bytes, placement))?;
+        let pointer = start.next_multiple_of(layout.align());
+        let pointee = Pointee { memory: memory.into(), skipped: pointer - start, len, placement };
+        lock(&self.pointers().0).insert(pointer, pointee);
+        Ok(pointer)
+    }
+
+    /// Frees the memory after all commands that the context's queues have now. It does not wait.
+    #[doc(hidden)]
+    pub fn free(&self, pointer: Handle) -> Result<()> {
+        if pointer == 0 || fork::is_child() {
+            return Ok(());
+        }
+        let pointee = lock(&self.pointers().0).remove(&pointer).ok_or_else(|| {
+            let message = format!(
+                "cannot free {pointer:#x}: this context has no allocation that starts there. Free \
+                 each once, in the context that allocated it."
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })?;
+        self.releases().after(self.last_commands(), Box::new(pointee.memory));
+        Ok(())
+    }
+
+    /// `None` for a pointer into no allocation of [`Context::malloc`].
+    #[doc(hidden)]
+    pub fn placement_of(&self, pointer: Handle) -> Option<Placement> {
+        fork::expect_parent().ok()?;
+        self.pointers().find(pointer).map(|found| found.0.placement)
+    }
+
+    /// Where commands find these bytes, and the allocation that has them if the driver needs that.
+    /// `None` if the driver takes no pointers, and they are not ours.
+    #[inline]
+    fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Located>> {
+        if self.backend().has_pointers() {
+            return Ok(Some((Address { memory: pointer, offset: 0 }, None)));
+        }
+        fork::expect_parent()?;
+        let Some((pointee, before)) = self.pointers().find(pointer) else { return Ok(None) };
+        if bytes > pointee.len - before {
+            let message = format!(
+                "cannot use {bytes} bytes at {pointer:#x}, where its allocation has {} left. Check the \
+                 length.",
+                pointee.len - before
+            );
+            return Err(Error::of(self.backend(), Errc::Invalid, message));
+        }
+        let address = Address { memory: pointee.memory.handle(), offset: pointee.skipped + before };
+        Ok(Some((address, Some(pointee))))
+    }
+
+    #[inline]
+    fn locate_on_device(&self, pointer: Handle, bytes: usize) -> Result<Located> {
+        self.locate(pointer, bytes)?.ok_or_else(|| {
+            let message = format!(
+                "the device cannot reach {pointer:#x}, which this context did not allocate. Use \
+                 `malloc_device`, a buffer or a `cl_mem`."
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })
+    }
+
+    /// Where a Rust kernel finds these bytes.
+    #[inline]
+    pub(super) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
+        if bytes == 0 {
+            Ok(Address::default())
+        } else {
+            Ok(self.locate_on_device(pointer, bytes)?.0)
+        }
+    }
+
+    /// What a kernel in another language takes for this pointer.
+    pub(super) fn handle_of(&self, pointer: Handle) -> Result<Handle> {
+        match (pointer > 0).then(|| self.locate_on_device(pointer, 0)).transpose()? {
+            Some((Address { offset: offset @ 1.., .. }, Some(it))) => {
+                it.memory.part(offset..it.skipped + it.len)
+            }
+            found => Ok(found.map_or(0, |found| found.0.memory)),
+        }
+    }
+}
+
+type Located = (Address, Option<Pointee>);
+
+impl Queue {
+    /// Copies between any two kinds of memory, the host's ordinary one included.
+    ///
+    /// # Safety
+    /// Both runs stay valid, and free of conflicting uses, until the command has finished.
+    #[doc(hidden)]
+    pub unsafe fn memcpy(&self, to: Handle, from: Handle, bytes: usize) -> Result<Event> {
+        if bytes == 0 {
+            return self.marker();
+        } else if to.abs_diff(from) < bytes {
+            let message = "cannot copy between runs that overlap. Copy through other memory.";
+            return Err(Error::of(self.backend(), Errc::Invalid, message));
+        }
+        let locate =
+            |pointer| Ok::<_, Error>(self.context().locate(pointer, bytes)?.map(|it| it.0));
+        let (source, target) = (locate(from)?, locate(to)?);
+        if source.is_none() && target.is_none() {
+            return self.host_task((), move |()| {
+                let (from, to) =
+                    (ptr::with_exposed_provenance(from), ptr::with_exposed_provenance_mut(to));
+                // SAFETY: the caller's promise, and the runs are apart.
+                unsafe { ptr::copy_nonoverlapping::<u8>(from, to, bytes) };
+                Ok(())
+            });
+        }
+        let (from, to) =
+            (source.unwrap_or(Address::on_host(from)), target.unwrap_or(Address::on_host(to)));
+        // SAFETY: the caller's promise.
+        self.submit("copy", &[], Settlement::default(), |it| unsafe {
+            it.gate.enqueue(Command::Copy { from, to, bytes })
+        })
+    }
+
+    /// Repeats `pattern` over memory that the device can reach.
+    ///
+    /// # Safety
+    /// As for [`Queue::memcpy`].
+    #[doc(hidden)]
+    pub unsafe fn fill_pointer(&self, to: Handle, bytes: usize, pattern: &[u8]) -> Result<Event> {
+        self.expect_pattern(pattern, bytes)?;
+        let start = self.context().address_of(to, bytes)?;
+        let commands = fill::commands(start, bytes, pattern, self.longest_pattern_at(start));
+        // SAFETY: the caller's promise.
+        self.submit("fill", &[], Settlement::default(), |it| unsafe {
+            it.enqueue_all(false, commands)
+        })
+    }
+}
