@@ -11,6 +11,7 @@ mod cache;
 mod compilers;
 mod devices;
 mod faults;
+mod ffi;
 mod images;
 mod interop;
 mod introspection;
@@ -38,6 +39,9 @@ fn main() -> std::process::ExitCode {
         launches::TESTS,
         ordering::TESTS,
         faults::TESTS,
+        ffi::headers::TESTS,
+        ffi::programs::TESTS,
+        ffi::stored::TESTS,
         language::calls::TESTS,
         language::casts::TESTS,
         language::closures::TESTS,

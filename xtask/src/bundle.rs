@@ -1,11 +1,9 @@
 //! Packs what a GPU host needs to test the project without a Rust toolchain.
 
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
-use serde_json::Value;
-
+use crate::tools::{programs_of, run_tool};
 use crate::{Result, workspace};
 
 const MAX_MEBIBYTES: u64 = 50;
@@ -49,7 +47,7 @@ pub fn run() -> Result {
     for (folder, command) in PARTS.into_iter().chain(ADAPTER_PARTS.into_iter().filter(|_| has_sdks))
     {
         fs::create_dir_all(programs.join(folder))?;
-        for (name, program) in build(command)? {
+        for (name, program) in programs_of(command)? {
             let copy = programs.join(folder).join(name);
             run_tool(Command::new("strip").arg("-o").args([copy, program]))?;
         }
@@ -69,31 +67,4 @@ pub fn run() -> Result {
     }
     println!("dist/ holds {mebibytes} MiB. Copy it to the host, and run dist/run there.");
     Ok(())
-}
-
-/// The names and paths of the programs that a cargo command builds.
-fn build(command: &str) -> Result<Vec<(String, PathBuf)>> {
-    let output = Command::new(env!("CARGO"))
-        .args(command.split(' '))
-        .arg("--message-format=json-render-diagnostics")
-        .current_dir(workspace())
-        .stderr(Stdio::inherit())
-        .output()?;
-    if !output.status.success() {
-        return Err(format!("`cargo {command}` failed").into());
-    }
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    // A test command builds its package's programs too.
-    let program = |message: Value| {
-        (!command.starts_with("test") || message["profile"]["test"] == true).then_some(())?;
-        Some((message["target"]["name"].as_str()?.into(), message["executable"].as_str()?.into()))
-    };
-    Ok(messages.flatten().filter_map(program).collect())
-}
-
-fn run_tool(command: &mut Command) -> Result {
-    let name = command.get_program().display().to_string();
-    let status =
-        command.status().map_err(|error| format!("cannot run `{name}`: {error}. Install it."))?;
-    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

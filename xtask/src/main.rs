@@ -2,6 +2,9 @@
 
 mod bindings;
 mod bundle;
+mod header;
+mod install;
+mod tools;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -22,6 +25,14 @@ enum Task {
         #[command(flatten)]
         headers: bindings::Headers,
     },
+    /// Generates the committed C header, sycl/sycl.h.
+    Header {
+        /// Compare with the committed file, and change nothing.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Installs libsycl_ffi with its headers, a pkg-config file and a CMake package.
+    Install(install::Options),
     /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
     Bundle,
 }
@@ -33,6 +44,8 @@ fn workspace() -> &'static Path {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bindings { check, headers } => bindings::run(check, &headers),
+        Task::Header { check } => header::run(check),
+        Task::Install(options) => install::run(&options),
         Task::Bundle => bundle::run(),
     };
     if let Err(error) = result {

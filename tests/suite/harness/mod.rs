@@ -11,7 +11,7 @@ use std::{env, thread};
 
 pub use child::{in_child, is_child, suite};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
-pub use outcome::{Outcome, Stop, expect_error, missing_testbed, need, testbed};
+pub use outcome::{Outcome, Stop, count_in, expect_error, missing_testbed, need, testbed};
 use sycl::{Device, Queue};
 use sycl_tests::process::{SELECTOR, TIMEOUT};
 use sycl_tests::require::is_required;

@@ -40,6 +40,13 @@ pub fn testbed(variable: &str) -> Outcome<PathBuf> {
     env::var_os(variable).map(PathBuf::from).ok_or_else(|| missing_testbed(variable))
 }
 
+/// How often to do something: the number in a variable, or else the `quick` one.
+pub fn count_in(variable: &str, quick: usize) -> usize {
+    let parse = |text: String| text.trim().replace('_', "").parse();
+    let count = env::var(variable).map_or(Ok(quick), parse);
+    count.unwrap_or_else(|why| panic!("{variable} must be a number: {why}"))
+}
+
 /// Asserts that `result` is an error with this code, whose message has all the `words`.
 #[track_caller]
 pub fn expect_error<T: Debug>(result: sycl::Result<T>, code: Errc, words: &[&str]) {

@@ -1,7 +1,5 @@
 //! Memory stays flat, however a program waits.
 
-use std::env;
-
 use sycl::prelude::*;
 
 use super::awaiting::block_on;
@@ -56,7 +54,7 @@ fn growth(device: &Device, commands: usize, wait: Wait<'_>) -> sycl::Result<usiz
 }
 
 fn the_heap_does_not_grow_with_commands(queue: &Queue) -> Outcome {
-    let commands = env::var(VARIABLE).map_or(Ok(QUICK), |count| count.trim().parse())?;
+    let commands = crate::harness::count_in(VARIABLE, QUICK);
     let until = |is_done: &dyn Fn() -> sycl::Result<bool>| {
         while !is_done()? {
             std::thread::yield_now();

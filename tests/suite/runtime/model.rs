@@ -4,7 +4,7 @@
 //! locks is the serial order.
 
 use std::sync::{Mutex, RwLock};
-use std::{env, thread};
+use std::thread;
 
 use sycl::prelude::*;
 
@@ -18,7 +18,7 @@ tests! {
 
 /// How many programs to run.
 const VARIABLE: &str = "SYCL_TEST_PROGRAMS";
-const QUICK: u64 = 60;
+const QUICK: usize = 60;
 
 const LEN: usize = 33;
 const BUFFERS: usize = 4;
@@ -167,7 +167,7 @@ fn run(seed: u64, contexts: &[Queue]) -> sycl::Result<()> {
 }
 
 fn random_programs_on_threads_match_a_serial_model(queue: &Queue) -> Outcome {
-    let count = env::var(VARIABLE).map_or(Ok(QUICK), |count| count.trim().parse())?;
+    let count = crate::harness::count_in(VARIABLE, QUICK) as u64;
     let contexts = [queue.clone(), apart(queue)?, native_queue()?];
     Ok((0..count).try_for_each(|seed| run(seed, &contexts))?)
 }

@@ -2,12 +2,12 @@
 
 mod lists;
 
-use std::fs;
 use std::path::PathBuf;
 
 use bindgen::{EnumVariation, RustEdition, RustTarget};
 
 use self::lists::{ALL, Bindings};
+use crate::tools::write_or_compare;
 use crate::{Result, workspace};
 
 /// Where each vendor's headers are. `.ci/testbeds` installs them and sets the variables.
@@ -34,16 +34,9 @@ impl Headers {
 
 pub fn run(check: bool, headers: &Headers) -> Result {
     let arguments = headers.compiler_arguments();
-    for bindings in ALL {
-        let (path, generated) = (workspace().join(bindings.output), bindings.generate(&arguments)?);
-        if !check {
-            fs::write(path, generated)?;
-        } else if fs::read_to_string(path)? != generated {
-            let stale = bindings.output;
-            return Err(format!("{stale} is out of date. Run `cargo xtask bindings`.").into());
-        }
-    }
-    Ok(())
+    ALL.iter().try_for_each(|it| {
+        write_or_compare(it.output, &it.generate(&arguments)?, check, "bindings")
+    })
 }
 
 impl Bindings {

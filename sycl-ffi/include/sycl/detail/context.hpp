@@ -1,0 +1,84 @@
+// Contexts.
+#pragma once
+
+#include "device.hpp"
+#include "property.hpp"
+
+namespace sycl {
+inline namespace rust_v1 {
+
+namespace detail {
+struct access;
+} // namespace detail
+
+// A new one has one device. On CUDA and HIP it is the one that the vendor's runtime uses.
+class context : public detail::object<context, sycl_context_t> {
+public:
+  explicit context(detail::handle<c_type> adopted, async_handler handler = {})
+      : object(std::move(adopted)), handler_(std::move(handler)) {}
+
+  explicit context(const property_list & = {}) : context(device()) {}
+  explicit context(async_handler handler, const property_list & = {})
+      : context(device(), std::move(handler)) {}
+  explicit context(const device &member, const property_list & = {}) : context(create(member)) {}
+  explicit context(const device &member, async_handler handler, const property_list & = {})
+      : context(create(member), std::move(handler)) {}
+  explicit context(const std::vector<device> &members, const property_list & = {})
+      : context(only(members)) {}
+  explicit context(const std::vector<device> &members, async_handler handler,
+                   const property_list & = {})
+      : context(only(members), std::move(handler)) {}
+  explicit context(const platform &all, const property_list & = {}) : context(all.get_devices()) {}
+  explicit context(const platform &all, async_handler handler, const property_list & = {})
+      : context(all.get_devices(), std::move(handler)) {}
+
+  std::vector<device> get_devices() const { return detail::devices_of(ext_rust_handle()); }
+  platform get_platform() const { return get_devices().front().get_platform(); }
+
+private:
+  friend struct detail::access;
+
+  static detail::handle<c_type> create(const device &member) {
+    const backend own = member.get_backend();
+    if (own == backend::ext_oneapi_cuda || own == backend::ext_oneapi_hip) {
+      return detail::handle<c_type>::from(sycl_get_context, member.ext_rust_handle());
+    }
+    return detail::handle<c_type>::from(sycl_context_create, member.ext_rust_handle());
+  }
+
+  static const device &only(const std::vector<device> &members) {
+    if (members.size() != 1) {
+      detail::fail(members.empty() ? errc::invalid : errc::feature_not_supported,
+                   "a new context has exactly one device. Make one for each, or import one.");
+    }
+    return members.front();
+  }
+
+  async_handler handler_;
+};
+
+namespace detail {
+
+inline context context_of(const sycl_object_t *object, async_handler handler = {}) {
+  return context(handle<sycl_context_t>::from(sycl_get_context, object), std::move(handler));
+}
+
+// What the classes need of each other.
+struct access {
+  static const async_handler &handler_of(const context &it) { return it.handler_; }
+  template <class Class> static const auto &state_of(const Class &it) { return it.state_; }
+};
+
+} // namespace detail
+
+namespace info::context {
+struct devices
+    : detail::method_info<sycl::context, std::vector<sycl::device>, &sycl::context::get_devices> {};
+struct platform : detail::method_info<sycl::context, sycl::platform, &sycl::context::get_platform> {
+};
+} // namespace info::context
+
+} // namespace rust_v1
+} // namespace sycl
+
+template <> struct std::hash<sycl::context> : sycl::detail::hasher {};

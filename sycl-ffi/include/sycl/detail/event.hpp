@@ -1,0 +1,178 @@
+// Events, and the errors that come after a command was submitted.
+#pragma once
+
+#include <cstdio>
+#include <mutex>
+
+#include "context.hpp"
+
+namespace sycl {
+inline namespace rust_v1 {
+
+namespace detail {
+
+// One queue's errors until they are delivered. Its tasks share it, so it may outlive the queue.
+class error_sink {
+public:
+  explicit error_sink(async_handler handler) : handler_(std::move(handler)) {}
+  error_sink(const error_sink &) = delete;
+  error_sink &operator=(const error_sink &) = delete;
+
+  ~error_sink() {
+    while (!errors_.empty()) {
+      try {
+        deliver();
+      } catch (const std::exception &error) {
+        report(error.what());
+      } catch (...) {
+        report("a host task threw");
+      }
+    }
+  }
+
+  void add(std::exception_ptr error) noexcept {
+    try {
+      const std::lock_guard<std::mutex> guard(mutex_);
+      errors_.push_back(std::move(error));
+    } catch (...) {
+      report("the host ran out of memory to keep it in");
+    }
+  }
+
+  void add(sycl_status_t status, const char *message) noexcept {
+    try {
+      fail(static_cast<errc>(status), message);
+    } catch (...) {
+      add(std::current_exception());
+    }
+  }
+
+  // With no handler it throws the oldest, and keeps the others for the next time.
+  void deliver() {
+    std::unique_lock<std::mutex> guard(mutex_);
+    if (errors_.empty()) {
+      return;
+    }
+    const auto end = handler_ ? errors_.end() : errors_.begin() + 1;
+    exception_list due(errors_.begin(), end);
+    errors_.erase(errors_.begin(), end);
+    guard.unlock();
+    if (!handler_) {
+      std::rethrow_exception(due.front());
+    }
+    handler_(std::move(due));
+  }
+
+private:
+  static void report(const char *message) noexcept {
+    static_cast<void>(std::fprintf(stderr, "sycl: an error was never collected: %s\n", message));
+  }
+
+  async_handler handler_;
+  std::mutex mutex_;
+  exception_list errors_;
+};
+
+// What the copies of a queue share.
+struct queue_state {
+  std::shared_ptr<error_sink> sink;
+  handle<sycl_queue_t> queue;
+  context scope;
+  property_list properties;
+
+  void deliver_errors() const {
+    for (sycl_status_t status = SYCL_SUCCESS;; sink->add(status, sycl_last_error())) {
+      check(sycl_queue_take_error(queue.get(), &status));
+      if (status == SYCL_SUCCESS) {
+        return sink->deliver();
+      }
+    }
+  }
+};
+
+} // namespace detail
+
+class event : public detail::object<event, sycl_event_t> {
+public:
+  // It is complete.
+  event() noexcept : object(detail::handle<c_type>()) {}
+  explicit event(detail::handle<c_type> adopted,
+                 std::weak_ptr<const detail::queue_state> queue = {}) noexcept
+      : object(std::move(adopted)), state_(std::move(queue)) {}
+
+  backend get_backend() const {
+    return ext_rust_handle() ? object::get_backend() : device().get_backend();
+  }
+  std::vector<event> get_wait_list() const { return {}; }
+
+  void wait() const {
+    if (ext_rust_handle()) {
+      detail::check(sycl_event_finish(ext_rust_handle()));
+    }
+  }
+
+  void wait_and_throw() const {
+    wait();
+    if (const auto queue = state_.lock()) {
+      queue->deliver_errors();
+    }
+  }
+
+  static void wait(const std::vector<event> &events) {
+    for (const event &it : events) {
+      it.wait();
+    }
+  }
+
+  static void wait_and_throw(const std::vector<event> &events) {
+    wait(events);
+    for (const event &it : events) {
+      it.wait_and_throw();
+    }
+  }
+
+  template <class Descriptor> std::uint64_t get_profiling_info() const {
+    if (!ext_rust_handle()) {
+      detail::fail(errc::invalid, "this event is of no command, so it has no times.");
+    }
+    return detail::number(ext_rust_handle(), Descriptor::time);
+  }
+
+private:
+  friend struct detail::access;
+  std::weak_ptr<const detail::queue_state> state_;
+};
+
+namespace detail {
+template <sycl_number_t What> struct time_info {
+  using return_type = std::uint64_t;
+  static constexpr sycl_number_t time = What;
+};
+} // namespace detail
+
+namespace info {
+enum class event_command_status { submitted, running, complete };
+
+namespace event {
+struct command_execution_status {
+  using subject = sycl::event;
+  using return_type = event_command_status;
+  static return_type ask(const subject &it) {
+    const sycl_event_t *raw = it.ext_rust_handle();
+    const bool is_finished = !raw || detail::number(raw, SYCL_NUMBER_IS_FINISHED) != 0;
+    return is_finished ? return_type::complete : return_type::submitted;
+  }
+};
+} // namespace event
+
+namespace event_profiling {
+struct command_submit : detail::time_info<SYCL_NUMBER_SUBMITTED_NANOSECONDS> {};
+struct command_start : detail::time_info<SYCL_NUMBER_STARTED_NANOSECONDS> {};
+struct command_end : detail::time_info<SYCL_NUMBER_ENDED_NANOSECONDS> {};
+} // namespace event_profiling
+} // namespace info
+
+} // namespace rust_v1
+} // namespace sycl
+
+template <> struct std::hash<sycl::event> : sycl::detail::hasher {};

@@ -1,0 +1,164 @@
+// Queues.
+#pragma once
+
+#include "handler.hpp"
+
+namespace sycl {
+inline namespace rust_v1 {
+
+class queue : public detail::object<queue, sycl_queue_t> {
+public:
+  explicit queue(const detail::handle<c_type> &adopted, const async_handler &on_error = {},
+                 const property_list &properties = {})
+      : object(adopted) {
+    using owner = std::shared_ptr<detail::error_sink>;
+    const owner sink = std::make_shared<detail::error_sink>(on_error);
+    detail::check(sycl_queue_set_error_handler(
+        adopted.get(),
+        [](void *data, sycl_status_t status, const char *message) noexcept {
+          (*static_cast<owner *>(data))->add(status, message);
+        },
+        new owner(sink), [](void *data) noexcept { delete static_cast<owner *>(data); }));
+    const detail::queue_state state{sink, adopted, detail::context_of(adopted.get()), properties};
+    state_ = std::make_shared<const detail::queue_state>(state);
+  }
+
+  explicit queue(const property_list &properties = {}) : queue(device(), properties) {}
+  explicit queue(const async_handler &on_error, const property_list &properties = {})
+      : queue(device(), on_error, properties) {}
+
+  explicit queue(const device &on, const property_list &properties = {})
+      : queue(on, async_handler(), properties) {}
+  explicit queue(const device &on, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(create(nullptr, on, properties), on_error, properties) {}
+  explicit queue(const context &in, const device &on, const property_list &properties = {})
+      : queue(in, on, async_handler(), properties) {}
+  explicit queue(const context &in, const device &on, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(create(in.ext_rust_handle(), on, properties),
+              on_error ? on_error : detail::access::handler_of(in), properties) {}
+
+  template <class Selector, class = detail::if_selector<Selector>>
+  explicit queue(const Selector &selector, const property_list &properties = {})
+      : queue(device(selector), properties) {}
+  template <class Selector, class = detail::if_selector<Selector>>
+  explicit queue(const Selector &selector, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(device(selector), on_error, properties) {}
+  template <class Selector, class = detail::if_selector<Selector>>
+  explicit queue(const context &in, const Selector &selector, const property_list &properties = {})
+      : queue(in, best_of(in, selector), properties) {}
+  template <class Selector, class = detail::if_selector<Selector>>
+  explicit queue(const context &in, const Selector &selector, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(in, best_of(in, selector), on_error, properties) {}
+
+  device get_device() const { return detail::devices_of(ext_rust_handle()).front(); }
+  context get_context() const { return state().scope; }
+
+  template <class Property> bool has_property() const {
+    return state().properties.has_property<Property>();
+  }
+  template <class Property> Property get_property() const {
+    return state().properties.get_property<Property>();
+  }
+  bool is_in_order() const { return has_property<property::queue::in_order>(); }
+
+  void wait() const { detail::check(sycl_queue_finish(ext_rust_handle())); }
+  void throw_asynchronous() const { state().deliver_errors(); }
+  void wait_and_throw() const {
+    wait();
+    throw_asynchronous();
+  }
+
+  // Blocks until no command is held back behind a host task, so that foreign work can follow.
+  void ext_rust_flush() const { detail::check(sycl_queue_flush(ext_rust_handle())); }
+
+  template <class CommandGroup> event submit(CommandGroup group) const {
+    return submit_after({}, group);
+  }
+
+  event memcpy(void *to, const void *from, std::size_t bytes,
+               const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) { it.memcpy(to, from, bytes); });
+  }
+  template <class T>
+  event copy(const T *from, T *to, std::size_t count,
+             const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) { it.copy(from, to, count); });
+  }
+  event memset(void *to, int value, std::size_t bytes,
+               const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) { it.memset(to, value, bytes); });
+  }
+  template <class T>
+  event fill(void *to, const T &pattern, std::size_t count,
+             const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) { it.fill(to, pattern, count); });
+  }
+  event prefetch(const void *, std::size_t, const detail::dependencies &events = {}) const {
+    return ext_oneapi_submit_barrier(events);
+  }
+  event ext_oneapi_submit_barrier(const detail::dependencies &events = {}) const {
+    return submit_after(events, [](handler &) {});
+  }
+
+  template <class Name = void, class Kernel>
+  event parallel_for(const ext::rust::any_range &items, const Kernel &code) const {
+    return submit([&](handler &it) { it.parallel_for(items, code); });
+  }
+  template <class Name = void, class Kernel> event single_task(const Kernel &code) const {
+    return parallel_for({}, code);
+  }
+
+private:
+  friend struct detail::access;
+
+  static detail::handle<c_type> create(const sycl_context_t *in, const device &on,
+                                       const property_list &properties) {
+    const bool profiles = properties.has_property<property::queue::enable_profiling>();
+    return detail::handle<c_type>::from(sycl_queue_create, in, on.ext_rust_handle(),
+                                        profiles ? SYCL_QUEUE_PROFILING : 0U);
+  }
+
+  template <class Selector> static device best_of(const context &in, const Selector &selector) {
+    const std::vector<device> members = in.get_devices();
+    const auto best =
+        std::max_element(members.begin(), members.end(), [&](const device &a, const device &b) {
+          return selector(a) < selector(b);
+        });
+    if (selector(*best) < 0) {
+      detail::fail(errc::runtime, "the selector rejects every device of the context. Use another.");
+    }
+    return *best;
+  }
+
+  const detail::queue_state &state() const {
+    if (!state_) {
+      detail::fail(errc::invalid, "this queue was moved from. Assign another to it.");
+    }
+    return *state_;
+  }
+
+  template <class CommandGroup>
+  event submit_after(const detail::dependencies &events, CommandGroup &&group) const {
+    state();
+    handler it(state_);
+    it.depends_on(events);
+    group(it);
+    return it.finish();
+  }
+
+  std::shared_ptr<const detail::queue_state> state_;
+};
+
+namespace info::queue {
+struct context : detail::method_info<sycl::queue, sycl::context, &sycl::queue::get_context> {};
+struct device : detail::method_info<sycl::queue, sycl::device, &sycl::queue::get_device> {};
+} // namespace info::queue
+
+} // namespace rust_v1
+} // namespace sycl
+
+template <> struct std::hash<sycl::queue> : sycl::detail::hasher {};

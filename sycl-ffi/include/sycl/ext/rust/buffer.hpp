@@ -1,0 +1,132 @@
+// Memory for Rust kernels: buffers, and spans of those or of plain pointers.
+#pragma once
+
+#include "../../sycl.hpp"
+
+struct __half;
+struct __hip_bfloat16;
+struct __nv_bfloat16;
+
+namespace sycl {
+inline namespace rust_v1 {
+
+namespace ext::rust {
+
+// Whether a kernel may take memory of `Yours` for `Its`. Specialise it for types of one layout.
+template <class Yours, class Its> struct stands_for : std::is_same<Yours, Its> {};
+template <> struct stands_for<__half, half> : std::true_type {};
+template <> struct stands_for<__nv_bfloat16, oneapi::bfloat16> : std::true_type {};
+template <> struct stands_for<__hip_bfloat16, oneapi::bfloat16> : std::true_type {};
+template <> struct stands_for<long long, std::int64_t> : std::true_type {};
+template <> struct stands_for<unsigned long long, std::uint64_t> : std::true_type {};
+
+template <class T> class buffer;
+
+// A kernel's argument for memory. With `const` elements the kernel only reads it.
+template <class T> class span : public detail::argument {
+  using element = std::remove_const_t<T>;
+  static constexpr std::uint32_t flags = std::is_const_v<T> ? SYCL_ARGUMENT_READ_ONLY : 0U;
+
+  template <class Yours>
+  using if_suited = std::enable_if_t<stands_for<std::remove_const_t<Yours>, element>::value &&
+                                     (std::is_const_v<T> || !std::is_const_v<Yours>)>;
+
+public:
+  // The memory is only borrowed, so nothing but the order of queues and events protects it.
+  template <class Yours, class = if_suited<Yours>>
+  span(Yours *first, std::size_t count)
+      : argument{{SYCL_ARGUMENT_POINTER, flags, first, count, sizeof(T), 0}} {
+    static_assert(sizeof(Yours) == sizeof(T), "the two types differ in size");
+  }
+  span(_cl_mem *memory, std::size_t count)
+      : argument{{SYCL_ARGUMENT_NATIVE, flags, memory, count, sizeof(T), 0}} {}
+
+  // The buffer must outlive the span, but not the launch.
+  span(std::conditional_t<std::is_const_v<T>, const buffer<element>, buffer<element>> &all)
+      : argument{{SYCL_ARGUMENT_BUFFER, flags, all.ext_rust_handle(), all.size(), sizeof(T), 0}} {}
+
+  template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
+  span(const span<std::remove_const_t<U>> &written) : argument(written) {
+    described.flags = flags;
+  }
+
+  std::size_t size() const noexcept { return described.count; }
+};
+
+// An array whose uses the runtime orders across all queues and devices. Copies share it.
+template <class T> class buffer : public detail::object<buffer<T>, sycl_buffer_t> {
+  static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements must be plain bytes");
+  using adopted = detail::handle<sycl_buffer_t>;
+
+public:
+  explicit buffer(const adopted &raw)
+      : detail::object<buffer, sycl_buffer_t>(raw),
+        size_(detail::number(raw.get(), SYCL_NUMBER_BYTES) / sizeof(T)) {}
+
+  // Zeros.
+  buffer(const queue &on, std::size_t count, usm::alloc kind = usm::alloc::device)
+      : buffer(on, nullptr, count, kind) {}
+  buffer(const queue &on, const T *first, std::size_t count, usm::alloc kind = usm::alloc::device)
+      : buffer(adopted::from(sycl_buffer_create, on.ext_rust_handle(), first,
+                             detail::bytes_in<T>(count), static_cast<sycl_placement_t>(kind))) {}
+  buffer(const queue &on, const std::vector<T> &elements)
+      : buffer(on, elements.data(), elements.size()) {}
+
+  std::size_t size() const noexcept { return size_; }
+
+  span<T> slice(std::size_t offset, std::size_t count) { return part<T>(*this, offset, count); }
+  span<const T> slice(std::size_t offset, std::size_t count) const {
+    return part<const T>(*this, offset, count);
+  }
+
+  // Waits for the last write. If that failed, throws its error.
+  void read(T *to, std::size_t offset, std::size_t count) const {
+    detail::check(sycl_buffer_read(this->ext_rust_handle(), detail::bytes_in<T>(offset),
+                                   detail::bytes_in<T>(count), to));
+  }
+
+  std::vector<T> to_vector() const {
+    std::vector<T> elements(size_);
+    read(elements.data(), 0, size_);
+    return elements;
+  }
+
+  // Waits for the earlier uses.
+  void write(const T *from, std::size_t offset, std::size_t count) {
+    detail::check(sycl_buffer_write(this->ext_rust_handle(), detail::bytes_in<T>(offset),
+                                    detail::bytes_in<T>(count), from));
+  }
+
+  // Its memory for foreign work on a queue, which this orders after the buffer's uses.
+  template <backend Backend> backend_return_t<Backend, memory> get_native(const queue &on) const {
+    sycl_native_t bits = 0;
+    detail::check(sycl_buffer_get_native(this->ext_rust_handle(), on.ext_rust_handle(),
+                                         static_cast<sycl_backend_t>(Backend), &bits));
+    return detail::interop<Backend, memory>::pack(bits, 0);
+  }
+
+private:
+  template <class U> static span<U> part(span<U> all, std::size_t offset, std::size_t count) {
+    all.described.offset = offset;
+    all.described.count = count;
+    return all;
+  }
+
+  std::size_t size_;
+};
+
+// A buffer over existing memory. Foreign work on the queue counts as a write.
+template <backend Backend, class T>
+buffer<T> make_buffer(const backend_input_t<Backend, memory> &native, std::size_t count,
+                      const queue &on) {
+  const detail::imported it = detail::interop<Backend, memory>::unpack(native);
+  return buffer<T>(detail::handle<sycl_buffer_t>::from(
+      sycl_buffer_import, &it.described, detail::bytes_in<T>(count), on.ext_rust_handle()));
+}
+
+} // namespace ext::rust
+
+} // namespace rust_v1
+} // namespace sycl
+
+template <class T> struct std::hash<sycl::ext::rust::buffer<T>> : sycl::detail::hasher {};

@@ -1,0 +1,135 @@
+//! Buffers, whose uses the runtime orders across queues, contexts and backends.
+
+use std::ffi::c_void;
+
+use sycl::untyped::Part;
+use sycl::{Buffer, Result};
+
+use super::arguments::{bytes_mut, invalid, list};
+use super::handle::{self, *};
+use super::memory::{placement_of, sycl_placement_t};
+use super::status::{guarded, sycl_status_t};
+
+#[inline]
+pub(super) fn part<'a>(
+    buffer: Option<&'a Handle>,
+    offset: usize,
+    bytes: usize,
+    name: &str,
+) -> Result<Part<'a>> {
+    Part::new(handle::buffer(buffer, name)?, offset, bytes)
+}
+
+/// A buffer with a copy of `data`, or with zeros if that is null. The runtime orders conflicting commands
+/// on it across all queues, and frees it after its last use.
+///
+/// # Safety
+/// `data` is null, or has `bytes` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_buffer_create(
+    queue: Option<&sycl_queue_t>,
+    data: *const c_void,
+    bytes: usize,
+    placement: sycl_placement_t,
+    result: Option<&mut *mut sycl_buffer_t>,
+) -> sycl_status_t {
+    create(result, || {
+        let (queue, placement) = (get(queue, "queue")?, placement_of(placement)?);
+        Ok(HeldBuffer(Some(match data.is_null() {
+            true => Buffer::zeroed_in(queue, bytes, placement)?,
+            // SAFETY: the caller's promise.
+            false => Buffer::from_slice_in(
+                queue,
+                unsafe { list(data.cast(), bytes, "data")? },
+                placement,
+            )?,
+        })))
+    })
+}
+
+/// Waits for the last write of these bytes, and copies them out. If that write failed, returns its error.
+///
+/// # Safety
+/// `to` has room for them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_buffer_read(
+    buffer: Option<&sycl_buffer_t>,
+    offset: usize,
+    bytes: usize,
+    to: *mut c_void,
+) -> sycl_status_t {
+    guarded(|| {
+        let part = part(buffer, offset, bytes, "buffer")?;
+        // SAFETY: the caller's promise.
+        part.as_slice().copy_to_slice(unsafe { bytes_mut(to.cast(), bytes, "to")? })
+    })
+}
+
+/// Waits for the earlier uses of these bytes, and replaces them.
+///
+/// # Safety
+/// `from` has as many.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_buffer_write(
+    buffer: Option<&sycl_buffer_t>,
+    offset: usize,
+    bytes: usize,
+    from: *const c_void,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise, and the header's rule for threads.
+    guarded(|| unsafe {
+        part(buffer, offset, bytes, "buffer")?.as_mut_slice().copy_from_slice(list(
+            from.cast(),
+            bytes,
+            "from",
+        )?)
+    })
+}
+
+/// Copies between buffers, or between parts of one that do not overlap.
+///
+/// # Safety
+/// The rule for threads holds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_copy_buffer(
+    queue: Option<&sycl_queue_t>,
+    to: Option<&sycl_buffer_t>,
+    to_offset: usize,
+    from: Option<&sycl_buffer_t>,
+    from_offset: usize,
+    bytes: usize,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    submit(queue, event, |queue| {
+        let (mut to, from) =
+            (part(to, to_offset, bytes, "to")?, part(from, from_offset, bytes, "from")?);
+        if to.overlaps(&from) {
+            return Err(invalid(
+                "cannot copy between parts that overlap. Copy through another buffer.",
+            ));
+        }
+        // SAFETY: the caller's promise, and the parts are apart.
+        queue.copy(from.as_slice(), unsafe { to.as_mut_slice() })
+    })
+}
+
+/// Repeats a pattern, whose size divides `bytes`.
+///
+/// # Safety
+/// `pattern` has `pattern_size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_fill_buffer(
+    queue: Option<&sycl_queue_t>,
+    buffer: Option<&sycl_buffer_t>,
+    offset: usize,
+    bytes: usize,
+    pattern: *const c_void,
+    pattern_size: usize,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise, and the header's rule for threads.
+    submit(queue, event, |queue| unsafe {
+        let pattern = list(pattern.cast(), pattern_size, "pattern")?;
+        queue.fill_bytes(part(buffer, offset, bytes, "buffer")?.as_mut_slice(), pattern)
+    })
+}

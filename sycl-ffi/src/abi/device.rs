@@ -1,0 +1,312 @@
+//! Finding and choosing devices, and their contexts.
+
+use std::ffi::c_void;
+
+use sycl::{Aspect, Backend, Context, Device, Error, Placement, Result};
+
+use super::arguments::{Growable, Output, list, lookup, read_growable};
+use super::handle::{self, *};
+use super::status::{guarded, sycl_status_t};
+
+/// A driver API.
+pub type sycl_backend_t = u32;
+/// Only for `sycl_get_platforms`.
+pub const SYCL_BACKEND_ID_ALL: sycl_backend_t = 0;
+pub const SYCL_BACKEND_ID_OPENCL: sycl_backend_t = 1;
+pub const SYCL_BACKEND_ID_CUDA: sycl_backend_t = 2;
+pub const SYCL_BACKEND_ID_HIP: sycl_backend_t = 3;
+pub const SYCL_BACKEND_ID_LEVEL_ZERO: sycl_backend_t = 4;
+pub const SYCL_BACKEND_ID_NATIVE_CPU: sycl_backend_t = 5;
+
+const BACKENDS: [(sycl_backend_t, Backend); 5] = [
+    (SYCL_BACKEND_ID_OPENCL, Backend::OpenCl),
+    (SYCL_BACKEND_ID_CUDA, Backend::ExtOneapiCuda),
+    (SYCL_BACKEND_ID_HIP, Backend::ExtOneapiHip),
+    (SYCL_BACKEND_ID_LEVEL_ZERO, Backend::ExtOneapiLevelZero),
+    (SYCL_BACKEND_ID_NATIVE_CPU, Backend::ExtOneapiNativeCpu),
+];
+
+pub(super) fn backend_of(id: sycl_backend_t) -> Result<Backend> {
+    lookup(&BACKENDS, id, "backend")
+}
+
+pub(super) fn id_of(backend: Backend) -> sycl_backend_t {
+    BACKENDS.iter().find(|row| row.1 == backend).expect("every backend has an id").0
+}
+
+/// A capability that a device has or lacks.
+pub type sycl_aspect_t = u32;
+pub const SYCL_ASPECT_CPU: sycl_aspect_t = 1;
+pub const SYCL_ASPECT_GPU: sycl_aspect_t = 2;
+pub const SYCL_ASPECT_ACCELERATOR: sycl_aspect_t = 3;
+pub const SYCL_ASPECT_CUSTOM: sycl_aspect_t = 4;
+pub const SYCL_ASPECT_EMULATED: sycl_aspect_t = 5;
+pub const SYCL_ASPECT_HOST_DEBUGGABLE: sycl_aspect_t = 6;
+pub const SYCL_ASPECT_FP16: sycl_aspect_t = 7;
+pub const SYCL_ASPECT_FP64: sycl_aspect_t = 8;
+pub const SYCL_ASPECT_ATOMIC64: sycl_aspect_t = 9;
+pub const SYCL_ASPECT_ONLINE_COMPILER: sycl_aspect_t = 10;
+/// The device runs code from the host's compiler. Every other has the next.
+pub const SYCL_ASPECT_NATIVE: sycl_aspect_t = 11;
+pub const SYCL_ASPECT_OFFLOAD: sycl_aspect_t = 12;
+pub const SYCL_ASPECT_QUEUE_PROFILING: sycl_aspect_t = 13;
+/// These three say which placements `sycl_malloc` takes.
+pub const SYCL_ASPECT_USM_DEVICE_ALLOCATIONS: sycl_aspect_t = 14;
+pub const SYCL_ASPECT_USM_HOST_ALLOCATIONS: sycl_aspect_t = 15;
+pub const SYCL_ASPECT_USM_SHARED_ALLOCATIONS: sycl_aspect_t = 16;
+/// No device has these five, for which the runtime has no interface.
+pub const SYCL_ASPECT_IMAGE: sycl_aspect_t = 17;
+pub const SYCL_ASPECT_ONLINE_LINKER: sycl_aspect_t = 18;
+pub const SYCL_ASPECT_USM_ATOMIC_HOST_ALLOCATIONS: sycl_aspect_t = 19;
+pub const SYCL_ASPECT_USM_ATOMIC_SHARED_ALLOCATIONS: sycl_aspect_t = 20;
+pub const SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS: sycl_aspect_t = 21;
+
+#[derive(Clone, Copy)]
+enum Test {
+    Has(Aspect),
+    Points(&'static str, Placement),
+    Fixed(&'static str, bool),
+}
+
+const ASPECTS: [(sycl_aspect_t, Test); 21] = [
+    (SYCL_ASPECT_CPU, Test::Has(Aspect::Cpu)),
+    (SYCL_ASPECT_GPU, Test::Has(Aspect::Gpu)),
+    (SYCL_ASPECT_ACCELERATOR, Test::Has(Aspect::Accelerator)),
+    (SYCL_ASPECT_CUSTOM, Test::Has(Aspect::Custom)),
+    (SYCL_ASPECT_EMULATED, Test::Has(Aspect::Emulated)),
+    (SYCL_ASPECT_HOST_DEBUGGABLE, Test::Has(Aspect::HostDebuggable)),
+    (SYCL_ASPECT_FP16, Test::Has(Aspect::Fp16)),
+    (SYCL_ASPECT_FP64, Test::Has(Aspect::Fp64)),
+    (SYCL_ASPECT_ATOMIC64, Test::Has(Aspect::Atomic64)),
+    (SYCL_ASPECT_ONLINE_COMPILER, Test::Has(Aspect::OnlineCompiler)),
+    (SYCL_ASPECT_NATIVE, Test::Has(Aspect::Native)),
+    (SYCL_ASPECT_OFFLOAD, Test::Has(Aspect::Offload)),
+    (SYCL_ASPECT_QUEUE_PROFILING, Test::Fixed("queue_profiling", true)),
+    (SYCL_ASPECT_USM_DEVICE_ALLOCATIONS, Test::Points("usm_device_allocations", Placement::Device)),
+    (SYCL_ASPECT_USM_HOST_ALLOCATIONS, Test::Points("usm_host_allocations", Placement::Host)),
+    (SYCL_ASPECT_USM_SHARED_ALLOCATIONS, Test::Points("usm_shared_allocations", Placement::Shared)),
+    (SYCL_ASPECT_IMAGE, Test::Fixed("image", false)),
+    (SYCL_ASPECT_ONLINE_LINKER, Test::Fixed("online_linker", false)),
+    (SYCL_ASPECT_USM_ATOMIC_HOST_ALLOCATIONS, Test::Fixed("usm_atomic_host_allocations", false)),
+    (
+        SYCL_ASPECT_USM_ATOMIC_SHARED_ALLOCATIONS,
+        Test::Fixed("usm_atomic_shared_allocations", false),
+    ),
+    (SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS, Test::Fixed("usm_system_allocations", false)),
+];
+
+impl Test {
+    fn of(aspect: sycl_aspect_t) -> Result<Self> {
+        lookup(&ASPECTS, aspect, "aspect")
+    }
+
+    fn holds_for(self, device: &Device) -> bool {
+        match self {
+            Self::Has(aspect) => device.has(aspect),
+            Self::Points(_, placement) => device.has_pointers_to(placement),
+            Self::Fixed(_, answer) => answer,
+        }
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Has(aspect) => aspect.to_string(),
+            Self::Points(name, _) | Self::Fixed(name, _) => name.into(),
+        }
+    }
+}
+
+/// What `sycl_select_device` looks for.
+#[repr(C)]
+pub struct sycl_selector_t {
+    pub size: usize,
+    pub required: *const sycl_aspect_t,
+    pub required_count: usize,
+    pub denied: *const sycl_aspect_t,
+    pub denied_count: usize,
+    /// The highest score wins, and a negative one rejects the device, which is only lent. It may be null.
+    pub score: Option<unsafe extern "C" fn(data: *mut c_void, device: *const sycl_device_t) -> i32>,
+    pub data: *mut c_void,
+}
+
+// SAFETY: its size comes first, and every field may be zero.
+unsafe impl Growable for sycl_selector_t {
+    const LEAST: usize = 56;
+}
+
+/// The backends of this build, whether or not their drivers are installed.
+///
+/// # Safety
+/// `list` has room for `capacity` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_get_backends(
+    list: *mut sycl_backend_t,
+    capacity: usize,
+    count: Option<&mut usize>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise.
+    let output = || unsafe { Output::new(list, capacity, count) };
+    guarded(|| output().map(|output| output.fill(sycl::backends().into_iter().map(id_of))))
+}
+
+/// The platforms that ONEAPI_DEVICE_SELECTOR leaves. If one backend is asked for and has none, the
+/// error says why.
+///
+/// # Safety
+/// `list` has room for `capacity` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_get_platforms(
+    backend: sycl_backend_t,
+    list: *mut *mut sycl_platform_t,
+    capacity: usize,
+    count: Option<&mut usize>,
+) -> sycl_status_t {
+    guarded(|| {
+        // SAFETY: the caller's promise.
+        let output = unsafe { Output::new(list, capacity, count)? };
+        let platforms = match backend {
+            SYCL_BACKEND_ID_ALL => sycl::platforms(),
+            one => sycl::platforms_of(backend_of(one)?),
+        };
+        platforms.map(|platforms| output.fill(platforms.into_iter().map(handle::new)))
+    })
+}
+
+/// The devices of a platform, a context or a bundle, or the one of a queue.
+///
+/// # Safety
+/// `list` has room for `capacity` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_get_devices(
+    handle: Option<&sycl_object_t>,
+    list: *mut *mut sycl_device_t,
+    capacity: usize,
+    count: Option<&mut usize>,
+) -> sycl_status_t {
+    guarded(|| {
+        // SAFETY: the caller's promise.
+        let output = unsafe { Output::new(list, capacity, count)? };
+        let devices = match object(handle, "handle")? {
+            Object::Platform(it) => it.devices(),
+            Object::Context(it) => it.devices(),
+            Object::Bundle(it) => it.devices(),
+            Object::Queue(it) => std::slice::from_ref(it.device()),
+            other => return Err(other.is_not("handle", "a platform, context, bundle or queue")),
+        };
+        output.fill(devices.iter().cloned().map(handle::new));
+        Ok(())
+    })
+}
+
+/// The best device that can run kernels: a GPU, or else an OpenCL CPU, or else the native CPU.
+/// `selector` may be null.
+///
+/// # Safety
+/// The selector's lists are as long as it says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_select_device(
+    selector: *const sycl_selector_t,
+    result: Option<&mut *mut sycl_device_t>,
+) -> sycl_status_t {
+    create(result, || {
+        if selector.is_null() {
+            return sycl::default_device();
+        }
+        // SAFETY: the caller's promise.
+        let (it, required, denied) = unsafe {
+            let it = read_growable(selector, "selector")?;
+            let required = list(it.required, it.required_count, "selector->required")?;
+            let denied = list(it.denied, it.denied_count, "selector->denied")?;
+            (it, required, denied)
+        };
+        let wishes =
+            required.iter().map(|&it| (it, true)).chain(denied.iter().map(|&it| (it, false)));
+        let wishes: Vec<_> =
+            wishes.map(|(it, wanted)| Ok((Test::of(it)?, wanted))).collect::<Result<_>>()?;
+        let score = |device: &Device| {
+            wishes.iter().all(|(test, wanted)| test.holds_for(device) == *wanted).then(|| {
+                let Some(score) = it.score else { return 0 };
+                let lent = handle::new(device.clone());
+                // SAFETY: the caller's promise, and the reference is ours.
+                unsafe { (score(it.data, lent), sycl_release(lent)).0 }
+            })
+        };
+        sycl::default_device_by(score).map_err(|error| {
+            let wish = |&(test, wanted): &(Test, bool)| {
+                format!(
+                    "\nA device {} `{}` has no score.",
+                    if wanted { "without" } else { "with" },
+                    test.name()
+                )
+            };
+            Error::new(
+                error.code(),
+                format!("{error}{}", String::from_iter(wishes.iter().map(wish))),
+            )
+        })
+    })
+}
+
+/// Whether the device has `aspect`.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_device_has(
+    device: Option<&sycl_device_t>,
+    aspect: sycl_aspect_t,
+    result: Option<&mut bool>,
+) -> sycl_status_t {
+    answer(result, || Ok(Test::of(aspect)?.holds_for(get(device, "device")?)))
+}
+
+/// The platform that has the device.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_device_get_platform(
+    device: Option<&sycl_device_t>,
+    result: Option<&mut *mut sycl_platform_t>,
+) -> sycl_status_t {
+    create(result, || Ok(get::<Device>(device, "device")?.platform().clone()))
+}
+
+/// The context of a queue, an event, a buffer, a bundle or a bundle's kernel. A device gives its default
+/// context, which on CUDA is the primary one.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_get_context(
+    handle: Option<&sycl_object_t>,
+    result: Option<&mut *mut sycl_context_t>,
+) -> sycl_status_t {
+    create(result, || match object(handle, "handle")? {
+        Object::Device(it) => it.default_context(),
+        Object::Queue(it) => Ok(it.context().clone()),
+        Object::Event(it) => Ok(it.context().clone()),
+        Object::Buffer(_) => Ok(buffer(handle, "handle")?.context().clone()),
+        Object::Bundle(it) => Ok(it.context().clone()),
+        Object::Kernel(sycl::untyped::Launchable::Native(it)) => Ok(it.context().clone()),
+        other => Err(other.is_not("handle", "a device, or something that is in one context")),
+    })
+}
+
+/// A context apart from the device's default one. On CUDA that is costly, and the CUDA runtime does not
+/// use it.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_context_create(
+    device: Option<&sycl_device_t>,
+    result: Option<&mut *mut sycl_context_t>,
+) -> sycl_status_t {
+    create(result, || Context::new(get(device, "device")?))
+}
+
+/// Gives the memory of released buffers back to the driver.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_context_trim_memory(context: Option<&sycl_context_t>) -> sycl_status_t {
+    guarded(|| get(context, "context").map(Context::trim_memory))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_aspect_has_a_constant() {
+        let has_one = |aspect: &Aspect| ASPECTS.iter().any(|it| it.1.name() == aspect.to_string());
+        assert!(Aspect::ALL.iter().all(has_one));
+    }
+}

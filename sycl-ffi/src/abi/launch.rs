@@ -1,0 +1,179 @@
+//! Launches.
+
+use std::ffi::c_void;
+
+use arrayvec::ArrayVec;
+use sycl::untyped::{Argument, Given, Launchable};
+use sycl::{Errc, Error, Event, Queue, Result};
+
+use super::arguments::{Growable, expect_flags, list, read_growable, unknown};
+use super::buffer::part;
+use super::handle::*;
+use super::status::sycl_status_t;
+use super::vendor;
+
+/// The most arguments in one launch.
+pub const SYCL_MAX_ARGUMENTS: usize = 128;
+
+/// What the `data` of an argument is.
+pub type sycl_argument_kind_t = u32;
+/// The address of a value, which is copied during the call. `count` is 1.
+pub const SYCL_ARGUMENT_VALUE: sycl_argument_kind_t = 1;
+/// A `sycl_buffer_t *`.
+pub const SYCL_ARGUMENT_BUFFER: sycl_argument_kind_t = 2;
+/// A pointer that the device can reach: from `sycl_malloc`, or but for OpenCL from the driver. It is only
+/// borrowed, with no allocation, tracking or wait. A Rust kernel checks its indices against `count`.
+pub const SYCL_ARGUMENT_POINTER: sycl_argument_kind_t = 3;
+/// The driver's handle for memory, borrowed likewise: a `cl_mem`, and elsewhere a pointer.
+pub const SYCL_ARGUMENT_NATIVE: sycl_argument_kind_t = 4;
+/// Nothing. Each work-group gets `count` elements of local memory.
+pub const SYCL_ARGUMENT_LOCAL: sycl_argument_kind_t = 5;
+
+/// A flag of an argument: the kernel must not write the memory. A Rust kernel that would is refused.
+pub const SYCL_ARGUMENT_READ_ONLY: u32 = 1;
+/// A flag of an argument: a reducer replaces the element, and does not add to it.
+pub const SYCL_ARGUMENT_OVERWRITE: u32 = 2;
+
+/// One argument. This struct never grows, but there may be more kinds and flags.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sycl_argument_t {
+    pub kind: sycl_argument_kind_t,
+    pub flags: u32,
+    pub data: *const c_void,
+    /// In elements.
+    pub count: usize,
+    /// In bytes. A Rust kernel checks it.
+    pub element_size: usize,
+    /// The elements to skip, of a buffer. It is zero for all else.
+    pub offset: usize,
+}
+
+/// A kernel with its range and its arguments.
+#[repr(C)]
+pub struct sycl_launch_t {
+    pub size: usize,
+    pub kernel: *const sycl_kernel_t,
+    /// From 1 to 3, or 0 for a single work-item.
+    pub dimensions: usize,
+    /// The work-items in each dimension. The last is the contiguous one: x in CUDA.
+    pub global: [usize; 3],
+    /// Those of a work-group, or zeros to let the runtime choose.
+    pub local: [usize; 3],
+    /// One for each parameter but a Rust kernel's item.
+    pub arguments: *const sycl_argument_t,
+    pub argument_count: usize,
+}
+
+// SAFETY: its size comes first, and every field may be zero.
+unsafe impl Growable for sycl_launch_t {
+    const LEAST: usize = 88;
+}
+
+#[cold]
+fn refusal(code: Errc, why: std::fmt::Arguments<'_>) -> Error {
+    Error::new(code, format!("cannot launch: {why}"))
+}
+
+/// # Safety
+/// As for `sycl_queue_launch`.
+#[inline]
+unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argument<'a>> {
+    let sycl_argument_t { kind, flags, data, count: len, element_size, offset } = *argument;
+    expect_flags(flags, SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE)?;
+    let bytes = len.checked_mul(element_size).filter(|&bytes| isize::try_from(bytes).is_ok());
+    let bytes = bytes.ok_or_else(|| {
+        Error::new(
+            Errc::KernelArgument,
+            format!("no memory has {len} elements of {element_size} bytes. Check both."),
+        )
+    })?;
+    if offset != 0 && kind != SYCL_ARGUMENT_BUFFER {
+        return Err(Error::new(
+            Errc::KernelArgument,
+            "only a buffer has an offset. Advance the pointer.",
+        ));
+    }
+    // SAFETY: the caller's promise.
+    let given = unsafe {
+        match kind {
+            SYCL_ARGUMENT_VALUE => Given::Value(list(data.cast(), bytes, "data")?),
+            SYCL_ARGUMENT_BUFFER => Given::Buffer(part(
+                data.cast::<Handle>().as_ref(),
+                offset.saturating_mul(element_size),
+                bytes,
+                "data",
+            )?),
+            SYCL_ARGUMENT_POINTER => Given::Pointer(data.expose_provenance()),
+            SYCL_ARGUMENT_NATIVE => {
+                Given::Native(vendor::memory_of_size(queue, data.expose_provenance(), bytes)?)
+            }
+            SYCL_ARGUMENT_LOCAL => Given::Local,
+            _ => return Err(unknown("kind", kind)),
+        }
+    };
+    let (is_read_only, overwrites) =
+        (flags & SYCL_ARGUMENT_READ_ONLY != 0, flags & SYCL_ARGUMENT_OVERWRITE != 0);
+    Ok(Argument { given, len, element_size, is_read_only, overwrites })
+}
+
+/// # Safety
+/// As for `sycl_queue_launch`.
+#[inline]
+unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
+    let sycl_launch_t { dimensions, argument_count, .. } = *launch;
+    // SAFETY: the caller's promise.
+    let kernel = get::<Launchable>(unsafe { launch.kernel.as_ref() }, "launch->kernel")?;
+    let range = match (dimensions, kernel) {
+        (0, Launchable::Rust(kernel)) => {
+            let one = &[1; 3][..kernel.info().dimensions().unwrap_or(1)];
+            (one, Some(one))
+        }
+        (0, Launchable::Native(_)) => (&[1][..], None),
+        (1..=3, _) => {
+            let local = &launch.local[..dimensions];
+            (&launch.global[..dimensions], local.iter().any(|&extent| extent > 0).then_some(local))
+        }
+        _ => {
+            return Err(refusal(
+                Errc::NdRange,
+                format_args!("the range has {dimensions} dimensions. Use at most 3."),
+            ));
+        }
+    };
+    if argument_count > SYCL_MAX_ARGUMENTS {
+        let why = format_args!(
+            "there are {argument_count} arguments. Give at most {SYCL_MAX_ARGUMENTS}."
+        );
+        return Err(refusal(Errc::KernelArgument, why));
+    }
+    let mut arguments = ArrayVec::<_, SYCL_MAX_ARGUMENTS>::new();
+    // SAFETY: the caller's promise.
+    unsafe {
+        for (index, argument) in
+            list(launch.arguments, argument_count, "launch->arguments")?.iter().enumerate()
+        {
+            let at_fault =
+                |error: Error| refusal(error.code(), format_args!("in argument {index}, {error}"));
+            arguments.push(convert(queue, argument).map_err(at_fault)?);
+        }
+        queue.launch_untyped(kernel, range, &arguments)
+    }
+}
+
+/// Runs a kernel. The first launch of a Rust kernel in a context compiles it. Its arguments are checked
+/// here, and a fault comes later: from the event, from the queue, or from a read of a buffer that it wrote.
+///
+/// # Safety
+/// - Borrowed memory has its `count` elements, and stays valid and free of conflicting uses until the
+///   launch has finished. In a graph that is after the last replay.
+/// - A kernel that is not Rust's gets the types of its parameters, stays inside its memory, and has no race.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_launch(
+    queue: Option<&sycl_queue_t>,
+    launch: *const sycl_launch_t,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise.
+    submit(queue, event, |queue| unsafe { launch_on(queue, &read_growable(launch, "launch")?) })
+}

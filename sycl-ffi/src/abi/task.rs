@@ -1,0 +1,141 @@
+//! Host tasks and native commands.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use sycl::untyped::Used;
+use sycl::{Event, Queue, Result};
+
+use super::arguments::{Growable, given, list, read_growable};
+use super::buffer::part;
+use super::callback::{UserData, sycl_release_fn};
+use super::handle::*;
+use super::native::sycl_native_t;
+use super::status::{outcome_of, sycl_status_t};
+use super::vendor::{self, Native};
+
+/// Some bytes of a buffer that a task uses.
+#[repr(C)]
+pub struct sycl_access_t {
+    pub buffer: *const sycl_buffer_t,
+    pub offset: usize,
+    pub bytes: usize,
+    pub is_written: bool,
+}
+
+/// What a running task is lent.
+#[repr(C)]
+pub struct sycl_task_view_t {
+    pub size: usize,
+    /// The native queue, or zero on the native CPU. A host task must wait for what it puts there.
+    pub queue: sycl_native_t,
+    /// The `SYCL_NATIVE_*` flags that describe it.
+    pub queue_flags: u32,
+    /// For each access: in a host task the address of its bytes on the host, and in a native command its
+    /// native memory.
+    pub memory: *const *mut c_void,
+}
+
+/// A host task or a native command.
+#[repr(C)]
+pub struct sycl_task_t {
+    pub size: usize,
+    /// What it returns is the command's outcome.
+    pub run: Option<
+        unsafe extern "C" fn(data: *mut c_void, view: *const sycl_task_view_t) -> sycl_status_t,
+    >,
+    pub data: *mut c_void,
+    /// It gets `data` once, when the task has run or has been refused.
+    pub release: sycl_release_fn,
+    pub accesses: *const sycl_access_t,
+    pub access_count: usize,
+}
+
+// SAFETY: its size comes first, and every field may be zero.
+unsafe impl Growable for sycl_task_t {
+    const LEAST: usize = 48;
+}
+
+type Run = Box<dyn Fn(Native, Vec<*mut c_void>) -> Result<()> + Send>;
+
+/// # Safety
+/// As for `sycl_queue_host_task`.
+unsafe fn submit_task(
+    queue: Option<&Handle>,
+    task: *const sycl_task_t,
+    event: Option<&mut *mut Handle>,
+    command: impl FnOnce(&Queue, &[Used<'_>], Run) -> Result<Event>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise, here and below.
+    let task =
+        unsafe { read_growable(task, "task").map(|it| (UserData::new(it.data, it.release), it)) };
+    submit(queue, event, |queue| {
+        let (data, task) = task?;
+        let run = given(task.run, "task->run")?;
+        // SAFETY: as above.
+        let uses =
+            unsafe { list(task.accesses, task.access_count, "task->accesses")? }.iter().map(|it| {
+                // SAFETY: as above.
+                let part = part(
+                    unsafe { it.buffer.as_ref() },
+                    it.offset,
+                    it.bytes,
+                    "task->accesses[].buffer",
+                )?;
+                Ok(Used { part, is_written: it.is_written })
+            });
+        let run = move |Native { handle: queue, flags: queue_flags }, memory: Vec<_>| {
+            let view = sycl_task_view_t {
+                size: size_of::<sycl_task_view_t>(),
+                queue,
+                queue_flags,
+                memory: memory.as_ptr(),
+            };
+            // SAFETY: as above, and the view outlives the call.
+            outcome_of(|| unsafe { run(data.get(), &raw const view) })
+        };
+        command(queue, &uses.collect::<Result<Vec<_>>>()?, Box::new(run))
+    })
+}
+
+/// Runs the task on another thread, in the queue's order. Later commands are held back until it returns.
+///
+/// # Safety
+/// Any thread may call the task's functions, and it writes only the accesses that say so.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_host_task(
+    queue: Option<&sycl_queue_t>,
+    task: *const sycl_task_t,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise.
+    unsafe {
+        submit_task(queue, task, event, |queue, uses, run| {
+            let native = vendor::peek(queue);
+            queue.host_task_on(uses, move |memory| {
+                run(native, memory.iter().map(|it| it.as_ptr().cast()).collect())
+            })
+        })
+    }
+}
+
+/// Lets the task put foreign work on the native queue, ordered as a kernel would be. It runs inside this
+/// call, unless commands are held back. On CUDA and HIP the queue's context is current.
+///
+/// # Safety
+/// As for `sycl_queue_host_task`. The task uses its view only for work that it enqueues before it returns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_native_command(
+    queue: Option<&sycl_queue_t>,
+    task: *const sycl_task_t,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise.
+    unsafe {
+        submit_task(queue, task, event, |queue, uses, run| {
+            vendor::native_command(queue, uses, move |native, memory| {
+                run(native, memory.iter().copied().map(ptr::with_exposed_provenance_mut).collect())
+            })
+        })
+    }
+}

@@ -1,0 +1,173 @@
+// Kernels from C++, on the default device. With an argument, they come from that bundle file.
+#include <numeric>
+
+#include <kernels.hpp>
+
+#include "expect.h"
+
+namespace rust = sycl::ext::rust;
+using words = std::vector<std::uint32_t>;
+
+namespace {
+
+void buffers_and_groups(const sycl::queue &queue) {
+  rust::buffer<std::uint32_t> x(queue, words{0, 1, 2, 3, 4, 5, 6, 7}), bins(queue, 4),
+      total(queue, words{100});
+  kernels::reverse_groups(queue, {8, 4}, x, rust::local<std::uint32_t>(4));
+  EXPECT(x.to_vector() == words{3, 2, 1, 0, 7, 6, 5, 4});
+  EXPECT_THROW(nd_range, "do not divide",
+               kernels::reverse_groups(queue, {8, 3}, x, rust::local<std::uint32_t>(3)))
+  EXPECT_THROW(nd_range, "empty",
+               kernels::reverse_groups(queue, {8, 0}, x, rust::local<std::uint32_t>(3)))
+
+  kernels::tally(queue, 8, x, bins, total);
+  EXPECT(total.to_vector() == words{128});
+  // Another queue follows by the buffers alone.
+  const sycl::queue other(queue.get_context(), queue.get_device());
+  other.submit([&](sycl::handler &group) {
+    kernels::tally(group, 3, x.slice(4, 3), bins, rust::overwrite(total));
+  });
+  EXPECT(total.to_vector() == words{18} && bins.to_vector() == words{2, 3, 3, 3});
+
+  rust::buffer<std::array<std::uint32_t, 2>> ids(queue, 6);
+  kernels::number(queue, {2, 3}, ids);
+  EXPECT(ids.to_vector()[5] == std::array<std::uint32_t, 2>{1, 2});
+
+  const sycl::device device = queue.get_device();
+  kernels::ask(queue, {}, total);
+  EXPECT(total.to_vector()[0] ==
+         (device.has(sycl::aspect::fp16) ? 16U : 32U) + (device.is_gpu() ? 100U : 200U));
+}
+
+void structs(const sycl::queue &queue) {
+  static_assert(alignof(kernels::Motion) == 16 && sizeof(kernels::Point) == 8);
+  rust::buffer<kernels::Point> points(queue, {{1, 2}, {3, 4}});
+  rust::buffer<std::uint32_t> tags(queue, 2);
+  kernels::Motion motion{};
+  motion.by = {10, 20};
+  motion.default_ = {5, 6};
+  motion.gr_e = 0.5F;
+  kernels::double_(queue, 2, motion, points, tags);
+  const kernels::Point last = points.to_vector()[1];
+  EXPECT(last._0 == 16 && last._1 == 18 && tags.to_vector() == words{6, 6});
+}
+
+template <class To, class From> To bit_cast(const From &from) {
+  To to;
+  memcpy(static_cast<void *>(&to), &from, sizeof to);
+  return to;
+}
+
+// The header's conversions must be Rust's: on every 16-bit value, and on floats of every exponent,
+// ties included.
+template <class Half, class Launcher> void halves(const sycl::queue &queue, Launcher convert) {
+  constexpr std::uint32_t count = 1 << 16;
+  std::vector<float> wide(count);
+  std::vector<Half> every(count);
+  for (std::uint32_t bits = 0; bits < count; bits++) {
+    wide[bits] = bit_cast<float>((bits << 16) + (bits / 3 % 16 << 12) + (bits % 3 == 0 ? 1 : 0));
+    every[bits] = bit_cast<Half>(static_cast<std::uint16_t>(bits));
+  }
+  rust::buffer<Half> narrow(queue, count), others(queue, every);
+  rust::buffer<float> widened(queue, count);
+  convert(queue, count, rust::buffer<float>(queue, wide), narrow, others, widened);
+  const auto same = [](float a, float b) {
+    return std::isnan(a) ? std::isnan(b) : bit_cast<std::uint32_t>(a) == bit_cast<std::uint32_t>(b);
+  };
+  const std::vector<Half> rounded = narrow.to_vector();
+  const std::vector<float> exact = widened.to_vector();
+  for (std::uint32_t each = 0; each < count; each++) {
+    EXPECT(same(rounded[each], Half(wide[each])) && same(exact[each], every[each]));
+  }
+}
+
+void pointers(const sycl::queue &queue) {
+  if (!queue.get_device().has(sycl::aspect::usm_device_allocations)) {
+    EXPECT_THROW(feature_not_supported, "Use a buffer", sycl::malloc_device(4, queue))
+    return;
+  }
+  std::vector<float> host(1000);
+  std::iota(host.begin(), host.end(), 0.0F);
+  float *x = sycl::malloc_device<float>(1000, queue), *y = sycl::malloc_device<float>(1000, queue);
+  queue.copy(host.data(), x, 1000);
+  queue.fill(y, 1.0F, 1000);
+  const sycl::event launched = kernels::saxpy(queue, 1000, 2, {x, 1000}, {y, 1000});
+  sycl::queue(queue.get_context(), queue.get_device()).copy(y, host.data(), 1000, launched).wait();
+  EXPECT(host[0] == 1 && host[999] == 1999);
+  EXPECT(sycl::malloc_device<float>(SIZE_MAX / 2, queue) == nullptr);
+  sycl::free(x, queue);
+  sycl::free(y, queue);
+}
+
+void errors(const sycl::queue &plain) {
+  rust::buffer<std::uint32_t> indices(plain, words{9}), to(plain, 1);
+  const auto fault = [&](const sycl::queue &queue) {
+    return kernels::gather(queue, 1, indices, indices, to);
+  };
+  // With no handler they are thrown, one at a time, and a plain wait keeps them.
+  fault(plain);
+  fault(plain).wait();
+  plain.wait();
+  EXPECT_THROW(kernel, "`gather` faulted", plain.wait_and_throw())
+  EXPECT_THROW(kernel, "`gather` faulted", plain.throw_asynchronous())
+  plain.wait_and_throw();
+
+  std::size_t handled = 0;
+  {
+    const sycl::queue queue(plain.get_device(),
+                            [&](const sycl::exception_list &all) { handled += all.size(); });
+    fault(queue).wait_and_throw();
+    EXPECT(handled == 1);
+    fault(queue);
+    queue.submit([](sycl::handler &group) { group.host_task([] { throw 1; }); });
+  }
+  EXPECT(handled == 3);
+
+  const auto throws = [](const sycl::device &) -> int {
+    throw sycl::exception(sycl::errc::accessor, "mine");
+  };
+  EXPECT_THROW(accessor, "mine", sycl::device{throws})
+  EXPECT_THROW(kernel_argument, "overlaps", kernels::gather(plain, 1, indices, to, to))
+  EXPECT_THROW(kernel_argument, "has a type of 4 bytes",
+               rust::target(plain).launch(rust::find_kernel("saxpy"), 1, 2.0, 0, 0))
+}
+
+void other_languages(const sycl::queue &queue) {
+  const sycl::backend backend = queue.get_backend();
+  if (backend == sycl::backend::ext_oneapi_level_zero ||
+      backend == sycl::backend::ext_oneapi_native_cpu) {
+    EXPECT_THROW(backend_mismatch, "cannot compile", rust::build_source(queue, "void f() {}"))
+    return;
+  }
+  const char *source =
+      backend == sycl::backend::opencl
+          ? "kernel void add(uint by, global uint *x) { x[get_global_id(0)] += by * SCALE; }"
+          : "extern \"C\" __global__ void add(unsigned by, unsigned *x) {"
+            "x[blockIdx.x * blockDim.x + threadIdx.x] += by * SCALE; }";
+  const sycl::kernel add =
+      rust::build_source(queue, source, {"-DSCALE=2"}).ext_oneapi_get_kernel("add");
+  rust::buffer<std::uint32_t> x(queue, 257);
+  rust::target(queue).launch(add, 257, 3U, rust::span<std::uint32_t>(x));
+  EXPECT(x.to_vector() == words(257, 6));
+}
+
+} // namespace
+
+int main(int count, char **arguments) try {
+  if (count > 1) {
+    rust::install_bundle(arguments[1]);
+  }
+  const sycl::queue queue;
+  buffers_and_groups(queue);
+  structs(queue);
+  halves<sycl::half>(queue, kernels::convert_f16);
+  halves<sycl::ext::oneapi::bfloat16>(queue, kernels::convert_bf16);
+  pointers(queue);
+  errors(queue);
+  other_languages(queue);
+  if (count > 1) {
+    EXPECT_THROW(build, "it prints", kernels::greet(queue, {}))
+  }
+} catch (const std::exception &error) {
+  expect_at(false, "an exception escaped", error.what(), __LINE__);
+}

@@ -1,0 +1,60 @@
+//! The C and C++ interface, with the machine's own `cc` and `c++`.
+
+pub mod headers;
+pub mod programs;
+pub mod stored;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sycl_ffi_tests::EXPORTS;
+use sycl_tests::process::{Finished, finish};
+use tempfile::TempDir;
+
+use crate::harness::Outcome;
+
+/// A folder with the headers of the test kernels, in which programs are built.
+struct Workshop(TempDir);
+
+/// Cargo leaves it beside this program.
+fn library() -> Outcome<PathBuf> {
+    Ok(env::current_exe()?.with_file_name("libsycl_ffi_tests.so"))
+}
+
+impl Workshop {
+    fn new() -> Outcome<Self> {
+        let folder = TempDir::new()?;
+        EXPORTS.write_headers(&folder)?;
+        fs::write(folder.path().join("expect.h"), include_str!("../../ffi/programs/expect.h"))?;
+        Ok(Self(folder))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The file's name tells its language.
+    fn compile(&self, file: &str, source: &str, options: &[&str]) -> Outcome<Finished> {
+        fs::write(self.path(file), source)?;
+        let (compiler, standard) =
+            if file.ends_with(".c") { ("cc", "-std=c11") } else { ("c++", "-std=c++17") };
+        let mut command = Command::new(compiler);
+        command
+            .args([standard, "-Wall", "-Wextra", "-Werror", "-pthread", "-I.", file])
+            .args(options);
+        // The compiler is not to load the testbeds' C++ library.
+        Ok(finish(command.current_dir(&self.0).env_remove("LD_LIBRARY_PATH")))
+    }
+
+    /// A program or a shared library, which is linked with the test kernels.
+    fn build(&self, file: &str, source: &str, options: &[&str]) -> Outcome<PathBuf> {
+        let (library, output) = (library()?, Path::new(file).with_extension(""));
+        let linking =
+            [&*library.to_string_lossy(), "-o", &output.to_string_lossy()].map(String::from);
+        let options =
+            Vec::from_iter(options.iter().copied().chain(linking.iter().map(String::as_str)));
+        self.compile(file, source, &options)?.expect_success();
+        Ok(self.0.path().join(output))
+    }
+}

@@ -1,0 +1,101 @@
+//! Runs the programs in `ffi/programs`, which check their own results.
+
+use std::path::Path;
+use std::process::Command;
+
+use sycl::prelude::*;
+use sycl_tests::process::{SELECTOR, finish};
+use sycl_tests::stand_in::Installed;
+
+use super::{Workshop, library};
+use crate::harness::{Outcome, count_in, missing_testbed, need};
+use crate::loading::without_drivers;
+use crate::runtime::takes_threads;
+
+tests! {
+    once:
+        cpp_handles_go_out_and_in_on_the_stand_ins,
+        the_library_stays_loaded_for_its_threads;
+    on_each_device(takes_threads):
+        the_c_interface_works,
+        cpp_launches_kernels,
+        cpp_handles_go_out_and_in,
+        cpp_statics_end_quietly;
+}
+
+macro_rules! source {
+    ($file:literal) => {
+        include_str!(concat!("../../ffi/programs/", $file))
+    };
+}
+
+/// Runs a program whose default device is the queue's. It must print no error.
+fn run_on(queue: &Queue, program: &Path) {
+    let mut command = Command::new(program);
+    // Its leak checker reports on every process, whose default context it takes for a leak.
+    command
+        .env(SELECTOR, sycl::__listing::label(queue.device()))
+        .env_remove("ZEL_ENABLE_BASIC_LEAK_CHECKER");
+    assert_eq!(finish(&mut command).expect_success().stderr, "");
+}
+
+fn the_c_interface_works(queue: &Queue) -> Outcome {
+    let workshop = Workshop::new()?;
+    run_on(queue, &workshop.build("api.c", source!("api.c"), &[])?);
+    Ok(())
+}
+
+fn cpp_launches_kernels(queue: &Queue) -> Outcome {
+    let workshop = Workshop::new()?;
+    run_on(queue, &workshop.build("kernels.cpp", source!("kernels.cpp"), &[])?);
+    Ok(())
+}
+
+fn build_interop(workshop: &Workshop) -> Outcome<std::path::PathBuf> {
+    let (probe, link) =
+        ("#include <sycl/backend/opencl.hpp>\nint main() {}", ["-l:libOpenCL.so.1"]);
+    let has_opencl = workshop.compile("probe.cpp", probe, &link)?.status.success();
+    need(has_opencl, "").map_err(|_| missing_testbed("OpenCL's headers and loader"))?;
+    workshop.build("interop.cpp", source!("interop.cpp"), &link)
+}
+
+fn cpp_handles_go_out_and_in(queue: &Queue) -> Outcome {
+    let workshop = Workshop::new()?;
+    run_on(queue, &build_interop(&workshop)?);
+    Ok(())
+}
+
+fn cpp_handles_go_out_and_in_on_the_stand_ins() -> Outcome {
+    let (workshop, cuda, hip) =
+        (Workshop::new()?, Installed::cuda(), crate::stand_in::hip::library(6, "")?);
+    let program = build_interop(&workshop)?;
+    let on_cuda = ["SYCL_CUDA_LIBRARY", "SYCL_NVRTC_LIBRARY", "STAND_IN_CUDA", "STAND_IN_NVRTC"];
+    for backend in ["cuda:1", "hip:1"] {
+        let mut command = Command::new(&program);
+        without_drivers(&mut command).envs(on_cuda.map(|name| (name, cuda.path())));
+        finish(command.env("SYCL_HIP_LIBRARY", hip.path()).env(SELECTOR, backend)).expect_success();
+    }
+    Ok(())
+}
+
+/// `SYCL_TEST_EXITS` says how often.
+fn cpp_statics_end_quietly(queue: &Queue) -> Outcome {
+    let workshop = Workshop::new()?;
+    let shared = workshop.build(
+        "library.cpp",
+        source!("statics.cpp"),
+        &["-DLIBRARY", "-shared", "-fPIC"],
+    )?;
+    let program =
+        workshop.build("statics.cpp", source!("statics.cpp"), &[&shared.to_string_lossy()])?;
+    let often = if queue.device().has(Aspect::Native) { 100 } else { 3 };
+    (0..count_in("SYCL_TEST_EXITS", often)).for_each(|_| run_on(queue, &program));
+    Ok(())
+}
+
+fn the_library_stays_loaded_for_its_threads() -> Outcome {
+    let workshop = Workshop::new()?;
+    workshop.compile("unload.c", source!("unload.c"), &["-ldl", "-o", "unload"])?.expect_success();
+    finish(without_drivers(Command::new(workshop.path("unload")).arg(library()?))).expect_success();
+    Ok(())
+}
