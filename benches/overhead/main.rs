@@ -3,8 +3,8 @@
 //! Each figure is a median of samples that alternate with its baseline's, in this one process.
 
 mod cpu;
-#[cfg(feature = "cuda")]
 mod cuda;
+mod ffi;
 mod measure;
 mod scale;
 
@@ -20,6 +20,8 @@ const LAUNCHES: usize = 2000;
 fn triad(scale: f64, b: &f64, c: &f64, a: &mut f64) {
     *a = b + scale * c;
 }
+
+sycl_ffi::export_kernels!(triad);
 
 /// The three arrays of a triad.
 struct Arrays {
@@ -49,16 +51,17 @@ impl Arrays {
 }
 
 fn main() -> Result {
-    #[cfg(feature = "cuda")]
     match sycl::platforms_of(Backend::ExtOneapiCuda) {
         Ok(platforms) => {
             let gpu = &platforms[0].devices()[0];
             cuda::run(gpu)?;
+            ffi::run(gpu)?;
             scale::run(gpu)?;
         }
         Err(why) => println!("CUDA benchmarks skipped: {why}\n"),
     }
     let cpu = sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0].clone();
+    ffi::run(&cpu)?;
     scale::run(&cpu)?;
     cpu::run(&cpu)
 }

@@ -1,12 +1,16 @@
 //! Packs what a GPU host needs to test the project without a Rust toolchain.
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::tools::{programs_of, run_tool};
+use crate::tools::{cargo, file_named, programs_of, run_tool};
 use crate::{Result, workspace};
 
 const MAX_MEBIBYTES: u64 = 50;
+
+/// The suite's C programs link it.
+const TEST_KERNELS: &str = "libsycl_ffi_tests.so";
 
 /// A folder in the bundle, and the cargo command whose programs go there.
 type Part = (&'static str, &'static str);
@@ -18,7 +22,7 @@ const PARTS: [Part; 6] = [
     ("random", "test --no-run --package=sycl-random-kernels --test=random_kernels"),
     ("bin", "build --release --package=sycl-cli --package=sycl-tests --bins"),
     ("examples", "build --release --package=sycl --features=opencl3 --examples"),
-    ("benches", "bench --no-run --package=sycl --features=opencl3 --bench=*"),
+    ("benches", "bench --no-run --package=sycl-benches --bench=*"),
 ];
 
 /// These build only with the SDKs that the variables point to.
@@ -48,10 +52,16 @@ pub fn run() -> Result {
     {
         fs::create_dir_all(programs.join(folder))?;
         for (name, program) in programs_of(command)? {
-            let copy = programs.join(folder).join(name);
-            run_tool(Command::new("strip").arg("-o").args([copy, program]))?;
+            if name == "suite" {
+                strip(
+                    &program.with_file_name(TEST_KERNELS),
+                    &programs.join(folder).join(TEST_KERNELS),
+                )?;
+            }
+            strip(&program, &programs.join(folder).join(name))?;
         }
     }
+    add_cpp_example(&programs.join("cpp"), has_sdks)?;
     // Copying keeps the script executable.
     fs::copy(workspace().join("xtask/run"), bundle.join("run"))?;
 
@@ -66,5 +76,27 @@ pub fn run() -> Result {
         );
     }
     println!("dist/ holds {mebibytes} MiB. Copy it to the host, and run dist/run there.");
+    Ok(())
+}
+
+fn strip(program: &Path, copy: &Path) -> Result {
+    run_tool(Command::new("strip").arg("-o").args([copy, program]))
+}
+
+/// The sources, with the crate already built. The host is unlikely to have AMD's headers.
+fn add_cpp_example(folder: &Path, has_hip: bool) -> Result {
+    run_tool(Command::new("cp").arg("-r").arg(workspace().join("examples/cpp")).arg(folder))?;
+    let (built, release) =
+        (cargo("build --release --package=kernels")?, folder.join("target/release"));
+    fs::create_dir_all(&release)?;
+    for name in ["libkernels.so", "kernel-headers"] {
+        strip(&file_named(&built, name)?, &release.join(name))?;
+    }
+    if has_hip {
+        run_tool(Command::new(release.join("kernel-headers")).arg(folder.join("include")))?;
+        let options = "-std=c++17 -D__HIP_PLATFORM_AMD__ -Iinclude hip_app.cpp -Ltarget/release -lkernels \
+                       -lamdhip64 -Wl,-rpath,$ORIGIN/target/release -o hip_app";
+        run_tool(Command::new("c++").args(options.split(' ')).current_dir(folder))?;
+    }
     Ok(())
 }

@@ -104,7 +104,8 @@ fn link(archive: &Path, folder: &Path) -> Result {
     let functions = Vec::from_iter(functions.filter(|name| name.starts_with("sycl_")));
     // Bitcode that is newer than the system's tools stops them, and nothing uses it.
     run_tool(tool("OBJCOPY", "objcopy", "-R .llvmbc -R .llvmcmd").arg(archive).arg("rust.a"))?;
-    let mut merge = tool("LD", "ld", "-r --gc-sections --force-group-allocation -o sycl_ffi.o");
+    // `--gc-sections` here would make weak references strong.
+    let mut merge = tool("LD", "ld", "-r --force-group-allocation -o sycl_ffi.o");
     run_tool(
         merge.args(functions.iter().map(|name| format!("--require-defined={name}"))).arg("rust.a"),
     )?;
@@ -113,7 +114,7 @@ fn link(archive: &Path, folder: &Path) -> Result {
     run_tool(&mut tool("AR", "ar", "rcsD libsycl_ffi.a sycl_ffi.o"))?;
     fs::write(folder.join("exports"), "{ global: sycl_*; local: *; };")?;
     let shared = format!(
-        "-shared -Wl,-soname,{SONAME},-z,defs,-z,noexecstack,--as-needed,--version-script=exports -o {SONAME} sycl_ffi.o"
+        "-shared -Wl,-soname,{SONAME},-z,defs,-z,noexecstack,--as-needed,--gc-sections,--version-script=exports -o {SONAME} sycl_ffi.o"
     );
     run_tool(tool("CC", "cc", &shared).args(SYSTEM_LIBRARIES))?;
     Ok(symlink(SONAME, folder.join("libsycl_ffi.so"))?)

@@ -24,7 +24,7 @@ sycl::backend_input_t<B, Class> kept(Native native, [[maybe_unused]] Others... o
   if constexpr (B == backend::ext_oneapi_level_zero) {
     return {native, others..., sycl::ext::oneapi::level_zero::ownership::keep};
   } else {
-    return native;
+    return sycl::backend_input_t<B, Class>{native};
   }
 }
 

@@ -126,6 +126,10 @@ void errors(const sycl::queue &plain) {
   const auto throws = [](const sycl::device &) -> int {
     throw sycl::exception(sycl::errc::accessor, "mine");
   };
+  EXPECT_THROW(invalid, "one command", plain.submit([](sycl::handler &group) {
+    group.ext_oneapi_barrier();
+    group.ext_oneapi_barrier();
+  }))
   EXPECT_THROW(accessor, "mine", sycl::device{throws})
   EXPECT_THROW(kernel_argument, "overlaps", kernels::gather(plain, 1, indices, to, to))
   EXPECT_THROW(kernel_argument, "has a type of 4 bytes",

@@ -120,12 +120,6 @@ void events_and_errors(const sycl::device &device) {
           sycl::info::event_command_status::complete,
       event.get_profiling_info<times::command_start>() <=
           event.get_profiling_info<times::command_end>());
-  say_whether_it_fails("two commands", sycl::errc::invalid, [&] {
-    queue.submit([&](sycl::handler &group) {
-      group.memset(bytes, 0, 1);
-      group.memset(bytes, 0, 1);
-    });
-  });
   sycl::free(bytes, queue);
 }
 
@@ -152,7 +146,7 @@ void interop(const sycl::device &device) {
     clReleaseCommandQueue(lent);
 
     int *x = sycl::malloc_shared<int>(8, queue);
-    const sycl::event opened = sycl::make_event<opencl>(gate, context);
+    const sycl::event opened = sycl::make_event<opencl>({gate}, context);
     const sycl::event launched = queue.submit([&](sycl::handler &group) {
       group.depends_on(opened);
       group.set_args(x, 100);

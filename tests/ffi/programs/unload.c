@@ -40,7 +40,7 @@ int main(int count, char **arguments) {
   for (stage = 1; stage != 2;) {
     thrd_yield();
   }
-  thrd_sleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+  EXPECT(thrd_sleep(&(struct timespec){.tv_nsec = 50000000}, NULL) == 0);
   EXPECT(dlopen(arguments[1], RTLD_NOW | RTLD_NOLOAD) == library);
   return 0;
 }

@@ -41,7 +41,16 @@ struct interop<backend::opencl, context> : retained<context, cl_context, clRetai
 template <>
 struct interop<backend::opencl, queue> : retained<queue, cl_command_queue, clRetainCommandQueue> {};
 template <>
-struct interop<backend::opencl, event> : listed<retained<event, cl_event, clRetainEvent>> {};
+struct interop<backend::opencl, event> : listed<retained<event, cl_event, clRetainEvent>> {
+  using input_type = std::vector<cl_event>;
+  static imported unpack(const input_type &events) {
+    if (events.size() != 1) {
+      fail(errc::invalid,
+           "opencl: an event is made of exactly one cl_event. Join them with a marker.");
+    }
+    return {backend::opencl, bits_of(events.front())};
+  }
+};
 template <>
 struct interop<backend::opencl, executable>
     : listed<retained<executable, cl_program, clRetainProgram>> {};
