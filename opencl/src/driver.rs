@@ -34,7 +34,9 @@ pub fn open_loader() -> Result<()> {
         unsafe { library.get::<*const ()>("clEnqueueFillBuffer")? };
         Ok(library)
     });
-    loader.map(std::mem::forget).map_err(|why| Error::of(BACKEND, Errc::Platform, why))
+    loader
+        .map(|(library, _path)| std::mem::forget(library))
+        .map_err(|why| Error::of(BACKEND, Errc::Platform, why))
 }
 
 pub trait Explain<T> {
