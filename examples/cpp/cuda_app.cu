@@ -10,7 +10,7 @@
 #include <sycl/ext/oneapi/backend/cuda.hpp>
 
 constexpr auto cuda_backend = sycl::backend::ext_oneapi_cuda;
-constexpr std::size_t count = 1 << 20, block = 256;
+const int count = 1 << 20, block = 256;
 
 __global__ void start(float *x, float *y) {
   const unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
@@ -51,7 +51,7 @@ int main() try {
   check(cudaFree(y));
   check(cudaStreamDestroy(stream));
 
-  for (std::size_t at = 0; at < count; at++) {
+  for (int at = 0; at < count; at++) {
     if (result[at] != -(2.0F * at + 1)) {
       throw std::runtime_error("wrong at " + std::to_string(at));
     }

@@ -3,11 +3,7 @@ use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::enqueue_nd_range_kernel;
-use opencl3::kernel::{
-    CL_KERNEL_FUNCTION_NAME, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_NUM_ARGS,
-    CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CL_KERNEL_PRIVATE_MEM_SIZE,
-    CL_KERNEL_WORK_GROUP_SIZE, get_kernel_data, get_kernel_work_group_data, set_kernel_arg,
-};
+use opencl3::kernel::*;
 use sycl_core::hal::{
     Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
 };
@@ -22,6 +18,12 @@ use crate::queue::ClEvent;
 
 /// OpenCL has no query for these. They are NVIDIA's, which are the least.
 const MAX_GROUPS: [u32; 3] = [i32::MAX as u32, u16::MAX as u32, 1];
+
+enum Setting {
+    /// A size, with the address of that many bytes or with null.
+    Bytes((usize, *const c_void)),
+    Pointer(*const c_void),
+}
 
 pub struct ClKernel {
     object: Object,
@@ -57,6 +59,12 @@ impl NativeKernelImpl for ClKernel {
 
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn group_limits(&self, device: &Device) -> (usize, Option<[usize; 3]>) {
+        let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(device.handle()), name);
+        let required = number::<[usize; 3]>(ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)).ok();
+        (number(ask(CL_KERNEL_WORK_GROUP_SIZE)).unwrap_or(1), required.filter(|it| it[0] > 0))
     }
 }
 
@@ -103,7 +111,12 @@ impl ClKernel {
         let dimensions = if rows > 1 { 2 } else { 1 };
         // SAFETY: the caller's promise.
         unsafe {
-            self.enqueue(queue, &global[..dimensions], &local[..dimensions], raw_arguments(launch))
+            self.enqueue(
+                queue,
+                &global[..dimensions],
+                &local[..dimensions],
+                raw_arguments(launch).map(Setting::Bytes),
+            )
         }
     }
 
@@ -113,29 +126,34 @@ impl ClKernel {
         let Dispatch { dimensions, groups, group_size, arguments, .. } = *dispatch;
         expect_argument_count(BACKEND, &self.name, self.parameters, arguments.len())?;
         let global = [0, 1, 2].map(|axis| groups[axis] * group_size[axis]);
-        let arguments = arguments.iter().map(NativeArgument::as_raw);
+        let arguments = arguments.iter().map(|argument| match *argument {
+            NativeArgument::Pointer(pointer) => Setting::Pointer(raw(pointer)),
+            _ => Setting::Bytes(argument.as_raw()),
+        });
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(queue, &global[..dimensions], &group_size[..dimensions], arguments) }
     }
 
     /// # Safety
-    /// As for `launch`, and each argument is a size with the address of that many bytes, or with
-    /// null.
+    /// As for `launch`.
     unsafe fn enqueue(
         &self,
         queue: *mut c_void,
         global: &[usize],
         local: &[usize],
-        arguments: impl Iterator<Item = (usize, *const c_void)>,
+        arguments: impl Iterator<Item = Setting>,
     ) -> Result<ClEvent> {
         let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
         let (global, local) = (global.as_ptr(), local.as_ptr());
         let _launching = lock(&self.launching);
         // SAFETY: the caller's promise. The kernel is locked, and the new event is ours.
         unsafe {
-            for (index, (size, value)) in (0..).zip(arguments) {
-                set_kernel_arg(kernel, index, size, value)
-                    .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
+            for (index, setting) in (0..).zip(arguments) {
+                match setting {
+                    Setting::Bytes((size, value)) => set_kernel_arg(kernel, index, size, value),
+                    Setting::Pointer(pointer) => set_kernel_arg_svm_pointer(kernel, index, pointer),
+                }
+                .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
             let launched = enqueue_nd_range_kernel(
                 queue,

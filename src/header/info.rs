@@ -9,7 +9,7 @@ use crate::{KernelDescription, ParamDescription, ParamKind};
 const OPEN: &str = "namespace sycl {\ninline namespace rust_v1 {";
 const CLOSE: &str = "} // namespace rust_v1\n} // namespace sycl";
 
-pub fn write(out: &mut impl Write, kernels: &[&KernelDescription]) -> Result {
+pub fn write(out: &mut impl Write, kernels: &[&KernelDescription], namespace: &[&str]) -> Result {
     let kinds = ParamKind::ALL.iter().map(|&kind| ParamDescription::name_of(kind));
     let kinds = String::from_iter(kinds.map(|kind| format!("  {kind},\n")));
     write!(
@@ -38,7 +38,9 @@ template <class Name> struct KernelInfo;
 "
     )?;
     kernels.iter().try_for_each(|kernel| write_kernel(out, kernel))?;
-    write_aliases(out, kernels)
+    namespace.iter().try_for_each(|part| write!(out, "\nnamespace {part} {{"))?;
+    write_aliases(out, kernels)?;
+    writeln!(out, "{}", "}".repeat(namespace.len()))
 }
 
 /// Two headers may describe one kernel if they agree.
@@ -77,7 +79,7 @@ fn write_aliases(out: &mut impl Write, kernels: &[&KernelDescription]) -> Result
         symbols.dedup();
         match symbols[..] {
             [symbol] => {
-                writeln!(out, "inline namespace {symbol}_alias {{ using {alias} = {symbol}; }}")
+                writeln!(out, "inline namespace {symbol}_alias {{ using {alias} = ::{symbol}; }}")
             }
             _ => writeln!(out, "// There is no {alias}. Use {}.", symbols.join(" or ")),
         }

@@ -99,8 +99,11 @@ impl<'a> Scope<'a> {
         let mut names = Names::default();
         let params = kernel.description.params().iter().zip(types);
         let params = Vec::from_iter(params.map(|(param, (kind, element))| {
+            let is_integer =
+                element.shape == TypeShape::Number && element.name.starts_with(['i', 'u']);
             let element = self.spell(element);
             let ty = match kind {
+                ParamKind::Value if is_integer => format!("{RUST}::integer<{element}> "),
                 ParamKind::Value => format!("const {element} &"),
                 ParamKind::Local => format!("{RUST}::local<{element}> "),
                 ParamKind::Reducer => format!("{RUST}::result<{element}> "),

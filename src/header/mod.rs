@@ -38,7 +38,7 @@ pub fn of_kernels(kernels: &[Listed<'_>], namespace: &str) -> Result<String> {
         return Err(Error::new(Errc::Invalid, message));
     }
     let mut header = String::from("// Generated from Rust kernels. Do not edit.\n\n");
-    info::write(&mut header, &Vec::from_iter(kernels.iter().map(|it| it.description)))
+    info::write(&mut header, &Vec::from_iter(kernels.iter().map(|it| it.description)), &parts)
         .and_then(|()| launchers::write(&mut header, kernels, &parts.join("::")))
         .expect("a string takes any text");
     Ok(header)

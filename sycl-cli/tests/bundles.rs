@@ -150,6 +150,8 @@ const PRINTER: &str = r#"
 #include <iostream>
 #include <type_traits>
 
+using namespace kernels;
+
 template <class T> void put(T field) { std::cout << field << '|'; }
 
 const char *kind_name(sycl::kernel_param_kind kind) {
@@ -245,12 +247,13 @@ fn an_alias_that_two_kernels_of_a_bundle_share_is_left_out() {
     let folder = TempDir::new().unwrap();
     build(&folder.path().join("both"), &[nothing::ID, other::nothing::ID]);
     build(&folder.path().join("one"), &[nothing::ID]);
-    let program = "int nothing_kernel; int main() { return nothing_kernel; }";
+    let program =
+        "using namespace kernels; int nothing_kernel; int main() { return nothing_kernel; }";
     compile(&folder, &["both"], program, "-std=c++11").expect_success();
     // Another header still gives it, whichever comes first.
     let symbol = nothing::INFO.symbol();
     let program =
-        format!("nothing_kernel *tag = static_cast<{symbol} *>(nullptr); int main() {{}}");
+        format!("kernels::nothing_kernel *tag = static_cast<{symbol} *>(nullptr); int main() {{}}");
     for order in [["both", "one"], ["one", "both"]] {
         compile(&folder, &order, &program, "-std=c++11").expect_success();
     }

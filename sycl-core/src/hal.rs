@@ -355,6 +355,8 @@ pub struct Dispatch<'a> {
 pub enum NativeArgument<'a> {
     Bytes(&'a [u8]),
     Memory(Handle),
+    /// Into memory from [`ContextImpl::allocate_pointer`], on a backend whose handles are no pointers.
+    Pointer(Handle),
     /// A size in bytes. All of a launch's together fit the device.
     Local(usize),
 }
@@ -365,7 +367,9 @@ impl NativeArgument<'_> {
     pub fn as_raw(&self) -> (usize, *const std::ffi::c_void) {
         match self {
             Self::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
-            Self::Memory(handle) => (size_of::<Handle>(), std::ptr::from_ref(handle).cast()),
+            Self::Memory(handle) | Self::Pointer(handle) => {
+                (size_of::<Handle>(), std::ptr::from_ref(handle).cast())
+            }
             Self::Local(bytes) => (*bytes, std::ptr::null()),
         }
     }
@@ -493,6 +497,11 @@ pub trait BundleImpl: Any + Send + Sync {
 pub trait NativeKernelImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
     fn name(&self) -> &str;
+
+    /// The most work-items in a group, and the extents that it requires, with the contiguous one first.
+    fn group_limits(&self, device: &Device) -> (usize, Option<[usize; 3]>) {
+        (device.max_work_group_size(), None)
+    }
 }
 
 /// The slots in a [`FaultPage`].

@@ -27,7 +27,7 @@ pub struct Program {
 pub enum Code {
     /// The function is in this process.
     Linked(Linked),
-    /// There are only images, in the installed file with this number. The IR is a declaration.
+    /// There are only images, in the installed file with this number and in others like it. The IR is a declaration.
     Stored { file: usize, is_pitched: bool },
 }
 

@@ -67,6 +67,11 @@ fn ask(answer: &mut u32) {
 }
 
 #[kernel]
+fn offset(by: u32, x: &mut u32) {
+    *x += by;
+}
+
+#[kernel]
 fn greet() {
     println!("hello");
 }
@@ -81,5 +86,6 @@ sycl_ffi::export_kernels! {
     number,
     double,
     ask,
+    offset,
     greet,
 }

@@ -61,10 +61,16 @@ impl StoredKernel {
     pub fn id(self) -> Result<KernelId> {
         let Self { description, file } = self;
         let revive = || {
-            description.revive(file).map_err(|why| {
-                let name = description.instance();
-                Error::new(Errc::KernelNotSupported, format!("cannot load kernel `{name}`: {why}."))
-            })
+            let all = Self::all().map(|it| it.description);
+            description
+                .revive(file, &Vec::from_iter(all.filter(|it| description.is_launched_like(it))))
+                .map_err(|why| {
+                    let name = description.instance();
+                    Error::new(
+                        Errc::KernelNotSupported,
+                        format!("cannot load kernel `{name}`: {why}."),
+                    )
+                })
         };
         lock(&REVIVED).entry((file, description.symbol())).or_insert_with(revive).clone()
     }
@@ -127,7 +133,10 @@ impl<'a> Offer<'a> {
         };
         let mut files = lock(&INSTALLED).clone();
         if let Code::Stored { file, .. } = program.code {
-            files = vec![files[file]];
+            let own = files[file].kernels().iter().find(|it| it.symbol() == ir.symbol);
+            let is_alike = |other| own.is_some_and(|own| own.is_launched_like(other));
+            files.retain(|it| it.kernels().iter().any(is_alike));
+            files.reverse();
         }
         let images = files.into_iter().flat_map(BundleFile::images);
         for image in images.filter(|image| image.kernel().symbol() == ir.symbol) {

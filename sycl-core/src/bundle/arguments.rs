@@ -17,6 +17,7 @@ pub struct KernelArguments<'a> {
 pub(super) enum Given<'a> {
     Value(std::ops::Range<usize>),
     Memory(Memory<'a>, Intent),
+    Pointer(crate::hal::Handle),
     Local(usize),
 }
 
@@ -42,6 +43,11 @@ impl<'a> KernelArguments<'a> {
 
     pub(crate) fn erased(mut self, memory: Memory<'a>, intent: Intent) -> Self {
         self.arguments.push(Given::Memory(memory, intent));
+        self
+    }
+
+    pub(crate) fn pointer(mut self, pointer: crate::hal::Handle) -> Self {
+        self.arguments.push(Given::Pointer(pointer));
         self
     }
 

@@ -146,6 +146,7 @@ impl Queue {
             native_arguments.push(match given {
                 Given::Value(bytes) => NativeArgument::Bytes(&values[bytes.clone()]),
                 Given::Local(bytes) => NativeArgument::Local(*bytes),
+                Given::Pointer(pointer) => NativeArgument::Pointer(*pointer),
                 Given::Memory(memory, intent) => {
                     uses.extend(memory.expose_on(self, *intent, &mut settlement)?);
                     NativeArgument::Memory(memory.address.get().memory)

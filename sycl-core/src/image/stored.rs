@@ -15,16 +15,28 @@ const IS_NEWER: &str =
     "a later release built it, in a way that this one cannot launch. Update sycl";
 
 impl KernelDescription {
-    /// A kernel that launches the images in the installed `file`, or why there can be none. It takes
-    /// memory until exit.
-    pub(crate) fn revive(&'static self, file: usize) -> Result<KernelId, String> {
+    /// Whether the other's images can be launched as this one's are, as in two files for two vendors.
+    pub(crate) fn is_launched_like(&self, other: &Self) -> bool {
+        (&self.symbol, &self.params, self.dimensions, self.has_groups)
+            == (&other.symbol, &other.params, other.dimensions, other.has_groups)
+            && self.forms.iter().zip(&other.forms).all(|(ours, theirs)| ours == theirs)
+    }
+
+    /// A kernel that launches the images in the installed `file`, or why there can be none. A file for
+    /// other targets may have a form that this one lacks. It takes memory until exit.
+    pub(crate) fn revive(
+        &'static self,
+        file: usize,
+        alike: &[&'static Self],
+    ) -> Result<KernelId, String> {
         let info = self.info()?;
         let program = |is_pitched| {
             let refuse = |message: &str| Refusal {
                 message: message.into(),
                 source: Source { file: info.file(), line: info.line() },
             };
-            let form = self.forms.iter().find(|form| form.is_pitched() == is_pitched);
+            let form =
+                alike.iter().flat_map(|it| &it.forms).find(|form| form.is_pitched() == is_pitched);
             let form = form.ok_or_else(|| refuse("its bundle has no code for such arguments"))?;
             if form.convention != CONVENTION {
                 return Err(refuse(IS_NEWER));

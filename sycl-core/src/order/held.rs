@@ -38,8 +38,8 @@ pub(crate) enum Held {
 
 pub(crate) enum HeldArgument {
     Bytes(Vec<u8>),
-    Memory(Handle),
-    Local(usize),
+    /// Any other, which borrows nothing.
+    Plain(NativeArgument<'static>),
 }
 
 // SAFETY: its pointers stand for shared references to objects that are `Sync`.
@@ -70,8 +70,13 @@ impl Held {
                 shape: [it.groups, it.group_size],
                 arguments: Vec::from_iter(it.arguments.iter().map(|argument| match *argument {
                     NativeArgument::Bytes(bytes) => HeldArgument::Bytes(bytes.into()),
-                    NativeArgument::Memory(handle) => HeldArgument::Memory(handle),
-                    NativeArgument::Local(bytes) => HeldArgument::Local(bytes),
+                    NativeArgument::Memory(handle) => {
+                        HeldArgument::Plain(NativeArgument::Memory(handle))
+                    }
+                    NativeArgument::Pointer(it) => HeldArgument::Plain(NativeArgument::Pointer(it)),
+                    NativeArgument::Local(bytes) => {
+                        HeldArgument::Plain(NativeArgument::Local(bytes))
+                    }
                 })),
             },
         }
@@ -110,8 +115,7 @@ impl Held {
                 } => {
                     borrowed = Vec::from_iter(arguments.iter().map(|argument| match argument {
                         HeldArgument::Bytes(bytes) => NativeArgument::Bytes(bytes),
-                        HeldArgument::Memory(handle) => NativeArgument::Memory(*handle),
-                        HeldArgument::Local(bytes) => NativeArgument::Local(*bytes),
+                        HeldArgument::Plain(plain) => *plain,
                     }));
                     let (kernel, arguments) = (&*kernel, &borrowed);
                     Command::Dispatch(Dispatch {

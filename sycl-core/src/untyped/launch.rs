@@ -213,16 +213,29 @@ impl Queue {
                 Given::Value(bytes) => bound.bytes(bytes),
                 Given::Local => bound.local(argument.bytes()),
                 Given::Buffer(ref part) => bound.erased(Memory::of_region(&part.0, 0), intent),
-                Given::Native(memory) => bound.erased(borrowed(memory), intent),
-                Given::Pointer(it) => bound.erased(borrowed(self.context().handle_of(it)?), intent),
+                Given::Pointer(pointer @ 1..) if !self.backend().has_pointers() => {
+                    self.context().address_of(pointer, 1).map(|_| bound.pointer(pointer))?
+                }
+                Given::Native(memory) | Given::Pointer(memory) => {
+                    bound.erased(borrowed(memory), intent)
+                }
             };
         }
-        // The largest groups that tile the range, along its contiguous dimension.
-        let (most, last) =
-            (free_group_size(self.device().max_work_group_size()), extents.len() - 1);
         let mut chosen = [1; 3];
-        chosen[last] = (1..=most).rfind(|&it| extents[last].is_multiple_of(it)).unwrap_or(1);
+        let chosen = &mut chosen[..extents.len()];
+        match group.ok_or_else(|| kernel.native().group_limits(self.device())) {
+            Ok(group) => chosen.copy_from_slice(group),
+            Err((_, Some(required))) => {
+                chosen.iter_mut().rev().zip(required).for_each(|(it, extent)| *it = extent)
+            }
+            // The largest groups that tile the range, along its contiguous dimension.
+            Err((most, None)) => {
+                let last = extents.len() - 1;
+                let tiles = |size: &usize| extents[last].is_multiple_of(*size);
+                chosen[last] = (1..=free_group_size(most)).rfind(tiles).unwrap_or(1);
+            }
+        }
         // SAFETY: the caller's promise.
-        unsafe { self.dispatch(extents, group.unwrap_or(&chosen[..=last]), &bound) }
+        unsafe { self.dispatch(extents, chosen, &bound) }
     }
 }

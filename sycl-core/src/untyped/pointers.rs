@@ -71,7 +71,8 @@ impl Context {
         Ok(pointer)
     }
 
-    /// Frees the memory after all commands that the context's queues have now. It does not wait.
+    /// Frees the memory after all commands that the context's queues have now. The driver may wait
+    /// for the device when it does that.
     #[doc(hidden)]
     pub fn free(&self, pointer: Handle) -> Result<()> {
         if pointer == 0 || fork::is_child() {
@@ -95,12 +96,11 @@ impl Context {
         self.pointers().find(pointer).map(|found| found.0.placement)
     }
 
-    /// Where commands find these bytes, and the allocation that has them if the driver needs that.
-    /// `None` if the driver takes no pointers, and they are not ours.
+    /// Where commands find these bytes. `None` if the driver takes no pointers, and they are not ours.
     #[inline]
-    fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Located>> {
+    fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Address>> {
         if self.backend().has_pointers() {
-            return Ok(Some((Address { memory: pointer, offset: 0 }, None)));
+            return Ok(Some(Address { memory: pointer, offset: 0 }));
         }
         fork::expect_parent()?;
         let Some((pointee, before)) = self.pointers().find(pointer) else { return Ok(None) };
@@ -112,12 +112,15 @@ impl Context {
             );
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         }
-        let address = Address { memory: pointee.memory.handle(), offset: pointee.skipped + before };
-        Ok(Some((address, Some(pointee))))
+        Ok(Some(Address { memory: pointee.memory.handle(), offset: pointee.skipped + before }))
     }
 
+    /// Where a kernel finds these bytes.
     #[inline]
-    fn locate_on_device(&self, pointer: Handle, bytes: usize) -> Result<Located> {
+    pub(super) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
+        if bytes == 0 {
+            return Ok(Address::default());
+        }
         self.locate(pointer, bytes)?.ok_or_else(|| {
             let message = format!(
                 "the device cannot reach {pointer:#x}, which this context did not allocate. Use \
@@ -126,29 +129,7 @@ impl Context {
             Error::of(self.backend(), Errc::Invalid, message)
         })
     }
-
-    /// Where a Rust kernel finds these bytes.
-    #[inline]
-    pub(super) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
-        if bytes == 0 {
-            Ok(Address::default())
-        } else {
-            Ok(self.locate_on_device(pointer, bytes)?.0)
-        }
-    }
-
-    /// What a kernel in another language takes for this pointer.
-    pub(super) fn handle_of(&self, pointer: Handle) -> Result<Handle> {
-        match (pointer > 0).then(|| self.locate_on_device(pointer, 0)).transpose()? {
-            Some((Address { offset: offset @ 1.., .. }, Some(it))) => {
-                it.memory.part(offset..it.skipped + it.len)
-            }
-            found => Ok(found.map_or(0, |found| found.0.memory)),
-        }
-    }
 }
-
-type Located = (Address, Option<Pointee>);
 
 impl Queue {
     /// Copies between any two kinds of memory, the host's ordinary one included.
@@ -163,9 +144,8 @@ impl Queue {
             let message = "cannot copy between runs that overlap. Copy through other memory.";
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         }
-        let locate =
-            |pointer| Ok::<_, Error>(self.context().locate(pointer, bytes)?.map(|it| it.0));
-        let (source, target) = (locate(from)?, locate(to)?);
+        let (source, target) =
+            (self.context().locate(from, bytes)?, self.context().locate(to, bytes)?);
         if source.is_none() && target.is_none() {
             return self.host_task((), move |()| {
                 let (from, to) =

@@ -58,6 +58,10 @@ impl<A: StreamApi> NativeKernelImpl for Function<A> {
     fn name(&self) -> &str {
         &self.name
     }
+
+    fn group_limits(&self, _: &sycl_core::Device) -> (usize, Option<[usize; 3]>) {
+        (self.max_group_size(), None)
+    }
 }
 
 impl<A: StreamApi> Function<A> {

@@ -48,6 +48,11 @@ typedef void sycl_object_t;
 // This header's release: a million times the major number, a thousand times the minor, and the patch.
 #define SYCL_FFI_VERSION 1000
 
+#define SYCL_ACCESS_READ 1
+
+// Bytes that the task leaves alone keep their values.
+#define SYCL_ACCESS_WRITE 2
+
 // What a call returns: success, or one of SYCL's error codes. A later release may have more.
 typedef int32_t sycl_status_t;
 
@@ -143,12 +148,13 @@ typedef struct sycl_task_view_t {
   void *const *memory;
 } sycl_task_view_t;
 
-// Some bytes of a buffer that a task uses.
+// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
 typedef struct sycl_access_t {
   const sycl_buffer_t *buffer;
   size_t offset;
   size_t bytes;
-  bool is_written;
+  // SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both.
+  uint32_t flags;
 } sycl_access_t;
 
 // A host task or a native command.
@@ -239,7 +245,8 @@ typedef struct sycl_task_t {
 // As 32 hexadecimal digits.
 #define SYCL_TEXT_UUID 7
 
-// Of a Rust kernel: its item, and the kind and type of each parameter.
+// Of a Rust kernel: its item, and the kind and type of each parameter, as in
+// `NdItem<2>, value {x: f32, 0: u8}, element_mut [f16; 4]`. Its spelling never changes.
 #define SYCL_TEXT_SIGNATURE 8
 
 // A `sycl_backend_t`, of anything but a Rust kernel.
@@ -443,9 +450,13 @@ sycl_status_t sycl_device_get_platform(const sycl_device_t *device, sycl_platfor
 sycl_status_t sycl_get_context(const sycl_object_t *handle,
                                sycl_context_t **result);
 
-// A context apart from the device's default one. On CUDA that is costly, and the CUDA runtime does not
-// use it.
-sycl_status_t sycl_context_create(const sycl_device_t *device,
+// A context apart from the default ones. On CUDA that is costly, and the CUDA runtime does not use it.
+// This release makes one only for a single device.
+//
+// # Safety
+// `devices` has `device_count` items.
+sycl_status_t sycl_context_create(sycl_device_t *const *devices,
+                                  size_t device_count,
                                   sycl_context_t **result);
 
 // Gives the memory of released buffers back to the driver.
@@ -495,6 +506,7 @@ sycl_status_t sycl_device_get_sub_group_sizes(const sycl_device_t *device,
 
 // A Rust kernel, by the name under which it is exported, or from the bundle files, of which the last one
 // installed comes first. There it goes by its symbol, its path, or a short name such as `softmax_f32`.
+// Spaces around the name are ignored, and so is its case unless a kernel has exactly that name.
 // If `signature` is not null, the kernel's SYCL_TEXT_SIGNATURE must be the same.
 //
 // # Safety
@@ -566,9 +578,10 @@ sycl_status_t sycl_malloc(const sycl_context_t *context,
                           sycl_placement_t placement,
                           void **result);
 
-// Frees what `sycl_malloc` gave, after the commands that the context's queues have now. It does not
-// wait, and does nothing with null.
-sycl_status_t sycl_free(const sycl_context_t *context, void *pointer);
+// Frees what `sycl_malloc` gave, after the commands that the context's queues have now. It does
+// nothing with null. It does not wait for those, but CUDA and HIP wait for the whole device as they free.
+sycl_status_t sycl_free(const sycl_context_t *context,
+                        void *pointer);
 
 // The placement of the allocation from `sycl_malloc` that `pointer` points into.
 sycl_status_t sycl_get_placement(const sycl_context_t *context,

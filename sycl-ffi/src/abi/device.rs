@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use sycl::{Aspect, Backend, Context, Device, Error, Placement, Result};
+use sycl::{Aspect, Backend, Context, Device, Errc, Error, Placement, Result};
 
 use super::arguments::{Growable, Output, list, lookup, read_growable};
 use super::handle::{self, *};
@@ -284,14 +284,40 @@ pub extern "C" fn sycl_get_context(
     })
 }
 
-/// A context apart from the device's default one. On CUDA that is costly, and the CUDA runtime does not
-/// use it.
+/// A context apart from the default ones. On CUDA that is costly, and the CUDA runtime does not use it.
+/// This release makes one only for a single device.
+///
+/// # Safety
+/// `devices` has `device_count` items.
 #[unsafe(no_mangle)]
-pub extern "C" fn sycl_context_create(
-    device: Option<&sycl_device_t>,
+pub unsafe extern "C" fn sycl_context_create(
+    devices: *const *mut sycl_device_t,
+    device_count: usize,
     result: Option<&mut *mut sycl_context_t>,
 ) -> sycl_status_t {
-    create(result, || Context::new(get(device, "device")?))
+    // SAFETY: the caller's promise.
+    create(result, || match unsafe { devices_in(devices, device_count)? }.as_slice() {
+        [device] => Context::new(device),
+        others => {
+            let code = if others.is_empty() { Errc::Invalid } else { Errc::FeatureNotSupported };
+            Err(Error::new(
+                code,
+                "a new context has exactly one device. Make one for each, or import one.",
+            ))
+        }
+    })
+}
+
+/// # Safety
+/// As for `sycl_context_create`.
+pub(super) unsafe fn devices_in(devices: *const *mut Handle, count: usize) -> Result<Vec<Device>> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        list(devices, count, "devices")?
+            .iter()
+            .map(|it| get(it.as_ref(), "devices[]").cloned())
+            .collect()
+    }
 }
 
 /// Gives the memory of released buffers back to the driver.

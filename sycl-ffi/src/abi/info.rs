@@ -25,7 +25,8 @@ pub const SYCL_TEXT_ARCHITECTURE: sycl_text_t = 5;
 pub const SYCL_TEXT_PCI_ADDRESS: sycl_text_t = 6;
 /// As 32 hexadecimal digits.
 pub const SYCL_TEXT_UUID: sycl_text_t = 7;
-/// Of a Rust kernel: its item, and the kind and type of each parameter.
+/// Of a Rust kernel: its item, and the kind and type of each parameter, as in
+/// `NdItem<2>, value {x: f32, 0: u8}, element_mut [f16; 4]`. Its spelling never changes.
 pub const SYCL_TEXT_SIGNATURE: sycl_text_t = 8;
 
 /// What `sycl_get_number` can ask.

@@ -23,17 +23,10 @@ pub(super) fn signature_of(kernel: KernelId) -> String {
     }
 }
 
-/// The kernels with the name, or if there is none, those with a name that differs only in case.
-fn named<T: Copy>(kernels: &[(&str, T)], name: &str) -> Vec<T> {
-    let those = |test: fn(&str, &str) -> bool| {
-        Vec::from_iter(kernels.iter().filter(|it| test(it.0, name)).map(|it| it.1))
-    };
-    Some(those(str::eq))
-        .filter(|exact| !exact.is_empty())
-        .unwrap_or_else(|| those(str::eq_ignore_ascii_case))
-}
-
 fn find(name: &str) -> Result<KernelId> {
+    fn named<T: Copy>(kernels: &[(&str, T)], is_it: impl Fn(&str) -> bool) -> Vec<T> {
+        kernels.iter().filter(|it| is_it(it.0)).map(|it| it.1).collect()
+    }
     let exported = Vec::from_iter(SYCL_EXPORTS.iter().flat_map(|list| list.named()));
     let stored = Vec::from_iter(StoredKernel::all().flat_map(|it| {
         let names = [
@@ -50,7 +43,11 @@ fn find(name: &str) -> Result<KernelId> {
         ))
     };
     let is_the_symbol = |it: &KernelId| it.info().symbol() == name || it.info().instance() == name;
-    let mut linked = named(&exported, name);
+    let mut names = exported.iter().map(|it| it.0).chain(stored.iter().map(|it| it.0));
+    let is_exact = names.any(|it| it == name);
+    let is_it =
+        |other: &str| if is_exact { other == name } else { other.eq_ignore_ascii_case(name) };
+    let mut linked = named(&exported, is_it);
     linked.extend(exported.iter().map(|it| it.1).filter(is_the_symbol));
     if let Some(&first) = linked.first() {
         let instances = || linked.iter().map(|it| it.info().instance().into()).collect();
@@ -60,7 +57,7 @@ fn find(name: &str) -> Result<KernelId> {
             Err(ambiguous(instances()))
         };
     }
-    let found = named(&stored, name);
+    let found = named(&stored, is_it);
     if let Some(first) = found.first() {
         let mut symbols = Vec::from_iter(found.iter().map(|it| it.description.symbol().to_owned()));
         symbols.dedup();
@@ -80,6 +77,7 @@ fn find(name: &str) -> Result<KernelId> {
 
 /// A Rust kernel, by the name under which it is exported, or from the bundle files, of which the last one
 /// installed comes first. There it goes by its symbol, its path, or a short name such as `softmax_f32`.
+/// Spaces around the name are ignored, and so is its case unless a kernel has exactly that name.
 /// If `signature` is not null, the kernel's SYCL_TEXT_SIGNATURE must be the same.
 ///
 /// # Safety

@@ -74,8 +74,8 @@ pub extern "C" fn sycl_malloc(
     })
 }
 
-/// Frees what `sycl_malloc` gave, after the commands that the context's queues have now. It does not
-/// wait, and does nothing with null.
+/// Frees what `sycl_malloc` gave, after the commands that the context's queues have now. It does
+/// nothing with null. It does not wait for those, but CUDA and HIP wait for the whole device as they free.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_free(
     context: Option<&sycl_context_t>,

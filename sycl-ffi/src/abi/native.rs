@@ -3,11 +3,11 @@
 use std::ffi::c_void;
 
 use sycl::untyped::Launchable;
-use sycl::{Context, Device, Ownership, Result};
+use sycl::{Context, Ownership, Result};
 
-use super::arguments::{Growable, expect_flags, given, invalid, list, read_growable, unknown};
+use super::arguments::{Growable, expect_flags, given, invalid, read_growable, unknown};
 use super::callback::{UserData, sycl_release_fn};
-use super::device::{backend_of, sycl_backend_t};
+use super::device::{backend_of, devices_in, sycl_backend_t};
 use super::handle::{self, *};
 use super::status::{guarded, sycl_status_t};
 use super::vendor::{self, Import, Native};
@@ -190,11 +190,7 @@ pub unsafe extern "C" fn sycl_context_import(
 ) -> sycl_status_t {
     // SAFETY: the caller's promise.
     unsafe {
-        import_with(import, result, |import| {
-            let devices = list(devices, device_count, "devices")?.iter();
-            let devices = devices.map(|it| get::<Device>(it.as_ref(), "devices[]").cloned());
-            import.context(&devices.collect::<Result<Vec<_>>>()?)
-        })
+        import_with(import, result, |import| import.context(&devices_in(devices, device_count)?))
     }
 }
 

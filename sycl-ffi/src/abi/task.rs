@@ -6,7 +6,7 @@ use std::ptr;
 use sycl::untyped::Used;
 use sycl::{Event, Queue, Result};
 
-use super::arguments::{Growable, given, list, read_growable};
+use super::arguments::{Growable, given, list, read_growable, unknown};
 use super::buffer::part;
 use super::callback::{UserData, sycl_release_fn};
 use super::handle::*;
@@ -14,13 +14,18 @@ use super::native::sycl_native_t;
 use super::status::{outcome_of, sycl_status_t};
 use super::vendor::{self, Native};
 
-/// Some bytes of a buffer that a task uses.
+pub const SYCL_ACCESS_READ: u32 = 1;
+/// Bytes that the task leaves alone keep their values.
+pub const SYCL_ACCESS_WRITE: u32 = 2;
+
+/// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
 #[repr(C)]
 pub struct sycl_access_t {
     pub buffer: *const sycl_buffer_t,
     pub offset: usize,
     pub bytes: usize,
-    pub is_written: bool,
+    /// SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both.
+    pub flags: u32,
 }
 
 /// What a running task is lent.
@@ -82,7 +87,10 @@ unsafe fn submit_task(
                     it.bytes,
                     "task->accesses[].buffer",
                 )?;
-                Ok(Used { part, is_written: it.is_written })
+                if !(1..=SYCL_ACCESS_READ | SYCL_ACCESS_WRITE).contains(&it.flags) {
+                    return Err(unknown("task->accesses[].flags", it.flags));
+                }
+                Ok(Used { part, is_written: it.flags & SYCL_ACCESS_WRITE != 0 })
             });
         let run = move |Native { handle: queue, flags: queue_flags }, memory: Vec<_>| {
             let view = sycl_task_view_t {

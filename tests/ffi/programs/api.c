@@ -205,6 +205,13 @@ static void wrong_arguments(void) {
   FAILS(INVALID, "is null", launch("saxpy", LEN, NULL, 3, NULL));
   FAILS(INVALID, "`launch` is null", sycl_queue_launch(queue, NULL, NULL));
   sycl_kernel_t *kernel = NULL;
+  OK(sycl_find_kernel("reverse_groups", "NdItem<1>, element_mut u32, local u32", &kernel));
+  OK(sycl_release(kernel));
+  OK(sycl_find_kernel("double",
+                      "value {by: {0: f32, 1: f32}, default: [u16; 2], größe: f32}, element_mut "
+                      "{0: f32, 1: f32}, element_mut u32",
+                      &kernel));
+  OK(sycl_release(kernel));
   FAILS(INVALID, "Choose from saxpy, gather", sycl_find_kernel("daxpy", NULL, &kernel));
   FAILS(KERNEL_ARGUMENT, "takes (value f32, element f32, element_mut f32)",
         sycl_find_kernel("saxpy", "value f64", &kernel));
@@ -298,7 +305,7 @@ static sycl_status_t note_handles(void *into, const sycl_task_view_t *view) {
 static void tasks(void) {
   const float values[LEN] = {0, 1, 2, 3};
   sycl_buffer_t *x = buffer_of(values);
-  sycl_access_t accesses[] = {{x, 8, 8, false}, {x, 0, 4, true}};
+  sycl_access_t accesses[] = {{x, 8, 8, SYCL_ACCESS_READ}, {x, 0, 4, SYCL_ACCESS_WRITE}};
   sycl_task_t task = {sizeof task, sum_and_fail, NULL, NULL, accesses, 2};
   OK(sycl_queue_host_task(queue, &task, NULL));
   EXPECT(element(x, 0) == 5);
@@ -322,7 +329,7 @@ static void native_handles(void) {
   sycl_buffer_t *x = buffer_of(values), *again = NULL;
   sycl_native_t seen[2] = {0}, native = 0;
   const sycl_task_t task = {
-      sizeof task, note_handles, seen, NULL, &(sycl_access_t){x, 0, BYTES, false}, 1};
+      sizeof task, note_handles, seen, NULL, &(sycl_access_t){x, 0, BYTES, SYCL_ACCESS_READ}, 1};
   if (backend == SYCL_BACKEND_ID_NATIVE_CPU) {
     FAILS(FEATURE_NOT_SUPPORTED, "no native handle", sycl_queue_native_command(queue, &task, NULL));
     FAILS(BACKEND_MISMATCH, "belongs to", sycl_get_native(queue, SYCL_BACKEND_ID_CUDA, &native));
@@ -371,7 +378,7 @@ int main(int count, char **arguments) {
     OK(sycl_install_file(arguments[1]));
   }
   OK(sycl_select_device(NULL, &device));
-  OK(sycl_context_create(device, &context));
+  OK(sycl_context_create(&device, 1, &context));
   OK(sycl_queue_create(context, device, 0, &queue));
   discovery();
   misuse();

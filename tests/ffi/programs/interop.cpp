@@ -71,6 +71,12 @@ template <backend B> void round_trips(const sycl::queue &queue) {
     queue.single_task(kernel).wait_and_throw();
   }
   twin.wait_and_throw();
+
+  // An imported queue does not wait when it goes, but delivers what it knows.
+  sycl::make_queue<B>(kept<B, sycl::queue>(native, device), context,
+                      [&](const sycl::exception_list &) { seen++; })
+      .submit([](sycl::handler &group) { group.host_task([] { throw 1; }); });
+  EXPECT(seen == 3);
 }
 
 } // namespace

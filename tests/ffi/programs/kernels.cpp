@@ -33,6 +33,9 @@ void buffers_and_groups(const sycl::queue &queue) {
   kernels::number(queue, {2, 3}, ids);
   EXPECT(ids.to_vector()[5] == std::array<std::uint32_t, 2>{1, 2});
 
+  kernels::offset(queue, 1, 2, total);
+  EXPECT(total.to_vector() == words{20});
+
   const sycl::device device = queue.get_device();
   kernels::ask(queue, {}, total);
   EXPECT(total.to_vector()[0] ==
@@ -74,6 +77,10 @@ template <class Half, class Launcher> void halves(const sycl::queue &queue, Laun
   const auto same = [](float a, float b) {
     return std::isnan(a) ? std::isnan(b) : bit_cast<std::uint32_t>(a) == bit_cast<std::uint32_t>(b);
   };
+  using limits = std::numeric_limits<Half>;
+  EXPECT(std::isinf(Half(limits::max() * 1.01F)) && limits::lowest() == -limits::max() &&
+         std::isinf(limits::infinity()));
+  EXPECT(Half(1 + limits::epsilon()) > 1 && Half(1 + limits::epsilon() / 2) == 1);
   const std::vector<Half> rounded = narrow.to_vector();
   const std::vector<float> exact = widened.to_vector();
   for (std::uint32_t each = 0; each < count; each++) {
@@ -122,6 +129,14 @@ void errors(const sycl::queue &plain) {
     queue.submit([](sycl::handler &group) { group.host_task([] { throw 1; }); });
   }
   EXPECT(handled == 3);
+  {
+    // A queue has its context's handler.
+    const sycl::queue first(
+        sycl::context(plain.get_device(), [&](const sycl::exception_list &) { handled++; }),
+        plain.get_device());
+    fault(sycl::queue(first.get_context(), plain.get_device()));
+    EXPECT(handled == 4);
+  }
 
   const auto throws = [](const sycl::device &) -> int {
     throw sycl::exception(sycl::errc::accessor, "mine");
@@ -145,7 +160,8 @@ void other_languages(const sycl::queue &queue) {
   }
   const char *source =
       backend == sycl::backend::opencl
-          ? "kernel void add(uint by, global uint *x) { x[get_global_id(0)] += by * SCALE; }"
+          ? "__attribute__((reqd_work_group_size(1, 1, 1)))\n"
+            "kernel void add(uint by, global uint *x) { x[get_global_id(0)] += by * SCALE; }"
           : "extern \"C\" __global__ void add(unsigned by, unsigned *x) {"
             "x[blockIdx.x * blockDim.x + threadIdx.x] += by * SCALE; }";
   const sycl::kernel add =
@@ -153,6 +169,15 @@ void other_languages(const sycl::queue &queue) {
   rust::buffer<std::uint32_t> x(queue, 257);
   rust::target(queue).launch(add, 257, 3U, rust::span<std::uint32_t>(x));
   EXPECT(x.to_vector() == words(257, 6));
+
+  // A pointer may be anywhere in its allocation.
+  auto *all = sycl::aligned_alloc_device<std::uint32_t>(4096, 4, queue);
+  words host(4);
+  queue.fill(all, 1U, 4);
+  rust::target(queue).launch(add, 2, 3U, all + 1);
+  queue.copy(all, host.data(), 4).wait();
+  EXPECT(host == words{1, 7, 7, 1});
+  sycl::free(all, queue);
 }
 
 } // namespace

@@ -172,6 +172,10 @@ int main() try {
   sycl::queue queue{on_opencl, sycl::property::queue::in_order{}};
   say("queue", queue.is_in_order(),
       queue.get_info<sycl::info::queue::device>() == queue.get_device());
+  say("spelling", queue.get_backend(), (sycl::range(2, 3) * sycl::range(4, 5) + 1).size(),
+      float(std::numeric_limits<sycl::half>::max()),
+      sycl::exception(queue.get_context(), sycl::errc::invalid).get_context() ==
+          queue.get_context());
   describe(queue.get_device());
   memory(queue);
   events_and_errors(queue.get_device());

@@ -103,7 +103,7 @@ fn the_c_header_is_c99_and_cpp11_and_sycl_hpp_includes_no_vendors() -> Outcome {
 fn a_wrong_argument_does_not_compile() -> Outcome {
     let workshop = Workshop::new()?;
     let program = |calls: &[&str]| {
-        let parameters = "sycl::queue &q, float *x, const float *c, double *d, kernels::Point p, sycl::ext::rust::buffer<unsigned> &b";
+        let parameters = "sycl::queue &q, int n, float *x, const float *c, double *d, kernels::Point p, sycl::ext::rust::buffer<unsigned> &b";
         let functions = calls
             .iter()
             .enumerate()
@@ -111,7 +111,8 @@ fn a_wrong_argument_does_not_compile() -> Outcome {
         format!("#include <kernels.hpp>\n{}", String::from_iter(functions))
     };
     let right = program(&[
-        "kernels::saxpy(q, 4, 2, {c, 4}, {x, 4})",
+        "kernels::saxpy(q, n, 2, {c, n}, {x, n})",
+        "kernels::ask(q, n, b); void saxpy_kernel(); saxpy_kernel()",
         "kernels::reverse_groups(q, {4, 2}, b, sycl::ext::rust::local<unsigned>(2))",
     ]);
     check(&workshop, &right, &["-Wno-unused"])?.expect_success();
@@ -121,6 +122,8 @@ fn a_wrong_argument_does_not_compile() -> Outcome {
         "kernels::saxpy(q, 4, 2, {d, 4}, {x, 4})",
         "kernels::saxpy(q, 4, p, {c, 4}, {x, 4})",
         "kernels::saxpy(q, 4, 2, c, x)",
+        "kernels::saxpy(q, 2.5F, n, {c, 4}, {x, 4})",
+        "kernels::offset(q, 4, 2.5F, b)",
         "kernels::saxpy(q, 4, 2, b, {x, 4})",
         "kernels::reverse_groups(q, 4, b, sycl::ext::rust::local<unsigned>(2))",
         "kernels::reverse_groups(q, {4, 2}, std::as_const(b), sycl::ext::rust::local<unsigned>(2))",

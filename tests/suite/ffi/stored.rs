@@ -48,6 +48,11 @@ fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queu
         unsafe {
             BundleBuilder::new().kernels([answer::ID, picky::ID]).target(target).build()?.install()
         };
+        // A later file for other hardware hides nothing.
+        let mut other = sycl::image::Writer::default();
+        StoredKernel::all().for_each(|it| other.kernel(it.description));
+        // SAFETY: it has no image.
+        unsafe { other.finish()?.install() };
         let stored = StoredKernel::all().map(StoredKernel::id).collect::<sycl::Result<Vec<_>>>()?;
         assert_eq!(stored[0].info().instance(), answer::INFO.instance());
         assert_eq!(StoredKernel::all().next().unwrap().id()?, stored[0]);

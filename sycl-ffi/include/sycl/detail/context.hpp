@@ -20,42 +20,43 @@ public:
   explicit context(const property_list & = {}) : context(device()) {}
   explicit context(async_handler handler, const property_list & = {})
       : context(device(), std::move(handler)) {}
-  explicit context(const device &member, const property_list & = {}) : context(create(member)) {}
+  explicit context(const device &member, const property_list & = {}) : context(create({member})) {}
   explicit context(const device &member, async_handler handler, const property_list & = {})
-      : context(create(member), std::move(handler)) {}
+      : context(create({member}), std::move(handler)) {}
   explicit context(const std::vector<device> &members, const property_list & = {})
-      : context(only(members)) {}
+      : context(create(members)) {}
   explicit context(const std::vector<device> &members, async_handler handler,
                    const property_list & = {})
-      : context(only(members), std::move(handler)) {}
+      : context(create(members), std::move(handler)) {}
   explicit context(const platform &all, const property_list & = {}) : context(all.get_devices()) {}
   explicit context(const platform &all, async_handler handler, const property_list & = {})
       : context(all.get_devices(), std::move(handler)) {}
 
   std::vector<device> get_devices() const { return detail::devices_of(ext_rust_handle()); }
+  template <class Property> bool has_property() const noexcept { return false; }
   platform get_platform() const { return get_devices().front().get_platform(); }
 
 private:
   friend struct detail::access;
 
-  static detail::handle<c_type> create(const device &member) {
-    const backend own = member.get_backend();
+  static detail::handle<c_type> create(const std::vector<device> &members) {
+    const std::vector<sycl_device_t *> lent = detail::handles_of(members);
+    const backend own = lent.size() == 1 ? members[0].get_backend() : backend::opencl;
     if (own == backend::ext_oneapi_cuda || own == backend::ext_oneapi_hip) {
-      return detail::handle<c_type>::from(sycl_get_context, member.ext_rust_handle());
+      return detail::handle<c_type>::from(sycl_get_context, lent[0]);
     }
-    return detail::handle<c_type>::from(sycl_context_create, member.ext_rust_handle());
-  }
-
-  static const device &only(const std::vector<device> &members) {
-    if (members.size() != 1) {
-      detail::fail(members.empty() ? errc::invalid : errc::feature_not_supported,
-                   "a new context has exactly one device. Make one for each, or import one.");
-    }
-    return members.front();
+    return detail::handle<c_type>::from(sycl_context_create, lent.data(), lent.size());
   }
 
   async_handler handler_;
 };
+
+inline context exception::get_context() const {
+  if (!context_) {
+    detail::fail(errc::invalid, "the exception has no context. Ask `has_context` first.");
+  }
+  return *context_;
+}
 
 namespace detail {
 

@@ -42,7 +42,7 @@ class platform;
 namespace detail {
 
 template <class Selector>
-using if_selector = std::enable_if_t<std::is_invocable_r_v<int, const Selector &, const device &>>;
+using if_selector = std::enable_if_t<std::is_invocable_r_v<int, Selector &, const device &>>;
 
 template <class Selector> handle<sycl_device_t> select(const Selector &selector);
 
@@ -73,7 +73,7 @@ namespace detail {
 // No exception may cross the C interface, so one from the selector waits until the call is over.
 template <class Selector> handle<sycl_device_t> select(const Selector &selector) {
   struct call {
-    const Selector &selector;
+    std::decay_t<const Selector> selector;
     std::exception_ptr thrown;
   } state{selector, nullptr};
   sycl_selector_t wish{};
@@ -104,6 +104,13 @@ inline info::device_type type_of(const device &it) {
     return it.is_cpu() ? type::cpu : type::gpu;
   }
   return it.is_accelerator() ? type::accelerator : type::custom;
+}
+
+inline std::vector<sycl_device_t *> handles_of(const std::vector<device> &devices) {
+  std::vector<sycl_device_t *> lent(devices.size());
+  std::transform(devices.begin(), devices.end(), lent.begin(),
+                 std::mem_fn(&device::ext_rust_handle));
+  return lent;
 }
 
 inline std::vector<device> devices_of(const sycl_object_t *object) {

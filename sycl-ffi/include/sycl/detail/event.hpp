@@ -18,24 +18,23 @@ public:
   error_sink(const error_sink &) = delete;
   error_sink &operator=(const error_sink &) = delete;
 
-  ~error_sink() {
-    while (!errors_.empty()) {
+  // Delivers what is left. The handler's data may go with the queue, so later errors are printed.
+  void close() noexcept {
+    while (has_errors_or_closes()) {
       try {
         deliver();
-      } catch (const std::exception &error) {
-        report(error.what());
       } catch (...) {
-        report("a host task threw");
+        report(std::current_exception());
       }
     }
   }
 
-  void add(std::exception_ptr error) noexcept {
+  void add(const std::exception_ptr &error) noexcept {
     try {
       const std::lock_guard<std::mutex> guard(mutex_);
-      errors_.push_back(std::move(error));
+      is_closed_ ? report(error) : errors_.push_back(error);
     } catch (...) {
-      report("the host ran out of memory to keep it in");
+      report(error);
     }
   }
 
@@ -64,10 +63,26 @@ public:
   }
 
 private:
-  static void report(const char *message) noexcept {
-    static_cast<void>(std::fprintf(stderr, "sycl: an error was never collected: %s\n", message));
+  bool has_errors_or_closes() {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    is_closed_ = errors_.empty();
+    return !is_closed_;
   }
 
+  static void report(const std::exception_ptr &error) noexcept {
+    const auto print = [](const char *message) {
+      static_cast<void>(std::fprintf(stderr, "sycl: an error was never collected: %s\n", message));
+    };
+    try {
+      std::rethrow_exception(error);
+    } catch (const std::exception &known) {
+      print(known.what());
+    } catch (...) {
+      print("a host task threw");
+    }
+  }
+
+  bool is_closed_ = false;
   async_handler handler_;
   std::mutex mutex_;
   exception_list errors_;
@@ -79,14 +94,27 @@ struct queue_state {
   handle<sycl_queue_t> queue;
   context scope;
   property_list properties;
+  // If not, somebody else may be holding the native queue up, and it is not waited for.
+  bool is_own;
 
-  void deliver_errors() const {
-    for (sycl_status_t status = SYCL_SUCCESS;; sink->add(status, sycl_last_error())) {
-      check(sycl_queue_take_error(queue.get(), &status));
-      if (status == SYCL_SUCCESS) {
-        return sink->deliver();
+  ~queue_state() {
+    (is_own ? sycl_queue_finish : sycl_queue_flush)(queue.get());
+    collect_errors();
+    sink->close();
+  }
+
+  sycl_status_t collect_errors() const noexcept {
+    for (sycl_status_t error = SYCL_SUCCESS;; sink->add(error, sycl_last_error())) {
+      const sycl_status_t status = sycl_queue_take_error(queue.get(), &error);
+      if (status != SYCL_SUCCESS || error == SYCL_SUCCESS) {
+        return status;
       }
     }
+  }
+
+  void deliver_errors() const {
+    check(collect_errors());
+    sink->deliver();
   }
 };
 

@@ -47,6 +47,8 @@ inline std::error_code make_error_code(errc code) noexcept {
   return {static_cast<int>(code), sycl_category()};
 }
 
+class context;
+
 class [[gnu::visibility("default")]] exception : public virtual std::exception {
 public:
   exception(std::error_code code, const std::string &what)
@@ -56,17 +58,23 @@ public:
       : exception(std::error_code(code, category), what) {}
   exception(int code, const std::error_category &category)
       : exception(std::error_code(code, category)) {}
+  template <class... Others>
+  exception(const context &in, const Others &...others) : exception(others...) {
+    context_ = std::make_shared<const context>(in);
+  }
   exception(const exception &) noexcept = default;
   exception &operator=(const exception &) noexcept = default;
 
   const std::error_code &code() const noexcept { return code_; }
   const std::error_category &category() const noexcept { return code_.category(); }
   const char *what() const noexcept override { return what_->c_str(); }
-  bool has_context() const noexcept { return false; }
+  bool has_context() const noexcept { return context_ != nullptr; }
+  context get_context() const;
 
 private:
   std::error_code code_;
   std::shared_ptr<const std::string> what_;
+  std::shared_ptr<const context> context_;
 };
 
 using exception_list = std::vector<std::exception_ptr>;

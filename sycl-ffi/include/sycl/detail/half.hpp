@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 
@@ -40,7 +41,15 @@ public:
     return bits_ >= sign ? -size : size;
   }
 
+  small_float &operator+=(float other) { return *this = *this + other; }
+  small_float &operator-=(float other) { return *this = *this - other; }
+  small_float &operator*=(float other) { return *this = *this * other; }
+  small_float &operator/=(float other) { return *this = *this / other; }
+
 private:
+  friend class std::numeric_limits<small_float>;
+  constexpr small_float(int bits, std::nullptr_t) : bits_(static_cast<std::uint16_t>(bits)) {}
+
   std::uint16_t bits_;
 };
 
@@ -54,3 +63,25 @@ using bfloat16 = detail::small_float<7>;
 
 } // namespace rust_v1
 } // namespace sycl
+
+template <int Mantissa>
+class std::numeric_limits<sycl::detail::small_float<Mantissa>> : public std::numeric_limits<float> {
+  using T = sycl::detail::small_float<Mantissa>;
+
+public:
+  static constexpr int digits = Mantissa + 1, digits10 = Mantissa * 301 / 1000,
+                       max_digits10 = digits10 + 2;
+  static constexpr int min_exponent = 2 - T::bias, max_exponent = T::bias + 1;
+  static constexpr int min_exponent10 = (1 - T::bias) * 301 / 1000,
+                       max_exponent10 = max_exponent * 301 / 1000;
+
+  static constexpr T min() noexcept { return {T::one, nullptr}; }
+  static constexpr T max() noexcept { return {T::infinity - 1, nullptr}; }
+  static constexpr T lowest() noexcept { return {T::sign + T::infinity - 1, nullptr}; }
+  static constexpr T epsilon() noexcept { return {(T::bias - Mantissa) * T::one, nullptr}; }
+  static constexpr T round_error() noexcept { return {(T::bias - 1) * T::one, nullptr}; }
+  static constexpr T infinity() noexcept { return {T::infinity, nullptr}; }
+  static constexpr T quiet_NaN() noexcept { return {T::infinity + T::one / 2, nullptr}; }
+  static constexpr T signaling_NaN() noexcept { return {T::infinity + 1, nullptr}; }
+  static constexpr T denorm_min() noexcept { return {1, nullptr}; }
+};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -20,7 +21,32 @@ enum class backend : sycl_backend_t {
   ext_oneapi_native_cpu = SYCL_BACKEND_ID_NATIVE_CPU,
 };
 
+template <class Char, class Traits>
+std::basic_ostream<Char, Traits> &operator<<(std::basic_ostream<Char, Traits> &out, backend it) {
+  switch (it) {
+  case backend::opencl:
+    return out << "opencl";
+  case backend::ext_oneapi_cuda:
+    return out << "ext_oneapi_cuda";
+  case backend::ext_oneapi_hip:
+    return out << "ext_oneapi_hip";
+  case backend::ext_oneapi_level_zero:
+    return out << "ext_oneapi_level_zero";
+  case backend::ext_oneapi_native_cpu:
+    return out << "ext_oneapi_native_cpu";
+  }
+  return out << "unknown";
+}
+
 namespace detail {
+
+// A number of elements, from any type of integer. A negative one is refused later, as too large.
+struct count {
+  template <class Integer,
+            class = std::enable_if_t<std::is_integral_v<Integer> || std::is_enum_v<Integer>>>
+  count(Integer given) : value(static_cast<std::size_t>(given)) {}
+  std::size_t value;
+};
 
 template <class C> class handle {
 public:

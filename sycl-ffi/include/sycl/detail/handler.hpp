@@ -100,8 +100,9 @@ public:
     fill(to, static_cast<unsigned char>(value), bytes);
   }
 
-  // It is only a hint, and is ignored.
+  // These two are only hints, and are ignored.
   void prefetch(const void *, std::size_t) { ext_oneapi_barrier(); }
+  void mem_advise(const void *, std::size_t, int) { ext_oneapi_barrier(); }
 
   void ext_oneapi_barrier(const detail::dependencies &events = {}) {
     depends_on(events);

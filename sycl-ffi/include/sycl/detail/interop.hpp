@@ -116,11 +116,7 @@ platform make_platform(const backend_input_t<Backend, platform> &native) {
 template <backend Backend>
 context make_context(const backend_input_t<Backend, context> &native, async_handler on_error = {}) {
   const detail::imported it = detail::interop<Backend, context>::unpack(native);
-  std::vector<sycl_device_t *> members;
-  members.reserve(it.devices.size());
-  for (const device &member : it.devices) {
-    members.push_back(member.ext_rust_handle());
-  }
+  const std::vector<sycl_device_t *> members = detail::handles_of(it.devices);
   using made = detail::handle<sycl_context_t>;
   return context(made::from(sycl_context_import, &it.described, members.data(), members.size()),
                  std::move(on_error));
@@ -141,13 +137,12 @@ queue make_queue(const backend_input_t<Backend, queue> &native, const context &i
     }
   }
   detail::check(status);
-  queue made(detail::handle<sycl_queue_t>(raw),
-             on_error ? on_error : detail::access::handler_of(in), it.properties);
-  if (made.get_context() != in) {
+  const detail::handle<sycl_queue_t> made(raw);
+  if (detail::context_of(raw) != in) {
     detail::fail(errc::invalid,
                  "cannot import the queue: it is of another context. Import that one first.");
   }
-  return made;
+  return {made, in, on_error, it.properties, false};
 }
 
 template <backend Backend>

@@ -42,7 +42,8 @@ namespace ext::rust {
 class any_range {
 public:
   any_range() = default;
-  any_range(std::size_t count) : any_range(range<1>(count)) {}
+  template <class Integer, class = std::enable_if_t<std::is_convertible_v<Integer, detail::count>>>
+  any_range(Integer count) : any_range(range<1>(detail::count(count).value)) {}
 
   template <int Dimensions> any_range(const range<Dimensions> &global) {
     launch_.dimensions = Dimensions;

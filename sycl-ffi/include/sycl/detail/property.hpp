@@ -16,6 +16,10 @@ struct in_order : detail::flag_property<1> {};
 struct enable_profiling : detail::flag_property<2> {};
 } // namespace property::queue
 
+template <class T, class = void> struct is_property : std::false_type {};
+template <class T> struct is_property<T, std::void_t<decltype(T::bit)>> : std::true_type {};
+template <class T> inline constexpr bool is_property_v = is_property<T>::value;
+
 class property_list {
 public:
   template <class... Properties, class = std::void_t<decltype(Properties::bit)...>>

@@ -8,19 +8,22 @@ inline namespace rust_v1 {
 
 class queue : public detail::object<queue, sycl_queue_t> {
 public:
-  explicit queue(const detail::handle<c_type> &adopted, const async_handler &on_error = {},
-                 const property_list &properties = {})
+  explicit queue(const detail::handle<c_type> &adopted)
+      : queue(adopted, detail::context_of(adopted.get()), {}, {}, false) {}
+
+  queue(const detail::handle<c_type> &adopted, const context &in, const async_handler &on_error,
+        const property_list &properties, bool is_own)
       : object(adopted) {
     using owner = std::shared_ptr<detail::error_sink>;
-    const owner sink = std::make_shared<detail::error_sink>(on_error);
+    const owner sink =
+        std::make_shared<detail::error_sink>(on_error ? on_error : detail::access::handler_of(in));
     detail::check(sycl_queue_set_error_handler(
         adopted.get(),
         [](void *data, sycl_status_t status, const char *message) noexcept {
           (*static_cast<owner *>(data))->add(status, message);
         },
         new owner(sink), [](void *data) noexcept { delete static_cast<owner *>(data); }));
-    const detail::queue_state state{sink, adopted, detail::context_of(adopted.get()), properties};
-    state_ = std::make_shared<const detail::queue_state>(state);
+    state_.reset(new detail::queue_state{sink, adopted, in, properties, is_own});
   }
 
   explicit queue(const property_list &properties = {}) : queue(device(), properties) {}
@@ -31,13 +34,12 @@ public:
       : queue(on, async_handler(), properties) {}
   explicit queue(const device &on, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(create(nullptr, on, properties), on_error, properties) {}
+      : queue(detail::context_of(on.ext_rust_handle()), on, on_error, properties) {}
   explicit queue(const context &in, const device &on, const property_list &properties = {})
       : queue(in, on, async_handler(), properties) {}
   explicit queue(const context &in, const device &on, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(create(in.ext_rust_handle(), on, properties),
-              on_error ? on_error : detail::access::handler_of(in), properties) {}
+      : queue(create(in.ext_rust_handle(), on, properties), in, on_error, properties, true) {}
 
   template <class Selector, class = detail::if_selector<Selector>>
   explicit queue(const Selector &selector, const property_list &properties = {})
@@ -48,11 +50,11 @@ public:
       : queue(device(selector), on_error, properties) {}
   template <class Selector, class = detail::if_selector<Selector>>
   explicit queue(const context &in, const Selector &selector, const property_list &properties = {})
-      : queue(in, best_of(in, selector), properties) {}
+      : queue(in, best_of<Selector>(in, selector), properties) {}
   template <class Selector, class = detail::if_selector<Selector>>
   explicit queue(const context &in, const Selector &selector, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(in, best_of(in, selector), on_error, properties) {}
+      : queue(in, best_of<Selector>(in, selector), on_error, properties) {}
 
   device get_device() const { return detail::devices_of(ext_rust_handle()).front(); }
   context get_context() const { return state().scope; }
@@ -79,6 +81,11 @@ public:
     return submit_after({}, group);
   }
 
+  // Nothing falls back to the second queue.
+  template <class CommandGroup> event submit(CommandGroup group, const queue &) const {
+    return submit(group);
+  }
+
   event memcpy(void *to, const void *from, std::size_t bytes,
                const detail::dependencies &events = {}) const {
     return submit_after(events, [&](handler &it) { it.memcpy(to, from, bytes); });
@@ -98,6 +105,9 @@ public:
     return submit_after(events, [&](handler &it) { it.fill(to, pattern, count); });
   }
   event prefetch(const void *, std::size_t, const detail::dependencies &events = {}) const {
+    return ext_oneapi_submit_barrier(events);
+  }
+  event mem_advise(const void *, std::size_t, int, const detail::dependencies &events = {}) const {
     return ext_oneapi_submit_barrier(events);
   }
   event ext_oneapi_submit_barrier(const detail::dependencies &events = {}) const {
@@ -122,7 +132,8 @@ private:
                                         profiles ? SYCL_QUEUE_PROFILING : 0U);
   }
 
-  template <class Selector> static device best_of(const context &in, const Selector &selector) {
+  template <class Selector>
+  static device best_of(const context &in, std::decay_t<const Selector> selector) {
     const std::vector<device> members = in.get_devices();
     const auto best =
         std::max_element(members.begin(), members.end(), [&](const device &a, const device &b) {

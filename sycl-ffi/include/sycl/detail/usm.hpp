@@ -108,7 +108,7 @@ T *malloc_host(std::size_t count, const queue &on, const property_list & = {}) {
   return malloc<T>(count, on, usm::alloc::host);
 }
 
-// It does not wait. The memory goes after the commands that the context's queues have now.
+// The memory goes after the commands that the context's queues have now.
 inline void free(void *pointer, const context &in) {
   detail::check(sycl_free(in.ext_rust_handle(), pointer));
 }
@@ -119,6 +119,15 @@ inline usm::alloc get_pointer_type(const void *pointer, const context &in) {
   sycl_placement_t placement = SYCL_PLACEMENT_UNKNOWN;
   detail::check(sycl_get_placement(in.ext_rust_handle(), pointer, &placement));
   return static_cast<usm::alloc>(placement);
+}
+
+inline device get_pointer_device(const void *pointer, const context &in) {
+  const std::vector<device> members = in.get_devices();
+  if (get_pointer_type(pointer, in) == usm::alloc::unknown || members.size() > 1) {
+    detail::fail(errc::invalid,
+                 "the pointer's device is not known. Give one from a context with one device.");
+  }
+  return members.front();
 }
 
 template <class T, usm::alloc Kind, std::size_t Alignment = 0> class usm_allocator {
@@ -151,10 +160,12 @@ public:
   }
   void deallocate(T *pointer, std::size_t) { free(pointer, context_); }
 
-  friend bool operator==(const usm_allocator &a, const usm_allocator &b) {
-    return a.context_ == b.context_;
+  template <class U> bool operator==(const usm_allocator<U, Kind, Alignment> &other) const {
+    return context_ == other.context_;
   }
-  friend bool operator!=(const usm_allocator &a, const usm_allocator &b) { return !(a == b); }
+  template <class U> bool operator!=(const usm_allocator<U, Kind, Alignment> &other) const {
+    return !(*this == other);
+  }
 
 private:
   template <class, usm::alloc, std::size_t> friend class usm_allocator;

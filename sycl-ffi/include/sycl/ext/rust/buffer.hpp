@@ -34,12 +34,12 @@ template <class T> class span : public detail::argument {
 public:
   // The memory is only borrowed, so nothing but the order of queues and events protects it.
   template <class Yours, class = if_suited<Yours>>
-  span(Yours *first, std::size_t count)
-      : argument{{SYCL_ARGUMENT_POINTER, flags, first, count, sizeof(T), 0}} {
+  span(Yours *first, detail::count count)
+      : argument{{SYCL_ARGUMENT_POINTER, flags, first, count.value, sizeof(T), 0}} {
     static_assert(sizeof(Yours) == sizeof(T), "the two types differ in size");
   }
-  span(_cl_mem *memory, std::size_t count)
-      : argument{{SYCL_ARGUMENT_NATIVE, flags, memory, count, sizeof(T), 0}} {}
+  span(_cl_mem *memory, detail::count count)
+      : argument{{SYCL_ARGUMENT_NATIVE, flags, memory, count.value, sizeof(T), 0}} {}
 
   // The buffer must outlive the span, but not the launch.
   span(std::conditional_t<std::is_const_v<T>, const buffer<element>, buffer<element>> &all)

@@ -56,6 +56,13 @@ inline kernel_bundle<bundle_state::executable> load_binary(const queue &on, cons
       sycl_bundle_from_binary, on.ext_rust_handle(), binary, bytes));
 }
 
+// The argument for an integer, which a float is not turned into.
+template <class T> struct integer {
+  template <class Given, class = std::enable_if_t<std::is_convertible_v<Given, detail::count>>>
+  integer(Given given) : value(static_cast<T>(given)) {}
+  T value;
+};
+
 // The argument for a `Local<T>`: so many elements for each work-group.
 template <class T> struct local : detail::argument {
   explicit local(std::size_t count)

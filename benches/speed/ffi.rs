@@ -7,34 +7,35 @@ use std::ptr::{null, null_mut};
 use sycl::prelude::*;
 use sycl_ffi::abi::buffer::{sycl_buffer_create, sycl_buffer_read};
 use sycl_ffi::abi::device::{
-    SYCL_ASPECT_GPU, SYCL_ASPECT_NATIVE, sycl_select_device, sycl_selector_t,
+    SYCL_ASPECT_GPU, SYCL_ASPECT_NATIVE, SYCL_BACKEND_ID_CUDA, sycl_select_device, sycl_selector_t,
 };
 use sycl_ffi::abi::handle::{Handle, sycl_release};
 use sycl_ffi::abi::kernel::sycl_find_kernel;
 use sycl_ffi::abi::launch::*;
 use sycl_ffi::abi::memory::SYCL_PLACEMENT_DEVICE;
+use sycl_ffi::abi::native::*;
 use sycl_ffi::abi::queue::{sycl_queue_create, sycl_queue_wait};
 use sycl_ffi::abi::status::{SYCL_SUCCESS, sycl_last_error, sycl_status_t};
 
-use crate::measure::{compare, print_heading};
-use crate::{Arrays, LAUNCHES, Result, SCALE, TINY};
+use crate::report::Report;
+use crate::{Arrays, Result, SCALE, TINY, launcher};
 
-pub fn check(status: sycl_status_t) -> Result {
+fn check(status: sycl_status_t) -> Result {
     // SAFETY: the message is a C string.
     let message = || unsafe { CStr::from_ptr(sycl_last_error()) }.to_string_lossy().into();
     if status == SYCL_SUCCESS { Ok(()) } else { Err(message()) }
 }
 
 /// One reference.
-pub struct Owned(pub *mut Handle);
+struct Owned(*mut Handle);
 
 impl Owned {
-    pub fn from(make: impl FnOnce(Option<&mut *mut Handle>) -> sycl_status_t) -> Result<Self> {
+    fn from(make: impl FnOnce(Option<&mut *mut Handle>) -> sycl_status_t) -> Result<Self> {
         let mut made = Self(null_mut());
         check(make(Some(&mut made.0))).map(|()| made)
     }
 
-    pub fn get(&self) -> Option<&Handle> {
+    fn get(&self) -> Option<&Handle> {
         // SAFETY: we have a reference.
         unsafe { self.0.as_ref() }
     }
@@ -49,16 +50,34 @@ impl Drop for Owned {
 
 /// The triad, as a C program launches it.
 pub struct Triad {
-    pub queue: Owned,
+    queue: Owned,
     kernel: Owned,
 }
 
 impl Triad {
-    pub fn on(queue: Owned) -> Result<Self> {
+    fn on(queue: Owned) -> Result<Self> {
         // SAFETY: the name is a C string.
         let kernel =
-            Owned::from(|made| unsafe { sycl_find_kernel(c"triad".as_ptr(), null(), made) })?;
+            Owned::from(|made| unsafe { sycl_find_kernel(c"tiny".as_ptr(), null(), made) })?;
         Ok(Self { queue, kernel })
+    }
+
+    /// # Safety
+    /// The stream is of the first device, and outlives the result.
+    pub unsafe fn on_stream(stream: usize) -> Result<Self> {
+        let (backend, ownership, size) =
+            (SYCL_BACKEND_ID_CUDA, SYCL_OWNERSHIP_KEEP, size_of::<sycl_import_t>());
+        let device = Owned::from(|made| sycl_device_import(backend, 0, made))?;
+        // SAFETY: the caller's promise, and the struct's other fields may be zeros.
+        Self::on(Owned::from(|made| unsafe {
+            let import =
+                sycl_import_t { size, backend, ownership, handle: stream, ..std::mem::zeroed() };
+            sycl_queue_import(&raw const import, None, device.get(), made)
+        })?)
+    }
+
+    pub fn wait(&self) -> Result {
+        check(sycl_queue_wait(self.queue.get()))
     }
 
     /// # Safety
@@ -98,8 +117,7 @@ impl Triad {
     }
 }
 
-pub fn run(device: &Device) -> Result {
-    print_heading(device, "from Rust");
+pub fn run(device: &Device, report: &mut Report) -> Result {
     let kind = if device.has(Aspect::Native) { SYCL_ASPECT_NATIVE } else { SYCL_ASPECT_GPU };
     // SAFETY: a selector may be zeros, and each list and array is as long as its call says.
     let (triad, buffers) = unsafe {
@@ -117,24 +135,21 @@ pub fn run(device: &Device) -> Result {
     };
     let (queue, handles) =
         (Queue::new(device)?, buffers.each_ref().map(|it| it.0.cast_const().cast()));
-    let mut arrays = Arrays::new(&queue, TINY)?;
-    let medians = compare(
-        || {
-            // SAFETY: they are such buffers.
-            (0..LAUNCHES)
-                .try_for_each(|_| unsafe { triad.launch(SYCL_ARGUMENT_BUFFER, handles) })?;
-            check(sycl_queue_wait(triad.queue.get()))
-        },
-        || {
-            (0..LAUNCHES).try_for_each(|_| arrays.launch(&queue))?;
-            Ok(queue.wait()?)
-        },
-    )?;
+    let mut arrays = Arrays::new(&queue)?;
+    // SAFETY: they are such buffers.
+    let from_c = |waits| {
+        if waits { triad.wait() } else { unsafe { triad.launch(SYCL_ARGUMENT_BUFFER, handles) } }
+    };
+    if !report.race(
+        device,
+        ["launch from C", "from Rust"],
+        from_c,
+        launcher(&queue, &mut arrays),
+    )? {
+        return Ok(());
+    }
     let mut result = [0.0; TINY];
     // SAFETY: it has room.
     check(unsafe { sycl_buffer_read(buffers[2].get(), 0, 8 * TINY, result.as_mut_ptr().cast()) })?;
-    Arrays::check(&result).and(Arrays::check(&arrays.a.to_vec()?))?;
-    medians.print_time("launch from C, back to back", LAUNCHES);
-    println!();
-    Ok(())
+    Arrays::check(&result).and(Arrays::check(&arrays.a.to_vec()?))
 }
