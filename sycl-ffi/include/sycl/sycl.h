@@ -711,7 +711,8 @@ sycl_status_t sycl_queue_create(const sycl_context_t *context,
 // failure of a command that the queue has not reported yet.
 sycl_status_t sycl_queue_wait(const sycl_queue_t *queue);
 
-// As `sycl_queue_wait`, but it fails only if the wait itself does.
+// As `sycl_queue_wait`, but it fails only if the wait itself does. It succeeds once the driver has shut
+// down at exit.
 sycl_status_t sycl_queue_finish(const sycl_queue_t *queue);
 
 // Whether the queue's own commands have finished, without blocking. It reports failures as
@@ -749,7 +750,7 @@ sycl_status_t sycl_queue_set_error_handler(const sycl_queue_t *queue,
 // Blocks until the command has finished. If it failed, every call returns its error.
 sycl_status_t sycl_event_wait(const sycl_event_t *event);
 
-// As `sycl_event_wait`, but it fails only if the wait itself does.
+// As `sycl_event_wait`, but it fails only where `sycl_queue_finish` would.
 sycl_status_t sycl_event_finish(const sycl_event_t *event);
 
 // Whether the command has finished, without blocking. If it failed, returns its error.

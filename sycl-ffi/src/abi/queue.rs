@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::LazyLock;
 
-use sycl::{Context, Event, Queue};
+use sycl::{Context, Errc, Error, Event, Queue, Result};
 
 use super::arguments::{expect_flags, given};
 use super::callback::{UserData, sycl_release_fn};
@@ -41,10 +41,20 @@ pub extern "C" fn sycl_queue_wait(queue: Option<&sycl_queue_t>) -> sycl_status_t
     guarded(|| get::<Queue>(queue, "queue")?.wait())
 }
 
-/// As `sycl_queue_wait`, but it fails only if the wait itself does.
+/// A static's destructor may run after the driver's own, and then nothing is left to wait for.
+fn is_the_drivers_exit(error: &Error) -> bool {
+    error.code() == Errc::Platform
+}
+
+fn unless_exiting(waited: Result<()>) -> Result<()> {
+    waited.or_else(|error| if is_the_drivers_exit(&error) { Ok(()) } else { Err(error) })
+}
+
+/// As `sycl_queue_wait`, but it fails only if the wait itself does. It succeeds once the driver has shut
+/// down at exit.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_queue_finish(queue: Option<&sycl_queue_t>) -> sycl_status_t {
-    guarded(|| get::<Queue>(queue, "queue")?.finish())
+    guarded(|| unless_exiting(get::<Queue>(queue, "queue")?.finish()))
 }
 
 /// Whether the queue's own commands have finished, without blocking. It reports failures as
@@ -65,7 +75,10 @@ pub extern "C" fn sycl_queue_take_error(
     result: Option<&mut sycl_status_t>,
 ) -> sycl_status_t {
     answer(result, || {
-        let error = get::<Queue>(queue, "queue")?.take_error()?;
+        let error = match get::<Queue>(queue, "queue")?.take_error() {
+            Ok(Some(error)) | Err(error) if is_the_drivers_exit(&error) => None,
+            taken => taken?,
+        };
         Ok(guarded(|| error.map_or(Ok(()), Err)))
     })
 }
@@ -128,10 +141,10 @@ pub extern "C" fn sycl_event_wait(event: Option<&sycl_event_t>) -> sycl_status_t
     guarded(|| get::<Event>(event, "event")?.wait())
 }
 
-/// As `sycl_event_wait`, but it fails only if the wait itself does.
+/// As `sycl_event_wait`, but it fails only where `sycl_queue_finish` would.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_event_finish(event: Option<&sycl_event_t>) -> sycl_status_t {
-    guarded(|| get::<Event>(event, "event")?.finish())
+    guarded(|| unless_exiting(get::<Event>(event, "event")?.finish()))
 }
 
 /// Whether the command has finished, without blocking. If it failed, returns its error.

@@ -8,7 +8,7 @@ use sycl_tests::process::{SELECTOR, finish};
 use sycl_tests::stand_in::Installed;
 
 use super::{Workshop, library};
-use crate::harness::{Outcome, count_in, missing_testbed, need};
+use crate::harness::{Outcome, command, count_in, missing_testbed, need};
 use crate::loading::without_drivers;
 use crate::runtime::takes_threads;
 
@@ -31,11 +31,8 @@ macro_rules! source {
 
 /// Runs a program whose default device is the queue's. It must print no error.
 fn run_on(queue: &Queue, program: &Path) {
-    let mut command = Command::new(program);
-    // Its leak checker reports on every process, whose default context it takes for a leak.
-    command
-        .env(SELECTOR, sycl::__listing::label(queue.device()))
-        .env_remove("ZEL_ENABLE_BASIC_LEAK_CHECKER");
+    let mut command = command(program);
+    command.env(SELECTOR, sycl::__listing::label(queue.device()));
     assert_eq!(finish(&mut command).expect_success().stderr, "");
 }
 

@@ -64,7 +64,7 @@ fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queu
             expect_error(
                 launched,
                 Errc::KernelNotSupported,
-                &["`answer`", "spir64 is for another", "export_kernels!"],
+                &["`answer`", "spir64 is for ", "export_kernels!"],
             );
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! Runs part of a test in a new process, for what happens once in a process or ends it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::process::{self, Command, ExitCode};
 use std::sync::LazyLock;
 use std::{env, thread};
@@ -25,12 +25,17 @@ pub fn is_child() -> bool {
 pub(super) static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
     LazyLock::new(|| env::vars_os().collect());
 
+/// A command whose program finds the drivers that this process does.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    // The leak checker prints at exit, and only the process that a test gave it to expects that.
+    command.envs(ENVIRONMENT.iter().cloned()).env_remove("ZEL_ENABLE_BASIC_LEAK_CHECKER");
+    command
+}
+
 /// A command that runs this suite.
 pub fn suite() -> Command {
-    let mut suite = Command::new(env::current_exe().unwrap());
-    // The leak checker prints at exit, and only the process that a test gave it to expects that.
-    suite.envs(ENVIRONMENT.iter().cloned()).env_remove("ZEL_ENABLE_BASIC_LEAK_CHECKER");
-    suite
+    command(env::current_exe().unwrap())
 }
 
 /// Starts the calling test again in a process that `prepare` sets up, where this call runs `body`

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex};
 use std::{env, thread};
 
-pub use child::{in_child, is_child, suite};
+pub use child::{command, in_child, is_child, suite};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 pub use outcome::{Outcome, Stop, count_in, expect_error, missing_testbed, need, testbed};
 use sycl::{Device, Queue};
