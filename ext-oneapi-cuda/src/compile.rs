@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
 use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
 use sycl_driver::library::{
-    Library, Search, entries_starting_with, folders_in, python_package_folders,
+    Library, Search, entries_starting_with, folders_in, python_package_folders, stamp,
 };
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
@@ -28,7 +28,10 @@ struct Nvrtc {
 
 /// Succeeds if an NVRTC is installed whose output suits a driver for CUDA `driver_major`.
 pub fn check_available(driver_major: i32) -> Result<()> {
-    nvrtc(driver_major).map(drop).map_err(|why| cannot_compile(BACKEND, &"kernels", why))
+    Installation::for_driver(driver_major)
+        .identity()
+        .map(drop)
+        .map_err(|why| cannot_compile(BACKEND, &"kernels", why))
 }
 
 /// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
@@ -37,12 +40,13 @@ pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
 }
 
 pub fn recipe(Order { name, ir, .. }: Order<'_>, driver_major: i32) -> Result<Recipe> {
-    let nvrtc = nvrtc(driver_major)
+    let identity = Installation::for_driver(driver_major)
+        .identity()
         .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
     Ok(Recipe {
         code: c_source(ir, Dialect::Cuda).into(),
         options: kernel_options(ir),
-        compiler: Some(nvrtc.rtc.identity()),
+        compiler: Some(identity),
     })
 }
 
@@ -55,16 +59,59 @@ pub fn compile(
     architecture: u32,
     driver_major: i32,
 ) -> Result<Vec<u8>> {
-    nvrtc(driver_major)
+    Installation::for_driver(driver_major)
+        .load()
         .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
-/// Each version has its own search, since a bundle may be built for a later driver than this one.
-fn nvrtc(driver_major: i32) -> Result<&'static Nvrtc, String> {
-    static FOUND: Mutex<BTreeMap<i32, Result<&Nvrtc, String>>> = Mutex::new(BTreeMap::new());
-    let load = || Nvrtc::load(driver_major).map(|nvrtc| &*Box::leak(Box::new(nvrtc)));
-    lock(&FOUND).entry(driver_major).or_insert_with(load).clone()
+/// Loading NVRTC takes longer than all the rest of a launch from the cache, so that waits for a compile.
+struct Installation {
+    /// That of the file which was found without loading it comes first.
+    names: Vec<String>,
+    folders: Vec<PathBuf>,
+    stamp: Option<String>,
+    loaded: OnceLock<Result<Nvrtc, String>>,
+}
+
+impl Installation {
+    /// Each version has its own search, since a bundle may be built for a later driver than this one.
+    fn for_driver(major: i32) -> &'static Self {
+        static FOUND: Mutex<BTreeMap<i32, &Installation>> = Mutex::new(BTreeMap::new());
+        lock(&FOUND).entry(major).or_insert_with(|| Box::leak(Box::new(Self::find(major))))
+    }
+
+    fn find(driver_major: i32) -> Self {
+        let (names, folders) = (file_names(driver_major), folders());
+        let mut this = Self { names, folders, stamp: None, loaded: OnceLock::new() };
+        // A file of another name has to show what it is.
+        let is_nvrtc = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libnvrtc.so"))
+        };
+        if let Some(path) = this.search().locate().filter(is_nvrtc) {
+            this.stamp = stamp(&path);
+            this.names.insert(0, path.to_string_lossy().into());
+        }
+        this
+    }
+
+    fn search(&self) -> Search<'_> {
+        Search {
+            title: "NVRTC",
+            variable: "SYCL_NVRTC_LIBRARY",
+            names: &self.names,
+            folders: &self.folders,
+            install: "Install the CUDA toolkit or the nvidia-cuda-nvrtc wheel",
+        }
+    }
+
+    fn load(&self) -> Result<&Nvrtc, String> {
+        self.loaded.get_or_init(|| Nvrtc::load(&self.search())).as_ref().map_err(Clone::clone)
+    }
+
+    fn identity(&self) -> Result<String, String> {
+        self.stamp.clone().map_or_else(|| self.load().map(|nvrtc| nvrtc.rtc.identity()), Ok)
+    }
 }
 
 /// Newest first. A driver cannot load what a later major version compiles.
@@ -96,14 +143,7 @@ fn folders() -> Vec<PathBuf> {
 }
 
 impl Nvrtc {
-    fn load(driver_major: i32) -> Result<Self, String> {
-        let search = Search {
-            title: "NVRTC",
-            variable: "SYCL_NVRTC_LIBRARY",
-            names: &file_names(driver_major),
-            folders: &folders(),
-            install: "Install the CUDA toolkit or the nvidia-cuda-nvrtc wheel",
-        };
+    fn load(search: &Search<'_>) -> Result<Self, String> {
         // SAFETY: a library with these symbols is NVRTC, whose types the bindings have.
         let (library, path) =
             search.load(|library| unsafe { NvrtcLibrary::from_library(library) })?;

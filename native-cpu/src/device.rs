@@ -134,7 +134,7 @@ impl ContextImpl for HostContext {
     }
 
     fn toolchain(&self) -> Toolchain<'_> {
-        Toolchain::Host(|program, function| Box::new(HostKernel { program, function }))
+        Toolchain::Host(|program, function| Box::new(HostKernel::new(program, function)))
     }
 
     unsafe fn load(&self, _: &Device, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {

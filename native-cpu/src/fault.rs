@@ -17,7 +17,9 @@ fn install_hook() {
     let outer = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if IN_KERNEL.get() {
-            PANIC_SOURCE.set(panic.location().map(|at| (at.file().to_owned(), at.line())));
+            let source = panic.location().map(|at| (at.file().to_owned(), at.line()));
+            // A static's destructor may launch after this thread's own have run.
+            let _ = PANIC_SOURCE.try_with(|it| it.replace(source));
         } else {
             outer(panic);
         }
@@ -35,7 +37,7 @@ pub fn catch(kernel: impl FnOnce()) -> Result<(), Fault> {
     IN_KERNEL.set(false);
     outcome.map_err(|payload| {
         let message = panic_text(&*payload).unwrap_or("a panic").into();
-        Fault::Panic { message, source: PANIC_SOURCE.take() }
+        Fault::Panic { message, source: PANIC_SOURCE.try_with(RefCell::take).ok().flatten() }
     })
 }
 

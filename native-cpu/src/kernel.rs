@@ -1,5 +1,8 @@
 //! A launch, split among the pool's threads.
 
+use std::sync::Arc;
+use std::thread;
+
 use rayon::prelude::*;
 use sycl_core::Result;
 use sycl_core::hal::{
@@ -8,7 +11,7 @@ use sycl_core::hal::{
 
 use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
-use crate::lane::Job;
+use crate::lane::{Job, Lane};
 use crate::queue::pieces;
 
 /// Enough pieces that threads which finish early can take from the others.
@@ -17,10 +20,23 @@ const PIECES_PER_THREAD: usize = 16;
 /// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
 const PIECE_ALIGNMENT: usize = 64;
 
+/// So many operations take about as long as waking a thread and hearing back from it.
+const BRIEF_OPERATIONS: usize = 1 << 15;
+
 #[derive(Clone, Copy)]
 pub struct HostKernel {
     pub program: &'static Program,
     pub function: HostFn,
+    /// Up to so many work-items run on the thread that launches them.
+    brief_items: usize,
+}
+
+impl HostKernel {
+    pub fn new(program: &'static Program, function: HostFn) -> Self {
+        let brief_items =
+            program.ir.operations_per_item().map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
+        Self { program, function, brief_items }
+    }
 }
 
 impl KernelImpl for HostKernel {
@@ -37,56 +53,92 @@ impl KernelImpl for HostKernel {
     }
 }
 
-fn piece_len(len: usize, count: usize) -> usize {
-    match len.div_ceil(count) {
-        few @ ..PIECE_ALIGNMENT => few,
-        many => many.next_multiple_of(PIECE_ALIGNMENT),
-    }
-}
-
 /// # Safety
 /// As for `QueueImpl::enqueue`, until the job has run.
-pub unsafe fn launch_job(launch: &Launch<'_>) -> Job {
-    let Launch { pass, groups, group_size, local_bytes, .. } = *launch;
-    let (kernel, words) = (*ours::<HostKernel>(launch.kernel), launch.words.to_vec());
-    let report = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page).clone(), slot));
-    Job::Run(Box::new(move || {
+pub unsafe fn submit(lane: &Arc<Lane>, launch: &Launch<'_>) {
+    let Launch { pass, groups, group_size, local_bytes, words, .. } = *launch;
+    let kernel = *ours::<HostKernel>(launch.kernel);
+    let slot = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page), slot));
+    let combine = move |words: &[Word]| {
+        // SAFETY: the core checked the launch.
+        fault::catch(|| unsafe { (kernel.function)(words, Work::Combine) })
+    };
+    let run_here = || {
+        let outcome = match pass {
+            Pass::Items(items) => {
+                let range = Pieces::new(
+                    kernel,
+                    words,
+                    items,
+                    if kernel.program.reducers > 0 { groups } else { 1 },
+                );
+                // SAFETY: the core checked the launch, and each piece comes up once.
+                (0..range.count).try_for_each(|piece| unsafe { range.run(piece) })
+            }
+            _ => combine(words),
+        };
+        report(outcome, slot);
+    };
+    let is_brief = match pass {
+        Pass::Items(items) => items <= kernel.brief_items,
+        Pass::Groups => false,
+        Pass::Combine => kernel.brief_items > 0,
+    };
+    // A thread that is unwinding can neither set the panic hook nor be seen to panic.
+    if is_brief && !thread::panicking() && lane.try_run(run_here) {
+        return;
+    }
+    let (words, slot) = (words.to_vec(), slot.map(|(page, slot)| (page.clone(), slot)));
+    lane.push(Job::Run(Box::new(move || {
         let enough = rayon::current_num_threads() * PIECES_PER_THREAD;
         // SAFETY: the core checked the launch, and the pieces are disjoint.
         let outcome = unsafe {
             match pass {
-                Pass::Items(items) => run_items(
-                    kernel.function,
-                    &words,
-                    items,
-                    if kernel.program.reducers > 0 { groups } else { enough.min(items) },
-                ),
+                Pass::Items(items) => {
+                    let count =
+                        if kernel.program.reducers > 0 { groups } else { enough.min(items) };
+                    let range = Pieces::new(kernel, &words, items, count);
+                    (0..count).into_par_iter().try_for_each(|piece| range.run(piece))
+                }
                 Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
                     Groups { kernel, words: &words, group_size, local_bytes }.run(piece)
                 }),
-                Pass::Combine => fault::catch(|| (kernel.function)(&words, Work::Combine)),
+                Pass::Combine => combine(&words),
             }
         };
-        if let (Err(fault), Some((page, slot))) = (outcome, report) {
-            page.report(slot, fault);
-        }
-    }))
+        report(outcome, slot.as_ref().map(|(page, slot)| (page, *slot)));
+    })));
 }
 
-/// Runs exactly `count` pieces, of which the last may be empty.
-///
-/// # Safety
-/// The words are those of a checked launch of this many items.
-unsafe fn run_items(
+fn report(outcome: Result<(), Fault>, slot: Option<(&PanicPage, usize)>) {
+    if let (Err(fault), Some((page, slot))) = (outcome, slot) {
+        page.report(slot, fault);
+    }
+}
+
+/// A range in exactly `count` pieces, of which the last may be empty.
+struct Pieces<'a> {
     function: HostFn,
-    words: &[Word],
+    words: &'a [Word],
     items: usize,
     count: usize,
-) -> Result<(), Fault> {
-    let len = piece_len(items, count);
-    (0..count).into_par_iter().try_for_each(|piece| {
-        let items = piece * len..items.min((piece + 1) * len);
-        // SAFETY: the caller's promise, and the pieces are disjoint.
-        fault::catch(|| unsafe { function(words, Work::Items { piece, items }) })
-    })
+    len: usize,
+}
+
+impl<'a> Pieces<'a> {
+    fn new(kernel: HostKernel, words: &'a [Word], items: usize, count: usize) -> Self {
+        let len = match items.div_ceil(count) {
+            few @ ..PIECE_ALIGNMENT => few,
+            many => many.next_multiple_of(PIECE_ALIGNMENT),
+        };
+        Self { function: kernel.function, words, items, count, len }
+    }
+
+    /// # Safety
+    /// The words are those of a checked launch of this many items, and nothing else runs this piece.
+    unsafe fn run(&self, piece: usize) -> Result<(), Fault> {
+        let items = piece * self.len..self.items.min((piece + 1) * self.len);
+        // SAFETY: the caller's promise.
+        fault::catch(|| unsafe { (self.function)(self.words, Work::Items { piece, items }) })
+    }
 }

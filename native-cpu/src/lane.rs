@@ -72,6 +72,19 @@ impl Lane {
         }
     }
 
+    /// Runs `work` on this thread as the next job, if nothing is before it. Returns whether it did.
+    pub fn try_run(self: &Arc<Self>, work: impl FnOnce()) -> bool {
+        let mut state = lock(&self.state);
+        let is_idle = state.finished == state.submitted;
+        if is_idle {
+            state.submitted += 1;
+            drop(state);
+            work();
+            self.clone().finish_job();
+        }
+        is_idle
+    }
+
     fn schedule(self: Arc<Self>) {
         let mut turns = lock(&TURNS);
         if turns.running == MAX_RUNNING_LANES {

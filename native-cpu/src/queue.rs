@@ -12,7 +12,7 @@ use sycl_core::hal::{
     Address, Command, EventImpl, Fence, Handle, MemoryImpl, QueueImpl, Timestamp, ours,
 };
 
-use crate::kernel::launch_job;
+use crate::kernel::submit;
 use crate::lane::{Job, Lane};
 
 /// The bytes that one thread fills or copies at a time. A multiple of every pattern's length.
@@ -62,8 +62,11 @@ impl QueueImpl for HostQueue {
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         self.0.push(match command {
-            // SAFETY: the caller's promise.
-            Command::Launch(launch) => unsafe { launch_job(&launch) },
+            Command::Launch(launch) => {
+                // SAFETY: the caller's promise.
+                unsafe { submit(&self.0, &launch) };
+                return Ok(());
+            }
             Command::Fill { to, bytes, pattern } => {
                 let pattern = pattern.to_vec();
                 Job::Run(Box::new(move || {

@@ -19,7 +19,7 @@ use sycl_core::hal::{
     BundleImpl, Code, DeviceImpl, Dialect, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
     Order, Recipe, c_source, spirv,
 };
-use sycl_core::{Device, Errc, Error, Result};
+use sycl_core::{Aspect, Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::launch::no_such_kernel;
 use sycl_driver::rtc::{joined, settings_in_environment};
@@ -113,7 +113,10 @@ impl KernelBuilder for ClContext {
         let code = match image {
             Some(image) => image.to_vec(),
             None => match native.language()? {
-                Language::C => c_source(ir, Dialect::OpenCl { sub_groups }).into(),
+                Language::C => {
+                    c_source(ir, Dialect::OpenCl { sub_groups, is_cpu: device.has(Aspect::Cpu) })
+                        .into()
+                }
                 Language::Spirv => spirv(ir, sub_groups),
             },
         };

@@ -39,7 +39,7 @@ fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io
         return Ok(());
     }
     for (dialect, extension) in
-        [(Dialect::Cuda, "cu"), (Dialect::OpenCl { sub_groups: true }, "cl")]
+        [(Dialect::Cuda, "cu"), (Dialect::OpenCl { sub_groups: true, is_cpu: false }, "cl")]
     {
         fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
     }

@@ -1,9 +1,9 @@
 use std::any::Any;
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use crate::build::Built;
-use crate::hal::{ContextImpl, Handle, Program, lock};
+use crate::build::KernelTable;
+use crate::hal::{ContextImpl, Handle, lock};
 use crate::order::{FaultPages, Releases, Stamp, Timeline};
 use crate::profile::Clock;
 use crate::queue::Captured;
@@ -37,10 +37,7 @@ struct Inner {
 /// What the queues of one device in one context share.
 #[derive(Default)]
 pub(crate) struct DeviceState {
-    /// By [`Program::index`].
-    kernels: RwLock<Vec<Option<Built>>>,
-    /// Held while compiling, so that racing first launches compile once.
-    building: Mutex<()>,
+    pub kernels: KernelTable,
     pub fault_pages: FaultPages,
     pub captured: Captured,
     /// There is one once a queue is timed.
@@ -248,34 +245,6 @@ impl WeakContext {
 
     pub fn upgrade(&self) -> Option<Context> {
         self.0.upgrade().map(Context)
-    }
-}
-
-impl DeviceState {
-    #[inline]
-    fn cached(&self, program: &Program) -> Option<Built> {
-        self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(program.index)?.clone()
-    }
-
-    /// The compiled `program`, from `build` the first time. A failure is not remembered.
-    #[inline]
-    pub fn kernel(
-        &self,
-        program: &Program,
-        build: impl FnOnce() -> Result<Built>,
-    ) -> Result<Built> {
-        if let Some(kernel) = self.cached(program) {
-            return Ok(kernel);
-        }
-        let _building = lock(&self.building);
-        if let Some(kernel) = self.cached(program) {
-            return Ok(kernel);
-        }
-        let kernel = build()?;
-        let mut kernels = self.kernels.write().unwrap_or_else(PoisonError::into_inner);
-        let len = kernels.len().max(program.index + 1);
-        kernels.resize(len, None);
-        Ok(kernels[program.index].insert(kernel).clone())
     }
 }
 

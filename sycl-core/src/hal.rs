@@ -464,6 +464,11 @@ pub trait KernelImpl: Any + Send + Sync {
     fn runs_on_host(&self) -> bool {
         false
     }
+
+    /// Whether its code is CUDA's or HIP's, of which [`ir::Kernel::lanes`] speaks.
+    fn has_lanes(&self) -> bool {
+        false
+    }
 }
 
 /// What the driver says of a kernel.

@@ -57,6 +57,23 @@ impl Search<'_> {
         })
     }
 
+    /// The file to try first, found without loading it. `None` if the process has the library already, or
+    /// if only the system's loader could find it.
+    pub fn locate(&self) -> Option<PathBuf> {
+        if let Some(chosen) = self.overrides().into_iter().next() {
+            return Some(chosen).filter(|path| path.is_absolute() && path.is_file());
+        } else if self.names.iter().any(|name| if_loaded(name).is_some()) {
+            return None;
+        }
+        let system =
+            [&format!("/usr/lib/{}-linux-gnu", env::consts::ARCH), "/usr/lib64", "/usr/lib"];
+        let mut folders = folders_in(&["LD_LIBRARY_PATH"]);
+        folders.extend(self.folders.iter().cloned().chain(system.map(PathBuf::from)));
+        let mut paths =
+            self.names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
+        paths.find(|path| path.is_file())
+    }
+
     fn overrides(&self) -> Vec<PathBuf> {
         let value = env::var_os(self.variable).unwrap_or_default();
         match value.to_str() {
@@ -108,20 +125,25 @@ pub unsafe fn optional<F: Copy>(library: &Library, name: &str) -> Option<F> {
     unsafe { library.get::<F>(name) }.ok().map(|function| *function)
 }
 
-/// The size of the library that holds `function`.
+/// What tells a library from other versions of it: its real path, its size and its time.
+pub fn stamp(library: &Path) -> Option<String> {
+    let (path, file) = (fs::canonicalize(library).ok()?, fs::metadata(library).ok()?);
+    Some(format!("{path:?} {} {:?}", file.len(), file.modified().ok()))
+}
+
+/// The library that holds `function`.
 #[cfg(unix)]
-pub(crate) fn file_size_around(function: *const c_void) -> Option<u64> {
+pub(crate) fn file_around(function: *const c_void) -> Option<PathBuf> {
     // SAFETY: the call only looks the address up, and the name lives as long as the library.
-    let path = unsafe {
+    unsafe {
         let mut found = std::mem::zeroed();
         libc::dladdr(function, &raw mut found);
-        crate::status::text_at(found.dli_fname)?
-    };
-    Some(fs::metadata(path).ok()?.len())
+        crate::status::text_at(found.dli_fname).map(PathBuf::from)
+    }
 }
 
 #[cfg(not(unix))]
-pub(crate) fn file_size_around(_: *const c_void) -> Option<u64> {
+pub(crate) fn file_around(_: *const c_void) -> Option<PathBuf> {
     None
 }
 

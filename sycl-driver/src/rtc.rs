@@ -8,7 +8,7 @@ use std::ptr::{null, null_mut};
 
 use sycl_core::{Backend, Errc, Error};
 
-use crate::library::file_size_around;
+use crate::library::{file_around, stamp};
 use crate::status::{text_at, text_in};
 
 type Strings = *const *const c_char;
@@ -39,9 +39,10 @@ pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Erro
 }
 
 impl<P> Rtc<P> {
-    /// For the cache's keys. The library tells no patch level, but its size changes with that.
+    /// For the cache's keys. The title alone tells no patch level.
     pub fn identity(&self) -> String {
-        format!("{} {:?}", self.title, file_size_around(self.compile as *const _))
+        let stamp = file_around(self.compile as *const _).and_then(|library| stamp(&library));
+        stamp.unwrap_or_else(|| self.title.clone())
     }
 
     /// # Safety

@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use sycl_compiler::ParamKind;
 
 use crate::entry::Kernel;
+use crate::lanes::LANES;
 use crate::param::ParamList;
 use crate::{Item, NdItem};
 
@@ -273,20 +274,27 @@ unsafe fn run_member<K: Kernel>(
 #[inline(always)]
 unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
     let (mut state, [range, _], words) = unpack::<K>(words);
+    let longest = if const { K::INFO.count(ParamKind::Reducer) > 0 } { LANES } else { usize::MAX };
+    let mut lanes = K::Params::clear();
     // Dividing once a row leaves a plain counted loop inside, which the compiler can vectorise.
     let mut first = items.start;
     while first < items.end {
-        let (row, column) = (first / range[2], first % range[2]);
-        let len = (items.end - first).min(range[2] - column);
+        let (row, mut column) = (first / range[2], first % range[2]);
         let (plane, row_in_plane) = (row / range[1], row % range[1]);
-        for step in 0..len {
-            let id = [plane, row_in_plane, column + step];
-            let position = Position { linear_id: first + step, row, id, range, member: None };
-            // SAFETY: the caller's promise, and each position comes up once.
-            K::call(unsafe { K::Params::at(&mut state, &position) });
+        let end = items.end.min(first + range[2] - column);
+        while first < end {
+            let len = (end - first).min(longest);
+            for step in 0..len {
+                let id = [plane, row_in_plane, column + step];
+                let position = Position { linear_id: first + step, row, id, range, member: None };
+                // SAFETY: the caller's promise, and each position comes up once.
+                K::call(unsafe { K::Params::at(&mut state, &position) });
+                K::Params::deposit(&mut state, &mut lanes, step);
+            }
+            (first, column) = (first + len, column + len);
         }
-        first += len;
     }
+    K::Params::gather(&mut state, &mut lanes, items.len().min(longest));
     // SAFETY: the caller's promise.
     unsafe { reduce::<K>(&state, words, Some((piece, false))) }
 }
@@ -318,7 +326,7 @@ mod x86 {
 
     // With `fma` only `mul_add` changes: rustc never fuses on its own.
     levels! {
-        avx512 ["avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "bmi2"]
-        avx2 ["avx2" "fma" "bmi2"]
+        avx512 ["avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c" "bmi2"]
+        avx2 ["avx2" "fma" "f16c" "bmi2"]
     }
 }

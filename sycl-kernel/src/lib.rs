@@ -7,6 +7,7 @@ mod device;
 mod float;
 mod group;
 mod item;
+mod lanes;
 mod memory;
 mod number;
 mod object;

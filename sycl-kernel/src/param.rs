@@ -10,6 +10,7 @@ use sycl_compiler::syntax::{Layout, Parts, Registry};
 use sycl_compiler::{ParamInfo, ParamKind};
 
 use crate::host::{Partials, Position, Words};
+use crate::lanes::{Accumulator, Lanes};
 use crate::number::{from_word, to_word};
 use crate::staging::type_of;
 use crate::{
@@ -52,6 +53,7 @@ pub unsafe trait Passing {
     type At<'a>;
     /// What a host loop keeps of the parameter's words.
     type State;
+    type Lanes: Accumulator<Self::State>;
 
     fn describe(registry: &mut Registry) -> Parameter;
     fn unpack(words: &mut Words<'_>) -> Self::State;
@@ -111,7 +113,7 @@ fn run<T>(words: &mut Words<'_>) -> (*mut T, usize) {
 
 macro_rules! bound {
     ($(
-        [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty,
+        [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty, $lanes:ty,
         |$words:ident| $unpack:expr, |$unpacked:pat_param, $position:pat_param| $get:expr,
         $describe:expr $(, $reduce:item)?;
     )*) => {$(
@@ -123,6 +125,7 @@ macro_rules! bound {
         unsafe impl<$($generics)*> Passing for $param {
             type At<'a> = $at;
             type State = $state;
+            type Lanes = $lanes;
 
             fn describe(registry: &mut Registry) -> Parameter {
                 $describe(registry)
@@ -153,46 +156,46 @@ macro_rules! bound {
 }
 
 bound! {
-    [T: Element] ByValue<T> as Value: T, T,
+    [T: Element] ByValue<T> as Value: T, T, (),
     |words| words.value(), |value, _| *value,
     plain::<T>;
 
-    [T: Element] &T as Element: &'a T, (*mut T, usize),
+    [T: Element] &T as Element: &'a T, (*mut T, usize), (),
     |words| run(words),
     |(first, pitch), position| &*first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
-    [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize),
+    [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize), (),
     |words| run(words),
     |(first, pitch), position| &mut *first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
-    [T: Element] &[T] as Slice: &'a [T], (*mut T, usize),
+    [T: Element] &[T] as Slice: &'a [T], (*mut T, usize), (),
     |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
     plain::<T>;
 
-    [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize),
+    [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize), (),
     |words| run(words),
     |(first, len), position| slice::from_raw_parts_mut(first.add(position.linear_id * *len), *len),
     plain::<T>;
 
-    [T: Element] Scatter<'_, T> as Scatter: Scatter<'a, T>, (*mut T, usize),
+    [T: Element] Scatter<'_, T> as Scatter: Scatter<'a, T>, (*mut T, usize), (),
     |words| run(words), |(first, len), _| Scatter::from_raw(*first, *len),
     plain::<T>;
 
-    [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize),
+    [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize), (),
     |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
     |registry| {
         let Parts::Scalar(scalar) = T::layout(registry).parts else { unreachable!("it is a number") };
         Parameter::Bound { layout: Layout::of::<T>(Parts::Atomic(scalar)), operation: None }
     };
 
-    [T: Element] Local<'_, T> as Local: Local<'a, T>, (usize, usize),
+    [T: Element] Local<'_, T> as Local: Local<'a, T>, (usize, usize), (),
     |words| (words.index(), words.index()),
     |(start, len), position| Local(Scatter::from_raw(position.member().local.add(*start).cast(), *len)),
     plain::<T>;
 
-    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool),
+    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool), Lanes<T>,
     |words| (Reducer::new(), first(words), words.index() != 0), |state, _| &mut state.0,
     |registry| Parameter::Bound { layout: T::layout(registry), operation: Some(Op::declaration()) },
     #[inline(always)]
@@ -218,6 +221,7 @@ impl<D: ?Sized + 'static> Param for ObjectSlice<D> {
 unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
     type At<'a> = &'a [&'a D];
     type State = (*mut *const D, usize);
+    type Lanes = ();
 
     fn describe(_: &mut Registry) -> Parameter {
         Parameter::Objects(type_of::<D>())
@@ -251,6 +255,7 @@ macro_rules! items {
         unsafe impl<const D: usize> Passing for $param {
             type At<'a> = $at;
             type State = ();
+            type Lanes = ();
 
             fn describe(_: &mut Registry) -> Parameter {
                 Parameter::Item
@@ -283,9 +288,13 @@ items! {
 pub trait ParamList {
     type At<'a>;
     type State;
+    type Lanes;
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
     fn unpack(words: &mut Words<'_>) -> Self::State;
+    fn clear() -> Self::Lanes;
+    fn deposit(state: &mut Self::State, lanes: &mut Self::Lanes, lane: usize);
+    fn gather(state: &mut Self::State, lanes: &mut Self::Lanes, used: usize);
 
     /// # Safety
     /// As for [`Passing::at`].
@@ -300,8 +309,18 @@ pub trait ParamList {
 impl ParamList for () {
     type At<'a> = ();
     type State = ();
+    type Lanes = ();
 
     fn describe(_: &mut Registry, _: &mut Vec<Parameter>) {}
+
+    #[inline(always)]
+    fn clear() {}
+
+    #[inline(always)]
+    fn deposit((): &mut (), (): &mut (), _: usize) {}
+
+    #[inline(always)]
+    fn gather((): &mut (), (): &mut (), _: usize) {}
 
     #[inline(always)]
     fn unpack(_: &mut Words<'_>) {}
@@ -316,6 +335,7 @@ impl ParamList for () {
 impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     type At<'a> = (<P::Passing as Passing>::At<'a>, Rest::At<'a>);
     type State = (<P::Passing as Passing>::State, Rest::State);
+    type Lanes = (<P::Passing as Passing>::Lanes, Rest::Lanes);
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>) {
         into.push(P::Passing::describe(registry));
@@ -325,6 +345,23 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     #[inline(always)]
     fn unpack(words: &mut Words<'_>) -> Self::State {
         (P::Passing::unpack(words), Rest::unpack(words))
+    }
+
+    #[inline(always)]
+    fn clear() -> Self::Lanes {
+        (Accumulator::<<P::Passing as Passing>::State>::new(), Rest::clear())
+    }
+
+    #[inline(always)]
+    fn deposit((first, rest): &mut Self::State, lanes: &mut Self::Lanes, lane: usize) {
+        lanes.0.deposit(first, lane);
+        Rest::deposit(rest, &mut lanes.1, lane);
+    }
+
+    #[inline(always)]
+    fn gather((first, rest): &mut Self::State, lanes: &mut Self::Lanes, used: usize) {
+        lanes.0.gather(first, used);
+        Rest::gather(rest, &mut lanes.1, used);
     }
 
     #[inline(always)]

@@ -62,7 +62,7 @@ operations! {
 
 /// Combines values from all work-items into the one element of a buffer.
 ///
-/// The order is fixed for a given device and range, so a float result repeats exactly there.
+/// The order is fixed for a given device, range and alignment of the buffers, so a float result repeats exactly there.
 pub struct Reducer<T, Op> {
     value: T,
     operation: PhantomData<Op>,

@@ -87,7 +87,7 @@ impl Elaborator {
     }
 
     /// Runs `body` for each `u64` from `start` up to `end`.
-    pub(super) fn count(
+    fn count(
         &mut self,
         start: Value,
         end: Value,

@@ -86,7 +86,11 @@ impl Elaborator {
                 _ => return Ok(None),
             };
             let number = self.read(place)?;
-            numbers.push(if is_half { self.call_library("widen", vec![number])? } else { number });
+            numbers.push(if is_half {
+                self.call_library("widen_operand", vec![number])?
+            } else {
+                number
+            });
         }
         self.scalars(&numbers[0], &numbers[1]).map(Some)
     }

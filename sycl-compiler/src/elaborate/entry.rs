@@ -23,7 +23,8 @@ use std::rc::Rc;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::ir::{
-    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Op, Position, Region, Scalar, Value,
+    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Position, Region, Scalar, Value,
+    WIDEST_ACCESS,
 };
 use crate::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
 use crate::{KernelInfo, ParamInfo, ParamKind};
@@ -118,7 +119,7 @@ impl Elaborator {
         let kernel = &mut self.builder.kernel;
         let region = Region::Global(kernel.buffers.len());
         kernel.parameters.push(ir::Parameter::Buffer(kernel.buffers.len()));
-        kernel.buffers.push(BufferInfo { name, scalar, is_shared });
+        kernel.buffers.push(BufferInfo { name, scalar, is_shared, align: layout.align, len: None });
         Place::Memory(Address { region, index: self.builder.index(0) }, layout)
     }
 
@@ -132,6 +133,13 @@ impl Elaborator {
                 Place::Memory(Address { index, ..first }, layout)
             }
             first => first,
+        }
+    }
+
+    /// Notes the length of the buffer that starts at `first`.
+    fn set_len(&mut self, first: &Place, len: Value) {
+        if let Place::Memory(Address { region: Region::Global(buffer), .. }, _) = first {
+            self.builder.kernel.buffers[*buffer].len = Some(len);
         }
     }
 
@@ -212,8 +220,11 @@ impl Elaborator {
                 },
                 ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics | ParamKind::Objects => {
                     let first = self.memory(info, layout, is_pitched);
-                    let slice =
-                        Val::reference(Place::Run(first.into(), self.word(Scalar::U64, "len")));
+                    let len = self.word(Scalar::U64, "len");
+                    if kind == ParamKind::Slice {
+                        self.set_len(&first, len);
+                    }
+                    let slice = Val::reference(Place::Run(first.into(), len));
                     Received::Shared(match kind {
                         ParamKind::Scatter => Val::standard(&standard::SCATTER, vec![slice]),
                         _ => slice,
@@ -223,6 +234,9 @@ impl Elaborator {
                     let (start, len) =
                         (self.word(Scalar::U64, name), self.word(Scalar::U64, "len"));
                     launch.local_start.get_or_insert(start);
+                    // This changes nothing, but lets a compiler join neighbouring accesses.
+                    let start =
+                        self.builder.binary_with(BinaryOp::And, start, !(WIDEST_ACCESS - 1));
                     let index = self.builder.binary_with(BinaryOp::Div, start, layout.align);
                     let first = Place::Memory(Address { region: Region::Local, index }, layout);
                     let slice = Val::reference(Place::Run(first.into(), len));
@@ -314,36 +328,25 @@ impl Elaborator {
         self.call_twin(signature.twin, arguments).map(drop)
     }
 
-    fn position(&mut self, position: Position) -> Value {
-        let scalar = if position == Position::Group { Scalar::U64 } else { Scalar::U32 };
-        self.builder.define(scalar, Op::Position(position))
-    }
-
-    /// With reducers there are few `groups`, and each work-item of the driver's runs many of ours.
     fn run_range(
         &mut self,
         signature: &Signature,
         launch: &Launch,
         groups: Option<Value>,
     ) -> Outcome<()> {
-        let [group, size, in_group] = [Position::Group, Position::GroupSize, Position::InGroup]
-            .map(|position| {
-                let value = self.position(position);
-                self.builder.convert(value, Scalar::U64)
-            });
-        let (first, count) =
-            (self.builder.multiply_add(group, size, in_group), self.product(&launch.extents));
-        let run = &mut |this: &mut Self, linear_id| {
-            let id = this.coordinates(linear_id, &launch.extents);
-            let item = this.item(linear_id, &id, &launch.extents)?;
-            this.run_item(signature, launch, item, linear_id, &id)
-        };
-        let Some(groups) = groups else {
-            let exists = self.builder.compare(Comparison::Lt, first, count);
-            return self.when(exists, |this| run(this, first));
-        };
-        let stride = self.builder.binary(BinaryOp::Mul, groups, size);
-        self.count(first, count, stride, run)
+        let (linear_id, count) =
+            (self.builder.kernel.new_value(Scalar::U64), self.product(&launch.extents));
+        for received in &launch.received {
+            if let Received::Element { first, pitch: None } = received {
+                self.set_len(first, count);
+            }
+        }
+        self.builder.begin_items(linear_id, count, groups);
+        let id = self.coordinates(linear_id, &launch.extents);
+        let item = self.item(linear_id, &id, &launch.extents)?;
+        reached(self.run_item(signature, launch, item, linear_id, &id))?;
+        self.builder.end();
+        Ok(())
     }
 
     fn run_groups(
@@ -355,7 +358,8 @@ impl Elaborator {
         let Launch { extents, group_extents, .. } = launch;
         let divide = |(&all, &each)| self.builder.binary(BinaryOp::Div, all, each);
         let counts = Vec::from_iter(extents.iter().zip(group_extents).map(divide));
-        let (group, in_group) = (self.position(Position::Group), self.position(Position::InGroup));
+        let (group, in_group) =
+            (self.builder.position(Position::Group), self.builder.position(Position::InGroup));
         let count = self.product(&counts);
         let is_spare = self.builder.compare(Comparison::Ge, group, count);
         self.builder.when(is_spare, |builder| builder.diverge(ir::Statement::Return));
@@ -417,7 +421,7 @@ impl Elaborator {
         };
         let first = |this: &mut Self| {
             run(this, Some(groups))?;
-            let group = this.position(Position::Group);
+            let group = this.builder.position(Position::Group);
             for (reducer, partials) in reducers() {
                 this.call_library(
                     "publish_reduction",

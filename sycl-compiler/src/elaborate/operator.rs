@@ -84,21 +84,36 @@ impl Elaborator {
         ))
     }
 
-    /// The number that `value` is or refers to, with a 16-bit float widened, and then its type.
-    fn number(&mut self, value: Val, method: &str) -> Outcome<(Val, Option<&'static Declaration>)> {
+    /// The number that `value` is or refers to, with a 16-bit float widened by that function of the
+    /// library's, and then its type.
+    fn number(
+        &mut self,
+        value: Val,
+        method: &str,
+        widen: &'static str,
+    ) -> Outcome<(Val, Option<&'static Declaration>)> {
         let value = self.plain(value)?;
         match (value.as_half(), &value) {
-            (Some((half, _)), _) => Ok((self.call_library("widen", vec![value])?, Some(half))),
+            (Some((half, _)), _) => Ok((self.call_library(widen, vec![value])?, Some(half))),
             (_, Val::Scalar(_) | Val::Literal(_)) => Ok((value, None)),
             _ => self.missing_impl(method, &value),
         }
     }
 
     pub(super) fn narrow(&mut self, value: Val, to: Option<&'static Declaration>) -> Outcome {
+        self.narrow_by("narrow", value, to)
+    }
+
+    fn narrow_by(
+        &mut self,
+        function: &'static str,
+        value: Val,
+        to: Option<&'static Declaration>,
+    ) -> Outcome {
         match (to, &value) {
             (Some(half), Val::Scalar(wide)) if self.builder.scalar_of(*wide) == Scalar::F32 => {
                 let like = Val::standard(half, vec![self.builder.constant(Scalar::U16, 0).into()]);
-                self.call_library("narrow", vec![value, like])
+                self.call_library(function, vec![value, like])
             }
             _ => Ok(value),
         }
@@ -109,7 +124,7 @@ impl Elaborator {
         if let Some(twin) = self.impl_for(method, operands) {
             return self.call_twin(twin, vec![a]);
         }
-        let (a, half) = self.number(a, method)?;
+        let (a, half) = self.number(a, method, "widen")?;
         let a = self.scalar(&a)?;
         let result = if op == UnaryOp::Neg { self.lower().neg(a) } else { self.builder.not(a) };
         self.narrow(result.into(), half)
@@ -131,11 +146,12 @@ impl Elaborator {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, a: Val, b: Val, method: &str) -> Outcome {
-        let ((a, half), (b, _)) = (self.number(a, method)?, self.number(b, method)?);
+        let (a, half) = self.number(a, method, "widen_operand")?;
+        let (b, _) = self.number(b, method, "widen_operand")?;
         let (a, b) = self.scalars(&a, &b)?;
         let result = self.lower().binary(op, a, b);
         self.if_reachable(())?;
-        self.narrow(result.into(), half)
+        self.narrow_by("narrow_result", result.into(), half)
     }
 
     /// `to op= value`. Rust evaluates the value first only for its own numbers.

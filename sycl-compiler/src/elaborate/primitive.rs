@@ -239,6 +239,9 @@ impl Elaborator {
             ("in_sub_group", []) => (Scalar::U32, Op::Position(Position::InSubGroup)),
             ("has_sub_groups", []) => (Scalar::Bool, Op::Has(Feature::SubGroups)),
             ("has_float_atomic_add", []) => (Scalar::Bool, Op::Has(Feature::FloatAtomicAdd)),
+            ("has_half_conversion", []) => (Scalar::Bool, Op::Has(Feature::HalfConversion)),
+            ("widen_bits", [bits]) => (Scalar::F32, Op::ConvertHalf(self.scalar(bits)?)),
+            ("narrow_to_bits", [wide]) => (Scalar::U16, Op::ConvertHalf(self.scalar(wide)?)),
             ("shuffle_u32", [value, from]) => {
                 (Scalar::U32, Op::Shuffle { value: self.scalar(value)?, from: self.scalar(from)? })
             }

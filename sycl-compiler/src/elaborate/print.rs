@@ -47,7 +47,13 @@ impl Elaborator {
     fn log(&mut self) -> (usize, Value) {
         *self.log.get_or_insert_with(|| {
             let kernel = &mut self.builder.kernel;
-            kernel.buffers.push(BufferInfo { name: "log", scalar: Scalar::U64, is_shared: true });
+            kernel.buffers.push(BufferInfo {
+                name: "log",
+                scalar: Scalar::U64,
+                is_shared: true,
+                align: 8,
+                len: None,
+            });
             (kernel.buffers.len() - 1, kernel.new_value(Scalar::U32))
         })
     }

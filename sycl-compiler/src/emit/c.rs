@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::Dialect;
 use super::expression::Expressions;
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, contains};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains};
 use crate::passes::specialise;
 
 /// Source with one entry point, named [`Kernel::symbol`], that includes no header.
@@ -20,6 +20,7 @@ pub fn c_source(kernel: &Kernel, dialect: Dialect) -> String {
     emitter.tables();
     emitter.signature();
     emitter.depth += 1;
+    emitter.alignments();
     emitter.variables();
     emitter.depth -= 1;
     emitter.nested(&kernel.body);
@@ -85,6 +86,17 @@ impl Emitter<'_> {
         }
     }
 
+    /// Lets the fields of an aligned struct be loaded together.
+    fn alignments(&mut self) {
+        for (index, buffer) in self.kernel.buffers.iter().enumerate() {
+            if self.dialect == Dialect::Cuda && buffer.align > buffer.scalar.bytes() {
+                let ty = self.dialect.pointer(Region::Global(index), buffer.scalar);
+                let (name, align) = (self.expressions.buffer(index), buffer.align);
+                self.line(format!("{name} = ({ty})__builtin_assume_aligned({name}, {align});"));
+            }
+        }
+    }
+
     fn variables(&mut self) {
         for variable in self.kernel.used_variables() {
             let info = &self.kernel.variables[variable.0];
@@ -94,6 +106,12 @@ impl Emitter<'_> {
                 _ if info.table.is_some() => {}
                 1 => self.line(format!("{ty} {name} = 0;")),
                 len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
+                len if self.dialect == Dialect::Cuda
+                    && len * info.scalar.bytes() <= WIDEST_ACCESS =>
+                {
+                    // It may be a pack.
+                    self.line(format!("alignas({WIDEST_ACCESS}) {ty} {name}[{len}];"));
+                }
                 len => self.line(format!("{ty} {name}[{len}];")),
             }
         }
@@ -120,6 +138,17 @@ impl Emitter<'_> {
                 let memory = self.expressions.memory(self.kernel.scalar_of(value), address);
                 self.line(format!("{memory} = {};", v(value)));
             }
+            Statement::Transfer { pack, address, is_store } => {
+                let Region::Global(buffer) = address.region else {
+                    unreachable!("packs are global")
+                };
+                let (info, index) = (&self.kernel.variables[pack.0], v(address.index));
+                let names =
+                    [self.expressions.variable(pack), self.expressions.buffer(buffer), index];
+                let names = names.each_ref().map(String::as_str);
+                self.line(self.dialect.transfer(names, (info.scalar, info.len), is_store));
+            }
+            Statement::Items(_) => unreachable!("passes spell this out"),
             Statement::If { condition, ref then, ref otherwise } => {
                 self.line(format!("if ({}) {{", v(condition)));
                 self.nested(then);

@@ -2,7 +2,7 @@
 
 use crate::Aspect;
 use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
-use crate::passes::{Abilities, needs};
+use crate::passes::{Abilities, Spread, needs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -10,7 +10,7 @@ pub enum Dialect {
     /// contraction into fused multiply-adds off.
     Cuda,
     /// OpenCL C 1.2. Its sub-groups are those of `cl_intel_subgroups`.
-    OpenCl { sub_groups: bool },
+    OpenCl { sub_groups: bool, is_cpu: bool },
 }
 
 /// A warp may be partial, and CUDA must be told which of its threads exist.
@@ -41,6 +41,38 @@ __device__ double atomicAdd(double* to, double value) {
 #endif
 ";
 
+const CUDA_PACK: &str =
+    "template <class T, int N> struct alignas(sizeof(T) * N) sycl_pack { T lanes[N]; };\n";
+
+const CUDA_HALVES: &str = r#"__device__ inline float sycl_widen(unsigned short bits) {
+#ifdef __HIP__
+  return __builtin_bit_cast(_Float16, bits);
+#else
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
+  return wide;
+#endif
+}
+__device__ inline unsigned short sycl_narrow(float wide) {
+#ifdef __HIP__
+  return __builtin_bit_cast(unsigned short, (_Float16)wide);
+#else
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(wide));
+  return bits;
+#endif
+}
+"#;
+
+const OPENCL_HALVES: &str = "\
+float sycl_widen(ushort bits) { return vload_half(0, (const half*)&bits); }
+ushort sycl_narrow(float wide) {
+  ushort bits;
+  vstore_half_rte(wide, 0, (half*)&bits);
+  return bits;
+}
+";
+
 impl Dialect {
     pub(crate) fn pick<T>(self, cuda: T, opencl: T) -> T {
         if self == Self::Cuda { cuda } else { opencl }
@@ -49,8 +81,14 @@ impl Dialect {
     pub(super) fn abilities(self) -> Abilities {
         let is_cuda = self == Self::Cuda;
         Abilities {
-            sub_groups: self != Self::OpenCl { sub_groups: false },
+            sub_groups: !matches!(self, Self::OpenCl { sub_groups: false, .. }),
             float_atomic_add: is_cuda,
+            half_conversion: true,
+            spread: match self {
+                Self::Cuda => Spread::Packs,
+                Self::OpenCl { is_cpu: false, .. } => Spread::PacksInReductions,
+                Self::OpenCl { is_cpu: true, .. } => Spread::Cores,
+            },
             barriers_skip_finished_items: is_cuda,
         }
     }
@@ -62,19 +100,28 @@ impl Dialect {
             let Statement::Define(_, op) = statement else { return false };
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
         });
+        let has_packs = contains(&kernel.body, |it| matches!(it, Statement::Transfer { .. }));
+        let has_halves =
+            contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::ConvertHalf(_))));
         let parts = match self {
-            Self::Cuda => [
+            Self::Cuda => vec![
+                (has_packs, CUDA_PACK),
+                (has_halves, CUDA_HALVES),
                 (uses_sub_groups, CUDA_SUB_GROUPS),
                 (needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
-                (kernel.has_barrier, "extern __shared__ unsigned long long local_memory[];\n"),
+                (
+                    kernel.has_barrier,
+                    "extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];\n",
+                ),
             ],
-            Self::OpenCl { .. } => [
+            Self::OpenCl { .. } => vec![
                 (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
                 (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),
                 (
                     needs(Aspect::Atomic64),
                     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n",
                 ),
+                (has_halves, OPENCL_HALVES),
             ],
         };
         parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
@@ -109,6 +156,14 @@ impl Dialect {
             Position::Group => self.pick(
                 "(unsigned long long)blockIdx.y * gridDim.x + blockIdx.x",
                 "(ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0)",
+            ),
+            Position::InGrid => self.pick(
+                "((unsigned long long)blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x",
+                "get_global_id(1) * get_global_size(0) + get_global_id(0)",
+            ),
+            Position::GridSize => self.pick(
+                "(unsigned long long)gridDim.y * gridDim.x * blockDim.x",
+                "get_global_size(1) * get_global_size(0)",
             ),
             Position::GroupSize => self.pick("blockDim.x", "get_local_size(0)"),
             Position::InGroup => self.pick("threadIdx.x", "get_local_id(0)"),
@@ -157,6 +212,25 @@ impl Dialect {
     /// Many work-items may report at once. Any one of their codes may stay.
     pub(super) fn report_fault(self, slot: &str, code: usize) -> String {
         self.pick(format!("{slot} = {code}u;"), format!("atomic_xchg(&{slot}, {code}u);"))
+    }
+
+    /// Moves the array `pack` of `len` scalars from or to pack number `index` of `buffer`.
+    pub(super) fn transfer(
+        self,
+        [pack, buffer, index]: [&str; 3],
+        (scalar, len): (Scalar, usize),
+        is_store: bool,
+    ) -> String {
+        let scalar = self.scalar(scalar);
+        let whole =
+            self.pick(format!("sycl_pack<{scalar}, {len}>"), format!("__global {scalar}{len}"));
+        let memory = format!("(({whole}*){buffer})[{index}]");
+        match (self, is_store) {
+            (Self::Cuda, true) => format!("{memory} = *({whole}*){pack};"),
+            (Self::Cuda, false) => format!("*({whole}*){pack} = {memory};"),
+            (_, true) => format!("{memory} = vload{len}(0, {pack});"),
+            (_, false) => format!("vstore{len}({memory}, 0, {pack});"),
+        }
     }
 
     pub(super) fn pointer(self, region: Region, to: Scalar) -> String {

@@ -98,6 +98,9 @@ impl Expressions<'_> {
             Op::Select(condition, a, b) => format!("{} ? {} : {}", v(condition), v(a), v(b)),
             Op::Convert(a) => format!("({ty}){}", v(a)),
             Op::Bitcast(a) => format!("{}({})", self.dialect.bitcast(scalar), v(a)),
+            Op::ConvertHalf(a) if scalar.is_float() => format!("sycl_widen({})", v(a)),
+            Op::ConvertHalf(a) => format!("sycl_narrow({})", v(a)),
+            Op::AddressOf(buffer) => format!("({ty}){}", self.buffer(*buffer)),
             Op::Call(intrinsic, operands) => format!(
                 "{}{}({})",
                 intrinsic.name(self.dialect),

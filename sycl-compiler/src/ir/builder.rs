@@ -3,8 +3,8 @@ use std::mem;
 
 use super::fold::float_bits;
 use super::{
-    Address, BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Op, Scalar, Source,
-    Statement, UnaryOp, Value, Variable,
+    Address, BinaryOp, Comparison, FaultSite, Intrinsic, Items, Kernel, Label, Op, Position,
+    Scalar, Source, Statement, UnaryOp, Value, Variable,
 };
 
 /// A construct whose end has not been reached yet.
@@ -13,6 +13,7 @@ enum Open {
     Otherwise { condition: Value, then: Vec<Statement>, then_ends: bool },
     Block(Label),
     Loop,
+    Items(Items),
 }
 
 struct Frame {
@@ -91,6 +92,11 @@ impl Builder {
         }
     }
 
+    /// Adds finished statements, none of which exits an open block.
+    pub fn extend(&mut self, statements: Vec<Statement>) {
+        statements.into_iter().for_each(|statement| self.push(statement));
+    }
+
     pub fn define(&mut self, scalar: Scalar, op: Op) -> Value {
         self.kernel.fold(scalar, &op).unwrap_or_else(|| {
             let value = self.kernel.new_value(scalar);
@@ -98,6 +104,10 @@ impl Builder {
             self.push(Statement::Define(value, op));
             value
         })
+    }
+
+    pub fn position(&mut self, position: Position) -> Value {
+        self.define(position.scalar(), Op::Position(position))
     }
 
     pub fn store(&mut self, address: Address, value: Value) {
@@ -273,7 +283,11 @@ impl Builder {
         self.open(Open::Loop);
     }
 
-    /// Ends the innermost `if`, block or loop.
+    pub fn begin_items(&mut self, id: Value, count: Value, groups: Option<Value>) {
+        self.open(Open::Items(Items { id, count, groups, body: Vec::new() }));
+    }
+
+    /// Ends the innermost construct.
     pub fn end(&mut self) {
         let (construct, mut body, ends) = self.close();
         let (statement, continues) = match construct {
@@ -289,6 +303,7 @@ impl Builder {
                 return self.reachable &= ends;
             }
             Open::Loop => (Statement::Loop(body), false),
+            Open::Items(items) => (Statement::Items(Items { body, ..items }), true),
         };
         self.push(statement);
         self.reachable &= continues;
@@ -297,6 +312,13 @@ impl Builder {
     /// Ends the innermost construct, and returns its statements in place of keeping them.
     pub fn take(&mut self) -> Vec<Statement> {
         self.close().1
+    }
+
+    /// The statements that `build` makes, in place of keeping them.
+    pub fn built(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Statement> {
+        self.begin_block();
+        build(self);
+        self.take()
     }
 
     pub fn diverge(&mut self, statement: Statement) {

@@ -6,6 +6,7 @@
 
 mod builder;
 mod calls;
+mod copy;
 mod fold;
 mod intrinsic;
 mod statement;
@@ -17,6 +18,7 @@ use std::fmt;
 
 pub use builder::Builder;
 pub use calls::{Call, CallGraph, CallKind};
+pub(crate) use copy::Copier;
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
@@ -35,7 +37,7 @@ pub struct Value(pub(crate) usize);
 pub struct Variable(pub(crate) usize);
 
 /// Names a [`Statement::Block`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub(crate) usize);
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +70,10 @@ pub(crate) struct BufferInfo {
     pub scalar: Scalar,
     /// Whether work-items may see each other's writes, so that a barrier must order accesses.
     pub is_shared: bool,
+    /// That of its elements.
+    pub align: usize,
+    /// How many elements it has, if those are side by side and nothing but their own work-items write them.
+    pub len: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,7 +104,10 @@ pub struct FaultSite {
 }
 
 /// The bytes at the start of local memory in which a group learns that one of its items faulted.
-pub const FAULT_FLAG_BYTES: usize = 8;
+pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
+
+/// The bytes that a GPU moves with one instruction. Each `Local` starts at a multiple.
+pub const WIDEST_ACCESS: usize = 16;
 
 /// One kernel. Its work-groups have one dimension, and are numbered along the rows of a grid.
 #[derive(Clone, Debug, Default)]
@@ -118,6 +127,9 @@ pub struct Kernel {
     pub has_barrier: bool,
     /// Whether each work-item needs eight bytes of local memory, after the fault flags.
     pub has_scratch: bool,
+    /// The work-items that each of the driver's should run, in CUDA and HIP. If more than one, any
+    /// number of groups covers the range there.
+    pub lanes: usize,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,
     /// Where a `u32` fault code goes.
@@ -153,6 +165,19 @@ impl Kernel {
         questions
     }
 
+    /// The most that a work-item of a range without groups does, if it cannot loop, print or take a branch
+    /// that the IR lacks.
+    pub fn operations_per_item(&self) -> Option<usize> {
+        let mut operations = None;
+        walk(&self.body, &mut |statement| {
+            if let Statement::Items(Items { body, .. }) = statement {
+                let loops = contains(body, |it| matches!(it, Statement::Loop(_)));
+                operations = (!loops).then(|| length(body));
+            }
+        });
+        operations.filter(|_| self.prints.is_empty() && self.questions().is_empty())
+    }
+
     pub(crate) fn scalar_of(&self, value: Value) -> Scalar {
         self.values[value.0].scalar
     }
@@ -169,6 +194,12 @@ impl Kernel {
             self.values.push(ValueInfo { scalar, name: None, constant: Some(bits), source: None });
             Value(self.values.len() - 1)
         })
+    }
+
+    /// Another value of the same type and name.
+    pub(crate) fn value_like(&mut self, value: Value) -> Value {
+        self.values.push(self.values[value.0]);
+        Value(self.values.len() - 1)
     }
 
     pub(crate) fn new_variable(
@@ -196,8 +227,9 @@ impl Kernel {
     pub(crate) fn used_variables(&self) -> Vec<Variable> {
         let mut is_used = vec![false; self.variables.len()];
         walk(&self.body, &mut |statement| {
-            if let Statement::Write(variable, ..) | Statement::Define(_, Op::Read(variable, _)) =
-                statement
+            if let Statement::Write(variable, ..)
+            | Statement::Define(_, Op::Read(variable, _))
+            | Statement::Transfer { pack: variable, .. } = statement
             {
                 is_used[variable.0] = true;
             }

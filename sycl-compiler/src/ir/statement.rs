@@ -1,6 +1,6 @@
 //! What a kernel's body is made of.
 
-use super::{Intrinsic, Label, Source, Value, Variable};
+use super::{Intrinsic, Label, Scalar, Source, Value, Variable};
 use crate::Aspect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,11 +40,14 @@ pub enum Comparison {
     Ge,
 }
 
-/// Each but `Group` is a `u32`.
+/// The first three are `u64`s, and the rest `u32`s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
-    /// The work-group's number, a `u64`. A grid may have more groups than the launch needs.
+    /// The work-group's number. A grid may have more groups than the launch needs.
     Group,
+    /// The work-item's number in the whole grid, and how many that has. SPIR-V has neither.
+    InGrid,
+    GridSize,
     GroupSize,
     InGroup,
     /// These three need [`Feature::SubGroups`].
@@ -53,11 +56,21 @@ pub enum Position {
     InSubGroup,
 }
 
+impl Position {
+    pub(crate) fn scalar(self) -> Scalar {
+        match self {
+            Self::Group | Self::InGrid | Self::GridSize => Scalar::U64,
+            _ => Scalar::U32,
+        }
+    }
+}
+
 /// What only some devices' compilers have. The library builds a substitute for the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     SubGroups,
     FloatAtomicAdd,
+    HalfConversion,
 }
 
 /// What a kernel asks about its device. [`crate::passes::Requirements`] answers.
@@ -116,6 +129,11 @@ pub enum Op {
     Convert(Value),
     /// Between a float and the unsigned integer of its size.
     Bitcast(Value),
+    /// Between `f32` and the bits of an `f16`, rounding to the nearest. A NaN becomes any NaN. It needs
+    /// [`Feature::HalfConversion`].
+    ConvertHalf(Value),
+    /// Where a buffer starts, as a `u64`. SPIR-V lacks it.
+    AddressOf(usize),
     /// Operands and result have one type.
     Call(Intrinsic, Vec<Value>),
     Atomic(AtomicOp, Address, Vec<Value>),
@@ -130,20 +148,47 @@ pub enum Op {
 
 impl Op {
     pub(crate) fn operands(&self) -> Vec<Value> {
-        match *self {
-            Op::Position(_) | Op::Has(_) | Op::Ask(_) => Vec::new(),
-            Op::Read(_, a) | Op::Unary(_, a) | Op::Convert(a) | Op::Bitcast(a) | Op::Any(a) => {
-                vec![a]
-            }
-            Op::Load(address) => vec![address.index],
+        self.clone().operands_mut().into_iter().map(|operand| *operand).collect()
+    }
+
+    fn operands_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) => Vec::new(),
+            Op::Read(_, a)
+            | Op::Load(Address { index: a, .. })
+            | Op::Unary(_, a)
+            | Op::Convert(a)
+            | Op::Bitcast(a)
+            | Op::ConvertHalf(a)
+            | Op::Any(a) => vec![a],
             Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Shuffle { value: a, from: b } => {
                 vec![a, b]
             }
             Op::Select(a, b, c) => vec![a, b, c],
-            Op::Call(_, ref operands) => operands.clone(),
-            Op::Atomic(_, address, ref operands) => [&[address.index], &operands[..]].concat(),
+            Op::Call(_, operands) => operands.iter_mut().collect(),
+            Op::Atomic(_, address, operands) => {
+                [&mut address.index].into_iter().chain(operands).collect()
+            }
         }
     }
+
+    pub(super) fn map_operands(&self, change: impl Fn(Value) -> Value) -> Self {
+        let mut changed = self.clone();
+        changed.operands_mut().into_iter().for_each(|operand| *operand = change(*operand));
+        changed
+    }
+}
+
+/// The work-items of a range without groups. No emitter sees it: `specialise` shares them out among
+/// the driver's.
+#[derive(Clone, Debug)]
+pub struct Items {
+    /// It counts up to `count`, and is visible in the body.
+    pub id: Value,
+    pub count: Value,
+    /// How many groups run, if the kernel has reducers. Then there are few.
+    pub groups: Option<Value>,
+    pub body: Vec<Statement>,
 }
 
 #[derive(Clone, Debug)]
@@ -152,6 +197,14 @@ pub enum Statement {
     /// The variable, an index, and the value.
     Write(Variable, Value, Value),
     Store(Address, Value, Option<Source>),
+    /// Moves a whole variable from or to memory that is aligned to its size. The index counts such
+    /// packs. SPIR-V lacks it.
+    Transfer {
+        pack: Variable,
+        address: Address,
+        is_store: bool,
+    },
+    Items(Items),
     If {
         condition: Value,
         then: Vec<Statement>,
@@ -182,6 +235,8 @@ impl Statement {
                 vec![index, value]
             }
             Self::If { condition, .. } => vec![condition],
+            Self::Transfer { address, .. } => vec![address.index],
+            Self::Items(Items { count, groups, .. }) => [count].into_iter().chain(groups).collect(),
             _ => Vec::new(),
         }
     }
@@ -194,6 +249,7 @@ impl Statement {
             }
             Self::Block(label, body) => Self::Block(label, change(body)),
             Self::Loop(body) => Self::Loop(change(body)),
+            Self::Items(items) => Self::Items(Items { body: change(items.body), ..items }),
             plain => plain,
         }
     }
@@ -208,7 +264,9 @@ pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Stateme
                 walk(then, visit);
                 walk(otherwise, visit);
             }
-            Statement::Block(_, body) | Statement::Loop(body) => walk(body, visit),
+            Statement::Block(_, body)
+            | Statement::Loop(body)
+            | Statement::Items(Items { body, .. }) => walk(body, visit),
             _ => {}
         }
     }
@@ -219,4 +277,24 @@ pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool) ->
     let mut found = false;
     walk(body, &mut |statement| found |= test(statement));
     found
+}
+
+/// How many statements there are, nested ones included.
+pub(crate) fn length(body: &[Statement]) -> usize {
+    let mut size = 0;
+    walk(body, &mut |_| size += 1);
+    size
+}
+
+/// Replaces each statement, innermost first.
+pub(crate) fn rewrite(
+    body: Vec<Statement>,
+    change: &mut dyn FnMut(Statement) -> Vec<Statement>,
+) -> Vec<Statement> {
+    let mut changed = Vec::new();
+    for statement in body {
+        let statement = statement.map_nested(|nested| rewrite(nested, change));
+        changed.extend(change(statement));
+    }
+    changed
 }

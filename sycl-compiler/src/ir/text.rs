@@ -74,7 +74,9 @@ impl Kernel {
                     list(operands)
                 );
             }
-            Op::Position(_) | Op::Has(_) | Op::Ask(_) => return format!("{op:?}"),
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) => {
+                return format!("{op:?}");
+            }
             Op::Unary(op, _) => format!("{op:?}"),
             Op::Binary(op, ..) => format!("{op:?}"),
             Op::Compare(comparison, ..) => format!("{comparison:?}"),
@@ -82,6 +84,7 @@ impl Kernel {
             Op::Select(..) => "Select".into(),
             Op::Convert(_) => "Convert".into(),
             Op::Bitcast(_) => "Bitcast".into(),
+            Op::ConvertHalf(_) => "ConvertHalf".into(),
             Op::Shuffle { .. } => "Shuffle".into(),
             Op::Any(_) => "Any".into(),
         };
@@ -108,6 +111,10 @@ impl Kernel {
                 }
                 Statement::Block(label, ref body) => (format!("block {}", label.0), &body[..]),
                 Statement::Loop(ref body) => ("loop".into(), &body[..]),
+                Statement::Items(ref items) => {
+                    let (id, count) = (self.show(items.id), self.show(items.count));
+                    (format!("items {id} below {count}"), &items.body[..])
+                }
                 Statement::Exit(label) => (format!("exit {}", label.0), &[][..]),
                 Statement::Report(site) => {
                     let site = self.faults[site];

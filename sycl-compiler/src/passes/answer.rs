@@ -86,6 +86,11 @@ impl Round<'_> {
                 self.rebuild(body);
                 self.builder.end();
             }
+            Statement::Items(items) => {
+                self.builder.begin_items(items.id, items.count, items.groups);
+                self.rebuild(items.body);
+                self.builder.end();
+            }
             Statement::Exit(_) | Statement::Return | Statement::Abandon => {
                 self.builder.diverge(statement);
             }

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Abilities;
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, Kernel, Label, Op, Position, Region, Scalar, Statement,
-    Value, Variable, contains, walk,
+    Value, Variable, contains, rewrite, walk,
 };
 
 /// Replaces each [`Statement::Abandon`].
@@ -52,33 +52,13 @@ fn count_uses(body: &[Statement]) -> HashMap<Value, usize> {
     uses
 }
 
-/// Replaces each statement, innermost first.
-fn rewrite(
-    body: Vec<Statement>,
-    change: &mut dyn FnMut(Statement) -> Vec<Statement>,
-) -> Vec<Statement> {
-    let mut changed = Vec::new();
-    for statement in body {
-        let statement = statement.map_nested(|nested| rewrite(nested, change));
-        changed.extend(change(statement));
-    }
-    changed
-}
-
-/// The statements that `build` makes.
-fn built(builder: &mut Builder, build: impl FnOnce(&mut Builder)) -> Vec<Statement> {
-    builder.begin_block();
-    build(builder);
-    builder.take()
-}
-
 /// One of two `u32`s, which take turns: a fast item may fault again before a slow one has read.
 fn flag(index: Value) -> Address {
     Address { region: Region::Local, index }
 }
 
 fn clear_flags(builder: &mut Builder) {
-    let item = builder.define(Scalar::U32, Op::Position(Position::InGroup));
+    let item = builder.position(Position::InGroup);
     let is_first = builder.compare_to(Comparison::Eq, item, 0);
     builder.when(is_first, |builder| {
         for index in [0, 1] {
@@ -107,12 +87,12 @@ fn meet_and_check(builder: &mut Builder, index: Value) {
 fn leave_freely(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let turn = new_turn(builder);
     rewrite(body, &mut |statement| match statement {
-        Statement::Abandon => built(builder, |builder| {
+        Statement::Abandon => builder.built(|builder| {
             let index = builder.get(turn);
             raise_flag(builder, index);
             builder.push(Statement::Abandon);
         }),
-        Statement::Barrier => built(builder, |builder| {
+        Statement::Barrier => builder.built(|builder| {
             let index = builder.get(turn);
             meet_and_check(builder, index);
             pass_turn(builder, turn, index);
@@ -358,7 +338,7 @@ impl<'a> Converger<'a> {
         let (reason, own_uses) = (reason_in(&stretch), count_uses(&stretch));
         let may_leave = contains(&stretch, |statement| reason(statement).is_some());
         if stretch.is_empty() || (self.possible.is_empty() && !may_leave) {
-            return stretch.into_iter().for_each(|statement| self.builder.push(statement));
+            return self.builder.extend(stretch);
         }
 
         let (end, first) = (self.builder.kernel.new_label(), self.builder.index(0));
@@ -400,6 +380,6 @@ impl<'a> Converger<'a> {
             }
         }
         self.builder.push(Statement::Block(end, body));
-        exports.into_iter().for_each(|export| self.builder.push(export));
+        self.builder.extend(exports);
     }
 }

@@ -3,16 +3,21 @@
 mod answer;
 mod aspects;
 mod calls;
+mod checks;
 mod converge;
 mod outputs;
+mod packs;
 mod prune;
+mod spread;
 
 use answer::with_answers;
 pub(crate) use aspects::needs;
 pub use aspects::{Member, Profile, Requirements, Unmet};
 pub use calls::check_calls;
 pub use outputs::pure_outputs;
+pub use packs::lanes;
 pub use prune::prune;
+pub use spread::Spread;
 
 use crate::ir::{Feature, Kernel, Op};
 
@@ -21,6 +26,8 @@ use crate::ir::{Feature, Kernel, Op};
 pub struct Abilities {
     pub sub_groups: bool,
     pub float_atomic_add: bool,
+    pub half_conversion: bool,
+    pub spread: Spread,
     /// Whether a barrier stops waiting for work-items that have returned.
     pub barriers_skip_finished_items: bool,
 }
@@ -30,9 +37,11 @@ pub fn specialise(kernel: &Kernel, abilities: Abilities) -> Kernel {
     let answer = |op: &Op| match op {
         Op::Has(Feature::SubGroups) => Some(abilities.sub_groups.into()),
         Op::Has(Feature::FloatAtomicAdd) => Some(abilities.float_atomic_add.into()),
+        Op::Has(Feature::HalfConversion) => Some(abilities.half_conversion.into()),
         _ => None,
     };
     let mut kernel = with_answers(kernel, &answer).into_owned();
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| abilities.sub_groups);
-    converge::spell_out_faults(kernel, abilities)
+    checks::gather_checks(&mut kernel);
+    converge::spell_out_faults(spread::spread_items(kernel, abilities.spread), abilities)
 }

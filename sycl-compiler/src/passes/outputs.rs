@@ -12,9 +12,8 @@ use crate::{KernelInfo, ParamKind};
 pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
     let is_plain =
         kernel.faults.is_empty() && !info.has_groups() && info.count(ParamKind::Reducer) == 0;
-    // Such a kernel ends with the test for whether the work-item is inside the range.
     let item = match kernel.body.last() {
-        Some(Statement::If { then, .. }) if is_plain => &then[..],
+        Some(Statement::Items(items)) if is_plain => &items.body[..],
         _ => &[],
     };
     let mut buffers = 0..;
@@ -26,11 +25,21 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
         let is_read = contains(item, |statement| {
             matches!(statement, Statement::Define(_, Op::Load(at)) if at.region == region)
         });
-        let mut paths =
-            Paths { kernel, region, size: param.element_size(), left: BTreeSet::new(), ends: false };
-        param.kind() == ParamKind::ElementMut && !is_read && !paths.pass(item) && !paths.ends
+        param.kind() == ParamKind::ElementMut
+            && !is_read
+            && always_stores(kernel, item, region, param.element_size())
     });
     params.collect()
+}
+
+/// Whether a work-item that gets to the end of `body` has stored `size` bytes at once in the region.
+pub(super) fn always_stores(
+    kernel: &Kernel,
+    body: &[Statement],
+    region: Region,
+    size: usize,
+) -> bool {
+    !Paths { kernel, region, size, left: BTreeSet::new() }.pass(body)
 }
 
 /// Follows the paths on which the element has not been stored yet.
@@ -40,8 +49,6 @@ struct Paths<'a> {
     size: usize,
     /// The blocks that one leaves.
     left: BTreeSet<Label>,
-    /// Whether one ends the work-item.
-    ends: bool,
 }
 
 impl Paths<'_> {
@@ -61,10 +68,7 @@ impl Paths<'_> {
                 self.left.insert(*label);
                 false
             }
-            Statement::Return | Statement::Abandon => {
-                self.ends = true;
-                false
-            }
+            Statement::Abandon => false,
             _ => true,
         })
     }

@@ -4,55 +4,53 @@
 mod cache;
 mod installed;
 mod query;
+mod table;
 #[doc(hidden)]
 pub(crate) mod toolchain;
 
 use std::mem;
-use std::sync::Arc;
 
 use installed::Offer;
 pub use installed::StoredKernel;
 pub use query::{CodeOrigin, KernelDeviceInfo};
+pub(crate) use table::KernelTable;
 use toolchain::{KernelBuilder, Order, Recipe, Toolchain};
 
 use crate::hal::{ImageFormat, KernelImpl, Program};
+use crate::launch::Tiling;
 use crate::launch::requirements::accept;
 use crate::{Errc, Error, Queue, Result, trace};
 
 /// A kernel that is ready to launch.
-#[derive(Clone)]
 pub(crate) struct Built {
-    pub kernel: Arc<dyn KernelImpl>,
+    pub kernel: Box<dyn KernelImpl>,
     pub origin: CodeOrigin,
+    pub tiling: Tiling,
 }
 
-impl Built {
-    fn new(kernel: Box<dyn KernelImpl>, origin: CodeOrigin) -> Self {
-        Self { kernel: kernel.into(), origin }
-    }
-}
+type Loaded = (Box<dyn KernelImpl>, CodeOrigin);
 
 impl Queue {
     /// The kernel for this device and context, which is built the first time.
     #[inline]
-    pub(crate) fn built(&self, program: &'static Program) -> Result<Built> {
-        self.device_state().kernel(program, || {
+    pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {
+        self.device_state().kernels.get(program, || {
             let name = program.info.short_name();
             let _span = trace::span(format_args!("compile `{name}`"));
-            self.build(program).inspect(|Built { origin, .. }| {
-                log::debug!(target: "sycl", "built kernel `{name}` for {:?}: {origin:?}", self.device());
-            })
+            let (kernel, origin) = self.build(program)?;
+            log::debug!(target: "sycl", "built kernel `{name}` for {:?}: {origin:?}", self.device());
+            Ok(Built { tiling: Tiling::new(self.device(), program, &*kernel), kernel, origin })
         })
     }
 
     #[cold]
-    fn build(&self, program: &'static Program) -> Result<Built> {
+    fn build(&self, program: &'static Program) -> Result<Loaded> {
         let device = self.device();
         let ir = &*accept(device, program)?;
         let mut offer = Offer::new(device, program, ir);
         let builder = match (self.context().native().toolchain(), program.linked()) {
             (Toolchain::Host(wrap), Some(linked)) => {
-                return Ok(Built::new(wrap(program, linked.host), CodeOrigin::HostCompiler));
+                return Ok((wrap(program, linked.host), CodeOrigin::HostCompiler));
             }
             (Toolchain::Host(_), None) => return Err(offer.no_function()),
             (Toolchain::Driver(builder), _) => builder,
@@ -61,7 +59,7 @@ impl Queue {
         for (target, image) in mem::take(&mut offer.fitting) {
             // SAFETY: whoever installed the image vouched for it, and it is of this very code.
             match unsafe { load_image(builder, order, target.format(), image) } {
-                Ok(kernel) => return Ok(Built { kernel, origin: CodeOrigin::Image(target) }),
+                Ok(kernel) => return Ok((kernel, CodeOrigin::Image(target))),
                 Err(why) => offer.note_rejection(target, &why),
             }
         }
@@ -79,15 +77,15 @@ unsafe fn load_image(
     order: Order<'_>,
     format: ImageFormat,
     image: &[u8],
-) -> Result<Arc<dyn KernelImpl>> {
+) -> Result<Box<dyn KernelImpl>> {
     // SAFETY: the caller's promise.
     unsafe {
         Ok(match format {
             ImageFormat::Spirv => {
-                reuse_or_compile(builder, order, &builder.recipe(order, Some(image))?)?.kernel
+                reuse_or_compile(builder, order, &builder.recipe(order, Some(image))?)?.0
             }
             // NVIDIA's driver has a cache of its own for PTX.
-            _ => builder.load_binary(order, image)?.into(),
+            _ => builder.load_binary(order, image)?,
         })
     }
 }
@@ -98,20 +96,20 @@ unsafe fn reuse_or_compile(
     builder: &dyn KernelBuilder,
     order: Order<'_>,
     recipe: &Recipe,
-) -> Result<Built> {
+) -> Result<Loaded> {
     let slot = cache::Slot::of(order.device, recipe);
     if let Some(binary) = slot.as_ref().and_then(cache::Slot::read)
         // SAFETY: the entry is whole, only this user can have written it, and its key is the recipe's.
         && let Ok(kernel) = unsafe { builder.load_binary(order, &binary) }
     {
-        return Ok(Built::new(kernel, CodeOrigin::Cache));
+        return Ok((kernel, CodeOrigin::Cache));
     }
     // SAFETY: the caller's promise.
     let kernel = unsafe { builder.compile(order, recipe)? };
     if let Some(slot) = slot {
         slot.write(|| kernel.binary());
     }
-    Ok(Built::new(kernel, CodeOrigin::OnlineCompiler))
+    Ok((kernel, CodeOrigin::OnlineCompiler))
 }
 
 /// The user has not seen the code that a compiler's log speaks of.

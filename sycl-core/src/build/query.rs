@@ -2,7 +2,7 @@
 
 use super::installed::Offer;
 use crate::launch::requirements::accept;
-use crate::launch::{free_group_size, own_local_bytes, program_of};
+use crate::launch::{own_local_bytes, program_of};
 use crate::{Device, KernelId, Queue, Result, Target};
 
 /// Where the code of a kernel on a device came from.
@@ -77,7 +77,7 @@ impl Queue {
         let (most, resources) = (built.kernel.max_group_size(), built.kernel.resources()?);
         let work_group_size = program.ir.group_size.unwrap_or(most);
         let largest =
-            if program.info.has_groups() { work_group_size } else { free_group_size(most) };
+            if program.info.has_groups() { work_group_size } else { built.tiling.group_size };
         Ok(KernelDeviceInfo {
             work_group_size,
             preferred_work_group_size_multiple: resources.group_size_multiple.max(1),

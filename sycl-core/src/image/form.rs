@@ -16,6 +16,7 @@ pub struct Form {
     pub(super) flags: u32,
     pub(super) group_size: Option<usize>,
     pub(super) sub_group_size: Option<usize>,
+    pub(super) lanes: usize,
     /// A bit for each parameter.
     pub(super) pure_outputs: usize,
     /// Each with its message, file and line.
@@ -46,6 +47,7 @@ impl Form {
             flags: flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).sum(),
             group_size: ir.group_size,
             sub_group_size: ir.sub_group_size,
+            lanes: ir.lanes,
             pure_outputs: program
                 .pure_outputs
                 .iter()
@@ -65,7 +67,7 @@ impl Form {
     pub(super) fn declaration(&'static self, symbol: &str) -> ir::Kernel {
         let has = |flag| self.flags & flag != 0;
         let mut ir = ir::Kernel::declaration(has(TAKES_FAULT_SLOT));
-        (ir.symbol, ir.fast_math) = (symbol.into(), has(FAST_MATH));
+        (ir.symbol, ir.fast_math, ir.lanes) = (symbol.into(), has(FAST_MATH), self.lanes);
         (ir.has_barrier, ir.has_scratch) = (has(HAS_BARRIER), has(HAS_SCRATCH));
         (ir.group_size, ir.sub_group_size) = (self.group_size, self.sub_group_size);
         ir.faults = Vec::from_iter(self.faults.iter().map(|(message, file, line)| FaultSite {

@@ -39,9 +39,12 @@ impl Writer {
         self.u32(FORM_TAG).block(|record| {
             record.text(symbol).u32(form.convention).u32(form.flags);
             record.u64(form.group_size.unwrap_or(0)).u64(form.sub_group_size.unwrap_or(0));
-            record.u64(form.pure_outputs).list(&form.faults, |list, (message, file, line)| {
-                list.text(message).text(file).u32(*line)
-            })
+            record
+                .u64(form.lanes)
+                .u64(form.pure_outputs)
+                .list(&form.faults, |list, (message, file, line)| {
+                    list.text(message).text(file).u32(*line)
+                })
         });
     }
 

@@ -3,6 +3,7 @@
 mod recorded;
 pub(crate) mod requirements;
 pub(crate) mod shape;
+mod tiling;
 mod words;
 
 use arrayvec::ArrayVec;
@@ -10,11 +11,13 @@ pub(crate) use recorded::RecordedLaunch;
 use shape::{LaunchRange, Objection, Shape};
 use sycl_compiler::ir::FAULT_FLAG_BYTES;
 use sycl_kernel::entry::{Entry, MAX_PARAMS};
+pub(crate) use tiling::{Tiling, free_group_size};
 use words::Words;
 
 use crate::argument::{Erased, ErasedList, Source};
+use crate::build::Built;
 use crate::graph::Step;
-use crate::hal::{Command, KernelImpl, Launch, Pass, Program, lock};
+use crate::hal::{Command, Launch, Pass, Program, lock};
 use crate::order::{Access, Slot, Submission};
 use crate::queue::{Mode, Use};
 use crate::storage::{Intent, Settlement};
@@ -22,21 +25,13 @@ use crate::{
     Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result, fork,
 };
 
-/// One size for every range without groups. It fills a compute unit on every current GPU, whether
-/// its sub-groups have 32 or 64 work-items, and some drivers compile again for each size.
-const GROUP_SIZE: usize = 256;
-
-/// A reduction over such a range runs in enough groups to fill the device, and no more, so that
-/// there are few partial results.
-const REDUCING_GROUPS_PER_UNIT: usize = 8;
-
 /// One use for each parameter, and one for the partial results.
 type Uses<'a> = ArrayVec<Use<'a>, { MAX_PARAMS + 1 }>;
 
 /// A launch that has passed every check.
 struct Checked<'a> {
     program: &'static Program,
-    kernel: &'a dyn KernelImpl,
+    built: &'a Built,
     pass: Pass,
     /// Zero for an empty range.
     groups: usize,
@@ -47,7 +42,8 @@ impl<'a> Checked<'a> {
     /// Adds the slot's words to the others.
     #[inline]
     fn command(&self, words: &'a mut Words, slot: Option<Slot<'a>>) -> Command<'a> {
-        let Self { kernel, pass, groups, group_size, .. } = *self;
+        let Self { built, pass, groups, group_size, .. } = *self;
+        let kernel = &*built.kernel;
         slot.iter().for_each(|slot| words.add_slot(slot));
         let fault_slot = slot.and_then(|slot| Some((slot.page?, slot.index)));
         let (local_bytes, words) = (words.local_bytes, &words.list);
@@ -67,12 +63,6 @@ pub(crate) fn program_of(
         let why = format_args!("at {}, {}.", refusal.source, refusal.message);
         Error::cannot_launch(backend, entry.info().short_name(), Errc::Build, why)
     })
-}
-
-/// The size of the groups in a range that has none of the user's.
-#[inline]
-pub(crate) fn free_group_size(most: usize) -> usize {
-    most.min(GROUP_SIZE)
 }
 
 /// The local memory that goes before the kernel's `Local` arguments.
@@ -125,24 +115,26 @@ impl Queue {
         let is_pitched = arguments.iter().any(Erased::is_view)
             || !self.backend().has_pointers() && arguments.iter().any(Erased::has_an_offset);
         let program = program_of(self.backend(), entry, is_pitched)?;
-        let kernel = &*self.built(program)?.kernel;
+        let built @ Built { tiling, .. } = self.built(program)?;
         requirements::expect_objects_in_sets(program, arguments).map_err(refuse)?;
-        let (most, items) = (kernel.max_group_size(), shape.items);
-        let (pass, group_size) = match shape.group {
-            Some(_) if items == 0 => (Pass::Groups, program.ir.group_size.unwrap_or(1)),
-            Some(group) => (Pass::Groups, shape::group_size(extents, group, most).map_err(refuse)?),
-            None => (Pass::Items(items), free_group_size(most)),
+        let (pass, (groups, group_size)) = match (shape.group, shape.items) {
+            (Some(_), 0) => (Pass::Groups, (0, program.ir.group_size.unwrap_or(1))),
+            (Some(group), items) => {
+                let size =
+                    shape::group_size(extents, group, tiling.max_group_size).map_err(refuse)?;
+                (Pass::Groups, (items / size, size))
+            }
+            (None, items) => (Pass::Items(items), tiling.cover(items)),
         };
         let (mut uses, mut settlement) = (Uses::new(), Settlement::default());
         self.add_uses(program, arguments, (&mut uses, &mut settlement))?;
         let local_bytes = own_local_bytes(program, group_size);
         let words = &mut Words { list: ArrayVec::new(), local_bytes };
-        words.add(info, arguments, &shape, is_pitched || kernel.runs_on_host()).map_err(refuse)?;
+        words.add(info, arguments, &shape, is_pitched || tiling.runs_on_host).map_err(refuse)?;
         shape::expect_local_memory(words.local_bytes as u64, device.local_mem_size())
             .map_err(refuse)?;
 
-        let launch =
-            Checked { program, kernel, pass, groups: items.div_ceil(group_size), group_size };
+        let launch = Checked { program, built, pass, groups, group_size };
         match program.reducers {
             0 => self.submit(info.name(), &uses, settlement, |it| self.enqueue(it, &launch, words)),
             _ => self.launch_reduction(launch, words, &uses, settlement),
@@ -187,13 +179,13 @@ impl Queue {
         launch: &Checked<'_>,
         words: &mut Words,
     ) -> Result<()> {
-        let Checked { program, kernel, groups, .. } = *launch;
+        let Checked { program, built, groups, .. } = *launch;
         if groups == 0 {
             return Ok(());
         } else if let Some(recorder) = self.recorder() {
             return recorder.push(Step::Launch(RecordedLaunch::new(launch, words)));
         }
-        let (gate, is_host) = (submission.gate, kernel.runs_on_host());
+        let (gate, is_host) = (submission.gate, built.tiling.runs_on_host);
         let mut slot = None;
         if is_host || program.ir.takes_fault_slot() {
             let needs_log = !is_host && !program.ir.prints.is_empty();
@@ -207,15 +199,11 @@ impl Queue {
     /// Each group leaves a partial result, and a second launch combines them in a fixed order.
     fn launch_reduction(
         &self,
-        mut launch: Checked<'_>,
+        launch: Checked<'_>,
         words: &mut Words,
         uses: &[Use<'_>],
         settlement: Settlement<'_>,
     ) -> Result<Event> {
-        if launch.pass != Pass::Groups {
-            let units = self.device().max_compute_units().max(1) as usize;
-            launch.groups = launch.groups.min(REDUCING_GROUPS_PER_UNIT * units);
-        }
         let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
         let mut own = lock(self.partial_results());
         let (partials, region) = match (self.mode()?, &mut *own) {

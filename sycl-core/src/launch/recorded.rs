@@ -33,8 +33,7 @@ impl RecordedLaunch {
         enqueue: impl FnOnce(&Checked<'_>, &mut Words) -> Result<()>,
     ) -> Result<()> {
         let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
-        let launch =
-            Checked { program, kernel: &*queue.built(program)?.kernel, pass, groups, group_size };
+        let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
         enqueue(&launch, &mut Words { list: words.iter().copied().collect(), local_bytes })
     }
 

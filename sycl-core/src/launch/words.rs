@@ -1,6 +1,7 @@
 //! A launch's arguments, checked and laid out as `sycl_compiler::elaborate` lists them.
 
 use arrayvec::ArrayVec;
+use sycl_compiler::ir::WIDEST_ACCESS;
 use sycl_kernel::entry::MAX_WORDS;
 
 use super::shape::{Objection, Shape};
@@ -85,6 +86,7 @@ impl Words {
                 return Ok(());
             }
             Source::Local { len, align } => {
+                let align = align.max(WIDEST_ACCESS);
                 let start = self.local_bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX);
                 let end = start.saturating_add(len.saturating_mul(param.element_size()));
                 self.local_bytes = end.checked_next_multiple_of(8).unwrap_or(usize::MAX);

@@ -14,6 +14,7 @@ use super::kernel::Function;
 use super::memory::{DeviceMemory, MappedPage};
 use super::module::{Bundle, Module};
 use super::queue::Stream;
+use super::staging::Staging;
 use crate::binary::Binary;
 use crate::status::{Failure, Ruin, Status};
 
@@ -26,6 +27,7 @@ pub(super) struct Scope<A: StreamApi> {
     pub spare_events: Mutex<Vec<Handle>>,
     /// Carries the host's reads and writes, whose dependencies have already finished.
     transfer_stream: Mutex<Option<Handle>>,
+    pub staging: Staging,
 }
 
 impl<A: StreamApi> Scope<A> {
@@ -48,7 +50,12 @@ impl<A: StreamApi> Scope<A> {
 
     /// As `run`, for a destructor, which has nobody to tell and may run after the driver has gone.
     pub fn release(&self, calls: impl FnOnce(&A) -> Status) {
-        let _ = self.entered(|_| self.relaxed(calls));
+        let _ = self.join(calls);
+    }
+
+    /// As `run`, for a thread that helps one which is inside that.
+    pub fn join(&self, calls: impl FnOnce(&A) -> Status) -> Status {
+        self.entered(|_| self.relaxed(calls))
     }
 
     /// Whether the driver is still there, and with it the memory that it gave the host.
@@ -101,6 +108,8 @@ impl<A: StreamApi> Drop for Scope<A> {
             // SAFETY: we created the stream, and it is idle.
             self.release(|api| unsafe { api.destroy_stream(stream) });
         }
+        // SAFETY: no memory is left that could be transferred.
+        self.release(|api| unsafe { self.staging.clear(api) });
         if *self.destroys.get_mut() {
             // SAFETY: the context is ours, and nothing in it is left.
             let _ = unsafe { self.api.destroy_context(self.handle) };
@@ -123,6 +132,7 @@ impl<A: StreamApi> StreamContext<A> {
             ruin: Ruin::default(),
             spare_events: Mutex::default(),
             transfer_stream: Mutex::default(),
+            staging: Staging::default(),
         }))
     }
 

@@ -45,6 +45,10 @@ impl<A: StreamApi> KernelImpl for Function<A> {
         })
     }
 
+    fn has_lanes(&self) -> bool {
+        true
+    }
+
     fn binary(&self) -> Option<Vec<u8>> {
         Some(self.binary.as_ref()?.bytes().to_vec())
     }

@@ -73,14 +73,16 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("read a buffer", |api, stream| unsafe {
-            api.download(stream, self.pointer + offset, to)
+            let from = self.pointer + offset;
+            self.scope.staged_download(from, to).unwrap_or_else(|| api.download(stream, from, to))
         })
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("write a buffer", |api, stream| unsafe {
-            api.upload(stream, from, self.pointer + offset)
+            let to = self.pointer + offset;
+            self.scope.staged_upload(from, to).unwrap_or_else(|| api.upload(stream, from, to))
         })
     }
 

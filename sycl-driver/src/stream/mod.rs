@@ -11,6 +11,7 @@ mod kernel;
 mod memory;
 mod module;
 mod queue;
+mod staging;
 
 pub use api::{
     Attribute, CAPTURE_CURE, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi,

@@ -132,6 +132,10 @@ mod adapters {
         }
 
         fn next(&mut self) {
+            // A range can skip ahead of time, which makes a plain counted loop.
+            if is_a(self.inner, "Range") && !is_reference(self.inner) {
+                return self.inner.next_of_every(self.step);
+            }
             self.inner.nth(replace(&mut self.skipped, self.step - 1))
         }
 

@@ -67,6 +67,23 @@ mod half {
             from_word(sign | select(wide.is_nan(), magnitude >> 13 & 0x3FF | 0x7E00, finite), to)
         }
 
+        /// These two need not keep a NaN's sign or payload, of which arithmetic promises nothing.
+        fn widen_operand(half: _) {
+            if is_a(half, "f16") && has_half_conversion() {
+                widen_bits(half.0)
+            } else {
+                widen(half)
+            }
+        }
+
+        fn narrow_result(wide: _, to: _) {
+            if is_a(to, "f16") && has_half_conversion() {
+                from_word(narrow_to_bits(wide), to)
+            } else {
+                narrow(wide, to)
+            }
+        }
+
         fn shift_rounding(bits: _, amount: _) {
             (bits + (1_u32 << (amount - 1)) - 1 + (bits >> amount & 1)) >> amount
         }

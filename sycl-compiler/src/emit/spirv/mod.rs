@@ -15,15 +15,20 @@ use rspirv::spirv::{
 
 use super::identifier;
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
-use crate::passes::{Abilities, specialise};
+use crate::passes::{Abilities, Spread, specialise};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
 /// A module with one entry point, named [`Kernel::symbol`]. Its `sub_groups` are those of
 /// `SPV_INTEL_subgroups`.
 pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
-    let abilities =
-        Abilities { sub_groups, float_atomic_add: false, barriers_skip_finished_items: false };
+    let abilities = Abilities {
+        sub_groups,
+        float_atomic_add: false,
+        half_conversion: false,
+        spread: Spread::Plain,
+        barriers_skip_finished_items: false,
+    };
     let kernel = specialise(kernel, abilities);
     let words = Emitter::new(&kernel).module().expect("instructions go into open blocks");
     words.into_iter().flat_map(u32::to_le_bytes).collect()
@@ -246,6 +251,7 @@ impl<'a> Emitter<'a> {
                 let code = self.constant(Scalar::U32, site as u64 + 1);
                 self.store(slot, code, Scalar::U32)
             }
+            Statement::Items(_) | Statement::Transfer { .. } => unreachable!("passes leave none"),
             Statement::Barrier => self.barrier(),
             Statement::Fence => self.fence(),
         }

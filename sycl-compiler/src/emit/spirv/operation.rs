@@ -13,6 +13,7 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
+            Op::ConvertHalf(_) | Op::AddressOf(_) => unreachable!("passes leave none"),
             Op::Read(variable, index) => {
                 operands = vec![self.element(variable, index)?];
                 Code::Load
@@ -75,6 +76,7 @@ impl Emitter<'_> {
                 let column = self.axis(BuiltIn::WorkgroupId, 0)?;
                 return self.instruction(Code::IAdd, Scalar::U64, &[first, column]);
             }
+            Position::InGrid | Position::GridSize => unreachable!("passes leave none"),
             Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0)?,
             Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0)?,
             Position::SubGroup => return self.number(BuiltIn::SubgroupId),

@@ -277,13 +277,24 @@ impl Locked<'_> {
         Ok(())
     }
 
+    /// Fences are reached in order, so a few questions find the last that has been.
     fn poll_checkpoints(&mut self) -> Result<()> {
-        while let Some((serial, fence)) = self.state.checkpoints.front()
-            && fence.is_complete()?
-        {
-            self.advance(*serial);
+        let checkpoints = &self.state.checkpoints;
+        let (mut reached, mut unreached) = (0, checkpoints.len());
+        // Most often none has been, or all.
+        let mut guesses = [0, unreached.saturating_sub(1)].into_iter();
+        let mut outcome = Ok(());
+        while reached < unreached {
+            let asked = guesses.next().unwrap_or(reached.midpoint(unreached));
+            match checkpoints[asked].1.is_complete() {
+                Ok(true) => reached = asked + 1,
+                answer => (unreached, outcome) = (asked, answer.map(drop)),
+            }
         }
-        Ok(())
+        if let Some(last) = reached.checked_sub(1) {
+            self.advance(checkpoints[last].0);
+        }
+        outcome
     }
 
     /// Makes the last checkpoint one after the last command.

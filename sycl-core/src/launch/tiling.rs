@@ -1,0 +1,73 @@
+//! How many groups of what size cover a range that has none of the user's.
+
+use crate::hal::{KernelImpl, Program};
+use crate::{Aspect, Device};
+
+/// It fills a compute unit on every current GPU, whether its sub-groups have 32 or 64 work-items. There
+/// are few sizes, since some drivers compile again for each.
+const GROUP_SIZE: usize = 256;
+
+/// Through a driver, a CPU pays for each group that it starts. So a range takes long groups, if it has
+/// enough of those to keep all cores busy.
+const LONG_GROUP_SIZE: usize = 4096;
+const LONG_GROUPS_PER_CORE: usize = 16;
+
+/// There a reduction's group is a few vectors, which walk through memory in order.
+const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
+
+/// A reduction runs in enough groups to fill the device, and no more, so that there are few partial
+/// results.
+const REDUCING_GROUPS_PER_UNIT: usize = 8;
+
+/// The size of the groups in most such ranges.
+#[inline]
+pub(crate) fn free_group_size(most: usize) -> usize {
+    most.min(GROUP_SIZE)
+}
+
+/// What a launch needs to know of a built kernel, so that it need not ask the backend.
+#[derive(Clone, Copy)]
+pub(crate) struct Tiling {
+    pub max_group_size: usize,
+    pub runs_on_host: bool,
+    pub group_size: usize,
+    /// The work-items that such a group covers.
+    items_per_group: usize,
+    max_groups: usize,
+    /// The least range that takes long groups.
+    long_range: usize,
+}
+
+impl Tiling {
+    pub fn new(device: &Device, program: &Program, kernel: &dyn KernelImpl) -> Self {
+        let (max_group_size, runs_on_host) = (kernel.max_group_size(), kernel.runs_on_host());
+        let (units, reduces) = (device.max_compute_units().max(1) as usize, program.reducers > 0);
+        let is_on_cores = device.has(Aspect::Cpu) && !runs_on_host;
+        let group_size = match is_on_cores && reduces {
+            true => max_group_size.min(
+                std::env::var("X_R").map_or(REDUCING_GROUP_SIZE_ON_CORES, |it| it.parse().unwrap()),
+            ),
+            false => free_group_size(max_group_size),
+        };
+        let lanes = if kernel.has_lanes() { program.ir.lanes.max(1) } else { 1 };
+        let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
+        let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
+        Self {
+            max_group_size,
+            runs_on_host,
+            group_size,
+            items_per_group: group_size.saturating_mul(lanes),
+            max_groups: if reduces { REDUCING_GROUPS_PER_UNIT * units } else { usize::MAX },
+            long_range: if has_long_groups { long_range } else { usize::MAX },
+        }
+    }
+
+    /// The number of groups, and their size.
+    #[inline]
+    pub fn cover(&self, items: usize) -> (usize, usize) {
+        match items >= self.long_range {
+            true => (items.div_ceil(LONG_GROUP_SIZE), LONG_GROUP_SIZE),
+            false => (items.div_ceil(self.items_per_group).min(self.max_groups), self.group_size),
+        }
+    }
+}
