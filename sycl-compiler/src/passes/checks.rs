@@ -4,19 +4,20 @@
 use std::collections::HashSet;
 use std::mem;
 
+use super::jumps::thread_jumps;
 use super::prune;
 use crate::ir::{
     Address, BinaryOp, Copier, Kernel, Op, Region, Scalar, Statement, Value, contains, length,
 };
 
 /// Following constants through a kernel takes time that grows with the square of its size.
-const MAX_STATEMENTS_TO_UNROLL: usize = 4096;
+const MAX_STATEMENTS_TO_FOLLOW: usize = 4096;
 
 pub fn gather_checks(kernel: &mut Kernel) {
-    let is_candidate =
-        |it: &Statement| matches!(it, Statement::Loop(body) if gains_by_unrolling(body));
-    if contains(&kernel.body, is_candidate) && length(&kernel.body) <= MAX_STATEMENTS_TO_UNROLL {
+    let has_a_loop = contains(&kernel.body, |it| matches!(it, Statement::Loop(_)));
+    if has_a_loop && length(&kernel.body) <= MAX_STATEMENTS_TO_FOLLOW {
         let body = mem::take(&mut kernel.body);
+        let body = thread_jumps(kernel, body);
         kernel.body = Copier::new(kernel, gains_by_unrolling).copy(&body, &[]);
         prune(kernel);
     }

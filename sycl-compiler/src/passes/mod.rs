@@ -5,6 +5,7 @@ mod aspects;
 mod calls;
 mod checks;
 mod converge;
+mod jumps;
 mod outputs;
 mod packs;
 mod prune;

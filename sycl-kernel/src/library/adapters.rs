@@ -132,15 +132,24 @@ mod adapters {
         }
 
         fn next(&mut self) {
-            // A range can skip ahead of time, which makes a plain counted loop.
+            // A range can skip ahead of time, which makes a plain counted loop. It skips all that
+            // is left once its start has wrapped.
             if is_a(self.inner, "Range") && !is_reference(self.inner) {
-                return self.inner.next_of_every(self.step);
+                if (self.skipped != 0) | self.inner.is_empty() {
+                    return None;
+                }
+                let item = self.inner.start;
+                let stride = like(self.step, item);
+                self.inner.start = item + stride;
+                let wraps = (self.inner.start < item) | (to_word(stride) != self.step);
+                self.skipped = select(wraps, !0_usize, 0_usize);
+                return Some(item);
             }
             self.inner.nth(replace(&mut self.skipped, self.step - 1))
         }
 
         fn next_back(&mut self) {
-            let last = self.inner.len().checked_sub(self.skipped + 1)?;
+            let last = self.inner.len().checked_sub(self.skipped)?.checked_sub(1_usize)?;
             self.inner.nth_back(remainder(last, self.step))
         }
     }

@@ -26,15 +26,6 @@ mod range {
             Some(self.start - 1)
         }
 
-        fn next_of_every(&mut self, step: _) {
-            if self.is_empty() {
-                return None;
-            }
-            let (item, has_more) = (self.start, step < to_word(self.end - self.start));
-            self.start = select(has_more, item + like(step, item), self.end);
-            Some(item)
-        }
-
         fn next_back(&mut self) {
             if self.is_empty() {
                 return None;
