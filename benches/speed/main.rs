@@ -132,8 +132,9 @@ fn run(report: &mut Report) -> Result {
         Contest { queue: Queue::new(device)?, baseline, only, report }.run()
     };
     if let Some(gpu) = unless_missing("CUDA", first_device(Backend::ExtOneapiCuda, |_| true)) {
-        cuda::run(&gpu, report)?;
+        // Its children would share the device's time with a context of this process.
         first_launch::run(&gpu, report)?;
+        cuda::run(&gpu, report)?;
         ffi::run(&gpu, report)?;
         scale::run(&gpu, report)?;
         unless_missing("CUDA C++", Baseline::cuda())

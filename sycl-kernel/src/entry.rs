@@ -238,7 +238,7 @@ impl Entry {
         let signature = describe(is_pitched, &mut registry);
         let (mut ir, members) = elaborate::kernel(&signature, registry, LIBRARY);
         passes::prune(&mut ir);
-        ir.lanes = passes::lanes(&ir);
+        passes::plan_spread(&mut ir);
         let form = if is_pitched { "pitched" } else { "" };
         let variant = format!("{form} {}", self.info.arguments()).trim().to_owned();
         dump::write_if_asked(&self.info, &variant, &ir);

@@ -41,6 +41,21 @@ __device__ double atomicAdd(double* to, double value) {
 #endif
 ";
 
+const CUDA_VOTES: &str = r#"#if __CUDA_ARCH__ >= 700 && !defined(__HIP__)
+#define SYCL_CAN_VOTE true
+#define SYCL_VOTE(own) sycl_vote(own)
+__device__ inline bool sycl_vote(unsigned own) {
+  unsigned any;
+  asm volatile("{ .reg .pred p, q; setp.ne.u32 p, %1, 0; barrier.red.or.pred q, 0, p; selp.u32 %0, 1, 0, q; }"
+               : "=r"(any) : "r"(own) : "memory");
+  return any;
+}
+#else
+#define SYCL_CAN_VOTE false
+#define SYCL_VOTE(own) false
+#endif
+"#;
+
 const CUDA_PACK: &str =
     "template <class T, int N> struct alignas(sizeof(T) * N) sycl_pack { T lanes[N]; };\n";
 
@@ -64,14 +79,34 @@ __device__ inline unsigned short sycl_narrow(float wide) {
 }
 "#;
 
-const OPENCL_HALVES: &str = "\
+macro_rules! halves_through_memory {
+    () => {
+        "\
 float sycl_widen(ushort bits) { return vload_half(0, (const half*)&bits); }
 ushort sycl_narrow(float wide) {
   ushort bits;
   vstore_half_rte(wide, 0, (half*)&bits);
   return bits;
 }
-";
+"
+    };
+}
+
+/// A GPU's own `half` may lack subnormals.
+const OPENCL_HALVES: &str = halves_through_memory!();
+
+/// A CPU's driver vectorises only its own.
+const CPU_HALVES: &str = concat!(
+    "\
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+float sycl_widen(ushort bits) { return (float)as_half(bits); }
+ushort sycl_narrow(float wide) { return as_ushort((half)wide); }
+#else
+",
+    halves_through_memory!(),
+    "#endif\n"
+);
 
 impl Dialect {
     pub(crate) fn pick<T>(self, cuda: T, opencl: T) -> T {
@@ -103,10 +138,13 @@ impl Dialect {
         let has_packs = contains(&kernel.body, |it| matches!(it, Statement::Transfer { .. }));
         let has_halves =
             contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::ConvertHalf(_))));
+        let has_votes =
+            contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::CanVote)));
         let parts = match self {
             Self::Cuda => vec![
                 (has_packs, CUDA_PACK),
                 (has_halves, CUDA_HALVES),
+                (has_votes, CUDA_VOTES),
                 (uses_sub_groups, CUDA_SUB_GROUPS),
                 (needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
                 (
@@ -114,14 +152,14 @@ impl Dialect {
                     "extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];\n",
                 ),
             ],
-            Self::OpenCl { .. } => vec![
+            Self::OpenCl { is_cpu, .. } => vec![
                 (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
                 (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),
                 (
                     needs(Aspect::Atomic64),
                     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n",
                 ),
-                (has_halves, OPENCL_HALVES),
+                (has_halves, if is_cpu { CPU_HALVES } else { OPENCL_HALVES }),
             ],
         };
         parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()

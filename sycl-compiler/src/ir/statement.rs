@@ -144,6 +144,10 @@ pub enum Op {
     },
     /// Whether the condition holds anywhere in the sub-group, all of which must reach it.
     Any(Value),
+    /// A barrier that work-items may reach at different places, and whether the condition holds for any.
+    /// Only CUDA has it, and only if [`Op::CanVote`].
+    Vote(Value),
+    CanVote,
 }
 
 impl Op {
@@ -153,13 +157,16 @@ impl Op {
 
     fn operands_mut(&mut self) -> Vec<&mut Value> {
         match self {
-            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) => Vec::new(),
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) | Op::CanVote => {
+                Vec::new()
+            }
             Op::Read(_, a)
             | Op::Load(Address { index: a, .. })
             | Op::Unary(_, a)
             | Op::Convert(a)
             | Op::Bitcast(a)
             | Op::ConvertHalf(a)
+            | Op::Vote(a)
             | Op::Any(a) => vec![a],
             Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Shuffle { value: a, from: b } => {
                 vec![a, b]

@@ -87,6 +87,8 @@ impl Kernel {
             Op::ConvertHalf(_) => "ConvertHalf".into(),
             Op::Shuffle { .. } => "Shuffle".into(),
             Op::Any(_) => "Any".into(),
+            Op::Vote(_) => "Vote".into(),
+            Op::CanVote => "CanVote".into(),
         };
         format!("{name}({})", list(&op.operands()))
     }

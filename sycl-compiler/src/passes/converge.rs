@@ -20,11 +20,13 @@ pub fn spell_out_faults(mut kernel: Kernel, abilities: Abilities) -> Kernel {
         let uses = count_uses(&body);
         body = converge_sub_groups(&mut builder, body, &uses);
         if contains(&body, is_barrier) {
-            clear_flags(&mut builder);
-            let uses = count_uses(&body);
             body = match abilities.barriers_skip_finished_items {
                 true => leave_freely(&mut builder, body),
-                false => Converger::run(&mut builder, Scope::Group, body, &uses),
+                false => {
+                    clear_flags(&mut builder);
+                    let uses = count_uses(&body);
+                    Converger::run(&mut builder, Scope::Group, body, &uses)
+                }
             };
         }
     }
@@ -83,19 +85,35 @@ fn meet_and_check(builder: &mut Builder, index: Value) {
 }
 
 /// Where a barrier does not wait for an item that has returned, the others need only be told, so
-/// that they do not loop for ever on what it left undone.
+/// that they do not loop for ever on what it left undone. A vote does that with no load, but would keep
+/// the item's fellows waiting at a shuffle.
 fn leave_freely(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
-    let turn = new_turn(builder);
+    let has_shuffles = body.iter().any(|it| Scope::SubGroup.meets_in(it));
+    let can_vote = match has_shuffles {
+        true => builder.boolean(false),
+        false => builder.define(Scalar::Bool, Op::CanVote),
+    };
+    let (turn, uses_flags) = (new_turn(builder), builder.not(can_vote));
+    builder.when(uses_flags, clear_flags);
+    let vote = |builder: &mut Builder, has_faulted| {
+        let own = builder.boolean(has_faulted);
+        let any = builder.define(Scalar::Bool, Op::Vote(own));
+        builder.when(any, |builder| builder.diverge(Statement::Return));
+    };
     rewrite(body, &mut |statement| match statement {
         Statement::Abandon => builder.built(|builder| {
+            builder.when(can_vote, |builder| vote(builder, true));
             let index = builder.get(turn);
-            raise_flag(builder, index);
+            builder.when(uses_flags, |builder| raise_flag(builder, index));
             builder.push(Statement::Abandon);
         }),
         Statement::Barrier => builder.built(|builder| {
-            let index = builder.get(turn);
-            meet_and_check(builder, index);
-            pass_turn(builder, turn, index);
+            builder.when(can_vote, |builder| vote(builder, false));
+            builder.when(uses_flags, |builder| {
+                let index = builder.get(turn);
+                meet_and_check(builder, index);
+                pass_turn(builder, turn, index);
+            });
         }),
         other => vec![other],
     })

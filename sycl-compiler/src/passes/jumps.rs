@@ -14,7 +14,9 @@ pub(super) fn thread_jumps(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Sta
     );
     for at in 0..body.len() {
         let (block, later) = body[at..].split_first_mut().expect("the index is inside");
-        let (Statement::Block(label, inner), Some(test)) = (block, test_in(later)) else { continue };
+        let (Statement::Block(label, inner), Some(test)) = (block, test_in(later)) else {
+            continue;
+        };
         *inner = rewrite(std::mem::take(inner), &mut |mut statement| {
             if let Statement::If { then, .. } = &mut statement
                 && let [before @ .., Statement::Exit(to)] = &then[..]
@@ -46,7 +48,11 @@ fn test_in(body: &[Statement]) -> Option<&[Statement]> {
 }
 
 /// What `test` comes to after the statements `before`, if they make it jump.
-fn decided(kernel: &mut Kernel, before: &[Statement], test: &[Statement]) -> Option<Vec<Statement>> {
+fn decided(
+    kernel: &mut Kernel,
+    before: &[Statement],
+    test: &[Statement],
+) -> Option<Vec<Statement>> {
     let mut written = HashSet::new();
     let last_writes = before.iter().rev().take_while(|it| is_bookkeeping(it)).filter(|it| {
         matches!(it, Statement::Write(variable, _, value)

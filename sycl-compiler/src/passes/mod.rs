@@ -16,9 +16,8 @@ pub(crate) use aspects::needs;
 pub use aspects::{Member, Profile, Requirements, Unmet};
 pub use calls::check_calls;
 pub use outputs::pure_outputs;
-pub use packs::lanes;
 pub use prune::prune;
-pub use spread::Spread;
+pub use spread::{Spread, plan_spread};
 
 use crate::ir::{Feature, Kernel, Op};
 

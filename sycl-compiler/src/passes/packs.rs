@@ -12,7 +12,7 @@ use crate::ir::{
 const MAX_STATEMENTS: usize = 4096;
 
 /// What [`Kernel::lanes`] should be.
-pub fn lanes(kernel: &Kernel) -> usize {
+pub(super) fn lanes(kernel: &Kernel) -> usize {
     let mut lanes = 1;
     walk(&kernel.body, &mut |statement| {
         if let Statement::Items(items) = statement

@@ -29,6 +29,7 @@ const HAS_BARRIER: u32 = 4;
 const HAS_SCRATCH: u32 = 8;
 const TAKES_FAULT_SLOT: u32 = 16;
 const PRINTS: u32 = 32;
+const HAS_STEPS: u32 = 64;
 
 impl Form {
     pub fn of(program: &Program, is_pitched: bool) -> Self {
@@ -39,6 +40,7 @@ impl Form {
             (HAS_BARRIER, ir.has_barrier),
             (HAS_SCRATCH, ir.has_scratch),
             (TAKES_FAULT_SLOT, ir.takes_fault_slot()),
+            (HAS_STEPS, ir.has_steps),
             (PRINTS, !ir.prints.is_empty()),
         ];
         let site = |it: &FaultSite| (it.message.into(), it.source.file.into(), it.source.line);
@@ -68,7 +70,8 @@ impl Form {
         let has = |flag| self.flags & flag != 0;
         let mut ir = ir::Kernel::declaration(has(TAKES_FAULT_SLOT));
         (ir.symbol, ir.fast_math, ir.lanes) = (symbol.into(), has(FAST_MATH), self.lanes);
-        (ir.has_barrier, ir.has_scratch) = (has(HAS_BARRIER), has(HAS_SCRATCH));
+        [ir.has_barrier, ir.has_scratch, ir.has_steps] =
+            [HAS_BARRIER, HAS_SCRATCH, HAS_STEPS].map(has);
         (ir.group_size, ir.sub_group_size) = (self.group_size, self.sub_group_size);
         ir.faults = Vec::from_iter(self.faults.iter().map(|(message, file, line)| FaultSite {
             message,

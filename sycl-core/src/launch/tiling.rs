@@ -1,5 +1,7 @@
 //! How many groups of what size cover a range that has none of the user's.
 
+use sycl_compiler::ir::STEPS;
+
 use crate::hal::{KernelImpl, Program};
 use crate::{Aspect, Device};
 
@@ -12,7 +14,10 @@ const GROUP_SIZE: usize = 256;
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
 
-/// There a reduction's group is a few vectors, which walk through memory in order.
+/// A GPU's groups take steps if there are still enough to fill each unit several times over.
+const STEPPING_GROUPS_PER_UNIT: usize = 32;
+
+/// On cores a reduction's group is a few vectors, which walk through memory in order.
 const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
 
 /// A reduction runs in enough groups to fill the device, and no more, so that there are few partial
@@ -34,8 +39,8 @@ pub(crate) struct Tiling {
     /// The work-items that such a group covers.
     items_per_group: usize,
     max_groups: usize,
-    /// The least range that takes long groups.
-    long_range: usize,
+    /// The least range that takes other groups, with their size and the work-items that each covers.
+    long: (usize, usize, usize),
 }
 
 impl Tiling {
@@ -44,29 +49,33 @@ impl Tiling {
         let (units, reduces) = (device.max_compute_units().max(1) as usize, program.reducers > 0);
         let is_on_cores = device.has(Aspect::Cpu) && !runs_on_host;
         let group_size = match is_on_cores && reduces {
-            true => max_group_size.min(
-                std::env::var("X_R").map_or(REDUCING_GROUP_SIZE_ON_CORES, |it| it.parse().unwrap()),
-            ),
+            true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),
             false => free_group_size(max_group_size),
         };
         let lanes = if kernel.has_lanes() { program.ir.lanes.max(1) } else { 1 };
-        let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
-        let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
+        let long = |per_unit, size, items| (units * per_unit * items, size, items);
         Self {
             max_group_size,
             runs_on_host,
             group_size,
             items_per_group: group_size.saturating_mul(lanes),
             max_groups: if reduces { REDUCING_GROUPS_PER_UNIT * units } else { usize::MAX },
-            long_range: if has_long_groups { long_range } else { usize::MAX },
+            long: if !reduces && kernel.has_lanes() && program.ir.has_steps {
+                long(STEPPING_GROUPS_PER_UNIT, group_size, group_size * STEPS)
+            } else if !reduces && is_on_cores && max_group_size >= LONG_GROUP_SIZE {
+                long(LONG_GROUPS_PER_CORE, LONG_GROUP_SIZE, LONG_GROUP_SIZE)
+            } else {
+                (usize::MAX, group_size, group_size)
+            },
         }
     }
 
     /// The number of groups, and their size.
     #[inline]
     pub fn cover(&self, items: usize) -> (usize, usize) {
-        match items >= self.long_range {
-            true => (items.div_ceil(LONG_GROUP_SIZE), LONG_GROUP_SIZE),
+        let (least, size, covered) = self.long;
+        match items >= least {
+            true => (items.div_ceil(covered), size),
             false => (items.div_ceil(self.items_per_group).min(self.max_groups), self.group_size),
         }
     }

@@ -16,10 +16,11 @@ const PIECE: usize = 1 << 20;
 /// Less would not repay starting a thread.
 const PIECES_PER_THREAD: usize = 4;
 
-static MAX_THREADS: LazyLock<usize> = LazyLock::new(|| {
-    thread::available_parallelism().map_or(1, |cores| {
-        cores.get().min(std::env::var("X_T").map_or(8, |it| it.parse().unwrap()))
-    })
+/// More would only contend for the host's memory.
+const MAX_THREADS: usize = 12;
+
+static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS))
 });
 
 /// Pinned memory for one piece, and the stream that carries it.
@@ -101,7 +102,7 @@ impl<A: StreamApi> Scope<A> {
         pieces: impl ExactSizeIterator<Item = P> + Send,
         carry: impl Fn(&A, &mut Stage, usize, P) -> Status + Sync,
     ) -> Option<Status> {
-        let wanted = Some(pieces.len() / PIECES_PER_THREAD).filter(|&it| it > 1)?.min(*MAX_THREADS);
+        let wanted = Some(pieces.len() / PIECES_PER_THREAD).filter(|&it| it > 1)?.min(*THREADS);
         // A transfer that is running already fills the bus.
         let mut stages = self.staging.0.try_lock().ok().filter(|_| wanted > 1)?;
         while stages.len() < wanted {

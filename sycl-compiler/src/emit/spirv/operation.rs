@@ -13,7 +13,9 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
-            Op::ConvertHalf(_) | Op::AddressOf(_) => unreachable!("passes leave none"),
+            Op::ConvertHalf(_) | Op::AddressOf(_) | Op::Vote(_) | Op::CanVote => {
+                unreachable!("passes leave none")
+            }
             Op::Read(variable, index) => {
                 operands = vec![self.element(variable, index)?];
                 Code::Load
