@@ -15,7 +15,7 @@ use crate::lane::{Job, Lane};
 use crate::queue::pieces;
 
 /// Enough pieces that threads which finish early can take from the others.
-const PIECES_PER_THREAD: usize = 16;
+const PIECES_PER_THREAD: usize = 64;
 
 /// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
 const PIECE_ALIGNMENT: usize = 64;

@@ -1,8 +1,8 @@
 use std::ffi::c_void;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex};
 
-use opencl3::command_queue::enqueue_nd_range_kernel;
+use opencl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::kernel::*;
 use sycl_core::hal::{
     Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
@@ -14,7 +14,6 @@ use crate::BACKEND;
 use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
 use crate::object::{Object, raw};
-use crate::queue::ClEvent;
 
 /// OpenCL has no query for these. They are NVIDIA's, which are the least.
 const MAX_GROUPS: [u32; 3] = [i32::MAX as u32, u16::MAX as u32, 1];
@@ -104,7 +103,7 @@ impl ClKernel {
 
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
-    pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<ClEvent> {
+    pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<()> {
         let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, MAX_GROUPS)?;
         let (global, local) =
             ([columns as usize * launch.group_size, rows as usize], [launch.group_size, 1]);
@@ -122,7 +121,7 @@ impl ClKernel {
 
     /// # Safety
     /// As for `launch`.
-    pub unsafe fn dispatch(&self, queue: *mut c_void, dispatch: &Dispatch<'_>) -> Result<ClEvent> {
+    pub unsafe fn dispatch(&self, queue: *mut c_void, dispatch: &Dispatch<'_>) -> Result<()> {
         let Dispatch { dimensions, groups, group_size, arguments, .. } = *dispatch;
         expect_argument_count(BACKEND, &self.name, self.parameters, arguments.len())?;
         let global = [0, 1, 2].map(|axis| groups[axis] * group_size[axis]);
@@ -142,11 +141,11 @@ impl ClKernel {
         global: &[usize],
         local: &[usize],
         arguments: impl Iterator<Item = Setting>,
-    ) -> Result<ClEvent> {
+    ) -> Result<()> {
         let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
         let (global, local) = (global.as_ptr(), local.as_ptr());
         let _launching = lock(&self.launching);
-        // SAFETY: the caller's promise. The kernel is locked, and the new event is ours.
+        // SAFETY: the caller's promise. The kernel is locked.
         unsafe {
             for (index, setting) in (0..).zip(arguments) {
                 match setting {
@@ -155,17 +154,23 @@ impl ClKernel {
                 }
                 .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
-            let launched = enqueue_nd_range_kernel(
-                queue,
-                kernel,
-                dimensions,
-                null(),
-                global,
-                local,
-                0,
-                null(),
-            );
-            ClEvent::adopt(launched).or_cannot(format_args!("launch kernel `{name}`"))
+            let launched = cl3::load_library().as_ref().ok().and_then(|it| {
+                it.clEnqueueNDRangeKernel(
+                    queue,
+                    kernel,
+                    dimensions,
+                    null(),
+                    global,
+                    local,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            });
+            match launched.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+                CL_SUCCESS => Ok(()),
+                status => Err(status).or_cannot(format_args!("launch kernel `{name}`")),
+            }
         }
     }
 }

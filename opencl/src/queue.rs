@@ -62,14 +62,16 @@ impl ClQueue {
 
     /// # Safety
     /// As for [`QueueImpl::enqueue`].
-    unsafe fn enqueue_unordered(&self, command: Command<'_>) -> Result<ClEvent> {
+    unsafe fn enqueue_unordered(&self, command: Command<'_>) -> Result<()> {
         let queue = self.raw();
-        // SAFETY: the caller's promise. Each call returns a new event that is ours.
-        unsafe {
+        // SAFETY: the caller's promise. Each event that a call returns is new, and ours.
+        let event = unsafe {
             match command {
-                Command::Launch(launch) => ours::<ClKernel>(launch.kernel).launch(queue, &launch),
+                Command::Launch(launch) => {
+                    return ours::<ClKernel>(launch.kernel).launch(queue, &launch);
+                }
                 Command::Dispatch(dispatch) => {
-                    ours::<ClKernel>(dispatch.kernel).dispatch(queue, &dispatch)
+                    return ours::<ClKernel>(dispatch.kernel).dispatch(queue, &dispatch);
                 }
                 Command::Fill { to, bytes, pattern } => {
                     let (memory, size, pattern) =
@@ -152,7 +154,8 @@ impl ClQueue {
                         .or_cannot("order a queue after an event")
                 }
             }
-        }
+        };
+        event.map(drop)
     }
 }
 
@@ -164,13 +167,10 @@ impl QueueImpl for ClQueue {
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         self.keep_order().or_cannot("order a queue")?;
         // SAFETY: the caller's promise.
-        let enqueued = unsafe { self.enqueue_unordered(command)? };
+        unsafe { self.enqueue_unordered(command)? };
         // Without a flush, a driver may hold the command until somebody waits.
-        self.keep_order().and_then(|()| flush(self.raw())).or_cannot("flush a queue").inspect_err(
-            |_| {
-                let _ = enqueued.wait();
-            },
-        )
+        let flushed = self.keep_order().and_then(|()| flush(self.raw()));
+        flushed.or_cannot("flush a queue").inspect_err(|_| _ = finish(self.raw()))
     }
 
     fn record(&self, _: Option<Fence>) -> Result<Fence> {

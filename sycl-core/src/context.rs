@@ -29,6 +29,8 @@ struct Inner {
     timelines: Mutex<Vec<Weak<Timeline>>>,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
+    /// Theirs, which a launch asks for often.
+    backend: Backend,
     native: Box<dyn ContextImpl>,
     /// What later imports of the same handle handed over.
     owners: Mutex<Vec<Box<dyn Any + Send>>>,
@@ -67,6 +69,7 @@ impl Context {
             pointers: Pointers::default(),
             timelines: Mutex::default(),
             per_device: devices.iter().map(|_| Arc::default()).collect(),
+            backend: devices[0].backend(),
             devices,
             native,
             owners: Mutex::default(),
@@ -212,8 +215,9 @@ impl Context {
     }
 
     /// The driver API.
+    #[inline]
     pub fn backend(&self) -> Backend {
-        self.0.devices[0].backend()
+        self.0.backend
     }
 
     /// The devices that share the context. There is at least one.

@@ -27,6 +27,14 @@ impl Word {
         Self { bits: value as u64, size: size_of::<usize>() }
     }
 
+    /// The one word of the commonest values.
+    #[inline]
+    pub fn of_a_number(bytes: &[u8]) -> Option<Self> {
+        let wide = bytes.as_array().map(|bytes| u64::from_le_bytes(*bytes));
+        let bits = wide.or_else(|| Some(u32::from_le_bytes(*bytes.as_array()?).into()))?;
+        Some(Self { bits, size: bytes.len() })
+    }
+
     /// The words of a value with these bytes.
     #[inline]
     pub fn split(bytes: &[u8]) -> impl Iterator<Item = Self> {

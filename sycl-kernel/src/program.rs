@@ -16,6 +16,7 @@ pub struct Program {
     /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
     pub ir: ir::Kernel,
     pub reducers: usize,
+    pub takes_objects: bool,
     /// For each parameter, whether a launch writes all of it and reads none.
     pub pure_outputs: Vec<bool>,
     /// Those that its virtual calls may go into, and one of them that has nothing in it.
@@ -43,7 +44,9 @@ impl Program {
         static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
         let (index, reducers) =
             (PROGRAMS.fetch_add(1, Ordering::Relaxed), info.count(ParamKind::Reducer));
-        Self { index, info, ir, reducers, pure_outputs, sets: Vec::new(), empty_set: None, code }
+        let (takes_objects, sets, empty_set) =
+            (info.count(ParamKind::Objects) > 0, Vec::new(), None);
+        Self { index, info, ir, reducers, takes_objects, pure_outputs, sets, empty_set, code }
     }
 
     pub fn linked(&self) -> Option<&Linked> {

@@ -341,7 +341,8 @@ impl Elaborator {
                 self.set_len(first, count);
             }
         }
-        self.builder.begin_items(linear_id, count, groups);
+        let columns = launch.extents[launch.extents.len() - 1];
+        self.builder.begin_items(linear_id, [count, columns], groups);
         let id = self.coordinates(linear_id, &launch.extents);
         let item = self.item(linear_id, &id, &launch.extents)?;
         reached(self.run_item(signature, launch, item, linear_id, &id))?;

@@ -283,8 +283,8 @@ impl Builder {
         self.open(Open::Loop);
     }
 
-    pub fn begin_items(&mut self, id: Value, count: Value, groups: Option<Value>) {
-        self.open(Open::Items(Items { id, count, groups, body: Vec::new() }));
+    pub fn begin_items(&mut self, id: Value, [count, columns]: [Value; 2], groups: Option<Value>) {
+        self.open(Open::Items(Items { id, count, columns, groups, body: Vec::new() }));
     }
 
     /// Ends the innermost construct.

@@ -105,10 +105,11 @@ impl<'a> Copier<'a> {
                 }
                 return false;
             }
-            Statement::Items(Items { id, count, groups, ref body }) => {
-                let (count, groups) = (self.value(count), groups.map(|it| self.value(it)));
+            Statement::Items(Items { id, count, columns, groups, ref body }) => {
+                let [count, columns] = [count, columns].map(|it| self.value(it));
+                let groups = groups.map(|it| self.value(it));
                 let (id, body) = (self.rename(id), self.repeated(body));
-                into.push(Statement::Items(Items { id, count, groups, body }));
+                into.push(Statement::Items(Items { id, count, columns, groups, body }));
             }
             Statement::Exit(label) => {
                 let label = self.labels.get(&label).copied().unwrap_or(label);

@@ -109,9 +109,6 @@ pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 /// The bytes that a GPU moves with one instruction. Each `Local` starts at a multiple.
 pub const WIDEST_ACCESS: usize = 16;
 
-/// See [`Kernel::has_steps`].
-pub const STEPS: usize = 8;
-
 /// One kernel. Its work-groups have one dimension, and are numbered along the rows of a grid.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
@@ -133,7 +130,7 @@ pub struct Kernel {
     /// The work-items that each of the driver's should run, in CUDA and HIP. If more than one, any
     /// number of groups covers the range there.
     pub lanes: usize,
-    /// Whether there each runs [`STEPS`] of them in turn, if the grid is smaller than the range.
+    /// Whether any number does, because each takes as many in turn as it must.
     pub has_steps: bool,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,

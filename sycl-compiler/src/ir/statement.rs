@@ -193,6 +193,8 @@ pub struct Items {
     /// It counts up to `count`, and is visible in the body.
     pub id: Value,
     pub count: Value,
+    /// The last extent, by which the body may divide the id. It is not zero.
+    pub columns: Value,
     /// How many groups run, if the kernel has reducers. Then there are few.
     pub groups: Option<Value>,
     pub body: Vec<Statement>,
@@ -243,7 +245,9 @@ impl Statement {
             }
             Self::If { condition, .. } => vec![condition],
             Self::Transfer { address, .. } => vec![address.index],
-            Self::Items(Items { count, groups, .. }) => [count].into_iter().chain(groups).collect(),
+            Self::Items(Items { count, columns, groups, .. }) => {
+                [count, columns].into_iter().chain(groups).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -87,7 +87,7 @@ impl Round<'_> {
                 self.builder.end();
             }
             Statement::Items(items) => {
-                self.builder.begin_items(items.id, items.count, items.groups);
+                self.builder.begin_items(items.id, [items.count, items.columns], items.groups);
                 self.rebuild(items.body);
                 self.builder.end();
             }

@@ -4,15 +4,15 @@ use std::mem;
 
 use super::packs::{Packs, lanes};
 use crate::ir::{
-    BinaryOp, Builder, Comparison, Copier, Items, Kernel, Op, Parameter, Position, STEPS, Scalar,
-    Statement, Value, length, rewrite,
+    BinaryOp, Builder, Comparison, Copier, Items, Kernel, Op, Position, Scalar, Statement, Value,
+    contains, length, rewrite,
 };
 
 /// Only a work-item of at most so many statements is brief enough to gain by a second copy, or by steps.
 const BRIEF: usize = 512;
 
 /// With shorter rows a group would pass through too many.
-const LONG_ROW: usize = 256;
+const LONG_ROW: i128 = 256;
 
 /// What suits a driver and its device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +72,8 @@ fn share(builder: &mut Builder, items: &Items, spread: Spread) {
         None if spread == Spread::Packs && builder.kernel.has_steps => {
             return in_steps(builder, items);
         }
-        None if spread == Spread::Cores
-            && let Some(columns) = row_length(&builder.kernel, items) =>
-        {
-            return by_rows(builder, items, columns, first);
+        None if spread == Spread::Cores && length(&items.body) <= BRIEF => {
+            return on_a_core(builder, items, first);
         }
         None => return run_if_inside(builder, items, first),
     };
@@ -109,70 +107,92 @@ fn in_steps(builder: &mut Builder, items: &Items) {
     let [group, size, in_group, all] =
         [Position::Group, Position::GroupSize, Position::InGroup, Position::GridSize]
             .map(|it| wide(builder, it));
-    let [zero, one, most] = [0, 1, STEPS].map(|number| builder.index(number));
-    let is_covered = builder.compare(Comparison::Ge, all, items.count);
-    let steps = builder.select(is_covered, one, most);
-    let run_length = builder.binary(BinaryOp::Mul, size, steps);
-    let (first, done) = (builder.multiply_add(group, run_length, in_group), builder.begin_block());
-    // A constant bound lets the driver unroll it.
-    each(builder, [zero, most, one], |builder, step| {
-        let id = builder.multiply_add(step, size, first);
-        let is_past = builder.compare(Comparison::Ge, id, items.count);
-        builder.exit_if(is_past, done);
-        run(builder, items, id);
-        builder.exit_if(is_covered, done);
+    let run_length = builder.variable_from(size, None);
+    let is_long = builder.compare(Comparison::Lt, all, items.count);
+    builder.when(is_long, |builder| {
+        let last = builder.binary_with(BinaryOp::Sub, items.count, 1);
+        let later_steps = builder.binary(BinaryOp::Div, last, all);
+        let longer = builder.multiply_add(later_steps, size, size);
+        builder.set(run_length, longer);
     });
-    builder.end();
+    let run_length = builder.get(run_length);
+    let first = builder.multiply_add(group, run_length, in_group);
+    let end = builder.binary(BinaryOp::Add, first, run_length);
+    let is_inside = builder.compare(Comparison::Lt, end, items.count);
+    let end = builder.select(is_inside, end, items.count);
+    // Dividing is slow, so it waits for the end of a row.
+    let zero = builder.index(0);
+    let [row, column] = [zero, first].map(|start| builder.variable_from(start, None));
+    each(builder, [first, end, size], |builder, id| {
+        let reached = builder.get(column);
+        let is_past = builder.compare(Comparison::Ge, reached, items.columns);
+        builder.when(is_past, |builder| {
+            for (variable, op) in [(row, BinaryOp::Div), (column, BinaryOp::Rem)] {
+                let value = builder.binary(op, id, items.columns);
+                builder.set(variable, value);
+            }
+        });
+        let place = [row, column].map(|variable| builder.get(variable));
+        let next = builder.binary(BinaryOp::Add, place[1], size);
+        builder.set(column, next);
+        run_at(builder, items, id, place);
+    });
 }
 
-/// The parameter by which a brief work-item divides its id.
-fn row_length(kernel: &Kernel, items: &Items) -> Option<Value> {
-    let divisor = items.body.iter().find_map(|statement| match *statement {
-        Statement::Define(_, Op::Binary(BinaryOp::Div | BinaryOp::Rem, id, by))
-            if id == items.id =>
-        {
-            Some(by)
+/// The value that the statement defines, and whether that is the work-item's row (0) or its column (1).
+fn as_coordinate(items: &Items, statement: &Statement) -> Option<(Value, usize)> {
+    match *statement {
+        Statement::Define(value, Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)) => {
+            ((a, b) == (items.id, items.columns)).then_some((value, (op == BinaryOp::Rem).into()))
         }
         _ => None,
-    })?;
-    let is_given =
-        kernel.parameters.iter().any(|it| matches!(*it, Parameter::Value(it) if it == divisor));
-    (is_given && length(&items.body) <= BRIEF).then_some(divisor)
+    }
+}
+
+/// Runs a copy of the work-item, which is given its row and its column.
+fn run_at(builder: &mut Builder, items: &Items, id: Value, place: [Value; 2]) {
+    let mut replaced = vec![(items.id, id)];
+    let body = rewrite(items.body.clone(), &mut |statement| {
+        let Some((value, axis)) = as_coordinate(items, &statement) else { return vec![statement] };
+        replaced.push((value, place[axis]));
+        Vec::new()
+    });
+    let body = Copier::new(&mut builder.kernel, |_| false).copy(&body, &replaced);
+    builder.extend(body);
+}
+
+/// Most groups are wholly inside the range, and then their vectors need no mask.
+fn on_a_core(builder: &mut Builder, items: &Items, id: Value) {
+    let [group, size] = [Position::Group, Position::GroupSize].map(|it| wide(builder, it));
+    let start = builder.binary(BinaryOp::Mul, group, size);
+    let end = builder.binary(BinaryOp::Add, start, size);
+    let mut is_plain = builder.compare(Comparison::Le, end, items.count);
+    let has_rows = contains(&items.body, |it| as_coordinate(items, it).is_some());
+    if has_rows {
+        let is_long = builder.compare_to(Comparison::Ge, items.columns, LONG_ROW);
+        is_plain = builder.binary(BinaryOp::And, is_plain, is_long);
+    }
+    builder.begin_if(is_plain);
+    match has_rows {
+        true => by_rows(builder, items, id, [start, end]),
+        false => run_at(builder, items, id, [id; 2]),
+    }
+    builder.begin_else();
+    run_if_inside(builder, items, id);
+    builder.end();
 }
 
 /// A vectoriser cannot tell that remainders are consecutive. So a group passes through each row that it
 /// touches, where columns are differences.
-fn by_rows(builder: &mut Builder, items: &Items, columns: Value, id: Value) {
-    let is_long = builder.compare_to(Comparison::Ge, columns, LONG_ROW as i128);
-    builder.begin_if(is_long);
-    let [group, size] = [Position::Group, Position::GroupSize].map(|it| wide(builder, it));
-    let start = builder.binary(BinaryOp::Mul, group, size);
-    let (end, one) = (builder.binary(BinaryOp::Add, start, size), builder.index(1));
-    let [first, last] = [start, end].map(|it| builder.binary(BinaryOp::Div, it, columns));
-    let past = builder.binary(BinaryOp::Add, last, one);
+fn by_rows(builder: &mut Builder, items: &Items, id: Value, ends: [Value; 2]) {
+    let [first, last] = ends.map(|it| builder.binary(BinaryOp::Div, it, items.columns));
+    let (past, one) = (builder.binary_with(BinaryOp::Add, last, 1), builder.index(1));
     each(builder, [first, past, one], |builder, row| {
-        let before = builder.binary(BinaryOp::Mul, row, columns);
+        let before = builder.binary(BinaryOp::Mul, row, items.columns);
         let column = builder.binary(BinaryOp::Sub, id, before);
-        let body = rewrite(items.body.clone(), &mut |statement| match statement {
-            Statement::Define(value, Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b))
-                if (a, b) == (items.id, columns) =>
-            {
-                vec![Statement::Define(
-                    value,
-                    Op::Convert(if op == BinaryOp::Div { row } else { column }),
-                )]
-            }
-            other => vec![other],
-        });
-        let body = Copier::new(&mut builder.kernel, |_| false).copy(&body, &[(items.id, id)]);
-        let is_in_row = builder.compare(Comparison::Lt, column, columns);
-        let exists = builder.compare(Comparison::Lt, id, items.count);
-        let runs = builder.binary(BinaryOp::And, is_in_row, exists);
-        builder.when(runs, |builder| builder.extend(body));
+        let is_in_row = builder.compare(Comparison::Lt, column, items.columns);
+        builder.when(is_in_row, |builder| run_at(builder, items, id, [row, column]));
     });
-    builder.begin_else();
-    run_if_inside(builder, items, id);
-    builder.end();
 }
 
 fn run(builder: &mut Builder, items: &Items, id: Value) {

@@ -41,12 +41,12 @@ struct Checked<'a> {
 impl<'a> Checked<'a> {
     /// Adds the slot's words to the others.
     #[inline]
-    fn command(&self, words: &'a mut Words, slot: Option<Slot<'a>>) -> Command<'a> {
+    fn command(&self, words: &'a mut Words<'_>, slot: Option<Slot<'a>>) -> Command<'a> {
         let Self { built, pass, groups, group_size, .. } = *self;
         let kernel = &*built.kernel;
         slot.iter().for_each(|slot| words.add_slot(slot));
         let fault_slot = slot.and_then(|slot| Some((slot.page?, slot.index)));
-        let (local_bytes, words) = (words.local_bytes, &words.list);
+        let (local_bytes, words) = (words.local_bytes, &**words.list);
         Command::Launch(Launch { kernel, pass, groups, group_size, local_bytes, words, fault_slot })
     }
 }
@@ -112,11 +112,14 @@ impl Queue {
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
-        let is_pitched = arguments.iter().any(Erased::is_view)
-            || !self.backend().has_pointers() && arguments.iter().any(Erased::has_an_offset);
-        let program = program_of(self.backend(), entry, is_pitched)?;
+        let (has_view, backend) = (arguments.iter().any(Erased::is_view), self.backend());
+        let is_pitched =
+            has_view || !backend.has_pointers() && arguments.iter().any(Erased::has_an_offset);
+        let program = program_of(backend, entry, is_pitched)?;
         let built @ Built { tiling, .. } = self.built(program)?;
-        requirements::expect_objects_in_sets(program, arguments).map_err(refuse)?;
+        if program.takes_objects {
+            requirements::expect_objects_in_sets(program, arguments).map_err(refuse)?;
+        }
         let (pass, (groups, group_size)) = match (shape.group, shape.items) {
             (Some(_), 0) => (Pass::Groups, (0, program.ir.group_size.unwrap_or(1))),
             (Some(group), items) => {
@@ -129,8 +132,11 @@ impl Queue {
         let (mut uses, mut settlement) = (Uses::new(), Settlement::default());
         self.add_uses(program, arguments, (&mut uses, &mut settlement))?;
         let local_bytes = own_local_bytes(program, group_size);
-        let words = &mut Words { list: ArrayVec::new(), local_bytes };
-        words.add(info, arguments, &shape, is_pitched || tiling.runs_on_host).map_err(refuse)?;
+        let mut list = ArrayVec::new();
+        let words = &mut Words { list: &mut list, local_bytes };
+        words
+            .add(info, arguments, &shape, [is_pitched || tiling.runs_on_host, has_view])
+            .map_err(refuse)?;
         shape::expect_local_memory(words.local_bytes as u64, device.local_mem_size())
             .map_err(refuse)?;
 
@@ -166,18 +172,20 @@ impl Queue {
                     (it, Intent::Update)
                 }
             };
-            uses.extend(memory.use_on(self, intent, settlement)?);
+            if let Some(used) = memory.use_on(self, intent, settlement)? {
+                uses.push(used);
+            }
         }
         Ok(())
     }
 
     /// Adds the last words, which tell where to report, and hands the launch to the driver.
-    #[inline]
+    #[inline(always)]
     fn enqueue(
         &self,
         submission: &mut Submission<'_>,
         launch: &Checked<'_>,
-        words: &mut Words,
+        words: &mut Words<'_>,
     ) -> Result<()> {
         let Checked { program, built, groups, .. } = *launch;
         if groups == 0 {
@@ -197,10 +205,11 @@ impl Queue {
     }
 
     /// Each group leaves a partial result, and a second launch combines them in a fixed order.
+    #[inline(never)]
     fn launch_reduction(
         &self,
         launch: Checked<'_>,
-        words: &mut Words,
+        words: &mut Words<'_>,
         uses: &[Use<'_>],
         settlement: Settlement<'_>,
     ) -> Result<Event> {
@@ -231,7 +240,7 @@ impl Queue {
     }
 
     #[cold]
-    fn cannot_launch(&self, info: &KernelInfo, (code, why): Objection) -> Error {
+    pub(crate) fn cannot_launch(&self, info: &KernelInfo, (code, why): Objection) -> Error {
         Error::cannot_launch(self.backend(), info.short_name(), code, why)
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct RecordedLaunch {
 }
 
 impl RecordedLaunch {
-    pub(super) fn new(launch: &Checked<'_>, words: &Words) -> Self {
+    pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
         let Checked { program, pass, groups, group_size, .. } = *launch;
         let (local_bytes, words) = (words.local_bytes, words.list.to_vec());
         Self { program, pass, groups, group_size, words, local_bytes }
@@ -30,11 +30,11 @@ impl RecordedLaunch {
     fn restore(
         &self,
         queue: &Queue,
-        enqueue: impl FnOnce(&Checked<'_>, &mut Words) -> Result<()>,
+        enqueue: impl FnOnce(&Checked<'_>, &mut Words<'_>) -> Result<()>,
     ) -> Result<()> {
         let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
         let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
-        enqueue(&launch, &mut Words { list: words.iter().copied().collect(), local_bytes })
+        enqueue(&launch, &mut Words { list: &mut words.iter().copied().collect(), local_bytes })
     }
 
     /// # Safety

@@ -48,7 +48,6 @@ pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a
 }
 
 /// A kernel has code only for the types in its sets, and takes any other for one of those.
-#[inline]
 pub(super) fn expect_objects_in_sets(
     program: &Program,
     arguments: &[Erased<'_>],

@@ -1,7 +1,5 @@
 //! How many groups of what size cover a range that has none of the user's.
 
-use sycl_compiler::ir::STEPS;
-
 use crate::hal::{KernelImpl, Program};
 use crate::{Aspect, Device};
 
@@ -14,8 +12,9 @@ const GROUP_SIZE: usize = 256;
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
 
-/// A GPU's groups take steps if there are still enough to fill each unit several times over.
-const STEPPING_GROUPS_PER_UNIT: usize = 32;
+/// A GPU's groups take several steps only while there are enough to fill each unit many times over.
+const STEPPING_GROUPS_PER_UNIT: usize = 64;
+const MAX_STEPS: usize = 16;
 
 /// On cores a reduction's group is a few vectors, which walk through memory in order.
 const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
@@ -23,6 +22,9 @@ const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
 /// A reduction runs in enough groups to fill the device, and no more, so that there are few partial
 /// results.
 const REDUCING_GROUPS_PER_UNIT: usize = 8;
+
+/// The host's threads wait for the last piece, so those are shorter.
+const REDUCING_PIECES_PER_THREAD: usize = 64;
 
 /// The size of the groups in most such ranges.
 #[inline]
@@ -39,8 +41,10 @@ pub(crate) struct Tiling {
     /// The work-items that such a group covers.
     items_per_group: usize,
     max_groups: usize,
-    /// The least range that takes other groups, with their size and the work-items that each covers.
-    long: (usize, usize, usize),
+    /// The least range that takes long groups.
+    long_range: usize,
+    /// Steps leave at least so many groups.
+    stepping_groups: usize,
 }
 
 impl Tiling {
@@ -53,30 +57,32 @@ impl Tiling {
             false => free_group_size(max_group_size),
         };
         let lanes = if kernel.has_lanes() { program.ir.lanes.max(1) } else { 1 };
-        let long = |per_unit, size, items| (units * per_unit * items, size, items);
+        let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
+        let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
+        let reducing =
+            if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
+        let has_steps = kernel.has_lanes() && program.ir.has_steps;
         Self {
             max_group_size,
             runs_on_host,
             group_size,
             items_per_group: group_size.saturating_mul(lanes),
-            max_groups: if reduces { REDUCING_GROUPS_PER_UNIT * units } else { usize::MAX },
-            long: if !reduces && kernel.has_lanes() && program.ir.has_steps {
-                long(STEPPING_GROUPS_PER_UNIT, group_size, group_size * STEPS)
-            } else if !reduces && is_on_cores && max_group_size >= LONG_GROUP_SIZE {
-                long(LONG_GROUPS_PER_CORE, LONG_GROUP_SIZE, LONG_GROUP_SIZE)
-            } else {
-                (usize::MAX, group_size, group_size)
-            },
+            max_groups: if reduces { reducing * units } else { usize::MAX },
+            long_range: if has_long_groups { long_range } else { usize::MAX },
+            stepping_groups: if has_steps { STEPPING_GROUPS_PER_UNIT * units } else { usize::MAX },
         }
     }
 
     /// The number of groups, and their size.
     #[inline]
     pub fn cover(&self, items: usize) -> (usize, usize) {
-        let (least, size, covered) = self.long;
-        match items >= least {
-            true => (items.div_ceil(covered), size),
-            false => (items.div_ceil(self.items_per_group).min(self.max_groups), self.group_size),
+        if items >= self.long_range {
+            return (items.div_ceil(LONG_GROUP_SIZE), LONG_GROUP_SIZE);
         }
+        let groups = items.div_ceil(self.items_per_group).min(self.max_groups);
+        if groups <= self.stepping_groups {
+            return (groups, self.group_size);
+        }
+        (groups.div_ceil(MAX_STEPS.min(groups / self.stepping_groups)), self.group_size)
     }
 }

@@ -10,8 +10,9 @@ use crate::hal::{Address, Word};
 use crate::order::Slot;
 use crate::{Errc, KernelInfo, ParamInfo, ParamKind};
 
-pub(super) struct Words {
-    pub list: ArrayVec<Word, MAX_WORDS>,
+pub(super) struct Words<'a> {
+    /// It is borrowed, since moving it would copy all of its room.
+    pub list: &'a mut ArrayVec<Word, MAX_WORDS>,
     /// The bytes of local memory that are taken, a multiple of eight.
     pub local_bytes: usize,
 }
@@ -21,7 +22,7 @@ fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objection {
     (Errc::KernelArgument, format!("`{}` {why}", param.name()))
 }
 
-impl Words {
+impl Words<'_> {
     #[inline]
     pub fn push(&mut self, numbers: impl IntoIterator<Item = usize>) {
         numbers.into_iter().for_each(|number| self.list.push(Word::usize(number)));
@@ -50,10 +51,9 @@ impl Words {
         info: &KernelInfo,
         arguments: &[Erased<'_>],
         shape: &Shape<'_>,
-        is_pitched: bool,
+        [is_pitched, has_view]: [bool; 2],
     ) -> Result<(), Objection> {
         // A kernel that takes no item sees one long row, unless a view gives it rows.
-        let has_view = is_pitched && arguments.iter().any(Erased::is_view);
         let flat = [1, shape.items];
         let extents = match info.dimensions() {
             None if !has_view => &flat[usize::from(!is_pitched)..],
@@ -81,6 +81,10 @@ impl Words {
     ) -> Result<(), Objection> {
         let Shape { items, extents, .. } = *shape;
         let memory = match *source {
+            Source::Value(bytes) if let Some(word) = Word::of_a_number(bytes) => {
+                self.list.push(word);
+                return Ok(());
+            }
             Source::Value(bytes) => {
                 Word::split(bytes).for_each(|word| self.list.push(word));
                 return Ok(());

@@ -91,6 +91,10 @@ impl Usage {
 
     pub const WHOLE: &Range<usize> = &(0..1);
 
+    pub fn all(&self) -> Range<usize> {
+        0..self.len
+    }
+
     fn runs(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Run> {
         self.runs.within(bytes).map(|run| run.1)
     }
@@ -110,7 +114,7 @@ impl Usage {
     ) -> Result<()> {
         let is_user =
             |timeline: &Arc<Timeline>| user.is_some_and(|user| Arc::ptr_eq(user, timeline));
-        let (all, mut covered) = (0..self.len, Ok(()));
+        let (all, mut covered) = (self.all(), Ok(()));
         for run in self.runs(if self.is_indivisible { &all } else { bytes }) {
             // A timeline that has read since the write is behind it already.
             let write =
@@ -132,7 +136,7 @@ impl Usage {
     pub fn unfinished(&self) -> Vec<Stamp> {
         let mut uses = Vec::new();
         // It fails only for foreign work that the driver can no longer run, or is only capturing.
-        let _ = self.conflicts((&(0..self.len), Access::Write), None, &mut uses);
+        let _ = self.conflicts((&self.all(), Access::Write), None, &mut uses);
         uses
     }
 
@@ -176,7 +180,7 @@ impl Usage {
     /// Whether it is one run, of which this timeline has every use.
     pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
         self.runs.count() == 1
-            && self.runs(&(0..self.len)).all(|run| {
+            && self.runs(&self.all()).all(|run| {
                 let users = run.write.iter().chain(&run.reads).map(|stamp| &stamp.timeline);
                 users.chain(&run.lent_on).all(|user| Arc::ptr_eq(user, timeline))
             })
@@ -188,7 +192,7 @@ impl Usage {
 
     /// Whether a use may not have reached its driver yet.
     pub fn is_held_back(&self) -> bool {
-        let all = 0..self.len;
+        let all = self.all();
         let mut uses = self.runs(&all).flat_map(|run| run.write.iter().chain(&run.reads));
         uses.any(|stamp| stamp.timeline.is_holding())
     }

@@ -66,7 +66,7 @@ impl Queue {
 
     /// The driver API.
     pub fn backend(&self) -> Backend {
-        self.0.device.backend()
+        self.0.context.backend()
     }
 
     /// The device that runs the commands.

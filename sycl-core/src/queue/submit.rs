@@ -21,7 +21,6 @@ pub(crate) enum Use<'a> {
 }
 
 impl Use<'_> {
-    #[inline]
     pub fn conflicts(self, user: &Arc<Timeline>, into: &mut Vec<Stamp>) -> Result<()> {
         match self {
             Self::Buffer(region, access) => region.conflicts(access, user, into),
@@ -33,7 +32,17 @@ impl Use<'_> {
         }
     }
 
+    /// Whether it is plain, with no lock, that it has nothing to wait for.
     #[inline]
+    fn is_only_on(self, timeline: &Arc<Timeline>) -> bool {
+        matches!(self, Self::Buffer(region, _) if region.is_only_on(timeline))
+    }
+
+    #[inline]
+    fn note(self, timeline: &Arc<Timeline>, serial: u64) -> bool {
+        matches!(self, Self::Buffer(region, access) if region.note(access, timeline, serial))
+    }
+
     fn record(self, timeline: &Arc<Timeline>, serial: u64) {
         let (usage, access) = match self {
             Self::Buffer(region, access) => return region.record(access, timeline, serial),
@@ -65,10 +74,8 @@ impl Queue {
                 .map(|()| Event::not_run(context));
         }
         let submitted = (*is_profiled || track.is_some()).then(Instant::now);
-        let mut conflicts = Vec::new();
-        uses.iter().try_for_each(|it| it.conflicts(timeline, &mut conflicts))?;
-        if !conflicts.is_empty() {
-            self.follow(conflicts)?;
+        if !uses.iter().all(|it| it.is_only_on(timeline)) {
+            self.follow_conflicts(uses)?;
         }
 
         let mut submission = Submission::begin(timeline, gate)?;
@@ -80,19 +87,27 @@ impl Queue {
             device: self.0.shared.clone(),
         });
         let turn = submission.turn.take();
+        let is_noted = uses.iter().all(|it| it.note(timeline, submission.serial()));
         let (serial, event) = submission.commit(context);
-        uses.iter().for_each(|it| it.record(timeline, serial));
+        if !is_noted {
+            uses.iter().for_each(|it| it.record(timeline, serial));
+        }
         if let Some(turn) = turn {
             turn.take();
         }
         let stamp = || Stamp { timeline: timeline.clone(), serial };
-        if !settlement.is_empty() {
-            settlement.settle(&stamp());
-        }
+        settlement.settle(stamp);
         if let Some(times) = times {
             self.keep_times(times, name, &event, stamp());
         }
         Ok(event)
+    }
+
+    #[inline(never)]
+    fn follow_conflicts(&self, uses: &[Use<'_>]) -> Result<()> {
+        let mut conflicts = Vec::new();
+        uses.iter().try_for_each(|it| it.conflicts(self.timeline(), &mut conflicts))?;
+        self.follow(conflicts).map(drop)
     }
 
     #[cold]

@@ -21,6 +21,7 @@ impl Region {
         self.storage.is_blank.load(Ordering::Acquire)
     }
 
+    #[inline]
     pub(super) fn is_whole(&self) -> bool {
         self.bytes == self.storage.all()
     }
@@ -49,7 +50,9 @@ impl Region {
         settlement: &mut Settlement<'a>,
     ) -> Result<()> {
         if intent == Intent::Replace && self.is_whole() {
-            settlement.replaced.extend(self.is_blank().then_some(self));
+            if self.is_blank() {
+                settlement.duties().replaced.push(self);
+            }
             return Ok(());
         }
         self.clear_once(|whole| {

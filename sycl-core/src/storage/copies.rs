@@ -150,7 +150,7 @@ impl Region {
         if intent != Intent::Replace {
             self.fetch_missing(copies, copy, queue, settlement)?;
         }
-        settlement.written.extend((intent != Intent::Read).then_some((self, Some(copy))));
+        settlement.duties().written.extend((intent != Intent::Read).then_some((self, Some(copy))));
         Ok(self.place_in(copies, copy, self.bytes.clone()))
     }
 
@@ -171,7 +171,7 @@ impl Region {
         }
         let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
         let (stamps, outcomes): (_, Vec<_>) = transfers.cloned().unzip();
-        settlement.transfers.extend(outcomes);
+        settlement.duties().transfers.extend(outcomes);
         queue.follow(stamps).map(drop)
     }
 
@@ -186,11 +186,15 @@ impl Region {
         let place = Place { bytes: 0..len, ..self.place(&allocation.memory, queue.context()) };
         for (from, part) in sources.spread().filter(|_| intent != Intent::Replace) {
             let transfer = self.transfer(queue, from.bytes.clone(), from.clone(), place.part(part));
-            settlement.transfers.push(transfer?.1);
+            settlement.duties().transfers.push(transfer?.1);
         }
         let is_written = intent != Intent::Read;
-        settlement.written.extend(is_written.then_some((self, None)));
-        settlement.temporary.push((allocation, place.clone(), is_written.then_some(sources)));
+        settlement.duties().written.extend(is_written.then_some((self, None)));
+        settlement.duties().temporary.push((
+            allocation,
+            place.clone(),
+            is_written.then_some(sources),
+        ));
         Ok(place)
     }
 
@@ -221,7 +225,7 @@ impl Region {
         let mut settlement = Settlement::default();
         self.address_on(queue, Intent::Read, &mut settlement)?;
         queue.flush()?;
-        first_error(&settlement.transfers)?;
+        first_error(&settlement.duties().transfers)?;
         self.note_write(HOME);
         Ok(())
     }

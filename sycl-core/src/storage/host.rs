@@ -53,7 +53,7 @@ impl Region {
         settlement: &mut Settlement<'a>,
     ) -> Result<Places> {
         self.clear_on(queue, intent, settlement)?;
-        settlement.written.extend((intent != Intent::Read).then_some((self, None)));
+        settlement.duties().written.extend((intent != Intent::Read).then_some((self, None)));
         Ok(self.primaries())
     }
 }

@@ -8,7 +8,7 @@ mod pool;
 mod settlement;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use copies::Copies;
@@ -19,8 +19,8 @@ pub(crate) use place::zeroed_vec;
 pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for, with_room};
 pub(crate) use settlement::Settlement;
 
-use crate::hal::{Address, Handle, MemoryImpl, lock};
-use crate::order::{Access, Stamp, Timeline, Usage};
+use crate::hal::{Address, Handle, MemoryImpl};
+use crate::order::{Access, Ledger, Stamp, Timeline, Usage};
 use crate::{Context, Errc, Error, Ownership, Placement, Queue, Result, fork};
 
 pub(crate) struct Storage {
@@ -28,9 +28,7 @@ pub(crate) struct Storage {
     home: Option<Allocation>,
     bytes: usize,
     /// Of all copies together.
-    usage: Mutex<Usage>,
-    /// The address of a timeline that has every use in `usage`, or zero. It changes under that lock.
-    sole_user: AtomicUsize,
+    usage: Ledger,
     /// Whether it stands for zeros that have not been written.
     is_blank: AtomicBool,
     /// Held while they are.
@@ -74,6 +72,7 @@ impl Intent {
 }
 
 impl Storage {
+    #[inline]
     fn all(&self) -> Range<usize> {
         0..self.bytes
     }
@@ -87,14 +86,14 @@ impl Region {
         home: Option<Allocation>,
         earlier: Vec<Stamp>,
     ) -> Self {
-        let usage = Usage::new(bytes, earlier, context.native().moves_whole_allocations()).into();
-        let (sole_user, is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
+        let usage =
+            Ledger::new(Usage::new(bytes, earlier, context.native().moves_whole_allocations()));
+        let (is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
         let context = context.clone();
         let storage = Storage {
             home,
             bytes,
             usage,
-            sole_user,
             is_blank,
             clearing,
             is_frozen,
@@ -135,38 +134,41 @@ impl Region {
 
     #[inline]
     fn usage(&self) -> MutexGuard<'_, Usage> {
-        lock(&self.storage.usage)
+        self.storage.usage.lock()
     }
 
-    /// As [`Usage::conflicts`]. A buffer that only one queue uses needs no lock for it.
+    /// As [`Ledger::is_only_on`].
     #[inline]
+    pub(crate) fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
+        self.storage.usage.is_only_on(timeline)
+    }
+
+    /// As [`Usage::conflicts`].
     pub(crate) fn conflicts(
         &self,
         access: Access,
         user: &Arc<Timeline>,
         into: &mut Vec<Stamp>,
     ) -> Result<()> {
-        if self.storage.sole_user.load(Ordering::Relaxed) == Arc::as_ptr(user).addr() {
+        if self.is_only_on(user) {
             return Ok(());
         }
         self.usage().conflicts((&self.bytes, access), Some(user), into)
     }
 
+    /// As [`Ledger::note`], if it is the whole buffer.
     #[inline]
-    pub(crate) fn record(&self, access: Access, timeline: &Arc<Timeline>, serial: u64) {
-        let (mut usage, user) = (self.usage(), Arc::as_ptr(timeline).addr());
-        usage.record((&self.bytes, access), timeline, serial);
-        if self.storage.sole_user.load(Ordering::Relaxed) != user {
-            let sole_user = if usage.is_only_on(timeline) { user } else { 0 };
-            self.storage.sole_user.store(sole_user, Ordering::Relaxed);
-        }
+    pub(crate) fn note(&self, access: Access, timeline: &Arc<Timeline>, serial: u64) -> bool {
+        self.is_whole() && self.storage.usage.note(access, timeline, serial)
     }
 
-    /// From now on, foreign work on this timeline's queue may use the bytes.
+    pub(crate) fn record(&self, access: Access, timeline: &Arc<Timeline>, serial: u64) {
+        self.storage.usage.record((&self.bytes, access), timeline, serial);
+    }
+
+    /// As [`Ledger::lend_on`].
     pub(crate) fn lend_on(&self, timeline: &Arc<Timeline>) {
-        let mut usage = self.usage();
-        usage.lend_on(&self.bytes, timeline);
-        self.storage.sole_user.store(0, Ordering::Relaxed);
+        self.storage.usage.lend_on(&self.bytes, timeline);
     }
 
     pub(crate) fn is_of_the_same_buffer(&self, other: &Self) -> bool {
@@ -307,7 +309,7 @@ impl Region {
 
 impl Storage {
     fn release(&self, mut allocation: Allocation, context: &Context) {
-        let usage = lock(&self.usage);
+        let usage = self.usage.lock();
         // A driver cannot keep memory for a command that it has not seen yet.
         if allocation.memory.may_drop_in_use() && !usage.is_held_back() {
             return drop(usage);

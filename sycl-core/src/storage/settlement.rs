@@ -15,7 +15,10 @@ pub(super) fn first_error(outcomes: &[Outcome]) -> Result<()> {
 
 /// Empty, unless one of the buffers is blank or has been used in another context.
 #[derive(Default)]
-pub(crate) struct Settlement<'a> {
+pub(crate) struct Settlement<'a>(Option<Box<Duties<'a>>>);
+
+#[derive(Default)]
+pub(super) struct Duties<'a> {
     pub(super) transfers: Vec<Outcome>,
     /// Each with the copy that is written. `None` stands for those that had the last write.
     pub(super) written: Vec<(&'a Region, Option<usize>)>,
@@ -24,13 +27,9 @@ pub(crate) struct Settlement<'a> {
     pub(super) temporary: Vec<(Allocation, Place, Option<Places>)>,
 }
 
-impl Settlement<'_> {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.transfers.is_empty()
-            && self.written.is_empty()
-            && self.replaced.is_empty()
-            && self.temporary.is_empty()
+impl<'a> Settlement<'a> {
+    pub(super) fn duties(&mut self) -> &mut Duties<'a> {
+        self.0.get_or_insert_default()
     }
 
     /// Enqueues the command, and as part of it whatever must be written back.
@@ -40,19 +39,40 @@ impl Settlement<'_> {
         submission: &mut Submission<'_>,
         enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
     ) -> Result<()> {
+        let duties = self.0.as_deref();
+        let writes_back = duties.map_or(Ok(false), |it| it.begin(submission))?;
+        enqueue(submission)?;
+        duties.filter(|_| writes_back).map_or(Ok(()), |it| it.write_back(submission))
+    }
+
+    #[inline]
+    pub fn settle(self, command: impl FnOnce() -> Stamp) {
+        if let Some(duties) = self.0 {
+            duties.settle(&command());
+        }
+    }
+}
+
+impl Duties<'_> {
+    /// Returns whether anything must be written back.
+    #[cold]
+    fn begin(&self, submission: &mut Submission<'_>) -> Result<bool> {
         if self.transfers.is_empty() && self.temporary.is_empty() {
-            return enqueue(submission);
+            return Ok(false);
         }
         let transfers = self.transfers.clone();
         submission.gate.check(move || first_error(&transfers))?;
+        if self.temporary.iter().all(|(.., to)| to.is_none()) {
+            return Ok(false);
+        }
+        submission.fence_earlier_commands().map(|()| true)
+    }
+
+    #[cold]
+    fn write_back(&self, submission: &Submission<'_>) -> Result<()> {
         let back =
             self.temporary.iter().filter_map(|(_, from, to)| Some((from.clone(), to.clone()?)));
         let back = Vec::from_iter(back);
-        if back.is_empty() {
-            return enqueue(submission);
-        }
-        submission.fence_earlier_commands()?;
-        enqueue(submission)?;
         let transfers = self.transfers.clone();
         let write_back = move || {
             first_error(&transfers)?;
@@ -65,7 +85,8 @@ impl Settlement<'_> {
         submission.gate.run_on_host(write_back).inspect_err(|_| drop(submission.gate.finish()))
     }
 
-    pub fn settle(mut self, command: &Stamp) {
+    #[cold]
+    fn settle(mut self, command: &Stamp) {
         for (region, copy) in self.written.drain(..) {
             copy.map_or_else(|| region.outdate_copies(), |copy| region.note_write(copy));
         }

@@ -1,12 +1,16 @@
 //! A launch whose arguments are checked as it is made, and not by rustc.
 
-use std::fmt::Arguments;
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use arrayvec::ArrayVec;
+use sycl_kernel::entry::MAX_PARAMS;
 
 use super::Part;
 use crate::argument::{Erased, ErasedList, Memory, Source};
 use crate::hal::{Address, Handle};
 use crate::launch::free_group_size;
-use crate::storage::Intent;
+use crate::storage::{Intent, Region};
 use crate::{Errc, Error, Event, Kernel, KernelId, ParamInfo, ParamKind, Queue, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,38 +44,117 @@ impl Argument<'_> {
         self.len * self.element_size
     }
 
-    /// What it has of an address space or of a memory object, as its handle and a range.
-    #[inline]
-    fn span(&self, has_pointers: bool) -> Option<(Handle, Handle, Handle)> {
-        let at = |start: Handle| Some((0, start, start.saturating_add(self.bytes())));
-        match self.given {
-            Given::Pointer(start) => at(start),
-            Given::Native(start) if has_pointers => at(start),
-            Given::Native(memory) => Some((memory, 0, self.bytes())),
+    #[inline(always)]
+    fn span(&self, has_pointers: bool, is_written: bool) -> Span {
+        let (object, start, bytes) = match self.given {
+            Given::Pointer(start) => (0, start, self.bytes()),
+            Given::Native(start) if has_pointers => (0, start, self.bytes()),
+            Given::Native(memory) => (memory, 0, self.bytes()),
             Given::Buffer(ref part) => match part.0.home_address() {
-                home if part.0.context().backend().has_pointers() => at(home.pointer()),
-                home => Some((home.memory, home.offset, home.offset + self.bytes())),
+                home if part.0.context().backend().has_pointers() => {
+                    (0, home.pointer(), self.bytes())
+                }
+                home => (home.memory, home.offset, self.bytes()),
             },
-            Given::Value(_) | Given::Local => None,
+            Given::Value(_) | Given::Local => (0, 0, 0),
+        };
+        Span { object, start, end: start.saturating_add(bytes), is_written }
+    }
+
+    /// Whether it can be given for `param`.
+    #[inline(always)]
+    fn flaw(&self, param: &ParamInfo) -> Option<Flaw> {
+        let (kind, size) = (param.kind(), param.element_size());
+        let given = match (&self.given, kind) {
+            (Given::Value(_), ParamKind::Value) => self.bytes(),
+            (Given::Local, ParamKind::Local) => self.element_size,
+            (Given::Value(_) | Given::Local, _)
+            | (_, ParamKind::Value | ParamKind::Local | ParamKind::Objects) => {
+                return Some(Flaw::Kind);
+            }
+            _ if self.is_read_only && kind.writes() => return Some(Flaw::ReadOnly),
+            _ => self.element_size,
+        };
+        if given != size {
+            return Some(Flaw::Size(given));
         }
+        (self.overwrites && kind != ParamKind::Reducer).then_some(Flaw::Overwrites)
     }
 }
 
-/// The first two arguments that overlap while one of them is written.
+/// What an argument has of a memory object, or with none of the address space.
+#[derive(Clone, Copy)]
+struct Span {
+    object: Handle,
+    start: usize,
+    end: usize,
+    is_written: bool,
+}
+
+/// The first two that overlap while one of them is written.
 #[inline]
-fn clash(
-    arguments: &[Argument<'_>],
-    has_pointers: bool,
-    writes: impl Fn(usize) -> bool,
-) -> Option<(usize, usize)> {
-    (0..arguments.len()).filter(|&written| writes(written)).find_map(|written| {
-        let (space, start, end) = arguments[written].span(has_pointers)?;
-        let overlaps = |it: &Argument<'_>| {
-            it.span(has_pointers).is_some_and(|it| it.0 == space && it.1.max(start) < it.2.min(end))
+fn clash(spans: &[Span]) -> Option<(usize, usize)> {
+    spans.iter().enumerate().filter(|it| it.1.is_written).find_map(|(written, own)| {
+        let overlaps = |(index, it): (usize, &Span)| {
+            it.start.max(own.start) < it.end.min(own.end)
+                && it.object == own.object
+                && index != written
         };
-        let other = (0..arguments.len()).find(|&it| it != written && overlaps(&arguments[it]))?;
-        Some((written, other))
+        Some((written, spans.iter().enumerate().position(overlaps)?))
     })
+}
+
+#[derive(Clone, Copy)]
+enum Flaw {
+    Kind,
+    ReadOnly,
+    Size(usize),
+    Overwrites,
+    Null(usize),
+    Unaligned,
+}
+
+impl Flaw {
+    #[cold]
+    fn explain(self, param: &ParamInfo) -> String {
+        let takes = |wanted| format!("takes {wanted}. Check the order of the arguments.");
+        let why = match self {
+            Self::Kind => takes(match param.kind() {
+                ParamKind::Value => "a value",
+                ParamKind::Local => "local memory",
+                ParamKind::Objects => "objects, which only Rust can make",
+                _ => "a buffer or a pointer",
+            }),
+            Self::ReadOnly => takes("memory that it may write"),
+            Self::Size(given) => format!(
+                "has a type of {} bytes, and is given one of {given}. Check the type.",
+                param.element_size()
+            ),
+            Self::Overwrites => {
+                "is no reducer, so it cannot be overwritten. Leave that out.".into()
+            }
+            Self::Null(len) => format!("is null, with {len} elements. Check its allocation."),
+            Self::Unaligned => format!(
+                "must start at a multiple of {} bytes. Check its offset.",
+                param.element_align()
+            ),
+        };
+        format!("`{}` {why}", param.name())
+    }
+}
+
+/// Keeps the regions that were cut for a launch, and costs nothing while there are none.
+#[derive(Default)]
+struct Kept(OnceCell<Box<(Region, Kept)>>);
+
+impl Kept {
+    #[cold]
+    fn add(&self, region: Region) -> &Region {
+        match self.0.get() {
+            Some(first) => first.1.add(region),
+            None => &self.0.get_or_init(|| Box::new((region, Self::default()))).0,
+        }
+    }
 }
 
 impl Queue {
@@ -82,96 +165,79 @@ impl Queue {
     /// and a native kernel as [`Queue::launch`] does.
     #[doc(hidden)]
     #[inline]
-    pub unsafe fn launch_untyped(
+    pub unsafe fn launch_untyped<'a>(
         &self,
         kernel: &Launchable,
         (extents, group): (&[usize], Option<&[usize]>),
-        arguments: &[Argument<'_>],
+        arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>>,
     ) -> Result<Event> {
         let entry = match kernel {
             Launchable::Rust(id) => id.entry(),
-            // SAFETY: the caller's promise.
             Launchable::Native(it) => {
-                return unsafe { self.launch_native(it, extents, group, arguments) };
+                let arguments = arguments.collect::<Result<Vec<_>>>()?;
+                // SAFETY: the caller's promise.
+                return unsafe { self.launch_native(it, extents, group, &arguments) };
             }
         };
-        let (name, params) = (|| entry.info().short_name(), entry.info().params());
-        let refuse = |why: Arguments<'_>| {
-            Error::cannot_launch(self.backend(), name(), Errc::KernelArgument, why)
-        };
+        let (params, backend) = (entry.info().params(), self.backend());
+        let refuse = |why| self.cannot_launch(entry.info(), (Errc::KernelArgument, why));
         if params.len() != arguments.len() {
             let names = Vec::from_iter(params.iter().map(ParamInfo::name)).join(", ");
             let (wanted, given) = (params.len(), arguments.len());
-            return Err(refuse(format_args!(
+            return Err(refuse(format!(
                 "it has {wanted} parameters ({names}), but is given {given}. Give each, in order."
             )));
         }
-        let mut erased = ErasedList::new();
+        let kept = Kept::default();
+        let (mut erased, mut spans) = (ErasedList::new(), ArrayVec::<_, MAX_PARAMS>::new());
         for (param, argument) in params.iter().zip(arguments) {
-            let refuse = |why: Arguments<'_>| refuse(format_args!("`{}` {why}", param.name()));
-            erased.push(Erased(self.source_for(param, argument, refuse)?));
+            let (argument, refuse) = (argument?, |flaw: Flaw| refuse(flaw.explain(param)));
+            argument.flaw(param).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
+            spans.push(argument.span(backend.has_pointers(), param.kind().writes()));
+            erased.push(Erased(self.source_for(param, argument, &kept, refuse)?));
         }
-        let writes = |index: usize| params[index].kind().writes();
-        if let Some((written, other)) = clash(arguments, self.backend().has_pointers(), writes) {
+        if let Some((written, other)) = clash(&spans) {
             let [written, other] = [written, other].map(|index| params[index].name());
-            return Err(refuse(format_args!(
+            return Err(refuse(format!(
                 "it writes `{written}`, which overlaps `{other}`. Give each memory of its own."
             )));
         }
         self.launch_entry(entry, extents, group, &erased)
     }
 
-    #[inline]
+    #[inline(always)]
     fn source_for<'a>(
         &self,
         param: &ParamInfo,
-        argument: &'a Argument<'_>,
-        refuse: impl Fn(Arguments<'_>) -> Error,
+        argument: Argument<'a>,
+        kept: &'a Kept,
+        refuse: impl Fn(Flaw) -> Error,
     ) -> Result<Source<'a>> {
-        let Argument { len, element_size, is_read_only, overwrites, .. } = *argument;
-        let (kind, size, align) = (param.kind(), param.element_size(), param.element_align());
-        let wanted = match (kind, &argument.given) {
-            (ParamKind::Value, Given::Value(_)) | (ParamKind::Local, Given::Local) => None,
-            (ParamKind::Value, _) => Some("a value"),
-            (ParamKind::Local, _) => Some("local memory"),
-            (ParamKind::Objects, _) => Some("objects, which only Rust can make"),
-            (_, Given::Value(_) | Given::Local) => Some("a buffer or a pointer"),
-            _ if is_read_only && kind.writes() => Some("memory that it may write"),
-            _ => None,
-        };
-        let given = if kind == ParamKind::Value { argument.bytes() } else { element_size };
-        if let Some(wanted) = wanted {
-            return Err(refuse(format_args!("takes {wanted}. Check the order of the arguments.")));
-        } else if given != size {
-            return Err(refuse(format_args!(
-                "has a type of {size} bytes, and is given one of {given}. Check the type."
-            )));
-        } else if overwrites && kind != ParamKind::Reducer {
-            return Err(refuse(format_args!(
-                "is no reducer, so it cannot be overwritten. Leave that out."
-            )));
-        }
+        let (len, overwrites, bytes) = (argument.len, argument.overwrites, argument.bytes());
+        let (align, backend) = (param.element_align(), self.backend());
         let (memory, position) = match argument.given {
             Given::Value(bytes) => return Ok(Source::Value(bytes)),
             Given::Local => return Ok(Source::Local { len, align }),
-            Given::Buffer(ref part) => (Memory::of_region(&part.0, len), part.0.alignment_bits()),
-            Given::Pointer(0) | Given::Native(0) if argument.bytes() > 0 => {
-                return Err(refuse(format_args!(
-                    "is null, with {len} elements. Check its allocation."
-                )));
+            Given::Buffer(Part(region)) => {
+                let region = match region {
+                    Cow::Borrowed(whole) => whole,
+                    Cow::Owned(cut) => kept.add(cut),
+                };
+                (Memory::of_region(region, len), region.alignment_bits())
             }
-            Given::Native(memory) if !self.backend().has_pointers() => {
-                (Memory::borrowed(self.backend(), Address { memory, offset: 0 }, len), 0)
+            Given::Pointer(0) | Given::Native(0) if bytes > 0 => {
+                return Err(refuse(Flaw::Null(len)));
             }
-            Given::Pointer(pointer) | Given::Native(pointer) => {
-                let address = self.context().address_of(pointer, argument.bytes())?;
-                (Memory::borrowed(self.backend(), address, len), pointer)
+            Given::Native(memory) if !backend.has_pointers() => {
+                (Memory::borrowed(backend, Address { memory, offset: 0 }, len), 0)
             }
+            Given::Pointer(pointer) | Given::Native(pointer) => (
+                Memory::borrowed(backend, self.context().address_of(pointer, bytes)?, len),
+                pointer,
+            ),
         };
         if position & (align - 1) != 0 && len > 0 {
-            return Err(refuse(format_args!(
-                "must start at a multiple of {align} bytes. Check its offset."
-            )));
+            return Err(refuse(Flaw::Unaligned));
         }
         Ok(if overwrites { Source::Overwritten(memory) } else { Source::Memory(memory) })
     }
@@ -186,13 +252,12 @@ impl Queue {
         arguments: &[Argument<'_>],
     ) -> Result<Event> {
         // Such a kernel may work in place, on memory that nothing tracks.
-        let writes = |index: usize| {
-            matches!(
-                arguments[index],
-                Argument { given: Given::Buffer(_), is_read_only: false, .. }
-            )
+        let span = |it: &Argument<'_>| {
+            let writes =
+                matches!(it, Argument { given: Given::Buffer(_), is_read_only: false, .. });
+            it.span(self.backend().has_pointers(), writes)
         };
-        if let Some((written, other)) = clash(arguments, self.backend().has_pointers(), writes) {
+        if let Some((written, other)) = clash(&Vec::from_iter(arguments.iter().map(span))) {
             let why = format!(
                 "it may write argument {written}, which overlaps argument {other}. Give each memory \
                  of its own."

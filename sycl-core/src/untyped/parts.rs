@@ -12,6 +12,15 @@ use crate::{Errc, Error, Event, Interop, Queue, Result, Slice};
 /// Some of a buffer's bytes.
 pub struct Part<'a>(pub(super) Cow<'a, Region>);
 
+#[cold]
+fn outside(buffer: &Slice<u8>, offset: usize, len: usize) -> Error {
+    let message = format!(
+        "cannot take {len} bytes at byte {offset} of a buffer that has {}. Stay inside it.",
+        buffer.len()
+    );
+    Error::of(buffer.backend(), Errc::Invalid, message)
+}
+
 impl<'a> Part<'a> {
     #[inline]
     pub fn new(buffer: &'a Slice<u8>, offset: usize, len: usize) -> Result<Self> {
@@ -22,13 +31,7 @@ impl<'a> Part<'a> {
                 let start = region.bytes.start;
                 Ok(Self(Cow::Owned(region.at(start + offset..start + end, len))))
             }
-            None => {
-                let message = format!(
-                    "cannot take {len} bytes at byte {offset} of a buffer that has {}. Stay inside it.",
-                    buffer.len()
-                );
-                Err(Error::of(buffer.backend(), Errc::Invalid, message))
-            }
+            None => Err(outside(buffer, offset, len)),
         }
     }
 

@@ -111,8 +111,9 @@ impl<A: StreamApi> Function<A> {
     pub unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
         let threads = [launch.group_size as u32, 1, 1];
         let blocks = grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?;
-        let mut arguments: ArrayVec<*mut c_void, MAX_WORDS> =
-            launch.words.iter().map(|word| raw_word(word).1.cast_mut()).collect();
+        // `collect` would copy all of its room.
+        let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();
+        arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.scope.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(

@@ -2,7 +2,6 @@
 
 use std::ffi::c_void;
 
-use arrayvec::ArrayVec;
 use sycl::untyped::{Argument, Given, Launchable};
 use sycl::{Errc, Error, Event, Queue, Result};
 
@@ -75,14 +74,19 @@ fn refusal(code: Errc, why: std::fmt::Arguments<'_>) -> Error {
     Error::new(code, format!("cannot launch: {why}"))
 }
 
+#[cold]
+fn in_argument(index: usize, error: &Error) -> Error {
+    refusal(error.code(), format_args!("in argument {index}, {error}"))
+}
+
 /// # Safety
 /// As for `sycl_queue_launch`.
-#[inline]
+#[inline(always)]
 unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argument<'a>> {
     let sycl_argument_t { kind, flags, data, count: len, element_size, offset } = *argument;
     expect_flags(flags, SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE)?;
     let bytes = len.checked_mul(element_size).filter(|&bytes| isize::try_from(bytes).is_ok());
-    let bytes = bytes.ok_or_else(|| {
+    let bytes = bytes.ok_or_else(move || {
         Error::new(
             Errc::KernelArgument,
             format!("no memory has {len} elements of {element_size} bytes. Check both."),
@@ -147,17 +151,13 @@ unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
         );
         return Err(refusal(Errc::KernelArgument, why));
     }
-    let mut arguments = ArrayVec::<_, SYCL_MAX_ARGUMENTS>::new();
     // SAFETY: the caller's promise.
     unsafe {
-        for (index, argument) in
-            list(launch.arguments, argument_count, "launch->arguments")?.iter().enumerate()
-        {
-            let at_fault =
-                |error: Error| refusal(error.code(), format_args!("in argument {index}, {error}"));
-            arguments.push(convert(queue, argument).map_err(at_fault)?);
-        }
-        queue.launch_untyped(kernel, range, &arguments)
+        let arguments = list(launch.arguments, argument_count, "launch->arguments")?;
+        let converted = arguments.iter().enumerate().map(|(index, argument)| {
+            convert(queue, argument).map_err(|error| in_argument(index, &error))
+        });
+        queue.launch_untyped(kernel, range, converted)
     }
 }
 

@@ -30,9 +30,8 @@ fn launch(
         let given = Given::Buffer(Part::new(buffer, 4 * offset, 8)?);
         Ok(Argument { given, len: 2, element_size: 4, is_read_only: false, overwrites: false })
     });
-    let arguments = arguments.collect::<sycl::Result<Vec<_>>>()?;
     // SAFETY: no other thread has the buffers.
-    unsafe { queue.launch_untyped(&Launchable::Rust(kernel), (&[2], None), &arguments)?.wait() }
+    unsafe { queue.launch_untyped(&Launchable::Rust(kernel), (&[2], None), arguments)?.wait() }
 }
 
 fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queue) -> Outcome {

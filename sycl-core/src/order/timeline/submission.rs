@@ -30,13 +30,19 @@ pub(crate) struct Submission<'a> {
 
 impl<'a> Submission<'a> {
     /// Begins the next command. Other submissions wait until it is finished or dropped.
-    #[inline]
+    #[inline(always)]
     pub fn begin(timeline: &'a Arc<Timeline>, gate: &'a Gate) -> Result<Self> {
         let mut locked = timeline.lock();
         gate.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
         let (turn, faultable, has_filled_a_page, is_captured) = Default::default();
         Ok(Self { timeline, locked, gate, turn, faultable, has_filled_a_page, is_captured })
+    }
+
+    /// The number that the command will have.
+    #[inline]
+    pub fn serial(&self) -> u64 {
+        self.locked.state.submitted + 1
     }
 
     /// Enqueues the parts of one command. After an error none is in flight, since nothing would keep
@@ -125,7 +131,7 @@ impl<'a> Submission<'a> {
     }
 
     /// Numbers the command, which has been enqueued, and returns its serial and its event.
-    #[inline]
+    #[inline(always)]
     pub fn commit(mut self, context: &Context) -> (u64, Event) {
         let state = &mut *self.locked.state;
         state.submitted += 1;
