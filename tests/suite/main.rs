@@ -26,6 +26,7 @@ mod routes;
 mod runtime;
 mod selection;
 mod stand_in;
+mod tuning;
 mod virtual_calls;
 
 fn main() -> std::process::ExitCode {
@@ -75,6 +76,10 @@ fn main() -> std::process::ExitCode {
         parallel::reducers::TESTS,
         parallel::refusals::TESTS,
         parallel::tools::TESTS,
+        tuning::checks::TESTS,
+        tuning::costs::TESTS,
+        tuning::packs::TESTS,
+        tuning::ranges::TESTS,
         introspection::aspects::TESTS,
         introspection::debugging::TESTS,
         introspection::info::TESTS,

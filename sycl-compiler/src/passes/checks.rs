@@ -106,8 +106,9 @@ impl Run {
             info.constant.map(|bits| info.scalar.integer_from_bits(bits))
         };
         let is_total = match *op {
-            Op::Read(variable, _) => {
-                kernel.variables[variable.0].len == 1 && !self.late_variables.contains(&variable.0)
+            Op::Read(variable, index) => {
+                let is_inside = kernel.variables[variable.0].len == 1 && number(index) == Some(0);
+                is_inside && !self.late_variables.contains(&variable.0)
             }
             Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, by) => number(by).is_some_and(|it| it > 0),
             Op::Binary(BinaryOp::Shl | BinaryOp::Shr, a, by) => {

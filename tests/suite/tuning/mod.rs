@@ -1,0 +1,6 @@
+//! What is done for speed changes no result.
+
+pub mod checks;
+pub mod costs;
+pub mod packs;
+pub mod ranges;
