@@ -154,11 +154,11 @@ impl Race<'_> {
         let (mut own, mut other) = ((0..SETS / 2).cycle(), (SETS / 2..SETS).cycle());
         let pointers =
             |set: Option<usize>| raw.sets[set.unwrap_or(0)].map(|it| it as *const c_void);
-        // SAFETY: the arrays are as long, and only this stream uses them.
         let ours = |waits| {
             if waits {
                 triad.wait()
             } else {
+                // SAFETY: the arrays are as long, and only this stream uses them.
                 unsafe { triad.launch(SYCL_ARGUMENT_POINTER, pointers(own.next())) }
             }
         };
@@ -231,11 +231,11 @@ impl Race<'_> {
                 queue.replay(&mut graph, (&mut *a, &*b, &*c)).map(drop)
             }?)
         };
-        // SAFETY: both are alive.
         let theirs = |waits| {
             if waits {
                 raw.wait(0)
             } else {
+                // SAFETY: both are alive.
                 check(unsafe { driver.cuGraphLaunch(instance, *stream) })
             }
         };

@@ -136,8 +136,8 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
     let (queue, handles) =
         (Queue::new(device)?, buffers.each_ref().map(|it| it.0.cast_const().cast()));
     let mut arrays = Arrays::new(&queue)?;
-    // SAFETY: they are such buffers.
     let from_c = |waits| {
+        // SAFETY: they are such buffers.
         if waits { triad.wait() } else { unsafe { triad.launch(SYCL_ARGUMENT_BUFFER, handles) } }
     };
     if !report.race(

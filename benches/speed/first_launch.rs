@@ -5,7 +5,7 @@ use std::time::Instant;
 use std::{env, fs};
 
 use sycl::prelude::*;
-use sycl::{BundleBuilder, BundleFile};
+use sycl::{BundleBuilder, BundleFile, CodeOrigin};
 
 use crate::measure::{Medians, median};
 use crate::report::{Report, Unit};
@@ -31,6 +31,11 @@ pub fn as_a_child() -> Option<Result> {
         arrays.launch(&queue).and_then(|()| Ok(queue.wait()?))?;
         let seconds = (installing + start.elapsed()).as_secs_f64();
         println!("{seconds} {}", fs::read_to_string("/proc/self/maps")?.contains("libnvrtc"));
+        if bundle.is_empty()
+            == matches!(queue.kernel_info(tiny::ID)?.origin(), CodeOrigin::Image(_))
+        {
+            return Err("the launch did not take its code from the bundle".into());
+        }
         Arrays::check(&arrays.a.to_vec()?)
     };
     Some(measure())

@@ -23,6 +23,9 @@ const PIECE_ALIGNMENT: usize = 64;
 /// So many operations take about as long as waking a thread and hearing back from it.
 const BRIEF_OPERATIONS: usize = 1 << 15;
 
+/// The launching thread may have far less stack than the pool's.
+const BRIEF_FRAME: usize = 4 << 10;
+
 #[derive(Clone, Copy)]
 pub struct HostKernel {
     pub program: &'static Program,
@@ -33,8 +36,9 @@ pub struct HostKernel {
 
 impl HostKernel {
     pub fn new(program: &'static Program, function: HostFn) -> Self {
-        let brief_items =
-            program.ir.operations_per_item().map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
+        let operations =
+            program.ir.operations_per_item().filter(|_| program.ir.frame_bytes() <= BRIEF_FRAME);
+        let brief_items = operations.map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
         Self { program, function, brief_items }
     }
 }

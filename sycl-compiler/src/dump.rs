@@ -38,8 +38,9 @@ fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io
     if kernel.parameters.is_empty() || !kernel.questions().is_empty() {
         return Ok(());
     }
+    let opencl = |is_cpu| Dialect::OpenCl { sub_groups: true, is_cpu };
     for (dialect, extension) in
-        [(Dialect::Cuda, "cu"), (Dialect::OpenCl { sub_groups: true, is_cpu: false }, "cl")]
+        [(Dialect::Cuda, "cu"), (opencl(false), "cl"), (opencl(true), "cpu.cl")]
     {
         fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
     }

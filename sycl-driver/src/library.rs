@@ -68,7 +68,7 @@ impl Search<'_> {
         let system =
             [&format!("/usr/lib/{}-linux-gnu", env::consts::ARCH), "/usr/lib64", "/usr/lib"];
         let mut folders = folders_in(&["LD_LIBRARY_PATH"]);
-        folders.extend(self.folders.iter().cloned().chain(system.map(PathBuf::from)));
+        folders.extend(system.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned()));
         let mut paths =
             self.names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
         paths.find(|path| path.is_file())

@@ -62,6 +62,12 @@ pub(crate) struct VariableInfo {
     pub table: Option<Vec<u64>>,
 }
 
+impl VariableInfo {
+    pub fn bytes(&self) -> usize {
+        self.len * self.scalar.bytes()
+    }
+}
+
 /// Global memory that the kernel receives a pointer to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BufferInfo {
@@ -132,6 +138,8 @@ pub struct Kernel {
     pub lanes: usize,
     /// Whether any number does, because each takes as many in turn as it must.
     pub has_steps: bool,
+    /// What a work-item's own arrays take.
+    pub array_bytes: usize,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,
     /// Where a `u32` fault code goes.
@@ -178,6 +186,12 @@ impl Kernel {
             }
         });
         operations.filter(|_| self.prints.is_empty() && self.questions().is_empty())
+    }
+
+    /// About what the function takes of a stack if it is not optimised. Then even a constant is copied there.
+    pub fn frame_bytes(&self) -> usize {
+        let values = self.values.iter().map(|it| it.scalar.bytes());
+        self.variables.iter().map(VariableInfo::bytes).chain(values).sum()
     }
 
     pub(crate) fn scalar_of(&self, value: Value) -> Scalar {

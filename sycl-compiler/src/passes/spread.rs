@@ -32,6 +32,9 @@ pub fn plan_spread(kernel: &mut Kernel) {
     kernel.lanes = lanes(kernel);
     kernel.has_steps =
         kernel.lanes == 1 && kernel.operations_per_item().is_some_and(|it| it <= BRIEF);
+    let variables = kernel.used_variables().into_iter().map(|it| &kernel.variables[it.0]);
+    let arrays = variables.filter(|it| it.len > 1 && it.table.is_none());
+    kernel.array_bytes = arrays.map(|it| it.bytes()).sum();
 }
 
 /// Replaces each [`Statement::Items`].

@@ -74,7 +74,7 @@ impl Queue {
     pub fn kernel_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
         let program = program_of(self.backend(), kernel.entry(), false)?;
         let built = self.built(program)?;
-        let (most, resources) = (built.kernel.max_group_size(), built.kernel.resources()?);
+        let (most, resources) = (built.tiling.max_group_size, built.kernel.resources()?);
         let work_group_size = program.ir.group_size.unwrap_or(most);
         let largest =
             if program.info.has_groups() { work_group_size } else { built.tiling.group_size };

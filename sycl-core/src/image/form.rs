@@ -17,6 +17,7 @@ pub struct Form {
     pub(super) group_size: Option<usize>,
     pub(super) sub_group_size: Option<usize>,
     pub(super) lanes: usize,
+    pub(super) array_bytes: usize,
     /// A bit for each parameter.
     pub(super) pure_outputs: usize,
     /// Each with its message, file and line.
@@ -50,6 +51,7 @@ impl Form {
             group_size: ir.group_size,
             sub_group_size: ir.sub_group_size,
             lanes: ir.lanes,
+            array_bytes: ir.array_bytes,
             pure_outputs: program
                 .pure_outputs
                 .iter()
@@ -69,7 +71,8 @@ impl Form {
     pub(super) fn declaration(&'static self, symbol: &str) -> ir::Kernel {
         let has = |flag| self.flags & flag != 0;
         let mut ir = ir::Kernel::declaration(has(TAKES_FAULT_SLOT));
-        (ir.symbol, ir.fast_math, ir.lanes) = (symbol.into(), has(FAST_MATH), self.lanes);
+        (ir.symbol, ir.fast_math) = (symbol.into(), has(FAST_MATH));
+        (ir.lanes, ir.array_bytes) = (self.lanes, self.array_bytes);
         [ir.has_barrier, ir.has_scratch, ir.has_steps] =
             [HAS_BARRIER, HAS_SCRATCH, HAS_STEPS].map(has);
         (ir.group_size, ir.sub_group_size) = (self.group_size, self.sub_group_size);

@@ -279,6 +279,7 @@ impl Reader<'_> {
             group_size: self.optional()?,
             sub_group_size: self.optional()?,
             lanes: self.u64()?,
+            array_bytes: self.u64()?,
             pure_outputs: self.u64()?,
             faults: (0..within(self.u32()? as usize, MAX_FAULTS, "faults in a kernel")?)
                 .map(|_| Ok((self.text()?, self.text()?, self.u32()?)))

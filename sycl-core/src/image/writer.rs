@@ -41,6 +41,7 @@ impl Writer {
             record.u64(form.group_size.unwrap_or(0)).u64(form.sub_group_size.unwrap_or(0));
             record
                 .u64(form.lanes)
+                .u64(form.array_bytes)
                 .u64(form.pure_outputs)
                 .list(&form.faults, |list, (message, file, line)| {
                     list.text(message).text(file).u32(*line)

@@ -37,12 +37,11 @@ pub unsafe extern "C" fn sycl_buffer_create(
         let (queue, placement) = (get(queue, "queue")?, placement_of(placement)?);
         Ok(HeldBuffer(Some(match data.is_null() {
             true => Buffer::zeroed_in(queue, bytes, placement)?,
-            // SAFETY: the caller's promise.
-            false => Buffer::from_slice_in(
-                queue,
-                unsafe { list(data.cast(), bytes, "data")? },
-                placement,
-            )?,
+            false => {
+                // SAFETY: the caller's promise.
+                let data = unsafe { list(data.cast(), bytes, "data")? };
+                Buffer::from_slice_in(queue, data, placement)?
+            }
         })))
     })
 }

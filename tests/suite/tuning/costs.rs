@@ -26,7 +26,8 @@ tests! {
     on_each_device(|device| !device.has(Aspect::Emulated)):
         a_large_transfer_moves_each_byte_to_its_place;
     on_each_device(|device| device.has(Aspect::Native)):
-        a_brief_launch_runs_at_once_unless_work_is_before_it;
+        a_brief_launch_runs_at_once_unless_work_is_before_it,
+        a_brief_launch_with_a_large_frame_spares_a_small_stack;
 }
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -126,5 +127,26 @@ fn a_brief_launch_runs_at_once_unless_work_is_before_it(queue: &Queue) -> Outcom
     // The worker may not yet have said that it is idle.
     let mut is_done = || queue.parallel_for(2, increment::bind(&mut numbers))?.poll();
     assert!((0..1000).any(|_| queue.wait().and_then(|()| is_done()).unwrap()));
+    Ok(())
+}
+
+#[expect(clippy::large_const_arrays)]
+const TABLE: [u64; 1 << 16] = [3; 1 << 16];
+
+#[kernel]
+fn look_up(at: &u32, out: &mut u64) {
+    *out = TABLE[*at as usize] + TABLE[*at as usize + 1];
+}
+
+fn a_brief_launch_with_a_large_frame_spares_a_small_stack(queue: &Queue) -> Outcome {
+    let (at, mut out) = (Buffer::zeroed(queue, 4)?, Buffer::zeroed(queue, 4)?);
+    let mut launch =
+        || queue.parallel_for(4, look_up::bind(&at, &mut out)).and_then(|_| queue.wait());
+    launch()?;
+    thread::scope(|threads| {
+        let small = thread::Builder::new().stack_size(128 << 10);
+        small.spawn_scoped(threads, || (0..100).try_for_each(|_| launch())).unwrap().join().unwrap()
+    })?;
+    assert_eq!(out.to_vec()?, [6; 4]);
     Ok(())
 }
