@@ -2,11 +2,12 @@
 
 mod bindings;
 mod bundle;
+mod figures;
 mod header;
 mod install;
 mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -35,6 +36,12 @@ enum Task {
     Install(install::Options),
     /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
     Bundle,
+    /// Writes the tables of docs/performance.md and draws its chart.
+    Figures {
+        /// What the benchmarks wrote as JSON. Of several runs of a measure the median is kept.
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
 }
 
 fn workspace() -> &'static Path {
@@ -47,6 +54,7 @@ fn main() -> ExitCode {
         Task::Header { check } => header::run(check),
         Task::Install(options) => install::run(&options),
         Task::Bundle => bundle::run(),
+        Task::Figures { files } => figures::run(&files),
     };
     if let Err(error) = result {
         eprintln!("error: {error}");
