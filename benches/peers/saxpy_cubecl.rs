@@ -10,8 +10,8 @@ fn saxpy(a: f32, x: &Array<f32>, y: &mut Array<f32>) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let client = CudaRuntime::client(&Default::default());
-    let [x, y] =
-        [[1.0, 2.0, 3.0], [10.0, 20.0, 30.0]].map(|it| client.create_from_slice(f32::as_bytes(&it)));
+    let [x, y] = [[1.0, 2.0, 3.0], [10.0, 20.0, 30.0]]
+        .map(|it| client.create_from_slice(f32::as_bytes(&it)));
     // SAFETY: each has three such elements.
     let [of_x, of_y] = [&x, &y].map(|it| unsafe { ArrayArg::from_raw_parts::<f32>(it, 3, 1) });
     let (groups, size) = (CubeCount::new_single(), CubeDim::new_1d(3));

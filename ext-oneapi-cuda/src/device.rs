@@ -38,7 +38,8 @@ fn discover() -> Result<Platform> {
         vendor: VENDOR.into(),
         version,
     };
-    Ok(Platform::from_hal(info, devices))
+    // SAFETY: the objects are this backend's own.
+    Ok(unsafe { Platform::from_hal(info, devices) })
 }
 
 pub fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribute) -> Status<u32> {

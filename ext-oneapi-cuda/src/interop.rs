@@ -112,7 +112,8 @@ unsafe fn wrap_context(driver: &'static Driver, context: CUcontext) -> Result<(C
     }
     // SAFETY: the caller's promise.
     let wrap = || Ok((vec![device], Box::new(unsafe { StreamContext::new(driver, handle) }) as _));
-    Ok((Context::from_hal(BACKEND, handle, wrap)?, false))
+    // SAFETY: the caller's promise.
+    Ok((unsafe { Context::from_hal(BACKEND, handle, wrap) }?, false))
 }
 
 /// A queue that submits to `stream`, in the stream's own context.

@@ -34,7 +34,8 @@ fn discover() -> Result<Platform> {
     }
     let (name, vendor) = ("AMD HIP".into(), VENDOR.into());
     let info = PlatformInfo { backend: BACKEND, handle: 0, name, vendor, version };
-    Ok(Platform::from_hal(info, devices))
+    // SAFETY: the objects are this backend's own.
+    Ok(unsafe { Platform::from_hal(info, devices) })
 }
 
 /// # Safety

@@ -100,7 +100,7 @@ pub unsafe fn make_queue(
 /// latest record at that time.
 ///
 /// # Safety
-/// `event` is a live event, and stays so for as long as `ownership` says.
+/// `event` and the stream that recorded it are alive, and stay so for as long as `ownership` says.
 pub unsafe fn make_event(
     event: hipEvent_t,
     context: &Context,

@@ -41,6 +41,11 @@ impl StreamApi for Driver {
         Driver::error(self, action, failure)
     }
 
+    fn forget_the_last_error(&self) {
+        // SAFETY: it takes nothing.
+        unsafe { self.library.hipGetLastError() };
+    }
+
     fn is_sticky(status: u32) -> bool {
         is_sticky(status)
     }

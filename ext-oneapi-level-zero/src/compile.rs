@@ -173,6 +173,16 @@ impl BundleImpl for Bundle {
     }
 
     fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>> {
-        Ok(Arc::new(self.0.kernel(symbol)?))
+        let kernel = self.0.kernel(symbol)?;
+        // Unlike a Rust kernel it may follow a pointer to any allocation, which must then be resident.
+        let all = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+        // SAFETY: the kernel is new, and ours alone.
+        unsafe {
+            call!(self.0.scope.loader, zeKernelSetIndirectAccess(native(kernel.handle()), all))
+        }
+        .or_cannot("prepare a kernel")?;
+        Ok(Arc::new(kernel))
     }
 }

@@ -122,7 +122,8 @@ unsafe fn describe_driver(loader: &'static Loader, handle: Handle) -> Status<Opt
     };
     let info =
         PlatformInfo { backend: BACKEND, handle, name: "Level Zero".into(), vendor, version };
-    Ok(Some(Platform::from_hal(info, described)))
+    // SAFETY: the objects are this backend's own.
+    Ok(Some(unsafe { Platform::from_hal(info, described) }))
 }
 
 /// `None` for a device that runs no kernels.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use sycl_core::Result;
 use sycl_core::hal::{EventImpl, Handle, lock};
 use sycl_driver::import::Owner;
-use sycl_driver::status::{Status, exposed, readiness};
+use sycl_driver::status::{Status, exposed, readiness, wait_in_earnest};
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;
@@ -162,7 +162,9 @@ impl ZeEvent {
 
     pub fn synchronize(&self) -> Status {
         // SAFETY: the event lives as long as `self`.
-        unsafe { call!(self.scope.loader, zeEventHostSynchronize(native(self.handle), FOR_EVER)) }
+        wait_in_earnest(|| unsafe {
+            call!(self.scope.loader, zeEventHostSynchronize(native(self.handle), FOR_EVER))
+        })
     }
 
     pub fn is_signalled(&self) -> Status<bool> {

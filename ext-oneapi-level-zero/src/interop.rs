@@ -75,6 +75,7 @@ pub fn make_device(device: ze_device_handle_t) -> Result<Device> {
 /// that the runtime knows already keeps the devices that it has.
 ///
 /// # Safety
+/// Each of the devices can reach the memory of the others, as `zeDeviceCanAccessPeer` tells.
 /// `context` is a live context with these devices, and stays so for as long as `ownership` says.
 /// Every object that is made in the result counts as a clone of it.
 pub unsafe fn make_context(
@@ -91,20 +92,19 @@ pub unsafe fn make_context(
     if gpus.iter().any(|gpu| gpu.driver.handle != first.driver.handle) {
         return refuse("the devices are of several drivers. Give those of its own.");
     }
-    let wrapped = Context::from_hal(BACKEND, exposed(context), || {
-        let mut unique: Vec<Device> = Vec::new();
-        for device in devices {
-            if !unique.contains(device) {
-                unique.push(device.clone());
+    // SAFETY: the caller's promise.
+    let wrapped = unsafe {
+        Context::from_hal(BACKEND, exposed(context), || {
+            let mut unique: Vec<Device> = Vec::new();
+            for device in devices {
+                if !unique.contains(device) {
+                    unique.push(device.clone());
+                }
             }
-        }
-        let handles = unique.iter().map(Device::handle).collect();
-        // SAFETY: the caller's promise.
-        Ok((
-            unique,
-            Box::new(unsafe { ZeContext::new(first.driver.loader, exposed(context), handles) }),
-        ))
-    })?;
+            let handles = unique.iter().map(Device::handle).collect();
+            Ok((unique, Box::new(ZeContext::new(first.driver.loader, exposed(context), handles))))
+        })
+    }?;
     match ownership {
         // SAFETY: the caller gives the context up.
         Ownership::Transfer if !unsafe { ZeContext::of(&wrapped)?.take_ownership() } => {
@@ -141,10 +141,12 @@ pub unsafe fn make_queue(
         );
         return Err(refusal(BACKEND, "queue", why));
     }
-    Queue::from_hal(context, device, || {
-        // SAFETY: the caller's promise.
-        Ok(Arc::new(unsafe { ZeQueue::import(scope, gpu, queue, ordinal, ownership.into()) }))
-    })
+    // SAFETY: the caller's promise.
+    unsafe {
+        Queue::from_hal(context, device, || {
+            Ok(Arc::new(ZeQueue::import(scope, gpu, queue, ordinal, ownership.into())))
+        })
+    }
 }
 
 /// What a function of API 1.9 answers, or `None` if the loader or the driver is older.
@@ -160,7 +162,14 @@ unsafe fn ask<H, T: Default>(
     // SAFETY: the caller's promise.
     let asked: Status = check(name, unsafe { function(handle, &raw mut answer) });
     match asked {
-        Err(Failure { status: ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, .. }) => Ok(None),
+        // Which of these stands for a missing function depends on the loader.
+        Err(Failure {
+            status:
+                ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
+                | ZE_RESULT_ERROR_UNSUPPORTED_VERSION
+                | ZE_RESULT_ERROR_UNINITIALIZED,
+            ..
+        }) => Ok(None),
         other => other.map(|()| Some(answer)).or_cannot("import the queue"),
     }
 }
@@ -209,7 +218,8 @@ pub unsafe fn make_event(
     expect_non_null(BACKEND, "event", event.addr())?;
     // SAFETY: the caller's promise.
     let event = unsafe { ZeEvent::import(scope, exposed(event), ownership.into()) };
-    Ok(Event::from_hal(context, Arc::new(event)))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Event::from_hal(context, Arc::new(event)) })
 }
 
 /// A buffer over `len` elements of device, host or shared memory, with no copy.
@@ -237,11 +247,14 @@ pub unsafe fn make_buffer<T: Pod>(
         expect_inside::<T>(BACKEND, pointer, len, allocation)?;
     }
     let transfers = context.transfer_queue(queue.device())?;
-    Ok(Buffer::from_hal(
-        queue,
-        len,
-        Box::new(ZeMemory { pointer, owner: ownership.into(), is_on_host: false, transfers }),
-    ))
+    // SAFETY: the caller's promise.
+    Ok(unsafe {
+        Buffer::from_hal(
+            queue,
+            len,
+            Box::new(ZeMemory { pointer, owner: ownership.into(), is_on_host: false, transfers }),
+        )
+    })
 }
 
 /// A bundle of the kernels in `module`.
@@ -259,7 +272,10 @@ pub unsafe fn make_kernel_bundle(
     context.expect_device(device)?;
     expect_non_null(BACKEND, "module", module.addr())?;
     let module = Module { handle: exposed(module), owner: ownership.into(), scope };
-    Ok(KernelBundle::from_hal(context, vec![device.clone()], Box::new(Bundle(module.into()))))
+    // SAFETY: the caller's promise.
+    Ok(unsafe {
+        KernelBundle::from_hal(context, vec![device.clone()], Box::new(Bundle(module.into())))
+    })
 }
 
 /// A kernel of `bundle`, which it keeps alive.
@@ -277,7 +293,8 @@ pub unsafe fn make_kernel(
     // SAFETY: the caller's promise.
     let kernel = unsafe { ZeKernel::import(module, exposed(kernel), ownership) };
     let kernel = Arc::new(kernel.or_cannot("import the kernel")?);
-    Ok(Kernel::from_hal(bundle.context(), bundle.devices().to_vec(), kernel))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Kernel::from_hal(bundle.context(), bundle.devices().to_vec(), kernel) })
 }
 
 /// A kernel argument over `len` elements of foreign memory. It calls no driver function.

@@ -96,6 +96,10 @@ impl Lists {
         }
         executed
     }
+
+    pub fn wait(&self) {
+        let _ = self.executed.back().map(|(_, done)| done.synchronize());
+    }
 }
 
 impl Drop for Lists {

@@ -110,6 +110,10 @@ impl MemoryImpl for ZeMemory {
         })
     }
 
+    fn has_a_guard(&self) -> bool {
+        self.owner.has_guard()
+    }
+
     fn is_owned(&self) -> bool {
         self.owner.destroys()
     }

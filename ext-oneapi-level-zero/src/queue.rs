@@ -156,6 +156,16 @@ impl ZeQueue {
         }
     }
 
+    /// The core frees what is in use once `finish` has failed, as that does when memory has run out.
+    fn wait_with_no_event(&self) {
+        match (&mut *lock(&self.route), self.scope.loader.synchronize_list) {
+            // SAFETY: the list lives as long as `self`, and is locked.
+            (Route::Immediate(_), Some(wait)) => _ = unsafe { wait(native(self.handle), u64::MAX) },
+            (Route::Immediate(_), None) => {}
+            (Route::Through(lists), _) => lists.wait(),
+        }
+    }
+
     /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is
     /// asked about an idle list itself.
     fn let_the_driver_tidy(&self) {
@@ -268,7 +278,11 @@ impl QueueImpl for ZeQueue {
 
     /// With an event, so that other threads can go on submitting meanwhile.
     fn finish(&self) -> Result<()> {
-        self.scope.run("wait for a queue", || self.signal()?.synchronize())?;
+        self.scope.run("wait for a queue", || {
+            self.signal()
+                .and_then(|event| event.synchronize())
+                .inspect_err(|_| self.wait_with_no_event())
+        })?;
         self.let_the_driver_tidy();
         Ok(())
     }

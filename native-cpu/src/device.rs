@@ -35,7 +35,8 @@ pub fn platforms() -> Result<Vec<Platform>> {
             vendor: "sycl".into(),
             version: VERSION.into(),
         };
-        Platform::from_hal(info, vec![(describe(), Box::new(Cpu))])
+        // SAFETY: the objects are this backend's own.
+        unsafe { Platform::from_hal(info, vec![(describe(), Box::new(Cpu))]) }
     });
     Ok(vec![platform.clone()])
 }

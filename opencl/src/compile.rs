@@ -77,10 +77,12 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
     platform != POCL && extensions.split_whitespace().any(|it| it == "cl_intel_subgroups")
 }
 
-/// Some drivers hang when they are given SPIR-V that they do not take.
+/// Some drivers hang when they are given SPIR-V that they do not take. Before 2.1 an extension answers the
+/// same question, and the function that loads it is missing.
 pub fn takes_spirv(device: Handle) -> bool {
-    let languages = text(get_device_data(raw(device), CL_DEVICE_IL_VERSION));
-    languages.is_ok_and(|languages| languages.contains("SPIR-V"))
+    let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
+    crate::device::parse_version(&ask(opencl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
+        && ask(CL_DEVICE_IL_VERSION).contains("SPIR-V")
 }
 
 fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
@@ -131,14 +133,20 @@ impl KernelBuilder for ClContext {
 
     unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
         let (context, code) = (self.object.raw(), Binary::new(BACKEND, &recipe.code)?);
-        let created = match code.format {
-            Format::Spirv => create_program_with_il(context, code.bytes()),
-            _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
-        };
         let (options, action) =
             (joined(&recipe.options), format!("compile kernel `{}`", order.name));
-        // SAFETY: the new program's reference is ours.
-        unsafe { ClProgram::build(created, order.device, &options, &action) }?.rust_kernel(order)
+        let build = || {
+            let created = match code.format {
+                Format::Spirv => create_program_with_il(context, code.bytes()),
+                _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
+            };
+            // SAFETY: the new program's reference is ours.
+            unsafe { ClProgram::build(created, order.device, &options, &action) }
+        };
+        // PoCL 5 has failed a build while other processes were compiling the same code.
+        let is_flaky =
+            |why: &Error| why.code() == Errc::Build && order.device.platform().name() == POCL;
+        build().or_else(|why| if is_flaky(&why) { build() } else { Err(why) })?.rust_kernel(order)
     }
 
     unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {

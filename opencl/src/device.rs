@@ -81,11 +81,12 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
             devices.push((described, Box::new(native) as _));
         }
     }
-    Ok((!devices.is_empty()).then(|| Platform::from_hal(info, devices)))
+    // SAFETY: the objects are this backend's own.
+    Ok((!devices.is_empty()).then(|| unsafe { Platform::from_hal(info, devices) }))
 }
 
 /// The numbers in "OpenCL 3.0 and anything else".
-fn parse_version(version: &str) -> Option<(u32, u32)> {
+pub fn parse_version(version: &str) -> Option<(u32, u32)> {
     let (major, minor) = version.split_whitespace().nth(1)?.split_once('.')?;
     Some((major.parse().ok()?, minor.parse().ok()?))
 }

@@ -99,23 +99,25 @@ pub fn make_device(device: cl_device_id) -> Result<Device> {
 /// The context with this handle.
 ///
 /// # Safety
-/// `context` is a live context. To transfer it, the caller has a reference to give. If it has
-/// several devices, threads do not use parts of one buffer at once, since the driver moves it whole.
+/// `context` is a live context. To transfer it, the caller has a reference to give.
 pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<Context> {
     expect_non_null(BACKEND, "context", context.addr())?;
     platforms()?;
-    let wrapped = Context::from_hal(BACKEND, context.expose_provenance(), || {
-        let handles = numbers(get_context_data(context, CL_CONTEXT_DEVICES));
-        let handles = handles.or_cannot("import the context")?.into_iter();
-        let devices = handles.map(|device| make_device(raw(device))).collect::<Result<Vec<_>>>()?;
-        if devices.is_empty() {
-            return Err(refusal(BACKEND, "context", "it has no device."));
-        }
-        // SAFETY: the caller's promise.
-        let object = unsafe { Object::import(Kind::CONTEXT, context, Ownership::Keep) };
-        let native = ClContext::new(object.or_cannot("import the context")?, devices.len());
-        Ok((devices, Box::new(native)))
-    })?;
+    // SAFETY: the caller's promise.
+    let wrapped = unsafe {
+        Context::from_hal(BACKEND, context.expose_provenance(), || {
+            let handles = numbers(get_context_data(context, CL_CONTEXT_DEVICES));
+            let handles = handles.or_cannot("import the context")?.into_iter();
+            let devices =
+                handles.map(|device| make_device(raw(device))).collect::<Result<Vec<_>>>()?;
+            if devices.is_empty() {
+                return Err(refusal(BACKEND, "context", "it has no device."));
+            }
+            let object = Object::import(Kind::CONTEXT, context, Ownership::Keep);
+            let native = ClContext::new(object.or_cannot("import the context")?, devices.len());
+            Ok((devices, Box::new(native)))
+        })
+    }?;
     // The wrapper has a reference of its own, so the caller's is an extra one.
     match ownership {
         // SAFETY: the caller gives this reference up.
@@ -151,11 +153,13 @@ pub unsafe fn make_queue(
     let context = raw(number(ask(CL_QUEUE_CONTEXT)).or_cannot(ACTION)?);
     // SAFETY: a live queue keeps its context alive.
     let context = unsafe { make_context(context, Ownership::Keep)? };
-    Queue::from_hal(&context, device, || {
-        // SAFETY: the caller's promise.
-        let object = unsafe { Object::import(Kind::QUEUE, queue, ownership) }.or_cannot(ACTION)?;
-        Ok(Arc::new(ClQueue { object, out_of_order }))
-    })
+    // SAFETY: the caller's promise.
+    unsafe {
+        Queue::from_hal(&context, device, || {
+            let object = Object::import(Kind::QUEUE, queue, ownership).or_cannot(ACTION)?;
+            Ok(Arc::new(ClQueue::new(object, out_of_order)))
+        })
+    }
 }
 
 fn expect_context(object: &str, its_own: Status<Vec<u8>>, context: &Context) -> Result<()> {
@@ -189,7 +193,8 @@ pub unsafe fn make_event(
     }
     // SAFETY: the caller's promise.
     let object = unsafe { Object::import(Kind::EVENT, event, ownership) }.or_cannot(ACTION)?;
-    Ok(Event::from_hal(context, Arc::new(ClEvent(object))))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Event::from_hal(context, Arc::new(ClEvent(object))) })
 }
 
 const IMPORT_MEMORY: &str = "import the memory";
@@ -230,7 +235,8 @@ pub unsafe fn make_buffer<T: Pod>(
     // SAFETY: the caller's promise.
     let object =
         unsafe { Object::import(Kind::MEMORY, memory, ownership) }.or_cannot(IMPORT_MEMORY)?;
-    Ok(Buffer::from_hal(queue, len, Box::new(ClMemory::new(object, transfers))))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Buffer::from_hal(queue, len, Box::new(ClMemory::new(object, transfers))) })
 }
 
 pub(crate) fn size_in_bytes(memory: cl_mem) -> Result<usize> {
@@ -256,7 +262,8 @@ pub unsafe fn make_kernel_bundle(
     // SAFETY: the caller's promise.
     let object = unsafe { Object::import(Kind::PROGRAM, program, ownership) };
     let program = ClProgram(Arc::new(object.or_cannot("import the program")?));
-    Ok(KernelBundle::from_hal(context, devices, Box::new(program)))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { KernelBundle::from_hal(context, devices, Box::new(program)) })
 }
 
 fn built_for(program: cl_program, context: &Context) -> Vec<Device> {
@@ -285,7 +292,8 @@ pub unsafe fn make_kernel(
     // SAFETY: the caller's promise.
     let take = || unsafe { Object::import(Kind::KERNEL, kernel, ownership) };
     let kernel = ClKernel::new(kernel, None, take).or_cannot(ACTION)?;
-    Ok(Kernel::from_hal(context, built_for(program, context), Arc::new(kernel)))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Kernel::from_hal(context, built_for(program, context), Arc::new(kernel)) })
 }
 
 /// A kernel argument over the first `len` elements of foreign memory. It adds no reference.

@@ -152,6 +152,10 @@ impl MemoryImpl for ClMemory {
         written.or_cannot("write a buffer")?.wait()
     }
 
+    fn has_a_guard(&self) -> bool {
+        self.object.has_a_guard()
+    }
+
     fn is_owned(&self) -> bool {
         self.object.is_owned()
     }

@@ -84,6 +84,10 @@ impl Object {
         Ok(self.owner.take())
     }
 
+    pub fn has_a_guard(&self) -> bool {
+        self.owner.has_guard()
+    }
+
     /// The driver keeps an object until its commands have finished, but knows nothing of a guard.
     pub fn may_drop_in_use(&self) -> bool {
         !self.owner.has_guard()

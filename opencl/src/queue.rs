@@ -1,6 +1,6 @@
 use std::ffi::c_void;
 use std::ptr::null;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::*;
 use opencl3::event::{
@@ -9,9 +9,10 @@ use opencl3::event::{
 };
 use opencl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{
-    Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, ours,
+    Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours,
 };
-use sycl_core::{Device, Result};
+use sycl_core::{Device, Ownership, Result};
+use sycl_driver::status::wait_in_earnest;
 
 use crate::driver::{Explain, Status, number};
 use crate::interop::size_in_bytes;
@@ -24,7 +25,9 @@ const MAX_FILL_PATTERN: usize = 128;
 pub struct ClQueue {
     pub object: Object,
     /// Only an imported queue can be. Barriers around each command then keep it in order.
-    pub out_of_order: bool,
+    out_of_order: bool,
+    /// The events that it waits for. If one fails, `clFinish` may not tell that the commands after it did too.
+    awaited: Mutex<Vec<ClEvent>>,
 }
 
 impl ClQueue {
@@ -37,7 +40,41 @@ impl ClQueue {
                 create_command_queue(context.raw(), raw(device.handle()), properties)?,
             )
         };
-        Ok(Self { object, out_of_order: false })
+        Ok(Self::new(object, false))
+    }
+
+    pub fn new(object: Object, out_of_order: bool) -> Self {
+        Self { object, out_of_order, awaited: Mutex::default() }
+    }
+
+    /// Forgets the awaited events that have ended, and returns the error of one that failed.
+    fn check_awaited(&self) -> Result<()> {
+        let mut outcome = Ok(());
+        lock(&self.awaited).retain(|event| {
+            !event.is_complete().unwrap_or_else(|error| {
+                outcome = Err(error);
+                true
+            })
+        });
+        outcome
+    }
+
+    /// PoCL would wait for ever for an event that has failed already.
+    fn follow(&self, event: *mut c_void) -> Result<()> {
+        const ACTION: &str = "order a queue after an event";
+        // SAFETY: the core keeps the event during the call.
+        let event = ClEvent(
+            unsafe { Object::import(Kind::EVENT, event, Ownership::Keep) }.or_cannot(ACTION)?,
+        );
+        if !self.check_awaited().and_then(|()| event.is_complete())? {
+            // SAFETY: the list has one event, and the new one is ours.
+            unsafe {
+                ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 1, &event.0.raw()))
+            }
+            .or_cannot(ACTION)?;
+            lock(&self.awaited).push(event);
+        }
+        Ok(())
     }
 
     pub fn raw(&self) -> *mut c_void {
@@ -149,10 +186,7 @@ impl ClQueue {
                     ClEvent::adopt(copy).or_cannot("copy a view")
                 }
                 Command::Replay(_) => unreachable!("this backend captures no graph"),
-                Command::Wait(fence) => {
-                    ClEvent::adopt(enqueue_barrier_with_wait_list(queue, 1, &raw(fence.handle())))
-                        .or_cannot("order a queue after an event")
-                }
+                Command::Wait(fence) => return self.follow(raw(fence.handle())),
             }
         };
         event.map(drop)
@@ -195,7 +229,7 @@ impl QueueImpl for ClQueue {
     }
 
     fn finish(&self) -> Result<()> {
-        finish(self.raw()).or_cannot("wait for a queue")
+        finish(self.raw()).or_cannot("wait for a queue").and_then(|()| self.check_awaited())
     }
 
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
@@ -230,7 +264,7 @@ impl EventImpl for ClEvent {
     }
 
     fn wait(&self) -> Result<()> {
-        wait_for_events(&[self.0.raw()]).or_cannot("wait for an event")
+        wait_in_earnest(|| wait_for_events(&[self.0.raw()])).or_cannot("wait for an event")
     }
 
     fn is_complete(&self) -> Result<bool> {
@@ -239,7 +273,7 @@ impl EventImpl for ClEvent {
             .and_then(
                 |status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) },
             )
-            .or_cannot("poll an event")
+            .or_cannot("learn that an event succeeded")
     }
 }
 

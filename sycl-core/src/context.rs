@@ -25,8 +25,7 @@ struct Inner {
     releases: Releases,
     pool: Pool,
     pointers: Pointers,
-    /// Those of its queues, dropped ones included.
-    timelines: Mutex<Vec<Weak<Timeline>>>,
+    timelines: Timelines,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
     /// Theirs, which a launch asks for often.
@@ -34,6 +33,23 @@ struct Inner {
     native: Box<dyn ContextImpl>,
     /// What later imports of the same handle handed over.
     owners: Mutex<Vec<Box<dyn Any + Send>>>,
+}
+
+/// Those of a context's queues, dropped ones included.
+#[derive(Default)]
+struct Timelines(Mutex<Vec<Weak<Timeline>>>);
+
+impl Timelines {
+    fn all(&self) -> Vec<Arc<Timeline>> {
+        lock(&self.0).iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
+/// A buffer of another context may keep a timeline for longer than the native context lives.
+impl Drop for Timelines {
+    fn drop(&mut self) {
+        self.all().iter().for_each(|timeline| timeline.leave_the_context());
+    }
 }
 
 /// What the queues of one device in one context share.
@@ -67,7 +83,7 @@ impl Context {
             releases: Releases::default(),
             pool: Pool::default(),
             pointers: Pointers::default(),
-            timelines: Mutex::default(),
+            timelines: Timelines::default(),
             per_device: devices.iter().map(|_| Arc::default()).collect(),
             backend: devices[0].backend(),
             devices,
@@ -81,8 +97,11 @@ impl Context {
     }
 
     /// The context with this handle, made from `wrap`'s result if there is none.
+    ///
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(
+    pub unsafe fn from_hal(
         backend: Backend,
         handle: Handle,
         wrap: impl FnOnce() -> Result<(Vec<Device>, Box<dyn ContextImpl>)>,
@@ -133,7 +152,7 @@ impl Context {
     }
 
     pub(crate) fn add_timeline(&self, timeline: &Arc<Timeline>) {
-        let mut timelines = lock(&self.0.timelines);
+        let mut timelines = lock(&self.0.timelines.0);
         if timelines.len() == timelines.capacity() {
             timelines.retain(|timeline| timeline.strong_count() > 0);
         }
@@ -142,7 +161,7 @@ impl Context {
 
     /// The last command of each of its queues.
     pub(crate) fn last_commands(&self) -> Vec<Stamp> {
-        let timelines = Vec::from_iter(lock(&self.0.timelines).iter().filter_map(Weak::upgrade));
+        let timelines = self.0.timelines.all();
         timelines
             .into_iter()
             .map(|timeline| Stamp { serial: timeline.submitted(), timeline })

@@ -67,8 +67,10 @@ impl Drop for EventState {
 }
 
 impl Event {
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(context: &Context, fence: Fence) -> Self {
+    pub unsafe fn from_hal(context: &Context, fence: Fence) -> Self {
         Self(EventState::new(context, fence.into(), None))
     }
 

@@ -439,6 +439,11 @@ pub trait MemoryImpl: Any + Send + Sync {
         true
     }
 
+    /// Whether it was imported with a guard.
+    fn has_a_guard(&self) -> bool {
+        false
+    }
+
     /// Hands over whatever would free the memory. A backend with no handles is never asked.
     fn give_up(&mut self) -> Result<Ownership> {
         Ok(Ownership::Keep)

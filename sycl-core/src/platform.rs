@@ -20,8 +20,14 @@ compare_by_identity!(Platform, |platform| platform.0);
 
 impl Platform {
     /// A platform that lives until exit, as its driver does. A backend makes each one once.
+    ///
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(info: PlatformInfo, devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>) -> Self {
+    pub unsafe fn from_hal(
+        info: PlatformInfo,
+        devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>,
+    ) -> Self {
         fork::watch();
         let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
         let adopt = |(info, native)| Device::new(platform.clone(), info, native);

@@ -119,3 +119,9 @@ pub unsafe fn text_at(text: *const c_char) -> Option<String> {
 pub fn exposed<T>(handle: *mut T) -> Handle {
     handle.expose_provenance()
 }
+
+/// For a wait after which memory is freed or used again. A failure may have left the work running, so that
+/// gets a second try. The first failure is still the result.
+pub fn wait_in_earnest<E>(wait: impl Fn() -> Result<(), E>) -> Result<(), E> {
+    wait().inspect_err(|_| _ = wait())
+}

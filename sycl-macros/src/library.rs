@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{
     Error, FnArg, Ident, ImplItem, ImplItemFn, Item, ItemImpl, ReceiverKind, Result, ReturnType,
-    Safety, Token, Visibility, parse_quote,
+    Token, Visibility, parse_quote,
 };
 
 use crate::options::Options;
@@ -57,7 +57,7 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
 /// `this` is the type that a `self` by value stands for.
 fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> TokenStream {
     let mut signature = function.sig.clone();
-    (signature.ident, signature.safety) = (sibling_name(&signature.ident), Safety::Default);
+    signature.ident = sibling_name(&signature.ident);
     let mut receiver = quote!(());
     for input in &mut signature.inputs {
         match input {

@@ -16,6 +16,7 @@ fn main() {
     shared_library(&out.join("hip6"), "hip", &hip_headers, &["-DHIP_MAJOR=6", "-ldl"]);
     let (headers, opencl) = (["SYCL_LEVEL_ZERO_INCLUDE"], ["-l:libOpenCL.so.1"]);
     shared_library(&out.join("level-zero"), "level-zero", &headers, &opencl);
+    shared_library(&out.join("opencl"), "opencl", &[], &["-ldl"]);
     fs::write(out.join("facts.rs"), facts::of_all_bindings()).expect("cannot write to OUT_DIR");
 }
 

@@ -47,6 +47,11 @@ impl Installed {
         (!library.is_empty()).then(|| Self::new(library, "libze_stand_in.so"))
     }
 
+    /// A library that stands before the real OpenCL loader, and counts references.
+    pub fn opencl() -> Self {
+        Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/opencl")), "libopencl_stand_in.so")
+    }
+
     fn new(library: &[u8], path: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join(path);
@@ -67,7 +72,8 @@ impl Installed {
     }
 }
 
-/// The books of the CUDA stand-in that this process uses.
+/// The books of a stand-in that this process uses. Each can fail and count its objects, and only CUDA's has
+/// the rest.
 pub struct Books(&'static Library);
 
 macro_rules! call {
@@ -79,9 +85,9 @@ macro_rules! call {
 }
 
 impl Books {
-    /// Opens the library that `STAND_IN_CUDA` names.
-    pub fn open() -> Self {
-        let path = std::env::var_os("STAND_IN_CUDA").unwrap();
+    /// Opens the library that this variable names.
+    pub fn open(variable: &str) -> Self {
+        let path = std::env::var_os(variable).unwrap();
         // SAFETY: the stand-in has no initialisers.
         Self(Box::leak(Box::new(unsafe { Library::new(path) }.unwrap())))
     }
@@ -94,8 +100,18 @@ impl Books {
 
     /// Makes one call fail with `status`: the next but `skipped` of those that start with `prefix`.
     pub fn fail(&self, prefix: &str, skipped: usize, status: u32) {
+        self.plan(prefix, skipped, status, false);
+    }
+
+    /// Makes every call fail with `status`, after the next `skipped`.
+    pub fn fail_for_good(&self, skipped: usize, status: u32) {
+        self.plan("", skipped, status, true);
+    }
+
+    fn plan(&self, prefix: &str, skipped: usize, status: u32, lasts: bool) {
         let prefix = CString::new(prefix).unwrap();
-        call!(self, books_fail(prefix.as_ptr() => *const c_char, skipped => usize, status => u32) -> ());
+        let prefix = prefix.as_ptr();
+        call!(self, books_fail(prefix => *const c_char, skipped => usize, status => u32, lasts => bool) -> ());
     }
 
     /// Cancels [`Books::fail`]. Returns the function that failed, if one did.

@@ -121,6 +121,8 @@ fn main() -> std::process::ExitCode {
         stand_in::ownership::TESTS,
         stand_in::hip::TESTS,
         stand_in::level_zero::TESTS,
+        stand_in::sweep::TESTS,
+        runtime::soak::TESTS,
         loading::TESTS,
         aot::files::TESTS,
         aot::building::TESTS,

@@ -170,7 +170,7 @@ pub fn expect_the_stand_ins_numbers(warp: usize) -> Outcome {
     let info = queue.kernel_info(increment::ID)?;
     assert_eq!((info.work_group_size(), info.preferred_work_group_size_multiple()), (1024, warp));
     assert_eq!((info.local_mem_size(), info.private_mem_size()), (16, 40));
-    assert_eq!(queue.kernel_info(sum::ID)?.local_mem_size(), 16 + 8 + 8 * 256);
+    assert_eq!(queue.kernel_info(sum::ID)?.local_mem_size(), 16 + 16 + 8 * 256);
     Ok(())
 }
 

@@ -65,8 +65,15 @@ pub fn run() -> Result {
     // Copying keeps the script executable.
     fs::copy(workspace().join("xtask/run"), bundle.join("run"))?;
 
-    let archive = bundle.join("programs.tar.gz");
-    run_tool(Command::new("tar").arg("-czf").arg(&archive).arg("-C").arg(&programs).arg("."))?;
+    let archive = bundle.join("programs.tar.xz");
+    run_tool(
+        Command::new("tar")
+            .args(["-I", "xz -2 -T0", "-cf"])
+            .arg(&archive)
+            .arg("-C")
+            .arg(&programs)
+            .arg("."),
+    )?;
     fs::remove_dir_all(programs)?;
 
     let mebibytes = fs::metadata(archive)?.len().div_ceil(1 << 20);

@@ -131,14 +131,18 @@ fn follow<T>(slice: &mut CudaSlice<T>, queue: &Queue) -> Result<cuda::CUdevicept
 }
 
 /// Hands the memory to `cudarc`, as a slice on `stream`, which it orders after the buffer's uses.
+///
+/// # Panics
+/// `cudarc` does, if the driver cannot create the slice's events.
 pub fn to_slice<T: Pod>(
     buffer: Buffer<T>,
     stream: &Arc<CudaStream>,
 ) -> Result<CudaSlice<T>, Refused<Buffer<T>>> {
     let queue = match queue(stream) {
-        Ok(queue) if buffer.owns_memory() => queue,
+        // `cudarc` frees in a stream's order, which only the device's memory allows.
+        Ok(queue) if buffer.owns_memory() && buffer.placement() == sycl::Placement::Device => queue,
         Ok(_) => {
-            let why = "another owner keeps its memory. Copy it into a new buffer.";
+            let why = "another owner keeps its memory, or that is not the device's. Copy it into a new buffer.";
             return Err(Refused::new(refusal("take the buffer", why), buffer));
         }
         Err(error) => return Err(Refused::new(error, buffer)),

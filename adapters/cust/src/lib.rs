@@ -112,7 +112,7 @@ unsafe fn take<T: Pod + DeviceCopy>(memory: &DeviceBuffer<T>, queue: &Queue) -> 
     unsafe { cuda::make_buffer(pointer, len, queue, Ownership::Transfer) }
 }
 
-/// Hands the memory to `cust`, whose later work in the context follows the buffer's uses.
+/// Waits for the buffer's uses, and hands the memory to `cust`.
 pub fn to_buffer<T: Pod + DeviceCopy>(
     buffer: Buffer<T>,
 ) -> Result<DeviceBuffer<T>, Refused<Buffer<T>>> {
@@ -126,6 +126,10 @@ pub fn to_buffer<T: Pod + DeviceCopy>(
         Err(error) => return Err(Refused::new(error, buffer)),
     };
     let len = buffer.len();
+    // `cuMemFree` does not wait for the uses of memory from a stream's pool.
+    if let Err(error) = buffer.get_native::<Cuda>(&legacy).and_then(|_| legacy.wait()) {
+        return Err(Refused::new(error, buffer));
+    }
     let (pointer, _) = buffer.into_native::<Cuda>(&legacy)?;
     // SAFETY: the memory is `len` initialised elements that `cuMemFree` frees, and has no other
     // owner.

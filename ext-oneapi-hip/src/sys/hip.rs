@@ -1422,6 +1422,7 @@ pub struct HipLibrary {
     pub hipSetDevice: unsafe extern "C" fn(deviceId: ::core::ffi::c_int) -> hipError_t,
     pub hipGetDevice: unsafe extern "C" fn(deviceId: *mut ::core::ffi::c_int) -> hipError_t,
     pub hipGetDeviceCount: unsafe extern "C" fn(count: *mut ::core::ffi::c_int) -> hipError_t,
+    pub hipGetLastError: unsafe extern "C" fn() -> hipError_t,
     pub hipGetErrorName: unsafe extern "C" fn(hip_error: hipError_t) -> *const ::core::ffi::c_char,
     pub hipStreamCreateWithFlags:
         unsafe extern "C" fn(stream: *mut hipStream_t, flags: ::core::ffi::c_uint) -> hipError_t,
@@ -1592,6 +1593,7 @@ impl HipLibrary {
         let hipSetDevice = unsafe { __library.get(b"hipSetDevice\0") }.map(|sym| *sym)?;
         let hipGetDevice = unsafe { __library.get(b"hipGetDevice\0") }.map(|sym| *sym)?;
         let hipGetDeviceCount = unsafe { __library.get(b"hipGetDeviceCount\0") }.map(|sym| *sym)?;
+        let hipGetLastError = unsafe { __library.get(b"hipGetLastError\0") }.map(|sym| *sym)?;
         let hipGetErrorName = unsafe { __library.get(b"hipGetErrorName\0") }.map(|sym| *sym)?;
         let hipStreamCreateWithFlags =
             unsafe { __library.get(b"hipStreamCreateWithFlags\0") }.map(|sym| *sym)?;
@@ -1663,6 +1665,7 @@ impl HipLibrary {
             hipSetDevice,
             hipGetDevice,
             hipGetDeviceCount,
+            hipGetLastError,
             hipGetErrorName,
             hipStreamCreateWithFlags,
             hipStreamDestroy,
@@ -1732,6 +1735,9 @@ impl HipLibrary {
     }
     pub unsafe fn hipGetDeviceCount(&self, count: *mut ::core::ffi::c_int) -> hipError_t {
         unsafe { (self.hipGetDeviceCount)(count) }
+    }
+    pub unsafe fn hipGetLastError(&self) -> hipError_t {
+        unsafe { (self.hipGetLastError)() }
     }
     pub unsafe fn hipGetErrorName(&self, hip_error: hipError_t) -> *const ::core::ffi::c_char {
         unsafe { (self.hipGetErrorName)(hip_error) }

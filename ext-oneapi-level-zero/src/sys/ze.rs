@@ -728,6 +728,14 @@ impl Default for _ze_kernel_desc_t {
         }
     }
 }
+pub type ze_kernel_indirect_access_flags_t = u32;
+pub const ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST: _ze_kernel_indirect_access_flag_t = 1;
+pub const ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE: _ze_kernel_indirect_access_flag_t = 2;
+pub const ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED: _ze_kernel_indirect_access_flag_t = 4;
+pub const ZE_KERNEL_INDIRECT_ACCESS_FLAG_FORCE_UINT32: _ze_kernel_indirect_access_flag_t =
+    2147483647;
+pub type _ze_kernel_indirect_access_flag_t = ::core::ffi::c_uint;
+pub use self::_ze_kernel_indirect_access_flag_t as ze_kernel_indirect_access_flag_t;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct _ze_kernel_uuid_t {
@@ -1110,6 +1118,10 @@ pub struct ZeLibrary {
         argSize: usize,
         pArgValue: *const ::core::ffi::c_void,
     ) -> ze_result_t,
+    pub zeKernelSetIndirectAccess: unsafe extern "C" fn(
+        hKernel: ze_kernel_handle_t,
+        flags: ze_kernel_indirect_access_flags_t,
+    ) -> ze_result_t,
     pub zeKernelGetProperties: unsafe extern "C" fn(
         hKernel: ze_kernel_handle_t,
         pKernelProperties: *mut ze_kernel_properties_t,
@@ -1226,6 +1238,8 @@ impl ZeLibrary {
             unsafe { __library.get(b"zeKernelSetGroupSize\0") }.map(|sym| *sym)?;
         let zeKernelSetArgumentValue =
             unsafe { __library.get(b"zeKernelSetArgumentValue\0") }.map(|sym| *sym)?;
+        let zeKernelSetIndirectAccess =
+            unsafe { __library.get(b"zeKernelSetIndirectAccess\0") }.map(|sym| *sym)?;
         let zeKernelGetProperties =
             unsafe { __library.get(b"zeKernelGetProperties\0") }.map(|sym| *sym)?;
         let zeKernelGetName = unsafe { __library.get(b"zeKernelGetName\0") }.map(|sym| *sym)?;
@@ -1283,6 +1297,7 @@ impl ZeLibrary {
             zeKernelDestroy,
             zeKernelSetGroupSize,
             zeKernelSetArgumentValue,
+            zeKernelSetIndirectAccess,
             zeKernelGetProperties,
             zeKernelGetName,
             zeCommandListAppendLaunchKernel,
@@ -1733,6 +1748,13 @@ impl ZeLibrary {
         pArgValue: *const ::core::ffi::c_void,
     ) -> ze_result_t {
         unsafe { (self.zeKernelSetArgumentValue)(hKernel, argIndex, argSize, pArgValue) }
+    }
+    pub unsafe fn zeKernelSetIndirectAccess(
+        &self,
+        hKernel: ze_kernel_handle_t,
+        flags: ze_kernel_indirect_access_flags_t,
+    ) -> ze_result_t {
+        unsafe { (self.zeKernelSetIndirectAccess)(hKernel, flags) }
     }
     pub unsafe fn zeKernelGetProperties(
         &self,

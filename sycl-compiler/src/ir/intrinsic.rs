@@ -26,7 +26,7 @@ macro_rules! intrinsics {
             #[cfg(feature = "spirv")]
             pub(crate) fn spirv(self) -> u32 {
                 match self {
-                    $(Self::$variant => rspirv::spirv::OpenclStd100Op::$spirv as u32,)*
+                    $(Self::$variant => spirv::OpenclStd100Op::$spirv as u32,)*
                 }
             }
         }

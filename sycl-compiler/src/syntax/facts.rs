@@ -136,8 +136,8 @@ pub fn without_modules(name: &str) -> String {
 /// What generic code cannot prove about a type, but some other part of the kernel could.
 #[derive(Default)]
 pub struct Registry {
-    /// Each reads a value of the type.
-    pub captures: HashMap<TypeId, unsafe fn(*const (), &mut Registry) -> Constant>,
+    /// What reads a value of each type. Only whoever made one can open it.
+    pub captures: HashMap<TypeId, Box<dyn std::any::Any>>,
     /// By the trait's method, and the types of the operands. A missing operand is `()`.
     pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
     /// How many references the sketch in hand is behind. A type may refer to itself.

@@ -98,8 +98,11 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Wraps imported memory of `len` elements, on which foreign code works through `queue`.
+    ///
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
+    pub unsafe fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
         let (home, sizes) = (Some(Allocation::imported(memory)), (len, len * size_of::<T>()));
         let region = Region::new(queue.context(), sizes, home, Vec::new());
         let lender = queue.recorder().map_or(queue, |recorder| recorder.parent());
@@ -123,8 +126,8 @@ impl<T> Buffer<T> {
     }
 
     /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
-    /// as [`Slice::get_native`] does. The memory must stay alive until that queue has reached this
-    /// point.
+    /// as [`Slice::get_native`] does. Whoever frees the memory does so after that queue has reached
+    /// this point. A `Guard` is returned only then.
     ///
     /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the
     /// memory, with `Keep` whoever kept it still does, and a `Guard` is the value that the import
@@ -141,9 +144,13 @@ impl<T> Buffer<T> {
                                it to a buffer on the device.";
                 Err(Error::of(self.backend(), Errc::Invalid, message))
             }
-            _ => {
-                self.get_native::<B>(queue).and_then(|handle| Ok((handle, self.region.give_up()?)))
-            }
+            _ => self.get_native::<B>(queue).and_then(|handle| {
+                // Safe code may drop a guard at once.
+                if self.region.has_a_guard() {
+                    queue.finish()?;
+                }
+                Ok((handle, self.region.give_up()?))
+            }),
         };
         given_up.map_err(|error| Refused::new(error, self))
     }

@@ -89,6 +89,7 @@ impl<T> Slice<T> {
     /// # }
     /// ```
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(SliceMut<'_, T>, SliceMut<'_, T>)> {
+        self.expect_divisible()?;
         self.split_at(middle).map(|(low, high)| (low.exclusive(), high.exclusive()))
     }
 
@@ -107,7 +108,18 @@ impl<T> Slice<T> {
         &mut self,
         len: usize,
     ) -> Result<impl ExactSizeIterator<Item = SliceMut<'_, T>>> {
+        self.expect_divisible()?;
         Ok(self.chunks(len)?.map(SliceRef::exclusive))
+    }
+
+    /// Where the driver moves a buffer whole, one of two writes to its parts could be lost.
+    fn expect_divisible(&self) -> Result<()> {
+        if !self.region().context().native().moves_whole_allocations() {
+            return Ok(());
+        }
+        let message = "cannot write several parts of a buffer at once, in a context of several devices. \
+                       Take one at a time with `slice_mut`, or give each device a buffer.";
+        Err(Error::of(self.backend(), Errc::FeatureNotSupported, message))
     }
 }
 

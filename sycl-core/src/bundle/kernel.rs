@@ -29,8 +29,10 @@ struct Inner {
 compare_by_identity!(Kernel, |kernel| &*kernel.0);
 
 impl Kernel {
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(
+    pub unsafe fn from_hal(
         context: &Context,
         devices: Vec<Device>,
         native: Arc<dyn NativeKernelImpl>,

@@ -85,11 +85,18 @@ impl KernelBundle {
         let _span = trace::span(format_args!("compile a bundle"));
         // SAFETY: the caller's promise.
         let native = unsafe { context.native().load(device, code)? };
-        Ok(Self::from_hal(context, vec![device.clone()], native))
+        // SAFETY: the backend has just made it in this context.
+        Ok(unsafe { Self::from_hal(context, vec![device.clone()], native) })
     }
 
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(context: &Context, devices: Vec<Device>, native: Box<dyn BundleImpl>) -> Self {
+    pub unsafe fn from_hal(
+        context: &Context,
+        devices: Vec<Device>,
+        native: Box<dyn BundleImpl>,
+    ) -> Self {
         Self(Arc::new(Inner { native, devices, context: context.clone() }))
     }
 
@@ -108,7 +115,8 @@ impl KernelBundle {
             Error::of(self.backend(), Errc::Invalid, message)
         })?;
         let native = self.0.native.kernel(&symbol)?;
-        Ok(Kernel::from_hal(self.context(), self.devices().to_vec(), native))
+        // SAFETY: the backend has just made it in this context.
+        Ok(unsafe { Kernel::from_hal(self.context(), self.devices().to_vec(), native) })
     }
 
     /// The driver API.

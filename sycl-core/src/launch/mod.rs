@@ -197,7 +197,7 @@ impl Queue {
         let mut slot = None;
         if is_host || program.ir.takes_fault_slot() {
             let needs_log = !is_host && !program.ir.prints.is_empty();
-            slot = Some(submission.fault_slot(self.context(), program, needs_log)?);
+            slot = Some(submission.fault_slot(self, program, needs_log)?);
         }
         // SAFETY: `bind` matched the types, the lengths are checked, `submit` orders
         // and retains the buffers, and the context retains the kernel.

@@ -14,7 +14,7 @@ const LONG_GROUPS_PER_CORE: usize = 16;
 
 /// PoCL keeps the arrays of a whole group on one thread's stack, which usually has twice as many bytes, and
 /// does not check that they fit.
-const ARRAYS_ON_A_CORE: usize = 4 << 20;
+pub(super) const ARRAYS_ON_A_CORE: usize = 4 << 20;
 
 /// A GPU's groups take several steps only while there are enough to fill each unit many times over.
 const STEPPING_GROUPS_PER_UNIT: usize = 64;

@@ -1,11 +1,12 @@
 //! Objects that were dropped while the device still used them.
 
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::Stamp;
-use crate::hal::{Fence, lock};
+use crate::hal::{Fence, lock, panic_text};
 
 const PENDING_BEFORE_SWEEPING: usize = 64;
 
@@ -14,7 +15,7 @@ struct Pending {
     /// An imported event that must be reached too.
     fence: Option<Fence>,
     /// Dropping it may run the user's code, so it is never dropped under a lock.
-    _object: Box<dyn Send>,
+    object: Box<dyn Send>,
 }
 
 impl Pending {
@@ -32,6 +33,16 @@ impl Pending {
     }
 }
 
+/// Any call may sweep, and unwinding out of it could free memory that is in use.
+impl Drop for Pending {
+    fn drop(&mut self) {
+        let object = mem::replace(&mut self.object, Box::new(()));
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| drop(object))) {
+            log::error!(target: "sycl", "an error handler or a guard panicked: {}", panic_text(&*panic).unwrap_or("no message"));
+        }
+    }
+}
+
 /// One context's deferred releases. No thread watches them: calls that wait, poll or allocate sweep
 /// them, and so does a drop that finds many.
 #[derive(Default)]
@@ -45,12 +56,12 @@ pub(crate) struct Releases {
 impl Releases {
     /// Drops `object` once all `uses` have finished, which may be now.
     pub fn after(&self, uses: Vec<Stamp>, object: Box<dyn Send>) {
-        self.defer(Pending { uses, fence: None, _object: object });
+        self.defer(Pending { uses, fence: None, object });
     }
 
     /// Drops `fence` once it has been reached, which may be now.
     pub fn after_fence(&self, fence: Fence) {
-        self.defer(Pending { uses: Vec::new(), fence: Some(fence), _object: Box::new(()) });
+        self.defer(Pending { uses: Vec::new(), fence: Some(fence), object: Box::new(()) });
     }
 
     fn defer(&self, release: Pending) {

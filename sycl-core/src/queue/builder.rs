@@ -54,8 +54,11 @@ impl Queue {
     }
 
     /// Wraps an imported queue. `wrap` runs last, so that a failure leaves the handle alone.
+    ///
+    /// # Safety
+    /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
-    pub fn from_hal(
+    pub unsafe fn from_hal(
         context: &Context,
         device: &Device,
         wrap: impl FnOnce() -> Result<Arc<dyn QueueImpl>>,

@@ -154,7 +154,7 @@ impl Queue {
             }
             // The next wait must not find the last one's event kept.
             drop(last.take());
-            let fence = timeline.fence_after(serial)?;
+            let fence = timeline.fence_after(serial, !is_near || self.timeline().is_holding())?;
             last = fence.map(|fence| self.wait_for_fence(&fence, other, false)).transpose()?;
         }
         Ok(last)

@@ -30,9 +30,10 @@ impl Region {
         self.storage.is_blank.store(false, Ordering::Release);
     }
 
-    /// No other use of any part gets past this, so `clear` has the whole buffer to itself.
+    /// No other use of any part gets past this, so `clear` has the whole buffer to itself. Only an empty
+    /// part can exist beside one that replaces everything.
     fn clear_once(&self, clear: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
-        if self.is_blank() {
+        if self.is_blank() && !self.bytes.is_empty() {
             let _alone = lock(&self.storage.clearing);
             if self.is_blank() {
                 clear(&self.at(self.storage.all(), self.storage.bytes))?;

@@ -129,8 +129,12 @@ impl Region {
             return Ok(home);
         }
         // Commands may still be using a copy that failed to arrive, so it is not filled again.
-        if self.failed_transfers(context).is_err() || !is_home && self.usage().is_lent(&self.bytes)
-        {
+        // Nor can parts share a copy that the driver moves whole.
+        let cannot_share = || {
+            self.usage().is_lent(&self.bytes)
+                || !self.is_whole() && context.native().moves_whole_allocations()
+        };
+        if self.failed_transfers(context).is_err() || !is_home && cannot_share() {
             return self.temporary_place(queue, intent, settlement);
         }
         // Allocating may drop values of the user's, so it comes before the lock.

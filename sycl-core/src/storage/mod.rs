@@ -291,6 +291,10 @@ impl Region {
         self.storage.home.as_ref().is_none_or(|home| home.memory.is_owned())
     }
 
+    pub(crate) fn has_a_guard(&self) -> bool {
+        self.storage.home.as_ref().is_some_and(|home| home.memory.has_a_guard())
+    }
+
     /// Hands over whatever would free the memory, which has just been lent.
     pub(crate) fn give_up(&mut self) -> Result<Ownership> {
         let backend = self.context().backend();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use sycl_core::hal::{Handle, Order, Recipe, Rows};
 use sycl_core::{Backend, Device, Error, Result};
 
-use crate::status::{Failure, Status};
+use crate::status::{Failure, Status, wait_in_earnest};
 
 // The handles that stand for a default stream, which CUDA and HIP number alike.
 pub const NULL_STREAM: Handle = 0;
@@ -58,6 +58,9 @@ pub trait StreamApi: Send + Sync + 'static {
     /// Whether a context can do no more after this status.
     fn is_sticky(status: u32) -> bool;
 
+    /// Keeps the application from taking a failure of ours for its own.
+    fn forget_the_last_error(&self) {}
+
     /// Whether captures take every command of ours, and can be instantiated.
     fn has_graphs(&self) -> bool;
 
@@ -85,6 +88,11 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn create_stream(&self) -> Status<Handle>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Status;
     unsafe fn synchronize_stream(&self, stream: Handle) -> Status;
+    /// Waits for a copy whose host memory is about to be used again.
+    unsafe fn end_a_copy(&self, stream: Handle) -> Status {
+        // SAFETY: the caller's promise.
+        wait_in_earnest(|| unsafe { self.synchronize_stream(stream) })
+    }
     unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool>;
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status;
 

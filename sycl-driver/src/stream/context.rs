@@ -50,7 +50,10 @@ impl<A: StreamApi> Scope<A> {
 
     /// As `run`, for a destructor, which has nobody to tell and may run after the driver has gone.
     pub fn release(&self, calls: impl FnOnce(&A) -> Status) {
-        let _ = self.join(calls);
+        // Nobody else will try again, if entering fails.
+        let mut calls = Some(calls);
+        let mut attempt = || self.join(|api| calls.take().map_or(Ok(()), |calls| calls(api)));
+        let _ = attempt().or_else(|_| attempt());
     }
 
     /// As `run`, for a thread that helps one which is inside that.
@@ -78,7 +81,7 @@ impl<A: StreamApi> Scope<A> {
     fn entered<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
         // SAFETY: the context lives as long as `self`.
         let previous = unsafe { self.api.enter(self.handle)? };
-        let result = calls(self.api);
+        let result = calls(self.api).inspect_err(|_| self.api.forget_the_last_error());
         if let Some(previous) = previous {
             // The calls have taken effect, so their result is the one to report.
             // SAFETY: this undoes the `enter` above.

@@ -1,7 +1,9 @@
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use sycl_core::Result;
-use sycl_core::hal::{EventImpl, Handle, Timestamp, lock, ours};
+use sycl_core::hal::{EventImpl, Handle, QueueImpl, Timestamp, lock, ours};
+use sycl_core::{Errc, Error, Result};
 
 use super::StreamApi;
 use super::context::Scope;
@@ -14,13 +16,29 @@ const MAX_SPARE_EVENTS: usize = 1024;
 pub(super) struct StreamEvent<A: StreamApi> {
     pub handle: Handle,
     /// `None` for an event from the context's pool.
-    pub importer: Option<Owner>,
+    importer: Option<Owner>,
     /// See [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
-    pub _stream: Option<Arc<Stream<A>>>,
-    pub scope: Arc<Scope<A>>,
+    stream: Option<Arc<Stream<A>>>,
+    /// How many threads are in `wait`.
+    waiters: AtomicUsize,
+    scope: Arc<Scope<A>>,
 }
 
 impl<A: StreamApi> StreamEvent<A> {
+    pub fn new(
+        scope: &Arc<Scope<A>>,
+        handle: Handle,
+        importer: Option<Owner>,
+        stream: Option<Arc<Stream<A>>>,
+    ) -> Self {
+        Self { handle, importer, stream, waiters: AtomicUsize::new(0), scope: scope.clone() }
+    }
+
+    /// Then HIP ends the capture on any question, even about an event from before it.
+    fn is_of_a_capturing_stream(&self) -> bool {
+        self.stream.as_ref().is_some_and(|stream| stream.is_capturing())
+    }
+
     pub fn from_pool(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
         let spare = lock(&scope.spare_events).pop();
         let handle = match spare {
@@ -28,13 +46,13 @@ impl<A: StreamApi> StreamEvent<A> {
             // SAFETY: it takes no handle.
             None => scope.run("create an event", |api| unsafe { api.create_event(false) })?,
         };
-        Ok(Self { handle, importer: None, _stream: stream, scope: scope.clone() })
+        Ok(Self::new(scope, handle, None, stream))
     }
 
     pub fn timed(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
         // SAFETY: it takes no handle.
         let handle = scope.run("create an event", |api| unsafe { api.create_event(true) })?;
-        Ok(Self { handle, importer: Some(Owner::RUNTIME), _stream: stream, scope: scope.clone() })
+        Ok(Self::new(scope, handle, Some(Owner::RUNTIME), stream))
     }
 }
 
@@ -44,11 +62,26 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
     }
 
     fn wait(&self) -> Result<()> {
+        if self.is_of_a_capturing_stream() {
+            let message = "cannot wait for an event while its stream is being captured. Wait before the capture.";
+            return Err(Error::of(A::BACKEND, Errc::Invalid, message));
+        }
+        self.waiters.fetch_add(1, Relaxed);
         // SAFETY: the event lives as long as `self`.
-        self.scope.run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) })
+        let waited = self
+            .scope
+            .run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) });
+        self.waiters.fetch_sub(1, Relaxed);
+        waited
     }
 
     fn is_complete(&self) -> Result<bool> {
+        // HIP's query blocks for as long as another thread waits for the event.
+        if A::EVENTS_NEED_THEIR_STREAM && self.waiters.load(Relaxed) > 0
+            || self.is_of_a_capturing_stream()
+        {
+            return Ok(false);
+        }
         // SAFETY: the event lives as long as `self`.
         self.scope.run("poll an event", |api| unsafe { api.is_event_complete(self.handle) })
     }

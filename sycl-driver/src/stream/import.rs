@@ -70,10 +70,8 @@ pub unsafe fn queue<A: StreamApi>(
         return Err(refusal(A::BACKEND, "stream", why));
     }
     let scope = scope_of::<A>(context)?;
-    Queue::from_hal(context, device, || {
-        // SAFETY: the caller's promise.
-        Ok(unsafe { Stream::new(scope, stream, ownership.into()) })
-    })
+    // SAFETY: the caller's promise.
+    unsafe { Queue::from_hal(context, device, || Ok(Stream::new(scope, stream, ownership.into()))) }
 }
 
 /// # Safety
@@ -85,9 +83,9 @@ pub unsafe fn event<A: StreamApi>(
 ) -> Result<Event> {
     expect_non_null(A::BACKEND, "event", event)?;
     let scope = scope_of::<A>(context)?;
-    let event =
-        StreamEvent { scope, handle: event, importer: Some(ownership.into()), _stream: None };
-    Ok(Event::from_hal(context, Arc::new(event)))
+    let event = StreamEvent::new(&scope, event, Some(ownership.into()), None);
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Event::from_hal(context, Arc::new(event)) })
 }
 
 /// # Safety
@@ -108,7 +106,8 @@ pub unsafe fn buffer<A: StreamApi, T: Pod>(
         expect_inside::<T>(A::BACKEND, pointer, len, range)?;
     }
     let memory = DeviceMemory::new(scope, pointer, ownership.into());
-    Ok(Buffer::from_hal(queue, len, Box::new(memory)))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Buffer::from_hal(queue, len, Box::new(memory)) })
 }
 
 /// # Safety
@@ -121,7 +120,10 @@ pub unsafe fn kernel_bundle<A: StreamApi>(
     expect_non_null(A::BACKEND, "module", module)?;
     let scope = scope_of::<A>(context)?;
     let module = Module { handle: module, owner: ownership.into(), binary: None, scope };
-    Ok(KernelBundle::from_hal(context, context.devices().to_vec(), Box::new(Bundle(module.into()))))
+    // SAFETY: the caller's promise.
+    Ok(unsafe {
+        KernelBundle::from_hal(context, context.devices().to_vec(), Box::new(Bundle(module.into())))
+    })
 }
 
 /// # Safety
@@ -144,5 +146,6 @@ pub unsafe fn kernel<A: StreamApi>(
         let name = name.unwrap_or_else(|| format!("{function:#x}"));
         Function::new(&scope, function, name, ownership.into())?
     };
-    Ok(Kernel::from_hal(context, context.devices().to_vec(), Arc::new(function)))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Kernel::from_hal(context, context.devices().to_vec(), Arc::new(function)) })
 }

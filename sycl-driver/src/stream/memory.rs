@@ -56,7 +56,7 @@ impl<A: StreamApi> DeviceMemory<A> {
             let stream = self.scope.transfer_stream()?;
             copy(api, stream)?;
             // SAFETY: the stream lives as long as the context.
-            unsafe { api.synchronize_stream(stream) }
+            unsafe { api.end_a_copy(stream) }
         })
     }
 }
@@ -100,6 +100,10 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         Some(self.transfer("copy a buffer from another context", |api, stream| unsafe {
             api.copy_peer(stream, from, to, bytes.len())
         }))
+    }
+
+    fn has_a_guard(&self) -> bool {
+        self.owner.has_guard()
     }
 
     fn is_owned(&self) -> bool {

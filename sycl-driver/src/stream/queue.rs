@@ -9,6 +9,10 @@ use super::graph::StreamGraph;
 use super::kernel::Function;
 use super::{LEGACY_STREAM, NULL_STREAM, StreamApi};
 use crate::import::Owner;
+use crate::status::Failure;
+
+/// What both vendors say of the null stream, which cannot be used while a blocking stream is being captured.
+const IMPLICIT_CAPTURE: u32 = 906;
 
 pub(super) struct Stream<A: StreamApi> {
     handle: Handle,
@@ -104,9 +108,13 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
 
     #[inline]
     fn is_capturing(&self) -> bool {
-        // SAFETY: the stream lives as long as `self`.
-        let asked =
-            self.scope.submit("ask a queue", |api| unsafe { api.is_capturing(self.handle) });
+        let asked = self.scope.submit("ask a queue", |api| {
+            // SAFETY: the stream lives as long as `self`.
+            match unsafe { api.is_capturing(self.handle) } {
+                Err(Failure { status: IMPLICIT_CAPTURE, .. }) => Ok(true),
+                other => other,
+            }
+        });
         // The command that follows meets the same failure, and reports it.
         asked.unwrap_or(false)
     }

@@ -76,9 +76,7 @@ impl<A: StreamApi> Scope<A> {
             let (stream, room) = (stage.stream, stage.room(piece.len()));
             room.copy_from_slice(piece);
             // SAFETY: the caller's promise, and the wait ends the copy.
-            unsafe {
-                api.upload(stream, room, to + offset).and_then(|()| api.synchronize_stream(stream))
-            }
+            unsafe { api.upload(stream, room, to + offset).and_then(|()| api.end_a_copy(stream)) }
         })
     }
 
@@ -89,8 +87,7 @@ impl<A: StreamApi> Scope<A> {
             let (stream, room) = (stage.stream, stage.room(piece.len()));
             // SAFETY: the caller's promise, and the wait ends the copy.
             unsafe {
-                api.download(stream, from + offset, room)
-                    .and_then(|()| api.synchronize_stream(stream))
+                api.download(stream, from + offset, room).and_then(|()| api.end_a_copy(stream))
             }
             .map(|()| piece.copy_from_slice(room))
         })
@@ -107,7 +104,11 @@ impl<A: StreamApi> Scope<A> {
         let mut stages = self.staging.0.try_lock().ok().filter(|_| wanted > 1)?;
         while stages.len() < wanted {
             // SAFETY: the thread has entered the context.
-            stages.push(unsafe { Stage::new(self.api) }.ok()?);
+            stages.push(
+                unsafe { Stage::new(self.api) }
+                    .inspect_err(|_| self.api.forget_the_last_error())
+                    .ok()?,
+            );
         }
         let pieces = Mutex::new((0..).step_by(PIECE).zip(pieces));
         let work = |stage: &mut Stage| {

@@ -57,7 +57,8 @@ pub trait Data {
             // SAFETY: the caller's promise.
             unsafe { &*value.cast::<T>() }.capture(registry)
         }
-        registry.captures.insert(typeid::of::<Self>(), capture::<Self>);
+        let ty = typeid::of::<Self>();
+        registry.captures.insert(ty, Box::new(Capture(ty, capture::<Self>)));
     }
 }
 
@@ -76,13 +77,18 @@ fn opaque_layout<T>() -> SharedLayout {
     Layout::of::<T>(Parts::Opaque(type_name::<T>()))
 }
 
+/// It carries its type, since safe code can move it under another in the registry.
+struct Capture(std::any::TypeId, unsafe fn(*const (), &mut Registry) -> Constant);
+
 /// For a type that the code in hand has no bound on.
 pub(super) fn capture_unknown<T>(value: &T, registry: &mut Registry) -> Constant {
     if !registry.captures.contains_key(&typeid::of::<bool>()) {
         register_numbers(registry);
         register_operations(registry);
     }
-    match registry.captures.get(&typeid::of::<T>()) {
+    let known =
+        registry.captures.get(&typeid::of::<T>()).and_then(|it| it.downcast_ref::<Capture>());
+    match known.filter(|it| it.0 == typeid::of::<T>()).map(|it| it.1) {
         // SAFETY: it was registered for this type, but for lifetimes, which capturing ignores.
         Some(capture) => unsafe { capture(ptr::from_ref(value).cast(), registry) },
         None => Constant::Opaque(type_name::<T>()),

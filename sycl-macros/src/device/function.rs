@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{
-    Attribute, FnArg, GenericParam, ItemFn, Result, ReturnType, Safety, Signature, Type,
-    parse_quote,
+    Attribute, FnArg, GenericParam, ItemFn, Result, ReturnType, Signature, Type, parse_quote,
 };
 
 use super::bounds::Bounds;
@@ -32,8 +31,8 @@ impl Sibling<'_> {
     /// The function, whose twin is these statements.
     pub fn with(&self, twin: &TokenStream, needs_sized: bool) -> TokenStream {
         let Self { support, signature: real, name, owner, namesake, wanted } = self;
-        let mut signature =
-            Signature { ident: name.clone(), safety: Safety::Default, ..(*real).clone() };
+        // It stays unsafe, or a safe method that hides the real one would let a device call that.
+        let mut signature = Signature { ident: name.clone(), ..(*real).clone() };
         (signature.constness, signature.abi) = (None, None);
         let mut arguments = Vec::new();
         for (index, input) in signature.inputs.iter_mut().enumerate() {

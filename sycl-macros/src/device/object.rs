@@ -172,7 +172,7 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
                 let __call = __sycl::Slot::NEW;
                 let _ = move || {
                     __sycl::never();
-                    __call.call(<Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*));
+                    __call.call(unsafe { <Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*) });
                 };
                 let __parameters = ::std::vec![#((&__sycl::Slot::<#parameters>::NEW).__sketch(#registry)),*];
                 unsafe { __methods.add((#text, #is_mutable), (&__call).__callee(), __parameters, #registry) };

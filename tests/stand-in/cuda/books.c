@@ -1,4 +1,5 @@
 #include "books.h"
+#include "../plan.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -21,13 +22,6 @@ static struct {
   size_t count;
 } calls[MAX_FUNCTIONS];
 
-static struct {
-  char prefix[MAX_TEXT];
-  size_t skipped;
-  Status status;
-  const char *failed;
-} plan;
-
 static uint64_t submitted, finished;
 static bool held;
 static size_t host_waits;
@@ -45,11 +39,7 @@ Status begin_call(const char *function) {
   }
   calls[index].function = function;
   calls[index].count++;
-  if (!plan.status || plan.failed || !starts_with(function, plan.prefix) || plan.skipped--) {
-    return SUCCESS;
-  }
-  plan.failed = function;
-  return plan.status;
+  return planned_failure(function);
 }
 
 Status end_call(Status status) {
@@ -136,18 +126,6 @@ size_t books_calls(const char *prefix) {
   return count;
 }
 
-void books_fail(const char *prefix, size_t skipped, Status status) {
-  (void)snprintf(plan.prefix, sizeof plan.prefix, "%s", prefix);
-  plan.skipped = skipped;
-  plan.status = status;
-  plan.failed = NULL;
-}
-
-const char *books_stop_failing(void) {
-  plan.status = SUCCESS;
-  return plan.failed;
-}
-
 void books_hold_work(bool hold) {
   held = hold;
   finished = submitted;
@@ -166,10 +144,12 @@ bool books_is_alive(uintptr_t handle) {
 
 size_t books_objects(void) {
   size_t count = 0;
+  pthread_mutex_lock(&lock);
   for (const Object *object = objects; object; object = object->next) {
     bool is_primary = object == primary_contexts[object->device];
     count += object->kind != FUNCTION && !is_primary && exists(object, object->kind);
   }
+  pthread_mutex_unlock(&lock);
   return count;
 }
 

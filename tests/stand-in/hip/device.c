@@ -35,9 +35,14 @@ CUresult enter(void) {
 
 CUcontext context_of(int device) { return contexts[device]; }
 
+static _Thread_local hipError_t last_error;
+
 hipError_t leave(CUresult status) {
   CUcontext context = NULL;
   CU(cuCtxPopCurrent)(&context);
+  if (status && status != CUDA_ERROR_NOT_READY) {
+    last_error = (hipError_t)status;
+  }
   return (hipError_t)status;
 }
 
@@ -50,6 +55,12 @@ hipError_t hipRuntimeGetVersion(int *version) {
 
 const char *hipGetErrorName(hipError_t status) {
   return status == hipErrorOutOfMemory ? "hipErrorOutOfMemory" : "hipErrorOfTheStandIn";
+}
+
+hipError_t hipGetLastError(void) {
+  const hipError_t last = last_error;
+  last_error = hipSuccess;
+  return last;
 }
 
 hipError_t hipGetDeviceCount(int *count) { return (hipError_t)CU(cuDeviceGetCount)(count); }

@@ -1,5 +1,7 @@
 #include "books.h"
 
+#include "../plan.h"
+
 enum { MAX_TEXT = 200 };
 
 pthread_mutex_t books_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -7,13 +9,6 @@ pthread_mutex_t books_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local const char *running = "a command";
 static size_t live_objects;
 static ze_api_version_t reported_version = ZE_API_VERSION_1_12;
-
-static struct {
-  char prefix[MAX_TEXT];
-  size_t skipped;
-  Status status;
-  const char *failed;
-} plan;
 
 static const char *const kind_names[] = {
     [DRIVER] = "driver",     [DEVICE] = "device",     [CONTEXT] = "context", [QUEUE] = "queue",
@@ -55,12 +50,7 @@ Status begin_call(const char *function, Object *owned) {
   if (is_shared) {
     return blame(owned->kind, IN_USE, "is changed by two threads at once");
   }
-  bool matches = plan.status && strncmp(function, plan.prefix, strlen(plan.prefix)) == 0;
-  if (!matches || plan.failed || plan.skipped--) {
-    return SUCCESS;
-  }
-  plan.failed = function;
-  return plan.status;
+  return (Status)planned_failure(function);
 }
 
 Status end_call(Object *owned, Status status) {
@@ -143,29 +133,7 @@ Status write_text(size_t *size, char *destination, const char *text) {
   return SUCCESS;
 }
 
-// What the tests call.
-
-// Makes the next but `skipped` of the calls that start with `prefix` fail. Status 0 cancels that.
-void stand_in_fail(const char *prefix, size_t skipped, unsigned status) {
-  pthread_mutex_lock(&books_lock);
-  plan.status = (Status)status;
-  if (status) {
-    (void)snprintf(plan.prefix, sizeof plan.prefix, "%s", prefix);
-    plan.skipped = skipped;
-    plan.failed = NULL;
-  }
-  pthread_mutex_unlock(&books_lock);
-}
-
-// The function that the last plan made fail, or NULL. Cancelling does not forget it.
-const char *stand_in_failed(void) {
-  pthread_mutex_lock(&books_lock);
-  const char *failed = plan.failed;
-  pthread_mutex_unlock(&books_lock);
-  return failed;
-}
-
-size_t stand_in_objects(void) {
+size_t books_objects(void) {
   pthread_mutex_lock(&books_lock);
   size_t count = live_objects;
   pthread_mutex_unlock(&books_lock);

@@ -100,6 +100,10 @@ OWNING_API(zeKernelSetGroupSize, kernel, (Kernel * kernel, uint32_t x, uint32_t 
   return SUCCESS;
 }
 
+OWNING_API(zeKernelSetIndirectAccess, kernel, (Kernel * kernel, uint32_t flags), (kernel, flags)) {
+  return check_handle(kernel, KERNEL);
+}
+
 API(zeKernelGetProperties, (Kernel *kernel, ze_kernel_properties_t *properties), (kernel, properties)) {
   TRY(check_handle(kernel, KERNEL));
   size_t required[3] = {0};
@@ -131,6 +135,7 @@ TABLE(Kernel, ze_kernel_dditable_t) {
   ENTRY(Kernel, Destroy);
   ENTRY(Kernel, SetArgumentValue);
   ENTRY(Kernel, SetGroupSize);
+  ENTRY(Kernel, SetIndirectAccess);
   ENTRY(Kernel, GetProperties);
   ENTRY(Kernel, GetName);
 }

@@ -79,7 +79,7 @@ impl Cache {
             |child| adjust(self.prepare(child).env(KERNELS, kernels)),
             || {
                 if env::var_os(REJECT).is_some() {
-                    Books::open().fail("cuModuleLoadData", 0, 200);
+                    Books::open("STAND_IN_CUDA").fail("cuModuleLoadData", 0, 200);
                 }
                 print!("{}", build(&env::var(KERNELS)?)?);
                 Ok(())
@@ -104,7 +104,7 @@ impl Cache {
 
 /// Builds the kernels in a new context of the stand-in, and gives "hit" or "miss" for each.
 fn build(kernels: &str) -> Outcome<String> {
-    let (books, device) = (Books::open(), &sycl::devices()?[0]);
+    let (books, device) = (Books::open("STAND_IN_CUDA"), &sycl::devices()?[0]);
     let queue = Queue::with_context(&Context::new(device)?, device)?;
     let mut outcomes = Vec::new();
     for digit in kernels.bytes() {

@@ -18,13 +18,16 @@ use crate::harness::{Outcome, expect_error, in_child, is_child, need};
 use crate::kernels::{add, delay, increment, slow_copy};
 
 tests! {
-    once: importing_an_opencl_queue_works_as_the_first_call;
+    once:
+        importing_an_opencl_queue_works_as_the_first_call,
+        in_a_context_of_two_devices_parts_are_written_one_at_a_time;
     on_each_device(|device| device.backend() == Backend::OpenCl):
         reference_counts_end_where_they_began,
         a_transfer_takes_exactly_one_reference,
         opencl3s_types_convert_both_ways_and_leave_no_reference,
         an_out_of_order_queue_is_kept_in_order,
         read_only_memory_can_be_borrowed_but_not_imported,
+        a_wait_for_an_event_that_has_failed_is_an_error,
         handles_of_another_context_or_of_nothing_are_refused;
 }
 
@@ -194,4 +197,38 @@ fn handles_of_another_context_or_of_nothing_are_refused(queue: &Queue) -> Outcom
     expect_error(opencl::make_device(8 as _), Errc::Invalid, &["0x8"]);
     expect_error(opencl::make_platform(null_mut()), Errc::Invalid, &["0x0"]);
     Ok(())
+}
+
+fn a_wait_for_an_event_that_has_failed_is_an_error(queue: &Queue) -> Outcome {
+    let handle =
+        opencl3::event::create_user_event(queue.context().get_native::<OpenCl>()?).unwrap();
+    // SAFETY: the new event's reference is given up.
+    let event = unsafe { opencl::make_event(handle, queue.context(), Ownership::Transfer)? };
+    opencl3::event::set_user_event_status(handle, -5).unwrap();
+    assert!(queue.wait_for(&event).is_err());
+    Ok(queue.wait()?)
+}
+
+fn in_a_context_of_two_devices_parts_are_written_one_at_a_time() -> Outcome {
+    let body = || {
+        let platforms = opencl::platforms().unwrap_or_default();
+        let platform = platforms.iter().find(|it| it.devices().len() > 1);
+        need(platform.is_some(), "PoCL")?;
+        let devices = &platform.unwrap().devices()[..2];
+        let handles = [devices[0].get_native::<OpenCl>()?, devices[1].get_native::<OpenCl>()?];
+        let context = context::create_context(&handles, null(), None, null_mut()).unwrap();
+        // SAFETY: the new context's reference is given up.
+        let context = unsafe { opencl::make_context(context, Ownership::Transfer)? };
+        let [a, b] = [0, 1].map(|it| Queue::with_context(&context, &devices[it]).unwrap());
+        let mut near = Buffer::zeroed(&a, 4)?;
+        expect_error(near.split_at_mut(2), Errc::FeatureNotSupported, &["`slice_mut`"]);
+        assert!(near.chunks_mut(2).is_err());
+        a.fill(&mut near.slice_mut(..2)?, 1).and(b.fill(&mut near.slice_mut(2..)?, 2))?;
+        let mut far = Buffer::zeroed(&crate::runtime::native_queue()?, 4)?;
+        let (mut low, mut high) = far.split_at_mut(2)?;
+        a.fill(&mut low, 1).and(b.fill(&mut high, 2))?;
+        assert_eq!([near.to_vec()?, far.to_vec()?], [[1, 1, 2, 2]; 2]);
+        Ok(())
+    };
+    in_child(|child| child.env("POCL_DEVICES", "pthread pthread"), body).map(drop)
 }

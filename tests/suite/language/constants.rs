@@ -8,6 +8,7 @@ use crate::harness::Outcome;
 
 tests! {
     on_each_device: constants_and_tables_agree;
+    on_each_device(|device| device.has(Aspect::Cpu) && !device.has(Aspect::Emulated)): a_table_may_be_longer_than_an_instruction_of_spirv;
 }
 
 /// Made by the host's compiler, so it needs no `#[device]`.
@@ -101,4 +102,20 @@ fn constants_and_tables_agree(queue: &Queue) -> Outcome {
         (size_of::<Shape>() + core::mem::align_of::<u64>()) as i32;
     });
     subject!(constants).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+fn a_table_may_be_longer_than_an_instruction_of_spirv(queue: &Queue) -> Outcome {
+    static LONG: [u8; 66_000] = {
+        let mut table = [1; 66_000];
+        (table[32_768], table[65_999]) = (2, 3);
+        table
+    };
+    #[kernel]
+    fn look_up(at: &mut u32) {
+        *at = LONG[*at as usize].into();
+    }
+    let mut places = Buffer::from_slice(queue, &[32_767, 32_768, 65_999])?;
+    queue.parallel_for(3, look_up::bind(&mut places))?;
+    assert_eq!(places.to_vec()?, [1, 2, 3]);
+    Ok(())
 }

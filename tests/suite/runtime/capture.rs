@@ -23,7 +23,7 @@ fn has_captures(device: &Device) -> bool {
 }
 
 /// Captures what `work` puts on the queue's stream, in the strictest mode. The result replays that.
-fn capture(queue: &Queue, work: impl FnOnce() -> Outcome) -> Outcome<Box<dyn Fn()>> {
+pub fn capture(queue: &Queue, work: impl FnOnce() -> Outcome) -> Outcome<Box<dyn Fn()>> {
     const GLOBAL: u32 = 0;
     let (stream, raw) = (beside(queue).native_queue(queue)?, RawCuda::new(queue));
     let is_cuda = queue.backend() == Backend::ExtOneapiCuda;
@@ -82,6 +82,9 @@ fn nothing_that_we_do_ruins_a_capture(queue: &Queue) -> Outcome {
     let (mut x, mut y) = (Buffer::filled(queue, 3, 1)?, Buffer::zeroed(queue, 3)?);
     let (earlier, mut blank) = (queue.marker()?, Buffer::for_output(queue, 3)?);
     let (dropped, beside_it) = (Buffer::filled(queue, 5, 0_u8)?, Buffer::filled(queue, 1, 6)?);
+    if queue.backend() == Backend::ExtOneapiHip {
+        queue.wait()?;
+    }
     let replay = capture(queue, || {
         fill_half(queue, &mut x)?;
         expect_error(queue.copy(&x, &mut y)?.wait(), Errc::Invalid, &["graph"]);

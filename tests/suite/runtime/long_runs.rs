@@ -25,7 +25,7 @@ const SLACK: usize = 128 << 10;
 type Wait<'a> = &'a dyn Fn(&Queue, Event, &Buffer<u32>) -> sycl::Result<()>;
 
 /// The drivers' share too.
-fn heap_in_use() -> usize {
+pub fn heap_in_use() -> usize {
     // SAFETY: it takes nothing.
     let heap = unsafe { libc::mallinfo2() };
     heap.uordblks + heap.hblkhd

@@ -12,6 +12,7 @@ pub mod native_commands;
 pub mod process;
 pub mod profiling;
 pub mod slices;
+pub mod soak;
 
 use std::sync::mpsc;
 

@@ -6,7 +6,7 @@ use sycl::ext::oneapi::backend::hip::{self, Hip};
 use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed};
 
-use super::{failures, first_queue, keeping_books, ownership};
+use super::{first_queue, keeping_books, ownership};
 use crate::harness::{Outcome, expect_error, missing_testbed, run_on};
 use crate::interop::foreign::{beside, fetch, ok};
 use crate::interop::raw_hip::driver;
@@ -24,13 +24,15 @@ tests! {
         two_devices_leave_the_callers_device_as_it_was,
         streams_and_pointers_are_imported_or_refused,
         no_event_is_used_after_its_stream_is_destroyed,
+        a_wait_that_is_held_back_outlives_a_kept_stream,
+        no_event_is_asked_about_while_its_stream_is_captured,
+        a_failure_of_ours_is_not_the_applications_last_error,
         kept_handles_are_left_alone,
         transferred_handles_are_destroyed_once_after_their_last_use,
         guards_are_dropped_after_the_last_use,
         a_failed_import_leaves_the_handle_with_the_caller,
         a_module_is_unloaded_once_after_its_last_launch,
-        failures_name_the_call_and_the_cure,
-        any_one_call_can_fail_with_no_panic_leak_or_second_destroy;
+        failures_name_the_call_and_the_cure;
 }
 
 pub fn library(major: u32, path: &str) -> Outcome<Installed> {
@@ -228,6 +230,51 @@ fn failures_name_the_call_and_the_cure() -> Outcome {
     })
 }
 
-fn any_one_call_can_fail_with_no_panic_leak_or_second_destroy() -> Outcome {
-    run(6, failures::fail_each_call)
+fn a_wait_that_is_held_back_outlives_a_kept_stream() -> Outcome {
+    run(6, |books| {
+        let other = first_queue()?;
+        let (foreign, mut copy) = (beside(&other), Buffer::zeroed(&other, 2)?);
+        books.hold_work(true);
+        let stream = foreign.create_queue();
+        let queue = foreign.make_queue(stream, Ownership::Keep)?;
+        let (numbers, gate) = (Buffer::filled(&queue, 2, 7)?, crate::runtime::hold(&other)?);
+        other.copy(&numbers, &mut copy)?;
+        drop(queue);
+        foreign.finish(stream);
+        foreign.destroy_queue(stream);
+        drop(gate);
+        assert_eq!(copy.to_vec()?, [7, 7]);
+        Ok(())
+    })
+}
+
+fn no_event_is_asked_about_while_its_stream_is_captured() -> Outcome {
+    run(6, |books| {
+        let (queue, mut asked) = (first_queue()?, 0);
+        beside(&queue).native_queue(&queue)?;
+        books.hold_work(true);
+        let earlier = queue.fill(&mut Buffer::zeroed(&queue, 1)?, 1)?;
+        let questions = || books.calls("cuEventQuery") + books.calls("cuEventSynchronize");
+        crate::runtime::capture::capture(&queue, || {
+            let before = questions();
+            assert!(!earlier.poll()?);
+            expect_error(earlier.wait(), Errc::Invalid, &["being captured"]);
+            asked = questions() - before;
+            Ok(())
+        })
+        .map(drop)?;
+        assert_eq!(asked, 0);
+        Ok(earlier.wait()?)
+    })
+}
+
+fn a_failure_of_ours_is_not_the_applications_last_error() -> Outcome {
+    run(6, |books| {
+        let queue = first_queue()?;
+        books.fail("cuMemAlloc", 0, 2);
+        expect_error(Buffer::<u8>::zeroed(&queue, 1), Errc::MemoryAllocation, &["hipMalloc"]);
+        // SAFETY: it takes nothing.
+        assert_eq!(unsafe { driver().hipGetLastError() }, 0);
+        Ok(())
+    })
 }

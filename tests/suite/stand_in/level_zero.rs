@@ -1,17 +1,14 @@
 //! The Level Zero backend, through Intel's loader, on a driver that forwards to OpenCL.
 
-use std::ffi::{CStr, CString, c_char};
 use std::path::PathBuf;
 use std::process::Command;
 use std::ptr::null_mut;
 
-use libloading::Library;
 use sycl::ext::oneapi::backend::level_zero::sys::ze::*;
 use sycl::ext::oneapi::backend::level_zero::{self, LevelZero};
 use sycl::prelude::*;
-use sycl_tests::stand_in::Installed;
+use sycl_tests::stand_in::{Books, Installed};
 
-use super::failures::workload;
 use crate::bundles::{sources, step_of};
 use crate::harness::{Outcome, expect_error, in_child, missing_testbed, testbed};
 use crate::interop::foreign::{Foreign, fetch, ok};
@@ -25,9 +22,11 @@ tests! {
         importing_a_context_works_as_the_first_call,
         the_versioned_loader_alone_is_found,
         a_failed_build_or_allocation_names_the_cause,
-        a_long_run_on_two_queues_keeps_few_objects,
-        any_one_call_can_fail_with_no_panic_leak_or_violation;
+        a_long_run_on_two_queues_keeps_few_objects;
 }
+
+/// The variable that names the stand-in.
+pub const DRIVER: &str = "ZE_ENABLE_ALT_DRIVERS";
 
 pub struct StandIn {
     driver: Installed,
@@ -54,7 +53,7 @@ impl StandIn {
         ];
         without_drivers(child)
             .env("SYCL_LEVEL_ZERO_LIBRARY", &self.loader)
-            .env("ZE_ENABLE_ALT_DRIVERS", self.driver.path())
+            .env(DRIVER, self.driver.path())
             .env("OCL_ICD_VENDORS", &self.opencl)
             .envs(checks.map(|variable| (variable, "1")))
     }
@@ -67,9 +66,9 @@ pub fn leak_table(stderr: &str) -> &str {
     stderr
 }
 
-fn run(body: impl FnOnce(&Controls) -> Outcome) -> Outcome<String> {
+fn run(body: impl FnOnce(&Books) -> Outcome) -> Outcome<String> {
     let stand_in = StandIn::install()?;
-    let finished = in_child(|child| stand_in.prepare(child), || body(&Controls::open()))?;
+    let finished = in_child(|child| stand_in.prepare(child), || body(&Books::open(DRIVER)))?;
     Ok(leak_table(&finished.stderr).into())
 }
 
@@ -83,38 +82,6 @@ pub fn on_a_device_without_wide_numbers(body: impl FnOnce(&Queue) -> Outcome) ->
         body(&Queue::new(&device)?)
     };
     in_child(|child| stand_in.prepare(child).env("STAND_IN_ZE_NARROW", "1"), body).map(drop)
-}
-
-struct Controls(&'static Library);
-
-impl Controls {
-    fn open() -> Self {
-        let path = std::env::var_os("ZE_ENABLE_ALT_DRIVERS").unwrap();
-        // SAFETY: it is the stand-in.
-        Self(Box::leak(Box::new(unsafe { Library::new(path) }.unwrap())))
-    }
-
-    /// Makes the next but `skipped` of the calls that start with `prefix` fail.
-    fn fail(&self, prefix: &str, skipped: usize, status: u32) {
-        type Fail = unsafe extern "C" fn(*const c_char, usize, u32);
-        let prefix = CString::new(prefix).unwrap();
-        // SAFETY: the signature is the stand-in's.
-        unsafe { self.0.get::<Fail>("stand_in_fail").unwrap()(prefix.as_ptr(), skipped, status) }
-    }
-
-    fn failed(&self) -> Option<String> {
-        // SAFETY: the signature is the stand-in's, and the result is null or a static string.
-        unsafe {
-            let name =
-                self.0.get::<unsafe extern "C" fn() -> *const c_char>("stand_in_failed").unwrap()();
-            (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into())
-        }
-    }
-
-    fn objects(&self) -> usize {
-        // SAFETY: the signature is the stand-in's.
-        unsafe { self.0.get::<unsafe extern "C" fn() -> usize>("stand_in_objects").unwrap()() }
-    }
 }
 
 /// The first device, and a context that the runtime knows nothing of, with no call into the
@@ -140,7 +107,7 @@ fn transferred_context() -> sycl::Result<Queue> {
 }
 
 fn all_that_is_created_or_transferred_is_destroyed() -> Outcome {
-    let table = run(|controls| {
+    let table = run(|books| {
         let queue = transferred_context()?;
         let foreign = RawLevelZero::new(&queue);
         let bundle =
@@ -161,9 +128,9 @@ fn all_that_is_created_or_transferred_is_destroyed() -> Outcome {
             queue.fill(&mut buffer, 1)?;
             imported.parallel_for(4, increment::bind(&mut buffer))?;
         }
-        assert!(controls.objects() > 0);
+        assert!(books.objects() > 0);
         drop((queue, foreign, bundle, kernel));
-        assert_eq!(controls.objects(), 0);
+        assert_eq!(books.objects(), 0);
         Ok(())
     })?;
     assert!(!table.contains("LEAK"), "{table}");
@@ -201,9 +168,9 @@ fn the_versioned_loader_alone_is_found() -> Outcome {
 }
 
 fn a_failed_build_or_allocation_names_the_cause() -> Outcome {
-    let ran = run(|controls| {
+    let ran = run(|books| {
         let queue = transferred_context()?;
-        controls.fail("zeMemAllocDevice", 0, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+        books.fail("zeMemAllocDevice", 0, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
         let words = ["allocate 4096 bytes", "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "Drop buffers"];
         expect_error(Buffer::<f32>::zeroed(&queue, 1024), Errc::MemoryAllocation, &words);
 
@@ -220,7 +187,7 @@ fn a_failed_build_or_allocation_names_the_cause() -> Outcome {
 }
 
 fn a_long_run_on_two_queues_keeps_few_objects() -> Outcome {
-    let ran = run(|controls| {
+    let ran = run(|books| {
         let first = transferred_context()?;
         let second = Queue::with_context(first.context(), first.device())?;
         let (mut numbers, mut recent) =
@@ -235,35 +202,8 @@ fn a_long_run_on_two_queues_keeps_few_objects() -> Outcome {
                 call!(zeEventHostSynchronize(older.get_native::<LevelZero>()?, u64::MAX));
             }
         }
-        assert!(controls.objects() < 1000, "{} objects", controls.objects());
+        assert!(books.objects() < 1000, "{} objects", books.objects());
         assert_eq!(numbers.to_vec()?, [4000]);
-        Ok(())
-    });
-    ran.map(drop)
-}
-
-fn any_one_call_can_fail_with_no_panic_leak_or_violation() -> Outcome {
-    let ran = run(|controls| {
-        let device = sycl::default_device()?;
-        // What the driver refuses to destroy stays, and what it cannot wait for may be in use.
-        let calls = "zeContextCreate zeCommandListCreate zeCommandListAppend zeEventPoolCreate
-            zeEventCreate zeEventQuery zeEventHostReset zeMemAlloc zeModuleCreate zeKernelCreate
-            zeKernelGet zeKernelSet";
-        for prefix in calls.split_whitespace() {
-            for skipped in 0.. {
-                controls.fail(prefix, skipped, ZE_RESULT_ERROR_UNKNOWN);
-                let (result, failed) = (workload(&device), controls.failed());
-                let case = format!("{failed:?} after {skipped} calls gave {result:?}");
-                match result {
-                    Ok(numbers) => assert_eq!(numbers, [2, 3, 4], "{case}"),
-                    Err(error) => assert!(error.to_string().contains(prefix), "{case}"),
-                }
-                assert_eq!(controls.objects(), 0, "{case}");
-                if failed.is_none() {
-                    break;
-                }
-            }
-        }
         Ok(())
     });
     ran.map(drop)

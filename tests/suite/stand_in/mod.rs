@@ -6,6 +6,8 @@ pub mod hip;
 pub mod level_zero;
 pub mod memory;
 pub mod ownership;
+pub mod sweep;
+pub mod workload;
 
 use std::process::Command;
 
@@ -32,7 +34,7 @@ pub fn keeping_books(
     let finished = in_child(
         |child| prepare(without_drivers(child).envs(variables)),
         || {
-            let books = Books::open();
+            let books = Books::open("STAND_IN_CUDA");
             body(&books)?;
             assert_eq!(books.take_violation(), None);
             Ok(())

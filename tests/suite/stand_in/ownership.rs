@@ -12,7 +12,7 @@ use crate::bundles::advance;
 use crate::harness::{Outcome, expect_error};
 use crate::interop::foreign::{Foreign, beside, ok};
 use crate::interop::raw_cuda::driver;
-use crate::kernels::{increment, warm_up};
+use crate::kernels::{divide, increment, warm_up};
 
 tests! {
     once:
@@ -20,8 +20,10 @@ tests! {
         kept_handles_are_left_alone,
         transferred_handles_are_destroyed_once_after_their_last_use,
         guards_are_dropped_after_the_last_use,
+        a_guard_comes_back_only_after_the_last_use,
         a_failed_import_leaves_the_handle_with_the_caller,
         a_transferred_context_goes_after_all_that_is_in_it,
+        nothing_of_a_context_outlives_it_in_a_buffer_of_another,
         transferring_the_primary_context_hands_over_one_reference,
         two_devices_leave_the_callers_context_as_it_was,
         a_stream_of_another_device_is_refused,
@@ -215,4 +217,48 @@ pub fn unload(books: &Books) -> Outcome {
         assert_eq!(books.is_alive(module), survives);
     }
     Ok(())
+}
+
+fn nothing_of_a_context_outlives_it_in_a_buffer_of_another() -> Outcome {
+    run(|books| {
+        let home = first_queue()?;
+        let (mut numbers, mut handle) = (Buffer::filled(&home, 2, 1)?, null_mut());
+        // SAFETY: the context is new, and the guard destroys it.
+        let context = unsafe {
+            ok(driver().cuCtxCreate_v2(&raw mut handle, 0, 0));
+            ok(driver().cuCtxPopCurrent_v2(&raw mut handle));
+            cuda::make_context(handle, Ownership::guard(DestroysContext(handle as usize)))?
+        };
+        let queue = Queue::with_context(&context, home.device())?;
+        queue.parallel_for(2, divide::bind(1, &mut numbers))?.wait()?;
+        drop((queue, context));
+        assert!(books.is_alive(handle as usize), "the buffer has a copy there");
+        drop(numbers);
+        assert!(!books.is_alive(handle as usize));
+        Ok(())
+    })
+}
+
+struct DestroysContext(usize);
+
+impl Drop for DestroysContext {
+    fn drop(&mut self) {
+        // SAFETY: the context is this value's.
+        unsafe { ok(driver().cuCtxDestroy_v2(self.0 as _)) };
+    }
+}
+
+fn a_guard_comes_back_only_after_the_last_use() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let foreign = beside(&queue);
+        let mut buffer =
+            foreign.make_buffer(foreign.allocate(4), 4, &queue, Ownership::guard(()))?;
+        books.hold_work(true);
+        queue.fill(&mut buffer, 1)?;
+        let (memory, _guard) = buffer.into_native::<Cuda>(&queue)?;
+        assert_eq!(books.host_waits(), 1);
+        foreign.free(memory as usize);
+        Ok(())
+    })
 }

@@ -19,6 +19,7 @@ fn is_cuda(device: &Device) -> bool {
 tests! {
     once:
         a_launch_allocates_nothing_on_the_stand_in,
+        an_empty_part_does_not_clear_what_another_replaces,
         a_failed_piece_fails_a_large_transfer_and_spoils_no_later_one;
     on_each_device(is_cuda):
         a_launch_allocates_nothing,
@@ -149,4 +150,13 @@ fn a_brief_launch_with_a_large_frame_spares_a_small_stack(queue: &Queue) -> Outc
     })?;
     assert_eq!(out.to_vec()?, [6; 4]);
     Ok(())
+}
+
+fn an_empty_part_does_not_clear_what_another_replaces() -> Outcome {
+    stand_in::run(|books| {
+        let mut buffer = Buffer::<u32>::for_output(&first_queue()?, 4)?;
+        let (empty, mut all) = buffer.split_at_mut(0)?;
+        assert_eq!((empty.to_vec()?, books.calls("cuMemcpyHtoD")), (vec![], 0));
+        Ok(all.copy_from_slice(&[1; 4])?)
+    })
 }

@@ -9,6 +9,7 @@ tests! {
         each_item_of_a_long_range_runs_once_and_knows_its_place,
         the_last_item_of_a_long_range_can_fault;
     on_each_device(|device| device.has(Aspect::Cpu) && !device.has(Aspect::Emulated)):
+        arrays_too_large_for_a_stack_are_refused,
         work_items_with_large_arrays_fit_their_groups;
 }
 
@@ -71,5 +72,17 @@ fn work_items_with_large_arrays_fit_their_groups(queue: &Queue) -> Outcome {
     queue.parallel_for(items, count_in_an_array::<1024>::bind(3, &mut many))?;
     queue.parallel_for(512, count_in_an_array::<16384>::bind(3, &mut few))?;
     assert!(many.to_vec()? == vec![2; items] && few.to_vec()? == [2; 512]);
+    Ok(())
+}
+
+fn arrays_too_large_for_a_stack_are_refused(queue: &Queue) -> Outcome {
+    #[kernel]
+    fn huge(at: usize, out: &mut u64) {
+        let mut all = [0; 1 << 20];
+        all[at] = 1;
+        *out = all[at / 2];
+    }
+    let launched = queue.single_task(huge::bind(0, &mut Buffer::zeroed(queue, 1)?));
+    expect_error(launched, Errc::KernelNotSupported, &["8388608 bytes", "buffers"]);
     Ok(())
 }

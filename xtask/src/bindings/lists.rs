@@ -54,7 +54,7 @@ pub const ALL: &[Bindings] = &[
         output: "ext-oneapi-hip/src/sys/hip.rs",
         source: "#include <hip/hip_runtime_api.h>",
         loader: "HipLibrary",
-        functions: "hipInit hipRuntimeGetVersion hipGetErrorName
+        functions: "hipInit hipRuntimeGetVersion hipGetErrorName hipGetLastError
             hipGetDeviceCount hipGetDevice hipSetDevice hipDeviceGetPCIBusId hipMemGetInfo
             hipStreamCreateWithFlags hipStreamDestroy hipGetStreamDeviceId hipStreamQuery
             hipStreamSynchronize hipStreamWaitEvent
@@ -101,13 +101,14 @@ pub const ALL: &[Bindings] = &[
             zeModuleCreate zeModuleDestroy zeModuleGetKernelNames zeModuleGetNativeBinary
             zeModuleBuildLogGetString zeModuleBuildLogDestroy
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
-            zeKernelSetArgumentValue zeKernelSetGroupSize",
+            zeKernelSetArgumentValue zeKernelSetGroupSize zeKernelSetIndirectAccess",
         optional: "zeInitDrivers zeCommandQueueGetOrdinal zeCommandListGetOrdinal
             zeCommandListIsImmediate zeCommandListHostSynchronize zeDevicePciGetPropertiesExt",
         types: "ze_init_flag_t ze_init_driver_type_flag_t ze_command_queue_flag_t
             ze_command_queue_group_property_flag_t ze_device_module_flag_t ze_device_fp_flag_t
             ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
             ze_relaxed_allocation_limits_exp_flag_t ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME
-            ze_device_ip_version_ext_t ze_kernel_preferred_group_size_properties_t",
+            ze_kernel_indirect_access_flag_t ze_device_ip_version_ext_t
+            ze_kernel_preferred_group_size_properties_t",
     },
 ];

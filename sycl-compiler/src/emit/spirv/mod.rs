@@ -1,23 +1,21 @@
 //! A kernel as a SPIR-V 1.0 module for OpenCL's environment, which is also Level Zero's.
 
 mod memory;
+mod module;
 mod operation;
 mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Error};
-use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel,
-    FunctionControl, FunctionParameterAttribute, MemoryModel, StorageClass, Word,
+use module::{Module, text};
+use spirv::{
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
+    FunctionParameterAttribute, Op as Code, StorageClass, Word,
 };
 
 use super::identifier;
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
 use crate::passes::{Abilities, Spread, specialise};
-
-type Result<T = ()> = std::result::Result<T, Error>;
 
 /// A module with one entry point, named [`Kernel::symbol`]. Its `sub_groups` are those of
 /// `SPV_INTEL_subgroups`.
@@ -30,14 +28,15 @@ pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
         barriers_skip_finished_items: false,
     };
     let kernel = specialise(kernel, abilities);
-    let words = Emitter::new(&kernel).module().expect("instructions go into open blocks");
+    let words = Emitter::new(&kernel).words();
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
-    builder: Builder,
-    library: Word,
+    module: Module,
+    /// Whether a block is open.
+    is_reachable: bool,
     /// The id of each value that is defined so far.
     values: Vec<Word>,
     variables: HashMap<usize, Word>,
@@ -48,20 +47,17 @@ struct Emitter<'a> {
     built_ins: Vec<(BuiltIn, Word)>,
     buffers: Vec<Word>,
     local_memory: Word,
-    constants: HashMap<(Word, u64), Word>,
 }
 
 impl<'a> Emitter<'a> {
     fn new(kernel: &'a Kernel) -> Self {
-        let mut builder = Builder::new();
-        builder.set_version(1, 0);
-        builder.capability(Capability::Addresses);
-        builder.capability(Capability::Kernel);
-        builder.memory_model(AddressingModel::Physical64, MemoryModel::OpenCL);
+        let mut module = Module::default();
+        module.require(Capability::Addresses);
+        module.require(Capability::Kernel);
         Self {
             kernel,
-            library: builder.ext_inst_import("OpenCL.std"),
-            builder,
+            module,
+            is_reachable: false,
             values: vec![0; kernel.values.len()],
             variables: HashMap::new(),
             exits: HashMap::new(),
@@ -69,40 +65,42 @@ impl<'a> Emitter<'a> {
             built_ins: Vec::new(),
             buffers: vec![0; kernel.buffers.len()],
             local_memory: 0,
-            constants: HashMap::new(),
         }
     }
 
-    fn module(mut self) -> Result<Vec<Word>> {
-        let kernel = self.kernel;
-        let function = self.signature()?;
-        self.builder.begin_block(None)?;
-        self.declare_variables()?;
-        self.statements(&kernel.body)?;
-        if self.is_reachable() {
-            self.builder.ret()?;
-        }
-        self.builder.end_function()?;
+    fn words(mut self) -> Vec<Word> {
+        let (kernel, function, first) = (self.kernel, self.signature(), self.module.id());
+        self.begin_block(first);
+        self.declare_variables();
+        self.statements(&kernel.body);
+        self.end_block(Code::Return, &[]);
+        self.module.effect(Code::FunctionEnd, &[]);
 
-        let inputs: Vec<_> = self.built_ins.iter().map(|&(_, variable)| variable).collect();
-        self.builder.entry_point(ExecutionModel::Kernel, function, &kernel.symbol, inputs);
+        if kernel.sub_group_size.is_some() {
+            // The mode came with version 1.1.
+            self.module.minor_version = 1;
+            self.module.require(Capability::SubgroupDispatch);
+        }
+        let inputs = Vec::from_iter(self.built_ins.iter().map(|&(_, variable)| variable));
+        let (entry, model) = (&mut self.module.entry, ExecutionModel::Kernel as Word);
+        entry.add(Code::EntryPoint, &[&[model, function], &text(&kernel.symbol), &inputs]);
+        let mut set = |mode: ExecutionMode, operands: &[Word]| {
+            entry.add(Code::ExecutionMode, &[&[function, mode as Word], operands]);
+        };
         // Rust never fuses a multiplication with an addition.
         if !kernel.fast_math {
-            self.builder.execution_mode(function, ExecutionMode::ContractionOff, []);
+            set(ExecutionMode::ContractionOff, &[]);
         }
         if let Some(size) = kernel.group_size {
-            self.builder.execution_mode(function, ExecutionMode::LocalSize, [size as u32, 1, 1]);
+            set(ExecutionMode::LocalSize, &[size as Word, 1, 1]);
         }
         if let Some(size) = kernel.sub_group_size {
-            // The mode came with version 1.1.
-            self.builder.set_version(1, 1);
-            self.builder.capability(Capability::SubgroupDispatch);
-            self.builder.execution_mode(function, ExecutionMode::SubgroupSize, [size as u32]);
+            set(ExecutionMode::SubgroupSize, &[size as Word]);
         }
-        Ok(self.builder.module().assemble())
+        self.module.into_words()
     }
 
-    fn signature(&mut self) -> Result<Word> {
+    fn signature(&mut self) -> Word {
         let kernel = self.kernel;
         let type_of = |parameter: &Parameter| match *parameter {
             Parameter::Value(value) => self.scalar(kernel.scalar_of(value)),
@@ -112,11 +110,13 @@ impl<'a> Emitter<'a> {
         };
         let mut types = Vec::from_iter(kernel.parameters.iter().map(type_of));
         types.extend(kernel.has_barrier.then(|| self.pointer(Region::Local, Scalar::U64)));
-        let void = self.builder.type_void();
-        let signature = self.builder.type_function(void, types.clone());
-        let function = self.builder.begin_function(void, None, FunctionControl::NONE, signature)?;
+        let void = self.module.declare(Code::TypeVoid, None, &[]);
+        let signature =
+            self.module.declare(Code::TypeFunction, None, &[&[void], &types[..]].concat());
+        let function =
+            self.module.value(Code::Function, void, &[FunctionControl::NONE.bits(), signature]);
         for (position, ty) in types.into_iter().enumerate() {
-            let id = self.builder.function_parameter(ty)?;
+            let id = self.module.value(Code::FunctionParameter, ty, &[]);
             match kernel.parameters.get(position) {
                 Some(&Parameter::Value(value)) => {
                     self.name(id, kernel.values[value.0].name);
@@ -126,45 +126,44 @@ impl<'a> Emitter<'a> {
                     self.name(id, Some(kernel.buffers[index].name));
                     self.buffers[index] = id;
                     if !kernel.buffers[index].is_shared {
-                        let no_alias = FunctionParameterAttribute::NoAlias.into();
-                        self.builder.decorate(id, Decoration::FuncParamAttr, [no_alias]);
+                        let no_alias = FunctionParameterAttribute::NoAlias as Word;
+                        self.decorate(id, Decoration::FuncParamAttr, &[no_alias]);
                     }
                 }
                 None => self.local_memory = id,
             }
         }
-        Ok(function)
+        function
     }
 
     fn name(&mut self, id: Word, name: Option<&str>) {
         if let Some(name) = name {
-            self.builder.name(id, identifier(name));
+            self.module.names.add(Code::Name, &[&[id], &text(&identifier(name))]);
         }
     }
 
-    fn declare_variables(&mut self) -> Result {
+    fn declare_variables(&mut self) {
         let mut zeros = Vec::new();
         for variable in self.kernel.used_variables() {
             let info = &self.kernel.variables[variable.0];
             let id = if let Some(table) = &info.table {
                 self.table(info.scalar, table)
             } else {
-                let ty = match info.len {
-                    1 => self.scalar(info.scalar),
-                    len => self.array(info.scalar, len),
-                };
-                let pointer = self.builder.type_pointer(None, StorageClass::Function, ty);
-                let id = self.builder.variable(pointer, None, StorageClass::Function, None);
+                let scalar = self.scalar(info.scalar);
+                let ty = if info.len == 1 { scalar } else { self.array(scalar, info.len) };
+                let pointer = self.pointer_type(StorageClass::Function, ty);
+                let id =
+                    self.module.value(Code::Variable, pointer, &[StorageClass::Function as Word]);
                 zeros.extend(info.starts_zeroed.then(|| match info.len {
                     1 => (id, self.constant(info.scalar, 0)),
-                    _ => (id, self.builder.constant_null(ty)),
+                    _ => (id, self.module.declare(Code::ConstantNull, Some(ty), &[])),
                 }));
                 id
             };
             self.name(id, info.name);
             self.variables.insert(variable.0, id);
         }
-        zeros.into_iter().try_for_each(|(id, zero)| self.builder.store(id, zero, None, []))
+        zeros.into_iter().for_each(|(id, zero)| self.module.effect(Code::Store, &[id, zero]));
     }
 
     fn id(&mut self, value: Value) -> Word {
@@ -175,76 +174,77 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn is_reachable(&self) -> bool {
-        self.builder.selected_block().is_some()
+    fn begin_block(&mut self, block: Word) {
+        self.module.effect(Code::Label, &[block]);
+        self.is_reachable = true;
     }
 
-    fn branch(&mut self, target: Word) -> Result {
-        if self.is_reachable() {
-            self.targets.insert(target);
-            self.builder.branch(target)?;
+    fn end_block(&mut self, code: Code, operands: &[Word]) {
+        if std::mem::take(&mut self.is_reachable) {
+            self.module.effect(code, operands);
         }
-        Ok(())
+    }
+
+    fn branch(&mut self, target: Word) {
+        self.targets.extend(self.is_reachable.then_some(target));
+        self.end_block(Code::Branch, &[target]);
     }
 
     /// Goes on in `block`, unless nothing leads there.
-    fn continue_in(&mut self, block: Word) -> Result {
-        self.branch(block)?;
+    fn continue_in(&mut self, block: Word) {
+        self.branch(block);
         if self.targets.contains(&block) {
-            self.builder.begin_block(Some(block))?;
+            self.begin_block(block);
         }
-        Ok(())
     }
 
-    fn statements(&mut self, body: &[Statement]) -> Result {
+    fn statements(&mut self, body: &[Statement]) {
         for statement in body {
-            if self.is_reachable() {
-                self.statement(statement)?;
+            if self.is_reachable {
+                self.statement(statement);
             }
         }
-        Ok(())
     }
 
     /// Kernels, unlike shaders, may branch freely.
-    fn statement(&mut self, statement: &Statement) -> Result {
+    fn statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Define(value, ref op) => {
-                self.values[value.0] = self.operation(self.kernel.scalar_of(value), op)?;
-                Ok(())
+                self.values[value.0] = self.operation(self.kernel.scalar_of(value), op);
             }
             Statement::Write(variable, index, value) => {
-                let (element, value) = (self.element(variable, index)?, self.id(value));
-                self.builder.store(element, value, None, [])
+                let (element, value) = (self.element(variable, index), self.id(value));
+                self.module.effect(Code::Store, &[element, value])
             }
             Statement::Store(address, value, _) => {
                 let id = self.id(value);
                 self.store(address, id, self.kernel.scalar_of(value))
             }
             Statement::If { condition, ref then, ref otherwise } => {
-                let [first, second, end] = [(); 3].map(|()| self.builder.id());
+                let [first, second, end] = [(); 3].map(|()| self.module.id());
                 let condition = self.id(condition);
-                self.builder.branch_conditional(condition, first, second, [])?;
+                self.end_block(Code::BranchConditional, &[condition, first, second]);
                 for (block, body) in [(first, then), (second, otherwise)] {
-                    self.builder.begin_block(Some(block))?;
-                    self.statements(body)?;
-                    self.branch(end)?;
+                    self.begin_block(block);
+                    self.statements(body);
+                    self.branch(end);
                 }
                 self.continue_in(end)
             }
             Statement::Block(label, ref body) => {
-                let end = self.builder.id();
+                let end = self.module.id();
                 self.exits.insert(label.0, end);
-                self.statements(body)?;
+                self.statements(body);
                 self.continue_in(end)
             }
             Statement::Loop(ref body) => {
-                let start = self.builder.id();
-                self.continue_in(start)?;
-                self.statements(body)?;
+                let start = self.module.id();
+                self.continue_in(start);
+                self.statements(body);
                 self.branch(start)
             }
             Statement::Exit(label) => self.branch(self.exits[&label.0]),
-            Statement::Return | Statement::Abandon => self.builder.ret(),
+            Statement::Return | Statement::Abandon => self.end_block(Code::Return, &[]),
             // A plain store, since a GPU may have no atomics on host memory. Any code may stay.
             Statement::Report(site) => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");

@@ -1,14 +1,14 @@
 //! One operation as instructions.
 
-use rspirv::dr::{InsertPoint, Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Capability, Op as Code, Scope, Word};
+use spirv::{BuiltIn, Capability, Op as Code, Scope, Word};
 
-use super::{Emitter, Result};
+use super::Emitter;
+use super::module::{LIBRARY, text};
 use crate::ir::{BinaryOp, Comparison, Op, Position, Scalar, UnaryOp, Value, float_bits};
 
 impl Emitter<'_> {
     /// The id of `op`'s result, which is a `scalar`.
-    pub(super) fn operation(&mut self, scalar: Scalar, op: &Op) -> Result<Word> {
+    pub(super) fn operation(&mut self, scalar: Scalar, op: &Op) -> Word {
         let mut operands = Vec::from_iter(op.operands().into_iter().map(|a| self.id(a)));
         let code = match *op {
             Op::Position(position) => return self.position(position),
@@ -17,7 +17,7 @@ impl Emitter<'_> {
                 unreachable!("passes leave none")
             }
             Op::Read(variable, index) => {
-                operands = vec![self.element(variable, index)?];
+                operands = vec![self.element(variable, index)];
                 Code::Load
             }
             Op::Load(address) => return self.load(address, scalar),
@@ -25,22 +25,21 @@ impl Emitter<'_> {
                 return self.atomic(op, address, operands, scalar);
             }
             Op::Shuffle { .. } => {
-                if self.require(Capability::SubgroupShuffleINTEL) {
-                    self.builder.extension("SPV_INTEL_subgroups");
+                if self.module.require(Capability::SubgroupShuffleINTEL) {
+                    self.module.extensions.add(Code::Extension, &[&text("SPV_INTEL_subgroups")]);
                 }
                 Code::SubgroupShuffleINTEL
             }
             Op::Any(_) => {
-                self.require(Capability::Groups);
+                self.module.require(Capability::Groups);
                 operands.insert(0, self.scope(Scope::Subgroup));
                 Code::GroupAny
             }
             Op::Compare(comparison, a, b) => return self.compare(comparison, a, b),
             Op::Convert(a) => return self.convert(a, scalar),
             Op::Call(intrinsic, _) => {
-                let (ty, operands) =
-                    (self.scalar(scalar), operands.into_iter().map(Operand::IdRef));
-                return self.builder.ext_inst(ty, None, self.library, intrinsic.spirv(), operands);
+                operands.splice(..0, [LIBRARY, intrinsic.spirv()]);
+                Code::ExtInst
             }
             // `OpLogicalNot` crashes Intel's GPU compiler of 2022.
             Op::Unary(UnaryOp::Not, _) if scalar == Scalar::Bool => {
@@ -61,26 +60,24 @@ impl Emitter<'_> {
         self.instruction(code, scalar, &operands)
     }
 
-    pub(super) fn instruction(&mut self, code: Code, gives: Scalar, ids: &[Word]) -> Result<Word> {
-        let (ty, id) = (self.scalar(gives), self.builder.id());
-        let operands = ids.iter().copied().map(Operand::IdRef).collect();
-        let instruction = Instruction::new(code, Some(ty), Some(id), operands);
-        self.builder.insert_into_block(InsertPoint::End, instruction).map(|()| id)
+    pub(super) fn instruction(&mut self, code: Code, gives: Scalar, ids: &[Word]) -> Word {
+        let ty = self.scalar(gives);
+        self.module.value(code, ty, ids)
     }
 
     /// Never from the global id, which Intel's GPU compiler may take to fit in 32 bits.
-    fn position(&mut self, position: Position) -> Result<Word> {
+    fn position(&mut self, position: Position) -> Word {
         let wide = match position {
             Position::Group => {
                 let row =
-                    [self.axis(BuiltIn::WorkgroupId, 1)?, self.axis(BuiltIn::NumWorkgroups, 0)?];
-                let first = self.instruction(Code::IMul, Scalar::U64, &row)?;
-                let column = self.axis(BuiltIn::WorkgroupId, 0)?;
+                    [self.axis(BuiltIn::WorkgroupId, 1), self.axis(BuiltIn::NumWorkgroups, 0)];
+                let first = self.instruction(Code::IMul, Scalar::U64, &row);
+                let column = self.axis(BuiltIn::WorkgroupId, 0);
                 return self.instruction(Code::IAdd, Scalar::U64, &[first, column]);
             }
             Position::InGrid | Position::GridSize => unreachable!("passes leave none"),
-            Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0)?,
-            Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0)?,
+            Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0),
+            Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0),
             Position::SubGroup => return self.number(BuiltIn::SubgroupId),
             Position::SubGroupSize => return self.number(BuiltIn::SubgroupSize),
             Position::InSubGroup => return self.number(BuiltIn::SubgroupLocalInvocationId),
@@ -88,10 +85,10 @@ impl Emitter<'_> {
         self.instruction(Code::UConvert, Scalar::U32, &[wide])
     }
 
-    fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Result<Word> {
+    fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Word {
         let scalar = self.kernel.scalar_of(a);
         let operands = match scalar {
-            Scalar::Bool => [self.convert(a, Scalar::U32)?, self.convert(b, Scalar::U32)?],
+            Scalar::Bool => [self.convert(a, Scalar::U32), self.convert(b, Scalar::U32)],
             _ => [self.id(a), self.id(b)],
         };
         let codes = match comparison {
@@ -107,7 +104,7 @@ impl Emitter<'_> {
         self.instruction(by_kind(scalar, codes), Scalar::Bool, &operands)
     }
 
-    fn convert(&mut self, a: Value, to: Scalar) -> Result<Word> {
+    fn convert(&mut self, a: Value, to: Scalar) -> Word {
         let (from, a) = (self.kernel.scalar_of(a), self.id(a));
         let code = if from == Scalar::Bool {
             let one = if to.is_float() { float_bits(to, 1.0) } else { 1 };
@@ -118,7 +115,7 @@ impl Emitter<'_> {
         } else if to.is_float() {
             by_kind(from, [Code::FConvert, Code::ConvertSToF, Code::ConvertUToF])
         } else if from.bits() == to.bits() {
-            return Ok(a);
+            return a;
         } else {
             by_kind(from, [Code::FConvert, Code::SConvert, Code::UConvert])
         };

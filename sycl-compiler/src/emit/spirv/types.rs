@@ -1,26 +1,18 @@
 //! What a module declares outside its function: types, constants and built-in inputs.
 
-use rspirv::dr::{InsertPoint, Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
+use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
 
-use super::{Emitter, Result};
+use super::Emitter;
+use super::module::text;
 use crate::ir::{Region, Scalar};
 
-impl Emitter<'_> {
-    /// A device refuses a module with a capability that it lacks, so each is declared on first use.
-    /// Returns whether this is that use.
-    pub(super) fn require(&mut self, capability: Capability) -> bool {
-        let declared = &self.builder.module_ref().capabilities;
-        let is_new = !declared.iter().any(|known| known.operands == [capability.into()]);
-        if is_new {
-            self.builder.capability(capability);
-        }
-        is_new
-    }
+/// An instruction has fewer than 2^16 words, so a longer table is an array of rows.
+pub(super) const TABLE_ROW: usize = 1 << 15;
 
+impl Emitter<'_> {
     /// Integers have no sign in a kernel: the operations do.
     pub(super) fn scalar(&mut self, scalar: Scalar) -> Word {
-        self.require(match scalar {
+        self.module.require(match scalar {
             Scalar::I8 | Scalar::U8 => Capability::Int8,
             Scalar::I16 | Scalar::U16 => Capability::Int16,
             Scalar::I64 | Scalar::U64 => Capability::Int64,
@@ -28,9 +20,9 @@ impl Emitter<'_> {
             Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => Capability::Kernel,
         });
         match scalar {
-            Scalar::Bool => self.builder.type_bool(),
-            Scalar::F32 | Scalar::F64 => self.builder.type_float(scalar.bits(), None),
-            _ => self.builder.type_int(scalar.bits(), 0),
+            Scalar::Bool => self.module.declare(Op::TypeBool, None, &[]),
+            Scalar::F32 | Scalar::F64 => self.module.declare(Op::TypeFloat, None, &[scalar.bits()]),
+            _ => self.module.declare(Op::TypeInt, None, &[scalar.bits(), 0]),
         }
     }
 
@@ -40,66 +32,78 @@ impl Emitter<'_> {
             Region::Local => StorageClass::Workgroup,
         };
         let scalar = self.scalar(to);
-        self.builder.type_pointer(None, class, scalar)
+        self.pointer_type(class, scalar)
     }
 
-    pub(super) fn array(&mut self, of: Scalar, len: usize) -> Word {
-        let (element, len) = (self.scalar(of), self.constant(Scalar::U64, len as u64));
-        self.builder.type_array(element, len)
+    pub(super) fn pointer_type(&mut self, class: StorageClass, to: Word) -> Word {
+        self.module.declare(Op::TypePointer, None, &[class as Word, to])
+    }
+
+    pub(super) fn array(&mut self, of: Word, len: usize) -> Word {
+        let len = self.constant(Scalar::U64, len as u64);
+        self.module.declare(Op::TypeArray, None, &[of, len])
     }
 
     pub(super) fn constant(&mut self, scalar: Scalar, bits: u64) -> Word {
-        let ty = self.scalar(scalar);
-        *self.constants.entry((ty, bits)).or_insert_with(|| match scalar.bits() {
-            1 if bits == 0 => self.builder.constant_false(ty),
-            1 => self.builder.constant_true(ty),
-            64 => self.builder.constant_bit64(ty, bits),
-            _ => self.builder.constant_bit32(ty, bits as u32),
-        })
+        let (ty, halves) = (self.scalar(scalar), [bits as Word, (bits >> 32) as Word]);
+        let (code, words) = match scalar.bits() {
+            1 => (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, 0),
+            width => (Op::Constant, width.div_ceil(32)),
+        };
+        self.module.declare(code, Some(ty), &halves[..words as usize])
     }
 
     pub(super) fn table(&mut self, of: Scalar, contents: &[u64]) -> Word {
-        let ty = self.array(of, contents.len());
-        let elements = Vec::from_iter(contents.iter().map(|&bits| self.constant(of, bits)));
-        let contents = self.builder.constant_composite(ty, elements);
+        let mut ty = self.scalar(of);
+        let mut elements = Vec::from_iter(contents.iter().map(|&bits| self.constant(of, bits)));
+        if elements.len() > TABLE_ROW {
+            elements.resize(elements.len().next_multiple_of(TABLE_ROW), elements[0]);
+            ty = self.array(ty, TABLE_ROW);
+            let row = |row| self.module.declare(Op::ConstantComposite, Some(ty), row);
+            elements = elements.chunks(TABLE_ROW).map(row).collect();
+        }
+        let ty = self.array(ty, elements.len());
+        let contents = self.module.declare(Op::ConstantComposite, Some(ty), &elements);
         self.global(StorageClass::UniformConstant, ty, Some(contents))
     }
 
     fn global(&mut self, class: StorageClass, ty: Word, contents: Option<Word>) -> Word {
-        let pointer = self.builder.type_pointer(None, class, ty);
-        let id = self.builder.id();
-        let operands =
-            [Operand::StorageClass(class)].into_iter().chain(contents.map(Operand::IdRef));
-        let variable = Instruction::new(Op::Variable, Some(pointer), Some(id), operands.collect());
-        self.builder.insert_types_global_values(InsertPoint::End, variable);
-        self.builder.decorate(id, Decoration::Constant, []);
+        let (pointer, id) = (self.pointer_type(class, ty), self.module.id());
+        self.module
+            .globals
+            .add(Op::Variable, &[&[pointer, id, class as Word], contents.as_slice()]);
+        self.decorate(id, Decoration::Constant, &[]);
         id
     }
 
+    pub(super) fn decorate(&mut self, id: Word, decoration: Decoration, operands: &[Word]) {
+        self.module.decorations.add(Op::Decorate, &[&[id, decoration as Word], operands]);
+    }
+
     /// One dimension of a work-item's input, as a `u64`.
-    pub(super) fn axis(&mut self, name: BuiltIn, axis: u32) -> Result<Word> {
+    pub(super) fn axis(&mut self, name: BuiltIn, axis: u32) -> Word {
         let number = self.scalar(Scalar::U64);
-        let vector = self.builder.type_vector(number, 3);
-        let dimensions = self.built_in(name, vector)?;
-        self.builder.composite_extract(number, None, dimensions, [axis])
+        let vector = self.module.declare(Op::TypeVector, None, &[number, 3]);
+        let dimensions = self.built_in(name, vector);
+        self.module.value(Op::CompositeExtract, number, &[dimensions, axis])
     }
 
     /// An input that is a `u32`.
-    pub(super) fn number(&mut self, name: BuiltIn) -> Result<Word> {
+    pub(super) fn number(&mut self, name: BuiltIn) -> Word {
         let number = self.scalar(Scalar::U32);
         self.built_in(name, number)
     }
 
-    fn built_in(&mut self, name: BuiltIn, ty: Word) -> Result<Word> {
+    fn built_in(&mut self, name: BuiltIn, ty: Word) -> Word {
         let known = self.built_ins.iter().find(|known| known.0 == name).map(|known| known.1);
         let variable = known.unwrap_or_else(|| {
             let id = self.global(StorageClass::Input, ty, None);
-            self.builder.decorate(id, Decoration::BuiltIn, [name.into()]);
+            self.decorate(id, Decoration::BuiltIn, &[name as Word]);
             // Readers that go through LLVM know a built-in by this name.
-            self.builder.name(id, format!("__spirv_BuiltIn{name:?}"));
+            self.module.names.add(Op::Name, &[&[id], &text(&format!("__spirv_BuiltIn{name:?}"))]);
             self.built_ins.push((name, id));
             id
         });
-        self.builder.load(ty, None, variable, None, [])
+        self.module.value(Op::Load, ty, &[variable])
     }
 }

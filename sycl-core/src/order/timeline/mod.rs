@@ -3,6 +3,7 @@
 mod submission;
 
 use std::collections::VecDeque;
+use std::mem::take;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -11,7 +12,7 @@ pub(crate) use submission::Submission;
 use super::failures::Failures;
 use super::faults::FaultLog;
 use super::gate::Gate;
-use super::progress::{Progress, native_fence};
+use super::progress::{Progress, is_late, native_fence};
 use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
 use crate::hal::{Command, Fence, MemoryImpl, lock};
@@ -26,7 +27,6 @@ const CHECKPOINTS_BEFORE_POLLING: usize = 32;
 pub(crate) struct Timeline {
     device: Device,
     context: WeakContext,
-    shared: Arc<DeviceState>,
     /// Every command up to this one has finished.
     completed: AtomicU64,
     /// The gate's, which outlives it.
@@ -35,6 +35,8 @@ pub(crate) struct Timeline {
 }
 
 struct State {
+    /// `None` once the context is dropped.
+    shared: Option<Arc<DeviceState>>,
     /// `None` once the queue is dropped.
     gate: Option<Arc<Gate>>,
     /// Whether foreign code has the native queue. Then a late fence would cover foreign work, so
@@ -75,6 +77,7 @@ impl Timeline {
         exposed: bool,
     ) -> Arc<Self> {
         let state = State {
+            shared: Some(shared),
             gate: Some(gate.clone()),
             exposed,
             lends_buffers: false,
@@ -90,7 +93,6 @@ impl Timeline {
         Arc::new(Self {
             device,
             context: context.downgrade(),
-            shared,
             completed,
             progress,
             state: Mutex::new(state),
@@ -120,9 +122,13 @@ impl Timeline {
         self.progress.is_holding()
     }
 
-    /// The earliest fence at or after command `serial`, or `None` if that has finished.
-    pub fn fence_after(&self, serial: u64) -> Result<Option<Fence>> {
-        Ok(self.lock().checkpoint_after(serial)?.map(|(_, fence)| fence))
+    /// The earliest fence at or after command `serial`, or `None` if that has finished. One that is
+    /// `for_later` stays usable after the native queue has gone.
+    pub fn fence_after(&self, serial: u64, for_later: bool) -> Result<Option<Fence>> {
+        let mut locked = self.lock();
+        let Some((_, fence)) = locked.checkpoint_after(serial)? else { return Ok(None) };
+        let relayed = if for_later && !is_late(&fence) { locked.relayed(&fence)? } else { None };
+        Ok(Some(relayed.unwrap_or(fence)))
     }
 
     /// Makes sure that the last command's event has a fence of its own. Every other event has one.
@@ -238,6 +244,16 @@ impl Timeline {
         (state.gate, state.newest, state.tip) = (None, None, None);
         (Stamp { timeline: self.clone(), serial: state.submitted }, fenced)
     }
+
+    /// Drops all that is the driver's. The context has waited for every command.
+    pub fn leave_the_context(&self) {
+        let mut locked = self.lock();
+        let state = &mut *locked.state;
+        self.completed.store(state.submitted, Ordering::Release);
+        let natives = (take(&mut state.checkpoints), take(&mut state.faults), state.shared.take());
+        drop(locked);
+        drop(natives);
+    }
 }
 
 struct Locked<'a> {
@@ -248,12 +264,14 @@ struct Locked<'a> {
 impl Locked<'_> {
     /// Notes that every command up to `serial` has finished, and reads their faults.
     fn advance(&mut self, serial: u64) {
-        let (Timeline { device, shared, completed, progress, .. }, state) =
+        let (Timeline { device, completed, progress, .. }, state) =
             (self.timeline, &mut *self.state);
         for (serial, error) in progress.take_errors(serial) {
             state.failures.push(serial, error);
         }
-        state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
+        if let Some(shared) = &state.shared {
+            state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
+        }
         while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
         // The lock keeps other writers out. ThreadSanitizer would not see a `fetch_max`.
         completed.store(serial.max(completed.load(Ordering::Relaxed)), Ordering::Release);
@@ -379,17 +397,23 @@ impl Locked<'_> {
     /// Replaces the checkpoints with one that outlives the native queue, where the driver needs
     /// that.
     fn relay_checkpoints(&mut self) -> Result<()> {
-        let State { gate: Some(gate), checkpoints, .. } = &mut *self.state else {
-            return Ok(());
-        };
-        let Some(((serial, last), native)) = checkpoints.back().zip(gate.if_open()) else {
-            return Ok(());
-        };
-        let Some(last) = native_fence(last)? else { return Ok(()) };
-        let Some(relay) = native.relay().transpose()? else { return Ok(()) };
-        // SAFETY: the relay is of the same context, and a backend that has one needs no fence kept.
-        unsafe { relay.enqueue(Command::Wait(last))? };
-        *checkpoints = [(*serial, relay.record(None)?)].into();
+        if let Some((serial, last)) = self.state.checkpoints.back()
+            && let Some(relayed) = self.relayed(last)?
+        {
+            self.state.checkpoints = [(*serial, relayed)].into();
+        }
         Ok(())
+    }
+
+    /// A fence after this one that outlives the native queue, if this one does not.
+    fn relayed(&self, fence: &Fence) -> Result<Option<Fence>> {
+        let Some(native) = self.state.gate.as_ref().and_then(|it| it.if_open()) else {
+            return Ok(None);
+        };
+        let Some(fence) = native_fence(fence)? else { return Ok(None) };
+        let Some(relay) = native.relay().transpose()? else { return Ok(None) };
+        // SAFETY: the relay is of the same context, and a backend that has one needs no fence kept.
+        unsafe { relay.enqueue(Command::Wait(fence))? };
+        relay.record(None).map(Some)
     }
 }

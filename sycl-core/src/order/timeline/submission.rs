@@ -8,7 +8,7 @@ use crate::hal::{Command, Program};
 use crate::order::faults::Slot;
 use crate::order::gate::{Gate, Turn};
 use crate::order::standing::Replays;
-use crate::{Context, Error, Event, Result};
+use crate::{Context, Error, Event, Queue, Result};
 
 /// A queue that replays a graph is fenced after this many replays, so that their reports get read.
 const REPLAYS_PER_FENCE: u64 = 256;
@@ -78,11 +78,11 @@ impl<'a> Submission<'a> {
     #[inline]
     pub fn fault_slot(
         &mut self,
-        context: &Context,
+        queue: &Queue,
         program: &'static Program,
         needs_log: bool,
     ) -> Result<Slot<'_>> {
-        let Timeline { device, shared, .. } = self.locked.timeline;
+        let (context, device, shared) = (queue.context(), queue.device(), queue.device_state());
         if self.is_captured {
             return shared.captured.slot_for(program, (context, device));
         }

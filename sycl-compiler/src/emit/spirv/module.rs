@@ -1,0 +1,94 @@
+//! A module's words, in the sections that the format prescribes.
+
+use std::collections::HashMap;
+
+use spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, Word};
+
+/// The id of OpenCL's library of functions.
+pub(super) const LIBRARY: Word = 1;
+
+#[derive(Default)]
+pub(super) struct Section(Vec<Word>);
+
+impl Section {
+    pub fn add(&mut self, code: Op, operands: &[&[Word]]) {
+        let count = 1 + operands.iter().map(|it| it.len()).sum::<usize>();
+        let count = u16::try_from(count).expect("a long table is in rows");
+        self.0.push(Word::from(count) << 16 | code as Word);
+        operands.iter().for_each(|words| self.0.extend(*words));
+    }
+}
+
+/// A string as operands, with its terminator.
+pub(super) fn text(text: &str) -> Vec<Word> {
+    let mut bytes = text.as_bytes().to_vec();
+    bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
+    bytes.as_chunks().0.iter().copied().map(Word::from_le_bytes).collect()
+}
+
+#[derive(Default)]
+pub(super) struct Module {
+    pub minor_version: Word,
+    pub extensions: Section,
+    pub entry: Section,
+    pub names: Section,
+    pub decorations: Section,
+    pub globals: Section,
+    pub code: Section,
+    capabilities: Vec<Capability>,
+    declared: HashMap<(Op, Option<Word>, Vec<Word>), Word>,
+    ids: Word,
+}
+
+impl Module {
+    pub fn id(&mut self) -> Word {
+        self.ids += 1;
+        LIBRARY + self.ids
+    }
+
+    /// A device refuses a module with a capability that it lacks, so each is declared on first use.
+    /// Returns whether this is that use.
+    pub fn require(&mut self, capability: Capability) -> bool {
+        let is_new = !self.capabilities.contains(&capability);
+        self.capabilities.extend(is_new.then_some(capability));
+        is_new
+    }
+
+    /// A type, or a constant of the type `of`. Each is declared once.
+    pub fn declare(&mut self, code: Op, of: Option<Word>, operands: &[Word]) -> Word {
+        let key = (code, of, operands.to_vec());
+        self.declared.get(&key).copied().unwrap_or_else(|| {
+            let id = self.id();
+            self.globals.add(code, &[of.as_slice(), &[id], operands]);
+            self.declared.insert(key, id);
+            id
+        })
+    }
+
+    /// An instruction of the function that has a result.
+    pub fn value(&mut self, code: Op, ty: Word, operands: &[Word]) -> Word {
+        let id = self.id();
+        self.code.add(code, &[&[ty, id], operands]);
+        id
+    }
+
+    /// One that has none.
+    pub fn effect(&mut self, code: Op, operands: &[Word]) {
+        self.code.add(code, &[operands]);
+    }
+
+    pub fn into_words(mut self) -> Vec<Word> {
+        let mut head =
+            Section(vec![MAGIC_NUMBER, 1 << 16 | self.minor_version << 8, 0, self.id(), 0]);
+        self.capabilities.iter().for_each(|&it| head.add(Op::Capability, &[&[it as Word]]));
+        head.0.extend(self.extensions.0);
+        head.add(Op::ExtInstImport, &[&[LIBRARY], &text("OpenCL.std")]);
+        head.add(
+            Op::MemoryModel,
+            &[&[AddressingModel::Physical64 as Word, MemoryModel::OpenCL as Word]],
+        );
+        [head, self.entry, self.names, self.decorations, self.globals, self.code]
+            .map(|it| it.0)
+            .concat()
+    }
+}

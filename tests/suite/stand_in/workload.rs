@@ -1,0 +1,102 @@
+//! One program that touches every feature.
+
+use sycl::backend::opencl::OpenCl;
+use sycl::ext::oneapi::backend::cuda::Cuda;
+use sycl::ext::oneapi::backend::hip::Hip;
+use sycl::ext::oneapi::backend::level_zero::LevelZero;
+use sycl::prelude::*;
+use sycl::{Interop, Result, local};
+
+use crate::bundles::{advance, sources};
+use crate::kernels::divide;
+use crate::runtime::awaiting::block_on;
+use crate::runtime::native_queue;
+
+#[kernel]
+fn reverse_and_sum(item: NdItem<1>, tile: Local<u32>, x: &mut u32, sum: &mut Reducer<u32, Plus>) {
+    let id = item.local_linear_id();
+    tile.set(id, *x);
+    item.barrier();
+    *x = tile.get(3 - id);
+    sum.combine(*x);
+}
+
+/// What [`workload`] must return.
+pub fn expected(device: &Device, runs_kernels: bool) -> Vec<u32> {
+    let has_source = runs_kernels && takes_source(device);
+    let numbers = if runs_kernels { [40, 30, 20, 10] } else { [120, 240, 360, 480] };
+    let sum = if runs_kernels { 100 } else { 0 };
+    numbers.into_iter().chain([sum + u32::from(has_source), 7, 8, 9]).collect()
+}
+
+fn takes_source(device: &Device) -> bool {
+    !matches!(device.backend(), Backend::ExtOneapiLevelZero | Backend::ExtOneapiNativeCpu)
+}
+
+fn lend<B: Interop>(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
+    queue.get_native::<B>().and(numbers.get_native::<B>(queue))?;
+    queue.marker()?.get_native::<B>()?;
+    // SAFETY: it does nothing.
+    unsafe { queue.native_command::<B, _>(numbers, |_, _| Ok(())) }.map(drop)
+}
+
+/// It has contexts of its own, so that all of its objects go at the end.
+pub fn workload(device: &Device) -> Result<Vec<u32>> {
+    workload_in(&[Context::new(device)?, Context::new(device)?])
+}
+
+/// The result depends on every command, so that none can be lost unseen.
+pub fn workload_in([context, apart]: &[Context; 2]) -> Result<Vec<u32>> {
+    let device = &context.devices()[0];
+    let first = Queue::with_context(context, device)?;
+    let second = Queue::builder(device).context(context).profiling(true).build()?;
+    let (other, host) = (Queue::with_context(apart, device)?, native_queue()?);
+    let queues = [&first, &second, &other, &host];
+    queues.iter().for_each(|queue| queue.set_error_handler(drop));
+
+    let mut a = Buffer::from_slice(&first, &[120, 240, 0, 0])?;
+    let mut b = Buffer::zeroed_in(&second, 4, Placement::Host)?;
+    let mut shared = Buffer::from_slice_in(&first, &[0, 360, 0, 0], Placement::Shared)?;
+    let triples = Buffer::filled(&first, 5, [7_u8, 8, 9])?;
+    let mut guard = shared.write()?;
+    guard[3] = 480;
+    guard.finish()?;
+    first.copy_2d(shared.view(2, 0..2, 1..2)?, a.view_mut(1, 2..4, 0..1)?)?;
+    drop(shared);
+
+    let launched = second.parallel_for(4, divide::bind(2, &mut a))?;
+    second.copy(&a, &mut b)?;
+    first.wait_for(&second.marker()?)?;
+    first.host_task((&b, &mut a), |(b, a)| {
+        a.copy_from_slice(b);
+        Ok(())
+    })?;
+    other.parallel_for(4, divide::bind(2, &mut a))?;
+    host.parallel_for(4, divide::bind(1, &mut a))?;
+    let mut graph = first.record(|it| it.parallel_for(4, divide::bind(3, &mut a)).map(drop))?;
+    let replayed = first.replay(&mut graph, &mut a)?;
+    // A stand-in may finish work only when the host blocks.
+    replayed.wait().and_then(|()| block_on(replayed.into_future()))?;
+    launched.poll().and(launched.profile())?;
+
+    let (mut sum, range) = (Buffer::for_output(&second, 1)?, NdRange::new(4, 4));
+    first.upload(vec![0], &mut sum)?;
+    second.parallel_for(range, reverse_and_sum::bind(local(4), &mut a, &mut sum))?;
+    second.kernel_info(reverse_and_sum::ID)?;
+    if let Some(source) = sources::source(&first, sources::TEXT) {
+        advance(&first, &sources::compile(&first, &source)?.kernel("advance")?, &mut sum)?;
+    }
+    match device.backend() {
+        Backend::ExtOneapiCuda => lend::<Cuda>(&second, &mut a)?,
+        Backend::ExtOneapiHip => lend::<Hip>(&second, &mut a)?,
+        Backend::ExtOneapiLevelZero => lend::<LevelZero>(&second, &mut a)?,
+        Backend::OpenCl => lend::<OpenCl>(&second, &mut a)?,
+        _ => {}
+    }
+    second.copy(&a, &mut b)?;
+    context.trim_memory();
+
+    let mut result = first.download(&b)?.wait()?;
+    result.extend(sum.to_vec()?.into_iter().chain(triples.read()?[4].map(u32::from)));
+    queues.iter().try_for_each(|queue| queue.wait()).map(|()| result)
+}
