@@ -36,8 +36,7 @@ const POCL: &str = "Portable Computing Language";
 pub const OCLGRIND: &str = "Oclgrind";
 
 /// How the variables start that change what the drivers' compilers make.
-const COMPILER_VARIABLES: &[&str] =
-    &["AMD_OCL_", "CL_CONFIG_", "IGC_", "POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_", "POCL_WORK_GROUP_"];
+const COMPILER_VARIABLES: &[&str] = &["AMD_OCL_", "CL_CONFIG_", "IGC_"];
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
@@ -126,8 +125,10 @@ impl KernelBuilder for ClContext {
             code,
             options: options_for(order)?,
             // The compiler is part of the driver. Oclgrind's takes little time beside its simulation,
-            // and its reports quote the source, which a binary lacks.
-            compiler: (platform != OCLGRIND).then(|| settings_in_environment(COMPILER_VARIABLES)),
+            // and its reports quote the source, which a binary lacks. PoCL makes a binary by reading
+            // its own cache's folder, and crashes if another process is writing there.
+            compiler: (![OCLGRIND, POCL].contains(&platform))
+                .then(|| settings_in_environment(COMPILER_VARIABLES)),
         })
     }
 

@@ -36,7 +36,8 @@ const NUMBERED: [KernelId; 4] = [set::<0>::ID, set::<1>::ID, set::<2>::ID, set::
 
 /// Whether the runtime keeps the device's binaries.
 pub fn is_cached(device: &Device) -> bool {
-    device.has(Aspect::Offload) && device.platform().name() != "Oclgrind"
+    device.has(Aspect::Offload)
+        && !["Oclgrind", "Portable Computing Language"].contains(&device.platform().name())
 }
 
 /// Every file below `folder`.
