@@ -25,6 +25,9 @@ tests! {
 /// The newest CUDA whose NVRTC to look for.
 pub const CUDA_MAJOR: i32 = 13;
 
+/// Their arrays are there to try the limits of a stack.
+const FOR_CPUS_ONLY: &[&str] = &["larger_than_a_stack", "count_in_an_array"];
+
 const DUMP: &str = "SYCL_DUMP";
 
 /// Runs the tests on the native CPU, which launch every kernel, and keeps what they generate.
@@ -38,7 +41,9 @@ fn dump() -> Outcome<TempDir> {
 /// Calls `check` on each dumped file with this extension, on every core.
 fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + Sync) -> Outcome {
     let paths = fs::read_dir(folder)?.map(|entry| entry.unwrap().path());
-    let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == extension).collect();
+    let is_wanted =
+        |path: &PathBuf| path.extension().unwrap() == extension && !is_among(path, FOR_CPUS_ONLY);
+    let paths = Vec::from_iter(paths.filter(is_wanted));
     assert!(paths.len() > 40, "only {} kernels were dumped", paths.len());
     let cores = thread::available_parallelism()?.get();
     let share = |core| paths.iter().skip(core).step_by(cores).try_for_each(|path| check(path));

@@ -140,7 +140,9 @@ pub fn to_slice<T: Pod>(
 ) -> Result<CudaSlice<T>, Refused<Buffer<T>>> {
     let queue = match queue(stream) {
         // `cudarc` frees in a stream's order, which only the device's memory allows.
-        Ok(queue) if buffer.owns_memory() && buffer.placement() == sycl::Placement::Device => queue,
+        Ok(queue) if buffer.owns_memory() && buffer.placement() == sycl_core::Placement::Device => {
+            queue
+        }
         Ok(_) => {
             let why = "another owner keeps its memory, or that is not the device's. Copy it into a new buffer.";
             return Err(Refused::new(refusal("take the buffer", why), buffer));

@@ -8,6 +8,8 @@ pthread_mutex_t books_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static _Thread_local const char *running = "a command";
 static size_t live_objects;
+// After either planned failure, objects that stay are not the program's fault.
+static bool is_lost, has_refused;
 static ze_api_version_t reported_version = ZE_API_VERSION_1_12;
 
 static const char *const kind_names[] = {
@@ -50,7 +52,10 @@ Status begin_call(const char *function, Object *owned) {
   if (is_shared) {
     return blame(owned->kind, IN_USE, "is changed by two threads at once");
   }
-  return (Status)planned_failure(function);
+  Status planned = (Status)planned_failure(function);
+  is_lost |= planned == ZE_RESULT_ERROR_DEVICE_LOST;
+  has_refused |= planned && (strstr(function, "Destroy") || strstr(function, "Free"));
+  return planned;
 }
 
 Status end_call(Object *owned, Status status) {
@@ -99,6 +104,9 @@ void *create(size_t bytes, Kind kind, void *parent) {
 Status check_unused(const void *handle, Kind kind) {
   TRY(check_handle(handle, kind));
   bool is_used = ((const Object *)handle)->uses;
+  if (is_used && is_lost) {
+    return ZE_RESULT_ERROR_DEVICE_LOST;
+  }
   return is_used ? blame(kind, IN_USE, "is needed by an unfinished command or wait") : SUCCESS;
 }
 
@@ -106,7 +114,7 @@ Status destroy(void *handle, Kind kind) {
   TRY(check_unused(handle, kind));
   Object *object = handle;
   if (object->children) {
-    return blame(kind, IN_USE, "still has objects in it");
+    return is_lost || has_refused ? IN_USE : blame(kind, IN_USE, "still has objects in it");
   }
   if (object->parent) {
     object->parent->children--;

@@ -7,7 +7,7 @@ use sycl::prelude::*;
 
 use super::long_runs::heap_in_use;
 use crate::harness::{Outcome, count_in, in_child};
-use crate::stand_in::workload::{expected, workload_in};
+use crate::stand_in::workload::{Setting, workload};
 
 tests! {
     on_each_device(super::takes_threads): sixteen_threads_leave_memory_and_handles_flat;
@@ -20,11 +20,11 @@ const THREADS: usize = 16;
 const SLACK: usize = 8 << 20;
 
 /// Returns how often the workload ran.
-fn soak(contexts: &[Context; 2], time: Duration) -> sycl::Result<usize> {
-    let (start, device) = (Instant::now(), &contexts[0].devices()[0]);
+fn soak(setting: &Setting, time: Duration) -> sycl::Result<usize> {
+    let start = Instant::now();
     let work = || {
         for rounds in 1.. {
-            assert_eq!(workload_in(contexts)?, expected(device, true));
+            assert_eq!(workload(setting)?, setting.expected(true));
             if start.elapsed() >= time {
                 return Ok(rounds);
             }
@@ -39,8 +39,8 @@ fn soak(contexts: &[Context; 2], time: Duration) -> sycl::Result<usize> {
 }
 
 /// Heap bytes, resident bytes, open files and threads.
-fn footprint(contexts: &[Context; 2]) -> Outcome<[usize; 4]> {
-    contexts.iter().for_each(Context::trim_memory);
+fn footprint(setting: &Setting) -> Outcome<[usize; 4]> {
+    setting.contexts.iter().for_each(Context::trim_memory);
     // The threads of queues that were held back end soon after their work.
     thread::sleep(Duration::from_millis(200));
     let pages: usize =
@@ -52,11 +52,11 @@ fn footprint(contexts: &[Context; 2]) -> Outcome<[usize; 4]> {
 fn sixteen_threads_leave_memory_and_handles_flat(queue: &Queue) -> Outcome {
     let time = Duration::from_secs(count_in(VARIABLE, 0) as u64);
     let body = || {
-        let contexts = [Context::new(queue.device())?, Context::new(queue.device())?];
-        soak(&contexts, time / 10)?;
-        let before = footprint(&contexts)?;
-        let rounds = soak(&contexts, time)?;
-        let after = footprint(&contexts)?;
+        let setting = Setting::new(queue.device())?;
+        soak(&setting, time / 10)?;
+        let before = footprint(&setting)?;
+        let rounds = soak(&setting, time)?;
+        let after = footprint(&setting)?;
         println!(
             "{rounds} rounds took heap, resident bytes, files and threads from {before:?} to {after:?}"
         );

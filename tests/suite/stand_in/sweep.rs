@@ -12,7 +12,7 @@ use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed};
 use tempfile::TempDir;
 
-use super::workload::{expected, workload};
+use super::workload::{Setting, workload};
 use super::{hip, level_zero};
 use crate::harness::{Outcome, count_in, in_child, missing_testbed};
 use crate::loading::without_drivers;
@@ -66,7 +66,8 @@ impl Driver<'_> {
         }
         let result = sycl::platforms_of(self.backend).and_then(|platforms| {
             let Some(device) = platforms[0].devices().first() else { return Ok(None) };
-            Ok(Some((workload(device)?, expected(device, !self.is_on_cudas_books()))))
+            let setting = Setting::new(device)?;
+            Ok(Some((workload(&setting)?, setting.expected(!self.is_on_cudas_books()))))
         });
         let failed = books.stop_failing().unwrap_or_default();
         let case = format!("{CASE}={case}: `{failed}` returned {status}, which gave {result:?}");

@@ -5,7 +5,7 @@ use sycl::ext::oneapi::backend::cuda::Cuda;
 use sycl::ext::oneapi::backend::hip::Hip;
 use sycl::ext::oneapi::backend::level_zero::LevelZero;
 use sycl::prelude::*;
-use sycl::{Interop, Result, local};
+use sycl::{Interop, Kernel, Result, local};
 
 use crate::bundles::{advance, sources};
 use crate::kernels::divide;
@@ -21,18 +21,6 @@ fn reverse_and_sum(item: NdItem<1>, tile: Local<u32>, x: &mut u32, sum: &mut Red
     sum.combine(*x);
 }
 
-/// What [`workload`] must return.
-pub fn expected(device: &Device, runs_kernels: bool) -> Vec<u32> {
-    let has_source = runs_kernels && takes_source(device);
-    let numbers = if runs_kernels { [40, 30, 20, 10] } else { [120, 240, 360, 480] };
-    let sum = if runs_kernels { 100 } else { 0 };
-    numbers.into_iter().chain([sum + u32::from(has_source), 7, 8, 9]).collect()
-}
-
-fn takes_source(device: &Device) -> bool {
-    !matches!(device.backend(), Backend::ExtOneapiLevelZero | Backend::ExtOneapiNativeCpu)
-}
-
 fn lend<B: Interop>(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
     queue.get_native::<B>().and(numbers.get_native::<B>(queue))?;
     queue.marker()?.get_native::<B>()?;
@@ -40,13 +28,36 @@ fn lend<B: Interop>(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
     unsafe { queue.native_command::<B, _>(numbers, |_, _| Ok(())) }.map(drop)
 }
 
-/// It has contexts of its own, so that all of its objects go at the end.
-pub fn workload(device: &Device) -> Result<Vec<u32>> {
-    workload_in(&[Context::new(device)?, Context::new(device)?])
+/// What lasts from one run to the next. All of the driver's objects go with it.
+pub struct Setting {
+    pub contexts: [Context; 2],
+    advance: Option<Kernel>,
+}
+
+impl Setting {
+    pub fn new(device: &Device) -> Result<Self> {
+        let contexts = [Context::new(device)?, Context::new(device)?];
+        let queue = Queue::with_context(&contexts[0], device)?;
+        let build = |source| sources::compile(&queue, &source)?.kernel("advance");
+        Ok(Self {
+            advance: sources::source(&queue, sources::TEXT).map(build).transpose()?,
+            contexts,
+        })
+    }
+
+    /// What [`workload`] must return.
+    pub fn expected(&self, runs_kernels: bool) -> Vec<u32> {
+        match runs_kernels {
+            true => vec![40, 30, 20, 10, 100 + u32::from(self.advance.is_some()), 7, 8, 9],
+            false => vec![120, 240, 360, 480, 0, 7, 8, 9],
+        }
+    }
 }
 
 /// The result depends on every command, so that none can be lost unseen.
-pub fn workload_in([context, apart]: &[Context; 2]) -> Result<Vec<u32>> {
+pub fn workload(
+    Setting { contexts: [context, apart], advance: kernel }: &Setting,
+) -> Result<Vec<u32>> {
     let device = &context.devices()[0];
     let first = Queue::with_context(context, device)?;
     let second = Queue::builder(device).context(context).profiling(true).build()?;
@@ -83,9 +94,7 @@ pub fn workload_in([context, apart]: &[Context; 2]) -> Result<Vec<u32>> {
     first.upload(vec![0], &mut sum)?;
     second.parallel_for(range, reverse_and_sum::bind(local(4), &mut a, &mut sum))?;
     second.kernel_info(reverse_and_sum::ID)?;
-    if let Some(source) = sources::source(&first, sources::TEXT) {
-        advance(&first, &sources::compile(&first, &source)?.kernel("advance")?, &mut sum)?;
-    }
+    kernel.iter().try_for_each(|kernel| advance(&first, kernel, &mut sum).map(drop))?;
     match device.backend() {
         Backend::ExtOneapiCuda => lend::<Cuda>(&second, &mut a)?,
         Backend::ExtOneapiHip => lend::<Hip>(&second, &mut a)?,

@@ -77,12 +77,12 @@ fn work_items_with_large_arrays_fit_their_groups(queue: &Queue) -> Outcome {
 
 fn arrays_too_large_for_a_stack_are_refused(queue: &Queue) -> Outcome {
     #[kernel]
-    fn huge(at: usize, out: &mut u64) {
+    fn larger_than_a_stack(at: usize, out: &mut u64) {
         let mut all = [0; 1 << 20];
         all[at] = 1;
         *out = all[at / 2];
     }
-    let launched = queue.single_task(huge::bind(0, &mut Buffer::zeroed(queue, 1)?));
+    let launched = queue.single_task(larger_than_a_stack::bind(0, &mut Buffer::zeroed(queue, 1)?));
     expect_error(launched, Errc::KernelNotSupported, &["8388608 bytes", "buffers"]);
     Ok(())
 }
