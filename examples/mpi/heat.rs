@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use mpi::point_to_point::send_receive_into;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::*;
+use mpi::traits::{Communicator, CommunicatorCollectives};
 use sycl::prelude::*;
 
 const ROWS: usize = 96;
@@ -107,7 +107,7 @@ fn run(world: &SimpleCommunicator) -> Result<(), Box<dyn Error>> {
         return Err("the field differs from the host's".into());
     }
     if rank == 0 {
-        println!("{ranks} ranks got the host's field, to the last bit");
+        println!("the field is the host's to the last bit (ranks: {ranks})");
     }
     Ok(())
 }

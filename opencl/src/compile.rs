@@ -101,6 +101,8 @@ fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
         // Some drivers print warnings to the program's standard error.
         (true, c"-w"),
         (is_unoptimised, c"-cl-opt-disable"),
+        // Its compiler offers a type that its simulator lacks.
+        (platform == OCLGRIND, c"-Ucl_khr_fp16"),
         (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
     ];
     Ok(options.into_iter().filter(|it| it.0).map(|(_, option)| option.into()).collect())
