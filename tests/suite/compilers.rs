@@ -3,13 +3,17 @@
 use std::ffi::CString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs, thread};
 
 use sycl::ext::oneapi::backend::{cuda, hip};
 use sycl_tests::process::{Finished, finish};
 use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, suite, testbed};
+use crate::harness::{
+    Outcome, count_in, expect_error, in_child, is_child, missing_testbed, suite, testbed,
+};
 use crate::loading::without_drivers;
 
 tests! {
@@ -31,11 +35,15 @@ const FOR_CPUS_ONLY: &[&str] = &["larger_than_a_stack", "count_in_an_array"];
 const DUMP: &str = "SYCL_DUMP";
 
 /// Runs the tests on the native CPU, which launch every kernel, and keeps what they generate.
-fn dump() -> Outcome<TempDir> {
-    let folder = TempDir::new()?;
-    finish(without_drivers(&mut suite()).arg("::native_cpu:0").env(DUMP, folder.path()))
-        .expect_success();
-    Ok(folder)
+fn dump() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        // It goes with the suite's cache.
+        let folder = TempDir::new_in(env::var_os("SYCL_CACHE_DIR").unwrap()).unwrap().keep();
+        finish(without_drivers(&mut suite()).arg("::native_cpu:0").env(DUMP, &folder))
+            .expect_success();
+        folder
+    });
+    &FOLDER
 }
 
 /// Calls `check` on each dumped file with this extension, on every core.
@@ -77,7 +85,7 @@ pub fn need_nvrtc() -> Outcome {
 
 fn nvrtc_compiles_every_kernel() -> Outcome {
     need_nvrtc()?;
-    for_each(dump()?.path(), "cu", |path| {
+    for_each(dump(), "cu", |path| {
         let (source, options) = (CString::new(fs::read(path)?)?, [c"--fmad=false".into()]);
         let cubin = cuda::compile(&path.display(), &source, &options, 90, CUDA_MAJOR)?;
         assert!(cubin.starts_with(b"\x7fELF"), "{path:?}");
@@ -122,9 +130,13 @@ fn hiprtc_compiles_every_kernel(
         expect_an_exact_square_root(architectures[0])?;
         let folder = PathBuf::from(env::var_os(DUMP).unwrap());
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
-        for architecture in architectures {
+        let stride = count_in("SYCL_TEST_STRIDE", architectures.len()).max(1);
+        for (turn, architecture) in architectures.iter().enumerate() {
             for_each(&folder, "cu", |path| {
-                if is_among(path, crashes_on) {
+                // In the quick batch each kernel gets one of the architectures.
+                let name = path.file_name().unwrap().as_encoded_bytes();
+                let has_its_turn = (xxh3_64(name) as usize % stride + turn).is_multiple_of(stride);
+                if is_among(path, crashes_on) || !has_its_turn {
                     return Ok(());
                 }
                 let (source, options) = (
@@ -139,8 +151,8 @@ fn hiprtc_compiles_every_kernel(
         Ok(())
     };
     crashes_on.iter().for_each(|kernel| println!("\n  skipped {kernel}: hipRTC crashes on it"));
-    let folder = if is_child() { TempDir::new()? } else { dump()? };
-    let variables = [("SYCL_HIP_LIBRARY", &*library), (DUMP, folder.path())];
+    let folder = if is_child() { Path::new("") } else { dump() };
+    let variables = [("SYCL_HIP_LIBRARY", &*library), (DUMP, folder)];
     in_child(|child| without_drivers(child).envs(variables), body).map(drop)
 }
 
@@ -167,7 +179,7 @@ fn needs(module: &Path, capability: u32) -> Outcome<bool> {
 
 fn spirv_val_accepts_every_kernel() -> Outcome {
     run_tool(Command::new("spirv-val").arg("--version"))?;
-    for_each(dump()?.path(), "spv", |path| {
+    for_each(dump(), "spv", |path| {
         // Its OpenCL 1.2 knows nothing of the extensions that add these.
         let is_extended =
             needs(path, INT64_ATOMICS)? || needs(path, GROUPS)? || needs(path, SUB_GROUP_SHUFFLE)?;
@@ -191,7 +203,7 @@ const CRASH_OCLOC: [&str; 5] = [
 
 fn ocloc_compiles_the_kernels_for_pvc_and_dg2() -> Outcome {
     run_tool(Command::new("ocloc").arg("--help"))?;
-    for_each(dump()?.path(), "spv", |path| {
+    for_each(dump(), "spv", |path| {
         if is_among(path, &CRASH_OCLOC) {
             println!("\n  skipped {path:?}: ocloc crashes on it");
             return Ok(());

@@ -25,7 +25,13 @@ tests! {
 const LANGUAGE: &str = "SYCL_OPENCL_LANGUAGE";
 
 /// For a route that differs from another only in how the driver is called.
-const WITHOUT_LANGUAGE: [&str; 2] = ["--skip", "language::"];
+const WITHOUT_LANGUAGE: [&str; 5] = [
+    "--skip=language::",
+    "--skip=parallel::",
+    "--skip=tuning::packs",
+    "--skip=tuning::ranges",
+    "--skip=virtual_calls::",
+];
 
 /// Runs the tests of one device, prints their summary, and returns what went to standard error.
 fn run_tests_of(device: &str, suite: &mut Command) -> String {

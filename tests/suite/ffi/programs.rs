@@ -77,6 +77,11 @@ fn cpp_handles_go_out_and_in_on_the_stand_ins() -> Outcome {
 
 /// `SYCL_TEST_EXITS` says how often.
 fn cpp_statics_end_quietly(queue: &Queue) -> Outcome {
+    let is_real = std::env::var_os(crate::stand_in::level_zero::DRIVER).is_none();
+    crate::harness::need(
+        is_real,
+        "a real driver: the stand-in's OpenCL runtime ends under it at exit",
+    )?;
     let workshop = Workshop::new()?;
     let shared = workshop.build(
         "library.cpp",
