@@ -61,7 +61,7 @@ fn run(file: &Path) -> sycl::Result<()> {
         let mut y = Buffer::from_slice(&queue, &[10.0, 20.0, 30.0])?;
         queue.parallel_for(x.len(), saxpy::bind(2.0, &x, &mut y))?;
         assert_eq!(y.to_vec()?, [12.0, 24.0, 36.0]);
-        let origin = queue.kernel_info(saxpy::ID)?.origin();
+        let origin = queue.kernel_device_info(saxpy::ID)?.origin();
         let (backend, architecture) = (device.backend(), device.architecture());
         let name = device.name();
         say(format!(

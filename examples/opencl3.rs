@@ -1,12 +1,12 @@
 //! A Rust kernel on a queue and a buffer of the `opencl3` crate's. Run it with
-//! `--features opencl3`.
+//! `--features opencl3-0_12`.
 
 use std::ptr::null_mut;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{Buffer as ClBuffer, CL_MEM_READ_WRITE};
 use opencl3::types::CL_BLOCKING;
-use sycl::backend::opencl::{self, adapter};
+use sycl::backend::opencl::{self, opencl3_0_12 as adapter};
 use sycl::prelude::*;
 
 #[kernel]
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let queue = adapter::queue(&native)?;
     let mut buffer = adapter::buffer(memory, &queue)?;
     queue.parallel_for(buffer.len(), square::bind(&mut buffer))?;
-    let memory = adapter::to_buffer(buffer, &queue)?;
+    let memory = adapter::into_buffer(buffer, &queue)?;
 
     // SAFETY: the read blocks.
     unsafe { native.enqueue_read_buffer(&memory, CL_BLOCKING, 0, &mut numbers, &[])? };

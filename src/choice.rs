@@ -108,7 +108,7 @@ impl PassedOver {
 
     /// Adds the device if it runs none.
     fn runs_kernels(&mut self, device: &Device) -> bool {
-        device.has_images() || device.check_kernels().map_err(|why| self.add(device, why)).is_ok()
+        device.has_images() || device.check_compiler().map_err(|why| self.add(device, why)).is_ok()
     }
 
     fn error(&self, code: Errc, wish: impl Display) -> Error {

@@ -9,6 +9,13 @@
 //! The features `cuda`, `hip`, `level-zero` and `opencl` choose backends, and all are on by
 //! default. A backend loads its driver at run time, so a program built with it still runs where
 //! that is absent.
+//!
+//! # Stability
+//!
+//! What this reference shows keeps working in later releases, and bundle files keep opening. Hidden
+//! items, the text of errors and `Debug` output may change. Only this project implements the traits
+//! here, so they may gain members, and the prelude may gain names. `bytemuck` 1 and `half` 2 are part
+//! of the interface.
 
 #![forbid(unsafe_code)]
 

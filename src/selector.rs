@@ -1,6 +1,7 @@
 //! `ONEAPI_DEVICE_SELECTOR`: its grammar, and the devices that it lets through.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::sync::LazyLock;
 
@@ -46,12 +47,13 @@ pub enum Devices {
 impl Selector {
     /// The variable is read once, so that a process always has the same devices.
     pub fn in_force() -> Result<Option<&'static Self>> {
-        static SELECTOR: LazyLock<Result<Option<Selector>>> = LazyLock::new(Selector::read);
+        static SELECTOR: LazyLock<Result<Option<Selector>>> =
+            LazyLock::new(|| Selector::parse(&env::var_os(VARIABLE).unwrap_or_default()));
         SELECTOR.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
-    fn read() -> Result<Option<Self>> {
-        let value = env::var_os(VARIABLE).unwrap_or_default();
+    /// `None` if the value has no term.
+    pub fn parse(value: &OsStr) -> Result<Option<Self>> {
         if value.len() > MAX_BYTES {
             let bytes = value.len();
             return Err(invalid(format!("it has {bytes} bytes, and the limit is {MAX_BYTES}.")));

@@ -32,7 +32,7 @@ pub fn as_a_child() -> Option<Result> {
         let seconds = (installing + start.elapsed()).as_secs_f64();
         println!("{seconds} {}", fs::read_to_string("/proc/self/maps")?.contains("libnvrtc"));
         if bundle.is_empty()
-            == matches!(queue.kernel_info(tiny::ID)?.origin(), CodeOrigin::Image(_))
+            == matches!(queue.kernel_device_info(tiny::ID)?.origin(), CodeOrigin::Image(_))
         {
             return Err("the launch did not take its code from the bundle".into());
         }

@@ -139,7 +139,11 @@ fn folders() -> Vec<PathBuf> {
         // `nvidia/cu13`, and before that `nvidia/cuda_nvrtc`.
         roots.extend(entries_starting_with(&packages.join("nvidia"), "cu"));
     }
-    roots.iter().flat_map(|root| ["lib64", "lib", "bin"].map(|folder| root.join(folder))).collect()
+    let inner: &[_] = match cfg!(windows) {
+        true => &["bin/x64", "bin/x86_64", "bin", "Library/bin"],
+        false => &["lib64", "lib"],
+    };
+    roots.iter().flat_map(|root| inner.iter().map(|folder| root.join(folder))).collect()
 }
 
 impl Nvrtc {
@@ -168,7 +172,10 @@ impl Nvrtc {
         };
         // NVRTC opens this companion by its bare name, which fails outside the loader's own folders
         // unless it is loaded already.
-        let builtins = path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+        let builtins = path.with_file_name(match cfg!(windows) {
+            true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+            false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+        });
         // SAFETY: it is part of the NVRTC that is loaded already. If it is missing, compiling says
         // so.
         std::mem::forget(unsafe { Library::new(&builtins) });

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::status::{Status, check, text_in};
+use sycl_driver::raw::text_in;
+use sycl_driver::status::{Status, check};
 use sycl_driver::stream::{StreamApi, StreamContext};
 use sycl_driver::{call, fetch, identity};
 

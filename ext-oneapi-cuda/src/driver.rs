@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::{Library, Search, optional};
-use sycl_driver::status::{Failure, text_at};
+use sycl_driver::raw::text_at;
+use sycl_driver::status::Failure;
 use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 

@@ -15,6 +15,12 @@ use crate::{BACKEND, platforms};
 
 type StreamContext = sycl_driver::stream::StreamContext<Driver>;
 
+/// A device's ordinal.
+pub type CUdevice = std::ffi::c_int;
+
+/// An address in device memory.
+pub type CUdeviceptr = u64;
+
 /// Selects CUDA's handles in `get_native::<Cuda>()`.
 #[derive(Debug)]
 pub enum Cuda {}

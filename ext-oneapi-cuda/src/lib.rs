@@ -19,10 +19,10 @@ pub mod sys;
 pub use compile::{compile, kernel_options};
 pub use device::platforms;
 pub use interop::{
-    Cuda, borrow, make_buffer, make_context, make_device, make_event, make_kernel,
-    make_kernel_bundle, make_platform, make_queue,
+    CUdevice, CUdeviceptr, Cuda, borrow, make_buffer, make_context, make_device, make_event,
+    make_kernel, make_kernel_bundle, make_platform, make_queue,
 };
 #[doc(inline)]
-pub use sys::cuda::{CUcontext, CUdevice, CUdeviceptr, CUevent, CUfunction, CUmodule, CUstream};
+pub use sys::cuda::{CUcontext, CUevent, CUfunction, CUmodule, CUstream};
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiCuda;

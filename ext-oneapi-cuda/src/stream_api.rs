@@ -7,7 +7,8 @@ use std::ptr::{self, with_exposed_provenance_mut as native};
 
 use sycl_core::hal::{Handle, Order, Recipe, Rows};
 use sycl_core::{Backend, Device, Error, Result};
-use sycl_driver::status::{Failure, Status, check, exposed, readiness, text_at};
+use sycl_driver::raw::{exposed, text_at};
+use sycl_driver::status::{Failure, Status, check, readiness};
 use sycl_driver::stream::{Attribute, Grid, StreamApi};
 use sycl_driver::{call, fetch};
 

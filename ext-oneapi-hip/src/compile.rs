@@ -8,7 +8,8 @@ use std::sync::{Mutex, OnceLock};
 use sycl_core::Result;
 use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
 use sycl_driver::library::Search;
-use sycl_driver::rtc::{Output, Rtc, cannot_compile, settings_in_environment};
+use sycl_driver::options::settings_in_environment;
+use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::driver::{Driver, folders, loaded};
 use crate::sys::hiprtc::*;
@@ -87,13 +88,18 @@ fn hiprtc(driver: &Driver) -> Result<&'static Hiprtc, String> {
 impl Hiprtc {
     fn load(driver: &Driver) -> Result<Self, String> {
         let (major, minor) = driver.version;
-        let name = match cfg!(windows) {
-            true => format!("hiprtc{major:02}{minor:02}.dll"),
-            false => format!("libhiprtc.so.{major}"),
+        let files = match cfg!(windows) {
+            // From 7.10 some releases keep the zero before the minor version.
+            true => {
+                vec![format!("hiprtc0{major}{minor:02}.dll"), format!("hiprtc0{major}0{minor}.dll")]
+            }
+            false => vec![format!("libhiprtc.so.{major}")],
         };
         // Before HIP 7 the runtime has the compiler's functions too, and before 5.3 only it does.
-        let paths = [driver.path.with_file_name(&name), name.into(), driver.path.clone()];
-        let mut names = paths.map(|path| path.to_string_lossy().into_owned()).to_vec();
+        let paths =
+            files.into_iter().flat_map(|file| [driver.path.with_file_name(&file), file.into()]);
+        let paths = paths.chain([driver.path.clone()]);
+        let mut names = Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned()));
         names.dedup();
         let search = Search {
             title: "hipRTC",

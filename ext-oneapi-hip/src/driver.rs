@@ -10,7 +10,8 @@ use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, optional, python_package_folders,
 };
-use sycl_driver::status::{Failure, text_at};
+use sycl_driver::raw::text_at;
+use sycl_driver::status::Failure;
 use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 

@@ -8,7 +8,7 @@ use sycl_core::{
     Ownership, Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::refusal;
-use sycl_driver::status::exposed;
+use sycl_driver::raw::exposed;
 use sycl_driver::stream::import;
 
 use crate::driver::{Driver, driver};

@@ -4,10 +4,13 @@ use std::ffi::c_char;
 use std::ptr::{null, null_mut};
 
 use sycl_driver::library::{if_loaded, optional};
+use sycl_driver::raw::text_at;
 use sycl_driver::rtc::Rtc;
-use sycl_driver::status::text_at;
 
-const MANAGER_NAMES: [&str; 2] = ["libamd_comgr.so.3", "libamd_comgr.so.2"];
+const MANAGER_NAMES: [&str; 2] = match cfg!(windows) {
+    true => ["amd_comgr_3.dll", "amd_comgr_2.dll"],
+    false => ["libamd_comgr.so.3", "libamd_comgr.so.2"],
+};
 
 type GetCount = unsafe extern "C" fn(*mut usize) -> u32;
 type GetName = unsafe extern "C" fn(usize, *mut *const c_char) -> u32;

@@ -14,8 +14,9 @@ use sycl_core::{Device, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
 use sycl_driver::launch::no_such_kernel;
-use sycl_driver::rtc::{joined, settings_in_environment};
-use sycl_driver::status::{Failure, Status, exposed, text_at, with_log};
+use sycl_driver::options::{joined, settings_in_environment};
+use sycl_driver::raw::{exposed, text_at};
+use sycl_driver::status::{Failure, Status, with_log};
 use sycl_driver::{call, fetch};
 
 use crate::BACKEND;

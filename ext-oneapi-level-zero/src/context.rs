@@ -8,7 +8,8 @@ use sycl_core::hal::{
 };
 use sycl_core::{Context, Device, Placement, Result};
 use sycl_driver::fetch;
-use sycl_driver::status::{Ruin, Status, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::{Ruin, Status};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::BACKEND;

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
-use sycl_driver::status::{Status, check, exposed, text_in};
+use sycl_driver::raw::{exposed, text_in};
+use sycl_driver::status::{Status, check};
 use sycl_driver::{call, fetch, identity};
 
 use crate::BACKEND;

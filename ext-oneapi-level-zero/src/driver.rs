@@ -8,7 +8,8 @@ use sycl_core::hal::Handle;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::call;
 use sycl_driver::library::{Library, Search, folders_in, optional};
-use sycl_driver::status::{Failure, Status, check, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::{Failure, Status, check};
 
 use crate::BACKEND;
 use crate::sys::ze::*;

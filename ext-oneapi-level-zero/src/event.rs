@@ -10,7 +10,8 @@ use std::sync::Arc;
 use sycl_core::Result;
 use sycl_core::hal::{EventImpl, Handle, lock};
 use sycl_driver::import::Owner;
-use sycl_driver::status::{Status, exposed, readiness, wait_in_earnest};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::{Status, readiness, wait_in_earnest};
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;

@@ -11,7 +11,8 @@ use sycl_core::{
 use sycl_driver::import::{
     expect_inside, expect_non_null, expect_pointer_to, find_device, refusal,
 };
-use sycl_driver::status::{Failure, Status, check, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::{Failure, Status, check};
 
 use crate::compile::{Bundle, Module};
 use crate::context::ZeContext;

@@ -9,7 +9,8 @@ use sycl_core::{Device, Ownership, Result};
 use sycl_driver::call;
 use sycl_driver::import::Owner;
 use sycl_driver::launch::{expect_argument_count, grid, group_counts, raw_arguments};
-use sycl_driver::status::{Status, text_in};
+use sycl_driver::raw::text_in;
+use sycl_driver::status::Status;
 
 use crate::BACKEND;
 use crate::compile::Module;

@@ -5,7 +5,8 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
 use sycl_core::hal::Handle;
-use sycl_driver::status::{Status, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::Status;
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;

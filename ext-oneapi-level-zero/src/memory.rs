@@ -7,7 +7,8 @@ use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
 use sycl_core::{Ownership, Placement, Result};
 use sycl_driver::faults::HostCodes;
 use sycl_driver::import::Owner;
-use sycl_driver::status::{Failure, Status, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::{Failure, Status};
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;

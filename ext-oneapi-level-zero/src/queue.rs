@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 use sycl_core::Result;
 use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours};
 use sycl_driver::import::Owner;
-use sycl_driver::status::{Status, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::Status;
 use sycl_driver::{call, fetch};
 
 use crate::context::Scope;
@@ -18,6 +19,7 @@ use crate::timestamp::ZeTimestamp;
 
 /// What a queue is in Level Zero. The runtime's own queues are immediate lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NativeQueue {
     /// A list from `zeCommandListCreateImmediate`.
     ImmediateList(ze_command_list_handle_t),

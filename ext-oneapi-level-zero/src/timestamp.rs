@@ -6,7 +6,8 @@ use std::sync::Arc;
 use sycl_core::Result;
 use sycl_core::hal::{EventImpl, Handle, Timestamp, lock, ours};
 use sycl_driver::call;
-use sycl_driver::status::{Status, exposed};
+use sycl_driver::raw::exposed;
+use sycl_driver::status::Status;
 
 use crate::event::ZeEvent;
 use crate::queue::ZeQueue;

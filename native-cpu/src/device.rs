@@ -1,7 +1,7 @@
 //! The one device, and its contexts.
 
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
@@ -12,12 +12,12 @@ use sycl_core::{
     Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
 };
 
-use crate::BACKEND;
 use crate::fault::PanicPage;
 use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
 use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::queue::HostQueue;
+use crate::{BACKEND, machine};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -41,32 +41,20 @@ pub fn platforms() -> Result<Vec<Platform>> {
     Ok(vec![platform.clone()])
 }
 
-/// The value of a `key: value` line in one of Linux's `/proc` files.
-fn proc_entry(file: &str, key: &str) -> Option<String> {
-    let text = fs::read_to_string(file).ok()?;
-    let mut entries = text.lines().filter_map(|line| line.split_once(':'));
-    entries.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().to_owned())
-}
-
 fn thread_count() -> usize {
     let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.trim().parse().ok());
     let available = || thread::available_parallelism().map_or(1, usize::from);
     asked.filter(|&count| count > 0).unwrap_or_else(available)
 }
 
-fn memory_entry(key: &str) -> Option<u64> {
-    let kibibytes: u64 = proc_entry("/proc/meminfo", key)?.trim_end_matches(" kB").parse().ok()?;
-    Some(kibibytes * 1024)
-}
-
 fn describe() -> DeviceInfo {
-    let memory = memory_entry("MemTotal").unwrap_or(isize::MAX as u64);
+    let memory = machine::total_memory().unwrap_or(isize::MAX as u64);
     DeviceInfo {
         handle: 0,
         device_type: DeviceType::Cpu,
         architecture: Architecture::of_host(),
-        name: proc_entry("/proc/cpuinfo", "model name").unwrap_or_else(|| "Host CPU".into()),
-        vendor: proc_entry("/proc/cpuinfo", "vendor_id").unwrap_or_else(|| "unknown".into()),
+        name: machine::processor().unwrap_or_else(|| "Host CPU".into()),
+        vendor: machine::vendor().unwrap_or_else(|| "unknown".into()),
         version: env::consts::ARCH.into(),
         driver_version: VERSION.into(),
         uuid: None,
@@ -111,7 +99,7 @@ impl DeviceImpl for Cpu {
     }
 
     fn free_memory(&self) -> Option<u64> {
-        memory_entry("MemAvailable")
+        machine::available_memory()
     }
 }
 

@@ -27,9 +27,9 @@ struct Fiber<'a, 'b>(Option<Coroutine<(), Barrier, (), DefaultStack>>, &'a Stack
 impl Drop for Fiber<'_, '_> {
     fn drop(&mut self) {
         let Some(mut coroutine) = self.0.take() else { return };
-        if coroutine.started() {
-            // SAFETY: a kernel holds nothing with a destructor, and nothing points into its stack
-            // from outside.
+        if coroutine.started() && cfg!(panic = "abort") {
+            // SAFETY: nothing can unwind here, and only a divergent barrier leaves a fiber suspended.
+            // What a device can run has no destructor, and no pointer into its stack from outside.
             unsafe { coroutine.force_reset() };
         } else {
             coroutine.force_unwind();

@@ -8,6 +8,9 @@ mod fault;
 mod group;
 mod kernel;
 mod lane;
+#[cfg_attr(target_os = "linux", path = "machine/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "machine/others.rs")]
+mod machine;
 mod memory;
 mod queue;
 mod stacks;

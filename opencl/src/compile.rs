@@ -6,10 +6,10 @@ use std::fmt::Display;
 use std::ptr;
 use std::sync::Arc;
 
-use opencl3::device::{CL_DEVICE_IL_VERSION, get_device_data};
-use opencl3::error_codes::{CL_INVALID_BINARY, CL_INVALID_KERNEL_NAME};
-use opencl3::kernel::create_kernel;
-use opencl3::program::{
+use cl3::device::{CL_DEVICE_IL_VERSION, get_device_data};
+use cl3::error_codes::{CL_INVALID_BINARY, CL_INVALID_KERNEL_NAME};
+use cl3::kernel::create_kernel;
+use cl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES, CL_PROGRAM_KERNEL_NAMES,
     build_program, create_program_with_binary, create_program_with_il, create_program_with_source,
     get_program_build_data, get_program_data, get_program_info,
@@ -22,7 +22,7 @@ use sycl_core::hal::{
 use sycl_core::{Aspect, Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::launch::no_such_kernel;
-use sycl_driver::rtc::{joined, settings_in_environment};
+use sycl_driver::options::{joined, settings_in_environment};
 use sycl_driver::status::with_log;
 
 use crate::BACKEND;
@@ -80,7 +80,7 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
 /// same question, and the function that loads it is missing.
 pub fn takes_spirv(device: Handle) -> bool {
     let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
-    crate::device::parse_version(&ask(opencl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
+    crate::device::parse_version(&ask(cl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
         && ask(CL_DEVICE_IL_VERSION).contains("SPIR-V")
 }
 

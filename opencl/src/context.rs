@@ -1,7 +1,7 @@
 use std::ptr;
 use std::sync::Arc;
 
-use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context};
+use cl3::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
     BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain,
 };

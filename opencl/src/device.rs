@@ -3,11 +3,9 @@
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use opencl3::device::*;
-use opencl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
-use opencl3::platform::platform::{
-    self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION,
-};
+use cl3::device::*;
+use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
+use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{
     Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,

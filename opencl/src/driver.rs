@@ -3,17 +3,17 @@
 use std::fmt::Display;
 
 use bytemuck::Pod;
-use opencl3::error_codes::*;
+use cl3::error_codes::*;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::Search;
-use sycl_driver::status::text_in;
+use sycl_driver::raw::text_in;
 
 use crate::BACKEND;
 
-/// What `opencl3`'s functions return.
+/// What `cl3`'s functions return.
 pub type Status<T = ()> = Result<T, i32>;
 
-/// Opens the loader as `opencl3` will, since that gives no reason when it fails.
+/// Opens the loader as `cl3` will, since that gives no reason when it fails.
 pub fn open_loader() -> Result<()> {
     let name = if cfg!(windows) {
         "OpenCL.dll"

@@ -6,9 +6,9 @@
 use std::ptr::null;
 use std::sync::Arc;
 
-use opencl3::command_queue::enqueue_read_buffer;
-use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, create_buffer};
-use opencl3::types::CL_NON_BLOCKING;
+use cl3::command_queue::enqueue_read_buffer;
+use cl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, create_buffer};
+use cl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImpl, QueueImpl};
 use sycl_core::{Ownership, Result};
 

@@ -3,21 +3,21 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use opencl3::command_queue::{
+use cl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
     flush, get_command_queue_data,
 };
-use opencl3::context::context::{CL_CONTEXT_DEVICES, get_context_data};
-use opencl3::event::{
+use cl3::context::{CL_CONTEXT_DEVICES, get_context_data};
+use cl3::event::{
     CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT, CL_QUEUED,
     get_event_data,
 };
-use opencl3::kernel::{CL_KERNEL_CONTEXT, CL_KERNEL_PROGRAM, get_kernel_data};
-use opencl3::memory::{
+use cl3::kernel::{CL_KERNEL_CONTEXT, CL_KERNEL_PROGRAM, get_kernel_data};
+use cl3::memory::{
     CL_MEM_CONTEXT, CL_MEM_FLAGS, CL_MEM_OBJECT_BUFFER, CL_MEM_READ_ONLY, CL_MEM_SIZE, CL_MEM_TYPE,
     CL_MEM_WRITE_ONLY, get_mem_object_data, get_mem_object_info,
 };
-use opencl3::program::{
+use cl3::program::{
     CL_BUILD_SUCCESS, CL_PROGRAM_BUILD_STATUS, CL_PROGRAM_CONTEXT, get_program_build_data,
     get_program_data,
 };

@@ -2,8 +2,8 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex};
 
-use opencl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
-use opencl3::kernel::*;
+use cl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
+use cl3::kernel::*;
 use sycl_core::hal::{
     Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
 };

@@ -15,8 +15,8 @@ mod memory;
 mod object;
 mod queue;
 
-#[cfg(feature = "opencl3")]
-pub mod adapter;
+#[cfg(feature = "opencl3-0_12")]
+pub mod opencl3_0_12;
 
 pub use device::platforms;
 pub use interop::{

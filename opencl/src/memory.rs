@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use opencl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
-use opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
-use opencl3::memory::*;
-use opencl3::types::CL_BLOCKING;
+use cl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
+use cl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
+use cl3::memory::*;
+use cl3::types::CL_BLOCKING;
 use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
 use sycl_core::{Ownership, Placement, Result};
 

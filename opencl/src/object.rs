@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 
-use opencl3::context::context;
-use opencl3::{command_queue, event, kernel, memory, program};
+use cl3::context;
+use cl3::{command_queue, event, kernel, memory, program};
 use sycl_core::Ownership;
 use sycl_core::hal::Handle;
 use sycl_driver::import::Owner;

@@ -2,12 +2,12 @@ use std::ffi::c_void;
 use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
-use opencl3::command_queue::*;
-use opencl3::event::{
+use cl3::command_queue::*;
+use cl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, get_event_data,
     get_event_profiling_data, wait_for_events,
 };
-use opencl3::types::CL_NON_BLOCKING;
+use cl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{
     Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours,
 };

@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
+
+use sycl_compiler::environment::variable;
 
 /// The names of a tool's files, in the folder where it runs.
 pub const INPUT: &str = "kernel.spv";
@@ -56,12 +58,7 @@ impl Tool {
     }
 
     fn program(&self) -> PathBuf {
-        let value = env::var_os(self.variable).unwrap_or_default();
-        let path = match value.to_str().map(str::trim) {
-            Some("") => PathBuf::from(self.name),
-            Some(trimmed) => trimmed.into(),
-            None => value.into(),
-        };
+        let path = PathBuf::from(variable(self.variable).unwrap_or(self.name.into()));
         // The tool runs in another folder.
         match path.components().count() > 1 {
             true => std::path::absolute(&path).unwrap_or(path),

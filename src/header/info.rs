@@ -4,14 +4,28 @@ use std::collections::BTreeMap;
 use std::fmt::{Result, Write};
 
 use super::text::{hash_of, literal};
-use crate::{KernelDescription, ParamDescription, ParamKind};
+use crate::{KernelDescription, ParamDescription};
 
 const OPEN: &str = "namespace sycl {\ninline namespace rust_v1 {";
 const CLOSE: &str = "} // namespace rust_v1\n} // namespace sycl";
 
+/// The values of `kernel_param_kind`, from 1. Only append: headers of two releases may be included together.
+const KINDS: [&str; 10] = [
+    "value",
+    "element",
+    "element_mut",
+    "slice",
+    "row",
+    "scatter",
+    "atomics",
+    "local",
+    "reducer",
+    "objects",
+];
+
 pub fn write(out: &mut impl Write, kernels: &[&KernelDescription], namespace: &[&str]) -> Result {
-    let kinds = ParamKind::ALL.iter().map(|&kind| ParamDescription::name_of(kind));
-    let kinds = String::from_iter(kinds.map(|kind| format!("  {kind},\n")));
+    let kinds = (1..).zip(KINDS).map(|(value, kind)| format!("  {kind} = {value},\n"));
+    let kinds = String::from_iter(kinds);
     write!(
         out,
         "\
@@ -20,8 +34,8 @@ pub fn write(out: &mut impl Write, kernels: &[&KernelDescription], namespace: &[
 #include <cstddef>
 
 {OPEN}
-enum class kernel_param_kind {{
-  invalid,
+enum class kernel_param_kind : int {{
+  invalid = 0,
 {kinds}}};
 
 struct kernel_param_desc {{
@@ -115,9 +129,10 @@ fn members(kernel: &KernelDescription) -> String {
 }
 
 fn param(param: &ParamDescription) -> String {
-    let kind = if param.kind().is_some() { param.kind_name() } else { "invalid" };
+    // By number, since the enum may be that of an earlier release's header.
+    let kind = KINDS.iter().position(|&kind| kind == param.kind_name()).map_or(0, |at| at + 1);
     let numbers = [param.size(), param.offset(), param.element_size()].map(number).join(", ");
-    format!("kernel_param_desc{{{}, kernel_param_kind::{kind}, {numbers}}}", literal(param.name()))
+    format!("kernel_param_desc{{{}, kernel_param_kind({kind}), {numbers}}}", literal(param.name()))
 }
 
 fn constant(declaration: &str, value: String) -> String {
@@ -137,4 +152,16 @@ fn table(declaration: &str, values: &[String], past_the_end: &str) -> String {
 
 fn number(number: usize) -> String {
     format!("{number}u")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{ParamDescription, ParamKind};
+
+    #[test]
+    fn every_kind_has_a_value() {
+        for &kind in ParamKind::ALL {
+            assert!(super::KINDS.contains(&&*ParamDescription::name_of(kind)), "{kind:?}");
+        }
+    }
 }

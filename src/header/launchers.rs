@@ -11,6 +11,9 @@ use crate::{KernelDescription, ParamKind};
 
 const RUST: &str = "::sycl::ext::rust";
 
+/// Otherwise two plug-ins with a launcher of one name would share its static, and so one's kernel.
+const HIDDEN: &str = r#"[[gnu::visibility("hidden")]]"#;
+
 pub fn write(out: &mut impl Write, kernels: &[Listed<'_>], namespace: &str) -> Result {
     let mut scope =
         Scope { namespace, names: Names::default(), structs: HashMap::new(), text: String::new() };
@@ -46,7 +49,7 @@ impl<'a> Scope<'a> {
     /// Adds a definition that other headers may have too, or another of the same name. Returns the
     /// namespace that it is in.
     fn define(&mut self, definition: &str) -> String {
-        let own = format!("v{}", hash_of(&(self.namespace, definition)));
+        let own = format!("v{}", hash_of(&format!("{}\n{definition}", self.namespace)));
         self.text += &format!(
             "\n#ifndef SYCL_DEFINED_{own}\n#define SYCL_DEFINED_{own}\n\
              inline namespace {own} {{\n{definition}}}\n#endif\n"
@@ -123,7 +126,7 @@ impl<'a> Scope<'a> {
         let passed = String::from_iter(params.iter().map(|(_, name)| format!(", {name}")));
         let (key, signature) = (literal(kernel.key), literal(&kernel.description.signature()));
         self.define(&format!(
-            "inline ::sycl::event {name}(\n    {RUST}::target {on},\n    const {range_type} &{range}{declared}) {{
+            "{HIDDEN} inline ::sycl::event {name}(\n    {RUST}::target {on},\n    const {range_type} &{range}{declared}) {{
   static const auto &{found} = {RUST}::keep_kernel({key}, {signature});
   return {on}.launch({found}, {range}{passed});
 }}\n"

@@ -1,7 +1,8 @@
 //! Users' text as C++: names and string literals.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
+use xxhash_rust::xxh3::xxh3_64;
 
 /// C++'s keywords, and the macros in lower case that compilers and the C library define.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch \
@@ -20,12 +21,7 @@ pub struct Names(HashSet<String>);
 impl Names {
     /// A new identifier, which is `text` itself if it can be.
     pub fn add(&mut self, text: &str) -> String {
-        let words =
-            text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut name = Vec::from_iter(words).join("_");
-        if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            name.insert(0, '_');
-        }
+        let mut name = if is_identifier(text) { text.into() } else { words_of(text) };
         if RESERVED.split(' ').any(|word| word == name) {
             name.push('_');
         }
@@ -35,10 +31,23 @@ impl Names {
     }
 }
 
-pub fn hash_of(value: &impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
+/// Names with `__`, or with `_` before a capital, are the compiler's.
+fn is_identifier(text: &str) -> bool {
+    let is_reserved = text.contains("__") || matches!(text.as_bytes(), [b'_', b'A'..=b'Z', ..]);
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !is_reserved
+}
+
+fn words_of(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = Vec::from_iter(words).join("_");
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("_{name}") }
+}
+
+/// It goes into users' mangled names, so it is the same in every release.
+pub fn hash_of(text: &str) -> String {
+    format!("{:016x}", xxh3_64(text.as_bytes()))
 }
 
 /// Plain ASCII, whatever the text. An octal escape ends after three digits, and `?` could start a
@@ -49,4 +58,24 @@ pub fn literal(text: &str) -> String {
         _ => format!("\\{byte:03o}"),
     };
     format!("\"{}\"", String::from_iter(text.bytes().map(escape)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Names, hash_of};
+
+    #[test]
+    fn a_valid_name_stays_and_any_other_becomes_one() {
+        let mut names = Names::default();
+        let given = ["relu_", "relu", "_x", "x", "a__b", "_Up", "0", "größe", "class", "relu", ""];
+        assert_eq!(
+            given.map(|name| names.add(name)),
+            ["relu_", "relu", "_x", "x", "a_b", "Up", "_0", "gr_e", "class_", "relu_2", "_"]
+        );
+    }
+
+    #[test]
+    fn the_hash_never_changes() {
+        assert_eq!(hash_of(""), "2d06800538d394c2");
+    }
 }

@@ -39,7 +39,7 @@ pub fn text(out: &mut impl Write, inventory: Inventory, verbose: bool) -> Result
             device.driver_version()
         )?;
         if verbose {
-            let kernels = match device.check_kernels() {
+            let kernels = match device.check_compiler() {
                 Ok(()) if default.as_ref() == Some(device) => "yes (the default device)".into(),
                 Ok(()) => "yes".into(),
                 Err(error) => format!("no: {error}"),
@@ -88,7 +88,7 @@ pub fn json(out: &mut impl Write, inventory: Inventory) -> Result<()> {
             "free_memory": device.free_memory(),
             "aspects": aspect_names(device),
             "default": default.as_ref() == Some(device),
-            "kernel_error": device.check_kernels().err().map(|error| error.to_string()),
+            "kernel_error": device.check_compiler().err().map(|error| error.to_string()),
         })
     });
     let absent = (absent.iter()).map(

@@ -185,7 +185,7 @@ template <class Name> void print() {
   std::cout << '\n';
 }
 
-static_assert(sycl::KernelInfo<saxpy_kernel>::getNumParams() == 3, "");
+static_assert(sycl::KernelInfo<kernels::saxpy_kernel>::getNumParams() == 3, "");
 static_assert(!std::is_same<square_f32_kernel, square_f64_kernel>::value, "");
 "#;
 

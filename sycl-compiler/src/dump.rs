@@ -1,12 +1,12 @@
 //! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading. Unstable.
 
-use std::io;
 use std::path::Path;
-use std::{env, fs};
+use std::{fs, io};
 
 use crate::KernelInfo;
 use crate::diagnostics::warn;
 use crate::emit::{Dialect, c_source, identifier};
+use crate::environment::variable;
 use crate::ir::Kernel;
 
 const VARIABLE: &str = "SYCL_DUMP";
@@ -14,7 +14,7 @@ const VARIABLE: &str = "SYCL_DUMP";
 /// Writes the kernel in every dialect, whichever device it is bound for. A failure is only a warning.
 /// The `variant` tells apart the forms and generic instances of one function.
 pub fn write_if_asked(info: &KernelInfo, variant: &str, kernel: &Kernel) {
-    let Some(folder) = env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) else { return };
+    let Some(folder) = variable(VARIABLE) else { return };
     let folder = Path::new(&folder);
     if let Err(error) = write(folder, info, variant, kernel) {
         warn(format_args!(

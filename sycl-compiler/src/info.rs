@@ -67,7 +67,8 @@ impl KernelInfo {
 
     /// The entry point's name in a device's code, such as `sycl_softmax_f32_8d1c09f3a27be654`.
     ///
-    /// It depends on [`instance`](Self::instance) alone, so it stays the same between builds.
+    /// It depends on [`instance`](Self::instance) alone, so it stays the same between builds with
+    /// one rustc.
     pub fn symbol(&self) -> String {
         let words = identifier(&format!("{} {}", self.short_name(), self.arguments()));
         let words = Vec::from_iter(words.split('_').filter(|word| !word.is_empty()));
@@ -196,7 +197,8 @@ impl ParamInfo {
     }
 
     /// Its bytes among the entry point's arguments: those of a value, 8 for an own element's
-    /// pointer, and 16 for any other kind, which has two words.
+    /// pointer, and 16 for any other kind, which has two words. A later release may lay them out
+    /// otherwise.
     pub const fn size(&self) -> usize {
         match self.kind {
             ParamKind::Value => self.element_size,

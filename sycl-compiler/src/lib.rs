@@ -1,6 +1,6 @@
 //! The kernel compiler of the `sycl` runtime: a typed IR, passes and emitters. It knows no driver.
 //!
-//! Use it through the `sycl` crate. The hidden modules are unstable, and change in any release.
+//! Use it through `sycl` or `sycl-core`. Its own paths and features change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -20,6 +20,8 @@ pub mod dump;
 pub mod elaborate;
 #[doc(hidden)]
 pub mod emit;
+#[doc(hidden)]
+pub mod environment;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]

@@ -150,6 +150,8 @@ mod sealed {
 /// | `Local<T>` | [`local`] |
 /// | `&[&dyn Trait]` | a `&` of an [`ObjectBuffer`] |
 ///
+/// `P` has `'static` for its lifetimes, and that for objects cannot be named.
+///
 /// ```
 /// # use sycl_core::prelude::*;
 /// #[kernel]
@@ -260,6 +262,7 @@ pub fn local(len: usize) -> LocalLen {
 
 /// What [`local`] returns.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct LocalLen(usize);
 
 /// The argument for a [`Reducer`] whose result replaces what `&mut buffer` holds. A plain
@@ -270,6 +273,7 @@ pub fn overwrite<B>(buffer: B) -> Overwrite<B> {
 
 /// What [`overwrite`] returns.
 #[derive(Debug)]
+#[must_use]
 pub struct Overwrite<B>(B);
 
 /// Stands in the argument list for a parameter that the launch provides.

@@ -168,8 +168,7 @@ impl Context {
             .collect()
     }
 
-    /// The bytes that dropped buffers have left for new ones. A device's pool has at most a sixteenth
-    /// of its memory.
+    /// The bytes that dropped buffers have left for new ones.
     pub fn pooled_bytes(&self) -> usize {
         if fork::is_child() { 0 } else { self.0.pool.bytes() }
     }

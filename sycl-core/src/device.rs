@@ -175,7 +175,7 @@ impl Device {
     /// Whether the device has `aspect`.
     pub fn has(&self, aspect: Aspect) -> bool {
         match aspect {
-            Aspect::OnlineCompiler => self.has(Aspect::Offload) && self.check_kernels().is_ok(),
+            Aspect::OnlineCompiler => self.has(Aspect::Offload) && self.check_compiler().is_ok(),
             _ => self.0.info.aspects.contains(&aspect),
         }
     }
@@ -192,7 +192,7 @@ impl Device {
     /// install.
     ///
     /// A device whose compiler is missing still offers memory, copies, interop and installed images.
-    pub fn check_kernels(&self) -> Result<()> {
+    pub fn check_compiler(&self) -> Result<()> {
         fork::expect_parent().and_then(|()| self.0.native.check_compiler())
     }
 

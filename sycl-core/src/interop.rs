@@ -1,5 +1,6 @@
 use std::any::Any;
 use std::fmt;
+use std::fmt::Debug;
 
 use crate::hal::{FromHandle, Handle, QueueImpl};
 use crate::{Backend, Errc, Error, Result};
@@ -11,21 +12,21 @@ pub trait Interop: 'static {
     /// The backend whose objects convert.
     const BACKEND: Backend;
     /// What `Platform::get_native` gives.
-    type Platform;
+    type Platform: Clone + Debug;
     /// What `Device::get_native` gives.
-    type Device: FromHandle;
+    type Device: Copy + Debug + FromHandle;
     /// What `Context::get_native` gives.
-    type Context;
+    type Context: Copy + Debug;
     /// What `Queue::get_native` gives.
-    type Queue;
+    type Queue: Copy + Debug;
     /// What `Event::get_native` gives.
-    type Event: FromHandle;
+    type Event: Copy + Debug + FromHandle;
     /// What `Buffer::get_native` gives.
-    type Buffer: FromHandle;
+    type Buffer: Copy + Debug + FromHandle;
     /// What `KernelBundle::get_native` gives.
-    type KernelBundle: FromHandle;
+    type KernelBundle: Copy + Debug + FromHandle;
     /// What `Kernel::get_native` gives.
-    type Kernel: FromHandle;
+    type Kernel: Copy + Debug + FromHandle;
 
     #[doc(hidden)]
     fn platform(handle: Handle, devices: Vec<Self::Device>) -> Self::Platform;

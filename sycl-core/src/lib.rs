@@ -3,7 +3,7 @@
 //!
 //! Most programs use the `sycl` crate, which re-exports this one and finds devices on every
 //! backend. This crate and one backend crate, such as `sycl-opencl`, are also a complete runtime:
-//! take devices from that crate's `platforms()`.
+//! take devices from that crate's `platforms()`. What `sycl` says of stability holds here too.
 
 mod argument;
 mod backend;
@@ -66,7 +66,8 @@ pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
     Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, IndirectlyCallable,
     Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
-    Operation, Plus, Reducer, Scatter, SubGroup, bf16, f16, this_architecture, this_device_has,
+    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, f16, this_architecture,
+    this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
 pub use task::{Buffers, Download, DownloadFuture};

@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
-use std::{env, process, thread};
+use std::{process, thread};
 
 use crate::diagnostics::warn;
 use crate::hal::lock;
@@ -24,9 +24,9 @@ struct Trace {
 }
 
 static TRACE: LazyLock<Option<Trace>> = LazyLock::new(|| {
-    let given = env::var_os(VARIABLE)?;
-    let named = |text: &str| text.trim().replace("%p", &process::id().to_string()).into();
-    let path = Some(given.to_str().map_or(given.clone(), named)).filter(|path| !path.is_empty())?;
+    let given = sycl_compiler::environment::variable(VARIABLE)?;
+    let named = |text: &str| text.replace("%p", &process::id().to_string()).into();
+    let path = given.to_str().map_or(given.clone(), named);
     let file = File::create(&path).inspect_err(|error| {
         warn(format_args!("cannot create {path:?}: {error}. Set {VARIABLE} to a writable file."));
     });

@@ -14,6 +14,10 @@ pub mod launch;
 #[doc(hidden)]
 pub mod library;
 #[doc(hidden)]
+pub mod options;
+#[doc(hidden)]
+pub mod raw;
+#[doc(hidden)]
 pub mod rtc;
 #[doc(hidden)]
 pub mod status;

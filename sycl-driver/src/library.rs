@@ -35,7 +35,7 @@ impl Search<'_> {
         for path in if overrides.is_empty() { self.candidates() } else { overrides.clone() } {
             // SAFETY: loading runs the library's initialisers, and the user trusts their own
             // driver.
-            let loaded = unsafe { Library::new(&path) }.map_err(|error| (reason(&error), false));
+            let loaded = unsafe { open(&path) }.map_err(|error| (reason(&error), false));
             match loaded.and_then(|library| bind(library).map_err(|error| (reason(&error), true))) {
                 Ok(bound) => return Ok((bound, path)),
                 Err((reason, true)) => {
@@ -102,6 +102,22 @@ impl Search<'_> {
     }
 }
 
+/// # Safety
+/// As for [`Library::new`].
+unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    // Otherwise Windows does not look beside a library for those that it needs.
+    #[cfg(windows)]
+    if path.is_absolute() {
+        use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+        let path = PathBuf::from_iter(path.components());
+        // SAFETY: the caller's promise.
+        return unsafe { Library::load_with_flags(&path, LOAD_WITH_ALTERED_SEARCH_PATH) }
+            .map(Into::into);
+    }
+    // SAFETY: the caller's promise.
+    unsafe { Library::new(path) }
+}
+
 /// The library of this name, if the process has it already.
 #[cfg(target_os = "linux")]
 pub fn if_loaded(name: &str) -> Option<Library> {
@@ -111,7 +127,12 @@ pub fn if_loaded(name: &str) -> Option<Library> {
     unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.ok().map(Into::into)
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+pub fn if_loaded(name: &str) -> Option<Library> {
+    libloading::os::windows::Library::open_already_loaded(name).ok().map(Into::into)
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
 pub fn if_loaded(_: &str) -> Option<Library> {
     None
 }
@@ -138,7 +159,7 @@ pub(crate) fn file_around(function: *const c_void) -> Option<PathBuf> {
     unsafe {
         let mut found = std::mem::zeroed();
         libc::dladdr(function, &raw mut found);
-        crate::status::text_at(found.dli_fname).map(PathBuf::from)
+        crate::raw::text_at(found.dli_fname).map(PathBuf::from)
     }
 }
 
@@ -190,6 +211,7 @@ pub fn python_package_folders() -> Vec<PathBuf> {
 
     let mut folders = folders_in(&["PYTHONPATH"]);
     for prefix in prefixes {
+        folders.extend(cfg!(windows).then(|| prefix.join("Lib/site-packages")));
         for python in entries_starting_with(&prefix.join("lib"), "python3") {
             folders
                 .extend(["site-packages", "dist-packages"].map(|packages| python.join(packages)));

@@ -1,7 +1,5 @@
 //! A run-time compiler that is shaped like NVRTC, as hipRTC is.
 
-use std::collections::BTreeMap;
-use std::env;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fmt::Display;
 use std::ptr::{null, null_mut};
@@ -9,7 +7,7 @@ use std::ptr::{null, null_mut};
 use sycl_core::{Backend, Errc, Error};
 
 use crate::library::{file_around, stamp};
-use crate::status::{text_at, text_in};
+use crate::raw::{text_at, text_in};
 
 type Strings = *const *const c_char;
 type Text = *const c_char;
@@ -97,18 +95,4 @@ impl<P> Rtc<P> {
             Ok(bytes)
         }
     }
-}
-
-/// The variables that start with one of `prefixes`, through which a user changes what a compiler
-/// makes.
-pub fn settings_in_environment(prefixes: &[&str]) -> String {
-    let applies = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let variables = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(applies));
-    format!("{:?}", BTreeMap::from_iter(variables))
-}
-
-/// Options as one text, for a compiler that is part of its driver.
-pub fn joined(options: &[CString]) -> CString {
-    let options = Vec::from_iter(options.iter().map(|option| option.to_bytes()));
-    CString::new(options.join(&b' ')).unwrap_or_default()
 }

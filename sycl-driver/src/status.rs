@@ -1,11 +1,11 @@
 //! Calls into drivers that return zero for success, and their failures as errors.
 
-use std::ffi::{CStr, c_char};
 use std::fmt::Display;
 use std::sync::OnceLock;
 
-use sycl_core::hal::Handle;
 use sycl_core::{Backend, Errc, Error};
+
+use crate::raw::text_in;
 
 /// A driver call that did not succeed.
 #[derive(Clone, Copy, Debug)]
@@ -98,26 +98,6 @@ pub fn with_log(error: Error, log: &[u8]) -> Error {
         log if log.is_empty() => error,
         log => Error::new(error.code(), format!("{error} Its log:\n{log}")),
     }
-}
-
-/// The text before the first zero in a driver's array of characters, without spaces around it.
-pub fn text_in<C: bytemuck::NoUninit>(characters: &[C]) -> String {
-    let bytes: &[u8] = bytemuck::cast_slice(characters);
-    let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-    String::from_utf8_lossy(text).trim().into()
-}
-
-/// # Safety
-/// `text` is null or a C string.
-pub unsafe fn text_at(text: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
-}
-
-/// The bits of a handle or an address that a driver returned.
-#[inline]
-pub fn exposed<T>(handle: *mut T) -> Handle {
-    handle.expose_provenance()
 }
 
 /// For a wait after which memory is freed or used again. A failure may have left the work running, so that

@@ -72,7 +72,7 @@ impl<'a, const D: usize> NdItem<'a, D> {
 
 /// The work-items that share local memory and barriers.
 ///
-/// Every work-item of the group must reach each call here but `size` and `local_id`, and reach the
+/// Every work-item of the group must reach each call here but `size` and `local_linear_id`, and reach the
 /// same one. If only some do, that is a fault on the native CPU, and may hang another device.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
@@ -90,7 +90,7 @@ impl Group<'_> {
 
     /// This work-item's row-major position in the group.
     #[inline]
-    pub fn local_id(&self) -> usize {
+    pub fn local_linear_id(&self) -> usize {
         self.local_id
     }
 
@@ -123,7 +123,7 @@ impl Group<'_> {
         })
     }
 
-    /// The `value` of the work-item whose [`Self::local_id`] is `from`, which all must agree on.
+    /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`, which all must agree on.
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
@@ -173,6 +173,7 @@ pub struct SubGroup<'a> {
 }
 
 #[allow(clippy::unused_self, reason = "here a sub-group has one work-item")]
+#[expect(unused_variables, reason = "on the host a sub-group has one work-item")]
 impl SubGroup<'_> {
     /// The number of work-items in this sub-group.
     pub fn size(&self) -> usize {
@@ -204,17 +205,17 @@ impl SubGroup<'_> {
     }
 
     /// The `value` of the work-item at `local_id() ^ mask`, or its own if there is none.
-    pub fn shuffle_xor<T: Number>(&self, value: T, _mask: usize) -> T {
+    pub fn shuffle_xor<T: Number>(&self, value: T, mask: usize) -> T {
         value
     }
 
     /// The `value` of the work-item at `local_id() - distance`, or its own if there is none.
-    pub fn shuffle_up<T: Number>(&self, value: T, _distance: usize) -> T {
+    pub fn shuffle_up<T: Number>(&self, value: T, distance: usize) -> T {
         value
     }
 
     /// The `value` of the work-item at `local_id() + distance`, or its own if there is none.
-    pub fn shuffle_down<T: Number>(&self, value: T, _distance: usize) -> T {
+    pub fn shuffle_down<T: Number>(&self, value: T, distance: usize) -> T {
         value
     }
 
@@ -229,7 +230,7 @@ impl SubGroup<'_> {
     }
 
     /// The values before this work-item's, combined. The first gets the identity.
-    pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, _value: T, _: Op) -> T {
+    pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
         Op::identity()
     }
 

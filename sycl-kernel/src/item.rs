@@ -1,7 +1,7 @@
 use crate::Range;
 
 /// Where a work-item is in its launch. A kernel may take one, and `bind` takes nothing for it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Item<const D: usize> {
     pub(crate) linear_id: usize,
     pub(crate) id: [usize; D],

@@ -1,6 +1,6 @@
 //! What kernel code can call in the `sycl` runtime, and what `#[kernel]` expands to.
 //!
-//! Use it through the `sycl` crate. The hidden modules are unstable, and change in any release.
+//! Use it through `sycl` or `sycl-core`. Its own paths and features change in any release.
 
 mod atomic;
 mod device;

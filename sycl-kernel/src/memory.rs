@@ -40,7 +40,8 @@ macro_rules! in_pieces {
 }
 
 impl<'a, T: Element> Scatter<'a, T> {
-    /// A view of `elements`, for calling a kernel as the plain function that it also is.
+    /// A view of `elements`, for calling a kernel as the plain function that it also is. There a
+    /// fault is a panic.
     pub fn new(elements: &'a mut [T]) -> Self {
         // SAFETY: the borrow keeps everything else away.
         unsafe { Self::from_raw(elements.as_mut_ptr(), elements.len()) }

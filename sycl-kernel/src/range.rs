@@ -44,12 +44,12 @@ impl<const D: usize> NdRange<D> {
     }
 
     /// The work-items in all.
-    pub const fn global(&self) -> Range<D> {
-        self.global
+    pub const fn global(&self) -> [usize; D] {
+        self.global.0
     }
 
     /// The work-items in each group.
-    pub const fn local(&self) -> Range<D> {
-        self.local
+    pub const fn local(&self) -> [usize; D] {
+        self.local.0
     }
 }

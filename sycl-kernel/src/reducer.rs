@@ -20,7 +20,7 @@ pub trait Operation<T: Number>: Copy + Default + sealed::Operation + 'static {
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident($declaration:ident): $bound:ident, $identity:expr, $apply:path;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name;
 
         impl<T: $bound> Operation<T> for $name {

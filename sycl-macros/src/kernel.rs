@@ -32,6 +32,11 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let inline = (!function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")))
         .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let allowances = function.attrs.iter().filter(|attribute| attribute.path().is_ident("allow"));
+    // Users of a library name the struct, and seldom the function.
+    let notices = function.attrs.iter().filter(|attribute| {
+        attribute.path().is_ident("deprecated")
+            || attribute.path().is_ident("doc") && attribute.meta.require_list().is_ok()
+    });
 
     // A braced struct is in the type namespace only, so it can share the function's name.
     Ok(quote! {
@@ -39,6 +44,7 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
         #function
 
         #[doc = #doc]
+        #(#notices)*
         #quiet
         #visibility struct #name<#declared> { #phantom }
 

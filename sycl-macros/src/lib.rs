@@ -1,5 +1,5 @@
 //! The `#[kernel]` and `#[device]` attributes of the `sycl` runtime. Use them through `sycl` or
-//! `sycl-core`.
+//! `sycl-core`, since the names here change in any release.
 //!
 //! They handle syntax only. Rustc resolves every name and type in what they write.
 

@@ -11,3 +11,6 @@ foreach(source api.c kernels.cpp interop.cpp standard.cpp)
   target_include_directories(${name} PRIVATE "${KERNELS}")
   target_link_libraries(${name} PRIVATE ${LIBRARY} Threads::Threads -l:libOpenCL.so.1)
 endforeach()
+
+add_executable(snippets programs/snippets.c)
+target_link_libraries(snippets PRIVATE sycl-ffi::sycl-ffi)

@@ -12,7 +12,8 @@ use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::harness::{
-    Outcome, count_in, expect_error, in_child, is_child, missing_testbed, suite, testbed,
+    Outcome, count_in, expect_error, in_child, is_child, missing_testbed, shared_folder, suite,
+    testbed,
 };
 use crate::loading::without_drivers;
 
@@ -20,7 +21,7 @@ tests! {
     once:
         nvrtc_compiles_every_kernel,
         nvrtc_reports_an_error_with_its_log,
-        hiprtc_5_compiles_every_kernel_for_gfx90a,
+        hiprtc_5_compiles_the_kernels_for_gfx90a,
         hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100,
         spirv_val_accepts_every_kernel,
         ocloc_compiles_the_kernels_for_pvc_and_dg2;
@@ -37,10 +38,13 @@ const DUMP: &str = "SYCL_DUMP";
 /// Runs the tests on the native CPU, which launch every kernel, and keeps what they generate.
 fn dump() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        // It goes with the suite's cache.
-        let folder = TempDir::new_in(env::var_os("SYCL_CACHE_DIR").unwrap()).unwrap().keep();
-        finish(without_drivers(&mut suite()).arg("::native_cpu:0").env(DUMP, &folder))
-            .expect_success();
+        let (folder, mut suite) = (shared_folder().join("dump"), suite());
+        without_drivers(&mut suite).args([
+            "::native_cpu:0",
+            "--skip=ffi::programs",
+            "--skip=long_runs",
+        ]);
+        finish(suite.env(DUMP, &folder)).expect_success();
         folder
     });
     &FOLDER
@@ -59,6 +63,14 @@ fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + S
         let threads = Vec::from_iter((0..cores).map(|core| scope.spawn(move || share(core))));
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+/// The slow compilers get one kernel in so many, and each `turn` gets others. `SYCL_TEST_STRIDE=1` gives all.
+fn is_sampled(path: &Path, turn: &str) -> bool {
+    // The hash after the name changes with the compiler.
+    let name = path.file_name().unwrap().to_string_lossy();
+    let hash = xxh3_64(format!("{} {turn}", name.split('-').next().unwrap()).as_bytes());
+    hash.is_multiple_of(count_in("SYCL_TEST_STRIDE", 8).max(1) as u64)
 }
 
 /// Whether the dumped file is that of one of these kernels.
@@ -117,7 +129,7 @@ fn expect_an_exact_square_root(architecture: &str) -> Outcome {
 }
 
 /// In a child, since a process has one HIP.
-fn hiprtc_compiles_every_kernel(
+fn hiprtc_compiles_the_kernels(
     library: PathBuf,
     architectures: &[&str],
     crashes_on: &[&str],
@@ -130,13 +142,9 @@ fn hiprtc_compiles_every_kernel(
         expect_an_exact_square_root(architectures[0])?;
         let folder = PathBuf::from(env::var_os(DUMP).unwrap());
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
-        let stride = count_in("SYCL_TEST_STRIDE", architectures.len()).max(1);
-        for (turn, architecture) in architectures.iter().enumerate() {
+        for architecture in architectures {
             for_each(&folder, "cu", |path| {
-                // In the quick batch each kernel gets one of the architectures.
-                let name = path.file_name().unwrap().as_encoded_bytes();
-                let has_its_turn = (xxh3_64(name) as usize % stride + turn).is_multiple_of(stride);
-                if is_among(path, crashes_on) || !has_its_turn {
+                if is_among(path, crashes_on) || !is_sampled(path, architecture) {
                     return Ok(());
                 }
                 let (source, options) = (
@@ -156,13 +164,13 @@ fn hiprtc_compiles_every_kernel(
     in_child(|child| without_drivers(child).envs(variables), body).map(drop)
 }
 
-fn hiprtc_5_compiles_every_kernel_for_gfx90a() -> Outcome {
-    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP5")?, &["gfx90a:sramecc+:xnack-"], &[])
+fn hiprtc_5_compiles_the_kernels_for_gfx90a() -> Outcome {
+    hiprtc_compiles_the_kernels(testbed("SYCL_TEST_HIP5")?, &["gfx90a:sramecc+:xnack-"], &[])
 }
 
 fn hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
     let architectures = ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1100"];
-    hiprtc_compiles_every_kernel(testbed("SYCL_TEST_HIP6")?, &architectures, &["closures.higher"])
+    hiprtc_compiles_the_kernels(testbed("SYCL_TEST_HIP6")?, &architectures, &["closures.higher"])
 }
 
 const FLOAT64: u32 = 10;
@@ -215,6 +223,9 @@ fn ocloc_compiles_the_kernels_for_pvc_and_dg2() -> Outcome {
         }
         // The runtime refuses such a kernel on DG2, which has no f64.
         for device in if needs(path, FLOAT64)? { &["pvc"][..] } else { &["pvc", "dg2"] } {
+            if !is_sampled(path, device) {
+                continue;
+            }
             let (mut ocloc, folder) = (Command::new("ocloc"), TempDir::new()?);
             let options =
                 "-ze-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required";

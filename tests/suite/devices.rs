@@ -52,7 +52,7 @@ fn the_native_cpu_is_always_listed_last() -> Outcome {
 
 fn the_default_device_is_a_gpu_or_else_an_opencl_cpu_or_else_the_native_cpu() -> Outcome {
     let mut usable = sycl::devices()?;
-    usable.retain(|device| device.check_kernels().is_ok());
+    usable.retain(|device| device.check_compiler().is_ok());
     let first = |aspect| usable.iter().find(|device| device.has(aspect));
     assert_eq!(Some(&sycl::default_device()?), first(Aspect::Gpu).or(first(Aspect::Cpu)));
     Ok(())

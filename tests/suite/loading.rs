@@ -194,7 +194,7 @@ fn nvrtc_is_found_in_a_toolkit_a_conda_environment_or_a_wheel() -> Outcome {
             || {
                 // Only the stand-in gives the source back.
                 assert_eq!(cuda::compile(&"probe", c"probe", &[], 90, 99)?, b"probe\0");
-                Ok(cuda::make_device(0)?.check_kernels()?)
+                Ok(cuda::make_device(0)?.check_compiler()?)
             },
         )?;
     }

@@ -90,7 +90,7 @@ fn a_device_knows_its_architecture(queue: &Queue) -> Outcome {
 }
 
 fn a_kernel_tells_its_limits_and_where_its_code_came_from(queue: &Queue) -> Outcome {
-    let (device, info) = (queue.device(), queue.kernel_info(increment::ID)?);
+    let (device, info) = (queue.device(), queue.kernel_device_info(increment::ID)?);
     assert!((1..=device.max_work_group_size()).contains(&info.work_group_size()), "{info:?}");
     assert!((1..=info.work_group_size()).contains(&info.preferred_work_group_size_multiple()));
     match info.origin() {
@@ -98,12 +98,12 @@ fn a_kernel_tells_its_limits_and_where_its_code_came_from(queue: &Queue) -> Outc
         CodeOrigin::OnlineCompiler | CodeOrigin::Cache => assert!(device.has(Aspect::Offload)),
         other => panic!("{other:?}"),
     }
-    assert_eq!(queue.kernel_info(increment::ID)?, info);
+    assert_eq!(queue.kernel_device_info(increment::ID)?, info);
     Ok(())
 }
 
 fn the_largest_work_group_launches_and_a_larger_one_does_not(queue: &Queue) -> Outcome {
-    let most = queue.kernel_info(group_size::ID)?.work_group_size();
+    let most = queue.kernel_device_info(group_size::ID)?.work_group_size();
     let launch = |size| {
         let mut out = Buffer::zeroed(queue, size)?;
         queue.parallel_for(NdRange::new([size], [size]), group_size::bind(&mut out))?;
@@ -115,12 +115,12 @@ fn the_largest_work_group_launches_and_a_larger_one_does_not(queue: &Queue) -> O
 }
 
 fn a_required_size_is_the_work_group_size(queue: &Queue) -> Outcome {
-    assert_eq!(queue.kernel_info(tiled::ID)?.work_group_size(), 16);
+    assert_eq!(queue.kernel_device_info(tiled::ID)?.work_group_size(), 16);
     Ok(())
 }
 
 fn local_memory_counts_what_the_runtime_takes_and_no_argument(queue: &Queue) -> Outcome {
-    let local = |kernel| queue.kernel_info(kernel).map(|info| info.local_mem_size());
+    let local = |kernel| queue.kernel_device_info(kernel).map(|info| info.local_mem_size());
     let mut out = Buffer::zeroed(queue, 64)?;
     queue.parallel_for(NdRange::new([64], [64]), reverse::bind(sycl::local(64), &mut out))?;
     assert_eq!(out.to_vec()?, Vec::from_iter((0..64).rev()));
@@ -131,7 +131,7 @@ fn local_memory_counts_what_the_runtime_takes_and_no_argument(queue: &Queue) -> 
 }
 
 fn a_large_array_counts_as_private_memory(queue: &Queue) -> Outcome {
-    let private = |kernel| queue.kernel_info(kernel).map(|info| info.private_mem_size());
+    let private = |kernel| queue.kernel_device_info(kernel).map(|info| info.private_mem_size());
     let (large, small) = (private(histogram::ID)?, private(increment::ID)?);
     match queue.backend() {
         Backend::ExtOneapiNativeCpu => assert_eq!((large, small), (0, 0)),
@@ -151,7 +151,7 @@ fn a_device_is_checked_against_what_a_kernel_requires(queue: &Queue) -> Outcome 
     } else {
         let words = ["`only_on_a_gpu`", "`gpu`", device.name()];
         expect_error(device.check_kernel(only_on_a_gpu::ID), Errc::KernelNotSupported, &words);
-        expect_error(queue.kernel_info(only_on_a_gpu::ID), Errc::KernelNotSupported, &words);
+        expect_error(queue.kernel_device_info(only_on_a_gpu::ID), Errc::KernelNotSupported, &words);
     }
     Ok(())
 }
@@ -167,10 +167,10 @@ fn a_kernel_that_no_device_runs_gets_each_ones_reason() -> Outcome {
 /// The stand-in gives 16 bytes of local memory and 40 of private memory for every kernel.
 pub fn expect_the_stand_ins_numbers(warp: usize) -> Outcome {
     let queue = Queue::new(&sycl::default_device()?)?;
-    let info = queue.kernel_info(increment::ID)?;
+    let info = queue.kernel_device_info(increment::ID)?;
     assert_eq!((info.work_group_size(), info.preferred_work_group_size_multiple()), (1024, warp));
     assert_eq!((info.local_mem_size(), info.private_mem_size()), (16, 40));
-    assert_eq!(queue.kernel_info(sum::ID)?.local_mem_size(), 16 + 16 + 8 * 256);
+    assert_eq!(queue.kernel_device_info(sum::ID)?.local_mem_size(), 16 + 16 + 8 * 256);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
 use sycl_tests::process::finish;
 
-use crate::harness::{Outcome, expect_error, in_child, need, suite, testbed};
+use crate::harness::{Outcome, expect_error, in_child, need, shared_folder, suite, testbed};
 use crate::kernels::increment;
 use crate::loading::without_drivers;
 use crate::stand_in::level_zero::{StandIn, leak_table};
@@ -35,6 +35,8 @@ const WITHOUT_LANGUAGE: [&str; 5] = [
 
 /// Runs the tests of one device, prints their summary, and returns what went to standard error.
 fn run_tests_of(device: &str, suite: &mut Command) -> String {
+    // Routes that have one device compile each kernel once.
+    suite.env("SYCL_TEST_CACHE", shared_folder().join("routes"));
     let suite = suite.args([device, "--skip", "routes::", "--format", "terse"]);
     let finished = finish(suite).expect_success();
     let summary = finished.stdout.split("test result: ok. ").nth(1).unwrap().trim();
@@ -47,6 +49,8 @@ fn run_tests_of(device: &str, suite: &mut Command) -> String {
 
 fn the_suite_passes_through_spirv_on_opencl() -> Outcome {
     let (driver, mut suite) = (testbed("SYCL_TEST_INTEL_OPENCL")?, suite());
+    // The Level Zero stand-in gives the same SPIR-V to the same compiler.
+    suite.arg("--skip=language::");
     run_tests_of("::opencl:0", suite.env("OCL_ICD_VENDORS", driver).env(LANGUAGE, "spirv"));
     Ok(())
 }

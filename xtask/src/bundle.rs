@@ -21,7 +21,7 @@ const PARTS: [Part; 6] = [
     ("release", "test --no-run --release --package=sycl-tests --test=suite"),
     ("random", "test --no-run --package=sycl-random-kernels --test=random_kernels"),
     ("bin", "build --release --package=sycl-cli --package=sycl-tests --bins"),
-    ("examples", "build --release --package=sycl --features=opencl3 --examples"),
+    ("examples", "build --release --package=sycl --features=opencl3-0_12 --examples"),
     ("benches", "bench --no-run --package=sycl-benches --bench=*"),
 ];
 

@@ -1,6 +1,5 @@
 //! Installs the C and C++ interface under a prefix, which can be moved afterwards.
 
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -117,7 +116,7 @@ fn link(archive: &Path, folder: &Path) -> Result {
         "-shared -Wl,-soname,{SONAME},-z,defs,-z,noexecstack,--as-needed,--gc-sections,--version-script=exports -o {SONAME} sycl_ffi.o"
     );
     run_tool(tool("CC", "cc", &shared).args(SYSTEM_LIBRARIES))?;
-    Ok(symlink(SONAME, folder.join("libsycl_ffi.so"))?)
+    run_tool(Command::new("ln").args(["-s", SONAME, "libsycl_ffi.so"]).current_dir(folder))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Chores for the workspace, run as `cargo xtask`.
 
+mod api;
 mod bindings;
 mod bundle;
 mod figures;
@@ -32,6 +33,12 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Adds new items to the listings of the public API, and fails if one has gone or changed.
+    Api {
+        /// Compare with the committed files, and change nothing.
+        #[arg(long)]
+        check: bool,
+    },
     /// Installs libsycl_ffi with its headers, a pkg-config file and a CMake package.
     Install(install::Options),
     /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
@@ -52,6 +59,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bindings { check, headers } => bindings::run(check, &headers),
         Task::Header { check } => header::run(check),
+        Task::Api { check } => api::run(check),
         Task::Install(options) => install::run(&options),
         Task::Bundle => bundle::run(),
         Task::Figures { files } => figures::run(&files),

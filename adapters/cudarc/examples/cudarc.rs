@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let queue = sycl_cudarc::queue(&stream)?;
     let mut numbers = sycl_cudarc::buffer(slice, &queue)?;
     queue.parallel_for(numbers.len(), square::bind(&mut numbers))?;
-    let slice = sycl_cudarc::to_slice(numbers, &stream)?;
+    let slice = sycl_cudarc::into_slice(numbers, &stream)?;
 
     assert_eq!(stream.clone_dtoh(&slice)?, [1.0, 4.0, 9.0]);
     println!("cudarc and a Rust kernel shared a stream on {}", queue.device().name());

@@ -134,7 +134,7 @@ fn follow<T>(slice: &mut CudaSlice<T>, queue: &Queue) -> Result<cuda::CUdevicept
 ///
 /// # Panics
 /// `cudarc` does, if the driver cannot create the slice's events.
-pub fn to_slice<T: Pod>(
+pub fn into_slice<T: Pod>(
     buffer: Buffer<T>,
     stream: &Arc<CudaStream>,
 ) -> Result<CudaSlice<T>, Refused<Buffer<T>>> {

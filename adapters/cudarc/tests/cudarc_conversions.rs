@@ -24,15 +24,15 @@ fn memory_moves_both_ways_in_order_and_in_place() -> Outcome {
     first.memcpy_dtod(&source, &mut slice)?;
     let mut buffer = sycl_cudarc::buffer(slice, &own)?;
     own.parallel_for(4, slow_increment::bind(&mut buffer))?;
-    let slice = sycl_cudarc::to_slice(buffer, &second)?;
+    let slice = sycl_cudarc::into_slice(buffer, &second)?;
     assert_eq!((first.clone_dtoh(&slice)?, slice.device_ptr(&first).0), (vec![6; 4], address));
     drop(slice);
 
     drop(sycl_cudarc::buffer(source, &own)?);
-    let ours = sycl_cudarc::to_slice(Buffer::filled(&own, 2, 7_u8)?, &context.default_stream())?;
+    let ours = sycl_cudarc::into_slice(Buffer::filled(&own, 2, 7_u8)?, &context.default_stream())?;
     assert_eq!(second.clone_dtoh(&ours)?, [7, 7]);
     drop(ours);
-    let empty = sycl_cudarc::to_slice(Buffer::<u8>::zeroed(&own, 0)?, &first)?;
+    let empty = sycl_cudarc::into_slice(Buffer::<u8>::zeroed(&own, 0)?, &first)?;
     assert!(sycl_cudarc::buffer(empty, &own)?.is_empty());
     context.synchronize()?;
     Ok(context.check_err()?)
@@ -73,7 +73,7 @@ fn a_context_of_its_own_is_kept_alive_and_a_refusal_loses_nothing() -> Outcome {
     let view = unsafe {
         cuda::make_buffer::<u32>(buffer.get_native::<Cuda>(&queue)?, 2, &queue, Ownership::Keep)?
     };
-    let refused = sycl_cudarc::to_slice(view, &stream).unwrap_err();
+    let refused = sycl_cudarc::into_slice(view, &stream).unwrap_err();
     assert!(refused.to_string().contains("another owner"));
     drop((refused, stream, queue));
     assert_eq!(buffer.to_vec()?, [1, 2]);

@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let queue = sycl_cust::queue(&stream, &context)?;
     let mut numbers = sycl_cust::buffer(memory, &queue)?;
     queue.parallel_for(numbers.len(), square::bind(&mut numbers))?;
-    let memory = sycl_cust::to_buffer(numbers)?;
+    let memory = sycl_cust::into_buffer(numbers)?;
 
     assert_eq!(memory.as_host_vec()?, [1.0, 4.0, 9.0]);
     println!("cust and a Rust kernel shared a stream on {}", queue.device().name());

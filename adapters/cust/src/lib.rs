@@ -113,7 +113,7 @@ unsafe fn take<T: Pod + DeviceCopy>(memory: &DeviceBuffer<T>, queue: &Queue) -> 
 }
 
 /// Waits for the buffer's uses, and hands the memory to `cust`.
-pub fn to_buffer<T: Pod + DeviceCopy>(
+pub fn into_buffer<T: Pod + DeviceCopy>(
     buffer: Buffer<T>,
 ) -> Result<DeviceBuffer<T>, Refused<Buffer<T>>> {
     const ACTION: &str = "take the buffer";

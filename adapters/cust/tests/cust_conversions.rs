@@ -27,11 +27,11 @@ fn memory_moves_both_ways_in_order_and_in_place() -> Outcome {
     memory.copy_from(&source)?;
     let mut buffer = sycl_cust::buffer(memory, &own)?;
     own.parallel_for(4, slow_increment::bind(&mut buffer))?;
-    let memory = sycl_cust::to_buffer(buffer)?;
+    let memory = sycl_cust::into_buffer(buffer)?;
     assert_eq!((memory.as_host_vec()?, memory.as_device_ptr()), (vec![6; 4], address));
     DeviceBuffer::drop(memory).map_err(|(error, _)| error)?;
 
-    let empty = sycl_cust::to_buffer(Buffer::<u8>::zeroed(&own, 0)?)?;
+    let empty = sycl_cust::into_buffer(Buffer::<u8>::zeroed(&own, 0)?)?;
     assert!(sycl_cust::buffer(empty, &own)?.is_empty());
     Ok(())
 }
@@ -45,7 +45,7 @@ fn another_context_is_refused_and_nothing_is_lost() -> Outcome {
         sycl_cust::buffer(DeviceBuffer::from_slice(&[1_u32, 2])?, &elsewhere).unwrap_err();
     assert!(refused.to_string().contains("not a primary one"));
     assert_eq!(refused.into_inner().as_host_vec()?, [1, 2]);
-    let refused = sycl_cust::to_buffer(Buffer::filled(&elsewhere, 2, 3_u32)?).unwrap_err();
+    let refused = sycl_cust::into_buffer(Buffer::filled(&elsewhere, 2, 3_u32)?).unwrap_err();
     assert_eq!(refused.into_inner().to_vec()?, [3, 3]);
     Ok(())
 }

@@ -29,7 +29,8 @@ fn main() -> Result {
         check(hipMemsetD32Async(memory, 10, 4, stream))?;
         queue.parallel_for(4, add_index::bind(&mut buffer))?;
         let (to, bytes) = (numbers.as_mut_ptr().cast(), size_of_val(&numbers));
-        check(hipMemcpyDtoHAsync(to, memory, bytes, sycl_hip_runtime_sys::to_stream(&queue)?))?;
+        let from = sycl_hip_runtime_sys::to_pointer(&buffer, &queue)?;
+        check(hipMemcpyDtoHAsync(to, from, bytes, sycl_hip_runtime_sys::to_stream(&queue)?))?;
         queue.wait()?;
     }
     assert_eq!(numbers, [10, 11, 12, 13]);

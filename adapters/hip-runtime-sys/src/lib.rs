@@ -6,7 +6,7 @@
 use hip_runtime_sys::{
     hipDevice_t, hipDeviceptr_t, hipEvent_t, hipFunction_t, hipModule_t, hipStream_t,
 };
-use sycl_core::{Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Queue, Result};
+use sycl_core::{Context, Device, Event, Kernel, KernelBundle, Ownership, Queue, Result, Slice};
 use sycl_ext_oneapi_hip::{self as hip, Hip};
 pub use sycl_ext_oneapi_hip::{borrow, make_buffer as buffer, make_device as device};
 
@@ -16,7 +16,7 @@ pub fn to_device(device: &Device) -> Result<hipDevice_t> {
 }
 
 /// Lends the buffer's address, for foreign work on `queue`, as `Buffer::get_native` does.
-pub fn to_pointer<T>(buffer: &Buffer<T>, queue: &Queue) -> Result<hipDeviceptr_t> {
+pub fn to_pointer<T>(buffer: &Slice<T>, queue: &Queue) -> Result<hipDeviceptr_t> {
     buffer.get_native::<Hip>(queue)
 }
 

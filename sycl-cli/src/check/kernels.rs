@@ -45,7 +45,7 @@ fn cooperate(
     }
     group.barrier();
     let sums = [cell.get(0), group.reduce(*value, Plus), group.inclusive_scan(*value, Plus)];
-    if group.local_id() == group.size() - 1 {
+    if group.local_linear_id() == group.size() - 1 {
         for (total, sum) in totals.iter().zip(sums) {
             total.fetch_add(sum, Ordering::Relaxed);
         }

@@ -72,11 +72,6 @@ impl Builder {
         self.kernel.values[value.0].constant
     }
 
-    /// The number in an integer `value`, if it is a constant.
-    pub fn known_integer(&self, value: Value) -> Option<i128> {
-        self.known_bits(value).map(|bits| self.scalar_of(value).integer_from_bits(bits))
-    }
-
     /// Gives `value` the user's name, unless it has one.
     pub fn name(&mut self, value: Value, name: &'static str) {
         self.kernel.values[value.0].name.get_or_insert(name);

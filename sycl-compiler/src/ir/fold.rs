@@ -19,7 +19,7 @@ impl Kernel {
     /// The bits of that value, if it is a constant.
     pub(crate) fn folded_bits(&self, scalar: Scalar, op: &Op) -> Option<u64> {
         match self.folded(scalar, op)? {
-            Folded::Bits(bits) => Some(bits & (u64::MAX >> (64 - scalar.bits()))),
+            Folded::Bits(bits) => Some(bits & scalar.mask()),
             Folded::Operand(value) => self.values[value.0].constant,
         }
     }
@@ -104,7 +104,7 @@ fn with_known_operand(
     (known, bits): (Value, u64),
     is_second: bool,
 ) -> Option<Value> {
-    let is_full = bits == u64::MAX >> (64 - scalar.bits());
+    let is_full = bits == scalar.mask();
     match (op, bits) {
         (BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor, 0) | (BinaryOp::Mul, 1) => Some(unknown),
         (BinaryOp::Sub | BinaryOp::Shl | BinaryOp::Shr, 0) | (BinaryOp::Div, 1) if is_second => {

@@ -205,7 +205,7 @@ impl Kernel {
 
     /// A constant from its bits. Those past the type's width are ignored.
     pub(crate) fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
-        let bits = bits & (u64::MAX >> (64 - scalar.bits()));
+        let bits = bits & scalar.mask();
         *self.constants.entry((scalar, bits)).or_insert_with(|| {
             self.values.push(ValueInfo { scalar, name: None, constant: Some(bits), source: None });
             Value(self.values.len() - 1)

@@ -15,6 +15,11 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// A one for each of its bits.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits())
+    }
+
     pub fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,

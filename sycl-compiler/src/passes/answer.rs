@@ -1,4 +1,6 @@
 //! Folds what is known about a device into a kernel.
+//!
+//! It does not use `Copier`, which renames values and forgets those that a loop writes.
 
 use std::borrow::Cow;
 

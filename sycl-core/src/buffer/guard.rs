@@ -8,9 +8,11 @@ use crate::storage::{Intent, Region, Staged};
 use crate::{Pod, Result, Slice, fork};
 
 /// The elements as a `&[T]`, from [`Slice::read`].
+#[must_use]
 pub struct ReadGuard<'a, T>(Staged<T>, PhantomData<&'a [T]>);
 
 /// The elements as a `&mut [T]`, from [`Slice::write`].
+#[must_use]
 pub struct WriteGuard<'a, T: Pod> {
     staged: Staged<T>,
     /// `None` once the elements are back.

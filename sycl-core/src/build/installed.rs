@@ -172,7 +172,7 @@ impl<'a> Offer<'a> {
     /// For when no image serves: succeeds if the kernel can be compiled instead.
     pub fn expect_a_compiler(&self) -> Result<()> {
         self.program.linked().ok_or_else(|| self.no_function())?;
-        self.device.check_kernels().map_err(|why| self.failure(&why))
+        self.device.check_compiler().map_err(|why| self.failure(&why))
     }
 
     pub fn no_function(&self) -> Error {

@@ -19,7 +19,7 @@ pub enum CodeOrigin {
     OnlineCompiler,
 }
 
-/// A kernel as it was built for one device, from [`Queue::kernel_info`].
+/// A kernel as it was built for one device, from [`Queue::kernel_device_info`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelDeviceInfo {
     work_group_size: usize,
@@ -71,7 +71,7 @@ impl Queue {
     /// What the driver says of a kernel on this queue's device.
     ///
     /// It builds the kernel as a first launch with no view would, and fails as that would.
-    pub fn kernel_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
+    pub fn kernel_device_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
         let program = program_of(self.backend(), kernel.entry(), false)?;
         let built = self.built(program)?;
         let (most, resources) = (built.tiling.max_group_size, built.kernel.resources()?);

@@ -53,7 +53,7 @@ impl<'a> KernelArguments<'a> {
 
     /// Gives each work-group `bytes` of local memory. On OpenCL and Level Zero that is the next
     /// parameter. On CUDA and HIP it adds to the `extern __shared__` array, and is no parameter.
-    pub fn local(mut self, bytes: usize) -> Self {
+    pub fn local_bytes(mut self, bytes: usize) -> Self {
         self.arguments.push(Given::Local(bytes));
         self
     }

@@ -121,7 +121,7 @@ impl Queue {
         kernel: KernelArguments<'_>,
     ) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.dispatch(&range.global().extents(), &range.local().extents(), &kernel) }
+        unsafe { self.dispatch(&range.global(), &range.local(), &kernel) }
     }
 
     /// # Safety

@@ -35,7 +35,7 @@ launch_ranges! {
     [] 1 usize, |len| ([len], None);
     [const D: usize] D [usize; D], |extents| (Range::new(extents).extents(), None);
     [const D: usize] D Range<D>, |range| (range.extents(), None);
-    [const D: usize] D NdRange<D>, |range| (range.global().extents(), Some(range.local().extents()));
+    [const D: usize] D NdRange<D>, |range| (range.global(), Some(range.local()));
 }
 
 #[inline]

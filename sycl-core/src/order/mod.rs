@@ -1,8 +1,8 @@
 //! The order of commands, and what is known about their progress.
 //!
 //! Each queue numbers its commands on a [`Timeline`]. A buffer's [`Usage`] holds the numbers of its
-//! last uses, so work on one queue needs no driver event. One is recorded only when another queue
-//! or the host has to wait for a particular command.
+//! last uses, so work on one queue needs no driver event. One is recorded when another queue or the
+//! host has to wait for a particular command, or has to time one.
 
 mod failures;
 mod faults;

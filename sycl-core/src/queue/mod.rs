@@ -111,8 +111,8 @@ impl Queue {
 
     /// Blocks until every command submitted so far has reached the driver.
     ///
-    /// A command is held back while it waits for a host task or for another context, and so is all
-    /// that follows it. Foreign work that goes straight onto the native queue would overtake those.
+    /// A command is held back while it waits for a host task, another context or a copy within
+    /// pinned memory, and so is all that follows it. Foreign work that goes straight onto the native queue would overtake those.
     pub fn flush(&self) -> Result<()> {
         fork::expect_parent().and_then(|()| self.0.gate.flush())
     }

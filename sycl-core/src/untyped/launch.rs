@@ -276,7 +276,7 @@ impl Queue {
             let intent = if argument.is_read_only { Intent::Read } else { Intent::Update };
             bound = match argument.given {
                 Given::Value(bytes) => bound.bytes(bytes),
-                Given::Local => bound.local(argument.bytes()),
+                Given::Local => bound.local_bytes(argument.bytes()),
                 Given::Buffer(ref part) => bound.erased(Memory::of_region(&part.0, 0), intent),
                 Given::Pointer(pointer @ 1..) if !self.backend().has_pointers() => {
                     self.context().address_of(pointer, 1).map(|_| bound.pointer(pointer))?

@@ -9,7 +9,8 @@ use super::StreamApi;
 use super::context::Scope;
 use crate::faults::HostCodes;
 use crate::import::Owner;
-use crate::status::{Status, exposed};
+use crate::raw::exposed;
+use crate::status::Status;
 
 pub(super) struct DeviceMemory<A: StreamApi> {
     pointer: Handle,

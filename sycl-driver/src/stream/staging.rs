@@ -8,7 +8,8 @@ use sycl_core::hal::{FromHandle, Handle, lock};
 
 use super::StreamApi;
 use super::context::Scope;
-use crate::status::{Status, exposed};
+use crate::raw::exposed;
+use crate::status::Status;
 
 /// What a thread moves at a time. It stays in a core's cache between the two copies.
 const PIECE: usize = 1 << 20;

@@ -2,7 +2,8 @@
 //
 // Status    A function returns SYCL_SUCCESS or an error code. `sycl_last_error` has the message.
 // Handles   Each handle that a function gives has one reference, which the caller releases. After
-//           a failure it is null. A pointer may be null only where a comment says so.
+//           a failure it is null. A pointer may be null only where a comment says so. Two
+//           libraries of kernels have a runtime each, and refuse each other's handles.
 // Events    A last parameter `event` may be null, and then no event is made.
 // Lists     `count` gets the number of items, and `list` the first `capacity` of them. With a
 //           capacity of zero, `list` may be null.
@@ -163,7 +164,8 @@ typedef struct sycl_task_t {
   // What it returns is the command's outcome.
   sycl_status_t (*run)(void *data, const struct sycl_task_view_t *view);
   void *data;
-  // It gets `data` once, when the task has run or has been refused.
+  // It gets `data` once, when the task has run or has been refused. A struct that is refused for its
+  // `size`, or for a field of a later release, is not read, so then it gets nothing.
   sycl_release_fn release;
   const struct sycl_access_t *accesses;
   size_t access_count;
@@ -318,6 +320,7 @@ typedef struct sycl_task_t {
 #define SYCL_OWNERSHIP_TRANSFER 2
 
 // The runtime calls `release` when it would have destroyed the handle, or when the import fails.
+// It does not if the struct is refused for its `size`, or for a field of a later release.
 #define SYCL_OWNERSHIP_GUARD 3
 
 #define SYCL_SUCCESS 0
@@ -760,7 +763,8 @@ sycl_status_t sycl_event_poll(const sycl_event_t *event, bool *result);
 uint32_t sycl_version(void);
 
 // What this thread's last failed call had to say: what failed, why, and what to do. The UTF-8 text is
-// never null, and stays valid until another call of the thread fails.
+// never null, and stays valid until another call of the thread fails, or `sycl_set_error` or
+// `sycl_queue_take_error` replaces it.
 const char *sycl_last_error(void);
 
 // Sets this thread's message and returns `status`, for a callback to return.

@@ -10,12 +10,18 @@ use sycl::{Buffer, Context, Device, Error, Event, KernelBundle, Platform, Queue,
 use super::arguments::{given, invalid};
 use super::status::{guarded, sycl_status_t};
 
-const MAGIC: u64 = u64::from_le_bytes(*b"sycl\x01hdl");
+/// An address that tells this copy of the library from any other in the process, whose objects may
+/// have another layout.
+#[inline]
+fn own_mark() -> usize {
+    static MARK: u8 = 1;
+    (&raw const MARK).addr()
+}
 
 /// cbindgen:ignore
 #[repr(C)]
 pub struct Handle {
-    magic: u64,
+    mark: usize,
     object: Object,
 }
 
@@ -89,7 +95,7 @@ impl Object {
 #[inline]
 pub(super) fn object<'a>(handle: Option<&'a Handle>, name: &str) -> Result<&'a Object> {
     match given(handle, name)? {
-        Handle { magic: MAGIC, object } => Ok(object),
+        Handle { mark, object } if *mark == own_mark() => Ok(object),
         _ => Err(invalid(format_args!(
             "`{name}` is no handle of this library. Check the arguments."
         ))),
@@ -130,7 +136,7 @@ pub(super) unsafe fn sole_buffer<'a>(handle: *mut Handle) -> Option<&'a mut Held
 }
 
 pub(super) fn new(object: impl Kind) -> *mut Handle {
-    Arc::into_raw(Arc::new(Handle { magic: MAGIC, object: object.wrap() })).cast_mut()
+    Arc::into_raw(Arc::new(Handle { mark: own_mark(), object: object.wrap() })).cast_mut()
 }
 
 /// The body of a function that makes a handle.

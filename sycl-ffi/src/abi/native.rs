@@ -25,6 +25,7 @@ pub const SYCL_OWNERSHIP_KEEP: sycl_ownership_t = 1;
 /// The runtime, once, after its last use on the device. If the import fails, it stays the caller's.
 pub const SYCL_OWNERSHIP_TRANSFER: sycl_ownership_t = 2;
 /// The runtime calls `release` when it would have destroyed the handle, or when the import fails.
+/// It does not if the struct is refused for its `size`, or for a field of a later release.
 pub const SYCL_OWNERSHIP_GUARD: sycl_ownership_t = 3;
 
 /// A native handle with a lifetime, on its way in. It must stay alive for as long as `ownership` says.

@@ -122,7 +122,8 @@ pub extern "C" fn sycl_version() -> u32 {
 }
 
 /// What this thread's last failed call had to say: what failed, why, and what to do. The UTF-8 text is
-/// never null, and stays valid until another call of the thread fails.
+/// never null, and stays valid until another call of the thread fails, or `sycl_set_error` or
+/// `sycl_queue_take_error` replaces it.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_last_error() -> *const c_char {
     Some(MESSAGE.get().cast_const()).filter(|it| !it.is_null()).unwrap_or(c"".as_ptr())
@@ -138,8 +139,9 @@ pub unsafe extern "C" fn sycl_set_error(
     message: *const c_char,
 ) -> sycl_status_t {
     if !message.is_null() {
-        // SAFETY: the caller's promise.
-        set_message(&unsafe { CStr::from_ptr(message) }.to_string_lossy());
+        // SAFETY: the caller's promise. It is copied, since it may be the text that is replaced.
+        let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
+        set_message(&message);
     }
     status
 }

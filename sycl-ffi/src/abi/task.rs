@@ -50,7 +50,8 @@ pub struct sycl_task_t {
         unsafe extern "C" fn(data: *mut c_void, view: *const sycl_task_view_t) -> sycl_status_t,
     >,
     pub data: *mut c_void,
-    /// It gets `data` once, when the task has run or has been refused.
+    /// It gets `data` once, when the task has run or has been refused. A struct that is refused for its
+    /// `size`, or for a field of a later release, is not read, so then it gets nothing.
     pub release: sycl_release_fn,
     pub accesses: *const sycl_access_t,
     pub access_count: usize,

@@ -67,6 +67,7 @@ impl ToNative for sycl::ext::oneapi::backend::level_zero::NativeQueue {
         match self {
             Self::ImmediateList(list) => list.bits(),
             Self::CommandQueue(queue) => queue.bits(),
+            _ => None,
         }
     }
 

@@ -76,7 +76,7 @@ mod group {
             group_size() as usize
         }
 
-        pub fn local_id(&self) -> usize {
+        pub fn local_linear_id(&self) -> usize {
             in_group() as usize
         }
 

@@ -314,7 +314,7 @@ fn a_generic_x86_64_image_gives_the_hosts_bits() -> Outcome {
         // SAFETY: the builder has just made it.
         unsafe { build(&[arithmetic::ID], "spir64_x86_64")?.install() };
         let queue = Queue::new(&sycl::platforms_of(Backend::OpenCl)?[0].devices()[0])?;
-        let origin = queue.kernel_info(arithmetic::ID)?.origin();
+        let origin = queue.kernel_device_info(arithmetic::ID)?.origin();
         assert_eq!(origin, CodeOrigin::Image(Target::SPIR64_X86_64));
         let inputs = Vec::from_iter((1..4000).map(|number| number as f32 * 0.731));
         let x = Buffer::from_slice(&queue, &inputs)?;

@@ -56,10 +56,11 @@ fn the_last_dimension_is_x(queue: &Queue) -> Outcome {
 fn local_memory_and_structs_are_arguments(queue: &Queue) -> Outcome {
     let (bundle, mut x) = (bundle(queue)?, Buffer::from_slice(queue, &[0_u32, 1, 2, 3, 4, 5])?);
     let (reverse, affine) = (bundle.kernel("reverse")?, bundle.kernel("affine")?);
-    launch!(queue, 6, 3, reverse.bind().memory(&mut x).local(12).value(2_u32))?;
+    launch!(queue, 6, 3, reverse.bind().memory(&mut x).local_bytes(12).value(2_u32))?;
     launch!(queue, 6, 6, affine.bind().value([10_u32, 1, 31]).memory(&mut x))?;
     assert_eq!(x.to_vec()?, [21, 11, 1, 19, 9, 31]);
-    let launched = launch!(queue, 6, 3, reverse.bind().memory(&mut x).local(1 << 40).value(2_u32));
+    let launched =
+        launch!(queue, 6, 3, reverse.bind().memory(&mut x).local_bytes(1 << 40).value(2_u32));
     expect_error(launched, Errc::KernelArgument, &["`reverse`", "local memory"]);
     Ok(())
 }

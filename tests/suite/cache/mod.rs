@@ -110,7 +110,7 @@ fn build(kernels: &str) -> Outcome<String> {
     let mut outcomes = Vec::new();
     for digit in kernels.bytes() {
         let before = books.calls("nvrtcCompileProgram");
-        let origin = queue.kernel_info(NUMBERED[usize::from(digit - b'0')])?.origin();
+        let origin = queue.kernel_device_info(NUMBERED[usize::from(digit - b'0')])?.origin();
         outcomes.push(match (origin, books.calls("nvrtcCompileProgram") - before) {
             (CodeOrigin::Cache, 0) => "hit",
             (CodeOrigin::OnlineCompiler, 1) => "miss",

@@ -32,7 +32,7 @@ fn sixteen_processes_share_a_cold_cache_that_outlives_damage_and_an_edit(queue: 
     let body = || {
         let edition = &editions()[env::var(EDITION)?.parse::<usize>()?];
         edition.expect_its_result(queue)?;
-        print!("{:?}", queue.kernel_info(edition.id)?.origin());
+        print!("{:?}", queue.kernel_device_info(edition.id)?.origin());
         Ok(())
     };
     let run = |edition| {
@@ -61,7 +61,7 @@ fn a_cached_kernel_has_the_same_limits_and_still_reports_faults(queue: &Queue) -
     let body = || {
         let device = queue.device();
         let second = Queue::with_context(&Context::new(device)?, device)?;
-        let [cold, warm] = [queue, &second].map(|it| it.kernel_info(divide::ID).unwrap());
+        let [cold, warm] = [queue, &second].map(|it| it.kernel_device_info(divide::ID).unwrap());
         assert_eq!([cold.origin(), warm.origin()], [CodeOrigin::OnlineCompiler, CodeOrigin::Cache]);
         assert_eq!(cold.work_group_size(), warm.work_group_size());
         let mut numbers = Buffer::from_slice(&second, &[6, 9])?;
@@ -109,7 +109,7 @@ fn other_options_share_no_entry() -> Outcome {
     ];
     crate::stand_in::run(|books| {
         let queue = Queue::new(&sycl::default_device()?)?;
-        kernels.into_iter().try_for_each(|kernel| queue.kernel_info(kernel).map(drop))?;
+        kernels.into_iter().try_for_each(|kernel| queue.kernel_device_info(kernel).map(drop))?;
         assert_eq!(books.calls("nvrtcCompileProgram"), 2);
         Ok(())
     })

@@ -2,9 +2,10 @@
 
 pub mod headers;
 pub mod programs;
+pub mod released;
 pub mod stored;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -12,7 +13,7 @@ use sycl_ffi_tests::EXPORTS;
 use sycl_tests::process::{Finished, finish};
 use tempfile::TempDir;
 
-use crate::harness::Outcome;
+use crate::harness::{Outcome, shared_folder};
 
 /// A folder with the headers of the test kernels, in which programs are built.
 struct Workshop(TempDir);
@@ -47,14 +48,13 @@ impl Workshop {
         Ok(finish(command.current_dir(&self.0).env_remove("LD_LIBRARY_PATH")))
     }
 
-    /// A program or a shared library, which is linked with the test kernels.
-    fn build(&self, file: &str, source: &str, options: &[&str]) -> Outcome<PathBuf> {
-        let (library, output) = (library()?, Path::new(file).with_extension(""));
-        let linking =
-            [&*library.to_string_lossy(), "-o", &output.to_string_lossy()].map(String::from);
-        let options =
-            Vec::from_iter(options.iter().copied().chain(linking.iter().map(String::as_str)));
-        self.compile(file, source, &options)?.expect_success();
-        Ok(self.0.path().join(output))
+    /// A program or a shared library, which is linked with the test kernels. It is built once in a run.
+    fn build(file: &str, source: &str, options: &[&str]) -> Outcome<PathBuf> {
+        let (library, output) = (library()?, shared_folder().join(file).with_extension(""));
+        if !output.exists() {
+            let linking = [&*library.to_string_lossy(), "-o", &output.to_string_lossy()];
+            Self::new()?.compile(file, source, &[options, &linking].concat())?.expect_success();
+        }
+        Ok(output)
     }
 }

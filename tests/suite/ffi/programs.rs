@@ -15,7 +15,8 @@ use crate::runtime::takes_threads;
 tests! {
     once:
         cpp_handles_go_out_and_in_on_the_stand_ins,
-        the_library_stays_loaded_for_its_threads;
+        the_library_stays_loaded_for_its_threads,
+        two_libraries_share_no_handle_and_no_launcher;
     on_each_device(takes_threads):
         the_c_interface_works,
         cpp_launches_kernels,
@@ -37,35 +38,30 @@ fn run_on(queue: &Queue, program: &Path) {
 }
 
 fn the_c_interface_works(queue: &Queue) -> Outcome {
-    let workshop = Workshop::new()?;
-    run_on(queue, &workshop.build("api.c", source!("api.c"), &[])?);
+    run_on(queue, &Workshop::build("api.c", source!("api.c"), &[])?);
     Ok(())
 }
 
 fn cpp_launches_kernels(queue: &Queue) -> Outcome {
-    let workshop = Workshop::new()?;
-    run_on(queue, &workshop.build("kernels.cpp", source!("kernels.cpp"), &[])?);
+    run_on(queue, &Workshop::build("kernels.cpp", source!("kernels.cpp"), &[])?);
     Ok(())
 }
 
-fn build_interop(workshop: &Workshop) -> Outcome<std::path::PathBuf> {
-    let (probe, link) =
-        ("#include <sycl/backend/opencl.hpp>\nint main() {}", ["-l:libOpenCL.so.1"]);
-    let has_opencl = workshop.compile("probe.cpp", probe, &link)?.status.success();
+fn build_interop() -> Outcome<std::path::PathBuf> {
+    let (probe, link) = ("#include <CL/cl.h>\nint main() {}", ["-l:libOpenCL.so.1"]);
+    let has_opencl = Workshop::new()?.compile("probe.c", probe, &link)?.status.success();
     need(has_opencl, "").map_err(|_| missing_testbed("OpenCL's headers and loader"))?;
-    workshop.build("interop.cpp", source!("interop.cpp"), &link)
+    Workshop::build("interop.cpp", source!("interop.cpp"), &link)
 }
 
 fn cpp_handles_go_out_and_in(queue: &Queue) -> Outcome {
-    let workshop = Workshop::new()?;
-    run_on(queue, &build_interop(&workshop)?);
+    run_on(queue, &build_interop()?);
     Ok(())
 }
 
 fn cpp_handles_go_out_and_in_on_the_stand_ins() -> Outcome {
-    let (workshop, cuda, hip) =
-        (Workshop::new()?, Installed::cuda(), crate::stand_in::hip::library(6, "")?);
-    let program = build_interop(&workshop)?;
+    let (cuda, hip) = (Installed::cuda(), crate::stand_in::hip::library(6, "")?);
+    let program = build_interop()?;
     let on_cuda = ["SYCL_CUDA_LIBRARY", "SYCL_NVRTC_LIBRARY", "STAND_IN_CUDA", "STAND_IN_NVRTC"];
     for backend in ["cuda:1", "hip:1"] {
         let mut command = Command::new(&program);
@@ -82,14 +78,10 @@ fn cpp_statics_end_quietly(queue: &Queue) -> Outcome {
         is_real,
         "a real driver: the stand-in's OpenCL runtime ends under it at exit",
     )?;
-    let workshop = Workshop::new()?;
-    let shared = workshop.build(
-        "library.cpp",
-        source!("statics.cpp"),
-        &["-DLIBRARY", "-shared", "-fPIC"],
-    )?;
+    let shared =
+        Workshop::build("library.cpp", source!("statics.cpp"), &["-DLIBRARY", "-shared", "-fPIC"])?;
     let program =
-        workshop.build("statics.cpp", source!("statics.cpp"), &[&shared.to_string_lossy()])?;
+        Workshop::build("statics.cpp", source!("statics.cpp"), &[&shared.to_string_lossy()])?;
     let often = if queue.device().has(Aspect::Native) { 100 } else { 3 };
     (0..count_in("SYCL_TEST_EXITS", often)).for_each(|_| run_on(queue, &program));
     Ok(())
@@ -99,5 +91,19 @@ fn the_library_stays_loaded_for_its_threads() -> Outcome {
     let workshop = Workshop::new()?;
     workshop.compile("unload.c", source!("unload.c"), &["-ldl", "-o", "unload"])?.expect_success();
     finish(without_drivers(Command::new(workshop.path("unload")).arg(library()?))).expect_success();
+    Ok(())
+}
+
+fn two_libraries_share_no_handle_and_no_launcher() -> Outcome {
+    let workshop = Workshop::new()?;
+    std::fs::copy(library()?, workshop.path("copy.so"))?;
+    workshop.compile("two.c", source!("two_copies.c"), &["-ldl", "-o", "two"])?.expect_success();
+    let mut two = Command::new(workshop.path("two"));
+    finish(without_drivers(two.args([library()?, workshop.path("copy.so")]))).expect_success();
+
+    let source = "#include <kernels.hpp>\nvoid plug_in(sycl::queue &q) { kernels::greet(q, 1); }";
+    let plug_in = Workshop::build("plug_in.cpp", source, &["-shared", "-fPIC"])?;
+    let exported = finish(Command::new("nm").args(["-DC", "--defined-only"]).arg(plug_in)).stdout;
+    assert!(exported.contains("plug_in(") && !exported.contains("kernels::"), "{exported}");
     Ok(())
 }

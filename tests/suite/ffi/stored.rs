@@ -20,7 +20,7 @@ fn answer(indices: &u32, from: &[u32], to: &mut u32) {
 fn picky() {}
 
 /// Gives the kernel the two words of each buffer that start at `offset`.
-fn launch(
+pub fn launch(
     queue: &Queue,
     kernel: KernelId,
     buffers: &[&Buffer<u8>],
@@ -59,7 +59,7 @@ fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queu
         let words = |words: [u32; 4]| Buffer::<u8>::from_slice(queue, bytemuck::cast_slice(&words));
         let (indices, from, to) = (words([1, 0, 1, 2])?, words([10, 20, 30, 40])?, words([0; 4])?);
         let launched = launch(queue, stored[0], &[&indices, &from, &to], 1);
-        if queue.kernel_info(answer::ID)?.origin() != CodeOrigin::Image(target) {
+        if queue.kernel_device_info(answer::ID)?.origin() != CodeOrigin::Image(target) {
             expect_error(
                 launched,
                 Errc::KernelNotSupported,

@@ -4,6 +4,7 @@ mod child;
 mod outcome;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex};
@@ -123,6 +124,13 @@ fn presence(backend: sycl::Backend) -> Trial {
     })
 }
 
+const SHARED: &str = "SYCL_TEST_SHARED";
+
+/// For what is slow to make. It serves the suites that this one starts too, and goes with it.
+pub fn shared_folder() -> PathBuf {
+    env::var_os(SHARED).unwrap().into()
+}
+
 /// No test may depend on the user's cache of kernels, or on how they have set it up.
 /// `SYCL_TEST_CACHE` names a folder to keep, so that a second run tests the drivers' binaries.
 fn choose_the_cache() -> TempDir {
@@ -135,8 +143,9 @@ fn choose_the_cache() -> TempDir {
         }
         env::set_var(
             "SYCL_CACHE_DIR",
-            env::var_os("SYCL_TEST_CACHE").unwrap_or(folder.path().into()),
+            env::var_os("SYCL_TEST_CACHE").unwrap_or(folder.path().join("cache").into()),
         );
+        env::set_var(SHARED, env::var_os(SHARED).unwrap_or(folder.path().into()));
     }
     folder
 }

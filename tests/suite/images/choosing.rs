@@ -57,8 +57,11 @@ fn the_best_image_serves_and_the_compiler_is_never_called() -> Outcome {
         assert_eq!(sycl::default_device_for(iota::ID)?, sycl::default_device()?);
         let queue = first_queue()?;
         queue.parallel_for(2, increment::bind(&mut Buffer::zeroed(&queue, 2)?))?.wait()?;
-        assert_eq!(queue.kernel_info(increment::ID)?.origin(), image_for("nvidia_gpu_sm_90"));
-        assert_eq!(queue.kernel_info(iota::ID)?.origin(), image_for("nvptx64"));
+        assert_eq!(
+            queue.kernel_device_info(increment::ID)?.origin(),
+            image_for("nvidia_gpu_sm_90")
+        );
+        assert_eq!(queue.kernel_device_info(iota::ID)?.origin(), image_for("nvptx64"));
         assert_eq!((books.calls("cuModuleLoadData"), books.calls("nvrtc")), (2, 0));
         Ok(())
     })
@@ -69,8 +72,8 @@ fn a_rejected_image_gives_way_to_the_next_and_then_to_the_compiler() -> Outcome 
         install(bundle(increment::ID, &["nvptx64", "!nvidia_gpu_sm_90"])?);
         install(bundle(iota::ID, &["!nvptx64", "!nvidia_gpu_sm_90"])?);
         let queue = first_queue()?;
-        assert_eq!(queue.kernel_info(increment::ID)?.origin(), image_for("nvptx64"));
-        assert_eq!(queue.kernel_info(iota::ID)?.origin(), CodeOrigin::OnlineCompiler);
+        assert_eq!(queue.kernel_device_info(increment::ID)?.origin(), image_for("nvptx64"));
+        assert_eq!(queue.kernel_device_info(iota::ID)?.origin(), CodeOrigin::OnlineCompiler);
         assert_eq!(books.calls("cuModuleLoadData"), 2 + 3);
         Ok(())
     })
@@ -84,7 +87,7 @@ fn level_zero_falls_back_from_a_rejected_binary_to_spirv() -> Outcome {
         let mut numbers = Buffer::filled(&queue, 2, 7)?;
         queue.parallel_for(2, increment::bind(&mut numbers))?;
         assert_eq!(numbers.to_vec()?, [8, 8]);
-        assert_eq!(queue.kernel_info(increment::ID)?.origin(), image_for("spir64"));
+        assert_eq!(queue.kernel_device_info(increment::ID)?.origin(), image_for("spir64"));
         Ok(())
     };
     leak_table(&in_child(|child| stand_in.prepare(child), body)?.stderr);
@@ -95,9 +98,9 @@ fn a_stale_image_never_reaches_the_driver() -> Outcome {
     stand_in::run(|books| {
         let ([before, after], queue) = (editions(), first_queue()?);
         install(bundle(before.id, &["nvidia_gpu_sm_90"])?);
-        assert_eq!(queue.kernel_info(after.id)?.origin(), CodeOrigin::OnlineCompiler);
+        assert_eq!(queue.kernel_device_info(after.id)?.origin(), CodeOrigin::OnlineCompiler);
         assert_eq!(books.calls("cuModuleLoadData"), 1);
-        assert_eq!(queue.kernel_info(before.id)?.origin(), image_for("nvidia_gpu_sm_90"));
+        assert_eq!(queue.kernel_device_info(before.id)?.origin(), image_for("nvidia_gpu_sm_90"));
         Ok(())
     })
 }
@@ -113,7 +116,7 @@ fn a_damaged_bundle_never_reaches_the_driver() -> Outcome {
             }
         }
         expect_error(
-            first_queue()?.kernel_info(increment::ID),
+            first_queue()?.kernel_device_info(increment::ID),
             Errc::Build,
             &["None is installed"],
         );
@@ -137,11 +140,11 @@ fn with_no_compiler_the_error_says_why_each_target_did_not_serve() -> Outcome {
         expect_error(queue.device().check_kernel(after.id), Errc::Build, &words);
         install(bundle(after.id, &["!nvidia_gpu_sm_90"])?);
         words.extend(["nvidia_gpu_sm_90 was rejected", "(209)"]);
-        expect_error(queue.kernel_info(after.id), Errc::Build, &words);
-        expect_error(queue.kernel_info(add::ID), Errc::Build, &["of other kernels"]);
+        expect_error(queue.kernel_device_info(after.id), Errc::Build, &words);
+        expect_error(queue.kernel_device_info(add::ID), Errc::Build, &["of other kernels"]);
         // A failure is not remembered.
         install(bundle(after.id, &["nvptx64"])?);
-        assert_eq!(queue.kernel_info(after.id)?.origin(), image_for("nvptx64"));
+        assert_eq!(queue.kernel_device_info(after.id)?.origin(), image_for("nvptx64"));
         Ok(())
     })
 }

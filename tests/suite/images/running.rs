@@ -89,7 +89,7 @@ fn expect_right_results(queue: &Queue, origin: CodeOrigin) -> Outcome {
     queue.parallel_for(1000, divide::bind(0, &mut numbers))?;
     expect_error(queue.wait(), Errc::Kernel, &["`divide`", "kernels.rs"]);
     for kernel in KERNELS {
-        assert_eq!(queue.kernel_info(kernel)?.origin(), origin, "{kernel:?}");
+        assert_eq!(queue.kernel_device_info(kernel)?.origin(), origin, "{kernel:?}");
     }
     Ok(())
 }
@@ -180,7 +180,10 @@ fn a_bundle_for_nvidias_gpus_is_built_with_no_gpu() -> Outcome {
             install(BundleFile::read(env::var(GIVEN)?)?);
             let queue = first_queue()?;
             for kernel in KERNELS {
-                assert_eq!(queue.kernel_info(kernel)?.origin(), CodeOrigin::Image(Target::NVPTX64));
+                assert_eq!(
+                    queue.kernel_device_info(kernel)?.origin(),
+                    CodeOrigin::Image(Target::NVPTX64)
+                );
             }
             assert_eq!(books.calls("cuModuleLoadData"), 2 * KERNELS.len());
             Ok(())

@@ -8,7 +8,7 @@ use opencl3::command_queue::{
 use opencl3::context::context::{self, CL_CONTEXT_REFERENCE_COUNT, get_context_info};
 use opencl3::memory::{CL_MEM_READ_ONLY, CL_MEM_REFERENCE_COUNT, get_mem_object_info};
 use opencl3::program::Program;
-use sycl::backend::opencl::{self, OpenCl, adapter};
+use sycl::backend::opencl::{self, OpenCl, opencl3_0_12 as adapter};
 use sycl::prelude::*;
 
 use super::foreign::Foreign;
@@ -144,7 +144,7 @@ fn opencl3s_types_convert_both_ways_and_leave_no_reference(queue: &Queue) -> Out
         let kernel = adapter::kernel_bundle(&program, imported.context())?.kernel("advance")?;
         let kernel = adapter::kernel(&adapter::to_kernel(&kernel)?, imported.context())?;
         advance(&imported, &kernel, &mut numbers)?;
-        let numbers = adapter::to_buffer(numbers, &imported)?;
+        let numbers = adapter::into_buffer(numbers, &imported)?;
         assert_eq!(RawOpenCl::new(&imported).read(handles[1], handles[2], 4), [6; 4]);
         // It stands for the reference that `foreign_objects` made.
         std::mem::forget(numbers);

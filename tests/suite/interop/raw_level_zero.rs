@@ -130,6 +130,7 @@ impl RawLevelZero {
                 call!(zeCommandListClose(list));
                 call!(zeCommandQueueExecuteCommandLists(queue, 1, &raw mut list, null_mut()));
             }
+            _ => unreachable!(),
         }
     }
 }
@@ -144,6 +145,7 @@ impl Foreign for RawLevelZero {
         match untag(queue) {
             NativeQueue::ImmediateList(list) => call!(zeCommandListDestroy(list)),
             NativeQueue::CommandQueue(queue) => call!(zeCommandQueueDestroy(queue)),
+            _ => unreachable!(),
         }
     }
 
@@ -248,6 +250,7 @@ impl Foreign for RawLevelZero {
         Ok(match queue.get_native::<LevelZero>()? {
             NativeQueue::ImmediateList(list) => list as Handle,
             NativeQueue::CommandQueue(queue) => queue as Handle + COMMAND_QUEUE,
+            _ => unreachable!(),
         })
     }
 

@@ -1,7 +1,6 @@
 //! What kernels know of their device, and what programs know of their kernels.
 
 pub mod aspects;
-pub mod debugging;
 pub mod info;
 pub mod properties;
 

@@ -24,7 +24,7 @@ type Place<const D: usize> = [[usize; D]; 9];
 
 #[kernel]
 pub fn locate<const D: usize>(item: NdItem<D>, out: &mut [[usize; D]; 9]) {
-    assert_eq!(item.group().local_id(), item.local_linear_id());
+    assert_eq!(item.group().local_linear_id(), item.local_linear_id());
     assert_eq!(item.group().size(), item.local_range().iter().product::<usize>());
     *out = [
         item.global_id(),

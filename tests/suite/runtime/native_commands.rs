@@ -46,6 +46,7 @@ fn natively(
             _ => queue.native_command::<LevelZero, _>(x, move |q, x| match q {
                 NativeQueue::ImmediateList(list) => work(list as _, x as _),
                 NativeQueue::CommandQueue(_) => unreachable!("the runtime's queues are lists"),
+                _ => unreachable!(),
             }),
         }
     }

@@ -93,7 +93,7 @@ pub fn workload(
     let (mut sum, range) = (Buffer::for_output(&second, 1)?, NdRange::new(4, 4));
     first.upload(vec![0], &mut sum)?;
     second.parallel_for(range, reverse_and_sum::bind(local(4), &mut a, &mut sum))?;
-    second.kernel_info(reverse_and_sum::ID)?;
+    second.kernel_device_info(reverse_and_sum::ID)?;
     kernel.iter().try_for_each(|kernel| advance(&first, kernel, &mut sum).map(drop))?;
     match device.backend() {
         Backend::ExtOneapiCuda => lend::<Cuda>(&second, &mut a)?,

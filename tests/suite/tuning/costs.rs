@@ -85,7 +85,10 @@ fn a_launch_from_the_cache_does_not_load_nvrtc(queue: &Queue) -> Outcome {
     let body = || {
         queue.parallel_for(1, increment::bind(&mut Buffer::zeroed(queue, 1)?))?.wait()?;
         let is_loaded = fs::read_to_string("/proc/self/maps")?.contains("libnvrtc");
-        assert_eq!(is_loaded, queue.kernel_info(increment::ID)?.origin() != CodeOrigin::Cache);
+        assert_eq!(
+            is_loaded,
+            queue.kernel_device_info(increment::ID)?.origin() != CodeOrigin::Cache
+        );
         print!("{is_loaded}");
         Ok(())
     };

@@ -18,7 +18,7 @@ fn main() -> sycl::Result<()> {
     queue.parallel_for(x.len(), saxpy::bind(2.0, &x, &mut y))?;
     assert_eq!(y.to_vec()?, [12.0, 28.0, 48.0]);
 
-    let origin = queue.kernel_info(saxpy::ID)?.origin();
+    let origin = queue.kernel_device_info(saxpy::ID)?.origin();
     println!("{} ran code from {origin:?}", queue.device().name());
     Ok(())
 }

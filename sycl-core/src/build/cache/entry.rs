@@ -24,12 +24,13 @@ pub fn encode(key: u128, binary: &[u8]) -> Vec<u8> {
     [&binary.len().to_le_bytes()[..], &checksum(key, binary), binary].concat()
 }
 
-/// The binary in a file of `file_len` bytes, unless it is damaged or another key's.
-pub fn decode(key: u128, mut file: impl Read, file_len: u64) -> Option<Vec<u8>> {
+/// The binary in a file of `file_len` bytes, unless it is damaged, another key's or past `max_len`.
+pub fn decode(key: u128, mut file: impl Read, file_len: u64, max_len: u64) -> Option<Vec<u8>> {
     let (mut len, mut expected, mut binary) = ([0; 8], [0; 16], Vec::new());
     file.read_exact(&mut len).and_then(|()| file.read_exact(&mut expected)).ok()?;
-    (Some(u64::from_le_bytes(len)) == file_len.checked_sub(HEADER_BYTES as u64)).then_some(())?;
-    file.read_to_end(&mut binary).ok()?;
+    let len = u64::from_le_bytes(len);
+    (len <= max_len && Some(len) == file_len.checked_sub(HEADER_BYTES as u64)).then_some(())?;
+    file.take(len).read_to_end(&mut binary).ok()?;
     (checksum(key, &binary) == expected).then_some(binary)
 }
 
@@ -38,11 +39,12 @@ mod tests {
     use super::{decode, encode};
 
     #[test]
-    fn every_cut_every_flipped_bit_and_another_key_are_noticed() {
-        let read = |key, bytes: &[u8]| decode(key, bytes, bytes.len() as u64);
+    fn every_cut_every_flipped_bit_another_key_and_too_many_bytes_are_noticed() {
+        let read = |key, bytes: &[u8]| decode(key, bytes, bytes.len() as u64, 8);
         let entry = encode(7, b"a binary");
         assert_eq!(read(7, &entry).unwrap(), b"a binary");
         assert_eq!(read(8, &entry), None);
+        assert_eq!(read(7, &encode(7, b"past the limit")), None);
         for position in 0..entry.len() {
             assert_eq!(read(7, &entry[..position]), None);
             for bit in 0..8 {

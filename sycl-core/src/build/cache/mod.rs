@@ -55,7 +55,8 @@ impl Slot {
 
     pub fn read(&self) -> Option<Vec<u8>> {
         let file = self.cache.folder.open(self.key)?;
-        let binary = entry::decode(self.key, &file, file.metadata().ok()?.len())?;
+        let max_len = *self.cache.settings.binary_sizes.end();
+        let binary = entry::decode(self.key, &file, file.metadata().ok()?.len(), max_len)?;
         // Eviction goes by this time, as many disks keep none for reads.
         let _ = file.set_modified(SystemTime::now());
         Some(binary)

@@ -1,10 +1,11 @@
 //! The `SYCL_CACHE_*` variables.
 
 use std::env;
-use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{self, PathBuf};
 use std::time::Duration;
+
+use sycl_compiler::environment::variable;
 
 const MEBIBYTE: u64 = 1 << 20;
 const DAY: u64 = 24 * 60 * 60;
@@ -57,13 +58,6 @@ impl Settings {
             binary_sizes: smallest..=limit(largest, true),
         })
     }
-}
-
-/// A variable without the spaces around it, unless that leaves nothing.
-fn variable(name: &str) -> Option<OsString> {
-    let value = env::var_os(name)?;
-    let value = value.to_str().map_or_else(|| value.clone(), |text| text.trim().into());
-    (!value.is_empty()).then_some(value)
 }
 
 fn read<T>(name: &str, parse: impl Fn(&str) -> Option<T>, expected: &str, default: &str) -> T {

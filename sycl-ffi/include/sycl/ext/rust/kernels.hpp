@@ -27,7 +27,8 @@ inline kernel find_kernel(const std::string &name, const char *signature = nullp
 }
 
 // The result is never destroyed, so the destructors of statics can launch it.
-inline const kernel &keep_kernel(const char *name, const char *signature) {
+[[gnu::visibility("hidden")]] inline const kernel &keep_kernel(const char *name,
+                                                               const char *signature) {
   return *new kernel(find_kernel(name, signature));
 }
 

@@ -114,7 +114,7 @@ pub fn buffer<T: Pod>(
 }
 
 /// Hands the memory to `opencl3`, and orders `queue` after its uses.
-pub fn to_buffer<T: Pod>(
+pub fn into_buffer<T: Pod>(
     buffer: Buffer<T>,
     queue: &Queue,
 ) -> Result<memory::Buffer<T>, Refused<Buffer<T>>> {

@@ -1,0 +1,137 @@
+//! Lists the public Rust and C API, a line for each item. A released line must stay.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use crate::tools::{run_tool, write_or_compare};
+use crate::{Result, workspace};
+
+/// The arguments for `cargo doc` in each workspace, and its crates with public items. Those of
+/// `sycl-compiler` and `sycl-kernel` are promised only as `sycl` and `sycl-core` re-export them.
+const WORKSPACES: [(&str, &str); 2] = [
+    (
+        "--all-features",
+        "sycl sycl-compiler sycl-core sycl-ext-oneapi-cuda sycl-ext-oneapi-hip \
+         sycl-ext-oneapi-level-zero sycl-ffi sycl-kernel sycl-macros sycl-native-cpu sycl-opencl",
+    ),
+    (
+        "--manifest-path=adapters/Cargo.toml --features=cudarc/cuda-13000,cudarc/dynamic-loading",
+        "sycl-cudarc sycl-cust sycl-hip-runtime-sys",
+    ),
+];
+
+/// Unstable traits, `Drop`, which nobody can call, and what only the macros name.
+const UNPROMISED: [&str; 6] = [
+    "Freeze for",
+    "UnsafeUnpin for",
+    "StructuralPartialEq for",
+    "Drop for",
+    "::drop(",
+    "NoArgument",
+];
+
+pub fn run(check: bool) -> Result {
+    let header = fs::read_to_string(workspace().join("sycl-ffi/include/sycl/sycl.h"))?;
+    update("tests/promises/c-api.txt", &c_items(&header), check)?;
+    update("tests/promises/rust-api.txt", &rust_items()?, check)
+}
+
+fn update(file: &str, items: &BTreeSet<String>, check: bool) -> Result {
+    let listed = fs::read_to_string(workspace().join(file))?;
+    let lost = Vec::from_iter(listed.lines().filter(|&line| !items.contains(line))).join("\n");
+    if !lost.is_empty() {
+        let advice = "Bring them back. If no program can tell the difference, delete their lines.";
+        return Err(format!("these items of {file} have gone or changed:\n{lost}\n{advice}").into());
+    }
+    let listing = String::from_iter(items.iter().map(|item| format!("{item}\n")));
+    write_or_compare(file, &listing, check, "api")
+}
+
+/// This also refuses broken links in the reference.
+fn rust_items() -> Result<BTreeSet<String>> {
+    let target = workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let mut items = BTreeSet::new();
+    for (arguments, crates) in WORKSPACES {
+        let mut doc = Command::new(env!("CARGO"));
+        doc.args(["doc", "--quiet", "--locked", "--no-deps", "--lib", "--target-dir"]).arg(&target);
+        doc.args(arguments.split(' ')).args(crates.split(' ').map(|name| format!("-p{name}")));
+        // Rustdoc's JSON is unstable. Naming the crates keeps the others from being built again.
+        doc.env("RUSTC_BOOTSTRAP", crates.replace(' ', ",").replace('-', "_"));
+        doc.env("RUSTDOCFLAGS", "-Dwarnings -Zunstable-options --output-format=json");
+        run_tool(doc.current_dir(workspace()))?;
+        for name in crates.split(' ') {
+            items.extend(items_in(&target.join(format!("doc/{}.json", name.replace('-', "_"))))?);
+        }
+    }
+    Ok(items)
+}
+
+fn items_in(json: &Path) -> Result<Vec<String>> {
+    let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
+    let is_promised = |item: &String| !UNPROMISED.iter().any(|it| item.contains(it));
+    Ok(api.items().map(|item| without_modules(&item.to_string())).filter(is_promised).collect())
+}
+
+/// Another crate's type is listed with the private modules that define it, and those may move.
+fn without_modules(item: &str) -> String {
+    let shorten = |word: &str| {
+        let parts = Vec::from_iter(word.split("::"));
+        let has_types = ["alloc", "core", "std", "sycl_compiler", "sycl_core", "sycl_kernel"];
+        let is_private = |at: usize| {
+            has_types.contains(&parts[0])
+                && (1..parts.len() - 1).contains(&at)
+                && parts[at].starts_with(char::is_lowercase)
+                && parts[at] != "prelude"
+        };
+        Vec::from_iter((0..parts.len()).filter(|&at| !is_private(at)).map(|at| parts[at]))
+            .join("::")
+    };
+    item.split_inclusive(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).map(shorten).collect()
+}
+
+/// A field is listed with its struct and its position, so that a struct can only grow at its end.
+fn c_items(header: &str) -> BTreeSet<String> {
+    let lines = header.lines().map(|line| line.split("//").next().unwrap_or_default().trim());
+    let (directives, code): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with('#'));
+    let constants = directives.into_iter().filter(|line| line.starts_with("#define"));
+    let mut items = BTreeSet::from_iter(
+        constants.filter(|line| !line.contains("SYCL_FFI_VERSION")).map(String::from),
+    );
+    let code = code.join(" ").replace("extern \"C\" {", "");
+    let mut inside = None;
+    for statement in code.split(';') {
+        let mut statement = Vec::from_iter(statement.split_whitespace()).join(" ");
+        if let Some((head, first)) = statement.split_once('{') {
+            (inside, statement) = (Some((head.trim().to_owned(), 0)), first.trim().into());
+        }
+        match &mut inside {
+            _ if statement.starts_with('}') => inside = None,
+            Some((head, position)) => {
+                items.insert(format!("{head} [{position:02}] {statement}"));
+                *position += 1;
+            }
+            None => drop(items.insert(statement)),
+        }
+    }
+    items
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_constant_field_and_function_of_c_has_a_line() {
+        let header = "#define A 1 // one\ntypedef struct s {\n  int a; // x; y\n  void (*f)(int);\n} s;\n\
+                      #ifdef __cplusplus\nextern \"C\" {\n#endif\nint g(int a,\n      int b);\n}\n";
+        assert_eq!(
+            Vec::from_iter(super::c_items(header)),
+            [
+                "#define A 1",
+                "int g(int a, int b)",
+                "typedef struct s [00] int a",
+                "typedef struct s [01] void (*f)(int)"
+            ]
+        );
+    }
+}
