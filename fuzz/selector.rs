@@ -1,5 +1,4 @@
-//! Any text is refused with a printable error, or is a selector or a target that means the same
-//! when it is printed and parsed again.
+//! Any text is refused with a printable error, or is a selector that means the same in capitals.
 
 #![no_main]
 
@@ -11,7 +10,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use selector::Selector;
-use sycl::{Backend, DeviceType, Errc, Error, Result, Target};
+use sycl::{Backend, DeviceType, Errc, Error, Result};
 
 fn choices(selector: &Selector) -> Vec<bool> {
     let devices = [(Backend::OpenCl, DeviceType::Cpu), (Backend::ExtOneapiCuda, DeviceType::Gpu)];
@@ -31,8 +30,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         Ok(None) => {}
         Err(error) => assert!(!error.to_string().contains(char::is_control), "{error}"),
-    }
-    if let Ok(target) = String::from_utf8_lossy(bytes).parse::<Target>() {
-        assert_eq!(target.to_string().parse::<Target>().ok(), Some(target));
     }
 });

@@ -56,6 +56,32 @@ fn every_snippet_is_quoted_from_code_that_is_compiled() {
 }
 
 #[test]
+fn one_page_lists_every_variable_that_the_runtime_reads() {
+    let page = fs::read_to_string(root().join("docs/environment.md")).unwrap();
+    let crates = "src native-cpu opencl ext-oneapi-cuda ext-oneapi-hip ext-oneapi-level-zero \
+                  sycl-cli/src sycl-compiler sycl-core sycl-driver";
+    let (mut paths, mut count) = (Vec::from_iter(crates.split(' ').map(|it| root().join(it))), 0);
+    while let Some(path) = paths.pop() {
+        paths.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
+        let source = fs::read_to_string(&path).unwrap_or_default();
+        let reads = |line: &&str| {
+            ["variable", "env::var"].iter().any(|it| line.to_lowercase().contains(it))
+        };
+        for text in source.lines().filter(reads).flat_map(|line| line.split('"').skip(1).step_by(2))
+        {
+            if text.len() > 3
+                && text.bytes().all(|it| it.is_ascii_uppercase() || it == b'_')
+                && !text.ends_with('_')
+            {
+                assert!(page.contains(&format!("`{text}")), "{}: {text}", path.display());
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 10, "only {count} were found");
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let anchor = |heading: &str| {
         let is_kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);

@@ -30,6 +30,21 @@ fn smooth<T: Float>(item: Item<1>, signal: &[T], out: &mut T) {
     *out = mean(&signal[here.saturating_sub(2)..signal.len().min(here + 3)]);
 }
 
+/// An example runs this too, on the default device.
+#[expect(dead_code)]
+mod readme {
+    use super::*;
+
+    fn main() -> sycl::Result<()> {
+        let queue = Queue::new(&sycl::default_device()?)?;
+        let x = Buffer::from_slice(&queue, &[1.0, 2.0, 3.0])?;
+        let mut y = Buffer::from_slice(&queue, &[10.0, 20.0, 30.0])?;
+        queue.parallel_for(x.len(), saxpy::bind(2.0, &x, &mut y))?;
+        assert_eq!(y.to_vec()?, [12.0, 24.0, 36.0]);
+        Ok(())
+    }
+}
+
 fn cpu() -> Result<Device> {
     Ok(sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0].clone())
 }

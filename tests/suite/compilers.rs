@@ -67,7 +67,7 @@ fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + S
 
 /// The slow compilers get one kernel in so many, and each `turn` gets others. `SYCL_TEST_STRIDE=1` gives all.
 fn is_sampled(path: &Path, turn: &str) -> bool {
-    // The hash after the name changes with the compiler.
+    // The line after the name moves with each edit.
     let name = path.file_name().unwrap().to_string_lossy();
     let hash = xxh3_64(format!("{} {turn}", name.split('-').next().unwrap()).as_bytes());
     hash.is_multiple_of(count_in("SYCL_TEST_STRIDE", 8).max(1) as u64)

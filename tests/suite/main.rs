@@ -87,6 +87,7 @@ fn main() -> std::process::ExitCode {
         runtime::awaiting::TESTS,
         runtime::contexts::TESTS,
         runtime::host_tasks::TESTS,
+        runtime::misuse::TESTS,
         runtime::model::TESTS,
         runtime::native_commands::TESTS,
         runtime::capture::TESTS,

@@ -32,6 +32,8 @@ pub(super) const STRUCT: u32 = 2;
 pub(super) const MAX_FILE_LEN: usize = 1 << 30;
 const MAX_KERNELS: usize = 1 << 16;
 const MAX_IMAGES: usize = 1 << 20;
+/// Looking a name up is slow, so each is looked up once.
+const MAX_TARGETS: usize = 1 << 10;
 const MAX_TEXT_LEN: usize = 1 << 16;
 /// For every list but that of faults.
 const MAX_LIST_LEN: usize = 1 << 10;
@@ -115,6 +117,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Contents> {
     }
     let mut records = Reader { bytes: checked, at: HEADER_LEN };
     let (mut contents, mut symbols) = (Contents::default(), HashMap::new());
+    let mut targets = HashMap::new();
     while records.at < checked.len() {
         match (records.u32()?, records.block()?) {
             (KERNEL_TAG, mut record) => {
@@ -128,7 +131,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Contents> {
             }
             (IMAGE_TAG, mut record) => {
                 within(contents.images.len() + 1, MAX_IMAGES, "images")?;
-                contents.images.push(record.image(&symbols)?);
+                contents.images.push(record.image(&symbols, &mut targets)?);
+                within(targets.len(), MAX_TARGETS, "targets")?;
             }
             (TYPES_TAG, mut record) => {
                 let params = &mut contents.kernels[record.owner(&symbols)?].params;
@@ -297,10 +301,15 @@ impl Reader<'_> {
         })
     }
 
-    fn image(&mut self, symbols: &HashMap<String, usize>) -> Result<ImageRecord> {
+    fn image(
+        &mut self,
+        symbols: &HashMap<String, usize>,
+        targets: &mut HashMap<String, Option<Target>>,
+    ) -> Result<ImageRecord> {
         let (kernel, name) = (self.owner(symbols)?, self.text()?);
         // What is an alias today may be a target of its own in a later release.
-        let target = name.parse::<Target>().ok().filter(|target| target.stored_name() == name);
+        let look_up = || name.parse::<Target>().ok().filter(|target| target.stored_name() == name);
+        let target = *targets.entry(name.clone()).or_insert_with(look_up);
         let fingerprint = u128::from_le_bytes(self.array()?);
         let Self { bytes, at } = self.block()?;
         let (target, code) = (target.ok_or(name), at..bytes.len());

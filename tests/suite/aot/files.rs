@@ -155,6 +155,12 @@ fn a_malformed_file_with_a_right_checksum_is_refused() -> Outcome {
 }
 
 fn a_file_past_a_limit_is_refused() -> Outcome {
+    let with_targets = |count: usize| {
+        let images = (0..20_000).flat_map(|it| image("k", &format!("npu{}", it % count)));
+        BundleFile::from_bytes(&file(1, &[kernel("k"), images.collect()]))
+    };
+    assert_eq!(with_targets(1024)?.images().len(), 20_000);
+    expect_error(with_targets(1025), Errc::Invalid, &["limit of 1024 targets"]);
     let open = |records: &[Vec<u8>]| BundleFile::from_bytes(&file(1, records));
     open(&[kernel(&"k".repeat(65536))])?;
     expect_error(open(&[kernel(&"k".repeat(65537))]), Errc::Invalid, &["limit of 65536 bytes"]);

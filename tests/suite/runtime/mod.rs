@@ -7,6 +7,7 @@ pub mod graphs;
 pub mod host_tasks;
 pub mod long_runs;
 pub mod memory;
+pub mod misuse;
 pub mod model;
 pub mod native_commands;
 pub mod process;
