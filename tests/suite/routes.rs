@@ -6,7 +6,9 @@ use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
 use sycl_tests::process::finish;
 
-use crate::harness::{Outcome, expect_error, in_child, need, shared_folder, suite, testbed};
+use crate::harness::{
+    Outcome, count_in, expect_error, in_child, need, shared_folder, suite, testbed,
+};
 use crate::kernels::increment;
 use crate::loading::without_drivers;
 use crate::stand_in::level_zero::{StandIn, leak_table};
@@ -25,7 +27,9 @@ tests! {
 const LANGUAGE: &str = "SYCL_OPENCL_LANGUAGE";
 
 /// For a route that differs from another only in how the driver is called.
-const WITHOUT_LANGUAGE: [&str; 5] = [
+const WITHOUT_LANGUAGE: [&str; 7] = [
+    "--skip=over_4_gib",
+    "--skip=past_32_bits",
     "--skip=language::",
     "--skip=parallel::",
     "--skip=tuning::packs",
@@ -56,8 +60,14 @@ fn the_suite_passes_through_spirv_on_opencl() -> Outcome {
 }
 
 fn the_suite_passes_on_the_level_zero_stand_in() -> Outcome {
-    let stand_in = StandIn::install()?;
-    leak_table(&run_tests_of("::level_zero:0", stand_in.prepare(&mut suite())));
+    let (stand_in, mut suite) = (StandIn::install()?, suite());
+    if count_in("SYCL_TEST_STRIDE", 2) > 1 {
+        println!(
+            "\n  skipped groups_past_32_bits: it takes minutes, so it needs SYCL_TEST_STRIDE=1"
+        );
+        suite.arg("--skip=groups_past_32_bits");
+    }
+    leak_table(&run_tests_of("::level_zero:0", stand_in.prepare(&mut suite)));
     Ok(())
 }
 
