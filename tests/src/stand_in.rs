@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use libloading::Library;
 use tempfile::TempDir;
@@ -84,12 +85,20 @@ macro_rules! call {
     }};
 }
 
+/// Keeps a library loaded until exit, where a leak checker can see it.
+pub fn keep(library: Library) -> &'static Library {
+    static KEPT: Mutex<Vec<&Library>> = Mutex::new(Vec::new());
+    let library = Box::leak(Box::new(library));
+    KEPT.lock().unwrap().push(library);
+    library
+}
+
 impl Books {
     /// Opens the library that this variable names.
     pub fn open(variable: &str) -> Self {
         let path = std::env::var_os(variable).unwrap();
         // SAFETY: the stand-in has no initialisers.
-        Self(Box::leak(Box::new(unsafe { Library::new(path) }.unwrap())))
+        Self(keep(unsafe { Library::new(path) }.unwrap()))
     }
 
     /// How often the functions whose names start with `prefix` were called.

@@ -58,7 +58,7 @@ fn has_symbols(
     // SAFETY: it is the vendor's library.
     let open = || unsafe { Library::new(&path) }.unwrap();
     let body = || {
-        let library = Box::leak(Box::new(open()));
+        let library = sycl_tests::stand_in::keep(open());
         for name in optional {
             // SAFETY: the symbol is only looked up.
             unsafe { library.get::<*const ()>(*name)? };
