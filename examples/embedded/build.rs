@@ -1,6 +1,6 @@
 //! Compiles the kernels for `spir64`, which needs no tool, and for the targets in a variable:
 //!
-//! `EMBEDDED_TARGETS=nvptx64,nvidia_gpu_sm_90 cargo run -p embedded`
+//! `EMBEDDED_TARGETS=nvptx64,nvidia_gpu_sm_90 cargo run`
 
 use std::env;
 use std::path::PathBuf;
