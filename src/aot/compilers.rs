@@ -1,7 +1,7 @@
 //! Each target's compiler, with the options that a backend gives it at run time.
 
+use sycl_core::__image::ImageFormat;
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
-use sycl_core::image::ImageFormat;
 
 use super::tool::{INPUT, OUTPUT, Tool};
 use super::variants::Variant;

@@ -8,9 +8,9 @@ mod variants;
 
 use std::collections::HashMap;
 
+use sycl_core::__image::ImageFormat::{Cubin, Hsaco, Ptx};
+use sycl_core::__image::{Form, Writer};
 use sycl_core::hal::Program;
-use sycl_core::image::ImageFormat::{Cubin, Hsaco, Ptx};
-use sycl_core::image::{Form, Writer};
 
 use crate::{BundleFile, Errc, Error, KernelDescription, KernelId, ParamKind, Result, Target};
 use compilers::Compiler;

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use sycl_compiler::ir;
 use sycl_compiler::passes::Profile;
+use sycl_core::__image::{Case, CompilerInput, ImageFormat};
 use sycl_core::hal::Program;
-use sycl_core::image::{Case, CompilerInput, ImageFormat};
 
 use crate::{ArchCategory, Architecture, Aspect, Target};
 

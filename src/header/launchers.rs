@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{Result, Write};
 
-use sycl_core::image::{ElementType, Field, TypeShape};
+use sycl_core::__image::{ElementType, Field, TypeShape};
 
 use super::Listed;
 use super::text::{Names, hash_of, literal};

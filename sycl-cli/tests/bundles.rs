@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use sycl::image::Writer;
+use sycl::__image::Writer;
 use sycl::prelude::*;
 use sycl::{BundleBuilder, KernelDescription, KernelId, KernelInfo, ParamInfo, ParamKind, Target};
 use sycl_compiler::Properties;

@@ -18,6 +18,7 @@ mod event;
 mod fork;
 mod future;
 mod graph;
+mod image;
 mod interop;
 mod launch;
 mod objects;
@@ -32,8 +33,6 @@ mod trace;
 
 #[doc(hidden)]
 pub mod hal;
-#[doc(hidden)]
-pub mod image;
 #[doc(hidden)]
 pub mod untyped;
 
@@ -53,7 +52,6 @@ pub use error::{Errc, Error, Refused, Result};
 pub use event::Event;
 pub use future::EventFuture;
 pub use graph::Graph;
-#[doc(inline)]
 pub use image::{BundleFile, BundleImage, KernelDescription, ParamDescription};
 pub use interop::{Interop, Ownership};
 pub use launch::shape::LaunchRange;
@@ -80,6 +78,14 @@ pub mod prelude {
         Ordering, Ownership, Placement, Platform, Plus, Queue, Reducer, Scatter, Slice, device,
         kernel,
     };
+}
+
+/// What writes bundle files and their headers. Unstable.
+#[doc(hidden)]
+pub mod __image {
+    pub use sycl_compiler::ImageFormat;
+
+    pub use crate::image::{Case, CompilerInput, ElementType, Field, Form, TypeShape, Writer};
 }
 
 /// What `#[kernel]` expands to. Unstable.

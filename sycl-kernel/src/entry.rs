@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{OnceLock, PoisonError, RwLock};
-use std::{fmt, ptr, thread};
+use std::thread;
 
 use sycl_compiler::elaborate::{self, Parameter, Refusal, Signature};
 use sycl_compiler::ir::Source;
@@ -95,65 +95,6 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     None
 }
 
-/// Names a kernel, or one instance of a generic one. `#[kernel]` provides it as `my_kernel::ID`.
-#[derive(Clone, Copy)]
-pub struct KernelId(Route);
-
-#[derive(Clone, Copy)]
-enum Route {
-    Linked(fn() -> &'static Entry),
-    Stored(&'static Entry),
-}
-
-impl KernelId {
-    #[doc(hidden)]
-    pub const fn of<K: Kernel>() -> Self {
-        Self(Route::Linked(K::entry))
-    }
-
-    /// A kernel that is known only from a bundle file, in its plain and its pitched form. It lives until
-    /// exit.
-    #[doc(hidden)]
-    pub fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
-        let entry = Entry { info, function: None, programs: programs.map(OnceLock::from) };
-        Self(Route::Stored(Box::leak(Box::new(entry))))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn entry(self) -> &'static Entry {
-        match self.0 {
-            Route::Linked(entry) => entry(),
-            Route::Stored(entry) => entry,
-        }
-    }
-
-    /// The kernel's `INFO`.
-    pub fn info(self) -> &'static KernelInfo {
-        self.entry().info()
-    }
-}
-
-impl PartialEq for KernelId {
-    fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self.entry(), other.entry())
-    }
-}
-
-impl Eq for KernelId {}
-
-impl std::hash::Hash for KernelId {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        ptr::hash(self.entry(), state);
-    }
-}
-
-impl fmt::Debug for KernelId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "KernelId({})", self.info().instance())
-    }
-}
-
 type Describe = fn(bool, &mut Registry) -> Signature;
 
 /// A kernel without its type.
@@ -179,6 +120,10 @@ impl Entry {
     pub const fn of<K: Kernel>() -> Self {
         let programs = [const { OnceLock::new() }; 2];
         Self { info: K::INFO, function: Some((host::run::<K>, signature::<K>)), programs }
+    }
+
+    pub(crate) fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
+        Self { info, function: None, programs: programs.map(OnceLock::from) }
     }
 
     /// For a generic kernel, which can have no static of its own.

@@ -6,6 +6,7 @@ mod atomic;
 mod device;
 mod float;
 mod group;
+mod id;
 mod item;
 mod lanes;
 mod memory;
@@ -31,10 +32,10 @@ pub use atomic::{Atomic, AtomicNumber};
 #[doc(hidden)]
 pub use device::HOST_ASPECTS;
 pub use device::{this_architecture, this_device_has};
-pub use entry::KernelId;
 pub use float::Float;
 pub use group::{Group, NdItem, SubGroup};
 pub use half::{bf16, f16};
+pub use id::KernelId;
 pub use item::Item;
 pub use memory::{Local, Scatter};
 pub use number::{Element, Integer, Number};
@@ -51,12 +52,12 @@ pub mod __private {
     };
     pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, Properties, syntax as tree};
 
-    pub use crate::IndirectlyCallable;
-    pub use crate::entry::{Entry, Kernel, KernelId, checked};
+    pub use crate::entry::{Entry, Kernel, checked};
     pub use crate::param::{
         ByValue, ItemParam, ObjectSlice, Param, ParamList, Returns, param_info,
     };
     pub use crate::staging::*;
+    pub use crate::{IndirectlyCallable, KernelId};
 
     /// The traits whose methods a twin calls.
     pub mod siblings {

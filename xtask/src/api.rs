@@ -32,6 +32,9 @@ const UNPROMISED: [&str; 6] = [
     "NoArgument",
 ];
 
+/// What `sycl-core` re-exports from others.
+const FOREIGN: [&str; 2] = ["Ordering", "Pod"];
+
 pub fn run(check: bool) -> Result {
     let header = fs::read_to_string(workspace().join("sycl-ffi/include/sycl/sycl.h"))?;
     update("tests/promises/c-api.txt", &c_items(&header), check)?;
@@ -65,7 +68,27 @@ fn rust_items() -> Result<BTreeSet<String>> {
             items.extend(items_in(&target.join(format!("doc/{}.json", name.replace('-', "_"))))?);
         }
     }
-    Ok(items)
+    match undefined_types(&items).join(", ") {
+        types if types.is_empty() => Ok(items),
+        types => {
+            Err(format!("rustdoc leaves out {types}. Move them out of hidden modules.").into())
+        }
+    }
+}
+
+/// Our types that are listed only as re-exports, so that their members could go unnoticed.
+fn undefined_types(items: &BTreeSet<String>) -> Vec<&str> {
+    let names = items.iter().filter_map(|item| item.strip_prefix("pub use sycl_core::"));
+    let is_defined = |name: &&str| {
+        let kinds = ["struct", "enum", "trait"];
+        let mut words = items.iter().flat_map(|item| item.split(' ').zip(item.split(' ').skip(1)));
+        words.any(|(kind, path)| {
+            let last = path.split(['<', '(']).next().and_then(|it| it.rsplit("::").next());
+            kinds.contains(&kind) && last.map(|it| it.trim_end_matches(':')) == Some(name)
+        })
+    };
+    let is_ours = |name: &&str| name.starts_with(char::is_uppercase) && !FOREIGN.contains(name);
+    names.filter(is_ours).filter(|name| !is_defined(name)).collect()
 }
 
 fn items_in(json: &Path) -> Result<Vec<String>> {
@@ -120,6 +143,19 @@ fn c_items(header: &str) -> BTreeSet<String> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_type_that_is_only_re_exported_is_noticed() {
+        let items = [
+            "pub use sycl_core::Hidden",
+            "pub use sycl_core::Item",
+            "pub use sycl_core::Number",
+            "pub use sycl_core::Pod",
+            "pub struct sycl_kernel::Item<const D: usize>",
+            "pub trait sycl_kernel::Number: Copy",
+        ];
+        assert_eq!(super::undefined_types(&items.map(String::from).into()), ["Hidden"]);
+    }
+
     #[test]
     fn each_constant_field_and_function_of_c_has_a_line() {
         let header = "#define A 1 // one\ntypedef struct s {\n  int a; // x; y\n  void (*f)(int);\n} s;\n\

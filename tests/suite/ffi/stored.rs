@@ -48,7 +48,7 @@ fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queu
             BundleBuilder::new().kernels([answer::ID, picky::ID]).target(target).build()?.install()
         };
         // A later file for other hardware hides nothing.
-        let mut other = sycl::image::Writer::default();
+        let mut other = sycl::__image::Writer::default();
         StoredKernel::all().for_each(|it| other.kernel(it.description));
         // SAFETY: it has no image.
         unsafe { other.finish()?.install() };

@@ -2,7 +2,7 @@
 
 use sycl::prelude::*;
 use sycl::{BundleFile, CodeOrigin, KernelDescription, KernelId};
-use sycl_core::image::{CompilerInput, Writer};
+use sycl_core::__image::{CompilerInput, Writer};
 use sycl_tests::stand_in::{Books, Installed};
 
 use super::{image_for, install, target};

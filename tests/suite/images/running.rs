@@ -8,7 +8,7 @@ use std::{env, fs};
 use sycl::backend::opencl::OpenCl;
 use sycl::prelude::*;
 use sycl::{BundleBuilder, BundleFile, CodeOrigin, KernelId, ObjectBuffer, ObjectVec, Target};
-use sycl_core::image::Writer;
+use sycl_core::__image::Writer;
 use sycl_tests::stand_in::Installed;
 use tempfile::NamedTempFile;
 
