@@ -27,13 +27,7 @@ struct Fiber<'a, 'b>(Option<Coroutine<(), Barrier, (), DefaultStack>>, &'a Stack
 impl Drop for Fiber<'_, '_> {
     fn drop(&mut self) {
         let Some(mut coroutine) = self.0.take() else { return };
-        if coroutine.started() && cfg!(panic = "abort") {
-            // SAFETY: nothing can unwind here, and only a divergent barrier leaves a fiber suspended.
-            // What a device can run has no destructor, and no pointer into its stack from outside.
-            unsafe { coroutine.force_reset() };
-        } else {
-            coroutine.force_unwind();
-        }
+        coroutine.force_unwind();
         self.1.borrow_mut().push(coroutine.into_stack());
     }
 }
@@ -115,6 +109,10 @@ impl Groups<'_> {
                 Some(other) => {
                     let message =
                         "only some work-items of a group reach this barrier, and all must";
+                    // The others' frames may own what has to be dropped, and only unwinding can.
+                    if cfg!(panic = "abort") {
+                        panic!("{message}: {}", first.or(other).expect("they differ"));
+                    }
                     return Err(failure(message.into(), first.or(other)));
                 }
                 None if first.is_none() => return Ok(()),
