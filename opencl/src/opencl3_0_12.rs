@@ -1,5 +1,5 @@
 //! Safe conversions for the types of the `opencl3` crate, with no copy. It needs the feature
-//! `opencl3`.
+//! `opencl3-0_12`.
 //!
 //! Each result has a reference of its own. Only a buffer moves, because two owners of one memory
 //! could race. `opencl3` has no way to adopt a program.

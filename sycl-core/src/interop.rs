@@ -46,6 +46,9 @@ pub enum Ownership {
     Transfer,
     /// The runtime drops this value when it would have destroyed the handle. If the import fails,
     /// it drops the value at once.
+    ///
+    /// A value that holds one of the same context's objects is a cycle until its work is seen to
+    /// have finished, so wait or call [`trim_memory`](crate::Context::trim_memory) before you leave.
     Guard(Box<dyn Any + Send>),
 }
 

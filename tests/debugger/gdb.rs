@@ -15,7 +15,7 @@ fn watched(factor: u32, x: &mut u32) {
 
 #[test]
 fn the_watched_kernel_runs() -> sycl::Result<()> {
-    let device = sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0].clone();
+    let device = sycl_native_cpu::platforms()?[0].devices()[0].clone();
     let queue = Queue::new(&device)?;
     let mut x = Buffer::filled(&queue, 1, 7)?;
     queue.single_task(watched::bind(6, &mut x))?;

@@ -65,7 +65,7 @@ fn one_page_lists_every_variable_that_the_runtime_reads() {
         paths.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
         let source = fs::read_to_string(&path).unwrap_or_default();
         let reads = |line: &&str| {
-            ["variable", "env::var"].iter().any(|it| line.to_lowercase().contains(it))
+            ["variable", "env::var", "folders_in"].iter().any(|it| line.to_lowercase().contains(it))
         };
         for text in source.lines().filter(reads).flat_map(|line| line.split('"').skip(1).step_by(2))
         {

@@ -46,7 +46,7 @@ mod readme {
 }
 
 fn cpu() -> Result<Device> {
-    Ok(sycl::platforms_of(Backend::ExtOneapiNativeCpu)?[0].devices()[0].clone())
+    Ok(sycl_native_cpu::platforms()?[0].devices()[0].clone())
 }
 
 /// A queue, and two buffers with these numbers.

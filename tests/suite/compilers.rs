@@ -144,7 +144,8 @@ fn hiprtc_compiles_the_kernels(
         fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
         for architecture in architectures {
             for_each(&folder, "cu", |path| {
-                if is_among(path, crashes_on) || !is_sampled(path, architecture) {
+                let is_chosen = path.ends_with("bundle.cu") || is_sampled(path, architecture);
+                if is_among(path, crashes_on) || !is_chosen {
                     return Ok(());
                 }
                 let (source, options) = (

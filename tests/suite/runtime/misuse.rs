@@ -26,7 +26,7 @@ const LEN: usize = 1 << 12;
 fn what_is_forgotten_only_leaks(queue: &Queue) -> Outcome {
     let body = || {
         for placement in [Placement::Device, Placement::Host] {
-            let Ok(mut x) = Buffer::from_slice_in(queue, &[0; LEN], placement) else { continue };
+            let mut x = Buffer::from_slice_in(queue, &[0; LEN], placement)?;
             forget(x.read()?);
             forget(x.write()?);
             let gate = hold(queue)?;

@@ -19,6 +19,9 @@ const THREADS: usize = 16;
 /// What the drivers' caches and the allocator's arenas may take.
 const SLACK: usize = 8 << 20;
 
+/// Drivers take memory from the system and the device in large pieces.
+const PAGE_SLACK: usize = 64 << 20;
+
 /// Returns how often the workload ran.
 fn soak(setting: &Setting, time: Duration) -> sycl::Result<usize> {
     let start = Instant::now();
@@ -38,15 +41,30 @@ fn soak(setting: &Setting, time: Duration) -> sycl::Result<usize> {
     .sum()
 }
 
-/// Heap bytes, resident bytes, open files and threads.
-fn footprint(setting: &Setting) -> Outcome<[usize; 4]> {
+#[derive(Debug)]
+struct Footprint {
+    heap: usize,
+    resident: usize,
+    files: usize,
+    threads: usize,
+    free_on_gpu: Option<u64>,
+}
+
+fn footprint(setting: &Setting) -> Outcome<Footprint> {
     setting.contexts.iter().for_each(Context::trim_memory);
     // The threads of queues that were held back end soon after their work.
     thread::sleep(Duration::from_millis(200));
     let pages: usize =
         fs::read_to_string("/proc/self/statm")?.split(' ').nth(1).unwrap().parse()?;
     let count = |folder| fs::read_dir(folder).map(Iterator::count);
-    Ok([heap_in_use(), pages * 4096, count("/proc/self/fd")?, count("/proc/self/task")?])
+    let device = &setting.contexts[0].devices()[0];
+    Ok(Footprint {
+        heap: heap_in_use(),
+        resident: pages * 4096,
+        files: count("/proc/self/fd")?,
+        threads: count("/proc/self/task")?,
+        free_on_gpu: device.free_memory().filter(|_| device.device_type() == DeviceType::Gpu),
+    })
 }
 
 fn sixteen_threads_leave_memory_and_handles_flat(queue: &Queue) -> Outcome {
@@ -57,11 +75,16 @@ fn sixteen_threads_leave_memory_and_handles_flat(queue: &Queue) -> Outcome {
         let before = footprint(&setting)?;
         let rounds = soak(&setting, time)?;
         let after = footprint(&setting)?;
-        println!(
-            "{rounds} rounds took heap, resident bytes, files and threads from {before:?} to {after:?}"
-        );
-        assert!(after[0] < before[0] + SLACK && after[2] <= before[2], "{before:?} to {after:?}");
-        assert!(after[3] < before[3] + THREADS, "{before:?} to {after:?}");
+        let change = format!("{rounds} rounds, from {before:?} to {after:?}");
+        println!("{change}");
+        assert!(after.heap < before.heap + SLACK && after.files <= before.files, "{change}");
+        assert!(after.threads < before.threads + THREADS, "{change}");
+        // These settle only after a while, and other tests would share the GPU with a quick run.
+        if !time.is_zero() {
+            assert!(after.resident < before.resident + PAGE_SLACK, "{change}");
+            let free = after.free_on_gpu.map(|bytes| bytes + PAGE_SLACK as u64);
+            assert!(free >= before.free_on_gpu, "{change}");
+        }
         Ok(())
     };
     let finished = in_child(|child| child, body)?;

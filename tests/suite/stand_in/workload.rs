@@ -1,9 +1,9 @@
-//! One program that touches every feature.
+//! One program that touches every feature that calls a driver.
 
-use sycl::backend::opencl::OpenCl;
-use sycl::ext::oneapi::backend::cuda::Cuda;
-use sycl::ext::oneapi::backend::hip::Hip;
-use sycl::ext::oneapi::backend::level_zero::LevelZero;
+use sycl::backend::opencl::{self, OpenCl};
+use sycl::ext::oneapi::backend::cuda::{self, Cuda};
+use sycl::ext::oneapi::backend::hip::{self, Hip};
+use sycl::ext::oneapi::backend::level_zero::{self, LevelZero};
 use sycl::prelude::*;
 use sycl::{Interop, Kernel, Result, local};
 
@@ -28,6 +28,46 @@ fn lend<B: Interop>(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
     unsafe { queue.native_command::<B, _>(numbers, |_, _| Ok(())) }.map(drop)
 }
 
+/// Reads a number through a queue, an event and a buffer that went out and came back in.
+fn import_again(context: &Context) -> Result<u32> {
+    let device = &context.devices()[0];
+    let queue = Queue::with_context(context, device)?;
+    queue.set_error_handler(drop);
+    let number = Buffer::filled(&queue, 1, 6)?;
+    macro_rules! through {
+        ($module:ident::$backend:ident, |$stream:ident, $guard:ident| $make_queue:expr) => {{
+            let (memory, marker) = (number.get_native::<$backend>(&queue)?, queue.marker()?);
+            let event = marker.get_native::<$backend>()?;
+            let ($stream, $guard) =
+                (queue.get_native::<$backend>()?, Ownership::guard(queue.clone()));
+            // SAFETY: each guard keeps its handle alive, and nothing else uses it from here on.
+            unsafe {
+                let same: Queue = $make_queue;
+                same.set_error_handler(drop);
+                same.wait_for(&$module::make_event(event, context, Ownership::guard(marker))?)?;
+                $module::make_buffer(memory, 1, &same, Ownership::guard(number))?
+            }
+        }};
+    }
+    let imported = match device.backend() {
+        Backend::ExtOneapiCuda => {
+            through!(cuda::Cuda, |it, guard| cuda::make_queue(it, device, guard)?)
+        }
+        // HIP would put the stream into the default context, whose objects stay until exit.
+        Backend::ExtOneapiHip => through!(hip::Hip, |_it, _guard| queue.clone()),
+        Backend::ExtOneapiLevelZero => {
+            through!(level_zero::LevelZero, |it, guard| level_zero::make_queue(
+                it, context, device, guard
+            )?)
+        }
+        Backend::OpenCl => {
+            through!(opencl::OpenCl, |it, guard| opencl::make_queue(it, device, guard)?)
+        }
+        _ => number,
+    };
+    Ok(imported.to_vec()?[0])
+}
+
 /// What lasts from one run to the next. All of the driver's objects go with it.
 pub struct Setting {
     pub contexts: [Context; 2],
@@ -48,8 +88,8 @@ impl Setting {
     /// What [`workload`] must return.
     pub fn expected(&self, runs_kernels: bool) -> Vec<u32> {
         match runs_kernels {
-            true => vec![40, 30, 20, 10, 100 + u32::from(self.advance.is_some()), 7, 8, 9],
-            false => vec![120, 240, 360, 480, 0, 7, 8, 9],
+            true => vec![40, 30, 20, 10, 100 + u32::from(self.advance.is_some()), 7, 8, 9, 6],
+            false => vec![120, 240, 360, 480, 0, 7, 8, 9, 6],
         }
     }
 }
@@ -103,9 +143,11 @@ pub fn workload(
         _ => {}
     }
     second.copy(&a, &mut b)?;
+    let imported = import_again(context);
     context.trim_memory();
 
     let mut result = first.download(&b)?.wait()?;
     result.extend(sum.to_vec()?.into_iter().chain(triples.read()?[4].map(u32::from)));
+    result.push(imported?);
     queues.iter().try_for_each(|queue| queue.wait()).map(|()| result)
 }
