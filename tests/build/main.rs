@@ -17,7 +17,10 @@ fn main() {
     let (headers, opencl) = (["SYCL_LEVEL_ZERO_INCLUDE"], ["-l:libOpenCL.so.1"]);
     shared_library(&out.join("level-zero"), "level-zero", &headers, &opencl);
     shared_library(&out.join("opencl"), "opencl", &[], &["-ldl"]);
-    fs::write(out.join("facts.rs"), facts::of_all_bindings()).expect("cannot write to OUT_DIR");
+    // `cargo package` builds a copy without its neighbours, and without the suite that needs them.
+    if Path::new("../ext-oneapi-cuda").exists() {
+        fs::write(out.join("facts.rs"), facts::of_all_bindings()).expect("cannot write to OUT_DIR");
+    }
 }
 
 /// Writes an empty file unless each of the `headers` variables is set, and then the tests say so.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::Result;
 use crate::tools::{cargo, file_named, run_tool};
+use crate::{Result, workspace};
 
 const BACKENDS: [&str; 4] = ["cuda", "hip", "level-zero", "opencl"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -16,14 +16,11 @@ const SONAME: &str = "libsycl_ffi.so.1";
 /// What Rust's standard library needs.
 const SYSTEM_LIBRARIES: [&str; 3] = ["-lpthread", "-ldl", "-lm"];
 
-/// Each file, with `@VERSION@`, `@BACKENDS@` and the like to fill in.
+/// Each file, and its template with `@VERSION@`, `@BACKENDS@` and the like to fill in.
 const TEMPLATES: [(&str, &str); 3] = [
-    ("pkgconfig/sycl-ffi.pc", include_str!("../../sycl-ffi/package/sycl-ffi.pc")),
-    ("cmake/sycl-ffi/sycl-ffi-config.cmake", include_str!("../../sycl-ffi/package/config.cmake")),
-    (
-        "cmake/sycl-ffi/sycl-ffi-config-version.cmake",
-        include_str!("../../sycl-ffi/package/version.cmake"),
-    ),
+    ("pkgconfig/sycl-ffi.pc", "sycl-ffi.pc"),
+    ("cmake/sycl-ffi/sycl-ffi-config.cmake", "config.cmake"),
+    ("cmake/sycl-ffi/sycl-ffi-config-version.cmake", "version.cmake"),
 ];
 
 #[derive(clap::Args)]
@@ -78,6 +75,7 @@ pub fn run(Options { prefix, features, profile }: &Options) -> Result {
         Vec::from_iter(features.iter().map(|it| it.replace('-', "_")).chain(["native_cpu".into()]))
             .join(" ");
     for (path, template) in TEMPLATES {
+        let template = fs::read_to_string(workspace().join("sycl-ffi/package").join(template))?;
         let text = template.replace("@VERSION@", VERSION).replace("@BACKENDS@", &listed);
         let text =
             text.replace("@SONAME@", SONAME).replace("@LIBRARIES@", &SYSTEM_LIBRARIES.join(" "));
@@ -96,7 +94,7 @@ fn link(archive: &Path, folder: &Path) -> Result {
         command.args(arguments.split(' ')).current_dir(folder);
         command
     };
-    let header = include_str!("../../sycl-ffi/include/sycl/sycl.h");
+    let header = fs::read_to_string(workspace().join("sycl-ffi/include/sycl/sycl.h"))?;
     let declarations = header.lines().filter(|line| !line.trim_start().starts_with("//"));
     let functions =
         declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
