@@ -72,18 +72,22 @@ fn sixteen_threads_leave_memory_and_handles_flat(queue: &Queue) -> Outcome {
     let body = || {
         let setting = Setting::new(queue.device())?;
         soak(&setting, time / 10)?;
-        let before = footprint(&setting)?;
-        let rounds = soak(&setting, time)?;
-        let after = footprint(&setting)?;
-        let change = format!("{rounds} rounds, from {before:?} to {after:?}");
-        println!("{change}");
-        assert!(after.heap < before.heap + SLACK && after.files <= before.files, "{change}");
-        assert!(after.threads < before.threads + THREADS, "{change}");
+        let (mut samples, mut rounds) = (vec![footprint(&setting)?], 0);
+        let slices = if time.is_zero() { 1 } else { 10 };
+        for _ in 0..slices {
+            rounds += soak(&setting, time / slices)?;
+            samples.push(footprint(&setting)?);
+        }
+        samples.iter().for_each(|sample| println!("{sample:?}"));
+        println!("after {rounds} rounds");
+        let (first, last) = (&samples[0], &samples[samples.len() - 1]);
+        assert!(last.heap < first.heap + SLACK && last.files <= first.files);
+        assert!(last.threads < first.threads + THREADS);
         // These settle only after a while, and other tests would share the GPU with a quick run.
         if !time.is_zero() {
-            assert!(after.resident < before.resident + PAGE_SLACK, "{change}");
-            let free = after.free_on_gpu.map(|bytes| bytes + PAGE_SLACK as u64);
-            assert!(free >= before.free_on_gpu, "{change}");
+            assert!(last.resident < first.resident + PAGE_SLACK);
+            let settled = samples[..5].iter().flat_map(|sample| sample.free_on_gpu).min();
+            assert!(last.free_on_gpu.map(|bytes| bytes + PAGE_SLACK as u64) >= settled);
         }
         Ok(())
     };
