@@ -15,7 +15,8 @@ static Status allocate(char **pointer, size_t bytes) {
   Object *memory = create(MEMORY, current());
   memory->size = bytes;
   // Fresh memory is not zero.
-  *pointer = memory->data = memset(aligned_alloc(ALIGNMENT, bytes), 0xA5, bytes);
+  const size_t whole = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  *pointer = memory->data = memset(aligned_alloc(ALIGNMENT, whole), 0xA5, bytes);
   return SUCCESS;
 }
 
