@@ -92,6 +92,16 @@ fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
+/// PoCL 7.1 keeps a value across a barrier by loading it again, though the memory may have changed.
+fn repeats_loads(platform: &str, driver_version: &str) -> bool {
+    let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+    platform == POCL && major >= Some(7)
+}
+
+/// No compiler may repeat such a load.
+const VOLATILE_MEMORY: &str =
+    "#define __global volatile __global\n#define __local volatile __local\n";
+
 fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
     let platform = device.platform().name();
     // Oclgrind cannot run all that its own optimiser produces. Once optimised, loops in a kernel
@@ -117,8 +127,11 @@ impl KernelBuilder for ClContext {
             Some(image) => image.to_vec(),
             None => match native.language()? {
                 Language::C => {
-                    c_source(ir, Dialect::OpenCl { sub_groups, is_cpu: device.has(Aspect::Cpu) })
-                        .into()
+                    let dialect = Dialect::OpenCl { sub_groups, is_cpu: device.has(Aspect::Cpu) };
+                    let is_at_risk =
+                        ir.has_barrier && repeats_loads(platform, device.driver_version());
+                    let preamble = if is_at_risk { VOLATILE_MEMORY } else { "" };
+                    (preamble.to_owned() + &c_source(ir, dialect)).into()
                 }
                 Language::Spirv => spirv(ir, sub_groups),
             },
@@ -260,7 +273,14 @@ impl BundleImpl for ClProgram {
 
 #[cfg(test)]
 mod tests {
-    use super::Language;
+    use super::{Language, POCL, repeats_loads};
+
+    #[test]
+    fn only_pocl_7_and_later_get_volatile_memory() {
+        let versions = ["3.1+debian", "5.0+debian", "7.1", "10.0", ""];
+        assert_eq!(versions.map(|it| repeats_loads(POCL, it)), [false, false, true, true, false]);
+        assert!(!repeats_loads("NVIDIA CUDA", "580.178.04"));
+    }
 
     #[test]
     fn a_language_is_read_as_people_type_it_and_a_typo_is_not() {

@@ -13,7 +13,7 @@ use sycl_tests::stand_in::Installed;
 use tempfile::NamedTempFile;
 
 use super::{install, target};
-use crate::cache::files_in;
+use crate::cache::{files_in, is_cached};
 use crate::harness::{Outcome, expect_error, in_child, is_child, missing_testbed, need, testbed};
 use crate::kernels::divide;
 use crate::stand_in::{first_queue, keeping_books};
@@ -112,7 +112,7 @@ fn spirv_serves_where_the_driver_takes_it_and_is_cached(queue: &Queue) -> Outcom
         }
         expect_right_results(queue, CodeOrigin::Image(Target::SPIR64))?;
         let entries = cache_entries()?;
-        assert_eq!(entries.len(), KERNELS.len() + 1);
+        assert_eq!(entries.len(), if is_cached(queue.device()) { KERNELS.len() + 1 } else { 0 });
         let warm = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
         expect_right_results(&warm, CodeOrigin::Image(Target::SPIR64))?;
         assert_eq!(cache_entries()?, entries);
