@@ -22,6 +22,9 @@ const SLACK: usize = 8 << 20;
 /// Drivers take memory from the system and the device in large pieces.
 const PAGE_SLACK: usize = 64 << 20;
 
+/// In each round, at most. Its `clEnqueueReadBuffer` can keep an argument of its own copy kernel.
+const LOST_BY_INTELS_RUNTIME: usize = 600;
+
 /// Returns how often the workload ran.
 fn soak(setting: &Setting, time: Duration) -> sycl::Result<usize> {
     let start = Instant::now();
@@ -81,11 +84,13 @@ fn sixteen_threads_leave_memory_and_handles_flat(queue: &Queue) -> Outcome {
         samples.iter().for_each(|sample| println!("{sample:?}"));
         println!("after {rounds} rounds");
         let (first, last) = (&samples[0], &samples[samples.len() - 1]);
-        assert!(last.heap < first.heap + SLACK && last.files <= first.files);
+        let is_intels = queue.device().platform().name() == "Intel(R) OpenCL";
+        let lost = if is_intels { rounds * LOST_BY_INTELS_RUNTIME } else { 0 };
+        assert!(last.heap < first.heap + SLACK + lost && last.files <= first.files);
         assert!(last.threads < first.threads + THREADS);
         // These settle only after a while, and other tests would share the GPU with a quick run.
         if !time.is_zero() {
-            assert!(last.resident < first.resident + PAGE_SLACK);
+            assert!(last.resident < first.resident + PAGE_SLACK + lost);
             let settled = samples[..5].iter().flat_map(|sample| sample.free_on_gpu).min();
             assert!(last.free_on_gpu.map(|bytes| bytes + PAGE_SLACK as u64) >= settled);
         }

@@ -2,6 +2,7 @@
 //! the right result, with no panic, hang, leak or second destroy.
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -102,6 +103,12 @@ impl Driver<'_> {
             assert_eq!(books.take_violation().filter(|it| !is_excused(it)), None, "{case}");
         }
         print!("{failed}");
+        if is_lost && self.backend == Backend::ExtOneapiLevelZero {
+            // The runtime behind the stand-in may still be at work, and would crash in its destructors.
+            io::stdout().flush()?;
+            // SAFETY: it only ends the process.
+            unsafe { libc::_exit(0) };
+        }
         Ok(())
     }
 
