@@ -134,7 +134,11 @@ fn main() -> sycl::Result<ExitCode> {
         let disagrees = |case: &&Case| {
             case.compare(&device).inspect_err(|why| println!("seed {}: {why}", case.seed)).is_err()
         };
-        let disagreements = cases.par_iter().filter(disagrees).count();
+        // Oclgrind aborts if two threads run its kernels.
+        let disagreements = match device.has(Aspect::Emulated) {
+            true => cases.iter().filter(disagrees).count(),
+            false => cases.par_iter().filter(disagrees).count(),
+        };
         println!(
             "{title}: {} of {} kernels agree with the host",
             cases.len() - disagreements,
