@@ -277,17 +277,25 @@ fn ocloc_leaves_out_what_a_gpu_cannot_run() -> Outcome {
     Ok(())
 }
 
-fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
+/// In a child, since `opencl-aot` must find Intel's runtime, whichever drivers this process sees.
+fn with_opencl_aot(variables: &[(&str, &str)], body: impl FnOnce() -> Outcome) -> Outcome {
     testbed("SYCL_OPENCL_AOT")?;
-    let targets = ["spir64_x86_64", "intel_cpu_spr", "intel_cpu_emr", "intel_cpu_gnr"];
-    let bundle = build(&[third::ID], &targets.join(" "))?;
-    targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 2)]));
-    assert_ne!(images(&bundle, third::ID, targets[0]), images(&bundle, third::ID, targets[1]));
-    Ok(())
+    let intel = testbed("SYCL_TEST_INTEL_OPENCL")?;
+    in_child(|child| child.env("OCL_ICD_VENDORS", intel).envs(variables.iter().copied()), body)
+        .map(drop)
+}
+
+fn opencl_aot_compiles_for_x86_64_and_named_cpus() -> Outcome {
+    with_opencl_aot(&[], || {
+        let targets = ["spir64_x86_64", "intel_cpu_spr", "intel_cpu_emr", "intel_cpu_gnr"];
+        let bundle = build(&[third::ID], &targets.join(" "))?;
+        targets.iter().for_each(|target| expect_images(&bundle, target, ELF, &[(third::ID, 2)]));
+        assert_ne!(images(&bundle, third::ID, targets[0]), images(&bundle, third::ID, targets[1]));
+        Ok(())
+    })
 }
 
 fn opencl_aot_leaves_out_sub_groups_that_its_runtime_lacks() -> Outcome {
-    testbed("SYCL_OPENCL_AOT")?;
     let counts = [
         (lanes::ID, 2),
         (exact_lanes::<1>::ID, 0),
@@ -296,9 +304,11 @@ fn opencl_aot_leaves_out_sub_groups_that_its_runtime_lacks() -> Outcome {
         (exact_lanes::<64>::ID, 2),
         (exact_lanes::<128>::ID, 0),
     ];
-    let bundle = build(&counts.map(|(kernel, _)| kernel), "spir64_x86_64")?;
-    expect_images(&bundle, "spir64_x86_64", ELF, &counts);
-    Ok(())
+    with_opencl_aot(&[], || {
+        let bundle = build(&counts.map(|(kernel, _)| kernel), "spir64_x86_64")?;
+        expect_images(&bundle, "spir64_x86_64", ELF, &counts);
+        Ok(())
+    })
 }
 
 #[kernel]
@@ -309,7 +319,6 @@ fn arithmetic(x: &f32, out: &mut [f32; 5]) {
 
 /// On this CPU, and with the runtime playing one that has nothing past SSE4.2.
 fn a_generic_x86_64_image_gives_the_hosts_bits() -> Outcome {
-    testbed("SYCL_OPENCL_AOT")?;
     let body = || {
         // SAFETY: the builder has just made it.
         unsafe { build(&[arithmetic::ID], "spir64_x86_64")?.install() };
@@ -327,8 +336,6 @@ fn a_generic_x86_64_image_gives_the_hosts_bits() -> Outcome {
         }
         Ok(())
     };
-    let driver = [("OCL_ICD_VENDORS", testbed("SYCL_TEST_INTEL_OPENCL")?)];
-    in_child(|child| child.envs(driver.clone()), body)?;
-    let oldest = ("CL_CONFIG_CPU_TARGET_ARCH", "corei7");
-    in_child(|child| child.envs(driver).envs([oldest]), body).map(drop)
+    with_opencl_aot(&[], body)?;
+    with_opencl_aot(&[("CL_CONFIG_CPU_TARGET_ARCH", "corei7")], body)
 }
