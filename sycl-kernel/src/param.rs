@@ -96,8 +96,8 @@ pub trait ItemParam {
 }
 
 fn plain<T: Element>(registry: &mut Registry) -> Parameter {
-    T::register(registry);
-    Parameter::Bound { layout: T::layout(registry), operation: None }
+    T::__register_data(registry);
+    Parameter::Bound { layout: T::__data_layout(registry), operation: None }
 }
 
 #[inline(always)]
@@ -186,7 +186,9 @@ bound! {
     [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize), (),
     |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
     |registry| {
-        let Parts::Scalar(scalar) = T::layout(registry).parts else { unreachable!("it is a number") };
+        let Parts::Scalar(scalar) = T::__data_layout(registry).parts else {
+            unreachable!("it is a number")
+        };
         Parameter::Bound { layout: Layout::of::<T>(Parts::Atomic(scalar)), operation: None }
     };
 
@@ -197,7 +199,10 @@ bound! {
 
     [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool), Lanes<T>,
     |words| (Reducer::new(), first(words), words.index() != 0), |state, _| &mut state.0,
-    |registry| Parameter::Bound { layout: T::layout(registry), operation: Some(Op::declaration()) },
+    |registry| Parameter::Bound {
+        layout: T::__data_layout(registry),
+        operation: Some(Op::declaration()),
+    },
     #[inline(always)]
     unsafe fn reduce((reducer, result, overwrites): &Self::State, partials: &mut Partials) {
         // SAFETY: the caller's promise, and the launch checked that the result has one element.

@@ -48,7 +48,7 @@ macro_rules! probes {
 }
 
 probes! {
-    OfData for [& & &] [Data] T::capture, |registry| None;
+    OfData for [& & &] [Data] T::__constant, |registry| None;
     OfDeclared for [& &] [Declared] capture_unknown, |registry| Some(T::nominal(registry));
     OfUnknown for [] [] capture_unknown, |registry| None;
 }

@@ -30,24 +30,25 @@ pub trait Declared {
     fn nominal(registry: &mut Registry) -> Nominal;
 }
 
-/// A type that a kernel's constant can have.
+/// A type that a kernel's constant can have. `Element` brings its methods into users' scope, hence
+/// their odd names.
 pub trait Data {
-    fn capture(&self, registry: &mut Registry) -> Constant;
+    fn __constant(&self, registry: &mut Registry) -> Constant;
 
     /// Only what can be `Pod` has one.
-    fn layout(_: &mut Registry) -> SharedLayout
+    fn __data_layout(_: &mut Registry) -> SharedLayout
     where
         Self: Sized,
     {
         opaque_layout::<Self>()
     }
 
-    fn sketch(_: &mut Registry) -> Sketch {
+    fn __data_sketch(_: &mut Registry) -> Sketch {
         Sketch::Unknown
     }
 
     /// Lets code with no bound on the type capture its constants.
-    fn register(registry: &mut Registry)
+    fn __register_data(registry: &mut Registry)
     where
         Self: Sized,
     {
@@ -55,7 +56,7 @@ pub trait Data {
         /// `value` points to a `T`.
         unsafe fn capture<T: Data>(value: *const (), registry: &mut Registry) -> Constant {
             // SAFETY: the caller's promise.
-            unsafe { &*value.cast::<T>() }.capture(registry)
+            unsafe { &*value.cast::<T>() }.__constant(registry)
         }
         let ty = typeid::of::<Self>();
         registry.captures.insert(ty, Box::new(Capture(ty, capture::<Self>)));
@@ -106,7 +107,11 @@ fn standard_sketch(declaration: &'static Declaration, variants: Vec<Vec<Sketch>>
 fn reference_sketch<T: Data + ?Sized>(is_mutable: bool, registry: &mut Registry) -> Sketch {
     const MAX_DEPTH: usize = 3;
     registry.sketch_depth += 1;
-    let to = if registry.sketch_depth > MAX_DEPTH { Sketch::Unknown } else { T::sketch(registry) };
+    let to = if registry.sketch_depth > MAX_DEPTH {
+        Sketch::Unknown
+    } else {
+        T::__data_sketch(registry)
+    };
     registry.sketch_depth -= 1;
     Sketch::Reference { to: to.into(), is_mutable }
 }
@@ -114,31 +119,31 @@ fn reference_sketch<T: Data + ?Sized>(is_mutable: bool, registry: &mut Registry)
 macro_rules! numbers {
     ($($ty:ident $scalar:ident)*; $($half:ident $declaration:ident)*) => {
         $(impl Data for $ty {
-            fn capture(&self, _: &mut Registry) -> Constant {
+            fn __constant(&self, _: &mut Registry) -> Constant {
                 Constant::Scalar(Scalar::$scalar, to_word(*self))
             }
 
-            fn layout(_: &mut Registry) -> SharedLayout {
+            fn __data_layout(_: &mut Registry) -> SharedLayout {
                 Layout::of::<Self>(Parts::Scalar(Scalar::$scalar))
             }
 
-            fn sketch(_: &mut Registry) -> Sketch {
+            fn __data_sketch(_: &mut Registry) -> Sketch {
                 Sketch::Scalar(Scalar::$scalar)
             }
         })*
 
         $(impl Data for $half {
-            fn capture(&self, registry: &mut Registry) -> Constant {
-                made(&standard::$declaration, 0, vec![self.to_bits().capture(registry)])
+            fn __constant(&self, registry: &mut Registry) -> Constant {
+                made(&standard::$declaration, 0, vec![self.to_bits().__constant(registry)])
             }
 
-            fn layout(registry: &mut Registry) -> SharedLayout {
+            fn __data_layout(registry: &mut Registry) -> SharedLayout {
                 let nominal = Nominal::standard(&standard::$declaration);
-                Layout::of::<Self>(Parts::Struct(nominal, vec![(0, u16::layout(registry))]))
+                Layout::of::<Self>(Parts::Struct(nominal, vec![(0, u16::__data_layout(registry))]))
             }
 
-            fn sketch(registry: &mut Registry) -> Sketch {
-                standard_sketch(&standard::$declaration, vec![vec![u16::sketch(registry)]])
+            fn __data_sketch(registry: &mut Registry) -> Sketch {
+                standard_sketch(&standard::$declaration, vec![vec![u16::__data_sketch(registry)]])
             }
         })*
 
@@ -146,9 +151,9 @@ macro_rules! numbers {
         $(impl Param for $half { type Passing = ByValue<Self>; })*
 
         fn register_numbers(registry: &mut Registry) {
-            bool::register(registry);
-            $($ty::register(registry);)*
-            $($half::register(registry);)*
+            bool::__register_data(registry);
+            $($ty::__register_data(registry);)*
+            $($half::__register_data(registry);)*
         }
     };
 }
@@ -158,16 +163,16 @@ numbers! {
 }
 
 impl<T: Data, const N: usize> Data for [T; N] {
-    fn capture(&self, registry: &mut Registry) -> Constant {
-        self[..].capture(registry)
+    fn __constant(&self, registry: &mut Registry) -> Constant {
+        self[..].__constant(registry)
     }
 
-    fn layout(registry: &mut Registry) -> SharedLayout {
-        Layout::of::<Self>(Parts::Array(T::layout(registry), N))
+    fn __data_layout(registry: &mut Registry) -> SharedLayout {
+        Layout::of::<Self>(Parts::Array(T::__data_layout(registry), N))
     }
 
-    fn sketch(registry: &mut Registry) -> Sketch {
-        Sketch::Array(T::sketch(registry).into(), N)
+    fn __data_sketch(registry: &mut Registry) -> Sketch {
+        Sketch::Array(T::__data_sketch(registry).into(), N)
     }
 }
 
@@ -176,11 +181,11 @@ impl<T, const N: usize> Param for [T; N] {
 }
 
 impl<T: ?Sized> Data for PhantomData<T> {
-    fn capture(&self, _: &mut Registry) -> Constant {
+    fn __constant(&self, _: &mut Registry) -> Constant {
         made(&standard::PHANTOM, 0, Vec::new())
     }
 
-    fn layout(_: &mut Registry) -> SharedLayout {
+    fn __data_layout(_: &mut Registry) -> SharedLayout {
         Layout::of::<Self>(Parts::Struct(Nominal::standard(&standard::PHANTOM), Vec::new()))
     }
 }
@@ -188,12 +193,12 @@ impl<T: ?Sized> Data for PhantomData<T> {
 macro_rules! data {
     ($([$($generics:tt)*] $ty:ty, |$this:ident, $registry:pat_param| $capture:expr $(, $sketch:expr)?;)*) => {$(
         impl<$($generics)*> Data for $ty {
-            fn capture(&self, $registry: &mut Registry) -> Constant {
+            fn __constant(&self, $registry: &mut Registry) -> Constant {
                 let $this = self;
                 $capture
             }
 
-            $(fn sketch($registry: &mut Registry) -> Sketch {
+            $(fn __data_sketch($registry: &mut Registry) -> Sketch {
                 $sketch
             })?
         }
@@ -202,7 +207,7 @@ macro_rules! data {
         data!($([] $ty, |_this, _| made(<$ty>::declaration(), 0, Vec::new());)*);
 
         fn register_operations(registry: &mut Registry) {
-            $(<$ty>::register(registry);)*
+            $(<$ty>::__register_data(registry);)*
         }
     };
     (tuples) => { data!([] (), |_this, _| Constant::Tuple(Vec::new());); };
@@ -210,8 +215,10 @@ macro_rules! data {
         data!([$first: Data $(, $rest: Data)*] ($first, $($rest),*), |this, registry| {
             #[allow(non_snake_case, reason = "each is named for its type")]
             let ($first, $($rest),*) = this;
-            Constant::Tuple(vec![$first.capture(registry) $(, $rest.capture(registry))*])
-        }, Sketch::Tuple(vec![$first::sketch(registry) $(, $rest::sketch(registry))*]););
+            Constant::Tuple(vec![$first.__constant(registry) $(, $rest.__constant(registry))*])
+        }, Sketch::Tuple(vec![
+            $first::__data_sketch(registry) $(, $rest::__data_sketch(registry))*
+        ]););
         data!(tuples $($rest)*);
     };
 }
@@ -219,19 +226,25 @@ macro_rules! data {
 data! {
     [] bool, |this, _| Constant::Scalar(Scalar::Bool, (*this).into()), Sketch::Scalar(Scalar::Bool);
     [] str, |this, _| Constant::Text(this.into());
-    [T: Data] [T], |this, registry| Constant::Array(this.iter().map(|it| it.capture(registry)).collect()),
-        Sketch::Slice(T::sketch(registry).into());
-    [T: Data + ?Sized] &T, |this, registry| Constant::Reference((**this).capture(registry).into()),
+    [T: Data] [T], |this, registry|
+        Constant::Array(this.iter().map(|it| it.__constant(registry)).collect()),
+        Sketch::Slice(T::__data_sketch(registry).into());
+    [T: Data + ?Sized] &T, |this, registry|
+        Constant::Reference((**this).__constant(registry).into()),
         reference_sketch::<T>(false, registry);
-    [T: Data + ?Sized] &mut T, |this, registry| <&T>::capture(&&**this, registry), reference_sketch::<T>(true, registry);
+    [T: Data + ?Sized] &mut T, |this, registry| <&T>::__constant(&&**this, registry),
+        reference_sketch::<T>(true, registry);
     [T: Data] Option<T>, |this, registry| {
-        made(&standard::OPTION, this.is_some().into(), this.iter().map(|it| it.capture(registry)).collect())
-    }, standard_sketch(&standard::OPTION, vec![Vec::new(), vec![T::sketch(registry)]]);
+        let fields = this.iter().map(|it| it.__constant(registry));
+        made(&standard::OPTION, this.is_some().into(), fields.collect())
+    }, standard_sketch(&standard::OPTION, vec![Vec::new(), vec![T::__data_sketch(registry)]]);
     [T: Data] ops::Range<T>, |this, registry| {
-        made(&standard::RANGE, 0, vec![this.start.capture(registry), this.end.capture(registry)])
-    }, standard_sketch(&standard::RANGE, vec![vec![T::sketch(registry); 2]]);
+        let fields = [&this.start, &this.end].map(|it| it.__constant(registry));
+        made(&standard::RANGE, 0, fields.into())
+    }, standard_sketch(&standard::RANGE, vec![vec![T::__data_sketch(registry); 2]]);
     [T: Data] ops::RangeInclusive<T>, |this, registry| {
-        let fields = [this.start().capture(registry), this.end().capture(registry), false.capture(registry)];
+        let [start, end] = [this.start(), this.end()].map(|it| it.__constant(registry));
+        let fields = [start, end, false.__constant(registry)];
         made(&standard::RANGE_INCLUSIVE, 0, fields.into())
     };
     [] cmp::Ordering, |this, _| made(&standard::ORDERING, (*this as i8 + 1) as usize, Vec::new());
@@ -239,7 +252,7 @@ data! {
     [] Aspect, |this, _| made(&standard::ASPECT, *this as usize, Vec::new());
     [] ArchCategory, |this, _| made(&standard::ARCH_CATEGORY, *this as usize, Vec::new());
     [] Architecture, |this, registry| {
-        made(&standard::ARCHITECTURE, 0, this.parts().map(|part| part.capture(registry)).into())
+        made(&standard::ARCHITECTURE, 0, this.parts().map(|part| part.__constant(registry)).into())
     };
     [] num::FpCategory, |this, _| made(&standard::CATEGORY, *this as usize, Vec::new());
 }
@@ -267,15 +280,15 @@ pub trait IsData<T> {
 
 impl<T: Data> IsData<T> for Slot<T> {
     fn __capturer(&self) -> Capturer<T> {
-        T::capture
+        T::__constant
     }
 
     fn __layout(&self, registry: &mut Registry) -> SharedLayout {
-        T::layout(registry)
+        T::__data_layout(registry)
     }
 
     fn __sketch(&self, registry: &mut Registry) -> Sketch {
-        T::sketch(registry)
+        T::__data_sketch(registry)
     }
 }
 

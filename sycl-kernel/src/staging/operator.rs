@@ -117,7 +117,7 @@ impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> Registrable for Ope
 
 impl<T: Data> Registrable for Known<T> {
     fn register(registry: &mut Registry) {
-        T::register(registry);
+        T::__register_data(registry);
     }
 }
 

@@ -125,7 +125,7 @@ impl Data<'_> {
         let fields = self.variants.first().filter(|_| !self.is_enum)?.fields;
         let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
         Some(quote! {
-            fn layout(#registry: &mut __sycl::Registry) -> __sycl::SharedLayout {
+            fn __data_layout(#registry: &mut __sycl::Registry) -> __sycl::SharedLayout {
                 let fields = ::std::vec![#((
                     ::core::mem::offset_of!(Self, #members),
                     (&__sycl::Slot::<#types>::NEW).__layout(#registry),
@@ -172,11 +172,11 @@ impl Data<'_> {
                 }
 
                 impl #generics __sycl::Data for #name #arguments #data_bounds {
-                    fn capture(&self, #registry: &mut __sycl::Registry) -> __sycl::Constant {
+                    fn __constant(&self, #registry: &mut __sycl::Registry) -> __sycl::Constant {
                         #capture
                     }
 
-                    fn sketch(#registry: &mut __sycl::Registry) -> __sycl::Sketch {
+                    fn __data_sketch(#registry: &mut __sycl::Registry) -> __sycl::Sketch {
                         #sketch
                     }
 

@@ -9,7 +9,8 @@ tests! {
         any_rust_identifier_works,
         kernels_of_one_name_stay_apart,
         types_fields_and_tables_take_any_name,
-        a_macros_names_stay_apart_from_its_callers;
+        a_macros_names_stay_apart_from_its_callers,
+        an_elements_own_traits_take_any_name;
 }
 
 #[kernel]
@@ -123,5 +124,39 @@ fn a_macros_names_stay_apart_from_its_callers(queue: &Queue) -> Outcome {
     expected.iter_mut().for_each(sum);
     queue.parallel_for(x.len(), sum::bind(&mut x))?;
     assert_eq!(x.to_vec()?, expected);
+    Ok(())
+}
+
+/// `Element` brings the methods of its hidden supertraits into scope.
+fn an_elements_own_traits_take_any_name(queue: &Queue) -> Outcome {
+    #[device]
+    trait Tile: Sized {
+        fn layout() -> Self;
+        fn register() -> Self;
+        fn sketch() -> Self;
+        fn capture(&self) -> Self;
+    }
+    #[device]
+    impl Tile for u32 {
+        fn layout() -> Self {
+            1
+        }
+        fn register() -> Self {
+            20
+        }
+        fn sketch() -> Self {
+            300
+        }
+        fn capture(&self) -> Self {
+            *self * 1000
+        }
+    }
+    #[kernel]
+    fn total<T: sycl::Number + Tile>(x: &mut T) {
+        *x = T::layout() + T::register() + T::sketch() + x.capture();
+    }
+    let mut x = Buffer::filled(queue, 1, 4_u32)?;
+    queue.parallel_for(1, total::<u32>::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, [4321]);
     Ok(())
 }
