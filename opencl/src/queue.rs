@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ptr::null;
 use std::sync::{Arc, Mutex};
@@ -27,7 +28,7 @@ pub struct ClQueue {
     /// Only an imported queue can be. Barriers around each command then keep it in order.
     out_of_order: bool,
     /// The events that it waits for. If one fails, `clFinish` may not tell that the commands after it did too.
-    awaited: Mutex<Vec<ClEvent>>,
+    awaited: Mutex<VecDeque<ClEvent>>,
 }
 
 impl ClQueue {
@@ -59,6 +60,19 @@ impl ClQueue {
         outcome
     }
 
+    /// As [`Self::check_awaited`], but only as far as the first event that has not ended, so that a
+    /// backlog does not make each new wait slower.
+    fn check_oldest_awaited(&self) -> Result<()> {
+        let mut awaited = lock(&self.awaited);
+        while let Some(oldest) = awaited.pop_front() {
+            if !oldest.is_complete()? {
+                awaited.push_front(oldest);
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// PoCL would wait for ever for an event that has failed already.
     fn follow(&self, event: *mut c_void) -> Result<()> {
         const ACTION: &str = "order a queue after an event";
@@ -66,13 +80,13 @@ impl ClQueue {
         let event = ClEvent(
             unsafe { Object::import(Kind::EVENT, event, Ownership::Keep) }.or_cannot(ACTION)?,
         );
-        if !self.check_awaited().and_then(|()| event.is_complete())? {
+        if !self.check_oldest_awaited().and_then(|()| event.is_complete())? {
             // SAFETY: the list has one event, and the new one is ours.
             unsafe {
                 ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 1, &event.0.raw()))
             }
             .or_cannot(ACTION)?;
-            lock(&self.awaited).push(event);
+            lock(&self.awaited).push_back(event);
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! The runtime makes no driver call that hand-written code would not.
 
+use sycl::backend::opencl::{self, OpenCl};
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
+use sycl_tests::stand_in::{Books, Installed};
 
-use super::{first_queue, run};
-use crate::harness::Outcome;
+use super::{OPENCL_BOOKS, first_queue, pocl, run};
+use crate::harness::{Outcome, in_child};
 use crate::kernels::{add, divide, increment, warm_up};
 
 tests! {
@@ -14,7 +16,8 @@ tests! {
         an_exported_stream_reuses_one_event,
         borrowed_memory_is_neither_allocated_nor_asked_about,
         a_kernel_is_compiled_once_for_each_context,
-        a_long_run_with_no_wait_keeps_few_objects;
+        a_long_run_with_no_wait_keeps_few_objects,
+        an_opencl_queue_asks_little_about_the_events_that_it_waits_for;
 }
 
 fn work_on_one_queue_needs_no_event_and_no_wait() -> Outcome {
@@ -104,4 +107,26 @@ fn a_long_run_with_no_wait_keeps_few_objects() -> Outcome {
         assert!(books.objects() < 100, "{} objects", books.objects());
         Ok(())
     })
+}
+
+fn an_opencl_queue_asks_little_about_the_events_that_it_waits_for() -> Outcome {
+    const WAITS: usize = 200;
+    let body = || {
+        let books = Books::open(OPENCL_BOOKS);
+        let device = opencl::platforms()?[0].devices()[0].clone();
+        let (first, second) = (Queue::new(&device)?, Queue::new(&device)?);
+        let context = first.context().get_native::<OpenCl>()?;
+        let gate = opencl3::event::create_user_event(context).unwrap();
+        // SAFETY: the event is never released.
+        first.wait_for(&unsafe { opencl::make_event(gate, first.context(), Ownership::Keep)? })?;
+        books.fail("clGetEventInfo", 5 * WAITS, 1);
+        let waited = (0..WAITS).try_for_each(|_| second.wait_for(&first.marker()?).map(drop));
+        let is_past_the_allowance = books.stop_failing().is_some();
+        opencl3::event::set_user_event_status(gate, 0).unwrap();
+        assert!(!is_past_the_allowance);
+        Ok(waited.and(second.wait())?)
+    };
+    let (loader, pocl) = (Installed::opencl(), pocl()?);
+    in_child(|child| child.env(OPENCL_BOOKS, loader.path()).env("OCL_ICD_VENDORS", pocl), body)
+        .map(drop)
 }

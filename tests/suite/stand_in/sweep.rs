@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -14,8 +13,8 @@ use sycl_tests::stand_in::{Books, Installed};
 use tempfile::TempDir;
 
 use super::workload::{Setting, workload};
-use super::{hip, level_zero};
-use crate::harness::{Outcome, count_in, in_child, missing_testbed};
+use super::{OPENCL_BOOKS, hip, level_zero, pocl};
+use crate::harness::{Outcome, count_in, in_child};
 use crate::loading::without_drivers;
 
 tests! {
@@ -169,18 +168,16 @@ fn each_call_of_level_zero_can_fail() -> Outcome {
 }
 
 fn each_call_of_opencl_can_fail() -> Outcome {
-    let (loader, cache, books) = (Installed::opencl(), TempDir::new()?, "OPENCL_DYLIB_PATH");
-    let pocl = Path::new("/etc/OpenCL/vendors/pocl.icd");
-    pocl.exists().then_some(()).ok_or_else(|| missing_testbed("PoCL"))?;
+    let (loader, cache, pocl) = (Installed::opencl(), TempDir::new()?, pocl()?);
     Driver {
         backend: Backend::OpenCl,
-        books,
+        books: OPENCL_BOOKS,
         // CL_OUT_OF_HOST_MEMORY, CL_INVALID_VALUE and CL_OUT_OF_RESOURCES.
         statuses: &[-6, -30, -5].map(i32::cast_unsigned),
         quick_stride: 37,
         prepare: &|child| {
             child
-                .env(books, loader.path())
+                .env(OPENCL_BOOKS, loader.path())
                 .env("OCL_ICD_VENDORS", pocl)
                 .env("POCL_CACHE_DIR", cache.path())
         },
