@@ -3,9 +3,10 @@
 use sycl::backend::opencl::{self, OpenCl};
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
-use sycl_tests::stand_in::{Books, Installed};
+use sycl_tests::stand_in::Books;
 
-use super::{OPENCL_BOOKS, first_queue, pocl, run};
+use super::opencl::{LOADER, StandIn};
+use super::{first_queue, run};
 use crate::harness::{Outcome, in_child};
 use crate::kernels::{add, divide, increment, warm_up};
 
@@ -112,7 +113,7 @@ fn a_long_run_with_no_wait_keeps_few_objects() -> Outcome {
 fn an_opencl_queue_asks_little_about_the_events_that_it_waits_for() -> Outcome {
     const WAITS: usize = 200;
     let body = || {
-        let books = Books::open(OPENCL_BOOKS);
+        let books = Books::open(LOADER);
         let device = opencl::platforms()?[0].devices()[0].clone();
         let (first, second) = (Queue::new(&device)?, Queue::new(&device)?);
         let context = first.context().get_native::<OpenCl>()?;
@@ -126,7 +127,6 @@ fn an_opencl_queue_asks_little_about_the_events_that_it_waits_for() -> Outcome {
         assert!(!is_past_the_allowance);
         Ok(waited.and(second.wait())?)
     };
-    let (loader, pocl) = (Installed::opencl(), pocl()?);
-    in_child(|child| child.env(OPENCL_BOOKS, loader.path()).env("OCL_ICD_VENDORS", pocl), body)
-        .map(drop)
+    let stand_in = StandIn::install()?;
+    in_child(|child| stand_in.prepare(child), body).map(drop)
 }

@@ -5,17 +5,17 @@ pub mod failures;
 pub mod hip;
 pub mod level_zero;
 pub mod memory;
+pub mod opencl;
 pub mod ownership;
 pub mod sweep;
 pub mod workload;
 
-use std::path::Path;
 use std::process::Command;
 
 use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed};
 
-use crate::harness::{Outcome, in_child, missing_testbed};
+use crate::harness::{Outcome, in_child};
 use crate::loading::without_drivers;
 
 /// Runs `body` in a process whose only driver is the CUDA stand-in. It must break none of the
@@ -48,13 +48,4 @@ pub fn keeping_books(
 /// On CUDA, or on HIP over it.
 pub fn first_queue() -> sycl::Result<Queue> {
     Queue::new(&sycl::devices()?[0])
-}
-
-/// The variable that puts the OpenCL stand-in before the real loader.
-const OPENCL_BOOKS: &str = "OPENCL_DYLIB_PATH";
-
-/// The driver behind the OpenCL stand-in.
-fn pocl() -> Outcome<&'static Path> {
-    let file = Path::new("/etc/OpenCL/vendors/pocl.icd");
-    file.exists().then_some(file).ok_or_else(|| missing_testbed("PoCL"))
 }

@@ -13,7 +13,7 @@ use sycl_tests::stand_in::{Books, Installed};
 use tempfile::TempDir;
 
 use super::workload::{Setting, workload};
-use super::{OPENCL_BOOKS, hip, level_zero, pocl};
+use super::{hip, level_zero, opencl};
 use crate::harness::{Outcome, count_in, in_child};
 use crate::loading::without_drivers;
 
@@ -168,19 +168,14 @@ fn each_call_of_level_zero_can_fail() -> Outcome {
 }
 
 fn each_call_of_opencl_can_fail() -> Outcome {
-    let (loader, cache, pocl) = (Installed::opencl(), TempDir::new()?, pocl()?);
+    let (stand_in, cache) = (opencl::StandIn::install()?, TempDir::new()?);
     Driver {
         backend: Backend::OpenCl,
-        books: OPENCL_BOOKS,
+        books: opencl::LOADER,
         // CL_OUT_OF_HOST_MEMORY, CL_INVALID_VALUE and CL_OUT_OF_RESOURCES.
         statuses: &[-6, -30, -5].map(i32::cast_unsigned),
         quick_stride: 37,
-        prepare: &|child| {
-            child
-                .env(OPENCL_BOOKS, loader.path())
-                .env("OCL_ICD_VENDORS", pocl)
-                .env("POCL_CACHE_DIR", cache.path())
-        },
+        prepare: &|child| stand_in.prepare(child).env("POCL_CACHE_DIR", cache.path()),
     }
     .sweep()
 }
