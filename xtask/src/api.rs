@@ -115,6 +115,7 @@ fn without_modules(item: &str) -> String {
 }
 
 /// A field is listed with its struct and its position, so that a struct can only grow at its end.
+/// The end is listed too, unless the struct starts with its own size.
 fn c_items(header: &str) -> BTreeSet<String> {
     let lines = header.lines().map(|line| line.split("//").next().unwrap_or_default().trim());
     let (directives, code): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with('#'));
@@ -130,7 +131,13 @@ fn c_items(header: &str) -> BTreeSet<String> {
             (inside, statement) = (Some((head.trim().to_owned(), 0)), first.trim().into());
         }
         match &mut inside {
-            _ if statement.starts_with('}') => inside = None,
+            Some((head, position)) if statement.starts_with('}') => {
+                if !items.contains(&format!("{head} [00] size_t size")) {
+                    items.insert(format!("{head} [{position:02}] the end"));
+                }
+                inside = None;
+            }
+            None if statement.starts_with('}') => {}
             Some((head, position)) => {
                 items.insert(format!("{head} [{position:02}] {statement}"));
                 *position += 1;
@@ -166,8 +173,18 @@ mod tests {
                 "#define A 1",
                 "int g(int a, int b)",
                 "typedef struct s [00] int a",
-                "typedef struct s [01] void (*f)(int)"
+                "typedef struct s [01] void (*f)(int)",
+                "typedef struct s [02] the end"
             ]
         );
+    }
+
+    #[test]
+    fn only_a_struct_that_starts_with_its_size_may_grow() {
+        for (first, may_grow) in [("size_t size", true), ("size_t count", false)] {
+            let items =
+                |more| super::c_items(&format!("typedef struct s {{ {first}; {more} }} s;"));
+            assert_eq!(items("").is_subset(&items("int added;")), may_grow);
+        }
     }
 }
