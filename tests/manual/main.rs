@@ -65,14 +65,13 @@ fn one_page_lists_every_variable_that_the_runtime_reads() {
         paths.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
         let source = fs::read_to_string(&path).unwrap_or_default();
         let reads = |line: &&str| {
-            ["variable", "env::var", "folders_in"].iter().any(|it| line.to_lowercase().contains(it))
+            ["variable", "env::var", "folders_in", "in_environment"]
+                .iter()
+                .any(|it| line.to_lowercase().contains(it))
         };
         for text in source.lines().filter(reads).flat_map(|line| line.split('"').skip(1).step_by(2))
         {
-            if text.len() > 3
-                && text.bytes().all(|it| it.is_ascii_uppercase() || it == b'_')
-                && !text.ends_with('_')
-            {
+            if text.len() > 3 && text.bytes().all(|it| it.is_ascii_uppercase() || it == b'_') {
                 assert!(page.contains(&format!("`{text}")), "{}: {text}", path.display());
                 count += 1;
             }
