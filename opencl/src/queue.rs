@@ -31,6 +31,14 @@ pub struct ClQueue {
     awaited: Mutex<VecDeque<ClEvent>>,
 }
 
+/// An event that failed has ended too, and its error becomes the `outcome`.
+fn has_ended(event: &ClEvent, outcome: &mut Result<()>) -> bool {
+    event.is_complete().unwrap_or_else(|error| {
+        *outcome = Err(error);
+        true
+    })
+}
+
 impl ClQueue {
     pub fn create(context: &Object, device: &Device, is_timed: bool) -> Status<Self> {
         let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
@@ -51,26 +59,16 @@ impl ClQueue {
     /// Forgets the awaited events that have ended, and returns the error of one that failed.
     fn check_awaited(&self) -> Result<()> {
         let mut outcome = Ok(());
-        lock(&self.awaited).retain(|event| {
-            !event.is_complete().unwrap_or_else(|error| {
-                outcome = Err(error);
-                true
-            })
-        });
+        lock(&self.awaited).retain(|event| !has_ended(event, &mut outcome));
         outcome
     }
 
     /// As [`Self::check_awaited`], but only as far as the first event that has not ended, so that a
     /// backlog does not make each new wait slower.
     fn check_oldest_awaited(&self) -> Result<()> {
-        let mut awaited = lock(&self.awaited);
-        while let Some(oldest) = awaited.pop_front() {
-            if !oldest.is_complete()? {
-                awaited.push_front(oldest);
-                break;
-            }
-        }
-        Ok(())
+        let (mut awaited, mut outcome) = (lock(&self.awaited), Ok(()));
+        while awaited.pop_front_if(|oldest| has_ended(oldest, &mut outcome)).is_some() {}
+        outcome
     }
 
     /// PoCL would wait for ever for an event that has failed already.

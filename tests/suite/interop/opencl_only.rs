@@ -29,6 +29,9 @@ tests! {
         read_only_memory_can_be_borrowed_but_not_imported,
         a_wait_for_an_event_that_has_failed_is_an_error,
         handles_of_another_context_or_of_nothing_are_refused;
+    // PoCL aborts if an event fails while a queue waits for it.
+    on_each_device(|device| device.platform().name() == "Intel(R) OpenCL"):
+        awaited_events_that_fail_together_refuse_one_later_wait;
 }
 
 fn importing_an_opencl_queue_works_as_the_first_call() -> Outcome {
@@ -199,13 +202,28 @@ fn handles_of_another_context_or_of_nothing_are_refused(queue: &Queue) -> Outcom
     Ok(())
 }
 
-fn a_wait_for_an_event_that_has_failed_is_an_error(queue: &Queue) -> Outcome {
+/// A user event, and what ends it with a status.
+fn user_event(queue: &Queue) -> Outcome<(Event, impl Fn(i32) + use<>)> {
     let handle =
         opencl3::event::create_user_event(queue.context().get_native::<OpenCl>()?).unwrap();
     // SAFETY: the new event's reference is given up.
     let event = unsafe { opencl::make_event(handle, queue.context(), Ownership::Transfer)? };
-    opencl3::event::set_user_event_status(handle, -5).unwrap();
+    Ok((event, move |status| opencl3::event::set_user_event_status(handle, status).unwrap()))
+}
+
+fn a_wait_for_an_event_that_has_failed_is_an_error(queue: &Queue) -> Outcome {
+    let (event, end) = user_event(queue)?;
+    end(-5);
     assert!(queue.wait_for(&event).is_err());
+    Ok(queue.wait()?)
+}
+
+fn awaited_events_that_fail_together_refuse_one_later_wait(queue: &Queue) -> Outcome {
+    let (awaited, (complete, end)) = ([user_event(queue)?, user_event(queue)?], user_event(queue)?);
+    end(0);
+    awaited.iter().try_for_each(|(event, _)| queue.wait_for(event).map(drop))?;
+    awaited.iter().rev().for_each(|(_, end)| end(-5));
+    assert_eq!([(); 2].map(|()| queue.wait_for(&complete).is_ok()), [false, true]);
     Ok(queue.wait()?)
 }
 
