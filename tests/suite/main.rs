@@ -92,6 +92,7 @@ fn main() -> std::process::ExitCode {
         runtime::native_commands::TESTS,
         runtime::capture::TESTS,
         runtime::graphs::TESTS,
+        runtime::handlers::TESTS,
         runtime::long_runs::TESTS,
         runtime::memory::TESTS,
         runtime::process::TESTS,

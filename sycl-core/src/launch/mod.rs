@@ -18,7 +18,7 @@ use crate::argument::{Erased, ErasedList, Source};
 use crate::build::Built;
 use crate::graph::Step;
 use crate::hal::{Command, Launch, Pass, Program, lock};
-use crate::order::{Access, Slot, Submission};
+use crate::order::{Access, PostponedCallbacks, Slot, Submission};
 use crate::queue::{Mode, Use};
 use crate::storage::{Intent, Settlement};
 use crate::{
@@ -214,6 +214,7 @@ impl Queue {
         settlement: Settlement<'_>,
     ) -> Result<Event> {
         let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
+        let _postponed = PostponedCallbacks::begin();
         let mut own = lock(self.partial_results());
         let (partials, region) = match (self.mode()?, &mut *own) {
             (Mode::Captured, _) => (self.scratch_for_the_capture(len.saturating_mul(8))?, None),

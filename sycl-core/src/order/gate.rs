@@ -156,9 +156,12 @@ impl Gate {
         self.defer(follow).map(drop)
     }
 
-    /// Runs `task` when all that is before it has finished, and holds later commands until then.
-    pub fn run_on_host(&self, task: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
-        self.defer(|native| native.finish().and_then(|()| task())).map(drop)
+    /// Waits for all that is before it, and gives `task` the outcome. Later commands are held until then.
+    pub fn run_on_host(
+        &self,
+        task: impl FnOnce(Result<()>) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.defer(|native| task(native.finish())).map(drop)
     }
 
     /// Fails the command if `test` fails in its turn. The rest of the command still runs.

@@ -22,7 +22,7 @@ pub(crate) use gate::{Gate, panicked};
 pub(crate) use held::Held;
 pub(crate) use ledger::Ledger;
 pub(crate) use progress::{is_in_a_step, is_late, native_fence};
-pub(crate) use releases::Releases;
+pub(crate) use releases::{PostponedCallbacks, Releases};
 pub(crate) use standing::{Replays, StandingSlots};
 pub(crate) use timeline::{Stamp, Submission, Timeline};
 pub(crate) use usage::{Access, LastWrites, Usage};

@@ -118,7 +118,7 @@ impl Queue {
         }
         if let Some(track) = self.0.track {
             let entry = trace::Entry(track, name.into(), times);
-            self.context().releases().after(vec![command], Box::new(entry));
+            self.context().releases().inert_after(vec![command], Box::new(entry));
         }
     }
 
@@ -129,6 +129,17 @@ impl Queue {
         uses: &[Use<'_>],
         settlement: Settlement<'_>,
         task: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<Event> {
+        self.follow_up_on_host(name, uses, settlement, |drained| drained.and_then(|()| task()))
+    }
+
+    /// As `run_on_host`, for a task that runs even if the wait for the earlier commands fails, and is told.
+    pub(crate) fn follow_up_on_host(
+        &self,
+        name: &str,
+        uses: &[Use<'_>],
+        settlement: Settlement<'_>,
+        task: impl FnOnce(Result<()>) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
         // If it is refused, the task must not be dropped under the queue's lock.
         let mut task = Some(task);
@@ -181,8 +192,11 @@ impl Queue {
         }
         let (serial, event) = submission.commit(context);
         if is_near && !fence.may_drop_in_use() {
-            let wait = Stamp { timeline: timeline.clone(), serial };
-            context.releases().after(vec![wait], Box::new(fence.clone()));
+            let wait = vec![Stamp { timeline: timeline.clone(), serial }];
+            match is_foreign {
+                true => context.releases().after(wait, Box::new(fence.clone())),
+                false => context.releases().inert_after(wait, Box::new(fence.clone())),
+            }
         }
         Ok(event)
     }

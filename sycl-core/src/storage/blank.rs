@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Intent, Region, Settlement};
 use crate::hal::lock;
-use crate::order::Access;
+use crate::order::{Access, PostponedCallbacks};
 use crate::{Queue, Result};
 
 /// The bytes that the host clears at a time.
@@ -34,6 +34,7 @@ impl Region {
     /// part can exist beside one that replaces everything.
     fn clear_once(&self, clear: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         if self.is_blank() && !self.bytes.is_empty() {
+            let _postponed = PostponedCallbacks::begin();
             let _alone = lock(&self.storage.clearing);
             if self.is_blank() {
                 clear(&self.at(self.storage.all(), self.storage.bytes))?;

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use super::settlement::{Outcome, first_error};
 use super::{Allocation, Intent, Place, Places, Region, Reuse, Settlement, Storage, allocate};
 use crate::hal::lock;
-use crate::order::{Access, Stamp};
+use crate::order::{Access, PostponedCallbacks, Stamp};
 use crate::queue::Use;
 use crate::spans::Spans;
 use crate::{Context, Placement, Queue, Result};
@@ -137,11 +137,12 @@ impl Region {
         if self.failed_transfers(context).is_err() || !is_home && cannot_share() {
             return self.temporary_place(queue, intent, settlement);
         }
-        // Allocating may drop values of the user's, so it comes before the lock.
+        // Allocating can take long, so it comes before the lock.
         let number = |copies: &Copies| copies.number_of(context, self.context());
         let has_one = is_home || lock(&storage.copies).as_ref().and_then(number).is_some();
         let allocate = || allocate(queue, storage.bytes, Placement::Device, Reuse::Idle);
         let new = (!has_one).then(allocate).transpose()?;
+        let _postponed = PostponedCallbacks::begin();
         let mut copies = lock(&storage.copies);
         let copies = copies.get_or_insert_with(|| {
             storage.has_copies.store(true, Ordering::Relaxed);
@@ -213,13 +214,14 @@ impl Region {
         let (outcome, moved) = (Outcome::default(), self.at(bytes.clone(), bytes.len()));
         log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
         let slot = outcome.clone();
-        let copy = move || {
+        let copy = move |drained: Result<()>| {
             // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
-            let _ = unsafe { from.copy_to(&to) }.map_err(|error| slot.set(error));
+            let copied = drained.and_then(|()| unsafe { from.copy_to(&to) });
+            let _ = copied.map_err(|error| slot.set(error));
             Ok(())
         };
         let uses = [Use::Buffer(&moved, Access::Read)];
-        let event = queue.run_on_host("transfer", &uses, Settlement::default(), copy)?;
+        let event = queue.follow_up_on_host("transfer", &uses, Settlement::default(), copy)?;
         Ok((event.command().expect("a submission has a stamp").clone(), outcome))
     }
 

@@ -143,7 +143,10 @@ impl Allocation {
     fn free(self, context: &Context, mut uses: Vec<Stamp>) {
         // A use in another context stands for the earlier ones in this.
         uses.retain(|it| !(it.timeline.is_in(context) && it.timeline.try_hold(&self.memory)));
-        context.releases().after(uses, Box::new(self.memory));
+        match self.memory.has_a_guard() {
+            true => context.releases().after(uses, Box::new(self.memory)),
+            false => context.releases().inert_after(uses, Box::new(self.memory)),
+        }
     }
 }
 

@@ -74,8 +74,8 @@ impl Duties<'_> {
             self.temporary.iter().filter_map(|(_, from, to)| Some((from.clone(), to.clone()?)));
         let back = Vec::from_iter(back);
         let transfers = self.transfers.clone();
-        let write_back = move || {
-            first_error(&transfers)?;
+        let write_back = move |drained: Result<()>| {
+            drained.and(first_error(&transfers))?;
             back.iter().try_for_each(|(from, places)| {
                 // SAFETY: the command writes the bytes, so nothing else uses them until it has finished.
                 places.spread().try_for_each(|(to, part)| unsafe { from.part(part).copy_to(to) })

@@ -85,7 +85,7 @@ impl Context {
             );
             Error::of(self.backend(), Errc::Invalid, message)
         })?;
-        self.releases().after(self.last_commands(), Box::new(pointee.memory));
+        self.releases().inert_after(self.last_commands(), Box::new(pointee.memory));
         Ok(())
     }
 

@@ -11,7 +11,10 @@ use crate::stand_in::{first_queue, run};
 use crate::virtual_calls::made::{Flat, Score};
 
 tests! {
-    once: data_moves_only_when_a_command_needs_it, a_failed_transfer_fails_its_commands_and_is_not_kept;
+    once:
+        data_moves_only_when_a_command_needs_it,
+        a_failed_transfer_fails_its_commands_and_is_not_kept,
+        a_transfer_whose_turn_never_came_has_failed;
     on_each_device(super::takes_threads):
         a_buffer_follows_its_commands_through_every_device,
         submitting_waits_for_no_other_context,
@@ -153,6 +156,24 @@ fn a_failed_transfer_fails_its_commands_and_is_not_kept() -> Outcome {
         cpu.parallel_for(2, increment::bind(&mut x))?;
         assert_eq!((sum.to_vec()?, x.to_vec()?), (vec![6, 6], vec![4, 4]));
         Ok(cpu.wait()?)
+    })
+}
+
+fn a_transfer_whose_turn_never_came_has_failed() -> Outcome {
+    run(|books| {
+        let (gpu, cpu) = (first_queue()?, native_queue()?);
+        let (x, mut y) = (Buffer::from_slice(&cpu, &[3, 4])?, Buffer::zeroed(&gpu, 2)?);
+        // The task waits for the stream first, and then the transfer does.
+        books.fail("cuStreamSynchronize", 1, 1);
+        let gate = hold(&gpu)?;
+        let copied = gpu.copy(&x, &mut y)?;
+        drop(gate);
+        for failed in [copied.wait(), y.to_vec().map(drop), gpu.wait()] {
+            expect_error(failed, Errc::Invalid, &["cuStreamSynchronize"]);
+        }
+        gpu.copy(&x, &mut y)?;
+        assert_eq!(y.to_vec()?, [3, 4]);
+        Ok(gpu.wait()?)
     })
 }
 

@@ -4,6 +4,7 @@ pub mod awaiting;
 pub mod capture;
 pub mod contexts;
 pub mod graphs;
+pub mod handlers;
 pub mod host_tasks;
 pub mod long_runs;
 pub mod memory;
