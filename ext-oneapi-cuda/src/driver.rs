@@ -128,9 +128,7 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
             Errc::Platform,
             "The library and the kernel module differ in version. Reboot, or reinstall the driver.",
         ),
-        CUDA_ERROR_DEINITIALIZED => {
-            (Errc::Platform, "The process is ending: finish GPU work before exit.")
-        }
+        CUDA_ERROR_DEINITIALIZED => Error::DRIVERS_EXIT,
         CUDA_ERROR_OUT_OF_MEMORY => (
             Errc::MemoryAllocation,
             "Drop buffers, use smaller ones, or check `nvidia-smi` for other users of the device.",

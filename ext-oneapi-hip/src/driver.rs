@@ -139,9 +139,7 @@ fn diagnose(status: hipError_t) -> (Errc, &'static str) {
         hipErrorInsufficientDriver => {
             (Errc::Platform, "The amdgpu kernel module is older than ROCm. Update it.")
         }
-        hipErrorDeinitialized => {
-            (Errc::Platform, "The process is ending: finish GPU work before exit.")
-        }
+        hipErrorDeinitialized => Error::DRIVERS_EXIT,
         hipErrorOutOfMemory => (
             Errc::MemoryAllocation,
             "Drop buffers, use smaller ones, or check `rocm-smi` for other users of the device.",

@@ -86,6 +86,17 @@ impl Error {
         Self::of(backend, code, format_args!("cannot launch kernel `{kernel}`: {why}"))
     }
 
+    /// The code and the cure for a driver that has shut down because the process is ending.
+    #[doc(hidden)]
+    pub const DRIVERS_EXIT: (Errc, &'static str) =
+        (Errc::Platform, "The process is ending: finish GPU work before exit.");
+
+    /// The code alone does not tell, since a host task may return any.
+    #[doc(hidden)]
+    pub fn is_the_drivers_exit(&self) -> bool {
+        self.code() == Self::DRIVERS_EXIT.0 && self.0.1.contains(Self::DRIVERS_EXIT.1)
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> Errc {
         self.0.0

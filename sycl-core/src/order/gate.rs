@@ -9,6 +9,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
+use std::time::Duration;
 
 use super::held::Held;
 use super::progress::{LateFence, Position, Progress, is_late};
@@ -18,6 +19,8 @@ use crate::{Context, Errc, Error, Result};
 
 /// As much as a main thread usually has, since users' tasks run on it.
 const STACK_SIZE: usize = 8 << 20;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 type Work = Box<dyn FnOnce(&dyn QueueImpl) -> Result<()> + Send>;
 
@@ -151,7 +154,7 @@ impl Gate {
             // Taken whole, so that the fence goes before its context.
             let (fence, _) = &{ kept };
             LateFence::behind(fence).inspect(|late| late.position.outlast());
-            fence.wait()
+            outlast(fence)
         };
         self.defer(follow).map(drop)
     }
@@ -167,6 +170,12 @@ impl Gate {
     /// Fails the command if `test` fails in its turn. The rest of the command still runs.
     pub fn check(&self, test: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
         if self.if_open().is_some() { test() } else { self.defer(|_| test()).map(drop) }
+    }
+
+    /// Gives `tell` the error of the command's steps so far, if any, in its turn.
+    pub fn on_failure(&self, tell: impl FnOnce(Error) + Send + 'static) -> Result<()> {
+        let (progress, serial) = (self.progress().clone(), self.serial.load(Ordering::Relaxed));
+        self.check(move || Ok(progress.error_of(serial).map_or((), tell)))
     }
 
     /// As [`QueueImpl::hold`], for a queue that always does.
@@ -243,6 +252,16 @@ impl Gate {
     }
 }
 
+/// Waits for a fence that later steps must not overtake. A wait that fails may leave the work running,
+/// so the fence is then polled for as long as the driver answers.
+fn outlast(fence: &Fence) -> Result<()> {
+    fence.wait().inspect_err(|_| {
+        while matches!(fence.is_complete(), Ok(false)) {
+            thread::sleep(POLL_INTERVAL);
+        }
+    })
+}
+
 /// Later steps go on whatever happens here, and must not overtake a fence.
 ///
 /// # Safety
@@ -250,7 +269,7 @@ impl Gate {
 unsafe fn enqueue_in_a_step(native: &dyn QueueImpl, command: Command<'_>) -> Result<()> {
     let fence = if let Command::Wait(fence) = command { Some(fence) } else { None };
     // SAFETY: the caller's promise.
-    unsafe { native.enqueue(command) }.inspect_err(|_| drop(fence.map(|fence| fence.wait())))
+    unsafe { native.enqueue(command) }.inspect_err(|_| drop(fence.map(outlast)))
 }
 
 impl Turn {

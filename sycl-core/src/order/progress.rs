@@ -78,6 +78,11 @@ impl Progress {
         Position(self.clone(), lock(&self.state).added)
     }
 
+    /// The error of the command whose steps were the last to run.
+    pub(super) fn error_of(&self, serial: u64) -> Option<Error> {
+        lock(&self.state).errors.last().filter(|last| last.0 == serial).map(|last| last.1.clone())
+    }
+
     pub(super) fn take_errors(&self, up_to: u64) -> Vec<(u64, Error)> {
         let errors = &mut lock(&self.state).errors;
         errors.drain(..errors.partition_point(|error| error.0 <= up_to)).collect()

@@ -18,8 +18,8 @@ use crate::hal::{QueueImpl, lock};
 use crate::order::{ErrorHandler, Gate, Timeline, is_in_a_step};
 use crate::trace::Track;
 use crate::{
-    Backend, Buffer, Context, Device, Errc, Error, Interop, Result, compare_by_identity,
-    diagnostics, fork,
+    Backend, Buffer, Context, Device, Error, Interop, Result, compare_by_identity, diagnostics,
+    fork,
 };
 
 /// Runs commands on one device, in order. It is exactly one native queue.
@@ -217,9 +217,7 @@ struct Remains {
 impl Drop for Remains {
     fn drop(&mut self) {
         let errors = self.timeline.take_uncollected().into_iter().chain(self.error.take());
-        // From a queue, `Platform` means that the driver has shut down because the process is
-        // ending.
-        for error in errors.filter(|error| error.code() != Errc::Platform) {
+        for error in errors.filter(|error| !error.is_the_drivers_exit()) {
             match &self.handler {
                 Some(handler) => handler(error),
                 None => diagnostics::tell(

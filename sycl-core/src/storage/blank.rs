@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
+use super::settlement::Outcome;
 use super::{Intent, Region, Settlement};
 use crate::hal::lock;
 use crate::order::{Access, PostponedCallbacks};
@@ -58,9 +59,13 @@ impl Region {
             return Ok(());
         }
         self.clear_once(|whole| {
-            let mut settlement = Settlement::default();
-            let place = whole.place_among_copies(queue, Intent::Replace, &mut settlement)?;
-            queue.fill_at(whole, place.address(), settlement, &[0]).map(drop)
+            let mut of_fill = Settlement::default();
+            settlement
+                .duties()
+                .needed
+                .push(of_fill.duties().own.insert(Outcome::default()).clone());
+            let place = whole.place_among_copies(queue, Intent::Replace, &mut of_fill)?;
+            queue.fill_at(whole, place.address(), of_fill, &[0]).map(drop)
         })
     }
 

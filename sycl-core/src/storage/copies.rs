@@ -176,7 +176,7 @@ impl Region {
         }
         let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
         let (stamps, outcomes): (_, Vec<_>) = transfers.cloned().unzip();
-        settlement.duties().transfers.extend(outcomes);
+        settlement.duties().needed.extend(outcomes);
         queue.follow(stamps).map(drop)
     }
 
@@ -191,7 +191,7 @@ impl Region {
         let place = Place { bytes: 0..len, ..self.place(&allocation.memory, queue.context()) };
         for (from, part) in sources.spread().filter(|_| intent != Intent::Replace) {
             let transfer = self.transfer(queue, from.bytes.clone(), from.clone(), place.part(part));
-            settlement.duties().transfers.push(transfer?.1);
+            settlement.duties().needed.push(transfer?.1);
         }
         let is_written = intent != Intent::Read;
         settlement.duties().written.extend(is_written.then_some((self, None)));
@@ -231,7 +231,7 @@ impl Region {
         let mut settlement = Settlement::default();
         self.address_on(queue, Intent::Read, &mut settlement)?;
         queue.flush()?;
-        first_error(&settlement.duties().transfers)?;
+        first_error(&settlement.duties().needed)?;
         self.note_write(HOME);
         Ok(())
     }

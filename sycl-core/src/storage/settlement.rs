@@ -6,7 +6,8 @@ use super::{Allocation, Place, Places, Region};
 use crate::order::{Stamp, Submission};
 use crate::{Error, Result};
 
-/// A transfer's error, which is also that of each command that needed the data.
+/// The error of a transfer or of a blank buffer's fill, which is also that of each command that needed
+/// the data.
 pub(super) type Outcome = Arc<OnceLock<Error>>;
 
 pub(super) fn first_error(outcomes: &[Outcome]) -> Result<()> {
@@ -19,7 +20,9 @@ pub(crate) struct Settlement<'a>(Option<Box<Duties<'a>>>);
 
 #[derive(Default)]
 pub(super) struct Duties<'a> {
-    pub(super) transfers: Vec<Outcome>,
+    pub(super) needed: Vec<Outcome>,
+    /// For a command that another needs.
+    pub(super) own: Option<Outcome>,
     /// Each with the copy that is written. `None` stands for those that had the last write.
     pub(super) written: Vec<(&'a Region, Option<usize>)>,
     pub(super) replaced: Vec<&'a Region>,
@@ -42,7 +45,7 @@ impl<'a> Settlement<'a> {
         let duties = self.0.as_deref();
         let writes_back = duties.map_or(Ok(false), |it| it.begin(submission))?;
         enqueue(submission)?;
-        duties.filter(|_| writes_back).map_or(Ok(()), |it| it.write_back(submission))
+        duties.map_or(Ok(()), |it| it.end(submission, writes_back))
     }
 
     #[inline]
@@ -57,11 +60,11 @@ impl Duties<'_> {
     /// Returns whether anything must be written back.
     #[cold]
     fn begin(&self, submission: &mut Submission<'_>) -> Result<bool> {
-        if self.transfers.is_empty() && self.temporary.is_empty() {
+        if self.needed.is_empty() && self.temporary.is_empty() {
             return Ok(false);
         }
-        let transfers = self.transfers.clone();
-        submission.gate.check(move || first_error(&transfers))?;
+        let needed = self.needed.clone();
+        submission.gate.check(move || first_error(&needed))?;
         if self.temporary.iter().all(|(.., to)| to.is_none()) {
             return Ok(false);
         }
@@ -69,20 +72,29 @@ impl Duties<'_> {
     }
 
     #[cold]
+    fn end(&self, submission: &Submission<'_>, writes_back: bool) -> Result<()> {
+        let ended = if writes_back { self.write_back(submission) } else { Ok(()) };
+        let ended = ended.and_then(|()| match self.own.clone() {
+            Some(own) => submission.gate.on_failure(move |error| drop(own.set(error))),
+            None => Ok(()),
+        });
+        // After an error nothing may be in flight, since nothing would keep its buffers.
+        ended.inspect_err(|_| drop(submission.gate.finish()))
+    }
+
     fn write_back(&self, submission: &Submission<'_>) -> Result<()> {
         let back =
             self.temporary.iter().filter_map(|(_, from, to)| Some((from.clone(), to.clone()?)));
         let back = Vec::from_iter(back);
-        let transfers = self.transfers.clone();
+        let needed = self.needed.clone();
         let write_back = move |drained: Result<()>| {
-            drained.and(first_error(&transfers))?;
+            drained.and(first_error(&needed))?;
             back.iter().try_for_each(|(from, places)| {
                 // SAFETY: the command writes the bytes, so nothing else uses them until it has finished.
                 places.spread().try_for_each(|(to, part)| unsafe { from.part(part).copy_to(to) })
             })
         };
-        // After an error nothing may be in flight, since nothing would keep its buffers.
-        submission.gate.run_on_host(write_back).inspect_err(|_| drop(submission.gate.finish()))
+        submission.gate.run_on_host(write_back)
     }
 
     #[cold]

@@ -9,6 +9,7 @@ use super::StreamApi;
 use super::context::Scope;
 use super::queue::Stream;
 use crate::import::Owner;
+use crate::status::wait_in_earnest;
 
 /// Events beyond this many are destroyed and not kept for reuse.
 const MAX_SPARE_EVENTS: usize = 1024;
@@ -68,9 +69,9 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
         }
         self.waiters.fetch_add(1, Relaxed);
         // SAFETY: the event lives as long as `self`.
-        let waited = self
-            .scope
-            .run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) });
+        let waited = self.scope.run("wait for an event", |api| unsafe {
+            wait_in_earnest(|| api.synchronize_event(self.handle))
+        });
         self.waiters.fetch_sub(1, Relaxed);
         waited
     }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::LazyLock;
 
-use sycl::{Context, Errc, Error, Event, Queue, Result};
+use sycl::{Context, Event, Queue, Result};
 
 use super::arguments::{expect_flags, given};
 use super::callback::{UserData, sycl_release_fn};
@@ -42,12 +42,8 @@ pub extern "C" fn sycl_queue_wait(queue: Option<&sycl_queue_t>) -> sycl_status_t
 }
 
 /// A static's destructor may run after the driver's own, and then nothing is left to wait for.
-fn is_the_drivers_exit(error: &Error) -> bool {
-    error.code() == Errc::Platform
-}
-
 fn unless_exiting(waited: Result<()>) -> Result<()> {
-    waited.or_else(|error| if is_the_drivers_exit(&error) { Ok(()) } else { Err(error) })
+    waited.or_else(|error| if error.is_the_drivers_exit() { Ok(()) } else { Err(error) })
 }
 
 /// As `sycl_queue_wait`, but it fails only if the wait itself does. It succeeds once the driver has shut
@@ -76,7 +72,7 @@ pub extern "C" fn sycl_queue_take_error(
 ) -> sycl_status_t {
     answer(result, || {
         let error = match get::<Queue>(queue, "queue")?.take_error() {
-            Ok(Some(error)) | Err(error) if is_the_drivers_exit(&error) => None,
+            Ok(Some(error)) | Err(error) if error.is_the_drivers_exit() => None,
             taken => taken?,
         };
         Ok(guarded(|| error.map_or(Ok(()), Err)))

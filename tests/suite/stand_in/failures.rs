@@ -1,10 +1,14 @@
 //! A failed driver call is an error that names it, and breaks nothing.
 
+use std::sync::mpsc;
+
+use sycl::Error;
 use sycl::prelude::*;
 
 use super::{first_queue, run};
 use crate::harness::{Outcome, expect_error};
 use crate::kernels::increment;
+use crate::runtime::{hold, native_queue};
 
 tests! {
     once:
@@ -13,10 +17,15 @@ tests! {
         a_failed_compile_carries_the_log_and_can_be_retried,
         a_handlers_panic_stays_out_of_an_unrelated_call,
         a_null_stream_beside_a_capture_counts_as_captured,
-        a_failed_launch_names_the_kernel;
+        a_failed_launch_names_the_kernel,
+        a_failed_wait_lets_no_other_context_overtake,
+        a_command_fails_with_the_fill_of_its_blank_buffer,
+        only_the_drivers_exit_is_kept_from_a_handler;
 }
 
+const INVALID_VALUE: u32 = 1;
 const OUT_OF_MEMORY: u32 = 2;
+const DEINITIALIZED: u32 = 4;
 
 fn a_failed_allocation_names_the_size_and_the_cure() -> Outcome {
     run(|books| {
@@ -75,7 +84,7 @@ fn a_handlers_panic_stays_out_of_an_unrelated_call() -> Outcome {
     run(|_| {
         let (other, queue) = (first_queue()?, first_queue()?);
         std::panic::set_hook(Box::new(|_| {}));
-        let (sender, told) = std::sync::mpsc::channel();
+        let (sender, told) = mpsc::channel();
         queue.set_error_handler(move |error| {
             sender.send(error.code()).unwrap();
             panic!("the handler gives up");
@@ -101,6 +110,52 @@ fn a_null_stream_beside_a_capture_counts_as_captured() -> Outcome {
         };
         books.fail("cuStreamIsCapturing", 0, 906);
         expect_error(queue.wait(), Errc::Invalid, &["being captured"]);
+        Ok(())
+    })
+}
+
+fn a_failed_wait_lets_no_other_context_overtake() -> Outcome {
+    run(|books| {
+        let (gpu, cpu) = (first_queue()?, native_queue()?);
+        let mut x = Buffer::from_slice_in(&gpu, &[1, 2], Placement::Host)?;
+        books.hold_work(true);
+        let (filled, (sender, seen)) = (gpu.fill(&mut x, 7)?, mpsc::channel());
+        books.fail("cuEventSynchronize", 0, INVALID_VALUE);
+        let read = cpu.host_task(&x, move |_| Ok(sender.send(filled.poll()?).unwrap()))?;
+        expect_error(cpu.wait(), Errc::Invalid, &["cuEventSynchronize"]);
+        read.wait()?;
+        assert!(seen.recv()?, "the task ran before the fill had finished");
+        Ok(())
+    })
+}
+
+fn a_command_fails_with_the_fill_of_its_blank_buffer() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let (x, mut y) = (Buffer::<u32>::for_output(&queue, 2)?, Buffer::filled(&queue, 2, 1)?);
+        books.fail("cuMemset", 0, INVALID_VALUE);
+        let gate = hold(&queue)?;
+        let copied = queue.copy(&x, &mut y)?;
+        drop(gate);
+        for failed in [copied.wait(), y.to_vec().map(drop), x.to_vec().map(drop), queue.wait()] {
+            expect_error(failed, Errc::Invalid, &["cuMemset"]);
+        }
+        Ok(())
+    })
+}
+
+fn only_the_drivers_exit_is_kept_from_a_handler() -> Outcome {
+    run(|books| {
+        let (queue, (sender, told)) = (first_queue()?, mpsc::channel());
+        queue.set_error_handler(move |error| sender.send(error.to_string()).unwrap());
+        let mut x = Buffer::filled(&queue, 2, 1)?;
+        books.fail("cuMemset", 0, DEINITIALIZED);
+        let gate = hold(&queue)?;
+        queue.fill(&mut x, 2)?;
+        queue.host_task((), |()| Err(Error::new(Errc::Platform, "the task's own")))?;
+        drop((gate, x, queue));
+        first_queue()?.wait()?;
+        assert_eq!(Vec::from_iter(told), ["the task's own"]);
         Ok(())
     })
 }
