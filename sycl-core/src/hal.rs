@@ -380,6 +380,11 @@ pub trait EventImpl: Any + Send + Sync {
     fn wait(&self) -> Result<()>;
     fn is_complete(&self) -> Result<bool>;
 
+    /// Fails if `wait` would be refused now.
+    fn expect_waitable(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the object may be dropped while a queue waits for it.
     fn may_drop_in_use(&self) -> bool {
         true

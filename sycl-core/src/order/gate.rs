@@ -20,7 +20,7 @@ use crate::{Context, Errc, Error, Result};
 /// As much as a main thread usually has, since users' tasks run on it.
 const STACK_SIZE: usize = 8 << 20;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(1);
+const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
 type Work = Box<dyn FnOnce(&dyn QueueImpl) -> Result<()> + Send>;
 
@@ -149,6 +149,7 @@ impl Gate {
 
     /// Holds later commands until a fence of an `other` context is reached.
     pub fn follow_on_host(&self, fence: &Fence, other: Context) -> Result<()> {
+        fence.expect_waitable()?;
         let kept = (fence.clone(), other);
         let follow = move |_: &dyn QueueImpl| {
             // Taken whole, so that the fence goes before its context.
@@ -172,10 +173,13 @@ impl Gate {
         if self.if_open().is_some() { test() } else { self.defer(|_| test()).map(drop) }
     }
 
-    /// Gives `tell` the error of the command's steps so far, if any, in its turn.
-    pub fn on_failure(&self, tell: impl FnOnce(Error) + Send + 'static) -> Result<()> {
+    /// Puts the error of the command's steps so far, if any, into `slot`, in its turn.
+    pub fn share_error(&self, slot: Arc<OnceLock<Error>>) -> Result<()> {
         let (progress, serial) = (self.progress().clone(), self.serial.load(Ordering::Relaxed));
-        self.check(move || Ok(progress.error_of(serial).map_or((), tell)))
+        self.check(move || {
+            let _ = progress.error_of(serial).map(|error| slot.set(error));
+            Ok(())
+        })
     }
 
     /// As [`QueueImpl::hold`], for a queue that always does.
@@ -253,11 +257,11 @@ impl Gate {
 }
 
 /// Waits for a fence that later steps must not overtake. A wait that fails may leave the work running,
-/// so the fence is then polled for as long as the driver answers.
+/// so it is tried again for as long as the driver says that.
 fn outlast(fence: &Fence) -> Result<()> {
     fence.wait().inspect_err(|_| {
-        while matches!(fence.is_complete(), Ok(false)) {
-            thread::sleep(POLL_INTERVAL);
+        while matches!(fence.is_complete(), Ok(false)) && fence.wait().is_err() {
+            thread::sleep(RETRY_INTERVAL);
         }
     })
 }

@@ -74,10 +74,8 @@ impl Duties<'_> {
     #[cold]
     fn end(&self, submission: &Submission<'_>, writes_back: bool) -> Result<()> {
         let ended = if writes_back { self.write_back(submission) } else { Ok(()) };
-        let ended = ended.and_then(|()| match self.own.clone() {
-            Some(own) => submission.gate.on_failure(move |error| drop(own.set(error))),
-            None => Ok(()),
-        });
+        let ended = ended
+            .and_then(|()| self.own.clone().map_or(Ok(()), |own| submission.gate.share_error(own)));
         // After an error nothing may be in flight, since nothing would keep its buffers.
         ended.inspect_err(|_| drop(submission.gate.finish()))
     }

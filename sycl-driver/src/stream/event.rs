@@ -9,7 +9,6 @@ use super::StreamApi;
 use super::context::Scope;
 use super::queue::Stream;
 use crate::import::Owner;
-use crate::status::wait_in_earnest;
 
 /// Events beyond this many are destroyed and not kept for reuse.
 const MAX_SPARE_EVENTS: usize = 1024;
@@ -62,16 +61,21 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
         self.handle
     }
 
-    fn wait(&self) -> Result<()> {
+    fn expect_waitable(&self) -> Result<()> {
         if self.is_of_a_capturing_stream() {
             let message = "cannot wait for an event while its stream is being captured. Wait before the capture.";
             return Err(Error::of(A::BACKEND, Errc::Invalid, message));
         }
+        Ok(())
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.expect_waitable()?;
         self.waiters.fetch_add(1, Relaxed);
         // SAFETY: the event lives as long as `self`.
-        let waited = self.scope.run("wait for an event", |api| unsafe {
-            wait_in_earnest(|| api.synchronize_event(self.handle))
-        });
+        let waited = self
+            .scope
+            .run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) });
         self.waiters.fetch_sub(1, Relaxed);
         waited
     }

@@ -121,7 +121,7 @@ fn a_failed_wait_lets_no_other_context_overtake() -> Outcome {
         books.hold_work(true);
         let (filled, (sender, seen)) = (gpu.fill(&mut x, 7)?, mpsc::channel());
         books.fail("cuEventSynchronize", 0, INVALID_VALUE);
-        let read = cpu.host_task(&x, move |_| Ok(sender.send(filled.poll()?).unwrap()))?;
+        let read = cpu.host_task(&x, move |_| filled.poll().map(|it| sender.send(it).unwrap()))?;
         expect_error(cpu.wait(), Errc::Invalid, &["cuEventSynchronize"]);
         read.wait()?;
         assert!(seen.recv()?, "the task ran before the fill had finished");

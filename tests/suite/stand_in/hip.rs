@@ -13,6 +13,7 @@ use crate::interop::raw_hip::driver;
 use crate::interop::streams;
 use crate::kernels::{increment, warm_up};
 use crate::loading::expect_the_cpu_to_take_over;
+use crate::runtime::native_queue;
 
 tests! {
     once:
@@ -259,6 +260,7 @@ fn no_event_is_asked_about_while_its_stream_is_captured() -> Outcome {
             let before = questions();
             assert!(!earlier.poll()?);
             expect_error(earlier.wait(), Errc::Invalid, &["being captured"]);
+            expect_error(native_queue()?.wait_for(&earlier), Errc::Invalid, &["being captured"]);
             asked = questions() - before;
             Ok(())
         })
