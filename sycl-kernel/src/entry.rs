@@ -49,7 +49,8 @@ pub unsafe trait Kernel: 'static {
     fn entry() -> &'static Entry;
 }
 
-/// `info`, if its parameters go together.
+/// `info`, if its parameters go together. rustc reports a flaw at the caller, which is the kernel.
+#[track_caller]
 pub const fn checked(info: KernelInfo) -> KernelInfo {
     match flaw_in(&info) {
         Some(flaw) => panic!("{}", flaw),

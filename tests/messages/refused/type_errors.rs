@@ -12,7 +12,7 @@ fn mismatch(x: &f32, out: &mut u32) {
 
 #[kernel]
 fn wrong_argument(x: &f32, out: &mut f32) {
-    *out = x.max(1) + half(1_u8);
+    *out = x + half(1_u8);
 }
 
 #[kernel]
