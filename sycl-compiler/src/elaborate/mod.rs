@@ -23,6 +23,7 @@ mod print;
 mod value;
 
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -185,7 +186,7 @@ impl Elaborator {
         }
     }
 
-    fn fault<T>(&mut self, message: &'static str) -> Outcome<T> {
+    fn fault<T>(&mut self, message: impl Into<Cow<'static, str>>) -> Outcome<T> {
         self.builder.fault(message, self.source());
         Err(Stop::Diverged)
     }

@@ -81,8 +81,7 @@ impl Elaborator {
     fn value_operation(&mut self, name: &str, arguments: &[Val]) -> Outcome<Option<Val>> {
         Ok(Some(match (name, arguments) {
             ("fail", [message]) => {
-                // A kernel's messages last as long as its code, which is for ever.
-                let message = self.text(message)?.leak();
+                let message = self.text(message)?;
                 return self.fault(message);
             }
             ("unavailable", [name]) => {

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 
@@ -345,8 +346,9 @@ impl Builder {
         self.when(condition, |builder| builder.exit(label));
     }
 
-    pub fn fault(&mut self, message: &'static str, source: Source) {
-        let (site, sites) = (FaultSite { message, source }, &mut self.kernel.faults);
+    pub fn fault(&mut self, message: impl Into<Cow<'static, str>>, source: Source) {
+        let (site, sites) =
+            (FaultSite { message: message.into(), source }, &mut self.kernel.faults);
         if self.reachable {
             let index = sites.iter().rposition(|known| *known == site).unwrap_or_else(|| {
                 sites.push(site);

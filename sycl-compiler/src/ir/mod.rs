@@ -13,6 +13,7 @@ mod statement;
 mod text;
 mod types;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 
@@ -103,9 +104,9 @@ impl fmt::Display for Source {
 }
 
 /// Where a kernel would panic on the host, and why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FaultSite {
-    pub message: &'static str,
+    pub message: Cow<'static, str>,
     pub source: Source,
 }
 

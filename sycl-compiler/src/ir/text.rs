@@ -119,7 +119,7 @@ impl Kernel {
                 }
                 Statement::Exit(label) => (format!("exit {}", label.0), &[][..]),
                 Statement::Report(site) => {
-                    let site = self.faults[site];
+                    let site = &self.faults[site];
                     (format!("fault {:?} at {}", site.message, site.source), &[][..])
                 }
                 ref plain => (format!("{plain:?}").to_lowercase(), &[][..]),

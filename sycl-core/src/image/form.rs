@@ -44,7 +44,7 @@ impl Form {
             (HAS_STEPS, ir.has_steps),
             (PRINTS, !ir.prints.is_empty()),
         ];
-        let site = |it: &FaultSite| (it.message.into(), it.source.file.into(), it.source.line);
+        let site = |it: &FaultSite| (it.message.to_string(), it.source.file.into(), it.source.line);
         Self {
             convention: CONVENTION,
             flags: flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).sum(),
@@ -77,7 +77,7 @@ impl Form {
             [HAS_BARRIER, HAS_SCRATCH, HAS_STEPS].map(has);
         (ir.group_size, ir.sub_group_size) = (self.group_size, self.sub_group_size);
         ir.faults = Vec::from_iter(self.faults.iter().map(|(message, file, line)| FaultSite {
-            message,
+            message: message.into(),
             source: Source { file, line: *line },
         }));
         ir

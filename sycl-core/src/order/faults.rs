@@ -148,7 +148,9 @@ pub(super) fn describe(fault: Fault, program: &Program, device: &Device) -> Erro
     let (message, source) = match fault {
         Fault::Panic { message, source } => (message, source),
         Fault::Code(code) => match program.ir.faults.get(code as usize - 1) {
-            Some(site) => (site.message.into(), Some((site.source.file.into(), site.source.line))),
+            Some(site) => {
+                (site.message.to_string(), Some((site.source.file.into(), site.source.line)))
+            }
             None => ("a stray write damaged its fault report".into(), None),
         },
     };
