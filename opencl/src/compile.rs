@@ -29,6 +29,7 @@ use crate::BACKEND;
 use crate::context::ClContext;
 use crate::device::ClDevice;
 use crate::driver::{Explain, Status, numbers, text};
+use crate::exit::Call;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 
@@ -79,7 +80,8 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
 /// Some drivers hang when they are given SPIR-V that they do not take. Before 2.1 an extension answers the
 /// same question, and the function that loads it is missing.
 pub fn takes_spirv(device: Handle) -> bool {
-    let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
+    let ask =
+        |name| text(Call::FollowUp.run(|| get_device_data(raw(device), name))).unwrap_or_default();
     crate::device::parse_version(&ask(cl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
         && ask(CL_DEVICE_IL_VERSION).contains("SPIR-V")
 }
@@ -151,6 +153,7 @@ impl KernelBuilder for ClContext {
         let (context, code) = (self.object.raw(), Binary::new(BACKEND, &recipe.code)?);
         let (options, action) =
             (joined(&recipe.options), format!("compile kernel `{}`", order.name));
+        let _admitted = Call::NewWork.admit().or_cannot(&action)?;
         let build = || {
             let created = match code.format {
                 Format::Spirv => create_program_with_il(context, code.bytes()),
@@ -169,6 +172,7 @@ impl KernelBuilder for ClContext {
         // A binary is to be built with the options that it was compiled with.
         let (options, action) =
             (joined(&options_for(order)?), format!("load kernel `{}`", order.name));
+        let _admitted = Call::NewWork.admit().or_cannot(&action)?;
         let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(order.device.handle())]);
         // SAFETY: the caller's promise, and the new program's reference is ours.
         unsafe {
@@ -194,6 +198,7 @@ impl ClProgram {
     /// # Safety
     /// A binary is as its compiler wrote it.
     pub unsafe fn load(context: &Object, device: &Device, code: Code<'_>) -> Result<Self> {
+        let _admitted = Call::NewWork.admit().or_cannot("build a program")?;
         let (created, options, action) = match code {
             Code::Source { text, options } => {
                 let text = text.to_string_lossy();
@@ -230,8 +235,9 @@ impl ClProgram {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let program = unsafe { Object::adopt(Kind::PROGRAM, created.or_cannot(action)?) };
-        let device = raw(device.handle());
+        let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.handle()));
         let built = build_program(program.raw(), &[device], options, None, ptr::null_mut());
+        builds.count_one();
         built.or_cannot(action).map_err(|error| {
             let log = get_program_build_data(program.raw(), device, CL_PROGRAM_BUILD_LOG);
             with_log(error, &log.unwrap_or_default())
@@ -246,6 +252,7 @@ impl ClProgram {
 
     fn find(&self, symbol: &CStr) -> Result<ClKernel> {
         let action = format_args!("load kernel `{}`", symbol.to_string_lossy());
+        let _admitted = Call::NewWork.admit().or_cannot(action)?;
         let created = match create_kernel(self.0.raw(), symbol) {
             Err(CL_INVALID_KERNEL_NAME) => {
                 let names = text(get_program_data(self.0.raw(), CL_PROGRAM_KERNEL_NAMES));

@@ -10,6 +10,7 @@ use sycl_driver::transfers::TransferQueues;
 
 use crate::compile::ClProgram;
 use crate::driver::{Explain, Status};
+use crate::exit::Call;
 use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
@@ -28,6 +29,7 @@ impl ClContext {
     }
 
     pub fn create(platform: Handle, device: Handle) -> Status<Self> {
+        let _admitted = Call::NewWork.admit()?;
         let properties = [CL_CONTEXT_PLATFORM, platform.cast_signed(), 0];
         let context = create_context(&[raw(device)], properties.as_ptr(), None, ptr::null_mut())?;
         // SAFETY: the new context's reference is ours.

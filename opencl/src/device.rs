@@ -16,6 +16,7 @@ use crate::BACKEND;
 use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
+use crate::exit::{self, Builds, Call};
 use crate::object::raw;
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
@@ -50,7 +51,10 @@ fn discover() -> Result<Vec<Platform>> {
         }
     }
     let why = match (platforms.is_empty(), first_error) {
-        (false, _) => return Ok(platforms),
+        (false, _) => {
+            exit::watch();
+            return Ok(platforms);
+        }
         (true, Some(error)) => return Err(Error::new(Errc::Platform, error.to_string())),
         (true, None) if handles.is_empty() => "the loader found no driver",
         (true, None) => "no driver has a device with OpenCL 1.2 or later",
@@ -178,6 +182,7 @@ pub struct ClDevice {
     /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
     /// are made for CUDA's and HIP's launches.
     native_format: Option<ImageFormat>,
+    pub builds: Builds,
 }
 
 impl ClDevice {
@@ -196,6 +201,7 @@ impl ClDevice {
                 (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
                 _ => None,
             },
+            builds: Builds::default(),
         })
     }
 
@@ -222,7 +228,8 @@ impl DeviceImpl for ClDevice {
     fn free_memory(&self) -> Option<u64> {
         let (extension, name) = ("cl_amd_device_attribute_query", CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
         // In kibibytes: the total, and then the largest block.
-        let free = numbers(ask_extension(raw(self.handle), extension, name)).ok()?;
+        let free = numbers(Call::FollowUp.run(|| ask_extension(raw(self.handle), extension, name)))
+            .ok()?;
         Some(*free.first()? as u64 * 1024)
     }
 

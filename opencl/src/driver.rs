@@ -9,6 +9,7 @@ use sycl_driver::library::Search;
 use sycl_driver::raw::text_in;
 
 use crate::BACKEND;
+use crate::exit::SHUT_DOWN;
 
 /// What `cl3`'s functions return.
 pub type Status<T = ()> = Result<T, i32>;
@@ -54,6 +55,11 @@ impl<T> Explain<T> for Status<T> {
 #[cold]
 fn error(action: &dyn Display, status: i32) -> Error {
     let (code, cure) = match status {
+        SHUT_DOWN => {
+            let (code, cure) = Error::DRIVERS_EXIT;
+            let message = format!("cannot {action}: the driver has shut down. {cure}");
+            return Error::of(BACKEND, code, message);
+        }
         CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE => {
             (Errc::MemoryAllocation, "Memory ran out. Drop buffers, or use smaller ones.")
         }

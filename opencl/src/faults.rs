@@ -13,6 +13,7 @@ use sycl_core::hal::{EventImpl, FAULT_SLOTS, Fault, FaultPage, Handle, MemoryImp
 use sycl_core::{Ownership, Result};
 
 use crate::driver::Explain;
+use crate::exit::Call;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
@@ -30,6 +31,7 @@ pub struct ClFaultPage {
 }
 
 fn zeros(context: &Object) -> Result<Object> {
+    let _admitted = Call::FollowUp.admit().or_cannot(ACTION)?;
     let (flags, mut zeros) = (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, [0_u8; BYTES]);
     // SAFETY: the driver copies that many bytes at once, and the new buffer's reference is ours.
     unsafe {
@@ -57,11 +59,11 @@ impl FaultPage for ClFaultPage {
         let (queue, memory) = (raw(queue.handle()), self.memory.object.raw());
         let codes = self.codes.as_mut_ptr().cast();
         // SAFETY: `codes` is as long as the memory, and is left alone until the read has finished.
-        let read = unsafe {
+        let read = Call::FollowUp.run(|| unsafe {
             let read =
                 enqueue_read_buffer(queue, memory, CL_NON_BLOCKING, 0, BYTES, codes, 0, null());
             ClEvent::adopt(read)
-        };
+        });
         // After a failure `collect` reads the page itself.
         self.prefetch = read.ok();
     }

@@ -31,6 +31,7 @@ use sycl_driver::import::{expect_non_null, expect_room, find_device, refusal};
 use crate::compile::ClProgram;
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers};
+use crate::exit::Call;
 use crate::kernel::ClKernel;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
@@ -240,7 +241,8 @@ pub unsafe fn make_buffer<T: Pod>(
 }
 
 pub(crate) fn size_in_bytes(memory: cl_mem) -> Result<usize> {
-    Ok(get_mem_object_info(memory, CL_MEM_SIZE).or_cannot(IMPORT_MEMORY)?.to_size())
+    let size = Call::FollowUp.run(|| get_mem_object_info(memory, CL_MEM_SIZE));
+    Ok(size.or_cannot(IMPORT_MEMORY)?.to_size())
 }
 
 /// A bundle of the kernels in `program`, for the devices that it is built for.

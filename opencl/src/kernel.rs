@@ -13,6 +13,7 @@ use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 use crate::BACKEND;
 use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
+use crate::exit::Call;
 use crate::object::{Object, raw};
 
 /// OpenCL has no query for these. They are NVIDIA's, which are the least.
@@ -47,7 +48,8 @@ impl KernelImpl for ClKernel {
     }
 
     fn binary(&self) -> Option<Vec<u8>> {
-        binary_of(self.program.as_ref()?, self.device).ok()
+        let program = self.program.as_ref()?;
+        Call::FollowUp.run(|| binary_of(program, self.device)).ok()
     }
 }
 
@@ -61,7 +63,8 @@ impl NativeKernelImpl for ClKernel {
     }
 
     fn group_limits(&self, device: &Device) -> (usize, Option<[usize; 3]>) {
-        let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(device.handle()), name);
+        let (kernel, device) = (self.object.raw(), raw(device.handle()));
+        let ask = |name| Call::FollowUp.run(|| get_kernel_work_group_data(kernel, device, name));
         let required = number::<[usize; 3]>(ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)).ok();
         (number(ask(CL_KERNEL_WORK_GROUP_SIZE)).unwrap_or(1), required.filter(|it| it[0] > 0))
     }

@@ -8,6 +8,7 @@ mod compile;
 mod context;
 mod device;
 mod driver;
+mod exit;
 mod faults;
 mod interop;
 mod kernel;

@@ -12,6 +12,7 @@ use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
 use sycl_core::{Ownership, Placement, Result};
 
 use crate::driver::{Explain, Status, number};
+use crate::exit::Call;
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
 
@@ -33,7 +34,7 @@ struct Svm {
 impl Drop for Svm {
     fn drop(&mut self) {
         // SAFETY: it is ours, and the buffer over it has gone.
-        let _ = unsafe { svm_free(raw(self.context), raw(self.pointer)) };
+        let _ = Call::FollowUp.run(|| unsafe { svm_free(raw(self.context), raw(self.pointer)) });
     }
 }
 
@@ -49,6 +50,7 @@ impl ClMemory {
         bytes: usize,
         placement: Placement,
     ) -> Status<(Self, Handle)> {
+        let _admitted = Call::NewWork.admit()?;
         let grain = if placement == Placement::Device { 0 } else { CL_MEM_SVM_FINE_GRAIN_BUFFER };
         // SAFETY: the buffer is as long as its storage and goes first, and its reference is ours.
         unsafe {
@@ -70,6 +72,7 @@ impl ClMemory {
         bytes: usize,
         placement: Placement,
     ) -> Status<Self> {
+        let _admitted = Call::NewWork.admit()?;
         let flags = CL_MEM_READ_WRITE
             | if placement == Placement::Host { CL_MEM_ALLOC_HOST_PTR } else { 0 };
         // SAFETY: there is no host pointer, and the new buffer's reference is ours.
@@ -84,6 +87,7 @@ impl ClMemory {
 
     /// An imported sub-buffer can have none of its own, so this is one of its parent.
     fn sub_buffer(&self, bytes: &Range<usize>) -> Status<Object> {
+        let _admitted = Call::NewWork.admit()?;
         let ask = |name| number::<usize>(get_mem_object_data(self.object.raw(), name));
         let parent = Some(ask(CL_MEM_ASSOCIATED_MEMOBJECT)?).filter(|&parent| parent != 0);
         let start = parent.map_or(Ok(0), |_| ask(CL_MEM_OFFSET))?;
@@ -114,6 +118,7 @@ impl MemoryImpl for ClMemory {
     }
 
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
+        let _admitted = Call::FollowUp.admit().or_cannot("read a buffer")?;
         let (queue, memory, host) =
             (self.transfers.raw(), self.object.raw(), to.as_mut_ptr().cast());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
@@ -133,6 +138,7 @@ impl MemoryImpl for ClMemory {
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
+        let _admitted = Call::NewWork.admit().or_cannot("write a buffer")?;
         let (queue, memory) = (self.transfers.raw(), self.object.raw());
         let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.

@@ -9,6 +9,7 @@ use sycl_core::hal::Handle;
 use sycl_driver::import::Owner;
 
 use crate::driver::Status;
+use crate::exit::Call;
 
 /// The pair of functions that count references to one kind of object.
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ impl Object {
         let owner = Owner::from(ownership);
         if !owner.destroys() {
             // SAFETY: the caller's promise.
-            unsafe { (kind.retain)(raw)? };
+            Call::FollowUp.run(|| unsafe { (kind.retain)(raw) })?;
         }
         Ok(Self { handle: raw.expose_provenance(), kind, owner })
     }
@@ -79,7 +80,7 @@ impl Object {
     pub fn give_up(&mut self) -> Status<Ownership> {
         if self.owner.destroys() {
             // SAFETY: the object lives as long as `self`.
-            unsafe { (self.kind.retain)(self.raw())? };
+            Call::FollowUp.run(|| unsafe { (self.kind.retain)(self.raw()) })?;
         }
         Ok(self.owner.take())
     }
@@ -101,6 +102,6 @@ pub fn raw(handle: Handle) -> *mut c_void {
 impl Drop for Object {
     fn drop(&mut self) {
         // SAFETY: the reference is ours.
-        let _ = unsafe { (self.kind.release)(self.raw()) };
+        let _ = Call::FollowUp.run(|| unsafe { (self.kind.release)(self.raw()) });
     }
 }

@@ -16,6 +16,7 @@ use sycl_core::{Device, Ownership, Result};
 use sycl_driver::status::wait_in_earnest;
 
 use crate::driver::{Explain, Status, number};
+use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
@@ -41,6 +42,7 @@ fn has_ended(event: &ClEvent, outcome: &mut Result<()>) -> bool {
 
 impl ClQueue {
     pub fn create(context: &Object, device: &Device, is_timed: bool) -> Status<Self> {
+        let _admitted = Call::NewWork.admit()?;
         let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the core checked that the device is in the context. The new reference is ours.
         let object = unsafe {
@@ -94,6 +96,7 @@ impl ClQueue {
     }
 
     fn marker(&self) -> Result<ClEvent> {
+        let _admitted = Call::FollowUp.admit().or_cannot("record an event")?;
         // SAFETY: the list is empty, and the new event is ours.
         let marker =
             unsafe { ClEvent::adopt(enqueue_marker_with_wait_list(self.raw(), 0, null())) };
@@ -211,6 +214,7 @@ impl QueueImpl for ClQueue {
     }
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        let _admitted = Call::NewWork.admit().or_cannot("submit a command")?;
         self.keep_order().or_cannot("order a queue")?;
         // SAFETY: the caller's promise.
         unsafe { self.enqueue_unordered(command)? };
@@ -241,10 +245,12 @@ impl QueueImpl for ClQueue {
     }
 
     fn finish(&self) -> Result<()> {
-        finish(self.raw()).or_cannot("wait for a queue").and_then(|()| self.check_awaited())
+        Call::FollowUp.run(|| finish(self.raw())).or_cannot("wait for a queue")?;
+        self.check_awaited()
     }
 
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        let _admitted = Call::NewWork.admit().or_cannot("run a native command")?;
         self.keep_order().or_cannot("order a queue")?;
         work();
         self.keep_order().and_then(|()| flush(self.raw())).or_cannot("flush a queue")
@@ -276,16 +282,18 @@ impl EventImpl for ClEvent {
     }
 
     fn wait(&self) -> Result<()> {
-        wait_in_earnest(|| wait_for_events(&[self.0.raw()])).or_cannot("wait for an event")
+        Call::FollowUp
+            .run(|| wait_in_earnest(|| wait_for_events(&[self.0.raw()])))
+            .or_cannot("wait for an event")
     }
 
     fn is_complete(&self) -> Result<bool> {
         // A negative status is the command's error.
-        number(get_event_data(self.0.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS))
-            .and_then(
-                |status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) },
-            )
-            .or_cannot("learn that an event succeeded")
+        number(
+            Call::FollowUp.run(|| get_event_data(self.0.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)),
+        )
+        .and_then(|status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) })
+        .or_cannot("learn that an event succeeded")
     }
 }
 
@@ -300,8 +308,8 @@ impl Timestamp for ClTimestamp {
     fn since(&self, other: &dyn Timestamp) -> Result<f64> {
         let nanoseconds = |Self(marker): &Self| {
             marker.wait()?;
-            number::<u64>(get_event_profiling_data(marker.0.raw(), CL_PROFILING_COMMAND_END))
-                .or_cannot("read an event's time")
+            let ask = || get_event_profiling_data(marker.0.raw(), CL_PROFILING_COMMAND_END);
+            number::<u64>(Call::FollowUp.run(ask)).or_cannot("read an event's time")
         };
         Ok(nanoseconds(self)?.wrapping_sub(nanoseconds(ours(other))?).cast_signed() as f64 / 1e9)
     }

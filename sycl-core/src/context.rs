@@ -189,9 +189,13 @@ impl Context {
         self.0.pool.trim(self) | self.0.releases.make_room()
     }
 
+    pub(crate) fn all() -> Vec<Self> {
+        lock(&CONTEXTS).iter().filter_map(|it| it.2.upgrade().map(Self)).collect()
+    }
+
     /// As `make_room`, in each context of the device.
     pub(crate) fn make_room_on(device: &Device) -> bool {
-        let all = Vec::from_iter(lock(&CONTEXTS).iter().filter_map(|it| it.2.upgrade().map(Self)));
+        let all = Self::all();
         let sharing = all.iter().filter(|context| context.devices().contains(device));
         sharing.filter(|context| context.make_room()).count() > 0
     }

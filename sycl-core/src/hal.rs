@@ -21,6 +21,11 @@ pub use crate::diagnostics::panic_text;
 pub use crate::fork::expect_parent;
 use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Placement, Result};
 
+/// For a backend whose driver cannot tell that it has shut down at exit.
+pub mod exit {
+    pub use crate::exit::{at_exit, outlast_commands, wait_until};
+}
+
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
 

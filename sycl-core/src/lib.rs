@@ -15,6 +15,7 @@ mod device;
 mod diagnostics;
 mod error;
 mod event;
+mod exit;
 mod fork;
 mod future;
 mod graph;

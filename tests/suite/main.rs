@@ -91,6 +91,7 @@ fn main() -> std::process::ExitCode {
         runtime::model::TESTS,
         runtime::native_commands::TESTS,
         runtime::capture::TESTS,
+        runtime::exit::TESTS,
         runtime::graphs::TESTS,
         runtime::handlers::TESTS,
         runtime::long_runs::TESTS,

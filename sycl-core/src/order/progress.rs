@@ -45,7 +45,7 @@ struct State {
 
 /// The moment when a queue has done so many steps.
 #[derive(Clone)]
-pub(super) struct Position(Arc<Progress>, u64);
+pub(crate) struct Position(Arc<Progress>, u64);
 
 impl Progress {
     #[inline]

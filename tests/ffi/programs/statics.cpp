@@ -1,6 +1,8 @@
 // Objects in statics of every kind, with work in flight at exit. It is built twice: as a shared
 // library with LIBRARY defined, and as the program that calls that.
+#include <chrono>
 #include <optional>
+#include <thread>
 
 #include <kernels.hpp>
 
@@ -30,7 +32,10 @@ struct resources {
 
   void work() {
     last = kernels::saxpy(queue, x.size(), 2, x, y);
-    queue.submit([](sycl::handler &group) { group.host_task([] {}); });
+    // The next launch is still held back when `main` returns.
+    queue.submit([](sycl::handler &group) {
+      group.host_task([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+    });
     kernels::saxpy(queue, x.size(), 2, x, y);
   }
 

@@ -3,6 +3,7 @@
 pub mod awaiting;
 pub mod capture;
 pub mod contexts;
+pub mod exit;
 pub mod graphs;
 pub mod handlers;
 pub mod host_tasks;

@@ -12,7 +12,7 @@ pub(crate) use submission::Submission;
 use super::failures::Failures;
 use super::faults::FaultLog;
 use super::gate::Gate;
-use super::progress::{Progress, is_late, native_fence};
+use super::progress::{Position, Progress, is_late, native_fence};
 use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
 use crate::hal::{Command, Fence, MemoryImpl, lock};
@@ -120,6 +120,10 @@ impl Timeline {
     /// Whether some command has not reached the driver yet.
     pub fn is_holding(&self) -> bool {
         self.progress.is_holding()
+    }
+
+    pub fn end_of_held_commands(&self) -> Position {
+        self.progress.end()
     }
 
     /// The earliest fence at or after command `serial`, or `None` if that has finished. One that is

@@ -1,0 +1,98 @@
+//! OpenCL has no status for a driver that has shut down at exit. A call then crashes, and so may work
+//! that is still in flight. So the backend lets that work finish first, and refuses later calls itself.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use sycl_core::hal::exit;
+
+use crate::BACKEND;
+use crate::driver::Status;
+
+/// No driver returns this.
+pub const SHUT_DOWN: i32 = i32::MIN;
+
+/// The kinds of call that are refused, and above those bits the number of calls in progress.
+static CALLS: AtomicUsize = AtomicUsize::new(0);
+
+const ONE_CALL: usize = 4;
+
+/// What a call is for, in the order in which they come to be refused.
+#[derive(Clone, Copy)]
+pub enum Call {
+    NewWork = 1,
+    /// A wait, a query, a read or a release.
+    FollowUp = 2,
+}
+
+/// Keeps the driver from shutting down.
+#[must_use]
+pub struct Admitted(());
+
+impl Call {
+    #[inline]
+    pub fn admit(self) -> Status<Admitted> {
+        let (before, admitted) = (CALLS.fetch_add(ONE_CALL, Ordering::Acquire), Admitted(()));
+        if before & self as usize == 0 { Ok(admitted) } else { Err(SHUT_DOWN) }
+    }
+
+    #[inline]
+    pub fn run<T>(self, call: impl FnOnce() -> Status<T>) -> Status<T> {
+        self.admit().and_then(|_admitted| call())
+    }
+
+    fn refuse(self) {
+        CALLS.fetch_or(self as usize, Ordering::Relaxed);
+        exit::wait_until(|| CALLS.load(Ordering::Acquire) < ONE_CALL);
+    }
+}
+
+impl Drop for Admitted {
+    #[inline]
+    fn drop(&mut self) {
+        CALLS.fetch_sub(ONE_CALL, Ordering::Release);
+    }
+}
+
+/// Follows the start of all drivers, so that it acts before any of them ends.
+pub fn watch() {
+    extern "C" fn shut_down() {
+        // The second round is for what other threads have submitted during the first.
+        for kind in [Call::NewWork, Call::FollowUp] {
+            exit::outlast_commands(Some(BACKEND));
+            kind.refuse();
+        }
+    }
+    exit::at_exit(shut_down);
+    wait_sooner();
+}
+
+/// PoCL compiles on its own threads as launches start, with statics that it makes as it goes and that end
+/// before it does. The wait must come before those too, so it is registered again as late as can be.
+fn wait_sooner() {
+    extern "C" fn outlast_commands() {
+        exit::outlast_commands(Some(BACKEND));
+    }
+    // `exit` drops its thread's locals before it runs any handler.
+    struct AgainAtThreadsEnd;
+    impl Drop for AgainAtThreadsEnd {
+        fn drop(&mut self) {
+            exit::at_exit(outlast_commands);
+        }
+    }
+    thread_local!(static AGAIN: AgainAtThreadsEnd = const { AgainAtThreadsEnd });
+    exit::at_exit(outlast_commands);
+    let _ = AGAIN.try_with(|_| ());
+}
+
+/// How many programs a device has built.
+#[derive(Default)]
+pub struct Builds(AtomicUsize);
+
+impl Builds {
+    /// A handler cannot be taken back, so new ones come ever more rarely.
+    pub fn count_one(&self) {
+        if (self.0.fetch_add(1, Ordering::Relaxed) + 1).is_power_of_two() {
+            wait_sooner();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A process that ends with work in flight. Each child exits as its body returns, and drops nothing
+//! that the body has not.
+
+use std::mem::forget;
+use std::process::Command;
+use std::sync::{Arc, Barrier, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use sycl::prelude::*;
+
+use super::{hold, takes_threads};
+use crate::harness::{Outcome, count_in, expect_error, in_child};
+use crate::kernels::{increment, warm_up};
+
+tests! {
+    on_each_device: a_first_launch_may_be_in_flight;
+    on_each_device(takes_threads):
+        held_commands_finish_first,
+        a_task_that_never_ends_does_not_keep_the_process,
+        other_threads_may_be_launching;
+    once: calls_after_opencl_has_ended_get_a_clear_error;
+}
+
+/// Runs the child as often as `SYCL_TEST_EXITS` says. It must succeed and print no error.
+fn ends_quietly(
+    prepare: impl Fn(&mut Command) -> &mut Command,
+    body: impl Fn() -> Outcome,
+) -> Outcome {
+    for _ in 0..count_in("SYCL_TEST_EXITS", 1) {
+        assert_eq!(in_child(&prepare, &body)?.stderr, "");
+    }
+    Ok(())
+}
+
+/// With no cache, PoCL compiles on a thread of its own after the call has returned. The exit comes at
+/// various stages of that.
+fn a_first_launch_may_be_in_flight(queue: &Queue) -> Outcome {
+    const DELAY: &str = "MILLISECONDS_BEFORE_EXIT";
+    let body = || {
+        let mut x = Buffer::zeroed(queue, 64)?;
+        forget((queue.parallel_for(64, increment::bind(&mut x))?, x));
+        thread::sleep(Duration::from_millis(std::env::var(DELAY)?.parse()?));
+        Ok(())
+    };
+    ["0", "15", "30", "60"].into_iter().try_for_each(|delay| {
+        ends_quietly(|child| child.env("POCL_KERNEL_CACHE", "0").env(DELAY, delay), body)
+    })
+}
+
+fn held_commands_finish_first(queue: &Queue) -> Outcome {
+    let body = || {
+        let mut x = Buffer::zeroed(queue, 2)?;
+        warm_up(queue)?;
+        queue.host_task((), |()| {
+            thread::sleep(Duration::from_millis(100));
+            Ok(())
+        })?;
+        queue.parallel_for(2, increment::bind(&mut x))?;
+        queue.host_task(&x, |x| {
+            println!("{x:?}");
+            Ok(())
+        })?;
+        forget(x);
+        Ok(())
+    };
+    assert_eq!(in_child(|child| child, body)?.stdout, "[1, 1]\n");
+    Ok(())
+}
+
+fn a_task_that_never_ends_does_not_keep_the_process(queue: &Queue) -> Outcome {
+    let body = || {
+        let mut x = Buffer::zeroed(queue, 2)?;
+        forget((hold(queue)?, queue.parallel_for(2, increment::bind(&mut x))?, x));
+        Ok(())
+    };
+    assert_eq!(in_child(|child| child, body)?.stderr, "");
+    Ok(())
+}
+
+fn other_threads_may_be_launching(queue: &Queue) -> Outcome {
+    const THREADS: usize = 3;
+    let round = |queue: &Queue, is_held: bool| {
+        let mut x = Buffer::zeroed(queue, 64)?;
+        if is_held {
+            queue.host_task((), |()| Ok(()))?;
+        }
+        (0..8).try_for_each(|_| queue.parallel_for(64, increment::bind(&mut x)).map(drop))?;
+        x.to_vec()
+    };
+    let body = || {
+        let started = Arc::new(Barrier::new(THREADS + 1));
+        for number in 0..THREADS {
+            let (own, started) = (Queue::new(queue.device())?, started.clone());
+            round(&own, false)?;
+            thread::spawn(move || {
+                started.wait();
+                while let Ok(x) = round(&own, number == 0) {
+                    assert_eq!(x, [8; 64]);
+                }
+            });
+        }
+        started.wait();
+        thread::sleep(Duration::from_millis(10));
+        Ok(())
+    };
+    ends_quietly(|child| child, body)
+}
+
+/// A handler that is older than the driver runs after the driver's own.
+fn calls_after_opencl_has_ended_get_a_clear_error() -> Outcome {
+    static KEPT: Mutex<Vec<(Queue, Buffer<u32>)>> = Mutex::new(Vec::new());
+    extern "C" fn use_what_was_kept() {
+        for (queue, mut x) in KEPT.lock().unwrap().drain(..) {
+            let (code, words) = (Errc::Platform, &["opencl", "shut down", "before exit"]);
+            expect_error(queue.parallel_for(2, increment::bind(&mut x)), code, words);
+            expect_error(queue.fill(&mut x, 0), code, words);
+            expect_error(x.to_vec(), code, words);
+            expect_error(queue.wait(), code, words);
+            expect_error(Buffer::<u8>::zeroed(&queue, 1), code, words);
+            expect_error(Queue::new(queue.device()), code, words);
+            expect_error(Context::new(queue.device()), code, words);
+            println!("refused");
+        }
+    }
+    let body = || {
+        // SAFETY: the function is of the program itself.
+        assert_eq!(unsafe { libc::atexit(use_what_was_kept) }, 0);
+        let platforms = sycl::backend::opencl::platforms().unwrap_or_default();
+        crate::harness::need(!platforms.is_empty(), "an OpenCL driver")?;
+        for device in platforms.iter().flat_map(Platform::devices) {
+            let queue = Queue::new(device)?;
+            let mut x = Buffer::zeroed(&queue, 2)?;
+            queue.parallel_for(2, increment::bind(&mut x))?;
+            KEPT.lock().unwrap().push((queue, x));
+        }
+        Ok(())
+    };
+    let child = in_child(|child| child, body)?;
+    assert!(child.stdout.contains("refused") && child.stderr.is_empty(), "{}", child.stderr);
+    Ok(())
+}
