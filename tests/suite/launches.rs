@@ -17,8 +17,8 @@ tests! {
         a_range_that_does_not_suit_is_refused,
         values_of_every_size_arrive,
         a_slice_knows_its_length_even_when_empty,
-        threads_share_a_queue_and_a_kernel,
         a_range_past_32_bits_has_an_exact_last_item;
+    on_each_device(crate::runtime::takes_threads): threads_share_a_queue_and_a_kernel;
 }
 
 /// Skips a test of billions of items where that would take minutes.
@@ -139,7 +139,6 @@ fn a_slice_knows_its_length_even_when_empty(queue: &Queue) -> Outcome {
 }
 
 fn threads_share_a_queue_and_a_kernel(queue: &Queue) -> Outcome {
-    need(!queue.device().has(Aspect::Emulated), "a driver that threads can share")?;
     let count_from = |start| -> sycl::Result<_> {
         let mut counts = Buffer::filled(queue, 5, start)?;
         for round in 0..60 {

@@ -71,11 +71,10 @@ fn the_suite_passes_on_the_level_zero_stand_in() -> Outcome {
     Ok(())
 }
 
-/// The loader's check has no locks, so the tests of threads are left out.
+/// The loader's check has no locks, so no test that needs `takes_threads` runs.
 fn the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked() -> Outcome {
     let (stand_in, mut suite) = (StandIn::install()?, suite());
-    stand_in.prepare(&mut suite).env("ZE_ENABLE_HANDLE_LIFETIME", "1").args(["--skip", "threads"]);
-    suite.args(WITHOUT_LANGUAGE);
+    stand_in.prepare(&mut suite).env("ZE_ENABLE_HANDLE_LIFETIME", "1").args(WITHOUT_LANGUAGE);
     leak_table(&run_tests_of("::level_zero:0", &mut suite));
     Ok(())
 }

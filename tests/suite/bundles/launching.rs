@@ -7,6 +7,7 @@ use super::sources::bundle;
 use crate::harness::{Outcome, expect_error, need};
 use crate::interop::foreign::{beside, has_gates, has_handles};
 use crate::kernels::{delay, increment, slow_copy};
+use crate::runtime::{hold, takes_threads};
 
 tests! {
     on_each_device(has_handles):
@@ -15,7 +16,9 @@ tests! {
         local_memory_and_structs_are_arguments,
         a_range_that_does_not_suit_is_refused,
         wrong_arguments_are_refused_where_the_driver_tells,
-        a_kernel_stays_in_its_context_and_a_buffer_need_not,
+        a_kernel_stays_in_its_context;
+    on_each_device(|device| has_handles(device) && takes_threads(device)):
+        a_buffer_may_be_of_another_context,
         threads_share_a_kernel;
     on_each_device(has_gates): a_kernel_dropped_in_flight_still_runs;
 }
@@ -102,15 +105,20 @@ fn wrong_arguments_are_refused_where_the_driver_tells(queue: &Queue) -> Outcome 
     Ok(())
 }
 
-fn a_kernel_stays_in_its_context_and_a_buffer_need_not(queue: &Queue) -> Outcome {
+fn a_kernel_stays_in_its_context(queue: &Queue) -> Outcome {
     let other = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
     let (kernel, mut elsewhere) = (bundle(queue)?.kernel("advance")?, Buffer::zeroed(&other, 2)?);
     let words = ["kernel `advance` belongs to another context"];
     expect_error(advance(&other, &kernel, &mut elsewhere), Errc::Invalid, &words);
-    need(!queue.device().has(Aspect::Emulated), "a driver that threads can share")?;
+    Ok(())
+}
+
+fn a_buffer_may_be_of_another_context(queue: &Queue) -> Outcome {
+    let other = Queue::with_context(&Context::new(queue.device())?, queue.device())?;
+    let (kernel, mut elsewhere) = (bundle(queue)?.kernel("advance")?, Buffer::zeroed(&other, 2)?);
     let mut here = Buffer::zeroed(queue, 2)?;
     advance(queue, &kernel, &mut here)?;
-    let gate = crate::runtime::hold(&other)?;
+    let gate = hold(&other)?;
     other.fill(&mut elsewhere, 0)?;
     advance(queue, &kernel, &mut elsewhere)?;
     drop((kernel, gate));
@@ -120,7 +128,6 @@ fn a_kernel_stays_in_its_context_and_a_buffer_need_not(queue: &Queue) -> Outcome
 }
 
 fn threads_share_a_kernel(queue: &Queue) -> Outcome {
-    need(!queue.device().has(Aspect::Emulated), "a driver that threads can share")?;
     let kernel = bundle(queue)?.kernel("advance")?;
     let count = |len| -> sycl::Result<_> {
         let own = Queue::new(queue.device())?;
