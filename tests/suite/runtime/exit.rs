@@ -17,9 +17,15 @@ tests! {
     on_each_device: a_first_launch_may_be_in_flight;
     on_each_device(takes_threads):
         held_commands_finish_first,
-        a_task_that_never_ends_does_not_keep_the_process,
+        a_task_that_never_ends_does_not_keep_the_process;
+    on_each_device(|device| takes_threads(device) && is_guarded(device)):
         other_threads_may_be_launching;
     once: calls_after_opencl_has_ended_get_a_clear_error;
+}
+
+/// Whether the runtime answers for calls during the exit, and not a driver.
+fn is_guarded(device: &Device) -> bool {
+    matches!(device.backend(), Backend::OpenCl | Backend::ExtOneapiNativeCpu)
 }
 
 /// Runs the child as often as `SYCL_TEST_EXITS` says. It must succeed and print no error.
