@@ -50,7 +50,7 @@ pub enum Language {
 
 impl Language {
     /// The one that the user has chosen, if the device takes it.
-    pub fn for_device(device: Handle) -> Result<Self> {
+    pub fn for_device(device: &ClDevice) -> Result<Self> {
         let value = env::var_os(LANGUAGE_VARIABLE).unwrap_or_default();
         let language = Self::parse(&value.to_string_lossy()).ok_or_else(|| {
             let message = format!("{LANGUAGE_VARIABLE} is {value:?}. Set it to `c` or `spirv`.");
@@ -80,14 +80,13 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
 /// Some drivers hang when they are given SPIR-V that they do not take. Before 2.1 an extension answers the
 /// same question, and the function that loads it is missing.
 pub fn takes_spirv(device: Handle) -> bool {
-    let ask =
-        |name| text(Call::FollowUp.run(|| get_device_data(raw(device), name))).unwrap_or_default();
+    let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
     crate::device::parse_version(&ask(cl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
         && ask(CL_DEVICE_IL_VERSION).contains("SPIR-V")
 }
 
-fn expect_spirv(device: Handle, cure: &dyn Display) -> Result<()> {
-    if takes_spirv(device) {
+fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
+    if device.takes_spirv {
         return Ok(());
     }
     let message = format!("the device's driver takes no SPIR-V. {cure}, or use another device.");
@@ -211,7 +210,7 @@ impl ClProgram {
             Code::Binary(bytes) => {
                 let binary = Binary::new(BACKEND, bytes)?;
                 let created = if binary.format == Format::Spirv {
-                    expect_spirv(device.handle(), &"Build from OpenCL C")?;
+                    expect_spirv(ClDevice::of(device)?, &"Build from OpenCL C")?;
                     create_program_with_il(context.raw(), binary.bytes())
                 } else {
                     let (devices, binaries) = ([raw(device.handle())], [binary.bytes()]);
@@ -237,7 +236,7 @@ impl ClProgram {
         let program = unsafe { Object::adopt(Kind::PROGRAM, created.or_cannot(action)?) };
         let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.handle()));
         let built = build_program(program.raw(), &[device], options, None, ptr::null_mut());
-        builds.count_one();
+        builds.add_one();
         built.or_cannot(action).map_err(|error| {
             let log = get_program_build_data(program.raw(), device, CL_PROGRAM_BUILD_LOG);
             with_log(error, &log.unwrap_or_default())

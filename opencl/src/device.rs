@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use cl3::device::*;
 use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
+use sycl_core::hal::exit::Reasons;
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
 use sycl_core::{
     Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
@@ -16,7 +17,7 @@ use crate::BACKEND;
 use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
-use crate::exit::{self, Builds, Call};
+use crate::exit::{self, Call};
 use crate::object::raw;
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
@@ -182,7 +183,9 @@ pub struct ClDevice {
     /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
     /// are made for CUDA's and HIP's launches.
     native_format: Option<ImageFormat>,
-    pub builds: Builds,
+    pub takes_spirv: bool,
+    /// PoCL compiles on its own threads as launches start, with statics that a build has made.
+    pub builds: Reasons,
 }
 
 impl ClDevice {
@@ -201,7 +204,8 @@ impl ClDevice {
                 (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
                 _ => None,
             },
-            builds: Builds::default(),
+            takes_spirv: takes_spirv(device.handle),
+            builds: Reasons::default(),
         })
     }
 
@@ -212,7 +216,7 @@ impl ClDevice {
     /// What its compiler is to be given, if it has one.
     pub fn language(&self) -> Result<Language> {
         if self.has_compiler {
-            return Language::for_device(self.handle);
+            return Language::for_device(self);
         }
         let message =
             "cannot compile kernels: the device's driver has no compiler. Use another device.";
@@ -239,7 +243,7 @@ impl DeviceImpl for ClDevice {
 
     fn takes(&self, format: ImageFormat) -> bool {
         match format {
-            ImageFormat::Spirv => self.has_compiler && takes_spirv(self.handle),
+            ImageFormat::Spirv => self.has_compiler && self.takes_spirv,
             _ => self.native_format == Some(format),
         }
     }

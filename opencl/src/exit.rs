@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sycl_core::hal::exit;
 
-use crate::BACKEND;
 use crate::driver::Status;
 
 /// No driver returns this.
@@ -20,7 +19,7 @@ const ONE_CALL: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Call {
     NewWork = 1,
-    /// A wait, a query, a read or a release.
+    /// A wait, a query, a release, or a transfer that blocks.
     FollowUp = 2,
 }
 
@@ -58,41 +57,10 @@ pub fn watch() {
     extern "C" fn shut_down() {
         // The second round is for what other threads have submitted during the first.
         for kind in [Call::NewWork, Call::FollowUp] {
-            exit::outlast_commands(Some(BACKEND));
+            exit::outlast_commands();
             kind.refuse();
         }
     }
     exit::at_exit(shut_down);
-    wait_sooner();
-}
-
-/// PoCL compiles on its own threads as launches start, with statics that it makes as it goes and that end
-/// before it does. The wait must come before those too, so it is registered again as late as can be.
-fn wait_sooner() {
-    extern "C" fn outlast_commands() {
-        exit::outlast_commands(Some(BACKEND));
-    }
-    // `exit` drops its thread's locals before it runs any handler.
-    struct AgainAtThreadsEnd;
-    impl Drop for AgainAtThreadsEnd {
-        fn drop(&mut self) {
-            exit::at_exit(outlast_commands);
-        }
-    }
-    thread_local!(static AGAIN: AgainAtThreadsEnd = const { AgainAtThreadsEnd });
-    exit::at_exit(outlast_commands);
-    let _ = AGAIN.try_with(|_| ());
-}
-
-/// How many programs a device has built.
-#[derive(Default)]
-pub struct Builds(AtomicUsize);
-
-impl Builds {
-    /// A handler cannot be taken back, so new ones come ever more rarely.
-    pub fn count_one(&self) {
-        if (self.0.fetch_add(1, Ordering::Relaxed) + 1).is_power_of_two() {
-            wait_sooner();
-        }
-    }
+    exit::outlast_commands_at_exit();
 }

@@ -3,6 +3,7 @@
 //! A CPU driver delays even a tiny transfer while a kernel has all of its threads. So a page is
 //! never written from the host, and is read in the order of its own queue where that is possible.
 
+use std::mem;
 use std::ptr::null;
 use std::sync::Arc;
 
@@ -48,6 +49,15 @@ impl ClFaultPage {
         let memory = ClMemory::new(zeros(&context)?, transfers);
         Ok(Self { prefetch: None, codes: vec![0; FAULT_SLOTS], memory, context })
     }
+
+    /// If the wait is refused at exit the read may still come, so its target is never freed.
+    fn wait_for(&mut self, read: &ClEvent) -> Result<()> {
+        read.wait().inspect_err(|error| {
+            if error.is_the_drivers_exit() {
+                mem::forget(mem::replace(&mut self.codes, vec![0; FAULT_SLOTS]));
+            }
+        })
+    }
 }
 
 impl FaultPage for ClFaultPage {
@@ -70,7 +80,7 @@ impl FaultPage for ClFaultPage {
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
         match self.prefetch.take() {
-            Some(read) => read.wait()?,
+            Some(read) => self.wait_for(&read)?,
             // SAFETY: `codes` is as long as the memory, whose launches have finished.
             None => unsafe { self.memory.read(0, bytemuck::cast_slice_mut(&mut self.codes))? },
         }
@@ -85,6 +95,6 @@ impl FaultPage for ClFaultPage {
 
 impl Drop for ClFaultPage {
     fn drop(&mut self) {
-        let _ = self.prefetch.as_ref().map(ClEvent::wait);
+        let _ = self.prefetch.take().map(|read| self.wait_for(&read));
     }
 }

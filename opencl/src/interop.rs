@@ -31,7 +31,7 @@ use sycl_driver::import::{expect_non_null, expect_room, find_device, refusal};
 use crate::compile::ClProgram;
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers};
-use crate::exit::Call;
+use crate::exit::{Admitted, Call};
 use crate::kernel::ClKernel;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
@@ -102,7 +102,7 @@ pub fn make_device(device: cl_device_id) -> Result<Device> {
 /// # Safety
 /// `context` is a live context. To transfer it, the caller has a reference to give.
 pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<Context> {
-    expect_non_null(BACKEND, "context", context.addr())?;
+    let _admitted = begin_import("context", context.addr())?;
     platforms()?;
     // SAFETY: the caller's promise.
     let wrapped = unsafe {
@@ -143,7 +143,7 @@ pub unsafe fn make_queue(
 ) -> Result<Queue> {
     const ACTION: &str = "import the queue";
     BACKEND.expect(device.backend(), "device")?;
-    expect_non_null(BACKEND, "queue", queue.addr())?;
+    let _admitted = begin_import("queue", queue.addr())?;
     let ask = |name| get_command_queue_data(queue, name);
     if number::<Handle>(ask(CL_QUEUE_DEVICE)).or_cannot(ACTION)? != device.handle() {
         let why = format!("it does not belong to `{}`. Pass its own device.", device.name());
@@ -161,6 +161,11 @@ pub unsafe fn make_queue(
             Ok(Arc::new(ClQueue::new(object, out_of_order)))
         })
     }
+}
+
+fn begin_import(object: &str, handle: Handle) -> Result<Admitted> {
+    expect_non_null(BACKEND, object, handle)?;
+    Call::NewWork.admit().or_cannot(format_args!("import the {object}"))
 }
 
 fn expect_context(object: &str, its_own: Status<Vec<u8>>, context: &Context) -> Result<()> {
@@ -183,7 +188,7 @@ pub unsafe fn make_event(
 ) -> Result<Event> {
     const ACTION: &str = "import the event";
     BACKEND.expect(context.backend(), "context")?;
-    expect_non_null(BACKEND, "event", event.addr())?;
+    let _admitted = begin_import("event", event.addr())?;
     let ask = |name| get_event_data(event, name);
     expect_context("event", ask(CL_EVENT_CONTEXT), context)?;
     // Another queue could wait for ever on a command that was never flushed.
@@ -217,7 +222,7 @@ pub unsafe fn make_buffer<T: Pod>(
     ownership: Ownership,
 ) -> Result<Buffer<T>> {
     BACKEND.expect(queue.backend(), "queue")?;
-    expect_non_null(BACKEND, "memory", memory.addr())?;
+    let _admitted = begin_import("memory", memory.addr())?;
     let ask = |name| get_mem_object_data(memory, name);
     expect_context("memory", ask(CL_MEM_CONTEXT), queue.context())?;
     if number::<u32>(ask(CL_MEM_TYPE)).or_cannot(IMPORT_MEMORY)? != CL_MEM_OBJECT_BUFFER {
@@ -255,7 +260,7 @@ pub unsafe fn make_kernel_bundle(
     ownership: Ownership,
 ) -> Result<KernelBundle> {
     BACKEND.expect(context.backend(), "context")?;
-    expect_non_null(BACKEND, "program", program.addr())?;
+    let _admitted = begin_import("program", program.addr())?;
     expect_context("program", get_program_data(program, CL_PROGRAM_CONTEXT), context)?;
     let devices = built_for(program, context);
     if devices.is_empty() {
@@ -288,7 +293,7 @@ pub unsafe fn make_kernel(
 ) -> Result<Kernel> {
     const ACTION: &str = "import the kernel";
     BACKEND.expect(context.backend(), "context")?;
-    expect_non_null(BACKEND, "kernel", kernel.addr())?;
+    let _admitted = begin_import("kernel", kernel.addr())?;
     expect_context("kernel", get_kernel_data(kernel, CL_KERNEL_CONTEXT), context)?;
     let program = raw(number(get_kernel_data(kernel, CL_KERNEL_PROGRAM)).or_cannot(ACTION)?);
     // SAFETY: the caller's promise.

@@ -138,7 +138,7 @@ impl MemoryImpl for ClMemory {
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
-        let _admitted = Call::NewWork.admit().or_cannot("write a buffer")?;
+        let _admitted = Call::FollowUp.admit().or_cannot("write a buffer")?;
         let (queue, memory) = (self.transfers.raw(), self.object.raw());
         let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.

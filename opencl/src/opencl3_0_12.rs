@@ -15,6 +15,7 @@ use sycl_core::{
 };
 
 use crate::driver::Explain;
+use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::object::{Kind, Object};
 use crate::{BACKEND, OpenCl};
@@ -66,15 +67,17 @@ pub fn to_context(context: &Context) -> Result<context::Context> {
 
 /// A queue that submits to the same native one.
 pub fn queue(queue: &command_queue::CommandQueue) -> Result<Queue> {
-    let device = queue.device().map_err(|error| error.0).or_cannot("import the queue")?;
+    let device = Call::NewWork.run(|| queue.device().map_err(|error| error.0));
+    let device = device.or_cannot("import the queue")?;
     // SAFETY: the wrapper has a reference.
     unsafe { crate::make_queue(queue.get(), &crate::make_device(device)?, Keep) }
 }
 
 /// The same native queue, for `opencl3`.
 pub fn to_queue(queue: &Queue) -> Result<command_queue::CommandQueue> {
-    let dimensions = to_device(queue.device())?.max_work_item_dimensions();
-    let dimensions = dimensions.map_err(|error| error.0).or_cannot("export the queue")?;
+    let device = to_device(queue.device())?;
+    let ask = || device.max_work_item_dimensions().map_err(|error| error.0);
+    let dimensions = Call::NewWork.run(ask).or_cannot("export the queue")?;
     // SAFETY: the handle lives as long as `queue`.
     let handle = unsafe { retained(Kind::QUEUE, queue.get_native::<OpenCl>()?)? };
     Ok(command_queue::CommandQueue::new(handle, dimensions))

@@ -2,6 +2,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Mutex;
 
+use crate::exit::Reasons;
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, lock};
 use crate::{
     Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity, fork,
@@ -47,6 +48,7 @@ struct Inner {
     info: DeviceInfo,
     native: Box<dyn DeviceImpl>,
     default_context: Mutex<Option<Context>>,
+    threads: Reasons,
 }
 
 compare_by_identity!(Device, |device| device.0);
@@ -62,8 +64,14 @@ impl Device {
             platform,
             info,
             native,
+            threads: Reasons::default(),
             default_context: Mutex::new(None),
         })))
+    }
+
+    /// Notes that a thread is to give it held commands, perhaps until exit.
+    pub(crate) fn count_a_thread(&self) {
+        self.0.threads.add_one();
     }
 
     pub(crate) fn native(&self) -> &dyn DeviceImpl {

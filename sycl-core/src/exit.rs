@@ -2,27 +2,50 @@
 //! they get some time to finish first.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::hal::lock;
-use crate::order::Stamp;
 use crate::{Backend, Context, fork};
 
 /// What is left of the time that all waits at exit share. A host task may never end.
 static PATIENCE: Mutex<Duration> = Mutex::new(Duration::from_secs(3));
 
-/// What a wait gets after that, for calls that are about to return.
+/// What each wait gets on top, for calls that are about to return.
 const GRACE: Duration = Duration::from_millis(100);
 
 const POLL_INTERVAL: Duration = Duration::from_micros(200);
 
-/// Follows the start of a driver, so that the wait comes before that driver's end.
-pub(crate) fn watch() {
-    extern "C" fn outlast_held_commands() {
-        outlast_commands(None);
+/// Counts what gives a device a reason to be waited for at exit.
+///
+/// The newest handler runs first, and drivers register theirs as they go, so ours is registered again
+/// and again. None can be taken back, so that happens ever more rarely.
+#[derive(Default)]
+pub struct Reasons(AtomicUsize);
+
+impl Reasons {
+    /// Follows the call after which a driver may have new handlers.
+    pub fn add_one(&self) {
+        if (self.0.fetch_add(1, Ordering::Relaxed) + 1).is_power_of_two() {
+            outlast_commands_at_exit();
+        }
     }
-    at_exit(outlast_held_commands);
+}
+
+/// Makes [`outlast_commands`] run before all handlers so far, and before any at all if this thread is
+/// the one that exits.
+pub fn outlast_commands_at_exit() {
+    // glibc's `exit` drops its thread's locals before it runs a handler.
+    struct AgainAtThreadsEnd;
+    impl Drop for AgainAtThreadsEnd {
+        fn drop(&mut self) {
+            at_exit(outlast_commands);
+        }
+    }
+    thread_local!(static AGAIN: AgainAtThreadsEnd = const { AgainAtThreadsEnd });
+    at_exit(outlast_commands);
+    let _ = AGAIN.try_with(|_| ());
 }
 
 /// Runs `handler` before the destructors of all that exists now. On Windows a library's threads are
@@ -37,47 +60,58 @@ pub fn at_exit(handler: extern "C" fn()) {
     let _ = handler;
 }
 
-/// Waits for a while, until no queue holds back a command that it has now, and those of the `awaited`
-/// backend have finished. Other drivers are asked nothing: the application may have reset their devices.
-pub fn outlast_commands(awaited: Option<Backend>) {
+/// Waits for a while, until the commands that are held now have reached their drivers, and all that is in
+/// OpenCL's queues has finished. Other drivers are asked nothing, since they count no references and the
+/// application may have reset their devices.
+pub extern "C" fn outlast_commands() {
     if fork::is_child() {
         return;
     }
-    let deadline = Instant::now() + patience();
+    let deadline = Instant::now() + *lock(&PATIENCE);
+    // It polls, since a thread that is blocked in a driver would crash as that ends.
     let outlast = move || {
         for context in Context::all() {
-            let is_awaited = awaited == Some(context.backend());
-            for Stamp { timeline, serial } in context.last_commands() {
-                let held = timeline.end_of_held_commands();
-                poll_until(deadline, || held.is_reached());
-                if is_awaited {
-                    poll_until(deadline, || timeline.poll(serial).unwrap_or(true));
+            for last in context.last_commands() {
+                if context.backend() == Backend::OpenCl {
+                    let last = last.timeline.after_foreign_work().unwrap_or(last);
+                    poll_until(deadline, || last.timeline.poll(last.serial).unwrap_or(true));
+                } else {
+                    let held = last.timeline.end_of_held_commands();
+                    poll_until(deadline, || held.is_reached());
                 }
             }
         }
     };
     // This thread, or one that is stuck, may have a lock of ours or of the driver's.
-    if let Ok(helper) = thread::Builder::new().name("sycl-exit".into()).spawn(outlast) {
-        wait_until(|| helper.is_finished());
+    if let Ok(helper) = thread::Builder::new().name("sycl-exit".into()).spawn(outlast)
+        && spend_patience(deadline + GRACE, || helper.is_finished())
+    {
+        let _ = helper.join();
     }
 }
 
 /// Waits for a while, until `is_done`.
 pub fn wait_until(is_done: impl Fn() -> bool) {
     if !fork::is_child() {
-        let start = Instant::now();
-        poll_until(start + patience(), is_done);
-        let mut left = lock(&PATIENCE);
-        *left = left.saturating_sub(start.elapsed());
+        let patience = *lock(&PATIENCE) + GRACE;
+        spend_patience(Instant::now() + patience, is_done);
     }
 }
 
-fn patience() -> Duration {
-    GRACE.max(*lock(&PATIENCE))
+fn spend_patience(deadline: Instant, is_done: impl Fn() -> bool) -> bool {
+    let start = Instant::now();
+    let is_done = poll_until(deadline, is_done);
+    let mut left = lock(&PATIENCE);
+    *left = left.saturating_sub(start.elapsed());
+    is_done
 }
 
-fn poll_until(deadline: Instant, is_done: impl Fn() -> bool) {
-    while Instant::now() < deadline && !is_done() {
+fn poll_until(deadline: Instant, is_done: impl Fn() -> bool) -> bool {
+    while !is_done() {
+        if Instant::now() >= deadline {
+            return false;
+        }
         thread::sleep(POLL_INTERVAL);
     }
+    true
 }

@@ -23,7 +23,9 @@ use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Placem
 
 /// For a backend whose driver cannot tell that it has shut down at exit.
 pub mod exit {
-    pub use crate::exit::{at_exit, outlast_commands, wait_until};
+    pub use crate::exit::{
+        Reasons, at_exit, outlast_commands, outlast_commands_at_exit, wait_until,
+    };
 }
 
 /// A native handle's bits. Handles that are pointers have their provenance exposed.

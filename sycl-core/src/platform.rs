@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, PlatformInfo};
-use crate::{Backend, Device, Interop, Result, compare_by_identity, exit, fork};
+use crate::{Backend, Device, Interop, Result, compare_by_identity, fork};
 
 /// The devices of one driver.
 #[derive(Clone)]
@@ -29,7 +29,6 @@ impl Platform {
         devices: Vec<(DeviceInfo, Box<dyn DeviceImpl>)>,
     ) -> Self {
         fork::watch();
-        exit::watch();
         let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
         let adopt = |(info, native)| Device::new(platform.clone(), info, native);
         platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());

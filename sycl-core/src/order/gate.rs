@@ -278,6 +278,7 @@ unsafe fn enqueue_in_a_step(native: &dyn QueueImpl, command: Command<'_>) -> Res
 
 impl Turn {
     fn spawn(&self) -> Result<()> {
+        self.1.devices()[0].count_a_thread();
         let turn = Self(self.0.clone(), self.1.clone());
         let thread = thread::Builder::new().name("sycl-queue".into()).stack_size(STACK_SIZE);
         thread.spawn(move || while turn.run_next() {}).map(drop).map_err(|error| {

@@ -7,10 +7,12 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use sycl::backend::opencl::{self, OpenCl, opencl3_0_12};
 use sycl::prelude::*;
 
 use super::{hold, takes_threads};
-use crate::harness::{Outcome, count_in, expect_error, in_child};
+use crate::harness::{Outcome, count_in, expect_error, in_child, need};
+use crate::interop::foreign::{Gate, beside, has_gates};
 use crate::kernels::{increment, warm_up};
 
 tests! {
@@ -20,6 +22,9 @@ tests! {
         a_task_that_never_ends_does_not_keep_the_process;
     on_each_device(|device| takes_threads(device) && is_guarded(device)):
         other_threads_may_be_launching;
+    on_each_device(|device| device.backend() == Backend::OpenCl && has_gates(device)):
+        foreign_work_finishes_first,
+        foreign_work_that_never_ends_does_not_keep_the_process;
     once: calls_after_opencl_has_ended_get_a_clear_error;
 }
 
@@ -84,6 +89,33 @@ fn a_task_that_never_ends_does_not_keep_the_process(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+fn close_a_foreign_gate(queue: &Queue) -> sycl::Result<Gate> {
+    let foreign = beside(queue);
+    Ok(foreign.close_gate(foreign.native_queue(queue)?))
+}
+
+fn foreign_work_finishes_first(queue: &Queue) -> Outcome {
+    let body = || {
+        let gate = close_a_foreign_gate(queue)?;
+        thread::spawn(|| {
+            thread::sleep(Duration::from_millis(300));
+            println!("opened");
+            drop(gate);
+        });
+        Ok(())
+    };
+    assert_eq!(in_child(|child| child, body)?.stdout, "opened\n");
+    Ok(())
+}
+
+fn foreign_work_that_never_ends_does_not_keep_the_process(queue: &Queue) -> Outcome {
+    let body = || {
+        forget(close_a_foreign_gate(queue)?);
+        Ok(())
+    };
+    ends_quietly(|child| child, body)
+}
+
 fn other_threads_may_be_launching(queue: &Queue) -> Outcome {
     const THREADS: usize = 3;
     let round = |queue: &Queue, is_held: bool| {
@@ -116,6 +148,10 @@ fn other_threads_may_be_launching(queue: &Queue) -> Outcome {
 /// A handler that is older than the driver runs after the driver's own.
 fn calls_after_opencl_has_ended_get_a_clear_error() -> Outcome {
     static KEPT: Mutex<Vec<(Queue, Buffer<u32>)>> = Mutex::new(Vec::new());
+    fn import_its_context(queue: &Queue) -> sycl::Result<Context> {
+        // SAFETY: the queue keeps its context alive.
+        unsafe { opencl::make_context(queue.context().get_native::<OpenCl>()?, Ownership::Keep) }
+    }
     extern "C" fn use_what_was_kept() {
         for (queue, mut x) in KEPT.lock().unwrap().drain(..) {
             let (code, words) = (Errc::Platform, &["opencl", "shut down", "before exit"]);
@@ -126,14 +162,16 @@ fn calls_after_opencl_has_ended_get_a_clear_error() -> Outcome {
             expect_error(Buffer::<u8>::zeroed(&queue, 1), code, words);
             expect_error(Queue::new(queue.device()), code, words);
             expect_error(Context::new(queue.device()), code, words);
+            expect_error(opencl3_0_12::to_queue(&queue), code, words);
+            expect_error(import_its_context(&queue), code, words);
             println!("refused");
         }
     }
     let body = || {
         // SAFETY: the function is of the program itself.
         assert_eq!(unsafe { libc::atexit(use_what_was_kept) }, 0);
-        let platforms = sycl::backend::opencl::platforms().unwrap_or_default();
-        crate::harness::need(!platforms.is_empty(), "an OpenCL driver")?;
+        let platforms = opencl::platforms().unwrap_or_default();
+        need(!platforms.is_empty(), "an OpenCL driver")?;
         for device in platforms.iter().flat_map(Platform::devices) {
             let queue = Queue::new(device)?;
             let mut x = Buffer::zeroed(&queue, 2)?;
