@@ -9,6 +9,7 @@ mod device;
 mod kernel;
 mod library;
 mod options;
+mod profile;
 mod signature;
 mod twin;
 

@@ -59,7 +59,7 @@ impl Elaborator {
                 let step = |(number, first): &(usize, Place)| (*number, self.step(first, steps));
                 Place::Choice(*chosen, choices.iter().map(step).collect())
             }
-            Place::Value(_) | Place::Run(..) => unreachable!("elements are in cells or memory"),
+            _ => unreachable!("elements are in cells or memory"),
         }
     }
 

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
-use crate::ir::Scalar;
+use crate::ir::{Scalar, Source};
 use crate::syntax::{
-    Body, CallForm, Callee, Expr, Fact, Function, LocalId, Pattern, Receiver, Target, Twin, Type,
+    Body, CallForm, Callee, Closure, Expr, Fact, Function, LocalId, Pattern, Receiver, Target, Twin, Type,
 };
 
 /// Generic recursion makes a new instance each time, so a cycle is not always seen.
@@ -24,8 +24,18 @@ struct Inlined {
     instance: Option<TypeId>,
     parameters: &'static [Pattern],
     expr: &'static Expr,
+    line: u32,
     captures: HashMap<LocalId, Place>,
     result: Option<Type>,
+}
+
+/// How a method takes its receiver.
+pub(super) enum Passing {
+    /// As a value of this type.
+    As(Type),
+    Object { interface: Type, is_mutable: bool },
+    /// The call is refused, or has a constant value.
+    Unused,
 }
 
 impl Elaborator {
@@ -39,14 +49,14 @@ impl Elaborator {
     }
 
     fn inline(&mut self, inlined: Inlined, arguments: Vec<Val>) -> Outcome {
-        let Inlined { function, instance, parameters, expr, captures, result } = inlined;
+        let Inlined { function, instance, parameters, expr, line, captures, result } = inlined;
         if self.frames.len() == MAX_DEPTH {
             return self
                 .refuse(format!("calls nest over {MAX_DEPTH} deep: turn recursion into a loop"));
         }
         let (source, overflow_checks) = match function.facts.is_empty() {
             true => (self.source(), self.frames.last().is_some_and(|frame| frame.overflow_checks)),
-            false => (function.body.source, function.body.overflow_checks),
+            false => (Source { line, ..function.body.source }, function.body.overflow_checks),
         };
         self.labelled(|this, returns| {
             let (locals, scopes) = (captures, HashMap::new());
@@ -104,9 +114,9 @@ impl Elaborator {
         let arguments =
             arguments.into_iter().zip(&function.facts).map(coerce).collect::<Outcome<_>>()?;
         let (instance, captures) = (Some(twin.id), HashMap::new());
-        let (parameters, expr) = (body.parameters, &body.expr);
+        let (parameters, expr, line) = (body.parameters, &body.expr, body.source.line);
         self.inline(
-            Inlined { function, instance, parameters, expr, captures, result: None },
+            Inlined { function, instance, parameters, expr, line, captures, result: None },
             arguments,
         )
     }
@@ -118,9 +128,9 @@ impl Elaborator {
         result: Option<Type>,
     ) -> Outcome {
         let (function, captures) = (Rc::new(Function { body, facts: Vec::new() }), HashMap::new());
-        let (parameters, expr) = (body.parameters, &body.expr);
+        let (parameters, expr, line) = (body.parameters, &body.expr, body.source.line);
         self.inline(
-            Inlined { function, instance: None, parameters, expr, captures, result },
+            Inlined { function, instance: None, parameters, expr, line, captures, result },
             arguments,
         )
     }
@@ -204,29 +214,34 @@ impl Elaborator {
         }
     }
 
+    pub(super) fn passing(&mut self, method: &Callee) -> Outcome<Passing> {
+        Ok(match *method {
+            Callee::Device(twin) => Passing::As(self.instance(twin)?.type_fact(0)),
+            Callee::Virtual { interface, is_mutable } => Passing::Object { interface, is_mutable },
+            Callee::Standard { this, .. } | Callee::Convert { from: this, .. } => Passing::As(this),
+            _ => Passing::Unused,
+        })
+    }
+
     pub(super) fn call(&mut self, target: Target, arguments: &'static [Expr]) -> Outcome {
         let caller = self.frame().function.clone();
         let (CallForm::Method, [receiver, rest @ ..]) = (target.form, arguments) else {
             let arguments = self.eval_all(arguments)?;
             return self.invoke(target, &caller, arguments);
         };
-        let Some(callee) = callee_of(target, &caller) else {
+        let Some(callee) = caller.callee(target) else {
             let (receiver, rest) = (self.place(receiver, false)?, self.eval_all(rest)?);
             return self.call_method(target.name, receiver, rest);
         };
         // Rust borrows or dereferences the receiver before it evaluates the other arguments.
-        let wanted = match *callee {
-            Callee::Device(twin) => match self.instance(twin)?.facts[0] {
-                Fact::Type(ty) => ty,
-                _ => unreachable!("the first facts are the parameters' types"),
-            },
-            Callee::Virtual { interface, is_mutable } => {
+        let wanted = match self.passing(callee)? {
+            Passing::As(wanted) => wanted,
+            Passing::Object { interface, is_mutable } => {
                 let receiver = self.place(receiver, is_mutable)?;
                 let (object, rest) = (self.behind_references(receiver)?, self.eval_all(rest)?);
                 return self.call_virtual(interface, target.name, &object, &rest);
             }
-            Callee::Standard { this, .. } | Callee::Convert { from: this, .. } => this,
-            _ => return self.invoke(target, &caller, Vec::new()),
+            Passing::Unused => return self.invoke(target, &caller, Vec::new()),
         };
         let receiver = self.place(receiver, wanted.is_mutable_reference())?;
         let receiver = self.with_depth(receiver, wanted.depth(), wanted.is_mutable_reference())?;
@@ -237,7 +252,7 @@ impl Elaborator {
 
     fn invoke(&mut self, target: Target, caller: &Function, arguments: Vec<Val>) -> Outcome {
         let name = target.name;
-        match callee_of(target, caller) {
+        match caller.callee(target) {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
             Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
@@ -281,33 +296,19 @@ impl Elaborator {
     /// Calls the closure or function in `place`.
     pub(super) fn apply(&mut self, place: Place, arguments: Vec<Val>) -> Outcome {
         let place = self.behind_references(place)?;
-        let (closure, function) = match self.head(&place) {
-            Some(Head::Closure(closure, function)) => (closure, function),
+        let code = match self.head(&place) {
+            Some(Head::Closure(code)) => code,
             Some(Head::Function(target, caller)) => return self.invoke(target, &caller, arguments),
             Some(Head::Constructor(nominal, variant)) => {
                 return Ok(self.made(nominal, variant, arguments));
             }
             _ => return self.unsuited_place(&place, "call"),
         };
-        // A closure that is called once may change what it holds, though nothing says `mut`.
-        let place = if closure.by_move { self.writable(place)? } else { place };
-        let mut captures = HashMap::new();
-        for (position, &(local, _)) in closure.captures.iter().enumerate() {
-            let field = self.part(&place, 0, position)?.unwrap_or(Val::Unset.into());
-            let pointee = if closure.by_move { None } else { self.pointee(&field)? };
-            captures.insert(local, pointee.unwrap_or(field));
-        }
-        let (parameters, expr) = (closure.parameters, &closure.expr);
+        let (function, captures) = (code.function.clone(), self.captured(&code, &place)?);
+        let Closure { parameters, ref expr, line, .. } = *code.closure;
         self.inline(
-            Inlined { function, instance: None, parameters, expr, captures, result: None },
+            Inlined { function, instance: None, parameters, expr, line, captures, result: None },
             arguments,
         )
-    }
-}
-
-fn callee_of(target: Target, caller: &Function) -> Option<&Callee> {
-    match &caller.facts[target.callee?] {
-        Fact::Callee(callee) => Some(callee),
-        _ => unreachable!("the macro numbers facts as it uses them"),
     }
 }

@@ -396,7 +396,8 @@ impl Head {
     /// Two closures or functions have one type only as function pointers.
     pub(super) fn runs_the_same_code(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Closure(a, _), Self::Closure(b, _)) => std::ptr::eq(*a, *b),
+            (Self::Closure(a), Self::Closure(b)) => std::ptr::eq(a.closure, b.closure),
+            (Self::Capture(a), Self::Capture(b)) => a == b,
             (Self::Function(a, of_a), Self::Function(b, of_b)) => {
                 a.callee == b.callee && Rc::ptr_eq(of_a, of_b)
             }

@@ -1,7 +1,7 @@
 //! Comparisons, of numbers and of anything that is built from them.
 
 use super::place::Outline;
-use super::value::{Place, Val};
+use super::value::Place;
 use super::{Elaborator, Outcome};
 use crate::ir::{BinaryOp, Comparison, Scalar, Value};
 use crate::syntax::{FactId, Nominal, Twin};
@@ -186,8 +186,7 @@ impl Elaborator {
             return self.order_fields(by, pair, 0, variants[0].fields.len(), settle);
         }
         let (tag, other) = (self.tag(pair[0])?, self.tag(pair[1])?);
-        let mut rank = |tag| self.cast(&Val::Enum(of, tag, Vec::new()), Scalar::I64);
-        let (rank, other_rank) = (rank(tag)?, rank(other)?);
+        let (rank, other_rank) = (self.rank(of.declaration, tag), self.rank(of.declaration, other));
         let order = self.order_of_scalars(rank, other_rank);
         settle(self, order)?;
         for (index, variant) in variants.iter().enumerate() {

@@ -5,7 +5,7 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Scalar, Value};
 use crate::syntax::{
-    Closure, Constant, Expr, Fact, FactId, Literal, Made, Nominal, TypeOf, standard,
+    Constant, Declaration, Expr, Fact, FactId, Literal, Made, Member, Nominal, Target, TypeOf, standard,
 };
 
 /// Inlining can double a kernel with each level of calls.
@@ -47,14 +47,17 @@ impl Elaborator {
                 Ok(self.typed_literal(literal, scalar).into())
             }
             Expr::Text(text) => Ok(Val::reference(Val::Text(text.into()).into())),
-            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+            Expr::Local(_)
+            | Expr::LocalOrItem { .. }
+            | Expr::Captured { .. }
+            | Expr::Field(..)
+            | Expr::Index(..)
+            | Expr::Deref(_) => {
                 let place = self.place(expr, false)?;
                 self.read(&place)
             }
-            Expr::Constant(name, fact) => self.named_constant(name, fact),
-            Expr::Function(target) => {
-                Ok(Val::Record(Head::Function(target, self.frame().function.clone()), Vec::new()))
-            }
+            Expr::Constant(fact) => self.constant_fact(fact),
+            Expr::Function(target) => Ok(self.function_value(target)),
             Expr::Closure(closure) => self.closure(closure),
             Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
             Expr::Array(elements) => {
@@ -65,7 +68,7 @@ impl Elaborator {
                 let (element, len) = (self.eval(element)?, self.type_fact(ty).array_len());
                 self.repeated(element, len.expect("the type is an array"))
             }
-            Expr::Make { made, name, fields, rest } => self.make(made, name, fields, rest),
+            Expr::Make { made, fields, rest } => self.make(made, fields, rest),
             Expr::Coerce(expr, ty) => {
                 let (value, ty) = (self.eval(expr)?, self.type_fact(ty));
                 self.coerce_to(value, ty)
@@ -148,6 +151,14 @@ impl Elaborator {
             Expr::Local(local) => {
                 Ok(self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into()))
             }
+            Expr::LocalOrItem { local, constant, function } => {
+                match self.frame().function.facts[constant] {
+                    Fact::Variable => self.place(local, mutable),
+                    Fact::Constant(Constant::Opaque(_)) => Ok(self.function_value(function).into()),
+                    _ => self.constant_fact(constant).and_then(|it| self.temporary(it, mutable)),
+                }
+            }
+            Expr::Captured { place, .. } => self.place(place, mutable),
             Expr::Field(base, name) => {
                 let base = self.place(base, mutable)?;
                 self.field(base, name)
@@ -161,12 +172,14 @@ impl Elaborator {
                 let reference = self.read(&reference)?;
                 self.deref(&reference)
             }
-            _ => match self.eval(expr)? {
-                value @ (Val::Record(..) | Val::Enum(..) | Val::Array(_)) if mutable => {
-                    self.variable(None, &value)
-                }
-                value => Ok(value.into()),
-            },
+            _ => self.eval(expr).and_then(|value| self.temporary(value, mutable)),
+        }
+    }
+
+    fn temporary(&mut self, value: Val, mutable: bool) -> Outcome<Place> {
+        match value {
+            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutable => self.variable(None, &value),
+            _ => Ok(value.into()),
         }
     }
 
@@ -239,45 +252,37 @@ impl Elaborator {
         }
     }
 
-    fn closure(&mut self, closure: &'static Closure) -> Outcome {
-        let mut captures = Vec::new();
-        for (local, is_changed) in closure.captures {
-            let place = self.frame().locals.get(local).cloned().unwrap_or(Val::Unset.into());
-            // Rust captures what a reference points to, and leaves the variable free to change.
-            let place = match self.outline(&place) {
-                Outline::Reference if !is_changed => self.read(&place)?.into(),
-                _ => place,
-            };
-            captures.push(if closure.by_move { self.read(&place)? } else { self.borrow(place)? });
-        }
-        Ok(Val::Record(Head::Closure(closure, self.frame().function.clone()), captures))
+    fn function_value(&mut self, target: Target) -> Val {
+        Val::Record(Head::Function(target, self.frame().function.clone()), Vec::new())
     }
 
     fn make(
         &mut self,
         made: Made,
-        name: &str,
         given: &'static [(&str, Expr)],
         rest: Option<&'static Expr>,
     ) -> Outcome {
-        let nominal = match made {
-            Made::Library(own) => Nominal::standard(standard::with_variant(name).unwrap_or(own)),
-            Made::Standard => {
-                Nominal::standard(standard::with_variant(name).expect("a standard variant"))
-            }
-            Made::Fact(fact) => match self.frame().function.facts[fact] {
-                Fact::Nominal(nominal) => nominal,
-                _ => unreachable!("the macro numbers facts as it uses them"),
-            },
+        let by_name = |declaration: &'static Declaration, name| {
+            (Nominal::standard(declaration), declaration.variant(name).expect("it has the variant"))
         };
-        let variant = self.variant_named(nominal, name)?;
+        let (nominal, variant) = match made {
+            Made::Library(own) => by_name(standard::with_variant(own.name).unwrap_or(own), own.name),
+            Made::Standard(name) => {
+                by_name(standard::with_variant(name).expect("a standard variant"), name)
+            }
+            Made::Path(path) => {
+                let fact = path.fact.map(|fact| &self.frame().function.facts[fact]);
+                let Some(&Fact::Variants(nominal, _)) = fact else {
+                    unreachable!("the macro numbers facts as it uses them")
+                };
+                let members = Vec::from_iter(given.iter().map(|field| Member::Named(field.0)));
+                (nominal, self.variant_at(&path, nominal.declaration, &members)?)
+            }
+        };
         let names = nominal.declaration.variants[variant].fields;
         let mut fields = vec![None; names.len()];
         for (field, expr) in given {
-            let Some(position) = names.iter().position(|name| name == field) else {
-                return self
-                    .refuse(format!("`{name}` is not the name that this was declared with"));
-            };
+            let position = names.iter().position(|name| name == field).expect("it has the field");
             fields[position] = Some(self.eval(expr)?);
         }
         let rest =
@@ -290,37 +295,17 @@ impl Elaborator {
         Ok(self.made(nominal, variant, fields))
     }
 
-    fn variant_named(&self, nominal: Nominal, name: &str) -> Outcome<usize> {
-        let of = nominal.declaration.name;
-        let unknown = || self.refuse(format!("`{name}` is no variant of `{of}`: use its own name"));
-        nominal.declaration.variant(name).map_or_else(unknown, Ok)
-    }
-
-    pub(super) fn made(&mut self, nominal: Nominal, variant: usize, fields: Vec<Val>) -> Val {
-        if !nominal.declaration.is_enum {
-            return Val::Record(Head::Struct(nominal), fields);
-        }
-        let mut variants = vec![None; nominal.declaration.variants.len()];
-        variants[variant] = Some(fields);
-        Val::Enum(nominal, self.builder.constant(Scalar::U32, variant as u64), variants)
-    }
-
-    fn named_constant(&mut self, name: &'static str, fact: usize) -> Outcome {
+    fn constant_fact(&mut self, fact: usize) -> Outcome {
         let function = self.frame().function.clone();
-        match function.facts[fact] {
-            // A variant without fields needs nothing of the enum's parameters.
-            Fact::Constant(Constant::Opaque(_), Some(nominal))
-                if let Some(variant) = nominal.declaration.variant(name)
-                    && nominal.declaration.variants[variant].fields.is_empty() =>
-            {
-                Ok(self.made(nominal, variant, Vec::new()))
+        match &function.facts[fact] {
+            Fact::Constant(constant) => self.constant(constant),
+            Fact::Variants(nominal, possible) if let [variant] = possible[..] => {
+                Ok(Val::Record(Head::Constructor(*nominal, variant), Vec::new()))
             }
-            Fact::Constant(ref constant, _) => self.constant(constant),
-            Fact::Nominal(nominal) => Ok(Val::Record(
-                Head::Constructor(nominal, self.variant_named(nominal, name)?),
-                Vec::new(),
-            )),
-            _ => unreachable!("the macro numbers facts as it uses them"),
+            _ => self.refuse(
+                "this name is in upper case, which a kernel takes for a constant: name a function or \
+                 a variable in lower case",
+            ),
         }
     }
 

@@ -7,6 +7,7 @@
 mod array;
 mod call;
 mod cell;
+mod closure;
 mod compare;
 mod control;
 mod device;
@@ -20,7 +21,9 @@ mod pattern;
 mod place;
 mod primitive;
 mod print;
+mod uses;
 mod value;
+mod variant;
 
 use std::any::TypeId;
 use std::borrow::Cow;
@@ -36,7 +39,7 @@ use crate::ir::{Builder, Kernel, Source};
 use crate::lower::Lowering;
 use crate::passes::{self, Member};
 use crate::syntax::{
-    Fact, Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type,
+    Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type,
 };
 
 /// Something that rustc accepts but that a device cannot run faithfully.
@@ -203,9 +206,6 @@ impl Elaborator {
     }
 
     fn type_fact(&mut self, fact: usize) -> Type {
-        match self.frame().function.facts[fact] {
-            Fact::Type(ty) => ty,
-            _ => unreachable!("the macro numbers facts as it uses them"),
-        }
+        self.frame().function.type_fact(fact)
     }
 }

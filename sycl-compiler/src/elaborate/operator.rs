@@ -5,8 +5,8 @@ use std::any::TypeId;
 use super::place::Outline;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
-use crate::ir::{BinaryOp, Comparison, Scalar, UnaryOp, Value};
-use crate::syntax::{Declaration, Expr, Fact, FactId, Literal, Twin};
+use crate::ir::{BinaryOp, Scalar, UnaryOp, Value};
+use crate::syntax::{Declaration, Expr, Fact, FactId, Twin};
 
 /// The trait's method, and that of the compound assignment.
 fn methods_of(op: BinaryOp) -> [&'static str; 2] {
@@ -209,14 +209,6 @@ impl Elaborator {
             let value = self.scalar_like(value, to)?;
             return Ok(self.lower().cast(value, to));
         };
-        let variants = nominal.declaration.variants;
-        let mut result = self.builder.convert(*tag, to);
-        for (index, variant) in (0..).zip(variants).filter(|(index, it)| it.discriminant != *index)
-        {
-            let applies = self.builder.compare_to(Comparison::Eq, *tag, index);
-            let discriminant = self.typed_literal(Literal::Integer(variant.discriminant), to);
-            result = self.builder.select(applies, discriminant, result);
-        }
-        Ok(result)
+        Ok(self.discriminant(nominal.declaration, *tag, to))
     }
 }

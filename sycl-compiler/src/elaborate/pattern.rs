@@ -1,10 +1,10 @@
 //! Patterns.
 
-use super::place::Outline;
 use super::value::{Place, Val};
+use super::variant::Fields;
 use super::{Elaborator, Outcome, Stop};
 use crate::ir::{BinaryOp, Comparison, Label, Value};
-use crate::syntax::{Binding, Expr, LocalId, Member, Pattern};
+use crate::syntax::{Binding, Expr, LocalId, Member, Pattern, VariantPath};
 
 #[derive(Clone, Copy)]
 struct Context {
@@ -169,7 +169,7 @@ impl Elaborator {
                     None => Ok(()),
                 })
             }
-            Pattern::Fields(name, fields) => self.test_fields(name, fields, &place, context),
+            Pattern::Fields(path, fields) => self.test_fields(path, fields, &place, context),
             Pattern::Slice(before, rest, after) => {
                 self.test_slice(before, *rest, after, &place, context)
             }
@@ -191,38 +191,20 @@ impl Elaborator {
 
     fn test_fields(
         &mut self,
-        name: &str,
+        path: &VariantPath,
         fields: &'static [(Member, Pattern)],
         place: &Place,
         context: Context,
     ) -> Outcome<()> {
-        let (variant, names, count) = match self.outline(place) {
-            Outline::Tuple(count) => (0, &[][..], count),
-            Outline::Declared(nominal) => {
-                let Some(variant) = nominal.declaration.variant(name) else {
-                    return self.refuse(format!(
-                        "`{name}` is no variant of `{}`: write a variant under its own name, and \
-                         a constant in upper case",
-                        nominal.declaration.name
-                    ));
-                };
-                if nominal.declaration.is_enum {
-                    let tag = self.tag(place)?;
-                    let holds = self.builder.compare_to(Comparison::Eq, tag, variant as i128);
-                    self.expect(holds, context)?;
-                }
-                let names = nominal.declaration.variants[variant].fields;
-                (variant, names, names.len())
-            }
-            _ => return self.unsuited_place(place, &format!("match `{name}` against")),
-        };
+        let members = Vec::from_iter(fields.iter().map(|field| field.0));
+        let Fields { is_enum, variant, names, count } = self.fields_of(place, path, &members)?;
+        if is_enum {
+            let tag = self.tag(place)?;
+            let holds = self.builder.compare_to(Comparison::Eq, tag, variant as i128);
+            self.expect(holds, context)?;
+        }
         for (member, pattern) in fields {
-            let position = match *member {
-                Member::FromEnd(back) => Some(count - back),
-                Member::Named(name) => {
-                    names.iter().position(|it| *it == name).or(name.parse().ok())
-                }
-            };
+            let position = member.position(names, count);
             let field = position.map(|position| self.part(place, variant, position)).transpose()?;
             match field.flatten() {
                 Some(field) => self.test(pattern, field, context)?,

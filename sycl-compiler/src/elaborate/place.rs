@@ -76,6 +76,7 @@ impl Elaborator {
                 Parts::Opaque(_) => Outline::Other,
             },
             Place::Run(..) => Outline::Sequence,
+            Place::Fields(head, fields) => outline_record(head, fields.len()),
             Place::Choice(_, choices) => {
                 let outlines = choices.iter().map(|choice| self.outline(&choice.1));
                 outlines.fold(Outline::Unset, Outline::or)
@@ -86,7 +87,7 @@ impl Elaborator {
     /// What the fields of the record in `place` belong to.
     pub(super) fn head(&mut self, place: &Place) -> Option<Head> {
         match place {
-            Place::Value(Val::Record(head, _)) => Some(head.clone()),
+            Place::Value(Val::Record(head, _)) | Place::Fields(head, _) => Some(head.clone()),
             Place::Cell(cell, _) if let Shape::Record(head, _) = self.inspect(*cell) => Some(head),
             Place::Choice(_, choices) => {
                 let heads =
@@ -137,6 +138,7 @@ impl Elaborator {
             Place::Value(value) => Ok(value.clone()),
             Place::Cell(cell, index) => self.read_cell(*cell, *index),
             Place::Run(..) => self.read_array(place),
+            Place::Fields(..) => unreachable!("a closure that uses the whole record captures it whole"),
             Place::Choice(..) if matches!(self.outline(place), Outline::Mixed) => {
                 self.mixed_objects()
             }
@@ -234,6 +236,7 @@ impl Elaborator {
         self.project(of, &mut |this, place| {
             Ok(match place {
                 Place::Value(Val::Record(_, fields)) => Some(fields[field].clone().into()),
+                Place::Fields(_, fields) => Some(fields[field].clone()),
                 Place::Value(Val::Enum(_, _, variants)) => {
                     variants[variant].as_ref().map(|fields| fields[field].clone().into())
                 }

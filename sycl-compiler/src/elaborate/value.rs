@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::cell::CellId;
+use super::closure::{Capture, Code};
 use crate::ir::{Address, Value};
-use crate::syntax::{Closure, Declaration, Function, Layout, Literal, Nominal, Target};
+use crate::syntax::{Declaration, Function, Layout, Literal, Nominal, Target};
 
 #[derive(Clone)]
 pub(super) enum Val {
@@ -26,8 +27,9 @@ pub(super) enum Val {
 pub(super) enum Head {
     Tuple,
     Struct(Nominal),
-    /// The fields are what it captured, or references to that.
-    Closure(&'static Closure, Rc<Function>),
+    /// Each field is the tree of one captured variable.
+    Closure(Rc<Code>),
+    Capture(Capture),
     /// A function that the second one names.
     Function(Target, Rc<Function>),
     /// A tuple struct or variant, as a function.
@@ -62,6 +64,8 @@ pub(super) enum Place {
     Run(Rc<Place>, Value),
     /// The place whose number a `u32` holds.
     Choice(Value, Vec<(usize, Place)>),
+    /// A record of which a closure has captured fields one by one. Only those are ever used.
+    Fields(Head, Rc<[Place]>),
 }
 
 impl Val {

@@ -21,6 +21,7 @@ pub struct Declaration {
 pub struct Variant {
     pub name: &'static str,
     pub fields: &'static [&'static str],
+    /// For a `#[repr(u128)]` the top bit is flipped, which keeps both the order and every cast.
     pub discriminant: i128,
 }
 
@@ -29,12 +30,8 @@ impl Declaration {
         self.is_standard || self.derives.contains(&name)
     }
 
-    pub(crate) fn variant(&self, name: &str) -> Option<usize> {
-        if self.is_enum {
-            self.variants.iter().position(|known| known.name == name)
-        } else {
-            Some(0)
-        }
+    pub fn variant(&self, name: &str) -> Option<usize> {
+        self.variants.iter().position(|known| known.name == name)
     }
 }
 

@@ -3,13 +3,30 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use super::{Body, Constant, Nominal};
+use super::{Body, Constant, Nominal, Target};
 use crate::ir::Scalar;
 
 pub struct Function {
     pub body: &'static Body,
     /// The first are the types of the parameters and of the result.
     pub facts: Vec<Fact>,
+}
+
+impl Function {
+    pub(crate) fn type_fact(&self, fact: usize) -> Type {
+        match self.facts[fact] {
+            Fact::Type(ty) => ty,
+            _ => unreachable!("the macro numbers facts as it uses them"),
+        }
+    }
+
+    /// `None` in the library, whose calls go by name.
+    pub(crate) fn callee(&self, target: Target) -> Option<&Callee> {
+        match &self.facts[target.callee?] {
+            Fact::Callee(callee) => Some(callee),
+            _ => unreachable!("the macro numbers facts as it uses them"),
+        }
+    }
 }
 
 /// One instance of a `#[device]` function. Running it gives the function, or why there is none.
@@ -21,9 +38,12 @@ pub struct Twin {
 
 pub enum Fact {
     Type(Type),
-    Nominal(Nominal),
-    /// The type of a constant that is opaque may still be known by name.
-    Constant(Constant, Option<Nominal>),
+    /// The variants that a path may name. There are none if it names a function.
+    Variants(Nominal, Vec<usize>),
+    Constant(Constant),
+    /// A name that might have been a constant's is a variable's.
+    Variable,
+    IsCopy(bool),
     Callee(Callee),
     /// With whether the operator is on Rust's own numbers, in code that knows that.
     Operands(TypeId, TypeId, bool),

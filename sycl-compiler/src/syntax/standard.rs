@@ -56,3 +56,9 @@ declarations! {
 pub(crate) fn with_variant(name: &str) -> Option<&'static Declaration> {
     ALL.iter().copied().find(|known| known.variants.iter().any(|variant| variant.name == name))
 }
+
+/// Whether the standard type is `Copy` if its fields are. An iterator never is.
+pub(crate) fn can_be_copy(declaration: &Declaration) -> bool {
+    let is = |other: &&Declaration| std::ptr::eq(declaration, *other);
+    ALL.iter().chain([&&ASPECT]).any(is) && ![&RANGE, &RANGE_INCLUSIVE, &RANGE_FROM].iter().any(is)
+}

@@ -60,11 +60,26 @@ pub enum TypeOf {
 /// Which struct or enum an expression makes.
 #[derive(Clone, Copy)]
 pub enum Made {
-    Fact(usize),
+    Path(VariantPath),
+    /// A struct of the library's own, unless a standard variant has its name.
     Library(&'static Declaration),
     /// `Option`, `Result`, `Ordering` or a range, by the variant's name.
-    Standard,
+    Standard(&'static str),
 }
+
+/// A path to a struct or a variant, which an import may have renamed.
+#[derive(Clone, Copy)]
+pub struct VariantPath {
+    /// The last segment.
+    pub name: &'static str,
+    /// Whether a type comes before that, so that it is the variant's own name.
+    pub is_qualified: bool,
+    /// What rustc tells about the path: [`Fact::Variants`](super::Fact::Variants), or its value.
+    pub fact: FactId,
+}
+
+/// What a tuple's pattern has in place of a path.
+pub const TUPLE: VariantPath = VariantPath { name: "", is_qualified: false, fact: None };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallForm {
@@ -82,8 +97,9 @@ pub struct Target {
 
 pub struct Closure {
     pub by_move: bool,
-    /// Each with whether the closure assigns it, or borrows it mutably, as a whole.
-    pub captures: List<(LocalId, bool)>,
+    /// Variables with a lower number are declared outside it.
+    pub first_local: LocalId,
+    pub line: u32,
     pub parameters: List<Pattern>,
     pub expr: Expr,
 }
@@ -101,18 +117,29 @@ pub enum Expr {
     Literal(Literal, TypeOf),
     Text(&'static str),
     Local(LocalId),
-    /// The name is the path's last segment.
-    Constant(&'static str, usize),
+    /// The name of a variable, which an item or an import of an inner block may hide.
+    LocalOrItem {
+        local: Operand,
+        /// [`Fact::Variable`](super::Fact::Variable), or else the item's value.
+        constant: usize,
+        /// What to call if the item is a function.
+        function: Target,
+    },
+    /// A place that a closure captures, with the fact of whether its type is `Copy`.
+    Captured {
+        place: Operand,
+        is_copy: usize,
+    },
+    Constant(usize),
     Function(Target),
     Closure(&'static Closure),
     Tuple(List<Expr>),
     Array(List<Expr>),
     /// The fact is the array's type.
     Repeat(Operand, usize),
-    /// The name is the path's last segment. A tuple's fields are "0", "1" and so on.
+    /// A tuple struct's fields are "0", "1" and so on.
     Make {
         made: Made,
-        name: &'static str,
         fields: List<(&'static str, Expr)>,
         rest: Option<Operand>,
     },
@@ -178,8 +205,8 @@ pub enum Pattern {
         inclusive: bool,
     },
     Reference(&'static Pattern),
-    /// A tuple, a struct or a variant. The name is the path's last segment.
-    Fields(&'static str, List<(Member, Pattern)>),
+    /// A tuple, a struct or a variant.
+    Fields(VariantPath, List<(Member, Pattern)>),
     /// The elements before `..`, what that binds, and those after it.
     Slice(List<Pattern>, Option<&'static Pattern>, List<Pattern>),
     Or(List<Pattern>),
@@ -190,4 +217,15 @@ pub enum Member {
     Named(&'static str),
     /// After `..` in a tuple. The last field is 1.
     FromEnd(usize),
+}
+
+impl Member {
+    /// Its position among `count` fields with these names, of which a tuple has none.
+    pub(crate) fn position(self, names: &[&str], count: usize) -> Option<usize> {
+        match self {
+            Self::FromEnd(back) => count.checked_sub(back),
+            Self::Named(name) if names.is_empty() => name.parse().ok().filter(|&it| it < count),
+            Self::Named(name) => names.iter().position(|it| *it == name),
+        }
+    }
 }

@@ -186,6 +186,18 @@ impl StandardFunction {
     pub const __kernel: Self = Self;
 }
 
+/// The same, for a name that may be a variable's, of any type.
+pub struct MaybeFunction;
+
+#[allow(non_upper_case_globals, reason = "they stand in for functions")]
+impl MaybeFunction {
+    pub const __kernel: Self = Self;
+}
+
+impl<Real> SiblingOf<Real, ()> for MaybeFunction {
+    type Called = Called<(), Standard<()>, (), InStandard<Real>>;
+}
+
 macro_rules! siblings {
     ($($argument:ident)*) => {
         #[diagnostic::do_not_recommend]

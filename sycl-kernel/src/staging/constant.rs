@@ -3,10 +3,11 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use sycl_compiler::syntax::{Constant, Fact, Nominal, Registry};
+use sycl_compiler::syntax::{Constant, Fact, Registry};
 
 use super::data::capture_unknown;
 use super::slot::conjure;
+use super::variant::constructed;
 use super::{Data, Declared, LazyFact, Slot, never};
 
 /// A constant of type `T`, which `F` lends to its argument.
@@ -18,39 +19,56 @@ impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<Lent<T, F>> {
     }
 }
 
-type Lender<'a, T> = &'a dyn Fn(&mut dyn FnMut(&T));
+/// A closure that names a variable captures it, and so has a size.
+fn names_a_variable<F>() -> bool {
+    size_of::<F>() > 0
+}
 
-fn captured<T>(
-    lend: Lender<'_, T>,
+/// # Safety
+/// `F` is a closure.
+unsafe fn captured<T, F: Fn(&mut dyn FnMut(&T))>(
     capture: fn(&T, &mut Registry) -> Constant,
-    nominal: Option<Nominal>,
     registry: &mut Registry,
 ) -> Fact {
+    if names_a_variable::<F>() {
+        return Fact::Variable;
+    }
     let mut captured = Constant::Opaque(type_name::<T>());
+    // SAFETY: the caller's promise, and the closure captures nothing.
+    let lend = unsafe { conjure::<F>() };
     lend(&mut |value| captured = capture(value, registry));
-    Fact::Constant(captured, nominal)
+    Fact::Constant(captured)
+}
+
+/// A variant without fields needs nothing of its enum's parameters.
+fn capture_declared<T: Declared>(value: &T, registry: &mut Registry) -> Constant {
+    let (nominal, variant) = (T::nominal(registry), value.variant());
+    match nominal.declaration.variants[variant].fields {
+        [] => Constant::Made(nominal, variant, Vec::new()),
+        _ => capture_unknown(value, registry),
+    }
 }
 
 /// Called on a `&&&&Slot`, the first that applies is found.
 macro_rules! probes {
-    ($($name:ident for [$($reference:tt)*] [$($bound:tt)*] $capture:expr, |$registry:ident| $nominal:expr;)*) => {$(
+    ($($name:ident for [$($reference:tt)*] [$($bound:tt)*] $capture:expr;)*) => {$(
         pub trait $name {
             fn __constant(&self) -> LazyFact;
         }
 
         impl<T: $($bound)*, F: Fn(&mut dyn FnMut(&T))> $name for $($reference)* Slot<Lent<T, F>> {
             fn __constant(&self) -> LazyFact {
-                // SAFETY: whoever calls a `LazyFact` promises that `F` captures nothing.
-                |$registry| captured(&unsafe { conjure::<F>() }, $capture, $nominal, $registry)
+                // SAFETY: whoever calls a `LazyFact` promises that `F` is a closure.
+                |registry| unsafe { captured::<T, F>($capture, registry) }
             }
         }
     )*};
 }
 
 probes! {
-    OfData for [& & &] [Data] T::__constant, |registry| None;
-    OfDeclared for [& &] [Declared] capture_unknown, |registry| Some(T::nominal(registry));
-    OfUnknown for [] [] capture_unknown, |registry| None;
+    OfData for [& & &] [Data] T::__constant;
+    OfDeclared for [& &] [Declared] capture_declared;
+    OfUnknown for [] [] capture_unknown;
 }
 
 /// A tuple struct or variant of one field, as a function.
@@ -60,9 +78,13 @@ pub trait OfConstructor<Field> {
 
 impl<T: Fn(Field) -> Made, Made: Declared, Field, F> OfConstructor<Field> for &Slot<Lent<T, F>> {
     fn __constant(&self) -> LazyFact {
-        |registry| match type_name::<T>().contains("{{constructor}}") {
-            true => Fact::Nominal(Made::nominal(registry)),
-            false => Fact::Constant(Constant::Opaque(type_name::<T>()), None),
+        |registry| {
+            let nominal = Made::nominal(registry);
+            match constructed(type_name::<T>(), nominal) {
+                _ if names_a_variable::<F>() => Fact::Variable,
+                Some(variant) => Fact::Variants(nominal, vec![variant]),
+                None => Fact::Constant(Constant::Opaque(type_name::<T>())),
+            }
         }
     }
 }

@@ -8,11 +8,11 @@ use std::{cmp, num, ops, ptr};
 
 use half::{bf16, f16};
 use sycl_compiler::syntax::{
-    Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
+    Constant, Declaration, Fact, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
 };
 use sycl_compiler::{ArchCategory, Architecture, Aspect};
 
-use super::{Slot, type_of};
+use super::{LazyFact, Slot, type_of};
 use crate::number::to_word;
 use crate::param::{ByValue, Param};
 use crate::reducer::sealed::Operation;
@@ -26,8 +26,18 @@ pub type SharedLayout = Rc<Layout>;
     label = "not available in a kernel",
     note = "if the type is yours, put `#[device]` on it"
 )]
-pub trait Declared {
+pub trait Declared: Sized {
     fn nominal(registry: &mut Registry) -> Nominal;
+
+    /// The index of the value's variant.
+    fn variant(&self) -> usize {
+        0
+    }
+
+    /// A value of each variant that is no function, where one can be made up.
+    fn samples(_: &mut Registry) -> Vec<Option<Self>> {
+        Vec::new()
+    }
 }
 
 /// A type that a kernel's constant can have. `Element` brings its methods into users' scope, hence
@@ -260,15 +270,19 @@ data!(operations Plus Multiplies Minimum Maximum BitAnd BitOr BitXor);
 data!(tuples A B C D E F G H I J K L);
 
 macro_rules! declared {
-    ($($ty:ident<$($parameter:ident),*> $declaration:ident)*) => {$(
+    ($($ty:ident<$($parameter:ident),*> $declaration:ident $is_second:ident)*) => {$(
         impl<$($parameter),*> Declared for $ty<$($parameter),*> {
             fn nominal(_: &mut Registry) -> Nominal {
                 Nominal::standard(&standard::$declaration)
             }
+
+            fn variant(&self) -> usize {
+                self.$is_second().into()
+            }
         }
     )*};
 }
-declared!(Option<T> OPTION Result<T, E> RESULT);
+declared!(Option<T> OPTION is_some Result<T, E> RESULT is_err);
 
 type Capturer<T> = fn(&T, &mut Registry) -> Constant;
 
@@ -332,4 +346,8 @@ tests_of_bounds! {
     __is_copy: Copy, IsCopy, NotCopy;
     __is_element: crate::Element, IsElement, NotElement;
     __has_deref: ops::Deref, IsDeref, NotDeref;
+}
+
+pub fn is_copy(is_copy: bool) -> LazyFact {
+    if is_copy { |_| Fact::IsCopy(true) } else { |_| Fact::IsCopy(false) }
 }

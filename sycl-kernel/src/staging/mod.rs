@@ -3,18 +3,22 @@
 mod call;
 mod constant;
 mod data;
+mod macros;
 mod object;
 mod operator;
 mod receiver;
 mod slot;
+mod variant;
 
 pub use call::*;
 pub use constant::*;
 pub use data::*;
+pub use macros::*;
 pub use object::*;
 pub use operator::*;
 pub use receiver::*;
 pub use slot::*;
+pub use variant::*;
 use sycl_compiler::syntax::{Body, Fact, Function, Registry};
 
 pub type TwinResult = Result<Function, String>;
@@ -31,13 +35,14 @@ pub mod probes {
     pub use super::operator::{
         CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
     };
+    pub use super::variant::{TestsDeclared as _, TestsUnknown as _};
 }
 
 /// Works out a fact. Unlike one, it has no destructor, which keeps a long list cheap to compile.
 pub type LazyFact = unsafe fn(&mut Registry) -> Fact;
 
 /// # Safety
-/// Each closure in a slot that a fact came from captures nothing but slots.
+/// Each function in a slot that a fact came from is a closure or a function item.
 pub unsafe fn function(
     body: &'static Body,
     facts: &[LazyFact],

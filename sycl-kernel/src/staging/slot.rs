@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 
 use sycl_compiler::syntax::{Fact, Type};
 
-use super::{Declared, LazyFact, never};
+use super::{LazyFact, never};
 
 /// Carries a type out of code that never runs.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
@@ -23,9 +23,9 @@ pub fn type_of<T: ?Sized>() -> Type {
 /// A closure that captures nothing but slots.
 ///
 /// # Safety
-/// `F` is such a closure.
+/// `F` is a closure.
 pub(super) unsafe fn conjure<F>() -> F {
-    const { assert!(size_of::<F>() == 0, "in a kernel, a constant cannot depend on a variable") };
+    assert!(size_of::<F>() == 0, "a twin's closure captures only slots");
     // SAFETY: the caller's promise. It has no bytes, and making one breaks no invariant.
     unsafe { std::ptr::dangling::<F>().read() }
 }
@@ -53,13 +53,6 @@ impl<T> Slot<T> {
 
     pub fn get(self) -> T {
         never()
-    }
-
-    pub fn nominal(self) -> LazyFact
-    where
-        T: Declared,
-    {
-        |registry| Fact::Nominal(T::nominal(registry))
     }
 }
 

@@ -1,7 +1,7 @@
 //! `#[device]` structs and enums.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
@@ -61,6 +61,14 @@ pub fn record(support: &TokenStream, record: &ItemStruct) -> Result<TokenStream>
     Ok(quote!(#record #impls))
 }
 
+/// The integer type in an enum's `#[repr]`.
+fn discriminant_type(attributes: &[Attribute]) -> Ident {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let text = String::from_iter(lists.map(|list| list.to_token_stream().to_string()));
+    let mut words = text.split(|character: char| !character.is_alphanumeric());
+    format_ident!("{}", words.find(|word| word.starts_with(['i', 'u'])).unwrap_or("isize"))
+}
+
 pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
     let attributes = choice
         .variants
@@ -68,18 +76,20 @@ pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
         .flat_map(|it| it.attrs.iter().chain(it.fields.iter().flat_map(|field| &field.attrs)));
     refuse_cfg(attributes)?;
     let (name, generics) = (&choice.ident, &choice.generics);
-    let is_plain = choice.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit));
-    let is_numbered = choice.variants.iter().any(|variant| variant.discriminant.is_some());
-    let variants = (0_i128..).zip(&choice.variants).map(|(index, variant)| {
-        let name = &variant.ident;
-        let discriminant = if is_plain { quote!(Self::#name as i128) } else { quote!(#index) };
+    let repr = discriminant_type(&choice.attrs);
+    let flip = if repr == "u128" { i128::MIN } else { 0 };
+    let (mut last_given, mut since) = (quote!(0), -1_i128);
+    let variants = choice.variants.iter().map(|variant| {
+        since += 1;
+        if let Some((_, given)) = &variant.discriminant {
+            (last_given, since) = (given.to_token_stream(), 0);
+        }
+        let given = quote!(::core::convert::identity::<::core::primitive::#repr>(#last_given));
+        let (name, discriminant) = (&variant.ident, quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip));
         Variant { name, path: quote!(Self::#name), fields: &variant.fields, discriminant }
     });
-    let mut derives = derives(&choice.attrs);
-    // A derived order goes by discriminants, and those of variants with fields cannot be read.
-    derives.retain(|name| is_plain || !is_numbered || !name.ends_with("Ord"));
-    let impls = Data { name, generics, derives, is_enum: true, variants: variants.collect() }
-        .impls(support);
+    let (derives, variants) = (derives(&choice.attrs), variants.collect());
+    let impls = Data { name, generics, derives, is_enum: true, variants }.impls(support);
     Ok(quote!(#choice #impls))
 }
 
@@ -135,6 +145,32 @@ impl Data<'_> {
         })
     }
 
+    /// An enum's own items of `Declared`.
+    fn variants(&self, registry: &Ident) -> Option<TokenStream> {
+        let (paths, indices) = (self.variants.iter().map(|variant| &variant.path), 0..self.variants.len());
+        let named = self.variants.iter().filter(|it| !matches!(it.fields, Fields::Unnamed(_)));
+        let samples = named.map(|Variant { path, fields, .. }| {
+            let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
+            // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
+            quote!((|| ::core::option::Option::Some(#path {
+                #(#members: unsafe { __sycl::sample(&(&__sycl::Slot::<#types>::NEW).__sketch(#registry)) }?),*
+            }))())
+        });
+        let has_named_fields = self.variants.iter().any(|it| matches!(it.fields, Fields::Named(_)));
+        let samples = has_named_fields.then(|| quote! {
+            fn samples(#registry: &mut __sycl::Registry) -> ::std::vec::Vec<::core::option::Option<Self>> {
+                ::std::vec![#(#samples),*]
+            }
+        });
+        self.is_enum.then(|| quote! {
+            fn variant(&self) -> ::core::primitive::usize {
+                match *self { #(#paths { .. } => #indices,)* }
+            }
+
+            #samples
+        })
+    }
+
     fn impls(&self, support: &TokenStream) -> TokenStream {
         let (name, registry, quiet) = (self.name, hidden("registry"), quiet());
         let (generics, arguments, bounds) = self.generics.split_for_impl();
@@ -145,7 +181,7 @@ impl Data<'_> {
         let data_bounds = &with_data.where_clause;
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
-        let (operators, sketch) = (own_operators(), self.sketch(&registry));
+        let (operators, sketch, variants) = (own_operators(), self.sketch(&registry), self.variants(&registry));
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
         );
@@ -169,6 +205,8 @@ impl Data<'_> {
                         let this = __sycl::Slot::<Self>::NEW;
                         __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), (&this).__has_deref())
                     }
+
+                    #variants
                 }
 
                 impl #generics __sycl::Data for #name #arguments #data_bounds {

@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, ExprPath, Ident, PathArguments, Result};
+use syn::{Error, Expr, ExprPath, Ident, ItemUse, PathArguments, Result};
 
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
@@ -167,12 +167,20 @@ impl Translator<'_> {
         Ok(self.target(form, &name, &slot, at))
     }
 
+    /// For a variable's name that the imports may give to a function: that function's `Target`, and
+    /// an expression for the slot of whatever the name means.
+    pub(super) fn imported_function(&mut self, name: &Ident, imports: &[ItemUse]) -> (TokenStream, TokenStream) {
+        let (at, slot) = (name.span(), self.slot(name.span()));
+        let sibling = imports.iter().rfold(quote!(#name::__kernel), |inner, import| quote!({ #import #inner }));
+        let link = quote_spanned!(at=> #slot.link(#name, { type #name = __sycl::MaybeFunction; #sibling }));
+        (self.target(quote!(Free), &name.unraw().to_string(), &slot, at), link)
+    }
+
     pub(super) fn call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
         let Expr::Call(call) = expression else { unreachable!("the caller has looked") };
-        let local =
-            if let Expr::Path(path) = &mut *call.func { self.local(path, true) } else { None };
+        let name = call.func.to_token_stream().to_string();
+        let local = self.local(&mut call.func);
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
-            let name = call.func.to_token_stream().to_string();
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
             let (slot, called) = (self.slot(at), &call.func);
             *call.func = Expr::Verbatim(quote_spanned!(at=> (*#slot.lend(&(#called)))));
@@ -182,18 +190,12 @@ impl Translator<'_> {
         };
         let (path, name) = (path.clone(), last_name(&path.path));
         if !is_lower_case(&name) {
-            let field = |(position, argument): (usize, _)| {
-                Ok((position.to_string(), self.coerced(argument)?))
-            };
-            let fields = call.args.iter_mut().enumerate().map(field).collect::<Result<Vec<_>>>()?;
-            let tree = self.make(expression, &name, &fields, None);
-            // This does not compile if the path is a function's after all.
-            let slot = Self::slot_name(self.slots.saturating_sub(1));
-            self.hoisted.extend(quote_spanned!(at=> if let #path { .. } = #slot.get() {}));
+            let tree;
+            (*expression, tree) = self.construct(call, &path)?;
             return Ok(tree);
         }
         if CONSTANT_FUNCTIONS.contains(&&*name) && call.args.is_empty() {
-            return Ok(self.constant(expression, ""));
+            return Ok(self.constant(expression));
         }
         let arguments = self.all(&mut call.args)?;
         // An unsafe function cannot be linked with its sibling, since it is no `Fn`.
@@ -239,26 +241,5 @@ impl Translator<'_> {
         );
         let target = self.target(quote!(Method), &name, &slot, at);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
-    }
-
-    pub(super) fn closure(&mut self, closure: &mut ExprClosure) -> Result<TokenStream> {
-        if let Some(token) = closure.asyncness {
-            return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
-        }
-        let mark = self.names.mark();
-        self.names.begin_closure();
-        let parameters = closure
-            .inputs
-            .iter_mut()
-            .map(|input| self.pattern(input, false).inspect(|_| self.note(input, Hint::Unknown)));
-        let parameters = parameters.collect::<Result<Vec<_>>>()?;
-        let (expr, captures) = (self.expr(&mut closure.body)?, self.names.end_closure());
-        self.names.restore(mark);
-        // Rustc checks no borrow in code that cannot be reached, and slots would upset some.
-        let (body, by_move) = (&closure.body, closure.capture.is_some());
-        *closure.body = Expr::Verbatim(quote!({ __sycl::never(); #body }));
-        Ok(quote!(Expr::Closure(&Closure {
-            by_move: #by_move, captures: &[#(#captures),*], parameters: &[#(#parameters),*], expr: #expr
-        })))
     }
 }

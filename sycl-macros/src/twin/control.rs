@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt, Type};
 
 use super::hint::Hint;
+use super::pattern::probe;
 use super::{Translator, optional, unit};
 
 fn has_let(condition: &Expr) -> bool {
@@ -21,10 +22,8 @@ impl Translator<'_> {
     pub(super) fn block(&mut self, block: &mut Block) -> Result<TokenStream> {
         let (mark, outer) = (self.names.mark(), std::mem::take(&mut self.hoisted));
         for statement in &block.stmts {
-            match statement {
-                Stmt::Item(Item::Fn(function)) => self.names.declare_item(&function.sig.ident),
-                Stmt::Item(Item::Const(constant)) => self.names.declare_item(&constant.ident),
-                _ => {}
+            if let Stmt::Item(item) = statement {
+                self.names.declare_item(item);
             }
         }
         let (mut statements, mut value, count) = (Vec::new(), unit(), block.stmts.len());
@@ -64,6 +63,10 @@ impl Translator<'_> {
         }
         let pattern = self.pattern(&mut local.pat, otherwise.is_some())?;
         self.note(&local.pat, hint);
+        if let Some(init) = &mut local.init {
+            let ty = if let Pat::Type(typed) = &local.pat { Some(&*typed.ty) } else { None };
+            probe(&mut init.expr, ty, &self.take_probes());
+        }
         let [value, otherwise] =
             [value, otherwise].map(|tree| optional(tree.map(|tree| quote!(&#tree))));
         Ok(quote!(Expr::Declare(&#pattern, #value, #otherwise)))
@@ -81,6 +84,7 @@ impl Translator<'_> {
             Expr::Let(test) => {
                 let (value, pattern) =
                     (self.expr(&mut test.expr)?, self.pattern(&mut test.pat, true)?);
+                probe(&mut test.expr, None, &self.take_probes());
                 vec![quote!(Expr::Matches(&#pattern, &#value))]
             }
             _ => unreachable!("`has_let` allows no other"),
@@ -98,14 +102,15 @@ impl Translator<'_> {
         Ok(quote!(Expr::If(&#condition, &#then, &#otherwise)))
     }
 
-    fn arm(&mut self, arm: &mut Arm) -> Result<TokenStream> {
+    /// Adds what its pattern asks of rustc to the `probes`.
+    fn arm(&mut self, arm: &mut Arm, probes: &mut TokenStream) -> Result<TokenStream> {
         let mark = self.names.mark();
         let (patterns, guard) = match &mut arm.pat {
-            Pat::Guard(guarded) => {
-                (self.alternatives(&mut guarded.pat)?, Some(self.condition(&mut guarded.guard)?))
-            }
+            Pat::Guard(guarded) => (self.alternatives(&mut guarded.pat)?, Some(&mut guarded.guard)),
             pattern => (vec![self.pattern(pattern, true)?], None),
         };
+        probes.extend(self.take_probes());
+        let guard = guard.map(|guard| self.condition(guard)).transpose()?;
         let (guard, expr) = (optional(guard), self.expr(&mut arm.body)?);
         arm.comma.get_or_insert_default();
         self.names.restore(mark);
@@ -143,7 +148,9 @@ impl Translator<'_> {
             Expr::If(branch) => self.if_else(branch),
             Expr::Match(choice) => {
                 let value = self.expr(&mut choice.expr)?;
-                let arms = choice.arms.iter_mut().map(|arm| self.arm(arm)).collect::<Result<Vec<_>>>()?;
+                let probes = &mut TokenStream::new();
+                let arms = choice.arms.iter_mut().map(|arm| self.arm(arm, probes)).collect::<Result<Vec<_>>>()?;
+                probe(&mut choice.expr, None, probes);
                 Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
             }
             Expr::Loop(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
@@ -160,9 +167,10 @@ impl Translator<'_> {
                 };
                 let over = self.expr(&mut looped.expr)?;
                 self.labelled(looped.label.as_ref(), true, |this, number| {
-                    let pattern = this.pattern(&mut looped.pat, false)?;
-this.note(&looped.pat, hint);
-let body = this.block(&mut looped.body)?;
+                    let mut bindings = TokenStream::new();
+                    let pattern = this.parameter(&mut looped.pat, hint, &mut bindings)?;
+                    let body = this.block(&mut looped.body)?;
+                    looped.body.stmts.insert(0, Stmt::Item(Item::Verbatim(bindings)));
                     Ok(quote!(Expr::For(#number, &#pattern, &#over, &#body)))
                 })
             }

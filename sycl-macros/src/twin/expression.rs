@@ -5,11 +5,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
-    Error, Expr, ExprPath, ExprRange, ExprStruct, Lit, Member, RangeLimits, Result, Stmt, Type,
+    Error, Expr, ExprPath, ExprRange, Lit, Member, RangeLimits, Result, Stmt, Type,
     UnOp, parse_quote,
 };
 
-use super::names::renamed_self;
+use super::names::{Variable, renamed_self};
 use super::{Translator, optional};
 use crate::hidden;
 
@@ -118,6 +118,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn expr(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let may_move = self.may_move(expression);
+        let tree = self.operand_of_field(expression)?;
+        Ok(if may_move { self.captured(expression, &tree) } else { tree })
+    }
+
+    /// As `expr`, but it does not matter whether the place is `Copy`.
+    fn operand_of_field(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         if let Some((literal, is_negated)) = signed_number(expression) {
             let (number, suffix) = (number(literal, is_negated)?, scalar_named(literal.suffix()));
             let ty = match suffix {
@@ -130,7 +137,7 @@ impl Translator<'_> {
         let at = match expression {
             Expr::MethodCall(call) => call.method.span(),
             Expr::ForLoop(looped) => looped.for_token.span,
-            Expr::Paren(paren) => return self.expr(&mut paren.expr),
+            Expr::Paren(paren) => return self.operand_of_field(&mut paren.expr),
             Expr::Block(_)
             | Expr::Unsafe(_)
             | Expr::If(_)
@@ -141,9 +148,7 @@ impl Translator<'_> {
             }
             _ => expression.span(),
         };
-        if let Expr::Path(path) = expression
-            && let Some(local) = self.local(path, false)
-        {
+        if let Some(local) = self.local(expression) {
             return Ok(local);
         }
         self.located(at, |this| this.plain(expression, at))
@@ -154,7 +159,7 @@ impl Translator<'_> {
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Bool(truth) => boolean(truth),
                 Lit::Str(text) => quote!(Expr::Text(#text)),
-                Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression, ""),
+                Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression),
                 other => {
                     return Err(Error::new_spanned(
                         other,
@@ -162,7 +167,7 @@ impl Translator<'_> {
                     ));
                 }
             },
-            Expr::Const(_) => self.constant(expression, ""),
+            Expr::Const(_) => self.constant(expression),
             Expr::Path(_) => self.path(expression)?,
             Expr::Infer(_) => quote!(Expr::Discard),
             Expr::Tuple(tuple) => {
@@ -179,20 +184,16 @@ impl Translator<'_> {
                 quote!(Expr::Repeat(&#element, #ty))
             }
             Expr::Struct(literal) => {
-                let fields = self.struct_fields(literal)?;
-                let rest = literal.rest.as_mut().map(|rest| self.expr(rest)).transpose()?;
-                let name = last_name(&literal.path);
-                self.make(expression, &name, &fields, rest)
+                let tree;
+                (*expression, tree) = self.struct_literal(literal)?;
+                tree
             }
             Expr::Range(range) => self.range(range)?,
             Expr::Field(field) => {
-                let (base, name) = (self.expr(&mut field.base)?, member_name(&field.member));
+                let (base, name) = (self.operand_of_field(&mut field.base)?, member_name(&field.member));
                 quote!(Expr::Field(&#base, #name))
             }
             Expr::Reference(reference) => {
-                if reference.mutability.is_some() {
-                    self.names.note_change(&reference.expr);
-                }
                 let (mutable, place) =
                     (reference.mutability.is_some(), self.expr(&mut reference.expr)?);
                 quote!(Expr::Borrow { mutable: #mutable, place: &#place })
@@ -207,7 +208,7 @@ impl Translator<'_> {
                 quote!(Expr::Assign(&#to, &#value))
             }
             Expr::Cast(cast) if is_literal(&cast.expr) && !self.is_library => {
-                self.constant(expression, "")
+                self.constant(expression)
             }
             Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => {
                 let (operand, ty) = (self.expr(&mut cast.expr)?, self.type_fact(expression));
@@ -248,7 +249,6 @@ impl Translator<'_> {
                 elems.iter_mut().map(|part| self.assignee(part)).collect::<Result<Vec<_>>>()?;
             return Ok(quote!(Expr::Tuple(&[#(#parts),*])));
         }
-        self.names.note_change(expression);
         self.expr(expression)
     }
 
@@ -284,26 +284,35 @@ impl Translator<'_> {
         Ok(quote!(Expr::Coerce(&#tree, #ty)))
     }
 
-    /// The variable that `path` names, if it names one.
-    pub(super) fn local(&mut self, path: &mut ExprPath, is_callee: bool) -> Option<TokenStream> {
-        if path.qself.is_some() {
-            return None;
-        }
+    /// The tree, if the expression is a name that a variable has.
+    pub(super) fn local(&mut self, expression: &mut Expr) -> Option<TokenStream> {
+        let Expr::Path(path @ ExprPath { qself: None, .. }) = expression else { return None };
         if path.path.is_ident("self") {
             path.path = renamed_self(path.span()).into();
         }
-        let number = self.names.variable(path.path.get_ident()?, is_callee)?;
-        Some(quote!(Expr::Local(#number)))
+        let name = path.path.get_ident()?.clone();
+        let Variable { number, rivals } = self.names.variable(&name)?;
+        let local = quote!(Expr::Local(#number));
+        let Some(imports) = rivals else { return Some(local) };
+        let (function, link) = self.imported_function(&name, &imports);
+        let constant = self.constant_fact(expression);
+        *expression = Expr::Verbatim(quote_spanned!(name.span()=> (*#link.lend(&#expression))));
+        Some(quote!(Expr::LocalOrItem { local: &#local, constant: #constant, function: #function }))
     }
 
-    /// An expression that the host evaluates, since it names no variable.
-    pub(super) fn constant(&mut self, expression: &mut Expr, name: &str) -> TokenStream {
+    /// The fact for the value of an expression that the host evaluates.
+    pub(super) fn constant_fact(&mut self, expression: &mut Expr) -> usize {
         let (at, visit) = (expression.span(), hidden("visit"));
         let slot = self.slot(at);
         *expression =
             Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #visit(&(#expression)))));
-        let fact = self.fact(quote!((&&&&#slot).__constant()));
-        quote!(Expr::Constant(#name, #fact))
+        self.fact(quote!((&&&&#slot).__constant()))
+    }
+
+    /// An expression that names no variable.
+    pub(super) fn constant(&mut self, expression: &mut Expr) -> TokenStream {
+        let fact = self.constant_fact(expression);
+        quote!(Expr::Constant(#fact))
     }
 
     fn path(&mut self, expression: &mut Expr) -> Result<TokenStream> {
@@ -315,39 +324,8 @@ impl Translator<'_> {
         } else if self.is_library {
             Ok(standard(&name, &[]))
         } else {
-            Ok(self.constant(expression, &name))
+            Ok(self.constant(expression))
         }
-    }
-
-    fn struct_fields(&mut self, literal: &mut ExprStruct) -> Result<Vec<(String, TokenStream)>> {
-        let field = |field: &mut syn::FieldValue| {
-            field.colon_token.get_or_insert_default();
-            Ok((member_name(&field.member), self.coerced(&mut field.expr)?))
-        };
-        literal.fields.iter_mut().map(field).collect()
-    }
-
-    /// A struct or a variant, from the trees of its fields.
-    pub(super) fn make(
-        &mut self,
-        expression: &mut Expr,
-        name: &str,
-        fields: &[(String, TokenStream)],
-        rest: Option<TokenStream>,
-    ) -> TokenStream {
-        let (names, trees): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
-        let made = if self.is_library {
-            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0 });
-            quote!(Made::Library(&Declaration {
-                name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
-            }))
-        } else {
-            let slot = self.wrap(expression);
-            let fact = self.fact(quote_spanned!(slot.span()=> #slot.nominal()));
-            quote!(Made::Fact(#fact))
-        };
-        let rest = optional(rest.map(|rest| quote!(&#rest)));
-        quote!(Expr::Make { made: #made, name: #name, fields: &[#((#names, #trees)),*], rest: #rest })
     }
 
     fn range(&mut self, range: &mut ExprRange) -> Result<TokenStream> {
@@ -375,5 +353,5 @@ impl Translator<'_> {
 fn standard(name: &str, fields: &[(&str, TokenStream)]) -> TokenStream {
     let fields = fields.iter().map(|(name, tree)| quote!((#name, #tree)));
     let rest = optional(None::<bool>);
-    quote!(Expr::Make { made: Made::Standard, name: #name, fields: &[#(#fields),*], rest: #rest })
+    quote!(Expr::Make { made: Made::Standard(#name), fields: &[#(#fields),*], rest: #rest })
 }

@@ -1,12 +1,13 @@
 //! The standard macros that kernels have. An attribute sees them before they are expanded.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ExprLit, Lit, Macro, Pat, Result, Token, parse_quote, parse_quote_spanned};
+use syn::{Error, Expr, ExprLit, Lit, Macro, Pat, Path, Result, Token, parse_quote, parse_quote_spanned};
 
 use super::Translator;
 use super::call::NO_HEAP;
@@ -20,14 +21,44 @@ pub fn arguments(call: &Macro) -> Result<Vec<Expr>> {
     Ok(arguments)
 }
 
-/// The format string. A device does not fill in the arguments.
-fn message(arguments: &[Expr]) -> Option<String> {
-    match arguments.first()? {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
-            Some(text.value().replace("{{", "{").replace("}}", "}"))
+/// The format string. A device does not evaluate the arguments, so none may jump past the panic.
+fn message(arguments: &[Expr]) -> Result<Option<String>> {
+    struct Jumps(Result<()>);
+    impl Visit<'_> for Jumps {
+        fn visit_expr(&mut self, expression: &Expr) {
+            match expression {
+                Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Try(_) => {
+                    let message = "a kernel does not evaluate a panic's arguments: move this before the macro";
+                    self.0 = Err(Error::new_spanned(expression, message));
+                }
+                Expr::Closure(_) => {}
+                _ => visit::visit_expr(self, expression),
+            }
         }
-        other => Some(other.to_token_stream().to_string()),
     }
+    let mut jumps = Jumps(Ok(()));
+    arguments.iter().for_each(|argument| jumps.visit_expr(argument));
+    jumps.0?;
+    Ok(arguments.first().map(|first| match first {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => text.value().replace("{{", "{").replace("}}", "}"),
+        other => other.to_token_stream().to_string(),
+    }))
+}
+
+/// A statement that compiles only if the path leads to the standard macro of this name.
+fn expect_standard(path: &Path, name: &str) -> TokenStream {
+    let at = path.span();
+    let arguments = match name.trim_start_matches("debug_") {
+        "panic" => return quote_spanned!(at=> let _ = || -> __sycl::Panicked { #path!("") };),
+        "assert" | "cfg" => quote!(true),
+        "assert_eq" | "assert_ne" => quote!((), ()),
+        "matches" => quote!((), _),
+        "print" | "eprint" => quote!(""),
+        _ => quote!(),
+    };
+    let last = path.segments.last().map(|last| &last.ident);
+    let import = path.get_ident().is_none().then(|| quote!(use #path;));
+    quote_spanned!(at=> { #import __sycl::standard_macro!(#last!(#arguments)); })
 }
 
 /// A macro's one argument, on one line.
@@ -66,10 +97,17 @@ impl Translator<'_> {
     pub(super) fn macro_call(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         let Expr::Macro(call) = expression else { unreachable!("the caller has looked") };
         let (call, name) = (call.mac.clone(), last_name(&call.mac.path));
-        let prefix = match &*name {
+        let tree = self.standard_macro(expression, &call, &name)?;
+        let check = expect_standard(&call.path, &name);
+        *expression = Expr::Verbatim(quote!(({ #check #expression })));
+        Ok(tree)
+    }
+
+    fn standard_macro(&mut self, expression: &mut Expr, call: &Macro, name: &str) -> Result<TokenStream> {
+        let prefix = match name {
             "cfg" => return Ok(boolean(call)),
             "line" | "column" | "file" | "stringify" | "concat" => {
-                return Ok(self.constant(expression, ""));
+                return Ok(self.constant(expression));
             }
             "matches" => {
                 let choice = call.parse_body_with(as_match)?;
@@ -77,11 +115,11 @@ impl Translator<'_> {
                 return self.expr(expression);
             }
             "print" | "println" | "eprint" | "eprintln" => {
-                return self.print(expression, &call, &name);
+                return self.print(expression, call, name);
             }
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq"
             | "debug_assert_ne" => {
-                return self.assertion(expression, &call, &name);
+                return self.assertion(expression, call, name);
             }
             "panic" => "",
             "unreachable" => "internal error: entered unreachable code",
@@ -93,10 +131,10 @@ impl Translator<'_> {
                     "a kernel cannot see what `{name}!` expands to: use a `#[device]` function, or \
                      let the macro write the whole kernel"
                 );
-                return Err(Error::new_spanned(call.path, message));
+                return Err(Error::new_spanned(&call.path, message));
             }
         };
-        let message = match (prefix, message(&arguments(&call)?)) {
+        let message = match (prefix, message(&arguments(call)?)?) {
             ("", message) => message.unwrap_or("explicit panic".into()),
             (_, Some(message)) => format!("{prefix}: {message}"),
             (_, None) => prefix.into(),
@@ -116,12 +154,12 @@ impl Translator<'_> {
             match (name.trim_start_matches("debug_"), &arguments[..]) {
                 ("assert", [condition, rest @ ..]) => {
                     let quoted = format!("assertion failed: {}", as_written(call));
-                    (condition.clone(), message(rest).unwrap_or(quoted))
+                    (condition.clone(), message(rest)?.unwrap_or(quoted))
                 }
                 (kind, [left, right, rest @ ..]) => {
                     let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
                     let detail =
-                        message(rest).map(|message| format!(": {message}")).unwrap_or_default();
+                        message(rest)?.map(|message| format!(": {message}")).unwrap_or_default();
                     (
                         parse_quote_spanned!(at=> (#left) #op (#right)),
                         format!("assertion `left {op} right` failed{detail}"),

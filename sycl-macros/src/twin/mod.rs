@@ -8,6 +8,7 @@
 //! Each method here changes a piece of the copy in place, and returns that piece's tree.
 
 mod call;
+mod closure;
 mod control;
 mod expression;
 mod format;
@@ -16,8 +17,9 @@ mod macros;
 mod names;
 mod operator;
 mod pattern;
+mod variant;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -28,7 +30,7 @@ use syn::{
     Signature, Type, parse_quote,
 };
 
-use crate::{hidden, sibling_name};
+use crate::{hidden, profile, sibling_name};
 pub use expression::member_name;
 use hint::Hint;
 use names::Names;
@@ -61,7 +63,13 @@ pub struct Translator<'a> {
     ways: BTreeMap<String, Ident>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
+    /// Statements that ask rustc about the variants in the latest pattern.
+    variant_probes: TokenStream,
+    /// The variables that are on the left of an `=` anywhere in the function.
+    reassigned: BTreeSet<Ident>,
     line: usize,
+    is_generic: bool,
+    is_in_closure: bool,
     is_unsafe: bool,
 }
 
@@ -110,24 +118,28 @@ pub fn statements(
     })
 }
 
-/// Declares the type of slots, so that a type error in the function is not reported again in its
-/// twin. That takes a third copy, whose errors rustc sees to be the same, and an item that cannot
-/// depend on generics.
-fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
+fn may_be_generic(signature: &Signature, surroundings: &Surroundings) -> bool {
     let types = signature
         .inputs
         .iter()
         .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
     let result = if let ReturnType::Type(_, ty) = &signature.output { Some(&**ty) } else { None };
-    if !surroundings.is_free
+    !surroundings.is_free
         || !signature.generics.params.is_empty()
         || types.chain(result).any(has_impl_trait)
-    {
+}
+
+/// Declares the type of slots, so that a type error in the function is not reported again in its
+/// twin. That takes a third copy, whose errors rustc sees to be the same, and an item that cannot
+/// depend on generics.
+fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
+    if may_be_generic(signature, surroundings) {
         return quote!(
             use __sycl::Slot as __SyclSlot;
         );
     }
-    let (inputs, result) = (&signature.inputs, result.map_or(quote!(()), |ty| quote!(#ty)));
+    let result = if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
+    let inputs = &signature.inputs;
     let safety = matches!(signature.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
     quote! {
         fn __sycl_typed() -> impl ::core::marker::Sized {
@@ -187,6 +199,10 @@ impl<'a> Translator<'a> {
             called: BTreeMap::new(),
             ways: BTreeMap::new(),
             sites: Vec::new(),
+            variant_probes: TokenStream::new(),
+            reassigned: BTreeSet::new(),
+            is_generic: !is_library && may_be_generic(signature, surroundings),
+            is_in_closure: false,
             line: signature.ident.span().unwrap().line(),
             is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
         }
@@ -202,6 +218,8 @@ impl<'a> Translator<'a> {
             return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
         }
         refuse_cfg(signature, body)?;
+        self.reassigned = closure::reassigned_in(body);
+        let mut bindings = TokenStream::new();
         let (mut receiver, mut patterns, mut trees) = (quote!(None), Vec::new(), Vec::new());
         for input in &signature.inputs {
             let mut pattern = match input {
@@ -217,10 +235,8 @@ impl<'a> Translator<'a> {
                     parse_quote!(#mutability #name)
                 }
             };
-            trees.push(self.pattern(&mut pattern, false)?);
-            if let FnArg::Typed(typed) = input {
-                self.note(&pattern, Hint::of_type(&typed.ty));
-            }
+            let hint = if let FnArg::Typed(typed) = input { Hint::of_type(&typed.ty) } else { Hint::Unknown };
+            trees.push(self.parameter(&mut pattern, hint, &mut bindings)?);
             patterns.push(pattern);
         }
         let mut body = body.clone();
@@ -228,11 +244,12 @@ impl<'a> Translator<'a> {
         let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());
         let source = quote_spanned!(at=> file: ::core::file!(), line: ::core::line!());
         let (locals, hoisted, sites) = (self.names.all(), &self.hoisted, &self.sites);
+        let overflow_checks = profile::overflow_checks();
         let tree = quote! {
             Body {
                 name: #name,
                 source: Source { #source },
-                overflow_checks: ::core::cfg!(debug_assertions),
+                overflow_checks: #overflow_checks,
                 locals: &[#(#locals),*],
                 receiver: Receiver::#receiver,
                 parameters: &[#(#trees),*],
@@ -240,7 +257,7 @@ impl<'a> Translator<'a> {
                 calls: &[#(#sites),*],
             }
         };
-        Ok((tree, patterns, quote!(#hoisted #body)))
+        Ok((tree, patterns, quote!(#hoisted #bindings #body)))
     }
 
     fn slot_name(index: usize) -> Ident {

@@ -2,33 +2,43 @@
 //!
 //! Two bindings can be spelled alike and still differ, if a `macro_rules!` made one. A macro cannot
 //! tell, so where there is a choice the tree holds a constant expression in which rustc makes it.
-
-use std::collections::BTreeSet;
+//! Nor can it tell what a `use` brings in, so a variable that one may hide is left to rustc too.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Error, Expr, Ident, Lifetime, Result};
+use syn::{Error, Fields, Ident, Item, ItemUse, Lifetime, Result, UseTree};
 
 use super::hint::Hint;
 
 /// Where the scopes were, to go back to.
 pub struct Mark(usize, usize);
 
+/// What a scope declares.
+enum Declared {
+    Variable(Ident, usize),
+    Function { name: Ident, is_marked: bool },
+    /// A constant, a static, or a struct that is also a value.
+    Value(Ident),
+    Import(ItemUse),
+}
+
+/// A variable that a name means, or may mean.
+pub struct Variable {
+    /// A constant expression for its number.
+    pub number: TokenStream,
+    /// If an item may hide it, the imports that may be that item, from the outermost.
+    pub rivals: Option<Vec<ItemUse>>,
+}
+
 #[derive(Default)]
 pub struct Names {
     all: Vec<String>,
     hints: Vec<Hint>,
-    /// The variables that were assigned or borrowed mutably as a whole, in order.
-    changed: Vec<usize>,
-    /// With no number, an item that hides the variables before it.
-    visible: Vec<(Ident, Option<usize>)>,
+    visible: Vec<Declared>,
     /// Each enclosing loop or labelled block, and whether it is a loop.
     labels: Vec<(Option<Ident>, usize, bool)>,
     label_count: usize,
-    /// For each enclosing closure, the number of its first variable, what it captures, and where its
-    /// part of `changed` begins.
-    closures: Vec<(usize, BTreeSet<usize>, usize)>,
 }
 
 /// The copy is inside a closure, where `self` cannot be bound.
@@ -42,6 +52,23 @@ fn choose(name: &Ident, candidates: &[(&Ident, usize)]) -> TokenStream {
         candidates.iter().map(|it| (spelled(it.0), it.1)).unzip();
     let name = spelled(name);
     quote!({ #(let #bindings = #numbers;)* #name })
+}
+
+/// Whether one expansion wrote both names. Only a span's `Debug` form shows that.
+fn have_one_origin(a: &Ident, b: &Ident) -> bool {
+    format!("{:?}", a.span().located_at(b.span())) == format!("{:?}", b.span())
+}
+
+fn may_import(tree: &UseTree, name: &Ident) -> bool {
+    match tree {
+        UseTree::Path(path) => may_import(&path.tree, name),
+        UseTree::Name(syn::UseName { ident }) | UseTree::Rename(syn::UseRename { rename: ident, .. }) => {
+            ident.unraw() == *name
+        }
+        UseTree::Group(group) => group.items.iter().any(|tree| may_import(tree, name)),
+        // `self` is no name that an item can have.
+        UseTree::Glob(_) => name != "__self",
+    }
 }
 
 impl Names {
@@ -61,7 +88,7 @@ impl Names {
     pub fn declare(&mut self, name: &Ident) -> usize {
         self.all.push(if name == "__self" { "self".into() } else { name.unraw().to_string() });
         self.hints.push(Hint::Unknown);
-        self.visible.push((name.clone(), Some(self.all.len() - 1)));
+        self.visible.push(Declared::Variable(name.clone(), self.all.len() - 1));
         self.all.len() - 1
     }
 
@@ -71,40 +98,91 @@ impl Names {
         }
     }
 
-    /// What holds of every variable that the name may mean.
-    pub fn hint(&self, name: &Ident) -> Hint {
-        let alike = self.visible.iter().filter(|known| known.0 == *name);
-        let hints = alike.map(|known| known.1.map_or(Hint::Unknown, |number| self.hints[number]));
-        hints.reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
+    /// An item of a block, which is visible from the block's start.
+    pub fn declare_item(&mut self, item: &Item) {
+        self.visible.push(match item {
+            Item::Fn(function) => {
+                let mut attributes = function.attrs.iter().filter_map(|it| it.path().segments.last());
+                let is_marked = attributes.any(|last| last.ident == "device");
+                Declared::Function { name: function.sig.ident.unraw(), is_marked }
+            }
+            Item::Const(syn::ItemConst { ident, .. })
+            | Item::Static(syn::ItemStatic { ident, .. })
+            | Item::Struct(syn::ItemStruct { ident, fields: Fields::Unit | Fields::Unnamed(_), .. }) => {
+                Declared::Value(ident.unraw())
+            }
+            Item::Use(import) => Declared::Import(import.clone()),
+            _ => return,
+        });
     }
 
-    pub fn declare_item(&mut self, name: &Ident) {
-        self.visible.push((name.clone(), None));
+    /// What the name may mean, from the innermost scope outwards.
+    fn meanings(&self, name: &Ident) -> impl Iterator<Item = &Declared> {
+        let name = name.unraw();
+        self.visible.iter().rev().filter(move |declared| match declared {
+            Declared::Variable(known, _) => known.unraw() == name,
+            Declared::Function { name: known, .. } | Declared::Value(known) => *known == name,
+            Declared::Import(import) => may_import(&import.tree, &name),
+        })
+    }
+
+    /// Whether the name is that of a `#[device]` function which an enclosing block declares.
+    pub fn is_marked_function(&self, name: &Ident) -> bool {
+        matches!(self.meanings(name).next(), Some(Declared::Function { is_marked: true, .. }))
+    }
+
+    /// What holds of everything that the name may mean.
+    pub fn hint(&self, name: &Ident) -> Hint {
+        let mut hints = Vec::new();
+        for declared in self.meanings(name) {
+            let Declared::Variable(known, number) = declared else { return Hint::Unknown };
+            hints.push(self.hints[*number]);
+            if have_one_origin(known, name) {
+                break;
+            }
+        }
+        hints.into_iter().reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
     }
 
     /// The variable of this name that was declared since `mark`.
     pub fn declared_since(&self, mark: &Mark, name: &Ident) -> Option<usize> {
-        self.visible[mark.0..].iter().find(|known| known.0.unraw() == name.unraw())?.1
+        self.visible[mark.0..].iter().find_map(|declared| match declared {
+            Declared::Variable(known, number)
+                if known.unraw() == name.unraw() && have_one_origin(known, name) =>
+            {
+                Some(*number)
+            }
+            _ => None,
+        })
     }
 
-    /// The variable's number, if the name is one's. A function of the same name may be what a
-    /// callee means, so there rustc always checks.
-    pub fn variable(&mut self, name: &Ident, is_callee: bool) -> Option<TokenStream> {
-        let alike = self.visible.iter().rev().filter(|known| known.0.unraw() == name.unraw());
-        let mut candidates = Vec::from_iter(alike.map_while(|known| Some((&known.0, known.1?))));
-        candidates.reverse();
-        for (first, captures, _) in &mut self.closures {
-            captures.extend(candidates.iter().map(|it| it.1).filter(|number| number < first));
+    pub fn variable(&self, name: &Ident) -> Option<Variable> {
+        let (mut candidates, mut items, mut is_found) = (Vec::new(), Vec::new(), false);
+        for declared in self.meanings(name) {
+            match declared {
+                Declared::Variable(known, number) => {
+                    candidates.insert(0, (known, *number));
+                    is_found |= have_one_origin(known, name);
+                }
+                Declared::Function { .. } => break,
+                item if !is_found => items.insert(0, item),
+                _ => {}
+            }
         }
-        match candidates[..] {
-            [] => None,
-            [(_, number)] if !is_callee => Some(quote!(#number)),
-            _ => Some(choose(name, &candidates)),
-        }
+        let number = match candidates[..] {
+            [] => return None,
+            [(_, number)] if is_found => quote!(#number),
+            _ => choose(name, &candidates),
+        };
+        let imports = items.iter().filter_map(|item| match item {
+            Declared::Import(import) => Some(import.clone()),
+            _ => None,
+        });
+        Some(Variable { number, rivals: (!items.is_empty()).then(|| imports.collect()) })
     }
 
     pub fn declare_label(&mut self, label: Option<&Lifetime>, is_loop: bool) -> usize {
-        self.labels.push((label.map(|label| label.ident.clone()), self.label_count, is_loop));
+        self.labels.push((label.map(|label| label.ident.unraw()), self.label_count, is_loop));
         self.label_count += 1;
         self.label_count - 1
     }
@@ -117,43 +195,10 @@ impl Names {
             return Ok(quote!(#number));
         };
         let named = self.labels.iter().filter_map(|known| Some((known.0.as_ref()?, known.1)));
-        match Vec::from_iter(named.filter(|known| *known.0 == label.ident))[..] {
+        match Vec::from_iter(named.filter(|known| *known.0 == label.ident.unraw()))[..] {
             [] => Err(unknown()),
             [(_, number)] => Ok(quote!(#number)),
             ref candidates => Ok(choose(&label.ident, candidates)),
         }
-    }
-
-    pub fn begin_closure(&mut self) {
-        self.closures.push((self.all.len(), BTreeSet::new(), self.changed.len()));
-    }
-
-    /// Notes that the expression is written to, if it is a plain variable.
-    pub fn note_change(&mut self, place: &Expr) {
-        match place {
-            Expr::Paren(paren) => self.note_change(&paren.expr),
-            Expr::Path(path) => {
-                let is_meant = |name: &Ident| {
-                    path.path.is_ident(name) || name == "__self" && path.path.is_ident("self")
-                };
-                self.changed.extend(
-                    self.visible
-                        .iter()
-                        .filter(|known| is_meant(&known.0))
-                        .filter_map(|known| known.1),
-                );
-            }
-            _ => {}
-        }
-    }
-
-    /// Returns the variables that it captures, and for each whether it changes it as a whole.
-    pub fn end_closure(&mut self) -> Vec<TokenStream> {
-        let (_, captures, start) = self.closures.pop().unwrap_or_default();
-        let describe = |local: usize| {
-            let is_changed = self.changed[start..].contains(&local);
-            quote!((#local, #is_changed))
-        };
-        captures.into_iter().map(describe).collect()
     }
 }

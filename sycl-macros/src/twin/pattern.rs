@@ -1,14 +1,19 @@
 //! Patterns.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, Lit, Pat, PatIdent, RangeLimits, Result, Token, parse_quote};
+use syn::{Error, Expr, ExprLit, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type, parse_quote};
 
 use super::expression::{is_lower_case, last_name, member_name, number, signed_number};
+use super::hint::Hint;
 use super::names::Mark;
+use super::variant::{Form, variant_path};
 use super::{Translator, optional};
+use crate::hidden;
 
 /// The most patterns that the `|`s before a guard can stand for.
 const MAX_ALTERNATIVES: usize = 256;
@@ -20,6 +25,35 @@ struct Context {
     expands: bool,
     /// Where the enclosing `|` began, if this is not its first alternative.
     shared: Option<Mark>,
+    /// The patterns around the one in hand, from the outermost.
+    enclosing: Vec<Enclosing>,
+}
+
+/// Makes a pattern that has the given part, and matches anything in its other parts.
+type Enclosing = Box<dyn Fn(TokenStream) -> TokenStream>;
+
+impl Context {
+    fn new(is_refutable: bool, expands: bool) -> Self {
+        Self { is_refutable, expands, shared: None, enclosing: Vec::new() }
+    }
+}
+
+/// Lets the `probes` of a pattern see what it is matched with, which is coerced to any type given.
+pub fn probe(scrutinee: &mut Expr, ty: Option<&Type>, probes: &TokenStream) {
+    if !probes.is_empty() {
+        let matched = hidden("matched");
+        let value = ty.map_or(quote!((#scrutinee)), |ty| quote!({ let #matched: #ty = #scrutinee; #matched }));
+        *scrutinee = Expr::Verbatim(quote!((*{ let #matched = &#value; #probes #matched })));
+    }
+}
+
+/// The list, with a part at `position`.
+fn around(list: &Punctuated<Pat, Token![,]>, position: usize) -> impl Fn(TokenStream) -> TokenStream + use<> {
+    let others = Vec::from_iter(list.iter().map(|it| if is_rest(it) { quote!(..) } else { quote!(_) }));
+    move |part| {
+        let (before, after) = (&others[..position], &others[position + 1..]);
+        quote!(#(#before,)* #part, #(#after),*)
+    }
 }
 
 /// Usually one.
@@ -47,13 +81,62 @@ fn is_rest(pattern: &Pat) -> bool {
 impl Translator<'_> {
     /// Declares the pattern's names.
     pub(super) fn pattern(&mut self, pattern: &mut Pat, is_refutable: bool) -> Result<TokenStream> {
-        let context = &mut Context { is_refutable, expands: false, shared: None };
+        let context = &mut Context::new(is_refutable, false);
         Ok(self.trees(pattern, context)?.remove(0))
+    }
+
+    /// As `pattern`, where no expression is matched. If it has probes, the copy gets a plain name in
+    /// its place, and the pattern goes into the `bindings`, which must begin the body.
+    pub(super) fn parameter(
+        &mut self,
+        pattern: &mut Pat,
+        hint: Hint,
+        bindings: &mut TokenStream,
+    ) -> Result<TokenStream> {
+        let tree = self.pattern(pattern, false)?;
+        self.note(pattern, hint);
+        let probes = self.take_probes();
+        if !probes.is_empty() {
+            let name = hidden(&format!("argument_of_slot{}", self.slots));
+            let inner = if let Pat::Type(typed) = pattern { &mut typed.pat } else { pattern };
+            let (written, mut value) = (std::mem::replace(inner, parse_quote!(#name)), parse_quote!(#name));
+            probe(&mut value, None, &probes);
+            bindings.extend(quote!(let #written = #value;));
+        }
+        Ok(tree)
+    }
+
+    pub(super) fn take_probes(&mut self) -> TokenStream {
+        std::mem::take(&mut self.variant_probes)
+    }
+
+    /// The tree's `VariantPath`. A probe matches this part of the pattern alone, to learn its type.
+    fn variant(&mut self, path: &Path, form: Form, context: &Context) -> TokenStream {
+        if self.is_library || !context.is_refutable {
+            return variant_path(path, &optional(None::<usize>));
+        }
+        let (part, (of_type, fact)) = (hidden("part"), self.ask_variant(path, form));
+        let whole = context.enclosing.iter().rfold(quote!(#part @ #path { .. }), |inner, outer| outer(inner));
+        let matched = hidden("matched");
+        self.variant_probes.extend(quote!(if let #whole = *#matched { #of_type.lend(&#part); }));
+        variant_path(path, &optional(Some(fact)))
+    }
+
+    fn inner_trees(
+        &mut self,
+        pattern: &mut Pat,
+        enclosing: impl Fn(TokenStream) -> TokenStream + 'static,
+        context: &mut Context,
+    ) -> Result<Trees> {
+        context.enclosing.push(Box::new(enclosing));
+        let trees = self.trees(pattern, context);
+        context.enclosing.pop();
+        trees
     }
 
     /// As `pattern`, before a guard, which Rust tries for each way that the pattern matches.
     pub(super) fn alternatives(&mut self, pattern: &mut Pat) -> Result<Trees> {
-        let context = &mut Context { is_refutable: true, expands: true, shared: None };
+        let context = &mut Context::new(true, true);
         let trees = self.trees(pattern, context)?;
         if trees.len() > MAX_ALTERNATIVES {
             let message = format!(
@@ -75,12 +158,12 @@ impl Translator<'_> {
                 && ident.unraw().to_string().starts_with(char::is_uppercase) =>
             {
                 let path = parse_quote!(#ident);
-                self.path_pattern(pattern, path)
+                self.path_pattern(pattern, path, context)
             }
             Pat::Ident(binding) => return self.binding(binding, context),
             Pat::Path(path) => {
                 let path = path.clone();
-                self.path_pattern(pattern, path)
+                self.path_pattern(pattern, path, context)
             }
             Pat::Lit(literal) => {
                 let value = self.bound(&Expr::Lit(literal.clone()))?;
@@ -95,26 +178,29 @@ impl Translator<'_> {
                 quote!(Pattern::Range { start: #start, end: #end, inclusive: #inclusive })
             }
             Pat::Reference(reference) => {
-                let inner = self.trees(&mut reference.pat, context)?;
+                let (and, mutability) = (reference.and_token, reference.mutability);
+                let enclosing = move |part| quote_spanned!(and.span=> #and #mutability (#part));
+                let inner = self.inner_trees(&mut reference.pat, enclosing, context)?;
                 return Ok(inner.iter().map(|inner| quote!(Pattern::Reference(&#inner))).collect());
             }
-            Pat::Tuple(tuple) => return self.positional("", &mut tuple.elems, context),
+            Pat::Tuple(tuple) => return self.positional(None, &mut tuple.elems, context),
             Pat::TupleStruct(tuple) => {
-                return self.positional(&last_name(&tuple.path), &mut tuple.elems, context);
+                return self.positional(Some(&tuple.path), &mut tuple.elems, context);
             }
             Pat::Struct(record) => {
-                let mut fields = Vec::new();
+                let (variant, mut fields) = (self.variant(&record.path, Form::Named, context), Vec::new());
                 for field in &mut record.fields {
-                    let name = member_name(&field.member);
+                    let (name, path, member) = (member_name(&field.member), record.path.clone(), field.member.clone());
+                    let enclosing = move |part| quote!(#path { #member: #part, .. });
                     // Shorthand always binds, whatever the field's case.
                     let trees =
                         match (&mut *field.pat, field.colon_token.replace(Default::default())) {
                             (Pat::Ident(binding), None) => self.binding(binding, context)?,
-                            (pattern, _) => self.trees(pattern, context)?,
+                            (pattern, _) => self.inner_trees(pattern, enclosing, context)?,
                         };
                     fields.push((quote!(Member::Named(#name)), trees));
                 }
-                return Ok(with_fields(&last_name(&record.path), fields));
+                return Ok(with_fields(&variant, fields));
             }
             Pat::Slice(slice) => return self.slice(&mut slice.elems, context),
             Pat::Or(choice) => return self.choice(&mut choice.cases, context),
@@ -155,18 +241,19 @@ impl Translator<'_> {
     }
 
     /// A name in upper case is evaluated. Any other must be a variant or a struct.
-    fn path_pattern(&mut self, pattern: &mut Pat, path: syn::ExprPath) -> TokenStream {
+    fn path_pattern(&mut self, pattern: &mut Pat, path: syn::ExprPath, context: &Context) -> TokenStream {
         let name = last_name(&path.path);
         if name.contains(char::is_lowercase) && !is_lower_case(&name) {
             *pattern = Pat::Verbatim(quote!(#path {}));
-            return quote!(Pattern::Fields(#name, &[]));
+            let variant = self.variant(&path.path, Form::Unit, context);
+            return quote!(Pattern::Fields(#variant, &[]));
         }
-        let value = self.hoisted_constant(Expr::Path(path), &name);
+        let value = self.hoisted_constant(Expr::Path(path));
         quote!(Pattern::Equal(#value))
     }
 
-    fn hoisted_constant(&mut self, mut constant: Expr, name: &str) -> TokenStream {
-        let tree = self.constant(&mut constant, name);
+    fn hoisted_constant(&mut self, mut constant: Expr) -> TokenStream {
+        let tree = self.constant(&mut constant);
         self.hoisted.extend(quote!(#constant;));
         tree
     }
@@ -179,28 +266,35 @@ impl Translator<'_> {
             (_, Expr::Lit(literal)) if !matches!(literal.lit, Lit::Byte(_) | Lit::ByteStr(_)) => {
                 self.expr(&mut bound.clone())
             }
-            _ => Ok(self.hoisted_constant(bound.clone(), "")),
+            _ => Ok(self.hoisted_constant(bound.clone())),
         }
     }
 
     fn positional(
         &mut self,
-        name: &str,
+        path: Option<&Path>,
         fields: &mut Punctuated<Pat, Token![,]>,
         context: &mut Context,
     ) -> Result<Trees> {
         let (rest, count) = (fields.iter().position(is_rest), fields.len());
+        let form = Form::Tuple(rest.is_none().then_some(count));
+        let variant = path.map_or(quote!(TUPLE), |path| self.variant(path, form, context));
         let mut members = Vec::new();
-        for (position, field) in fields.iter_mut().enumerate() {
+        for position in 0..count {
             let (name, back) = (position.to_string(), count - position);
             let member = match rest {
                 Some(rest) if rest == position => continue,
                 Some(rest) if rest < position => quote!(Member::FromEnd(#back)),
                 _ => quote!(Member::Named(#name)),
             };
-            members.push((member, self.trees(field, context)?));
+            let (path, list) = (path.cloned(), around(fields, position));
+            let enclosing = move |part| {
+                let list = list(part);
+                quote!(#path (#list))
+            };
+            members.push((member, self.inner_trees(&mut fields[position], enclosing, context)?));
         }
-        Ok(with_fields(name, members))
+        Ok(with_fields(&variant, members))
     }
 
     fn slice(
@@ -209,10 +303,15 @@ impl Translator<'_> {
         context: &mut Context,
     ) -> Result<Trees> {
         let rest = elements.iter().position(is_rest);
-        let lists = elements
-            .iter_mut()
-            .map(|element| self.trees(element, context))
-            .collect::<Result<_>>()?;
+        let mut lists = Vec::new();
+        for position in 0..elements.len() {
+            let list = around(elements, position);
+            let enclosing = move |part| {
+                let list = list(part);
+                quote!([#list])
+            };
+            lists.push(self.inner_trees(&mut elements[position], enclosing, context)?);
+        }
         let slice = |trees: Trees| {
             let (before, rest) = trees.split_at(rest.unwrap_or(trees.len()));
             let (after, rest) =
@@ -227,8 +326,13 @@ impl Translator<'_> {
         cases: &mut Punctuated<Pat, Token![|]>,
         context: &mut Context,
     ) -> Result<Trees> {
-        let is_one_value = |case: &Pat| matches!(case, Pat::Lit(_) | Pat::Path(_));
-        let (mut start, may_overlap) = (Some(self.names.mark()), !cases.iter().all(is_one_value));
+        // Two constants may be equal, and so may one literal that is written twice.
+        let mut literals = BTreeSet::new();
+        let is_distinct = |case: &Pat| match case {
+            Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => literals.insert(number.base10_digits().to_owned()),
+            _ => false,
+        };
+        let (mut start, may_overlap) = (Some(self.names.mark()), !cases.iter().all(is_distinct));
         let (was_shared, was_refutable) =
             (context.shared.is_some(), std::mem::replace(&mut context.is_refutable, true));
         let mut trees = Vec::new();
@@ -246,8 +350,8 @@ impl Translator<'_> {
     }
 }
 
-fn with_fields(name: &str, fields: Vec<(TokenStream, Trees)>) -> Trees {
+fn with_fields(variant: &TokenStream, fields: Vec<(TokenStream, Trees)>) -> Trees {
     let (members, lists): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-    let record = |trees: Trees| quote!(Pattern::Fields(#name, &[#((#members, #trees)),*]));
+    let record = |trees: Trees| quote!(Pattern::Fields(#variant, &[#((#members, #trees)),*]));
     combinations(lists).into_iter().map(record).collect()
 }

@@ -1,0 +1,291 @@
+//! What a closure captures, and how its body finds that again.
+//!
+//! Rust captures places, not variables: `|| self.data[0]` borrows the slice, and leaves `self.data`
+//! free to be reassigned. So each captured variable becomes a tree that follows the closure's
+//! [uses](super::uses) through fields and references, and whose leaves hold a value or a reference.
+//!
+//! A place that the closure does not change is copied if the closure might consume it. That needs no
+//! knowledge of `Copy`, because nothing else can change a borrowed place while the closure lives.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::place::Outline;
+use super::uses::{Access, Step, Use};
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Outcome};
+use crate::syntax::{Closure, Function, LocalId, Member, Nominal, standard};
+
+/// What all values of one closure type share.
+pub(super) struct Code {
+    pub closure: &'static Closure,
+    pub function: Rc<Function>,
+    /// The variable that each field captures.
+    locals: Vec<LocalId>,
+    /// Whether a call may change what the closure owns.
+    has_state: bool,
+}
+
+/// A node in the tree of one captured variable. It is a record of one field. A tuple or a struct of
+/// which only some fields are captured keeps its own head.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Capture {
+    /// The field refers to the place.
+    Borrowed,
+    /// The field is the place's value.
+    Owned { is_changed: bool },
+    /// The place holds a reference, and the field captures what that points to.
+    Pointee,
+}
+
+impl Capture {
+    fn of(self, field: Val) -> Val {
+        Val::Record(Head::Capture(self), vec![field])
+    }
+}
+
+/// Where the root of a tree is.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    MoveClosure,
+    Variable,
+    BehindReference,
+}
+
+impl Use {
+    /// Whether the use may change a place itself, which holds a reference `depth` deep.
+    fn changes_reference(&self, depth: usize) -> bool {
+        match self.access {
+            _ if self.is_moved_in || !self.path.is_empty() => false,
+            Access::Adjust { depth: wanted, is_mutable } => is_mutable && wanted > depth,
+            access => access == Access::Mutate,
+        }
+    }
+
+    /// The same use, of what that reference points to.
+    fn behind_reference(mut self, depth: usize) -> Self {
+        let passes_reference_on = match (self.path.first(), self.access) {
+            _ if self.is_moved_in => true,
+            (Some(Step::Deref), _) => {
+                self.path.remove(0);
+                false
+            }
+            // From here on a pattern's names borrow their places, perhaps mutably.
+            (Some(Step::Member(..) | Step::Element), Access::Read { .. }) => {
+                if !self.path.iter().any(|step| matches!(step, Step::Deref)) {
+                    self.access = Access::Mutate;
+                }
+                false
+            }
+            (Some(_), _) | (None, Access::Pointee { .. } | Access::Call | Access::Mention) => false,
+            (None, Access::Adjust { depth: wanted, .. }) => wanted >= depth,
+            (None, _) => true,
+        };
+        match passes_reference_on {
+            true => Self { path: Vec::new(), access: Access::Mutate, is_moved_in: false },
+            false => self,
+        }
+    }
+
+    /// The same use, of the field that it begins with.
+    fn in_field(&self, names: &[&str], count: usize) -> Option<(usize, Self)> {
+        let member = match *self.path.first()? {
+            Step::Field(name) => Member::Named(name),
+            Step::Member(_, member) => member,
+            Step::Element | Step::Deref => return None,
+        };
+        Some((member.position(names, count)?, Self { path: self.path[1..].into(), ..*self }))
+    }
+
+    fn takes_value(&self) -> bool {
+        self.is_moved_in
+            || matches!(self.access, Access::Read { .. } | Access::Adjust { depth: 0, .. })
+    }
+}
+
+impl Elaborator {
+    pub(super) fn closure(&mut self, closure: &'static Closure) -> Outcome {
+        let origin = if closure.by_move { Origin::MoveClosure } else { Origin::Variable };
+        let (mut locals, mut fields) = (Vec::new(), Vec::new());
+        for (local, uses) in self.uses_in(closure) {
+            let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
+            locals.push(local);
+            fields.push(self.capture(place, uses, origin)?);
+        }
+        let (function, has_state) = (self.frame().function.clone(), fields.iter().any(has_state));
+        Ok(Val::Record(Head::Closure(Rc::new(Code { closure, function, locals, has_state })), fields))
+    }
+
+    fn capture(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
+        match self.outline(&place) {
+            Outline::Reference => self.capture_reference(place, uses, origin),
+            Outline::Tuple(count) => self.capture_record(place, Head::Tuple, &[], count, uses, origin),
+            Outline::Declared(nominal @ Nominal { declaration, has_deref: false, .. })
+                if !declaration.is_enum =>
+            {
+                let (head, names) = (Head::Struct(nominal), declaration.variants[0].fields);
+                self.capture_record(place, head, names, names.len(), uses, origin)
+            }
+            _ => self.capture_whole(place, &uses, origin),
+        }
+    }
+
+    fn capture_reference(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
+        let depth = self.depth(&place)?;
+        let is_changed = uses.iter().any(|it| it.changes_reference(depth));
+        if origin == Origin::MoveClosure {
+            return Ok(Capture::Owned { is_changed }.of(self.read(&place)?));
+        } else if is_changed {
+            return Ok(Capture::Borrowed.of(self.borrow(place)?));
+        }
+        let reference = self.read(&place)?;
+        let pointee = self.deref(&reference)?;
+        let uses = uses.into_iter().map(|it| it.behind_reference(depth)).collect();
+        Ok(Capture::Pointee.of(self.capture(pointee, uses, Origin::BehindReference)?))
+    }
+
+    /// Captures each field on its own, unless something uses the whole.
+    fn capture_record(
+        &mut self,
+        place: Place,
+        head: Head,
+        names: &[&str],
+        count: usize,
+        uses: Vec<Use>,
+        origin: Origin,
+    ) -> Outcome {
+        let mut by_field = vec![Vec::new(); count];
+        for it in uses.iter().filter(|it| it.access != Access::Mention || !it.path.is_empty()) {
+            match it.in_field(names, count) {
+                Some((position, it)) => by_field[position].push(it),
+                None => return self.capture_whole(place, &uses, origin),
+            }
+        }
+        let capture = |(position, uses): (usize, Vec<Use>)| match uses.is_empty() {
+            true => Ok(Val::Unset),
+            false => {
+                let field = self.part(&place, 0, position)?.unwrap_or(Val::Unset.into());
+                self.capture(field, uses, origin)
+            }
+        };
+        Ok(Val::Record(head, by_field.into_iter().enumerate().map(capture).collect::<Outcome<_>>()?))
+    }
+
+    /// The place holds no reference.
+    fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
+        let is_stateless = matches!(self.head(&place), Some(Head::Closure(code)) if !code.has_state);
+        let is_changed = uses.iter().any(|it| match it.access {
+            _ if it.is_moved_in => false,
+            Access::Call => !is_stateless,
+            Access::Adjust { is_mutable, .. } | Access::Pointee { is_mutable } => is_mutable,
+            access => access == Access::Mutate,
+        });
+        let is_owned = match origin {
+            Origin::MoveClosure => true,
+            Origin::BehindReference => false,
+            Origin::Variable if is_changed => self.is_consumed(&place, uses)?,
+            Origin::Variable => uses.iter().any(|it| it.takes_value() || it.access == Access::Call),
+        };
+        Ok(match is_owned {
+            true => Capture::Owned { is_changed }.of(self.read(&place)?),
+            false => Capture::Borrowed.of(self.borrow(place)?),
+        })
+    }
+
+    /// Whether any use moves something out of the place.
+    fn is_consumed(&mut self, place: &Place, uses: &[Use]) -> Outcome<bool> {
+        for it in uses.iter().filter(|it| it.takes_value()) {
+            let is_copy = match (self.owned_part(place.clone(), &it.path)?, it.access) {
+                (None, _) => true,
+                (_, Access::Read { is_copy: Some(is_copy) }) => is_copy,
+                (Some(part), _) => self.is_copy(&part)?,
+            };
+            if !is_copy {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Where the path leads, unless that is a reference or behind one.
+    fn owned_part(&mut self, place: Place, path: &[Step]) -> Outcome<Option<Place>> {
+        let (variant, member) = match (self.outline(&place), path.first()) {
+            (Outline::Reference, _) | (_, Some(Step::Deref)) => return Ok(None),
+            (_, None) => return Ok(Some(place)),
+            (_, Some(Step::Element)) => {
+                let (first, _) = self.run(&place)?;
+                return self.owned_part(first, &path[1..]);
+            }
+            (_, Some(&Step::Field(name))) => (&crate::syntax::TUPLE, Member::Named(name)),
+            (_, Some(&Step::Member(variant, member))) => (variant, member),
+        };
+        let fields = self.fields_of(&place, variant, &[member])?;
+        let Some(position) = member.position(fields.names, fields.count) else { return Ok(None) };
+        match self.part(&place, fields.variant, position)? {
+            Some(part) => self.owned_part(part, &path[1..]),
+            None => Ok(None),
+        }
+    }
+
+    /// For a part that a pattern binds, about which rustc was not asked.
+    fn is_copy(&mut self, place: &Place) -> Outcome<bool> {
+        let counts = match self.outline(place) {
+            Outline::Sequence => return self.run(place).and_then(|(first, _)| self.is_copy(&first)),
+            Outline::Tuple(count) => vec![count],
+            Outline::Declared(Nominal { id: Some(_), is_copy, .. }) => return Ok(is_copy),
+            Outline::Declared(Nominal { declaration, .. }) if standard::can_be_copy(declaration) => {
+                declaration.variants.iter().map(|variant| variant.fields.len()).collect()
+            }
+            Outline::Declared(_) => return Ok(false),
+            _ => return Ok(true),
+        };
+        for (variant, count) in counts.into_iter().enumerate() {
+            for field in 0..count {
+                if let Some(part) = self.part(place, variant, field)?
+                    && !self.is_copy(&part)?
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// The captured variables, as the body of the closure in `place` sees them.
+    pub(super) fn captured(&mut self, code: &Code, place: &Place) -> Outcome<HashMap<LocalId, Place>> {
+        let restore = |(position, &local)| Ok((local, self.restore_field(place, position)?));
+        code.locals.iter().enumerate().map(restore).collect()
+    }
+
+    fn restore_field(&mut self, record: &Place, position: usize) -> Outcome<Place> {
+        let tree = self.part(record, 0, position)?.unwrap_or(Val::Unset.into());
+        let count = match (self.head(&tree), self.outline(&tree)) {
+            (Some(Head::Capture(capture)), _) => return self.restore(capture, &tree),
+            (_, Outline::Tuple(count)) => count,
+            (_, Outline::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
+            _ => return Ok(tree),
+        };
+        let fields = (0..count).map(|position| self.restore_field(&tree, position));
+        let fields = fields.collect::<Outcome<_>>()?;
+        Ok(Place::Fields(self.head(&tree).expect("it is a record"), fields))
+    }
+
+    fn restore(&mut self, capture: Capture, tree: &Place) -> Outcome<Place> {
+        let field = self.part(tree, 0, 0)?.unwrap_or(Val::Unset.into());
+        match capture {
+            Capture::Borrowed => Ok(self.pointee(&field)?.unwrap_or(field)),
+            // A closure that is called once may change what it owns, though nothing says `mut`.
+            Capture::Owned { is_changed: true } => self.writable(field),
+            Capture::Owned { is_changed: false } => Ok(field),
+            Capture::Pointee => Ok(Val::reference(self.restore_field(tree, 0)?).into()),
+        }
+    }
+}
+
+fn has_state(tree: &Val) -> bool {
+    match tree {
+        Val::Record(Head::Capture(capture), _) => *capture == Capture::Owned { is_changed: true },
+        Val::Record(_, fields) => fields.iter().any(has_state),
+        _ => false,
+    }
+}

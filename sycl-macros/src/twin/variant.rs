@@ -1,0 +1,105 @@
+//! Paths to structs and variants. An import can rename a variant, so rustc is asked which one it is.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCall, ExprStruct, Ident, Path, Result};
+
+use super::expression::{is_lower_case, last_name, member_name};
+use super::{Translator, optional};
+use crate::hidden;
+
+/// What follows the path in a pattern.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Unit,
+    /// With the number of fields, unless the pattern has `..`.
+    Tuple(Option<usize>),
+    Named,
+}
+
+/// The tree's `VariantPath`, given its `FactId`.
+pub fn variant_path(path: &Path, fact: &TokenStream) -> TokenStream {
+    let before = path.segments.iter().nth_back(1);
+    let is_qualified = before.is_some_and(|it| !is_lower_case(&it.ident.to_string()));
+    let name = last_name(path);
+    quote!(VariantPath { name: #name, is_qualified: #is_qualified, fact: #fact })
+}
+
+/// The expression for the slot of the type that has `path`, which `slot` gets a test for.
+fn tested(slot: &Ident, path: &Path, at: Span) -> TokenStream {
+    let value = hidden("value");
+    quote_spanned!(at=> #slot.tested(|#value| match *#value { #path { .. } => true, _ => false }))
+}
+
+impl Translator<'_> {
+    /// For a path in a pattern: an expression for the slot of its type, and the fact of its variant.
+    pub(super) fn ask_variant(&mut self, path: &Path, form: Form) -> (TokenStream, usize) {
+        let at = path.span();
+        if let Form::Unit = form {
+            let mut value = Expr::Verbatim(quote!(#path));
+            let fact = self.constant_fact(&mut value);
+            return (quote!(__sycl::Slot::of(&#value)), fact);
+        }
+        let slot = self.slot(at);
+        let Form::Tuple(count) = form else {
+            return (tested(&slot, path, at), self.fact(quote!((&#slot).__variants())));
+        };
+        let arguments = count.map_or(quote!(_), |count| {
+            let each = vec![quote!(_); count];
+            quote!((#(#each,)*))
+        });
+        let fact = self.fact(quote_spanned!(at=> #slot.variants()));
+        (quote_spanned!(at=> #slot.made_by::<#arguments>(#path)), fact)
+    }
+
+    /// A tuple struct or variant.
+    pub(super) fn construct(&mut self, call: &mut ExprCall, path: &syn::ExprPath) -> Result<(Expr, TokenStream)> {
+        let field = |(position, argument): (usize, _)| {
+            Ok((position.to_string(), self.coerced(argument)?))
+        };
+        let fields = call.args.iter_mut().enumerate().map(field).collect::<Result<Vec<_>>>()?;
+        let (at, arguments) = (call.span(), &call.args);
+        let slot = self.slot(at);
+        let copy = quote_spanned!(at=> #slot.made(#slot.function(#path)(#arguments)));
+        Ok((Expr::Verbatim(copy), self.make(&path.path, &slot, &fields, None)))
+    }
+
+    /// A struct or a variant with named fields.
+    pub(super) fn struct_literal(&mut self, literal: &mut ExprStruct) -> Result<(Expr, TokenStream)> {
+        let at = literal.span();
+        let field = |field: &mut syn::FieldValue| {
+            field.colon_token.get_or_insert_default();
+            Ok((member_name(&field.member), self.coerced(&mut field.expr)?))
+        };
+        let fields = literal.fields.iter_mut().map(field).collect::<Result<Vec<_>>>()?;
+        let rest = literal.rest.as_mut().map(|rest| self.expr(rest)).transpose()?;
+        let slot = self.slot(at);
+        let of_type = tested(&slot, &literal.path, at);
+        let copy = Expr::Verbatim(quote_spanned!(at=> #of_type.value(#literal)));
+        Ok((copy, self.make(&literal.path, &slot, &fields, rest)))
+    }
+
+    fn make(
+        &mut self,
+        path: &Path,
+        slot: &Ident,
+        fields: &[(String, TokenStream)],
+        rest: Option<TokenStream>,
+    ) -> TokenStream {
+        let (names, trees): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
+        let made = if self.is_library {
+            let name = last_name(path);
+            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0 });
+            quote!(Made::Library(&Declaration {
+                name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
+            }))
+        } else {
+            let fact = self.optional_fact(quote_spanned!(slot.span()=> #slot.variants()));
+            let path = variant_path(path, &fact);
+            quote!(Made::Path(#path))
+        };
+        let rest = optional(rest.map(|rest| quote!(&#rest)));
+        quote!(Expr::Make { made: #made, fields: &[#((#names, #trees)),*], rest: #rest })
+    }
+}
