@@ -38,8 +38,8 @@ macro_rules! siblings {
         }
 
         impl Target for $name {
-            unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
-                Callee::Library(stringify!($name))
+            unsafe fn callee(result: Type, _: &mut Registry) -> Callee {
+                Callee::Library { name: stringify!($name), result }
             }
         }
     )*};

@@ -81,6 +81,14 @@ pub fn library(options: TokenStream, module: TokenStream) -> TokenStream {
     options::expand(parse_quote!(crate), options, module, library::expand)
 }
 
+/// Rustc shows this name under an error about a generic method, which cannot be asked about.
+#[doc(hidden)]
+#[proc_macro]
+pub fn put_device_on_the_impl_that_has_this_method(input: TokenStream) -> TokenStream {
+    let expanded = syn::parse::Parser::parse(device::with_method_list, input);
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 /// `(first, (second, ()))`, the form of list that the support traits recurse over.
 fn nested(
     items: impl DoubleEndedIterator<Item = impl quote::ToTokens>,
@@ -111,7 +119,7 @@ fn quiet() -> proc_macro2::TokenStream {
             private_bounds, private_interfaces, unreachable_pub, overflowing_literals,
             unfulfilled_lint_expectations, mismatched_lifetime_syntaxes, irrefutable_let_patterns,
             missing_debug_implementations, missing_copy_implementations, non_local_definitions,
-            unconditional_recursion, non_shorthand_field_patterns, trivial_casts, trivial_numeric_casts, unused_results,
+            unconditional_recursion, unstable_name_collisions, unused_macro_rules, non_shorthand_field_patterns, trivial_casts, trivial_numeric_casts, unused_results,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
     }

@@ -9,7 +9,7 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
 use crate::ir::{Scalar, Source};
 use crate::syntax::{
-    Body, CallForm, Callee, Closure, Expr, Fact, Function, LocalId, Pattern, Receiver, Target, Twin, Type,
+    Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, LocalId, Pattern, Receiver, Target, Twin, Type, without_modules,
 };
 
 /// Generic recursion makes a new instance each time, so a cycle is not always seen.
@@ -141,15 +141,9 @@ impl Elaborator {
         functions.find(|function| function.name == name && function.parameters.len() == arity)
     }
 
-    /// The library's method for what `receiver` holds, and the module that has it.
-    fn find_method(
-        &mut self,
-        name: &str,
-        receiver: &Place,
-        arity: usize,
-    ) -> Outcome<Option<(&'static str, &'static Body)>> {
-        let receiver = self.behind_references(receiver.clone())?;
-        let kinds = match self.outline(&receiver) {
+    /// The library's modules with the inherent methods of what `place` holds.
+    fn kinds_of(&mut self, place: &Place) -> [&'static str; 2] {
+        match self.outline(place) {
             Outline::Scalar(Scalar::Bool) => ["bool", ""],
             Outline::Scalar(scalar) => [if scalar.is_float() { "Float" } else { "Integer" }, ""],
             Outline::Atomic(_) => ["Atomic", ""],
@@ -159,8 +153,18 @@ impl Elaborator {
                 [nominal.declaration.name, ""]
             }
             _ => ["", ""],
-        };
-        let mut kinds = kinds.into_iter().chain(["Any", "Iterator"]);
+        }
+    }
+
+    /// The library's method for what `receiver` holds, and the module that has it.
+    fn find_method(
+        &mut self,
+        name: &str,
+        receiver: &Place,
+        arity: usize,
+    ) -> Outcome<Option<(&'static str, &'static Body)>> {
+        let receiver = self.behind_references(receiver.clone())?;
+        let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any", "Iterator"]);
         let found = kinds.find_map(|kind| Some((kind, self.find(kind, name, arity)?)));
         Ok(found.filter(|(_, body)| body.receiver != Receiver::None))
     }
@@ -218,14 +222,14 @@ impl Elaborator {
         Ok(match *method {
             Callee::Device(twin) => Passing::As(self.instance(twin)?.type_fact(0)),
             Callee::Virtual { interface, is_mutable } => Passing::Object { interface, is_mutable },
-            Callee::Standard { this, .. } | Callee::Convert { from: this, .. } => Passing::As(this),
+            Callee::Standard { this, .. } | Callee::Operator { this, .. } | Callee::Convert { from: this, .. } => Passing::As(this),
             _ => Passing::Unused,
         })
     }
 
     pub(super) fn call(&mut self, target: Target, arguments: &'static [Expr]) -> Outcome {
         let caller = self.frame().function.clone();
-        let (CallForm::Method, [receiver, rest @ ..]) = (target.form, arguments) else {
+        let (CallForm::Method { is_named }, [receiver, rest @ ..]) = (target.form, arguments) else {
             let arguments = self.eval_all(arguments)?;
             return self.invoke(target, &caller, arguments);
         };
@@ -246,17 +250,65 @@ impl Elaborator {
         let receiver = self.place(receiver, wanted.is_mutable_reference())?;
         let receiver = self.with_depth(receiver, wanted.depth(), wanted.is_mutable_reference())?;
         self.expect_no_deref(&receiver, wanted)?;
+        let is_named = is_named.is_none_or(|fact| caller.holds(fact));
+        self.expect_not_hidden(target.name, wanted, is_named, &receiver, 1 + rest.len())?;
         let arguments = [vec![receiver], self.eval_all(rest)?].concat();
         self.invoke(target, &caller, arguments)
     }
 
-    fn invoke(&mut self, target: Target, caller: &Function, arguments: Vec<Val>) -> Outcome {
+    /// Refuses a call for which rustc chose a method without a sibling.
+    fn expect_not_hidden(
+        &mut self,
+        name: &'static str,
+        this: Type,
+        is_named: bool,
+        receiver: &Val,
+        arity: usize,
+    ) -> Outcome<()> {
+        let ty = this.behind_references();
+        match self.registry.hidden_methods.get(&(ty, name)) {
+            Some(Hiding::Inherent) if is_named => {}
+            Some(Hiding::StandardTrait) => {}
+            _ => return Ok(()),
+        }
+        let receiver = self.behind_references(receiver.clone().into())?;
+        let is_yours = matches!(self.outline(&receiver), Outline::Declared(it) if it.id.is_some());
+        // Where the library has a method it has a sibling, so rustc's choice between the two stands.
+        if self.kinds_of(&receiver).iter().any(|kind| self.find(kind, name, arity).is_some()) {
+            return Ok(());
+        }
+        let ty = without_modules(ty);
+        self.refuse(match is_yours && is_named {
+            true => format!(
+                "a kernel cannot call `{name}` here, because `{ty}` has a method of that name in an impl \
+                 without `#[device]`: mark that impl, or call the trait's method as `Trait::{name}(..)`"
+            ),
+            false => format!(
+                "`{name}` on `{ty}` is a standard method that kernels lack, and it hides your trait's: \
+                 rename the `#[device]` method, or call it as `Trait::{name}(..)`"
+            ),
+        })
+    }
+
+    fn invoke(&mut self, target: Target, caller: &Function, mut arguments: Vec<Val>) -> Outcome {
         let name = target.name;
         match caller.callee(target) {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
             Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
-            Some(Callee::Library(name)) => self.call_library(name, arguments),
+            Some(&Callee::Library { name, result }) => match self.find(FREE, name, arguments.len()) {
+                Some(body) => self.call_body(body, arguments, Some(result)),
+                None => self.primitive(name, arguments),
+            },
+            Some(&Callee::Operator { method, this, other }) => {
+                match self.registry.operators.get(&(method, this.id, other.id)) {
+                    Some(&twin) => self.call_twin(twin, arguments),
+                    None => {
+                        let first = arguments.remove(0);
+                        self.call_method(method, first.into(), arguments)
+                    }
+                }
+            }
             Some(Callee::Constant(constant)) => self.constant(constant),
             Some(Callee::Refused(why)) => self.refuse(why),
             Some(&Callee::Convert { from, to }) => self.convert(from, to, arguments),

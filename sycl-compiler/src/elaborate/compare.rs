@@ -57,13 +57,36 @@ impl Elaborator {
     }
 
     fn compare_by(&mut self, by: By, comparison: Comparison, a: Place, b: Place) -> Outcome<Value> {
-        let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
+        let (a, b) = self.behind_both(by, a, b)?;
         match self.numbers(&a, &b)? {
             Some((a, b)) => Ok(self.builder.compare(comparison, a, b)),
             None => {
                 let order = self.order(by, a, b)?;
                 Ok(self.holds(comparison, order))
             }
+        }
+    }
+
+    /// What two operands refer to. The standard impls compare those if both are as many references
+    /// deep and of one kind. Any other pair with a type of the user's has an impl of the user's.
+    fn behind_both(&mut self, by: By, a: Place, b: Place) -> Outcome<(Place, Place)> {
+        let is_level = self.depth(&a)? == self.depth(&b)?;
+        let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
+        let [first, second] = [&a, &b].map(|place| match self.outline(place) {
+            Outline::Declared(nominal) => nominal.id.map(|_| nominal),
+            _ => None,
+        });
+        match first.or(second) {
+            Some(own) if matches!(by, By::PartialEq | By::PartialOrd) && !(is_level && first.is_some()) => {
+                self.refuse(format!(
+                    "a kernel cannot call this `{}` of `{}`: put `#[device]` on its `impl {}`, and \
+                     compare the two values with the operator itself",
+                    by.trait_and_method().1,
+                    own.declaration.name,
+                    by.trait_and_method().0
+                ))
+            }
+            _ => Ok((a, b)),
         }
     }
 
@@ -115,7 +138,7 @@ impl Elaborator {
 
     /// Compares as `#[derive]` and the standard library do: part by part, up to the first difference.
     pub(super) fn order(&mut self, by: By, a: Place, b: Place) -> Outcome<Value> {
-        let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
+        let (a, b) = self.behind_both(by, a, b)?;
         if let Some((a, b)) = self.numbers(&a, &b)? {
             return Ok(self.order_of_scalars(a, b));
         }
@@ -124,10 +147,14 @@ impl Elaborator {
         if let Outline::Declared(nominal) = outline
             && by != By::Structure
         {
-            let is_same_type =
-                matches!(self.outline(&b), Outline::Declared(other) if other.id == nominal.id);
-            match self.own_impl(method, &a) {
-                Some(twin) if is_same_type => return self.order_by_impl(twin, a, b),
+            let other = if let Outline::Declared(other) = self.outline(&b) { other.id } else { None };
+            let is_same_type = other == nominal.id;
+            let twin = match is_same_type {
+                true => self.own_impl(method, &a),
+                false => nominal.id.zip(other).and_then(|(a, b)| self.registry.operators.get(&(method, a, b)).copied()),
+            };
+            match twin {
+                Some(twin) => return self.order_by_impl(twin, a, b),
                 _ if nominal.declaration.is_standard => {}
                 _ if is_same_type && nominal.declaration.derives(name) => {}
                 _ => return self.underived(nominal, name),

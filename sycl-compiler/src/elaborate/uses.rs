@@ -111,7 +111,7 @@ impl Finder<'_> {
                 _ => None,
             },
             Expr::Captured { place, is_copy } => {
-                let is_copy = matches!(self.function.facts[is_copy], Fact::IsCopy(true));
+                let is_copy = self.function.holds(is_copy);
                 Some(Path { is_copy: Some(is_copy), ..self.path(place, is_mutable)? })
             }
             Expr::Field(base, name) => Some(self.path(base, is_mutable)?.then(Step::Field(name))),
@@ -214,7 +214,7 @@ impl Finder<'_> {
             _ => None,
         };
         for (position, argument) in arguments.iter().enumerate() {
-            if position == 0 && target.form == CallForm::Method {
+            if position == 0 && matches!(target.form, CallForm::Method { .. }) {
                 let access = match callee.and_then(|it| self.elaborator.passing(it).ok()) {
                     Some(Passing::As(ty)) => {
                         Access::Adjust { depth: ty.depth(), is_mutable: ty.is_mutable_reference() }

@@ -20,6 +20,10 @@ impl Function {
         }
     }
 
+    pub(crate) fn holds(&self, fact: usize) -> bool {
+        matches!(self.facts[fact], Fact::Holds(true))
+    }
+
     /// `None` in the library, whose calls go by name.
     pub(crate) fn callee(&self, target: Target) -> Option<&Callee> {
         match &self.facts[target.callee?] {
@@ -43,7 +47,8 @@ pub enum Fact {
     Constant(Constant),
     /// A name that might have been a constant's is a variable's.
     Variable,
-    IsCopy(bool),
+    /// Whether a bound could be proved.
+    Holds(bool),
     Callee(Callee),
     /// With whether the operator is on Rust's own numbers, in code that knows that.
     Operands(TypeId, TypeId, bool),
@@ -62,7 +67,9 @@ pub enum Callee {
         is_mutable: bool,
     },
     /// A free function of the library, under whatever name it was imported.
-    Library(&'static str),
+    Library { name: &'static str, result: Type },
+    /// An operator's method, called by its name. A missing operand is `()`.
+    Operator { method: &'static str, this: Type, other: Type },
     /// `From` or `Into`.
     Convert {
         from: Type,
@@ -115,7 +122,7 @@ impl Type {
         &self.name[start..end]
     }
 
-    fn behind_references(self) -> &'static str {
+    pub fn behind_references(self) -> &'static str {
         let mut name = self.name;
         while let Some(rest) = name.strip_prefix("&mut ").or(name.strip_prefix('&')) {
             name = rest;
@@ -160,8 +167,19 @@ pub struct Registry {
     pub captures: HashMap<TypeId, Box<dyn std::any::Any>>,
     /// By the trait's method, and the types of the operands. A missing operand is `()`.
     pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
+    /// The methods without siblings that rustc prefers to a trait's, by the name of their type and their own.
+    pub hidden_methods: HashMap<(&'static str, &'static str), Hiding>,
     /// How many references the sketch in hand is behind. A type may refer to itself.
     pub sketch_depth: usize,
+}
+
+/// What kind of method hides a trait's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hiding {
+    /// Only code that knows the type by name sees it.
+    Inherent,
+    /// A bound of a blanket impl has it, and generic code with that bound prefers it.
+    StandardTrait,
 }
 
 /// The library's methods for one kind of value.

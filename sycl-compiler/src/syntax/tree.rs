@@ -85,7 +85,9 @@ pub const TUPLE: VariantPath = VariantPath { name: "", is_qualified: false, fact
 pub enum CallForm {
     Free,
     Associated,
-    Method,
+    /// The fact tells whether the caller knows the receiver's type by name, so that it sees inherent
+    /// methods. A function without generics has none, and always does.
+    Method { is_named: FactId },
 }
 
 #[derive(Clone, Copy)]

@@ -29,6 +29,7 @@ mod slice;
 mod typed;
 
 use sycl_compiler::syntax::Module;
+pub use typed::by_path;
 
 macro_rules! library {
     ($($module:ident)*; $($private:ident)*) => {

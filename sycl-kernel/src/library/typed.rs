@@ -3,7 +3,7 @@
 use std::ops;
 
 use crate::staging::{
-    Attempt, Called, Conversion, Declared, DefaultOf, Known, Operates, OperatorTwin, never, op,
+    Attempt, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operates, OperatorTwin, Yours, never, op,
 };
 use crate::{Element, Integer};
 
@@ -24,7 +24,7 @@ pub trait __SyclFrom<T>: From<T> {
 impl<T, U: From<T>> __SyclFrom<T> for U {}
 
 pub trait __SyclInto<U>: Into<U> {
-    fn __kernel_into(self) -> Called<U, Conversion<Self>, Operates<op::from, U, Self>> {
+    fn __kernel_into(self) -> MethodCall<U, Conversion<Self>, Operates<op::from, U, Self>, Self> {
         never()
     }
 }
@@ -46,38 +46,60 @@ pub trait __SyclTryFrom<T>: TryFrom<T> {
 impl<T: __SyclAttempted, U: Element + TryFrom<T>> __SyclTryFrom<T> for U {}
 
 pub trait __SyclTryInto<U>: TryInto<U> {
-    fn __kernel_try_into(self) -> Called<Result<U, Self::Error>, Attempt<Self, U>> {
+    fn __kernel_try_into(self) -> MethodCall<Result<U, Self::Error>, Attempt<Self, U>, (), Self> {
         never()
     }
 }
 
 impl<T: __SyclAttempted + TryInto<U>, U: Element> __SyclTryInto<U> for T {}
 
-/// Only for the user's types: on numbers these would clash with a user's trait that has an `add`.
-macro_rules! operators {
-    ($($siblings:ident $sibling:ident $operator:ident $method:ident;)*) => {$(
-        pub trait $siblings<B>: ops::$operator<B> + Sized {
-            fn $sibling(self, _: B) -> Called<Self::Output, Operates<op::$method, Self, B>> {
-                never()
-            }
-        }
+type OperatorCall<R, Op, A, B> = MethodCall<R, Operates<Op, A, B>, Operates<Op, A, B>, A>;
 
-        impl<A: Declared + ops::$operator<B> + OperatorTwin<op::$method, B>, B> $siblings<B> for A {}
-    )*};
+macro_rules! operators {
+    ($($siblings:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {
+        $(
+            /// Only for the user's types: on numbers it would clash with a user's trait that has the name.
+            pub trait $siblings$(<$other>)?: ops::$operator$(<$other>)? + Sized {
+                fn $sibling(self $(, _: $other)?) -> OperatorCall<Self::Output, op::$method, Self, $second> {
+                    never()
+                }
+            }
+
+            impl<A $(, $other)?> $siblings$(<$other>)? for A
+            where
+                A: Named<Owner = Yours> + ops::$operator$(<$other>)? + OperatorTwin<op::$method, $second>,
+            {
+            }
+        )*
+
+        /// The siblings for a path through a standard trait, such as `Add::add`.
+        pub mod by_path {
+            use std::ops;
+
+            pub use super::{
+                __SyclDefault as Default, __SyclFrom as From, __SyclInto as Into, __SyclTryFrom as TryFrom,
+                __SyclTryInto as TryInto,
+            };
+            use super::{OperatorCall, never, op};
+
+            $(
+                pub trait $operator$(<$other>)?: ops::$operator$(<$other>)? + Sized {
+                    fn $sibling(self $(, _: $other)?) -> OperatorCall<Self::Output, op::$method, Self, $second> {
+                        never()
+                    }
+                }
+
+                impl<A: ops::$operator$(<$other>)? $(, $other)?> $operator$(<$other>)? for A {}
+            )*
+        }
+    };
 }
 
 operators! {
-    __SyclAdd __kernel_add Add add;
-    __SyclSub __kernel_sub Sub sub;
-    __SyclMul __kernel_mul Mul mul;
-    __SyclDiv __kernel_div Div div;
-    __SyclRem __kernel_rem Rem rem;
+    __SyclAdd __kernel_add Add add<B>: B;
+    __SyclSub __kernel_sub Sub sub<B>: B;
+    __SyclMul __kernel_mul Mul mul<B>: B;
+    __SyclDiv __kernel_div Div div<B>: B;
+    __SyclRem __kernel_rem Rem rem<B>: B;
+    __SyclNeg __kernel_neg Neg neg: ();
 }
-
-pub trait __SyclNeg: ops::Neg + Sized {
-    fn __kernel_neg(self) -> Called<Self::Output, Operates<op::neg, Self, ()>> {
-        never()
-    }
-}
-
-impl<A: Declared + ops::Neg + OperatorTwin<op::neg, ()>> __SyclNeg for A {}

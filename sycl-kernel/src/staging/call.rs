@@ -6,13 +6,20 @@ use std::marker::PhantomData;
 use sycl_compiler::syntax::{Callee, Fact, Registry, Twin, Type};
 
 use super::data::capture_unknown;
+use super::lookup::put_device_on_the_impl_that_has_this_method as Cure;
 use super::slot::{conjure, type_of};
-use super::{LazyFact, Method, Operates, OperatorTwin, Registrable, Slot, TwinResult, never};
+use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
 
-/// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`.
-pub struct Called<R, T, Wanted = (), Link = Same<()>>(PhantomData<(R, T, Wanted, Link)>);
+/// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`. `Link`
+/// is for [`super::link`], and `This` for [`super::lookup`].
+pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(PhantomData<(R, T, Wanted, Link, This)>);
 
-impl<R, T, Wanted, Link> Called<R, T, Wanted, Link> {
+/// A call of a method whose `self` is a `This`, and which the compiler has.
+pub type MethodCall<R, T, Wanted, This> = Called<R, T, Wanted, Same<()>, Takes<This>>;
+
+pub type StandardCall<R, This> = MethodCall<R, Standard<This>, (), This>;
+
+impl<R, T, Wanted, Link, This> Called<R, T, Wanted, Link, This> {
     pub fn new(_: Slot<R>, _: T) -> Self
     where
         T: Fn(&mut Registry) -> TwinResult,
@@ -63,9 +70,9 @@ impl<T, U> Target for Attempt<T, U> {
 }
 
 /// An operator's method, called by its name.
-impl<Op: Method, A: OperatorTwin<Op, B>, B> Target for Operates<Op, A, B> {
+impl<Op: Method, A, B> Target for Operates<Op, A, B> {
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
-        Callee::Device(Twin { id: typeid::of::<Self>(), run: A::twin })
+        Callee::Operator { method: Op::NAME, this: type_of::<A>(), other: type_of::<B>() }
     }
 }
 
@@ -85,172 +92,32 @@ pub fn unmarked_impl<T>(name: &str) -> TwinResult {
     ))
 }
 
-/// The sibling returns what the function does. `Namesake` has a free function's name, or is `()`.
-pub struct Same<Namesake>(PhantomData<Namesake>);
-
-/// The function returns an `impl Trait`, which the sibling cannot name.
-pub struct Unnamed<Namesake>(PhantomData<Namesake>);
-
-/// The standard function `Real`.
-pub struct InStandard<Real>(PhantomData<Real>);
-
-/// The sibling of `Real`, which has the check that `Link` asks for.
-pub struct Linked<Real, Link>(PhantomData<(Real, Link)>);
-
-pub trait Results<Real, Sibling> {}
-impl<R, Namesake> Results<R, R> for Same<Namesake> {}
-impl<R, S, Namesake> Results<R, S> for Unnamed<Namesake> {}
-
-pub trait Check {
-    /// Why the sibling that was found is not the function's own.
-    fn objection() -> Option<String> {
-        None
-    }
-}
-
-impl<Namesake> Check for Same<Namesake> {}
-impl<Namesake> Check for Unnamed<Namesake> {}
-
-/// A path without the arguments of its last segment.
-fn without_arguments(name: &str) -> &str {
-    let mut depth = 0;
-    let is_outside = |&(position, character): &(usize, char)| {
-        depth += i32::from(character == '>' && !name[..position].ends_with('-'))
-            - i32::from(character == '<');
-        depth == 0
-    };
-    let start = name.char_indices().rev().find(is_outside).filter(|found| found.1 == '<');
-    start.map_or(name, |found| &name[..found.0])
-}
-
-fn lacks_device(name: &str) -> String {
-    format!("a kernel cannot call `{}`: put `#[device]` on it", without_arguments(name))
-}
-
-/// A function without `#[device]` hides one of its name that has it, but not that one's sibling.
-fn compare_names(real: &str, namesake: &str) -> Option<String> {
-    let module = |name| without_arguments(name).split('<').next().map(str::to_owned);
-    let is_own = namesake == "()"
-        || without_arguments(real) == namesake
-        || real.starts_with('<')
-        || without_arguments(real).contains('<')
-            && module(real).is_some_and(|start| namesake.starts_with(start.trim_end_matches(':')));
-    (!is_own).then(|| lacks_device(real))
-}
-
-impl<Real, Namesake> Check for Linked<Real, Same<Namesake>> {
-    fn objection() -> Option<String> {
-        compare_names(type_name::<Real>(), type_name::<Namesake>())
-    }
-}
-
-impl<Real, Namesake> Check for Linked<Real, Unnamed<Namesake>> {
-    fn objection() -> Option<String> {
-        compare_names(type_name::<Real>(), type_name::<Namesake>())
-    }
-}
-
-impl<Real> Check for InStandard<Real> {
-    fn objection() -> Option<String> {
-        let name = type_name::<Real>();
-        let in_standard = |path: &str| path.starts_with("core::") || path.starts_with("std::");
-        let traits = name.split(" as ").skip(1).chain(name.split("<impl ").skip(1));
-        let is_standard = traits.chain([name]).any(in_standard);
-        (!is_standard).then(|| lacks_device(name))
-    }
-}
-
-/// What the sibling of the function `Real` tells, with its generic arguments inferred from `Real`'s.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this function",
-    label = "not available in a kernel",
-    note = "if it is yours, put `#[device]` on it; if it is a constant, name it in upper case"
-)]
-pub trait SiblingOf<Real, Arguments> {
-    type Called;
-}
-
-/// What a free function has in place of a sibling if it lacks `#[device]`.
-pub struct NotDevice;
-
-/// The same, for a name that the library has.
-pub struct StandardFunction;
-
-#[allow(non_upper_case_globals, reason = "they stand in for functions")]
-impl NotDevice {
-    pub const __kernel: Self = Self;
-}
-
-#[allow(non_upper_case_globals, reason = "they stand in for functions")]
-impl StandardFunction {
-    pub const __kernel: Self = Self;
-}
-
-/// The same, for a name that may be a variable's, of any type.
-pub struct MaybeFunction;
-
-#[allow(non_upper_case_globals, reason = "they stand in for functions")]
-impl MaybeFunction {
-    pub const __kernel: Self = Self;
-}
-
-impl<Real> SiblingOf<Real, ()> for MaybeFunction {
-    type Called = Called<(), Standard<()>, (), InStandard<Real>>;
-}
-
-macro_rules! siblings {
-    ($($argument:ident)*) => {
-        #[diagnostic::do_not_recommend]
-        impl<Sibling, Real, R, S, T, Wanted, Link $(, $argument)*> SiblingOf<Real, ($($argument,)*)> for Sibling
-        where
-            Real: FnOnce($($argument),*) -> R,
-            Sibling: FnOnce($($argument),*) -> Called<S, T, Wanted, Link>,
-            Link: Results<R, S>,
-        {
-            type Called = Called<R, T, Wanted, Linked<Real, Link>>;
-        }
-
-        impl<Real: FnOnce($($argument),*) -> R, R $(, $argument)*> SiblingOf<Real, ($($argument,)*)> for StandardFunction {
-            type Called = Called<R, Standard<()>, (), InStandard<Real>>;
-        }
-
-        siblings!(@fewer $($argument)*);
-    };
-    (@fewer) => {};
-    (@fewer $first:ident $($rest:ident)*) => { siblings!($($rest)*); };
-}
-siblings!(A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16 A17 A18 A19 A20);
-
-impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
+impl<R, T: Target, Wanted, Link: Check, This> Slot<Called<R, T, Wanted, Link, This>> {
     /// Giving the result at once would force on it the type that a coercion leads to.
-    pub fn call(self, _: Called<R, T, Wanted, Link>) -> Slot<R> {
+    pub fn call(self, _: Called<R, T, Wanted, Link, This>) -> Slot<R> {
         never()
     }
 
-    pub fn link<Real, Arguments, Sibling>(self, _: Real, _: Sibling) -> Slot<Real>
-    where
-        Sibling: SiblingOf<Real, Arguments, Called = Called<R, T, Wanted, Link>>,
-    {
-        Slot::NEW
+    /// As `call`, with the result of the calls that [`super::lookup`] describes.
+    pub fn method(self, _: Called<R, T, Wanted, Link, This>, _: Cure) -> Slot<R> {
+        never()
     }
 }
 
 /// # Safety
 /// As for [`Target::callee`].
 unsafe fn callee<R, T: Target, Link: Check>(registry: &mut Registry) -> Fact {
-    Fact::Callee(match Link::objection() {
-        Some(why) => Callee::Refused(why),
-        // SAFETY: the caller's promise.
-        None => unsafe { T::callee(type_of::<R>(), registry) },
-    })
+    let result = type_of::<R>();
+    // SAFETY: the caller's promise.
+    Fact::Callee(Link::overrule(result).unwrap_or_else(|| unsafe { T::callee(result, registry) }))
 }
 
 pub trait CanRegisterWanted {
     fn __callee(&self) -> LazyFact;
 }
 
-impl<R, T: Target, Wanted: Registrable, Link: Check> CanRegisterWanted
-    for Slot<Called<R, T, Wanted, Link>>
+impl<R, T: Target, Wanted: Registrable, Link: Check, This> CanRegisterWanted
+    for Slot<Called<R, T, Wanted, Link, This>>
 {
     fn __callee(&self) -> LazyFact {
         |registry| {
@@ -265,7 +132,7 @@ pub trait CannotRegisterWanted {
     fn __callee(&self) -> LazyFact;
 }
 
-impl<R, T: Target, Wanted, Link: Check> CannotRegisterWanted for &Slot<Called<R, T, Wanted, Link>> {
+impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted for &Slot<Called<R, T, Wanted, Link, This>> {
     fn __callee(&self) -> LazyFact {
         callee::<R, T, Link>
     }

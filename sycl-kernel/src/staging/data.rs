@@ -8,11 +8,11 @@ use std::{cmp, num, ops, ptr};
 
 use half::{bf16, f16};
 use sycl_compiler::syntax::{
-    Constant, Declaration, Fact, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
+    Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
 };
 use sycl_compiler::{ArchCategory, Architecture, Aspect};
 
-use super::{LazyFact, Slot, type_of};
+use super::{Slot, type_of};
 use crate::number::to_word;
 use crate::param::{ByValue, Param};
 use crate::reducer::sealed::Operation;
@@ -346,8 +346,4 @@ tests_of_bounds! {
     __is_copy: Copy, IsCopy, NotCopy;
     __is_element: crate::Element, IsElement, NotElement;
     __has_deref: ops::Deref, IsDeref, NotDeref;
-}
-
-pub fn is_copy(is_copy: bool) -> LazyFact {
-    if is_copy { |_| Fact::IsCopy(true) } else { |_| Fact::IsCopy(false) }
 }

@@ -19,7 +19,22 @@ macro_rules! a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_s
         let _ = || $($call)*;
     }};
 }
-pub use a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_std_macro as standard_macro;
+pub use a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_std_macro;
+
+pub mod standard_derives {
+    pub use core::prelude::v1::{Clone, Copy, Debug, Ord, PartialEq, PartialOrd};
+}
+
+/// The same check for derives, whose code the compiler knows if they are the standard ones.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! a_device_type_needs_the_full_path_of_another_crates_derive {
+    ($($name:ident)*) => {{
+        use $crate::__private::standard_derives::*;
+        $(use $name as _;)*
+    }};
+}
+pub use a_device_type_needs_the_full_path_of_another_crates_derive;
 
 /// What a closure returns that must panic. `core` and `std` each have a `panic!`, so that macro is
 /// known by what it does. Rustc shows this name where one gives a value.

@@ -3,6 +3,9 @@
 mod call;
 mod constant;
 mod data;
+mod inherent;
+mod link;
+mod lookup;
 mod macros;
 mod object;
 mod operator;
@@ -13,6 +16,9 @@ mod variant;
 pub use call::*;
 pub use constant::*;
 pub use data::*;
+pub use inherent::*;
+pub use link::*;
+pub use lookup::*;
 pub use macros::*;
 pub use object::*;
 pub use operator::*;
@@ -32,6 +38,8 @@ pub mod probes {
         IsCopy as _, IsData as _, IsDeref as _, IsElement as _, NotCopy as _, NotData as _,
         NotDeref as _, NotElement as _,
     };
+    pub use super::inherent::{IsNamed as _, LeaveApart as _, NotNamed as _, Unify as _};
+    pub use super::lookup::UnsizedStep as _;
     pub use super::operator::{
         CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
     };
@@ -50,6 +58,11 @@ pub unsafe fn function(
 ) -> TwinResult {
     // SAFETY: the caller's promise.
     Ok(Function { body, facts: facts.iter().map(|fact| unsafe { fact(registry) }).collect() })
+}
+
+/// The fact of a probe's answer.
+pub fn holds(answer: bool) -> LazyFact {
+    if answer { |_| Fact::Holds(true) } else { |_| Fact::Holds(false) }
 }
 
 /// Starts the code that rustc only types.

@@ -12,7 +12,7 @@ use sycl_compiler::syntax::{
     Callee, Fact, Identity, Implementation, Method, Registry, Sketch, Type,
 };
 
-use super::{Declared, LazyFact, SharedLayout, Target, never, type_of};
+use super::{Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, Target, never, type_of};
 use crate::IndirectlyCallable;
 
 /// A type whose methods are called directly. Rustc shows the name to whoever calls another's.
@@ -49,7 +49,7 @@ pub fn peeler<T: ?Sized>(_: &T) -> Peeler<T, 3> {
 macro_rules! peelers {
     ($($depth:literal [$($bound:tt)*] $core:ty $(, then $fewer:literal)?;)*) => {$(
         impl<T: ?Sized + $($bound)*> Peeler<T, $depth> {
-            pub fn __peel(&self) -> Peeled<T, $core> {
+            pub fn __peel(&self, _: Slot<Peeled<T, $core>>) -> Peeled<T, $core> {
                 never()
             }
         }
@@ -73,6 +73,9 @@ peelers! {
 
 /// A method of an object. `Interface` stands for its trait.
 pub struct Virtual<Interface, const IS_MUTABLE: bool>(PhantomData<Interface>);
+
+pub type VirtualCall<R, Interface, const IS_MUTABLE: bool> =
+    Called<R, Virtual<Interface, IS_MUTABLE>, (), Same<()>, TakesObject<IS_MUTABLE>>;
 
 impl<Interface, const IS_MUTABLE: bool> Target for Virtual<Interface, IS_MUTABLE> {
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {

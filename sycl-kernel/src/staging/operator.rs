@@ -52,7 +52,11 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
 
     fn twin(registry: &mut Registry) -> TwinResult;
 
+    /// See [`super::inherent`].
+    fn note_inherent_methods(_: &mut Registry) {}
+
     fn register(registry: &mut Registry) {
+        Self::note_inherent_methods(registry);
         let twin = Twin { id: typeid::of::<Operates<Op, Self, Other>>(), run: Self::twin };
         registry.operators.insert((Op::NAME, typeid::of::<Self>(), typeid::of::<Other>()), twin);
     }

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use super::never;
+use super::{Peeled, Slot, never};
 
 /// A number whose methods are inherent.
 pub trait Inherent {}
@@ -16,8 +16,15 @@ macro_rules! inherent {
 }
 inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
-pub fn receiver<T: ?Sized>(_: &T) -> FloatReceiver<T> {
-    never()
+/// For a receiver that is no `dyn` object.
+impl<T: ?Sized> Slot<Peeled<T, T>> {
+    pub fn wrapped(self, _: &T) -> FloatReceiver<T> {
+        never()
+    }
+
+    pub fn unwrapped(self, receiver: &T) -> &T {
+        receiver
+    }
 }
 
 macro_rules! wrappers {

@@ -11,7 +11,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, TraitBound, Type, TypeParamBound, WherePredicate, parse_quote};
 
-use super::implementation::operator_of;
+use super::standard::operator_of;
 use crate::{hidden, nested};
 
 /// Generic code may apply these to a type with no bound of its own that leads to their impls.

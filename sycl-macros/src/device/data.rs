@@ -10,6 +10,7 @@ use syn::{
 };
 
 use super::bounds::own_operators;
+use super::{inherent, standard};
 use crate::{hidden, quiet};
 
 struct Variant<'a> {
@@ -23,17 +24,30 @@ struct Variant<'a> {
 struct Data<'a> {
     name: &'a Ident,
     generics: &'a Generics,
-    derives: Vec<String>,
+    derives: Vec<Path>,
     is_enum: bool,
     variants: Vec<Variant<'a>>,
 }
 
-fn derives(attributes: &[Attribute]) -> Vec<String> {
+/// The derives whose code the compiler knows.
+const KNOWN_DERIVES: [&str; 6] = ["Clone", "Copy", "Debug", "Ord", "PartialEq", "PartialOrd"];
+
+/// Those of them that the attributes seem to have. Another crate's of the same name is none.
+fn derives(attributes: &[Attribute]) -> Vec<Path> {
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
     let paths = lists
         .flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated))
         .flatten();
-    paths.filter_map(|path| Some(path.segments.last()?.ident.to_string())).collect()
+    let known = |path: Path| {
+        let (first, last) = (&path.segments.first()?.ident, &path.segments.last()?.ident);
+        let is_standard = path.segments.len() == 1 || first == "core" || first == "std";
+        (is_standard && KNOWN_DERIVES.iter().any(|name| last == name)).then_some(path)
+    };
+    paths.filter_map(known).collect()
+}
+
+fn derive_name(path: &Path) -> String {
+    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
 fn refuse_cfg<'a>(attributes: impl Iterator<Item = &'a Attribute>) -> Result<()> {
@@ -100,7 +114,7 @@ impl Data<'_> {
             let fields = fields.members().map(|member| crate::twin::member_name(&member));
             quote!(__sycl::Variant { name: #name, fields: &[#(#fields),*], discriminant: #discriminant })
         });
-        let (name, is_enum, derives) = (self.name.unraw().to_string(), self.is_enum, &self.derives);
+        let (name, is_enum, derives) = (self.name.unraw().to_string(), self.is_enum, self.derives.iter().map(derive_name));
         quote!(__sycl::Declaration {
             name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*], variants: &[#(#variants),*]
         })
@@ -182,6 +196,9 @@ impl Data<'_> {
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
         let (operators, sketch, variants) = (own_operators(), self.sketch(&registry), self.variants(&registry));
+        let methods = self.derives.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
+        let namesakes = inherent::of_type(name, self.generics, &Vec::from_iter(methods));
+        let imported = self.derives.iter().filter_map(Path::get_ident);
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
         );
@@ -202,6 +219,7 @@ impl Data<'_> {
                     fn nominal(#registry: &mut __sycl::Registry) -> __sycl::Nominal {
                         #on_use
                         #operators
+                        #namesakes
                         let this = __sycl::Slot::<Self>::NEW;
                         __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), (&this).__has_deref())
                     }
@@ -221,9 +239,14 @@ impl Data<'_> {
                     #layout
                 }
 
+                impl #generics __sycl::Named for #name #arguments #bounds {
+                    type Owner = __sycl::Yours;
+                }
+
                 impl #generics __sycl::Param for #name #arguments #bounds {
                     type Passing = __sycl::ByValue<Self>;
                 }
+                __sycl::a_device_type_needs_the_full_path_of_another_crates_derive!(#(#imported)*);
                 #now
             };
         }

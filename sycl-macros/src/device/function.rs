@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{
-    Attribute, FnArg, GenericParam, ItemFn, Result, ReturnType, Signature, Type, parse_quote,
+    Attribute, FnArg, GenericParam, ItemFn, ReceiverKind, Result, ReturnType, Signature, Type, parse_quote,
 };
 
 use super::bounds::Bounds;
@@ -71,8 +71,13 @@ impl Sibling<'_> {
             ReturnType::Type(_, ty) => (quote!(#ty), quote!(#support::Slot::NEW), quote!(Same)),
             ReturnType::Default => (quote!(()), quote!(#support::Slot::NEW), quote!(Same)),
         };
+        let this = real.receiver().map_or(quote!(()), |this| match &this.kind {
+            ReceiverKind::Reference(_, _, mutability) => quote!(#support::Takes<&#mutability Self>),
+            ReceiverKind::Typed(_, ty) => quote!(#support::Takes<#ty>),
+            _ => quote!(#support::Takes<Self>),
+        });
         signature.output = parse_quote! {
-            -> #support::Called<#result, impl #support::Target, #wanted, #support::#link<#namesake>>
+            -> #support::Called<#result, impl #support::Target, #wanted, #support::#link<#namesake>, #this>
         };
         let (slots, registry) = ((0..arguments.len()).map(parameter_slot), hidden("registry"));
         quote! {

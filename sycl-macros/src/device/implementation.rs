@@ -3,76 +3,16 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Error, FnArg, GenericArgument, Ident, ImplItem, ImplItemFn, ItemImpl, ItemTrait, PathArguments,
-    Result, TraitItem, Type,
+Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem,
 };
 
 use super::bounds::{Bounds, own_operators, registering_function};
 use super::function::{Sibling, inherited};
-use super::object;
+use super::standard::{self, Operator, Treatment};
+use super::{inherent, object};
 use crate::options::Options;
 use crate::twin::{self, Surroundings, parameter_slot};
 use crate::{hidden, quiet, sibling_name};
-
-/// Standard traits that need no twin. A kernel gets `default` by having the host call it.
-const PASSED_OVER: [&str; 12] = [
-    "Copy",
-    "Eq",
-    "Default",
-    "Debug",
-    "Display",
-    "Hash",
-    "Pod",
-    "Zeroable",
-    "Send",
-    "Sync",
-    "ExactSizeIterator",
-    "FusedIterator",
-];
-
-/// A standard trait, to which no sibling can be added.
-pub struct Operator {
-    pub method: String,
-    /// Whether Rust has a symbol for it.
-    pub is_symbol: bool,
-    has_other: bool,
-}
-
-pub fn operator_of(name: &Ident) -> Option<Operator> {
-    const BINARY: [&str; 10] =
-        ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-    let name = name.to_string();
-    let (method, is_symbol, has_other) = match &*name {
-        _ if BINARY.contains(&name.trim_end_matches("Assign")) => {
-            (name.replace("Assign", "_assign").to_lowercase(), true, true)
-        }
-        "Neg" | "Not" => (name.to_lowercase(), true, false),
-        "PartialEq" => ("eq".into(), false, true),
-        "PartialOrd" => ("partial_cmp".into(), false, true),
-        "Index" | "From" => (name.to_lowercase(), false, true),
-        "IndexMut" => ("index_mut".into(), false, true),
-        "Ord" => ("cmp".into(), false, false),
-        "Clone" => ("clone".into(), false, false),
-        "Iterator" => ("next".into(), false, false),
-        _ => return None,
-    };
-    Some(Operator { method, is_symbol, has_other })
-}
-
-impl Operator {
-    /// The second operand's type, given the trait's arguments and the first's.
-    pub fn other(&self, arguments: &PathArguments, first: &Type) -> TokenStream {
-        let other = match arguments {
-            PathArguments::AngleBracketed(list)
-                if let Some(GenericArgument::Type(other)) = list.args.first() =>
-            {
-                other
-            }
-            _ => first,
-        };
-        if self.has_other { quote!(#other) } else { quote!(()) }
-    }
-}
 
 fn functions(block: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
     block
@@ -89,38 +29,23 @@ fn wanted_by_trait(support: &TokenStream) -> TokenStream {
 pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
     let (support, in_set) = (&options.support, object::of_impl(options, &block)?);
     let implemented = block.trait_.as_ref().map(|(path, _)| path.clone());
-    if let Some(last) = implemented.as_ref().and_then(|path| path.segments.last()) {
-        let (operator, is_passed_over) =
-            (operator_of(&last.ident), PASSED_OVER.iter().any(|name| last.ident == name));
-        if !in_set.is_empty() && (operator.is_some() || is_passed_over) {
-            let message = "a virtual call needs a `#[device]` trait: declare one with this method";
-            return Err(Error::new_spanned(last, message));
-        } else if let Some(operator) = operator {
-            return mirror(support, &block, &operator, &last.arguments);
-        } else if is_passed_over {
-            return Ok(block.into_token_stream());
-        }
-        let cure = match &*last.ident.to_string() {
-            "Drop" => {
-                "a kernel runs no destructor: release nothing there, or call a method in its place"
+    if let Some(path) = &implemented
+        && let Some(last) = path.segments.last()
+        && let Some(treatment) = standard::treatment_of(&last.ident, &block)
+    {
+        return match treatment {
+            Treatment::Refused(cure) => Err(Error::new_spanned(last, cure)),
+            _ if !in_set.is_empty() => {
+                let message = "a virtual call needs a `#[device]` trait: declare one with this method";
+                Err(Error::new_spanned(last, message))
             }
-            "Deref" | "DerefMut" | "AsRef" | "AsMut" => {
-                "a kernel cannot follow this trait: name the field, or add a method"
-            }
-            "Into" => "implement `From`, which gives `Into` too",
-            "Sum" | "Product" => "a kernel sums only numbers: use `fold`",
-            "IntoIterator" | "DoubleEndedIterator" => {
-                "a kernel has only `Iterator` for your types: add a method"
-            }
-            _ => "",
+            Treatment::Operator(operator) => mirror(support, &block, path, &operator),
+            Treatment::PassedOver => Ok(block.into_token_stream()),
         };
-        if !cure.is_empty() {
-            return Err(Error::new_spanned(last, cure));
-        }
     }
     let surroundings =
         Surroundings { self_type: block.self_ty.to_token_stream().to_string(), is_free: false };
-    let mut siblings = Vec::new();
+    let (mut siblings, registry, quiet) = (Vec::new(), hidden("registry"), quiet());
     for function in functions(&block) {
         let bounds = Bounds::of([&block.generics, &function.sig.generics]);
         let sibling = Sibling {
@@ -134,26 +59,28 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
                 None => bounds.wanted(support),
             },
         };
-        let sibling = sibling.with(
-            &bounds.before(twin::statements(&function.sig, &function.block, &surroundings)?),
-            false,
-        );
-        let (visibility, quiet, inherited) = (&function.vis, quiet(), inherited(&function.attrs));
-        siblings.push(quote!(#[doc(hidden)] #quiet #(#inherited)* #visibility #sibling));
+        let twin = bounds.before(twin::statements(&function.sig, &function.block, &surroundings)?);
+        let registering = implemented.as_ref().map(|path| quote!(<Self as #path>::__kernel_is_marked(#registry);));
+        let sibling = sibling.with(&quote!(#registering #twin), false);
+        let (visibility, inherited) = (&function.vis, inherited(&function.attrs));
+        let attributes = quote!(#[doc(hidden)] #quiet #(#inherited)*);
+        siblings.push(quote!(#attributes #visibility #sibling));
         if implemented.is_none() {
+            siblings.extend(inherent::marker(&function.sig, visibility).map(|it| quote!(#attributes #it)));
             siblings.extend(object::direct_way(support, &block, &function.sig.ident));
         }
     }
-    if implemented.is_some() {
+    if let Some(path) = &implemented {
         // A type without parameters registers its operators itself.
         let is_generic = surroundings.self_type.contains('<');
         let operators = is_generic.then(|| Bounds::of([&block.generics]).before(own_operators()));
-        let (registry, quiet) = (hidden("registry"), quiet());
+        let namesakes = inherent::of_marked_impl(&block, path);
         siblings.push(quote! {
             #quiet
             fn __kernel_is_marked(#registry: &mut #support::Registry) -> bool {
                 use #support::{self as __sycl, probes::*};
                 #operators
+                #namesakes
                 true
             }
         });
@@ -166,9 +93,10 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
 fn mirror(
     support: &TokenStream,
     block: &ItemImpl,
+    path: &Path,
     operator: &Operator,
-    arguments: &PathArguments,
 ) -> Result<TokenStream> {
+    let last = path.segments.last().expect("a path has a segment");
     let is_extra = |function: &&ImplItemFn| {
         function.sig.ident != operator.method && function.sig.ident != "size_hint"
     };
@@ -179,12 +107,13 @@ fn mirror(
         );
         return Err(Error::new_spanned(&extra.sig.ident, message));
     }
-    let Some(function) = functions(block).find(|function| function.sig.ident == operator.method)
-    else {
-        return Ok(block.into_token_stream());
-    };
+    let function = functions(block).find(|function| function.sig.ident == operator.method);
+    let function = function.expect("an impl of a standard trait has its method");
     let (this, method) = (&block.self_ty, format_ident!("{}", operator.method));
-    let other = operator.other(arguments, this);
+    let other = operator.other(&last.arguments, this);
+    let namesakes = inherent::of_impl(block, &standard::methods_of(&last.ident.to_string()));
+    // `into` is a method of the type that `From` converts.
+    let of_source = (method == "from").then(|| inherent::of_source(block, &other));
     let associated = |name: &str| {
         let given = block.items.iter().find_map(|item| match item {
             ImplItem::Type(ty) if ty.ident == name => Some(ty.ty.to_token_stream()),
@@ -232,8 +161,15 @@ fn mirror(
 
             fn twin(#registry: &mut #support::Registry) -> #support::TwinResult {
                 use #support as __sycl;
+                __sycl::expect_standard(&<Self as #path>::#method)?;
                 #(#slots)*
                 #twin
+            }
+
+            fn note_inherent_methods(#registry: &mut #support::Registry) {
+                use #support::{self as __sycl, probes::*};
+                #namesakes
+                #of_source
             }
         }
     })
@@ -241,6 +177,12 @@ fn mirror(
 
 /// Each method gets a sibling, which a `#[device]` impl overrides wherever it overrides the method.
 pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<TokenStream> {
+    if standard::looks_standard(&declaration) {
+        let message = "this trait has the name and the items of a standard one, so `#[device]` could not \
+                       tell their impls apart: rename it, or use the standard trait";
+        return Err(Error::new_spanned(&declaration.ident, message));
+    }
+    let method_list = inherent::method_list(&declaration);
     let (name, (_, generics, _)) = (&declaration.ident, declaration.generics.split_for_impl());
     let (path, quiet) = (quote!(<Self as #name #generics>::), quiet());
     let (registering, registry) = (registering_function(name), hidden("registry"));
@@ -284,5 +226,5 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
     }
     let (for_objects, beside) = object::of_trait(support, &declaration);
     declaration.items.extend(siblings.into_iter().chain(for_objects).map(TraitItem::Verbatim));
-    Ok(quote!(#declaration #beside))
+    Ok(quote!(#declaration #beside #method_list))
 }

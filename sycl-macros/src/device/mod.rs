@@ -4,9 +4,12 @@ mod bounds;
 mod data;
 mod function;
 mod implementation;
+mod inherent;
 mod object;
+mod standard;
 
 pub use bounds::Bounds;
+pub use inherent::with_method_list;
 use proc_macro2::TokenStream;
 use syn::{Error, Item, Result};
 

@@ -155,7 +155,7 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
                 #stand_in<#(#arguments,)* (#(#support::Slot<#types>,)* #support::Slot<__R>,)>
             {
                 pub fn #sibling(&self, #(_: #types),*)
-                    -> #support::Called<__R, #support::Virtual<#interface, #is_mutable>>
+                    -> #support::VirtualCall<__R, #interface, #is_mutable>
                 {
                     #support::never()
                 }

@@ -4,43 +4,39 @@
 //! result's type leads to its twin. Rustc finds a sibling just as it finds the function.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprPath, Ident, ItemUse, PathArguments, Result};
+use syn::{Expr, ExprPath, Ident, ItemUse, PathArguments, PathSegment, Result};
 
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Translator, optional};
-use crate::{sibling_name, way_name};
+use crate::{hidden, sibling_name, way_name};
 
-/// The standard library's free functions that kernels have.
-const STANDARD_FUNCTIONS: [&str; 8] =
-    ["from_fn", "swap", "replace", "min", "max", "zip", "drop", "identity"];
+/// The standard library's free functions that kernels have, by the names that they are likely to
+/// have. `staging::link` finds out which one a path means.
+const STANDARD_FUNCTIONS: [&str; 10] =
+    ["from_fn", "swap", "replace", "min", "max", "zip", "drop", "identity", "size_of", "align_of"];
 
-/// These take no argument, so the host can call them.
-const CONSTANT_FUNCTIONS: [&str; 2] = ["size_of", "align_of"];
+/// Those of them that need no import.
+const IN_PRELUDE: [&str; 3] = ["drop", "size_of", "align_of"];
 
-/// A path through one of these has its sibling in a trait of ours.
-const CONVERSION_TRAITS: [&str; 5] = ["TryFrom", "TryInto", "Default", "From", "Into"];
+/// The standard methods whose siblings are in a trait of the same name, in `by_path`.
+const BY_PATH: &str = "TryFrom::try_from TryInto::try_into Default::default From::from Into::into \
+    Add::add Sub::sub Mul::mul Div::div Rem::rem Neg::neg";
 
-/// A path through one of these is the library's by its name.
-const STANDARD_TRAITS: [&str; 11] = [
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-    "Rem",
-    "Neg",
-    "Clone",
-    "Ord",
-    "PartialOrd",
-    "Iterator",
-    "IntoIterator",
-];
+/// Those that the library finds by name, beside all of `Iterator`'s.
+const BY_NAME: &str = "Clone::clone Ord::cmp Ord::min Ord::max Ord::clamp PartialOrd::partial_cmp \
+    IntoIterator::into_iter";
+
+/// The most arguments that `SiblingOf` has an impl for.
+const MAX_LINKED_ARGUMENTS: usize = 20;
 
 /// An unsized receiver has these methods from the library, and not as an object.
 const OF_ANY_TYPE: [&str; 4] = ["clone", "cmp", "partial_cmp", "into_iter"];
+
+const HEAP_METHODS: [&str; 4] = ["collect", "to_vec", "to_string", "to_owned"];
 
 const HEAP_TYPES: [&str; 8] =
     ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"];
@@ -78,9 +74,19 @@ fn is_inherent(number: &str, method: &str) -> bool {
     lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name == method)
 }
 
-/// The segment before the last, which may name a trait.
-fn named_trait(path: &ExprPath) -> Option<String> {
-    path.path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
+/// Whether the last two segments are one of the list's `Trait::method`s.
+fn is_among(list: &str, path: &ExprPath) -> bool {
+    let Some(before) = path.path.segments.iter().nth_back(1) else { return false };
+    let spelled = format!("{}::{}", before.ident, last_name(&path.path));
+    list.split_whitespace().any(|known| known == spelled)
+}
+
+/// `(_, _)`, for that many arguments.
+pub fn unknown_types(count: Option<usize>) -> TokenStream {
+    count.map_or(quote!(_), |count| {
+        let each = vec![quote!(_); count];
+        quote!((#(#each,)*))
+    })
 }
 
 impl Translator<'_> {
@@ -99,15 +105,16 @@ impl Translator<'_> {
         optional(fact)
     }
 
-    fn sibling(&mut self, name: &Ident) -> Ident {
-        self.called.insert(name.unraw().to_string(), name.clone());
+    /// If rustc finds no such sibling, `needs_heap` chooses the message.
+    fn sibling(&mut self, name: &Ident, needs_heap: bool) -> Ident {
+        self.called.entry(name.unraw().to_string()).or_insert((name.clone(), false)).1 |= needs_heap;
         sibling_name(name)
     }
 
     /// Whether the path is a standard trait's, or a number's inherent method. The second matters where
     /// a trait of the user's has that name too, since siblings have no such priority.
     fn is_standard_path(&self, path: &ExprPath) -> bool {
-        if named_trait(path).is_some_and(|name| STANDARD_TRAITS.contains(&&*name)) {
+        if is_among(BY_NAME, path) || path.path.segments.iter().nth_back(1).is_some_and(|it| it.ident == "Iterator") {
             return true;
         }
         let owner =
@@ -118,53 +125,63 @@ impl Translator<'_> {
     }
 
     /// The expression that names the sibling of the function at `path`.
-    fn sibling_path(&mut self, path: &ExprPath) -> Result<TokenStream> {
-        let (mut path, at) = (path.clone(), path.span());
-        let owner = owner(&path);
-        if owner.as_deref().is_some_and(|owner| HEAP_TYPES.contains(&owner)) {
-            return Err(Error::new_spanned(path, NO_HEAP));
+    fn sibling_path(&mut self, path: &ExprPath) -> TokenStream {
+        if self.is_standard_path(path) {
+            return quote!(__sycl::StandardFunction::__kernel);
         }
-        let standard = named_trait(&path).filter(|name| CONVERSION_TRAITS.contains(&&**name));
+        let (owner, is_by_path, mut path, at) = (owner(path), is_among(BY_PATH, path), path.clone(), path.span());
         let last = path.path.segments.last_mut().expect("a path has a segment");
-        if let Some(name) = standard {
-            let (sibling, name) =
-                (sibling_name(&last.ident), format_ident!("__Sycl{name}", span = at));
-            let arguments = &path.path.segments[path.path.segments.len() - 2].arguments;
+        if is_by_path {
+            let sibling = sibling_name(&last.ident);
+            let PathSegment { ident, arguments } = &path.path.segments[path.path.segments.len() - 2];
             let this = path.qself.as_ref().map_or(quote!(_), |qself| qself.ty.to_token_stream());
-            let open = if name == "__SyclDefault" || !arguments.is_none() {
-                quote!(#arguments)
-            } else {
-                quote!(<_>)
-            };
-            return Ok(quote_spanned!(at=> <#this as #name #open>::#sibling));
-        } else if owner.is_some() {
-            last.ident = self.sibling(&last.ident);
-            return Ok(path.into_token_stream());
+            let has_own = ident == "Default" || ident == "Neg" || !arguments.is_none();
+            let arguments = if has_own { quote!(#arguments) } else { quote!(<_>) };
+            return quote_spanned!(at=> <#this as __sycl::by_path::#ident #arguments>::#sibling);
+        } else if let Some(owner) = owner {
+            last.ident = self.sibling(&last.ident, HEAP_TYPES.contains(&&*owner));
+            return path.into_token_stream();
         }
         let mut arguments = std::mem::replace(&mut last.arguments, PathArguments::None);
-        let mut fallback = quote!(NotDevice);
-        if STANDARD_FUNCTIONS.iter().any(|name| last.ident == name) {
+        let (name, mut fallback) = (last.ident.clone(), quote!(NotDevice));
+        if STANDARD_FUNCTIONS.iter().any(|known| name == known) {
             (fallback, arguments) = (quote!(StandardFunction), PathArguments::None);
+        }
+        // An import of a marked function that hides another name is ambiguous, so these two avoid one.
+        if path.path.is_ident(&name) && self.names.is_marked_function(&name) {
+            return quote_spanned!(at=> #name::__kernel #arguments);
+        } else if IN_PRELUDE.iter().any(|known| path.path.is_ident(known)) {
+            return quote_spanned!(at=> { type #name = __sycl::#fallback; { use self::*; #name::__kernel } });
         }
         // `use` imports only the namespaces that exist, so without a sibling the alias remains.
         let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
-        Ok(
-            quote_spanned!(at=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } }),
-        )
+        quote_spanned!(at=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } })
     }
 
-    /// The `Target` of a path to a function, which stays the real function in the copy.
-    pub(super) fn function_value(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+    /// The `Target` of a path to a function, which stays the real function in the copy. A call gives
+    /// the `count` of its arguments.
+    pub(super) fn function_value(&mut self, expression: &mut Expr, count: Option<usize>) -> TokenStream {
         let Expr::Path(path) = &*expression else { unreachable!("the caller has looked") };
         let (name, at) = (last_name(&path.path), path.span());
         let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
-        let sibling = match self.is_standard_path(path) {
-            true => quote!(__sycl::StandardFunction::__kernel),
-            false => self.sibling_path(path)?,
-        };
-        let slot = self.slot(at);
-        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.link(#path, #sibling).get()));
-        Ok(self.target(form, &name, &slot, at))
+        let is_standard = self.is_standard_path(path) || owner(path).is_none() && STANDARD_FUNCTIONS.contains(&&*name);
+        let (sibling, slot) = (self.sibling_path(path), self.slot(at));
+        *expression = Expr::Verbatim(match count {
+            Some(count) if !is_standard && (self.is_unsafe || count > MAX_LINKED_ARGUMENTS) => {
+                let (real, beside) = (hidden("real"), hidden("sibling"));
+                let types = Vec::from_iter((0..count).map(|_| self.slot(at)));
+                let arguments = quote!(#(#types.get()),*);
+                quote_spanned!(at=> ({
+                    let (#real, #beside) = (#path, #sibling);
+                    #slot.link_calls((#real, #real(#arguments)), (#beside, #beside(#arguments)))
+                }))
+            }
+            _ => {
+                let arguments = unknown_types(count);
+                quote_spanned!(at=> #slot.link::<#arguments, _, _>(#path, #sibling).get())
+            }
+        });
+        self.target(form, &name, &slot, at)
     }
 
     /// For a variable's name that the imports may give to a function: that function's `Target`, and
@@ -172,7 +189,7 @@ impl Translator<'_> {
     pub(super) fn imported_function(&mut self, name: &Ident, imports: &[ItemUse]) -> (TokenStream, TokenStream) {
         let (at, slot) = (name.span(), self.slot(name.span()));
         let sibling = imports.iter().rfold(quote!(#name::__kernel), |inner, import| quote!({ #import #inner }));
-        let link = quote_spanned!(at=> #slot.link(#name, { type #name = __sycl::MaybeFunction; #sibling }));
+        let link = quote_spanned!(at=> #slot.link::<_, _, _>(#name, { type #name = __sycl::MaybeFunction; #sibling }));
         (self.target(quote!(Free), &name.unraw().to_string(), &slot, at), link)
     }
 
@@ -194,52 +211,39 @@ impl Translator<'_> {
             (*expression, tree) = self.construct(call, &path)?;
             return Ok(tree);
         }
-        if CONSTANT_FUNCTIONS.contains(&&*name) && call.args.is_empty() {
-            return Ok(self.constant(expression));
-        }
         let arguments = self.all(&mut call.args)?;
-        // An unsafe function cannot be linked with its sibling, since it is no `Fn`.
-        let is_linked = match owner(&path) {
-            Some(_) => self.is_standard_path(&path),
-            None => !self.is_unsafe || STANDARD_FUNCTIONS.contains(&&*name),
-        };
-        let target = if is_linked {
-            self.function_value(&mut call.func)?
-        } else {
-            let form = if owner(&path).is_some() { quote!(Associated) } else { quote!(Free) };
-            let (sibling, slot, arguments) = (self.sibling_path(&path)?, self.slot(at), &call.args);
-            *expression =
-                Expr::Verbatim(quote_spanned!(at=> #slot.call((#sibling)(#arguments)).get()));
-            self.target(form, &name, &slot, at)
-        };
+        let target = self.function_value(&mut call.func, Some(arguments.len()));
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 
     pub(super) fn method_call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
         let Expr::MethodCall(call) = expression else { unreachable!("the caller has looked") };
         let name = call.method.unraw().to_string();
-        if matches!(&*name, "collect" | "to_vec" | "to_string" | "to_owned") {
-            return Err(Error::new(at, NO_HEAP));
-        }
         let may_be_object =
             self.hint(&call.receiver) == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
         let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
-        let (sibling, slot) = (self.sibling(&call.method), self.slot(at));
+        let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
+        let (slot, of_receiver) = (self.slot(at), self.slot(at));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
         // Every type has `into`, the wrapper too.
         let receiver = match &*name {
-            "into" | "try_into" => quote_spanned!(at=> (#receiver)),
+            "into" | "try_into" => quote_spanned!(at=> (*#of_receiver.unwrapped(&(#receiver)))),
             _ if may_be_object => {
                 let way =
                     &*self.ways.entry(name.clone()).insert_entry(way_name(&call.method)).into_mut();
-                quote_spanned!(at=> __SyclWays(__sycl::peeler(&(#receiver)).__peel()).#way())
+                quote_spanned!(at=> __SyclWays(__sycl::peeler(&(#receiver)).__peel(#of_receiver)).#way())
             }
-            _ => quote_spanned!(at=> __sycl::receiver(&(#receiver))),
+            _ => quote_spanned!(at=> #of_receiver.wrapped(&(#receiver))),
         };
+        self.methods.insert(name.clone(), call.method.clone());
+        let method = &call.method;
+        let check = quote_spanned!(at=> __sycl::a_kernel_cannot_call_a_method_without_device!(#method #slot #of_receiver));
         *expression = Expr::Verbatim(
-            quote_spanned!(at=> #slot.call(#receiver.#sibling #turbofish (#rest)).get()),
+            quote_spanned!(at=> #slot.method(#receiver.#sibling #turbofish (#rest), #check).get()),
         );
-        let target = self.target(quote!(Method), &name, &slot, at);
+        let is_named = self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));
+        let is_named = optional(is_named);
+        let target = self.target(quote!(Method { is_named: #is_named }), &name, &slot, at);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 }

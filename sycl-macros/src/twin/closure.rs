@@ -84,7 +84,7 @@ impl Translator<'_> {
     pub(super) fn captured(&mut self, place: &mut Expr, tree: &TokenStream) -> TokenStream {
         let slot = self.slot(place.span());
         *place = Expr::Verbatim(quote_spanned!(slot.span()=> (*#slot.lend(&#place))));
-        let fact = self.fact(quote!(__sycl::is_copy((&#slot).__is_copy())));
+        let fact = self.fact(quote!(__sycl::holds((&#slot).__is_copy())));
         quote!(Expr::Captured { place: &#tree, is_copy: #fact })
     }
 }

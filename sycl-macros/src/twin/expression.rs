@@ -319,7 +319,7 @@ impl Translator<'_> {
         let Expr::Path(path) = expression else { unreachable!("the caller has looked") };
         let name = last_name(&path.path);
         if is_lower_case(&name) {
-            let target = self.function_value(expression)?;
+            let target = self.function_value(expression, None);
             Ok(quote!(Expr::Function(#target)))
         } else if self.is_library {
             Ok(standard(&name, &[]))

@@ -58,7 +58,7 @@ fn expect_standard(path: &Path, name: &str) -> TokenStream {
     };
     let last = path.segments.last().map(|last| &last.ident);
     let import = path.get_ident().is_none().then(|| quote!(use #path;));
-    quote_spanned!(at=> { #import __sycl::standard_macro!(#last!(#arguments)); })
+    quote_spanned!(at=> { #import __sycl::a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_std_macro!(#last!(#arguments)); })
 }
 
 /// A macro's one argument, on one line.

@@ -57,9 +57,12 @@ pub struct Translator<'a> {
     facts: Vec<TokenStream>,
     /// Statements for the start of the innermost block's copy.
     hoisted: TokenStream,
-    /// The methods and associated functions that the copy calls the siblings of.
-    called: BTreeMap<String, Ident>,
-    /// Those methods among them whose receiver may be a `dyn` object.
+    /// The methods and associated functions that the copy calls the siblings of, each with whether it
+    /// seems to be one that needs the heap.
+    called: BTreeMap<String, (Ident, bool)>,
+    /// The methods among them.
+    methods: BTreeMap<String, Ident>,
+    /// Those methods whose receiver may be a `dyn` object.
     ways: BTreeMap<String, Ident>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
@@ -100,11 +103,13 @@ pub fn statements(
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
     let (gate, ways) = (gate(signature, body, surroundings), translator.direct_ways());
+    let every_type = translator.methods_of_every_type();
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
         use __sycl::siblings::*;
         #missing
         #ways
+        #every_type
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
         #gate
         #(let #slots = __SyclSlot::<_>::NEW;)*
@@ -197,6 +202,7 @@ impl<'a> Translator<'a> {
             facts: Vec::new(),
             hoisted: TokenStream::new(),
             called: BTreeMap::new(),
+            methods: BTreeMap::new(),
             ways: BTreeMap::new(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
@@ -316,12 +322,26 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// The trait with which `staging::lookup` finds methods that have no sibling. Rustc shows its name
+    /// beside such a method's.
+    fn methods_of_every_type(&self) -> Option<TokenStream> {
+        let (methods, name) = (Vec::from_iter(self.methods.values()), quote!(put_device_on_the_other_trait_and_its_impl));
+        (!self.methods.is_empty()).then(|| quote! {
+            mod __sycl_every_type {
+                pub trait #name: ::core::marker::Sized { #(fn #methods<T>(self, cure: T) -> T { cure })* }
+                impl<T> #name for T {}
+                pub struct __SyclNothing;
+                impl __SyclNothing { #(pub fn #methods<T>(self, cure: T) -> T { cure })* }
+            }
+        })
+    }
+
     /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the
     /// message of the bound that this one lacks.
     fn missing_siblings(&self) -> TokenStream {
-        let missing = |(number, (name, ident)): (usize, (&String, &Ident))| {
-            let (sibling, message) =
-                (sibling_name(ident), format!("a kernel cannot call `{name}` here"));
+        let missing = |(number, (name, (ident, needs_heap))): (usize, (&String, &(Ident, bool)))| {
+            let sibling = sibling_name(ident);
+            let message = if *needs_heap { call::NO_HEAP.into() } else { format!("a kernel cannot call `{name}` here") };
             let [has, bound] =
                 ["Has", "Marked"].map(|kind| quote::format_ident!("__Sycl{kind}{number}"));
             quote! {

@@ -6,12 +6,12 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, ExprLit, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type, parse_quote};
+use syn::{Error, Expr, ExprLit, ExprPath, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type, parse_quote};
 
 use super::expression::{is_lower_case, last_name, member_name, number, signed_number};
 use super::hint::Hint;
 use super::names::Mark;
-use super::variant::{Form, variant_path};
+use super::variant::{Form, is_qualified, variant_path};
 use super::{Translator, optional};
 use crate::hidden;
 
@@ -69,6 +69,12 @@ fn combinations(lists: Vec<Trees>) -> Vec<Trees> {
         };
         starts.iter().flat_map(extend).take(MAX_ALTERNATIVES + 1).collect()
     })
+}
+
+/// Whether the name is in the mixed case of a variant or a struct, which the copy then checks.
+fn is_variant(path: &Path) -> bool {
+    let name = last_name(path);
+    name.contains(char::is_lowercase) && !is_lower_case(&name)
 }
 
 fn is_rest(pattern: &Pat) -> bool {
@@ -241,9 +247,8 @@ impl Translator<'_> {
     }
 
     /// A name in upper case is evaluated. Any other must be a variant or a struct.
-    fn path_pattern(&mut self, pattern: &mut Pat, path: syn::ExprPath, context: &Context) -> TokenStream {
-        let name = last_name(&path.path);
-        if name.contains(char::is_lowercase) && !is_lower_case(&name) {
+    fn path_pattern(&mut self, pattern: &mut Pat, path: ExprPath, context: &Context) -> TokenStream {
+        if is_variant(&path.path) {
             *pattern = Pat::Verbatim(quote!(#path {}));
             let variant = self.variant(&path.path, Form::Unit, context);
             return quote!(Pattern::Fields(#variant, &[]));
@@ -326,10 +331,12 @@ impl Translator<'_> {
         cases: &mut Punctuated<Pat, Token![|]>,
         context: &mut Context,
     ) -> Result<Trees> {
-        // Two constants may be equal, and so may one literal that is written twice.
-        let mut literals = BTreeSet::new();
+        // A guard runs again for each alternative that matches. Two constants may be equal, and
+        // two imports may be of one variant.
+        let mut seen = BTreeSet::new();
         let is_distinct = |case: &Pat| match case {
-            Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => literals.insert(number.base10_digits().to_owned()),
+            Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => seen.insert(number.base10_digits().to_owned()),
+            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_variant(path) => seen.insert(last_name(path)),
             _ => false,
         };
         let (mut start, may_overlap) = (Some(self.names.mark()), !cases.iter().all(is_distinct));

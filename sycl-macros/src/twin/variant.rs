@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprStruct, Ident, Path, Result};
 
+use super::call::unknown_types;
 use super::expression::{is_lower_case, last_name, member_name};
 use super::{Translator, optional};
 use crate::hidden;
@@ -18,11 +19,14 @@ pub enum Form {
     Named,
 }
 
+/// Whether a type comes before the last segment.
+pub fn is_qualified(path: &Path) -> bool {
+    path.segments.iter().nth_back(1).is_some_and(|it| !is_lower_case(&it.ident.to_string()))
+}
+
 /// The tree's `VariantPath`, given its `FactId`.
 pub fn variant_path(path: &Path, fact: &TokenStream) -> TokenStream {
-    let before = path.segments.iter().nth_back(1);
-    let is_qualified = before.is_some_and(|it| !is_lower_case(&it.ident.to_string()));
-    let name = last_name(path);
+    let (name, is_qualified) = (last_name(path), is_qualified(path));
     quote!(VariantPath { name: #name, is_qualified: #is_qualified, fact: #fact })
 }
 
@@ -45,10 +49,7 @@ impl Translator<'_> {
         let Form::Tuple(count) = form else {
             return (tested(&slot, path, at), self.fact(quote!((&#slot).__variants())));
         };
-        let arguments = count.map_or(quote!(_), |count| {
-            let each = vec![quote!(_); count];
-            quote!((#(#each,)*))
-        });
+        let arguments = unknown_types(count);
         let fact = self.fact(quote_spanned!(at=> #slot.variants()));
         (quote_spanned!(at=> #slot.made_by::<#arguments>(#path)), fact)
     }

@@ -1,0 +1,141 @@
+//! Checks that rustc's method lookup, which found a sibling, would stop no earlier for the method.
+//!
+//! For a receiver of type `T`, rustc tries `self` as a `T`, a `&T` and a `&mut T`, and then does the
+//! same for what `T` dereferences to. A method without a sibling can stop that search early, so this
+//! lists the types that come before the sibling's `self`. The twin calls the method's name on a value of
+//! each, with a trait in scope that gives the name to every type. Any other method there is then an
+//! error: a trait's is ambiguous, and an inherent one takes other arguments.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::{Called, Peeled, Slot, never};
+
+/// A sibling whose `self` is a `This`.
+pub struct Takes<This: ?Sized>(PhantomData<*mut This>);
+
+/// A sibling whose `self` refers to the receiver's `dyn` object.
+pub struct TakesObject<const IS_MUTABLE: bool>;
+
+/// The type of `self`, for a receiver whose references lead to a `Core`.
+pub trait SelfType<'a, Core: ?Sized> {
+    type This: ?Sized;
+}
+
+impl<This: ?Sized, Core: ?Sized> SelfType<'_, Core> for Takes<This> {
+    type This = This;
+}
+
+impl<'a, Core: ?Sized + 'a> SelfType<'a, Core> for TakesObject<false> {
+    type This = &'a Core;
+}
+
+impl<'a, Core: ?Sized + 'a> SelfType<'a, Core> for TakesObject<true> {
+    type This = &'a mut Core;
+}
+
+/// The search, on reaching the type `T`. `Tried` lists the types before it, as `(Last, (.., ()))`.
+pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(PhantomData<(&'a (), *mut T, Tried, *mut This)>);
+
+impl<R, Callee, Wanted, Link, Receiver> Slot<Called<R, Callee, Wanted, Link, Receiver>> {
+    pub fn lookup<'a, T: ?Sized, Core: ?Sized>(self, _: Slot<Peeled<T, Core>>) -> Step<'a, T, (), Receiver::This>
+    where
+        Receiver: SelfType<'a, Core>,
+    {
+        never()
+    }
+}
+
+/// The twin calls `earlier` on the first step, and rustc dereferences that until one has it.
+impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for Step<'a, T, Tried, This> {
+    type Target = Step<'a, T::Target, (&'a mut T, (&'a T, (T, Tried))), This>;
+
+    fn deref(&self) -> &Self::Target {
+        never()
+    }
+}
+
+macro_rules! last_steps {
+    ($([$($generics:tt)*] $step:ty, $this:ty => $tried:ty;)*) => {$(
+        impl<'a, $($generics)*, Tried> Step<'a, $step, Tried, $this> {
+            pub fn earlier<Nothing>(&self, _: Nothing) -> <$tried as Padded<Nothing>>::Values
+            where
+                $tried: Padded<Nothing>,
+            {
+                never()
+            }
+        }
+    )*};
+}
+
+last_steps! {
+    [T] T, T => Tried;
+    [T] T, &'a T => (T, Tried);
+    [T] T, &'a mut T => (&'a T, (T, Tried));
+    [T, const N: usize] [T; N], &'a [T] => (&'a mut [T; N], (&'a [T; N], ([T; N], Tried)));
+    [T, const N: usize] [T; N], &'a mut [T] => (&'a [T], (&'a mut [T; N], (&'a [T; N], ([T; N], Tried))));
+}
+
+/// No method takes a slice or an object by value. Rustc tries this after the inherent `earlier`.
+pub trait UnsizedStep {
+    type Tried;
+
+    fn earlier<Nothing>(&self, _: Nothing) -> <Self::Tried as Padded<Nothing>>::Values
+    where
+        Self::Tried: Padded<Nothing>,
+    {
+        never()
+    }
+}
+
+impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a T> {
+    type Tried = Tried;
+}
+
+impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a mut T> {
+    type Tried = (&'a T, Tried);
+}
+
+/// The argument of those calls. Rustc shows the name if an inherent method gets it.
+#[allow(non_camel_case_types)]
+pub struct put_device_on_the_impl_that_has_this_method {}
+
+#[diagnostic::on_unimplemented(
+    message = "this receiver is behind too many references for a kernel",
+    note = "dereference it with `*` before the call"
+)]
+pub trait Padded<Nothing> {
+    /// A tuple with a value of each type in the list, and then of a type of the twin's that has every
+    /// name as an inherent method.
+    type Values;
+}
+
+macro_rules! padded {
+    (@list) => { () };
+    (@list $first:ident $($rest:ident)*) => { ($first, padded!(@list $($rest)*)) };
+    ([$($ty:ident)*] [$($padding:ident)*]) => {
+        impl<Nothing, $($ty),*> Padded<Nothing> for padded!(@list $($ty)*) {
+            type Values = ($($ty,)* $($padding,)*);
+        }
+
+        padded!(@shorter [$($ty)*] [$($padding)*]);
+    };
+    (@shorter [] $padding:tt) => {};
+    (@shorter [$first:ident $($ty:ident)*] [$($padding:ident)*]) => {
+        padded!([$($ty)*] [Nothing $($padding)*]);
+    };
+}
+padded!([A B C D E F G H I] []);
+
+/// Makes those calls, given the slots of a call and of its receiver. The twin declares the module.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! a_kernel_cannot_call_a_method_without_device {
+    ($name:ident $call:ident $receiver:ident) => {{
+        use __sycl_every_type::*;
+        let (a, b, c, d, e, f, g, h, i) = $call.lookup($receiver).earlier(__SyclNothing);
+        let cure = $crate::__private::put_device_on_the_impl_that_has_this_method {};
+        a.$name(b.$name(c.$name(d.$name(e.$name(f.$name(g.$name(h.$name(i.$name(cure)))))))))
+    }};
+}
+pub use a_kernel_cannot_call_a_method_without_device;

@@ -1,0 +1,168 @@
+//! The standard traits, which can have no siblings.
+//!
+//! An impl of one needs other code than an impl of a `#[device]` trait, before rustc can be asked which
+//! it is. So a trait counts as standard if it has both the name and the items of one. `#[device]`
+//! refuses to declare such a trait, and the twin checks that an operator's trait is `core`'s.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{GenericArgument, Ident, ImplItem, ItemImpl, ItemTrait, PathArguments, Signature, TraitItem, Type};
+
+use super::inherent::Method;
+
+/// What `#[device]` does with an impl.
+pub enum Treatment {
+    /// It gets a twin, which the compiler finds by type.
+    Operator(Operator),
+    /// It needs no twin. A kernel gets `default` by having the host call it.
+    PassedOver,
+    /// With the cure.
+    Refused(&'static str),
+}
+
+pub struct Operator {
+    pub method: String,
+    /// Whether Rust has a symbol for it.
+    pub is_symbol: bool,
+    has_other: bool,
+}
+
+const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filter<> filter_map<> flat_map<> \
+    flatten<> enumerate zip<> chain<> rev<> step_by take skip take_while<> skip_while<> fold<> reduce<> \
+    for_each<> sum<> product<> count last find_map<> find<> position<> any<> all<> min<> max<> min_by<> \
+    max_by<> min_by_key<> max_by_key<> into_iter<>";
+
+/// The methods with a receiver that kernels have on a type with this standard trait.
+pub fn methods_of(name: &str) -> Vec<Method> {
+    Method::all(&match name {
+        "Add" | "Sub" | "Mul" | "Div" | "Rem" | "Neg" | "Clone" => name.to_lowercase(),
+        "PartialOrd" => "partial_cmp".into(),
+        "Ord" => "cmp min max clamp".into(),
+        "Iterator" => ITERATOR_METHODS.into(),
+        _ => String::new(),
+    })
+}
+
+pub fn operator_of(name: &Ident) -> Option<Operator> {
+    const BINARY: [&str; 10] =
+        ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+    let name = name.to_string();
+    let (method, is_symbol, has_other) = match &*name {
+        _ if BINARY.contains(&name.trim_end_matches("Assign")) => {
+            (name.replace("Assign", "_assign").to_lowercase(), true, true)
+        }
+        "Neg" | "Not" => (name.to_lowercase(), true, false),
+        "PartialEq" => ("eq".into(), false, true),
+        "PartialOrd" => ("partial_cmp".into(), false, true),
+        "Index" | "From" => (name.to_lowercase(), false, true),
+        "IndexMut" => ("index_mut".into(), false, true),
+        "Ord" => ("cmp".into(), false, false),
+        "Clone" => ("clone".into(), false, false),
+        "Iterator" => ("next".into(), false, false),
+        _ => return None,
+    };
+    Some(Operator { method, is_symbol, has_other })
+}
+
+impl Operator {
+    /// The second operand's type, given the trait's arguments and the first's.
+    pub fn other(&self, arguments: &PathArguments, first: &Type) -> TokenStream {
+        let other = match arguments {
+            PathArguments::AngleBracketed(list)
+                if let Some(GenericArgument::Type(other)) = list.args.first() =>
+            {
+                other
+            }
+            _ => first,
+        };
+        if self.has_other { quote!(#other) } else { quote!(()) }
+    }
+
+    /// The items that every impl has, in the form of [`outline`].
+    fn required(&self) -> String {
+        let method = &self.method;
+        match &**method {
+            "from" => "from(_)".into(),
+            "clone" => "clone(self)".into(),
+            "cmp" => "cmp(self,_)".into(),
+            "next" => "Item next(self)".into(),
+            "neg" | "not" => format!("Output {method}(self)"),
+            _ if method == "index" || self.is_symbol && !method.ends_with("_assign") => {
+                format!("Output {method}(self,_)")
+            }
+            _ => format!("{method}(self,_)"),
+        }
+    }
+}
+
+/// The treatment of the standard trait of this name, and the items that every impl of it has.
+fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
+    use Treatment::{PassedOver, Refused};
+    if let Some(operator) = operator_of(name) {
+        let required = operator.required();
+        return Some((Treatment::Operator(operator), required));
+    }
+    let unfollowed = Refused("a kernel cannot follow this trait: name the field, or add a method");
+    let only_numbers = Refused("a kernel sums only numbers: use `fold`");
+    let only_iterator = Refused("a kernel has only `Iterator` for your types: add a method");
+    let (treatment, required) = match &*name.to_string() {
+        "Copy" | "Eq" | "Pod" | "Zeroable" | "Send" | "Sync" | "ExactSizeIterator" | "FusedIterator" => (PassedOver, ""),
+        "Default" => (PassedOver, "default()"),
+        "Debug" | "Display" => (PassedOver, "fmt(self,_)"),
+        "Hash" => (PassedOver, "hash<>(self,_)"),
+        "Drop" => (
+            Refused("a kernel runs no destructor: release nothing there, or call a method in its place"),
+            "drop(self)",
+        ),
+        "Deref" => (unfollowed, "Target deref(self)"),
+        "DerefMut" => (unfollowed, "deref_mut(self)"),
+        "AsRef" => (unfollowed, "as_ref(self)"),
+        "AsMut" => (unfollowed, "as_mut(self)"),
+        "Into" => (Refused("implement `From`, which gives `Into` too"), "into(self)"),
+        "Sum" => (only_numbers, "sum<>(_)"),
+        "Product" => (only_numbers, "product<>(_)"),
+        "IntoIterator" => (only_iterator, "Item IntoIter into_iter(self)"),
+        "DoubleEndedIterator" => (only_iterator, "next_back(self)"),
+        _ => return None,
+    };
+    Some((treatment, required.into()))
+}
+
+/// A function's name, whether it has type parameters, and its inputs: `hash<>(self,_)`.
+fn outline(signature: &Signature) -> String {
+    let generics = if signature.generics.type_params().next().is_some() { "<>" } else { "" };
+    let inputs = signature.inputs.iter().map(|input| if matches!(input, syn::FnArg::Receiver(_)) { "self" } else { "_" });
+    format!("{}{generics}({})", signature.ident, Vec::from_iter(inputs).join(","))
+}
+
+fn treatment(name: &Ident, items: &[String]) -> Option<Treatment> {
+    let (treatment, required) = standard_trait(name)?;
+    let is_standard = match required.is_empty() {
+        true => items.iter().all(|item| item == "len(self)" || item == "zeroed()"),
+        false => required.split(' ').all(|wanted| items.iter().any(|item| item == wanted)),
+    };
+    is_standard.then_some(treatment)
+}
+
+/// `None` unless the impl is of a standard trait.
+pub fn treatment_of(name: &Ident, block: &ItemImpl) -> Option<Treatment> {
+    let items = block.items.iter().map(|item| match item {
+        ImplItem::Fn(function) => outline(&function.sig),
+        ImplItem::Type(ty) => ty.ident.to_string(),
+        _ => String::new(),
+    });
+    treatment(name, &Vec::from_iter(items))
+}
+
+/// Whether an impl of the trait could be taken for one of a standard trait.
+pub fn looks_standard(declaration: &ItemTrait) -> bool {
+    let outlines = |with_defaults: bool| {
+        Vec::from_iter(declaration.items.iter().filter_map(|item| match item {
+            TraitItem::Fn(function) if function.default.is_some() && !with_defaults => None,
+            TraitItem::Fn(function) => Some(outline(&function.sig)),
+            TraitItem::Type(ty) => Some(ty.ident.to_string()),
+            _ => Some(String::new()),
+        }))
+    };
+    [true, false].into_iter().any(|with| treatment(&declaration.ident, &outlines(with)).is_some())
+}
