@@ -116,6 +116,19 @@ pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 /// The bytes that a GPU moves with one instruction. Each `Local` starts at a multiple.
 pub const WIDEST_ACCESS: usize = 16;
 
+/// How many values a reducer's sum of floats adds before it settles, as `passes/sums.rs` describes. In
+/// `f32` their sum is off by at most 2e-6.
+pub const SUM_BLOCK: usize = 64;
+
+/// The two parts of a reducer's sum of floats.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sum {
+    /// What the kernel adds its values to.
+    pub recent: Variable,
+    /// It starts at zero with no write, so that no pass takes it for a constant before it is settled into.
+    pub total: Variable,
+}
+
 /// One kernel. Its work-groups have one dimension, and are numbered along the rows of a grid.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
@@ -148,6 +161,7 @@ pub struct Kernel {
     pub(crate) buffers: Vec<BufferInfo>,
     pub(crate) values: Vec<ValueInfo>,
     pub(crate) variables: Vec<VariableInfo>,
+    pub(crate) sums: Vec<Sum>,
     constants: HashMap<(Scalar, u64), Value>,
     labels: usize,
 }

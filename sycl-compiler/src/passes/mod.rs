@@ -10,6 +10,7 @@ mod outputs;
 mod packs;
 mod prune;
 mod spread;
+mod sums;
 
 use answer::with_answers;
 pub(crate) use aspects::needs;
@@ -43,5 +44,6 @@ pub fn specialise(kernel: &Kernel, abilities: Abilities) -> Kernel {
     let mut kernel = with_answers(kernel, &answer).into_owned();
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| abilities.sub_groups);
     checks::gather_checks(&mut kernel);
+    let kernel = sums::settle_sums(kernel, abilities.spread);
     converge::spell_out_faults(spread::spread_items(kernel, abilities.spread), abilities)
 }

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::packs::{Packs, lanes};
+use super::sums::block_of;
 use crate::ir::{
     BinaryOp, Builder, Comparison, Copier, Items, Kernel, Op, Position, Scalar, Statement, Value,
     contains, length, rewrite,
@@ -83,10 +84,15 @@ fn share(builder: &mut Builder, items: &Items, spread: Spread) {
     let mut rest = first;
     if let Some(packs) = Packs::of(&builder.kernel, items).filter(|_| spread != Spread::Plain) {
         let [count, covered] = packs.count(builder);
-        each(builder, [first, count, stride], |builder, index| packs.run(builder, index));
+        let lanes = builder.kernel.lanes;
+        in_blocks(builder, (items, lanes), [first, count, stride], |builder, index| {
+            packs.run(builder, index)
+        });
         rest = builder.binary(BinaryOp::Add, covered, first);
     }
-    each(builder, [rest, items.count, stride], |builder, id| run(builder, items, id));
+    in_blocks(builder, (items, 1), [rest, items.count, stride], |builder, id| {
+        run(builder, items, id)
+    });
 }
 
 /// Each group walks through its own run of the range, all of its work-items in step.
@@ -99,7 +105,7 @@ fn in_runs(builder: &mut Builder, items: &Items, groups: Value, in_grid: Value) 
     let extra = builder.binary(BinaryOp::Mul, later_steps, size);
     let (first, len) =
         (builder.multiply_add(group, extra, in_grid), builder.binary(BinaryOp::Add, extra, size));
-    each(builder, [zero, len, size], |builder, offset| {
+    in_blocks(builder, (items, 1), [zero, len, size], |builder, offset| {
         let id = builder.binary(BinaryOp::Add, first, offset);
         run_if_inside(builder, items, id);
     });
@@ -206,6 +212,27 @@ fn run(builder: &mut Builder, items: &Items, id: Value) {
 fn run_if_inside(builder: &mut Builder, items: &Items, id: Value) {
     let exists = builder.compare(Comparison::Lt, id, items.count);
     builder.when(exists, |builder| run(builder, items, id));
+}
+
+/// As [`each`], where a step runs `copies` work-items. If those add to sums of floats, the steps go in
+/// blocks, after each of which the sums settle.
+fn in_blocks(
+    builder: &mut Builder,
+    (items, copies): (&Items, usize),
+    [start, end, step]: [Value; 3],
+    body: impl FnOnce(&mut Builder, Value),
+) {
+    let Some((sums, steps)) = block_of(&builder.kernel.sums, &items.body, copies) else {
+        return each(builder, [start, end, step], body);
+    };
+    let block = builder.binary_with(BinaryOp::Mul, step, steps);
+    each(builder, [start, end, block], |builder, first| {
+        let past = builder.binary(BinaryOp::Add, first, block);
+        let is_inside = builder.compare(Comparison::Lt, past, end);
+        let past = builder.select(is_inside, past, end);
+        each(builder, [first, past, step], body);
+        sums.iter().for_each(|sum| sum.settle(builder));
+    });
 }
 
 fn each(
