@@ -51,8 +51,9 @@ impl Groups<'_> {
             .map_err(|error| failure(error.to_string(), None))?;
         let (local, shared) =
             (std::ptr::with_exposed_provenance_mut::<u8>(memory.handle()), Default::default());
+        let reduced = &vec![Cell::default(); self.kernel.program.reducers];
         let run_item = |group, in_group, wait: Wait<'_>| {
-            let member = &Member { wait, local, shared: &shared, turn: Cell::new(false) };
+            let member = &Member { wait, local, shared: &shared, turn: Cell::new(false), reduced };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
             unsafe { (self.kernel.function)(self.words, Work::Member { group, in_group, member }) }
         };

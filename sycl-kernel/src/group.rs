@@ -6,6 +6,7 @@ use std::panic::Location;
 
 use crate::host::Member;
 use crate::number::{from_word, to_word};
+use crate::running::{Carry, Running};
 use crate::{Item, Maximum, Minimum, Number, Operation};
 
 /// Where a work-item is in a launch over an [`NdRange`](crate::NdRange), and in its work-group.
@@ -101,51 +102,50 @@ impl Group<'_> {
         (self.member.wait)(Location::caller());
     }
 
-    /// Work-items run in order between barriers, so each can add to what the earlier ones left.
-    /// Returns that, this item's result, and the last item's.
-    #[track_caller]
-    fn pass_along<T: Number>(&self, first: T, next: impl FnOnce(T) -> T) -> [T; 3] {
-        // Two cells take turns, since the first item goes on before the last has read.
-        let cell =
-            &self.member.shared[usize::from(self.member.turn.replace(!self.member.turn.get()))];
-        let before = if self.local_id == 0 { first } else { from_word(cell.get()) };
-        let after = next(before);
-        cell.set(to_word(after));
-        self.barrier();
-        [before, after, from_word(cell.get())]
+    /// Work-items run in order between barriers, so each can add to what the earlier ones left in this.
+    /// Two carries take turns, since the first item goes on before the last has read.
+    fn next_carry(&self) -> &Carry {
+        &self.member.shared[usize::from(self.member.turn.replace(!self.member.turn.get()))]
     }
 
-    /// The identity is no operand: it would hide a NaN from `Minimum`, and the sign of a zero.
+    /// Combines the values before this work-item's, those up to and including it, and all.
     #[track_caller]
-    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T; 3] {
-        self.pass_along(Op::identity(), |before| {
-            if self.local_id == 0 { value } else { Op::apply(before, value) }
-        })
+    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T::__Wide; 3] {
+        let carry = self.next_carry();
+        let [before, after] =
+            Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
+        self.barrier();
+        [before, after, Running::<_, Op>::carried(carry).value()]
     }
 
     /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`, which all must agree on.
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
-        self.pass_along(value, |passed| if self.local_id == from { value } else { passed })[2]
+        let carry = self.next_carry();
+        if self.local_id == from {
+            carry.set([to_word(value), 0]);
+        }
+        self.barrier();
+        from_word(carry.get()[0])
     }
 
     /// All the work-items' values, combined.
     #[track_caller]
     pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.scan::<T, Op>(value)[2]
+        T::__narrow(self.scan::<T, Op>(value)[2])
     }
 
     /// The values up to and including this work-item's, combined.
     #[track_caller]
     pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.scan::<T, Op>(value)[1]
+        T::__narrow(self.scan::<T, Op>(value)[1])
     }
 
     /// The values before this work-item's, combined. The first gets the identity.
     #[track_caller]
     pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        self.scan::<T, Op>(value)[0]
+        T::__narrow(self.scan::<T, Op>(value)[0])
     }
 
     /// Whether the condition holds for any work-item.

@@ -7,11 +7,15 @@ use std::{array, ptr, slice};
 
 use bytemuck::Pod;
 use sycl_compiler::ParamKind;
+use sycl_compiler::ir::SUM_BLOCK;
 
 use crate::entry::Kernel;
 use crate::lanes::LANES;
+use crate::number::{from_word, to_word};
 use crate::param::ParamList;
-use crate::{Item, NdItem};
+use crate::reducer::sealed::Operation;
+use crate::running::{Carry, Running};
+use crate::{Item, NdItem, Number};
 
 /// One argument as a driver receives it: the low `size` bytes of `bits`.
 #[derive(Clone, Copy, Debug)]
@@ -87,8 +91,10 @@ pub struct Member<'a> {
     /// The group's local memory.
     pub local: *mut u8,
     /// What the group's algorithms pass along.
-    pub shared: &'a [Cell<u64>; 2],
+    pub shared: &'a [Carry; 2],
     pub turn: Cell<bool>,
+    /// For each reducer, what the group's earlier work-items have combined.
+    pub reduced: &'a [Carry],
 }
 
 /// A work-item's place. Fewer than three dimensions are padded at the front.
@@ -135,37 +141,52 @@ impl<'a> Position<'a> {
 }
 
 /// For each reducer, a word for each group or piece of the launch.
-pub struct Partials {
+pub struct Partials<'a> {
     /// The next reducer's.
     first: *mut u64,
     count: usize,
-    /// Which to add to, and whether it has a value yet. `None` in the second launch.
-    own: Option<(usize, bool)>,
+    role: Role<'a>,
 }
 
-impl Partials {
-    /// Adds the next reducer's `value` to its part. In the second launch, returns it with all parts.
+/// What a call does with the partial results.
+enum Role<'a> {
+    /// It writes the one with this index.
+    Piece(usize),
+    /// It adds to that of its group, through a carry for each reducer.
+    Member { group: usize, is_first: bool, carries: slice::Iter<'a, Carry> },
+    /// It is the second launch, and combines all.
+    Combine,
+}
+
+impl Partials<'_> {
+    /// Adds the next reducer's values to its part. In the second launch, adds all parts to `running`
+    /// instead, and returns true.
     ///
     /// # Safety
     /// The words are live, and nothing else uses those that this does.
     #[inline(always)]
-    pub(crate) unsafe fn next(
+    pub(crate) unsafe fn next<T: Number, Op: Operation>(
         &mut self,
-        value: u64,
-        combine: impl Fn(u64, u64) -> u64,
-    ) -> Option<u64> {
+        running: &mut Running<T, Op>,
+    ) -> bool {
         let first = self.first;
         self.first = first.wrapping_add(self.count);
+        let (own, value) = match &mut self.role {
+            Role::Piece(piece) => (*piece, running.value()),
+            Role::Member { group, is_first, carries } => {
+                let carry = carries.next().expect("a group has a carry for each reducer");
+                (*group, Running::<T, Op>::pass_along(carry, running.value(), *is_first)[1])
+            }
+            Role::Combine => {
+                // SAFETY: the caller's promise.
+                let parts = unsafe { slice::from_raw_parts(first, self.count) };
+                parts.iter().for_each(|&part| running.combine(from_word(part)));
+                return true;
+            }
+        };
         // SAFETY: the caller's promise.
-        unsafe {
-            let Some((own, has_value)) = self.own else {
-                return Some(
-                    slice::from_raw_parts(first, self.count).iter().copied().fold(value, combine),
-                );
-            };
-            *first.add(own) = if has_value { combine(*first.add(own), value) } else { value };
-        }
-        None
+        unsafe { *first.add(own) = to_word(value) };
+        false
     }
 }
 
@@ -202,8 +223,8 @@ pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
                 }
             }
             Work::Combine => {
-                let (state, _, words) = unpack::<K>(words);
-                reduce::<K>(&state, words, None);
+                let (mut state, _, words) = unpack::<K>(words);
+                reduce::<K>(&mut state, words, Role::Combine);
             }
         }
     }
@@ -236,12 +257,12 @@ fn unpack<K: Kernel>(
 /// As for [`run`].
 #[inline(always)]
 unsafe fn reduce<K: Kernel>(
-    state: &<K::Params as ParamList>::State,
+    state: &mut <K::Params as ParamList>::State,
     mut words: Words<'_>,
-    own: Option<(usize, bool)>,
+    role: Role<'_>,
 ) {
     if const { K::INFO.count(ParamKind::Reducer) > 0 } {
-        let partials = &mut Partials { first: words.pointer(), count: words.index(), own };
+        let partials = &mut Partials { first: words.pointer(), count: words.index(), role };
         // SAFETY: the caller's promise.
         unsafe { K::Params::reduce(state, partials) }
     }
@@ -273,7 +294,8 @@ unsafe fn run_member<K: Kernel>(
     // SAFETY: the caller's promise.
     unsafe {
         K::call(K::Params::at(&mut state, &position));
-        reduce::<K>(&state, words, Some((group, in_group > 0)));
+        let role = Role::Member { group, is_first: in_group == 0, carries: member.reduced.iter() };
+        reduce::<K>(&mut state, words, role);
     }
 }
 
@@ -283,7 +305,8 @@ unsafe fn run_member<K: Kernel>(
 unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
     let (mut state, [range, _], words) = unpack::<K>(words);
     let longest = if const { K::INFO.count(ParamKind::Reducer) > 0 } { LANES } else { usize::MAX };
-    let mut lanes = K::Params::clear();
+    let (mut lanes, mut rounds) = (K::Params::clear(), 0_usize);
+    let used = items.len().min(range[2]).min(longest);
     // Dividing once a row leaves a plain counted loop inside, which the compiler can vectorise.
     let mut first = items.start;
     while first < items.end {
@@ -299,12 +322,15 @@ unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>)
                 K::call(unsafe { K::Params::at(&mut state, &position) });
                 K::Params::deposit(&mut state, &mut lanes, step);
             }
-            (first, column) = (first + len, column + len);
+            (first, column, rounds) = (first + len, column + len, rounds.wrapping_add(1));
+            if rounds.is_multiple_of(SUM_BLOCK) {
+                K::Params::settle(&mut lanes, used);
+            }
         }
     }
-    K::Params::gather(&mut state, &mut lanes, items.len().min(longest));
+    K::Params::gather(&mut state, &mut lanes, used);
     // SAFETY: the caller's promise.
-    unsafe { reduce::<K>(&state, words, Some((piece, false))) }
+    unsafe { reduce::<K>(&mut state, words, Role::Piece(piece)) }
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -3,6 +3,7 @@
 
 use std::mem;
 
+use crate::running::Running;
 use crate::{Number, Operation, Reducer};
 
 pub const LANES: usize = 256;
@@ -15,9 +16,13 @@ pub trait Accumulator<State> {
     #[inline(always)]
     fn deposit(&mut self, _: &mut State, _lane: usize) {}
 
+    /// Settles the sums in the first lanes, as a `Running` does after each block.
+    #[inline(always)]
+    fn settle(&mut self, _used: usize) {}
+
     /// Gives back the first lanes, combined.
     #[inline(always)]
-    fn gather(&self, _: &mut State, _used: usize) {}
+    fn gather(&mut self, _: &mut State, _used: usize) {}
 }
 
 impl<State> Accumulator<State> for () {
@@ -25,23 +30,54 @@ impl<State> Accumulator<State> for () {
     fn new() {}
 }
 
-pub struct Lanes<T>([T; LANES]);
+/// The parts of a [`Running`] for each lane. The loop counts the values for all of them. They are aligned
+/// so that no vector of them straddles two cache lines.
+#[repr(align(64))]
+pub struct Lanes<T: Number> {
+    total: [T::__Wide; LANES],
+    recent: [T::__Wide; LANES],
+}
+
+impl<T: Number> Lanes<T> {
+    #[inline(always)]
+    fn lane<Op: Operation<T>>(&self, lane: usize) -> Running<T::__Wide, Op> {
+        Running::from_parts([self.total[lane], self.recent[lane]])
+    }
+}
 
 type State<T, Op> = (Reducer<T, Op>, *mut T, bool);
 
 impl<T: Number, Op: Operation<T>> Accumulator<State<T, Op>> for Lanes<T> {
     #[inline(always)]
     fn new() -> Self {
-        Self([Op::identity(); LANES])
+        let empty = Running::<_, Op>::new();
+        Self { total: [empty.total; LANES], recent: [empty.recent; LANES] }
     }
 
     #[inline(always)]
     fn deposit(&mut self, (reducer, ..): &mut State<T, Op>, lane: usize) {
-        self.0[lane] = Op::apply(self.0[lane], mem::take(reducer).into_inner());
+        self.recent[lane] = Op::__apply(self.recent[lane], mem::take(reducer).running().value());
     }
 
     #[inline(always)]
-    fn gather(&self, (reducer, ..): &mut State<T, Op>, used: usize) {
-        self.0[..used].iter().for_each(|&value| reducer.combine(value));
+    fn settle(&mut self, used: usize) {
+        for lane in 0..used.min(LANES) {
+            [self.total[lane], self.recent[lane]] = self.lane::<Op>(lane).settled();
+        }
+    }
+
+    /// Folds the lanes in half until one is left, so that each value is rounded only a few times.
+    #[inline(always)]
+    fn gather(&mut self, (reducer, ..): &mut State<T, Op>, used: usize) {
+        for lane in 0..used.min(LANES) {
+            self.recent[lane] = self.lane::<Op>(lane).value();
+        }
+        let mut active = &mut self.recent[..used];
+        while active.len() > 1 {
+            let (low, high) = active.split_at_mut(active.len().div_ceil(2));
+            low.iter_mut().zip(high).for_each(|(a, b)| *a = Op::__apply(*a, *b));
+            active = low;
+        }
+        active.iter().for_each(|&value| reducer.running().combine(value));
     }
 }

@@ -14,6 +14,7 @@ mod number;
 mod object;
 mod range;
 mod reducer;
+mod running;
 
 #[doc(hidden)]
 pub mod entry;

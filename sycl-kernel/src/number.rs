@@ -1,5 +1,6 @@
 //! The bounds that generic kernel code is written with.
 
+use std::convert::identity;
 use std::fmt::{Debug, Display};
 use std::ops;
 
@@ -25,7 +26,15 @@ pub(crate) mod sealed {
     pub trait Number: Sized {
         const __LEAST: Self;
         const __GREATEST: Self;
+        const __IS_FLOAT: bool;
+        /// Adding this changes no float, where adding `0.0` changes `-0.0`. The optimiser drops it.
+        const __NEGATIVE_ZERO: Self;
 
+        /// The type that values are combined in: `f32` for a 16-bit float, and else this one.
+        type __Wide: super::Number;
+
+        fn __widen(self) -> Self::__Wide;
+        fn __narrow(wide: Self::__Wide) -> Self;
         fn __wrapping_add(self, other: Self) -> Self;
         fn __wrapping_mul(self, other: Self) -> Self;
         fn __min(self, other: Self) -> Self;
@@ -76,7 +85,10 @@ pub trait Integer:
 }
 
 macro_rules! number {
-    ($ty:ident, $zero:expr, $one:expr, $least:expr, $greatest:expr, $add:path, $mul:path) => {
+    (
+        $ty:ident in $wide:ident, $narrow:path, is_float: $is_float:literal,
+        [$zero:expr, $negative_zero:expr, $one:expr, $least:expr, $greatest:expr], $add:path, $mul:path
+    ) => {
         impl Number for $ty {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
@@ -85,6 +97,20 @@ macro_rules! number {
         impl sealed::Number for $ty {
             const __LEAST: Self = $least;
             const __GREATEST: Self = $greatest;
+            const __IS_FLOAT: bool = $is_float;
+            const __NEGATIVE_ZERO: Self = $negative_zero;
+
+            type __Wide = $wide;
+
+            #[inline]
+            fn __widen(self) -> $wide {
+                self.into()
+            }
+
+            #[inline]
+            fn __narrow(wide: $wide) -> Self {
+                $narrow(wide)
+            }
 
             #[inline]
             fn __wrapping_add(self, other: Self) -> Self {
@@ -108,15 +134,27 @@ macro_rules! number {
         }
     };
     (integers $($ty:ident)*) => {$(
-        number!($ty, 0, 1, $ty::MIN, $ty::MAX, $ty::wrapping_add, $ty::wrapping_mul);
+        number!(
+            $ty in $ty, identity, is_float: false,
+            [0, 0, 1, $ty::MIN, $ty::MAX], $ty::wrapping_add, $ty::wrapping_mul
+        );
         impl Integer for $ty {}
     )*};
-    (floats $($ty:ident $zero:expr, $one:expr;)*) => {
-        $(number!($ty, $zero, $one, $ty::NEG_INFINITY, $ty::INFINITY, ops::Add::add, ops::Mul::mul);)*
-    };
+    (floats $($ty:ident in $wide:ident, $narrow:path, [$($constant:expr),*];)*) => {$(
+        number!(
+            $ty in $wide, $narrow, is_float: true,
+            [$($constant,)* $ty::NEG_INFINITY, $ty::INFINITY], ops::Add::add, ops::Mul::mul
+        );
+    )*};
 }
 number!(integers i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
-number!(floats f32 0.0, 1.0; f64 0.0, 1.0; f16 f16::ZERO, f16::ONE; bf16 bf16::ZERO, bf16::ONE;);
+number! {
+    floats
+    f32 in f32, identity, [0.0, -0.0, 1.0];
+    f64 in f64, identity, [0.0, -0.0, 1.0];
+    f16 in f32, f16::from_f32, [f16::ZERO, f16::NEG_ZERO, f16::ONE];
+    bf16 in f32, bf16::from_f32, [bf16::ZERO, bf16::NEG_ZERO, bf16::ONE];
+}
 
 /// The number's bits, zero-extended.
 #[inline]

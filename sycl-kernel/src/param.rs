@@ -11,7 +11,6 @@ use sycl_compiler::{ParamInfo, ParamKind};
 
 use crate::host::{Partials, Position, Words};
 use crate::lanes::{Accumulator, Lanes};
-use crate::number::{from_word, to_word};
 use crate::staging::type_of;
 use crate::{
     Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Operation, Reducer, Scatter,
@@ -68,7 +67,7 @@ pub unsafe trait Passing {
     /// # Safety
     /// As for `at`, and nothing else uses these partial results.
     #[inline(always)]
-    unsafe fn reduce(_: &Self::State, _: &mut Partials) {}
+    unsafe fn reduce(_: &mut Self::State, _: &mut Partials<'_>) {}
 }
 
 /// How a parameter that `bind` takes an argument for is passed.
@@ -204,12 +203,12 @@ bound! {
         operation: Some(Op::declaration()),
     },
     #[inline(always)]
-    unsafe fn reduce((reducer, result, overwrites): &Self::State, partials: &mut Partials) {
+    unsafe fn reduce((reducer, result, overwrites): &mut Self::State, partials: &mut Partials<'_>) {
         // SAFETY: the caller's promise, and the launch checked that the result has one element.
         unsafe {
-            let combine = |a, b| to_word(Op::apply(from_word::<T>(a), from_word(b)));
-            if let Some(total) = partials.next(to_word(reducer.so_far()), combine) {
-                **result = if *overwrites { from_word(total) } else { Op::apply(**result, from_word(total)) };
+            if partials.next(reducer.running()) {
+                let total = reducer.running().value();
+                **result = T::__narrow(if *overwrites { total } else { Op::__apply((**result).__widen(), total) });
             }
         }
     };
@@ -299,6 +298,7 @@ pub trait ParamList {
     fn unpack(words: &mut Words<'_>) -> Self::State;
     fn clear() -> Self::Lanes;
     fn deposit(state: &mut Self::State, lanes: &mut Self::Lanes, lane: usize);
+    fn settle(lanes: &mut Self::Lanes, used: usize);
     fn gather(state: &mut Self::State, lanes: &mut Self::Lanes, used: usize);
 
     /// # Safety
@@ -307,7 +307,7 @@ pub trait ParamList {
 
     /// # Safety
     /// As for [`Passing::reduce`].
-    unsafe fn reduce(state: &Self::State, partials: &mut Partials);
+    unsafe fn reduce(state: &mut Self::State, partials: &mut Partials<'_>);
 }
 
 #[diagnostic::do_not_recommend]
@@ -325,6 +325,9 @@ impl ParamList for () {
     fn deposit((): &mut (), (): &mut (), _: usize) {}
 
     #[inline(always)]
+    fn settle((): &mut (), _: usize) {}
+
+    #[inline(always)]
     fn gather((): &mut (), (): &mut (), _: usize) {}
 
     #[inline(always)]
@@ -334,7 +337,7 @@ impl ParamList for () {
     unsafe fn at<'a>((): &'a mut (), _: &Position<'a>) -> Self::At<'a> {}
 
     #[inline(always)]
-    unsafe fn reduce((): &(), _: &mut Partials) {}
+    unsafe fn reduce((): &mut (), _: &mut Partials<'_>) {}
 }
 
 impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
@@ -364,6 +367,12 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     }
 
     #[inline(always)]
+    fn settle(lanes: &mut Self::Lanes, used: usize) {
+        lanes.0.settle(used);
+        Rest::settle(&mut lanes.1, used);
+    }
+
+    #[inline(always)]
     fn gather((first, rest): &mut Self::State, lanes: &mut Self::Lanes, used: usize) {
         lanes.0.gather(first, used);
         Rest::gather(rest, &mut lanes.1, used);
@@ -376,7 +385,7 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     }
 
     #[inline(always)]
-    unsafe fn reduce((first, rest): &Self::State, partials: &mut Partials) {
+    unsafe fn reduce((first, rest): &mut Self::State, partials: &mut Partials<'_>) {
         // SAFETY: the caller's promise covers every parameter.
         unsafe {
             P::Passing::reduce(first, partials);

@@ -70,6 +70,7 @@ fn main() -> std::process::ExitCode {
         parallel::barriers::TESTS,
         parallel::collectives::TESTS,
         parallel::corners::TESTS,
+        parallel::digits::TESTS,
         parallel::faults::TESTS,
         parallel::groups::TESTS,
         parallel::owned::TESTS,

@@ -15,16 +15,19 @@
 //! | `println!` | A pointer to the log |
 //! | That, or a fault | A pointer to fault codes, and a `u32` slot |
 //!
+//! A partial result has the bits of the reducer's value, which is an `f32` for a 16-bit float.
+//!
 //! In the pitched form each parameter's pointer is followed by the bytes to skip, since an OpenCL
 //! memory object cannot be pointed into.
 
+use std::ptr;
 use std::rc::Rc;
 
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::ir::{
-    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Position, Region, Scalar, Value,
-    WIDEST_ACCESS,
+    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
+    Variable, WIDEST_ACCESS,
 };
 use crate::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
 use crate::{KernelInfo, ParamInfo, ParamKind};
@@ -71,6 +74,8 @@ enum Received {
 
 struct Reducer {
     accumulator: Val,
+    /// The parts of its value, if it is a sum of floats.
+    sum: Option<Sum>,
     result: Val,
     overwrites: Value,
 }
@@ -195,6 +200,38 @@ impl Elaborator {
         }
     }
 
+    /// A reference to a new reducer, and the parts of its value if it is a sum of floats.
+    fn accumulator(
+        &mut self,
+        name: &'static str,
+        layout: &Layout,
+        operation: &'static Declaration,
+    ) -> Outcome<(Val, Option<Sum>)> {
+        let zeros = [self.builder.index(0)];
+        let arguments = vec![Val::standard(operation, Vec::new()), self.unpack(&zeros, 0, layout)?];
+        let reducer = self.call_library("new_reducer", arguments)?;
+        // A reducer holds one scalar, so storing it makes one variable.
+        let recent = Variable(self.builder.kernel.variables.len());
+        let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
+        let kernel = &mut self.builder.kernel;
+        let scalar = kernel.variables[recent.0].scalar;
+        let is_float_sum = scalar.is_float() && ptr::eq(operation, &standard::PLUS);
+        let sum = is_float_sum
+            .then(|| Sum { recent, total: kernel.new_variable(scalar, Some("total"), 1) });
+        kernel.sums.extend(sum);
+        Ok((accumulator, sum))
+    }
+
+    /// All that the reducer has combined, of which a sum of floats has most in its `total`.
+    fn combined(&mut self, reducer: &Reducer) -> Outcome {
+        let Some(Sum { recent, total }) = reducer.sum else {
+            let value = self.field(reducer.accumulator.clone().into(), "value")?;
+            return self.read(&value);
+        };
+        let [total, recent] = [total, recent].map(|part| self.builder.get(part));
+        Ok(self.builder.binary(BinaryOp::Add, total, recent).into())
+    }
+
     fn receive(&mut self, signature: &Signature) -> Outcome<Launch> {
         let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
         for parameter in &signature.parameters {
@@ -243,16 +280,13 @@ impl Elaborator {
                     Received::Shared(Val::standard(&standard::LOCAL, vec![slice]))
                 }
                 ParamKind::Reducer => {
-                    let zeros = [self.builder.index(0)];
-                    let like = self.unpack(&zeros, 0, &layout)?;
-                    let operation =
-                        Val::standard(operation.expect("a reducer has one"), Vec::new());
-                    let reducer = self.call_library("new_reducer", vec![operation, like])?;
-                    let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
+                    let (accumulator, sum) =
+                        self.accumulator(name, &layout, operation.expect("a reducer has one"))?;
                     let result = Val::reference(self.memory(info, layout, is_pitched));
                     let overwrites = self.word(Scalar::U64, "overwrite");
                     launch.reducers.push(Reducer {
                         accumulator: accumulator.clone(),
+                        sum,
                         result,
                         overwrites,
                     });
@@ -413,9 +447,12 @@ impl Elaborator {
         }
         let reducers = || launch.reducers.iter().zip(partials.iter().cloned());
         let second = |this: &mut Self| {
-            for (Reducer { accumulator, result, overwrites }, partials) in reducers() {
+            for (reducer @ Reducer { accumulator, result, overwrites, .. }, partials) in reducers()
+            {
+                this.call_library("combine_partials", vec![accumulator.clone(), partials])?;
+                let own = this.combined(reducer)?;
                 let arguments =
-                    vec![accumulator.clone(), partials, result.clone(), (*overwrites).into()];
+                    vec![accumulator.clone(), own, result.clone(), (*overwrites).into()];
                 this.call_library("finish_reduction", arguments)?;
             }
             Ok(Val::UNIT)
@@ -424,9 +461,10 @@ impl Elaborator {
             run(this, Some(groups))?;
             let group = this.builder.position(Position::Group);
             for (reducer, partials) in reducers() {
+                let own = this.combined(reducer)?;
                 this.call_library(
                     "publish_reduction",
-                    vec![reducer.accumulator.clone(), partials, group.into()],
+                    vec![reducer.accumulator.clone(), own, partials, group.into()],
                 )?;
             }
             Ok(Val::UNIT)

@@ -91,18 +91,20 @@ mod group {
         }
 
         pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            group_reduce(value, operation)
+            rounded(group_reduce(widened(value), operation), value)
         }
 
         pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            group_scan(value, operation);
-            take_shared(in_group(), value)
+            let wide = widened(value);
+            group_scan(wide, operation);
+            rounded(take_shared(in_group(), wide), value)
         }
 
         pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            group_scan(value, operation);
-            let before = take_shared(in_group().saturating_sub(1_u32), value);
-            choose(in_group() == 0, operation.identity(value), before)
+            let wide = widened(value);
+            group_scan(wide, operation);
+            let before = take_shared(in_group().saturating_sub(1_u32), wide);
+            rounded(select(in_group() == 0, operation.identity(wide), before), value)
         }
 
         pub fn any(&self, condition: bool) -> bool {
@@ -154,13 +156,13 @@ mod group {
         }
 
         pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            let (mut total, mut distance) = (value, 1_usize);
+            let (mut total, mut distance) = (widened(value), 1_usize);
             while distance < self.size() {
                 let before = self.shuffle_up(total, distance);
                 total = choose(self.local_id() < distance, total, operation.apply(before, total));
                 distance *= 2;
             }
-            total
+            rounded(total, value)
         }
 
         pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {

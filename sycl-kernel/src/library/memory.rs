@@ -68,7 +68,7 @@ mod memory {
     #[kind(Reducer, inherent)]
     impl<T: Number, Op: Operation<T>> Reducer<T, Op> {
         pub fn combine(&mut self, value: T) {
-            self.value = self.operation.apply(self.value, value);
+            self.value = self.operation.apply(self.value, widened(value));
         }
     }
 
@@ -160,28 +160,43 @@ mod memory {
             barrier();
         }
 
-        fn new_reducer(operation: _, like: _) {
-            Reducer { value: operation.identity(like), operation }
+        /// The value in the type that reductions and scans work in, which is `f32` for a 16-bit float.
+        fn widened(value: _) {
+            if is_half(value) { widen_operand(value) } else { value }
         }
 
-        fn publish_reduction(reducer: _, partials: _, group: _) {
-            let total = group_reduce(reducer.value, reducer.operation);
+        /// Undoes `widened`, for the type of `to`.
+        fn rounded(wide: _, to: _) {
+            if is_half(to) { narrow_result(wide, to) } else { wide }
+        }
+
+        fn new_reducer(operation: _, like: _) {
+            Reducer { value: operation.identity(widened(like)), operation }
+        }
+
+        fn publish_reduction(reducer: _, own: _, partials: _, group: _) {
+            let total = group_reduce(own, reducer.operation);
             if in_group() == 0 {
                 *element(partials, group) = to_word(total);
             }
         }
 
         /// One group combines what all published, always in the same order.
-        fn finish_reduction(reducer: _, partials: _, result: _, overwrites: _) {
+        fn combine_partials(reducer: _, partials: _) {
             let mut index = in_group() as usize;
             while index < length(partials) {
                 reducer.combine(from_word(*element(partials, index), reducer.value));
                 index += group_size() as usize;
             }
-            let total = group_reduce(reducer.value, reducer.operation);
+        }
+
+        fn finish_reduction(reducer: _, own: _, result: _, overwrites: _) {
+            let mut total = group_reduce(own, reducer.operation);
             if in_group() == 0 {
-                *result =
-                    if overwrites != 0 { total } else { reducer.operation.apply(*result, total) };
+                if overwrites == 0 {
+                    total = reducer.operation.apply(widened(*result), total);
+                }
+                *result = rounded(total, *result);
             }
         }
     }

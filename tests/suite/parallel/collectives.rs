@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sycl::prelude::*;
-use sycl::{Number, Operation, f16};
+use sycl::{Number, Operation, bf16, f16};
 
 use super::group_sizes;
 use crate::harness::Outcome;
@@ -16,7 +16,9 @@ tests! {
         small_integers_are_shuffled_and_summed,
         wide_integers_are_shuffled_and_multiplied,
         floats_are_shuffled_and_minimised,
-        halves_are_shuffled_and_maximised;
+        halves_are_shuffled_and_maximised,
+        halves_are_summed_in_f32,
+        halves_are_multiplied_in_f32;
 }
 
 /// An item's sub-group, its position in that, and the sub-group's size.
@@ -124,7 +126,11 @@ fn cooperate<T: Number, Op: Operation<T> + Default>(
 
 /// What [`cooperate`] gives the item at `own` among those with these values.
 fn expected<T: Number, Op: Operation<T>>(values: &[T], own: usize, step: usize) -> [T; 9] {
-    let up_to = |end: usize| values[..end].iter().copied().fold(Op::identity(), Op::apply);
+    let up_to = |end: usize| {
+        let mut reducer = Reducer::<T, Op>::new();
+        values[..end].iter().for_each(|&value| reducer.combine(value));
+        reducer.into_inner()
+    };
     let or_own = |from: Option<usize>| *from.and_then(|i| values.get(i)).unwrap_or(&values[own]);
     [
         values[step % values.len()],
@@ -181,4 +187,16 @@ fn floats_are_shuffled_and_minimised(queue: &Queue) -> Outcome {
 
 fn halves_are_shuffled_and_maximised(queue: &Queue) -> Outcome {
     check::<f16, Maximum>(queue, |bits| f16::from_f32(f32::from(bits as i16) / 3.0))
+}
+
+/// In `f32` these sums are exact in any order, and in `bf16` few are.
+fn halves_are_summed_in_f32(queue: &Queue) -> Outcome {
+    check::<bf16, Plus>(queue, |bits| bf16::from_f32(f32::from(bits as u8)))
+}
+
+/// In `f32` these products are exact, and in `f16` many overflow or vanish on the way.
+fn halves_are_multiplied_in_f32(queue: &Queue) -> Outcome {
+    check::<f16, Multiplies>(queue, |bits| {
+        f16::from_f32([256.0, 1.0 / 256.0, -1.0, 1.0, 1.0, 1.0, 1.0, 1.0][bits as usize % 8])
+    })
 }

@@ -4,6 +4,7 @@ pub mod atomics;
 pub mod barriers;
 pub mod collectives;
 pub mod corners;
+pub mod digits;
 pub mod faults;
 pub mod groups;
 pub mod owned;

@@ -1,0 +1,100 @@
+//! How the host combines a long run of values without losing their digits.
+//!
+//! A sum of floats has two parts, and *settles* after each [`SUM_BLOCK`] values, as on other devices.
+//! `sycl-compiler/src/passes/sums.rs` says how and why.
+
+use std::cell::Cell;
+use std::hint;
+use std::marker::PhantomData;
+
+use sycl_compiler::ir::SUM_BLOCK;
+
+use crate::Number;
+use crate::number::{from_word, to_word};
+use crate::reducer::sealed::Operation;
+
+/// The bits of the parts of a [`Running`], which the work-items of a group hand on to each other.
+pub type Carry = Cell<[u64; 2]>;
+
+/// The values so far, combined. Anything but a sum of floats is all in `recent`.
+#[derive(Clone, Copy)]
+pub struct Running<T, Op> {
+    pub(crate) total: T,
+    pub(crate) recent: T,
+    unsettled: usize,
+    operation: PhantomData<Op>,
+}
+
+impl<T: Number, Op: Operation> Running<T, Op> {
+    const IS_FLOAT_SUM: bool = Op::__IS_SUM && T::__IS_FLOAT;
+
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self::starting_at(Op::__identity())
+    }
+
+    #[inline(always)]
+    fn starting_at(first: T) -> Self {
+        Self::from_parts([T::__NEGATIVE_ZERO, first])
+    }
+
+    /// Goes on from the `total` and the `recent` part of an earlier one.
+    #[inline(always)]
+    pub(crate) fn from_parts([total, recent]: [T; 2]) -> Self {
+        Self { total, recent, unsettled: 0, operation: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn combine(&mut self, value: T) {
+        self.recent = Op::__apply(self.recent, value);
+        if Self::IS_FLOAT_SUM {
+            self.unsettled += 1;
+            if self.unsettled == SUM_BLOCK {
+                hint::cold_path();
+                *self = Self::from_parts(self.settled());
+            }
+        }
+    }
+
+    /// The `total` and the `recent` part after settling.
+    #[inline(always)]
+    pub(crate) fn settled(&self) -> [T; 2] {
+        if !Self::IS_FLOAT_SUM {
+            return [self.total, self.recent];
+        }
+        let total = self.total + self.recent;
+        let excess = (total - self.total) - self.recent;
+        // An infinite total has lost nothing, but its excess is not a number.
+        let is_finite = T::__LEAST < excess && excess < T::__GREATEST;
+        [total, T::__NEGATIVE_ZERO - if is_finite { excess } else { T::ZERO }]
+    }
+
+    /// Combines `value` with the parts that an earlier work-item of the group left in `carry`, unless
+    /// this is the first. Returns the values before this one, and with it.
+    ///
+    /// The identity is no operand: it would hide a NaN from `Minimum`, and the sign of a zero.
+    #[inline(always)]
+    pub(crate) fn pass_along(carry: &Carry, value: T, is_first: bool) -> [T; 2] {
+        let (before, after) = if is_first {
+            (Op::__identity(), Self::starting_at(value))
+        } else {
+            let mut running = Self::carried(carry);
+            let before = running.value();
+            running.combine(value);
+            (before, running)
+        };
+        carry.set(after.settled().map(to_word));
+        // Reading it back gives this work-item the very bits that the next gets as its `before`.
+        [before, Self::carried(carry).value()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn carried(carry: &Carry) -> Self {
+        Self::from_parts(carry.get().map(from_word))
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self) -> T {
+        if Self::IS_FLOAT_SUM { self.total + self.recent } else { self.recent }
+    }
+}
