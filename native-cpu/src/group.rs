@@ -32,8 +32,8 @@ impl Drop for Fiber<'_, '_> {
     }
 }
 
-fn failure(message: String, barrier: Option<Barrier>) -> Fault {
-    Fault::Panic { message, source: barrier.map(|at| (at.file().into(), at.line())) }
+fn failure(message: String) -> Fault {
+    Fault::Panic { message, source: None }
 }
 
 pub struct Groups<'a> {
@@ -47,8 +47,8 @@ impl Groups<'_> {
     /// # Safety
     /// The words are those of a checked launch, and nothing else runs these of its groups.
     pub unsafe fn run(&self, groups: Range<usize>) -> Result<(), Fault> {
-        let memory = HostMemory::allocate(self.local_bytes)
-            .map_err(|error| failure(error.to_string(), None))?;
+        let memory =
+            HostMemory::allocate(self.local_bytes).map_err(|error| failure(error.to_string()))?;
         let (local, shared) =
             (std::ptr::with_exposed_provenance_mut::<u8>(memory.handle()), Default::default());
         let reduced = &vec![Cell::default(); self.kernel.program.reducers];
@@ -59,34 +59,25 @@ impl Groups<'_> {
         };
         let needed = if self.kernel.program.ir.has_barrier { self.group_size } else { 0 };
         let mut loan = Loan::take(needed).map_err(|error| {
-            failure(
-                format!("a work-item cannot get a stack ({error}); use smaller work-groups"),
-                None,
-            )
+            failure(format!("a work-item cannot get a stack ({error}); use smaller work-groups"))
         })?;
         let stacks = &RefCell::new(&mut loan.stacks);
-        let mut outcome = Ok(());
         fault::catch(|| {
-            outcome = groups.into_iter().try_for_each(|group| {
+            for group in groups {
                 // SAFETY: the memory is that long, and no item is running.
                 unsafe { local.write_bytes(0, self.local_bytes) };
                 if self.kernel.program.ir.has_barrier {
-                    return self
-                        .in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
+                    self.in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
+                } else {
+                    let wait =
+                        &|_| panic!("a barrier was reached that the kernel's device code lacks");
+                    (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
                 }
-                let wait = &|_| panic!("a barrier was reached that the kernel's device code lacks");
-                (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
-                Ok(())
-            });
-        })?;
-        outcome
+            }
+        })
     }
 
-    fn in_fibers(
-        &self,
-        stacks: &Stacks<'_>,
-        run_item: &dyn Fn(usize, Wait<'_>),
-    ) -> Result<(), Fault> {
+    fn in_fibers(&self, stacks: &Stacks<'_>, run_item: &dyn Fn(usize, Wait<'_>)) {
         let mut fibers = Vec::with_capacity(self.group_size);
         for in_group in 0..self.group_size {
             let stack = stacks.borrow_mut().pop().expect("the loan has one for each item");
@@ -107,16 +98,11 @@ impl Groups<'_> {
                 });
             let first = stops.next().flatten();
             match stops.find(|&stop| stop != first) {
-                Some(other) => {
-                    let message =
-                        "only some work-items of a group reach this barrier, and all must";
-                    // The others' frames may own what has to be dropped, and only unwinding can.
-                    if cfg!(panic = "abort") {
-                        panic!("{message}: {}", first.or(other).expect("they differ"));
-                    }
-                    return Err(failure(message.into(), first.or(other)));
-                }
-                None if first.is_none() => return Ok(()),
+                Some(other) => fault::raise(
+                    "only some work-items of a group reach this barrier, and all must",
+                    first.or(other).expect("they differ"),
+                ),
+                None if first.is_none() => return,
                 None => {}
             }
         }

@@ -8,6 +8,8 @@ mod fault;
 mod group;
 mod kernel;
 mod lane;
+#[cfg(unix)]
+mod last_words;
 #[cfg_attr(target_os = "linux", path = "machine/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "machine/others.rs")]
 mod machine;
