@@ -58,6 +58,7 @@ fn main() -> std::process::ExitCode {
         language::iterators::TESTS,
         language::lifetimes::TESTS,
         language::names::TESTS,
+        language::nesting::TESTS,
         language::operators::TESTS,
         language::options::TESTS,
         language::patterns::TESTS,

@@ -4,16 +4,23 @@ use std::fmt::Display;
 
 use super::Dialect;
 use super::expression::Expressions;
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains};
+use super::flat::Flat;
+use crate::ir::{
+    Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains, with_stack_for,
+};
 use crate::passes::specialise;
 
 /// Source with one entry point, named [`Kernel::symbol`], that includes no header.
 pub fn c_source(kernel: &Kernel, dialect: Dialect) -> String {
-    let kernel = &specialise(kernel, dialect.abilities());
+    with_stack_for(kernel, || translation_unit(&specialise(kernel, dialect.abilities()), dialect))
+}
+
+fn translation_unit(kernel: &Kernel, dialect: Dialect) -> String {
     let mut emitter = Emitter {
         kernel,
         dialect,
         expressions: Expressions { kernel, dialect },
+        flat: Flat::of(&kernel.body),
         source: dialect.preamble(kernel),
         depth: 0,
     };
@@ -22,6 +29,7 @@ pub fn c_source(kernel: &Kernel, dialect: Dialect) -> String {
     emitter.depth += 1;
     emitter.alignments();
     emitter.variables();
+    emitter.hoisted_values();
     emitter.depth -= 1;
     emitter.nested(&kernel.body);
     emitter.line("}");
@@ -32,6 +40,7 @@ struct Emitter<'a> {
     kernel: &'a Kernel,
     dialect: Dialect,
     expressions: Expressions<'a>,
+    flat: Flat,
     source: String,
     depth: usize,
 }
@@ -117,10 +126,62 @@ impl Emitter<'_> {
         }
     }
 
+    fn hoisted_values(&mut self) {
+        for value in self.flat.hoisted.clone() {
+            let ty = self.dialect.scalar(self.kernel.scalar_of(value));
+            self.line(format!("{ty} {};", self.expressions.value(value)));
+        }
+    }
+
+    fn list(&mut self, body: &[Statement]) {
+        for statement in body {
+            match self.flat.number_of(statement) {
+                Some(number) => self.flat_statement(statement, number),
+                None => self.statement(statement),
+            }
+        }
+    }
+
     fn nested(&mut self, body: &[Statement]) {
         self.depth += 1;
-        body.iter().for_each(|statement| self.statement(statement));
+        self.list(body);
         self.depth -= 1;
+    }
+
+    fn loop_body(&mut self, body: &[Statement]) {
+        // C++ leaves a loop undefined that has neither an end nor an effect.
+        let leaves = |it: &Statement| matches!(it, Statement::Exit(_) | Statement::Return);
+        if self.dialect == Dialect::Cuda && !contains(body, leaves) {
+            self.line("asm volatile(\"\");");
+        }
+        self.list(body);
+    }
+
+    /// Writes a construct with labels and jumps in place of braces. The `number` names its labels.
+    fn flat_statement(&mut self, statement: &Statement, number: usize) {
+        match statement {
+            Statement::If { condition, then, otherwise } => {
+                self.line(format!(
+                    "if (!{}) goto else{number};",
+                    self.expressions.value(*condition)
+                ));
+                self.list(then);
+                self.line(format!("goto end{number};"));
+                self.line(format!("else{number}:;"));
+                self.list(otherwise);
+                self.line(format!("end{number}:;"));
+            }
+            Statement::Block(label, body) => {
+                self.list(body);
+                self.line(format!("exit{}:;", label.0));
+            }
+            Statement::Loop(body) => {
+                self.line(format!("loop{number}:;"));
+                self.loop_body(body);
+                self.line(format!("goto loop{number};"));
+            }
+            _ => unreachable!("no other statement nests after the passes"),
+        }
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -129,7 +190,10 @@ impl Emitter<'_> {
             Statement::Define(value, ref op) => {
                 let scalar = self.kernel.scalar_of(value);
                 let op = self.expressions.op(scalar, op);
-                self.line(format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)));
+                self.line(match self.flat.hoisted.contains(&value) {
+                    true => format!("{} = {op};", v(value)),
+                    false => format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)),
+                });
             }
             Statement::Write(variable, index, value) => {
                 self.line(format!("{} = {};", self.expressions.element(variable, index), v(value)));
@@ -166,12 +230,9 @@ impl Emitter<'_> {
             }
             Statement::Loop(ref body) => {
                 self.line("for (;;) {");
-                // C++ leaves a loop undefined that has neither an end nor an effect.
-                let leaves = |it: &Statement| matches!(it, Statement::Exit(_) | Statement::Return);
-                if self.dialect == Dialect::Cuda && !contains(body, leaves) {
-                    self.line("  asm volatile(\"\");");
-                }
-                self.nested(body);
+                self.depth += 1;
+                self.loop_body(body);
+                self.depth -= 1;
                 self.line("}");
             }
             Statement::Exit(label) => self.line(format!("goto exit{};", label.0)),

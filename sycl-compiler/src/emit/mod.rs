@@ -3,6 +3,7 @@
 mod c;
 mod dialect;
 mod expression;
+mod flat;
 #[cfg(feature = "spirv")]
 mod spirv;
 

@@ -7,6 +7,7 @@
 mod builder;
 mod calls;
 mod copy;
+mod depth;
 mod fold;
 mod intrinsic;
 mod statement;
@@ -20,6 +21,7 @@ use std::fmt;
 pub use builder::Builder;
 pub use calls::{Call, CallGraph, CallKind};
 pub(crate) use copy::Copier;
+pub(crate) use depth::{MAX_ORDINARY_DEPTH, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
@@ -30,7 +32,7 @@ use crate::print::PrintSite;
 
 /// A constant, a parameter, or a result. A result is visible until the end of the statement list
 /// that defines it. Only [`crate::passes::specialise`] defines one again after that list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub(crate) usize);
 
 /// An array that is private to a work-item, or a constant table. It is visible in the whole kernel.

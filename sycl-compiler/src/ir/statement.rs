@@ -252,6 +252,17 @@ impl Statement {
         }
     }
 
+    /// The lists directly inside it, in source order. Those that it lacks are empty.
+    pub(crate) fn nested(&self) -> [&[Self]; 2] {
+        match self {
+            Self::If { then, otherwise, .. } => [then, otherwise],
+            Self::Block(_, body) | Self::Loop(body) | Self::Items(Items { body, .. }) => {
+                [body, &[]]
+            }
+            _ => [&[], &[]],
+        }
+    }
+
     /// The same statement, with each list directly inside it passed through `change`.
     pub(crate) fn map_nested(self, mut change: impl FnMut(Vec<Self>) -> Vec<Self>) -> Self {
         match self {
@@ -270,24 +281,21 @@ impl Statement {
 pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
     for statement in body {
         visit(statement);
-        match statement {
-            Statement::If { then, otherwise, .. } => {
-                walk(then, visit);
-                walk(otherwise, visit);
-            }
-            Statement::Block(_, body)
-            | Statement::Loop(body)
-            | Statement::Items(Items { body, .. }) => walk(body, visit),
-            _ => {}
-        }
+        let [first, second] = statement.nested();
+        walk(first, visit);
+        walk(second, visit);
     }
 }
 
 /// Whether `test` holds for any statement, nested ones included.
-pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool) -> bool {
-    let mut found = false;
-    walk(body, &mut |statement| found |= test(statement));
-    found
+pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool + Copy) -> bool {
+    for statement in body {
+        let [first, second] = statement.nested();
+        if test(statement) || contains(first, test) || contains(second, test) {
+            return true;
+        }
+    }
+    false
 }
 
 /// How many statements there are, nested ones included.

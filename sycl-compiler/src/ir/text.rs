@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Kernel, Op, Parameter, Region, Scalar, Statement, Value, Variable};
+use super::{
+    Address, Kernel, MAX_ORDINARY_DEPTH, Op, Parameter, Region, Scalar, Statement, Value, Variable,
+};
 
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -94,7 +96,11 @@ impl Kernel {
     }
 
     fn write_body(&self, f: &mut Formatter<'_>, body: &[Statement], depth: usize) -> fmt::Result {
-        let indent = "  ".repeat(depth);
+        // Past this depth a line gives its level as a number, so that the text grows only linearly.
+        let indent = match depth <= MAX_ORDINARY_DEPTH {
+            true => "  ".repeat(depth),
+            false => format!("{}({depth}) ", "  ".repeat(MAX_ORDINARY_DEPTH)),
+        };
         for statement in body {
             let (line, nested) = match *statement {
                 Statement::Define(value, ref op) => {

@@ -3,29 +3,39 @@
 //! It does not use `Copier`, which renames values and forgets those that a loop writes.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::prune;
-use crate::ir::{Builder, Kernel, Op, Statement, contains, walk};
-
-type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
+use crate::ir::{Builder, Kernel, Op, Statement, Value, walk, with_stack_for};
 
 /// The kernel without the branches that the answers rule out. Values keep their numbers, so two
 /// devices that take the same branches get the same code.
-pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kernel> {
-    let asks = |it: &Statement| matches!(it, Statement::Define(_, op) if answer(op).is_some());
-    if !contains(&kernel.body, asks) {
+pub fn with_answers<'a>(
+    kernel: &'a Kernel,
+    answer: &dyn Fn(&Op) -> Option<u64>,
+) -> Cow<'a, Kernel> {
+    let mut answers = HashMap::new();
+    walk(&kernel.body, &mut |statement| {
+        if let Statement::Define(value, op) = statement {
+            answers.extend(answer(op).map(|bits| (*value, bits)));
+        }
+    });
+    if answers.is_empty() {
         return Cow::Borrowed(kernel);
     }
-    let mut kernel = kernel.clone();
+    Cow::Owned(with_stack_for(kernel, || folded(kernel.clone(), &answers)))
+}
+
+fn folded(mut kernel: Kernel, answers: &HashMap<Value, u64>) -> Kernel {
     // A branch that goes may have been the only one to give a variable another value.
     loop {
         let (variables, body) = (constant_variables(&kernel), std::mem::take(&mut kernel.body));
-        let mut round = Round { builder: Builder::new(kernel), answer, variables, folded: false };
+        let mut round = Round { builder: Builder::new(kernel), answers, variables, folded: false };
         round.rebuild(body);
         kernel = round.builder.finish();
         if !round.folded {
             prune(&mut kernel);
-            return Cow::Owned(kernel);
+            return kernel;
         }
     }
 }
@@ -45,7 +55,7 @@ fn constant_variables(kernel: &Kernel) -> Vec<Option<u64>> {
 
 struct Round<'a> {
     builder: Builder,
-    answer: Answer<'a>,
+    answers: &'a HashMap<Value, u64>,
     variables: Vec<Option<u64>>,
     folded: bool,
 }
@@ -61,7 +71,7 @@ impl Round<'_> {
                 let kernel = &mut self.builder.kernel;
                 let bits = match op {
                     Op::Read(variable, _) => self.variables[variable.0],
-                    _ => (self.answer)(op),
+                    _ => self.answers.get(&value).copied(),
                 };
                 match bits.or_else(|| kernel.folded_bits(kernel.scalar_of(value), op)) {
                     None => self.builder.push(statement),

@@ -15,6 +15,7 @@ pub mod integers;
 pub mod iterators;
 pub mod lifetimes;
 pub mod names;
+pub mod nesting;
 pub mod operators;
 pub mod options;
 pub mod oracle;

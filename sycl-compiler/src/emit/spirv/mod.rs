@@ -14,7 +14,7 @@ use spirv::{
 };
 
 use super::identifier;
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value, with_stack_for};
 use crate::passes::{Abilities, Spread, specialise};
 
 /// A module with one entry point, named [`Kernel::symbol`]. Its `sub_groups` are those of
@@ -27,8 +27,7 @@ pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
         spread: Spread::Plain,
         barriers_skip_finished_items: false,
     };
-    let kernel = specialise(kernel, abilities);
-    let words = Emitter::new(&kernel).words();
+    let words = with_stack_for(kernel, || Emitter::new(&specialise(kernel, abilities)).words());
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
