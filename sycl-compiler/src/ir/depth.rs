@@ -21,15 +21,18 @@ fn depth(body: &[Statement]) -> usize {
     deepest
 }
 
+pub(crate) fn is_deep(body: &[Statement]) -> bool {
+    depth(body) > MAX_ORDINARY_DEPTH
+}
+
 /// Runs `work`, which recurses once for each level of the kernel, on a stack that is large enough.
 /// The caller's own stack may be small, so a deep kernel gets a thread, if one can be started.
 pub(crate) fn with_stack_for<T: Send>(kernel: &Kernel, work: impl Fn() -> T + Sync) -> T {
-    let depth = depth(&kernel.body);
-    if depth <= MAX_ORDINARY_DEPTH {
+    if !is_deep(&kernel.body) {
         return work();
     }
     let builder = thread::Builder::new().name("sycl-passes".into());
-    let builder = builder.stack_size(depth * STACK_BYTES_PER_LEVEL);
+    let builder = builder.stack_size(depth(&kernel.body) * STACK_BYTES_PER_LEVEL);
     thread::scope(|scope| match builder.spawn_scoped(scope, &work) {
         Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(_) => work(),

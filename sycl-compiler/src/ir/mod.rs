@@ -21,7 +21,7 @@ use std::fmt;
 pub use builder::Builder;
 pub use calls::{Call, CallGraph, CallKind};
 pub(crate) use copy::Copier;
-pub(crate) use depth::{MAX_ORDINARY_DEPTH, with_stack_for};
+pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;

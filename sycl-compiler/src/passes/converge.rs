@@ -352,26 +352,10 @@ impl<'a> Converger<'a> {
         }
     }
 
-    /// Whether the stretch at most copies variables, and no item that skips will use its variables again.
-    /// Each level of an `else if` chain ends with such copies, and PoCL would repeat the branches round
-    /// them for every arm.
-    fn need_not_be_skipped(&self, stretch: &[Statement]) -> bool {
-        let Kernel { variables, values, .. } = &self.builder.kernel;
-        let is_copy = |statement: &Statement| match statement {
-            Statement::Define(_, Op::Read(variable, index))
-            | Statement::Write(variable, index, _) => {
-                variables[variable.0].len == 1 && values[index.0].constant == Some(0)
-            }
-            _ => false,
-        };
-        let may_resume = self.possible.iter().any(|reason| matches!(reason, Reason::Exit(_)));
-        stretch.is_empty() || (!may_resume && stretch.iter().all(is_copy))
-    }
-
     fn stretch(&mut self, stretch: Vec<Statement>) {
         let (reason, own_uses) = (reason_in(&stretch), count_uses(&stretch));
         let may_leave = contains(&stretch, |statement| reason(statement).is_some());
-        if self.need_not_be_skipped(&stretch) || (self.possible.is_empty() && !may_leave) {
+        if stretch.is_empty() || (self.possible.is_empty() && !may_leave) {
             return self.builder.extend(stretch);
         }
 

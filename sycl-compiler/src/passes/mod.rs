@@ -5,6 +5,7 @@ mod aspects;
 mod calls;
 mod checks;
 mod converge;
+mod joins;
 mod jumps;
 mod outputs;
 mod packs;
@@ -43,6 +44,7 @@ pub fn specialise(kernel: &Kernel, abilities: Abilities) -> Kernel {
     };
     let mut kernel = with_answers(kernel, &answer).into_owned();
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| abilities.sub_groups);
+    joins::merge_joins(&mut kernel);
     checks::gather_checks(&mut kernel);
     let kernel = sums::settle_sums(kernel, abilities.spread);
     converge::spell_out_faults(spread::spread_items(kernel, abilities.spread), abilities)

@@ -10,6 +10,7 @@ tests! {
     on_each_device:
         a_long_else_if_chain_agrees,
         a_long_else_if_let_chain_agrees,
+        a_chain_in_a_loop_keeps_an_earlier_turns_result,
         long_conditions_and_matches_agree,
         nested_calls_with_early_returns_agree_in_a_loop,
         a_barrier_and_a_fault_may_end_a_long_chain;
@@ -68,6 +69,26 @@ fn a_long_else_if_let_chain_agrees(queue: &Queue) -> Outcome {
     }
     with_300_numbers!(chain);
     subject!(else_if_lets).compare(queue, &["else if let"], &all_pairs(&VALUES), equal)
+}
+
+fn a_chain_in_a_loop_keeps_an_earlier_turns_result(queue: &Queue) -> Outcome {
+    macro_rules! chain {
+        ($($n:literal)*) => {
+            #[kernel]
+            fn remember(_operation: u32, a: &u32, b: &u32, out: &mut u32) {
+                let (a, b, mut found, mut seen) = (*a, *b, None, None);
+                for turn in 0..b % 4 {
+                    *out = out.rotate_left(9) ^ seen.unwrap_or(1);
+                    if turn != 1 {
+                        found = $(if a ^ turn == $n { Some($n) } else)* { None };
+                    }
+                    seen = found;
+                }
+            }
+        };
+    }
+    with_300_numbers!(chain);
+    subject!(remember).compare(queue, &["loop"], &all_pairs(&VALUES), equal)
 }
 
 fn long_conditions_and_matches_agree(queue: &Queue) -> Outcome {
