@@ -1,4 +1,6 @@
 //! Each generated kernel gives on every device what its function gives on the host.
+//!
+//! An argument keeps only the devices whose title contains it.
 
 use std::process::{self, ExitCode};
 use std::time::Duration;
@@ -36,46 +38,7 @@ macro_rules! case {
 mod generated {
     use super::*;
 
-    #[device]
-    #[derive(Clone, Copy, PartialEq, PartialOrd)]
-    struct Point<T> {
-        x: T,
-        y: T,
-    }
-
-    #[device]
-    impl<T> Point<T> {
-        fn swapped(self) -> Self {
-            Self { x: self.y, y: self.x }
-        }
-    }
-
-    #[device]
-    #[derive(Clone, Copy, PartialEq, PartialOrd)]
-    enum Shape<T> {
-        Empty,
-        One(T),
-        Two { a: T, b: T },
-    }
-
-    #[device]
-    impl<T> Shape<T> {
-        fn first(self) -> Option<T> {
-            let (Self::One(a) | Self::Two { a, .. }) = self else { return None };
-            Some(a)
-        }
-    }
-
-    #[device]
-    fn mix(hash: &mut u64, value: u64) {
-        *hash = (hash.rotate_left(23) ^ value).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    }
-
-    #[device]
-    fn bits(float: f64) -> u64 {
-        if float.is_nan() { 1 } else { float.to_bits() }
-    }
-
+    include!("shared.rs");
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
@@ -100,7 +63,11 @@ impl Case {
             .map(|index| index.pow(2).wrapping_mul(0xD134_2543_DE82_EF95) >> (index % 3 * 29));
         let (sound, faulty): (Vec<_>, Vec<_>) =
             inputs.partition(|&own| self.on_host(own).is_some());
-        for (own, result) in sound.iter().zip(self.on_device(queue, &sound)?) {
+        let results = self.on_device(queue, &sound).map_err(|error| match error.code() {
+            Errc::Build => format!("refused: {error}"),
+            _ => format!("failed: {error}"),
+        })?;
+        for (own, result) in sound.iter().zip(results) {
             if self.on_host(*own) != Some(result) {
                 return Err(format!("the result for {own:#x} differs").into());
             }
@@ -124,9 +91,15 @@ fn main() -> sycl::Result<ExitCode> {
     });
     // The host's panics are expected. The runtime's own come back as errors.
     panic::set_hook(Box::new(|_| ()));
+    // Cargo passes on the options that are meant for its own harness, such as `--nocapture`.
+    let wanted = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
     let mut failures = 0;
     for device in sycl::devices()? {
         let title = format!("{} ({})", device.name(), device.backend());
+        if !title.contains(&wanted) {
+            println!("skipped {title}: its title lacks {wanted:?}");
+            continue;
+        }
         if !device.has(Aspect::Fp64) {
             println!("skipped {title}: needs fp64");
             continue;

@@ -30,7 +30,7 @@ impl Writer {
 
     /// Each variable, and each part of one that a field or an index reaches.
     pub fn places(&mut self) -> Vec<Variable> {
-        let (mut places, mut next) = (self.variables.clone(), 0);
+        let (mut places, mut next) = (self.visible_variables(), 0);
         while let Some(Variable { name, ty, is_mutable }) = places.get(next).cloned() {
             let parts = match ty {
                 Type::Array(of) => vec![(format!("{name}[INDEX]"), *of)],
@@ -48,7 +48,7 @@ impl Writer {
 
     pub fn with_indices(&mut self, place: &str) -> String {
         let simple = Vec::from_iter(
-            self.variables.iter().filter(|it| matches!(it.ty, Type::Integer(_))).cloned(),
+            self.visible_variables().into_iter().filter(|it| matches!(it.ty, Type::Integer(_))),
         );
         let index = match simple.is_empty() || self.below(3) == 0 {
             true => self.below(ARRAY_LEN).to_string(),

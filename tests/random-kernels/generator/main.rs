@@ -1,7 +1,13 @@
 //! Writes the kernels for the seeds in `SYCL_RANDOM_SEEDS`, such as `0..2000`.
 
+mod closures;
+mod enums;
 mod expression;
+mod iterators;
+mod names;
 mod program;
+mod references;
+mod scenario;
 mod statement;
 
 use std::error::Error;

@@ -1,5 +1,7 @@
 //! A kernel with its helper functions, and the state that writing one needs.
 
+use crate::scenario::{SCENARIOS, Scenario};
+
 pub const INTEGERS: [&str; 10] =
     ["i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize"];
 pub const ARRAY_LEN: usize = 5;
@@ -52,11 +54,16 @@ pub struct Writer {
     names: usize,
     /// A kernel keeps to a few types, so that its expressions find variables.
     pub numbers: Vec<Type>,
-    pub variables: Vec<Variable>,
+    /// Those in scope, shadowed ones included.
+    variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub labels: Vec<String>,
     /// What `return` takes. `None` in the kernel.
     pub result: Option<Type>,
+    /// The scenarios that the kernel has yet to get.
+    pub scenarios: Vec<Scenario>,
+    /// The declarations that scenarios need before the kernel.
+    pub items: String,
 }
 
 impl Writer {
@@ -106,6 +113,23 @@ impl Writer {
         name
     }
 
+    /// Declares a mutable variable under the name of an earlier one.
+    pub fn shadow(&mut self, ty: &Type) -> String {
+        let visible = self.visible_variables();
+        let name = self.pick(&visible).name;
+        self.variables.push(Variable { name: name.clone(), ty: ty.clone(), is_mutable: true });
+        name
+    }
+
+    pub fn visible_variables(&self) -> Vec<Variable> {
+        let mut visible: Vec<Variable> = Vec::new();
+        for variable in &self.variables {
+            visible.retain(|earlier| earlier.name != variable.name);
+            visible.push(variable.clone());
+        }
+        visible
+    }
+
     /// What `write` declares is gone afterwards.
     pub fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let marks = (self.variables.len(), self.functions.len(), self.labels.len());
@@ -147,12 +171,19 @@ pub fn module(seed: u64) -> String {
         let name = writer.declare(&ty, true);
         body += &format!("let mut {name} = own.rotate_left({shift}) as i16 as {ty};\n");
     }
-    body += &writer.statements(4, 2);
-    for variable in writer.variables.clone() {
+    // Scenarios take the place of statements, so that all kernels cost about the same to compile.
+    let scenarios = writer.below(4);
+    writer.scenarios = Vec::from_iter((0..scenarios).map(|_| writer.pick(&SCENARIOS)));
+    body += &writer.statements(4 - scenarios, 2);
+    while let Some(scenario) = writer.next_scenario() {
+        body += &scenario;
+    }
+    for variable in writer.visible_variables() {
         body += &writer.mix(&variable.name, &variable.ty);
     }
+    let items = &writer.items;
     format!(
-        "pub mod seed_{seed} {{\nuse super::*;\n{helpers}\
+        "pub mod seed_{seed} {{\nuse super::*;\n{items}{helpers}\
          #[kernel]\npub fn kernel(input: &[u64], own: &u64, out: &mut u64) {{\n{body}}}\n}}\n"
     )
 }

@@ -37,6 +37,12 @@ impl Writer {
     }
 
     fn statement(&mut self, depth: usize) -> String {
+        // Some scenarios go inside branches and loops. The rest end the kernel.
+        if self.below(4) == 0
+            && let Some(scenario) = self.next_scenario()
+        {
+            return scenario;
+        }
         let targets = Vec::from_iter(self.places().into_iter().filter(|place| place.is_mutable));
         let target = self.pick(&targets);
         let Some(inner) = depth.checked_sub(1).filter(|_| self.below(5) < 3) else {
@@ -93,7 +99,12 @@ impl Writer {
     fn simple_statement(&mut self, target: &Variable) -> String {
         let (place, ty) = (self.with_indices(&target.name), &target.ty);
         match self.below(12) {
-            0..3 => {
+            0 => {
+                let ty = self.any_type(2);
+                let value = self.expression(&ty, 2);
+                format!("let mut {}: {ty} = {value};", self.shadow(&ty))
+            }
+            1 | 2 => {
                 let (ty, is_mutable) = (self.any_type(2), self.below(3) > 0);
                 let value = self.expression(&ty, 2);
                 format!(
