@@ -165,16 +165,18 @@ pub fn module(seed: u64) -> String {
     writer.numbers = Vec::from_iter((0..3).map(|_| Type::Integer(writer.pick(&INTEGERS))));
     let float = Type::Float(writer.pick(&["f32", "f64"]));
     writer.numbers.push(float);
-    let helpers = String::from_iter((0..writer.below(2)).map(|_| writer.helper()));
+    // Scenarios take the place of statements and of the helper, so that they add nothing to the time
+    // that a kernel takes to compile.
+    let (scenarios, statements) = writer.pick(&[(0, 4), (1, 2), (1, 2), (2, 1), (2, 1), (3, 0)]);
+    let has_helper = scenarios < 2 && writer.below(2) == 0;
+    let helper = if has_helper { writer.helper() } else { String::new() };
     let mut body = String::new();
     for (shift, ty) in (0..).step_by(13).zip(writer.numbers.clone()) {
         let name = writer.declare(&ty, true);
         body += &format!("let mut {name} = own.rotate_left({shift}) as i16 as {ty};\n");
     }
-    // Scenarios take the place of statements, so that all kernels cost about the same to compile.
-    let scenarios = writer.below(4);
     writer.scenarios = Vec::from_iter((0..scenarios).map(|_| writer.pick(&SCENARIOS)));
-    body += &writer.statements(4 - scenarios, 2);
+    body += &writer.statements(statements, 2);
     while let Some(scenario) = writer.next_scenario() {
         body += &scenario;
     }
@@ -183,7 +185,7 @@ pub fn module(seed: u64) -> String {
     }
     let items = &writer.items;
     format!(
-        "pub mod seed_{seed} {{\nuse super::*;\n{items}{helpers}\
+        "pub mod seed_{seed} {{\nuse super::*;\n{items}{helper}\
          #[kernel]\npub fn kernel(input: &[u64], own: &u64, out: &mut u64) {{\n{body}}}\n}}\n"
     )
 }
