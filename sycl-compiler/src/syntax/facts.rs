@@ -169,6 +169,8 @@ pub struct Registry {
     pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
     /// The methods without siblings that rustc prefers to a trait's, by the name of their type and their own.
     pub hidden_methods: HashMap<(&'static str, &'static str), Hiding>,
+    /// What else is true of each type that has a marked `Iterator`.
+    pub iterators: HashMap<TypeId, IteratorImpl>,
     /// How many references the sketch in hand is behind. A type may refer to itself.
     pub sketch_depth: usize,
 }
@@ -180,6 +182,15 @@ pub enum Hiding {
     Inherent,
     /// A bound of a blanket impl has it, and generic code with that bound prefers it.
     StandardTrait,
+}
+
+/// What `core` may use of a user's iterator, beside its `next`.
+#[derive(Clone, Copy)]
+pub struct IteratorImpl {
+    pub has_size_hint: bool,
+    pub is_fused: bool,
+    /// Whether `&Self` is `IntoIterator`.
+    pub is_iterable_when_shared: bool,
 }
 
 /// The library's methods for one kind of value.

@@ -345,5 +345,7 @@ macro_rules! tests_of_bounds {
 tests_of_bounds! {
     __is_copy: Copy, IsCopy, NotCopy;
     __is_element: crate::Element, IsElement, NotElement;
+    __is_fused: std::iter::FusedIterator, IsFused, NotFused;
+    __is_iterable: IntoIterator, IsIterable, NotIterable;
     __has_deref: ops::Deref, IsDeref, NotDeref;
 }

@@ -35,8 +35,9 @@ pub mod probes {
     pub use super::call::{CanRegisterWanted as _, CannotRegisterWanted as _};
     pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
     pub use super::data::{
-        IsCopy as _, IsData as _, IsDeref as _, IsElement as _, NotCopy as _, NotData as _,
-        NotDeref as _, NotElement as _,
+        IsCopy as _, IsData as _, IsDeref as _, IsElement as _, IsFused as _, IsIterable as _,
+        NotCopy as _, NotData as _, NotDeref as _, NotElement as _, NotFused as _,
+        NotIterable as _,
     };
     pub use super::inherent::{IsNamed as _, LeaveApart as _, NotNamed as _, Unify as _};
     pub use super::lookup::UnsizedStep as _;

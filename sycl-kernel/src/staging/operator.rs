@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use half::{bf16, f16};
-use sycl_compiler::syntax::{Fact, Registry, Twin};
+use sycl_compiler::syntax::{Fact, IteratorImpl, Registry, Twin};
 
 use super::slot::type_of;
 use super::{Data, LazyFact, Slot, TwinResult};
@@ -52,11 +52,17 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
 
     fn twin(registry: &mut Registry) -> TwinResult;
 
+    /// Only the twin of an `Iterator` has this.
+    fn iterator() -> Option<IteratorImpl> {
+        None
+    }
+
     /// See [`super::inherent`].
     fn note_inherent_methods(_: &mut Registry) {}
 
     fn register(registry: &mut Registry) {
         Self::note_inherent_methods(registry);
+        registry.iterators.extend(Self::iterator().map(|it| (typeid::of::<Self>(), it)));
         let twin = Twin { id: typeid::of::<Operates<Op, Self, Other>>(), run: Self::twin };
         registry.operators.insert((Op::NAME, typeid::of::<Self>(), typeid::of::<Other>()), twin);
     }

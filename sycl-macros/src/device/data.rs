@@ -24,7 +24,7 @@ struct Variant<'a> {
 struct Data<'a> {
     name: &'a Ident,
     generics: &'a Generics,
-    derives: Vec<Path>,
+    derives: Derives,
     is_enum: bool,
     variants: Vec<Variant<'a>>,
 }
@@ -32,18 +32,29 @@ struct Data<'a> {
 /// The derives whose code the compiler knows.
 const KNOWN_DERIVES: [&str; 6] = ["Clone", "Copy", "Debug", "Ord", "PartialEq", "PartialOrd"];
 
-/// Those of them that the attributes seem to have. Another crate's of the same name is none.
-fn derives(attributes: &[Attribute]) -> Vec<Path> {
-    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    let paths = lists
-        .flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated))
-        .flatten();
-    let known = |path: Path| {
-        let (first, last) = (&path.segments.first()?.ident, &path.segments.last()?.ident);
-        let is_standard = path.segments.len() == 1 || first == "core" || first == "std";
-        (is_standard && KNOWN_DERIVES.iter().any(|name| last == name)).then_some(path)
+#[derive(Default)]
+struct Derives {
+    /// Those of [`KNOWN_DERIVES`] that the type has. Another crate's of the same name is none.
+    paths: Vec<Path>,
+    /// Whether the derived `Clone` only copies. Rustc's does if it has seen `Copy` by then, and no
+    /// field's type can vary.
+    has_trivial_clone: bool,
+}
+
+fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
+    let is_known = |path: &Path| {
+        let is_standard = path.segments.len() == 1 || ["core", "std"].iter().any(|root| path.segments[0].ident == root);
+        is_standard && KNOWN_DERIVES.contains(&&*derive_name(path))
     };
-    paths.filter_map(known).collect()
+    let has = |paths: &[Path], name: &str| paths.iter().any(|path| derive_name(path) == name);
+    let mut derives = Derives::default();
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    for list in lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)) {
+        let start = derives.paths.len();
+        derives.paths.extend(list.into_iter().filter(is_known));
+        derives.has_trivial_clone |= has(&derives.paths[start..], "Clone") && has(&derives.paths, "Copy") && generics.type_params().count() == 0;
+    }
+    derives
 }
 
 fn derive_name(path: &Path) -> String {
@@ -61,7 +72,13 @@ pub fn record(support: &TokenStream, record: &ItemStruct) -> Result<TokenStream>
     let (name, generics) = (&record.ident, &record.generics);
     let variants =
         vec![Variant { name, path: quote!(Self), fields: &record.fields, discriminant: quote!(0) }];
-    let data = Data { name, generics, derives: derives(&record.attrs), is_enum: false, variants };
+    let data = Data {
+        name,
+        generics,
+        derives: derives(&record.attrs, generics),
+        is_enum: false,
+        variants,
+    };
     let is_packed = record.attrs.iter().any(|it| {
         it.path().is_ident("repr") && it.to_token_stream().to_string().contains("packed")
     });
@@ -102,7 +119,7 @@ pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
         let (name, discriminant) = (&variant.ident, quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip));
         Variant { name, path: quote!(Self::#name), fields: &variant.fields, discriminant }
     });
-    let (derives, variants) = (derives(&choice.attrs), variants.collect());
+    let (derives, variants) = (derives(&choice.attrs, generics), variants.collect());
     let impls = Data { name, generics, derives, is_enum: true, variants }.impls(support);
     Ok(quote!(#choice #impls))
 }
@@ -114,7 +131,9 @@ impl Data<'_> {
             let fields = fields.members().map(|member| crate::twin::member_name(&member));
             quote!(__sycl::Variant { name: #name, fields: &[#(#fields),*], discriminant: #discriminant })
         });
-        let (name, is_enum, derives) = (self.name.unraw().to_string(), self.is_enum, self.derives.iter().map(derive_name));
+        let (name, is_enum) = (self.name.unraw().to_string(), self.is_enum);
+        let trivial_clone = self.derives.has_trivial_clone.then(|| "TrivialClone".to_owned());
+        let derives = self.derives.paths.iter().map(derive_name).chain(trivial_clone);
         quote!(__sycl::Declaration {
             name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*], variants: &[#(#variants),*]
         })
@@ -196,9 +215,9 @@ impl Data<'_> {
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
         let (operators, sketch, variants) = (own_operators(), self.sketch(&registry), self.variants(&registry));
-        let methods = self.derives.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
+        let methods = self.derives.paths.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
         let namesakes = inherent::of_type(name, self.generics, &Vec::from_iter(methods));
-        let imported = self.derives.iter().filter_map(Path::get_ident);
+        let imported = self.derives.paths.iter().filter_map(Path::get_ident);
         let message = format!(
             "`{name}` cannot be `#[device]`: it needs `Drop`, and a kernel runs no destructor. Use arrays and references in place of what owns memory"
         );

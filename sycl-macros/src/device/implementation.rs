@@ -150,6 +150,19 @@ fn mirror(
             "in a `#[device]` operator, leave the method's lifetimes elided",
         ));
     }
+    let has_size_hint = functions(block).any(|function| function.sig.ident == "size_hint");
+    let iterator = (method == "next").then(|| {
+        quote! {
+            fn iterator() -> ::core::option::Option<#support::tree::IteratorImpl> {
+                use #support::{self as __sycl, probes::*};
+                ::core::option::Option::Some(__sycl::tree::IteratorImpl {
+                    has_size_hint: #has_size_hint,
+                    is_fused: (&__sycl::Slot::<Self>::NEW).__is_fused(),
+                    is_iterable_when_shared: (&__sycl::Slot::<&Self>::NEW).__is_iterable(),
+                })
+            }
+        }
+    });
     Ok(quote! {
         #block
 
@@ -158,6 +171,7 @@ fn mirror(
         impl #generics #support::OperatorTwin<#support::op::#method, #other> for #this #bounds {
             type Output = #output;
             type Item = #item;
+            #iterator
 
             fn twin(#registry: &mut #support::Registry) -> #support::TwinResult {
                 use #support as __sycl;
