@@ -7,6 +7,7 @@
 mod array;
 mod call;
 mod cell;
+mod clone;
 mod closure;
 mod compare;
 mod control;
@@ -14,6 +15,7 @@ mod device;
 mod entry;
 mod expression;
 mod graph;
+mod iterator;
 mod member;
 mod object;
 mod operator;
@@ -110,6 +112,8 @@ struct Elaborator {
     loops: Vec<OpenLoop>,
     /// Counts the loops begun, to tell what happened inside one from what came before.
     clock: usize,
+    /// Whether the code in hand only makes a sample item of an iterator, and will be thrown away.
+    is_sampling: bool,
     /// The buffer that `println!` appends to, and the launch's fault slot.
     log: Option<(usize, crate::ir::Value)>,
     /// Where a refusal outside every function is reported.
@@ -159,6 +163,7 @@ impl Elaborator {
             tables: HashMap::new(),
             loops: Vec::new(),
             clock: 1,
+            is_sampling: false,
             log: None,
             kernel_source: Source { file: signature.info.file(), line: signature.info.line() },
         }

@@ -9,12 +9,14 @@ use crate::ir::{
     Scalar, Statement, Value,
 };
 use crate::lower::Lowering;
-use crate::syntax::{Layout, Parts, Type, standard};
+use crate::syntax::{Layout, Nominal, Parts, Type, standard};
 
 impl Elaborator {
     pub(super) fn primitive(&mut self, name: &'static str, arguments: Vec<Val>) -> Outcome {
         let groups = [
             Self::about_values,
+            Self::about_clones,
+            Self::about_iterators,
             Self::about_sequences,
             Self::about_work_items,
             Self::about_the_device,
@@ -42,7 +44,7 @@ impl Elaborator {
     }
 
     /// The type that the user's code expects of the library function that it called.
-    fn expected(&self) -> Type {
+    pub(super) fn expected(&self) -> Type {
         let called = self.frames.iter().rev().find_map(|frame| frame.result);
         called.expect("only functions that the user calls ask for their result's type")
     }
@@ -72,6 +74,12 @@ impl Elaborator {
                     _ => false,
                 }
             }
+            ("is_users", [value]) => {
+                let place = self.behind_references(value.clone().into())?;
+                self.users_type(&place).is_some()
+            }
+            ("is_result_a_number", []) => self.zero_of(self.expected()).is_some(),
+            ("is_result_an_array", []) => self.expected().array_len().is_some(),
             ("overflow_checks", []) => self.frame().overflow_checks,
             _ => return self.value_operation(name, arguments),
         };
@@ -84,10 +92,9 @@ impl Elaborator {
                 let message = self.text(message)?;
                 return self.fault(message);
             }
-            ("unavailable", [name]) => {
-                let name = self.text(name)?;
-                return self
-                    .refuse(format!("a kernel has no `{name}` for this iterator: write a loop"));
+            ("refuse", [message]) => {
+                let message = self.text(message)?;
+                return self.refuse(message);
             }
             ("result", []) => match self.zero_of(self.expected()) {
                 Some(zero) => zero,
@@ -98,17 +105,18 @@ impl Elaborator {
                 }
             },
             ("plain", [value]) => self.plain(value.clone())?,
-            ("clone_of", [reference]) => {
-                let place = self.deref(reference)?;
-                self.clone_of(&place)?
-            }
-            ("next_by_impl", [iterator]) => {
-                let place = self.behind_references(iterator.clone().into())?;
-                let Some(twin) = self.own_impl("next", &place) else {
-                    let value = self.read(&place)?;
-                    return self.missing_impl("next", &value);
-                };
-                self.call_twin(twin, vec![iterator.clone()])?
+            // An unmarked `Ord` may have its own `min`, `max` and `clamp`.
+            ("expect_visible_ord", [value]) => {
+                let place = self.behind_references(value.clone().into())?;
+                match self.users_type(&place) {
+                    Some(it)
+                        if !it.declaration.derives("Ord")
+                            && self.own_impl("cmp", &place).is_none() =>
+                    {
+                        return self.underived(it, "Ord");
+                    }
+                    _ => Val::UNIT,
+                }
             }
             ("partial_order" | "total_order", [a, b]) => {
                 let by = if name == "total_order" { By::Ord } else { By::PartialOrd };
@@ -118,43 +126,11 @@ impl Elaborator {
         }))
     }
 
-    fn clone_of(&mut self, place: &Place) -> Outcome {
-        match (self.outline(place), self.own_impl("clone", place)) {
-            (_, Some(twin)) => {
-                let this = self.borrow(place.clone())?;
-                self.call_twin(twin, vec![this])
-            }
-            _ => {
-                let value = self.read(place)?;
-                self.expect_plain_clone(&value).map(|()| value)
-            }
-        }
-    }
-
-    /// Succeeds if cloning `value` only copies it.
-    fn expect_plain_clone(&mut self, value: &Val) -> Outcome<()> {
-        match value.nominal() {
-            Some(nominal) if nominal.is_copy => return Ok(()),
-            Some(nominal) if !nominal.declaration.derives("Clone") => {
-                return self.underived(nominal, "Clone");
-            }
-            _ => {}
-        }
-        match value {
-            Val::Record(_, fields) => {
-                fields.iter().try_for_each(|field| self.expect_plain_clone(field))
-            }
-            Val::Enum(_, _, variants) => variants
-                .iter()
-                .flatten()
-                .flatten()
-                .try_for_each(|field| self.expect_plain_clone(field)),
-            Val::Array(array) => {
-                let first = self.whole(array.elements);
-                let first = self.read(&first)?;
-                self.expect_plain_clone(&first)
-            }
-            _ => Ok(()),
+    /// The type of what `place` holds, if it is a struct or an enum that the user declared.
+    pub(super) fn users_type(&mut self, place: &Place) -> Option<Nominal> {
+        match self.outline(place) {
+            Outline::Declared(nominal) if !nominal.declaration.is_standard => Some(nominal),
+            _ => None,
         }
     }
 

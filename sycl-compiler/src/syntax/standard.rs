@@ -50,6 +50,11 @@ declarations! {
     BIT_AND = struct BitAnd { BitAnd() }
     BIT_OR = struct BitOr { BitOr() }
     BIT_XOR = struct BitXor { BitXor() }
+    FRONT = struct Front { Front() }
+    BACK = struct Back { Back() }
+    FOLD = struct Fold { Fold() }
+    TRY_FOLD = struct TryFold { TryFold() }
+    TRAITS = struct Traits { Traits(is_fused has_trusted_len folds_by_index steps_by_index is_plain) }
 }
 
 /// The declaration that has a variant of this name.

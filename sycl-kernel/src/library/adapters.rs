@@ -1,201 +1,321 @@
-//! The iterators that the methods of other iterators make.
+//! The iterators that change or choose the items of another. `protocol` describes their methods.
 
 #[sycl_macros::library]
 mod adapters {
     #[kind(Once)]
     impl Once {
-        fn len(&self) {
+        fn pull(&mut self, _: _) {
+            self.item.take()
+        }
+
+        fn remaining(&self) {
             self.item.is_some() as usize
         }
 
-        fn next(&mut self) {
-            self.item.take()
-        }
-
-        fn next_back(&mut self) {
-            self.item.take()
+        fn traits(&self) {
+            source_traits()
         }
     }
 
+    /// `map` and `cloned`, which make even the items that are skipped.
     #[kind(Map)]
     impl Map {
-        fn len(&self) {
-            self.inner.len()
+        fn pull(&mut self, end: _) {
+            Some((self.change)(self.inner.pull(end)?))
         }
 
-        fn next(&mut self) {
-            Some((self.change)(self.inner.next()?))
+        fn pull_nth(&mut self, n: _, end: _) {
+            if self.is_inert() {
+                Some((self.change)(self.inner.pull_nth(n, end)?))
+            } else {
+                self.walk_and_pull(n, end)
+            }
         }
 
-        fn next_back(&mut self) {
-            Some((self.change)(self.inner.next_back()?))
+        fn advance(&mut self, n: _, end: _) {
+            if self.is_inert() { self.inner.advance(n, end) } else { self.walk(n, end) }
+        }
+
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            self.inner.drive(end, by, |item| visit((self.change)(item)))
+        }
+
+        fn at(&mut self, index: _) {
+            (self.change)(self.inner.at(index))
+        }
+
+        fn remaining(&self) {
+            self.inner.remaining()
+        }
+
+        fn traits(&self) {
+            self.inner.traits()
+        }
+
+        fn is_inert(&mut self) {
+            self.inner.is_inert()
+                && !has_effects(|| self.inner.pull(Front), |item| Some((self.change)(item?)))
         }
     }
 
+    /// `copied`, and the iterators of slices and arrays, whose `inner` gives indices. The `source`
+    /// makes an item from each of those, and is not asked for one that is skipped.
+    #[kind(Projected)]
+    impl Projected {
+        fn pull(&mut self, end: _) {
+            Some(self.source.item(self.inner.pull(end)?))
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            if is_back(end) {
+                self.advance_and_pull(n, end)
+            } else {
+                Some(self.source.item(self.inner.pull_nth(n, end)?))
+            }
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            self.inner.advance(n, end)
+        }
+
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            self.inner.drive(end, by, |key| visit(self.source.item(key)))
+        }
+
+        fn count_items(&mut self) {
+            self.inner.count_items()
+        }
+
+        fn last_item(&mut self) {
+            Some(self.source.item(self.inner.last_item()?))
+        }
+
+        fn at(&mut self, index: _) {
+            self.source.item(self.inner.at(index))
+        }
+
+        fn remaining(&self) {
+            self.inner.remaining()
+        }
+
+        fn traits(&self) {
+            if is_a(&self.source, "Owned") {
+                Traits { folds_by_index: is_copy(&self.source.array), ..source_traits() }
+            } else {
+                self.inner.traits()
+            }
+        }
+
+        fn is_inert(&mut self) {
+            self.inner.is_inert()
+        }
+
+        /// An array's iterator clones only the elements that it has yet to give.
+        fn clone_parts(&self) {
+            let mut copy = Projected { inner: clone_of(&self.inner), source: self.source };
+            if is_a(&self.source, "Owned") {
+                for index in self.inner {
+                    *element(&mut copy.source.array, index) =
+                        clone_of(element(&self.source.array, index));
+                }
+            }
+            copy
+        }
+    }
+
+    #[kind(Copies)]
+    impl Copies {
+        fn item(&self, reference: _) {
+            *reference
+        }
+    }
+
+    /// `filter` and `filter_map`.
     #[kind(FilterMap)]
     impl FilterMap {
-        fn next(&mut self) {
-            self.inner.find_map(&mut self.change)
+        fn pull(&mut self, end: _) {
+            self.inner.search(end, &mut self.change)
         }
 
-        fn next_back(&mut self) {
-            (&mut self.inner).rev().find_map(&mut self.change)
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            self.inner.drive(end, by, |item| (self.change)(item).is_some_and(visit))
         }
-    }
 
-    #[kind(Flatten)]
-    impl Flatten {
-        fn next(&mut self) {
-            loop {
-                if let Some(current) = &mut self.current
-                    && let Some(item) = current.next()
-                {
-                    return Some(item);
-                }
-                self.current = None;
-                self.current = Some(into_iter(self.inner.next()?));
+        /// `filter` checks its count against the size hint.
+        fn count_items(&mut self) {
+            if is_a(self.made_by, "Filter") {
+                expect_no_size_hint(&self.inner);
             }
-        }
-    }
-
-    #[kind(Enumerate)]
-    impl Enumerate {
-        fn len(&self) {
-            self.inner.len()
+            self.count_each()
         }
 
-        fn next(&mut self) {
-            let item = self.inner.next()?;
-            self.count += 1;
-            Some((self.count - 1, item))
-        }
-
-        fn next_back(&mut self) {
-            let item = self.inner.next_back()?;
-            Some((self.count + self.inner.len(), item))
-        }
-    }
-
-    #[kind(Zip)]
-    impl Zip {
-        fn len(&self) {
-            self.a.len().min(self.b.len())
-        }
-
-        fn next(&mut self) {
-            Some((self.a.next()?, self.b.next()?))
-        }
-
-        fn next_back(&mut self) {
-            let len = self.len();
-            let (a, b) = (self.a.nth_back(self.a.len() - len), self.b.nth_back(self.b.len() - len));
-            a.zip(b)
-        }
-    }
-
-    #[kind(Chain)]
-    impl Chain {
-        fn next(&mut self) {
-            if self.is_in_first
-                && let Some(item) = self.a.next()
-            {
-                return Some(item);
-            }
-            self.is_in_first = false;
-            self.b.next()
-        }
-
-        fn next_back(&mut self) {
-            self.b.next_back().or_else(|| self.a.next_back())
-        }
-    }
-
-    #[kind(Rev)]
-    impl Rev {
-        fn len(&self) {
-            self.inner.len()
-        }
-
-        fn next(&mut self) {
-            self.inner.next_back()
-        }
-
-        fn next_back(&mut self) {
-            self.inner.next()
-        }
-    }
-
-    #[kind(StepBy)]
-    impl StepBy {
-        fn len(&self) {
-            self.inner.len().saturating_sub(self.skipped).div_ceil(self.step)
-        }
-
-        fn next(&mut self) {
-            // A range can skip ahead of time, which makes a plain counted loop. It skips all that
-            // is left once its start has wrapped.
-            if is_a(self.inner, "Range") && !is_reference(self.inner) {
-                if (self.skipped != 0) | self.inner.is_empty() {
-                    return None;
-                }
-                let item = self.inner.start;
-                let stride = like(self.step, item);
-                self.inner.start = item + stride;
-                let wraps = (self.inner.start < item) | (to_word(stride) != self.step);
-                self.skipped = select(wraps, !0_usize, 0_usize);
-                return Some(item);
-            }
-            self.inner.nth(replace(&mut self.skipped, self.step - 1))
-        }
-
-        fn next_back(&mut self) {
-            let last = self.inner.len().checked_sub(self.skipped)?.checked_sub(1_usize)?;
-            self.inner.nth_back(remainder(last, self.step))
-        }
-    }
-
-    #[kind(Take)]
-    impl Take {
-        fn len(&self) {
-            self.inner.len().min(self.left)
-        }
-
-        fn next(&mut self) {
-            self.left = self.left.checked_sub(1_usize)?;
-            self.inner.next()
-        }
-
-        fn next_back(&mut self) {
-            let beyond = self.inner.len().saturating_sub(self.left);
-            self.left = self.left.checked_sub(1_usize)?;
-            self.inner.nth_back(beyond)
-        }
-    }
-
-    #[kind(Skip)]
-    impl Skip {
-        fn len(&self) {
-            self.inner.len().saturating_sub(self.skipped)
-        }
-
-        fn next(&mut self) {
-            self.inner.nth(replace(&mut self.skipped, 0_usize))
-        }
-
-        fn next_back(&mut self) {
-            if self.len() > 0 { self.inner.next_back() } else { None }
+        fn traits(&self) {
+            of_unknown_len(self.inner.traits())
         }
     }
 
     #[kind(TakeWhile)]
     impl TakeWhile {
-        fn next(&mut self) {
+        fn passes(&mut self, item: _) {
+            let passes = (self.test)(item);
+            self.is_done = !passes;
+            passes
+        }
+
+        fn pull(&mut self, end: _) {
             if self.is_done {
                 return None;
             }
-            let item = self.inner.next()?;
-            self.is_done = !(self.test)(&item);
-            (!self.is_done).then_some(item)
+            self.inner.pull(end).filter(|item| self.passes(item))
+        }
+
+        fn drive(&mut self, end: _, _: _, visit: _) {
+            !self.is_done
+                && self.inner.drive(end, TryFold, |item| !self.passes(&item) || visit(item))
+                && !self.is_done
+        }
+
+        fn traits(&self) {
+            of_unknown_len(self.inner.traits())
+        }
+    }
+
+    #[kind(SkipWhile)]
+    impl SkipWhile {
+        fn pull(&mut self, end: _) {
+            self.inner.search(end, |item| {
+                self.is_skipping = self.is_skipping && (self.test)(&item);
+                (!self.is_skipping).then_some(item)
+            })
+        }
+
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            if self.is_skipping {
+                let is_stopped = self.pull(end).is_some_and(visit);
+                if is_stopped | self.is_skipping {
+                    return is_stopped;
+                }
+            }
+            self.inner.drive(end, by, visit)
+        }
+
+        fn traits(&self) {
+            of_unknown_len(self.inner.traits())
+        }
+    }
+
+    #[kind(Enumerate)]
+    impl Enumerate {
+        /// An iterator with random access is too short for its count to overflow.
+        fn count_up(&mut self, n: _) {
+            let is_short = self.inner.traits().folds_by_index;
+            self.count = if is_short { self.count + n } else { user_add(self.count, n) };
+        }
+
+        /// Pairs the item that has just been taken with its index.
+        fn numbered(&mut self, item: _, end: _) {
+            if is_back(end) {
+                (self.count + self.inner.remaining(), item)
+            } else {
+                let index = self.count;
+                self.count_up(1_usize);
+                (index, item)
+            }
+        }
+
+        fn pull(&mut self, end: _) {
+            Some(self.numbered(self.inner.pull(end)?, end))
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            let item = self.inner.pull_nth(n, end)?;
+            if !is_back(end) {
+                self.count_up(n);
+            }
+            Some(self.numbered(item, end))
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            let missing = self.inner.advance(n, end);
+            if !is_back(end) {
+                self.count_up(n - missing);
+            }
+            missing
+        }
+
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            if is_back(end) {
+                let mut index = self.count + self.inner.remaining();
+                self.inner.drive(end, by, |item| {
+                    index -= 1;
+                    visit((index, item))
+                })
+            } else {
+                self.inner.drive(end, by, |item| {
+                    let is_stopped = visit((self.count, item));
+                    self.count_up(1_usize);
+                    is_stopped
+                })
+            }
+        }
+
+        fn count_items(&mut self) {
+            self.inner.count_items()
+        }
+
+        fn at(&mut self, index: _) {
+            (self.count + index, self.inner.at(index))
+        }
+
+        fn remaining(&self) {
+            self.inner.remaining()
+        }
+
+        fn traits(&self) {
+            self.inner.traits()
+        }
+
+        fn is_inert(&mut self) {
+            self.inner.is_inert()
+        }
+    }
+
+    #[kind(Rev)]
+    impl Rev {
+        fn pull(&mut self, end: _) {
+            self.inner.pull(opposite(end))
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            self.inner.pull_nth(n, opposite(end))
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            self.inner.advance(n, opposite(end))
+        }
+
+        fn drive(&mut self, end: _, by: _, visit: _) {
+            self.inner.drive(opposite(end), by, visit)
+        }
+
+        fn remaining(&self) {
+            self.inner.remaining()
+        }
+
+        fn traits(&self) {
+            let inner = self.inner.traits();
+            Traits { is_plain: inner.steps_by_index, ..not_indexed(inner) }
+        }
+
+        fn is_inert(&mut self) {
+            self.inner.is_inert()
+        }
+    }
+
+    #[kind(Free)]
+    impl Free {
+        fn opposite(end: _) {
+            if is_back(end) { Front } else { Back }
         }
     }
 }

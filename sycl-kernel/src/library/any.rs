@@ -29,8 +29,15 @@ mod any {
         }
 
         pub fn clamp(self, low: T, high: T) -> T {
+            expect_visible_ord(self);
             assert!(low <= high, "`clamp` needs min <= max");
-            choose(self < low, low, choose(self > high, high, self))
+            if is_a(self, "Scalar") {
+                choose(self < low, low, choose(self > high, high, self))
+            } else if self < low {
+                low
+            } else {
+                choose(self > high, high, self)
+            }
         }
     }
 
@@ -132,10 +139,12 @@ mod any {
         }
 
         fn min(a: _, b: _) {
+            expect_visible_ord(a);
             choose(b < a, b, a)
         }
 
         fn max(a: _, b: _) {
+            expect_visible_ord(a);
             choose(b < a, a, b)
         }
 
@@ -168,6 +177,12 @@ mod any {
         }
 
         fn try_from(value: _) {
+            if !(if is_a(value, "Slice") { is_result_an_array() } else { is_result_a_number() }) {
+                refuse(
+                    "a kernel's `try_from` and `try_into` make only numbers and arrays, and cannot \
+                     call another impl of `TryFrom`: write a `#[device]` function in its place",
+                );
+            }
             if is_a(value, "Slice") {
                 let fits = length(value) == length(result_array(|_| ()));
                 return fits

@@ -28,6 +28,15 @@ mod half {
             matches!(self.classify(), Normal)
         }
 
+        /// Of two zeros, `half` keeps the first.
+        fn min(self, other: _) {
+            choose(self.is_nan() | (other < self), other, self)
+        }
+
+        fn max(self, other: _) {
+            choose(self.is_nan() | (other > self), other, self)
+        }
+
         fn total_cmp(&self, other: _) {
             total_key(self).cmp(&total_key(other))
         }

@@ -1,4 +1,6 @@
-//! The methods of iterators. Each kind has its own `next`, and perhaps `next_back`, `len` and `nth`.
+//! The methods that users call on iterators, in terms of those that `protocol` describes.
+//!
+//! The ones here without `pub` have their siblings in `items`.
 
 use std::cmp::Ordering;
 use std::iter;
@@ -8,14 +10,11 @@ mod iterator {
     #[kind(Iterator)]
     impl<I: Iterator> I {
         pub fn next(&mut self) -> Option<I::Item> {
-            next_by_impl(self)
+            expect_iterator(self).pull(Front)
         }
 
         pub fn nth(&mut self, skipped: usize) -> Option<I::Item> {
-            for _ in 0..skipped {
-                self.next()?;
-            }
-            self.next()
+            expect_iterator(self).pull_nth(skipped, Front)
         }
 
         pub fn by_ref(&mut self) -> &mut I {
@@ -23,14 +22,14 @@ mod iterator {
         }
 
         pub fn map<B, F: FnMut(I::Item) -> B>(self, change: F) -> iter::Map<I, F> {
-            Map { inner: self, change }
+            Map { inner: iterator(self), change }
         }
 
         pub fn copied<'a, T: Copy + 'a>(self) -> iter::Copied<I>
         where
             I: Iterator<Item = &'a T>,
         {
-            self.map(|item| *item)
+            Projected { inner: iterator(self), source: Copies {} }
         }
 
         pub fn cloned<'a, T: Clone + 'a>(self) -> iter::Cloned<I>
@@ -41,156 +40,156 @@ mod iterator {
         }
 
         pub fn filter<P: FnMut(&I::Item) -> bool>(self, mut test: P) -> iter::Filter<I, P> {
-            self.filter_map(move |item| test(&item).then_some(item))
+            let change = move |item| test(&item).then_some(item);
+            FilterMap { inner: iterator(self), change, made_by: Filter {} }
         }
 
         pub fn filter_map<B, F: FnMut(I::Item) -> Option<B>>(
             self,
             change: F,
         ) -> iter::FilterMap<I, F> {
-            FilterMap { inner: self, change }
+            FilterMap { inner: iterator(self), change, made_by: () }
         }
 
-        pub fn flat_map<U: IntoIterator, F: FnMut(I::Item) -> U>(
-            self,
-            change: F,
-        ) -> iter::FlatMap<I, U, F> {
+        fn flat_map(self, change: _) {
             self.map(change).flatten()
         }
 
-        pub fn flatten(self) -> iter::Flatten<I>
-        where
-            I::Item: IntoIterator,
-        {
-            Flatten { inner: self, current: None }
+        fn flatten(self) {
+            Flatten {
+                rows: closable(iterator(self)),
+                front: None,
+                back: None,
+                row_len: row_len(),
+                has_one_shot_rows: has_one_shot_rows(),
+            }
         }
 
         pub fn enumerate(self) -> iter::Enumerate<I> {
-            Enumerate { inner: self, count: 0_usize }
+            Enumerate { inner: iterator(self), count: 0_usize }
         }
 
         pub fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<I, U::IntoIter> {
-            Zip { a: self, b: into_iter(other) }
+            zip(self, other)
         }
 
         pub fn chain<U: IntoIterator<Item = I::Item>>(
             self,
             other: U,
         ) -> iter::Chain<I, U::IntoIter> {
-            Chain { a: self, b: into_iter(other), is_in_first: true }
+            Chain { a: closable(iterator(self)), b: closable(iterator(other)) }
         }
 
         pub fn rev(self) -> iter::Rev<I> {
-            Rev { inner: self }
+            Rev { inner: iterator(self) }
         }
 
         pub fn step_by(self, step: usize) -> iter::StepBy<I> {
             assert!(step != 0);
-            StepBy { inner: self, step, skipped: 0_usize }
+            stepping(iterator(self), step)
         }
 
         pub fn take(self, left: usize) -> iter::Take<I> {
-            Take { inner: self, left }
+            Take { inner: iterator(self), left }
         }
 
         pub fn skip(self, skipped: usize) -> iter::Skip<I> {
-            Skip { inner: self, skipped }
+            skipping(iterator(self), skipped)
         }
 
         pub fn take_while<P: FnMut(&I::Item) -> bool>(self, test: P) -> iter::TakeWhile<I, P> {
-            TakeWhile { inner: self, test, is_done: false }
+            TakeWhile { inner: iterator(self), test, is_done: false }
         }
 
-        pub fn skip_while<P: FnMut(&I::Item) -> bool>(self, mut test: P) -> iter::SkipWhile<I, P> {
-            let mut is_skipping = true;
-            self.filter(move |item| {
-                is_skipping = is_skipping && test(item);
-                !is_skipping
-            })
+        pub fn skip_while<P: FnMut(&I::Item) -> bool>(self, test: P) -> iter::SkipWhile<I, P> {
+            SkipWhile { inner: iterator(self), test, is_skipping: true }
         }
 
         pub fn fold<B, F: FnMut(B, I::Item) -> B>(self, mut total: B, mut combine: F) -> B {
-            for item in self {
-                total = combine(total, item);
-            }
+            iterator(self).each(|item| total = combine(total, item));
             total
         }
 
         pub fn reduce<F: FnMut(I::Item, I::Item) -> I::Item>(
-            mut self,
-            combine: F,
+            self,
+            mut combine: F,
         ) -> Option<I::Item> {
-            let first = self.next()?;
-            Some(self.fold(first, combine))
+            let mut items = iterator(self);
+            let mut total = items.pull(Front)?;
+            items.each(|item| total = combine(total, item));
+            Some(total)
         }
 
         pub fn for_each<F: FnMut(I::Item)>(self, mut action: F) {
-            for item in self {
-                action(item);
-            }
+            iterator(self).each(&mut action);
         }
 
         /// Floats start at -0.0, which changes nothing that is added to it.
-        pub fn sum<S: iter::Sum<I::Item>>(self) -> S {
-            let start = accumulator(0_u8);
-            convert(
-                self.fold(-start, |sum, item| user_add(sum, convert(plain(item), start))),
-                result(),
-            )
+        fn sum(self) {
+            let refusal = "a kernel's `sum` takes and gives only numbers, and cannot call another \
+                impl of `Sum`: `map` the items to numbers first, or use `fold`";
+            total(self, refusal, |zero| -zero, |sum, item| user_add(sum, item))
         }
 
-        pub fn product<S: iter::Product<I::Item>>(self) -> S {
-            let start = accumulator(1_u8);
-            convert(
-                self.fold(start, |product, item| user_mul(product, convert(plain(item), start))),
-                result(),
-            )
+        fn product(self) {
+            let refusal = "a kernel's `product` takes and gives only numbers, and cannot call \
+                another impl of `Product`: `map` the items to numbers first, or use `fold`";
+            total(self, refusal, |zero| zero + 1, |product, item| user_mul(product, item))
         }
 
         pub fn count(self) -> usize {
-            self.fold(0_usize, |count, _| count + 1)
+            iterator(self).count_items()
         }
 
         pub fn last(self) -> Option<I::Item> {
-            self.reduce(|_, item| item)
+            iterator(self).last_item()
         }
 
         pub fn find_map<B, F: FnMut(I::Item) -> Option<B>>(&mut self, mut change: F) -> Option<B> {
-            loop {
-                if let Some(found) = change(self.next()?) {
-                    return Some(found);
-                }
-            }
+            expect_iterator(self).search(Front, &mut change)
         }
 
         pub fn find<P: FnMut(&I::Item) -> bool>(&mut self, mut test: P) -> Option<I::Item> {
-            self.find_map(|item| test(&item).then_some(item))
+            expect_iterator(self).search(Front, |item| test(&item).then_some(item))
         }
 
         pub fn position<P: FnMut(I::Item) -> bool>(&mut self, mut test: P) -> Option<usize> {
-            self.enumerate().find_map(|(position, item)| test(item).then_some(position))
+            let mut visited = 0_usize;
+            let is_found = expect_iterator(self).drive(Front, TryFold, |item| {
+                visited += 1;
+                test(item)
+            });
+            is_found.then_some(visited - 1)
         }
 
-        pub fn any<F: FnMut(I::Item) -> bool>(&mut self, test: F) -> bool {
-            self.position(test).is_some()
+        pub fn any<F: FnMut(I::Item) -> bool>(&mut self, mut test: F) -> bool {
+            expect_iterator(self).drive(Front, TryFold, &mut test)
         }
 
         pub fn all<F: FnMut(I::Item) -> bool>(&mut self, mut test: F) -> bool {
-            !self.any(|item| !test(item))
+            !expect_iterator(self).drive(Front, TryFold, |item| !test(item))
         }
 
         pub fn min(self) -> Option<I::Item>
         where
             I::Item: Ord,
         {
-            self.reduce(min)
+            if is_own_range(self) {
+                iterator(self).pull(Front)
+            } else {
+                self.reduce(|a, b| choose(is_greater(a, b), b, a))
+            }
         }
 
         pub fn max(self) -> Option<I::Item>
         where
             I::Item: Ord,
         {
-            self.reduce(max)
+            if is_own_range(self) {
+                iterator(self).pull(Back)
+            } else {
+                self.reduce(|a, b| choose(is_greater(a, b), a, b))
+            }
         }
 
         pub fn min_by<F: FnMut(&I::Item, &I::Item) -> Ordering>(
@@ -214,50 +213,47 @@ mod iterator {
         pub fn max_by_key<B: Ord, F: FnMut(&I::Item) -> B>(self, mut key: F) -> Option<I::Item> {
             Some(self.map(|item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0))?.1)
         }
-
-        fn nth_back(&mut self, skipped: _) {
-            for _ in 0..skipped {
-                self.next_back()?;
-            }
-            self.next_back()
-        }
     }
 
     #[kind(Iterator)]
     impl<I: DoubleEndedIterator> I {
         pub fn next_back(&mut self) -> Option<I::Item> {
-            unavailable("next_back")
+            expect_iterator(self).pull(Back)
         }
     }
 
     #[kind(Iterator)]
     impl<I: ExactSizeIterator> I {
         pub fn len(&self) -> usize {
-            unavailable("len")
+            self.remaining()
         }
     }
 
     #[kind(Free)]
     impl Free {
-        fn into_iter(over: _) {
-            if is_a(over, "Slice") && is_reference(over) {
-                over.iter()
-            } else if is_a(over, "Slice") {
-                Owned { array: over, indices: 0_usize..length(over) }
-            } else if is_a(over, "Option") {
-                Once { item: if is_reference(over) { over.as_ref() } else { over } }
-            } else {
-                over
+        fn is_own_range(items: _) {
+            !is_reference(items) && (is_a(items, "Range") || is_a(items, "RangeInclusive"))
+        }
+
+        /// By `Ord`, which a user's type may implement otherwise than `>`.
+        fn is_greater(a: _, b: _) {
+            if is_a(a, "Scalar") { a > b } else { total_order(&a, &b) > 0 }
+        }
+
+        /// A sum or a product. `start` makes its first value from a zero, which is an `f32` for
+        /// 16-bit floats.
+        fn total(items: _, refusal: _, start: _, combine: _) {
+            if !is_result_a_number() {
+                refuse(refusal);
             }
-        }
-
-        fn zip(a: _, b: _) {
-            into_iter(a).zip(b)
-        }
-
-        /// `start`, in the type that a sum or a product is kept in.
-        fn accumulator(start: _) {
-            if is_half(result()) { start as f32 } else { like(start, result()) }
+            let zero = if is_half(result()) { 0.0_f32 } else { result() };
+            let total = items.fold(start(zero), |total, item| {
+                if is_users(item) {
+                    refuse(refusal);
+                }
+                combine(total, convert(plain(item), zero))
+            });
+            convert(total, result())
         }
     }
 }

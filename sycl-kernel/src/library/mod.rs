@@ -21,10 +21,14 @@ mod float;
 mod group;
 mod half;
 mod integer;
+mod items;
 mod iterator;
+mod joining;
 mod memory;
 mod option;
+mod protocol;
 mod range;
+mod skipping;
 mod slice;
 mod typed;
 
@@ -36,12 +40,16 @@ macro_rules! library {
         pub(crate) static LIBRARY: &[&[Module]] = &[$($module::MODULES,)* $($private::MODULES,)*];
 
         pub mod siblings {
+            pub use super::items::*;
             pub use super::typed::*;
             $(pub use super::$module::*;)*
         }
     };
 }
-library!(any device float integer iterator option range slice; adapters atomic group half memory);
+library! {
+    any device float integer iterator option range slice;
+    adapters atomic group half joining memory protocol skipping
+}
 
 /// The types in the signatures of numbers' methods.
 pub trait Parts {

@@ -1,4 +1,4 @@
-//! Ranges, as iterators and as indices.
+//! Ranges, as indices and as iterators, whose methods `protocol` describes.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -14,33 +14,69 @@ mod range {
             !(self.start < self.end)
         }
 
-        fn len(&self) {
+        fn pull(&mut self, end: _) {
+            if self.is_empty() {
+                return None;
+            }
+            Some(self.pull_unchecked(end))
+        }
+
+        fn pull_unchecked(&mut self, end: _) {
+            if is_back(end) {
+                self.end -= 1;
+                self.end
+            } else {
+                let item = self.start;
+                self.start = item + 1;
+                item
+            }
+        }
+
+        /// Asking for too many makes the ends equal, even those of a range that runs backwards.
+        fn pull_nth(&mut self, n: _, end: _) {
+            if n >= self.remaining() {
+                if is_back(end) {
+                    self.end = self.start
+                } else {
+                    self.start = self.end
+                }
+                return None;
+            }
+            move_inwards(self, n, end);
+            Some(self.pull_unchecked(end))
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            let passed = self.remaining().min(n);
+            move_inwards(self, passed, end);
+            n - passed
+        }
+
+        fn drive(&mut self, end: _, _: _, visit: _) {
+            loop {
+                if self.start >= self.end {
+                    return false;
+                }
+                if visit(self.pull_unchecked(end)) {
+                    return true;
+                }
+            }
+        }
+
+        fn at(&mut self, index: _) {
+            self.start + like(index, self.start)
+        }
+
+        fn remaining(&self) {
             select(self.is_empty(), 0, to_word(self.end - self.start))
         }
 
-        fn next(&mut self) {
-            if self.is_empty() {
-                return None;
-            }
-            self.start += 1;
-            Some(self.start - 1)
+        fn traits(&self) {
+            Traits { folds_by_index: true, steps_by_index: true, ..source_traits() }
         }
 
-        fn next_back(&mut self) {
-            if self.is_empty() {
-                return None;
-            }
-            self.end -= 1;
-            Some(self.end)
-        }
-
-        fn nth(&mut self, skipped: _) {
-            if skipped >= self.len() {
-                self.start = self.end;
-                return None;
-            }
-            self.start += like(skipped, self.start);
-            self.next()
+        fn is_inert(&mut self) {
+            true
         }
 
         fn bounds(self, _: _) {
@@ -66,50 +102,82 @@ mod range {
             &self.end
         }
 
-        fn len(&self) {
-            select(self.is_empty(), 0, to_word(self.end - self.start) + 1)
-        }
-
-        fn next(&mut self) {
+        fn pull(&mut self, end: _) {
             if self.is_empty() {
                 return None;
             }
-            let item = self.start;
-            self.exhausted = item == self.end;
-            self.start += like(!self.exhausted, item);
+            let item = if is_back(end) { self.end } else { self.start };
+            self.exhausted = self.start == self.end;
+            move_inwards(self, !self.exhausted, end);
             Some(item)
         }
 
-        fn next_back(&mut self) {
+        fn pull_nth(&mut self, n: _, end: _) {
+            self.advance_and_pull(n, end)
+        }
+
+        fn advance(&mut self, n: _, end: _) {
             if self.is_empty() {
-                return None;
+                return n;
             }
-            let item = self.end;
-            self.exhausted = item == self.start;
-            self.end -= like(!self.exhausted, item);
-            Some(item)
+            let last = to_word(self.end - self.start);
+            self.exhausted = n > last;
+            move_inwards(self, n.min(last), end);
+            select(self.exhausted, n - last - 1, 0)
         }
 
-        fn nth(&mut self, skipped: _) {
-            if self.is_empty() || skipped > to_word(self.end - self.start) {
-                self.exhausted = true;
-                return None;
-            }
-            self.start += like(skipped, self.start);
-            self.next()
+        fn count_items(&mut self) {
+            let is_full = !self.is_empty() & (to_word(self.end - self.start) == !0_usize);
+            assert!(!is_full, "count overflowed usize");
+            self.remaining()
+        }
+
+        fn last_item(&mut self) {
+            self.pull(Back)
+        }
+
+        fn remaining(&self) {
+            select(self.is_empty(), 0, to_word(self.end - self.start).saturating_add(1_usize))
+        }
+
+        fn traits(&self) {
+            source_traits()
+        }
+
+        /// The length of a wider one may not fit in a `usize`.
+        fn is_inert(&mut self) {
+            bits_of(self.start) < 64
         }
 
         fn bounds(self, _: _) {
-            (self.start, self.end.saturating_add(1_usize))
+            let end = self.end.saturating_add(1_usize);
+            (select(self.exhausted, end, self.start), end)
         }
     }
 
     #[kind(RangeFrom)]
     impl RangeFrom {
-        fn next(&mut self) {
-            let item = self.start;
-            self.start = user_add(item, 1);
-            Some(item)
+        fn pull(&mut self, _: _) {
+            Some(replace(&mut self.start, user_add(self.start, 1)))
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            self.advance_and_pull(n, end)
+        }
+
+        fn advance(&mut self, n: _, _: _) {
+            let overflows = n > to_word(greatest(self.start) - self.start);
+            assert!(!(overflow_checks() & overflows), "attempt to add with overflow");
+            self.start += like(n, self.start);
+            0_usize
+        }
+
+        fn remaining(&self) {
+            !0_usize
+        }
+
+        fn traits(&self) {
+            source_traits()
         }
 
         fn bounds(self, len: _) {
@@ -135,6 +203,14 @@ mod range {
     impl RangeFull {
         fn bounds(self, len: _) {
             (0_usize, len)
+        }
+    }
+
+    #[kind(Free)]
+    impl Free {
+        fn move_inwards(range: _, distance: _, end: _) {
+            let distance = like(distance, range.start);
+            if is_back(end) { range.end -= distance } else { range.start += distance }
         }
     }
 }

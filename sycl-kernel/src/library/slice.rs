@@ -74,7 +74,7 @@ mod slice {
         }
 
         pub fn iter(&self) -> slice::Iter<'_, T> {
-            Elements { slice: part_of(self, 0, length(self)), indices: 0_usize..length(self) }
+            by_index(Elements { slice: part_of(self, 0, length(self)) }, length(self))
         }
 
         pub fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
@@ -83,13 +83,8 @@ mod slice {
 
         pub fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
             assert!(size != 0, "chunk size must be non-zero");
-            Parts {
-                slice: self,
-                size,
-                step: size,
-                is_exact: false,
-                indices: 0_usize..length(self).div_ceil(size),
-            }
+            let parts = Parts { slice: self, size, step: size, is_exact: false };
+            by_index(parts, length(self).div_ceil(size))
         }
 
         pub fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
@@ -98,13 +93,7 @@ mod slice {
 
         pub fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
             assert!(size != 0, "chunk size must be non-zero");
-            Parts {
-                slice: self,
-                size,
-                step: size,
-                is_exact: true,
-                indices: 0_usize..length(self) / size,
-            }
+            by_index(Parts { slice: self, size, step: size, is_exact: true }, length(self) / size)
         }
 
         pub fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
@@ -113,13 +102,8 @@ mod slice {
 
         pub fn windows(&self, size: usize) -> slice::Windows<'_, T> {
             assert!(size != 0, "window size must be non-zero");
-            Parts {
-                slice: self,
-                size,
-                step: 1_usize,
-                is_exact: true,
-                indices: 0_usize..length(self).saturating_sub(size - 1),
-            }
+            let parts = Parts { slice: self, size, step: 1_usize, is_exact: true };
+            by_index(parts, length(self).saturating_sub(size - 1))
         }
 
         pub fn contains(&self, value: &T) -> bool {
@@ -136,9 +120,11 @@ mod slice {
             }
         }
 
+        /// The last element gets `value` itself, which shows only if a clone is more than a copy.
         pub fn fill(&mut self, value: T) {
             for index in 0..length(self) {
-                *element(self, index) = clone_of(&value);
+                let is_moved = is_cloned_by_copying(&value) || index + 1 == length(self);
+                *element(self, index) = if is_moved { value } else { clone_of(&value) };
             }
         }
 
@@ -174,71 +160,40 @@ mod slice {
         fn slice_at(slice: _, range: _) {
             slice.get(range).expect("range out of bounds")
         }
+
+        fn by_index(source: _, len: _) {
+            Projected { inner: 0_usize..len, source }
+        }
+    }
+
+    #[kind(Projected)]
+    impl<'a, T> slice::ChunksExact<'a, T> {
+        pub fn remainder(&self) -> &'a [T] {
+            let (slice, size) = (self.source.slice, self.source.size);
+            slice.get_unchecked(length(slice) / size * size..)
+        }
     }
 
     #[kind(Elements)]
     impl Elements {
-        fn len(&self) {
-            self.indices.len()
-        }
-
-        fn next(&mut self) {
-            Some(element(self.slice, self.indices.next()?))
-        }
-
-        fn next_back(&mut self) {
-            Some(element(self.slice, self.indices.next_back()?))
-        }
-
-        fn nth(&mut self, skipped: _) {
-            Some(element(self.slice, self.indices.nth(skipped)?))
+        fn item(&self, index: _) {
+            element(self.slice, index)
         }
     }
 
     #[kind(Owned)]
     impl Owned {
-        fn len(&self) {
-            self.indices.len()
-        }
-
-        fn next(&mut self) {
-            Some(*element(&self.array, self.indices.next()?))
-        }
-
-        fn next_back(&mut self) {
-            Some(*element(&self.array, self.indices.next_back()?))
+        fn item(&self, index: _) {
+            *element(&self.array, index)
         }
     }
 
     #[kind(Parts)]
-    impl<'a, T> slice::ChunksExact<'a, T> {
-        pub fn remainder(&self) -> &'a [T] {
-            self.slice.get_unchecked(length(self.slice) / self.size * self.size..)
-        }
-
-        fn part(&self, index: _) {
+    impl Parts {
+        fn item(&self, index: _) {
             let start = index * self.step;
-            part_of(
-                self.slice,
-                start,
-                select(self.is_exact, self.size, self.size.min(length(self.slice) - start)),
-            )
-        }
-
-        fn len(&self) {
-            self.indices.len()
-        }
-
-        fn next(&mut self) {
-            Some(self.part(self.indices.next()?))
-        }
-
-        fn next_back(&mut self) {
-            Some(self.part(self.indices.next_back()?))
-        }
-
-        fn nth(&mut self, skipped: _) {
-            Some(self.part(self.indices.nth(skipped)?))
+            let len = select(self.is_exact, self.size, self.size.min(length(self.slice) - start));
+            part_of(self.slice, start, len)
         }
     }
 }

@@ -2,11 +2,13 @@
 
 pub mod calls;
 pub mod casts;
+pub mod clones;
 pub mod closures;
 pub mod constants;
 pub mod control;
 pub mod data;
 pub mod digest;
+pub mod effects;
 pub mod elements;
 pub mod floats;
 pub mod functions;
@@ -25,3 +27,4 @@ pub mod refusals;
 pub mod slices;
 pub mod standard_traits;
 pub mod traits;
+pub mod unmarked;

@@ -30,6 +30,7 @@ macro_rules! refused {
         assert_eq!(x.to_vec()?, [3]);
     }};
 }
+pub(crate) use refused;
 
 #[device]
 fn factorial(n: i32) -> i32 {

@@ -67,6 +67,33 @@ impl From<Rank> for i32 {
     }
 }
 
+/// Its `Ord` runs against its `PartialOrd`, so that a result shows which was used.
+#[device]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+#[expect(clippy::derive_ord_xor_partial_ord)]
+struct Cost(i32);
+
+#[device]
+impl Ord for Cost {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+/// A negative one may be compared only with zero, as `clamp` does when that is its minimum.
+#[device]
+#[derive(PartialEq, Eq, Ord)]
+#[expect(clippy::derive_ord_xor_partial_ord)]
+struct Fussy(i32);
+
+#[device]
+impl PartialOrd for Fussy {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        assert!(self.0 >= 0 || other.0 == 0, "compared needlessly");
+        self.0.partial_cmp(&other.0)
+    }
+}
+
 #[device]
 struct Collatz(i32);
 
@@ -97,6 +124,8 @@ fn standard_traits_call_their_impls(queue: &Queue) -> Outcome {
         (Entry(Rank(a), 1) < Entry(Rank(b), 2)) as i32 + 2 * (Some([Rank(a)]) == Some([Rank(b)])) as i32;
         [Rank(a), Rank(b), Rank(-2)].iter().max().unwrap().0 + 20 * [Rank(a)].contains(&Rank(b)) as i32;
         [Generation(a)].iter().cloned().map(|g| g.0).sum::<i32>();
+        [Cost(a), Cost(b)].iter().max().unwrap().0 * 20 + [Cost(a), Cost(b)].into_iter().min().unwrap().0;
+        Cost(a).max(Cost(b)).0 * 20 + Fussy(a - b).clamp(Fussy(0), Fussy(3)).0;
         i32::from(Rank(a)) + widen(Rank(b)) + widen(a as u8);
         { let mut sum = 0; for x in Collatz(a) { sum += x; } sum };
         { let mut all = Collatz(a); let head: i32 = all.by_ref().take(wrap(b, 4)).sum(); head * 100 + all.zip(1..).map(|(x, i)| x % i).count() as i32 };

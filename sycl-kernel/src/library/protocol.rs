@@ -1,0 +1,260 @@
+//! What every kind of iterator can do, and how it does so unless it has a method of its own.
+//!
+//! The methods of `core`'s adapters do not all come down to `next`. Which closures run, and what is
+//! left of an iterator, depends on which method each adapter passes on to the one inside it. So each
+//! kind here passes on the same calls as its namesake in `core`, under these names:
+//!
+//! | Here | In `core` |
+//! |---|---|
+//! | `pull(end)` | `next` and `next_back` |
+//! | `pull_nth(n, end)` | `nth` and `nth_back` |
+//! | `advance(n, end)` | `advance_by` and `advance_back_by`. It returns how many items were missing |
+//! | `drive(end, by, visit)` | `fold`, `try_fold` and their reverses. It returns whether `visit` stopped it, by giving `true` |
+//! | `count_items()`, `last_item()` | `count` and `last`, after which the iterator is not used again |
+//! | `remaining()` | `len`, or the size hint of a `TrustedLen` iterator, which saturates |
+//! | `at(index)` | Unchecked random access, which does not move the iterator |
+//! | `traits()` | The marker traits by which `core` chooses a specialisation |
+//!
+//! `end` is `Front` or `Back`, and `by` is `Fold` or `TryFold`. They are types, so a test of one leaves
+//! no code. The fields of `Traits` are constants too, as long as no `return` carries them:
+//!
+//! | Field | Trait |
+//! |---|---|
+//! | `is_fused` | `FusedIterator` |
+//! | `has_trusted_len` | `TrustedLen` |
+//! | `folds_by_index` | `TrustedRandomAccessNoCoerce` |
+//! | `steps_by_index` | `TrustedRandomAccess` |
+//!
+//! `is_plain` is no trait of `core`'s. It says that `nth` and `try_fold` have the same effects as calls
+//! of `next`. The shortest code will then do, which matters because each call is inlined.
+//!
+//! An iterator `is_inert` if it knows its length and making an item has no effect, not even a check.
+//! Nobody can tell then which of its items were made, so it jumps where `core` would walk and leave
+//! the loop to the optimiser.
+
+#[sycl_macros::library]
+mod protocol {
+    #[kind(Iterator)]
+    impl Iterator {
+        /// Only a user's iterator has no `pull` of its own.
+        fn pull(&mut self, end: _) {
+            if is_back(end) {
+                refuse(
+                    "a kernel cannot call `next_back` on an iterator of yours, as `rev` does: add \
+                     a method that gives a second iterator, which goes backwards",
+                )
+            } else {
+                next_by_impl(self)
+            }
+        }
+
+        fn remaining(&self) {
+            refuse("a kernel cannot call `len` on an iterator of yours: add a method, or `count`")
+        }
+
+        fn traits(&self) {
+            Traits { is_fused: is_marked_fused(self), ..no_traits() }
+        }
+
+        fn is_inert(&mut self) {
+            false
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            self.walk_and_pull(n, end)
+        }
+
+        fn walk_and_pull(&mut self, mut n: _, end: _) {
+            if is_back(end) || !self.traits().is_plain {
+                return self.advance_and_pull(n, end);
+            }
+            loop {
+                let item = self.pull(end)?;
+                if n == 0 {
+                    return Some(item);
+                }
+                n -= 1;
+            }
+        }
+
+        fn advance_and_pull(&mut self, n: _, end: _) {
+            if self.advance(n, end) != 0 {
+                return None;
+            }
+            self.pull(end)
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            self.walk(n, end)
+        }
+
+        fn walk(&mut self, mut missing: _, end: _) {
+            if is_back(end) {
+                while missing != 0 && self.pull(end).is_some() {
+                    missing -= 1;
+                }
+            } else if missing != 0 {
+                self.drive(end, TryFold, |_| {
+                    missing -= 1;
+                    missing == 0
+                });
+            }
+            missing
+        }
+
+        fn drive(&mut self, end: _, _: _, visit: _) {
+            drive_by(|| self.pull(end), visit)
+        }
+
+        /// Visits no more than `left` items, and counts that down.
+        fn drive_at_most(&mut self, left: _, end: _, visit: _) {
+            let mut is_stopped = false;
+            if *left != 0 {
+                self.drive(end, TryFold, |item| {
+                    *left -= 1;
+                    is_stopped = visit(item);
+                    is_stopped | (*left == 0)
+                });
+            }
+            is_stopped
+        }
+
+        fn each(&mut self, action: _) {
+            self.drive(Front, Fold, |item| {
+                action(item);
+                false
+            });
+        }
+
+        fn search(&mut self, end: _, change: _) {
+            let mut found = None;
+            let is_found = self.drive(end, TryFold, |item| {
+                found = change(item);
+                found.is_some()
+            });
+            if is_found { found } else { None }
+        }
+
+        fn count_items(&mut self) {
+            if self.is_inert() { self.remaining() } else { self.count_each() }
+        }
+
+        fn count_each(&mut self) {
+            let mut count = 0_usize;
+            self.each(|_| count += 1);
+            count
+        }
+
+        fn last_item(&mut self) {
+            if self.is_inert() {
+                return self.pull_nth(self.remaining().checked_sub(1_usize)?, Front);
+            }
+            let mut last = None;
+            self.each(|item| last = Some(item));
+            last
+        }
+    }
+
+    /// A `&mut` iterator. It hides the random access, `fold`, `count` and `last` of what it refers to.
+    #[kind(Borrowed)]
+    impl Borrowed {
+        fn pull(&mut self, end: _) {
+            self.inner.pull(end)
+        }
+
+        fn pull_nth(&mut self, n: _, end: _) {
+            self.inner.pull_nth(n, end)
+        }
+
+        fn advance(&mut self, n: _, end: _) {
+            self.inner.advance(n, end)
+        }
+
+        fn drive(&mut self, end: _, _: _, visit: _) {
+            self.inner.drive(end, TryFold, visit)
+        }
+
+        fn remaining(&self) {
+            self.inner.remaining()
+        }
+
+        fn traits(&self) {
+            Traits { is_plain: false, ..not_indexed(self.inner.traits()) }
+        }
+    }
+
+    #[kind(Free)]
+    impl Free {
+        fn into_iter(over: _) {
+            if is_a(over, "Slice") && is_reference(over) {
+                over.iter()
+            } else if is_a(over, "Slice") {
+                by_index(Owned { array: over }, length(over))
+            } else if is_a(over, "Option") {
+                Once { item: if is_reference(over) { over.as_ref() } else { over } }
+            } else if is_a(over, "Result") {
+                Once { item: if let Ok(value) = over { Some(value) } else { None } }
+            } else {
+                expect_iterator(&over);
+                over
+            }
+        }
+
+        /// The iterator of `over`, in the form that an adapter can hold and consume.
+        fn iterator(over: _) {
+            let inner = into_iter(over);
+            if is_reference(inner) { Borrowed { inner } } else { inner }
+        }
+
+        fn drive_by(pull: _, visit: _) {
+            let run = || loop {
+                if visit(pull()?) {
+                    return Some(());
+                }
+            };
+            run().is_some()
+        }
+
+        fn is_back(end: _) {
+            is_a(end, "Back")
+        }
+
+        /// The two, starting with the one that is nearer to `end`.
+        fn in_order(front: _, back: _, end: _) {
+            if is_back(end) { (back, front) } else { (front, back) }
+        }
+
+        fn no_traits() {
+            Traits {
+                is_fused: false,
+                has_trusted_len: false,
+                folds_by_index: false,
+                steps_by_index: false,
+                is_plain: false,
+            }
+        }
+
+        fn of_unknown_len(traits: _) {
+            Traits { has_trusted_len: false, ..not_indexed(traits) }
+        }
+
+        fn not_indexed(traits: _) {
+            Traits { folds_by_index: false, steps_by_index: false, ..traits }
+        }
+
+        /// What ranges, arrays and options have in common.
+        fn source_traits() {
+            Traits { is_fused: true, has_trusted_len: true, is_plain: true, ..no_traits() }
+        }
+
+        fn common_traits(a: _, b: _) {
+            Traits {
+                is_fused: a.is_fused & b.is_fused,
+                has_trusted_len: a.has_trusted_len & b.has_trusted_len,
+                folds_by_index: a.folds_by_index & b.folds_by_index,
+                steps_by_index: a.steps_by_index & b.steps_by_index,
+                is_plain: a.steps_by_index & b.steps_by_index,
+            }
+        }
+    }
+}
