@@ -76,8 +76,7 @@ fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> Toke
     }
     let result =
         if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
-    signature.output =
-        parse_quote!(-> crate::__private::StandardCall<#result, #receiver>);
+    signature.output = parse_quote!(-> crate::__private::StandardCall<#result, #receiver>);
     quote!(#signature { crate::__private::never() })
 }
 

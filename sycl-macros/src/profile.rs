@@ -14,7 +14,9 @@ pub fn overflow_checks() -> TokenStream {
     static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| {
         let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
         overflow_checks_in(arguments.flat_map(|argument| match argument.strip_prefix('@') {
-            Some(file) => fs::read_to_string(file).unwrap_or_default().lines().map(Into::into).collect(),
+            Some(file) => {
+                fs::read_to_string(file).unwrap_or_default().lines().map(Into::into).collect()
+            }
             None => vec![argument],
         }))
     });
@@ -27,7 +29,11 @@ fn overflow_checks_in(mut arguments: impl Iterator<Item = String>) -> Option<boo
     while let Some(argument) = arguments.next() {
         let option = match &*argument {
             "-C" | "--codegen" => arguments.next().unwrap_or_default(),
-            _ => argument.strip_prefix("-C").or(argument.strip_prefix("--codegen=")).unwrap_or("").into(),
+            _ => argument
+                .strip_prefix("-C")
+                .or(argument.strip_prefix("--codegen="))
+                .unwrap_or("")
+                .into(),
         };
         let (name, value) = option.split_once('=').unwrap_or((&option, "yes"));
         if name.replace('_', "-") == "overflow-checks" {

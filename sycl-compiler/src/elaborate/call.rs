@@ -9,7 +9,8 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
 use crate::ir::{Scalar, Source};
 use crate::syntax::{
-    Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, LocalId, Pattern, Receiver, Target, Twin, Type, without_modules,
+    Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, LocalId, Pattern, Receiver,
+    Target, Twin, Type, without_modules,
 };
 
 /// Generic recursion makes a new instance each time, so a cycle is not always seen.
@@ -33,7 +34,10 @@ struct Inlined {
 pub(super) enum Passing {
     /// As a value of this type.
     As(Type),
-    Object { interface: Type, is_mutable: bool },
+    Object {
+        interface: Type,
+        is_mutable: bool,
+    },
     /// The call is refused, or has a constant value.
     Unused,
 }
@@ -222,14 +226,17 @@ impl Elaborator {
         Ok(match *method {
             Callee::Device(twin) => Passing::As(self.instance(twin)?.type_fact(0)),
             Callee::Virtual { interface, is_mutable } => Passing::Object { interface, is_mutable },
-            Callee::Standard { this, .. } | Callee::Operator { this, .. } | Callee::Convert { from: this, .. } => Passing::As(this),
+            Callee::Standard { this, .. }
+            | Callee::Operator { this, .. }
+            | Callee::Convert { from: this, .. } => Passing::As(this),
             _ => Passing::Unused,
         })
     }
 
     pub(super) fn call(&mut self, target: Target, arguments: &'static [Expr]) -> Outcome {
         let caller = self.frame().function.clone();
-        let (CallForm::Method { is_named }, [receiver, rest @ ..]) = (target.form, arguments) else {
+        let (CallForm::Method { is_named }, [receiver, rest @ ..]) = (target.form, arguments)
+        else {
             let arguments = self.eval_all(arguments)?;
             return self.invoke(target, &caller, arguments);
         };
@@ -296,7 +303,8 @@ impl Elaborator {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
             Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
-            Some(&Callee::Library { name, result }) => match self.find(FREE, name, arguments.len()) {
+            Some(&Callee::Library { name, result }) => match self.find(FREE, name, arguments.len())
+            {
                 Some(body) => self.call_body(body, arguments, Some(result)),
                 None => self.primitive(name, arguments),
             },

@@ -4,7 +4,7 @@ use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::Comparison;
-use crate::syntax::Nominal;
+use crate::syntax::{Nominal, standard};
 
 /// The library's iterators that hold more than the host's would clone. Each has a `clone_parts`.
 const PARTLY_ALIVE: [&str; 2] = ["Projected", "Closable"];
@@ -22,9 +22,8 @@ fn is_cloned_by_copying(nominal: Nominal) -> Option<bool> {
 
 fn is_copy(nominal: Nominal) -> Option<bool> {
     let declaration = nominal.declaration;
-    // The library's other structs are ranges and iterators.
     let may_be = match declaration.is_standard {
-        true => declaration.is_enum || nominal.is_half() || declaration.name == "PhantomData",
+        true => standard::can_be_copy(declaration),
         false => declaration.derives("Copy"),
     };
     (nominal.is_copy || !may_be).then_some(nominal.is_copy)
@@ -40,13 +39,13 @@ impl Elaborator {
         let place = self.deref(reference)?;
         let truth = match name {
             "clone_of" => return self.clone_of(&place).map(Some),
-            "is_copy" => self.holds_throughout(&place, is_copy)?,
+            "is_copy" => self.is_copy(&place)?,
             _ => self.holds_throughout(&place, is_cloned_by_copying)?,
         };
         Ok(Some(self.builder.boolean(truth).into()))
     }
 
-    /// The fields of every variant that `place` may hold, a closure's captures, or an array's first
+    /// The fields of every variant that `place` may hold, what a closure owns, or an array's first
     /// element.
     pub(super) fn parts_of(&mut self, place: &Place) -> Outcome<Vec<Place>> {
         let counts = match (self.outline(place), self.head(place)) {
@@ -55,7 +54,7 @@ impl Elaborator {
             (Outline::Declared(nominal), _) => {
                 Vec::from_iter(nominal.declaration.variants.iter().map(|it| it.fields.len()))
             }
-            (_, Some(Head::Closure(closure, _))) => vec![closure.captures.len()],
+            (_, Some(Head::Closure(_))) => return self.owned_captures(place),
             _ => Vec::new(),
         };
         let mut parts = Vec::new();
@@ -65,6 +64,10 @@ impl Elaborator {
             }
         }
         Ok(parts)
+    }
+
+    pub(super) fn is_copy(&mut self, place: &Place) -> Outcome<bool> {
+        self.holds_throughout(place, is_copy)
     }
 
     fn holds_throughout(&mut self, place: &Place, verdict: Verdict) -> Outcome<bool> {
@@ -103,10 +106,8 @@ impl Elaborator {
                 self.clone_variant(nominal, place)
             }
             Outline::Declared(nominal) => self.clone_fields(Head::Struct(nominal), place),
-            _ => {
-                let head = self.head(place).expect("only a tuple or a closure is left");
-                self.clone_fields(head, place)
-            }
+            Outline::Tuple(_) => self.clone_fields(Head::Tuple, place),
+            _ => self.map_owned_captures(place, &mut Self::clone_of),
         }
     }
 

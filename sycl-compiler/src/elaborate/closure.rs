@@ -3,9 +3,6 @@
 //! Rust captures places, not variables: `|| self.data[0]` borrows the slice, and leaves `self.data`
 //! free to be reassigned. So each captured variable becomes a tree that follows the closure's
 //! [uses](super::uses) through fields and references, and whose leaves hold a value or a reference.
-//!
-//! A place that the closure does not change is copied if the closure might consume it. That needs no
-//! knowledge of `Copy`, because nothing else can change a borrowed place while the closure lives.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -14,7 +11,7 @@ use super::place::Outline;
 use super::uses::{Access, Step, Use};
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
-use crate::syntax::{Closure, Function, LocalId, Member, Nominal, standard};
+use crate::syntax::{Closure, Function, LocalId, Member, Nominal};
 
 /// What all values of one closure type share.
 pub(super) struct Code {
@@ -24,6 +21,8 @@ pub(super) struct Code {
     locals: Vec<LocalId>,
     /// Whether a call may change what the closure owns.
     has_state: bool,
+    /// Whether a call moves something out of the closure, so that it is only `FnOnce`.
+    is_called_once: bool,
 }
 
 /// A node in the tree of one captured variable. It is a record of one field. A tuple or a struct of
@@ -32,6 +31,8 @@ pub(super) struct Code {
 pub(super) enum Capture {
     /// The field refers to the place.
     Borrowed,
+    /// Rust borrows the place to read it, and the field is a copy, which needs no storage.
+    Copied,
     /// The field is the place's value.
     Owned { is_changed: bool },
     /// The place holds a reference, and the field captures what that points to.
@@ -106,20 +107,26 @@ impl Use {
 impl Elaborator {
     pub(super) fn closure(&mut self, closure: &'static Closure) -> Outcome {
         let origin = if closure.by_move { Origin::MoveClosure } else { Origin::Variable };
-        let (mut locals, mut fields) = (Vec::new(), Vec::new());
+        let (mut locals, mut fields, mut is_called_once) = (Vec::new(), Vec::new(), false);
         for (local, uses) in self.uses_in(closure) {
             let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
             locals.push(local);
+            is_called_once |= self.is_consumed(&place, &uses)?;
             fields.push(self.capture(place, uses, origin)?);
         }
         let (function, has_state) = (self.frame().function.clone(), fields.iter().any(has_state));
-        Ok(Val::Record(Head::Closure(Rc::new(Code { closure, function, locals, has_state })), fields))
+        Ok(Val::Record(
+            Head::Closure(Rc::new(Code { closure, function, locals, has_state, is_called_once })),
+            fields,
+        ))
     }
 
     fn capture(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
         match self.outline(&place) {
             Outline::Reference => self.capture_reference(place, uses, origin),
-            Outline::Tuple(count) => self.capture_record(place, Head::Tuple, &[], count, uses, origin),
+            Outline::Tuple(count) => {
+                self.capture_record(place, Head::Tuple, &[], count, uses, origin)
+            }
             Outline::Declared(nominal @ Nominal { declaration, has_deref: false, .. })
                 if !declaration.is_enum =>
             {
@@ -168,12 +175,16 @@ impl Elaborator {
                 self.capture(field, uses, origin)
             }
         };
-        Ok(Val::Record(head, by_field.into_iter().enumerate().map(capture).collect::<Outcome<_>>()?))
+        Ok(Val::Record(
+            head,
+            by_field.into_iter().enumerate().map(capture).collect::<Outcome<_>>()?,
+        ))
     }
 
     /// The place holds no reference.
     fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
-        let is_stateless = matches!(self.head(&place), Some(Head::Closure(code)) if !code.has_state);
+        let is_stateless =
+            matches!(self.head(&place), Some(Head::Closure(code)) if !code.has_state);
         let is_changed = uses.iter().any(|it| match it.access {
             _ if it.is_moved_in => false,
             Access::Call => !is_stateless,
@@ -183,20 +194,26 @@ impl Elaborator {
         let is_owned = match origin {
             Origin::MoveClosure => true,
             Origin::BehindReference => false,
-            Origin::Variable if is_changed => self.is_consumed(&place, uses)?,
-            Origin::Variable => uses.iter().any(|it| it.takes_value() || it.access == Access::Call),
+            Origin::Variable => self.is_consumed(&place, uses)?,
         };
-        Ok(match is_owned {
-            true => Capture::Owned { is_changed }.of(self.read(&place)?),
-            false => Capture::Borrowed.of(self.borrow(place)?),
+        let is_read = uses.iter().any(|it| it.takes_value() || it.access == Access::Call);
+        Ok(if is_owned {
+            Capture::Owned { is_changed }.of(self.read(&place)?)
+        } else if is_read && !is_changed && origin == Origin::Variable {
+            Capture::Copied.of(self.read(&place)?)
+        } else {
+            Capture::Borrowed.of(self.borrow(place)?)
         })
     }
 
     /// Whether any use moves something out of the place.
     fn is_consumed(&mut self, place: &Place, uses: &[Use]) -> Outcome<bool> {
-        for it in uses.iter().filter(|it| it.takes_value()) {
+        for it in uses.iter().filter(|it| it.takes_value() || it.access == Access::Call) {
             let is_copy = match (self.owned_part(place.clone(), &it.path)?, it.access) {
                 (None, _) => true,
+                (Some(part), Access::Call) if !it.is_moved_in => {
+                    !matches!(self.head(&part), Some(Head::Closure(code)) if code.is_called_once)
+                }
                 (_, Access::Read { is_copy: Some(is_copy) }) => is_copy,
                 (Some(part), _) => self.is_copy(&part)?,
             };
@@ -227,32 +244,46 @@ impl Elaborator {
         }
     }
 
-    /// For a part that a pattern binds, about which rustc was not asked.
-    fn is_copy(&mut self, place: &Place) -> Outcome<bool> {
-        let counts = match self.outline(place) {
-            Outline::Sequence => return self.run(place).and_then(|(first, _)| self.is_copy(&first)),
-            Outline::Tuple(count) => vec![count],
-            Outline::Declared(Nominal { id: Some(_), is_copy, .. }) => return Ok(is_copy),
-            Outline::Declared(Nominal { declaration, .. }) if standard::can_be_copy(declaration) => {
-                declaration.variants.iter().map(|variant| variant.fields.len()).collect()
+    /// What the closure in `place` owns. Its other captures are references.
+    pub(super) fn owned_captures(&mut self, place: &Place) -> Outcome<Vec<Place>> {
+        let mut owned = Vec::new();
+        self.map_owned_captures(place, &mut |_, part| {
+            owned.push(part.clone());
+            Ok(Val::Unset)
+        })?;
+        Ok(owned)
+    }
+
+    /// A copy of the closure in `tree`, with each value that it owns replaced by `replace`.
+    pub(super) fn map_owned_captures(
+        &mut self,
+        tree: &Place,
+        replace: &mut dyn FnMut(&mut Self, &Place) -> Outcome,
+    ) -> Outcome {
+        let count = match (self.head(tree), self.outline(tree)) {
+            (Some(Head::Capture(capture @ Capture::Owned { .. })), _) => {
+                let part = self.part(tree, 0, 0)?.unwrap_or(Val::Unset.into());
+                return Ok(capture.of(replace(self, &part)?));
             }
-            Outline::Declared(_) => return Ok(false),
-            _ => return Ok(true),
+            (Some(Head::Closure(code)), _) => code.locals.len(),
+            (_, Outline::Tuple(count)) => count,
+            (_, Outline::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
+            _ => return self.read(tree),
         };
-        for (variant, count) in counts.into_iter().enumerate() {
-            for field in 0..count {
-                if let Some(part) = self.part(place, variant, field)?
-                    && !self.is_copy(&part)?
-                {
-                    return Ok(false);
-                }
-            }
-        }
-        Ok(true)
+        let field = |position| {
+            let field = self.part(tree, 0, position)?.unwrap_or(Val::Unset.into());
+            self.map_owned_captures(&field, replace)
+        };
+        let fields = (0..count).map(field).collect::<Outcome<_>>()?;
+        Ok(Val::Record(self.head(tree).expect("it is a record"), fields))
     }
 
     /// The captured variables, as the body of the closure in `place` sees them.
-    pub(super) fn captured(&mut self, code: &Code, place: &Place) -> Outcome<HashMap<LocalId, Place>> {
+    pub(super) fn captured(
+        &mut self,
+        code: &Code,
+        place: &Place,
+    ) -> Outcome<HashMap<LocalId, Place>> {
         let restore = |(position, &local)| Ok((local, self.restore_field(place, position)?));
         code.locals.iter().enumerate().map(restore).collect()
     }
@@ -276,7 +307,7 @@ impl Elaborator {
             Capture::Borrowed => Ok(self.pointee(&field)?.unwrap_or(field)),
             // A closure that is called once may change what it owns, though nothing says `mut`.
             Capture::Owned { is_changed: true } => self.writable(field),
-            Capture::Owned { is_changed: false } => Ok(field),
+            Capture::Copied | Capture::Owned { is_changed: false } => Ok(field),
             Capture::Pointee => Ok(Val::reference(self.restore_field(tree, 0)?).into()),
         }
     }

@@ -77,7 +77,10 @@ impl Elaborator {
             _ => None,
         });
         match first.or(second) {
-            Some(own) if matches!(by, By::PartialEq | By::PartialOrd) && !(is_level && first.is_some()) => {
+            Some(own)
+                if matches!(by, By::PartialEq | By::PartialOrd)
+                    && !(is_level && first.is_some()) =>
+            {
                 self.refuse(format!(
                     "a kernel cannot call this `{}` of `{}`: put `#[device]` on its `impl {}`, and \
                      compare the two values with the operator itself",
@@ -147,11 +150,15 @@ impl Elaborator {
         if let Outline::Declared(nominal) = outline
             && by != By::Structure
         {
-            let other = if let Outline::Declared(other) = self.outline(&b) { other.id } else { None };
+            let other =
+                if let Outline::Declared(other) = self.outline(&b) { other.id } else { None };
             let is_same_type = other == nominal.id;
             let twin = match is_same_type {
                 true => self.own_impl(method, &a),
-                false => nominal.id.zip(other).and_then(|(a, b)| self.registry.operators.get(&(method, a, b)).copied()),
+                false => nominal
+                    .id
+                    .zip(other)
+                    .and_then(|(a, b)| self.registry.operators.get(&(method, a, b)).copied()),
             };
             match twin {
                 Some(twin) => return self.order_by_impl(twin, a, b),

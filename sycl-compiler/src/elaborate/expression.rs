@@ -5,7 +5,8 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Scalar, Value};
 use crate::syntax::{
-    Constant, Declaration, Expr, Fact, FactId, Literal, Made, Member, Nominal, Target, TypeOf, standard,
+    Constant, Declaration, Expr, Fact, FactId, Literal, Made, Member, Nominal, Target, TypeOf,
+    standard,
 };
 
 /// Inlining can double a kernel with each level of calls.
@@ -178,7 +179,9 @@ impl Elaborator {
 
     fn temporary(&mut self, value: Val, mutable: bool) -> Outcome<Place> {
         match value {
-            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutable => self.variable(None, &value),
+            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutable => {
+                self.variable(None, &value)
+            }
             _ => Ok(value.into()),
         }
     }
@@ -266,7 +269,9 @@ impl Elaborator {
             (Nominal::standard(declaration), declaration.variant(name).expect("it has the variant"))
         };
         let (nominal, variant) = match made {
-            Made::Library(own) => by_name(standard::with_variant(own.name).unwrap_or(own), own.name),
+            Made::Library(own) => {
+                by_name(standard::with_variant(own.name).unwrap_or(own), own.name)
+            }
             Made::Standard(name) => {
                 by_name(standard::with_variant(name).expect("a standard variant"), name)
             }

@@ -40,9 +40,7 @@ use value::{Place, Val};
 use crate::ir::{Builder, Kernel, Source};
 use crate::lower::Lowering;
 use crate::passes::{self, Member};
-use crate::syntax::{
-    Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type,
-};
+use crate::syntax::{Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type};
 
 /// Something that rustc accepts but that a device cannot run faithfully.
 #[derive(Clone, Debug)]

@@ -138,7 +138,9 @@ impl Elaborator {
             Place::Value(value) => Ok(value.clone()),
             Place::Cell(cell, index) => self.read_cell(*cell, *index),
             Place::Run(..) => self.read_array(place),
-            Place::Fields(..) => unreachable!("a closure that uses the whole record captures it whole"),
+            Place::Fields(..) => {
+                unreachable!("a closure that uses the whole record captures it whole")
+            }
             Place::Choice(..) if matches!(self.outline(place), Outline::Mixed) => {
                 self.mixed_objects()
             }

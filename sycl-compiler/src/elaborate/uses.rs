@@ -27,13 +27,20 @@ pub(super) enum Step {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
     /// The place is copied or moved. Rustc may have told which.
-    Read { is_copy: Option<bool> },
+    Read {
+        is_copy: Option<bool>,
+    },
     Borrow,
     Mutate,
     /// The place is borrowed or dereferenced until it is `depth` references deep.
-    Adjust { depth: usize, is_mutable: bool },
+    Adjust {
+        depth: usize,
+        is_mutable: bool,
+    },
     /// What any references lead to is borrowed.
-    Pointee { is_mutable: bool },
+    Pointee {
+        is_mutable: bool,
+    },
     /// What any references lead to is called.
     Call,
     /// The place is named, and nothing in it is read.
@@ -104,8 +111,9 @@ impl Finder<'_> {
     fn path(&mut self, expr: &'static Expr, is_mutable: bool) -> Option<Path> {
         match *expr {
             Expr::At(_, expr) => self.path(expr, is_mutable),
-            Expr::Local(local) => (local < self.first_local)
-                .then(|| Path { local, steps: Vec::new(), is_copy: None }),
+            Expr::Local(local) => {
+                (local < self.first_local).then(|| Path { local, steps: Vec::new(), is_copy: None })
+            }
             Expr::LocalOrItem { local, constant, .. } => match self.function.facts[constant] {
                 Fact::Variable => self.path(local, is_mutable),
                 _ => None,

@@ -60,7 +60,8 @@ impl Elaborator {
             Outline::Tuple(count) => Ok(Fields { is_enum: false, variant: 0, names: &[], count }),
             Outline::Declared(Nominal { declaration, .. }) => {
                 let is_enum = declaration.is_enum;
-                let variant = if is_enum { self.variant_at(path, declaration, members)? } else { 0 };
+                let variant =
+                    if is_enum { self.variant_at(path, declaration, members)? } else { 0 };
                 let names = declaration.variants[variant].fields;
                 Ok(Fields { is_enum, variant, names, count: names.len() })
             }

@@ -67,9 +67,16 @@ pub enum Callee {
         is_mutable: bool,
     },
     /// A free function of the library, under whatever name it was imported.
-    Library { name: &'static str, result: Type },
+    Library {
+        name: &'static str,
+        result: Type,
+    },
     /// An operator's method, called by its name. A missing operand is `()`.
-    Operator { method: &'static str, this: Type, other: Type },
+    Operator {
+        method: &'static str,
+        this: Type,
+        other: Type,
+    },
     /// `From` or `Into`.
     Convert {
         from: Type,

@@ -10,6 +10,8 @@ pub mod standard;
 mod tree;
 
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
-pub use facts::{Callee, Fact, Function, Hiding, IteratorImpl, Module, Registry, Twin, Type, without_modules};
+pub use facts::{
+    Callee, Fact, Function, Hiding, IteratorImpl, Module, Registry, Twin, Type, without_modules,
+};
 pub use objects::{Identity, Implementation, Method, Sketch, set_name, trait_name};
 pub use tree::*;

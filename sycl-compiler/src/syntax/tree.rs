@@ -87,7 +87,9 @@ pub enum CallForm {
     Associated,
     /// The fact tells whether the caller knows the receiver's type by name, so that it sees inherent
     /// methods. A function without generics has none, and always does.
-    Method { is_named: FactId },
+    Method {
+        is_named: FactId,
+    },
 }
 
 #[derive(Clone, Copy)]

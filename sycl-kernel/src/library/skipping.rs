@@ -262,7 +262,11 @@ mod skipping {
 
         fn traits(&self) {
             let inner = self.inner.traits();
-            Traits { has_trusted_len: inner.steps_by_index, is_plain: inner.is_plain, ..no_traits() }
+            Traits {
+                has_trusted_len: inner.steps_by_index,
+                is_plain: inner.is_plain,
+                ..no_traits()
+            }
         }
 
         fn is_inert(&mut self) {

@@ -3,7 +3,8 @@
 use std::ops;
 
 use crate::staging::{
-    Attempt, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operates, OperatorTwin, Yours, never, op,
+    Attempt, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operates, OperatorTwin,
+    Yours, never, op,
 };
 use crate::{Element, Integer};
 

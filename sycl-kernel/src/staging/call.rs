@@ -12,7 +12,9 @@ use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, T
 
 /// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`. `Link`
 /// is for [`super::link`], and `This` for [`super::lookup`].
-pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(PhantomData<(R, T, Wanted, Link, This)>);
+pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(
+    PhantomData<(R, T, Wanted, Link, This)>,
+);
 
 /// A call of a method whose `self` is a `This`, and which the compiler has.
 pub type MethodCall<R, T, Wanted, This> = Called<R, T, Wanted, Same<()>, Takes<This>>;
@@ -132,7 +134,9 @@ pub trait CannotRegisterWanted {
     fn __callee(&self) -> LazyFact;
 }
 
-impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted for &Slot<Called<R, T, Wanted, Link, This>> {
+impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted
+    for &Slot<Called<R, T, Wanted, Link, This>>
+{
     fn __callee(&self) -> LazyFact {
         callee::<R, T, Link>
     }

@@ -63,7 +63,9 @@ fn without_arguments(name: &str) -> &str {
 
 /// The path of a function, in which a trait's method starts at the trait.
 fn declared_path(function: &str) -> &str {
-    let is_trait = |&(position, depth): &(usize, usize)| depth == 1 && function[position..].starts_with(" as ");
+    let is_trait = |&(position, depth): &(usize, usize)| {
+        depth == 1 && function[position..].starts_with(" as ")
+    };
     let of_trait = function.starts_with('<').then(|| with_depths(function).find(is_trait));
     of_trait.flatten().map_or(function, |(position, _)| &function[position + " as ".len()..])
 }
@@ -77,7 +79,9 @@ pub(super) fn is_standard(function: &str) -> bool {
 /// Checks that an impl which `#[device]` took for one of a standard trait is so, given its method.
 pub fn expect_standard<F>(_: &F) -> Result<(), String> {
     let method = without_arguments(type_name::<F>());
-    let refusal = || format!("a kernel cannot call `{method}`, whose trait has a standard one's name: rename it");
+    let refusal = || {
+        format!("a kernel cannot call `{method}`, whose trait has a standard one's name: rename it")
+    };
     if is_standard(method) { Ok(()) } else { Err(refusal()) }
 }
 
@@ -88,7 +92,9 @@ fn lacks_sibling(function: &str) -> Callee {
             "a kernel cannot call `{name}`: the manual's page on kernels lists the standard functions \
              that they have, and `Trait::name(..)` calls a trait's method of the same name"
         ),
-        false => format!("a kernel cannot call `{name}`: put `#[device]` on it, or on its impl block"),
+        false => {
+            format!("a kernel cannot call `{name}`: put `#[device]` on it, or on its impl block")
+        }
     })
 }
 
@@ -97,7 +103,9 @@ impl<Real, Sibling, Namesake> Check for Linked<Real, Sibling, Namesake> {
         let [real, sibling] = [type_name::<Real>(), type_name::<Sibling>()].map(without_arguments);
         let is_own = match type_name::<Namesake>() {
             "()" if is_standard(sibling) => is_standard(real),
-            "()" => sibling.rsplit_once("__kernel_").is_some_and(|(owner, _)| real.rsplit_once("::").map(|it| it.0) == owner.strip_suffix("::")),
+            "()" => sibling.rsplit_once("__kernel_").is_some_and(|(owner, _)| {
+                real.rsplit_once("::").map(|it| it.0) == owner.strip_suffix("::")
+            }),
             // Inside a generic function, only one of the two names has that function's arguments.
             namesake => outside_brackets(real) == outside_brackets(namesake),
         };
@@ -152,7 +160,10 @@ pub struct Measure<Real>(PhantomData<Real>);
 
 impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
-        assert!(typeid::of::<R>() == typeid::of::<usize>(), "only the standard functions pass the check");
+        assert!(
+            typeid::of::<R>() == typeid::of::<usize>(),
+            "only the standard functions pass the check"
+        );
         // SAFETY: the caller's promise, and the result is a `usize`.
         let bytes: usize = unsafe { std::mem::transmute_copy(&conjure::<Real>()()) };
         Callee::Constant(Constant::Scalar(Scalar::U64, bytes as u64))
@@ -232,9 +243,15 @@ impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
     }
 }
 
-impl<R, T: Target, Wanted, Real, Sibling, Namesake> Slot<Called<R, T, Wanted, Linked<Real, Sibling, Namesake>>> {
+impl<R, T: Target, Wanted, Real, Sibling, Namesake>
+    Slot<Called<R, T, Wanted, Linked<Real, Sibling, Namesake>>>
+{
     /// As `link`, for an unsafe function, which is no `Fn`. The twin calls both with the same arguments.
-    pub fn link_calls<S, Link, This>(self, _: (Real, R), _: (Sibling, Called<S, T, Wanted, Link, This>)) -> Real
+    pub fn link_calls<S, Link, This>(
+        self,
+        _: (Real, R),
+        _: (Sibling, Called<S, T, Wanted, Link, This>),
+    ) -> Real
     where
         Link: Results<R, S, Namesake = Namesake>,
     {
@@ -262,7 +279,10 @@ mod tests {
         let own = type_name_of_val(&<Option<fn() -> u8> as Local>::max);
         assert!(super::declared_path(own).starts_with(module_path!()));
         assert_eq!(without_arguments("a::S<u8>::größé<fn() -> Vec<u8>>"), "a::S<u8>::größé");
-        assert_eq!(standard_function(type_name_of_val(&std::iter::zip::<[u8; 1], [u8; 1]>)), Some("zip"));
+        assert_eq!(
+            standard_function(type_name_of_val(&std::iter::zip::<[u8; 1], [u8; 1]>)),
+            Some("zip")
+        );
         assert_eq!(standard_function(type_name_of_val(&std::ptr::swap::<u8>)), None);
     }
 }

@@ -35,10 +35,15 @@ impl<'a, Core: ?Sized + 'a> SelfType<'a, Core> for TakesObject<true> {
 }
 
 /// The search, on reaching the type `T`. `Tried` lists the types before it, as `(Last, (.., ()))`.
-pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(PhantomData<(&'a (), *mut T, Tried, *mut This)>);
+pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(
+    PhantomData<(&'a (), *mut T, Tried, *mut This)>,
+);
 
 impl<R, Callee, Wanted, Link, Receiver> Slot<Called<R, Callee, Wanted, Link, Receiver>> {
-    pub fn lookup<'a, T: ?Sized, Core: ?Sized>(self, _: Slot<Peeled<T, Core>>) -> Step<'a, T, (), Receiver::This>
+    pub fn lookup<'a, T: ?Sized, Core: ?Sized>(
+        self,
+        _: Slot<Peeled<T, Core>>,
+    ) -> Step<'a, T, (), Receiver::This>
     where
         Receiver: SelfType<'a, Core>,
     {

@@ -24,8 +24,8 @@ pub use object::*;
 pub use operator::*;
 pub use receiver::*;
 pub use slot::*;
-pub use variant::*;
 use sycl_compiler::syntax::{Body, Fact, Function, Registry};
+pub use variant::*;
 
 pub type TwinResult = Result<Function, String>;
 

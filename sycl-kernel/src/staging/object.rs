@@ -12,7 +12,9 @@ use sycl_compiler::syntax::{
     Callee, Fact, Identity, Implementation, Method, Registry, Sketch, Type,
 };
 
-use super::{Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, Target, never, type_of};
+use super::{
+    Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, Target, never, type_of,
+};
 use crate::IndirectlyCallable;
 
 /// A type whose methods are called directly. Rustc shows the name to whoever calls another's.

@@ -30,7 +30,7 @@ impl<T: ?Sized> Slot<Peeled<T, T>> {
 macro_rules! wrappers {
     ($($wrapper:ident => $target:ty,)*) => {$(
         /// Invariant, or rustc would not show a missing sibling's message for a reference.
-pub struct $wrapper<T: ?Sized>(PhantomData<*mut T>);
+        pub struct $wrapper<T: ?Sized>(PhantomData<*mut T>);
 
         impl<T: ?Sized> Deref for $wrapper<T> {
             type Target = $target;

@@ -43,16 +43,21 @@ struct Derives {
 
 fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
     let is_known = |path: &Path| {
-        let is_standard = path.segments.len() == 1 || ["core", "std"].iter().any(|root| path.segments[0].ident == root);
+        let is_standard = path.segments.len() == 1
+            || ["core", "std"].iter().any(|root| path.segments[0].ident == root);
         is_standard && KNOWN_DERIVES.contains(&&*derive_name(path))
     };
     let has = |paths: &[Path], name: &str| paths.iter().any(|path| derive_name(path) == name);
     let mut derives = Derives::default();
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    for list in lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)) {
+    for list in
+        lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated))
+    {
         let start = derives.paths.len();
         derives.paths.extend(list.into_iter().filter(is_known));
-        derives.has_trivial_clone |= has(&derives.paths[start..], "Clone") && has(&derives.paths, "Copy") && generics.type_params().count() == 0;
+        derives.has_trivial_clone |= has(&derives.paths[start..], "Clone")
+            && has(&derives.paths, "Copy")
+            && generics.type_params().count() == 0;
     }
     derives
 }
@@ -116,7 +121,10 @@ pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
             (last_given, since) = (given.to_token_stream(), 0);
         }
         let given = quote!(::core::convert::identity::<::core::primitive::#repr>(#last_given));
-        let (name, discriminant) = (&variant.ident, quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip));
+        let (name, discriminant) = (
+            &variant.ident,
+            quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip),
+        );
         Variant { name, path: quote!(Self::#name), fields: &variant.fields, discriminant }
     });
     let (derives, variants) = (derives(&choice.attrs, generics), variants.collect());
@@ -180,7 +188,8 @@ impl Data<'_> {
 
     /// An enum's own items of `Declared`.
     fn variants(&self, registry: &Ident) -> Option<TokenStream> {
-        let (paths, indices) = (self.variants.iter().map(|variant| &variant.path), 0..self.variants.len());
+        let (paths, indices) =
+            (self.variants.iter().map(|variant| &variant.path), 0..self.variants.len());
         let named = self.variants.iter().filter(|it| !matches!(it.fields, Fields::Unnamed(_)));
         let samples = named.map(|Variant { path, fields, .. }| {
             let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
@@ -195,12 +204,14 @@ impl Data<'_> {
                 ::std::vec![#(#samples),*]
             }
         });
-        self.is_enum.then(|| quote! {
-            fn variant(&self) -> ::core::primitive::usize {
-                match *self { #(#paths { .. } => #indices,)* }
-            }
+        self.is_enum.then(|| {
+            quote! {
+                fn variant(&self) -> ::core::primitive::usize {
+                    match *self { #(#paths { .. } => #indices,)* }
+                }
 
-            #samples
+                #samples
+            }
         })
     }
 
@@ -214,8 +225,10 @@ impl Data<'_> {
         let data_bounds = &with_data.where_clause;
         let (declaration, capture, layout) =
             (self.declaration(), self.capture(&registry), self.layout(&registry));
-        let (operators, sketch, variants) = (own_operators(), self.sketch(&registry), self.variants(&registry));
-        let methods = self.derives.paths.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
+        let (operators, sketch, variants) =
+            (own_operators(), self.sketch(&registry), self.variants(&registry));
+        let methods =
+            self.derives.paths.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
         let namesakes = inherent::of_type(name, self.generics, &Vec::from_iter(methods));
         let imported = self.derives.paths.iter().filter_map(Path::get_ident);
         let message = format!(

@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{
-    Attribute, FnArg, GenericParam, ItemFn, ReceiverKind, Result, ReturnType, Signature, Type, parse_quote,
+    Attribute, FnArg, GenericParam, ItemFn, ReceiverKind, Result, ReturnType, Signature, Type,
+    parse_quote,
 };
 
 use super::bounds::Bounds;

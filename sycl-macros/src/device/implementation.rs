@@ -2,9 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{
-Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem,
-};
+use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem};
 
 use super::bounds::{Bounds, own_operators, registering_function};
 use super::function::{Sibling, inherited};
@@ -36,7 +34,8 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
         return match treatment {
             Treatment::Refused(cure) => Err(Error::new_spanned(last, cure)),
             _ if !in_set.is_empty() => {
-                let message = "a virtual call needs a `#[device]` trait: declare one with this method";
+                let message =
+                    "a virtual call needs a `#[device]` trait: declare one with this method";
                 Err(Error::new_spanned(last, message))
             }
             Treatment::Operator(operator) => mirror(support, &block, path, &operator),
@@ -60,13 +59,17 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
             },
         };
         let twin = bounds.before(twin::statements(&function.sig, &function.block, &surroundings)?);
-        let registering = implemented.as_ref().map(|path| quote!(<Self as #path>::__kernel_is_marked(#registry);));
+        let registering = implemented
+            .as_ref()
+            .map(|path| quote!(<Self as #path>::__kernel_is_marked(#registry);));
         let sibling = sibling.with(&quote!(#registering #twin), false);
         let (visibility, inherited) = (&function.vis, inherited(&function.attrs));
         let attributes = quote!(#[doc(hidden)] #quiet #(#inherited)*);
         siblings.push(quote!(#attributes #visibility #sibling));
         if implemented.is_none() {
-            siblings.extend(inherent::marker(&function.sig, visibility).map(|it| quote!(#attributes #it)));
+            siblings.extend(
+                inherent::marker(&function.sig, visibility).map(|it| quote!(#attributes #it)),
+            );
             siblings.extend(object::direct_way(support, &block, &function.sig.ident));
         }
     }

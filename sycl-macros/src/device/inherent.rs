@@ -150,7 +150,8 @@ fn ask_apart(ty: &Type, noted: &TokenStream, methods: &[&Method]) -> TokenStream
 /// Asks about a generic `Self`, whose bounds only its impl has.
 fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
     let methods = methods.iter().filter(|method| !method.is_generic);
-    let (fallback, registry) = (fallback(methods.clone().map(|it| marker_fallback(it))), hidden("registry"));
+    let (fallback, registry) =
+        (fallback(methods.clone().map(|it| marker_fallback(it))), hidden("registry"));
     let questions = methods.map(|method| {
         let (name, marker, text) = (&method.name, marker_name(&method.name), method.text());
         quote!(if !<Self>::#marker {
@@ -208,18 +209,25 @@ fn behind_references(ty: &Type) -> &Type {
 /// Statements that ask about the type of a trait's impl, of which only the header counts.
 pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     let Some((implemented, _)) = &block.trait_ else { return quote!() };
-    let (ty, generics, registry) = (behind_references(&block.self_ty), &block.generics, hidden("registry"));
+    let (ty, generics, registry) =
+        (behind_references(&block.self_ty), &block.generics, hidden("registry"));
     let (kind, sample) = match ty {
         Type::Slice(_) => ("[]".into(), parse_quote!([::core::primitive::u8])),
         Type::Array(_) => ("[;]".into(), parse_quote!([::core::primitive::u8; 1])),
-        Type::Path(path) => (path.path.segments.last().map_or(String::new(), |it| it.ident.to_string()), with_static_lifetimes(ty)),
+        Type::Path(path) => (
+            path.path.segments.last().map_or(String::new(), |it| it.ident.to_string()),
+            with_static_lifetimes(ty),
+        ),
         _ => return quote!(),
     };
     let lists = NEVER_ASKED.iter().filter(|(kinds, _)| kinds.split(' ').any(|known| known == kind));
     let listed = Vec::from_iter(lists.flat_map(|(_, names)| names.split_whitespace()));
-    let (known, asked): (Vec<_>, Vec<_>) = methods.iter().partition(|it| listed.contains(&&*it.text()));
+    let (known, asked): (Vec<_>, Vec<_>) =
+        methods.iter().partition(|it| listed.contains(&&*it.text()));
     let known = known.iter().map(|method| method.text());
-    let mut statements = TokenStream::from_iter(known.map(|name| quote!(__sycl::note_method::<Self>(#name, #name, #registry);)));
+    let mut statements = TokenStream::from_iter(
+        known.map(|name| quote!(__sycl::note_method::<Self>(#name, #name, #registry);)),
+    );
     if asked.is_empty() {
         return statements;
     } else if !has_parameters(&sample, generics) {
@@ -227,11 +235,14 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     } else if !matches!(*block.self_ty, Type::Reference(_)) {
         statements.extend(ask_in_place(implemented, &asked));
     }
-    if generics.type_params().any(|parameter| parameter.ident == kind) && !matches!(*block.self_ty, Type::Reference(_)) {
+    if generics.type_params().any(|parameter| parameter.ident == kind)
+        && !matches!(*block.self_ty, Type::Reference(_))
+    {
         let asked = Vec::from_iter(asked.into_iter().filter(|it| it.name != "to_int_unchecked"));
         for name in NUMBERS.split(' ') {
             let number = format_ident!("{name}");
-            let questions = ask_apart(&parse_quote!(::core::primitive::#number), &quote!(Self), &asked);
+            let questions =
+                ask_apart(&parse_quote!(::core::primitive::#number), &quote!(Self), &asked);
             statements.extend(quote!(if ::core::any::type_name::<Self>() == #name #questions));
         }
     }
@@ -248,7 +259,8 @@ pub fn of_source(block: &ItemImpl, source: &TokenStream) -> TokenStream {
 /// Statements that ask about a struct or an enum. A generic one is asked with numbers for its
 /// parameters, which it can take if they have no bounds.
 pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenStream {
-    let is_bounded = generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty());
+    let is_bounded =
+        generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty());
     if methods.is_empty() || is_bounded {
         return quote!();
     }
@@ -273,12 +285,16 @@ pub fn method_list(declaration: &ItemTrait) -> TokenStream {
         let is_generic = sig.generics.lifetimes().count() < sig.generics.params.len()
             || sig.generics.where_clause.is_some() && !is_only_sized(sig)
             || attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
-            || sig.inputs.iter().any(|input| matches!(input, syn::FnArg::Typed(it) if has_impl_trait(&it.ty)));
+            || sig
+                .inputs
+                .iter()
+                .any(|input| matches!(input, syn::FnArg::Typed(it) if has_impl_trait(&it.ty)));
         let name = &sig.ident;
         sig.receiver().map(|_| quote!(#name #is_generic))
     });
     // An exported macro needs a name that is unique in its crate.
-    let place = BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{:?}", Span::call_site()));
+    let place =
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{:?}", Span::call_site()));
     let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
     let unique = format_ident!("__sycl_methods_of_{}_{place:x}", name.unraw());
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
@@ -301,7 +317,8 @@ fn is_only_sized(signature: &Signature) -> bool {
 pub fn of_marked_impl(block: &ItemImpl, implemented: &Path) -> TokenStream {
     let mut name = implemented.clone();
     name.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
-    let (header, registry) = (ItemImpl { attrs: Vec::new(), items: Vec::new(), ..block.clone() }, hidden("registry"));
+    let (header, registry) =
+        (ItemImpl { attrs: Vec::new(), items: Vec::new(), ..block.clone() }, hidden("registry"));
     quote!(#name!(__sycl::put_device_on_the_impl_that_has_this_method, #registry #header);)
 }
 

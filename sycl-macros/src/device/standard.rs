@@ -6,7 +6,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{GenericArgument, Ident, ImplItem, ItemImpl, ItemTrait, PathArguments, Signature, TraitItem, Type};
+use syn::{
+    GenericArgument, Ident, ImplItem, ItemImpl, ItemTrait, PathArguments, Signature, TraitItem,
+    Type,
+};
 
 use super::inherent::Method;
 
@@ -106,12 +109,15 @@ fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
     let only_numbers = Refused("a kernel sums only numbers: use `fold`");
     let only_iterator = Refused("a kernel has only `Iterator` for your types: add a method");
     let (treatment, required) = match &*name.to_string() {
-        "Copy" | "Eq" | "Pod" | "Zeroable" | "Send" | "Sync" | "ExactSizeIterator" | "FusedIterator" => (PassedOver, ""),
+        "Copy" | "Eq" | "Pod" | "Zeroable" | "Send" | "Sync" | "ExactSizeIterator"
+        | "FusedIterator" => (PassedOver, ""),
         "Default" => (PassedOver, "default()"),
         "Debug" | "Display" => (PassedOver, "fmt(self,_)"),
         "Hash" => (PassedOver, "hash<>(self,_)"),
         "Drop" => (
-            Refused("a kernel runs no destructor: release nothing there, or call a method in its place"),
+            Refused(
+                "a kernel runs no destructor: release nothing there, or call a method in its place",
+            ),
             "drop(self)",
         ),
         "Deref" => (unfollowed, "Target deref(self)"),
@@ -131,7 +137,10 @@ fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
 /// A function's name, whether it has type parameters, and its inputs: `hash<>(self,_)`.
 fn outline(signature: &Signature) -> String {
     let generics = if signature.generics.type_params().next().is_some() { "<>" } else { "" };
-    let inputs = signature.inputs.iter().map(|input| if matches!(input, syn::FnArg::Receiver(_)) { "self" } else { "_" });
+    let inputs = signature
+        .inputs
+        .iter()
+        .map(|input| if matches!(input, syn::FnArg::Receiver(_)) { "self" } else { "_" });
     format!("{}{generics}({})", signature.ident, Vec::from_iter(inputs).join(","))
 }
 

@@ -107,14 +107,17 @@ impl Translator<'_> {
 
     /// If rustc finds no such sibling, `needs_heap` chooses the message.
     fn sibling(&mut self, name: &Ident, needs_heap: bool) -> Ident {
-        self.called.entry(name.unraw().to_string()).or_insert((name.clone(), false)).1 |= needs_heap;
+        self.called.entry(name.unraw().to_string()).or_insert((name.clone(), false)).1 |=
+            needs_heap;
         sibling_name(name)
     }
 
     /// Whether the path is a standard trait's, or a number's inherent method. The second matters where
     /// a trait of the user's has that name too, since siblings have no such priority.
     fn is_standard_path(&self, path: &ExprPath) -> bool {
-        if is_among(BY_NAME, path) || path.path.segments.iter().nth_back(1).is_some_and(|it| it.ident == "Iterator") {
+        if is_among(BY_NAME, path)
+            || path.path.segments.iter().nth_back(1).is_some_and(|it| it.ident == "Iterator")
+        {
             return true;
         }
         let owner =
@@ -129,11 +132,13 @@ impl Translator<'_> {
         if self.is_standard_path(path) {
             return quote!(__sycl::StandardFunction::__kernel);
         }
-        let (owner, is_by_path, mut path, at) = (owner(path), is_among(BY_PATH, path), path.clone(), path.span());
+        let (owner, is_by_path, mut path, at) =
+            (owner(path), is_among(BY_PATH, path), path.clone(), path.span());
         let last = path.path.segments.last_mut().expect("a path has a segment");
         if is_by_path {
             let sibling = sibling_name(&last.ident);
-            let PathSegment { ident, arguments } = &path.path.segments[path.path.segments.len() - 2];
+            let PathSegment { ident, arguments } =
+                &path.path.segments[path.path.segments.len() - 2];
             let this = path.qself.as_ref().map_or(quote!(_), |qself| qself.ty.to_token_stream());
             let has_own = ident == "Default" || ident == "Neg" || !arguments.is_none();
             let arguments = if has_own { quote!(#arguments) } else { quote!(<_>) };
@@ -160,11 +165,16 @@ impl Translator<'_> {
 
     /// The `Target` of a path to a function, which stays the real function in the copy. A call gives
     /// the `count` of its arguments.
-    pub(super) fn function_value(&mut self, expression: &mut Expr, count: Option<usize>) -> TokenStream {
+    pub(super) fn function_value(
+        &mut self,
+        expression: &mut Expr,
+        count: Option<usize>,
+    ) -> TokenStream {
         let Expr::Path(path) = &*expression else { unreachable!("the caller has looked") };
         let (name, at) = (last_name(&path.path), path.span());
         let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
-        let is_standard = self.is_standard_path(path) || owner(path).is_none() && STANDARD_FUNCTIONS.contains(&&*name);
+        let is_standard = self.is_standard_path(path)
+            || owner(path).is_none() && STANDARD_FUNCTIONS.contains(&&*name);
         let (sibling, slot) = (self.sibling_path(path), self.slot(at));
         *expression = Expr::Verbatim(match count {
             Some(count) if !is_standard && (self.is_unsafe || count > MAX_LINKED_ARGUMENTS) => {
@@ -186,9 +196,15 @@ impl Translator<'_> {
 
     /// For a variable's name that the imports may give to a function: that function's `Target`, and
     /// an expression for the slot of whatever the name means.
-    pub(super) fn imported_function(&mut self, name: &Ident, imports: &[ItemUse]) -> (TokenStream, TokenStream) {
+    pub(super) fn imported_function(
+        &mut self,
+        name: &Ident,
+        imports: &[ItemUse],
+    ) -> (TokenStream, TokenStream) {
         let (at, slot) = (name.span(), self.slot(name.span()));
-        let sibling = imports.iter().rfold(quote!(#name::__kernel), |inner, import| quote!({ #import #inner }));
+        let sibling = imports
+            .iter()
+            .rfold(quote!(#name::__kernel), |inner, import| quote!({ #import #inner }));
         let link = quote_spanned!(at=> #slot.link::<_, _, _>(#name, { type #name = __sycl::MaybeFunction; #sibling }));
         (self.target(quote!(Free), &name.unraw().to_string(), &slot, at), link)
     }
@@ -241,7 +257,8 @@ impl Translator<'_> {
         *expression = Expr::Verbatim(
             quote_spanned!(at=> #slot.method(#receiver.#sibling #turbofish (#rest), #check).get()),
         );
-        let is_named = self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));
+        let is_named =
+            self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));
         let is_named = optional(is_named);
         let target = self.target(quote!(Method { is_named: #is_named }), &name, &slot, at);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))

@@ -27,7 +27,8 @@ pub fn reassigned_in(body: &Block) -> BTreeSet<Ident> {
     impl Finder {
         fn add(&mut self, assignee: &Expr) {
             match assignee {
-                Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+                Expr::Tuple(syn::ExprTuple { elems, .. })
+                | Expr::Array(syn::ExprArray { elems, .. }) => {
                     elems.iter().for_each(|part| self.add(part));
                 }
                 _ => self.0.extend(root(assignee).cloned()),

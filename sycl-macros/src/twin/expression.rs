@@ -5,8 +5,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
-    Error, Expr, ExprPath, ExprRange, Lit, Member, RangeLimits, Result, Stmt, Type,
-    UnOp, parse_quote,
+    Error, Expr, ExprPath, ExprRange, Lit, Member, RangeLimits, Result, Stmt, Type, UnOp,
+    parse_quote,
 };
 
 use super::names::{Variable, renamed_self};
@@ -190,7 +190,8 @@ impl Translator<'_> {
             }
             Expr::Range(range) => self.range(range)?,
             Expr::Field(field) => {
-                let (base, name) = (self.operand_of_field(&mut field.base)?, member_name(&field.member));
+                let (base, name) =
+                    (self.operand_of_field(&mut field.base)?, member_name(&field.member));
                 quote!(Expr::Field(&#base, #name))
             }
             Expr::Reference(reference) => {

@@ -7,7 +7,9 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ExprLit, Lit, Macro, Pat, Path, Result, Token, parse_quote, parse_quote_spanned};
+use syn::{
+    Error, Expr, ExprLit, Lit, Macro, Pat, Path, Result, Token, parse_quote, parse_quote_spanned,
+};
 
 use super::Translator;
 use super::call::NO_HEAP;
@@ -40,7 +42,9 @@ fn message(arguments: &[Expr]) -> Result<Option<String>> {
     arguments.iter().for_each(|argument| jumps.visit_expr(argument));
     jumps.0?;
     Ok(arguments.first().map(|first| match first {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => text.value().replace("{{", "{").replace("}}", "}"),
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+            text.value().replace("{{", "{").replace("}}", "}")
+        }
         other => other.to_token_stream().to_string(),
     }))
 }
@@ -103,7 +107,12 @@ impl Translator<'_> {
         Ok(tree)
     }
 
-    fn standard_macro(&mut self, expression: &mut Expr, call: &Macro, name: &str) -> Result<TokenStream> {
+    fn standard_macro(
+        &mut self,
+        expression: &mut Expr,
+        call: &Macro,
+        name: &str,
+    ) -> Result<TokenStream> {
         let prefix = match name {
             "cfg" => return Ok(boolean(call)),
             "line" | "column" | "file" | "stringify" | "concat" => {

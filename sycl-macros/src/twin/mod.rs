@@ -143,7 +143,8 @@ fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> Tok
             use __sycl::Slot as __SyclSlot;
         );
     }
-    let result = if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
+    let result =
+        if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
     let inputs = &signature.inputs;
     let safety = matches!(signature.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
     quote! {
@@ -241,7 +242,11 @@ impl<'a> Translator<'a> {
                     parse_quote!(#mutability #name)
                 }
             };
-            let hint = if let FnArg::Typed(typed) = input { Hint::of_type(&typed.ty) } else { Hint::Unknown };
+            let hint = if let FnArg::Typed(typed) = input {
+                Hint::of_type(&typed.ty)
+            } else {
+                Hint::Unknown
+            };
             trees.push(self.parameter(&mut pattern, hint, &mut bindings)?);
             patterns.push(pattern);
         }
@@ -325,7 +330,10 @@ impl<'a> Translator<'a> {
     /// The trait with which `staging::lookup` finds methods that have no sibling. Rustc shows its name
     /// beside such a method's.
     fn methods_of_every_type(&self) -> Option<TokenStream> {
-        let (methods, name) = (Vec::from_iter(self.methods.values()), quote!(put_device_on_the_other_trait_and_its_impl));
+        let (methods, name) = (
+            Vec::from_iter(self.methods.values()),
+            quote!(put_device_on_the_other_trait_and_its_impl),
+        );
         (!self.methods.is_empty()).then(|| quote! {
             mod __sycl_every_type {
                 pub trait #name: ::core::marker::Sized { #(fn #methods<T>(self, cure: T) -> T { cure })* }
@@ -339,9 +347,16 @@ impl<'a> Translator<'a> {
     /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the
     /// message of the bound that this one lacks.
     fn missing_siblings(&self) -> TokenStream {
-        let missing = |(number, (name, (ident, needs_heap))): (usize, (&String, &(Ident, bool)))| {
+        let missing = |(number, (name, (ident, needs_heap))): (
+            usize,
+            (&String, &(Ident, bool)),
+        )| {
             let sibling = sibling_name(ident);
-            let message = if *needs_heap { call::NO_HEAP.into() } else { format!("a kernel cannot call `{name}` here") };
+            let message = if *needs_heap {
+                call::NO_HEAP.into()
+            } else {
+                format!("a kernel cannot call `{name}` here")
+            };
             let [has, bound] =
                 ["Has", "Marked"].map(|kind| quote::format_ident!("__Sycl{kind}{number}"));
             quote! {

@@ -17,7 +17,10 @@ pub struct Mark(usize, usize);
 /// What a scope declares.
 enum Declared {
     Variable(Ident, usize),
-    Function { name: Ident, is_marked: bool },
+    Function {
+        name: Ident,
+        is_marked: bool,
+    },
     /// A constant, a static, or a struct that is also a value.
     Value(Ident),
     Import(ItemUse),
@@ -62,9 +65,8 @@ fn have_one_origin(a: &Ident, b: &Ident) -> bool {
 fn may_import(tree: &UseTree, name: &Ident) -> bool {
     match tree {
         UseTree::Path(path) => may_import(&path.tree, name),
-        UseTree::Name(syn::UseName { ident }) | UseTree::Rename(syn::UseRename { rename: ident, .. }) => {
-            ident.unraw() == *name
-        }
+        UseTree::Name(syn::UseName { ident })
+        | UseTree::Rename(syn::UseRename { rename: ident, .. }) => ident.unraw() == *name,
         UseTree::Group(group) => group.items.iter().any(|tree| may_import(tree, name)),
         // `self` is no name that an item can have.
         UseTree::Glob(_) => name != "__self",
@@ -102,15 +104,18 @@ impl Names {
     pub fn declare_item(&mut self, item: &Item) {
         self.visible.push(match item {
             Item::Fn(function) => {
-                let mut attributes = function.attrs.iter().filter_map(|it| it.path().segments.last());
+                let mut attributes =
+                    function.attrs.iter().filter_map(|it| it.path().segments.last());
                 let is_marked = attributes.any(|last| last.ident == "device");
                 Declared::Function { name: function.sig.ident.unraw(), is_marked }
             }
             Item::Const(syn::ItemConst { ident, .. })
             | Item::Static(syn::ItemStatic { ident, .. })
-            | Item::Struct(syn::ItemStruct { ident, fields: Fields::Unit | Fields::Unnamed(_), .. }) => {
-                Declared::Value(ident.unraw())
-            }
+            | Item::Struct(syn::ItemStruct {
+                ident,
+                fields: Fields::Unit | Fields::Unnamed(_),
+                ..
+            }) => Declared::Value(ident.unraw()),
             Item::Use(import) => Declared::Import(import.clone()),
             _ => return,
         });

@@ -6,7 +6,10 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, ExprLit, ExprPath, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type, parse_quote};
+use syn::{
+    Error, Expr, ExprLit, ExprPath, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type,
+    parse_quote,
+};
 
 use super::expression::{is_lower_case, last_name, member_name, number, signed_number};
 use super::hint::Hint;
@@ -42,14 +45,21 @@ impl Context {
 pub fn probe(scrutinee: &mut Expr, ty: Option<&Type>, probes: &TokenStream) {
     if !probes.is_empty() {
         let matched = hidden("matched");
-        let value = ty.map_or(quote!((#scrutinee)), |ty| quote!({ let #matched: #ty = #scrutinee; #matched }));
+        let value = ty.map_or(
+            quote!((#scrutinee)),
+            |ty| quote!({ let #matched: #ty = #scrutinee; #matched }),
+        );
         *scrutinee = Expr::Verbatim(quote!((*{ let #matched = &#value; #probes #matched })));
     }
 }
 
 /// The list, with a part at `position`.
-fn around(list: &Punctuated<Pat, Token![,]>, position: usize) -> impl Fn(TokenStream) -> TokenStream + use<> {
-    let others = Vec::from_iter(list.iter().map(|it| if is_rest(it) { quote!(..) } else { quote!(_) }));
+fn around(
+    list: &Punctuated<Pat, Token![,]>,
+    position: usize,
+) -> impl Fn(TokenStream) -> TokenStream + use<> {
+    let others =
+        Vec::from_iter(list.iter().map(|it| if is_rest(it) { quote!(..) } else { quote!(_) }));
     move |part| {
         let (before, after) = (&others[..position], &others[position + 1..]);
         quote!(#(#before,)* #part, #(#after),*)
@@ -105,7 +115,8 @@ impl Translator<'_> {
         if !probes.is_empty() {
             let name = hidden(&format!("argument_of_slot{}", self.slots));
             let inner = if let Pat::Type(typed) = pattern { &mut typed.pat } else { pattern };
-            let (written, mut value) = (std::mem::replace(inner, parse_quote!(#name)), parse_quote!(#name));
+            let (written, mut value) =
+                (std::mem::replace(inner, parse_quote!(#name)), parse_quote!(#name));
             probe(&mut value, None, &probes);
             bindings.extend(quote!(let #written = #value;));
         }
@@ -122,7 +133,10 @@ impl Translator<'_> {
             return variant_path(path, &optional(None::<usize>));
         }
         let (part, (of_type, fact)) = (hidden("part"), self.ask_variant(path, form));
-        let whole = context.enclosing.iter().rfold(quote!(#part @ #path { .. }), |inner, outer| outer(inner));
+        let whole = context
+            .enclosing
+            .iter()
+            .rfold(quote!(#part @ #path { .. }), |inner, outer| outer(inner));
         let matched = hidden("matched");
         self.variant_probes.extend(quote!(if let #whole = *#matched { #of_type.lend(&#part); }));
         variant_path(path, &optional(Some(fact)))
@@ -194,9 +208,11 @@ impl Translator<'_> {
                 return self.positional(Some(&tuple.path), &mut tuple.elems, context);
             }
             Pat::Struct(record) => {
-                let (variant, mut fields) = (self.variant(&record.path, Form::Named, context), Vec::new());
+                let (variant, mut fields) =
+                    (self.variant(&record.path, Form::Named, context), Vec::new());
                 for field in &mut record.fields {
-                    let (name, path, member) = (member_name(&field.member), record.path.clone(), field.member.clone());
+                    let (name, path, member) =
+                        (member_name(&field.member), record.path.clone(), field.member.clone());
                     let enclosing = move |part| quote!(#path { #member: #part, .. });
                     // Shorthand always binds, whatever the field's case.
                     let trees =
@@ -247,7 +263,12 @@ impl Translator<'_> {
     }
 
     /// A name in upper case is evaluated. Any other must be a variant or a struct.
-    fn path_pattern(&mut self, pattern: &mut Pat, path: ExprPath, context: &Context) -> TokenStream {
+    fn path_pattern(
+        &mut self,
+        pattern: &mut Pat,
+        path: ExprPath,
+        context: &Context,
+    ) -> TokenStream {
         if is_variant(&path.path) {
             *pattern = Pat::Verbatim(quote!(#path {}));
             let variant = self.variant(&path.path, Form::Unit, context);
@@ -335,8 +356,12 @@ impl Translator<'_> {
         // two imports may be of one variant.
         let mut seen = BTreeSet::new();
         let is_distinct = |case: &Pat| match case {
-            Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => seen.insert(number.base10_digits().to_owned()),
-            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_variant(path) => seen.insert(last_name(path)),
+            Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => {
+                seen.insert(number.base10_digits().to_owned())
+            }
+            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_variant(path) => {
+                seen.insert(last_name(path))
+            }
             _ => false,
         };
         let (mut start, may_overlap) = (Some(self.names.mark()), !cases.iter().all(is_distinct));

@@ -55,10 +55,13 @@ impl Translator<'_> {
     }
 
     /// A tuple struct or variant.
-    pub(super) fn construct(&mut self, call: &mut ExprCall, path: &syn::ExprPath) -> Result<(Expr, TokenStream)> {
-        let field = |(position, argument): (usize, _)| {
-            Ok((position.to_string(), self.coerced(argument)?))
-        };
+    pub(super) fn construct(
+        &mut self,
+        call: &mut ExprCall,
+        path: &syn::ExprPath,
+    ) -> Result<(Expr, TokenStream)> {
+        let field =
+            |(position, argument): (usize, _)| Ok((position.to_string(), self.coerced(argument)?));
         let fields = call.args.iter_mut().enumerate().map(field).collect::<Result<Vec<_>>>()?;
         let (at, arguments) = (call.span(), &call.args);
         let slot = self.slot(at);
@@ -67,7 +70,10 @@ impl Translator<'_> {
     }
 
     /// A struct or a variant with named fields.
-    pub(super) fn struct_literal(&mut self, literal: &mut ExprStruct) -> Result<(Expr, TokenStream)> {
+    pub(super) fn struct_literal(
+        &mut self,
+        literal: &mut ExprStruct,
+    ) -> Result<(Expr, TokenStream)> {
         let at = literal.span();
         let field = |field: &mut syn::FieldValue| {
             field.colon_token.get_or_insert_default();
