@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use sycl_compiler::syntax::{Callee, Registry, Type};
 
-use crate::staging::{Attempt, Called, Target, never, type_of};
+use crate::staging::{Attempt, MethodCall, Target, never, type_of};
 
 /// A sum or a product of `I`. The library is told the type of the result if the items are of that
 /// type too. Otherwise the impl is a user's, and the library is told `()`, which it refuses.
@@ -20,16 +20,16 @@ impl<I: Iterator> Target for Total<I> {
 }
 
 pub trait __SyclItems: Iterator + Sized {
-    fn __kernel_sum<S: Sum<Self::Item>>(self) -> Called<S, Total<Self>> {
+    fn __kernel_sum<S: Sum<Self::Item>>(self) -> MethodCall<S, Total<Self>, (), Self> {
         never()
     }
 
-    fn __kernel_product<P: Product<Self::Item>>(self) -> Called<P, Total<Self>> {
+    fn __kernel_product<P: Product<Self::Item>>(self) -> MethodCall<P, Total<Self>, (), Self> {
         never()
     }
 
     /// The library is told the type of a row, as it is for `flat_map`.
-    fn __kernel_flatten(self) -> Called<Flatten<Self>, Attempt<Self, Self::Item>>
+    fn __kernel_flatten(self) -> MethodCall<Flatten<Self>, Attempt<Self, Self::Item>, (), Self>
     where
         Self::Item: IntoIterator,
     {
@@ -39,7 +39,7 @@ pub trait __SyclItems: Iterator + Sized {
     fn __kernel_flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(
         self,
         _: F,
-    ) -> Called<FlatMap<Self, U, F>, Attempt<Self, U>> {
+    ) -> MethodCall<FlatMap<Self, U, F>, Attempt<Self, U>, (), Self> {
         never()
     }
 }

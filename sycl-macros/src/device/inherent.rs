@@ -160,7 +160,16 @@ fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
             __sycl::note_method::<Self>(#text, ::core::any::type_name_of_val(&both.0), #registry);
         })
     });
-    quote!({ #fallback #(#questions)* })
+    // A trait that its impl names by a longer path may not be in scope.
+    let import = without_arguments(implemented);
+    let import = (import.segments.len() > 1).then(|| quote!(use #import as _;));
+    quote!({ #import #fallback #(#questions)* })
+}
+
+fn without_arguments(path: &Path) -> Path {
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    path
 }
 
 /// Whether the type has a type or a constant of these among its arguments, or is one.
@@ -315,8 +324,7 @@ fn is_only_sized(signature: &Signature) -> bool {
 
 /// A statement that has a marked trait's macro call [`with_method_list`].
 pub fn of_marked_impl(block: &ItemImpl, implemented: &Path) -> TokenStream {
-    let mut name = implemented.clone();
-    name.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    let name = without_arguments(implemented);
     let (header, registry) =
         (ItemImpl { attrs: Vec::new(), items: Vec::new(), ..block.clone() }, hidden("registry"));
     quote!(#name!(__sycl::put_device_on_the_impl_that_has_this_method, #registry #header);)

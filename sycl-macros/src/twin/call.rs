@@ -81,6 +81,14 @@ fn is_among(list: &str, path: &ExprPath) -> bool {
     list.split_whitespace().any(|known| known == spelled)
 }
 
+/// The expression inside a block for each of the imports, of which the first is the outermost.
+fn with_imports<'a>(
+    imports: impl IntoIterator<Item = &'a ItemUse, IntoIter: DoubleEndedIterator>,
+    expression: TokenStream,
+) -> TokenStream {
+    imports.into_iter().rfold(expression, |inner, import| quote!({ #import #inner }))
+}
+
 /// `(_, _)`, for that many arguments.
 pub fn unknown_types(count: Option<usize>) -> TokenStream {
     count.map_or(quote!(_), |count| {
@@ -149,14 +157,19 @@ impl Translator<'_> {
         }
         let mut arguments = std::mem::replace(&mut last.arguments, PathArguments::None);
         let (name, mut fallback) = (last.ident.clone(), quote!(NotDevice));
-        if STANDARD_FUNCTIONS.iter().any(|known| name == known) {
+        let is_standard = STANDARD_FUNCTIONS.iter().any(|known| name == known);
+        if is_standard {
             (fallback, arguments) = (quote!(StandardFunction), PathArguments::None);
         }
-        // An import of a marked function that hides another name is ambiguous, so these two avoid one.
-        if path.path.is_ident(&name) && self.names.is_marked_function(&name) {
-            return quote_spanned!(at=> #name::__kernel #arguments);
-        } else if IN_PRELUDE.iter().any(|known| path.path.is_ident(known)) {
-            return quote_spanned!(at=> { type #name = __sycl::#fallback; { use self::*; #name::__kernel } });
+        // A `use` of a name that hides another is ambiguous, so these forms avoid one.
+        if path.path.is_ident(&name) {
+            let imports = self.names.imports(&name);
+            if self.names.is_marked_function(&name) || !is_standard && !imports.is_empty() {
+                return quote_spanned!(at=> #name::__kernel #arguments);
+            } else if !imports.is_empty() || IN_PRELUDE.iter().any(|known| name == known) {
+                let sibling = with_imports(imports, quote_spanned!(at=> #name::__kernel));
+                return quote_spanned!(at=> { type #name = __sycl::#fallback; { use self::*; #sibling } });
+            }
         }
         // `use` imports only the namespaces that exist, so without a sibling the alias remains.
         let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
@@ -202,9 +215,7 @@ impl Translator<'_> {
         imports: &[ItemUse],
     ) -> (TokenStream, TokenStream) {
         let (at, slot) = (name.span(), self.slot(name.span()));
-        let sibling = imports
-            .iter()
-            .rfold(quote!(#name::__kernel), |inner, import| quote!({ #import #inner }));
+        let sibling = with_imports(imports, quote!(#name::__kernel));
         let link = quote_spanned!(at=> #slot.link::<_, _, _>(#name, { type #name = __sycl::MaybeFunction; #sibling }));
         (self.target(quote!(Free), &name.unraw().to_string(), &slot, at), link)
     }

@@ -136,6 +136,17 @@ impl Names {
         matches!(self.meanings(name).next(), Some(Declared::Function { is_marked: true, .. }))
     }
 
+    /// The enclosing blocks' imports that may bring the name, from the outermost.
+    pub fn imports(&self, name: &Ident) -> Vec<&ItemUse> {
+        let imports = self.meanings(name).filter_map(|declared| match declared {
+            Declared::Import(import) => Some(import),
+            _ => None,
+        });
+        let mut imports = Vec::from_iter(imports);
+        imports.reverse();
+        imports
+    }
+
     /// What holds of everything that the name may mean.
     pub fn hint(&self, name: &Ident) -> Hint {
         let mut hints = Vec::new();

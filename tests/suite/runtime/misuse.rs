@@ -109,20 +109,6 @@ fn a_task_may_drop_the_last_handle_of_its_own_queue(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-#[device]
-#[derive(Clone, Copy)]
-struct Waiter;
-
-#[device]
-trait Wait {
-    fn wait(&self, item: NdItem<1>) {
-        item.barrier();
-    }
-}
-
-#[device]
-impl Wait for Waiter {}
-
 static WAITING: AtomicUsize = AtomicUsize::new(0);
 
 struct Counted;
@@ -133,19 +119,19 @@ impl Drop for Counted {
     }
 }
 
-/// It hides the trait's method on the host, and so may do what no kernel can.
-impl Waiter {
-    fn wait(self, item: NdItem<1>) {
+/// A kernel can call any `Default`, and on the native CPU that is the one way to own a destructor.
+impl Default for Counted {
+    fn default() -> Self {
         WAITING.fetch_add(1, Ordering::Relaxed);
-        let _counted = Counted;
-        Wait::wait(&self, item);
+        Self
     }
 }
 
 #[kernel]
 fn last_one_faults(item: NdItem<1>) {
     assert!(item.local_linear_id() < 3);
-    Waiter.wait(item);
+    let _counted = Counted::default();
+    item.barrier();
 }
 
 fn a_fault_unwinds_the_work_items_that_wait(queue: &Queue) -> Outcome {

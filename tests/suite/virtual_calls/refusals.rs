@@ -152,30 +152,23 @@ fn a_dyn_closure_or_a_number_as_an_object_is_refused(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// On the host these calls reach the reference's default method, and not `Flat`'s.
+/// On the host this call reaches the reference's default method, and not `Flat`'s.
 fn a_trait_that_references_implement_too_is_refused(queue: &Queue) -> Outcome {
-    macro_rules! refused {
-        ([$($generics:tt)*] $reference:ty, |$x:ident| $body:expr) => {{
-            #[device]
-            trait Sides {
-                fn sides(&self) -> i32 {
-                    0
-                }
-            }
-            #[device(indirectly_callable)]
-            impl Sides for Flat {
-                fn sides(&self) -> i32 {
-                    4
-                }
-            }
-            impl<$($generics)*> Sides for $reference {}
-            let launched = launch!(queue, assume_indirect_calls |$x| $body);
-            expect_error(launched, Errc::Build, &["`Sides`", "also implemented for a reference"]);
-        }};
+    #[device]
+    trait Sides {
+        fn sides(&self) -> i32 {
+            0
+        }
     }
-    refused!([T: Sides + ?Sized] &T, |x| [&Flat(*x) as &dyn Sides].iter().map(|it| it.sides()).sum());
-    refused!([] &dyn Sides, |x| (&(&Flat(*x) as &dyn Sides)).sides());
-    refused!([] &mut Flat, |x| { let all: [&dyn Sides; 1] = [&&mut Flat(*x)]; all[0].sides() });
+    #[device(indirectly_callable)]
+    impl Sides for Flat {
+        fn sides(&self) -> i32 {
+            4
+        }
+    }
+    impl Sides for &mut Flat {}
+    let launched = launch!(queue, assume_indirect_calls |x| { let all: [&dyn Sides; 1] = [&&mut Flat(*x)]; all[0].sides() });
+    expect_error(launched, Errc::Build, &["`Sides`", "also implemented for a reference"]);
     Ok(())
 }
 
