@@ -3,7 +3,7 @@
 use sycl_compiler::syntax::{Callee, Registry, Type};
 use sycl_compiler::{Architecture, Aspect};
 
-use crate::staging::{Called, Same, Target, never};
+use crate::staging::{Called, Same, NoTwin, Target, never};
 
 /// Those of the native CPU, which runs kernels as the host runs any function.
 pub const HOST_ASPECTS: [Aspect; 5] =
@@ -38,6 +38,8 @@ macro_rules! siblings {
         }
 
         impl Target for $name {
+            type Twin = NoTwin;
+
             unsafe fn callee(result: Type, _: &mut Registry) -> Callee {
                 Callee::Library { name: stringify!($name), result }
             }

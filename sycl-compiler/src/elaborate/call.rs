@@ -16,6 +16,9 @@ use crate::syntax::{
 /// Generic recursion makes a new instance each time, so a cycle is not always seen.
 const MAX_DEPTH: usize = 256;
 
+/// The limit with closures and the library's functions, of which some lie between any two calls.
+const MAX_FRAMES: usize = 32 * MAX_DEPTH;
+
 /// The module of the functions that have no receiver.
 const FREE: &str = "Free";
 
@@ -54,7 +57,9 @@ impl Elaborator {
 
     fn inline(&mut self, inlined: Inlined, arguments: Vec<Val>) -> Outcome {
         let Inlined { function, instance, parameters, expr, line, captures, result } = inlined;
-        if self.frames.len() == MAX_DEPTH {
+        // The first function is the kernel, which nothing calls.
+        let functions = || self.frames.iter().filter(|frame| frame.instance.is_some()).count();
+        if self.frames.len() == MAX_FRAMES || instance.is_some() && functions() > MAX_DEPTH {
             return self
                 .refuse(format!("calls nest over {MAX_DEPTH} deep: turn recursion into a loop"));
         }

@@ -5,13 +5,15 @@ use std::marker::PhantomData;
 
 use sycl_compiler::syntax::{Callee, Registry, Type};
 
-use crate::staging::{Attempt, MethodCall, Target, never, type_of};
+use crate::staging::{Attempt, MethodCall, NoTwin, Target, never, type_of};
 
 /// A sum or a product of `I`. The library is told the type of the result if the items are of that
 /// type too. Otherwise the impl is a user's, and the library is told `()`, which it refuses.
 pub struct Total<I>(PhantomData<I>);
 
 impl<I: Iterator> Target for Total<I> {
+    type Twin = NoTwin;
+
     unsafe fn callee(total: Type, _: &mut Registry) -> Callee {
         let is_alike = type_of::<I::Item>().name.trim_start_matches('&') == total.name;
         let result = if is_alike { total } else { type_of::<()>() };

@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 use sycl_compiler::syntax::{Callee, Fact, Registry, Twin, Type};
 
 use super::data::capture_unknown;
-use super::lookup::put_device_on_the_impl_that_has_this_method as Cure;
 use super::slot::{conjure, type_of};
 use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
 
@@ -30,13 +29,21 @@ impl<R, T, Wanted, Link, This> Called<R, T, Wanted, Link, This> {
     }
 }
 
+/// The [`Target::Twin`] of what the compiler has itself.
+pub type NoTwin = fn(&mut Registry) -> TwinResult;
+
 pub trait Target {
+    /// The callee's twin, for [`Slot::twin`].
+    type Twin: Fn(&mut Registry) -> TwinResult;
+
     /// # Safety
     /// If `Self` is a closure, it captures nothing but slots.
     unsafe fn callee(result: Type, registry: &mut Registry) -> Callee;
 }
 
 impl<F: Fn(&mut Registry) -> TwinResult> Target for F {
+    type Twin = F;
+
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         // SAFETY: the caller's promise.
         let run = |registry: &mut Registry| unsafe { conjure::<F>() }(registry);
@@ -48,6 +55,8 @@ impl<F: Fn(&mut Registry) -> TwinResult> Target for F {
 pub struct Standard<This>(PhantomData<This>);
 
 impl<This> Target for Standard<This> {
+    type Twin = NoTwin;
+
     unsafe fn callee(result: Type, _: &mut Registry) -> Callee {
         Callee::Standard { this: type_of::<This>(), result }
     }
@@ -57,6 +66,8 @@ impl<This> Target for Standard<This> {
 pub struct Conversion<T>(PhantomData<T>);
 
 impl<T> Target for Conversion<T> {
+    type Twin = NoTwin;
+
     unsafe fn callee(to: Type, _: &mut Registry) -> Callee {
         Callee::Convert { from: type_of::<T>(), to }
     }
@@ -66,6 +77,8 @@ impl<T> Target for Conversion<T> {
 pub struct Attempt<T, U>(PhantomData<(T, U)>);
 
 impl<T, U> Target for Attempt<T, U> {
+    type Twin = NoTwin;
+
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         Callee::Standard { this: type_of::<T>(), result: type_of::<U>() }
     }
@@ -73,6 +86,8 @@ impl<T, U> Target for Attempt<T, U> {
 
 /// An operator's method, called by its name.
 impl<Op: Method, A, B> Target for Operates<Op, A, B> {
+    type Twin = NoTwin;
+
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         Callee::Operator { method: Op::NAME, this: type_of::<A>(), other: type_of::<B>() }
     }
@@ -82,6 +97,8 @@ impl<Op: Method, A, B> Target for Operates<Op, A, B> {
 pub struct DefaultOf<T>(PhantomData<T>);
 
 impl<T: Default> Target for DefaultOf<T> {
+    type Twin = NoTwin;
+
     unsafe fn callee(_: Type, registry: &mut Registry) -> Callee {
         Callee::Constant(capture_unknown(&T::default(), registry))
     }
@@ -100,10 +117,18 @@ impl<R, T: Target, Wanted, Link: Check, This> Slot<Called<R, T, Wanted, Link, Th
         never()
     }
 
-    /// As `call`, with the result of the calls that [`super::lookup`] describes.
-    pub fn method(self, _: Called<R, T, Wanted, Link, This>, _: Cure) -> Slot<R> {
+    /// Rustc stops where one generic function recurs 128 times in a chain of instances, as those here
+    /// would in a chain of calls. So under [`is_false`] a twin calls its callees' twins directly, and
+    /// rustc has met them before it comes here.
+    pub fn twin(self) -> T::Twin {
         never()
     }
+}
+
+/// A condition that rustc cannot fold before it lists instances.
+#[inline(never)]
+pub fn is_false() -> bool {
+    false
 }
 
 /// # Safety

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use sycl_compiler::syntax::{Callee, Constant, Registry, Scalar, Type};
 
 use super::slot::conjure;
-use super::{Called, Slot, Standard, Target, never};
+use super::{Called, Slot, Standard, NoTwin, Target, never};
 
 /// The sibling returns what the function does. `Namesake` has a free function's name, or is `()`.
 pub struct Same<Namesake>(PhantomData<Namesake>);
@@ -159,6 +159,8 @@ impl<Real> Check for InStandard<Real> {
 pub struct Measure<Real>(PhantomData<Real>);
 
 impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
+    type Twin = NoTwin;
+
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         assert!(
             typeid::of::<R>() == typeid::of::<usize>(),

@@ -39,19 +39,22 @@ pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(
     PhantomData<(&'a (), *mut T, Tried, *mut This)>,
 );
 
-impl<R, Callee, Wanted, Link, Receiver> Slot<Called<R, Callee, Wanted, Link, Receiver>> {
-    pub fn lookup<'a, T: ?Sized, Core: ?Sized>(
+impl<R, Callee, Wanted, Link> Slot<Called<R, Callee, Wanted, Link>> {
+    /// Takes the sibling's call and its receiver's slot.
+    pub fn method<'a, Receiver: SelfType<'a, Core>, T: ?Sized, Core: ?Sized>(
         self,
+        _: Called<R, Callee, Wanted, Link, Receiver>,
         _: Slot<Peeled<T, Core>>,
-    ) -> Step<'a, T, (), Receiver::This>
-    where
-        Receiver: SelfType<'a, Core>,
-    {
+    ) -> Step<'a, T, (), Receiver::This> {
+        never()
+    }
+
+    pub fn result(self) -> R {
         never()
     }
 }
 
-/// The twin calls `earlier` on the first step, and rustc dereferences that until one has it.
+/// The twin calls `__earlier` on the first step, and rustc dereferences that until one has it.
 impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for Step<'a, T, Tried, This> {
     type Target = Step<'a, T::Target, (&'a mut T, (&'a T, (T, Tried))), This>;
 
@@ -63,7 +66,7 @@ impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for Step<'a, T, Tried, This> 
 macro_rules! last_steps {
     ($([$($generics:tt)*] $step:ty, $this:ty => $tried:ty;)*) => {$(
         impl<'a, $($generics)*, Tried> Step<'a, $step, Tried, $this> {
-            pub fn earlier<Nothing>(&self, _: Nothing) -> <$tried as Padded<Nothing>>::Values
+            pub fn __earlier<Nothing>(&self) -> <$tried as Padded<Nothing>>::Values
             where
                 $tried: Padded<Nothing>,
             {
@@ -81,11 +84,11 @@ last_steps! {
     [T, const N: usize] [T; N], &'a mut [T] => (&'a [T], (&'a mut [T; N], (&'a [T; N], ([T; N], Tried))));
 }
 
-/// No method takes a slice or an object by value. Rustc tries this after the inherent `earlier`.
+/// No method takes a slice or an object by value. Rustc tries this after the inherent `__earlier`.
 pub trait UnsizedStep {
     type Tried;
 
-    fn earlier<Nothing>(&self, _: Nothing) -> <Self::Tried as Padded<Nothing>>::Values
+    fn __earlier<Nothing>(&self) -> <Self::Tried as Padded<Nothing>>::Values
     where
         Self::Tried: Padded<Nothing>,
     {
@@ -100,10 +103,6 @@ impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a T> {
 impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a mut T> {
     type Tried = (&'a T, Tried);
 }
-
-/// The argument of those calls. Rustc shows the name if an inherent method gets it.
-#[allow(non_camel_case_types)]
-pub struct put_device_on_the_impl_that_has_this_method {}
 
 #[diagnostic::on_unimplemented(
     message = "this receiver is behind too many references for a kernel",
@@ -132,15 +131,14 @@ macro_rules! padded {
 }
 padded!([A B C D E F G H I] []);
 
-/// Makes those calls, given the slots of a call and of its receiver. The twin declares the module.
+/// Makes those calls, given the first step. The twin declares the module.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_kernel_cannot_call_a_method_without_device {
-    ($name:ident $call:ident $receiver:ident) => {{
+    ($name:ident $step:ident) => {{
         use __sycl_every_type::*;
-        let (a, b, c, d, e, f, g, h, i) = $call.lookup($receiver).earlier(__SyclNothing);
-        let cure = $crate::__private::put_device_on_the_impl_that_has_this_method {};
-        a.$name(b.$name(c.$name(d.$name(e.$name(f.$name(g.$name(h.$name(i.$name(cure)))))))))
+        let (a, b, c, d, e, f, g, h, i) = $step.__earlier::<__SyclCure>();
+        a.$name(b.$name(c.$name(d.$name(e.$name(f.$name(g.$name(h.$name(i.$name(__SyclCure)))))))));
     }};
 }
 pub use a_kernel_cannot_call_a_method_without_device;

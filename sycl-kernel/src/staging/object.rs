@@ -13,7 +13,7 @@ use sycl_compiler::syntax::{
 };
 
 use super::{
-    Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, Target, never, type_of,
+    Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, NoTwin, Target, never, type_of,
 };
 use crate::IndirectlyCallable;
 
@@ -80,6 +80,8 @@ pub type VirtualCall<R, Interface, const IS_MUTABLE: bool> =
     Called<R, Virtual<Interface, IS_MUTABLE>, (), Same<()>, TakesObject<IS_MUTABLE>>;
 
 impl<Interface, const IS_MUTABLE: bool> Target for Virtual<Interface, IS_MUTABLE> {
+    type Twin = NoTwin;
+
     unsafe fn callee(_: Type, _: &mut Registry) -> Callee {
         Callee::Virtual { interface: type_of::<Interface>(), is_mutable: IS_MUTABLE }
     }

@@ -152,11 +152,20 @@ impl<T: Registrable> CanRegister for Slot<T> {
     }
 }
 
+impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> CanRegister
+    for (Slot<Operands<A, B>>, Op)
+{
+    fn __register(&self, registry: &mut Registry) {
+        A::register(registry);
+    }
+}
+
 pub trait CannotRegister {
     fn __register(&self, _: &mut Registry) {}
 }
 
 impl<T> CannotRegister for &Slot<T> {}
+impl<T, Op> CannotRegister for &(Slot<T>, Op) {}
 
 /// The types of an operator's operands. A missing one is `()`.
 pub struct Operands<A: ?Sized, B: ?Sized>(PhantomData<fn(&A, &B)>);

@@ -37,6 +37,11 @@ impl<T: ?Sized> Slot<T> {
         Self::NEW
     }
 
+    /// A slot of the same kind as this, which is cheaper to compile than a path to `NEW`.
+    pub fn another<U: ?Sized>(self) -> Slot<U> {
+        Slot::NEW
+    }
+
     pub fn lend(self, value: &T) -> &T {
         value
     }

@@ -21,13 +21,18 @@ const ALONE: &str = "neg not cmp clone next";
 
 /// Statements that register each of those impls of `Self` that can be proved.
 pub fn own_operators() -> TokenStream {
-    let pairs = [(WITH_ITSELF, quote!(Self)), (ALONE, quote!(()))];
-    let registry = hidden("registry");
-    let register = |(methods, other): &(&str, TokenStream)| {
+    let pairs = [(WITH_ITSELF, hidden("binary")), (ALONE, hidden("unary"))];
+    let (registry, [(_, binary), (_, unary)]) = (hidden("registry"), &pairs);
+    let register = |(methods, operands): &(&str, Ident)| {
         let methods = methods.split_whitespace().map(|method| format_ident!("{method}"));
-        quote!(#((&__sycl::Slot::<__sycl::Operates<__sycl::op::#methods, Self, #other>>::NEW).__register(#registry);)*)
+        quote!(#((&(#operands, __sycl::op::#methods)).__register(#registry);)*)
     };
-    pairs.iter().map(register).collect()
+    let statements = pairs.iter().map(register);
+    quote! {
+        let #binary = __sycl::Slot::<__sycl::Operands<Self, Self>>::NEW;
+        let #unary = __sycl::Slot::<__sycl::Operands<Self, ()>>::NEW;
+        #(#statements)*
+    }
 }
 
 /// The function of a `#[device]` trait that runs [`own_operators`] in its impl.

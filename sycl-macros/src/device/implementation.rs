@@ -42,8 +42,11 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
             Treatment::PassedOver => Ok(block.into_token_stream()),
         };
     }
-    let surroundings =
-        Surroundings { self_type: block.self_ty.to_token_stream().to_string(), is_free: false };
+    let surroundings = Surroundings {
+        self_type: block.self_ty.to_token_stream().to_string(),
+        is_free: false,
+        is_concrete: block.generics.type_params().next().is_none(),
+    };
     let (mut siblings, registry, quiet) = (Vec::new(), hidden("registry"), quiet());
     for function in functions(&block) {
         let bounds = Bounds::of([&block.generics, &function.sig.generics]);

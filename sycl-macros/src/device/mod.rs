@@ -6,7 +6,7 @@ mod function;
 mod implementation;
 mod inherent;
 mod object;
-mod standard;
+pub mod standard;
 
 pub use bounds::Bounds;
 pub use inherent::with_method_list;

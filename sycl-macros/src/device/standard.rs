@@ -30,7 +30,8 @@ pub struct Operator {
     has_other: bool,
 }
 
-const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filter<> filter_map<> flat_map<> \
+/// Those that kernels have. A generic one's name ends in `<>`.
+pub const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filter<> filter_map<> flat_map<> \
     flatten<> enumerate zip<> chain<> rev<> step_by take skip take_while<> skip_while<> fold<> reduce<> \
     for_each<> sum<> product<> count last find_map<> find<> position<> any<> all<> min<> max<> min_by<> \
     max_by<> min_by_key<> max_by_key<> into_iter<>";

@@ -12,6 +12,7 @@ use syn::{Expr, ExprPath, Ident, ItemUse, PathArguments, PathSegment, Result};
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Translator, optional};
+use crate::device::standard::ITERATOR_METHODS;
 use crate::{hidden, sibling_name, way_name};
 
 /// The standard library's free functions that kernels have, by the names that they are likely to
@@ -57,14 +58,24 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
-/// Whether the number type has this method, among those that numeric traits tend to repeat.
+/// The methods of numbers that numeric traits tend to repeat.
+const OF_FLOATS: &str = "abs signum copysign min max clamp mul_add recip floor ceil round trunc fract sqrt cbrt \
+    hypot powf powi exp exp2 exp_m1 ln ln_1p log log2 log10 sin cos tan sin_cos asin acos atan atan2 sinh cosh \
+    tanh is_nan is_finite is_infinite to_bits from_bits rem_euclid div_euclid";
+const OF_INTEGERS: &str = "pow isqrt abs_diff rem_euclid div_euclid count_ones leading_zeros trailing_zeros \
+    rotate_left rotate_right wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul \
+    checked_div saturating_add saturating_sub saturating_mul";
+
+/// Whether a method of this name is nearly always the library's.
+fn is_commonly_standard(method: &str) -> bool {
+    const OTHERS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
+        global_id local_id local_linear_id group barrier";
+    let lists = [OF_FLOATS, OF_INTEGERS, ITERATOR_METHODS, OTHERS];
+    lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name.trim_end_matches("<>") == method)
+}
+
+/// Whether the number type has this method, among those.
 fn is_inherent(number: &str, method: &str) -> bool {
-    const OF_FLOATS: &str = "abs signum copysign min max clamp mul_add recip floor ceil round trunc fract sqrt cbrt \
-        hypot powf powi exp exp2 exp_m1 ln ln_1p log log2 log10 sin cos tan sin_cos asin acos atan atan2 sinh cosh \
-        tanh is_nan is_finite is_infinite to_bits from_bits rem_euclid div_euclid";
-    const OF_INTEGERS: &str = "pow isqrt abs_diff rem_euclid div_euclid count_ones leading_zeros trailing_zeros \
-        rotate_left rotate_right wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul \
-        checked_div saturating_add saturating_sub saturating_mul";
     let lists = match number.chars().next().filter(|_| scalar_named(number).is_some()) {
         Some('f') => [OF_FLOATS, ""],
         Some('i') => [OF_INTEGERS, "abs signum"],
@@ -189,6 +200,9 @@ impl Translator<'_> {
         let is_standard = self.is_standard_path(path)
             || owner(path).is_none() && STANDARD_FUNCTIONS.contains(&&*name);
         let (sibling, slot) = (self.sibling_path(path), self.slot(at));
+        if !is_standard {
+            self.callees.insert(path.to_token_stream().to_string(), slot.clone());
+        }
         *expression = Expr::Verbatim(match count {
             Some(count) if !is_standard && (self.is_unsafe || count > MAX_LINKED_ARGUMENTS) => {
                 let (real, beside) = (hidden("real"), hidden("sibling"));
@@ -250,7 +264,10 @@ impl Translator<'_> {
             self.hint(&call.receiver) == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
         let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
         let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
-        let (slot, of_receiver) = (self.slot(at), self.slot(at));
+        // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
+        let (slot, first, step) = (self.slot(at), super::first_slot(), hidden("step"));
+        let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
+        let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
         // Every type has `into`, the wrapper too.
         let receiver = match &*name {
@@ -263,11 +280,16 @@ impl Translator<'_> {
             _ => quote_spanned!(at=> #of_receiver.wrapped(&(#receiver))),
         };
         self.methods.insert(name.clone(), call.method.clone());
+        if !is_commonly_standard(&name) {
+            self.callees.insert(format!(".{name}"), slot.clone());
+        }
         let method = &call.method;
-        let check = quote_spanned!(at=> __sycl::a_kernel_cannot_call_a_method_without_device!(#method #slot #of_receiver));
-        *expression = Expr::Verbatim(
-            quote_spanned!(at=> #slot.method(#receiver.#sibling #turbofish (#rest), #check).get()),
-        );
+        *expression = Expr::Verbatim(quote_spanned!(at=> ({
+            #declaration
+            let #step = #slot.method(#receiver.#sibling #turbofish (#rest), #of_receiver);
+            __sycl::a_kernel_cannot_call_a_method_without_device!(#method #step);
+            #slot.result()
+        })));
         let is_named =
             self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));
         let is_named = optional(is_named);

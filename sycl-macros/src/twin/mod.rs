@@ -42,10 +42,12 @@ pub struct Surroundings {
     pub self_type: String,
     /// Whether it is in no impl or trait.
     pub is_free: bool,
+    /// Whether it is known to be inside nothing that has a type parameter.
+    pub is_concrete: bool,
 }
 
 impl Surroundings {
-    pub const FREE: Self = Self { self_type: String::new(), is_free: true };
+    pub const FREE: Self = Self { self_type: String::new(), is_free: true, is_concrete: true };
 }
 
 pub struct Translator<'a> {
@@ -64,6 +66,8 @@ pub struct Translator<'a> {
     methods: BTreeMap<String, Ident>,
     /// Those methods whose receiver may be a `dyn` object.
     ways: BTreeMap<String, Ident>,
+    /// For `Slot::twin`, the slot of one call of each name that is likely a `#[device]` function's.
+    callees: BTreeMap<String, Ident>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
@@ -79,6 +83,11 @@ pub struct Translator<'a> {
 /// The variable that holds the slot for a parameter's type.
 pub fn parameter_slot(index: usize) -> Ident {
     hidden(&format!("parameter{index}"))
+}
+
+/// The variable from which the other slots are made.
+fn first_slot() -> Ident {
+    hidden("slot")
 }
 
 /// Statements that end in the `Result<Function, String>`. They need `__sycl`, the registry under
@@ -103,7 +112,10 @@ pub fn statements(
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
     let (gate, ways) = (gate(signature, body, surroundings), translator.direct_ways());
-    let every_type = translator.methods_of_every_type();
+    let (every_type, first) = (translator.methods_of_every_type(), first_slot());
+    let callees = translator.callees.values();
+    let direct_calls = (callees.len() > 0)
+        .then(|| quote!(if __sycl::is_false() { #(let _ = #callees.twin()(#registry);)* }));
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
         use __sycl::siblings::*;
@@ -112,13 +124,15 @@ pub fn statements(
         #every_type
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
         #gate
-        #(let #slots = __SyclSlot::<_>::NEW;)*
+        let #first = __SyclSlot::<()>::NEW;
+        #(let #slots = #first.another();)*
         #(let #parameters: __SyclSlot<_> = #parameters;)*
         let _ = move || #annotation {
             __sycl::never();
             #(let #patterns = #parameters.get();)*
             #copy
         };
+        #direct_calls
         unsafe { __sycl::function(&__SYCL_BODY, &[#(#facts),*], #registry) }
     })
 }
@@ -129,7 +143,7 @@ fn may_be_generic(signature: &Signature, surroundings: &Surroundings) -> bool {
         .iter()
         .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
     let result = if let ReturnType::Type(_, ty) = &signature.output { Some(&**ty) } else { None };
-    !surroundings.is_free
+    !surroundings.is_concrete
         || !signature.generics.params.is_empty()
         || types.chain(result).any(has_impl_trait)
 }
@@ -138,7 +152,7 @@ fn may_be_generic(signature: &Signature, surroundings: &Surroundings) -> bool {
 /// twin. That takes a third copy, whose errors rustc sees to be the same, and an item that cannot
 /// depend on generics.
 fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
-    if may_be_generic(signature, surroundings) {
+    if !surroundings.is_free || may_be_generic(signature, surroundings) {
         return quote!(
             use __sycl::Slot as __SyclSlot;
         );
@@ -205,6 +219,7 @@ impl<'a> Translator<'a> {
             called: BTreeMap::new(),
             methods: BTreeMap::new(),
             ways: BTreeMap::new(),
+            callees: BTreeMap::new(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
             reassigned: BTreeSet::new(),
@@ -327,19 +342,21 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The trait with which `staging::lookup` finds methods that have no sibling. Rustc shows its name
-    /// beside such a method's.
+    /// The trait with which `staging::lookup` finds methods that have no sibling. Rustc shows its name,
+    /// or the argument's, beside such a method's.
     fn methods_of_every_type(&self) -> Option<TokenStream> {
-        let (methods, name) = (
-            Vec::from_iter(self.methods.values()),
+        let methods = Vec::from_iter(self.methods.values());
+        let (blanket, cure) = (
             quote!(put_device_on_the_other_trait_and_its_impl),
+            quote!(put_device_on_the_impl_that_has_this_method),
         );
         (!self.methods.is_empty()).then(|| quote! {
             mod __sycl_every_type {
-                pub trait #name: ::core::marker::Sized { #(fn #methods<T>(self, cure: T) -> T { cure })* }
-                impl<T> #name for T {}
-                pub struct __SyclNothing;
-                impl __SyclNothing { #(pub fn #methods<T>(self, cure: T) -> T { cure })* }
+                pub struct #cure;
+                pub use self::#cure as __SyclCure;
+                impl #cure { #(pub fn #methods(self, _: Self) -> Self { self })* }
+                pub trait #blanket: ::core::marker::Sized { #(fn #methods(self, cure: #cure) -> #cure { cure })* }
+                impl<T> #blanket for T {}
             }
         })
     }
