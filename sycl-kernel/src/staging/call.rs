@@ -131,12 +131,18 @@ pub fn is_false() -> bool {
     false
 }
 
+/// It is not generic, since every call in every kernel would compile a copy.
+///
 /// # Safety
 /// As for [`Target::callee`].
-unsafe fn callee<R, T: Target, Link: Check>(registry: &mut Registry) -> Fact {
-    let result = type_of::<R>();
+unsafe fn callee(
+    result: Type,
+    overrule: fn(Type) -> Option<Callee>,
+    target: unsafe fn(Type, &mut Registry) -> Callee,
+    registry: &mut Registry,
+) -> Fact {
     // SAFETY: the caller's promise.
-    Fact::Callee(Link::overrule(result).unwrap_or_else(|| unsafe { T::callee(result, registry) }))
+    Fact::Callee(overrule(result).unwrap_or_else(|| unsafe { target(result, registry) }))
 }
 
 pub trait CanRegisterWanted {
@@ -150,7 +156,7 @@ impl<R, T: Target, Wanted: Registrable, Link: Check, This> CanRegisterWanted
         |registry| {
             Wanted::register(registry);
             // SAFETY: whoever calls a `LazyFact` makes the promise.
-            unsafe { callee::<R, T, Link>(registry) }
+            unsafe { callee(type_of::<R>(), Link::overrule, T::callee, registry) }
         }
     }
 }
@@ -163,6 +169,7 @@ impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted
     for &Slot<Called<R, T, Wanted, Link, This>>
 {
     fn __callee(&self) -> LazyFact {
-        callee::<R, T, Link>
+        // SAFETY: whoever calls a `LazyFact` makes the promise.
+        |registry| unsafe { callee(type_of::<R>(), Link::overrule, T::callee, registry) }
     }
 }

@@ -34,10 +34,8 @@ pub trait Declared: Sized {
         0
     }
 
-    /// A value of each variant that is no function, where one can be made up.
-    fn samples(_: &mut Registry) -> Vec<Option<Self>> {
-        Vec::new()
-    }
+    /// Shows a value of each variant that is no function, where one can be made up.
+    fn samples(_: &mut Registry, _show: &mut dyn FnMut(Option<Self>)) {}
 }
 
 /// A type that a kernel's constant can have. `Element` brings its methods into users' scope, hence

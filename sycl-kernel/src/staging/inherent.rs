@@ -6,7 +6,7 @@
 
 use std::any::type_name;
 
-use sycl_compiler::syntax::{Hiding, Registry};
+use sycl_compiler::syntax::{Hiding, Registry, Type};
 
 use super::link::is_standard;
 use super::{Slot, type_of};
@@ -67,17 +67,28 @@ pub struct Absent;
 
 /// Notes that `T::name` is the function with the type name `found`.
 pub fn note_method<T: ?Sized>(name: &'static str, found: &str, registry: &mut Registry) {
+    note(type_of::<T>(), name, found, registry);
+}
+
+fn note(ty: Type, name: &'static str, found: &str, registry: &mut Registry) {
     let hiding = match found.starts_with('<') {
         _ if found == type_name::<Absent>() => return,
         false => Hiding::Inherent,
         true if is_standard(found) => Hiding::StandardTrait,
         true => return,
     };
-    registry.hidden_methods.insert((type_of::<T>().behind_references(), name), hiding);
+    registry.hidden_methods.insert((ty.behind_references(), name), hiding);
 }
 
 /// Makes two functions one, if they can be. That infers a trait's arguments for `Type::name`.
 pub struct Alike<A, B>(pub A, pub B);
+
+impl<A, B> Alike<A, B> {
+    /// The type name of `Type::name`, or of [`Absent`] if that is the trait's own method.
+    pub fn other_than_the_traits(&self) -> &'static str {
+        if type_name::<A>() == type_name::<B>() { type_name::<Absent>() } else { type_name::<A>() }
+    }
+}
 
 pub trait Unify {
     fn __unify(&self) {}

@@ -100,17 +100,21 @@ fn lacks_sibling(function: &str) -> Callee {
 
 impl<Real, Sibling, Namesake> Check for Linked<Real, Sibling, Namesake> {
     fn overrule(_: Type) -> Option<Callee> {
-        let [real, sibling] = [type_name::<Real>(), type_name::<Sibling>()].map(without_arguments);
-        let is_own = match type_name::<Namesake>() {
-            "()" if is_standard(sibling) => is_standard(real),
-            "()" => sibling.rsplit_once("__kernel_").is_some_and(|(owner, _)| {
-                real.rsplit_once("::").map(|it| it.0) == owner.strip_suffix("::")
-            }),
-            // Inside a generic function, only one of the two names has that function's arguments.
-            namesake => outside_brackets(real) == outside_brackets(namesake),
-        };
-        (!is_own).then(|| lacks_sibling(real))
+        check_link(type_name::<Real>(), type_name::<Sibling>(), type_name::<Namesake>())
     }
+}
+
+fn check_link(real: &str, sibling: &str, namesake: &str) -> Option<Callee> {
+    let [real, sibling] = [real, sibling].map(without_arguments);
+    let is_own = match namesake {
+        "()" if is_standard(sibling) => is_standard(real),
+        "()" => sibling.rsplit_once("__kernel_").is_some_and(|(owner, _)| {
+            real.rsplit_once("::").map(|it| it.0) == owner.strip_suffix("::")
+        }),
+        // Inside a generic function, only one of the two names has that function's arguments.
+        namesake => outside_brackets(real) == outside_brackets(namesake),
+    };
+    (!is_own).then(|| lacks_sibling(real))
 }
 
 fn outside_brackets(name: &str) -> String {
@@ -141,17 +145,21 @@ fn standard_function(function: &str) -> Option<&'static str> {
 
 impl<Real> Check for InStandard<Real> {
     fn overrule(result: Type) -> Option<Callee> {
-        let real = without_arguments(type_name::<Real>());
-        let path = declared_path(real);
-        // The library's methods of these names compare the iterators, and not their items.
-        let compares_items = path.starts_with("core::iter::") && path.ends_with("cmp");
-        let is_method = real.contains('<');
-        match standard_function(real).filter(|_| !is_method) {
-            Some("size_of" | "align_of") => None,
-            Some(name) => Some(Callee::Library { name, result }),
-            None if is_method && is_standard(real) && !compares_items => None,
-            None => Some(lacks_sibling(real)),
-        }
+        check_standard(type_name::<Real>(), result)
+    }
+}
+
+fn check_standard(real: &str, result: Type) -> Option<Callee> {
+    let real = without_arguments(real);
+    let path = declared_path(real);
+    // The library's methods of these names compare the iterators, and not their items.
+    let compares_items = path.starts_with("core::iter::") && path.ends_with("cmp");
+    let is_method = real.contains('<');
+    match standard_function(real).filter(|_| !is_method) {
+        Some("size_of" | "align_of") => None,
+        Some(name) => Some(Callee::Library { name, result }),
+        None if is_method && is_standard(real) && !compares_items => None,
+        None => Some(lacks_sibling(real)),
     }
 }
 

@@ -25,9 +25,13 @@ pub fn type_of<T: ?Sized>() -> Type {
 /// # Safety
 /// `F` is a closure.
 pub(super) unsafe fn conjure<F>() -> F {
-    assert!(size_of::<F>() == 0, "a twin's closure captures only slots");
+    expect_no_captures(size_of::<F>());
     // SAFETY: the caller's promise. It has no bytes, and making one breaks no invariant.
     unsafe { std::ptr::dangling::<F>().read() }
+}
+
+fn expect_no_captures(size: usize) {
+    assert!(size == 0, "a twin's closure captures only slots");
 }
 
 impl<T: ?Sized> Slot<T> {

@@ -83,14 +83,21 @@ impl<T, F: Fn(&T) -> bool> Slot<Tested<T, F>> {
         |registry| {
             // SAFETY: whoever calls a `LazyFact` promises that `F` is a closure.
             let test = unsafe { conjure::<F>() };
-            let nominal = T::nominal(registry);
-            let mut possible = Vec::from_iter(0..nominal.declaration.variants.len());
-            for sample in T::samples(registry).into_iter().flatten() {
-                possible.retain(|&variant| (variant == sample.variant()) == test(&sample));
-            }
-            Fact::Variants(nominal, possible)
+            let mut answers = Vec::new();
+            T::samples(registry, &mut |sample| {
+                if let Some(sample) = sample {
+                    answers.push((sample.variant(), test(&sample)));
+                }
+            });
+            possible_variants(T::nominal(registry), &answers)
         }
     }
+}
+
+/// Those that a test may be for, given whether it held for some variants.
+fn possible_variants(of: Nominal, answers: &[(usize, bool)]) -> Fact {
+    let fits = |&variant: &usize| answers.iter().all(|&(tried, held)| (variant == tried) == held);
+    Fact::Variants(of, Vec::from_iter((0..of.declaration.variants.len()).filter(fits)))
 }
 
 /// A pattern may also take apart a standard struct that a kernel cannot make by its name.

@@ -199,9 +199,10 @@ impl Data<'_> {
             }))())
         });
         let has_named_fields = self.variants.iter().any(|it| matches!(it.fields, Fields::Named(_)));
+        let show = hidden("show");
         let samples = has_named_fields.then(|| quote! {
-            fn samples(#registry: &mut __sycl::Registry) -> ::std::vec::Vec<::core::option::Option<Self>> {
-                ::std::vec![#(#samples),*]
+            fn samples(#registry: &mut __sycl::Registry, #show: &mut dyn ::core::ops::FnMut(::core::option::Option<Self>)) {
+                #(#show(#samples);)*
             }
         });
         self.is_enum.then(|| {

@@ -157,7 +157,7 @@ fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
         quote!(if !<Self>::#marker {
             let both = __sycl::Alike(<Self>::#name, <Self as #implemented>::#name);
             (&both).__unify();
-            __sycl::note_method::<Self>(#text, ::core::any::type_name_of_val(&both.0), #registry);
+            __sycl::note_method::<Self>(#text, both.other_than_the_traits(), #registry);
         })
     });
     // A trait that its impl names by a longer path may not be in scope.

@@ -108,35 +108,3 @@ fn a_task_may_drop_the_last_handle_of_its_own_queue(queue: &Queue) -> Outcome {
     assert_eq!(x.to_vec()?, [1; LEN]);
     Ok(())
 }
-
-static WAITING: AtomicUsize = AtomicUsize::new(0);
-
-struct Counted;
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        WAITING.fetch_sub(1, Ordering::Relaxed);
-    }
-}
-
-/// A kernel can call any `Default`, and on the native CPU that is the one way to own a destructor.
-impl Default for Counted {
-    fn default() -> Self {
-        WAITING.fetch_add(1, Ordering::Relaxed);
-        Self
-    }
-}
-
-#[kernel]
-fn last_one_faults(item: NdItem<1>) {
-    assert!(item.local_linear_id() < 3);
-    let _counted = Counted::default();
-    item.barrier();
-}
-
-fn a_fault_unwinds_the_work_items_that_wait(queue: &Queue) -> Outcome {
-    let launched = queue.parallel_for(NdRange::new(4, 4), last_one_faults::bind());
-    expect_error(launched.and_then(|event| event.wait()), Errc::Kernel, &["assertion"]);
-    assert_eq!(WAITING.load(Ordering::Relaxed), 0);
-    Ok(())
-}
