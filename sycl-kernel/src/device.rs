@@ -3,7 +3,7 @@
 use sycl_compiler::syntax::{Callee, Registry, Type};
 use sycl_compiler::{Architecture, Aspect};
 
-use crate::staging::{Called, Same, NoTwin, Target, never};
+use crate::staging::{Called, NoTwin, Same, Target, never};
 
 /// Those of the native CPU, which runs kernels as the host runs any function.
 pub const HOST_ASPECTS: [Aspect; 5] =

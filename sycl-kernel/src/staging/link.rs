@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use sycl_compiler::syntax::{Callee, Constant, Registry, Scalar, Type};
 
 use super::slot::conjure;
-use super::{Called, Slot, Standard, NoTwin, Target, never};
+use super::{Called, NoTwin, Slot, Standard, Target, never};
 
 /// The sibling returns what the function does. `Namesake` has a free function's name, or is `()`.
 pub struct Same<Namesake>(PhantomData<Namesake>);

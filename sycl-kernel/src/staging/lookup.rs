@@ -39,13 +39,17 @@ pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(
     PhantomData<(&'a (), *mut T, Tried, *mut This)>,
 );
 
-impl<R, Callee, Wanted, Link> Slot<Called<R, Callee, Wanted, Link>> {
-    /// Takes the sibling's call and its receiver's slot.
-    pub fn method<'a, Receiver: SelfType<'a, Core>, T: ?Sized, Core: ?Sized>(
+/// These are the call's methods, so that an error in the call is the only one that rustc reports.
+impl<R, Callee, Wanted, Link, Receiver> Called<R, Callee, Wanted, Link, Receiver> {
+    /// Takes the slots of the call and of its receiver.
+    pub fn lookup<'a, T: ?Sized, Core: ?Sized>(
         self,
-        _: Called<R, Callee, Wanted, Link, Receiver>,
+        _: Slot<Called<R, Callee, Wanted, Link>>,
         _: Slot<Peeled<T, Core>>,
-    ) -> Step<'a, T, (), Receiver::This> {
+    ) -> Step<'a, T, (), Receiver::This>
+    where
+        Receiver: SelfType<'a, Core>,
+    {
         never()
     }
 

@@ -13,7 +13,8 @@ use sycl_compiler::syntax::{
 };
 
 use super::{
-    Called, Declared, LazyFact, Same, SharedLayout, Slot, TakesObject, NoTwin, Target, never, type_of,
+    Called, Declared, LazyFact, NoTwin, Same, SharedLayout, Slot, TakesObject, Target, never,
+    type_of,
 };
 use crate::IndirectlyCallable;
 

@@ -71,7 +71,10 @@ fn is_commonly_standard(method: &str) -> bool {
     const OTHERS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
         global_id local_id local_linear_id group barrier";
     let lists = [OF_FLOATS, OF_INTEGERS, ITERATOR_METHODS, OTHERS];
-    lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name.trim_end_matches("<>") == method)
+    lists
+        .iter()
+        .flat_map(|list| list.split_whitespace())
+        .any(|name| name.trim_end_matches("<>") == method)
 }
 
 /// Whether the number type has this method, among those.
@@ -265,7 +268,7 @@ impl Translator<'_> {
         let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
         let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
         // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
-        let (slot, first, step) = (self.slot(at), super::first_slot(), hidden("step"));
+        let (slot, first) = (self.slot(at), super::first_slot());
         let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
         let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
@@ -283,12 +286,13 @@ impl Translator<'_> {
         if !is_commonly_standard(&name) {
             self.callees.insert(format!(".{name}"), slot.clone());
         }
-        let method = &call.method;
+        let (method, [called, step]) = (&call.method, ["called", "step"].map(hidden));
         *expression = Expr::Verbatim(quote_spanned!(at=> ({
             #declaration
-            let #step = #slot.method(#receiver.#sibling #turbofish (#rest), #of_receiver);
+            let #called = #receiver.#sibling #turbofish (#rest);
+            let #step = #called.lookup(#slot, #of_receiver);
             __sycl::a_kernel_cannot_call_a_method_without_device!(#method #step);
-            #slot.result()
+            #called.result()
         })));
         let is_named =
             self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));

@@ -369,13 +369,12 @@ impl<'a> Translator<'a> {
             (&String, &(Ident, bool)),
         )| {
             let sibling = sibling_name(ident);
-            let message = if *needs_heap {
-                call::NO_HEAP.into()
-            } else {
-                format!("a kernel cannot call `{name}` here")
+            // For a type with parameters left open, rustc shows the bound's name and not its message.
+            let (message, bound) = match needs_heap {
+                true => (call::NO_HEAP.into(), "a_kernel_has_no_heap_so_use_an_array_or_a_buffer"),
+                false => (format!("a kernel cannot call `{name}` here"), "__SyclMarked"),
             };
-            let [has, bound] =
-                ["Has", "Marked"].map(|kind| quote::format_ident!("__Sycl{kind}{number}"));
+            let [has, bound] = ["__SyclHas", bound].map(|it| quote::format_ident!("{it}{number}"));
             quote! {
                 #[diagnostic::on_unimplemented(
                     message = #message,

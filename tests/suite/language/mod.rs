@@ -1,6 +1,7 @@
 //! A kernel gives on every device what its function gives on the host.
 
 pub mod calls;
+pub mod captures;
 pub mod casts;
 pub mod clones;
 pub mod closures;
@@ -8,11 +9,13 @@ pub mod constants;
 pub mod control;
 pub mod data;
 pub mod digest;
+pub mod discriminants;
 pub mod effects;
 pub mod elements;
 pub mod floats;
 pub mod functions;
 pub mod halves;
+pub mod hidden;
 pub mod integers;
 pub mod iterators;
 pub mod lifetimes;
@@ -24,6 +27,7 @@ pub mod oracle;
 pub mod patterns;
 pub mod references;
 pub mod refusals;
+pub mod shadowing;
 pub mod slices;
 pub mod standard_traits;
 pub mod traits;

@@ -13,6 +13,7 @@ tests! {
         a_chain_in_a_loop_keeps_an_earlier_turns_result,
         long_conditions_and_matches_agree,
         nested_calls_with_early_returns_agree_in_a_loop,
+        calls_nest_256_deep_and_no_deeper,
         a_barrier_and_a_fault_may_end_a_long_chain;
 }
 
@@ -155,6 +156,56 @@ fn nested_calls_with_early_returns_agree_in_a_loop(queue: &Queue) -> Outcome {
     }
     let values = [0, 1, 2, 33, 58, 104, 1000];
     subject!(nested_calls).compare(queue, &["calls"], &all_pairs(&values), equal)
+}
+
+/// Defines a function of each name in the first list, which calls the one in its place in the second.
+macro_rules! links {
+    ([$($caller:ident)*] [$($callee:ident)*]) => {$(
+        #[device]
+        pub fn $caller(x: u32) -> u32 {
+            $callee(x) + 1
+        }
+    )*};
+}
+
+/// Defines a module of each name, whose `a` calls through 16 functions and then the next one's.
+macro_rules! sixteens {
+    ($($module:ident then $next:ident,)*) => {$(
+        mod $module {
+            use super::device;
+            use super::$next::a as next;
+            links!([a b c d e f g h i j k l m n o p] [b c d e f g h i j k l m n o p next]);
+        }
+    )*};
+}
+
+sixteens! {
+    m0 then m1, m1 then m2, m2 then m3, m3 then m4, m4 then m5, m5 then m6, m6 then m7, m7 then m8,
+    m8 then m9, m9 then m10, m10 then m11, m11 then m12, m12 then m13, m13 then m14, m14 then m15,
+    m15 then last,
+}
+
+mod last {
+    #[sycl::device]
+    pub fn a(x: u32) -> u32 {
+        x
+    }
+}
+
+fn calls_nest_256_deep_and_no_deeper(queue: &Queue) -> Outcome {
+    #[kernel]
+    fn deepest(x: &mut u32) {
+        *x = m0::b(*x);
+    }
+    #[kernel]
+    fn too_deep(x: &mut u32) {
+        *x = m0::a(*x);
+    }
+    let mut x = Buffer::filled(queue, 1, 1000)?;
+    expect_error(queue.parallel_for(1, too_deep::bind(&mut x)), Errc::Build, &["over 256 deep"]);
+    queue.parallel_for(1, deepest::bind(&mut x))?;
+    assert_eq!(x.to_vec()?, [1255]);
+    Ok(())
 }
 
 fn a_barrier_and_a_fault_may_end_a_long_chain(queue: &Queue) -> Outcome {

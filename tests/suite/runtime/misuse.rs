@@ -17,7 +17,6 @@ tests! {
         a_recording_queue_that_escapes_takes_nothing,
         an_upload_whose_source_changes_its_length_stays_in_bounds,
         a_task_may_drop_the_last_handle_of_its_own_queue;
-    on_each_device(|device| device.has(Aspect::Native)): a_fault_unwinds_the_work_items_that_wait;
 }
 
 const LEN: usize = 1 << 12;

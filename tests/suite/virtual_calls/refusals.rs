@@ -167,7 +167,13 @@ fn a_trait_that_references_implement_too_is_refused(queue: &Queue) -> Outcome {
         }
     }
     impl Sides for &mut Flat {}
-    let launched = launch!(queue, assume_indirect_calls |x| { let all: [&dyn Sides; 1] = [&&mut Flat(*x)]; all[0].sides() });
+    let launched = launch!(
+        queue,
+        assume_indirect_calls | x | {
+            let all: [&dyn Sides; 1] = [&&mut Flat(*x)];
+            all[0].sides()
+        }
+    );
     expect_error(launched, Errc::Build, &["`Sides`", "also implemented for a reference"]);
     Ok(())
 }
