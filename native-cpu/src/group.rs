@@ -6,7 +6,7 @@ use std::panic::Location;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use sycl_core::hal::{Fault, Member, MemoryImpl, Word, Work};
+use sycl_core::hal::{Fault, Member, MemoryImpl, PARTIAL_GROUP, Word, Work};
 
 use crate::fault;
 use crate::kernel::HostKernel;
@@ -98,10 +98,7 @@ impl Groups<'_> {
                 });
             let first = stops.next().flatten();
             match stops.find(|&stop| stop != first) {
-                Some(other) => fault::raise(
-                    "only some work-items of a group reach this barrier, and all must",
-                    first.or(other).expect("they differ"),
-                ),
+                Some(other) => fault::raise(PARTIAL_GROUP, first.or(other).expect("they differ")),
                 None if first.is_none() => return,
                 None => {}
             }

@@ -7,6 +7,7 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("sycl needs a 64-bit little-endian host, so that host and device agree on numbers");
 
+mod analysis;
 mod architecture;
 mod aspect;
 mod info;

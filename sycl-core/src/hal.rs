@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use sycl_compiler::emit::*;
+pub use sycl_compiler::passes::PARTIAL_GROUP;
 pub use sycl_compiler::{ImageFormat, ir};
 pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::entry::{MAX_PARAMS, MAX_WORDS};

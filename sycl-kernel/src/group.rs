@@ -74,7 +74,7 @@ impl<'a, const D: usize> NdItem<'a, D> {
 /// The work-items that share local memory and barriers.
 ///
 /// Every work-item of the group must reach each call here but `size` and `local_linear_id`, and reach the
-/// same one. If only some do, that is a fault on the native CPU, and may hang another device.
+/// same one. If only some do, that is a fault.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     member: &'a Member<'a>,
@@ -165,7 +165,7 @@ impl Group<'_> {
 ///
 /// The device decides their number, and the last sub-group of a group may be smaller. On the native
 /// CPU, and where a driver has none, each work-item is one. Every work-item of the sub-group must
-/// reach each call here but `size`, `local_id` and `id`.
+/// reach each call here but `size`, `local_id` and `id`. If only some do, that is a fault.
 #[derive(Clone, Copy, Debug)]
 pub struct SubGroup<'a> {
     id: usize,

@@ -79,6 +79,7 @@ fn main() -> std::process::ExitCode {
         parallel::collectives::TESTS,
         parallel::corners::TESTS,
         parallel::digits::TESTS,
+        parallel::divergence::TESTS,
         parallel::faults::TESTS,
         parallel::groups::TESTS,
         parallel::owned::TESTS,

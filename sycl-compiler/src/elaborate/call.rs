@@ -78,6 +78,7 @@ impl Elaborator {
                 source,
                 overflow_checks,
                 result,
+                calling: None,
             });
             this.note_source();
             let bind =
@@ -304,6 +305,7 @@ impl Elaborator {
 
     fn invoke(&mut self, target: Target, caller: &Function, mut arguments: Vec<Val>) -> Outcome {
         let name = target.name;
+        self.frame().calling = target.callee;
         match caller.callee(target) {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),

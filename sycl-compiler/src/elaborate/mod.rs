@@ -85,6 +85,8 @@ struct Frame {
     overflow_checks: bool,
     /// What the user's code expects of a library function.
     result: Option<Type>,
+    /// The fact of the latest call that it made.
+    calling: Option<usize>,
 }
 
 impl Frame {
@@ -103,6 +105,8 @@ struct Elaborator {
     implementations: Rc<[Implementation]>,
     /// What each of the user's functions was found to call, by its address.
     inlined: HashMap<*const Function, Vec<(Twin, Source)>>,
+    /// A number for each of the user's calls that leads to a barrier, by its function and its fact.
+    barrier_calls: HashMap<Option<(*const Function, Option<usize>)>, usize>,
     frames: Vec<Frame>,
     cells: Vec<Cell>,
     /// Constant arrays, by their contents.
@@ -131,6 +135,7 @@ pub fn kernel(
     let refusal = match (passes::check_calls(&calls, &signature.sets), outcome) {
         (Err(refusal), _) | (_, Err(Stop::Refused(refusal))) => refusal,
         _ => {
+            passes::declare_divergence_faults(&mut this.builder.kernel);
             this.receive_reports();
             let mut kernel = this.builder.finish();
             kernel.calls = calls;
@@ -156,6 +161,7 @@ impl Elaborator {
             sets: signature.sets.clone(),
             implementations: signature.implementations.clone(),
             inlined: HashMap::new(),
+            barrier_calls: HashMap::new(),
             frames: Vec::new(),
             cells: Vec::new(),
             tables: HashMap::new(),

@@ -1,12 +1,14 @@
 //! The functions that the library is built on.
 
+use std::rc::Rc;
+
 use super::compare::By;
 use super::place::Outline;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{
-    Address, AtomicOp, BinaryOp, FAULT_FLAG_BYTES, Feature, Intrinsic, Op, Position, Region,
-    Scalar, Statement, Value,
+    Address, AtomicOp, BarrierCall, BinaryOp, FAULT_FLAG_BYTES, Feature, Intrinsic, Op, Position,
+    Region, Scalar, Statement, Value,
 };
 use crate::lower::Lowering;
 use crate::syntax::{Layout, Nominal, Parts, Type, standard};
@@ -168,27 +170,44 @@ impl Elaborator {
         }))
     }
 
+    /// The `u64` in local memory that belongs to a work-item.
+    fn scratch(&mut self, item: &Val) -> Outcome<Address> {
+        self.builder.kernel.has_scratch = true;
+        let item = self.cast(item, Scalar::U64)?;
+        let index = self.builder.binary_with(BinaryOp::Add, item, FAULT_FLAG_BYTES / 8);
+        Ok(Address { region: Region::Local, index })
+    }
+
+    /// The call that the innermost of the user's functions is making.
+    fn barrier_call(&mut self) -> BarrierCall {
+        let caller = self.frames.iter().rfind(|frame| !frame.is_library());
+        let call = caller.map(|frame| (Rc::as_ptr(&frame.function), frame.calling));
+        let next = self.barrier_calls.len();
+        BarrierCall { id: *self.barrier_calls.entry(call).or_insert(next), source: self.source() }
+    }
+
     fn about_work_items(&mut self, name: &str, arguments: &[Val]) -> Outcome<Option<Val>> {
         let (scalar, op) = match (name, arguments) {
-            ("barrier" | "fence", []) => {
-                self.builder.kernel.has_barrier |= name == "barrier";
-                self.builder.push(if name == "barrier" {
-                    Statement::Barrier
-                } else {
-                    Statement::Fence
-                });
+            ("barrier", []) => {
+                let call = self.barrier_call();
+                self.builder.kernel.has_barrier = true;
+                self.builder.push(Statement::Barrier(Some(call)));
                 return Ok(Some(Val::UNIT));
             }
-            // A `u64` in local memory, of which each work-item has one.
+            ("fence", []) => {
+                self.builder.push(Statement::Fence);
+                return Ok(Some(Val::UNIT));
+            }
             ("scratch", [item]) => {
-                self.builder.kernel.has_scratch = true;
-                let item = self.cast(item, Scalar::U64)?;
-                let index = self.builder.binary_with(BinaryOp::Add, item, FAULT_FLAG_BYTES / 8);
                 let layout = Layout::number(Scalar::U64, Parts::Scalar);
-                return Ok(Some(Val::reference(Place::Memory(
-                    Address { region: Region::Local, index },
-                    layout,
-                ))));
+                return Ok(Some(Val::reference(Place::Memory(self.scratch(item)?, layout))));
+            }
+            // The library promises that nothing writes it between the barriers before and after.
+            ("load_scratch", [item]) => {
+                let address = self.scratch(item)?;
+                let word = self.builder.define(Scalar::U64, Op::Load(address));
+                self.builder.kernel.values[word.0].is_race_free = true;
+                return Ok(Some(word.into()));
             }
             ("as_atomic", [reference]) => {
                 let place = self.deref(reference)?;

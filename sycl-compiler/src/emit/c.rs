@@ -242,7 +242,7 @@ impl Emitter<'_> {
                 let slot = self.expressions.memory(Scalar::U32, slot);
                 self.line(self.dialect.report_fault(&slot, site + 1));
             }
-            Statement::Barrier => self.line(self.dialect.barrier()),
+            Statement::Barrier(_) => self.line(self.dialect.barrier()),
             Statement::Fence => self.line(self.dialect.fence()),
         }
     }

@@ -42,7 +42,7 @@ __device__ double atomicAdd(double* to, double value) {
 ";
 
 const CUDA_VOTES: &str = r#"#if __CUDA_ARCH__ >= 700 && !defined(__HIP__)
-#define SYCL_CAN_VOTE true
+#define SYCL_INDEPENDENT_THREADS true
 #define SYCL_VOTE(own) sycl_vote(own)
 __device__ inline bool sycl_vote(unsigned own) {
   unsigned any;
@@ -51,7 +51,7 @@ __device__ inline bool sycl_vote(unsigned own) {
   return any;
 }
 #else
-#define SYCL_CAN_VOTE false
+#define SYCL_INDEPENDENT_THREADS false
 #define SYCL_VOTE(own) false
 #endif
 "#;
@@ -124,7 +124,7 @@ impl Dialect {
                 Self::OpenCl { is_cpu: false, .. } => Spread::PacksInReductions,
                 Self::OpenCl { is_cpu: true, .. } => Spread::Cores,
             },
-            barriers_skip_finished_items: is_cuda,
+            may_have_independent_threads: is_cuda,
         }
     }
 
@@ -138,8 +138,9 @@ impl Dialect {
         let has_packs = contains(&kernel.body, |it| matches!(it, Statement::Transfer { .. }));
         let has_halves =
             contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::ConvertHalf(_))));
-        let has_votes =
-            contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::CanVote)));
+        let has_votes = contains(&kernel.body, |it| {
+            matches!(it, Statement::Define(_, Op::ThreadsAreIndependent))
+        });
         let parts = match self {
             Self::Cuda => vec![
                 (has_packs, CUDA_PACK),

@@ -85,7 +85,7 @@ impl Expressions<'_> {
             }
             Op::Any(condition) => format!("{}({})", self.dialect.any(), v(condition)),
             Op::Vote(condition) => format!("SYCL_VOTE({})", v(condition)),
-            Op::CanVote => "SYCL_CAN_VOTE".into(),
+            Op::ThreadsAreIndependent => "SYCL_INDEPENDENT_THREADS".into(),
             Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => format!("!{}", v(a)),
             Op::Unary(UnaryOp::Not, a) => format!("({ty})~{}", v(a)),
             Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => format!("-{}", v(a)),

@@ -82,7 +82,7 @@ impl Builder {
         if self.reachable {
             self.meetings += usize::from(matches!(
                 statement,
-                Statement::Barrier | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
+                Statement::Barrier(_) | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
             ));
             self.kernel.body.push(statement);
         }

@@ -121,7 +121,7 @@ impl<'a> Copier<'a> {
                 into.push(statement.clone());
                 return false;
             }
-            Statement::Report(_) | Statement::Barrier | Statement::Fence => {
+            Statement::Report(_) | Statement::Barrier(_) | Statement::Fence => {
                 into.push(statement.clone());
             }
         }

@@ -52,6 +52,14 @@ pub(crate) struct ValueInfo {
     pub constant: Option<u64>,
     /// Where it is computed.
     pub source: Option<Source>,
+    /// Whether it is a load of local memory that barriers keep apart from every store to its address.
+    pub is_race_free: bool,
+}
+
+impl ValueInfo {
+    fn of(scalar: Scalar) -> Self {
+        Self { scalar, name: None, constant: None, source: None, is_race_free: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -112,7 +120,8 @@ pub struct FaultSite {
     pub source: Source,
 }
 
-/// The bytes at the start of local memory in which a group learns that one of its items faulted.
+/// The bytes at the start of local memory in which a group learns that one of its items faulted, and
+/// checks that all have reached a barrier.
 pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 
 /// The bytes that a GPU moves with one instruction. Each `Local` starts at a multiple.
@@ -216,7 +225,7 @@ impl Kernel {
     }
 
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
-        self.values.push(ValueInfo { scalar, name: None, constant: None, source: None });
+        self.values.push(ValueInfo::of(scalar));
         Value(self.values.len() - 1)
     }
 
@@ -224,7 +233,7 @@ impl Kernel {
     pub(crate) fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
         let bits = bits & scalar.mask();
         *self.constants.entry((scalar, bits)).or_insert_with(|| {
-            self.values.push(ValueInfo { scalar, name: None, constant: Some(bits), source: None });
+            self.values.push(ValueInfo { constant: Some(bits), ..ValueInfo::of(scalar) });
             Value(self.values.len() - 1)
         })
     }

@@ -1,5 +1,7 @@
 //! What a kernel's body is made of.
 
+use std::collections::HashMap;
+
 use super::{Intrinsic, Label, Scalar, Source, Value, Variable};
 use crate::Aspect;
 
@@ -145,9 +147,11 @@ pub enum Op {
     /// Whether the condition holds anywhere in the sub-group, all of which must reach it.
     Any(Value),
     /// A barrier that work-items may reach at different places, and whether the condition holds for any.
-    /// Only CUDA has it, and only if [`Op::CanVote`].
+    /// Only CUDA has it, and only with [`Op::ThreadsAreIndependent`].
     Vote(Value),
-    CanVote,
+    /// Whether each work-item of a warp makes progress by itself, as on NVIDIA's GPUs from sm_70. Then a
+    /// barrier waits for what one does before it returns, and no longer.
+    ThreadsAreIndependent,
 }
 
 impl Op {
@@ -157,9 +161,11 @@ impl Op {
 
     fn operands_mut(&mut self) -> Vec<&mut Value> {
         match self {
-            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) | Op::CanVote => {
-                Vec::new()
-            }
+            Op::Position(_)
+            | Op::Has(_)
+            | Op::Ask(_)
+            | Op::AddressOf(_)
+            | Op::ThreadsAreIndependent => Vec::new(),
             Op::Read(_, a)
             | Op::Load(Address { index: a, .. })
             | Op::Unary(_, a)
@@ -200,6 +206,14 @@ pub struct Items {
     pub body: Vec<Statement>,
 }
 
+/// The call in the user's code that leads to a barrier.
+#[derive(Clone, Copy, Debug)]
+pub struct BarrierCall {
+    /// It is the same wherever that call's function is inlined, and for no other call.
+    pub id: usize,
+    pub source: Source,
+}
+
 #[derive(Clone, Debug)]
 pub enum Statement {
     Define(Value, Op),
@@ -229,8 +243,8 @@ pub enum Statement {
     Report(usize),
     /// Ends the work-item after a fault. No emitter sees it: `specialise` spells it out.
     Abandon,
-    /// Waits for the work-group, whose accesses to all memory it orders.
-    Barrier,
+    /// Waits for the work-group, whose accesses to all memory it orders. One that a pass adds has no call.
+    Barrier(Option<BarrierCall>),
     /// Orders this item's accesses, as the whole device sees them.
     Fence,
 }
@@ -260,6 +274,19 @@ impl Statement {
                 [body, &[]]
             }
             _ => [&[], &[]],
+        }
+    }
+
+    /// A copy that has these for its [`Self::nested`] lists.
+    pub(crate) fn with_nested(&self, first: Vec<Self>, second: Vec<Self>) -> Self {
+        match *self {
+            Self::If { condition, .. } => Self::If { condition, then: first, otherwise: second },
+            Self::Block(label, _) => Self::Block(label, first),
+            Self::Loop(_) => Self::Loop(first),
+            Self::Items(Items { id, count, columns, groups, .. }) => {
+                Self::Items(Items { id, count, columns, groups, body: first })
+            }
+            ref plain => plain.clone(),
         }
     }
 
@@ -303,6 +330,15 @@ pub(crate) fn length(body: &[Statement]) -> usize {
     let mut size = 0;
     walk(body, &mut |_| size += 1);
     size
+}
+
+/// How often each value is an operand, in nested statements too.
+pub(crate) fn count_uses(body: &[Statement]) -> HashMap<Value, usize> {
+    let mut uses = HashMap::new();
+    walk(body, &mut |statement| {
+        statement.operands().into_iter().for_each(|value| *uses.entry(value).or_default() += 1);
+    });
+    uses
 }
 
 /// Replaces each statement, innermost first.

@@ -90,7 +90,7 @@ impl Kernel {
             Op::Shuffle { .. } => "Shuffle".into(),
             Op::Any(_) => "Any".into(),
             Op::Vote(_) => "Vote".into(),
-            Op::CanVote => "CanVote".into(),
+            Op::ThreadsAreIndependent => "ThreadsAreIndependent".into(),
         };
         format!("{name}({})", list(&op.operands()))
     }
@@ -128,6 +128,7 @@ impl Kernel {
                     let site = &self.faults[site];
                     (format!("fault {:?} at {}", site.message, site.source), &[][..])
                 }
+                Statement::Barrier(_) => ("barrier".into(), &[][..]),
                 ref plain => (format!("{plain:?}").to_lowercase(), &[][..]),
             };
             writeln!(f, "{indent}{line}")?;

@@ -28,7 +28,7 @@ pub fn gather_checks(kernel: &mut Kernel) {
 /// A short loop becomes a straight run, whose one check an outer loop need not repeat.
 fn gains_by_unrolling(body: &[Statement]) -> bool {
     contains(body, |it| as_check(it).is_some())
-        && !contains(body, |it| matches!(it, Statement::Barrier))
+        && !contains(body, |it| matches!(it, Statement::Barrier(_)))
 }
 
 /// The condition and the site of a statement that does nothing but fault.

@@ -7,9 +7,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Abilities;
+use crate::analysis::Scope;
 use crate::ir::{
-    Address, BinaryOp, Builder, Comparison, Kernel, Label, Op, Position, Region, Scalar, Statement,
-    Value, Variable, contains, rewrite, walk,
+    Address, BinaryOp, Builder, Comparison, Copier, Kernel, Label, Op, Position, Region, Scalar,
+    Statement, Value, Variable, contains, count_uses, rewrite, walk,
 };
 
 /// Replaces each [`Statement::Abandon`].
@@ -17,18 +18,11 @@ pub fn spell_out_faults(mut kernel: Kernel, abilities: Abilities) -> Kernel {
     let mut body = std::mem::take(&mut kernel.body);
     let mut builder = Builder::new(kernel);
     if contains(&body, is_abandon) {
-        let uses = count_uses(&body);
-        body = converge_sub_groups(&mut builder, body, &uses);
-        if contains(&body, is_barrier) {
-            body = match abilities.barriers_skip_finished_items {
-                true => leave_freely(&mut builder, body),
-                false => {
-                    clear_flags(&mut builder);
-                    let uses = count_uses(&body);
-                    Converger::run(&mut builder, Scope::Group, body, &uses)
-                }
-            };
-        }
+        let has_barrier = contains(&body, is_barrier);
+        body = match has_barrier && abilities.may_have_independent_threads {
+            true => in_both_forms(&mut builder, body),
+            false => converge(&mut builder, body),
+        };
     }
     let mut kernel = builder.finish();
     kernel.body.extend(rewrite(body, &mut |statement| match statement {
@@ -43,15 +37,32 @@ fn is_abandon(statement: &Statement) -> bool {
 }
 
 fn is_barrier(statement: &Statement) -> bool {
-    matches!(statement, Statement::Barrier)
+    Scope::Group.meets_at(statement)
 }
 
-fn count_uses(body: &[Statement]) -> HashMap<Value, usize> {
-    let mut uses = HashMap::new();
-    walk(body, &mut |statement| {
-        statement.operands().into_iter().for_each(|value| *uses.entry(value).or_default() += 1);
-    });
-    uses
+/// The form that any device can run.
+fn converge(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
+    let uses = count_uses(&body);
+    let body = converge_sub_groups(builder, body, &uses);
+    if !contains(&body, is_barrier) {
+        return body;
+    }
+    let (mut done, uses) = (builder.built(clear_flags), count_uses(&body));
+    done.extend(Converger::run(builder, Scope::Group, body, &uses));
+    done
+}
+
+/// One source serves CUDA and HIP, whose compiler keeps one of the two forms. A work-item may not simply
+/// return where a warp runs in step: AMD's compiler moves what it does first past every barrier.
+fn in_both_forms(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
+    let copy = Copier::new(&mut builder.kernel, |_| false).copy(&body, &[]);
+    let uses = count_uses(&body);
+    let body = converge_sub_groups(builder, body, &uses);
+    let (then, otherwise) = (leave_freely(builder, body), converge(builder, copy));
+    builder.built(|builder| {
+        let condition = builder.define(Scalar::Bool, Op::ThreadsAreIndependent);
+        builder.push(Statement::If { condition, then, otherwise });
+    })
 }
 
 /// One of two `u32`s, which take turns: a fast item may fault again before a slow one has read.
@@ -68,7 +79,7 @@ fn clear_flags(builder: &mut Builder) {
             builder.store(flag(index), zero);
         }
     });
-    builder.push(Statement::Barrier);
+    builder.push(Statement::Barrier(None));
 }
 
 fn raise_flag(builder: &mut Builder, index: Value) {
@@ -78,45 +89,43 @@ fn raise_flag(builder: &mut Builder, index: Value) {
 
 /// A barrier, after which the group returns if the flag is up.
 fn meet_and_check(builder: &mut Builder, index: Value) {
-    builder.push(Statement::Barrier);
+    builder.push(Statement::Barrier(None));
     let raised = builder.define(Scalar::U32, Op::Load(flag(index)));
     let raised = builder.convert(raised, Scalar::Bool);
     builder.when(raised, |builder| builder.diverge(Statement::Return));
 }
 
-/// Where a barrier does not wait for an item that has returned, the others need only be told, so
+/// With independent threads a barrier does not wait for an item that has returned. The others need only be told, so
 /// that they do not loop for ever on what it left undone. A vote does that with no load, but would keep
 /// the item's fellows waiting at a shuffle.
 fn leave_freely(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let has_shuffles = body.iter().any(|it| Scope::SubGroup.meets_in(it));
-    let can_vote = match has_shuffles {
-        true => builder.boolean(false),
-        false => builder.define(Scalar::Bool, Op::CanVote),
-    };
-    let (turn, uses_flags) = (new_turn(builder), builder.not(can_vote));
-    builder.when(uses_flags, clear_flags);
+    let turn = new_turn(builder);
     let vote = |builder: &mut Builder, has_faulted| {
         let own = builder.boolean(has_faulted);
         let any = builder.define(Scalar::Bool, Op::Vote(own));
         builder.when(any, |builder| builder.diverge(Statement::Return));
     };
-    rewrite(body, &mut |statement| match statement {
+    let mut done = if has_shuffles { builder.built(clear_flags) } else { Vec::new() };
+    done.extend(rewrite(body, &mut |statement| match statement {
         Statement::Abandon => builder.built(|builder| {
-            builder.when(can_vote, |builder| vote(builder, true));
-            let index = builder.get(turn);
-            builder.when(uses_flags, |builder| raise_flag(builder, index));
+            if has_shuffles {
+                let index = builder.get(turn);
+                raise_flag(builder, index);
+            } else {
+                vote(builder, true);
+            }
             builder.push(Statement::Abandon);
         }),
-        Statement::Barrier => builder.built(|builder| {
-            builder.when(can_vote, |builder| vote(builder, false));
-            builder.when(uses_flags, |builder| {
-                let index = builder.get(turn);
-                meet_and_check(builder, index);
-                pass_turn(builder, turn, index);
-            });
+        Statement::Barrier(_) if has_shuffles => builder.built(|builder| {
+            let index = builder.get(turn);
+            meet_and_check(builder, index);
+            pass_turn(builder, turn, index);
         }),
+        Statement::Barrier(_) => builder.built(|builder| vote(builder, false)),
         other => vec![other],
-    })
+    }));
+    done
 }
 
 fn new_turn(builder: &mut Builder) -> Variable {
@@ -151,23 +160,6 @@ fn converge_sub_groups(
         }
     }
     done
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Scope {
-    Group,
-    SubGroup,
-}
-
-impl Scope {
-    fn meets_in(self, statement: &Statement) -> bool {
-        contains(std::slice::from_ref(statement), |inner| match self {
-            Self::Group => is_barrier(inner),
-            Self::SubGroup => {
-                matches!(inner, Statement::Define(_, Op::Shuffle { .. } | Op::Any(_)))
-            }
-        })
-    }
 }
 
 /// Why an item is skipping code.
@@ -294,7 +286,7 @@ impl<'a> Converger<'a> {
             }
             Statement::Loop(body) => self.repeat(body),
             // Settling a fault takes a barrier, which serves for this one.
-            Statement::Barrier if self.possible.contains(&Reason::Fault) => self.settle(),
+            Statement::Barrier(_) if self.possible.contains(&Reason::Fault) => self.settle(),
             other => {
                 self.settle();
                 let mut after = BTreeSet::new();

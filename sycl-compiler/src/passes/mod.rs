@@ -5,6 +5,7 @@ mod aspects;
 mod calls;
 mod checks;
 mod converge;
+mod divergence;
 mod joins;
 mod jumps;
 mod outputs;
@@ -17,6 +18,8 @@ use answer::with_answers;
 pub(crate) use aspects::needs;
 pub use aspects::{Member, Profile, Requirements, Unmet};
 pub use calls::check_calls;
+pub use divergence::PARTIAL_GROUP;
+pub(crate) use divergence::declare_divergence_faults;
 pub use outputs::pure_outputs;
 pub use prune::prune;
 pub use spread::{Spread, plan_spread};
@@ -30,8 +33,8 @@ pub struct Abilities {
     pub float_atomic_add: bool,
     pub half_conversion: bool,
     pub spread: Spread,
-    /// Whether a barrier stops waiting for work-items that have returned.
-    pub barriers_skip_finished_items: bool,
+    /// Whether it can answer [`Op::ThreadsAreIndependent`].
+    pub may_have_independent_threads: bool,
 }
 
 /// The kernel as an emitter needs it for a compiler with these abilities.
@@ -44,6 +47,7 @@ pub fn specialise(kernel: &Kernel, abilities: Abilities) -> Kernel {
     };
     let mut kernel = with_answers(kernel, &answer).into_owned();
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| abilities.sub_groups);
+    let mut kernel = divergence::check_meetings(kernel);
     joins::merge_joins(&mut kernel);
     checks::gather_checks(&mut kernel);
     let kernel = sums::settle_sums(kernel, abilities.spread);

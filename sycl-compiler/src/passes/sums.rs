@@ -88,7 +88,7 @@ fn unroll_loops(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
         matches!(
             statement,
             Statement::Loop(_)
-                | Statement::Barrier
+                | Statement::Barrier(_)
                 | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
         )
     };

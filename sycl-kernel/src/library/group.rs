@@ -204,7 +204,7 @@ mod group {
         }
 
         fn shared(item: _, like: _) {
-            from_word(*scratch(item), like)
+            from_word(load_scratch(item), like)
         }
 
         /// Ends a group algorithm, so that the next may use the scratch memory.

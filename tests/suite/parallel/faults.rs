@@ -3,8 +3,8 @@
 use sycl::prelude::*;
 use sycl::{local, overwrite};
 
-use super::group_sizes;
 use super::reducers::sum_ids;
+use super::{group_sizes, marked};
 use crate::harness::{Outcome, expect_error};
 
 tests! {
@@ -14,15 +14,6 @@ tests! {
         a_fault_ends_a_group_that_would_loop_for_ever,
         a_fault_among_shuffles_leaves_no_item_waiting,
         a_fault_in_a_reduction_spoils_no_later_one;
-    on_each_device(|device| device.has(Aspect::Native)):
-        a_barrier_that_part_of_a_group_reaches_is_a_fault;
-}
-
-/// The position of the line in this file that ends with this mark, as an error gives it.
-fn marked(mark: &str) -> String {
-    let comment = format!("// {mark}");
-    let index = include_str!("faults.rs").lines().position(|line| line.ends_with(&comment));
-    format!("{}:{}:", file!(), index.unwrap() + 1)
 }
 
 #[device]
@@ -62,7 +53,7 @@ fn each_way_to_panic_names_its_kernel_line_and_cause(queue: &Queue) -> Outcome {
         let mut x = Buffer::filled(queue, 1, 201)?;
         queue.single_task(give_up::bind(way, &mut x))?;
         if way < 7 || cfg!(debug_assertions) {
-            expect_error(queue.wait(), Errc::Kernel, &["kernel `give_up`", &marked(mark), cause]);
+            expect_error(queue.wait(), Errc::Kernel, &["kernel `give_up`", &marked!(mark), cause]);
         } else {
             assert_eq!(x.to_vec()?, [if way == 7 { 45 } else { 201 }]);
         }
@@ -132,7 +123,7 @@ fn a_fault_among_barriers_leaves_no_item_waiting(queue: &Queue) -> Outcome {
         for (stage, mark, cause) in STAGES {
             for victim in [0, size + size / 2, 3 * size - 1] {
                 let result = run_relay(queue, shape, victim, stage, 6);
-                expect_error(result, Errc::Kernel, &["kernel `relay`", &marked(mark), cause]);
+                expect_error(result, Errc::Kernel, &["kernel `relay`", &marked!(mark), cause]);
             }
         }
         let tokens = Vec::from_iter((0..3 * size).map(|id| ((id + 3) % size) as u32));
@@ -146,7 +137,7 @@ fn a_fault_ends_a_group_that_would_loop_for_ever(queue: &Queue) -> Outcome {
         for &(stage, mark, cause) in &STAGES[..3] {
             for victim in [0, size - 1] {
                 let result = run_relay(queue, [size, size], victim, stage, 1);
-                expect_error(result, Errc::Kernel, &[&marked(mark), cause]);
+                expect_error(result, Errc::Kernel, &[&marked!(mark), cause]);
             }
         }
     }
@@ -185,7 +176,7 @@ fn a_fault_among_shuffles_leaves_no_item_waiting(queue: &Queue) -> Outcome {
         for (stage, mark, cause) in stages {
             for victim in [0, size / 2, 2 * size - 1] {
                 queue.parallel_for(range, rotate::bind(victim, stage, 3, &mut out))?;
-                expect_error(queue.wait(), Errc::Kernel, &["`rotate`", &marked(mark), cause]);
+                expect_error(queue.wait(), Errc::Kernel, &["`rotate`", &marked!(mark), cause]);
             }
         }
         queue.parallel_for(range, rotate::bind(0, NOWHERE, 3, &mut out))?;
@@ -204,41 +195,5 @@ fn a_fault_in_a_reduction_spoils_no_later_one(queue: &Queue) -> Outcome {
         queue.parallel_for(len, sum_ids::bind(len, overwrite(&mut sum)))?;
         assert_eq!(sum.to_vec()?, [(0..len as u64).sum::<u64>()]);
     }
-    Ok(())
-}
-
-/// One item leaves, waits elsewhere, or waits once more than the others.
-#[kernel]
-fn diverge(item: NdItem<1>, odd_one: usize, way: u32, out: &mut u32) {
-    let is_odd_one = item.global_linear_id() == odd_one;
-    if is_odd_one && way == 0 {
-        return;
-    }
-    if is_odd_one && way == 1 {
-        *out = item.group().reduce(1, Plus); // Elsewhere.
-    } else {
-        for _ in 0..1 + u32::from(is_odd_one) {
-            item.barrier(); // Common.
-            *out += 1;
-        }
-    }
-}
-
-fn a_barrier_that_part_of_a_group_reaches_is_a_fault(queue: &Queue) -> Outcome {
-    let (range, mut out) = (NdRange::new(10, 5), Buffer::zeroed(queue, 10)?);
-    for (odd_one, way, mark) in [
-        (0, 0, "Common."),
-        (9, 0, "Common."),
-        (5, 1, "Elsewhere."),
-        (0, 2, "Common."),
-        (7, 2, "Common."),
-    ] {
-        queue.parallel_for(range, diverge::bind(odd_one, way, &mut out))?;
-        let words = ["`diverge`", &marked(mark), "only some work-items"];
-        expect_error(queue.wait(), Errc::Kernel, &words);
-    }
-    queue.fill(&mut out, 0)?;
-    queue.parallel_for(range, diverge::bind(10, 0, &mut out))?;
-    assert_eq!(out.to_vec()?, [1; 10]);
     Ok(())
 }

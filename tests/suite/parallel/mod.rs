@@ -5,6 +5,7 @@ pub mod barriers;
 pub mod collectives;
 pub mod corners;
 pub mod digits;
+pub mod divergence;
 pub mod faults;
 pub mod groups;
 pub mod owned;
@@ -19,3 +20,13 @@ use sycl::prelude::*;
 fn group_sizes(queue: &Queue) -> &'static [usize] {
     if queue.device().has(Aspect::Emulated) { &[1, 7] } else { &[1, 7, 64, 101] }
 }
+
+/// The position of the line in the calling file that ends with this mark, as an error gives it.
+macro_rules! marked {
+    ($mark:expr) => {{
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../", file!()));
+        let index = source.lines().position(|line| line.ends_with(&format!("// {}", $mark)));
+        format!("{}:{}:", file!(), index.unwrap() + 1)
+    }};
+}
+use marked;

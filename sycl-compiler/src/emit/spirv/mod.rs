@@ -25,7 +25,7 @@ pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
         float_atomic_add: false,
         half_conversion: false,
         spread: Spread::Plain,
-        barriers_skip_finished_items: false,
+        may_have_independent_threads: false,
     };
     let words = with_stack_for(kernel, || Emitter::new(&specialise(kernel, abilities)).words());
     words.into_iter().flat_map(u32::to_le_bytes).collect()
@@ -251,7 +251,7 @@ impl<'a> Emitter<'a> {
                 self.store(slot, code, Scalar::U32)
             }
             Statement::Items(_) | Statement::Transfer { .. } => unreachable!("passes leave none"),
-            Statement::Barrier => self.barrier(),
+            Statement::Barrier(_) => self.barrier(),
             Statement::Fence => self.fence(),
         }
     }

@@ -13,7 +13,7 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
-            Op::ConvertHalf(_) | Op::AddressOf(_) | Op::Vote(_) | Op::CanVote => {
+            Op::ConvertHalf(_) | Op::AddressOf(_) | Op::Vote(_) | Op::ThreadsAreIndependent => {
                 unreachable!("passes leave none")
             }
             Op::Read(variable, index) => {
