@@ -16,7 +16,7 @@ use crate::host::{self, HostFn};
 use crate::library::LIBRARY;
 use crate::param::ParamList;
 use crate::program::{Code, Linked, Program};
-use crate::staging::{TwinResult, implementations};
+use crate::staging::{SYCL_OPERATORS, TwinResult, implementations};
 
 /// The most parameters that `bind` takes.
 pub const MAX_PARAMS: usize = 48;
@@ -110,6 +110,7 @@ pub struct Entry {
 fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
     let (mut parameters, twin) = (Vec::new(), Twin { id: TypeId::of::<K>(), run: K::twin });
     K::Params::describe(registry, &mut parameters);
+    SYCL_OPERATORS.iter().for_each(|register| register(registry));
     let sets = K::sets();
     let implementations =
         if sets.is_empty() { [].into() } else { implementations(registry).into() };

@@ -3,6 +3,7 @@ use std::ops::Neg;
 use half::{bf16, f16};
 
 use crate::Number;
+use crate::staging::InScope;
 
 macro_rules! float {
     (
@@ -29,6 +30,10 @@ macro_rules! float {
             fn to_f32(self) -> f32;
             /// The same value.
             fn to_f64(self) -> f64;
+            #[doc(hidden)]
+            fn __is_float_in_scope(self) -> InScope<true> {
+                InScope
+            }
             /// As [`f32::powi`].
             fn powi(self, exponent: i32) -> Self;
             /// As [`f32::sin_cos`].

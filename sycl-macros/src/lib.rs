@@ -8,6 +8,7 @@
 mod device;
 mod kernel;
 mod library;
+mod numbers;
 mod options;
 mod profile;
 mod signature;

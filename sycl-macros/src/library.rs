@@ -9,7 +9,7 @@ use syn::{
 };
 
 use crate::options::Options;
-use crate::{quiet, sibling_name, twin};
+use crate::{numbers, quiet, sibling_name, twin};
 
 pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
     let Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) = module else {
@@ -37,6 +37,11 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
         let kind = words[0].to_string();
         modules.push(quote!(Module { kind: #kind, functions: &[#(#trees),*] }));
         let public = Vec::from_iter(functions.filter(|it| matches!(it.vis, Visibility::Public(_))));
+        let is_wrapped = words.get(1).is_some_and(|option| option != "inherent");
+        let mut names = public.iter().map(|function| &function.sig.ident).filter(|_| is_wrapped);
+        if let Some(name) = names.find(|name| !numbers::is_of_any_number(&name.to_string())) {
+            return Err(Error::new_spanned(name, "add this method to the macros' `numbers.rs`"));
+        }
         if !public.is_empty() {
             siblings.extend(self::siblings(
                 block,
@@ -80,6 +85,16 @@ fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> Toke
     quote!(#signature { crate::__private::never() })
 }
 
+/// Siblings that only an integer of open type finds. `staging::receiver` says why they are an error.
+fn for_open_integers(functions: &[&ImplItemFn]) -> TokenStream {
+    let siblings = functions.iter().map(|ImplItemFn { sig, .. }| {
+        let (name, others) = (sibling_name(&sig.ident), (1..sig.inputs.len()).map(|_| quote!(_)));
+        quote!(pub fn #name<R>(self #(, #others: impl Sized)*) -> crate::staging::StandardCall<R, i128>
+            where for<'a> &'a Self: crate::staging::HasType { crate::staging::never() })
+    });
+    quote!(impl crate::staging::FloatReceiver<i128> { #(#siblings)* })
+}
+
 fn siblings(
     block: &ItemImpl,
     functions: &[&ImplItemFn],
@@ -115,6 +130,9 @@ fn siblings(
             sibling
         });
         let by_reference = format_ident!("{name}_by_reference");
+        if wrapper == "IntegerReceiver" {
+            items.extend(for_open_integers(functions));
+        }
         items.extend(quote! {
             #quiet
             impl #generics crate::staging::#wrapper<#this> where #this: crate::staging::Inherent { #(pub #methods)* }

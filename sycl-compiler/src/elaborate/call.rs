@@ -241,7 +241,8 @@ impl Elaborator {
 
     pub(super) fn call(&mut self, target: Target, arguments: &'static [Expr]) -> Outcome {
         let caller = self.frame().function.clone();
-        let (CallForm::Method { is_named }, [receiver, rest @ ..]) = (target.form, arguments)
+        let (CallForm::Method { is_named, is_in_scope }, [receiver, rest @ ..]) =
+            (target.form, arguments)
         else {
             let arguments = self.eval_all(arguments)?;
             return self.invoke(target, &caller, arguments);
@@ -265,8 +266,31 @@ impl Elaborator {
         self.expect_no_deref(&receiver, wanted)?;
         let is_named = is_named.is_none_or(|fact| caller.holds(fact));
         self.expect_not_hidden(target.name, wanted, is_named, &receiver, 1 + rest.len())?;
+        if is_named && is_in_scope.is_some_and(|fact| !caller.holds(fact)) {
+            self.expect_no_trait(target.name, callee, wanted)?;
+        }
         let arguments = [vec![receiver], self.eval_all(rest)?].concat();
         self.invoke(target, &caller, arguments)
+    }
+
+    /// Refuses the library's sibling for a method of a trait that is not in scope.
+    fn expect_no_trait(&self, name: &str, callee: &Callee, this: Type) -> Outcome<()> {
+        let is_half = matches!(this.name, "half::binary16::f16" | "half::bfloat::bf16");
+        let is_of_trait = match callee {
+            Callee::Operator { .. } => true,
+            // These two are inherent on 16-bit floats, and all others on the wider ones.
+            Callee::Standard { .. } if matches!(name, "to_f32" | "to_f64") => !is_half,
+            Callee::Standard { .. } => is_half,
+            _ => false,
+        };
+        if !is_of_trait {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "a kernel cannot tell this `{name}` on `{}` from the method of a standard trait that is \
+             not in scope: rename it, or call it by its path, as `Owner::{name}(..)`",
+            without_modules(this.name)
+        ))
     }
 
     /// Refuses a call for which rustc chose a method without a sibling.
@@ -354,7 +378,8 @@ impl Elaborator {
             _ if from.id == to.id => Ok(value),
             Some(like) if is_number => self.call_library("convert", vec![value, like]),
             _ => self.refuse(format!(
-                "converting `{}` to `{}` in a kernel needs `#[device]` on the `impl From`",
+                "converting `{}` to `{}` in a kernel needs `#[device]` on the `impl From`. If that is \
+                 the standard library's, write the new value out",
                 from.name, to.name
             )),
         }

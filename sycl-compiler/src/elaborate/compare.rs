@@ -4,7 +4,7 @@ use super::place::Outline;
 use super::value::Place;
 use super::{Elaborator, Outcome};
 use crate::ir::{BinaryOp, Comparison, Scalar, Value};
-use crate::syntax::{FactId, Nominal, Twin};
+use crate::syntax::{Callee, Fact, FactId, Nominal, Twin};
 
 /// An order is an `i8`: -1, 0, 1, or this.
 const UNORDERED: i128 = 2;
@@ -36,6 +36,10 @@ impl Elaborator {
         b: Place,
         operands: FactId,
     ) -> Outcome<Value> {
+        let function = self.frame().function.clone();
+        if let Some(Fact::Callee(Callee::Refused(why))) = operands.map(|it| &function.facts[it]) {
+            return self.refuse(why);
+        }
         let is_equality = matches!(comparison, Comparison::Eq | Comparison::Ne);
         let by = if is_equality { By::PartialEq } else { By::PartialOrd };
         match self.impl_for(by.trait_and_method().1, operands) {
@@ -76,14 +80,15 @@ impl Elaborator {
             Outline::Declared(nominal) => nominal.id.map(|_| nominal),
             _ => None,
         });
+        let is_with_a_number = matches!(self.outline(&b), Outline::Scalar(_));
         match first.or(second) {
             Some(own)
                 if matches!(by, By::PartialEq | By::PartialOrd)
-                    && !(is_level && first.is_some()) =>
+                    && !(is_level && first.is_some() && !is_with_a_number) =>
             {
                 self.refuse(format!(
-                    "a kernel cannot call this `{}` of `{}`: put `#[device]` on its `impl {}`, and \
-                     compare the two values with the operator itself",
+                    "a kernel cannot call this `{}` of `{}`: its `impl {}` needs `#[device]`, and \
+                     the operands must have that impl's very types, so dereference any others",
                     by.trait_and_method().1,
                     own.declaration.name,
                     by.trait_and_method().0

@@ -148,7 +148,7 @@ impl Type {
         starts.iter().any(|start| self.behind_references().starts_with(start))
     }
 
-    pub(crate) fn is_mutable_reference(self) -> bool {
+    pub fn is_mutable_reference(self) -> bool {
         self.name.starts_with("&mut ")
     }
 

@@ -85,10 +85,12 @@ pub const TUPLE: VariantPath = VariantPath { name: "", is_qualified: false, fact
 pub enum CallForm {
     Free,
     Associated,
-    /// The fact tells whether the caller knows the receiver's type by name, so that it sees inherent
-    /// methods. A function without generics has none, and always does.
     Method {
+        /// Whether the caller knows the receiver's type by name, so that it sees inherent methods. A
+        /// function without generics has no such fact, and always does.
         is_named: FactId,
+        /// For a name of `Float`'s or of an operator's, whether that trait is in scope.
+        is_in_scope: FactId,
     },
 }
 

@@ -136,6 +136,17 @@ mod option {
     }
 
     #[kind(Option)]
+    impl<'a, T> Option<&'a mut T> {
+        pub fn copied(self) -> Option<T> {
+            Some(*self?)
+        }
+
+        pub fn cloned(self) -> Option<T> {
+            Some(clone_of(self?))
+        }
+    }
+
+    #[kind(Option)]
     impl<T> Option<Option<T>> {
         pub fn flatten(self) -> Option<T> {
             self?
@@ -150,6 +161,18 @@ mod option {
 
         pub fn is_err(&self) -> bool {
             matches!(self, Err(_))
+        }
+
+        pub fn is_ok_and(self, test: impl FnOnce(T) -> bool) -> bool {
+            self.ok().is_some_and(test)
+        }
+
+        pub fn is_err_and(self, test: impl FnOnce(E) -> bool) -> bool {
+            self.err().is_some_and(test)
+        }
+
+        pub fn unwrap_err(self) -> E {
+            self.err().expect("called `Result::unwrap_err()` on an `Ok` value")
         }
 
         pub fn ok(self) -> Option<T> {

@@ -2,8 +2,9 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
+use std::panic::catch_unwind;
 
-use sycl_compiler::syntax::{Callee, Fact, Registry, Twin, Type};
+use sycl_compiler::syntax::{Callee, Constant, Fact, Registry, Twin, Type};
 
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
@@ -100,13 +101,30 @@ impl<T: Default> Target for DefaultOf<T> {
     type Twin = NoTwin;
 
     unsafe fn callee(_: Type, registry: &mut Registry) -> Callee {
-        Callee::Constant(capture_unknown(&T::default(), registry))
+        let mut evaluate =
+            || catch_unwind(T::default).ok().map(|it| capture_unknown(&it, registry));
+        let (first, second) = (evaluate(), evaluate());
+        constant_default(first.zip(second), type_name::<T>())
+    }
+}
+
+/// Takes the results of two calls, unless one panicked.
+fn constant_default(results: Option<(Constant, Constant)>, ty: &str) -> Callee {
+    match results {
+        Some((first, second)) if format!("{first:?}") == format!("{second:?}") => {
+            Callee::Constant(first)
+        }
+        _ => Callee::Refused(format!(
+            "a device gets `{ty}::default()` from the host, where it panics or changes from call to \
+             call: pass the value as a parameter"
+        )),
     }
 }
 
 pub fn unmarked_impl<T>(name: &str) -> TwinResult {
     Err(format!(
-        "a kernel cannot call `{name}` on `{}`: put `#[device]` on that impl",
+        "a kernel cannot call `{name}` on `{}`: put `#[device]` on that impl, and have no macro \
+         write its items",
         type_name::<T>()
     ))
 }

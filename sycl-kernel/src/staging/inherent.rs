@@ -42,6 +42,9 @@ named! {
     [T] [T], [T, const N: usize] [T; N], [T] Option<T>, [T, E] Result<T, E>,
     [T] std::ops::Range<T>, [T] std::ops::RangeInclusive<T>, [T] std::ops::RangeFrom<T>,
     [T] std::ops::RangeTo<T>, [T] std::slice::Iter<'_, T>, [T] std::slice::IterMut<'_, T>,
+    [T] std::ops::RangeToInclusive<T>, [T] std::slice::ChunksExact<'_, T>,
+    [T] std::slice::ChunksExactMut<'_, T>, [T, const N: usize] std::array::IntoIter<T, N>,
+    [T: crate::AtomicNumber] crate::Atomic<T>,
     [const D: usize] crate::Item<D>, [const D: usize] crate::NdItem<'_, D>,
     [T] crate::Scatter<'_, T>, [T] crate::Local<'_, T>, [T, Op] crate::Reducer<T, Op>
 }

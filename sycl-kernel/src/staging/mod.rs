@@ -10,6 +10,7 @@ mod macros;
 mod object;
 mod operator;
 mod receiver;
+mod scope;
 mod slot;
 mod variant;
 
@@ -23,6 +24,7 @@ pub use macros::*;
 pub use object::*;
 pub use operator::*;
 pub use receiver::*;
+pub use scope::*;
 pub use slot::*;
 use sycl_compiler::syntax::{Body, Fact, Function, Registry};
 pub use variant::*;
@@ -42,8 +44,10 @@ pub mod probes {
     pub use super::inherent::{IsNamed as _, LeaveApart as _, NotNamed as _, Unify as _};
     pub use super::lookup::UnsizedStep as _;
     pub use super::operator::{
-        CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
+        AlsoIndexed as _, CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
+        OnlyIndexed as _,
     };
+    pub use super::scope::FloatIsNotInScope as _;
     pub use super::variant::{TestsDeclared as _, TestsUnknown as _};
 }
 

@@ -3,10 +3,12 @@
 //! Generic code has only the bounds that its author wrote, which say nothing of twins. So whoever can
 //! prove that an impl has a twin puts it in the registry, and the compiler looks it up by type.
 
+use std::any::type_name;
 use std::marker::PhantomData;
+use std::ops::Index;
 
 use half::{bf16, f16};
-use sycl_compiler::syntax::{Fact, IteratorImpl, Registry, Twin};
+use sycl_compiler::syntax::{Callee, Fact, IteratorImpl, Registry, Twin, Type};
 
 use super::slot::type_of;
 use super::{Data, LazyFact, Slot, TwinResult};
@@ -68,6 +70,11 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
     }
 }
 
+/// Registers an impl without type parameters whose second operand is of another type. No bound of a
+/// generic function need lead to those, so the linker gathers them from every crate.
+#[linkme::distributed_slice]
+pub static SYCL_OPERATORS: [fn(&mut Registry)];
+
 /// An operand whose operators the compiler has.
 pub trait BuiltIn {}
 
@@ -93,7 +100,7 @@ impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
 /// Indexing looks through references.
 macro_rules! through {
     ($($op:ident $reference:ty,)*) => {$(
-        impl<T: OperatorTwin<op::$op, Index>, Index> OperatorTwin<op::$op, Index> for $reference {
+        impl<T: OperatorTwin<op::$op, By>, By> OperatorTwin<op::$op, By> for $reference {
             type Output = ();
             type Item = ();
 
@@ -108,6 +115,26 @@ macro_rules! through {
     )*};
 }
 through!(index &T, index &mut T, index_mut &mut T,);
+
+/// Rust tries a reference's own `Index` first, which the compiler would pass over.
+pub trait AlsoIndexed {
+    fn __expect_no_index(&self) -> Result<(), String>;
+}
+
+impl<T: Index<By>, By> AlsoIndexed for Slot<Operands<T, By>> {
+    fn __expect_no_index(&self) -> Result<(), String> {
+        let name = type_name::<T>();
+        Err(format!("a kernel cannot index a `{name}`, which has an `Index` of its own: remove it"))
+    }
+}
+
+pub trait OnlyIndexed {
+    fn __expect_no_index(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl<T> OnlyIndexed for &Slot<T> {}
 
 pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, Operands<A, B>)>);
 
@@ -212,8 +239,19 @@ pub trait LacksTwin {
     fn __operands(&self) -> LazyFact;
 }
 
-impl<Op, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op) {
+impl<Op: Method, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op) {
     fn __operands(&self) -> LazyFact {
-        |_| Fact::Operands(typeid::of::<A>(), typeid::of::<B>(), false)
+        |_| without_twin(Op::NAME, type_of::<A>(), type_of::<B>())
+    }
+}
+
+/// The standard library orders references only if both are shared or both mutable.
+fn without_twin(method: &str, a: Type, b: Type) -> Fact {
+    match method == "partial_cmp" && a.is_mutable_reference() != b.is_mutable_reference() {
+        true => Fact::Callee(Callee::Refused(format!(
+            "comparing a `{}` with a `{}` needs `#[device]` on that `impl PartialOrd`",
+            a.name, b.name
+        ))),
+        false => Fact::Operands(a.id, b.id, false),
     }
 }

@@ -1,7 +1,7 @@
 //! Gives the siblings of numbers' inherent methods their priority over a trait's.
 //!
-//! No crate but `core` can add an inherent method to `f32`. So a method's receiver is wrapped, the
-//! wrappers have those siblings, and they dereference to the receiver for all others.
+//! No crate but `core` can add an inherent method to `f32`. So the receiver of a method with such a
+//! name is wrapped, the wrappers have those siblings, and they dereference to the receiver for others.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -16,6 +16,14 @@ macro_rules! inherent {
 }
 inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
+/// Rustc sees no inherent method on an integer whose type is still open, and so calls a trait's. The
+/// wrappers cannot tell such an integer from an `i128`, so their siblings for that have this bound.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this method on an integer of no known type, or of 128 bits",
+    note = "give the number a type where it is written, as in `0_i32..n`"
+)]
+pub trait HasType {}
+
 /// For a receiver that is no `dyn` object.
 impl<T: ?Sized> Slot<Peeled<T, T>> {
     pub fn wrapped(self, _: &T) -> FloatReceiver<T> {
@@ -29,7 +37,6 @@ impl<T: ?Sized> Slot<Peeled<T, T>> {
 
 macro_rules! wrappers {
     ($($wrapper:ident => $target:ty,)*) => {$(
-        /// Invariant, or rustc would not show a missing sibling's message for a reference.
         pub struct $wrapper<T: ?Sized>(PhantomData<*mut T>);
 
         impl<T: ?Sized> Deref for $wrapper<T> {

@@ -2,7 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem};
+use syn::{
+    Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem, parse_quote,
+};
 
 use super::bounds::{Bounds, own_operators, registering_function};
 use super::function::{Sibling, inherited};
@@ -38,7 +40,7 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
                     "a virtual call needs a `#[device]` trait: declare one with this method";
                 Err(Error::new_spanned(last, message))
             }
-            Treatment::Operator(operator) => mirror(support, &block, path, &operator),
+            Treatment::Operator(operator) => standard_impl(support, &block, path, &operator),
             Treatment::PassedOver => Ok(block.into_token_stream()),
         };
     }
@@ -81,13 +83,15 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
         let is_generic = surroundings.self_type.contains('<');
         let operators = is_generic.then(|| Bounds::of([&block.generics]).before(own_operators()));
         let namesakes = inherent::of_marked_impl(&block, path);
+        // A macro may override a default method.
+        let is_seen = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
         siblings.push(quote! {
             #quiet
             fn __kernel_is_marked(#registry: &mut #support::Registry) -> bool {
                 use #support::{self as __sycl, probes::*};
                 #operators
                 #namesakes
-                true
+                #is_seen
             }
         });
     }
@@ -95,14 +99,13 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
     Ok(quote!(#block #in_set))
 }
 
-/// An impl of our own trait, beside the user's impl of a standard one.
-fn mirror(
+/// The user's impl of a standard trait, and what goes beside it.
+fn standard_impl(
     support: &TokenStream,
     block: &ItemImpl,
     path: &Path,
     operator: &Operator,
 ) -> Result<TokenStream> {
-    let last = path.segments.last().expect("a path has a segment");
     let is_extra = |function: &&ImplItemFn| {
         function.sig.ident != operator.method && function.sig.ident != "size_hint"
     };
@@ -113,13 +116,34 @@ fn mirror(
         );
         return Err(Error::new_spanned(&extra.sig.ident, message));
     }
-    let function = functions(block).find(|function| function.sig.ident == operator.method);
-    let function = function.expect("an impl of a standard trait has its method");
+    let is_unseen = |item: &&ImplItem| match item {
+        ImplItem::Type(ty) => inherited(&ty.attrs).any(|it| it.path().is_ident("cfg")),
+        other => matches!(other, ImplItem::Macro(_)),
+    };
+    if let Some(item) = block.items.iter().find(is_unseen) {
+        let message = "`#[device]` cannot see what this comes to: write the item out, and put any \
+                       `#[cfg]` on the whole impl";
+        return Err(Error::new_spanned(item, message));
+    }
+    // Under `#[cfg]`s there may be several.
+    let versions = functions(block).filter(|function| function.sig.ident == operator.method);
+    let mirrors = versions.map(|function| mirror(support, block, path, operator, function));
+    let mirrors = mirrors.collect::<Result<TokenStream>>()?;
+    Ok(quote!(#block #mirrors))
+}
+
+/// An impl of our own trait, beside the user's impl of a standard one.
+fn mirror(
+    support: &TokenStream,
+    block: &ItemImpl,
+    path: &Path,
+    operator: &Operator,
+    function: &ImplItemFn,
+) -> Result<TokenStream> {
+    let last = path.segments.last().expect("a path has a segment");
     let (this, method) = (&block.self_ty, format_ident!("{}", operator.method));
     let other = operator.other(&last.arguments, this);
     let namesakes = inherent::of_impl(block, &standard::methods_of(&last.ident.to_string()));
-    // `into` is a method of the type that `From` converts.
-    let of_source = (method == "from").then(|| inherent::of_source(block, &other));
     let associated = |name: &str| {
         let given = block.items.iter().find_map(|item| match item {
             ImplItem::Type(ty) if ty.ident == name => Some(ty.ty.to_token_stream()),
@@ -149,7 +173,8 @@ fn mirror(
     )?);
     let ((generics, _, bounds), lifetimes) =
         (block.generics.split_for_impl(), function.sig.generics.lifetimes());
-    let (registry, quiet, inherited) = (hidden("registry"), quiet(), inherited(&block.attrs));
+    let (registry, quiet) = (hidden("registry"), quiet());
+    let inherited = Vec::from_iter(inherited(&block.attrs).chain(inherited(&function.attrs)));
     if let Some(lifetime) = lifetimes.into_iter().next() {
         return Err(Error::new_spanned(
             lifetime,
@@ -169,8 +194,33 @@ fn mirror(
             }
         }
     });
+    let is_concrete = block.generics.lifetimes().count() == block.generics.params.len();
+    let is_mixed =
+        !["()", "Self", &this.to_token_stream().to_string()].contains(&&*other.to_string());
+    let registration = (is_concrete && is_mixed).then(|| {
+        let [this, other] = [parse_quote!(#this), parse_quote!(#other)]
+            .map(|ty| object::outside_its_impl(&ty, block, path));
+        quote! {
+            #quiet
+            #(#inherited)*
+            const _: () = {
+                #[#support::linkme::distributed_slice(#support::SYCL_OPERATORS)]
+                #[linkme(crate = #support::linkme)]
+                static OPERATOR: fn(&mut #support::Registry) =
+                    <#this as #support::OperatorTwin<#support::op::#method, #other>>::register;
+            };
+        }
+    });
+    let no_other_index = (method == "index").then(|| {
+        let references = [quote!(&Self), quote!(&mut Self)];
+        quote!({
+            use __sycl::probes::*;
+            #((&__sycl::Slot::<__sycl::Operands<#references, #other>>::NEW).__expect_no_index()?;)*
+        })
+    });
+    let import = inherent::import_of(path);
     Ok(quote! {
-        #block
+        #registration
 
         #quiet
         #(#inherited)*
@@ -181,7 +231,9 @@ fn mirror(
 
             fn twin(#registry: &mut #support::Registry) -> #support::TwinResult {
                 use #support as __sycl;
+                #import
                 __sycl::expect_standard(&<Self as #path>::#method)?;
+                #no_other_index
                 #(#slots)*
                 #twin
             }
@@ -189,7 +241,6 @@ fn mirror(
             fn note_inherent_methods(#registry: &mut #support::Registry) {
                 use #support::{self as __sycl, probes::*};
                 #namesakes
-                #of_source
             }
         }
     })

@@ -4,15 +4,15 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::visit_mut::VisitMut;
+use syn::visit_mut::{self, VisitMut};
 use syn::{
-    GenericParam, Generics, Ident, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result,
-    Signature, Token, TraitItem, Type, Visibility, parse_quote,
+    Generics, Ident, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Signature, Token,
+    TraitItem, Type, Visibility, parse_quote,
 };
 
 use crate::twin::has_impl_trait;
@@ -82,6 +82,18 @@ const NEVER_ASKED: [(&str, &str); 8] = [
 
 /// Those whose inherent methods a blanket impl's may share a name with.
 const NUMBERS: &str = "i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
+
+/// What a generic type's parameters are tried as: its types, and its constants.
+const SAMPLES: [(&str, u8); 8] = [
+    ("f32", 3),
+    ("i32", 2),
+    ("u32", 4),
+    ("f64", 1),
+    ("i64", 3),
+    ("u64", 2),
+    ("usize", 2),
+    ("u8", 4),
+];
 
 fn marker_name(method: &Ident) -> Ident {
     format_ident!("__is_marked_{}", method.unraw())
@@ -160,10 +172,14 @@ fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
             __sycl::note_method::<Self>(#text, both.other_than_the_traits(), #registry);
         })
     });
-    // A trait that its impl names by a longer path may not be in scope.
-    let import = without_arguments(implemented);
-    let import = (import.segments.len() > 1).then(|| quote!(use #import as _;));
+    let import = import_of(implemented);
     quote!({ #import #fallback #(#questions)* })
+}
+
+/// Brings a trait into scope, as it is inside an impl that names it by a longer path.
+pub fn import_of(implemented: &Path) -> Option<TokenStream> {
+    let path = without_arguments(implemented);
+    (path.segments.len() > 1).then(|| quote!(use #path as _;))
 }
 
 fn without_arguments(path: &Path) -> Path {
@@ -241,12 +257,13 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
         return statements;
     } else if !has_parameters(&sample, generics) {
         statements.extend(ask_apart(&sample, &quote!(Self), &asked));
+        return statements;
     } else if !matches!(*block.self_ty, Type::Reference(_)) {
         statements.extend(ask_in_place(implemented, &asked));
     }
-    if generics.type_params().any(|parameter| parameter.ident == kind)
-        && !matches!(*block.self_ty, Type::Reference(_))
-    {
+    if generics.type_params().all(|parameter| parameter.ident != kind) {
+        statements.extend(ask_samples(&sample, generics, &quote!(Self), &asked));
+    } else if !matches!(*block.self_ty, Type::Reference(_)) {
         let asked = Vec::from_iter(asked.into_iter().filter(|it| it.name != "to_int_unchecked"));
         for name in NUMBERS.split(' ') {
             let number = format_ident!("{name}");
@@ -258,32 +275,55 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     statements
 }
 
-/// Statements that ask about `into`, for the type that an impl of `From` converts.
-pub fn of_source(block: &ItemImpl, source: &TokenStream) -> TokenStream {
-    let ty = with_static_lifetimes(behind_references(&parse_quote!(#source)));
-    let is_plain = matches!(ty, Type::Path(_)) && !has_parameters(&ty, &block.generics);
-    if is_plain { ask_apart(&ty, source, &Vec::from_iter(&Method::all("into"))) } else { quote!() }
+/// Statements that ask about a struct or an enum.
+pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenStream {
+    let (_, arguments, _) = generics.split_for_impl();
+    let ty = with_static_lifetimes(&parse_quote!(#name #arguments));
+    let of_every_type = Method::all("into");
+    ask_samples(&ty, generics, &quote!(Self), &Vec::from_iter(methods.iter().chain(&of_every_type)))
 }
 
-/// Statements that ask about a struct or an enum. A generic one is asked with numbers for its
-/// parameters, which it can take if they have no bounds.
-pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenStream {
-    let is_bounded =
-        generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty());
-    if methods.is_empty() || is_bounded {
-        return quote!();
+/// Asks about a type that may be generic. An inherent impl can be for one instance, so it is asked with
+/// each of several numbers for its parameters, which it can take if they have no bounds.
+fn ask_samples(
+    ty: &Type,
+    generics: &Generics,
+    noted: &TokenStream,
+    methods: &[&Method],
+) -> TokenStream {
+    struct Sampler<'a>(&'a Generics, Ident, u8);
+    impl VisitMut for Sampler<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            let Self(generics, number, size) = self;
+            let name = ty.to_token_stream().to_string();
+            if generics.type_params().any(|it| it.ident == name) {
+                *ty = parse_quote!(::core::primitive::#number);
+            } else if let Some(constant) = generics.const_params().find(|it| it.ident == name) {
+                let of = &constant.ty;
+                *ty = Type::Verbatim(quote!({ #size as #of }));
+            } else {
+                visit_mut::visit_type_mut(self, ty);
+            }
+        }
     }
-    let numbers = if generics.type_params().next().is_some() { "i32 u32 f32" } else { "i32" };
-    let ask = |number: &str| {
-        let number = format_ident!("{number}");
-        let arguments = generics.params.iter().map(|parameter| match parameter {
-            GenericParam::Lifetime(_) => quote!('static),
-            GenericParam::Type(_) => quote!(::core::primitive::#number),
-            GenericParam::Const(syn::ConstParam { ty, .. }) => quote!({ 1_u8 as #ty }),
-        });
-        ask_apart(&parse_quote!(#name<#(#arguments),*>), &quote!(Self), &Vec::from_iter(methods))
+    let is_free = generics.where_clause.is_none()
+        && generics.type_params().all(|it| it.bounds.is_empty())
+        && generics.const_params().all(|it| it.ty.to_token_stream().to_string() != "bool");
+    let count = match methods {
+        [] => 0,
+        _ if !has_parameters(ty, generics) => 1,
+        _ if !is_free => 0,
+        // Every type is asked about these, and few have them for one instance.
+        _ if methods.iter().all(|it| it.name == "clone" || it.name == "into") => 1,
+        _ if generics.type_params().next().is_none() => 4,
+        _ => SAMPLES.len(),
     };
-    numbers.split(' ').map(ask).collect()
+    let ask = |&(number, size): &(&str, u8)| {
+        let mut sample = ty.clone();
+        Sampler(generics, format_ident!("{number}"), size).visit_type_mut(&mut sample);
+        (!has_parameters(&sample, generics)).then(|| ask_apart(&sample, noted, methods))
+    };
+    SAMPLES[..count].iter().filter_map(ask).collect()
 }
 
 /// A macro with the trait's name, which `use` brings with the trait. It tells an impl the names of
@@ -334,7 +374,10 @@ pub fn of_marked_impl(block: &ItemImpl, implemented: &Path) -> TokenStream {
 pub fn with_method_list(input: ParseStream<'_>) -> Result<TokenStream> {
     let list;
     syn::bracketed!(list in input);
-    let methods = Vec::from_iter(Punctuated::<Method, Token![,]>::parse_terminated(&list)?);
+    let mut methods = Vec::from_iter(Punctuated::<Method, Token![,]>::parse_terminated(&list)?);
+    // Under `#[cfg]`s a name may be there twice.
+    methods.sort_by_key(Method::text);
+    methods.dedup_by_key(|method| method.text());
     let (given, registry) = (input.parse::<Ident>()?, hidden("registry"));
     let statements = of_impl(&input.parse()?, &methods);
     Ok(quote!({ let #registry = &mut *#given; #statements }))

@@ -86,6 +86,13 @@ impl VisitMut for Forget<'_> {
     }
 }
 
+/// A type of an impl without type parameters, as it can be written outside that impl.
+pub fn outside_its_impl(ty: &Type, block: &ItemImpl, implemented: &Path) -> Type {
+    let mut ty = ty.clone();
+    SpellOutSelf(&block.self_ty, implemented).visit_type_mut(&mut ty);
+    Forget(&block.generics, parse_quote!('static)).in_type(&ty)
+}
+
 /// Replaces `Self` with an impl's type, given its trait, where that is not in scope.
 struct SpellOutSelf<'a>(&'a Type, &'a Path);
 
@@ -143,7 +150,7 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
         items.push(quote! {
             #[doc(hidden)] #quiet #(#inherited)*
             fn #way #lifetimes (&self)
-                -> #stand_in<#(#arguments,)* (#(#support::Slot<#parameters>,)* #support::Slot<#result>,)>
+                -> &#stand_in<#(#arguments,)* (#(#support::Slot<#parameters>,)* #support::Slot<#result>,)>
             {
                 #support::never()
             }
@@ -306,7 +313,6 @@ fn object_type(path: &Path, block: &ItemImpl) -> Type {
 /// In `impl dyn Trait`, a method's way leads to its ordinary sibling.
 pub fn direct_way(support: &TokenStream, block: &ItemImpl, method: &Ident) -> Option<TokenStream> {
     let (way, quiet) = (way_name(method), quiet());
-    matches!(*block.self_ty, Type::TraitObject(_)).then(|| {
-        quote!(#[doc(hidden)] #quiet pub fn #way(&self) -> #support::FloatReceiver<Self> { #support::never() })
-    })
+    matches!(*block.self_ty, Type::TraitObject(_))
+        .then(|| quote!(#[doc(hidden)] #quiet pub fn #way(&self) -> &Self { #support::never() }))
 }

@@ -13,7 +13,7 @@ use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Translator, optional};
 use crate::device::standard::ITERATOR_METHODS;
-use crate::{hidden, sibling_name, way_name};
+use crate::{hidden, numbers, sibling_name, way_name};
 
 /// The standard library's free functions that kernels have, by the names that they are likely to
 /// have. `staging::link` finds out which one a path means.
@@ -35,7 +35,25 @@ const BY_NAME: &str = "Clone::clone Ord::cmp Ord::min Ord::max Ord::clamp Partia
 const MAX_LINKED_ARGUMENTS: usize = 20;
 
 /// An unsized receiver has these methods from the library, and not as an object.
-const OF_ANY_TYPE: [&str; 4] = ["clone", "cmp", "partial_cmp", "into_iter"];
+const OF_ANY_TYPE: [&str; 6] = ["clone", "cmp", "partial_cmp", "into_iter", "into", "try_into"];
+
+/// The inherent methods that `f16` and `bf16` share with `f32`. They have the others from `Float`.
+const OF_HALVES: [&str; 14] = [
+    "min",
+    "max",
+    "clamp",
+    "signum",
+    "copysign",
+    "to_bits",
+    "classify",
+    "total_cmp",
+    "is_nan",
+    "is_finite",
+    "is_infinite",
+    "is_normal",
+    "is_sign_negative",
+    "is_sign_positive",
+];
 
 const HEAP_METHODS: [&str; 4] = ["collect", "to_vec", "to_string", "to_owned"];
 
@@ -58,34 +76,29 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
-/// The methods of numbers that numeric traits tend to repeat.
-const OF_FLOATS: &str = "abs signum copysign min max clamp mul_add recip floor ceil round trunc fract sqrt cbrt \
-    hypot powf powi exp exp2 exp_m1 ln ln_1p log log2 log10 sin cos tan sin_cos asin acos atan atan2 sinh cosh \
-    tanh is_nan is_finite is_infinite to_bits from_bits rem_euclid div_euclid";
-const OF_INTEGERS: &str = "pow isqrt abs_diff rem_euclid div_euclid count_ones leading_zeros trailing_zeros \
-    rotate_left rotate_right wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul \
-    checked_div saturating_add saturating_sub saturating_mul";
-
 /// Whether a method of this name is nearly always the library's.
 fn is_commonly_standard(method: &str) -> bool {
     const OTHERS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
         global_id local_id local_linear_id group barrier";
-    let lists = [OF_FLOATS, OF_INTEGERS, ITERATOR_METHODS, OTHERS];
-    lists
-        .iter()
-        .flat_map(|list| list.split_whitespace())
-        .any(|name| name.trim_end_matches("<>") == method)
+    let mut names = ITERATOR_METHODS.split_whitespace().chain(OTHERS.split_whitespace());
+    numbers::is_of_any_number(method) || names.any(|name| name.trim_end_matches("<>") == method)
 }
 
-/// Whether the number type has this method, among those.
-fn is_inherent(number: &str, method: &str) -> bool {
-    let lists = match number.chars().next().filter(|_| scalar_named(number).is_some()) {
-        Some('f') => [OF_FLOATS, ""],
-        Some('i') => [OF_INTEGERS, "abs signum"],
-        Some(_) => [OF_INTEGERS, "div_ceil"],
-        None => return false,
+/// An expression whose type tells whether the trait of the library's sibling for this method is in scope.
+fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
+    let name = method.unraw().to_string();
+    let is_of_floats = match receiver {
+        Hint::Unknown => numbers::is_inherent("f32", &name) && !OF_HALVES.contains(&&*name),
+        _ => false,
     };
-    lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name == method)
+    match &*name {
+        "add" | "sub" | "mul" | "div" | "rem" => Some(quote!(__sycl::Operand.#method(()))),
+        "neg" => Some(quote!(__sycl::Operand.neg())),
+        _ if is_of_floats || matches!(&*name, "to_f32" | "to_f64") => {
+            Some(quote!(0_f32.__is_float_in_scope()))
+        }
+        _ => None,
+    }
 }
 
 /// Whether the last two segments are one of the list's `Trait::method`s.
@@ -146,7 +159,8 @@ impl Translator<'_> {
             owner(path).filter(|_| path.qself.as_ref().is_none_or(|qself| qself.position == 0));
         let owner = owner
             .map(|name| if name == "Self" { self.surroundings.self_type.clone() } else { name });
-        owner.is_some_and(|owner| is_inherent(&owner, &last_name(&path.path)))
+        let number = owner.filter(|name| scalar_named(name).is_some());
+        number.is_some_and(|number| numbers::is_inherent(&number, &last_name(&path.path)))
     }
 
     /// The expression that names the sibling of the function at `path`.
@@ -178,7 +192,9 @@ impl Translator<'_> {
         // A `use` of a name that hides another is ambiguous, so these forms avoid one.
         if path.path.is_ident(&name) {
             let imports = self.names.imports(&name);
-            if self.names.is_marked_function(&name) || !is_standard && !imports.is_empty() {
+            if self.names.is_unmarked_function(&name) {
+                return quote_spanned!(at=> __sycl::#fallback::__kernel);
+            } else if self.names.is_marked_function(&name) || !is_standard && !imports.is_empty() {
                 return quote_spanned!(at=> #name::__kernel #arguments);
             } else if !imports.is_empty() || IN_PRELUDE.iter().any(|known| name == known) {
                 let sibling = with_imports(imports, quote_spanned!(at=> #name::__kernel));
@@ -260,11 +276,25 @@ impl Translator<'_> {
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 
+    /// The fact of a probe's answer, and any statement that the copy needs for it. Outside a block
+    /// with imports, one answer serves the whole function.
+    fn ask_scope(&mut self, probe: TokenStream, at: Span) -> (TokenStream, Option<usize>) {
+        if self.names.has_imports() {
+            let slot = self.slot(at);
+            return (quote!(#slot.value(#probe);), Some(self.fact(quote!(#slot.answer()))));
+        }
+        let fact = quote!(__sycl::Slot::of(&#probe).answer());
+        let known = self.scopes.get(&probe.to_string()).copied();
+        let fact = known.unwrap_or_else(|| self.fact(fact));
+        self.scopes.insert(probe.to_string(), fact);
+        (quote!(), Some(fact))
+    }
+
     pub(super) fn method_call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
         let Expr::MethodCall(call) = expression else { unreachable!("the caller has looked") };
         let name = call.method.unraw().to_string();
-        let may_be_object =
-            self.hint(&call.receiver) == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
+        let hint = self.hint(&call.receiver);
+        let may_be_object = hint == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
         let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
         let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
         // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
@@ -272,15 +302,18 @@ impl Translator<'_> {
         let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
         let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
-        // Every type has `into`, the wrapper too.
-        let receiver = match &*name {
-            "into" | "try_into" => quote_spanned!(at=> (*#of_receiver.unwrapped(&(#receiver)))),
-            _ if may_be_object => {
-                let way =
-                    &*self.ways.entry(name.clone()).insert_entry(way_name(&call.method)).into_mut();
-                quote_spanned!(at=> __SyclWays(__sycl::peeler(&(#receiver)).__peel(#of_receiver)).#way())
-            }
-            _ => quote_spanned!(at=> #of_receiver.wrapped(&(#receiver))),
+        let receiver = if may_be_object {
+            let way =
+                &*self.ways.entry(name.clone()).insert_entry(way_name(&call.method)).into_mut();
+            quote_spanned!(at=> (*__SyclWays(__sycl::peeler(&(#receiver)).__peel(#of_receiver)).#way()))
+        } else if numbers::is_of_any_number(&name) {
+            quote_spanned!(at=> #of_receiver.wrapped(&(#receiver)))
+        } else {
+            quote_spanned!(at=> (*#of_receiver.unwrapped(&(#receiver))))
+        };
+        let (asking, is_in_scope) = match scope_probe(&call.method, hint) {
+            Some(probe) if !self.is_library => self.ask_scope(probe, at),
+            _ => (quote!(), None),
         };
         self.methods.insert(name.clone(), call.method.clone());
         if !is_commonly_standard(&name) {
@@ -289,6 +322,7 @@ impl Translator<'_> {
         let (method, [called, step]) = (&call.method, ["called", "step"].map(hidden));
         *expression = Expr::Verbatim(quote_spanned!(at=> ({
             #declaration
+            #asking
             let #called = #receiver.#sibling #turbofish (#rest);
             let #step = #called.lookup(#slot, #of_receiver);
             __sycl::a_kernel_cannot_call_a_method_without_device!(#method #step);
@@ -296,8 +330,9 @@ impl Translator<'_> {
         })));
         let is_named =
             self.is_generic.then(|| self.fact(quote!(__sycl::holds((&#of_receiver).__is_named()))));
-        let is_named = optional(is_named);
-        let target = self.target(quote!(Method { is_named: #is_named }), &name, &slot, at);
+        let [is_named, is_in_scope] = [is_named, is_in_scope].map(optional);
+        let form = quote!(Method { is_named: #is_named, is_in_scope: #is_in_scope });
+        let target = self.target(form, &name, &slot, at);
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 }

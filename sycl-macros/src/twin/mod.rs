@@ -30,7 +30,7 @@ use syn::{
     Signature, Type, parse_quote,
 };
 
-use crate::{hidden, profile, sibling_name};
+use crate::{hidden, numbers, profile, sibling_name};
 pub use expression::member_name;
 use hint::Hint;
 use names::Names;
@@ -68,6 +68,8 @@ pub struct Translator<'a> {
     ways: BTreeMap<String, Ident>,
     /// For `Slot::twin`, the slot of one call of each name that is likely a `#[device]` function's.
     callees: BTreeMap<String, Ident>,
+    /// The fact of each probe that asks whether a trait is in the function's scope.
+    scopes: BTreeMap<String, usize>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
@@ -220,6 +222,7 @@ impl<'a> Translator<'a> {
             methods: BTreeMap::new(),
             ways: BTreeMap::new(),
             callees: BTreeMap::new(),
+            scopes: BTreeMap::new(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
             reassigned: BTreeSet::new(),
@@ -326,6 +329,10 @@ impl<'a> Translator<'a> {
     /// The type on which methods' ways are called. It dereferences to an object, which has its own.
     fn direct_ways(&self) -> TokenStream {
         let ways = self.ways.values();
+        let receivers = self.ways.keys().map(|name| match numbers::is_of_any_number(name) {
+            true => quote!(__sycl::FloatReceiver<__T>),
+            false => quote!(__T),
+        });
         let (any, both) = (quote!(?::core::marker::Sized), quote!(<__T, __Core>));
         if self.ways.is_empty() {
             return quote!();
@@ -333,7 +340,7 @@ impl<'a> Translator<'a> {
         quote! {
             struct __SyclWays<__T: #any, __Core: #any>(__sycl::Peeled #both);
             impl<__T: #any, __Core: #any + __sycl::SizedOrDeviceTrait> __SyclWays #both {
-                #(fn #ways(&self) -> __sycl::FloatReceiver<__T> { __sycl::never() })*
+                #(fn #ways(&self) -> &#receivers { __sycl::never() })*
             }
             impl<__T: #any, __Core: #any> ::core::ops::Deref for __SyclWays #both {
                 type Target = __Core;
@@ -362,7 +369,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the
-    /// message of the bound that this one lacks.
+    /// message of the bound that this one lacks. For a type with a lifetime, that takes `&mut self`.
     fn missing_siblings(&self) -> TokenStream {
         let missing = |(number, (name, (ident, needs_heap))): (
             usize,
@@ -383,7 +390,7 @@ impl<'a> Translator<'a> {
                     note = "the manual's page on kernels lists the standard methods that they have"
                 )]
                 trait #bound {}
-                trait #has { fn #sibling(&self) {} }
+                trait #has { fn #sibling(&mut self) {} }
                 impl<T: ?::core::marker::Sized + #bound> #has for T {}
             }
         };

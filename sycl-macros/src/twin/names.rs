@@ -9,7 +9,10 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Fields, Ident, Item, ItemUse, Lifetime, Result, UseTree};
 
+use super::expression::last_name;
 use super::hint::Hint;
+
+const INERT_ATTRIBUTES: [&str; 6] = ["allow", "cold", "doc", "expect", "inline", "must_use"];
 
 /// Where the scopes were, to go back to.
 pub struct Mark(usize, usize);
@@ -19,7 +22,8 @@ enum Declared {
     Variable(Ident, usize),
     Function {
         name: Ident,
-        is_marked: bool,
+        /// `None` if it has an attribute that may stand for `#[device]`.
+        is_marked: Option<bool>,
     },
     /// A constant, a static, or a struct that is also a value.
     Value(Ident),
@@ -104,9 +108,12 @@ impl Names {
     pub fn declare_item(&mut self, item: &Item) {
         self.visible.push(match item {
             Item::Fn(function) => {
-                let mut attributes =
-                    function.attrs.iter().filter_map(|it| it.path().segments.last());
-                let is_marked = attributes.any(|last| last.ident == "device");
+                let names = function.attrs.iter().map(|it| last_name(it.path()));
+                let mut others = names.filter(|it| !INERT_ATTRIBUTES.contains(&&**it)).peekable();
+                let is_marked = match others.peek() {
+                    Some(_) => others.any(|name| name == "device").then_some(true),
+                    None => Some(false),
+                };
                 Declared::Function { name: function.sig.ident.unraw(), is_marked }
             }
             Item::Const(syn::ItemConst { ident, .. })
@@ -133,7 +140,19 @@ impl Names {
 
     /// Whether the name is that of a `#[device]` function which an enclosing block declares.
     pub fn is_marked_function(&self, name: &Ident) -> bool {
-        matches!(self.meanings(name).next(), Some(Declared::Function { is_marked: true, .. }))
+        matches!(self.meanings(name).next(), Some(Declared::Function { is_marked: Some(true), .. }))
+    }
+
+    /// Whether it is that of a function without `#[device]` which an enclosing block declares.
+    pub fn is_unmarked_function(&self, name: &Ident) -> bool {
+        matches!(
+            self.meanings(name).next(),
+            Some(Declared::Function { is_marked: Some(false), .. })
+        )
+    }
+
+    pub fn has_imports(&self) -> bool {
+        self.visible.iter().any(|declared| matches!(declared, Declared::Import(_)))
     }
 
     /// The enclosing blocks' imports that may bring the name, from the outermost.

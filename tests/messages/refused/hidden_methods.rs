@@ -64,4 +64,22 @@ fn an_inherent_method_by_value_comes_before_a_reference(x: u32) -> u32 {
     Vector(x).scale()
 }
 
+#[device]
+trait Rough {
+    fn abs(self) -> Self;
+}
+
+#[device]
+impl Rough for i32 {
+    fn abs(self) -> i32 {
+        self
+    }
+}
+
+#[device]
+fn an_integer_of_open_type_has_only_the_traits_method() -> i32 {
+    let x = -2;
+    x.abs()
+}
+
 fn main() {}

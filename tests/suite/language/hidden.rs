@@ -1,6 +1,10 @@
 //! A device calls the method that rustc chose, or refuses the call. `tests/messages` has the
 //! refusals that rustc makes.
 
+use std::cmp::Ordering;
+use std::ops::Index;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
 use sycl::prelude::*;
 
 use super::data::{digest, pairs};
@@ -13,6 +17,10 @@ tests! {
         a_standard_method_that_hides_a_marked_one_is_refused,
         an_unmarked_inherent_method_that_hides_a_traits_is_refused,
         an_unmarked_impl_for_a_reference_is_refused,
+        a_method_named_like_one_of_a_trait_out_of_scope_is_refused,
+        an_inherent_method_of_one_instance_is_refused,
+        what_a_macro_or_the_host_decides_is_refused,
+        blanket_and_conditional_impls_work,
         the_cures_give_the_hosts_values;
 }
 
@@ -94,9 +102,207 @@ impl PartialEq<Pixel> for &Pixel {
     }
 }
 
+impl PartialOrd<&Pixel> for &mut Pixel {
+    fn partial_cmp(&self, _: &&Pixel) -> Option<Ordering> {
+        None
+    }
+}
+
+#[device]
+impl Index<usize> for Pixel {
+    type Output = i32;
+
+    fn index(&self, _: usize) -> &i32 {
+        &self.0
+    }
+}
+
+impl Index<usize> for &Pixel {
+    type Output = i32;
+
+    fn index(&self, _: usize) -> &i32 {
+        &self.1
+    }
+}
+
+// Each call must stay on one line, which the error names.
+#[rustfmt::skip]
 fn an_unmarked_impl_for_a_reference_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| (&mut Pixel(*x, 0) < &Pixel(2, 0)) as i32, ["`impl PartialOrd`"]);
+    refused!(queue, |x| { let pixel = &Pixel(*x, 0); pixel[0] }, ["`Index` of its own"]);
     refused!(queue, |x| (&Pixel(*x, 0) == Pixel(2, 0)) as i32, ["`eq`", "#[device]"]);
     Ok(())
+}
+
+#[device]
+impl std::ops::Add for Pixel {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+}
+
+#[device]
+impl Pixel {
+    fn add(&mut self, other: Self) {
+        self.0 -= other.0;
+    }
+}
+
+/// `Float` is not in scope here.
+mod without_float {
+    use sycl::{Buffer, Errc, Queue, device, f16, kernel};
+
+    use super::{Outcome, expect_error, refused};
+
+    #[device]
+    trait Rough: Copy {
+        fn sqrt(&self) -> Self {
+            *self
+        }
+
+        fn to_f64(&self) -> f64 {
+            0.0
+        }
+    }
+
+    #[device]
+    impl Rough for f16 {}
+
+    #[device]
+    impl Rough for f32 {}
+
+    pub fn is_refused(queue: &Queue) -> Outcome {
+        refused!(queue, |x| f16::from_f32(*x as f32).sqrt().to_bits().into(), ["`sqrt`", "scope"]);
+        refused!(queue, |x| (*x as f32).to_f64() as i32, ["`to_f64`", "scope"]);
+        Ok(())
+    }
+}
+
+// Each call must stay on one line, which the error names.
+#[rustfmt::skip]
+fn a_method_named_like_one_of_a_trait_out_of_scope_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| { let mut sum = Pixel(*x, 0); sum.add(sum); sum.0 }, ["`add`", "not in scope"]);
+    without_float::is_refused(queue)
+}
+
+#[device]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Pair<T>(T, T);
+
+#[device]
+impl<T> Halfway for Pair<T> {
+    fn midpoint(self, other: Self) -> Self {
+        Self(self.0, other.1)
+    }
+}
+
+impl Pair<u64> {
+    fn max(self, _: Self) -> Self {
+        self
+    }
+
+    fn midpoint(self, _: Self) -> Self {
+        self
+    }
+}
+
+impl Pixel {
+    fn into(self) -> Self {
+        Self(self.1, self.0)
+    }
+}
+
+// Each call must stay on one line, which the error names.
+#[rustfmt::skip]
+fn an_inherent_method_of_one_instance_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| Pair(*x as u64, 1).max(Pair(9, 9)).1 as i32, ["`max`", "#[device]"]);
+    refused!(queue, |x| Pair(*x as u64, 1).midpoint(Pair(9, 9)).1 as i32, ["`midpoint`", "#[device]"]);
+    refused!(queue, |x| { let same: Pixel = Pixel(*x, 1).into(); same.0 }, ["`into`", "#[device]"]);
+    Ok(())
+}
+
+#[device]
+trait Weight {
+    fn weight(&self) -> i32 {
+        1
+    }
+}
+
+macro_rules! weighs {
+    ($weight:expr) => {
+        fn weight(&self) -> i32 {
+            $weight
+        }
+    };
+}
+
+#[device]
+impl Weight for Pixel {
+    weighs!(2);
+}
+
+impl Default for Pixel {
+    fn default() -> Self {
+        static MADE: AtomicI32 = AtomicI32::new(0);
+        Self(MADE.fetch_add(1, Relaxed), 0)
+    }
+}
+
+fn what_a_macro_or_the_host_decides_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| Pixel(*x, 0).weight(), ["`Weight`", "macro"]);
+    refused!(queue, |x| Pixel::default().0, ["default()", "parameter"]);
+    Ok(())
+}
+
+#[device]
+trait Pipe: Copy {
+    fn pipe<R>(self, function: impl FnOnce(Self) -> R) -> R {
+        function(self)
+    }
+}
+
+#[device]
+impl<T: Copy> Pipe for T {}
+
+#[device]
+impl std::ops::Mul<i32> for Pixel {
+    type Output = Self;
+
+    #[cfg(false)]
+    fn mul(self, _: i32) -> Self {
+        self
+    }
+
+    #[cfg(true)]
+    fn mul(self, factor: i32) -> Self {
+        Self(self.0 * factor, self.1)
+    }
+}
+
+#[device]
+impl From<i32> for Pixel {
+    fn from(x: i32) -> Self {
+        Self(x, -x)
+    }
+}
+
+/// No operator or call in the callers' own code leads to these impls.
+#[device]
+fn through_bounds(a: impl Into<Pixel>, b: impl std::ops::Mul<i32, Output = Pixel>) -> i32 {
+    a.into().1 * 50 + (b * 3).0
+}
+
+fn blanket_and_conditional_impls_work(queue: &Queue) -> Outcome {
+    operations!(fn impls, TEXTS(a, b: i32) -> i32 {
+        a.pipe(|x| x + b) + Pixel(a, b).pipe(|pixel| pixel.1);
+        through_bounds(a, Pixel(b, 0));
+        { use std::ops::Add; Pixel(a, 1).add(Pixel(b, 2)).0 };
+        { let mut sum = Pixel(a, 1); Pixel::add(&mut sum, Pixel(b, 2)); sum.0 };
+        { let mut own = a; Some(&mut own).copied().unwrap_or(b) };
+    });
+    subject!(impls).compare(queue, TEXTS, &pairs(queue), equal)
 }
 
 /// Its bound gives the method, so the type's own does not hide it here.
