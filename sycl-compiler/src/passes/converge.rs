@@ -109,12 +109,13 @@ fn leave_freely(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let mut done = if has_shuffles { builder.built(clear_flags) } else { Vec::new() };
     done.extend(rewrite(body, &mut |statement| match statement {
         Statement::Abandon => builder.built(|builder| {
-            if has_shuffles {
-                let index = builder.get(turn);
-                raise_flag(builder, index);
-            } else {
+            if !has_shuffles {
                 vote(builder, true);
             }
+            // After a vote this never runs, but keeps the result in use. A warp that has branched runs
+            // one copy of the barrier for all, and `ptxas` drops from a copy a result that it ignores.
+            let index = builder.get(turn);
+            raise_flag(builder, index);
             builder.push(Statement::Abandon);
         }),
         Statement::Barrier(_) if has_shuffles => builder.built(|builder| {
