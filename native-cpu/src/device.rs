@@ -17,12 +17,10 @@ use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
 use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::queue::HostQueue;
+use crate::stacks::THREAD_STACK_SIZE;
 use crate::{BACKEND, machine};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// As much as a main thread usually has, since unoptimised kernels have large frames.
-const STACK_SIZE: usize = 8 << 20;
 
 /// The one platform, whose one device is this machine's processor.
 pub fn platforms() -> Result<Vec<Platform>> {
@@ -78,7 +76,7 @@ fn pool() -> Result<&'static ThreadPool> {
     }
     let started = ThreadPoolBuilder::new()
         .num_threads(thread_count())
-        .stack_size(STACK_SIZE)
+        .stack_size(THREAD_STACK_SIZE)
         .thread_name(|index| format!("sycl-cpu-{index}"))
         .build()
         .map_err(|error| {

@@ -42,6 +42,11 @@ fn install_hook() {
     }));
 }
 
+/// A fault of the runtime's own, which has no line.
+pub fn failure(message: String) -> Fault {
+    Fault::Panic { message, source: None }
+}
+
 /// Inside [`catch`], faults as if the kernel had panicked at this place.
 pub fn raise(message: &'static str, at: &Location<'_>) -> ! {
     if cfg!(panic = "abort") {

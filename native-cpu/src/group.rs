@@ -8,10 +8,10 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use sycl_core::hal::{Fault, Member, MemoryImpl, PARTIAL_GROUP, Word, Work};
 
-use crate::fault;
+use crate::fault::{self, failure};
 use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
-use crate::stacks::Loan;
+use crate::stacks::{self, Loan};
 
 pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
@@ -30,10 +30,6 @@ impl Drop for Fiber<'_, '_> {
         coroutine.force_unwind();
         self.1.borrow_mut().push(coroutine.into_stack());
     }
-}
-
-fn failure(message: String) -> Fault {
-    Fault::Panic { message, source: None }
 }
 
 pub struct Groups<'a> {
@@ -57,23 +53,27 @@ impl Groups<'_> {
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
             unsafe { (self.kernel.function)(self.words, Work::Member { group, in_group, member }) }
         };
-        let needed = if self.kernel.program.ir.has_barrier { self.group_size } else { 0 };
-        let mut loan = Loan::take(needed).map_err(|error| {
-            failure(format!("a work-item cannot get a stack ({error}); use smaller work-groups"))
-        })?;
-        let stacks = &RefCell::new(&mut loan.stacks);
-        fault::catch(|| {
-            for group in groups {
-                // SAFETY: the memory is that long, and no item is running.
-                unsafe { local.write_bytes(0, self.local_bytes) };
-                if self.kernel.program.ir.has_barrier {
-                    self.in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
-                } else {
-                    let wait =
-                        &|_| panic!("a barrier was reached that the kernel's device code lacks");
-                    (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
+        let run_groups = |run_group: &dyn Fn(usize)| {
+            fault::catch(|| {
+                for group in groups {
+                    // SAFETY: the memory is that long, and no item is running.
+                    unsafe { local.write_bytes(0, self.local_bytes) };
+                    run_group(group);
                 }
-            }
+            })
+        };
+        if self.kernel.program.ir.has_barrier {
+            let mut loan = Loan::take(self.group_size, self.kernel.stack_size)?;
+            let stacks = &RefCell::new(&mut loan.stacks);
+            return run_groups(&|group| {
+                self.in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
+            });
+        }
+        let wait = &|_| panic!("a barrier was reached that the kernel's device code lacks");
+        stacks::with_room(self.kernel.stack_size, || {
+            run_groups(&|group| {
+                (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
+            })
         })
     }
 

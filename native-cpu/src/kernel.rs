@@ -13,6 +13,7 @@ use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
 use crate::lane::{Job, Lane};
 use crate::queue::pieces;
+use crate::stacks;
 
 /// Enough pieces that threads which finish early can take from the others.
 const PIECES_PER_THREAD: usize = 64;
@@ -30,22 +31,25 @@ const BRIEF_FRAME: usize = 4 << 10;
 pub struct HostKernel {
     pub program: &'static Program,
     pub function: HostFn,
+    /// What one work-item needs.
+    pub stack_size: usize,
     /// Up to so many work-items run on the thread that launches them.
     brief_items: usize,
 }
 
 impl HostKernel {
     pub fn new(program: &'static Program, function: HostFn) -> Self {
-        let operations =
-            program.ir.operations_per_item().filter(|_| program.ir.frame_bytes() <= BRIEF_FRAME);
+        let frame = program.ir.frame_bytes().max(stacks::copied_bytes(program));
+        let operations = program.ir.operations_per_item().filter(|_| frame <= BRIEF_FRAME);
         let brief_items = operations.map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
-        Self { program, function, brief_items }
+        Self { program, function, stack_size: stacks::size_for(program), brief_items }
     }
 }
 
 impl KernelImpl for HostKernel {
     fn max_group_size(&self) -> usize {
-        MAX_GROUP_SIZE
+        let has_fibers = self.program.info.has_groups() && self.program.ir.has_barrier;
+        MAX_GROUP_SIZE.min(if has_fibers { stacks::max_fibers(self.program) } else { usize::MAX })
     }
 
     fn resources(&self) -> Result<Resources> {
@@ -102,14 +106,16 @@ pub unsafe fn submit(lane: &Arc<Lane>, launch: &Launch<'_>) {
                     let count =
                         if kernel.program.reducers > 0 { groups } else { enough.min(items) };
                     let range = Pieces::new(kernel, &words, items, count);
-                    (0..count).into_par_iter().try_for_each(|piece| range.run(piece))
+                    let run = |piece| stacks::with_room(kernel.stack_size, || range.run(piece));
+                    (0..count).into_par_iter().try_for_each(run)
                 }
                 Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
                     Groups { kernel, words: &words, group_size, local_bytes }.run(piece)
                 }),
-                Pass::Combine => combine(&words),
+                Pass::Combine => stacks::with_room(kernel.stack_size, || combine(&words)),
             }
         };
+        stacks::trim(kernel.stack_size);
         report(outcome, slot.as_ref().map(|(page, slot)| (page, *slot)));
     })));
 }

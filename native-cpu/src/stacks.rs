@@ -1,57 +1,146 @@
-//! Stacks for fibers. Each takes two of the process's memory mappings, of which Linux allows 65,530.
+//! Stacks for fibers, and for kernels that need more than a pool's thread has. Each takes two of the
+//! process's memory mappings, of which Linux allows 65,530. Only the pages that are touched take memory.
 
 use std::io;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 
 use corosensei::stack::DefaultStack;
-use sycl_core::hal::lock;
+use sycl_core::hal::{Fault, Program, lock};
+
+use crate::{fault, machine};
 
 const MAX_STACKS: usize = 16_384;
 
-/// Only the pages that a work-item touches take memory.
-const STACK_SIZE: usize = 1 << 20;
+/// As much as a main thread usually has.
+pub const THREAD_STACK_SIZE: usize = 8 << 20;
+
+/// A kernel that needs no more runs on the stack of the pool's thread. A spare stack that is larger does
+/// not outlast its launch, since it may hold much memory.
+const ORDINARY_SIZE: usize = THREAD_STACK_SIZE / 2;
+
+/// For small values, the runtime's own frames, printing and a panic.
+const RESERVE: usize = 768 << 10;
+
+/// Room for the copies that the source does not show. Unoptimised, the standard library passes an array or
+/// an iterator through several functions for each call of the kernel's.
+const ROOM_PER_COPY: usize = 16;
+
+static MEMORY: LazyLock<usize> = LazyLock::new(|| {
+    machine::total_memory().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
+});
+
+/// The large values in the function's source. A branch that is dead in the IR may copy an element too.
+pub fn copied_bytes(program: &Program) -> usize {
+    let elements = program.info.params().iter().map(|param| param.element_size());
+    program.ir.copied_bytes.saturating_add(elements.max().unwrap_or(0))
+}
+
+/// The most work-items that can have their stacks at once, in half of the memory.
+pub fn max_fibers(program: &Program) -> usize {
+    // An optimiser removes nearly all copies.
+    let copies = copied_bytes(program) / if cfg!(debug_assertions) { 1 } else { ROOM_PER_COPY };
+    let touched = copies.max(program.ir.array_bytes).max(1);
+    1 << (*MEMORY / 2 / touched).max(1).ilog2()
+}
+
+/// The size of a stack that is ample for one work-item, however the kernel was compiled.
+pub fn size_for(program: &Program) -> usize {
+    let with_copies = |copies: usize| {
+        let frames = copied_bytes(program).saturating_mul(copies);
+        frames.saturating_add(program.ir.frame_bytes() + RESERVE).min(isize::MAX as usize)
+    };
+    match with_copies(ROOM_PER_COPY).next_power_of_two() {
+        size @ ..=ORDINARY_SIZE => size,
+        // The system refuses a mapping that is larger than its memory, even if it is never touched.
+        size => size.min(*MEMORY / 2).max(with_copies(2)).next_multiple_of(1 << 20),
+    }
+}
+
+/// On one of the pool's threads, runs `work` on a stack of at least `size` bytes.
+pub fn with_room(size: usize, work: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+    if size <= ORDINARY_SIZE {
+        return work();
+    }
+    let mut loan = Loan::take(1, size)?;
+    corosensei::on_stack(&mut loan.stacks[0], work)
+}
+
+/// Follows a launch whose stacks had this size.
+pub fn trim(size: usize) {
+    if size > ORDINARY_SIZE {
+        let is_large = |spare: &mut Spare| spare.size > ORDINARY_SIZE;
+        let large = Vec::from_iter(lock(&POOL).spare.extract_if(.., is_large));
+        drop(large);
+    }
+}
 
 struct Pool {
     spare: Vec<Spare>,
     lent: usize,
+    /// The sizes of the lent stacks that are larger than ordinary, added up.
+    lent_bytes: usize,
 }
 
-struct Spare(DefaultStack);
+struct Spare {
+    stack: DefaultStack,
+    size: usize,
+}
 
 // SAFETY: no fiber runs on it, so it is only memory.
 unsafe impl Send for Spare {}
 
-static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent: 0 });
+static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent: 0, lent_bytes: 0 });
 static RETURNED: Condvar = Condvar::new();
 
-/// Some stacks, which go back to the pool when it drops.
+/// Some stacks of one size, which go back to the pool when it drops.
 pub struct Loan {
     pub stacks: Vec<DefaultStack>,
     count: usize,
+    size: usize,
+    /// Its share of [`Pool::lent_bytes`].
+    bytes: usize,
 }
 
 impl Loan {
-    /// Waits while other threads have too many. They wait for nothing meanwhile.
-    pub fn take(count: usize) -> io::Result<Self> {
-        let waited = RETURNED.wait_while(lock(&POOL), |pool| pool.lent + count > MAX_STACKS);
-        let mut pool = waited.unwrap_or_else(PoisonError::into_inner);
-        pool.lent += count;
-        let kept = pool.spare.len().saturating_sub(count);
-        let mut loan =
-            Self { stacks: pool.spare.drain(kept..).map(|spare| spare.0).collect(), count };
+    /// Waits while other threads have too many stacks, or so large ones that together they might fill the
+    /// memory. They wait for nothing meanwhile.
+    pub fn take(count: usize, size: usize) -> Result<Self, Fault> {
+        // A work-item touches a small part of its stack, since the size is ample.
+        let budget = || MEMORY.saturating_mul(ROOM_PER_COPY / 4).min(isize::MAX as usize);
+        let bytes = if size > ORDINARY_SIZE { size.saturating_mul(count).min(budget()) } else { 0 };
+        let is_full = |pool: &mut Pool| {
+            pool.lent + count > MAX_STACKS || bytes > 0 && pool.lent_bytes + bytes > budget()
+        };
+        let mut pool =
+            RETURNED.wait_while(lock(&POOL), is_full).unwrap_or_else(PoisonError::into_inner);
+        (pool.lent, pool.lent_bytes) = (pool.lent + count, pool.lent_bytes + bytes);
+        // The stacks that came back last may still be in a cache.
+        let fitting = pool.spare.iter().enumerate().rev().filter(|it| it.1.size == size);
+        let first = fitting.take(count).last().map_or(pool.spare.len(), |it| it.0);
+        let taken = pool.spare.extract_if(first.., |spare| spare.size == size);
+        let stacks = taken.map(|spare| spare.stack).collect();
+        let (mut loan, room) = (Self { stacks, count, size, bytes }, MAX_STACKS - pool.lent);
+        pool.spare.truncate(room);
         drop(pool);
         while loan.stacks.len() < count {
-            loan.stacks.push(DefaultStack::new(STACK_SIZE)?);
+            loan.stacks.push(DefaultStack::new(size).map_err(|why| no_stack(size, &why))?);
         }
         Ok(loan)
     }
 }
 
+fn no_stack(size: usize, why: &io::Error) -> Fault {
+    fault::failure(format!(
+        "a work-item cannot get a stack of {size} bytes ({why}); keep large arrays in buffers, or use \
+         smaller work-groups"
+    ))
+}
+
 impl Drop for Loan {
     fn drop(&mut self) {
-        let mut pool = lock(&POOL);
-        pool.spare.extend(self.stacks.drain(..).map(Spare));
-        pool.lent -= self.count;
+        let (mut pool, size) = (lock(&POOL), self.size);
+        pool.spare.extend(self.stacks.drain(..).map(|stack| Spare { stack, size }));
+        (pool.lent, pool.lent_bytes) = (pool.lent - self.count, pool.lent_bytes - self.bytes);
         RETURNED.notify_all();
     }
 }

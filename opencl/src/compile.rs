@@ -17,7 +17,7 @@ use cl3::program::{
 use sycl_core::hal::options::OPENCL_EXACT_DIVISION;
 use sycl_core::hal::{
     BundleImpl, Code, DeviceImpl, Dialect, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
-    Order, Recipe, c_source, spirv,
+    Order, Recipe, c_frame_bytes, c_source, spirv,
 };
 use sycl_core::{Aspect, Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -32,6 +32,7 @@ use crate::driver::{Explain, Status, numbers, text};
 use crate::exit::Call;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
+use crate::stack::{self, with_room};
 
 const POCL: &str = "Portable Computing Language";
 pub const OCLGRIND: &str = "Oclgrind";
@@ -117,6 +118,16 @@ fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
         (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
     ];
     Ok(options.into_iter().filter(|it| it.0).map(|(_, option)| option.into()).collect())
+}
+
+/// The most work-items whose locals fit the stack of one of PoCL's threads. In an unoptimised kernel it
+/// keeps all of them for each work-item of a group, and does not check.
+fn group_limit(Order { device, ir, .. }: Order<'_>) -> usize {
+    let applies = device.platform().name() == POCL && device.has(Aspect::Cpu) && ir.has_barrier;
+    let Some(stack) = stack::default_size().filter(|_| applies) else { return usize::MAX };
+    let frame = c_frame_bytes(ir, Dialect::OpenCl { sub_groups: false, is_cpu: true });
+    // The rest of the stack is for the locals of the functions that the kernel calls.
+    1 << (stack / 8 * 7 / frame.max(1)).max(1).ilog2()
 }
 
 impl KernelBuilder for ClContext {
@@ -235,7 +246,8 @@ impl ClProgram {
         // SAFETY: the caller's promise.
         let program = unsafe { Object::adopt(Kind::PROGRAM, created.or_cannot(action)?) };
         let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.handle()));
-        let built = build_program(program.raw(), &[device], options, None, ptr::null_mut());
+        let build = || build_program(program.raw(), &[device], options, None, ptr::null_mut());
+        let built = with_room(build);
         builds.add_one();
         built.or_cannot(action).map_err(|error| {
             let log = get_program_build_data(program.raw(), device, CL_PROGRAM_BUILD_LOG);
@@ -245,14 +257,15 @@ impl ClProgram {
     }
 
     fn rust_kernel(&self, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
-        let kernel = self.find(&order.symbol())?.for_rust(order.name, order.device);
+        let kernel =
+            self.find(&order.symbol())?.for_rust(order.name, order.device, group_limit(order));
         Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", order.name))?))
     }
 
     fn find(&self, symbol: &CStr) -> Result<ClKernel> {
         let action = format_args!("load kernel `{}`", symbol.to_string_lossy());
         let _admitted = Call::NewWork.admit().or_cannot(action)?;
-        let created = match create_kernel(self.0.raw(), symbol) {
+        let created = match with_room(|| create_kernel(self.0.raw(), symbol)) {
             Err(CL_INVALID_KERNEL_NAME) => {
                 let names = text(get_program_data(self.0.raw(), CL_PROGRAM_KERNEL_NAMES));
                 let names = names.unwrap_or_default();

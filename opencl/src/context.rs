@@ -15,6 +15,7 @@ use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
 use crate::queue::ClQueue;
+use crate::stack::with_room;
 
 // The fields drop in this order: queues before their context.
 pub struct ClContext {
@@ -31,7 +32,8 @@ impl ClContext {
     pub fn create(platform: Handle, device: Handle) -> Status<Self> {
         let _admitted = Call::NewWork.admit()?;
         let properties = [CL_CONTEXT_PLATFORM, platform.cast_signed(), 0];
-        let context = create_context(&[raw(device)], properties.as_ptr(), None, ptr::null_mut())?;
+        let create = || create_context(&[raw(device)], properties.as_ptr(), None, ptr::null_mut());
+        let context = with_room(create)?;
         // SAFETY: the new context's reference is ours.
         Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }, 1))
     }

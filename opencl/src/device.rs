@@ -13,12 +13,12 @@ use sycl_core::{
 };
 use sycl_driver::identity;
 
-use crate::BACKEND;
 use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::exit::{self, Call};
 use crate::object::raw;
+use crate::{BACKEND, stack};
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
 const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: u32 = 0x4039;
@@ -34,7 +34,7 @@ const OLDEST_VERSION: (u32, u32) = (1, 2);
 /// The platforms that have a device with OpenCL 1.2 or later. If there is none, the error says why.
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Result<Vec<Platform>>> = OnceLock::new();
-    PLATFORMS.get_or_init(discover).clone()
+    PLATFORMS.get_or_init(|| stack::with_room(discover)).clone()
 }
 
 fn discover() -> Result<Vec<Platform>> {
@@ -259,5 +259,10 @@ impl DeviceImpl for ClDevice {
 
     fn has_sub_groups(&self) -> bool {
         self.has_sub_groups
+    }
+
+    fn worker_stack_size(&self) -> Option<usize> {
+        // Intel's runtime sizes its own.
+        stack::default_size().filter(|_| self.native_format != Some(ImageFormat::IntelCpu))
     }
 }

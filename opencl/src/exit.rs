@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use sycl_core::hal::exit;
 
 use crate::driver::Status;
+use crate::stack::with_room;
 
 /// No driver returns this.
 pub const SHUT_DOWN: i32 = i32::MIN;
@@ -36,7 +37,7 @@ impl Call {
 
     #[inline]
     pub fn run<T>(self, call: impl FnOnce() -> Status<T>) -> Status<T> {
-        self.admit().and_then(|_admitted| call())
+        self.admit().and_then(|_admitted| with_room(call))
     }
 
     fn refuse(self) {

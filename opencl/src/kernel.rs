@@ -90,11 +90,11 @@ impl ClKernel {
         })
     }
 
-    /// Prepares the kernel of the Rust function `name`.
-    pub fn for_rust(mut self, name: &str, device: &Device) -> Status<Self> {
+    /// Prepares the kernel of the Rust function `name`, for groups of at most `limit` work-items.
+    pub fn for_rust(mut self, name: &str, device: &Device, limit: usize) -> Status<Self> {
         (self.name, self.device) = (name.into(), device.handle());
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
-        self.max_group_size = usize::max(number(ask(CL_KERNEL_WORK_GROUP_SIZE))?, 1);
+        self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
         // Once arguments are set, the local memory would count theirs too.
         self.resources = Resources {
             group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,

@@ -15,6 +15,7 @@ mod kernel;
 mod memory;
 mod object;
 mod queue;
+mod stack;
 
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12;

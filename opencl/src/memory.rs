@@ -15,6 +15,7 @@ use crate::driver::{Explain, Status, number};
 use crate::exit::Call;
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
+use crate::stack::with_room;
 
 // The fields drop in this order: sub-buffers before their parent, and that before its storage.
 pub struct ClMemory {
@@ -118,11 +119,10 @@ impl MemoryImpl for ClMemory {
     }
 
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
-        let _admitted = Call::FollowUp.admit().or_cannot("read a buffer")?;
         let (queue, memory, host) =
             (self.transfers.raw(), self.object.raw(), to.as_mut_ptr().cast());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
-        unsafe {
+        let read = Call::FollowUp.run(|| unsafe {
             let read = enqueue_read_buffer(
                 queue,
                 memory,
@@ -133,8 +133,9 @@ impl MemoryImpl for ClMemory {
                 0,
                 ptr::null(),
             );
-            ClEvent::adopt(read).map(drop).or_cannot("read a buffer")
-        }
+            ClEvent::adopt(read)
+        });
+        read.map(drop).or_cannot("read a buffer")
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
@@ -142,7 +143,7 @@ impl MemoryImpl for ClMemory {
         let (queue, memory) = (self.transfers.raw(), self.object.raw());
         let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
-        let written = unsafe {
+        let written = with_room(|| unsafe {
             ClEvent::adopt(enqueue_write_buffer(
                 queue,
                 memory,
@@ -153,7 +154,7 @@ impl MemoryImpl for ClMemory {
                 0,
                 ptr::null(),
             ))
-        };
+        });
         // Blocking promises only that the host's bytes have been taken.
         written.or_cannot("write a buffer")?.wait()
     }

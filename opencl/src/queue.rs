@@ -20,6 +20,7 @@ use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
+use crate::stack::with_room;
 
 /// The size of OpenCL's largest type, `double16`.
 const MAX_FILL_PATTERN: usize = 128;
@@ -215,12 +216,14 @@ impl QueueImpl for ClQueue {
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         let _admitted = Call::NewWork.admit().or_cannot("submit a command")?;
-        self.keep_order().or_cannot("order a queue")?;
-        // SAFETY: the caller's promise.
-        unsafe { self.enqueue_unordered(command)? };
-        // Without a flush, a driver may hold the command until somebody waits.
-        let flushed = self.keep_order().and_then(|()| flush(self.raw()));
-        flushed.or_cannot("flush a queue").inspect_err(|_| _ = finish(self.raw()))
+        with_room(|| {
+            self.keep_order().or_cannot("order a queue")?;
+            // SAFETY: the caller's promise.
+            unsafe { self.enqueue_unordered(command)? };
+            // Without a flush, a driver may hold the command until somebody waits.
+            let flushed = self.keep_order().and_then(|()| flush(self.raw()));
+            flushed.or_cannot("flush a queue").inspect_err(|_| _ = finish(self.raw()))
+        })
     }
 
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
@@ -252,7 +255,7 @@ impl QueueImpl for ClQueue {
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
         let _admitted = Call::NewWork.admit().or_cannot("run a native command")?;
         self.keep_order().or_cannot("order a queue")?;
-        work();
+        with_room(work);
         self.keep_order().and_then(|()| flush(self.raw())).or_cannot("flush a queue")
     }
 

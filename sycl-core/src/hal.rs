@@ -120,6 +120,11 @@ pub trait DeviceImpl: Any + Send + Sync {
         true
     }
 
+    /// On a CPU, the bytes of stack that the driver's threads have, if the system decides that.
+    fn worker_stack_size(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether its kernels use the driver's sub-groups.
     fn has_sub_groups(&self) -> bool {
         true

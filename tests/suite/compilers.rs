@@ -31,7 +31,13 @@ tests! {
 pub const CUDA_MAJOR: i32 = 13;
 
 /// Their arrays are there to try the limits of a stack.
-const FOR_CPUS_ONLY: &[&str] = &["larger_than_a_stack", "count_in_an_array"];
+const FOR_CPUS_ONLY: &[&str] = &[
+    "larger_than_a_stack",
+    "count_in_an_array",
+    "hand_an_array_on",
+    "wait_with_an_array",
+    "reduce_an_array",
+];
 
 const DUMP: &str = "SYCL_DUMP";
 

@@ -91,6 +91,7 @@ fn main() -> std::process::ExitCode {
         tuning::costs::TESTS,
         tuning::packs::TESTS,
         tuning::ranges::TESTS,
+        tuning::stacks::TESTS,
         introspection::aspects::TESTS,
         introspection::info::TESTS,
         introspection::properties::TESTS,

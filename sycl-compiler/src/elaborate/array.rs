@@ -1,6 +1,7 @@
 //! Arrays and slices.
 
 use super::cell::{CellId, Shape};
+use super::copies::Site;
 use super::value::{Array, Head, Known, Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::ir::{Address, BinaryOp, Comparison, Value};
@@ -235,10 +236,12 @@ impl Elaborator {
         let Some(len) = self.builder.known_bits(len) else {
             return self.refuse("a kernel cannot copy a slice of unknown length: borrow it");
         };
-        self.array_from(len as usize, &mut |this, index| {
+        let array = self.array_from(len as usize, &mut |this, index| {
             let element = this.step(&first, index);
             this.read(&element)
-        })
+        })?;
+        self.note_copy(Site::Line(self.source().line), &array);
+        Ok(array)
     }
 
     pub(super) fn write_array(&mut self, to: &Place, array: &Array) -> Outcome<()> {

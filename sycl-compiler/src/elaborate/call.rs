@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::copies::Site;
 use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
@@ -81,8 +82,10 @@ impl Elaborator {
                 calling: None,
             });
             this.note_source();
-            let bind =
-                |(pattern, argument): (_, Val)| this.match_pattern(pattern, argument.into(), None);
+            let bind = |(pattern, argument): (_, Val)| {
+                this.note_copy(Site::of(pattern), &argument);
+                this.match_pattern(pattern, argument.into(), None)
+            };
             let bound = parameters.iter().zip(arguments).try_for_each(bind);
             let value =
                 bound.and_then(|()| this.eval(expr)).and_then(|value| this.coerce_result(value));

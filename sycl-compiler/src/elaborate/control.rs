@@ -1,7 +1,8 @@
 //! Branches, loops and jumps.
 
 use super::cell::CellId;
-use super::value::Val;
+use super::copies::Site;
+use super::value::{Place, Val};
 use super::{Elaborator, Outcome, Stop, reached};
 use crate::ir::{BinaryOp, Comparison, Label, Value};
 use crate::syntax::{Arm, Expr, LabelId, Pattern, standard};
@@ -202,6 +203,9 @@ impl Elaborator {
             return Ok(());
         };
         let scrutinee = self.place(value, pattern.borrows_mutably())?;
+        if let Place::Value(value) = &scrutinee {
+            self.note_copy(Site::of(pattern), value);
+        }
         let Some(otherwise) = otherwise else {
             return self.match_pattern(pattern, scrutinee, None);
         };

@@ -1,5 +1,6 @@
 //! Expressions, as values and as places.
 
+use super::copies::Site;
 use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
@@ -142,6 +143,7 @@ impl Elaborator {
                 unreachable!("rustc allows these only in an assignment or a condition")
             }
         }?;
+        self.note_copy(Site::of(expr), &value);
         self.if_reachable(value)
     }
 

@@ -11,6 +11,7 @@ mod clone;
 mod closure;
 mod compare;
 mod control;
+mod copies;
 mod device;
 mod entry;
 mod expression;
@@ -112,6 +113,7 @@ struct Elaborator {
     /// Constant arrays, by their contents.
     tables: HashMap<Vec<u64>, CellId>,
     loops: Vec<OpenLoop>,
+    copies: copies::Copies,
     /// Counts the loops begun, to tell what happened inside one from what came before.
     clock: usize,
     /// Whether the code in hand only makes a sample item of an iterator, and will be thrown away.
@@ -137,6 +139,7 @@ pub fn kernel(
         _ => {
             passes::declare_divergence_faults(&mut this.builder.kernel);
             this.receive_reports();
+            this.builder.kernel.copied_bytes = this.copied_bytes();
             let mut kernel = this.builder.finish();
             kernel.calls = calls;
             return (kernel, Ok(member::all(signature, this.registry, library)));
@@ -166,6 +169,7 @@ impl Elaborator {
             cells: Vec::new(),
             tables: HashMap::new(),
             loops: Vec::new(),
+            copies: copies::Copies::default(),
             clock: 1,
             is_sampling: false,
             log: None,

@@ -4,11 +4,13 @@ mod c;
 mod dialect;
 mod expression;
 mod flat;
+mod frame;
 #[cfg(feature = "spirv")]
 mod spirv;
 
 pub use c::c_source;
 pub use dialect::Dialect;
+pub use frame::c_frame_bytes;
 #[cfg(feature = "spirv")]
 pub use spirv::spirv;
 

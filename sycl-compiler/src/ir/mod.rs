@@ -165,6 +165,9 @@ pub struct Kernel {
     pub has_steps: bool,
     /// What a work-item's own arrays take.
     pub array_bytes: usize,
+    /// What the large values in the function's source take, with each copy counted, whether or not the
+    /// IR has them.
+    pub copied_bytes: usize,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,
     /// Where a `u32` fault code goes.

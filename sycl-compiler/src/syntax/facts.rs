@@ -180,6 +180,20 @@ pub struct Registry {
     pub iterators: HashMap<TypeId, IteratorImpl>,
     /// How many references the sketch in hand is behind. A type may refer to itself.
     pub sketch_depth: usize,
+    /// What the large values take whose types the twins have given so far.
+    pub copied_bytes: usize,
+}
+
+/// Smaller values add too little to a stack to be counted one by one.
+pub(crate) const LARGE_VALUE_BYTES: usize = 256;
+
+impl Registry {
+    /// Notes that an expression of a function has a value of this size.
+    pub fn note_copy(&mut self, bytes: usize) {
+        if bytes >= LARGE_VALUE_BYTES {
+            self.copied_bytes = self.copied_bytes.saturating_add(bytes);
+        }
+    }
 }
 
 /// What kind of method hides a trait's.

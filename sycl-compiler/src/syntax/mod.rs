@@ -10,6 +10,7 @@ pub mod standard;
 mod tree;
 
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
+pub(crate) use facts::LARGE_VALUE_BYTES;
 pub use facts::{
     Callee, Fact, Function, Hiding, IteratorImpl, Module, Registry, Twin, Type, without_modules,
 };

@@ -1,5 +1,6 @@
 //! From `parallel_for` to a checked [`Launch`].
 
+mod private_memory;
 mod recorded;
 pub(crate) mod requirements;
 pub(crate) mod shape;

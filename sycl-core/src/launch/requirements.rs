@@ -6,14 +6,11 @@ use sycl_compiler::ir::Kernel;
 use sycl_compiler::passes::Profile;
 use sycl_compiler::syntax::{set_name, without_modules};
 
+use super::private_memory;
 use super::shape::Objection;
-use super::tiling::ARRAYS_ON_A_CORE;
 use crate::argument::{Erased, Source};
 use crate::hal::Program;
-use crate::{Aspect, Device, Errc, Error, Result};
-
-/// Half of the stack that the native CPU gives a work-item which can wait at a barrier.
-const ARRAYS_ON_A_FIBER: usize = 512 << 10;
+use crate::{Device, Errc, Error, Result};
 
 /// The kernel's IR as `device` runs it, or why it cannot. No driver is asked to compile anything.
 pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a, Kernel>> {
@@ -48,17 +45,8 @@ pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a
              those, or choose another device."
         )));
     }
-    let room = if ir.has_barrier && device.has(Aspect::Native) {
-        ARRAYS_ON_A_FIBER
-    } else {
-        ARRAYS_ON_A_CORE
-    };
-    if ir.array_bytes > room && device.has(Aspect::Cpu) {
-        return Err(refuse(format!(
-            "a work-item's arrays take {} bytes, and its stack on `{name}` has room for {room}. Keep \
-             large arrays in buffers.",
-            ir.array_bytes
-        )));
+    if let Some(why) = private_memory::excess(device, &ir) {
+        return Err(refuse(why));
     }
     Ok(ir)
 }

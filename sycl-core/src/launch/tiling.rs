@@ -1,5 +1,6 @@
 //! How many groups of what size cover a range that has none of the user's.
 
+use super::private_memory;
 use crate::hal::{KernelImpl, Program};
 use crate::{Aspect, Device};
 
@@ -11,10 +12,6 @@ const GROUP_SIZE: usize = 256;
 /// enough of those to keep all cores busy.
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
-
-/// PoCL keeps the arrays of a whole group on one thread's stack, which usually has twice as many bytes, and
-/// does not check that they fit.
-pub(super) const ARRAYS_ON_A_CORE: usize = 4 << 20;
 
 /// A GPU's groups take several steps only while there are enough to fill each unit many times over.
 const STEPPING_GROUPS_PER_UNIT: usize = 64;
@@ -56,9 +53,11 @@ impl Tiling {
         let runs_on_host = kernel.runs_on_host();
         let (units, reduces) = (device.max_compute_units().max(1) as usize, program.reducers > 0);
         let is_on_cores = device.has(Aspect::Cpu) && !runs_on_host;
-        let max_group_size = match ARRAYS_ON_A_CORE.checked_div(program.ir.array_bytes) {
-            Some(fit) if is_on_cores => kernel.max_group_size().min(1 << fit.max(1).ilog2()),
-            _ => kernel.max_group_size(),
+        let max_group_size = match is_on_cores {
+            true => {
+                kernel.max_group_size().min(private_memory::max_group_size(device, &program.ir))
+            }
+            false => kernel.max_group_size(),
         };
         let group_size = match is_on_cores && reduces {
             true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),

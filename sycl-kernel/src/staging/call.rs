@@ -154,11 +154,12 @@ pub fn is_false() -> bool {
 /// # Safety
 /// As for [`Target::callee`].
 unsafe fn callee(
-    result: Type,
+    (result, result_bytes): (Type, usize),
     overrule: fn(Type) -> Option<Callee>,
     target: unsafe fn(Type, &mut Registry) -> Callee,
     registry: &mut Registry,
 ) -> Fact {
+    registry.note_copy(result_bytes);
     // SAFETY: the caller's promise.
     Fact::Callee(overrule(result).unwrap_or_else(|| unsafe { target(result, registry) }))
 }
@@ -174,7 +175,7 @@ impl<R, T: Target, Wanted: Registrable, Link: Check, This> CanRegisterWanted
         |registry| {
             Wanted::register(registry);
             // SAFETY: whoever calls a `LazyFact` makes the promise.
-            unsafe { callee(type_of::<R>(), Link::overrule, T::callee, registry) }
+            unsafe { callee((type_of::<R>(), size_of::<R>()), Link::overrule, T::callee, registry) }
         }
     }
 }
@@ -188,6 +189,8 @@ impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted
 {
     fn __callee(&self) -> LazyFact {
         // SAFETY: whoever calls a `LazyFact` makes the promise.
-        |registry| unsafe { callee(type_of::<R>(), Link::overrule, T::callee, registry) }
+        |registry| unsafe {
+            callee((type_of::<R>(), size_of::<R>()), Link::overrule, T::callee, registry)
+        }
     }
 }

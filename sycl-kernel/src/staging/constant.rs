@@ -33,6 +33,7 @@ unsafe fn captured<T, F: Fn(&mut dyn FnMut(&T))>(
     if names_a_variable::<F>() {
         return Fact::Variable;
     }
+    registry.note_copy(size_of::<T>());
     let mut captured = Constant::Opaque(type_name::<T>());
     // SAFETY: the caller's promise, and the closure captures nothing.
     let lend = unsafe { conjure::<F>() };

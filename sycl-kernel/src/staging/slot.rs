@@ -60,6 +60,14 @@ impl<T> Slot<T> {
         value
     }
 
+    /// As [`Slot::ty`], for an expression whose value takes room in the function's frame.
+    pub fn value_ty(self) -> LazyFact {
+        |registry| {
+            registry.note_copy(size_of::<T>());
+            Fact::Type(type_of::<T>())
+        }
+    }
+
     pub fn get(self) -> T {
         never()
     }

@@ -263,7 +263,7 @@ impl Translator<'_> {
 
     fn type_fact(&mut self, expression: &mut Expr) -> usize {
         let slot = self.wrap(expression);
-        self.fact(quote!(#slot.ty()))
+        self.fact(quote!(#slot.value_ty()))
     }
 
     fn type_of(&mut self, expression: &mut Expr) -> TokenStream {

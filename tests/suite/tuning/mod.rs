@@ -4,3 +4,4 @@ pub mod checks;
 pub mod costs;
 pub mod packs;
 pub mod ranges;
+pub mod stacks;

@@ -8,9 +8,6 @@ tests! {
     on_each_device(|device| !device.has(Aspect::Emulated)):
         each_item_of_a_long_range_runs_once_and_knows_its_place,
         the_last_item_of_a_long_range_can_fault;
-    on_each_device(|device| device.has(Aspect::Cpu) && !device.has(Aspect::Emulated)):
-        arrays_too_large_for_a_stack_are_refused,
-        work_items_with_large_arrays_fit_their_groups;
 }
 
 /// More work-items than one step of all groups covers, or than long groups need.
@@ -54,35 +51,5 @@ fn the_last_item_of_a_long_range_can_fault(queue: &Queue) -> Outcome {
     assert!(out.to_vec()? == vec![4; items]);
     queue.parallel_for(items, next_byte::bind(&bytes.slice(1..)?, &mut out))?;
     expect_error(queue.wait(), Errc::Kernel, &["index out of bounds"]);
-    Ok(())
-}
-
-#[kernel]
-fn count_in_an_array<const N: usize>(item: Item<1>, rounds: usize, out: &mut u32) {
-    let (mut counts, id) = ([0; N], item.linear_id());
-    for round in 0..rounds {
-        counts[(id + round) % N] += 1 + round as u32;
-    }
-    *out = counts[(id + 1) % N];
-}
-
-fn work_items_with_large_arrays_fit_their_groups(queue: &Queue) -> Outcome {
-    let items = queue.device().max_compute_units() as usize * 16 * 4096;
-    let (mut many, mut few) = (Buffer::zeroed(queue, items)?, Buffer::zeroed(queue, 512)?);
-    queue.parallel_for(items, count_in_an_array::<1024>::bind(3, &mut many))?;
-    queue.parallel_for(512, count_in_an_array::<16384>::bind(3, &mut few))?;
-    assert!(many.to_vec()? == vec![2; items] && few.to_vec()? == [2; 512]);
-    Ok(())
-}
-
-fn arrays_too_large_for_a_stack_are_refused(queue: &Queue) -> Outcome {
-    #[kernel]
-    fn larger_than_a_stack(at: usize, out: &mut u64) {
-        let mut all = [0; 1 << 20];
-        all[at] = 1;
-        *out = all[at / 2];
-    }
-    let launched = queue.single_task(larger_than_a_stack::bind(0, &mut Buffer::zeroed(queue, 1)?));
-    expect_error(launched, Errc::KernelNotSupported, &["8388608 bytes", "buffers"]);
     Ok(())
 }
