@@ -89,7 +89,7 @@ impl Triad {
     ) -> Result {
         let argument = |kind, data, count| sycl_argument_t {
             kind,
-            flags: 0,
+            flags: SYCL_ARGUMENT_F64,
             data,
             count,
             element_size: 8,

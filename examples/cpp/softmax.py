@@ -11,6 +11,7 @@ import torch
 
 # These constants and structs are those of sycl/sycl.h.
 CUDA, KEEP, VALUE, POINTER = 2, 1, 1, 3
+U64, BF16 = 2048, 2560
 GROUP = 256
 library = c.CDLL(sys.argv[1])
 library.sycl_last_error.restype = c.c_char_p
@@ -83,8 +84,8 @@ def softmax(x: torch.Tensor) -> torch.Tensor:
         raise ValueError("give a contiguous bfloat16 tensor on a CUDA device")
     y, columns = torch.empty_like(x), c.c_size_t(x.shape[-1])
     arguments = (Argument * 3)(
-        Argument(VALUE, 0, c.addressof(columns), 1, c.sizeof(columns)),
-        *(Argument(POINTER, 0, it.data_ptr(), it.numel(), 2) for it in (x, y)),
+        Argument(VALUE, U64, c.addressof(columns), 1, c.sizeof(columns)),
+        *(Argument(POINTER, BF16, it.data_ptr(), it.numel(), 2) for it in (x, y)),
     )
     items = x.shape[:-1].numel() * GROUP
     launch = Launch(c.sizeof(Launch), KERNEL, 1, (items,), (GROUP,), arguments, 3)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::{Result, Write};
 
 use sycl_core::__image::{ElementType, Field, TypeShape};
+use sycl_core::untyped::TypeCode;
 
 use super::Listed;
 use super::text::{Names, hash_of, literal};
@@ -88,6 +89,11 @@ impl<'a> Scope<'a> {
         let scope = self.define(&format!(
             "struct alignas({align}) {name} {{\n{members}}};\n\
              static_assert({checks},\n              \"this compiler lays the struct out unlike Rust\");\n"
+        ));
+        // A launch finds this by the struct's namespace, and checks the code against the kernel's.
+        self.define(&format!(
+            "constexpr ::std::uint32_t sycl_type_code(const {scope}::{name} *) {{ return {:#x}; }}\n",
+            TypeCode::of(ty).bits()
         ));
         format!("{scope}::{name}")
     }

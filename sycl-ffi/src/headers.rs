@@ -18,6 +18,7 @@ const COMMON: &[Header] = &[
     header!("sycl.hpp"),
     header!("detail/context.hpp"),
     header!("detail/device.hpp"),
+    header!("detail/element.hpp"),
     header!("detail/event.hpp"),
     header!("detail/exception.hpp"),
     header!("detail/half.hpp"),

@@ -105,6 +105,8 @@ pub struct Entry {
     function: Option<(HostFn, Describe)>,
     /// The plain form, and the pitched one.
     programs: [OnceLock<Result<Program, Refusal>>; 2],
+    /// Where launches that check their arguments at run time keep the parameters' types.
+    pub type_codes: OnceLock<Box<[u32]>>,
 }
 
 fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
@@ -121,11 +123,22 @@ fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature 
 impl Entry {
     pub const fn of<K: Kernel>() -> Self {
         let programs = [const { OnceLock::new() }; 2];
-        Self { info: K::INFO, function: Some((host::run::<K>, signature::<K>)), programs }
+        let type_codes = OnceLock::new();
+        Self {
+            info: K::INFO,
+            function: Some((host::run::<K>, signature::<K>)),
+            programs,
+            type_codes,
+        }
     }
 
     pub(crate) fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
-        Self { info, function: None, programs: programs.map(OnceLock::from) }
+        Self {
+            info,
+            function: None,
+            programs: programs.map(OnceLock::from),
+            type_codes: OnceLock::new(),
+        }
     }
 
     /// For a generic kernel, which can have no static of its own.

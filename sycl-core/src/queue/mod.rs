@@ -79,6 +79,12 @@ impl Queue {
         &self.0.context
     }
 
+    /// Whether its events have times.
+    #[doc(hidden)]
+    pub fn is_profiled(&self) -> bool {
+        self.0.is_profiled
+    }
+
     pub(crate) fn timeline(&self) -> &Arc<Timeline> {
         &self.0.timeline
     }

@@ -6,12 +6,14 @@ use std::cell::OnceCell;
 use arrayvec::ArrayVec;
 use sycl_kernel::entry::MAX_PARAMS;
 
-use super::Part;
+use super::{Part, TypeCode};
 use crate::argument::{Erased, ErasedList, Memory, Source};
 use crate::hal::{Address, Handle};
 use crate::launch::free_group_size;
 use crate::storage::{Intent, Region};
-use crate::{Errc, Error, Event, Kernel, KernelId, ParamInfo, ParamKind, Queue, Result};
+use crate::{
+    Errc, Error, Event, Kernel, KernelDescription, KernelId, ParamInfo, ParamKind, Queue, Result,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Launchable {
@@ -33,6 +35,8 @@ pub struct Argument<'a> {
     /// Their product does not overflow, and is the size of a value or of a buffer's part.
     pub len: usize,
     pub element_size: usize,
+    /// A Rust kernel checks it, as it does the size.
+    pub element_type: TypeCode,
     pub is_read_only: bool,
     /// Whether a reducer replaces its element.
     pub overwrites: bool,
@@ -61,9 +65,9 @@ impl Argument<'_> {
         Span { object, start, end: start.saturating_add(bytes), is_written }
     }
 
-    /// Whether it can be given for `param`.
+    /// Why it cannot be given for `param`, whose elements are of the type `wanted`.
     #[inline(always)]
-    fn flaw(&self, param: &ParamInfo) -> Option<Flaw> {
+    fn flaw(&self, param: &ParamInfo, wanted: TypeCode) -> Option<Flaw> {
         let (kind, size) = (param.kind(), param.element_size());
         let given = match (&self.given, kind) {
             (Given::Value(_), ParamKind::Value) => self.bytes(),
@@ -77,6 +81,10 @@ impl Argument<'_> {
         };
         if given != size {
             return Some(Flaw::Size(given));
+        }
+        let value = if let Given::Value(bytes) = self.given { Some(bytes) } else { None };
+        if !self.element_type.suits(wanted, value) {
+            return Some(Flaw::Type(self.element_type));
         }
         (self.overwrites && kind != ParamKind::Reducer).then_some(Flaw::Overwrites)
     }
@@ -109,6 +117,7 @@ enum Flaw {
     Kind,
     ReadOnly,
     Size(usize),
+    Type(TypeCode),
     Overwrites,
     Null(usize),
     Unaligned,
@@ -116,7 +125,8 @@ enum Flaw {
 
 impl Flaw {
     #[cold]
-    fn explain(self, param: &ParamInfo) -> String {
+    fn explain(self, kernel: KernelId, index: usize) -> String {
+        let param = &kernel.info().params()[index];
         let takes = |wanted| format!("takes {wanted}. Check the order of the arguments.");
         let why = match self {
             Self::Kind => takes(match param.kind() {
@@ -130,6 +140,15 @@ impl Flaw {
                 "has a type of {} bytes, and is given one of {given}. Check the type.",
                 param.element_size()
             ),
+            Self::Type(given) => {
+                let description = KernelDescription::with_types(kernel);
+                let wanted = description.params()[index].element().map(ToString::to_string);
+                let (wanted, given) = (wanted.unwrap_or_default(), given.describe());
+                format!(
+                    "takes `{wanted}`, and is given {given}. Convert the argument, or choose the \
+                     kernel for its type."
+                )
+            }
             Self::Overwrites => {
                 "is no reducer, so it cannot be overwritten. Leave that out.".into()
             }
@@ -171,8 +190,8 @@ impl Queue {
         (extents, group): (&[usize], Option<&[usize]>),
         arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>>,
     ) -> Result<Event> {
-        let entry = match kernel {
-            Launchable::Rust(id) => id.entry(),
+        let (id, entry) = match kernel {
+            Launchable::Rust(id) => (*id, id.entry()),
             Launchable::Native(it) => {
                 let arguments = arguments.collect::<Result<Vec<_>>>()?;
                 // SAFETY: the caller's promise.
@@ -190,9 +209,10 @@ impl Queue {
         }
         let kept = Kept::default();
         let (mut erased, mut spans) = (ErasedList::new(), ArrayVec::<_, MAX_PARAMS>::new());
-        for (param, argument) in params.iter().zip(arguments) {
-            let (argument, refuse) = (argument?, |flaw: Flaw| refuse(flaw.explain(param)));
-            argument.flaw(param).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
+        let typed = params.iter().zip(TypeCode::of_parameters(id));
+        for (index, ((param, wanted), argument)) in typed.zip(arguments).enumerate() {
+            let (argument, refuse) = (argument?, |flaw: Flaw| refuse(flaw.explain(id, index)));
+            argument.flaw(param, wanted).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
             spans.push(argument.span(backend.has_pointers(), param.kind().writes()));
             erased.push(Erased(self.source_for(param, argument, &kept, refuse)?));
         }

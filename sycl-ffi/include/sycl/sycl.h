@@ -40,6 +40,33 @@ typedef void sycl_object_t;
 // A flag of an argument: a reducer replaces the element, and does not add to it.
 #define SYCL_ARGUMENT_OVERWRITE 2
 
+// One of these twelve among an argument's flags says what numbers the value or the elements are made of,
+// alone or in arrays and structs. A Rust kernel that takes others is refused, but for an integer value
+// that fits the type of the other signedness. With none of them only the size is checked.
+#define SYCL_ARGUMENT_I8 256
+
+#define SYCL_ARGUMENT_U8 512
+
+#define SYCL_ARGUMENT_I16 768
+
+#define SYCL_ARGUMENT_U16 1024
+
+#define SYCL_ARGUMENT_I32 1280
+
+#define SYCL_ARGUMENT_U32 1536
+
+#define SYCL_ARGUMENT_I64 1792
+
+#define SYCL_ARGUMENT_U64 2048
+
+#define SYCL_ARGUMENT_F16 2304
+
+#define SYCL_ARGUMENT_BF16 2560
+
+#define SYCL_ARGUMENT_F32 2816
+
+#define SYCL_ARGUMENT_F64 3072
+
 // A flag of a native handle: on Level Zero, the queue is a command queue and not an immediate list.
 #define SYCL_NATIVE_COMMAND_QUEUE 1
 
@@ -285,6 +312,9 @@ typedef struct sycl_task_t {
 
 // Of a queue: the `SYCL_NATIVE_*` flags that describe its native handle.
 #define SYCL_NUMBER_NATIVE_FLAGS 14
+
+// Of a queue: the flags of `sycl_queue_create` that it has.
+#define SYCL_NUMBER_QUEUE_FLAGS 15
 
 // The address of a value, which is copied during the call. `count` is 1.
 #define SYCL_ARGUMENT_VALUE 1

@@ -52,6 +52,8 @@ pub const SYCL_NUMBER_STARTED_NANOSECONDS: sycl_number_t = 12;
 pub const SYCL_NUMBER_ENDED_NANOSECONDS: sycl_number_t = 13;
 /// Of a queue: the `SYCL_NATIVE_*` flags that describe its native handle.
 pub const SYCL_NUMBER_NATIVE_FLAGS: sycl_number_t = 14;
+/// Of a queue: the flags of `sycl_queue_create` that it has.
+pub const SYCL_NUMBER_QUEUE_FLAGS: sycl_number_t = 15;
 
 /// It is set before any queue profiles.
 pub(super) static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -123,6 +125,13 @@ fn number_of(handle: Option<&Handle>, what: sycl_number_t) -> Result<u64> {
         }
         (Object::Event(it), SYCL_NUMBER_ENDED_NANOSECONDS) => nanoseconds(it.profile()?.ended()),
         (Object::Queue(it), SYCL_NUMBER_NATIVE_FLAGS) => super::vendor::peek(it).flags.into(),
+        (Object::Queue(it), SYCL_NUMBER_QUEUE_FLAGS) => {
+            if it.is_profiled() {
+                super::queue::SYCL_QUEUE_PROFILING.into()
+            } else {
+                0
+            }
+        }
         _ => return Err(cannot_ask(what)),
     })
 }

@@ -17,10 +17,7 @@ use crate::exports::SYCL_EXPORTS;
 const MAX_LISTED: usize = 20;
 
 pub(super) fn signature_of(kernel: KernelId) -> String {
-    match StoredKernel::of(kernel) {
-        Some(stored) => stored.description.signature(),
-        None => KernelDescription::typed(kernel).signature(),
-    }
+    KernelDescription::with_types(kernel).signature()
 }
 
 fn find(name: &str) -> Result<KernelId> {

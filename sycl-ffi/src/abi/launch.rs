@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use sycl::untyped::{Argument, Given, Launchable};
+use sycl::untyped::{Argument, Given, Launchable, TypeCode};
 use sycl::{Errc, Error, Event, Queue, Result};
 
 use super::arguments::{Growable, expect_flags, list, read_growable, unknown};
@@ -32,6 +32,25 @@ pub const SYCL_ARGUMENT_LOCAL: sycl_argument_kind_t = 5;
 pub const SYCL_ARGUMENT_READ_ONLY: u32 = 1;
 /// A flag of an argument: a reducer replaces the element, and does not add to it.
 pub const SYCL_ARGUMENT_OVERWRITE: u32 = 2;
+
+/// One of these twelve among an argument's flags says what numbers the value or the elements are made of,
+/// alone or in arrays and structs. A Rust kernel that takes others is refused, but for an integer value
+/// that fits the type of the other signedness. With none of them only the size is checked.
+pub const SYCL_ARGUMENT_I8: u32 = 0x100;
+pub const SYCL_ARGUMENT_U8: u32 = 0x200;
+pub const SYCL_ARGUMENT_I16: u32 = 0x300;
+pub const SYCL_ARGUMENT_U16: u32 = 0x400;
+pub const SYCL_ARGUMENT_I32: u32 = 0x500;
+pub const SYCL_ARGUMENT_U32: u32 = 0x600;
+pub const SYCL_ARGUMENT_I64: u32 = 0x700;
+pub const SYCL_ARGUMENT_U64: u32 = 0x800;
+pub const SYCL_ARGUMENT_F16: u32 = 0x900;
+pub const SYCL_ARGUMENT_BF16: u32 = 0xa00;
+pub const SYCL_ARGUMENT_F32: u32 = 0xb00;
+pub const SYCL_ARGUMENT_F64: u32 = 0xc00;
+
+/// The flags have the type's code above this many bits. Generated headers have the codes of structs.
+const TYPE_SHIFT: u32 = 8;
 
 /// One argument. This struct never grows, but there may be more kinds and flags.
 #[repr(C)]
@@ -84,7 +103,12 @@ fn in_argument(index: usize, error: &Error) -> Error {
 #[inline(always)]
 unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argument<'a>> {
     let sycl_argument_t { kind, flags, data, count: len, element_size, offset } = *argument;
-    expect_flags(flags, SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE)?;
+    expect_flags(
+        flags,
+        SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE | u32::MAX << TYPE_SHIFT,
+    )?;
+    let element_type =
+        TypeCode::from_bits(flags >> TYPE_SHIFT).ok_or_else(|| unknown("flags", flags))?;
     let bytes = len.checked_mul(element_size).filter(|&bytes| isize::try_from(bytes).is_ok());
     let bytes = bytes.ok_or_else(move || {
         Error::new(
@@ -118,7 +142,7 @@ unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argum
     };
     let (is_read_only, overwrites) =
         (flags & SYCL_ARGUMENT_READ_ONLY != 0, flags & SYCL_ARGUMENT_OVERWRITE != 0);
-    Ok(Argument { given, len, element_size, is_read_only, overwrites })
+    Ok(Argument { given, len, element_size, element_type, is_read_only, overwrites })
 }
 
 /// # Safety

@@ -1,4 +1,5 @@
 // Kernels from C++, on the default device. With an argument, they come from that bundle file.
+#include <future>
 #include <numeric>
 
 #include <kernels.hpp>
@@ -151,6 +152,127 @@ void errors(const sycl::queue &plain) {
                rust::target(plain).launch(rust::find_kernel("saxpy"), 1, 2.0, 0, 0))
 }
 
+// A launch that is checked at run time tells types of one size apart.
+void types(const sycl::queue &queue) {
+  using bfloat16 = sycl::ext::oneapi::bfloat16;
+  const rust::target on(queue);
+  const sycl::kernel saxpy = rust::find_kernel("saxpy"), offset = rust::find_kernel("offset");
+  rust::buffer<float> x(queue, {1}), y(queue, {10});
+  rust::buffer<std::uint32_t> word(queue, {1}), bins(queue, 4);
+  rust::buffer<int> number(queue, {1});
+  const auto all = [](auto &buffer) { return buffer.slice(0, buffer.size()); };
+
+  EXPECT_THROW(kernel_argument, "`a` takes `f32`, and is given `i32`",
+               on.launch(saxpy, 1, 2, all(x), all(y)))
+  EXPECT_THROW(kernel_argument, "`x` takes `f32`",
+               on.launch(saxpy, 1, 2.0F, rust::span<const int>(all(number)), all(y)))
+  EXPECT_THROW(kernel_argument, "given `i32`", queue.submit([&](sycl::handler &group) {
+    group.set_args(2, all(x), all(y));
+    group.parallel_for(1, saxpy);
+  }))
+  on.launch(saxpy, 1, 2.0F, all(x), all(y));
+  EXPECT(y.to_vector()[0] == 12);
+
+  // An integer may have the other signedness if it is a value of both types.
+  on.launch(offset, 1, 2, all(word));
+  EXPECT(word.to_vector() == words{3});
+  EXPECT_THROW(kernel_argument, "given `i32`", on.launch(offset, 1, -2, all(word)))
+  EXPECT_THROW(kernel_argument, "given `f32`", on.launch(offset, 1, 2.0F, all(word)))
+  EXPECT_THROW(kernel_argument, "`x` takes `u32`", on.launch(offset, 1, 2U, all(number)))
+
+  rust::buffer<sycl::half> narrow(queue, 1);
+  rust::buffer<bfloat16> other(queue, 1);
+  EXPECT_THROW(
+      kernel_argument, "`narrow` takes `bf16`, and is given `f16`",
+      on.launch(rust::find_kernel("convert_bf16"), 1, all(x), all(narrow), all(other), all(y)))
+  EXPECT_THROW(kernel_argument, "`tile` takes `u32`",
+               on.launch(rust::find_kernel("reverse_groups"), sycl::nd_range<1>(1, 1), all(word),
+                         rust::local<float>(1)))
+  EXPECT_THROW(kernel_argument, "`total` takes `u32`",
+               on.launch(rust::find_kernel("tally"), 1, all(word), all(bins), rust::overwrite(y)))
+
+  // Arrays and structs go by what they are made of.
+  const sycl::kernel move = rust::find_kernel("double");
+  rust::buffer<std::array<float, 2>> pairs(queue, {{1, 2}});
+  rust::buffer<std::array<int, 2>> whole_pairs(queue, 1);
+  rust::buffer<kernels::Point> points(queue, 1);
+  on.launch(move, 1, kernels::Motion{}, all(pairs), all(word));
+  EXPECT(pairs.to_vector()[0] == std::array<float, 2>{2, 4});
+  EXPECT_THROW(kernel_argument, "given `i32`",
+               on.launch(move, 1, kernels::Motion{}, all(whole_pairs), all(word)))
+  EXPECT_THROW(kernel_argument, "given `f32`",
+               on.launch(move, 1, std::array<float, 4>{}, all(pairs), all(word)))
+  EXPECT_THROW(kernel_argument, "takes `[u32; 2]`",
+               on.launch(rust::find_kernel("number"), sycl::range<2>(1, 1), all(points)))
+}
+
+void lists(const sycl::queue &queue) {
+  EXPECT(rust::buffer<int>(queue, {7}).to_vector() == std::vector<int>{7});
+  EXPECT(rust::buffer<int>(queue, {7, 8}).to_vector() == std::vector<int>{7, 8});
+  EXPECT(rust::buffer<std::size_t>(queue, {0}, sycl::usm::alloc::device).size() == 1);
+  EXPECT(rust::buffer<sycl::half>(queue, {7}).size() == 1);
+  EXPECT(rust::buffer<int>(queue, {}).size() == 0 && rust::buffer<int>(queue, 7).size() == 7);
+  EXPECT_THROW(invalid, "from null", rust::buffer<int>(queue, nullptr, 5))
+  const rust::buffer<char> odd(queue, 6);
+  EXPECT_THROW(invalid, "no whole number",
+               rust::buffer<int>::ext_rust_from_handle(odd.ext_rust_handle()))
+}
+
+// A queue that wraps a C handle leaves the errors that it was not asked for to the handle's owner.
+void wrappers(const sycl::queue &plain) {
+  rust::buffer<std::uint32_t> indices(plain, {9}), to(plain, 1);
+  const auto fault = [&](const sycl::queue &queue) {
+    return kernels::gather(queue, 1, indices, indices, to);
+  };
+  sycl_queue_t *raw = nullptr;
+  EXPECT(sycl_queue_create(plain.get_context().ext_rust_handle(),
+                           plain.get_device().ext_rust_handle(), SYCL_QUEUE_PROFILING,
+                           &raw) == SYCL_SUCCESS);
+  int handled = 0;
+  const auto count = [](void *total, sycl_status_t, const char *) { ++*static_cast<int *>(total); };
+  EXPECT(sycl_queue_set_error_handler(raw, count, &handled, nullptr) == SYCL_SUCCESS);
+  const auto wrapper = [&] { return sycl::queue::ext_rust_from_handle(raw); };
+  EXPECT(wrapper().has_property<sycl::property::queue::enable_profiling>());
+
+  fault(wrapper()).wait();
+  fault(wrapper()).wait();
+  EXPECT_THROW(kernel, "faulted", wrapper().wait_and_throw())
+  EXPECT(sycl_queue_wait(raw) == SYCL_ERROR_KERNEL);
+  EXPECT(sycl_queue_wait(raw) == SYCL_SUCCESS);
+
+  // A task may throw before its wrapper goes, or after. Going does not wait for it.
+  const auto task = [](const std::shared_future<void> &ready) {
+    return [=](sycl::handler &group) {
+      group.host_task([=] {
+        ready.wait();
+        throw sycl::exception(sycl::errc::accessor, "mine");
+      });
+    };
+  };
+  std::promise<void> go;
+  const std::shared_future<void> ready = go.get_future().share();
+  wrapper().submit(task(ready));
+  go.set_value();
+  wrapper().submit(task(ready)).wait();
+  for (int each = 0; each < 2; each++) {
+    EXPECT(sycl_queue_wait(raw) == SYCL_ERROR_ACCESSOR && strstr(sycl_last_error(), "mine"));
+  }
+
+  const sycl::event failed = fault(wrapper());
+  EXPECT_THROW(kernel, "faulted", failed.wait_and_throw())
+  EXPECT_THROW(kernel, "faulted",
+               sycl::event::ext_rust_from_handle(failed.ext_rust_handle()).wait_and_throw())
+  static_cast<void>(sycl_queue_wait(raw));
+  fault(wrapper()).wait();
+  EXPECT(sycl_release(raw) == SYCL_SUCCESS && handled == 1);
+
+  const sycl::queue owner(plain.get_device(), [&](const sycl::exception_list &) { handled++; });
+  fault(owner).wait();
+  sycl::queue::ext_rust_from_handle(owner.ext_rust_handle()).wait();
+  owner.wait_and_throw();
+  EXPECT(handled == 2);
+}
+
 void other_languages(const sycl::queue &queue) {
   const sycl::backend backend = queue.get_backend();
   if (backend == sycl::backend::ext_oneapi_level_zero ||
@@ -193,6 +315,9 @@ int main(int count, char **arguments) try {
   halves<sycl::ext::oneapi::bfloat16>(queue, kernels::convert_bf16);
   pointers(queue);
   errors(queue);
+  types(queue);
+  lists(queue);
+  wrappers(queue);
   other_languages(queue);
   if (count > 1) {
     EXPECT_THROW(build, "it prints", kernels::greet(queue, {}))

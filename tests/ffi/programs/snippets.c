@@ -5,9 +5,10 @@ static void launch_saxpy(sycl_queue_t *queue, float a, const float *x, const flo
   sycl_kernel_t *saxpy = NULL;
   sycl_find_kernel("saxpy", NULL, &saxpy);
   const sycl_argument_t arguments[] = {
-      {.kind = SYCL_ARGUMENT_VALUE, .data = &a, .count = 1, .element_size = sizeof a},
-      {.kind = SYCL_ARGUMENT_POINTER, .data = x, .count = n, .element_size = sizeof *x},
-      {.kind = SYCL_ARGUMENT_POINTER, .data = y, .count = n, .element_size = sizeof *y}};
+      // The kind, the flags, the data, its count, the size of an element, and a buffer's offset.
+      {SYCL_ARGUMENT_VALUE, SYCL_ARGUMENT_F32, &a, 1, sizeof a, 0},
+      {SYCL_ARGUMENT_POINTER, SYCL_ARGUMENT_F32, x, n, sizeof *x, 0},
+      {SYCL_ARGUMENT_POINTER, SYCL_ARGUMENT_F32, y, n, sizeof *y, 0}};
   const sycl_launch_t launch = {.size = sizeof launch,
                                 .kernel = saxpy,
                                 .dimensions = 1,

@@ -125,6 +125,8 @@ fn a_wrong_argument_does_not_compile() -> Outcome {
         "kernels::saxpy(q, 2.5F, n, {c, 4}, {x, 4})",
         "kernels::offset(q, 4, 2.5F, b)",
         "kernels::saxpy(q, 4, 2, b, {x, 4})",
+        "sycl::ext::rust::buffer<kernels::Point>(q, {7})",
+        "sycl::ext::rust::buffer<float>(q, 2.5F)",
         "kernels::reverse_groups(q, 4, b, sycl::ext::rust::local<unsigned>(2))",
         "kernels::reverse_groups(q, {4, 2}, std::as_const(b), sycl::ext::rust::local<unsigned>(2))",
     ];

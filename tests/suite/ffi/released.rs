@@ -8,7 +8,7 @@ use super::stored::launch;
 use crate::harness::{Outcome, expect_error, in_child, need};
 
 tests! {
-    once: version_1_opens_whole;
+    once: version_1_opens_whole, the_codes_of_structs_never_change;
     on_each_device(|device| device.has(Aspect::Offload)): version_1_runs;
 }
 
@@ -23,6 +23,15 @@ fn version_1_opens_whole() -> Outcome {
     let header = sycl::header::of_bundle(&bundle, "kernels")?;
     let lost = Vec::from_iter(HEADER.lines().filter(|line| !header.contains(line)));
     assert_eq!(lost, [""; 0]);
+    Ok(())
+}
+
+/// Compiled programs give them to each launch.
+fn the_codes_of_structs_never_change() -> Outcome {
+    let header = sycl::header::of_bundle(&BundleFile::from_bytes(FILE)?, "kernels")?;
+    for code in ["::Point *) { return 0xb; }", "::Motion *) { return 0xbf94d0; }"] {
+        assert!(header.contains(code), "{header}");
+    }
     Ok(())
 }
 

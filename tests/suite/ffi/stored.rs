@@ -1,7 +1,7 @@
 //! Kernels that a process knows only from a bundle file, as libsycl_ffi does.
 
 use sycl::prelude::*;
-use sycl::untyped::{Argument, Given, Launchable, Part, StoredKernel};
+use sycl::untyped::{Argument, Given, Launchable, Part, StoredKernel, TypeCode};
 use sycl::{BundleBuilder, CodeOrigin, KernelId, Target};
 
 use crate::harness::{Outcome, expect_error, in_child, need};
@@ -26,9 +26,27 @@ pub fn launch(
     buffers: &[&Buffer<u8>],
     offset: usize,
 ) -> sycl::Result<()> {
+    launch_as("u32", queue, kernel, buffers, offset)
+}
+
+fn launch_as(
+    number: &str,
+    queue: &Queue,
+    kernel: KernelId,
+    buffers: &[&Buffer<u8>],
+    offset: usize,
+) -> sycl::Result<()> {
+    let element_type = TypeCode::of_number(number).unwrap();
     let arguments = buffers.iter().map(|buffer| {
         let given = Given::Buffer(Part::new(buffer, 4 * offset, 8)?);
-        Ok(Argument { given, len: 2, element_size: 4, is_read_only: false, overwrites: false })
+        Ok(Argument {
+            given,
+            len: 2,
+            element_size: 4,
+            element_type,
+            is_read_only: false,
+            overwrites: false,
+        })
     });
     // SAFETY: no other thread has the buffers.
     unsafe { queue.launch_untyped(&Launchable::Rust(kernel), (&[2], None), arguments)?.wait() }
@@ -58,6 +76,10 @@ fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queu
 
         let words = |words: [u32; 4]| Buffer::<u8>::from_slice(queue, bytemuck::cast_slice(&words));
         let (indices, from, to) = (words([1, 0, 1, 2])?, words([10, 20, 30, 40])?, words([0; 4])?);
+        for kernel in [stored[0], answer::ID] {
+            let mistyped = launch_as("f32", queue, kernel, &[&indices, &from, &to], 1);
+            expect_error(mistyped, Errc::KernelArgument, &["`indices` takes `u32`", "given `f32`"]);
+        }
         let launched = launch(queue, stored[0], &[&indices, &from, &to], 1);
         if queue.kernel_device_info(answer::ID)?.origin() != CodeOrigin::Image(target) {
             expect_error(

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <mutex>
+#include <new>
 
 #include "context.hpp"
 
@@ -10,6 +11,45 @@ namespace sycl {
 inline namespace rust_v1 {
 
 namespace detail {
+
+// Gives `use` the status and the message that stand for an exception.
+template <class Use> auto describe(const std::exception_ptr &error, Use use) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const exception &ours) {
+    const bool has_status = ours.category() == sycl_category() && ours.code();
+    return use(has_status ? ours.code().value() : SYCL_ERROR_RUNTIME, ours.what());
+  } catch (const std::exception &known) {
+    return use(SYCL_ERROR_RUNTIME, known.what());
+  } catch (...) {
+    return use(SYCL_ERROR_RUNTIME, "a host task threw");
+  }
+}
+
+inline void report(const std::exception_ptr &error) noexcept {
+  describe(error, [](sycl_status_t, const char *message) {
+    static_cast<void>(std::fprintf(stderr, "sycl: an error was never collected: %s\n", message));
+  });
+}
+
+// What a task returns to the C interface, to fail with this exception.
+inline sycl_status_t as_status(const std::exception_ptr &error) noexcept {
+  return describe(error, sycl_set_error);
+}
+
+// Makes `error` one of the queue's own, as the outcome of a task.
+inline void fail_on(const sycl_queue_t *queue, const std::exception_ptr &error) noexcept {
+  sycl_task_t task{};
+  task.size = sizeof task;
+  task.data = new (std::nothrow) std::exception_ptr(error);
+  task.release = [](void *data) noexcept { delete static_cast<std::exception_ptr *>(data); };
+  task.run = [](void *data, const sycl_task_view_t *) noexcept {
+    return as_status(*static_cast<std::exception_ptr *>(data));
+  };
+  if (!task.data || sycl_queue_host_task(queue, &task, nullptr) != SYCL_SUCCESS) {
+    report(error);
+  }
+}
 
 // One queue's errors until they are delivered. Its tasks share it, so it may outlive the queue.
 class error_sink {
@@ -29,13 +69,26 @@ public:
     }
   }
 
-  void add(const std::exception_ptr &error) noexcept {
+  // Closes the sink of a borrowed queue. What is left, and each later error, is for the queue's
+  // owner.
+  exception_list hand_over() noexcept {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    is_handed_over_ = true;
+    return std::exchange(errors_, {});
+  }
+
+  // Returns the status with which a task that threw `error` is to end.
+  sycl_status_t add(const std::exception_ptr &error) noexcept {
     try {
       const std::lock_guard<std::mutex> guard(mutex_);
+      if (is_handed_over_) {
+        return as_status(error);
+      }
       is_closed_ ? report(error) : errors_.push_back(error);
     } catch (...) {
       report(error);
     }
+    return SYCL_SUCCESS;
   }
 
   void add(sycl_status_t status, const char *message) noexcept {
@@ -69,23 +122,20 @@ private:
     return !is_closed_;
   }
 
-  static void report(const std::exception_ptr &error) noexcept {
-    const auto print = [](const char *message) {
-      static_cast<void>(std::fprintf(stderr, "sycl: an error was never collected: %s\n", message));
-    };
-    try {
-      std::rethrow_exception(error);
-    } catch (const std::exception &known) {
-      print(known.what());
-    } catch (...) {
-      print("a host task threw");
-    }
-  }
-
   bool is_closed_ = false;
+  bool is_handed_over_ = false;
   async_handler handler_;
   std::mutex mutex_;
   exception_list errors_;
+};
+
+enum class queue_origin {
+  created,
+  // Somebody else may be holding the native queue up, so it is not waited for.
+  imported,
+  // Its C handle has another owner, who keeps the error handler and the errors that nobody asks for
+  // here.
+  borrowed,
 };
 
 // What the copies of a queue share.
@@ -94,11 +144,16 @@ struct queue_state {
   handle<sycl_queue_t> queue;
   context scope;
   property_list properties;
-  // If not, somebody else may be holding the native queue up, and it is not waited for.
-  bool is_own;
+  queue_origin origin;
 
   ~queue_state() {
-    (is_own ? sycl_queue_finish : sycl_queue_flush)(queue.get());
+    if (origin == queue_origin::borrowed) {
+      for (const std::exception_ptr &error : sink->hand_over()) {
+        fail_on(queue.get(), error);
+      }
+      return;
+    }
+    (origin == queue_origin::created ? sycl_queue_finish : sycl_queue_flush)(queue.get());
     collect_errors();
     sink->close();
   }
@@ -113,8 +168,15 @@ struct queue_state {
   }
 
   void deliver_errors() const {
-    check(collect_errors());
+    if (origin != queue_origin::borrowed) {
+      check(collect_errors());
+      return sink->deliver();
+    }
+    // Only one can be thrown, so the others stay in the queue.
     sink->deliver();
+    sycl_status_t error = SYCL_SUCCESS;
+    check(sycl_queue_take_error(queue.get(), &error));
+    check(error);
   }
 };
 
@@ -125,8 +187,9 @@ public:
   // It is complete.
   event() noexcept : object(detail::handle<c_type>()) {}
   explicit event(detail::handle<c_type> adopted,
-                 std::weak_ptr<const detail::queue_state> queue = {}) noexcept
-      : object(std::move(adopted)), state_(std::move(queue)) {}
+                 const std::shared_ptr<const detail::queue_state> &queue = {}) noexcept
+      : object(std::move(adopted)), state_(queue),
+        has_sink_(queue && queue->origin != detail::queue_origin::borrowed) {}
 
   backend get_backend() const {
     return ext_rust_handle() ? object::get_backend() : device().get_backend();
@@ -143,6 +206,8 @@ public:
     wait();
     if (const auto queue = state_.lock()) {
       queue->deliver_errors();
+    } else if (!has_sink_ && ext_rust_handle()) {
+      detail::check(sycl_event_wait(ext_rust_handle()));
     }
   }
 
@@ -169,6 +234,8 @@ public:
 private:
   friend struct detail::access;
   std::weak_ptr<const detail::queue_state> state_;
+  // Whether its queue delivers the command's error when it goes.
+  bool has_sink_ = false;
 };
 
 namespace detail {

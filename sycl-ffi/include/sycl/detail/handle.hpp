@@ -48,6 +48,10 @@ struct count {
   std::size_t value;
 };
 
+template <class T>
+using if_count =
+    std::enable_if_t<std::is_convertible_v<T, std::size_t> && !std::is_floating_point_v<T>>;
+
 template <class C> class handle {
 public:
   handle() = default;
@@ -112,7 +116,12 @@ public:
   // The same object for the C interface. It is only lent.
   C *ext_rust_handle() const noexcept { return handle_.get(); }
   // An object for a handle of the C interface. It adds a reference.
-  static Class ext_rust_from_handle(const C *lent) { return Class(handle<C>::shared(lent)); }
+  static Class ext_rust_from_handle(const C *lent) {
+    if (lent) {
+      check(sycl_retain(lent));
+    }
+    return Class(handle<C>(const_cast<C *>(lent)));
+  }
 
   backend get_backend() const {
     return static_cast<backend>(number(ext_rust_handle(), SYCL_NUMBER_BACKEND));

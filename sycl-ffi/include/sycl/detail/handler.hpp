@@ -184,7 +184,7 @@ private:
             it.work(interop_handle(*view, it.on, it.in));
           }
         } catch (...) {
-          it.sink->add(std::current_exception());
+          return it.sink->add(std::current_exception());
         }
         return SYCL_SUCCESS;
       };

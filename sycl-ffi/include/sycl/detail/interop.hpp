@@ -142,7 +142,7 @@ queue make_queue(const backend_input_t<Backend, queue> &native, const context &i
     detail::fail(errc::invalid,
                  "cannot import the queue: it is of another context. Import that one first.");
   }
-  return {made, in, on_error, it.properties, false};
+  return {made, in, on_error, it.properties, detail::queue_origin::imported};
 }
 
 template <backend Backend>

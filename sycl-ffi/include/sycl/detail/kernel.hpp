@@ -2,6 +2,7 @@
 #pragma once
 
 #include "context.hpp"
+#include "element.hpp"
 #include "range.hpp"
 
 struct _cl_mem;
@@ -95,7 +96,7 @@ template <class T> sycl_argument_t argument_of(const T &given) {
     return {SYCL_ARGUMENT_POINTER, 0, given, 0, 0, 0};
   } else {
     static_assert(std::is_trivially_copyable_v<T>, "a kernel's value must be plain bytes");
-    return {SYCL_ARGUMENT_VALUE, 0, std::addressof(given), 1, sizeof given, 0};
+    return {SYCL_ARGUMENT_VALUE, type_flag<T>(), std::addressof(given), 1, sizeof given, 0};
   }
 }
 

@@ -9,10 +9,14 @@ inline namespace rust_v1 {
 class queue : public detail::object<queue, sycl_queue_t> {
 public:
   explicit queue(const detail::handle<c_type> &adopted)
-      : queue(adopted, detail::context_of(adopted.get()), {}, {}, false) {}
+      : object(adopted),
+        state_(new detail::queue_state{std::make_shared<detail::error_sink>(async_handler()),
+                                       adopted, detail::context_of(adopted.get()),
+                                       properties_of(adopted.get()),
+                                       detail::queue_origin::borrowed}) {}
 
   queue(const detail::handle<c_type> &adopted, const context &in, const async_handler &on_error,
-        const property_list &properties, bool is_own)
+        const property_list &properties, detail::queue_origin origin)
       : object(adopted) {
     using owner = std::shared_ptr<detail::error_sink>;
     const owner sink =
@@ -23,7 +27,7 @@ public:
           (*static_cast<owner *>(data))->add(status, message);
         },
         new owner(sink), [](void *data) noexcept { delete static_cast<owner *>(data); }));
-    state_.reset(new detail::queue_state{sink, adopted, in, properties, is_own});
+    state_.reset(new detail::queue_state{sink, adopted, in, properties, origin});
   }
 
   explicit queue(const property_list &properties = {}) : queue(device(), properties) {}
@@ -39,7 +43,8 @@ public:
       : queue(in, on, async_handler(), properties) {}
   explicit queue(const context &in, const device &on, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(create(in.ext_rust_handle(), on, properties), in, on_error, properties, true) {}
+      : queue(create(in.ext_rust_handle(), on, properties), in, on_error, properties,
+              detail::queue_origin::created) {}
 
   template <class Selector, class = detail::if_selector<Selector>>
   explicit queue(const Selector &selector, const property_list &properties = {})
@@ -130,6 +135,12 @@ private:
     const bool profiles = properties.has_property<property::queue::enable_profiling>();
     return detail::handle<c_type>::from(sycl_queue_create, in, on.ext_rust_handle(),
                                         profiles ? SYCL_QUEUE_PROFILING : 0U);
+  }
+
+  static property_list properties_of(const c_type *lent) {
+    const bool profiles =
+        (detail::number(lent, SYCL_NUMBER_QUEUE_FLAGS) & SYCL_QUEUE_PROFILING) != 0;
+    return profiles ? property_list(property::queue::enable_profiling()) : property_list();
   }
 
   template <class Selector>

@@ -3,29 +3,19 @@
 
 #include "../../sycl.hpp"
 
-struct __half;
-struct __hip_bfloat16;
-struct __nv_bfloat16;
-
 namespace sycl {
 inline namespace rust_v1 {
 
 namespace ext::rust {
-
-// Whether a kernel may take memory of `Yours` for `Its`. Specialise it for types of one layout.
-template <class Yours, class Its> struct stands_for : std::is_same<Yours, Its> {};
-template <> struct stands_for<__half, half> : std::true_type {};
-template <> struct stands_for<__nv_bfloat16, oneapi::bfloat16> : std::true_type {};
-template <> struct stands_for<__hip_bfloat16, oneapi::bfloat16> : std::true_type {};
-template <> struct stands_for<long long, std::int64_t> : std::true_type {};
-template <> struct stands_for<unsigned long long, std::uint64_t> : std::true_type {};
 
 template <class T> class buffer;
 
 // A kernel's argument for memory. With `const` elements the kernel only reads it.
 template <class T> class span : public detail::argument {
   using element = std::remove_const_t<T>;
-  static constexpr std::uint32_t flags = std::is_const_v<T> ? SYCL_ARGUMENT_READ_ONLY : 0U;
+  static constexpr std::uint32_t flags() {
+    return detail::type_flag<T>() | (std::is_const_v<T> ? SYCL_ARGUMENT_READ_ONLY : 0U);
+  }
 
   template <class Yours>
   using if_suited = std::enable_if_t<stands_for<std::remove_const_t<Yours>, element>::value &&
@@ -35,19 +25,20 @@ public:
   // The memory is only borrowed, so nothing but the order of queues and events protects it.
   template <class Yours, class = if_suited<Yours>>
   span(Yours *first, detail::count count)
-      : argument{{SYCL_ARGUMENT_POINTER, flags, first, count.value, sizeof(T), 0}} {
+      : argument{{SYCL_ARGUMENT_POINTER, flags(), first, count.value, sizeof(T), 0}} {
     static_assert(sizeof(Yours) == sizeof(T), "the two types differ in size");
   }
   span(_cl_mem *memory, detail::count count)
-      : argument{{SYCL_ARGUMENT_NATIVE, flags, memory, count.value, sizeof(T), 0}} {}
+      : argument{{SYCL_ARGUMENT_NATIVE, flags(), memory, count.value, sizeof(T), 0}} {}
 
   // The buffer must outlive the span, but not the launch.
   span(std::conditional_t<std::is_const_v<T>, const buffer<element>, buffer<element>> &all)
-      : argument{{SYCL_ARGUMENT_BUFFER, flags, all.ext_rust_handle(), all.size(), sizeof(T), 0}} {}
+      : argument{{SYCL_ARGUMENT_BUFFER, flags(), all.ext_rust_handle(), all.size(), sizeof(T), 0}} {
+  }
 
   template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
   span(const span<std::remove_const_t<U>> &written) : argument(written) {
-    described.flags = flags;
+    described.flags = flags();
   }
 
   std::size_t size() const noexcept { return described.count; }
@@ -61,16 +52,18 @@ template <class T> class buffer : public detail::object<buffer<T>, sycl_buffer_t
 public:
   explicit buffer(const adopted &raw)
       : detail::object<buffer, sycl_buffer_t>(raw),
-        size_(detail::number(raw.get(), SYCL_NUMBER_BYTES) / sizeof(T)) {}
+        size_(count_in(detail::number(raw.get(), SYCL_NUMBER_BYTES))) {}
 
-  // Zeros.
-  buffer(const queue &on, std::size_t count, usm::alloc kind = usm::alloc::device)
-      : buffer(on, nullptr, count, kind) {}
+  // Zeros. The count's type is deduced, so that a list in braces is never taken for one.
+  template <class Count, class = detail::if_count<Count>>
+  buffer(const queue &on, Count count, usm::alloc kind = usm::alloc::device)
+      : buffer(create(on, nullptr, static_cast<std::size_t>(count), kind)) {}
   buffer(const queue &on, const T *first, std::size_t count, usm::alloc kind = usm::alloc::device)
-      : buffer(adopted::from(sycl_buffer_create, on.ext_rust_handle(), first,
-                             detail::bytes_in<T>(count), static_cast<sycl_placement_t>(kind))) {}
-  buffer(const queue &on, const std::vector<T> &elements)
-      : buffer(on, elements.data(), elements.size()) {}
+      : buffer(create(on, not_null(first, count), count, kind)) {}
+  buffer(const queue &on, std::initializer_list<T> elements, usm::alloc kind = usm::alloc::device)
+      : buffer(on, elements.begin(), elements.size(), kind) {}
+  buffer(const queue &on, const std::vector<T> &elements, usm::alloc kind = usm::alloc::device)
+      : buffer(on, elements.data(), elements.size(), kind) {}
 
   std::size_t size() const noexcept { return size_; }
 
@@ -106,6 +99,29 @@ public:
   }
 
 private:
+  static adopted create(const queue &on, const T *first, std::size_t count, usm::alloc kind) {
+    return adopted::from(sycl_buffer_create, on.ext_rust_handle(), first,
+                         detail::bytes_in<T>(count), static_cast<sycl_placement_t>(kind));
+  }
+
+  // The C interface would take null for zeros.
+  static const T *not_null(const T *first, std::size_t count) {
+    if (!first && count != 0) {
+      detail::fail(errc::invalid,
+                   "cannot copy a buffer's elements from null. For zeros, give only the count.");
+    }
+    return first;
+  }
+
+  static std::size_t count_in(std::uint64_t bytes) {
+    if (bytes % sizeof(T) != 0) {
+      detail::fail(errc::invalid, "a buffer of " + std::to_string(bytes) +
+                                      " bytes has no whole number of elements of " +
+                                      std::to_string(sizeof(T)) + ". Check the type.");
+    }
+    return bytes / sizeof(T);
+  }
+
   template <class U> static span<U> part(span<U> all, std::size_t offset, std::size_t count) {
     all.described.offset = offset;
     all.described.count = count;

@@ -67,7 +67,7 @@ template <class T> struct integer {
 // The argument for a `Local<T>`: so many elements for each work-group.
 template <class T> struct local : detail::argument {
   explicit local(std::size_t count)
-      : argument{{SYCL_ARGUMENT_LOCAL, 0, nullptr, count, sizeof(T), 0}} {}
+      : argument{{SYCL_ARGUMENT_LOCAL, detail::type_flag<T>(), nullptr, count, sizeof(T), 0}} {}
 };
 
 // The argument for a `Reducer`: one element, to add to.
@@ -80,7 +80,7 @@ template <class T> struct result : detail::argument {
 // The same, to replace.
 template <class T> result<T> overwrite(const span<T> &element) {
   result<T> replaced(element);
-  replaced.described.flags = SYCL_ARGUMENT_OVERWRITE;
+  replaced.described.flags |= SYCL_ARGUMENT_OVERWRITE;
   return replaced;
 }
 template <class T> result<T> overwrite(buffer<T> &element) { return overwrite(span<T>(element)); }
@@ -92,8 +92,8 @@ public:
   target(const queue &on) noexcept : queue_(&on) {}
   target(handler &group) noexcept : handler_(&group) {}
 
-  // The arguments are values, spans, `local`s and `result`s. They are checked when the call is
-  // made.
+  // The arguments are values, spans, `local`s and `result`s. Their kinds and types are checked
+  // when the call is made.
   template <class... Arguments>
   event launch(const kernel &code, const any_range &items, const Arguments &...arguments) const {
     if (handler_) {
