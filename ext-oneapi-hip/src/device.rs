@@ -19,7 +19,7 @@ const VENDOR: &str = "Advanced Micro Devices, Inc.";
 /// The one platform, with every visible AMD GPU. If there is none, the error says why.
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORM: OnceLock<Result<Platform>> = OnceLock::new();
-    Ok(vec![PLATFORM.get_or_init(discover).clone()?])
+    Ok(vec![PLATFORM.get_or_init(|| sycl_core::hal::keep_signals(discover)).clone()?])
 }
 
 fn discover() -> Result<Platform> {

@@ -22,7 +22,7 @@ const INTEL: u32 = 0x8086;
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Result<Vec<Platform>>> = OnceLock::new();
     let as_absence = |error: Error| Error::new(Errc::Platform, error.to_string());
-    PLATFORMS.get_or_init(|| discover().map_err(as_absence)).clone()
+    PLATFORMS.get_or_init(|| sycl_core::hal::keep_signals(discover).map_err(as_absence)).clone()
 }
 
 fn discover() -> Result<Vec<Platform>> {

@@ -57,8 +57,18 @@ pub fn withdraw() {
     }
     let mut threads = lock(&THREADS);
     *threads -= 1;
-    if *threads == 0 {
+    // Another thread of the program may have set a handler meanwhile, and that one stays.
+    if *threads == 0 && is_handler_set() {
         restore_action();
+    }
+}
+
+fn is_handler_set() -> bool {
+    // SAFETY: zeros are a valid action, and the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(libc::SIGABRT, ptr::null(), &raw mut action);
+        action.sa_sigaction == print_and_pass_on as extern "C" fn(c_int) as libc::sighandler_t
     }
 }
 

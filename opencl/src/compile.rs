@@ -34,7 +34,7 @@ use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 use crate::stack::{self, with_room};
 
-const POCL: &str = "Portable Computing Language";
+pub const POCL: &str = "Portable Computing Language";
 pub const OCLGRIND: &str = "Oclgrind";
 
 /// How the variables start that change what the drivers' compilers make.

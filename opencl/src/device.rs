@@ -7,13 +7,15 @@ use cl3::device::*;
 use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
 use sycl_core::hal::exit::Reasons;
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::hal::{
+    ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo, keep_signals,
+};
 use sycl_core::{
     Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
 };
 use sycl_driver::identity;
 
-use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
+use crate::compile::{Language, OCLGRIND, POCL, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::exit::{self, Call};
@@ -34,7 +36,7 @@ const OLDEST_VERSION: (u32, u32) = (1, 2);
 /// The platforms that have a device with OpenCL 1.2 or later. If there is none, the error says why.
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Result<Vec<Platform>>> = OnceLock::new();
-    PLATFORMS.get_or_init(|| stack::with_room(discover)).clone()
+    PLATFORMS.get_or_init(|| keep_signals(|| stack::with_room(discover))).clone()
 }
 
 fn discover() -> Result<Vec<Platform>> {
@@ -178,6 +180,7 @@ pub struct ClDevice {
     handle: Handle,
     has_compiler: bool,
     has_sub_groups: bool,
+    traps_division: bool,
     pub rounds_correctly: bool,
     svm_capabilities: u64,
     /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
@@ -197,6 +200,7 @@ impl ClDevice {
             handle: device.handle,
             has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
             has_sub_groups: has_sub_groups(&platform.name, &text(ask(CL_DEVICE_EXTENSIONS))?),
+            traps_division: platform.name == POCL && device.device_type == DeviceType::Cpu,
             rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
             svm_capabilities: number(ask(CL_DEVICE_SVM_CAPABILITIES)).unwrap_or(0),
             native_format: match (platform.name.starts_with(INTEL), device.device_type) {
@@ -255,6 +259,10 @@ impl DeviceImpl for ClDevice {
             _ => CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
         };
         self.svm_capabilities & grain != 0
+    }
+
+    fn traps_division(&self) -> bool {
+        self.traps_division
     }
 
     fn has_sub_groups(&self) -> bool {

@@ -1,13 +1,14 @@
 use std::any::Any;
 use std::fmt;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::build::KernelTable;
 use crate::hal::{ContextImpl, Handle, lock};
-use crate::order::{FaultPages, Releases, Stamp, Timeline};
+use crate::order::{FaultPages, Releases, Stamp, Throttle, Timeline};
 use crate::profile::Clock;
 use crate::queue::Captured;
-use crate::storage::Pool;
+use crate::storage::{Pool, with_room};
 use crate::untyped::Pointers;
 use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity, fork};
 
@@ -23,6 +24,7 @@ pub struct Context(Arc<Inner>);
 struct Inner {
     /// It waits for the queues' last commands, and so for all that uses the pool.
     releases: Releases,
+    throttle: Throttle,
     pool: Pool,
     pointers: Pointers,
     timelines: Timelines,
@@ -58,6 +60,8 @@ pub(crate) struct DeviceState {
     pub kernels: KernelTable,
     pub fault_pages: FaultPages,
     pub captured: Captured,
+    /// Whether a queue has been made, and so whatever the driver starts for the first.
+    pub has_had_a_queue: AtomicBool,
     /// There is one once a queue is timed.
     pub clock: OnceLock<Clock>,
 }
@@ -74,13 +78,16 @@ impl Context {
     /// use. Prefer [`Device::default_context`].
     pub fn new(device: &Device) -> Result<Self> {
         fork::expect_parent()?;
-        Ok(Self::register(vec![device.clone()], device.native().create_context()?))
+        let native =
+            with_room(device, || device.keep_signals(|| device.native().create_context()))?;
+        Ok(Self::register(vec![device.clone()], native))
     }
 
     pub(crate) fn register(devices: Vec<Device>, native: Box<dyn ContextImpl>) -> Self {
         fork::watch();
         let context = Self(Arc::new(Inner {
             releases: Releases::default(),
+            throttle: Throttle::new(&devices[0]),
             pool: Pool::default(),
             pointers: Pointers::default(),
             timelines: Timelines::default(),
@@ -143,6 +150,17 @@ impl Context {
         &self.0.releases
     }
 
+    pub(crate) fn throttle(&self) -> &Throttle {
+        &self.0.throttle
+    }
+
+    /// Precedes whatever takes more memory. It waits while dropped objects hold too much, and frees those
+    /// that it can.
+    pub(crate) fn wait_for_room(&self) {
+        self.0.throttle.wait_for_room();
+        self.0.releases.sweep();
+    }
+
     pub(crate) fn pool(&self) -> &Pool {
         &self.0.pool
     }
@@ -155,6 +173,9 @@ impl Context {
         let mut timelines = lock(&self.0.timelines.0);
         if timelines.len() == timelines.capacity() {
             timelines.retain(|timeline| timeline.strong_count() > 0);
+            // Otherwise a list that is nearly full would be searched for each new queue.
+            let live = timelines.len();
+            timelines.reserve(live);
         }
         timelines.push(Arc::downgrade(timeline));
     }
@@ -180,13 +201,14 @@ impl Context {
     /// The runtime does this itself before it lets an allocation fail.
     pub fn trim_memory(&self) {
         if !fork::is_child() {
-            self.make_room();
+            self.make_room(|timeline| !timeline.is_holding());
         }
     }
 
-    /// Returns whether there was anything to free.
-    fn make_room(&self) -> bool {
-        self.0.pool.trim(self) | self.0.releases.make_room()
+    /// Frees dropped memory, with a wait for each timeline that `is_awaited`. Returns whether there was any.
+    fn make_room(&self, is_awaited: impl Fn(&Timeline) -> bool) -> bool {
+        let Inner { pool, throttle, releases, .. } = &*self.0;
+        pool.trim(self) | throttle.wait_for_all(is_awaited) | releases.make_room()
     }
 
     pub(crate) fn all() -> Vec<Self> {
@@ -197,7 +219,7 @@ impl Context {
     pub(crate) fn make_room_on(device: &Device) -> bool {
         let all = Self::all();
         let sharing = all.iter().filter(|context| context.devices().contains(device));
-        sharing.filter(|context| context.make_room()).count() > 0
+        sharing.filter(|context| context.make_room(|_| true)).count() > 0
     }
 
     /// Succeeds if `device` is one of the context's.

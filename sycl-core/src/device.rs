@@ -3,7 +3,7 @@ use std::fmt;
 use std::sync::Mutex;
 
 use crate::exit::Reasons;
-use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, lock};
+use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, keep_signals, lock};
 use crate::{
     Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity, fork,
 };
@@ -72,6 +72,11 @@ impl Device {
     /// Notes that a thread is to give it held commands, perhaps until exit.
     pub(crate) fn count_a_thread(&self) {
         self.0.threads.add_one();
+    }
+
+    /// As [`keep_signals`], which the native CPU can do without, since it has no driver.
+    pub(crate) fn keep_signals<T>(&self, call: impl FnOnce() -> T) -> T {
+        if self.has(Aspect::Native) { call() } else { keep_signals(call) }
     }
 
     pub(crate) fn native(&self) -> &dyn DeviceImpl {
@@ -213,7 +218,8 @@ impl Device {
         if let Some(context) = &*default {
             return Ok(context.clone());
         }
-        let context = Context::register(vec![self.clone()], self.0.native.default_context()?);
+        let native = self.keep_signals(|| self.0.native.default_context())?;
+        let context = Context::register(vec![self.clone()], native);
         Ok(default.insert(context).clone())
     }
 

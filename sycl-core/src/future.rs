@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -21,8 +21,12 @@ const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(
 /// The thread ends after this long with nothing to watch.
 const IDLE: Duration = Duration::from_millis(100);
 
+/// A timeline's address, a serial on it, and a number of the future's own. An imported event has no
+/// timeline, and zero for the first two.
+type Key = (usize, u64, u64);
+
 struct Watched {
-    futures: BTreeMap<u64, (Event, Waker)>,
+    futures: BTreeMap<Key, (Event, Waker)>,
     has_thread: bool,
 }
 
@@ -35,7 +39,7 @@ static ADDED: Condvar = Condvar::new();
 #[must_use = "the command runs anyway, but nothing waits for it unless this is awaited"]
 pub struct EventFuture {
     event: Event,
-    number: u64,
+    key: Key,
 }
 
 impl IntoFuture for Event {
@@ -44,7 +48,12 @@ impl IntoFuture for Event {
 
     fn into_future(self) -> EventFuture {
         static FUTURES: AtomicU64 = AtomicU64::new(0);
-        EventFuture { event: self, number: FUTURES.fetch_add(1, Ordering::Relaxed) }
+        let (timeline, serial) =
+            self.command().map_or((0, 0), |it| (Arc::as_ptr(&it.timeline).addr(), it.serial));
+        EventFuture {
+            event: self,
+            key: (timeline, serial, FUTURES.fetch_add(1, Ordering::Relaxed)),
+        }
     }
 }
 
@@ -65,7 +74,7 @@ impl Future for EventFuture {
             })?;
             watched.has_thread = true;
         }
-        let replaced = watched.futures.insert(self.number, entry);
+        let replaced = watched.futures.insert(self.key, entry);
         drop(watched);
         drop(replaced);
         ADDED.notify_one();
@@ -75,9 +84,13 @@ impl Future for EventFuture {
 
 impl Drop for EventFuture {
     fn drop(&mut self) {
-        let removed = (!fork::is_child()).then(|| lock(&WATCHED).futures.remove(&self.number));
+        let removed = (!fork::is_child()).then(|| lock(&WATCHED).futures.remove(&self.key));
         drop(removed);
     }
+}
+
+fn first_from(key: Key) -> Option<(Key, Event)> {
+    lock(&WATCHED).futures.range(key..).next().map(|(&key, entry)| (key, entry.0.clone()))
 }
 
 fn watch() {
@@ -92,13 +105,18 @@ fn watch() {
         let patience = if watched.futures.is_empty() { IDLE } else { pause };
         let (watched, waited) =
             ADDED.wait_timeout(watched, patience).unwrap_or_else(PoisonError::into_inner);
-        let events =
-            Vec::from_iter(watched.futures.iter().map(|(&number, it)| (number, it.0.clone())));
         drop(watched);
         pause = if waited.timed_out() { PAUSES[1].min(2 * pause) } else { PAUSES[0] };
-        // The future meets an error again when it is polled.
-        for (number, _) in events.iter().filter(|it| it.1.is_finished().unwrap_or(true)) {
-            let entry = lock(&WATCHED).futures.remove(number);
+        let mut next = Key::default();
+        while let Some((key @ (timeline, serial, number), event)) = first_from(next) {
+            next = (timeline, serial, number + 1);
+            // The future meets an error again when it is polled.
+            if !event.is_finished().unwrap_or(true) {
+                // The later commands of its queue have not finished either.
+                next = if timeline == 0 { next } else { (timeline + 1, 0, 0) };
+                continue;
+            }
+            let entry = lock(&WATCHED).futures.remove(&key);
             // One executor's panic must not strand the others' futures.
             let _ = panic::catch_unwind(AssertUnwindSafe(|| entry.map(|entry| entry.1.wake())));
             pause = PAUSES[0];

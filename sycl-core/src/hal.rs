@@ -20,6 +20,7 @@ pub use sycl_kernel::program::Program;
 pub use crate::build::toolchain::*;
 pub use crate::diagnostics::panic_text;
 pub use crate::fork::expect_parent;
+pub use crate::signals::keep_signals;
 use crate::{Architecture, Aspect, Backend, Device, DeviceType, Ownership, Placement, Result};
 
 /// For a backend whose driver cannot tell that it has shut down at exit.
@@ -123,6 +124,11 @@ pub trait DeviceImpl: Any + Send + Sync {
     /// On a CPU, the bytes of stack that the driver's threads have, if the system decides that.
     fn worker_stack_size(&self) -> Option<usize> {
         None
+    }
+
+    /// Whether an integer division by zero in a kernel raises `SIGFPE` in this process.
+    fn traps_division(&self) -> bool {
+        false
     }
 
     /// Whether its kernels use the driver's sub-groups.

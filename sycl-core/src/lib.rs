@@ -27,6 +27,9 @@ mod order;
 mod platform;
 mod profile;
 mod queue;
+#[cfg_attr(target_os = "linux", path = "signals/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "signals/elsewhere.rs")]
+mod signals;
 mod spans;
 mod storage;
 mod task;

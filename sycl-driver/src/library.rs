@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use libloading::Library;
+use sycl_core::hal::keep_signals;
 
 /// Where to look for one library.
 pub struct Search<'a> {
@@ -35,7 +36,8 @@ impl Search<'_> {
         for path in if overrides.is_empty() { self.candidates() } else { overrides.clone() } {
             // SAFETY: loading runs the library's initialisers, and the user trusts their own
             // driver.
-            let loaded = unsafe { open(&path) }.map_err(|error| (reason(&error), false));
+            let loaded =
+                keep_signals(|| unsafe { open(&path) }).map_err(|error| (reason(&error), false));
             match loaded.and_then(|library| bind(library).map_err(|error| (reason(&error), true))) {
                 Ok(bound) => return Ok((bound, path)),
                 Err((reason, true)) => {

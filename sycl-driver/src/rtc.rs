@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::fmt::Display;
 use std::ptr::{null, null_mut};
 
+use sycl_core::hal::keep_signals;
 use sycl_core::{Backend, Errc, Error};
 
 use crate::library::{file_around, stamp};
@@ -68,7 +69,7 @@ impl<P> Rtc<P> {
         let count = c_int::try_from(options.len()).map_err(|_| "there are too many options.")?;
         let (mut program, name) = (null_mut(), self.file_name.as_ptr());
         // SAFETY: every string ends in a zero, and the program is destroyed after its last use.
-        unsafe {
+        keep_signals(|| unsafe {
             self.check((self.create)(&raw mut program, source.as_ptr(), name, 0, null(), null()))?;
             let result = match self.check((self.compile)(program, count, options.as_ptr())) {
                 Ok(()) => self.read(program, code),
@@ -79,7 +80,7 @@ impl<P> Rtc<P> {
             };
             (self.destroy)(&raw mut program);
             result
-        }
+        })
     }
 
     /// # Safety

@@ -49,6 +49,8 @@ fn dump() -> &'static Path {
             "::native_cpu:0",
             "--skip=ffi::programs",
             "--skip=long_runs",
+            "--skip=runtime::scale",
+            "--skip=runtime::temporaries",
         ]);
         finish(suite.env(DUMP, &folder)).expect_success();
         folder

@@ -14,7 +14,7 @@ pub(crate) use view::Window;
 pub use view::{View, ViewMut};
 
 use crate::hal::MemoryImpl;
-use crate::storage::{Allocation, Region, Reuse, allocate, bytes_for};
+use crate::storage::{Allocation, Region, Reuse, allocate, bytes_for, with_room};
 use crate::{Errc, Error, Interop, Ownership, Pod, Queue, Refused, Result};
 
 /// Where a buffer's own memory is. Kernels and the host can use any, and it changes only the speed.
@@ -53,7 +53,19 @@ impl<T: Pod> Buffer<T> {
         Ok(Self { region, elements: PhantomData })
     }
 
-    /// A buffer of `len` zeros on the queue's device. The host does not wait.
+    /// An OpenCL driver may allocate only for the first write, so that is where memory can run out.
+    fn initialise<R>(
+        &mut self,
+        queue: &Queue,
+        write: impl Fn(&mut Self) -> Result<R>,
+    ) -> Result<()> {
+        with_room(queue.device(), || write(self).map(drop))
+    }
+
+    /// A buffer of `len` zeros on the queue's device. The host does not wait for them to be written.
+    ///
+    /// Like each way to make a buffer, it waits for the device while dropped buffers that are still in use
+    /// hold too much memory.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
         Self::zeroed_in(queue, len, Placement::Device)
     }
@@ -63,7 +75,7 @@ impl<T: Pod> Buffer<T> {
         let queue = queue.creator()?;
         let mut buffer = Self::blank(queue, len, placement, Reuse::InOrder)?;
         if buffer.region.is_blank() {
-            queue.fill(&mut buffer, T::zeroed())?;
+            buffer.initialise(queue, |it| queue.fill(it, T::zeroed()))?;
         }
         Ok(buffer)
     }
@@ -78,10 +90,11 @@ impl<T: Pod> Buffer<T> {
         Self::blank(queue.creator()?, len, Placement::Device, Reuse::InOrder)
     }
 
-    /// A buffer of `len` copies of `value` on the queue's device. The host does not wait.
+    /// A buffer of `len` copies of `value` on the queue's device. The host does not wait for them to be
+    /// written.
     pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
         let mut buffer = Self::for_output(queue, len)?;
-        queue.creator()?.fill(&mut buffer, value)?;
+        buffer.initialise(queue, |it| queue.creator()?.fill(it, value))?;
         Ok(buffer)
     }
 
@@ -93,7 +106,7 @@ impl<T: Pod> Buffer<T> {
     /// As [`Buffer::from_slice`], with this placement.
     pub fn from_slice_in(queue: &Queue, elements: &[T], placement: Placement) -> Result<Self> {
         let mut buffer = Self::blank(queue.creator()?, elements.len(), placement, Reuse::Idle)?;
-        buffer.copy_from_slice(elements)?;
+        buffer.initialise(queue, |it| it.copy_from_slice(elements))?;
         Ok(buffer)
     }
 
@@ -103,8 +116,10 @@ impl<T: Pod> Buffer<T> {
     /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
     pub unsafe fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
-        let (home, sizes) = (Some(Allocation::imported(memory)), (len, len * size_of::<T>()));
-        let region = Region::new(queue.context(), sizes, home, Vec::new());
+        queue.context().throttle().wait_for_room();
+        let bytes = len * size_of::<T>();
+        let home = Some(Allocation::imported(memory, bytes));
+        let region = Region::new(queue.context(), (len, bytes), home, Vec::new());
         let lender = queue.recorder().map_or(queue, |recorder| recorder.parent());
         region.lend_on(lender.timeline());
         Self { region, elements: PhantomData }

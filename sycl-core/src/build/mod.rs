@@ -19,6 +19,8 @@ use toolchain::{KernelBuilder, Order, Recipe, Toolchain};
 use crate::hal::{ImageFormat, KernelImpl, Program};
 use crate::launch::Tiling;
 use crate::launch::requirements::accept;
+use crate::order::PostponedCallbacks;
+use crate::storage::with_room;
 use crate::{Errc, Error, Queue, Result, trace};
 
 /// A kernel that is ready to launch.
@@ -35,11 +37,13 @@ impl Queue {
     #[inline]
     pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {
         self.device_state().kernels.get(program, || {
-            let name = program.info.short_name();
+            let (name, device) = (program.info.short_name(), self.device());
+            let _postponed = PostponedCallbacks::begin();
             let _span = trace::span(format_args!("compile `{name}`"));
-            let (kernel, origin) = self.build(program)?;
-            log::debug!(target: "sycl", "built kernel `{name}` for {:?}: {origin:?}", self.device());
-            Ok(Built { tiling: Tiling::new(self.device(), program, &*kernel), kernel, origin })
+            let (kernel, origin) =
+                with_room(device, || device.keep_signals(|| self.build(program)))?;
+            log::debug!(target: "sycl", "built kernel `{name}` for {device:?}: {origin:?}");
+            Ok(Built { tiling: Tiling::new(device, program, &*kernel), kernel, origin })
         })
     }
 

@@ -166,12 +166,16 @@ impl Queue {
             if groups.contains(&0) {
                 return Ok(());
             }
+            submission.allow_for_foreign_kernels();
             // SAFETY: the caller's promise, and `submit` orders and retains the buffers and the
             // kernel.
             unsafe { submission.gate.enqueue(Command::Dispatch(dispatch)) }
         })
     }
 }
+
+/// A guess at the memory that a kernel keeps, since no driver tells.
+const LOADED_CODE_BYTES: usize = 64 << 10;
 
 impl Drop for Kernel {
     fn drop(&mut self) {
@@ -182,6 +186,7 @@ impl Drop for Kernel {
 impl Drop for Inner {
     fn drop(&mut self) {
         let launches = lock(&self.usage).unfinished();
+        self.context.throttle().add(&launches, LOADED_CODE_BYTES);
         self.context.releases().after(launches, Box::new(self.native.clone()));
     }
 }

@@ -13,7 +13,8 @@ pub use arguments::{KernelArguments, KernelMemory};
 pub use kernel::Kernel;
 pub use source::KernelSource;
 
-use crate::hal::{BundleImpl, Code, FromHandle};
+use crate::hal::{BundleImpl, Code, FromHandle, keep_signals};
+use crate::storage::with_room;
 use crate::{
     Backend, Context, Device, Errc, Error, Interop, Queue, Result, compare_by_identity, fork, trace,
 };
@@ -83,8 +84,10 @@ impl KernelBundle {
         fork::expect_parent()?;
         let (context, device) = (queue.context(), queue.device());
         let _span = trace::span(format_args!("compile a bundle"));
+        context.wait_for_room();
         // SAFETY: the caller's promise.
-        let native = unsafe { context.native().load(device, code)? };
+        let load = || keep_signals(|| unsafe { context.native().load(device, code) });
+        let native = with_room(device, load)?;
         // SAFETY: the backend has just made it in this context.
         Ok(unsafe { Self::from_hal(context, vec![device.clone()], native) })
     }

@@ -2,6 +2,7 @@
 
 mod recorder;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::{Ordering, fence};
 use std::sync::{Arc, Mutex};
@@ -16,6 +17,9 @@ use crate::queue::Use;
 use crate::storage::{Intent, Region, Settlement};
 use crate::task::{Listed, NativeWork};
 use crate::{Buffers, Context, Device, Errc, Error, Event, Kernel, Queue, Result, fork};
+
+/// A guess at the memory that a graph keeps for each step, since no driver tells.
+const BYTES_PER_STEP: usize = 1 << 10;
 
 pub(crate) enum Step {
     Plain(Held),
@@ -46,15 +50,17 @@ struct Code {
     /// There are some if the driver's graph has a launch that can fault.
     replays: Option<Arc<Replays>>,
     steps: Vec<Step>,
+    has_native_commands: bool,
 }
 
 impl Code {
     fn new(queue: &Queue, steps: Vec<Step>) -> Result<Self> {
         let (context, device) = (queue.context(), queue.device());
+        let has_native_commands = steps.iter().any(|step| matches!(step, Step::Native(_)));
         // What kernels print is read launch by launch.
         let prints = |step: &Step| matches!(step, Step::Launch(launch) if launch.prints());
         if !queue.backend().has_graphs() || steps.is_empty() || steps.iter().any(prints) {
-            return Ok(Self { native: None, replays: None, steps });
+            return Ok(Self { native: None, replays: None, steps, has_native_commands });
         }
         let (own, mut slots) =
             (context.native().create_queue(device, false)?, StandingSlots::default());
@@ -67,7 +73,7 @@ impl Code {
         };
         let native = own.capture(&mut || steps.iter().try_for_each(&mut enqueue)).transpose()?;
         let replays = (!slots.is_empty()).then(|| Arc::new(Replays::new(slots)));
-        Ok(Self { native, replays, steps })
+        Ok(Self { native, replays, steps, has_native_commands })
     }
 
     /// # Safety
@@ -122,15 +128,18 @@ impl Queue {
     /// ```
     pub fn record(&self, commands: impl FnOnce(&Self) -> Result<()>) -> Result<Graph> {
         self.expect_running("record a graph with it")?;
+        self.context().wait_for_room();
         let recorder = Recorder::new(self);
         let recording = self.recording_into(&recorder)?;
         let outcome = commands(&recording);
-        let Recording { steps, buffers, kernels } = recorder.end();
+        let Recording { steps, buffers, kernels, .. } = recorder.end();
         drop(lock(recording.partial_results()).take());
         outcome?;
-        let counted = buffers.iter().map(|(region, access)| {
-            let count = buffers.iter().filter(|it| it.0.is_of_the_same_buffer(region)).count();
-            (region.clone(), *access, count)
+        let mut counts = HashMap::<_, usize>::new();
+        buffers.iter().for_each(|it| *counts.entry(it.0.buffer_id()).or_default() += 1);
+        let counted = buffers.into_iter().map(|(region, access)| {
+            let count = counts[&region.buffer_id()];
+            (region, access, count)
         });
         Ok(Graph(Arc::new(Inner {
             code: Arc::new(Code::new(self, steps)?),
@@ -151,6 +160,7 @@ impl Queue {
         self.expect_running("replay a graph on it")?;
         let (graph, mut given) = (&*graph.0, Vec::new());
         buffers.list(&mut given);
+        given.sort_unstable_by_key(|it| (it.0.buffer_id(), it.0.bytes.start));
         graph.expect_all(self, &given)?;
         let (mut uses, mut settlement) = (vec![Use::Graph(&graph.usage)], Settlement::default());
         for (region, access, _) in &graph.buffers {
@@ -163,8 +173,15 @@ impl Queue {
             }
             uses.push(Use::Buffer(region, *access));
         }
-        // SAFETY: the uses are the graph's, whose drop keeps its kernels until after its replays.
-        self.submit("graph", &uses, settlement, |it| unsafe { graph.code.enqueue(self, it) })
+        self.submit("graph", &uses, settlement, |submission| {
+            if graph.code.has_native_commands {
+                submission.allow_for_foreign_work();
+            } else if !graph.kernels.is_empty() {
+                submission.allow_for_foreign_kernels();
+            }
+            // SAFETY: the uses are the graph's, whose drop keeps its kernels until after its replays.
+            unsafe { graph.code.enqueue(self, submission) }
+        })
     }
 }
 
@@ -177,7 +194,8 @@ impl Inner {
         )
     }
 
-    /// Succeeds if nothing else can be using the buffers in a way that conflicts.
+    /// Succeeds if nothing else can be using the buffers in a way that conflicts. Those `given` are in
+    /// order of their buffers and their starts.
     fn expect_all(&self, queue: &Queue, given: &[Listed<'_>]) -> Result<()> {
         queue.context().expect(&self.context, "the graph")?;
         if *queue.device() != self.device {
@@ -187,7 +205,12 @@ impl Inner {
             )));
         }
         for (region, access, count) in &self.buffers {
-            let is_lent = given.iter().any(|it| it.1 >= *access && it.0.covers(region));
+            let start = (region.buffer_id(), region.bytes.start);
+            let no_later =
+                given.partition_point(|it| (it.0.buffer_id(), it.0.bytes.start) <= start);
+            let is_lent = (given[..no_later].iter().rev())
+                .take_while(|it| it.0.is_of_the_same_buffer(region))
+                .any(|it| it.1 >= *access && it.0.covers(region));
             if !is_lent && region.holders() != *count && !region.is_frozen() {
                 let (verb, borrow) =
                     if *access == Access::Read { ("reads", "&") } else { ("writes", "&mut ") };
@@ -232,6 +255,7 @@ impl Drop for Inner {
         let (replays, kernels) =
             (lock(&self.usage).unfinished(), self.kernels.iter().map(Kernel::native));
         let remains = (self.code.clone(), Vec::from_iter(kernels.cloned()));
+        self.context.throttle().add(&replays, self.code.steps.len() * BYTES_PER_STEP);
         self.context.releases().after(replays, Box::new(remains));
     }
 }

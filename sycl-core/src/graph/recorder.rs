@@ -1,6 +1,8 @@
 //! What a recording queue has in place of a native one.
 
+use std::collections::HashMap;
 use std::mem;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::Step;
@@ -14,6 +16,8 @@ use crate::{Errc, Error, Kernel, Queue, Result};
 pub(super) struct Recording {
     pub steps: Vec<Step>,
     pub buffers: Vec<(Region, Access)>,
+    /// Where each region is in `buffers`, by its buffer and its bytes.
+    positions: HashMap<(usize, Range<usize>), usize>,
     pub kernels: Vec<Kernel>,
 }
 
@@ -45,13 +49,14 @@ impl Recorder {
 
     /// Keeps what the next step uses.
     pub fn keep(&self, uses: &[Use<'_>]) -> Result<()> {
-        self.add(|Recording { buffers, kernels, .. }| {
+        self.add(|Recording { buffers, positions, kernels, .. }| {
             for used in uses {
                 match *used {
                     Use::Buffer(region, _) if region.bytes.is_empty() => {}
                     Use::Buffer(region, access) => {
-                        let is_same = |it: &Region| it.covers(region) && region.covers(it);
-                        match buffers.iter_mut().find(|known| is_same(&known.0)) {
+                        let key = (region.buffer_id(), region.bytes.clone());
+                        let position = *positions.entry(key).or_insert(buffers.len());
+                        match buffers.get_mut(position) {
                             Some(known) => known.1 = known.1.max(access),
                             None => buffers.push((region.clone(), access)),
                         }

@@ -21,7 +21,7 @@ use crate::graph::Step;
 use crate::hal::{Command, Launch, Pass, Program, lock};
 use crate::order::{Access, PostponedCallbacks, Slot, Submission};
 use crate::queue::{Mode, Use};
-use crate::storage::{Intent, Settlement};
+use crate::storage::{Intent, Settlement, has_made_room};
 use crate::{
     Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result, fork,
 };
@@ -134,7 +134,7 @@ impl Queue {
         self.add_uses(program, arguments, (&mut uses, &mut settlement))?;
         let local_bytes = own_local_bytes(program, group_size);
         let mut list = ArrayVec::new();
-        let words = &mut Words { list: &mut list, local_bytes };
+        let words = &mut Words { list: &mut list, local_bytes, lacked_a_slot: false };
         words
             .add(info, arguments, &shape, [is_pitched || tiling.runs_on_host, has_view])
             .map_err(refuse)?;
@@ -142,9 +142,16 @@ impl Queue {
             .map_err(refuse)?;
 
         let launch = Checked { program, built, pass, groups, group_size };
-        match program.reducers {
+        let launched = match program.reducers {
             0 => self.submit(info.name(), &uses, settlement, |it| self.enqueue(it, &launch, words)),
             _ => self.launch_reduction(launch, words, &uses, settlement),
+        };
+        match launched {
+            // A slot is allocated under the queue's lock, where no room can be made for it.
+            Err(error) if words.lacked_a_slot && has_made_room(device, &error) => {
+                self.launch_entry(entry, extents, group, arguments)
+            }
+            launched => launched,
         }
     }
 
@@ -198,7 +205,8 @@ impl Queue {
         let mut slot = None;
         if is_host || program.ir.takes_fault_slot() {
             let needs_log = !is_host && !program.ir.prints.is_empty();
-            slot = Some(submission.fault_slot(self, program, needs_log)?);
+            let found = submission.fault_slot(self, program, needs_log);
+            slot = Some(found.inspect_err(|_| words.lacked_a_slot = launch.pass != Pass::Combine)?);
         }
         // SAFETY: `bind` matched the types, the lengths are checked, `submit` orders
         // and retains the buffers, and the context retains the kernel.

@@ -34,7 +34,14 @@ impl RecordedLaunch {
     ) -> Result<()> {
         let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
         let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
-        enqueue(&launch, &mut Words { list: &mut words.iter().copied().collect(), local_bytes })
+        enqueue(
+            &launch,
+            &mut Words {
+                list: &mut words.iter().copied().collect(),
+                local_bytes,
+                lacked_a_slot: false,
+            },
+        )
     }
 
     /// # Safety

@@ -15,6 +15,8 @@ pub(super) struct Words<'a> {
     pub list: &'a mut ArrayVec<Word, MAX_WORDS>,
     /// The bytes of local memory that are taken, a multiple of eight.
     pub local_bytes: usize,
+    /// Whether the command failed for want of a fault slot, before any of it was enqueued.
+    pub lacked_a_slot: bool,
 }
 
 #[cold]

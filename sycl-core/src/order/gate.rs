@@ -12,7 +12,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::held::Held;
-use super::progress::{LateFence, Position, Progress, is_late};
+use super::progress::{LateFence, Position, Progress, as_a_task, is_late};
 use crate::hal::{Command, Fence, MemoryImpl, QueueImpl, lock, panic_text};
 use crate::profile::Mark;
 use crate::{Context, Errc, Error, Result};
@@ -165,7 +165,11 @@ impl Gate {
         &self,
         task: impl FnOnce(Result<()>) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        self.defer(|native| task(native.finish())).map(drop)
+        let run = |native: &dyn QueueImpl| {
+            let drained = native.finish();
+            as_a_task(|| task(drained))
+        };
+        self.defer(run).map(drop)
     }
 
     /// Fails the command if `test` fails in its turn. The rest of the command still runs.
@@ -200,7 +204,7 @@ impl Gate {
         &self,
         work: impl FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static,
     ) -> Result<Option<Turn>> {
-        self.add((Box::new(work), false), Ok).map(|added| added.1)
+        self.add((Box::new(|native| as_a_task(|| work(native))), false), Ok).map(|added| added.1)
     }
 
     /// As [`QueueImpl::record`].

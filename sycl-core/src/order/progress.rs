@@ -1,7 +1,8 @@
 //! How far the work that a queue holds back has come, and waits for it that cannot hang.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -25,6 +26,26 @@ pub(crate) fn is_in_a_step() -> bool {
     !running().is_empty()
 }
 
+/// How many host tasks and closures of native commands are running, on any queue.
+static TASKS: AtomicUsize = AtomicUsize::new(0);
+
+/// Runs a part of a step that may be the user's code, and so may wait for anything.
+pub(super) fn as_a_task<T>(task: impl FnOnce() -> T) -> T {
+    struct Counted;
+    impl Drop for Counted {
+        fn drop(&mut self) {
+            TASKS.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+    TASKS.fetch_add(1, Ordering::Relaxed);
+    let _counted = Counted;
+    task()
+}
+
+pub(super) fn is_any_task_running() -> bool {
+    TASKS.load(Ordering::Relaxed) > 0
+}
+
 #[derive(Default)]
 pub(crate) struct Progress {
     /// Whether any step is not done.
@@ -40,7 +61,7 @@ struct State {
     /// What the step in hand is blocked on.
     waits_for: Option<Position>,
     /// By their commands' serials, in order.
-    errors: Vec<(u64, Error)>,
+    errors: VecDeque<(u64, Error)>,
 }
 
 /// The moment when a queue has done so many steps.
@@ -65,7 +86,7 @@ impl Progress {
     pub(super) fn advance(&self, error: Option<(u64, Error)>) -> bool {
         let mut state = lock(&self.state);
         // A command may have several steps, and has one error.
-        let last = state.errors.last().map(|last| last.0);
+        let last = state.errors.back().map(|last| last.0);
         state.errors.extend(error.filter(|error| Some(error.0) != last));
         state.done += 1;
         self.is_holding.store(state.done < state.added, Ordering::Release);
@@ -80,7 +101,7 @@ impl Progress {
 
     /// The error of the command whose steps were the last to run.
     pub(super) fn error_of(&self, serial: u64) -> Option<Error> {
-        lock(&self.state).errors.last().filter(|last| last.0 == serial).map(|last| last.1.clone())
+        lock(&self.state).errors.back().filter(|last| last.0 == serial).map(|last| last.1.clone())
     }
 
     pub(super) fn take_errors(&self, up_to: u64) -> Vec<(u64, Error)> {
@@ -99,7 +120,11 @@ impl Progress {
 
 impl Position {
     pub fn is_reached(&self) -> bool {
-        lock(&self.0.state).done >= self.1
+        self.steps_left() == 0
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.1.saturating_sub(lock(&self.0.state).done)
     }
 
     /// Blocks until the position is reached. Fails if that needs this thread to go on.

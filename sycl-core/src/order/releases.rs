@@ -1,15 +1,19 @@
 //! Objects that were dropped while the device still used them.
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use super::Stamp;
+use super::{Stamp, Timeline};
 use crate::hal::{Fence, lock, panic_text};
 
 const PENDING_BEFORE_SWEEPING: usize = 64;
+
+/// Imported events have no order, so each sweep asks about this many, in turn.
+const FENCES_PER_SWEEP: usize = 64;
 
 thread_local! {
     static ARE_CALLBACKS_POSTPONED: Cell<bool> = const { Cell::new(false) };
@@ -50,19 +54,30 @@ impl Pending {
         self.may_call_back && ARE_CALLBACKS_POSTPONED.get()
     }
 
-    /// Blocks only if the driver fails to tell.
-    fn can_go(&self) -> bool {
-        let is_reached = |fence: &Fence| fence.is_complete().unwrap_or(true);
-        !self.is_postponed()
-            && self.fence.iter().all(is_reached)
-            && self.uses.iter().all(|Stamp { timeline, serial }| {
-                // What is held back needs its objects, whatever has become of the driver.
-                timeline.poll(*serial).unwrap_or_else(|_| {
-                    let is_free = !timeline.is_holding();
-                    is_free.then(|| timeline.outlast(*serial)).is_some()
-                })
-            })
+    /// Forgets what it no longer waits for, as far as the first thing that it does.
+    fn update(&mut self) {
+        // A fence for each object behind a host task would cost much, and tell nothing yet.
+        let is_over = |Stamp { timeline, serial }: &mut Stamp| match timeline.is_holding() {
+            true if !self.may_call_back => timeline.has_completed(*serial),
+            _ => has_finished(timeline, *serial),
+        };
+        while self.uses.pop_if(is_over).is_some() {}
+        self.fence
+            .take_if(|fence| !ARE_CALLBACKS_POSTPONED.get() && fence.is_complete().unwrap_or(true));
     }
+
+    fn can_go(&self) -> bool {
+        self.uses.is_empty() && self.fence.is_none() && !self.is_postponed()
+    }
+}
+
+/// Blocks only if the driver fails to tell.
+fn has_finished(timeline: &Timeline, serial: u64) -> bool {
+    // What is held back needs its objects, whatever has become of the driver.
+    timeline.poll(serial).unwrap_or_else(|_| {
+        let is_free = !timeline.is_holding();
+        is_free.then(|| timeline.outlast(serial)).is_some()
+    })
 }
 
 /// Any call may sweep, and unwinding out of it could free memory that is in use.
@@ -75,11 +90,48 @@ impl Drop for Pending {
     }
 }
 
+/// Pending objects, each filed under one thing that it waits for, so that a sweep takes no time for
+/// those that must stay.
+#[derive(Default)]
+struct Waiting {
+    /// By the timeline's address and the serial of the last of their `uses`, and then by their arrival.
+    for_commands: BTreeMap<(usize, u64, u64), Pending>,
+    for_fences: VecDeque<Pending>,
+    /// For a sweep that may run callbacks.
+    postponed: Vec<Pending>,
+    arrivals: u64,
+}
+
+impl Waiting {
+    fn len(&self) -> usize {
+        self.for_commands.len() + self.for_fences.len() + self.postponed.len()
+    }
+
+    fn add(&mut self, release: Pending) {
+        self.arrivals += 1;
+        match release.uses.last() {
+            Some(Stamp { timeline, serial }) => {
+                let key = (Arc::as_ptr(timeline).addr(), *serial, self.arrivals);
+                self.for_commands.insert(key, release);
+            }
+            None if release.fence.is_some() => self.for_fences.push_back(release),
+            None => self.postponed.push(release),
+        }
+    }
+
+    /// The earliest command of the first timeline from this address on, with its object's key.
+    fn first_from(&self, address: usize) -> Option<((usize, u64, u64), Stamp)> {
+        let (&key, release) = self.for_commands.range((address, 0, 0)..).next()?;
+        Some((key, release.uses.last()?.clone()))
+    }
+}
+
 /// One context's deferred releases. No thread watches them: calls that wait, poll or allocate sweep
 /// them, and so does a drop that finds many.
 #[derive(Default)]
 pub(crate) struct Releases {
-    pending: Mutex<Vec<Pending>>,
+    /// No driver is called, and nothing is dropped, under this lock.
+    waiting: Mutex<Waiting>,
     any: AtomicBool,
     /// How many the last sweep left.
     left: AtomicUsize,
@@ -102,46 +154,74 @@ impl Releases {
         self.defer(Pending { uses, fence: Some(fence), object, may_call_back: true });
     }
 
-    fn defer(&self, release: Pending) {
+    fn defer(&self, mut release: Pending) {
+        release.update();
         // A program that never waits must not pile them up.
         let sweep_at = || PENDING_BEFORE_SWEEPING.max(2 * self.left.load(Ordering::Relaxed));
-        if !release.can_go() && self.put_back(vec![release]) >= sweep_at() {
+        if !release.can_go() && self.put_back([release]) >= sweep_at() {
             self.sweep();
         }
     }
 
     /// Returns how many are pending now.
-    fn put_back(&self, releases: Vec<Pending>) -> usize {
-        let mut pending = lock(&self.pending);
-        pending.extend(releases);
-        self.any.store(!pending.is_empty(), Ordering::Relaxed);
-        pending.len()
+    fn put_back(&self, releases: impl IntoIterator<Item = Pending>) -> usize {
+        let mut waiting = lock(&self.waiting);
+        releases.into_iter().for_each(|release| waiting.add(release));
+        self.any.store(waiting.len() > 0, Ordering::Relaxed);
+        waiting.len()
     }
 
     fn take(&self) -> Vec<Pending> {
-        let mut pending = lock(&self.pending);
+        let Waiting { for_commands, for_fences, postponed, .. } = &mut *lock(&self.waiting);
         self.any.store(false, Ordering::Relaxed);
-        mem::take(&mut pending)
+        let for_commands = mem::take(for_commands).into_values();
+        postponed.drain(..).chain(for_commands).chain(for_fences.drain(..)).collect()
     }
 
     /// Drops the objects whose uses have finished.
     #[inline]
     pub fn sweep(&self) {
         if self.any.load(Ordering::Relaxed) {
+            let mut candidates = self.take_candidates();
+            candidates.iter_mut().for_each(Pending::update);
             let (finished, running): (Vec<_>, _) =
-                self.take().into_iter().partition(Pending::can_go);
+                candidates.into_iter().partition(Pending::can_go);
             self.left.store(self.put_back(running), Ordering::Relaxed);
             drop(finished);
         }
     }
 
+    /// Takes the objects that may be free to go. Each timeline is asked only as far as its first
+    /// unfinished command.
+    fn take_candidates(&self) -> Vec<Pending> {
+        let mut waiting = lock(&self.waiting);
+        let count = waiting.for_fences.len().min(FENCES_PER_SWEEP);
+        let mut candidates = Vec::from_iter(waiting.for_fences.drain(..count));
+        if !ARE_CALLBACKS_POSTPONED.get() {
+            candidates.append(&mut waiting.postponed);
+        }
+        let mut address = 0;
+        while let Some((key, Stamp { timeline, serial })) = waiting.first_from(address) {
+            drop(waiting);
+            let is_over = has_finished(&timeline, serial);
+            drop(timeline);
+            waiting = lock(&self.waiting);
+            match is_over {
+                true => candidates.extend(waiting.for_commands.remove(&key)),
+                false => address = key.0 + 1,
+            }
+        }
+        candidates
+    }
+
     /// Waits for the objects' uses and drops them, but for those that are postponed or that a host task
     /// may be holding up. Returns whether there were any.
     pub fn make_room(&self) -> bool {
-        let is_held = |it: &Pending| {
-            it.is_postponed() || it.uses.iter().any(|stamp| stamp.timeline.is_holding())
+        let is_held_up = |Stamp { timeline, serial }: &Stamp| {
+            timeline.is_holding() && !timeline.has_completed(*serial)
         };
-        let (held, others) = self.take().into_iter().partition(is_held);
+        let is_held = |it: &Pending| it.is_postponed() || it.uses.iter().any(is_held_up);
+        let (held, others): (Vec<_>, _) = self.take().into_iter().partition(is_held);
         self.put_back(held);
         Self::drain(others)
     }

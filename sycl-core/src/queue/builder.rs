@@ -1,5 +1,6 @@
 //! The ways in which a queue comes to be.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use super::{Inner, Queue};
@@ -7,6 +8,7 @@ use crate::graph::Recorder;
 use crate::hal::QueueImpl;
 use crate::order::{Gate, Timeline};
 use crate::profile::Clock;
+use crate::storage::with_room;
 use crate::trace::{self, Track};
 use crate::{Context, Device, Result, fork};
 
@@ -36,7 +38,13 @@ impl QueueBuilder {
         let Self { device, context, is_profiled } = self;
         let context = context.map_or_else(|| device.default_context(), Ok)?;
         Queue::assemble(&context, &device, Origin::Own { is_profiled }, || {
-            context.native().create_queue(&device, is_profiled || trace::is_on())
+            let is_timed = is_profiled || trace::is_on();
+            let create = || context.native().create_queue(&device, is_timed);
+            let has_had_one = &context.state_of(&device)?.has_had_a_queue;
+            with_room(&device, || match has_had_one.swap(true, Ordering::Relaxed) {
+                true => create(),
+                false => device.keep_signals(create),
+            })
         })
     }
 }

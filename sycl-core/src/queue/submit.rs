@@ -1,6 +1,5 @@
 //! The path that every command takes, and the waits that order it.
 
-use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -153,8 +152,7 @@ impl Queue {
     pub(crate) fn follow(&self, mut commands: Vec<Stamp>) -> Result<Option<Event>> {
         // One fence for each other timeline is enough, after the last of its commands.
         commands.retain(|stamp| !Arc::ptr_eq(&stamp.timeline, self.timeline()));
-        commands.sort_by_key(|stamp| (Arc::as_ptr(&stamp.timeline), Reverse(stamp.serial)));
-        commands.dedup_by_key(|stamp| Arc::as_ptr(&stamp.timeline));
+        Stamp::keep_the_last_of_each_timeline(&mut commands);
         let mut last = None;
         for Stamp { timeline, serial } in commands {
             let is_near = timeline.is_in(self.context());
@@ -162,6 +160,9 @@ impl Queue {
             let other = timeline.context().filter(|_| !is_near);
             if !is_near && (other.is_none() || timeline.poll(serial)?) {
                 continue;
+            }
+            if timeline.follows_foreign_work() {
+                self.timeline().note_foreign_work();
             }
             // The next wait must not find the last one's event kept.
             drop(last.take());
@@ -214,6 +215,7 @@ impl Queue {
             Some(command) => self.follow(vec![command.clone()])?,
             None => {
                 let other = Some(event.context().clone()).filter(|it| it != self.context());
+                self.timeline().note_foreign_work();
                 Some(self.wait_for_fence(event.fence()?, other, true)?)
             }
         };

@@ -18,48 +18,89 @@ use crate::{Context, Placement, Queue, Result};
 /// Copies are numbered from 1, and this is the buffer's own memory.
 const HOME: usize = 0;
 
+/// Finished transfers are forgotten when there are this many runs, or twice as many as were left last
+/// time.
+const RUNS_BEFORE_TIDYING: usize = 32;
+
 pub(super) struct Copies {
     others: Vec<(Allocation, Context)>,
-    runs: Spans<Holders>,
+    primaries: Spans<usize>,
+    /// By copy. Each has runs of its own, so that one which is current all over is a single run, however
+    /// scattered the last writes are.
+    states: Vec<Spans<State>>,
+    tidy_at: usize,
 }
 
-#[derive(Clone, Default)]
-struct Holders {
-    primary: usize,
-    /// The others that are current, each with the transfer that makes it so until that has succeeded.
-    mirrors: Vec<(usize, Option<(Stamp, Outcome)>)>,
+/// What a copy has of some bytes.
+#[derive(Clone)]
+enum State {
+    Stale,
+    /// With the transfer that makes it current, until that has succeeded.
+    Arriving(Stamp, Outcome),
+    Current,
 }
 
-impl Holders {
-    fn has(&self, copy: usize) -> bool {
-        self.primary == copy || self.mirrors.iter().any(|mirror| mirror.0 == copy)
+impl State {
+    fn transfer(&self) -> Option<(&Stamp, &Outcome)> {
+        if let Self::Arriving(stamp, outcome) = self { Some((stamp, outcome)) } else { None }
     }
+}
 
-    fn transfer_to(&self, copy: usize) -> Option<&(Stamp, Outcome)> {
-        self.mirrors.iter().find(|mirror| mirror.0 == copy)?.1.as_ref()
-    }
-
-    fn is_like(&self, other: &Self) -> bool {
-        let is_settled = |it: &Self| it.mirrors.iter().all(|mirror| mirror.1.is_none());
-        let within = |a: &Self, b: &Self| a.mirrors.iter().all(|mirror| b.has(mirror.0));
-        self.primary == other.primary
-            && [(self, other), (other, self)].iter().all(|(a, b)| is_settled(a) && within(a, b))
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stale, Self::Stale) | (Self::Current, Self::Current) => true,
+            (Self::Arriving(own, _), Self::Arriving(other, _)) => own == other,
+            _ => false,
+        }
     }
 }
 
 impl Copies {
+    fn new(len: usize) -> Self {
+        let (primaries, states) = (Spans::new(len, HOME), vec![Spans::new(len, State::Current)]);
+        Self { others: Vec::new(), primaries, states, tidy_at: RUNS_BEFORE_TIDYING }
+    }
+
     fn number_of(&self, context: &Context, home: &Context) -> Option<usize> {
         let others = self.others.iter().map(|other| &other.1);
         [home].into_iter().chain(others).position(|it| it == context)
     }
 
-    fn tidy(&mut self) {
-        for (_, transfer) in self.runs.values_mut().flat_map(|run| &mut run.mirrors) {
-            transfer.take_if(|(it, error)| {
-                it.timeline.has_completed(it.serial) && error.get().is_none()
-            });
+    fn transfers(
+        &self,
+        copy: usize,
+        bytes: &Range<usize>,
+    ) -> impl Iterator<Item = (&Stamp, &Outcome)> {
+        self.states[copy].within(bytes).filter_map(|run| run.1.transfer())
+    }
+
+    /// Makes `copy` the only one that has these bytes.
+    fn note_write(&mut self, bytes: &Range<usize>, copy: usize) {
+        self.primaries.update(bytes, |primary| *primary = copy);
+        for (number, states) in self.states.iter_mut().enumerate() {
+            let state = if number == copy { State::Current } else { State::Stale };
+            states.update(bytes, |it| *it = state.clone());
         }
-        self.runs.join(Holders::is_like);
+    }
+
+    /// Forgets the transfers of these bytes to `copy` that have succeeded, and now and then all others.
+    fn tidy(&mut self, copy: usize, bytes: &Range<usize>, all: &Range<usize>) {
+        let is_due = self.states[copy].count() >= self.tidy_at;
+        let bytes = if is_due { all } else { bytes };
+        // Asking the driver is worth its cost only if many transfers would be walked again.
+        let mut may_ask = self.transfers(copy, bytes).nth(RUNS_BEFORE_TIDYING).is_some();
+        self.states[copy].update(bytes, |state| {
+            let State::Arriving(Stamp { timeline, serial }, error) = state else { return };
+            may_ask = may_ask && timeline.poll(*serial).unwrap_or(false);
+            if timeline.has_completed(*serial) && error.get().is_none() {
+                *state = State::Current;
+            }
+        });
+        if is_due {
+            let most = self.states.iter().map(Spans::count).max().unwrap_or(0);
+            self.tidy_at = RUNS_BEFORE_TIDYING.max(2 * most);
+        }
     }
 }
 
@@ -76,42 +117,41 @@ impl Region {
     pub(super) fn primaries(&self) -> Places {
         Places(match &*lock(&self.storage.copies) {
             Some(copies) => {
-                let runs = copies.runs.within(&self.bytes);
-                runs.map(|(bytes, run)| self.place_in(copies, run.primary, bytes)).collect()
+                let runs = copies.primaries.within(&self.bytes);
+                runs.map(|(bytes, &primary)| self.place_in(copies, primary, bytes)).collect()
             }
             None => self.home().into_iter().collect(),
         })
     }
 
-    fn change_holders(&self, change: impl FnMut(&mut Holders)) {
-        if let Some(copies) = &mut *lock(&self.storage.copies) {
-            copies.runs.update(&self.bytes, change);
-            copies.tidy();
-        }
-    }
-
     /// Notes a write to this copy that is ordered after every earlier use.
     pub(super) fn note_write(&self, copy: usize) {
-        self.change_holders(|run| *run = Holders { primary: copy, mirrors: Vec::new() });
+        if let Some(copies) = &mut *lock(&self.storage.copies) {
+            copies.note_write(&self.bytes, copy);
+        }
     }
 
     /// As `note_write`, for a write to the primaries.
     pub(super) fn outdate_copies(&self) {
-        self.change_holders(|run| run.mirrors.clear());
+        if let Some(copies) = &mut *lock(&self.storage.copies) {
+            let primaries = copies.primaries.within(&self.bytes).map(|(bytes, &it)| (bytes, it));
+            for (bytes, primary) in Vec::from_iter(primaries) {
+                copies.note_write(&bytes, primary);
+            }
+        }
     }
 
     /// Whether the buffer's own memory has the last writes.
     pub(crate) fn is_at_home(&self) -> bool {
         let copies = lock(&self.storage.copies);
-        copies.iter().flat_map(|it| it.runs.within(&self.bytes)).all(|run| run.1.primary == HOME)
+        copies.iter().flat_map(|it| it.primaries.within(&self.bytes)).all(|run| *run.1 == HOME)
     }
 
     /// The errors of the transfers that failed to bring the bytes to this context.
     fn failed_transfers(&self, context: &Context) -> Result<()> {
         let Some(copies) = &*lock(&self.storage.copies) else { return Ok(()) };
         let Some(copy) = copies.number_of(context, self.context()) else { return Ok(()) };
-        let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
-        first_error(&Vec::from_iter(transfers.map(|transfer| transfer.1.clone())))
+        first_error(&Vec::from_iter(copies.transfers(copy, &self.bytes).map(|it| it.1.clone())))
     }
 
     /// The region has bytes, and is not blank.
@@ -146,10 +186,11 @@ impl Region {
         let mut copies = lock(&storage.copies);
         let copies = copies.get_or_insert_with(|| {
             storage.has_copies.store(true, Ordering::Relaxed);
-            Copies { others: Vec::new(), runs: Spans::new(storage.bytes, Holders::default()) }
+            Copies::new(storage.bytes)
         });
         let copy = number(copies).unwrap_or_else(|| {
             copies.others.extend(new.map(|new| (new.0, context.clone())));
+            copies.states.push(Spans::new(storage.bytes, State::Stale));
             copies.others.len()
         });
         if intent != Intent::Replace {
@@ -167,15 +208,18 @@ impl Region {
         queue: &Queue,
         settlement: &mut Settlement<'_>,
     ) -> Result<()> {
-        copies.tidy();
-        let missing = copies.runs.within(&self.bytes).filter(|run| !run.1.has(copy));
-        for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, run)| (bytes, run.primary))) {
+        copies.tidy(copy, &self.bytes, &self.storage.all());
+        let stale = copies.states[copy].within(&self.bytes).filter(|run| *run.1 == State::Stale);
+        let missing = stale.flat_map(|(bytes, _)| copies.primaries.within(&bytes));
+        for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, &primary)| (bytes, primary))) {
             let [from, to] = [primary, copy].map(|it| self.place_in(copies, it, bytes.clone()));
-            let transfer = self.transfer(queue, bytes.clone(), from, to)?;
-            copies.runs.update(&bytes, |run| run.mirrors.push((copy, Some(transfer.clone()))));
+            let (stamp, outcome) = self.transfer(queue, bytes.clone(), from, to)?;
+            let arriving = State::Arriving(stamp, outcome);
+            copies.states[copy].update(&bytes, |state| *state = arriving.clone());
         }
-        let transfers = copies.runs.within(&self.bytes).filter_map(|run| run.1.transfer_to(copy));
-        let (stamps, outcomes): (_, Vec<_>) = transfers.cloned().unzip();
+        let transfers = copies.transfers(copy, &self.bytes);
+        let (stamps, outcomes): (_, Vec<_>) =
+            transfers.map(|it| (it.0.clone(), it.1.clone())).unzip();
         settlement.duties().needed.extend(outcomes);
         queue.follow(stamps).map(drop)
     }

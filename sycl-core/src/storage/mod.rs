@@ -16,7 +16,7 @@ pub use host::Staged;
 use place::Place;
 pub use place::Places;
 pub(crate) use place::zeroed_vec;
-pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for, with_room};
+pub(crate) use pool::{Allocation, Pool, Reuse, allocate, bytes_for, has_made_room, with_room};
 pub(crate) use settlement::Settlement;
 
 use crate::hal::{Address, Handle, MemoryImpl};
@@ -175,6 +175,11 @@ impl Region {
         Arc::ptr_eq(&self.storage, &other.storage)
     }
 
+    /// Equal for the regions of one buffer, while it lives.
+    pub(crate) fn buffer_id(&self) -> usize {
+        Arc::as_ptr(&self.storage).addr()
+    }
+
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.is_of_the_same_buffer(other)
             && self.bytes.start <= other.bytes.start
@@ -316,7 +321,9 @@ impl Storage {
         let usage = self.usage.lock();
         // A driver cannot keep memory for a command that it has not seen yet.
         if allocation.memory.may_drop_in_use() && !usage.is_held_back() {
-            return drop(usage);
+            let uses = if allocation.memory.is_owned() { usage.unfinished() } else { Vec::new() };
+            drop(usage);
+            return context.throttle().add(&uses, allocation.bytes);
         }
         if usage.is_lent(&self.all()) {
             allocation.keep_out_of_the_pool();

@@ -32,6 +32,7 @@ pub(crate) struct Allocation {
     pub memory: Arc<dyn MemoryImpl>,
     pub handle: Handle,
     pub placement: Placement,
+    pub(super) bytes: usize,
     /// `None` if no pool takes it.
     kind: Option<Kind>,
 }
@@ -114,12 +115,17 @@ impl Pool {
 }
 
 impl Allocation {
-    pub fn imported(memory: Box<dyn MemoryImpl>) -> Self {
-        Self::new(memory, Placement::Device, None)
+    pub fn imported(memory: Box<dyn MemoryImpl>, bytes: usize) -> Self {
+        Self::new(memory, bytes, Placement::Device, None)
     }
 
-    fn new(memory: Box<dyn MemoryImpl>, placement: Placement, kind: Option<Kind>) -> Self {
-        Self { handle: memory.handle(), memory: memory.into(), placement, kind }
+    fn new(
+        memory: Box<dyn MemoryImpl>,
+        bytes: usize,
+        placement: Placement,
+        kind: Option<Kind>,
+    ) -> Self {
+        Self { handle: memory.handle(), memory: memory.into(), placement, bytes, kind }
     }
 
     pub(super) fn keep_out_of_the_pool(&mut self) {
@@ -142,7 +148,13 @@ impl Allocation {
 
     fn free(self, context: &Context, mut uses: Vec<Stamp>) {
         // A use in another context stands for the earlier ones in this.
-        uses.retain(|it| !(it.timeline.is_in(context) && it.timeline.try_hold(&self.memory)));
+        uses.retain(|Stamp { timeline, .. }| {
+            let held = timeline.is_in(context).then(|| timeline.try_hold(&self.memory)).flatten();
+            let drop = held.map(|serial| Stamp { timeline: timeline.clone(), serial });
+            context.throttle().add(drop.as_slice(), self.bytes);
+            drop.is_none()
+        });
+        context.throttle().add(&uses, self.bytes);
         match self.memory.has_a_guard() {
             true => context.releases().after(uses, Box::new(self.memory)),
             false => context.releases().inert_after(uses, Box::new(self.memory)),
@@ -187,22 +199,22 @@ pub(crate) fn allocate(
     if let Some(block) = kind.and_then(|kind| context.pool().take(kind, user)) {
         return Ok(block);
     }
-    let attempt =
-        || context.native().allocate(device, kind.map_or(bytes, |it| it.bytes), placement);
-    Ok((Allocation::new(with_room(device, bytes, attempt)?, placement, kind), Vec::new()))
+    context.wait_for_room();
+    let bytes = kind.map_or(bytes, |kind| kind.bytes);
+    let memory = with_room(device, || context.native().allocate(device, bytes, placement))?;
+    Ok((Allocation::new(memory, bytes, placement, kind), Vec::new()))
 }
 
-pub(crate) fn with_room<T>(
-    device: &Device,
-    bytes: usize,
-    attempt: impl Fn() -> Result<T>,
-) -> Result<T> {
-    match attempt() {
-        // Dropped buffers may be all that is in the way.
-        Err(error) if error.code() == Errc::MemoryAllocation && Context::make_room_on(device) => {
-            log::debug!(target: "sycl", "freed unused memory to allocate {bytes} bytes");
-            attempt()
-        }
-        result => result,
+/// Makes an `attempt` that takes memory of the device, and another if dropped objects were in its way.
+pub(crate) fn with_room<T>(device: &Device, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    attempt().or_else(|error| if has_made_room(device, &error) { attempt() } else { Err(error) })
+}
+
+/// Frees the device's dropped objects if the `error` is a lack of memory. Returns whether there were any.
+pub(crate) fn has_made_room(device: &Device, error: &Error) -> bool {
+    let has_freed = error.code() == Errc::MemoryAllocation && Context::make_room_on(device);
+    if has_freed {
+        log::debug!(target: "sycl", "freed unused memory to try again after this: {error}");
     }
+    has_freed
 }

@@ -29,6 +29,7 @@ impl NativeWork {
 
     /// Makes it a step of the command that is being submitted.
     pub fn enqueue(self, submission: &mut Submission<'_>) -> Result<()> {
+        submission.allow_for_foreign_work();
         let turn = submission.gate.lend(move |native| self.run(native))?;
         submission.turn = submission.turn.take().or(turn);
         Ok(())

@@ -12,10 +12,11 @@ use crate::storage::{Intent, Settlement, zeroed_vec};
 use crate::{Event, EventFuture, Pod, Queue, Result, Slice};
 
 impl Queue {
-    /// As [`Slice::copy_from_slice`], in the queue's order. The call does not wait.
+    /// As [`Slice::copy_from_slice`], in the queue's order. The call does not wait for the copy.
     ///
     /// It runs as a [host task](Queue::host_task) does, and then drops `from`, which may be a `Vec`, an
-    /// `Arc<[T]>` or the like.
+    /// `Arc<[T]>` or the like. Until then `from` counts as a dropped buffer that is in use, so the call waits
+    /// for earlier commands while those hold too much memory.
     pub fn upload<T: Pod>(
         &self,
         from: impl AsRef<[T]> + Send + 'static,
@@ -25,13 +26,18 @@ impl Queue {
         let expect_len = to.length_check();
         expect_len(from.as_ref().len())?;
         let (region, mut settlement) = (to.region(), Settlement::default());
+        let throttle = self.context().throttle();
+        throttle.wait_for_room();
         let places = region.places_for_a_task(self, Intent::Replace, &mut settlement)?;
-        self.run_on_host("upload", &[Use::Buffer(region, Access::Write)], settlement, move || {
+        let uses = [Use::Buffer(region, Access::Write)];
+        let event = self.run_on_host("upload", &uses, settlement, move || {
             let from = from.as_ref();
             expect_len(from.len())?;
             // SAFETY: the task is ordered as a write of these places.
             unsafe { places.write(bytemuck::cast_slice(from)) }
-        })
+        })?;
+        throttle.add(event.command().cloned().as_slice(), region.bytes.len());
+        Ok(event)
     }
 
     /// As [`Slice::to_vec`], in the queue's order. The call does not wait, and later commands may write

@@ -62,9 +62,9 @@ impl Context {
         }
         let slack = if layout.align() > crate::hal::MAX_ALIGNMENT { layout.align() } else { 0 };
         let (len, bytes) = (layout.size(), bytes_for(device, layout.size() + slack, 1)?);
-        self.releases().sweep();
+        self.wait_for_room();
         let (memory, start) =
-            with_room(device, bytes, || self.native().allocate_pointer(device, bytes, placement))?;
+            with_room(device, || self.native().allocate_pointer(device, bytes, placement))?;
         let pointer = start.next_multiple_of(layout.align());
         let pointee = Pointee { memory: memory.into(), skipped: pointer - start, len, placement };
         lock(&self.pointers().0).insert(pointer, pointee);
@@ -85,7 +85,9 @@ impl Context {
             );
             Error::of(self.backend(), Errc::Invalid, message)
         })?;
-        self.releases().inert_after(self.last_commands(), Box::new(pointee.memory));
+        let uses = self.last_commands();
+        self.throttle().add(&uses, pointee.len);
+        self.releases().inert_after(uses, Box::new(pointee.memory));
         Ok(())
     }
 

@@ -14,8 +14,11 @@ pub mod model;
 pub mod native_commands;
 pub mod process;
 pub mod profiling;
+pub mod scale;
+pub mod signals;
 pub mod slices;
 pub mod soak;
+pub mod temporaries;
 
 use std::sync::mpsc;
 

@@ -24,7 +24,7 @@ tests! {
 }
 
 const INVALID_VALUE: u32 = 1;
-const OUT_OF_MEMORY: u32 = 2;
+pub const OUT_OF_MEMORY: u32 = 2;
 const DEINITIALIZED: u32 = 4;
 
 fn a_failed_allocation_names_the_size_and_the_cure() -> Outcome {

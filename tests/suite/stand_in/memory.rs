@@ -2,10 +2,14 @@
 
 use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
+use sycl_tests::stand_in::Books;
 
+use super::failures::OUT_OF_MEMORY;
+use super::opencl::{LOADER, StandIn};
 use super::{first_queue, run};
-use crate::harness::Outcome;
-use crate::kernels::{increment, iota};
+use crate::harness::{Outcome, expect_error, in_child};
+use crate::kernels::{divide, increment, iota};
+use crate::runtime::hold;
 
 tests! {
     once:
@@ -14,7 +18,12 @@ tests! {
         an_output_that_is_overwritten_is_not_zeroed,
         only_the_slice_goes_to_a_peer_and_only_once,
         pinned_memory_is_read_and_written_where_it_is,
-        a_replay_is_one_call;
+        a_replay_is_one_call,
+        temporaries_that_the_pool_cannot_take_are_bounded,
+        an_allocation_waits_for_memory_behind_a_host_task_before_it_fails,
+        an_allocation_fails_rather_than_wait_for_a_task_that_waits_for_it,
+        the_pool_makes_room_for_whatever_a_launch_needs,
+        room_is_made_for_an_opencl_driver_that_allocates_at_the_first_write;
 }
 
 fn a_queue_uses_dropped_memory_again_without_waiting() -> Outcome {
@@ -100,4 +109,84 @@ fn a_replay_is_one_call() -> Outcome {
         assert_eq!([books.calls("cuGraphExecDestroy"), books.calls("cuGraphDestroy")], [1, 1]);
         Ok(())
     })
+}
+
+/// A buffer of `len` bytes that a command uses.
+fn in_use(queue: &Queue, len: usize) -> sycl::Result<Buffer<u8>> {
+    let mut buffer = Buffer::for_output(queue, len)?;
+    queue.fill(&mut buffer, 1).map(|_| buffer)
+}
+
+fn temporaries_that_the_pool_cannot_take_are_bounded() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let (device, total) = (queue.device(), queue.device().global_mem_size());
+        books.hold_work(true);
+        for _ in 0..8 {
+            let _temporary = in_use(&queue, total as usize / 15)?;
+            assert!(total - device.free_memory().unwrap() < total / 4);
+        }
+        Ok(())
+    })
+}
+
+fn an_allocation_waits_for_memory_behind_a_host_task_before_it_fails() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let gate = hold(&queue)?;
+        drop(in_use(&queue, 1000)?);
+        books.fail("cuMemAlloc", 0, OUT_OF_MEMORY);
+        gate.open_soon();
+        let _larger = Buffer::<u8>::for_output(&queue, 9000)?;
+        assert_eq!(books.calls("cuMemFree"), 1);
+        Ok(())
+    })
+}
+
+fn an_allocation_fails_rather_than_wait_for_a_task_that_waits_for_it() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let _gate = hold(&queue)?;
+        drop(in_use(&queue, 1000)?);
+        queue.context().trim_memory();
+        books.fail("cuMemAlloc", 0, OUT_OF_MEMORY);
+        expect_error(Buffer::<u8>::for_output(&queue, 9000), Errc::MemoryAllocation, &[]);
+        assert_eq!(books.calls("cuMemFree"), 0);
+        Ok(())
+    })
+}
+
+fn the_pool_makes_room_for_whatever_a_launch_needs() -> Outcome {
+    run(|books| {
+        let queue = first_queue()?;
+        let mut x = Buffer::zeroed(&queue, 4)?;
+        queue.prepare(divide::ID)?;
+        let needs: [(_, &mut dyn FnMut() -> sycl::Result<()>); 3] = [
+            ("cuMemHostAlloc", &mut || queue.parallel_for(4, divide::bind(1, &mut x)).map(drop)),
+            ("cuModuleLoadData", &mut || queue.prepare(iota::ID)),
+            ("cuStreamCreate", &mut || first_queue().map(drop)),
+        ];
+        for (function, need) in needs {
+            drop(in_use(&queue, 1000)?);
+            books.fail(function, 0, OUT_OF_MEMORY);
+            need()?;
+            assert_eq!((books.stop_failing().is_some(), queue.context().pooled_bytes()), (true, 0));
+        }
+        Ok(())
+    })
+}
+
+fn room_is_made_for_an_opencl_driver_that_allocates_at_the_first_write() -> Outcome {
+    let body = || {
+        let books = Books::open(LOADER);
+        let queue = Queue::new(&sycl::platforms_of(Backend::OpenCl)?[0].devices()[0])?;
+        drop(in_use(&queue, 1000)?);
+        let status = opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        books.fail("clEnqueueFillBuffer", 0, status.cast_unsigned());
+        assert_eq!(Buffer::filled(&queue, 2, 5)?.to_vec()?, [5, 5]);
+        assert!(books.stop_failing().is_some());
+        Ok(())
+    };
+    let stand_in = StandIn::install()?;
+    in_child(|child| stand_in.prepare(child), body).map(drop)
 }

@@ -1,10 +1,12 @@
 //! One queue's commands, numbered from 1.
 
+mod patience;
 mod submission;
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::mem::take;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use submission::Submission;
@@ -17,6 +19,7 @@ use crate::context::{DeviceState, WeakContext};
 use crate::event::EventState;
 use crate::hal::{Command, Fence, MemoryImpl, lock};
 use crate::queue::captured_refusal;
+use crate::signals::DivisionHandler;
 use crate::{Aspect, Context, Device, Error, Result};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
@@ -31,6 +34,8 @@ pub(crate) struct Timeline {
     completed: AtomicU64,
     /// The gate's, which outlives it.
     progress: Arc<Progress>,
+    /// Whether a command may be behind foreign work, on this queue or on one that it has followed.
+    follows_foreign_work: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -54,6 +59,8 @@ struct State {
     poll_at: usize,
     faults: FaultLog,
     failures: Failures,
+    /// With the last command that needs it.
+    division_handler: Option<(u64, DivisionHandler)>,
 }
 
 /// One command on one timeline.
@@ -66,6 +73,14 @@ pub(crate) struct Stamp {
 impl PartialEq for Stamp {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.timeline, &other.timeline) && self.serial == other.serial
+    }
+}
+
+impl Stamp {
+    /// A queue runs in order, so waiting for what is left is waiting for all.
+    pub fn keep_the_last_of_each_timeline(stamps: &mut Vec<Self>) {
+        stamps.sort_unstable_by_key(|it| (Arc::as_ptr(&it.timeline), Reverse(it.serial)));
+        stamps.dedup_by_key(|it| Arc::as_ptr(&it.timeline));
     }
 }
 
@@ -88,6 +103,7 @@ impl Timeline {
             poll_at: CHECKPOINTS_BEFORE_POLLING,
             faults: FaultLog::default(),
             failures: Failures::default(),
+            division_handler: None,
         };
         let (completed, progress) = (AtomicU64::new(0), gate.progress().clone());
         Arc::new(Self {
@@ -95,6 +111,7 @@ impl Timeline {
             context: context.downgrade(),
             completed,
             progress,
+            follows_foreign_work: exposed.into(),
             state: Mutex::new(state),
         })
     }
@@ -207,14 +224,22 @@ impl Timeline {
             locked.checkpoint()?;
         }
         locked.state.exposed = true;
+        self.note_foreign_work();
         Ok(())
     }
 
-    /// Offers the queue a clone of `memory`, to drop after all that is in it now. Returns whether
-    /// it took one.
-    pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
-        let offer = |gate: &Arc<Gate>| gate.hold_memory(memory);
-        self.device.has(Aspect::Native) && self.lock().state.gate.as_ref().is_some_and(offer)
+    /// Offers the queue a clone of `memory`, to drop after all that is in it now. If it takes one, that
+    /// drop is a command without an event, whose serial is returned.
+    pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> Option<u64> {
+        let mut locked = self.device.has(Aspect::Native).then(|| self.lock())?;
+        locked.fence_kept_event().ok()?;
+        let State { gate, submitted, .. } = &mut *locked.state;
+        let gate = gate.as_ref()?;
+        gate.begin(*submitted + 1);
+        gate.hold_memory(memory).then(|| {
+            *submitted += 1;
+            *submitted
+        })
     }
 
     pub fn lend_buffer(&self) {
@@ -254,6 +279,7 @@ impl Timeline {
         let mut locked = self.lock();
         let state = &mut *locked.state;
         self.completed.store(state.submitted, Ordering::Release);
+        state.division_handler = None;
         let natives = (take(&mut state.checkpoints), take(&mut state.faults), state.shared.take());
         drop(locked);
         drop(natives);
@@ -277,6 +303,8 @@ impl Locked<'_> {
             state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
         }
         while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
+        // A command that was refused never got the serial that it asked for.
+        state.division_handler.take_if(|it| it.0.min(state.submitted) <= serial);
         // The lock keeps other writers out. ThreadSanitizer would not see a `fetch_max`.
         completed.store(serial.max(completed.load(Ordering::Relaxed)), Ordering::Release);
     }

@@ -8,6 +8,7 @@ use crate::hal::{Command, Program};
 use crate::order::faults::Slot;
 use crate::order::gate::{Gate, Turn};
 use crate::order::standing::Replays;
+use crate::signals::DivisionHandler;
 use crate::{Context, Error, Event, Queue, Result};
 
 /// A queue that replays a graph is fenced after this many replays, so that their reports get read.
@@ -72,6 +73,20 @@ impl<'a> Submission<'a> {
     /// Lets earlier commands be waited for without this one, which may wait long for foreign work or a task.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
+    }
+
+    /// Precedes a kernel that is not ours, which may divide by zero.
+    pub fn allow_for_foreign_kernels(&mut self) {
+        if self.timeline.device.native().traps_division() {
+            let (serial, kept) = (self.serial(), &mut self.locked.state.division_handler);
+            *kept = Some((serial, kept.take().map_or_else(DivisionHandler::install, |it| it.1)));
+        }
+    }
+
+    /// Precedes work that foreign code puts on the native queue as part of this command.
+    pub fn allow_for_foreign_work(&mut self) {
+        self.timeline.note_foreign_work();
+        self.allow_for_foreign_kernels();
     }
 
     /// Where this command, a launch of `program`, reports a fault.
