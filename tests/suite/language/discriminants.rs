@@ -15,6 +15,7 @@ macro_rules! enums {
         #[device]
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         #[repr($repr)]
+        #[allow(clippy::enum_clike_unportable_variant)]
         enum $name {
             Greatest = $repr::MAX,
             Least = $repr::MIN,

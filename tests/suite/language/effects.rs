@@ -34,7 +34,7 @@ impl Iterator for Stutter {
 
     fn next(&mut self) -> Option<u64> {
         self.0 += 1;
-        (self.0 % 3 != 0).then_some(self.0)
+        (!self.0.is_multiple_of(3)).then_some(self.0)
     }
 }
 
@@ -129,6 +129,7 @@ const FAR: u64 = 1 << 60;
 
 /// None of these ends if it makes the items that it passes over.
 #[kernel]
+#[expect(clippy::iter_skip_next)]
 fn jumps(far: u64, out: &mut [u64; 12]) {
     let (long, half) = (0..far, far as usize / 2);
     let flipped = long.clone().map(|x| x ^ 1);

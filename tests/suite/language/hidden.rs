@@ -127,6 +127,7 @@ impl Index<usize> for &Pixel {
 
 // Each call must stay on one line, which the error names.
 #[rustfmt::skip]
+#[expect(clippy::op_ref)]
 fn an_unmarked_impl_for_a_reference_is_refused(queue: &Queue) -> Outcome {
     refused!(queue, |x| (&mut Pixel(*x, 0) < &Pixel(2, 0)) as i32, ["`impl PartialOrd`"]);
     refused!(queue, |x| { let pixel = &Pixel(*x, 0); pixel[0] }, ["`Index` of its own"]);

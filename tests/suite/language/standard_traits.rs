@@ -87,6 +87,7 @@ impl Ord for Cost {
 struct Fussy(i32);
 
 #[device]
+#[allow(clippy::non_canonical_partial_ord_impl)]
 impl PartialOrd for Fussy {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         assert!(self.0 >= 0 || other.0 == 0, "compared needlessly");
