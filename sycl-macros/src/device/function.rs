@@ -8,7 +8,7 @@ use syn::{
 };
 
 use super::bounds::Bounds;
-use crate::twin::{self, Surroundings, has_impl_trait, parameter_slot};
+use crate::twin::{self, Surroundings, has_impl_trait, opaque_slot, parameter_slot};
 use crate::{hidden, quiet};
 
 pub struct Sibling<'a> {
@@ -53,6 +53,7 @@ impl Sibling<'_> {
                 .predicates
                 .push(parse_quote!(Self: ::core::marker::Sized));
         }
+        let mut opaque = None;
         let (result, value, link) = match &real.output {
             ReturnType::Type(_, ty) if has_impl_trait(ty) => {
                 let named = real.generics.params.iter().filter_map(|parameter| match parameter {
@@ -62,7 +63,9 @@ impl Sibling<'_> {
                 });
                 let name = &real.ident;
                 let call = quote!(#support::Slot::of(&unsafe { #owner #name::<#(#named),*>(#(#arguments),*) }));
-                (quote!(#ty), call, quote!(Unnamed))
+                let slot = opaque_slot();
+                opaque = Some(quote!(let #slot = #call;));
+                (quote!(#ty), quote!(#slot), quote!(Unnamed))
             }
             ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => (
                 quote!(<fn() -> ! as #support::Diverges>::Never),
@@ -85,6 +88,7 @@ impl Sibling<'_> {
             #signature {
                 use #support as __sycl;
                 #(let #slots = __sycl::Slot::of(&#arguments);)*
+                #opaque
                 __sycl::Called::new(#value, move |#registry| { #twin })
             }
         }

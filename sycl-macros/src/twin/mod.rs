@@ -15,6 +15,7 @@ mod format;
 mod hint;
 mod macros;
 mod names;
+mod opaque;
 mod operator;
 mod pattern;
 mod variant;
@@ -87,13 +88,18 @@ pub fn parameter_slot(index: usize) -> Ident {
     hidden(&format!("parameter{index}"))
 }
 
+/// The variable that holds the slot for the type behind a returned `impl Trait`.
+pub fn opaque_slot() -> Ident {
+    hidden("opaque")
+}
+
 /// The variable from which the other slots are made.
 fn first_slot() -> Ident {
     hidden("slot")
 }
 
 /// Statements that end in the `Result<Function, String>`. They need `__sycl`, the registry under
-/// its hidden name, and each [`parameter_slot`].
+/// its hidden name, each [`parameter_slot`], and for an `impl Trait` the [`opaque_slot`].
 pub fn statements(
     signature: &Signature,
     body: &Block,
@@ -102,15 +108,28 @@ pub fn statements(
     let mut translator = Translator::new(signature, false, surroundings);
     let parameters = Vec::from_iter((0..signature.inputs.len()).map(parameter_slot));
     translator.facts.extend(parameters.iter().map(|slot| quote!(#slot.ty())));
-    let (result, annotation) = match &signature.output {
-        ReturnType::Type(_, ty) if has_impl_trait(ty) => (quote!(()), quote!()),
-        ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => (quote!(()), quote!(-> #ty)),
-        ReturnType::Type(_, ty) => (quote!(#ty), quote!(-> #ty)),
-        ReturnType::Default => (quote!(()), quote!(-> ())),
+    let written = match &signature.output {
+        ReturnType::Type(_, ty) => (**ty).clone(),
+        ReturnType::Default => parse_quote!(()),
     };
-    translator.facts.push(quote!(__sycl::Slot::<#result>::NEW.ty()));
+    let opaque = has_impl_trait(&written).then(|| translator.slot(Span::call_site()));
+    translator.facts.push(match (&opaque, &written) {
+        (Some(slot), _) => quote!(#slot.ty()),
+        (_, Type::Never(_)) => quote!(__sycl::Slot::<()>::NEW.ty()),
+        _ => quote!(__sycl::Slot::<#written>::NEW.ty()),
+    });
 
     let (tree, patterns, copy) = translator.function(signature, body)?;
+    let copy = quote!({ __sycl::never(); #(let #patterns = #parameters.get();)* #copy });
+    let copy = match opaque {
+        Some(slot) => {
+            let (call, lacks_a_bound) = opaque::with_bounds(&written, &quote!(move || #copy));
+            let real = opaque_slot();
+            let check = lacks_a_bound.then(|| quote!(__sycl::expect_no_fallback(#real, #slot)?;));
+            quote!(let _ = move || { __sycl::never(); #slot.value(#call); }; #check)
+        }
+        None => quote!(let _ = move || -> #written #copy;),
+    };
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
     let (gate, ways) = (gate(signature, body, surroundings), translator.direct_ways());
@@ -129,11 +148,7 @@ pub fn statements(
         let #first = __SyclSlot::<()>::NEW;
         #(let #slots = #first.another();)*
         #(let #parameters: __SyclSlot<_> = #parameters;)*
-        let _ = move || #annotation {
-            __sycl::never();
-            #(let #patterns = #parameters.get();)*
-            #copy
-        };
+        #copy
         #direct_calls
         unsafe { __sycl::function(&__SYCL_BODY, &[#(#facts),*], #registry) }
     })
