@@ -27,6 +27,7 @@ macro_rules! aspects {
                 name: stringify!($variant),
                 fields: &[],
                 discriminant: Aspect::$variant as i128,
+                compared_first: &[],
             }),*],
         };
 

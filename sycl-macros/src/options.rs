@@ -1,6 +1,6 @@
 //! What the attributes do before they look at their item.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
@@ -100,7 +100,7 @@ pub fn expand(
 ) -> proc_macro::TokenStream {
     let input = TokenStream::from(input);
     let expanded = parse(runtime, options.into()).and_then(|options| {
-        let mut item = syn::parse2(input.clone())?;
+        let mut item = syn::parse2(with_plain_fragments(input.clone()))?;
         Ungroup.visit_item_mut(&mut item);
         expand(&options, item)
     });
@@ -160,6 +160,46 @@ fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
     })
     .parse2(tokens)?;
     Ok(Options { support: quote!(#runtime::__private), ..options })
+}
+
+/// Rewrites the `macro_rules!` arguments that `syn` would misread. A `let` statement loses its
+/// invisible brackets, and a pattern with an operator gets real ones after `@` or `&`.
+fn with_plain_fragments(tokens: TokenStream) -> TokenStream {
+    let is = |token: &TokenTree, texts: &[&str]| {
+        !matches!(token, TokenTree::Group(_)) && texts.contains(&&*token.to_string())
+    };
+    fn has_fragment(group: &Group) -> bool {
+        let is_inside = |token| matches!(token, TokenTree::Group(inner) if has_fragment(&inner));
+        group.delimiter() == Delimiter::None || group.stream().into_iter().any(is_inside)
+    }
+    let mut plain = Vec::new();
+    for token in tokens {
+        // A group that is made anew forgets where each of its brackets is.
+        let group = match token {
+            TokenTree::Group(group) if has_fragment(&group) => group,
+            other => {
+                plain.push(other);
+                continue;
+            }
+        };
+        let (mut delimiter, inside) = (group.delimiter(), with_plain_fragments(group.stream()));
+        if delimiter == Delimiter::None {
+            let parts = Vec::from_iter(inside.clone());
+            if parts.first().is_some_and(|first| is(first, &["let"])) {
+                plain.extend(parts);
+                continue;
+            } else if plain.last().is_some_and(|before| is(before, &["@", "&", "mut"]))
+                && parts.len() > 2
+                && parts.iter().any(|part| is(part, &["|", "."]))
+            {
+                delimiter = Delimiter::Parenthesis;
+            }
+        }
+        let mut rebuilt = Group::new(delimiter, inside);
+        rebuilt.set_span(group.span());
+        plain.push(rebuilt.into());
+    }
+    plain.into_iter().collect()
 }
 
 /// Removes the invisible brackets around a `macro_rules!` argument. Rustc ignores them in a macro's

@@ -87,23 +87,13 @@ impl Elaborator {
                 this.match_pattern(pattern, argument.into(), None)
             };
             let bound = parameters.iter().zip(arguments).try_for_each(bind);
-            let value =
-                bound.and_then(|()| this.eval(expr)).and_then(|value| this.coerce_result(value));
+            let value = bound.and_then(|()| this.eval_result(expr));
             if !matches!(value, Err(Stop::Refused(_))) {
                 this.frames.pop();
                 this.note_source();
             }
             value
         })
-    }
-
-    pub(super) fn coerce_result(&mut self, value: Val) -> Outcome {
-        if self.frame().instance.is_none() {
-            return Ok(value);
-        }
-        let fact = self.frame().function.body.parameters.len();
-        let ty = self.type_fact(fact);
-        self.coerce_to(value, ty)
     }
 
     pub(super) fn call_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {

@@ -16,6 +16,10 @@ use crate::syntax::{Layout, Nominal};
 /// The most elements in an array that is not in a buffer, counting those of nested arrays.
 pub(super) const MAX_ARRAY_LEN: usize = 1 << 20;
 
+/// The most references in an array for which each target gets a cell, and so a branch wherever one is
+/// followed.
+const MAX_STORED_TARGETS: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct CellId(pub usize);
 
@@ -306,7 +310,7 @@ impl Elaborator {
     }
 
     /// Only a coercion that the elaborator missed makes one Rust type look like two.
-    fn mixed_references<T>(&self) -> Outcome<T> {
+    pub(super) fn mixed_references<T>(&self) -> Outcome<T> {
         self.refuse(
             "a reference meets a reference to a reference here: dereference the second with `*`",
         )
@@ -347,6 +351,17 @@ impl Elaborator {
                 this.write_target(cell, at, it).map(|()| Val::UNIT)
             };
             return self.for_each_choice(place, write).map(drop);
+        }
+        // Each read of a copy would copy its arrays again, and no reference to those outlives a loop.
+        if let Place::Value(value) = place
+            && self.loops.is_empty()
+            && self.cells[cell.0].instances <= MAX_STORED_TARGETS
+            && has_array(value)
+        {
+            let stored = self.new_elements(1, self.is_table(cell))?;
+            let stored = self.whole(stored);
+            self.write(&stored, value)?;
+            return self.write_target(cell, at, &stored);
         }
         if let Place::Cell(target, _) = place {
             let (holder, target) = (&self.cells[cell.0], &self.cells[target.0]);
@@ -389,6 +404,14 @@ impl Elaborator {
             _ => unreachable!("a run does not start with a run"),
         }
         Ok(())
+    }
+}
+
+fn has_array(value: &Val) -> bool {
+    match value {
+        Val::Record(Head::Tuple | Head::Struct(_), fields) => fields.iter().any(has_array),
+        Val::Enum(_, _, variants) => variants.iter().flatten().flatten().any(has_array),
+        _ => matches!(value, Val::Array(_)),
     }
 }
 

@@ -20,13 +20,18 @@ fn is_cloned_by_copying(nominal: Nominal) -> Option<bool> {
     }
 }
 
-fn is_copy(nominal: Nominal) -> Option<bool> {
+fn is_surely_copy(nominal: Nominal) -> Option<bool> {
     let declaration = nominal.declaration;
     let may_be = match declaration.is_standard {
         true => standard::can_be_copy(declaration),
         false => declaration.derives("Copy"),
     };
-    (nominal.is_copy || !may_be).then_some(nominal.is_copy)
+    nominal.is_copy.or((!may_be).then_some(false))
+}
+
+/// A generic type may have an impl of `Copy` that no derive shows.
+fn may_be_copy(nominal: Nominal) -> Option<bool> {
+    if nominal.declaration.is_standard { is_surely_copy(nominal) } else { nominal.is_copy }
 }
 
 impl Elaborator {
@@ -39,7 +44,7 @@ impl Elaborator {
         let place = self.deref(reference)?;
         let truth = match name {
             "clone_of" => return self.clone_of(&place).map(Some),
-            "is_copy" => self.is_copy(&place)?,
+            "is_copy" => self.holds_throughout(&place, is_surely_copy)?,
             _ => self.holds_throughout(&place, is_cloned_by_copying)?,
         };
         Ok(Some(self.builder.boolean(truth).into()))
@@ -66,8 +71,10 @@ impl Elaborator {
         Ok(parts)
     }
 
-    pub(super) fn is_copy(&mut self, place: &Place) -> Outcome<bool> {
-        self.holds_throughout(place, is_copy)
+    /// `None` if only rustc can tell. A reference counts as `Copy`.
+    pub(super) fn is_copy(&mut self, place: &Place) -> Outcome<Option<bool>> {
+        let surely = self.holds_throughout(place, is_surely_copy)?;
+        Ok((surely == self.holds_throughout(place, may_be_copy)?).then_some(surely))
     }
 
     fn holds_throughout(&mut self, place: &Place, verdict: Verdict) -> Outcome<bool> {

@@ -21,8 +21,19 @@ pub(super) struct Code {
     locals: Vec<LocalId>,
     /// Whether a call may change what the closure owns.
     has_state: bool,
+    /// Whether a call may change anything that it captures, so that it is not `Fn`.
+    pub is_mutating: bool,
     /// Whether a call moves something out of the closure, so that it is only `FnOnce`.
-    is_called_once: bool,
+    is_called_once: Moved,
+}
+
+/// Whether something is moved, and not copied or borrowed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moved {
+    No,
+    /// Only rustc can tell.
+    Perhaps,
+    Yes,
 }
 
 /// A node in the tree of one captured variable. It is a record of one field. A tuple or a struct of
@@ -72,7 +83,7 @@ impl Use {
                 false
             }
             // From here on a pattern's names borrow their places, perhaps mutably.
-            (Some(Step::Member(..) | Step::Element), Access::Read { .. }) => {
+            (Some(Step::Member(..) | Step::Element), Access::Read) => {
                 if !self.path.iter().any(|step| matches!(step, Step::Deref)) {
                     self.access = Access::Mutate;
                 }
@@ -83,7 +94,13 @@ impl Use {
             (None, _) => true,
         };
         match passes_reference_on {
-            true => Self { path: Vec::new(), access: Access::Mutate, is_moved_in: false },
+            true => Self {
+                path: Vec::new(),
+                access: Access::Mutate,
+                is_moved_in: false,
+                told: None,
+                ..self
+            },
             false => self,
         }
     }
@@ -99,24 +116,33 @@ impl Use {
     }
 
     fn takes_value(&self) -> bool {
-        self.is_moved_in
-            || matches!(self.access, Access::Read { .. } | Access::Adjust { depth: 0, .. })
+        self.is_moved_in || matches!(self.access, Access::Read | Access::Adjust { depth: 0, .. })
     }
 }
 
 impl Elaborator {
     pub(super) fn closure(&mut self, closure: &'static Closure) -> Outcome {
         let origin = if closure.by_move { Origin::MoveClosure } else { Origin::Variable };
-        let (mut locals, mut fields, mut is_called_once) = (Vec::new(), Vec::new(), false);
+        let (mut locals, mut fields, mut is_called_once) = (Vec::new(), Vec::new(), Moved::No);
+        let mut is_mutating = false;
         for (local, uses) in self.uses_in(closure) {
             let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
             locals.push(local);
-            is_called_once |= self.is_consumed(&place, &uses)?;
+            is_called_once = is_called_once.max(self.is_consumed(&place, &uses)?);
+            let behind = self.behind_references(place.clone())?;
+            is_mutating |= self.is_changed(&behind, &uses, |code| code.is_mutating);
             fields.push(self.capture(place, uses, origin)?);
         }
         let (function, has_state) = (self.frame().function.clone(), fields.iter().any(has_state));
         Ok(Val::Record(
-            Head::Closure(Rc::new(Code { closure, function, locals, has_state, is_called_once })),
+            Head::Closure(Rc::new(Code {
+                closure,
+                function,
+                locals,
+                has_state,
+                is_mutating,
+                is_called_once,
+            })),
             fields,
         ))
     }
@@ -128,7 +154,7 @@ impl Elaborator {
                 self.capture_record(place, Head::Tuple, &[], count, uses, origin)
             }
             Outline::Declared(nominal @ Nominal { declaration, has_deref: false, .. })
-                if !declaration.is_enum =>
+                if declaration.variants.len() == 1 =>
             {
                 let (head, names) = (Head::Struct(nominal), declaration.variants[0].fields);
                 self.capture_record(place, head, names, names.len(), uses, origin)
@@ -140,7 +166,9 @@ impl Elaborator {
     fn capture_reference(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
         let depth = self.depth(&place)?;
         let is_changed = uses.iter().any(|it| it.changes_reference(depth));
-        if origin == Origin::MoveClosure {
+        if origin == Origin::MoveClosure
+            || is_changed && self.is_owned(&place, &uses, origin, true)?
+        {
             return Ok(Capture::Owned { is_changed }.of(self.read(&place)?));
         } else if is_changed {
             return Ok(Capture::Borrowed.of(self.borrow(place)?));
@@ -183,19 +211,8 @@ impl Elaborator {
 
     /// The place holds no reference.
     fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
-        let is_stateless =
-            matches!(self.head(&place), Some(Head::Closure(code)) if !code.has_state);
-        let is_changed = uses.iter().any(|it| match it.access {
-            _ if it.is_moved_in => false,
-            Access::Call => !is_stateless,
-            Access::Adjust { is_mutable, .. } | Access::Pointee { is_mutable } => is_mutable,
-            access => access == Access::Mutate,
-        });
-        let is_owned = match origin {
-            Origin::MoveClosure => true,
-            Origin::BehindReference => false,
-            Origin::Variable => self.is_consumed(&place, uses)?,
-        };
+        let is_changed = self.is_changed(&place, uses, |code| code.has_state);
+        let is_owned = self.is_owned(&place, uses, origin, is_changed)?;
         let is_read = uses.iter().any(|it| it.takes_value() || it.access == Access::Call);
         Ok(if is_owned {
             Capture::Owned { is_changed }.of(self.read(&place)?)
@@ -206,29 +223,85 @@ impl Elaborator {
         })
     }
 
-    /// Whether any use moves something out of the place.
-    fn is_consumed(&mut self, place: &Place, uses: &[Use]) -> Outcome<bool> {
-        for it in uses.iter().filter(|it| it.takes_value() || it.access == Access::Call) {
-            let is_copy = match (self.owned_part(place.clone(), &it.path)?, it.access) {
-                (None, _) => true,
-                (Some(part), Access::Call) if !it.is_moved_in => {
-                    !matches!(self.head(&part), Some(Head::Closure(code)) if code.is_called_once)
-                }
-                (_, Access::Read { is_copy: Some(is_copy) }) => is_copy,
-                (Some(part), _) => self.is_copy(&part)?,
-            };
-            if !is_copy {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    /// Whether any use changes the place. `by_call` tells that for the call of a closure.
+    fn is_changed(&mut self, place: &Place, uses: &[Use], by_call: fn(&Code) -> bool) -> bool {
+        let is_stateless = matches!(self.head(place), Some(Head::Closure(code)) if !by_call(&code));
+        uses.iter().any(|it| match it.access {
+            _ if it.is_moved_in => false,
+            Access::Call => !is_stateless,
+            Access::Adjust { is_mutable, .. } | Access::Pointee { is_mutable } => is_mutable,
+            access => access == Access::Mutate,
+        })
     }
 
-    /// Where the path leads, unless that is a reference or behind one.
+    /// Whether the place is captured by value. A copy serves either way, unless it `is_changed`.
+    fn is_owned(
+        &mut self,
+        place: &Place,
+        uses: &[Use],
+        origin: Origin,
+        is_changed: bool,
+    ) -> Outcome<bool> {
+        if origin != Origin::Variable {
+            return Ok(origin == Origin::MoveClosure);
+        }
+        match self.is_consumed(place, uses)? {
+            Moved::Perhaps if is_changed => self.refuse(
+                "this closure changes a variable, and a kernel cannot tell whether it also moves it: \
+                 write `move` if it does, and otherwise let it use a `&mut` to the variable",
+            ),
+            moved => Ok(moved != Moved::No),
+        }
+    }
+
+    /// Whether any use moves something out of the place.
+    fn is_consumed(&mut self, place: &Place, uses: &[Use]) -> Outcome<Moved> {
+        let mut moved = Moved::No;
+        for it in uses.iter().filter(|it| it.takes_value() || it.access == Access::Call) {
+            if let Some(part) = self.owned_part(place.clone(), &it.path)? {
+                moved = moved.max(self.is_moved(&part, it)?);
+            }
+        }
+        Ok(moved)
+    }
+
+    /// Whether the use moves the `part` that its path leads to.
+    fn is_moved(&mut self, part: &Place, it: &Use) -> Outcome<Moved> {
+        if it.access == Access::Call && !it.is_moved_in {
+            return Ok(match self.head(part) {
+                Some(Head::Closure(code)) => code.is_called_once,
+                _ => Moved::No,
+            });
+        }
+        // An `Option` is `Copy` just if its field is.
+        let is_field_of_option =
+            matches!(it.path.last(), Some(Step::Member(path, _)) if path.name == "Some");
+        let is_exact = it.told.is_some_and(|told| told.steps_after <= is_field_of_option.into());
+        Ok(match (self.outline(part), it.told) {
+            (_, Some(told)) if told.is_copy => Moved::No,
+            // Nothing can tell a moved `&mut` from a borrowed one until its variable has a new value.
+            (Outline::Reference, Some(told)) if told.is_reassigned && it.access == Access::Read => {
+                if is_exact && (it.is_bound || it.is_moved_in) {
+                    Moved::Yes
+                } else {
+                    Moved::Perhaps
+                }
+            }
+            (Outline::Reference, _) => Moved::No,
+            _ if is_exact => Moved::Yes,
+            _ => match self.is_copy(part)? {
+                Some(true) => Moved::No,
+                Some(false) => Moved::Yes,
+                None => Moved::Perhaps,
+            },
+        })
+    }
+
+    /// Where the path leads, unless that is behind a reference.
     fn owned_part(&mut self, place: Place, path: &[Step]) -> Outcome<Option<Place>> {
         let (variant, member) = match (self.outline(&place), path.first()) {
-            (Outline::Reference, _) | (_, Some(Step::Deref)) => return Ok(None),
             (_, None) => return Ok(Some(place)),
+            (Outline::Reference, _) | (_, Some(Step::Deref)) => return Ok(None),
             (_, Some(Step::Element)) => {
                 let (first, _) = self.run(&place)?;
                 return self.owned_part(first, &path[1..]);

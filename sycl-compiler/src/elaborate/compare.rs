@@ -4,7 +4,7 @@ use super::place::Outline;
 use super::value::Place;
 use super::{Elaborator, Outcome};
 use crate::ir::{BinaryOp, Comparison, Scalar, Value};
-use crate::syntax::{Callee, Fact, FactId, Nominal, Twin};
+use crate::syntax::{Callee, Fact, FactId, Nominal, Twin, Variant};
 
 /// An order is an `i8`: -1, 0, 1, or this.
 const UNORDERED: i128 = 2;
@@ -19,6 +19,15 @@ pub(super) enum By {
 }
 
 impl By {
+    /// The variant's fields, in the order that they are compared.
+    fn positions(self, of: &Variant) -> Vec<usize> {
+        let mut positions = Vec::from_iter(0..of.fields.len());
+        if self == Self::PartialEq {
+            positions.sort_by_key(|position| !of.compared_first.contains(position));
+        }
+        positions
+    }
+
     fn trait_and_method(self) -> (&'static str, &'static str) {
         match self {
             Self::PartialEq | Self::Structure => ("PartialEq", "eq"),
@@ -179,7 +188,7 @@ impl Elaborator {
             };
             match outline {
                 Outline::Sequence => this.order_elements(by, &a, &b, settle)?,
-                Outline::Tuple(count) => this.order_fields(by, [&a, &b], 0, count, settle)?,
+                Outline::Tuple(count) => this.order_fields(by, [&a, &b], 0, 0..count, settle)?,
                 Outline::Declared(nominal) => this.order_variants(by, nominal, [&a, &b], settle)?,
                 _ => return this.unsuited_place(&a, "compare"),
             }
@@ -201,10 +210,10 @@ impl Elaborator {
         by: By,
         [a, b]: [&Place; 2],
         variant: usize,
-        count: usize,
+        positions: impl IntoIterator<Item = usize>,
         settle: Settle<'_>,
     ) -> Outcome<()> {
-        for field in 0..count {
+        for field in positions {
             if let Some((a, b)) = self.part(a, variant, field)?.zip(self.part(b, variant, field)?) {
                 let order = self.order(by, a, b)?;
                 settle(self, order)?;
@@ -222,7 +231,7 @@ impl Elaborator {
     ) -> Outcome<()> {
         let variants = of.declaration.variants;
         if !of.declaration.is_enum {
-            return self.order_fields(by, pair, 0, variants[0].fields.len(), settle);
+            return self.order_fields(by, pair, 0, by.positions(&variants[0]), settle);
         }
         let (tag, other) = (self.tag(pair[0])?, self.tag(pair[1])?);
         let (rank, other_rank) = (self.rank(of.declaration, tag), self.rank(of.declaration, other));
@@ -231,7 +240,7 @@ impl Elaborator {
         for (index, variant) in variants.iter().enumerate() {
             let applies = self.builder.compare_to(Comparison::Eq, tag, index as i128);
             self.when(applies, |this| {
-                this.order_fields(by, pair, index, variant.fields.len(), settle)
+                this.order_fields(by, pair, index, by.positions(variant), settle)
             })?;
         }
         Ok(())

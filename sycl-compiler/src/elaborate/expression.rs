@@ -1,13 +1,13 @@
 //! Expressions, as values and as places.
 
 use super::copies::Site;
+use super::indexing::is_inert;
 use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Scalar, Value};
 use crate::syntax::{
-    Constant, Declaration, Expr, Fact, FactId, Literal, Made, Member, Nominal, Target, TypeOf,
-    standard,
+    Constant, Declaration, Expr, Fact, Literal, Made, Member, Nominal, Target, TypeOf, standard,
 };
 
 /// Inlining can double a kernel with each level of calls.
@@ -64,6 +64,7 @@ impl Elaborator {
             Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
             Expr::Array(elements) => {
                 let elements = self.eval_all(elements)?;
+                let elements = self.with_one_depth(elements)?;
                 self.array_of(elements)
             }
             Expr::Repeat(element, ty) => {
@@ -72,7 +73,8 @@ impl Elaborator {
             }
             Expr::Make { made, fields, rest } => self.make(made, fields, rest),
             Expr::Coerce(expr, ty) => {
-                let (value, ty) = (self.eval(expr)?, self.type_fact(ty));
+                let ty = self.type_fact(ty);
+                let value = self.eval_as(expr, ty)?;
                 self.coerce_to(value, ty)
             }
             Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable),
@@ -102,10 +104,13 @@ impl Elaborator {
                 self.assign(to, value).map(|()| Val::UNIT)
             }
             Expr::Update(op, to, value, operands) => self.update(op, to, value, operands),
-            Expr::Call(target, arguments) => self.call(target, arguments),
+            Expr::Call(target, arguments) => {
+                let value = self.call(target, arguments)?;
+                self.coerce_library_result(value, target)
+            }
             Expr::Apply(function, arguments) => {
                 let (function, arguments) =
-                    (self.place(function, false)?, self.eval_all(arguments)?);
+                    (self.callee_place(function)?, self.eval_all(arguments)?);
                 self.apply(function, arguments)
             }
             Expr::Block(statements, value) => {
@@ -129,8 +134,7 @@ impl Elaborator {
             }
             Expr::Continue(label) => self.continue_in(label),
             Expr::Return(value) => {
-                let (value, returns) = (self.eval(value)?, self.frame().returns);
-                let value = self.coerce_result(value)?;
+                let (value, returns) = (self.eval_result(value)?, self.frame().returns);
                 self.leave(returns, &value)
             }
             Expr::Try(value) => {
@@ -139,8 +143,8 @@ impl Elaborator {
             }
             Expr::Panic(message) => self.fault(message),
             Expr::Print(format, arguments) => self.print(format, arguments),
-            Expr::Discard | Expr::Matches(..) | Expr::Chain(_) => {
-                unreachable!("rustc allows these only in an assignment or a condition")
+            Expr::Matches(..) | Expr::Chain(_) => {
+                unreachable!("rustc allows these only in a condition")
             }
         }?;
         self.note_copy(Site::of(expr), &value);
@@ -166,10 +170,11 @@ impl Elaborator {
                 let base = self.place(base, mutable)?;
                 self.field(base, name)
             }
-            Expr::Index(base, index, operands) => {
+            Expr::Index(base, index, operands) if is_inert(index) => {
                 let (base, index) = (self.place(base, mutable)?, self.eval(index)?);
                 self.index(base, index, operands, mutable)
             }
+            Expr::Index(..) => self.route(expr, mutable).map(|route| route.place),
             Expr::Deref(reference) => {
                 let reference = self.place(reference, mutable)?;
                 let reference = self.read(&reference)?;
@@ -186,30 +191,6 @@ impl Elaborator {
             }
             _ => Ok(value.into()),
         }
-    }
-
-    fn index(
-        &mut self,
-        base: Place,
-        index: Val,
-        operands: FactId,
-        mutable: bool,
-    ) -> Outcome<Place> {
-        let base = self.behind_references(base)?;
-        let reference = match (self.outline(&base), &index) {
-            (Outline::Sequence, Val::Scalar(_) | Val::Literal(_)) => {
-                let index = self.scalar(&index)?;
-                return self.checked_element(&base, index);
-            }
-            (Outline::Sequence, _)
-                if index.nominal().is_some_and(|it| it.declaration.is_standard) =>
-            {
-                let sequence = self.borrow(base)?;
-                self.call_library("slice_at", vec![sequence, index])?
-            }
-            _ => self.index_by_impl(base, index, operands, mutable)?,
-        };
-        self.deref(&reference)
     }
 
     fn borrow_expr(&mut self, place: &'static Expr, mutable: bool) -> Outcome {
@@ -233,28 +214,13 @@ impl Elaborator {
     }
 
     fn assign(&mut self, to: &'static Expr, value: Val) -> Outcome<()> {
-        match *to {
-            Expr::At(line, to) => self.at(line, |this| this.assign(to, value)),
-            Expr::Discard => Ok(()),
-            Expr::Tuple(places) | Expr::Array(places) => {
-                let whole = value.into();
-                places.iter().enumerate().try_for_each(|(position, to)| {
-                    let index = self.builder.index(position);
-                    let part = match self.part(&whole, 0, position)? {
-                        Some(field) => field,
-                        None => self.element(&whole, index)?,
-                    };
-                    let part = self.read(&part)?;
-                    self.assign(to, part)
-                })
-            }
-            _ => {
-                let to = self.place(to, true)?;
-                let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
-                let value = self.coerce(value, depth)?;
-                self.write(&to, &value)
-            }
+        if let Expr::At(line, to) = *to {
+            return self.at(line, |this| this.assign(to, value));
         }
+        let to = self.place(to, true)?;
+        let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
+        let value = self.coerce(value, depth)?;
+        self.write(&to, &value)
     }
 
     fn function_value(&mut self, target: Target) -> Val {

@@ -9,6 +9,7 @@ mod call;
 mod cell;
 mod clone;
 mod closure;
+mod coercion;
 mod compare;
 mod control;
 mod copies;
@@ -16,6 +17,7 @@ mod device;
 mod entry;
 mod expression;
 mod graph;
+mod indexing;
 mod iterator;
 mod member;
 mod object;
@@ -116,6 +118,8 @@ struct Elaborator {
     copies: copies::Copies,
     /// Counts the loops begun, to tell what happened inside one from what came before.
     clock: usize,
+    /// Counts the calls of the user's `Index` and `IndexMut`.
+    index_calls: usize,
     /// Whether the code in hand only makes a sample item of an iterator, and will be thrown away.
     is_sampling: bool,
     /// The buffer that `println!` appends to, and the launch's fault slot.
@@ -171,6 +175,7 @@ impl Elaborator {
             loops: Vec::new(),
             copies: copies::Copies::default(),
             clock: 1,
+            index_calls: 0,
             is_sampling: false,
             log: None,
             kernel_source: Source { file: signature.info.file(), line: signature.info.line() },

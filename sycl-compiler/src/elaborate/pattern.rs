@@ -47,6 +47,15 @@ impl Elaborator {
         place: Place,
         fail: Option<Label>,
     ) -> Outcome<()> {
+        // An array's elements are shared with the value that it was copied from.
+        let place = match place {
+            Place::Value(ref value)
+                if !matches!(value, Val::Ref(_)) && pattern.borrows_mutably() =>
+            {
+                self.writable(place)?
+            }
+            _ => place,
+        };
         self.test(pattern, place, Context { fail, borrows: false })
     }
 
@@ -196,9 +205,14 @@ impl Elaborator {
         place: &Place,
         context: Context,
     ) -> Outcome<()> {
+        if let Some(constant) = self.frame().function.clone().constant_at(path) {
+            let constant = self.constant(constant)?.into();
+            let holds = self.compare_as_pattern(Comparison::Eq, place.clone(), constant)?;
+            return self.expect(holds, context);
+        }
         let members = Vec::from_iter(fields.iter().map(|field| field.0));
-        let Fields { is_enum, variant, names, count } = self.fields_of(place, path, &members)?;
-        if is_enum {
+        let Fields { has_tag, variant, names, count } = self.fields_of(place, path, &members)?;
+        if has_tag {
             let tag = self.tag(place)?;
             let holds = self.builder.compare_to(Comparison::Eq, tag, variant as i128);
             self.expect(holds, context)?;

@@ -6,7 +6,7 @@ use super::cell::Shape;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Address, BinaryOp, Comparison, Op, Scalar, Value};
-use crate::syntax::{Layout, Nominal, Parts, Type};
+use crate::syntax::{Layout, Nominal, Parts};
 
 /// What a place holds, told without reading it.
 pub(super) enum Outline {
@@ -141,8 +141,11 @@ impl Elaborator {
             Place::Fields(..) => {
                 unreachable!("a closure that uses the whole record captures it whole")
             }
-            Place::Choice(..) if matches!(self.outline(place), Outline::Mixed) => {
-                self.mixed_objects()
+            Place::Choice(_, choices) if matches!(self.outline(place), Outline::Mixed) => {
+                match choices.iter().any(|it| matches!(self.outline(&it.1), Outline::Reference)) {
+                    true => self.mixed_references(),
+                    false => self.mixed_objects(),
+                }
             }
             Place::Choice(..) => self.for_each_choice(place, &mut Self::read),
             Place::Memory(address, layout) => match &layout.parts {
@@ -364,39 +367,6 @@ impl Elaborator {
                 let place = if mutable { self.writable(place)? } else { place };
                 self.borrow(place)
             }
-        }
-    }
-
-    /// Rust's coercion of a reference to a reference, to a type that is `depth` references deep.
-    pub(super) fn coerce(&mut self, value: Val, depth: usize) -> Outcome {
-        match value {
-            Val::Ref(_) if depth > 0 => self.with_depth(value.into(), depth, false),
-            other => Ok(other),
-        }
-    }
-
-    pub(super) fn coerce_to(&mut self, value: Val, ty: Type) -> Outcome {
-        if ty.depth() > 0 {
-            self.expect_no_deref(&value, ty)?;
-        }
-        self.coerce(value, ty.depth())
-    }
-
-    /// Refuses a struct or an enum of the user's where Rust has turned it into another type.
-    pub(super) fn expect_no_deref(&mut self, value: &Val, ty: Type) -> Outcome<()> {
-        let place = self.behind_references(value.clone().into())?;
-        match self.outline(&place) {
-            Outline::Declared(Nominal { declaration, .. })
-                if !declaration.is_standard
-                    && !ty.is_object()
-                    && ty.short_name() != declaration.name =>
-            {
-                self.refuse(format!(
-                    "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`",
-                    declaration.name, ty.name
-                ))
-            }
-            _ => Ok(()),
         }
     }
 

@@ -26,10 +26,8 @@ pub(super) enum Step {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
-    /// The place is copied or moved. Rustc may have told which.
-    Read {
-        is_copy: Option<bool>,
-    },
+    /// The place is copied or moved.
+    Read,
     Borrow,
     Mutate,
     /// The place is borrowed or dereferenced until it is `depth` references deep.
@@ -53,6 +51,19 @@ pub(super) struct Use {
     pub access: Access,
     /// Whether it is in a nested `move` closure, which takes the place before the first reference.
     pub is_moved_in: bool,
+    /// Whether a pattern binds the place, so that a `&mut` is moved and not borrowed again.
+    pub is_bound: bool,
+    pub told: Option<Told>,
+}
+
+/// What rustc has told about a place on a path.
+#[derive(Clone, Copy)]
+pub(super) struct Told {
+    pub is_copy: bool,
+    /// How many steps of the path come after that place.
+    pub steps_after: usize,
+    /// Whether `=` may give the variable a new value outside the closure.
+    pub is_reassigned: bool,
 }
 
 /// A place expression whose root is a variable.
@@ -60,16 +71,16 @@ pub(super) struct Use {
 struct Path {
     local: LocalId,
     steps: Vec<Step>,
-    is_copy: Option<bool>,
+    is_bound: bool,
+    told: Option<Told>,
 }
 
 impl Path {
     fn then(&self, step: Step) -> Self {
-        Self { local: self.local, steps: [&self.steps[..], &[step]].concat(), is_copy: None }
+        let told = self.told.map(|told| Told { steps_after: told.steps_after + 1, ..told });
+        Self { steps: [&self.steps[..], &[step]].concat(), told, ..*self }
     }
 }
-
-const READ: Access = Access::Read { is_copy: None };
 
 struct Finder<'a> {
     elaborator: &'a mut Elaborator,
@@ -97,13 +108,9 @@ impl Elaborator {
 
 impl Finder<'_> {
     fn note(&mut self, path: &Path, access: Access) {
-        let access = match access {
-            READ | Access::Adjust { depth: 0, .. } if path.is_copy.is_some() => {
-                Access::Read { is_copy: path.is_copy }
-            }
-            other => other,
-        };
-        let found = Use { path: path.steps.clone(), access, is_moved_in: self.is_moved_in };
+        let Path { is_bound, told, .. } = *path;
+        let found =
+            Use { path: path.steps.clone(), access, is_moved_in: self.is_moved_in, is_bound, told };
         self.uses.entry(path.local).or_default().push(found);
     }
 
@@ -111,16 +118,20 @@ impl Finder<'_> {
     fn path(&mut self, expr: &'static Expr, is_mutable: bool) -> Option<Path> {
         match *expr {
             Expr::At(_, expr) => self.path(expr, is_mutable),
-            Expr::Local(local) => {
-                (local < self.first_local).then(|| Path { local, steps: Vec::new(), is_copy: None })
-            }
+            Expr::Local(local) => (local < self.first_local).then(|| Path {
+                local,
+                steps: Vec::new(),
+                is_bound: false,
+                told: None,
+            }),
             Expr::LocalOrItem { local, constant, .. } => match self.function.facts[constant] {
                 Fact::Variable => self.path(local, is_mutable),
                 _ => None,
             },
-            Expr::Captured { place, is_copy } => {
-                let is_copy = self.function.holds(is_copy);
-                Some(Path { is_copy: Some(is_copy), ..self.path(place, is_mutable)? })
+            Expr::Captured { place, is_copy, is_reassigned } => {
+                let told =
+                    Told { is_copy: self.function.holds(is_copy), steps_after: 0, is_reassigned };
+                Some(Path { told: Some(told), ..self.path(place, is_mutable)? })
             }
             Expr::Field(base, name) => Some(self.path(base, is_mutable)?.then(Step::Field(name))),
             Expr::Deref(base) => Some(self.path(base, is_mutable)?.then(Step::Deref)),
@@ -150,7 +161,7 @@ impl Finder<'_> {
     }
 
     fn value(&mut self, expr: &'static Expr) {
-        self.place(expr, READ);
+        self.place(expr, Access::Read);
     }
 
     fn values(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
@@ -165,18 +176,9 @@ impl Finder<'_> {
         }
     }
 
-    fn assignee(&mut self, expr: &'static Expr) {
-        match *expr {
-            Expr::At(_, expr) => self.assignee(expr),
-            Expr::Tuple(places) | Expr::Array(places) => {
-                places.iter().for_each(|place| self.assignee(place));
-            }
-            _ => self.place(expr, Access::Mutate),
-        }
-    }
-
     fn scrutinee(&mut self, expr: &'static Expr, patterns: &[&'static Pattern]) {
         if let Some(path) = self.path(expr, patterns.iter().any(|it| it.borrows_mutably())) {
+            let path = Path { is_bound: true, ..path };
             self.note(&path, Access::Mention);
             patterns.iter().for_each(|pattern| self.pattern(&path, pattern));
         }
@@ -187,7 +189,7 @@ impl Finder<'_> {
             Pattern::Any => self.note(path, Access::Mention),
             Pattern::Bind(_, binding, inner) => {
                 let access = match binding {
-                    Binding::Value | Binding::Variable => READ,
+                    Binding::Value | Binding::Variable => Access::Read,
                     Binding::Shared => Access::Borrow,
                     Binding::Mutable => Access::Mutate,
                 };
@@ -198,6 +200,9 @@ impl Finder<'_> {
                 self.note(path, Access::Pointee { is_mutable: false });
             }
             Pattern::Reference(inner) => self.pattern(&path.then(Step::Deref), inner),
+            Pattern::Fields(variant, _) if self.function.constant_at(variant).is_some() => {
+                self.note(path, Access::Pointee { is_mutable: false });
+            }
             Pattern::Fields(variant, fields) => {
                 self.note(path, Access::Mention);
                 for (member, inner) in *fields {
@@ -242,15 +247,15 @@ impl Finder<'_> {
     fn remaining_fields(&mut self, rest: &'static Expr, made: Made, given: &[(&str, Expr)]) {
         let Some(path) = self.path(rest, false) else { return };
         let Made::Path(VariantPath { fact: Some(fact), .. }) = made else {
-            return self.note(&path, READ);
+            return self.note(&path, Access::Read);
         };
         let Fact::Variants(nominal, _) = self.function.facts[fact] else {
-            return self.note(&path, READ);
+            return self.note(&path, Access::Read);
         };
         self.note(&path, Access::Mention);
         for name in nominal.declaration.variants[0].fields {
             if given.iter().all(|field| field.0 != *name) {
-                self.note(&path.then(Step::Field(name)), READ);
+                self.note(&path.then(Step::Field(name)), Access::Read);
             }
         }
     }
@@ -269,7 +274,6 @@ impl Finder<'_> {
             | Expr::Text(_)
             | Expr::Constant(_)
             | Expr::Function(_)
-            | Expr::Discard
             | Expr::Continue(_)
             | Expr::Panic(_) => {}
             Expr::Closure(inner) => {
@@ -301,7 +305,7 @@ impl Finder<'_> {
             }
             Expr::Print(_, all) => all.iter().for_each(|shown| self.place(shown, Access::Borrow)),
             Expr::Assign(to, value) | Expr::Update(_, to, value, _) => {
-                self.assignee(to);
+                self.place(to, Access::Mutate);
                 self.value(value);
             }
             Expr::Call(target, arguments) => self.call(target, arguments),

@@ -8,7 +8,8 @@ use crate::syntax::{Constant, Declaration, Fact, Literal, Member, Nominal, Varia
 
 /// The fields of a tuple, a struct or one variant.
 pub(super) struct Fields {
-    pub is_enum: bool,
+    /// Whether there are other variants.
+    pub has_tag: bool,
     pub variant: usize,
     /// A tuple has none.
     pub names: &'static [&'static str],
@@ -37,7 +38,7 @@ impl Elaborator {
         });
         match (&possible[..], by_name) {
             (&[only], _) => Ok(only),
-            (_, Some(named)) if path.is_qualified && possible.contains(&named) => Ok(named),
+            (_, Some(named)) if [of.name, "Self"].contains(&path.owner) && possible.contains(&named) => Ok(named),
             ([], _) => self.refuse(format!(
                 "`{name}` is no constructor of `{}`: name a function in lower case",
                 of.name
@@ -57,16 +58,29 @@ impl Elaborator {
         members: &[Member],
     ) -> Outcome<Fields> {
         match self.outline(place) {
-            Outline::Tuple(count) => Ok(Fields { is_enum: false, variant: 0, names: &[], count }),
+            Outline::Tuple(count) => Ok(Fields { has_tag: false, variant: 0, names: &[], count }),
             Outline::Declared(Nominal { declaration, .. }) => {
-                let is_enum = declaration.is_enum;
-                let variant =
-                    if is_enum { self.variant_at(path, declaration, members)? } else { 0 };
+                let has_tag = declaration.variants.len() > 1;
+                let variant = match path.fact {
+                    _ if !has_tag => 0,
+                    None if !self.frame().is_library() => self.inhabited(place, declaration)?,
+                    _ => self.variant_at(path, declaration, members)?,
+                };
                 let names = declaration.variants[variant].fields;
-                Ok(Fields { is_enum, variant, names, count: names.len() })
+                Ok(Fields { has_tag, variant, names, count: names.len() })
             }
             _ => self.unsuited_place(place, &format!("match `{}` against", path.name)),
         }
+    }
+
+    /// The variant of a pattern that cannot fail. Each other one has a field that no value can fill.
+    fn inhabited(&mut self, place: &Place, of: &Declaration) -> Outcome<usize> {
+        for (index, variant) in of.variants.iter().enumerate() {
+            if variant.fields.is_empty() || self.part(place, index, 0)?.is_some() {
+                return Ok(index);
+            }
+        }
+        self.fault("entered unreachable code")
     }
 
     pub(super) fn made(&mut self, nominal: Nominal, variant: usize, fields: Vec<Val>) -> Val {

@@ -23,6 +23,8 @@ pub struct Variant {
     pub fields: &'static [&'static str],
     /// For a `#[repr(u128)]` the top bit is flipped, which keeps both the order and every cast.
     pub discriminant: i128,
+    /// The positions of the fields that a derived `PartialEq` compares before the others.
+    pub compared_first: &'static [usize],
 }
 
 impl Declaration {
@@ -41,13 +43,14 @@ pub struct Nominal {
     pub declaration: &'static Declaration,
     /// What its operators are registered under. The library's types have none.
     pub id: Option<TypeId>,
-    pub is_copy: bool,
+    /// `None` if that may depend on the type's arguments.
+    pub is_copy: Option<bool>,
     pub has_deref: bool,
 }
 
 impl Nominal {
     pub const fn standard(declaration: &'static Declaration) -> Self {
-        Self { declaration, id: None, is_copy: false, has_deref: false }
+        Self { declaration, id: None, is_copy: None, has_deref: false }
     }
 
     /// Whether they are one type, but for the arguments of the library's.

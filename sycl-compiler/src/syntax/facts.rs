@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use super::{Body, Constant, Nominal, Target};
+use super::{Body, Constant, Nominal, Target, VariantPath};
 use crate::ir::Scalar;
 
 pub struct Function {
@@ -22,6 +22,15 @@ impl Function {
 
     pub(crate) fn holds(&self, fact: usize) -> bool {
         matches!(self.facts[fact], Fact::Holds(true))
+    }
+
+    /// The value of a pattern's path, if that is a constant which is not just a variant.
+    pub(crate) fn constant_at(&self, path: &VariantPath) -> Option<&Constant> {
+        match &self.facts[path.fact?] {
+            Fact::Constant(Constant::Made(_, _, fields)) if fields.is_empty() => None,
+            Fact::Constant(constant) => Some(constant),
+            _ => None,
+        }
     }
 
     /// `None` in the library, whose calls go by name.
@@ -152,6 +161,29 @@ impl Type {
         self.name.starts_with("&mut ")
     }
 
+    /// The type of what it refers to, of its elements, or of each field if it is a tuple. Only the
+    /// names of these are known.
+    pub(crate) fn parts(self) -> Vec<Self> {
+        let part = |name: &'static str| Self { name: name.trim(), ..self };
+        if let Some(pointee) = self.name.strip_prefix("&mut ").or(self.name.strip_prefix('&')) {
+            return vec![part(pointee)];
+        }
+        let Some(inside) = self.name.strip_prefix(['(', '[']) else { return Vec::new() };
+        let (mut parts, mut depth, mut start) = (Vec::new(), 0, 0);
+        for (position, character) in inside.char_indices() {
+            match (character, depth) {
+                (',' | ';' | ')' | ']', 0) => {
+                    parts.extend((start < position).then(|| part(&inside[start..position])));
+                    start = if character == ',' { position + 1 } else { inside.len() };
+                }
+                ('(' | '[' | '<', _) => depth += 1,
+                (')' | ']' | '>', _) if !inside[..position].ends_with('-') => depth -= 1,
+                _ => {}
+            }
+        }
+        parts
+    }
+
     pub(crate) fn array_len(self) -> Option<usize> {
         self.name.strip_suffix(']')?.rsplit_once("; ")?.1.parse().ok()
     }
@@ -240,6 +272,13 @@ mod tests {
         assert_eq!(of::<[[u8; 2]; 30]>().array_len(), Some(30));
         assert_eq!(of::<&mut Option<fn() -> Vec<u8>>>().short_name(), "Option");
         assert_eq!(of::<([u8; 2],)>().array_len(), None);
+        let parts = |ty: Type| Vec::from_iter(ty.parts().iter().map(|part| part.name));
+        assert_eq!(
+            parts(of::<(&u8, fn(u8, u8) -> u8, [(); 2])>()),
+            ["&u8", "fn(u8, u8) -> u8", "[(); 2]"]
+        );
+        assert_eq!(parts(of::<[(&u8,); 2]>()), ["(&u8,)"]);
+        assert_eq!(parts(of::<&mut [u8]>()), ["[u8]"]);
         assert!(of::<&&mut (dyn Send + Sync)>().is_object() && !of::<&[&dyn Send]>().is_object());
         assert!(
             of::<&fn(&u8)>().is_function_pointer() && of::<unsafe fn()>().is_function_pointer()

@@ -14,6 +14,7 @@ macro_rules! declarations {
                 name: stringify!($variant),
                 fields: &[$(stringify!($field)),*],
                 discriminant: 0 $(+ $discriminant)?,
+                compared_first: &[],
             }),*],
         };)*
 

@@ -49,6 +49,13 @@ pub enum Literal {
     Float(f32, f64),
 }
 
+impl Literal {
+    /// From the bits of both roundings.
+    pub const fn float(single: u32, double: u64) -> Self {
+        Self::Float(f32::from_bits(single), f64::from_bits(double))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum TypeOf {
     Scalar(Scalar),
@@ -72,14 +79,14 @@ pub enum Made {
 pub struct VariantPath {
     /// The last segment.
     pub name: &'static str,
-    /// Whether a type comes before that, so that it is the variant's own name.
-    pub is_qualified: bool,
+    /// The segment before that, or nothing. After its enum a variant has its own name.
+    pub owner: &'static str,
     /// What rustc tells about the path: [`Fact::Variants`](super::Fact::Variants), or its value.
     pub fact: FactId,
 }
 
 /// What a tuple's pattern has in place of a path.
-pub const TUPLE: VariantPath = VariantPath { name: "", is_qualified: false, fact: None };
+pub const TUPLE: VariantPath = VariantPath { name: "", owner: "", fact: None };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallForm {
@@ -135,6 +142,8 @@ pub enum Expr {
     Captured {
         place: Operand,
         is_copy: usize,
+        /// Whether `=` may give its variable a new value outside the closure.
+        is_reassigned: bool,
     },
     Constant(usize),
     Function(Target),
@@ -149,7 +158,7 @@ pub enum Expr {
         fields: List<(&'static str, Expr)>,
         rest: Option<Operand>,
     },
-    /// A place where Rust dereferences a reference until it has the fact's type.
+    /// A place where Rust dereferences references until the value has the fact's type.
     Coerce(Operand, usize),
     Field(Operand, &'static str),
     Index(Operand, Operand, FactId),
@@ -162,10 +171,7 @@ pub enum Expr {
     Binary(BinaryOp, Operand, Operand, FactId),
     Compare(Comparison, Operand, Operand, FactId),
     Cast(Operand, TypeOf),
-    /// The left side may be a tuple or an array of places.
     Assign(Operand, Operand),
-    /// `_` on the left of an assignment.
-    Discard,
     Update(BinaryOp, Operand, Operand, FactId),
     /// A method's receiver is the first argument.
     Call(Target, List<Expr>),
@@ -211,7 +217,7 @@ pub enum Pattern {
         inclusive: bool,
     },
     Reference(&'static Pattern),
-    /// A tuple, a struct or a variant.
+    /// A tuple, a struct or a variant. A path alone may turn out to be a constant's.
     Fields(VariantPath, List<(Member, Pattern)>),
     /// The elements before `..`, what that binds, and those after it.
     Slice(List<Pattern>, Option<&'static Pattern>, List<Pattern>),

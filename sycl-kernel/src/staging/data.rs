@@ -24,7 +24,8 @@ pub type SharedLayout = Rc<Layout>;
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot make a `{Self}`",
     label = "not available in a kernel",
-    note = "if the type is yours, put `#[device]` on it"
+    note = "if the type is yours, put `#[device]` on it",
+    note = "a call in upper case is taken for a constructor: name a function in lower case, and not through a constant"
 )]
 pub trait Declared: Sized {
     fn nominal(registry: &mut Registry) -> Nominal;
@@ -71,7 +72,14 @@ pub trait Data {
     }
 }
 
-pub fn nominal<T>(declaration: &'static Declaration, is_copy: bool, has_deref: bool) -> Nominal {
+/// Code that is generic over a type's parameters may fail to prove that an instance `is_copy`.
+pub fn nominal<T>(
+    declaration: &'static Declaration,
+    is_copy: bool,
+    is_generic: bool,
+    has_deref: bool,
+) -> Nominal {
+    let is_copy = (is_copy || !is_generic).then_some(is_copy);
     Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, has_deref }
 }
 
@@ -246,6 +254,20 @@ data! {
         let fields = this.iter().map(|it| it.__constant(registry));
         made(&standard::OPTION, this.is_some().into(), fields.collect())
     }, standard_sketch(&standard::OPTION, vec![Vec::new(), vec![T::__data_sketch(registry)]]);
+    [T: Data, E: Data] Result<T, E>, |this, registry| {
+        let field = match this {
+            Ok(value) => value.__constant(registry),
+            Err(error) => error.__constant(registry),
+        };
+        made(&standard::RESULT, this.is_err().into(), vec![field])
+    }, standard_sketch(&standard::RESULT, vec![vec![T::__data_sketch(registry)], vec![E::__data_sketch(registry)]]);
+    [T: Data] ops::RangeFrom<T>, |this, registry|
+        made(&standard::RANGE_FROM, 0, vec![this.start.__constant(registry)]);
+    [T: Data] ops::RangeTo<T>, |this, registry|
+        made(&standard::RANGE_TO, 0, vec![this.end.__constant(registry)]);
+    [T: Data] ops::RangeToInclusive<T>, |this, registry|
+        made(&standard::RANGE_TO_INCLUSIVE, 0, vec![this.end.__constant(registry)]);
+    [] ops::RangeFull, |_this, _| made(&standard::RANGE_FULL, 0, Vec::new());
     [T: Data] ops::Range<T>, |this, registry| {
         let fields = [&this.start, &this.end].map(|it| it.__constant(registry));
         made(&standard::RANGE, 0, fields.into())

@@ -50,7 +50,9 @@ pub mod probes {
         OnlyIndexed as _,
     };
     pub use super::scope::FloatIsNotInScope as _;
-    pub use super::variant::{TestsDeclared as _, TestsUnknown as _};
+    pub use super::variant::{
+        HasEmpty as _, LacksEmpty as _, TestsDeclared as _, TestsUnknown as _,
+    };
 }
 
 /// Works out a fact. Unlike one, it has no destructor, which keeps a long list cheap to compile.

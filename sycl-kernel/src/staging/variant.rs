@@ -133,11 +133,31 @@ fn holds_only_numbers(sketch: &Sketch) -> bool {
     }
 }
 
-/// A field of one of [`Declared::samples`].
-///
-/// # Safety
-/// The sketch is that of a `T`.
-pub unsafe fn sample<T>(sketch: &Sketch) -> Option<T> {
-    // SAFETY: zero is a value of every number, and of `bool`.
-    holds_only_numbers(sketch).then(|| unsafe { std::mem::zeroed() })
+/// Makes up a field of one of [`Declared::samples`], of a type that has an empty value.
+pub trait HasEmpty<T> {
+    fn __sample(&self, _: &Sketch) -> Option<T>;
 }
+
+impl<T> HasEmpty<Option<T>> for Slot<Option<T>> {
+    fn __sample(&self, _: &Sketch) -> Option<Option<T>> {
+        Some(None)
+    }
+}
+
+impl<'a, T> HasEmpty<&'a [T]> for Slot<&'a [T]> {
+    fn __sample(&self, _: &Sketch) -> Option<&'a [T]> {
+        Some(&[])
+    }
+}
+
+/// The same, for any other type.
+pub trait LacksEmpty<T> {
+    /// # Safety
+    /// The sketch is that of a `T`.
+    unsafe fn __sample(&self, sketch: &Sketch) -> Option<T> {
+        // SAFETY: zero is a value of every number, and of `bool`.
+        holds_only_numbers(sketch).then(|| unsafe { std::mem::zeroed() })
+    }
+}
+
+impl<T> LacksEmpty<T> for &Slot<T> {}

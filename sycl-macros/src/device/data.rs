@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Error, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token,
+    Attribute, Error, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token, Type,
     parse_quote,
 };
 
@@ -64,6 +64,16 @@ fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
 
 fn derive_name(path: &Path) -> String {
     path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// Whether rustc's derived `PartialEq` takes the type for a scalar. It too goes by spelling.
+fn is_compared_first(ty: &Type) -> bool {
+    const SCALARS: &str = "i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 f32 f64 f128 char bool ()";
+    match ty {
+        Type::Group(syn::TypeGroup { elem, .. })
+        | Type::Reference(syn::TypeReference { elem, .. }) => is_compared_first(elem),
+        _ => SCALARS.split(' ').any(|name| name == ty.to_token_stream().to_string()),
+    }
 }
 
 fn refuse_cfg<'a>(attributes: impl Iterator<Item = &'a Attribute>) -> Result<()> {
@@ -136,8 +146,11 @@ impl Data<'_> {
     fn declaration(&self) -> TokenStream {
         let variants = self.variants.iter().map(|Variant { name, fields, discriminant, .. }| {
             let name = name.unraw().to_string();
+            let first = (0_usize..).zip(*fields).filter(|it| is_compared_first(&it.1.ty)).map(|it| it.0);
             let fields = fields.members().map(|member| crate::twin::member_name(&member));
-            quote!(__sycl::Variant { name: #name, fields: &[#(#fields),*], discriminant: #discriminant })
+            quote!(__sycl::Variant {
+                name: #name, fields: &[#(#fields),*], discriminant: #discriminant, compared_first: &[#(#first),*]
+            })
         });
         let (name, is_enum) = (self.name.unraw().to_string(), self.is_enum);
         let trivial_clone = self.derives.has_trivial_clone.then(|| "TrivialClone".to_owned());
@@ -195,7 +208,10 @@ impl Data<'_> {
             let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
             // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
             quote!((|| ::core::option::Option::Some(#path {
-                #(#members: unsafe { __sycl::sample(&(&__sycl::Slot::<#types>::NEW).__sketch(#registry)) }?),*
+                #(#members: {
+                    let slot = __sycl::Slot::<#types>::NEW;
+                    unsafe { (&slot).__sample(&(&slot).__sketch(#registry)) }?
+                }),*
             }))())
         });
         let has_named_fields = self.variants.iter().any(|it| matches!(it.fields, Fields::Named(_)));
@@ -237,6 +253,7 @@ impl Data<'_> {
         );
         let this = if self.generics.params.is_empty() { quote!(#name) } else { quote!(Self) };
         let no_drop = quote_spanned!(name.span()=> ::core::assert!(!::core::mem::needs_drop::<#this>(), #message));
+        let is_generic = self.generics.params.len() > self.generics.lifetimes().count();
         // The first is checked by `cargo check` too.
         let (now, on_use) = match self.generics.params.is_empty() {
             true => (no_drop, quote!()),
@@ -254,7 +271,7 @@ impl Data<'_> {
                         #operators
                         #namesakes
                         let this = __sycl::Slot::<Self>::NEW;
-                        __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), (&this).__has_deref())
+                        __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), #is_generic, (&this).__has_deref())
                     }
 
                     #variants

@@ -9,6 +9,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, Ident, ItemUse, PathArguments, PathSegment, Result};
 
+use super::coercion::coerce;
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Translator, optional};
@@ -256,14 +257,18 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
         let Expr::Call(call) = expression else { unreachable!("the caller has looked") };
         let name = call.func.to_token_stream().to_string();
+        let is_own_closure = matches!(&*call.func, Expr::Path(path)
+            if path.path.get_ident().is_some_and(|name| self.names.is_closure(name)));
         let local = self.local(&mut call.func);
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
             let (slot, called) = (self.slot(at), &call.func);
             *call.func = Expr::Verbatim(quote_spanned!(at=> (*#slot.lend(&(#called)))));
             self.call_site(quote!(#slot.ty()), if name.contains(' ') { "(..)" } else { &name }, at);
-            let arguments = self.all(&mut call.args)?;
-            return Ok(quote!(Expr::Apply(&#function, &[#(#arguments),*])));
+            let arguments = call.args.iter_mut().map(|argument| self.coerced(argument));
+            let arguments = arguments.collect::<Result<Vec<_>>>()?;
+            let result = (!is_own_closure && !self.is_library).then(|| self.own_type(expression));
+            return Ok(coerce(quote!(Expr::Apply(&#function, &[#(#arguments),*])), result));
         };
         let (path, name) = (path.clone(), last_name(&path.path));
         if !is_lower_case(&name) {
@@ -271,7 +276,7 @@ impl Translator<'_> {
             (*expression, tree) = self.construct(call, &path)?;
             return Ok(tree);
         }
-        let arguments = self.all(&mut call.args)?;
+        let arguments = self.arguments(&mut call.args)?;
         let target = self.function_value(&mut call.func, Some(arguments.len()));
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }

@@ -1,15 +1,17 @@
 //! Closures. The compiler works out what each captures.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result};
+use syn::{Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
 
 use super::Translator;
+use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
+use super::names::{Known, Names};
 
 /// The variable, if the expression is one or a field of one.
 fn root(expression: &Expr) -> Option<&Ident> {
@@ -21,29 +23,39 @@ fn root(expression: &Expr) -> Option<&Ident> {
     }
 }
 
-/// The names of the variables that `=` gives a new value, in whole or in part.
-pub fn reassigned_in(body: &Block) -> BTreeSet<Ident> {
-    struct Finder(BTreeSet<Ident>);
-    impl Finder {
-        fn add(&mut self, assignee: &Expr) {
-            match assignee {
-                Expr::Tuple(syn::ExprTuple { elems, .. })
-                | Expr::Array(syn::ExprArray { elems, .. }) => {
-                    elems.iter().for_each(|part| self.add(part));
-                }
-                _ => self.0.extend(root(assignee).cloned()),
+/// How often `=` gives each variable a new value, in whole or in part.
+#[derive(Default)]
+pub struct Assignments(BTreeMap<Ident, usize>);
+
+impl Assignments {
+    fn add(&mut self, assignee: &Expr) {
+        match assignee {
+            Expr::Paren(paren) => self.add(&paren.expr),
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => {
+                elems.iter().for_each(|part| self.add(part));
             }
+            _ => root(assignee)
+                .into_iter()
+                .for_each(|it| *self.0.entry(it.clone()).or_default() += 1),
         }
     }
-    impl Visit<'_> for Finder {
-        fn visit_expr_assign(&mut self, assignment: &ExprAssign) {
-            self.add(&assignment.left);
-            visit::visit_expr_assign(self, assignment);
-        }
+}
+
+impl Visit<'_> for Assignments {
+    fn visit_expr_assign(&mut self, assignment: &ExprAssign) {
+        self.add(&assignment.left);
+        visit::visit_expr_assign(self, assignment);
     }
-    let mut finder = Finder(BTreeSet::new());
-    finder.visit_block(body);
-    finder.0
+}
+
+/// The innermost closure around the code in hand.
+pub struct OpenClosure {
+    /// Variables with a lower number are declared outside it.
+    first_local: usize,
+    assignments: Assignments,
+    /// The slot and the fact of its result's type, if a coercion needs them.
+    result: Option<(Ident, usize)>,
 }
 
 impl Translator<'_> {
@@ -56,9 +68,20 @@ impl Translator<'_> {
         for input in &mut closure.inputs {
             parameters.push(self.parameter(input, Hint::Unknown, &mut bindings)?);
         }
-        let was_in_closure = std::mem::replace(&mut self.is_in_closure, true);
+        let mut assignments = Assignments::default();
+        assignments.visit_expr(&closure.body);
+        let outer = self.closure.replace(OpenClosure { first_local, assignments, result: None });
+        // Where a bound gives the result's type, the caller has the fact.
+        if matches!(&closure.output, ReturnType::Type(_, ty) if !is_plain(ty)) {
+            self.closure_result(&closure.body);
+        }
         let expr = self.expr(&mut closure.body)?;
-        self.is_in_closure = was_in_closure;
+        let result = std::mem::replace(&mut self.closure, outer).and_then(|inner| inner.result);
+        let expr = coerce(expr, result.as_ref().map(|result| result.1));
+        if let Some((slot, _)) = result {
+            let body = &closure.body;
+            *closure.body = Expr::Verbatim(quote!({ return #body; #slot.get() }));
+        }
         self.names.restore(mark);
         // Rustc checks no borrow in code that cannot be reached, and slots would upset some.
         let (body, by_move) = (&closure.body, closure.capture.is_some());
@@ -69,23 +92,65 @@ impl Translator<'_> {
         })))
     }
 
-    /// Whether rustc must say if using this place moves it.
+    /// The fact of the type to which the innermost closure coerces a `value` that it returns.
+    pub(super) fn closure_result(&mut self, value: &Expr) -> Option<usize> {
+        if self.closure.as_ref()?.result.is_none() && self.may_be_coerced(value) {
+            let slot = self.slot(value.span());
+            let fact = self.fact(quote!(#slot.ty()));
+            self.closure.as_mut()?.result = Some((slot, fact));
+        }
+        self.closure.as_ref()?.result.as_ref().map(|result| result.1)
+    }
+
+    /// Whether the value's type may have a closure of this function's in it.
+    pub(super) fn may_hold_closure(&self, value: &Expr) -> bool {
+        struct Finder<'a>(&'a Names, bool);
+        impl Visit<'_> for Finder<'_> {
+            fn visit_expr_closure(&mut self, _: &ExprClosure) {
+                self.1 = true;
+            }
+
+            fn visit_path(&mut self, path: &syn::Path) {
+                let holds = |name| self.0.may_be(name, |_, known| known.may_hold_closure);
+                self.1 |= path.get_ident().is_some_and(holds);
+            }
+        }
+        let mut finder = Finder(&self.names, false);
+        finder.visit_expr(value);
+        finder.1
+    }
+
+    /// If rustc must say whether using this place moves it: whether `=` may give it a new value
+    /// outside the closure.
     ///
-    /// A closure moves a value of a generic type that lacks the bound `Copy`, even if that is a number
-    /// in the end. It shows only when the variable is reassigned while the closure lives.
-    pub(super) fn may_move(&self, place: &Expr) -> bool {
-        self.is_in_closure
-            && self.is_generic
-            && root(place).is_some_and(|name| {
-                self.reassigned.contains(name) && self.names.hint(name) == Hint::Unknown
-            })
+    /// The compiler cannot tell that of a generic type or a reference. It shows only if the variable
+    /// changes, inside the closure or while that lives.
+    pub(super) fn may_move(&self, place: &Expr) -> Option<bool> {
+        let (closure, name) = (self.closure.as_ref()?, root(place)?);
+        let is_reassigned = self.assignments.0.get(name) > closure.assignments.0.get(name);
+        let matters = |number, known: Known| {
+            let is_open = match known.hint {
+                Hint::NUMBER => false,
+                Hint::Sequence { numbers: Some(0) } => is_reassigned,
+                // Rustc decides whether a closure is `Copy` too late for a probe.
+                _ => is_reassigned || !known.may_hold_closure,
+            };
+            number < closure.first_local && known.is_mutable && is_open
+        };
+        let matters = !self.is_library && self.names.may_be(name, matters);
+        matters.then_some(is_reassigned)
     }
 
     /// Wraps the tree of such a place in the answer.
-    pub(super) fn captured(&mut self, place: &mut Expr, tree: &TokenStream) -> TokenStream {
+    pub(super) fn captured(
+        &mut self,
+        place: &mut Expr,
+        tree: &TokenStream,
+        is_reassigned: bool,
+    ) -> TokenStream {
         let slot = self.slot(place.span());
         *place = Expr::Verbatim(quote_spanned!(slot.span()=> (*#slot.lend(&#place))));
         let fact = self.fact(quote!(__sycl::holds((&#slot).__is_copy())));
-        quote!(Expr::Captured { place: &#tree, is_copy: #fact })
+        quote!(Expr::Captured { place: &#tree, is_copy: #fact, is_reassigned: #is_reassigned })
     }
 }

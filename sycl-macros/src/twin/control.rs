@@ -3,13 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt, Type};
+use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt};
 
+use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
 use super::pattern::probe;
 use super::{Translator, optional, unit};
 
-fn has_let(condition: &Expr) -> bool {
+pub fn has_let(condition: &Expr) -> bool {
     match condition {
         Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
             has_let(&both.left) || has_let(&both.right)
@@ -38,6 +39,9 @@ impl Translator<'_> {
                 Stmt::Expr(expression, None) if position == count => {
                     value = self.expr(expression)?
                 }
+                Stmt::Expr(expression @ (Expr::If(_) | Expr::Match(_)), None) => {
+                    statements.push(self.branches(expression, None)?);
+                }
                 Stmt::Expr(expression, _) => statements.push(self.expr(expression)?),
                 Stmt::Item(_) | Stmt::Macro(_) => {}
             }
@@ -51,17 +55,24 @@ impl Translator<'_> {
     fn declare(&mut self, local: &mut Local) -> Result<TokenStream> {
         let (mut value, mut otherwise) = (None, None);
         let hint = local.init.as_ref().map(|init| self.hint(&init.expr)).unwrap_or_default();
+        let may_hold_closure =
+            local.init.as_ref().is_some_and(|init| self.may_hold_closure(&init.expr));
+        let is_closure = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
+            && local.init.as_ref().is_some_and(|init| matches!(*init.expr, Expr::Closure(_)));
         if let Some(init) = &mut local.init {
             value = Some(match &local.pat {
-                Pat::Type(typed) if matches!(*typed.ty, Type::Reference(_)) => {
-                    self.coerced(&mut init.expr)?
-                }
+                Pat::Type(typed) if !is_plain(&typed.ty) => self.coerced(&mut init.expr)?,
                 _ => self.expr(&mut init.expr)?,
             });
             otherwise =
                 init.diverge.as_mut().map(|diverge| self.expr(&mut diverge.1)).transpose()?;
         }
+        let first = self.names.all().len();
         let pattern = self.pattern(&mut local.pat, otherwise.is_some())?;
+        for known in self.names.since(first) {
+            (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
+            known.may_hold_closure = may_hold_closure;
+        }
         self.note(&local.pat, hint);
         if let Some(init) = &mut local.init {
             let ty = if let Pat::Type(typed) = &local.pat { Some(&*typed.ty) } else { None };
@@ -92,18 +103,40 @@ impl Translator<'_> {
         Ok(quote!(Expr::Chain(&[#(#links),*])))
     }
 
-    fn if_else(&mut self, branch: &mut ExprIf) -> Result<TokenStream> {
+    /// The branches are coerced to the type of the `fact`.
+    fn if_else(&mut self, branch: &mut ExprIf, fact: Option<usize>) -> Result<TokenStream> {
         let mark = self.names.mark();
         let (condition, then) =
-            (self.condition(&mut branch.cond)?, self.block(&mut branch.then_branch)?);
+            (self.condition(&mut branch.cond)?, coerce(self.block(&mut branch.then_branch)?, fact));
         self.names.restore(mark);
-        let otherwise =
-            self.or_unit(branch.else_branch.as_mut().map(|otherwise| &mut *otherwise.1))?;
+        let otherwise = match branch.else_branch.as_mut().map(|otherwise| &mut *otherwise.1) {
+            Some(Expr::If(next)) => self.if_else(next, fact)?,
+            last => coerce(self.or_unit(last)?, fact),
+        };
         Ok(quote!(Expr::If(&#condition, &#then, &#otherwise)))
     }
 
+    /// An `if` or a `match`.
+    fn branches(&mut self, expression: &mut Expr, fact: Option<usize>) -> Result<TokenStream> {
+        let choice = match expression {
+            Expr::If(branch) => return self.if_else(branch, fact),
+            Expr::Match(choice) => choice,
+            _ => unreachable!("the caller has looked"),
+        };
+        let (value, probes) = (self.expr(&mut choice.expr)?, &mut TokenStream::new());
+        let arms = choice.arms.iter_mut().map(|arm| self.arm(arm, probes, fact));
+        let arms = arms.collect::<Result<Vec<_>>>()?;
+        probe(&mut choice.expr, None, probes);
+        Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
+    }
+
     /// Adds what its pattern asks of rustc to the `probes`.
-    fn arm(&mut self, arm: &mut Arm, probes: &mut TokenStream) -> Result<TokenStream> {
+    fn arm(
+        &mut self,
+        arm: &mut Arm,
+        probes: &mut TokenStream,
+        fact: Option<usize>,
+    ) -> Result<TokenStream> {
         let mark = self.names.mark();
         let (patterns, guard) = match &mut arm.pat {
             Pat::Guard(guarded) => (self.alternatives(&mut guarded.pat)?, Some(&mut guarded.guard)),
@@ -111,7 +144,7 @@ impl Translator<'_> {
         };
         probes.extend(self.take_probes());
         let guard = guard.map(|guard| self.condition(guard)).transpose()?;
-        let (guard, expr) = (optional(guard), self.expr(&mut arm.body)?);
+        let (guard, expr) = (optional(guard), coerce(self.expr(&mut arm.body)?, fact));
         arm.comma.get_or_insert_default();
         self.names.restore(mark);
         Ok(quote!(Arm { patterns: &[#(#patterns),*], guard: #guard, expr: #expr }))
@@ -136,6 +169,19 @@ impl Translator<'_> {
     }
 
     pub(super) fn control(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        let can_break = matches!(
+            expression,
+            Expr::Loop(_) | Expr::Block(syn::ExprBlock { label: Some(_), .. })
+        );
+        let before = self.coerced_breaks;
+        let tree = self.uncoerced_control(expression)?;
+        Ok(coerce(
+            tree,
+            (can_break && self.coerced_breaks > before).then(|| self.type_fact(expression)),
+        ))
+    }
+
+    fn uncoerced_control(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         match expression {
             Expr::Block(plain) if plain.label.is_none() => self.block(&mut plain.block),
             Expr::Block(block) => self.labelled(block.label.as_ref(), false, |this, number| {
@@ -145,14 +191,7 @@ impl Translator<'_> {
                 let outer = std::mem::replace(&mut self.is_unsafe, true);
                 self.block(&mut block.block).inspect(|_| self.is_unsafe = outer)
             }
-            Expr::If(branch) => self.if_else(branch),
-            Expr::Match(choice) => {
-                let value = self.expr(&mut choice.expr)?;
-                let probes = &mut TokenStream::new();
-                let arms = choice.arms.iter_mut().map(|arm| self.arm(arm, probes)).collect::<Result<Vec<_>>>()?;
-                probe(&mut choice.expr, None, probes);
-                Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
-            }
+            Expr::If(_) | Expr::Match(_) => self.joined(expression, Self::branches),
             Expr::Loop(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
                 this.block(&mut looped.body).map(|body| quote!(Expr::Loop(#number, &#body)))
             }),
@@ -162,7 +201,7 @@ impl Translator<'_> {
             }),
             Expr::ForLoop(looped) => {
                 let hint = match &*looped.expr {
-                    Expr::Range(_) => Hint::Number,
+                    Expr::Range(_) => Hint::NUMBER,
                     _ => Hint::Unknown,
                 };
                 let over = self.expr(&mut looped.expr)?;
@@ -176,11 +215,17 @@ impl Translator<'_> {
             }
             Expr::Break(jump) => {
                 let label = self.names.label(jump.label.as_ref(), jump.break_token.span)?;
+                self.coerced_breaks += usize::from(jump.expr.as_ref().is_some_and(|it| self.may_be_coerced(it)));
                 self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Break(#label, &#value)))
             }
             Expr::Continue(jump) => {
                 let label = self.names.label(jump.label.as_ref(), jump.continue_token.span)?;
                 Ok(quote!(Expr::Continue(#label)))
+            }
+            Expr::Return(syn::ExprReturn { expr: Some(value), .. }) if self.closure.is_some() => {
+                let fact = self.closure_result(value);
+                let value = coerce(self.expr(value)?, fact);
+                Ok(quote!(Expr::Return(&#value)))
             }
             Expr::Return(jump) => self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Return(&#value))),
             Expr::Try(tried) => {

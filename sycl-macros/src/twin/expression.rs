@@ -42,7 +42,7 @@ pub fn scalar_named(name: &str) -> Option<TokenStream> {
 }
 
 pub fn boolean(truth: impl ToTokens) -> TokenStream {
-    quote!(Expr::Literal(Literal::Integer(#truth as i128), TypeOf::Scalar(Scalar::Bool)))
+    quote!(Expr::Literal(Literal::Integer(#truth as _), TypeOf::Scalar(Scalar::Bool)))
 }
 
 /// A number, and whether it is negated. It is one literal: `-128` fits an `i8`, and `128` not.
@@ -77,7 +77,7 @@ pub fn number(literal: &Lit, is_negated: bool) -> Result<TokenStream> {
     let parsed = digits.parse::<f32>().and_then(|single| Ok((single, digits.parse::<f64>()?)));
     let (single, double) = parsed.map_err(|error| Error::new_spanned(literal, error))?;
     let (single, double) = (single.to_bits(), double.to_bits());
-    Ok(quote!(Literal::Float(f32::from_bits(#single), f64::from_bits(#double))))
+    Ok(quote!(Literal::float(#single, #double)))
 }
 
 /// A literal under any signs and brackets.
@@ -100,7 +100,9 @@ fn cast_final_literal(mut operand: &mut Expr, ty: &Type) {
         operand = match operand {
             Expr::Paren(paren) => &mut paren.expr,
             Expr::Unary(unary) => &mut unary.expr,
-            Expr::Block(block) if block.label.is_none() => match block.block.stmts.last_mut() {
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. })
+            | Expr::Const(syn::ExprConst { block, .. }) => match block.stmts.last_mut() {
                 Some(Stmt::Expr(tail, None)) => tail,
                 _ => return,
             },
@@ -118,13 +120,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn expr(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        let may_move = self.may_move(expression);
-        let tree = self.operand_of_field(expression)?;
-        Ok(if may_move { self.captured(expression, &tree) } else { tree })
+        let question = self.may_move(expression);
+        let tree = self.uncaptured(expression)?;
+        Ok(match question {
+            Some(is_reassigned) => self.captured(expression, &tree, is_reassigned),
+            None => tree,
+        })
     }
 
     /// As `expr`, but it does not matter whether the place is `Copy`.
-    fn operand_of_field(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+    pub(super) fn uncaptured(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         if let Some((literal, is_negated)) = signed_number(expression) {
             let (number, suffix) = (number(literal, is_negated)?, scalar_named(literal.suffix()));
             let ty = match suffix {
@@ -137,7 +142,7 @@ impl Translator<'_> {
         let at = match expression {
             Expr::MethodCall(call) => call.method.span(),
             Expr::ForLoop(looped) => looped.for_token.span,
-            Expr::Paren(paren) => return self.operand_of_field(&mut paren.expr),
+            Expr::Paren(paren) => return self.uncaptured(&mut paren.expr),
             Expr::Block(_)
             | Expr::Unsafe(_)
             | Expr::If(_)
@@ -169,7 +174,6 @@ impl Translator<'_> {
             },
             Expr::Const(_) => self.constant(expression),
             Expr::Path(_) => self.path(expression)?,
-            Expr::Infer(_) => quote!(Expr::Discard),
             Expr::Tuple(tuple) => {
                 let fields = self.all(&mut tuple.elems)?;
                 quote!(Expr::Tuple(&[#(#fields),*]))
@@ -190,24 +194,15 @@ impl Translator<'_> {
             }
             Expr::Range(range) => self.range(range)?,
             Expr::Field(field) => {
-                let (base, name) =
-                    (self.operand_of_field(&mut field.base)?, member_name(&field.member));
+                let (base, name) = (self.uncaptured(&mut field.base)?, member_name(&field.member));
                 quote!(Expr::Field(&#base, #name))
             }
             Expr::Reference(reference) => {
                 let (mutable, place) =
-                    (reference.mutability.is_some(), self.expr(&mut reference.expr)?);
+                    (reference.mutability.is_some(), self.uncaptured(&mut reference.expr)?);
                 quote!(Expr::Borrow { mutable: #mutable, place: &#place })
             }
-            Expr::Assign(assign) => {
-                if let Expr::Struct(_) | Expr::Call(_) = *assign.left {
-                    let message =
-                        "a kernel cannot assign through a struct's pattern: use `let`, or a tuple";
-                    return Err(Error::new_spanned(&assign.left, message));
-                }
-                let (to, value) = (self.assignee(&mut assign.left)?, self.expr(&mut assign.right)?);
-                quote!(Expr::Assign(&#to, &#value))
-            }
+            Expr::Assign(assignment) => self.assignment(assignment)?,
             Expr::Cast(cast) if is_literal(&cast.expr) && !self.is_library => {
                 self.constant(expression)
             }
@@ -233,26 +228,6 @@ impl Translator<'_> {
         })
     }
 
-    fn assignee(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        if let Expr::Tuple(syn::ExprTuple { elems, .. })
-        | Expr::Array(syn::ExprArray { elems, .. }) = expression
-        {
-            if let Some(part) = elems
-                .iter()
-                .find(|it| matches!(it, Expr::Range(_) | Expr::Struct(_) | Expr::Call(_)))
-            {
-                return Err(Error::new_spanned(
-                    part,
-                    "a kernel assigns only to places and `_`: use `let` for this pattern",
-                ));
-            }
-            let parts =
-                elems.iter_mut().map(|part| self.assignee(part)).collect::<Result<Vec<_>>>()?;
-            return Ok(quote!(Expr::Tuple(&[#(#parts),*])));
-        }
-        self.expr(expression)
-    }
-
     /// Wraps the expression in a slot, and returns that.
     pub(super) fn wrap(&mut self, expression: &mut Expr) -> syn::Ident {
         let at = expression.span();
@@ -261,7 +236,7 @@ impl Translator<'_> {
         slot
     }
 
-    fn type_fact(&mut self, expression: &mut Expr) -> usize {
+    pub(super) fn type_fact(&mut self, expression: &mut Expr) -> usize {
         let slot = self.wrap(expression);
         self.fact(quote!(#slot.value_ty()))
     }
@@ -269,20 +244,6 @@ impl Translator<'_> {
     fn type_of(&mut self, expression: &mut Expr) -> TokenStream {
         let fact = self.type_fact(expression);
         quote!(TypeOf::Fact(#fact))
-    }
-
-    /// An expression where Rust may coerce a reference.
-    pub(super) fn coerced(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        let may_be_reference = match expression {
-            Expr::Path(path) => is_lower_case(&last_name(&path.path)),
-            _ => matches!(expression, Expr::Reference(_) | Expr::Field(_) | Expr::MethodCall(_)),
-        };
-        let tree = self.expr(expression)?;
-        if !may_be_reference || self.is_library {
-            return Ok(tree);
-        }
-        let ty = self.type_fact(expression);
-        Ok(quote!(Expr::Coerce(&#tree, #ty)))
     }
 
     /// The tree, if the expression is a name that a variable has.
@@ -305,8 +266,13 @@ impl Translator<'_> {
     pub(super) fn constant_fact(&mut self, expression: &mut Expr) -> usize {
         let (at, visit) = (expression.span(), hidden("visit"));
         let slot = self.slot(at);
-        *expression =
-            Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #visit(&(#expression)))));
+        let mut lend = quote_spanned!(at=> #visit(&(#expression)));
+        // Only unsafe code can name a `static mut`, and only this lint tells one from a constant.
+        if self.is_unsafe {
+            let reason = "a kernel cannot use a `static mut`: pass a buffer, or drop the `mut`";
+            lend = quote_spanned!(at=> { #[deny(static_mut_refs, reason = #reason)] #lend; });
+        }
+        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #lend)));
         self.fact(quote!((&&&&#slot).__constant()))
     }
 

@@ -9,33 +9,43 @@ use syn::{BinOp, Expr, Pat, Type, UnOp};
 use super::Translator;
 use super::expression::{scalar_named, signed_number};
 
-/// It holds through any references.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Hint {
     #[default]
     Unknown,
-    /// A primitive number, or a `bool`.
-    Number,
-    /// An array or a slice.
-    Sequence { of_numbers: bool },
+    /// A primitive number or a `bool`, behind at most this many references.
+    Number { depth: usize },
+    /// An array or a slice, behind any references. If it has numbers, this is their depth.
+    Sequence { numbers: Option<usize> },
 }
 
 impl Hint {
+    pub const NUMBER: Self = Self::Number { depth: 0 };
+
     fn sequence_of(self) -> Self {
-        Self::Sequence { of_numbers: self == Self::Number }
+        Self::Sequence {
+            numbers: if let Self::Number { depth } = self { Some(depth) } else { None },
+        }
+    }
+
+    fn with_depth(self, change: isize) -> Self {
+        match self {
+            Self::Number { depth } => Self::Number { depth: depth.saturating_add_signed(change) },
+            other => other,
+        }
     }
 
     pub fn of_type(ty: &Type) -> Self {
         match ty {
-            Type::Group(syn::TypeGroup { elem, .. })
-            | Type::Reference(syn::TypeReference { elem, .. }) => Self::of_type(elem),
+            Type::Group(group) => Self::of_type(&group.elem),
+            Type::Reference(reference) => Self::of_type(&reference.elem).with_depth(1),
             Type::Array(syn::TypeArray { elem, .. }) | Type::Slice(syn::TypeSlice { elem, .. }) => {
                 Self::of_type(elem).sequence_of()
             }
             _ => {
                 let name = ty.to_token_stream().to_string();
                 if name == "bool" || scalar_named(&name).is_some() {
-                    Self::Number
+                    Self::NUMBER
                 } else {
                     Self::Unknown
                 }
@@ -47,25 +57,28 @@ impl Hint {
 impl Translator<'_> {
     /// The expression must not have been translated yet.
     pub(super) fn hint(&self, expression: &Expr) -> Hint {
-        let number_if = |is_number| if is_number { Hint::Number } else { Hint::Unknown };
+        let number_if = |is_number| if is_number { Hint::NUMBER } else { Hint::Unknown };
         match expression {
-            Expr::Paren(syn::ExprParen { expr, .. })
-            | Expr::Reference(syn::ExprReference { expr, .. }) => self.hint(expr),
+            Expr::Paren(paren) => self.hint(&paren.expr),
+            Expr::Reference(reference) => self.hint(&reference.expr).with_depth(1),
             Expr::Path(path) => {
                 path.path.get_ident().map_or(Hint::Unknown, |name| self.names.hint(name))
             }
-            Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => Hint::of_type(&cast.ty),
-            Expr::Cast(_) => Hint::Number,
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.hint(&unary.expr),
+            Expr::Cast(cast) => Hint::of_type(&cast.ty),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.hint(&unary.expr).with_depth(-1)
+            }
             Expr::Unary(unary) => number_if(self.is_number(&unary.expr)),
             Expr::Binary(binary) => number_if(
                 matches!(binary.op, BinOp::And(_) | BinOp::Or(_) | BinOp::Eq(_) | BinOp::Ne(_))
                     || self.is_number(&binary.right) && self.is_number(&binary.left),
             ),
-            Expr::Index(element) => number_if(
-                self.hint(&element.expr) == Hint::Number.sequence_of()
-                    && self.is_number(&element.index),
-            ),
+            Expr::Index(element) => match self.hint(&element.expr) {
+                Hint::Sequence { numbers: Some(depth) } if self.is_number(&element.index) => {
+                    Hint::Number { depth }
+                }
+                _ => Hint::Unknown,
+            },
             Expr::Repeat(repeat) => self.hint(&repeat.expr).sequence_of(),
             Expr::Array(array) => {
                 array.elems.first().map_or(Hint::Unknown, |first| self.hint(first)).sequence_of()
@@ -74,15 +87,18 @@ impl Translator<'_> {
         }
     }
 
+    /// Whether it is a number, or refers to one.
     pub(super) fn is_number(&self, expression: &Expr) -> bool {
-        self.hint(expression) == Hint::Number
+        matches!(self.hint(expression), Hint::Number { .. })
     }
 
     /// Notes what is known of the variable that `pattern` has just declared, if it is a plain name.
     pub(super) fn note(&mut self, pattern: &Pat, hint: Hint) {
         match pattern {
             Pat::Type(typed) => self.note(&typed.pat, Hint::of_type(&typed.ty)),
-            Pat::Ident(binding) if binding.subpat.is_none() => self.names.note_last(hint),
+            Pat::Ident(binding) if binding.subpat.is_none() => {
+                self.names.last().hint = hint.with_depth(binding.by_ref.is_some().into());
+            }
             _ => {}
         }
     }

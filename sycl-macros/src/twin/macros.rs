@@ -1,6 +1,6 @@
 //! The standard macros that kernels have. An attribute sees them before they are expanded.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -8,12 +8,14 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Error, Expr, ExprLit, Lit, Macro, Pat, Path, Result, Token, parse_quote, parse_quote_spanned,
+    Error, Expr, ExprLit, Lit, LitStr, Macro, Pat, Path, Result, Token, parse_quote,
+    parse_quote_spanned,
 };
 
 use super::Translator;
 use super::call::NO_HEAP;
 use super::expression::{boolean, last_name};
+use super::names::renamed_self;
 use crate::options::Ungroup;
 
 pub fn arguments(call: &Macro) -> Result<Vec<Expr>> {
@@ -47,6 +49,38 @@ fn message(arguments: &[Expr]) -> Result<Option<String>> {
         }
         other => other.to_token_stream().to_string(),
     }))
+}
+
+/// A statement for the copy that has a panic's arguments, since they take part in inference.
+fn typed_only(arguments: &[Expr]) -> Option<TokenStream> {
+    fn without_self(tokens: TokenStream) -> TokenStream {
+        let tokens = Vec::from_iter(tokens);
+        let starts_path = |position: usize| matches!(tokens.get(position + 1), Some(TokenTree::Punct(it)) if it.as_char() == ':');
+        let renamed = |(position, token): (usize, &TokenTree)| match token {
+            TokenTree::Ident(name) if name == "self" && !starts_path(position) => {
+                renamed_self(name.span()).into()
+            }
+            TokenTree::Group(group) => {
+                let mut renamed = Group::new(group.delimiter(), without_self(group.stream()));
+                renamed.set_span(group.span());
+                renamed.into()
+            }
+            TokenTree::Literal(literal) if let Lit::Str(text) = Lit::new(literal.clone()) => {
+                let renamed =
+                    text.value().replace("{self:", "{__self:").replace("{self}", "{__self}");
+                LitStr::new(&renamed, text.span()).token().into()
+            }
+            other => other.clone(),
+        };
+        tokens.iter().enumerate().map(renamed).collect()
+    }
+    let matters = match arguments {
+        // A width that names a variable makes that a `usize`.
+        [Expr::Lit(ExprLit { lit: Lit::Str(text), .. })] => text.value().contains('$'),
+        _ => arguments.len() > 1,
+    };
+    let arguments = matters.then(|| without_self(quote!(#(#arguments),*)))?;
+    Some(quote!(let _ = ::core::format_args!(#arguments);))
 }
 
 /// A statement that compiles only if the path leads to the standard macro of this name.
@@ -143,12 +177,14 @@ impl Translator<'_> {
                 return Err(Error::new_spanned(&call.path, message));
             }
         };
-        let message = match (prefix, message(&arguments(call)?)?) {
+        let arguments = arguments(call)?;
+        let message = match (prefix, message(&arguments)?) {
             ("", message) => message.unwrap_or("explicit panic".into()),
             (_, Some(message)) => format!("{prefix}: {message}"),
             (_, None) => prefix.into(),
         };
-        *expression = parse_quote!(__sycl::never());
+        let typed = typed_only(&arguments);
+        *expression = Expr::Verbatim(quote!({ #typed __sycl::never() }));
         Ok(quote!(Expr::Panic(#message)))
     }
 
@@ -159,11 +195,11 @@ impl Translator<'_> {
         name: &str,
     ) -> Result<TokenStream> {
         let (arguments, at) = (arguments(call)?, call.path.span());
-        let (mut condition, message): (Expr, _) =
+        let (mut condition, message, rest): (Expr, _, _) =
             match (name.trim_start_matches("debug_"), &arguments[..]) {
                 ("assert", [condition, rest @ ..]) => {
                     let quoted = format!("assertion failed: {}", as_written(call));
-                    (condition.clone(), message(rest)?.unwrap_or(quoted))
+                    (condition.clone(), message(rest)?.unwrap_or(quoted), rest)
                 }
                 (kind, [left, right, rest @ ..]) => {
                     let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
@@ -172,12 +208,14 @@ impl Translator<'_> {
                     (
                         parse_quote_spanned!(at=> (#left) #op (#right)),
                         format!("assertion `left {op} right` failed{detail}"),
+                        rest,
                     )
                 }
                 _ => return Err(Error::new_spanned(call, "this assertion lacks an argument")),
             };
         let (tree, unit) = (self.expr(&mut condition)?, super::unit());
-        *expression = Expr::Verbatim(quote!({ let _: bool = #condition; }));
+        let typed = typed_only(rest);
+        *expression = Expr::Verbatim(quote_spanned!(at=> { if !(#condition) { #typed } }));
         let check = quote!(Expr::If(&#tree, &#unit, &Expr::Panic(#message)));
         let is_on = boolean(if name.starts_with("debug_") {
             quote!(::core::cfg!(debug_assertions))

@@ -7,8 +7,10 @@
 //!
 //! Each method here changes a piece of the copy in place, and returns that piece's tree.
 
+mod assignment;
 mod call;
 mod closure;
+mod coercion;
 mod control;
 mod expression;
 mod format;
@@ -20,10 +22,10 @@ mod operator;
 mod pattern;
 mod variant;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{
@@ -32,6 +34,7 @@ use syn::{
 };
 
 use crate::{hidden, numbers, profile, sibling_name};
+use closure::{Assignments, OpenClosure};
 pub use expression::member_name;
 use hint::Hint;
 use names::Names;
@@ -75,11 +78,13 @@ pub struct Translator<'a> {
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
     variant_probes: TokenStream,
-    /// The variables that are on the left of an `=` anywhere in the function.
-    reassigned: BTreeSet<Ident>,
+    /// Those of the whole function.
+    assignments: Assignments,
+    closure: Option<OpenClosure>,
+    /// Counts each `break` with a value that may be coerced.
+    coerced_breaks: usize,
     line: usize,
     is_generic: bool,
-    is_in_closure: bool,
     is_unsafe: bool,
 }
 
@@ -208,12 +213,34 @@ pub fn has_impl_trait(ty: &Type) -> bool {
 /// An attribute macro sees code before `cfg` has removed any, and the tree cannot follow.
 fn refuse_cfg(signature: &Signature, body: &Block) -> Result<()> {
     struct Finder(Option<Error>);
+    impl Finder {
+        fn check(&mut self, name: &Ident, at: impl ToTokens) {
+            if name == "cfg" || name == "cfg_attr" {
+                let message = "kernel code cannot contain `#[cfg]`: use `if cfg!(..)`, or put it on a whole function";
+                self.0.get_or_insert(Error::new_spanned(at, message));
+            }
+        }
+
+        fn visit_tokens(&mut self, tokens: TokenStream) {
+            let mut follows_hash = false;
+            for token in tokens {
+                if let TokenTree::Group(group) = &token {
+                    match group.stream().into_iter().next() {
+                        Some(TokenTree::Ident(name)) if follows_hash => self.check(&name, group),
+                        _ => self.visit_tokens(group.stream()),
+                    }
+                }
+                follows_hash = matches!(token, TokenTree::Punct(it) if it.as_char() == '#');
+            }
+        }
+    }
     impl Visit<'_> for Finder {
         fn visit_attribute(&mut self, attribute: &Attribute) {
-            if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-                let message = "kernel code cannot contain `#[cfg]`: use `if cfg!(..)`, or put it on a whole function";
-                self.0.get_or_insert(Error::new_spanned(attribute, message));
-            }
+            attribute.path().get_ident().into_iter().for_each(|name| self.check(name, attribute));
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.visit_tokens(call.tokens.clone());
         }
 
         fn visit_item(&mut self, _: &syn::Item) {}
@@ -240,9 +267,10 @@ impl<'a> Translator<'a> {
             scopes: BTreeMap::new(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
-            reassigned: BTreeSet::new(),
+            assignments: Assignments::default(),
+            closure: None,
+            coerced_breaks: 0,
             is_generic: !is_library && may_be_generic(signature, surroundings),
-            is_in_closure: false,
             line: signature.ident.span().unwrap().line(),
             is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
         }
@@ -258,7 +286,7 @@ impl<'a> Translator<'a> {
             return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
         }
         refuse_cfg(signature, body)?;
-        self.reassigned = closure::reassigned_in(body);
+        self.assignments.visit_block(body);
         let mut bindings = TokenStream::new();
         let (mut receiver, mut patterns, mut trees) = (quote!(None), Vec::new(), Vec::new());
         for input in &signature.inputs {

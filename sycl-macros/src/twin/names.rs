@@ -38,10 +38,22 @@ pub struct Variable {
     pub rivals: Option<Vec<ItemUse>>,
 }
 
+/// What the declaration of a variable shows.
+#[derive(Clone, Copy, Default)]
+pub struct Known {
+    pub hint: Hint,
+    pub is_mutable: bool,
+    /// Whether it gets its first value from an assignment.
+    pub is_deferred: bool,
+    /// Whether it is a closure, written where it is declared.
+    pub is_closure: bool,
+    pub may_hold_closure: bool,
+}
+
 #[derive(Default)]
 pub struct Names {
     all: Vec<String>,
-    hints: Vec<Hint>,
+    known: Vec<Known>,
     visible: Vec<Declared>,
     /// Each enclosing loop or labelled block, and whether it is a loop.
     labels: Vec<(Option<Ident>, usize, bool)>,
@@ -93,15 +105,19 @@ impl Names {
 
     pub fn declare(&mut self, name: &Ident) -> usize {
         self.all.push(if name == "__self" { "self".into() } else { name.unraw().to_string() });
-        self.hints.push(Hint::Unknown);
+        self.known.push(Known::default());
         self.visible.push(Declared::Variable(name.clone(), self.all.len() - 1));
         self.all.len() - 1
     }
 
-    pub fn note_last(&mut self, hint: Hint) {
-        if let Some(last) = self.hints.last_mut() {
-            *last = hint;
-        }
+    /// The variable that was declared last.
+    pub fn last(&mut self) -> &mut Known {
+        self.known.last_mut().expect("a variable has been declared")
+    }
+
+    /// The variables from this number on.
+    pub fn since(&mut self, first: usize) -> &mut [Known] {
+        &mut self.known[first..]
     }
 
     /// An item of a block, which is visible from the block's start.
@@ -166,17 +182,36 @@ impl Names {
         imports
     }
 
-    /// What holds of everything that the name may mean.
-    pub fn hint(&self, name: &Ident) -> Hint {
-        let mut hints = Vec::new();
+    /// Each variable that the name may mean, with its number, and `None` for each item.
+    fn candidates(&self, name: &Ident) -> Vec<Option<(usize, Known)>> {
+        let mut candidates = Vec::new();
         for declared in self.meanings(name) {
-            let Declared::Variable(known, number) = declared else { return Hint::Unknown };
-            hints.push(self.hints[*number]);
+            let Declared::Variable(known, number) = declared else {
+                candidates.push(None);
+                continue;
+            };
+            candidates.push(Some((*number, self.known[*number])));
             if have_one_origin(known, name) {
                 break;
             }
         }
-        hints.into_iter().reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
+        candidates
+    }
+
+    /// Whether the name may mean a variable that passes the test, given its number.
+    pub fn may_be(&self, name: &Ident, test: impl Fn(usize, Known) -> bool) -> bool {
+        self.candidates(name).into_iter().flatten().any(|(number, known)| test(number, known))
+    }
+
+    /// What holds of everything that the name may mean.
+    pub fn hint(&self, name: &Ident) -> Hint {
+        let hints = self.candidates(name).into_iter().map(|it| it.unwrap_or_default().1.hint);
+        hints.reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
+    }
+
+    /// Whether the name is surely that of a closure which this function has written.
+    pub fn is_closure(&self, name: &Ident) -> bool {
+        matches!(self.candidates(name)[..], [Some((_, Known { is_closure: true, .. }))])
     }
 
     /// The variable of this name that was declared since `mark`.

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{BinOp, Error, Expr, ExprBinary, Ident, Result, UnOp};
+use syn::{BinOp, Error, Expr, ExprBinary, Ident, Lit, Result, UnOp};
 
 use super::expression::{boolean, number, signed_number};
 use super::hint::Hint;
@@ -92,7 +92,7 @@ impl Translator<'_> {
             Expr::Binary(binary) => self.binary(binary, at),
             Expr::Index(element) if matches!(self.hint(&element.expr), Hint::Sequence { .. }) => {
                 let (base, index) =
-                    (self.expr(&mut element.expr)?, self.beside_number(&mut element.index)?);
+                    (self.uncaptured(&mut element.expr)?, self.beside_number(&mut element.index)?);
                 Ok(quote!(Expr::Index(&#base, &#index, #none)))
             }
             Expr::Index(element) => {
@@ -108,7 +108,11 @@ impl Translator<'_> {
                 let (op, method) = match unary.op {
                     UnOp::Neg(_) => (quote!(Neg), "neg"),
                     UnOp::Not(_) => (quote!(Not), "not"),
-                    _ => return self.expr(&mut unary.expr).map(|tree| quote!(Expr::Deref(&#tree))),
+                    _ => {
+                        return self
+                            .uncaptured(&mut unary.expr)
+                            .map(|tree| quote!(Expr::Deref(&#tree)));
+                    }
                 };
                 let (tree, operands) = if self.is_number(&unary.expr) {
                     (self.expr(&mut unary.expr)?, none)
@@ -141,12 +145,22 @@ impl Translator<'_> {
             return Err(Error::new_spanned(op, "a kernel cannot contain this operator"));
         };
         // `+= &x` is a call, whose operands are evaluated in another order.
-        let is_plain =
-            self.is_number(right) && self.is_number(left) && !matches!(**right, Expr::Reference(_));
+        let is_plain = self.is_number(left)
+            && if kind == "Update" {
+                self.hint(right) == Hint::NUMBER
+            } else {
+                self.is_number(right)
+            };
         let (left, right, operands) = if is_plain {
             let keeps_own_type = signed_number(right).is_some() || name.starts_with("Sh");
             let left = if keeps_own_type { self.expr(left)? } else { self.beside_number(left)? };
-            (left, self.beside_number(right)?, optional(None::<bool>))
+            // A shift's count has a type of its own, which may hold more than the other can.
+            let may_not_fit = name.starts_with("Sh")
+                && signed_number(right).is_some_and(|(count, is_negated)| {
+                    is_negated || matches!(count, Lit::Int(it) if it.base10_parse::<i8>().is_err())
+                });
+            let right = if may_not_fit { self.expr(right)? } else { self.beside_number(right)? };
+            (left, right, optional(None::<bool>))
         } else {
             let slot = self.slot(at);
             (

@@ -81,8 +81,14 @@ fn combinations(lists: Vec<Trees>) -> Vec<Trees> {
     })
 }
 
-/// Whether the name is in the mixed case of a variant or a struct, which the copy then checks.
-fn is_variant(path: &Path) -> bool {
+/// Whether a plain name in a pattern is spelled as a constant or a variant.
+fn may_be_item(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+        && (!name.starts_with('_') || !name.contains(char::is_lowercase))
+}
+
+/// Whether the name is in the mixed case of a variant or a struct.
+fn is_mixed_case(path: &Path) -> bool {
     let name = last_name(path);
     name.contains(char::is_lowercase) && !is_lower_case(&name)
 }
@@ -133,10 +139,11 @@ impl Translator<'_> {
             return variant_path(path, &optional(None::<usize>));
         }
         let (part, (of_type, fact)) = (hidden("part"), self.ask_variant(path, form));
+        let fields = (!matches!(form, Form::Unit)).then(|| quote!({ .. }));
         let whole = context
             .enclosing
             .iter()
-            .rfold(quote!(#part @ #path { .. }), |inner, outer| outer(inner));
+            .rfold(quote!(#part @ #path #fields), |inner, outer| outer(inner));
         let matched = hidden("matched");
         self.variant_probes.extend(quote!(if let #whole = *#matched { #of_type.lend(&#part); }));
         variant_path(path, &optional(Some(fact)))
@@ -174,16 +181,14 @@ impl Translator<'_> {
             Pat::Type(typed) => return self.trees(&mut typed.pat, context),
             Pat::Ident(PatIdent {
                 ident, by_ref: None, mutability: None, subpat: None, ..
-            }) if context.is_refutable
-                && ident.unraw().to_string().starts_with(char::is_uppercase) =>
-            {
+            }) if context.is_refutable && may_be_item(&ident.unraw().to_string()) => {
                 let path = parse_quote!(#ident);
-                self.path_pattern(pattern, path, context)
+                self.path_pattern(path, context)
             }
             Pat::Ident(binding) => return self.binding(binding, context),
             Pat::Path(path) => {
                 let path = path.clone();
-                self.path_pattern(pattern, path, context)
+                self.path_pattern(path, context)
             }
             Pat::Lit(literal) => {
                 let value = self.bound(&Expr::Lit(literal.clone()))?;
@@ -242,6 +247,7 @@ impl Translator<'_> {
             .as_ref()
             .and_then(|mark| self.names.declared_since(mark, &binding.ident));
         let local = shared.unwrap_or_else(|| self.names.declare(&binding.ident));
+        self.names.since(local)[0].is_mutable = binding.mutability.is_some();
         let kind = match (binding.by_ref, binding.mutability) {
             (None, None) => quote!(Value),
             (None, Some(_)) => quote!(Variable),
@@ -262,15 +268,13 @@ impl Translator<'_> {
             .collect())
     }
 
-    /// A name in upper case is evaluated. Any other must be a variant or a struct.
-    fn path_pattern(
-        &mut self,
-        pattern: &mut Pat,
-        path: ExprPath,
-        context: &Context,
-    ) -> TokenStream {
-        if is_variant(&path.path) {
-            *pattern = Pat::Verbatim(quote!(#path {}));
+    /// A constant, a unit struct or a unit variant. The type of what may be a variant needs a probe,
+    /// since the path may leave its enum's parameters open.
+    fn path_pattern(&mut self, path: ExprPath, context: &Context) -> TokenStream {
+        let is_short = last_name(&path.path).chars().count() <= 2;
+        let may_be_variant = is_mixed_case(&path.path)
+            || !self.is_library && context.is_refutable && (is_qualified(&path.path) || is_short);
+        if may_be_variant && path.qself.is_none() {
             let variant = self.variant(&path.path, Form::Unit, context);
             return quote!(Pattern::Fields(#variant, &[]));
         }
@@ -359,7 +363,7 @@ impl Translator<'_> {
             Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => {
                 seen.insert(number.base10_digits().to_owned())
             }
-            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_variant(path) => {
+            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_mixed_case(path) => {
                 seen.insert(last_name(path))
             }
             _ => false,

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprStruct, Ident, Path, Result};
 
@@ -19,15 +20,16 @@ pub enum Form {
     Named,
 }
 
-/// Whether a type comes before the last segment.
+/// Whether what seems to be a type comes before the last segment.
 pub fn is_qualified(path: &Path) -> bool {
     path.segments.iter().nth_back(1).is_some_and(|it| !is_lower_case(&it.ident.to_string()))
 }
 
 /// The tree's `VariantPath`, given its `FactId`.
 pub fn variant_path(path: &Path, fact: &TokenStream) -> TokenStream {
-    let (name, is_qualified) = (last_name(path), is_qualified(path));
-    quote!(VariantPath { name: #name, is_qualified: #is_qualified, fact: #fact })
+    let owner = path.segments.iter().nth_back(1).map(|it| it.ident.unraw().to_string());
+    let (name, owner) = (last_name(path), owner.unwrap_or_default());
+    quote!(VariantPath { name: #name, owner: #owner, fact: #fact })
 }
 
 /// The expression for the slot of the type that has `path`, which `slot` gets a test for.
@@ -97,7 +99,7 @@ impl Translator<'_> {
         let (names, trees): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
         let made = if self.is_library {
             let name = last_name(path);
-            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0 });
+            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0, compared_first: &[] });
             quote!(Made::Library(&Declaration {
                 name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
             }))
