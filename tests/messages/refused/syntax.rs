@@ -47,4 +47,9 @@ fn with_constant_as_binding(x: &mut u32) {
     }
 }
 
+#[kernel]
+fn with_cfg_in_a_macro(x: &mut u32) {
+    assert!(matches!([#[cfg(any())] 1, *x], [2, ..]));
+}
+
 fn main() {}

@@ -13,6 +13,9 @@ tests! {
         a_reference_may_be_reassigned_after_its_target_is_captured,
         a_closure_may_reassign_a_reference,
         a_consumed_value_is_captured_by_value,
+        a_changed_value_is_moved_only_where_rust_moves_it,
+        a_mutable_binding_changes_only_its_own_copy,
+        a_reference_into_a_borrowed_value_outlives_a_loop,
         a_fault_names_the_line_of_a_closure_without_braces;
 }
 
@@ -83,6 +86,45 @@ fn a_consumed_value_is_captured_by_value(queue: &Queue) -> Outcome {
         { let mut t = Token(a); let f = || || spend(t); t = Token(b); f()() * 50 + t.0 };
     });
     subject!(consuming).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+/// The attribute cannot see that it is `Copy`.
+#[derive(Clone, Copy)]
+#[device]
+struct Coin<T>(T);
+
+#[device]
+enum Purse {
+    Only(Token, i32),
+}
+
+fn a_changed_value_is_moved_only_where_rust_moves_it(queue: &Queue) -> Outcome {
+    operations!(fn changing, TEXTS(a, b: i32) -> i32 {
+        { let mut c = Coin(a); let mut f = || { c.0 += b; let copy = c; copy.0 }; f(); f() * 50 + c.0 };
+        { let mut t = Token(a); let mut f = || { t.0 += b; _ = t; }; f(); t.0 };
+        { let (mut t, mut n) = ((a, Token(b)), 0); let mut f = || { t.0 += 1; (n, _) = t; }; f(); t.0 * 50 + n };
+        { let mut p = Purse::Only(Token(a), b); let f = || { let Purse::Only(t, ref mut n) = p; *n += spend(t); }; f(); let Purse::Only(_, n) = p; n };
+        { let (mut x, mut y) = (a, b); let mut r = &mut x; let f = || { **(&mut r) += 1; let own = r; *own += 1; }; r = &mut y; f(); x * 50 + y };
+        { let (mut x, mut y) = (a, b); let mut o = Some(&mut x); let f = || { if b < 0 { o = None; } if let Some(r) = o { *r += 1; } }; o = Some(&mut y); f(); x * 50 + y };
+        { let mut n = a; let mut o = Some(|| { n += b; n }); let mut f = || o.as_mut().unwrap()(); f(); f() };
+    });
+    subject!(changing).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+fn a_mutable_binding_changes_only_its_own_copy(queue: &Queue) -> Outcome {
+    operations!(fn bound, TEXTS(a, b: i32) -> i32 {
+        { let all = [a, b]; let f = |[_, ref mut rest @ ..]: [i32; 2]| { rest[0] += 9; rest[0] }; f(all) * 50 + all[wrap(a, 2)] };
+        { let mut sum = 0; for [ref mut all @ ..] in [[1, 2]; 2] { all[wrap(a, 2)] += b; sum += all[0]; } sum };
+    });
+    subject!(bound).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+fn a_reference_into_a_borrowed_value_outlives_a_loop(queue: &Queue) -> Outcome {
+    operations!(fn kept, TEXTS(a, b: i32) -> i32 {
+        { let (x, y) = (([a, 1],), ([b, 2],)); let mut best = &x.0; for t in [&x, &y] { if t.0[0] > best[0] { best = &t.0; } } best[1] };
+        { let (x, y) = (([a, 1],), ([b, 2],)); [&x, &y].iter().flat_map(|t| t.0.iter()).fold(0, |sum, v| sum * 3 + v) };
+    });
+    subject!(kept).compare(queue, TEXTS, &pairs(queue), equal)
 }
 
 fn a_fault_names_the_line_of_a_closure_without_braces(queue: &Queue) -> Outcome {

@@ -1,0 +1,61 @@
+//! Where Rust turns a `&&T` into a `&T`, a device does too. Otherwise `*` would give a reference, so
+//! each case copies a value out and then changes the original.
+
+use sycl::prelude::*;
+
+use super::data::pairs;
+use super::oracle::{equal, operations, subject};
+use crate::harness::Outcome;
+
+tests! {
+    on_each_device:
+        closures_coerce_their_arguments_and_results,
+        branches_are_coerced_to_one_type,
+        parts_and_assigned_values_are_coerced;
+}
+
+#[device]
+fn result_of<'a>(get: impl Fn() -> &'a i32) -> i32 {
+    *get()
+}
+
+fn closures_coerce_their_arguments_and_results(queue: &Queue) -> Outcome {
+    operations!(fn called, TEXTS(a, b: i32) -> i32 {
+        { let r = &mut { a }; let copy = |v: &i32| *v; let old = copy(&r); *r = b; old };
+        { let mut n = a; let mut r = &mut n; let set = |v: &mut i32| *v = b; set(&mut r); n };
+        { let r = &mut { a }; let rr = &r; let get = || -> &i32 { rr }; let old = *get(); *r = b; old };
+        { let r = &mut { a }; let rr = &r; let get = || { if b < 0 { return &b; } rr }; let old = *get(); *r = b; old };
+        { let r = &mut { a }; let rr = &r; let old = result_of(|| rr); *r = b; old };
+        { let r = &mut { a }; let old = *None::<&i32>.unwrap_or(&r); *r = b; old };
+    });
+    subject!(called).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+fn branches_are_coerced_to_one_type(queue: &Queue) -> Outcome {
+    operations!(fn joined, TEXTS(a, b: i32) -> i32 {
+        { let r = &mut { a }; let q: &i32 = if a < b { &r } else { &b }; let old = *q; *r = 7; old };
+        { let r = &mut { a }; let q = if false { &b } else { &r }; let old = *q; *r = 7; old };
+        { let r = &mut { a }; let q = match b { 0 => &b, _ => &r }; let old = *q; *r = 7; old };
+        { let r = &mut { a }; let q = loop { if false { break &b; } break &r }; let old = *q; *r = 7; old };
+        { let r = &mut { a }; let old = *[&b, &r][1]; *r = 7; old };
+    });
+    subject!(joined).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+type Shared<'a> = &'a i32;
+
+#[device]
+fn first(all: &[(&i32, u8)]) -> i32 {
+    *all[0].0
+}
+
+fn parts_and_assigned_values_are_coerced(queue: &Queue) -> Outcome {
+    operations!(fn stored, TEXTS(a, b: i32) -> i32 {
+        { let r = &mut { a }; let q: Shared<'_> = &r; let old = *q; *r = b; old };
+        { let r = &mut { a }; let q: &i32; q = &r; let old = *q; *r = b; old };
+        { let r = &mut { a }; let mut t = (&b, 1); t = (&r, 2); let old = *t.0; *r = b; old };
+        { let r = &mut { a }; let o: Option<[&i32; 1]> = Some([&r]); let old = *o.unwrap()[0]; *r = b; old };
+        { let r = &mut { a }; let old = first(&[(&r, 1)]); *r = b; old };
+    });
+    subject!(stored).compare(queue, TEXTS, &pairs(queue), equal)
+}
