@@ -276,9 +276,11 @@ impl Elaborator {
         // An `Option` is `Copy` just if its field is.
         let is_field_of_option =
             matches!(it.path.last(), Some(Step::Member(path, _)) if path.name == "Some");
-        let is_exact = it.told.is_some_and(|told| told.steps_after <= is_field_of_option.into());
+        let is_exact = it.told.is_some_and(|told| {
+            told.is_copy.is_some() && told.steps_after <= is_field_of_option.into()
+        });
         Ok(match (self.outline(part), it.told) {
-            (_, Some(told)) if told.is_copy => Moved::No,
+            (_, Some(told)) if told.is_copy == Some(true) => Moved::No,
             // Nothing can tell a moved `&mut` from a borrowed one until its variable has a new value.
             (Outline::Reference, Some(told)) if told.is_reassigned && it.access == Access::Read => {
                 if is_exact && (it.is_bound || it.is_moved_in) {

@@ -59,7 +59,7 @@ pub(super) struct Use {
 /// What rustc has told about a place on a path.
 #[derive(Clone, Copy)]
 pub(super) struct Told {
-    pub is_copy: bool,
+    pub is_copy: Option<bool>,
     /// How many steps of the path come after that place.
     pub steps_after: usize,
     /// Whether `=` may give the variable a new value outside the closure.
@@ -129,8 +129,11 @@ impl Finder<'_> {
                 _ => None,
             },
             Expr::Captured { place, is_copy, is_reassigned } => {
-                let told =
-                    Told { is_copy: self.function.holds(is_copy), steps_after: 0, is_reassigned };
+                let told = Told {
+                    is_copy: is_copy.map(|fact| self.function.holds(fact)),
+                    steps_after: 0,
+                    is_reassigned,
+                };
                 Some(Path { told: Some(told), ..self.path(place, is_mutable)? })
             }
             Expr::Field(base, name) => Some(self.path(base, is_mutable)?.then(Step::Field(name))),

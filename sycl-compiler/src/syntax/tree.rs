@@ -138,10 +138,10 @@ pub enum Expr {
         /// What to call if the item is a function.
         function: Target,
     },
-    /// A place that a closure captures, with the fact of whether its type is `Copy`.
+    /// A place that a closure captures, with any fact of whether its type is `Copy`.
     Captured {
         place: Operand,
-        is_copy: usize,
+        is_copy: FactId,
         /// Whether `=` may give its variable a new value outside the closure.
         is_reassigned: bool,
     },

@@ -8,10 +8,10 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
 
-use super::Translator;
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
 use super::names::{Known, Names};
+use super::{Translator, optional};
 
 /// The variable, if the expression is one or a field of one.
 fn root(expression: &Expr) -> Option<&Ident> {
@@ -56,6 +56,14 @@ pub struct OpenClosure {
     assignments: Assignments,
     /// The slot and the fact of its result's type, if a coercion needs them.
     result: Option<(Ident, usize)>,
+}
+
+/// Whether a captured place is moved.
+#[derive(Clone, Copy)]
+pub struct Question {
+    can_probe: bool,
+    /// Whether `=` may give its variable a new value outside the closure.
+    is_reassigned: bool,
 }
 
 impl Translator<'_> {
@@ -120,25 +128,26 @@ impl Translator<'_> {
         finder.1
     }
 
-    /// If rustc must say whether using this place moves it: whether `=` may give it a new value
-    /// outside the closure.
+    /// What the compiler must know to tell whether using this place moves it.
     ///
-    /// The compiler cannot tell that of a generic type or a reference. It shows only if the variable
-    /// changes, inside the closure or while that lives.
-    pub(super) fn may_move(&self, place: &Expr) -> Option<bool> {
+    /// It cannot tell that of a generic type or a reference. It shows only if the variable changes,
+    /// inside the closure or while that lives.
+    pub(super) fn may_move(&self, place: &Expr) -> Option<Question> {
         let (closure, name) = (self.closure.as_ref()?, root(place)?);
         let is_reassigned = self.assignments.0.get(name) > closure.assignments.0.get(name);
         let matters = |number, known: Known| {
             let is_open = match known.hint {
                 Hint::NUMBER => false,
                 Hint::Sequence { numbers: Some(0) } => is_reassigned,
-                // Rustc decides whether a closure is `Copy` too late for a probe.
-                _ => is_reassigned || !known.may_hold_closure,
+                _ => true,
             };
             number < closure.first_local && known.is_mutable && is_open
         };
-        let matters = !self.is_library && self.names.may_be(name, matters);
-        matters.then_some(is_reassigned)
+        // Rustc decides whether a closure is `Copy` too late for a probe.
+        let can_probe = is_reassigned && self.is_generic
+            || !self.names.may_be(name, |_, known| known.may_hold_closure);
+        (!self.is_library && self.names.may_be(name, matters))
+            .then_some(Question { can_probe, is_reassigned })
     }
 
     /// Wraps the tree of such a place in the answer.
@@ -146,11 +155,13 @@ impl Translator<'_> {
         &mut self,
         place: &mut Expr,
         tree: &TokenStream,
-        is_reassigned: bool,
+        Question { can_probe, is_reassigned }: Question,
     ) -> TokenStream {
-        let slot = self.slot(place.span());
-        *place = Expr::Verbatim(quote_spanned!(slot.span()=> (*#slot.lend(&#place))));
-        let fact = self.fact(quote!(__sycl::holds((&#slot).__is_copy())));
+        let fact = optional(can_probe.then(|| {
+            let slot = self.slot(place.span());
+            *place = Expr::Verbatim(quote_spanned!(slot.span()=> (*#slot.lend(&#place))));
+            self.fact(quote!(__sycl::holds((&#slot).__is_copy())))
+        }));
         quote!(Expr::Captured { place: &#tree, is_copy: #fact, is_reassigned: #is_reassigned })
     }
 }

@@ -123,7 +123,7 @@ impl Translator<'_> {
         let question = self.may_move(expression);
         let tree = self.uncaptured(expression)?;
         Ok(match question {
-            Some(is_reassigned) => self.captured(expression, &tree, is_reassigned),
+            Some(question) => self.captured(expression, &tree, question),
             None => tree,
         })
     }
