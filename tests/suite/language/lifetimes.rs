@@ -24,9 +24,11 @@ fn a_closure_keeps_what_a_reference_pointed_to(queue: &Queue) -> Outcome {
 fn last_positive(out: &mut i32) {
     let (a, b) = (([*out, 1],), ([-*out, 2],));
     let mut best = None;
-    for candidate in [&a, &b] {
-        if candidate.0[0] > 0 {
-            best = Some(&candidate.0);
+    for _ in 0..*out {
+        for candidate in [&a, &b] {
+            if candidate.0[0] > 0 {
+                best = Some(&candidate.0);
+            }
         }
     }
     *out = best.map_or(0, |best| best[1]);
