@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{Error, Expr, ExprAssign, Result};
 
 use super::coercion::{coerce, has_parts};
+use super::expression::NO_MUTABLE_STATIC;
 use super::hint::Hint;
 use super::{Translator, optional, unit};
 use crate::hidden;
@@ -53,6 +54,13 @@ impl Translator<'_> {
         place: &mut Expr,
         needs_type: bool,
     ) -> Result<(TokenStream, Option<usize>)> {
+        if let Expr::Path(path) = place
+            && !path.path.is_ident("self")
+            && path.path.get_ident().and_then(|name| self.names.variable(name)).is_none()
+            && self.is_unsafe
+        {
+            return Err(Error::new_spanned(place, NO_MUTABLE_STATIC));
+        }
         let needs_type = needs_type && self.hint(place) != Hint::NUMBER;
         Ok((self.uncaptured(place)?, needs_type.then(|| self.own_type(place))))
     }

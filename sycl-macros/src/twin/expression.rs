@@ -13,6 +13,9 @@ use super::names::{Variable, renamed_self};
 use super::{Translator, optional};
 use crate::hidden;
 
+pub const NO_MUTABLE_STATIC: &str =
+    "a kernel cannot use a `static mut`: pass a buffer, or drop the `mut`";
+
 pub fn member_name(member: &Member) -> String {
     match member {
         Member::Named(name) => name.unraw().to_string(),
@@ -269,8 +272,7 @@ impl Translator<'_> {
         let mut lend = quote_spanned!(at=> #visit(&(#expression)));
         // Only unsafe code can name a `static mut`, and only this lint tells one from a constant.
         if self.is_unsafe {
-            let reason = "a kernel cannot use a `static mut`: pass a buffer, or drop the `mut`";
-            lend = quote_spanned!(at=> { #[deny(static_mut_refs, reason = #reason)] #lend; });
+            lend = quote_spanned!(at=> { #[deny(static_mut_refs, reason = #NO_MUTABLE_STATIC)] #lend; });
         }
         *expression = Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #lend)));
         self.fact(quote!((&&&&#slot).__constant()))

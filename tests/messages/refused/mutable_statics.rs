@@ -3,7 +3,7 @@ use sycl::prelude::*;
 static mut TOTAL: u32 = 0;
 
 #[kernel]
-fn with_mutable_static(x: &u32) {
+fn writing(x: &u32) {
     unsafe { TOTAL = *x };
 }
 
