@@ -98,12 +98,13 @@ impl Elaborator {
     /// A value that is coerced to the type. To make a `&mut` of a place, Rust borrows that mutably.
     pub(super) fn eval_as(&mut self, expr: &'static Expr, ty: Type) -> Outcome {
         match *expr {
+            _ if !ty.is_mutable_reference() => self.eval(expr),
             Expr::At(line, expr) => self.at(line, |this| this.eval_as(expr, ty)),
             Expr::Block(statements, value) => {
                 statements.iter().try_for_each(|statement| self.eval(statement).map(drop))?;
                 self.eval_as(value, ty)
             }
-            Expr::Index(..) | Expr::Field(..) | Expr::Deref(_) if ty.is_mutable_reference() => {
+            Expr::Index(..) | Expr::Field(..) | Expr::Deref(_) => {
                 let place = self.place(expr, true)?;
                 self.read(&place).and_then(|value| self.if_reachable(value))
             }
