@@ -300,7 +300,8 @@ impl Translator<'_> {
         let name = call.method.unraw().to_string();
         let hint = self.hint(&call.receiver);
         let may_be_object = hint == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
-        let arguments = self.all([&mut *call.receiver].into_iter().chain(&mut call.args))?;
+        let arguments =
+            [vec![self.expr(&mut call.receiver)?], self.arguments(&mut call.args)?].concat();
         let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
         // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
         let (slot, first) = (self.slot(at), super::first_slot());
