@@ -19,6 +19,16 @@ use crate::sys::nvrtc::*;
 /// The first NVRTC whose name has only its major version.
 const OLDEST_PLAIN_MAJOR: i32 = 12;
 
+/// The newest major version of NVRTC that suits a GPU and its driver. A driver cannot load what a later
+/// version compiles. NVRTC 12 starts at sm_50, and 13 at sm_75.
+fn newest_major(architecture: u32, driver_major: i32) -> i32 {
+    match architecture {
+        ..50 => driver_major.min(11),
+        50..75 => driver_major.min(12),
+        _ => driver_major,
+    }
+}
+
 struct Nvrtc {
     library: NvrtcLibrary,
     rtc: Rtc<_nvrtcProgram>,
@@ -26,9 +36,9 @@ struct Nvrtc {
     architectures: Vec<i32>,
 }
 
-/// Succeeds if an NVRTC is installed whose output suits a driver for CUDA `driver_major`.
-pub fn check_available(driver_major: i32) -> Result<()> {
-    Installation::for_driver(driver_major)
+/// Succeeds if an NVRTC is installed that suits `architecture` and a driver for CUDA `driver_major`.
+pub fn check_available(architecture: u32, driver_major: i32) -> Result<()> {
+    Installation::suiting(architecture, driver_major)
         .identity()
         .map(drop)
         .map_err(|why| cannot_compile(BACKEND, &"kernels", why))
@@ -39,8 +49,12 @@ pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
     Vec::from_iter((!kernel.fast_math).then(|| c"--fmad=false".into()))
 }
 
-pub fn recipe(Order { name, ir, .. }: Order<'_>, driver_major: i32) -> Result<Recipe> {
-    let identity = Installation::for_driver(driver_major)
+pub fn recipe(
+    Order { name, ir, .. }: Order<'_>,
+    architecture: u32,
+    driver_major: i32,
+) -> Result<Recipe> {
+    let identity = Installation::suiting(architecture, driver_major)
         .identity()
         .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
     Ok(Recipe {
@@ -59,7 +73,7 @@ pub fn compile(
     architecture: u32,
     driver_major: i32,
 ) -> Result<Vec<u8>> {
-    Installation::for_driver(driver_major)
+    Installation::suiting(architecture, driver_major)
         .load()
         .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
         .map_err(|why| cannot_compile(BACKEND, what, why))
@@ -70,20 +84,23 @@ struct Installation {
     /// That of the file which was found without loading it comes first.
     names: Vec<String>,
     folders: Vec<PathBuf>,
+    /// How to get a version that suits.
+    install: String,
     stamp: Option<String>,
     loaded: OnceLock<Result<Nvrtc, String>>,
 }
 
 impl Installation {
     /// Each version has its own search, since a bundle may be built for a later driver than this one.
-    fn for_driver(major: i32) -> &'static Self {
+    fn suiting(architecture: u32, driver_major: i32) -> &'static Self {
+        let major = newest_major(architecture, driver_major);
         static FOUND: Mutex<BTreeMap<i32, &Installation>> = Mutex::new(BTreeMap::new());
         lock(&FOUND).entry(major).or_insert_with(|| Box::leak(Box::new(Self::find(major))))
     }
 
-    fn find(driver_major: i32) -> Self {
-        let (names, folders) = (file_names(driver_major), folders());
-        let mut this = Self { names, folders, stamp: None, loaded: OnceLock::new() };
+    fn find(major: i32) -> Self {
+        let (names, folders, install) = (file_names(major), folders(), how_to_install(major));
+        let mut this = Self { names, folders, install, stamp: None, loaded: OnceLock::new() };
         // A file of another name has to show what it is.
         let is_nvrtc = |path: &PathBuf| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libnvrtc.so"))
@@ -101,7 +118,7 @@ impl Installation {
             variable: "SYCL_NVRTC_LIBRARY",
             names: &self.names,
             folders: &self.folders,
-            install: "Install the CUDA toolkit or the nvidia-cuda-nvrtc wheel",
+            install: &self.install,
         }
     }
 
@@ -114,9 +131,20 @@ impl Installation {
     }
 }
 
-/// Newest first. A driver cannot load what a later major version compiles.
-fn file_names(driver_major: i32) -> Vec<String> {
-    let plain = (OLDEST_PLAIN_MAJOR..=driver_major).rev();
+/// The wheel with the plain name starts at version 13.
+fn how_to_install(major: i32) -> String {
+    match major {
+        13.. => format!("Install the CUDA {major} toolkit or the nvidia-cuda-nvrtc wheel"),
+        _ => format!(
+            "This GPU or its driver takes none newer than {major}. Install the CUDA {major} toolkit \
+             or the nvidia-cuda-nvrtc-cu{major} wheel"
+        ),
+    }
+}
+
+/// Newest first.
+fn file_names(newest_major: i32) -> Vec<String> {
+    let plain = (OLDEST_PLAIN_MAJOR..=newest_major).rev();
     if cfg!(windows) {
         plain
             .map(|major| format!("nvrtc64_{major}0_0.dll"))

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
 use sycl_driver::status::{Status, check};
 use sycl_driver::stream::{StreamApi, StreamContext};
@@ -49,7 +49,7 @@ pub fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribut
 }
 
 /// The major and minor compute capability.
-pub fn compute_capability(driver: &Driver, device: CUdevice) -> Status<(u32, u32)> {
+fn compute_capability(driver: &Driver, device: CUdevice) -> Status<(u32, u32)> {
     Ok((
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
@@ -91,7 +91,7 @@ fn describe(
             .chain(((major, minor) >= (5, 3)).then_some(Aspect::Fp16))
             .collect(),
     };
-    Ok((info, Box::new(Gpu { driver, device })))
+    Ok((info, Box::new(Gpu { driver, device, architecture: 10 * major + minor })))
 }
 
 fn uuid(driver: &Driver, device: CUdevice) -> Option<[u8; 16]> {
@@ -126,14 +126,22 @@ fn free_memory(driver: &Driver, device: CUdevice) -> Status<usize> {
     }
 }
 
-struct Gpu {
+pub struct Gpu {
     driver: &'static Driver,
     device: CUdevice,
+    /// The compute capability, as 90 for 9.0.
+    pub architecture: u32,
+}
+
+impl Gpu {
+    pub fn of(device: &Device) -> Result<&'static Self> {
+        device.hal(BACKEND)
+    }
 }
 
 impl DeviceImpl for Gpu {
     fn default_context(&self) -> Result<Box<dyn ContextImpl>> {
-        let Self { driver, device } = *self;
+        let Self { driver, device, .. } = *self;
         // SAFETY: the reference is never released, so the context lives until exit.
         unsafe {
             let context = fetch!(driver, cuDevicePrimaryCtxRetain(_, device))
@@ -143,7 +151,7 @@ impl DeviceImpl for Gpu {
     }
 
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
-        let Self { driver, device } = *self;
+        let Self { driver, device, .. } = *self;
         let error = |failure| driver.error(&"create a context", failure);
         // SAFETY: the new context is ours alone. Creating it pushed it on this thread's stack.
         unsafe {
@@ -160,7 +168,7 @@ impl DeviceImpl for Gpu {
     }
 
     fn check_compiler(&self) -> Result<()> {
-        compile::check_available(self.driver.version.0)
+        compile::check_available(self.architecture, self.driver.version.0)
     }
 
     fn takes(&self, format: ImageFormat) -> bool {

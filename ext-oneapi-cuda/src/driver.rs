@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use sycl_core::{Errc, Error, Result};
 use sycl_driver::library::{Library, Search, optional};
 use sycl_driver::raw::text_at;
-use sycl_driver::status::Failure;
+use sycl_driver::status::{Calls, Failure};
 use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 
@@ -32,6 +32,8 @@ pub fn driver() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     DRIVER.get_or_init(Driver::start).as_ref().map_err(Clone::clone)
 }
+
+impl Calls for Driver {}
 
 impl Driver {
     fn start() -> Result<Self> {

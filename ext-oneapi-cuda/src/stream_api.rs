@@ -12,7 +12,7 @@ use sycl_driver::status::{Failure, Status, check, readiness};
 use sycl_driver::stream::{Attribute, Grid, StreamApi};
 use sycl_driver::{call, fetch};
 
-use crate::device::{attribute, compute_capability};
+use crate::device::{Gpu, attribute};
 use crate::driver::{Driver, is_sticky};
 use crate::sys::cuda::*;
 
@@ -25,6 +25,7 @@ impl StreamApi for Driver {
     const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
     const RELAXED_CAPTURE: u32 = CU_STREAM_CAPTURE_MODE_RELAXED;
     const EVENTS_NEED_THEIR_STREAM: bool = false;
+    const WAITS_LOCK_THE_EVENT: bool = false;
 
     fn max_blocks(_: [u32; 3]) -> [u32; 3] {
         [i32::MAX.unsigned_abs(), u16::MAX.into(), u16::MAX.into()]
@@ -48,7 +49,7 @@ impl StreamApi for Driver {
     }
 
     fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
-        crate::compile::recipe(order, self.version.0)
+        crate::compile::recipe(order, Gpu::of(order.device)?.architecture, self.version.0)
     }
 
     fn compile(
@@ -58,9 +59,7 @@ impl StreamApi for Driver {
         source: &CStr,
         options: &[CString],
     ) -> Result<Vec<u8>> {
-        let (major, minor) = compute_capability(self, device.handle() as CUdevice)
-            .map_err(|failure| self.error(&"ask for the compute capability", failure))?;
-        crate::compile(what, source, options, 10 * major + minor, self.version.0)
+        crate::compile(what, source, options, Gpu::of(device)?.architecture, self.version.0)
     }
 
     #[inline]

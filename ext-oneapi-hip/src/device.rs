@@ -4,9 +4,9 @@ use std::ffi::c_int;
 use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::text_in;
-use sycl_driver::status::{Failure, Status, check};
+use sycl_driver::status::{Calls, Failure, Status};
 use sycl_driver::stream::{StreamApi, StreamContext};
 use sycl_driver::{call, fetch, identity};
 
@@ -42,6 +42,7 @@ fn discover() -> Result<Platform> {
 /// # Safety
 /// `get` fills in a `P`, for which zeros are valid.
 unsafe fn properties<P>(
+    driver: &Driver,
     get: unsafe extern "C" fn(*mut P, c_int) -> hipError_t,
     ordinal: i32,
 ) -> Status<P> {
@@ -49,7 +50,7 @@ unsafe fn properties<P>(
     // SAFETY: the caller's promise.
     unsafe {
         let mut room: [P; 2] = std::mem::zeroed();
-        check("hipGetDeviceProperties", get(room.as_mut_ptr(), ordinal))?;
+        driver.check("hipGetDeviceProperties", get(room.as_mut_ptr(), ordinal))?;
         let [properties, _] = room;
         Ok(properties)
     }
@@ -60,7 +61,7 @@ fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<Devic
     macro_rules! from_either_layout {
         ($get:expr) => {{
             // SAFETY: each function comes with its own layout, which is plain numbers and pointers.
-            let properties = unsafe { properties($get, ordinal)? };
+            let properties = unsafe { properties(driver, $get, ordinal)? };
             let version = text_in(&properties.gcnArchName);
             // Without the kernel's table of products, ROCm gives no name.
             let name = Some(text_in(&properties.name)).filter(|name| !name.is_empty());
@@ -96,7 +97,8 @@ fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<Devic
 fn uuid(driver: &Driver, ordinal: i32) -> Option<[u8; 16]> {
     let mut uuid = hipUUID::default();
     // SAFETY: HIP checks the ordinal.
-    check("hipDeviceGetUuid", unsafe { driver.device_uuid?(&raw mut uuid, ordinal) }).ok()?;
+    let status = unsafe { driver.device_uuid?(&raw mut uuid, ordinal) };
+    driver.check("hipDeviceGetUuid", status).ok()?;
     identity::uuid(uuid.bytes)
 }
 
@@ -138,6 +140,12 @@ impl DeviceImpl for Gpu {
 
     fn check_compiler(&self) -> Result<()> {
         compile::check_available()
+    }
+
+    /// Host and managed memory are fine-grained, so their atomics cross PCIe. That has no minimum,
+    /// maximum or bit operation, and on some boards no atomics at all, and the GPU drops them silently.
+    fn has_atomics_in(&self, placement: Placement) -> bool {
+        placement == Placement::Device
     }
 
     fn takes(&self, format: ImageFormat) -> bool {

@@ -11,7 +11,7 @@ use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, optional, python_package_folders,
 };
 use sycl_driver::raw::text_at;
-use sycl_driver::status::Failure;
+use sycl_driver::status::{Calls, Failure};
 use sycl_driver::stream::CAPTURE_CURE;
 use sycl_driver::{call, fetch};
 
@@ -125,6 +125,17 @@ impl Driver {
         // SAFETY: HIP returns a static C string for any status.
         let name = unsafe { text_at(self.library.hipGetErrorName(status)) };
         format!("{} ({status})", name.as_deref().unwrap_or("an error"))
+    }
+}
+
+impl Calls for Driver {
+    /// Clears the thread's last error, or the application would take our failure for its own. HIP
+    /// does not keep "not ready" as an error, so clearing then would lose one of the application's.
+    fn after_failure(&self, status: hipError_t) {
+        if status != hipErrorNotReady {
+            // SAFETY: it takes nothing.
+            unsafe { self.library.hipGetLastError() };
+        }
     }
 }
 

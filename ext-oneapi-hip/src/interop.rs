@@ -9,6 +9,7 @@ use sycl_core::{
 };
 use sycl_driver::import::refusal;
 use sycl_driver::raw::exposed;
+use sycl_driver::status::Calls;
 use sycl_driver::stream::import;
 
 use crate::driver::{Driver, driver};
@@ -82,6 +83,7 @@ pub unsafe fn make_queue(
         // SAFETY: the caller's promise.
         match unsafe { driver.library.hipGetStreamDeviceId(stream) } {
             ..0 => {
+                driver.after_failure(hipErrorInvalidHandle);
                 return Err(refusal(
                     BACKEND,
                     "stream",

@@ -31,6 +31,7 @@ impl StreamApi for Driver {
     const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
     const RELAXED_CAPTURE: u32 = hipStreamCaptureModeRelaxed;
     const EVENTS_NEED_THEIR_STREAM: bool = true;
+    const WAITS_LOCK_THE_EVENT: bool = true;
 
     /// The hardware counts threads in each dimension, in 32 bits.
     fn max_blocks([x, y, z]: [u32; 3]) -> [u32; 3] {
@@ -40,11 +41,6 @@ impl StreamApi for Driver {
 
     fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         Driver::error(self, action, failure)
-    }
-
-    fn forget_the_last_error(&self) {
-        // SAFETY: it takes nothing.
-        unsafe { self.library.hipGetLastError() };
     }
 
     fn is_sticky(status: u32) -> bool {

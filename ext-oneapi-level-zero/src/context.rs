@@ -93,13 +93,15 @@ impl ZeContext {
         context.hal(BACKEND)
     }
 
-    fn queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
+    fn queue(&self, device: &Device, is_timed: bool) -> Result<Arc<ZeQueue>> {
         let gpu = Gpu::of(device)?;
-        self.scope.run("create a queue", || ZeQueue::create(&self.scope, gpu)).map(Arc::new)
+        self.scope
+            .run("create a queue", || ZeQueue::create(&self.scope, gpu, is_timed))
+            .map(Arc::new)
     }
 
     pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
-        self.transfer_queues.get_or_create(device, || self.queue(device))
+        self.transfer_queues.get_or_create(device, || self.queue(device, false))
     }
 }
 
@@ -108,8 +110,8 @@ impl ContextImpl for ZeContext {
         self.scope.handle
     }
 
-    fn create_queue(&self, device: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
-        Ok(self.queue(device)?)
+    fn create_queue(&self, device: &Device, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
+        Ok(self.queue(device, is_timed)?)
     }
 
     fn allocate(

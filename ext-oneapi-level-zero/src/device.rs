@@ -4,7 +4,9 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
 
 use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::{
+    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
+};
 use sycl_driver::raw::{exposed, text_in};
 use sycl_driver::status::{Status, check};
 use sycl_driver::{call, fetch, identity};
@@ -51,6 +53,13 @@ pub struct Driver {
     relaxes_allocation_limits: bool,
 }
 
+impl Driver {
+    /// Whether it has lists that keep their commands in order.
+    pub fn keeps_order(&self) -> bool {
+        self.api_version >= ZE_API_VERSION_1_7
+    }
+}
+
 /// What the backend needs to know of a device.
 pub struct Gpu {
     pub driver: Driver,
@@ -58,12 +67,24 @@ pub struct Gpu {
     pub queue_groups: Vec<QueueGroup>,
     /// The first group that runs kernels.
     pub compute_ordinal: u32,
+    /// The first group that only copies, on a GPU that reaches the host's memory across a bus.
+    pub copy_ordinal: Option<u32>,
+    /// Whether an immediate list can be trusted with a copy of a region.
+    pub copies_regions: bool,
     /// The largest allocation that needs no relaxed limits.
     pub plain_allocation_limit: u64,
     pub max_group_counts: [u32; 3],
+    /// Whether its compiler takes the option for exact `/` and `sqrt`.
     pub rounds_correctly: bool,
+    memory_access: MemoryAccess,
     pub timer: Timer,
     takes_spirv: bool,
+}
+
+/// What kernels can do with the memory that is not the device's own.
+struct MemoryAccess {
+    host: ze_memory_access_cap_flags_t,
+    shared: ze_memory_access_cap_flags_t,
 }
 
 pub struct QueueGroup {
@@ -146,7 +167,7 @@ unsafe fn describe_device(
     // A driver that does not know this one leaves it zero.
     let mut ip = typed!(ze_device_ip_version_ext_t, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
     // SAFETY: the caller's promise, and each call gets room for what it writes.
-    let (general, compute, modules, memories, groups) = unsafe {
+    let (general, compute, modules, access, memories, groups) = unsafe {
         (
             properties!(
                 loader,
@@ -166,6 +187,12 @@ unsafe fn describe_device(
                 zeDeviceGetModuleProperties(device),
                 ze_device_module_properties_t,
                 ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES
+            )?,
+            properties!(
+                loader,
+                zeDeviceGetMemoryAccessProperties(device),
+                ze_device_memory_access_properties_t,
+                ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES
             )?,
             list(memory, |count, to| {
                 call!(loader, zeDeviceGetMemoryProperties(device, count, to))
@@ -225,19 +252,39 @@ unsafe fn describe_device(
         },
         aspects: aspects.map(|(_, aspect)| aspect).chain([Aspect::Offload]).collect(),
     };
+    let is_discrete = general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED == 0;
+    let only_copies = |group: &ze_command_queue_group_properties_t| {
+        let copy = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+        group.flags & (copy | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) == copy
+    };
+    let copy_ordinal = groups.iter().position(only_copies).filter(|_| is_discrete);
     let gpu = Gpu {
         driver,
         handle: info.handle,
         queue_groups,
         compute_ordinal: compute_ordinal as u32,
+        copy_ordinal: copy_ordinal.map(|ordinal| ordinal as u32),
+        copies_regions: driver.api_version >= ZE_API_VERSION_1_6 || !is_dg2(&general),
         plain_allocation_limit: general.maxMemAllocSize,
         max_group_counts: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
-        rounds_correctly: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,
+        // Intel reports it only for GPUs with f64, though its compiler can do it for all.
+        rounds_correctly: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0
+            || (general.vendorId, general.type_) == (INTEL, ZE_DEVICE_TYPE_GPU),
+        memory_access: MemoryAccess {
+            host: access.hostAllocCapabilities,
+            shared: access.sharedSingleDeviceAllocCapabilities,
+        },
         // SAFETY: the caller's promise.
         timer: unsafe { timer(driver, device, &general)? },
         takes_spirv: modules.spirvVersionSupported != 0,
     };
     Ok(Some((info, Box::new(gpu))))
+}
+
+/// Whether it is an Arc A or a Flex. On those, drivers before API 1.6 have a fault in the immediate
+/// lists' copies of regions. The oldest of them tell no IP version, so this goes by the PCI id.
+fn is_dg2(general: &ze_device_properties_t) -> bool {
+    general.vendorId == INTEL && matches!(general.deviceId, 0x4f80..=0x4f88 | 0x5690..=0x56cf)
 }
 
 /// # Safety
@@ -307,6 +354,14 @@ impl DeviceImpl for Gpu {
         }
         let message = "cannot compile kernels: the driver takes no SPIR-V. Use another device.";
         Err(Error::of(BACKEND, Errc::Build, message))
+    }
+
+    fn has_atomics_in(&self, placement: Placement) -> bool {
+        match placement {
+            Placement::Host => self.memory_access.host & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
+            Placement::Shared => self.memory_access.shared & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
+            _ => true,
+        }
     }
 
     fn takes(&self, format: ImageFormat) -> bool {

@@ -9,7 +9,7 @@ use sycl_core::{Errc, Error, Result};
 use sycl_driver::call;
 use sycl_driver::library::{Library, Search, folders_in, optional};
 use sycl_driver::raw::exposed;
-use sycl_driver::status::{Failure, Status, check};
+use sycl_driver::status::{Calls, Failure, Status, check};
 
 use crate::BACKEND;
 use crate::sys::ze::*;
@@ -64,6 +64,8 @@ pub fn text(query: impl Fn(*mut usize, *mut std::ffi::c_char) -> Status) -> Stat
     let mut bytes = vec![0_u8; size + 1];
     query(&raw mut size, bytes.as_mut_ptr().cast()).map(|()| bytes)
 }
+
+impl Calls for Loader {}
 
 impl Loader {
     fn load() -> Result<Self> {

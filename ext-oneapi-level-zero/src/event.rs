@@ -138,7 +138,7 @@ unsafe fn is_signalled(loader: &Loader, event: Handle) -> Status<bool> {
 }
 
 pub struct ZeEvent {
-    handle: Handle,
+    pub handle: Handle,
     /// `None` for an event from the context's pools.
     importer: Option<Owner>,
     scope: Arc<Scope>,

@@ -49,7 +49,7 @@ impl Interop for LevelZero {
     }
 
     fn queue(queue: &dyn QueueImpl) -> NativeQueue {
-        ours::<ZeQueue>(queue).native()
+        ours::<ZeQueue>(queue).expose()
     }
 }
 

@@ -15,6 +15,7 @@ use sycl_driver::status::Status;
 use crate::BACKEND;
 use crate::compile::Module;
 use crate::driver::{Explain, text, typed};
+use crate::immediate::Work;
 use crate::queue::ZeQueue;
 use crate::sys::ze::*;
 
@@ -186,7 +187,7 @@ impl ZeKernel {
                 )
             };
             let action = format_args!("launch kernel `{name}`");
-            queue.scope.run(action, || sized.and_then(|()| queue.submit(append)))
+            queue.scope.run(action, || sized.and_then(|()| queue.submit(Work::Compute, append)))
         }
     }
 }

@@ -9,6 +9,7 @@ mod context;
 mod device;
 mod driver;
 mod event;
+mod immediate;
 mod interop;
 mod kernel;
 mod list;

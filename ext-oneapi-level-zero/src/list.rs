@@ -101,10 +101,9 @@ impl Lists {
     pub fn wait(&self) {
         let _ = self.executed.back().map(|(_, done)| done.synchronize());
     }
-}
 
-impl Drop for Lists {
-    fn drop(&mut self) {
+    /// Destroys each list once it has finished.
+    pub fn drain(&mut self) {
         for (list, done) in self.executed.drain(..) {
             let _ = done.synchronize();
             // SAFETY: the list is ours, and has finished.

@@ -35,6 +35,16 @@ pub fn address_range(scope: &Scope, pointer: Handle) -> Status<Range<usize>> {
     }
 }
 
+/// The type of the memory at any address. The host's ordinary memory is of the unknown type.
+pub fn memory_type(scope: &Scope, pointer: Handle) -> Status<ze_memory_type_t> {
+    let mut properties =
+        typed!(ze_memory_allocation_properties_t, ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
+    let (context, pointer, to) = (scope.raw(), native(pointer), &raw mut properties);
+    // SAFETY: the driver takes any address, and the call gets room for what it writes.
+    unsafe { call!(scope.loader, zeMemGetAllocProperties(context, pointer, to, null_mut()))? };
+    Ok(properties.type_)
+}
+
 pub struct ZeMemory {
     pub pointer: Handle,
     pub owner: Owner,
@@ -74,7 +84,30 @@ impl ZeMemory {
         };
         // The driver moves shared memory whole, so the host cannot use a part beside a kernel.
         let is_on_host = placement == Placement::Host;
-        Ok(Self { pointer: exposed(pointer?), owner: Owner::RUNTIME, is_on_host, transfers })
+        let memory =
+            Self { pointer: exposed(pointer?), owner: Owner::RUNTIME, is_on_host, transfers };
+        if placement == Placement::Device {
+            memory.make_resident(bytes)?;
+        }
+        Ok(memory)
+    }
+
+    /// Battlemage's driver finds room for an allocation only when it must. Without this, a lack of memory
+    /// would fail a later command, when it is too late to free dropped buffers and try again.
+    fn make_resident(&self, bytes: usize) -> Status {
+        let ZeQueue { gpu, scope, .. } = &*self.transfers;
+        let (device, pointer) = (native(gpu.handle), native(self.pointer));
+        // SAFETY: the memory is this long, and of this context and device.
+        match unsafe {
+            call!(scope.loader, zeContextMakeMemoryResident(scope.raw(), device, pointer, bytes))
+        } {
+            // A driver that cannot do it now does so for the first command that needs the memory.
+            Err(Failure {
+                status: ZE_RESULT_ERROR_UNSUPPORTED_FEATURE | ZE_RESULT_ERROR_UNINITIALIZED,
+                ..
+            }) => Ok(()),
+            other => other,
+        }
     }
 }
 

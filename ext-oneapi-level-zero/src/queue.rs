@@ -1,17 +1,17 @@
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use sycl_core::Result;
 use sycl_core::hal::{Address, Command, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours};
+use sycl_driver::call;
 use sycl_driver::import::Owner;
 use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
-use sycl_driver::{call, fetch};
 
 use crate::context::Scope;
 use crate::device::Gpu;
-use crate::driver::typed;
 use crate::event::ZeEvent;
+use crate::immediate::{ImmediateLists, Work, create_list};
 use crate::kernel::ZeKernel;
 use crate::list::{Lists, barrier};
 use crate::sys::ze::*;
@@ -44,6 +44,8 @@ pub struct ZeQueue {
     handle: Handle,
     /// Locked while submitting, which only one thread may do at a time.
     route: Mutex<Route>,
+    /// Has run once foreign code may have the handle.
+    exposure: Once,
     is_immediate: bool,
     /// Whether the driver keeps commands in order. If not, a barrier goes before each.
     in_order: bool,
@@ -54,42 +56,25 @@ pub struct ZeQueue {
 }
 
 enum Route {
-    /// With the last event that it signals. The core may record one after its last wait.
-    Immediate(Option<Arc<ZeEvent>>),
+    Immediate(ImmediateLists),
     Through(Lists),
 }
 
 impl ZeQueue {
-    pub fn create(scope: &Arc<Scope>, gpu: &'static Gpu) -> Status<Self> {
-        let in_order = gpu.driver.api_version >= ZE_API_VERSION_1_7;
-        let description = typed!(
-            ze_command_queue_desc_t,
-            ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-            ordinal: gpu.compute_ordinal,
-            flags: if in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
-            mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
-        );
-        let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));
+    /// A queue that `is_timed` stays on the compute engine, whose clock its timestamps read.
+    pub fn create(scope: &Arc<Scope>, gpu: &'static Gpu, is_timed: bool) -> Status<Self> {
+        let (ordinal, copy_ordinal) = (gpu.compute_ordinal, gpu.copy_ordinal.filter(|_| !is_timed));
         // SAFETY: the core checked that the device is in the context, and the new list is ours
         // alone.
-        let mut queue = unsafe {
-            let list =
-                fetch!(loader, zeCommandListCreateImmediate(context, device, &description; _));
-            Self::import(
-                scope,
-                gpu,
-                NativeQueue::ImmediateList(list?),
-                gpu.compute_ordinal,
-                Owner::RUNTIME,
-            )
-        };
-        queue.in_order = in_order;
-        // That check of the loader's takes a new immediate list for a closed one.
-        if std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_some() {
-            // SAFETY: the list is empty, and ours alone.
-            unsafe { call!(loader, zeCommandListReset(native(queue.handle)))? };
+        unsafe {
+            let list = create_list(scope, gpu, ordinal)?;
+            let native = NativeQueue::ImmediateList(native(list));
+            let mut queue = Self::import(scope, gpu, native, ordinal, Owner::RUNTIME);
+            queue.route =
+                Route::Immediate(ImmediateLists::new(scope, gpu, list, copy_ordinal)).into();
+            queue.in_order = gpu.driver.keeps_order();
+            Ok(queue)
         }
-        Ok(queue)
     }
 
     /// # Safety
@@ -102,7 +87,11 @@ impl ZeQueue {
         owner: Owner,
     ) -> Self {
         let (handle, route) = match queue {
-            NativeQueue::ImmediateList(list) => (exposed(list), Route::Immediate(None)),
+            NativeQueue::ImmediateList(list) => {
+                // SAFETY: the caller's promise.
+                let lists = unsafe { ImmediateLists::new(scope, gpu, exposed(list), None) };
+                (exposed(list), Route::Immediate(lists))
+            }
             NativeQueue::CommandQueue(queue) => {
                 (exposed(queue), Route::Through(Lists::new(scope, gpu.handle, ordinal)))
             }
@@ -111,6 +100,7 @@ impl ZeQueue {
             handle,
             is_immediate: matches!(route, Route::Immediate(_)),
             route: Mutex::new(route),
+            exposure: Once::new(),
             in_order: false,
             max_fill_pattern: gpu.queue_groups[ordinal as usize].max_fill_pattern,
             owner,
@@ -119,7 +109,17 @@ impl ZeQueue {
         }
     }
 
-    pub fn native(&self) -> NativeQueue {
+    /// The handle for foreign code, whose work there follows all that is in the queue.
+    pub fn expose(&self) -> NativeQueue {
+        self.exposure.call_once(|| {
+            if let Route::Immediate(lists) = &mut *lock(&self.route) {
+                lists.leave_the_copy_engine();
+            }
+        });
+        self.native()
+    }
+
+    fn native(&self) -> NativeQueue {
         match self.is_immediate {
             true => NativeQueue::ImmediateList(native(self.handle)),
             false => NativeQueue::CommandQueue(native(self.handle)),
@@ -130,7 +130,11 @@ impl ZeQueue {
     ///
     /// Later foreign work is ordered by the fence that the core records after each command on a
     /// queue that foreign code has.
-    pub fn submit(&self, append: impl FnOnce(ze_command_list_handle_t) -> Status) -> Status {
+    pub fn submit(
+        &self,
+        work: Work,
+        append: impl FnOnce(ze_command_list_handle_t) -> Status,
+    ) -> Status {
         let in_turn = |list| {
             if !self.in_order {
                 // SAFETY: the list is alive, and the lock below keeps other threads out.
@@ -139,44 +143,33 @@ impl ZeQueue {
             append(list)
         };
         match &mut *lock(&self.route) {
-            Route::Immediate(_) => in_turn(native(self.handle)),
+            Route::Immediate(lists) => in_turn(native(lists.list_for(work)?)),
             // SAFETY: the queue lives as long as `self`, and is locked.
             Route::Through(lists) => unsafe { lists.execute(self.handle, in_turn) }.map(drop),
         }
     }
 
     fn signal(&self) -> Status<Arc<ZeEvent>> {
-        // SAFETY: the queue lives as long as `self`, and is locked.
-        unsafe {
-            match &mut *lock(&self.route) {
-                Route::Immediate(last) => {
-                    let append = |event| barrier(self.scope.loader, native(self.handle), event);
-                    Ok(last.insert(ZeEvent::signalled_by(&self.scope, append)?).clone())
-                }
-                Route::Through(lists) => lists.execute(self.handle, |_| Ok(())),
-            }
+        match &mut *lock(&self.route) {
+            Route::Immediate(lists) => lists.signal(),
+            // SAFETY: the queue lives as long as `self`, and is locked.
+            Route::Through(lists) => unsafe { lists.execute(self.handle, |_| Ok(())) },
         }
     }
 
     /// The core frees what is in use once `finish` has failed, as that does when memory has run out.
     fn wait_with_no_event(&self) {
-        match (&mut *lock(&self.route), self.scope.loader.synchronize_list) {
-            // SAFETY: the list lives as long as `self`, and is locked.
-            (Route::Immediate(_), Some(wait)) => _ = unsafe { wait(native(self.handle), u64::MAX) },
-            (Route::Immediate(_), None) => {}
-            (Route::Through(lists), _) => lists.wait(),
+        match &*lock(&self.route) {
+            Route::Immediate(lists) => lists.synchronize(u64::MAX),
+            Route::Through(lists) => lists.wait(),
         }
     }
 
     /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is
     /// asked about an idle list itself.
     fn let_the_driver_tidy(&self) {
-        if let (Route::Immediate(_), Some(poll)) =
-            (&*lock(&self.route), self.scope.loader.synchronize_list)
-        {
-            // SAFETY: the list lives as long as `self`, and is locked. With no timeout it does not
-            // block.
-            unsafe { poll(native(self.handle), 0) };
+        if let Route::Immediate(lists) = &*lock(&self.route) {
+            lists.synchronize(0);
         }
     }
 
@@ -184,18 +177,22 @@ impl ZeQueue {
     /// cannot leave the copy in flight.
     ///
     /// # Safety
-    /// Both ranges are valid, and nothing conflicting uses them meanwhile. The queue is an
-    /// immediate list.
+    /// Both ranges are valid, and nothing conflicting uses them meanwhile.
     pub unsafe fn transfer(&self, from: *const u8, to: *mut u8, bytes: usize) -> Status {
+        let (source, target) = (from.expose_provenance(), to.expose_provenance());
         let (loader, from, to) = (self.scope.loader, from.cast(), to.cast());
         let copied = ZeEvent::signalled_by(&self.scope, |event| {
-            // SAFETY: the caller's promise.
-            self.submit(|list| unsafe {
+            let Route::Immediate(lists) = &mut *lock(&self.route) else {
+                unreachable!("the runtime's own queues carry the transfers")
+            };
+            let list = native(lists.list_for_copy(source, target)?);
+            // SAFETY: the caller's promise, and the list is locked.
+            unsafe {
                 call!(
                     loader,
                     zeCommandListAppendMemoryCopy(list, to, from, bytes, event, 0, null_mut())
                 )
-            })
+            }
         });
         copied?.synchronize()
     }
@@ -214,8 +211,8 @@ impl QueueImpl for ZeQueue {
         let loader = self.scope.loader;
         // A command signals no event, and waits for none.
         macro_rules! append {
-            ($action:literal, $function:ident($($argument:expr),*)) => {
-                self.scope.run($action, || self.submit(|list| {
+            ($action:literal, $work:expr, $function:ident($($argument:expr),*)) => {
+                self.scope.run($action, || self.submit($work, |list| {
                     call!(loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
                 }))
             };
@@ -232,12 +229,14 @@ impl QueueImpl for ZeQueue {
                     let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
                     append!(
                         "fill a buffer",
+                        Work::Compute,
                         zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes)
                     )
                 }
                 Command::Copy { from, to, bytes } => {
                     append!(
                         "copy a buffer",
+                        Work::Copy { from: from.pointer(), to: to.pointer(), bytes },
                         zeCommandListAppendMemoryCopy(pointer(to), pointer(from), bytes)
                     )
                 }
@@ -248,6 +247,7 @@ impl QueueImpl for ZeQueue {
                     let (to, to_pitch) = (pointer(rows.to), rows.to_pitch as u32);
                     append!(
                         "copy a view",
+                        Work::Compute,
                         zeCommandListAppendMemoryCopyRegion(
                             to, all, to_pitch, 0, from, all, from_pitch, 0
                         )
@@ -256,7 +256,7 @@ impl QueueImpl for ZeQueue {
                 Command::Replay(_) => unreachable!("this backend captures no graph"),
                 Command::Wait(fence) => self.scope.run("order a queue after an event", || {
                     let mut event = native(fence.handle());
-                    self.submit(|list| {
+                    self.submit(Work::Synchronization, |list| {
                         call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &raw mut event))
                     })
                 }),
@@ -270,7 +270,8 @@ impl QueueImpl for ZeQueue {
 
     /// A region's sizes have 32 bits, and so may a driver's offsets in it.
     fn takes_rows(&self, rows: &Rows) -> bool {
-        u32::try_from(rows.count.saturating_mul(rows.from_pitch.max(rows.to_pitch))).is_ok()
+        self.gpu.copies_regions
+            && u32::try_from(rows.count.saturating_mul(rows.from_pitch.max(rows.to_pitch))).is_ok()
     }
 
     /// The spare fence is no use, since it cannot be reset until it has been signalled.
@@ -291,6 +292,7 @@ impl QueueImpl for ZeQueue {
 
     /// Our next command starts with a barrier of its own, if it needs one.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        self.expose();
         if !self.in_order {
             self.scope.run("order a queue", || self.signal())?;
         }
@@ -310,10 +312,10 @@ impl QueueImpl for ZeQueue {
 
 impl Drop for ZeQueue {
     fn drop(&mut self) {
-        let route = std::mem::replace(&mut *lock(&self.route), Route::Immediate(None));
-        match route {
-            Route::Immediate(Some(last)) if !self.owner.is_kept() => _ = last.synchronize(),
-            other => drop(other),
+        match &mut *lock(&self.route) {
+            Route::Immediate(lists) if !self.owner.is_kept() => lists.drain(),
+            Route::Immediate(_) => {}
+            Route::Through(lists) => lists.drain(),
         }
         let library = &self.scope.loader.library;
         if self.owner.destroys() {

@@ -10,6 +10,7 @@ use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
 
 use crate::event::ZeEvent;
+use crate::immediate::Work;
 use crate::queue::ZeQueue;
 
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ impl ZeTimestamp {
         let written = ZeEvent::signalled_by(scope, |event| {
             slot = lock(&scope.events).slot_of(scope, exposed(event))?;
             // SAFETY: the slot is the event's, and both live as long as the context.
-            queue.submit(|list| unsafe {
+            queue.submit(Work::Compute, |list| unsafe {
                 let to = native(slot);
                 call!(
                     scope.loader,

@@ -19,6 +19,7 @@ use crate::compile::{Language, OCLGRIND, POCL, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::exit::{self, Call};
+use crate::icd::unloadable_drivers;
 use crate::object::raw;
 use crate::{BACKEND, stack};
 
@@ -55,6 +56,12 @@ fn discover() -> Result<Vec<Platform>> {
     }
     let why = match (platforms.is_empty(), first_error) {
         (false, _) => {
+            // Finding out may load libraries, so it is done only for a program that would hear of it.
+            if log::log_enabled!(target: "sycl", log::Level::Warn) {
+                unloadable_drivers()
+                    .iter()
+                    .for_each(|it| log::warn!(target: "sycl", "opencl: {it}"));
+            }
             exit::watch();
             return Ok(platforms);
         }
@@ -62,8 +69,11 @@ fn discover() -> Result<Vec<Platform>> {
         (true, None) if handles.is_empty() => "the loader found no driver",
         (true, None) => "no driver has a device with OpenCL 1.2 or later",
     };
-    let cure = "Install one for your device (for a CPU on Debian: pocl-opencl-icd), and check \
-                OCL_ICD_VENDORS if it is set.";
+    let mut cure = unloadable_drivers().join(" ");
+    if cure.is_empty() {
+        cure += "Install one for your device (for a CPU on Debian: pocl-opencl-icd), and check \
+                 OCL_ICD_VENDORS if it is set.";
+    }
     Err(Error::of(BACKEND, Errc::Platform, format!("{why}. {cure}")))
 }
 
@@ -181,7 +191,10 @@ pub struct ClDevice {
     has_compiler: bool,
     has_sub_groups: bool,
     traps_division: bool,
+    /// Whether its compiler takes the option for exact `/` and `sqrt`.
     pub rounds_correctly: bool,
+    /// Whether it reaches the host's memory across a bus.
+    is_discrete: bool,
     svm_capabilities: u64,
     /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
     /// are made for CUDA's and HIP's launches.
@@ -195,19 +208,24 @@ impl ClDevice {
     fn new(platform: &PlatformInfo, device: &DeviceInfo) -> Status<Self> {
         let ask = |name| get_device_data(raw(device.handle), name);
         let floats: u64 = number(ask(CL_DEVICE_SINGLE_FP_CONFIG))?;
+        let native_format = match (platform.name.starts_with(INTEL), device.device_type) {
+            (true, DeviceType::Cpu) => Some(ImageFormat::IntelCpu),
+            (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
+            _ => None,
+        };
         Ok(Self {
             platform: platform.handle,
             handle: device.handle,
             has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
             has_sub_groups: has_sub_groups(&platform.name, &text(ask(CL_DEVICE_EXTENSIONS))?),
             traps_division: platform.name == POCL && device.device_type == DeviceType::Cpu,
-            rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            // Intel reports it only for GPUs with f64, though its compiler can do it for all.
+            rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0
+                || native_format == Some(ImageFormat::IntelGpu),
+            is_discrete: device.device_type != DeviceType::Cpu
+                && number::<u32>(ask(CL_DEVICE_HOST_UNIFIED_MEMORY)).unwrap_or(0) == 0,
             svm_capabilities: number(ask(CL_DEVICE_SVM_CAPABILITIES)).unwrap_or(0),
-            native_format: match (platform.name.starts_with(INTEL), device.device_type) {
-                (true, DeviceType::Cpu) => Some(ImageFormat::IntelCpu),
-                (true, DeviceType::Gpu) => Some(ImageFormat::IntelGpu),
-                _ => None,
-            },
+            native_format,
             takes_spirv: takes_spirv(device.handle),
             builds: Reasons::default(),
         })
@@ -263,6 +281,15 @@ impl DeviceImpl for ClDevice {
 
     fn traps_division(&self) -> bool {
         self.traps_division
+    }
+
+    /// Atomics that cross a bus may be lost. Only a pointer's shared memory can stay on the host.
+    fn has_atomics_in(&self, placement: Placement) -> bool {
+        match placement {
+            Placement::Host => !self.is_discrete,
+            Placement::Shared => !self.is_discrete || !self.has_pointers_to(placement),
+            _ => true,
+        }
     }
 
     fn has_sub_groups(&self) -> bool {

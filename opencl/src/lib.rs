@@ -10,6 +10,7 @@ mod device;
 mod driver;
 mod exit;
 mod faults;
+mod icd;
 mod interop;
 mod kernel;
 mod memory;

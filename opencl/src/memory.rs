@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use cl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
-use cl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
+use cl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use cl3::memory::*;
 use cl3::types::CL_BLOCKING;
 use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
@@ -56,7 +56,11 @@ impl ClMemory {
         // SAFETY: the buffer is as long as its storage and goes first, and its reference is ours.
         unsafe {
             let start = svm_alloc(context.raw(), CL_MEM_READ_WRITE | grain, bytes, 0);
-            let start = start.map_err(|_| CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+            // The call has no status: it gives null.
+            let start = start.map_err(|status| match status {
+                DLOPEN_FUNCTION_NOT_AVAILABLE => status,
+                _ => CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            })?;
             let pointer = start.expose_provenance();
             let _storage = Some(Svm { context: context.handle(), pointer });
             let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;

@@ -48,7 +48,25 @@ enum Command {
     },
 }
 
+/// Prints the runtime's warnings. Some, such as that of a driver that failed to load, go only to a logger.
+struct Warnings;
+
+impl log::Log for Warnings {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let _ = writeln!(io::stderr(), "sycl: {}", record.args());
+    }
+
+    fn flush(&self) {}
+}
+
 fn main() -> ExitCode {
+    if log::set_logger(&Warnings).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
     let out = &mut io::stdout();
     let succeeded = match Command::parse() {
         Command::Ls { json: true, .. } => print(Inventory::take(), |found| list::json(out, found)),

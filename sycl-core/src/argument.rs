@@ -15,7 +15,8 @@ use crate::hal::{Address, Handle};
 use crate::queue::Use;
 use crate::storage::{Intent, Region, Settlement};
 use crate::{
-    Backend, Buffer, Context, ObjectBuffer, Queue, Result, Slice, SliceMut, SliceRef, View, ViewMut,
+    Backend, Buffer, Context, ObjectBuffer, Placement, Queue, Result, Slice, SliceMut, SliceRef,
+    View, ViewMut,
 };
 
 /// An argument without its type. Only this crate can make one, which seals the traits here.
@@ -74,6 +75,15 @@ impl<'a> Memory<'a> {
     #[inline]
     pub(crate) fn borrowed(backend: Backend, address: Address, len: usize) -> Self {
         Self { address: Cell::new(address), len, home: Home::Borrowed(backend) }
+    }
+
+    /// Where a command in `context` finds the memory. Foreign memory counts as the device's.
+    pub(crate) fn placement_in(&self, context: &Context) -> Placement {
+        match self.home {
+            Home::Buffer(region) if region.context() == context => region.placement(),
+            Home::Buffer(_) => Placement::Device,
+            Home::Borrowed(_) => context.placement_at(self.address.get()).unwrap_or_default(),
+        }
     }
 
     /// Makes the memory available to the next command on `queue`. Returns the use to track.

@@ -131,6 +131,11 @@ pub trait DeviceImpl: Any + Send + Sync {
         false
     }
 
+    /// Whether every atomic operation of a kernel is sound on memory of this placement.
+    fn has_atomics_in(&self, _: Placement) -> bool {
+        true
+    }
+
     /// Whether its kernels use the driver's sub-groups.
     fn has_sub_groups(&self) -> bool {
         true

@@ -1,8 +1,12 @@
 //! What tells one piece of hardware from another, in the same form on every backend.
 
-/// A driver that has no UUID may give zeros.
+/// What AMD's drivers give for a GPU that has no UUID. Others give zeros.
+const AMDS_PLACEHOLDER: [u8; 16] = *b"XX\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+
+/// `None` for the bytes that stand for no UUID.
 pub fn uuid<B: bytemuck::Pod>(bytes: [B; 16]) -> Option<[u8; 16]> {
-    bytemuck::cast_slice(&bytes).try_into().ok().filter(|&uuid| uuid != [0; 16])
+    let uuid = bytemuck::cast_slice(&bytes).try_into().ok();
+    uuid.filter(|uuid| ![[0; 16], AMDS_PLACEHOLDER].contains(uuid))
 }
 
 /// As Linux writes it.

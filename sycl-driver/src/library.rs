@@ -120,6 +120,17 @@ unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
     unsafe { Library::new(path) }
 }
 
+/// The system loader's reason, if it cannot load a library that some other loader was to load.
+pub fn why_unloadable(name: &str) -> Option<String> {
+    if if_loaded(name).is_some() {
+        return None;
+    }
+    // SAFETY: loading runs the library's initialisers, and the user trusts their own driver.
+    let loaded = unsafe { open(Path::new(name)) };
+    // A library that does load may have started threads, so it must stay.
+    loaded.map(std::mem::forget).err().map(|error| reason(&error))
+}
+
 /// The library of this name, if the process has it already.
 #[cfg(target_os = "linux")]
 pub fn if_loaded(name: &str) -> Option<Library> {

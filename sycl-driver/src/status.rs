@@ -30,13 +30,26 @@ pub fn readiness(status: Status, not_ready: u32) -> Status<bool> {
     }
 }
 
+/// A vendor's library, whose functions [`call`] calls.
+pub trait Calls {
+    /// Runs after each call that fails, whether or not the failure is then reported.
+    fn after_failure(&self, _status: u32) {}
+
+    #[inline]
+    fn check(&self, call: &'static str, status: u32) -> Status {
+        check(call, status).inspect_err(|_| self.after_failure(status))
+    }
+}
+
 /// Calls a function of `$driver.library`, and names it in the failure.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
-    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $crate::status::check(stringify!($function), $driver.library.$function($($argument),*))
-    };
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
+        #[allow(unused_imports, reason = "the caller may have the trait in scope")]
+        use $crate::status::Calls as _;
+        $driver.check(stringify!($function), $driver.library.$function($($argument),*))
+    }};
 }
 
 /// As [`call`], and returns what the function writes through its first or last argument, given as

@@ -229,6 +229,7 @@ pub type ze_native_kernel_uuid_t = _ze_native_kernel_uuid_t;
 pub type ze_device_module_properties_t = _ze_device_module_properties_t;
 pub type ze_command_queue_group_properties_t = _ze_command_queue_group_properties_t;
 pub type ze_device_memory_properties_t = _ze_device_memory_properties_t;
+pub type ze_device_memory_access_properties_t = _ze_device_memory_access_properties_t;
 pub type ze_context_desc_t = _ze_context_desc_t;
 pub type ze_command_queue_desc_t = _ze_command_queue_desc_t;
 pub type ze_command_list_desc_t = _ze_command_list_desc_t;
@@ -237,6 +238,7 @@ pub type ze_event_pool_desc_t = _ze_event_pool_desc_t;
 pub type ze_event_desc_t = _ze_event_desc_t;
 pub type ze_device_mem_alloc_desc_t = _ze_device_mem_alloc_desc_t;
 pub type ze_host_mem_alloc_desc_t = _ze_host_mem_alloc_desc_t;
+pub type ze_memory_allocation_properties_t = _ze_memory_allocation_properties_t;
 pub type ze_module_constants_t = _ze_module_constants_t;
 pub type ze_module_desc_t = _ze_module_desc_t;
 pub type ze_kernel_desc_t = _ze_kernel_desc_t;
@@ -345,6 +347,13 @@ pub struct _ze_device_uuid_t {
     pub id: [u8; 16usize],
 }
 pub type ze_device_property_flags_t = u32;
+pub const ZE_DEVICE_PROPERTY_FLAG_INTEGRATED: _ze_device_property_flag_t = 1;
+pub const ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE: _ze_device_property_flag_t = 2;
+pub const ZE_DEVICE_PROPERTY_FLAG_ECC: _ze_device_property_flag_t = 4;
+pub const ZE_DEVICE_PROPERTY_FLAG_ONDEMANDPAGING: _ze_device_property_flag_t = 8;
+pub const ZE_DEVICE_PROPERTY_FLAG_FORCE_UINT32: _ze_device_property_flag_t = 2147483647;
+pub type _ze_device_property_flag_t = ::core::ffi::c_uint;
+pub use self::_ze_device_property_flag_t as ze_device_property_flag_t;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct _ze_device_properties_t {
@@ -493,6 +502,34 @@ pub struct _ze_device_memory_properties_t {
     pub name: [::core::ffi::c_char; 256usize],
 }
 impl Default for _ze_device_memory_properties_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type ze_memory_access_cap_flags_t = u32;
+pub const ZE_MEMORY_ACCESS_CAP_FLAG_RW: _ze_memory_access_cap_flag_t = 1;
+pub const ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC: _ze_memory_access_cap_flag_t = 2;
+pub const ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT: _ze_memory_access_cap_flag_t = 4;
+pub const ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC: _ze_memory_access_cap_flag_t = 8;
+pub const ZE_MEMORY_ACCESS_CAP_FLAG_FORCE_UINT32: _ze_memory_access_cap_flag_t = 2147483647;
+pub type _ze_memory_access_cap_flag_t = ::core::ffi::c_uint;
+pub use self::_ze_memory_access_cap_flag_t as ze_memory_access_cap_flag_t;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_device_memory_access_properties_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *mut ::core::ffi::c_void,
+    pub hostAllocCapabilities: ze_memory_access_cap_flags_t,
+    pub deviceAllocCapabilities: ze_memory_access_cap_flags_t,
+    pub sharedSingleDeviceAllocCapabilities: ze_memory_access_cap_flags_t,
+    pub sharedCrossDeviceAllocCapabilities: ze_memory_access_cap_flags_t,
+    pub sharedSystemAllocCapabilities: ze_memory_access_cap_flags_t,
+}
+impl Default for _ze_device_memory_access_properties_t {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -661,6 +698,31 @@ pub struct _ze_host_mem_alloc_desc_t {
     pub flags: ze_host_mem_alloc_flags_t,
 }
 impl Default for _ze_host_mem_alloc_desc_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const ZE_MEMORY_TYPE_UNKNOWN: _ze_memory_type_t = 0;
+pub const ZE_MEMORY_TYPE_HOST: _ze_memory_type_t = 1;
+pub const ZE_MEMORY_TYPE_DEVICE: _ze_memory_type_t = 2;
+pub const ZE_MEMORY_TYPE_SHARED: _ze_memory_type_t = 3;
+pub const ZE_MEMORY_TYPE_FORCE_UINT32: _ze_memory_type_t = 2147483647;
+pub type _ze_memory_type_t = ::core::ffi::c_uint;
+pub use self::_ze_memory_type_t as ze_memory_type_t;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_memory_allocation_properties_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *mut ::core::ffi::c_void,
+    pub type_: ze_memory_type_t,
+    pub id: u64,
+    pub pageSize: u64,
+}
+impl Default for _ze_memory_allocation_properties_t {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -933,6 +995,10 @@ pub struct ZeLibrary {
         pCount: *mut u32,
         pMemProperties: *mut ze_device_memory_properties_t,
     ) -> ze_result_t,
+    pub zeDeviceGetMemoryAccessProperties: unsafe extern "C" fn(
+        hDevice: ze_device_handle_t,
+        pMemAccessProperties: *mut ze_device_memory_access_properties_t,
+    ) -> ze_result_t,
     pub zeContextCreate: unsafe extern "C" fn(
         hDriver: ze_driver_handle_t,
         desc: *const ze_context_desc_t,
@@ -1069,6 +1135,12 @@ pub struct ZeLibrary {
         hContext: ze_context_handle_t,
         ptr: *mut ::core::ffi::c_void,
     ) -> ze_result_t,
+    pub zeMemGetAllocProperties: unsafe extern "C" fn(
+        hContext: ze_context_handle_t,
+        ptr: *const ::core::ffi::c_void,
+        pMemAllocProperties: *mut ze_memory_allocation_properties_t,
+        phDevice: *mut ze_device_handle_t,
+    ) -> ze_result_t,
     pub zeMemGetAddressRange: unsafe extern "C" fn(
         hContext: ze_context_handle_t,
         ptr: *const ::core::ffi::c_void,
@@ -1139,6 +1211,12 @@ pub struct ZeLibrary {
         numWaitEvents: u32,
         phWaitEvents: *mut ze_event_handle_t,
     ) -> ze_result_t,
+    pub zeContextMakeMemoryResident: unsafe extern "C" fn(
+        hContext: ze_context_handle_t,
+        hDevice: ze_device_handle_t,
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+    ) -> ze_result_t,
 }
 impl ZeLibrary {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -1174,6 +1252,8 @@ impl ZeLibrary {
                 .map(|sym| *sym)?;
         let zeDeviceGetMemoryProperties =
             unsafe { __library.get(b"zeDeviceGetMemoryProperties\0") }.map(|sym| *sym)?;
+        let zeDeviceGetMemoryAccessProperties =
+            unsafe { __library.get(b"zeDeviceGetMemoryAccessProperties\0") }.map(|sym| *sym)?;
         let zeContextCreate = unsafe { __library.get(b"zeContextCreate\0") }.map(|sym| *sym)?;
         let zeContextDestroy = unsafe { __library.get(b"zeContextDestroy\0") }.map(|sym| *sym)?;
         let zeCommandQueueCreate =
@@ -1220,6 +1300,8 @@ impl ZeLibrary {
         let zeMemAllocDevice = unsafe { __library.get(b"zeMemAllocDevice\0") }.map(|sym| *sym)?;
         let zeMemAllocHost = unsafe { __library.get(b"zeMemAllocHost\0") }.map(|sym| *sym)?;
         let zeMemFree = unsafe { __library.get(b"zeMemFree\0") }.map(|sym| *sym)?;
+        let zeMemGetAllocProperties =
+            unsafe { __library.get(b"zeMemGetAllocProperties\0") }.map(|sym| *sym)?;
         let zeMemGetAddressRange =
             unsafe { __library.get(b"zeMemGetAddressRange\0") }.map(|sym| *sym)?;
         let zeModuleCreate = unsafe { __library.get(b"zeModuleCreate\0") }.map(|sym| *sym)?;
@@ -1245,6 +1327,8 @@ impl ZeLibrary {
         let zeKernelGetName = unsafe { __library.get(b"zeKernelGetName\0") }.map(|sym| *sym)?;
         let zeCommandListAppendLaunchKernel =
             unsafe { __library.get(b"zeCommandListAppendLaunchKernel\0") }.map(|sym| *sym)?;
+        let zeContextMakeMemoryResident =
+            unsafe { __library.get(b"zeContextMakeMemoryResident\0") }.map(|sym| *sym)?;
         Ok(ZeLibrary {
             __library,
             zeInit,
@@ -1258,6 +1342,7 @@ impl ZeLibrary {
             zeDeviceGetModuleProperties,
             zeDeviceGetCommandQueueGroupProperties,
             zeDeviceGetMemoryProperties,
+            zeDeviceGetMemoryAccessProperties,
             zeContextCreate,
             zeContextDestroy,
             zeCommandQueueCreate,
@@ -1286,6 +1371,7 @@ impl ZeLibrary {
             zeMemAllocDevice,
             zeMemAllocHost,
             zeMemFree,
+            zeMemGetAllocProperties,
             zeMemGetAddressRange,
             zeModuleCreate,
             zeModuleDestroy,
@@ -1301,6 +1387,7 @@ impl ZeLibrary {
             zeKernelGetProperties,
             zeKernelGetName,
             zeCommandListAppendLaunchKernel,
+            zeContextMakeMemoryResident,
         })
     }
     pub unsafe fn zeInit(&self, flags: ze_init_flags_t) -> ze_result_t {
@@ -1385,6 +1472,13 @@ impl ZeLibrary {
         pMemProperties: *mut ze_device_memory_properties_t,
     ) -> ze_result_t {
         unsafe { (self.zeDeviceGetMemoryProperties)(hDevice, pCount, pMemProperties) }
+    }
+    pub unsafe fn zeDeviceGetMemoryAccessProperties(
+        &self,
+        hDevice: ze_device_handle_t,
+        pMemAccessProperties: *mut ze_device_memory_access_properties_t,
+    ) -> ze_result_t {
+        unsafe { (self.zeDeviceGetMemoryAccessProperties)(hDevice, pMemAccessProperties) }
     }
     pub unsafe fn zeContextCreate(
         &self,
@@ -1668,6 +1762,15 @@ impl ZeLibrary {
     ) -> ze_result_t {
         unsafe { (self.zeMemFree)(hContext, ptr) }
     }
+    pub unsafe fn zeMemGetAllocProperties(
+        &self,
+        hContext: ze_context_handle_t,
+        ptr: *const ::core::ffi::c_void,
+        pMemAllocProperties: *mut ze_memory_allocation_properties_t,
+        phDevice: *mut ze_device_handle_t,
+    ) -> ze_result_t {
+        unsafe { (self.zeMemGetAllocProperties)(hContext, ptr, pMemAllocProperties, phDevice) }
+    }
     pub unsafe fn zeMemGetAddressRange(
         &self,
         hContext: ze_context_handle_t,
@@ -1790,5 +1893,14 @@ impl ZeLibrary {
                 phWaitEvents,
             )
         }
+    }
+    pub unsafe fn zeContextMakeMemoryResident(
+        &self,
+        hContext: ze_context_handle_t,
+        hDevice: ze_device_handle_t,
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+    ) -> ze_result_t {
+        unsafe { (self.zeContextMakeMemoryResident)(hContext, hDevice, ptr, size) }
     }
 }

@@ -18,6 +18,9 @@ use crate::storage::{Allocation, Region, Reuse, allocate, bytes_for, with_room};
 use crate::{Errc, Error, Interop, Ownership, Pod, Queue, Refused, Result};
 
 /// Where a buffer's own memory is. Kernels and the host can use any, and it changes only the speed.
+///
+/// On a device that has no atomics in such memory, a launch copies its `&[Atomic<T>]` arguments to the
+/// device's memory and back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Placement {

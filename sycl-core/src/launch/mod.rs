@@ -1,5 +1,6 @@
 //! From `parallel_for` to a checked [`Launch`].
 
+mod atomics;
 mod private_memory;
 mod recorded;
 pub(crate) mod requirements;
@@ -8,6 +9,7 @@ mod tiling;
 mod words;
 
 use arrayvec::ArrayVec;
+use atomics::AtomicCopies;
 pub(crate) use recorded::RecordedLaunch;
 use shape::{LaunchRange, Objection, Shape};
 use sycl_compiler::ir::FAULT_FLAG_BYTES;
@@ -26,8 +28,8 @@ use crate::{
     Backend, BoundKernel, Buffer, Errc, Error, Event, KernelInfo, ParamKind, Queue, Result, fork,
 };
 
-/// One use for each parameter, and one for the partial results.
-type Uses<'a> = ArrayVec<Use<'a>, { MAX_PARAMS + 1 }>;
+/// One use for each parameter and for its copy, and one for the partial results.
+type Uses<'a> = ArrayVec<Use<'a>, { 2 * MAX_PARAMS + 1 }>;
 
 /// A launch that has passed every check.
 struct Checked<'a> {
@@ -130,8 +132,12 @@ impl Queue {
             }
             (None, items) => (Pass::Items(items), tiling.cover(items)),
         };
+        // It is declared first, since the uses borrow it.
+        let copies;
         let (mut uses, mut settlement) = (Uses::new(), Settlement::default());
         self.add_uses(program, arguments, (&mut uses, &mut settlement))?;
+        copies = AtomicCopies::new(self, info, arguments)?;
+        uses.extend(copies.uses());
         let local_bytes = own_local_bytes(program, group_size);
         let mut list = ArrayVec::new();
         let words = &mut Words { list: &mut list, local_bytes, lacked_a_slot: false };
@@ -143,12 +149,15 @@ impl Queue {
 
         let launch = Checked { program, built, pass, groups, group_size };
         let launched = match program.reducers {
-            0 => self.submit(info.name(), &uses, settlement, |it| self.enqueue(it, &launch, words)),
-            _ => self.launch_reduction(launch, words, &uses, settlement),
+            0 => self.submit(info.name(), &uses, settlement, |it| {
+                copies.around(it, |it| self.enqueue(it, &launch, words))
+            }),
+            _ => self.launch_reduction(launch, words, (&uses, &copies), settlement),
         };
         match launched {
             // A slot is allocated under the queue's lock, where no room can be made for it.
             Err(error) if words.lacked_a_slot && has_made_room(device, &error) => {
+                copies.restore_arguments();
                 self.launch_entry(entry, extents, group, arguments)
             }
             launched => launched,
@@ -219,7 +228,7 @@ impl Queue {
         &self,
         launch: Checked<'_>,
         words: &mut Words<'_>,
-        uses: &[Use<'_>],
+        (uses, copies): (&[Use<'_>], &AtomicCopies<'_>),
         settlement: Settlement<'_>,
     ) -> Result<Event> {
         let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
@@ -240,7 +249,7 @@ impl Queue {
         let common = words.list.len();
         self.submit(launch.program.info.name(), &uses, settlement, |submission| {
             words.push([0]);
-            self.enqueue(submission, &launch, words)?;
+            copies.around(submission, |it| self.enqueue(it, &launch, words))?;
             words.list.truncate(common);
             words.push([1]);
             let second = Checked { pass: Pass::Combine, groups: 1, ..launch };

@@ -27,7 +27,7 @@ impl Region {
         self.bytes == self.storage.all()
     }
 
-    pub(super) fn note_written(&self) {
+    pub(crate) fn note_written(&self) {
         self.storage.is_blank.store(false, Ordering::Release);
     }
 

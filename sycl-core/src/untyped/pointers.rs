@@ -98,6 +98,15 @@ impl Context {
         self.pointers().find(pointer).map(|found| found.0.placement)
     }
 
+    /// As `placement_of`, for what `address_of` gave.
+    pub(crate) fn placement_at(&self, address: Address) -> Option<Placement> {
+        if self.backend().has_pointers() {
+            return self.placement_of(address.pointer());
+        }
+        let all = lock(&self.pointers().0);
+        all.values().find(|it| it.memory.handle() == address.memory).map(|it| it.placement)
+    }
+
     /// Where commands find these bytes. `None` if the driver takes no pointers, and they are not ours.
     #[inline]
     fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Address>> {

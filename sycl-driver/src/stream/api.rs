@@ -49,6 +49,9 @@ pub trait StreamApi: Send + Sync + 'static {
     /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.
     const EVENTS_NEED_THEIR_STREAM: bool;
 
+    /// Whether a thread that waits for an event holds a lock that every other use of the event needs.
+    const WAITS_LOCK_THE_EVENT: bool;
+
     /// The most blocks of these `threads` in one launch.
     fn max_blocks(threads: [u32; 3]) -> [u32; 3];
 
@@ -57,9 +60,6 @@ pub trait StreamApi: Send + Sync + 'static {
 
     /// Whether a context can do no more after this status.
     fn is_sticky(status: u32) -> bool;
-
-    /// Keeps the application from taking a failure of ours for its own.
-    fn forget_the_last_error(&self) {}
 
     /// Whether captures take every command of ours, and can be instantiated.
     fn has_graphs(&self) -> bool;

@@ -81,7 +81,7 @@ impl<A: StreamApi> Scope<A> {
     fn entered<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
         // SAFETY: the context lives as long as `self`.
         let previous = unsafe { self.api.enter(self.handle)? };
-        let result = calls(self.api).inspect_err(|_| self.api.forget_the_last_error());
+        let result = calls(self.api);
         if let Some(previous) = previous {
             // The calls have taken effect, so their result is the one to report.
             // SAFETY: this undoes the `enter` above.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use sycl_core::hal::{EventImpl, Handle, QueueImpl, Timestamp, lock, ours};
 use sycl_core::{Errc, Error, Result};
@@ -13,14 +13,19 @@ use crate::import::Owner;
 /// Events beyond this many are destroyed and not kept for reuse.
 const MAX_SPARE_EVENTS: usize = 1024;
 
+/// A wait by polling only yields between this many polls, so that a short one ends at once.
+const EAGER_POLLS: usize = 256;
+
+/// After those it sleeps for this fraction of the time that it has waited, and at most [`LONGEST_SLEEP`].
+const SLEEP_DIVISOR: u32 = 16;
+const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+
 pub(super) struct StreamEvent<A: StreamApi> {
     pub handle: Handle,
     /// `None` for an event from the context's pool.
     importer: Option<Owner>,
     /// See [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
     stream: Option<Arc<Stream<A>>>,
-    /// How many threads are in `wait`.
-    waiters: AtomicUsize,
     scope: Arc<Scope<A>>,
 }
 
@@ -31,12 +36,25 @@ impl<A: StreamApi> StreamEvent<A> {
         importer: Option<Owner>,
         stream: Option<Arc<Stream<A>>>,
     ) -> Self {
-        Self { handle, importer, stream, waiters: AtomicUsize::new(0), scope: scope.clone() }
+        Self { handle, importer, stream, scope: scope.clone() }
     }
 
     /// Then HIP ends the capture on any question, even about an event from before it.
     fn is_of_a_capturing_stream(&self) -> bool {
         self.stream.as_ref().is_some_and(|stream| stream.is_capturing())
+    }
+
+    /// Waits without the event's lock, so that other threads can submit work that follows the event.
+    fn wait_by_polling(&self) -> Result<()> {
+        let (start, mut polls) = (Instant::now(), 0);
+        while !self.is_complete()? {
+            polls += 1;
+            match polls < EAGER_POLLS {
+                true => thread::yield_now(),
+                false => thread::sleep((start.elapsed() / SLEEP_DIVISOR).min(LONGEST_SLEEP)),
+            }
+        }
+        Ok(())
     }
 
     pub fn from_pool(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
@@ -71,20 +89,15 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
 
     fn wait(&self) -> Result<()> {
         self.expect_waitable()?;
-        self.waiters.fetch_add(1, Relaxed);
+        if A::WAITS_LOCK_THE_EVENT {
+            return self.wait_by_polling();
+        }
         // SAFETY: the event lives as long as `self`.
-        let waited = self
-            .scope
-            .run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) });
-        self.waiters.fetch_sub(1, Relaxed);
-        waited
+        self.scope.run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) })
     }
 
     fn is_complete(&self) -> Result<bool> {
-        // HIP's query blocks for as long as another thread waits for the event.
-        if A::EVENTS_NEED_THEIR_STREAM && self.waiters.load(Relaxed) > 0
-            || self.is_of_a_capturing_stream()
-        {
+        if self.is_of_a_capturing_stream() {
             return Ok(false);
         }
         // SAFETY: the event lives as long as `self`.

@@ -105,11 +105,7 @@ impl<A: StreamApi> Scope<A> {
         let mut stages = self.staging.0.try_lock().ok().filter(|_| wanted > 1)?;
         while stages.len() < wanted {
             // SAFETY: the thread has entered the context.
-            stages.push(
-                unsafe { Stage::new(self.api) }
-                    .inspect_err(|_| self.api.forget_the_last_error())
-                    .ok()?,
-            );
+            stages.push(unsafe { Stage::new(self.api) }.ok()?);
         }
         let pieces = Mutex::new((0..).step_by(PIECE).zip(pieces));
         let work = |stage: &mut Stage| {

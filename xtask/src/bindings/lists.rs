@@ -89,7 +89,8 @@ pub const ALL: &[Bindings] = &[
             zeDriverGetExtensionProperties
             zeDeviceGet zeDeviceGetProperties zeDeviceGetComputeProperties zeDeviceGetMemoryProperties
             zeDeviceGetModuleProperties zeDeviceGetCommandQueueGroupProperties
-            zeContextCreate zeContextDestroy
+            zeDeviceGetMemoryAccessProperties
+            zeContextCreate zeContextDestroy zeContextMakeMemoryResident
             zeCommandQueueCreate zeCommandQueueDestroy zeCommandQueueExecuteCommandLists
             zeCommandListCreate zeCommandListCreateImmediate zeCommandListDestroy zeCommandListClose
             zeCommandListReset zeCommandListAppendBarrier zeCommandListAppendWaitOnEvents
@@ -98,6 +99,7 @@ pub const ALL: &[Bindings] = &[
             zeEventPoolCreate zeEventPoolDestroy zeEventCreate zeEventDestroy zeEventHostReset
             zeEventHostSignal zeEventHostSynchronize zeEventQueryStatus
             zeMemAllocDevice zeMemAllocHost zeMemAllocShared zeMemFree zeMemGetAddressRange
+            zeMemGetAllocProperties
             zeModuleCreate zeModuleDestroy zeModuleGetKernelNames zeModuleGetNativeBinary
             zeModuleBuildLogGetString zeModuleBuildLogDestroy
             zeKernelCreate zeKernelDestroy zeKernelGetName zeKernelGetProperties
@@ -109,6 +111,7 @@ pub const ALL: &[Bindings] = &[
             ze_event_pool_flag_t ze_event_scope_flag_t ze_relaxed_allocation_limits_exp_desc_t
             ze_relaxed_allocation_limits_exp_flag_t ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME
             ze_kernel_indirect_access_flag_t ze_device_ip_version_ext_t
-            ze_kernel_preferred_group_size_properties_t",
+            ze_kernel_preferred_group_size_properties_t ze_device_property_flag_t
+            ze_memory_access_cap_flag_t",
     },
 ];
