@@ -11,7 +11,17 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     println!("cargo::rerun-if-changed=stand-in");
     let hip_headers = ["SYCL_HIP_INCLUDE", "SYCL_CUDA_INCLUDE"];
-    shared_library(&out.join("cuda"), "cuda", &[], &[]);
+    shared_library(&out.join("cuda"), "cuda", &[], &["-ldl"]);
+    // A driver from before CUDA 11.4 has none of these.
+    let newer = [
+        "cuGraphInstantiateWithFlags",
+        "cuDeviceGetUuid_v2",
+        "cuFuncGetName",
+        "cuFuncGetParamInfo",
+    ];
+    let renamed = newer.map(|name| format!("-D{name}=absent_{name}"));
+    let arguments = Vec::from_iter(renamed.iter().map(String::as_str).chain(["-ldl"]));
+    shared_library(&out.join("old-cuda"), "cuda", &[], &arguments);
     shared_library(&out.join("hip5"), "hip", &hip_headers, &["-DHIP_MAJOR=5", "-ldl"]);
     shared_library(&out.join("hip6"), "hip", &hip_headers, &["-DHIP_MAJOR=6", "-ldl"]);
     let (headers, opencl) = (["SYCL_LEVEL_ZERO_INCLUDE"], ["-l:libOpenCL.so.1"]);

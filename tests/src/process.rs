@@ -1,13 +1,19 @@
 //! Runs a program with a timeout.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Far longer than any test takes under a sanitiser or a simulator.
-pub const TIMEOUT: Duration = Duration::from_secs(1500);
+/// Far longer than the slowest program takes.
+pub const LONG_TIMEOUT: Duration = Duration::from_secs(1500);
+
+thread_local! {
+    /// How long a program that this thread runs may take. The suite sets it for each test.
+    pub static TIMEOUT: Cell<Duration> = const { Cell::new(LONG_TIMEOUT) };
+}
 
 /// The variable that hides devices. No test may depend on the value that its caller has.
 pub const SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
@@ -48,7 +54,7 @@ pub fn finish(command: &mut Command) -> Finished {
         if let Some(status) = child.try_wait().unwrap() {
             break status;
         }
-        if start.elapsed() > TIMEOUT {
+        if start.elapsed() > TIMEOUT.get() {
             child.kill().and_then(|()| child.wait()).unwrap();
             panic!("{command:?} timed out\n{}\n{}", text(&mut stdout), text(&mut stderr));
         }

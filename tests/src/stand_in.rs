@@ -26,6 +26,11 @@ impl Installed {
         Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/cuda")), path)
     }
 
+    /// [`Installed::cuda`], without the functions that drivers before CUDA 11.4 lack.
+    pub fn old_cuda() -> Self {
+        Self::new(include_bytes!(concat!(env!("OUT_DIR"), "/old-cuda")), "libcuda.so.1")
+    }
+
     /// HIP 5 or 6 with its hipRTC, forwarding to the libraries in `STAND_IN_CUDA` and
     /// `STAND_IN_NVRTC`, or else to NVIDIA's. `None` if the tests were built without the vendors'
     /// headers.
@@ -136,6 +141,11 @@ impl Books {
     /// How often the host has blocked on unfinished work.
     pub fn host_waits(&self) -> usize {
         call!(self, books_host_waits() -> usize)
+    }
+
+    /// How often HIP's stand-in has held an event's lock while it waited. Only that one has this.
+    pub fn locking_waits(&self) -> usize {
+        call!(self, books_locking_waits() -> usize)
     }
 
     /// Whether this context, stream, event, module or allocation exists.

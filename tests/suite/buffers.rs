@@ -7,6 +7,7 @@ use sycl::prelude::*;
 
 use crate::harness::{Outcome, expect_error, need};
 use crate::kernels::{add, increment};
+use crate::runtime::native_queue;
 
 tests! {
     on_each_device:
@@ -17,7 +18,8 @@ tests! {
         a_wrong_length_is_refused_with_both_lengths,
         an_allocation_that_cannot_fit_is_an_error,
         a_buffer_outlives_its_queue_and_context_handles,
-        a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary;
+        a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary,
+        a_fill_a_copy_and_a_read_of_over_4_gib_reach_their_ends;
 }
 
 fn data_survives_the_trip_to_the_device_and_back(queue: &Queue) -> Outcome {
@@ -120,6 +122,15 @@ fn pick(bytes: &[u8], index: &usize, out: &mut u8) {
     *out = bytes[*index];
 }
 
+/// Touching 4 GiB of the host's memory takes too long to do it on every CPU's driver in each run.
+fn need_fast_memory(queue: &Queue) -> Outcome {
+    let is_fast = queue.device().has(Aspect::Gpu) || !cfg!(debug_assertions);
+    need(
+        is_fast && !queue.device().has(Aspect::Emulated),
+        "a GPU, or a release build and a real device",
+    )
+}
+
 fn a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary(queue: &Queue) -> Outcome {
     let run = |len: usize, probes: &[usize]| -> Outcome {
         let mut large = Buffer::zeroed(queue, len)?;
@@ -132,6 +143,29 @@ fn a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary(queue: &Queue) ->
     run(1000, &[0, 250, 251, 252, 999])?;
     let len = (1 << 32) + 1000;
     need(queue.device().max_mem_alloc_size() >= len as u64, "room for 4 GiB in one buffer")?;
-    crate::launches::need_speed(queue)?;
+    need_fast_memory(queue)?;
     run(len, &[(1 << 31) - 1, 1 << 31, (1 << 32) - 1, 1 << 32, len - 1])
+}
+
+fn a_fill_a_copy_and_a_read_of_over_4_gib_reach_their_ends(queue: &Queue) -> Outcome {
+    const BOUNDARY: usize = 1 << 32;
+    let (device, len) = (queue.device(), BOUNDARY + 1000);
+    let free = |queue: &Queue| queue.device().free_memory().unwrap_or(u64::MAX);
+    let room = free(queue).min(free(&native_queue()?)).min(device.global_mem_size());
+    let has_room = device.max_mem_alloc_size() >= len as u64 && room > 5 * len as u64 / 2;
+    need(has_room, "room for 4 GiB twice")?;
+    need_fast_memory(queue)?;
+
+    let (mut from, mut to) = (Buffer::filled(queue, len, 7_u8)?, Buffer::for_output(queue, len)?);
+    from.slice_mut(BOUNDARY - 2..BOUNDARY + 2)?.copy_from_slice(&[1, 2, 3, 4])?;
+    queue.fill(&mut from.slice_mut(BOUNDARY + 3..BOUNDARY + 4)?, 5)?;
+    queue.copy(&from, &mut to)?.wait()?;
+    drop(from);
+    queue.context().trim_memory();
+    let around = [7, 1, 2, 3, 4, 7, 5, 7];
+    assert_eq!(to.slice(BOUNDARY - 3..BOUNDARY + 5)?.to_vec()?, around);
+    let all = to.read()?;
+    assert_eq!(all[BOUNDARY - 3..BOUNDARY + 5], around);
+    assert_eq!([&all[..8], &all[1 << 31..][..8], &all[len - 8..]], [[7; 8]; 3]);
+    Ok(())
 }

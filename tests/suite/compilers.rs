@@ -39,10 +39,10 @@ const FOR_CPUS_ONLY: &[&str] = &[
     "reduce_an_array",
 ];
 
-const DUMP: &str = "SYCL_DUMP";
+pub const DUMP: &str = "SYCL_DUMP";
 
 /// Runs the tests on the native CPU, which launch every kernel, and keeps what they generate.
-fn dump() -> &'static Path {
+pub fn dump() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let (folder, mut suite) = (shared_folder().join("dump"), suite());
         without_drivers(&mut suite).args([
@@ -59,7 +59,11 @@ fn dump() -> &'static Path {
 }
 
 /// Calls `check` on each dumped file with this extension, on every core.
-fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + Sync) -> Outcome {
+pub fn for_each(
+    folder: &Path,
+    extension: &str,
+    check: impl Fn(&Path) -> Outcome + Sync,
+) -> Outcome {
     let paths = fs::read_dir(folder)?.map(|entry| entry.unwrap().path());
     let is_wanted =
         |path: &PathBuf| path.extension().unwrap() == extension && !is_among(path, FOR_CPUS_ONLY);
@@ -74,7 +78,7 @@ fn for_each(folder: &Path, extension: &str, check: impl Fn(&Path) -> Outcome + S
 }
 
 /// The slow compilers get one kernel in so many, and each `turn` gets others. `SYCL_TEST_STRIDE=1` gives all.
-fn is_sampled(path: &Path, turn: &str) -> bool {
+pub fn is_sampled(path: &Path, turn: &str) -> bool {
     // The line after the name moves with each edit.
     let name = path.file_name().unwrap().to_string_lossy();
     let hash = xxh3_64(format!("{} {turn}", name.split('-').next().unwrap()).as_bytes());
@@ -182,14 +186,14 @@ fn hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100() -> Outcome {
     hiprtc_compiles_the_kernels(testbed("SYCL_TEST_HIP6")?, &architectures, &["closures.higher"])
 }
 
-const FLOAT64: u32 = 10;
+pub const FLOAT64: u32 = 10;
 const INT64_ATOMICS: u32 = 12;
 const GROUPS: u32 = 18;
-const SUB_GROUP_DISPATCH: u32 = 58;
+pub const SUB_GROUP_DISPATCH: u32 = 58;
 const SUB_GROUP_SHUFFLE: u32 = 5568;
 
 /// Whether the SPIR-V module declares the capability.
-fn needs(module: &Path, capability: u32) -> Outcome<bool> {
+pub fn needs(module: &Path, capability: u32) -> Outcome<bool> {
     let declaration = [0x0002_0011, capability].map(u32::to_le_bytes).concat();
     Ok(fs::read(module)?.windows(8).any(|words| words == declaration))
 }

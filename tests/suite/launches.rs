@@ -24,8 +24,12 @@ tests! {
 /// Skips a test of billions of items where that would take minutes.
 pub fn need_speed(queue: &Queue) -> Outcome {
     let device = queue.device();
-    let is_fast = device.has(Aspect::Gpu) || !cfg!(debug_assertions);
-    need(is_fast && !device.has(Aspect::Emulated), "a GPU, or a release build and a real device")
+    // A driver optimises a kernel in any profile.
+    let is_fast = device.has(Aspect::Offload) || !cfg!(debug_assertions);
+    need(
+        is_fast && !device.has(Aspect::Emulated),
+        "a release build, or a driver that is no simulator",
+    )
 }
 
 const PLACE_LINE: u32 = line!() + 2;

@@ -6,9 +6,9 @@ use std::process::Command;
 use sycl::ext::oneapi::backend::cuda;
 use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed, NO_DRIVERS};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
-use crate::harness::{Outcome, expect_error, in_child, need, testbed};
+use crate::harness::{Outcome, expect_error, in_child, is_child, need, testbed};
 use crate::kernels::increment;
 
 tests! {
@@ -21,6 +21,9 @@ tests! {
         the_real_level_zero_loader_with_no_device_says_so,
         a_driver_that_fails_to_start_says_why,
         an_opencl_loader_with_no_driver_says_so,
+        an_opencl_driver_that_cannot_be_loaded_is_named,
+        an_opencl_driver_that_is_dropped_beside_another_is_logged,
+        the_versioned_opencl_loader_alone_is_found,
         the_versioned_library_alone_is_found,
         spaces_around_a_path_do_not_matter,
         nvrtc_is_found_in_a_toolkit_a_conda_environment_or_a_wheel,
@@ -153,6 +156,77 @@ fn an_opencl_loader_with_no_driver_says_so() -> Outcome {
             expect_the_cpu_to_take_over()
         },
     )
+}
+
+fn an_opencl_driver_that_cannot_be_loaded_is_named() -> Outcome {
+    let vendors = TempDir::new()?;
+    let damaged = vendors.path().join("damaged.so");
+    fs::write(&damaged, "not a library ".repeat(100))?;
+    fs::write(vendors.path().join("first.icd"), format!("{}\n", damaged.display()))?;
+    fs::write(vendors.path().join("second.icd"), "libabsent_driver.so.1")?;
+    quietly(
+        |child| {
+            let child = child.env_remove("OPENCL_DYLIB_PATH").env_remove("OCL_ICD_FILENAMES");
+            child.env("OCL_ICD_VENDORS", vendors.path())
+        },
+        || {
+            let found = sycl::platforms_of(Backend::OpenCl);
+            let why = found.as_ref().err().map(ToString::to_string).unwrap_or_default();
+            need(
+                why.contains("found no driver"),
+                "an OpenCL loader that only OCL_ICD_VENDORS feeds",
+            )?;
+            let words = ["damaged.so", "first.icd", "invalid ELF", "second.icd", "No such file"];
+            expect_error(found, Errc::Platform, &words);
+            assert!(!why.contains("Install one"), "{why}");
+            Ok(())
+        },
+    )
+}
+
+fn an_opencl_driver_that_is_dropped_beside_another_is_logged() -> Outcome {
+    struct Printer;
+    impl log::Log for Printer {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record<'_>) {
+            println!("{}", record.args());
+        }
+
+        fn flush(&self) {}
+    }
+    let vendors = TempDir::new()?;
+    fs::copy(testbed("SYCL_TEST_INTEL_OPENCL")?, vendors.path().join("working.icd"))?;
+    fs::write(vendors.path().join("broken.icd"), "libabsent_driver.so.1")?;
+    let body = || {
+        log::set_logger(&Printer).unwrap();
+        log::set_max_level(log::LevelFilter::Warn);
+        Ok(sycl::platforms_of(Backend::OpenCl).map(drop)?)
+    };
+    let log = in_child(|child| child.env("OCL_ICD_VENDORS", vendors.path()), body)?.stdout;
+    assert!(log.contains("libabsent_driver.so.1") && !log.contains("working.icd"), "{log}");
+    Ok(())
+}
+
+/// Only a package for developers has `libOpenCL.so`. Here that name finds a file that is no library.
+fn the_versioned_opencl_loader_alone_is_found() -> Outcome {
+    need(is_child() || sycl::platforms_of(Backend::OpenCl).is_ok(), "an OpenCL device")?;
+    let folder = TempDir::new()?;
+    fs::write(folder.path().join("libOpenCL.so"), "not a library ".repeat(100))?;
+    let others = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let folders = [folder.path().into()].into_iter().chain(std::env::split_paths(&others));
+    let folders = std::env::join_paths(folders)?;
+    let ran = in_child(
+        |child| child.env_remove("OPENCL_DYLIB_PATH").env("LD_LIBRARY_PATH", folders),
+        || {
+            let queue = Queue::new(&sycl::platforms_of(Backend::OpenCl)?[0].devices()[0])?;
+            assert_eq!(Buffer::filled(&queue, 2, 7)?.to_vec()?, [7, 7]);
+            Ok(())
+        },
+    );
+    ran.map(drop)
 }
 
 fn expect_the_stand_in() -> Outcome {

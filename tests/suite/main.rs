@@ -13,6 +13,7 @@ mod devices;
 mod faults;
 mod ffi;
 mod images;
+mod intel_gpus;
 mod interop;
 mod introspection;
 mod kernels;
@@ -87,6 +88,7 @@ fn main() -> std::process::ExitCode {
         parallel::faults::TESTS,
         parallel::groups::TESTS,
         parallel::owned::TESTS,
+        parallel::placements::TESTS,
         parallel::printing::TESTS,
         parallel::reducers::TESTS,
         parallel::refusals::TESTS,
@@ -142,6 +144,9 @@ fn main() -> std::process::ExitCode {
         stand_in::ownership::TESTS,
         stand_in::hip::TESTS,
         stand_in::level_zero::TESTS,
+        stand_in::discrete_gpus::TESTS,
+        stand_in::old_drivers::TESTS,
+        stand_in::threads::TESTS,
         stand_in::sweep::TESTS,
         runtime::soak::TESTS,
         loading::TESTS,
@@ -149,6 +154,7 @@ fn main() -> std::process::ExitCode {
         aot::building::TESTS,
         abi::TESTS,
         compilers::TESTS,
+        intel_gpus::TESTS,
         routes::TESTS,
     ])
 }

@@ -54,7 +54,7 @@ fn run_tests_of(device: &str, suite: &mut Command) -> String {
 fn the_suite_passes_through_spirv_on_opencl() -> Outcome {
     let (driver, mut suite) = (testbed("SYCL_TEST_INTEL_OPENCL")?, suite());
     // The Level Zero stand-in gives the same SPIR-V to the same compiler.
-    suite.arg("--skip=language::");
+    suite.args(["--skip=language::", "--skip=past_32_bits"]);
     run_tests_of("::opencl:0", suite.env("OCL_ICD_VENDORS", driver).env(LANGUAGE, "spirv"));
     Ok(())
 }

@@ -16,9 +16,15 @@ Object *current(void) { return depth ? stack[depth - 1] : NULL; }
 
 API(cuInit, (unsigned flags), (flags)) { return SUCCESS; }
 
-// Later than any real version, so that no installed NVRTC is the first choice.
+static int number_in(const char *variable, int otherwise) {
+  const char *text = getenv(variable);
+  return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+// Unless a test chooses, later than any real version, so that no installed NVRTC is the first
+// choice.
 API(cuDriverGetVersion, (int *version), (version)) {
-  *version = 99000;
+  *version = 1000 * number_in("STAND_IN_CUDA_VERSION", 99);
   return SUCCESS;
 }
 
@@ -50,8 +56,9 @@ API(cuDeviceGetName, (char *name, int size, int device), (name, size, device)) {
 
 API(cuDeviceGetAttribute, (int *value, int attribute, int device), (value, attribute, device)) {
   enum { THREADS = 1, SHARED = 8, WARP = 10, PROCESSORS = 16, MAJOR = 75, MINOR = 76 };
-  static const int values[] = {
-      [THREADS] = 1024, [SHARED] = 49152, [WARP] = 32, [PROCESSORS] = 4, [MAJOR] = 9, [MINOR] = 0};
+  const int major = number_in("STAND_IN_CUDA_CAPABILITY", 9);
+  const int values[] = {[THREADS] = 1024, [SHARED] = 49152, [WARP] = 32,
+                        [PROCESSORS] = 4, [MAJOR] = major,  [MINOR] = 0};
   EXPECT_DEVICE(device)
   *value = attribute <= MINOR ? values[attribute] : 0;
   return SUCCESS;

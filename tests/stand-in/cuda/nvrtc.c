@@ -1,4 +1,6 @@
 // NVRTC's functions. A program is a copy of its source, and so is its image.
+#define _GNU_SOURCE // NOLINT: the name is the C library's.
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,8 +8,15 @@
 
 static const char LOG[] = "kernel.cu(1): error: the stand-in was told to fail";
 
+// The version is the one at the end of the file's name, if that has one.
+static int major_version(void) {
+  Dl_info library;
+  const char *name = dladdr(LOG, &library) ? strstr(library.dli_fname, "libnvrtc.so.") : NULL;
+  return name ? (int)strtol(name + strlen("libnvrtc.so."), NULL, 10) : 99;
+}
+
 API(nvrtcVersion, (int *major, int *minor), (major, minor)) {
-  *major = 99;
+  *major = major_version();
   *minor = 0;
   return SUCCESS;
 }
@@ -17,12 +26,13 @@ const char *nvrtcGetErrorString(Status status) {
 }
 
 API(nvrtcGetNumSupportedArchs, (int *count), (count)) {
-  *count = 1;
+  *count = 2;
   return SUCCESS;
 }
 
 API(nvrtcGetSupportedArchs, (int *architectures), (architectures)) {
-  architectures[0] = 90;
+  architectures[0] = major_version() < 13 ? 50 : 75;
+  architectures[1] = 90;
   return SUCCESS;
 }
 

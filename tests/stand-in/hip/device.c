@@ -37,16 +37,20 @@ CUcontext context_of(int device) { return contexts[device]; }
 
 static _Thread_local hipError_t last_error;
 
-hipError_t leave(CUresult status) {
-  CUcontext context = NULL;
-  CU(cuCtxPopCurrent)(&context);
+hipError_t noted(unsigned status) {
   if (status && status != CUDA_ERROR_NOT_READY) {
     last_error = (hipError_t)status;
   }
   return (hipError_t)status;
 }
 
-hipError_t hipInit(unsigned flags) { return (hipError_t)CU(cuInit)(flags); }
+hipError_t leave(CUresult status) {
+  CUcontext context = NULL;
+  CU(cuCtxPopCurrent)(&context);
+  return noted(status);
+}
+
+hipError_t hipInit(unsigned flags) { return noted(CU(cuInit)(flags)); }
 
 hipError_t hipRuntimeGetVersion(int *version) {
   *version = HIP_MAJOR * 10000000 + 2 * 100000;
@@ -63,7 +67,7 @@ hipError_t hipGetLastError(void) {
   return last;
 }
 
-hipError_t hipGetDeviceCount(int *count) { return (hipError_t)CU(cuDeviceGetCount)(count); }
+hipError_t hipGetDeviceCount(int *count) { return noted(CU(cuDeviceGetCount)(count)); }
 
 hipError_t hipGetDevice(int *device) {
   *device = current_device;
@@ -73,18 +77,22 @@ hipError_t hipGetDevice(int *device) {
 hipError_t hipSetDevice(int device) {
   int count = 0;
   if (hipInit(0) || hipGetDeviceCount(&count) || device < 0 || device >= count) {
-    return hipErrorInvalidDevice;
+    return noted(hipErrorInvalidDevice);
   }
   current_device = device;
   return hipSuccess;
 }
 
 hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
-  return (hipError_t)CU(cuDeviceGetUuid)((CUuuid *)uuid, device);
+  if (getenv("STAND_IN_HIP_NO_UUID")) {
+    *uuid = (hipUUID){"XX"};
+    return hipSuccess;
+  }
+  return noted(CU(cuDeviceGetUuid)((CUuuid *)uuid, device));
 }
 
 hipError_t hipDeviceGetPCIBusId(char *text, int size, int device) {
-  return (hipError_t)CU(cuDeviceGetPCIBusId)(text, size, device);
+  return noted(CU(cuDeviceGetPCIBusId)(text, size, device));
 }
 
 hipError_t hipMemGetInfo(size_t *unused, size_t *total) { FORWARD(cuMemGetInfo, unused, total); }
@@ -98,6 +106,7 @@ int hipGetStreamDeviceId(hipStream_t stream) {
       }
     }
   }
+  noted(hipErrorContextIsDestroyed);
   return -1;
 }
 

@@ -1,4 +1,4 @@
-// Which stream recorded each event.
+// Which stream recorded each event, and the event's lock.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@ typedef struct Record {
   hipEvent_t event;
   hipStream_t stream;
   bool is_orphan;
+  pthread_mutex_t lock;
 } Record;
 
 static Record *records;
@@ -22,7 +23,7 @@ static Record *record_of(hipEvent_t event) {
   }
   if (!record) {
     record = malloc(sizeof *record);
-    *record = (Record){.next = records, .event = event};
+    *record = (Record){.next = records, .event = event, .lock = PTHREAD_MUTEX_INITIALIZER};
     records = record;
   }
   return record;
@@ -52,4 +53,18 @@ bool is_orphan(hipEvent_t event) {
     (void)fputs("hip stand-in: violation: an event is used without its stream\n", stderr);
   }
   return orphaned;
+}
+
+static pthread_mutex_t *lock_of(hipEvent_t event) {
+  pthread_mutex_lock(&lock);
+  Record *record = record_of(event);
+  pthread_mutex_unlock(&lock);
+  return &record->lock;
+}
+
+void lock_event(hipEvent_t event) { pthread_mutex_lock(lock_of(event)); }
+
+hipError_t unlock_event(hipEvent_t event, hipError_t status) {
+  pthread_mutex_unlock(lock_of(event));
+  return status;
 }

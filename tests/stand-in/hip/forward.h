@@ -26,9 +26,11 @@ void *find(const char *variable, const char *name, const char *function);
 // Makes the current device's context current for one call. HIP's codes are CUDA's.
 CUresult enter(void);
 hipError_t leave(CUresult status);
+// Returns the status. As in HIP 7, a failure stays the thread's last error until that is read.
+hipError_t noted(unsigned status);
 #define FORWARD(function, ...)                                                                     \
   CUresult entered = enter();                                                                      \
-  return entered ? (hipError_t)entered : leave(CU(function)(__VA_ARGS__))
+  return entered ? noted(entered) : leave(CU(function)(__VA_ARGS__))
 
 // Of a device that has been current.
 CUcontext context_of(int device);
@@ -42,3 +44,7 @@ const char *architecture(int device);
 void note_record(hipEvent_t event, hipStream_t stream);
 void orphan_events_of(hipStream_t stream);
 bool is_orphan(hipEvent_t event);
+
+// Each use of an event needs its lock, which hipEventSynchronize holds until it returns.
+void lock_event(hipEvent_t event);
+hipError_t unlock_event(hipEvent_t event, hipError_t status);

@@ -2,7 +2,7 @@
 #include "forward.h"
 
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) {
-  return (hipError_t)CU(cuThreadExchangeStreamCaptureMode)((CUstreamCaptureMode *)mode);
+  return noted(CU(cuThreadExchangeStreamCaptureMode)((CUstreamCaptureMode *)mode));
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) {

@@ -1,5 +1,7 @@
 // Streams, events, memory and modules.
+#include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "forward.h"
 
@@ -7,6 +9,19 @@
   if (is_orphan(event)) {                                                                          \
     return hipErrorCapturedEvent;                                                                  \
   }
+
+#define FORWARD_LOCKED(event, function, ...)                                                       \
+  lock_event(event);                                                                               \
+  CUresult entered = enter();                                                                      \
+  return unlock_event(event, entered ? noted(entered) : leave(CU(function)(__VA_ARGS__)))
+
+// The CUDA stand-in finishes held work only for a host that waits. So many polls in a row are a
+// wait.
+static size_t polls_of_a_wait(void) { return getenv("STAND_IN_HIP_SHORT_WAITS") ? 2 : 200; }
+
+static atomic_size_t locking_waits;
+
+size_t books_locking_waits(void) { return locking_waits; }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
   FORWARD(cuStreamCreate, (CUstream *)stream,
@@ -26,7 +41,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   EXPECT_ITS_STREAM(event);
-  FORWARD(cuStreamWaitEvent, (CUstream)stream, (CUevent)event, flags);
+  FORWARD_LOCKED(event, cuStreamWaitEvent, (CUstream)stream, (CUevent)event, flags);
 }
 
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *data) {
@@ -45,7 +60,14 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 
 hipError_t hipEventQuery(hipEvent_t event) {
   EXPECT_ITS_STREAM(event);
-  FORWARD(cuEventQuery, (CUevent)event);
+  static _Thread_local hipEvent_t polled;
+  static _Thread_local size_t polls;
+  polls = polled == event ? polls + 1 : 1;
+  polled = event;
+  if (polls % polls_of_a_wait() == 0 && getenv("STAND_IN_CUDA")) {
+    FORWARD(cuEventSynchronize, (CUevent)event);
+  }
+  FORWARD_LOCKED(event, cuEventQuery, (CUevent)event);
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
@@ -55,7 +77,8 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
   EXPECT_ITS_STREAM(event);
-  FORWARD(cuEventSynchronize, (CUevent)event);
+  locking_waits++;
+  FORWARD_LOCKED(event, cuEventSynchronize, (CUevent)event);
 }
 
 // The header leaves only the newest form of this one.
@@ -96,7 +119,7 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDevicep
   CUresult status =
       CU(cuPointerGetAttributes)(2, names, (void *[]){start, size}, (CUdeviceptr)pointer);
   hipError_t unknown = HIP_MAJOR == 5 ? hipErrorInvalidDevicePointer : hipErrorNotFound;
-  return status || *size ? (hipError_t)status : unknown;
+  return noted(status || *size ? status : unknown);
 }
 
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,

@@ -88,6 +88,8 @@ OWNING_API(zeCommandListAppendMemoryCopyRegion, list,
            (list, destination, to, to_pitch, to_slice, source, from, from_pitch, from_slice, signal,
             wait_count, waits)) {
   TRY(check_open(list));
+  REQUIRE(!is_dg2() || api_version() > ZE_API_VERSION_1_3 || !list->is_immediate, INVALID,
+          "this driver copies a region wrongly on an immediate list");
   ze_copy_region_t plane = {.width = to->width, .height = to->height};
   REQUIRE(plane.height && !memcmp(to, &plane, sizeof plane) && !memcmp(from, &plane, sizeof plane),
           INVALID, "the stand-in copies only equal planes that start at their pointers");

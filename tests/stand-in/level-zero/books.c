@@ -27,6 +27,8 @@ static void read_environment(void) {
 
 bool is_narrow(void) { return getenv("STAND_IN_ZE_NARROW") != NULL; }
 
+bool is_dg2(void) { return getenv("STAND_IN_ZE_DG2") != NULL; }
+
 ze_api_version_t api_version(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, read_environment);

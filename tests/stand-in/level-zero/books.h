@@ -86,6 +86,11 @@ ze_api_version_t api_version(void);
 // Whether the device plays one without 64-bit floats and atomics.
 bool is_narrow(void);
 
+// Whether the device plays an Arc A. Then each engine runs its commands in the order of their
+// submission, kernels have no atomics on host memory and no exact division unless they ask for it,
+// and an old driver cannot copy a region.
+bool is_dg2(void);
+
 // Prints a breach of the specification's rules.
 void report_violation(const char *what);
 

@@ -1,6 +1,6 @@
 #include "device.h"
 
-enum { INTEL = 0x8086, PONTE_VECCHIO = 0x030f0007 };
+enum { INTEL = 0x8086, PONTE_VECCHIO = 0x030f0007, ARC_A770 = 0x56a0 };
 
 // An extension that is newer than the header.
 enum { USABLE_MEMORY = 0x00020041 };
@@ -38,8 +38,9 @@ API(zeDeviceGetProperties, (ze_device_handle_t device, ze_device_properties_t *p
   cl_uint cores = 1;
   clGetDeviceInfo(opencl.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof cores, &cores, NULL);
   DESCRIBE(properties, DEVICE_PROPERTIES, .type = ZE_DEVICE_TYPE_GPU, .vendorId = INTEL,
-           .coreClockRate = 1000, .maxMemAllocSize = MAX_ALLOCATION, .maxHardwareContexts = 1024,
-           .numThreadsPerEU = 1, .physicalEUSimdWidth = SUB_GROUP_SIZE, .numEUsPerSubslice = cores,
+           .deviceId = is_dg2() ? ARC_A770 : 0, .coreClockRate = 1000,
+           .maxMemAllocSize = MAX_ALLOCATION, .maxHardwareContexts = 1024, .numThreadsPerEU = 1,
+           .physicalEUSimdWidth = SUB_GROUP_SIZE, .numEUsPerSubslice = cores,
            .numSubslicesPerSlice = 1, .numSlices = 1, .timerResolution = NANOSECONDS_PER_TICK,
            .timestampValidBits = TIMESTAMP_BITS, .uuid = {"stand-in device"},
            .name = "Level Zero stand-in");
@@ -72,7 +73,7 @@ API(zeDeviceGetComputeProperties, (ze_device_handle_t device, ze_device_compute_
 API(zeDeviceGetModuleProperties, (ze_device_handle_t device, ze_device_module_properties_t *properties), (device, properties)) {
   ze_device_fp_flags_t ieee = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
                               ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_FMA |
-                              ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
+                              (is_dg2() ? 0 : ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT);
   ze_device_module_flags_t wide = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   DESCRIBE(properties, DEVICE_MODULE_PROPERTIES, .spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
            .flags = is_narrow() ? 0 : wide, .fp32flags = ieee, .fp64flags = ieee,
@@ -85,6 +86,15 @@ API(zeDeviceGetMemoryProperties, (ze_device_handle_t device, uint32_t *count, ze
     DESCRIBE(memories, DEVICE_MEMORY_PROPERTIES, .maxBusWidth = 64, .totalSize = MEMORY_SIZE,
              .name = "DDR");
   }
+  return check_handle(device, DEVICE);
+}
+
+API(zeDeviceGetMemoryAccessProperties, (ze_device_handle_t device, ze_device_memory_access_properties_t *properties), (device, properties)) {
+  ze_memory_access_cap_flags_t all =
+      ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+  DESCRIBE(properties, DEVICE_MEMORY_ACCESS_PROPERTIES,
+           .hostAllocCapabilities = is_dg2() ? ZE_MEMORY_ACCESS_CAP_FLAG_RW : all,
+           .deviceAllocCapabilities = all, .sharedSingleDeviceAllocCapabilities = all);
   return check_handle(device, DEVICE);
 }
 
@@ -105,6 +115,7 @@ TABLE(Device, ze_device_dditable_t) {
   ENTRY(Device, GetComputeProperties);
   ENTRY(Device, GetModuleProperties);
   ENTRY(Device, GetMemoryProperties);
+  ENTRY(Device, GetMemoryAccessProperties);
   ENTRY(Device, GetCommandQueueGroupProperties);
   if (version > ZE_API_VERSION_1_3) {
     ENTRY(Device, PciGetPropertiesExt);

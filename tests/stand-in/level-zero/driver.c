@@ -3,6 +3,7 @@
 // and reports on stderr what the specification forbids.
 //
 // This file has initialisation, the driver and contexts.
+#include "allocation.h"
 #include "device.h"
 
 #include <dlfcn.h>
@@ -88,9 +89,16 @@ API(zeContextDestroy, (ze_context_handle_t context), (context)) {
   return destroy(context, CONTEXT);
 }
 
+// Battlemage's driver tells of a lack of memory only here. A test plans that failure.
+API(zeContextMakeMemoryResident, (ze_context_handle_t context, ze_device_handle_t device, void *pointer, size_t bytes), (context, device, pointer, bytes)) {
+  TRY(check_context_and_device(context, device));
+  return check_range(allocation_near(pointer), pointer, bytes, context);
+}
+
 TABLE(Context, ze_context_dditable_t) {
   ENTRY(Context, Create);
   ENTRY(Context, Destroy);
+  ENTRY(Context, MakeMemoryResident);
 }
 
 // The loader rejects a driver that lacks one of these.

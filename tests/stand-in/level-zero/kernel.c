@@ -151,6 +151,10 @@ static Status capture_arguments(Command *command, const Kernel *kernel) {
       TRY(check_handle(argument->allocation, MEMORY));
       REQUIRE(argument->allocation->size <= 4 * GIB || module->has_wide_offsets, INVALID,
               "an allocation is above 4 GiB, and the module was not built for that");
+      // The stand-in cannot tell which arguments have the atomics, so tests put those first.
+      bool is_on_host = index == 0 && argument->allocation->type == ZE_MEMORY_TYPE_HOST;
+      REQUIRE(!is_dg2() || !module->has_atomics || !is_on_host, INVALID,
+              "the device has no atomics on host memory");
       add_need(command, argument->allocation);
     }
   }

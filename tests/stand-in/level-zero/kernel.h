@@ -13,6 +13,7 @@ struct _ze_module_handle_t {
   cl_program program;
   // Whether its kernels can address an allocation above 4 GiB.
   bool has_wide_offsets;
+  bool has_atomics;
   // One after another, each with its terminator.
   char *kernel_names;
   uint32_t kernel_count;

@@ -49,9 +49,23 @@ static Status translate_flags(Build *build, const char *flags) {
   return SUCCESS;
 }
 
+enum { HEADER_WORDS = 5, OP_FDIV = 136, OP_ATOMIC_LOAD = 227, OP_ATOMIC_XOR = 242 };
+
+// Whether the input is SPIR-V with an instruction from this range of opcodes.
+static bool has_instruction(const ze_module_desc_t *desc, uint32_t first, uint32_t last) {
+  const uint32_t *words = (const void *)desc->pInputModule;
+  size_t count = desc->format == ZE_MODULE_FORMAT_IL_SPIRV ? desc->inputSize / 4 : 0;
+  for (size_t at = HEADER_WORDS; at < count && words[at] >> 16; at += words[at] >> 16) {
+    if ((words[at] & 0xffff) >= first && (words[at] & 0xffff) <= last) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Capabilities come first in a module, each as an instruction of two words.
 static bool declares_wide_numbers(const uint32_t *words, size_t count) {
-  enum { HEADER_WORDS = 5, OP_CAPABILITY = 0x20011, FLOAT64 = 10, INT64_ATOMICS = 12 };
+  enum { OP_CAPABILITY = 0x20011, FLOAT64 = 10, INT64_ATOMICS = 12 };
   for (size_t at = HEADER_WORDS; at + 1 < count && words[at] == OP_CAPABILITY; at += 2) {
     if (words[at + 1] == FLOAT64 || words[at + 1] == INT64_ATOMICS) {
       return true;
@@ -83,6 +97,9 @@ static Status load(Build *build, const ze_module_desc_t *desc) {
 
 static Status compile(Build *build, const ze_module_desc_t *desc) {
   TRY(translate_flags(build, desc->pBuildFlags ? desc->pBuildFlags : ""));
+  REQUIRE(!is_dg2() || !has_instruction(desc, OP_FDIV, OP_FDIV) ||
+              strstr(build->options, "correctly-rounded"),
+          ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "a division would be approximate");
   TRY(load(build, desc));
   cl_int error = clBuildProgram(build->program, 1, &opencl.device, build->options, NULL, NULL);
   size_t size = 0;
@@ -132,6 +149,7 @@ API(zeModuleCreate, (ze_context_handle_t context, ze_device_handle_t device, con
     Module *module = *created = create(sizeof *module, MODULE, context);
     module->program = build.program;
     module->has_wide_offsets = build.has_wide_offsets;
+    module->has_atomics = has_instruction(desc, OP_ATOMIC_LOAD, OP_ATOMIC_XOR);
     read_kernel_names(module);
   } else if (build.program) {
     clReleaseProgram(build.program);

@@ -38,7 +38,20 @@ static void sleep_until(pthread_cond_t *condition, uint64_t deadline) {
   pthread_cond_clockwait(condition, &books_lock, CLOCK_MONOTONIC, &time);
 }
 
+static bool is_first_on_its_engine(const Command *command) {
+  for (const Stream *stream = busy_streams; stream; stream = stream->next) {
+    const Command *oldest = stream->first;
+    if (oldest->list->ordinal == command->list->ordinal && oldest->number < command->number) {
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool may_start(const Command *command) {
+  if (is_dg2() && !is_first_on_its_engine(command)) {
+    return false;
+  }
   const Command *earlier = command->earlier;
   bool follows_in_list = earlier && command->list->in_order && earlier->list == command->list;
   if (command->has_started || follows_in_list || (earlier && command->waits_for_earlier)) {

@@ -1,4 +1,6 @@
-// Stands before the real OpenCL loader, counts references, and fails a chosen call.
+// Stands before the real OpenCL loader, counts references, and fails a chosen call. With
+// STAND_IN_OPENCL_GPU it passes the device off as a discrete GPU, and has the strictest ways of
+// those.
 //
 // Every argument of these functions is an integer or a pointer, so a word can stand for each.
 #include <dlfcn.h>
@@ -97,9 +99,7 @@ static void *real(const char *function) {
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 PLAIN(clGetPlatformIDs, 3)
-PLAIN(clGetPlatformInfo, 5)
 PLAIN(clGetDeviceIDs, 5)
-PLAIN(clGetDeviceInfo, 5)
 PLAIN(clGetContextInfo, 5)
 PLAIN(clGetCommandQueueInfo, 5)
 PLAIN(clGetMemObjectInfo, 5)
@@ -109,7 +109,6 @@ PLAIN(clGetProgramInfo, 5)
 PLAIN(clGetProgramBuildInfo, 6)
 PLAIN(clGetKernelInfo, 5)
 PLAIN(clGetKernelWorkGroupInfo, 6)
-PLAIN(clBuildProgram, 6)
 PLAIN(clSetKernelArg, 4)
 PLAIN(clSetUserEventStatus, 2)
 PLAIN(clWaitForEvents, 2)
@@ -123,7 +122,6 @@ ENQUEUES(clEnqueueWriteBuffer, 9)
 ENQUEUES(clEnqueueFillBuffer, 9)
 ENQUEUES(clEnqueueCopyBuffer, 9)
 ENQUEUES(clEnqueueCopyBufferRect, 13)
-ENQUEUES(clEnqueueNDRangeKernel, 9)
 
 CREATES(clCreateContext, 6)
 CREATES(clCreateCommandQueue, 4)
@@ -140,4 +138,70 @@ COUNTED(MemObject)
 COUNTED(Event)
 COUNTED(Program)
 COUNTED(Kernel)
+
+static bool plays_a_gpu(void) { return getenv("STAND_IN_OPENCL_GPU") != NULL; }
+
+static int answer(const void *value, size_t size, Word to, Word size_to) {
+  if (to) {
+    memcpy((void *)to, value, size);
+  }
+  if (size_to) {
+    *(size_t *)size_to = size;
+  }
+  return 0;
+}
+
+#define PLANNED_OR(name, status)                                                                   \
+  int planned = (int)planned_failure(#name);                                                       \
+  return planned ? planned : (status)
+
+int clGetPlatformInfo(LIST_5(Word)) {
+  enum { NAME = 0x0902 };
+  static const char INTEL[] = "Intel(R) OpenCL Graphics";
+  PLANNED_OR(clGetPlatformInfo, plays_a_gpu() && (int)a2 == NAME
+                                    ? answer(INTEL, sizeof INTEL, a4, a5)
+                                    : FORWARD(clGetPlatformInfo, 5));
+}
+
+// As Intel's GPUs without f64 do, it does not report that it can round a division correctly.
+int clGetDeviceInfo(LIST_5(Word)) {
+  enum {
+    TYPE = 0x1000,
+    FLOATS = 0x101b,
+    UNIFIED_MEMORY = 0x1035,
+    GPU = 4,
+    ALL_BUT_ROUNDING = 0x3f
+  };
+  switch (plays_a_gpu() ? (int)a2 : 0) {
+  case TYPE:
+    return answer(&(uint64_t){GPU}, sizeof(uint64_t), a4, a5);
+  case FLOATS:
+    return answer(&(uint64_t){ALL_BUT_ROUNDING}, sizeof(uint64_t), a4, a5);
+  case UNIFIED_MEMORY:
+    return answer(&(uint32_t){0}, sizeof(uint32_t), a4, a5);
+  default:
+    break;
+  }
+  PLANNED_OR(clGetDeviceInfo, FORWARD(clGetDeviceInfo, 5));
+}
+
+int clBuildProgram(LIST_6(Word)) {
+  if (plays_a_gpu() && !(a4 && strstr((const char *)a4, "correctly-rounded"))) {
+    (void)fputs("opencl stand-in: violation: a division would be approximate\n", stderr);
+  }
+  PLANNED_OR(clBuildProgram, FORWARD(clBuildProgram, 6));
+}
+
+// AMD's driver counts the work-items of each dimension in 32 bits.
+static bool fits_32_bits(Word dimensions, const size_t *sizes) {
+  for (uint32_t axis = 0; axis < (uint32_t)dimensions; axis++) {
+    if (sizes[axis] > UINT32_MAX) {
+      return false;
+    }
+  }
+  return true;
+}
+
+CALL(clEnqueueNDRangeKernel, 9, !plays_a_gpu() || fits_32_bits(a3, (const size_t *)a5),
+     (void)(a9 &&count(__func__, *(Word *)a9, 1)))
 // NOLINTEND(performance-no-int-to-ptr)

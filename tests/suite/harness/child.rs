@@ -44,16 +44,27 @@ pub fn in_child(
     prepare: impl FnOnce(&mut Command) -> &mut Command,
     body: impl FnOnce() -> Outcome,
 ) -> Outcome<Finished> {
+    in_child_of(suite(), prepare, body)
+}
+
+/// As [`in_child`], with a command that runs this suite in a way of its own.
+pub fn in_child_of(
+    mut child: Command,
+    prepare: impl FnOnce(&mut Command) -> &mut Command,
+    body: impl FnOnce() -> Outcome,
+) -> Outcome<Finished> {
     if is_child() {
         body()?;
         process::exit(0);
     }
     // The child exits without dropping its temporary files.
     let temporary = TempDir::new()?;
-    let mut child = suite();
     child.env(VARIABLE, thread::current().name().unwrap()).env("TMPDIR", temporary.path());
     child.env("SYCL_CACHE_DIR", temporary.path().join("cache"));
-    let finished = finish(prepare(&mut child));
+    let mut finished = finish(prepare(&mut child));
+    // Debian's build of that driver prints this in every process.
+    let lines = finished.stderr.split_inclusive('\n');
+    finished.stderr = lines.filter(|line| !line.starts_with("=== Rusticl warning")).collect();
     if finished.status.code() == Some(SKIPPED) {
         return Err(Stop::Skipped(finished.stdout));
     }

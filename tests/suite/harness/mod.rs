@@ -2,6 +2,7 @@
 
 mod child;
 mod outcome;
+mod timeout;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex};
 use std::{env, thread};
 
-pub use child::{command, in_child, is_child, suite};
+pub use child::{command, in_child, in_child_of, is_child, suite};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 pub use outcome::{Outcome, Stop, count_in, expect_error, missing_testbed, need, testbed};
 use sycl::{Device, Queue};
@@ -85,8 +86,12 @@ impl Test {
 fn trial(name: String, body: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
     Trial::ignorable_test(name.clone(), move || {
         let (sender, receiver) = mpsc::channel();
-        thread::Builder::new().name(name.clone()).spawn(move || sender.send(body()))?;
-        match receiver.recv_timeout(2 * TIMEOUT) {
+        let timeout = timeout::timeout_of(&name);
+        thread::Builder::new().name(name.clone()).spawn(move || {
+            TIMEOUT.set(timeout);
+            sender.send(body())
+        })?;
+        match receiver.recv_timeout(2 * timeout) {
             Ok(Ok(())) => Ok(Completion::Completed),
             Ok(Err(Stop::Failed(why))) => Err(why.into()),
             Ok(Err(Stop::Skipped(why))) => {
@@ -95,7 +100,9 @@ fn trial(name: String, body: impl FnOnce() -> Outcome + Send + 'static) -> Trial
             }
             Err(RecvTimeoutError::Disconnected) => Err(Failed::from("it panicked: see above")),
             Err(RecvTimeoutError::Timeout) => {
-                eprintln!("{name} timed out");
+                eprintln!(
+                    "{name} timed out. If it is only slow, set SYCL_TEST_TIMEOUT to more seconds."
+                );
                 process::abort()
             }
         }

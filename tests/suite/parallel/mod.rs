@@ -9,6 +9,7 @@ pub mod divergence;
 pub mod faults;
 pub mod groups;
 pub mod owned;
+pub mod placements;
 pub mod printing;
 pub mod reducers;
 pub mod refusals;

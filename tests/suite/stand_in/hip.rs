@@ -7,6 +7,7 @@ use sycl::prelude::*;
 use sycl_tests::stand_in::{Books, Installed};
 
 use super::{first_queue, keeping_books, ownership};
+use crate::bundles::sources;
 use crate::harness::{Outcome, expect_error, missing_testbed, run_on};
 use crate::interop::foreign::{beside, fetch, ok};
 use crate::interop::raw_hip::driver;
@@ -28,6 +29,9 @@ tests! {
         a_wait_that_is_held_back_outlives_a_kept_stream,
         no_event_is_asked_about_while_its_stream_is_captured,
         a_failure_of_ours_is_not_the_applications_last_error,
+        a_failure_that_we_swallow_is_not_the_applications_last_error,
+        waiting_leaves_the_applications_last_error_and_the_events_lock_alone,
+        a_gpu_without_a_uuid_has_none,
         kept_handles_are_left_alone,
         transferred_handles_are_destroyed_once_after_their_last_use,
         guards_are_dropped_after_the_last_use,
@@ -41,7 +45,7 @@ pub fn library(major: u32, path: &str) -> Outcome<Installed> {
     Installed::hip_as(major, &path).ok_or_else(|| missing_testbed("HIP's headers at build time"))
 }
 
-fn run(major: u32, body: impl FnOnce(&Books) -> Outcome) -> Outcome {
+pub fn run(major: u32, body: impl FnOnce(&Books) -> Outcome) -> Outcome {
     let hip = library(major, "")?;
     keeping_books(&Installed::cuda(), |child| child.env("SYCL_HIP_LIBRARY", hip.path()), body)
 }
@@ -279,4 +283,60 @@ fn a_failure_of_ours_is_not_the_applications_last_error() -> Outcome {
         assert_eq!(unsafe { driver().hipGetLastError() }, 0);
         Ok(())
     })
+}
+
+fn a_failure_that_we_swallow_is_not_the_applications_last_error() -> Outcome {
+    run(6, |books| {
+        // SAFETY: it takes nothing.
+        let last_error = || unsafe { driver().hipGetLastError() };
+        books.fail("cuDeviceGetUuid", 0, 801);
+        let queue = first_queue()?;
+        assert_eq!((queue.device().uuid(), last_error()), (None, 0));
+        books.fail("cuMemGetInfo", 0, 1);
+        assert_eq!((queue.device().free_memory(), last_error()), (None, 0));
+        books.fail("cuThreadExchangeStreamCaptureMode", 0, 1);
+        assert_eq!((queue.wait().is_ok(), last_error()), (true, 0));
+
+        let (foreign, ordinary) = (beside(&queue), [0_u32; 4]);
+        let imported = foreign.make_buffer(ordinary.as_ptr().addr(), 4, &queue, Ownership::Keep);
+        assert_eq!((imported.is_err(), last_error()), (true, 0));
+        let stream = foreign.create_queue();
+        books.fail("cuStreamGetCtx", 0, 400);
+        assert_eq!((foreign.make_queue(stream, Ownership::Keep).is_err(), last_error()), (true, 0));
+        let bundle = sources::compile(&queue, &sources::source(&queue, sources::TEXT).unwrap())?;
+        assert_eq!((bundle.kernel("absent").is_err(), last_error()), (true, 0));
+        Ok(())
+    })
+}
+
+/// While HIP holds an event's lock, another thread cannot submit work that follows the event.
+fn waiting_leaves_the_applications_last_error_and_the_events_lock_alone() -> Outcome {
+    run(6, |books| {
+        let queue = Queue::builder(&hip::make_device(0)?).profiling(true).build()?;
+        let mut numbers = Buffer::zeroed(&queue, 2)?;
+        books.hold_work(true);
+        // SAFETY: it takes no handle.
+        let failure = unsafe { driver().hipSetDevice(9) };
+        let filled = queue.fill(&mut numbers, 7)?;
+        queue.fill(&mut numbers, 8)?;
+        assert!(!filled.poll()?);
+        filled.wait().and(filled.profile())?;
+        assert_eq!(numbers.to_vec()?, [8, 8]);
+        assert_eq!(Books::open("SYCL_HIP_LIBRARY").locking_waits(), 0);
+        // SAFETY: it takes nothing.
+        assert_eq!((unsafe { driver().hipGetLastError() }, failure != 0), (failure, true));
+        Ok(())
+    })
+}
+
+fn a_gpu_without_a_uuid_has_none() -> Outcome {
+    let hip = library(6, "")?;
+    keeping_books(
+        &Installed::cuda(),
+        |child| child.env("SYCL_HIP_LIBRARY", hip.path()).env("STAND_IN_HIP_NO_UUID", "1"),
+        |_| {
+            assert_eq!(hip::make_device(0)?.uuid(), None);
+            Ok(())
+        },
+    )
 }

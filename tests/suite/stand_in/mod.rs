@@ -1,13 +1,16 @@
 //! Tests on the stand-in drivers, which see every call. They say nothing about hardware.
 
 pub mod costs;
+pub mod discrete_gpus;
 pub mod failures;
 pub mod hip;
 pub mod level_zero;
 pub mod memory;
+pub mod old_drivers;
 pub mod opencl;
 pub mod ownership;
 pub mod sweep;
+pub mod threads;
 pub mod workload;
 
 use std::process::Command;

@@ -134,8 +134,15 @@ impl Driver<'_> {
 fn on_cudas_books(backend: Backend, variables: &[(&str, &Installed)]) -> Outcome {
     let paths = || variables.iter().map(|(name, library)| (name, library.path()));
     let (books, statuses) = ("STAND_IN_CUDA", &CUDA_STATUSES);
-    Driver { backend, books, statuses, quick_stride: 23, prepare: &|child| child.envs(paths()) }
-        .sweep()
+    Driver {
+        backend,
+        books,
+        statuses,
+        quick_stride: 23,
+        // Each poll of a wait on HIP would add cases.
+        prepare: &|child| child.envs(paths()).env("STAND_IN_HIP_SHORT_WAITS", "1"),
+    }
+    .sweep()
 }
 
 fn each_call_of_cuda_can_fail() -> Outcome {
