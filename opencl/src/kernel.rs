@@ -7,7 +7,7 @@ use cl3::kernel::*;
 use sycl_core::hal::{
     Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
 };
-use sycl_core::{Aspect, Device, Result};
+use sycl_core::{Device, Result};
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
 use crate::BACKEND;
@@ -16,8 +16,15 @@ use crate::driver::{Explain, Status, number, text};
 use crate::exit::Call;
 use crate::object::{Object, raw};
 
-/// OpenCL has no query for the most groups in a range. These are NVIDIA's, which are the least.
-const MAX_GROUPS: [u32; 3] = [i32::MAX as u32, u16::MAX as u32, 1];
+/// The most work-items in a row of a range. Intel's CPU compiler takes a global id for a signed number of
+/// 32 bits, and AMD's driver refuses a size that does not fit an unsigned one.
+const MAX_ROW: usize = 1 << 31;
+
+/// The most groups of this size that every driver takes, since OpenCL has no query for that. The fixed
+/// limits are NVIDIA's.
+fn max_groups(group_size: usize) -> [u32; 3] {
+    [(MAX_ROW / group_size).min(i32::MAX as usize) as u32, u16::MAX.into(), 1]
+}
 
 enum Setting {
     /// A size, with the address of that many bytes or with null.
@@ -29,10 +36,8 @@ pub struct ClKernel {
     object: Object,
     name: String,
     parameters: usize,
-    /// Known only for a Rust kernel, as are the next three.
+    /// Known only for a Rust kernel, as are the next two.
     max_group_size: usize,
-    /// The most work-items in a row of the range.
-    max_row: usize,
     resources: Resources,
     device: Handle,
     /// Arguments live on the kernel, so it is locked from setting them until the enqueue.
@@ -84,7 +89,6 @@ impl ClKernel {
             name: text(get_kernel_data(kernel, CL_KERNEL_FUNCTION_NAME))?,
             parameters: number::<u32>(get_kernel_data(kernel, CL_KERNEL_NUM_ARGS))? as usize,
             max_group_size: 1,
-            max_row: usize::MAX,
             resources: Resources::default(),
             device: 0,
             launching: Mutex::new(()),
@@ -98,9 +102,6 @@ impl ClKernel {
         (self.name, self.device) = (name.into(), device.handle());
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
         self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
-        // AMD's driver counts each dimension in 32 bits. No CPU's does, and Intel's for CPUs can run the
-        // work-items past the end of a range that has several rows.
-        self.max_row = if device.has(Aspect::Cpu) { usize::MAX } else { u32::MAX as usize };
         // Once arguments are set, the local memory would count theirs too.
         self.resources = Resources {
             group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,
@@ -113,9 +114,8 @@ impl ClKernel {
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<()> {
-        let mut most = MAX_GROUPS;
-        most[0] = (self.max_row / launch.group_size).min(most[0] as usize) as u32;
-        let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, most)?;
+        let [columns, rows, _] =
+            grid(BACKEND, &self.name, launch.groups, max_groups(launch.group_size))?;
         let (global, local) =
             ([columns as usize * launch.group_size, rows as usize], [launch.group_size, 1]);
         let dimensions = if rows > 1 { 2 } else { 1 };
