@@ -17,7 +17,7 @@ impl Writer {
             },
             _ => match self.below(6) {
                 0 => format!("{ty}::{}", self.pick(&["MIN", "MAX"])),
-                1 => format!("({}_u64 as {ty})", self.bits()),
+                1 => format!("({}_u64 as {ty})", self.random.bits()),
                 _ => format!("{}_{ty}", self.below(12)),
             },
         }

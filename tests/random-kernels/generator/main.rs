@@ -1,11 +1,17 @@
-//! Writes the kernels for the seeds in `SYCL_RANDOM_SEEDS`, such as `0..2000`.
+//! Writes the kernels for the seeds in `SYCL_RANDOM_SEEDS`, such as `0..2000`. Each seed has a language
+//! kernel and a parallel one, unless `SYCL_RANDOM_KIND` names one of those kinds.
 
 mod closures;
 mod enums;
 mod expression;
 mod iterators;
 mod names;
+#[path = "../parallel/mod.rs"]
+mod parallel;
+mod parallel_source;
 mod program;
+#[path = "../random.rs"]
+mod random;
 mod references;
 mod scenario;
 mod statement;
@@ -14,20 +20,35 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-const VARIABLE: &str = "SYCL_RANDOM_SEEDS";
+const SEEDS: &str = "SYCL_RANDOM_SEEDS";
+const KIND: &str = "SYCL_RANDOM_KIND";
 const QUICK_BATCH: &str = "0..24";
 
+/// Writes the module for a seed.
+type Generator = fn(u64) -> String;
+
+const KINDS: [(&str, Generator); 2] =
+    [("language", program::module), ("parallel", parallel_source::module)];
+
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-env-changed={VARIABLE}");
+    for variable in [SEEDS, KIND] {
+        println!("cargo::rerun-if-env-changed={variable}");
+    }
     println!("cargo::rerun-if-changed=generator");
-    let seeds = env::var(VARIABLE).unwrap_or(QUICK_BATCH.into());
-    let parse = |(start, end): (&str, &str)| {
-        Some(start.trim().parse().ok()?..end.trim().parse::<u64>().ok()?)
-    };
-    let seeds = (seeds.split_once("..").and_then(parse).filter(|seeds| !seeds.is_empty()))
-        .ok_or(format!("{VARIABLE} is {seeds:?}. Set it to a range, such as 0..2000."))?;
-    let modules = String::from_iter(seeds.clone().map(program::module));
-    let list = String::from_iter(seeds.map(|seed| format!("case!({seed}, seed_{seed}),\n")));
+    let seeds = env::var(SEEDS).unwrap_or(QUICK_BATCH.into());
+    let seeds = random::parse_seeds(&seeds)
+        .ok_or(format!("{SEEDS} is {seeds:?}. Set it to a range, such as 0..2000."))?;
+    let wanted = env::var(KIND).unwrap_or_default();
+    let (mut modules, mut list) = (String::new(), String::new());
+    for (kind, module) in KINDS.into_iter().filter(|it| ["", it.0].contains(&&*wanted)) {
+        for seed in seeds.clone() {
+            modules += &module(seed);
+            list += &format!("{kind}_case!({seed}, {kind}_{seed}),\n");
+        }
+    }
+    if list.is_empty() {
+        return Err(format!("{KIND} is {wanted:?}. Set it to `language` or `parallel`.").into());
+    }
     let path = PathBuf::from(env::var("OUT_DIR")?).join("kernels.rs");
     Ok(fs::write(path, format!("{modules}\npub const CASES: &[Case] = &[\n{list}];\n"))?)
 }

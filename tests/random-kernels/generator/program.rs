@@ -1,5 +1,6 @@
 //! A kernel with its helper functions, and the state that writing one needs.
 
+use crate::random::Random;
 use crate::scenario::{SCENARIOS, Scenario};
 
 pub const INTEGERS: [&str; 10] =
@@ -50,7 +51,7 @@ pub struct Function {
 
 #[derive(Default)]
 pub struct Writer {
-    state: u64,
+    pub random: Random,
     names: usize,
     /// A kernel keeps to a few types, so that its expressions find variables.
     pub numbers: Vec<Type>,
@@ -67,20 +68,12 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// SplitMix64.
-    pub fn bits(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
-    }
-
     pub fn below(&mut self, limit: usize) -> usize {
-        (self.bits() % limit as u64) as usize
+        self.random.below(limit)
     }
 
     pub fn pick<T: Clone>(&mut self, among: &[T]) -> T {
-        among[self.below(among.len())].clone()
+        self.random.pick(among)
     }
 
     pub fn name(&mut self, prefix: &str) -> String {
@@ -160,8 +153,7 @@ impl Writer {
 
 /// A module with `#[kernel] fn kernel(input: &[u64], own: &u64, out: &mut u64)`.
 pub fn module(seed: u64) -> String {
-    let writer =
-        &mut Writer { state: seed.wrapping_mul(0x2545_F491_4F6C_DD1D), ..Writer::default() };
+    let writer = &mut Writer { random: Random::new(seed), ..Writer::default() };
     writer.numbers = Vec::from_iter((0..3).map(|_| Type::Integer(writer.pick(&INTEGERS))));
     let float = Type::Float(writer.pick(&["f32", "f64"]));
     writer.numbers.push(float);
@@ -185,7 +177,7 @@ pub fn module(seed: u64) -> String {
     }
     let items = &writer.items;
     format!(
-        "pub mod seed_{seed} {{\nuse super::*;\n{items}{helper}\
+        "pub mod language_{seed} {{\nuse super::*;\n{items}{helper}\
          #[kernel]\npub fn kernel(input: &[u64], own: &u64, out: &mut u64) {{\n{body}}}\n}}\n"
     )
 }
