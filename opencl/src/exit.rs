@@ -1,7 +1,7 @@
 //! OpenCL has no status for a driver that has shut down at exit. A call then crashes, and so may work
 //! that is still in flight. So the backend lets that work finish first, and refuses later calls itself.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use sycl_core::hal::exit;
 
@@ -64,4 +64,30 @@ pub fn watch() {
     }
     exit::at_exit(shut_down);
     exit::outlast_commands_at_exit();
+    IS_WATCHING.store(true, Ordering::Relaxed);
 }
+
+static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+
+/// PoCL compiles on threads of its own, whose statics are newer than any handler of ours and would be
+/// destroyed first. Only the exiting thread can register a newer one, as its locals are dropped. The main
+/// thread may never call us, so it gets such a local as the program is loaded.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[used]
+// SAFETY: the loader calls each function of this section once, and this one needs nothing to be set up.
+#[unsafe(link_section = ".init_array")]
+static WATCH_MAIN_THREAD: extern "C" fn() = {
+    struct AtThreadsEnd;
+    impl Drop for AtThreadsEnd {
+        fn drop(&mut self) {
+            if IS_WATCHING.load(Ordering::Relaxed) {
+                exit::at_exit(exit::outlast_commands);
+            }
+        }
+    }
+    extern "C" fn watch_this_thread() {
+        thread_local!(static LOCAL: AtThreadsEnd = const { AtThreadsEnd });
+        LOCAL.with(|_| ());
+    }
+    watch_this_thread
+};

@@ -25,7 +25,7 @@ tests! {
     on_each_device(|device| device.backend() == Backend::OpenCl && has_gates(device)):
         foreign_work_finishes_first,
         foreign_work_that_never_ends_does_not_keep_the_process;
-    once: calls_after_opencl_has_ended_get_a_clear_error;
+    once: calls_after_opencl_has_ended_get_a_clear_error, the_main_thread_need_not_have_launched;
 }
 
 /// Whether the runtime answers for calls during the exit, and not a driver.
@@ -47,10 +47,32 @@ fn ends_quietly(
 /// With no cache, PoCL compiles on a thread of its own after the call has returned. The exit comes at
 /// various stages of that.
 fn a_first_launch_may_be_in_flight(queue: &Queue) -> Outcome {
-    const DELAY: &str = "MILLISECONDS_BEFORE_EXIT";
-    let body = || {
+    exits_while_compiling(|| {
         let mut x = Buffer::zeroed(queue, 64)?;
         forget((queue.parallel_for(64, increment::bind(&mut x))?, x));
+        Ok(())
+    })
+}
+
+/// As above, where only another thread has used the runtime.
+fn the_main_thread_need_not_have_launched() -> Outcome {
+    let launch = || {
+        let devices = sycl::devices().unwrap();
+        let is_pocl = |it: &&Device| it.platform().name() == "Portable Computing Language";
+        let Some(device) = devices.iter().find(is_pocl) else { return false };
+        let queue = Queue::new(device).unwrap();
+        let mut x = Buffer::zeroed(&queue, 64).unwrap();
+        forget((queue.parallel_for(64, increment::bind(&mut x)).unwrap(), x, queue));
+        true
+    };
+    exits_while_compiling(|| need(thread::spawn(launch).join().unwrap(), "PoCL"))
+}
+
+/// Ends a process at various times after its first `launch`.
+fn exits_while_compiling(launch: impl Fn() -> Outcome) -> Outcome {
+    const DELAY: &str = "MILLISECONDS_BEFORE_EXIT";
+    let body = || {
+        launch()?;
         thread::sleep(Duration::from_millis(std::env::var(DELAY)?.parse()?));
         Ok(())
     };
