@@ -8,7 +8,7 @@ use std::sync::Arc;
 use sycl_core::hal::options::{ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
 use sycl_core::hal::{
     BundleImpl, DeviceImpl, Handle, KernelBuilder, KernelImpl, NativeKernelImpl, Order, Recipe,
-    spirv,
+    SpirvDialect, spirv,
 };
 use sycl_core::{Device, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -36,7 +36,7 @@ impl KernelBuilder for ZeContext {
         gpu.check_compiler()?;
         options.extend(gpu.rounds_correctly.then(|| ZE_EXACT_DIVISION.into()));
         Ok(Recipe {
-            code: image.map_or_else(|| spirv(ir, true), <[u8]>::to_vec),
+            code: image.map_or_else(|| spirv(ir, SpirvDialect::INTEL_GPU), <[u8]>::to_vec),
             options,
             // The compiler is part of the driver.
             compiler: Some(settings_in_environment(&["IGC_"])),

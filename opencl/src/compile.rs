@@ -14,10 +14,10 @@ use cl3::program::{
     build_program, create_program_with_binary, create_program_with_il, create_program_with_source,
     get_program_build_data, get_program_data, get_program_info,
 };
-use sycl_core::hal::options::OPENCL_EXACT_DIVISION;
+use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BundleImpl, Code, DeviceImpl, Dialect, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
-    Order, Recipe, c_frame_bytes, c_source, spirv,
+    BundleImpl, Code, DeviceImpl, Dialect, Handle, ImageFormat, KernelBuilder, KernelImpl,
+    NativeKernelImpl, Order, Recipe, SpirvDialect, c_frame_bytes, c_source, spirv,
 };
 use sycl_core::{Aspect, Device, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -39,6 +39,8 @@ pub const OCLGRIND: &str = "Oclgrind";
 
 /// How the variables start that change what the drivers' compilers make.
 const COMPILER_VARIABLES: &[&str] = &["AMD_OCL_", "CL_CONFIG_", "IGC_"];
+
+const UNOPTIMISED: &CStr = c"-cl-opt-disable";
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
@@ -73,7 +75,7 @@ impl Language {
 }
 
 /// Whether kernels use the driver's sub-groups. Intel's are the ones with shuffles that OpenCL C 1.2
-/// can call. PoCL's need its optimiser, and the whole work-group at each call.
+/// can call. PoCL's need the whole work-group at each call.
 pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
     platform != POCL && extensions.split_whitespace().any(|it| it == "cl_intel_subgroups")
 }
@@ -94,25 +96,21 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
-/// PoCL 7.1 keeps a value across a barrier by loading it again, though the memory may have changed.
-fn repeats_loads(platform: &str, driver_version: &str) -> bool {
+/// Optimised, PoCL 7.1 can loop for ever in a kernel with barriers. Versions 3.1 and 5 do not.
+fn misoptimises_barriers(platform: &str, driver_version: &str) -> bool {
     let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-    platform == POCL && major >= Some(7)
+    platform == POCL && major.is_none_or(|major| major > 5)
 }
-
-/// No compiler may repeat such a load.
-const VOLATILE_MEMORY: &str =
-    "#define __global volatile __global\n#define __local volatile __local\n";
 
 fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
     let platform = device.platform().name();
-    // Oclgrind cannot run all that its own optimiser produces. Once optimised, loops in a kernel
-    // with barriers give PoCL wrong results, or lose faults.
-    let is_unoptimised = platform == OCLGRIND || platform == POCL && ir.has_barrier;
+    // Oclgrind cannot run all that its own optimiser produces.
+    let is_unoptimised = platform == OCLGRIND
+        || ir.has_barrier && misoptimises_barriers(platform, device.driver_version());
     let options = [
         // Some drivers print warnings to the program's standard error.
         (true, c"-w"),
-        (is_unoptimised, c"-cl-opt-disable"),
+        (is_unoptimised, UNOPTIMISED),
         // Its compiler offers a type that its simulator lacks.
         (platform == OCLGRIND, c"-Ucl_khr_fp16"),
         (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
@@ -134,18 +132,12 @@ impl KernelBuilder for ClContext {
     fn recipe(&self, order: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
         let Order { device, ir, .. } = order;
         let (native, platform) = (ClDevice::of(device)?, device.platform().name());
-        let sub_groups = native.has_sub_groups();
+        let (sub_groups, is_cpu) = (native.has_sub_groups(), device.has(Aspect::Cpu));
         let code = match image {
             Some(image) => image.to_vec(),
             None => match native.language()? {
-                Language::C => {
-                    let dialect = Dialect::OpenCl { sub_groups, is_cpu: device.has(Aspect::Cpu) };
-                    let is_at_risk =
-                        ir.has_barrier && repeats_loads(platform, device.driver_version());
-                    let preamble = if is_at_risk { VOLATILE_MEMORY } else { "" };
-                    (preamble.to_owned() + &c_source(ir, dialect)).into()
-                }
-                Language::Spirv => spirv(ir, sub_groups),
+                Language::C => c_source(ir, Dialect::OpenCl { sub_groups, is_cpu }).into(),
+                Language::Spirv => spirv(ir, SpirvDialect { sub_groups, is_cpu }),
             },
         };
         Ok(Recipe {
@@ -164,18 +156,24 @@ impl KernelBuilder for ClContext {
         let (options, action) =
             (joined(&recipe.options), format!("compile kernel `{}`", order.name));
         let _admitted = Call::NewWork.admit().or_cannot(&action)?;
-        let build = || {
+        let build = |options: &CStr| {
             let created = match code.format {
                 Format::Spirv => create_program_with_il(context, code.bytes()),
                 _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
             };
             // SAFETY: the new program's reference is ours.
-            unsafe { ClProgram::build(created, order.device, &options, &action) }
+            unsafe { ClProgram::build(created, order.device, options, &action) }
         };
         // PoCL 5 has failed a build while other processes were compiling the same code.
         let is_flaky =
             |why: &Error| why.code() == Errc::Build && order.device.platform().name() == POCL;
-        build().or_else(|why| if is_flaky(&why) { build() } else { Err(why) })?.rust_kernel(order)
+        let mut program = build(&options)
+            .or_else(|why| if is_flaky(&why) { build(&options) } else { Err(why) })?;
+        // The optimiser is to blame. It cannot be turned off for SPIR-V.
+        if code.format != Format::Spirv && program.has_lost_sub_groups(order) {
+            program = build(&joined(&[&recipe.options[..], &[UNOPTIMISED.into()]].concat()))?;
+        }
+        program.rust_kernel(order)
     }
 
     unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
@@ -256,7 +254,22 @@ impl ClProgram {
         Ok(Self(Arc::new(program)))
     }
 
+    fn has_lost_sub_groups(&self, Order { device, ir, .. }: Order<'_>) -> bool {
+        let is_intels_cpu = ClDevice::of(device).is_ok_and(|it| it.takes(ImageFormat::IntelCpu));
+        let log =
+            || get_program_build_data(self.0.raw(), raw(device.handle()), CL_PROGRAM_BUILD_LOG);
+        is_intels_cpu && has_lost_sub_groups(ir, &text(log()).unwrap_or_default())
+    }
+
     fn rust_kernel(&self, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
+        if self.has_lost_sub_groups(order) {
+            let message = format!(
+                "cannot build kernel `{}`: the driver cannot vectorise it, which its sub-groups need. \
+                 Simplify its loops, or use another device.",
+                order.name
+            );
+            return Err(Error::of(BACKEND, Errc::KernelNotSupported, message));
+        }
         let kernel =
             self.find(&order.symbol())?.for_rust(order.name, order.device, group_limit(order));
         Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", order.name))?))
@@ -292,13 +305,14 @@ impl BundleImpl for ClProgram {
 
 #[cfg(test)]
 mod tests {
-    use super::{Language, POCL, repeats_loads};
+    use super::{Language, POCL, misoptimises_barriers};
 
     #[test]
-    fn only_pocl_7_and_later_get_volatile_memory() {
+    fn only_the_versions_of_pocl_that_are_known_to_be_right_optimise_barriers() {
         let versions = ["3.1+debian", "5.0+debian", "7.1", "10.0", ""];
-        assert_eq!(versions.map(|it| repeats_loads(POCL, it)), [false, false, true, true, false]);
-        assert!(!repeats_loads("NVIDIA CUDA", "580.178.04"));
+        let verdicts = versions.map(|it| misoptimises_barriers(POCL, it));
+        assert_eq!(verdicts, [false, false, true, true, true]);
+        assert!(!misoptimises_barriers("NVIDIA CUDA", "580.178.04"));
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! Each target's compiler, with the options that a backend gives it at run time.
 
 use sycl_core::__image::ImageFormat;
-use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
+use sycl_core::hal::options::{
+    OPENCL_EXACT_DIVISION, ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS, has_lost_sub_groups,
+};
 
 use super::tool::{INPUT, OUTPUT, Tool};
 use super::variants::Variant;
@@ -80,14 +82,21 @@ impl Compiler {
             Self::OpenClAot(cpu) => {
                 let options = format!("--bo={}", OPENCL_EXACT_DIVISION.to_string_lossy());
                 let cpu = format!("--march={cpu}");
-                run(OPENCL_AOT, &[INPUT, "--device=cpu", &cpu, &options, "-o", OUTPUT])
+                let arguments = [INPUT, "--device=cpu", &cpu, &options, "--verbose", "-o", OUTPUT];
+                let output = run(OPENCL_AOT, &arguments)?;
+                if has_lost_sub_groups(&variant.ir, &output.log) {
+                    let why = "opencl-aot cannot vectorise it, which its sub-groups need. Simplify its \
+                               loops, or leave it to be compiled at run time.";
+                    return Err(failed(why.into()));
+                }
+                Ok(output.image)
             }
             Self::Ocloc(gpu) => {
                 let options = [ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS].map(|it| it.to_string_lossy());
                 let input = ["compile", "-spirv_input", "-file", INPUT];
                 let output = ["-output", OUTPUT, "-output_no_suffix"];
                 let target = ["-device", gpu, "-options", &options.join(" ")];
-                run(OCLOC, &[&input[..], &output, &target].concat())
+                run(OCLOC, &[&input[..], &output, &target].concat()).map(|output| output.image)
             }
             #[cfg(feature = "cuda")]
             Self::Nvrtc(output) => output.compile(what, &source("", code), &variant.ir),

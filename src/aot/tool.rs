@@ -25,9 +25,15 @@ pub struct Tool {
     pub cure: &'static str,
 }
 
+/// What a tool made, and all that it printed.
+pub struct Output {
+    pub image: Vec<u8>,
+    pub log: String,
+}
+
 impl Tool {
     /// What it makes of `input`, or the reason with its log.
-    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Output, String> {
         let Self { name, variable, install, cure } = self;
         let no_room = |why| format!("cannot give {name} its files: {why}. Check TMPDIR.");
         let folder = private_folder().map_err(no_room)?;
@@ -46,7 +52,9 @@ impl Tool {
                 // Later versions of ocloc add the extension.
                 let output = path(OUTPUT);
                 match fs::read(&output).or_else(|_| fs::read(output.with_extension("bin"))) {
-                    Ok(code) if !code.is_empty() => return Ok(code),
+                    Ok(image) if !image.is_empty() => {
+                        return Ok(Output { image, log: start_of(&path("log"), u64::MAX) });
+                    }
                     _ => "wrote no image".into(),
                 }
             }
@@ -54,7 +62,7 @@ impl Tool {
             Ok(status) => format!("failed ({status})"),
             Err(why) => format!("was stopped ({why})"),
         };
-        Err(format!("{name} {failure}. {cure} Its log:\n{}", start_of(&path("log"))))
+        Err(format!("{name} {failure}. {cure} Its log:\n{}", start_of(&path("log"), MAX_LOG_LEN)))
     }
 
     fn program(&self) -> PathBuf {
@@ -86,9 +94,9 @@ fn wait(mut child: Child, timeout: Duration) -> io::Result<ExitStatus> {
     Err(io::Error::new(io::ErrorKind::TimedOut, format!("it ran for {timeout:?}")))
 }
 
-fn start_of(log: &Path) -> String {
+fn start_of(log: &Path, bytes_at_most: u64) -> String {
     let mut bytes = Vec::new();
-    let _ = File::open(log).and_then(|log| log.take(MAX_LOG_LEN).read_to_end(&mut bytes));
+    let _ = File::open(log).and_then(|log| log.take(bytes_at_most).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).trim_end().into()
 }
 

@@ -5,12 +5,11 @@ use std::collections::{HashMap, HashSet};
 use sycl_compiler::ir;
 use sycl_compiler::passes::Profile;
 use sycl_core::__image::{Case, CompilerInput, ImageFormat};
-use sycl_core::hal::Program;
+use sycl_core::hal::{Program, SpirvDialect};
 
 use crate::{ArchCategory, Architecture, Aspect, Target};
 
 pub struct Variant {
-    #[allow(dead_code, reason = "only the options of CUDA and HIP depend on it")]
     pub ir: ir::Kernel,
     pub input: CompilerInput,
     pub cases: Vec<Case>,
@@ -26,8 +25,9 @@ pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
             let profile = Profile { architecture, has: &|aspect| aspects.contains(&aspect) };
             let Ok(ir) = program.for_device(&profile) else { continue };
             let names = |are_there| {
-                let chosen = asked.iter().filter(|it| aspects.contains(it) == are_there);
-                chosen.map(Aspect::to_string).collect()
+                let aspects = &aspects;
+                let chosen = asked.iter().filter(move |it| aspects.contains(it) == are_there);
+                chosen.map(Aspect::to_string)
             };
             // The drivers that take machine code all have sub-groups.
             let choices = match ir.sub_group_size {
@@ -35,26 +35,47 @@ pub fn of(forms: &[&Program], target: Target) -> Vec<Variant> {
                 _ => &[true],
             };
             for &sub_groups in choices {
-                let input = CompilerInput::new(&ir, format, sub_groups);
-                let position = *positions.entry(input.fingerprint()).or_insert_with(|| {
-                    variants.push(Variant {
-                        ir: ir.clone().into_owned(),
-                        input,
-                        cases: Vec::new(),
+                let is_cpu = asked.contains(&Aspect::Cpu).then(|| aspects.contains(&Aspect::Cpu));
+                for (input, only_for_cpus) in inputs(&ir, format, sub_groups, is_cpu) {
+                    let position = *positions.entry(input.fingerprint()).or_insert_with(|| {
+                        let ir = ir.clone().into_owned();
+                        variants.push(Variant { ir, input, cases: Vec::new() });
+                        variants.len() - 1
                     });
-                    variants.len() - 1
-                });
-                variants[position].cases.push(Case {
-                    is_pitched,
-                    sub_groups: format.is_from_spirv().then_some(sub_groups),
-                    architecture: asks_architecture.then_some(architecture.parts()),
-                    has: names(true),
-                    lacks: names(false),
-                });
+                    let cpu = |is_there| {
+                        (only_for_cpus == Some(is_there)).then(|| Aspect::Cpu.to_string())
+                    };
+                    variants[position].cases.push(Case {
+                        is_pitched,
+                        sub_groups: format.is_from_spirv().then_some(sub_groups),
+                        architecture: asks_architecture.then_some(architecture.parts()),
+                        has: names(true).chain(cpu(true)).collect(),
+                        lacks: names(false).chain(cpu(false)).collect(),
+                    });
+                }
             }
         }
     }
     variants
+}
+
+/// The kernel's code. If a CPU's differs from other devices', there are two, and each says whether it is the
+/// CPU's. `is_cpu` is known already if the kernel asks.
+fn inputs(
+    ir: &ir::Kernel,
+    format: ImageFormat,
+    sub_groups: bool,
+    is_cpu: Option<bool>,
+) -> Vec<(CompilerInput, Option<bool>)> {
+    let input = |is_cpu| CompilerInput::new(ir, format, SpirvDialect { sub_groups, is_cpu });
+    match (format, is_cpu) {
+        (ImageFormat::Spirv, Some(is_cpu)) => vec![(input(is_cpu), None)],
+        (ImageFormat::Spirv, None) => match [false, true].map(input) {
+            [others, cpus] if others.code == cpus.code => vec![(others, None)],
+            [others, cpus] => vec![(others, Some(false)), (cpus, Some(true))],
+        },
+        _ => vec![(input(format == ImageFormat::IntelCpu), None)],
+    }
 }
 
 /// Each kind of device that the kernel can tell from the others, with the aspects that it has of

@@ -45,6 +45,9 @@ fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io
         fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
     }
     #[cfg(feature = "spirv")]
-    fs::write(folder.join(format!("{stem}.spv")), crate::emit::spirv(kernel, true))?;
+    fs::write(
+        folder.join(format!("{stem}.spv")),
+        crate::emit::spirv(kernel, crate::emit::SpirvDialect::INTEL_GPU),
+    )?;
     Ok(())
 }

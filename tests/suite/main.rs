@@ -83,6 +83,7 @@ fn main() -> std::process::ExitCode {
         parallel::barriers::TESTS,
         parallel::collectives::TESTS,
         parallel::corners::TESTS,
+        parallel::cpu_drivers::TESTS,
         parallel::digits::TESTS,
         parallel::divergence::TESTS,
         parallel::faults::TESTS,

@@ -113,6 +113,7 @@ impl Emitter<'_> {
                 (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
             match info.len {
                 _ if info.table.is_some() => {}
+                1 if info.is_volatile => self.line(format!("volatile {ty} {name} = 0;")),
                 1 => self.line(format!("{ty} {name} = 0;")),
                 len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
                 len if self.dialect == Dialect::Cuda

@@ -117,6 +117,7 @@ impl Dialect {
         let is_cuda = self == Self::Cuda;
         Abilities {
             sub_groups: !matches!(self, Self::OpenCl { sub_groups: false, .. }),
+            is_cpu: matches!(self, Self::OpenCl { is_cpu: true, .. }),
             float_atomic_add: is_cuda,
             half_conversion: true,
             spread: match self {

@@ -14,6 +14,18 @@ pub use frame::c_frame_bytes;
 #[cfg(feature = "spirv")]
 pub use spirv::spirv;
 
+/// What SPIR-V depends on, of the driver that it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpirvDialect {
+    /// Those of `SPV_INTEL_subgroups`.
+    pub sub_groups: bool,
+    pub is_cpu: bool,
+}
+
+impl SpirvDialect {
+    pub const INTEL_GPU: Self = Self { sub_groups: true, is_cpu: false };
+}
+
 /// Drivers put a kernel's name in file names, which have a limit.
 const MAX_IDENTIFIER_LEN: usize = 64;
 

@@ -69,6 +69,8 @@ pub(crate) struct VariableInfo {
     pub len: usize,
     /// If not, it starts undefined. One of a single element always is.
     pub starts_zeroed: bool,
+    /// Whether a driver's optimiser must make each access. Only the last pass sets it, for a single element.
+    pub is_volatile: bool,
     /// The bits of a constant table's elements.
     pub table: Option<Vec<u64>>,
 }
@@ -194,6 +196,17 @@ impl Kernel {
         self.report.is_some()
     }
 
+    /// Whether it requires a size of sub-group, or its results may depend on that size.
+    pub fn uses_sub_groups(&self) -> bool {
+        use Position::{InSubGroup, SubGroup, SubGroupSize};
+        let depends = |statement: &Statement| {
+            let Statement::Define(_, op) = statement else { return false };
+            matches!(op, Op::Shuffle { .. } | Op::Any(_))
+                || matches!(op, Op::Position(SubGroup | SubGroupSize | InSubGroup))
+        };
+        self.sub_group_size.is_some() || contains(&self.body, depends)
+    }
+
     /// What it asks about its device, each once.
     pub fn questions(&self) -> Vec<Question> {
         let mut questions = Vec::new();
@@ -258,6 +271,7 @@ impl Kernel {
             name,
             len,
             starts_zeroed: len == 1,
+            is_volatile: false,
             table: None,
         });
         Variable(self.variables.len() - 1)

@@ -6,8 +6,10 @@ mod calls;
 mod checks;
 mod converge;
 mod divergence;
+mod intel_cpu;
 mod joins;
 mod jumps;
+mod one_barrier;
 mod outputs;
 mod packs;
 mod prune;
@@ -30,6 +32,8 @@ use crate::ir::{Feature, Kernel, Op};
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
     pub sub_groups: bool,
+    /// Whether it makes a work-group into a loop on one core. Of such drivers only Intel's has `sub_groups`.
+    pub is_cpu: bool,
     pub float_atomic_add: bool,
     pub half_conversion: bool,
     pub spread: Spread,
@@ -51,5 +55,11 @@ pub fn specialise(kernel: &Kernel, abilities: Abilities) -> Kernel {
     joins::merge_joins(&mut kernel);
     checks::gather_checks(&mut kernel);
     let kernel = sums::settle_sums(kernel, abilities.spread);
-    converge::spell_out_faults(spread::spread_items(kernel, abilities.spread), abilities)
+    let kernel = spread::spread_items(kernel, abilities.spread);
+    let kernel = converge::spell_out_faults(kernel, abilities);
+    match (abilities.is_cpu, abilities.sub_groups) {
+        (false, _) => kernel,
+        (true, true) => intel_cpu::suit_intels_vectoriser(kernel),
+        (true, false) => one_barrier::with_one_barrier(kernel),
+    }
 }

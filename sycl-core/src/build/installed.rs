@@ -6,10 +6,11 @@ use std::sync::Mutex;
 use sycl_compiler::ir;
 use sycl_kernel::program::Code;
 
-use crate::hal::{ImageFormat, Program, lock};
+use crate::hal::{ImageFormat, Program, SpirvDialect, lock};
 use crate::image::fingerprint;
 use crate::{
-    BundleFile, BundleImage, Device, Errc, Error, KernelDescription, KernelId, Result, Target,
+    Aspect, BundleFile, BundleImage, Device, Errc, Error, KernelDescription, KernelId, Result,
+    Target,
 };
 
 static INSTALLED: Mutex<Vec<&'static BundleFile>> = Mutex::new(Vec::new());
@@ -122,7 +123,9 @@ impl<'a> Offer<'a> {
         let mut current = None;
         let mut objection = |image: BundleImage<'_>, format: ImageFormat| match program.code {
             Code::Linked(_) => {
-                let emit = || fingerprint(ir, format, device.native().has_sub_groups());
+                let sub_groups = device.native().has_sub_groups();
+                let dialect = SpirvDialect { sub_groups, is_cpu: device.has(Aspect::Cpu) };
+                let emit = || fingerprint(ir, format, dialect);
                 (image.fingerprint() != *current.get_or_insert_with(emit)).then_some(Miss::Stale)
             }
             Code::Stored { is_pitched, .. } => {

@@ -16,6 +16,12 @@ pub mod options {
     pub const ZE_EXACT_DIVISION: &CStr = c"-ze-fp32-correctly-rounded-divide-sqrt";
     /// Without it, Intel's GPU compiler addresses a buffer with 32-bit offsets.
     pub const ZE_LARGE_BUFFERS: &CStr = c"-ze-opt-greater-than-4GB-buffer-required";
+
+    /// Whether Intel's CPU driver says in this build log that it could not vectorise a kernel that uses
+    /// sub-groups. Each then has one work-item, whatever the kernel requires and the driver reports.
+    pub fn has_lost_sub_groups(kernel: &sycl_compiler::ir::Kernel, log: &str) -> bool {
+        log.contains("\" was not vectorized") && kernel.uses_sub_groups()
+    }
 }
 
 /// Where a context's Rust kernels come from.

@@ -1,6 +1,6 @@
 //! What a vendor's compiler is given, and the fingerprint that ties an image to it.
 
-use sycl_compiler::emit::{Dialect, c_source};
+use sycl_compiler::emit::{Dialect, SpirvDialect, c_source};
 use sycl_compiler::{ImageFormat, ir};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
@@ -12,13 +12,13 @@ pub struct CompilerInput {
 }
 
 impl CompilerInput {
-    /// `kernel` is specialised for a device. `sub_groups` matters only to SPIR-V, which needs the
+    /// `kernel` is specialised for a device. `dialect` matters only to SPIR-V, which needs the
     /// `spirv` feature.
-    pub fn new(kernel: &ir::Kernel, format: ImageFormat, sub_groups: bool) -> Self {
-        let code = match (format.is_from_spirv(), sub_groups) {
+    pub fn new(kernel: &ir::Kernel, format: ImageFormat, dialect: SpirvDialect) -> Self {
+        let code = match (format.is_from_spirv(), dialect) {
             (false, _) => c_source(kernel, Dialect::Cuda).into_bytes(),
             #[cfg(feature = "spirv")]
-            (true, _) => sycl_compiler::emit::spirv(kernel, sub_groups),
+            (true, _) => sycl_compiler::emit::spirv(kernel, dialect),
             #[cfg(not(feature = "spirv"))]
             (true, _) => unreachable!("each backend that takes SPIR-V turns the feature on"),
         };
@@ -31,6 +31,6 @@ impl CompilerInput {
 }
 
 /// An image may run in place of `kernel` only if it has this fingerprint.
-pub fn fingerprint(kernel: &ir::Kernel, format: ImageFormat, sub_groups: bool) -> u128 {
-    CompilerInput::new(kernel, format, sub_groups).fingerprint()
+pub fn fingerprint(kernel: &ir::Kernel, format: ImageFormat, dialect: SpirvDialect) -> u128 {
+    CompilerInput::new(kernel, format, dialect).fingerprint()
 }

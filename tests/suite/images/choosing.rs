@@ -3,6 +3,7 @@
 use sycl::prelude::*;
 use sycl::{BundleFile, CodeOrigin, KernelDescription, KernelId};
 use sycl_core::__image::{CompilerInput, Writer};
+use sycl_core::hal::SpirvDialect;
 use sycl_tests::stand_in::{Books, Installed};
 
 use super::{image_for, install, target};
@@ -33,7 +34,7 @@ fn bundle(kernel: KernelId, targets: &[&str]) -> Outcome<BundleFile> {
     for name in targets {
         let target = target(name.trim_start_matches(BAD));
         let ir = &kernel.entry().program(false).unwrap().ir;
-        let input = CompilerInput::new(ir, target.format(), true);
+        let input = CompilerInput::new(ir, target.format(), SpirvDialect::INTEL_GPU);
         let code = if name.starts_with(BAD) { b"\x7fELF of another GPU" } else { &input.code[..] };
         file.image(description.symbol(), target, input.fingerprint(), code);
     }

@@ -13,7 +13,7 @@ fn image_for(name: &str) -> CodeOrigin {
     CodeOrigin::Image(target(name))
 }
 
-fn install(bundle: BundleFile) {
+pub fn install(bundle: BundleFile) {
     // SAFETY: the tests built it, and only a stand-in gets an image that no compiler wrote.
     unsafe { bundle.install() }
 }

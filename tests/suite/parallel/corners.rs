@@ -2,7 +2,7 @@
 
 use sycl::prelude::*;
 
-use crate::harness::{Outcome, need};
+use crate::harness::Outcome;
 
 tests! {
     on_each_device:
@@ -29,8 +29,6 @@ fn part_at_the_end(
 }
 
 fn some_items_return_after_a_loops_last_barrier(queue: &Queue) -> Outcome {
-    let version = queue.device().platform().version().to_owned();
-    need(!version.contains("PoCL 5."), "another driver than PoCL 5, which crashes on this kernel")?;
     let (rounds, mut total) = (Buffer::from_slice(queue, &[1, 2, 7])?, Buffer::zeroed(queue, 1)?);
     queue.parallel_for(
         NdRange::new(16, 8),

@@ -4,6 +4,7 @@ pub mod atomics;
 pub mod barriers;
 pub mod collectives;
 pub mod corners;
+pub mod cpu_drivers;
 pub mod digits;
 pub mod divergence;
 pub mod faults;

@@ -15,8 +15,25 @@ fn alignment(scalar: Scalar) -> [Word; 2] {
 }
 
 impl Emitter<'_> {
+    pub(super) fn read(&mut self, variable: Variable, index: Value) -> Word {
+        let operands = [self.element(variable, index)].into_iter().chain(self.access(variable));
+        let scalar = self.kernel.variables[variable.0].scalar;
+        self.instruction(Code::Load, scalar, &Vec::from_iter(operands))
+    }
+
+    pub(super) fn write(&mut self, variable: Variable, index: Value, value: Value) {
+        let operands = [self.element(variable, index), self.id(value)];
+        let operands = Vec::from_iter(operands.into_iter().chain(self.access(variable)));
+        self.module.effect(Code::Store, &operands);
+    }
+
+    /// The memory operand of an access to the variable, if it needs one.
+    fn access(&self, variable: Variable) -> Option<Word> {
+        self.kernel.variables[variable.0].is_volatile.then_some(MemoryAccess::VOLATILE.bits())
+    }
+
     /// A pointer to the variable's element.
-    pub(super) fn element(&mut self, variable: Variable, index: Value) -> Word {
+    fn element(&mut self, variable: Variable, index: Value) -> Word {
         let (info, base) = (&self.kernel.variables[variable.0], self.variables[&variable.0]);
         let class = match info.table {
             Some(_) => StorageClass::UniformConstant,

@@ -13,15 +13,15 @@ use spirv::{
     FunctionParameterAttribute, Op as Code, StorageClass, Word,
 };
 
-use super::identifier;
+use super::{SpirvDialect, identifier};
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value, with_stack_for};
 use crate::passes::{Abilities, Spread, specialise};
 
-/// A module with one entry point, named [`Kernel::symbol`]. Its `sub_groups` are those of
-/// `SPV_INTEL_subgroups`.
-pub fn spirv(kernel: &Kernel, sub_groups: bool) -> Vec<u8> {
+/// A module with one entry point, named [`Kernel::symbol`].
+pub fn spirv(kernel: &Kernel, SpirvDialect { sub_groups, is_cpu }: SpirvDialect) -> Vec<u8> {
     let abilities = Abilities {
         sub_groups,
+        is_cpu,
         float_atomic_add: false,
         half_conversion: false,
         spread: Spread::Plain,
@@ -211,10 +211,7 @@ impl<'a> Emitter<'a> {
             Statement::Define(value, ref op) => {
                 self.values[value.0] = self.operation(self.kernel.scalar_of(value), op);
             }
-            Statement::Write(variable, index, value) => {
-                let (element, value) = (self.element(variable, index), self.id(value));
-                self.module.effect(Code::Store, &[element, value])
-            }
+            Statement::Write(variable, index, value) => self.write(variable, index, value),
             Statement::Store(address, value, _) => {
                 let id = self.id(value);
                 self.store(address, id, self.kernel.scalar_of(value))

@@ -16,10 +16,7 @@ impl Emitter<'_> {
             Op::ConvertHalf(_) | Op::AddressOf(_) | Op::Vote(_) | Op::ThreadsAreIndependent => {
                 unreachable!("passes leave none")
             }
-            Op::Read(variable, index) => {
-                operands = vec![self.element(variable, index)];
-                Code::Load
-            }
+            Op::Read(variable, index) => return self.read(variable, index),
             Op::Load(address) => return self.load(address, scalar),
             Op::Atomic(op, address, ref operands) => {
                 return self.atomic(op, address, operands, scalar);

@@ -1,0 +1,186 @@
+//! Shapes of code that CPU drivers mishandle, unless they are given others.
+
+use sycl::prelude::*;
+use sycl::{BundleBuilder, CodeOrigin, KernelDescription, Target, local};
+use sycl_core::__image::{CompilerInput, ImageFormat, Writer};
+use sycl_core::hal::{SpirvDialect, spirv};
+
+use super::marked;
+use crate::harness::{Outcome, expect_error, in_child, need, testbed};
+use crate::images::install;
+use crate::kernels::increment;
+
+tests! {
+    once: an_ordinary_kernel_is_the_same_for_a_cpu;
+    on_each_device:
+        a_uniform_index_stays_inside_a_private_array,
+        sub_groups_keep_their_size_in_nested_loops,
+        a_fault_before_a_branch_with_barriers_is_reported,
+        a_value_that_was_loaded_before_a_barrier_is_kept;
+    on_each_device(|device| device.platform().name() == "Intel(R) OpenCL"):
+        spirv_images_have_the_code_for_a_cpu,
+        machine_code_is_made_from_the_code_for_a_cpu,
+        an_image_that_loses_its_sub_groups_gives_way_to_the_compiler;
+}
+
+const INTEL_CPU: SpirvDialect = SpirvDialect { sub_groups: true, is_cpu: true };
+
+fn an_ordinary_kernel_is_the_same_for_a_cpu() -> Outcome {
+    let ir = &increment::ID.entry().program(false).unwrap().ir;
+    for sub_groups in [false, true] {
+        let [gpu, cpu] = [false, true].map(|is_cpu| spirv(ir, SpirvDialect { sub_groups, is_cpu }));
+        assert!(gpu == cpu);
+    }
+    Ok(())
+}
+
+/// The stand-in gives a GPU's code to Intel's CPU driver.
+fn need_a_real_driver(queue: &Queue) -> Outcome {
+    let is_stand_in = queue.device().name().to_lowercase().contains("stand-in");
+    need(!is_stand_in, "a driver that is no stand-in")
+}
+
+#[kernel]
+fn pick(item: Item<1>, x: &[u32], places: &[u32], out: &mut u32) {
+    let mut own = [0_u32; 16];
+    for offset in 0..16 {
+        own[offset] = x[item.linear_id() + offset];
+    }
+    own.swap(places[1] as usize, places[5] as usize);
+    *out = own[places[3] as usize];
+    let far = places[0] as usize;
+    if *out % 2 == 0 && far < own.len() {
+        *out = own[far];
+    }
+}
+
+fn a_uniform_index_stays_inside_a_private_array(queue: &Queue) -> Outcome {
+    need_a_real_driver(queue)?;
+    let x = Buffer::from_slice(queue, &Vec::from_iter(0..1100))?;
+    let places = Buffer::from_slice(queue, &[u32::MAX, 1, 2, 3, 4, 5])?;
+    for len in [1024, 1000, 100] {
+        let mut out = Buffer::zeroed(queue, len)?;
+        queue.parallel_for(len, pick::bind(&x, &places, &mut out))?;
+        assert_eq!(out.to_vec()?, Vec::from_iter(3..len as u32 + 3));
+    }
+    let places = Buffer::from_slice(queue, &[0, 1, 2, u32::MAX, 4, 5])?;
+    queue.parallel_for(100, pick::bind(&x, &places, &mut Buffer::zeroed(queue, 100)?))?;
+    expect_error(queue.wait(), Errc::Kernel, &["`pick`", "index"]);
+    Ok(())
+}
+
+/// Which work-items of the sub-group have the same digit. Its arithmetic wraps in every profile.
+#[kernel(reqd_sub_group_size(32))]
+fn peers(item: NdItem<1>, digits: &[u32], out: &mut u32) {
+    let warp = item.sub_group();
+    let (first, lane) = (warp.id().wrapping_mul(128), warp.local_id());
+    for round in 0..4_usize {
+        let digit = digits[first.wrapping_add(round.wrapping_mul(32)).wrapping_add(lane) % 1024];
+        let mut same = u32::MAX;
+        for bit in 0..8 {
+            let own = digit.wrapping_shr(bit) & 1;
+            let ballot = warp.reduce(own.wrapping_shl(lane as u32), BitOr);
+            same &= if own == 1 { ballot } else { !ballot };
+        }
+        *out = same;
+    }
+}
+
+fn sub_groups_keep_their_size_in_nested_loops(queue: &Queue) -> Outcome {
+    need_a_real_driver(queue)?;
+    need(queue.device().sub_group_sizes().contains(&32), "sub-groups of 32")?;
+    let digits = Buffer::from_slice(queue, &[6, 7].repeat(512))?;
+    let mut out = Buffer::zeroed(queue, 256)?;
+    queue.parallel_for(NdRange::new(256, 256), peers::bind(&digits, &mut out))?;
+    assert_eq!(out.to_vec()?, [0x5555_5555, 0xAAAA_AAAA].repeat(128));
+    Ok(())
+}
+
+fn images_serve(queue: &Queue, target: Target) -> Outcome {
+    let body = || {
+        let kernels = [pick::ID, peers::ID];
+        install(BundleBuilder::new().kernels(kernels).targets([target]).build()?);
+        a_uniform_index_stays_inside_a_private_array(queue)?;
+        sub_groups_keep_their_size_in_nested_loops(queue)?;
+        for kernel in kernels {
+            assert_eq!(queue.kernel_device_info(kernel)?.origin(), CodeOrigin::Image(target));
+        }
+        Ok(())
+    };
+    in_child(|child| child, body).map(drop)
+}
+
+fn spirv_images_have_the_code_for_a_cpu(queue: &Queue) -> Outcome {
+    images_serve(queue, Target::SPIR64)
+}
+
+fn machine_code_is_made_from_the_code_for_a_cpu(queue: &Queue) -> Outcome {
+    testbed("SYCL_OPENCL_AOT")?;
+    images_serve(queue, Target::SPIR64_X86_64)
+}
+
+/// The image has a GPU's code, which the driver cannot vectorise.
+fn an_image_that_loses_its_sub_groups_gives_way_to_the_compiler(queue: &Queue) -> Outcome {
+    let body = || {
+        let (mut file, description) = (Writer::default(), KernelDescription::of(peers::ID.info()));
+        let ir = &peers::ID.entry().program(false).unwrap().ir;
+        let fingerprint = CompilerInput::new(ir, ImageFormat::Spirv, INTEL_CPU).fingerprint();
+        file.kernel(&description);
+        let code = spirv(ir, SpirvDialect::INTEL_GPU);
+        file.image(description.symbol(), Target::SPIR64, fingerprint, &code);
+        install(file.finish()?);
+        sub_groups_keep_their_size_in_nested_loops(queue)?;
+        assert_eq!(queue.kernel_device_info(peers::ID)?.origin(), CodeOrigin::OnlineCompiler);
+        Ok(())
+    };
+    in_child(|child| child, body).map(drop)
+}
+
+#[kernel]
+fn rotate_if(item: NdItem<1>, rotates: &[u32], victim: usize, tile: Local<u32>, out: &mut u32) {
+    let own = item.local_linear_id();
+    let mut value = own as u32;
+    assert!(item.global_linear_id() != victim); // The victim.
+    if rotates[0] == 1 {
+        tile.set(own, value);
+        item.barrier();
+        value = tile.get((own + 1) % tile.len());
+        item.barrier();
+    } else if own < rotates[1] as usize {
+        value += rotates[own];
+    }
+    *out = value + item.group().reduce(rotates[1], BitOr);
+}
+
+fn a_fault_before_a_branch_with_barriers_is_reported(queue: &Queue) -> Outcome {
+    let (range, mut out) = (NdRange::new(10, 5), Buffer::zeroed(queue, 10)?);
+    for (rotates, right) in [(0, [2, 5, 4, 5, 6]), (1, [3, 4, 5, 6, 2])] {
+        let rotates = Buffer::from_slice(queue, &[rotates, 2])?;
+        queue.parallel_for(range, rotate_if::bind(&rotates, 10, local(5), &mut out))?;
+        assert_eq!(out.to_vec()?, right.repeat(2));
+        for victim in [0, 9] {
+            queue.parallel_for(range, rotate_if::bind(&rotates, victim, local(5), &mut out))?;
+            expect_error(queue.wait(), Errc::Kernel, &[&marked!("The victim.")]);
+        }
+    }
+    Ok(())
+}
+
+#[kernel]
+fn overwrite_neighbour(item: NdItem<1>, tile: Local<u32>, out: &mut [u32; 2]) {
+    let own = item.local_linear_id();
+    tile.set(own, own as u32);
+    item.barrier();
+    let before = tile.get(own ^ 1);
+    item.barrier();
+    tile.set(own, 9);
+    item.barrier();
+    *out = [before, tile.get(own ^ 1)];
+}
+
+fn a_value_that_was_loaded_before_a_barrier_is_kept(queue: &Queue) -> Outcome {
+    let mut out = Buffer::zeroed(queue, 4)?;
+    queue.parallel_for(NdRange::new(4, 4), overwrite_neighbour::bind(local(4), &mut out))?;
+    assert_eq!(out.to_vec()?, [[1, 9], [0, 9], [3, 9], [2, 9]]);
+    Ok(())
+}
