@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, Ident, ItemUse, PathArguments, PathSegment, Result};
 
-use super::coercion::coerce;
+use super::coercion::{coerce, takes_references};
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Translator, optional};
@@ -276,7 +276,9 @@ impl Translator<'_> {
             (*expression, tree) = self.construct(call, &path)?;
             return Ok(tree);
         }
-        let arguments = self.arguments(&mut call.args)?;
+        let has_types = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
+        let need_types = takes_references(&name) || has_types;
+        let arguments = self.arguments(&mut call.args, need_types)?;
         let target = self.function_value(&mut call.func, Some(arguments.len()));
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
@@ -300,8 +302,10 @@ impl Translator<'_> {
         let name = call.method.unraw().to_string();
         let hint = self.hint(&call.receiver);
         let may_be_object = hint == Hint::Unknown && !OF_ANY_TYPE.contains(&&*name);
-        let arguments =
-            [vec![self.expr(&mut call.receiver)?], self.arguments(&mut call.args)?].concat();
+        let need_types =
+            call.turbofish.is_some() || hint != Hint::NUMBER && takes_references(&name);
+        let receiver = self.expr(&mut call.receiver)?;
+        let arguments = [vec![receiver], self.arguments(&mut call.args, need_types)?].concat();
         let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
         // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
         let (slot, first) = (self.slot(at), super::first_slot());

@@ -67,7 +67,12 @@ pub struct Question {
 }
 
 impl Translator<'_> {
-    pub(super) fn closure(&mut self, closure: &mut ExprClosure) -> Result<TokenStream> {
+    /// It `needs_result` if its caller may not know the type that it returns.
+    pub(super) fn closure(
+        &mut self,
+        closure: &mut ExprClosure,
+        needs_result: bool,
+    ) -> Result<TokenStream> {
         if let Some(token) = closure.asyncness {
             return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
         }
@@ -80,7 +85,7 @@ impl Translator<'_> {
         assignments.visit_expr(&closure.body);
         let outer = self.closure.replace(OpenClosure { first_local, assignments, result: None });
         // Where a bound gives the result's type, the caller has the fact.
-        if matches!(&closure.output, ReturnType::Type(_, ty) if !is_plain(ty)) {
+        if needs_result || matches!(&closure.output, ReturnType::Type(_, ty) if !is_plain(ty)) {
             self.closure_result(&closure.body);
         }
         let expr = self.expr(&mut closure.body)?;

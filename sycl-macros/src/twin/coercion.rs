@@ -12,6 +12,15 @@ use super::Translator;
 use super::expression::{is_lower_case, last_name};
 use super::hint::Hint;
 
+/// The library's functions with a parameter, or a closure's result, that may be a reference of a type
+/// that is already known. The library has no types, so it cannot coerce to that itself.
+const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice fill fold get_or_insert \
+    insert map_or map_or_else max min partial_cmp reduce replace swap take unwrap_or unwrap_or_else";
+
+pub fn takes_references(function: &str) -> bool {
+    TAKE_REFERENCES.split_whitespace().any(|name| name == function)
+}
+
 /// Whether it is made of numbers alone.
 pub fn is_plain(ty: &Type) -> bool {
     match ty {
@@ -131,14 +140,19 @@ impl Translator<'_> {
     }
 
     /// The arguments of a function or a method. To pass on a `&mut` that an `Index` leads to, Rust
-    /// calls `index_mut`, unless the parameter is a shared reference.
+    /// calls `index_mut`, unless the parameter is a shared reference. If they `need_types`, the callee
+    /// may be the library's, and rustc may coerce any of them or a closure's result.
     pub(super) fn arguments<'e>(
         &mut self,
         arguments: impl IntoIterator<Item = &'e mut Expr>,
+        need_types: bool,
     ) -> Result<Vec<TokenStream>> {
-        let argument = |argument: &mut Expr| match self.may_call_index(argument) {
-            true => self.coerced(argument),
-            false => self.expr(argument),
+        let argument = |argument: &mut Expr| match argument {
+            Expr::Closure(closure) if need_types => {
+                self.located(closure.span(), |this| this.closure(closure, true))
+            }
+            _ if need_types || self.may_call_index(argument) => self.coerced(argument),
+            _ => self.expr(argument),
         };
         arguments.into_iter().map(argument).collect()
     }

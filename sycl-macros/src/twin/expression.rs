@@ -225,7 +225,7 @@ impl Translator<'_> {
             Expr::Unary(_) | Expr::Binary(_) | Expr::Index(_) => self.operator(expression, at)?,
             Expr::Call(_) => self.call(expression, at)?,
             Expr::MethodCall(_) => self.method_call(expression, at)?,
-            Expr::Closure(closure) => self.closure(closure)?,
+            Expr::Closure(closure) => self.closure(closure, false)?,
             Expr::Macro(_) => self.macro_call(expression)?,
             _ => self.control(expression)?,
         })

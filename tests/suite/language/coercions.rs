@@ -27,6 +27,12 @@ fn closures_coerce_their_arguments_and_results(queue: &Queue) -> Outcome {
         { let r = &mut { a }; let rr = &r; let get = || { if b < 0 { return &b; } rr }; let old = *get(); *r = b; old };
         { let r = &mut { a }; let rr = &r; let old = result_of(|| rr); *r = b; old };
         { let r = &mut { a }; let old = *None::<&i32>.unwrap_or(&r); *r = b; old };
+        { let r = &mut { a }; let old = *(a < b).then_some(&b).unwrap_or(&r); *r = b; old };
+        { let r = &mut { a }; let old = *(a < b).then_some(&b).unwrap_or_else(|| &r); *r = b; old };
+        { let r = &mut { a }; let mut o = Some(&b); o.replace(&r); let old = o.copied(); *r = b; old.unwrap() };
+        { let r = &mut { a }; let old = Some(b).map::<&i32, _>(|_| &r).copied(); *r = b; old.unwrap() };
+        { let r = &mut { a }; let old = i32::clone(&r); *r = b; old };
+        { let (mut m, mut n) = (a, b); let mut r = &mut n; std::mem::swap(&mut m, &mut r); m - n };
     });
     subject!(called).compare(queue, TEXTS, &pairs(queue), equal)
 }
