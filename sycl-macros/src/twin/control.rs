@@ -73,7 +73,10 @@ impl Translator<'_> {
             (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
             known.may_hold_closure = may_hold_closure;
         }
-        self.note(&local.pat, hint);
+        // Before `else`, a plain name may be a constant or a variant.
+        if self.names.all().len() > first {
+            self.note(&local.pat, hint);
+        }
         if let Some(init) = &mut local.init {
             let ty = if let Pat::Type(typed) = &local.pat { Some(&*typed.ty) } else { None };
             probe(&mut init.expr, ty, &self.take_probes());

@@ -91,6 +91,7 @@ fn destructuring_agrees(queue: &Queue) -> Outcome {
         { let mut x = [a, b, 3]; let [_, mut rest @ ..] = x; rest[0] = 9; x[2] = 8; digest(&x) - digest(&rest) };
         { let whole @ Point { x: left, .. } = Point { x: a, y: b }; whole.y * 20 + left };
         { let mut t = (a, b); let (ref mut x, y) = t; *x += y; let ref r = t; r.0 };
+        'found: { const ONE: i32 = 1; let p = [a, b]; let ONE = a else { break 'found 0 }; p[1] };
         { let (Ok(x) | Err(x)) = if a < b { Ok(a) } else { Err(b * 2) }; x };
         cross(&Point { x: a, y: 2 }, [b, 3], (a, true), 0);
         { let (mut x, mut y) = (a.abs(), b.abs()); while y != 0 { (x, y) = (y, x % y); } x };
