@@ -419,7 +419,11 @@ impl Head {
     /// Two closures or functions have one type only as function pointers.
     pub(super) fn runs_the_same_code(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Closure(a), Self::Closure(b)) => std::ptr::eq(a.closure, b.closure),
+            // The instances of a generic function share its tree. The library's have no facts.
+            (Self::Closure(a), Self::Closure(b)) => {
+                std::ptr::eq(a.closure, b.closure)
+                    && (a.function.facts.is_empty() || Rc::ptr_eq(&a.function, &b.function))
+            }
             (Self::Capture(a), Self::Capture(b)) => a == b,
             (Self::Function(a, of_a), Self::Function(b, of_b)) => {
                 a.callee == b.callee && Rc::ptr_eq(of_a, of_b)

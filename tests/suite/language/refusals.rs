@@ -210,7 +210,14 @@ fn deref_is_refused(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+#[device]
+fn times<const K: i32>() -> impl Fn(i32) -> i32 {
+    |value| value * K
+}
+
+#[rustfmt::skip]
 fn a_function_chosen_at_run_time_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| { let (f, g) = (times::<2>(), times::<3>()); let h: &dyn Fn(i32) -> i32 = if *x > 0 { &f } else { &g }; Some(*x).map_or(0, h) }, ["function"]);
     refused!(queue, |x| (if *x > 0 { adjust } else { i32::abs })(*x), ["function"]);
     Ok(())
 }
