@@ -356,15 +356,11 @@ impl Translator<'_> {
         cases: &mut Punctuated<Pat, Token![|]>,
         context: &mut Context,
     ) -> Result<Trees> {
-        // A guard runs again for each alternative that matches. Two constants may be equal, and
-        // two imports may be of one variant.
+        // A guard runs again for each alternative that matches. Any two paths may be of one value.
         let mut seen = BTreeSet::new();
         let is_distinct = |case: &Pat| match case {
             Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => {
                 seen.insert(number.base10_digits().to_owned())
-            }
-            Pat::Path(ExprPath { path, .. }) if is_qualified(path) && is_mixed_case(path) => {
-                seen.insert(last_name(path))
             }
             _ => false,
         };

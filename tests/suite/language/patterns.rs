@@ -24,6 +24,7 @@ fn matches_agree(queue: &Queue) -> Outcome {
         match (a, b) { (x, y) if x == y => 0, (x, _) | (_, x) if x > 2 => x, _ => -1 };
         // A guard runs once for each alternative that matches.
     { let mut tries = 0; match (a, b) { (1, _) | (_, 2) | (_, _) if { tries += 1; false } => {}, _ => {} } tries };
+        { let mut tries = 0; match Shade::Gray { Shade::Gray | Shade::Grey if { tries += 1; false } => {}, _ => {} } tries };
         match (Point { x: a, y: b }) { ORIGIN => 1, Point { x: 0, y } | Point { x: y, y: 0 } => y, p @ Point { x: 1..=3, .. } => p.y * 9, _ => 4 };
         match [a, b] { PAIR => 1, [0, x] => x, [.., -7] => 3, whole => digest(&whole) };
         match &[a, b, 3, a][..wrap(b, 5)] { [] => 0, [x] => *x, &[x, y] => x - y, [first, middle @ .., last] => first + digest(middle) * last };
@@ -102,4 +103,15 @@ fn destructuring_agrees(queue: &Queue) -> Outcome {
         { let x = [1, 2]; let _ = x[a as usize]; _ = x[b as usize]; 1 };
     });
     subject!(destructuring).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+#[derive(PartialEq)]
+enum Shade {
+    Gray,
+}
+
+impl Shade {
+    #[allow(non_upper_case_globals)]
+    const Grey: Self = Self::Gray;
 }
