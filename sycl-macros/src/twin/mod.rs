@@ -14,6 +14,7 @@ mod coercion;
 mod control;
 mod expression;
 mod format;
+mod guard;
 mod hint;
 mod macros;
 mod names;

@@ -12,6 +12,7 @@ use syn::{
 };
 
 use super::expression::{is_lower_case, last_name, member_name, number, signed_number};
+use super::guard::expect_known_order;
 use super::hint::Hint;
 use super::names::Mark;
 use super::variant::{Form, is_qualified, variant_path};
@@ -163,6 +164,7 @@ impl Translator<'_> {
 
     /// As `pattern`, before a guard, which Rust tries for each way that the pattern matches.
     pub(super) fn alternatives(&mut self, pattern: &mut Pat) -> Result<Trees> {
+        expect_known_order(pattern)?;
         let context = &mut Context::new(true, true);
         let trees = self.trees(pattern, context)?;
         if trees.len() > MAX_ALTERNATIVES {
