@@ -153,7 +153,7 @@ impl Elaborator {
             Outline::Tuple(count) => {
                 self.capture_record(place, Head::Tuple, &[], count, uses, origin)
             }
-            Outline::Declared(nominal @ Nominal { declaration, has_deref: false, .. })
+            Outline::Declared(nominal @ Nominal { declaration, with_deref: None, .. })
                 if declaration.variants.len() == 1 =>
             {
                 let (head, names) = (Head::Struct(nominal), declaration.variants[0].fields);

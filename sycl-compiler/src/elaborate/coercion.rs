@@ -29,10 +29,11 @@ impl Elaborator {
     pub(super) fn expect_no_deref(&mut self, value: &Val, ty: Type) -> Outcome<()> {
         let place = self.behind_references(value.clone().into())?;
         match self.outline(&place) {
-            Outline::Declared(Nominal { declaration, .. })
+            Outline::Declared(Nominal { declaration, with_deref, .. })
                 if !declaration.is_standard
                     && !ty.is_object()
-                    && ty.short_name() != declaration.name =>
+                    && (ty.short_name() != declaration.name
+                        || with_deref.is_some_and(|name| name != ty.behind_references())) =>
             {
                 self.refuse(format!(
                     "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`",

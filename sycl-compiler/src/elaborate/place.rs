@@ -281,7 +281,7 @@ impl Elaborator {
         let place = self.behind_references(place)?;
         let position = match self.outline(&place) {
             Outline::Tuple(_) => name.parse().ok(),
-            Outline::Declared(Nominal { declaration, has_deref: true, .. }) => {
+            Outline::Declared(Nominal { declaration, with_deref: Some(_), .. }) => {
                 return self.refuse(format!(
                     "`{}` has `Deref`, so a kernel cannot tell whose field `{name}` is: take it apart \
                      with a pattern, or drop that impl",

@@ -45,12 +45,13 @@ pub struct Nominal {
     pub id: Option<TypeId>,
     /// `None` if that may depend on the type's arguments.
     pub is_copy: Option<bool>,
-    pub has_deref: bool,
+    /// Its full name, if it has `Deref`, which may lead to a type with the same short name.
+    pub with_deref: Option<&'static str>,
 }
 
 impl Nominal {
     pub const fn standard(declaration: &'static Declaration) -> Self {
-        Self { declaration, id: None, is_copy: None, has_deref: false }
+        Self { declaration, id: None, is_copy: None, with_deref: None }
     }
 
     /// Whether they are one type, but for the arguments of the library's.

@@ -80,7 +80,8 @@ pub fn nominal<T>(
     has_deref: bool,
 ) -> Nominal {
     let is_copy = (is_copy || !is_generic).then_some(is_copy);
-    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, has_deref }
+    let with_deref = has_deref.then_some(std::any::type_name::<T>());
+    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, with_deref }
 }
 
 pub fn struct_layout<T: Declared>(

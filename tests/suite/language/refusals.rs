@@ -199,9 +199,25 @@ impl Deref for Alike {
     }
 }
 
+mod outer {
+    /// Has the same name as its target.
+    #[sycl::device]
+    pub(super) struct Plain(pub(super) super::Plain);
+
+    impl std::ops::Deref for Plain {
+        type Target = super::Plain;
+
+        fn deref(&self) -> &super::Plain {
+            &self.0
+        }
+    }
+}
+
 // Each call must stay on one line, which the error names.
 #[rustfmt::skip]
 fn deref_is_refused(queue: &Queue) -> Outcome {
+    refused!(queue, |x| outer::Plain(Plain(*x)).get(), ["Deref"]);
+    refused!(queue, |x| { let it = Alike(*x, Plain(9)); let Plain(n) = None::<&Plain>.unwrap_or(&it); *n }, ["Deref"]);
     refused!(queue, |x| { let get = |it: &Plain| it.0; let it = Alike(*x, Plain(9)); get(&it) }, ["Deref"]);
     refused!(queue, |x| Plain(*x).wrapped().0, ["Deref"]);
     refused!(queue, |x| { let plain = *Plain(*x).wrapped(); plain.0 }, ["Deref"]);
