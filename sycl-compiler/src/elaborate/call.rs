@@ -167,7 +167,9 @@ impl Elaborator {
         arity: usize,
     ) -> Outcome<Option<(&'static str, &'static Body)>> {
         let receiver = self.behind_references(receiver.clone())?;
-        let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any", "Iterator"]);
+        // An element of `[]` has no shape, so its `len` must not be taken for an iterator's.
+        let last = if matches!(self.outline(&receiver), Outline::Unset) { "" } else { "Iterator" };
+        let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any", last]);
         let found = kinds.find_map(|kind| Some((kind, self.find(kind, name, arity)?)));
         Ok(found.filter(|(_, body)| body.receiver != Receiver::None))
     }
@@ -353,6 +355,12 @@ impl Elaborator {
                 }
                 match self.find(FREE, name, arguments.len()) {
                     Some(body) => self.call_body(body, arguments, Some(result)),
+                    None if let Some(first) = arguments.first()
+                        && let first = self.behind_references(first.clone().into())?
+                        && matches!(self.outline(&first), Outline::Unset) =>
+                    {
+                        self.unsuited_place(&first, "call a method on")
+                    }
                     None => {
                         self.refuse(format!("`{name}` is not available in a kernel for this type"))
                     }

@@ -85,6 +85,12 @@ impl Elaborator {
     fn behind_both(&mut self, by: By, a: Place, b: Place) -> Outcome<(Place, Place)> {
         let is_level = self.depth(&a)? == self.depth(&b)?;
         let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
+        // An element of `[]` has no shape, and nothing reaches it.
+        if let Some(unset) =
+            [&a, &b].into_iter().find(|it| matches!(self.outline(it), Outline::Unset))
+        {
+            return self.unsuited_place(unset, "compare");
+        }
         let [first, second] = [&a, &b].map(|place| match self.outline(place) {
             Outline::Declared(nominal) => nominal.id.map(|_| nominal),
             _ => None,

@@ -52,6 +52,7 @@ impl Elaborator {
     ) -> Outcome<Place> {
         let base = self.behind_references(base)?;
         let reference = match (self.outline(&base), &index) {
+            (Outline::Unset, _) => return self.unsuited_place(&base, "index"),
             (Outline::Sequence, Val::Scalar(_) | Val::Literal(_)) => {
                 let index = self.scalar(&index)?;
                 return self.checked_element(&base, index);

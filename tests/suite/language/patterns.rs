@@ -26,6 +26,7 @@ fn matches_agree(queue: &Queue) -> Outcome {
     { let mut tries = 0; match (a, b) { (1, _) | (_, 2) | (_, _) if { tries += 1; false } => {}, _ => {} } tries };
         { let mut tries = 0; match Shade::Gray { Shade::Gray | Shade::Grey if { tries += 1; false } => {}, _ => {} } tries };
         match (Point { x: a, y: b }) { ORIGIN => 1, Point { x: 0, y } | Point { x: y, y: 0 } => y, p @ Point { x: 1..=3, .. } => p.y * 9, _ => 4 };
+        { let (none, rows): ([i32; 0], [[i32; 2]; 0]) = ([], []); i32::from([a, b][..wrap(b, 3)] == none) + rows.iter().map(|row| row.len() as i32 + row[1]).sum::<i32>() };
         match [a, b] { PAIR => 1, [0, x] => x, [.., -7] => 3, whole => digest(&whole) };
         match &[a, b, 3, a][..wrap(b, 5)] { [] => 0, [x] => *x, &[x, y] => x - y, [first, middle @ .., last] => first + digest(middle) * last };
         match Shape::pick(a, b) {
