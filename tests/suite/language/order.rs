@@ -58,7 +58,14 @@ fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome 
         { let mut n = a; let mut all = Counted(move || { n ^= b; n }, 0); (&mut all[0])() ^ all.1 };
     });
     subject!(passing).compare(queue, TEXTS, &pairs(queue), equal)?;
-    refused!(queue, |x| Counted(|| *x += 1, 0)[0]().cmp(&()) as i32, ["`IndexMut`", "borrow"]);
+    refused!(
+        queue,
+        |x| {
+            Counted(|| *x += 1, 0)[0]();
+            0
+        },
+        ["`IndexMut`", "borrow"]
+    );
     Ok(())
 }
 
