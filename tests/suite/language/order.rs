@@ -1,5 +1,6 @@
 //! Operands are evaluated in Rust's order, and the impls that Rust calls unasked are called.
 
+use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use sycl::prelude::*;
@@ -58,14 +59,7 @@ fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome 
         { let mut n = a; let mut all = Counted(move || { n ^= b; n }, 0); (&mut all[0])() ^ all.1 };
     });
     subject!(passing).compare(queue, TEXTS, &pairs(queue), equal)?;
-    refused!(
-        queue,
-        |x| {
-            Counted(|| *x += 1, 0)[0]();
-            0
-        },
-        ["`IndexMut`", "borrow"]
-    );
+    refused!(queue, |x| Counted(|| replace(x, 1), 0)[0](), ["`IndexMut`", "borrow"]);
     Ok(())
 }
 
