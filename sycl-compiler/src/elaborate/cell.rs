@@ -30,6 +30,8 @@ pub(super) struct Cell {
     instances: usize,
     name: Option<&'static str>,
     is_table: bool,
+    /// Whether each write to it is followed by a jump out of every loop that began after it.
+    is_result: bool,
     /// The clock when it was made, and when its shape was last relied on.
     born: usize,
     inspected: usize,
@@ -93,8 +95,24 @@ enum Extent {
 impl Elaborator {
     pub(super) fn new_cell(&mut self, name: Option<&'static str>) -> CellId {
         let (born, shape) = (self.clock, Shape::Unset);
-        self.cells.push(Cell { shape, instances: 1, name, is_table: false, born, inspected: 0 });
+        let (is_table, is_result) = (false, false);
+        self.cells.push(Cell {
+            shape,
+            instances: 1,
+            name,
+            is_table,
+            is_result,
+            born,
+            inspected: 0,
+        });
         CellId(self.cells.len() - 1)
+    }
+
+    /// A cell for the value that a block, a loop or a call is left with.
+    pub(super) fn new_result(&mut self) -> CellId {
+        let cell = self.new_cell(None);
+        self.cells[cell.0].is_result = true;
+        cell
     }
 
     /// A cell for the elements of an array. A table takes only constants.
@@ -368,7 +386,7 @@ impl Elaborator {
             let is_outlived =
                 |open: &OpenLoop| holder.born < open.began && open.began <= target.born;
             // The next iteration would overwrite what it refers to.
-            if holder.name.is_some() && !target.is_table && self.loops.iter().any(is_outlived) {
+            if !holder.is_result && !target.is_table && self.loops.iter().any(is_outlived) {
                 return self.refuse(OUTLIVES_ITERATION);
             }
         }

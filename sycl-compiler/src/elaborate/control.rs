@@ -31,7 +31,7 @@ pub(super) struct OpenLoop {
 impl Elaborator {
     /// Runs `body`, which may leave the scope early with a value.
     pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Scope) -> Outcome) -> Outcome {
-        let (result, end) = (self.new_cell(None), self.builder.begin_block());
+        let (result, end) = (self.new_result(), self.builder.begin_block());
         let value = reached(body(self, Scope { end, next: end, result }))?;
         if !self.builder.is_exited(end) {
             self.builder.end();

@@ -34,7 +34,26 @@ fn last_positive(out: &mut i32) {
     *out = best.map_or(0, |best| best[1]);
 }
 
+/// Only the library's `last` holds the reference.
+#[device]
+fn last_kept(n: i32) -> i32 {
+    let mut total = 0;
+    for i in 0..n {
+        let (a, b) = (([n, i],), ([-n, 7],));
+        let rows = [&a, &b].into_iter().map(|it| &it.0);
+        total += rows.filter(|row| row[0] > 0).last().map_or(0, |row| row[1]);
+    }
+    total
+}
+
+#[kernel]
+fn kept_by_the_library(out: &mut i32) {
+    *out = last_kept(*out);
+}
+
 fn a_reference_into_an_iterations_copy_is_refused(queue: &Queue) -> Outcome {
+    let launched = queue.single_task(kept_by_the_library::bind(&mut Buffer::filled(queue, 1, 5)?));
+    expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
     let launched = queue.single_task(last_positive::bind(&mut Buffer::filled(queue, 1, 5)?));
     expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
     Ok(())
