@@ -108,9 +108,12 @@ impl Elaborator {
                 let value = self.call(target, arguments)?;
                 self.coerce_library_result(value, target)
             }
-            Expr::Apply(function, arguments) => {
-                let (function, arguments) =
-                    (self.callee_place(function)?, self.eval_all(arguments)?);
+            Expr::Apply(function, arguments, is_fn_mut) => {
+                let mut function = self.callee_place(function)?;
+                if is_fn_mut.is_some_and(|fact| !self.frame().function.holds(fact)) {
+                    function = self.read(&function)?.into();
+                }
+                let arguments = self.eval_all(arguments)?;
                 self.apply(function, arguments)
             }
             Expr::Block(statements, value) => {

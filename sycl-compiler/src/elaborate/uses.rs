@@ -312,7 +312,7 @@ impl Finder<'_> {
                 self.value(value);
             }
             Expr::Call(target, arguments) => self.call(target, arguments),
-            Expr::Apply(function, arguments) => {
+            Expr::Apply(function, arguments, _) => {
                 self.place(function, Access::Call);
                 self.values(arguments);
             }

@@ -175,8 +175,9 @@ pub enum Expr {
     Update(BinaryOp, Operand, Operand, FactId),
     /// A method's receiver is the first argument.
     Call(Target, List<Expr>),
-    /// Calls a closure, or a function that was passed as a value.
-    Apply(Operand, List<Expr>),
+    /// Calls a closure, or a function that was passed as a value. The fact is whether its type is known
+    /// to be `FnMut`. If it is not, the call takes it by value.
+    Apply(Operand, List<Expr>, FactId),
     /// The statements, then the value.
     Block(List<Expr>, Operand),
     /// A `let` statement, with its value and its `else`.

@@ -194,3 +194,25 @@ impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted
         }
     }
 }
+
+/// Rust calls what is only known to be `FnOnce` by value, so a `Copy` closure's state stays as it was.
+pub trait IsFnMut<Arguments> {
+    fn __is_fn_mut(&self) -> bool {
+        true
+    }
+}
+
+macro_rules! is_fn_mut {
+    ($(($($argument:ident)*))*) => {$(
+        impl<T: ?Sized + FnMut($($argument),*) -> R, R, $($argument),*> IsFnMut<($($argument,)*)> for Slot<T> {}
+    )*};
+}
+is_fn_mut!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
+
+pub trait NotFnMut {
+    fn __is_fn_mut(&self) -> bool {
+        false
+    }
+}
+
+impl<T: ?Sized> NotFnMut for &Slot<T> {}

@@ -36,7 +36,9 @@ pub type TwinResult = Result<Function, String>;
 /// Each pair of traits here asks whether a bound can be proved. Called on a `&Slot<T>`, the first
 /// applies if it can, and otherwise Rust adds a `&` and finds the second.
 pub mod probes {
-    pub use super::call::{CanRegisterWanted as _, CannotRegisterWanted as _};
+    pub use super::call::{
+        CanRegisterWanted as _, CannotRegisterWanted as _, IsFnMut as _, NotFnMut as _,
+    };
     pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
     pub use super::data::{
         IsCopy as _, IsData as _, IsDeref as _, IsElement as _, IsFused as _, IsIterable as _,

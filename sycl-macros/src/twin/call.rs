@@ -35,6 +35,9 @@ const BY_NAME: &str = "Clone::clone Ord::cmp Ord::min Ord::max Ord::clamp Partia
 /// The most arguments that `SiblingOf` has an impl for.
 const MAX_LINKED_ARGUMENTS: usize = 20;
 
+/// The most arguments that `IsFnMut` has an impl for.
+const MAX_PROBED_ARGUMENTS: usize = 8;
+
 /// An unsized receiver has these methods from the library, and not as an object.
 const OF_ANY_TYPE: [&str; 6] = ["clone", "cmp", "partial_cmp", "into_iter", "into", "try_into"];
 
@@ -259,6 +262,7 @@ impl Translator<'_> {
         let name = call.func.to_token_stream().to_string();
         let is_own_closure = matches!(&*call.func, Expr::Path(path)
             if path.path.get_ident().is_some_and(|name| self.names.is_closure(name)));
+        let can_probe = call.args.len() <= MAX_PROBED_ARGUMENTS && self.is_foreign(&call.func);
         let local = self.local(&mut call.func);
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
@@ -268,7 +272,13 @@ impl Translator<'_> {
             let arguments = call.args.iter_mut().map(|argument| self.coerced(argument));
             let arguments = arguments.collect::<Result<Vec<_>>>()?;
             let result = (!is_own_closure && !self.is_library).then(|| self.own_type(expression));
-            return Ok(coerce(quote!(Expr::Apply(&#function, &[#(#arguments),*])), result));
+            let is_fn_mut = optional(
+                can_probe.then(|| self.fact(quote!(__sycl::holds((&#slot).__is_fn_mut())))),
+            );
+            return Ok(coerce(
+                quote!(Expr::Apply(&#function, &[#(#arguments),*], #is_fn_mut)),
+                result,
+            ));
         };
         let (path, name) = (path.clone(), last_name(&path.path));
         if !is_lower_case(&name) {

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
+use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
 
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
@@ -21,6 +21,22 @@ fn root(expression: &Expr) -> Option<&Ident> {
         Expr::Path(path) => path.path.get_ident(),
         _ => None,
     }
+}
+
+pub fn has_closure(body: &Block) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr_closure(&mut self, _: &ExprClosure) {
+            self.0 = true;
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.0 |= call.tokens.to_string().contains('|');
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_block(body);
+    finder.0
 }
 
 /// How often `=` gives each variable a new value, in whole or in part.
@@ -131,6 +147,21 @@ impl Translator<'_> {
         let mut finder = Finder(&self.names, false);
         finder.visit_expr(value);
         finder.1
+    }
+
+    /// Whether the callee is surely no closure of this function's. Rustc decides whether one of those
+    /// is `FnMut` too late for a probe.
+    pub(super) fn is_foreign(&self, callee: &Expr) -> bool {
+        match callee {
+            _ if self.is_library => false,
+            _ if !self.has_closure => true,
+            Expr::Paren(syn::ExprParen { expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Index(syn::ExprIndex { expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. }) => self.is_foreign(expr),
+            _ => root(callee)
+                .is_some_and(|name| !self.names.may_be(name, |_, known| !known.is_parameter)),
+        }
     }
 
     /// What the compiler must know to tell whether using this place moves it.

@@ -81,6 +81,7 @@ pub struct Translator<'a> {
     variant_probes: TokenStream,
     /// Those of the whole function.
     assignments: Assignments,
+    has_closure: bool,
     closure: Option<OpenClosure>,
     /// Counts each `break` with a value that may be coerced.
     coerced_breaks: usize,
@@ -269,6 +270,7 @@ impl<'a> Translator<'a> {
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
             assignments: Assignments::default(),
+            has_closure: false,
             closure: None,
             coerced_breaks: 0,
             is_generic: !is_library && may_be_generic(signature, surroundings),
@@ -312,6 +314,8 @@ impl<'a> Translator<'a> {
             trees.push(self.parameter(&mut pattern, hint, &mut bindings)?);
             patterns.push(pattern);
         }
+        self.names.since(0).iter_mut().for_each(|known| known.is_parameter = true);
+        self.has_closure = closure::has_closure(body);
         let mut body = body.clone();
         let expr = self.block(&mut body)?;
         let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());

@@ -63,6 +63,13 @@ fn once<R>(f: impl FnOnce() -> R) -> R {
     f()
 }
 
+/// Each call is of a copy.
+#[device]
+fn once_each(f: Option<impl FnOnce() -> i32 + Copy>) -> i32 {
+    let Some(f) = f else { return 0 };
+    f() * 20 + f()
+}
+
 #[device]
 fn compose<A, B, C>(f: impl Fn(A) -> B, g: impl Fn(B) -> C) -> impl Fn(A) -> C {
     move |x| g(f(x))
@@ -115,6 +122,7 @@ fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
         { let mut calls = 0; let mut count = |_| calls += 1; repeat(a, &mut count); repeat(b, &mut count); calls };
         // Passing a closure by value leaves the caller's copy as it was.
         { let mut n = 0; let mut next = move || { n += a; n }; once(next); next() };
+        { let mut n = b; once_each(Some(move || { n += a; n })) };
         { let p = Point { x: a, y: b }; once(move || p).y };
         compose(compose(square, |x| x as f32 / 4.0), |x: f32| (x + b as f32) as i32)(a);
         { let (mut f, mut g) = (generator(a as u32), generator(b as u32)); f(); (f() ^ g()) as i32 };
