@@ -84,22 +84,36 @@ pub fn number(literal: &Lit, is_negated: bool) -> Result<TokenStream> {
 }
 
 /// A literal under any signs and brackets.
-fn is_literal(expression: &Expr) -> bool {
+fn inner_literal(expression: &Expr) -> Option<&Lit> {
     match expression {
-        Expr::Lit(_) => true,
-        Expr::Paren(paren) => is_literal(&paren.expr),
-        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
-        _ => false,
+        Expr::Lit(literal) => Some(&literal.lit),
+        Expr::Paren(paren) => inner_literal(&paren.expr),
+        Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => inner_literal(&unary.expr),
+        _ => None,
     }
 }
 
 /// Rustc gives a literal the type that it is cast to, also at the end of a block, as in
-/// `{ ..; 3_000_000_000 } as u64`. A slot would come between them.
-fn cast_final_literal(mut operand: &mut Expr, ty: &Type) {
+/// `{ ..; 3_000_000_000 } as u64`. A slot would come between them. A literal keeps the type of its
+/// suffix, and an integer never becomes a float, nor the reverse.
+fn cast_final_literal(mut operand: &mut Expr, ty: &Type) -> Result<()> {
+    let name = ty.to_token_stream().to_string();
+    let is_to_float = scalar_named(&name).map(|_| name.starts_with('f'));
+    let mut is_under_operator = false;
     loop {
-        if is_literal(operand) {
-            return *operand = parse_quote!((#operand) as #ty);
+        if let Some(literal) = inner_literal(operand) {
+            let is_open =
+                matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty();
+            let is_float = matches!(literal, Lit::Float(_));
+            if is_open && is_to_float.is_none() && is_under_operator {
+                let message = "a kernel cannot tell this literal's type: give it a suffix";
+                return Err(Error::new_spanned(literal, message));
+            } else if is_open && is_to_float != Some(!is_float) {
+                *operand = parse_quote!((#operand) as #ty);
+            }
+            return Ok(());
         }
+        is_under_operator |= matches!(operand, Expr::Unary(_));
         operand = match operand {
             Expr::Paren(paren) => &mut paren.expr,
             Expr::Unary(unary) => &mut unary.expr,
@@ -107,9 +121,9 @@ fn cast_final_literal(mut operand: &mut Expr, ty: &Type) {
             | Expr::Unsafe(syn::ExprUnsafe { block, .. })
             | Expr::Const(syn::ExprConst { block, .. }) => match block.stmts.last_mut() {
                 Some(Stmt::Expr(tail, None)) => tail,
-                _ => return,
+                _ => return Ok(()),
             },
-            _ => return,
+            _ => return Ok(()),
         };
     }
 }
@@ -206,7 +220,7 @@ impl Translator<'_> {
                 quote!(Expr::Borrow { mutable: #mutable, place: &#place })
             }
             Expr::Assign(assignment) => self.assignment(assignment)?,
-            Expr::Cast(cast) if is_literal(&cast.expr) && !self.is_library => {
+            Expr::Cast(cast) if inner_literal(&cast.expr).is_some() && !self.is_library => {
                 self.constant(expression)
             }
             Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => {
@@ -214,7 +228,7 @@ impl Translator<'_> {
                 quote!(Expr::Coerce(&#operand, #ty))
             }
             Expr::Cast(cast) => {
-                cast_final_literal(&mut cast.expr, &cast.ty);
+                cast_final_literal(&mut cast.expr, &cast.ty)?;
                 let operand = self.expr(&mut cast.expr)?;
                 let ty = match scalar_named(&cast.ty.to_token_stream().to_string()) {
                     Some(scalar) if self.is_library => scalar,

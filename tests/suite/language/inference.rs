@@ -75,6 +75,8 @@ fn panics_and_casts_give_types(queue: &Queue) -> Outcome {
         { let mask = !0; if a != a { unreachable!("{}", b as u8 & mask) } mask as i64 };
         { let mask = !0; assert!(&(a == a), "{}", (b as u16 & mask).to_string()); mask as i64 };
         { let width = !0 >> 1; assert_eq!(a, a, "{b:width$}"); width as i64 };
+        !(const { 3_u16 }) as i64 + a as i64;
+        -(const { 200.0 }) as i8 as i64 + a as i64;
         (const { 3_000_000_000 }) as i64 + a as i64;
         ('end: { if a < 0 { break 'end 1; } 3_000_000_000 }) as i64;
     });
