@@ -89,7 +89,11 @@ impl Use {
                 }
                 false
             }
-            (Some(_), _) | (None, Access::Pointee { .. } | Access::Call | Access::Mention) => false,
+            (Some(_), _)
+            | (
+                None,
+                Access::Pointee { .. } | Access::Call | Access::Mention | Access::Unevaluated,
+            ) => false,
             (None, Access::Adjust { depth: wanted, .. }) => wanted >= depth,
             (None, _) => true,
         };
@@ -116,7 +120,11 @@ impl Use {
     }
 
     fn takes_value(&self) -> bool {
-        self.is_moved_in || matches!(self.access, Access::Read | Access::Adjust { depth: 0, .. })
+        self.is_moved_in
+            || matches!(
+                self.access,
+                Access::Read | Access::Unevaluated | Access::Adjust { depth: 0, .. }
+            )
     }
 }
 
@@ -293,8 +301,8 @@ impl Elaborator {
             _ if is_exact => Moved::Yes,
             _ => match self.is_copy(part)? {
                 Some(true) => Moved::No,
-                Some(false) => Moved::Yes,
-                None => Moved::Perhaps,
+                Some(false) if it.access != Access::Unevaluated || it.is_moved_in => Moved::Yes,
+                _ => Moved::Perhaps,
             },
         })
     }

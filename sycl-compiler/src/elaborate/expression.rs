@@ -144,6 +144,7 @@ impl Elaborator {
                 let value = self.eval(value)?;
                 self.try_value(value)
             }
+            Expr::Unevaluated(_) => Ok(Val::UNIT),
             Expr::Panic(message) => self.fault(message),
             Expr::Print(format, arguments) => self.print(format, arguments),
             Expr::Matches(..) | Expr::Chain(_) => {

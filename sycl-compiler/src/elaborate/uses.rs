@@ -43,6 +43,8 @@ pub(super) enum Access {
     Call,
     /// The place is named, and nothing in it is read.
     Mention,
+    /// The place may be moved or borrowed, on the way to a panic.
+    Unevaluated,
 }
 
 #[derive(Clone)]
@@ -306,6 +308,7 @@ impl Finder<'_> {
             Expr::Compare(_, a, b, _) => {
                 [a, b].into_iter().for_each(|operand| self.place(operand, Access::Borrow));
             }
+            Expr::Unevaluated(all) => all.iter().for_each(|it| self.place(it, Access::Unevaluated)),
             Expr::Print(_, all) => all.iter().for_each(|shown| self.place(shown, Access::Borrow)),
             Expr::Assign(to, value) | Expr::Update(_, to, value, _) => {
                 self.place(to, Access::Mutate);

@@ -178,6 +178,8 @@ pub enum Expr {
     /// Calls a closure, or a function that was passed as a value. The fact is whether its type is known
     /// to be `FnMut`. If it is not, the call takes it by value.
     Apply(Operand, List<Expr>, FactId),
+    /// Places that a panic's arguments may move. A device does not evaluate those.
+    Unevaluated(List<Expr>),
     /// The statements, then the value.
     Block(List<Expr>, Operand),
     /// A `let` statement, with its value and its `else`.

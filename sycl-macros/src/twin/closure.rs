@@ -186,6 +186,52 @@ impl Translator<'_> {
             .then_some(Question { can_probe, is_reassigned })
     }
 
+    /// The tree of a panic. Its `arguments` may move a captured place, which shows if the variable is
+    /// then given a new value. A place that is a whole argument is only borrowed.
+    pub(super) fn panic(&self, message: &str, arguments: &[Expr]) -> TokenStream {
+        struct Places<'a>(Vec<&'a Expr>);
+        impl<'a> Visit<'a> for Places<'a> {
+            fn visit_expr(&mut self, expression: &'a Expr) {
+                match expression {
+                    Expr::Reference(borrow) if root(&borrow.expr).is_some() => {}
+                    _ if root(expression).is_some() => self.0.push(expression),
+                    _ => visit::visit_expr(self, expression),
+                }
+            }
+        }
+        let mut places = Places(Vec::new());
+        for argument in arguments {
+            let value = if let Expr::Assign(named) = argument { &named.right } else { argument };
+            if root(value).is_none() {
+                places.visit_expr(value);
+            }
+        }
+        places.0.retain(|place| self.may_move(place).is_some_and(|it| it.is_reassigned));
+        let trees = Vec::from_iter(places.0.into_iter().filter_map(|place| self.place_tree(place)));
+        match trees.is_empty() {
+            true => quote!(Expr::Panic(#message)),
+            false => {
+                quote!(Expr::Block(&[Expr::Unevaluated(&[#(#trees),*])], &Expr::Panic(#message)))
+            }
+        }
+    }
+
+    /// The tree of a variable or a field of one, which is not in the copy.
+    fn place_tree(&self, place: &Expr) -> Option<TokenStream> {
+        match place {
+            Expr::Paren(paren) => self.place_tree(&paren.expr),
+            Expr::Field(field) => {
+                let (base, name) =
+                    (self.place_tree(&field.base)?, super::member_name(&field.member));
+                Some(quote!(Expr::Field(&#base, #name)))
+            }
+            _ => {
+                let number = self.names.variable(root(place)?)?.number;
+                Some(quote!(Expr::Local(#number)))
+            }
+        }
+    }
+
     /// Wraps the tree of such a place in the answer.
     pub(super) fn captured(
         &mut self,

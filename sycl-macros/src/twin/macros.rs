@@ -185,7 +185,7 @@ impl Translator<'_> {
         };
         let typed = typed_only(&arguments);
         *expression = Expr::Verbatim(quote!({ #typed __sycl::never() }));
-        Ok(quote!(Expr::Panic(#message)))
+        Ok(self.panic(&message, &arguments))
     }
 
     fn assertion(
@@ -216,7 +216,8 @@ impl Translator<'_> {
         let (tree, unit) = (self.expr(&mut condition)?, super::unit());
         let typed = typed_only(rest);
         *expression = Expr::Verbatim(quote_spanned!(at=> { if !(#condition) { #typed } }));
-        let check = quote!(Expr::If(&#tree, &#unit, &Expr::Panic(#message)));
+        let panic = self.panic(&message, rest);
+        let check = quote!(Expr::If(&#tree, &#unit, &#panic));
         let is_on = boolean(if name.starts_with("debug_") {
             quote!(::core::cfg!(debug_assertions))
         } else {

@@ -9,6 +9,7 @@ use crate::harness::{Outcome, expect_error};
 tests! {
     on_each_device:
         a_closure_keeps_what_a_reference_pointed_to,
+        a_move_in_a_panics_arguments_is_refused,
         a_reference_into_an_iterations_copy_is_refused;
 }
 
@@ -56,5 +57,22 @@ fn a_reference_into_an_iterations_copy_is_refused(queue: &Queue) -> Outcome {
     expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
     let launched = queue.single_task(last_positive::bind(&mut Buffer::filled(queue, 1, 5)?));
     expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
+    Ok(())
+}
+
+#[kernel]
+fn moved_by_a_panic(out: &mut i32) {
+    let mut rest = 0..*out;
+    let advance = || {
+        assert!(rest.next().is_some(), "{}", rest.count());
+    };
+    rest = 0..2;
+    advance();
+    *out = rest.start;
+}
+
+fn a_move_in_a_panics_arguments_is_refused(queue: &Queue) -> Outcome {
+    let launched = queue.single_task(moved_by_a_panic::bind(&mut Buffer::filled(queue, 1, 5)?));
+    expect_error(launched, Errc::Build, &[file!(), "also moves it"]);
     Ok(())
 }
