@@ -174,6 +174,12 @@ impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
             typeid::of::<R>() == typeid::of::<usize>(),
             "only the standard functions pass the check"
         );
+        // The copy's closures capture other things than the function's.
+        if type_name::<Real>().contains("{{closure}}") {
+            return Callee::Refused(
+                "a kernel cannot measure a closure: measure what it captures".into(),
+            );
+        }
         // SAFETY: the caller's promise, and the result is a `usize`.
         let bytes: usize = unsafe { std::mem::transmute_copy(&conjure::<Real>()()) };
         Callee::Constant(Constant::Scalar(Scalar::U64, bytes as u64))

@@ -4,10 +4,13 @@ use sycl::prelude::*;
 
 use super::data::{Point, Shape, digest, pairs, wrap};
 use super::oracle::{equal, operations, subject};
-use crate::harness::Outcome;
+use crate::harness::{Outcome, expect_error};
 
 tests! {
-    on_each_device: closures_capture_as_on_the_host, functions_are_arguments_and_results;
+    on_each_device:
+        closures_capture_as_on_the_host,
+        functions_are_arguments_and_results,
+        a_closures_size_is_refused;
 }
 
 fn closures_capture_as_on_the_host(queue: &Queue) -> Outcome {
@@ -132,4 +135,21 @@ fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
         [Shape::pick(a, b), Shape::Empty].iter().map(Shape::size).fold(i32::MIN, i32::max);
     });
     subject!(higher).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+fn measured<T>(_: T) -> i32 {
+    size_of::<T>() as i32
+}
+
+#[kernel]
+fn closure_size(out: &mut i32) {
+    let n = *out;
+    *out = measured(move || assert!(n > 0, "{n}"));
+}
+
+fn a_closures_size_is_refused(queue: &Queue) -> Outcome {
+    let launched = queue.single_task(closure_size::bind(&mut Buffer::filled(queue, 1, 5)?));
+    expect_error(launched, Errc::Build, &[file!(), "measure a closure"]);
+    Ok(())
 }
