@@ -149,18 +149,22 @@ impl Translator<'_> {
         finder.1
     }
 
-    /// Whether the callee is surely no closure of this function's. Rustc decides whether one of those
+    /// Whether the value surely holds no closure of this function's. Rustc decides whether one of those
     /// is `FnMut` too late for a probe.
-    pub(super) fn is_foreign(&self, callee: &Expr) -> bool {
-        match callee {
+    pub(super) fn is_foreign(&self, value: &Expr) -> bool {
+        match value {
             _ if self.is_library => false,
             _ if !self.has_closure => true,
             Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Index(syn::ExprIndex { expr, .. })
             | Expr::Field(syn::ExprField { base: expr, .. }) => self.is_foreign(expr),
-            _ => root(callee)
-                .is_some_and(|name| !self.names.may_be(name, |_, known| !known.is_parameter)),
+            _ => root(value).is_some_and(|name| {
+                name == "self"
+                    || self.names.may_be(name, |_, known| known.is_foreign)
+                        && !self.names.may_be(name, |_, known| !known.is_foreign)
+            }),
         }
     }
 

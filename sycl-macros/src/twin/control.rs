@@ -57,6 +57,7 @@ impl Translator<'_> {
         let hint = local.init.as_ref().map(|init| self.hint(&init.expr)).unwrap_or_default();
         let may_hold_closure =
             local.init.as_ref().is_some_and(|init| self.may_hold_closure(&init.expr));
+        let is_foreign = local.init.as_ref().is_some_and(|init| self.is_foreign(&init.expr));
         let is_closure = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
             && local.init.as_ref().is_some_and(|init| matches!(*init.expr, Expr::Closure(_)));
         if let Some(init) = &mut local.init {
@@ -71,7 +72,7 @@ impl Translator<'_> {
         let pattern = self.pattern(&mut local.pat, otherwise.is_some())?;
         for known in self.names.since(first) {
             (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
-            known.may_hold_closure = may_hold_closure;
+            (known.may_hold_closure, known.is_foreign) = (may_hold_closure, is_foreign);
         }
         // Before `else`, a plain name may be a constant or a variant.
         if self.names.all().len() > first {

@@ -43,8 +43,8 @@ pub struct Variable {
 pub struct Known {
     pub hint: Hint,
     pub is_mutable: bool,
-    /// Whether the function's own parameters bind it.
-    pub is_parameter: bool,
+    /// Whether its type comes from the function's parameters, and so has none of its closures.
+    pub is_foreign: bool,
     /// Whether it gets its first value from an assignment.
     pub is_deferred: bool,
     /// Whether it is a closure, written where it is declared.

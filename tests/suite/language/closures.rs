@@ -70,7 +70,8 @@ fn once<R>(f: impl FnOnce() -> R) -> R {
 #[device]
 fn once_each(f: Option<impl FnOnce() -> i32 + Copy>) -> i32 {
     let Some(f) = f else { return 0 };
-    f() * 20 + f()
+    let scale = |x: i32| x * 20;
+    scale(f()) + f()
 }
 
 #[device]
