@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 use std::ffi::c_void;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex};
 
 use cl3::command_queue::*;
@@ -8,6 +8,7 @@ use cl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, get_event_data,
     get_event_profiling_data, wait_for_events,
 };
+use cl3::memory::{CL_MEM_READ_WRITE, create_buffer};
 use cl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{
     Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours,
@@ -24,6 +25,12 @@ use crate::stack::with_room;
 
 /// The size of OpenCL's largest type, `double16`.
 const MAX_FILL_PATTERN: usize = 128;
+
+/// NVIDIA's driver cuts the offset and the size of a fill to 32 bits, though not those of a copy.
+const MAX_FILL_END: usize = u32::MAX as usize;
+
+/// The bytes of each copy that stands in for a fill past that. It is a multiple of every pattern.
+const FILL_PIECE: usize = 16 << 20;
 
 pub struct ClQueue {
     pub object: Object,
@@ -113,6 +120,29 @@ impl ClQueue {
         Ok(())
     }
 
+    /// Fills a small buffer, and copies that over the range.
+    ///
+    /// # Safety
+    /// As for [`QueueImpl::enqueue`], of a fill.
+    unsafe fn fill_by_copies(&self, to: Address, bytes: usize, pattern: &[u8]) -> Status {
+        let (queue, len) = (self.raw(), bytes.min(FILL_PIECE));
+        let context = raw(number(get_command_queue_data(queue, CL_QUEUE_CONTEXT))?);
+        // SAFETY: the caller's promise. The buffer and the events are new, and ours. A driver keeps a
+        // released buffer until its commands have run.
+        unsafe {
+            let piece = create_buffer(context, CL_MEM_READ_WRITE, len, null_mut())?;
+            let piece = Object::adopt(Kind::MEMORY, piece);
+            let (from, size, pattern) = (piece.raw(), pattern.len(), pattern.as_ptr().cast());
+            ClEvent::adopt(enqueue_fill_buffer(queue, from, pattern, size, 0, len, 0, null()))?;
+            self.keep_order()?;
+            for done in (0..bytes).step_by(FILL_PIECE) {
+                let (memory, at, len) = (raw(to.memory), to.offset + done, len.min(bytes - done));
+                ClEvent::adopt(enqueue_copy_buffer(queue, from, memory, 0, at, len, 0, null()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// # Safety
     /// As for [`QueueImpl::enqueue`].
     unsafe fn enqueue_unordered(&self, command: Command<'_>) -> Result<()> {
@@ -125,6 +155,9 @@ impl ClQueue {
                 }
                 Command::Dispatch(dispatch) => {
                     return ours::<ClKernel>(dispatch.kernel).dispatch(queue, &dispatch);
+                }
+                Command::Fill { to, bytes, pattern } if to.offset + bytes > MAX_FILL_END => {
+                    return self.fill_by_copies(to, bytes, pattern).or_cannot("fill a buffer");
                 }
                 Command::Fill { to, bytes, pattern } => {
                     let (memory, size, pattern) =

@@ -111,7 +111,12 @@ impl Handlers {
                     }
                     actions.replace(*signal, &found, programs);
                 }
-                None => *programs = found,
+                None if has_changed => *programs = found,
+                // NVRTC puts a handler back with `signal`, which loses its flags.
+                None if found.sa_flags != programs.sa_flags => {
+                    Actions::lock().replace(*signal, &found, programs);
+                }
+                None => {}
             }
         }
     }

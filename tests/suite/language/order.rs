@@ -1,6 +1,5 @@
 //! Operands are evaluated in Rust's order, and the impls that Rust calls unasked are called.
 
-use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use sycl::prelude::*;
@@ -52,6 +51,8 @@ fn set(place: &mut i32, value: i32) {
     *place = value;
 }
 
+// The refused call must stay on one line, which the error names.
+#[rustfmt::skip]
 fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome {
     operations!(fn passing, TEXTS(a, b: i32) -> i32 {
         { let mut n = a; let mut all = Counted(&mut n, 0); set(all[0], b); all.1 ^ n };
@@ -59,7 +60,7 @@ fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome 
         { let mut n = a; let mut all = Counted(move || { n ^= b; n }, 0); (&mut all[0])() ^ all.1 };
     });
     subject!(passing).compare(queue, TEXTS, &pairs(queue), equal)?;
-    refused!(queue, |x| Counted(|| replace(x, 1), 0)[0](), ["`IndexMut`", "borrow"]);
+    refused!(queue, |x| { Counted(|| *x += 1, 0)[0](); 0 }, ["`IndexMut`", "borrow"]);
     Ok(())
 }
 

@@ -124,7 +124,8 @@ fn arrays_that_only_the_host_has_fit(queue: &Queue) -> Outcome {
 fn large_arrays_outlast_a_barrier_and_go_with_a_reducer(queue: &Queue) -> Outcome {
     #[kernel]
     fn wait_with_an_array(item: NdItem<1>, out: &mut u32) {
-        let mut all = [1; LEN];
+        // Intel's driver allows only groups of one with twice as much.
+        let mut all = [1; LEN / 2];
         all[item.local_linear_id()] = 5;
         item.barrier();
         *out = four_times(all)[..3].iter().sum();
