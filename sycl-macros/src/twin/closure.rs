@@ -10,7 +10,7 @@ use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType
 
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
-use super::names::{Known, Names};
+use super::names::{Known, Names, renamed_self};
 use super::{Translator, optional};
 
 /// The variable, if the expression is one or a field of one.
@@ -21,6 +21,11 @@ fn root(expression: &Expr) -> Option<&Ident> {
         Expr::Path(path) => path.path.get_ident(),
         _ => None,
     }
+}
+
+/// The name under which the variable is declared.
+fn declared_name(name: &Ident) -> Ident {
+    if name == "self" { renamed_self(name.span()) } else { name.clone() }
 }
 
 pub fn has_closure(body: &Block) -> bool {
@@ -175,6 +180,7 @@ impl Translator<'_> {
     pub(super) fn may_move(&self, place: &Expr) -> Option<Question> {
         let (closure, name) = (self.closure.as_ref()?, root(place)?);
         let is_reassigned = self.assignments.0.get(name) > closure.assignments.0.get(name);
+        let name = &declared_name(name);
         let matters = |number, known: Known| {
             let is_open = match known.hint {
                 Hint::NUMBER => false,
@@ -230,7 +236,7 @@ impl Translator<'_> {
                 Some(quote!(Expr::Field(&#base, #name)))
             }
             _ => {
-                let number = self.names.variable(root(place)?)?.number;
+                let number = self.names.variable(&declared_name(root(place)?))?.number;
                 Some(quote!(Expr::Local(#number)))
             }
         }

@@ -71,7 +71,35 @@ fn moved_by_a_panic(out: &mut i32) {
     *out = rest.start;
 }
 
+#[device]
+struct Tally(i32);
+
+#[device]
+impl Tally {
+    fn finish(self) -> i32 {
+        self.0
+    }
+
+    fn restart(mut self) -> i32 {
+        let advance = || {
+            self.0 += 1;
+            assert!(self.0 > 0, "{}", self.finish());
+        };
+        self = Self(7);
+        advance();
+        self.0
+    }
+}
+
+#[kernel]
+fn self_moved_by_a_panic(out: &mut i32) {
+    *out = Tally(*out).restart();
+}
+
 fn a_move_in_a_panics_arguments_is_refused(queue: &Queue) -> Outcome {
+    let mut out = Buffer::filled(queue, 1, 5)?;
+    let launched = queue.single_task(self_moved_by_a_panic::bind(&mut out));
+    expect_error(launched, Errc::Build, &[file!(), "also moves it"]);
     let launched = queue.single_task(moved_by_a_panic::bind(&mut Buffer::filled(queue, 1, 5)?));
     expect_error(launched, Errc::Build, &[file!(), "also moves it"]);
     Ok(())
