@@ -9,6 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
 
 use super::coercion::{coerce, is_plain};
+use super::expression::{is_lower_case, last_name};
 use super::hint::Hint;
 use super::names::{Known, Names, renamed_self};
 use super::{Translator, optional};
@@ -171,6 +172,41 @@ impl Translator<'_> {
                         && !self.names.may_be(name, |_, known| !known.is_foreign)
             }),
         }
+    }
+
+    /// Whether the value is a function's result, or a variable that holds one.
+    pub(super) fn is_returned(&self, value: &Expr) -> bool {
+        match value {
+            _ if self.is_library => false,
+            Expr::Paren(paren) => self.is_returned(&paren.expr),
+            Expr::Call(call) => matches!(&*call.func, Expr::Path(function)
+                if is_lower_case(&last_name(&function.path))
+                    && function.path.get_ident().is_none_or(|it| self.names.variable(it).is_none())),
+            Expr::MethodCall(call) => {
+                self.is_foreign(&call.receiver) || self.is_returned(&call.receiver)
+            }
+            _ => self.is_variable(value, |known| known.is_returned),
+        }
+    }
+
+    /// Whether rustc can be asked if the callee is `FnMut`. Only a mutable one can keep a call's changes.
+    pub(super) fn has_known_kind(&self, callee: &Expr) -> bool {
+        self.is_foreign(callee)
+            || self.is_variable(callee, |known| known.is_returned && known.is_mutable)
+    }
+
+    /// Whether the value is surely a variable that passes the test.
+    fn is_variable(&self, value: &Expr, test: fn(Known) -> bool) -> bool {
+        let Expr::Path(path) = value else { return false };
+        path.path.get_ident().is_some_and(|name| {
+            self.names.may_be(name, |_, known| test(known))
+                && !self.names.may_be(name, |_, known| !test(known))
+        })
+    }
+
+    /// Notes of the variables from `first` on whether what they were matched with `is_foreign`.
+    pub(super) fn note_origin(&mut self, first: usize, is_foreign: bool) {
+        self.names.since(first).iter_mut().for_each(|known| known.is_foreign = is_foreign);
     }
 
     /// What the compiler must know to tell whether using this place moves it.

@@ -58,6 +58,7 @@ impl Translator<'_> {
         let may_hold_closure =
             local.init.as_ref().is_some_and(|init| self.may_hold_closure(&init.expr));
         let is_foreign = local.init.as_ref().is_some_and(|init| self.is_foreign(&init.expr));
+        let is_returned = local.init.as_ref().is_some_and(|init| self.is_returned(&init.expr));
         let is_closure = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
             && local.init.as_ref().is_some_and(|init| matches!(*init.expr, Expr::Closure(_)));
         if let Some(init) = &mut local.init {
@@ -73,6 +74,7 @@ impl Translator<'_> {
         for known in self.names.since(first) {
             (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
             (known.may_hold_closure, known.is_foreign) = (may_hold_closure, is_foreign);
+            known.is_returned = is_returned;
         }
         // Before `else`, a plain name may be a constant or a variant.
         if self.names.all().len() > first {
@@ -97,8 +99,9 @@ impl Translator<'_> {
                 vec![self.condition(&mut both.left)?, self.condition(&mut both.right)?]
             }
             Expr::Let(test) => {
-                let (value, pattern) =
-                    (self.expr(&mut test.expr)?, self.pattern(&mut test.pat, true)?);
+                let (is_foreign, value) = (self.is_foreign(&test.expr), self.expr(&mut test.expr)?);
+                let (first, pattern) = (self.names.all().len(), self.pattern(&mut test.pat, true)?);
+                self.note_origin(first, is_foreign);
                 probe(&mut test.expr, None, &self.take_probes());
                 vec![quote!(Expr::Matches(&#pattern, &#value))]
             }
@@ -127,8 +130,9 @@ impl Translator<'_> {
             Expr::Match(choice) => choice,
             _ => unreachable!("the caller has looked"),
         };
+        let is_foreign = self.is_foreign(&choice.expr);
         let (value, probes) = (self.expr(&mut choice.expr)?, &mut TokenStream::new());
-        let arms = choice.arms.iter_mut().map(|arm| self.arm(arm, probes, fact));
+        let arms = choice.arms.iter_mut().map(|arm| self.arm(arm, is_foreign, probes, fact));
         let arms = arms.collect::<Result<Vec<_>>>()?;
         probe(&mut choice.expr, None, probes);
         Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
@@ -138,14 +142,16 @@ impl Translator<'_> {
     fn arm(
         &mut self,
         arm: &mut Arm,
+        is_foreign: bool,
         probes: &mut TokenStream,
         fact: Option<usize>,
     ) -> Result<TokenStream> {
-        let mark = self.names.mark();
+        let (mark, first) = (self.names.mark(), self.names.all().len());
         let (patterns, guard) = match &mut arm.pat {
             Pat::Guard(guarded) => (self.alternatives(&mut guarded.pat)?, Some(&mut guarded.guard)),
             pattern => (vec![self.pattern(pattern, true)?], None),
         };
+        self.note_origin(first, is_foreign);
         probes.extend(self.take_probes());
         let guard = guard.map(|guard| self.condition(guard)).transpose()?;
         let (guard, expr) = (optional(guard), coerce(self.expr(&mut arm.body)?, fact));
@@ -208,10 +214,11 @@ impl Translator<'_> {
                     Expr::Range(_) => Hint::NUMBER,
                     _ => Hint::Unknown,
                 };
-                let over = self.expr(&mut looped.expr)?;
+                let (is_foreign, over) = (self.is_foreign(&looped.expr), self.expr(&mut looped.expr)?);
                 self.labelled(looped.label.as_ref(), true, |this, number| {
-                    let mut bindings = TokenStream::new();
+                    let (mut bindings, first) = (TokenStream::new(), this.names.all().len());
                     let pattern = this.parameter(&mut looped.pat, hint, &mut bindings)?;
+                    this.note_origin(first, is_foreign);
                     let body = this.block(&mut looped.body)?;
                     looped.body.stmts.insert(0, Stmt::Item(Item::Verbatim(bindings)));
                     Ok(quote!(Expr::For(#number, &#pattern, &#over, &#body)))

@@ -314,7 +314,7 @@ impl<'a> Translator<'a> {
             trees.push(self.parameter(&mut pattern, hint, &mut bindings)?);
             patterns.push(pattern);
         }
-        self.names.since(0).iter_mut().for_each(|known| known.is_foreign = true);
+        self.note_origin(0, true);
         self.has_closure = closure::has_closure(body);
         let mut body = body.clone();
         let expr = self.block(&mut body)?;

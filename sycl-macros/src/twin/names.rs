@@ -45,6 +45,8 @@ pub struct Known {
     pub is_mutable: bool,
     /// Whether its type comes from the function's parameters, and so has none of its closures.
     pub is_foreign: bool,
+    /// Whether a function returned its value, so that a bound has settled the kind of any closure.
+    pub is_returned: bool,
     /// Whether it gets its first value from an assignment.
     pub is_deferred: bool,
     /// Whether it is a closure, written where it is declared.

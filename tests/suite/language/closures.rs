@@ -74,6 +74,26 @@ fn once_each(f: Option<impl FnOnce() -> i32 + Copy>) -> i32 {
     scale(f()) + f()
 }
 
+/// As `once_each`, where the variable is mutable.
+#[device]
+fn once_matched<F: FnOnce() -> i32 + Copy>(first: Option<F>, second: F) -> i32 {
+    let scale = |x: i32| x * 20;
+    match first {
+        Some(mut f) => {
+            let sum = scale(f()) + f();
+            f = second;
+            sum + f()
+        }
+        None => 0,
+    }
+}
+
+/// Its bound makes a closure only `FnOnce`.
+#[device]
+fn as_once<F: FnOnce() -> i32>(f: F) -> F {
+    f
+}
+
 #[device]
 fn compose<A, B, C>(f: impl Fn(A) -> B, g: impl Fn(B) -> C) -> impl Fn(A) -> C {
     move |x| g(f(x))
@@ -127,6 +147,8 @@ fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
         // Passing a closure by value leaves the caller's copy as it was.
         { let mut n = 0; let mut next = move || { n += a; n }; once(next); next() };
         { let mut n = b; once_each(Some(move || { n += a; n })) };
+        { let mut n = b; let next = move || { n += a; n }; once_matched(Some(next), next) };
+        { let mut n = b; let first = as_once(move || { n += a; n }); let mut f = first; let sum = f() * 20 + f(); f = first; sum + f() };
         { let p = Point { x: a, y: b }; once(move || p).y };
         compose(compose(square, |x| x as f32 / 4.0), |x: f32| (x + b as f32) as i32)(a);
         { let (mut f, mut g) = (generator(a as u32), generator(b as u32)); f(); (f() ^ g()) as i32 };
