@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::{
     Error, Expr, ExprPath, ExprRange, Lit, Member, RangeLimits, Result, Stmt, Type, UnOp,
     parse_quote,
@@ -189,7 +190,7 @@ impl Translator<'_> {
                     ));
                 }
             },
-            Expr::Const(_) => self.constant(expression),
+            Expr::Const(_) => self.const_block(expression)?,
             Expr::Path(_) => self.path(expression)?,
             Expr::Tuple(tuple) => {
                 let fields = self.all(&mut tuple.elems)?;
@@ -296,6 +297,45 @@ impl Translator<'_> {
     pub(super) fn constant(&mut self, expression: &mut Expr) -> TokenStream {
         let fact = self.constant_fact(expression);
         quote!(Expr::Constant(#fact))
+    }
+
+    /// A `const` block. In generic code, what it measures for its value is first measured by an
+    /// ordinary call, which refuses a closure.
+    fn const_block(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        struct Measures(Vec<Expr>);
+        impl Visit<'_> for Measures {
+            fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+                match &*call.func {
+                    Expr::Path(function)
+                        if call.args.is_empty()
+                            && function.path.segments.last().is_some_and(|last| {
+                                (last.ident == "size_of" || last.ident == "align_of")
+                                    && !last.arguments.is_none()
+                            }) =>
+                    {
+                        self.0.push(Expr::Call(call.clone()));
+                    }
+                    _ => visit::visit_expr_call(self, call),
+                }
+            }
+        }
+        let Expr::Const(syn::ExprConst { block, .. }) = &*expression else {
+            unreachable!("the caller has looked")
+        };
+        let mut measures = Measures(Vec::new());
+        // The block's own items are out of the calls' scope.
+        let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
+        if self.is_generic && !has_items && matches!(block.stmts.last(), Some(Stmt::Expr(_, None)))
+        {
+            measures.visit_block(block);
+        }
+        let (Measures(mut calls), constant) = (measures, self.constant(expression));
+        if calls.is_empty() {
+            return Ok(constant);
+        }
+        let trees = self.all(&mut calls)?;
+        *expression = Expr::Verbatim(quote!(({ #(#calls;)* #expression })));
+        Ok(quote!(Expr::Block(&[#(#trees),*], &#constant)))
     }
 
     fn path(&mut self, expression: &mut Expr) -> Result<TokenStream> {

@@ -171,7 +171,21 @@ fn closure_size(out: &mut i32) {
     *out = measured(move || assert!(n > 0, "{n}"));
 }
 
+#[device]
+fn measured_early<T>(_: T) -> i32 {
+    (const { size_of::<T>() + 1 }) as i32
+}
+
+#[kernel]
+fn constant_closure_size(out: &mut i32) {
+    let n = *out;
+    *out = measured_early(move || n);
+}
+
 fn a_closures_size_is_refused(queue: &Queue) -> Outcome {
+    let mut out = Buffer::filled(queue, 1, 5)?;
+    let launched = queue.single_task(constant_closure_size::bind(&mut out));
+    expect_error(launched, Errc::Build, &[file!(), "measure a closure"]);
     let launched = queue.single_task(closure_size::bind(&mut Buffer::filled(queue, 1, 5)?));
     expect_error(launched, Errc::Build, &[file!(), "measure a closure"]);
     Ok(())
