@@ -45,9 +45,13 @@ pub fn has_closure(body: &Block) -> bool {
     finder.0
 }
 
-/// How often `=` gives each variable a new value, in whole or in part.
+/// How often `=` gives each variable a new value.
 #[derive(Default)]
-pub struct Assignments(BTreeMap<Ident, usize>);
+pub struct Assignments {
+    /// In whole or in part.
+    any: BTreeMap<Ident, usize>,
+    whole: BTreeMap<Ident, usize>,
+}
 
 impl Assignments {
     fn add(&mut self, assignee: &Expr) {
@@ -57,9 +61,13 @@ impl Assignments {
             | Expr::Array(syn::ExprArray { elems, .. }) => {
                 elems.iter().for_each(|part| self.add(part));
             }
-            _ => root(assignee)
-                .into_iter()
-                .for_each(|it| *self.0.entry(it.clone()).or_default() += 1),
+            _ => {
+                let Some(name) = root(assignee) else { return };
+                *self.any.entry(name.clone()).or_default() += 1;
+                if matches!(assignee, Expr::Path(_)) {
+                    *self.whole.entry(name.clone()).or_default() += 1;
+                }
+            }
         }
     }
 }
@@ -215,7 +223,7 @@ impl Translator<'_> {
     /// inside the closure or while that lives.
     pub(super) fn may_move(&self, place: &Expr) -> Option<Question> {
         let (closure, name) = (self.closure.as_ref()?, root(place)?);
-        let is_reassigned = self.assignments.0.get(name) > closure.assignments.0.get(name);
+        let is_reassigned = self.assignments.any.get(name) > closure.assignments.any.get(name);
         let name = &declared_name(name);
         let matters = |number, known: Known| {
             let is_open = match known.hint {
@@ -253,6 +261,13 @@ impl Translator<'_> {
             }
         }
         places.0.retain(|place| self.may_move(place).is_some_and(|it| it.is_reassigned));
+        // Rust lets nothing assign to a field of a variable that has been moved.
+        places.0.retain(|place| match (place, root(place), &self.closure) {
+            (Expr::Path(_), Some(name), Some(closure)) => {
+                self.assignments.whole.get(name) > closure.assignments.whole.get(name)
+            }
+            _ => true,
+        });
         let trees = Vec::from_iter(places.0.into_iter().filter_map(|place| self.place_tree(place)));
         match trees.is_empty() {
             true => quote!(Expr::Panic(#message)),

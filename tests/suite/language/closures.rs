@@ -36,6 +36,8 @@ fn closures_capture_as_on_the_host(queue: &Queue) -> Outcome {
         { let mut x = a; let get = |r: &mut i32| { *r += 1; *r }; get(&mut x) * 20 + get(&mut x) };
         { let f = (a > 0).then_some(|x: i32| x + b); if let Some(f) = f { f(a) } else { 0 } };
         { let mut all = [None, None]; for i in 0..2 { let k = a + i as i32; all[i] = Some(move || k); } all[0].unwrap()() * 20 + all[1].unwrap()() };
+        // A panic's arguments name the variable, of which only a field is set outside.
+        { let mut r = a..a; r.end = b; let mut step = || { r.next(); assert!(r.start >= a, "{}", r.len()); }; step(); r.start };
         { let wrap = |x: i32| x + 1; wrap(a) };
     });
     subject!(captures).compare(queue, TEXTS, &pairs(queue), equal)
