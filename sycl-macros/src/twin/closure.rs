@@ -77,6 +77,17 @@ impl Visit<'_> for Assignments {
         self.add(&assignment.left);
         visit::visit_expr_assign(self, assignment);
     }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        for argument in super::macros::arguments(call).unwrap_or_default() {
+            // An `=` at the top names a format's argument.
+            self.visit_expr(if let Expr::Assign(named) = &argument {
+                &named.right
+            } else {
+                &argument
+            });
+        }
+    }
 }
 
 /// The innermost closure around the code in hand.

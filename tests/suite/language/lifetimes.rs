@@ -71,6 +71,20 @@ fn moved_by_a_panic(out: &mut i32) {
     *out = rest.start;
 }
 
+#[kernel]
+fn set_inside_a_macro(out: &mut i32) {
+    let mut rest = 0..*out;
+    let advance = || {
+        assert!(rest.next().is_some(), "{}", rest.count());
+    };
+    assert!({
+        rest = 0..2;
+        rest.start == 0
+    });
+    advance();
+    *out = rest.start;
+}
+
 #[device]
 struct Tally(i32);
 
@@ -98,6 +112,8 @@ fn self_moved_by_a_panic(out: &mut i32) {
 
 fn a_move_in_a_panics_arguments_is_refused(queue: &Queue) -> Outcome {
     let mut out = Buffer::filled(queue, 1, 5)?;
+    let launched = queue.single_task(set_inside_a_macro::bind(&mut out));
+    expect_error(launched, Errc::Build, &[file!(), "also moves it"]);
     let launched = queue.single_task(self_moved_by_a_panic::bind(&mut out));
     expect_error(launched, Errc::Build, &[file!(), "also moves it"]);
     let launched = queue.single_task(moved_by_a_panic::bind(&mut Buffer::filled(queue, 1, 5)?));
