@@ -262,7 +262,7 @@ impl Translator<'_> {
         let name = call.func.to_token_stream().to_string();
         let is_own_closure = matches!(&*call.func, Expr::Path(path)
             if path.path.get_ident().is_some_and(|name| self.names.is_closure(name)));
-        let can_probe = call.args.len() <= MAX_PROBED_ARGUMENTS && self.has_known_kind(&call.func);
+        let can_probe = call.args.len() <= MAX_PROBED_ARGUMENTS && self.may_ask_kind(&call.func);
         let local = self.local(&mut call.func);
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;

@@ -9,7 +9,6 @@ use syn::visit::{self, Visit};
 use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
 
 use super::coercion::{coerce, is_plain};
-use super::expression::{is_lower_case, last_name};
 use super::hint::Hint;
 use super::names::{Known, Names, renamed_self};
 use super::{Translator, optional};
@@ -174,17 +173,17 @@ impl Translator<'_> {
         finder.1
     }
 
-    /// Whether the value surely holds no closure of this function's. Rustc decides whether one of those
-    /// is `FnMut` too late for a probe.
+    /// Whether a call through the value surely consumes no closure of this function's. Rustc decides
+    /// whether one of those is `FnMut` too late for a probe.
     pub(super) fn is_foreign(&self, value: &Expr) -> bool {
         match value {
             _ if self.is_library => false,
             _ if !self.has_closure => true,
             Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Unary(syn::ExprUnary { expr, .. })
-            | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Index(syn::ExprIndex { expr, .. })
             | Expr::Field(syn::ExprField { base: expr, .. }) => self.is_foreign(expr),
+            Expr::Reference(_) => true,
             _ => root(value).is_some_and(|name| {
                 name == "self"
                     || self.names.may_be(name, |_, known| known.is_foreign)
@@ -193,34 +192,23 @@ impl Translator<'_> {
         }
     }
 
-    /// Whether the value is a function's result, or a variable that holds one.
-    pub(super) fn is_returned(&self, value: &Expr) -> bool {
-        match value {
-            _ if self.is_library => false,
-            Expr::Paren(paren) => self.is_returned(&paren.expr),
-            Expr::Call(call) => matches!(&*call.func, Expr::Path(function)
-                if is_lower_case(&last_name(&function.path))
-                    && function.path.get_ident().is_none_or(|it| self.names.variable(it).is_none())),
-            Expr::MethodCall(call) => {
-                self.is_foreign(&call.receiver) || self.is_returned(&call.receiver)
-            }
-            _ => self.is_variable(value, |known| known.is_returned),
+    /// Whether to ask rustc if the callee is `FnMut`, where a bound may have made it only `FnOnce`. That
+    /// fails for a closure of this function's that consumes something, which seldom is mutable.
+    pub(super) fn may_ask_kind(&self, callee: &Expr) -> bool {
+        !self.is_library && (self.is_foreign(callee) || self.is_mutable_holder(callee))
+    }
+
+    /// Whether the place is behind a `*`, or in a mutable variable that was not written as a closure.
+    fn is_mutable_holder(&self, place: &Expr) -> bool {
+        match place {
+            Expr::Paren(syn::ExprParen { expr, .. })
+            | Expr::Index(syn::ExprIndex { expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. }) => self.is_mutable_holder(expr),
+            Expr::Unary(_) => true,
+            _ => root(place).is_some_and(|name| {
+                self.names.may_be(name, |_, known| known.is_mutable && !known.is_closure)
+            }),
         }
-    }
-
-    /// Whether rustc can be asked if the callee is `FnMut`. Only a mutable one can keep a call's changes.
-    pub(super) fn has_known_kind(&self, callee: &Expr) -> bool {
-        self.is_foreign(callee)
-            || self.is_variable(callee, |known| known.is_returned && known.is_mutable)
-    }
-
-    /// Whether the value is surely a variable that passes the test.
-    fn is_variable(&self, value: &Expr, test: fn(Known) -> bool) -> bool {
-        let Expr::Path(path) = value else { return false };
-        path.path.get_ident().is_some_and(|name| {
-            self.names.may_be(name, |_, known| test(known))
-                && !self.names.may_be(name, |_, known| !test(known))
-        })
     }
 
     /// Notes of the variables from `first` on whether what they were matched with `is_foreign`.

@@ -58,7 +58,6 @@ impl Translator<'_> {
         let may_hold_closure =
             local.init.as_ref().is_some_and(|init| self.may_hold_closure(&init.expr));
         let is_foreign = local.init.as_ref().is_some_and(|init| self.is_foreign(&init.expr));
-        let is_returned = local.init.as_ref().is_some_and(|init| self.is_returned(&init.expr));
         let is_closure = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
             && local.init.as_ref().is_some_and(|init| matches!(*init.expr, Expr::Closure(_)));
         if let Some(init) = &mut local.init {
@@ -74,7 +73,6 @@ impl Translator<'_> {
         for known in self.names.since(first) {
             (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
             (known.may_hold_closure, known.is_foreign) = (may_hold_closure, is_foreign);
-            known.is_returned = is_returned;
         }
         // Before `else`, a plain name may be a constant or a variant.
         if self.names.all().len() > first {

@@ -43,10 +43,8 @@ pub struct Variable {
 pub struct Known {
     pub hint: Hint,
     pub is_mutable: bool,
-    /// Whether its type comes from the function's parameters, and so has none of its closures.
+    /// Whether it comes from a parameter or a borrow, and so owns none of the function's closures.
     pub is_foreign: bool,
-    /// Whether a function returned its value, so that a bound has settled the kind of any closure.
-    pub is_returned: bool,
     /// Whether it gets its first value from an assignment.
     pub is_deferred: bool,
     /// Whether it is a closure, written where it is declared.

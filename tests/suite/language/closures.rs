@@ -151,6 +151,8 @@ fn functions_are_arguments_and_results(queue: &Queue) -> Outcome {
         { let mut n = b; once_each(Some(move || { n += a; n })) };
         { let mut n = b; let next = move || { n += a; n }; once_matched(Some(next), next) };
         { let mut n = b; let first = as_once(move || { n += a; n }); let mut f = first; let sum = f() * 20 + f(); f = first; sum + f() };
+        { let mut n = b; let mut held = (as_once(move || { n += a; n }), 0); held.1 += held.0(); held.1 * 20 + held.0() };
+        { let mut n = b; let mut held = (as_once(move || { n += a; n }), 0); let r = &mut held; r.1 += r.0(); r.1 * 20 + r.0() };
         { let p = Point { x: a, y: b }; once(move || p).y };
         compose(compose(square, |x| x as f32 / 4.0), |x: f32| (x + b as f32) as i32)(a);
         { let (mut f, mut g) = (generator(a as u32), generator(b as u32)); f(); (f() ^ g()) as i32 };
