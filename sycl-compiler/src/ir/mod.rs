@@ -71,6 +71,8 @@ pub(crate) struct VariableInfo {
     pub starts_zeroed: bool,
     /// Whether a driver's optimiser must make each access. Only the last pass sets it, for a single element.
     pub is_volatile: bool,
+    /// Whether it says where one of the coroutines of `passes/divergence.rs` goes on.
+    pub is_resume_point: bool,
     /// The bits of a constant table's elements.
     pub table: Option<Vec<u64>>,
 }
@@ -272,6 +274,7 @@ impl Kernel {
             len,
             starts_zeroed: len == 1,
             is_volatile: false,
+            is_resume_point: false,
             table: None,
         });
         Variable(self.variables.len() - 1)

@@ -161,6 +161,7 @@ impl<'a> Coroutine<'a> {
             let [resume_at, key, left_by, value, from, result] =
                 ["resume_at", "key", "left_by", "value", "from", "result"]
                     .map(|name| builder.variable_from(zero, Some(name)));
+            builder.kernel.variables[resume_at.0].is_resume_point = true;
             let no = builder.boolean(false);
             let [condition, any] = [no; 2].map(|start| builder.variable_from(start, None));
             let mut own_labels = HashSet::new();

@@ -18,6 +18,16 @@ pub fn suit_intels_vectoriser(mut kernel: Kernel) -> Kernel {
     let body = mem::take(&mut kernel.body);
     let mut builder = Builder::new(kernel);
     let body = rewrite(body, &mut |statement| match statement {
+        // An optimiser that knew the point would jump straight there, into the middle of a loop.
+        Statement::Define(value, op @ Op::Read(variable, _))
+            if uses_sub_groups && builder.kernel.variables[variable.0].is_resume_point =>
+        {
+            builder.built(|builder| {
+                let (point, zero) = (builder.define(Scalar::U32, op), hidden_zero(builder));
+                let zero = builder.convert(zero, Scalar::U32);
+                builder.push(Statement::Define(value, Op::Binary(BinaryOp::Xor, point, zero)));
+            })
+        }
         Statement::Define(value, Op::Read(array, index)) => builder.built(|builder| {
             let index = clamped(builder, array, index);
             builder.push(Statement::Define(value, Op::Read(array, index)));
@@ -36,6 +46,11 @@ pub fn suit_intels_vectoriser(mut kernel: Kernel) -> Kernel {
     kernel
 }
 
+fn hidden_zero(builder: &mut Builder) -> Value {
+    let group = builder.position(Position::Group);
+    builder.binary_with(BinaryOp::Shr, group, HIDDEN_ZERO_SHIFT)
+}
+
 /// An index that is inside the array even where no work-item runs.
 ///
 /// The vectoriser runs a branch that no work-item takes, with all lanes masked. But it reads a private
@@ -48,8 +63,7 @@ fn clamped(builder: &mut Builder, array: Variable, index: Value) -> Value {
         return index;
     }
     let [len, first] = [info.len, 0].map(|number| builder.index(number));
-    let group = builder.position(Position::Group);
-    let zero = builder.binary_with(BinaryOp::Shr, group, HIDDEN_ZERO_SHIFT);
+    let zero = hidden_zero(builder);
     let limit = builder.binary(BinaryOp::Shr, len, zero);
     let is_inside = builder.compare(Comparison::Lt, index, limit);
     builder.select(is_inside, index, first)
