@@ -11,7 +11,7 @@ use super::slot::{conjure, type_of};
 use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
 
 /// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`. `Link`
-/// is for [`super::link`], and `This` for [`super::lookup`].
+/// is for `link.rs`, and `This` for `lookup.rs`.
 pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(
     PhantomData<(R, T, Wanted, Link, This)>,
 );

@@ -59,7 +59,7 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
         None
     }
 
-    /// See [`super::inherent`].
+    /// See `inherent.rs`.
     fn note_inherent_methods(_: &mut Registry) {}
 
     fn register(registry: &mut Registry) {

@@ -37,6 +37,7 @@ fn last_positive(out: &mut i32) {
 
 /// Only the library's `last` holds the reference.
 #[device]
+#[allow(clippy::double_ended_iterator_last)]
 fn last_kept(n: i32) -> i32 {
     let mut total = 0;
     for i in 0..n {

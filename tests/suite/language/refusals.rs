@@ -215,6 +215,7 @@ mod outer {
 
 // Each call must stay on one line, which the error names.
 #[rustfmt::skip]
+#[allow(clippy::unnecessary_literal_unwrap)]
 fn deref_is_refused(queue: &Queue) -> Outcome {
     refused!(queue, |x| outer::Plain(Plain(*x)).get(), ["Deref"]);
     refused!(queue, |x| { let it = Alike(*x, Plain(9)); let Plain(n) = None::<&Plain>.unwrap_or(&it); *n }, ["Deref"]);

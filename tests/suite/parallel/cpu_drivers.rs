@@ -41,6 +41,7 @@ fn need_a_real_driver(queue: &Queue) -> Outcome {
 }
 
 #[kernel]
+#[allow(clippy::manual_is_multiple_of)]
 fn pick(item: Item<1>, x: &[u32], places: &[u32], out: &mut u32) {
     let mut own = [0_u32; 16];
     for offset in 0..16 {

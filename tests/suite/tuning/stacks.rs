@@ -124,8 +124,7 @@ fn arrays_that_only_the_host_has_fit(queue: &Queue) -> Outcome {
 fn large_arrays_outlast_a_barrier_and_go_with_a_reducer(queue: &Queue) -> Outcome {
     #[kernel]
     fn wait_with_an_array(item: NdItem<1>, out: &mut u32) {
-        // Intel's driver allows only groups of one with twice as much.
-        let mut all = [1; LEN / 2];
+        let mut all = [1; LEN];
         all[item.local_linear_id()] = 5;
         item.barrier();
         *out = four_times(all)[..3].iter().sum();
@@ -138,7 +137,8 @@ fn large_arrays_outlast_a_barrier_and_go_with_a_reducer(queue: &Queue) -> Outcom
     }
     let (mut out, mut total) = (Buffer::zeroed(queue, 4)?, Buffer::zeroed(queue, 1)?);
     queue.parallel_for(4, reduce_an_array::bind(&out, &mut total))?;
-    queue.parallel_for(NdRange::new(4, 2), wait_with_an_array::bind(&mut out))?;
+    let size = queue.kernel_device_info(wait_with_an_array::ID)?.work_group_size().min(2);
+    queue.parallel_for(NdRange::new(4, size), wait_with_an_array::bind(&mut out))?;
     assert_eq!((total.to_vec()?, out.to_vec()?), (vec![20], vec![7; 4]));
     Ok(())
 }
