@@ -85,6 +85,8 @@ impl Drop for Kept {
 struct Handlers {
     /// Each signal with the last action that the program was seen to have for it.
     programs: Vec<(libc::c_int, libc::sigaction)>,
+    /// The actions before the call.
+    first: Vec<(libc::c_int, libc::sigaction)>,
     libraries: Libraries,
 }
 
@@ -93,13 +95,18 @@ impl Handlers {
         let (libraries, actions) = (Libraries::now(), Actions::lock());
         let known =
             (1..=libc::SIGRTMAX()).filter_map(|signal| Some((signal, actions.get(signal)?)));
-        Self { programs: known.collect(), libraries }
+        let first = Vec::from_iter(known);
+        Self { programs: first.clone(), first, libraries }
     }
 
     /// Undoes the drivers' changes, and takes note of the program's.
     fn restore(&mut self) {
-        for (signal, programs) in &mut self.programs {
+        for ((signal, programs), (_, first)) in self.programs.iter_mut().zip(&self.first) {
             let Some(found) = Actions::lock().get(*signal) else { continue };
+            // NVRTC ignores some signals for a while, which looks like the program's doing.
+            if found.sa_sigaction == first.sa_sigaction {
+                *programs = *first;
+            }
             let has_changed = found.sa_sigaction != programs.sa_sigaction;
             let driver =
                 has_changed.then(|| self.libraries.driver_with(found.sa_sigaction)).flatten();
