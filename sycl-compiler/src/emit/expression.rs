@@ -2,7 +2,7 @@
 
 use super::{Dialect, identifier};
 use crate::ir::{
-    Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
+    Address, BinaryOp, Comparison, Intrinsic, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
 };
 
 pub(super) struct Expressions<'a> {
@@ -107,9 +107,25 @@ impl Expressions<'_> {
                 "{}{}({})",
                 intrinsic.name(self.dialect),
                 self.dialect.float_function_suffix(scalar),
-                self.list(operands)
+                Vec::from_iter(operands.iter().map(|&it| self.argument(*intrinsic, it))).join(", ")
             ),
         }
+    }
+
+    /// PoCL's functions convert a float to an integer that may not hold it, and then ignore that. If the
+    /// float is a constant, such as a NaN, its optimiser takes the whole result for undefined. So the
+    /// argument gets a zero that no compiler can see: a row has fewer than 2^31 groups.
+    fn argument(&self, function: Intrinsic, a: Value) -> String {
+        const PLAIN: [&str; 6] = ["fabs", "sqrt", "fma", "fmin", "fmax", "copysign"];
+        let (scalar, a) = (self.kernel.scalar_of(a), self.value(a));
+        let is_at_risk = self.dialect == Dialect::OpenCl { sub_groups: false, is_cpu: true }
+            && scalar.is_float()
+            && !PLAIN.contains(&function.name(self.dialect));
+        if !is_at_risk {
+            return a;
+        }
+        let [float, bits] = [scalar, scalar.unsigned()].map(|it| self.dialect.scalar(it));
+        format!("as_{float}(as_{bits}({a}) ^ ({bits})(get_group_id(0) >> 31))")
     }
 
     /// NVIDIA's assembler widens a 16-bit negation without wrapping it, so `-MIN` comes out positive.

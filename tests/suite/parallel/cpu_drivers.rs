@@ -16,6 +16,7 @@ tests! {
         a_uniform_index_stays_inside_a_private_array,
         sub_groups_keep_their_size_in_nested_loops,
         a_fault_before_a_branch_with_barriers_is_reported,
+        a_function_of_an_extreme_constant_is_right,
         a_value_that_was_loaded_before_a_barrier_is_kept;
     on_each_device(|device| device.platform().name() == "Intel(R) OpenCL"):
         spirv_images_have_the_code_for_a_cpu,
@@ -183,5 +184,19 @@ fn a_value_that_was_loaded_before_a_barrier_is_kept(queue: &Queue) -> Outcome {
     let mut out = Buffer::zeroed(queue, 4)?;
     queue.parallel_for(NdRange::new(4, 4), overwrite_neighbour::bind(local(4), &mut out))?;
     assert_eq!(out.to_vec()?, [[1, 9], [0, 9], [3, 9], [2, 9]]);
+    Ok(())
+}
+
+fn a_function_of_an_extreme_constant_is_right(queue: &Queue) -> Outcome {
+    /// Only the driver's optimiser finds that the sums are constants.
+    #[kernel]
+    fn of_extremes(holds: &mut [u8; 3]) {
+        let [nan, huge] = [f32::NAN, f32::MAX].map(|it| [it, 0.0].iter().sum::<f32>());
+        *holds = [nan.floor().is_nan(), nan.exp().is_nan(), huge.round_ties_even() == huge]
+            .map(u8::from);
+    }
+    let mut holds = Buffer::zeroed(queue, 1)?;
+    queue.single_task(of_extremes::bind(&mut holds))?;
+    assert_eq!(holds.to_vec()?, [[1; 3]]);
     Ok(())
 }
