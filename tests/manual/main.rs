@@ -6,12 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Files that the tests or the GPU host's run compile, and that the manual may quote.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "adapters/cudarc/examples/cudarc.rs",
     "examples/cpp/CMakeLists.txt",
     "examples/cpp/cuda_app.cu",
     "examples/cpp/kernels/src/lib.rs",
     "examples/saxpy.rs",
+    "examples/tutorial.rs",
     "sycl-cli/tests/bundles.rs",
     "tests/ffi/CMakeLists.txt",
     "tests/ffi/programs/snippets.c",
