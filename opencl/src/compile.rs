@@ -32,9 +32,9 @@ use crate::driver::{Explain, Status, numbers, text};
 use crate::exit::Call;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
+use crate::pocl::{POCL, rematerialisation};
 use crate::stack::{self, with_room};
 
-pub const POCL: &str = "Portable Computing Language";
 pub const OCLGRIND: &str = "Oclgrind";
 
 /// How the variables start that change what the drivers' compilers make.
@@ -96,17 +96,11 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
-/// Optimised, PoCL 7.1 can loop for ever in a kernel with barriers. Versions 3.1 and 5 do not.
-fn misoptimises_barriers(platform: &str, driver_version: &str) -> bool {
-    let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-    platform == POCL && major.is_none_or(|major| major > 5)
-}
-
 fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
     let platform = device.platform().name();
     // Oclgrind cannot run all that its own optimiser produces.
-    let is_unoptimised = platform == OCLGRIND
-        || ir.has_barrier && misoptimises_barriers(platform, device.driver_version());
+    let is_unoptimised =
+        platform == OCLGRIND || ir.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
     let options = [
         // Some drivers print warnings to the program's standard error.
         (true, c"-w"),
@@ -207,6 +201,9 @@ impl ClProgram {
     /// A binary is as its compiler wrote it.
     pub unsafe fn load(context: &Object, device: &Device, code: Code<'_>) -> Result<Self> {
         let _admitted = Call::NewWork.admit().or_cannot("build a program")?;
+        if ClDevice::of(device)?.pocl.repeats_loads {
+            rematerialisation::turn_off();
+        }
         let (created, options, action) = match code {
             Code::Source { text, options } => {
                 let text = text.to_string_lossy();
@@ -305,15 +302,7 @@ impl BundleImpl for ClProgram {
 
 #[cfg(test)]
 mod tests {
-    use super::{Language, POCL, misoptimises_barriers};
-
-    #[test]
-    fn only_the_versions_of_pocl_that_are_known_to_be_right_optimise_barriers() {
-        let versions = ["3.1+debian", "5.0+debian", "7.1", "10.0", ""];
-        let verdicts = versions.map(|it| misoptimises_barriers(POCL, it));
-        assert_eq!(verdicts, [false, false, true, true, true]);
-        assert!(!misoptimises_barriers("NVIDIA CUDA", "580.178.04"));
-    }
+    use super::Language;
 
     #[test]
     fn a_language_is_read_as_people_type_it_and_a_typo_is_not() {

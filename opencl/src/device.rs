@@ -15,12 +15,13 @@ use sycl_core::{
 };
 use sycl_driver::identity;
 
-use crate::compile::{Language, OCLGRIND, POCL, has_sub_groups, takes_spirv};
+use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::exit::{self, Call};
 use crate::icd::unloadable_drivers;
 use crate::object::raw;
+use crate::pocl::{POCL, PoclFaults};
 use crate::{BACKEND, stack};
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
@@ -200,6 +201,7 @@ pub struct ClDevice {
     /// are made for CUDA's and HIP's launches.
     native_format: Option<ImageFormat>,
     pub takes_spirv: bool,
+    pub pocl: PoclFaults,
     /// PoCL compiles on its own threads as launches start, with statics that a build has made.
     pub builds: Reasons,
 }
@@ -227,6 +229,7 @@ impl ClDevice {
             svm_capabilities: number(ask(CL_DEVICE_SVM_CAPABILITIES)).unwrap_or(0),
             native_format,
             takes_spirv: takes_spirv(device.handle),
+            pocl: PoclFaults::of(&platform.name, &device.driver_version),
             builds: Reasons::default(),
         })
     }

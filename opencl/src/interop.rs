@@ -72,6 +72,9 @@ impl Interop for OpenCl {
     }
 
     fn queue(queue: &dyn QueueImpl) -> cl_command_queue {
+        if let Some(queue) = (queue as &dyn std::any::Any).downcast_ref::<ClQueue>() {
+            queue.expect_foreign_work();
+        }
         raw(queue.handle())
     }
 }
@@ -158,7 +161,9 @@ pub unsafe fn make_queue(
     unsafe {
         Queue::from_hal(&context, device, || {
             let object = Object::import(Kind::QUEUE, queue, ownership).or_cannot(ACTION)?;
-            Ok(Arc::new(ClQueue::new(object, out_of_order)))
+            let queue = ClQueue::new(object, device, out_of_order);
+            queue.expect_foreign_work();
+            Ok(Arc::new(queue))
         })
     }
 }
@@ -200,7 +205,9 @@ pub unsafe fn make_event(
     // SAFETY: the caller's promise.
     let object = unsafe { Object::import(Kind::EVENT, event, ownership) }.or_cannot(ACTION)?;
     // SAFETY: the caller's promise.
-    Ok(unsafe { Event::from_hal(context, Arc::new(ClEvent(object))) })
+    Ok(unsafe {
+        Event::from_hal(context, Arc::new(ClEvent { object, follows_foreign_work: true }))
+    })
 }
 
 const IMPORT_MEMORY: &str = "import the memory";

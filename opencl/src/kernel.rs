@@ -15,6 +15,8 @@ use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
 use crate::exit::Call;
 use crate::object::{Object, raw};
+use crate::pocl::overlap;
+use crate::queue::ClQueue;
 
 /// The most work-items in a row of a range. Intel's CPU compiler takes a global id for a signed number of
 /// 32 bits, and AMD's driver refuses a size that does not fit an unsigned one.
@@ -113,7 +115,7 @@ impl ClKernel {
 
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
-    pub unsafe fn launch(&self, queue: *mut c_void, launch: &Launch<'_>) -> Result<()> {
+    pub unsafe fn launch(&self, queue: &ClQueue, launch: &Launch<'_>) -> Result<()> {
         let [columns, rows, _] =
             grid(BACKEND, &self.name, launch.groups, max_groups(launch.group_size))?;
         let (global, local) =
@@ -132,7 +134,7 @@ impl ClKernel {
 
     /// # Safety
     /// As for `launch`.
-    pub unsafe fn dispatch(&self, queue: *mut c_void, dispatch: &Dispatch<'_>) -> Result<()> {
+    pub unsafe fn dispatch(&self, queue: &ClQueue, dispatch: &Dispatch<'_>) -> Result<()> {
         let Dispatch { dimensions, groups, group_size, arguments, .. } = *dispatch;
         expect_argument_count(BACKEND, &self.name, self.parameters, arguments.len())?;
         let global = [0, 1, 2].map(|axis| groups[axis] * group_size[axis]);
@@ -148,13 +150,12 @@ impl ClKernel {
     /// As for `launch`.
     unsafe fn enqueue(
         &self,
-        queue: *mut c_void,
+        queue: &ClQueue,
         global: &[usize],
         local: &[usize],
         arguments: impl Iterator<Item = Setting>,
     ) -> Result<()> {
         let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
-        let (global, local) = (global.as_ptr(), local.as_ptr());
         let _launching = lock(&self.launching);
         // SAFETY: the caller's promise. The kernel is locked.
         unsafe {
@@ -165,23 +166,30 @@ impl ClKernel {
                 }
                 .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
-            let launched = cl3::load_library().as_ref().ok().and_then(|it| {
-                it.clEnqueueNDRangeKernel(
-                    queue,
-                    kernel,
-                    dimensions,
-                    null(),
-                    global,
-                    local,
-                    0,
-                    null(),
-                    null_mut(),
-                )
-            });
-            match launched.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
-                CL_SUCCESS => Ok(()),
-                status => Err(status).or_cannot(format_args!("launch kernel `{name}`")),
+            let enqueue = |event| {
+                let launched = cl3::load_library().as_ref().ok().and_then(|it| {
+                    it.clEnqueueNDRangeKernel(
+                        queue.raw(),
+                        kernel,
+                        dimensions,
+                        null(),
+                        global.as_ptr(),
+                        local.as_ptr(),
+                        0,
+                        null(),
+                        event,
+                    )
+                });
+                match launched.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+                    CL_SUCCESS => Ok(()),
+                    status => Err(status),
+                }
+            };
+            match queue.keeps_launches_apart {
+                true => overlap::enqueue_apart(queue, name, global, local, enqueue),
+                false => enqueue(null_mut()),
             }
+            .or_cannot(format_args!("launch kernel `{name}`"))
         }
     }
 }

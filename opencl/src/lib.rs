@@ -15,6 +15,7 @@ mod interop;
 mod kernel;
 mod memory;
 mod object;
+mod pocl;
 mod queue;
 mod stack;
 

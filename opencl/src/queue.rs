@@ -1,6 +1,7 @@
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use cl3::command_queue::*;
@@ -16,11 +17,13 @@ use sycl_core::hal::{
 use sycl_core::{Device, Ownership, Result};
 use sycl_driver::status::wait_in_earnest;
 
+use crate::device::ClDevice;
 use crate::driver::{Explain, Status, number};
 use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
+use crate::pocl::overlap;
 use crate::stack::with_room;
 
 /// The size of OpenCL's largest type, `double16`.
@@ -38,6 +41,10 @@ pub struct ClQueue {
     out_of_order: bool,
     /// The events that it waits for. If one fails, `clFinish` may not tell that the commands after it did too.
     awaited: Mutex<VecDeque<ClEvent>>,
+    /// Whether its launches go through [`overlap`].
+    pub keeps_launches_apart: bool,
+    /// Whether it has ever had foreign work, or waited for some.
+    has_foreign_work: AtomicBool,
 }
 
 /// An event that failed has ended too, and its error becomes the `outcome`.
@@ -59,11 +66,25 @@ impl ClQueue {
                 create_command_queue(context.raw(), raw(device.handle()), properties)?,
             )
         };
-        Ok(Self::new(object, false))
+        Ok(Self::new(object, device, false))
     }
 
-    pub fn new(object: Object, out_of_order: bool) -> Self {
-        Self { object, out_of_order, awaited: Mutex::default() }
+    pub fn new(object: Object, device: &Device, out_of_order: bool) -> Self {
+        Self {
+            object,
+            out_of_order,
+            awaited: Mutex::default(),
+            keeps_launches_apart: ClDevice::of(device).is_ok_and(|it| it.pocl.aborts_on_overlap),
+            has_foreign_work: AtomicBool::new(false),
+        }
+    }
+
+    pub fn has_foreign_work(&self) -> bool {
+        self.has_foreign_work.load(Ordering::Relaxed)
+    }
+
+    pub fn expect_foreign_work(&self) {
+        self.has_foreign_work.store(true, Ordering::Relaxed);
     }
 
     /// Forgets the awaited events that have ended, and returns the error of one that failed.
@@ -82,16 +103,18 @@ impl ClQueue {
     }
 
     /// PoCL would wait for ever for an event that has failed already.
-    fn follow(&self, event: *mut c_void) -> Result<()> {
+    fn follow(&self, event: &ClEvent) -> Result<()> {
         const ACTION: &str = "order a queue after an event";
-        // SAFETY: the core keeps the event during the call.
-        let event = ClEvent(
-            unsafe { Object::import(Kind::EVENT, event, Ownership::Keep) }.or_cannot(ACTION)?,
-        );
+        if event.follows_foreign_work {
+            self.expect_foreign_work();
+        }
+        // SAFETY: the event is alive.
+        let object = unsafe { Object::import(Kind::EVENT, event.object.raw(), Ownership::Keep) };
+        let event = ClEvent { object: object.or_cannot(ACTION)?, ..*event };
         if !self.check_oldest_awaited().and_then(|()| event.is_complete())? {
             // SAFETY: the list has one event, and the new one is ours.
             unsafe {
-                ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 1, &event.0.raw()))
+                ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 1, &event.object.raw()))
             }
             .or_cannot(ACTION)?;
             lock(&self.awaited).push_back(event);
@@ -108,7 +131,8 @@ impl ClQueue {
         // SAFETY: the list is empty, and the new event is ours.
         let marker =
             unsafe { ClEvent::adopt(enqueue_marker_with_wait_list(self.raw(), 0, null())) };
-        let marker = marker.or_cannot("record an event")?;
+        let mut marker = marker.or_cannot("record an event")?;
+        marker.follows_foreign_work = self.has_foreign_work();
         flush(self.raw()).or_cannot("flush a queue").map(|()| marker)
     }
 
@@ -151,10 +175,10 @@ impl ClQueue {
         let event = unsafe {
             match command {
                 Command::Launch(launch) => {
-                    return ours::<ClKernel>(launch.kernel).launch(queue, &launch);
+                    return ours::<ClKernel>(launch.kernel).launch(self, &launch);
                 }
                 Command::Dispatch(dispatch) => {
-                    return ours::<ClKernel>(dispatch.kernel).dispatch(queue, &dispatch);
+                    return ours::<ClKernel>(dispatch.kernel).dispatch(self, &dispatch);
                 }
                 Command::Fill { to, bytes, pattern } if to.offset + bytes > MAX_FILL_END => {
                     return self.fill_by_copies(to, bytes, pattern).or_cannot("fill a buffer");
@@ -235,7 +259,7 @@ impl ClQueue {
                     ClEvent::adopt(copy).or_cannot("copy a view")
                 }
                 Command::Replay(_) => unreachable!("this backend captures no graph"),
-                Command::Wait(fence) => return self.follow(raw(fence.handle())),
+                Command::Wait(fence) => return self.follow(ours(&**fence)),
             }
         };
         event.map(drop)
@@ -282,6 +306,9 @@ impl QueueImpl for ClQueue {
 
     fn finish(&self) -> Result<()> {
         Call::FollowUp.run(|| finish(self.raw())).or_cannot("wait for a queue")?;
+        if self.keeps_launches_apart {
+            overlap::forget_finished();
+        }
         self.check_awaited()
     }
 
@@ -301,32 +328,46 @@ impl QueueImpl for ClQueue {
     }
 }
 
-pub struct ClEvent(pub Object);
+impl Drop for ClQueue {
+    fn drop(&mut self) {
+        if self.keeps_launches_apart {
+            overlap::forget_finished();
+        }
+    }
+}
+
+pub struct ClEvent {
+    pub object: Object,
+    /// Whether foreign code may decide when it completes.
+    pub follows_foreign_work: bool,
+}
 
 impl ClEvent {
     /// # Safety
     /// The caller gives up its reference to the event.
     pub unsafe fn adopt(event: Status<*mut c_void>) -> Status<Self> {
         // SAFETY: the caller's promise.
-        Ok(Self(unsafe { Object::adopt(Kind::EVENT, event?) }))
+        let object = unsafe { Object::adopt(Kind::EVENT, event?) };
+        Ok(Self { object, follows_foreign_work: false })
     }
 }
 
 impl EventImpl for ClEvent {
     fn handle(&self) -> Handle {
-        self.0.handle()
+        self.object.handle()
     }
 
     fn wait(&self) -> Result<()> {
         Call::FollowUp
-            .run(|| wait_in_earnest(|| wait_for_events(&[self.0.raw()])))
+            .run(|| wait_in_earnest(|| wait_for_events(&[self.object.raw()])))
             .or_cannot("wait for an event")
     }
 
     fn is_complete(&self) -> Result<bool> {
         // A negative status is the command's error.
         number(
-            Call::FollowUp.run(|| get_event_data(self.0.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)),
+            Call::FollowUp
+                .run(|| get_event_data(self.object.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)),
         )
         .and_then(|status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) })
         .or_cannot("learn that an event succeeded")
@@ -344,7 +385,7 @@ impl Timestamp for ClTimestamp {
     fn since(&self, other: &dyn Timestamp) -> Result<f64> {
         let nanoseconds = |Self(marker): &Self| {
             marker.wait()?;
-            let ask = || get_event_profiling_data(marker.0.raw(), CL_PROFILING_COMMAND_END);
+            let ask = || get_event_profiling_data(marker.object.raw(), CL_PROFILING_COMMAND_END);
             number::<u64>(Call::FollowUp.run(ask)).or_cannot("read an event's time")
         };
         Ok(nanoseconds(self)?.wrapping_sub(nanoseconds(ours(other))?).cast_signed() as f64 / 1e9)

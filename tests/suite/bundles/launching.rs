@@ -14,6 +14,7 @@ tests! {
         a_launch_is_ordered_by_its_buffers_across_queues,
         the_last_dimension_is_x,
         local_memory_and_structs_are_arguments,
+        a_value_that_was_loaded_before_a_barrier_is_kept,
         a_range_that_does_not_suit_is_refused,
         wrong_arguments_are_refused_where_the_driver_tells,
         a_kernel_stays_in_its_context;
@@ -124,6 +125,13 @@ fn a_buffer_may_be_of_another_context(queue: &Queue) -> Outcome {
     drop((kernel, gate));
     assert_eq!(elsewhere.to_vec()?, here.to_vec()?);
     assert_ne!(here.to_vec()?, [0, 0]);
+    Ok(())
+}
+
+fn a_value_that_was_loaded_before_a_barrier_is_kept(queue: &Queue) -> Outcome {
+    let (swap, mut x) = (bundle(queue)?.kernel("swap")?, Buffer::from_slice(queue, &[1, 2, 3, 4])?);
+    launch!(queue, 4, 4, swap.bind().memory(&mut x).local_bytes(16))?;
+    assert_eq!(x.to_vec()?, [2_u32, 1, 4, 3]);
     Ok(())
 }
 

@@ -53,6 +53,17 @@ KERNEL reverse(GLOBAL unsigned *x TILE_PARAMETER, unsigned last) {
   x[ID(x, 0)] = tile[last - LOCAL_ID];
 }
 
+KERNEL swap(GLOBAL unsigned *x TILE_PARAMETER) {
+  TILE
+  tile[LOCAL_ID] = x[ID(x, 0)];
+  __syncthreads();
+  unsigned other = tile[LOCAL_ID ^ 1];
+  __syncthreads();
+  tile[LOCAL_ID] = other;
+  __syncthreads();
+  x[ID(x, 0)] = other;
+}
+
 typedef struct { unsigned scale, shift, mask; } Affine;
 
 KERNEL affine(Affine map, GLOBAL unsigned *x) {

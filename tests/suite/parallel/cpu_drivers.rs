@@ -8,7 +8,8 @@ use sycl_core::hal::{SpirvDialect, spirv};
 use super::marked;
 use crate::harness::{Outcome, expect_error, in_child, need, testbed};
 use crate::images::install;
-use crate::kernels::increment;
+use crate::kernels::{delay, increment};
+use crate::runtime::takes_threads;
 
 tests! {
     once: an_ordinary_kernel_is_the_same_for_a_cpu;
@@ -18,6 +19,8 @@ tests! {
         a_fault_before_a_branch_with_barriers_is_reported,
         a_function_of_an_extreme_constant_is_right,
         a_value_that_was_loaded_before_a_barrier_is_kept;
+    on_each_device(|device| takes_threads(device) && device.backend() == Backend::OpenCl):
+        launches_of_one_kernel_with_growing_ranges_may_overlap;
     on_each_device(|device| device.platform().name() == "Intel(R) OpenCL"):
         spirv_images_have_the_code_for_a_cpu,
         machine_code_is_made_from_the_code_for_a_cpu,
@@ -199,4 +202,36 @@ fn a_function_of_an_extreme_constant_is_right(queue: &Queue) -> Outcome {
     queue.single_task(of_extremes::bind(&mut holds))?;
     assert_eq!(holds.to_vec()?, [[1; 3]]);
     Ok(())
+}
+
+/// Each launch is wider than any before it, and is submitted while the last one runs on another queue.
+fn launches_of_one_kernel_with_growing_ranges_may_overlap(queue: &Queue) -> Outcome {
+    let body = || {
+        let (device, rounds) = (queue.device(), 20 * delay(queue));
+        let of_another_context = Queue::builder(device).context(&Context::new(device)?).build()?;
+        for (other, first_len) in [(Queue::new(device)?, 1), (of_another_context, 3)] {
+            let queues = [queue, &other];
+            queues.iter().try_for_each(|it| it.prepare(slow_copy_in_groups::ID))?;
+            let ones = queues.map(|it| Buffer::filled(it, 4, 1).unwrap());
+            let mut copies =
+                [0, 1].map(|turn| Buffer::zeroed(queues[turn], first_len + turn).unwrap());
+            for (turn, copy) in copies.iter_mut().enumerate() {
+                let range = NdRange::new(copy.len(), 1);
+                queues[turn]
+                    .parallel_for(range, slow_copy_in_groups::bind(rounds, &ones[turn], copy))?;
+            }
+            for copy in copies {
+                assert_eq!(copy.to_vec()?, vec![1; copy.len()]);
+            }
+        }
+        Ok(())
+    };
+    assert_eq!(in_child(|child| child, body)?.stderr, "");
+    Ok(())
+}
+
+#[kernel]
+fn slow_copy_in_groups(item: NdItem<1>, rounds: u32, from: &[u32], to: &mut u32) {
+    let noise = (0..rounds).fold(1_u32, |noise, _| (noise ^ noise >> 17).wrapping_mul(0x9e37_79b9));
+    *to = from[if noise == 0 { 0 } else { item.global_linear_id() }];
 }

@@ -1,0 +1,46 @@
+//! The faults of PoCL's CPU driver that depend on its version, and the ways around them.
+
+pub mod overlap;
+pub mod rematerialisation;
+
+pub const POCL: &str = "Portable Computing Language";
+
+/// Which of them a device has. The default is none, as for any other driver.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PoclFaults {
+    /// Optimised, version 7.1 can loop for ever in a kernel with barriers. Versions 3.1 and 5 do not.
+    pub misoptimises_barriers: bool,
+    /// See [`overlap`].
+    pub aborts_on_overlap: bool,
+    /// See [`rematerialisation`].
+    pub repeats_loads: bool,
+}
+
+impl PoclFaults {
+    /// A version that cannot be read is taken to have them all.
+    pub fn of(platform: &str, driver_version: &str) -> Self {
+        let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        let has = |test: fn(u32) -> bool| platform == POCL && major.is_none_or(test);
+        Self {
+            misoptimises_barriers: has(|major| major > 5),
+            // Version 3.1 is spared, because it counts each launch twice.
+            aborts_on_overlap: has(|major| major < 7) && !driver_version.starts_with("3.1"),
+            repeats_loads: has(|major| major == 7),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{POCL, PoclFaults};
+
+    #[test]
+    fn each_version_of_pocl_gets_its_own_workarounds_and_no_other_driver_gets_any() {
+        let faults =
+            ["3.1+debian", "5.0+debian", "7.1", "10.0", ""].map(|it| PoclFaults::of(POCL, it));
+        assert_eq!(faults.map(|it| it.misoptimises_barriers), [false, false, true, true, true]);
+        assert_eq!(faults.map(|it| it.aborts_on_overlap), [false, true, false, false, true]);
+        assert_eq!(faults.map(|it| it.repeats_loads), [false, false, true, false, true]);
+        assert_eq!(PoclFaults::of("NVIDIA CUDA", "580.178.04"), PoclFaults::default());
+    }
+}
