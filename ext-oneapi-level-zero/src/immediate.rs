@@ -4,6 +4,11 @@
 //! queue of ours therefore gives copies between the host and the device to a second list, on a copy
 //! engine. It stays there until a command needs the compute engine, so that a queue which only copies
 //! never waits for unrelated kernels. An event orders each change of list.
+//!
+//! Every GPU gets immediate lists. Unified Runtime prefers ordinary ones on some, but for speed: it changed
+//! over one GPU at a time after measuring, from DG2 on, and changed back for Meteor and Arrow Lake
+//! (intel/llvm pull request 19950). The one fault that its history names is in DG2's copies of regions,
+//! which `device.rs` avoids.
 
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as native;

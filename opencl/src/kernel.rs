@@ -15,7 +15,7 @@ use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
 use crate::exit::Call;
 use crate::object::{Object, raw};
-use crate::pocl::overlap;
+use crate::pocl::{linker, overlap};
 use crate::queue::ClQueue;
 
 /// The most work-items in a row of a range. Intel's CPU compiler takes a global id for a signed number of
@@ -156,6 +156,9 @@ impl ClKernel {
         arguments: impl Iterator<Item = Setting>,
     ) -> Result<()> {
         let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
+        if queue.pocl.waits_for_a_linker {
+            linker::expect_waitable_children(name)?;
+        }
         let _launching = lock(&self.launching);
         // SAFETY: the caller's promise. The kernel is locked.
         unsafe {
@@ -185,7 +188,7 @@ impl ClKernel {
                     status => Err(status),
                 }
             };
-            match queue.keeps_launches_apart {
+            match queue.pocl.aborts_on_overlap {
                 true => overlap::enqueue_apart(queue, name, global, local, enqueue),
                 false => enqueue(null_mut()),
             }

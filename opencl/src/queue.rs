@@ -23,7 +23,7 @@ use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
-use crate::pocl::overlap;
+use crate::pocl::{PoclFaults, overlap};
 use crate::stack::with_room;
 
 /// The size of OpenCL's largest type, `double16`.
@@ -41,8 +41,7 @@ pub struct ClQueue {
     out_of_order: bool,
     /// The events that it waits for. If one fails, `clFinish` may not tell that the commands after it did too.
     awaited: Mutex<VecDeque<ClEvent>>,
-    /// Whether its launches go through [`overlap`].
-    pub keeps_launches_apart: bool,
+    pub pocl: PoclFaults,
     /// Whether it has ever had foreign work, or waited for some.
     has_foreign_work: AtomicBool,
 }
@@ -74,7 +73,7 @@ impl ClQueue {
             object,
             out_of_order,
             awaited: Mutex::default(),
-            keeps_launches_apart: ClDevice::of(device).is_ok_and(|it| it.pocl.aborts_on_overlap),
+            pocl: ClDevice::of(device).map(|it| it.pocl).unwrap_or_default(),
             has_foreign_work: AtomicBool::new(false),
         }
     }
@@ -306,7 +305,7 @@ impl QueueImpl for ClQueue {
 
     fn finish(&self) -> Result<()> {
         Call::FollowUp.run(|| finish(self.raw())).or_cannot("wait for a queue")?;
-        if self.keeps_launches_apart {
+        if self.pocl.aborts_on_overlap {
             overlap::forget_finished();
         }
         self.check_awaited()
@@ -330,7 +329,7 @@ impl QueueImpl for ClQueue {
 
 impl Drop for ClQueue {
     fn drop(&mut self) {
-        if self.keeps_launches_apart {
+        if self.pocl.aborts_on_overlap {
             overlap::forget_finished();
         }
     }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use sycl::Pod;
 use sycl::prelude::*;
 
-use crate::harness::{Outcome, expect_error, need};
+use crate::harness::{Outcome, count_in, expect_error, need};
 use crate::kernels::{add, increment};
 use crate::runtime::native_queue;
 
@@ -122,13 +122,13 @@ fn pick(bytes: &[u8], index: &usize, out: &mut u8) {
     *out = bytes[*index];
 }
 
-/// Touching 4 GiB of the host's memory takes too long to do it on every CPU's driver in each run.
+/// Touching 4 GiB of the host's memory takes too long to do it on every CPU's driver in each run. So in a
+/// debug build it takes `SYCL_TEST_LARGE=1`, with which CI runs these tests alone.
 fn need_fast_memory(queue: &Queue) -> Outcome {
-    let is_fast = queue.device().has(Aspect::Gpu) || !cfg!(debug_assertions);
-    need(
-        is_fast && !queue.device().has(Aspect::Emulated),
-        "a GPU, or a release build and a real device",
-    )
+    let device = queue.device();
+    let is_asked_for = device.has(Aspect::Offload) && count_in("SYCL_TEST_LARGE", 0) == 1;
+    let is_fast = device.has(Aspect::Gpu) || !cfg!(debug_assertions) || is_asked_for;
+    need(is_fast && !device.has(Aspect::Emulated), "a GPU, a release build, or SYCL_TEST_LARGE=1")
 }
 
 fn a_buffer_over_4_gib_is_right_on_both_sides_of_each_boundary(queue: &Queue) -> Outcome {

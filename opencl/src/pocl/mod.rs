@@ -1,5 +1,6 @@
-//! The faults of PoCL's CPU driver that depend on its version, and the ways around them.
+//! The faults of PoCL's CPU driver that the backend meets, and the ways around them.
 
+pub mod linker;
 pub mod overlap;
 pub mod rematerialisation;
 
@@ -10,6 +11,8 @@ pub const POCL: &str = "Portable Computing Language";
 pub struct PoclFaults {
     /// Optimised, version 7.1 can loop for ever in a kernel with barriers. Versions 3.1 and 5 do not.
     pub misoptimises_barriers: bool,
+    /// See [`linker`].
+    pub waits_for_a_linker: bool,
     /// See [`overlap`].
     pub aborts_on_overlap: bool,
     /// See [`rematerialisation`].
@@ -23,6 +26,7 @@ impl PoclFaults {
         let has = |test: fn(u32) -> bool| platform == POCL && major.is_none_or(test);
         Self {
             misoptimises_barriers: has(|major| major > 5),
+            waits_for_a_linker: platform == POCL,
             // Version 3.1 is spared, because it counts each launch twice.
             aborts_on_overlap: has(|major| major < 7) && !driver_version.starts_with("3.1"),
             repeats_loads: has(|major| major == 7),

@@ -98,7 +98,15 @@ void pointers(const sycl::queue &queue) {
   std::iota(host.begin(), host.end(), 0.0F);
   float *x = sycl::malloc_device<float>(1000, queue), *y = sycl::malloc_device<float>(1000, queue);
   queue.copy(host.data(), x, 1000);
-  queue.fill(y, 1.0F, 1000);
+  // A number becomes the elements' type, unless the call names another.
+  float last = 0;
+  queue.fill(y, 2.5, 1000);
+  queue.copy(y + 999, &last, 1).wait();
+  EXPECT(last == 2.5F);
+  queue.fill<unsigned>(y, 0x40400000, 1000);
+  queue.copy(y + 999, &last, 1).wait();
+  EXPECT(last == 3);
+  queue.fill(y, 1, 1000);
   const sycl::event launched = kernels::saxpy(queue, 1000, 2, {x, 1000}, {y, 1000});
   sycl::queue(queue.get_context(), queue.get_device()).copy(y, host.data(), 1000, launched).wait();
   EXPECT(host[0] == 1 && host[999] == 1999);

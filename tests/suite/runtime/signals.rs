@@ -19,7 +19,8 @@ tests! {
         hiprtc_changes_none,
         a_handler_that_is_set_during_a_call_stays;
     on_each_device(|device| device.backend() == Backend::OpenCl && device.has(Aspect::Cpu)):
-        a_source_kernel_survives_a_division_by_zero;
+        a_source_kernel_survives_a_division_by_zero,
+        a_launch_runs_or_is_refused_while_children_are_ignored;
     on_each_device: a_rust_kernel_never_divides_by_zero;
 }
 
@@ -169,4 +170,26 @@ fn a_rust_kernel_never_divides_by_zero(queue: &Queue) -> Outcome {
     }
     assert_eq!(cells.to_vec()?, [0]);
     Ok(())
+}
+
+fn a_launch_runs_or_is_refused_while_children_are_ignored(queue: &Queue) -> Outcome {
+    let body = || {
+        let mut x = Buffer::zeroed(queue, 2)?;
+        // SAFETY: neither action is a function.
+        let set = |action| unsafe { libc::signal(libc::SIGCHLD, action) };
+        set(libc::SIG_IGN);
+        if queue.device().platform().name() == "Portable Computing Language" {
+            let refused = queue.parallel_for(2, increment::bind(&mut x));
+            expect_error(
+                refused,
+                Errc::Runtime,
+                &["`increment`", "ignores SIGCHLD", "default action"],
+            );
+            set(libc::SIG_DFL);
+        }
+        queue.parallel_for(2, increment::bind(&mut x))?;
+        assert_eq!(x.to_vec()?, [1, 1]);
+        Ok(())
+    };
+    in_child(|child| child.env("POCL_KERNEL_CACHE", "0"), body).map(drop)
 }

@@ -37,6 +37,13 @@ template <class T> std::size_t bytes_in(std::size_t count) {
   return count > most / sizeof(T) ? most : count * sizeof(T);
 }
 
+// Selects the `fill` that converts a number. SYCL's own would write the bits of an `int` into
+// floats, or twice their bytes for a `double`. Memory that is given as bytes keeps SYCL's meaning.
+template <class Element, class T>
+using if_converted = std::enable_if_t<std::is_arithmetic_v<Element> && std::is_arithmetic_v<T> &&
+                                          !std::is_same_v<Element, T> && sizeof(Element) != 1,
+                                      bool>;
+
 template <class Function> void refuse_lambda() {
   static_assert(
       std::is_same_v<Function, kernel>,
@@ -94,6 +101,11 @@ public:
     set([=](sycl_queue_t *on, sycl_event_t **done) {
       return sycl_queue_fill(on, to, detail::bytes_in<T>(count), &pattern, sizeof pattern, done);
     });
+  }
+
+  template <class Element, class T, detail::if_converted<Element, T> = true>
+  void fill(Element *to, const T &number, std::size_t count) {
+    fill(to, static_cast<Element>(number), count);
   }
 
   void memset(void *to, int value, std::size_t bytes) {

@@ -109,6 +109,11 @@ public:
              const detail::dependencies &events = {}) const {
     return submit_after(events, [&](handler &it) { it.fill(to, pattern, count); });
   }
+  template <class Element, class T, detail::if_converted<Element, T> = true>
+  event fill(Element *to, const T &number, std::size_t count,
+             const detail::dependencies &events = {}) const {
+    return fill(to, static_cast<Element>(number), count, events);
+  }
   event prefetch(const void *, std::size_t, const detail::dependencies &events = {}) const {
     return ext_oneapi_submit_barrier(events);
   }
