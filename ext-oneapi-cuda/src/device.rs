@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{Architecture, Aspect, Device, DeviceType, Errc, Error, Platform, Result};
+use sycl_core::hal::{
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
+};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
 use sycl_driver::status::{Status, check};
 use sycl_driver::stream::{StreamApi, StreamContext};
@@ -134,8 +136,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn of(device: &Device) -> Result<&'static Self> {
-        device.hal(BACKEND)
+    pub fn of(device: &BackendDevice) -> Result<&'static Self> {
+        device.downcast(BACKEND)
     }
 }
 

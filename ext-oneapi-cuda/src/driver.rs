@@ -87,7 +87,9 @@ impl Driver {
         let name = self.text(self.library.cuGetErrorName, status).unwrap_or("an error".into());
         let text = self.text(self.library.cuGetErrorString, status);
         let text = text.map(|text| format!(": {text}")).unwrap_or_default();
-        failure.explain(BACKEND, action, &format_args!("{name} ({status}){text}"), diagnose(status))
+        failure
+            .explain(BACKEND, action, &format_args!("{name} ({status}){text}"), diagnose(status))
+            .with_drivers_exit(status == CUDA_ERROR_DEINITIALIZED)
     }
 
     fn text(

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{Handle, Order, Recipe, Rows};
-use sycl_core::{Backend, Device, Error, Result};
+use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::{Backend, Error, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, check, readiness};
 use sycl_driver::stream::{Attribute, Grid, StreamApi};
@@ -43,9 +43,9 @@ impl StreamApi for Driver {
         self.instantiate.is_some()
     }
 
-    fn shares_managed_memory(&self, device: &Device) -> bool {
+    fn shares_managed_memory(&self, device: &BackendDevice) -> bool {
         let name = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
-        attribute(self, device.handle() as CUdevice, name).is_ok_and(|value| value != 0)
+        attribute(self, device.info.handle as CUdevice, name).is_ok_and(|value| value != 0)
     }
 
     fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
@@ -54,7 +54,7 @@ impl StreamApi for Driver {
 
     fn compile(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],

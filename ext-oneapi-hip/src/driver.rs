@@ -118,7 +118,9 @@ impl Driver {
 
     #[cold]
     pub fn error(&self, action: &dyn Display, failure: Failure) -> Error {
-        failure.explain(BACKEND, action, &self.reason(failure), diagnose(failure.status))
+        failure
+            .explain(BACKEND, action, &self.reason(failure), diagnose(failure.status))
+            .with_drivers_exit(failure.status == hipErrorDeinitialized)
     }
 
     fn reason(&self, Failure { status, .. }: Failure) -> String {

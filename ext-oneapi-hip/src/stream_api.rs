@@ -5,8 +5,8 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{Handle, Order, Recipe, Rows};
-use sycl_core::{Backend, Device, Error, Result};
+use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::{Backend, Error, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
 use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
@@ -53,7 +53,7 @@ impl StreamApi for Driver {
     }
 
     /// That depends on the GPU and on how the kernel module was started.
-    fn shares_managed_memory(&self, _: &Device) -> bool {
+    fn shares_managed_memory(&self, _: &BackendDevice) -> bool {
         false
     }
 
@@ -63,12 +63,12 @@ impl StreamApi for Driver {
 
     fn compile(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
     ) -> Result<Vec<u8>> {
-        crate::compile(what, source, options, device.version())
+        crate::compile(what, source, options, &device.info.version)
     }
 
     #[inline]

@@ -5,12 +5,12 @@ use std::fmt::Display;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
+use sycl_core::Result;
 use sycl_core::hal::options::{ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
 use sycl_core::hal::{
-    BundleImpl, DeviceImpl, Handle, KernelBuilder, KernelImpl, NativeKernelImpl, Order, Recipe,
-    SpirvDialect, spirv,
+    BackendDevice, BundleImpl, DeviceImpl, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
+    Order, Recipe, SpirvDialect, spirv,
 };
-use sycl_core::{Device, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
 use sycl_driver::launch::no_such_kernel;
@@ -26,8 +26,10 @@ use crate::driver::{Explain, list, text, typed};
 use crate::kernel::ZeKernel;
 use crate::sys::ze::*;
 
-fn addressing_flags(device: &Device) -> Vec<CString> {
-    Vec::from_iter((device.max_mem_alloc_size() > u32::MAX.into()).then(|| ZE_LARGE_BUFFERS.into()))
+fn addressing_flags(device: &BackendDevice) -> Vec<CString> {
+    Vec::from_iter(
+        (device.info.max_mem_alloc_size > u32::MAX.into()).then(|| ZE_LARGE_BUFFERS.into()),
+    )
 }
 
 impl KernelBuilder for ZeContext {
@@ -66,7 +68,11 @@ pub struct Module {
 impl Module {
     /// # Safety
     /// The bytes are as their compiler wrote them.
-    pub unsafe fn load(scope: &Arc<Scope>, device: &Device, bytes: &[u8]) -> Result<Arc<Self>> {
+    pub unsafe fn load(
+        scope: &Arc<Scope>,
+        device: &BackendDevice,
+        bytes: &[u8],
+    ) -> Result<Arc<Self>> {
         let binary = Binary::new(BACKEND, bytes)?;
         let (flags, action) = (addressing_flags(device), format!("load {}", binary.format));
         // SAFETY: the caller's promise.
@@ -77,7 +83,7 @@ impl Module {
     /// As for `load`.
     unsafe fn create(
         scope: &Arc<Scope>,
-        device: &Device,
+        device: &BackendDevice,
         binary: &Binary,
         flags: &[CString],
         action: &dyn Display,
@@ -94,7 +100,7 @@ impl Module {
             pInputModule: binary.bytes().as_ptr(),
             pBuildFlags: flags.as_ptr(),
         );
-        let (loader, context, device) = (scope.loader, scope.raw(), native(device.handle()));
+        let (loader, context, device) = (scope.loader, scope.raw(), native(device.info.handle));
         let (mut module, mut log, mut messages) = (null_mut(), null_mut(), Vec::new());
         // SAFETY: the caller's promise, and the log is destroyed after its last use.
         let created = unsafe {

@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain, lock,
+    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl,
+    Toolchain, lock,
 };
-use sycl_core::{Context, Device, Placement, Result};
+use sycl_core::{Context, Placement, Result};
 use sycl_driver::fetch;
 use sycl_driver::raw::exposed;
 use sycl_driver::status::{Ruin, Status};
@@ -93,14 +94,14 @@ impl ZeContext {
         context.hal(BACKEND)
     }
 
-    fn queue(&self, device: &Device, is_timed: bool) -> Result<Arc<ZeQueue>> {
+    fn queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<ZeQueue>> {
         let gpu = Gpu::of(device)?;
         self.scope
             .run("create a queue", || ZeQueue::create(&self.scope, gpu, is_timed))
             .map(Arc::new)
     }
 
-    pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ZeQueue>> {
+    pub fn transfer_queue(&self, device: &BackendDevice) -> Result<Arc<ZeQueue>> {
         self.transfer_queues.get_or_create(device, || self.queue(device, false))
     }
 }
@@ -110,13 +111,13 @@ impl ContextImpl for ZeContext {
         self.scope.handle
     }
 
-    fn create_queue(&self, device: &Device, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(self.queue(device, is_timed)?)
     }
 
     fn allocate(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<Box<dyn MemoryImpl>> {
@@ -129,7 +130,7 @@ impl ContextImpl for ZeContext {
         Toolchain::Driver(self)
     }
 
-    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+    unsafe fn load(&self, device: &BackendDevice, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
         let Code::Binary(bytes) = code else {
             unreachable!("no source is in this backend's language")
         };
@@ -137,7 +138,7 @@ impl ContextImpl for ZeContext {
         Ok(Box::new(Bundle(unsafe { Module::load(&self.scope, device, bytes)? })))
     }
 
-    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+    fn create_fault_page(&self, _: &BackendDevice) -> Result<Box<dyn FaultPage>> {
         let allocate = || HostPage::allocate(&self.scope);
         Ok(Box::new(self.scope.run("allocate memory for fault reports", allocate)?))
     }

@@ -3,10 +3,10 @@
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
-use sycl_core::{
-    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
+use sycl_core::hal::{
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
 };
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::{exposed, text_in};
 use sycl_driver::status::{Status, check};
 use sycl_driver::{call, fetch, identity};
@@ -93,8 +93,8 @@ pub struct QueueGroup {
 }
 
 impl Gpu {
-    pub fn of(device: &Device) -> Result<&'static Self> {
-        device.hal(BACKEND)
+    pub fn of(device: &BackendDevice) -> Result<&'static Self> {
+        device.downcast(BACKEND)
     }
 }
 

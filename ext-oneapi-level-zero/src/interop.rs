@@ -86,7 +86,7 @@ pub unsafe fn make_context(
 ) -> Result<Context> {
     let refuse = |why| Err(refusal(BACKEND, "context", why));
     expect_non_null(BACKEND, "context", context.addr())?;
-    let gpus = devices.iter().map(Gpu::of).collect::<Result<Vec<_>>>()?;
+    let gpus = devices.iter().map(|it| Gpu::of(it.hal())).collect::<Result<Vec<_>>>()?;
     let Some(first) = gpus.first() else {
         return refuse("the list of devices is empty. Give one.");
     };
@@ -132,7 +132,8 @@ pub unsafe fn make_queue(
     device: &Device,
     ownership: Ownership,
 ) -> Result<Queue> {
-    let (queue, gpu, scope) = (queue.into(), Gpu::of(device)?, &ZeContext::of(context)?.scope);
+    let (queue, gpu, scope) =
+        (queue.into(), Gpu::of(device.hal())?, &ZeContext::of(context)?.scope);
     // SAFETY: the caller's promise.
     let ordinal = unsafe { group_of(queue, gpu)? };
     if !gpu.queue_groups.get(ordinal as usize).is_some_and(|group| group.computes) {
@@ -247,7 +248,7 @@ pub unsafe fn make_buffer<T: Pod>(
         let allocation = address_range(&context.scope, pointer).or_cannot("import the memory")?;
         expect_inside::<T>(BACKEND, pointer, len, allocation)?;
     }
-    let transfers = context.transfer_queue(queue.device())?;
+    let transfers = context.transfer_queue(queue.device().hal())?;
     // SAFETY: the caller's promise.
     Ok(unsafe {
         Buffer::from_hal(

@@ -3,9 +3,10 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
+    BackendDevice, Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl,
+    Resources, lock,
 };
-use sycl_core::{Device, Ownership, Result};
+use sycl_core::{Ownership, Result};
 use sycl_driver::call;
 use sycl_driver::import::Owner;
 use sycl_driver::launch::{expect_argument_count, grid, group_counts, raw_arguments};
@@ -119,9 +120,9 @@ impl ZeKernel {
     }
 
     /// Prepares the kernel of the Rust function `name`.
-    pub fn for_rust(mut self, name: &str, device: &Device) -> Self {
+    pub fn for_rust(mut self, name: &str, device: &BackendDevice) -> Self {
         self.name = name.into();
-        self.max_group_size = self.max_group_size.min(device.max_work_group_size());
+        self.max_group_size = self.max_group_size.min(device.info.max_work_group_size);
         self
     }
 

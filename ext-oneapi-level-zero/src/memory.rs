@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut as native};
 use std::sync::Arc;
 
-use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl};
+use sycl_core::hal::{Fault, FaultPage, Handle, MemoryImpl, MemoryOwner};
 use sycl_core::{Ownership, Placement, Result};
 use sycl_driver::faults::HostCodes;
 use sycl_driver::import::Owner;
@@ -144,12 +144,8 @@ impl MemoryImpl for ZeMemory {
         })
     }
 
-    fn has_a_guard(&self) -> bool {
-        self.owner.has_guard()
-    }
-
-    fn is_owned(&self) -> bool {
-        self.owner.destroys()
+    fn owner(&self) -> MemoryOwner {
+        self.owner.kind()
     }
 
     fn give_up(&mut self) -> Result<Ownership> {

@@ -5,12 +5,10 @@ use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS, Handle,
-    MemoryImpl, PlatformInfo, QueueImpl, Toolchain, lock,
+    BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS,
+    Handle, MemoryImpl, PlatformInfo, QueueImpl, Toolchain, lock,
 };
-use sycl_core::{
-    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
-};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 
 use crate::fault::PanicPage;
 use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
@@ -108,11 +106,16 @@ impl ContextImpl for HostContext {
         std::ptr::from_ref(self).addr()
     }
 
-    fn create_queue(&self, _: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, _: &BackendDevice, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(Arc::new(HostQueue::new(self.0)))
     }
 
-    fn allocate(&self, _: &Device, bytes: usize, _: Placement) -> Result<Box<dyn MemoryImpl>> {
+    fn allocate(
+        &self,
+        _: &BackendDevice,
+        bytes: usize,
+        _: Placement,
+    ) -> Result<Box<dyn MemoryImpl>> {
         Ok(Box::new(HostMemory::allocate(bytes)?))
     }
 
@@ -124,13 +127,13 @@ impl ContextImpl for HostContext {
         Toolchain::Host(|program, function| Box::new(HostKernel::new(program, function)))
     }
 
-    unsafe fn load(&self, _: &Device, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+    unsafe fn load(&self, _: &BackendDevice, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {
         let message = "cannot load the binary: this device runs only Rust. Write the kernel with \
                        `#[kernel]`, or use another device.";
         Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
     }
 
-    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+    fn create_fault_page(&self, _: &BackendDevice) -> Result<Box<dyn FaultPage>> {
         Ok(Box::new(PanicPage::default()))
     }
 }

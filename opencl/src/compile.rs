@@ -16,10 +16,10 @@ use cl3::program::{
 };
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BundleImpl, Code, DeviceImpl, Dialect, Handle, ImageFormat, KernelBuilder, KernelImpl,
-    NativeKernelImpl, Order, Recipe, SpirvDialect, c_frame_bytes, c_source, spirv,
+    BackendDevice, BundleImpl, Code, DeviceImpl, Dialect, Handle, ImageFormat, KernelBuilder,
+    KernelImpl, NativeKernelImpl, Order, Recipe, SpirvDialect, c_frame_bytes, c_source, spirv,
 };
-use sycl_core::{Aspect, Device, Errc, Error, Result};
+use sycl_core::{DeviceType, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::launch::no_such_kernel;
 use sycl_driver::options::{joined, settings_in_environment};
@@ -97,7 +97,7 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
 }
 
 fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
-    let platform = device.platform().name();
+    let platform = &*device.platform.name;
     // Oclgrind cannot run all that its own optimiser produces.
     let is_unoptimised =
         platform == OCLGRIND || ir.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
@@ -115,7 +115,9 @@ fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
 /// The most work-items whose locals fit the stack of one of PoCL's threads. In an unoptimised kernel it
 /// keeps all of them for each work-item of a group, and does not check.
 fn group_limit(Order { device, ir, .. }: Order<'_>) -> usize {
-    let applies = device.platform().name() == POCL && device.has(Aspect::Cpu) && ir.has_barrier;
+    let applies = device.platform.name == POCL
+        && device.info.device_type == DeviceType::Cpu
+        && ir.has_barrier;
     let Some(stack) = stack::default_size().filter(|_| applies) else { return usize::MAX };
     let frame = c_frame_bytes(ir, Dialect::OpenCl { sub_groups: false, is_cpu: true });
     // The rest of the stack is for the locals of the functions that the kernel calls.
@@ -125,8 +127,9 @@ fn group_limit(Order { device, ir, .. }: Order<'_>) -> usize {
 impl KernelBuilder for ClContext {
     fn recipe(&self, order: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
         let Order { device, ir, .. } = order;
-        let (native, platform) = (ClDevice::of(device)?, device.platform().name());
-        let (sub_groups, is_cpu) = (native.has_sub_groups(), device.has(Aspect::Cpu));
+        let (native, platform) = (ClDevice::of(device)?, &*device.platform.name);
+        let (sub_groups, is_cpu) =
+            (native.has_sub_groups(), device.info.device_type == DeviceType::Cpu);
         let code = match image {
             Some(image) => image.to_vec(),
             None => match native.language()? {
@@ -160,7 +163,7 @@ impl KernelBuilder for ClContext {
         };
         // PoCL 5 has failed a build while other processes were compiling the same code.
         let is_flaky =
-            |why: &Error| why.code() == Errc::Build && order.device.platform().name() == POCL;
+            |why: &Error| why.code() == Errc::Build && order.device.platform.name == POCL;
         let mut program = build(&options)
             .or_else(|why| if is_flaky(&why) { build(&options) } else { Err(why) })?;
         // The optimiser is to blame. It cannot be turned off for SPIR-V.
@@ -175,7 +178,7 @@ impl KernelBuilder for ClContext {
         let (options, action) =
             (joined(&options_for(order)?), format!("load kernel `{}`", order.name));
         let _admitted = Call::NewWork.admit().or_cannot(&action)?;
-        let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(order.device.handle())]);
+        let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(order.device.info.handle)]);
         // SAFETY: the caller's promise, and the new program's reference is ours.
         unsafe {
             let created =
@@ -199,7 +202,7 @@ pub struct ClProgram(pub Arc<Object>);
 impl ClProgram {
     /// # Safety
     /// A binary is as its compiler wrote it.
-    pub unsafe fn load(context: &Object, device: &Device, code: Code<'_>) -> Result<Self> {
+    pub unsafe fn load(context: &Object, device: &BackendDevice, code: Code<'_>) -> Result<Self> {
         let _admitted = Call::NewWork.admit().or_cannot("build a program")?;
         if ClDevice::of(device)?.pocl.repeats_loads {
             rematerialisation::turn_off();
@@ -219,7 +222,7 @@ impl ClProgram {
                     expect_spirv(ClDevice::of(device)?, &"Build from OpenCL C")?;
                     create_program_with_il(context.raw(), binary.bytes())
                 } else {
-                    let (devices, binaries) = ([raw(device.handle())], [binary.bytes()]);
+                    let (devices, binaries) = ([raw(device.info.handle)], [binary.bytes()]);
                     // SAFETY: the caller's promise, and the device is the context's.
                     unsafe { create_program_with_binary(context.raw(), &devices, &binaries) }
                 };
@@ -234,16 +237,16 @@ impl ClProgram {
     /// The caller gives up its reference to the program.
     unsafe fn build(
         created: Status<*mut std::ffi::c_void>,
-        device: &Device,
+        device: &BackendDevice,
         options: &CStr,
         action: &str,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let program = unsafe { Object::adopt(Kind::PROGRAM, created.or_cannot(action)?) };
-        let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.handle()));
+        let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.info.handle));
         let build = || build_program(program.raw(), &[device], options, None, ptr::null_mut());
         let built = with_room(build);
-        builds.add_one();
+        builds.renew();
         built.or_cannot(action).map_err(|error| {
             let log = get_program_build_data(program.raw(), device, CL_PROGRAM_BUILD_LOG);
             with_log(error, &log.unwrap_or_default())
@@ -254,7 +257,7 @@ impl ClProgram {
     fn has_lost_sub_groups(&self, Order { device, ir, .. }: Order<'_>) -> bool {
         let is_intels_cpu = ClDevice::of(device).is_ok_and(|it| it.takes(ImageFormat::IntelCpu));
         let log =
-            || get_program_build_data(self.0.raw(), raw(device.handle()), CL_PROGRAM_BUILD_LOG);
+            || get_program_build_data(self.0.raw(), raw(device.info.handle), CL_PROGRAM_BUILD_LOG);
         is_intels_cpu && has_lost_sub_groups(ir, &text(log()).unwrap_or_default())
     }
 

@@ -3,9 +3,10 @@ use std::sync::Arc;
 
 use cl3::context::{CL_CONTEXT_PLATFORM, create_context};
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl, Toolchain,
+    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl,
+    Toolchain,
 };
-use sycl_core::{Device, Placement, Result};
+use sycl_core::{Placement, Result};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::compile::ClProgram;
@@ -38,11 +39,11 @@ impl ClContext {
         Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }, 1))
     }
 
-    fn queue(&self, device: &Device, is_timed: bool) -> Result<Arc<ClQueue>> {
+    fn queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<ClQueue>> {
         Ok(Arc::new(ClQueue::create(&self.object, device, is_timed).or_cannot("create a queue")?))
     }
 
-    pub fn transfer_queue(&self, device: &Device) -> Result<Arc<ClQueue>> {
+    pub fn transfer_queue(&self, device: &BackendDevice) -> Result<Arc<ClQueue>> {
         self.transfer_queues.get_or_create(device, || self.queue(device, false))
     }
 }
@@ -52,13 +53,13 @@ impl ContextImpl for ClContext {
         self.object.handle()
     }
 
-    fn create_queue(&self, device: &Device, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(self.queue(device, is_timed)?)
     }
 
     fn allocate(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<Box<dyn MemoryImpl>> {
@@ -69,7 +70,7 @@ impl ContextImpl for ClContext {
 
     fn allocate_pointer(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<(Box<dyn MemoryImpl>, Handle)> {
@@ -92,16 +93,24 @@ impl ContextImpl for ClContext {
         self.device_count > 1
     }
 
+    fn has_pointers(&self) -> bool {
+        false
+    }
+
+    fn must_finish_before_exit(&self) -> bool {
+        true
+    }
+
     fn toolchain(&self) -> Toolchain<'_> {
         Toolchain::Driver(self)
     }
 
-    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+    unsafe fn load(&self, device: &BackendDevice, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
         // SAFETY: the caller's promise.
         Ok(Box::new(unsafe { ClProgram::load(&self.object, device, code)? }))
     }
 
-    fn create_fault_page(&self, device: &Device) -> Result<Box<dyn FaultPage>> {
+    fn create_fault_page(&self, device: &BackendDevice) -> Result<Box<dyn FaultPage>> {
         Ok(Box::new(ClFaultPage::allocate(&self.object, self.transfer_queue(device)?)?))
     }
 }

@@ -6,13 +6,12 @@ use std::sync::OnceLock;
 use cl3::device::*;
 use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
-use sycl_core::hal::exit::Reasons;
+use sycl_core::hal::exit::ExitHook;
 use sycl_core::hal::{
-    ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo, keep_signals,
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
+    keep_signals,
 };
-use sycl_core::{
-    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
-};
+use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::identity;
 
 use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
@@ -203,7 +202,7 @@ pub struct ClDevice {
     pub takes_spirv: bool,
     pub pocl: PoclFaults,
     /// PoCL compiles on its own threads as launches start, with statics that a build has made.
-    pub builds: Reasons,
+    pub builds: ExitHook,
 }
 
 impl ClDevice {
@@ -230,12 +229,12 @@ impl ClDevice {
             native_format,
             takes_spirv: takes_spirv(device.handle),
             pocl: PoclFaults::of(&platform.name, &device.driver_version),
-            builds: Reasons::default(),
+            builds: ExitHook::default(),
         })
     }
 
-    pub fn of(device: &Device) -> Result<&'static Self> {
-        device.hal(BACKEND)
+    pub fn of(device: &BackendDevice) -> Result<&'static Self> {
+        device.downcast(BACKEND)
     }
 
     /// What its compiler is to be given, if it has one.

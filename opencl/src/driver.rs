@@ -58,7 +58,7 @@ fn error(action: &dyn Display, status: i32) -> Error {
         SHUT_DOWN => {
             let (code, cure) = Error::DRIVERS_EXIT;
             let message = format!("cannot {action}: the driver has shut down. {cure}");
-            return Error::of(BACKEND, code, message);
+            return Error::of(BACKEND, code, message).with_drivers_exit(true);
         }
         CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE => {
             (Errc::MemoryAllocation, "Memory ran out. Drop buffers, or use smaller ones.")

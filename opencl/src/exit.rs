@@ -58,12 +58,12 @@ pub fn watch() {
     extern "C" fn shut_down() {
         // The second round is for what other threads have submitted during the first.
         for kind in [Call::NewWork, Call::FollowUp] {
-            exit::outlast_commands();
+            exit::wait_for_commands();
             kind.refuse();
         }
     }
     exit::at_exit(shut_down);
-    exit::outlast_commands_at_exit();
+    exit::wait_for_commands_at_exit();
     IS_WATCHING.store(true, Ordering::Relaxed);
 }
 
@@ -81,7 +81,7 @@ static WATCH_MAIN_THREAD: extern "C" fn() = {
     impl Drop for AtThreadsEnd {
         fn drop(&mut self) {
             if IS_WATCHING.load(Ordering::Relaxed) {
-                exit::at_exit(exit::outlast_commands);
+                exit::at_exit(exit::wait_for_commands);
             }
         }
     }

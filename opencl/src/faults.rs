@@ -50,13 +50,10 @@ impl ClFaultPage {
         Ok(Self { prefetch: None, codes: vec![0; FAULT_SLOTS], memory, context })
     }
 
-    /// If the wait is refused at exit the read may still come, so its target is never freed.
+    /// If the wait fails, as it does at exit, the read may still come, so its target is never freed.
     fn wait_for(&mut self, read: &ClEvent) -> Result<()> {
-        read.wait().inspect_err(|error| {
-            if error.is_the_drivers_exit() {
-                mem::forget(mem::replace(&mut self.codes, vec![0; FAULT_SLOTS]));
-            }
-        })
+        read.wait()
+            .inspect_err(|_| mem::forget(mem::replace(&mut self.codes, vec![0; FAULT_SLOTS])))
     }
 }
 

@@ -161,7 +161,7 @@ pub unsafe fn make_queue(
     unsafe {
         Queue::from_hal(&context, device, || {
             let object = Object::import(Kind::QUEUE, queue, ownership).or_cannot(ACTION)?;
-            let queue = ClQueue::new(object, device, out_of_order);
+            let queue = ClQueue::new(object, device.hal(), out_of_order);
             queue.expect_foreign_work();
             Ok(Arc::new(queue))
         })
@@ -244,7 +244,8 @@ pub unsafe fn make_buffer<T: Pod>(
         return Err(refusal(BACKEND, "memory", why));
     }
     expect_room::<T>(BACKEND, len, size_in_bytes(memory)?)?;
-    let transfers = queue.context().hal::<ClContext>(BACKEND)?.transfer_queue(queue.device())?;
+    let transfers =
+        queue.context().hal::<ClContext>(BACKEND)?.transfer_queue(queue.device().hal())?;
     // SAFETY: the caller's promise.
     let object =
         unsafe { Object::import(Kind::MEMORY, memory, ownership) }.or_cannot(IMPORT_MEMORY)?;

@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use cl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use cl3::kernel::*;
+use sycl_core::Result;
 use sycl_core::hal::{
-    Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl, Resources, lock,
+    BackendDevice, Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl,
+    Resources, lock,
 };
-use sycl_core::{Device, Result};
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
 use crate::BACKEND;
@@ -71,8 +72,8 @@ impl NativeKernelImpl for ClKernel {
         &self.name
     }
 
-    fn group_limits(&self, device: &Device) -> (usize, Option<[usize; 3]>) {
-        let (kernel, device) = (self.object.raw(), raw(device.handle()));
+    fn group_limits(&self, device: &BackendDevice) -> (usize, Option<[usize; 3]>) {
+        let (kernel, device) = (self.object.raw(), raw(device.info.handle));
         let ask = |name| Call::FollowUp.run(|| get_kernel_work_group_data(kernel, device, name));
         let required = number::<[usize; 3]>(ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)).ok();
         (number(ask(CL_KERNEL_WORK_GROUP_SIZE)).unwrap_or(1), required.filter(|it| it[0] > 0))
@@ -100,8 +101,8 @@ impl ClKernel {
     }
 
     /// Prepares the kernel of the Rust function `name`, for groups of at most `limit` work-items.
-    pub fn for_rust(mut self, name: &str, device: &Device, limit: usize) -> Status<Self> {
-        (self.name, self.device) = (name.into(), device.handle());
+    pub fn for_rust(mut self, name: &str, device: &BackendDevice, limit: usize) -> Status<Self> {
+        (self.name, self.device) = (name.into(), device.info.handle);
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
         self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
         // Once arguments are set, the local memory would count theirs too.

@@ -8,7 +8,7 @@ use cl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
 use cl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use cl3::memory::*;
 use cl3::types::CL_BLOCKING;
-use sycl_core::hal::{EventImpl, Handle, MemoryImpl, lock};
+use sycl_core::hal::{EventImpl, Handle, MemoryImpl, MemoryOwner, lock};
 use sycl_core::{Ownership, Placement, Result};
 
 use crate::driver::{Explain, Status, number};
@@ -163,12 +163,8 @@ impl MemoryImpl for ClMemory {
         written.or_cannot("write a buffer")?.wait()
     }
 
-    fn has_a_guard(&self) -> bool {
-        self.object.has_a_guard()
-    }
-
-    fn is_owned(&self) -> bool {
-        self.object.is_owned()
+    fn owner(&self) -> MemoryOwner {
+        self.object.owner()
     }
 
     fn give_up(&mut self) -> Result<Ownership> {

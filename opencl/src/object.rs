@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use cl3::context;
 use cl3::{command_queue, event, kernel, memory, program};
 use sycl_core::Ownership;
-use sycl_core::hal::Handle;
+use sycl_core::hal::{Handle, MemoryOwner};
 use sycl_driver::import::Owner;
 
 use crate::driver::Status;
@@ -70,9 +70,9 @@ impl Object {
         raw(self.handle)
     }
 
-    /// Whether the reference was ours from the start or transferred, and not added to the caller's.
-    pub fn is_owned(&self) -> bool {
-        self.owner.destroys()
+    /// `Runtime` if the reference was ours from the start or transferred, and not added to the caller's.
+    pub fn owner(&self) -> MemoryOwner {
+        self.owner.kind()
     }
 
     /// What the import was given, which for a transfer is a reference. Dropping still releases our
@@ -83,10 +83,6 @@ impl Object {
             Call::FollowUp.run(|| unsafe { (self.kind.retain)(self.raw()) })?;
         }
         Ok(self.owner.take())
-    }
-
-    pub fn has_a_guard(&self) -> bool {
-        self.owner.has_guard()
     }
 
     /// The driver keeps an object until its commands have finished, but knows nothing of a guard.

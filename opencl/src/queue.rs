@@ -12,9 +12,10 @@ use cl3::event::{
 use cl3::memory::{CL_MEM_READ_WRITE, create_buffer};
 use cl3::types::CL_NON_BLOCKING;
 use sycl_core::hal::{
-    Address, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock, ours,
+    Address, BackendDevice, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock,
+    ours,
 };
-use sycl_core::{Device, Ownership, Result};
+use sycl_core::{Ownership, Result};
 use sycl_driver::status::wait_in_earnest;
 
 use crate::device::ClDevice;
@@ -55,20 +56,20 @@ fn has_ended(event: &ClEvent, outcome: &mut Result<()>) -> bool {
 }
 
 impl ClQueue {
-    pub fn create(context: &Object, device: &Device, is_timed: bool) -> Status<Self> {
+    pub fn create(context: &Object, device: &BackendDevice, is_timed: bool) -> Status<Self> {
         let _admitted = Call::NewWork.admit()?;
         let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the core checked that the device is in the context. The new reference is ours.
         let object = unsafe {
             Object::adopt(
                 Kind::QUEUE,
-                create_command_queue(context.raw(), raw(device.handle()), properties)?,
+                create_command_queue(context.raw(), raw(device.info.handle), properties)?,
             )
         };
         Ok(Self::new(object, device, false))
     }
 
-    pub fn new(object: Object, device: &Device, out_of_order: bool) -> Self {
+    pub fn new(object: Object, device: &BackendDevice, out_of_order: bool) -> Self {
         Self {
             object,
             out_of_order,

@@ -3,14 +3,15 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use crate::build::KernelTable;
-use crate::hal::{ContextImpl, Handle, lock};
-use crate::order::{FaultPages, Releases, Stamp, Throttle, Timeline};
+use crate::backend::{
+    Backend, ContextImpl, Errc, Error, Handle, Interop, Result, exit, fork, lock,
+};
+use crate::device::Device;
+use crate::extensions::Extensions;
+use crate::fault::{CapturedFaults, FaultPagePool};
+use crate::order::{SyncPoint, Timeline, wait_for_all_queues};
 use crate::profile::Clock;
-use crate::queue::Captured;
-use crate::storage::{Pool, with_room};
-use crate::untyped::Pointers;
-use crate::{Backend, Device, Errc, Error, Interop, Result, compare_by_identity, fork};
+use crate::release::{Releases, Throttle};
 
 /// The scope in which memory and compiled kernels are shared, and queues wait for each other on the
 /// device.
@@ -25,13 +26,14 @@ struct Inner {
     /// It waits for the queues' last commands, and so for all that uses the pool.
     releases: Releases,
     throttle: Throttle,
-    pool: Pool,
-    pointers: Pointers,
+    /// Holds the pool, and the allocations that were given out as pointers.
+    extensions: Extensions,
     timelines: Timelines,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
     /// Theirs, which a launch asks for often.
     backend: Backend,
+    has_pointers: bool,
     native: Box<dyn ContextImpl>,
     /// What later imports of the same handle handed over.
     owners: Mutex<Vec<Box<dyn Any + Send>>>,
@@ -57,13 +59,14 @@ impl Drop for Timelines {
 /// What the queues of one device in one context share.
 #[derive(Default)]
 pub(crate) struct DeviceState {
-    pub kernels: KernelTable,
-    pub fault_pages: FaultPages,
-    pub captured: Captured,
+    /// Holds the built kernels, and the memory of captured launches.
+    pub extensions: Extensions,
+    pub fault_pages: FaultPagePool,
+    pub captured: CapturedFaults,
     /// Whether a queue has been made, and so whatever the driver starts for the first.
     pub has_had_a_queue: AtomicBool,
     /// There is one once a queue is timed.
-    pub clock: OnceLock<Clock>,
+    pub clock: OnceLock<Arc<Clock>>,
 }
 
 /// Every live context, so that one rebuilt from its handle is the original.
@@ -72,27 +75,17 @@ static CONTEXTS: Mutex<Vec<(Backend, Handle, Weak<Inner>)>> = Mutex::new(Vec::ne
 compare_by_identity!(Context, |context| &*context.0);
 
 impl Context {
-    /// A new context, apart from the device's default one.
-    ///
-    /// On CUDA that is a second native context, which is costly and which the CUDA runtime does not
-    /// use. Prefer [`Device::default_context`].
-    pub fn new(device: &Device) -> Result<Self> {
-        fork::expect_parent()?;
-        let native =
-            with_room(device, || device.keep_signals(|| device.native().create_context()))?;
-        Ok(Self::register(vec![device.clone()], native))
-    }
-
     pub(crate) fn register(devices: Vec<Device>, native: Box<dyn ContextImpl>) -> Self {
         fork::watch();
+        exit::WAIT_FOR_QUEUES.get_or_init(|| wait_for_all_queues);
         let context = Self(Arc::new(Inner {
             releases: Releases::default(),
             throttle: Throttle::new(&devices[0]),
-            pool: Pool::default(),
-            pointers: Pointers::default(),
+            extensions: Extensions::default(),
             timelines: Timelines::default(),
             per_device: devices.iter().map(|_| Arc::default()).collect(),
             backend: devices[0].backend(),
+            has_pointers: native.has_pointers(),
             devices,
             native,
             owners: Mutex::default(),
@@ -129,7 +122,7 @@ impl Context {
     /// goes, so there it is dropped now.
     #[doc(hidden)]
     pub fn adopt(&self, owner: Box<dyn Any + Send>) {
-        if !self.0.devices[0].defaults_to(self) {
+        if lock(self.0.devices[0].extensions().get::<DefaultContext>()).as_ref() != Some(self) {
             lock(&self.0.owners).push(owner);
         }
     }
@@ -144,6 +137,16 @@ impl Context {
 
     pub(crate) fn native(&self) -> &dyn ContextImpl {
         &*self.0.native
+    }
+
+    /// As [`ContextImpl::has_pointers`].
+    #[inline]
+    pub(crate) fn has_pointers(&self) -> bool {
+        self.0.has_pointers
+    }
+
+    pub(crate) fn extensions(&self) -> &Extensions {
+        &self.0.extensions
     }
 
     pub(crate) fn releases(&self) -> &Releases {
@@ -161,14 +164,6 @@ impl Context {
         self.0.releases.sweep();
     }
 
-    pub(crate) fn pool(&self) -> &Pool {
-        &self.0.pool
-    }
-
-    pub(crate) fn pointers(&self) -> &Pointers {
-        &self.0.pointers
-    }
-
     pub(crate) fn add_timeline(&self, timeline: &Arc<Timeline>) {
         let mut timelines = lock(&self.0.timelines.0);
         if timelines.len() == timelines.capacity() {
@@ -181,45 +176,16 @@ impl Context {
     }
 
     /// The last command of each of its queues.
-    pub(crate) fn last_commands(&self) -> Vec<Stamp> {
+    pub(crate) fn last_commands(&self) -> Vec<SyncPoint> {
         let timelines = self.0.timelines.all();
         timelines
             .into_iter()
-            .map(|timeline| Stamp { serial: timeline.submitted(), timeline })
+            .map(|timeline| SyncPoint { serial: timeline.submitted(), timeline })
             .collect()
-    }
-
-    /// The bytes that dropped buffers have left for new ones.
-    pub fn pooled_bytes(&self) -> usize {
-        if fork::is_child() { 0 } else { self.0.pool.bytes() }
-    }
-
-    /// Gives the memory of dropped buffers back to the driver, so that other libraries and processes
-    /// can have it. It waits for the commands that still use that memory, unless they are
-    /// [held back](crate::Queue::flush).
-    ///
-    /// The runtime does this itself before it lets an allocation fail.
-    pub fn trim_memory(&self) {
-        if !fork::is_child() {
-            self.make_room(|timeline| !timeline.is_holding());
-        }
-    }
-
-    /// Frees dropped memory, with a wait for each timeline that `is_awaited`. Returns whether there was any.
-    fn make_room(&self, is_awaited: impl Fn(&Timeline) -> bool) -> bool {
-        let Inner { pool, throttle, releases, .. } = &*self.0;
-        pool.trim(self) | throttle.wait_for_all(is_awaited) | releases.make_room()
     }
 
     pub(crate) fn all() -> Vec<Self> {
         lock(&CONTEXTS).iter().filter_map(|it| it.2.upgrade().map(Self)).collect()
-    }
-
-    /// As `make_room`, in each context of the device.
-    pub(crate) fn make_room_on(device: &Device) -> bool {
-        let all = Self::all();
-        let sharing = all.iter().filter(|context| context.devices().contains(device));
-        sharing.filter(|context| context.make_room(|_| true)).count() > 0
     }
 
     /// Succeeds if `device` is one of the context's.
@@ -275,6 +241,25 @@ impl Context {
     pub fn get_native<B: Interop>(&self) -> Result<B::Context> {
         B::BACKEND.expect(self.backend(), "context")?;
         B::context(self.0.native.handle())
+    }
+}
+
+/// What a device keeps among its extensions.
+type DefaultContext = Mutex<Option<Context>>;
+
+impl Device {
+    /// The context that queues use unless given another. It lives until exit.
+    ///
+    /// On CUDA it is the device's primary context, which the CUDA runtime and its libraries use.
+    pub fn default_context(&self) -> Result<Context> {
+        fork::expect_parent()?;
+        let mut default = lock(self.extensions().get::<DefaultContext>());
+        if let Some(context) = &*default {
+            return Ok(context.clone());
+        }
+        let native = self.keep_signals(|| self.native().default_context())?;
+        let context = Context::register(vec![self.clone()], native);
+        Ok(default.insert(context).clone())
     }
 }
 

@@ -1,43 +1,13 @@
-use std::any::Any;
 use std::fmt;
-use std::sync::Mutex;
 
-use crate::exit::Reasons;
-use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, Handle, keep_signals, lock};
-use crate::{
-    Architecture, Aspect, Backend, Context, Interop, Platform, Result, compare_by_identity, fork,
+use sycl_compiler::{Architecture, Aspect};
+
+use crate::backend::{
+    Backend, BackendDevice, DeviceImpl, DeviceType, FromHandle, Handle, Interop, Result, exit,
+    fork, keep_signals,
 };
-
-/// What kind of hardware a device is. It prints in lower case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeviceType {
-    /// A processor that could run the host program.
-    Cpu,
-    /// A graphics processor.
-    Gpu,
-    /// A dedicated accelerator.
-    Accelerator,
-    /// A device with fixed functions only.
-    Custom,
-}
-
-impl DeviceType {
-    fn aspect(self) -> Aspect {
-        match self {
-            Self::Cpu => Aspect::Cpu,
-            Self::Gpu => Aspect::Gpu,
-            Self::Accelerator => Aspect::Accelerator,
-            Self::Custom => Aspect::Custom,
-        }
-    }
-}
-
-impl fmt::Display for DeviceType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.aspect().fmt(f)
-    }
-}
+use crate::extensions::Extensions;
+use crate::platform::Platform;
 
 /// A processor that runs kernels. One piece of hardware is a separate device on each backend.
 #[derive(Clone)]
@@ -45,33 +15,34 @@ pub struct Device(&'static Inner);
 
 struct Inner {
     platform: Platform,
-    info: DeviceInfo,
-    native: Box<dyn DeviceImpl>,
-    default_context: Mutex<Option<Context>>,
-    threads: Reasons,
+    hal: BackendDevice,
+    /// Holds the default context.
+    extensions: Extensions,
+    exit_hook: exit::ExitHook,
 }
 
 compare_by_identity!(Device, |device| device.0);
 
 impl Device {
-    pub(crate) fn new(
-        platform: Platform,
-        mut info: DeviceInfo,
-        native: Box<dyn DeviceImpl>,
-    ) -> Self {
-        info.aspects.push(info.device_type.aspect());
-        Self(Box::leak(Box::new(Inner {
-            platform,
-            info,
-            native,
-            threads: Reasons::default(),
-            default_context: Mutex::new(None),
-        })))
+    pub(crate) fn new(platform: Platform, mut hal: BackendDevice) -> Self {
+        hal.info.aspects.push(hal.info.device_type.aspect());
+        let (extensions, exit_hook) = Default::default();
+        Self(Box::leak(Box::new(Inner { platform, hal, extensions, exit_hook })))
+    }
+
+    pub(crate) fn extensions(&self) -> &Extensions {
+        &self.0.extensions
+    }
+
+    /// The device as the backend traits take it.
+    #[doc(hidden)]
+    pub fn hal(&self) -> &'static BackendDevice {
+        &self.0.hal
     }
 
     /// Notes that a thread is to give it held commands, perhaps until exit.
-    pub(crate) fn count_a_thread(&self) {
-        self.0.threads.add_one();
+    pub(crate) fn renew_exit_hook(&self) {
+        self.0.exit_hook.renew();
     }
 
     /// As [`keep_signals`], which the native CPU can do without, since it has no driver.
@@ -80,20 +51,12 @@ impl Device {
     }
 
     pub(crate) fn native(&self) -> &dyn DeviceImpl {
-        &*self.0.native
-    }
-
-    /// The backend's own object.
-    #[doc(hidden)]
-    pub fn hal<T: DeviceImpl>(&self, backend: Backend) -> Result<&'static T> {
-        fork::expect_parent()?;
-        let native: &'static dyn Any = &*self.0.native;
-        backend.downcast(self.backend(), native, "device")
+        self.0.hal.native
     }
 
     #[doc(hidden)]
     pub fn handle(&self) -> Handle {
-        self.0.info.handle
+        self.0.hal.info.handle
     }
 
     /// The platform that lists this device.
@@ -108,63 +71,63 @@ impl Device {
 
     /// The kind of hardware.
     pub fn device_type(&self) -> DeviceType {
-        self.0.info.device_type
+        self.0.hal.info.device_type
     }
 
     /// The hardware's generation, or [`Architecture::UNKNOWN`] if the driver does not tell.
     pub fn architecture(&self) -> Architecture {
-        self.0.info.architecture
+        self.0.hal.info.architecture
     }
 
     /// The product's name.
     pub fn name(&self) -> &str {
-        &self.0.info.name
+        &self.0.hal.info.name
     }
 
     /// Who makes the device.
     pub fn vendor(&self) -> &str {
-        &self.0.info.vendor
+        &self.0.hal.info.vendor
     }
 
     /// The backend's version for the device, such as a compute capability or an OpenCL version.
     pub fn version(&self) -> &str {
-        &self.0.info.version
+        &self.0.hal.info.version
     }
 
     /// The driver's version.
     pub fn driver_version(&self) -> &str {
-        &self.0.info.driver_version
+        &self.0.hal.info.driver_version
     }
 
     /// The hardware's UUID, if the driver tells.
     pub fn uuid(&self) -> Option<[u8; 16]> {
-        self.0.info.uuid
+        self.0.hal.info.uuid
     }
 
     /// Where the device is on the PCI bus, if the driver tells. The form is Linux's: domain, bus,
     /// device and function, as in `0000:3b:00.0`.
     pub fn pci_address(&self) -> Option<&str> {
-        self.0.info.pci_address.as_deref()
+        self.0.hal.info.pci_address.as_deref()
     }
 
     /// The number of multiprocessors or threads.
     pub fn max_compute_units(&self) -> u32 {
-        self.0.info.max_compute_units
+        self.0.hal.info.max_compute_units
     }
 
     /// The most work-items in one work-group.
     pub fn max_work_group_size(&self) -> usize {
-        self.0.info.max_work_group_size
+        self.0.hal.info.max_work_group_size
     }
 
     /// The sizes of a warp, wavefront or sub-group. Empty if the driver does not tell.
     pub fn sub_group_sizes(&self) -> &[usize] {
-        &self.0.info.sub_group_sizes
+        &self.0.hal.info.sub_group_sizes
     }
 
     /// The bytes of memory that the device has.
     pub fn global_mem_size(&self) -> u64 {
-        self.0.info.global_mem_size
+        self.0.hal.info.global_mem_size
     }
 
     /// The bytes of memory that no process is using now, if the driver tells.
@@ -172,30 +135,30 @@ impl Device {
     /// CUDA tells only inside a context. If the device has none, one is opened for the length of
     /// the call, which is slow, and the memory that it takes does not count as free.
     pub fn free_memory(&self) -> Option<u64> {
-        fork::expect_parent().ok().and_then(|()| self.0.native.free_memory())
+        fork::expect_parent().ok().and_then(|()| self.0.hal.native.free_memory())
     }
 
     /// The bytes of memory that one work-group can share.
     pub fn local_mem_size(&self) -> u64 {
-        self.0.info.local_mem_size
+        self.0.hal.info.local_mem_size
     }
 
     /// The most bytes in one buffer.
     pub fn max_mem_alloc_size(&self) -> u64 {
-        self.0.info.max_mem_alloc_size
+        self.0.hal.info.max_mem_alloc_size
     }
 
     /// Whether the device has `aspect`.
     pub fn has(&self, aspect: Aspect) -> bool {
         match aspect {
             Aspect::OnlineCompiler => self.has(Aspect::Offload) && self.check_compiler().is_ok(),
-            _ => self.0.info.aspects.contains(&aspect),
+            _ => self.0.hal.info.aspects.contains(&aspect),
         }
     }
 
     /// All of the device's aspects.
     pub fn aspects(&self) -> Vec<Aspect> {
-        let mut aspects = self.0.info.aspects.clone();
+        let mut aspects = self.0.hal.info.aspects.clone();
         aspects.extend(self.has(Aspect::OnlineCompiler).then_some(Aspect::OnlineCompiler));
         aspects.sort();
         aspects
@@ -206,25 +169,7 @@ impl Device {
     ///
     /// A device whose compiler is missing still offers memory, copies, interop and installed images.
     pub fn check_compiler(&self) -> Result<()> {
-        fork::expect_parent().and_then(|()| self.0.native.check_compiler())
-    }
-
-    /// The context that queues use unless given another. It lives until exit.
-    ///
-    /// On CUDA it is the device's primary context, which the CUDA runtime and its libraries use.
-    pub fn default_context(&self) -> Result<Context> {
-        fork::expect_parent()?;
-        let mut default = lock(&self.0.default_context);
-        if let Some(context) = &*default {
-            return Ok(context.clone());
-        }
-        let native = self.keep_signals(|| self.0.native.default_context())?;
-        let context = Context::register(vec![self.clone()], native);
-        Ok(default.insert(context).clone())
-    }
-
-    pub(crate) fn defaults_to(&self, context: &Context) -> bool {
-        lock(&self.0.default_context).as_ref() == Some(context)
+        fork::expect_parent().and_then(|()| self.0.hal.native.check_compiler())
     }
 
     /// The driver's handle, which stays valid until exit.

@@ -1,8 +1,10 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::hal::{DeviceImpl, DeviceInfo, FromHandle, PlatformInfo};
-use crate::{Backend, Device, Interop, Result, compare_by_identity, fork};
+use crate::backend::{
+    Backend, BackendDevice, DeviceImpl, DeviceInfo, FromHandle, Interop, PlatformInfo, Result, fork,
+};
+use crate::device::Device;
 
 /// The devices of one driver.
 #[derive(Clone)]
@@ -30,7 +32,10 @@ impl Platform {
     ) -> Self {
         fork::watch();
         let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
-        let adopt = |(info, native)| Device::new(platform.clone(), info, native);
+        let adopt = |(info, native)| {
+            let hal = BackendDevice { platform: &platform.0.info, info, native: Box::leak(native) };
+            Device::new(platform.clone(), hal)
+        };
         platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());
         platform
     }

@@ -3,9 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::context::DeviceState;
-use crate::hal::{QueueImpl, Timestamp, lock};
-use crate::{Errc, Error, Result};
+use crate::backend::{Errc, Error, QueueImpl, Result, Timestamp, lock};
 
 /// The two clocks drift apart, and CUDA gives intervals in only 24 bits.
 const ANCHOR_LIFE: Duration = Duration::from_secs(1);
@@ -50,12 +48,12 @@ impl Profile {
 }
 
 /// A timestamp, once it has been taken.
-pub(crate) type Mark = Arc<OnceLock<Result<Box<dyn Timestamp>>>>;
+pub(crate) type DeferredTimestamp = Arc<OnceLock<Result<Box<dyn Timestamp>>>>;
 
 pub(crate) struct Times {
     pub submitted: Instant,
-    pub marks: [Mark; 2],
-    pub device: Arc<DeviceState>,
+    pub marks: [DeferredTimestamp; 2],
+    pub clock: Option<Arc<Clock>>,
 }
 
 impl Times {
@@ -68,7 +66,7 @@ impl Times {
             .map(|mark| mark.get().ok_or_else(missing)?.as_deref().map_err(Clone::clone));
         let (start, end) = (start?, end?);
         end.wait()?;
-        let started = self.device.clock.get().ok_or_else(missing)?.instant_of(start)?;
+        let started = self.clock.as_ref().ok_or_else(missing)?.instant_of(start)?;
         let duration = Duration::try_from_secs_f64(end.since(start)?).unwrap_or_default();
         Ok(Profile { submitted: self.submitted, started: started.max(self.submitted), duration })
     }

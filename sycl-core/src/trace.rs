@@ -8,8 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use crate::diagnostics::warn;
-use crate::hal::lock;
+use crate::backend::{diagnostics, lock};
 use crate::profile::Times;
 
 const VARIABLE: &str = "SYCL_TRACE";
@@ -28,7 +27,9 @@ static TRACE: LazyLock<Option<Trace>> = LazyLock::new(|| {
     let named = |text: &str| text.replace("%p", &process::id().to_string()).into();
     let path = given.to_str().map_or(given.clone(), named);
     let file = File::create(&path).inspect_err(|error| {
-        warn(format_args!("cannot create {path:?}: {error}. Set {VARIABLE} to a writable file."));
+        diagnostics::warn(format_args!(
+            "cannot create {path:?}: {error}. Set {VARIABLE} to a writable file."
+        ));
     });
     Some(Trace { file: Mutex::new(Some((file.ok()?, "[\n"))), start: Instant::now() })
 });
@@ -65,7 +66,9 @@ impl Trace {
         if let Err(error) = append(file, &entry) {
             *open = None;
             drop(open);
-            warn(format_args!("cannot write the {VARIABLE} file, which ends here: {error}."));
+            diagnostics::warn(format_args!(
+                "cannot write the {VARIABLE} file, which ends here: {error}."
+            ));
         }
     }
 }

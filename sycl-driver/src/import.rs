@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use sycl_core::hal::Handle;
+use sycl_core::hal::{Handle, MemoryOwner};
 use sycl_core::{Backend, Borrowed, Device, Errc, Error, Ownership, Platform, Result};
 
 /// What a wrapper does about its handle when it is dropped. Declare it after the handle's own
@@ -44,6 +44,14 @@ impl Owner {
     /// Whether the wrapper must destroy the handle.
     pub fn destroys(&self) -> bool {
         self.destroys
+    }
+
+    pub fn kind(&self) -> MemoryOwner {
+        match self.guard {
+            Some(_) => MemoryOwner::Guard,
+            None if self.destroys => MemoryOwner::Runtime,
+            None => MemoryOwner::Caller,
+        }
     }
 
     pub fn has_guard(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use sycl_core::hal::{Handle, lock};
-use sycl_core::{Device, Result};
+use sycl_core::Result;
+use sycl_core::hal::{BackendDevice, Handle, lock};
 
 /// One context's queues, by device.
 pub struct TransferQueues<Q>(Mutex<Vec<(Handle, Arc<Q>)>>);
@@ -17,15 +17,15 @@ impl<Q> Default for TransferQueues<Q> {
 impl<Q> TransferQueues<Q> {
     pub fn get_or_create(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         create: impl FnOnce() -> Result<Arc<Q>>,
     ) -> Result<Arc<Q>> {
         let mut queues = lock(&self.0);
-        if let Some((_, queue)) = queues.iter().find(|(known, _)| *known == device.handle()) {
+        if let Some((_, queue)) = queues.iter().find(|(known, _)| *known == device.info.handle) {
             return Ok(queue.clone());
         }
         let queue = create()?;
-        queues.push((device.handle(), queue.clone()));
+        queues.push((device.info.handle, queue.clone()));
         Ok(queue)
     }
 }

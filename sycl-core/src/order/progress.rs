@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::hal::{EventImpl, Fence, Handle, lock};
-use crate::{Errc, Error, Result};
+use crate::backend::{Errc, Error, EventImpl, Fence, Handle, Result, lock};
 
 /// How often a task that waits looks for a cycle, which a later wait may have closed.
 const CYCLE_CHECK: Duration = Duration::from_millis(5);
@@ -49,7 +48,7 @@ pub(super) fn is_any_task_running() -> bool {
 #[derive(Default)]
 pub(crate) struct Progress {
     /// Whether any step is not done.
-    is_holding: AtomicBool,
+    is_deferring: AtomicBool,
     state: Mutex<State>,
     progressed: Condvar,
 }
@@ -70,15 +69,15 @@ pub(crate) struct Position(Arc<Progress>, u64);
 
 impl Progress {
     #[inline]
-    pub fn is_holding(&self) -> bool {
-        self.is_holding.load(Ordering::Acquire)
+    pub fn is_deferring(&self) -> bool {
+        self.is_deferring.load(Ordering::Acquire)
     }
 
     /// Counts one more step.
     pub(super) fn add(self: &Arc<Self>) -> Position {
         let mut state = lock(&self.state);
         state.added += 1;
-        self.is_holding.store(true, Ordering::Release);
+        self.is_deferring.store(true, Ordering::Release);
         Position(self.clone(), state.added)
     }
 
@@ -89,7 +88,7 @@ impl Progress {
         let last = state.errors.back().map(|last| last.0);
         state.errors.extend(error.filter(|error| Some(error.0) != last));
         state.done += 1;
-        self.is_holding.store(state.done < state.added, Ordering::Release);
+        self.is_deferring.store(state.done < state.added, Ordering::Release);
         self.progressed.notify_all();
         state.done < state.added
     }
@@ -140,7 +139,7 @@ impl Position {
 
     /// As `wait`, for the runtime itself. Steps follow only earlier ones, so any cycle has a user's
     /// wait in it, and that gives way.
-    pub fn outlast(&self) {
+    pub fn wait_unchecked(&self) {
         self.block(false);
     }
 
@@ -155,8 +154,8 @@ impl Position {
             }
             let (state, is_short) =
                 (lock(&progress.state), |state: &mut State| state.done < *count);
-            let patience = if watches { CYCLE_CHECK } else { Duration::MAX };
-            let waited = progress.progressed.wait_timeout_while(state, patience, is_short);
+            let timeout = if watches { CYCLE_CHECK } else { Duration::MAX };
+            let waited = progress.progressed.wait_timeout_while(state, timeout, is_short);
             if !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out() {
                 break true;
             }
@@ -183,32 +182,32 @@ impl Position {
 }
 
 /// A fence that was asked for behind work which was held back, and is recorded in its turn.
-pub(super) struct LateFence {
+pub(super) struct DeferredFence {
     pub position: Position,
     /// Empty after that only if the driver failed to record, and the queue was finished instead.
     pub recorded: Arc<OnceLock<Fence>>,
 }
 
-impl LateFence {
+impl DeferredFence {
     pub fn behind(fence: &Fence) -> Option<&Self> {
         (&**fence as &dyn std::any::Any).downcast_ref()
     }
 }
 
 /// Whether the fence is behind work that is still held back.
-pub(crate) fn is_late(fence: &Fence) -> bool {
-    LateFence::behind(fence).is_some_and(|late| !late.position.is_reached())
+pub(crate) fn is_deferred(fence: &Fence) -> bool {
+    DeferredFence::behind(fence).is_some_and(|late| !late.position.is_reached())
 }
 
 /// The driver's own fence, if there is one, once it has been recorded.
 pub(crate) fn native_fence(fence: &Fence) -> Result<Option<&Fence>> {
-    match LateFence::behind(fence) {
+    match DeferredFence::behind(fence) {
         Some(late) => late.position.wait().map(|()| late.recorded.get()),
         None => Ok(Some(fence)),
     }
 }
 
-impl EventImpl for LateFence {
+impl EventImpl for DeferredFence {
     fn handle(&self) -> Handle {
         unreachable!("a driver gets only the fence that was recorded")
     }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Stamp, Timeline};
-use crate::spans::Spans;
-use crate::{Error, Result};
+use super::{RangeMap, SyncPoint, Timeline};
+use crate::backend::{Error, Result};
 
 /// Finished uses are forgotten when there are this many runs, or twice as many as were left last time.
 const RUNS_BEFORE_TIDYING: usize = 32;
@@ -23,13 +22,13 @@ pub(crate) enum Access {
 /// Writes, each timeline's reads and loans are kept apart. A use then leaves one run where it found
 /// many, so no pattern of slices makes it walk the same runs again and again.
 pub(crate) struct Usage {
-    writes: Spans<Write>,
+    writes: RangeMap<Write>,
     /// By their timelines' addresses.
     readers: BTreeMap<usize, Reader>,
     /// The runs that the readers have together, beyond one for each.
     read_splits: usize,
     /// The queue on which foreign code may read and write the bytes at any time.
-    lenders: Spans<Option<Lender>>,
+    lenders: RangeMap<Option<Lender>>,
     len: usize,
     /// Whether a use waits for those of all other bytes too.
     is_indivisible: bool,
@@ -42,13 +41,13 @@ pub(crate) struct Usage {
 enum Write {
     /// There was none, or it is known to have succeeded.
     Settled,
-    By(Stamp),
+    By(SyncPoint),
     FailedOnHost(Error),
 }
 
 impl Write {
-    fn stamp(&self) -> Option<&Stamp> {
-        if let Self::By(stamp) = self { Some(stamp) } else { None }
+    fn point(&self) -> Option<&SyncPoint> {
+        if let Self::By(point) = self { Some(point) } else { None }
     }
 }
 
@@ -66,7 +65,7 @@ impl PartialEq for Write {
 struct Reader {
     timeline: Arc<Timeline>,
     /// The serial of its last read since the bytes were written, or zero.
-    serials: Spans<u64>,
+    serials: RangeMap<u64>,
     /// No serial is greater.
     newest: u64,
 }
@@ -95,12 +94,12 @@ impl PartialEq for Lender {
 }
 
 /// What tells whether the last writes of some bytes succeeded.
-pub(crate) struct LastWrites(Vec<Stamp>, Option<Error>);
+pub(crate) struct LastWrites(Vec<SyncPoint>, Option<Error>);
 
 impl LastWrites {
     /// Waits for them.
     pub fn outcome(&self) -> Result<()> {
-        for Stamp { timeline, serial } in &self.0 {
+        for SyncPoint { timeline, serial } in &self.0 {
             timeline.wait(*serial).and_then(|()| timeline.outcome(*serial))?;
         }
         self.1.clone().map_or(Ok(()), Err)
@@ -109,8 +108,8 @@ impl LastWrites {
 
 impl Usage {
     /// For `len` bytes, which are not written before the `earlier` commands have finished.
-    pub fn new(len: usize, earlier: Vec<Stamp>, is_indivisible: bool) -> Self {
-        let (writes, lenders) = (Spans::new(len, Write::Settled), Spans::new(len, None));
+    pub fn new(len: usize, earlier: Vec<SyncPoint>, is_indivisible: bool) -> Self {
+        let (writes, lenders) = (RangeMap::new(len, Write::Settled), RangeMap::new(len, None));
         let (readers, read_splits) = Default::default();
         let (tidy_at, prune_at) = (RUNS_BEFORE_TIDYING, READERS_BEFORE_PRUNING);
         let mut usage =
@@ -118,13 +117,6 @@ impl Usage {
         earlier.iter().for_each(|it| usage.record_read(&(0..len), &it.timeline, it.serial));
         usage
     }
-
-    /// For an object that is used whole, as the bytes [`Usage::WHOLE`].
-    pub fn of_an_object() -> Self {
-        Self::new(Self::WHOLE.end, Vec::new(), false)
-    }
-
-    pub const WHOLE: &Range<usize> = &(0..1);
 
     pub fn all(&self) -> Range<usize> {
         0..self.len
@@ -135,7 +127,7 @@ impl Usage {
         for (_, write) in self.writes.within(bytes) {
             match write {
                 Write::Settled => {}
-                Write::By(stamp) => found.0.push(stamp.clone()),
+                Write::By(point) => found.0.push(point.clone()),
                 Write::FailedOnHost(error) => _ = found.1.get_or_insert_with(|| error.clone()),
             }
         }
@@ -146,21 +138,22 @@ impl Usage {
     #[inline]
     pub fn conflicts(
         &self,
-        (bytes, access): (&Range<usize>, Access),
+        bytes: &Range<usize>,
+        access: Access,
         user: Option<&Arc<Timeline>>,
-        into: &mut Vec<Stamp>,
+        into: &mut Vec<SyncPoint>,
     ) -> Result<()> {
         let is_user =
             |timeline: &Arc<Timeline>| user.is_some_and(|user| Arc::ptr_eq(user, timeline));
         let bytes = &if self.is_indivisible { self.all() } else { bytes.clone() };
         let mut add = |timeline: &Arc<Timeline>, serial| {
             if !is_user(timeline) && !timeline.has_completed(serial) {
-                into.push(Stamp { timeline: timeline.clone(), serial });
+                into.push(SyncPoint { timeline: timeline.clone(), serial });
             }
         };
         let mut add_writes = |bytes: &Range<usize>| {
-            let stamps = self.writes.within(bytes).filter_map(|run| run.1.stamp());
-            stamps.for_each(|stamp| add(&stamp.timeline, stamp.serial));
+            let points = self.writes.within(bytes).filter_map(|run| run.1.point());
+            points.for_each(|point| add(&point.timeline, point.serial));
         };
         match user.and_then(|user| self.readers.get(&Arc::as_ptr(user).addr())) {
             // A timeline that has read since the write is behind it already.
@@ -176,24 +169,25 @@ impl Usage {
         let mut covered = Ok(());
         let lenders = self.lenders.within(bytes).filter_map(|run| run.1.as_ref());
         for Lender(lender) in lenders.filter(|lender| !is_user(&lender.0)) {
-            covered = covered.and(lender.after_foreign_work().map(|stamp| into.push(stamp)));
+            covered = covered.and(lender.after_foreign_work().map(|point| into.push(point)));
         }
         covered
     }
 
     /// What must finish before the object is freed: at most one command of each timeline.
-    pub fn unfinished(&self) -> Vec<Stamp> {
+    pub fn unfinished(&self) -> Vec<SyncPoint> {
         let mut uses = Vec::new();
         // It fails only for foreign work that the driver can no longer run, or is only capturing.
-        let _ = self.conflicts((&self.all(), Access::Write), None, &mut uses);
-        Stamp::keep_the_last_of_each_timeline(&mut uses);
+        let _ = self.conflicts(&self.all(), Access::Write, None, &mut uses);
+        SyncPoint::keep_the_last_of_each_timeline(&mut uses);
         uses
     }
 
     #[inline]
     pub fn record(
         &mut self,
-        (bytes, access): (&Range<usize>, Access),
+        bytes: &Range<usize>,
+        access: Access,
         timeline: &Arc<Timeline>,
         serial: u64,
     ) {
@@ -201,7 +195,7 @@ impl Usage {
             Access::Read => self.record_read(bytes, timeline, serial),
             Access::Write => self.record_write(bytes, |write| match write {
                 Write::By(it) if Arc::ptr_eq(&it.timeline, timeline) => it.serial = serial,
-                _ => *write = Write::By(Stamp { timeline: timeline.clone(), serial }),
+                _ => *write = Write::By(SyncPoint { timeline: timeline.clone(), serial }),
             }),
         }
         if self.run_count() >= self.tidy_at {
@@ -216,7 +210,7 @@ impl Usage {
         }
         let reader = self.readers.entry(Arc::as_ptr(timeline).addr()).or_insert_with(|| Reader {
             timeline: timeline.clone(),
-            serials: Spans::new(self.len, 0),
+            serials: RangeMap::new(self.len, 0),
             newest: 0,
         });
         // Threads that share a queue can get here out of order.
@@ -257,7 +251,7 @@ impl Usage {
         let has_finished = |timeline: &Timeline, serial| timeline.poll(serial).unwrap_or(false);
         let all = self.all();
         self.writes.update(&all, |write| {
-            if let Write::By(Stamp { timeline, serial }) = write
+            if let Write::By(SyncPoint { timeline, serial }) = write
                 && has_finished(timeline, *serial)
                 && !timeline.has_failed(*serial)
             {
@@ -277,9 +271,9 @@ impl Usage {
 
     /// The timelines of the uses, some of them more than once.
     fn users(&self) -> impl Iterator<Item = &Arc<Timeline>> {
-        let writers = self.writes.within(&self.all()).filter_map(|run| run.1.stamp());
+        let writers = self.writes.within(&self.all()).filter_map(|run| run.1.point());
         let readers = self.readers.values().filter(|reader| !reader.has_no_reads());
-        writers.map(|stamp| &stamp.timeline).chain(readers.map(|reader| &reader.timeline))
+        writers.map(|point| &point.timeline).chain(readers.map(|reader| &reader.timeline))
     }
 
     /// Whether it is one run, of which this timeline has every use.
@@ -296,7 +290,7 @@ impl Usage {
 
     /// Whether a use may not have reached its driver yet.
     pub fn is_held_back(&self) -> bool {
-        self.users().any(|timeline| timeline.is_holding())
+        self.users().any(|timeline| timeline.is_deferring())
     }
 
     pub fn lend_on(&mut self, bytes: &Range<usize>, timeline: &Arc<Timeline>) {

@@ -1,9 +1,9 @@
 //! The type of an argument's elements, in one number that a launch can compare.
 
+use sycl_kernel::KernelId;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::image::{ElementType, TypeShape};
-use crate::{KernelDescription, KernelId};
+use crate::program::{ElementType, KernelDescription, TypeShape};
 
 /// The codes of the numbers, from 1. Compiled programs have them, so only append.
 const NUMBERS: [&str; 12] =

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use arrayvec::ArrayVec;
+use sycl_compiler::{ParamInfo, ParamKind};
+use sycl_kernel::KernelId;
 use sycl_kernel::entry::MAX_PARAMS;
 
-use super::{Part, TypeCode};
-use crate::argument::{Erased, ErasedList, Memory, Source};
-use crate::hal::{Address, Handle};
-use crate::launch::free_group_size;
-use crate::storage::{Intent, Region};
-use crate::{
-    Errc, Error, Event, Kernel, KernelDescription, KernelId, ParamInfo, ParamKind, Queue, Result,
-};
+use super::element::TypeCode;
+use super::parts::Part;
+use crate::backend::{Address, Errc, Error, Handle, Result};
+use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue, Source};
+use crate::memory::{Intent, Region};
+use crate::order::Event;
+use crate::program::{KernelDescription, free_group_size};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Launchable {
@@ -49,20 +50,18 @@ impl Argument<'_> {
     }
 
     #[inline(always)]
-    fn span(&self, has_pointers: bool, is_written: bool) -> Span {
+    fn footprint(&self, has_pointers: bool, is_written: bool) -> Footprint {
         let (object, start, bytes) = match self.given {
             Given::Pointer(start) => (0, start, self.bytes()),
             Given::Native(start) if has_pointers => (0, start, self.bytes()),
             Given::Native(memory) => (memory, 0, self.bytes()),
             Given::Buffer(ref part) => match part.0.home_address() {
-                home if part.0.context().backend().has_pointers() => {
-                    (0, home.pointer(), self.bytes())
-                }
+                home if part.0.context().has_pointers() => (0, home.pointer(), self.bytes()),
                 home => (home.memory, home.offset, self.bytes()),
             },
             Given::Value(_) | Given::Local => (0, 0, 0),
         };
-        Span { object, start, end: start.saturating_add(bytes), is_written }
+        Footprint { object, start, end: start.saturating_add(bytes), is_written }
     }
 
     /// Why it cannot be given for `param`, whose elements are of the type `wanted`.
@@ -92,7 +91,7 @@ impl Argument<'_> {
 
 /// What an argument has of a memory object, or with none of the address space.
 #[derive(Clone, Copy)]
-struct Span {
+struct Footprint {
     object: Handle,
     start: usize,
     end: usize,
@@ -101,14 +100,14 @@ struct Span {
 
 /// The first two that overlap while one of them is written.
 #[inline]
-fn clash(spans: &[Span]) -> Option<(usize, usize)> {
-    spans.iter().enumerate().filter(|it| it.1.is_written).find_map(|(written, own)| {
-        let overlaps = |(index, it): (usize, &Span)| {
+fn clash(footprints: &[Footprint]) -> Option<(usize, usize)> {
+    footprints.iter().enumerate().filter(|it| it.1.is_written).find_map(|(written, own)| {
+        let overlaps = |(index, it): (usize, &Footprint)| {
             it.start.max(own.start) < it.end.min(own.end)
                 && it.object == own.object
                 && index != written
         };
-        Some((written, spans.iter().enumerate().position(overlaps)?))
+        Some((written, footprints.iter().enumerate().position(overlaps)?))
     })
 }
 
@@ -164,9 +163,9 @@ impl Flaw {
 
 /// Keeps the regions that were cut for a launch, and costs nothing while there are none.
 #[derive(Default)]
-struct Kept(OnceCell<Box<(Region, Kept)>>);
+struct RegionArena(OnceCell<Box<(Region, RegionArena)>>);
 
-impl Kept {
+impl RegionArena {
     #[cold]
     fn add(&self, region: Region) -> &Region {
         match self.0.get() {
@@ -198,7 +197,7 @@ impl Queue {
                 return unsafe { self.launch_native(it, extents, group, &arguments) };
             }
         };
-        let (params, backend) = (entry.info().params(), self.backend());
+        let params = entry.info().params();
         let refuse = |why| self.cannot_launch(entry.info(), (Errc::KernelArgument, why));
         if params.len() != arguments.len() {
             let names = Vec::from_iter(params.iter().map(ParamInfo::name)).join(", ");
@@ -207,16 +206,17 @@ impl Queue {
                 "it has {wanted} parameters ({names}), but is given {given}. Give each, in order."
             )));
         }
-        let kept = Kept::default();
-        let (mut erased, mut spans) = (ErasedList::new(), ArrayVec::<_, MAX_PARAMS>::new());
+        let arena = RegionArena::default();
+        let (mut erased, mut footprints) = (ErasedList::new(), ArrayVec::<_, MAX_PARAMS>::new());
         let typed = params.iter().zip(TypeCode::of_parameters(id));
         for (index, ((param, wanted), argument)) in typed.zip(arguments).enumerate() {
             let (argument, refuse) = (argument?, |flaw: Flaw| refuse(flaw.explain(id, index)));
             argument.flaw(param, wanted).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
-            spans.push(argument.span(backend.has_pointers(), param.kind().writes()));
-            erased.push(Erased(self.source_for(param, argument, &kept, refuse)?));
+            footprints
+                .push(argument.footprint(self.context().has_pointers(), param.kind().writes()));
+            erased.push(Erased(self.source_for(param, argument, &arena, refuse)?));
         }
-        if let Some((written, other)) = clash(&spans) {
+        if let Some((written, other)) = clash(&footprints) {
             let [written, other] = [written, other].map(|index| params[index].name());
             return Err(refuse(format!(
                 "it writes `{written}`, which overlaps `{other}`. Give each memory of its own."
@@ -230,7 +230,7 @@ impl Queue {
         &self,
         param: &ParamInfo,
         argument: Argument<'a>,
-        kept: &'a Kept,
+        arena: &'a RegionArena,
         refuse: impl Fn(Flaw) -> Error,
     ) -> Result<Source<'a>> {
         let (len, overwrites, bytes) = (argument.len, argument.overwrites, argument.bytes());
@@ -241,18 +241,18 @@ impl Queue {
             Given::Buffer(Part(region)) => {
                 let region = match region {
                     Cow::Borrowed(whole) => whole,
-                    Cow::Owned(cut) => kept.add(cut),
+                    Cow::Owned(cut) => arena.add(cut),
                 };
-                (Memory::of_region(region, len), region.alignment_bits())
+                (MemoryArgument::of_region(region, len), region.alignment_bits())
             }
             Given::Pointer(0) | Given::Native(0) if bytes > 0 => {
                 return Err(refuse(Flaw::Null(len)));
             }
-            Given::Native(memory) if !backend.has_pointers() => {
-                (Memory::borrowed(backend, Address { memory, offset: 0 }, len), 0)
+            Given::Native(memory) if !self.context().has_pointers() => {
+                (MemoryArgument::borrowed(backend, Address { memory, offset: 0 }, len), 0)
             }
             Given::Pointer(pointer) | Given::Native(pointer) => (
-                Memory::borrowed(backend, self.context().address_of(pointer, bytes)?, len),
+                MemoryArgument::borrowed(backend, self.context().address_of(pointer, bytes)?, len),
                 pointer,
             ),
         };
@@ -272,12 +272,12 @@ impl Queue {
         arguments: &[Argument<'_>],
     ) -> Result<Event> {
         // Such a kernel may work in place, on memory that nothing tracks.
-        let span = |it: &Argument<'_>| {
+        let footprint = |it: &Argument<'_>| {
             let writes =
                 matches!(it, Argument { given: Given::Buffer(_), is_read_only: false, .. });
-            it.span(self.backend().has_pointers(), writes)
+            it.footprint(self.context().has_pointers(), writes)
         };
-        if let Some((written, other)) = clash(&Vec::from_iter(arguments.iter().map(span))) {
+        if let Some((written, other)) = clash(&Vec::from_iter(arguments.iter().map(footprint))) {
             let why = format!(
                 "it may write argument {written}, which overlaps argument {other}. Give each memory \
                  of its own."
@@ -292,13 +292,15 @@ impl Queue {
         let mut bound = kernel.bind();
         for argument in arguments {
             let borrowed =
-                |memory| Memory::borrowed(self.backend(), Address { memory, offset: 0 }, 0);
+                |memory| MemoryArgument::borrowed(self.backend(), Address { memory, offset: 0 }, 0);
             let intent = if argument.is_read_only { Intent::Read } else { Intent::Update };
             bound = match argument.given {
                 Given::Value(bytes) => bound.bytes(bytes),
                 Given::Local => bound.local_bytes(argument.bytes()),
-                Given::Buffer(ref part) => bound.erased(Memory::of_region(&part.0, 0), intent),
-                Given::Pointer(pointer @ 1..) if !self.backend().has_pointers() => {
+                Given::Buffer(ref part) => {
+                    bound.erased(MemoryArgument::of_region(&part.0, 0), intent)
+                }
+                Given::Pointer(pointer @ 1..) if !self.context().has_pointers() => {
                     self.context().address_of(pointer, 1).map(|_| bound.pointer(pointer))?
                 }
                 Given::Native(memory) | Given::Pointer(memory) => {
@@ -308,7 +310,7 @@ impl Queue {
         }
         let mut chosen = [1; 3];
         let chosen = &mut chosen[..extents.len()];
-        match group.ok_or_else(|| kernel.native().group_limits(self.device())) {
+        match group.ok_or_else(|| kernel.0.native.group_limits(self.device().hal())) {
             Ok(group) => chosen.copy_from_slice(group),
             Err((_, Some(required))) => {
                 chosen.iter_mut().rev().zip(required).for_each(|(it, extent)| *it = extent)

@@ -8,6 +8,5 @@ mod pointers;
 pub use element::TypeCode;
 pub use launch::{Argument, Given, Launchable};
 pub use parts::{Part, Used};
-pub(crate) use pointers::Pointers;
 
-pub use crate::build::StoredKernel;
+pub use crate::program::StoredKernel;

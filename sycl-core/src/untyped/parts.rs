@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ptr::NonNull;
 
-use crate::hal::{Handle, QueueImpl};
-use crate::order::Access;
-use crate::storage::{Intent, Region, Settlement, Staged};
-use crate::task::{Listed, NativeWork, caught};
-use crate::{Errc, Error, Event, Interop, Queue, Result, Slice};
+use crate::api::Slice;
+use crate::backend::{Errc, Error, Handle, Interop, QueueImpl, Result};
+use crate::command::{BufferAccess, NativeWork, Queue, caught};
+use crate::memory::{Region, Staged};
+use crate::order::{Access, Event};
 
 /// Some of a buffer's bytes.
 pub struct Part<'a>(pub(super) Cow<'a, Region>);
@@ -60,7 +60,7 @@ pub struct Used<'a> {
 }
 
 impl Queue {
-    fn listed<'a>(&self, uses: &'a [Used<'_>]) -> Result<Vec<Listed<'a>>> {
+    fn listed<'a>(&self, uses: &'a [Used<'_>]) -> Result<Vec<BufferAccess<'a>>> {
         for (second, one) in uses.iter().enumerate() {
             let clashes =
                 |it: &Used<'_>| (it.is_written || one.is_written) && it.part.overlaps(&one.part);
@@ -72,16 +72,14 @@ impl Queue {
             }
         }
         let access = |it: &Used<'_>| if it.is_written { Access::Write } else { Access::Read };
-        Ok(uses.iter().map(|it| Listed(&it.part.0, access(it))).collect())
+        Ok(uses.iter().map(|it| BufferAccess(&it.part.0, access(it))).collect())
     }
 
     /// As [`Queue::fill`], with a pattern that divides the slice.
     #[doc(hidden)]
     pub fn fill_bytes(&self, bytes: &mut Slice<u8>, pattern: &[u8]) -> Result<Event> {
         self.expect_pattern(pattern, bytes.len())?;
-        let (region, mut settlement) = (bytes.region(), Settlement::default());
-        let start = region.address_on(self, Intent::Replace, &mut settlement)?;
-        self.fill_at(region, start, settlement, pattern)
+        self.fill_region(bytes.region(), pattern)
     }
 
     pub(super) fn expect_pattern(&self, pattern: &[u8], bytes: usize) -> Result<()> {
@@ -107,10 +105,11 @@ impl Queue {
         task: impl FnOnce(&[NonNull<u8>]) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
         let written = Vec::from_iter(uses.iter().map(|it| it.is_written));
-        self.host_task_over(self.listed(uses)?, |places| {
+        self.host_task_over(self.listed(uses)?, |segments| {
             move || {
                 // SAFETY: the task is ordered as these places' use.
-                let staged = places.map(|(places, len)| unsafe { Staged::<u8>::new(places, len) });
+                let staged =
+                    segments.map(|(segments, len)| unsafe { Staged::<u8>::new(segments, len) });
                 let mut staged =
                     Vec::from_iter(staged.collect::<Result<Vec<_>>>()?.into_iter().zip(written));
                 let addresses =

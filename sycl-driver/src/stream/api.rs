@@ -2,8 +2,8 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::{Handle, Order, Recipe, Rows};
-use sycl_core::{Backend, Device, Error, Result};
+use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::{Backend, Error, Result};
 
 use crate::status::{Failure, Status, wait_in_earnest};
 
@@ -65,7 +65,7 @@ pub trait StreamApi: Send + Sync + 'static {
     fn has_graphs(&self) -> bool;
 
     /// Whether the host may touch managed memory while the device is busy.
-    fn shares_managed_memory(&self, device: &Device) -> bool;
+    fn shares_managed_memory(&self, device: &BackendDevice) -> bool;
 
     /// How to compile a Rust kernel. Fails if there is no compiler.
     fn recipe(&self, order: Order<'_>) -> Result<Recipe>;
@@ -73,7 +73,7 @@ pub trait StreamApi: Send + Sync + 'static {
     /// An image for `load_module`. `what` names the source in errors.
     fn compile(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],

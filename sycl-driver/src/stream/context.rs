@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelBuilder, KernelImpl, MemoryImpl, Order,
-    QueueImpl, Recipe, Toolchain, lock,
+    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelBuilder, KernelImpl,
+    MemoryImpl, Order, QueueImpl, Recipe, Toolchain, lock,
 };
-use sycl_core::{Device, Placement, Result};
+use sycl_core::{Placement, Result};
 
 use super::StreamApi;
 use super::kernel::Function;
@@ -153,29 +153,33 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         self.0.handle
     }
 
-    fn create_queue(&self, _: &Device, _: bool) -> Result<Arc<dyn QueueImpl>> {
+    fn create_queue(&self, _: &BackendDevice, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(Stream::create(&self.0)?)
     }
 
     fn allocate(
         &self,
-        device: &Device,
+        device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<Box<dyn MemoryImpl>> {
         Ok(Box::new(DeviceMemory::allocate(&self.0, device, bytes, placement)?))
     }
 
+    fn has_graphs(&self) -> bool {
+        true
+    }
+
     fn toolchain(&self) -> Toolchain<'_> {
         Toolchain::Driver(self)
     }
 
-    unsafe fn load(&self, device: &Device, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
+    unsafe fn load(&self, device: &BackendDevice, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
         // SAFETY: the caller's promise.
         Ok(Box::new(Bundle(unsafe { Module::build(&self.0, device, code)? })))
     }
 
-    fn create_fault_page(&self, _: &Device) -> Result<Box<dyn FaultPage>> {
+    fn create_fault_page(&self, _: &BackendDevice) -> Result<Box<dyn FaultPage>> {
         Ok(Box::new(MappedPage::allocate(&self.0)?))
     }
 }

@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use sycl_core::hal::{
-    Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument, NativeKernelImpl, Order,
-    Resources,
+    BackendDevice, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument,
+    NativeKernelImpl, Order, Resources,
 };
 use sycl_core::{Errc, Error, Result};
 
@@ -63,7 +63,7 @@ impl<A: StreamApi> NativeKernelImpl for Function<A> {
         &self.name
     }
 
-    fn group_limits(&self, _: &sycl_core::Device) -> (usize, Option<[usize; 3]>) {
+    fn group_limits(&self, _: &BackendDevice) -> (usize, Option<[usize; 3]>) {
         (self.max_group_size(), None)
     }
 }
@@ -100,7 +100,7 @@ impl<A: StreamApi> Function<A> {
     pub fn for_rust(module: &Arc<Module<A>>, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
         Ok(Box::new(Self {
             binary: module.binary.clone(),
-            warp_size: order.device.sub_group_sizes().first().copied().unwrap_or(0),
+            warp_size: order.device.info.sub_group_sizes.first().copied().unwrap_or(0),
             ..module.function(&order.symbol(), order.name.into())?
         }))
     }

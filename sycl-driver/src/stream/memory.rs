@@ -2,8 +2,10 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use sycl_core::hal::{Fault, FaultPage, FromHandle, Handle, MemoryImpl};
-use sycl_core::{Device, Ownership, Placement, Result};
+use sycl_core::hal::{
+    BackendDevice, Fault, FaultPage, FromHandle, Handle, MemoryImpl, MemoryOwner,
+};
+use sycl_core::{Ownership, Placement, Result};
 
 use super::StreamApi;
 use super::context::Scope;
@@ -28,7 +30,7 @@ impl<A: StreamApi> DeviceMemory<A> {
 
     pub fn allocate(
         scope: &Arc<Scope<A>>,
-        device: &Device,
+        device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<Self> {
@@ -103,12 +105,8 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         }))
     }
 
-    fn has_a_guard(&self) -> bool {
-        self.owner.has_guard()
-    }
-
-    fn is_owned(&self) -> bool {
-        self.owner.destroys()
+    fn owner(&self) -> MemoryOwner {
+        self.owner.kind()
     }
 
     fn give_up(&mut self) -> Result<Ownership> {

@@ -2,8 +2,8 @@ use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::sync::Arc;
 
-use sycl_core::hal::{BundleImpl, Code, Handle, NativeKernelImpl};
-use sycl_core::{Device, Errc, Error, Result};
+use sycl_core::hal::{BackendDevice, BundleImpl, Code, Handle, NativeKernelImpl};
+use sycl_core::{Errc, Error, Result};
 
 use super::StreamApi;
 use super::context::Scope;
@@ -26,7 +26,7 @@ impl<A: StreamApi> Module<A> {
     /// `what` names the source in errors.
     pub fn compile(
         scope: &Arc<Scope<A>>,
-        device: &Device,
+        device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
@@ -40,7 +40,7 @@ impl<A: StreamApi> Module<A> {
     /// A binary is as its compiler wrote it.
     pub unsafe fn build(
         scope: &Arc<Scope<A>>,
-        device: &Device,
+        device: &BackendDevice,
         code: Code<'_>,
     ) -> Result<Arc<Self>> {
         match code {

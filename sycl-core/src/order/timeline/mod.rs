@@ -1,6 +1,6 @@
 //! One queue's commands, numbered from 1.
 
-mod patience;
+mod stall;
 mod submission;
 
 use std::cmp::Reverse;
@@ -10,17 +10,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use submission::Submission;
+use sycl_compiler::Aspect;
 
-use super::failures::Failures;
-use super::faults::FaultLog;
-use super::gate::Gate;
-use super::progress::{Position, Progress, is_late, native_fence};
-use crate::context::{DeviceState, WeakContext};
-use crate::event::EventState;
-use crate::hal::{Command, Fence, MemoryImpl, lock};
-use crate::queue::captured_refusal;
-use crate::signals::DivisionHandler;
-use crate::{Aspect, Context, Device, Error, Result};
+use super::{DeferredQueue, EventState, Position, Progress, is_deferred, native_fence};
+use crate::backend::{Command, DivisionHandler, Error, Fence, MemoryImpl, Result, lock};
+use crate::context::{Context, DeviceState, WeakContext};
+use crate::device::Device;
+use crate::fault::{Failures, QueueFaults};
 
 /// Finished checkpoints are dropped when there are this many, or twice as many as were left last
 /// time.
@@ -43,7 +39,7 @@ struct State {
     /// `None` once the context is dropped.
     shared: Option<Arc<DeviceState>>,
     /// `None` once the queue is dropped.
-    gate: Option<Arc<Gate>>,
+    deferred: Option<Arc<DeferredQueue>>,
     /// Whether foreign code has the native queue. Then a late fence would cover foreign work, so
     /// each command is followed by one at once.
     exposed: bool,
@@ -57,7 +53,7 @@ struct State {
     /// Fences that something may wait for, each after the command with that serial.
     checkpoints: VecDeque<(u64, Fence)>,
     poll_at: usize,
-    faults: FaultLog,
+    faults: QueueFaults,
     failures: Failures,
     /// With the last command that needs it.
     division_handler: Option<(u64, DivisionHandler)>,
@@ -65,35 +61,36 @@ struct State {
 
 /// One command on one timeline.
 #[derive(Clone)]
-pub(crate) struct Stamp {
+pub(crate) struct SyncPoint {
     pub timeline: Arc<Timeline>,
     pub serial: u64,
 }
 
-impl PartialEq for Stamp {
+impl PartialEq for SyncPoint {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.timeline, &other.timeline) && self.serial == other.serial
     }
 }
 
-impl Stamp {
+impl SyncPoint {
     /// A queue runs in order, so waiting for what is left is waiting for all.
-    pub fn keep_the_last_of_each_timeline(stamps: &mut Vec<Self>) {
-        stamps.sort_unstable_by_key(|it| (Arc::as_ptr(&it.timeline), Reverse(it.serial)));
-        stamps.dedup_by_key(|it| Arc::as_ptr(&it.timeline));
+    pub fn keep_the_last_of_each_timeline(points: &mut Vec<Self>) {
+        points.sort_unstable_by_key(|it| (Arc::as_ptr(&it.timeline), Reverse(it.serial)));
+        points.dedup_by_key(|it| Arc::as_ptr(&it.timeline));
     }
 }
 
 impl Timeline {
     pub fn new(
-        (context, device): (&Context, Device),
+        context: &Context,
+        device: &Device,
         shared: Arc<DeviceState>,
-        gate: &Arc<Gate>,
+        deferred: &Arc<DeferredQueue>,
         exposed: bool,
     ) -> Arc<Self> {
         let state = State {
             shared: Some(shared),
-            gate: Some(gate.clone()),
+            deferred: Some(deferred.clone()),
             exposed,
             lends_buffers: false,
             submitted: 0,
@@ -101,13 +98,13 @@ impl Timeline {
             tip: None,
             checkpoints: VecDeque::new(),
             poll_at: CHECKPOINTS_BEFORE_POLLING,
-            faults: FaultLog::default(),
+            faults: QueueFaults::default(),
             failures: Failures::default(),
             division_handler: None,
         };
-        let (completed, progress) = (AtomicU64::new(0), gate.progress().clone());
+        let (completed, progress) = (AtomicU64::new(0), deferred.progress().clone());
         Arc::new(Self {
-            device,
+            device: device.clone(),
             context: context.downgrade(),
             completed,
             progress,
@@ -135,11 +132,11 @@ impl Timeline {
     }
 
     /// Whether some command has not reached the driver yet.
-    pub fn is_holding(&self) -> bool {
-        self.progress.is_holding()
+    pub fn is_deferring(&self) -> bool {
+        self.progress.is_deferring()
     }
 
-    pub fn end_of_held_commands(&self) -> Position {
+    pub fn end_of_deferred_steps(&self) -> Position {
         self.progress.end()
     }
 
@@ -148,7 +145,8 @@ impl Timeline {
     pub fn fence_after(&self, serial: u64, for_later: bool) -> Result<Option<Fence>> {
         let mut locked = self.lock();
         let Some((_, fence)) = locked.checkpoint_after(serial)? else { return Ok(None) };
-        let relayed = if for_later && !is_late(&fence) { locked.relayed(&fence)? } else { None };
+        let relayed =
+            if for_later && !is_deferred(&fence) { locked.relayed(&fence)? } else { None };
         Ok(Some(relayed.unwrap_or(fence)))
     }
 
@@ -176,7 +174,7 @@ impl Timeline {
 
     /// As `wait`, for a destructor. A fence may be impossible to record, but a driver that cannot
     /// wait for a whole queue runs nothing in it any more.
-    pub fn outlast(&self, serial: u64) {
+    pub fn wait_ignoring_errors(&self, serial: u64) {
         let _ = self.wait(serial).or_else(|_| self.finish());
     }
 
@@ -233,10 +231,10 @@ impl Timeline {
     pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> Option<u64> {
         let mut locked = self.device.has(Aspect::Native).then(|| self.lock())?;
         locked.fence_kept_event().ok()?;
-        let State { gate, submitted, .. } = &mut *locked.state;
-        let gate = gate.as_ref()?;
-        gate.begin(*submitted + 1);
-        gate.hold_memory(memory).then(|| {
+        let State { deferred, submitted, .. } = &mut *locked.state;
+        let deferred = deferred.as_ref()?;
+        deferred.begin(*submitted + 1);
+        deferred.hold_memory(memory).then(|| {
             *submitted += 1;
             *submitted
         })
@@ -248,30 +246,30 @@ impl Timeline {
 
     /// A stamp after the foreign work that is in the queue now, or was when the queue was dropped.
     /// If the driver cannot record a fence, it waits for that work instead.
-    pub fn after_foreign_work(self: &Arc<Self>) -> Result<Stamp> {
+    pub fn after_foreign_work(self: &Arc<Self>) -> Result<SyncPoint> {
         let mut locked = self.lock();
         if locked.is_capturing() {
-            return Err(captured_refusal(self.device.backend(), "use its buffers elsewhere"));
+            return Err(Error::while_capturing(self.device.backend(), "use its buffers elsewhere"));
         }
         let covered = locked.cover_foreign_work();
-        let stamp = Stamp { timeline: self.clone(), serial: locked.state.submitted };
-        covered.or_else(|_| locked.finish()).map(|()| stamp)
+        let point = SyncPoint { timeline: self.clone(), serial: locked.state.submitted };
+        covered.or_else(|_| locked.finish()).map(|()| point)
     }
 
     /// Lets go of the native queue, after recording whatever could be asked of it later.
-    pub fn close(self: &Arc<Self>, after_foreign_work: bool) -> (Stamp, Result<()>) {
+    pub fn close(self: &Arc<Self>, after_foreign_work: bool) -> (SyncPoint, Result<()>) {
         let mut locked = self.lock();
         let fenced = locked.fence_everything(after_foreign_work);
-        if fenced.is_err() && !self.is_holding() {
+        if fenced.is_err() && !self.is_deferring() {
             // With no fence to wait for later, this is the last chance to wait.
             let submitted = locked.state.submitted;
             locked.state.faults.seal();
-            let _ = locked.state.gate.as_ref().map(|gate| gate.finish());
+            let _ = locked.state.deferred.as_ref().map(|deferred| deferred.finish());
             locked.advance(submitted);
         }
         let state = &mut *locked.state;
-        (state.gate, state.newest, state.tip) = (None, None, None);
-        (Stamp { timeline: self.clone(), serial: state.submitted }, fenced)
+        (state.deferred, state.newest, state.tip) = (None, None, None);
+        (SyncPoint { timeline: self.clone(), serial: state.submitted }, fenced)
     }
 
     /// Drops all that is the driver's. The context has waited for every command.
@@ -310,19 +308,19 @@ impl Locked<'_> {
     }
 
     fn finish(mut self) -> Result<()> {
-        let Some(gate) = self.state.gate.clone() else { return Ok(()) };
+        let Some(deferred) = self.state.deferred.clone() else { return Ok(()) };
         let (timeline, submitted) = (self.timeline, self.state.submitted);
         if self.is_capturing() {
-            return Err(captured_refusal(timeline.device.backend(), "wait for it"));
+            return Err(Error::while_capturing(timeline.device.backend(), "wait for it"));
         }
         // A read behind foreign work would hold up whoever waits for our commands alone.
-        let reads_on = gate.if_open().filter(|_| !self.state.exposed);
+        let reads_on = deferred.native_if_empty().filter(|_| !self.state.exposed);
         self.state.faults.seal_on(reads_on);
         // A task that is submitted later may wait for this thread.
-        let end = gate.end();
+        let end = deferred.end();
         drop(self);
         end.map_or(Ok(()), |end| end.wait())?;
-        gate.native().finish()?;
+        deferred.native().finish()?;
         timeline.lock().advance(submitted);
         Ok(())
     }
@@ -357,11 +355,11 @@ impl Locked<'_> {
         if state.checkpoints.back().is_some_and(|last| last.0 == state.submitted) {
             return Ok(());
         }
-        let fence = match (state.tip.take(), &state.gate) {
+        let fence = match (state.tip.take(), &state.deferred) {
             (Some(tip), _) => tip,
-            (None, Some(gate)) => {
-                state.faults.seal_on(gate.if_open());
-                gate.record(None)?
+            (None, Some(deferred)) => {
+                state.faults.seal_on(deferred.native_if_empty());
+                deferred.record(None)?
             }
             (None, None) => return Ok(()),
         };
@@ -396,20 +394,23 @@ impl Locked<'_> {
     }
 
     fn is_capturing(&self) -> bool {
-        self.state.exposed && self.state.gate.as_ref().is_some_and(|it| it.native().is_capturing())
+        self.state.exposed
+            && self.state.deferred.as_ref().is_some_and(|it| it.native().is_capturing())
     }
 
     /// Counts what foreign code has enqueued so far as a command of ours, without an event.
     fn cover_foreign_work(&mut self) -> Result<()> {
         self.fence_kept_event()?;
         let state = &mut *self.state;
-        let Some(gate) = state.gate.as_ref().filter(|_| state.exposed) else { return Ok(()) };
-        if gate.if_open().is_some_and(|native| native.is_idle()) {
+        let Some(deferred) = state.deferred.as_ref().filter(|_| state.exposed) else {
+            return Ok(());
+        };
+        if deferred.native_if_empty().is_some_and(|native| native.is_idle()) {
             let submitted = state.submitted;
             state.faults.seal();
             self.advance(submitted);
         } else {
-            state.tip = Some(gate.record(None)?);
+            state.tip = Some(deferred.record(None)?);
             state.submitted += 1;
             state.newest = None;
         }
@@ -439,7 +440,7 @@ impl Locked<'_> {
 
     /// A fence after this one that outlives the native queue, if this one does not.
     fn relayed(&self, fence: &Fence) -> Result<Option<Fence>> {
-        let Some(native) = self.state.gate.as_ref().and_then(|it| it.if_open()) else {
+        let Some(native) = self.state.deferred.as_ref().and_then(|it| it.native_if_empty()) else {
             return Ok(None);
         };
         let Some(fence) = native_fence(fence)? else { return Ok(None) };

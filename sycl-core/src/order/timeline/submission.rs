@@ -2,25 +2,23 @@
 
 use std::sync::Arc;
 
-use super::{Locked, Timeline};
-use crate::event::EventState;
-use crate::hal::{Command, Program};
-use crate::order::faults::Slot;
-use crate::order::gate::{Gate, Turn};
-use crate::order::standing::Replays;
-use crate::signals::DivisionHandler;
-use crate::{Context, Error, Event, Queue, Result};
+use super::Locked;
+use crate::backend::{Command, DivisionHandler, Error, Program, Result};
+use crate::fault::{FaultSlot, ReplayFaults};
+use crate::order::deferred::{DeferredQueue, StepRunner};
+use crate::order::event::{Event, EventState};
+use crate::order::queue::OrderedQueue;
 
 /// A queue that replays a graph is fenced after this many replays, so that their reports get read.
 const REPLAYS_PER_FENCE: u64 = 256;
 
 /// The command that is being submitted.
 pub(crate) struct Submission<'a> {
-    timeline: &'a Arc<Timeline>,
+    queue: &'a OrderedQueue,
     locked: Locked<'a>,
-    pub gate: &'a Gate,
+    pub deferred: &'a DeferredQueue,
     /// To take once the command is numbered and the timeline is unlocked.
-    pub turn: Option<Turn>,
+    pub runner: Option<StepRunner>,
     /// The kernel that has the open page's next slot.
     faultable: Option<&'static Program>,
     /// Whether a page filled up between two of its launches, so that a fence must follow it.
@@ -32,12 +30,12 @@ pub(crate) struct Submission<'a> {
 impl<'a> Submission<'a> {
     /// Begins the next command. Other submissions wait until it is finished or dropped.
     #[inline(always)]
-    pub fn begin(timeline: &'a Arc<Timeline>, gate: &'a Gate) -> Result<Self> {
-        let mut locked = timeline.lock();
-        gate.begin(locked.state.submitted + 1);
+    pub fn begin(queue: &'a OrderedQueue) -> Result<Self> {
+        let (mut locked, deferred) = (queue.timeline.lock(), &*queue.deferred);
+        deferred.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        let (turn, faultable, has_filled_a_page, is_captured) = Default::default();
-        Ok(Self { timeline, locked, gate, turn, faultable, has_filled_a_page, is_captured })
+        let (runner, faultable, has_filled_a_page, is_captured) = Default::default();
+        Ok(Self { queue, locked, deferred, runner, faultable, has_filled_a_page, is_captured })
     }
 
     /// The number that the command will have.
@@ -50,23 +48,26 @@ impl<'a> Submission<'a> {
     /// its buffers.
     ///
     /// # Safety
-    /// As for [`Gate::enqueue`], of each.
+    /// As for [`DeferredQueue::enqueue`], of each.
     pub unsafe fn enqueue_all<'b>(
         &self,
         is_all_pinned: bool,
         commands: impl IntoIterator<Item = Command<'b>>,
     ) -> Result<()> {
-        let gate = self.gate;
-        let copies_block = is_all_pinned && !self.is_captured && gate.native().host_copies_block();
+        let deferred = self.deferred;
+        let copies_block =
+            is_all_pinned && !self.is_captured && deferred.native().host_copies_block();
         commands.into_iter().enumerate().try_for_each(|(done, command)| {
             // SAFETY: the caller's promise.
             let enqueued = unsafe {
                 match command {
-                    Command::Copy { .. } | Command::Rows(_) if copies_block => gate.hold(command),
-                    _ => gate.enqueue(command),
+                    Command::Copy { .. } | Command::Rows(_) if copies_block => {
+                        deferred.defer_command(command)
+                    }
+                    _ => deferred.enqueue(command),
                 }
             };
-            enqueued.inspect_err(|_| drop((done > 0).then(|| gate.finish())))
+            enqueued.inspect_err(|_| drop((done > 0).then(|| deferred.finish())))
         })
     }
 
@@ -77,7 +78,7 @@ impl<'a> Submission<'a> {
 
     /// Precedes a kernel that is not ours, which may divide by zero.
     pub fn allow_for_foreign_kernels(&mut self) {
-        if self.timeline.device.native().traps_division() {
+        if self.queue.device().native().traps_division() {
             let (serial, kept) = (self.serial(), &mut self.locked.state.division_handler);
             *kept = Some((serial, kept.take().map_or_else(DivisionHandler::install, |it| it.1)));
         }
@@ -85,7 +86,7 @@ impl<'a> Submission<'a> {
 
     /// Precedes work that foreign code puts on the native queue as part of this command.
     pub fn allow_for_foreign_work(&mut self) {
-        self.timeline.note_foreign_work();
+        self.queue.timeline.note_foreign_work();
         self.allow_for_foreign_kernels();
     }
 
@@ -93,13 +94,14 @@ impl<'a> Submission<'a> {
     #[inline]
     pub fn fault_slot(
         &mut self,
-        queue: &Queue,
+
         program: &'static Program,
         needs_log: bool,
-    ) -> Result<Slot<'_>> {
-        let (context, device, shared) = (queue.context(), queue.device(), queue.device_state());
+    ) -> Result<FaultSlot<'_>> {
+        let (context, device, shared) =
+            (self.queue.context().native(), self.queue.device(), &self.queue.shared);
         if self.is_captured {
-            return shared.captured.slot_for(program, (context, device));
+            return shared.captured.slot_for(program, context, device);
         }
         let state = &mut *self.locked.state;
         if let Some(earlier) = self.faultable.take().filter(|&it| !std::ptr::eq(it, program)) {
@@ -117,7 +119,7 @@ impl<'a> Submission<'a> {
             self.locked.poll_checkpoints()?;
         }
         let faults = &mut self.locked.state.faults;
-        let slot = faults.next_slot(&shared.fault_pages, (context, device), needs_log)?;
+        let slot = faults.next_slot(&shared.fault_pages, context, device, needs_log)?;
         self.faultable = Some(program);
         Ok(slot)
     }
@@ -125,7 +127,7 @@ impl<'a> Submission<'a> {
     /// Calls `enqueue`, which replays a driver's graph whose launches can fault.
     pub fn replay(
         &mut self,
-        graph: &Arc<Replays>,
+        graph: &Arc<ReplayFaults>,
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let replay = graph.start();
@@ -147,16 +149,21 @@ impl<'a> Submission<'a> {
 
     /// Numbers the command, which has been enqueued, and returns its serial and its event.
     #[inline(always)]
-    pub fn commit(mut self, context: &Context) -> (u64, Event) {
+    pub fn commit(mut self) -> (u64, Event) {
         let state = &mut *self.locked.state;
         state.submitted += 1;
         let serial = state.submitted;
         if let Some(program) = self.faultable {
             state.faults.commit(serial, program);
         }
-        let event = EventState::renew(&mut state.newest, context, self.timeline, serial);
+        let event = EventState::renew(
+            &mut state.newest,
+            self.queue.context(),
+            &self.queue.timeline,
+            serial,
+        );
         if state.exposed {
-            match self.gate.record(state.tip.take()) {
+            match self.deferred.record(state.tip.take()) {
                 Ok(fence) => state.tip = Some(fence),
                 Err(_) => self.finish_unfenced(serial),
             }
@@ -171,7 +178,7 @@ impl<'a> Submission<'a> {
     /// A command in flight with no fence could not be tracked, so wait for it instead.
     #[cold]
     fn finish_unfenced(&mut self, serial: u64) {
-        let finished = self.gate.finish();
+        let finished = self.deferred.finish();
         self.locked.state.faults.seal();
         self.locked.advance(serial);
         if let Err(error) = finished {

@@ -1,0 +1,125 @@
+//! `.await` for events, with any executor.
+//!
+//! No user code may run in a driver's callback, and after a fatal error CUDA calls none. So while
+//! any future is pending, one thread polls their events.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::task::{Context, Poll, Waker};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::backend::{Errc, Error, Result, fork, lock};
+use crate::order::Event;
+
+/// The pause between polls doubles from the first to the second while nothing changes.
+const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
+
+/// The thread ends after this long with nothing to watch.
+const IDLE: Duration = Duration::from_millis(100);
+
+/// A timeline's address, a serial on it, and a number of the future's own. An imported event has no
+/// timeline, and zero for the first two.
+type Key = (usize, u64, u64);
+
+struct Watched {
+    futures: BTreeMap<Key, (Event, Waker)>,
+    has_thread: bool,
+}
+
+static WATCHED: Mutex<Watched> =
+    Mutex::new(Watched { futures: BTreeMap::new(), has_thread: false });
+static ADDED: Condvar = Condvar::new();
+
+/// What `event.await` waits on. It gives what [`Event::wait`] would, without blocking a thread.
+#[derive(Debug)]
+#[must_use = "the command runs anyway, but nothing waits for it unless this is awaited"]
+pub struct EventFuture {
+    event: Event,
+    key: Key,
+}
+
+impl IntoFuture for Event {
+    type Output = Result<()>;
+    type IntoFuture = EventFuture;
+
+    fn into_future(self) -> EventFuture {
+        static FUTURES: AtomicU64 = AtomicU64::new(0);
+        let (timeline, serial) =
+            self.command().map_or((0, 0), |it| (Arc::as_ptr(&it.timeline).addr(), it.serial));
+        EventFuture {
+            event: self,
+            key: (timeline, serial, FUTURES.fetch_add(1, Ordering::Relaxed)),
+        }
+    }
+}
+
+impl Future for EventFuture {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.event.poll()? {
+            return Poll::Ready(Ok(()));
+        }
+        let entry = (self.event.clone(), task.waker().clone());
+        let mut watched = lock(&WATCHED);
+        if !watched.has_thread {
+            thread::Builder::new().name("sycl-events".into()).spawn(watch).map_err(|error| {
+                let message =
+                    format!("cannot start a thread to await events: {error}. Call `wait`.");
+                Error::new(Errc::Runtime, message)
+            })?;
+            watched.has_thread = true;
+        }
+        let replaced = watched.futures.insert(self.key, entry);
+        drop(watched);
+        drop(replaced);
+        ADDED.notify_one();
+        Poll::Pending
+    }
+}
+
+impl Drop for EventFuture {
+    fn drop(&mut self) {
+        let removed = (!fork::is_child()).then(|| lock(&WATCHED).futures.remove(&self.key));
+        drop(removed);
+    }
+}
+
+fn first_from(key: Key) -> Option<(Key, Event)> {
+    lock(&WATCHED).futures.range(key..).next().map(|(&key, entry)| (key, entry.0.clone()))
+}
+
+fn watch() {
+    let (mut pause, mut last_busy) = (PAUSES[0], Instant::now());
+    loop {
+        let mut watched = lock(&WATCHED);
+        if !watched.futures.is_empty() {
+            last_busy = Instant::now();
+        } else if last_busy.elapsed() >= IDLE {
+            return watched.has_thread = false;
+        }
+        let timeout = if watched.futures.is_empty() { IDLE } else { pause };
+        let (watched, waited) =
+            ADDED.wait_timeout(watched, timeout).unwrap_or_else(PoisonError::into_inner);
+        drop(watched);
+        pause = if waited.timed_out() { PAUSES[1].min(2 * pause) } else { PAUSES[0] };
+        let mut next = Key::default();
+        while let Some((key @ (timeline, serial, number), event)) = first_from(next) {
+            next = (timeline, serial, number + 1);
+            // The future meets an error again when it is polled.
+            if !event.is_finished().unwrap_or(true) {
+                // The later commands of its queue have not finished either.
+                next = if timeline == 0 { next } else { (timeline + 1, 0, 0) };
+                continue;
+            }
+            let entry = lock(&WATCHED).futures.remove(&key);
+            // One executor's panic must not strand the others' futures.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| entry.map(|entry| entry.1.wake())));
+            pause = PAUSES[0];
+        }
+    }
+}

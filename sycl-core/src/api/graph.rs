@@ -1,0 +1,200 @@
+//! Commands that are recorded once, and replayed many times.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{Ordering, fence};
+
+use super::Buffers;
+use crate::backend::{Errc, Error, Result, fork, lock};
+use crate::command::{BufferAccess, Executable, Kernel, Queue, Recorder, Recording, Use};
+use crate::context::Context;
+use crate::device::Device;
+use crate::memory::{Intent, PendingTransfers, Region};
+use crate::order::{Access, Event, OrderedQueue, Origin, UsageTracker};
+
+/// A guess at the memory that a graph keeps for each step, since no driver tells.
+const BYTES_PER_STEP: usize = 1 << 10;
+
+/// Kernels, fills, copies and native commands, from [`Queue::record`], for [`Queue::replay`].
+///
+/// It keeps its buffers' memory and its closures alive.
+pub struct Graph(Arc<Inner>);
+
+// The fields drop in this order: all else goes before the context.
+struct Inner {
+    code: Arc<Executable>,
+    /// Each with how many of these are of its buffer.
+    buffers: Vec<(Region, Access, usize)>,
+    kernels: Vec<Kernel>,
+    usage: UsageTracker,
+    device: Device,
+    context: Context,
+}
+
+impl Queue {
+    /// Makes a graph of the commands that `commands` submits to the queue that it is given. They do
+    /// not run until the graph is [replayed](Queue::replay).
+    ///
+    /// That queue takes launches, fills, copies and native commands, on buffers of this context. A
+    /// buffer that is created with it is made at once, and not by each replay. Whatever needs the
+    /// host, such as a wait or a host task, is [`Errc::Invalid`].
+    ///
+    /// ```
+    /// # use sycl_core::prelude::*;
+    /// # #[kernel]
+    /// # fn smooth(from: &[f32], to: &mut f32) {}
+    /// # fn run(queue: &Queue, mut x: Buffer<f32>) -> sycl_core::Result<Vec<f32>> {
+    /// let mut graph = queue.record(|queue| {
+    ///     let mut scratch = Buffer::zeroed(queue, x.len())?;
+    ///     queue.parallel_for(x.len(), smooth::bind(&x, &mut scratch))?;
+    ///     queue.parallel_for(x.len(), smooth::bind(&scratch, &mut x))?;
+    ///     Ok(())
+    /// })?;
+    /// for _ in 0..1000 {
+    ///     queue.replay(&mut graph, &mut x)?;
+    /// }
+    /// x.to_vec()
+    /// # }
+    /// ```
+    pub fn record(&self, commands: impl FnOnce(&Self) -> Result<()>) -> Result<Graph> {
+        self.ordered().expect_running("record a graph with it")?;
+        self.context().wait_for_room();
+        let recorder = Recorder::new(self);
+        let native = || Ok(recorder.clone() as _);
+        let ordered = OrderedQueue::new(self.context(), self.device(), Origin::Recorder, native)?;
+        let recording = Self::wrap(ordered, Some(recorder.clone()));
+        let outcome = commands(&recording);
+        let Recording { steps, buffers, kernels, .. } = recorder.end();
+        drop(lock(recording.partial_results()).take());
+        outcome?;
+        let mut counts = HashMap::<_, usize>::new();
+        buffers.iter().for_each(|it| *counts.entry(it.0.buffer_id()).or_default() += 1);
+        let counted = buffers.into_iter().map(|(region, access)| {
+            let count = counts[&region.buffer_id()];
+            (region, access, count)
+        });
+        Ok(Graph(Arc::new(Inner {
+            code: Arc::new(Executable::new(self, steps)?),
+            buffers: counted.collect(),
+            kernels,
+            usage: UsageTracker::of_an_object(),
+            device: self.device().clone(),
+            context: self.context().clone(),
+        })))
+    }
+
+    /// Runs a graph, as one command. Any queue of its device and context can.
+    ///
+    /// `buffers` lends the graph those that it was recorded with: a `&mut` of each that it writes, and
+    /// a `&` of each other. Those that have been dropped are the graph's own, and are left out, so two
+    /// graphs cannot share one of those.
+    pub fn replay(&self, graph: &mut Graph, buffers: impl Buffers) -> Result<Event> {
+        self.ordered().expect_running("replay a graph on it")?;
+        let (graph, mut given) = (&*graph.0, Vec::new());
+        buffers.list(&mut given);
+        given.sort_unstable_by_key(|it| (it.0.buffer_id(), it.0.bytes.start));
+        graph.expect_all(self, &given)?;
+        let (mut uses, mut pending) = (vec![Use::Graph(&graph.usage)], PendingTransfers::default());
+        for (region, access, _) in &graph.buffers {
+            if region.address_on(self.ordered(), Intent::of(*access), &mut pending)?
+                != region.home_address()
+            {
+                let why = "one of its buffers failed to come back from another context. Write that \
+                           buffer anew";
+                return Err(graph.refusal(why));
+            }
+            uses.push(Use::Buffer(region, *access));
+        }
+        self.submit("graph", &uses, pending, |submission| {
+            if graph.code.has_native_commands {
+                submission.allow_for_foreign_work();
+            } else if !graph.kernels.is_empty() {
+                submission.allow_for_foreign_kernels();
+            }
+            // SAFETY: the uses are the graph's, whose drop keeps its kernels until after its replays.
+            unsafe { graph.code.enqueue(self, submission) }
+        })
+    }
+}
+
+impl Inner {
+    fn refusal(&self, why: impl fmt::Display) -> Error {
+        Error::of(
+            self.context.backend(),
+            Errc::Invalid,
+            format_args!("cannot replay the graph: {why}."),
+        )
+    }
+
+    /// Succeeds if nothing else can be using the buffers in a way that conflicts. Those `given` are in
+    /// order of their buffers and their starts.
+    fn expect_all(&self, queue: &Queue, given: &[BufferAccess<'_>]) -> Result<()> {
+        queue.context().expect(&self.context, "the graph")?;
+        if *queue.device() != self.device {
+            return Err(self.refusal(format_args!(
+                "it is for `{}`. Use a queue of that device",
+                self.device.name()
+            )));
+        }
+        for (region, access, count) in &self.buffers {
+            let start = (region.buffer_id(), region.bytes.start);
+            let no_later =
+                given.partition_point(|it| (it.0.buffer_id(), it.0.bytes.start) <= start);
+            let is_lent = (given[..no_later].iter().rev())
+                .take_while(|it| it.0.is_of_the_same_buffer(region))
+                .any(|it| it.1 >= *access && it.0.covers(region));
+            if !is_lent && region.holders() != *count && !region.is_frozen() {
+                let (verb, borrow) =
+                    if *access == Access::Read { ("reads", "&") } else { ("writes", "&mut ") };
+                return Err(self.refusal(format_args!(
+                    "it {verb} {} elements of a buffer that it was not lent so. Add `{borrow}buffer` to \
+                     the buffers of `replay`. If it was dropped, a slice or another graph still has it",
+                    region.len
+                )));
+            }
+        }
+        // Whatever was done with a buffer before it was dropped comes first.
+        fence(Ordering::Acquire);
+        Ok(())
+    }
+}
+
+impl Graph {
+    /// The context whose queues can replay it.
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// The device that runs it.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Whether it is a CUDA or HIP graph, so that a replay is one call into the driver.
+    pub fn is_native(&self) -> bool {
+        self.0.code.native.is_some()
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        let (replays, kernels) =
+            (self.usage.lock().unfinished(), self.kernels.iter().map(|it| &it.0.native));
+        let remains = (self.code.clone(), Vec::from_iter(kernels.cloned()));
+        self.context.throttle().add(&replays, self.code.steps.len() * BYTES_PER_STEP);
+        self.context.releases().after(replays, Box::new(remains));
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Graph({}: {} steps)", self.0.context.backend(), self.0.code.steps.len())
+    }
+}

@@ -1,0 +1,89 @@
+//! What a program can ask about a kernel on a device.
+
+use sycl_kernel::KernelId;
+
+use crate::backend::Result;
+use crate::command::{Queue, own_local_bytes};
+use crate::device::Device;
+use crate::program::{CodeOrigin, Offer, accept, program_of};
+
+/// A kernel as it was built for one device, from [`Queue::kernel_device_info`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelDeviceInfo {
+    work_group_size: usize,
+    preferred_work_group_size_multiple: usize,
+    private_mem_size: u64,
+    local_mem_size: u64,
+    origin: CodeOrigin,
+}
+
+impl KernelDeviceInfo {
+    /// The most work-items in one work-group, or the number that the kernel requires.
+    pub fn work_group_size(&self) -> usize {
+        self.work_group_size
+    }
+
+    /// Work-groups whose size is a multiple of this use the hardware best. It is at least 1.
+    pub fn preferred_work_group_size_multiple(&self) -> usize {
+        self.preferred_work_group_size_multiple
+    }
+
+    /// The bytes of memory that each work-item takes besides registers, as the driver counts them.
+    /// The native CPU keeps them on a thread's stack, and gives 0.
+    pub fn private_mem_size(&self) -> u64 {
+        self.private_mem_size
+    }
+
+    /// The bytes of local memory that the largest work-group takes besides its `Local` arguments.
+    /// That includes what the runtime needs for faults, group functions and reducers.
+    pub fn local_mem_size(&self) -> u64 {
+        self.local_mem_size
+    }
+
+    /// Where the code came from.
+    pub fn origin(&self) -> CodeOrigin {
+        self.origin
+    }
+}
+
+impl Queue {
+    /// Does now what the kernel's first launch would: it compiles the kernel, and allocates what that
+    /// needs to report a fault from a graph that the application captures.
+    ///
+    /// A launch with a view, or on OpenCL with a slice at an offset, has code of its own.
+    pub fn prepare(&self, kernel: KernelId) -> Result<()> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        self.built(program).and_then(|_| self.prepare_for_capture(program))
+    }
+
+    /// What the driver says of a kernel on this queue's device.
+    ///
+    /// It builds the kernel as a first launch with no view would, and fails as that would.
+    pub fn kernel_device_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let built = self.built(program)?;
+        let (most, resources) = (built.tiling.max_group_size, built.kernel.resources()?);
+        let work_group_size = program.ir.group_size.unwrap_or(most);
+        let largest =
+            if program.info.has_groups() { work_group_size } else { built.tiling.group_size };
+        Ok(KernelDeviceInfo {
+            work_group_size,
+            preferred_work_group_size_multiple: resources.group_size_multiple.max(1),
+            private_mem_size: resources.private_bytes,
+            local_mem_size: resources.local_bytes + own_local_bytes(program, largest) as u64,
+            origin: built.origin,
+        })
+    }
+}
+
+impl Device {
+    /// Succeeds if the device has all that the kernel requires, and either an installed image of it
+    /// or a compiler. Otherwise the error is the one that a launch would give.
+    ///
+    /// It gives the driver no code, so it cannot tell whether that would reject an image.
+    pub fn check_kernel(&self, kernel: KernelId) -> Result<()> {
+        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let offer = Offer::new(self, program, &*accept(self, program)?);
+        if offer.fitting.is_empty() { offer.expect_a_compiler() } else { Ok(()) }
+    }
+}

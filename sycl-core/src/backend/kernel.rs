@@ -1,0 +1,68 @@
+//! Kernels that a driver has loaded: Rust kernels, and those of a vendor's own language.
+
+use std::any::Any;
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+
+use super::{BackendDevice, Handle, Result};
+
+pub trait KernelImpl: Any + Send + Sync {
+    /// The most work-items in a group.
+    fn max_group_size(&self) -> usize;
+
+    fn resources(&self) -> Result<Resources>;
+
+    /// What [`KernelBuilder::load_binary`] takes to make the kernel again, if the driver gives it.
+    fn binary(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Whether the function itself runs. That can panic where the IR cannot, prints for itself, and
+    /// takes its words in the pitched form.
+    fn runs_on_host(&self) -> bool {
+        false
+    }
+
+    /// Whether its code is CUDA's or HIP's, of which [`ir::Kernel::lanes`] speaks.
+    fn has_lanes(&self) -> bool {
+        false
+    }
+}
+
+/// What the driver says of a kernel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    /// Zero if it has no preference.
+    pub group_size_multiple: usize,
+    pub private_bytes: u64,
+    /// Without [`Launch::local_bytes`].
+    pub local_bytes: u64,
+}
+
+/// What a user builds a bundle from.
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    /// In the backend's own language.
+    Source {
+        text: &'a CStr,
+        options: &'a [CString],
+    },
+    Binary(&'a [u8]),
+}
+
+pub trait BundleImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    /// The kernel keeps what it needs of the bundle.
+    fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>>;
+}
+
+/// The core drops it after its last launch.
+pub trait NativeKernelImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    fn name(&self) -> &str;
+
+    /// The most work-items in a group, and the extents that it requires, with the contiguous one first.
+    fn group_limits(&self, device: &BackendDevice) -> (usize, Option<[usize; 3]>) {
+        (device.info.max_work_group_size, None)
+    }
+}

@@ -1,0 +1,56 @@
+//! The lowest layer: the traits that a backend implements, and what those need. Backends reach it as
+//! `sycl_core::hal`, which is unstable.
+//!
+//! A backend translates calls and nothing more. The core checks arguments, orders commands, and
+//! keeps every object alive for as long as a command uses it.
+//!
+//! Nothing here knows of the core's own objects, such as `Queue`. The core in turn never tests which
+//! [`Backend`] it has. Where drivers differ, a trait has a method that tells what this one can do.
+
+// What users see is in the modules that are not hidden, since rustdoc would leave it out otherwise.
+#[doc(hidden)]
+mod command;
+#[doc(hidden)]
+mod context;
+#[doc(hidden)]
+mod device;
+pub(crate) mod diagnostics;
+mod error;
+#[doc(hidden)]
+pub mod exit;
+pub(crate) mod fork;
+#[doc(hidden)]
+mod handle;
+mod interop;
+#[doc(hidden)]
+mod kernel;
+mod kinds;
+#[doc(hidden)]
+mod memory;
+#[doc(hidden)]
+mod queue;
+#[cfg_attr(not(target_os = "linux"), path = "signals/elsewhere.rs")]
+mod signals;
+#[doc(hidden)]
+mod toolchain;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use sycl_compiler::emit::*;
+pub use sycl_compiler::passes::PARTIAL_GROUP;
+pub use sycl_compiler::{ImageFormat, ir};
+pub use sycl_kernel::HOST_ASPECTS;
+pub use sycl_kernel::entry::{MAX_PARAMS, MAX_WORDS};
+pub use sycl_kernel::host::{HostFn, Member, Word, Work};
+pub use sycl_kernel::param::MAX_ALIGNMENT;
+pub use sycl_kernel::program::Program;
+
+pub(crate) use self::signals::DivisionHandler;
+pub use self::{command::*, context::*, device::*, error::*, handle::*, interop::*, kernel::*};
+pub use self::{diagnostics::panic_text, fork::expect_parent, signals::keep_signals};
+pub use self::{kinds::*, memory::*, queue::*, toolchain::*};
+
+/// Locks a mutex whose data stays valid even if a thread panicked while holding it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

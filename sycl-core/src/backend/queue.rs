@@ -1,0 +1,116 @@
+//! A driver's queue, and the events, timestamps and graphs that come from it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Command, Handle, MemoryImpl, Result, Rows};
+
+/// An in-order queue. The core serialises every call but `finish`, `is_idle` and `is_capturing`.
+pub trait QueueImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+
+    /// Hands the command to the driver without waiting. After an error none of it is in flight.
+    ///
+    /// # Safety
+    /// The command's objects belong to this queue's context, its ranges are inside their memory,
+    /// and they stay alive, free of conflicting use, until it has finished.
+    unsafe fn enqueue(&self, command: Command<'_>) -> Result<()>;
+
+    /// A fence after all that is in the queue, foreign work included. `spare` is an earlier fence
+    /// of this queue that nothing else refers to.
+    fn record(&self, spare: Option<Fence>) -> Result<Fence>;
+
+    /// Blocks until all that is in the queue has finished.
+    fn finish(&self) -> Result<()>;
+
+    /// The moment when all that is in the queue has finished.
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>>;
+
+    /// Whether foreign code is capturing the queue's commands into a graph.
+    fn is_capturing(&self) -> bool {
+        false
+    }
+
+    /// The commands that `work` puts on this new queue, which does not run them. `None`, without
+    /// calling `work`, if the driver has no graphs.
+    fn capture(&self, _work: &mut dyn FnMut() -> Result<()>) -> Option<Result<Box<dyn GraphImpl>>> {
+        None
+    }
+
+    /// Whether a copy within pinned memory would be made inside the call, after waiting for the queue.
+    fn host_copies_block(&self) -> bool {
+        false
+    }
+
+    /// Whether these can be one [`Command::Rows`].
+    fn takes_rows(&self, _: &Rows) -> bool {
+        true
+    }
+
+    /// Calls `work`, which puts foreign work on the queue, so that the work is in order with all else.
+    fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
+        work();
+        Ok(())
+    }
+
+    /// Whether all that is in the queue is known to have finished.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
+    /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the
+    /// backend can free it at that moment. Returns whether it did. Only the native CPU is asked.
+    fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {
+        false
+    }
+
+    /// A new queue to record fences in this one's place, if its own are unusable once it is
+    /// dropped.
+    fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
+        None
+    }
+
+    /// The longest pattern in a [`Command::Fill`], a power of two.
+    fn max_fill_pattern(&self) -> usize;
+
+    /// Whether the object may be dropped while work is in flight, because the driver defers its
+    /// release or it is not ours to release.
+    fn may_drop_in_use(&self) -> bool;
+}
+
+/// A point in a queue's work.
+pub type Fence = Arc<dyn EventImpl>;
+
+pub trait EventImpl: Any + Send + Sync {
+    fn handle(&self) -> Handle;
+    fn wait(&self) -> Result<()>;
+    fn is_complete(&self) -> Result<bool>;
+
+    /// Fails if `wait` would be refused now.
+    fn expect_waitable(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether the object may be dropped while a queue waits for it.
+    fn may_drop_in_use(&self) -> bool {
+        true
+    }
+
+    /// Whether an imported event may be dropped before it is reached.
+    fn may_drop_unreached(&self) -> bool {
+        true
+    }
+}
+
+/// A reading of a device's clock. It may be dropped before it is reached.
+pub trait Timestamp: Any + Send + Sync {
+    /// Blocks until it is reached.
+    fn wait(&self) -> Result<()>;
+    /// The seconds after `other`, which is of the same device and context. Both have been reached.
+    fn since(&self, other: &dyn Timestamp) -> Result<f64>;
+}
+
+/// A driver's graph, ready to run. The core drops it after its last replay.
+pub trait GraphImpl: Send + Sync {
+    fn handle(&self) -> Handle;
+}

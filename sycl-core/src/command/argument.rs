@@ -1,0 +1,131 @@
+//! A launch's arguments, without their types.
+
+use std::cell::Cell;
+
+use arrayvec::ArrayVec;
+use sycl_compiler::syntax::Identity;
+use sycl_kernel::entry::MAX_PARAMS;
+
+use super::{Queue, Use};
+use crate::backend::{Address, Backend, Placement, Result};
+use crate::context::Context;
+use crate::memory::{Intent, PendingTransfers, Region};
+
+/// An argument without its type. Only this crate can make one, which seals the traits here.
+pub struct Erased<'a>(pub(crate) Source<'a>);
+
+pub type ErasedList<'a> = ArrayVec<Erased<'a>, MAX_PARAMS>;
+
+impl Erased<'_> {
+    #[inline]
+    pub(crate) fn is_view(&self) -> bool {
+        matches!(self.0, Source::View(..))
+    }
+
+    /// Whether it is a slice that starts after its buffer does.
+    #[inline]
+    pub(crate) fn has_an_offset(&self) -> bool {
+        let (Source::Memory(memory) | Source::Overwritten(memory)) = &self.0 else { return false };
+        match memory.home {
+            Home::Buffer(region) => region.bytes.start > 0,
+            Home::Borrowed(_) => memory.address.get().offset > 0,
+        }
+    }
+}
+
+pub(crate) enum Source<'a> {
+    Value(&'a [u8]),
+    Memory(MemoryArgument<'a>),
+    View(MemoryArgument<'a>, Window),
+    /// A reducer's result, to replace.
+    Overwritten(MemoryArgument<'a>),
+    /// With the types that are among them, and the only context that can read them.
+    Objects(MemoryArgument<'a>, &'a [Identity], &'a Context),
+    Local {
+        len: usize,
+        align: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    /// The index of the first element.
+    pub start: usize,
+    pub pitch: usize,
+    pub extents: [usize; 2],
+}
+
+/// A buffer or borrowed memory, without its element type.
+pub struct MemoryArgument<'a> {
+    /// In the context that uses it, once [`MemoryArgument::use_on`] has run.
+    pub(crate) address: Cell<Address>,
+    pub(crate) len: usize,
+    home: Home<'a>,
+}
+
+enum Home<'a> {
+    Buffer(&'a Region),
+    Borrowed(Backend),
+}
+
+impl<'a> MemoryArgument<'a> {
+    #[inline]
+    pub(crate) fn of_region(region: &'a Region, len: usize) -> Self {
+        Self { address: Cell::default(), len, home: Home::Buffer(region) }
+    }
+
+    #[inline]
+    pub(crate) fn borrowed(backend: Backend, address: Address, len: usize) -> Self {
+        Self { address: Cell::new(address), len, home: Home::Borrowed(backend) }
+    }
+
+    /// Where a command in `context` finds the memory. Foreign memory counts as the device's.
+    pub(crate) fn placement_in(&self, context: &Context) -> Placement {
+        match self.home {
+            Home::Buffer(region) if region.context() == context => region.placement(),
+            Home::Buffer(_) => Placement::Device,
+            Home::Borrowed(_) => context.placement_at(self.address.get()).unwrap_or_default(),
+        }
+    }
+
+    /// Makes the memory available to the next command on `queue`. Returns the use to track.
+    #[inline]
+    pub(crate) fn use_on(
+        &self,
+        queue: &Queue,
+        intent: Intent,
+        pending: &mut PendingTransfers<'a>,
+    ) -> Result<Option<Use<'a>>> {
+        self.locate(queue, intent, |region| region.address_on(queue.ordered(), intent, pending))
+    }
+
+    /// As `use_on`, for a foreign kernel. The address has no offset.
+    pub(crate) fn expose_on(
+        &self,
+        queue: &Queue,
+        intent: Intent,
+        pending: &mut PendingTransfers<'a>,
+    ) -> Result<Option<Use<'a>>> {
+        self.locate(queue, intent, |region| {
+            Ok(Address { memory: region.handle_on(queue.ordered(), intent, pending)?, offset: 0 })
+        })
+    }
+
+    #[inline]
+    fn locate(
+        &self,
+        queue: &Queue,
+        intent: Intent,
+        find: impl FnOnce(&'a Region) -> Result<Address>,
+    ) -> Result<Option<Use<'a>>> {
+        match self.home {
+            Home::Buffer(region) => {
+                self.address.set(find(region)?);
+                Ok(Some(Use::Buffer(region, intent.access())))
+            }
+            Home::Borrowed(backend) => {
+                queue.backend().expect(backend, "borrowed memory").map(|()| None)
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Queues whose commands go into a graph: ours, or one that the application is capturing.
+
+use std::sync::Mutex;
+
+use super::{Queue, Recorder, Use};
+use crate::backend::{Handle, Placement, Program, Result, lock};
+use crate::memory::{Allocation, Reuse, allocate, lend_to_the_capture};
+
+/// The memory that captured launches use besides their arguments. Nothing tells when the application
+/// destroys a graph, so the context keeps it for good.
+type CaptureScratch = Mutex<Vec<Allocation>>;
+
+impl Queue {
+    /// Makes the graph that the queue's commands go into keep what the next command uses.
+    #[cold]
+    pub(super) fn add_uses_to_the_graph(&self, uses: &[Use<'_>]) -> Result<()> {
+        let buffers = uses.iter().filter(|it| matches!(it, Use::Buffer(..)));
+        match self.recorder() {
+            Some(recorder) => recorder.keep(uses),
+            None => lend_to_the_capture(self.ordered(), buffers.map(Use::tracked)),
+        }
+    }
+
+    /// The queue that makes new buffers for this one. A graph's are made once, and not by each replay.
+    pub(crate) fn creator(&self) -> Result<&Self> {
+        let creator = self.recorder().map_or(self, Recorder::parent);
+        creator.ordered().expect_running("create a buffer").map(|()| creator)
+    }
+
+    /// Memory for one captured launch alone, since graphs may be replayed side by side.
+    pub(crate) fn scratch_for_the_capture(&self, bytes: usize) -> Result<Handle> {
+        let (allocation, _) = allocate(self.ordered(), bytes, Placement::Device, Reuse::Idle)?;
+        let handle = allocation.handle;
+        lock(self.ordered().shared.extensions.get::<CaptureScratch>()).push(allocation);
+        Ok(handle)
+    }
+
+    pub(crate) fn prepare_for_capture(&self, program: &'static Program) -> Result<()> {
+        let context = self.context().native();
+        let needs_a_slot = program.ir.takes_fault_slot() && program.ir.prints.is_empty();
+        if needs_a_slot && self.ordered().is_exposed() && context.has_graphs() {
+            self.ordered().shared.captured.slot_for(program, context, self.device())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! What a recording queue has in place of a native one.
+
+use std::collections::HashMap;
+use std::mem;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use super::GraphStep;
+use crate::backend::{
+    Command, Errc, Error, Fence, Handle, QueueImpl, Result, Rows, Timestamp, lock,
+};
+use crate::command::kernel::Kernel;
+use crate::command::queue::{Queue, Use};
+use crate::memory::Region;
+use crate::order::{Access, OwnedCommand};
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    pub steps: Vec<GraphStep>,
+    pub buffers: Vec<(Region, Access)>,
+    /// Where each region is in `buffers`, by its buffer and its bytes.
+    positions: HashMap<(usize, Range<usize>), usize>,
+    pub kernels: Vec<Kernel>,
+}
+
+pub(crate) struct Recorder {
+    /// `None` once it has ended.
+    recording: Mutex<Option<Recording>>,
+    native: Arc<dyn QueueImpl>,
+    parent: Queue,
+}
+
+impl Recorder {
+    pub fn new(parent: &Queue) -> Arc<Self> {
+        let (recording, native) =
+            (Mutex::new(Some(Recording::default())), parent.ordered().native().clone());
+        Arc::new(Self { recording, native, parent: parent.clone() })
+    }
+
+    pub fn parent(&self) -> &Queue {
+        &self.parent
+    }
+
+    fn add(&self, add: impl FnOnce(&mut Recording)) -> Result<()> {
+        let mut recording = lock(&self.recording);
+        recording.as_mut().map(add).ok_or_else(|| {
+            let message = "this queue recorded a graph, and that has ended. Use it only inside the \
+                           closure that is given to `record`.";
+            Error::of(self.parent.backend(), Errc::Invalid, message)
+        })
+    }
+
+    /// Keeps what the next step uses.
+    pub fn keep(&self, uses: &[Use<'_>]) -> Result<()> {
+        self.add(|Recording { buffers, positions, kernels, .. }| {
+            for used in uses {
+                match *used {
+                    Use::Buffer(region, _) if region.bytes.is_empty() => {}
+                    Use::Buffer(region, access) => {
+                        let key = (region.buffer_id(), region.bytes.clone());
+                        let position = *positions.entry(key).or_insert(buffers.len());
+                        match buffers.get_mut(position) {
+                            Some(known) => known.1 = known.1.max(access),
+                            None => buffers.push((region.clone(), access)),
+                        }
+                    }
+                    Use::Kernel(kernel) => kernels.push(kernel.clone()),
+                    Use::Graph(_) => unreachable!("a recording queue replays nothing"),
+                }
+            }
+        })
+    }
+
+    pub fn push(&self, step: GraphStep) -> Result<()> {
+        // If it is refused, a closure in it must not be dropped under the lock.
+        let mut step = Some(step);
+        self.add(|recording| recording.steps.extend(step.take()))
+    }
+
+    pub fn end(&self) -> Recording {
+        mem::take(&mut *lock(&self.recording)).unwrap_or_default()
+    }
+}
+
+impl QueueImpl for Recorder {
+    fn handle(&self) -> Handle {
+        0
+    }
+
+    unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        self.push(GraphStep::Plain(OwnedCommand::new(command)))
+    }
+
+    fn record(&self, _: Option<Fence>) -> Result<Fence> {
+        unreachable!("a recording queue commits no command")
+    }
+
+    fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
+        unreachable!("a recording queue is not timed")
+    }
+
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn takes_rows(&self, rows: &Rows) -> bool {
+        self.native.takes_rows(rows)
+    }
+
+    fn max_fill_pattern(&self) -> usize {
+        self.native.max_fill_pattern()
+    }
+
+    fn may_drop_in_use(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,241 @@
+//! A launch of a Rust kernel, from its untyped arguments to a [`Launch`] in the driver's queue.
+//!
+//! Every check comes before the submission, so a launch that is refused leaves nothing in flight. Unless
+//! it is the kernel's first or its buffers must move, a launch allocates nothing and takes one lock.
+
+mod atomics;
+mod recorded;
+mod shape;
+mod words;
+
+use arrayvec::ArrayVec;
+use atomics::AtomicCopies;
+pub(crate) use recorded::RecordedLaunch;
+use shape::{Objection, Shape};
+pub(crate) use shape::{expect_local_memory, group_size};
+use sycl_compiler::ir::FAULT_FLAG_BYTES;
+use sycl_compiler::syntax::{set_name, without_modules};
+use sycl_compiler::{KernelInfo, ParamKind};
+use sycl_kernel::entry::{Entry, MAX_PARAMS};
+use words::Words;
+
+use super::{Erased, GraphStep, Queue, Source, Use};
+use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
+use crate::fault::FaultSlot;
+use crate::memory::{Intent, PendingTransfers, has_made_room};
+use crate::order::{Access, Event, Mode, Submission};
+use crate::program::{Built, program_of};
+use crate::release::PostponedCallbacks;
+
+/// Room for a use of each parameter, of each copy for atomics, and of a reduction's partial results.
+type Uses<'a> = ArrayVec<Use<'a>, { 2 * MAX_PARAMS + 1 }>;
+
+/// A launch that has passed every check.
+struct Checked<'a> {
+    program: &'static Program,
+    built: &'a Built,
+    pass: Pass,
+    /// The number of work-groups, which is zero for an empty range.
+    groups: usize,
+    group_size: usize,
+}
+
+impl<'a> Checked<'a> {
+    /// The command for the driver. It appends the fault slot's words to the arguments.
+    #[inline]
+    fn command(&self, words: &'a mut Words<'_>, slot: Option<FaultSlot<'a>>) -> Command<'a> {
+        let Self { built, pass, groups, group_size, .. } = *self;
+        let kernel = &*built.kernel;
+        slot.iter().for_each(|slot| words.add_slot(slot));
+        let fault_slot = slot.and_then(|slot| Some((slot.page?, slot.index)));
+        let (local_bytes, words) = (words.local_bytes, &**words.list);
+        Command::Launch(Launch { kernel, pass, groups, group_size, local_bytes, words, fault_slot })
+    }
+}
+
+/// The local memory that goes before the kernel's `Local` arguments.
+#[inline]
+pub(crate) fn own_local_bytes(program: &Program, group_size: usize) -> usize {
+    let scratch = if program.ir.has_scratch { 8 * group_size } else { 0 };
+    if program.ir.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 }
+}
+
+impl Queue {
+    pub(crate) fn launch_entry(
+        &self,
+        entry: &'static Entry,
+        extents: &[usize],
+        group: Option<&[usize]>,
+        arguments: &[Erased<'_>],
+    ) -> Result<Event> {
+        let (info, device) = (entry.info(), self.device());
+        let refuse = |objection| self.cannot_launch(info, objection);
+        let shape = Shape::new(info, extents, group).map_err(refuse)?;
+        let (has_view, backend) = (arguments.iter().any(Erased::is_view), self.backend());
+        let is_pitched = has_view
+            || !self.context().has_pointers() && arguments.iter().any(Erased::has_an_offset);
+        let program = program_of(backend, entry, is_pitched)?;
+        let built @ Built { tiling, .. } = self.built(program)?;
+        if program.takes_objects {
+            expect_objects_in_sets(program, arguments).map_err(refuse)?;
+        }
+        let (pass, (groups, group_size)) = match (shape.group, shape.items) {
+            (Some(_), 0) => (Pass::Groups, (0, program.ir.group_size.unwrap_or(1))),
+            (Some(group), items) => {
+                let size = group_size(extents, group, tiling.max_group_size).map_err(refuse)?;
+                (Pass::Groups, (items / size, size))
+            }
+            (None, items) => (Pass::Items(items), tiling.cover(items)),
+        };
+        // `copies` is declared before `uses`, which borrows it.
+        let copies;
+        let (mut uses, mut pending) = (Uses::new(), PendingTransfers::default());
+        self.add_uses(program, arguments, (&mut uses, &mut pending))?;
+        copies = AtomicCopies::new(self, info, arguments)?;
+        uses.extend(copies.uses());
+        let local_bytes = own_local_bytes(program, group_size);
+        let mut list = ArrayVec::new();
+        let words = &mut Words { list: &mut list, local_bytes, lacked_a_slot: false };
+        words
+            .add(info, arguments, &shape, [is_pitched || tiling.runs_on_host, has_view])
+            .map_err(refuse)?;
+        expect_local_memory(words.local_bytes as u64, device.local_mem_size()).map_err(refuse)?;
+
+        let launch = Checked { program, built, pass, groups, group_size };
+        let launched = match program.reducers {
+            0 => self.submit(info.name(), &uses, pending, |it| {
+                copies.around(it, |it| self.enqueue(it, &launch, words))
+            }),
+            _ => self.launch_reduction(launch, words, (&uses, &copies), pending),
+        };
+        match launched {
+            // Fault pages are allocated under the queue's lock, where dropped objects cannot be freed.
+            // So they are freed here, and the launch starts again.
+            Err(error) if words.lacked_a_slot && has_made_room(device, &error) => {
+                copies.restore_arguments();
+                self.launch_entry(entry, extents, group, arguments)
+            }
+            launched => launched,
+        }
+    }
+
+    #[inline]
+    fn add_uses<'a>(
+        &self,
+        program: &Program,
+        arguments: &[Erased<'a>],
+        (uses, pending): (&mut Uses<'a>, &mut PendingTransfers<'a>),
+    ) -> Result<()> {
+        let params = program.info.params().iter().zip(&program.pure_outputs);
+        for ((param, &is_pure_output), argument) in params.zip(arguments) {
+            let (memory, intent) = match (&argument.0, param.kind()) {
+                (Source::Value(_) | Source::Local { .. }, _) => continue,
+                (Source::Objects(memory, _, context), _) => {
+                    self.context()
+                        .expect(context, format_args!("the objects for `{}`", param.name()))?;
+                    (memory, Intent::Read)
+                }
+                (
+                    Source::Memory(it) | Source::View(it, _),
+                    ParamKind::Element | ParamKind::Slice,
+                ) => (it, Intent::Read),
+                (Source::Memory(it), _) if is_pure_output => (it, Intent::Replace),
+                (Source::Memory(it) | Source::View(it, _) | Source::Overwritten(it), _) => {
+                    (it, Intent::Update)
+                }
+            };
+            if let Some(used) = memory.use_on(self, intent, pending)? {
+                uses.push(used);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the launch a fault slot if it needs one, and hands it to the driver or the recorder.
+    #[inline(always)]
+    fn enqueue(
+        &self,
+        submission: &mut Submission<'_>,
+        launch: &Checked<'_>,
+        words: &mut Words<'_>,
+    ) -> Result<()> {
+        let Checked { program, built, groups, .. } = *launch;
+        if groups == 0 {
+            return Ok(());
+        } else if let Some(recorder) = self.recorder() {
+            return recorder.push(GraphStep::Launch(RecordedLaunch::new(launch, words)));
+        }
+        let (deferred, is_host) = (submission.deferred, built.tiling.runs_on_host);
+        let mut slot = None;
+        if is_host || program.ir.takes_fault_slot() {
+            let needs_log = !is_host && !program.ir.prints.is_empty();
+            let found = submission.fault_slot(program, needs_log);
+            slot = Some(found.inspect_err(|_| words.lacked_a_slot = launch.pass != Pass::Combine)?);
+        }
+        // SAFETY: `bind` matched the types, the lengths are checked, `submit` orders
+        // and retains the buffers, and the context retains the kernel.
+        unsafe { deferred.enqueue(launch.command(words, slot)) }
+    }
+
+    /// Each group leaves a partial result, and a second launch combines them in a fixed order.
+    #[inline(never)]
+    fn launch_reduction(
+        &self,
+        launch: Checked<'_>,
+        words: &mut Words<'_>,
+        (uses, copies): (&[Use<'_>], &AtomicCopies<'_>),
+        pending: PendingTransfers<'_>,
+    ) -> Result<Event> {
+        let len = launch.groups.saturating_mul(launch.program.reducers).max(1);
+        let _postponed = PostponedCallbacks::begin();
+        let mut own = lock(self.partial_results());
+        let (partials, region) = match (self.ordered().mode()?, &mut *own) {
+            (Mode::Captured, _) => (self.scratch_for_the_capture(len.saturating_mul(8))?, None),
+            (_, own) => {
+                let region = match own {
+                    Some(enough) if enough.len >= len => &*enough,
+                    other => other.insert(self.zeroed_region(len, 8, Placement::Device)?),
+                };
+                (region.home_address().memory, Some(Use::Buffer(region, Access::Write)))
+            }
+        };
+        let uses = Uses::from_iter(uses.iter().copied().chain(region));
+        words.push([partials, launch.groups]);
+        let common = words.list.len();
+        self.submit(launch.program.info.name(), &uses, pending, |submission| {
+            words.push([0]);
+            copies.around(submission, |it| self.enqueue(it, &launch, words))?;
+            words.list.truncate(common);
+            words.push([1]);
+            let second = Checked { pass: Pass::Combine, groups: 1, ..launch };
+            // After an error nothing may be in flight, since nothing would keep its buffers.
+            self.enqueue(submission, &second, words)
+                .inspect_err(|_| drop(submission.deferred.finish()))
+        })
+    }
+
+    #[cold]
+    pub(crate) fn cannot_launch(&self, info: &KernelInfo, (code, why): Objection) -> Error {
+        Error::cannot_launch(self.backend(), info.short_name(), code, why)
+    }
+}
+
+/// Refuses an object whose type is outside the sets that the kernel makes indirect calls to. The kernel
+/// has no code for such a type, and would mistake it for another.
+fn expect_objects_in_sets(program: &Program, arguments: &[Erased<'_>]) -> Result<(), Objection> {
+    for (param, argument) in program.info.params().iter().zip(arguments) {
+        if let Source::Objects(_, types, _) = argument.0
+            && let Some(stranger) = types.iter().find(|ty| !ty.is_in(&program.sets))
+        {
+            let why = format!(
+                "`{}` holds a `{}`, whose impl is in {}. Let the kernel assume indirect calls to \
+                 that set, or leave the object out.",
+                param.name(),
+                without_modules(stranger.this.name),
+                set_name(stranger.set)
+            );
+            return Err((Errc::KernelArgument, why));
+        }
+    }
+    Ok(())
+}

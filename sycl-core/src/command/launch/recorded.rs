@@ -1,0 +1,68 @@
+//! A launch in a graph, which is checked once and enqueued later.
+
+use super::{Checked, Words};
+use crate::backend::{Pass, Program, QueueImpl, Result, Word};
+use crate::command::queue::Queue;
+use crate::fault::GraphFaultSlots;
+use crate::order::Submission;
+
+pub(crate) struct RecordedLaunch {
+    program: &'static Program,
+    pass: Pass,
+    groups: usize,
+    group_size: usize,
+    /// The kernel's arguments, without those for the fault slot, which each replay adds.
+    words: Vec<Word>,
+    local_bytes: usize,
+}
+
+impl RecordedLaunch {
+    pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
+        let Checked { program, pass, groups, group_size, .. } = *launch;
+        let (local_bytes, words) = (words.local_bytes, words.list.to_vec());
+        Self { program, pass, groups, group_size, words, local_bytes }
+    }
+
+    pub fn prints(&self) -> bool {
+        !self.program.ir.prints.is_empty()
+    }
+
+    fn restore(
+        &self,
+        queue: &Queue,
+        enqueue: impl FnOnce(&Checked<'_>, &mut Words<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
+        let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
+        enqueue(
+            &launch,
+            &mut Words {
+                list: &mut words.iter().copied().collect(),
+                local_bytes,
+                lacked_a_slot: false,
+            },
+        )
+    }
+
+    /// # Safety
+    /// The queue is of the device and context that recorded the launch, and the submission uses its buffers.
+    pub unsafe fn replay(&self, queue: &Queue, submission: &mut Submission<'_>) -> Result<()> {
+        self.restore(queue, |launch, words| queue.enqueue(submission, launch, words))
+    }
+
+    /// Puts the launch, whose kernel does not print, in the graph that `native` is capturing.
+    ///
+    /// # Safety
+    /// Each replay of that graph meets the conditions of `replay`, and the `slots` outlive them all.
+    pub unsafe fn capture(
+        &self,
+        queue: &Queue,
+        native: &dyn QueueImpl,
+        slots: &mut GraphFaultSlots,
+    ) -> Result<()> {
+        let slot = || slots.slot_for(self.program, queue.context().native(), queue.device());
+        let slot = self.program.ir.takes_fault_slot().then(slot).transpose()?;
+        // SAFETY: the caller's promise.
+        self.restore(queue, |launch, words| unsafe { native.enqueue(launch.command(words, slot)) })
+    }
+}

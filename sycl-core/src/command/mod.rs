@@ -1,0 +1,20 @@
+mod argument;
+mod capture;
+mod copies;
+pub(crate) mod fill;
+mod graph;
+mod kernel;
+mod launch;
+mod queue;
+mod task;
+
+pub use argument::{Erased, ErasedList, MemoryArgument};
+pub(crate) use argument::{Source, Window};
+pub(crate) use graph::{Executable, GraphStep, Recorder, Recording};
+pub use kernel::Kernel;
+pub(crate) use kernel::LoadedKernel;
+pub(crate) use launch::{RecordedLaunch, expect_local_memory, group_size, own_local_bytes};
+pub use queue::Queue;
+pub(crate) use queue::Use;
+pub use task::{BufferAccess, TaskSegments};
+pub(crate) use task::{NativeWork, caught};

@@ -1,0 +1,134 @@
+//! A queue as commands see it, and the `submit` that they all go through.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use super::{Kernel, Recorder};
+use crate::backend::{Backend, Program, Result, fork};
+use crate::context::Context;
+use crate::device::Device;
+use crate::memory::{PendingTransfers, Region};
+use crate::order::{Access, Event, Mode, OrderedQueue, Submission, TrackedUse, UsageTracker};
+use crate::program::{Built, KernelTable};
+
+/// Runs commands on one device, in order. It is exactly one native queue.
+///
+/// A command reaches the driver inside the call that submits it, unless it is
+/// [held back](Queue::flush), and that call does not wait. Use
+/// several queues for overlap: commands that conflict on a buffer still run in submission order.
+///
+/// Dropping the last clone waits for the queue's commands, unless the queue was imported.
+#[derive(Clone)]
+pub struct Queue(Arc<Inner>);
+
+// The fields drop in this order: the kernels go before `ordered` lets go of their context.
+struct Inner {
+    /// The kernels that are built for this device and context, which all of their queues share.
+    kernels: Arc<KernelTable>,
+    ordered: OrderedQueue,
+    /// The memory in which a reduction's first launch leaves the groups' results for its second.
+    partial_results: Mutex<Option<Region>>,
+    /// What stands in for the native queue, if this queue only records a graph.
+    recorder: Option<Arc<Recorder>>,
+}
+
+compare_by_identity!(Queue, |queue| &*queue.0);
+
+/// Something that a command uses. It decides what the command waits for, and outlives the command.
+#[derive(Clone, Copy)]
+pub(crate) enum Use<'a> {
+    Buffer(&'a Region, Access),
+    Kernel(&'a Kernel),
+    /// A graph's tracker. A replay counts as a write, so that one runs at a time.
+    Graph(&'a UsageTracker),
+}
+
+impl<'a> Use<'a> {
+    #[inline]
+    pub fn tracked(&self) -> TrackedUse<'a> {
+        match *self {
+            Self::Buffer(region, access) => region.tracked(access),
+            Self::Kernel(kernel) => kernel.0.usage.use_object(Access::Read),
+            Self::Graph(usage) => usage.use_object(Access::Write),
+        }
+    }
+}
+
+impl Queue {
+    pub(crate) fn wrap(ordered: OrderedQueue, recorder: Option<Arc<Recorder>>) -> Self {
+        let kernels = ordered.shared.extensions.get::<Arc<KernelTable>>().clone();
+        Self(Arc::new(Inner { kernels, ordered, partial_results: Mutex::new(None), recorder }))
+    }
+
+    /// The driver API.
+    pub fn backend(&self) -> Backend {
+        self.0.ordered.backend()
+    }
+
+    /// The device that runs the commands.
+    pub fn device(&self) -> &Device {
+        self.0.ordered.device()
+    }
+
+    /// The context that its commands run in.
+    pub fn context(&self) -> &Context {
+        self.0.ordered.context()
+    }
+
+    #[inline]
+    pub(crate) fn ordered(&self) -> &OrderedQueue {
+        &self.0.ordered
+    }
+
+    #[inline]
+    pub(crate) fn recorder(&self) -> Option<&Recorder> {
+        self.0.recorder.as_deref()
+    }
+
+    pub(crate) fn partial_results(&self) -> &Mutex<Option<Region>> {
+        &self.0.partial_results
+    }
+
+    /// The kernel for this device and context, which the first call builds.
+    #[inline]
+    pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {
+        self.0.kernels.built(self.context(), self.device(), program)
+    }
+
+    /// As [`PendingTransfers::submit`], unless the queue is recording or being captured. Then `enqueue`
+    /// puts the command into that graph, and the event is of a command that has not run.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        name: &str,
+        uses: &[Use<'_>],
+        pending: PendingTransfers<'_>,
+        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        if self.ordered().mode()? == Mode::Running {
+            return pending.submit(self.ordered(), name, uses.iter().map(Use::tracked), enqueue);
+        }
+        self.add_uses_to_the_graph(uses)?;
+        let mut submission = Submission::begin(self.ordered())?;
+        submission.is_captured = self.recorder().is_none();
+        enqueue(&mut submission).map(|()| Event::not_run(self.context()))
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        fork::leak_in_child(&self.0);
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Queue({}: {:#x} on {})",
+            self.backend(),
+            self.ordered().native().handle(),
+            self.device().name()
+        )
+    }
+}

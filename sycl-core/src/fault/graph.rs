@@ -1,0 +1,124 @@
+//! Where the launches in a driver's graph report faults. Their arguments are fixed, so each kernel
+//! keeps one slot, which the host reads even while later replays run.
+
+use std::ptr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{FaultSlot, describe};
+use crate::backend::{ContextImpl, Error, FAULT_SLOTS, FaultPage, Program, Result, lock};
+use crate::device::Device;
+
+#[derive(Default)]
+pub(crate) struct GraphFaultSlots {
+    pages: Vec<Box<dyn FaultPage>>,
+    /// One for each slot in use.
+    programs: Vec<&'static Program>,
+}
+
+impl GraphFaultSlots {
+    pub fn slot_for(
+        &mut self,
+        program: &'static Program,
+        context: &dyn ContextImpl,
+        device: &Device,
+    ) -> Result<FaultSlot<'static>> {
+        let known = self.programs.iter().position(|&it| ptr::eq(it, program));
+        let number = known.unwrap_or(self.programs.len());
+        if number == self.pages.len() * FAULT_SLOTS {
+            self.pages.push(context.create_fault_page(device.hal())?);
+        }
+        self.programs.extend(known.is_none().then_some(program));
+        let codes = self.pages[number / FAULT_SLOTS].handle();
+        Ok(FaultSlot { page: None, codes, index: number % FAULT_SLOTS, log: None })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty()
+    }
+
+    /// Empties the slots, and returns the error of each kernel that has faulted.
+    pub fn collect(&mut self, device: &Device) -> Vec<Error> {
+        let mut errors = Vec::new();
+        for (page, programs) in self.pages.iter_mut().zip(self.programs.chunks(FAULT_SLOTS)) {
+            match page.collect(programs.len()) {
+                Ok(faults) => errors.extend(
+                    faults.into_iter().map(|(slot, fault)| describe(fault, programs[slot], device)),
+                ),
+                Err(error) => errors.push(error),
+            }
+        }
+        errors
+    }
+}
+
+/// The replays of one graph, numbered from 1.
+pub(crate) struct ReplayFaults(Mutex<State>);
+
+struct State {
+    slots: GraphFaultSlots,
+    started: u64,
+    /// Each fault with the last replay that can have caused it.
+    faults: Vec<(u64, Error)>,
+}
+
+impl ReplayFaults {
+    pub fn new(slots: GraphFaultSlots) -> Self {
+        Self(Mutex::new(State { slots, started: 0, faults: Vec::new() }))
+    }
+
+    /// Numbers a replay that is about to reach the driver.
+    pub fn start(&self) -> u64 {
+        let mut state = lock(&self.0);
+        state.started += 1;
+        state.started
+    }
+
+    /// The error of a replay that has finished. A slot does not tell which one faulted, so all that
+    /// may have share the error.
+    pub fn error_of(&self, replay: u64, device: &Device) -> Option<Error> {
+        let state = &mut *lock(&self.0);
+        if let Some(error) = state.slots.collect(device).into_iter().next() {
+            state.faults.push((state.started, error));
+        }
+        let suspect = state.faults.partition_point(|fault| fault.0 < replay);
+        state.faults.get(suspect).map(|fault| fault.1.clone())
+    }
+}
+
+/// What the launches in the application's graphs need. Nothing tells when those graphs go, so it is
+/// kept as long as the context.
+#[derive(Default)]
+pub(crate) struct CapturedFaults {
+    has_slots: AtomicBool,
+    /// With the faults that have been read and not reported.
+    slots: Mutex<(GraphFaultSlots, Vec<Error>)>,
+}
+
+impl CapturedFaults {
+    pub fn slot_for(
+        &self,
+        program: &'static Program,
+        context: &dyn ContextImpl,
+        device: &Device,
+    ) -> Result<FaultSlot<'static>> {
+        if !program.ir.prints.is_empty() {
+            let action = format!("launch kernel `{}`, which prints,", program.info.short_name());
+            return Err(Error::while_capturing(device.backend(), &action));
+        }
+        self.has_slots.store(true, Ordering::Relaxed);
+        lock(&self.slots).0.slot_for(program, context, device)
+    }
+
+    /// A fault in any replay so far, once.
+    pub fn report_next(&self, device: &Device) -> Result<()> {
+        if !self.has_slots.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        let (slots, errors) = &mut *lock(&self.slots);
+        if errors.is_empty() {
+            errors.extend(slots.collect(device).into_iter().rev());
+        }
+        errors.pop().map_or(Ok(()), Err)
+    }
+}

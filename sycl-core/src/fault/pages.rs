@@ -1,0 +1,169 @@
+//! Gives each launch that can fault a slot to report in, and reads the slots afterwards.
+//!
+//! A page is read only when every launch on it has finished, because OpenCL cannot read memory that
+//! a running kernel may write. So whatever the host can wait for seals the open page.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use super::{Failures, PrintLog, ReplayFaults};
+use crate::backend::{
+    ContextImpl, Errc, Error, FAULT_SLOTS, Fault, FaultPage, Handle, Program, QueueImpl, Result,
+    lock,
+};
+use crate::device::Device;
+
+pub(super) struct Page {
+    memory: Box<dyn FaultPage>,
+    /// What its launches print, once one of them can.
+    log: Option<PrintLog>,
+    /// The serial and the kernel of each slot in use.
+    launches: Vec<(u64, &'static Program)>,
+}
+
+/// Where one launch reports.
+pub(crate) struct FaultSlot<'a> {
+    /// `None` in a driver's graph.
+    pub page: Option<&'a dyn FaultPage>,
+    pub codes: Handle,
+    pub index: usize,
+    pub log: Option<Handle>,
+}
+
+/// Empty pages. They are slow to allocate, so a context keeps them.
+#[derive(Default)]
+pub(crate) struct FaultPagePool(Mutex<Vec<Page>>);
+
+impl FaultPagePool {
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+}
+
+/// One queue's pages.
+#[derive(Default)]
+pub(crate) struct QueueFaults {
+    sealed: VecDeque<Page>,
+    open: Option<Page>,
+    /// Each with its serial and its number.
+    replays: VecDeque<(u64, u64, Arc<ReplayFaults>)>,
+}
+
+impl QueueFaults {
+    pub fn has_open_page(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.open.as_ref().is_some_and(|page| page.launches.len() == FAULT_SLOTS)
+    }
+
+    /// Whether the open page has a launch of this command.
+    pub fn has_launch_of(&self, serial: u64) -> bool {
+        self.open.as_ref().and_then(|page| page.launches.last()).is_some_and(|it| it.0 == serial)
+    }
+
+    /// The slot for the next launch. [`QueueFaults::commit`] takes it. The open page must not be full.
+    pub fn next_slot(
+        &mut self,
+        pool: &FaultPagePool,
+        context: &dyn ContextImpl,
+        device: &Device,
+        needs_log: bool,
+    ) -> Result<FaultSlot<'_>> {
+        let page = match self.open.take().or_else(|| lock(&pool.0).pop()) {
+            Some(page) => page,
+            None => Page {
+                memory: context.create_fault_page(device.hal())?,
+                log: None,
+                launches: Vec::new(),
+            },
+        };
+        let page = self.open.insert(page);
+        if needs_log && page.log.is_none() {
+            page.log = Some(PrintLog::new(context, device)?);
+        }
+        let log = page.log.as_ref().filter(|_| needs_log).map(PrintLog::handle);
+        let (memory, index) = (&*page.memory, page.launches.len());
+        Ok(FaultSlot { page: Some(memory), codes: memory.handle(), index, log })
+    }
+
+    pub fn commit(&mut self, serial: u64, program: &'static Program) {
+        if let Some(page) = &mut self.open {
+            page.launches.push((serial, program));
+        }
+    }
+
+    /// Notes that command `serial` replays a driver's graph.
+    pub fn add_replay(&mut self, serial: u64, replay: u64, graph: &Arc<ReplayFaults>) {
+        self.replays.push_back((serial, replay, graph.clone()));
+    }
+
+    /// As `seal`, for a queue that is about to be fenced or finished.
+    pub fn seal_on(&mut self, queue: Option<&dyn QueueImpl>) {
+        if let Some((page, queue)) = self.open.as_mut().zip(queue) {
+            page.memory.prefetch(queue);
+        }
+        self.seal();
+    }
+
+    pub fn seal(&mut self) {
+        self.sealed.extend(self.open.take());
+    }
+
+    /// Reads the sealed pages whose launches are all at or before `completed`.
+    pub fn collect(
+        &mut self,
+        completed: u64,
+        device: &Device,
+        pool: &FaultPagePool,
+        into: &mut Failures,
+    ) {
+        while let Some((serial, replay, graph)) = self.replays.pop_front_if(|it| it.0 <= completed)
+        {
+            graph.error_of(replay, device).into_iter().for_each(|error| into.push(serial, error));
+        }
+        let finished =
+            |page: &mut Page| page.launches.last().is_none_or(|last| last.0 <= completed);
+        while let Some(mut page) = self.sealed.pop_front_if(finished) {
+            let printed = page.log.as_ref().map_or(Ok(()), |log| log.print(&page.launches));
+            match printed.and_then(|()| page.memory.collect(page.launches.len())) {
+                Ok(faults) => {
+                    for (slot, fault) in faults {
+                        let (serial, program) = page.launches[slot];
+                        into.push(serial, describe(fault, program, device));
+                    }
+                    page.launches.clear();
+                    lock(&pool.0).push(page);
+                }
+                // Nothing is known of these launches, so none may pass for a success.
+                Err(error) => {
+                    page.launches.iter().for_each(|launch| into.push(launch.0, error.clone()))
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn describe(fault: Fault, program: &Program, device: &Device) -> Error {
+    let info = &program.info;
+    let (message, source) = match fault {
+        Fault::Panic { message, source } => (message, source),
+        Fault::Code(code) => match program.ir.faults.get(code as usize - 1) {
+            Some(site) => {
+                (site.message.to_string(), Some((site.source.file.into(), site.source.line)))
+            }
+            None => ("a stray write damaged its fault report".into(), None),
+        },
+    };
+    let place = match source {
+        Some((file, line)) => format!("at {file}:{line}"),
+        None => format!("in {}", info.file()),
+    };
+    let message = format!(
+        "kernel `{}` faulted {place}: {message}. \
+         The buffers that it writes are incomplete; the queue is still usable.",
+        info.short_name()
+    );
+    Error::of(device.backend(), Errc::Kernel, message)
+}

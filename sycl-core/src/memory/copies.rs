@@ -1,0 +1,296 @@
+//! A buffer's copies in other contexts than its own.
+//!
+//! For each byte one copy, the *primary*, has the last write. Another gets the byte from it when a
+//! command first needs that, and serves readers until the next write. Foreign code may write bytes
+//! that are lent at any time, so those have no copies: each command gets a temporary one.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+
+use super::{
+    Allocation, Intent, Outcome, PendingTransfers, Region, Reuse, Segment, Segments, Storage,
+    allocate, first_error,
+};
+use crate::backend::{Placement, Result, lock};
+use crate::context::Context;
+use crate::order::{Access, OrderedQueue, RangeMap, SyncPoint};
+use crate::release::PostponedCallbacks;
+
+/// Copies are numbered from 1, and this is the buffer's own memory.
+const HOME: usize = 0;
+
+/// Finished transfers are forgotten when there are this many runs, or twice as many as were left last
+/// time.
+const RUNS_BEFORE_TIDYING: usize = 32;
+
+pub(super) struct Copies {
+    others: Vec<(Allocation, Context)>,
+    primaries: RangeMap<usize>,
+    /// By copy. Each has runs of its own, so that one which is current all over is a single run, however
+    /// scattered the last writes are.
+    states: Vec<RangeMap<State>>,
+    tidy_at: usize,
+}
+
+/// What a copy has of some bytes.
+#[derive(Clone)]
+enum State {
+    Stale,
+    /// With the transfer that makes it current, until that has succeeded.
+    Arriving(SyncPoint, Outcome),
+    Current,
+}
+
+impl State {
+    fn transfer(&self) -> Option<(&SyncPoint, &Outcome)> {
+        if let Self::Arriving(point, outcome) = self { Some((point, outcome)) } else { None }
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stale, Self::Stale) | (Self::Current, Self::Current) => true,
+            (Self::Arriving(own, _), Self::Arriving(other, _)) => own == other,
+            _ => false,
+        }
+    }
+}
+
+impl Copies {
+    fn new(len: usize) -> Self {
+        let (primaries, states) =
+            (RangeMap::new(len, HOME), vec![RangeMap::new(len, State::Current)]);
+        Self { others: Vec::new(), primaries, states, tidy_at: RUNS_BEFORE_TIDYING }
+    }
+
+    fn number_of(&self, context: &Context, home: &Context) -> Option<usize> {
+        let others = self.others.iter().map(|other| &other.1);
+        [home].into_iter().chain(others).position(|it| it == context)
+    }
+
+    fn transfers(
+        &self,
+        copy: usize,
+        bytes: &Range<usize>,
+    ) -> impl Iterator<Item = (&SyncPoint, &Outcome)> {
+        self.states[copy].within(bytes).filter_map(|run| run.1.transfer())
+    }
+
+    /// Makes `copy` the only one that has these bytes.
+    fn note_write(&mut self, bytes: &Range<usize>, copy: usize) {
+        self.primaries.update(bytes, |primary| *primary = copy);
+        for (number, states) in self.states.iter_mut().enumerate() {
+            let state = if number == copy { State::Current } else { State::Stale };
+            states.update(bytes, |it| *it = state.clone());
+        }
+    }
+
+    /// Forgets the transfers of these bytes to `copy` that have succeeded, and now and then all others.
+    fn tidy(&mut self, copy: usize, bytes: &Range<usize>, all: &Range<usize>) {
+        let is_due = self.states[copy].count() >= self.tidy_at;
+        let bytes = if is_due { all } else { bytes };
+        // Asking the driver is worth its cost only if many transfers would be walked again.
+        let mut may_ask = self.transfers(copy, bytes).nth(RUNS_BEFORE_TIDYING).is_some();
+        self.states[copy].update(bytes, |state| {
+            let State::Arriving(SyncPoint { timeline, serial }, error) = state else { return };
+            may_ask = may_ask && timeline.poll(*serial).unwrap_or(false);
+            if timeline.has_completed(*serial) && error.get().is_none() {
+                *state = State::Current;
+            }
+        });
+        if is_due {
+            let most = self.states.iter().map(RangeMap::count).max().unwrap_or(0);
+            self.tidy_at = RUNS_BEFORE_TIDYING.max(2 * most);
+        }
+    }
+}
+
+impl Region {
+    fn segment_in(&self, copies: &Copies, copy: usize, bytes: Range<usize>) -> Segment {
+        let (allocation, context) = match copy.checked_sub(1).map(|other| &copies.others[other]) {
+            Some((allocation, context)) => (allocation, context),
+            None => (self.storage.home.as_ref().expect("it has bytes"), self.context()),
+        };
+        Segment { memory: allocation.memory.clone(), bytes, context: context.clone() }
+    }
+
+    /// Where the host finds the last writes.
+    pub(super) fn primaries(&self) -> Segments {
+        Segments(match &*lock(&self.storage.copies) {
+            Some(copies) => {
+                let runs = copies.primaries.within(&self.bytes);
+                runs.map(|(bytes, &primary)| self.segment_in(copies, primary, bytes)).collect()
+            }
+            None => self.home().into_iter().collect(),
+        })
+    }
+
+    /// Notes a write to this copy that is ordered after every earlier use.
+    pub(super) fn note_write(&self, copy: usize) {
+        if let Some(copies) = &mut *lock(&self.storage.copies) {
+            copies.note_write(&self.bytes, copy);
+        }
+    }
+
+    /// As `note_write`, for a write to the primaries.
+    pub(super) fn outdate_copies(&self) {
+        if let Some(copies) = &mut *lock(&self.storage.copies) {
+            let primaries = copies.primaries.within(&self.bytes).map(|(bytes, &it)| (bytes, it));
+            for (bytes, primary) in Vec::from_iter(primaries) {
+                copies.note_write(&bytes, primary);
+            }
+        }
+    }
+
+    /// Whether the buffer's own memory has the last writes.
+    pub(crate) fn is_at_home(&self) -> bool {
+        let copies = lock(&self.storage.copies);
+        copies.iter().flat_map(|it| it.primaries.within(&self.bytes)).all(|run| *run.1 == HOME)
+    }
+
+    /// The errors of the transfers that failed to bring the bytes to this context.
+    fn failed_transfers(&self, context: &Context) -> Result<()> {
+        let Some(copies) = &*lock(&self.storage.copies) else { return Ok(()) };
+        let Some(copy) = copies.number_of(context, self.context()) else { return Ok(()) };
+        first_error(&Vec::from_iter(copies.transfers(copy, &self.bytes).map(|it| it.1.clone())))
+    }
+
+    /// The region has bytes, and is not blank.
+    pub(super) fn segment_among_copies<'a>(
+        &'a self,
+        queue: &OrderedQueue,
+        intent: Intent,
+        pending: &mut PendingTransfers<'a>,
+    ) -> Result<Segment> {
+        let (context, storage) = (queue.context(), &*self.storage);
+        let is_home = context == self.context();
+        if let Some(home) =
+            self.home().filter(|_| is_home && !storage.has_copies.load(Ordering::Relaxed))
+        {
+            return Ok(home);
+        }
+        // Commands may still be using a copy that failed to arrive, so it is not filled again.
+        // Nor can parts share a copy that the driver moves whole.
+        let cannot_share = || {
+            self.usage().is_lent(&self.bytes)
+                || !self.is_whole() && context.native().moves_whole_allocations()
+        };
+        if self.failed_transfers(context).is_err() || !is_home && cannot_share() {
+            return self.temporary_segment(queue, intent, pending);
+        }
+        // Allocating can take long, so it comes before the lock.
+        let number = |copies: &Copies| copies.number_of(context, self.context());
+        let has_one = is_home || lock(&storage.copies).as_ref().and_then(number).is_some();
+        let allocate = || allocate(queue, storage.bytes, Placement::Device, Reuse::Idle);
+        let new = (!has_one).then(allocate).transpose()?;
+        let _postponed = PostponedCallbacks::begin();
+        let mut copies = lock(&storage.copies);
+        let copies = copies.get_or_insert_with(|| {
+            storage.has_copies.store(true, Ordering::Relaxed);
+            Copies::new(storage.bytes)
+        });
+        let copy = number(copies).unwrap_or_else(|| {
+            copies.others.extend(new.map(|new| (new.0, context.clone())));
+            copies.states.push(RangeMap::new(storage.bytes, State::Stale));
+            copies.others.len()
+        });
+        if intent != Intent::Replace {
+            self.fetch_missing(copies, copy, queue, pending)?;
+        }
+        pending.transfers().written.extend((intent != Intent::Read).then_some((self, Some(copy))));
+        Ok(self.segment_in(copies, copy, self.bytes.clone()))
+    }
+
+    /// Orders `queue` after the transfers that make this copy current, and starts any that it lacks.
+    fn fetch_missing(
+        &self,
+        copies: &mut Copies,
+        copy: usize,
+        queue: &OrderedQueue,
+        pending: &mut PendingTransfers<'_>,
+    ) -> Result<()> {
+        copies.tidy(copy, &self.bytes, &self.storage.all());
+        let stale = copies.states[copy].within(&self.bytes).filter(|run| *run.1 == State::Stale);
+        let missing = stale.flat_map(|(bytes, _)| copies.primaries.within(&bytes));
+        for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, &primary)| (bytes, primary))) {
+            let [from, to] = [primary, copy].map(|it| self.segment_in(copies, it, bytes.clone()));
+            let (point, outcome) = self.transfer(queue, bytes.clone(), from, to)?;
+            let arriving = State::Arriving(point, outcome);
+            copies.states[copy].update(&bytes, |state| *state = arriving.clone());
+        }
+        let transfers = copies.transfers(copy, &self.bytes);
+        let (points, outcomes): (_, Vec<_>) =
+            transfers.map(|it| (it.0.clone(), it.1.clone())).unzip();
+        pending.transfers().needed.extend(outcomes);
+        queue.follow(points).map(drop)
+    }
+
+    fn temporary_segment<'a>(
+        &'a self,
+        queue: &OrderedQueue,
+        intent: Intent,
+        pending: &mut PendingTransfers<'a>,
+    ) -> Result<Segment> {
+        let (sources, len) = (self.primaries(), self.bytes.len());
+        let (allocation, _) = allocate(queue, len, Placement::Device, Reuse::Idle)?;
+        let segment =
+            Segment { bytes: 0..len, ..self.segment(&allocation.memory, queue.context()) };
+        for (from, part) in sources.spread().filter(|_| intent != Intent::Replace) {
+            let transfer =
+                self.transfer(queue, from.bytes.clone(), from.clone(), segment.part(part));
+            pending.transfers().needed.push(transfer?.1);
+        }
+        let is_written = intent != Intent::Read;
+        pending.transfers().written.extend(is_written.then_some((self, None)));
+        pending.transfers().temporary.push((
+            allocation,
+            segment.clone(),
+            is_written.then_some(sources),
+        ));
+        Ok(segment)
+    }
+
+    /// It counts as a read of `bytes`. Whatever used the stale copy came before the last write.
+    fn transfer(
+        &self,
+        queue: &OrderedQueue,
+        bytes: Range<usize>,
+        from: Segment,
+        to: Segment,
+    ) -> Result<(SyncPoint, Outcome)> {
+        let (outcome, moved) = (Outcome::default(), self.at(bytes.clone(), bytes.len()));
+        log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
+        let slot = outcome.clone();
+        let copy = move |drained: Result<()>| {
+            // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
+            let copied = drained.and_then(|()| unsafe { from.copy_to(&to) });
+            let _ = copied.map_err(|error| slot.set(error));
+            Ok(())
+        };
+        let uses = [moved.tracked(Access::Read)];
+        let event = PendingTransfers::default().submit_on_host(queue, "transfer", &uses, copy)?;
+        Ok((event.command().expect("a submission has a stamp").clone(), outcome))
+    }
+
+    /// Makes the buffer's own memory the primary, and waits until it is.
+    pub(super) fn bring_home(&self, queue: &OrderedQueue) -> Result<()> {
+        self.failed_transfers(self.context())?;
+        let mut pending = PendingTransfers::default();
+        self.address_on(queue, Intent::Read, &mut pending)?;
+        queue.deferred.flush()?;
+        first_error(&pending.transfers().needed)?;
+        self.note_write(HOME);
+        Ok(())
+    }
+}
+
+impl Storage {
+    pub(super) fn release_copies(&mut self) {
+        *self.has_copies.get_mut() = false;
+        let copies = lock(&self.copies).take();
+        for (allocation, context) in copies.into_iter().flat_map(|copies| copies.others) {
+            self.release(allocation, &context);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! SYCL's unified shared memory: plain pointers, whose uses nothing tracks.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use super::{bytes_for, retry_if_out_of_memory};
+use crate::backend::{
+    Address, Errc, Error, Handle, MAX_ALIGNMENT, MemoryImpl, Placement, Result, fork, lock,
+};
+use crate::context::Context;
+use crate::device::Device;
+
+/// One context's allocations, by the pointers that were given out.
+#[derive(Default)]
+struct Pointers(Mutex<BTreeMap<Handle, Pointee>>);
+
+#[derive(Clone)]
+struct Pointee {
+    memory: Arc<dyn MemoryImpl>,
+    /// The bytes that were skipped to align it.
+    skipped: usize,
+    len: usize,
+    placement: Placement,
+}
+
+impl Pointers {
+    /// The allocation around `pointer`, and the bytes of it that come before.
+    fn find(&self, pointer: Handle) -> Option<(Pointee, usize)> {
+        let all = lock(&self.0);
+        let (start, pointee) = all.range(..=pointer).next_back()?;
+        (pointer - start < pointee.len).then(|| (pointee.clone(), pointer - start))
+    }
+}
+
+impl Device {
+    /// Whether [`Context::malloc`] takes this placement.
+    #[doc(hidden)]
+    pub fn has_pointers_to(&self, placement: Placement) -> bool {
+        self.native().has_pointers_to(placement)
+    }
+}
+
+impl Context {
+    fn pointers(&self) -> &Pointers {
+        self.extensions().get()
+    }
+
+    /// Uninitialised memory, which lives until it is freed or the context goes. No bytes give null.
+    #[doc(hidden)]
+    pub fn malloc(
+        &self,
+        device: &Device,
+        layout: std::alloc::Layout,
+        placement: Placement,
+    ) -> Result<Handle> {
+        fork::expect_parent()?;
+        self.expect_device(device)?;
+        if !device.has_pointers_to(placement) {
+            let message = format!(
+                "`{}` has no pointers to {} memory. Use a buffer, or another device.",
+                device.name(),
+                format!("{placement:?}").to_lowercase()
+            );
+            return Err(Error::of(self.backend(), Errc::FeatureNotSupported, message));
+        } else if layout.size() == 0 {
+            return Ok(0);
+        }
+        let slack = if layout.align() > MAX_ALIGNMENT { layout.align() } else { 0 };
+        let (len, bytes) = (layout.size(), bytes_for(device, layout.size() + slack, 1)?);
+        self.wait_for_room();
+        let (memory, start) = retry_if_out_of_memory(device, || {
+            self.native().allocate_pointer(device.hal(), bytes, placement)
+        })?;
+        let pointer = start.next_multiple_of(layout.align());
+        let pointee = Pointee { memory: memory.into(), skipped: pointer - start, len, placement };
+        lock(&self.pointers().0).insert(pointer, pointee);
+        Ok(pointer)
+    }
+
+    /// Frees the memory after all commands that the context's queues have now. The driver may wait
+    /// for the device when it does that.
+    #[doc(hidden)]
+    pub fn free(&self, pointer: Handle) -> Result<()> {
+        if pointer == 0 || fork::is_child() {
+            return Ok(());
+        }
+        let pointee = lock(&self.pointers().0).remove(&pointer).ok_or_else(|| {
+            let message = format!(
+                "cannot free {pointer:#x}: this context has no allocation that starts there. Free \
+                 each once, in the context that allocated it."
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })?;
+        let uses = self.last_commands();
+        self.throttle().add(&uses, pointee.len);
+        self.releases().inert_after(uses, Box::new(pointee.memory));
+        Ok(())
+    }
+
+    /// `None` for a pointer into no allocation of [`Context::malloc`].
+    #[doc(hidden)]
+    pub fn placement_of(&self, pointer: Handle) -> Option<Placement> {
+        fork::expect_parent().ok()?;
+        self.pointers().find(pointer).map(|found| found.0.placement)
+    }
+
+    /// As `placement_of`, for what `address_of` gave.
+    pub(crate) fn placement_at(&self, address: Address) -> Option<Placement> {
+        if self.has_pointers() {
+            return self.placement_of(address.pointer());
+        }
+        let all = lock(&self.pointers().0);
+        all.values().find(|it| it.memory.handle() == address.memory).map(|it| it.placement)
+    }
+
+    /// Where commands find these bytes. `None` if the driver takes no pointers, and they are not ours.
+    #[inline]
+    pub(crate) fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Address>> {
+        if self.has_pointers() {
+            return Ok(Some(Address { memory: pointer, offset: 0 }));
+        }
+        fork::expect_parent()?;
+        let Some((pointee, before)) = self.pointers().find(pointer) else { return Ok(None) };
+        if bytes > pointee.len - before {
+            let message = format!(
+                "cannot use {bytes} bytes at {pointer:#x}, where its allocation has {} left. Check the \
+                 length.",
+                pointee.len - before
+            );
+            return Err(Error::of(self.backend(), Errc::Invalid, message));
+        }
+        Ok(Some(Address { memory: pointee.memory.handle(), offset: pointee.skipped + before }))
+    }
+
+    /// Where a kernel finds these bytes.
+    #[inline]
+    pub(crate) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
+        if bytes == 0 {
+            return Ok(Address::default());
+        }
+        self.locate(pointer, bytes)?.ok_or_else(|| {
+            let message = format!(
+                "the device cannot reach {pointer:#x}, which this context did not allocate. Use \
+                 `malloc_device`, a buffer or a `cl_mem`."
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! The path that every command takes, and the waits that order it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Event, OrderedQueue, Submission, SyncPoint, TrackedUse, is_deferred};
+use crate::backend::{Command, Fence, Result};
+use crate::context::Context;
+use crate::profile::Times;
+use crate::trace;
+
+impl OrderedQueue {
+    /// Submits one command, after the earlier commands that conflict with its `uses`. `enqueue` hands it
+    /// to the driver, and a trace shows it by its `name`. The queue's [mode](Self::mode) is `Running`.
+    ///
+    /// The caller holds the buffers' borrows, so nothing conflicting is submitted meanwhile, and no
+    /// two queues' locks are ever held together.
+    #[inline]
+    pub fn submit<'a>(
+        &self,
+        name: &str,
+        uses: impl Iterator<Item = TrackedUse<'a>> + Clone,
+        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        let Self { deferred, timeline, track, .. } = self;
+        let submitted = (self.is_profiled() || track.is_some()).then(Instant::now);
+        if !uses.clone().all(|it| it.tracker.is_only_on(timeline)) {
+            self.follow(self.conflicts(uses.clone())?)?;
+        }
+
+        let mut submission = Submission::begin(self)?;
+        let start = submitted.map(|submitted| (submitted, deferred.timestamp()));
+        enqueue(&mut submission)?;
+        let times = start.map(|(submitted, start)| Times {
+            submitted,
+            marks: [start, deferred.timestamp()],
+            clock: self.shared.clock.get().cloned(),
+        });
+        let runner = submission.runner.take();
+        let is_recorded =
+            uses.clone().all(|it| it.record_without_lock(timeline, submission.serial()));
+        let (serial, event) = submission.commit();
+        if !is_recorded {
+            uses.for_each(|it| it.record(timeline, serial));
+        }
+        if let Some(runner) = runner {
+            runner.run_first();
+        }
+        if let Some(times) = times {
+            self.keep_times(times, name, &event, SyncPoint { timeline: timeline.clone(), serial });
+        }
+        Ok(event)
+    }
+
+    /// The unfinished commands of other queues that a command with these `uses` must wait for.
+    #[inline(never)]
+    pub fn conflicts<'a>(
+        &self,
+        uses: impl IntoIterator<Item = TrackedUse<'a>>,
+    ) -> Result<Vec<SyncPoint>> {
+        let mut conflicts = Vec::new();
+        for used in uses.into_iter().filter(|it| !it.tracker.is_only_on(&self.timeline)) {
+            used.tracker.lock().conflicts(
+                used.bytes,
+                used.access,
+                Some(&self.timeline),
+                &mut conflicts,
+            )?;
+        }
+        Ok(conflicts)
+    }
+
+    #[cold]
+    fn keep_times(&self, times: Times, name: &str, event: &Event, command: SyncPoint) {
+        let times = Arc::new(times);
+        if self.is_profiled() {
+            event.set_times(times.clone());
+        }
+        if let Some(track) = self.track {
+            let entry = trace::Entry(track, name.into(), times);
+            self.context().releases().inert_after(vec![command], Box::new(entry));
+        }
+    }
+
+    /// Orders the queue after `commands`. Returns the last wait's event, if any wait was needed.
+    pub fn follow(&self, mut commands: Vec<SyncPoint>) -> Result<Option<Event>> {
+        // One fence for each other timeline is enough, after the last of its commands.
+        commands.retain(|point| !Arc::ptr_eq(&point.timeline, &self.timeline));
+        SyncPoint::keep_the_last_of_each_timeline(&mut commands);
+        let mut last = None;
+        for SyncPoint { timeline, serial } in commands {
+            let is_near = timeline.is_in(self.context());
+            // A context that has gone has waited for its commands.
+            let other = timeline.context().filter(|_| !is_near);
+            if !is_near && (other.is_none() || timeline.poll(serial)?) {
+                continue;
+            }
+            if timeline.follows_foreign_work() {
+                self.timeline.note_foreign_work();
+            }
+            // The next wait must not find the last one's event kept.
+            drop(last.take());
+            let fence = timeline.fence_after(serial, !is_near || self.timeline.is_deferring())?;
+            last = fence.map(|fence| self.wait_for_fence(&fence, other, false)).transpose()?;
+        }
+        Ok(last)
+    }
+
+    /// A command that holds the queue until `fence` is reached, on the device unless it is
+    /// of an `other` context.
+    pub fn wait_for_fence(
+        &self,
+        fence: &Fence,
+        other: Option<Context>,
+        is_foreign: bool,
+    ) -> Result<Event> {
+        let is_near = other.is_none();
+        let (deferred, timeline, context) = (&self.deferred, &self.timeline, self.context());
+        let mut submission = Submission::begin(self)?;
+        if is_foreign || !is_near || is_deferred(fence) {
+            submission.fence_earlier_commands()?;
+        }
+        match other {
+            // SAFETY: the fence is of this context, and is kept below if the driver needs it.
+            None => unsafe { deferred.enqueue(Command::Wait(fence))? },
+            Some(other) => deferred.follow_on_host(fence, other)?,
+        }
+        let (serial, event) = submission.commit();
+        if is_near && !fence.may_drop_in_use() {
+            let wait = vec![SyncPoint { timeline: timeline.clone(), serial }];
+            match is_foreign {
+                true => context.releases().after(wait, Box::new(fence.clone())),
+                false => context.releases().inert_after(wait, Box::new(fence.clone())),
+            }
+        }
+        Ok(event)
+    }
+}

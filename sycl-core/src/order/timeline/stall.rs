@@ -1,0 +1,63 @@
+//! A wait that the program has not asked for, and that therefore must never hang it.
+//!
+//! A host task or foreign work may be waiting for the very thread that wants to wait for it, and
+//! nothing tells that from slow work. So a wait behind either gives up when the queue stands still.
+
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::Timeline;
+use crate::order::progress::{is_any_task_running, is_in_a_step};
+
+/// How long a queue may stand still before it is taken to wait for the program.
+const STALL_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The pause between polls doubles from the first to the second.
+const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
+
+impl Timeline {
+    /// Precedes whatever makes the queue's later commands depend on work that is not ours.
+    pub fn note_foreign_work(&self) {
+        self.follows_foreign_work.store(true, Ordering::Release);
+    }
+
+    pub fn follows_foreign_work(&self) -> bool {
+        self.follows_foreign_work.load(Ordering::Acquire)
+    }
+
+    /// Whether its commands may be waiting for the program.
+    pub fn may_stall(&self) -> bool {
+        self.is_deferring() || self.follows_foreign_work()
+    }
+
+    /// Whether its commands may be behind the task that this thread is running.
+    pub fn may_follow_this_thread(&self) -> bool {
+        self.is_deferring() && is_in_a_step()
+    }
+
+    /// Blocks until command `serial` has finished, and returns whether it has. It gives up if the queue
+    /// seems to wait for the program, or the driver fails.
+    pub fn wait_unless_stalled(&self, serial: u64) -> bool {
+        let held = self.end_of_deferred_steps();
+        let progress = || (self.completed.load(Ordering::Relaxed), held.steps_left());
+        let (mut seen, mut since, mut pause) = (progress(), Instant::now(), PAUSES[0]);
+        // Polling records a fence, so the wait below is for nothing that is submitted after that.
+        while let Ok(false) = self.poll(serial) {
+            if !self.may_stall() {
+                let _ = self.wait(serial);
+                break;
+            }
+            let is_only_slow = !self.follows_foreign_work() && !is_any_task_running();
+            if is_only_slow || progress() != seen {
+                (seen, since) = (progress(), Instant::now());
+            }
+            if self.may_follow_this_thread() || since.elapsed() > STALL_TIMEOUT {
+                break;
+            }
+            thread::sleep(pause);
+            pause = PAUSES[1].min(2 * pause);
+        }
+        self.has_completed(serial)
+    }
+}

@@ -1,0 +1,101 @@
+//! A buffer's [`Usage`], which the queue that came first reaches with no lock while it is alone.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+use super::{Access, Timeline, Usage};
+use crate::backend::lock;
+
+/// Borrows order each use after those that it conflicts with, so the atomics need no order of their own.
+pub(crate) struct UsageTracker {
+    usage: Mutex<Usage>,
+    /// The number of bytes.
+    len: usize,
+    /// It never changes, so that a serial cannot be taken for another timeline's.
+    first_user: OnceLock<Arc<Timeline>>,
+    /// Whether that has every use. It changes under the lock.
+    is_alone: AtomicBool,
+    /// By [`Access`], its last uses of all bytes that `usage` lacks, or zero.
+    noted: [AtomicU64; 2],
+}
+
+impl UsageTracker {
+    pub fn new(usage: Usage) -> Self {
+        let (first_user, is_alone, noted) = Default::default();
+        Self { len: usage.all().end, usage: usage.into(), first_user, is_alone, noted }
+    }
+
+    /// For an object that is only ever used whole: a kernel or a graph.
+    pub fn of_an_object() -> Self {
+        Self::new(Usage::new(1, Vec::new(), false))
+    }
+
+    /// A use of a tracker from [`Self::of_an_object`].
+    pub fn use_object(&self, access: Access) -> TrackedUse<'_> {
+        TrackedUse { tracker: self, bytes: &(0..1), access }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Usage> {
+        let mut usage = lock(&self.usage);
+        let take = |it: &AtomicU64| if it.load(Relaxed) == 0 { 0 } else { it.swap(0, Relaxed) };
+        if let Some(user) = self.first_user.get() {
+            let ([read, write], all) = (self.noted.each_ref().map(take), usage.all());
+            if write > 0 {
+                usage.record(&all, Access::Write, user, write);
+            }
+            if read > write {
+                usage.record(&all, Access::Read, user, read);
+            }
+        }
+        usage
+    }
+
+    /// Whether a use on this timeline has nothing to wait for.
+    #[inline]
+    pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
+        self.is_alone.load(Relaxed)
+            && self.first_user.get().is_some_and(|user| Arc::ptr_eq(user, timeline))
+    }
+
+    /// From now on, foreign work on this timeline's queue may use the bytes.
+    pub fn lend_on(&self, bytes: &Range<usize>, timeline: &Arc<Timeline>) {
+        let mut usage = self.lock();
+        usage.lend_on(bytes, timeline);
+        self.is_alone.store(false, Relaxed);
+    }
+}
+
+/// What one command does with some of the bytes that a tracker watches.
+#[derive(Clone, Copy)]
+pub(crate) struct TrackedUse<'a> {
+    pub tracker: &'a UsageTracker,
+    pub bytes: &'a Range<usize>,
+    pub access: Access,
+}
+
+impl TrackedUse<'_> {
+    /// Records the use if it is of all bytes and by their only queue, and returns whether it did. The
+    /// caller has the timeline's lock, so that the recorded serials only grow.
+    #[inline]
+    pub(super) fn record_without_lock(self, timeline: &Arc<Timeline>, serial: u64) -> bool {
+        let Self { tracker, bytes, access } = self;
+        let is_alone = *bytes == (0..tracker.len) && tracker.is_only_on(timeline);
+        if is_alone {
+            tracker.noted[access as usize].store(serial, Relaxed);
+        }
+        is_alone
+    }
+
+    /// Records that command `serial` of `timeline` makes this use.
+    pub(super) fn record(self, timeline: &Arc<Timeline>, serial: u64) {
+        let Self { tracker, bytes, access } = self;
+        let mut usage = tracker.lock();
+        usage.record(bytes, access, timeline, serial);
+        if !tracker.is_only_on(timeline) {
+            let first_user = tracker.first_user.get_or_init(|| timeline.clone());
+            tracker.is_alone.store(usage.is_only_on(first_user), Relaxed);
+        }
+    }
+}

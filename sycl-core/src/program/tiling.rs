@@ -1,0 +1,97 @@
+//! How many groups of what size cover a range that has none of the user's.
+
+use sycl_compiler::Aspect;
+
+use super::private_memory;
+use crate::backend::{KernelImpl, Program};
+use crate::device::Device;
+
+/// It fills a compute unit on every current GPU, whether its sub-groups have 32 or 64 work-items. There
+/// are few sizes, since some drivers compile again for each.
+const GROUP_SIZE: usize = 256;
+
+/// Through a driver, a CPU pays for each group that it starts. So a range takes long groups, if it has
+/// enough of those to keep all cores busy.
+const LONG_GROUP_SIZE: usize = 4096;
+const LONG_GROUPS_PER_CORE: usize = 16;
+
+/// A GPU's groups take several steps only while there are enough to fill each unit many times over.
+const STEPPING_GROUPS_PER_UNIT: usize = 64;
+const MAX_STEPS: usize = 16;
+
+/// On cores a reduction's group is a few vectors, which walk through memory in order.
+const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
+
+/// A reduction runs in enough groups to fill the device, and no more, so that there are few partial
+/// results.
+const REDUCING_GROUPS_PER_UNIT: usize = 8;
+
+/// The host's threads wait for the last piece, so those are shorter.
+const REDUCING_PIECES_PER_THREAD: usize = 64;
+
+/// The size of the groups in most such ranges.
+#[inline]
+pub(crate) fn free_group_size(most: usize) -> usize {
+    most.min(GROUP_SIZE)
+}
+
+/// What a launch needs to know of a built kernel, so that it need not ask the backend.
+#[derive(Clone, Copy)]
+pub(crate) struct Tiling {
+    pub max_group_size: usize,
+    pub runs_on_host: bool,
+    pub group_size: usize,
+    /// The work-items that such a group covers.
+    items_per_group: usize,
+    max_groups: usize,
+    /// The least range that takes long groups.
+    long_range: usize,
+    /// Steps leave at least so many groups.
+    stepping_groups: usize,
+}
+
+impl Tiling {
+    pub fn new(device: &Device, program: &Program, kernel: &dyn KernelImpl) -> Self {
+        let runs_on_host = kernel.runs_on_host();
+        let (units, reduces) = (device.max_compute_units().max(1) as usize, program.reducers > 0);
+        let is_on_cores = device.has(Aspect::Cpu) && !runs_on_host;
+        let max_group_size = match is_on_cores {
+            true => {
+                kernel.max_group_size().min(private_memory::max_group_size(device, &program.ir))
+            }
+            false => kernel.max_group_size(),
+        };
+        let group_size = match is_on_cores && reduces {
+            true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),
+            false => free_group_size(max_group_size),
+        };
+        let lanes = if kernel.has_lanes() { program.ir.lanes.max(1) } else { 1 };
+        let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
+        let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
+        let reducing =
+            if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
+        let has_steps = kernel.has_lanes() && program.ir.has_steps;
+        Self {
+            max_group_size,
+            runs_on_host,
+            group_size,
+            items_per_group: group_size.saturating_mul(lanes),
+            max_groups: if reduces { reducing * units } else { usize::MAX },
+            long_range: if has_long_groups { long_range } else { usize::MAX },
+            stepping_groups: if has_steps { STEPPING_GROUPS_PER_UNIT * units } else { usize::MAX },
+        }
+    }
+
+    /// The number of groups, and their size.
+    #[inline]
+    pub fn cover(&self, items: usize) -> (usize, usize) {
+        if items >= self.long_range {
+            return (items.div_ceil(LONG_GROUP_SIZE), LONG_GROUP_SIZE);
+        }
+        let groups = items.div_ceil(self.items_per_group).min(self.max_groups);
+        if groups <= self.stepping_groups {
+            return (groups, self.group_size);
+        }
+        (groups.div_ceil(MAX_STEPS.min(groups / self.stepping_groups)), self.group_size)
+    }
+}

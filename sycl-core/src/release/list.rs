@@ -1,0 +1,251 @@
+//! Objects that were dropped while the device still used them.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use crate::backend::{Fence, lock, panic_text};
+use crate::order::{SyncPoint, Timeline};
+
+const PENDING_BEFORE_SWEEPING: usize = 64;
+
+/// Imported events have no order, so each sweep asks about this many, in turn.
+const FENCES_PER_SWEEP: usize = 64;
+
+thread_local! {
+    static ARE_CALLBACKS_POSTPONED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While it lives, this thread releases nothing that could run the user's code. It goes with a lock that is
+/// held across an allocation or a submission: both sweep, and that code may want the same lock.
+#[must_use]
+pub(crate) struct PostponedCallbacks {
+    were_postponed: bool,
+}
+
+impl PostponedCallbacks {
+    #[inline]
+    pub fn begin() -> Self {
+        Self { were_postponed: ARE_CALLBACKS_POSTPONED.replace(true) }
+    }
+}
+
+impl Drop for PostponedCallbacks {
+    #[inline]
+    fn drop(&mut self) {
+        ARE_CALLBACKS_POSTPONED.set(self.were_postponed);
+    }
+}
+
+struct PendingRelease {
+    uses: Vec<SyncPoint>,
+    /// An imported event that must be reached too.
+    fence: Option<Fence>,
+    object: Box<dyn Send>,
+    /// Whether dropping it may run the user's code: an error handler, or a guard's destructor.
+    may_call_back: bool,
+}
+
+impl PendingRelease {
+    fn is_postponed(&self) -> bool {
+        self.may_call_back && ARE_CALLBACKS_POSTPONED.get()
+    }
+
+    /// Forgets what it no longer waits for, as far as the first thing that it does.
+    fn update(&mut self) {
+        // A fence for each object behind a host task would cost much, and tell nothing yet.
+        let is_over = |SyncPoint { timeline, serial }: &mut SyncPoint| match timeline.is_deferring()
+        {
+            true if !self.may_call_back => timeline.has_completed(*serial),
+            _ => has_finished(timeline, *serial),
+        };
+        while self.uses.pop_if(is_over).is_some() {}
+        self.fence
+            .take_if(|fence| !ARE_CALLBACKS_POSTPONED.get() && fence.is_complete().unwrap_or(true));
+    }
+
+    fn can_go(&self) -> bool {
+        self.uses.is_empty() && self.fence.is_none() && !self.is_postponed()
+    }
+}
+
+/// Blocks only if the driver fails to tell.
+fn has_finished(timeline: &Timeline, serial: u64) -> bool {
+    // What is held back needs its objects, whatever has become of the driver.
+    timeline.poll(serial).unwrap_or_else(|_| {
+        let is_free = !timeline.is_deferring();
+        is_free.then(|| timeline.wait_ignoring_errors(serial)).is_some()
+    })
+}
+
+/// Any call may sweep, and unwinding out of it could free memory that is in use.
+impl Drop for PendingRelease {
+    fn drop(&mut self) {
+        let object = mem::replace(&mut self.object, Box::new(()));
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| drop(object))) {
+            log::error!(target: "sycl", "an error handler or a guard panicked: {}", panic_text(&*panic).unwrap_or("no message"));
+        }
+    }
+}
+
+/// PendingRelease objects, each filed under one thing that it waits for, so that a sweep takes no time for
+/// those that must stay.
+#[derive(Default)]
+struct Waiting {
+    /// By the timeline's address and the serial of the last of their `uses`, and then by their arrival.
+    for_commands: BTreeMap<(usize, u64, u64), PendingRelease>,
+    for_fences: VecDeque<PendingRelease>,
+    /// For a sweep that may run callbacks.
+    postponed: Vec<PendingRelease>,
+    arrivals: u64,
+}
+
+impl Waiting {
+    fn len(&self) -> usize {
+        self.for_commands.len() + self.for_fences.len() + self.postponed.len()
+    }
+
+    fn add(&mut self, release: PendingRelease) {
+        self.arrivals += 1;
+        match release.uses.last() {
+            Some(SyncPoint { timeline, serial }) => {
+                let key = (Arc::as_ptr(timeline).addr(), *serial, self.arrivals);
+                self.for_commands.insert(key, release);
+            }
+            None if release.fence.is_some() => self.for_fences.push_back(release),
+            None => self.postponed.push(release),
+        }
+    }
+
+    /// The earliest command of the first timeline from this address on, with its object's key.
+    fn first_from(&self, address: usize) -> Option<((usize, u64, u64), SyncPoint)> {
+        let (&key, release) = self.for_commands.range((address, 0, 0)..).next()?;
+        Some((key, release.uses.last()?.clone()))
+    }
+}
+
+/// One context's deferred releases. No thread watches them: calls that wait, poll or allocate sweep
+/// them, and so does a drop that finds many.
+#[derive(Default)]
+pub(crate) struct Releases {
+    /// No driver is called, and nothing is dropped, under this lock.
+    waiting: Mutex<Waiting>,
+    any: AtomicBool,
+    /// How many the last sweep left.
+    left: AtomicUsize,
+}
+
+impl Releases {
+    /// Drops `object` once all `uses` have finished, which may be now.
+    pub fn after(&self, uses: Vec<SyncPoint>, object: Box<dyn Send>) {
+        self.defer(PendingRelease { uses, fence: None, object, may_call_back: true });
+    }
+
+    /// As `after`, for an object whose drop runs none of the user's code, and so is never postponed.
+    pub fn inert_after(&self, uses: Vec<SyncPoint>, object: Box<dyn Send>) {
+        self.defer(PendingRelease { uses, fence: None, object, may_call_back: false });
+    }
+
+    /// Drops `fence` once it has been reached, which may be now.
+    pub fn after_fence(&self, fence: Fence) {
+        let (uses, object) = (Vec::new(), Box::new(()));
+        self.defer(PendingRelease { uses, fence: Some(fence), object, may_call_back: true });
+    }
+
+    fn defer(&self, mut release: PendingRelease) {
+        release.update();
+        // A program that never waits must not pile them up.
+        let sweep_at = || PENDING_BEFORE_SWEEPING.max(2 * self.left.load(Ordering::Relaxed));
+        if !release.can_go() && self.put_back([release]) >= sweep_at() {
+            self.sweep();
+        }
+    }
+
+    /// Returns how many are pending now.
+    fn put_back(&self, releases: impl IntoIterator<Item = PendingRelease>) -> usize {
+        let mut waiting = lock(&self.waiting);
+        releases.into_iter().for_each(|release| waiting.add(release));
+        self.any.store(waiting.len() > 0, Ordering::Relaxed);
+        waiting.len()
+    }
+
+    fn take(&self) -> Vec<PendingRelease> {
+        let Waiting { for_commands, for_fences, postponed, .. } = &mut *lock(&self.waiting);
+        self.any.store(false, Ordering::Relaxed);
+        let for_commands = mem::take(for_commands).into_values();
+        postponed.drain(..).chain(for_commands).chain(for_fences.drain(..)).collect()
+    }
+
+    /// Drops the objects whose uses have finished.
+    #[inline]
+    pub fn sweep(&self) {
+        if self.any.load(Ordering::Relaxed) {
+            let mut candidates = self.take_candidates();
+            candidates.iter_mut().for_each(PendingRelease::update);
+            let (finished, running): (Vec<_>, _) =
+                candidates.into_iter().partition(PendingRelease::can_go);
+            self.left.store(self.put_back(running), Ordering::Relaxed);
+            drop(finished);
+        }
+    }
+
+    /// Takes the objects that may be free to go. Each timeline is asked only as far as its first
+    /// unfinished command.
+    fn take_candidates(&self) -> Vec<PendingRelease> {
+        let mut waiting = lock(&self.waiting);
+        let count = waiting.for_fences.len().min(FENCES_PER_SWEEP);
+        let mut candidates = Vec::from_iter(waiting.for_fences.drain(..count));
+        if !ARE_CALLBACKS_POSTPONED.get() {
+            candidates.append(&mut waiting.postponed);
+        }
+        let mut address = 0;
+        while let Some((key, SyncPoint { timeline, serial })) = waiting.first_from(address) {
+            drop(waiting);
+            let is_over = has_finished(&timeline, serial);
+            drop(timeline);
+            waiting = lock(&self.waiting);
+            match is_over {
+                true => candidates.extend(waiting.for_commands.remove(&key)),
+                false => address = key.0 + 1,
+            }
+        }
+        candidates
+    }
+
+    /// Waits for the objects' uses and drops them, but for those that are postponed or that a host task
+    /// may be holding up. Returns whether there were any.
+    pub fn make_room(&self) -> bool {
+        let is_held_up = |SyncPoint { timeline, serial }: &SyncPoint| {
+            timeline.is_deferring() && !timeline.has_completed(*serial)
+        };
+        let is_held = |it: &PendingRelease| it.is_postponed() || it.uses.iter().any(is_held_up);
+        let (held, others): (Vec<_>, _) = self.take().into_iter().partition(is_held);
+        self.put_back(held);
+        Self::drain(others)
+    }
+
+    fn drain(pending: Vec<PendingRelease>) -> bool {
+        for point in pending.iter().flat_map(|release| &release.uses) {
+            point.timeline.wait_ignoring_errors(point.serial);
+        }
+        for fence in pending.iter().flat_map(|release| &release.fence) {
+            let _ = fence.wait();
+        }
+        !pending.is_empty()
+    }
+}
+
+impl Drop for Releases {
+    fn drop(&mut self) {
+        // Each of this context's queues has left its last command here, and another's never touch
+        // this one's objects without keeping it alive.
+        let mut pending = self.take();
+        for release in &mut pending {
+            release.uses.retain(|point| point.timeline.context().is_none());
+        }
+        Self::drain(pending);
+    }
+}
