@@ -1,0 +1,23 @@
+#pragma OPENCL FP_CONTRACT OFF
+__kernel void saxpy(
+    float v0_a,
+    __global float* restrict b0_x,
+    __global float* restrict b1_y,
+    ulong v1_extent) {
+  uint v2 = get_local_size(0);
+  ulong v3 = (ulong)v2;
+  ulong v4 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
+  uint v5 = get_local_id(0);
+  ulong v6 = (ulong)v5;
+  ulong v7 = v4 * v3;
+  ulong v8 = v7 + v6;
+  bool v9 = v8 < v1_extent;
+  if (v9) {
+    ulong v10_linear_id = (ulong)v8;
+    float v11 = b0_x[v10_linear_id];
+    float v12 = v0_a * v11;
+    float v13 = b1_y[v10_linear_id];
+    float v14 = v13 + v12;
+    b1_y[v10_linear_id] = v14;
+  }
+}

@@ -1,0 +1,22 @@
+//! Tests of the kernel compiler that need no device.
+//!
+//! `language` and `parallel` hold small kernels, whose IR and generated code must match the files in
+//! `expected/`. `passes` runs one pass at a time. To accept a change of output, run this and read the diff:
+//!
+//! ```sh
+//! UPDATE_EXPECT=1 cargo test -p sycl-compiler-tests
+//! ```
+
+#[macro_use]
+mod output;
+
+mod language;
+mod parallel;
+
+use sycl_compiler::ir;
+use sycl_core::__private::Kernel;
+
+/// The IR of `K` as it is for every device: elaborated, and without dead code.
+fn ir_of<K: Kernel>() -> ir::Kernel {
+    K::entry().program(false).expect("the kernel is accepted").ir.clone()
+}
