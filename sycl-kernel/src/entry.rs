@@ -197,8 +197,8 @@ impl Entry {
         let mut registry = Registry::default();
         let signature = describe(is_pitched, &mut registry);
         let (mut ir, members) = elaborate::kernel(&signature, registry, LIBRARY);
-        passes::prune(&mut ir);
-        passes::plan_spread(&mut ir);
+        ir.apply("dead code elimination", passes::eliminate_dead_code);
+        passes::plan_work_mapping(&mut ir);
         let form = if is_pitched { "pitched" } else { "" };
         let variant = format!("{form} {}", self.info.arguments()).trim().to_owned();
         dump::write_if_asked(&self.info, &variant, &ir);

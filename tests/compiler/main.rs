@@ -12,11 +12,4 @@ mod output;
 
 mod language;
 mod parallel;
-
-use sycl_compiler::ir;
-use sycl_core::__private::Kernel;
-
-/// The IR of `K` as it is for every device: elaborated, and without dead code.
-fn ir_of<K: Kernel>() -> ir::Kernel {
-    K::entry().program(false).expect("the kernel is accepted").ir.clone()
-}
+mod passes;

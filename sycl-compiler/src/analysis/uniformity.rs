@@ -1,17 +1,19 @@
 //! Proves that all the work-items of a group, or of a sub-group, take the same path to a statement.
 //!
-//! A value or a path is *uniform* if it is the same for all of them, and *varying* if that is not
-//! proved. Values, variables and points of control are the nodes of a graph, in which whatever a varying
-//! node leads to is varying too. A fault is no path: `passes/converge.rs` keeps a group together at one.
+//! A value or a path is *uniform* if it is the same for all of them, and *varying* if that is not proved.
+//! The analysis builds a graph with a node for each value, each variable and each point in the control flow,
+//! and an edge from each node to those that depend on it. Whatever a varying node leads to is varying too.
+//!
+//! A fault does not count as a path, because `passes/converge.rs` keeps the work-items together after one.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ptr;
 
-use crate::ir::{
-    Address, Kernel, Label, Op, Position, Region, Statement, Value, Variable, contains,
-};
+use super::Jump;
+use crate::ir::{Address, Kernel, Op, Position, Region, Statement, Value, Variable, contains};
 
-/// The work-items that must all reach a barrier, or a shuffle or a vote.
+/// The work-items that must reach a collective together: the group for a barrier, and the sub-group for a
+/// shuffle or an [`Op::Any`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Group,
@@ -21,38 +23,42 @@ pub enum Scope {
 impl Scope {
     pub const BOTH: [Self; 2] = [Self::Group, Self::SubGroup];
 
-    /// Whether the statement itself is a *meeting*, which all the scope's work-items must reach.
-    pub fn meets_at(self, statement: &Statement) -> bool {
-        match self {
-            Self::Group => matches!(statement, Statement::Barrier(_)),
-            Self::SubGroup => {
-                matches!(statement, Statement::Define(_, Op::Shuffle { .. } | Op::Any(_)))
-            }
-        }
+    /// Whether the statement itself is a collective of this scope.
+    pub fn is_collective(self, statement: &Statement) -> bool {
+        let is_barrier = matches!(statement, Statement::Barrier { .. });
+        statement.is_collective() && is_barrier == (self == Self::Group)
     }
 
-    /// Whether the statement is a meeting or has one inside.
-    pub fn meets_in(self, statement: &Statement) -> bool {
-        contains(std::slice::from_ref(statement), |inner| self.meets_at(inner))
+    /// Whether the statement is a collective of this scope, or has one inside.
+    pub fn has_collective(self, statement: &Statement) -> bool {
+        self.occurs_in(std::slice::from_ref(statement))
+    }
+
+    /// Whether the list has a collective of this scope, at any depth.
+    pub fn occurs_in(self, body: &[Statement]) -> bool {
+        contains(body, |statement| self.is_collective(statement))
     }
 }
 
+/// The two constants below come first, then the values, the variables, and the points in the control flow.
 type Node = usize;
 
-/// What varies by itself leads from this node, and the kernel's start from nothing.
+/// Whatever differs between work-items by its nature, such as an id, depends on this node.
 const VARYING: Node = 0;
+/// The control flow at the kernel's start. It depends on nothing, since all work-items get there.
 const START: Node = 1;
 
-/// The points of control of one statement.
+/// The nodes for the control flow in and after one statement.
 #[derive(Clone, Copy)]
 struct Points {
-    /// For a branch or a loop that of the lists in it, and otherwise the one before it.
+    /// The point inside a branch's arms or a loop's body. For any other statement, the point before it.
     inside: Node,
     after: Node,
-    has_meeting: bool,
+    has_collective: bool,
 }
 
-/// The answers for one scope. It knows the kernel's statements by their addresses.
+/// The result of the analysis for one scope. It identifies statements by their addresses, so its methods
+/// take only the kernel's own statements, and no copies of them.
 pub struct Uniformity {
     points: HashMap<*const Statement, Points>,
     is_varying: Vec<bool>,
@@ -76,9 +82,9 @@ impl Uniformity {
         self.points[&ptr::from_ref(statement)]
     }
 
-    /// As [`Scope::meets_in`], without a search.
-    pub fn meets_in(&self, statement: &Statement) -> bool {
-        self.points(statement).has_meeting
+    /// The same as [`Scope::has_collective`], in constant time.
+    pub fn has_collective(&self, statement: &Statement) -> bool {
+        self.points(statement).has_collective
     }
 
     /// Whether only some work-items may reach the statement, take an arm of it, or repeat it.
@@ -86,19 +92,19 @@ impl Uniformity {
         self.is_varying[self.points(statement).inside]
     }
 
-    /// Whether only some may reach what follows the statement.
+    /// Whether only some work-items may reach what follows the statement.
     pub fn diverges_after(&self, statement: &Statement) -> bool {
         self.is_varying[self.points(statement).after]
     }
 }
 
-/// The jumps that leave some statements, as the point of control that decides on those to each label.
-/// `None` is for a return.
-type Jumps = BTreeMap<Option<Label>, Node>;
+/// The jumps that leave some statements, each with the point in the control flow that decides whether it is taken.
+type Jumps = BTreeMap<Jump, Node>;
 
 struct Graph<'a> {
     kernel: &'a Kernel,
     scope: Scope,
+    /// For each node, the nodes that depend on it.
     leads_to: Vec<Vec<Node>>,
     points: HashMap<*const Statement, Points>,
 }
@@ -123,53 +129,54 @@ impl Graph<'_> {
         node
     }
 
+    /// Adds the nodes of a list that is entered at the point `control`, and returns the jumps that leave it.
     fn list(&mut self, body: &[Statement], mut control: Node) -> Jumps {
         let mut all = Jumps::new();
         for statement in body {
             let (inside, jumps) = self.statement(statement, control);
+            // Whether a work-item gets past the statement depends on whatever decides its jumps.
             if !jumps.is_empty() {
                 control = self.new_node(jumps.values().copied().chain([control]));
             }
             self.merge(&mut all, jumps);
             let mut nested = statement.nested().into_iter().flatten();
-            let has_meeting = self.scope.meets_at(statement)
-                || nested.any(|it| self.points[&ptr::from_ref(it)].has_meeting);
-            self.points.insert(statement, Points { inside, after: control, has_meeting });
+            let has_collective = self.scope.is_collective(statement)
+                || nested.any(|it| self.points[&ptr::from_ref(it)].has_collective);
+            self.points.insert(statement, Points { inside, after: control, has_collective });
         }
         all
     }
 
     fn merge(&mut self, all: &mut Jumps, more: Jumps) {
-        for (label, node) in more {
-            let both = all.get(&label).copied().map(|known| self.new_node([known, node]));
-            all.insert(label, both.unwrap_or(node));
+        for (jump, node) in more {
+            let both = all.get(&jump).copied().map(|known| self.new_node([known, node]));
+            all.insert(jump, both.unwrap_or(node));
         }
     }
 
-    /// Returns the point of control inside the statement, and the jumps that leave it.
+    /// Returns the statement's [`Points::inside`], and the jumps that leave it.
     fn statement(&mut self, statement: &Statement, control: Node) -> (Node, Jumps) {
         let operands = statement.operands().into_iter().map(Self::value);
         match *statement {
-            Statement::Define(value, ref op) => {
-                let causes = self.causes_of(value, op);
-                self.depend(Self::value(value), causes);
+            Statement::Define { value, ref op } => {
+                self.depend(Self::value(value), self.causes_of(value, op))
             }
-            Statement::Write(variable, ..) => {
+            Statement::Write { variable, .. } => {
                 self.depend(self.variable(variable), operands.chain([control]));
             }
-            Statement::Transfer { pack, .. } => self.depend(self.variable(pack), [VARYING]),
+            Statement::VectorAccess { vector, .. } => self.depend(self.variable(vector), [VARYING]),
             Statement::If { ref then, ref otherwise, .. } => {
                 let inside = self.new_node(operands.chain([control]));
                 let (mut jumps, more) = (self.list(then, inside), self.list(otherwise, inside));
                 self.merge(&mut jumps, more);
                 return (inside, jumps);
             }
-            Statement::Block(label, ref body) => {
+            Statement::Block { label, ref body } => {
                 let mut jumps = self.list(body, control);
-                jumps.remove(&Some(label));
+                jumps.remove(&Jump::Exit(label));
                 return (control, jumps);
             }
-            Statement::Loop(ref body) => {
+            Statement::Loop { ref body } => {
                 let head = self.new_node([control]);
                 let jumps = self.list(body, head);
                 self.depend(head, jumps.values().copied());
@@ -179,39 +186,36 @@ impl Graph<'_> {
                 self.depend(Self::value(items.id), [VARYING]);
                 return (VARYING, self.list(&items.body, VARYING));
             }
-            Statement::Exit(label) => return (control, [(Some(label), control)].into()),
-            Statement::Return => return (control, [(None, control)].into()),
-            Statement::Store(..)
-            | Statement::Report(_)
+            Statement::Exit { label } => return (control, [(Jump::Exit(label), control)].into()),
+            Statement::Return => return (control, [(Jump::Return, control)].into()),
+            Statement::Store { .. }
+            | Statement::Report { .. }
             | Statement::Abandon
-            | Statement::Barrier(_)
+            | Statement::Barrier { .. }
             | Statement::Fence => {}
         }
         (control, Jumps::new())
     }
 
-    /// The nodes of which any makes the result vary.
+    /// The nodes that the result of `op` depends on.
     fn causes_of(&self, result: Value, op: &Op) -> Vec<Node> {
         let in_sub_group = self.scope == Scope::SubGroup;
         let operands = op.operands().into_iter().map(Self::value);
         match *op {
-            Op::Position(Position::SubGroup | Position::SubGroupSize) | Op::Any(_)
-                if in_sub_group =>
-            {
-                Vec::new()
-            }
+            Op::Position(Position::SubGroup | Position::SubGroupSize) if in_sub_group => Vec::new(),
+            Op::Any(_) if in_sub_group => Vec::new(),
             Op::Shuffle { from, .. } if in_sub_group => vec![Self::value(from)],
             Op::Position(Position::Group | Position::GroupSize | Position::GridSize) => Vec::new(),
-            Op::Position(_) | Op::Any(_) | Op::Shuffle { .. } | Op::Atomic(..) | Op::Vote(_) => {
-                vec![VARYING]
-            }
+            Op::Position(_) | Op::Atomic { .. } => vec![VARYING],
+            Op::Any(_) | Op::Shuffle { .. } | Op::Vote(_) => vec![VARYING],
             Op::Load(address) if self.may_race(result, address) => vec![VARYING],
-            Op::Read(variable, _) => operands.chain([self.variable(variable)]).collect(),
+            Op::Read { variable, .. } => operands.chain([self.variable(variable)]).collect(),
             _ => operands.collect(),
         }
     }
 
-    /// Whether a work-item may write the address while others load it, as safe code can.
+    /// Whether a work-item may write the address while others load it, as safe code can through a `Scatter`, a
+    /// `Local` or an atomic. Then loads of one address may give different values.
     fn may_race(&self, result: Value, address: Address) -> bool {
         match address.region {
             Region::Global(buffer) => self.kernel.buffers[buffer].is_shared,

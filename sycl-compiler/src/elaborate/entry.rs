@@ -376,7 +376,8 @@ impl Elaborator {
             }
         }
         let columns = launch.extents[launch.extents.len() - 1];
-        self.builder.begin_items(linear_id, [count, columns], groups);
+        let items = ir::Items { id: linear_id, count, columns, groups, body: Vec::new() };
+        self.builder.begin(ir::Statement::Items(items));
         let id = self.coordinates(linear_id, &launch.extents);
         let item = self.item(linear_id, &id, &launch.extents)?;
         reached(self.run_item(signature, launch, item, linear_id, &id))?;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Elaborator;
-use crate::ir::{Call, CallGraph, CallKind, Source};
+use crate::ir::{Call, CallGraph, CallKind, Caller, Source};
 use crate::syntax::{CallSite, Callee, Fact, Function, Twin, Type, trait_name};
 
 /// The functions in the order in which they were found.
@@ -42,7 +42,7 @@ impl Elaborator {
                 let is_new = |callee: &usize| calls.iter().all(|it| !it.callees.contains(callee));
                 calls.extend(callee.filter(is_new).map(|callee| direct(callee, source, found)));
             }
-            graph.0.push((function.body.name, calls));
+            graph.0.push(Caller { name: function.body.name, calls });
         }
         graph
     }

@@ -111,11 +111,11 @@ impl Elaborator {
         let code = self.builder.take();
         self.builder.take();
         Ok(contains(&code, |statement| match statement {
-            Statement::Define(_, op) => {
-                matches!(op, Op::Atomic(..) | Op::Shuffle { .. } | Op::Any(_))
+            Statement::Define { op, .. } => {
+                matches!(op, Op::Atomic { .. } | Op::Shuffle { .. } | Op::Any(_))
             }
-            Statement::Write(variable, ..) => variable.0 < first_own_variable,
-            Statement::If { .. } | Statement::Block(..) | Statement::Exit(_) => false,
+            Statement::Write { variable, .. } => variable.0 < first_own_variable,
+            Statement::If { .. } | Statement::Block { .. } | Statement::Exit { .. } => false,
             // A loop counts too, since it may never end.
             _ => true,
         }))

@@ -6,7 +6,7 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::elaborate::Signature;
 use crate::ir::{Address, Region, Scalar, Value, Variable};
-use crate::passes::{Member, prune};
+use crate::passes::{SetMethod, eliminate_dead_code};
 use crate::syntax::{
     Implementation, Method, Module, Registry, Sketch, trait_name, without_modules,
 };
@@ -15,7 +15,7 @@ pub(super) fn all(
     signature: &Signature,
     mut registry: Registry,
     library: &'static [&'static [Module]],
-) -> Vec<Member> {
+) -> Vec<SetMethod> {
     let mut members = Vec::new();
     for it in signature.implementations.iter().filter(|it| it.identity.is_in(&signature.sets)) {
         for method in &it.methods {
@@ -27,8 +27,8 @@ pub(super) fn all(
                 let (ty, of) = (without_modules(it.identity.this.name), trait_name(it.interface));
                 let (name, mut ir) =
                     (format!("`<{ty} as {of}>::{}`", method.name), this.builder.finish());
-                prune(&mut ir);
-                members.push(Member { name, source: function.body.source, ir });
+                eliminate_dead_code(&mut ir);
+                members.push(SetMethod { name, source: function.body.source, ir });
             }
             registry = this.registry;
         }
@@ -45,7 +45,7 @@ impl Elaborator {
         let arguments = parameters.map(|it| self.make_up(it, outputs)).collect::<Outcome<_>>()?;
         let result = self.call_twin(method.twin, arguments)?;
         self.as_output(outputs, |this| this.variable(None, &result))?;
-        // What is stored is not pruned.
+        // What is stored is not dead code.
         self.builder.source = None;
         for &variable in &*outputs {
             let (value, index) = (self.builder.get(variable), self.builder.index(0));

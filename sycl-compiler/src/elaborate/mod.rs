@@ -42,7 +42,7 @@ use value::{Place, Val};
 
 use crate::ir::{Builder, Kernel, Source};
 use crate::lower::Lowering;
-use crate::passes::{self, Member};
+use crate::passes::{self, SetMethod};
 use crate::syntax::{Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type};
 
 /// Something that rustc accepts but that a device cannot run faithfully.
@@ -133,7 +133,7 @@ pub fn kernel(
     signature: &Signature,
     registry: Registry,
     library: &'static [&'static [Module]],
-) -> (Kernel, Result<Vec<Member>, Refusal>) {
+) -> (Kernel, Result<Vec<SetMethod>, Refusal>) {
     let mut this = Elaborator::new(signature, registry, library);
     let outcome = reached(this.entry(signature));
     let calls = this.call_graph(signature.twin);
@@ -146,6 +146,7 @@ pub fn kernel(
             this.builder.kernel.copied_bytes = this.copied_bytes();
             let mut kernel = this.builder.finish();
             kernel.calls = calls;
+            kernel.validate_after("the elaborator");
             return (kernel, Ok(member::all(signature, this.registry, library)));
         }
     };

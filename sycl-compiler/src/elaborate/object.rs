@@ -38,7 +38,7 @@ impl Elaborator {
                 trait_name(interface)
             ));
         }
-        let (meetings, mut branches) = (self.builder.meetings, 0);
+        let (collectives, mut branches) = (self.builder.collectives, 0);
         let result = reached(self.for_each_choice(object, &mut |this, object| {
             branches += 1;
             let (id, what) = match this.outline(object) {
@@ -60,7 +60,7 @@ impl Elaborator {
                 }
             }
         }))?;
-        if branches > 1 && self.builder.meetings > meetings {
+        if branches > 1 && self.builder.collectives > collectives {
             return self.refuse(format!(
                 "the virtual call to `{}::{name}` contains a barrier or a group function, which \
                  work-items with different objects would not reach together: move it out of the method",

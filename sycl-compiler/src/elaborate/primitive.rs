@@ -191,7 +191,7 @@ impl Elaborator {
             ("barrier", []) => {
                 let call = self.barrier_call();
                 self.builder.kernel.has_barrier = true;
-                self.builder.push(Statement::Barrier(Some(call)));
+                self.builder.push(Statement::Barrier { call: Some(call) });
                 return Ok(Some(Val::UNIT));
             }
             ("fence", []) => {
@@ -260,7 +260,9 @@ impl Elaborator {
         let place = self.behind_references(atomic.clone().into())?;
         self.for_each_choice(&place, &mut |this, place| {
             let Place::Memory(address, _) = place else { return Ok(Val::Unset) };
-            let old = this.builder.define(worked, Op::Atomic(op, *address, operands.clone()));
+            let old = this
+                .builder
+                .define(worked, Op::Atomic { op, address: *address, operands: operands.clone() });
             Ok(if is_typed { old } else { this.builder.reinterpret(old, scalar) }.into())
         })
     }

@@ -27,7 +27,10 @@ impl Elaborator {
         let counter = Address { region: Region::Global(log), index: builder.index(0) };
         let add = |builder: &mut crate::ir::Builder, amount: usize| {
             let amount = vec![builder.constant(Scalar::U32, amount as u64)];
-            let old = builder.define(Scalar::U32, Op::Atomic(AtomicOp::Add, counter, amount));
+            let old = builder.define(
+                Scalar::U32,
+                Op::Atomic { op: AtomicOp::Add, address: counter, operands: amount },
+            );
             builder.convert(old, Scalar::U64)
         };
         // Looking first keeps the count from wrapping.

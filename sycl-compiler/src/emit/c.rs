@@ -151,7 +151,7 @@ impl Emitter<'_> {
 
     fn loop_body(&mut self, body: &[Statement]) {
         // C++ leaves a loop undefined that has neither an end nor an effect.
-        let leaves = |it: &Statement| matches!(it, Statement::Exit(_) | Statement::Return);
+        let leaves = |it: &Statement| matches!(it, Statement::Exit { .. } | Statement::Return);
         if self.dialect == Dialect::Cuda && !contains(body, leaves) {
             self.line("asm volatile(\"\");");
         }
@@ -172,11 +172,11 @@ impl Emitter<'_> {
                 self.list(otherwise);
                 self.line(format!("end{number}:;"));
             }
-            Statement::Block(label, body) => {
+            Statement::Block { label, body } => {
                 self.list(body);
                 self.line(format!("exit{}:;", label.0));
             }
-            Statement::Loop(body) => {
+            Statement::Loop { body } => {
                 self.line(format!("loop{number}:;"));
                 self.loop_body(body);
                 self.line(format!("goto loop{number};"));
@@ -188,7 +188,7 @@ impl Emitter<'_> {
     fn statement(&mut self, statement: &Statement) {
         let v = |value| self.expressions.value(value);
         match *statement {
-            Statement::Define(value, ref op) => {
+            Statement::Define { value, ref op } => {
                 let scalar = self.kernel.scalar_of(value);
                 let op = self.expressions.op(scalar, op);
                 self.line(match self.flat.hoisted.contains(&value) {
@@ -196,14 +196,14 @@ impl Emitter<'_> {
                     false => format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)),
                 });
             }
-            Statement::Write(variable, index, value) => {
+            Statement::Write { variable, index, value } => {
                 self.line(format!("{} = {};", self.expressions.element(variable, index), v(value)));
             }
-            Statement::Store(address, value, _) => {
+            Statement::Store { address, value, .. } => {
                 let memory = self.expressions.memory(self.kernel.scalar_of(value), address);
                 self.line(format!("{memory} = {};", v(value)));
             }
-            Statement::Transfer { pack, address, is_store } => {
+            Statement::VectorAccess { vector: pack, address, is_store } => {
                 let Region::Global(buffer) = address.region else {
                     unreachable!("packs are global")
                 };
@@ -224,26 +224,26 @@ impl Emitter<'_> {
                 self.line("}");
             }
             // The label follows the brace, so that no jump passes a declaration.
-            Statement::Block(label, ref body) => {
+            Statement::Block { label, ref body } => {
                 self.line("{");
                 self.nested(body);
                 self.line(format!("}} exit{}:;", label.0));
             }
-            Statement::Loop(ref body) => {
+            Statement::Loop { ref body } => {
                 self.line("for (;;) {");
                 self.depth += 1;
                 self.loop_body(body);
                 self.depth -= 1;
                 self.line("}");
             }
-            Statement::Exit(label) => self.line(format!("goto exit{};", label.0)),
+            Statement::Exit { label } => self.line(format!("goto exit{};", label.0)),
             Statement::Return | Statement::Abandon => self.line("return;"),
-            Statement::Report(site) => {
+            Statement::Report { site } => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");
                 let slot = self.expressions.memory(Scalar::U32, slot);
                 self.line(self.dialect.report_fault(&slot, site + 1));
             }
-            Statement::Barrier(_) => self.line(self.dialect.barrier()),
+            Statement::Barrier { .. } => self.line(self.dialect.barrier()),
             Statement::Fence => self.line(self.dialect.fence()),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Aspect;
 use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
-use crate::passes::{Abilities, Spread, needs};
+use crate::passes::{Abilities, WorkMapping, needs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -120,10 +120,10 @@ impl Dialect {
             is_cpu: matches!(self, Self::OpenCl { is_cpu: true, .. }),
             float_atomic_add: is_cuda,
             half_conversion: true,
-            spread: match self {
-                Self::Cuda => Spread::Packs,
-                Self::OpenCl { is_cpu: false, .. } => Spread::PacksInReductions,
-                Self::OpenCl { is_cpu: true, .. } => Spread::Cores,
+            work_mapping: match self {
+                Self::Cuda => WorkMapping::Coarsened,
+                Self::OpenCl { is_cpu: false, .. } => WorkMapping::CoarsenedInReductions,
+                Self::OpenCl { is_cpu: true, .. } => WorkMapping::CpuLoop,
             },
             may_have_independent_threads: is_cuda,
         }
@@ -131,16 +131,17 @@ impl Dialect {
 
     pub(super) fn preamble(self, kernel: &Kernel) -> String {
         let all = needs(kernel);
-        let needs = |aspect| all.iter().any(|need| need.0 == aspect);
+        let needs = |aspect| all.iter().any(|need| need.aspect == aspect);
         let uses_sub_groups = contains(&kernel.body, |statement| {
-            let Statement::Define(_, op) = statement else { return false };
+            let Statement::Define { op, .. } = statement else { return false };
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
         });
-        let has_packs = contains(&kernel.body, |it| matches!(it, Statement::Transfer { .. }));
-        let has_halves =
-            contains(&kernel.body, |it| matches!(it, Statement::Define(_, Op::ConvertHalf(_))));
+        let has_packs = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
+        let has_halves = contains(&kernel.body, |it| {
+            matches!(it, Statement::Define { op: Op::ConvertHalf(_), .. })
+        });
         let has_votes = contains(&kernel.body, |it| {
-            matches!(it, Statement::Define(_, Op::ThreadsAreIndependent))
+            matches!(it, Statement::Define { op: Op::ThreadsAreIndependent, .. })
         });
         let parts = match self {
             Self::Cuda => vec![

@@ -72,9 +72,9 @@ impl Expressions<'_> {
         match op {
             Op::Position(position) => self.dialect.position(*position).into(),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
-            Op::Read(variable, index) => self.element(*variable, *index),
+            Op::Read { variable, index } => self.element(*variable, *index),
             Op::Load(address) => self.memory(scalar, *address),
-            Op::Atomic(op, address, operands) => format!(
+            Op::Atomic { op, address, operands } => format!(
                 "{}(&{}, {})",
                 self.dialect.atomic(*op, scalar),
                 self.memory(scalar, *address),
@@ -86,24 +86,30 @@ impl Expressions<'_> {
             Op::Any(condition) => format!("{}({})", self.dialect.any(), v(condition)),
             Op::Vote(condition) => format!("SYCL_VOTE({})", v(condition)),
             Op::ThreadsAreIndependent => "SYCL_INDEPENDENT_THREADS".into(),
-            Op::Unary(UnaryOp::Not, a) if scalar == Scalar::Bool => format!("!{}", v(a)),
-            Op::Unary(UnaryOp::Not, a) => format!("({ty})~{}", v(a)),
-            Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => format!("-{}", v(a)),
-            Op::Unary(UnaryOp::Neg, a) => self.negated(scalar, *a),
-            Op::Binary(op, a, b) if let Some(a) = self.negated_by(scalar, *op, *a, *b) => {
+            Op::Unary { op: UnaryOp::Not, operand: a } if scalar == Scalar::Bool => {
+                format!("!{}", v(a))
+            }
+            Op::Unary { op: UnaryOp::Not, operand: a } => format!("({ty})~{}", v(a)),
+            Op::Unary { op: UnaryOp::Neg, operand: a } if scalar.is_float() => format!("-{}", v(a)),
+            Op::Unary { op: UnaryOp::Neg, operand: a } => self.negated(scalar, *a),
+            Op::Binary { op, left: a, right: b }
+                if let Some(a) = self.negated_by(scalar, *op, *a, *b) =>
+            {
                 self.negated(scalar, a)
             }
-            Op::Binary(op, a, b) => self.binary(scalar, *op, *a, *b),
-            Op::Compare(comparison, a, b) => {
+            Op::Binary { op, left: a, right: b } => self.binary(scalar, *op, *a, *b),
+            Op::Compare { comparison, left: a, right: b } => {
                 format!("{} {} {}", v(a), comparison_symbol(*comparison), v(b))
             }
-            Op::Select(condition, a, b) => format!("{} ? {} : {}", v(condition), v(a), v(b)),
+            Op::Select { condition, if_true: a, if_false: b } => {
+                format!("{} ? {} : {}", v(condition), v(a), v(b))
+            }
             Op::Convert(a) => format!("({ty}){}", v(a)),
             Op::Bitcast(a) => format!("{}({})", self.dialect.bitcast(scalar), v(a)),
             Op::ConvertHalf(a) if scalar.is_float() => format!("sycl_widen({})", v(a)),
             Op::ConvertHalf(a) => format!("sycl_narrow({})", v(a)),
-            Op::AddressOf(buffer) => format!("({ty}){}", self.buffer(*buffer)),
-            Op::Call(intrinsic, operands) => format!(
+            Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),
+            Op::Call { intrinsic, operands } => format!(
                 "{}{}({})",
                 intrinsic.name(self.dialect),
                 self.dialect.float_function_suffix(scalar),

@@ -14,7 +14,7 @@ pub(super) struct Flat {
     /// A number for each flat construct, by its address.
     numbers: HashMap<*const Statement, usize>,
     /// The values that are defined directly in a flat construct. They are declared at the start of the
-    /// function, since C++ lets no jump pass an initialiser, and a value may be defined twice.
+    /// function, since C++ lets no jump pass an initialiser.
     pub hoisted: BTreeSet<Value>,
 }
 
@@ -37,7 +37,7 @@ impl Flat {
         if levels > MAX_ORDINARY_DEPTH {
             self.numbers.insert(statement, self.numbers.len());
             self.hoisted.extend(inner.filter_map(|it| match it {
-                Statement::Define(value, _) => Some(*value),
+                Statement::Define { value, .. } => Some(*value),
                 _ => None,
             }));
         }

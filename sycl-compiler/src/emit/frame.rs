@@ -16,7 +16,7 @@ pub fn c_frame_bytes(kernel: &Kernel, dialect: Dialect) -> usize {
         let variables = kernel.used_variables().into_iter().map(|it| &kernel.variables[it.0]);
         let mut bytes: usize = variables.filter(|it| it.table.is_none()).map(|it| it.bytes()).sum();
         walk(&kernel.body, &mut |statement| {
-            if let Statement::Define(value, _) = statement {
+            if let Statement::Define { value, .. } = statement {
                 bytes += kernel.scalar_of(*value).bytes();
             }
         });

@@ -1,24 +1,22 @@
+//! Makes statements in order, for the elaborator and for the passes.
+
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 
 use super::fold::float_bits;
 use super::{
-    Address, BinaryOp, Comparison, FaultSite, Intrinsic, Items, Kernel, Label, Op, Position,
-    Scalar, Source, Statement, UnaryOp, Value, Variable,
+    Address, BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Name, Op, Position, Scalar,
+    Source, Statement, UnaryOp, Value, Variable,
 };
 
-/// A construct whose end has not been reached yet.
-enum Open {
-    Then { condition: Value },
-    Otherwise { condition: Value, then: Vec<Statement>, then_ends: bool },
-    Block(Label),
-    Loop,
-    Items(Items),
-}
-
+/// A branch, block, loop or `Items` whose end has not been reached yet.
 struct Frame {
-    construct: Open,
+    /// The statement, without the list that is being built.
+    construct: Statement,
+    /// Once the `else` of a branch has begun, whether control reaches the end of its first arm.
+    then_ends: Option<bool>,
+    /// The statements before the construct, in the list around it.
     outer: Vec<Statement>,
     was_reachable: bool,
 }
@@ -31,24 +29,32 @@ pub struct Builder {
     pub(crate) kernel: Kernel,
     /// The user's line that the next statements come from.
     pub(crate) source: Option<Source>,
-    /// How many statements so far must be reached by a whole group or sub-group.
-    pub(crate) meetings: usize,
+    /// The number of collectives that have been added.
+    pub(crate) collectives: usize,
+    /// The blocks that a reachable jump leaves.
     exited: BTreeSet<Label>,
     frames: Vec<Frame>,
     reachable: bool,
 }
 
+impl Kernel {
+    /// Replaces the body by what `pass` makes of it. The pass gets the old body, and a builder for new
+    /// statements, which it collects with [`Builder::built`].
+    pub(crate) fn rebuild(
+        &mut self,
+        pass: impl FnOnce(&mut Builder, Vec<Statement>) -> Vec<Statement>,
+    ) {
+        let (body, mut builder) = (mem::take(&mut self.body), Builder::new(mem::take(self)));
+        let body = pass(&mut builder, body);
+        *self = Self { body, ..builder.finish() };
+    }
+}
+
 impl Builder {
-    /// Goes on at the end of the kernel's body.
+    /// A builder that appends to the kernel's body.
     pub fn new(kernel: Kernel) -> Self {
-        Self {
-            kernel,
-            source: None,
-            meetings: 0,
-            exited: BTreeSet::new(),
-            frames: Vec::new(),
-            reachable: true,
-        }
+        let (exited, frames) = Default::default();
+        Self { kernel, source: None, collectives: 0, exited, frames, reachable: true }
     }
 
     pub fn finish(self) -> Kernel {
@@ -70,7 +76,7 @@ impl Builder {
 
     /// The bits of `value`, if it is a constant.
     pub fn known_bits(&self, value: Value) -> Option<u64> {
-        self.kernel.values[value.0].constant
+        self.kernel.known_bits(value)
     }
 
     /// Gives `value` the user's name, unless it has one.
@@ -80,24 +86,23 @@ impl Builder {
 
     pub fn push(&mut self, statement: Statement) {
         if self.reachable {
-            self.meetings += usize::from(matches!(
-                statement,
-                Statement::Barrier(_) | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
-            ));
+            self.collectives += usize::from(statement.is_collective());
             self.kernel.body.push(statement);
         }
     }
 
-    /// Adds finished statements, none of which exits an open block.
-    pub fn extend(&mut self, statements: Vec<Statement>) {
+    /// Adds finished statements. The builder does not look at their jumps, so none may exit a block that is
+    /// still open here.
+    pub fn extend(&mut self, statements: impl IntoIterator<Item = Statement>) {
         statements.into_iter().for_each(|statement| self.push(statement));
     }
 
+    /// The result of `op`, which is a `scalar`. If that can be folded, no statement is added.
     pub fn define(&mut self, scalar: Scalar, op: Op) -> Value {
         self.kernel.fold(scalar, &op).unwrap_or_else(|| {
             let value = self.kernel.new_value(scalar);
             self.kernel.values[value.0].source = self.source;
-            self.push(Statement::Define(value, op));
+            self.push(Statement::Define { value, op });
             value
         })
     }
@@ -107,7 +112,7 @@ impl Builder {
     }
 
     pub fn store(&mut self, address: Address, value: Value) {
-        self.push(Statement::Store(address, value, self.source));
+        self.push(Statement::Store { address, value, source: self.source });
     }
 
     fn common_type(&self, a: Value, b: Value) -> Scalar {
@@ -123,6 +128,7 @@ impl Builder {
         self.constant(scalar, number as u64)
     }
 
+    /// A `u64` constant.
     pub fn index(&mut self, index: usize) -> Value {
         self.constant(Scalar::U64, index as u64)
     }
@@ -136,27 +142,42 @@ impl Builder {
     }
 
     /// A new variable of one element, which holds `value`.
-    pub fn variable_from(&mut self, value: Value, name: Option<&'static str>) -> Variable {
+    pub fn variable_from(&mut self, value: Value, name: Name) -> Variable {
         let variable = self.kernel.new_variable(self.scalar_of(value), name, 1);
         self.set(variable, value);
         variable
     }
 
+    /// Reads a variable of one element.
     pub fn get(&mut self, variable: Variable) -> Value {
         let first = self.index(0);
         self.read(variable, first)
     }
 
+    /// Writes a variable of one element.
     pub fn set(&mut self, variable: Variable, value: Value) {
         let first = self.index(0);
         self.write(variable, first, value);
     }
 
-    pub fn read(&mut self, variable: Variable, index: Value) -> Value {
-        self.define(self.kernel.variables[variable.0].scalar, Op::Read(variable, index))
+    /// Sets an integer variable of one element to a number.
+    pub fn set_to(&mut self, variable: Variable, number: usize) {
+        let value = self.integer(self.kernel.variables[variable.0].scalar, number as i128);
+        self.set(variable, value);
     }
 
-    /// Writing a table sets its contents, so there the index and the value are constants.
+    /// Whether an integer variable of one element holds this number.
+    pub fn holds(&mut self, variable: Variable, number: usize) -> Value {
+        let held = self.get(variable);
+        self.compare_to(Comparison::Eq, held, number as i128)
+    }
+
+    pub fn read(&mut self, variable: Variable, index: Value) -> Value {
+        self.define(self.kernel.variables[variable.0].scalar, Op::Read { variable, index })
+    }
+
+    /// Writes an element. For a table this adds no statement but sets the table's contents, so the index and
+    /// the value must be constants.
     pub fn write(&mut self, variable: Variable, index: Value, value: Value) {
         assert_eq!(self.kernel.variables[variable.0].scalar, self.scalar_of(value));
         let known = self.known_bits(index).zip(self.known_bits(value));
@@ -165,12 +186,12 @@ impl Builder {
                 let (index, bits) = known.expect("a table holds constants");
                 table[index as usize] = bits;
             }
-            None => self.push(Statement::Write(variable, index, value)),
+            None => self.push(Statement::Write { variable, index, value }),
         }
     }
 
     pub fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
-        self.define(self.scalar_of(a), Op::Unary(op, a))
+        self.define(self.scalar_of(a), Op::Unary { op, operand: a })
     }
 
     pub fn not(&mut self, a: Value) -> Value {
@@ -178,7 +199,7 @@ impl Builder {
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        self.define(self.common_type(a, b), Op::Binary(op, a, b))
+        self.define(self.common_type(a, b), Op::Binary { op, left: a, right: b })
     }
 
     /// Combines the integer `a` with a number of its own type.
@@ -195,7 +216,7 @@ impl Builder {
 
     pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
         self.common_type(a, b);
-        self.define(Scalar::Bool, Op::Compare(comparison, a, b))
+        self.define(Scalar::Bool, Op::Compare { comparison, left: a, right: b })
     }
 
     /// Compares the integer `a` with a number of its own type.
@@ -205,7 +226,7 @@ impl Builder {
     }
 
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        self.define(self.common_type(a, b), Op::Select(condition, a, b))
+        self.define(self.common_type(a, b), Op::Select { condition, if_true: a, if_false: b })
     }
 
     pub fn convert(&mut self, a: Value, to: Scalar) -> Value {
@@ -216,7 +237,7 @@ impl Builder {
         }
     }
 
-    /// The bits of `a`, as an unsigned integer of any size.
+    /// The bits of `a`, truncated or zero-extended to the unsigned type `to`.
     pub fn to_bits(&mut self, a: Value, to: Scalar) -> Value {
         let from = self.scalar_of(a);
         let bits = match from.is_float() {
@@ -226,7 +247,7 @@ impl Builder {
         self.convert(bits, to)
     }
 
-    /// The scalar that the low bits of an unsigned integer stand for.
+    /// The inverse of [`Self::to_bits`]: the value of type `to` that has the low bits of `bits`.
     pub fn reinterpret(&mut self, bits: Value, to: Scalar) -> Value {
         let bits = self.convert(bits, to.unsigned());
         if to.is_float() { self.define(to, Op::Bitcast(bits)) } else { self.convert(bits, to) }
@@ -234,91 +255,93 @@ impl Builder {
 
     pub fn call(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Value {
         let scalar = self.common_type(operands[0], operands[operands.len() - 1]);
-        self.define(scalar, Op::Call(intrinsic, operands.to_vec()))
+        self.define(scalar, Op::Call { intrinsic, operands: operands.to_vec() })
     }
 
-    fn open(&mut self, construct: Open) {
+    /// Opens a statement that has nested lists, which must be empty. What follows goes into its first list,
+    /// until [`Self::end`].
+    pub fn begin(&mut self, construct: Statement) {
+        self.open(construct, None);
+    }
+
+    fn open(&mut self, construct: Statement, then_ends: Option<bool>) {
         let outer = mem::take(&mut self.kernel.body);
-        self.frames.push(Frame { construct, outer, was_reachable: self.reachable });
+        self.frames.push(Frame { construct, then_ends, outer, was_reachable: self.reachable });
     }
 
     /// Returns the innermost construct, its statements, and whether control reaches their end.
-    fn close(&mut self) -> (Open, Vec<Statement>, bool) {
-        let frame = self.frames.pop().expect("no construct is open");
-        let body = mem::replace(&mut self.kernel.body, frame.outer);
+    fn close(&mut self) -> (Frame, Vec<Statement>, bool) {
+        let mut frame = self.frames.pop().expect("no construct is open");
+        let body = mem::replace(&mut self.kernel.body, mem::take(&mut frame.outer));
         let ends = mem::replace(&mut self.reachable, frame.was_reachable);
-        (frame.construct, body, ends)
+        (frame, body, ends)
     }
 
     pub fn begin_if(&mut self, condition: Value) {
         assert_eq!(self.scalar_of(condition), Scalar::Bool);
-        self.open(Open::Then { condition });
+        self.begin(Statement::when(condition, Vec::new()));
     }
 
     pub fn begin_else(&mut self) {
-        let (Open::Then { condition }, then, then_ends) = self.close() else {
-            panic!("`else` without `if`");
-        };
-        self.open(Open::Otherwise { condition, then, then_ends });
+        let (frame, then, ends) = self.close();
+        let Statement::If { condition, .. } = frame.construct else { panic!("no `if` is open") };
+        self.open(Statement::when(condition, then), Some(ends));
     }
 
-    /// If nothing exits the block, its statements join the outer list, and their values stay
-    /// visible.
+    /// Opens a block. If nothing exits it, its statements join the outer list, where their values stay visible.
     pub fn begin_block(&mut self) -> Label {
         let label = self.kernel.new_label();
-        self.resume_block(label);
+        self.begin(Statement::Block { label, body: Vec::new() });
         label
     }
 
-    /// As `begin_block`, for a pass that rebuilds one.
-    pub fn resume_block(&mut self, label: Label) {
-        self.open(Open::Block(label));
-    }
-
     pub fn begin_loop(&mut self) {
-        self.open(Open::Loop);
-    }
-
-    pub fn begin_items(&mut self, id: Value, [count, columns]: [Value; 2], groups: Option<Value>) {
-        self.open(Open::Items(Items { id, count, columns, groups, body: Vec::new() }));
+        self.begin(Statement::Loop { body: Vec::new() });
     }
 
     /// Ends the innermost construct.
     pub fn end(&mut self) {
-        let (construct, mut body, ends) = self.close();
-        let (statement, continues) = match construct {
-            Open::Then { condition } => {
-                (Statement::If { condition, then: body, otherwise: Vec::new() }, true)
+        let (frame, mut body, ends) = self.close();
+        match (frame.construct, frame.then_ends) {
+            (Statement::If { condition, then, .. }, Some(then_ends)) => {
+                self.push(Statement::If { condition, then, otherwise: body });
+                self.reachable &= ends || then_ends;
             }
-            Open::Otherwise { condition, then, then_ends } => {
-                (Statement::If { condition, then, otherwise: body }, ends || then_ends)
-            }
-            Open::Block(label) if self.is_exited(label) => (Statement::Block(label, body), true),
-            Open::Block(_) => {
+            (Statement::Block { label, .. }, _) if !self.is_exited(label) => {
                 self.kernel.body.append(&mut body);
-                return self.reachable &= ends;
+                self.reachable &= ends;
             }
-            Open::Loop => (Statement::Loop(body), false),
-            Open::Items(items) => (Statement::Items(Items { body, ..items }), true),
-        };
-        self.push(statement);
-        self.reachable &= continues;
+            (construct, _) => {
+                self.push(construct.with_nested(body, Vec::new()));
+                self.reachable &= !construct.is_terminator();
+            }
+        }
     }
 
-    /// Ends the innermost construct, and returns its statements in place of keeping them.
+    /// Ends the innermost construct without adding it to the kernel, and returns its statements.
     pub fn take(&mut self) -> Vec<Statement> {
         self.close().1
     }
 
-    /// The statements that `build` makes, in place of keeping them.
+    /// Returns the statements that `build` makes, and does not add them to the kernel.
     pub fn built(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Statement> {
         self.begin_block();
         build(self);
         self.take()
     }
 
+    /// Adds a loop. `body` makes its statements, and gets the label that breaks out of it.
+    pub fn repeat(&mut self, body: impl FnOnce(&mut Self, Label)) {
+        let end = self.begin_block();
+        self.begin_loop();
+        body(self, end);
+        self.end();
+        self.end();
+    }
+
+    /// Adds a jump. What follows it in the same list is unreachable, and is left out.
     pub fn diverge(&mut self, statement: Statement) {
-        if let (Statement::Exit(label), true) = (&statement, self.reachable) {
+        if let (Statement::Exit { label }, true) = (&statement, self.reachable) {
             self.exited.insert(*label);
         }
         self.push(statement);
@@ -326,10 +349,10 @@ impl Builder {
     }
 
     pub fn exit(&mut self, label: Label) {
-        self.diverge(Statement::Exit(label));
+        self.diverge(Statement::Exit { label });
     }
 
-    /// Runs `then` under an `if`, or as the condition says if that is a constant.
+    /// Adds the statements of `then` under an `if`. For a constant condition it adds them bare, or not at all.
     pub fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
         match self.known_bits(condition) {
             Some(0) => {}
@@ -346,6 +369,7 @@ impl Builder {
         self.when(condition, |builder| builder.exit(label));
     }
 
+    /// Reports a fault and abandons the work-item. Faults with the same message and line share a site.
     pub fn fault(&mut self, message: impl Into<Cow<'static, str>>, source: Source) {
         let (site, sites) =
             (FaultSite { message: message.into(), source }, &mut self.kernel.faults);
@@ -354,7 +378,7 @@ impl Builder {
                 sites.push(site);
                 sites.len() - 1
             });
-            self.push(Statement::Report(index));
+            self.push(Statement::Report { site: index });
             self.diverge(Statement::Abandon);
         }
     }

@@ -1,4 +1,5 @@
-//! Kernels that nest deeply. The IR nests once for each `else if`, and once or more for each inlined call.
+//! Support for kernels that nest deeply, which could overflow a stack or a C compiler's limits. The IR nests
+//! once for each `else if`, and once or more for each inlined call.
 
 use std::{panic, thread};
 
@@ -11,7 +12,7 @@ pub(crate) const MAX_ORDINARY_DEPTH: usize = 60;
 /// The stack that a thread gets for each level: several times what an unoptimised pass takes.
 const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
 
-/// How many lists lie inside each other, `body` included unless it is empty.
+/// The greatest number of statement lists inside each other. An empty list does not count.
 fn depth(body: &[Statement]) -> usize {
     let mut deepest = 0;
     for statement in body {

@@ -1,7 +1,8 @@
-//! Operations whose result is known without running them.
+//! Constant folding: the operations whose result is known without running them.
 
 use super::{BinaryOp, Comparison, Kernel, Op, Scalar, UnaryOp, Value};
 
+/// The result of a folded operation: a constant, or one of its own operands.
 enum Folded {
     Bits(u64),
     Operand(Value),
@@ -9,50 +10,44 @@ enum Folded {
 
 impl Kernel {
     /// The value of `op`, which gives a `scalar`, if that is a constant or one of its operands.
-    pub(super) fn fold(&mut self, scalar: Scalar, op: &Op) -> Option<Value> {
+    pub(crate) fn fold(&mut self, scalar: Scalar, op: &Op) -> Option<Value> {
         Some(match self.folded(scalar, op)? {
             Folded::Bits(bits) => self.constant(scalar, bits),
             Folded::Operand(value) => value,
         })
     }
 
-    /// The bits of that value, if it is a constant.
+    /// The bits of the result of `op`, if that is a constant. Unlike [`Self::fold`], this makes no new value.
     pub(crate) fn folded_bits(&self, scalar: Scalar, op: &Op) -> Option<u64> {
         match self.folded(scalar, op)? {
             Folded::Bits(bits) => Some(bits & scalar.mask()),
-            Folded::Operand(value) => self.values[value.0].constant,
+            Folded::Operand(value) => self.known_bits(value),
         }
     }
 
     fn folded(&self, scalar: Scalar, op: &Op) -> Option<Folded> {
-        let bits = |value: Value| self.values[value.0].constant;
+        let bits = |value| self.known_bits(value);
         let folded = match *op {
-            Op::Read(variable, index) => {
+            Op::Read { variable, index } => {
                 *self.variables[variable.0].table.as_ref()?.get(bits(index)? as usize)?
             }
-            Op::Unary(UnaryOp::Not, a) => !bits(a)?,
-            Op::Unary(UnaryOp::Neg, a) if scalar.is_float() => bits(a)? ^ 1 << (scalar.bits() - 1),
-            Op::Unary(UnaryOp::Neg, a) => bits(a)?.wrapping_neg(),
-            Op::Binary(op, a, b) => match (bits(a), bits(b)) {
-                (Some(a), Some(b)) if scalar.is_float() => float_binary(op, scalar, a, b)?,
-                (Some(a), Some(b)) => integer_binary(op, scalar, a, b)?,
-                _ if scalar.is_float() => return None,
-                (_, Some(known)) => {
-                    return with_known_operand(op, scalar, a, (b, known), true)
-                        .map(Folded::Operand);
-                }
-                (Some(known), _) => {
-                    return with_known_operand(op, scalar, b, (a, known), false)
-                        .map(Folded::Operand);
-                }
-                _ => return None,
+            Op::Unary { op, operand } => match op {
+                UnaryOp::Not => !bits(operand)?,
+                UnaryOp::Neg if scalar.is_float() => bits(operand)? ^ 1 << (scalar.bits() - 1),
+                UnaryOp::Neg => bits(operand)?.wrapping_neg(),
             },
-            Op::Compare(comparison, a, b) => {
-                compare(comparison, self.scalar_of(a), bits(a)?, bits(b)?).into()
+            Op::Binary { op, left, right } => match bits(left).zip(bits(right)) {
+                Some((a, b)) if scalar.is_float() => float_binary(op, scalar, a, b)?,
+                Some((a, b)) => integer_binary(op, scalar, a, b)?,
+                None if scalar.is_float() => return None,
+                None => return self.identity(op, left, right).map(Folded::Operand),
+            },
+            Op::Compare { comparison, left, right } => {
+                compare(comparison, self.scalar_of(left), bits(left)?, bits(right)?).into()
             }
-            Op::Select(_, a, b) if a == b => return Some(Folded::Operand(a)),
-            Op::Select(condition, a, b) => {
-                return Some(Folded::Operand(if bits(condition)? == 0 { b } else { a }));
+            Op::Select { condition, if_true, if_false } => {
+                let takes_first = if_true == if_false || bits(condition)? != 0;
+                return Some(Folded::Operand(if takes_first { if_true } else { if_false }));
             }
             Op::Convert(a) => convert(self.scalar_of(a), bits(a)?, scalar),
             Op::Bitcast(a) => bits(a)?,
@@ -60,9 +55,25 @@ impl Kernel {
         };
         Some(Folded::Bits(folded))
     }
+
+    /// The operand that an operation on integers or `bool`s equals, as `x` in `x + 0` and `0` in `x & 0`.
+    fn identity(&self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        use BinaryOp::{Add, And, Div, Mul, Or, Shl, Shr, Sub, Xor};
+        let all_ones = Some(self.scalar_of(left).mask());
+        match (op, self.known_bits(left), self.known_bits(right)) {
+            (Add | Or | Xor | Sub | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(left),
+            (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => Some(right),
+            (Mul | And, Some(0), _) => Some(left),
+            (Mul | And, _, Some(0)) => Some(right),
+            (And, _, bits) | (Or, bits, _) if bits == all_ones => Some(left),
+            (And, bits, _) | (Or, _, bits) if bits == all_ones => Some(right),
+            _ => None,
+        }
+    }
 }
 
-/// An `f64` has digits enough that rounding its result again gives the right `f32`.
+/// The bits of `number`, rounded to the float type `scalar`. Folding computes in `f64`, which has so many
+/// digits that rounding the result of `+`, `-`, `*` or `/` a second time still gives the right `f32`.
 pub(crate) fn float_bits(scalar: Scalar, number: f64) -> u64 {
     if scalar == Scalar::F32 { (number as f32).to_bits().into() } else { number.to_bits() }
 }
@@ -96,27 +107,6 @@ fn integer_binary(op: BinaryOp, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
     Some(result as u64)
 }
 
-/// Identities such as `x + 0`, and `x & false`.
-fn with_known_operand(
-    op: BinaryOp,
-    scalar: Scalar,
-    unknown: Value,
-    (known, bits): (Value, u64),
-    is_second: bool,
-) -> Option<Value> {
-    let is_full = bits == scalar.mask();
-    match (op, bits) {
-        (BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor, 0) | (BinaryOp::Mul, 1) => Some(unknown),
-        (BinaryOp::Sub | BinaryOp::Shl | BinaryOp::Shr, 0) | (BinaryOp::Div, 1) if is_second => {
-            Some(unknown)
-        }
-        (BinaryOp::Mul | BinaryOp::And, 0) => Some(known),
-        (BinaryOp::And, _) if is_full => Some(unknown),
-        (BinaryOp::Or, _) if is_full => Some(known),
-        _ => None,
-    }
-}
-
 fn compare(comparison: Comparison, scalar: Scalar, a: u64, b: u64) -> bool {
     let order = match scalar.is_float() {
         true => scalar.float_from_bits(a).partial_cmp(&scalar.float_from_bits(b)),
@@ -133,6 +123,7 @@ fn compare(comparison: Comparison, scalar: Scalar, a: u64, b: u64) -> bool {
     }
 }
 
+/// The bits that [`Op::Convert`] gives. Those past the width of `to` are left for the caller to drop.
 fn convert(from: Scalar, bits: u64, to: Scalar) -> u64 {
     match (from.is_float(), to) {
         (true, Scalar::F32 | Scalar::F64) => float_bits(to, from.float_from_bits(bits)),

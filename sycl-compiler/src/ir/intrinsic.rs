@@ -1,3 +1,5 @@
+//! The functions of a device's own library, with their names in each target.
+
 use crate::emit::Dialect;
 
 macro_rules! intrinsics {
@@ -15,14 +17,14 @@ macro_rules! intrinsics {
                 rows.into_iter().find(|row| row.1 == name).map(|row| row.0)
             }
 
-            /// In CUDA the `f32` form of a float function adds an `f` to this name.
+            /// The function's name in C. For an `f32` function in CUDA, the emitter appends an `f`.
             pub(crate) fn name(self, dialect: Dialect) -> &'static str {
                 match self {
                     $(Self::$variant => dialect.pick($cuda, $opencl),)*
                 }
             }
 
-            /// The instruction in `OpenCL.std`.
+            /// The function's number in SPIR-V's extended instruction set `OpenCL.std`.
             #[cfg(feature = "spirv")]
             pub(crate) fn spirv(self) -> u32 {
                 match self {

@@ -1,77 +1,89 @@
-//! The typed IR. Unstable.
+//! The typed IR, which the elaborator makes, the passes rewrite and the emitters print. Unstable.
 //!
-//! It has scalars, arrays of them and structured control flow. It has no pointer and no call:
-//! [`crate::elaborate`] inlines functions and follows each reference to the memory behind it. The
-//! calls that there were are in the kernel's [`CallGraph`].
+//! A [`Kernel`] is a tree of [`Statement`]s over scalars and arrays of them. It has no pointer and no call:
+//! the elaborator inlines functions, and follows each reference to the memory behind it. Only the kernel's
+//! [`CallGraph`] remembers the calls. Make new statements with a [`Builder`], and print a kernel with `{}`.
+//!
+//! These invariants hold between passes, and `validate.rs` checks them when debug assertions are on:
+//!
+//! - A [`Value`] is defined once, and is used only later in the list that defines it or in lists nested
+//!   there. There is no phi: what leaves a branch or goes round a loop passes through a [`Variable`].
+//! - Control flow is structured. A jump goes to the end of an enclosing block, or ends the work-item.
+//! - Operands and results have the types that each [`Op`] and statement describes. No conversion is implicit.
+//! - Each variable, buffer and fault site that a statement names is in the kernel's tables. Passes only add
+//!   to those tables, so they also hold entries that nothing uses any more.
+//!
+//! A *collective* is a statement that all work-items of a group or a sub-group must reach together: a
+//! barrier, a shuffle, or [`Op::Any`]. A *fault* is what a panic becomes on a device.
 
 mod builder;
 mod calls;
-mod copy;
 mod depth;
 mod fold;
 mod intrinsic;
+mod op;
 mod statement;
 mod text;
 mod types;
+mod validate;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 pub use builder::Builder;
-pub use calls::{Call, CallGraph, CallKind};
-pub(crate) use copy::Copier;
+pub use calls::{Call, CallGraph, CallKind, Caller};
 pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
+pub use op::*;
 pub use statement::*;
 pub use types::Scalar;
 
 use crate::print::PrintSite;
 
-/// A constant, a parameter, or a result. A result is visible until the end of the statement list
-/// that defines it. Only [`crate::passes::specialise`] defines one again after that list.
+/// A scalar that never changes: a constant, a parameter, or the result of an operation. It is an index
+/// into the kernel's table of values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub(crate) usize);
 
-/// An array that is private to a work-item, or a constant table. It is visible in the whole kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An array that is private to a work-item, or a constant table. It is visible in the whole kernel. A
+/// mutable scalar is a variable of one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Variable(pub(crate) usize);
 
 /// Names a [`Statement::Block`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub(crate) usize);
 
+/// What a value or a variable is called in the user's source, if anything. It makes generated code readable.
+type Name = Option<&'static str>;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ValueInfo {
     pub scalar: Scalar,
-    /// The user's name for it.
-    pub name: Option<&'static str>,
-    /// The bits, zero-extended.
+    pub name: Name,
+    /// The bits of a constant, zero-extended.
     pub constant: Option<u64>,
-    /// Where it is computed.
+    /// The user's line that computes the value.
     pub source: Option<Source>,
-    /// Whether it is a load of local memory that barriers keep apart from every store to its address.
+    /// Whether the value is loaded from local memory at a time when barriers rule out any store to that
+    /// address. Then all work-items that load the address get the same value.
     pub is_race_free: bool,
-}
-
-impl ValueInfo {
-    fn of(scalar: Scalar) -> Self {
-        Self { scalar, name: None, constant: None, source: None, is_race_free: false }
-    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct VariableInfo {
     pub scalar: Scalar,
-    pub name: Option<&'static str>,
+    pub name: Name,
     pub len: usize,
-    /// If not, it starts undefined. One of a single element always is.
+    /// Whether the elements start as zeros, and not undefined. A variable of one element always starts so.
     pub starts_zeroed: bool,
-    /// Whether a driver's optimiser must make each access. Only the last pass sets it, for a single element.
+    /// Whether a driver's optimiser must keep every access. Only `passes/one_barrier.rs` sets this, and only
+    /// for variables of one element.
     pub is_volatile: bool,
-    /// Whether it says where one of the coroutines of `passes/divergence.rs` goes on.
+    /// Whether the variable holds the point at which a coroutine of `passes/divergence.rs` resumes.
     pub is_resume_point: bool,
     /// The bits of a constant table's elements.
     pub table: Option<Vec<u64>>,
@@ -91,9 +103,10 @@ pub(crate) struct BufferInfo {
     pub scalar: Scalar,
     /// Whether work-items may see each other's writes, so that a barrier must order accesses.
     pub is_shared: bool,
-    /// That of its elements.
+    /// The alignment of the buffer's elements, in bytes.
     pub align: usize,
-    /// How many elements it has, if those are side by side and nothing but their own work-items write them.
+    /// The number of elements, if they are contiguous and are either read-only or each owned by one
+    /// work-item. Coarsening gives only such buffers vector accesses.
     pub len: Option<Value>,
 }
 
@@ -124,23 +137,24 @@ pub struct FaultSite {
     pub source: Source,
 }
 
-/// The bytes at the start of local memory in which a group learns that one of its items faulted, and
-/// checks that all have reached a barrier.
+/// The bytes that the passes reserve at the start of local memory. There a group learns that one of its
+/// work-items faulted (`passes/converge.rs`), and checks that all have reached a barrier (`divergence.rs`).
 pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 
-/// The bytes that a GPU moves with one instruction. Each `Local` starts at a multiple.
+/// The most bytes that a GPU loads or stores with one instruction. Each `Local` starts at a multiple of this.
 pub const WIDEST_ACCESS: usize = 16;
 
-/// How many values a reducer's sum of floats adds before it settles, as `passes/sums.rs` describes. In
-/// `f32` their sum is off by at most 2e-6.
+/// The most values that a reducer's sum of floats adds without compensation, as `passes/sums.rs` describes.
+/// In `f32` the relative error of such a block is at most 2e-6.
 pub const SUM_BLOCK: usize = 64;
 
 /// The two parts of a reducer's sum of floats.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sum {
-    /// What the kernel adds its values to.
+    /// The partial sum, to which the kernel adds its values.
     pub recent: Variable,
-    /// It starts at zero with no write, so that no pass takes it for a constant before it is settled into.
+    /// The running total. The elaborator relies on its starting as zero and never writes it, since a pass
+    /// would take a lone write for a constant before `passes/sums.rs` has added the others.
     pub total: Variable,
 }
 
@@ -151,41 +165,46 @@ pub struct Kernel {
     pub symbol: String,
     /// Whether a multiplication may be fused with an addition.
     pub fast_math: bool,
-    /// The work-items in each work-group and sub-group, if the kernel requires a number.
+    /// The number of work-items in each work-group, if the kernel requires one.
     pub group_size: Option<usize>,
+    /// The number of work-items in each sub-group, if the kernel requires one.
     pub sub_group_size: Option<usize>,
     pub calls: CallGraph,
     pub faults: Vec<FaultSite>,
     pub prints: Vec<PrintSite>,
-    /// Whether it has a barrier, and so local memory. In OpenCL and SPIR-V a last parameter then
-    /// points to that.
+    /// Whether the kernel has a barrier, and so local memory. In OpenCL and SPIR-V an extra last parameter
+    /// then points to that memory.
     pub has_barrier: bool,
-    /// Whether each work-item needs eight bytes of local memory, after the fault flags.
+    /// Whether each work-item needs eight bytes of local memory, after the [`FAULT_FLAG_BYTES`], for group
+    /// algorithms and reducers.
     pub has_scratch: bool,
-    /// The work-items that each of the driver's should run, in CUDA and HIP. If more than one, any
-    /// number of groups covers the range there.
-    pub lanes: usize,
-    /// Whether any number does, because each takes as many in turn as it must.
-    pub has_steps: bool,
-    /// What a work-item's own arrays take.
+    /// How many of the range's work-items each thread should run at once, in CUDA and HIP. If more than one,
+    /// the kernel also loops over the range there, so that any number of groups covers it.
+    pub coarsening_factor: usize,
+    /// Whether a kernel that is not coarsened loops over the range in CUDA and HIP, so that any number of
+    /// groups covers it.
+    pub has_grid_stride_loop: bool,
+    /// The bytes of one work-item's private arrays.
     pub array_bytes: usize,
-    /// What the large values in the function's source take, with each copy counted, whether or not the
-    /// IR has them.
+    /// The bytes of the large values in the function's source, with each copy counted, even those that the IR
+    /// does without. The native CPU runs the function itself, and sizes its stacks by this.
     pub copied_bytes: usize,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,
-    /// Where a `u32` fault code goes.
+    /// The launch's fault slot, where [`Statement::Report`] stores its code. This index alone is a `u32`.
     pub(crate) report: Option<Address>,
     pub(crate) buffers: Vec<BufferInfo>,
     pub(crate) values: Vec<ValueInfo>,
     pub(crate) variables: Vec<VariableInfo>,
     pub(crate) sums: Vec<Sum>,
+    /// The value that already stands for each constant, by its type and bits.
     constants: HashMap<(Scalar, u64), Value>,
+    /// The number of labels that have been made.
     labels: usize,
 }
 
 impl Kernel {
-    /// One with no body, to stand for code that is already compiled. The caller sets the public fields.
+    /// A kernel with no body, which stands for code that is already compiled. The caller sets the public fields.
     pub fn declaration(takes_fault_slot: bool) -> Self {
         let mut kernel = Self::default();
         let index = kernel.constant(Scalar::U64, 0);
@@ -198,41 +217,43 @@ impl Kernel {
         self.report.is_some()
     }
 
-    /// Whether it requires a size of sub-group, or its results may depend on that size.
+    /// Whether the kernel requires a size of sub-group, or its results may depend on that size.
     pub fn uses_sub_groups(&self) -> bool {
         use Position::{InSubGroup, SubGroup, SubGroupSize};
         let depends = |statement: &Statement| {
-            let Statement::Define(_, op) = statement else { return false };
-            matches!(op, Op::Shuffle { .. } | Op::Any(_))
-                || matches!(op, Op::Position(SubGroup | SubGroupSize | InSubGroup))
+            matches!(statement.op(), Some(Op::Shuffle { .. } | Op::Any(_)))
+                || matches!(
+                    statement.op(),
+                    Some(Op::Position(SubGroup | SubGroupSize | InSubGroup))
+                )
         };
         self.sub_group_size.is_some() || contains(&self.body, depends)
     }
 
-    /// What it asks about its device, each once.
+    /// The questions that the kernel asks about its device, without repeats.
     pub fn questions(&self) -> Vec<Question> {
         let mut questions = Vec::new();
-        walk(&self.body, &mut |statement| match statement {
-            Statement::Define(_, Op::Ask(new)) if !questions.contains(new) => questions.push(*new),
+        walk(&self.body, &mut |statement| match statement.op() {
+            Some(Op::Ask(new)) if !questions.contains(new) => questions.push(*new),
             _ => {}
         });
         questions
     }
 
-    /// The most that a work-item of a range without groups does, if it cannot loop, print or take a branch
-    /// that the IR lacks.
+    /// An upper bound on the statements that one work-item runs. It is `None` if the kernel has groups, loops
+    /// or prints, or if it asks about its device, since the host may then take a branch that the IR lacks.
     pub fn operations_per_item(&self) -> Option<usize> {
         let mut operations = None;
         walk(&self.body, &mut |statement| {
             if let Statement::Items(Items { body, .. }) = statement {
-                let loops = contains(body, |it| matches!(it, Statement::Loop(_)));
-                operations = (!loops).then(|| length(body));
+                operations = (!has_loop(body)).then(|| length(body));
             }
         });
         operations.filter(|_| self.prints.is_empty() && self.questions().is_empty())
     }
 
-    /// About what the function takes of a stack if it is not optimised. Then even a constant is copied there.
+    /// An estimate of the stack that the function needs on the host. It counts constants too, since
+    /// unoptimised code copies them to the stack.
     pub fn frame_bytes(&self) -> usize {
         let values = self.values.iter().map(|it| it.scalar.bytes());
         self.variables.iter().map(VariableInfo::bytes).chain(values).sum()
@@ -243,31 +264,34 @@ impl Kernel {
     }
 
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
-        self.values.push(ValueInfo::of(scalar));
+        let (name, constant, source) = (None, None, None);
+        self.values.push(ValueInfo { scalar, name, constant, source, is_race_free: false });
         Value(self.values.len() - 1)
+    }
+
+    /// The bits of `value`, if it is a constant.
+    pub(crate) fn known_bits(&self, value: Value) -> Option<u64> {
+        self.values[value.0].constant
     }
 
     /// A constant from its bits. Those past the type's width are ignored.
     pub(crate) fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
         let bits = bits & scalar.mask();
-        *self.constants.entry((scalar, bits)).or_insert_with(|| {
-            self.values.push(ValueInfo { constant: Some(bits), ..ValueInfo::of(scalar) });
-            Value(self.values.len() - 1)
+        self.constants.get(&(scalar, bits)).copied().unwrap_or_else(|| {
+            let value = self.new_value(scalar);
+            self.values[value.0].constant = Some(bits);
+            self.constants.insert((scalar, bits), value);
+            value
         })
     }
 
-    /// Another value of the same type and name.
+    /// A new value with the type, name and source of `value`.
     pub(crate) fn value_like(&mut self, value: Value) -> Value {
         self.values.push(self.values[value.0]);
         Value(self.values.len() - 1)
     }
 
-    pub(crate) fn new_variable(
-        &mut self,
-        scalar: Scalar,
-        name: Option<&'static str>,
-        len: usize,
-    ) -> Variable {
+    pub(crate) fn new_variable(&mut self, scalar: Scalar, name: Name, len: usize) -> Variable {
         self.variables.push(VariableInfo {
             scalar,
             name,
@@ -285,17 +309,10 @@ impl Kernel {
         Label(self.labels - 1)
     }
 
-    /// The variables that the body uses, in order.
-    pub(crate) fn used_variables(&self) -> Vec<Variable> {
-        let mut is_used = vec![false; self.variables.len()];
-        walk(&self.body, &mut |statement| {
-            if let Statement::Write(variable, ..)
-            | Statement::Define(_, Op::Read(variable, _))
-            | Statement::Transfer { pack: variable, .. } = statement
-            {
-                is_used[variable.0] = true;
-            }
-        });
-        (0..is_used.len()).filter(|&index| is_used[index]).map(Variable).collect()
+    /// The variables that the body uses, in the order in which they were made.
+    pub(crate) fn used_variables(&self) -> BTreeSet<Variable> {
+        let mut used = BTreeSet::new();
+        walk(&self.body, &mut |statement| used.extend(statement.variable()));
+        used
     }
 }

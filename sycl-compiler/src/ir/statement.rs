@@ -1,207 +1,19 @@
-//! What a kernel's body is made of.
+//! The statements that a kernel's body is made of, and the functions that search and rewrite lists of them.
 
 use std::collections::HashMap;
 
-use super::{Intrinsic, Label, Scalar, Source, Value, Variable};
-use crate::Aspect;
+use super::{Address, Label, Op, Source, Value, Variable};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    /// Wraps on integers.
-    Neg,
-    Not,
-}
-
-/// Both operands and the result have one type. Integers wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    /// On integers, undefined for a zero divisor and for `MIN / -1`.
-    Div,
-    /// Integers only, and undefined where `Div` is.
-    Rem,
-    And,
-    Or,
-    Xor,
-    /// Undefined for an amount outside the type's width.
-    Shl,
-    /// As `Shl`. Signed integers keep their sign.
-    Shr,
-}
-
-/// With a NaN operand only `Ne` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-}
-
-/// The first three are `u64`s, and the rest `u32`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Position {
-    /// The work-group's number. A grid may have more groups than the launch needs.
-    Group,
-    /// The work-item's number in the whole grid, and how many that has. SPIR-V has neither.
-    InGrid,
-    GridSize,
-    GroupSize,
-    InGroup,
-    /// These three need [`Feature::SubGroups`].
-    SubGroup,
-    SubGroupSize,
-    InSubGroup,
-}
-
-impl Position {
-    pub(crate) fn scalar(self) -> Scalar {
-        match self {
-            Self::Group | Self::InGrid | Self::GridSize => Scalar::U64,
-            _ => Scalar::U32,
-        }
-    }
-}
-
-/// What only some devices' compilers have. The library builds a substitute for the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    SubGroups,
-    FloatAtomicAdd,
-    HalfConversion,
-}
-
-/// What a kernel asks about its device. [`crate::passes::Requirements`] answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    Has(Aspect),
-    /// These two are the `u32` parts of the architecture.
-    Family,
-    Number,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Region {
-    /// An index into the kernel's buffers.
-    Global(usize),
-    Local,
-}
-
-/// The index is a `u64`, and counts scalars of the type that is accessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address {
-    pub region: Region,
-    pub index: Value,
-}
-
-/// Each is relaxed, and gives the old value. On 64 bits there are only the first three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AtomicOp {
-    /// On floats it needs [`Feature::FloatAtomicAdd`].
-    Add,
-    Exchange,
-    /// The operands are the expected value and the new one.
-    CompareExchange,
-    And,
-    Or,
-    Xor,
-    Min,
-    Max,
-}
-
-/// A computation with a result.
-#[derive(Clone, Debug)]
-pub enum Op {
-    Position(Position),
-    Has(Feature),
-    Ask(Question),
-    /// The element at a `u64` index.
-    Read(Variable, Value),
-    Load(Address),
-    Unary(UnaryOp, Value),
-    Binary(BinaryOp, Value, Value),
-    Compare(Comparison, Value, Value),
-    /// A condition, the value if it holds, and the value if not.
-    Select(Value, Value, Value),
-    /// To the result's type, never `bool`. Undefined for a float that the integer cannot hold.
-    Convert(Value),
-    /// Between a float and the unsigned integer of its size.
-    Bitcast(Value),
-    /// Between `f32` and the bits of an `f16`, rounding to the nearest. A NaN becomes any NaN. It needs
-    /// [`Feature::HalfConversion`].
-    ConvertHalf(Value),
-    /// Where a buffer starts, as a `u64`. SPIR-V lacks it.
-    AddressOf(usize),
-    /// Operands and result have one type.
-    Call(Intrinsic, Vec<Value>),
-    Atomic(AtomicOp, Address, Vec<Value>),
-    /// The `u32` that another item of the sub-group has. The whole sub-group must reach it.
-    Shuffle {
-        value: Value,
-        from: Value,
-    },
-    /// Whether the condition holds anywhere in the sub-group, all of which must reach it.
-    Any(Value),
-    /// A barrier that work-items may reach at different places, and whether the condition holds for any.
-    /// Only CUDA has it, and only with [`Op::ThreadsAreIndependent`].
-    Vote(Value),
-    /// Whether each work-item of a warp makes progress by itself, as on NVIDIA's GPUs from sm_70. Then a
-    /// barrier waits for what one does before it returns, and no longer.
-    ThreadsAreIndependent,
-}
-
-impl Op {
-    pub(crate) fn operands(&self) -> Vec<Value> {
-        self.clone().operands_mut().into_iter().map(|operand| *operand).collect()
-    }
-
-    fn operands_mut(&mut self) -> Vec<&mut Value> {
-        match self {
-            Op::Position(_)
-            | Op::Has(_)
-            | Op::Ask(_)
-            | Op::AddressOf(_)
-            | Op::ThreadsAreIndependent => Vec::new(),
-            Op::Read(_, a)
-            | Op::Load(Address { index: a, .. })
-            | Op::Unary(_, a)
-            | Op::Convert(a)
-            | Op::Bitcast(a)
-            | Op::ConvertHalf(a)
-            | Op::Vote(a)
-            | Op::Any(a) => vec![a],
-            Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Shuffle { value: a, from: b } => {
-                vec![a, b]
-            }
-            Op::Select(a, b, c) => vec![a, b, c],
-            Op::Call(_, operands) => operands.iter_mut().collect(),
-            Op::Atomic(_, address, operands) => {
-                [&mut address.index].into_iter().chain(operands).collect()
-            }
-        }
-    }
-
-    pub(super) fn map_operands(&self, change: impl Fn(Value) -> Value) -> Self {
-        let mut changed = self.clone();
-        changed.operands_mut().into_iter().for_each(|operand| *operand = change(*operand));
-        changed
-    }
-}
-
-/// The work-items of a range without groups. No emitter sees it: `specialise` shares them out among
-/// the driver's.
+/// Runs its body once for each work-item of a range without groups, in any order.
 #[derive(Clone, Debug)]
 pub struct Items {
-    /// It counts up to `count`, and is visible in the body.
+    /// The work-item's linear id, a `u64` below `count`. This statement defines it, for the body.
     pub id: Value,
     pub count: Value,
-    /// The last extent, by which the body may divide the id. It is not zero.
+    /// The range's last extent, which is never zero. The id divided by it is the work-item's row.
     pub columns: Value,
-    /// How many groups run, if the kernel has reducers. Then there are few.
+    /// The number of work-groups that are launched, if the kernel has reducers. Each group leaves a partial
+    /// result, so the launch has only a few, and each runs many work-items.
     pub groups: Option<Value>,
     pub body: Vec<Statement>,
 }
@@ -209,56 +21,100 @@ pub struct Items {
 /// The call in the user's code that leads to a barrier.
 #[derive(Clone, Copy, Debug)]
 pub struct BarrierCall {
-    /// It is the same wherever that call's function is inlined, and for no other call.
+    /// Identifies the call in the source. All inlined copies of it have the same id.
     pub id: usize,
     pub source: Source,
 }
 
 #[derive(Clone, Debug)]
 pub enum Statement {
-    Define(Value, Op),
-    /// The variable, an index, and the value.
-    Write(Variable, Value, Value),
-    Store(Address, Value, Option<Source>),
-    /// Moves a whole variable from or to memory that is aligned to its size. The index counts such
-    /// packs. SPIR-V lacks it.
-    Transfer {
-        pack: Variable,
-        address: Address,
-        is_store: bool,
-    },
+    /// Computes `op`, and names the result. The value is visible in the rest of this list, nested lists
+    /// included, and nothing else defines it.
+    Define { value: Value, op: Op },
+    /// Sets the variable's element at a `u64` index to a value of the variable's type. The variable is not a
+    /// table, and no other work-item sees it. An index outside the variable is undefined.
+    Write { variable: Variable, index: Value, value: Value },
+    /// Stores the value to memory, with no bounds check. Other work-items are sure to see it only after a
+    /// barrier. The `source` is for the message that says which line needs an aspect.
+    Store { address: Address, value: Value, source: Option<Source> },
+    /// Loads or stores all elements of the variable `vector` in one access. The address is in a buffer that
+    /// is aligned to the vector's size, and its index counts whole vectors. The SPIR-V emitter lacks it.
+    VectorAccess { vector: Variable, address: Address, is_store: bool },
+    /// The work-items of a range. No emitter sees it: work mapping turns it into the driver's ids and loops.
     Items(Items),
-    If {
-        condition: Value,
-        then: Vec<Statement>,
-        otherwise: Vec<Statement>,
-    },
-    /// Runs once. [`Statement::Exit`] leaves it early.
-    Block(Label, Vec<Statement>),
-    /// Repeats until something leaves it.
-    Loop(Vec<Statement>),
-    Exit(Label),
+    /// Runs one of two lists, by a `bool` condition.
+    If { condition: Value, then: Vec<Statement>, otherwise: Vec<Statement> },
+    /// Runs its body once, unless an `Exit` with its label leaves it early. No other block has that label.
+    Block { label: Label, body: Vec<Statement> },
+    /// Repeats its body until a jump leaves it, so control never reaches the next statement. Rust's `break`
+    /// exits a block around the loop, and `continue` exits a block around its body.
+    Loop { body: Vec<Statement> },
+    /// Jumps to the end of the enclosing block that has this label.
+    Exit { label: Label },
+    /// Ends the work-item.
     Return,
-    /// Reports entry `n` of the kernel's fault sites as the code `n + 1`.
-    Report(usize),
-    /// Ends the work-item after a fault. No emitter sees it: `specialise` spells it out.
+    /// Tells the host of a fault, by storing `site + 1` in the launch's fault slot. The site is an index into
+    /// [`Kernel::faults`](super::Kernel::faults). Control goes on, usually to an `Abandon`.
+    Report { site: usize },
+    /// Ends the work-item after a fault, even if others would wait for it at a collective. No emitter sees
+    /// it: `passes/converge.rs` turns it into code that ends them all.
     Abandon,
-    /// Waits for the work-group, whose accesses to all memory it orders. One that a pass adds has no call.
-    Barrier(Option<BarrierCall>),
-    /// Orders this item's accesses, as the whole device sees them.
+    /// Waits for the whole work-group, and makes each work-item's earlier stores to any memory visible to
+    /// the group. It is a collective. A barrier that a pass adds has no `call`.
+    Barrier { call: Option<BarrierCall> },
+    /// Makes the whole device see this work-item's earlier accesses to memory before its later ones.
     Fence,
 }
 
 impl Statement {
-    /// The values that it uses, apart from those in nested statements.
-    pub(crate) fn operands(&self) -> Vec<Value> {
+    /// An `If` with no `else`.
+    pub(crate) fn when(condition: Value, then: Vec<Self>) -> Self {
+        Self::If { condition, then, otherwise: Vec::new() }
+    }
+
+    /// The value that a `Define` defines.
+    pub(crate) fn result(&self) -> Option<Value> {
+        if let Self::Define { value, .. } = self { Some(*value) } else { None }
+    }
+
+    /// The operation that a `Define` computes.
+    pub(crate) fn op(&self) -> Option<&Op> {
+        if let Self::Define { op, .. } = self { Some(op) } else { None }
+    }
+
+    /// The variable that the statement itself reads or writes.
+    pub(crate) fn variable(&self) -> Option<Variable> {
         match *self {
-            Self::Define(_, ref op) => op.operands(),
-            Self::Write(_, index, value) | Self::Store(Address { index, .. }, value, _) => {
-                vec![index, value]
-            }
+            Self::Define { op: Op::Read { variable, .. }, .. } => Some(variable),
+            Self::Write { variable, .. } => Some(variable),
+            Self::VectorAccess { vector, .. } => Some(vector),
+            _ => None,
+        }
+    }
+
+    /// Whether all work-items of a group or of a sub-group must reach the statement together.
+    pub(crate) fn is_collective(&self) -> bool {
+        matches!(self, Self::Barrier { .. })
+            || matches!(self.op(), Some(Op::Shuffle { .. } | Op::Any(_)))
+    }
+
+    /// Whether the statement is of a kind from which control never goes on to the next one.
+    pub(crate) fn is_terminator(&self) -> bool {
+        matches!(self, Self::Loop { .. } | Self::Exit { .. } | Self::Return | Self::Abandon)
+    }
+
+    /// The values that the statement uses, apart from those in nested statements.
+    pub(crate) fn operands(&self) -> Vec<Value> {
+        self.without_nested().operands_mut().into_iter().map(|operand| *operand).collect()
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Define { op, .. } => op.operands_mut(),
+            Self::Write { index, value, .. } => vec![index, value],
+            Self::Store { address, value, .. } => vec![&mut address.index, value],
+            Self::VectorAccess { address, .. } => vec![&mut address.index],
             Self::If { condition, .. } => vec![condition],
-            Self::Transfer { address, .. } => vec![address.index],
             Self::Items(Items { count, columns, groups, .. }) => {
                 [count, columns].into_iter().chain(groups).collect()
             }
@@ -266,28 +122,30 @@ impl Statement {
         }
     }
 
-    /// The lists directly inside it, in source order. Those that it lacks are empty.
+    /// The lists directly inside the statement, in source order. If it has fewer than two, the rest are empty.
     pub(crate) fn nested(&self) -> [&[Self]; 2] {
         match self {
             Self::If { then, otherwise, .. } => [then, otherwise],
-            Self::Block(_, body) | Self::Loop(body) | Self::Items(Items { body, .. }) => {
-                [body, &[]]
-            }
+            Self::Block { body, .. } | Self::Loop { body } => [body, &[]],
+            Self::Items(items) => [&items.body, &[]],
             _ => [&[], &[]],
         }
     }
 
-    /// A copy that has these for its [`Self::nested`] lists.
+    /// A copy of the statement that has `first` and `second` for its [`Self::nested`] lists.
     pub(crate) fn with_nested(&self, first: Vec<Self>, second: Vec<Self>) -> Self {
         match *self {
             Self::If { condition, .. } => Self::If { condition, then: first, otherwise: second },
-            Self::Block(label, _) => Self::Block(label, first),
-            Self::Loop(_) => Self::Loop(first),
-            Self::Items(Items { id, count, columns, groups, .. }) => {
-                Self::Items(Items { id, count, columns, groups, body: first })
-            }
+            Self::Block { label, .. } => Self::Block { label, body: first },
+            Self::Loop { .. } => Self::Loop { body: first },
+            Self::Items(ref items) => Self::Items(Items { body: first, ..*items }),
             ref plain => plain.clone(),
         }
+    }
+
+    /// A copy of the statement whose nested lists are empty.
+    pub(crate) fn without_nested(&self) -> Self {
+        self.with_nested(Vec::new(), Vec::new())
     }
 
     /// The same statement, with each list directly inside it passed through `change`.
@@ -296,8 +154,8 @@ impl Statement {
             Self::If { condition, then, otherwise } => {
                 Self::If { condition, then: change(then), otherwise: change(otherwise) }
             }
-            Self::Block(label, body) => Self::Block(label, change(body)),
-            Self::Loop(body) => Self::Loop(change(body)),
+            Self::Block { label, body } => Self::Block { label, body: change(body) },
+            Self::Loop { body } => Self::Loop { body: change(body) },
             Self::Items(items) => Self::Items(Items { body: change(items.body), ..items }),
             plain => plain,
         }
@@ -316,6 +174,7 @@ pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Stateme
 
 /// Whether `test` holds for any statement, nested ones included.
 pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool + Copy) -> bool {
+    // A plain loop takes less stack for each level than iterators do in a debug build.
     for statement in body {
         let [first, second] = statement.nested();
         if test(statement) || contains(first, test) || contains(second, test) {
@@ -325,11 +184,20 @@ pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool + C
     false
 }
 
-/// How many statements there are, nested ones included.
+pub(crate) fn has_loop(body: &[Statement]) -> bool {
+    contains(body, |statement| matches!(statement, Statement::Loop { .. }))
+}
+
+/// The number of statements for which `test` holds, nested ones included.
+pub(crate) fn count(body: &[Statement], test: impl Fn(&Statement) -> bool) -> usize {
+    let mut count = 0;
+    walk(body, &mut |statement| count += usize::from(test(statement)));
+    count
+}
+
+/// The number of statements, nested ones included.
 pub(crate) fn length(body: &[Statement]) -> usize {
-    let mut size = 0;
-    walk(body, &mut |_| size += 1);
-    size
+    count(body, |_| true)
 }
 
 /// How often each value is an operand, in nested statements too.
@@ -341,7 +209,8 @@ pub(crate) fn count_uses(body: &[Statement]) -> HashMap<Value, usize> {
     uses
 }
 
-/// Replaces each statement, innermost first.
+/// Replaces each statement by the list that `change` returns for it. Nested statements are replaced before
+/// the one around them, and a replacement is not visited again.
 pub(crate) fn rewrite(
     body: Vec<Statement>,
     change: &mut dyn FnMut(Statement) -> Vec<Statement>,

@@ -1,10 +1,9 @@
-//! The IR as text, for people.
+//! The IR as text, for `SYCL_DUMP` and for tests. `%` marks a value, `$` a variable and `@` memory.
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{
-    Address, Kernel, MAX_ORDINARY_DEPTH, Op, Parameter, Region, Scalar, Statement, Value, Variable,
-};
+use super::{Address, Kernel, MAX_ORDINARY_DEPTH, Name, Op, Parameter, Region, Scalar};
+use super::{Statement, Value, Variable};
 
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -12,12 +11,8 @@ impl Display for Kernel {
         write!(f, "{}", self.calls)?;
         for parameter in &self.parameters {
             match *parameter {
-                Parameter::Value(value) => {
-                    writeln!(f, "  parameter {}: {}", self.show(value), self.scalar_of(value))?;
-                }
-                Parameter::Buffer(index) => {
-                    writeln!(f, "  buffer {}", self.show_region(Region::Global(index)))?;
-                }
+                Parameter::Value(it) => writeln!(f, "  parameter {}", self.show_typed(it))?,
+                Parameter::Buffer(it) => writeln!(f, "  buffer {}", self.show_buffer(it))?,
             }
         }
         for variable in self.used_variables() {
@@ -30,7 +25,7 @@ impl Display for Kernel {
     }
 }
 
-fn named(sigil: char, index: usize, name: Option<&str>) -> String {
+fn named(sigil: char, index: usize, name: Name) -> String {
     format!("{sigil}{}.{index}", name.unwrap_or_default())
 }
 
@@ -46,15 +41,19 @@ impl Kernel {
         }
     }
 
-    fn show_region(&self, region: Region) -> String {
-        match region {
-            Region::Global(index) => named('@', index, Some(self.buffers[index].name)),
-            Region::Local => "@local".into(),
-        }
+    fn show_typed(&self, value: Value) -> String {
+        format!("{}: {}", self.show(value), self.scalar_of(value))
     }
 
-    fn show_address(&self, address: Address) -> String {
-        format!("{}[{}]", self.show_region(address.region), self.show(address.index))
+    fn show_buffer(&self, buffer: usize) -> String {
+        named('@', buffer, Some(self.buffers[buffer].name))
+    }
+
+    fn show_address(&self, Address { region, index }: Address) -> String {
+        match region {
+            Region::Global(buffer) => format!("{}[{}]", self.show_buffer(buffer), self.show(index)),
+            Region::Local => format!("@local[{}]", self.show(index)),
+        }
     }
 
     fn show_element(&self, variable: Variable, index: Value) -> String {
@@ -64,80 +63,70 @@ impl Kernel {
     }
 
     fn show_op(&self, op: &Op) -> String {
-        let list =
-            |values: &[Value]| Vec::from_iter(values.iter().map(|&a| self.show(a))).join(", ");
-        let name = match op {
-            Op::Read(variable, index) => return self.show_element(*variable, *index),
-            Op::Load(address) => return self.show_address(*address),
-            Op::Atomic(op, address, operands) => {
-                return format!(
-                    "Atomic{op:?}({}, {})",
-                    self.show_address(*address),
-                    list(operands)
-                );
+        let mut operands = Vec::from_iter(op.operands().into_iter().map(|it| self.show(it)));
+        let name = match *op {
+            Op::Read { variable, index } => return self.show_element(variable, index),
+            Op::Load(address) => return self.show_address(address),
+            Op::AddressOf { buffer } => return format!("AddressOf({})", self.show_buffer(buffer)),
+            _ if operands.is_empty() => return format!("{op:?}"),
+            Op::Atomic { op, address, .. } => {
+                operands[0] = self.show_address(address);
+                format!("Atomic{op:?}")
             }
-            Op::Position(_) | Op::Has(_) | Op::Ask(_) | Op::AddressOf(_) => {
-                return format!("{op:?}");
-            }
-            Op::Unary(op, _) => format!("{op:?}"),
-            Op::Binary(op, ..) => format!("{op:?}"),
-            Op::Compare(comparison, ..) => format!("{comparison:?}"),
-            Op::Call(intrinsic, _) => format!("{intrinsic:?}"),
-            Op::Select(..) => "Select".into(),
-            Op::Convert(_) => "Convert".into(),
-            Op::Bitcast(_) => "Bitcast".into(),
-            Op::ConvertHalf(_) => "ConvertHalf".into(),
-            Op::Shuffle { .. } => "Shuffle".into(),
-            Op::Any(_) => "Any".into(),
-            Op::Vote(_) => "Vote".into(),
-            Op::ThreadsAreIndependent => "ThreadsAreIndependent".into(),
+            Op::Unary { op, .. } => format!("{op:?}"),
+            Op::Binary { op, .. } => format!("{op:?}"),
+            Op::Compare { comparison, .. } => format!("{comparison:?}"),
+            Op::Call { intrinsic, .. } => format!("{intrinsic:?}"),
+            // Any other operation goes by the name of its variant.
+            _ => format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
         };
-        format!("{name}({})", list(&op.operands()))
+        format!("{name}({})", operands.join(", "))
+    }
+
+    /// The statement's own line, without its nested lists.
+    fn show_statement(&self, statement: &Statement) -> String {
+        let assign = |target, value| format!("{target} = {}", self.show(value));
+        match *statement {
+            Statement::Define { value, ref op } => {
+                format!("{} = {}", self.show_typed(value), self.show_op(op))
+            }
+            Statement::Write { variable, index, value } => {
+                assign(self.show_element(variable, index), value)
+            }
+            Statement::Store { address, value, .. } => assign(self.show_address(address), value),
+            Statement::VectorAccess { vector, address, is_store } => {
+                let name = named('$', vector.0, self.variables[vector.0].name);
+                let verb = if is_store { "store" } else { "load" };
+                format!("{verb} vector {name}, {}", self.show_address(address))
+            }
+            Statement::Items(ref items) => {
+                format!("items {} below {}", self.show(items.id), self.show(items.count))
+            }
+            Statement::If { condition, .. } => format!("if {}", self.show(condition)),
+            Statement::Block { label, .. } => format!("block {}", label.0),
+            Statement::Loop { .. } => "loop".into(),
+            Statement::Exit { label } => format!("exit {}", label.0),
+            Statement::Report { site } => {
+                format!("fault {:?} at {}", self.faults[site].message, self.faults[site].source)
+            }
+            Statement::Barrier { .. } => "barrier".into(),
+            ref bare => format!("{bare:?}").to_lowercase(),
+        }
     }
 
     fn write_body(&self, f: &mut Formatter<'_>, body: &[Statement], depth: usize) -> fmt::Result {
-        // Past this depth a line gives its level as a number, so that the text grows only linearly.
+        // In a deep kernel a line gives its level as a number, so that the text grows only linearly.
         let indent = match depth <= MAX_ORDINARY_DEPTH {
             true => "  ".repeat(depth),
             false => format!("{}({depth}) ", "  ".repeat(MAX_ORDINARY_DEPTH)),
         };
         for statement in body {
-            let (line, nested) = match *statement {
-                Statement::Define(value, ref op) => {
-                    let (name, scalar) = (self.show(value), self.scalar_of(value));
-                    (format!("{name}: {scalar} = {}", self.show_op(op)), &[][..])
-                }
-                Statement::Write(variable, index, value) => (
-                    format!("{} = {}", self.show_element(variable, index), self.show(value)),
-                    &[][..],
-                ),
-                Statement::Store(address, value, _) => {
-                    (format!("{} = {}", self.show_address(address), self.show(value)), &[][..])
-                }
-                Statement::If { condition, ref then, .. } => {
-                    (format!("if {}", self.show(condition)), &then[..])
-                }
-                Statement::Block(label, ref body) => (format!("block {}", label.0), &body[..]),
-                Statement::Loop(ref body) => ("loop".into(), &body[..]),
-                Statement::Items(ref items) => {
-                    let (id, count) = (self.show(items.id), self.show(items.count));
-                    (format!("items {id} below {count}"), &items.body[..])
-                }
-                Statement::Exit(label) => (format!("exit {}", label.0), &[][..]),
-                Statement::Report(site) => {
-                    let site = &self.faults[site];
-                    (format!("fault {:?} at {}", site.message, site.source), &[][..])
-                }
-                Statement::Barrier(_) => ("barrier".into(), &[][..]),
-                ref plain => (format!("{plain:?}").to_lowercase(), &[][..]),
-            };
-            writeln!(f, "{indent}{line}")?;
-            self.write_body(f, nested, depth + 1)?;
-            if let Statement::If { otherwise, .. } = statement
-                && !otherwise.is_empty()
-            {
+            let [first, second] = statement.nested();
+            writeln!(f, "{indent}{}", self.show_statement(statement))?;
+            self.write_body(f, first, depth + 1)?;
+            if !second.is_empty() {
                 writeln!(f, "{indent}else")?;
-                self.write_body(f, otherwise, depth + 1)?;
+                self.write_body(f, second, depth + 1)?;
             }
         }
         Ok(())

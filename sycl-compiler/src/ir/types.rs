@@ -1,4 +1,6 @@
-/// `usize` and `isize` are `U64` and `I64`.
+//! The types of values.
+
+/// The type of a value. Rust's `usize` and `isize` are `U64` and `I64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Bool,
@@ -15,7 +17,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    /// A one for each of its bits.
+    /// A number whose low [`Self::bits`] bits are ones.
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
@@ -34,7 +36,7 @@ impl Scalar {
         matches!(self, Self::F32 | Self::F64)
     }
 
-    /// Whether it is a signed integer.
+    /// Whether this is a signed integer type. Floats do not count.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }

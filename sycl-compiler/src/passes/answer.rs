@@ -1,25 +1,22 @@
-//! Folds what is known about a device into a kernel.
+//! Folds what is known about a device or its compiler into a kernel, and drops the branches that this rules out.
 //!
-//! It does not use `Copier`, which renames values and forgets those that a loop writes.
+//! Constant propagation does not serve here. It renames values, and it forgets a variable that a loop writes
+//! even if every write is of the same constant.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::prune;
+use super::eliminate_dead_code;
 use crate::ir::{Builder, Kernel, Op, Statement, Value, walk, with_stack_for};
 
-/// The kernel without the branches that the answers rule out. Values keep their numbers, so two
-/// devices that take the same branches get the same code.
-pub fn with_answers<'a>(
-    kernel: &'a Kernel,
-    answer: &dyn Fn(&Op) -> Option<u64>,
-) -> Cow<'a, Kernel> {
+/// Gives the bits of an operation's result, if they are known.
+pub type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
+
+/// The kernel in which each operation that has an answer is that constant. Values keep their numbers, so two
+/// devices that take the same branches get the same code, and can share an image.
+pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kernel> {
     let mut answers = HashMap::new();
-    walk(&kernel.body, &mut |statement| {
-        if let Statement::Define(value, op) = statement {
-            answers.extend(answer(op).map(|bits| (*value, bits)));
-        }
-    });
+    walk(&kernel.body, &mut |it| answers.extend(it.result().zip(it.op().and_then(answer))));
     if answers.is_empty() {
         return Cow::Borrowed(kernel);
     }
@@ -27,25 +24,26 @@ pub fn with_answers<'a>(
 }
 
 fn folded(mut kernel: Kernel, answers: &HashMap<Value, u64>) -> Kernel {
-    // A branch that goes may have been the only one to give a variable another value.
+    // Dropping a branch can leave a variable with only one constant value, so this repeats until nothing folds.
     loop {
         let (variables, body) = (constant_variables(&kernel), std::mem::take(&mut kernel.body));
         let mut round = Round { builder: Builder::new(kernel), answers, variables, folded: false };
-        round.rebuild(body);
+        round.rebuild(&body);
         kernel = round.builder.finish();
         if !round.folded {
-            prune(&mut kernel);
+            eliminate_dead_code(&mut kernel);
             return kernel;
         }
     }
 }
 
-/// For each variable, the constant that all its writes give it. Rust reads none before a write.
+/// For each variable, the constant that all its writes give it, if there is one. Every read then gives that
+/// constant, because Rust reads no variable before it is written.
 fn constant_variables(kernel: &Kernel) -> Vec<Option<u64>> {
     let mut written = vec![None; kernel.variables.len()];
     walk(&kernel.body, &mut |statement| {
-        if let Statement::Write(variable, _, value) = statement {
-            let bits = kernel.values[value.0].constant;
+        if let Statement::Write { variable, value, .. } = statement {
+            let bits = kernel.known_bits(*value);
             let known: &mut Option<u64> = written[variable.0].get_or_insert(bits);
             *known = known.filter(|_| *known == bits);
         }
@@ -53,60 +51,55 @@ fn constant_variables(kernel: &Kernel) -> Vec<Option<u64>> {
     written.into_iter().map(Option::flatten).collect()
 }
 
+/// One walk over the kernel. It feeds the statements to a builder, which leaves out those that are unreachable.
 struct Round<'a> {
     builder: Builder,
     answers: &'a HashMap<Value, u64>,
+    /// The result of [`constant_variables`].
     variables: Vec<Option<u64>>,
+    /// Whether any value has become a constant in this round.
     folded: bool,
 }
 
 impl Round<'_> {
-    fn rebuild(&mut self, body: Vec<Statement>) {
-        body.into_iter().for_each(|statement| self.statement(statement));
+    fn known_result(&self, value: Value, op: &Op) -> Option<u64> {
+        let bits = match op {
+            Op::Read { variable, .. } => self.variables[variable.0],
+            _ => self.answers.get(&value).copied(),
+        };
+        bits.or_else(|| self.builder.kernel.folded_bits(self.builder.scalar_of(value), op))
     }
 
-    fn statement(&mut self, statement: Statement) {
-        match statement {
-            Statement::Define(value, ref op) => {
-                let kernel = &mut self.builder.kernel;
-                let bits = match op {
-                    Op::Read(variable, _) => self.variables[variable.0],
-                    _ => self.answers.get(&value).copied(),
-                };
-                match bits.or_else(|| kernel.folded_bits(kernel.scalar_of(value), op)) {
-                    None => self.builder.push(statement),
-                    known => (kernel.values[value.0].constant, self.folded) = (known, true),
+    fn rebuild(&mut self, body: &[Statement]) {
+        for statement in body {
+            let [first, second] = statement.nested();
+            match *statement {
+                Statement::Define { value, ref op }
+                    if let Some(bits) = self.known_result(value, op) =>
+                {
+                    self.builder.kernel.values[value.0].constant = Some(bits);
+                    self.folded = true;
                 }
-            }
-            Statement::If { condition, then, otherwise } => {
-                if let Some(bits) = self.builder.known_bits(condition) {
-                    return self.rebuild(if bits == 0 { otherwise } else { then });
+                Statement::If { condition, .. }
+                    if let Some(bits) = self.builder.known_bits(condition) =>
+                {
+                    self.rebuild(if bits == 0 { second } else { first });
                 }
-                self.builder.begin_if(condition);
-                self.rebuild(then);
-                self.builder.begin_else();
-                self.rebuild(otherwise);
-                self.builder.end();
+                Statement::If { .. }
+                | Statement::Block { .. }
+                | Statement::Loop { .. }
+                | Statement::Items(_) => {
+                    self.builder.begin(statement.without_nested());
+                    self.rebuild(first);
+                    if !second.is_empty() {
+                        self.builder.begin_else();
+                        self.rebuild(second);
+                    }
+                    self.builder.end();
+                }
+                _ if statement.is_terminator() => self.builder.diverge(statement.clone()),
+                _ => self.builder.push(statement.clone()),
             }
-            Statement::Block(label, body) => {
-                self.builder.resume_block(label);
-                self.rebuild(body);
-                self.builder.end();
-            }
-            Statement::Loop(body) => {
-                self.builder.begin_loop();
-                self.rebuild(body);
-                self.builder.end();
-            }
-            Statement::Items(items) => {
-                self.builder.begin_items(items.id, [items.count, items.columns], items.groups);
-                self.rebuild(items.body);
-                self.builder.end();
-            }
-            Statement::Exit(_) | Statement::Return | Statement::Abandon => {
-                self.builder.diverge(statement);
-            }
-            plain => self.builder.push(plain),
         }
     }
 }

@@ -1,11 +1,14 @@
-//! What a kernel needs of its device, once that has answered its questions.
+//! Finds the aspects that a kernel needs, and refuses a device that lacks one.
+//!
+//! The device's answers to the kernel's questions are folded in first, so code that is guarded by
+//! `this_device_has` needs nothing of a device that does not run it.
 
 use std::borrow::Cow;
 use std::fmt;
 
-use super::with_answers;
+use super::answer::{Answer, with_answers};
 use crate::elaborate::Refusal;
-use crate::ir::{Kernel, Op, Question, Scalar, Source, Statement, Value, walk};
+use crate::ir::{Kernel, Op, Question, Scalar, Source, Statement, walk};
 use crate::{Architecture, Aspect, KernelInfo};
 
 /// The aspects that [`needs`] can find.
@@ -17,28 +20,32 @@ const ONE_OF_EACH: [&[Aspect]; 2] = [
     &[Aspect::Cpu, Aspect::Gpu, Aspect::Accelerator, Aspect::Custom],
 ];
 
-/// Each aspect that the code uses, with the first line that does.
-pub(crate) fn needs(kernel: &Kernel) -> Vec<(Aspect, Option<Source>)> {
-    let mut needs: Vec<(_, Option<_>)> = Vec::new();
-    let is_f64 = |value: &Value| kernel.scalar_of(*value) == Scalar::F64;
+pub(crate) struct Need {
+    pub aspect: Aspect,
+    /// The first of the user's lines that is known to use the aspect.
+    source: Option<Source>,
+}
+
+/// The optional features that the code uses.
+pub(crate) fn needs(kernel: &Kernel) -> Vec<Need> {
+    let mut needs = Vec::<Need>::new();
     walk(&kernel.body, &mut |statement| {
-        let (mut uses_f64, mut is_wide_atomic) = (statement.operands().iter().any(is_f64), false);
+        let result = statement.result().map(|value| kernel.values[value.0]);
         let source = match statement {
-            Statement::Define(value, op) => {
-                uses_f64 |= is_f64(value);
-                is_wide_atomic =
-                    matches!(op, Op::Atomic(..)) && kernel.scalar_of(*value).bits() == 64;
-                kernel.values[value.0].source
-            }
-            Statement::Store(.., source) => *source,
-            _ => None,
+            Statement::Store { source, .. } => *source,
+            _ => result.and_then(|info| info.source),
         };
-        for (aspect, is_used) in OPTIONAL_FEATURES.into_iter().zip([uses_f64, is_wide_atomic]) {
-            match needs.iter_mut().find(|need| need.0 == aspect) {
-                _ if !is_used => {}
-                Some(need) => need.1 = need.1.or(source),
-                None => needs.push((aspect, source)),
-            }
+        let mut note = |aspect| match needs.iter_mut().find(|need| need.aspect == aspect) {
+            Some(need) => need.source = need.source.or(source),
+            None => needs.push(Need { aspect, source }),
+        };
+        let mut values = statement.operands().into_iter().chain(statement.result());
+        if values.any(|value| kernel.scalar_of(value) == Scalar::F64) {
+            note(Aspect::Fp64);
+        }
+        let is_atomic = matches!(statement.op(), Some(Op::Atomic { .. }));
+        if is_atomic && result.is_some_and(|info| info.scalar.bits() == 64) {
+            note(Aspect::Atomic64);
         }
     });
     needs
@@ -50,15 +57,16 @@ pub struct Profile<'a> {
     pub has: &'a dyn Fn(Aspect) -> bool,
 }
 
-/// A method in one of the kernel's sets, compiled alone, for any arguments.
+/// A method in one of the kernel's sets of `indirectly_callable` impls, elaborated alone for unknown arguments.
+/// The kernel needs the method's aspects even if it never calls it. This IR is searched, and never emitted.
 #[derive(Debug)]
-pub struct Member {
+pub struct SetMethod {
     pub name: String,
     pub source: Source,
     pub ir: Kernel,
 }
 
-/// An aspect that a kernel needs and a device lacks. It prints as what needs it.
+/// An aspect that a kernel needs and a device lacks. It prints as a clause that says what needs the aspect.
 #[derive(Clone, Debug)]
 pub struct Unmet {
     pub aspect: Aspect,
@@ -71,21 +79,23 @@ impl fmt::Display for Unmet {
     }
 }
 
-/// What a kernel needs beyond its own code.
+/// What a kernel needs beyond its own code: the aspects in its `device_has`, and those of its sets' methods.
 pub struct Requirements {
     declared: &'static [Aspect],
     source: Source,
-    members: Vec<Member>,
+    methods: Vec<SetMethod>,
 }
 
 impl Requirements {
     /// Refuses a `device_has` that leaves out an aspect which the code cannot do without.
-    pub fn new(info: &KernelInfo, ir: &Kernel, members: Vec<Member>) -> Result<Self, Refusal> {
+    pub fn new(info: &KernelInfo, ir: &Kernel, methods: Vec<SetMethod>) -> Result<Self, Refusal> {
         let (declared, source) =
             (info.device_has(), Source { file: info.file(), line: info.line() });
-        let this = Self { declared, source, members };
+        let this = Self { declared, source, methods };
         if info.declares_aspects() {
             let has = |aspect| declared.contains(&aspect);
+            // The check assumes the poorest device that has the declared aspects. That lacks each optional
+            // feature that is not listed, and each aspect that a listed one excludes.
             let is_ruled_out = |aspect| {
                 let rivals = ONE_OF_EACH.iter().filter(|group| group.contains(&aspect));
                 OPTIONAL_FEATURES.contains(&aspect) || rivals.copied().flatten().any(|&it| has(it))
@@ -105,43 +115,41 @@ impl Requirements {
         Ok(this)
     }
 
-    /// The kernel with its questions answered, if the device has all that it then needs.
-    pub fn apply<'a>(
-        &self,
-        ir: &'a Kernel,
-        device: &Profile<'_>,
-    ) -> Result<Cow<'a, Kernel>, Unmet> {
-        if let Some(&aspect) = self.declared.iter().find(|&&aspect| !(device.has)(aspect)) {
-            return Err(Unmet {
-                aspect,
-                needed_by: format!("its `device_has` at {}", self.source),
-            });
+    /// The kernel with the device's answers folded in, or an aspect that it then needs and the device lacks.
+    pub fn apply<'a>(&self, ir: &'a Kernel, to: &Profile<'_>) -> Result<Cow<'a, Kernel>, Unmet> {
+        if let Some(&aspect) = self.declared.iter().find(|&&aspect| !(to.has)(aspect)) {
+            let needed_by = format!("its `device_has` at {}", self.source);
+            return Err(Unmet { aspect, needed_by });
         }
-        let [family, number] = device.architecture.parts();
+        let [family, number] = to.architecture.parts();
         let answer = |op: &Op| match *op {
-            Op::Ask(Question::Has(aspect)) => Some((device.has)(aspect).into()),
+            Op::Ask(Question::Has(aspect)) => Some((to.has)(aspect).into()),
             Op::Ask(Question::Family) => Some(family.into()),
             Op::Ask(Question::Number) => Some(number.into()),
             _ => None,
         };
-        self.check(ir, &answer, device.has)
+        self.check(ir, &answer, to.has)
     }
 
+    /// Folds in the answers, and then requires `has` of each aspect that the kernel or a method still needs.
     fn check<'a>(
         &self,
         ir: &'a Kernel,
-        answer: &dyn Fn(&Op) -> Option<u64>,
+        answer: Answer<'_>,
         has: &dyn Fn(Aspect) -> bool,
     ) -> Result<Cow<'a, Kernel>, Unmet> {
-        let lacking = |ir: &Kernel| needs(ir).into_iter().find(|need| !has(need.0));
+        let lacking = |ir: &Kernel| needs(ir).into_iter().find(|need| !has(need.aspect));
         let ir = with_answers(ir, answer);
-        if let Some((aspect, source)) = lacking(&ir) {
+        if let Cow::Owned(changed) = &ir {
+            changed.validate_after("folding the device's answers");
+        }
+        if let Some(Need { aspect, source }) = lacking(&ir) {
             let needed_by = format!("the code at {}", source.unwrap_or(self.source));
             return Err(Unmet { aspect, needed_by });
         }
-        for member in &self.members {
-            if let Some((aspect, source)) = lacking(&with_answers(&member.ir, answer)) {
-                let (name, source) = (&member.name, source.unwrap_or(member.source));
+        for method in &self.methods {
+            if let Some(Need { aspect, source }) = lacking(&with_answers(&method.ir, answer)) {
+                let (name, source) = (&method.name, source.unwrap_or(method.source));
                 let needed_by = format!("{name}, which is in one of its sets, at {source}");
                 return Err(Unmet { aspect, needed_by });
             }
@@ -149,15 +157,15 @@ impl Requirements {
         Ok(ir)
     }
 
-    fn with_members<'a>(&'a self, ir: &'a Kernel) -> impl Iterator<Item = &'a Kernel> {
-        [ir].into_iter().chain(self.members.iter().map(|member| &member.ir))
+    fn with_methods<'a>(&'a self, ir: &'a Kernel) -> impl Iterator<Item = &'a Kernel> {
+        [ir].into_iter().chain(self.methods.iter().map(|method| &method.ir))
     }
 
     /// The aspects that can change what [`Requirements::apply`] returns.
     pub fn asked_aspects(&self, ir: &Kernel) -> Vec<Aspect> {
         let mut aspects = self.declared.to_vec();
-        for ir in self.with_members(ir) {
-            aspects.extend(needs(ir).iter().map(|need| need.0));
+        for ir in self.with_methods(ir) {
+            aspects.extend(needs(ir).iter().map(|need| need.aspect));
             aspects.extend(ir.questions().into_iter().filter_map(|question| match question {
                 Question::Has(aspect) => Some(aspect),
                 _ => None,
@@ -168,9 +176,9 @@ impl Requirements {
         aspects
     }
 
-    /// Whether the architecture can.
+    /// Whether the device's architecture can change what [`Requirements::apply`] returns.
     pub fn asks_architecture(&self, ir: &Kernel) -> bool {
-        let mut questions = self.with_members(ir).flat_map(Kernel::questions);
+        let mut questions = self.with_methods(ir).flat_map(Kernel::questions);
         questions.any(|question| !matches!(question, Question::Has(_)))
     }
 }

@@ -6,21 +6,21 @@ use crate::elaborate::Refusal;
 use crate::ir::{Call, CallGraph, CallKind};
 use crate::syntax::{Type, set_name};
 
-/// Walks the graph from the kernel, whose virtual calls may go into `sets`. A refusal has the
-/// shortest chain of calls to the first that is forbidden.
+/// Refuses a kernel that can reach a forbidden call. Its virtual calls may go into the impls in `sets`. The
+/// search is breadth-first, so the refusal shows a shortest chain of calls from the kernel.
 pub fn check_calls(graph: &CallGraph, sets: &[Type]) -> Result<(), Refusal> {
     let mut reached_by = vec![None; graph.0.len()];
     let mut pending = VecDeque::from_iter((!graph.0.is_empty()).then_some(0));
     while let Some(caller) = pending.pop_front() {
-        for call in &graph.0[caller].1 {
-            if let Some((fault, cure)) = objection(call, sets) {
+        for call in &graph.0[caller].calls {
+            if let Some((flaw, cure)) = objection(call, sets) {
                 let mut steps = vec![format!("`{}`", call.name)];
                 let mut step = Some((caller, call.source));
                 while let Some((function, source)) = step {
-                    steps.insert(0, format!("`{}` ({source})", graph.0[function].0));
+                    steps.insert(0, format!("`{}` ({source})", graph.0[function].name));
                     step = reached_by[function];
                 }
-                let message = format!("{fault}: {}. {cure}", steps.join(" -> "));
+                let message = format!("{flaw}: {}. {cure}", steps.join(" -> "));
                 return Err(Refusal::new(message, call.source));
             }
             for &callee in &call.callees {
@@ -34,10 +34,10 @@ pub fn check_calls(graph: &CallGraph, sets: &[Type]) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// What is wrong with the call, and what to do.
+/// If the call is forbidden, what is wrong with it and what the user can do instead.
 fn objection(call: &Call, sets: &[Type]) -> Option<(String, String)> {
     let names = |sets: &[Type]| Vec::from_iter(sets.iter().map(|&set| set_name(set))).join(" or ");
-    let (fault, cure) = match &call.kind {
+    let (flaw, cure) = match &call.kind {
         CallKind::Direct => return None,
         CallKind::Pointer => (
             "a kernel cannot call through a function pointer".into(),
@@ -68,5 +68,5 @@ fn objection(call: &Call, sets: &[Type]) -> Option<(String, String)> {
             },
         ),
     };
-    Some((fault, cure))
+    Some((flaw, cure))
 }

@@ -1,215 +1,192 @@
-//! Ends a kernel after a fault, with no work-item left waiting for the one that faulted.
+//! Lowers faults: ends a kernel after one, with no work-item left waiting for the one that faulted.
 //!
-//! A barrier or a shuffle is a *meeting*. Code between meetings is a *stretch*. An item that would
-//! leave a stretch, by a fault or a jump, only notes why and skips to the next point that all its
-//! fellows reach. There they learn of a fault together, and jumps are taken.
+//! On most devices a work-item may not return while others wait for it at a collective. So this pass cuts the
+//! code into *segments* between collectives. A work-item that would leave a segment, by a fault or any other
+//! jump, only notes that jump as pending, and skips to the next point that all its fellows reach. There they
+//! *reconverge*: all learn whether any has faulted, and then they end, or take their pending jump, together.
+//!
+//! This is done for sub-groups first, which learn of a fault by a vote. Then it is done for the group, which
+//! learns of it from a flag in local memory.
+//!
+//! The pass relies on `divergence.rs`: apart from faults, all work-items reach each collective together.
 
 use std::collections::{BTreeSet, HashMap};
+use std::mem;
 
-use super::Abilities;
-use crate::analysis::Scope;
+use super::carry::{PendingJump, save_values};
+use super::constant_propagation::duplicate;
+use crate::analysis::{Escapes, Jump, Scope};
 use crate::ir::{
-    Address, BinaryOp, Builder, Comparison, Copier, Kernel, Label, Op, Position, Region, Scalar,
-    Statement, Value, Variable, contains, count_uses, rewrite, walk,
+    Address, BinaryOp, Builder, Comparison, Kernel, Label, Op, Position, Region, Scalar, Statement,
+    Value, Variable, contains, count_uses, rewrite, walk,
 };
 
-/// Replaces each [`Statement::Abandon`].
-pub fn spell_out_faults(mut kernel: Kernel, abilities: Abilities) -> Kernel {
-    let mut body = std::mem::take(&mut kernel.body);
-    let mut builder = Builder::new(kernel);
-    if contains(&body, is_abandon) {
-        let has_barrier = contains(&body, is_barrier);
-        body = match has_barrier && abilities.may_have_independent_threads {
-            true => in_both_forms(&mut builder, body),
-            false => converge(&mut builder, body),
-        };
+/// Replaces each [`Statement::Abandon`]. `may_have_independent_threads` says whether the emitter can print
+/// [`Op::ThreadsAreIndependent`].
+pub fn lower_faults(kernel: &mut Kernel, may_have_independent_threads: bool) {
+    if !can_fault(&kernel.body) {
+        return;
     }
-    let mut kernel = builder.finish();
-    kernel.body.extend(rewrite(body, &mut |statement| match statement {
-        Statement::Abandon => vec![Statement::Return],
-        other => vec![other],
-    }));
-    kernel
+    kernel.rebuild(|builder, body| {
+        let body = match may_have_independent_threads && has_barrier(&body) {
+            true => in_both_forms(builder, body),
+            false => converge(builder, body),
+        };
+        // Wherever an `Abandon` remains, nobody waits for the work-item any more.
+        rewrite(body, &mut |statement| match statement {
+            Statement::Abandon => vec![Statement::Return],
+            other => vec![other],
+        })
+    });
 }
 
-fn is_abandon(statement: &Statement) -> bool {
-    matches!(statement, Statement::Abandon)
+fn can_fault(body: &[Statement]) -> bool {
+    contains(body, |statement| matches!(statement, Statement::Abandon))
 }
 
-fn is_barrier(statement: &Statement) -> bool {
-    Scope::Group.meets_at(statement)
+fn has_barrier(body: &[Statement]) -> bool {
+    Scope::Group.occurs_in(body)
 }
 
-/// The form that any device can run.
+/// The form of the kernel that any device can run.
 fn converge(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let uses = count_uses(&body);
     let body = converge_sub_groups(builder, body, &uses);
-    if !contains(&body, is_barrier) {
+    if !has_barrier(&body) {
         return body;
     }
-    let (mut done, uses) = (builder.built(clear_flags), count_uses(&body));
+    let (mut done, uses) = (builder.built(FaultFlags::clear), count_uses(&body));
     done.extend(Converger::run(builder, Scope::Group, body, &uses));
     done
 }
 
-/// One source serves CUDA and HIP, whose compiler keeps one of the two forms. A work-item may not simply
-/// return where a warp runs in step: AMD's compiler moves what it does first past every barrier.
+/// A branch between the cheap form for independent threads and the general one. The same source serves every
+/// GPU of CUDA and HIP, whose compiler keeps one arm. The cheap form is wrong where a warp runs in lockstep:
+/// AMD's compiler moves whatever a work-item does before it returns past every barrier.
 fn in_both_forms(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
-    let copy = Copier::new(&mut builder.kernel, |_| false).copy(&body, &[]);
-    let uses = count_uses(&body);
+    let (copy, uses) = (duplicate(&mut builder.kernel, &body, &[]), count_uses(&body));
     let body = converge_sub_groups(builder, body, &uses);
-    let (then, otherwise) = (leave_freely(builder, body), converge(builder, copy));
+    let (then, otherwise) = (for_independent_threads(builder, body), converge(builder, copy));
     builder.built(|builder| {
         let condition = builder.define(Scalar::Bool, Op::ThreadsAreIndependent);
         builder.push(Statement::If { condition, then, otherwise });
     })
 }
 
-/// One of two `u32`s, which take turns: a fast item may fault again before a slow one has read.
-fn flag(index: Value) -> Address {
-    Address { region: Region::Local, index }
+/// The two `u32`s at the start of local memory, in which a work-item tells its group that it has faulted.
+///
+/// Barriers use them in turn. With a single flag, a fast work-item could fault after a barrier and raise it
+/// before a slow one had read it at that barrier, and then only part of the group would return there.
+#[derive(Clone, Copy)]
+struct FaultFlags {
+    /// The index of the flag that the next barrier uses.
+    turn: Variable,
 }
 
-fn clear_flags(builder: &mut Builder) {
-    let item = builder.position(Position::InGroup);
-    let is_first = builder.compare_to(Comparison::Eq, item, 0);
-    builder.when(is_first, |builder| {
-        for index in [0, 1] {
-            let (index, zero) = (builder.index(index), builder.constant(Scalar::U32, 0));
-            builder.store(flag(index), zero);
-        }
-    });
-    builder.push(Statement::Barrier(None));
+impl FaultFlags {
+    fn new(builder: &mut Builder) -> Self {
+        Self { turn: builder.kernel.new_variable(Scalar::U64, Some("flag"), 1) }
+    }
+
+    fn set(builder: &mut Builder, index: Value, is_raised: bool) {
+        let value = builder.constant(Scalar::U32, is_raised.into());
+        builder.store(Address { region: Region::Local, index }, value);
+    }
+
+    /// Lowers both flags at the kernel's start, when local memory is undefined.
+    fn clear(builder: &mut Builder) {
+        let item = builder.position(Position::InGroup);
+        let is_first = builder.compare_to(Comparison::Eq, item, 0);
+        let indices = [0, 1].map(|index| builder.index(index));
+        builder
+            .when(is_first, |builder| indices.iter().for_each(|&it| Self::set(builder, it, false)));
+        builder.push(Statement::Barrier { call: None });
+    }
+
+    /// A barrier, after which the whole group returns if a work-item had faulted before it.
+    fn barrier(self, builder: &mut Builder, has_faulted: Value) {
+        let index = builder.get(self.turn);
+        builder.when(has_faulted, |builder| Self::set(builder, index, true));
+        builder.push(Statement::Barrier { call: None });
+        let flag = builder.define(Scalar::U32, Op::Load(Address { region: Region::Local, index }));
+        let is_raised = builder.convert(flag, Scalar::Bool);
+        builder.when(is_raised, |builder| builder.diverge(Statement::Return));
+        let other = builder.binary_with(BinaryOp::Xor, index, 1);
+        builder.set(self.turn, other);
+    }
 }
 
-fn raise_flag(builder: &mut Builder, index: Value) {
-    let one = builder.constant(Scalar::U32, 1);
-    builder.store(flag(index), one);
-}
-
-/// A barrier, after which the group returns if the flag is up.
-fn meet_and_check(builder: &mut Builder, index: Value) {
-    builder.push(Statement::Barrier(None));
-    let raised = builder.define(Scalar::U32, Op::Load(flag(index)));
-    let raised = builder.convert(raised, Scalar::Bool);
-    builder.when(raised, |builder| builder.diverge(Statement::Return));
-}
-
-/// With independent threads a barrier does not wait for an item that has returned. The others need only be told, so
-/// that they do not loop for ever on what it left undone. A vote does that with no load, but would keep
-/// the item's fellows waiting at a shuffle.
-fn leave_freely(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
-    let has_shuffles = body.iter().any(|it| Scope::SubGroup.meets_in(it));
-    let turn = new_turn(builder);
+/// The form for GPUs on which a barrier does not wait for a work-item that has returned.
+///
+/// A faulting work-item may then return at once. The others must still be told, or they might loop for ever
+/// on what it left undone. Making each barrier a vote tells them with no access to memory. But a kernel with
+/// shuffles uses the flags, since a work-item that waited at a vote would keep its warp waiting at a shuffle.
+fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
+    let (has_shuffles, flags) = (Scope::SubGroup.occurs_in(&body), FaultFlags::new(builder));
+    let [no, yes] = [false, true].map(|truth| builder.boolean(truth));
     let vote = |builder: &mut Builder, has_faulted| {
-        let own = builder.boolean(has_faulted);
-        let any = builder.define(Scalar::Bool, Op::Vote(own));
+        let any = builder.define(Scalar::Bool, Op::Vote(has_faulted));
         builder.when(any, |builder| builder.diverge(Statement::Return));
     };
-    let mut done = if has_shuffles { builder.built(clear_flags) } else { Vec::new() };
+    let mut done = if has_shuffles { builder.built(FaultFlags::clear) } else { Vec::new() };
     done.extend(rewrite(body, &mut |statement| match statement {
         Statement::Abandon => builder.built(|builder| {
             if !has_shuffles {
-                vote(builder, true);
+                vote(builder, yes);
             }
-            // After a vote this never runs, but keeps the result in use. A warp that has branched runs
-            // one copy of the barrier for all, and `ptxas` drops from a copy a result that it ignores.
-            let index = builder.get(turn);
-            raise_flag(builder, index);
+            // After a vote this store never runs, but it keeps the vote's result in use. That matters
+            // because a warp that has branched runs one copy of the barrier for all its threads, and
+            // `ptxas` would drop the result from a copy that ignores it.
+            let index = builder.get(flags.turn);
+            FaultFlags::set(builder, index, true);
             builder.push(Statement::Abandon);
         }),
-        Statement::Barrier(_) if has_shuffles => builder.built(|builder| {
-            let index = builder.get(turn);
-            meet_and_check(builder, index);
-            pass_turn(builder, turn, index);
-        }),
-        Statement::Barrier(_) => builder.built(|builder| vote(builder, false)),
+        Statement::Barrier { .. } if has_shuffles => builder.built(|it| flags.barrier(it, no)),
+        Statement::Barrier { .. } => builder.built(|builder| vote(builder, no)),
         other => vec![other],
     }));
     done
 }
 
-fn new_turn(builder: &mut Builder) -> Variable {
-    builder.kernel.new_variable(Scalar::U64, Some("flag"), 1)
-}
-
-fn pass_turn(builder: &mut Builder, turn: Variable, index: Value) {
-    let other = builder.binary_with(BinaryOp::Xor, index, 1);
-    builder.set(turn, other);
-}
-
-/// Treats each run of statements that has no barrier.
+/// Keeps sub-groups together, in each run of statements between barriers that can fault and has a sub-group's
+/// collective. Afterwards a sub-group abandons such a run only as a whole.
 fn converge_sub_groups(
     builder: &mut Builder,
     body: Vec<Statement>,
     uses: &HashMap<Value, usize>,
 ) -> Vec<Statement> {
     let (mut done, mut run) = (Vec::new(), Vec::new());
+    // The final `None` ends the last run.
     for statement in body.into_iter().map(Some).chain([None]) {
         match statement {
-            Some(statement) if !Scope::Group.meets_in(&statement) => run.push(statement),
-            meeting => {
-                let run = std::mem::take(&mut run);
-                let meets = run.iter().any(|statement| Scope::SubGroup.meets_in(statement));
-                done.extend(match meets && contains(&run, is_abandon) {
+            Some(statement) if !Scope::Group.has_collective(&statement) => run.push(statement),
+            with_barrier => {
+                let run = mem::take(&mut run);
+                done.extend(match Scope::SubGroup.occurs_in(&run) && can_fault(&run) {
                     true => Converger::run(builder, Scope::SubGroup, run, uses),
                     false => run,
                 });
                 let treat = |nested| converge_sub_groups(builder, nested, uses);
-                done.extend(meeting.map(|statement| statement.map_nested(treat)));
+                done.extend(with_barrier.map(|statement| statement.map_nested(treat)));
             }
         }
     }
     done
 }
 
-/// Why an item is skipping code.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reason {
-    Fault,
-    Return,
-    Exit(Label),
-}
-
-impl Reason {
-    /// Zero is for an item that skips nothing.
-    fn code(self) -> i128 {
-        match self {
-            Self::Fault => 1,
-            Self::Return => 2,
-            Self::Exit(label) => 3 + label.0 as i128,
-        }
-    }
-}
-
-/// Tells why a statement that is inside `body` would leave it.
-fn reason_in(body: &[Statement]) -> impl Fn(&Statement) -> Option<Reason> + use<> {
-    let mut own_labels = BTreeSet::new();
-    walk(body, &mut |statement| {
-        if let Statement::Block(label, _) = statement {
-            own_labels.insert(*label);
-        }
-    });
-    move |statement| match *statement {
-        Statement::Abandon => Some(Reason::Fault),
-        Statement::Return => Some(Reason::Return),
-        Statement::Exit(label) if !own_labels.contains(&label) => Some(Reason::Exit(label)),
-        _ => None,
-    }
-}
-
+/// Rewrites a list so that the work-items of one scope stay together at its collectives.
 struct Converger<'a> {
     builder: &'a mut Builder,
     scope: Scope,
-    /// How often the kernel used each value before this pass.
+    /// How often the kernel used each value before this rewrite.
     uses: &'a HashMap<Value, usize>,
-    /// The code of this item's [`Reason`].
-    skipping: Variable,
-    turn: Variable,
-    /// The reasons that an item may have here.
-    possible: BTreeSet<Reason>,
-    /// The end of the innermost loop, and the reasons that lead out of it.
-    open_loop: Option<(Label, BTreeSet<Reason>)>,
+    /// A work-item skips every segment while it has a pending jump.
+    pending: PendingJump,
+    flags: FaultFlags,
+    /// The jumps that may be pending at the point that the rewrite has reached.
+    possible: BTreeSet<Jump>,
+    /// The label after the innermost loop, and the jumps that lead out of that loop.
+    open_loop: Option<(Label, BTreeSet<Jump>)>,
 }
 
 impl<'a> Converger<'a> {
@@ -219,39 +196,29 @@ impl<'a> Converger<'a> {
         body: Vec<Statement>,
         uses: &'a HashMap<Value, usize>,
     ) -> Vec<Statement> {
-        builder.begin_block();
-        let none = builder.constant(Scalar::U32, 0);
-        let (skipping, turn) = (builder.variable_from(none, Some("skipping")), new_turn(builder));
-        let mut this = Self {
-            builder,
-            scope,
-            uses,
-            skipping,
-            turn,
-            possible: BTreeSet::new(),
-            open_loop: None,
-        };
-        this.list(body);
-        this.take_jumps();
-        this.builder.take()
-    }
-
-    fn has_reason(&mut self, code: i128) -> Value {
-        let reason = self.builder.get(self.skipping);
-        self.builder.compare_to(Comparison::Eq, reason, code)
+        builder.built(|builder| {
+            let none = builder.constant(Scalar::U32, 0);
+            let variable = builder.variable_from(none, Some("skipping"));
+            let pending = PendingJump { variable, jumps: vec![Jump::Abandon, Jump::Return] };
+            let (flags, possible) = (FaultFlags::new(builder), BTreeSet::new());
+            let mut this =
+                Converger { builder, scope, uses, pending, flags, possible, open_loop: None };
+            this.list(body);
+            this.take_jumps();
+        })
     }
 
     fn list(&mut self, body: Vec<Statement>) {
-        let mut stretch = Vec::new();
+        let mut segment = Vec::new();
         for statement in body {
-            if self.scope.meets_in(&statement) {
-                self.stretch(std::mem::take(&mut stretch));
-                self.meeting(statement);
+            if self.scope.has_collective(&statement) {
+                self.segment(mem::take(&mut segment));
+                self.with_collective(statement);
             } else {
-                stretch.push(statement);
+                segment.push(statement);
             }
         }
-        self.stretch(stretch);
+        self.segment(segment);
     }
 
     fn nested(&mut self, body: Vec<Statement>) -> Vec<Statement> {
@@ -260,36 +227,41 @@ impl<'a> Converger<'a> {
         self.builder.take()
     }
 
-    /// An item that leaves a loop goes round once more, skipping, up to the first meeting. There all
-    /// leave by one jump, whatever their reasons, and keep those.
+    /// Rewrites a loop that has a collective. A work-item that would leave it goes on skipping, into the next
+    /// iteration if need be, up to the next collective. There all leave the loop by one jump, and their own
+    /// jumps stay pending.
     fn repeat(&mut self, body: Vec<Statement>) {
-        self.settle();
-        let (reason, end) = (reason_in(&body), self.builder.kernel.new_label());
-        walk(&body, &mut |statement| self.possible.extend(reason(statement)));
-        let outer = self.open_loop.replace((end, self.possible.clone()));
-        let body = self.nested(body);
-        self.builder.push(Statement::Block(end, vec![Statement::Loop(body)]));
-        self.possible =
-            std::mem::replace(&mut self.open_loop, outer).map(|own| own.1).unwrap_or_default();
-        self.possible.remove(&Reason::Fault);
+        self.reconverge();
+        let (escapes, label) = (Escapes::of(&body), self.builder.kernel.new_label());
+        walk(&body, &mut |statement| self.possible.extend(escapes.by(statement)));
+        let leading_out = self.possible.clone();
+        let outer = self.open_loop.replace((label, leading_out.clone()));
+        let body = vec![Statement::Loop { body: self.nested(body) }];
+        self.builder.push(Statement::Block { label, body });
+        (self.open_loop, self.possible) = (outer, leading_out);
+        // A fault ends the work-items inside the loop, so none is pending after it.
+        self.possible.remove(&Jump::Abandon);
     }
 
-    fn meeting(&mut self, statement: Statement) {
+    /// Rewrites a statement that is a collective, or has one inside.
+    fn with_collective(&mut self, statement: Statement) {
         match statement {
-            Statement::Block(label, body) => {
+            Statement::Block { label, body } => {
                 let body = self.nested(body);
-                self.builder.push(Statement::Block(label, body));
-                if self.possible.remove(&Reason::Exit(label)) {
-                    let has_arrived = self.has_reason(Reason::Exit(label).code());
-                    let (skipping, none) = (self.skipping, self.builder.constant(Scalar::U32, 0));
-                    self.builder.when(has_arrived, |builder| builder.set(skipping, none));
+                self.builder.push(Statement::Block { label, body });
+                // A work-item that was skipping to the end of this block has arrived.
+                if self.possible.remove(&Jump::Exit(label)) {
+                    let has_arrived = self.pending.is(self.builder, Jump::Exit(label));
+                    self.builder.when(has_arrived, |it| it.set_to(self.pending.variable, 0));
                 }
             }
-            Statement::Loop(body) => self.repeat(body),
-            // Settling a fault takes a barrier, which serves for this one.
-            Statement::Barrier(_) if self.possible.contains(&Reason::Fault) => self.settle(),
+            Statement::Loop { body } => self.repeat(body),
+            // Reconverging after a possible fault takes a barrier, which serves for this one too.
+            Statement::Barrier { .. } if self.possible.contains(&Jump::Abandon) => {
+                self.reconverge()
+            }
             other => {
-                self.settle();
+                self.reconverge();
                 let mut after = BTreeSet::new();
                 let other = other.map_nested(|body| {
                     let body = self.nested(body);
@@ -302,95 +274,70 @@ impl<'a> Converger<'a> {
         }
     }
 
-    /// After this no item is skipping.
-    fn settle(&mut self) {
-        if self.possible.remove(&Reason::Fault) {
-            let has_faulted = self.has_reason(Reason::Fault.code());
-            let builder = &mut *self.builder;
+    /// Ends all the work-items if one has faulted, and then takes any other pending jump. No work-item that
+    /// gets past this is skipping.
+    fn reconverge(&mut self) {
+        if self.possible.remove(&Jump::Abandon) {
+            let has_faulted = self.pending.is(self.builder, Jump::Abandon);
             if self.scope == Scope::SubGroup {
-                let any = builder.define(Scalar::Bool, Op::Any(has_faulted));
-                builder.when(any, |builder| builder.diverge(Statement::Abandon));
+                let any = self.builder.define(Scalar::Bool, Op::Any(has_faulted));
+                self.builder.when(any, |builder| builder.diverge(Statement::Abandon));
             } else {
-                let index = builder.get(self.turn);
-                builder.when(has_faulted, |builder| raise_flag(builder, index));
-                meet_and_check(builder, index);
-                pass_turn(builder, self.turn, index);
+                self.flags.barrier(self.builder, has_faulted);
             }
         }
         self.take_jumps();
     }
 
+    /// Takes the pending jump. One that leads out of the innermost loop only goes to that loop's end for now.
     fn take_jumps(&mut self) {
-        if let Some((end, leading_out)) = self.open_loop.clone() {
+        if let Some((end, leading_out)) = &self.open_loop {
             let mut leaves = self.builder.boolean(false);
-            for reason in leading_out {
-                if self.possible.remove(&reason) {
-                    let applies = self.has_reason(reason.code());
-                    leaves = self.builder.binary(BinaryOp::Or, leaves, applies);
-                }
+            for &jump in leading_out.iter().filter(|jump| self.possible.remove(jump)) {
+                let applies = self.pending.is(self.builder, jump);
+                leaves = self.builder.binary(BinaryOp::Or, leaves, applies);
             }
-            self.builder.exit_if(leaves, end);
+            self.builder.exit_if(leaves, *end);
         }
-        for reason in std::mem::take(&mut self.possible) {
-            let (applies, skipping) = (self.has_reason(reason.code()), self.skipping);
+        for jump in mem::take(&mut self.possible) {
+            let applies = self.pending.is(self.builder, jump);
             self.builder.when(applies, |builder| {
-                let none = builder.constant(Scalar::U32, 0);
-                builder.set(skipping, none);
-                builder.diverge(match reason {
-                    Reason::Fault => Statement::Abandon,
-                    Reason::Return => Statement::Return,
-                    Reason::Exit(label) => Statement::Exit(label),
-                });
+                builder.set_to(self.pending.variable, 0);
+                builder.diverge(jump.statement());
             });
         }
     }
 
-    fn stretch(&mut self, stretch: Vec<Statement>) {
-        let (reason, own_uses) = (reason_in(&stretch), count_uses(&stretch));
-        let may_leave = contains(&stretch, |statement| reason(statement).is_some());
-        if stretch.is_empty() || (self.possible.is_empty() && !may_leave) {
-            return self.builder.extend(stretch);
+    /// Wraps a segment in a block. A work-item with a pending jump skips the block, and each jump that would
+    /// leave the segment becomes pending.
+    fn segment(&mut self, mut segment: Vec<Statement>) {
+        let escapes = Escapes::of(&segment);
+        let may_leave = contains(&segment, |statement| escapes.by(statement).is_some());
+        if segment.is_empty() || (self.possible.is_empty() && !may_leave) {
+            return self.builder.extend(segment);
         }
-
-        let (end, first) = (self.builder.kernel.new_label(), self.builder.index(0));
-        let mut body = Vec::new();
-        if self.possible.contains(&Reason::Fault)
-            && stretch.iter().any(|it| Scope::SubGroup.meets_in(it))
-        {
-            // A sub-group must skip its shuffles together.
-            let (has_faulted, skipping) = (self.has_reason(Reason::Fault.code()), self.skipping);
+        let (label, mut body) = (self.builder.kernel.new_label(), Vec::new());
+        if self.possible.contains(&Jump::Abandon) && Scope::SubGroup.occurs_in(&segment) {
+            // If one work-item skips a shuffle, its whole sub-group must.
+            let has_faulted = self.pending.is(self.builder, Jump::Abandon);
             let any = self.builder.define(Scalar::Bool, Op::Any(has_faulted));
-            let fault = self.builder.integer(Scalar::U32, Reason::Fault.code());
-            self.builder.when(any, |builder| builder.set(skipping, fault));
+            let (variable, code) = (self.pending.variable, self.pending.code(Jump::Abandon));
+            self.builder.when(any, |builder| builder.set_to(variable, code));
         }
         if !self.possible.is_empty() {
-            let takes_part = self.has_reason(0);
-            let skips = self.builder.not(takes_part);
-            let then = vec![Statement::Exit(end)];
-            body.push(Statement::If { condition: skips, then, otherwise: Vec::new() });
+            let takes_part = self.builder.holds(self.pending.variable, 0);
+            body.push(Statement::when(
+                self.builder.not(takes_part),
+                vec![Statement::Exit { label }],
+            ));
         }
-        // The block hides the stretch's values, so those that are used later pass through variables.
-        let mut exports = Vec::new();
-        for statement in stretch {
-            let defined =
-                if let Statement::Define(value, _) = statement { Some(value) } else { None };
-            body.extend(rewrite(vec![statement], &mut |statement| match reason(&statement) {
-                None => vec![statement],
-                Some(reason) => {
-                    self.possible.insert(reason);
-                    let code = self.builder.integer(Scalar::U32, reason.code());
-                    vec![Statement::Write(self.skipping, first, code), Statement::Exit(end)]
-                }
-            }));
-            let is_used_later = |value: &Value| self.uses.get(value) > own_uses.get(value);
-            if let Some(value) = defined.filter(is_used_later) {
-                let info = self.builder.kernel.values[value.0];
-                let variable = self.builder.kernel.new_variable(info.scalar, info.name, 1);
-                body.push(Statement::Write(variable, first, value));
-                exports.push(Statement::Define(value, Op::Read(variable, first)));
-            }
-        }
-        self.builder.push(Statement::Block(end, body));
-        self.builder.extend(exports);
+        let restores = save_values(&mut self.builder.kernel, &mut segment, self.uses);
+        body.extend(rewrite(segment, &mut |statement| {
+            let Some(jump) = escapes.by(&statement) else { return vec![statement] };
+            self.possible.insert(jump);
+            self.pending.defer(&mut self.builder.kernel, jump, label)
+        }));
+        self.builder.push(Statement::Block { label, body });
+        self.builder.extend(restores.into_values());
     }
 }

@@ -1,60 +1,60 @@
 //! Makes it a fault if only some work-items reach a barrier or a sub-group's function.
 //!
-//! To a driver that is undefined, so no such *meeting* may remain unless it is proved uniform. The
-//! smallest *region* around the others becomes a coroutine, like the native CPU's fibers. A work-item runs
-//! up to its next meeting, notes where it is, and leaves the region. Outside, where all arrive, they
-//! compare notes, hold the meeting and go back in, skipping what they have done:
+//! To a driver that is undefined, so a collective may stay as it is only if it is proved uniform. The smallest
+//! *region* of statements around any other becomes a coroutine, like the native CPU's fibers. A work-item runs
+//! up to its next collective, notes which one that is, and leaves the region. Outside, where all arrive, they
+//! check that they stopped at the same one, and perform it. Then they go back in, skipping what they have done:
 //!
 //! ```text
 //! loop {
 //!     loop {
-//!         the region, up to a meeting or its end
+//!         the region, up to a collective or its end
 //!         fault unless the sub-group agrees; shuffle; break unless it was at a shuffle
 //!     }
 //!     fault unless the group agrees, which takes barriers; break if the region has ended
 //! }
 //! ```
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::mem;
+use std::collections::{BTreeMap, HashMap};
+use std::slice;
 
-use super::{prune, with_answers};
-use crate::analysis::{Scope, Uniformity};
+use super::carry::{PendingJump, save_values};
+use super::constant_propagation::duplicate;
+use super::{eliminate_dead_code, with_answers};
+use crate::analysis::{Escapes, Jump, Scope, Uniformity};
 use crate::ir::{
-    Address, BinaryOp, Builder, Comparison, Copier, FaultSite, Feature, Kernel, Label, Op,
-    Position, Region, Scalar, Statement, Value, Variable, contains, count_uses, rewrite, walk,
+    Address, BinaryOp, Builder, Comparison, FaultSite, Feature, Kernel, Label, Op, Position,
+    Region, Scalar, Statement, Value, Variable, contains, count_uses, rewrite, walk,
 };
 
 const PARTIAL_SUB_GROUP: &str = "only some work-items of a sub-group reach this call, and all must: \
     move it out of the branch, and let the others give a neutral value";
 
-/// The native CPU has this message too.
+/// The fault of a barrier that only part of a group reaches. The native CPU reports it in the same words.
 pub const PARTIAL_GROUP: &str = "only some work-items of a group reach this barrier, and all must: \
     in place of returning or branching around it, guard only the work with `if`";
 
-/// The `u32` of local memory, after the two fault flags, in which a group's first item says where it is.
+/// The index of the `u32` in local memory, after the two fault flags, in which a group's first work-item
+/// publishes its [`Coroutine::key`].
 const FIRST_ITEMS_KEY: usize = 2;
 
-/// What is reported if only some work-items reach the statement.
-fn fault_at(kernel: &Kernel, meeting: &Statement) -> Option<FaultSite> {
-    let (message, source) = match *meeting {
-        Statement::Barrier(call) => (PARTIAL_GROUP, call?.source),
-        Statement::Define(value, _) => (PARTIAL_SUB_GROUP, kernel.values[value.0].source?),
+/// What is reported if only some work-items reach the collective.
+fn fault_at(kernel: &Kernel, collective: &Statement) -> Option<FaultSite> {
+    let (message, source) = match *collective {
+        Statement::Barrier { call } => (PARTIAL_GROUP, call?.source),
+        Statement::Define { value, .. } => (PARTIAL_SUB_GROUP, kernel.values[value.0].source?),
         _ => return None,
     };
     Some(FaultSite { message: message.into(), source })
 }
 
-fn is_meeting(statement: &Statement) -> bool {
-    Scope::BOTH.iter().any(|scope| scope.meets_at(statement))
-}
-
-/// Adds the faults that [`check_meetings`] may report on any device, since a launch must know them all.
+/// Adds the fault sites that [`guard_collectives`] may use on any device. That pass cannot add them itself, since
+/// a launch takes the sites from the kernel as it was before any device's passes.
 pub fn declare_divergence_faults(kernel: &mut Kernel) {
-    if !contains(&kernel.body, is_meeting) {
+    if !contains(&kernel.body, Statement::is_collective) {
         return;
     }
-    let mut sites = Vec::new();
+    let mut sites = kernel.faults.clone();
     for has_sub_groups in [true, false] {
         let answer =
             |op: &Op| matches!(op, Op::Has(Feature::SubGroups)).then_some(has_sub_groups.into());
@@ -62,54 +62,47 @@ pub fn declare_divergence_faults(kernel: &mut Kernel) {
         for scope in Scope::BOTH {
             let uniformity = Uniformity::of(kernel, scope);
             walk(&kernel.body, &mut |statement| {
-                if scope.meets_at(statement) && uniformity.diverges_at(statement) {
-                    sites.extend(fault_at(kernel, statement));
+                if scope.is_collective(statement) && uniformity.diverges_at(statement) {
+                    sites.extend(fault_at(kernel, statement).filter(|site| !sites.contains(site)));
                 }
             });
         }
     }
-    for site in sites {
-        if !kernel.faults.contains(&site) {
-            kernel.faults.push(site);
-        }
-    }
+    kernel.faults = sites;
 }
 
-/// Leaves a kernel in which the work-items reach each meeting together, unless one has faulted.
-pub fn check_meetings(mut kernel: Kernel) -> Kernel {
-    let is_declared =
-        |site: &FaultSite| [PARTIAL_GROUP, PARTIAL_SUB_GROUP].contains(&&*site.message);
-    if !kernel.faults.iter().any(is_declared) {
-        return kernel;
+/// Afterwards the work-items reach each collective together, unless one has faulted.
+pub fn guard_collectives(kernel: &mut Kernel) {
+    // A kernel with no such fault site has only uniform collectives, and needs no second analysis.
+    if !kernel.faults.iter().any(|it| [PARTIAL_GROUP, PARTIAL_SUB_GROUP].contains(&&*it.message)) {
+        return;
     }
-    let scopes = Scope::BOTH.map(|scope| Uniformity::of(&kernel, scope));
-    let body = mem::take(&mut kernel.body);
-    let mut builder = Builder::new(kernel);
-    let checked = with_coroutines(&mut builder, &scopes, &body);
-    let mut kernel = builder.finish();
-    kernel.body = checked;
-    prune(&mut kernel);
-    kernel
+    let scopes = Scope::BOTH.map(|scope| Uniformity::of(kernel, scope));
+    kernel.rebuild(|builder, body| with_coroutines(builder, &scopes, &body));
+    eliminate_dead_code(kernel);
 }
 
-/// The list, which work-items enter together, with a coroutine in place of each region.
+/// A copy of `body` with a coroutine in place of each region. All work-items must enter `body` together.
 fn with_coroutines(
     builder: &mut Builder,
     scopes: &[Uniformity; 2],
     body: &[Statement],
 ) -> Vec<Statement> {
-    let last_meetings = scopes.each_ref().map(|it| body.iter().rposition(|at| it.meets_in(at)));
+    let last_collectives =
+        scopes.each_ref().map(|it| body.iter().rposition(|at| it.has_collective(at)));
     let mut done = Vec::new();
     for (index, statement) in body.iter().enumerate() {
-        let skips_a_meeting = |(scope, last): (&Uniformity, Option<usize>)| {
+        // If only some work-items jump past a later collective, the region is the whole rest of the list.
+        let skips_a_collective = |(scope, last): (&Uniformity, Option<usize>)| {
             last > Some(index) && scope.diverges_after(statement)
         };
-        if scopes.iter().zip(last_meetings).any(skips_a_meeting) {
-            done.extend(Coroutine::of(builder, &body[index..]));
+        if scopes.iter().zip(last_collectives).any(skips_a_collective) {
+            done.extend(builder.built(|builder| Coroutine::add(builder, &body[index..])));
             break;
-        } else if scopes.iter().any(|it| it.meets_in(statement) && it.diverges_at(statement)) {
-            done.extend(Coroutine::of(builder, &body[index..=index]));
-        } else if scopes.iter().any(|it| it.meets_in(statement)) {
+        } else if scopes.iter().any(|it| it.has_collective(statement) && it.diverges_at(statement))
+        {
+            done.extend(builder.built(|builder| Coroutine::add(builder, &body[index..=index])));
+        } else if scopes.iter().any(|it| it.has_collective(statement)) {
             let [first, second] = statement.nested().map(|it| with_coroutines(builder, scopes, it));
             done.push(statement.with_nested(first, second));
         } else {
@@ -119,93 +112,82 @@ fn with_coroutines(
     done
 }
 
-/// The key of a work-item that is at no meeting. That of a barrier is even, and a sub-group's odd.
+/// The key of a work-item that has reached the region's end.
 const ENDED: usize = 0;
 
-/// What a work-item brings to its sub-group's meeting, and gets from it.
+/// The variables that take the operands of a sub-group's collective out of the region, and bring its result back.
+#[derive(Clone, Copy)]
 struct Exchange {
+    /// The operands and the result of an [`Op::Shuffle`].
     value: Variable,
     from: Variable,
     result: Variable,
+    /// The operand and the result of an [`Op::Any`].
     condition: Variable,
     any: Variable,
 }
 
 struct Coroutine<'a> {
     builder: &'a mut Builder,
-    /// The number of the meeting at which the work-item has stopped, or zero while it runs.
+    /// The number of the collective at which the work-item has stopped, counted from one, or zero while it runs.
     resume_at: Variable,
-    /// What work-items compare. The copies of one call have one key, as on the native CPU.
+    /// What work-items compare to learn whether they stopped at the same collective. A barrier's key is even,
+    /// and that of a sub-group's collective is odd.
     key: Variable,
-    /// The number of the jump by which the work-item left the region, counted from one, or zero.
-    left_by: Variable,
+    /// The jump by which the work-item left the region. It is taken once the whole group has left.
+    left_by: PendingJump,
     exchange: Exchange,
-    /// The end of the region.
+    /// The block around the region, which a work-item exits to stop.
     stop: Label,
-    own_labels: HashSet<Label>,
+    escapes: Escapes,
     /// How often the region uses each value.
     uses: HashMap<Value, usize>,
-    meetings: usize,
+    /// How many collectives have been given a number.
+    collectives: usize,
+    /// The key for each [`crate::ir::BarrierCall::id`]. All inlined copies of one call count as the same
+    /// barrier, as they do on the native CPU.
     barrier_keys: HashMap<usize, usize>,
     /// The fault site of each key that has one.
     faults: BTreeMap<usize, usize>,
-    /// The targets of jumps out of the region. `None` is for a return.
-    jumps: Vec<Option<Label>>,
 }
 
 impl<'a> Coroutine<'a> {
-    /// The statements that run the region. It defines no value that is used after it.
-    fn of(builder: &'a mut Builder, region: &[Statement]) -> Vec<Statement> {
-        builder.built(|builder| {
-            let zero = builder.constant(Scalar::U32, 0);
-            let [resume_at, key, left_by, value, from, result] =
-                ["resume_at", "key", "left_by", "value", "from", "result"]
-                    .map(|name| builder.variable_from(zero, Some(name)));
-            builder.kernel.variables[resume_at.0].is_resume_point = true;
-            let no = builder.boolean(false);
-            let [condition, any] = [no; 2].map(|start| builder.variable_from(start, None));
-            let mut own_labels = HashSet::new();
-            walk(region, &mut |statement| {
-                if let Statement::Block(label, _) = statement {
-                    own_labels.insert(*label);
-                }
-            });
-            let mut this = Coroutine {
-                stop: builder.kernel.new_label(),
-                builder,
-                resume_at,
-                key,
-                left_by,
-                exchange: Exchange { value, from, result, condition, any },
-                own_labels,
-                uses: count_uses(region),
-                meetings: 0,
-                barrier_keys: HashMap::new(),
-                faults: BTreeMap::new(),
-                jumps: Vec::new(),
-            };
-            this.drive(region);
-        })
+    /// Adds the statements that run the region. The region must define no value that is used after it.
+    fn add(builder: &'a mut Builder, region: &[Statement]) {
+        let (zero, no) = (builder.constant(Scalar::U32, 0), builder.boolean(false));
+        let [resume_at, key, left_by, value, from, result] =
+            ["resume_at", "key", "left_by", "value", "from", "result"]
+                .map(|name| builder.variable_from(zero, Some(name)));
+        builder.kernel.variables[resume_at.0].is_resume_point = true;
+        let [condition, any] = [no; 2].map(|start| builder.variable_from(start, None));
+        let coroutine = Self {
+            stop: builder.kernel.new_label(),
+            builder,
+            resume_at,
+            key,
+            left_by: PendingJump { variable: left_by, jumps: Vec::new() },
+            exchange: Exchange { value, from, result, condition, any },
+            escapes: Escapes::of(region),
+            uses: count_uses(region),
+            collectives: 0,
+            barrier_keys: HashMap::new(),
+            faults: BTreeMap::new(),
+        };
+        coroutine.drive(region);
     }
 
-    fn set(&mut self, variable: Variable, number: usize) {
-        let number = self.builder.integer(Scalar::U32, number as i128);
-        self.builder.set(variable, number);
-    }
-
-    fn holds(&mut self, variable: Variable, number: usize) -> Value {
-        let held = self.builder.get(variable);
-        self.builder.compare_to(Comparison::Eq, held, number as i128)
-    }
-
-    /// The loops that resume the region, and then the jumps that left it.
-    fn drive(&mut self, region: &[Statement]) {
-        let has = |scope: Scope| contains(region, |it| scope.meets_at(it));
-        let loops = Scope::BOTH.map(|scope| has(scope).then(|| (scope, self.begin_loop())));
-        self.set(self.key, ENDED);
+    /// Adds the loops that resume the region, one for each scope that has a collective in it. Then it adds the
+    /// jumps that left the region.
+    fn drive(mut self, region: &[Statement]) {
+        let mut loops = Vec::new();
+        for scope in Scope::BOTH.into_iter().filter(|scope| scope.occurs_in(region)) {
+            loops.push((scope, self.builder.begin_block()));
+            self.builder.begin_loop();
+        }
+        self.builder.set_to(self.key, ENDED);
         let body = self.list(region);
-        self.builder.push(Statement::Block(self.stop, body));
-        for (scope, end) in loops.into_iter().rev().flatten() {
+        self.builder.push(Statement::Block { label: self.stop, body });
+        for (scope, end) in loops.into_iter().rev() {
             let is_over = match scope {
                 Scope::Group => self.meet_group(),
                 Scope::SubGroup => self.meet_sub_group(region),
@@ -214,56 +196,51 @@ impl<'a> Coroutine<'a> {
             self.builder.end();
             self.builder.end();
         }
-        for (index, target) in mem::take(&mut self.jumps).into_iter().enumerate() {
-            let applies = self.holds(self.left_by, index + 1);
-            let jump = target.map_or(Statement::Return, Statement::Exit);
-            self.builder.when(applies, |builder| builder.diverge(jump));
+        for jump in self.left_by.jumps.clone() {
+            let applies = self.left_by.is(self.builder, jump);
+            self.builder.when(applies, |builder| builder.diverge(jump.statement()));
         }
     }
 
-    /// Returns the label that ends it.
-    fn begin_loop(&mut self) -> Label {
-        let end = self.builder.begin_block();
-        self.builder.begin_loop();
-        end
-    }
-
-    /// Returns whether the region has ended.
+    /// Compares the keys of the whole group, with barriers that also serve for the one at which it stopped.
+    /// Returns whether the group has reached the region's end.
     fn meet_group(&mut self) -> Value {
         let (own, builder) = (self.builder.get(self.key), &mut *self.builder);
         let shared = Address { region: Region::Local, index: builder.index(FIRST_ITEMS_KEY) };
         let item = builder.position(Position::InGroup);
         let is_first = builder.compare_to(Comparison::Eq, item, 0);
         builder.when(is_first, |builder| builder.store(shared, own));
-        builder.push(Statement::Barrier(None));
+        builder.push(Statement::Barrier { call: None });
         let first = builder.define(Scalar::U32, Op::Load(shared));
         self.expect_agreement(own, first);
-        self.builder.push(Statement::Barrier(None));
+        self.builder.push(Statement::Barrier { call: None });
         self.builder.compare_to(Comparison::Eq, first, ENDED as i128)
     }
 
-    /// Returns whether the sub-group was at no meeting of its own.
+    /// Compares the keys of the sub-group, and performs its collective. Returns whether it was at none of its
+    /// own, but at a barrier or the region's end.
     fn meet_sub_group(&mut self, region: &[Statement]) -> Value {
         let (own, zero) = (self.builder.get(self.key), self.builder.constant(Scalar::U32, 0));
         let first = self.builder.define(Scalar::U32, Op::Shuffle { value: own, from: zero });
         self.expect_agreement(own, first);
-        let (Exchange { value, from, result, condition, any }, builder) =
-            (&self.exchange, &mut *self.builder);
-        if contains(region, |it| matches!(it, Statement::Define(_, Op::Shuffle { .. }))) {
-            let op = Op::Shuffle { value: builder.get(*value), from: builder.get(*from) };
+        let Exchange { value, from, result, condition, any } = self.exchange;
+        let builder = &mut *self.builder;
+        if contains(region, |it| matches!(it.op(), Some(Op::Shuffle { .. }))) {
+            let op = Op::Shuffle { value: builder.get(value), from: builder.get(from) };
             let shuffled = builder.define(Scalar::U32, op);
-            builder.set(*result, shuffled);
+            builder.set(result, shuffled);
         }
-        if contains(region, |it| matches!(it, Statement::Define(_, Op::Any(_)))) {
-            let op = Op::Any(builder.get(*condition));
+        if contains(region, |it| matches!(it.op(), Some(Op::Any(_)))) {
+            let op = Op::Any(builder.get(condition));
             let holds = builder.define(Scalar::Bool, op);
-            builder.set(*any, holds);
+            builder.set(any, holds);
         }
         let parity = builder.binary_with(BinaryOp::And, first, 1);
         builder.compare_to(Comparison::Eq, parity, 0)
     }
 
-    /// Faults if the keys differ, at the first work-item's meeting or else at this one's.
+    /// Faults if this work-item's key differs from the first work-item's. The fault names the collective at
+    /// which the first has stopped, or this one's own if the first has reached the end.
     fn expect_agreement(&mut self, own: Value, first: Value) {
         let builder = &mut *self.builder;
         let differs = builder.compare(Comparison::Ne, own, first);
@@ -272,7 +249,7 @@ impl<'a> Coroutine<'a> {
             let blamed = builder.select(has_ended, own, first);
             for (&key, &site) in &self.faults {
                 let applies = builder.compare_to(Comparison::Eq, blamed, key as i128);
-                builder.when(applies, |builder| builder.push(Statement::Report(site)));
+                builder.when(applies, |builder| builder.push(Statement::Report { site }));
             }
             builder.diverge(Statement::Abandon);
         });
@@ -281,127 +258,106 @@ impl<'a> Coroutine<'a> {
     /// The list, in a form that a work-item can stop in and come back to.
     fn list(&mut self, body: &[Statement]) -> Vec<Statement> {
         self.builder.begin_block();
-        let meets = |statement: &Statement| contains(std::slice::from_ref(statement), is_meeting);
-        for piece in body.split_inclusive(meets) {
-            match piece {
-                [stretch @ .., last] if meets(last) => {
-                    self.stretch(stretch);
-                    self.with_meeting(last);
+        let suspends = |it: &Statement| contains(slice::from_ref(it), Statement::is_collective);
+        for part in body.split_inclusive(suspends) {
+            match part {
+                [segment @ .., last] if suspends(last) => {
+                    self.segment(segment);
+                    self.with_collective(last);
                 }
-                stretch => self.stretch(stretch),
+                segment => self.segment(segment),
             }
         }
         self.builder.take()
     }
 
-    /// Statements without a meeting, which a work-item skips on its way back.
-    fn stretch(&mut self, stretch: &[Statement]) {
-        let (own_uses, zero) = (count_uses(stretch), self.builder.index(0));
-        let (mut body, mut restored) = (stretch.to_vec(), Vec::new());
-        for statement in stretch {
-            if let Statement::Define(value, _) = *statement
-                && self.uses.get(&value) > own_uses.get(&value)
-            {
-                let info = self.builder.kernel.values[value.0];
-                let saved = self.builder.kernel.new_variable(info.scalar, info.name, 1);
-                body.push(Statement::Write(saved, zero, value));
-                restored.push(Statement::Define(value, Op::Read(saved, zero)));
-            }
-        }
-        let body = rewrite(body, &mut |statement| match statement {
-            Statement::Exit(label) if !self.own_labels.contains(&label) => self.leave(Some(label)),
-            Statement::Return => self.leave(None),
-            other => vec![other],
+    /// Adds statements that have no collective. A work-item skips them on its way back to where it stopped.
+    fn segment(&mut self, segment: &[Statement]) {
+        let (kernel, mut body) = (&mut self.builder.kernel, segment.to_vec());
+        let restores = save_values(kernel, &mut body, &self.uses);
+        // A fault needs no deferring here, since `converge.rs` keeps the group together after one.
+        let body = rewrite(body, &mut |statement| match self.escapes.by(&statement) {
+            None | Some(Jump::Abandon) => vec![statement],
+            Some(jump) => self.left_by.defer(kernel, jump, self.stop),
         });
-        // The copy has other values, so that each is still defined once.
-        let then = Copier::new(&mut self.builder.kernel, |_| false).copy(&body, &[]);
+        // The copy has its constants folded, and nothing after a jump that is always taken.
+        let then = duplicate(kernel, &body, &[]);
         if !then.is_empty() {
-            let condition = self.holds(self.resume_at, 0);
-            self.builder.push(Statement::If { condition, then, otherwise: Vec::new() });
+            let runs = self.builder.holds(self.resume_at, 0);
+            self.builder.push(Statement::when(runs, then));
         }
-        self.builder.extend(restored);
+        self.builder.extend(restores.into_values());
     }
 
-    /// What stands for a jump out of the region.
-    fn leave(&mut self, target: Option<Label>) -> Vec<Statement> {
-        if !self.jumps.contains(&target) {
-            self.jumps.push(target);
+    /// Adds a statement that is a collective or has one inside. A work-item enters it if it is running, or if it
+    /// stopped in there. Then a branch takes the arm in which it stopped, whatever the condition.
+    fn with_collective(&mut self, statement: &Statement) {
+        if statement.is_collective() {
+            return self.collective(statement);
         }
-        let number = self.jumps.iter().take_while(|known| **known != target).count() + 1;
-        let (zero, number) =
-            (self.builder.index(0), self.builder.integer(Scalar::U32, number as i128));
-        vec![Statement::Write(self.left_by, zero, number), Statement::Exit(self.stop)]
-    }
-
-    fn with_meeting(&mut self, statement: &Statement) {
-        if is_meeting(statement) {
-            return self.meeting(statement);
-        }
-        let before = self.meetings;
+        let before = self.collectives;
         let [then, otherwise] = statement.nested();
-        let (then, middle) = (self.list(then), self.meetings);
-        let inner = statement.with_nested(then, self.list(otherwise));
-        // Its meetings have consecutive numbers, and those of a first arm come first.
+        let (then, middle) = (self.list(then), self.collectives);
+        let mut inner = statement.with_nested(then, self.list(otherwise));
+        // The statement's collectives have consecutive numbers, of which those in a first arm are the lowest.
         let (at, builder) = (self.builder.get(self.resume_at), &mut *self.builder);
         let runs = builder.compare_to(Comparison::Eq, at, 0);
         let offset = builder.binary_with(BinaryOp::Sub, at, before + 1);
         let mut is_among =
             |last: usize| builder.compare_to(Comparison::Lt, offset, (last - before) as i128);
-        let (is_in_first, is_inside) = (is_among(middle), is_among(self.meetings));
-        let inner = match inner {
-            Statement::If { condition, then, otherwise } => {
-                let condition = builder.select(runs, condition, is_in_first);
-                Statement::If { condition, then, otherwise }
-            }
-            other => other,
-        };
+        let (is_in_first, is_inside) = (is_among(middle), is_among(self.collectives));
+        if let Statement::If { condition, .. } = &mut inner {
+            *condition = builder.select(runs, *condition, is_in_first);
+        }
         let enters = builder.binary(BinaryOp::Or, runs, is_inside);
         builder.when(enters, |builder| builder.push(inner));
     }
 
-    /// Stops a work-item that runs, and lets one that stopped here run again.
-    fn meeting(&mut self, meeting: &Statement) {
-        self.meetings += 1;
-        let number = self.meetings;
-        let key = match meeting {
-            Statement::Barrier(Some(call)) => {
+    /// Adds what stands for a collective. A running work-item stops here, and one that stopped here takes the
+    /// result and runs on.
+    fn collective(&mut self, collective: &Statement) {
+        self.collectives += 1;
+        let number = self.collectives;
+        let key = match collective {
+            Statement::Barrier { call: Some(call) } => {
                 *self.barrier_keys.entry(call.id).or_insert(2 * number)
             }
-            Statement::Barrier(None) => 2 * number,
+            Statement::Barrier { call: None } => 2 * number,
             _ => 2 * number + 1,
         };
         let kernel = &self.builder.kernel;
-        let site = fault_at(kernel, meeting);
+        let site = fault_at(kernel, collective);
         let site = kernel.faults.iter().position(|known| Some(known) == site.as_ref());
         self.faults.extend(site.map(|site| (key, site)));
 
         let Exchange { value, from, result, condition, any } = self.exchange;
-        let (brought, taken) = match *meeting {
-            Statement::Define(name, Op::Any(own)) => (vec![(condition, own)], Some((name, any))),
-            Statement::Define(name, Op::Shuffle { value: own, from: other }) => {
-                (vec![(value, own), (from, other)], Some((name, result)))
+        let (operands, outcome) = match *collective {
+            Statement::Define { op: Op::Any(own), .. } => (vec![(condition, own)], Some(any)),
+            Statement::Define { op: Op::Shuffle { value: own, from: other }, .. } => {
+                (vec![(value, own), (from, other)], Some(result))
             }
             _ => (Vec::new(), None),
         };
-        let runs = self.holds(self.resume_at, 0);
+        let runs = self.builder.holds(self.resume_at, 0);
         self.builder.begin_if(runs);
-        brought.into_iter().for_each(|(variable, own)| self.builder.set(variable, own));
-        self.set(self.resume_at, number);
-        self.set(self.key, key);
+        operands.into_iter().for_each(|(variable, own)| self.builder.set(variable, own));
+        self.builder.set_to(self.resume_at, number);
+        self.builder.set_to(self.key, key);
         self.builder.exit(self.stop);
         self.builder.end();
 
-        let stopped_here = self.holds(self.resume_at, number);
+        let stopped_here = self.builder.holds(self.resume_at, number);
         self.builder.begin_if(stopped_here);
-        self.set(self.resume_at, 0);
-        let saved = taken.map(|(name, variable)| {
+        self.builder.set_to(self.resume_at, 0);
+        // The exchange is reused by the next collective, so the result gets a variable of its own.
+        let saved = outcome.map(|variable| {
             let result = self.builder.get(variable);
-            (name, self.builder.variable_from(result, None))
+            self.builder.variable_from(result, None)
         });
         self.builder.end();
-        if let Some((name, saved)) = saved {
-            let zero = self.builder.index(0);
-            self.builder.push(Statement::Define(name, Op::Read(saved, zero)));
+        if let Some((value, variable)) = collective.result().zip(saved) {
+            let op = Op::Read { variable, index: self.builder.index(0) };
+            self.builder.push(Statement::Define { value, op });
         }
     }
 }

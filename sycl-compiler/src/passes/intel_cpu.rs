@@ -1,61 +1,54 @@
 //! Avoids the shapes of code that the vectoriser of Intel's CPU driver mishandles.
 
-use std::mem;
+use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Position, Scalar, Statement, Value};
+use crate::ir::{Variable, contains, rewrite};
 
-use crate::analysis::Scope;
-use crate::ir::{
-    BinaryOp, Builder, Comparison, Kernel, Op, Position, Scalar, Statement, Value, Variable,
-    rewrite,
-};
-
-/// A group's number, shifted right by this, is zero in any launch. To a compiler it is any 6-bit number.
+/// A group's id, shifted right by this, is zero in any launch. But a compiler must take it for any 6-bit number.
 const HIDDEN_ZERO_SHIFT: usize = 58;
 
 /// Changes only a kernel that indexes an array at run time, or has loops and uses sub-groups.
-pub fn suit_intels_vectoriser(mut kernel: Kernel) -> Kernel {
+pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
     let uses_sub_groups = kernel.uses_sub_groups();
-    let meets = |statement: &Statement| Scope::BOTH.iter().any(|it| it.meets_in(statement));
-    let body = mem::take(&mut kernel.body);
-    let mut builder = Builder::new(kernel);
-    let body = rewrite(body, &mut |statement| match statement {
-        // An optimiser that knew the point would jump straight there, into the middle of a loop.
-        Statement::Define(value, op @ Op::Read(variable, _))
-            if uses_sub_groups && builder.kernel.variables[variable.0].is_resume_point =>
-        {
-            builder.built(|builder| {
-                let (point, zero) = (builder.define(Scalar::U32, op), hidden_zero(builder));
-                let zero = builder.convert(zero, Scalar::U32);
-                builder.push(Statement::Define(value, Op::Binary(BinaryOp::Xor, point, zero)));
-            })
-        }
-        Statement::Define(value, Op::Read(array, index)) => builder.built(|builder| {
-            let index = clamped(builder, array, index);
-            builder.push(Statement::Define(value, Op::Read(array, index)));
-        }),
-        Statement::Write(array, index, value) => builder.built(|builder| {
-            let index = clamped(builder, array, index);
-            builder.push(Statement::Write(array, index, value));
-        }),
-        Statement::Loop(body) if uses_sub_groups && body.iter().any(meets) => {
-            vec![Statement::Loop(anchored(&mut builder, body))]
-        }
-        other => vec![other],
+    kernel.rebuild(|builder, body| {
+        rewrite(body, &mut |it| builder.built(|builder| add_suited(builder, it, uses_sub_groups)))
     });
-    let mut kernel = builder.finish();
-    kernel.body = body;
-    kernel
 }
 
+/// Adds the statement to the builder, in a form that the vectoriser handles.
+fn add_suited(builder: &mut Builder, mut statement: Statement, uses_sub_groups: bool) {
+    match &mut statement {
+        // Hide where a coroutine resumes. An optimiser that knew would jump straight there, into the middle
+        // of a loop, and the vectoriser gives up on a loop with two entries.
+        Statement::Define { op, .. }
+            if let Op::Read { variable, .. } = *op
+                && uses_sub_groups
+                && builder.kernel.variables[variable.0].is_resume_point =>
+        {
+            let (left, zero) = (builder.define(Scalar::U32, op.clone()), hidden_zero(builder));
+            *op = Op::Binary { op: BinaryOp::Xor, left, right: builder.convert(zero, Scalar::U32) };
+        }
+        Statement::Define { op: Op::Read { variable, index }, .. }
+        | Statement::Write { variable, index, .. } => *index = clamped(builder, *variable, *index),
+        Statement::Loop { body } if uses_sub_groups && contains(body, Statement::is_collective) => {
+            body.insert(0, anchor(builder));
+        }
+        _ => {}
+    }
+    builder.push(statement);
+}
+
+/// A `u64` zero that no optimiser can see through.
 fn hidden_zero(builder: &mut Builder) -> Value {
     let group = builder.position(Position::Group);
     builder.binary_with(BinaryOp::Shr, group, HIDDEN_ZERO_SHIFT)
 }
 
-/// An index that is inside the array even where no work-item runs.
+/// The index if it is inside the array, and otherwise zero.
 ///
-/// The vectoriser runs a branch that no work-item takes, with all lanes masked. But it reads a private
-/// array with no mask if the index is uniform, and there that may have failed its bounds check, or never
-/// have been loaded. The limit is hidden, since the optimiser would drop a test that the check implies.
+/// The vectoriser also runs a branch that no work-item takes, with all its SIMD lanes masked off. But if the
+/// index into a private array is uniform, it reads with no mask, and that index may have failed its bounds
+/// check or never have been loaded. The limit is hidden, since the optimiser would drop a comparison that the
+/// bounds check implies.
 fn clamped(builder: &mut Builder, array: Variable, index: Value) -> Value {
     let info = &builder.kernel.variables[array.0];
     let is_inside = builder.known_bits(index).is_some_and(|it| it < info.len as u64);
@@ -69,12 +62,12 @@ fn clamped(builder: &mut Builder, array: Variable, index: Value) -> Value {
     builder.select(is_inside, index, first)
 }
 
-/// The body of a loop, after a vote that has no effect and that the whole sub-group reaches.
+/// A sub-group's vote that changes nothing, for the start of a loop that the whole sub-group runs.
 ///
 /// The optimiser may copy the start of a loop into the paths that lead there, and so give the loop a
-/// second entry. The vectoriser then gives up, and sub-groups shrink to one work-item. A vote cannot be
-/// copied.
-fn anchored(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
+/// second entry. The vectoriser then gives up, and sub-groups shrink to one work-item. The optimiser may
+/// not copy a vote.
+fn anchor(builder: &mut Builder) -> Statement {
     let (no, unused) = (builder.boolean(false), builder.kernel.new_value(Scalar::Bool));
-    Vec::from_iter([Statement::Define(unused, Op::Any(no))].into_iter().chain(body))
+    Statement::Define { value: unused, op: Op::Any(no) }
 }

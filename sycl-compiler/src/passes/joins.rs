@@ -1,22 +1,24 @@
 //! Gives a long `else if` chain one point where its arms join, as a `match` has.
 //!
-//! The elaborator ends each level of a chain by copying the inner level's result to its own. PoCL takes
-//! cubic time over such a ladder of joins. So the copies that end a list move into the branch or block
-//! before them, where they combine with the copies that end its own lists. Then a block that ends
-//! another one merges with it. Ordinary kernels are left as they are.
+//! The elaborator ends each level of a chain by copying the inner level's result variable to its own. PoCL
+//! takes cubic time over such a ladder of joins. So this pass moves the copies that end a list into the
+//! branch or block before them. There they combine with the copies that end its own lists, until each arm
+//! writes the outermost result directly. A block that then ends another block merges with it.
+//!
+//! Only deeply nested kernels are changed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::ir::{Kernel, Label, Op, Scalar, Statement, Value, Variable, is_deep, walk};
 
-pub(super) fn merge_joins(kernel: &mut Kernel) {
+pub fn merge_joins(kernel: &mut Kernel) {
     if !is_deep(&kernel.body) {
         return;
     }
     let mut reads = HashMap::<_, usize>::new();
     walk(&kernel.body, &mut |statement| {
-        if let Statement::Define(_, Op::Read(variable, _)) = statement {
-            *reads.entry(variable.0).or_default() += 1;
+        if let Some(Op::Read { variable, .. }) = statement.op() {
+            *reads.entry(*variable).or_default() += 1;
         }
     });
     let mut temporaries = HashSet::from_iter(reads.keys().copied().filter(|it| reads[it] == 1));
@@ -26,7 +28,8 @@ pub(super) fn merge_joins(kernel: &mut Kernel) {
         let mut merger =
             Merger { kernel, temporaries: &temporaries, ends, unwritten, read_in_loops, loops: 0 };
         let body = merger.nested(body, End::default());
-        // One turn of a loop may read what an earlier one wrote, so such a variable must keep its writes.
+        // One iteration of a loop may read what an earlier one wrote. If such a variable has lost a write,
+        // it is no temporary after all, and the pass starts again.
         let needed = &merger.unwritten & &merger.read_in_loops;
         if needed.is_empty() {
             return kernel.body = body;
@@ -35,14 +38,15 @@ pub(super) fn merge_joins(kernel: &mut Kernel) {
     }
 }
 
+/// What a copy assigns: a value, or what a variable held before the copies.
 #[derive(Clone, Copy)]
 enum Origin {
     Value(Value),
-    Variable(usize),
+    Variable(Variable),
 }
 
-/// Assignments that happen all at once, by the numbers of the variables that they write.
-type Copies = BTreeMap<usize, Origin>;
+/// Assignments that happen all at once, by the variables that they write.
+type Copies = BTreeMap<Variable, Origin>;
 
 /// What happens when control gets to the end of a list.
 #[derive(Clone, Default)]
@@ -55,14 +59,14 @@ struct End {
 struct Merger<'a> {
     kernel: &'a mut Kernel,
     /// The variables that only one statement reads.
-    temporaries: &'a HashSet<usize>,
-    /// What a jump to each label must do now.
+    temporaries: &'a HashSet<Variable>,
+    /// For each label, the copies and the jump that replace an exit to it.
     ends: HashMap<Label, End>,
-    /// The temporaries that have lost a write.
-    unwritten: HashSet<usize>,
+    /// The temporaries whose write was dropped when copies were combined.
+    unwritten: HashSet<Variable>,
     /// The variables that copies inside loops still read.
-    read_in_loops: HashSet<usize>,
-    /// How many loops are open.
+    read_in_loops: HashSet<Variable>,
+    /// How many loops enclose the current statement.
     loops: usize,
 }
 
@@ -73,66 +77,64 @@ impl Merger<'_> {
         merged
     }
 
+    /// Appends `body`, followed by `end` on each path that reaches its end.
     fn list(&mut self, mut body: Vec<Statement>, end: End, into: &mut Vec<Statement>) {
         let (end, jump) = match body.last() {
-            Some(Statement::Exit(label)) => {
+            Some(Statement::Exit { label }) => {
                 let end = self.ends[label].clone();
                 body.pop();
-                (end.clone(), end.label.map(Statement::Exit))
+                (end.clone(), end.label.map(|label| Statement::Exit { label }))
             }
-            Some(Statement::Return | Statement::Abandon | Statement::Loop(_)) => {
-                (End::default(), None)
-            }
+            Some(last) if last.is_terminator() => (End::default(), None),
             _ => (end, None),
         };
         let count = body.iter().rev().take_while(|it| self.is_copy(it)).count();
         let own = as_copies(body.split_off(body.len() - count));
         let most = own.len().max(end.copies.len());
         let end = End { copies: self.combined(own, end.copies), ..end };
-        // Copies that grew at each level would make the code quadratic.
+        // The copies move into a last branch or block only if combining did not make them more numerous.
+        // Otherwise they would grow at each level, and the code would become quadratic.
         let last = body.pop_if(|last| {
-            matches!(last, Statement::If { .. } | Statement::Block(..)) && end.copies.len() <= most
+            matches!(last, Statement::If { .. } | Statement::Block { .. })
+                && end.copies.len() <= most
         });
         body.into_iter().for_each(|statement| self.statement(statement, End::default(), into));
         match last {
             Some(last) => self.statement(last, end, into),
-            None => self.spell_out(end.copies, into),
+            None => self.append_copies(end.copies, into),
         }
         into.extend(jump);
     }
 
-    /// Only a branch or a block may be given an `end` with anything in it.
+    /// Appends the statement, with `end` at the end of each of its lists. Unless it is a branch or a block, `end`
+    /// is empty.
     fn statement(&mut self, statement: Statement, end: End, into: &mut Vec<Statement>) {
         match statement {
-            Statement::Block(label, body) => {
+            Statement::Block { label, body } => {
                 let inner = End { label: end.label.or(Some(label)), ..end };
                 self.ends.insert(label, inner.clone());
                 match end.label {
                     Some(_) => self.list(body, inner, into),
-                    None => into.push(Statement::Block(label, self.nested(body, inner))),
+                    None => into.push(Statement::Block { label, body: self.nested(body, inner) }),
                 }
             }
-            Statement::Loop(body) => {
+            Statement::Loop { body } => {
                 self.loops += 1;
-                into.push(Statement::Loop(self.nested(body, end)));
+                into.push(Statement::Loop { body: self.nested(body, end) });
                 self.loops -= 1;
             }
-            Statement::Exit(_) => self.list(vec![statement], end, into),
+            Statement::Exit { .. } => self.list(vec![statement], end, into),
             other => into.push(other.map_nested(|body| self.nested(body, end.clone()))),
         }
     }
 
     /// Whether the statement reads or writes a variable of one element.
     fn is_copy(&self, statement: &Statement) -> bool {
-        match statement {
-            Statement::Define(_, Op::Read(variable, _)) | Statement::Write(variable, ..) => {
-                self.kernel.variables[variable.0].len == 1
-            }
-            _ => false,
-        }
+        statement.variable().is_some_and(|variable| self.kernel.variables[variable.0].len == 1)
     }
 
-    /// The effect of `first` and then `second`, without the temporaries that pass between them.
+    /// The effect of `first` and then `second`, without the writes of temporaries that only pass a value
+    /// from one to the other.
     fn combined(&mut self, first: Copies, second: Copies) -> Copies {
         let mut combined = first.clone();
         let second = Vec::from_iter(second.into_iter().map(|(target, origin)| match origin {
@@ -149,38 +151,40 @@ impl Merger<'_> {
         combined
     }
 
-    fn spell_out(&mut self, copies: Copies, into: &mut Vec<Statement>) {
-        let first = self.kernel.constant(Scalar::U64, 0);
+    /// Appends the copies as statements: all the reads, and then all the writes.
+    fn append_copies(&mut self, copies: Copies, into: &mut Vec<Statement>) {
+        let index = self.kernel.constant(Scalar::U64, 0);
         let writes = Vec::from_iter(copies.into_iter().map(|(target, origin)| {
             let value = match origin {
                 Origin::Value(value) => value,
                 Origin::Variable(variable) => {
                     self.read_in_loops.extend((self.loops > 0).then_some(variable));
-                    let value = self.kernel.new_value(self.kernel.variables[variable].scalar);
-                    into.push(Statement::Define(value, Op::Read(Variable(variable), first)));
+                    let value = self.kernel.new_value(self.kernel.variables[variable.0].scalar);
+                    into.push(Statement::Define { value, op: Op::Read { variable, index } });
                     value
                 }
             };
-            Statement::Write(Variable(target), first, value)
+            Statement::Write { variable: target, index, value }
         }));
         into.extend(writes);
     }
 }
 
-/// The effect of statements that only copy, and that end a list, so that nothing later uses their values.
+/// The effect of statements that only read and write variables of one element. They must end a list, so that
+/// nothing later uses the values that they define.
 fn as_copies(statements: Vec<Statement>) -> Copies {
     let (mut copies, mut origins) = (Copies::new(), HashMap::new());
     for statement in statements {
         match statement {
-            Statement::Define(value, Op::Read(Variable(variable), _)) => {
+            Statement::Define { value, op: Op::Read { variable, .. } } => {
                 let origin = copies.get(&variable).copied();
                 origins.insert(value, origin.unwrap_or(Origin::Variable(variable)));
             }
-            Statement::Write(Variable(variable), _, value) => {
+            Statement::Write { variable, value, .. } => {
                 let origin = origins.get(&value).copied();
                 copies.insert(variable, origin.unwrap_or(Origin::Value(value)));
             }
-            _ => unreachable!("it is no copy"),
+            _ => unreachable!("the statement is not a copy"),
         }
     }
     copies

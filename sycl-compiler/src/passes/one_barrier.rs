@@ -2,7 +2,8 @@
 //!
 //! PoCL cuts a kernel at its barriers, and runs each part in a loop over the group. With barriers in
 //! branches, or a `return` between two, some versions crash or skip code. Version 7.1 may also repeat a
-//! load after a barrier. Here every barrier is the same one, and what outlives it is volatile or an array:
+//! load after a barrier. Here every barrier is the same one, and what outlives it is volatile or an array.
+//! The code is cut into numbered *pieces*, which have no barrier:
 //!
 //! ```text
 //! loop {
@@ -14,40 +15,39 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 
+use super::carry::{save_values, set_and_exit};
+use super::constant_propagation::duplicate;
 use crate::analysis::Scope;
-use crate::ir::{
-    BinaryOp, Builder, Comparison, Copier, Kernel, Label, Op, Position, Scalar, Statement, Value,
-    Variable, rewrite, walk,
-};
+use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Label, Position, Scalar, Statement, Value};
+use crate::ir::{Variable, count_uses, rewrite, walk};
 
-/// A state is the number of the next piece, with this bit if the barrier comes first. Pieces do not jump
-/// straight to the barrier, since PoCL 5 crashes if nested branches join there.
+/// The state is the number of the next piece. This bit is set in it if the work-item must pass the barrier
+/// first. Pieces do not jump straight to the barrier, since PoCL 5 crashes if nested branches join there.
 const WAITS: usize = 1 << 31;
 
 /// The state of a work-item that has returned.
 const ENDED: usize = u32::MAX as usize;
 
-/// The whole group must reach each barrier, as it does once faults are spelled out.
-pub fn with_one_barrier(mut kernel: Kernel) -> Kernel {
-    if !kernel.body.iter().any(|it| Scope::Group.meets_in(it)) {
-        return kernel;
+/// The whole group must reach each barrier, as it does once faults are lowered.
+pub fn merge_barriers(kernel: &mut Kernel) {
+    if !Scope::Group.occurs_in(&kernel.body) {
+        return;
     }
-    let body = mem::take(&mut kernel.body);
-    // An optimiser that could follow the state would restore the branches.
-    let state = new_volatile(&mut kernel, Scalar::U32, Some("state"));
-    let mut machine = Machine {
-        state,
-        end_of_piece: kernel.new_label(),
-        builder: Builder::new(kernel),
-        pieces: vec![Vec::new()],
-        current: 0,
-        after_blocks: HashMap::new(),
-    };
-    machine.cut(body);
-    machine.cut(vec![Statement::Return]);
-    machine.carry_values();
-    machine.carry_variables();
-    machine.finish()
+    // The state is volatile, since an optimiser that could follow it would restore the branches.
+    let (state, end_of_piece) =
+        (new_volatile(kernel, Scalar::U32, Some("state")), kernel.new_label());
+    kernel.rebuild(|builder, body| {
+        builder.built(|builder| {
+            let (pieces, after_blocks) = (vec![Vec::new()], HashMap::new());
+            let mut machine =
+                Machine { builder, state, end_of_piece, pieces, current: 0, after_blocks };
+            machine.cut(body);
+            machine.cut(vec![Statement::Return]);
+            machine.carry_values();
+            machine.carry_variables();
+            machine.finish();
+        })
+    });
 }
 
 fn new_volatile(kernel: &mut Kernel, scalar: Scalar, name: Option<&'static str>) -> Variable {
@@ -56,32 +56,31 @@ fn new_volatile(kernel: &mut Kernel, scalar: Scalar, name: Option<&'static str>)
     variable
 }
 
-struct Machine {
-    builder: Builder,
+struct Machine<'a> {
+    builder: &'a mut Builder,
     state: Variable,
-    /// It stands for each piece's own end, until `carry_variables` makes the piece a block.
+    /// A placeholder for the end of whichever piece uses it, until `carry_variables` gives each piece a label.
     end_of_piece: Label,
     /// Lists without a barrier. Each ends by setting the state and leaving by `end_of_piece`.
     pieces: Vec<Vec<Statement>>,
     /// The piece that is being written.
     current: usize,
-    /// The piece that follows each block that has been cut.
+    /// For each block that was cut into pieces, the piece that an exit from it leads to.
     after_blocks: HashMap<Label, usize>,
 }
 
-impl Machine {
+impl Machine<'_> {
     fn new_piece(&mut self) -> usize {
         self.pieces.push(Vec::new());
         self.pieces.len() - 1
     }
 
+    /// The statements that end a piece, and make `next` the state.
     fn jump(&mut self, next: usize) -> Vec<Statement> {
-        let (first, next) =
-            (self.builder.index(0), self.builder.constant(Scalar::U32, next as u64));
-        vec![Statement::Write(self.state, first, next), Statement::Exit(self.end_of_piece)]
+        set_and_exit(&mut self.builder.kernel, self.state, next, self.end_of_piece)
     }
 
-    /// Ends the current piece with these statements, and goes on in another.
+    /// Ends the current piece with these statements, and makes `next` the current one.
     fn end_piece(&mut self, ending: Vec<Statement>, next: usize) {
         self.pieces[mem::replace(&mut self.current, next)].extend(ending);
     }
@@ -89,11 +88,13 @@ impl Machine {
     /// Adds the statements to the current piece, and starts another wherever a barrier needs it.
     fn cut(&mut self, body: Vec<Statement>) {
         for statement in body {
-            if !Scope::Group.meets_in(&statement) {
+            if !Scope::Group.has_collective(&statement) {
                 let whole = rewrite(vec![statement], &mut |inner| match inner {
                     Statement::Return => self.jump(ENDED),
-                    Statement::Exit(label) if self.after_blocks.contains_key(&label) => {
-                        self.jump(self.after_blocks[&label])
+                    Statement::Exit { label }
+                        if let Some(&next) = self.after_blocks.get(&label) =>
+                    {
+                        self.jump(next)
                     }
                     other => vec![other],
                 });
@@ -103,6 +104,7 @@ impl Machine {
             let next = self.new_piece();
             let ending = match statement {
                 Statement::If { condition, then, otherwise } => {
+                    // The first arm goes on in the current piece. Only the second needs a jump.
                     let other = if otherwise.is_empty() { next } else { self.new_piece() };
                     let (taken, skipped) = (Vec::new(), self.jump(other));
                     let branch = Statement::If { condition, then: taken, otherwise: skipped };
@@ -115,12 +117,12 @@ impl Machine {
                     }
                     self.jump(next)
                 }
-                Statement::Block(label, body) => {
+                Statement::Block { label, body } => {
                     self.after_blocks.insert(label, next);
                     self.cut(body);
                     self.jump(next)
                 }
-                Statement::Loop(body) => {
+                Statement::Loop { body } => {
                     let start = self.new_piece();
                     let ending = self.jump(start);
                     self.end_piece(ending.clone(), start);
@@ -133,29 +135,27 @@ impl Machine {
         }
     }
 
-    /// Keeps each scalar that pieces share in a volatile variable, which only those pieces touch. PoCL would
-    /// copy all ordinary ones several times at every barrier.
+    /// Gives each variable of one element that pieces share a volatile *carrier*. A piece that uses the variable
+    /// loads it from there first, and saves it last if it writes it. So no ordinary variable outlives the
+    /// barrier, where PoCL would copy each of them several times. This also makes each piece a block.
     fn carry_variables(&mut self) {
-        let builder = &mut self.builder;
+        let builder = &mut *self.builder;
         // For each variable, the pieces that use it, and whether they write it.
-        let mut users = BTreeMap::<usize, BTreeMap<usize, bool>>::new();
+        let mut users = BTreeMap::<Variable, BTreeMap<usize, bool>>::new();
         for (number, piece) in self.pieces.iter().enumerate() {
             walk(piece, &mut |statement| {
-                if let Statement::Write(variable, ..)
-                | Statement::Define(_, Op::Read(variable, _)) = statement
-                {
-                    let writes = users.entry(variable.0).or_default().entry(number).or_default();
-                    *writes |= matches!(statement, Statement::Write(..));
-                }
+                let Some(variable) = statement.variable() else { return };
+                let writes = users.entry(variable).or_default().entry(number).or_default();
+                *writes |= matches!(statement, Statement::Write { .. });
             });
         }
-        let mut copies = vec![(Vec::new(), Vec::new()); self.pieces.len()];
+        let [mut loads, mut saves] = [(); 2].map(|()| vec![Vec::new(); self.pieces.len()]);
         for (variable, pieces) in users {
-            let info = &builder.kernel.variables[variable];
+            let info = &builder.kernel.variables[variable.0];
             if pieces.len() == 1 || info.len != 1 || info.table.is_some() || info.is_volatile {
                 continue;
             }
-            let (scalar, name, variable) = (info.scalar, info.name, Variable(variable));
+            let (scalar, name) = (info.scalar, info.name);
             let carrier = new_volatile(&mut builder.kernel, scalar, name);
             let mut copy = |from, to| {
                 builder.built(|builder| {
@@ -164,56 +164,41 @@ impl Machine {
                 })
             };
             for (number, writes) in pieces {
-                copies[number].0.extend(copy(carrier, variable));
+                loads[number].extend(copy(carrier, variable));
                 if writes {
-                    copies[number].1.extend(copy(variable, carrier));
+                    saves[number].extend(copy(variable, carrier));
                 }
             }
         }
-        for (piece, (mut whole, saves)) in self.pieces.iter_mut().zip(copies) {
-            let end = builder.kernel.new_label();
-            let body = rewrite(mem::take(piece), &mut |statement| match statement {
-                Statement::Exit(label) if label == self.end_of_piece => vec![Statement::Exit(end)],
+        for ((piece, loads), saves) in self.pieces.iter_mut().zip(loads).zip(saves) {
+            let label = builder.kernel.new_label();
+            let body = rewrite(mem::replace(piece, loads), &mut |statement| match statement {
+                Statement::Exit { label: to } if to == self.end_of_piece => {
+                    vec![Statement::Exit { label }]
+                }
                 other => vec![other],
             });
-            whole.extend([Statement::Block(end, body)].into_iter().chain(saves));
-            *piece = whole;
+            piece.extend([Statement::Block { label, body }].into_iter().chain(saves));
         }
     }
 
-    /// Passes each value through a variable, if one piece defines it and another uses it.
+    /// Passes each value through a volatile variable, if one piece defines it and another uses it.
     fn carry_values(&mut self) {
-        let defined = |statement: &Statement| match *statement {
-            Statement::Define(value, _) => Some(value),
-            _ => None,
-        };
-        let all = BTreeSet::from_iter(self.pieces.iter().flatten().filter_map(defined));
-        let imports = Vec::from_iter(self.pieces.iter().map(|piece| {
-            let mut used = BTreeSet::new();
-            walk(piece, &mut |statement| used.extend(statement.operands()));
-            piece.iter().filter_map(defined).for_each(|own| _ = used.remove(&own));
-            &used & &all
-        }));
-        let (first, kernel) = (self.builder.index(0), &mut self.builder.kernel);
-        let mut carriers = BTreeMap::<Value, Variable>::new();
-        for &value in imports.iter().flatten() {
-            let info = kernel.values[value.0];
-            carriers.entry(value).or_insert_with(|| new_volatile(kernel, info.scalar, info.name));
-        }
-        for (piece, imports) in self.pieces.iter_mut().zip(imports) {
-            let read = |value| Statement::Define(value, Op::Read(carriers[&value], first));
-            let mut carried = Vec::from_iter(imports.into_iter().map(read));
-            for statement in mem::take(piece) {
-                let write = defined(&statement)
-                    .and_then(|value| Some(Statement::Write(*carriers.get(&value)?, first, value)));
-                carried.extend([statement].into_iter().chain(write));
-            }
-            // The copy has values of its own, and nothing after its first jump.
-            *piece = Copier::new(kernel, |_| false).copy(&carried, &[]);
+        let (kernel, uses) = (&mut self.builder.kernel, count_uses(&self.pieces.concat()));
+        let first_new = kernel.variables.len();
+        let saved = self.pieces.iter_mut().flat_map(|piece| save_values(kernel, piece, &uses));
+        let restores = HashMap::<_, _>::from_iter(saved);
+        kernel.variables[first_new..].iter_mut().for_each(|info| info.is_volatile = true);
+        for piece in &mut self.pieces {
+            let used = BTreeSet::from_iter(count_uses(piece).into_keys());
+            piece.splice(..0, used.iter().filter_map(|value| restores.get(value).cloned()));
+            // Several pieces may restore one value, so each is copied to give it values of its own. The copy
+            // also drops whatever follows the piece's first jump.
+            *piece = duplicate(kernel, piece, &[]);
         }
     }
 
-    /// A binary search for the piece with this `number`, among those from number `start` on.
+    /// Adds a binary search that runs the piece with this `number`. The first of `pieces` has the number `start`.
     fn choose(&mut self, number: Value, start: usize, mut pieces: Vec<Vec<Statement>>) {
         if pieces.len() == 1 {
             return self.builder.extend(pieces.remove(0));
@@ -228,35 +213,28 @@ impl Machine {
         self.builder.end();
     }
 
-    fn finish(mut self) -> Kernel {
-        // PoCL adds barriers to the loops that it takes to be uniform. After this write it takes none to be.
-        for start in
-            [self.builder.position(Position::InGroup), self.builder.constant(Scalar::U32, 0)]
-        {
-            self.builder.set(self.state, start);
-        }
+    /// Adds the two loops that the top of this file shows.
+    fn finish(mut self) {
+        // PoCL adds barriers to each loop that it takes to be uniform. A first write that differs between
+        // work-items makes it take the state, and so every loop, as varying.
+        let (state, own_id) = (self.state, self.builder.position(Position::InGroup));
+        self.builder.set(state, own_id);
+        self.builder.set_to(state, 0);
         self.builder.begin_block();
-        let (state, pieces) = (self.builder.get(self.state), mem::take(&mut self.pieces));
-        let number = self.builder.binary_with(BinaryOp::And, state, WAITS - 1);
+        let (current, pieces) = (self.builder.get(state), mem::take(&mut self.pieces));
+        let number = self.builder.binary_with(BinaryOp::And, current, WAITS - 1);
         self.choose(number, 0, pieces);
-        let piece = self.builder.take();
-        let builder = &mut self.builder;
-        let end = builder.begin_block();
-        builder.begin_loop();
-        let barrier = builder.begin_block();
-        builder.begin_loop();
-        builder.extend(piece);
-        let state = builder.get(self.state);
-        let waits = builder.compare_to(Comparison::Ge, state, WAITS as i128);
-        builder.exit_if(waits, barrier);
-        builder.end();
-        builder.end();
-        builder.push(Statement::Barrier(None));
-        let state = builder.get(self.state);
-        let has_ended = builder.compare_to(Comparison::Eq, state, ENDED as i128);
-        builder.exit_if(has_ended, end);
-        builder.end();
-        builder.end();
-        self.builder.finish()
+        let next_piece = self.builder.take();
+        self.builder.repeat(|builder, end| {
+            builder.repeat(|builder, barrier| {
+                builder.extend(next_piece);
+                let next = builder.get(state);
+                let waits = builder.compare_to(Comparison::Ge, next, WAITS as i128);
+                builder.exit_if(waits, barrier);
+            });
+            builder.push(Statement::Barrier { call: None });
+            let has_ended = builder.holds(state, ENDED);
+            builder.exit_if(has_ended, end);
+        });
     }
 }

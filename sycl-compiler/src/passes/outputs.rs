@@ -1,14 +1,14 @@
-//! Finds the parameters whose old values a launch has no use for.
+//! Finds the buffers that a kernel overwrites whole, so that a launch need not first fill them or copy their
+//! old contents to the device.
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Address, Kernel, Label, Op, Region, Statement, contains};
+use crate::ir::{Kernel, Label, Op, Region, Statement, contains};
 use crate::{KernelInfo, ParamKind};
 
 /// For each parameter, whether every launch writes all of it and reads none.
 ///
-/// It proves that only of a `&mut T` that is one number, in a kernel with no groups, reducers or
-/// faults.
+/// This is proved only for a `&mut T` where `T` is one number, in a kernel with no groups, reducers or faults.
 pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
     let is_plain =
         kernel.faults.is_empty() && !info.has_groups() && info.count(ParamKind::Reducer) == 0;
@@ -22,9 +22,8 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
             return false;
         }
         let region = Region::Global(buffers.next().unwrap_or_default());
-        let is_read = contains(item, |statement| {
-            matches!(statement, Statement::Define(_, Op::Load(at)) if at.region == region)
-        });
+        let is_read =
+            contains(item, |it| matches!(it.op(), Some(Op::Load(at)) if at.region == region));
         param.kind() == ParamKind::ElementMut
             && !is_read
             && always_stores(kernel, item, region, param.element_size())
@@ -32,14 +31,9 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
     params.collect()
 }
 
-/// Whether a work-item that gets to the end of `body` has stored `size` bytes at once in the region.
-pub(super) fn always_stores(
-    kernel: &Kernel,
-    body: &[Statement],
-    region: Region,
-    size: usize,
-) -> bool {
-    !Paths { kernel, region, size, left: BTreeSet::new() }.pass(body)
+/// Whether every path to the end of `body` stores a scalar of `size` bytes in the region.
+pub(super) fn always_stores(kernel: &Kernel, body: &[Statement], at: Region, size: usize) -> bool {
+    !Paths { kernel, region: at, size, exited: BTreeSet::new() }.pass(body)
 }
 
 /// Follows the paths on which the element has not been stored yet.
@@ -47,25 +41,25 @@ struct Paths<'a> {
     kernel: &'a Kernel,
     region: Region,
     size: usize,
-    /// The blocks that one leaves.
-    left: BTreeSet<Label>,
+    /// The blocks that such a path exits.
+    exited: BTreeSet<Label>,
 }
 
 impl Paths<'_> {
-    /// Whether one gets to the end of `body`.
+    /// Whether such a path gets to the end of `body`.
     fn pass(&mut self, body: &[Statement]) -> bool {
         body.iter().all(|statement| match statement {
-            &Statement::Store(Address { region, .. }, value, _) => {
-                region != self.region || self.kernel.values[value.0].scalar.bytes() != self.size
+            &Statement::Store { address, value, .. } => {
+                address.region != self.region || self.kernel.scalar_of(value).bytes() != self.size
             }
             Statement::If { then, otherwise, .. } => self.pass(then) | self.pass(otherwise),
-            Statement::Block(label, body) => self.pass(body) | self.left.remove(label),
-            Statement::Loop(body) => {
+            Statement::Block { label, body } => self.pass(body) | self.exited.remove(label),
+            Statement::Loop { body } => {
                 self.pass(body);
                 false
             }
-            Statement::Exit(label) => {
-                self.left.insert(*label);
+            Statement::Exit { label } => {
+                self.exited.insert(*label);
                 false
             }
             Statement::Abandon => false,

@@ -5,23 +5,37 @@
 //! [`SUM_BLOCK`] additions the sum *settles*: `recent` moves into `total`, and keeps only what that
 //! addition rounded away. This is Kahan's compensated summation, applied to blocks.
 //!
-//! The loop over work-items, which `spread` makes, runs in blocks and settles between them, so there a
-//! value costs one addition. A loop in the kernel's own code settles in each iteration. `fast_math` undoes
+//! The loop over work-items, which `work_mapping.rs` makes, runs in blocks and settles between them, so there
+//! a value costs one addition. A loop in the kernel's own code settles in each iteration. `fast_math` undoes
 //! none of this, because it lets no compiler reorder additions.
 
-use std::{mem, slice};
+use std::slice;
 
-use super::Spread;
-use crate::ir::{
-    BinaryOp, Builder, Comparison, Copier, Intrinsic, Kernel, Op, SUM_BLOCK, Statement, Sum,
-    contains, length, rewrite, walk,
-};
+use super::WorkMapping;
+use super::constant_propagation::duplicate;
+use crate::ir::{BinaryOp, Builder, Comparison, Intrinsic, Kernel, SUM_BLOCK, Statement, Sum};
+use crate::ir::{contains, count, length, rewrite};
 
-/// Beside a loop body of more statements than this, settling costs little.
-const BRIEF_LOOP: usize = 128;
+/// A loop with more statements than this is not unrolled, since settling is a small part of its cost.
+const SHORT_LOOP: usize = 128;
+
+/// The most copies of a loop's body that unrolling makes.
 const MAX_COPIES: usize = 8;
 
+/// Settles each sum in the kernel's own loops, and in the long runs of code that add to it.
+pub fn compensate_sums(kernel: &mut Kernel, mapping: WorkMapping) {
+    kernel.rebuild(|builder, mut body| {
+        // Only on a CPU: on a GPU, unrolling slows down a loop that waits for memory.
+        if mapping == WorkMapping::CpuLoop {
+            body = unroll_loops(&mut builder.kernel, body);
+        }
+        let sums = builder.kernel.sums.clone();
+        sums.iter().fold(body, |body, sum| sum.settle_in(builder, body, SUM_BLOCK - 1))
+    });
+}
+
 impl Sum {
+    /// Adds `recent` to `total`, and leaves in `recent` what that addition rounded away.
     pub(super) fn settle(self, builder: &mut Builder) {
         let [before, recent] = [self.total, self.recent].map(|part| builder.get(part));
         let total = builder.binary(BinaryOp::Add, before, recent);
@@ -38,16 +52,15 @@ impl Sum {
     }
 
     /// How many statements of `body` add to this sum, nested ones included.
-    fn additions_in(self, body: &[Statement]) -> usize {
-        let mut additions = 0;
-        walk(body, &mut |statement| {
-            additions +=
-                usize::from(matches!(*statement, Statement::Write(to, ..) if to == self.recent));
-        });
-        additions
+    pub(super) fn additions_in(self, body: &[Statement]) -> usize {
+        count(
+            body,
+            |it| matches!(*it, Statement::Write { variable, .. } if variable == self.recent),
+        )
     }
 
-    /// `room` is the number of additions that may come before one that must settle.
+    /// The list, with the sum settled wherever that is due. `room` is how many more additions may go without
+    /// settling. In a loop it starts at zero, since earlier iterations may have used it up.
     fn settle_in(
         self,
         builder: &mut Builder,
@@ -57,8 +70,8 @@ impl Sum {
         let mut settling = Vec::new();
         for statement in body {
             let additions = self.additions_in(slice::from_ref(&statement));
-            let is_due = matches!(statement, Statement::Write(..)) && additions > room;
-            let inside = if matches!(statement, Statement::Loop(_)) { 0 } else { room };
+            let is_due = matches!(statement, Statement::Write { .. }) && additions > room;
+            let inside = if matches!(statement, Statement::Loop { .. }) { 0 } else { room };
             settling.push(statement.map_nested(|nested| self.settle_in(builder, nested, inside)));
             room = room.saturating_sub(additions);
             if is_due {
@@ -70,53 +83,24 @@ impl Sum {
     }
 }
 
-/// The sums that `body` adds to, and how often `copies` of it can run before they must settle.
-pub(super) fn block_of(
-    sums: &[Sum],
-    body: &[Statement],
-    copies: usize,
-) -> Option<(Vec<Sum>, usize)> {
-    let added = Vec::from_iter(sums.iter().copied().filter(|sum| sum.additions_in(body) > 0));
-    let most = added.iter().map(|sum| sum.additions_in(body)).max()?;
-    Some((added, (SUM_BLOCK / (most * copies)).max(1)))
+/// How many steps of a loop make a block, after which the sums must settle, if each step runs `copies` copies
+/// of `body`. It is `None` if `body` adds to no sum.
+pub(super) fn steps_per_block(sums: &[Sum], body: &[Statement], copies: usize) -> Option<usize> {
+    let most = sums.iter().map(|sum| sum.additions_in(body)).max().filter(|&most| most > 0)?;
+    Some((SUM_BLOCK / (most * copies)).max(1))
 }
 
-/// Repeats the body of each brief innermost loop that adds to a sum, so that it settles less often.
-/// Counting its iterations instead would keep a driver from vectorising it well.
+/// Repeats the body of each short innermost loop that adds to a sum, so that the sum settles less often.
+/// Settling by a count of iterations instead would keep a driver from vectorising the loop well.
 fn unroll_loops(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
-    let is_unsuited = |statement: &Statement| {
-        matches!(
-            statement,
-            Statement::Loop(_)
-                | Statement::Barrier(_)
-                | Statement::Define(_, Op::Shuffle { .. } | Op::Any(_))
-        )
-    };
     rewrite(body, &mut |mut statement| {
-        if let Statement::Loop(body) = &mut statement
-            && length(body) <= BRIEF_LOOP
-            && !contains(body, is_unsuited)
-            && let Some((_, steps)) = block_of(&kernel.sums, body, 1)
+        if let Statement::Loop { body } = &mut statement
+            && length(body) <= SHORT_LOOP
+            && !contains(body, |it| it.is_collective() || matches!(it, Statement::Loop { .. }))
+            && let Some(steps) = steps_per_block(&kernel.sums, body, 1)
         {
-            let repeated = Vec::from_iter((0..steps.min(MAX_COPIES)).flat_map(|_| body.clone()));
-            *body = Copier::new(kernel, |_| false).copy(&repeated, &[]);
+            *body = duplicate(kernel, &vec![&body[..]; steps.min(MAX_COPIES)].concat(), &[]);
         }
         vec![statement]
     })
-}
-
-/// Settles each sum in the kernel's own loops, and in the long runs of code that add to it.
-pub(super) fn settle_sums(mut kernel: Kernel, spread: Spread) -> Kernel {
-    let (mut body, sums) = (mem::take(&mut kernel.body), kernel.sums.clone());
-    // On a GPU, unrolling slows down a loop that waits for memory.
-    if spread == Spread::Cores {
-        body = unroll_loops(&mut kernel, body);
-    }
-    let mut builder = Builder::new(kernel);
-    for sum in sums {
-        body = sum.settle_in(&mut builder, body, SUM_BLOCK - 1);
-    }
-    let mut kernel = builder.finish();
-    kernel.body = body;
-    kernel
 }

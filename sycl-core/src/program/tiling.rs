@@ -65,12 +65,12 @@ impl Tiling {
             true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),
             false => free_group_size(max_group_size),
         };
-        let lanes = if kernel.has_lanes() { program.ir.lanes.max(1) } else { 1 };
+        let lanes = if kernel.has_lanes() { program.ir.coarsening_factor.max(1) } else { 1 };
         let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
         let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
         let reducing =
             if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
-        let has_steps = kernel.has_lanes() && program.ir.has_steps;
+        let has_steps = kernel.has_lanes() && program.ir.has_grid_stride_loop;
         Self {
             max_group_size,
             runs_on_host,

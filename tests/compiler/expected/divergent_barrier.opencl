@@ -40,120 +40,120 @@ __kernel void divergent_barrier(
     m0_resume_at = 0u;
     m1_key = 0u;
   } exit0:;
-  bool v14 = m4;
+  bool v15 = m4;
   {
-    uint v15 = m2_skipping;
-    bool v16 = v15 == 2u;
-    if (v16) {
+    uint v16 = m2_skipping;
+    bool v17 = v16 == 2u;
+    if (v17) {
       m2_skipping = 0u;
       return;
     }
     {
       for (;;) {
-        uint v17 = m2_skipping;
-        bool v18 = v17 == 0u;
-        bool v19 = !v18;
+        uint v18 = m2_skipping;
+        bool v19 = v18 == 0u;
+        bool v20 = !v19;
         {
-          if (v19) {
+          if (v20) {
             goto exit1;
           }
           m1_key = 0u;
           {
-            uint v20 = m0_resume_at;
-            bool v21 = v20 == 0u;
-            uint v22 = v20 - 1u;
-            bool v23 = v22 < 1u;
-            bool v24 = v22 < 1u;
-            bool v25 = v21 ? v14 : v23;
-            bool v26 = v21 | v24;
-            if (v26) {
-              if (v25) {
-                uint v27 = m0_resume_at;
-                bool v28 = v27 == 0u;
-                if (v28) {
+            uint v21 = m0_resume_at;
+            bool v22 = v21 == 0u;
+            uint v23 = v21 - 1u;
+            bool v24 = v23 < 1u;
+            bool v25 = v23 < 1u;
+            bool v26 = v22 ? v15 : v24;
+            bool v27 = v22 | v25;
+            if (v27) {
+              if (v26) {
+                uint v28 = m0_resume_at;
+                bool v29 = v28 == 0u;
+                if (v29) {
                   m0_resume_at = 1u;
                   m1_key = 2u;
                   goto exit2;
                 }
-                uint v29 = m0_resume_at;
-                bool v30 = v29 == 1u;
-                if (v30) {
+                uint v30 = m0_resume_at;
+                bool v31 = v30 == 1u;
+                if (v31) {
                   m0_resume_at = 0u;
                 }
               }
             }
           } exit2:;
-          uint v31 = m1_key;
-          m5 = v31;
-          uint v32 = get_local_id(0);
-          bool v33 = v32 == 0u;
-          if (v33) {
-            ((__local uint*)local_memory)[2ul] = v31;
+          uint v32 = m1_key;
+          m5 = v32;
+          uint v33 = get_local_id(0);
+          bool v34 = v33 == 0u;
+          if (v34) {
+            ((__local uint*)local_memory)[2ul] = v32;
           }
         } exit1:;
-        uint v31 = m5;
-        uint v34 = m2_skipping;
-        bool v35 = v34 == 1u;
-        ulong v36 = m3_flag;
-        if (v35) {
-          ((__local uint*)local_memory)[v36] = 1u;
+        uint v35 = m5;
+        uint v36 = m2_skipping;
+        bool v37 = v36 == 1u;
+        ulong v38 = m3_flag;
+        if (v37) {
+          ((__local uint*)local_memory)[v38] = 1u;
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        uint v37 = ((__local uint*)local_memory)[v36];
-        bool v38 = v37 != 0u;
-        if (v38) {
+        uint v39 = ((__local uint*)local_memory)[v38];
+        bool v40 = v39 != 0u;
+        if (v40) {
           return;
         }
-        ulong v39 = v36 ^ 1ul;
-        m3_flag = v39;
-        uint v40 = m2_skipping;
-        bool v41 = v40 == 11u;
-        if (v41) {
+        ulong v41 = v38 ^ 1ul;
+        m3_flag = v41;
+        uint v42 = m2_skipping;
+        bool v43 = v42 == 3u;
+        if (v43) {
           goto exit3;
         }
         {
-          uint v42 = ((__local uint*)local_memory)[2ul];
-          m6 = v42;
-          bool v43 = v31 != v42;
-          if (v43) {
-            bool v44 = v42 == 0u;
-            uint v45 = v44 ? v31 : v42;
-            bool v46 = v45 == 2u;
-            if (v46) {
+          uint v44 = ((__local uint*)local_memory)[2ul];
+          m6 = v44;
+          bool v45 = v35 != v44;
+          if (v45) {
+            bool v46 = v44 == 0u;
+            uint v47 = v46 ? v35 : v44;
+            bool v48 = v47 == 2u;
+            if (v48) {
               atomic_xchg(&b1_fault_codes[v3_fault_slot], 1u);
             }
             m2_skipping = 1u;
             goto exit4;
           }
         } exit4:;
-        uint v42 = m6;
-        uint v47 = m2_skipping;
-        bool v48 = v47 == 1u;
-        ulong v49 = m3_flag;
-        if (v48) {
-          ((__local uint*)local_memory)[v49] = 1u;
+        uint v49 = m6;
+        uint v50 = m2_skipping;
+        bool v51 = v50 == 1u;
+        ulong v52 = m3_flag;
+        if (v51) {
+          ((__local uint*)local_memory)[v52] = 1u;
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        uint v50 = ((__local uint*)local_memory)[v49];
-        bool v51 = v50 != 0u;
-        if (v51) {
+        uint v53 = ((__local uint*)local_memory)[v52];
+        bool v54 = v53 != 0u;
+        if (v54) {
           return;
         }
-        ulong v52 = v49 ^ 1ul;
-        m3_flag = v52;
+        ulong v55 = v52 ^ 1ul;
+        m3_flag = v55;
         {
-          bool v53 = v42 == 0u;
-          if (v53) {
-            m2_skipping = 11u;
+          bool v56 = v49 == 0u;
+          if (v56) {
+            m2_skipping = 3u;
             goto exit5;
           }
         } exit5:;
       }
     } exit3:;
   } exit6:;
-  uint v54 = m2_skipping;
-  bool v55 = v54 == 11u;
-  if (v55) {
+  uint v57 = m2_skipping;
+  bool v58 = v57 == 3u;
+  if (v58) {
     m2_skipping = 0u;
   }
 }

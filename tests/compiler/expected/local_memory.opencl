@@ -62,60 +62,60 @@ __kernel void local_memory(
       }
     } exit1:;
   } exit0:;
-  ulong v9 = m3;
-  ulong v10 = m4;
-  uint v11 = m5;
-  uint v26 = m1_skipping;
-  bool v27 = v26 == 2u;
-  if (v27) {
+  ulong v26 = m3;
+  ulong v27 = m4;
+  uint v28 = m5;
+  uint v29 = m1_skipping;
+  bool v30 = v29 == 2u;
+  if (v30) {
     m1_skipping = 0u;
     return;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   {
-    ulong v28 = (ulong)v11;
-    ulong v29 = v10 * v3_group_extent;
-    ulong v30_linear_id = v29 + v28;
-    m6_linear_id = v30_linear_id;
-    ulong v31 = (ulong)v11;
-    bool v32 = v31 >= v1_len;
-    ulong v33 = v31 + v9;
-    if (v32) {
+    ulong v31 = (ulong)v28;
+    ulong v32 = v27 * v3_group_extent;
+    ulong v33_linear_id = v32 + v31;
+    m6_linear_id = v33_linear_id;
+    ulong v34 = (ulong)v28;
+    bool v35 = v34 >= v1_len;
+    ulong v36 = v34 + v26;
+    if (v35) {
       atomic_xchg(&b1_fault_codes[v5_fault_slot], 1u);
       m1_skipping = 1u;
       goto exit2;
     }
-    uint v34 = b0_out[v30_linear_id];
-    ((__local uint*)local_memory)[v33] = v34;
+    uint v37 = b0_out[v33_linear_id];
+    ((__local uint*)local_memory)[v36] = v37;
   } exit2:;
-  ulong v30_linear_id = m6_linear_id;
-  uint v35 = m1_skipping;
-  bool v36 = v35 == 1u;
-  ulong v37 = m2_flag;
-  if (v36) {
-    ((__local uint*)local_memory)[v37] = 1u;
+  ulong v38_linear_id = m6_linear_id;
+  uint v39 = m1_skipping;
+  bool v40 = v39 == 1u;
+  ulong v41 = m2_flag;
+  if (v40) {
+    ((__local uint*)local_memory)[v41] = 1u;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  uint v38 = ((__local uint*)local_memory)[v37];
-  bool v39 = v38 != 0u;
-  if (v39) {
+  uint v42 = ((__local uint*)local_memory)[v41];
+  bool v43 = v42 != 0u;
+  if (v43) {
     return;
   }
-  ulong v40 = v37 ^ 1ul;
-  m2_flag = v40;
+  ulong v44 = v41 ^ 1ul;
+  m2_flag = v44;
   {
-    bool v41 = 0ul >= v1_len;
-    if (v41) {
+    bool v45 = 0ul >= v1_len;
+    if (v45) {
       atomic_xchg(&b1_fault_codes[v5_fault_slot], 2u);
       m1_skipping = 1u;
       goto exit3;
     }
-    uint v42 = ((__local uint*)local_memory)[v9];
-    b0_out[v30_linear_id] = v42;
+    uint v46 = ((__local uint*)local_memory)[v26];
+    b0_out[v38_linear_id] = v46;
   } exit3:;
-  uint v43 = m1_skipping;
-  bool v44 = v43 == 1u;
-  if (v44) {
+  uint v47 = m1_skipping;
+  bool v48 = v47 == 1u;
+  if (v48) {
     m1_skipping = 0u;
     return;
   }

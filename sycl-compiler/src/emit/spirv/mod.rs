@@ -15,7 +15,7 @@ use spirv::{
 
 use super::{SpirvDialect, identifier};
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value, with_stack_for};
-use crate::passes::{Abilities, Spread, specialise};
+use crate::passes::{Abilities, WorkMapping, specialise};
 
 /// A module with one entry point, named [`Kernel::symbol`].
 pub fn spirv(kernel: &Kernel, SpirvDialect { sub_groups, is_cpu }: SpirvDialect) -> Vec<u8> {
@@ -24,7 +24,7 @@ pub fn spirv(kernel: &Kernel, SpirvDialect { sub_groups, is_cpu }: SpirvDialect)
         is_cpu,
         float_atomic_add: false,
         half_conversion: false,
-        spread: Spread::Plain,
+        work_mapping: WorkMapping::Plain,
         may_have_independent_threads: false,
     };
     let words = with_stack_for(kernel, || Emitter::new(&specialise(kernel, abilities)).words());
@@ -208,11 +208,11 @@ impl<'a> Emitter<'a> {
     /// Kernels, unlike shaders, may branch freely.
     fn statement(&mut self, statement: &Statement) {
         match *statement {
-            Statement::Define(value, ref op) => {
+            Statement::Define { value, ref op } => {
                 self.values[value.0] = self.operation(self.kernel.scalar_of(value), op);
             }
-            Statement::Write(variable, index, value) => self.write(variable, index, value),
-            Statement::Store(address, value, _) => {
+            Statement::Write { variable, index, value } => self.write(variable, index, value),
+            Statement::Store { address, value, .. } => {
                 let id = self.id(value);
                 self.store(address, id, self.kernel.scalar_of(value))
             }
@@ -227,28 +227,30 @@ impl<'a> Emitter<'a> {
                 }
                 self.continue_in(end)
             }
-            Statement::Block(label, ref body) => {
+            Statement::Block { label, ref body } => {
                 let end = self.module.id();
                 self.exits.insert(label.0, end);
                 self.statements(body);
                 self.continue_in(end)
             }
-            Statement::Loop(ref body) => {
+            Statement::Loop { ref body } => {
                 let start = self.module.id();
                 self.continue_in(start);
                 self.statements(body);
                 self.branch(start)
             }
-            Statement::Exit(label) => self.branch(self.exits[&label.0]),
+            Statement::Exit { label } => self.branch(self.exits[&label.0]),
             Statement::Return | Statement::Abandon => self.end_block(Code::Return, &[]),
             // A plain store, since a GPU may have no atomics on host memory. Any code may stay.
-            Statement::Report(site) => {
+            Statement::Report { site } => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");
                 let code = self.constant(Scalar::U32, site as u64 + 1);
                 self.store(slot, code, Scalar::U32)
             }
-            Statement::Items(_) | Statement::Transfer { .. } => unreachable!("passes leave none"),
-            Statement::Barrier(_) => self.barrier(),
+            Statement::Items(_) | Statement::VectorAccess { .. } => {
+                unreachable!("passes leave none")
+            }
+            Statement::Barrier { .. } => self.barrier(),
             Statement::Fence => self.fence(),
         }
     }

@@ -13,12 +13,12 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
-            Op::ConvertHalf(_) | Op::AddressOf(_) | Op::Vote(_) | Op::ThreadsAreIndependent => {
+            Op::ConvertHalf(_) | Op::AddressOf { .. } | Op::Vote(_) | Op::ThreadsAreIndependent => {
                 unreachable!("passes leave none")
             }
-            Op::Read(variable, index) => return self.read(variable, index),
+            Op::Read { variable, index } => return self.read(variable, index),
             Op::Load(address) => return self.load(address, scalar),
-            Op::Atomic(op, address, ref operands) => {
+            Op::Atomic { op, address, ref operands } => {
                 return self.atomic(op, address, operands, scalar);
             }
             Op::Shuffle { .. } => {
@@ -32,26 +32,26 @@ impl Emitter<'_> {
                 operands.insert(0, self.scope(Scope::Subgroup));
                 Code::GroupAny
             }
-            Op::Compare(comparison, a, b) => return self.compare(comparison, a, b),
+            Op::Compare { comparison, left: a, right: b } => return self.compare(comparison, a, b),
             Op::Convert(a) => return self.convert(a, scalar),
-            Op::Call(intrinsic, _) => {
+            Op::Call { intrinsic, .. } => {
                 operands.splice(..0, [LIBRARY, intrinsic.spirv()]);
                 Code::ExtInst
             }
             // `OpLogicalNot` crashes Intel's GPU compiler of 2022.
-            Op::Unary(UnaryOp::Not, _) if scalar == Scalar::Bool => {
+            Op::Unary { op: UnaryOp::Not, .. } if scalar == Scalar::Bool => {
                 operands.push(self.constant(scalar, 1));
                 Code::LogicalNotEqual
             }
-            Op::Unary(UnaryOp::Not, _) => Code::Not,
-            Op::Unary(UnaryOp::Neg, _) if scalar.is_float() => Code::FNegate,
+            Op::Unary { op: UnaryOp::Not, .. } => Code::Not,
+            Op::Unary { op: UnaryOp::Neg, .. } if scalar.is_float() => Code::FNegate,
             // Some readers take `OpSNegate` never to overflow.
-            Op::Unary(UnaryOp::Neg, _) => {
+            Op::Unary { op: UnaryOp::Neg, .. } => {
                 operands.insert(0, self.constant(scalar, 0));
                 Code::ISub
             }
-            Op::Binary(op, ..) => binary(op, scalar),
-            Op::Select(..) => Code::Select,
+            Op::Binary { op, .. } => binary(op, scalar),
+            Op::Select { .. } => Code::Select,
             Op::Bitcast(_) => Code::Bitcast,
         };
         self.instruction(code, scalar, &operands)

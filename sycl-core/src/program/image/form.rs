@@ -42,7 +42,7 @@ impl Form {
             (HAS_BARRIER, ir.has_barrier),
             (HAS_SCRATCH, ir.has_scratch),
             (TAKES_FAULT_SLOT, ir.takes_fault_slot()),
-            (HAS_STEPS, ir.has_steps),
+            (HAS_STEPS, ir.has_grid_stride_loop),
             (PRINTS, !ir.prints.is_empty()),
         ];
         let site = |it: &FaultSite| (it.message.to_string(), it.source.file.into(), it.source.line);
@@ -51,7 +51,7 @@ impl Form {
             flags: flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).sum(),
             group_size: ir.group_size,
             sub_group_size: ir.sub_group_size,
-            lanes: ir.lanes,
+            lanes: ir.coarsening_factor,
             array_bytes: ir.array_bytes,
             pure_outputs: program
                 .pure_outputs
@@ -73,8 +73,8 @@ impl Form {
         let has = |flag| self.flags & flag != 0;
         let mut ir = ir::Kernel::declaration(has(TAKES_FAULT_SLOT));
         (ir.symbol, ir.fast_math) = (symbol.into(), has(FAST_MATH));
-        (ir.lanes, ir.array_bytes) = (self.lanes, self.array_bytes);
-        [ir.has_barrier, ir.has_scratch, ir.has_steps] =
+        (ir.coarsening_factor, ir.array_bytes) = (self.lanes, self.array_bytes);
+        [ir.has_barrier, ir.has_scratch, ir.has_grid_stride_loop] =
             [HAS_BARRIER, HAS_SCRATCH, HAS_STEPS].map(has);
         (ir.group_size, ir.sub_group_size) = (self.group_size, self.sub_group_size);
         ir.faults = Vec::from_iter(self.faults.iter().map(|(message, file, line)| FaultSite {

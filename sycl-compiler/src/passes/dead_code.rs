@@ -1,12 +1,15 @@
+//! Dead code elimination. A value is *live* if a store, an atomic or a branch needs it, directly or through
+//! other values and variables.
+
 use std::collections::HashSet;
 
 use super::needs;
 use crate::Aspect;
 use crate::ir::{Kernel, Label, Op, Parameter, Scalar, Statement, Value, Variable, walk};
 
-/// Removes unused values, writes that nothing reads, and constructs that are left with no job.
-pub fn prune(kernel: &mut Kernel) {
-    // A branch that goes may have been the last use of its condition.
+/// Removes unused values, writes that nothing reads, empty branches, and blocks that nothing exits.
+pub fn eliminate_dead_code(kernel: &mut Kernel) {
+    // An empty branch may have been the last use of its condition, so removing one calls for another round.
     loop {
         let mut live = Live::in_kernel(kernel);
         kernel.body = live.keep(std::mem::take(&mut kernel.body));
@@ -14,12 +17,13 @@ pub fn prune(kernel: &mut Kernel) {
             break;
         }
     }
-    if !needs(kernel).iter().any(|need| need.0 == Aspect::Fp64) {
+    if !needs(kernel).iter().any(|need| need.aspect == Aspect::Fp64) {
         declare_doubles_as_bits(kernel);
     }
 }
 
-/// A compiler without `f64` refuses even a parameter that nothing uses.
+/// Makes each `f64` parameter a `u64`, in a kernel that uses none. A driver without `f64` would otherwise refuse
+/// the kernel for its signature alone.
 fn declare_doubles_as_bits(kernel: &mut Kernel) {
     for parameter in &kernel.parameters {
         let scalar = match *parameter {
@@ -35,8 +39,10 @@ fn declare_doubles_as_bits(kernel: &mut Kernel) {
 #[derive(Default)]
 struct Live {
     values: HashSet<Value>,
-    variables: HashSet<usize>,
-    labels: HashSet<usize>,
+    /// The variables that a live value reads.
+    variables: HashSet<Variable>,
+    /// The blocks that something exits.
+    labels: HashSet<Label>,
     dropped_a_branch: bool,
 }
 
@@ -44,36 +50,38 @@ impl Live {
     fn in_kernel(kernel: &Kernel) -> Self {
         let mut live = Self::default();
         let mut definitions = vec![None; kernel.values.len()];
+        // For each variable, the operands of its writes, which become live once it is read.
         let mut written = vec![Vec::new(); kernel.variables.len()];
         let mut needed: Vec<Value> = Vec::new();
         walk(&kernel.body, &mut |statement| match statement {
-            Statement::Define(value, op) => {
+            Statement::Define { value, op } => {
                 definitions[value.0] = Some(op);
-                needed.extend(matches!(op, Op::Atomic(..)).then_some(value));
+                needed.extend(matches!(op, Op::Atomic { .. }).then_some(value));
             }
-            Statement::Write(variable, ..) => written[variable.0].extend(statement.operands()),
-            Statement::Exit(Label(label)) => live.labels.extend([label]),
+            Statement::Write { variable, .. } => written[variable.0].extend(statement.operands()),
+            Statement::Exit { label } => live.labels.extend([*label]),
             _ => needed.extend(statement.operands()),
         });
         while let Some(value) = needed.pop() {
             live.values.insert(value);
             let Some(op) = definitions[value.0].take() else { continue };
             needed.extend(op.operands());
-            if let Op::Read(Variable(variable), _) = *op {
+            if let Op::Read { variable, .. } = *op {
                 live.variables.insert(variable);
-                needed.append(&mut written[variable]);
+                needed.append(&mut written[variable.0]);
             }
         }
         live
     }
 
+    /// The list without its dead statements.
     fn keep(&mut self, body: Vec<Statement>) -> Vec<Statement> {
         let mut kept = Vec::new();
         for statement in body {
             match statement.map_nested(|nested| self.keep(nested)) {
-                Statement::Define(value, _) if !self.values.contains(&value) => {}
-                Statement::Write(variable, ..) if !self.variables.contains(&variable.0) => {}
-                Statement::Block(label, body) if !self.labels.contains(&label.0) => {
+                Statement::Define { value, .. } if !self.values.contains(&value) => {}
+                Statement::Write { variable, .. } if !self.variables.contains(&variable) => {}
+                Statement::Block { label, body } if !self.labels.contains(&label) => {
                     kept.extend(body);
                 }
                 Statement::If { then, otherwise, .. }

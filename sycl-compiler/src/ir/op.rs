@@ -1,0 +1,196 @@
+//! The operations that compute a value. `validate.rs` enforces the types that are described here.
+
+use super::{Intrinsic, Scalar, Value, Variable};
+use crate::Aspect;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Negates a float, or an integer with wrapping.
+    Neg,
+    /// Inverts a `bool`, or each bit of an integer.
+    Not,
+}
+
+/// `Add`, `Sub`, `Mul` and `Div` take numbers, `And`, `Or` and `Xor` take integers or `bool`s, and the
+/// rest take only integers. Integer arithmetic wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    /// On integers it is undefined for a zero divisor, and for `MIN / -1`.
+    Div,
+    /// It is undefined where `Div` is.
+    Rem,
+    And,
+    Or,
+    Xor,
+    /// It is undefined for an amount that is negative, or not less than the type's width.
+    Shl,
+    /// It is undefined where `Shl` is. A signed integer keeps its sign.
+    Shr,
+}
+
+/// If an operand is a NaN, only `Ne` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+/// An id or a size in the driver's grid. The three that concern sub-groups need [`Feature::SubGroups`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// The work-group's id. A grid may have more groups than the launch needs.
+    Group,
+    /// The work-item's id in the whole grid. The SPIR-V emitter lacks it.
+    InGrid,
+    /// The number of work-items in the whole grid. The SPIR-V emitter lacks it.
+    GridSize,
+    GroupSize,
+    /// The work-item's id in its group.
+    InGroup,
+    /// The sub-group's id in its group.
+    SubGroup,
+    SubGroupSize,
+    /// The work-item's id in its sub-group.
+    InSubGroup,
+}
+
+impl Position {
+    pub(crate) fn scalar(self) -> Scalar {
+        match self {
+            Self::Group | Self::InGrid | Self::GridSize => Scalar::U64,
+            _ => Scalar::U32,
+        }
+    }
+}
+
+/// An operation that only some drivers' compilers have. The kernel library tests for it with [`Op::Has`],
+/// and emulates it on the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    SubGroups,
+    FloatAtomicAdd,
+    HalfConversion,
+}
+
+/// What the user's code asks about its device. [`crate::passes::Requirements`] gives the answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Whether the device has the aspect, as a `bool`.
+    Has(Aspect),
+    /// The family of the device's architecture, as a `u32`.
+    Family,
+    /// The architecture's number within its family, as a `u32`.
+    Number,
+}
+
+/// The memory that an [`Address`] lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// The kernel's buffer with this index.
+    Global(usize),
+    /// The work-group's local memory, which is one allocation.
+    Local,
+}
+
+/// A scalar in global or local memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub region: Region,
+    /// A `u64` that counts scalars of the accessed type, from the start of the region.
+    pub index: Value,
+}
+
+/// Each works on 32-bit integers. `Add`, `Exchange` and `CompareExchange` also work on 64-bit ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    /// With [`Feature::FloatAtomicAdd`] it works on floats too.
+    Add,
+    Exchange,
+    /// The only one with two operands: the expected value, and then the new one.
+    CompareExchange,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+}
+
+/// A computation, whose result has the type of the value that it defines. Unless its description names
+/// an effect it has none, and may be removed if its result is unused.
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// An id or a size. It is a `u64` if it concerns the whole grid, and otherwise a `u32`.
+    Position(Position),
+    /// Whether the driver's compiler has the feature, as a `bool`. No emitter sees it.
+    Has(Feature),
+    /// The answer to a question about the device. No emitter sees it.
+    Ask(Question),
+    /// The variable's element at a `u64` index. It is undefined for an index outside the variable.
+    Read { variable: Variable, index: Value },
+    /// The scalar at the address. Nothing is checked: a bounds check is a branch before it.
+    Load(Address),
+    /// The operand and the result have one type.
+    Unary { op: UnaryOp, operand: Value },
+    /// Both operands and the result have one type, also in a shift.
+    Binary { op: BinaryOp, left: Value, right: Value },
+    /// Both operands have one type, and the result is a `bool`.
+    Compare { comparison: Comparison, left: Value, right: Value },
+    /// Chooses between two values of the result's type, by a `bool` condition.
+    Select { condition: Value, if_true: Value, if_false: Value },
+    /// Converts as `as` does, to any type but `bool`. But it does not saturate: it is undefined for a float
+    /// that the integer cannot hold.
+    Convert(Value),
+    /// Reinterprets a float as the unsigned integer of its size, or the reverse.
+    Bitcast(Value),
+    /// Converts an `f32` to the `u16` bits of the nearest `f16`, or the reverse. A NaN becomes any NaN. It
+    /// needs [`Feature::HalfConversion`].
+    ConvertHalf(Value),
+    /// The address of a buffer's first byte, as a `u64`, to test its alignment. The SPIR-V emitter lacks it.
+    AddressOf { buffer: usize },
+    /// Calls a function of the device's library. The operands and the result have one type.
+    Call { intrinsic: Intrinsic, operands: Vec<Value> },
+    /// Updates the scalar at the address atomically, and gives its old value. The operands have the result's
+    /// type. The update is an effect, but it is relaxed: it orders no other access.
+    Atomic { op: AtomicOp, address: Address, operands: Vec<Value> },
+    /// The `u32` that is `value` in the work-item whose `u32` id in the sub-group is `from`. It is a
+    /// collective: the whole sub-group must reach it together.
+    Shuffle { value: Value, from: Value },
+    /// Whether a `bool` is true in any work-item of the sub-group. It is a collective, as `Shuffle` is.
+    Any(Value),
+    /// Whether a `bool` is true in any work-item of the group. Its effect is that of a barrier, but the
+    /// work-items may wait at different votes. It may run only if [`Op::ThreadsAreIndependent`] is true.
+    Vote(Value),
+    /// Whether each work-item of a warp makes progress by itself, as on NVIDIA's GPUs from sm_70. There a
+    /// barrier stops waiting for a work-item once that has returned. Only CUDA C++ has this `bool`.
+    ThreadsAreIndependent,
+}
+
+impl Op {
+    pub(crate) fn operands(&self) -> Vec<Value> {
+        self.clone().operands_mut().into_iter().map(|operand| *operand).collect()
+    }
+
+    pub(super) fn operands_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Op::Position(_) | Op::Has(_) | Op::Ask(_) => Vec::new(),
+            Op::AddressOf { .. } | Op::ThreadsAreIndependent => Vec::new(),
+            Op::Read { index, .. } | Op::Load(Address { index, .. }) => vec![index],
+            Op::Unary { operand, .. } | Op::Vote(operand) | Op::Any(operand) => vec![operand],
+            Op::Convert(operand) | Op::Bitcast(operand) | Op::ConvertHalf(operand) => vec![operand],
+            Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => vec![left, right],
+            Op::Shuffle { value, from } => vec![value, from],
+            Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
+            Op::Call { operands, .. } => operands.iter_mut().collect(),
+            Op::Atomic { address, operands, .. } => {
+                [&mut address.index].into_iter().chain(operands).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use sycl_compiler::ir;
+use sycl_compiler::passes::{WorkMapping, map_work_items};
+use sycl_core::prelude::*;
+
+use super::{Change, ir_of, run};
+
+fn coarsen(kernel: ir::Kernel) -> Change {
+    run(kernel, |it| map_work_items(it, WorkMapping::Coarsened))
+}
+
+#[kernel]
+fn squares<T: sycl_core::Number>(value: &T, out: &mut T) {
+    *out = *value * *value;
+}
+
+#[test]
+fn a_batch_fills_sixteen_bytes() {
+    assert_eq!(ir_of::<squares<f32>>().coarsening_factor, 4);
+    assert_eq!(ir_of::<squares<f64>>().coarsening_factor, 2);
+    assert_eq!(ir_of::<squares<u8>>().coarsening_factor, 16);
+}
+
+#[test]
+fn a_batch_loads_its_inputs_and_stores_its_outputs_as_vectors() {
+    let change = coarsen(ir_of::<squares<f32>>());
+    // One more copy runs the work-items that are left over.
+    change.assert_count("f32 = Mul(", 1, 4 + 1);
+    change.assert_count("load vector $value", 0, 1);
+    change.assert_count("load vector $out", 0, 0);
+    change.assert_count("store vector $out", 0, 1);
+    change.assert_count("store vector $value", 0, 0);
+    change.assert_count("AddressOf(", 0, 2);
+}
+
+#[kernel]
+fn sometimes_stores(value: &f32, out: &mut f32) {
+    if *value > 0.0 {
+        *out = 1.0;
+    }
+}
+
+#[test]
+fn an_output_that_may_stay_as_it_was_is_loaded_first() {
+    coarsen(ir_of::<sometimes_stores>()).assert_order(&["load vector $out", "store vector $out"]);
+}
+
+#[kernel]
+fn gathers(index: &u32, values: &[f32], out: &mut f32) {
+    *out = values[*index as usize];
+}
+
+#[kernel]
+fn loops(out: &mut f32) {
+    while *out > 1.0 {
+        *out /= 2.0;
+    }
+}
+
+#[test]
+fn work_items_that_gather_or_loop_are_not_coarsened() {
+    for kernel in [ir_of::<gathers>(), ir_of::<loops>()] {
+        assert_eq!(kernel.coarsening_factor, 1);
+        coarsen(kernel).assert_count(" vector ", 0, 0);
+    }
+}
