@@ -158,7 +158,8 @@ pub(crate) struct Sum {
     pub total: Variable,
 }
 
-/// One kernel. Its work-groups have one dimension, and are numbered along the rows of a grid.
+/// One kernel. To the driver its work-groups have one dimension, and their ids count through a two-dimensional
+/// grid, row by row. The kernel's own code computes the user's coordinates from those ids.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// The entry point's name in generated code.
@@ -212,7 +213,8 @@ impl Kernel {
         kernel
     }
 
-    /// Whether the last two arguments are a page of fault codes and a slot in it.
+    /// Whether the kernel's last two parameters are a buffer of fault codes, and the index of the launch's own
+    /// code in it, which is its *fault slot*.
     pub fn takes_fault_slot(&self) -> bool {
         self.report.is_some()
     }

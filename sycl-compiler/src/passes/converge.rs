@@ -5,7 +5,7 @@
 //! jump, only notes that jump as pending, and skips to the next point that all its fellows reach. There they
 //! *reconverge*: all learn whether any has faulted, and then they end, or take their pending jump, together.
 //!
-//! This is done for sub-groups first, which learn of a fault by a vote. Then it is done for the group, which
+//! This is done for sub-groups first, which learn of a fault by an [`Op::Any`]. Then it is done for the group, which
 //! learns of it from a flag in local memory.
 //!
 //! The pass relies on `divergence.rs`: apart from faults, all work-items reach each collective together.
@@ -119,8 +119,9 @@ impl FaultFlags {
 /// The form for GPUs on which a barrier does not wait for a work-item that has returned.
 ///
 /// A faulting work-item may then return at once. The others must still be told, or they might loop for ever
-/// on what it left undone. Making each barrier a vote tells them with no access to memory. But a kernel with
-/// shuffles uses the flags, since a work-item that waited at a vote would keep its warp waiting at a shuffle.
+/// on what it left undone. Making each barrier an [`Op::Vote`] tells them with no access to memory. But a kernel
+/// with shuffles uses the flags, since a work-item that waited at a vote would keep its warp waiting at a
+/// shuffle.
 fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let (has_shuffles, flags) = (Scope::SubGroup.occurs_in(&body), FaultFlags::new(builder));
     let [no, yes] = [false, true].map(|truth| builder.boolean(truth));

@@ -1,17 +1,18 @@
 //! Makes it a fault if only some work-items reach a barrier or a sub-group's function.
 //!
-//! To a driver that is undefined, so a collective may stay as it is only if it is proved uniform. The smallest
-//! *region* of statements around any other becomes a coroutine, like the native CPU's fibers. A work-item runs
-//! up to its next collective, notes which one that is, and leaves the region. Outside, where all arrive, they
-//! check that they stopped at the same one, and perform it. Then they go back in, skipping what they have done:
+//! To a driver that is undefined, so a collective may stay as it is only if it is proved uniform. Around each
+//! unproved one, this pass takes the smallest *section* of statements that all work-items enter together, and
+//! makes it a coroutine, like the native CPU's fibers. A work-item runs up to its next collective, notes which
+//! one that is, and leaves the section. Outside, where all arrive, they check that they stopped at the same one,
+//! and perform it. Then they go back in, skipping what they have done:
 //!
 //! ```text
 //! loop {
 //!     loop {
-//!         the region, up to a collective or its end
+//!         the section, up to a collective or its end
 //!         fault unless the sub-group agrees; shuffle; break unless it was at a shuffle
 //!     }
-//!     fault unless the group agrees, which takes barriers; break if the region has ended
+//!     fault unless the group agrees, which takes barriers; break if the section has ended
 //! }
 //! ```
 
@@ -71,7 +72,8 @@ pub fn declare_divergence_faults(kernel: &mut Kernel) {
     kernel.faults = sites;
 }
 
-/// Afterwards the work-items reach each collective together, unless one has faulted.
+/// Moves each collective that is not proved uniform to where all work-items reach it, behind a check that they
+/// all meant to. Afterwards only a fault can keep a work-item from a collective.
 pub fn guard_collectives(kernel: &mut Kernel) {
     // A kernel with no such fault site has only uniform collectives, and needs no second analysis.
     if !kernel.faults.iter().any(|it| [PARTIAL_GROUP, PARTIAL_SUB_GROUP].contains(&&*it.message)) {
@@ -82,7 +84,7 @@ pub fn guard_collectives(kernel: &mut Kernel) {
     eliminate_dead_code(kernel);
 }
 
-/// A copy of `body` with a coroutine in place of each region. All work-items must enter `body` together.
+/// A copy of `body` with a coroutine in place of each section. All work-items must enter `body` together.
 fn with_coroutines(
     builder: &mut Builder,
     scopes: &[Uniformity; 2],
@@ -92,7 +94,7 @@ fn with_coroutines(
         scopes.each_ref().map(|it| body.iter().rposition(|at| it.has_collective(at)));
     let mut done = Vec::new();
     for (index, statement) in body.iter().enumerate() {
-        // If only some work-items jump past a later collective, the region is the whole rest of the list.
+        // If only some work-items jump past a later collective, the section is the whole rest of the list.
         let skips_a_collective = |(scope, last): (&Uniformity, Option<usize>)| {
             last > Some(index) && scope.diverges_after(statement)
         };
@@ -112,10 +114,10 @@ fn with_coroutines(
     done
 }
 
-/// The key of a work-item that has reached the region's end.
+/// The key of a work-item that has reached the section's end.
 const ENDED: usize = 0;
 
-/// The variables that take the operands of a sub-group's collective out of the region, and bring its result back.
+/// The variables that take the operands of a sub-group's collective out of the section, and bring its result back.
 #[derive(Clone, Copy)]
 struct Exchange {
     /// The operands and the result of an [`Op::Shuffle`].
@@ -134,13 +136,13 @@ struct Coroutine<'a> {
     /// What work-items compare to learn whether they stopped at the same collective. A barrier's key is even,
     /// and that of a sub-group's collective is odd.
     key: Variable,
-    /// The jump by which the work-item left the region. It is taken once the whole group has left.
+    /// The jump by which the work-item left the section. It is taken once the whole group has left.
     left_by: PendingJump,
     exchange: Exchange,
-    /// The block around the region, which a work-item exits to stop.
+    /// The block around the section, which a work-item exits to stop.
     stop: Label,
     escapes: Escapes,
-    /// How often the region uses each value.
+    /// How often the section uses each value.
     uses: HashMap<Value, usize>,
     /// How many collectives have been given a number.
     collectives: usize,
@@ -152,8 +154,8 @@ struct Coroutine<'a> {
 }
 
 impl<'a> Coroutine<'a> {
-    /// Adds the statements that run the region. The region must define no value that is used after it.
-    fn add(builder: &'a mut Builder, region: &[Statement]) {
+    /// Adds the statements that run the section. The section must define no value that is used after it.
+    fn add(builder: &'a mut Builder, section: &[Statement]) {
         let (zero, no) = (builder.constant(Scalar::U32, 0), builder.boolean(false));
         let [resume_at, key, left_by, value, from, result] =
             ["resume_at", "key", "left_by", "value", "from", "result"]
@@ -167,30 +169,30 @@ impl<'a> Coroutine<'a> {
             key,
             left_by: PendingJump { variable: left_by, jumps: Vec::new() },
             exchange: Exchange { value, from, result, condition, any },
-            escapes: Escapes::of(region),
-            uses: count_uses(region),
+            escapes: Escapes::of(section),
+            uses: count_uses(section),
             collectives: 0,
             barrier_keys: HashMap::new(),
             faults: BTreeMap::new(),
         };
-        coroutine.drive(region);
+        coroutine.drive(section);
     }
 
-    /// Adds the loops that resume the region, one for each scope that has a collective in it. Then it adds the
-    /// jumps that left the region.
-    fn drive(mut self, region: &[Statement]) {
+    /// Adds the loops that resume the section, one for each scope that has a collective in it. Then it adds the
+    /// jumps that left the section.
+    fn drive(mut self, section: &[Statement]) {
         let mut loops = Vec::new();
-        for scope in Scope::BOTH.into_iter().filter(|scope| scope.occurs_in(region)) {
+        for scope in Scope::BOTH.into_iter().filter(|scope| scope.occurs_in(section)) {
             loops.push((scope, self.builder.begin_block()));
             self.builder.begin_loop();
         }
         self.builder.set_to(self.key, ENDED);
-        let body = self.list(region);
+        let body = self.list(section);
         self.builder.push(Statement::Block { label: self.stop, body });
         for (scope, end) in loops.into_iter().rev() {
             let is_over = match scope {
                 Scope::Group => self.meet_group(),
-                Scope::SubGroup => self.meet_sub_group(region),
+                Scope::SubGroup => self.meet_sub_group(section),
             };
             self.builder.exit_if(is_over, end);
             self.builder.end();
@@ -203,7 +205,7 @@ impl<'a> Coroutine<'a> {
     }
 
     /// Compares the keys of the whole group, with barriers that also serve for the one at which it stopped.
-    /// Returns whether the group has reached the region's end.
+    /// Returns whether the group has reached the section's end.
     fn meet_group(&mut self) -> Value {
         let (own, builder) = (self.builder.get(self.key), &mut *self.builder);
         let shared = Address { region: Region::Local, index: builder.index(FIRST_ITEMS_KEY) };
@@ -217,20 +219,20 @@ impl<'a> Coroutine<'a> {
         self.builder.compare_to(Comparison::Eq, first, ENDED as i128)
     }
 
-    /// Compares the keys of the sub-group, and performs its collective. Returns whether it was at none of its
-    /// own, but at a barrier or the region's end.
-    fn meet_sub_group(&mut self, region: &[Statement]) -> Value {
+    /// Compares the keys of the sub-group, and performs its collective. Returns true if it had stopped at a
+    /// barrier or at the section's end instead, and so must leave the inner loop.
+    fn meet_sub_group(&mut self, section: &[Statement]) -> Value {
         let (own, zero) = (self.builder.get(self.key), self.builder.constant(Scalar::U32, 0));
         let first = self.builder.define(Scalar::U32, Op::Shuffle { value: own, from: zero });
         self.expect_agreement(own, first);
         let Exchange { value, from, result, condition, any } = self.exchange;
         let builder = &mut *self.builder;
-        if contains(region, |it| matches!(it.op(), Some(Op::Shuffle { .. }))) {
+        if contains(section, |it| matches!(it.op(), Some(Op::Shuffle { .. }))) {
             let op = Op::Shuffle { value: builder.get(value), from: builder.get(from) };
             let shuffled = builder.define(Scalar::U32, op);
             builder.set(result, shuffled);
         }
-        if contains(region, |it| matches!(it.op(), Some(Op::Any(_)))) {
+        if contains(section, |it| matches!(it.op(), Some(Op::Any(_)))) {
             let op = Op::Any(builder.get(condition));
             let holds = builder.define(Scalar::Bool, op);
             builder.set(any, holds);

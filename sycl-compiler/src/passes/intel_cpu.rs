@@ -6,7 +6,8 @@ use crate::ir::{Variable, contains, rewrite};
 /// A group's id, shifted right by this, is zero in any launch. But a compiler must take it for any 6-bit number.
 const HIDDEN_ZERO_SHIFT: usize = 58;
 
-/// Changes only a kernel that indexes an array at run time, or has loops and uses sub-groups.
+/// Applies the three workarounds of `add_suited`. They change only a kernel that indexes a private array at
+/// run time, or has loops and uses sub-groups.
 pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
     let uses_sub_groups = kernel.uses_sub_groups();
     kernel.rebuild(|builder, body| {
@@ -62,11 +63,11 @@ fn clamped(builder: &mut Builder, array: Variable, index: Value) -> Value {
     builder.select(is_inside, index, first)
 }
 
-/// A sub-group's vote that changes nothing, for the start of a loop that the whole sub-group runs.
+/// An [`Op::Any`] that changes nothing, for the start of a loop that the whole sub-group runs.
 ///
 /// The optimiser may copy the start of a loop into the paths that lead there, and so give the loop a
 /// second entry. The vectoriser then gives up, and sub-groups shrink to one work-item. The optimiser may
-/// not copy a vote.
+/// not copy a collective.
 fn anchor(builder: &mut Builder) -> Statement {
     let (no, unused) = (builder.boolean(false), builder.kernel.new_value(Scalar::Bool));
     Statement::Define { value: unused, op: Op::Any(no) }

@@ -58,7 +58,7 @@ struct End {
 
 struct Merger<'a> {
     kernel: &'a mut Kernel,
-    /// The variables that only one statement reads.
+    /// The variables that only one statement reads. If that read is combined away, the write can go too.
     temporaries: &'a HashSet<Variable>,
     /// For each label, the copies and the jump that replace an exit to it.
     ends: HashMap<Label, End>,

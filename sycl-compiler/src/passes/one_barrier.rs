@@ -28,7 +28,8 @@ const WAITS: usize = 1 << 31;
 /// The state of a work-item that has returned.
 const ENDED: usize = u32::MAX as usize;
 
-/// The whole group must reach each barrier, as it does once faults are lowered.
+/// Makes the kernel into the state machine, if it has a barrier. The whole group must reach each barrier, as it
+/// does once faults are lowered.
 pub fn merge_barriers(kernel: &mut Kernel) {
     if !Scope::Group.occurs_in(&kernel.body) {
         return;
