@@ -8,7 +8,7 @@ use std::any::TypeId;
 use std::rc::Rc;
 
 use super::control::{OUTLIVES_ITERATION, OpenLoop};
-use super::value::{Head, Place, Val};
+use super::value::{Array, Head, Known, Place, TakenArray, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Address, Region, Scalar, Value, Variable};
 use crate::syntax::{Layout, Nominal};
@@ -79,8 +79,8 @@ pub(super) struct Pointer {
 
 #[derive(Clone)]
 enum Target {
-    /// A copy of a value that is never written.
-    Copy(CellId),
+    /// A copy of a value that is never written, and the arrays that it shares with that.
+    Copy(CellId, Vec<TakenArray>),
     Cell(CellId),
     Memory(Region, Rc<Layout>),
 }
@@ -215,7 +215,11 @@ impl Elaborator {
         let (index, mut choices) = (self.read_leaf(pointer.index, at), Vec::new());
         for (number, target) in pointer.targets.iter().enumerate() {
             choices.push(match target {
-                Target::Copy(cell) => (number, self.read_cell(*cell, at)?.into()),
+                Target::Copy(cell, shared) => {
+                    let mut value = self.read_cell(*cell, at)?;
+                    shared.iter().for_each(|array| value.put_back(array));
+                    (number, value.into())
+                }
                 Target::Cell(cell) => (number, Place::Cell(*cell, index)),
                 Target::Memory(region, layout) => {
                     (number, Place::Memory(Address { region: *region, index }, layout.clone()))
@@ -363,6 +367,26 @@ impl Elaborator {
         self.write_target(cell, at, first)
     }
 
+    /// Whether a loop's next iteration would overwrite the `target` while the `holder` refers to it.
+    fn is_overwritten(&self, target: CellId, holder: CellId) -> bool {
+        let (holder, target) = (&self.cells[holder.0], &self.cells[target.0]);
+        let is_outlived = |open: &OpenLoop| holder.born < open.began && open.began <= target.born;
+        !holder.is_result && !target.is_table && self.loops.iter().any(is_outlived)
+    }
+
+    /// Takes the arrays that the `holder`'s copy of the value can share. Each read of the copy would
+    /// copy its own arrays again, and no reference to those outlives an iteration.
+    fn take_shared_arrays(&self, value: &mut Val, holder: CellId) -> Vec<TakenArray> {
+        let is_few = self.cells[holder.0].instances <= MAX_STORED_TARGETS;
+        let can_share = |array: &Array| is_few && !self.is_overwritten(array.elements, holder);
+        let mut shared = value.take_arrays(&can_share);
+        // Other known elements may be out of scope where the reference is followed.
+        for taken in shared.iter_mut().filter(|it| !self.is_table(it.array.elements)) {
+            taken.array.known = Known::Nothing;
+        }
+        shared
+    }
+
     fn write_target(&mut self, cell: CellId, at: Value, place: &Place) -> Outcome<()> {
         if let Place::Choice(..) = place {
             let write = &mut |this: &mut Self, it: &Place| {
@@ -370,26 +394,15 @@ impl Elaborator {
             };
             return self.for_each_choice(place, write).map(drop);
         }
-        // Each read of a copy would copy its arrays again, and no reference to those outlives a loop.
-        if let Place::Value(value) = place
-            && self.loops.is_empty()
-            && self.cells[cell.0].instances <= MAX_STORED_TARGETS
-            && has_array(value)
-        {
-            let stored = self.new_elements(1, self.is_table(cell))?;
-            let stored = self.whole(stored);
-            self.write(&stored, value)?;
-            return self.write_target(cell, at, &stored);
+        if matches!(place, Place::Cell(target, _) if self.is_overwritten(*target, cell)) {
+            return self.refuse(OUTLIVES_ITERATION);
         }
-        if let Place::Cell(target, _) = place {
-            let (holder, target) = (&self.cells[cell.0], &self.cells[target.0]);
-            let is_outlived =
-                |open: &OpenLoop| holder.born < open.began && open.began <= target.born;
-            // The next iteration would overwrite what it refers to.
-            if !holder.is_result && !target.is_table && self.loops.iter().any(is_outlived) {
-                return self.refuse(OUTLIVES_ITERATION);
-            }
-        }
+        let mut place = place.clone();
+        let shared = match &mut place {
+            Place::Value(value) => self.take_shared_arrays(value, cell),
+            _ => Vec::new(),
+        };
+        let place = &place;
         let mut pointer = self.pointer_in(cell);
         let known = pointer.targets.iter().position(|target| match (target, place) {
             (Target::Cell(known), Place::Cell(cell, _)) => known == cell,
@@ -397,10 +410,12 @@ impl Elaborator {
             (Target::Memory(region, known), Place::Memory(address, layout)) => {
                 *region == address.region && known.is_like(layout)
             }
-            (Target::Copy(copy), Place::Value(value)) => match (&self.cells[copy.0].shape, value) {
-                (Shape::Unset, _) | (_, Val::Unset) => true,
-                (shape, _) => shape.declared_type() == value.nominal().and_then(|it| it.id),
-            },
+            (Target::Copy(copy, known), Place::Value(value)) if *known == shared => {
+                match (&self.cells[copy.0].shape, value) {
+                    (Shape::Unset, _) | (_, Val::Unset) => true,
+                    (shape, _) => shape.declared_type() == value.nominal().and_then(|it| it.id),
+                }
+            }
             _ => false,
         });
         let number = known.unwrap_or(pointer.targets.len());
@@ -408,7 +423,7 @@ impl Elaborator {
             pointer.targets.push(match place {
                 Place::Cell(cell, _) => Target::Cell(*cell),
                 Place::Memory(address, layout) => Target::Memory(address.region, layout.clone()),
-                _ => Target::Copy(self.new_part(cell, 1)?),
+                _ => Target::Copy(self.new_part(cell, 1)?, shared),
             });
             self.reshape(cell, Shape::Pointer(pointer.clone()));
         }
@@ -418,18 +433,10 @@ impl Elaborator {
             (Place::Cell(_, index) | Place::Memory(Address { index, .. }, _), _) => {
                 self.write_leaf(pointer.index, at, *index);
             }
-            (Place::Value(value), Target::Copy(copy)) => self.write_cell(*copy, at, value)?,
+            (Place::Value(value), Target::Copy(copy, _)) => self.write_cell(*copy, at, value)?,
             _ => unreachable!("a run does not start with a run"),
         }
         Ok(())
-    }
-}
-
-fn has_array(value: &Val) -> bool {
-    match value {
-        Val::Record(Head::Tuple | Head::Struct(_), fields) => fields.iter().any(has_array),
-        Val::Enum(_, _, variants) => variants.iter().flatten().flatten().any(has_array),
-        _ => matches!(value, Val::Array(_)),
     }
 }
 

@@ -11,7 +11,7 @@ use super::place::Outline;
 use super::uses::{Access, Step, Use};
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
-use crate::syntax::{Closure, Function, LocalId, Member, Nominal};
+use crate::syntax::{CalleeKind, Closure, Function, LocalId, Member, Nominal};
 
 /// What all values of one closure type share.
 pub(super) struct Code {
@@ -21,8 +21,8 @@ pub(super) struct Code {
     locals: Vec<LocalId>,
     /// Whether a call may change what the closure owns.
     has_state: bool,
-    /// Whether a call may change anything that it captures, so that it is not `Fn`.
-    pub is_mutating: bool,
+    /// Whether it may not be `Fn`. No value shows whether a reference that it passes on is mutable.
+    pub may_mutate: bool,
     /// Whether a call moves something out of the closure, so that it is only `FnOnce`.
     is_called_once: Moved,
 }
@@ -132,13 +132,13 @@ impl Elaborator {
     pub(super) fn closure(&mut self, closure: &'static Closure) -> Outcome {
         let origin = if closure.by_move { Origin::MoveClosure } else { Origin::Variable };
         let (mut locals, mut fields, mut is_called_once) = (Vec::new(), Vec::new(), Moved::No);
-        let mut is_mutating = false;
+        let mut may_mutate = false;
         for (local, uses) in self.uses_in(closure) {
             let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
             locals.push(local);
             is_called_once = is_called_once.max(self.is_consumed(&place, &uses)?);
-            let behind = self.behind_references(place.clone())?;
-            is_mutating |= self.is_changed(&behind, &uses, |code| code.is_mutating);
+            may_mutate |= self.is_changed(&place, &uses, |code| code.may_mutate)
+                || self.may_pass_reference_on(&place, &uses)?;
             fields.push(self.capture(place, uses, origin)?);
         }
         let (function, has_state) = (self.frame().function.clone(), fields.iter().any(has_state));
@@ -148,7 +148,7 @@ impl Elaborator {
                 function,
                 locals,
                 has_state,
-                is_mutating,
+                may_mutate,
                 is_called_once,
             })),
             fields,
@@ -240,6 +240,35 @@ impl Elaborator {
             Access::Adjust { is_mutable, .. } | Access::Pointee { is_mutable } => is_mutable,
             access => access == Access::Mutate,
         })
+    }
+
+    fn may_pass_reference_on(&mut self, place: &Place, uses: &[Use]) -> Outcome<bool> {
+        let mut parts = vec![place.clone()];
+        while let Some(part) = parts.pop() {
+            if let Outline::Reference = self.outline(&part) {
+                return Ok(uses
+                    .iter()
+                    .any(|it| !matches!(it.access, Access::Borrow | Access::Mention)));
+            }
+            parts.extend(self.parts_of(&part)?);
+        }
+        Ok(false)
+    }
+
+    /// The closure whose state a call of the one in `place` changes.
+    pub(super) fn called_closure(&mut self, place: Place, kind: CalleeKind) -> Outcome<Place> {
+        let has_state = matches!(self.head(&place), Some(Head::Closure(code)) if code.has_state);
+        match kind {
+            _ if !has_state || matches!(place, Place::Value(_)) => Ok(place),
+            CalleeKind::Asked(fact) if !self.frame().function.holds(fact) => {
+                self.read(&place).map(Place::from)
+            }
+            CalleeKind::Unknown if self.is_copy(&place)? != Some(false) => self.refuse(
+                "a kernel cannot tell whether this call changes the closure or a copy of it: write \
+                 `(&mut it.f)()` for a field, and pass over 8 arguments in a tuple",
+            ),
+            _ => Ok(place),
+        }
     }
 
     /// Whether the place is captured by value. A copy serves either way, unless it `is_changed`.

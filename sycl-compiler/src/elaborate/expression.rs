@@ -7,7 +7,8 @@ use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Scalar, Value};
 use crate::syntax::{
-    Constant, Declaration, Expr, Fact, Literal, Made, Member, Nominal, Target, TypeOf, standard,
+    Constant, Declaration, Expr, Fact, Literal, Made, Member, Nominal, Target, TypeOf, has_closure,
+    standard,
 };
 
 /// Inlining can double a kernel with each level of calls.
@@ -59,6 +60,10 @@ impl Elaborator {
                 self.read(&place)
             }
             Expr::Constant(fact) => self.constant_fact(fact),
+            Expr::GenericConstant { fact, name, parameters } => {
+                self.expect_no_measured_closure(fact, name, parameters)?;
+                self.constant_fact(fact)
+            }
             Expr::Function(target) => Ok(self.function_value(target)),
             Expr::Closure(closure) => self.closure(closure),
             Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
@@ -108,11 +113,9 @@ impl Elaborator {
                 let value = self.call(target, arguments)?;
                 self.coerce_library_result(value, target)
             }
-            Expr::Apply(function, arguments, is_fn_mut) => {
-                let mut function = self.callee_place(function)?;
-                if is_fn_mut.is_some_and(|fact| !self.frame().function.holds(fact)) {
-                    function = self.read(&function)?.into();
-                }
+            Expr::Apply { callee, arguments, kind, is_mutable } => {
+                let place = self.callee_place(callee, is_mutable)?;
+                let function = self.called_closure(place, kind)?;
                 let arguments = self.eval_all(arguments)?;
                 self.apply(function, arguments)
             }
@@ -165,7 +168,9 @@ impl Elaborator {
             Expr::LocalOrItem { local, constant, function } => {
                 match self.frame().function.facts[constant] {
                     Fact::Variable => self.place(local, mutable),
-                    Fact::Constant(Constant::Opaque(_)) => Ok(self.function_value(function).into()),
+                    Fact::Constant(Constant::Opaque(_), _) => {
+                        Ok(self.function_value(function).into())
+                    }
                     _ => self.constant_fact(constant).and_then(|it| self.temporary(it, mutable)),
                 }
             }
@@ -275,7 +280,7 @@ impl Elaborator {
     fn constant_fact(&mut self, fact: usize) -> Outcome {
         let function = self.frame().function.clone();
         match &function.facts[fact] {
-            Fact::Constant(constant) => self.constant(constant),
+            Fact::Constant(constant, _) => self.constant(constant),
             Fact::Variants(nominal, possible) if let [variant] = possible[..] => {
                 Ok(Val::Record(Head::Constructor(*nominal, variant), Vec::new()))
             }
@@ -284,6 +289,33 @@ impl Elaborator {
                  a variable in lower case",
             ),
         }
+    }
+
+    /// Nothing shows whether a constant takes the size of a type that it depends on.
+    fn expect_no_measured_closure(
+        &mut self,
+        fact: usize,
+        name: &str,
+        parameters: &[usize],
+    ) -> Outcome<()> {
+        let function = self.frame().function.clone();
+        let Fact::Constant(constant, ty) = &function.facts[fact] else { return Ok(()) };
+        let is_fixed = match constant {
+            Constant::Tuple(fields) => fields.is_empty(),
+            Constant::Made(Nominal { declaration, .. }, variant, fields) => {
+                fields.is_empty()
+                    && (!declaration.is_enum || declaration.variants[*variant].name == name)
+            }
+            _ => false,
+        };
+        let mut types = parameters.iter().map(|&it| function.type_fact(it).name).chain([*ty]);
+        if is_fixed || !types.any(has_closure) {
+            return Ok(());
+        }
+        self.refuse(
+            "a kernel cannot measure a closure, and this constant may, since it depends on a type \
+             with one in it: make it a `#[device]` function, or a constant outside the impl",
+        )
     }
 
     pub(super) fn constant(&mut self, constant: &Constant) -> Outcome {

@@ -3,6 +3,8 @@
 //! An index may assign to a reference that leads to what it indexes. A call of `Index` has borrowed
 //! its operand by then, and Rust's own indexing of an array follows the references only afterwards.
 
+use std::rc::Rc;
+
 use super::place::Outline;
 use super::value::{Head, Place, Val};
 use super::{Elaborator, Outcome};
@@ -33,7 +35,9 @@ impl From<Place> for Route {
 /// Whether the index surely assigns to nothing.
 pub(super) fn is_inert(index: &Expr) -> bool {
     match *index {
-        Expr::Literal(..) | Expr::Local(_) | Expr::Constant(_) => true,
+        Expr::Literal(..) | Expr::Local(_) | Expr::Constant(_) | Expr::GenericConstant { .. } => {
+            true
+        }
         Expr::At(_, only) | Expr::Field(only, _) | Expr::Deref(only) | Expr::Cast(only, _) => {
             is_inert(only)
         }
@@ -107,28 +111,30 @@ impl Elaborator {
     }
 
     /// The closure or function that a call borrows, before it evaluates the arguments.
-    pub(super) fn callee_place(&mut self, callee: &'static Expr) -> Outcome<Place> {
-        let index_calls = self.index_calls;
-        let place = self.place(callee, false)?;
+    pub(super) fn callee_place(
+        &mut self,
+        callee: &'static Expr,
+        is_mutable: FactId,
+    ) -> Outcome<Place> {
+        let (function, index_calls) = (self.frame().function.clone(), self.index_calls);
+        let is_mutable = is_mutable.map(|fact| function.holds(fact));
+        let place = self.place(callee, is_mutable == Some(true))?;
         let place = self.behind_references(place)?;
-        // Rust calls `index_mut` for an `FnMut`, and which a closure is shows only after `index`.
+        // Rust calls `index_mut` for an `FnMut`. The copy of a closure only borrows some of what that
+        // changes, which shows in its own function, where no bound gives its kind.
         match self.head(&place) {
             Some(Head::Closure(code))
-                if code.is_mutating && self.index_calls > index_calls && is_indexed(callee) =>
+                if is_mutable == Some(false)
+                    && self.index_calls > index_calls
+                    && code.may_mutate
+                    && Rc::ptr_eq(&code.function, &function) =>
             {
                 self.refuse(
-                    "a kernel cannot call this closure through `IndexMut`: borrow it first, as in \
-                     `(&mut all[i])()`",
+                    "a kernel cannot tell whether this closure is called through `Index` or \
+                     `IndexMut`: borrow it first, as in `(&all[i])()` or `(&mut all[i])()`",
                 )
             }
             _ => Ok(place),
         }
-    }
-}
-
-fn is_indexed(place: &Expr) -> bool {
-    match *place {
-        Expr::At(_, base) | Expr::Field(base, _) | Expr::Deref(base) => is_indexed(base),
-        _ => matches!(place, Expr::Index(..)),
     }
 }

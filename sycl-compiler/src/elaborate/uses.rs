@@ -278,6 +278,7 @@ impl Finder<'_> {
             Expr::Literal(..)
             | Expr::Text(_)
             | Expr::Constant(_)
+            | Expr::GenericConstant { .. }
             | Expr::Function(_)
             | Expr::Continue(_)
             | Expr::Panic(_) => {}
@@ -315,8 +316,8 @@ impl Finder<'_> {
                 self.value(value);
             }
             Expr::Call(target, arguments) => self.call(target, arguments),
-            Expr::Apply(function, arguments, _) => {
-                self.place(function, Access::Call);
+            Expr::Apply { callee, arguments, .. } => {
+                self.place(callee, Access::Call);
                 self.values(arguments);
             }
             Expr::Block(statements, value) => self.values(statements.iter().chain([value])),

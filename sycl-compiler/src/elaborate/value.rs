@@ -44,6 +44,19 @@ pub(super) struct Array {
     pub known: Known,
 }
 
+/// An array, and the fields that lead to it in the value that it was taken from.
+#[derive(Clone)]
+pub(super) struct TakenArray {
+    path: Vec<(usize, usize)>,
+    pub array: Array,
+}
+
+impl PartialEq for TakenArray {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.array.elements == other.array.elements
+    }
+}
+
 /// Elements that can be had without reading the cell, which may then be left unused.
 #[derive(Clone)]
 pub(super) enum Known {
@@ -96,6 +109,44 @@ impl Val {
         let Self::Record(_, fields) = self else { return None };
         let [Self::Scalar(bits)] = fields[..] else { return None };
         Some((declaration, bits))
+    }
+
+    /// Its fields, each with its variant and its position there.
+    fn fields_mut(&mut self) -> Vec<((usize, usize), &mut Self)> {
+        let variants = match self {
+            Self::Record(Head::Tuple | Head::Struct(_), fields) => vec![Some(fields)],
+            Self::Enum(_, _, variants) => variants.iter_mut().map(Option::as_mut).collect(),
+            _ => Vec::new(),
+        };
+        let numbered = variants.into_iter().enumerate().flat_map(|(variant, fields)| {
+            let fields = fields.into_iter().flatten().enumerate();
+            fields.map(move |(position, field)| ((variant, position), field))
+        });
+        numbered.collect()
+    }
+
+    /// Takes out each array that is a field of it, at any depth, and that is `wanted`.
+    pub fn take_arrays(&mut self, wanted: &dyn Fn(&Array) -> bool) -> Vec<TakenArray> {
+        if let Self::Array(array) = self {
+            let taken =
+                wanted(array).then(|| TakenArray { path: Vec::new(), array: array.clone() });
+            return Vec::from_iter(taken.inspect(|_| *self = Self::Unset));
+        }
+        let mut all = Vec::new();
+        for (step, field) in self.fields_mut() {
+            for mut taken in field.take_arrays(wanted) {
+                taken.path.insert(0, step);
+                all.push(taken);
+            }
+        }
+        all
+    }
+
+    pub fn put_back(&mut self, taken: &TakenArray) {
+        let place = taken.path.iter().try_fold(self, |value, step| {
+            value.fields_mut().into_iter().find(|field| field.0 == *step).map(|field| field.1)
+        });
+        *place.expect("it was taken from there") = Self::Array(taken.array.clone());
     }
 
     pub fn describe(&self) -> String {

@@ -28,7 +28,7 @@ impl Elaborator {
         let function = self.frame().function.clone();
         let mut possible = match path.fact.map(|fact| &function.facts[fact]) {
             Some(Fact::Variants(_, possible)) => possible.clone(),
-            Some(&Fact::Constant(Constant::Made(_, variant, _))) => vec![variant],
+            Some(&Fact::Constant(Constant::Made(_, variant, _), _)) => vec![variant],
             _ if of.variants.len() == 1 => vec![0],
             _ => Vec::from_iter(by_name),
         };

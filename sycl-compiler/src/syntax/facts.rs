@@ -27,8 +27,8 @@ impl Function {
     /// The value of a pattern's path, if that is a constant which is not just a variant.
     pub(crate) fn constant_at(&self, path: &VariantPath) -> Option<&Constant> {
         match &self.facts[path.fact?] {
-            Fact::Constant(Constant::Made(_, _, fields)) if fields.is_empty() => None,
-            Fact::Constant(constant) => Some(constant),
+            Fact::Constant(Constant::Made(_, _, fields), _) if fields.is_empty() => None,
+            Fact::Constant(constant, _) => Some(constant),
             _ => None,
         }
     }
@@ -53,7 +53,8 @@ pub enum Fact {
     Type(Type),
     /// The variants that a path may name. There are none if it names a function.
     Variants(Nominal, Vec<usize>),
-    Constant(Constant),
+    /// With the name of its type.
+    Constant(Constant, &'static str),
     /// A name that might have been a constant's is a variable's.
     Variable,
     /// Whether a bound could be proved.
@@ -189,6 +190,13 @@ impl Type {
     }
 }
 
+/// Whether the type of this name has a closure in it. A twin's closures capture other things than its
+/// function's, so the host must not measure such a type for a device.
+pub fn has_closure(name: &str) -> bool {
+    // A closure is also in the path of what it declares.
+    name.split("{{closure}}").skip(1).any(|rest| !rest.starts_with("::"))
+}
+
 /// A type's name with each path cut to its last segment.
 pub fn without_modules(name: &str) -> String {
     let mut short = String::new();
@@ -284,6 +292,12 @@ mod tests {
             of::<&fn(&u8)>().is_function_pointer() && of::<unsafe fn()>().is_function_pointer()
         );
         assert!(!of::<Option<fn()>>().is_function_pointer());
+        let declaring = || {
+            struct Inner;
+            type_name::<Inner>()
+        };
+        assert!(super::has_closure(std::any::type_name_of_val(&Some(declaring))));
+        assert!(!super::has_closure(declaring()));
         let name = type_name::<(Option<&dyn Send>, u8)>();
         assert_eq!(super::without_modules(name), "(Option<&dyn Send>, u8)");
     }

@@ -12,7 +12,8 @@ mod tree;
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
 pub(crate) use facts::LARGE_VALUE_BYTES;
 pub use facts::{
-    Callee, Fact, Function, Hiding, IteratorImpl, Module, Registry, Twin, Type, without_modules,
+    Callee, Fact, Function, Hiding, IteratorImpl, Module, Registry, Twin, Type, has_closure,
+    without_modules,
 };
 pub use objects::{Identity, Implementation, Method, Sketch, set_name, trait_name};
 pub use tree::*;

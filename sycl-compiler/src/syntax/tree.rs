@@ -117,6 +117,16 @@ pub struct Closure {
     pub expr: Expr,
 }
 
+/// Whether a call changes the closure itself, or a copy, as it does if a bound made that only `FnOnce`.
+#[derive(Clone, Copy)]
+pub enum CalleeKind {
+    /// No bound has a say.
+    Inferred,
+    /// The fact is whether the call changes the closure itself.
+    Asked(usize),
+    Unknown,
+}
+
 pub struct Arm {
     /// Alternatives, for each of which the guard is tried again.
     pub patterns: List<Pattern>,
@@ -146,6 +156,13 @@ pub enum Expr {
         is_reassigned: bool,
     },
     Constant(usize),
+    /// A constant that may depend on its own type, and on the types of the facts in `parameters`.
+    GenericConstant {
+        fact: usize,
+        /// The last segment of its path.
+        name: &'static str,
+        parameters: List<usize>,
+    },
     Function(Target),
     Closure(&'static Closure),
     Tuple(List<Expr>),
@@ -175,9 +192,14 @@ pub enum Expr {
     Update(BinaryOp, Operand, Operand, FactId),
     /// A method's receiver is the first argument.
     Call(Target, List<Expr>),
-    /// Calls a closure, or a function that was passed as a value. The fact is whether its type is known
-    /// to be `FnMut`. If it is not, the call takes it by value.
-    Apply(Operand, List<Expr>, FactId),
+    /// Calls a closure, or a function that was passed as a value.
+    Apply {
+        callee: Operand,
+        arguments: List<Expr>,
+        kind: CalleeKind,
+        /// For a callee that is indexed, whether the copy's call borrows it mutably.
+        is_mutable: FactId,
+    },
     /// Places that a panic's arguments may move. A device does not evaluate those.
     Unevaluated(List<Expr>),
     /// The statements, then the value.

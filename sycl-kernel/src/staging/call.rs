@@ -2,9 +2,10 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
 use std::panic::catch_unwind;
 
-use sycl_compiler::syntax::{Callee, Constant, Fact, Registry, Twin, Type};
+use sycl_compiler::syntax::{Callee, Constant, Fact, Registry, Twin, Type, has_closure};
 
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
@@ -111,6 +112,12 @@ impl<T: Default> Target for DefaultOf<T> {
 /// Takes the results of two calls, unless one panicked.
 fn constant_default(results: Option<(Constant, Constant)>, ty: &str) -> Callee {
     match results {
+        // `None` is the one default that is known to measure nothing.
+        _ if has_closure(ty) && !ty.starts_with("core::option::Option<") => Callee::Refused(
+            "a kernel cannot measure a closure, and the `default()` of a type with one in it may: \
+             write the value out"
+                .into(),
+        ),
         Some((first, second)) if format!("{first:?}") == format!("{second:?}") => {
             Callee::Constant(first)
         }
@@ -216,3 +223,49 @@ pub trait NotFnMut {
 }
 
 impl<T: ?Sized> NotFnMut for &Slot<T> {}
+
+/// Rustc decides too late whether a closure is `FnMut` to be asked that of one which may consume
+/// something. One that is called through a `&mut` does not.
+impl<T: ?Sized> Slot<&mut T> {
+    pub fn __mutable_reference(self) -> Self {
+        self
+    }
+}
+
+pub trait NotMutableReference: Sized {
+    fn __mutable_reference(self) -> Slot<()> {
+        Slot::NEW
+    }
+}
+
+impl<T: ?Sized> NotMutableReference for Slot<T> {}
+
+/// Notes whether rustc indexes it mutably to call a `T` in it. It has none, so the twin returns
+/// between that and the call.
+pub struct Callees<'a, T: ?Sized> {
+    none: [&'a mut T; 0],
+    is_mutable: bool,
+}
+
+impl<'a, T: ?Sized> Index<()> for Callees<'a, T> {
+    type Output = [&'a mut T; 0];
+
+    fn index(&self, (): ()) -> &Self::Output {
+        &self.none
+    }
+}
+
+impl<T: ?Sized> IndexMut<()> for Callees<'_, T> {
+    fn index_mut(&mut self, (): ()) -> &mut Self::Output {
+        self.is_mutable = true;
+        &mut self.none
+    }
+}
+
+impl<T: ?Sized> Slot<T> {
+    pub fn is_called_mutably(self, call: fn(&mut Callees<'_, T>)) -> bool {
+        let mut callees = Callees { none: [], is_mutable: false };
+        call(&mut callees);
+        callees.is_mutable
+    }
+}

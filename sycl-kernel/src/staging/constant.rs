@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 
 use sycl_compiler::syntax::{Constant, Fact, Registry};
 
@@ -17,6 +18,25 @@ impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<Lent<T, F>> {
     pub fn constant(self, _: F) -> T {
         never()
     }
+}
+
+/// Rustc cannot evaluate this for a `static mut`, whatever lints are allowed, and its error has this name.
+///
+/// ```compile_fail,E0080
+/// # use sycl_kernel::__private::pass_a_buffer_in_place_of_a_static_mut;
+/// static mut TOTAL: u32 = 0;
+/// #[allow(static_mut_refs)]
+/// let total = const { pass_a_buffer_in_place_of_a_static_mut(unsafe { &TOTAL }) };
+/// ```
+pub const fn pass_a_buffer_in_place_of_a_static_mut<T>(constant: &T) -> &T {
+    // SAFETY: the reference is valid, and the copy is neither used nor dropped.
+    let _copy = ManuallyDrop::new(unsafe { std::ptr::read(constant) });
+    constant
+}
+
+/// Gives the copy of a repeated constant the type of the array's elements.
+pub fn repeated<T, const N: usize>(array: [T; N], _: T) -> [T; N] {
+    array
 }
 
 /// A closure that names a variable captures it, and so has a size.
@@ -38,7 +58,7 @@ unsafe fn captured<T, F: Fn(&mut dyn FnMut(&T))>(
     // SAFETY: the caller's promise, and the closure captures nothing.
     let lend = unsafe { conjure::<F>() };
     lend(&mut |value| captured = capture(value, registry));
-    Fact::Constant(captured)
+    Fact::Constant(captured, type_name::<T>())
 }
 
 /// A variant without fields needs nothing of its enum's parameters.
@@ -84,7 +104,7 @@ impl<T: Fn(Field) -> Made, Made: Declared, Field, F> OfConstructor<Field> for &S
             match constructed(type_name::<T>(), nominal) {
                 _ if names_a_variable::<F>() => Fact::Variable,
                 Some(variant) => Fact::Variants(nominal, vec![variant]),
-                None => Fact::Constant(Constant::Opaque(type_name::<T>())),
+                None => Fact::Constant(Constant::Opaque(type_name::<T>()), type_name::<T>()),
             }
         }
     }

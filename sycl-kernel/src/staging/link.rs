@@ -6,7 +6,7 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use sycl_compiler::syntax::{Callee, Constant, Registry, Scalar, Type};
+use sycl_compiler::syntax::{Callee, Constant, Registry, Scalar, Type, has_closure};
 
 use super::slot::conjure;
 use super::{Called, NoTwin, Slot, Standard, Target, never};
@@ -174,8 +174,7 @@ impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
             typeid::of::<R>() == typeid::of::<usize>(),
             "only the standard functions pass the check"
         );
-        // The copy's closures capture other things than the function's.
-        if type_name::<Real>().contains("{{closure}}") {
+        if has_closure(type_name::<Real>()) {
             return Callee::Refused(
                 "a kernel cannot measure a closure: measure what it captures".into(),
             );

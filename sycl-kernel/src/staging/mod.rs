@@ -38,6 +38,7 @@ pub type TwinResult = Result<Function, String>;
 pub mod probes {
     pub use super::call::{
         CanRegisterWanted as _, CannotRegisterWanted as _, IsFnMut as _, NotFnMut as _,
+        NotMutableReference as _,
     };
     pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
     pub use super::data::{
@@ -51,6 +52,7 @@ pub mod probes {
         AlsoIndexed as _, CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
         OnlyIndexed as _,
     };
+    pub use super::receiver::NotNumber as _;
     pub use super::scope::FloatIsNotInScope as _;
     pub use super::variant::{
         HasEmpty as _, LacksEmpty as _, TestsDeclared as _, TestsUnknown as _,

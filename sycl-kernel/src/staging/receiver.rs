@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use super::{Peeled, Slot, never};
+use super::{Called, InScope, Peeled, Slot, Standard, never};
 
 /// A number whose methods are inherent.
 pub trait Inherent {}
@@ -23,6 +23,62 @@ inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
     note = "give the number a type where it is written, as in `0_i32..n`"
 )]
 pub trait HasType {}
+
+/// The receiver of a call of the library's sibling, if it is a float or any number. The twin asks
+/// whether its type is still open, which no wrapper can tell for a float, by calling an inherent method.
+impl<R, T: Inherent, Wanted, Link, This> Called<R, Standard<T>, Wanted, Link, This> {
+    pub fn __number(self) -> T {
+        never()
+    }
+}
+
+impl<R, T: Inherent + crate::Float, Wanted, Link, This> Called<R, Standard<T>, Wanted, Link, This> {
+    pub fn __float(self) -> T {
+        never()
+    }
+}
+
+pub trait NotNumber: Sized {
+    fn __number(self) -> f32 {
+        never()
+    }
+
+    fn __float(self) -> f32 {
+        never()
+    }
+}
+
+impl<R, T, Wanted, Link, This> NotNumber for Called<R, T, Wanted, Link, This> {}
+
+pub struct OpenType;
+
+/// Rustc finds this method only where it does not see the inherent one.
+pub trait OpenNumber: Sized {
+    fn to_ne_bytes(self) -> OpenType {
+        OpenType
+    }
+}
+
+impl<T> OpenNumber for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this method on a number of no known type",
+    label = "rustc sees only traits' methods here",
+    note = "give the number a type where it is written, as in `2.0_f32`"
+)]
+pub trait BytesOfKnownType {}
+
+#[diagnostic::do_not_recommend]
+impl<const N: usize> BytesOfKnownType for [u8; N] {}
+
+/// On a float of open type rustc calls `Float`'s method, which means what the inherent one does.
+impl InScope<true> {
+    pub fn expect_type(self, _: impl Sized) {}
+}
+
+impl InScope<false> {
+    pub fn expect_type(self, _: impl BytesOfKnownType) {}
+}
 
 /// For a receiver that is no `dyn` object.
 impl<T: ?Sized> Slot<Peeled<T, T>> {

@@ -46,8 +46,9 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
     }
     let surroundings = Surroundings {
         self_type: block.self_ty.to_token_stream().to_string(),
-        is_free: false,
         is_concrete: block.generics.type_params().next().is_none(),
+        fixed_constants: twin::fixed_constants(&block),
+        ..Surroundings::with(&block.generics)
     };
     let (mut siblings, registry, quiet) = (Vec::new(), hidden("registry"), quiet());
     for function in functions(&block) {
@@ -169,7 +170,7 @@ fn mirror(
     let twin = Bounds::of([&block.generics]).before(twin::statements(
         &function.sig,
         &function.block,
-        &Surroundings::default(),
+        &Surroundings::with(&block.generics),
     )?);
     let ((generics, _, bounds), lifetimes) =
         (block.generics.split_for_impl(), function.sig.generics.lifetimes());
@@ -286,7 +287,7 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
                 let twin = Bounds::of([&function.sig.generics]).before(twin::statements(
                     &function.sig,
                     body,
-                    &Surroundings::default(),
+                    &Surroundings::with(&declaration.generics),
                 )?);
                 quote!(if #path __kernel_is_marked(#registry) { #twin } else { #refusal })
             }

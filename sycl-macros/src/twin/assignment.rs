@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Error, Expr, ExprAssign, Result};
 
 use super::coercion::{coerce, has_parts};
-use super::expression::NO_MUTABLE_STATIC;
+use super::constant::NO_MUTABLE_STATIC;
 use super::hint::Hint;
 use super::{Translator, optional, unit};
 use crate::hidden;

@@ -35,9 +35,6 @@ const BY_NAME: &str = "Clone::clone Ord::cmp Ord::min Ord::max Ord::clamp Partia
 /// The most arguments that `SiblingOf` has an impl for.
 const MAX_LINKED_ARGUMENTS: usize = 20;
 
-/// The most arguments that `IsFnMut` has an impl for.
-const MAX_PROBED_ARGUMENTS: usize = 8;
-
 /// An unsized receiver has these methods from the library, and not as an object.
 const OF_ANY_TYPE: [&str; 6] = ["clone", "cmp", "partial_cmp", "into_iter", "into", "try_into"];
 
@@ -58,6 +55,9 @@ const OF_HALVES: [&str; 14] = [
     "is_sign_negative",
     "is_sign_positive",
 ];
+
+/// The inherent methods of `f32` that `Float` lacks.
+const NOT_OF_FLOAT: [&str; 4] = ["to_bits", "classify", "is_subnormal", "total_cmp"];
 
 const HEAP_METHODS: [&str; 4] = ["collect", "to_vec", "to_string", "to_owned"];
 
@@ -103,6 +103,24 @@ fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
         }
         _ => None,
     }
+}
+
+/// A statement that refuses the library's sibling, which was `called`, for a number of open type.
+/// `staging::receiver` says why.
+fn open_number_check(name: &str, called: &Ident, at: Span) -> Option<TokenStream> {
+    let without_float = quote!(__sycl::InScope::<false>);
+    let (scope, number) = match name {
+        "to_le_bytes" | "to_be_bytes" | "to_ne_bytes" => (without_float, quote!(__number)),
+        _ if NOT_OF_FLOAT.contains(&name) => (without_float, quote!(__float)),
+        _ if numbers::is_inherent("f32", name) => {
+            (quote!(0_f32.__is_float_in_scope()), quote!(__float))
+        }
+        _ => return None,
+    };
+    Some(quote_spanned!(at=> {
+        use __sycl::OpenNumber as _;
+        #scope.expect_type(#called.#number().to_ne_bytes());
+    }))
 }
 
 /// Whether the last two segments are one of the list's `Trait::method`s.
@@ -262,7 +280,7 @@ impl Translator<'_> {
         let name = call.func.to_token_stream().to_string();
         let is_own_closure = matches!(&*call.func, Expr::Path(path)
             if path.path.get_ident().is_some_and(|name| self.names.is_closure(name)));
-        let can_probe = call.args.len() <= MAX_PROBED_ARGUMENTS && self.may_ask_kind(&call.func);
+        let (written, count) = ((*call.func).clone(), call.args.len());
         let local = self.local(&mut call.func);
         let (None, Expr::Path(path)) = (&local, &*call.func) else {
             let function = local.map_or_else(|| self.expr(&mut call.func), Ok)?;
@@ -272,11 +290,14 @@ impl Translator<'_> {
             let arguments = call.args.iter_mut().map(|argument| self.coerced(argument));
             let arguments = arguments.collect::<Result<Vec<_>>>()?;
             let result = (!is_own_closure && !self.is_library).then(|| self.own_type(expression));
-            let is_fn_mut = optional(
-                can_probe.then(|| self.fact(quote!(__sycl::holds((&#slot).__is_fn_mut())))),
+            let (kind, is_mutable) = (
+                self.callee_kind(&written, count, &slot),
+                self.is_called_mutably(&written, count, &slot),
             );
             return Ok(coerce(
-                quote!(Expr::Apply(&#function, &[#(#arguments),*], #is_fn_mut)),
+                quote!(Expr::Apply {
+                    callee: &#function, arguments: &[#(#arguments),*], kind: CalleeKind::#kind, is_mutable: #is_mutable
+                }),
                 result,
             ));
         };
@@ -340,12 +361,14 @@ impl Translator<'_> {
             self.callees.insert(format!(".{name}"), slot.clone());
         }
         let (method, [called, step]) = (&call.method, ["called", "step"].map(hidden));
+        let check = open_number_check(&name, &called, at);
         *expression = Expr::Verbatim(quote_spanned!(at=> ({
             #declaration
             #asking
             let #called = #receiver.#sibling #turbofish (#rest);
             let #step = #called.lookup(#slot, #of_receiver);
             __sycl::a_kernel_cannot_call_a_method_without_device!(#method #step);
+            #check
             #called.result()
         })));
         let is_named =

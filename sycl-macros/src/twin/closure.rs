@@ -6,12 +6,26 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType};
+use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType, UnOp};
 
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
 use super::names::{Known, Names, renamed_self};
 use super::{Translator, optional};
+use crate::hidden;
+
+/// The most arguments that `IsFnMut` has an impl for.
+const MAX_PROBED_ARGUMENTS: usize = 8;
+
+/// Whether the place is an element, or is reached through one.
+fn is_indexed(place: &Expr) -> bool {
+    match place {
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, op: UnOp::Deref(_), .. })
+        | Expr::Field(syn::ExprField { base: expr, .. }) => is_indexed(expr),
+        _ => matches!(place, Expr::Index(_)),
+    }
+}
 
 /// The variable, if the expression is one or a field of one.
 fn root(expression: &Expr) -> Option<&Ident> {
@@ -192,17 +206,56 @@ impl Translator<'_> {
         }
     }
 
-    /// Whether to ask rustc if the callee is `FnMut`, where a bound may have made it only `FnOnce`. That
-    /// fails for a closure of this function's that consumes something, which seldom is mutable.
-    pub(super) fn may_ask_kind(&self, callee: &Expr) -> bool {
-        !self.is_library && (self.is_foreign(callee) || self.is_mutable_holder(callee))
+    /// The tree's `CalleeKind`, for a callee whose type is in `slot`.
+    ///
+    /// Asking whether it is `FnMut` fails for a closure of this function's that consumes something.
+    /// That cannot be an element, and seldom is mutable.
+    pub(super) fn callee_kind(&mut self, callee: &Expr, count: usize, slot: &Ident) -> TokenStream {
+        let is_closure = |name| self.names.is_closure(name);
+        let asked = match callee {
+            Expr::Paren(paren) => return self.callee_kind(&paren.expr, count, slot),
+            _ if self.is_library || root(callee).is_some_and(is_closure) => {
+                return quote!(Inferred);
+            }
+            _ if count > MAX_PROBED_ARGUMENTS => return quote!(Unknown),
+            _ if self.is_foreign(callee)
+                || is_indexed(callee)
+                || self.is_mutable_holder(callee) =>
+            {
+                quote!(#slot)
+            }
+            Expr::Field(_) => return quote!(Unknown),
+            _ if root(callee)
+                .is_some_and(|name| self.names.may_be(name, |_, it| it.is_mutable)) =>
+            {
+                return quote!(Unknown);
+            }
+            // Nothing changes a temporary or an immutable variable, unless that is a `&mut`.
+            _ => quote!(#slot.__mutable_reference()),
+        };
+        let fact = self.fact(quote!(__sycl::holds((&#asked).__is_fn_mut())));
+        quote!(Asked(#fact))
+    }
+
+    /// For a callee that is indexed, the fact of whether rustc borrows it mutably.
+    pub(super) fn is_called_mutably(
+        &mut self,
+        callee: &Expr,
+        count: usize,
+        slot: &Ident,
+    ) -> TokenStream {
+        optional((is_indexed(callee) && !self.is_library).then(|| {
+            let (all, arguments) = (hidden("callees"), vec![quote!(__sycl::never()); count]);
+            self.fact(quote!(__sycl::holds(#slot.is_called_mutably(|#all| {
+                (*#all[()][{ return; 0_usize }])(#(#arguments),*);
+            }))))
+        }))
     }
 
     /// Whether the place is behind a `*`, or in a mutable variable that was not written as a closure.
     fn is_mutable_holder(&self, place: &Expr) -> bool {
         match place {
             Expr::Paren(syn::ExprParen { expr, .. })
-            | Expr::Index(syn::ExprIndex { expr, .. })
             | Expr::Field(syn::ExprField { base: expr, .. }) => self.is_mutable_holder(expr),
             Expr::Unary(_) => true,
             _ => root(place).is_some_and(|name| {

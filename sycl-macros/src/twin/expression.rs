@@ -4,7 +4,6 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::{
     Error, Expr, ExprPath, ExprRange, Lit, Member, RangeLimits, Result, Stmt, Type, UnOp,
     parse_quote,
@@ -12,10 +11,6 @@ use syn::{
 
 use super::names::{Variable, renamed_self};
 use super::{Translator, optional};
-use crate::hidden;
-
-pub const NO_MUTABLE_STATIC: &str =
-    "a kernel cannot use a `static mut`: pass a buffer, or drop the `mut`";
 
 pub fn member_name(member: &Member) -> String {
     match member {
@@ -190,7 +185,7 @@ impl Translator<'_> {
                     ));
                 }
             },
-            Expr::Const(_) => self.const_block(expression)?,
+            Expr::Const(_) => self.generic_constant(expression),
             Expr::Path(_) => self.path(expression)?,
             Expr::Tuple(tuple) => {
                 let fields = self.all(&mut tuple.elems)?;
@@ -201,7 +196,13 @@ impl Translator<'_> {
                 quote!(Expr::Array(&[#(#elements),*]))
             }
             Expr::Repeat(repeat) => {
+                let written = self.may_be_constant(&repeat.expr).then(|| repeat.to_token_stream());
                 let element = self.expr(&mut repeat.expr)?;
+                if let Some(array) = written {
+                    let copy = &repeat.expr;
+                    *expression =
+                        Expr::Verbatim(quote_spanned!(at=> __sycl::repeated(#array, #copy)));
+                }
                 let ty = self.type_fact(expression);
                 quote!(Expr::Repeat(&#element, #ty))
             }
@@ -280,64 +281,6 @@ impl Translator<'_> {
         Some(quote!(Expr::LocalOrItem { local: &#local, constant: #constant, function: #function }))
     }
 
-    /// The fact for the value of an expression that the host evaluates.
-    pub(super) fn constant_fact(&mut self, expression: &mut Expr) -> usize {
-        let (at, visit) = (expression.span(), hidden("visit"));
-        let slot = self.slot(at);
-        let mut lend = quote_spanned!(at=> #visit(&(#expression)));
-        // Only unsafe code can name a `static mut`, and only this lint tells one from a constant.
-        if self.is_unsafe {
-            lend = quote_spanned!(at=> { #[deny(static_mut_refs, reason = #NO_MUTABLE_STATIC)] #lend; });
-        }
-        *expression = Expr::Verbatim(quote_spanned!(at=> #slot.constant(|#visit| #lend)));
-        self.fact(quote!((&&&&#slot).__constant()))
-    }
-
-    /// An expression that names no variable.
-    pub(super) fn constant(&mut self, expression: &mut Expr) -> TokenStream {
-        let fact = self.constant_fact(expression);
-        quote!(Expr::Constant(#fact))
-    }
-
-    /// A `const` block. In generic code, what it measures for its value is first measured by an
-    /// ordinary call, which refuses a closure.
-    fn const_block(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        struct Measures(Vec<Expr>);
-        impl Visit<'_> for Measures {
-            fn visit_expr_call(&mut self, call: &syn::ExprCall) {
-                match &*call.func {
-                    Expr::Path(function)
-                        if call.args.is_empty()
-                            && function.path.segments.last().is_some_and(|last| {
-                                (last.ident == "size_of" || last.ident == "align_of")
-                                    && !last.arguments.is_none()
-                            }) =>
-                    {
-                        self.0.push(Expr::Call(call.clone()));
-                    }
-                    _ => visit::visit_expr_call(self, call),
-                }
-            }
-        }
-        let Expr::Const(syn::ExprConst { block, .. }) = &*expression else {
-            unreachable!("the caller has looked")
-        };
-        let mut measures = Measures(Vec::new());
-        // The block's own items are out of the calls' scope.
-        let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
-        if self.is_generic && !has_items && matches!(block.stmts.last(), Some(Stmt::Expr(_, None)))
-        {
-            measures.visit_block(block);
-        }
-        let (Measures(mut calls), constant) = (measures, self.constant(expression));
-        if calls.is_empty() {
-            return Ok(constant);
-        }
-        let trees = self.all(&mut calls)?;
-        *expression = Expr::Verbatim(quote!(({ #(#calls;)* #expression })));
-        Ok(quote!(Expr::Block(&[#(#trees),*], &#constant)))
-    }
-
     fn path(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         let Expr::Path(path) = expression else { unreachable!("the caller has looked") };
         let name = last_name(&path.path);
@@ -347,7 +290,7 @@ impl Translator<'_> {
         } else if self.is_library {
             Ok(standard(&name, &[]))
         } else {
-            Ok(self.constant(expression))
+            Ok(self.generic_constant(expression))
         }
     }
 

@@ -11,11 +11,13 @@ mod assignment;
 mod call;
 mod closure;
 mod coercion;
+mod constant;
 mod control;
 mod expression;
 mod format;
 mod guard;
 mod hint;
+mod items;
 mod macros;
 mod names;
 mod opaque;
@@ -36,6 +38,7 @@ use syn::{
 
 use crate::{hidden, numbers, profile, sibling_name};
 use closure::{Assignments, OpenClosure};
+pub use constant::fixed_constants;
 pub use expression::member_name;
 use hint::Hint;
 use names::Names;
@@ -49,10 +52,24 @@ pub struct Surroundings {
     pub is_free: bool,
     /// Whether it is known to be inside nothing that has a type parameter.
     pub is_concrete: bool,
+    pub type_parameters: Vec<Ident>,
+    /// The constants of `Self` that are known to depend on no type.
+    pub fixed_constants: Vec<Ident>,
 }
 
 impl Surroundings {
-    pub const FREE: Self = Self { self_type: String::new(), is_free: true, is_concrete: true };
+    pub const FREE: Self = Self {
+        self_type: String::new(),
+        is_free: true,
+        is_concrete: true,
+        type_parameters: Vec::new(),
+        fixed_constants: Vec::new(),
+    };
+
+    /// An impl or a trait of which only the generics are known.
+    pub fn with(generics: &syn::Generics) -> Self {
+        Self { type_parameters: constant::type_parameters(generics), ..Self::default() }
+    }
 }
 
 pub struct Translator<'a> {
@@ -75,6 +92,9 @@ pub struct Translator<'a> {
     callees: BTreeMap<String, Ident>,
     /// The fact of each probe that asks whether a trait is in the function's scope.
     scopes: BTreeMap<String, usize>,
+    /// Those of the function and of what it is in, and the fact of each that a constant names.
+    type_parameters: Vec<Ident>,
+    parameter_facts: BTreeMap<Ident, usize>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
@@ -112,6 +132,7 @@ pub fn statements(
     body: &Block,
     surroundings: &Surroundings,
 ) -> Result<TokenStream> {
+    let body = &items::without_outer_impls(body);
     let mut translator = Translator::new(signature, false, surroundings);
     let parameters = Vec::from_iter((0..signature.inputs.len()).map(parameter_slot));
     translator.facts.extend(parameters.iter().map(|slot| quote!(#slot.ty())));
@@ -267,6 +288,11 @@ impl<'a> Translator<'a> {
             ways: BTreeMap::new(),
             callees: BTreeMap::new(),
             scopes: BTreeMap::new(),
+            type_parameters: (signature.generics.type_params().map(|it| &it.ident))
+                .chain(&surroundings.type_parameters)
+                .cloned()
+                .collect(),
+            parameter_facts: BTreeMap::new(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
             assignments: Assignments::default(),

@@ -12,7 +12,7 @@ use syn::{Error, Fields, Ident, Item, ItemUse, Lifetime, Result, UseTree};
 use super::expression::last_name;
 use super::hint::Hint;
 
-const INERT_ATTRIBUTES: [&str; 6] = ["allow", "cold", "doc", "expect", "inline", "must_use"];
+pub const INERT_ATTRIBUTES: [&str; 6] = ["allow", "cold", "doc", "expect", "inline", "must_use"];
 
 /// Where the scopes were, to go back to.
 pub struct Mark(usize, usize);

@@ -4,13 +4,16 @@ use sycl::prelude::*;
 
 use super::data::{Point, Shape, digest, pairs, wrap};
 use super::oracle::{equal, operations, subject};
+use super::refusals::refused;
 use crate::harness::{Outcome, expect_error};
 
 tests! {
     on_each_device:
         closures_capture_as_on_the_host,
         functions_are_arguments_and_results,
-        a_closures_size_is_refused;
+        a_closures_size_is_refused,
+        a_constant_that_may_measure_a_closure_is_refused,
+        a_closure_that_a_bound_makes_fn_once_is_copied;
 }
 
 fn closures_capture_as_on_the_host(queue: &Queue) -> Outcome {
@@ -192,5 +195,88 @@ fn a_closures_size_is_refused(queue: &Queue) -> Outcome {
     expect_error(launched, Errc::Build, &[file!(), "measure a closure"]);
     let launched = queue.single_task(closure_size::bind(&mut Buffer::filled(queue, 1, 5)?));
     expect_error(launched, Errc::Build, &[file!(), "measure a closure"]);
+    Ok(())
+}
+
+#[device]
+struct Repeater<F>(F);
+
+#[device]
+impl<F: Fn(i32) -> i32> Repeater<F> {
+    const TIMES: usize = 3;
+    const BYTES: usize = size_of::<Self>();
+
+    fn run(&self, start: i32) -> i32 {
+        (0..Self::TIMES).fold(start, |value, _| (self.0)(value))
+    }
+
+    fn bytes(&self) -> i32 {
+        Self::BYTES as i32
+    }
+}
+
+const fn bytes_of<T>() -> i32 {
+    size_of::<T>() as i32
+}
+
+#[device]
+fn through_a_const_fn<F>(_: F) -> i32 {
+    const { bytes_of::<F>() }
+}
+
+/// None of its constants depends on the closure.
+#[device]
+#[allow(clippy::or_then_unwrap)]
+fn at_one<T: sycl::Number, F: Fn(T) -> T>(function: F) -> T {
+    const { assert!(size_of::<F>() < 1000) };
+    Option::None.or(Some(&function)).unwrap()(T::ONE)
+}
+
+fn a_constant_that_may_measure_a_closure_is_refused(queue: &Queue) -> Outcome {
+    #[kernel]
+    fn associated(out: &mut i32) {
+        let n = *out;
+        *out = Repeater(|x| x + n + 1).bytes();
+    }
+    #[kernel]
+    fn by_function(out: &mut i32) {
+        let n = *out;
+        *out = through_a_const_fn(|| n + 1);
+    }
+    let mut out = Buffer::filled(queue, 1, 5)?;
+    let words = [file!(), "measure a closure"];
+    expect_error(queue.single_task(associated::bind(&mut out)), Errc::Build, &words);
+    expect_error(queue.single_task(by_function::bind(&mut out)), Errc::Build, &words);
+    operations!(fn independent, TEXTS(a, b: i32) -> i32 {
+        Repeater(|x| x + b).run(a);
+        at_one(|x: i32| x + a * b);
+    });
+    subject!(independent).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+fn only_once<F: FnOnce() -> i32 + Copy>(function: F) -> F {
+    function
+}
+
+#[device]
+fn lent<T>(value: &mut T) -> &mut T {
+    value
+}
+
+// Each refused call must stay on one line, which the error names.
+#[rustfmt::skip]
+fn a_closure_that_a_bound_makes_fn_once_is_copied(queue: &Queue) -> Outcome {
+    operations!(fn copied, TEXTS(a, b: i32) -> i32 {
+        { let mut n = a; let mut f = only_once(move || { n += b; n }); lent(&mut f)() * 50 + lent(&mut f)() };
+        { let mut n = a; let mut f = only_once(move || { n += b; n }); let r = lent(&mut f); r() * 50 + r() };
+        { let mut n = a; let f; f = only_once(move || { n += b; n }); f() * 50 + f() };
+        { let mut n = a; let mut f = [only_once(move || { n += b; n })]; lent(&mut f)[0]() * 50 + lent(&mut f)[0]() };
+        { let mut n = a; let mut f = move || { n += b; n }; lent(&mut f)() * 50 + lent(&mut f)() };
+        { let mut n = a; let mut f = (move || { n += b; n },); (&mut lent(&mut f).0)() * 50 + (f.0)() };
+    });
+    subject!(copied).compare(queue, TEXTS, &pairs(queue), equal)?;
+    refused!(queue, |x| { let mut n = *x; (lent(&mut (only_once(move || { n += 1; n }),)).0)() }, ["a copy of it"]);
+    refused!(queue, |x| { let mut n = *x; lent(&mut move |_, _, _, _, _, _, _, _, k: i32| { n += k; n })(1, 2, 3, 4, 5, 6, 7, 8, 9) }, ["8 arguments"]);
     Ok(())
 }

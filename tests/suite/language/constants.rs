@@ -99,6 +99,11 @@ fn constants_and_tables_agree(queue: &Queue) -> Outcome {
         weigh::<Narrow>(a) * 100 + weigh::<Wide>(b);
         flagged::<true, 3>(a) + flagged::<false, { -2 - 2 }>(b);
         { const N: usize = 2 * 2; static SQUARES: [i32; N] = [0, 1, 4, 9]; let mut x = [0; N + 1]; x[N] = SQUARES[wrap(a, N)]; digest(&x) };
+        // A constant is repeated though its type is not `Copy`.
+        { let mut all = [WINDOW; 40]; all[wrap(a, 40)].end = b; let mut some = [const { None }; 2]; some[wrap(b, 2)] = Some(WINDOW);
+          all[3].end + some[0].is_some() as i32 };
+        // SAFETY: `wrap` keeps the index inside.
+        unsafe { *DIGITS.get_unchecked(wrap(a, 16)) as i32 + None.unwrap_or(b) };
         (size_of::<Shape>() + core::mem::align_of::<u64>()) as i32;
     });
     subject!(constants).compare(queue, TEXTS, &pairs(queue), equal)

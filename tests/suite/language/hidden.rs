@@ -21,6 +21,7 @@ tests! {
         an_inherent_method_of_one_instance_is_refused,
         what_a_macro_or_the_host_decides_is_refused,
         blanket_and_conditional_impls_work,
+        an_impl_in_a_function_holds_for_an_outer_type,
         the_cures_give_the_hosts_values;
 }
 
@@ -301,9 +302,18 @@ fn blanket_and_conditional_impls_work(queue: &Queue) -> Outcome {
         through_bounds(a, Pixel(b, 0));
         { use std::ops::Add; Pixel(a, 1).add(Pixel(b, 2)).0 };
         { let mut sum = Pixel(a, 1); Pixel::add(&mut sum, Pixel(b, 2)); sum.0 };
+        { let open = 16.0; let root: f32 = open.sqrt(); root as i32 + a };
         { let mut own = a; Some(&mut own).copied().unwrap_or(b) };
     });
     subject!(impls).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[allow(non_local_definitions)]
+fn an_impl_in_a_function_holds_for_an_outer_type(queue: &Queue) -> Outcome {
+    operations!(fn inner, TEXTS(a, b: i32) -> i32 {
+        { #[device] impl Pixel { fn area(self) -> i32 { self.0 * self.1 } } Pixel(a, b).area() };
+    });
+    subject!(inner).compare(queue, TEXTS, &pairs(queue), equal)
 }
 
 /// Its bound gives the method, so the type's own does not hide it here.

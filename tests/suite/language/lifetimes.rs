@@ -4,12 +4,14 @@ use sycl::prelude::*;
 
 use super::data::pairs;
 use super::oracle::{equal, operations, subject};
+use super::refusals::refused;
 use crate::harness::{Outcome, expect_error};
 
 tests! {
     on_each_device:
         a_closure_keeps_what_a_reference_pointed_to,
         a_move_in_a_panics_arguments_is_refused,
+        a_reference_into_a_chosen_value_outlives_a_loop,
         a_reference_into_an_iterations_copy_is_refused;
 }
 
@@ -21,18 +23,18 @@ fn a_closure_keeps_what_a_reference_pointed_to(queue: &Queue) -> Outcome {
     subject!(captures).compare(queue, TEXTS, &pairs(queue), equal)
 }
 
-#[kernel]
-fn last_positive(out: &mut i32) {
-    let (a, b) = (([*out, 1],), ([-*out, 2],));
+#[device]
+fn last_positive(n: i32) -> i32 {
+    let (a, b) = (([n, 1],), ([-n, 2],));
     let mut best = None;
-    for _ in 0..*out {
+    for _ in 0..n {
         for candidate in [&a, &b] {
             if candidate.0[0] > 0 {
                 best = Some(&candidate.0);
             }
         }
     }
-    *out = best.map_or(0, |best| best[1]);
+    best.map_or(0, |best| best[1])
 }
 
 /// Only the library's `last` holds the reference.
@@ -48,16 +50,36 @@ fn last_kept(n: i32) -> i32 {
     total
 }
 
-#[kernel]
-fn kept_by_the_library(out: &mut i32) {
-    *out = last_kept(*out);
+#[device]
+struct Row {
+    cells: [i32; 2],
+    spare: Option<[i32; 2]>,
 }
 
+static ROWS: (Row, Row) =
+    (Row { cells: [1, 9], spare: None }, Row { cells: [4, 5], spare: Some([2, 3]) });
+
+#[device]
+fn pick<'a>(i: i32, even: &'a Row, odd: &'a Row) -> &'a Row {
+    if i % 2 == 0 { even } else { odd }
+}
+
+fn a_reference_into_a_chosen_value_outlives_a_loop(queue: &Queue) -> Outcome {
+    operations!(fn chosen, TEXTS(a, b: i32) -> i32 {
+        last_positive(a);
+        last_kept(a);
+        (b..a).map(|i| &pick(i, &ROWS.0, &ROWS.1).cells).max_by_key(|it| it[0]).map_or(0, |it| it[1]);
+        { let (p, q) = (Row { cells: [a, b], spare: Some([b, 7]) }, Row { cells: [b, 3], spare: None });
+          (b..a).map(|i| &pick(i, &p, &q).cells).min_by_key(|it| it[0]).map_or(0, |it| it[1]) * 50
+              + (b..a).filter_map(|i| pick(i, &p, &q).spare.as_ref()).last().map_or(0, |it| it[0]) };
+    });
+    subject!(chosen).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+// The call must stay on one line, which the error names.
+#[rustfmt::skip]
 fn a_reference_into_an_iterations_copy_is_refused(queue: &Queue) -> Outcome {
-    let launched = queue.single_task(kept_by_the_library::bind(&mut Buffer::filled(queue, 1, 5)?));
-    expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
-    let launched = queue.single_task(last_positive::bind(&mut Buffer::filled(queue, 1, 5)?));
-    expect_error(launched, Errc::Build, &[file!(), "each iteration makes anew"]);
+    refused!(queue, |x| { let row = ([*x, 1],); let all = [&row; 17]; (0..*x as usize).map(|i| &all[i].0).max_by_key(|it| it[0]).unwrap()[1] }, ["each iteration makes anew"]);
     Ok(())
 }
 

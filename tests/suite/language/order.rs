@@ -51,16 +51,32 @@ fn set(place: &mut i32, value: i32) {
     *place = value;
 }
 
+#[device]
+fn replacer(place: &mut i32, value: i32) -> impl FnMut() -> i32 {
+    move || std::mem::replace(place, value)
+}
+
+#[device]
+fn called_as_fn_mut(mut all: Counted<impl FnMut() -> i32>) -> i32 {
+    all[0]() * 50 + all.1
+}
+
 // The refused call must stay on one line, which the error names.
 #[rustfmt::skip]
+#[allow(clippy::redundant_closure)]
 fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome {
     operations!(fn passing, TEXTS(a, b: i32) -> i32 {
         { let mut n = a; let mut all = Counted(&mut n, 0); set(all[0], b); all.1 ^ n };
         { let mut n = a; let mut all = Counted(&mut n, 0); let r: &mut i32 = all[0]; let s: &i32 = all[0]; all.1 };
         { let mut n = a; let mut all = Counted(move || { n ^= b; n }, 0); (&mut all[0])() ^ all.1 };
+        { let mut n = a; let mut all = Counted(move || { n ^= b; n }, 0); all[0]() * 50 + all[0]() + all.1 };
+        { let mut n = a; let r = &mut n; let mut all = Counted(|| std::mem::replace(r, b), 0); all[0]() * 50 + all.1 };
+        { let mut n = a; let mut all = Counted(replacer(&mut n, b), 0); all[0]() * 50 + all.1 };
+        { let all = Counted(|| a + b, 0); all[0]() * 50 + all.1 };
+        called_as_fn_mut(Counted(|| a + b, 0));
     });
     subject!(passing).compare(queue, TEXTS, &pairs(queue), equal)?;
-    refused!(queue, |x| { Counted(|| *x += 1, 0)[0](); 0 }, ["`IndexMut`", "borrow"]);
+    refused!(queue, |x| { let mut add = || *x += 1; Counted(|| add(), 0)[0](); 0 }, ["`IndexMut`", "borrow"]);
     Ok(())
 }
 
