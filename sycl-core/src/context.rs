@@ -1,3 +1,5 @@
+//! A context, and the state that its queues share.
+
 use std::any::Any;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
@@ -23,7 +25,8 @@ pub struct Context(Arc<Inner>);
 
 // The fields drop in this order: what uses the native context comes before it.
 struct Inner {
-    /// It waits for the queues' last commands, and so for all that uses the pool.
+    /// Dropping this waits for each queue's last command, and so for all that uses the fields
+    /// below.
     releases: Releases,
     throttle: Throttle,
     /// Holds the pool, and the allocations that were given out as pointers.
@@ -31,15 +34,15 @@ struct Inner {
     timelines: Timelines,
     per_device: Vec<Arc<DeviceState>>,
     devices: Vec<Device>,
-    /// Theirs, which a launch asks for often.
+    /// The devices' backend. It and the next field are kept here because each launch asks for them.
     backend: Backend,
     has_pointers: bool,
     native: Box<dyn ContextImpl>,
-    /// What later imports of the same handle handed over.
+    /// The guards that came with later imports of the same native handle.
     owners: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
-/// Those of a context's queues, dropped ones included.
+/// The timelines of a context's queues, including queues that have been dropped.
 #[derive(Default)]
 struct Timelines(Mutex<Vec<Weak<Timeline>>>);
 
@@ -49,7 +52,8 @@ impl Timelines {
     }
 }
 
-/// A buffer of another context may keep a timeline for longer than the native context lives.
+/// Makes each timeline drop its native objects. A buffer of another context may keep a timeline for
+/// longer than the native context lives.
 impl Drop for Timelines {
     fn drop(&mut self) {
         self.all().iter().for_each(|timeline| timeline.leave_the_context());
@@ -63,14 +67,17 @@ pub(crate) struct DeviceState {
     pub extensions: Extensions,
     pub fault_pages: FaultPagePool,
     pub captured: CapturedFaults,
-    /// Whether a queue has been made, and so whatever the driver starts for the first.
+    /// Whether a queue has been created. A driver may take over signals when it creates the first.
     pub has_had_a_queue: AtomicBool,
-    /// There is one once a queue is timed.
+    /// Turns the device's timestamps into instants. The first timed queue creates it.
     pub clock: OnceLock<Arc<Clock>>,
 }
 
-/// Every live context, so that one rebuilt from its handle is the original.
-static CONTEXTS: Mutex<Vec<(Backend, Handle, Weak<Inner>)>> = Mutex::new(Vec::new());
+/// What tells one native context from all others.
+type NativeId = (Backend, Handle);
+
+/// Every live context, so that importing a handle again gives the same `Context`.
+static CONTEXTS: Mutex<Vec<(NativeId, Weak<Inner>)>> = Mutex::new(Vec::new());
 
 compare_by_identity!(Context, |context| &*context.0);
 
@@ -91,8 +98,8 @@ impl Context {
             owners: Mutex::default(),
         }));
         let mut contexts = lock(&CONTEXTS);
-        contexts.retain(|(_, _, context)| context.strong_count() > 0);
-        contexts.push((context.backend(), context.0.native.handle(), Arc::downgrade(&context.0)));
+        contexts.retain(|(_, context)| context.strong_count() > 0);
+        contexts.push(((context.backend(), context.0.native.handle()), Arc::downgrade(&context.0)));
         context
     }
 
@@ -110,16 +117,15 @@ impl Context {
         fork::expect_parent()?;
         let _one_at_a_time = lock(&IMPORTING);
         let known = (lock(&CONTEXTS).iter())
-            .filter(|entry| (entry.0, entry.1) == (backend, handle))
-            .find_map(|entry| entry.2.upgrade());
+            .find_map(|(key, context)| (*key == (backend, handle)).then(|| context.upgrade())?);
         match known {
             Some(inner) => Ok(Self(inner)),
             None => wrap().map(|(devices, native)| Self::register(devices, native)),
         }
     }
 
-    /// Drops `owner` after the context. A default context has a reference of its own and never
-    /// goes, so there it is dropped now.
+    /// Keeps `owner`, a guard of the native handle, until the context has gone. A default context
+    /// has its own reference and never goes, so there `owner` is dropped now.
     #[doc(hidden)]
     pub fn adopt(&self, owner: Box<dyn Any + Send>) {
         if lock(self.0.devices[0].extensions().get::<DefaultContext>()).as_ref() != Some(self) {
@@ -157,8 +163,8 @@ impl Context {
         &self.0.throttle
     }
 
-    /// Precedes whatever takes more memory. It waits while dropped objects hold too much, and frees those
-    /// that it can.
+    /// Waits while dropped objects that are still in use hold too much memory, and frees those that
+    /// have finished. Call it before taking more memory.
     pub(crate) fn wait_for_room(&self) {
         self.0.throttle.wait_for_room();
         self.0.releases.sweep();
@@ -168,14 +174,15 @@ impl Context {
         let mut timelines = lock(&self.0.timelines.0);
         if timelines.len() == timelines.capacity() {
             timelines.retain(|timeline| timeline.strong_count() > 0);
-            // Otherwise a list that is nearly full would be searched for each new queue.
+            // Without spare room, a list that stays nearly full would be searched for each new
+            // queue.
             let live = timelines.len();
             timelines.reserve(live);
         }
         timelines.push(Arc::downgrade(timeline));
     }
 
-    /// The last command of each of its queues.
+    /// The last command of each of the context's queues.
     pub(crate) fn last_commands(&self) -> Vec<SyncPoint> {
         let timelines = self.0.timelines.all();
         timelines
@@ -185,7 +192,7 @@ impl Context {
     }
 
     pub(crate) fn all() -> Vec<Self> {
-        lock(&CONTEXTS).iter().filter_map(|it| it.2.upgrade().map(Self)).collect()
+        lock(&CONTEXTS).iter().filter_map(|(_, it)| it.upgrade().map(Self)).collect()
     }
 
     /// Succeeds if `device` is one of the context's.
@@ -196,14 +203,13 @@ impl Context {
 
     pub(crate) fn state_of(&self, device: &Device) -> Result<&Arc<DeviceState>> {
         self.backend().expect(device.backend(), "device")?;
-        let position =
-            self.0.devices.iter().position(|member| member == device).ok_or_else(|| {
-                let message = format!(
-                    "the device `{}` is not in this context. Use one of `context.devices()`.",
-                    device.name()
-                );
-                Error::of(self.backend(), Errc::Invalid, message)
-            })?;
+        let position = self.0.devices.iter().position(|it| it == device).ok_or_else(|| {
+            let message = format!(
+                "the device `{}` is not in this context. Use one of `context.devices()`.",
+                device.name()
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })?;
         Ok(&self.0.per_device[position])
     }
 

@@ -40,7 +40,8 @@ impl Device {
         &self.0.hal
     }
 
-    /// Notes that a thread is to give it held commands, perhaps until exit.
+    /// Keeps the wait at exit ahead of the driver's own handlers. It is called for each thread that
+    /// starts to run deferred steps, since that may still be running at exit.
     pub(crate) fn renew_exit_hook(&self) {
         self.0.exit_hook.renew();
     }

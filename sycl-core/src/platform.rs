@@ -10,7 +10,8 @@ use crate::device::Device;
 #[derive(Clone)]
 pub struct Platform(&'static Inner, Selected);
 
-/// The devices that a selector has left. With none, the platform lists all that it has.
+/// The devices that `ONEAPI_DEVICE_SELECTOR` has selected. With `None`, the platform lists all that
+/// it has.
 type Selected = Option<Arc<[Device]>>;
 
 struct Inner {
@@ -40,7 +41,8 @@ impl Platform {
         platform
     }
 
-    /// The same platform, which lists only the devices that `selects` accepts, if there is one.
+    /// The same platform, listing only the devices that `selects` accepts. `None` if it accepts
+    /// none.
     #[doc(hidden)]
     pub fn listing(&self, selects: impl Fn(&Device) -> bool) -> Option<Self> {
         let selected =

@@ -5,13 +5,15 @@ use std::time::{Duration, Instant};
 
 use crate::backend::{Errc, Error, QueueImpl, Result, Timestamp, lock};
 
-/// The two clocks drift apart, and CUDA gives intervals in only 24 bits.
+/// How long an [`Anchor`] is used before a new one is taken. The host's and the device's clocks
+/// drift apart, and CUDA gives intervals with only 24 bits of precision.
 const ANCHOR_LIFE: Duration = Duration::from_secs(1);
 
-/// The quickest of so many readings is the anchor.
+/// An anchor is the quickest of this many readings of the device's clock.
 const READINGS: usize = 3;
 
-/// A reading that takes longer was held up by a busy device, and replaces no other.
+/// A reading that is less certain than this was held up by a busy device, and does not replace a
+/// better anchor.
 const SLOW_READING: Duration = Duration::from_millis(1);
 
 /// When a command was submitted, started and ended, from [`Event::profile`](crate::Event::profile).
@@ -47,23 +49,23 @@ impl Profile {
     }
 }
 
-/// A timestamp, once it has been taken.
+/// A timestamp, or the failure to take it. It is empty while the queue is still deferring it.
 pub(crate) type DeferredTimestamp = Arc<OnceLock<Result<Box<dyn Timestamp>>>>;
 
+/// The raw times of one command, from which its [`Profile`] is computed.
 pub(crate) struct Times {
     pub submitted: Instant,
-    pub marks: [DeferredTimestamp; 2],
+    pub start: DeferredTimestamp,
+    pub end: DeferredTimestamp,
     pub clock: Option<Arc<Clock>>,
 }
 
 impl Times {
-    /// The command has finished.
+    /// The profile of the command, which has finished.
     pub fn read(&self) -> Result<Profile> {
         let missing = || Error::new(Errc::Profiling, "the command has not run. Wait for it first.");
-        let [start, end] = self
-            .marks
-            .each_ref()
-            .map(|mark| mark.get().ok_or_else(missing)?.as_deref().map_err(Clone::clone));
+        let [start, end] = [&self.start, &self.end]
+            .map(|it| it.get().ok_or_else(missing)?.as_deref().map_err(Clone::clone));
         let (start, end) = (start?, end?);
         end.wait()?;
         let started = self.clock.as_ref().ok_or_else(missing)?.instant_of(start)?;
@@ -72,19 +74,20 @@ impl Times {
     }
 }
 
-/// One moment on both clocks.
+/// One moment on both the device's clock and the host's.
 struct Anchor {
     timestamp: Box<dyn Timestamp>,
     instant: Instant,
-    /// How far apart the two can be.
-    doubt: Duration,
+    /// How far apart the timestamp and the instant can really be.
+    uncertainty: Duration,
 }
 
 /// Turns a device's timestamps into instants.
 pub(crate) struct Clock {
-    /// With when it was last checked.
+    /// The anchor, and when a new one was last tried.
     anchor: Mutex<(Anchor, Instant)>,
-    /// It carries nothing else, so that its timestamps are reached at once.
+    /// A queue for the anchors' timestamps. It carries nothing else, so that they are taken at
+    /// once.
     queue: Arc<dyn QueueImpl>,
 }
 
@@ -97,11 +100,11 @@ impl Clock {
         let read = || -> Result<Anchor> {
             let (before, timestamp) = (Instant::now(), queue.timestamp()?);
             timestamp.wait()?;
-            let doubt = before.elapsed() / 2;
-            Ok(Anchor { timestamp, instant: before + doubt, doubt })
+            let uncertainty = before.elapsed() / 2;
+            Ok(Anchor { timestamp, instant: before + uncertainty, uncertainty })
         };
         (1..READINGS).try_fold(read()?, |best, _| {
-            Ok(std::cmp::min_by_key(best, read()?, |anchor| anchor.doubt))
+            Ok(std::cmp::min_by_key(best, read()?, |anchor| anchor.uncertainty))
         })
     }
 
@@ -110,7 +113,7 @@ impl Clock {
         if checked.elapsed() > ANCHOR_LIFE {
             let fresh = Self::anchor(&*self.queue)?;
             *checked = Instant::now();
-            if fresh.doubt < SLOW_READING.max(anchor.doubt) {
+            if fresh.uncertainty < SLOW_READING.max(anchor.uncertainty) {
                 *anchor = fresh;
             }
         }

@@ -13,11 +13,13 @@ use crate::profile::Times;
 
 const VARIABLE: &str = "SYCL_TRACE";
 
-/// It follows each entry and is overwritten by the next, so the file is whole however the process ends.
+/// What closes the JSON array. It follows each entry and is overwritten by the next, so the file is
+/// whole however the process ends.
 const END: &str = "\n]\n";
 
 struct Trace {
-    /// With what goes before the next entry. `None` after a write has failed.
+    /// The file, and the separator that goes before its next entry. `None` after a write has
+    /// failed.
     file: Mutex<Option<(File, &'static str)>>,
     start: Instant,
 }
@@ -49,7 +51,7 @@ impl fmt::Display for Quoted<'_> {
 }
 
 fn append(file: &mut File, text: &str) -> io::Result<()> {
-    // A pipe gets no end, which the format allows.
+    // A pipe cannot seek, so it gets no closing bracket. The format allows that.
     if file.stream_position().is_err() {
         return file.write_all(text.as_bytes());
     }
@@ -73,12 +75,12 @@ impl Trace {
     }
 }
 
-/// One row of the timeline: a queue, or a thread.
+/// One row of the trace, with its number: a queue, or a thread.
 #[derive(Clone, Copy)]
 pub(crate) struct Track(&'static Trace, u64);
 
 impl Track {
-    /// `None` if there is no trace.
+    /// A new row, or `None` if no trace is being written.
     pub fn new(name: fmt::Arguments<'_>) -> Option<Self> {
         static TRACKS: AtomicU64 = AtomicU64::new(1);
         let (trace, number) = (TRACE.as_ref()?, TRACKS.fetch_add(1, Ordering::Relaxed));
@@ -107,7 +109,8 @@ pub(crate) fn is_on() -> bool {
     TRACE.is_some()
 }
 
-/// Work on this thread, which lasts until it is dropped.
+/// Work on this thread, with its name and its start. Dropping it ends the work and writes it to the
+/// trace.
 pub(crate) struct Span(Track, String, Instant);
 
 #[inline]
@@ -122,11 +125,13 @@ pub(crate) fn span(name: fmt::Arguments<'_>) -> Option<Span> {
 
 impl Drop for Span {
     fn drop(&mut self) {
-        self.0.write(&self.1, self.2, self.2.elapsed());
+        let Self(track, name, start) = self;
+        track.write(name, *start, start.elapsed());
     }
 }
 
-/// A command, which is dropped once it has finished.
+/// A command, with its row and its name. It is dropped once the command has finished, which writes
+/// it to the trace.
 pub(crate) struct Entry(pub Track, pub String, pub Arc<Times>);
 
 impl Drop for Entry {

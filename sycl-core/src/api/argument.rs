@@ -167,7 +167,7 @@ pub fn overwrite<B>(buffer: B) -> Overwrite<B> {
 #[must_use]
 pub struct Overwrite<B>(B);
 
-/// Stands in the argument list for a parameter that the launch provides.
+/// What `bind` puts in the argument list for an `Item` or an `NdItem`, which the launch provides.
 pub struct NoArgument;
 
 /// Foreign memory that a kernel can use with no allocation, tracking or wait.
@@ -226,7 +226,8 @@ pub trait BoundKernel: sealed::BoundKernel {}
 pub struct Bound<K, A>(A, PhantomData<fn() -> K>);
 
 impl<K, A> Bound<K, A> {
-    /// Launching checks, through [`BoundKernel`], that the arguments suit the kernel.
+    /// Checks nothing. Only arguments that suit the kernel make a [`BoundKernel`], which a launch
+    /// demands.
     #[inline]
     pub fn new(arguments: A) -> Self {
         Self(arguments, PhantomData)

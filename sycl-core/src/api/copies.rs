@@ -15,7 +15,7 @@ impl Queue {
 
     /// Copies `from` into `to`, which must be as long.
     ///
-    /// Between the device and a buffer of [`Placement::Host`], this is the
+    /// Between the device and a buffer of [`Placement::Host`](crate::Placement::Host), this is the
     /// fastest way, and overlaps with other queues' kernels.
     pub fn copy<T: Pod>(&self, from: &Slice<T>, to: &mut Slice<T>) -> Result<Event> {
         if from.len() != to.len() {

@@ -15,16 +15,19 @@ use std::time::{Duration, Instant};
 use crate::backend::{Errc, Error, Result, fork, lock};
 use crate::order::Event;
 
-/// The pause between polls doubles from the first to the second while nothing changes.
-const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
+/// The pause between polls starts at this, and doubles while nothing changes.
+const FIRST_PAUSE: Duration = Duration::from_micros(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
-/// The thread ends after this long with nothing to watch.
+/// The polling thread ends after this long with no future to watch.
 const IDLE: Duration = Duration::from_millis(100);
 
-/// A timeline's address, a serial on it, and a number of the future's own. An imported event has no
-/// timeline, and zero for the first two.
+/// Sorts the futures by queue and command: the timeline's address, the command's serial, and a
+/// number that is unique to the future. An imported event has no timeline, and zero for the first
+/// two.
 type Key = (usize, u64, u64);
 
+/// The pending futures, and whether the polling thread is running.
 struct Watched {
     futures: BTreeMap<Key, (Event, Waker)>,
     has_thread: bool,
@@ -32,6 +35,7 @@ struct Watched {
 
 static WATCHED: Mutex<Watched> =
     Mutex::new(Watched { futures: BTreeMap::new(), has_thread: false });
+/// Wakes the polling thread when a future is added.
 static ADDED: Condvar = Condvar::new();
 
 /// What `event.await` waits on. It gives what [`Event::wait`] would, without blocking a thread.
@@ -89,12 +93,14 @@ impl Drop for EventFuture {
     }
 }
 
+/// The first pending future whose key is at least `key`.
 fn first_from(key: Key) -> Option<(Key, Event)> {
     lock(&WATCHED).futures.range(key..).next().map(|(&key, entry)| (key, entry.0.clone()))
 }
 
+/// The polling thread's loop, which wakes each future whose event has finished.
 fn watch() {
-    let (mut pause, mut last_busy) = (PAUSES[0], Instant::now());
+    let (mut pause, mut last_busy) = (FIRST_PAUSE, Instant::now());
     loop {
         let mut watched = lock(&WATCHED);
         if !watched.futures.is_empty() {
@@ -106,11 +112,11 @@ fn watch() {
         let (watched, waited) =
             ADDED.wait_timeout(watched, timeout).unwrap_or_else(PoisonError::into_inner);
         drop(watched);
-        pause = if waited.timed_out() { PAUSES[1].min(2 * pause) } else { PAUSES[0] };
+        pause = if waited.timed_out() { LONGEST_PAUSE.min(2 * pause) } else { FIRST_PAUSE };
         let mut next = Key::default();
         while let Some((key @ (timeline, serial, number), event)) = first_from(next) {
             next = (timeline, serial, number + 1);
-            // The future meets an error again when it is polled.
+            // An error counts as finished, since the future gets the same error when it is polled.
             if !event.is_finished().unwrap_or(true) {
                 // The later commands of its queue have not finished either.
                 next = if timeline == 0 { next } else { (timeline + 1, 0, 0) };
@@ -119,7 +125,7 @@ fn watch() {
             let entry = lock(&WATCHED).futures.remove(&key);
             // One executor's panic must not strand the others' futures.
             let _ = panic::catch_unwind(AssertUnwindSafe(|| entry.map(|entry| entry.1.wake())));
-            pause = PAUSES[0];
+            pause = FIRST_PAUSE;
         }
     }
 }

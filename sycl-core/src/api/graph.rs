@@ -23,9 +23,10 @@ pub struct Graph(Arc<Inner>);
 
 // The fields drop in this order: all else goes before the context.
 struct Inner {
-    code: Arc<Executable>,
-    /// Each with how many of these are of its buffer.
-    buffers: Vec<(Region, Access, usize)>,
+    executable: Arc<Executable>,
+    buffers: Vec<(Region, Access)>,
+    /// How many of those regions each buffer has, by its id. A buffer with no other holder has been dropped.
+    regions_per_buffer: HashMap<usize, usize>,
     kernels: Vec<Kernel>,
     usage: UsageTracker,
     device: Device,
@@ -68,15 +69,15 @@ impl Queue {
         let Recording { steps, buffers, kernels, .. } = recorder.end();
         drop(lock(recording.partial_results()).take());
         outcome?;
-        let mut counts = HashMap::<_, usize>::new();
-        buffers.iter().for_each(|it| *counts.entry(it.0.buffer_id()).or_default() += 1);
-        let counted = buffers.into_iter().map(|(region, access)| {
-            let count = counts[&region.buffer_id()];
-            (region, access, count)
-        });
+        let mut regions_per_buffer = HashMap::<_, usize>::new();
+        for (region, _) in &buffers {
+            *regions_per_buffer.entry(region.buffer_id()).or_default() += 1;
+        }
+
         Ok(Graph(Arc::new(Inner {
-            code: Arc::new(Executable::new(self, steps)?),
-            buffers: counted.collect(),
+            executable: Arc::new(Executable::new(self, steps)?),
+            buffers,
+            regions_per_buffer,
             kernels,
             usage: UsageTracker::of_an_object(),
             device: self.device().clone(),
@@ -93,10 +94,10 @@ impl Queue {
         self.ordered().expect_running("replay a graph on it")?;
         let (graph, mut given) = (&*graph.0, Vec::new());
         buffers.list(&mut given);
-        given.sort_unstable_by_key(|it| (it.0.buffer_id(), it.0.bytes.start));
+        given.sort_unstable_by_key(|it| start_of(it.region));
         graph.expect_all(self, &given)?;
         let (mut uses, mut pending) = (vec![Use::Graph(&graph.usage)], PendingTransfers::default());
-        for (region, access, _) in &graph.buffers {
+        for (region, access) in &graph.buffers {
             if region.address_on(self.ordered(), Intent::of(*access), &mut pending)?
                 != region.home_address()
             {
@@ -107,15 +108,20 @@ impl Queue {
             uses.push(Use::Buffer(region, *access));
         }
         self.submit("graph", &uses, pending, |submission| {
-            if graph.code.has_native_commands {
+            if graph.executable.has_native_commands {
                 submission.allow_for_foreign_work();
             } else if !graph.kernels.is_empty() {
                 submission.allow_for_foreign_kernels();
             }
             // SAFETY: the uses are the graph's, whose drop keeps its kernels until after its replays.
-            unsafe { graph.code.enqueue(self, submission) }
+            unsafe { graph.executable.enqueue(self, submission) }
         })
     }
+}
+
+/// A key that sorts regions by their buffers, and then by their first bytes.
+fn start_of(region: &Region) -> (usize, usize) {
+    (region.buffer_id(), region.bytes.start)
 }
 
 impl Inner {
@@ -127,8 +133,9 @@ impl Inner {
         )
     }
 
-    /// Succeeds if nothing else can be using the buffers in a way that conflicts. Those `given` are in
-    /// order of their buffers and their starts.
+    /// Succeeds if the queue suits the graph, and nothing else can be using the graph's buffers in
+    /// a way that conflicts: each is lent to this replay, or dropped, or read-only. `given` is
+    /// sorted by [`start_of`].
     fn expect_all(&self, queue: &Queue, given: &[BufferAccess<'_>]) -> Result<()> {
         queue.context().expect(&self.context, "the graph")?;
         if *queue.device() != self.device {
@@ -137,14 +144,13 @@ impl Inner {
                 self.device.name()
             )));
         }
-        for (region, access, count) in &self.buffers {
-            let start = (region.buffer_id(), region.bytes.start);
-            let no_later =
-                given.partition_point(|it| (it.0.buffer_id(), it.0.bytes.start) <= start);
+        for (region, access) in &self.buffers {
+            let no_later = given.partition_point(|it| start_of(it.region) <= start_of(region));
             let is_lent = (given[..no_later].iter().rev())
-                .take_while(|it| it.0.is_of_the_same_buffer(region))
-                .any(|it| it.1 >= *access && it.0.covers(region));
-            if !is_lent && region.holders() != *count && !region.is_frozen() {
+                .take_while(|it| it.region.buffer_id() == region.buffer_id())
+                .any(|it| it.access >= *access && it.region.covers(region));
+            let is_dropped = || region.holders() == self.regions_per_buffer[&region.buffer_id()];
+            if !is_lent && !is_dropped() && !region.is_frozen() {
                 let (verb, borrow) =
                     if *access == Access::Read { ("reads", "&") } else { ("writes", "&mut ") };
                 return Err(self.refusal(format_args!(
@@ -154,7 +160,8 @@ impl Inner {
                 )));
             }
         }
-        // Whatever was done with a buffer before it was dropped comes first.
+        // Another thread may have dropped a buffer. This orders its uses of that buffer before the
+        // replay.
         fence(Ordering::Acquire);
         Ok(())
     }
@@ -173,7 +180,7 @@ impl Graph {
 
     /// Whether it is a CUDA or HIP graph, so that a replay is one call into the driver.
     pub fn is_native(&self) -> bool {
-        self.0.code.native.is_some()
+        self.0.executable.native.is_some()
     }
 }
 
@@ -187,14 +194,14 @@ impl Drop for Inner {
     fn drop(&mut self) {
         let (replays, kernels) =
             (self.usage.lock().unfinished(), self.kernels.iter().map(|it| &it.0.native));
-        let remains = (self.code.clone(), Vec::from_iter(kernels.cloned()));
-        self.context.throttle().add(&replays, self.code.steps.len() * BYTES_PER_STEP);
+        let remains = (self.executable.clone(), Vec::from_iter(kernels.cloned()));
+        self.context.throttle().add(&replays, self.executable.steps.len() * BYTES_PER_STEP);
         self.context.releases().after(replays, Box::new(remains));
     }
 }
 
 impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Graph({}: {} steps)", self.0.context.backend(), self.0.code.steps.len())
+        write!(f, "Graph({}: {} steps)", self.0.context.backend(), self.0.executable.steps.len())
     }
 }

@@ -40,7 +40,7 @@ launch_ranges! {
 
 impl Queue {
     /// Runs a kernel once for each work-item in `range`: a `usize`, an array of up to three, or an
-    /// [`NdRange`](crate::NdRange).
+    /// [`NdRange`].
     ///
     /// The first launch in a context compiles the kernel. Wrong arguments and a failed compile are
     /// returned here. A fault comes later, from the event, the queue, or a read of an output.

@@ -1,3 +1,13 @@
+//! The top layer: what users call, with Rust's types. It checks what the user passed, erases the
+//! types, and hands the rest to `command`. `untyped` does the same for callers that have no types.
+//!
+//! The borrow checker is part of the design. A command takes `&` of each buffer that it reads and
+//! `&mut` of each that it writes, so no conflicting command can be submitted during the call. The
+//! lower layers rely on that.
+//!
+//! `Queue`, `Context`, `Event` and `Device` are defined in the lowest layer that has to hold one.
+//! The methods that need a higher layer are added here.
+
 mod argument;
 mod buffer;
 mod bundle;
@@ -12,15 +22,5 @@ mod queue;
 mod queue_builder;
 mod task;
 
-pub use argument::{
-    Argument, Borrowed, Bound, BoundKernel, LocalLen, NoArgument, Overwrite, local, overwrite,
-};
-pub use buffer::{Buffer, ReadGuard, Slice, SliceMut, SliceRef, View, ViewMut, WriteGuard};
-pub use bundle::{KernelArguments, KernelBundle, KernelMemory, KernelSource};
-pub use future::EventFuture;
-pub use graph::Graph;
-pub use kernel_info::KernelDeviceInfo;
-pub use launch::LaunchRange;
-pub use objects::{ObjectBuffer, ObjectVec};
-pub use queue_builder::QueueBuilder;
-pub use task::{Buffers, Download, DownloadFuture};
+pub use self::{argument::*, buffer::*, bundle::*, future::*, graph::*};
+pub use self::{kernel_info::*, launch::*, objects::*, queue_builder::*, task::*};

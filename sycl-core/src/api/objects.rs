@@ -14,7 +14,8 @@ use crate::backend::{Errc, Error, Result};
 use crate::command::{MemoryArgument, Queue};
 use crate::context::Context;
 
-/// A `&dyn` on the host, and a type's number and an offset on other devices.
+/// The size of an entry in an [`ObjectBuffer`]'s table. An entry is a `&dyn` on the native CPU, and
+/// a type's number and an offset on other devices.
 const ENTRY_BYTES: usize = 16;
 
 /// Objects of mixed types that implement one trait, gathered on the host for an [`ObjectBuffer`].
@@ -57,6 +58,7 @@ pub struct ObjectVec<D: ?Sized> {
     bytes: Vec<u8>,
 }
 
+/// Makes a pointer to an object of one type into a `*const dyn Trait`.
 type Unsize<D> = fn(*const u8) -> *const D;
 
 impl<D: ?Sized> ObjectVec<D> {
@@ -176,7 +178,7 @@ impl<D: ?Sized> ObjectBuffer<D> {
         self.bytes.context()
     }
 
-    /// The entries, and the types among them.
+    /// The table of entries as a kernel's argument, and the types of the objects.
     pub(crate) fn as_memory(&self) -> (MemoryArgument<'_>, &[Identity]) {
         let mut memory = self.bytes.as_memory();
         memory.len = self.len;

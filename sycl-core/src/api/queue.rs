@@ -1,3 +1,5 @@
+//! The methods of [`Queue`] that create it, wait for it, and export it.
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -42,7 +44,7 @@ impl Queue {
                 Some(self.ordered().wait_for_fence(event.fence()?, other, true)?)
             }
         };
-        // A bare wait has no times.
+        // A wait is not timed, so a profiled queue returns the event of a marker.
         waited.filter(|_| !self.ordered().is_profiled()).map_or_else(|| self.marker(), Ok)
     }
 
@@ -54,7 +56,7 @@ impl Queue {
         self.finish().and_then(|()| self.ordered().report_next())
     }
 
-    /// The first half of [`Queue::wait`], which reports no command's failure.
+    /// Blocks as [`Queue::wait`] does, but leaves the errors of failed commands unreported.
     #[doc(hidden)]
     pub fn finish(&self) -> Result<()> {
         self.ordered().expect_running("wait for it").and_then(|()| self.ordered().timeline.finish())
@@ -77,12 +79,12 @@ impl Queue {
         self.ordered().report_next().map(|()| finished)
     }
 
-    /// The second half, for the commands that are known to have finished.
+    /// The oldest unreported error among the commands that have finished. It does not block.
     #[doc(hidden)]
     pub fn take_error(&self) -> Result<Option<Error>> {
         fork::expect_parent()?;
         if matches!(self.ordered().mode()?, Mode::Running) {
-            // Whatever stops this is the next wait's to report.
+            // If the poll fails, the next wait reports that.
             let _ = self.ordered().timeline.poll(self.ordered().timeline.submitted());
         }
         Ok(self.ordered().report_next().err())

@@ -1,4 +1,4 @@
-//! The ways in which a queue comes to be.
+//! How a queue is created or imported.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

@@ -2,21 +2,22 @@
 
 use super::{Address, FaultPage, Fence, Handle, KernelImpl, NativeKernelImpl, Word};
 
+#[derive(Clone, Copy)]
 pub enum Command<'a> {
-    /// The pattern's length is a power of two that divides the offset and `bytes`.
+    /// Repeats a pattern, whose length is a power of two that divides the offset and `bytes`.
     Fill {
         to: Address,
         bytes: usize,
         pattern: &'a [u8],
     },
-    /// The two ranges do not overlap.
+    /// Copies between two ranges that do not overlap.
     Copy {
         from: Address,
         to: Address,
         bytes: usize,
     },
     Rows(Rows),
-    /// The handle of a [`GraphImpl`].
+    /// Runs the [`GraphImpl`](super::GraphImpl) with this handle.
     Replay(Handle),
     Launch(Launch<'a>),
     Dispatch(Dispatch<'a>),
@@ -43,18 +44,22 @@ impl Rows {
 }
 
 /// A launch of a Rust kernel.
+#[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub kernel: &'a dyn KernelImpl,
     pub pass: Pass,
-    /// At least one. The kernel numbers them along the rows of a grid, which may have more.
+    /// The number of work-groups, at least one. A backend may launch a grid with more, since the
+    /// kernel numbers its groups along the rows and skips the extra ones.
     pub groups: usize,
-    /// Within the kernel's limit.
+    /// The work-items in each group, within the kernel's limit.
     pub group_size: usize,
-    /// Within the device's limit. Zero if and only if the kernel takes no local memory.
+    /// The local memory of each group, within the device's limit. It is zero if and only if the
+    /// kernel takes none.
     pub local_bytes: usize,
     /// The kernel's arguments. The last two are the fault slot's, if it has one.
     pub words: &'a [Word],
-    /// For a kernel that runs on the host.
+    /// The page and the index of the launch's fault slot. Only a kernel that runs on the host needs
+    /// it, since others find it in their words.
     pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
 }
 
@@ -63,18 +68,19 @@ pub struct Launch<'a> {
 pub enum Pass {
     /// This many work-items. With reducers, each group must leave a partial result.
     Items(usize),
-    /// The user's work-groups.
+    /// The work-groups of the user's `NdRange`.
     Groups,
-    /// What combines the partial results.
+    /// The second launch of a reduction, which combines the partial results.
     Combine,
 }
 
 /// A launch of a kernel from a bundle. The contiguous dimension comes first, and no extent is zero.
+#[derive(Clone, Copy)]
 pub struct Dispatch<'a> {
     pub kernel: &'a dyn NativeKernelImpl,
     pub dimensions: usize,
     pub groups: [usize; 3],
-    /// Within the device's limit.
+    /// The work-items in each group, within the device's limit.
     pub group_size: [usize; 3],
     pub arguments: &'a [NativeArgument<'a>],
 }
@@ -83,9 +89,10 @@ pub struct Dispatch<'a> {
 pub enum NativeArgument<'a> {
     Bytes(&'a [u8]),
     Memory(Handle),
-    /// Into memory from [`ContextImpl::allocate_pointer`], on a backend whose handles are no pointers.
+    /// A pointer into memory from `ContextImpl::allocate_pointer`, on a backend whose handles are
+    /// not pointers.
     Pointer(Handle),
-    /// A size in bytes. All of a launch's together fit the device.
+    /// Local memory of this many bytes. The sizes of one launch together fit the device.
     Local(usize),
 }
 

@@ -10,7 +10,7 @@ use super::{
 
 pub trait ContextImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
-    /// Only a queue that `is_timed` need take timestamps.
+    /// A new in-order queue. The core asks for timestamps only on one that `is_timed`.
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>>;
     /// Uninitialised memory of at least one byte, aligned for any kernel type.
     fn allocate(
@@ -20,7 +20,8 @@ pub trait ContextImpl: Any + Send + Sync {
         placement: Placement,
     ) -> Result<Box<dyn MemoryImpl>>;
 
-    /// As `allocate`, with the memory's address. The host can use that unless it is the device's memory.
+    /// As `allocate`, but it also returns the memory's address. The host can use that address
+    /// unless the placement is `Device`.
     fn allocate_pointer(
         &self,
         device: &BackendDevice,
@@ -65,6 +66,6 @@ pub trait ContextImpl: Any + Send + Sync {
     /// # Safety
     /// The code is sound to load, and a binary is as its compiler wrote it.
     unsafe fn load(&self, device: &BackendDevice, code: Code<'_>) -> Result<Box<dyn BundleImpl>>;
-    /// A page of [`FAULT_SLOTS`] empty slots.
+    /// A page of [`FAULT_SLOTS`](super::FAULT_SLOTS) empty slots.
     fn create_fault_page(&self, device: &BackendDevice) -> Result<Box<dyn FaultPage>>;
 }

@@ -30,7 +30,7 @@ pub struct DeviceInfo {
     pub global_mem_size: u64,
     pub local_mem_size: u64,
     pub max_mem_alloc_size: u64,
-    /// All but the one for the device's type, and `OnlineCompiler`.
+    /// The device's aspects. The core adds the one for its type, and `OnlineCompiler`.
     pub aspects: Vec<Aspect>,
 }
 
@@ -57,7 +57,8 @@ pub trait DeviceImpl: Any + Send + Sync {
 
     fn create_context(&self) -> Result<Box<dyn ContextImpl>>;
 
-    /// In bytes. Asking leaves no context behind, and the caller's current one as it was.
+    /// The bytes of memory that are free, if the driver tells. Asking leaves no context behind, and
+    /// the caller's current one as it was.
     fn free_memory(&self) -> Option<u64>;
 
     /// Why kernels cannot be compiled for the device, if they cannot.
@@ -90,7 +91,7 @@ pub trait DeviceImpl: Any + Send + Sync {
         true
     }
 
-    /// Whether its kernels use the driver's sub-groups.
+    /// Whether the device's kernels use the driver's sub-groups.
     fn has_sub_groups(&self) -> bool {
         true
     }

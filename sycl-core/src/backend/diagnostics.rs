@@ -1,4 +1,4 @@
-//! What the runtime has to say apart from errors.
+//! Warnings and log messages, and the text of a panic.
 
 use std::any::Any;
 

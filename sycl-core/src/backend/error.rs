@@ -105,7 +105,7 @@ impl Error {
         Self::of(backend, Errc::Invalid, message)
     }
 
-    /// The code and the cure for a driver that has shut down because the process is ending.
+    /// The code and the advice for a call that failed because its driver has shut down at exit.
     #[doc(hidden)]
     pub const DRIVERS_EXIT: (Errc, &'static str) =
         (Errc::Platform, "The process is ending: finish GPU work before exit.");

@@ -1,5 +1,6 @@
-//! At exit a driver takes itself apart, while our threads may still be giving it held commands. So
-//! they get some time to finish first.
+//! The wait at exit. A driver shuts down in its own exit handlers, while the runtime's threads may
+//! still be giving it deferred commands. So a handler of ours runs first, and gives them some time
+//! to finish.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -8,10 +9,11 @@ use std::time::{Duration, Instant};
 
 use super::{fork, lock};
 
-/// What is left of the time that all waits at exit share. A host task may never end.
+/// What is left of the time that all waits at exit share. It is bounded because a host task may
+/// never end.
 static WAIT_BUDGET: Mutex<Duration> = Mutex::new(Duration::from_secs(3));
 
-/// What each wait gets on top, for calls that are about to return.
+/// The time that each wait gets beyond [`WAIT_BUDGET`], for calls that are about to return.
 const GRACE: Duration = Duration::from_millis(100);
 
 const POLL_INTERVAL: Duration = Duration::from_micros(200);
@@ -19,15 +21,16 @@ const POLL_INTERVAL: Duration = Duration::from_micros(200);
 /// The core's wait for all of its queues until a deadline. The first context sets it.
 pub(crate) static WAIT_FOR_QUEUES: OnceLock<fn(Instant)> = OnceLock::new();
 
-/// Counts what gives a device a reason to be waited for at exit.
+/// Keeps the wait at exit ahead of one device's driver.
 ///
-/// The newest handler runs first, and drivers register theirs as they go, so ours is registered again
-/// and again. None can be taken back, so that happens ever more rarely.
+/// The newest exit handler runs first, and a driver registers more of its own as it works, so ours
+/// has to be registered again. No handler can be removed, so that is done only for the 1st, 2nd,
+/// 4th, 8th renewal and so on.
 #[derive(Default)]
 pub struct ExitHook(AtomicUsize);
 
 impl ExitHook {
-    /// Follows the call after which a driver may have new handlers.
+    /// Call this after anything that may have made the driver register an exit handler.
     pub fn renew(&self) {
         if (self.0.fetch_add(1, Ordering::Relaxed) + 1).is_power_of_two() {
             wait_for_commands_at_exit();
@@ -35,10 +38,11 @@ impl ExitHook {
     }
 }
 
-/// Makes [`wait_for_commands`] run before all handlers so far, and before any at all if this thread is
-/// the one that exits.
+/// Makes [`wait_for_commands`] run at exit before every handler that is registered so far. If this
+/// thread is the one that exits, it runs before later ones too.
 pub fn wait_for_commands_at_exit() {
-    // glibc's `exit` drops its thread's locals before it runs a handler.
+    // glibc's `exit` drops its thread's locals before it runs any handler, so this registers the
+    // newest one.
     struct AgainAtThreadsEnd;
     impl Drop for AgainAtThreadsEnd {
         fn drop(&mut self) {
@@ -50,8 +54,8 @@ pub fn wait_for_commands_at_exit() {
     let _ = AGAIN.try_with(|_| ());
 }
 
-/// Runs `handler` before the destructors of all that exists now. On Windows a library's threads are
-/// gone by then, so it does not run there.
+/// Runs `handler` at exit, before the destructors of all that exists now. It does nothing on
+/// Windows, where a library's threads are gone by then.
 pub fn at_exit(handler: extern "C" fn()) {
     #[cfg(unix)]
     // SAFETY: `fork::watch` keeps this code loaded.
@@ -62,9 +66,7 @@ pub fn at_exit(handler: extern "C" fn()) {
     let _ = handler;
 }
 
-/// Waits for a while, until the commands that are held now have reached their drivers, and all that is in
-/// OpenCL's queues has finished. Other drivers are asked nothing, since they count no references and the
-/// application may have reset their devices.
+/// Runs `WAIT_FOR_QUEUES`, for as long as the budget for waits at exit lasts.
 pub extern "C" fn wait_for_commands() {
     if fork::is_child() {
         return;
@@ -72,7 +74,8 @@ pub extern "C" fn wait_for_commands() {
     let Some(wait_for_queues) = WAIT_FOR_QUEUES.get() else { return };
     let deadline = Instant::now() + *lock(&WAIT_BUDGET);
     let wait = move || wait_for_queues(deadline);
-    // This thread, or one that is stuck, may have a lock of ours or of the driver's.
+    // The wait runs on a thread of its own, which can be abandoned. It could block for ever on a
+    // lock that the exiting thread or a stuck one holds.
     if let Ok(helper) = thread::Builder::new().name("sycl-exit".into()).spawn(wait)
         && poll_on_the_budget(deadline + GRACE, || helper.is_finished())
     {
@@ -80,7 +83,7 @@ pub extern "C" fn wait_for_commands() {
     }
 }
 
-/// Waits for a while, until `is_done`.
+/// Polls until `is_done`, for as long as the budget for waits at exit lasts.
 pub fn wait_until(is_done: impl Fn() -> bool) {
     if !fork::is_child() {
         let budget = *lock(&WAIT_BUDGET) + GRACE;
@@ -88,6 +91,7 @@ pub fn wait_until(is_done: impl Fn() -> bool) {
     }
 }
 
+/// As [`poll_until`], and takes the time that it spent off the budget.
 fn poll_on_the_budget(deadline: Instant, is_done: impl Fn() -> bool) -> bool {
     let start = Instant::now();
     let is_done = poll_until(deadline, is_done);
@@ -96,6 +100,7 @@ fn poll_on_the_budget(deadline: Instant, is_done: impl Fn() -> bool) -> bool {
     is_done
 }
 
+/// Polls until `is_done` or the `deadline`, and returns the last answer.
 pub(crate) fn poll_until(deadline: Instant, is_done: impl Fn() -> bool) -> bool {
     while !is_done() {
         if Instant::now() >= deadline {

@@ -1,4 +1,5 @@
-//! A forked child has none of the drivers' threads, nor ours, and any lock may be held for ever.
+//! Refuses to work in the child of a `fork`. The child has none of the drivers' threads, nor ours,
+//! and any lock may be held for ever.
 
 use std::mem;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use super::{Errc, Error, Result};
 
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
 
-/// Notes that the process has started a driver or a thread, which no child can use.
+/// From now on, marks the child of any fork. It is called once the process has started a driver.
 pub(crate) fn watch() {
     #[cfg(unix)]
     {
@@ -24,7 +25,8 @@ pub(crate) fn watch() {
     }
 }
 
-/// If this code is in a shared library, `dlclose` must not take it from under our threads.
+/// If this code is in a shared library, keeps `dlclose` from unloading it while our threads and
+/// handlers may still run.
 #[cfg(unix)]
 fn stay_loaded() {
     // SAFETY: the first call fills the struct in, and the second loads nothing.
@@ -44,7 +46,7 @@ pub(crate) fn is_child() -> bool {
     IS_CHILD.load(Ordering::Relaxed)
 }
 
-/// Fails in a child that was forked after a driver had started. It goes before any lock.
+/// Fails in a child that was forked after a driver had started. Call it before taking any lock.
 #[inline]
 pub fn expect_parent() -> Result<()> {
     if !is_child() {
@@ -56,7 +58,8 @@ pub fn expect_parent() -> Result<()> {
     Err(Error::new(Errc::Runtime, message))
 }
 
-/// For a handle's destructor, so that a child never runs that of the object.
+/// In a forked child, leaks a reference to `object`, so that its destructor never runs there. The
+/// destructor of each public handle calls this.
 #[inline]
 pub(crate) fn leak_in_child<T>(object: &Arc<T>) {
     if is_child() {

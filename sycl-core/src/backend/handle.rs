@@ -5,7 +5,7 @@ use std::any::Any;
 /// A native handle's bits. Handles that are pointers have their provenance exposed.
 pub type Handle = usize;
 
-/// A vendor's type for a [`Handle`].
+/// A vendor's own type for a handle, such as `CUstream`.
 pub trait FromHandle {
     fn from_handle(handle: Handle) -> Self;
 }
@@ -36,13 +36,14 @@ pub struct Address {
 }
 
 impl Address {
-    /// For memory whose handle is a pointer.
+    /// The position as a pointer, in a context that [has pointers](ContextImpl::has_pointers).
     #[inline]
     pub fn pointer(self) -> Handle {
         self.memory + self.offset
     }
 
-    /// The host's own memory, in no allocation. Only one side of a [`Command::Copy`] can be that.
+    /// A position in the host's ordinary memory, outside any allocation. At most one side of a
+    /// [`Command::Copy`] can be such.
     pub fn on_host(pointer: Handle) -> Self {
         Self { memory: 0, offset: pointer }
     }

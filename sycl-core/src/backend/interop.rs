@@ -1,3 +1,5 @@
+//! The types through which users import and export native handles.
+
 use std::any::Any;
 use std::fmt;
 use std::fmt::Debug;
@@ -83,7 +85,8 @@ impl Backend {
         Err(Error::of(self, Errc::BackendMismatch, message))
     }
 
-    /// This backend's own type behind an `object` of the `actual` backend.
+    /// The `native` object as this backend's own type. It fails unless the `actual` backend is this
+    /// one, and the error calls it an `object`.
     pub(crate) fn downcast<'a, T: Any>(
         self,
         actual: Backend,

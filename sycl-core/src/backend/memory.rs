@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{Handle, Ownership, QueueImpl, Result};
 
+/// One allocation, which the backend made or imported.
 pub trait MemoryImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
 
@@ -13,12 +14,12 @@ pub trait MemoryImpl: Any + Send + Sync {
         Ok(self.handle() + bytes.start)
     }
 
-    /// Where the host may use one part of the memory while a device uses another.
+    /// The memory's address, if the host may use one part of it while a device uses another.
     fn host_address(&self) -> Option<*mut u8> {
         None
     }
 
-    /// Whether it held zeros when it was allocated.
+    /// Whether the memory held zeros when it was allocated.
     fn starts_zeroed(&self) -> bool {
         false
     }
@@ -26,16 +27,17 @@ pub trait MemoryImpl: Any + Send + Sync {
     /// Copies bytes out, and returns when they have arrived.
     ///
     /// # Safety
-    /// They are inside the memory, and nothing writes them meanwhile.
+    /// The bytes are inside the memory, and nothing writes them meanwhile.
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()>;
 
     /// Replaces bytes, and returns when any queue would see them.
     ///
     /// # Safety
-    /// They are inside the memory, and nothing else uses them meanwhile.
+    /// The bytes are inside the memory, and nothing else uses them meanwhile.
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()>;
 
-    /// As `write`, from these bytes of another context's memory, if the driver can reach that.
+    /// As `write`, from some bytes of a `peer` in another context. `None` if the driver cannot
+    /// reach that memory.
     ///
     /// # Safety
     /// As for `write`, and as for `read` of the peer.
@@ -52,7 +54,8 @@ pub trait MemoryImpl: Any + Send + Sync {
         MemoryOwner::Runtime
     }
 
-    /// Hands over whatever would free the memory. A backend with no handles is never asked.
+    /// Hands over the duty to free the memory, or the guard, so that dropping the object leaves the
+    /// memory alone. A backend with no native handles is never asked.
     fn give_up(&mut self) -> Result<Ownership> {
         Ok(Ownership::Keep)
     }
@@ -77,11 +80,11 @@ pub const FAULT_SLOTS: usize = 256;
 
 /// Memory in which launches report faults, each in a slot of its own.
 pub trait FaultPage: Any + Send + Sync {
-    /// What a kernel receives as its pointer to the codes.
+    /// The handle of the page's array of fault codes, which kernels receive.
     fn handle(&self) -> Handle;
 
-    /// Starts to read the page after its launches on `queue`, so that `collect` need not wait for a
-    /// busy device. A fence or a wait follows at once.
+    /// Enqueues a read of the page on `queue`, behind its launches, so that `collect` need not wait
+    /// for a busy device. The core records a fence or finishes the queue right afterwards.
     fn prefetch(&mut self, _queue: &dyn QueueImpl) {}
 
     /// Empties the first `used` slots, and returns their faults. Their launches have finished, unless
@@ -89,6 +92,7 @@ pub trait FaultPage: Any + Send + Sync {
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;
 }
 
+/// What a work-item that faulted has left in its launch's slot.
 #[derive(Clone, Debug)]
 pub enum Fault {
     /// The code that generated source stores: one more than an index into the IR's fault sites.

@@ -23,7 +23,8 @@ pub trait QueueImpl: Any + Send + Sync {
     /// Blocks until all that is in the queue has finished.
     fn finish(&self) -> Result<()>;
 
-    /// The moment when all that is in the queue has finished.
+    /// Enqueues a reading of the device's clock, which is taken when all that is in the queue has
+    /// finished.
     fn timestamp(&self) -> Result<Box<dyn Timestamp>>;
 
     /// Whether foreign code is capturing the queue's commands into a graph.
@@ -31,18 +32,19 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
-    /// The commands that `work` puts on this new queue, which does not run them. `None`, without
-    /// calling `work`, if the driver has no graphs.
+    /// A graph of the commands that `work` puts on this new queue, which does not run them. `None`,
+    /// without calling `work`, if the driver has no graphs.
     fn capture(&self, _work: &mut dyn FnMut() -> Result<()>) -> Option<Result<Box<dyn GraphImpl>>> {
         None
     }
 
-    /// Whether a copy within pinned memory would be made inside the call, after waiting for the queue.
+    /// Whether the driver would make a copy within pinned memory inside the call, after waiting for
+    /// the queue. The core then leaves such a copy to a thread.
     fn host_copies_block(&self) -> bool {
         false
     }
 
-    /// Whether these can be one [`Command::Rows`].
+    /// Whether the driver can copy these rows as one [`Command::Rows`].
     fn takes_rows(&self, _: &Rows) -> bool {
         true
     }
@@ -64,8 +66,8 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
-    /// A new queue to record fences in this one's place, if its own are unusable once it is
-    /// dropped.
+    /// A new queue that waits for this one's fences and records others in their place. Only a
+    /// driver whose fences are unusable once their queue is destroyed gives one.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
         None
     }
@@ -78,15 +80,17 @@ pub trait QueueImpl: Any + Send + Sync {
     fn may_drop_in_use(&self) -> bool;
 }
 
-/// A point in a queue's work.
+/// A driver's event, which is reached when all that was in its queue before it has finished.
 pub type Fence = Arc<dyn EventImpl>;
 
+/// A driver's event, which a queue has recorded or the application has imported.
 pub trait EventImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
     fn wait(&self) -> Result<()>;
     fn is_complete(&self) -> Result<bool>;
 
-    /// Fails if `wait` would be refused now.
+    /// Fails if the driver would refuse a `wait` now. The core asks before it defers one, so that
+    /// the caller gets the error.
     fn expect_waitable(&self) -> Result<()> {
         Ok(())
     }
@@ -104,9 +108,10 @@ pub trait EventImpl: Any + Send + Sync {
 
 /// A reading of a device's clock. It may be dropped before it is reached.
 pub trait Timestamp: Any + Send + Sync {
-    /// Blocks until it is reached.
+    /// Blocks until the device has taken the reading.
     fn wait(&self) -> Result<()>;
-    /// The seconds after `other`, which is of the same device and context. Both have been reached.
+    /// The seconds from `other` to this reading. Both have been taken, on the same device and in
+    /// the same context.
     fn since(&self, other: &dyn Timestamp) -> Result<f64>;
 }
 

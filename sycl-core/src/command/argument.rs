@@ -22,7 +22,7 @@ impl Erased<'_> {
         matches!(self.0, Source::View(..))
     }
 
-    /// Whether it is a slice that starts after its buffer does.
+    /// Whether the argument is a slice that starts after its buffer does.
     #[inline]
     pub(crate) fn has_an_offset(&self) -> bool {
         let (Source::Memory(memory) | Source::Overwritten(memory)) = &self.0 else { return false };
@@ -37,9 +37,10 @@ pub(crate) enum Source<'a> {
     Value(&'a [u8]),
     Memory(MemoryArgument<'a>),
     View(MemoryArgument<'a>, Window),
-    /// A reducer's result, to replace.
+    /// The buffer of a reducer whose result replaces the element, and is not combined with it.
     Overwritten(MemoryArgument<'a>),
-    /// With the types that are among them, and the only context that can read them.
+    /// An `ObjectBuffer`'s table, the types of its objects, and the only context that can read
+    /// them.
     Objects(MemoryArgument<'a>, &'a [Identity], &'a Context),
     Local {
         len: usize,
@@ -47,6 +48,7 @@ pub(crate) enum Source<'a> {
     },
 }
 
+/// The rectangle of a buffer that a view covers, counted in elements.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Window {
     /// The index of the first element.
@@ -57,12 +59,14 @@ pub(crate) struct Window {
 
 /// A buffer or borrowed memory, without its element type.
 pub struct MemoryArgument<'a> {
-    /// In the context that uses it, once [`MemoryArgument::use_on`] has run.
+    /// Where the command finds the memory. For a buffer, [`MemoryArgument::use_on`] sets it.
     pub(crate) address: Cell<Address>,
     pub(crate) len: usize,
     home: Home<'a>,
 }
 
+/// Whose memory an argument is. The runtime tracks a buffer's uses, but not those of borrowed
+/// memory.
 enum Home<'a> {
     Buffer(&'a Region),
     Borrowed(Backend),
@@ -99,7 +103,8 @@ impl<'a> MemoryArgument<'a> {
         self.locate(queue, intent, |region| region.address_on(queue.ordered(), intent, pending))
     }
 
-    /// As `use_on`, for a foreign kernel. The address has no offset.
+    /// As `use_on`, for a kernel in a vendor's language. That takes a single handle, so the address
+    /// has no offset.
     pub(crate) fn expose_on(
         &self,
         queue: &Queue,

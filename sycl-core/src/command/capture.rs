@@ -1,4 +1,5 @@
-//! Queues whose commands go into a graph: ours, or one that the application is capturing.
+//! What a command needs when it goes into a graph: one that the runtime records, or one that the
+//! application is capturing from the native queue.
 
 use std::sync::Mutex;
 
@@ -21,13 +22,15 @@ impl Queue {
         }
     }
 
-    /// The queue that makes new buffers for this one. A graph's are made once, and not by each replay.
+    /// The queue that allocates and fills new buffers for this one. For a recording queue that is
+    /// its parent, so a graph's buffers are made once, and not by each replay.
     pub(crate) fn creator(&self) -> Result<&Self> {
         let creator = self.recorder().map_or(self, Recorder::parent);
         creator.ordered().expect_running("create a buffer").map(|()| creator)
     }
 
-    /// Memory for one captured launch alone, since graphs may be replayed side by side.
+    /// Scratch memory for one captured launch. No two launches share it, since the application may
+    /// replay its graphs side by side.
     pub(crate) fn scratch_for_the_capture(&self, bytes: usize) -> Result<Handle> {
         let (allocation, _) = allocate(self.ordered(), bytes, Placement::Device, Reuse::Idle)?;
         let handle = allocation.handle;
@@ -35,6 +38,8 @@ impl Queue {
         Ok(handle)
     }
 
+    /// Allocates the kernel's fault slot for the application's graphs now, so that a capture need
+    /// not.
     pub(crate) fn prepare_for_capture(&self, program: &'static Program) -> Result<()> {
         let context = self.context().native();
         let needs_a_slot = program.ir.takes_fault_slot() && program.ir.prints.is_empty();

@@ -6,7 +6,7 @@ use crate::memory::{Intent, PendingTransfers, Region, Reuse, retry_if_out_of_mem
 use crate::order::{Access, Event};
 
 impl Queue {
-    /// The longest pattern that one command can repeat from `start`.
+    /// The longest pattern that the driver can repeat from `start`, which must be aligned to it.
     pub(crate) fn longest_pattern_at(&self, start: Address) -> usize {
         let position = if self.context().has_pointers() { start.pointer() } else { start.offset };
         1 << (position | self.ordered().native().max_fill_pattern()).trailing_zeros()
@@ -40,7 +40,7 @@ impl Queue {
         })
     }
 
-    /// The windows have the same extents, and count elements of this `size`.
+    /// Copies one rectangle to another with the same extents. Both count elements of `size` bytes.
     pub(crate) fn copy_windows(
         &self,
         (from, source): (&Region, Window),

@@ -1,3 +1,16 @@
+//! Commands: launches, fills, copies, host tasks, native commands and graphs, without their Rust
+//! types.
+//!
+//! Each first asks the memory layer where this queue finds its buffers, and then goes through
+//! [`Queue::submit`], which runs it or puts it in a graph. Host tasks cannot be in a graph, and go
+//! straight to the step below, `PendingTransfers::submit`.
+//!
+//! - A command lists every buffer, kernel and graph that it uses. That list alone orders it and
+//!   keeps those alive.
+//! - If a submission returns an error, no part of the command is in flight. A command with several
+//!   parts therefore finishes the queue before it reports that a later part failed.
+//! - The user's closures are never called or dropped while a queue is locked.
+
 mod argument;
 mod capture;
 mod copies;
@@ -8,13 +21,5 @@ mod launch;
 mod queue;
 mod task;
 
-pub use argument::{Erased, ErasedList, MemoryArgument};
-pub(crate) use argument::{Source, Window};
-pub(crate) use graph::{Executable, GraphStep, Recorder, Recording};
-pub use kernel::Kernel;
-pub(crate) use kernel::LoadedKernel;
-pub(crate) use launch::{RecordedLaunch, expect_local_memory, group_size, own_local_bytes};
-pub use queue::Queue;
-pub(crate) use queue::Use;
-pub use task::{BufferAccess, TaskSegments};
-pub(crate) use task::{NativeWork, caught};
+pub use self::{argument::*, kernel::*, queue::*, task::*};
+pub(crate) use self::{graph::*, launch::*};

@@ -9,11 +9,16 @@ use crate::backend::{Handle, QueueImpl, Result, lock};
 use crate::memory::{Intent, PendingTransfers, Region, Segments};
 use crate::order::{Access, Event, Mode, Submission, panicked};
 
-pub struct BufferAccess<'a>(pub(crate) &'a Region, pub(crate) Access);
+/// A buffer that a host task, a native command or a replay declares, and what it does with it.
+pub struct BufferAccess<'a> {
+    pub(crate) region: &'a Region,
+    pub(crate) access: Access,
+}
 
-/// Each buffer's memory and length.
+/// The memory and the number of elements of each of a host task's buffers, in order.
 pub type TaskSegments = vec::IntoIter<(Segments, usize)>;
 
+/// Calls the user's closure, and turns its panic into an error.
 pub(crate) fn caught(closure: impl FnOnce() -> Result<()>) -> Result<()> {
     panic::catch_unwind(AssertUnwindSafe(closure)).unwrap_or_else(|payload| Err(panicked(payload)))
 }
@@ -35,7 +40,7 @@ impl NativeWork {
         outcome
     }
 
-    /// Makes it a step of the command that is being submitted.
+    /// Adds the closure to the command that is being submitted. It runs once the queue is unlocked.
     pub fn enqueue(self, submission: &mut Submission<'_>) -> Result<()> {
         submission.allow_for_foreign_work();
         let runner = submission.deferred.lend(move |native| self.run(native))?;
@@ -45,7 +50,7 @@ impl NativeWork {
 }
 
 impl Queue {
-    /// Runs the task that `prepare` makes of the buffers' places.
+    /// Submits a host task, which `prepare` makes from the memory of the buffers in `list`.
     pub(crate) fn host_task_over<T: FnOnce() -> Result<()> + Send + 'static>(
         &self,
         list: Vec<BufferAccess<'_>>,
@@ -54,7 +59,7 @@ impl Queue {
         self.ordered().expect_running("give it a host task")?;
         let (mut uses, mut segments, mut pending) =
             (Vec::new(), Vec::new(), PendingTransfers::default());
-        for BufferAccess(region, access) in list {
+        for BufferAccess { region, access } in list {
             uses.push(region.tracked(access));
             segments.push((
                 region.segments_for_a_task(self.ordered(), Intent::of(access), &mut pending)?,
@@ -67,7 +72,7 @@ impl Queue {
         })
     }
 
-    /// Submits the work that `prepare` makes of the buffers' handles.
+    /// Submits a native command, which `prepare` makes from the handles of the buffers in `list`.
     pub(crate) fn native_command_over(
         &self,
         list: Vec<BufferAccess<'_>>,
@@ -75,7 +80,7 @@ impl Queue {
     ) -> Result<Event> {
         let (mode, mut pending) = (self.ordered().mode()?, PendingTransfers::default());
         let (mut uses, mut handles) = (Vec::new(), Vec::new());
-        for BufferAccess(region, access) in list {
+        for BufferAccess { region, access } in list {
             uses.push(Use::Buffer(region, access));
             handles.push(region.handle_on(self.ordered(), Intent::of(access), &mut pending)?);
         }

@@ -9,7 +9,7 @@ pub(crate) type ErrorHandler = Arc<dyn Fn(Error) + Send + Sync>;
 
 struct Failure {
     error: Error,
-    /// Whether a wait on the event, or a read of a buffer, has returned it.
+    /// Whether a wait on the event, or a read of a buffer, has returned the error.
     seen: bool,
 }
 
@@ -17,12 +17,12 @@ struct Failure {
 #[derive(Default)]
 pub(crate) struct Failures {
     all: BTreeMap<u64, Failure>,
-    /// Those that the queue itself has not reported.
+    /// The serials of the failures that `Queue::wait` or `Queue::poll` has not reported.
     unreported: BTreeSet<u64>,
 }
 
 impl Failures {
-    /// A command keeps its first error.
+    /// Records the error of command `serial`, unless it has one already.
     pub fn push(&mut self, serial: u64, error: Error) {
         if !self.has(serial) {
             self.all.insert(serial, Failure { error, seen: false });

@@ -1,5 +1,5 @@
-//! Where the launches in a driver's graph report faults. Their arguments are fixed, so each kernel
-//! keeps one slot, which the host reads even while later replays run.
+//! Where the launches in a driver's graph report faults. A graph's arguments are fixed, so each
+//! kernel keeps one slot for all replays, and the host reads that even while later replays run.
 
 use std::ptr;
 use std::sync::Mutex;
@@ -9,10 +9,11 @@ use super::{FaultSlot, describe};
 use crate::backend::{ContextImpl, Error, FAULT_SLOTS, FaultPage, Program, Result, lock};
 use crate::device::Device;
 
+/// One fault slot for each kernel of a graph.
 #[derive(Default)]
 pub(crate) struct GraphFaultSlots {
     pages: Vec<Box<dyn FaultPage>>,
-    /// One for each slot in use.
+    /// The kernel of each slot in use.
     programs: Vec<&'static Program>,
 }
 
@@ -52,11 +53,12 @@ impl GraphFaultSlots {
     }
 }
 
-/// The replays of one graph, numbered from 1.
+/// Tells which replays of one graph have faulted. Replays are numbered from 1.
 pub(crate) struct ReplayFaults(Mutex<State>);
 
 struct State {
     slots: GraphFaultSlots,
+    /// The number of replays so far.
     started: u64,
     /// Each fault with the last replay that can have caused it.
     faults: Vec<(u64, Error)>,
@@ -86,12 +88,12 @@ impl ReplayFaults {
     }
 }
 
-/// What the launches in the application's graphs need. Nothing tells when those graphs go, so it is
-/// kept as long as the context.
+/// The fault slots of the launches that the application has captured into its own graphs. Nothing
+/// tells when those graphs are destroyed, so the slots live as long as the context.
 #[derive(Default)]
 pub(crate) struct CapturedFaults {
     has_slots: AtomicBool,
-    /// With the faults that have been read and not reported.
+    /// The slots, and the faults that have been read from them but not reported.
     slots: Mutex<(GraphFaultSlots, Vec<Error>)>,
 }
 
@@ -110,7 +112,7 @@ impl CapturedFaults {
         lock(&self.slots).0.slot_for(program, context, device)
     }
 
-    /// A fault in any replay so far, once.
+    /// Returns one fault from any replay so far. Each is returned once.
     pub fn report_next(&self, device: &Device) -> Result<()> {
         if !self.has_slots.load(Ordering::Relaxed) {
             return Ok(());

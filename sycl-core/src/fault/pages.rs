@@ -1,12 +1,14 @@
 //! Gives each launch that can fault a slot to report in, and reads the slots afterwards.
 //!
 //! A page is read only when every launch on it has finished, because OpenCL cannot read memory that
-//! a running kernel may write. So whatever the host can wait for seals the open page.
+//! a running kernel may write. So a queue has one *open* page for new launches, and *seals* it
+//! whenever it records a fence or is waited for. A sealed page takes no more launches.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::{Failures, PrintLog, ReplayFaults};
+use super::print_log::PrintLog;
+use super::{Failures, ReplayFaults};
 use crate::backend::{
     ContextImpl, Errc, Error, FAULT_SLOTS, Fault, FaultPage, Handle, Program, QueueImpl, Result,
     lock,
@@ -15,22 +17,24 @@ use crate::device::Device;
 
 pub(super) struct Page {
     memory: Box<dyn FaultPage>,
-    /// What its launches print, once one of them can.
+    /// The log that the page's launches print to. It is allocated for the first kernel that prints.
     log: Option<PrintLog>,
     /// The serial and the kernel of each slot in use.
     launches: Vec<(u64, &'static Program)>,
 }
 
-/// Where one launch reports.
+/// Where one launch reports a fault, and prints.
 pub(crate) struct FaultSlot<'a> {
-    /// `None` in a driver's graph.
+    /// The slot's page, for a kernel that runs on the host. `None` in a driver's graph.
     pub page: Option<&'a dyn FaultPage>,
+    /// The handle of the page's array of fault codes, in which the slot is at `index`.
     pub codes: Handle,
     pub index: usize,
+    /// The handle of the print log, if the kernel prints.
     pub log: Option<Handle>,
 }
 
-/// Empty pages. They are slow to allocate, so a context keeps them.
+/// The empty pages of one device in one context, which are kept because they are slow to allocate.
 #[derive(Default)]
 pub(crate) struct FaultPagePool(Mutex<Vec<Page>>);
 
@@ -40,12 +44,13 @@ impl FaultPagePool {
     }
 }
 
-/// One queue's pages.
+/// The fault reports that one queue has not read yet.
 #[derive(Default)]
 pub(crate) struct QueueFaults {
     sealed: VecDeque<Page>,
     open: Option<Page>,
-    /// Each with its serial and its number.
+    /// The replays of drivers' graphs: the command's serial, its number among that graph's replays,
+    /// and the graph's faults.
     replays: VecDeque<(u64, u64, Arc<ReplayFaults>)>,
 }
 
@@ -63,7 +68,8 @@ impl QueueFaults {
         self.open.as_ref().and_then(|page| page.launches.last()).is_some_and(|it| it.0 == serial)
     }
 
-    /// The slot for the next launch. [`QueueFaults::commit`] takes it. The open page must not be full.
+    /// The slot for the next launch, which stays free until [`QueueFaults::commit`]. The open page
+    /// must not be full.
     pub fn next_slot(
         &mut self,
         pool: &FaultPagePool,
@@ -88,6 +94,7 @@ impl QueueFaults {
         Ok(FaultSlot { page: Some(memory), codes: memory.handle(), index, log })
     }
 
+    /// Gives the next slot to a launch of `program` in command `serial`.
     pub fn commit(&mut self, serial: u64, program: &'static Program) {
         if let Some(page) = &mut self.open {
             page.launches.push((serial, program));
@@ -99,7 +106,8 @@ impl QueueFaults {
         self.replays.push_back((serial, replay, graph.clone()));
     }
 
-    /// As `seal`, for a queue that is about to be fenced or finished.
+    /// As `seal`, just before a fence or a wait. With a `queue`, it also enqueues the page's read
+    /// there.
     pub fn seal_on(&mut self, queue: Option<&dyn QueueImpl>) {
         if let Some((page, queue)) = self.open.as_mut().zip(queue) {
             page.memory.prefetch(queue);
@@ -107,11 +115,13 @@ impl QueueFaults {
         self.seal();
     }
 
+    /// Closes the open page, so that it can be read once its launches have finished.
     pub fn seal(&mut self) {
         self.sealed.extend(self.open.take());
     }
 
-    /// Reads the sealed pages whose launches are all at or before `completed`.
+    /// Reads the reports of the commands up to `completed`, and adds their faults to `into`. A page
+    /// that also has a later launch stays unread.
     pub fn collect(
         &mut self,
         completed: u64,

@@ -7,6 +7,7 @@ use sycl_compiler::print::{Format, LOG_WORDS, read_log, words_in_use};
 use crate::backend::{ContextImpl, Handle, MemoryImpl, Placement, Program, Result, diagnostics};
 use crate::device::Device;
 
+/// The first word of a log that has no entries.
 const EMPTY: [u8; 8] = [0; 8];
 
 pub(super) struct PrintLog(Box<dyn MemoryImpl>);
@@ -42,7 +43,7 @@ impl PrintLog {
         let words = self.read(1 + used)?;
         // SAFETY: the memory is longer, and no launch has it now.
         unsafe { self.0.write(0, &EMPTY)? };
-        // Unlike `print!`, these cannot panic.
+        // Unlike `print!`, these writes cannot panic if the stream is closed.
         let emit = |format: &Format, text: String| {
             let _ = match format.to_stderr {
                 true => io::stderr().write_all(text.as_bytes()),

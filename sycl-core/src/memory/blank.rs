@@ -1,8 +1,8 @@
-//! A buffer whose zeros are written only if something could see them.
+//! Blank buffers: new ones, whose zeros are written only if something could see them.
 
 use std::sync::atomic::Ordering;
 
-use super::{Intent, Outcome, PendingTransfers, Region, Reuse, allocate, bytes_for};
+use super::{Intent, PendingTransfers, Region, Reuse, TransferError, allocate, bytes_for};
 use crate::backend::{Command, Placement, Result, lock};
 use crate::order::{Access, OrderedQueue};
 use crate::release::PostponedCallbacks;
@@ -37,12 +37,14 @@ impl Region {
         self.bytes == self.storage.all()
     }
 
+    /// Notes that the buffer is no longer blank.
     pub(crate) fn note_written(&self) {
         self.storage.is_blank.store(false, Ordering::Release);
     }
 
-    /// No other use of any part gets past this, so `clear` has the whole buffer to itself. Only an empty
-    /// part can exist beside one that replaces everything.
+    /// Calls `clear` with the whole buffer if that is still blank. Every other use waits here, so
+    /// `clear` has the buffer to itself. An empty region skips this, since it can exist beside a
+    /// use that replaces everything.
     fn clear_once(&self, clear: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         if self.is_blank() && !self.bytes.is_empty() {
             let _postponed = PostponedCallbacks::begin();
@@ -70,10 +72,8 @@ impl Region {
         }
         self.clear_once(|whole| {
             let mut of_fill = PendingTransfers::default();
-            pending
-                .transfers()
-                .needed
-                .push(of_fill.transfers().own.insert(Outcome::default()).clone());
+            let error = of_fill.transfers().own.insert(TransferError::default());
+            pending.transfers().needed.push(error.clone());
             let segment = whole.segment_among_copies(queue, Intent::Replace, &mut of_fill)?;
             let fill =
                 Command::Fill { to: segment.address(), bytes: whole.bytes.len(), pattern: &[0] };
@@ -83,6 +83,7 @@ impl Region {
         })
     }
 
+    /// Writes the zeros from the host, before the host uses the buffer.
     pub(super) fn clear_on_host(&self) -> Result<()> {
         self.clear_once(|whole| {
             whole.wait_for_host(Access::Write)?;

@@ -1,22 +1,23 @@
 //! A buffer's copies in other contexts than its own.
 //!
-//! For each byte one copy, the *primary*, has the last write. Another gets the byte from it when a
-//! command first needs that, and serves readers until the next write. Foreign code may write bytes
-//! that are lent at any time, so those have no copies: each command gets a temporary one.
+//! For each byte one copy, the *primary*, has the last write. Another copy gets the byte from it
+//! when a command first needs it, and serves readers until the next write. Bytes that are exported
+//! to foreign code may be written at any time, so they have no lasting copies: each command gets a
+//! temporary one.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use super::{
-    Allocation, Intent, Outcome, PendingTransfers, Region, Reuse, Segment, Segments, Storage,
-    allocate, first_error,
+    Allocation, Intent, PendingTransfers, Region, Reuse, Segment, Segments, Storage, TemporaryCopy,
+    TransferError, allocate, first_error,
 };
 use crate::backend::{Placement, Result, lock};
 use crate::context::Context;
 use crate::order::{Access, OrderedQueue, RangeMap, SyncPoint};
 use crate::release::PostponedCallbacks;
 
-/// Copies are numbered from 1, and this is the buffer's own memory.
+/// The number of the buffer's own memory among its copies. Those in other contexts count from 1.
 const HOME: usize = 0;
 
 /// Finished transfers are forgotten when there are this many runs, or twice as many as were left last
@@ -24,10 +25,12 @@ const HOME: usize = 0;
 const RUNS_BEFORE_TIDYING: usize = 32;
 
 pub(super) struct Copies {
+    /// The copies in other contexts.
     others: Vec<(Allocation, Context)>,
+    /// For each byte, the number of the copy that has its last write.
     primaries: RangeMap<usize>,
-    /// By copy. Each has runs of its own, so that one which is current all over is a single run, however
-    /// scattered the last writes are.
+    /// The state of each byte, for each copy. Each copy has runs of its own, so that one which is
+    /// current all over is a single run, however scattered the last writes are.
     states: Vec<RangeMap<State>>,
     tidy_at: usize,
 }
@@ -36,13 +39,13 @@ pub(super) struct Copies {
 #[derive(Clone)]
 enum State {
     Stale,
-    /// With the transfer that makes it current, until that has succeeded.
-    Arriving(SyncPoint, Outcome),
+    /// A transfer is bringing the bytes, or has failed to.
+    Arriving(SyncPoint, TransferError),
     Current,
 }
 
 impl State {
-    fn transfer(&self) -> Option<(&SyncPoint, &Outcome)> {
+    fn transfer(&self) -> Option<(&SyncPoint, &TransferError)> {
         if let Self::Arriving(point, outcome) = self { Some((point, outcome)) } else { None }
     }
 }
@@ -73,7 +76,7 @@ impl Copies {
         &self,
         copy: usize,
         bytes: &Range<usize>,
-    ) -> impl Iterator<Item = (&SyncPoint, &Outcome)> {
+    ) -> impl Iterator<Item = (&SyncPoint, &TransferError)> {
         self.states[copy].within(bytes).filter_map(|run| run.1.transfer())
     }
 
@@ -86,11 +89,13 @@ impl Copies {
         }
     }
 
-    /// Forgets the transfers of these bytes to `copy` that have succeeded, and now and then all others.
+    /// Marks as current those of `bytes` whose transfers to `copy` have succeeded. Once the copy
+    /// has many runs, it does so for `all` bytes.
     fn tidy(&mut self, copy: usize, bytes: &Range<usize>, all: &Range<usize>) {
         let is_due = self.states[copy].count() >= self.tidy_at;
         let bytes = if is_due { all } else { bytes };
-        // Asking the driver is worth its cost only if many transfers would be walked again.
+        // Polling the driver is worth its cost only if many transfers would otherwise be walked
+        // again.
         let mut may_ask = self.transfers(copy, bytes).nth(RUNS_BEFORE_TIDYING).is_some();
         self.states[copy].update(bytes, |state| {
             let State::Arriving(SyncPoint { timeline, serial }, error) = state else { return };
@@ -115,7 +120,7 @@ impl Region {
         Segment { memory: allocation.memory.clone(), bytes, context: context.clone() }
     }
 
-    /// Where the host finds the last writes.
+    /// The segments that have the region's last writes, in order.
     pub(super) fn primaries(&self) -> Segments {
         Segments(match &*lock(&self.storage.copies) {
             Some(copies) => {
@@ -133,7 +138,7 @@ impl Region {
         }
     }
 
-    /// As `note_write`, for a write to the primaries.
+    /// As `note_write`, for a write to each byte's primary copy. All other copies become stale.
     pub(super) fn outdate_copies(&self) {
         if let Some(copies) = &mut *lock(&self.storage.copies) {
             let primaries = copies.primaries.within(&self.bytes).map(|(bytes, &it)| (bytes, it));
@@ -149,14 +154,16 @@ impl Region {
         copies.iter().flat_map(|it| it.primaries.within(&self.bytes)).all(|run| *run.1 == HOME)
     }
 
-    /// The errors of the transfers that failed to bring the bytes to this context.
+    /// Returns the error of a transfer that failed to bring the region to `context`, if there is
+    /// one.
     fn failed_transfers(&self, context: &Context) -> Result<()> {
         let Some(copies) = &*lock(&self.storage.copies) else { return Ok(()) };
         let Some(copy) = copies.number_of(context, self.context()) else { return Ok(()) };
         first_error(&Vec::from_iter(copies.transfers(copy, &self.bytes).map(|it| it.1.clone())))
     }
 
-    /// The region has bytes, and is not blank.
+    /// The memory in which the next command on `queue` finds the region, which is neither empty nor
+    /// blank. It allocates and fills a copy in the queue's context if one is needed.
     pub(super) fn segment_among_copies<'a>(
         &'a self,
         queue: &OrderedQueue,
@@ -170,8 +177,9 @@ impl Region {
         {
             return Ok(home);
         }
-        // Commands may still be using a copy that failed to arrive, so it is not filled again.
-        // Nor can parts share a copy that the driver moves whole.
+        // A command gets a temporary copy if the lasting one failed to arrive, since other commands
+        // may still be using that. It also gets one for exported bytes, and for a part of a buffer
+        // where the driver moves allocations whole.
         let cannot_share = || {
             self.usage().is_lent(&self.bytes)
                 || !self.is_whole() && context.native().moves_whole_allocations()
@@ -179,7 +187,7 @@ impl Region {
         if self.failed_transfers(context).is_err() || !is_home && cannot_share() {
             return self.temporary_segment(queue, intent, pending);
         }
-        // Allocating can take long, so it comes before the lock.
+        // Allocating can take long, so the copy is allocated before the lock is taken.
         let number = |copies: &Copies| copies.number_of(context, self.context());
         let has_one = is_home || lock(&storage.copies).as_ref().and_then(number).is_some();
         let allocate = || allocate(queue, storage.bytes, Placement::Device, Reuse::Idle);
@@ -226,6 +234,7 @@ impl Region {
         queue.follow(points).map(drop)
     }
 
+    /// A copy of the region for the next command alone. If the command writes, it is copied back.
     fn temporary_segment<'a>(
         &'a self,
         queue: &OrderedQueue,
@@ -236,36 +245,35 @@ impl Region {
         let (allocation, _) = allocate(queue, len, Placement::Device, Reuse::Idle)?;
         let segment =
             Segment { bytes: 0..len, ..self.segment(&allocation.memory, queue.context()) };
-        for (from, part) in sources.spread().filter(|_| intent != Intent::Replace) {
+        for (from, part) in sources.with_ranges().filter(|_| intent != Intent::Replace) {
             let transfer =
                 self.transfer(queue, from.bytes.clone(), from.clone(), segment.part(part));
             pending.transfers().needed.push(transfer?.1);
         }
         let is_written = intent != Intent::Read;
         pending.transfers().written.extend(is_written.then_some((self, None)));
-        pending.transfers().temporary.push((
-            allocation,
-            segment.clone(),
-            is_written.then_some(sources),
-        ));
+        let write_back_to = is_written.then_some(sources);
+        let copy = TemporaryCopy { allocation, segment: segment.clone(), write_back_to };
+        pending.transfers().temporary.push(copy);
         Ok(segment)
     }
 
-    /// It counts as a read of `bytes`. Whatever used the stale copy came before the last write.
+    /// Submits a copy between two contexts, which counts as a read of `bytes`. It need not wait for
+    /// earlier uses of `to`: that copy is stale, so they came before the last write.
     fn transfer(
         &self,
         queue: &OrderedQueue,
         bytes: Range<usize>,
         from: Segment,
         to: Segment,
-    ) -> Result<(SyncPoint, Outcome)> {
-        let (outcome, moved) = (Outcome::default(), self.at(bytes.clone(), bytes.len()));
+    ) -> Result<(SyncPoint, TransferError)> {
+        let (outcome, moved) = (TransferError::default(), self.at(bytes.clone(), bytes.len()));
         log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
-        let slot = outcome.clone();
+        let shared = outcome.clone();
         let copy = move |drained: Result<()>| {
             // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
             let copied = drained.and_then(|()| unsafe { from.copy_to(&to) });
-            let _ = copied.map_err(|error| slot.set(error));
+            let _ = copied.map_err(|error| shared.set(error));
             Ok(())
         };
         let uses = [moved.tracked(Access::Read)];

@@ -19,15 +19,15 @@ impl Region {
         self.usage().last_writes(&self.bytes)
     }
 
-    /// Waits until the host may do what it intends, and tells where the elements are. Unless it
-    /// replaces them, the error of their last write is its own.
+    /// Waits until the host may do what it intends, and returns where the elements are. If their
+    /// last write failed it returns that error, unless the host replaces them.
     pub(crate) fn acquire(&self, intent: Intent) -> Result<Segments> {
         fork::expect_parent()?;
         if intent != Intent::Replace || !self.is_whole() {
             self.clear_on_host()?;
         }
         self.wait_for_host(intent.access())?;
-        // Read before the sweep, which could hand the error to a dropped queue's handler.
+        // The error is read before the sweep, which could hand it to a dropped queue's handler.
         let outcome = if intent == Intent::Replace { Ok(()) } else { self.last_writes().outcome() };
         self.context().releases().sweep();
         outcome?;
@@ -37,7 +37,7 @@ impl Region {
         Ok(self.primaries())
     }
 
-    /// Notes how a write went, which followed [`Region::acquire`].
+    /// Records and returns the outcome of the host's write after [`Region::acquire`].
     pub(crate) fn note_host_write(&self, outcome: Result<()>) -> Result<()> {
         self.usage().record_host_write(&self.bytes, &outcome);
         if outcome.is_ok() && self.is_whole() {
@@ -46,7 +46,7 @@ impl Region {
         outcome
     }
 
-    /// Where a task on `queue` finds the elements.
+    /// Where a host task that is submitted next to `queue` finds the elements.
     pub(crate) fn segments_for_a_task<'a>(
         &'a self,
         queue: &OrderedQueue,
@@ -59,11 +59,12 @@ impl Region {
     }
 }
 
-/// Elements, where the host can reach them.
+/// A buffer's elements where the host can reach them: in place if possible, and otherwise in a
+/// copy.
 pub struct Staged<T> {
     /// `None` if the host works on the memory itself.
     copy: Option<Vec<T>>,
-    /// Where that memory starts.
+    /// The address of the first element, if there is no copy.
     first: Handle,
     segments: Segments,
     len: usize,
@@ -71,8 +72,8 @@ pub struct Staged<T> {
 
 impl<T: Pod> Staged<T> {
     /// # Safety
-    /// The places have `len` initialised elements. For as long as the result lives nothing else writes
-    /// them, and if it is written, nothing else uses them.
+    /// The segments have `len` initialised elements. For as long as the result lives nothing else
+    /// writes them, and if it is written, nothing else uses them.
     pub(crate) unsafe fn new(segments: Segments, len: usize) -> Result<Self> {
         if let Some(first) = segments.on_host().filter(|first| first.cast::<T>().is_aligned()) {
             return Ok(Self { copy: None, first: first.expose_provenance(), segments, len });

@@ -1,4 +1,15 @@
-//! A buffer without its element type.
+//! Memory: buffers without their element types, and the allocations behind them.
+//!
+//! A buffer is a [`Storage`], and a [`Region`] is some of its bytes. Its *home* is the allocation
+//! in its own context, from the `pool`. A command in another context uses a copy there (`copies`).
+//!
+//! - The home never moves, so native handles and graphs can keep its address.
+//! - One tracker has the uses of the home and of all copies, and no allocation is freed or reused
+//!   before its uses have finished.
+//! - Safe code never sees uninitialised memory. A new buffer is `blank`: it gets its zeros before
+//!   the first use that could see them.
+//! - Whoever uses a region holds a borrow that suits the access, so nothing conflicting is
+//!   submitted meanwhile.
 
 mod blank;
 mod capture;
@@ -17,7 +28,7 @@ pub(crate) use capture::lend_to_the_capture;
 use copies::Copies;
 pub use host::Staged;
 pub(crate) use pending::PendingTransfers;
-use pending::{Outcome, first_error};
+use pending::{TemporaryCopy, TransferError, first_error};
 pub(crate) use pool::{
     Allocation, Reuse, allocate, bytes_for, has_made_room, retry_if_out_of_memory,
 };
@@ -33,27 +44,29 @@ use crate::order::{
     Access, Mode, OrderedQueue, SyncPoint, Timeline, TrackedUse, Usage, UsageTracker,
 };
 
+/// What all regions of one buffer share.
 pub(crate) struct Storage {
-    /// It never moves. `None` if there was nothing to allocate.
+    /// The buffer's own memory, which never moves. `None` if there was nothing to allocate.
     home: Option<Allocation>,
     bytes: usize,
-    /// Of all copies together.
+    /// The uses of the buffer's own memory and of all its copies together.
     usage: UsageTracker,
-    /// Whether it stands for zeros that have not been written.
+    /// Whether the buffer should read as zeros, which have not been written yet.
     is_blank: AtomicBool,
-    /// Held while they are.
+    /// Held while those zeros are being written.
     clearing: Mutex<()>,
-    /// Whether nothing can write it any more.
+    /// Whether nothing can write the buffer any more, as for an `ObjectBuffer`.
     is_frozen: AtomicBool,
+    /// Whether `copies` is `Some`, so that a launch can tell with no lock.
     has_copies: AtomicBool,
     copies: Mutex<Option<Copies>>,
     context: Context,
 }
 
-/// Some consecutive elements of a buffer, which it keeps alive.
+/// Some consecutive elements of a buffer. It keeps the buffer alive.
 ///
-/// Whoever submits a command or reads on the host has a borrow of them that suits the access, so
-/// nothing conflicting is submitted meanwhile.
+/// Whoever submits a command or reads on the host has a borrow of the elements that suits the
+/// access, so nothing conflicting is submitted meanwhile.
 #[derive(Clone)]
 pub struct Region {
     storage: Arc<Storage>,
@@ -66,7 +79,7 @@ pub struct Region {
 pub(crate) enum Intent {
     Read,
     Update,
-    /// It writes all and reads none, so no data has to move.
+    /// The command writes all elements and reads none, so no data has to move.
     Replace,
 }
 
@@ -97,11 +110,8 @@ impl Region {
         home: Option<Allocation>,
         earlier: Vec<SyncPoint>,
     ) -> Self {
-        let usage = UsageTracker::new(Usage::new(
-            bytes,
-            earlier,
-            context.native().moves_whole_allocations(),
-        ));
+        let is_indivisible = context.native().moves_whole_allocations();
+        let usage = UsageTracker::new(Usage::new(bytes, earlier, is_indivisible));
         let (is_blank, clearing, is_frozen, has_copies, copies) = Default::default();
         let context = context.clone();
         let storage = Storage {
@@ -132,14 +142,15 @@ impl Region {
         self.storage.home.as_ref().map_or(Placement::Device, |home| home.placement)
     }
 
-    /// In the buffer's own memory.
+    /// Where the region starts in the buffer's own memory.
     #[inline]
     pub(crate) fn home_address(&self) -> Address {
         let memory = self.storage.home.as_ref().map_or(0, |home| home.handle);
         Address { memory, offset: self.bytes.start }
     }
 
-    /// A multiple of every alignment that it has in all contexts.
+    /// A number that is a multiple of an alignment only if the region's start has that alignment in
+    /// every context.
     #[inline]
     pub(crate) fn alignment_bits(&self) -> usize {
         let address = self.home_address();
@@ -162,17 +173,13 @@ impl Region {
         self.storage.usage.lend_on(&self.bytes, timeline);
     }
 
-    pub(crate) fn is_of_the_same_buffer(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.storage, &other.storage)
-    }
-
-    /// Equal for the regions of one buffer, while it lives.
+    /// A number that is equal for the regions of one buffer, and unique while that lives.
     pub(crate) fn buffer_id(&self) -> usize {
         Arc::as_ptr(&self.storage).addr()
     }
 
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        self.is_of_the_same_buffer(other)
+        self.buffer_id() == other.buffer_id()
             && self.bytes.start <= other.bytes.start
             && other.bytes.end <= self.bytes.end
     }
@@ -199,8 +206,8 @@ impl Region {
         Some(self.segment(&home.memory, self.context()))
     }
 
-    /// Whether a command on `queue` can use the buffer's own memory as it is. Nothing would keep that alive
-    /// for an empty slice.
+    /// Whether a command on `queue` can use the buffer's own memory with no fill or transfer first.
+    /// An empty region never can, since a use of no bytes would not keep the memory alive.
     #[inline]
     fn is_ready_for(&self, queue: &OrderedQueue) -> bool {
         let Storage { is_blank, has_copies, context, .. } = &*self.storage;
@@ -225,7 +232,7 @@ impl Region {
         Ok(self.segment_on(queue, intent, pending)?.map(|it| it.address()).unwrap_or_default())
     }
 
-    /// As `address_on`, for foreign code.
+    /// As `address_on`, for foreign code, which takes a single handle and no offset.
     pub(crate) fn handle_on<'a>(
         &'a self,
         queue: &OrderedQueue,
@@ -247,6 +254,8 @@ impl Region {
         }
     }
 
+    /// The slow path of `address_on`, which may submit a fill or transfers. `None` for an empty
+    /// region.
     #[cold]
     fn segment_on<'a>(
         &'a self,
@@ -289,7 +298,8 @@ impl Region {
         self.storage.home.as_ref().map_or(MemoryOwner::Runtime, |home| home.memory.owner())
     }
 
-    /// Hands over whatever would free the memory, which has just been lent.
+    /// Hands over the duty to free the memory, or its guard. The caller has just exported the
+    /// buffer with [`Region::lend`].
     pub(crate) fn give_up(&mut self) -> Result<Ownership> {
         let backend = self.context().backend();
         let refuse = |message| Err(Error::of(backend, Errc::Invalid, message));
@@ -306,10 +316,12 @@ impl Region {
 }
 
 impl Storage {
+    /// Lets go of the buffer's own memory or of a copy, which is freed or reused after its last
+    /// use.
     fn release(&self, mut allocation: Allocation, context: &Context) {
         let usage = self.usage.lock();
-        // A driver cannot keep memory for a command that it has not seen yet.
-        if allocation.memory.may_drop_in_use() && !usage.is_held_back() {
+        // A driver that defers its frees can do so only for the commands that it has been given.
+        if allocation.memory.may_drop_in_use() && !usage.has_a_deferred_use() {
             let is_owned = allocation.memory.owner() == MemoryOwner::Runtime;
             let uses = if is_owned { usage.unfinished() } else { Vec::new() };
             drop(usage);

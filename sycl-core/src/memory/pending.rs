@@ -1,4 +1,5 @@
-//! What remains to do about a command's buffers as it is enqueued, and afterwards.
+//! The transfers and fills that bring a command's buffers to its queue, from when they are
+//! submitted until the command itself is.
 
 use std::sync::{Arc, OnceLock};
 
@@ -6,28 +7,40 @@ use super::{Allocation, Region, Segment, Segments};
 use crate::backend::{Error, Result};
 use crate::order::{Event, OrderedQueue, Submission, SyncPoint, TrackedUse};
 
-/// The error of a transfer or of a blank buffer's fill, which is also that of each command that needed
-/// the data.
-pub(super) type Outcome = Arc<OnceLock<Error>>;
+/// Where a transfer, or a blank buffer's fill, leaves its error. Each command that needed the data
+/// fails with that error too.
+pub(super) type TransferError = Arc<OnceLock<Error>>;
 
-pub(super) fn first_error(outcomes: &[Outcome]) -> Result<()> {
+pub(super) fn first_error(outcomes: &[TransferError]) -> Result<()> {
     outcomes.iter().find_map(|outcome| outcome.get().cloned()).map_or(Ok(()), Err)
 }
 
-/// Empty, unless one of the buffers is blank or has been used in another context.
+/// What remains to do for a command's buffers. Finding their addresses fills it in, and
+/// [`submit`](Self::submit) acts on it. It is empty and costs nothing, unless one of the buffers is
+/// blank or has been used in another context.
 #[derive(Default)]
 pub(crate) struct PendingTransfers<'a>(Option<Box<Transfers<'a>>>);
 
 #[derive(Default)]
 pub(super) struct Transfers<'a> {
-    pub(super) needed: Vec<Outcome>,
-    /// For a command that another needs.
-    pub(super) own: Option<Outcome>,
-    /// Each with the copy that is written. `None` stands for those that had the last write.
-    pub(super) written: Vec<(&'a Region, Option<usize>)>,
-    pub(super) replaced: Vec<&'a Region>,
-    /// Each with where to write it back.
-    pub(super) temporary: Vec<(Allocation, Segment, Option<Segments>)>,
+    /// The errors of the transfers and fills whose data the command needs.
+    pub needed: Vec<TransferError>,
+    /// Where to leave this command's own error, if it is a fill that another command needs.
+    pub own: Option<TransferError>,
+    /// The regions that the command writes, each with the number of the copy that it writes. `None`
+    /// stands for each byte's primary copy.
+    pub written: Vec<(&'a Region, Option<usize>)>,
+    /// The blank buffers that the command overwrites whole, and that therefore get no zeros.
+    pub replaced: Vec<&'a Region>,
+    pub temporary: Vec<TemporaryCopy>,
+}
+
+/// A copy of some bytes that only one command uses.
+pub(super) struct TemporaryCopy {
+    pub allocation: Allocation,
+    pub segment: Segment,
+    /// Where the bytes go afterwards, if the command writes them.
+    pub write_back_to: Option<Segments>,
 }
 
 impl<'a> PendingTransfers<'a> {
@@ -52,7 +65,7 @@ impl<'a> PendingTransfers<'a> {
             transfers.map_or(Ok(()), |it| it.end(submission, writes_back))
         })?;
         if let Some(transfers) = self.0 {
-            transfers.settle(event.command().expect("a submitted command has a serial"));
+            transfers.record_writes(event.command().expect("a submitted command has a serial"));
         }
         Ok(event)
     }
@@ -76,7 +89,8 @@ impl<'a> PendingTransfers<'a> {
 }
 
 impl Transfers<'_> {
-    /// Returns whether anything must be written back.
+    /// Makes the command fail if a transfer that it needs has. Returns whether a temporary copy
+    /// must be written back.
     #[cold]
     fn begin(&self, submission: &mut Submission<'_>) -> Result<bool> {
         if self.needed.is_empty() && self.temporary.is_empty() {
@@ -84,12 +98,13 @@ impl Transfers<'_> {
         }
         let needed = self.needed.clone();
         submission.deferred.check(move || first_error(&needed))?;
-        if self.temporary.iter().all(|(.., to)| to.is_none()) {
+        if self.temporary.iter().all(|it| it.write_back_to.is_none()) {
             return Ok(false);
         }
         submission.fence_earlier_commands().map(|()| true)
     }
 
+    /// Adds to the command the copies back, and the sharing of its error.
     #[cold]
     fn end(&self, submission: &Submission<'_>, writes_back: bool) -> Result<()> {
         let ended = if writes_back { self.write_back(submission) } else { Ok(()) };
@@ -101,27 +116,31 @@ impl Transfers<'_> {
     }
 
     fn write_back(&self, submission: &Submission<'_>) -> Result<()> {
-        let back =
-            self.temporary.iter().filter_map(|(_, from, to)| Some((from.clone(), to.clone()?)));
-        let back = Vec::from_iter(back);
+        let ends = |it: &TemporaryCopy| Some((it.segment.clone(), it.write_back_to.clone()?));
+        let back = Vec::from_iter(self.temporary.iter().filter_map(ends));
         let needed = self.needed.clone();
         let write_back = move |drained: Result<()>| {
             drained.and(first_error(&needed))?;
             back.iter().try_for_each(|(from, segments)| {
                 // SAFETY: the command writes the bytes, so nothing else uses them until it has finished.
-                segments.spread().try_for_each(|(to, part)| unsafe { from.part(part).copy_to(to) })
+                segments
+                    .with_ranges()
+                    .try_for_each(|(to, part)| unsafe { from.part(part).copy_to(to) })
             })
         };
         submission.deferred.run_on_host(write_back)
     }
 
+    /// Notes what the submitted `command` writes, and releases its temporary copies after it.
     #[cold]
-    fn settle(mut self, command: &SyncPoint) {
+    fn record_writes(mut self, command: &SyncPoint) {
         for (region, copy) in self.written.drain(..) {
             copy.map_or_else(|| region.outdate_copies(), |copy| region.note_write(copy));
         }
         self.replaced.drain(..).for_each(Region::note_written);
-        for (allocation, Segment { context, memory, .. }, _) in self.temporary.drain(..) {
+        for TemporaryCopy { allocation, segment, .. } in self.temporary.drain(..) {
+            let Segment { context, memory, .. } = segment;
+            // The pool takes an allocation only if nothing else refers to its memory.
             drop(memory);
             allocation.retire(&context, vec![command.clone()]);
         }

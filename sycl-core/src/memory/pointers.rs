@@ -14,17 +14,18 @@ use crate::device::Device;
 #[derive(Default)]
 struct Pointers(Mutex<BTreeMap<Handle, Pointee>>);
 
+/// One allocation that was given out as a pointer.
 #[derive(Clone)]
 struct Pointee {
     memory: Arc<dyn MemoryImpl>,
-    /// The bytes that were skipped to align it.
+    /// The bytes that were skipped at the start of the memory, to align the pointer.
     skipped: usize,
     len: usize,
     placement: Placement,
 }
 
 impl Pointers {
-    /// The allocation around `pointer`, and the bytes of it that come before.
+    /// The allocation that `pointer` points into, and the pointer's offset in it.
     fn find(&self, pointer: Handle) -> Option<(Pointee, usize)> {
         let all = lock(&self.0);
         let (start, pointee) = all.range(..=pointer).next_back()?;
@@ -97,14 +98,15 @@ impl Context {
         Ok(())
     }
 
-    /// `None` for a pointer into no allocation of [`Context::malloc`].
+    /// The placement of the memory behind `pointer`, or `None` if that is not from
+    /// [`Context::malloc`].
     #[doc(hidden)]
     pub fn placement_of(&self, pointer: Handle) -> Option<Placement> {
         fork::expect_parent().ok()?;
         self.pointers().find(pointer).map(|found| found.0.placement)
     }
 
-    /// As `placement_of`, for what `address_of` gave.
+    /// As `placement_of`, for an address from `address_of`.
     pub(crate) fn placement_at(&self, address: Address) -> Option<Placement> {
         if self.has_pointers() {
             return self.placement_of(address.pointer());
@@ -113,7 +115,8 @@ impl Context {
         all.values().find(|it| it.memory.handle() == address.memory).map(|it| it.placement)
     }
 
-    /// Where commands find these bytes. `None` if the driver takes no pointers, and they are not ours.
+    /// The address that a command takes for the `bytes` at `pointer`. `None` if the driver takes no
+    /// pointers, and this context did not allocate them.
     #[inline]
     pub(crate) fn locate(&self, pointer: Handle, bytes: usize) -> Result<Option<Address>> {
         if self.has_pointers() {
@@ -132,7 +135,7 @@ impl Context {
         Ok(Some(Address { memory: pointee.memory.handle(), offset: pointee.skipped + before }))
     }
 
-    /// Where a kernel finds these bytes.
+    /// As `locate`, for a kernel or a fill, which cannot use the host's ordinary memory.
     #[inline]
     pub(crate) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
         if bytes == 0 {

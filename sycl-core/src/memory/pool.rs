@@ -1,7 +1,8 @@
 //! Allocation, and the memory that dropped buffers leave for new ones.
 //!
-//! A driver takes long to allocate, and may wait for the device to free. So a context keeps memory,
-//! with the commands that still use it. The queue that has those can use it again at once.
+//! A driver takes long to allocate, and may wait for the device in order to free. So a context
+//! keeps the memory of dropped buffers, each block with the commands that still use it. A queue
+//! runs in order, so the one that has those commands can use the block again at once.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
@@ -15,8 +16,9 @@ use crate::order::{OrderedQueue, SyncPoint, Timeline};
 /// A pool keeps at most a device's memory divided by this.
 const SHARE: u64 = 16;
 
-/// Sizes are rounded up to one of this many between two powers of two, and to at least the next.
+/// Sizes are rounded up to one of this many steps between two powers of two.
 const SIZES_PER_DOUBLING: usize = 8;
+/// The smallest step between two sizes, in bytes.
 const SMALLEST: usize = 256;
 
 /// What allocations must have in common to stand in for each other.
@@ -25,7 +27,7 @@ struct SizeClass {
     bytes: usize,
     device: Handle,
     placement: u8,
-    /// The most bytes in a pool that takes it.
+    /// The most bytes that the pool may hold once it has taken such an allocation.
     limit: usize,
 }
 
@@ -34,19 +36,20 @@ pub(crate) struct Allocation {
     pub handle: Handle,
     pub placement: Placement,
     pub(super) bytes: usize,
-    /// `None` if no pool takes it.
+    /// The allocation's class in the pool. `None` if the pool must not take it.
     class: Option<SizeClass>,
 }
 
-/// Which of the pool's memory will do.
+/// Which of the pool's blocks an allocation may take.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reuse {
+    /// Only those that no command uses any more.
     Idle,
-    /// Also what only the allocating queue still uses.
+    /// Also those that only the allocating queue still uses.
     InOrder,
 }
 
-/// With the commands that may still use it.
+/// An allocation, with the commands that may still use it for the buffer that had it before.
 type Block = (Allocation, Vec<SyncPoint>);
 
 #[derive(Default)]
@@ -54,7 +57,7 @@ pub(crate) struct Pool(Mutex<FreeLists>);
 
 #[derive(Default)]
 struct FreeLists {
-    /// None is empty, and each has its oldest block first.
+    /// The free blocks of each class, oldest first. No list is empty.
     blocks: BTreeMap<SizeClass, VecDeque<Block>>,
     bytes: usize,
 }
@@ -80,7 +83,8 @@ impl Pool {
         lock(&self.0).bytes
     }
 
-    /// Only the newest block and the oldest are looked at, so a large pool is no slower.
+    /// A block that no queue but `user` still uses. Only the newest and the oldest of the class are
+    /// looked at, so a large pool is no slower.
     fn take(&self, class: SizeClass, user: Option<&Arc<Timeline>>) -> Option<Block> {
         let is_behind = |point: &SyncPoint| {
             user.is_some_and(|user| Arc::ptr_eq(user, &point.timeline))
@@ -90,12 +94,13 @@ impl Pool {
             is_behind(point) || point.timeline.poll(point.serial).unwrap_or(false)
         };
         lock(&self.0).take(class, |list| {
-            let newest = list.pop_back_if(|block| block.1.iter().all(is_behind));
-            newest.or_else(|| list.pop_front_if(|block| block.1.iter().all(is_over)))
+            let newest = list.pop_back_if(|(_, uses)| uses.iter().all(is_behind));
+            newest.or_else(|| list.pop_front_if(|(_, uses)| uses.iter().all(is_over)))
         })
     }
 
-    /// Returns the blocks that had to make way, of the largest kinds.
+    /// Adds a block. If that would pass the limit, it first takes out blocks of the largest
+    /// classes, and returns them.
     fn put(&self, class: SizeClass, block: Block) -> Vec<Block> {
         let (mut lists, mut evicted) = (lock(&self.0), Vec::new());
         while lists.bytes + class.bytes > class.limit
@@ -108,7 +113,7 @@ impl Pool {
         evicted
     }
 
-    /// Frees all, each after its last use. Returns whether there was any.
+    /// Frees all blocks, each after its last use. Returns whether there were any.
     pub fn trim(&self, context: &Context) -> bool {
         let FreeLists { blocks, bytes } = mem::take(&mut *lock(&self.0));
         blocks.into_values().flatten().for_each(|(block, uses)| block.free(context, uses));
@@ -134,9 +139,10 @@ impl Allocation {
         self.class = None;
     }
 
-    /// Gives it to the pool or back to the driver, for after these `uses`.
+    /// Gives the allocation to the pool, or back to the driver once these `uses` have finished.
     pub(super) fn retire(self, context: &Context, uses: Vec<SyncPoint>) {
-        // A context waits for its own queues before it drops its pool, and for no others.
+        // The pool takes no block that another context still uses, since a context waits only for
+        // its own queues before it drops its pool.
         let is_only_here = Arc::strong_count(&self.memory) == 1
             && uses.iter().all(|point| point.timeline.is_in(context));
         match self.class.filter(|_| is_only_here) {
@@ -149,7 +155,8 @@ impl Allocation {
     }
 
     fn free(self, context: &Context, mut uses: Vec<SyncPoint>) {
-        // A use in another context stands for the earlier ones in this.
+        // A queue of this context may keep the memory itself, and free it in order. A queue of
+        // another context is not asked, since its use also stands for earlier ones in this context.
         uses.retain(|SyncPoint { timeline, .. }| {
             let held = timeline.is_in(context).then(|| timeline.try_hold(&self.memory)).flatten();
             let drop = held.map(|serial| SyncPoint { timeline: timeline.clone(), serial });
@@ -177,7 +184,8 @@ pub(crate) fn bytes_for(device: &Device, len: usize, element_size: usize) -> Res
     })
 }
 
-/// At least one byte, uninitialised.
+/// Uninitialised memory of `bytes`, at least one, from the pool if that has a block that `reuse`
+/// allows.
 pub(crate) fn allocate(
     queue: &OrderedQueue,
     bytes: usize,
@@ -196,7 +204,8 @@ pub(crate) fn allocate(
     };
     let class = Some(class).filter(|class| class.bytes <= limit && context.native().wants_a_pool());
     context.releases().sweep();
-    // A new buffer must not come to wait for a host task that has nothing to do with it.
+    // A queue that is deferring gets only idle blocks, or the new buffer would come to wait for a
+    // host task that has nothing to do with it.
     let user = Some(&queue.timeline).filter(|it| reuse == Reuse::InOrder && !it.is_deferring());
     if let Some(block) = class.and_then(|class| context.pool().take(class, user)) {
         return Ok(block);
@@ -209,7 +218,8 @@ pub(crate) fn allocate(
     Ok((Allocation::new(memory, bytes, placement, class), Vec::new()))
 }
 
-/// Makes an `attempt` that takes memory of the device, and another if dropped objects were in its way.
+/// Makes an `attempt` that takes memory of the device. If memory runs out, it frees dropped objects
+/// and tries once more.
 pub(crate) fn retry_if_out_of_memory<T>(
     device: &Device,
     mut attempt: impl FnMut() -> Result<T>,

@@ -10,10 +10,11 @@ use crate::backend::{Address, Errc, Error, MemoryImpl, Result};
 use crate::context::Context;
 use crate::trace;
 
-/// The most bytes that a copy between two devices takes of the host's memory.
+/// The size of the host's staging buffer, through which a copy between two devices goes piece by
+/// piece.
 const STAGING: usize = 8 << 20;
 
-/// At least one byte of one allocation.
+/// A range of one allocation, never empty.
 // The fields drop in this order: the memory goes before its context.
 #[derive(Clone)]
 pub(super) struct Segment {
@@ -22,7 +23,8 @@ pub(super) struct Segment {
     pub context: Context,
 }
 
-/// The places that have some elements, in order.
+/// The segments that together hold a region's elements, in order. There are several if its parts
+/// were last written in different contexts.
 #[derive(Clone, Default)]
 pub struct Segments(pub(super) Vec<Segment>);
 
@@ -47,7 +49,7 @@ impl Segment {
         Some(self.memory.host_address()?.wrapping_add(self.bytes.start))
     }
 
-    /// `bytes` count from its own first.
+    /// A part of the segment. `bytes` count from the segment's start.
     pub fn part(&self, bytes: Range<usize>) -> Self {
         Self { bytes: self.bytes.start + bytes.start..self.bytes.start + bytes.end, ..self.clone() }
     }
@@ -57,8 +59,9 @@ impl Segment {
     /// nothing else uses `to`.
     pub unsafe fn copy_to(&self, to: &Self) -> Result<()> {
         let (len, offset) = (self.bytes.len(), to.bytes.start);
+        // Within one backend, memory that the host can address is staged like any other, since
         // Level Zero forbids a copy with another context's pinned memory.
-        let are_strangers = self.context.backend() != to.context.backend();
+        let backends_differ = self.context.backend() != to.context.backend();
         // SAFETY: the caller's promise. What the host can address came from a driver or was zeroed.
         unsafe {
             let direct = match (self.on_host(), to.on_host()) {
@@ -66,10 +69,9 @@ impl Segment {
                     ptr::copy_nonoverlapping(from, to, len);
                     Some(Ok(()))
                 }
-                (Some(from), None) => {
-                    are_strangers.then(|| to.memory.write(offset, slice::from_raw_parts(from, len)))
-                }
-                (None, Some(to)) => are_strangers.then(|| {
+                (Some(from), None) => backends_differ
+                    .then(|| to.memory.write(offset, slice::from_raw_parts(from, len))),
+                (None, Some(to)) => backends_differ.then(|| {
                     self.memory.read(self.bytes.start, slice::from_raw_parts_mut(to, len))
                 }),
                 (None, None) => to.memory.fetch(offset, &*self.memory, self.bytes.clone()),
@@ -88,27 +90,27 @@ impl Segment {
 }
 
 impl Segments {
-    /// Each, with where it is among them all.
-    pub(super) fn spread(&self) -> impl Iterator<Item = (&Segment, Range<usize>)> {
+    /// Each segment, with the range of the region's bytes that it holds.
+    pub(super) fn with_ranges(&self) -> impl Iterator<Item = (&Segment, Range<usize>)> {
         self.0.iter().scan(0, |end, segment| {
             *end += segment.bytes.len();
             Some((segment, *end - segment.bytes.len()..*end))
         })
     }
 
-    /// The address, if they are one run that the host can use where it is.
+    /// The address of the elements, if they are in one segment that the host can use in place.
     pub(super) fn on_host(&self) -> Option<*mut u8> {
         if let [only] = &self.0[..] { only.on_host() } else { None }
     }
 
-    /// `to` is as long as they are.
+    /// Copies the segments into `to`, which is as long as they are together.
     ///
     /// # Safety
-    /// They are initialised, and nothing writes them meanwhile.
+    /// The segments are initialised, and nothing writes them meanwhile.
     pub(crate) unsafe fn read(&self, to: &mut [u8]) -> Result<()> {
         let _span = trace::span(format_args!("read {} bytes", to.len()));
-        // SAFETY: the caller's promise, and each part is as long as its place.
-        self.spread().try_for_each(|(segment, part)| unsafe {
+        // SAFETY: the caller's promise, and each part is as long as its segment.
+        self.with_ranges().try_for_each(|(segment, part)| unsafe {
             let to = &mut to[part];
             let Some(from) = segment.on_host() else {
                 return segment.memory.read(segment.bytes.start, to);
@@ -118,14 +120,14 @@ impl Segments {
         })
     }
 
-    /// `from` is as long as they are.
+    /// Overwrites the segments with `from`, which is as long as they are together.
     ///
     /// # Safety
-    /// Nothing else uses them meanwhile.
+    /// Nothing else uses the segments meanwhile.
     pub(crate) unsafe fn write(&self, from: &[u8]) -> Result<()> {
         let _span = trace::span(format_args!("write {} bytes", from.len()));
-        // SAFETY: the caller's promise, and each part is as long as its place.
-        self.spread().try_for_each(|(segment, part)| unsafe {
+        // SAFETY: the caller's promise, and each part is as long as its segment.
+        self.with_ranges().try_for_each(|(segment, part)| unsafe {
             let from = &from[part];
             let Some(to) = segment.on_host() else {
                 return segment.memory.write(segment.bytes.start, from);

@@ -1,8 +1,7 @@
-//! Holds a queue's commands back behind what a driver cannot wait for: a host task, or another
-//! context.
+//! Defers a queue's commands behind what a driver cannot wait for: a host task, or another context.
 //!
-//! While it is open, a call goes straight to the driver. While it holds, each becomes a *step*, and
-//! a thread that lives only so long runs the steps in order.
+//! While nothing is deferred, a call goes straight to the driver. Otherwise it becomes a *step* in
+//! a backlog. A thread runs the steps in order, and ends when none is left.
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -18,95 +17,109 @@ use crate::backend::{
 use crate::context::Context;
 use crate::profile::DeferredTimestamp;
 
-/// As much as a main thread usually has, since users' tasks run on it.
+/// The stack of the thread that runs steps. Users' tasks run on it, so it is as large as a main
+/// thread's usually is.
 const STACK_SIZE: usize = 8 << 20;
 
+/// The pause before a failed wait for a fence is tried again.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
-type Work = Box<dyn FnOnce(&dyn QueueImpl) -> Result<()> + Send>;
+/// What a step does with the native queue.
+pub(crate) trait Work: FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static {}
+impl<F: FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static> Work for F {}
 
 struct Step {
-    /// The command whose error the step's is.
+    /// The command that the step is part of, and that fails if the step does.
     serial: u64,
-    work: Work,
-    /// Whether it cannot block, and so needs no thread of its own.
-    is_quick: bool,
+    work: Box<dyn Work>,
+    blocking: Blocking,
+    /// It is dropped before the step counts as done, so that no native queue outlives a wait for its steps.
+    native: Arc<dyn QueueImpl>,
 }
 
+/// Whether a step can block. One that cannot may run on the submitting thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Blocking {
+    Never,
+    Possible,
+}
+
+/// A native queue, and the steps that have yet to reach it. Every call but `flush` and `finish`
+/// needs the timeline's lock.
 // The fields drop in this order: the native queue goes before its context.
 pub(crate) struct DeferredQueue {
     native: Arc<dyn QueueImpl>,
     backlog: Arc<Backlog>,
-    /// The command that is being submitted. Its timeline's lock guards it, and every call but
-    /// `flush` and `finish`.
+    /// The serial of the command that is being submitted, which new steps belong to.
     serial: AtomicU64,
     context: Context,
 }
 
+#[derive(Default)]
 struct Backlog {
-    /// Each with the native queue, which goes before its step counts as done.
-    steps: Mutex<VecDeque<(Step, Arc<dyn QueueImpl>)>>,
+    steps: Mutex<VecDeque<Step>>,
     progress: Arc<Progress>,
 }
 
-/// The duty to run a gate's steps, which has the context so that it outlives them.
+/// The right and the duty to run a queue's steps until none is left. A queue with steps has exactly
+/// one runner, which keeps the context alive.
 #[must_use]
-pub(crate) struct StepRunner(Arc<Backlog>, Context);
+#[derive(Clone)]
+pub(crate) struct StepRunner {
+    backlog: Arc<Backlog>,
+    context: Context,
+}
 
 impl DeferredQueue {
     pub fn new(context: &Context, native: Arc<dyn QueueImpl>) -> Arc<Self> {
-        let backlog = Arc::new(Backlog { steps: Mutex::default(), progress: Arc::default() });
-        Arc::new(Self { native, backlog, serial: AtomicU64::new(0), context: context.clone() })
+        let (backlog, serial) = Default::default();
+        Arc::new(Self { native, backlog, serial, context: context.clone() })
     }
 
     pub fn progress(&self) -> &Arc<Progress> {
         &self.backlog.progress
     }
 
-    /// For what does not depend on the order of commands.
+    /// The native queue, for calls that do not depend on the order of commands.
     pub fn native(&self) -> &Arc<dyn QueueImpl> {
         &self.native
     }
 
-    /// The native queue, if nothing is held back.
+    /// The native queue, if nothing is deferred, so that a call on it comes in order.
     #[inline]
     pub fn native_if_empty(&self) -> Option<&dyn QueueImpl> {
         (!self.backlog.progress.is_deferring()).then_some(&*self.native)
     }
 
+    /// Makes the steps that are added from now on part of command `serial`.
     #[inline]
     pub(super) fn begin(&self, serial: u64) {
         self.serial.store(serial, Ordering::Relaxed);
     }
 
-    /// Adds a step. Whoever adds the first gets the turn, which `start` may pass to a thread.
-    fn add<T>(
+    /// Adds a step, and returns the position after it. If the queue had no step, `start` gets the runner
+    /// that must now run them.
+    fn add(
         &self,
-        (work, is_quick): (Work, bool),
-        start: impl FnOnce(StepRunner) -> Result<T>,
-    ) -> Result<(Position, Option<T>)> {
+        work: impl Work,
+        blocking: Blocking,
+        start: impl FnOnce(StepRunner) -> Result<()>,
+    ) -> Result<Position> {
         let mut steps = lock(&self.backlog.steps);
-        let runner = self
-            .native_if_empty()
-            .map(|_| start(StepRunner(self.backlog.clone(), self.context.clone())));
-        let started = match runner.transpose() {
-            Ok(started) => started,
+        let runner = || StepRunner { backlog: self.backlog.clone(), context: self.context.clone() };
+        if let Some(Err(error)) = self.native_if_empty().map(|_| start(runner())) {
             // Dropping a user's task here, under the timeline's lock, could deadlock.
-            Err(error) => {
-                std::mem::forget(work);
-                return Err(error);
-            }
-        };
-        let step = Step { serial: self.serial.load(Ordering::Relaxed), work, is_quick };
-        steps.push_back((step, self.native.clone()));
-        Ok((self.backlog.progress.add(), started))
+            std::mem::forget(work);
+            return Err(error);
+        }
+        let (serial, native) = (self.serial.load(Ordering::Relaxed), self.native.clone());
+        steps.push_back(Step { serial, work: Box::new(work), blocking, native });
+        Ok(self.backlog.progress.add())
     }
 
-    fn defer(
-        &self,
-        work: impl FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static,
-    ) -> Result<Position> {
-        self.add((Box::new(work), false), |runner| runner.spawn()).map(|added| added.0)
+    /// Adds a step that may block, and starts a thread if none is running the steps.
+    fn defer(&self, work: impl Work) -> Result<()> {
+        self.add(work, Blocking::Possible, StepRunner::spawn).map(drop)
     }
 
     /// # Safety
@@ -124,7 +137,8 @@ impl DeferredQueue {
         }
     }
 
-    /// Leaves the command to a thread, as if it were held back.
+    /// Defers the command even if nothing else is deferred, so that a thread makes the driver's
+    /// call.
     ///
     /// # Safety
     /// As for [`QueueImpl::enqueue`].
@@ -133,38 +147,40 @@ impl DeferredQueue {
         let owned = OwnedCommand::new(command);
         // SAFETY: the caller's promise holds until the command has finished.
         self.defer(move |native| unsafe { owned.with_command(|it| enqueue_in_a_step(native, it)) })
-            .map(drop)
     }
 
+    /// Makes the queue wait for a [`DeferredFence`] of the same context. Until its queue has
+    /// recorded that fence, the wait is deferred too.
     fn follow_deferred(&self, fence: &Fence) -> Result<()> {
         let (is_due, fence) = (!is_deferred(fence), fence.clone());
         let follow = move |native: &dyn QueueImpl| {
-            let Some(late) = DeferredFence::behind(&fence) else { return Ok(()) };
-            late.position.wait_unchecked();
-            let Some(recorded) = late.recorded.get() else { return Ok(()) };
+            let Some(deferred) = DeferredFence::behind(&fence) else { return Ok(()) };
+            deferred.position.wait_unchecked();
+            let Some(recorded) = deferred.recorded.get() else { return Ok(()) };
             // SAFETY: it is of this context, and the core keeps it if the driver needs that.
             unsafe { enqueue_in_a_step(native, Command::Wait(recorded)) }
         };
         match self.native_if_empty().filter(|_| is_due) {
             Some(native) => follow(native),
-            None => self.defer(follow).map(drop),
+            None => self.defer(follow),
         }
     }
 
-    /// Holds later commands until a fence of an `other` context is reached.
+    /// Defers later commands until a fence of an `other` context is reached.
     pub fn follow_on_host(&self, fence: &Fence, other: Context) -> Result<()> {
         fence.expect_waitable()?;
         let kept = (fence.clone(), other);
         let follow = move |_: &dyn QueueImpl| {
-            // Taken whole, so that the fence goes before its context.
+            // The pair is captured whole, so that the fence is dropped before its context.
             let (fence, _) = &{ kept };
-            DeferredFence::behind(fence).inspect(|late| late.position.wait_unchecked());
+            DeferredFence::behind(fence).inspect(|deferred| deferred.position.wait_unchecked());
             wait_with_retries(fence)
         };
-        self.defer(follow).map(drop)
+        self.defer(follow)
     }
 
-    /// Waits for all that is before it, and gives `task` the outcome. Later commands are held until then.
+    /// Runs `task` once all earlier commands have finished, and gives it the result of that wait.
+    /// Later commands are deferred until it returns.
     pub fn run_on_host(
         &self,
         task: impl FnOnce(Result<()>) -> Result<()> + Send + 'static,
@@ -173,24 +189,26 @@ impl DeferredQueue {
             let drained = native.finish();
             as_a_task(|| task(drained))
         };
-        self.defer(run).map(drop)
+        self.defer(run)
     }
 
-    /// Fails the command if `test` fails in its turn. The rest of the command still runs.
+    /// Runs `test` after the steps so far, and fails the command if that fails. If the test was
+    /// deferred, the rest of the command still runs.
     pub fn check(&self, test: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
-        if self.native_if_empty().is_some() { test() } else { self.defer(|_| test()).map(drop) }
+        if self.native_if_empty().is_some() { test() } else { self.defer(|_| test()) }
     }
 
-    /// Puts the error of the command's steps so far, if any, into `slot`, in its turn.
-    pub fn share_error(&self, slot: Arc<OnceLock<Error>>) -> Result<()> {
+    /// After the command's steps so far have run, puts their error, if any, into `cell`.
+    pub fn share_error(&self, cell: Arc<OnceLock<Error>>) -> Result<()> {
         let (progress, serial) = (self.progress().clone(), self.serial.load(Ordering::Relaxed));
         self.check(move || {
-            let _ = progress.error_of(serial).map(|error| slot.set(error));
+            let _ = progress.error_of(serial).map(|error| cell.set(error));
             Ok(())
         })
     }
 
-    /// As [`QueueImpl::hold`], for a queue that always does.
+    /// Keeps dropped `memory` until the commands so far have finished, as [`QueueImpl::hold`] does.
+    /// Returns whether it will.
     pub fn hold_memory(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
         if let Some(native) = self.native_if_empty() {
             return native.hold(memory);
@@ -202,57 +220,59 @@ impl DeferredQueue {
         self.defer(hold).is_ok()
     }
 
-    /// Lets `work` have the native queue to itself, in its turn. If that is now, the caller gets the
-    /// turn, to take once it has let go of the timeline.
-    pub fn lend(
-        &self,
-        work: impl FnOnce(&dyn QueueImpl) -> Result<()> + Send + 'static,
-    ) -> Result<Option<StepRunner>> {
-        self.add((Box::new(|native| as_a_task(|| work(native))), false), Ok).map(|added| added.1)
+    /// Adds a step in which the user's `work` has the native queue to itself. If no other step is
+    /// deferred, the caller gets the runner, and must run it once it has unlocked the timeline.
+    pub fn lend(&self, work: impl Work) -> Result<Option<StepRunner>> {
+        let mut runner = None;
+        let keep = |new| {
+            runner = Some(new);
+            Ok(())
+        };
+        self.add(|native| as_a_task(|| work(native)), Blocking::Possible, keep).map(|_| runner)
     }
 
-    /// As [`QueueImpl::record`].
+    /// As [`QueueImpl::record`]. While steps are deferred, the result is a [`DeferredFence`].
     #[inline]
     pub fn record(&self, spare: Option<Fence>) -> Result<Fence> {
         if let Some(native) = self.native_if_empty() {
             return native.record(spare.filter(|spare| DeferredFence::behind(spare).is_none()));
         }
         let recorded = Arc::new(OnceLock::new());
-        let slot = recorded.clone();
+        let cell = recorded.clone();
         let record = move |native: &dyn QueueImpl| match native.record(None) {
             Ok(fence) => {
-                slot.get_or_init(|| fence);
+                cell.get_or_init(|| fence);
                 Ok(())
             }
             Err(_) => native.finish(),
         };
-        let (position, _) = self.add((Box::new(record), true), |runner| runner.spawn())?;
+        let position = self.add(record, Blocking::Never, StepRunner::spawn)?;
         Ok(Arc::new(DeferredFence { position, recorded }))
     }
 
-    /// Takes a timestamp in its turn. A failure is the timestamp's alone.
+    /// Takes a timestamp after the commands so far. A failure to take it does not fail the command.
     pub fn timestamp(&self) -> DeferredTimestamp {
-        let mark = DeferredTimestamp::default();
-        let slot = mark.clone();
+        let timestamp = DeferredTimestamp::default();
+        let cell = timestamp.clone();
         let take = move |native: &dyn QueueImpl| {
-            slot.get_or_init(|| native.timestamp());
+            cell.get_or_init(|| native.timestamp());
             Ok(())
         };
         let taken = match self.native_if_empty() {
             Some(native) => take(native),
-            None => self.add((Box::new(take), true), |runner| runner.spawn()).map(drop),
+            None => self.add(take, Blocking::Never, StepRunner::spawn).map(drop),
         };
-        let _ = taken.map_err(|error| mark.set(Err(error)));
-        mark
+        let _ = taken.map_err(|error| timestamp.set(Err(error)));
+        timestamp
     }
 
-    /// The position after all that is held back now, if anything is.
+    /// The position after all steps that are deferred now, if there are any.
     #[inline]
     pub(super) fn end(&self) -> Option<Position> {
         self.native_if_empty().is_none().then(|| self.backlog.progress.end())
     }
 
-    /// Blocks until all that is held back now has reached the driver.
+    /// Blocks until all that is deferred now has reached the driver.
     pub fn flush(&self) -> Result<()> {
         self.end().map_or(Ok(()), |end| end.wait())
     }
@@ -274,7 +294,8 @@ fn wait_with_retries(fence: &Fence) -> Result<()> {
     })
 }
 
-/// Later steps go on whatever happens here, and must not overtake a fence.
+/// Enqueues a deferred command. Later steps run even if that fails, so if the command is a wait
+/// that the driver refuses, this thread waits for the fence instead.
 ///
 /// # Safety
 /// As for [`QueueImpl::enqueue`].
@@ -285,39 +306,44 @@ unsafe fn enqueue_in_a_step(native: &dyn QueueImpl, command: Command<'_>) -> Res
 }
 
 impl StepRunner {
-    fn spawn(&self) -> Result<()> {
-        self.1.devices()[0].renew_exit_hook();
-        let runner = Self(self.0.clone(), self.1.clone());
+    /// Runs the steps on a new thread, which ends when none is left.
+    fn spawn(self) -> Result<()> {
+        let backend = self.context.backend();
+        self.context.devices()[0].renew_exit_hook();
         let thread = thread::Builder::new().name("sycl-queue".into()).stack_size(STACK_SIZE);
-        thread.spawn(move || while runner.run_next() {}).map(drop).map_err(|error| {
+        thread.spawn(move || while self.run_next() {}).map(drop).map_err(|error| {
             let message = format!(
                 "cannot start a thread for a host task, or for a wait on another context: {error}. \
                  Use fewer queues at once, or raise the limit on threads."
             );
-            Error::of(self.1.backend(), Errc::Runtime, message)
+            Error::of(backend, Errc::Runtime, message)
         })
     }
 
-    /// Runs the first step on this thread, and leaves any that may block to a new one.
+    /// Runs the first step on this thread, and the next ones as long as they cannot block. The rest
+    /// go to a new thread, or run here too if none can start.
     pub fn run_first(self) {
-        let is_next_quick = || lock(&self.0.steps).front().is_some_and(|next| next.0.is_quick);
-        while self.run_next() && (is_next_quick() || self.spawn().is_err()) {}
+        let is_next_quick =
+            || lock(&self.backlog.steps).front().is_some_and(|it| it.blocking == Blocking::Never);
+        while self.run_next() && (is_next_quick() || self.clone().spawn().is_err()) {}
     }
 
-    /// Returns whether there is another step.
+    /// Runs the oldest step, and returns whether there is another.
     fn run_next(&self) -> bool {
-        let Backlog { steps, progress } = &*self.0;
-        let (Step { serial, work, .. }, native) =
-            lock(steps).pop_front().expect("a turn has a step");
+        let Backlog { steps, progress } = &*self.backlog;
+        let Step { serial, work, native, .. } =
+            lock(steps).pop_front().expect("a runner has a step");
         let run = AssertUnwindSafe(move || work(&*native));
         let outcome =
             progress.inside(|| panic::catch_unwind(run).unwrap_or_else(|it| Err(panicked(it))));
-        // With this lock, whoever adds a step either sees the gate open or is seen here.
+        // Under this lock, whoever adds a step either finds the backlog empty and starts a new
+        // runner, or is seen by this one.
         let _steps = lock(steps);
         progress.advance(outcome.err().map(|error| (serial, error)))
     }
 }
 
+/// The error of a command whose closure panicked with this payload.
 pub(crate) fn panicked(payload: Box<dyn std::any::Any + Send>) -> Error {
     let message = format!(
         "a host task or a native command panicked: {}. The buffers that it writes are incomplete; \

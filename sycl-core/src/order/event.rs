@@ -1,3 +1,5 @@
+//! Events, which get a driver's event only when something needs one.
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -15,8 +17,10 @@ pub struct Event(Arc<EventState>);
 
 // The fields drop in this order: the native event goes before its context.
 pub(crate) struct EventState {
+    /// The fence after the command, once something has needed one.
     fence: OnceLock<Fence>,
-    /// `None` for an imported event. That of a command in a graph has no fence either.
+    /// The event's command. An imported event has only a fence, and that of a command in a graph
+    /// has neither.
     command: Option<SyncPoint>,
     times: OnceLock<Arc<Times>>,
     context: Context,
@@ -25,15 +29,16 @@ pub(crate) struct EventState {
 compare_by_identity!(Event, |event| &*event.0);
 
 impl EventState {
-    /// The event of command `serial`. It reuses the allocation in `newest` if nobody kept that.
+    /// The event of command `serial`. It reuses the allocation of the queue's `last_event` if the
+    /// user has not kept that.
     #[inline]
     pub fn renew(
-        newest: &mut Option<Arc<Self>>,
+        last_event: &mut Option<Arc<Self>>,
         context: &Context,
         timeline: &Arc<Timeline>,
         serial: u64,
     ) -> Event {
-        if let Some(reused) = newest
+        if let Some(reused) = last_event
             && let Some(Self { fence, command: Some(command), times, .. }) = Arc::get_mut(reused)
         {
             fence.take();
@@ -42,7 +47,7 @@ impl EventState {
             return Event(reused.clone());
         }
         let command = Some(SyncPoint { timeline: timeline.clone(), serial });
-        Event(newest.insert(Self::new(context, OnceLock::new(), command)).clone())
+        Event(last_event.insert(Self::new(context, OnceLock::new(), command)).clone())
     }
 
     fn new(context: &Context, fence: OnceLock<Fence>, command: Option<SyncPoint>) -> Arc<Self> {
@@ -74,7 +79,7 @@ impl Event {
         Self(EventState::new(context, fence.into(), None))
     }
 
-    /// For a command that went into a graph.
+    /// The event of a command that went into a graph, and so did not run.
     pub(crate) fn not_run(context: &Context) -> Self {
         Self(EventState::new(context, OnceLock::new(), None))
     }
@@ -87,6 +92,7 @@ impl Event {
         self.0.command.as_ref()
     }
 
+    /// The driver's event, which is recorded now if there is none yet.
     pub(crate) fn fence(&self) -> Result<&Fence> {
         fork::expect_parent()?;
         if !self.0.has_fence() {
@@ -94,7 +100,7 @@ impl Event {
                            of a replay.";
             let command =
                 self.command().ok_or_else(|| Error::of(self.backend(), Errc::Invalid, message));
-            command?.timeline.fence_newest()?;
+            command?.timeline.fence_last_event()?;
         }
         let fence = self.0.fence.get().map(native_fence).transpose()?.flatten();
         fence.ok_or_else(|| {
@@ -156,7 +162,7 @@ impl Event {
     }
 
     fn outcome(&self) -> Result<()> {
-        // Read before the sweep, which could hand the error to a dropped queue's handler.
+        // The error is read before the sweep, which could hand it to a dropped queue's handler.
         let outcome =
             self.command().map_or(Ok(()), |command| command.timeline.outcome(command.serial));
         self.0.context.releases().sweep();

@@ -1,133 +1,90 @@
-//! A command that outlives the call which submitted it.
+//! A command that is kept after the call which submitted it: a deferred one, or one in a graph.
 
-use crate::backend::{
-    Address, Command, Dispatch, FaultPage, Fence, Handle, KernelImpl, Launch, NativeArgument,
-    NativeKernelImpl, Pass, Result, Rows, Word,
-};
+use std::mem::{MaybeUninit, transmute};
 
+use crate::backend::{Address, Command, Dispatch, Fence, Launch, NativeArgument, Result, Word};
+
+/// A [`Command`] with its own copy of each slice.
+///
+/// A launch still refers to its kernel and its fault page, which the core keeps alive by other means.
+/// `MaybeUninit` lets those references dangle once the command is no longer needed.
 pub(crate) enum OwnedCommand {
+    /// A command that borrows nothing.
+    Plain(Command<'static>),
     Fill {
         to: Address,
         bytes: usize,
         pattern: Vec<u8>,
     },
-    Copy {
-        from: Address,
-        to: Address,
-        bytes: usize,
-    },
-    Rows(Rows),
-    Replay(Handle),
     Wait(Fence),
-    Launch {
-        kernel: *const dyn KernelImpl,
-        pass: Pass,
-        /// The groups, their size, and their local memory.
-        shape: [usize; 3],
-        words: Vec<Word>,
-        fault_slot: Option<(*const dyn FaultPage, usize)>,
-    },
-    Dispatch {
-        kernel: *const dyn NativeKernelImpl,
-        dimensions: usize,
-        shape: [[usize; 3]; 2],
-        arguments: Vec<OwnedArgument>,
-    },
+    Launch(MaybeUninit<Launch<'static>>, Vec<Word>),
+    Dispatch(MaybeUninit<Dispatch<'static>>, Vec<OwnedArgument>),
 }
 
 pub(crate) enum OwnedArgument {
     Bytes(Vec<u8>),
-    /// Any other, which borrows nothing.
+    /// An argument that borrows nothing.
     Plain(NativeArgument<'static>),
 }
 
-// SAFETY: its pointers stand for shared references to objects that are `Sync`.
-unsafe impl Send for OwnedCommand {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for OwnedCommand {}
-
 impl OwnedCommand {
     pub fn new(command: Command<'_>) -> Self {
+        let own = |argument: &NativeArgument<'_>| match *argument {
+            NativeArgument::Bytes(bytes) => OwnedArgument::Bytes(bytes.into()),
+            NativeArgument::Memory(it) => OwnedArgument::Plain(NativeArgument::Memory(it)),
+            NativeArgument::Pointer(it) => OwnedArgument::Plain(NativeArgument::Pointer(it)),
+            NativeArgument::Local(it) => OwnedArgument::Plain(NativeArgument::Local(it)),
+        };
         match command {
             Command::Fill { to, bytes, pattern } => {
                 Self::Fill { to, bytes, pattern: pattern.into() }
             }
-            Command::Copy { from, to, bytes } => Self::Copy { from, to, bytes },
-            Command::Rows(rows) => Self::Rows(rows),
-            Command::Replay(graph) => Self::Replay(graph),
+            Command::Copy { from, to, bytes } => Self::Plain(Command::Copy { from, to, bytes }),
+            Command::Rows(rows) => Self::Plain(Command::Rows(rows)),
+            Command::Replay(graph) => Self::Plain(Command::Replay(graph)),
             Command::Wait(fence) => Self::Wait(fence.clone()),
-            Command::Launch(it) => Self::Launch {
-                kernel: it.kernel,
-                pass: it.pass,
-                shape: [it.groups, it.group_size, it.local_bytes],
-                words: it.words.into(),
-                fault_slot: it.fault_slot.map(|(page, slot)| (std::ptr::from_ref(page), slot)),
-            },
-            Command::Dispatch(it) => Self::Dispatch {
-                kernel: it.kernel,
-                dimensions: it.dimensions,
-                shape: [it.groups, it.group_size],
-                arguments: Vec::from_iter(it.arguments.iter().map(|argument| match *argument {
-                    NativeArgument::Bytes(bytes) => OwnedArgument::Bytes(bytes.into()),
-                    NativeArgument::Memory(handle) => {
-                        OwnedArgument::Plain(NativeArgument::Memory(handle))
-                    }
-                    NativeArgument::Pointer(it) => {
-                        OwnedArgument::Plain(NativeArgument::Pointer(it))
-                    }
-                    NativeArgument::Local(bytes) => {
-                        OwnedArgument::Plain(NativeArgument::Local(bytes))
-                    }
-                })),
-            },
+            Command::Launch(it) => Self::Launch(
+                // SAFETY: only the lifetime changes, and `with_command` demands that it still holds.
+                unsafe { transmute::<Launch<'_>, MaybeUninit<_>>(Launch { words: &[], ..it }) },
+                it.words.into(),
+            ),
+            Command::Dispatch(it) => Self::Dispatch(
+                // SAFETY: as for a launch.
+                unsafe {
+                    transmute::<Dispatch<'_>, MaybeUninit<_>>(Dispatch { arguments: &[], ..it })
+                },
+                it.arguments.iter().map(own).collect(),
+            ),
         }
     }
 
+    /// Calls `enqueue` with the command as a driver takes it.
+    ///
     /// # Safety
-    /// The kernel and the page that the command had are still alive.
-    pub unsafe fn with_command(&self, to: impl FnOnce(Command<'_>) -> Result<()>) -> Result<()> {
-        let borrowed;
-        // SAFETY: the caller's promise.
-        unsafe {
-            to(match *self {
-                Self::Fill { to, bytes, ref pattern } => Command::Fill { to, bytes, pattern },
-                Self::Copy { from, to, bytes } => Command::Copy { from, to, bytes },
-                Self::Rows(rows) => Command::Rows(rows),
-                Self::Replay(graph) => Command::Replay(graph),
-                Self::Wait(ref fence) => Command::Wait(fence),
-                Self::Launch { kernel, pass, shape, ref words, fault_slot } => {
-                    let (kernel, [groups, group_size, local_bytes]) = (&*kernel, shape);
-                    let fault_slot = fault_slot.map(|(page, slot)| (&*page, slot));
-                    Command::Launch(Launch {
-                        kernel,
-                        pass,
-                        groups,
-                        group_size,
-                        local_bytes,
-                        words,
-                        fault_slot,
-                    })
-                }
-                Self::Dispatch {
-                    kernel,
-                    dimensions,
-                    shape: [groups, group_size],
-                    ref arguments,
-                } => {
-                    borrowed = Vec::from_iter(arguments.iter().map(|argument| match argument {
-                        OwnedArgument::Bytes(bytes) => NativeArgument::Bytes(bytes),
-                        OwnedArgument::Plain(plain) => *plain,
-                    }));
-                    let (kernel, arguments) = (&*kernel, &borrowed);
-                    Command::Dispatch(Dispatch {
-                        kernel,
-                        dimensions,
-                        groups,
-                        group_size,
-                        arguments,
-                    })
-                }
-            })
+    /// The kernel and the fault page that the command had are still alive.
+    pub unsafe fn with_command(
+        &self,
+        enqueue: impl FnOnce(Command<'_>) -> Result<()>,
+    ) -> Result<()> {
+        match *self {
+            Self::Plain(command) => enqueue(command),
+            Self::Fill { to, bytes, ref pattern } => enqueue(Command::Fill { to, bytes, pattern }),
+            Self::Wait(ref fence) => enqueue(Command::Wait(fence)),
+            Self::Launch(launch, ref words) => {
+                // SAFETY: `new` initialised it, and the caller's promise keeps its references valid.
+                enqueue(Command::Launch(Launch { words, ..unsafe { launch.assume_init() } }))
+            }
+            Self::Dispatch(dispatch, ref owned) => {
+                let arguments = &Vec::from_iter(owned.iter().map(|argument| match argument {
+                    OwnedArgument::Bytes(bytes) => NativeArgument::Bytes(bytes),
+                    OwnedArgument::Plain(plain) => *plain,
+                }));
+                // SAFETY: as for a launch.
+                enqueue(Command::Dispatch(Dispatch {
+                    arguments,
+                    ..unsafe { dispatch.assume_init() }
+                }))
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How far the work that a queue holds back has come, and waits for it that cannot hang.
+//! How far a queue's deferred steps have come, and waits for them that detect a deadlock.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use crate::backend::{Errc, Error, EventImpl, Fence, Handle, Result, lock};
 
-/// How often a task that waits looks for a cycle, which a later wait may have closed.
+/// How often a waiting task looks for a cycle of waits, which another thread may have closed since.
 const CYCLE_CHECK: Duration = Duration::from_millis(5);
 
 thread_local! {
-    /// The queues whose steps this thread is inside.
+    /// The queues whose steps this thread is running. There are several if one step's closure
+    /// submits a native command.
     static RUNNING: RefCell<Vec<Arc<Progress>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -45,9 +46,10 @@ pub(super) fn is_any_task_running() -> bool {
     TASKS.load(Ordering::Relaxed) > 0
 }
 
+/// Counts one queue's deferred steps, and keeps their errors.
 #[derive(Default)]
 pub(crate) struct Progress {
-    /// Whether any step is not done.
+    /// Whether any step is not done yet, so that a submission can tell with no lock.
     is_deferring: AtomicBool,
     state: Mutex<State>,
     progressed: Condvar,
@@ -57,15 +59,18 @@ pub(crate) struct Progress {
 struct State {
     added: u64,
     done: u64,
-    /// What the step in hand is blocked on.
+    /// What the running step is blocked on. Following these from queue to queue finds a deadlock.
     waits_for: Option<Position>,
-    /// By their commands' serials, in order.
+    /// The errors of failed steps, each with its command's serial, in order.
     errors: VecDeque<(u64, Error)>,
 }
 
-/// The moment when a queue has done so many steps.
+/// The moment when a queue has done `count` steps.
 #[derive(Clone)]
-pub(crate) struct Position(Arc<Progress>, u64);
+pub(crate) struct Position {
+    progress: Arc<Progress>,
+    count: u64,
+}
 
 impl Progress {
     #[inline]
@@ -78,7 +83,7 @@ impl Progress {
         let mut state = lock(&self.state);
         state.added += 1;
         self.is_deferring.store(true, Ordering::Release);
-        Position(self.clone(), state.added)
+        Position { progress: self.clone(), count: state.added }
     }
 
     /// Counts the oldest step as done. Returns whether there is another.
@@ -95,10 +100,10 @@ impl Progress {
 
     /// The position after all steps so far.
     pub(super) fn end(self: &Arc<Self>) -> Position {
-        Position(self.clone(), lock(&self.state).added)
+        Position { progress: self.clone(), count: lock(&self.state).added }
     }
 
-    /// The error of the command whose steps were the last to run.
+    /// The error of command `serial`, whose steps are the last that have run.
     pub(super) fn error_of(&self, serial: u64) -> Option<Error> {
         lock(&self.state).errors.back().filter(|last| last.0 == serial).map(|last| last.1.clone())
     }
@@ -108,7 +113,7 @@ impl Progress {
         errors.drain(..errors.partition_point(|error| error.0 <= up_to)).collect()
     }
 
-    /// Runs a step of this queue.
+    /// Runs `step`, and meanwhile marks this thread as being inside a step of this queue.
     pub(super) fn inside<T>(self: &Arc<Self>, step: impl FnOnce() -> T) -> T {
         let _ = RUNNING.try_with(|running| running.borrow_mut().push(self.clone()));
         let result = step();
@@ -123,10 +128,11 @@ impl Position {
     }
 
     pub fn steps_left(&self) -> u64 {
-        self.1.saturating_sub(lock(&self.0.state).done)
+        self.count.saturating_sub(lock(&self.progress.state).done)
     }
 
-    /// Blocks until the position is reached. Fails if that needs this thread to go on.
+    /// Blocks until the position is reached. It fails if that would deadlock, because the position
+    /// is behind the step that this thread is running.
     pub fn wait(&self) -> Result<()> {
         if self.block(true) {
             return Ok(());
@@ -137,17 +143,18 @@ impl Position {
         Err(Error::new(Errc::Invalid, message))
     }
 
-    /// As `wait`, for the runtime itself. Steps follow only earlier ones, so any cycle has a user's
-    /// wait in it, and that gives way.
+    /// As `wait`, but it never fails, for the runtime's own waits. Steps follow only earlier ones,
+    /// so any cycle also has a user's wait in it, and that one fails.
     pub fn wait_unchecked(&self) {
         self.block(false);
     }
 
-    fn block(&self, may_give_way: bool) -> bool {
-        let Self(progress, count) = self;
+    /// Returns whether the position was reached, and not given up to end a deadlock.
+    fn block(&self, detects_deadlock: bool) -> bool {
+        let Self { progress, count } = self;
         let running = running();
         running.iter().for_each(|own| lock(&own.state).waits_for = Some(self.clone()));
-        let watches = may_give_way && !running.is_empty();
+        let watches = detects_deadlock && !running.is_empty();
         let is_reached = loop {
             if watches && self.leads_to(&running) {
                 break false;
@@ -167,7 +174,7 @@ impl Position {
     /// Whether reaching the position needs a step of one of these queues to end.
     fn leads_to(&self, queues: &[Arc<Progress>]) -> bool {
         let (mut next, mut seen) = (Some(self.clone()), Vec::new());
-        while let Some(Self(progress, count)) = next {
+        while let Some(Self { progress, count }) = next {
             let state = lock(&progress.state);
             if state.done >= count || seen.contains(&Arc::as_ptr(&progress)) {
                 return false;
@@ -181,28 +188,31 @@ impl Position {
     }
 }
 
-/// A fence that was asked for behind work which was held back, and is recorded in its turn.
+/// A fence that was asked for behind deferred steps. The driver's fence is recorded when the queue
+/// reaches `position`.
 pub(super) struct DeferredFence {
     pub position: Position,
-    /// Empty after that only if the driver failed to record, and the queue was finished instead.
+    /// The driver's fence. It stays empty if the driver failed to record one, and then the queue
+    /// was finished instead.
     pub recorded: Arc<OnceLock<Fence>>,
 }
 
 impl DeferredFence {
+    /// The deferred fence that `fence` is, unless it is a driver's own.
     pub fn behind(fence: &Fence) -> Option<&Self> {
         (&**fence as &dyn std::any::Any).downcast_ref()
     }
 }
 
-/// Whether the fence is behind work that is still held back.
+/// Whether the fence is still behind deferred steps, so that the driver does not have it yet.
 pub(crate) fn is_deferred(fence: &Fence) -> bool {
-    DeferredFence::behind(fence).is_some_and(|late| !late.position.is_reached())
+    DeferredFence::behind(fence).is_some_and(|deferred| !deferred.position.is_reached())
 }
 
-/// The driver's own fence, if there is one, once it has been recorded.
+/// The driver's own fence, after a wait until that has been recorded. `None` if recording failed.
 pub(crate) fn native_fence(fence: &Fence) -> Result<Option<&Fence>> {
     match DeferredFence::behind(fence) {
-        Some(late) => late.position.wait().map(|()| late.recorded.get()),
+        Some(deferred) => deferred.position.wait().map(|()| deferred.recorded.get()),
         None => Ok(Some(fence)),
     }
 }

@@ -137,6 +137,7 @@ impl OrderedQueue {
         }
     }
 
+    /// Returns the oldest error that the queue has not reported, if there is one.
     pub fn report_next(&self) -> Result<()> {
         self.context.releases().sweep();
         self.timeline.report_next()?;
@@ -152,15 +153,19 @@ impl OrderedQueue {
     }
 }
 
+/// Waits for the commands, unless the queue was imported, and leaves the rest to a
+/// [`DroppedQueue`].
 impl Drop for OrderedQueue {
     fn drop(&mut self) {
         let is_imported = self.origin == Origin::Imported;
         let finished = if is_imported { self.deferred.flush() } else { self.timeline.finish() };
-        // A task may have the last clone of the queue that it is holding up.
+        // A host task may drop the last clone of the queue that it is holding up. The wait then
+        // fails, which is no error.
         let finished =
             if is_in_a_step() && self.timeline.is_deferring() { Ok(()) } else { finished };
         let native = self.deferred.native();
-        // A queue that must outlive its work must outlive the foreign work too.
+        // If the native queue cannot be dropped while it is in use, it must also outlive the
+        // foreign work on it.
         let (last, closed) = self.timeline.close(is_imported && !native.may_drop_in_use());
         let remains = DroppedQueue {
             timeline: self.timeline.clone(),
@@ -173,7 +178,8 @@ impl Drop for OrderedQueue {
     }
 }
 
-/// What is left of a dropped queue until its commands have finished.
+/// What is left of a dropped queue until its commands have finished. Dropping it reports the errors
+/// that no call has returned.
 struct DroppedQueue {
     timeline: Arc<Timeline>,
     handler: Option<ErrorHandler>,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::ops::Range;
 
-/// Each call takes time for the runs that it touches, and only a logarithm for the others.
+/// A value for each of `len` bytes. A *run* is a range of bytes with equal values. Each call takes
+/// linear time in the runs that it touches, and logarithmic time in the others.
 pub(crate) struct RangeMap<V> {
     /// Every run but the last, by its end. So a single run needs no allocation and no search.
     earlier: BTreeMap<usize, V>,
@@ -26,7 +27,7 @@ impl<V: Clone> RangeMap<V> {
         self.earlier.is_empty().then_some(&self.last)
     }
 
-    /// The end and the value of the run that has this byte, and of each later one.
+    /// The end and the value of the run that has this byte, and of each later run.
     #[inline]
     fn onward(&self, byte: usize) -> impl Iterator<Item = (usize, &V)> {
         let earlier = self.earlier.range((Excluded(byte), Unbounded));
@@ -82,7 +83,7 @@ impl<V: Clone> RangeMap<V> {
         }
     }
 
-    /// The first end of a run within `bytes` whose next run is equal to it.
+    /// The first border within `bytes` that has equal values on both sides.
     fn needless_border(&self, bytes: Range<usize>) -> Option<usize>
     where
         V: PartialEq,

@@ -33,7 +33,8 @@ impl OrderedQueue {
         enqueue(&mut submission)?;
         let times = start.map(|(submitted, start)| Times {
             submitted,
-            marks: [start, deferred.timestamp()],
+            start,
+            end: deferred.timestamp(),
             clock: self.shared.clock.get().cloned(),
         });
         let runner = submission.runner.take();
@@ -59,17 +60,15 @@ impl OrderedQueue {
         uses: impl IntoIterator<Item = TrackedUse<'a>>,
     ) -> Result<Vec<SyncPoint>> {
         let mut conflicts = Vec::new();
-        for used in uses.into_iter().filter(|it| !it.tracker.is_only_on(&self.timeline)) {
-            used.tracker.lock().conflicts(
-                used.bytes,
-                used.access,
-                Some(&self.timeline),
-                &mut conflicts,
-            )?;
+        for TrackedUse { tracker, bytes, access } in uses {
+            if !tracker.is_only_on(&self.timeline) {
+                tracker.lock().conflicts(bytes, access, Some(&self.timeline), &mut conflicts)?;
+            }
         }
         Ok(conflicts)
     }
 
+    /// Gives the command's times to its event, to the trace, or to both.
     #[cold]
     fn keep_times(&self, times: Times, name: &str, event: &Event, command: SyncPoint) {
         let times = Arc::new(times);
@@ -89,35 +88,37 @@ impl OrderedQueue {
         SyncPoint::keep_the_last_of_each_timeline(&mut commands);
         let mut last = None;
         for SyncPoint { timeline, serial } in commands {
-            let is_near = timeline.is_in(self.context());
-            // A context that has gone has waited for its commands.
-            let other = timeline.context().filter(|_| !is_near);
-            if !is_near && (other.is_none() || timeline.poll(serial)?) {
+            let is_same_context = timeline.is_in(self.context());
+            // A command of another context needs no wait if it has finished. It has if that context
+            // has gone.
+            let other = timeline.context().filter(|_| !is_same_context);
+            if !is_same_context && (other.is_none() || timeline.poll(serial)?) {
                 continue;
             }
             if timeline.follows_foreign_work() {
                 self.timeline.note_foreign_work();
             }
-            // The next wait must not find the last one's event kept.
+            // A kept event would make the next submission record a fence for it.
             drop(last.take());
-            let fence = timeline.fence_after(serial, !is_near || self.timeline.is_deferring())?;
+            let fence =
+                timeline.fence_after(serial, !is_same_context || self.timeline.is_deferring())?;
             last = fence.map(|fence| self.wait_for_fence(&fence, other, false)).transpose()?;
         }
         Ok(last)
     }
 
-    /// A command that holds the queue until `fence` is reached, on the device unless it is
-    /// of an `other` context.
+    /// Submits a command that holds the queue until `fence` is reached. The device does the
+    /// waiting, unless the fence is of an `other` context. An imported fence `is_foreign`.
     pub fn wait_for_fence(
         &self,
         fence: &Fence,
         other: Option<Context>,
         is_foreign: bool,
     ) -> Result<Event> {
-        let is_near = other.is_none();
+        let is_same_context = other.is_none();
         let (deferred, timeline, context) = (&self.deferred, &self.timeline, self.context());
         let mut submission = Submission::begin(self)?;
-        if is_foreign || !is_near || is_deferred(fence) {
+        if is_foreign || !is_same_context || is_deferred(fence) {
             submission.fence_earlier_commands()?;
         }
         match other {
@@ -126,7 +127,7 @@ impl OrderedQueue {
             Some(other) => deferred.follow_on_host(fence, other)?,
         }
         let (serial, event) = submission.commit();
-        if is_near && !fence.may_drop_in_use() {
+        if is_same_context && !fence.may_drop_in_use() {
             let wait = vec![SyncPoint { timeline: timeline.clone(), serial }];
             match is_foreign {
                 true => context.releases().after(wait, Box::new(fence.clone())),

@@ -1,4 +1,4 @@
-//! A buffer's [`Usage`], which the queue that came first reaches with no lock while it is alone.
+//! The usage tracker of a buffer, a kernel or a graph.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,23 +8,31 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use super::{Access, Timeline, Usage};
 use crate::backend::lock;
 
-/// Borrows order each use after those that it conflicts with, so the atomics need no order of their own.
+/// A [`Usage`] behind a lock, with a fast path: while the first queue is the only user, it records
+/// its uses of all bytes in two atomics, and takes no lock.
+///
+/// The caller's borrows order each use after those that it conflicts with, so the atomics can be
+/// relaxed.
 pub(crate) struct UsageTracker {
     usage: Mutex<Usage>,
     /// The number of bytes.
     len: usize,
-    /// It never changes, so that a serial cannot be taken for another timeline's.
+    /// The timeline of the first queue that used the bytes. It never changes, so that a serial in
+    /// the atomics cannot be taken for another timeline's.
     first_user: OnceLock<Arc<Timeline>>,
-    /// Whether that has every use. It changes under the lock.
+    /// Whether the first queue is still the only user. It changes only under the lock.
     is_alone: AtomicBool,
-    /// By [`Access`], its last uses of all bytes that `usage` lacks, or zero.
-    noted: [AtomicU64; 2],
+    /// The serial of the first user's last read of all bytes, if `usage` does not have it yet, or zero.
+    last_read: AtomicU64,
+    /// As `last_read`, for its last write.
+    last_write: AtomicU64,
 }
 
 impl UsageTracker {
     pub fn new(usage: Usage) -> Self {
-        let (first_user, is_alone, noted) = Default::default();
-        Self { len: usage.all().end, usage: usage.into(), first_user, is_alone, noted }
+        let (first_user, is_alone, last_read, last_write) = Default::default();
+        let (len, usage) = (usage.all().end, usage.into());
+        Self { usage, len, first_user, is_alone, last_read, last_write }
     }
 
     /// For an object that is only ever used whole: a kernel or a graph.
@@ -37,11 +45,12 @@ impl UsageTracker {
         TrackedUse { tracker: self, bytes: &(0..1), access }
     }
 
+    /// The usage, after moving into it the uses that were recorded with no lock.
     pub fn lock(&self) -> MutexGuard<'_, Usage> {
         let mut usage = lock(&self.usage);
         let take = |it: &AtomicU64| if it.load(Relaxed) == 0 { 0 } else { it.swap(0, Relaxed) };
         if let Some(user) = self.first_user.get() {
-            let ([read, write], all) = (self.noted.each_ref().map(take), usage.all());
+            let (read, write, all) = (take(&self.last_read), take(&self.last_write), usage.all());
             if write > 0 {
                 usage.record(&all, Access::Write, user, write);
             }
@@ -52,7 +61,8 @@ impl UsageTracker {
         usage
     }
 
-    /// Whether a use on this timeline has nothing to wait for.
+    /// Whether this timeline is known to be the only user, so that its next use has nothing to wait
+    /// for.
     #[inline]
     pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
         self.is_alone.load(Relaxed)
@@ -83,7 +93,9 @@ impl TrackedUse<'_> {
         let Self { tracker, bytes, access } = self;
         let is_alone = *bytes == (0..tracker.len) && tracker.is_only_on(timeline);
         if is_alone {
-            tracker.noted[access as usize].store(serial, Relaxed);
+            let last =
+                if access == Access::Read { &tracker.last_read } else { &tracker.last_write };
+            last.store(serial, Relaxed);
         }
         is_alone
     }

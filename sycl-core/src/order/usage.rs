@@ -10,7 +10,8 @@ use crate::backend::{Error, Result};
 /// Finished uses are forgotten when there are this many runs, or twice as many as were left last time.
 const RUNS_BEFORE_TIDYING: usize = 32;
 
-/// The same for the timelines that have read.
+/// Readers that have finished are forgotten when there are more than this many, or twice as many as
+/// were left last time.
 const READERS_BEFORE_PRUNING: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,18 +20,21 @@ pub(crate) enum Access {
     Write,
 }
 
-/// Writes, each timeline's reads and loans are kept apart. A use then leaves one run where it found
-/// many, so no pattern of slices makes it walk the same runs again and again.
+/// For each byte of a buffer: its last write, the reads since, and the queue that it is lent on.
+///
+/// Each of those has runs of its own. A use then leaves one run where it found many, so no pattern
+/// of slices makes later uses walk the same runs again and again.
 pub(crate) struct Usage {
     writes: RangeMap<Write>,
-    /// By their timelines' addresses.
+    /// The reads of each timeline, by its address.
     readers: BTreeMap<usize, Reader>,
-    /// The runs that the readers have together, beyond one for each.
+    /// The number of runs that the readers have together, beyond one for each.
     read_splits: usize,
     /// The queue on which foreign code may read and write the bytes at any time.
-    lenders: RangeMap<Option<Lender>>,
+    lenders: RangeMap<Option<Arc<Timeline>>>,
     len: usize,
-    /// Whether a use waits for those of all other bytes too.
+    /// Whether the driver moves the allocation whole, so that a use conflicts with those of all
+    /// other bytes too.
     is_indivisible: bool,
     tidy_at: usize,
     prune_at: usize,
@@ -39,14 +43,14 @@ pub(crate) struct Usage {
 /// The last write of some bytes.
 #[derive(Clone)]
 enum Write {
-    /// There was none, or it is known to have succeeded.
-    Settled,
+    /// There was no write, or it is known to have succeeded.
+    Succeeded,
     By(SyncPoint),
     FailedOnHost(Error),
 }
 
 impl Write {
-    fn point(&self) -> Option<&SyncPoint> {
+    fn command(&self) -> Option<&SyncPoint> {
         if let Self::By(point) = self { Some(point) } else { None }
     }
 }
@@ -55,7 +59,7 @@ impl Write {
 impl PartialEq for Write {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Settled, Self::Settled) => true,
+            (Self::Succeeded, Self::Succeeded) => true,
             (Self::By(own), Self::By(other)) => own == other,
             _ => false,
         }
@@ -64,9 +68,9 @@ impl PartialEq for Write {
 
 struct Reader {
     timeline: Arc<Timeline>,
-    /// The serial of its last read since the bytes were written, or zero.
+    /// For each byte, the serial of the timeline's last read since the last write, or zero.
     serials: RangeMap<u64>,
-    /// No serial is greater.
+    /// An upper bound on `serials`.
     newest: u64,
 }
 
@@ -84,32 +88,28 @@ impl Reader {
     }
 }
 
-#[derive(Clone)]
-struct Lender(Arc<Timeline>);
-
-impl PartialEq for Lender {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
+/// The last writes of some bytes, for asking later whether they succeeded.
+#[derive(Default)]
+pub(crate) struct LastWrites {
+    commands: Vec<SyncPoint>,
+    host_error: Option<Error>,
 }
 
-/// What tells whether the last writes of some bytes succeeded.
-pub(crate) struct LastWrites(Vec<SyncPoint>, Option<Error>);
-
 impl LastWrites {
-    /// Waits for them.
+    /// Waits for the writes, and returns the error of one that failed.
     pub fn outcome(&self) -> Result<()> {
-        for SyncPoint { timeline, serial } in &self.0 {
+        for SyncPoint { timeline, serial } in &self.commands {
             timeline.wait(*serial).and_then(|()| timeline.outcome(*serial))?;
         }
-        self.1.clone().map_or(Ok(()), Err)
+        self.host_error.clone().map_or(Ok(()), Err)
     }
 }
 
 impl Usage {
-    /// For `len` bytes, which are not written before the `earlier` commands have finished.
+    /// The usage of `len` new bytes. The `earlier` commands may still use the memory for the buffer
+    /// that had it before, so they count as reads, which a write waits for.
     pub fn new(len: usize, earlier: Vec<SyncPoint>, is_indivisible: bool) -> Self {
-        let (writes, lenders) = (RangeMap::new(len, Write::Settled), RangeMap::new(len, None));
+        let (writes, lenders) = (RangeMap::new(len, Write::Succeeded), RangeMap::new(len, None));
         let (readers, read_splits) = Default::default();
         let (tidy_at, prune_at) = (RUNS_BEFORE_TIDYING, READERS_BEFORE_PRUNING);
         let mut usage =
@@ -123,12 +123,12 @@ impl Usage {
     }
 
     pub fn last_writes(&self, bytes: &Range<usize>) -> LastWrites {
-        let mut found = LastWrites(Vec::new(), None);
+        let mut found = LastWrites::default();
         for (_, write) in self.writes.within(bytes) {
             match write {
-                Write::Settled => {}
-                Write::By(point) => found.0.push(point.clone()),
-                Write::FailedOnHost(error) => _ = found.1.get_or_insert_with(|| error.clone()),
+                Write::Succeeded => {}
+                Write::By(point) => found.commands.push(point.clone()),
+                Write::FailedOnHost(error) => _ = found.host_error.get_or_insert(error.clone()),
             }
         }
         found
@@ -152,11 +152,12 @@ impl Usage {
             }
         };
         let mut add_writes = |bytes: &Range<usize>| {
-            let points = self.writes.within(bytes).filter_map(|run| run.1.point());
+            let points = self.writes.within(bytes).filter_map(|run| run.1.command());
             points.for_each(|point| add(&point.timeline, point.serial));
         };
         match user.and_then(|user| self.readers.get(&Arc::as_ptr(user).addr())) {
-            // A timeline that has read since the write is behind it already.
+            // A timeline that has read the bytes since their last write has waited for that write
+            // already.
             Some(own) => (own.serials.within(bytes).filter(|run| *run.1 == 0))
                 .for_each(|(unread, _)| add_writes(&unread)),
             None => add_writes(bytes),
@@ -168,7 +169,7 @@ impl Usage {
         }
         let mut covered = Ok(());
         let lenders = self.lenders.within(bytes).filter_map(|run| run.1.as_ref());
-        for Lender(lender) in lenders.filter(|lender| !is_user(&lender.0)) {
+        for lender in lenders.filter(|lender| !is_user(lender)) {
             covered = covered.and(lender.after_foreign_work().map(|point| into.push(point)));
         }
         covered
@@ -177,7 +178,8 @@ impl Usage {
     /// What must finish before the object is freed: at most one command of each timeline.
     pub fn unfinished(&self) -> Vec<SyncPoint> {
         let mut uses = Vec::new();
-        // It fails only for foreign work that the driver can no longer run, or is only capturing.
+        // This fails only for foreign work that the driver can no longer run, or that it is only
+        // capturing.
         let _ = self.conflicts(&self.all(), Access::Write, None, &mut uses);
         SyncPoint::keep_the_last_of_each_timeline(&mut uses);
         uses
@@ -213,7 +215,8 @@ impl Usage {
             serials: RangeMap::new(self.len, 0),
             newest: 0,
         });
-        // Threads that share a queue can get here out of order.
+        // Threads that share a queue can record their reads out of order, so the greater serial
+        // stays.
         reader.update(bytes, &mut self.read_splits, |last| *last = serial.max(*last));
         reader.newest = reader.newest.max(serial);
     }
@@ -231,7 +234,7 @@ impl Usage {
 
     /// Notes that the host wrote these bytes, after every earlier use.
     pub fn record_host_write(&mut self, bytes: &Range<usize>, outcome: &Result<()>) {
-        let written = outcome.clone().map_or_else(Write::FailedOnHost, |()| Write::Settled);
+        let written = outcome.clone().map_or_else(Write::FailedOnHost, |()| Write::Succeeded);
         self.record_write(bytes, |write| *write = written.clone());
     }
 
@@ -245,7 +248,8 @@ impl Usage {
         self.writes.count() + self.read_splits
     }
 
-    /// Keeps the runs few, however many different slices a program takes.
+    /// Forgets the uses that have finished, which keeps the runs few however many different slices
+    /// a program takes.
     #[cold]
     fn tidy(&mut self) {
         let has_finished = |timeline: &Timeline, serial| timeline.poll(serial).unwrap_or(false);
@@ -255,7 +259,7 @@ impl Usage {
                 && has_finished(timeline, *serial)
                 && !timeline.has_failed(*serial)
             {
-                *write = Write::Settled;
+                *write = Write::Succeeded;
             }
         });
         for reader in self.readers.values_mut().filter(|reader| reader.serials.count() > 1) {
@@ -271,17 +275,17 @@ impl Usage {
 
     /// The timelines of the uses, some of them more than once.
     fn users(&self) -> impl Iterator<Item = &Arc<Timeline>> {
-        let writers = self.writes.within(&self.all()).filter_map(|run| run.1.point());
+        let writers = self.writes.within(&self.all()).filter_map(|run| run.1.command());
         let readers = self.readers.values().filter(|reader| !reader.has_no_reads());
         writers.map(|point| &point.timeline).chain(readers.map(|reader| &reader.timeline))
     }
 
-    /// Whether it is one run, of which this timeline has every use.
+    /// Whether all bytes have the same uses, and all of those are on this timeline.
     pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
         let Some(lender) = self.lenders.only().filter(|_| self.run_count() == 1) else {
             return false;
         };
-        self.users().chain(lender.as_ref().map(|it| &it.0)).all(|user| Arc::ptr_eq(user, timeline))
+        self.users().chain(lender).all(|user| Arc::ptr_eq(user, timeline))
     }
 
     pub fn is_lent(&self, bytes: &Range<usize>) -> bool {
@@ -289,12 +293,12 @@ impl Usage {
     }
 
     /// Whether a use may not have reached its driver yet.
-    pub fn is_held_back(&self) -> bool {
+    pub fn has_a_deferred_use(&self) -> bool {
         self.users().any(|timeline| timeline.is_deferring())
     }
 
     pub fn lend_on(&mut self, bytes: &Range<usize>, timeline: &Arc<Timeline>) {
         timeline.lend_buffer();
-        self.lenders.update(bytes, |lender| *lender = Some(Lender(timeline.clone())));
+        self.lenders.update(bytes, |lender| *lender = Some(timeline.clone()));
     }
 }

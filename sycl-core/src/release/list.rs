@@ -1,4 +1,4 @@
-//! Objects that were dropped while the device still used them.
+//! The list of dropped objects that wait for their last uses.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use crate::backend::{Fence, lock, panic_text};
 use crate::order::{SyncPoint, Timeline};
 
+/// A drop sweeps the list when it has this many objects, or twice as many as the last sweep left.
 const PENDING_BEFORE_SWEEPING: usize = 64;
 
 /// Imported events have no order, so each sweep asks about this many, in turn.
@@ -19,8 +20,9 @@ thread_local! {
     static ARE_CALLBACKS_POSTPONED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// While it lives, this thread releases nothing that could run the user's code. It goes with a lock that is
-/// held across an allocation or a submission: both sweep, and that code may want the same lock.
+/// While it lives, this thread releases nothing that could run the user's code. Hold one with any
+/// lock that is held across an allocation or a submission: both sweep, and the user's code may want
+/// the same lock.
 #[must_use]
 pub(crate) struct PostponedCallbacks {
     were_postponed: bool,
@@ -42,10 +44,11 @@ impl Drop for PostponedCallbacks {
 
 struct PendingRelease {
     uses: Vec<SyncPoint>,
-    /// An imported event that must be reached too.
+    /// An imported event that must also be reached before the object goes.
     fence: Option<Fence>,
     object: Box<dyn Send>,
-    /// Whether dropping it may run the user's code: an error handler, or a guard's destructor.
+    /// Whether dropping the object may run the user's code: an error handler, or a guard's
+    /// destructor.
     may_call_back: bool,
 }
 
@@ -54,9 +57,11 @@ impl PendingRelease {
         self.may_call_back && ARE_CALLBACKS_POSTPONED.get()
     }
 
-    /// Forgets what it no longer waits for, as far as the first thing that it does.
+    /// Forgets the uses that have finished, as far as the first that has not, and the fence if it
+    /// is reached.
     fn update(&mut self) {
-        // A fence for each object behind a host task would cost much, and tell nothing yet.
+        // Polling records a fence. On a queue that is deferring, one for each object would cost
+        // much and tell nothing yet.
         let is_over = |SyncPoint { timeline, serial }: &mut SyncPoint| match timeline.is_deferring()
         {
             true if !self.may_call_back => timeline.has_completed(*serial),
@@ -72,16 +77,18 @@ impl PendingRelease {
     }
 }
 
-/// Blocks only if the driver fails to tell.
+/// Whether command `serial` has finished. If the driver fails to tell, this waits for the command
+/// instead.
 fn has_finished(timeline: &Timeline, serial: u64) -> bool {
-    // What is held back needs its objects, whatever has become of the driver.
+    // A deferred command still needs its objects, whatever has become of the driver.
     timeline.poll(serial).unwrap_or_else(|_| {
         let is_free = !timeline.is_deferring();
         is_free.then(|| timeline.wait_ignoring_errors(serial)).is_some()
     })
 }
 
-/// Any call may sweep, and unwinding out of it could free memory that is in use.
+/// Catches a panic of the user's code. Any call may sweep, and unwinding out of that could free
+/// memory that is in use.
 impl Drop for PendingRelease {
     fn drop(&mut self) {
         let object = mem::replace(&mut self.object, Box::new(()));
@@ -95,10 +102,11 @@ impl Drop for PendingRelease {
 /// those that must stay.
 #[derive(Default)]
 struct Waiting {
-    /// By the timeline's address and the serial of the last of their `uses`, and then by their arrival.
+    /// The objects that wait for a command. The key is the timeline's address and the serial of the
+    /// last of their `uses`, and then their number of arrival.
     for_commands: BTreeMap<(usize, u64, u64), PendingRelease>,
     for_fences: VecDeque<PendingRelease>,
-    /// For a sweep that may run callbacks.
+    /// The objects that only wait for a sweep that may run the user's code.
     postponed: Vec<PendingRelease>,
     arrivals: u64,
 }
@@ -120,7 +128,8 @@ impl Waiting {
         }
     }
 
-    /// The earliest command of the first timeline from this address on, with its object's key.
+    /// The earliest awaited command of the first timeline at or after `address`, with its object's
+    /// key.
     fn first_from(&self, address: usize) -> Option<((usize, u64, u64), SyncPoint)> {
         let (&key, release) = self.for_commands.range((address, 0, 0)..).next()?;
         Some((key, release.uses.last()?.clone()))
@@ -133,8 +142,9 @@ impl Waiting {
 pub(crate) struct Releases {
     /// No driver is called, and nothing is dropped, under this lock.
     waiting: Mutex<Waiting>,
+    /// Whether any object is waiting, so that a sweep of an empty list takes no lock.
     any: AtomicBool,
-    /// How many the last sweep left.
+    /// How many objects the last sweep left.
     left: AtomicUsize,
 }
 
@@ -157,14 +167,14 @@ impl Releases {
 
     fn defer(&self, mut release: PendingRelease) {
         release.update();
-        // A program that never waits must not pile them up.
+        // A program that never waits must not pile up dropped objects.
         let sweep_at = || PENDING_BEFORE_SWEEPING.max(2 * self.left.load(Ordering::Relaxed));
         if !release.can_go() && self.put_back([release]) >= sweep_at() {
             self.sweep();
         }
     }
 
-    /// Returns how many are pending now.
+    /// Adds objects to the list, and returns how many it has now.
     fn put_back(&self, releases: impl IntoIterator<Item = PendingRelease>) -> usize {
         let mut waiting = lock(&self.waiting);
         releases.into_iter().for_each(|release| waiting.add(release));
@@ -215,8 +225,8 @@ impl Releases {
         candidates
     }
 
-    /// Waits for the objects' uses and drops them, but for those that are postponed or that a host task
-    /// may be holding up. Returns whether there were any.
+    /// Waits for the objects' uses and drops them, and returns whether there were any. It leaves
+    /// those that are postponed, and those whose commands may be behind a host task.
     pub fn make_room(&self) -> bool {
         let is_held_up = |SyncPoint { timeline, serial }: &SyncPoint| {
             timeline.is_deferring() && !timeline.has_completed(*serial)
@@ -240,8 +250,9 @@ impl Releases {
 
 impl Drop for Releases {
     fn drop(&mut self) {
-        // Each of this context's queues has left its last command here, and another's never touch
-        // this one's objects without keeping it alive.
+        // Only this context's own timelines are waited for, whose context is the one that is going.
+        // Each of its queues has left its last command here. A queue of another context keeps this
+        // one alive for as long as it uses its objects.
         let mut pending = self.take();
         for release in &mut pending {
             release.uses.retain(|point| point.timeline.context().is_none());

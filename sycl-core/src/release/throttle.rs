@@ -15,17 +15,17 @@ use crate::backend::{DeviceType, lock};
 use crate::device::Device;
 use crate::order::{SyncPoint, Timeline};
 
-/// The usual limit is a device's memory divided by this.
+/// The usual limit is one *share*: the device's memory divided by this.
 const SHARE: u64 = 16;
 
 /// The most that the usual limit is on a CPU, whose memory the rest of the program needs too.
 const CPU_LIMIT: u64 = 32 << 20;
 
-/// This many objects may be outstanding however large they are, so that the device need not run dry.
-/// They may take this many shares.
+/// This many objects may be outstanding even beyond the usual limit, so that the device need not
+/// run out of work. Together they may take as many shares.
 const LARGE_OBJECTS: usize = 2;
 
-/// What any object costs in a driver's and our own records.
+/// The least that an object counts as, for the records that the driver and the runtime keep of it.
 const LEAST_BYTES: usize = 256;
 
 /// Small objects are counted together, in about this many batches up to the limit.
@@ -34,10 +34,11 @@ const BATCHES: usize = 64;
 /// How many times more a stalled queue may come to hold before it is waited for again.
 const GROWTH_PER_STALL: usize = 4;
 
-/// One context's.
+/// Counts the memory that one context's dropped objects hold.
 pub(crate) struct Throttle {
-    /// In bytes, as is the next.
+    /// The bytes that may be outstanding before allocations wait.
     usual_limit: usize,
+    /// The most that large objects can raise the limit to.
     highest_limit: usize,
     /// No driver is called under this lock.
     state: Mutex<State>,
@@ -45,25 +46,32 @@ pub(crate) struct Throttle {
 
 #[derive(Default)]
 struct State {
-    /// By their timelines' addresses. None is empty.
-    backlogs: BTreeMap<usize, Outstanding>,
-    /// Theirs together. While it is low, nothing needs to look at them all.
+    /// What is outstanding on each timeline, by its address. No entry is empty.
+    timelines: BTreeMap<usize, Outstanding>,
+    /// The bytes on all timelines together. While this is low, nothing needs to look at each.
     bytes: usize,
-    /// How many backlogs were left when the finished ones were last forgotten.
+    /// How many timelines were left when finished batches were last forgotten.
     left: usize,
-    /// The bytes that do not count while they are on queues that may stall, since one has.
+    /// After a queue has stalled, this many bytes on queues that may stall do not count towards the
+    /// limit.
     allowance: usize,
 }
 
 /// The dropped objects that one timeline uses. One that several use is counted for each.
 struct Outstanding {
     timeline: Arc<Timeline>,
-    /// Each with the serial after which its bytes are free, in order.
-    batches: VecDeque<(u64, usize)>,
+    /// In the order of their serials.
+    batches: VecDeque<Batch>,
     bytes: usize,
     largest_object: usize,
     /// Whether a wait for the first batch has given up.
     has_stalled: bool,
+}
+
+/// Dropped objects whose `bytes` are free once command `serial` has finished.
+struct Batch {
+    serial: u64,
+    bytes: usize,
 }
 
 impl Outstanding {
@@ -72,11 +80,13 @@ impl Outstanding {
         Self { timeline: timeline.clone(), batches, bytes, largest_object, has_stalled }
     }
 
-    /// Returns the bytes that have become free.
+    /// Forgets the batches whose commands have finished, and returns their bytes.
     fn forget_finished(&mut self) -> usize {
         let before = self.bytes;
-        while let Some(batch) = self.batches.pop_front_if(|it| self.timeline.has_completed(it.0)) {
-            (self.bytes, self.has_stalled) = (self.bytes - batch.1, false);
+        while let Some(batch) =
+            self.batches.pop_front_if(|it| self.timeline.has_completed(it.serial))
+        {
+            (self.bytes, self.has_stalled) = (self.bytes - batch.bytes, false);
         }
         if self.batches.is_empty() {
             self.largest_object = 0;
@@ -88,11 +98,13 @@ impl Outstanding {
     fn add(&mut self, serial: u64, bytes: usize, batch_limit: usize) {
         self.bytes += bytes;
         self.largest_object = self.largest_object.max(bytes);
-        let at = self.batches.partition_point(|batch| batch.0 < serial);
+        let at = self.batches.partition_point(|batch| batch.serial < serial);
         let nearest = at.min(self.batches.len().saturating_sub(1));
-        match self.batches.get_mut(nearest).filter(|batch| batch.1 + bytes < batch_limit) {
-            Some(batch) => *batch = (batch.0.max(serial), batch.1 + bytes),
-            None => self.batches.insert(at, (serial, bytes)),
+        match self.batches.get_mut(nearest).filter(|batch| batch.bytes + bytes < batch_limit) {
+            Some(batch) => {
+                *batch = Batch { serial: batch.serial.max(serial), bytes: batch.bytes + bytes }
+            }
+            None => self.batches.insert(at, Batch { serial, bytes }),
         }
     }
 
@@ -100,26 +112,27 @@ impl Outstanding {
         self.has_stalled || self.timeline.may_stall()
     }
 
-    fn point(&self, batch: usize) -> SyncPoint {
-        SyncPoint { timeline: self.timeline.clone(), serial: self.batches[batch].0 }
+    fn end_of_batch(&self, batch: usize) -> SyncPoint {
+        SyncPoint { timeline: self.timeline.clone(), serial: self.batches[batch].serial }
     }
 }
 
 impl State {
     fn forget_finished(&mut self) {
-        self.backlogs.retain(|_, backlog| {
-            self.bytes -= backlog.forget_finished();
-            !backlog.batches.is_empty()
+        self.timelines.retain(|_, outstanding| {
+            self.bytes -= outstanding.forget_finished();
+            !outstanding.batches.is_empty()
         });
-        self.left = self.backlogs.len();
-        if !self.backlogs.values().any(|backlog| backlog.has_stalled) {
+        self.left = self.timelines.len();
+        if !self.timelines.values().any(|it| it.has_stalled) {
             self.allowance = 0;
         }
     }
 
-    /// The backlogs that this thread can wait for.
+    /// What is outstanding on the timelines that this thread can wait for without waiting for its
+    /// own task.
     fn awaitable(&self) -> impl Iterator<Item = &Outstanding> {
-        self.backlogs.values().filter(|backlog| !backlog.timeline.may_follow_this_thread())
+        self.timelines.values().filter(|it| !it.timeline.may_follow_this_thread())
     }
 
     fn bytes_where(&self, may_stall: bool) -> usize {
@@ -127,8 +140,8 @@ impl State {
     }
 
     fn note_a_stall(&mut self, timeline: &Arc<Timeline>) {
-        if let Some(backlog) = self.backlogs.get_mut(&Arc::as_ptr(timeline).addr()) {
-            backlog.has_stalled = true;
+        if let Some(outstanding) = self.timelines.get_mut(&Arc::as_ptr(timeline).addr()) {
+            outstanding.has_stalled = true;
         }
         self.allowance = self.bytes_where(true).saturating_mul(GROWTH_PER_STALL);
     }
@@ -151,14 +164,14 @@ impl Throttle {
         let bytes = bytes.max(LEAST_BYTES);
         for SyncPoint { timeline, serial } in uses {
             let state = &mut *lock(&self.state);
-            if state.backlogs.len() > 2 * state.left {
+            if state.timelines.len() > 2 * state.left {
                 state.forget_finished();
             }
             if !timeline.has_completed(*serial) {
-                let backlog = state.backlogs.entry(Arc::as_ptr(timeline).addr());
-                let backlog = backlog.or_insert_with(|| Outstanding::new(timeline));
-                state.bytes = state.bytes - backlog.forget_finished() + bytes;
-                backlog.add(*serial, bytes, self.usual_limit / BATCHES);
+                let outstanding = state.timelines.entry(Arc::as_ptr(timeline).addr());
+                let outstanding = outstanding.or_insert_with(|| Outstanding::new(timeline));
+                state.bytes = state.bytes - outstanding.forget_finished() + bytes;
+                outstanding.add(*serial, bytes, self.usual_limit / BATCHES);
             }
         }
     }
@@ -167,7 +180,8 @@ impl Throttle {
     pub fn wait_for_room(&self) {
         while let Some((SyncPoint { timeline, serial }, is_full)) = self.next_to_finish() {
             if !is_full {
-                // This records a fence half way, and a later wait for that leaves the device the rest to do.
+                // Half of the limit is used. Polling records a fence now, so that a later wait for
+                // it leaves the device the other half to work on.
                 return drop(timeline.poll(serial));
             } else if !timeline.wait_unless_stalled(serial) {
                 lock(&self.state).note_a_stall(&timeline);
@@ -180,23 +194,25 @@ impl Throttle {
     fn next_to_finish(&self) -> Option<(SyncPoint, bool)> {
         let mut state = Some(lock(&self.state)).filter(|it| it.bytes > self.usual_limit / 2)?;
         state.forget_finished();
-        let largest = state.backlogs.values().map(|backlog| backlog.largest_object).max()?;
+        let largest = state.timelines.values().map(|it| it.largest_object).max()?;
         let limit =
             largest.saturating_mul(LARGE_OBJECTS).clamp(self.usual_limit, self.highest_limit);
         let doubtful = state.bytes_where(true).saturating_sub(state.allowance);
         let bytes = state.bytes_where(false) + doubtful;
         let counted = state.awaitable().filter(|it| doubtful > 0 || !it.may_stall());
         let fullest = counted.max_by_key(|it| (!it.has_stalled, it.bytes))?;
-        (bytes > limit / 2).then(|| (fullest.point(0), bytes > limit))
+        (bytes > limit / 2).then(|| (fullest.end_of_batch(0), bytes > limit))
     }
 
     /// Blocks until nothing is outstanding on the timelines that are `awaited` and do not stall. Returns
     /// whether any memory was outstanding that is free now.
     pub fn wait_for_all(&self, is_awaited: impl Fn(&Timeline) -> bool) -> bool {
         let state = lock(&self.state);
-        let awaited = state.backlogs.values().filter(|backlog| is_awaited(&backlog.timeline));
-        let ends =
-            Vec::from_iter(awaited.map(|it| [0, it.batches.len() - 1].map(|at| it.point(at))));
+        let awaited =
+            state.timelines.values().filter(|outstanding| is_awaited(&outstanding.timeline));
+        let ends = Vec::from_iter(
+            awaited.map(|it| [0, it.batches.len() - 1].map(|at| it.end_of_batch(at))),
+        );
         drop(state);
         for [_, SyncPoint { timeline, serial }] in &ends {
             timeline.wait_unless_stalled(*serial);

@@ -5,11 +5,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::program::{ElementType, KernelDescription, TypeShape};
 
-/// The codes of the numbers, from 1. Compiled programs have them, so only append.
+/// The number types, whose codes count from 1 in this order. Compiled C++ programs contain the
+/// codes, so only append.
 const NUMBERS: [&str; 12] =
     ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64"];
 
-/// The first of those that is no integer.
+/// The code of the first type in [`NUMBERS`] that is no integer.
 const FIRST_FLOAT: u32 = 9;
 
 /// A code has this bit if it is of a struct with fields of several types. The bits below are a hash.
@@ -21,15 +22,16 @@ const MIXED: u32 = 1 << 23;
 pub struct TypeCode(u32);
 
 impl TypeCode {
-    /// It goes with any type of the right size.
+    /// The code of a type that is not known. It suits any parameter of the right size.
     pub const UNKNOWN: Self = Self(0);
 
-    /// That of the number with this name in Rust, such as `f32`.
+    /// The code of the number type with this name in Rust, such as `f32`.
     pub fn of_number(name: &str) -> Option<Self> {
         (1..).zip(NUMBERS).find(|it| it.1 == name).map(|it| Self(it.0))
     }
 
-    /// Compiled programs have the result in them, so it never changes.
+    /// The code of `ty`. Compiled C++ programs contain these codes, so the way to compute them
+    /// never changes.
     pub fn of(ty: &ElementType) -> Self {
         let fields = match &ty.shape {
             TypeShape::Number => return Self::of_number(&ty.name).unwrap_or(Self::UNKNOWN),
@@ -51,7 +53,7 @@ impl TypeCode {
         (bits <= NUMBERS.len() as u32 || bits / MIXED == 1).then_some(Self(bits))
     }
 
-    /// They are at most 24.
+    /// The code as a number, which fits in 24 bits.
     pub fn bits(self) -> u32 {
         self.0
     }
@@ -77,7 +79,7 @@ impl TypeCode {
         number.map_or_else(|| "a struct with other fields".into(), |it| format!("`{}`", it.1))
     }
 
-    /// That of each of the kernel's parameters.
+    /// The code of each of the kernel's parameters.
     #[inline]
     pub(super) fn of_parameters(kernel: KernelId) -> impl Iterator<Item = Self> {
         let codes = kernel.entry().type_codes.get_or_init(|| {
@@ -90,7 +92,8 @@ impl TypeCode {
 }
 
 impl KernelDescription {
-    /// That of a kernel of this program or of an installed file, with the types of its parameters.
+    /// The description of a kernel of this program or of an installed file, with the types of its
+    /// parameters.
     #[doc(hidden)]
     pub fn with_types(kernel: KernelId) -> Self {
         let stored = super::StoredKernel::of(kernel);

@@ -33,10 +33,11 @@ pub enum Given<'a> {
 
 pub struct Argument<'a> {
     pub given: Given<'a>,
-    /// Their product does not overflow, and is the size of a value or of a buffer's part.
+    /// The number of elements. Times `element_size` it does not overflow, and is the size of a
+    /// value or of a buffer's part.
     pub len: usize,
     pub element_size: usize,
-    /// A Rust kernel checks it, as it does the size.
+    /// A launch of a Rust kernel checks this and the size against the parameter.
     pub element_type: TypeCode,
     pub is_read_only: bool,
     /// Whether a reducer replaces its element.
@@ -64,7 +65,7 @@ impl Argument<'_> {
         Footprint { object, start, end: start.saturating_add(bytes), is_written }
     }
 
-    /// Why it cannot be given for `param`, whose elements are of the type `wanted`.
+    /// Why the argument cannot be given for `param`, whose elements are of the type `wanted`.
     #[inline(always)]
     fn flaw(&self, param: &ParamInfo, wanted: TypeCode) -> Option<Flaw> {
         let (kind, size) = (param.kind(), param.element_size());
@@ -89,7 +90,8 @@ impl Argument<'_> {
     }
 }
 
-/// What an argument has of a memory object, or with none of the address space.
+/// The bytes that an argument covers. They are offsets into the memory `object`, or addresses if
+/// that is zero.
 #[derive(Clone, Copy)]
 struct Footprint {
     object: Handle,
@@ -98,7 +100,8 @@ struct Footprint {
     is_written: bool,
 }
 
-/// The first two that overlap while one of them is written.
+/// The positions of the first two arguments that overlap while one is written. That one comes
+/// first.
 #[inline]
 fn clash(footprints: &[Footprint]) -> Option<(usize, usize)> {
     footprints.iter().enumerate().filter(|it| it.1.is_written).find_map(|(written, own)| {
@@ -111,6 +114,7 @@ fn clash(footprints: &[Footprint]) -> Option<(usize, usize)> {
     })
 }
 
+/// Why an argument does not suit its parameter.
 #[derive(Clone, Copy)]
 enum Flaw {
     Kind,
@@ -271,7 +275,8 @@ impl Queue {
         group: Option<&[usize]>,
         arguments: &[Argument<'_>],
     ) -> Result<Event> {
-        // Such a kernel may work in place, on memory that nothing tracks.
+        // Only buffers count as written here. A native kernel may be given one pointer twice, to
+        // work in place.
         let footprint = |it: &Argument<'_>| {
             let writes =
                 matches!(it, Argument { given: Given::Buffer(_), is_read_only: false, .. });

@@ -1,4 +1,8 @@
 //! The runtime for callers that have no Rust types: what the C interface is made of. Unstable.
+//!
+//! It is in the top layer beside `api`, and checks at run time what rustc checks there: the types
+//! of arguments, and that nothing which one command writes overlaps another of its arguments. That
+//! no conflicting call runs at the same time is left to the caller, so most functions are unsafe.
 
 mod element;
 mod launch;

@@ -48,7 +48,7 @@ impl<'a> Part<'a> {
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.0.bytes, &other.0.bytes);
-        self.0.is_of_the_same_buffer(&other.0)
+        self.0.buffer_id() == other.0.buffer_id()
             && ours.start.max(theirs.start) < ours.end.min(theirs.end)
     }
 }
@@ -60,7 +60,8 @@ pub struct Used<'a> {
 }
 
 impl Queue {
-    fn listed<'a>(&self, uses: &'a [Used<'_>]) -> Result<Vec<BufferAccess<'a>>> {
+    /// The parts as a command's accesses. It fails if two overlap and one of them is written.
+    fn accesses<'a>(&self, uses: &'a [Used<'_>]) -> Result<Vec<BufferAccess<'a>>> {
         for (second, one) in uses.iter().enumerate() {
             let clashes =
                 |it: &Used<'_>| (it.is_written || one.is_written) && it.part.overlaps(&one.part);
@@ -72,7 +73,7 @@ impl Queue {
             }
         }
         let access = |it: &Used<'_>| if it.is_written { Access::Write } else { Access::Read };
-        Ok(uses.iter().map(|it| BufferAccess(&it.part.0, access(it))).collect())
+        Ok(uses.iter().map(|it| BufferAccess { region: &it.part.0, access: access(it) }).collect())
     }
 
     /// As [`Queue::fill`], with a pattern that divides the slice.
@@ -105,9 +106,9 @@ impl Queue {
         task: impl FnOnce(&[NonNull<u8>]) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
         let written = Vec::from_iter(uses.iter().map(|it| it.is_written));
-        self.host_task_over(self.listed(uses)?, |segments| {
+        self.host_task_over(self.accesses(uses)?, |segments| {
             move || {
-                // SAFETY: the task is ordered as these places' use.
+                // SAFETY: the task is ordered as these segments' use.
                 let staged =
                     segments.map(|(segments, len)| unsafe { Staged::<u8>::new(segments, len) });
                 let mut staged =
@@ -134,7 +135,7 @@ impl Queue {
         mut command: impl FnMut(I::Queue, &[Handle]) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
         I::BACKEND.expect(self.backend(), "queue")?;
-        self.native_command_over(self.listed(uses)?, |handles| {
+        self.native_command_over(self.accesses(uses)?, |handles| {
             NativeWork::new(move |native: &dyn QueueImpl| command(I::queue(native), &handles))
         })
     }

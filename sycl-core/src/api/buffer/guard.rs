@@ -18,7 +18,7 @@ pub struct ReadGuard<'a, T>(Staged<T>, PhantomData<&'a [T]>);
 #[must_use]
 pub struct WriteGuard<'a, T: Pod> {
     staged: Staged<T>,
-    /// `None` once the elements are back.
+    /// Where the elements go back to. `None` once they have.
     region: Option<&'a Region>,
 }
 

@@ -1,3 +1,6 @@
+//! Buffers, and the slices, views and guards that borrow them. Each is a typed wrapper around a
+//! [`Region`], and lends its elements by Rust's rules: many readers, or one writer.
+
 mod guard;
 mod parts;
 mod slice;
@@ -39,15 +42,6 @@ impl<T: Pod> Buffer<T> {
         Ok(Self { region, elements: PhantomData })
     }
 
-    /// An OpenCL driver may allocate only for the first write, so that is where memory can run out.
-    fn initialise<R>(
-        &mut self,
-        queue: &Queue,
-        write: impl Fn(&mut Self) -> Result<R>,
-    ) -> Result<()> {
-        retry_if_out_of_memory(queue.device(), || write(self).map(drop))
-    }
-
     /// A buffer of `len` zeros on the queue's device. The host does not wait for them to be written.
     ///
     /// Like each way to make a buffer, it waits for the device while dropped buffers that are still in use
@@ -78,7 +72,8 @@ impl<T: Pod> Buffer<T> {
     /// written.
     pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
         let mut buffer = Self::for_output(queue, len)?;
-        buffer.initialise(queue, |it| queue.creator()?.fill(it, value))?;
+        // An OpenCL driver may allocate only for the first write, so memory can run out here.
+        retry_if_out_of_memory(queue.device(), || queue.creator()?.fill(&mut buffer, value))?;
         Ok(buffer)
     }
 
@@ -90,7 +85,7 @@ impl<T: Pod> Buffer<T> {
     /// As [`Buffer::from_slice`], with this placement.
     pub fn from_slice_in(queue: &Queue, elements: &[T], placement: Placement) -> Result<Self> {
         let mut buffer = Self::blank(queue, elements.len(), placement, Reuse::Idle)?;
-        buffer.initialise(queue, |it| it.copy_from_slice(elements))?;
+        retry_if_out_of_memory(queue.device(), || buffer.copy_from_slice(elements))?;
         Ok(buffer)
     }
 

@@ -33,7 +33,8 @@ pub(super) fn within(bounds: &impl RangeBounds<usize>, len: usize) -> Option<Ran
 }
 
 impl<'a, T> SliceRef<'a, T> {
-    /// The caller has these elements borrowed mutably, and lends no other part that overlaps them.
+    /// Turns the part into a mutable one. The caller has these elements borrowed mutably, and lends
+    /// no other part that overlaps them.
     fn exclusive(self) -> SliceMut<'a, T> {
         SliceMut(self.0, PhantomData)
     }
@@ -44,7 +45,7 @@ impl<T> Slice<T> {
         Error::of(self.backend(), Errc::Invalid, message)
     }
 
-    /// The range is inside the slice.
+    /// The elements in `range`, which the caller has checked to be inside the slice.
     fn part(&self, range: Range<usize>) -> SliceRef<'_, T> {
         let byte = |index| self.region().bytes.start + index * size_of::<T>();
         SliceRef(self.region().at(byte(range.start)..byte(range.end), range.len()), PhantomData)
@@ -115,7 +116,8 @@ impl<T> Slice<T> {
         Ok(self.chunks(len)?.map(SliceRef::exclusive))
     }
 
-    /// Where the driver moves a buffer whole, one of two writes to its parts could be lost.
+    /// Refuses to split the slice for writing if the driver moves a buffer between devices whole,
+    /// since one of two writes to its parts could then be lost.
     fn expect_divisible(&self) -> Result<()> {
         if !self.region().context().native().moves_whole_allocations() {
             return Ok(());

@@ -12,7 +12,7 @@ use crate::memory::{Intent, Region, zeroed_vec};
 /// so a function that takes a `&Slice<T>` can be given a `&Buffer<T>`.
 ///
 /// Commands conflict only where their slices overlap, and only those elements move between contexts.
-// It is unsized so that `mem::swap` cannot move a borrowed region into a buffer.
+// The type is unsized so that `mem::swap` cannot move a borrowed region into a buffer.
 #[repr(transparent)]
 pub struct Slice<T>(PhantomData<fn() -> T>, [Region]);
 
@@ -74,7 +74,8 @@ impl<T> Slice<T> {
         self.region().lend(queue.ordered()).map(FromHandle::from_handle)
     }
 
-    /// What refuses a slice of the host's that is not as long as this.
+    /// A check that a slice on the host is as long as this one. It borrows nothing, so a task can
+    /// keep it.
     pub(crate) fn length_check(&self) -> impl Fn(usize) -> Result<()> + use<T> {
         let (backend, len) = (self.backend(), self.len());
         move |given| {

@@ -27,7 +27,8 @@ pub(super) mod sealed {
     }
 }
 
-/// [`Buffers`] without their lifetimes.
+/// The element types and the nesting of some [`Buffers`], without their lifetimes, so that a task
+/// can run after the borrows have ended.
 pub trait Shape: 'static {
     type Slices<'a>;
     type Handles<H>;
@@ -35,14 +36,15 @@ pub trait Shape: 'static {
     type Staged;
 
     /// # Safety
-    /// The places are those of the buffers, in order, and nothing that conflicts with the task uses
-    /// them for as long as the result lives.
+    /// The segments are those of the buffers, in order, and nothing that conflicts with the task
+    /// uses them for as long as the result lives.
     unsafe fn stage(segments: &mut TaskSegments) -> Result<Self::Staged>;
     fn slices(staged: &mut Self::Staged) -> Self::Slices<'_>;
     fn write_back(staged: Self::Staged) -> Result<()>;
     fn handles<H: FromHandle>(handles: &mut vec::IntoIter<Handle>) -> Self::Handles<H>;
 }
 
+/// The [`Shape`] of one buffer.
 pub struct Single<T, const IS_WRITTEN: bool>(PhantomData<T>);
 
 macro_rules! singles {
@@ -54,7 +56,7 @@ macro_rules! singles {
                 type Shape = Single<T, $is_written>;
 
                 fn list<'a>(&'a self, into: &mut Vec<BufferAccess<'a>>) {
-                    into.push(BufferAccess(self.region(), Access::$access));
+                    into.push(BufferAccess { region: self.region(), access: Access::$access });
                 }
             }
         )*

@@ -1,4 +1,8 @@
-//! Commands that run on the host.
+//! Host tasks, native commands, uploads and downloads, with typed buffers. `command/task.rs`
+//! submits them.
+//!
+//! A closure gets only the buffers that its call declared, and the command is ordered by exactly
+//! those.
 
 mod buffers;
 mod transfers;
@@ -36,7 +40,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut list = Vec::new();
         buffers.list(&mut list);
-        // SAFETY: the places are these buffers', and the task is ordered as their use.
+        // SAFETY: the segments are these buffers', and the task is ordered as their use.
         self.host_task_over(list, |segments| unsafe { staged::<B::Shape>(segments, task) })
     }
 
@@ -74,7 +78,7 @@ impl Queue {
 }
 
 /// # Safety
-/// As for [`Shape::stage`], while the result runs.
+/// The conditions of [`Shape::stage`] hold while the returned closure runs.
 unsafe fn staged<S: Shape>(
     mut segments: TaskSegments,
     task: impl FnOnce(S::Slices<'_>) -> Result<()> + Send + 'static,
@@ -82,7 +86,8 @@ unsafe fn staged<S: Shape>(
     move || {
         // SAFETY: the caller's promise.
         let mut staged = unsafe { S::stage(&mut segments)? };
-        // On the native CPU, what a task wrote before it failed is in the buffer too.
+        // The elements go back even if the task fails. On the native CPU it writes the buffer
+        // itself, and all devices should agree.
         caught(|| task(S::slices(&mut staged))).and(S::write_back(staged))
     }
 }

@@ -37,7 +37,7 @@ impl Queue {
             waited?;
             let from = from.as_ref();
             expect_len(from.len())?;
-            // SAFETY: the task is ordered as a write of these places.
+            // SAFETY: the task is ordered as a write of these segments.
             unsafe { segments.write(bytemuck::cast_slice(from)) }
         })?;
         throttle.add(event.command().cloned().as_slice(), region.bytes.len());
@@ -55,7 +55,7 @@ impl Queue {
         let uses = [region.tracked(Access::Read)];
         let event = pending.submit_on_host(self.ordered(), "download", &uses, move |waited| {
             waited?;
-            // SAFETY: the task is ordered as a read of these places.
+            // SAFETY: the task is ordered as a read of these segments.
             unsafe { segments.read(bytemuck::cast_slice_mut(&mut lock(&target))) }
         })?;
         Ok(Download { event, writes, elements })
@@ -81,7 +81,8 @@ impl<T> Download<T> {
         self.event.wait().and_then(|()| self.take())
     }
 
-    /// The copy has finished, and so have the writes before it.
+    /// The elements, or the error of the last write to them. The download's own command has
+    /// finished.
     fn take(&self) -> Result<Vec<T>> {
         self.writes.outcome().map(|()| std::mem::take(&mut *lock(&self.elements)))
     }

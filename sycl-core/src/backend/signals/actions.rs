@@ -1,8 +1,8 @@
-//! The process's signal actions, with one of them lent to PoCL while it needs it.
+//! Reads and sets the process's signal actions, and lends `SIGFPE` to PoCL while it needs it.
 //!
-//! OpenCL C lets an integer be divided by zero. On x86 that raises `SIGFPE`, and PoCL has a handler that
-//! steps over the instruction. Rust kernels check each divisor first. Other kernels may not, so that
-//! handler is set while any of them is in flight on PoCL, and only then.
+//! OpenCL C lets an integer be divided by zero. On x86 that raises `SIGFPE`, and PoCL has a handler
+//! that steps over the instruction. Rust kernels check each divisor first. Other kernels may not,
+//! so that handler is set while any of them is in flight on PoCL, and only then.
 
 use std::ffi::c_int;
 use std::sync::{Mutex, MutexGuard};
@@ -17,14 +17,15 @@ struct Division {
     drivers: Option<sigaction>,
     /// How many `DivisionHandler`s there are.
     users: usize,
-    /// What PoCL's action stands in for, while it does.
+    /// The program's action for `SIGFPE`, while PoCL's is set in its place.
     displaced: Option<sigaction>,
 }
 
 static DIVISION: Mutex<Division> =
     Mutex::new(Division { drivers: None, users: 0, displaced: None });
 
-/// Sets the action if one is given, and returns the earlier one. The C library refuses its own signals.
+/// Sets the action if one is given, and returns the earlier one. `None` for a signal that the C
+/// library keeps for itself.
 fn exchange(signal: c_int, new: Option<&sigaction>) -> Option<sigaction> {
     // SAFETY: zeros are a valid action. A new one is always one that the signal has had before, and
     // drivers are never unloaded.
@@ -44,7 +45,8 @@ fn replace(signal: c_int, expected: &sigaction, new: &sigaction) {
     }
 }
 
-/// The actions as they would be with no [`DivisionHandler`].
+/// The process's signal actions. While `SIGFPE` is lent to PoCL, this reads and sets the program's
+/// displaced action instead.
 pub(super) struct Actions(MutexGuard<'static, Division>);
 
 impl Actions {
@@ -74,6 +76,7 @@ impl Actions {
         }
     }
 
+    /// Remembers PoCL's action for `SIGFPE`, which a [`DivisionHandler`] sets.
     pub fn keep_for_divisions(&mut self, drivers: sigaction) {
         self.0.drivers = Some(drivers);
     }

@@ -7,8 +7,8 @@ use std::sync::Mutex;
 
 use crate::backend::lock;
 
-/// How the names of drivers' and compilers' libraries start. The program may have loaded one itself,
-/// before it sets its handlers in a call of ours.
+/// How the file names of drivers' and compilers' libraries start. The list is for a library that
+/// the program has loaded itself, and that sets its handlers later, during a call of ours.
 const KNOWN: &[&str] = &[
     "libLLVM",
     "libclang",
@@ -65,14 +65,16 @@ impl Libraries {
         is_a_drivers.then_some(name)
     }
 
-    /// A driver that one call has loaded may set its handlers in a later one.
+    /// Remembers the libraries that the call has loaded as drivers', since they may set their
+    /// handlers in a later call.
     pub fn remember_the_new_ones(&self) {
         let new = Self::now().0.into_iter().filter(|address| !self.0.contains(address));
         lock(&LOADED_BY_DRIVERS).extend(new);
     }
 }
 
-/// Unlike `dladdr`, this does not wait while another thread runs a library's initialisers.
+/// Visits each loaded library. Unlike `dladdr`, this does not wait while another thread runs a
+/// library's initialisers.
 fn for_each_library(mut visit: &mut dyn FnMut(&libc::dl_phdr_info)) {
     /// # Safety
     /// The loader calls it, with a library's description and the pointer that it was given below.

@@ -42,13 +42,13 @@ pub fn keep_signals<T>(call: impl FnOnce() -> T) -> T {
                 lock(handlers).restore();
             }
         };
-        // Without the thread, the handlers are still put back at the end.
+        // If the watching thread cannot start, the handlers are still put back at the end.
         let _ = thread::Builder::new().name("sycl-signals".into()).spawn_scoped(scope, watch);
         call()
     })
 }
 
-/// What is put back when this is dropped.
+/// The signal handlers, and this thread's mask and alternate stack. Dropping it puts them back.
 struct SavedSignals {
     handlers: Mutex<Handlers>,
     mask: libc::sigset_t,
@@ -82,26 +82,31 @@ impl Drop for SavedSignals {
     }
 }
 
+/// The program's signal handlers during one call into a driver.
 struct Handlers {
-    /// Each signal with the last action that the program was seen to have for it.
-    programs: Vec<(libc::c_int, libc::sigaction)>,
-    /// The actions before the call.
-    first: Vec<(libc::c_int, libc::sigaction)>,
+    signals: Vec<Signal>,
     libraries: Libraries,
+}
+
+struct Signal {
+    signal: libc::c_int,
+    /// The action before the call.
+    first: libc::sigaction,
+    /// The last action that the program was seen to have for it.
+    programs: libc::sigaction,
 }
 
 impl Handlers {
     fn new() -> Self {
         let (libraries, actions) = (Libraries::now(), Actions::lock());
-        let known =
-            (1..=libc::SIGRTMAX()).filter_map(|signal| Some((signal, actions.get(signal)?)));
-        let first = Vec::from_iter(known);
-        Self { programs: first.clone(), first, libraries }
+        let read =
+            |signal| actions.get(signal).map(|first| Signal { signal, first, programs: first });
+        Self { signals: (1..=libc::SIGRTMAX()).filter_map(read).collect(), libraries }
     }
 
     /// Undoes the drivers' changes, and takes note of the program's.
     fn restore(&mut self) {
-        for ((signal, programs), (_, first)) in self.programs.iter_mut().zip(&self.first) {
+        for Signal { signal, first, programs } in &mut self.signals {
             let Some(found) = Actions::lock().get(*signal) else { continue };
             // NVRTC ignores some signals for a while, which looks like the program's doing.
             if found.sa_sigaction == first.sa_sigaction {
@@ -129,8 +134,9 @@ impl Handlers {
     }
 }
 
-/// Intel's GPU drivers move shared memory to the host when it faults there, so without their handler the
-/// first access would crash. It passes other faults on to the program's.
+/// Whether a driver's handler must stay. Intel's GPU drivers move shared memory to the host when it
+/// faults there, so without their handler the first access would crash. It passes other faults on
+/// to the program's.
 fn is_needed(signal: libc::c_int, library: &str) -> bool {
     signal == libc::SIGSEGV
         && ["libze_intel_gpu", "libigdrcl"].iter().any(|it| library.starts_with(it))

@@ -1,3 +1,10 @@
+//! The steps of a graph, and how they are replayed.
+//!
+//! A recording queue has a [`Recorder`] in place of a native queue, which keeps each command as a
+//! step. Where the driver has graphs, the steps are then captured into one, and a replay is a
+//! single call. Elsewhere a replay enqueues the steps one by one. Either way a replay is one
+//! command on its queue, and the steps' addresses never change.
+
 mod recorder;
 
 use std::sync::Arc;
@@ -9,17 +16,18 @@ use crate::backend::{Command, GraphImpl, Result};
 use crate::fault::{GraphFaultSlots, ReplayFaults};
 use crate::order::{OwnedCommand, Submission};
 
+/// One recorded command.
 pub(crate) enum GraphStep {
     Plain(OwnedCommand),
     Launch(RecordedLaunch),
     Native(NativeWork),
 }
 
-/// What must outlive the last replay.
+/// A graph in the form in which it runs. It must outlive the last replay.
 // The fields drop in this order: the driver's graph goes before what it refers to.
 pub(crate) struct Executable {
     pub native: Option<Box<dyn GraphImpl>>,
-    /// There are some if the driver's graph has a launch that can fault.
+    /// Where replays report faults, if the driver's graph has a launch that can fault.
     replays: Option<Arc<ReplayFaults>>,
     pub steps: Vec<GraphStep>,
     pub has_native_commands: bool,
@@ -29,7 +37,8 @@ impl Executable {
     pub fn new(queue: &Queue, steps: Vec<GraphStep>) -> Result<Self> {
         let (context, device) = (queue.context(), queue.device());
         let has_native_commands = steps.iter().any(|step| matches!(step, GraphStep::Native(_)));
-        // What kernels print is read launch by launch.
+        // A graph with a kernel that prints is replayed step by step, since each launch needs a
+        // print log.
         let prints =
             |step: &GraphStep| matches!(step, GraphStep::Launch(launch) if launch.prints());
         if !context.native().has_graphs() || steps.is_empty() || steps.iter().any(prints) {

@@ -24,7 +24,7 @@ pub(crate) struct Recording {
 }
 
 pub(crate) struct Recorder {
-    /// `None` once it has ended.
+    /// What has been recorded so far. `None` once the recording has ended.
     recording: Mutex<Option<Recording>>,
     native: Arc<dyn QueueImpl>,
     parent: Queue,
@@ -50,7 +50,7 @@ impl Recorder {
         })
     }
 
-    /// Keeps what the next step uses.
+    /// Makes the graph keep the buffers and the kernels that the next step uses.
     pub fn keep(&self, uses: &[Use<'_>]) -> Result<()> {
         self.add(|Recording { buffers, positions, kernels, .. }| {
             for used in uses {
@@ -72,7 +72,7 @@ impl Recorder {
     }
 
     pub fn push(&self, step: GraphStep) -> Result<()> {
-        // If it is refused, a closure in it must not be dropped under the lock.
+        // If the recording has ended, a closure in the step must not be dropped under the lock.
         let mut step = Some(step);
         self.add(|recording| recording.steps.extend(step.take()))
     }

@@ -1,4 +1,12 @@
-//! One queue's commands, numbered from 1.
+//! One queue's commands, numbered from 1, and how far they have come.
+//!
+//! A timeline learns of progress from *checkpoints*: fences that it records after some commands,
+//! only when something needs one. Reaching a checkpoint tells that all commands up to it have
+//! finished, and that is when their faults are read.
+//!
+//! - Checkpoints are in the order of their serials.
+//! - Only the last command's event can lack a fence. If the user keeps it, it gets one before the
+//!   next command is enqueued.
 
 mod stall;
 mod submission;
@@ -22,58 +30,68 @@ use crate::fault::{Failures, QueueFaults};
 /// time.
 const CHECKPOINTS_BEFORE_POLLING: usize = 32;
 
-/// Buffers and events refer to this and not to the queue, so they can outlive a kept native queue.
+/// The progress and the errors of one queue's commands. Buffers and events refer to this and not to
+/// the queue, so they can outlive a native queue that the application destroys.
 pub(crate) struct Timeline {
     device: Device,
     context: WeakContext,
     /// Every command up to this one has finished.
     completed: AtomicU64,
-    /// The gate's, which outlives it.
+    /// The progress of the queue's deferred steps, which may still run after the queue is dropped.
     progress: Arc<Progress>,
     /// Whether a command may be behind foreign work, on this queue or on one that it has followed.
     follows_foreign_work: AtomicBool,
     state: Mutex<State>,
 }
 
+compare_by_identity!(Timeline, |timeline| timeline);
+
+#[derive(Default)]
 struct State {
-    /// `None` once the context is dropped.
+    /// What the device's queues share, for its fault pages. `None` once the context is dropped.
     shared: Option<Arc<DeviceState>>,
-    /// `None` once the queue is dropped.
+    /// The way to the native queue. `None` once the queue is dropped.
     deferred: Option<Arc<DeferredQueue>>,
-    /// Whether foreign code has the native queue. Then a late fence would cover foreign work, so
-    /// each command is followed by one at once.
+    /// Whether foreign code has the native queue. A fence that is recorded later would then cover
+    /// foreign work too, so each command is followed by one at once.
     exposed: bool,
     /// Whether foreign work on this queue may use one of our buffers.
     lends_buffers: bool,
+    /// The serial of the last command.
     submitted: u64,
-    /// The last command's event. If nobody kept it, the next command takes it over.
-    newest: Option<Arc<EventState>>,
+    /// The last command's event. If the user has not kept it, the next command reuses its
+    /// allocation.
+    last_event: Option<Arc<EventState>>,
     /// On an exposed queue, the fence after the last command, until a checkpoint needs it.
-    tip: Option<Fence>,
-    /// Fences that something may wait for, each after the command with that serial.
-    checkpoints: VecDeque<(u64, Fence)>,
+    last_fence: Option<Fence>,
+    /// The fences that something may wait for, in order.
+    checkpoints: VecDeque<Checkpoint>,
+    /// The number of checkpoints at which the finished ones are next dropped.
     poll_at: usize,
     faults: QueueFaults,
     failures: Failures,
-    /// With the last command that needs it.
+    /// Keeps PoCL's handler for divisions by zero set, with the serial of the last command that
+    /// needs it.
     division_handler: Option<(u64, DivisionHandler)>,
 }
 
-/// One command on one timeline.
+/// A fence that is reached when command `serial` has finished.
 #[derive(Clone)]
+struct Checkpoint {
+    serial: u64,
+    fence: Fence,
+}
+
+/// One command on one timeline.
+#[derive(Clone, PartialEq)]
 pub(crate) struct SyncPoint {
     pub timeline: Arc<Timeline>,
     pub serial: u64,
 }
 
-impl PartialEq for SyncPoint {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.timeline, &other.timeline) && self.serial == other.serial
-    }
-}
-
 impl SyncPoint {
-    /// A queue runs in order, so waiting for what is left is waiting for all.
+    /// Leaves only the last command of each timeline. A queue runs in order, so waiting for those
+    /// is waiting for all.
     pub fn keep_the_last_of_each_timeline(points: &mut Vec<Self>) {
         points.sort_unstable_by_key(|it| (Arc::as_ptr(&it.timeline), Reverse(it.serial)));
         points.dedup_by_key(|it| Arc::as_ptr(&it.timeline));
@@ -88,20 +106,8 @@ impl Timeline {
         deferred: &Arc<DeferredQueue>,
         exposed: bool,
     ) -> Arc<Self> {
-        let state = State {
-            shared: Some(shared),
-            deferred: Some(deferred.clone()),
-            exposed,
-            lends_buffers: false,
-            submitted: 0,
-            newest: None,
-            tip: None,
-            checkpoints: VecDeque::new(),
-            poll_at: CHECKPOINTS_BEFORE_POLLING,
-            faults: QueueFaults::default(),
-            failures: Failures::default(),
-            division_handler: None,
-        };
+        let (shared, queue) = (Some(shared), Some(deferred.clone()));
+        let state = State { shared, deferred: queue, exposed, ..State::default() };
         let (completed, progress) = (AtomicU64::new(0), deferred.progress().clone());
         Arc::new(Self {
             device: device.clone(),
@@ -126,7 +132,7 @@ impl Timeline {
         self.context.is(context)
     }
 
-    /// `None` once the context is being dropped.
+    /// The queue's context, or `None` once that is being dropped.
     pub fn context(&self) -> Option<Context> {
         self.context.upgrade()
     }
@@ -140,18 +146,21 @@ impl Timeline {
         self.progress.end()
     }
 
-    /// The earliest fence at or after command `serial`, or `None` if that has finished. One that is
-    /// `for_later` stays usable after the native queue has gone.
+    /// The earliest fence at or after command `serial`, or `None` if that has finished. If the
+    /// fence is `for_later`, it stays usable after the native queue has gone.
     pub fn fence_after(&self, serial: u64, for_later: bool) -> Result<Option<Fence>> {
         let mut locked = self.lock();
-        let Some((_, fence)) = locked.checkpoint_after(serial)? else { return Ok(None) };
+        let Some(Checkpoint { fence, .. }) = locked.checkpoint_after(serial)? else {
+            return Ok(None);
+        };
         let relayed =
             if for_later && !is_deferred(&fence) { locked.relayed(&fence)? } else { None };
         Ok(Some(relayed.unwrap_or(fence)))
     }
 
-    /// Makes sure that the last command's event has a fence of its own. Every other event has one.
-    pub fn fence_newest(&self) -> Result<()> {
+    /// Records a fence for the last command's event, if that has none. Every earlier event that is
+    /// kept has one.
+    pub fn fence_last_event(&self) -> Result<()> {
         self.lock().fence_kept_event()
     }
 
@@ -161,19 +170,19 @@ impl Timeline {
             return Ok(());
         }
         let mut locked = self.lock();
-        let unfenced = locked.state.checkpoints.back().is_none_or(|last| last.0 < serial);
+        let unfenced = locked.state.checkpoints.back().is_none_or(|last| last.serial < serial);
         if unfenced && !locked.state.exposed {
             return locked.finish();
         }
-        let Some((reached, fence)) = locked.checkpoint_after(serial)? else { return Ok(()) };
+        let Some(checkpoint) = locked.checkpoint_after(serial)? else { return Ok(()) };
         drop(locked);
-        fence.wait()?;
-        self.lock().advance(reached);
+        checkpoint.fence.wait()?;
+        self.lock().advance(checkpoint.serial);
         Ok(())
     }
 
-    /// As `wait`, for a destructor. A fence may be impossible to record, but a driver that cannot
-    /// wait for a whole queue runs nothing in it any more.
+    /// As `wait`, for a destructor. If no fence can be recorded it waits for the whole queue. If
+    /// that fails too, the driver runs nothing in the queue any more.
     pub fn wait_ignoring_errors(&self, serial: u64) {
         let _ = self.wait(serial).or_else(|_| self.finish());
     }
@@ -215,7 +224,7 @@ impl Timeline {
         self.lock().state.failures.take_uncollected()
     }
 
-    /// Prepares for foreign code to get the native queue.
+    /// Prepares for foreign code to get the native queue, by fencing the commands so far.
     pub fn expose(&self) -> Result<()> {
         let mut locked = self.lock();
         if !locked.state.exposed && locked.state.submitted > 0 {
@@ -226,8 +235,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// Offers the queue a clone of `memory`, to drop after all that is in it now. If it takes one, that
-    /// drop is a command without an event, whose serial is returned.
+    /// On the native CPU, gives the queue a clone of dropped `memory` to free after all that is in
+    /// it now. That is a command with no event, whose serial is returned.
     pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> Option<u64> {
         let mut locked = self.device.has(Aspect::Native).then(|| self.lock())?;
         locked.fence_kept_event().ok()?;
@@ -240,12 +249,13 @@ impl Timeline {
         })
     }
 
+    /// Notes that foreign work on this queue may use one of our buffers.
     pub fn lend_buffer(&self) {
         self.lock().state.lends_buffers = true;
     }
 
-    /// A stamp after the foreign work that is in the queue now, or was when the queue was dropped.
-    /// If the driver cannot record a fence, it waits for that work instead.
+    /// A sync point after the foreign work that is in the queue now, or was when the queue was
+    /// dropped. If the driver cannot record a fence, this waits for that work instead.
     pub fn after_foreign_work(self: &Arc<Self>) -> Result<SyncPoint> {
         let mut locked = self.lock();
         if locked.is_capturing() {
@@ -256,7 +266,8 @@ impl Timeline {
         covered.or_else(|_| locked.finish()).map(|()| point)
     }
 
-    /// Lets go of the native queue, after recording whatever could be asked of it later.
+    /// Lets go of the native queue, after recording every fence that could be needed later. Returns
+    /// the last command, and whether the fences were recorded.
     pub fn close(self: &Arc<Self>, after_foreign_work: bool) -> (SyncPoint, Result<()>) {
         let mut locked = self.lock();
         let fenced = locked.fence_everything(after_foreign_work);
@@ -268,11 +279,12 @@ impl Timeline {
             locked.advance(submitted);
         }
         let state = &mut *locked.state;
-        (state.deferred, state.newest, state.tip) = (None, None, None);
+        (state.deferred, state.last_event, state.last_fence) = (None, None, None);
         (SyncPoint { timeline: self.clone(), serial: state.submitted }, fenced)
     }
 
-    /// Drops all that is the driver's. The context has waited for every command.
+    /// Drops all of the timeline's native objects, as its context is dropped. The context has
+    /// waited for every command.
     pub fn leave_the_context(&self) {
         let mut locked = self.lock();
         let state = &mut *locked.state;
@@ -284,6 +296,7 @@ impl Timeline {
     }
 }
 
+/// A timeline with its lock held.
 struct Locked<'a> {
     timeline: &'a Timeline,
     state: MutexGuard<'a, State>,
@@ -300,23 +313,28 @@ impl Locked<'_> {
         if let Some(shared) = &state.shared {
             state.faults.collect(serial, device, &shared.fault_pages, &mut state.failures);
         }
-        while state.checkpoints.pop_front_if(|checkpoint| checkpoint.0 <= serial).is_some() {}
-        // A command that was refused never got the serial that it asked for.
+        while state.checkpoints.pop_front_if(|checkpoint| checkpoint.serial <= serial).is_some() {}
+        // The handler may have been set for a command that was then refused, and so never got its
+        // serial.
         state.division_handler.take_if(|it| it.0.min(state.submitted) <= serial);
-        // The lock keeps other writers out. ThreadSanitizer would not see a `fetch_max`.
+        // A load and a store are enough, since the lock keeps other writers out. ThreadSanitizer
+        // would not see a `fetch_max`.
         completed.store(serial.max(completed.load(Ordering::Relaxed)), Ordering::Release);
     }
 
+    /// Blocks until all that is in the queue now has finished. The lock is released meanwhile.
     fn finish(mut self) -> Result<()> {
         let Some(deferred) = self.state.deferred.clone() else { return Ok(()) };
         let (timeline, submitted) = (self.timeline, self.state.submitted);
         if self.is_capturing() {
             return Err(Error::while_capturing(timeline.device.backend(), "wait for it"));
         }
-        // A read behind foreign work would hold up whoever waits for our commands alone.
+        // On an exposed queue the fault page is not read in the queue's order. The read would come
+        // behind foreign work, and hold up whoever waits for our commands alone.
         let reads_on = deferred.native_if_empty().filter(|_| !self.state.exposed);
         self.state.faults.seal_on(reads_on);
-        // A task that is submitted later may wait for this thread.
+        // Only the steps so far are waited for, since a task that is submitted later may wait for
+        // this thread.
         let end = deferred.end();
         drop(self);
         end.map_or(Ok(()), |end| end.wait())?;
@@ -325,68 +343,72 @@ impl Locked<'_> {
         Ok(())
     }
 
-    /// Fences are reached in order, so a few questions find the last that has been.
+    /// Advances to the last checkpoint that has been reached. Fences are reached in order, so a
+    /// binary search finds it.
     fn poll_checkpoints(&mut self) -> Result<()> {
         let checkpoints = &self.state.checkpoints;
         let (mut reached, mut unreached) = (0, checkpoints.len());
-        // Most often none has been, or all.
+        // Most often either none has been reached or all have, so the two ends are asked first.
         let mut guesses = [0, unreached.saturating_sub(1)].into_iter();
         let mut outcome = Ok(());
         while reached < unreached {
             let asked = guesses.next().unwrap_or(reached.midpoint(unreached));
-            match checkpoints[asked].1.is_complete() {
+            match checkpoints[asked].fence.is_complete() {
                 Ok(true) => reached = asked + 1,
                 answer => (unreached, outcome) = (asked, answer.map(drop)),
             }
         }
         if let Some(last) = reached.checked_sub(1) {
-            self.advance(checkpoints[last].0);
+            self.advance(checkpoints[last].serial);
         }
         outcome
     }
 
-    /// Makes the last checkpoint one after the last command.
+    /// Records a checkpoint after the last command, unless there is one.
     fn checkpoint(&mut self) -> Result<()> {
         if self.state.checkpoints.len() >= self.state.poll_at {
             self.poll_checkpoints()?;
             self.state.poll_at = CHECKPOINTS_BEFORE_POLLING.max(2 * self.state.checkpoints.len());
         }
         let state = &mut *self.state;
-        if state.checkpoints.back().is_some_and(|last| last.0 == state.submitted) {
+        if state.checkpoints.back().is_some_and(|last| last.serial == state.submitted) {
             return Ok(());
         }
-        let fence = match (state.tip.take(), &state.deferred) {
-            (Some(tip), _) => tip,
+        let fence = match (state.last_fence.take(), &state.deferred) {
+            (Some(last_fence), _) => last_fence,
             (None, Some(deferred)) => {
                 state.faults.seal_on(deferred.native_if_empty());
                 deferred.record(None)?
             }
             (None, None) => return Ok(()),
         };
-        if let Some(newest) = &state.newest {
-            newest.set_fence(&fence);
+        if let Some(last_event) = &state.last_event {
+            last_event.set_fence(&fence);
         }
-        state.checkpoints.push_back((state.submitted, fence));
+        state.checkpoints.push_back(Checkpoint { serial: state.submitted, fence });
         state.faults.seal();
         Ok(())
     }
 
-    fn checkpoint_after(&mut self, serial: u64) -> Result<Option<(u64, Fence)>> {
+    /// The earliest checkpoint at or after command `serial`, which is recorded now if there is
+    /// none. `None` if the command has finished.
+    fn checkpoint_after(&mut self, serial: u64) -> Result<Option<Checkpoint>> {
         if self.timeline.has_completed(serial) {
             return Ok(None);
         }
-        if self.state.checkpoints.back().is_none_or(|last| last.0 < serial) {
+        if self.state.checkpoints.back().is_none_or(|last| last.serial < serial) {
             self.checkpoint()?;
         }
         let checkpoints = &self.state.checkpoints;
-        Ok(checkpoints.get(checkpoints.partition_point(|earlier| earlier.0 < serial)).cloned())
+        Ok(checkpoints.get(checkpoints.partition_point(|earlier| earlier.serial < serial)).cloned())
     }
 
-    /// An event that somebody kept must not come to wait for later commands.
+    /// Records a fence for the last command if the user has kept its event. With a later fence,
+    /// that event would wait for later commands too.
     #[inline]
     fn fence_kept_event(&mut self) -> Result<()> {
-        match &self.state.newest {
-            Some(newest) if Arc::strong_count(newest) > 1 && !newest.has_fence() => {
+        match &self.state.last_event {
+            Some(last_event) if Arc::strong_count(last_event) > 1 && !last_event.has_fence() => {
                 self.checkpoint()
             }
             _ => Ok(()),
@@ -398,7 +420,8 @@ impl Locked<'_> {
             && self.state.deferred.as_ref().is_some_and(|it| it.native().is_capturing())
     }
 
-    /// Counts what foreign code has enqueued so far as a command of ours, without an event.
+    /// Counts what foreign code has enqueued so far as one command of ours, which has a fence but
+    /// no event.
     fn cover_foreign_work(&mut self) -> Result<()> {
         self.fence_kept_event()?;
         let state = &mut *self.state;
@@ -410,13 +433,14 @@ impl Locked<'_> {
             state.faults.seal();
             self.advance(submitted);
         } else {
-            state.tip = Some(deferred.record(None)?);
+            state.last_fence = Some(deferred.record(None)?);
             state.submitted += 1;
-            state.newest = None;
+            state.last_event = None;
         }
         Ok(())
     }
 
+    /// Records a fence after all commands, as the queue is dropped.
     fn fence_everything(&mut self, foreign_work_too: bool) -> Result<()> {
         self.fence_kept_event()?;
         if (foreign_work_too || self.state.lends_buffers) && !self.is_capturing() {
@@ -427,18 +451,19 @@ impl Locked<'_> {
         self.relay_checkpoints()
     }
 
-    /// Replaces the checkpoints with one that outlives the native queue, where the driver needs
-    /// that.
+    /// If the driver's fences are unusable once their queue is destroyed, replaces the checkpoints
+    /// with one from a [relay](crate::backend::QueueImpl::relay).
     fn relay_checkpoints(&mut self) -> Result<()> {
-        if let Some((serial, last)) = self.state.checkpoints.back()
-            && let Some(relayed) = self.relayed(last)?
+        if let Some(last) = self.state.checkpoints.back()
+            && let Some(fence) = self.relayed(&last.fence)?
         {
-            self.state.checkpoints = [(*serial, relayed)].into();
+            self.state.checkpoints = [Checkpoint { serial: last.serial, fence }].into();
         }
         Ok(())
     }
 
-    /// A fence after this one that outlives the native queue, if this one does not.
+    /// A fence after `fence` that outlives the native queue. `None` if `fence` itself does, or
+    /// cannot be relayed now.
     fn relayed(&self, fence: &Fence) -> Result<Option<Fence>> {
         let Some(native) = self.state.deferred.as_ref().and_then(|it| it.native_if_empty()) else {
             return Ok(None);

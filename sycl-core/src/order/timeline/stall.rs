@@ -1,7 +1,8 @@
 //! A wait that the program has not asked for, and that therefore must never hang it.
 //!
 //! A host task or foreign work may be waiting for the very thread that wants to wait for it, and
-//! nothing tells that from slow work. So a wait behind either gives up when the queue stands still.
+//! nothing tells that from slow work. So a wait behind either gives up when the queue *stalls*: it
+//! makes no progress for a while.
 
 use std::sync::atomic::Ordering;
 use std::thread;
@@ -13,11 +14,13 @@ use crate::order::progress::{is_any_task_running, is_in_a_step};
 /// How long a queue may stand still before it is taken to wait for the program.
 const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// The pause between polls doubles from the first to the second.
-const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(1)];
+/// The pause between polls starts at this, and doubles while nothing changes.
+const FIRST_PAUSE: Duration = Duration::from_micros(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
 impl Timeline {
-    /// Precedes whatever makes the queue's later commands depend on work that is not ours.
+    /// Notes that the queue's later commands may depend on foreign work. Call it before enqueueing
+    /// that work, or a wait for it.
     pub fn note_foreign_work(&self) {
         self.follows_foreign_work.store(true, Ordering::Release);
     }
@@ -26,12 +29,12 @@ impl Timeline {
         self.follows_foreign_work.load(Ordering::Acquire)
     }
 
-    /// Whether its commands may be waiting for the program.
+    /// Whether the queue's commands may be waiting for the program.
     pub fn may_stall(&self) -> bool {
         self.is_deferring() || self.follows_foreign_work()
     }
 
-    /// Whether its commands may be behind the task that this thread is running.
+    /// Whether the queue's commands may be behind the task that this thread is running.
     pub fn may_follow_this_thread(&self) -> bool {
         self.is_deferring() && is_in_a_step()
     }
@@ -39,9 +42,9 @@ impl Timeline {
     /// Blocks until command `serial` has finished, and returns whether it has. It gives up if the queue
     /// seems to wait for the program, or the driver fails.
     pub fn wait_unless_stalled(&self, serial: u64) -> bool {
-        let held = self.end_of_deferred_steps();
-        let progress = || (self.completed.load(Ordering::Relaxed), held.steps_left());
-        let (mut seen, mut since, mut pause) = (progress(), Instant::now(), PAUSES[0]);
+        let end = self.end_of_deferred_steps();
+        let progress = || (self.completed.load(Ordering::Relaxed), end.steps_left());
+        let (mut seen, mut since, mut pause) = (progress(), Instant::now(), FIRST_PAUSE);
         // Polling records a fence, so the wait below is for nothing that is submitted after that.
         while let Ok(false) = self.poll(serial) {
             if !self.may_stall() {
@@ -56,7 +59,7 @@ impl Timeline {
                 break;
             }
             thread::sleep(pause);
-            pause = PAUSES[1].min(2 * pause);
+            pause = LONGEST_PAUSE.min(2 * pause);
         }
         self.has_completed(serial)
     }

@@ -1,4 +1,4 @@
-//! One command, from taking its queue's lock until it has a number.
+//! One command, from taking its timeline's lock until it has a serial.
 
 use std::sync::Arc;
 
@@ -12,18 +12,21 @@ use crate::order::queue::OrderedQueue;
 /// A queue that replays a graph is fenced after this many replays, so that their reports get read.
 const REPLAYS_PER_FENCE: u64 = 256;
 
-/// The command that is being submitted.
+/// The command that is being submitted. It holds the timeline's lock.
 pub(crate) struct Submission<'a> {
     queue: &'a OrderedQueue,
     locked: Locked<'a>,
     pub deferred: &'a DeferredQueue,
-    /// To take once the command is numbered and the timeline is unlocked.
+    /// Set if the command has a closure to run on this thread, once it has a serial and the
+    /// timeline is unlocked.
     pub runner: Option<StepRunner>,
-    /// The kernel that has the open page's next slot.
-    faultable: Option<&'static Program>,
-    /// Whether a page filled up between two of its launches, so that a fence must follow it.
+    /// The kernel that was given the open page's next slot. The slot is committed with the command.
+    slot_user: Option<&'static Program>,
+    /// Whether a fault page filled up between two launches of this command, so that a fence must
+    /// follow it.
     has_filled_a_page: bool,
-    /// Whether it goes into a graph of the application's, and is never committed.
+    /// Whether the command goes into a graph that the application is capturing, and so is never
+    /// committed.
     pub is_captured: bool,
 }
 
@@ -34,21 +37,22 @@ impl<'a> Submission<'a> {
         let (mut locked, deferred) = (queue.timeline.lock(), &*queue.deferred);
         deferred.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        let (runner, faultable, has_filled_a_page, is_captured) = Default::default();
-        Ok(Self { queue, locked, deferred, runner, faultable, has_filled_a_page, is_captured })
+        let (runner, slot_user, has_filled_a_page, is_captured) = Default::default();
+        Ok(Self { queue, locked, deferred, runner, slot_user, has_filled_a_page, is_captured })
     }
 
-    /// The number that the command will have.
+    /// The serial that the command will have.
     #[inline]
     pub fn serial(&self) -> u64 {
         self.locked.state.submitted + 1
     }
 
-    /// Enqueues the parts of one command. After an error none is in flight, since nothing would keep
-    /// its buffers.
+    /// Enqueues the parts of one command. After an error none is in flight, since nothing would
+    /// keep its buffers. Copies within pinned memory are deferred, if the driver would block on
+    /// them.
     ///
     /// # Safety
-    /// As for [`DeferredQueue::enqueue`], of each.
+    /// As for [`DeferredQueue::enqueue`], for each command.
     pub unsafe fn enqueue_all<'b>(
         &self,
         is_all_pinned: bool,
@@ -71,12 +75,14 @@ impl<'a> Submission<'a> {
         })
     }
 
-    /// Lets earlier commands be waited for without this one, which may wait long for foreign work or a task.
+    /// Records a fence before this command, so that earlier ones can be waited for without it. It
+    /// may wait long for foreign work or a task.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
     }
 
-    /// Precedes a kernel that is not ours, which may divide by zero.
+    /// Call this before enqueueing a kernel that is not written in Rust. It may divide by zero, for
+    /// which some drivers need their signal handler.
     pub fn allow_for_foreign_kernels(&mut self) {
         if self.queue.device().native().traps_division() {
             let (serial, kept) = (self.serial(), &mut self.locked.state.division_handler);
@@ -84,7 +90,7 @@ impl<'a> Submission<'a> {
         }
     }
 
-    /// Precedes work that foreign code puts on the native queue as part of this command.
+    /// Call this before foreign code puts work on the native queue as part of this command.
     pub fn allow_for_foreign_work(&mut self) {
         self.queue.timeline.note_foreign_work();
         self.allow_for_foreign_kernels();
@@ -104,11 +110,12 @@ impl<'a> Submission<'a> {
             return shared.captured.slot_for(program, context, device);
         }
         let state = &mut *self.locked.state;
-        if let Some(earlier) = self.faultable.take().filter(|&it| !std::ptr::eq(it, program)) {
+        if let Some(earlier) = self.slot_user.take().filter(|&it| !std::ptr::eq(it, program)) {
             state.faults.commit(state.submitted + 1, earlier);
         }
         if state.faults.is_full() {
-            // A fence before this command would pass for the end of the page's earlier launches.
+            // A full page is read at the next fence. If this command has a launch on it already,
+            // that fence must come after the command, or the page would be read too early.
             match state.faults.has_launch_of(state.submitted + 1) {
                 true => self.has_filled_a_page = true,
                 false => self.locked.checkpoint()?,
@@ -120,7 +127,7 @@ impl<'a> Submission<'a> {
         }
         let faults = &mut self.locked.state.faults;
         let slot = faults.next_slot(&shared.fault_pages, context, device, needs_log)?;
-        self.faultable = Some(program);
+        self.slot_user = Some(program);
         Ok(slot)
     }
 
@@ -141,7 +148,8 @@ impl<'a> Submission<'a> {
         Ok(())
     }
 
-    /// Fails the command, of which a part is in flight.
+    /// Makes the command fail with `error` later. Its submission still succeeds, since a part of it
+    /// is in flight.
     pub fn fail(&mut self, error: Error) {
         let state = &mut *self.locked.state;
         state.failures.push(state.submitted + 1, error);
@@ -153,29 +161,30 @@ impl<'a> Submission<'a> {
         let state = &mut *self.locked.state;
         state.submitted += 1;
         let serial = state.submitted;
-        if let Some(program) = self.faultable {
+        if let Some(program) = self.slot_user {
             state.faults.commit(serial, program);
         }
         let event = EventState::renew(
-            &mut state.newest,
+            &mut state.last_event,
             self.queue.context(),
             &self.queue.timeline,
             serial,
         );
         if state.exposed {
-            match self.deferred.record(state.tip.take()) {
-                Ok(fence) => state.tip = Some(fence),
+            match self.deferred.record(state.last_fence.take()) {
+                Ok(fence) => state.last_fence = Some(fence),
                 Err(_) => self.finish_unfenced(serial),
             }
         }
         if self.has_filled_a_page {
-            // Without one the page is only read later.
+            // If this fence cannot be recorded, the page is only read later.
             let _ = self.locked.checkpoint();
         }
         (serial, event)
     }
 
-    /// A command in flight with no fence could not be tracked, so wait for it instead.
+    /// Waits for the command, after the fence that must follow it could not be recorded. Nothing
+    /// else could track it.
     #[cold]
     fn finish_unfenced(&mut self, serial: u64) {
         let finished = self.deferred.finish();
