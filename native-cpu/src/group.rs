@@ -2,11 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
-use std::panic::Location;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use sycl_core::hal::{Fault, Member, MemoryImpl, PARTIAL_GROUP, Word, Work};
+use sycl_core::hal::{Fault, GroupCall, Member, MemoryImpl, PARTIAL_GROUP, Word, Work};
 
 use crate::fault::{self, failure};
 use crate::kernel::HostKernel;
@@ -16,13 +15,12 @@ use crate::stacks::{self, Loan};
 pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
 
-type Barrier = &'static Location<'static>;
-type Wait<'a> = &'a dyn Fn(Barrier);
+type Wait<'a> = &'a dyn Fn(GroupCall);
 
 type Stacks<'a> = RefCell<&'a mut Vec<DefaultStack>>;
 
 /// It stops at each barrier, and gives its stack back when it drops.
-struct Fiber<'a, 'b>(Option<Coroutine<(), Barrier, (), DefaultStack>>, &'a Stacks<'b>);
+struct Fiber<'a, 'b>(Option<Coroutine<(), GroupCall, (), DefaultStack>>, &'a Stacks<'b>);
 
 impl Drop for Fiber<'_, '_> {
     fn drop(&mut self) {
@@ -45,11 +43,11 @@ impl Groups<'_> {
     pub unsafe fn run(&self, groups: Range<usize>) -> Result<(), Fault> {
         let memory =
             HostMemory::allocate(self.local_bytes).map_err(|error| failure(error.to_string()))?;
-        let (local, shared) =
-            (std::ptr::with_exposed_provenance_mut::<u8>(memory.handle()), Default::default());
+        let local = std::ptr::with_exposed_provenance_mut::<u8>(memory.handle());
+        let shared = &vec![Default::default(); self.group_size];
         let reduced = &vec![Cell::default(); self.kernel.program.reducers];
         let run_item = |group, in_group, wait: Wait<'_>| {
-            let member = &Member { wait, local, shared: &shared, turn: Cell::new(false), reduced };
+            let member = &Member { wait, local, shared, turn: Cell::new(false), reduced };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
             unsafe { (self.kernel.function)(self.words, Work::Member { group, in_group, member }) }
         };
@@ -81,7 +79,7 @@ impl Groups<'_> {
         let mut fibers = Vec::with_capacity(self.group_size);
         for in_group in 0..self.group_size {
             let stack = stacks.borrow_mut().pop().expect("the loan has one for each item");
-            let body = move |yielder: &Yielder<(), Barrier>, ()| {
+            let body = move |yielder: &Yielder<(), GroupCall>, ()| {
                 run_item(in_group, &|at| yielder.suspend(at))
             };
             // SAFETY: the fiber is dropped before this function returns, and so before its borrows end.
@@ -98,7 +96,9 @@ impl Groups<'_> {
                 });
             let first = stops.next().flatten();
             match stops.find(|&stop| stop != first) {
-                Some(other) => fault::raise(PARTIAL_GROUP, first.or(other).expect("they differ")),
+                Some(other) => {
+                    fault::raise(PARTIAL_GROUP, first.or(other).expect("they differ").location)
+                }
                 None if first.is_none() => return,
                 None => {}
             }

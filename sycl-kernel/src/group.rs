@@ -1,12 +1,13 @@
 //! Work-groups and sub-groups, as the native CPU runs them. The library has them for other devices.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
 use crate::host::Member;
 use crate::number::{from_word, to_word};
-use crate::running::{Carry, Running};
+use crate::running::Running;
 use crate::{Item, Maximum, Minimum, Number, Operation};
 
 /// Where a work-item is in a launch over an [`NdRange`](crate::NdRange), and in its work-group.
@@ -71,10 +72,20 @@ impl<'a, const D: usize> NdItem<'a, D> {
     }
 }
 
+/// The call at which a work-item waits for its group. Two calls are the same if they have one place in the
+/// source and the same types, which is also the elaborator's rule for other devices.
+#[derive(Clone, Copy, PartialEq)]
+pub struct GroupCall {
+    /// Where the user's code makes the call.
+    pub location: &'static Location<'static>,
+    /// Stands for the type arguments of a group algorithm.
+    types: TypeId,
+}
+
 /// The work-items that share local memory and barriers.
 ///
 /// Every work-item of the group must reach each call here but `size` and `local_linear_id`, and reach the
-/// same one. If only some do, that is a fault.
+/// same one, with the same types. If only some do, that is a fault.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     member: &'a Member<'a>,
@@ -99,35 +110,44 @@ impl Group<'_> {
     #[inline]
     #[track_caller]
     pub fn barrier(&self) {
-        (self.member.wait)(Location::caller());
+        self.wait::<()>();
     }
 
-    /// Work-items run in order between barriers, so each can add to what the earlier ones left in this.
-    /// Two carries take turns, since the first item goes on before the last has read.
-    fn next_carry(&self) -> &Carry {
-        &self.member.shared[usize::from(self.member.turn.replace(!self.member.turn.get()))]
+    #[inline]
+    #[track_caller]
+    fn wait<Types: 'static>(&self) {
+        (self.member.wait)(GroupCall {
+            location: Location::caller(),
+            types: TypeId::of::<Types>(),
+        });
+    }
+
+    /// Which of a work-item's two carries the next algorithm uses. They take turns, since the first
+    /// work-item goes on before the last has read.
+    fn next_turn(&self) -> usize {
+        self.member.turn.replace(!self.member.turn.get()).into()
     }
 
     /// Combines the values before this work-item's, those up to and including it, and all.
     #[track_caller]
     fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T::__Wide; 3] {
-        let carry = self.next_carry();
+        // Work-items run in order between barriers, so each can add to what the earlier ones left.
+        let carry = &self.member.shared[0][self.next_turn()];
         let [before, after] =
             Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
-        self.barrier();
+        self.wait::<(T, Op)>();
         [before, after, Running::<_, Op>::carried(carry).value()]
     }
 
-    /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`, which all must agree on.
+    /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each may name another.
+    /// One that is outside the group is a fault.
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
-        let carry = self.next_carry();
-        if self.local_id == from {
-            carry.set([to_word(value), 0]);
-        }
-        self.barrier();
-        from_word(carry.get()[0])
+        let (shared, turn) = (self.member.shared, self.next_turn());
+        shared[self.local_id][turn].set([to_word(value), 0]);
+        self.wait::<T>();
+        from_word(shared[from][turn].get()[0])
     }
 
     /// All the work-items' values, combined.
@@ -165,7 +185,8 @@ impl Group<'_> {
 ///
 /// The device decides their number, and the last sub-group of a group may be smaller. On the native
 /// CPU, and where a driver has none, each work-item is one. Every work-item of the sub-group must
-/// reach each call here but `size`, `local_id` and `id`. If only some do, that is a fault.
+/// reach each call here but `size`, `local_id` and `id`, and reach the same one, with the same types.
+/// If only some do, that is a fault.
 #[derive(Clone, Copy, Debug)]
 pub struct SubGroup<'a> {
     id: usize,
@@ -198,7 +219,7 @@ impl SubGroup<'_> {
         value
     }
 
-    /// As [`Self::shuffle`], from the work-item that all name.
+    /// The same as [`Self::shuffle`].
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         self.shuffle(value, from)

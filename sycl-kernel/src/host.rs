@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::panic::Location;
 use std::{array, ptr, slice};
 
 use bytemuck::Pod;
@@ -10,6 +9,7 @@ use sycl_compiler::ParamKind;
 use sycl_compiler::ir::SUM_BLOCK;
 
 use crate::entry::Kernel;
+pub use crate::group::GroupCall;
 use crate::lanes::LANES;
 use crate::number::{from_word, to_word};
 use crate::param::ParamList;
@@ -87,11 +87,11 @@ impl Words<'_> {
 /// A work-item, as a member of its group.
 pub struct Member<'a> {
     /// Returns when the whole group has called it.
-    pub wait: &'a dyn Fn(&'static Location<'static>),
+    pub wait: &'a dyn Fn(GroupCall),
     /// The group's local memory.
     pub local: *mut u8,
-    /// What the group's algorithms pass along.
-    pub shared: &'a [Carry; 2],
+    /// What the group's algorithms pass along: two carries for each work-item.
+    pub shared: &'a [[Carry; 2]],
     pub turn: Cell<bool>,
     /// For each reducer, what the group's earlier work-items have combined.
     pub reduced: &'a [Carry],

@@ -3,6 +3,7 @@
 //! An argument such as `5..10` keeps only those seeds, and any other only the devices whose title
 //! contains it.
 
+mod divergent;
 mod language;
 mod model;
 mod modelled;
@@ -28,6 +29,7 @@ type Verdict = Result<(), Box<dyn Error>>;
 enum Kind {
     Language(LanguageKernel),
     Parallel(modelled::Launch),
+    Divergent(divergent::Launches),
 }
 
 struct Case {
@@ -59,6 +61,18 @@ mod generated {
         };
     }
 
+    macro_rules! divergent_case {
+        ($seed:literal, $module:ident) => {
+            Case {
+                seed: $seed,
+                kind: Kind::Divergent(divergent::Launches {
+                    of_group: $module::launch::<false>,
+                    of_sub_group: $module::launch::<true>,
+                }),
+            }
+        };
+    }
+
     include!("shared.rs");
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
@@ -69,6 +83,7 @@ impl Case {
         match &self.kind {
             Kind::Language(kernel) => kernel.compare(queue),
             Kind::Parallel(launch) => modelled::compare(self.seed, *launch, queue),
+            Kind::Divergent(launches) => launches.compare(self.seed, queue),
         }
     }
 }
@@ -79,6 +94,7 @@ impl fmt::Display for Case {
         match self.kind {
             Kind::Language(_) => write!(f, "language_{}", self.seed),
             Kind::Parallel(_) => write!(f, "parallel_{}", self.seed),
+            Kind::Divergent(_) => write!(f, "divergent_{}", self.seed),
         }
     }
 }

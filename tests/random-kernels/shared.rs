@@ -126,3 +126,19 @@ mod second {
 
     shadowed_names!(3000);
 }
+
+/// One call of a group algorithm, or with `SUB` of the sub-group's, which a kernel may reach from many places.
+#[device]
+fn total<const SUB: bool, Op: sycl::Operation<u32>>(item: NdItem<1>, value: u32, op: Op) -> u32 {
+    if SUB { item.sub_group().reduce(value, op) } else { item.group().reduce(value, op) }
+}
+
+/// Another such call, which has no result. All instances are the same call, whatever their `N`.
+#[device]
+fn wait<const SUB: bool, const N: u32>(item: NdItem<1>) {
+    if SUB {
+        item.sub_group().any(N == 0);
+    } else {
+        item.barrier();
+    }
+}

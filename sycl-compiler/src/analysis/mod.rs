@@ -4,7 +4,9 @@
 //! denies. Its result describes the statements that it was given, and is void once a pass changes them.
 
 mod jumps;
+mod next_calls;
 mod uniformity;
 
 pub(crate) use jumps::{Escapes, Jump};
+pub(crate) use next_calls::NextCalls;
 pub(crate) use uniformity::{Scope, Uniformity};

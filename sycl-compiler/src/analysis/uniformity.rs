@@ -40,7 +40,7 @@ impl Scope {
     }
 }
 
-/// The two constants below come first, then the values, the variables, and the points in the control flow.
+/// The two constants below come first, then the values, the variables, and the calls and points in the control flow.
 type Node = usize;
 
 /// Whatever differs between work-items by its nature, such as an id, depends on this node.
@@ -67,8 +67,13 @@ pub struct Uniformity {
 impl Uniformity {
     pub fn of(kernel: &Kernel, scope: Scope) -> Self {
         let nodes = 2 + kernel.values.len() + kernel.variables.len();
-        let mut graph =
-            Graph { kernel, scope, leads_to: vec![Vec::new(); nodes], points: HashMap::new() };
+        let mut graph = Graph {
+            kernel,
+            scope,
+            leads_to: vec![Vec::new(); nodes],
+            points: HashMap::new(),
+            calls: HashMap::new(),
+        };
         graph.list(&kernel.body, START);
         let (mut is_varying, mut found) = (vec![false; graph.leads_to.len()], vec![VARYING]);
         while let Some(node) = found.pop() {
@@ -107,6 +112,8 @@ struct Graph<'a> {
     /// For each node, the nodes that depend on it.
     leads_to: Vec<Vec<Node>>,
     points: HashMap<*const Statement, Points>,
+    /// For the id of each of the user's calls, a node that is varying if the path to any copy of it is.
+    calls: HashMap<usize, Node>,
 }
 
 impl Graph<'_> {
@@ -154,8 +161,21 @@ impl Graph<'_> {
         }
     }
 
+    /// If only some work-items reach one copy of a call, they may meet the others at another copy. So even
+    /// where all reach a copy, they may do so at different meetings, and get different results.
+    fn join_copies(&mut self, statement: &Statement, control: Node) {
+        let Some(call) = self.kernel.call_of(statement) else { return };
+        let node = self.calls.get(&call.id).copied().unwrap_or_else(|| self.new_node([]));
+        self.calls.insert(call.id, node);
+        self.depend(node, statement.is_collective().then_some(control));
+        if let Some(result) = statement.result() {
+            self.depend(Self::value(result), [node]);
+        }
+    }
+
     /// Returns the statement's [`Points::inside`], and the jumps that leave it.
     fn statement(&mut self, statement: &Statement, control: Node) -> (Node, Jumps) {
+        self.join_copies(statement, control);
         let operands = statement.operands().into_iter().map(Self::value);
         match *statement {
             Statement::Define { value, ref op } => {

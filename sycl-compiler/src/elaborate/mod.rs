@@ -108,8 +108,8 @@ struct Elaborator {
     implementations: Rc<[Implementation]>,
     /// What each of the user's functions was found to call, by its address.
     inlined: HashMap<*const Function, Vec<(Twin, Source)>>,
-    /// A number for each of the user's calls that leads to a barrier, by its function and its fact.
-    barrier_calls: HashMap<Option<(*const Function, Option<usize>)>, usize>,
+    /// A number for each of the user's calls that leads to a collective.
+    collective_calls: HashMap<primitive::CallIdentity, usize>,
     frames: Vec<Frame>,
     cells: Vec<Cell>,
     /// Constant arrays, by their contents.
@@ -169,7 +169,7 @@ impl Elaborator {
             sets: signature.sets.clone(),
             implementations: signature.implementations.clone(),
             inlined: HashMap::new(),
-            barrier_calls: HashMap::new(),
+            collective_calls: HashMap::new(),
             frames: Vec::new(),
             cells: Vec::new(),
             tables: HashMap::new(),

@@ -1,17 +1,30 @@
 //! The functions that the library is built on.
 
-use std::rc::Rc;
+use std::any::TypeId;
 
 use super::compare::By;
 use super::place::Outline;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{
-    Address, AtomicOp, BarrierCall, BinaryOp, FAULT_FLAG_BYTES, Feature, Intrinsic, Op, Position,
-    Region, Scalar, Statement, Value,
+    Address, AtomicOp, BinaryOp, CollectiveCall, FAULT_FLAG_BYTES, Feature, Intrinsic, Op,
+    Position, Region, Scalar, Source, Statement, Value,
 };
 use crate::lower::Lowering;
 use crate::syntax::{Layout, Nominal, Parts, Type, standard};
+
+/// What makes two calls of a group's or a sub-group's function the same, as on the native CPU: their place in
+/// the source, and the types of the algorithm. The instance of a generic function around them does not count.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct CallIdentity {
+    /// The file, line and name of the user's function, and the call's fact in it.
+    function: (&'static str, u32, &'static str),
+    fact: Option<usize>,
+    callee: &'static str,
+    result: TypeId,
+    /// The type of the callee's parameter `operation`, such as `Plus`.
+    operation: Option<&'static str>,
+}
 
 impl Elaborator {
     pub(super) fn primitive(&mut self, name: &'static str, arguments: Vec<Val>) -> Outcome {
@@ -178,20 +191,38 @@ impl Elaborator {
         Ok(Address { region: Region::Local, index })
     }
 
-    /// The call that the innermost of the user's functions is making.
-    fn barrier_call(&mut self) -> BarrierCall {
-        let caller = self.frames.iter().rfind(|frame| !frame.is_library());
-        let call = caller.map(|frame| (Rc::as_ptr(&frame.function), frame.calling));
-        let next = self.barrier_calls.len();
-        BarrierCall { id: *self.barrier_calls.entry(call).or_insert(next), source: self.source() }
+    /// The call that the innermost of the user's functions is making. A reducer's barriers have none.
+    fn collective_call(&mut self) -> Option<CollectiveCall> {
+        let caller = self.frames.iter().rfind(|frame| !frame.is_library())?;
+        let (Source { file, line }, fact) = (caller.function.body.source, caller.calling);
+        let function = (file, line, caller.function.body.name);
+        let called = self.frames.iter().rfind(|frame| frame.result.is_some())?;
+        let (body, result) = (called.function.body, called.result?.id);
+        let operation = body.locals.iter().position(|&name| name == "operation");
+        let operation = operation.map(|local| called.locals[&local].clone());
+        let operation = operation.and_then(|place| match self.outline(&place) {
+            Outline::Declared(it) => Some(it.declaration.name),
+            _ => None,
+        });
+        let identity = CallIdentity { function, fact, callee: body.name, result, operation };
+        let next = self.collective_calls.len();
+        let id = *self.collective_calls.entry(identity).or_insert(next);
+        Some(CollectiveCall { id, source: self.source() })
+    }
+
+    /// The result of `op`, which comes from other work-items.
+    fn exchanged(&mut self, scalar: Scalar, op: Op) -> Value {
+        let value = self.builder.define(scalar, op);
+        self.builder.kernel.values[value.0].call = self.collective_call();
+        value
     }
 
     fn about_work_items(&mut self, name: &str, arguments: &[Val]) -> Outcome<Option<Val>> {
         let (scalar, op) = match (name, arguments) {
             ("barrier", []) => {
-                let call = self.barrier_call();
+                let call = self.collective_call();
                 self.builder.kernel.has_barrier = true;
-                self.builder.push(Statement::Barrier { call: Some(call) });
+                self.builder.push(Statement::Barrier { call });
                 return Ok(Some(Val::UNIT));
             }
             ("fence", []) => {
@@ -205,7 +236,7 @@ impl Elaborator {
             // The library promises that nothing writes it between the barriers before and after.
             ("load_scratch", [item]) => {
                 let address = self.scratch(item)?;
-                let word = self.builder.define(Scalar::U64, Op::Load(address));
+                let word = self.exchanged(Scalar::U64, Op::Load(address));
                 self.builder.kernel.values[word.0].is_race_free = true;
                 return Ok(Some(word.into()));
             }
@@ -237,9 +268,13 @@ impl Elaborator {
             ("widen_bits", [bits]) => (Scalar::F32, Op::ConvertHalf(self.scalar(bits)?)),
             ("narrow_to_bits", [wide]) => (Scalar::U16, Op::ConvertHalf(self.scalar(wide)?)),
             ("shuffle_u32", [value, from]) => {
-                (Scalar::U32, Op::Shuffle { value: self.scalar(value)?, from: self.scalar(from)? })
+                let op = Op::Shuffle { value: self.scalar(value)?, from: self.scalar(from)? };
+                return Ok(Some(self.exchanged(Scalar::U32, op).into()));
             }
-            ("any_in_sub_group", [condition]) => (Scalar::Bool, Op::Any(self.scalar(condition)?)),
+            ("any_in_sub_group", [condition]) => {
+                let op = Op::Any(self.scalar(condition)?);
+                return Ok(Some(self.exchanged(Scalar::Bool, op).into()));
+            }
             _ => return Ok(None),
         };
         Ok(Some(self.builder.define(scalar, op).into()))

@@ -71,6 +71,8 @@ pub(crate) struct ValueInfo {
     /// Whether the value is loaded from local memory at a time when barriers rule out any store to that
     /// address. Then all work-items that load the address get the same value.
     pub is_race_free: bool,
+    /// The user's call in which the value comes from other work-items, by a collective or such a load.
+    pub call: Option<CollectiveCall>,
 }
 
 #[derive(Clone, Debug)]
@@ -265,9 +267,17 @@ impl Kernel {
         self.values[value.0].scalar
     }
 
+    /// The user's call that a collective belongs to, or a load of a group algorithm's result.
+    pub(crate) fn call_of(&self, statement: &Statement) -> Option<CollectiveCall> {
+        match *statement {
+            Statement::Barrier { call } => call,
+            _ => self.values[statement.result()?.0].call,
+        }
+    }
+
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
-        let (name, constant, source) = (None, None, None);
-        self.values.push(ValueInfo { scalar, name, constant, source, is_race_free: false });
+        let (name, constant, source, call) = (None, None, None, None);
+        self.values.push(ValueInfo { scalar, name, constant, source, is_race_free: false, call });
         Value(self.values.len() - 1)
     }
 

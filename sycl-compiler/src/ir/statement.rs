@@ -18,10 +18,12 @@ pub struct Items {
     pub body: Vec<Statement>,
 }
 
-/// The call in the user's code that leads to a barrier.
+/// The call in the user's code that leads to a collective. Work-items meet if they wait at the same call.
 #[derive(Clone, Copy, Debug)]
-pub struct BarrierCall {
-    /// Identifies the call in the source. All inlined copies of it have the same id.
+pub struct CollectiveCall {
+    /// Stands for the call's place in the source, and for the types of its algorithm. All inlined copies of
+    /// the call have the same id, and so have all the collectives inside one algorithm. Those need no more to
+    /// tell them apart, since the types and the size of the group or sub-group alone decide their order.
     pub id: usize,
     pub source: Source,
 }
@@ -60,8 +62,8 @@ pub enum Statement {
     /// it: `passes/converge.rs` turns it into code that ends them all.
     Abandon,
     /// Waits for the whole work-group, and makes each work-item's earlier stores to any memory visible to
-    /// the group. It is a collective. A barrier that a pass adds has no `call`.
-    Barrier { call: Option<BarrierCall> },
+    /// the group. It is a collective. A barrier of a reducer, or one that a pass adds, has no `call`.
+    Barrier { call: Option<CollectiveCall> },
     /// Makes the whole device see this work-item's earlier accesses to memory before its later ones.
     Fence,
 }

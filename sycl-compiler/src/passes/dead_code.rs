@@ -1,5 +1,5 @@
-//! Dead code elimination. A value is *live* if a store, an atomic or a branch needs it, directly or through
-//! other values and variables.
+//! Dead code elimination. A value is *live* if a store, an atomic, a collective or a branch needs it, directly or
+//! through other values and variables.
 
 use std::collections::HashSet;
 
@@ -56,7 +56,9 @@ impl Live {
         walk(&kernel.body, &mut |statement| match statement {
             Statement::Define { value, op } => {
                 definitions[value.0] = Some(op);
-                needed.extend(matches!(op, Op::Atomic { .. }).then_some(value));
+                // Other work-items may need this one's operand, at another copy of the collective.
+                let has_effect = matches!(op, Op::Atomic { .. }) || statement.is_collective();
+                needed.extend(has_effect.then_some(value));
             }
             Statement::Write { variable, .. } => written[variable.0].extend(statement.operands()),
             Statement::Exit { label } => live.labels.extend([*label]),

@@ -15,14 +15,17 @@
 //!     fault unless the group agrees, which takes barriers; break if the section has ended
 //! }
 //! ```
+//!
+//! Work-items agree if they stop at the same call in the source, even at different inlined copies of it or in
+//! different rounds of a loop. So a section grows until none of its calls can be the next one after it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::slice;
+use std::{ptr, slice};
 
 use super::carry::{PendingJump, save_values};
 use super::constant_propagation::duplicate;
 use super::{eliminate_dead_code, with_answers};
-use crate::analysis::{Escapes, Jump, Scope, Uniformity};
+use crate::analysis::{Escapes, Jump, NextCalls, Scope, Uniformity};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, FaultSite, Feature, Kernel, Label, Op, Position,
     Region, Scalar, Statement, Value, Variable, contains, count_uses, rewrite, walk,
@@ -41,35 +44,39 @@ const FIRST_ITEMS_KEY: usize = 2;
 
 /// What is reported if only some work-items reach the collective.
 fn fault_at(kernel: &Kernel, collective: &Statement) -> Option<FaultSite> {
-    let (message, source) = match *collective {
-        Statement::Barrier { call } => (PARTIAL_GROUP, call?.source),
-        Statement::Define { value, .. } => (PARTIAL_SUB_GROUP, kernel.values[value.0].source?),
-        _ => return None,
-    };
+    let source = kernel.call_of(collective).filter(|_| collective.is_collective())?.source;
+    let is_barrier = Scope::Group.is_collective(collective);
+    let message = if is_barrier { PARTIAL_GROUP } else { PARTIAL_SUB_GROUP };
     Some(FaultSite { message: message.into(), source })
 }
 
 /// Adds the fault sites that [`guard_collectives`] may use on any device. That pass cannot add them itself, since
 /// a launch takes the sites from the kernel as it was before any device's passes.
+///
+/// If one collective may diverge, each gets a site. A section also holds uniform ones, and a work-item may wait at
+/// one of those while the others wait elsewhere.
 pub fn declare_divergence_faults(kernel: &mut Kernel) {
-    if !contains(&kernel.body, Statement::is_collective) {
-        return;
-    }
-    let mut sites = kernel.faults.clone();
-    for has_sub_groups in [true, false] {
+    let may_diverge = |has_sub_groups: bool| {
         let answer =
             |op: &Op| matches!(op, Op::Has(Feature::SubGroups)).then_some(has_sub_groups.into());
         let kernel = &*with_answers(kernel, &answer);
-        for scope in Scope::BOTH {
-            let uniformity = Uniformity::of(kernel, scope);
-            walk(&kernel.body, &mut |statement| {
-                if scope.is_collective(statement) && uniformity.diverges_at(statement) {
-                    sites.extend(fault_at(kernel, statement).filter(|site| !sites.contains(site)));
-                }
-            });
+        Scope::BOTH.into_iter().any(|scope| {
+            let uniformity = &Uniformity::of(kernel, scope);
+            contains(&kernel.body, |it| scope.is_collective(it) && uniformity.diverges_at(it))
+        })
+    };
+    if !contains(&kernel.body, Statement::is_collective)
+        || ![true, false].into_iter().any(may_diverge)
+    {
+        return;
+    }
+    let mut sites = Vec::new();
+    walk(&kernel.body, &mut |statement| sites.extend(fault_at(kernel, statement)));
+    for site in sites {
+        if !kernel.faults.contains(&site) {
+            kernel.faults.push(site);
         }
     }
-    kernel.faults = sites;
 }
 
 /// Moves each collective that is not proved uniform to where all work-items reach it, behind a check that they
@@ -79,36 +86,80 @@ pub fn guard_collectives(kernel: &mut Kernel) {
     if !kernel.faults.iter().any(|it| [PARTIAL_GROUP, PARTIAL_SUB_GROUP].contains(&&*it.message)) {
         return;
     }
-    let scopes = Scope::BOTH.map(|scope| Uniformity::of(kernel, scope));
-    kernel.rebuild(|builder, body| with_coroutines(builder, &scopes, &body));
+    let sections = SectionFinder::sections_of(kernel);
+    kernel.rebuild(|builder, body| with_coroutines(builder, &sections, &body));
     eliminate_dead_code(kernel);
 }
 
-/// A copy of `body` with a coroutine in place of each section. All work-items must enter `body` together.
+/// The number of statements in each section, by the address of its first.
+type Sections = HashMap<*const Statement, usize>;
+
+struct SectionFinder<'a> {
+    kernel: &'a Kernel,
+    scopes: [Uniformity; 2],
+    next_calls: [NextCalls; 2],
+    sections: Sections,
+}
+
+impl<'a> SectionFinder<'a> {
+    fn sections_of(kernel: &'a Kernel) -> Sections {
+        let scopes = Scope::BOTH.map(|scope| Uniformity::of(kernel, scope));
+        let next_calls = Scope::BOTH.map(|scope| NextCalls::of(kernel, scope));
+        let mut finder = Self { kernel, scopes, next_calls, sections: Sections::new() };
+        finder.cover(&kernel.body);
+        finder.sections
+    }
+
+    /// Whether it is certainly a fault if one work-item leaves the section while another waits inside.
+    fn is_closed(&self, section: &[Statement]) -> bool {
+        !self.next_calls.iter().any(|it| it.recur_after(self.kernel, section))
+    }
+
+    /// Finds the sections in a list that all work-items enter together. Returns false if one would have to reach
+    /// beyond the list. Then a section around the list takes the place of those that were found in it.
+    fn cover(&mut self, body: &[Statement]) -> bool {
+        let last_collectives =
+            self.scopes.each_ref().map(|it| body.iter().rposition(|at| it.has_collective(at)));
+        for (index, statement) in body.iter().enumerate() {
+            let skips_a_collective = |(scope, last): (&Uniformity, Option<usize>)| {
+                last > Some(index) && scope.diverges_after(statement)
+            };
+            if !self.scopes.iter().zip(last_collectives).any(skips_a_collective) {
+                let inside = || self.scopes.iter().filter(|it| it.has_collective(statement));
+                let (is_plain, diverges) =
+                    (inside().next().is_none(), inside().any(|it| it.diverges_at(statement)));
+                if is_plain || !diverges && statement.nested().into_iter().all(|it| self.cover(it))
+                {
+                    continue;
+                } else if self.is_closed(&body[index..=index]) {
+                    self.sections.insert(statement, 1);
+                    continue;
+                }
+            }
+            // Only some work-items may jump past a later collective, or some may go on to meet the others at one.
+            self.sections.insert(statement, body.len() - index);
+            return self.is_closed(&body[index..]);
+        }
+        true
+    }
+}
+
+/// A copy of `body` with a coroutine in place of each outermost section.
 fn with_coroutines(
     builder: &mut Builder,
-    scopes: &[Uniformity; 2],
-    body: &[Statement],
+    sections: &Sections,
+    mut body: &[Statement],
 ) -> Vec<Statement> {
-    let last_collectives =
-        scopes.each_ref().map(|it| body.iter().rposition(|at| it.has_collective(at)));
     let mut done = Vec::new();
-    for (index, statement) in body.iter().enumerate() {
-        // If only some work-items jump past a later collective, the section is the whole rest of the list.
-        let skips_a_collective = |(scope, last): (&Uniformity, Option<usize>)| {
-            last > Some(index) && scope.diverges_after(statement)
-        };
-        if scopes.iter().zip(last_collectives).any(skips_a_collective) {
-            done.extend(builder.built(|builder| Coroutine::add(builder, &body[index..])));
-            break;
-        } else if scopes.iter().any(|it| it.has_collective(statement) && it.diverges_at(statement))
-        {
-            done.extend(builder.built(|builder| Coroutine::add(builder, &body[index..=index])));
-        } else if scopes.iter().any(|it| it.has_collective(statement)) {
-            let [first, second] = statement.nested().map(|it| with_coroutines(builder, scopes, it));
-            done.push(statement.with_nested(first, second));
+    while let [statement, rest @ ..] = body {
+        if let Some(&len) = sections.get(&ptr::from_ref(statement)) {
+            done.extend(builder.built(|builder| Coroutine::add(builder, &body[..len])));
+            body = &body[len..];
         } else {
-            done.push(statement.clone());
+            let [first, second] =
+                statement.nested().map(|it| with_coroutines(builder, sections, it));
+            done.push(statement.with_nested(first, second));
+            body = rest;
         }
     }
     done
@@ -116,6 +167,9 @@ fn with_coroutines(
 
 /// The key of a work-item that has reached the section's end.
 const ENDED: usize = 0;
+
+/// The key of a work-item that has reached the end of the user's function, and waits at a reducer's barrier.
+const REDUCING: usize = 2;
 
 /// The variables that take the operands of a sub-group's collective out of the section, and bring its result back.
 #[derive(Clone, Copy)]
@@ -133,7 +187,7 @@ struct Coroutine<'a> {
     builder: &'a mut Builder,
     /// The number of the collective at which the work-item has stopped, counted from one, or zero while it runs.
     resume_at: Variable,
-    /// What work-items compare to learn whether they stopped at the same collective. A barrier's key is even,
+    /// What work-items compare to learn whether they stopped at the same call. A barrier's key is even,
     /// and that of a sub-group's collective is odd.
     key: Variable,
     /// The jump by which the work-item left the section. It is taken once the whole group has left.
@@ -146,10 +200,7 @@ struct Coroutine<'a> {
     uses: HashMap<Value, usize>,
     /// How many collectives have been given a number.
     collectives: usize,
-    /// The key for each [`crate::ir::BarrierCall::id`]. All inlined copies of one call count as the same
-    /// barrier, as they do on the native CPU.
-    barrier_keys: HashMap<usize, usize>,
-    /// The fault site of each key that has one.
+    /// The fault site of each key above [`REDUCING`].
     faults: BTreeMap<usize, usize>,
 }
 
@@ -172,7 +223,6 @@ impl<'a> Coroutine<'a> {
             escapes: Escapes::of(section),
             uses: count_uses(section),
             collectives: 0,
-            barrier_keys: HashMap::new(),
             faults: BTreeMap::new(),
         };
         coroutine.drive(section);
@@ -241,20 +291,39 @@ impl<'a> Coroutine<'a> {
         builder.compare_to(Comparison::Eq, parity, 0)
     }
 
-    /// Faults if this work-item's key differs from the first work-item's. The fault names the collective at
-    /// which the first has stopped, or this one's own if the first has reached the end.
+    /// Faults if this work-item's key differs from the first work-item's. The fault names the call at which
+    /// the first has stopped, or this one's own if the first is at none.
     fn expect_agreement(&mut self, own: Value, first: Value) {
-        let builder = &mut *self.builder;
+        let (builder, mut faults) = (&mut *self.builder, self.faults.iter());
+        let (_, &last) = faults.next_back().expect("a section has a call of the user's");
+        let fault = |builder: &mut Builder, site| {
+            builder.push(Statement::Report { site });
+            builder.diverge(Statement::Abandon);
+        };
         let differs = builder.compare(Comparison::Ne, own, first);
         builder.when(differs, |builder| {
-            let has_ended = builder.compare_to(Comparison::Eq, first, ENDED as i128);
-            let blamed = builder.select(has_ended, own, first);
-            for (&key, &site) in &self.faults {
+            let is_at_a_call = builder.compare_to(Comparison::Gt, first, REDUCING as i128);
+            let blamed = builder.select(is_at_a_call, first, own);
+            for (&key, &site) in faults {
                 let applies = builder.compare_to(Comparison::Eq, blamed, key as i128);
-                builder.when(applies, |builder| builder.push(Statement::Report { site }));
+                builder.when(applies, |builder| fault(builder, site));
             }
-            builder.diverge(Statement::Abandon);
+            fault(builder, last);
         });
+    }
+
+    /// Returns the key of a work-item that stops at the collective, and notes that key's fault site.
+    fn key_of(&mut self, collective: &Statement) -> usize {
+        let kernel = &self.builder.kernel;
+        let Some((call, site)) = kernel.call_of(collective).zip(fault_at(kernel, collective))
+        else {
+            return REDUCING;
+        };
+        let key =
+            REDUCING + 2 * (call.id + 1) + usize::from(Scope::SubGroup.is_collective(collective));
+        let site = kernel.faults.iter().position(|known| *known == site);
+        self.faults.insert(key, site.expect("each call was given a fault site"));
+        key
     }
 
     /// The list, in a form that a work-item can stop in and come back to.
@@ -320,18 +389,7 @@ impl<'a> Coroutine<'a> {
     fn collective(&mut self, collective: &Statement) {
         self.collectives += 1;
         let number = self.collectives;
-        let key = match collective {
-            Statement::Barrier { call: Some(call) } => {
-                *self.barrier_keys.entry(call.id).or_insert(2 * number)
-            }
-            Statement::Barrier { call: None } => 2 * number,
-            _ => 2 * number + 1,
-        };
-        let kernel = &self.builder.kernel;
-        let site = fault_at(kernel, collective);
-        let site = kernel.faults.iter().position(|known| Some(known) == site.as_ref());
-        self.faults.extend(site.map(|site| (key, site)));
-
+        let key = self.key_of(collective);
         let Exchange { value, from, result, condition, any } = self.exchange;
         let (operands, outcome) = match *collective {
             Statement::Define { op: Op::Any(own), .. } => (vec![(condition, own)], Some(any)),

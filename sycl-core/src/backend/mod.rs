@@ -41,7 +41,7 @@ pub use sycl_compiler::passes::PARTIAL_GROUP;
 pub use sycl_compiler::{ImageFormat, ir};
 pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::entry::{MAX_PARAMS, MAX_WORDS};
-pub use sycl_kernel::host::{HostFn, Member, Word, Work};
+pub use sycl_kernel::host::{GroupCall, HostFn, Member, Word, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
 pub use sycl_kernel::program::Program;
 

@@ -72,7 +72,7 @@ __kernel void divergent_barrier(
                 bool v29 = v28 == 0u;
                 if (v29) {
                   m0_resume_at = 1u;
-                  m1_key = 2u;
+                  m1_key = 4u;
                   goto exit2;
                 }
                 uint v30 = m0_resume_at;
@@ -116,34 +116,29 @@ __kernel void divergent_barrier(
           m6 = v44;
           bool v45 = v35 != v44;
           if (v45) {
-            bool v46 = v44 == 0u;
-            uint v47 = v46 ? v35 : v44;
-            bool v48 = v47 == 2u;
-            if (v48) {
-              atomic_xchg(&b1_fault_codes[v3_fault_slot], 1u);
-            }
+            atomic_xchg(&b1_fault_codes[v3_fault_slot], 1u);
             m2_skipping = 1u;
             goto exit4;
           }
         } exit4:;
-        uint v49 = m6;
-        uint v50 = m2_skipping;
-        bool v51 = v50 == 1u;
-        ulong v52 = m3_flag;
-        if (v51) {
-          ((__local uint*)local_memory)[v52] = 1u;
+        uint v46 = m6;
+        uint v47 = m2_skipping;
+        bool v48 = v47 == 1u;
+        ulong v49 = m3_flag;
+        if (v48) {
+          ((__local uint*)local_memory)[v49] = 1u;
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        uint v53 = ((__local uint*)local_memory)[v52];
-        bool v54 = v53 != 0u;
-        if (v54) {
+        uint v50 = ((__local uint*)local_memory)[v49];
+        bool v51 = v50 != 0u;
+        if (v51) {
           return;
         }
-        ulong v55 = v52 ^ 1ul;
-        m3_flag = v55;
+        ulong v52 = v49 ^ 1ul;
+        m3_flag = v52;
         {
-          bool v56 = v49 == 0u;
-          if (v56) {
+          bool v53 = v46 == 0u;
+          if (v53) {
             m2_skipping = 3u;
             goto exit5;
           }
@@ -151,9 +146,9 @@ __kernel void divergent_barrier(
       }
     } exit3:;
   } exit6:;
-  uint v57 = m2_skipping;
-  bool v58 = v57 == 3u;
-  if (v58) {
+  uint v54 = m2_skipping;
+  bool v55 = v54 == 3u;
+  if (v55) {
     m2_skipping = 0u;
   }
 }

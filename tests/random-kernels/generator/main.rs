@@ -1,7 +1,8 @@
-//! Writes the kernels for the seeds in `SYCL_RANDOM_SEEDS`, such as `0..2000`. Each seed has a language
-//! kernel and a parallel one, unless `SYCL_RANDOM_KIND` names one of those kinds.
+//! Writes the kernels for the seeds in `SYCL_RANDOM_SEEDS`, such as `0..2000`. They are of every
+//! kind, unless `SYCL_RANDOM_KIND` names one.
 
 mod closures;
+mod divergent;
 mod enums;
 mod expression;
 mod iterators;
@@ -27,8 +28,12 @@ const QUICK_BATCH: &str = "0..24";
 /// Writes the module for a seed.
 type Generator = fn(u64) -> String;
 
-const KINDS: [(&str, Generator); 2] =
-    [("language", program::module), ("parallel", parallel_source::module)];
+/// Each kind's name and generator, and the step between its seeds. Drivers take seconds over a divergent kernel.
+const KINDS: [(&str, Generator, usize); 3] = [
+    ("language", program::module, 1),
+    ("parallel", parallel_source::module, 1),
+    ("divergent", divergent::module, 5),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     for variable in [SEEDS, KIND] {
@@ -40,14 +45,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         .ok_or(format!("{SEEDS} is {seeds:?}. Set it to a range, such as 0..2000."))?;
     let wanted = env::var(KIND).unwrap_or_default();
     let (mut modules, mut list) = (String::new(), String::new());
-    for (kind, module) in KINDS.into_iter().filter(|it| ["", it.0].contains(&&*wanted)) {
-        for seed in seeds.clone() {
+    for (kind, module, step) in KINDS.into_iter().filter(|it| ["", it.0].contains(&&*wanted)) {
+        for seed in seeds.clone().step_by(step) {
             modules += &module(seed);
             list += &format!("{kind}_case!({seed}, {kind}_{seed}),\n");
         }
     }
     if list.is_empty() {
-        return Err(format!("{KIND} is {wanted:?}. Set it to `language` or `parallel`.").into());
+        return Err(format!(
+            "{KIND} is {wanted:?}. Set it to `language`, `parallel` or `divergent`."
+        )
+        .into());
     }
     let path = PathBuf::from(env::var("OUT_DIR")?).join("kernels.rs");
     Ok(fs::write(path, format!("{modules}\npub const CASES: &[Case] = &[\n{list}];\n"))?)

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use sycl::__private::Kernel;
 use sycl::prelude::*;
-use sycl::{local, overwrite};
+use sycl::{Number, Operation, local, overwrite};
 
 use super::{group_sizes, marked};
 use crate::harness::{Outcome, expect_error, need};
@@ -19,7 +19,14 @@ tests! {
         paths_that_agree_in_fact_work,
         another_fault_is_told_as_itself,
         a_function_that_part_of_a_sub_group_reaches_is_a_fault,
-        sub_groups_may_take_different_paths_between_barriers;
+        sub_groups_may_take_different_paths_between_barriers,
+        waiting_at_a_uniform_barrier_for_a_divergent_one_is_a_fault,
+        waiting_at_a_uniform_shuffle_for_a_divergent_one_is_a_fault,
+        all_copies_of_a_sub_groups_call_are_one_call,
+        work_items_may_reach_a_call_in_different_rounds,
+        a_result_varies_if_work_items_get_it_from_different_rounds,
+        a_generic_call_is_one_call_unless_its_own_types_differ,
+        each_work_item_may_name_another_to_broadcast_from;
 }
 
 /// One item leaves, waits elsewhere, or waits once more than the others.
@@ -278,6 +285,206 @@ fn sub_groups_may_take_different_paths_between_barriers(queue: &Queue) -> Outcom
             assert!(counted == expected && counted > 0, "{counted}, not {expected}, of {size}");
         }
     }
+    Ok(())
+}
+
+/// Runs a kernel in two groups of four, and returns each work-item's result.
+macro_rules! results {
+    ($queue:expr, $kernel:ident($($argument:expr),*)) => {{
+        let mut out = Buffer::<u32>::zeroed($queue, 8)?;
+        $queue.parallel_for(NdRange::new(8, 4), $kernel::bind($($argument,)* &mut out))?;
+        $queue.wait().and_then(|()| out.to_vec())
+    }};
+}
+
+/// The `return` puts the barrier that all reach into the code that is checked.
+#[kernel]
+fn skip_a_barrier(item: NdItem<1>, skipper: usize, len: usize, out: &mut u32) {
+    if len != 0 {
+        if item.local_linear_id() != skipper {
+            item.barrier(); // Skipped.
+        }
+        item.barrier(); // Reached.
+        if item.global_linear_id() >= len {
+            return;
+        }
+    }
+    item.barrier();
+    *out = 7;
+}
+
+fn waiting_at_a_uniform_barrier_for_a_divergent_one_is_a_fault(queue: &Queue) -> Outcome {
+    for (skipper, mark) in [(0, "Reached."), (1, "Skipped.")] {
+        let result = results!(queue, skip_a_barrier(skipper, 8));
+        expect_error(result, Errc::Kernel, &[&marked!(mark), "only some work-items"]);
+    }
+    assert_eq!(results!(queue, skip_a_barrier(4, 8))?, [7; 8]);
+    Ok(())
+}
+
+#[kernel]
+fn skip_a_shuffle(item: NdItem<1>, skipper: usize, way: u32, out: &mut u32) {
+    let sub_group = item.sub_group();
+    let takes_part = sub_group.local_id() != skipper;
+    if way == 0 {
+        for _ in 0..sub_group.broadcast(*out + 1, 0) {
+            if takes_part {
+                *out = sub_group.reduce(1, Plus);
+            }
+            *out = sub_group.shuffle_xor(*out, 1);
+            item.barrier();
+        }
+    } else {
+        if takes_part {
+            *out = sub_group.reduce(1, Plus);
+        }
+        *out = sub_group.shuffle_xor(*out, 1);
+        if *out > 100 {
+            return;
+        }
+    }
+    *out = sub_group.reduce(*out, Maximum);
+}
+
+fn waiting_at_a_uniform_shuffle_for_a_divergent_one_is_a_fault(queue: &Queue) -> Outcome {
+    let sizes = results!(queue, skip_a_shuffle(4, 0))?;
+    need(sizes[0] > 1, "sub-groups of several work-items")?;
+    for (skipper, way) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let result = results!(queue, skip_a_shuffle(skipper, way));
+        expect_error(result, Errc::Kernel, &["only some work-items of a sub-group"]);
+    }
+    Ok(())
+}
+
+/// The mean of the sub-group's values. Each value takes two shuffles.
+#[device]
+fn mean(item: NdItem<1>, value: u64) -> u32 {
+    let sum = item.sub_group().reduce(value << 31, Plus);
+    (sum >> 31) as u32 / item.sub_group().size() as u32
+}
+
+/// Each way has one call in the source, of which work-items reach different inlined copies.
+#[kernel]
+fn copied_call(item: NdItem<1>, way: u32, out: &mut u32) {
+    let (sub_group, own) = (item.sub_group(), item.local_linear_id() as u32);
+    let (size, is_even) = (sub_group.size() as u32, own.is_multiple_of(2));
+    match (way, if is_even { Ok(4) } else { Err(4) }) {
+        (0, Ok(value) | Err(value)) if value > 0 => *out = sub_group.reduce(value, Plus) / size,
+        (1, _) => (own..4).chain(0..own).for_each(|_| *out += sub_group.reduce(1, Plus) / size),
+        (2, _) => *out = if is_even { mean(item, 3) + 1 } else { 1 + mean(item, 3) },
+        _ if is_even => *out = mean(item, 4),
+        _ => {
+            mean(item, 4);
+            *out = 4;
+        }
+    }
+}
+
+fn all_copies_of_a_sub_groups_call_are_one_call(queue: &Queue) -> Outcome {
+    for way in 0..4 {
+        assert_eq!(results!(queue, copied_call(way))?, [4; 8], "way {way}");
+    }
+    Ok(())
+}
+
+#[device]
+fn total<T: Number, Op: Operation<T>>(item: NdItem<1>, value: T, operation: Op) -> T {
+    item.group().reduce(value, operation) // Generic.
+}
+
+/// Each work-item takes part in one sum, but at a time of its own.
+#[kernel]
+fn take_turns(item: NdItem<1>, way: u32, out: &mut u32) {
+    let own = item.local_linear_id() as u32;
+    if way == 0 {
+        for round in 0..4 {
+            if round == own {
+                *out = item.group().reduce(round, Plus);
+            }
+        }
+    } else {
+        if own < 2 {
+            *out = total(item, own, Plus);
+        }
+        if own >= 2 {
+            *out += total(item, own, Plus);
+        }
+    }
+}
+
+fn work_items_may_reach_a_call_in_different_rounds(queue: &Queue) -> Outcome {
+    for way in 0..2 {
+        assert_eq!(results!(queue, take_turns(way))?, [6; 8], "way {way}");
+    }
+    Ok(())
+}
+
+/// All reach the middle `total`, but there the first work-item is at its second sum, and the others at their first.
+#[kernel]
+fn out_of_step(item: NdItem<1>, is_on: u32, early: u32, out: &mut u32) {
+    let (is_first, mut rounds) = (item.local_linear_id() == 0, 0);
+    if is_on != 0 {
+        if is_first {
+            total(item, early, Maximum);
+        }
+        rounds = total(item, 1_u32, Maximum);
+        if !is_first {
+            total(item, 1_u32, Maximum);
+        }
+    }
+    for _ in 0..rounds {
+        item.barrier(); // Rounds.
+        *out += 1;
+    }
+}
+
+fn a_result_varies_if_work_items_get_it_from_different_rounds(queue: &Queue) -> Outcome {
+    assert_eq!(results!(queue, out_of_step(1, 1))?, [1; 8]);
+    expect_error(results!(queue, out_of_step(1, 2)), Errc::Kernel, &[&marked!("Rounds.")]);
+    Ok(())
+}
+
+#[device]
+fn wait_and_give<const N: u32>(item: NdItem<1>) -> u32 {
+    item.barrier();
+    N
+}
+
+#[kernel]
+fn mix_instances(item: NdItem<1>, way: u32, out: &mut u32) {
+    *out = match (way, item.local_linear_id().is_multiple_of(2)) {
+        (0, true) => wait_and_give::<1>(item),
+        (0, false) => wait_and_give::<2>(item),
+        (1, true) => total(item, 1, Maximum),
+        (2, true) => total(item, 1.0_f32, Plus) as u32,
+        _ => total(item, 1, Plus),
+    };
+}
+
+fn a_generic_call_is_one_call_unless_its_own_types_differ(queue: &Queue) -> Outcome {
+    assert_eq!(results!(queue, mix_instances(0))?, [1, 2].repeat(4));
+    for way in [1, 2] {
+        expect_error(results!(queue, mix_instances(way)), Errc::Kernel, &[&marked!("Generic.")]);
+    }
+    assert_eq!(results!(queue, mix_instances(3))?, [4; 8]);
+    Ok(())
+}
+
+#[kernel]
+fn gather(item: NdItem<1>, way: u32, out: &mut u32) {
+    let (group, sub_group, own) = (item.group(), item.sub_group(), item.local_linear_id());
+    let next = group.broadcast(own as u32, (own + 1) % 4);
+    *out = 10 * next + group.broadcast(next, 3 - own);
+    let opposite = sub_group.size() - 1 - sub_group.local_id();
+    assert!(sub_group.broadcast(sub_group.local_id(), opposite) == opposite);
+    for _ in 0..way * next {
+        item.barrier(); // Gathered.
+    }
+}
+
+fn each_work_item_may_name_another_to_broadcast_from(queue: &Queue) -> Outcome {
+    assert_eq!(results!(queue, gather(0))?, [10, 23, 32, 1].repeat(2));
+    expect_error(results!(queue, gather(1)), Errc::Kernel, &[&marked!("Gathered.")]);
     Ok(())
 }
 
