@@ -105,3 +105,14 @@ fn every_link_leads_to_a_file_and_a_heading() {
         }
     }
 }
+
+/// The tutorial shows a fault's message and a breakpoint, and each has a line number.
+#[test]
+fn the_tutorial_names_the_right_lines_of_its_example() {
+    let read = |path| fs::read_to_string(root().join(path)).unwrap();
+    let (page, example) = (read("docs/tutorial.md"), read("examples/tutorial.rs"));
+    for statement in ["*average = mean(", "*sample = gain"] {
+        let line = example.lines().position(|it| it.contains(statement)).unwrap() + 1;
+        assert!(page.contains(&format!("tutorial.rs:{line}")), "`{statement}` is on line {line}");
+    }
+}
