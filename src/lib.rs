@@ -19,7 +19,7 @@
 
 #![forbid(unsafe_code)]
 
-mod aot;
+mod bundle_builder;
 mod choice;
 mod discovery;
 mod selector;
@@ -27,7 +27,7 @@ mod selector;
 #[doc(hidden)]
 pub mod header;
 
-pub use aot::BundleBuilder;
+pub use bundle_builder::BundleBuilder;
 pub use choice::{default_device, default_device_by, default_device_for, default_device_with};
 pub use discovery::{backends, devices, platforms, platforms_of};
 pub use sycl_core::*;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
+use sycl_core::hal::{BuildRequest, CompilerSettings, LaunchPlan, lock};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, folders_in, python_package_folders, stamp,
 };
@@ -45,23 +45,19 @@ pub fn check_available(architecture: u32, driver_major: i32) -> Result<()> {
 }
 
 /// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
-pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
-    Vec::from_iter((!kernel.fast_math).then(|| c"--fmad=false".into()))
+pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
+    Vec::from_iter((!plan.fast_math).then(|| c"--fmad=false".into()))
 }
 
-pub fn recipe(
-    Order { name, ir, .. }: Order<'_>,
+pub fn settings(
+    request: BuildRequest<'_>,
     architecture: u32,
     driver_major: i32,
-) -> Result<Recipe> {
-    let identity = Installation::suiting(architecture, driver_major)
-        .identity()
-        .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
-    Ok(Recipe {
-        code: c_source(ir, Dialect::Cuda).into(),
-        options: kernel_options(ir),
-        compiler: Some(identity),
-    })
+) -> Result<CompilerSettings> {
+    let identity = Installation::suiting(architecture, driver_major).identity().map_err(|why| {
+        cannot_compile(BACKEND, &format_args!("kernel `{}`", request.name()), why)
+    })?;
+    Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use sycl_core::hal::{
-    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo,
+    TargetInfo,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
@@ -167,6 +168,10 @@ impl DeviceImpl for Gpu {
 
     fn free_memory(&self) -> Option<u64> {
         free_memory(self.driver, self.device).ok().map(|bytes| bytes as u64)
+    }
+
+    fn target(&self) -> TargetInfo {
+        TargetInfo::new(Dialect::Cuda)
     }
 
     fn check_compiler(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
 use sycl_core::{Backend, Error, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, check, readiness};
@@ -48,8 +48,8 @@ impl StreamApi for Driver {
         attribute(self, device.info.handle as CUdevice, name).is_ok_and(|value| value != 0)
     }
 
-    fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
-        crate::compile::recipe(order, Gpu::of(order.device)?.architecture, self.version.0)
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
+        crate::compile::settings(request, Gpu::of(request.device)?.architecture, self.version.0)
     }
 
     fn compile(

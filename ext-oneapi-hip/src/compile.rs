@@ -6,7 +6,7 @@ use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::{Dialect, Order, Recipe, c_source, ir, lock};
+use sycl_core::hal::{BuildRequest, CompilerSettings, LaunchPlan, lock};
 use sycl_driver::library::Search;
 use sycl_driver::options::settings_in_environment;
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
@@ -37,17 +37,17 @@ pub fn preamble() -> &'static str {
 }
 
 /// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
-pub fn kernel_options(kernel: &ir::Kernel) -> Vec<CString> {
-    Vec::from_iter((!kernel.fast_math).then(|| c"-ffp-contract=off".into()))
+pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
+    Vec::from_iter((!plan.fast_math).then(|| c"-ffp-contract=off".into()))
 }
 
-pub fn recipe(Order { name, ir, .. }: Order<'_>) -> Result<Recipe> {
-    let hiprtc = hiprtc(loaded()?)
-        .map_err(|why| cannot_compile(BACKEND, &format_args!("kernel `{name}`"), why))?;
-    Ok(Recipe {
-        code: (preamble().to_owned() + &c_source(ir, Dialect::Cuda)).into(),
-        options: kernel_options(ir),
-        compiler: Some(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"])),
+pub fn settings(request: BuildRequest<'_>) -> Result<CompilerSettings> {
+    let hiprtc = hiprtc(loaded()?).map_err(|why| {
+        cannot_compile(BACKEND, &format_args!("kernel `{}`", request.name()), why)
+    })?;
+    Ok(CompilerSettings {
+        options: kernel_options(request.plan),
+        identity: Some(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"])),
     })
 }
 

@@ -3,7 +3,9 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
-use sycl_core::hal::{ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo};
+use sycl_core::hal::{
+    ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo, TargetInfo,
+};
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::text_in;
 use sycl_driver::status::{Calls, Failure, Status};
@@ -136,6 +138,10 @@ impl DeviceImpl for Gpu {
             previous.map_or(Ok(()), |previous| driver.leave(previous)).and(free)
         };
         free.ok().map(|bytes| bytes as u64)
+    }
+
+    fn target(&self) -> TargetInfo {
+        TargetInfo::new(Dialect::Hip)
     }
 
     fn check_compiler(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
 use sycl_core::{Backend, Error, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
@@ -57,8 +57,12 @@ impl StreamApi for Driver {
         false
     }
 
-    fn recipe(&self, order: Order<'_>) -> Result<Recipe> {
-        crate::compile::recipe(order)
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
+        crate::compile::settings(request)
+    }
+
+    fn preamble(&self) -> &'static str {
+        crate::compile::preamble()
     }
 
     fn compile(

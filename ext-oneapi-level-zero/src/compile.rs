@@ -8,8 +8,8 @@ use std::sync::Arc;
 use sycl_core::Result;
 use sycl_core::hal::options::{ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, DeviceImpl, Handle, KernelBuilder, KernelImpl, NativeKernelImpl,
-    Order, Recipe, SpirvDialect, spirv,
+    BackendDevice, BuildRequest, BundleImpl, CompilerSettings, DeviceImpl, Handle, KernelBuilder,
+    KernelImpl, NativeKernelImpl,
 };
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
@@ -33,29 +33,37 @@ fn addressing_flags(device: &BackendDevice) -> Vec<CString> {
 }
 
 impl KernelBuilder for ZeContext {
-    fn recipe(&self, Order { device, ir, .. }: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
+    fn settings(&self, BuildRequest { device, .. }: BuildRequest<'_>) -> Result<CompilerSettings> {
         let (gpu, mut options) = (Gpu::of(device)?, addressing_flags(device));
         gpu.check_compiler()?;
         options.extend(gpu.rounds_correctly.then(|| ZE_EXACT_DIVISION.into()));
-        Ok(Recipe {
-            code: image.map_or_else(|| spirv(ir, SpirvDialect::INTEL_GPU), <[u8]>::to_vec),
+        Ok(CompilerSettings {
             options,
             // The compiler is part of the driver.
-            compiler: Some(settings_in_environment(&["IGC_"])),
+            identity: Some(settings_in_environment(&["IGC_"])),
         })
     }
 
-    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
-        let code = Binary::new(BACKEND, &recipe.code)?;
-        let action = format_args!("compile kernel `{}`", order.name);
+    unsafe fn compile(
+        &self,
+        request: BuildRequest<'_>,
+        code: &[u8],
+        options: &[CString],
+    ) -> Result<Box<dyn KernelImpl>> {
+        let code = Binary::new(BACKEND, code)?;
+        let action = format_args!("compile kernel `{}`", request.name());
         // SAFETY: the caller's promise.
-        unsafe { Module::create(&self.scope, order.device, &code, &recipe.options, &action) }?
-            .rust_kernel(order)
+        unsafe { Module::create(&self.scope, request.device, &code, options, &action) }?
+            .rust_kernel(request)
     }
 
-    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
+    unsafe fn load_binary(
+        &self,
+        request: BuildRequest<'_>,
+        binary: &[u8],
+    ) -> Result<Box<dyn KernelImpl>> {
         // SAFETY: the caller's promise.
-        unsafe { Module::load(&self.scope, order.device, binary) }?.rust_kernel(order)
+        unsafe { Module::load(&self.scope, request.device, binary) }?.rust_kernel(request)
     }
 }
 
@@ -118,8 +126,8 @@ impl Module {
         Ok(Arc::new(Self { handle: exposed(module), owner: Owner::RUNTIME, scope: scope.clone() }))
     }
 
-    fn rust_kernel(self: &Arc<Self>, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
-        Ok(Box::new(self.kernel(&order.symbol())?.for_rust(order.name, order.device)))
+    fn rust_kernel(self: &Arc<Self>, request: BuildRequest<'_>) -> Result<Box<dyn KernelImpl>> {
+        Ok(Box::new(self.kernel(&request.symbol())?.for_rust(request.name(), request.device)))
     }
 
     fn kernel(self: &Arc<Self>, symbol: &CStr) -> Result<ZeKernel> {

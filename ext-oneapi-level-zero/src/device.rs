@@ -4,7 +4,8 @@ use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
 
 use sycl_core::hal::{
-    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo,
+    TargetInfo,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::{exposed, text_in};
@@ -346,6 +347,10 @@ impl DeviceImpl for Gpu {
             )
         };
         asked.ok().map(|_| usable.currUsableMemSize).filter(|&bytes| bytes != UNTOLD)
+    }
+
+    fn target(&self) -> TargetInfo {
+        TargetInfo::new(Dialect::Spirv)
     }
 
     fn check_compiler(&self) -> Result<()> {

@@ -5,8 +5,8 @@ use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, FaultPage, HOST_ASPECTS,
-    Handle, MemoryImpl, PlatformInfo, QueueImpl, Toolchain, lock,
+    BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, Dialect, FaultPage,
+    HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, QueueImpl, TargetInfo, Toolchain, lock,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 
@@ -90,6 +90,10 @@ fn pool() -> Result<&'static ThreadPool> {
 struct Cpu;
 
 impl DeviceImpl for Cpu {
+    fn target(&self) -> TargetInfo {
+        TargetInfo::new(Dialect::Host)
+    }
+
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         Ok(Box::new(HostContext(pool()?)))
     }

@@ -60,7 +60,7 @@ impl Groups<'_> {
                 }
             })
         };
-        if self.kernel.program.ir.has_barrier {
+        if self.kernel.program.plan.has_barrier {
             let mut loan = Loan::take(self.group_size, self.kernel.stack_size)?;
             let stacks = &RefCell::new(&mut loan.stacks);
             return run_groups(&|group| {

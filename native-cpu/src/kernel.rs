@@ -6,7 +6,7 @@ use std::thread;
 use rayon::prelude::*;
 use sycl_core::Result;
 use sycl_core::hal::{
-    Fault, HostFn, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours,
+    Fault, HostFn, HostFunction, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours,
 };
 
 use crate::fault::{self, PanicPage};
@@ -33,31 +33,37 @@ pub struct HostKernel {
     pub function: HostFn,
     /// What one work-item needs.
     pub stack_size: usize,
+    /// The large values in the function's source, with each copy counted.
+    copied_bytes: usize,
     /// Up to so many work-items run on the thread that launches them.
     brief_items: usize,
 }
 
 impl HostKernel {
-    pub fn new(program: &'static Program, function: HostFn) -> Self {
-        let frame = program.ir.frame_bytes().max(stacks::copied_bytes(program));
-        let operations = program.ir.operations_per_item().filter(|_| frame <= BRIEF_FRAME);
+    pub fn new(program: &'static Program, host: HostFunction) -> Self {
+        // A branch that is dead in the IR may copy an element too.
+        let largest_element = program.info.params().iter().map(|param| param.element_size()).max();
+        let copied_bytes = host.copied_bytes.saturating_add(largest_element.unwrap_or(0));
+        let frame = program.plan.frame_bytes.max(copied_bytes);
+        let operations = host.operations_per_item.filter(|_| frame <= BRIEF_FRAME);
         let brief_items = operations.map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
-        Self { program, function, stack_size: stacks::size_for(program), brief_items }
+        let stack_size = stacks::size_for(&program.plan, copied_bytes);
+        Self { program, function: host.run, stack_size, copied_bytes, brief_items }
     }
 }
 
 impl KernelImpl for HostKernel {
     fn max_group_size(&self) -> usize {
-        let has_fibers = self.program.info.has_groups() && self.program.ir.has_barrier;
-        MAX_GROUP_SIZE.min(if has_fibers { stacks::max_fibers(self.program) } else { usize::MAX })
+        let has_fibers = self.program.info.has_groups() && self.program.plan.has_barrier;
+        MAX_GROUP_SIZE.min(if has_fibers {
+            stacks::max_fibers(&self.program.plan, self.copied_bytes)
+        } else {
+            usize::MAX
+        })
     }
 
     fn resources(&self) -> Result<Resources> {
         Ok(Resources::default())
-    }
-
-    fn runs_on_host(&self) -> bool {
-        true
     }
 }
 

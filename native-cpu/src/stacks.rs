@@ -5,7 +5,7 @@ use std::io;
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 
 use corosensei::stack::DefaultStack;
-use sycl_core::hal::{Fault, Program, lock};
+use sycl_core::hal::{Fault, LaunchPlan, lock};
 
 use crate::{fault, machine};
 
@@ -29,25 +29,19 @@ static MEMORY: LazyLock<usize> = LazyLock::new(|| {
     machine::total_memory().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
 });
 
-/// The large values in the function's source. A branch that is dead in the IR may copy an element too.
-pub fn copied_bytes(program: &Program) -> usize {
-    let elements = program.info.params().iter().map(|param| param.element_size());
-    program.ir.copied_bytes.saturating_add(elements.max().unwrap_or(0))
-}
-
 /// The most work-items that can have their stacks at once, in half of the memory.
-pub fn max_fibers(program: &Program) -> usize {
+pub fn max_fibers(plan: &LaunchPlan, copied_bytes: usize) -> usize {
     // An optimiser removes nearly all copies.
-    let copies = copied_bytes(program) / if cfg!(debug_assertions) { 1 } else { ROOM_PER_COPY };
-    let touched = copies.max(program.ir.array_bytes).max(1);
+    let copies = copied_bytes / if cfg!(debug_assertions) { 1 } else { ROOM_PER_COPY };
+    let touched = copies.max(plan.array_bytes).max(1);
     1 << (*MEMORY / 2 / touched).max(1).ilog2()
 }
 
 /// The size of a stack that is ample for one work-item, however the kernel was compiled.
-pub fn size_for(program: &Program) -> usize {
+pub fn size_for(plan: &LaunchPlan, copied_bytes: usize) -> usize {
     let with_copies = |copies: usize| {
-        let frames = copied_bytes(program).saturating_mul(copies);
-        frames.saturating_add(program.ir.frame_bytes() + RESERVE).min(isize::MAX as usize)
+        let frames = copied_bytes.saturating_mul(copies);
+        frames.saturating_add(plan.frame_bytes + RESERVE).min(isize::MAX as usize)
     };
     match with_copies(ROOM_PER_COPY).next_power_of_two() {
         size @ ..=ORDINARY_SIZE => size,

@@ -16,8 +16,8 @@ use cl3::program::{
 };
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, Code, DeviceImpl, Dialect, Handle, ImageFormat, KernelBuilder,
-    KernelImpl, NativeKernelImpl, Order, Recipe, SpirvDialect, c_frame_bytes, c_source, spirv,
+    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect, Handle,
+    ImageFormat, KernelBuilder, KernelImpl, NativeKernelImpl,
 };
 use sycl_core::{DeviceType, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -44,33 +44,24 @@ const UNOPTIMISED: &CStr = c"-cl-opt-disable";
 
 const LANGUAGE_VARIABLE: &str = "SYCL_OPENCL_LANGUAGE";
 
-/// What Rust kernels are given to the driver as.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Language {
-    C,
-    Spirv,
+/// The language that the user has chosen for Rust kernels, if the device takes it.
+pub fn chosen_dialect(device: &ClDevice) -> Result<Dialect> {
+    let value = env::var_os(LANGUAGE_VARIABLE).unwrap_or_default();
+    let dialect = parse_dialect(&value.to_string_lossy()).ok_or_else(|| {
+        let message = format!("{LANGUAGE_VARIABLE} is {value:?}. Set it to `c` or `spirv`.");
+        Error::of(BACKEND, Errc::Invalid, message)
+    })?;
+    if dialect == Dialect::Spirv {
+        expect_spirv(device, &format_args!("Unset {LANGUAGE_VARIABLE}"))?;
+    }
+    Ok(dialect)
 }
 
-impl Language {
-    /// The one that the user has chosen, if the device takes it.
-    pub fn for_device(device: &ClDevice) -> Result<Self> {
-        let value = env::var_os(LANGUAGE_VARIABLE).unwrap_or_default();
-        let language = Self::parse(&value.to_string_lossy()).ok_or_else(|| {
-            let message = format!("{LANGUAGE_VARIABLE} is {value:?}. Set it to `c` or `spirv`.");
-            Error::of(BACKEND, Errc::Invalid, message)
-        })?;
-        if language == Self::Spirv {
-            expect_spirv(device, &format_args!("Unset {LANGUAGE_VARIABLE}"))?;
-        }
-        Ok(language)
-    }
-
-    fn parse(value: &str) -> Option<Self> {
-        match &*value.to_lowercase().replace(|c: char| c.is_whitespace() || "-_".contains(c), "") {
-            "" | "c" | "openclc" => Some(Self::C),
-            "spirv" => Some(Self::Spirv),
-            _ => None,
-        }
+fn parse_dialect(value: &str) -> Option<Dialect> {
+    match &*value.to_lowercase().replace(|c: char| c.is_whitespace() || "-_".contains(c), "") {
+        "" | "c" | "openclc" => Some(Dialect::OpenClC),
+        "spirv" => Some(Dialect::Spirv),
+        _ => None,
     }
 }
 
@@ -96,11 +87,11 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
-fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
+fn options_for(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> Result<Vec<CString>> {
     let platform = &*device.platform.name;
     // Oclgrind cannot run all that its own optimiser produces.
-    let is_unoptimised =
-        platform == OCLGRIND || ir.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
+    let is_unoptimised = platform == OCLGRIND
+        || plan.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
     let options = [
         // Some drivers print warnings to the program's standard error.
         (true, c"-w"),
@@ -114,44 +105,37 @@ fn options_for(Order { device, ir, .. }: Order<'_>) -> Result<Vec<CString>> {
 
 /// The most work-items whose locals fit the stack of one of PoCL's threads. In an unoptimised kernel it
 /// keeps all of them for each work-item of a group, and does not check.
-fn group_limit(Order { device, ir, .. }: Order<'_>) -> usize {
+fn group_limit(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> usize {
     let applies = device.platform.name == POCL
         && device.info.device_type == DeviceType::Cpu
-        && ir.has_barrier;
+        && plan.has_barrier;
     let Some(stack) = stack::default_size().filter(|_| applies) else { return usize::MAX };
-    let frame = c_frame_bytes(ir, Dialect::OpenCl { sub_groups: false, is_cpu: true });
     // The rest of the stack is for the locals of the functions that the kernel calls.
-    1 << (stack / 8 * 7 / frame.max(1)).max(1).ilog2()
+    1 << (stack / 8 * 7 / plan.frame_bytes.max(1)).max(1).ilog2()
 }
 
 impl KernelBuilder for ClContext {
-    fn recipe(&self, order: Order<'_>, image: Option<&[u8]>) -> Result<Recipe> {
-        let Order { device, ir, .. } = order;
-        let (native, platform) = (ClDevice::of(device)?, &*device.platform.name);
-        let (sub_groups, is_cpu) =
-            (native.has_sub_groups(), device.info.device_type == DeviceType::Cpu);
-        let code = match image {
-            Some(image) => image.to_vec(),
-            None => match native.language()? {
-                Language::C => c_source(ir, Dialect::OpenCl { sub_groups, is_cpu }).into(),
-                Language::Spirv => spirv(ir, SpirvDialect { sub_groups, is_cpu }),
-            },
-        };
-        Ok(Recipe {
-            code,
-            options: options_for(order)?,
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
+        let platform = &*request.device.platform.name;
+        Ok(CompilerSettings {
+            options: options_for(request)?,
             // The compiler is part of the driver. Oclgrind's takes little time beside its simulation,
             // and its reports quote the source, which a binary lacks. PoCL makes a binary by reading
             // its own cache's folder, and crashes if another process is writing there.
-            compiler: (![OCLGRIND, POCL].contains(&platform))
+            identity: (![OCLGRIND, POCL].contains(&platform))
                 .then(|| settings_in_environment(COMPILER_VARIABLES)),
         })
     }
 
-    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
-        let (context, code) = (self.object.raw(), Binary::new(BACKEND, &recipe.code)?);
-        let (options, action) =
-            (joined(&recipe.options), format!("compile kernel `{}`", order.name));
+    unsafe fn compile(
+        &self,
+        request: BuildRequest<'_>,
+        code: &[u8],
+        options: &[CString],
+    ) -> Result<Box<dyn KernelImpl>> {
+        let (context, code) = (self.object.raw(), Binary::new(BACKEND, code)?);
+        let (all_options, action) =
+            (joined(options), format!("compile kernel `{}`", request.name()));
         let _admitted = Call::NewWork.admit().or_cannot(&action)?;
         let build = |options: &CStr| {
             let created = match code.format {
@@ -159,31 +143,35 @@ impl KernelBuilder for ClContext {
                 _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
             };
             // SAFETY: the new program's reference is ours.
-            unsafe { ClProgram::build(created, order.device, options, &action) }
+            unsafe { ClProgram::build(created, request.device, options, &action) }
         };
         // PoCL 5 has failed a build while other processes were compiling the same code.
         let is_flaky =
-            |why: &Error| why.code() == Errc::Build && order.device.platform.name == POCL;
-        let mut program = build(&options)
-            .or_else(|why| if is_flaky(&why) { build(&options) } else { Err(why) })?;
+            |why: &Error| why.code() == Errc::Build && request.device.platform.name == POCL;
+        let mut program = build(&all_options)
+            .or_else(|why| if is_flaky(&why) { build(&all_options) } else { Err(why) })?;
         // The optimiser is to blame. It cannot be turned off for SPIR-V.
-        if code.format != Format::Spirv && program.has_lost_sub_groups(order) {
-            program = build(&joined(&[&recipe.options[..], &[UNOPTIMISED.into()]].concat()))?;
+        if code.format != Format::Spirv && program.has_lost_sub_groups(request) {
+            program = build(&joined(&[options, &[UNOPTIMISED.into()]].concat()))?;
         }
-        program.rust_kernel(order)
+        program.rust_kernel(request)
     }
 
-    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
+    unsafe fn load_binary(
+        &self,
+        request: BuildRequest<'_>,
+        binary: &[u8],
+    ) -> Result<Box<dyn KernelImpl>> {
         // A binary is to be built with the options that it was compiled with.
         let (options, action) =
-            (joined(&options_for(order)?), format!("load kernel `{}`", order.name));
+            (joined(&options_for(request)?), format!("load kernel `{}`", request.name()));
         let _admitted = Call::NewWork.admit().or_cannot(&action)?;
-        let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(order.device.info.handle)]);
+        let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(request.device.info.handle)]);
         // SAFETY: the caller's promise, and the new program's reference is ours.
         unsafe {
             let created =
                 create_program_with_binary(self.object.raw(), &devices, &[binary.bytes()]);
-            ClProgram::build(created, order.device, &options, &action)?.rust_kernel(order)
+            ClProgram::build(created, request.device, &options, &action)?.rust_kernel(request)
         }
     }
 }
@@ -254,25 +242,28 @@ impl ClProgram {
         Ok(Self(Arc::new(program)))
     }
 
-    fn has_lost_sub_groups(&self, Order { device, ir, .. }: Order<'_>) -> bool {
+    fn has_lost_sub_groups(&self, BuildRequest { device, plan, .. }: BuildRequest<'_>) -> bool {
         let is_intels_cpu = ClDevice::of(device).is_ok_and(|it| it.takes(ImageFormat::IntelCpu));
         let log =
             || get_program_build_data(self.0.raw(), raw(device.info.handle), CL_PROGRAM_BUILD_LOG);
-        is_intels_cpu && has_lost_sub_groups(ir, &text(log()).unwrap_or_default())
+        is_intels_cpu && has_lost_sub_groups(plan, &text(log()).unwrap_or_default())
     }
 
-    fn rust_kernel(&self, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
-        if self.has_lost_sub_groups(order) {
+    fn rust_kernel(&self, request: BuildRequest<'_>) -> Result<Box<dyn KernelImpl>> {
+        if self.has_lost_sub_groups(request) {
             let message = format!(
                 "cannot build kernel `{}`: the driver cannot vectorise it, which its sub-groups need. \
                  Simplify its loops, or use another device.",
-                order.name
+                request.name()
             );
             return Err(Error::of(BACKEND, Errc::KernelNotSupported, message));
         }
-        let kernel =
-            self.find(&order.symbol())?.for_rust(order.name, order.device, group_limit(order));
-        Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", order.name))?))
+        let kernel = self.find(&request.symbol())?.for_rust(
+            request.name(),
+            request.device,
+            group_limit(request),
+        );
+        Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", request.name()))?))
     }
 
     fn find(&self, symbol: &CStr) -> Result<ClKernel> {
@@ -305,16 +296,16 @@ impl BundleImpl for ClProgram {
 
 #[cfg(test)]
 mod tests {
-    use super::Language;
+    use super::{Dialect, parse_dialect};
 
     #[test]
     fn a_language_is_read_as_people_type_it_and_a_typo_is_not() {
         for value in ["spirv", "SPIR-V", " Spir_V\r\n"] {
-            assert_eq!(Language::parse(value), Some(Language::Spirv));
+            assert_eq!(parse_dialect(value), Some(Dialect::Spirv));
         }
         for value in ["", "C", "OpenCL C"] {
-            assert_eq!(Language::parse(value), Some(Language::C));
+            assert_eq!(parse_dialect(value), Some(Dialect::OpenClC));
         }
-        assert_eq!(Language::parse("spir"), None);
+        assert_eq!(parse_dialect("spir"), None);
     }
 }

@@ -8,13 +8,13 @@ use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
 use sycl_core::hal::exit::ExitHook;
 use sycl_core::hal::{
-    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Handle, ImageFormat, PlatformInfo,
-    keep_signals,
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, DriverFaults, Handle, ImageFormat,
+    PlatformInfo, TargetInfo, keep_signals,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::identity;
 
-use crate::compile::{Language, OCLGRIND, has_sub_groups, takes_spirv};
+use crate::compile::{OCLGRIND, chosen_dialect, has_sub_groups, takes_spirv};
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers, open_loader, text};
 use crate::exit::{self, Call};
@@ -185,11 +185,31 @@ fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status
     })
 }
 
+/// Mesa's software rasteriser has room for 80 levels of branches. Its own code takes a few.
+const LLVMPIPE_MAX_DEPTH: usize = 76;
+
+fn target_of(platform: &PlatformInfo, device: &DeviceInfo, extensions: &str) -> TargetInfo {
+    let is_mesa = platform.name == "rusticl";
+    let is_llvmpipe = is_mesa && device.name.starts_with("llvmpipe");
+    let target = TargetInfo {
+        has_sub_groups: has_sub_groups(&platform.name, extensions),
+        is_cpu: device.device_type == DeviceType::Cpu,
+        faults: DriverFaults {
+            drops_narrowing: is_mesa,
+            loads_without_a_mask: is_llvmpipe,
+            max_depth: is_llvmpipe.then_some(LLVMPIPE_MAX_DEPTH),
+            ..DriverFaults::default()
+        },
+        ..TargetInfo::new(Dialect::OpenClC)
+    };
+    target.with_usual_faults()
+}
+
 pub struct ClDevice {
     platform: Handle,
     handle: Handle,
     has_compiler: bool,
-    has_sub_groups: bool,
+    target: TargetInfo,
     traps_division: bool,
     /// Whether its compiler takes the option for exact `/` and `sqrt`.
     pub rounds_correctly: bool,
@@ -218,7 +238,7 @@ impl ClDevice {
             platform: platform.handle,
             handle: device.handle,
             has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
-            has_sub_groups: has_sub_groups(&platform.name, &text(ask(CL_DEVICE_EXTENSIONS))?),
+            target: target_of(platform, device, &text(ask(CL_DEVICE_EXTENSIONS))?),
             traps_division: platform.name == POCL && device.device_type == DeviceType::Cpu,
             // Intel reports it only for GPUs with f64, though its compiler can do it for all.
             rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0
@@ -236,16 +256,6 @@ impl ClDevice {
     pub fn of(device: &BackendDevice) -> Result<&'static Self> {
         device.downcast(BACKEND)
     }
-
-    /// What its compiler is to be given, if it has one.
-    pub fn language(&self) -> Result<Language> {
-        if self.has_compiler {
-            return Language::for_device(self);
-        }
-        let message =
-            "cannot compile kernels: the device's driver has no compiler. Use another device.";
-        Err(Error::of(BACKEND, Errc::Build, message))
-    }
 }
 
 impl DeviceImpl for ClDevice {
@@ -262,7 +272,12 @@ impl DeviceImpl for ClDevice {
     }
 
     fn check_compiler(&self) -> Result<()> {
-        self.language().map(drop)
+        if self.has_compiler {
+            return chosen_dialect(self).map(drop);
+        }
+        let message =
+            "cannot compile kernels: the device's driver has no compiler. Use another device.";
+        Err(Error::of(BACKEND, Errc::Build, message))
     }
 
     fn takes(&self, format: ImageFormat) -> bool {
@@ -294,8 +309,12 @@ impl DeviceImpl for ClDevice {
         }
     }
 
-    fn has_sub_groups(&self) -> bool {
-        self.has_sub_groups
+    /// If the user's choice of language is wrong, `check_compiler` says so before any code is compiled.
+    fn target(&self) -> TargetInfo {
+        TargetInfo {
+            dialect: chosen_dialect(self).unwrap_or(Dialect::OpenClC),
+            ..self.target.clone()
+        }
     }
 
     fn worker_stack_size(&self) -> Option<usize> {

@@ -10,7 +10,7 @@ use std::process::Command;
 use sycl::__image::Writer;
 use sycl::prelude::*;
 use sycl::{BundleBuilder, KernelDescription, KernelId, KernelInfo, ParamInfo, ParamKind, Target};
-use sycl_compiler::Properties;
+use sycl_abi::Properties;
 use sycl_tests::process::{Finished, finish};
 use tempfile::TempDir;
 

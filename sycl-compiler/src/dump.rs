@@ -1,22 +1,37 @@
-//! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading. Unstable.
+//! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading.
 
 use std::path::Path;
 use std::{fs, io};
 
-use crate::KernelInfo;
+use sycl_abi::KernelInfo;
+use sycl_abi::names::identifier;
+use sycl_abi::plan::Variant;
+use sycl_abi::target::{Dialect, TargetInfo};
+
 use crate::diagnostics::warn;
-use crate::emit::{Dialect, c_source, identifier};
 use crate::environment::variable;
-use crate::ir::Kernel;
+use crate::ir::{Kernel, with_stack_for};
+use crate::{emit, pipeline};
 
 const VARIABLE: &str = "SYCL_DUMP";
 
 /// Writes the kernel in every dialect, whichever device it is bound for. A failure is only a warning.
-/// The `variant` tells apart the forms and generic instances of one function.
-pub fn write_if_asked(info: &KernelInfo, variant: &str, kernel: &Kernel) {
+/// `answered_by` is the device whose answers to the kernel's questions are in it.
+pub fn write_if_asked(
+    info: &KernelInfo,
+    variant: Variant,
+    answered_by: Option<&TargetInfo>,
+    kernel: &Kernel,
+) {
     let Some(folder) = variable(VARIABLE) else { return };
     let folder = Path::new(&folder);
-    if let Err(error) = write(folder, info, variant, kernel) {
+    let device = answered_by.map(|target| {
+        let kind = if target.dialect == Dialect::Host { "native" } else { "offload" };
+        format!("{kind} {}", target.architecture)
+    });
+    let parts = [device, variant.is_pitched.then(|| "pitched".into()), Some(info.arguments())];
+    let suffix = Vec::from_iter(parts.into_iter().flatten()).join(" ");
+    if let Err(error) = write(folder, info, suffix.trim(), kernel) {
         warn(format_args!(
             "cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
             info.short_name(),
@@ -25,29 +40,32 @@ pub fn write_if_asked(info: &KernelInfo, variant: &str, kernel: &Kernel) {
     }
 }
 
-fn write(folder: &Path, info: &KernelInfo, variant: &str, kernel: &Kernel) -> io::Result<()> {
+/// The `suffix` tells apart the devices, variants and generic instances of one function.
+fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // Kernels inside different functions of one module can share a path, but not a line.
     let path: Vec<_> = info.name().split("::").map(identifier).collect();
     let mut stem = format!("{}-{}", path.join("."), info.line());
-    if !variant.is_empty() {
-        stem += &format!("-{}", identifier(variant));
+    if !suffix.is_empty() {
+        stem += &format!("-{}", identifier(suffix));
     }
     fs::write(folder.join(format!("{stem}.ir")), kernel.to_string())?;
     // A refused kernel has only its calls. One with questions has code once a device has answered.
     if kernel.parameters.is_empty() || !kernel.questions().is_empty() {
         return Ok(());
     }
-    let opencl = |is_cpu| Dialect::OpenCl { sub_groups: true, is_cpu };
-    for (dialect, extension) in
-        [(Dialect::Cuda, "cu"), (opencl(false), "cl"), (opencl(true), "cpu.cl")]
-    {
-        fs::write(folder.join(format!("{stem}.{extension}")), c_source(kernel, dialect))?;
+    let intel_cpu = TargetInfo { is_cpu: true, ..TargetInfo::new(Dialect::OpenClC) };
+    for (target, extension) in [
+        (TargetInfo::new(Dialect::Cuda), "cu"),
+        (TargetInfo::new(Dialect::Hip), "hip"),
+        (TargetInfo::new(Dialect::OpenClC), "cl"),
+        (intel_cpu.with_usual_faults(), "cpu.cl"),
+        #[cfg(feature = "spirv")]
+        (TargetInfo::new(Dialect::Spirv), "spv"),
+    ] {
+        let code =
+            with_stack_for(kernel, || emit::code(&pipeline::lower(kernel, &target), &target));
+        fs::write(folder.join(format!("{stem}.{extension}")), code)?;
     }
-    #[cfg(feature = "spirv")]
-    fs::write(
-        folder.join(format!("{stem}.spv")),
-        crate::emit::spirv(kernel, crate::emit::SpirvDialect::INTEL_GPU),
-    )?;
     Ok(())
 }

@@ -4,23 +4,15 @@
 
 #![forbid(unsafe_code)]
 
-#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
-compile_error!("sycl needs a 64-bit little-endian host, so that host and device agree on numbers");
-
 mod analysis;
-mod architecture;
-mod aspect;
-mod info;
+mod dump;
+mod emit;
 mod lower;
 
 #[doc(hidden)]
 pub mod diagnostics;
 #[doc(hidden)]
-pub mod dump;
-#[doc(hidden)]
 pub mod elaborate;
-#[doc(hidden)]
-pub mod emit;
 #[doc(hidden)]
 pub mod environment;
 #[doc(hidden)]
@@ -28,12 +20,9 @@ pub mod ir;
 #[doc(hidden)]
 pub mod passes;
 #[doc(hidden)]
-pub mod print;
+mod pipeline;
 #[doc(hidden)]
 pub mod syntax;
 
 #[doc(hidden)]
-pub use architecture::ImageFormat;
-pub use architecture::{ArchCategory, Architecture, ParseNameError, Target};
-pub use aspect::Aspect;
-pub use info::{KernelInfo, ParamInfo, ParamKind, Properties};
+pub use pipeline::{CompileError, Elaborated, RustKernel, compile};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use sycl_compiler::{Architecture, Aspect};
+use sycl_abi::{Architecture, Aspect};
 
 use crate::backend::{
     Backend, BackendDevice, DeviceImpl, DeviceType, FromHandle, Handle, Interop, Result, exit,

@@ -75,8 +75,8 @@ pub use order::Event;
 pub use platform::Platform;
 pub use profile::Profile;
 pub use program::{BundleFile, BundleImage, CodeOrigin, KernelDescription, ParamDescription};
-pub use sycl_compiler::{ArchCategory, Architecture, ParseNameError, Target};
-pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, ParamKind};
+pub use sycl_abi::{ArchCategory, Architecture, ParseNameError, Target};
+pub use sycl_abi::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
     Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, IndirectlyCallable,
     Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
@@ -98,9 +98,7 @@ pub mod prelude {
 /// What writes bundle files and their headers. Unstable.
 #[doc(hidden)]
 pub mod __image {
-    pub use sycl_compiler::ImageFormat;
-
-    pub use crate::program::{Case, CompilerInput, ElementType, Field, Form, TypeShape, Writer};
+    pub use crate::program::{Case, ElementType, Field, StoredPlan, TypeShape, Writer};
 }
 
 /// What `#[kernel]` expands to. Unstable.

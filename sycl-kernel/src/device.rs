@@ -1,7 +1,7 @@
 //! What code can ask about the device that runs it.
 
+use sycl_abi::{Architecture, Aspect};
 use sycl_compiler::syntax::{Callee, Registry, Type};
-use sycl_compiler::{Architecture, Aspect};
 
 use crate::staging::{Called, NoTwin, Same, Target, never};
 

@@ -4,33 +4,19 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{OnceLock, PoisonError, RwLock};
-use std::thread;
 
-use sycl_compiler::elaborate::{self, Parameter, Refusal, Signature};
-use sycl_compiler::ir::Source;
-use sycl_compiler::passes::Requirements;
+use sycl_abi::arguments::{Arguments, MAX_PARAM_WORDS, MAX_PARAMS, ValueWords};
+use sycl_abi::plan::{Refusal, Variant};
+use sycl_abi::{KernelInfo, ParamKind};
+use sycl_compiler::RustKernel;
+use sycl_compiler::elaborate::{Parameter, Signature};
 use sycl_compiler::syntax::{Layout, Registry, Twin, Type};
-use sycl_compiler::{KernelInfo, ParamKind, dump, passes};
 
 use crate::host::{self, HostFn};
 use crate::library::LIBRARY;
 use crate::param::ParamList;
-use crate::program::{Code, Linked, Program};
+use crate::program::{Code, HostFunction, Linked, Program};
 use crate::staging::{SYCL_OPERATORS, TwinResult, implementations};
-
-/// The most parameters that `bind` takes.
-pub const MAX_PARAMS: usize = 48;
-
-/// The most words that they fill. With a launch's own they fit OpenCL's least limit of 1,024 bytes,
-/// unless there is a view, or on OpenCL a slice, among dozens of buffers. Then a driver may refuse the kernel.
-const MAX_PARAM_WORDS: usize = 112;
-
-/// The most words in a launch. The pitched form has up to two more for a parameter.
-pub const MAX_WORDS: usize = MAX_PARAM_WORDS + 2 * MAX_PARAMS + 16;
-
-/// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a
-/// debug build.
-const COMPILER_STACK_SIZE: usize = 256 << 20;
 
 /// Implemented by `#[kernel]` for the struct that shares the function's name.
 ///
@@ -84,8 +70,11 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     }
     let (mut words, mut rest) = (0_usize, info.params());
     while let [param, others @ ..] = rest {
-        let own =
-            if matches!(param.kind(), ParamKind::Value) { param.size().div_ceil(8) } else { 2 };
+        // An own element counts as any other buffer does.
+        let own = match param.kind() {
+            ParamKind::Value => ValueWords::of(param.size()).count,
+            _ => Arguments::of_param(ParamKind::Slice, Variant::PLAIN).words(),
+        };
         (words, rest) = (words.saturating_add(own), others);
     }
     if words > MAX_PARAM_WORDS {
@@ -96,20 +85,18 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     None
 }
 
-type Describe = fn(bool, &mut Registry) -> Signature;
-
 /// A kernel without its type.
 pub struct Entry {
     info: KernelInfo,
     /// `None` for a kernel from a file, which has its programs from the start.
-    function: Option<(HostFn, Describe)>,
-    /// The plain form, and the pitched one.
-    programs: [OnceLock<Result<Program, Refusal>>; 2],
+    function: Option<(HostFn, RustKernel)>,
+    /// One for each variant.
+    programs: [OnceLock<Result<Program, Refusal>>; Variant::ALL.len()],
     /// Where launches that check their arguments at run time keep the parameters' types.
     pub type_codes: OnceLock<Box<[u32]>>,
 }
 
-fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature {
+fn signature<K: Kernel>(registry: &mut Registry) -> Signature {
     let (mut parameters, twin) = (Vec::new(), Twin { id: TypeId::of::<K>(), run: K::twin });
     K::Params::describe(registry, &mut parameters);
     SYCL_OPERATORS.iter().for_each(|register| register(registry));
@@ -117,16 +104,16 @@ fn signature<K: Kernel>(is_pitched: bool, registry: &mut Registry) -> Signature 
     let implementations =
         if sets.is_empty() { [].into() } else { implementations(registry).into() };
     let (info, fast_math) = (K::INFO, K::FAST_MATH);
-    Signature { info, parameters, twin, fast_math, sets, implementations, is_pitched }
+    Signature { info, parameters, twin, fast_math, sets, implementations }
 }
 
 impl Entry {
     pub const fn of<K: Kernel>() -> Self {
-        let programs = [const { OnceLock::new() }; 2];
+        let programs = [const { OnceLock::new() }; _];
         let type_codes = OnceLock::new();
         Self {
             info: K::INFO,
-            function: Some((host::run::<K>, signature::<K>)),
+            function: Some((host::run::<K>, RustKernel::new(K::INFO, signature::<K>, LIBRARY))),
             programs,
             type_codes,
         }
@@ -159,7 +146,7 @@ impl Entry {
     /// How each of `bind`'s parameters lies in memory. Objects have no one layout.
     pub fn layouts(&self) -> Vec<Option<Rc<Layout>>> {
         let signature =
-            self.function.map(|(_, describe)| describe(false, &mut Registry::default()));
+            self.function.as_ref().map(|(_, kernel)| (kernel.signature)(&mut Registry::default()));
         let parameters = signature.into_iter().flat_map(|signature| signature.parameters);
         Vec::from_iter(parameters.filter_map(|parameter| match parameter {
             Parameter::Item => None,
@@ -168,47 +155,26 @@ impl Entry {
         }))
     }
 
-    /// Runs the twin and the passes, the first time. A kernel with a view among its arguments needs
-    /// the pitched form, and on OpenCL so does one with a slice at an offset.
+    /// Elaborates the variant, the first time.
     #[inline]
-    pub fn program(&self, is_pitched: bool) -> Result<&Program, &Refusal> {
-        self.programs[usize::from(is_pitched)].get_or_init(|| self.build_apart(is_pitched)).as_ref()
+    pub fn program(&'static self, variant: Variant) -> Result<&'static Program, &'static Refusal> {
+        self.programs[variant.index()].get_or_init(|| self.link(variant)).as_ref()
     }
 
     #[cold]
-    fn build_apart(&self, is_pitched: bool) -> Result<Program, Refusal> {
-        let compiler =
-            thread::Builder::new().name("sycl-compiler".into()).stack_size(COMPILER_STACK_SIZE);
-        let built = thread::scope(|scope| {
-            compiler.spawn_scoped(scope, || self.build(is_pitched)).map(|it| it.join())
-        });
-        let message = match built {
-            Ok(Ok(program)) => return program,
-            Ok(Err(_)) => {
-                "the kernel compiler panicked. Unless a `Default` impl did, please report it".into()
-            }
-            Err(error) => format!("no thread can be started to compile it: {error}"),
+    fn link(&'static self, variant: Variant) -> Result<Program, Refusal> {
+        let (run, kernel) = self.function.as_ref().expect("a kernel from a file has its programs");
+        let elaborated @ sycl_compiler::Elaborated { ir, .. } =
+            kernel.variant(variant).map_err(Clone::clone)?;
+        let host = HostFunction {
+            run: *run,
+            copied_bytes: ir.copied_bytes,
+            operations_per_item: ir.operations_per_item(),
         };
-        Err(Refusal { message, source: Source { file: self.info.file(), line: self.info.line() } })
-    }
-
-    fn build(&self, is_pitched: bool) -> Result<Program, Refusal> {
-        let (host, describe) = self.function.expect("a kernel from a file has its programs");
-        let mut registry = Registry::default();
-        let signature = describe(is_pitched, &mut registry);
-        let (mut ir, members) = elaborate::kernel(&signature, registry, LIBRARY);
-        ir.apply("dead code elimination", passes::eliminate_dead_code);
-        passes::plan_work_mapping(&mut ir);
-        let form = if is_pitched { "pitched" } else { "" };
-        let variant = format!("{form} {}", self.info.arguments()).trim().to_owned();
-        dump::write_if_asked(&self.info, &variant, &ir);
-        let requirements = Requirements::new(&self.info, &ir, members?)?;
-        let Signature { sets, implementations, .. } = signature;
-        let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
-        let pure_outputs = passes::pure_outputs(&self.info, &ir);
-        let code = Code::Linked(Linked { host, requirements, variant });
-        let mut program = Program::new(self.info, ir, pure_outputs, code);
-        (program.empty_set, program.sets) = (sets.iter().copied().find(is_empty), sets);
-        Ok(program)
+        Ok(Program::new(
+            self.info,
+            elaborated.plan(&self.info),
+            Code::Linked(Linked { host, kernel, elaborated }),
+        ))
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::{array, ptr, slice};
 
 use bytemuck::Pod;
-use sycl_compiler::ParamKind;
+use sycl_abi::ParamKind;
+use sycl_abi::arguments::{Argument, Arguments, ValueWords, Word};
+use sycl_abi::plan::Variant;
 use sycl_compiler::ir::SUM_BLOCK;
 
 use crate::entry::Kernel;
@@ -17,70 +19,62 @@ use crate::reducer::sealed::Operation;
 use crate::running::{Carry, Running};
 use crate::{Item, NdItem, Number};
 
-/// One argument as a driver receives it: the low `size` bytes of `bits`.
-#[derive(Clone, Copy, Debug)]
-pub struct Word {
-    pub bits: u64,
-    pub size: usize,
-}
+/// The words of a launch that are still to be read. The host always gets the pitched variant.
+pub struct Words<'a>(&'a [Word]);
 
-impl Word {
-    /// A pointer, a driver's memory handle, or a length.
+impl<'a> Words<'a> {
     #[inline]
-    pub fn usize(value: usize) -> Self {
-        Self { bits: value as u64, size: size_of::<usize>() }
+    fn next(&mut self, count: usize) -> &'a [Word] {
+        self.0.split_off(..count).expect("a launch has words for every parameter")
     }
 
-    /// The one word of the commonest values.
     #[inline]
-    pub fn of_a_number(bytes: &[u8]) -> Option<Self> {
-        let wide = bytes.as_array().map(|bytes| u64::from_le_bytes(*bytes));
-        let bits = wide.or_else(|| Some(u32::from_le_bytes(*bytes.as_array()?).into()))?;
-        Some(Self { bits, size: bytes.len() })
+    pub(crate) fn take(&mut self, arguments: Arguments) -> Taken<'a> {
+        Taken { arguments, words: self.next(arguments.words()) }
     }
 
-    /// The words of a value with these bytes.
-    #[inline]
-    pub fn split(bytes: &[u8]) -> impl Iterator<Item = Self> {
-        let size = if matches!(bytes.len(), 1 | 2 | 4) { bytes.len() } else { 8 };
-        bytes.chunks(8).map(move |chunk| {
-            let bits = chunk.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            Self { bits, size }
-        })
-    }
-}
-
-/// The words of a launch that are still to be read.
-pub struct Words<'a>(slice::Iter<'a, Word>);
-
-impl Words<'_> {
     #[inline(always)]
-    pub(crate) fn index(&mut self) -> usize {
-        self.0.next().expect("a launch has words for every parameter").bits as usize
+    pub(crate) fn value<T: Pod>(&mut self) -> T {
+        let (mut value, words) = (T::zeroed(), self.next(ValueWords::of(size_of::<T>()).count));
+        for (chunk, word) in bytemuck::bytes_of_mut(&mut value).chunks_mut(8).zip(words) {
+            chunk.copy_from_slice(&word.bits.to_le_bytes()[..chunk.len()]);
+        }
+        value
+    }
+}
+
+/// The words of one set of arguments.
+pub struct Taken<'a> {
+    arguments: Arguments,
+    words: &'a [Word],
+}
+
+impl Taken<'_> {
+    #[inline]
+    pub(crate) fn get(&self, argument: Argument) -> usize {
+        self.words[self.arguments.position(argument)].bits as usize
     }
 
     /// An empty buffer has no memory, and a reference cannot be null.
     #[inline(always)]
-    pub(crate) fn pointer<T>(&mut self) -> *mut T {
-        match self.index() {
+    fn pointer<T>(&self, argument: Argument) -> *mut T {
+        match self.get(argument) {
             0 => ptr::dangling_mut(),
             address => ptr::with_exposed_provenance_mut(address),
         }
     }
 
+    /// A parameter's first element.
     #[inline(always)]
-    pub(crate) fn value<T: Pod>(&mut self) -> T {
-        let mut value = T::zeroed();
-        for chunk in bytemuck::bytes_of_mut(&mut value).chunks_mut(8) {
-            chunk.copy_from_slice(&self.index().to_le_bytes()[..chunk.len()]);
-        }
-        value
+    pub(crate) fn first<T>(&self) -> *mut T {
+        self.pointer::<T>(Argument::Memory).wrapping_byte_add(self.get(Argument::Offset))
     }
 
-    /// Fewer than three are padded at the front.
-    #[inline(always)]
-    fn extents(&mut self, dimensions: usize) -> [usize; 3] {
-        array::from_fn(|axis| if axis + dimensions < 3 { 1 } else { self.index() })
+    /// An axis that the launch lacks has the extent 1.
+    #[inline]
+    fn extents(&self, [a, b, c]: [Argument; 3]) -> [usize; 3] {
+        let extent = |axis| if self.arguments.contains(axis) { self.get(axis) } else { 1 };
+        [extent(a), extent(b), extent(c)]
     }
 }
 
@@ -223,8 +217,8 @@ pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
                 }
             }
             Work::Combine => {
-                let (mut state, _, words) = unpack::<K>(words);
-                reduce::<K>(&mut state, words, Role::Combine);
+                let (mut state, launch) = unpack::<K>(words);
+                reduce::<K>(&mut state, &launch, Role::Combine);
             }
         }
     }
@@ -239,18 +233,12 @@ fn widest<K: Kernel>() -> RowsFn {
     run_rows::<K>
 }
 
-/// The parameters, the extents of the range and of a group, and the words after those.
+/// The parameters, and the arguments of the launch as a whole.
 #[inline(always)]
-fn unpack<K: Kernel>(
-    words: &[Word],
-) -> (<K::Params as ParamList>::State, [[usize; 3]; 2], Words<'_>) {
-    let (mut words, dimensions) = (Words(words.iter()), K::INFO.dimensions().unwrap_or(2));
-    let (state, range) = (K::Params::unpack(&mut words), words.extents(dimensions));
-    let group = words.extents(if K::INFO.has_groups() { dimensions } else { 0 });
-    if K::INFO.has_groups() {
-        let _local_bytes = words.index();
-    }
-    (state, [range, group], words)
+fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, Taken<'_>) {
+    let mut words = Words(words);
+    let state = K::Params::unpack(&mut words);
+    (state, words.take(const { Arguments::of_launch(&K::INFO, Variant::PITCHED) }))
 }
 
 /// # Safety
@@ -258,11 +246,13 @@ fn unpack<K: Kernel>(
 #[inline(always)]
 unsafe fn reduce<K: Kernel>(
     state: &mut <K::Params as ParamList>::State,
-    mut words: Words<'_>,
+    launch: &Taken<'_>,
     role: Role<'_>,
 ) {
     if const { K::INFO.count(ParamKind::Reducer) > 0 } {
-        let partials = &mut Partials { first: words.pointer(), count: words.index(), role };
+        let (first, count) =
+            (launch.pointer(Argument::PartialResults), launch.get(Argument::Groups));
+        let partials = &mut Partials { first, count, role };
         // SAFETY: the caller's promise.
         unsafe { K::Params::reduce(state, partials) }
     }
@@ -276,7 +266,9 @@ unsafe fn run_member<K: Kernel>(
     in_group: usize,
     member: &Member<'_>,
 ) {
-    let (mut state, [range, size], words) = unpack::<K>(words);
+    let (mut state, launch) = unpack::<K>(words);
+    let (range, size) =
+        (launch.extents(Argument::EXTENTS), launch.extents(Argument::GROUP_EXTENTS));
     let split = |linear: usize, [_, rows, columns]: [usize; 3]| {
         [linear / columns / rows, linear / columns % rows, linear % columns]
     };
@@ -295,7 +287,7 @@ unsafe fn run_member<K: Kernel>(
     unsafe {
         K::call(K::Params::at(&mut state, &position));
         let role = Role::Member { group, is_first: in_group == 0, carries: member.reduced.iter() };
-        reduce::<K>(&mut state, words, role);
+        reduce::<K>(&mut state, &launch, role);
     }
 }
 
@@ -303,7 +295,8 @@ unsafe fn run_member<K: Kernel>(
 /// As for [`run`].
 #[inline(always)]
 unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
-    let (mut state, [range, _], words) = unpack::<K>(words);
+    let (mut state, launch) = unpack::<K>(words);
+    let range = launch.extents(Argument::EXTENTS);
     let longest = if const { K::INFO.count(ParamKind::Reducer) > 0 } { LANES } else { usize::MAX };
     let (mut lanes, mut rounds) = (K::Params::clear(), 0_usize);
     let used = items.len().min(range[2]).min(longest);
@@ -330,7 +323,7 @@ unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>)
     }
     K::Params::gather(&mut state, &mut lanes, used);
     // SAFETY: the caller's promise.
-    unsafe { reduce::<K>(&mut state, words, Role::Piece(piece)) }
+    unsafe { reduce::<K>(&mut state, &launch, Role::Piece(piece)) }
 }
 
 #[cfg(target_arch = "x86_64")]

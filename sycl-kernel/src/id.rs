@@ -1,7 +1,7 @@
 use std::{fmt, ptr};
 
-use sycl_compiler::KernelInfo;
-use sycl_compiler::elaborate::Refusal;
+use sycl_abi::KernelInfo;
+use sycl_abi::plan::Refusal;
 
 use crate::entry::{Entry, Kernel};
 use crate::program::Program;
@@ -22,7 +22,7 @@ impl KernelId {
         Self(Route::Linked(K::entry))
     }
 
-    /// A kernel that is known only from a bundle file, in its plain and its pitched form. It lives until
+    /// A kernel that is known only from a bundle file, with a program for each variant. It lives until
     /// exit.
     #[doc(hidden)]
     pub fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {

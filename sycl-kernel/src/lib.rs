@@ -48,10 +48,11 @@ pub use reducer::{BitAnd, BitOr, BitXor, Maximum, Minimum, Multiplies, Operation
 #[doc(hidden)]
 pub mod __private {
     pub use linkme;
+    pub use sycl_abi::{Aspect, KernelInfo, ParamInfo, Properties};
+    pub use sycl_compiler::syntax as tree;
     pub use sycl_compiler::syntax::{
         Constant, Declaration, Nominal, Registry, Sketch, Type, Variant,
     };
-    pub use sycl_compiler::{Aspect, KernelInfo, ParamInfo, Properties, syntax as tree};
     pub use sycl_macros::put_device_on_the_impl_that_has_this_method;
 
     pub use crate::entry::{Entry, Kernel, checked};

@@ -1,15 +1,17 @@
 //! The types that a kernel's parameters can have. Unstable.
 //!
-//! Their words are as `sycl_compiler::elaborate` lists them. The host always gets the pitched form.
+//! Each says how the elaborator sees it, and how the host's loop reads it from a launch's words.
 
 use std::marker::PhantomData;
 use std::slice;
 
+use sycl_abi::arguments::{Argument, Arguments};
+use sycl_abi::plan::Variant;
+use sycl_abi::{ParamInfo, ParamKind};
 use sycl_compiler::elaborate::Parameter;
 use sycl_compiler::syntax::{Layout, Parts, Registry};
-use sycl_compiler::{ParamInfo, ParamKind};
 
-use crate::host::{Partials, Position, Words};
+use crate::host::{Partials, Position, Taken, Words};
 use crate::lanes::{Accumulator, Lanes};
 use crate::staging::type_of;
 use crate::{
@@ -100,14 +102,14 @@ fn plain<T: Element>(registry: &mut Registry) -> Parameter {
 }
 
 #[inline(always)]
-fn first<T>(words: &mut Words<'_>) -> *mut T {
-    words.pointer::<T>().wrapping_byte_add(words.index())
+fn take<'a, P: Bound>(words: &mut Words<'a>) -> Taken<'a> {
+    words.take(const { Arguments::of_param(P::KIND, Variant::PITCHED) })
 }
 
 /// The first element, and the length or the pitch.
 #[inline(always)]
-fn run<T>(words: &mut Words<'_>) -> (*mut T, usize) {
-    (first(words), words.index())
+fn first_and<T>(own: Taken<'_>, size: Argument) -> (*mut T, usize) {
+    (own.first(), own.get(size))
 }
 
 macro_rules! bound {
@@ -160,30 +162,30 @@ bound! {
     plain::<T>;
 
     [T: Element] &T as Element: &'a T, (*mut T, usize), (),
-    |words| run(words),
+    |words| first_and(take::<Self>(words), Argument::Pitch),
     |(first, pitch), position| &*first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
     [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize), (),
-    |words| run(words),
+    |words| first_and(take::<Self>(words), Argument::Pitch),
     |(first, pitch), position| &mut *first.add(position.row * *pitch + position.id[2]),
     plain::<T>;
 
     [T: Element] &[T] as Slice: &'a [T], (*mut T, usize), (),
-    |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
+    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| slice::from_raw_parts(*first, *len),
     plain::<T>;
 
     [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize), (),
-    |words| run(words),
+    |words| first_and(take::<Self>(words), Argument::Len),
     |(first, len), position| slice::from_raw_parts_mut(first.add(position.linear_id * *len), *len),
     plain::<T>;
 
     [T: Element] Scatter<'_, T> as Scatter: Scatter<'a, T>, (*mut T, usize), (),
-    |words| run(words), |(first, len), _| Scatter::from_raw(*first, *len),
+    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| Scatter::from_raw(*first, *len),
     plain::<T>;
 
     [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize), (),
-    |words| run(words), |(first, len), _| slice::from_raw_parts(*first, *len),
+    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| slice::from_raw_parts(*first, *len),
     |registry| {
         let Parts::Scalar(scalar) = T::__data_layout(registry).parts else {
             unreachable!("it is a number")
@@ -192,12 +194,13 @@ bound! {
     };
 
     [T: Element] Local<'_, T> as Local: Local<'a, T>, (usize, usize), (),
-    |words| (words.index(), words.index()),
+    |words| { let own = take::<Self>(words); (own.get(Argument::LocalStart), own.get(Argument::Len)) },
     |(start, len), position| Local(Scatter::from_raw(position.member().local.add(*start).cast(), *len)),
     plain::<T>;
 
     [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool), Lanes<T>,
-    |words| (Reducer::new(), first(words), words.index() != 0), |state, _| &mut state.0,
+    |words| { let own = take::<Self>(words); (Reducer::new(), own.first(), own.get(Argument::Overwrites) != 0) },
+    |state, _| &mut state.0,
     |registry| Parameter::Bound {
         layout: T::__data_layout(registry),
         operation: Some(Op::declaration()),
@@ -233,7 +236,7 @@ unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
 
     #[inline(always)]
     fn unpack(words: &mut Words<'_>) -> Self::State {
-        run(words)
+        first_and(take::<Self>(words), Argument::Len)
     }
 
     #[inline(always)]

@@ -1,77 +1,58 @@
-//! A kernel in a form that backends run. Unstable.
+//! One variant of a kernel, as the runtime keeps it. Unstable.
 
-use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use sycl_compiler::passes::{Profile, Requirements, Unmet};
-use sycl_compiler::syntax::Type;
-use sycl_compiler::{Aspect, KernelInfo, ParamKind, dump, ir};
+use sycl_abi::plan::LaunchPlan;
+use sycl_abi::{KernelInfo, ParamKind};
+use sycl_compiler::{Elaborated, RustKernel};
 
 use crate::host::HostFn;
 
+/// It is the same for every device, and lives until exit.
 pub struct Program {
-    /// Small and unique in the process, so that caches can be tables.
+    /// A small number that no other program in the process has, so that caches can be tables.
     pub index: usize,
     pub info: KernelInfo,
-    /// For any device. Only what [`Program::for_device`] makes of it can be emitted.
-    pub ir: ir::Kernel,
+    /// The plan before a target is known. A launch follows the one that comes with its device's code.
+    pub plan: LaunchPlan,
+    /// How many of the parameters are reducers.
     pub reducers: usize,
     pub takes_objects: bool,
-    /// For each parameter, whether a launch writes all of it and reads none.
-    pub pure_outputs: Vec<bool>,
-    /// Those that its virtual calls may go into, and one of them that has nothing in it.
-    pub sets: Vec<Type>,
-    pub empty_set: Option<Type>,
     pub code: Code,
 }
 
 pub enum Code {
-    /// The function is in this process.
+    /// The kernel's function is in this process.
     Linked(Linked),
-    /// There are only images, in the installed file with this number and in others like it. The IR is a declaration.
-    Stored { file: usize, is_pitched: bool },
+    /// There are only images, in the installed bundle file with this number and in others like it.
+    Stored { file: usize },
 }
 
 pub struct Linked {
-    pub host: HostFn,
-    pub(crate) requirements: Requirements,
-    /// Tells the forms and instances of one function apart, in a dump.
-    pub(crate) variant: String,
+    pub host: HostFunction,
+    pub kernel: &'static RustKernel,
+    pub elaborated: &'static Elaborated,
+}
+
+/// The loop that runs the kernel's own function, with what the native CPU needs to size stacks and share out work.
+#[derive(Clone, Copy)]
+pub struct HostFunction {
+    pub run: HostFn,
+    /// The bytes of the large values in the function's source, with each copy counted.
+    pub copied_bytes: usize,
+    /// An upper bound on the operations of one work-item, if there is one.
+    pub operations_per_item: Option<usize>,
 }
 
 impl Program {
-    pub fn new(info: KernelInfo, ir: ir::Kernel, pure_outputs: Vec<bool>, code: Code) -> Self {
+    pub fn new(info: KernelInfo, plan: LaunchPlan, code: Code) -> Self {
         static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
-        let (index, reducers) =
-            (PROGRAMS.fetch_add(1, Ordering::Relaxed), info.count(ParamKind::Reducer));
-        let (takes_objects, sets, empty_set) =
-            (info.count(ParamKind::Objects) > 0, Vec::new(), None);
-        Self { index, info, ir, reducers, takes_objects, pure_outputs, sets, empty_set, code }
+        let index = PROGRAMS.fetch_add(1, Ordering::Relaxed);
+        let (reducers, objects) = (info.count(ParamKind::Reducer), info.count(ParamKind::Objects));
+        Self { index, info, plan, reducers, takes_objects: objects > 0, code }
     }
 
     pub fn linked(&self) -> Option<&Linked> {
         if let Code::Linked(linked) = &self.code { Some(linked) } else { None }
-    }
-
-    /// The IR with its questions answered, if such a device has all that it then needs.
-    pub fn for_device(&self, profile: &Profile<'_>) -> Result<Cow<'_, ir::Kernel>, Unmet> {
-        let Some(linked) = self.linked() else { return Ok(Cow::Borrowed(&self.ir)) };
-        let ir = linked.requirements.apply(&self.ir, profile)?;
-        if let Cow::Owned(ir) = &ir {
-            let kind = if (profile.has)(Aspect::Native) { "native" } else { "offload" };
-            let variant = format!("{kind} {} {}", profile.architecture, linked.variant);
-            dump::write_if_asked(&self.info, variant.trim(), ir);
-        }
-        Ok(ir)
-    }
-
-    /// The aspects that can change what [`Program::for_device`] returns.
-    pub fn asked_aspects(&self) -> Vec<Aspect> {
-        self.linked().map(|it| it.requirements.asked_aspects(&self.ir)).unwrap_or_default()
-    }
-
-    /// Whether the architecture can.
-    pub fn asks_architecture(&self) -> bool {
-        self.linked().is_some_and(|it| it.requirements.asks_architecture(&self.ir))
     }
 }

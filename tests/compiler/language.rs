@@ -23,7 +23,7 @@ expect_output! {
     chosen_reference;
     closure;
     iterator_chain;
-    generic_call = generic_call<i64>, Plain;
+    generic_call = generic_call<i64>, PLAIN;
     virtual_call;
     assertion;
     printing;

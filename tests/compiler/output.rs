@@ -6,33 +6,26 @@ use std::{env, fs};
 
 use expect_test::expect_file;
 use rspirv::binary::Disassemble;
-use sycl_compiler::emit::{Dialect, SpirvDialect, c_source, spirv};
-use sycl_compiler::passes::Profile;
-use sycl_compiler::{Aspect, ir};
+use sycl_abi::Aspect;
+use sycl_abi::plan::Variant;
+use sycl_abi::target::{Dialect, TargetInfo};
 use sycl_core::__private::Kernel;
 
-/// Makes a test for each name, which is that of a kernel unless `= KERNEL, FORM` follows it.
+/// Makes a test for each name, which is that of a kernel unless `= KERNEL, VARIANT` follows it.
 macro_rules! expect_output {
-    ($($name:ident $(= $kernel:ty, $form:ident)?;)*) => {
+    ($($name:ident $(= $kernel:ty, $variant:ident)?;)*) => {
         mod output {
-            $(expect_output!(@test $name $($kernel, $form)?);)*
+            $(expect_output!(@test $name $($kernel, $variant)?);)*
         }
     };
-    (@test $name:ident) => { expect_output!(@test $name $name, Plain); };
-    (@test $name:ident $kernel:ty, $form:ident) => {
+    (@test $name:ident) => { expect_output!(@test $name $name, PLAIN); };
+    (@test $name:ident $kernel:ty, $variant:ident) => {
         #[test]
         fn $name() {
             use super::*;
-            crate::output::check::<$kernel>(stringify!($name), crate::output::Form::$form);
+            crate::output::check::<$kernel>(stringify!($name), sycl_abi::plan::Variant::$variant);
         }
     };
-}
-
-/// A launch with a view needs the pitched form of its kernel.
-#[derive(PartialEq)]
-pub enum Form {
-    Plain,
-    Pitched,
 }
 
 /// Its name in lower case is the extension of its files.
@@ -53,15 +46,32 @@ const FAMILIES: [&[Target]; 3] = [
     &[Target::SpirV],
 ];
 
-/// The only call of the emitters in this crate.
-fn compile(kernel: &ir::Kernel, target: Target) -> String {
-    let opencl = |sub_groups, is_cpu| c_source(kernel, Dialect::OpenCl { sub_groups, is_cpu });
-    match target {
-        Target::Cuda | Target::Hip => c_source(kernel, Dialect::Cuda),
+fn compile(kernel: &'static sycl_compiler::RustKernel, target: Target, variant: Variant) -> String {
+    let opencl = |has_sub_groups, is_cpu| TargetInfo {
+        has_sub_groups,
+        is_cpu,
+        ..TargetInfo::new(Dialect::OpenClC)
+    };
+    let driver = match target {
+        Target::Cuda => TargetInfo::new(Dialect::Cuda),
+        Target::Hip => TargetInfo::new(Dialect::Hip),
         Target::OpenCl => opencl(false, false),
         Target::Pocl => opencl(false, true),
         Target::IntelCpu => opencl(true, true),
-        Target::SpirV => disassemble(&spirv(kernel, SpirvDialect::INTEL_GPU)),
+        Target::SpirV => TargetInfo::new(Dialect::Spirv),
+    };
+    let target = TargetInfo {
+        architecture: "nvidia_gpu_sm_90".parse().unwrap(),
+        aspects: vec![Aspect::Gpu, Aspect::Fp64, Aspect::Atomic64],
+        ..driver.with_usual_faults()
+    };
+    let code = sycl_compiler::compile(kernel, &target, variant)
+        .expect("the device has what it needs")
+        .code;
+    if target.dialect == Dialect::Spirv {
+        disassemble(&code)
+    } else {
+        String::from_utf8(code).unwrap()
     }
 }
 
@@ -69,23 +79,22 @@ fn disassemble(module: &[u8]) -> String {
     rspirv::dr::load_bytes(module).expect("the module is well formed").disassemble() + "\n"
 }
 
-pub fn check<K: Kernel>(name: &str, form: Form) {
-    let program = K::entry().program(form == Form::Pitched).expect("the kernel is accepted");
+pub fn check<K: Kernel>(name: &str, variant: Variant) {
+    let program = K::entry().program(variant).expect("the kernel is accepted");
+    let linked = program.linked().unwrap();
     let file = |extension: &str| {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("expected");
         folder.join(format!("{name}.{}", extension.to_lowercase()))
     };
     // The symbol has a hash of the kernel's path.
-    let tidy = |text: String| renumbered(&text.replace(&program.ir.symbol, name));
-    expect_file![file("ir")].assert_eq(&tidy(without_sources(&program.ir.to_string())));
+    let tidy = |text: String| renumbered(&text.replace(&program.info.symbol(), name));
+    expect_file![file("ir")].assert_eq(&tidy(without_sources(&linked.elaborated.ir.to_string())));
 
-    let has = |aspect| [Aspect::Gpu, Aspect::Fp64, Aspect::Atomic64].contains(&aspect);
-    let device = Profile { architecture: "nvidia_gpu_sm_90".parse().unwrap(), has: &has };
-    let kernel = program.for_device(&device).expect("the device has what the kernel needs");
     for family in FAMILIES {
         let mut previous = String::new();
         for &target in family {
-            let (code, file) = (tidy(compile(&kernel, target)), file(&format!("{target:?}")));
+            let (code, file) =
+                (tidy(compile(linked.kernel, target, variant)), file(&format!("{target:?}")));
             match code == previous {
                 true => expect_no_file(file),
                 false => expect_file![file].assert_eq(&code),

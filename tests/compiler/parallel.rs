@@ -4,7 +4,7 @@ use sycl_core::prelude::*;
 
 expect_output! {
     saxpy;
-    view = saxpy, Pitched;
+    view = saxpy, PITCHED;
     two_dimensions;
     row;
     scatter;

@@ -60,7 +60,7 @@ fn every_snippet_is_quoted_from_code_that_is_compiled() {
 fn one_page_lists_every_variable_that_the_runtime_reads() {
     let page = fs::read_to_string(root().join("docs/environment.md")).unwrap();
     let crates = "src native-cpu opencl ext-oneapi-cuda ext-oneapi-hip ext-oneapi-level-zero \
-                  sycl-cli/src sycl-compiler sycl-core sycl-driver";
+                  sycl-abi sycl-cli/src sycl-compiler sycl-core sycl-driver";
     let (mut paths, mut count) = (Vec::from_iter(crates.split(' ').map(|it| root().join(it))), 0);
     while let Some(path) = paths.pop() {
         paths.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));

@@ -153,10 +153,10 @@ fn hiprtc_compiles_the_kernels(
         expect_error(broken, sycl::Errc::Build, &["HIPRTC_ERROR_COMPILATION", "'missing'"]);
         expect_an_exact_square_root(architectures[0])?;
         let folder = PathBuf::from(env::var_os(DUMP).unwrap());
-        fs::write(folder.join("bundle.cu"), crate::bundles::sources::TEXT)?;
+        fs::write(folder.join("bundle.hip"), crate::bundles::sources::TEXT)?;
         for architecture in architectures {
-            for_each(&folder, "cu", |path| {
-                let is_chosen = path.ends_with("bundle.cu") || is_sampled(path, architecture);
+            for_each(&folder, "hip", |path| {
+                let is_chosen = path.ends_with("bundle.hip") || is_sampled(path, architecture);
                 if is_among(path, crashes_on) || !is_chosen {
                     return Ok(());
                 }

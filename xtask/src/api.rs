@@ -1,19 +1,20 @@
-//! Lists the public Rust and C API, a line for each item. A released line must stay.
+//! Lists the public Rust and C API, a line for each item.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::tools::{run_tool, write_or_compare};
+use crate::promises::{UserDocs, c_name, rust_name, update};
+use crate::tools::run_tool;
 use crate::{Result, workspace};
 
 /// The arguments for `cargo doc` in each workspace, and its crates with public items. Those of
-/// `sycl-compiler` and `sycl-kernel` are promised only as `sycl` and `sycl-core` re-export them.
+/// `sycl-abi` and `sycl-kernel` are promised only as `sycl` and `sycl-core` re-export them.
 const WORKSPACES: [(&str, &str); 2] = [
     (
         "--all-features",
-        "sycl sycl-compiler sycl-core sycl-ext-oneapi-cuda sycl-ext-oneapi-hip \
+        "sycl sycl-abi sycl-core sycl-ext-oneapi-cuda sycl-ext-oneapi-hip \
          sycl-ext-oneapi-level-zero sycl-ffi sycl-kernel sycl-macros sycl-native-cpu sycl-opencl",
     ),
     (
@@ -37,19 +38,10 @@ const FOREIGN: [&str; 2] = ["Ordering", "Pod"];
 
 pub fn run(check: bool) -> Result {
     let header = fs::read_to_string(workspace().join("sycl-ffi/include/sycl/sycl.h"))?;
-    update("tests/promises/c-api.txt", &c_items(&header), check)?;
-    update("tests/promises/rust-api.txt", &rust_items()?, check)
-}
-
-fn update(file: &str, items: &BTreeSet<String>, check: bool) -> Result {
-    let listed = fs::read_to_string(workspace().join(file))?;
-    let lost = Vec::from_iter(listed.lines().filter(|&line| !items.contains(line))).join("\n");
-    if !lost.is_empty() {
-        let advice = "Bring them back. If no program can tell the difference, delete their lines.";
-        return Err(format!("these items of {file} have gone or changed:\n{lost}\n{advice}").into());
-    }
-    let listing = String::from_iter(items.iter().map(|item| format!("{item}\n")));
-    write_or_compare(file, &listing, check, "api")
+    // The header is the C interface's manual, so it shows every item.
+    update("tests/promises/c-api.txt", &c_items(&header), |_| true, c_name, check)?;
+    let docs = UserDocs::read()?;
+    update("tests/promises/rust-api.txt", &rust_items()?, |item| docs.show(item), rust_name, check)
 }
 
 /// This also refuses broken links in the reference.
@@ -97,11 +89,12 @@ fn items_in(json: &Path) -> Result<Vec<String>> {
     Ok(api.items().map(|item| without_modules(&item.to_string())).filter(is_promised).collect())
 }
 
-/// Another crate's type is listed with the private modules that define it, and those may move.
+/// A type is listed with the crate and the private modules that define it, and it may move among those.
 fn without_modules(item: &str) -> String {
+    let item = item.replace("sycl_abi::", "sycl_core::").replace("sycl_kernel::", "sycl_core::");
     let shorten = |word: &str| {
         let parts = Vec::from_iter(word.split("::"));
-        let has_types = ["alloc", "core", "std", "sycl_compiler", "sycl_core", "sycl_kernel"];
+        let has_types = ["alloc", "core", "std", "sycl_core"];
         let is_private = |at: usize| {
             has_types.contains(&parts[0])
                 && (1..parts.len() - 1).contains(&at)

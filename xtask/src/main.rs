@@ -6,6 +6,7 @@ mod bundle;
 mod figures;
 mod header;
 mod install;
+mod promises;
 mod tools;
 
 use std::path::{Path, PathBuf};

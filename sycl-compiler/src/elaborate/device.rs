@@ -2,9 +2,9 @@
 
 use super::value::Val;
 use super::{Elaborator, Outcome};
-use crate::Aspect;
 use crate::ir::{BinaryOp, Comparison, Op, Question, Scalar};
 use crate::syntax::standard;
+use sycl_abi::Aspect;
 
 impl Elaborator {
     pub(super) fn about_the_device(

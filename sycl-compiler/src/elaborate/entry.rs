@@ -1,36 +1,19 @@
-//! A kernel's entry point: its parameters, and the code around the user's function.
-//!
-//! A launch hands every backend the same list of words, in this order:
-//!
-//! | For | Words |
-//! |---|---|
-//! | A value | Itself if it has 1, 2, 4 or 8 bytes, or else as many `u64`s as it fills |
-//! | An own element | A pointer; in the pitched form also the pitch |
-//! | A slice, row, `Scatter`, atomics or objects | A pointer, and a length |
-//! | A `Local` | Its first byte in local memory, and a length |
-//! | A `Reducer` | A pointer, and whether to overwrite |
-//! | The range | Each extent; for a kernel with no item, the count, or rows and columns if pitched |
-//! | An `NdItem` | Each extent of a work-group, and the bytes of local memory |
-//! | Any `Reducer` | A pointer to a `u64` for each reducer and group, the groups, and whether this is the second launch, which combines those |
-//! | `println!` | A pointer to the log |
-//! | That, or a fault | A pointer to fault codes, and a `u32` slot |
-//!
-//! A partial result has the bits of the reducer's value, which is an `f32` for a 16-bit float.
-//!
-//! In the pitched form each parameter's pointer is followed by the bytes to skip, since an OpenCL
-//! memory object cannot be pointed into.
+//! A kernel's entry point: the code around the user's function, which gives each work-item its ids and its
+//! own elements, and finishes reductions.
 
-use std::ptr;
 use std::rc::Rc;
 
-use super::value::{Head, Place, Val};
+use sycl_abi::KernelInfo;
+use sycl_abi::arguments::Argument;
+use sycl_abi::plan::Variant;
+
+use super::parameters::{Launch, Received, Reducer};
+use super::value::{Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::ir::{
-    self, Address, BinaryOp, BufferInfo, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
-    Variable, WIDEST_ACCESS,
+    self, Address, BinaryOp, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
 };
 use crate::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
-use crate::{KernelInfo, ParamInfo, ParamKind};
 
 pub enum Parameter {
     Item,
@@ -53,175 +36,20 @@ pub struct Signature {
     pub sets: Vec<Type>,
     /// All in the program, whatever their set.
     pub implementations: Rc<[Implementation]>,
-    /// Whether memory may start at an offset, and own elements are found by row and column.
-    pub is_pitched: bool,
-}
-
-/// A parameter, once its words are known.
-enum Received {
-    Item,
-    /// The same for every work-item.
-    Shared(Val),
-    Element {
-        first: Place,
-        pitch: Option<Value>,
-    },
-    Row {
-        first: Place,
-        len: Value,
-    },
-}
-
-struct Reducer {
-    accumulator: Val,
-    /// The parts of its value, if it is a sum of floats.
-    sum: Option<Sum>,
-    result: Val,
-    overwrites: Value,
-}
-
-#[derive(Default)]
-struct Launch {
-    received: Vec<Received>,
-    reducers: Vec<Reducer>,
-    /// Where the first `Local` starts.
-    local_start: Option<Value>,
-    extents: Vec<Value>,
-    group_extents: Vec<Value>,
 }
 
 impl Signature {
     pub(super) fn empty_kernel(&self) -> Kernel {
-        let items =
-            |extents: &[usize]| extents.iter().fold(1_usize, |all, &it| all.saturating_mul(it));
         let mut kernel = Kernel::default();
         kernel.symbol = self.info.symbol();
         kernel.fast_math = self.fast_math;
-        kernel.group_size = self.info.reqd_work_group_size().map(items);
+        kernel.group_size = self.info.reqd_group_items();
         kernel.sub_group_size = self.info.reqd_sub_group_size();
         kernel
     }
 }
 
 impl Elaborator {
-    fn word(&mut self, scalar: Scalar, name: &'static str) -> Value {
-        let value = self.builder.kernel.new_value(scalar);
-        self.builder.name(value, name);
-        self.builder.kernel.parameters.push(ir::Parameter::Value(value));
-        value
-    }
-
-    fn words(&mut self, count: usize, name: &'static str) -> Vec<Value> {
-        (0..count).map(|_| self.word(Scalar::U64, name)).collect()
-    }
-
-    /// The first element of a new buffer parameter.
-    fn buffer(&mut self, name: &'static str, layout: Rc<Layout>, is_shared: bool) -> Place {
-        let scalar = match layout.parts {
-            Parts::Scalar(scalar) | Parts::Atomic(scalar) => scalar,
-            _ => Scalar::U8,
-        };
-        let kernel = &mut self.builder.kernel;
-        let region = Region::Global(kernel.buffers.len());
-        kernel.parameters.push(ir::Parameter::Buffer(kernel.buffers.len()));
-        kernel.buffers.push(BufferInfo { name, scalar, is_shared, align: layout.align, len: None });
-        Place::Memory(Address { region, index: self.builder.index(0) }, layout)
-    }
-
-    /// As `buffer`, for one of the user's.
-    fn memory(&mut self, info: &ParamInfo, layout: Rc<Layout>, is_pitched: bool) -> Place {
-        let is_shared = matches!(info.kind(), ParamKind::Scatter | ParamKind::Atomics);
-        match self.buffer(info.name(), layout, is_shared) {
-            Place::Memory(first, layout) if is_pitched => {
-                let skipped = self.word(Scalar::U64, "skipped");
-                let index = self.builder.binary_with(BinaryOp::Div, skipped, layout.align);
-                Place::Memory(Address { index, ..first }, layout)
-            }
-            first => first,
-        }
-    }
-
-    /// Notes the length of the buffer that starts at `first`.
-    fn set_len(&mut self, first: &Place, len: Value) {
-        if let Place::Memory(Address { region: Region::Global(buffer), .. }, _) = first {
-            self.builder.kernel.buffers[*buffer].len = Some(len);
-        }
-    }
-
-    pub(super) fn receive_reports(&mut self) {
-        let Some(slot) = (match self.log {
-            Some((log, slot)) => {
-                self.builder.kernel.parameters.push(ir::Parameter::Buffer(log));
-                Some(slot)
-            }
-            None if self.builder.kernel.faults.is_empty() => None,
-            None => Some(self.builder.kernel.new_value(Scalar::U32)),
-        }) else {
-            return;
-        };
-        let codes = self.buffer("fault_codes", Layout::number(Scalar::U32, Parts::Scalar), true);
-        let Place::Memory(codes, _) = codes else { unreachable!("a buffer is memory") };
-        self.builder.name(slot, "fault_slot");
-        self.builder.kernel.parameters.push(ir::Parameter::Value(slot));
-        self.builder.kernel.report = Some(Address { index: slot, ..codes });
-    }
-
-    fn receive_value(&mut self, name: &'static str, layout: &Layout) -> Outcome {
-        let words = match (&layout.parts, layout.size) {
-            (&Parts::Scalar(scalar), _) => return Ok(self.word(scalar, name).into()),
-            (_, 1) => vec![self.word(Scalar::U8, name)],
-            (_, 2) => vec![self.word(Scalar::U16, name)],
-            (_, 4) => vec![self.word(Scalar::U32, name)],
-            (_, size) => self.words(size.div_ceil(8), name),
-        };
-        self.unpack(&words, 0, layout)
-    }
-
-    /// The value that starts `offset` bytes into `words`.
-    fn unpack(&mut self, words: &[Value], offset: usize, layout: &Layout) -> Outcome {
-        match &layout.parts {
-            Parts::Scalar(scalar) if offset.is_multiple_of(layout.size) => {
-                let bits =
-                    self.builder.binary_with(BinaryOp::Shr, words[offset / 8], offset % 8 * 8);
-                Ok(self.builder.reinterpret(bits, *scalar).into())
-            }
-            Parts::Array(element, len) => {
-                let unpack = |index| self.unpack(words, offset + index * element.size, element);
-                let elements = (0..*len).map(unpack).collect::<Outcome<_>>()?;
-                self.array_of(elements)
-            }
-            Parts::Struct(nominal, fields) => {
-                let fields =
-                    fields.iter().map(|(at, field)| self.unpack(words, offset + at, field));
-                Ok(Val::Record(Head::Struct(*nominal), fields.collect::<Outcome<_>>()?))
-            }
-            Parts::Opaque(name) => self.unknown_type(name),
-            _ => self.packed_struct(),
-        }
-    }
-
-    /// A reference to a new reducer, and the parts of its value if it is a sum of floats.
-    fn accumulator(
-        &mut self,
-        name: &'static str,
-        layout: &Layout,
-        operation: &'static Declaration,
-    ) -> Outcome<(Val, Option<Sum>)> {
-        let zeros = [self.builder.index(0)];
-        let arguments = vec![Val::standard(operation, Vec::new()), self.unpack(&zeros, 0, layout)?];
-        let reducer = self.call_library("new_reducer", arguments)?;
-        // A reducer holds one scalar, so storing it makes one variable.
-        let recent = Variable(self.builder.kernel.variables.len());
-        let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
-        let kernel = &mut self.builder.kernel;
-        let scalar = kernel.variables[recent.0].scalar;
-        let is_float_sum = scalar.is_float() && ptr::eq(operation, &standard::PLUS);
-        let sum = is_float_sum
-            .then(|| Sum { recent, total: kernel.new_variable(scalar, Some("total"), 1) });
-        kernel.sums.extend(sum);
-        Ok((accumulator, sum))
-    }
-
     /// All that the reducer has combined, of which a sum of floats has most in its `total`.
     fn combined(&mut self, reducer: &Reducer) -> Outcome {
         let Some(Sum { recent, total }) = reducer.sum else {
@@ -230,77 +58,6 @@ impl Elaborator {
         };
         let [total, recent] = [total, recent].map(|part| self.builder.get(part));
         Ok(self.builder.binary(BinaryOp::Add, total, recent).into())
-    }
-
-    fn receive(&mut self, signature: &Signature) -> Outcome<Launch> {
-        let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
-        for parameter in &signature.parameters {
-            let (layout, operation) = match parameter {
-                Parameter::Bound { layout, operation } => (layout.clone(), *operation),
-                Parameter::Objects(object) => (self.layout_of_object(*object), None),
-                Parameter::Item => {
-                    launch.received.push(Received::Item);
-                    continue;
-                }
-            };
-            let info = infos.next().expect("each bound parameter is described");
-            let (name, kind, is_pitched) = (info.name(), info.kind(), signature.is_pitched);
-            let received = match kind {
-                ParamKind::Value => Received::Shared(self.receive_value(name, &layout)?),
-                ParamKind::Element | ParamKind::ElementMut => Received::Element {
-                    first: self.memory(info, layout, is_pitched),
-                    pitch: is_pitched.then(|| self.word(Scalar::U64, "pitch")),
-                },
-                ParamKind::Row => Received::Row {
-                    first: self.memory(info, layout, is_pitched),
-                    len: self.word(Scalar::U64, "len"),
-                },
-                ParamKind::Slice | ParamKind::Scatter | ParamKind::Atomics | ParamKind::Objects => {
-                    let first = self.memory(info, layout, is_pitched);
-                    let len = self.word(Scalar::U64, "len");
-                    if kind == ParamKind::Slice {
-                        self.set_len(&first, len);
-                    }
-                    let slice = Val::reference(Place::Run(first.into(), len));
-                    Received::Shared(match kind {
-                        ParamKind::Scatter => Val::standard(&standard::SCATTER, vec![slice]),
-                        _ => slice,
-                    })
-                }
-                ParamKind::Local => {
-                    let (start, len) =
-                        (self.word(Scalar::U64, name), self.word(Scalar::U64, "len"));
-                    launch.local_start.get_or_insert(start);
-                    // This changes nothing, but lets a compiler join neighbouring accesses.
-                    let start =
-                        self.builder.binary_with(BinaryOp::And, start, !(WIDEST_ACCESS - 1));
-                    let index = self.builder.binary_with(BinaryOp::Div, start, layout.align);
-                    let first = Place::Memory(Address { region: Region::Local, index }, layout);
-                    let slice = Val::reference(Place::Run(first.into(), len));
-                    Received::Shared(Val::standard(&standard::LOCAL, vec![slice]))
-                }
-                ParamKind::Reducer => {
-                    let (accumulator, sum) =
-                        self.accumulator(name, &layout, operation.expect("a reducer has one"))?;
-                    let result = Val::reference(self.memory(info, layout, is_pitched));
-                    let overwrites = self.word(Scalar::U64, "overwrite");
-                    launch.reducers.push(Reducer {
-                        accumulator: accumulator.clone(),
-                        sum,
-                        result,
-                        overwrites,
-                    });
-                    Received::Shared(accumulator)
-                }
-            };
-            launch.received.push(received);
-        }
-        let dimensions =
-            signature.info.dimensions().unwrap_or(1 + usize::from(signature.is_pitched));
-        launch.extents = self.words(dimensions, "extent");
-        launch.group_extents =
-            self.words(if signature.info.has_groups() { dimensions } else { 0 }, "group_extent");
-        Ok(launch)
     }
 
     fn product(&mut self, factors: &[Value]) -> Value {
@@ -426,21 +183,18 @@ impl Elaborator {
         self.run_item(signature, launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
     }
 
-    pub(super) fn entry(&mut self, signature: &Signature) -> Outcome<()> {
-        let launch = &self.receive(signature)?;
-        let local_bytes =
-            signature.info.has_groups().then(|| self.word(Scalar::U64, "local_bytes"));
-        let run = |this: &mut Self, groups| match local_bytes {
+    pub(super) fn entry(&mut self, signature: &Signature, variant: Variant) -> Outcome<()> {
+        let launch = &self.receive(signature, variant)?;
+        let run = |this: &mut Self, groups| match launch.own.get(Argument::LocalBytes) {
             Some(bytes) => this.run_groups(signature, launch, bytes),
             None => this.run_range(signature, launch, groups),
         };
         if launch.reducers.is_empty() {
             return run(self, None);
         }
-        let first =
-            self.buffer("partial_results", Layout::number(Scalar::U64, Parts::Scalar), false);
-        let (groups, is_second) =
-            (self.word(Scalar::U64, "groups"), self.word(Scalar::U64, "is_second"));
+        let first = launch.own.memory();
+        let [groups, is_second] =
+            [Argument::Groups, Argument::IsCombining].map(|it| launch.own.word(it));
         let mut partials = Vec::new();
         for number in 0..launch.reducers.len() {
             let start = self.builder.binary_with(BinaryOp::Mul, groups, number);

@@ -22,6 +22,7 @@ mod iterator;
 mod member;
 mod object;
 mod operator;
+mod parameters;
 mod pattern;
 mod place;
 mod primitive;
@@ -38,25 +39,13 @@ use std::rc::Rc;
 use cell::{Cell, CellId};
 use control::{OpenLoop, Scope};
 pub use entry::{Parameter, Signature};
+use sycl_abi::plan::Refusal;
 use value::{Place, Val};
 
 use crate::ir::{Builder, Kernel, Source};
 use crate::lower::Lowering;
 use crate::passes::{self, SetMethod};
 use crate::syntax::{Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type};
-
-/// Something that rustc accepts but that a device cannot run faithfully.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub message: String,
-    pub source: Source,
-}
-
-impl Refusal {
-    pub fn new(message: impl Into<String>, source: Source) -> Self {
-        Self { message: message.into(), source }
-    }
-}
 
 /// Why an expression has no value.
 enum Stop {
@@ -129,13 +118,14 @@ struct Elaborator {
 }
 
 /// The kernel, and the methods in its sets. Of one that is refused there is only the call graph.
-pub fn kernel(
+pub(crate) fn kernel(
     signature: &Signature,
+    variant: sycl_abi::plan::Variant,
     registry: Registry,
     library: &'static [&'static [Module]],
 ) -> (Kernel, Result<Vec<SetMethod>, Refusal>) {
     let mut this = Elaborator::new(signature, registry, library);
-    let outcome = reached(this.entry(signature));
+    let outcome = reached(this.entry(signature, variant));
     let calls = this.call_graph(signature.twin);
     // The chain to a forbidden call says more than whatever else that call upset.
     let refusal = match (passes::check_calls(&calls, &signature.sets), outcome) {

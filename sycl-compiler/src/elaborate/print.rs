@@ -4,8 +4,8 @@ use super::place::Outline;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
 use crate::ir::{Address, AtomicOp, BinaryOp, BufferInfo, Comparison, Op, Region, Scalar, Value};
-use crate::print::{Format, LOG_WORDS, Part, PrintSite, Shown};
 use crate::syntax::{Declaration, Expr};
+use sycl_abi::print::{Format, LOG_WORDS, Names, Part, PrintSite, Shown};
 
 /// The longest array that can be printed.
 const MAX_ELEMENTS: u64 = 1024;
@@ -85,7 +85,7 @@ impl Elaborator {
     ) -> Outcome<Part> {
         if let (false, [only]) = (of.is_enum, of.variants) {
             return Ok(Part::Fields(
-                Some(only),
+                Some(Names { name: only.name, fields: only.fields }),
                 self.show_fields(place, 0, only.fields.len(), words)?,
             ));
         }
@@ -105,7 +105,10 @@ impl Elaborator {
                 Ok(())
             })?;
             words.extend(kept.into_iter().map(|word| self.builder.get(word)));
-            variants.push(Shown(Part::Fields(Some(variant), fields)));
+            variants.push(Shown(Part::Fields(
+                Some(Names { name: variant.name, fields: variant.fields }),
+                fields,
+            )));
         }
         Ok(Part::Enum(0, variants))
     }

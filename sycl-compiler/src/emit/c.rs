@@ -2,20 +2,13 @@
 
 use std::fmt::Display;
 
-use super::Dialect;
 use super::expression::Expressions;
 use super::flat::Flat;
-use crate::ir::{
-    Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains, with_stack_for,
-};
-use crate::passes::specialise;
+use super::{CDialect, TABLE_ROW};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains};
 
-/// Source with one entry point, named [`Kernel::symbol`], that includes no header.
-pub fn c_source(kernel: &Kernel, dialect: Dialect) -> String {
-    with_stack_for(kernel, || translation_unit(&specialise(kernel, dialect.abilities()), dialect))
-}
-
-fn translation_unit(kernel: &Kernel, dialect: Dialect) -> String {
+/// The source includes no header.
+pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let mut emitter = Emitter {
         kernel,
         dialect,
@@ -38,7 +31,7 @@ fn translation_unit(kernel: &Kernel, dialect: Dialect) -> String {
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
-    dialect: Dialect,
+    dialect: CDialect,
     expressions: Expressions<'a>,
     flat: Flat,
     source: String,
@@ -71,7 +64,7 @@ impl Emitter<'_> {
     fn signature(&mut self) {
         let Self { kernel, dialect, .. } = *self;
         let mut parameters = Vec::from_iter(kernel.parameters.iter().map(|&it| self.parameter(it)));
-        if kernel.has_barrier && dialect != Dialect::Cuda {
+        if kernel.has_barrier && !dialect.is_cpp() {
             parameters
                 .push(format!("{} local_memory", dialect.pointer(Region::Local, Scalar::U64)));
         }
@@ -86,10 +79,16 @@ impl Emitter<'_> {
             let Some(table) = &info.table else { continue };
             let (ty, name) =
                 (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
-            self.line(format!("{} {ty} {name}[{}] = {{", self.dialect.table(), info.len));
-            for row in table.chunks(8) {
-                let row = row.iter().map(|&bits| self.expressions.constant(info.scalar, bits));
-                self.line(format!("  {},", Vec::from_iter(row).join(", ")));
+            let has_rows = self.dialect.has_rows(info.len);
+            let extents = match has_rows {
+                true => format!("[{}][{TABLE_ROW}]", info.len.div_ceil(TABLE_ROW)),
+                false => format!("[{}]", info.len),
+            };
+            // C fills the rows in order, with no braces around each.
+            self.line(format!("{} {ty} {name}{extents} = {{", self.dialect.table()));
+            for line in table.chunks(8) {
+                let line = line.iter().map(|&bits| self.expressions.constant(info.scalar, bits));
+                self.line(format!("  {},", Vec::from_iter(line).join(", ")));
             }
             self.line("};");
         }
@@ -98,7 +97,7 @@ impl Emitter<'_> {
     /// Lets the fields of an aligned struct be loaded together.
     fn alignments(&mut self) {
         for (index, buffer) in self.kernel.buffers.iter().enumerate() {
-            if self.dialect == Dialect::Cuda && buffer.align > buffer.scalar.bytes() {
+            if self.dialect.is_cpp() && buffer.align > buffer.scalar.bytes() {
                 let ty = self.dialect.pointer(Region::Global(index), buffer.scalar);
                 let (name, align) = (self.expressions.buffer(index), buffer.align);
                 self.line(format!("{name} = ({ty})__builtin_assume_aligned({name}, {align});"));
@@ -116,9 +115,7 @@ impl Emitter<'_> {
                 1 if info.is_volatile => self.line(format!("volatile {ty} {name} = 0;")),
                 1 => self.line(format!("{ty} {name} = 0;")),
                 len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
-                len if self.dialect == Dialect::Cuda
-                    && len * info.scalar.bytes() <= WIDEST_ACCESS =>
-                {
+                len if self.dialect.is_cpp() && len * info.scalar.bytes() <= WIDEST_ACCESS => {
                     // It may be a pack.
                     self.line(format!("alignas({WIDEST_ACCESS}) {ty} {name}[{len}];"));
                 }
@@ -152,7 +149,7 @@ impl Emitter<'_> {
     fn loop_body(&mut self, body: &[Statement]) {
         // C++ leaves a loop undefined that has neither an end nor an effect.
         let leaves = |it: &Statement| matches!(it, Statement::Exit { .. } | Statement::Return);
-        if self.dialect == Dialect::Cuda && !contains(body, leaves) {
+        if self.dialect.is_cpp() && !contains(body, leaves) {
             self.line("asm volatile(\"\");");
         }
         self.list(body);

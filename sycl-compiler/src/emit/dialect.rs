@@ -1,34 +1,36 @@
 //! What differs between the C dialects.
 
-use crate::Aspect;
+use sycl_abi::Aspect;
+
+use super::TABLE_ROW;
 use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
-use crate::passes::{Abilities, WorkMapping, needs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// CUDA C++, which is HIP C++ too. Unless the kernel has `fast_math`, compile it with
-    /// contraction into fused multiply-adds off.
+pub(super) enum CDialect {
     Cuda,
+    Hip,
     /// OpenCL C 1.2. Its sub-groups are those of `cl_intel_subgroups`.
-    OpenCl { sub_groups: bool, is_cpu: bool },
+    OpenCl {
+        is_cpu: bool,
+    },
 }
 
-/// A warp may be partial, and CUDA must be told which of its threads exist.
-const CUDA_SUB_GROUPS: &str = "\
+/// The last warp of a group may be partial.
+const WARP_ITEMS: &str = "\
 #define SYCL_WARP_REST ((unsigned)(blockDim.x - threadIdx.x / warpSize * warpSize))
 #define SYCL_WARP_ITEMS (SYCL_WARP_REST < warpSize ? SYCL_WARP_REST : warpSize)
-#ifdef __HIP_DEVICE_COMPILE__
-#define SYCL_SHUFFLE(value, from) __shfl(value, from)
-#define SYCL_ANY(condition) __any(condition)
-#else
+";
+
+/// CUDA must be told which threads of a warp exist.
+const CUDA_SHUFFLES: &str = "\
 #define SYCL_WARP_MASK (0xffffffffu >> (32 - SYCL_WARP_ITEMS))
 #define SYCL_SHUFFLE(value, from) __shfl_sync(SYCL_WARP_MASK, value, from)
 #define SYCL_ANY(condition) __any_sync(SYCL_WARP_MASK, condition)
-#endif
 ";
 
+/// Before sm_60, CUDA has no atomic addition of doubles.
 const CUDA_OLD_ATOMIC_ADD: &str = "\
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600 && !defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 __device__ double atomicAdd(double* to, double value) {
   unsigned long long old = 0, expected;
   do {
@@ -41,7 +43,7 @@ __device__ double atomicAdd(double* to, double value) {
 #endif
 ";
 
-const CUDA_VOTES: &str = r#"#if __CUDA_ARCH__ >= 700 && !defined(__HIP__)
+const CUDA_VOTES: &str = r#"#if __CUDA_ARCH__ >= 700
 #define SYCL_INDEPENDENT_THREADS true
 #define SYCL_VOTE(own) sycl_vote(own)
 __device__ inline bool sycl_vote(unsigned own) {
@@ -60,24 +62,21 @@ const CUDA_PACK: &str =
     "template <class T, int N> struct alignas(sizeof(T) * N) sycl_pack { T lanes[N]; };\n";
 
 const CUDA_HALVES: &str = r#"__device__ inline float sycl_widen(unsigned short bits) {
-#ifdef __HIP__
-  return __builtin_bit_cast(_Float16, bits);
-#else
   float wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
   return wide;
-#endif
 }
 __device__ inline unsigned short sycl_narrow(float wide) {
-#ifdef __HIP__
-  return __builtin_bit_cast(unsigned short, (_Float16)wide);
-#else
   unsigned short bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(wide));
   return bits;
-#endif
 }
 "#;
+
+const HIP_HALVES: &str = "\
+__device__ inline float sycl_widen(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
+__device__ inline unsigned short sycl_narrow(float wide) { return __builtin_bit_cast(unsigned short, (_Float16)wide); }
+";
 
 macro_rules! halves_through_memory {
     () => {
@@ -108,29 +107,24 @@ ushort sycl_narrow(float wide) { return as_ushort((half)wide); }
     "#endif\n"
 );
 
-impl Dialect {
-    pub(crate) fn pick<T>(self, cuda: T, opencl: T) -> T {
-        if self == Self::Cuda { cuda } else { opencl }
+impl CDialect {
+    /// Whether it is CUDA's or HIP's C++, which spell nearly everything alike.
+    pub(super) fn is_cpp(self) -> bool {
+        matches!(self, Self::Cuda | Self::Hip)
     }
 
-    pub(super) fn abilities(self) -> Abilities {
-        let is_cuda = self == Self::Cuda;
-        Abilities {
-            sub_groups: !matches!(self, Self::OpenCl { sub_groups: false, .. }),
-            is_cpu: matches!(self, Self::OpenCl { is_cpu: true, .. }),
-            float_atomic_add: is_cuda,
-            half_conversion: true,
-            work_mapping: match self {
-                Self::Cuda => WorkMapping::Coarsened,
-                Self::OpenCl { is_cpu: false, .. } => WorkMapping::CoarsenedInReductions,
-                Self::OpenCl { is_cpu: true, .. } => WorkMapping::CpuLoop,
-            },
-            may_have_independent_threads: is_cuda,
-        }
+    fn pick<T>(self, cpp: T, opencl: T) -> T {
+        if self.is_cpp() { cpp } else { opencl }
     }
 
+    /// Whether a table of this length is declared as an array of rows.
+    pub(super) fn has_rows(self, len: usize) -> bool {
+        !self.is_cpp() && len > TABLE_ROW
+    }
+
+    /// The pragmas, macros and functions that the kernel's body uses.
     pub(super) fn preamble(self, kernel: &Kernel) -> String {
-        let all = needs(kernel);
+        let (all, is_cuda) = (kernel.needs(), self == Self::Cuda);
         let needs = |aspect| all.iter().any(|need| need.aspect == aspect);
         let uses_sub_groups = contains(&kernel.body, |statement| {
             let Statement::Define { op, .. } = statement else { return false };
@@ -144,18 +138,19 @@ impl Dialect {
             matches!(it, Statement::Define { op: Op::ThreadsAreIndependent, .. })
         });
         let parts = match self {
-            Self::Cuda => vec![
+            Self::Cuda | Self::Hip => vec![
                 (has_packs, CUDA_PACK),
-                (has_halves, CUDA_HALVES),
+                (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
                 (has_votes, CUDA_VOTES),
-                (uses_sub_groups, CUDA_SUB_GROUPS),
-                (needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
+                (uses_sub_groups, WARP_ITEMS),
+                (uses_sub_groups && is_cuda, CUDA_SHUFFLES),
+                (is_cuda && needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
                 (
                     kernel.has_barrier,
                     "extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];\n",
                 ),
             ],
-            Self::OpenCl { is_cpu, .. } => vec![
+            Self::OpenCl { is_cpu } => vec![
                 (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
                 (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),
                 (
@@ -171,11 +166,11 @@ impl Dialect {
     /// What comes before the kernel's name.
     pub(super) fn entry_point(self, kernel: &Kernel) -> String {
         let group = kernel.group_size.map(|size| match self {
-            Self::Cuda => format!(" __launch_bounds__({size})"),
+            Self::Cuda | Self::Hip => format!(" __launch_bounds__({size})"),
             _ => format!(" __attribute__((reqd_work_group_size({size}, 1, 1)))"),
         });
         // A warp has one size, which the launch has checked.
-        let sub_group = (kernel.sub_group_size.filter(|_| self != Self::Cuda))
+        let sub_group = (kernel.sub_group_size.filter(|_| !self.is_cpp()))
             .map(|size| format!(" __attribute__((intel_reqd_sub_group_size({size})))"));
         let attributes = String::from_iter(group.into_iter().chain(sub_group));
         self.pick(
@@ -228,11 +223,14 @@ impl Dialect {
     }
 
     pub(super) fn shuffle(self) -> &'static str {
-        self.pick("SYCL_SHUFFLE", "intel_sub_group_shuffle")
+        self.pick(
+            if self == Self::Hip { "__shfl" } else { "SYCL_SHUFFLE" },
+            "intel_sub_group_shuffle",
+        )
     }
 
     pub(super) fn any(self) -> &'static str {
-        self.pick("SYCL_ANY", "sub_group_any")
+        self.pick(if self == Self::Hip { "__any" } else { "SYCL_ANY" }, "sub_group_any")
     }
 
     pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar) -> String {
@@ -266,9 +264,9 @@ impl Dialect {
         let whole =
             self.pick(format!("sycl_pack<{scalar}, {len}>"), format!("__global {scalar}{len}"));
         let memory = format!("(({whole}*){buffer})[{index}]");
-        match (self, is_store) {
-            (Self::Cuda, true) => format!("{memory} = *({whole}*){pack};"),
-            (Self::Cuda, false) => format!("*({whole}*){pack} = {memory};"),
+        match (self.is_cpp(), is_store) {
+            (true, true) => format!("{memory} = *({whole}*){pack};"),
+            (true, false) => format!("*({whole}*){pack} = {memory};"),
             (_, true) => format!("{memory} = vload{len}(0, {pack});"),
             (_, false) => format!("vstore{len}({memory}, 0, {pack});"),
         }

@@ -1,13 +1,13 @@
 //! One operation as a C expression.
 
-use super::{Dialect, identifier};
+use super::{CDialect, TABLE_ROW, identifier};
 use crate::ir::{
-    Address, BinaryOp, Comparison, Intrinsic, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
+    Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
 };
 
 pub(super) struct Expressions<'a> {
     pub kernel: &'a Kernel,
-    pub dialect: Dialect,
+    pub dialect: CDialect,
 }
 
 /// The prefix and number keep any Rust name clear of C's keywords and macros, and of each other.
@@ -38,9 +38,13 @@ impl Expressions<'_> {
 
     pub fn element(&self, variable: Variable, index: Value) -> String {
         let (name, info) = (self.variable(variable), &self.kernel.variables[variable.0]);
-        match info.len == 1 && info.table.is_none() {
-            true => name,
-            false => format!("{name}[{}]", self.value(index)),
+        let index = self.value(index);
+        match info.table {
+            None if info.len == 1 => name,
+            Some(_) if self.dialect.has_rows(info.len) => {
+                format!("{name}[{index} / {TABLE_ROW}][{index} % {TABLE_ROW}]")
+            }
+            _ => format!("{name}[{index}]"),
         }
     }
 
@@ -111,27 +115,11 @@ impl Expressions<'_> {
             Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),
             Op::Call { intrinsic, operands } => format!(
                 "{}{}({})",
-                intrinsic.name(self.dialect),
+                intrinsic.name(self.dialect.is_cpp()),
                 self.dialect.float_function_suffix(scalar),
-                Vec::from_iter(operands.iter().map(|&it| self.argument(*intrinsic, it))).join(", ")
+                self.list(operands)
             ),
         }
-    }
-
-    /// PoCL's functions convert a float to an integer that may not hold it, and then ignore that. If the
-    /// float is a constant, such as a NaN, its optimiser takes the whole result for undefined. So the
-    /// argument gets a zero that no compiler can see: a row has fewer than 2^31 groups.
-    fn argument(&self, function: Intrinsic, a: Value) -> String {
-        const PLAIN: [&str; 6] = ["fabs", "sqrt", "fma", "fmin", "fmax", "copysign"];
-        let (scalar, a) = (self.kernel.scalar_of(a), self.value(a));
-        let is_at_risk = self.dialect == Dialect::OpenCl { sub_groups: false, is_cpu: true }
-            && scalar.is_float()
-            && !PLAIN.contains(&function.name(self.dialect));
-        if !is_at_risk {
-            return a;
-        }
-        let [float, bits] = [scalar, scalar.unsigned()].map(|it| self.dialect.scalar(it));
-        format!("as_{float}(as_{bits}({a}) ^ ({bits})(get_group_id(0) >> 31))")
     }
 
     /// NVIDIA's assembler widens a 16-bit negation without wrapping it, so `-MIN` comes out positive.

@@ -1,36 +1,36 @@
-//! Code for the drivers' compilers. Unstable.
+//! The emitters, which print a kernel as C or as SPIR-V.
+//!
+//! They decide nothing. The passes have already left only what the target's language has, so an emitter
+//! reads the IR alone, and gives the same bytes for the same kernel.
 
 mod c;
 mod dialect;
 mod expression;
 mod flat;
-mod frame;
 #[cfg(feature = "spirv")]
 mod spirv;
 
-pub use c::c_source;
-pub use dialect::Dialect;
-pub use frame::c_frame_bytes;
-#[cfg(feature = "spirv")]
-pub use spirv::spirv;
+use dialect::CDialect;
+use sycl_abi::names::identifier;
+use sycl_abi::target::{Dialect, TargetInfo};
 
-/// What SPIR-V depends on, of the driver that it is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SpirvDialect {
-    /// Those of `SPV_INTEL_subgroups`.
-    pub sub_groups: bool,
-    pub is_cpu: bool,
-}
+use crate::ir::Kernel;
 
-impl SpirvDialect {
-    pub const INTEL_GPU: Self = Self { sub_groups: true, is_cpu: false };
-}
+/// A SPIR-V instruction has fewer than 2^16 words, so a table that is longer than this is an array of rows.
+/// Some drivers make SPIR-V of OpenCL C, so that has rows too.
+const TABLE_ROW: usize = 1 << 15;
 
-/// Drivers put a kernel's name in file names, which have a limit.
-const MAX_IDENTIFIER_LEN: usize = 64;
-
-/// The user's `name` in characters that any C compiler takes. A prefix makes it an identifier.
-pub(crate) fn identifier(name: &str) -> String {
-    let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-    name.chars().take(MAX_IDENTIFIER_LEN).map(plain).collect()
+/// Code with one entry point, named [`Kernel::symbol`].
+pub fn code(kernel: &Kernel, target: &TargetInfo) -> Vec<u8> {
+    let dialect = match target.dialect {
+        Dialect::Cuda => CDialect::Cuda,
+        Dialect::Hip => CDialect::Hip,
+        Dialect::OpenClC => CDialect::OpenCl { is_cpu: target.is_cpu },
+        #[cfg(feature = "spirv")]
+        Dialect::Spirv => return spirv::module(kernel),
+        _ => unreachable!(
+            "the host has no code, and each backend that takes SPIR-V turns its feature on"
+        ),
+    };
+    c::translation_unit(kernel, dialect).into_bytes()
 }

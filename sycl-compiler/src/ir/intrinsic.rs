@@ -1,7 +1,5 @@
 //! The functions of a device's own library, with their names in each target.
 
-use crate::emit::Dialect;
-
 macro_rules! intrinsics {
     ($($variant:ident $cuda:literal $opencl:literal $spirv:ident,)*) => {
         /// A function from the device's own library.
@@ -17,10 +15,11 @@ macro_rules! intrinsics {
                 rows.into_iter().find(|row| row.1 == name).map(|row| row.0)
             }
 
-            /// The function's name in C. For an `f32` function in CUDA, the emitter appends an `f`.
-            pub(crate) fn name(self, dialect: Dialect) -> &'static str {
+            /// The function's name in CUDA's and HIP's C++, or else in OpenCL C. For an `f32` function in C++, the
+            /// emitter appends an `f`.
+            pub(crate) fn name(self, is_cpp: bool) -> &'static str {
                 match self {
-                    $(Self::$variant => dialect.pick($cuda, $opencl),)*
+                    $(Self::$variant => if is_cpp { $cuda } else { $opencl },)*
                 }
             }
 

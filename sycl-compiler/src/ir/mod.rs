@@ -21,15 +21,13 @@ mod calls;
 mod depth;
 mod fold;
 mod intrinsic;
+mod needs;
 mod op;
 mod statement;
 mod text;
-mod types;
 mod validate;
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
-use std::fmt;
 
 pub use builder::Builder;
 pub use calls::{Call, CallGraph, CallKind, Caller};
@@ -37,11 +35,12 @@ pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
 pub use intrinsic::Intrinsic;
+pub(crate) use needs::Need;
 pub use op::*;
 pub use statement::*;
-pub use types::Scalar;
-
-use crate::print::PrintSite;
+pub use sycl_abi::plan::{FAULT_FLAG_BYTES, FaultSite, Source, WIDEST_ACCESS};
+use sycl_abi::print::PrintSite;
+pub use sycl_abi::scalar::Scalar;
 
 /// A scalar that never changes: a constant, a parameter, or the result of an operation. It is an index
 /// into the kernel's table of values.
@@ -119,33 +118,6 @@ pub(crate) enum Parameter {
     Buffer(usize),
 }
 
-/// A line of the user's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub file: &'static str,
-    pub line: u32,
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
-}
-
-/// Where a kernel would panic on the host, and why.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FaultSite {
-    pub message: Cow<'static, str>,
-    pub source: Source,
-}
-
-/// The bytes that the passes reserve at the start of local memory. There a group learns that one of its
-/// work-items faulted (`passes/converge.rs`), and checks that all have reached a barrier (`divergence.rs`).
-pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
-
-/// The most bytes that a GPU loads or stores with one instruction. Each `Local` starts at a multiple of this.
-pub const WIDEST_ACCESS: usize = 16;
-
 /// The most values that a reducer's sum of floats adds without compensation, as `passes/sums.rs` describes.
 /// In `f32` the relative error of such a block is at most 2e-6.
 pub const SUM_BLOCK: usize = 64;
@@ -207,20 +179,6 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// A kernel with no body, which stands for code that is already compiled. The caller sets the public fields.
-    pub fn declaration(takes_fault_slot: bool) -> Self {
-        let mut kernel = Self::default();
-        let index = kernel.constant(Scalar::U64, 0);
-        kernel.report = takes_fault_slot.then_some(Address { region: Region::Global(0), index });
-        kernel
-    }
-
-    /// Whether the kernel's last two parameters are a buffer of fault codes, and the index of the launch's own
-    /// code in it, which is its *fault slot*.
-    pub fn takes_fault_slot(&self) -> bool {
-        self.report.is_some()
-    }
-
     /// Whether the kernel requires a size of sub-group, or its results may depend on that size.
     pub fn uses_sub_groups(&self) -> bool {
         use Position::{InSubGroup, SubGroup, SubGroupSize};
@@ -261,6 +219,15 @@ impl Kernel {
     pub fn frame_bytes(&self) -> usize {
         let values = self.values.iter().map(|it| it.scalar.bytes());
         self.variables.iter().map(VariableInfo::bytes).chain(values).sum()
+    }
+
+    /// The stack that the generated code needs if it is not optimised, when each local and parameter has a
+    /// place of its own.
+    pub(crate) fn used_frame_bytes(&self) -> usize {
+        let variables = self.used_variables().into_iter().map(|it| &self.variables[it.0]);
+        let mut bytes: usize = variables.filter(|it| it.table.is_none()).map(|it| it.bytes()).sum();
+        walk(&self.body, &mut |it| bytes += it.result().map_or(0, |it| self.scalar_of(it).bytes()));
+        bytes + self.parameters.len() * size_of::<u64>()
     }
 
     pub(crate) fn scalar_of(&self, value: Value) -> Scalar {

@@ -1,7 +1,7 @@
 //! The operations that compute a value. `validate.rs` enforces the types that are described here.
 
 use super::{Intrinsic, Scalar, Value, Variable};
-use crate::Aspect;
+use sycl_abi::Aspect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {

@@ -7,11 +7,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::answer::{Answer, with_answers};
-use crate::elaborate::Refusal;
-use crate::ir::{Kernel, Op, Question, Scalar, Source, Statement, walk};
-use crate::{Architecture, Aspect, KernelInfo};
+use crate::ir::{Kernel, Need, Op, Question, Source};
+use sycl_abi::plan::Refusal;
+use sycl_abi::target::TargetInfo;
+use sycl_abi::{Aspect, KernelInfo};
 
-/// The aspects that [`needs`] can find.
+/// The aspects that [`Kernel::needs`] can find.
 const OPTIONAL_FEATURES: [Aspect; 2] = [Aspect::Fp64, Aspect::Atomic64];
 
 /// A device has exactly one aspect of each list.
@@ -19,43 +20,6 @@ const ONE_OF_EACH: [&[Aspect]; 2] = [
     &[Aspect::Native, Aspect::Offload],
     &[Aspect::Cpu, Aspect::Gpu, Aspect::Accelerator, Aspect::Custom],
 ];
-
-pub(crate) struct Need {
-    pub aspect: Aspect,
-    /// The first of the user's lines that is known to use the aspect.
-    source: Option<Source>,
-}
-
-/// The optional features that the code uses.
-pub(crate) fn needs(kernel: &Kernel) -> Vec<Need> {
-    let mut needs = Vec::<Need>::new();
-    walk(&kernel.body, &mut |statement| {
-        let result = statement.result().map(|value| kernel.values[value.0]);
-        let source = match statement {
-            Statement::Store { source, .. } => *source,
-            _ => result.and_then(|info| info.source),
-        };
-        let mut note = |aspect| match needs.iter_mut().find(|need| need.aspect == aspect) {
-            Some(need) => need.source = need.source.or(source),
-            None => needs.push(Need { aspect, source }),
-        };
-        let mut values = statement.operands().into_iter().chain(statement.result());
-        if values.any(|value| kernel.scalar_of(value) == Scalar::F64) {
-            note(Aspect::Fp64);
-        }
-        let is_atomic = matches!(statement.op(), Some(Op::Atomic { .. }));
-        if is_atomic && result.is_some_and(|info| info.scalar.bits() == 64) {
-            note(Aspect::Atomic64);
-        }
-    });
-    needs
-}
-
-/// What a kernel can learn of a device.
-pub struct Profile<'a> {
-    pub architecture: Architecture,
-    pub has: &'a dyn Fn(Aspect) -> bool,
-}
 
 /// A method in one of the kernel's sets of `indirectly_callable` impls, elaborated alone for unknown arguments.
 /// The kernel needs the method's aspects even if it never calls it. This IR is searched, and never emitted.
@@ -89,8 +53,7 @@ pub struct Requirements {
 impl Requirements {
     /// Refuses a `device_has` that leaves out an aspect which the code cannot do without.
     pub fn new(info: &KernelInfo, ir: &Kernel, methods: Vec<SetMethod>) -> Result<Self, Refusal> {
-        let (declared, source) =
-            (info.device_has(), Source { file: info.file(), line: info.line() });
+        let (declared, source) = (info.device_has(), Source::of_kernel(info));
         let this = Self { declared, source, methods };
         if info.declares_aspects() {
             let has = |aspect| declared.contains(&aspect);
@@ -116,19 +79,19 @@ impl Requirements {
     }
 
     /// The kernel with the device's answers folded in, or an aspect that it then needs and the device lacks.
-    pub fn apply<'a>(&self, ir: &'a Kernel, to: &Profile<'_>) -> Result<Cow<'a, Kernel>, Unmet> {
-        if let Some(&aspect) = self.declared.iter().find(|&&aspect| !(to.has)(aspect)) {
+    pub fn apply<'a>(&self, ir: &'a Kernel, to: &TargetInfo) -> Result<Cow<'a, Kernel>, Unmet> {
+        if let Some(&aspect) = self.declared.iter().find(|&&aspect| !to.has(aspect)) {
             let needed_by = format!("its `device_has` at {}", self.source);
             return Err(Unmet { aspect, needed_by });
         }
         let [family, number] = to.architecture.parts();
         let answer = |op: &Op| match *op {
-            Op::Ask(Question::Has(aspect)) => Some((to.has)(aspect).into()),
+            Op::Ask(Question::Has(aspect)) => Some(to.has(aspect).into()),
             Op::Ask(Question::Family) => Some(family.into()),
             Op::Ask(Question::Number) => Some(number.into()),
             _ => None,
         };
-        self.check(ir, &answer, to.has)
+        self.check(ir, &answer, &|aspect| to.has(aspect))
     }
 
     /// Folds in the answers, and then requires `has` of each aspect that the kernel or a method still needs.
@@ -138,7 +101,7 @@ impl Requirements {
         answer: Answer<'_>,
         has: &dyn Fn(Aspect) -> bool,
     ) -> Result<Cow<'a, Kernel>, Unmet> {
-        let lacking = |ir: &Kernel| needs(ir).into_iter().find(|need| !has(need.aspect));
+        let lacking = |ir: &Kernel| ir.needs().into_iter().find(|need| !has(need.aspect));
         let ir = with_answers(ir, answer);
         if let Cow::Owned(changed) = &ir {
             changed.validate_after("folding the device's answers");
@@ -165,7 +128,7 @@ impl Requirements {
     pub fn asked_aspects(&self, ir: &Kernel) -> Vec<Aspect> {
         let mut aspects = self.declared.to_vec();
         for ir in self.with_methods(ir) {
-            aspects.extend(needs(ir).iter().map(|need| need.aspect));
+            aspects.extend(ir.needs().iter().map(|need| need.aspect));
             aspects.extend(ir.questions().into_iter().filter_map(|question| match question {
                 Question::Has(aspect) => Some(aspect),
                 _ => None,

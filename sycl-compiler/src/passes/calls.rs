@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::elaborate::Refusal;
 use crate::ir::{Call, CallGraph, CallKind};
 use crate::syntax::{Type, set_name};
+use sycl_abi::plan::Refusal;
 
 /// Refuses a kernel that can reach a forbidden call. Its virtual calls may go into the impls in `sets`. The
 /// search is breadth-first, so the refusal shows a shortest chain of calls from the kernel.

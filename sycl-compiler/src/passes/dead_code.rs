@@ -3,9 +3,8 @@
 
 use std::collections::HashSet;
 
-use super::needs;
-use crate::Aspect;
 use crate::ir::{Kernel, Label, Op, Parameter, Scalar, Statement, Value, Variable, walk};
+use sycl_abi::Aspect;
 
 /// Removes unused values, writes that nothing reads, empty branches, and blocks that nothing exits.
 pub fn eliminate_dead_code(kernel: &mut Kernel) {
@@ -17,7 +16,7 @@ pub fn eliminate_dead_code(kernel: &mut Kernel) {
             break;
         }
     }
-    if !needs(kernel).iter().any(|need| need.aspect == Aspect::Fp64) {
+    if !kernel.needs().iter().any(|need| need.aspect == Aspect::Fp64) {
         declare_doubles_as_bits(kernel);
     }
 }

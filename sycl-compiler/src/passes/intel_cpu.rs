@@ -1,10 +1,8 @@
 //! Avoids the shapes of code that the vectoriser of Intel's CPU driver mishandles.
 
-use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Position, Scalar, Statement, Value};
+use super::hiding::hidden_zero;
+use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Scalar, Statement, Value};
 use crate::ir::{Variable, contains, rewrite};
-
-/// A group's id, shifted right by this, is zero in any launch. But a compiler must take it for any 6-bit number.
-const HIDDEN_ZERO_SHIFT: usize = 58;
 
 /// Applies the three workarounds of `add_suited`. They change only a kernel that indexes a private array at
 /// run time, or has loops and uses sub-groups.
@@ -36,12 +34,6 @@ fn add_suited(builder: &mut Builder, mut statement: Statement, uses_sub_groups: 
         _ => {}
     }
     builder.push(statement);
-}
-
-/// A `u64` zero that no optimiser can see through.
-fn hidden_zero(builder: &mut Builder) -> Value {
-    let group = builder.position(Position::Group);
-    builder.binary_with(BinaryOp::Shr, group, HIDDEN_ZERO_SHIFT)
 }
 
 /// The index if it is inside the array, and otherwise zero.

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{Kernel, Label, Op, Region, Statement, contains};
-use crate::{KernelInfo, ParamKind};
+use sycl_abi::{KernelInfo, ParamKind};
 
 /// For each parameter, whether every launch writes all of it and reads none.
 ///

@@ -4,6 +4,8 @@
 //! arrange the ids so that a CPU's driver can vectorise them. Here *thread* means a work-item of the driver's
 //! grid, and *work-item* one of the user's range.
 
+use sycl_abi::target::{Dialect, TargetInfo};
+
 use super::coarsening::{Coarsening, coarsening_factor};
 use super::constant_propagation::duplicate;
 use super::sums::steps_per_block;
@@ -30,6 +32,17 @@ pub enum WorkMapping {
     CoarsenedInReductions,
     /// For a driver that runs a group as a loop on one core, and vectorises that loop.
     CpuLoop,
+}
+
+impl WorkMapping {
+    pub fn for_target(target: &TargetInfo) -> Self {
+        match target.dialect {
+            Dialect::Cuda | Dialect::Hip => Self::Coarsened,
+            Dialect::OpenClC if target.is_cpu => Self::CpuLoop,
+            Dialect::OpenClC => Self::CoarsenedInReductions,
+            Dialect::Spirv | Dialect::Host => Self::Plain,
+        }
+    }
 }
 
 /// Sets the fields of the kernel by which a launch sizes its grid and its groups. It changes no code.

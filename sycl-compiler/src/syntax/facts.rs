@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
+pub use sycl_abi::names::without_modules;
 
 use super::{Body, Constant, Nominal, Target, VariantPath};
 use crate::ir::Scalar;
@@ -195,16 +196,6 @@ impl Type {
 pub fn has_closure(name: &str) -> bool {
     // A closure is also in the path of what it declares.
     name.split("{{closure}}").skip(1).any(|rest| !rest.starts_with("::"))
-}
-
-/// A type's name with each path cut to its last segment.
-pub fn without_modules(name: &str) -> String {
-    let mut short = String::new();
-    for piece in name.split_inclusive("::") {
-        let is_in_name = |c: char| c.is_alphanumeric() || "_{}".contains(c);
-        short += piece.strip_suffix("::").map_or(piece, |rest| rest.trim_end_matches(is_in_name));
-    }
-    short
 }
 
 /// What generic code cannot prove about a type, but some other part of the kernel could.

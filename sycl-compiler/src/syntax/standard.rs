@@ -1,7 +1,6 @@
 //! The structs and enums that the compiler itself knows.
 
 use super::{Declaration, Variant};
-pub use crate::aspect::DECLARATION as ASPECT;
 
 macro_rules! declarations {
     ($($constant:ident = $kind:ident $name:ident { $($variant:ident($($field:tt)*) $(= $discriminant:literal)?),* })*) => {
@@ -68,3 +67,22 @@ pub(crate) fn can_be_copy(declaration: &Declaration) -> bool {
     let is = |other: &&Declaration| std::ptr::eq(declaration, *other);
     ALL.iter().chain([&&ASPECT]).any(is) && ![&RANGE, &RANGE_INCLUSIVE, &RANGE_FROM].iter().any(is)
 }
+
+pub static ASPECT: Declaration = Declaration {
+    name: "Aspect",
+    is_enum: true,
+    is_standard: true,
+    derives: &[],
+    variants: &ASPECTS,
+};
+
+static ASPECTS: [Variant; sycl_abi::Aspect::ALL.len()] = {
+    const BLANK: Variant = Variant { name: "", fields: &[], discriminant: 0, compared_first: &[] };
+    let (mut variants, mut at) = ([BLANK; sycl_abi::Aspect::ALL.len()], 0);
+    while at < variants.len() {
+        (variants[at].name, variants[at].discriminant) =
+            (sycl_abi::Aspect::VARIANT_NAMES[at], at as i128);
+        at += 1;
+    }
+    variants
+};

@@ -2,7 +2,7 @@
 
 use super::Declaration;
 pub use crate::ir::{BinaryOp, Comparison, Scalar, Source, UnaryOp};
-pub use crate::print::{Format, Shown};
+pub use sycl_abi::print::{Format, Shown};
 
 /// An index into the function's facts. The library's functions have none, and go by name.
 pub type FactId = Option<usize>;

@@ -1,11 +1,12 @@
 //! What a program can ask about a kernel on a device.
 
+use sycl_abi::plan::Variant;
 use sycl_kernel::KernelId;
 
 use crate::backend::Result;
-use crate::command::{Queue, own_local_bytes};
+use crate::command::Queue;
 use crate::device::Device;
-use crate::program::{CodeOrigin, Offer, accept, program_of};
+use crate::program::{CodeOrigin, check, program_of};
 
 /// A kernel as it was built for one device, from [`Queue::kernel_device_info`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl Queue {
     ///
     /// A launch with a view, or on OpenCL with a slice at an offset, has code of its own.
     pub fn prepare(&self, kernel: KernelId) -> Result<()> {
-        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
         self.built(program).and_then(|_| self.prepare_for_capture(program))
     }
 
@@ -60,17 +61,17 @@ impl Queue {
     ///
     /// It builds the kernel as a first launch with no view would, and fails as that would.
     pub fn kernel_device_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
-        let program = program_of(self.backend(), kernel.entry(), false)?;
+        let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
         let built = self.built(program)?;
         let (most, resources) = (built.tiling.max_group_size, built.kernel.resources()?);
-        let work_group_size = program.ir.group_size.unwrap_or(most);
+        let work_group_size = program.info.reqd_group_items().unwrap_or(most);
         let largest =
             if program.info.has_groups() { work_group_size } else { built.tiling.group_size };
         Ok(KernelDeviceInfo {
             work_group_size,
             preferred_work_group_size_multiple: resources.group_size_multiple.max(1),
             private_mem_size: resources.private_bytes,
-            local_mem_size: resources.local_bytes + own_local_bytes(program, largest) as u64,
+            local_mem_size: resources.local_bytes + built.plan.own_local_bytes(largest) as u64,
             origin: built.origin,
         })
     }
@@ -82,8 +83,7 @@ impl Device {
     ///
     /// It gives the driver no code, so it cannot tell whether that would reject an image.
     pub fn check_kernel(&self, kernel: KernelId) -> Result<()> {
-        let program = program_of(self.backend(), kernel.entry(), false)?;
-        let offer = Offer::new(self, program, &*accept(self, program)?);
-        if offer.fitting.is_empty() { offer.expect_a_compiler() } else { Ok(()) }
+        let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
+        check(self, program)
     }
 }

@@ -10,11 +10,11 @@
 
 mod argument;
 mod buffer;
-mod bundle;
 mod context;
 mod copies;
 mod future;
 mod graph;
+mod kernel_bundle;
 mod kernel_info;
 mod launch;
 mod objects;
@@ -22,5 +22,5 @@ mod queue;
 mod queue_builder;
 mod task;
 
-pub use self::{argument::*, buffer::*, bundle::*, future::*, graph::*};
+pub use self::{argument::*, buffer::*, future::*, graph::*, kernel_bundle::*};
 pub use self::{kernel_info::*, launch::*, objects::*, queue_builder::*, task::*};

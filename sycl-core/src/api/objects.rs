@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::{fmt, ptr};
 
-use sycl_compiler::Aspect;
+use sycl_abi::Aspect;
 use sycl_compiler::syntax::{Identity, Type, without_modules};
 use sycl_kernel::param::MAX_ALIGNMENT;
 use sycl_kernel::staging::{registered_as, type_of};

@@ -2,9 +2,11 @@
 
 use std::any::Any;
 
-use sycl_compiler::{Architecture, Aspect};
+use sycl_abi::{Architecture, Aspect};
 
-use super::{Backend, ContextImpl, DeviceType, Handle, ImageFormat, Placement, Result, fork};
+use super::{
+    Backend, ContextImpl, DeviceType, Handle, ImageFormat, Placement, Result, TargetInfo, fork,
+};
 
 pub struct PlatformInfo {
     pub backend: Backend,
@@ -61,6 +63,9 @@ pub trait DeviceImpl: Any + Send + Sync {
     /// the caller's current one as it was.
     fn free_memory(&self) -> Option<u64>;
 
+    /// The dialect, abilities and faults of its driver. The core adds the architecture and the aspects.
+    fn target(&self) -> TargetInfo;
+
     /// Why kernels cannot be compiled for the device, if they cannot.
     fn check_compiler(&self) -> Result<()> {
         Ok(())
@@ -88,11 +93,6 @@ pub trait DeviceImpl: Any + Send + Sync {
 
     /// Whether every atomic operation of a kernel is sound on memory of this placement.
     fn has_atomics_in(&self, _: Placement) -> bool {
-        true
-    }
-
-    /// Whether the device's kernels use the driver's sub-groups.
-    fn has_sub_groups(&self) -> bool {
         true
     }
 }

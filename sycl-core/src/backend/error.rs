@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use sycl_compiler::ParseNameError;
+use sycl_abi::ParseNameError;
 
 use super::Backend;
 

@@ -12,20 +12,9 @@ pub trait KernelImpl: Any + Send + Sync {
 
     fn resources(&self) -> Result<Resources>;
 
-    /// What [`KernelBuilder::load_binary`] takes to make the kernel again, if the driver gives it.
+    /// What [`load_binary`](super::KernelBuilder::load_binary) takes to make the kernel again, if the driver gives it.
     fn binary(&self) -> Option<Vec<u8>> {
         None
-    }
-
-    /// Whether the function itself runs. That can panic where the IR cannot, prints for itself, and
-    /// takes its words in the pitched form.
-    fn runs_on_host(&self) -> bool {
-        false
-    }
-
-    /// Whether its code is CUDA's or HIP's, of which [`ir::Kernel::lanes`] speaks.
-    fn has_lanes(&self) -> bool {
-        false
     }
 }
 

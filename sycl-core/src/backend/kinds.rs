@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sycl_compiler::Aspect;
+use sycl_abi::Aspect;
 
 /// A driver API. It prints under its SYCL name, such as `ext_oneapi_cuda`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

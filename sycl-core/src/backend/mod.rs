@@ -36,14 +36,15 @@ mod toolchain;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use sycl_compiler::emit::*;
+pub use sycl_abi::ImageFormat;
+pub use sycl_abi::arguments::{MAX_PARAMS, MAX_WORDS, Word};
+pub use sycl_abi::plan::LaunchPlan;
+pub use sycl_abi::target::{Dialect, DriverFaults, TargetInfo};
 pub use sycl_compiler::passes::PARTIAL_GROUP;
-pub use sycl_compiler::{ImageFormat, ir};
 pub use sycl_kernel::HOST_ASPECTS;
-pub use sycl_kernel::entry::{MAX_PARAMS, MAX_WORDS};
-pub use sycl_kernel::host::{GroupCall, HostFn, Member, Word, Work};
+pub use sycl_kernel::host::{GroupCall, HostFn, Member, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
-pub use sycl_kernel::program::Program;
+pub use sycl_kernel::program::{HostFunction, Linked, Program};
 
 pub(crate) use self::signals::DivisionHandler;
 pub use self::{command::*, context::*, device::*, error::*, handle::*, interop::*, kernel::*};

@@ -2,9 +2,9 @@
 
 use std::ffi::CString;
 
-use sycl_compiler::ir;
+use sycl_abi::KernelInfo;
 
-use super::{BackendDevice, HostFn, KernelImpl, Program, Result};
+use super::{BackendDevice, HostFunction, KernelImpl, LaunchPlan, Program, Result};
 
 /// Compiler options that kernels get both at run time and ahead of time.
 pub mod options {
@@ -18,55 +18,67 @@ pub mod options {
 
     /// Whether Intel's CPU driver says in this build log that it could not vectorise a kernel that uses
     /// sub-groups. Each then has one work-item, whatever the kernel requires and the driver reports.
-    pub fn has_lost_sub_groups(kernel: &sycl_compiler::ir::Kernel, log: &str) -> bool {
-        log.contains("\" was not vectorized") && kernel.uses_sub_groups()
+    pub fn has_lost_sub_groups(plan: &super::LaunchPlan, log: &str) -> bool {
+        log.contains("\" was not vectorized") && plan.uses_sub_groups
     }
 }
 
 /// Where a context's Rust kernels come from.
 pub enum Toolchain<'a> {
     /// The function itself runs.
-    Host(fn(&'static Program, HostFn) -> Box<dyn KernelImpl>),
+    Host(fn(&'static Program, HostFunction) -> Box<dyn KernelImpl>),
     Driver(&'a dyn KernelBuilder),
 }
 
 /// A kernel that is to be built for a device of the context.
 #[derive(Clone, Copy)]
-pub struct Order<'a> {
+pub struct BuildRequest<'a> {
     pub device: &'a BackendDevice,
-    /// What messages call it.
-    pub name: &'a str,
-    /// As specialised for the device.
-    pub ir: &'a ir::Kernel,
+    pub info: &'a KernelInfo,
+    pub plan: &'a LaunchPlan,
 }
 
-impl Order<'_> {
+impl BuildRequest<'_> {
+    /// What messages call the kernel.
+    pub fn name(&self) -> &'static str {
+        self.info.short_name()
+    }
+
     pub fn symbol(&self) -> CString {
-        CString::new(&*self.ir.symbol).expect("a symbol is a C identifier")
+        CString::new(self.info.symbol()).expect("a symbol is a C identifier")
     }
 }
 
-/// All that decides what a compiler makes, besides the device and its driver's version.
-pub struct Recipe {
-    /// C with no final zero, or SPIR-V.
-    pub code: Vec<u8>,
+/// All that decides what a driver's compiler makes, besides the code, the device and its driver's version.
+pub struct CompilerSettings {
     pub options: Vec<CString>,
     /// What tells this compiler from others. `None` if its binaries are not worth caching.
-    pub compiler: Option<String>,
+    pub identity: Option<String>,
 }
 
-/// The steps of a build. The core chooses among images, the cache and the compiler.
+/// The steps of a build, which only compile and load bytes. The core generates the code, and chooses among
+/// images, the cache and the compiler.
 pub trait KernelBuilder {
-    /// Fails if there is no compiler. `spirv` is an image's code, to use in place of the emitter's.
-    fn recipe(&self, order: Order<'_>, spirv: Option<&[u8]>) -> Result<Recipe>;
+    /// Fails if there is no compiler.
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings>;
 
     /// # Safety
-    /// The recipe is this order's, and its code is as an emitter wrote it.
-    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>>;
+    /// The code is as our compiler wrote it for this request: in the dialect of the device's target, or SPIR-V
+    /// if the device takes that. The options are those of `settings`.
+    unsafe fn compile(
+        &self,
+        request: BuildRequest<'_>,
+        code: &[u8],
+        options: &[CString],
+    ) -> Result<Box<dyn KernelImpl>>;
 
-    /// Needs no compiler of ours.
+    /// Works without a run-time compiler such as NVRTC.
     ///
     /// # Safety
-    /// The binary is as a compiler wrote it for this order, in a format that the device takes.
-    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>>;
+    /// The binary is as a compiler wrote it for this request, in a format that the device takes.
+    unsafe fn load_binary(
+        &self,
+        request: BuildRequest<'_>,
+        binary: &[u8],
+    ) -> Result<Box<dyn KernelImpl>>;
 }

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use arrayvec::ArrayVec;
+use sycl_abi::arguments::MAX_PARAMS;
 use sycl_compiler::syntax::Identity;
-use sycl_kernel::entry::MAX_PARAMS;
 
 use super::{Queue, Use};
 use crate::backend::{Address, Backend, Placement, Result};

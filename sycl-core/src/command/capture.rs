@@ -42,7 +42,7 @@ impl Queue {
     /// not.
     pub(crate) fn prepare_for_capture(&self, program: &'static Program) -> Result<()> {
         let context = self.context().native();
-        let needs_a_slot = program.ir.takes_fault_slot() && program.ir.prints.is_empty();
+        let needs_a_slot = program.plan.takes_fault_slot() && program.plan.prints.is_empty();
         if needs_a_slot && self.ordered().is_exposed() && context.has_graphs() {
             self.ordered().shared.captured.slot_for(program, context, self.device())?;
         }

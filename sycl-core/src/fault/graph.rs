@@ -104,7 +104,7 @@ impl CapturedFaults {
         context: &dyn ContextImpl,
         device: &Device,
     ) -> Result<FaultSlot<'static>> {
-        if !program.ir.prints.is_empty() {
+        if !program.plan.prints.is_empty() {
             let action = format!("launch kernel `{}`, which prints,", program.info.short_name());
             return Err(Error::while_capturing(device.backend(), &action));
         }

@@ -159,7 +159,7 @@ pub(super) fn describe(fault: Fault, program: &Program, device: &Device) -> Erro
     let info = &program.info;
     let (message, source) = match fault {
         Fault::Panic { message, source } => (message, source),
-        Fault::Code(code) => match program.ir.faults.get(code as usize - 1) {
+        Fault::Code(code) => match program.plan.faults.get(code as usize - 1) {
             Some(site) => {
                 (site.message.to_string(), Some((site.source.file.into(), site.source.line)))
             }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use sycl_compiler::print::{Format, LOG_WORDS, read_log, words_in_use};
+use sycl_abi::print::{Format, LOG_WORDS, read_log, words_in_use};
 
 use crate::backend::{ContextImpl, Handle, MemoryImpl, Placement, Program, Result, diagnostics};
 use crate::device::Device;
@@ -33,7 +33,7 @@ impl PrintLog {
 
     /// Prints what these launches, which have finished, left in the log, and empties it.
     pub fn print(&self, launches: &[(u64, &'static Program)]) -> Result<()> {
-        if launches.iter().all(|launch| launch.1.ir.prints.is_empty()) {
+        if launches.iter().all(|launch| launch.1.plan.prints.is_empty()) {
             return Ok(());
         }
         let used = words_in_use(self.read(1)?[0]);
@@ -50,7 +50,8 @@ impl PrintLog {
                 false => io::stdout().write_all(text.as_bytes()),
             };
         };
-        let sites = |slot| launches.get(slot).map(|launch: &(_, &Program)| &launch.1.ir.prints[..]);
+        let sites =
+            |slot| launches.get(slot).map(|launch: &(_, &Program)| &launch.1.plan.prints[..]);
         if !read_log(&words[1..], sites, emit) || used >= LOG_WORDS - 1 {
             diagnostics::warn(format_args!(
                 "kernels filled their {} MiB for printing, and the rest is lost. Print from fewer \

@@ -1,37 +1,51 @@
 //! Programs: how a Rust kernel becomes code that a device has loaded.
 //!
-//! `requirements` tells whether a device can run a kernel, `build` finds or compiles the code, `image` is
-//! the bundle file, and `tiling` chooses the work-groups for the built kernel. Nothing here submits a
-//! command. A kernel is built at most once for each device of a context, and lives as long as the context.
+//! | Module | Its job |
+//! |---|---|
+//! | `requirements` | Makes the one call to the compiler, and checks the result against the device |
+//! | `build` | Gets the driver's binary of that code: from an installed image, the cache, or its compiler |
+//! | `installed` | Keeps the bundle files that the program has installed, and chooses among their images |
+//! | `bundle_file` | Reads and writes those files. It knows nothing of what is installed |
+//! | `cache` | Keeps binaries on the disk |
+//! | `table` | Keeps the built kernels of one device in one context |
+//! | `tiling`, `private_memory` | Choose the work-groups for a built kernel |
+//!
+//! Nothing here submits a command. A variant of a kernel is built at most once for each device of a context,
+//! and lives as long as the context.
 
 mod build;
-mod image;
+mod bundle_file;
+#[cfg_attr(not(unix), path = "cache/elsewhere.rs")]
+mod cache;
+mod installed;
 mod private_memory;
 mod requirements;
+mod table;
 mod tiling;
 
-pub(crate) use build::{Built, KernelTable};
-pub use build::{CodeOrigin, Offer, StoredKernel};
-pub use image::{
-    BundleFile, BundleImage, Case, CompilerInput, ElementType, Field, Form, KernelDescription,
-    ParamDescription, TypeShape, Writer,
+pub use build::CodeOrigin;
+pub(crate) use build::{Built, check};
+pub use bundle_file::{
+    BundleFile, BundleImage, Case, ElementType, Field, KernelDescription, ParamDescription,
+    StoredPlan, TypeShape, Writer,
 };
-pub(crate) use requirements::accept;
+pub use installed::StoredKernel;
+use sycl_abi::plan::Variant;
 use sycl_kernel::entry::Entry;
-pub(crate) use tiling::{Tiling, free_group_size};
+pub(crate) use table::KernelTable;
+pub(crate) use tiling::free_group_size;
 
 use crate::backend::{Backend, Errc, Error, Program, Result, fork};
 
-/// A kernel's plain or pitched form, or why no device runs it.
+/// One variant of a kernel, or why no device runs it.
 #[inline]
 pub(crate) fn program_of(
     backend: Backend,
     entry: &'static Entry,
-    is_pitched: bool,
+    variant: Variant,
 ) -> Result<&'static Program> {
     fork::expect_parent()?;
-    entry.program(is_pitched).map_err(|refusal| {
-        let why = format_args!("at {}, {}.", refusal.source, refusal.message);
-        Error::cannot_launch(backend, entry.info().short_name(), Errc::Build, why)
+    entry.program(variant).map_err(|refusal| {
+        Error::cannot_launch(backend, entry.info().short_name(), Errc::Build, refusal)
     })
 }

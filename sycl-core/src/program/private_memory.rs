@@ -1,8 +1,8 @@
 //! How much of a CPU's stacks a kernel's arrays may take. A driver does not check that they fit.
 
-use sycl_compiler::Aspect;
-use sycl_compiler::ir::Kernel;
+use sycl_abi::Aspect;
 
+use crate::backend::LaunchPlan;
 use crate::device::Device;
 
 /// The most for one work-item, and through a driver for one work-group: PoCL keeps the arrays of a whole
@@ -15,8 +15,8 @@ fn room(device: &Device) -> usize {
 }
 
 /// Why not even one work-item fits, if it does not.
-pub(super) fn excess(device: &Device, ir: &Kernel) -> Option<String> {
-    let (bytes, room) = (ir.array_bytes, device.has(Aspect::Cpu).then(|| room(device))?);
+pub(super) fn excess(device: &Device, plan: &LaunchPlan) -> Option<String> {
+    let (bytes, room) = (plan.array_bytes, device.has(Aspect::Cpu).then(|| room(device))?);
     let other_cure =
         if bytes <= MAX_ARRAYS { ", or start the program after `ulimit -s 8192`" } else { "" };
     (bytes > room).then(|| {
@@ -29,6 +29,6 @@ pub(super) fn excess(device: &Device, ir: &Kernel) -> Option<String> {
 }
 
 /// The most work-items in a group on a CPU's driver.
-pub(super) fn max_group_size(device: &Device, ir: &Kernel) -> usize {
-    room(device).checked_div(ir.array_bytes).map_or(usize::MAX, |fit| 1 << fit.max(1).ilog2())
+pub(super) fn max_group_size(device: &Device, plan: &LaunchPlan) -> usize {
+    room(device).checked_div(plan.array_bytes).map_or(usize::MAX, |fit| 1 << fit.max(1).ilog2())
 }

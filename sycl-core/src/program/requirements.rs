@@ -1,50 +1,65 @@
-//! Whether a device has what a kernel needs.
+//! Compiles a kernel for a device, or says what the device lacks.
 
-use std::borrow::Cow;
-
-use sycl_compiler::ir::Kernel;
-use sycl_compiler::passes::Profile;
+use sycl_abi::plan::Compiled;
+use sycl_abi::target::{Dialect, TargetInfo};
 use sycl_compiler::syntax::set_name;
+use sycl_compiler::{CompileError, compile};
 
 use super::private_memory;
 use crate::backend::{Errc, Error, Program, Result};
 use crate::device::Device;
 
-/// The kernel's IR as `device` runs it, or why it cannot. No driver is asked to compile anything.
-pub(crate) fn accept<'a>(device: &Device, program: &'a Program) -> Result<Cow<'a, Kernel>> {
-    let (name, kernel) = (device.name(), program.info.short_name());
-    let refuse =
-        |why| Error::cannot_launch(device.backend(), kernel, Errc::KernelNotSupported, why);
-    if let Some(set) = program.empty_set {
-        let why = format!(
-            "it assumes indirect calls to {}, which is empty. Put an impl in it with \
-             `indirectly_callable` or `indirectly_callable_in`, or drop the property.",
-            set_name(set)
-        );
-        return Err(Error::cannot_launch(device.backend(), kernel, Errc::Invalid, why));
-    }
-    let profile = Profile { architecture: device.architecture(), has: &|it| device.has(it) };
-    let ir = program.for_device(&profile).map_err(|unmet| {
-        refuse(format!(
-            "{unmet}, which `{name}` lacks. Choose a device that has it, or guard what needs it with \
-             `this_device_has`."
-        ))
-    })?;
+/// The kernel's code in `dialect` as `device` runs it, or why it cannot. No driver is asked to compile
+/// anything. A stored kernel has only a plan, and no code.
+pub(crate) fn compile_for(
+    device: &Device,
+    program: &Program,
+    dialect: Dialect,
+) -> Result<Compiled> {
+    let (name, info) = (device.name(), &program.info);
+    let error = |code, why| Error::cannot_launch(device.backend(), info.short_name(), code, why);
+    let refuse = |why| error(Errc::KernelNotSupported, why);
+    let compiled = match program.linked() {
+        None => Compiled { code: Vec::new(), plan: program.plan.for_dialect(info, dialect) },
+        Some(linked) if let Some(set) = linked.elaborated.empty_set => {
+            let why = format!(
+                "it assumes indirect calls to {}, which is empty. Put an impl in it with \
+                 `indirectly_callable` or `indirectly_callable_in`, or drop the property.",
+                set_name(set)
+            );
+            return Err(error(Errc::Invalid, why));
+        }
+        Some(linked) => {
+            // Only these aspects are looked up, since asking for `OnlineCompiler` may load a compiler.
+            let mut aspects = linked.elaborated.asked_aspects();
+            aspects.retain(|&aspect| device.has(aspect));
+            let architecture = device.architecture();
+            let target = TargetInfo { dialect, architecture, aspects, ..device.native().target() };
+            compile(linked.kernel, &target, program.plan.variant).map_err(|why| match why {
+                CompileError::Refused(refusal) => error(Errc::Build, refusal.to_string()),
+                CompileError::Unmet(unmet) => refuse(format!(
+                    "{unmet}, which `{name}` lacks. Choose a device that has it, or guard what needs it with \
+                     `this_device_has`."
+                )),
+                CompileError::TooDeep { depth, max_depth } => refuse(format!(
+                    "its branches and checks nest {depth} deep, and the driver of `{name}` miscompiles more than \
+                     {max_depth}. Split the kernel, or choose another device."
+                )),
+            })?
+        }
+    };
     let (most, sizes) = (device.max_work_group_size(), device.sub_group_sizes());
-    if let Some(size) = ir.group_size.filter(|&size| size > most) {
+    if let Some(size) = info.reqd_group_items().filter(|&size| size > most) {
         return Err(refuse(format!(
             "its `reqd_work_group_size` has {size} work-items, and `{name}` takes at most {most}. \
              Require fewer, or choose another device."
         )));
     }
-    if let Some(size) = ir.sub_group_size.filter(|size| !sizes.contains(size)) {
+    if let Some(size) = info.reqd_sub_group_size().filter(|size| !sizes.contains(size)) {
         return Err(refuse(format!(
             "its `reqd_sub_group_size` is {size}, and `{name}` offers {sizes:?}. Require one of \
              those, or choose another device."
         )));
     }
-    if let Some(why) = private_memory::excess(device, &ir) {
-        return Err(refuse(why));
-    }
-    Ok(ir)
+    private_memory::excess(device, &compiled.plan).map_or(Ok(compiled), |why| Err(refuse(why)))
 }

@@ -1,9 +1,9 @@
 //! How many groups of what size cover a range that has none of the user's.
 
-use sycl_compiler::Aspect;
+use sycl_abi::Aspect;
 
 use super::private_memory;
-use crate::backend::{KernelImpl, Program};
+use crate::backend::{Dialect, KernelImpl, LaunchPlan, Program};
 use crate::device::Device;
 
 /// It fills a compute unit on every current GPU, whether its sub-groups have 32 or 64 work-items. There
@@ -51,34 +51,39 @@ pub(crate) struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(device: &Device, program: &Program, kernel: &dyn KernelImpl) -> Self {
-        let runs_on_host = kernel.runs_on_host();
+    pub fn new(
+        device: &Device,
+        program: &Program,
+        plan: &LaunchPlan,
+        kernel: &dyn KernelImpl,
+    ) -> Self {
+        let runs_on_host = device.native().target().dialect == Dialect::Host;
         let (units, reduces) = (device.max_compute_units().max(1) as usize, program.reducers > 0);
         let is_on_cores = device.has(Aspect::Cpu) && !runs_on_host;
         let max_group_size = match is_on_cores {
-            true => {
-                kernel.max_group_size().min(private_memory::max_group_size(device, &program.ir))
-            }
+            true => kernel.max_group_size().min(private_memory::max_group_size(device, plan)),
             false => kernel.max_group_size(),
         };
         let group_size = match is_on_cores && reduces {
             true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),
             false => free_group_size(max_group_size),
         };
-        let lanes = if kernel.has_lanes() { program.ir.coarsening_factor.max(1) } else { 1 };
         let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
         let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
         let reducing =
             if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
-        let has_steps = kernel.has_lanes() && program.ir.has_grid_stride_loop;
         Self {
             max_group_size,
             runs_on_host,
             group_size,
-            items_per_group: group_size.saturating_mul(lanes),
+            items_per_group: group_size.saturating_mul(plan.coarsening_factor.max(1)),
             max_groups: if reduces { reducing * units } else { usize::MAX },
             long_range: if has_long_groups { long_range } else { usize::MAX },
-            stepping_groups: if has_steps { STEPPING_GROUPS_PER_UNIT * units } else { usize::MAX },
+            stepping_groups: if plan.has_grid_stride_loop {
+                STEPPING_GROUPS_PER_UNIT * units
+            } else {
+                usize::MAX
+            },
         }
     }
 

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use arrayvec::ArrayVec;
-use sycl_compiler::{ParamInfo, ParamKind};
+use sycl_abi::arguments::MAX_PARAMS;
+use sycl_abi::{ParamInfo, ParamKind};
 use sycl_kernel::KernelId;
-use sycl_kernel::entry::MAX_PARAMS;
 
 use super::element::TypeCode;
 use super::parts::Part;

@@ -2,7 +2,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::{BackendDevice, Handle, Order, Recipe, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
 use sycl_core::{Backend, Error, Result};
 
 use crate::status::{Failure, Status, wait_in_earnest};
@@ -68,7 +68,12 @@ pub trait StreamApi: Send + Sync + 'static {
     fn shares_managed_memory(&self, device: &BackendDevice) -> bool;
 
     /// How to compile a Rust kernel. Fails if there is no compiler.
-    fn recipe(&self, order: Order<'_>) -> Result<Recipe>;
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings>;
+
+    /// What goes before a Rust kernel's source.
+    fn preamble(&self) -> &'static str {
+        ""
+    }
 
     /// An image for `load_module`. `what` names the source in errors.
     fn compile(

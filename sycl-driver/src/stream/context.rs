@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, KernelBuilder, KernelImpl,
-    MemoryImpl, Order, QueueImpl, Recipe, Toolchain, lock,
+    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, ContextImpl, FaultPage,
+    Handle, KernelBuilder, KernelImpl, MemoryImpl, QueueImpl, Toolchain, lock,
 };
 use sycl_core::{Placement, Result};
 
@@ -185,20 +185,31 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
 }
 
 impl<A: StreamApi> KernelBuilder for StreamContext<A> {
-    fn recipe(&self, order: Order<'_>, _: Option<&[u8]>) -> Result<Recipe> {
-        self.0.api.recipe(order)
+    fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
+        self.0.api.settings(request)
     }
 
-    unsafe fn compile(&self, order: Order<'_>, recipe: &Recipe) -> Result<Box<dyn KernelImpl>> {
-        let source = CString::new(&*recipe.code).expect("generated code has no zero byte");
-        let what = format_args!("kernel `{}`", order.name);
-        let module = Module::compile(&self.0, order.device, &what, &source, &recipe.options)?;
-        Function::for_rust(&module, order)
+    unsafe fn compile(
+        &self,
+        request: BuildRequest<'_>,
+        code: &[u8],
+        options: &[CString],
+    ) -> Result<Box<dyn KernelImpl>> {
+        let source = CString::new([self.0.api.preamble().as_bytes(), code].concat())
+            .expect("generated code has no zero byte");
+        let what = format_args!("kernel `{}`", request.name());
+        let module = Module::compile(&self.0, request.device, &what, &source, options)?;
+        Function::for_rust(&module, request)
     }
 
-    unsafe fn load_binary(&self, order: Order<'_>, binary: &[u8]) -> Result<Box<dyn KernelImpl>> {
-        let (what, binary) = (format!("kernel `{}`", order.name), Binary::new(A::BACKEND, binary)?);
+    unsafe fn load_binary(
+        &self,
+        request: BuildRequest<'_>,
+        binary: &[u8],
+    ) -> Result<Box<dyn KernelImpl>> {
+        let (what, binary) =
+            (format!("kernel `{}`", request.name()), Binary::new(A::BACKEND, binary)?);
         // SAFETY: the caller's promise.
-        Function::for_rust(&unsafe { Module::load(&self.0, &what, binary)? }, order)
+        Function::for_rust(&unsafe { Module::load(&self.0, &what, binary)? }, request)
     }
 }

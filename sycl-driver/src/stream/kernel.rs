@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use sycl_core::hal::{
-    BackendDevice, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument,
-    NativeKernelImpl, Order, Resources,
+    BackendDevice, BuildRequest, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument,
+    NativeKernelImpl, Resources,
 };
 use sycl_core::{Errc, Error, Result};
 
@@ -43,10 +43,6 @@ impl<A: StreamApi> KernelImpl for Function<A> {
                 local_bytes: api.attribute(self.handle, Attribute::StaticSharedBytes)?.into(),
             })
         })
-    }
-
-    fn has_lanes(&self) -> bool {
-        true
     }
 
     fn binary(&self) -> Option<Vec<u8>> {
@@ -96,12 +92,15 @@ impl<A: StreamApi> Function<A> {
         })
     }
 
-    /// The Rust kernel in a module that was made for `order`.
-    pub fn for_rust(module: &Arc<Module<A>>, order: Order<'_>) -> Result<Box<dyn KernelImpl>> {
+    /// The Rust kernel in a module that was made for `request`.
+    pub fn for_rust(
+        module: &Arc<Module<A>>,
+        request: BuildRequest<'_>,
+    ) -> Result<Box<dyn KernelImpl>> {
         Ok(Box::new(Self {
             binary: module.binary.clone(),
-            warp_size: order.device.info.sub_group_sizes.first().copied().unwrap_or(0),
-            ..module.function(&order.symbol(), order.name.into())?
+            warp_size: request.device.info.sub_group_sizes.first().copied().unwrap_or(0),
+            ..module.function(&request.symbol(), request.name().into())?
         }))
     }
 

@@ -1,6 +1,6 @@
 //! The methods of a device's architecture.
 
-use sycl_compiler::{ArchCategory, Architecture};
+use sycl_abi::{ArchCategory, Architecture};
 
 #[sycl_macros::library]
 mod device {

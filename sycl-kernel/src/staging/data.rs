@@ -7,10 +7,10 @@ use std::sync::atomic;
 use std::{cmp, num, ops, ptr};
 
 use half::{bf16, f16};
+use sycl_abi::{ArchCategory, Architecture, Aspect};
 use sycl_compiler::syntax::{
     Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
 };
-use sycl_compiler::{ArchCategory, Architecture, Aspect};
 
 use super::{Slot, type_of};
 use crate::number::to_word;

@@ -38,7 +38,7 @@ macro_rules! named {
 
 named! {
     bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, half::f16, half::bf16,
-    std::cmp::Ordering, str, crate::Group<'_>, crate::SubGroup<'_>, sycl_compiler::Architecture;
+    std::cmp::Ordering, str, crate::Group<'_>, crate::SubGroup<'_>, sycl_abi::Architecture;
     [T] [T], [T, const N: usize] [T; N], [T] Option<T>, [T, E] Result<T, E>,
     [T] std::ops::Range<T>, [T] std::ops::RangeInclusive<T>, [T] std::ops::RangeFrom<T>,
     [T] std::ops::RangeTo<T>, [T] std::slice::Iter<'_, T>, [T] std::slice::IterMut<'_, T>,

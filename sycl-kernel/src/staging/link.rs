@@ -72,7 +72,7 @@ fn declared_path(function: &str) -> &str {
 
 /// Whether the function is of a crate that the library stands in for.
 pub(super) fn is_standard(function: &str) -> bool {
-    let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_compiler::"];
+    let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_abi::"];
     crates.iter().any(|name| declared_path(function).starts_with(name))
 }
 

@@ -1,13 +1,17 @@
-use sycl_compiler::passes::Profile;
+use sycl_abi::plan::Variant;
+use sycl_abi::target::{Dialect, TargetInfo};
+use sycl_compiler::{CompileError, compile};
 use sycl_core::__private::Kernel;
 use sycl_core::prelude::*;
 use sycl_core::this_device_has;
 
 /// The aspect for which a device that has no other is refused.
 fn lacking<K: Kernel>(aspects: &[Aspect]) -> Option<Aspect> {
-    let has = |aspect| aspects.contains(&aspect);
-    let device = Profile { architecture: "nvidia_gpu_sm_90".parse().unwrap(), has: &has };
-    K::entry().program(false).unwrap().for_device(&device).err().map(|unmet| unmet.aspect)
+    let device = TargetInfo { aspects: aspects.into(), ..TargetInfo::new(Dialect::Cuda) };
+    match compile(super::linked::<K>().kernel, &device, Variant::PLAIN) {
+        Err(CompileError::Unmet(unmet)) => Some(unmet.aspect),
+        other => other.map(|_| None).unwrap(),
+    }
 }
 
 #[kernel]

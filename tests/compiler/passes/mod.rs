@@ -11,9 +11,11 @@ mod constant_propagation;
 mod converge;
 mod dead_code;
 mod divergence;
+mod hiding;
 mod intel_cpu;
 mod joins;
 mod jumps;
+mod nesting;
 mod one_barrier;
 mod outputs;
 mod sums;
@@ -21,13 +23,18 @@ mod work_mapping;
 
 use std::fmt;
 
+use sycl_abi::plan::Variant;
 use sycl_compiler::ir::{self, Op};
 use sycl_compiler::passes::with_answers;
 use sycl_core::__private::Kernel;
 
+fn linked<K: Kernel>() -> &'static sycl_core::hal::Linked {
+    K::entry().program(Variant::PLAIN).expect("the kernel is accepted").linked().unwrap()
+}
+
 /// The IR of `K` as it is for every device: elaborated, and without dead code.
 fn ir_of<K: Kernel>() -> ir::Kernel {
-    K::entry().program(false).expect("the kernel is accepted").ir.clone()
+    linked::<K>().elaborated.ir.clone()
 }
 
 /// The IR of `K` for a compiler that has every feature, so that none is emulated.

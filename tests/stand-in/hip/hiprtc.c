@@ -1,6 +1,7 @@
 // hipRTC's functions, on NVRTC. Their codes are the same.
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "forward.h"
@@ -17,10 +18,42 @@ const char *hiprtcGetErrorString(hiprtcResult status) {
                                             : "HIPRTC_ERROR_OF_THE_STAND_IN";
 }
 
+// What HIP's language has and CUDA's lacks, as far as Rust kernels use it. HIP's shuffles name no
+// threads, so those get all of the warp that exists.
+static const char PRELUDE[] =
+    "#define STAND_IN_REST (blockDim.x - threadIdx.x / 32 * 32)\n"
+    "#define STAND_IN_MASK (STAND_IN_REST < 32 ? (1u << STAND_IN_REST) - 1 : ~0u)\n"
+    "#define __shfl(value, from) __shfl_sync(STAND_IN_MASK, value, from)\n"
+    "#define __any(condition) __any_sync(STAND_IN_MASK, condition)\n"
+    "struct stand_in_half {\n"
+    "  unsigned short bits;\n"
+    "  __device__ explicit stand_in_half(unsigned short bits) : bits(bits) {}\n"
+    "  __device__ explicit stand_in_half(float wide) {\n"
+    "    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(bits) : \"f\"(wide));\n"
+    "  }\n"
+    "  __device__ explicit operator unsigned short() const { return bits; }\n"
+    "  __device__ operator float() const {\n"
+    "    float wide;\n"
+    "    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(wide) : \"h\"(bits));\n"
+    "    return wide;\n"
+    "  }\n"
+    "};\n"
+    "#define _Float16 stand_in_half\n"
+    "#define __builtin_bit_cast(type, value) static_cast<type>(value)\n"
+    "#line 1\n";
+
 hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *source, const char *name,
                                  int count, const char **headers, const char **names) {
-  return (hiprtcResult)RTC(nvrtcCreateProgram)((nvrtcProgram *)program, source, name, count,
-                                               headers, names);
+  size_t size = sizeof PRELUDE + strlen(source);
+  char *whole = malloc(size);
+  if (!whole) {
+    return HIPRTC_ERROR_OUT_OF_MEMORY;
+  }
+  (void)snprintf(whole, size, "%s%s", PRELUDE, source);
+  nvrtcResult status =
+      RTC(nvrtcCreateProgram)((nvrtcProgram *)program, whole, name, count, headers, names);
+  free(whole);
+  return (hiprtcResult)status;
 }
 
 hiprtcResult hiprtcDestroyProgram(hiprtcProgram *program) {

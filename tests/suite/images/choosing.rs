@@ -2,8 +2,8 @@
 
 use sycl::prelude::*;
 use sycl::{BundleFile, CodeOrigin, KernelDescription, KernelId};
-use sycl_core::__image::{CompilerInput, Writer};
-use sycl_core::hal::SpirvDialect;
+use sycl_core::__image::Writer;
+use sycl_core::hal::TargetInfo;
 use sycl_tests::stand_in::{Books, Installed};
 
 use super::{image_for, install, target};
@@ -33,8 +33,7 @@ fn bundle(kernel: KernelId, targets: &[&str]) -> Outcome<BundleFile> {
     file.kernel(&description);
     for name in targets {
         let target = target(name.trim_start_matches(BAD));
-        let ir = &kernel.entry().program(false).unwrap().ir;
-        let input = CompilerInput::new(ir, target.format(), SpirvDialect::INTEL_GPU);
+        let input = super::compiled(kernel, TargetInfo::new(target.format().dialect()));
         let code = if name.starts_with(BAD) { b"\x7fELF of another GPU" } else { &input.code[..] };
         file.image(description.symbol(), target, input.fingerprint(), code);
     }

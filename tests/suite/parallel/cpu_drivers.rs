@@ -2,12 +2,12 @@
 
 use sycl::prelude::*;
 use sycl::{BundleBuilder, CodeOrigin, KernelDescription, Target, local};
-use sycl_core::__image::{CompilerInput, ImageFormat, Writer};
-use sycl_core::hal::{SpirvDialect, spirv};
+use sycl_core::__image::Writer;
+use sycl_core::hal::{Dialect, TargetInfo};
 
 use super::marked;
 use crate::harness::{Outcome, expect_error, in_child, need, testbed};
-use crate::images::install;
+use crate::images::{compiled, install};
 use crate::kernels::{delay, increment};
 use crate::runtime::takes_threads;
 
@@ -15,6 +15,7 @@ tests! {
     once: an_ordinary_kernel_is_the_same_for_a_cpu;
     on_each_device:
         a_uniform_index_stays_inside_a_private_array,
+        a_uniform_index_that_fails_its_check_is_not_loaded_from,
         sub_groups_keep_their_size_in_nested_loops,
         a_fault_before_a_branch_with_barriers_is_reported,
         a_function_of_an_extreme_constant_is_right,
@@ -27,12 +28,14 @@ tests! {
         an_image_that_loses_its_sub_groups_gives_way_to_the_compiler;
 }
 
-const INTEL_CPU: SpirvDialect = SpirvDialect { sub_groups: true, is_cpu: true };
+fn spirv_target(has_sub_groups: bool, is_cpu: bool) -> TargetInfo {
+    TargetInfo { has_sub_groups, is_cpu, ..TargetInfo::new(Dialect::Spirv) }
+}
 
 fn an_ordinary_kernel_is_the_same_for_a_cpu() -> Outcome {
-    let ir = &increment::ID.entry().program(false).unwrap().ir;
     for sub_groups in [false, true] {
-        let [gpu, cpu] = [false, true].map(|is_cpu| spirv(ir, SpirvDialect { sub_groups, is_cpu }));
+        let [gpu, cpu] = [false, true]
+            .map(|is_cpu| compiled(increment::ID, spirv_target(sub_groups, is_cpu)).code);
         assert!(gpu == cpu);
     }
     Ok(())
@@ -57,6 +60,19 @@ fn pick(item: Item<1>, x: &[u32], places: &[u32], out: &mut u32) {
     if *out % 2 == 0 && far < own.len() {
         *out = own[far];
     }
+}
+
+fn a_uniform_index_that_fails_its_check_is_not_loaded_from(queue: &Queue) -> Outcome {
+    #[kernel]
+    fn load_at(table: &[u32], at: usize, out: &mut u32) {
+        *out = table[at];
+    }
+    for (len, at) in [(4, 1 << 40), (0, 0)] {
+        let (table, mut out) = (Buffer::zeroed(queue, len)?, Buffer::zeroed(queue, 4)?);
+        queue.parallel_for(4, load_at::bind(&table, at, &mut out))?;
+        expect_error(queue.wait(), Errc::Kernel, &["`load_at`", "index"]);
+    }
+    Ok(())
 }
 
 fn a_uniform_index_stays_inside_a_private_array(queue: &Queue) -> Outcome {
@@ -128,11 +144,10 @@ fn machine_code_is_made_from_the_code_for_a_cpu(queue: &Queue) -> Outcome {
 fn an_image_that_loses_its_sub_groups_gives_way_to_the_compiler(queue: &Queue) -> Outcome {
     let body = || {
         let (mut file, description) = (Writer::default(), KernelDescription::of(peers::ID.info()));
-        let ir = &peers::ID.entry().program(false).unwrap().ir;
-        let fingerprint = CompilerInput::new(ir, ImageFormat::Spirv, INTEL_CPU).fingerprint();
+        let [gpu, cpu] =
+            [false, true].map(|is_cpu| compiled(peers::ID, spirv_target(true, is_cpu)));
         file.kernel(&description);
-        let code = spirv(ir, SpirvDialect::INTEL_GPU);
-        file.image(description.symbol(), Target::SPIR64, fingerprint, &code);
+        file.image(description.symbol(), Target::SPIR64, cpu.fingerprint(), &gpu.code);
         install(file.finish()?);
         sub_groups_keep_their_size_in_nested_loops(queue)?;
         assert_eq!(queue.kernel_device_info(peers::ID)?.origin(), CodeOrigin::OnlineCompiler);

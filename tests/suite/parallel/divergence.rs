@@ -515,7 +515,7 @@ fn provable(item: NdItem<2>, starts: &[usize], tile: Local<f32>, out: &mut f32) 
 }
 
 fn checks_of<K: Kernel>() -> usize {
-    let faults = &K::entry().program(false).unwrap().ir.faults;
+    let faults = K::entry().program(sycl_abi::plan::Variant::PLAIN).unwrap().plan.faults;
     faults.iter().filter(|site| site.message.contains("only some work-items")).count()
 }
 

@@ -45,7 +45,7 @@ fn a_dump_has_the_names_of_the_source(queue: &Queue) -> Outcome {
     let parent = TempDir::new()?;
     let folder = parent.path().join("not yet made");
     in_child(|child| child.env("SYCL_DUMP", &folder), || amplify_once(queue))?;
-    for extension in ["ir", "cl", "cpu.cl", "cu"] {
+    for extension in ["ir", "cl", "cpu.cl", "cu", "hip"] {
         let name = format!("suite.parallel.tools.amplify-{}.{extension}", amplify::INFO.line());
         let text = fs::read_to_string(folder.join(name))?;
         for name in ["amplify", "gain", "offsets", "signal", "running_level"] {

@@ -3,7 +3,7 @@
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Code, Scope, StorageClass, Word};
 
 use super::Emitter;
-use super::types::TABLE_ROW;
+use crate::emit::TABLE_ROW;
 use crate::ir::{Address, AtomicOp, Region, Scalar, Value, Variable};
 
 const ORDER_EVERYTHING: MemorySemantics = MemorySemantics::SEQUENTIALLY_CONSISTENT

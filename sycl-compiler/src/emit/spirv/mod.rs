@@ -13,22 +13,11 @@ use spirv::{
     FunctionParameterAttribute, Op as Code, StorageClass, Word,
 };
 
-use super::{SpirvDialect, identifier};
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value, with_stack_for};
-use crate::passes::{Abilities, WorkMapping, specialise};
+use super::identifier;
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
 
-/// A module with one entry point, named [`Kernel::symbol`].
-pub fn spirv(kernel: &Kernel, SpirvDialect { sub_groups, is_cpu }: SpirvDialect) -> Vec<u8> {
-    let abilities = Abilities {
-        sub_groups,
-        is_cpu,
-        float_atomic_add: false,
-        half_conversion: false,
-        work_mapping: WorkMapping::Plain,
-        may_have_independent_threads: false,
-    };
-    let words = with_stack_for(kernel, || Emitter::new(&specialise(kernel, abilities)).words());
-    words.into_iter().flat_map(u32::to_le_bytes).collect()
+pub(super) fn module(kernel: &Kernel) -> Vec<u8> {
+    Emitter::new(kernel).words().into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 struct Emitter<'a> {

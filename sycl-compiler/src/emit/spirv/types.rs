@@ -4,10 +4,8 @@ use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
 
 use super::Emitter;
 use super::module::text;
+use crate::emit::TABLE_ROW;
 use crate::ir::{Region, Scalar};
-
-/// An instruction has fewer than 2^16 words, so a longer table is an array of rows.
-pub(super) const TABLE_ROW: usize = 1 << 15;
 
 impl Emitter<'_> {
     /// Integers have no sign in a kernel: the operations do.

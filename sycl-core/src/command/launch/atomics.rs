@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use sycl_compiler::{KernelInfo, ParamKind};
+use sycl_abi::{KernelInfo, ParamKind};
 
 use crate::backend::{Address, Command, Placement, Result};
 use crate::command::argument::{Erased, MemoryArgument, Source};

@@ -3,21 +3,22 @@
 //! Every check comes before the submission, so a launch that is refused leaves nothing in flight. Unless
 //! it is the kernel's first or its buffers must move, a launch allocates nothing and takes one lock.
 
+mod arguments;
 mod atomics;
 mod recorded;
 mod shape;
-mod words;
 
+use arguments::{Values, Words};
 use arrayvec::ArrayVec;
 use atomics::AtomicCopies;
 pub(crate) use recorded::RecordedLaunch;
 use shape::{Objection, Shape};
 pub(crate) use shape::{expect_local_memory, group_size};
-use sycl_compiler::ir::FAULT_FLAG_BYTES;
+use sycl_abi::arguments::{Argument, MAX_PARAMS};
+use sycl_abi::plan::Variant;
+use sycl_abi::{KernelInfo, ParamKind};
 use sycl_compiler::syntax::{set_name, without_modules};
-use sycl_compiler::{KernelInfo, ParamKind};
-use sycl_kernel::entry::{Entry, MAX_PARAMS};
-use words::Words;
+use sycl_kernel::entry::Entry;
 
 use super::{Erased, GraphStep, Queue, Source, Use};
 use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
@@ -41,23 +42,21 @@ struct Checked<'a> {
 }
 
 impl<'a> Checked<'a> {
-    /// The command for the driver. It appends the fault slot's words to the arguments.
+    /// The command for the driver, which reports to `slot`.
     #[inline]
     fn command(&self, words: &'a mut Words<'_>, slot: Option<FaultSlot<'a>>) -> Command<'a> {
         let Self { built, pass, groups, group_size, .. } = *self;
-        let kernel = &*built.kernel;
-        slot.iter().for_each(|slot| words.add_slot(slot));
-        let fault_slot = slot.and_then(|slot| Some((slot.page?, slot.index)));
-        let (local_bytes, words) = (words.local_bytes, &**words.list);
+        words.values.set(Argument::IsCombining, (pass == Pass::Combine).into());
+        if let Some(slot) = &slot {
+            words.values.set(Argument::Log, slot.log.unwrap_or(0));
+            words.values.set(Argument::FaultCodes, slot.codes);
+            words.values.set(Argument::FaultSlot, slot.index);
+        }
+        let (kernel, fault_slot) =
+            (&*built.kernel, slot.and_then(|slot| Some((slot.page?, slot.index))));
+        let (local_bytes, words) = (words.values.local_bytes(), words.finish(&built.plan));
         Command::Launch(Launch { kernel, pass, groups, group_size, local_bytes, words, fault_slot })
     }
-}
-
-/// The local memory that goes before the kernel's `Local` arguments.
-#[inline]
-pub(crate) fn own_local_bytes(program: &Program, group_size: usize) -> usize {
-    let scratch = if program.ir.has_scratch { 8 * group_size } else { 0 };
-    if program.ir.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 }
 }
 
 impl Queue {
@@ -71,16 +70,15 @@ impl Queue {
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
-        let (has_view, backend) = (arguments.iter().any(Erased::is_view), self.backend());
-        let is_pitched = has_view
+        let is_pitched = arguments.iter().any(Erased::is_view)
             || !self.context().has_pointers() && arguments.iter().any(Erased::has_an_offset);
-        let program = program_of(backend, entry, is_pitched)?;
-        let built @ Built { tiling, .. } = self.built(program)?;
+        let program = program_of(self.backend(), entry, Variant { is_pitched })?;
+        let built @ Built { plan, tiling, .. } = self.built(program)?;
         if program.takes_objects {
             expect_objects_in_sets(program, arguments).map_err(refuse)?;
         }
         let (pass, (groups, group_size)) = match (shape.group, shape.items) {
-            (Some(_), 0) => (Pass::Groups, (0, program.ir.group_size.unwrap_or(1))),
+            (Some(_), 0) => (Pass::Groups, (0, info.reqd_group_items().unwrap_or(1))),
             (Some(group), items) => {
                 let size = group_size(extents, group, tiling.max_group_size).map_err(refuse)?;
                 (Pass::Groups, (items / size, size))
@@ -93,13 +91,12 @@ impl Queue {
         self.add_uses(program, arguments, (&mut uses, &mut pending))?;
         copies = AtomicCopies::new(self, info, arguments)?;
         uses.extend(copies.uses());
-        let local_bytes = own_local_bytes(program, group_size);
-        let mut list = ArrayVec::new();
-        let words = &mut Words { list: &mut list, local_bytes, lacked_a_slot: false };
-        words
-            .add(info, arguments, &shape, [is_pitched || tiling.runs_on_host, has_view])
+        let (mut list, values) = (ArrayVec::new(), Values::default());
+        let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
+        words.values.set(Argument::LocalBytes, plan.own_local_bytes(group_size));
+        words.add(info, plan.variant, arguments, &shape).map_err(refuse)?;
+        expect_local_memory(words.values.local_bytes() as u64, device.local_mem_size())
             .map_err(refuse)?;
-        expect_local_memory(words.local_bytes as u64, device.local_mem_size()).map_err(refuse)?;
 
         let launch = Checked { program, built, pass, groups, group_size };
         let launched = match program.reducers {
@@ -126,8 +123,8 @@ impl Queue {
         arguments: &[Erased<'a>],
         (uses, pending): (&mut Uses<'a>, &mut PendingTransfers<'a>),
     ) -> Result<()> {
-        let params = program.info.params().iter().zip(&program.pure_outputs);
-        for ((param, &is_pure_output), argument) in params.zip(arguments) {
+        for (index, (param, argument)) in program.info.params().iter().zip(arguments).enumerate() {
+            let is_pure_output = program.plan.pure_outputs >> index & 1 == 1;
             let (memory, intent) = match (&argument.0, param.kind()) {
                 (Source::Value(_) | Source::Local { .. }, _) => continue,
                 (Source::Objects(memory, _, context), _) => {
@@ -167,8 +164,8 @@ impl Queue {
         }
         let (deferred, is_host) = (submission.deferred, built.tiling.runs_on_host);
         let mut slot = None;
-        if is_host || program.ir.takes_fault_slot() {
-            let needs_log = !is_host && !program.ir.prints.is_empty();
+        if is_host || built.plan.takes_fault_slot() {
+            let needs_log = !is_host && !built.plan.prints.is_empty();
             let found = submission.fault_slot(program, needs_log);
             slot = Some(found.inspect_err(|_| words.lacked_a_slot = launch.pass != Pass::Combine)?);
         }
@@ -200,13 +197,10 @@ impl Queue {
             }
         };
         let uses = Uses::from_iter(uses.iter().copied().chain(region));
-        words.push([partials, launch.groups]);
-        let common = words.list.len();
+        words.values.set(Argument::PartialResults, partials);
+        words.values.set(Argument::Groups, launch.groups);
         self.submit(launch.program.info.name(), &uses, pending, |submission| {
-            words.push([0]);
             copies.around(submission, |it| self.enqueue(it, &launch, words))?;
-            words.list.truncate(common);
-            words.push([1]);
             let second = Checked { pass: Pass::Combine, groups: 1, ..launch };
             // After an error nothing may be in flight, since nothing would keep its buffers.
             self.enqueue(submission, &second, words)
@@ -223,9 +217,10 @@ impl Queue {
 /// Refuses an object whose type is outside the sets that the kernel makes indirect calls to. The kernel
 /// has no code for such a type, and would mistake it for another.
 fn expect_objects_in_sets(program: &Program, arguments: &[Erased<'_>]) -> Result<(), Objection> {
+    let sets = program.linked().map_or(&[][..], |it| &it.elaborated.sets);
     for (param, argument) in program.info.params().iter().zip(arguments) {
         if let Source::Objects(_, types, _) = argument.0
-            && let Some(stranger) = types.iter().find(|ty| !ty.is_in(&program.sets))
+            && let Some(stranger) = types.iter().find(|ty| !ty.is_in(sets))
         {
             let why = format!(
                 "`{}` holds a `{}`, whose impl is in {}. Let the kernel assume indirect calls to \

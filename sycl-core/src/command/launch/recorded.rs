@@ -1,6 +1,6 @@
 //! A launch in a graph, which is checked once and enqueued later.
 
-use super::{Checked, Words};
+use super::{Checked, Values, Words};
 use crate::backend::{Pass, Program, QueueImpl, Result, Word};
 use crate::command::queue::Queue;
 use crate::fault::GraphFaultSlots;
@@ -11,20 +11,20 @@ pub(crate) struct RecordedLaunch {
     pass: Pass,
     groups: usize,
     group_size: usize,
-    /// The kernel's arguments, without those for the fault slot, which each replay adds.
+    /// The parameters' words. Each replay adds the launch's own from the `values`, with a new fault slot.
     words: Vec<Word>,
-    local_bytes: usize,
+    values: Values,
 }
 
 impl RecordedLaunch {
     pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
         let Checked { program, pass, groups, group_size, .. } = *launch;
-        let (local_bytes, words) = (words.local_bytes, words.list.to_vec());
-        Self { program, pass, groups, group_size, words, local_bytes }
+        let (values, words) = (words.values, words.list[..words.of_params].to_vec());
+        Self { program, pass, groups, group_size, words, values }
     }
 
     pub fn prints(&self) -> bool {
-        !self.program.ir.prints.is_empty()
+        !self.program.plan.prints.is_empty()
     }
 
     fn restore(
@@ -32,13 +32,14 @@ impl RecordedLaunch {
         queue: &Queue,
         enqueue: impl FnOnce(&Checked<'_>, &mut Words<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { program, pass, groups, group_size, ref words, local_bytes } = *self;
+        let Self { program, pass, groups, group_size, ref words, values } = *self;
         let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
         enqueue(
             &launch,
             &mut Words {
                 list: &mut words.iter().copied().collect(),
-                local_bytes,
+                of_params: words.len(),
+                values,
                 lacked_a_slot: false,
             },
         )
@@ -61,7 +62,7 @@ impl RecordedLaunch {
         slots: &mut GraphFaultSlots,
     ) -> Result<()> {
         let slot = || slots.slot_for(self.program, queue.context().native(), queue.device());
-        let slot = self.program.ir.takes_fault_slot().then(slot).transpose()?;
+        let slot = self.program.plan.takes_fault_slot().then(slot).transpose()?;
         // SAFETY: the caller's promise.
         self.restore(queue, |launch, words| unsafe { native.enqueue(launch.command(words, slot)) })
     }

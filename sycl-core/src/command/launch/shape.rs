@@ -1,6 +1,6 @@
 //! A launch's range, checked against its kernel and its device.
 
-use sycl_compiler::KernelInfo;
+use sycl_abi::KernelInfo;
 
 use crate::backend::{Errc, Result};
 

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use submission::Submission;
-use sycl_compiler::Aspect;
+use sycl_abi::Aspect;
 
 use super::{DeferredQueue, EventState, Position, Progress, is_deferred, native_fence};
 use crate::backend::{Command, DivisionHandler, Error, Fence, MemoryImpl, Result, lock};

@@ -1,0 +1,157 @@
+//! What the compiler gives to the runtime: code for a driver, and a plan for its launches.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use crate::KernelInfo;
+use crate::arguments::Arguments;
+use crate::print::PrintSite;
+use crate::target::Dialect;
+
+/// The most bytes that a GPU loads or stores with one instruction. Each `Local` starts at a multiple of this.
+pub const WIDEST_ACCESS: usize = 16;
+
+/// The bytes that the compiler reserves at the start of local memory. There a group learns that one of its
+/// work-items faulted, and checks that all have reached a barrier.
+pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
+
+/// What a launch knows of its arguments that changes a kernel's code. Each variant is compiled when it is
+/// first needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// Whether memory may start at an offset, and own elements are found by row and column. A launch with a
+    /// view needs that, and on OpenCL so does one with a slice at an offset.
+    pub is_pitched: bool,
+}
+
+impl Variant {
+    pub const PLAIN: Self = Self { is_pitched: false };
+    pub const PITCHED: Self = Self { is_pitched: true };
+    pub const ALL: [Self; 2] = [Self::PLAIN, Self::PITCHED];
+
+    /// Its position in [`Variant::ALL`].
+    #[inline]
+    pub fn index(self) -> usize {
+        self.is_pitched.into()
+    }
+}
+
+/// A line of the user's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub file: &'static str,
+    pub line: u32,
+}
+
+impl Source {
+    pub fn of_kernel(info: &KernelInfo) -> Self {
+        Self { file: info.file(), line: info.line() }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// Something that rustc accepts but that a device cannot run faithfully.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub message: String,
+    pub source: Source,
+}
+
+impl Refusal {
+    pub fn new(message: impl Into<String>, source: Source) -> Self {
+        Self { message: message.into(), source }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at {}, {}.", self.source, self.message)
+    }
+}
+
+/// Where a kernel would panic on the host, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FaultSite {
+    pub message: Cow<'static, str>,
+    pub source: Source,
+}
+
+/// All that a launch needs to know about one variant of a kernel, besides its [`KernelInfo`]. The compiler
+/// makes it from the IR, and a bundle file stores it.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchPlan {
+    pub variant: Variant,
+    /// The arguments that follow the parameters' own.
+    pub arguments: Arguments,
+    /// Whether the driver's compiler may fuse a multiplication with an addition.
+    pub fast_math: bool,
+    /// Whether the kernel has a barrier, and so local memory.
+    pub has_barrier: bool,
+    /// Whether each work-item needs eight bytes of local memory, for group algorithms and reducers.
+    pub has_scratch: bool,
+    /// Whether the kernel requires a size of sub-group, or its results may depend on that size.
+    pub uses_sub_groups: bool,
+    /// How many of the range's work-items each thread runs at once. If more than one, any number of groups
+    /// covers the range.
+    pub coarsening_factor: usize,
+    /// Whether the kernel has a grid-stride loop, so that any number of groups covers the range.
+    pub has_grid_stride_loop: bool,
+    /// A bit for each parameter that a launch writes in full and never reads.
+    pub pure_outputs: usize,
+    /// The bytes of one work-item's private arrays.
+    pub array_bytes: usize,
+    /// The stack that one work-item takes if its code is not optimised. It is zero for a stored kernel.
+    pub frame_bytes: usize,
+    /// A device reports one of these as its index plus one.
+    pub faults: &'static [FaultSite],
+    pub prints: &'static [PrintSite],
+}
+
+impl LaunchPlan {
+    /// The plan as code in `dialect` follows it. Only CUDA's and HIP's is coarsened or has a grid-stride loop.
+    /// The host has one function for all variants, which reports through no argument.
+    pub fn for_dialect(self, info: &KernelInfo, dialect: Dialect) -> Self {
+        let one_item_each = Self { coarsening_factor: 1, has_grid_stride_loop: false, ..self };
+        match dialect {
+            Dialect::Cuda | Dialect::Hip => self,
+            Dialect::OpenClC | Dialect::Spirv => one_item_each,
+            Dialect::Host => {
+                let variant = Variant::PITCHED;
+                Self { variant, arguments: Arguments::of_launch(info, variant), ..one_item_each }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn takes_fault_slot(&self) -> bool {
+        self.arguments.contains(crate::arguments::Argument::FaultSlot)
+    }
+
+    /// The local memory that goes before the kernel's `Local` arguments.
+    #[inline]
+    pub fn own_local_bytes(&self, group_size: usize) -> usize {
+        let scratch = if self.has_scratch { size_of::<u64>() * group_size } else { 0 };
+        if self.has_barrier { FAULT_FLAG_BYTES + scratch } else { 0 }
+    }
+}
+
+/// One variant of a kernel, compiled for one target.
+pub struct Compiled {
+    /// C with no final zero, or SPIR-V. Its one entry point is named [`KernelInfo::symbol`].
+    pub code: Vec<u8>,
+    pub plan: LaunchPlan,
+}
+
+impl Compiled {
+    /// An image may run in place of this code only if it was compiled from code with the same fingerprint.
+    pub fn fingerprint(&self) -> u128 {
+        xxh3_128_with_seed(&self.code, self.plan.fast_math.into())
+    }
+}

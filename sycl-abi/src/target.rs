@@ -1,0 +1,84 @@
+//! What the compiler is told about a device and its driver.
+
+use crate::{Architecture, Aspect, ImageFormat};
+
+/// The language in which a driver takes a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// The kernel's own function runs, so there is no code to generate.
+    Host,
+    /// CUDA C++. Unless the kernel has `fast_math`, compile it with fused multiply-adds off.
+    Cuda,
+    /// HIP C++, with the same rule.
+    Hip,
+    /// OpenCL C 1.2.
+    OpenClC,
+    /// SPIR-V for OpenCL's environment, which is also Level Zero's.
+    Spirv,
+}
+
+impl ImageFormat {
+    /// What images of this format are compiled from.
+    pub fn dialect(self) -> Dialect {
+        match self {
+            Self::Ptx | Self::Cubin => Dialect::Cuda,
+            Self::Hsaco => Dialect::Hip,
+            Self::Spirv | Self::IntelCpu | Self::IntelGpu => Dialect::Spirv,
+        }
+    }
+}
+
+/// A device, as far as it decides a kernel's code.
+#[derive(Clone, Debug)]
+pub struct TargetInfo {
+    pub dialect: Dialect,
+    pub architecture: Architecture,
+    /// The device's aspects. Those that the kernel does not ask about may be left out.
+    pub aspects: Vec<Aspect>,
+    /// Whether kernels use the driver's sub-groups, which in OpenCL C and SPIR-V are those of Intel's
+    /// extension. If not, each work-item is a sub-group.
+    pub has_sub_groups: bool,
+    /// Whether the driver runs a work-group as a loop on one core.
+    pub is_cpu: bool,
+    pub faults: DriverFaults,
+}
+
+/// The ways in which a driver mishandles correct code. The compiler emits other code, or refuses the kernel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DriverFaults {
+    /// Its vectoriser strays outside private arrays, and gives up on some loops. Intel's CPU driver does.
+    pub has_a_fragile_vectoriser: bool,
+    /// It miscompiles barriers in branches and loops, as PoCL does.
+    pub misplaces_barriers: bool,
+    /// It takes a math function of a constant NaN or huge number for undefined, as PoCL does.
+    pub misfolds_math: bool,
+    /// It loads from an address that is the same for all work-items even if none of them reaches the load,
+    /// as Mesa's software rasteriser does.
+    pub loads_without_a_mask: bool,
+    /// It drops the rounding from `x as f32 as f64`, as Mesa does.
+    pub drops_narrowing: bool,
+    /// The deepest nesting of branches that it compiles correctly.
+    pub max_depth: Option<usize>,
+}
+
+impl TargetInfo {
+    /// A GPU with sub-groups and a faultless driver, of which nothing else is known.
+    pub fn new(dialect: Dialect) -> Self {
+        let (architecture, aspects, faults) =
+            (Architecture::UNKNOWN, Vec::new(), DriverFaults::default());
+        Self { dialect, architecture, aspects, has_sub_groups: true, is_cpu: false, faults }
+    }
+
+    /// Adds the faults to expect of a CPU's driver. Of those only Intel's has sub-groups that kernels use, and
+    /// any other is taken to be like PoCL. Images are built by this rule, so a backend must follow it to use them.
+    pub fn with_usual_faults(mut self) -> Self {
+        self.faults.has_a_fragile_vectoriser = self.is_cpu && self.has_sub_groups;
+        self.faults.misplaces_barriers = self.is_cpu && !self.has_sub_groups;
+        self.faults.misfolds_math = self.is_cpu && !self.has_sub_groups;
+        self
+    }
+
+    pub fn has(&self, aspect: Aspect) -> bool {
+        self.aspects.contains(&aspect)
+    }
+}

@@ -1,0 +1,200 @@
+//! The one route from a kernel to a driver's code, with the order of the passes.
+//!
+//! It has two halves. [`RustKernel::variant`] elaborates a variant, once in a process and for no device in
+//! particular. [`compile`] then makes of that the code for one target.
+
+use std::sync::OnceLock;
+use std::thread;
+
+use sycl_abi::arguments::Arguments;
+use sycl_abi::plan::{Compiled, LaunchPlan, Refusal, Source, Variant};
+use sycl_abi::target::{Dialect, TargetInfo};
+use sycl_abi::{Aspect, KernelInfo};
+
+use crate::elaborate::{self, Signature};
+use crate::ir::{Feature, Kernel, Op, with_stack_for};
+use crate::passes::{self, Requirements, Unmet, WorkMapping};
+use crate::syntax::{Module, Registry, Type};
+use crate::{dump, emit};
+
+/// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a debug build.
+const ELABORATOR_STACK_SIZE: usize = 256 << 20;
+
+/// A kernel whose function is in this process.
+pub struct RustKernel {
+    info: KernelInfo,
+    /// Runs the code that `#[kernel]` generated, which also tells the registry about the types that it meets.
+    pub signature: fn(&mut Registry) -> Signature,
+    library: &'static [&'static [Module]],
+    variants: [OnceLock<Result<Elaborated, Refusal>>; Variant::ALL.len()],
+}
+
+/// One variant of a kernel, before anything is known of its device.
+pub struct Elaborated {
+    pub ir: Kernel,
+    requirements: Requirements,
+    /// The sets that its virtual calls may go into.
+    pub sets: Vec<Type>,
+    /// One of those that has no impl in it.
+    pub empty_set: Option<Type>,
+    variant: Variant,
+    pure_outputs: usize,
+}
+
+/// Why a kernel has no code for a target.
+#[derive(Debug)]
+pub enum CompileError {
+    /// No device can run it.
+    Refused(Refusal),
+    /// The device lacks an aspect.
+    Unmet(Unmet),
+    /// Its branches nest deeper than the driver compiles correctly.
+    TooDeep { depth: usize, max_depth: usize },
+}
+
+/// The code for `target`, and the plan that its launches follow.
+pub fn compile(
+    kernel: &'static RustKernel,
+    target: &TargetInfo,
+    variant: Variant,
+) -> Result<Compiled, CompileError> {
+    let elaborated = kernel.variant(variant).map_err(|it| CompileError::Refused(it.clone()))?;
+    let ir = elaborated.requirements.apply(&elaborated.ir, target).map_err(CompileError::Unmet)?;
+    if !elaborated.ir.questions().is_empty() {
+        dump::write_if_asked(&kernel.info, variant, Some(target), &ir);
+    }
+    let plan = elaborated.plan(&kernel.info).for_dialect(&kernel.info, target.dialect);
+    if target.dialect == Dialect::Host {
+        return Ok(Compiled { code: Vec::new(), plan });
+    }
+    with_stack_for(&ir, || {
+        let lowered = lower(&ir, target);
+        if let Some(max_depth) = target.faults.max_depth {
+            let depth = crate::analysis::depth_without_jumps(&lowered.body);
+            if depth > max_depth {
+                return Err(CompileError::TooDeep { depth, max_depth });
+            }
+        }
+        let (uses_sub_groups, frame_bytes) = (ir.uses_sub_groups(), lowered.used_frame_bytes());
+        let plan = LaunchPlan { uses_sub_groups, frame_bytes, ..plan };
+        Ok(Compiled { code: emit::code(&lowered, target), plan })
+    })
+}
+
+/// Runs the passes that leave only what the emitter for `target` can print. The device has answered the
+/// kernel's questions already.
+pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Kernel {
+    let TargetInfo { dialect, faults, .. } = *target;
+    let is_cpp = matches!(dialect, Dialect::Cuda | Dialect::Hip);
+    let has = |op: &Op| match op {
+        Op::Has(Feature::SubGroups) => Some(target.has_sub_groups.into()),
+        Op::Has(Feature::FloatAtomicAdd) => Some(is_cpp.into()),
+        Op::Has(Feature::HalfConversion) => Some((dialect != Dialect::Spirv).into()),
+        _ => None,
+    };
+    let mapping = WorkMapping::for_target(target);
+    let mut kernel = passes::with_answers(kernel, &has).into_owned();
+    kernel.validate_after("folding the compiler's features");
+    kernel.sub_group_size = kernel.sub_group_size.filter(|_| target.has_sub_groups);
+    kernel.apply("guarding collectives", passes::guard_collectives);
+    kernel.apply("merging joins", passes::merge_joins);
+    if passes::is_worth_propagating(&kernel) {
+        kernel.apply("jump threading", passes::thread_jumps);
+        kernel.apply("constant propagation", passes::propagate_constants);
+        kernel.apply("dead code elimination", passes::eliminate_dead_code);
+    }
+    kernel.apply("gathering checks", passes::gather_checks);
+    kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
+    kernel.apply("work mapping", |it| passes::map_work_items(it, mapping));
+    kernel.apply("lowering faults", |it| passes::lower_faults(it, dialect == Dialect::Cuda));
+    if faults.has_a_fragile_vectoriser {
+        kernel.apply("suiting Intel's vectoriser", passes::suit_intels_vectoriser);
+    }
+    if faults.misplaces_barriers {
+        kernel.apply("merging barriers", passes::merge_barriers);
+    }
+    if faults.misfolds_math || faults.loads_without_a_mask || faults.drops_narrowing {
+        kernel.apply("hiding operands", |it| passes::hide_operands(it, faults));
+    }
+    kernel
+}
+
+impl RustKernel {
+    pub const fn new(
+        info: KernelInfo,
+        signature: fn(&mut Registry) -> Signature,
+        library: &'static [&'static [Module]],
+    ) -> Self {
+        Self { info, signature, library, variants: [const { OnceLock::new() }; _] }
+    }
+
+    /// Elaborates the variant, the first time, on a thread with a large stack.
+    pub fn variant(&self, variant: Variant) -> Result<&Elaborated, &Refusal> {
+        let on_a_thread = || {
+            let builder = thread::Builder::new().name("sycl-compiler".into());
+            let joined = thread::scope(|scope| {
+                let builder = builder.stack_size(ELABORATOR_STACK_SIZE);
+                builder.spawn_scoped(scope, || self.elaborate(variant)).map(|it| it.join())
+            });
+            let message = match joined {
+                Ok(Ok(elaborated)) => return elaborated,
+                Ok(Err(_)) => {
+                    "the kernel compiler panicked. Unless a `Default` impl did, please report it"
+                        .into()
+                }
+                Err(error) => format!("no thread can be started to compile it: {error}"),
+            };
+            Err(Refusal { message, source: Source::of_kernel(&self.info) })
+        };
+        self.variants[variant.index()].get_or_init(on_a_thread).as_ref()
+    }
+
+    fn elaborate(&self, variant: Variant) -> Result<Elaborated, Refusal> {
+        let mut registry = Registry::default();
+        let signature = (self.signature)(&mut registry);
+        let (mut ir, methods) = elaborate::kernel(&signature, variant, registry, self.library);
+        ir.apply("dead code elimination", passes::eliminate_dead_code);
+        passes::plan_work_mapping(&mut ir);
+        dump::write_if_asked(&self.info, variant, None, &ir);
+        let requirements = Requirements::new(&self.info, &ir, methods?)?;
+        let Signature { sets, implementations, .. } = signature;
+        let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
+        let outputs = passes::pure_outputs(&self.info, &ir).into_iter();
+        let pure_outputs = outputs.rfold(0, |bits, is_pure| bits << 1 | usize::from(is_pure));
+        let empty_set = sets.iter().copied().find(is_empty);
+        Ok(Elaborated { ir, requirements, sets, empty_set, variant, pure_outputs })
+    }
+}
+
+impl Elaborated {
+    /// The plan that holds for any device, and that a bundle file stores.
+    pub fn plan(&'static self, info: &KernelInfo) -> LaunchPlan {
+        let Self { ref ir, variant, pure_outputs, .. } = *self;
+        let arguments = Arguments::of_launch(info, variant);
+        LaunchPlan {
+            variant,
+            arguments: arguments.with_reports(ir.report.is_some(), !ir.prints.is_empty()),
+            fast_math: ir.fast_math,
+            has_barrier: ir.has_barrier,
+            has_scratch: ir.has_scratch,
+            uses_sub_groups: ir.uses_sub_groups(),
+            coarsening_factor: ir.coarsening_factor,
+            has_grid_stride_loop: ir.has_grid_stride_loop,
+            pure_outputs,
+            array_bytes: ir.array_bytes,
+            frame_bytes: ir.frame_bytes(),
+            faults: &ir.faults,
+            prints: &ir.prints,
+        }
+    }
+
+    /// The aspects that can change what [`compile`] returns.
+    pub fn asked_aspects(&self) -> Vec<Aspect> {
+        self.requirements.asked_aspects(&self.ir)
+    }
+
+    /// Whether the architecture can change what [`compile`] returns.
+    pub fn asks_architecture(&self) -> bool {
+        self.requirements.asks_architecture(&self.ir)
+    }
+}

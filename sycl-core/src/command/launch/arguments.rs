@@ -1,0 +1,180 @@
+//! Checks a launch's arguments against its range, and fills in the words that `sycl_abi::arguments` lays out.
+
+use arrayvec::ArrayVec;
+use sycl_abi::arguments::{Argument, Arguments, MAX_WORDS, Word};
+use sycl_abi::plan::{LaunchPlan, Variant, WIDEST_ACCESS};
+use sycl_abi::{KernelInfo, ParamInfo, ParamKind};
+
+use super::{Objection, Shape};
+use crate::backend::{Address, Errc, Result};
+use crate::command::argument::{Erased, Source};
+
+/// A number for each [`Argument`]. Only those in the plan's sets reach the kernel.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Values([usize; Argument::ALL.len()]);
+
+impl Values {
+    #[inline]
+    pub fn set(&mut self, argument: Argument, value: usize) {
+        self.0[argument as usize] = value;
+    }
+
+    #[inline]
+    pub fn local_bytes(&self) -> usize {
+        self.0[Argument::LocalBytes as usize]
+    }
+
+    /// Gives the extents to the last of the `axes`.
+    #[inline]
+    fn set_extents(&mut self, axes: [Argument; 3], extents: &[usize]) {
+        axes.into_iter().rev().zip(extents.iter().rev()).for_each(|(axis, &it)| self.set(axis, it));
+    }
+
+    /// The plain variant has no offset, so there memory at one has a pointer for its handle.
+    #[inline]
+    fn set_address(&mut self, address: Address, variant: Variant) {
+        self.set(
+            Argument::Memory,
+            if variant.is_pitched { address.memory } else { address.pointer() },
+        );
+        self.set(Argument::Offset, address.offset);
+    }
+}
+
+pub(super) struct Words<'a> {
+    /// It is borrowed, since moving it would copy all of its room.
+    pub list: &'a mut ArrayVec<Word, MAX_WORDS>,
+    /// How many at the start of the list are the parameters'. The rest are written anew for each submission.
+    pub of_params: usize,
+    pub values: Values,
+    /// Whether the command failed for want of a fault slot, before any of it was enqueued.
+    pub lacked_a_slot: bool,
+}
+
+#[cold]
+fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objection {
+    (Errc::KernelArgument, format!("`{}` {why}", param.name()))
+}
+
+impl Words<'_> {
+    #[inline]
+    fn push(&mut self, arguments: Arguments) {
+        for argument in arguments {
+            self.list.push(Word {
+                bits: self.values.0[argument as usize] as u64,
+                size: argument.bytes(),
+            });
+        }
+    }
+
+    /// All the words, with the launch's own as they are set now.
+    #[inline]
+    pub fn finish(&mut self, plan: &LaunchPlan) -> &[Word] {
+        self.list.truncate(self.of_params);
+        self.push(plan.arguments);
+        self.list
+    }
+
+    /// Adds the words of the parameters, and notes the range and the local memory.
+    #[inline]
+    pub fn add(
+        &mut self,
+        info: &KernelInfo,
+        variant: Variant,
+        arguments: &[Erased<'_>],
+        shape: &Shape<'_>,
+    ) -> Result<(), Objection> {
+        // A kernel that takes no item sees one long row, unless a view gives it rows.
+        let is_flat = info.dimensions().is_none() && !arguments.iter().any(Erased::is_view);
+        let extents = if is_flat { &[1, shape.items] } else { shape.extents };
+        self.values.set_extents(Argument::EXTENTS, extents);
+        self.values.set_extents(Argument::GROUP_EXTENTS, shape.group.unwrap_or_default());
+        for (param, argument) in info.params().iter().zip(arguments) {
+            self.values.set(Argument::Pitch, extents[extents.len() - 1]);
+            self.add_argument(param, &argument.0, shape, variant)?;
+            self.push(Arguments::of_param(param.kind(), variant));
+        }
+        self.of_params = self.list.len();
+        Ok(())
+    }
+
+    /// Adds the words of a value. For any other argument it sets the values of its words.
+    #[inline]
+    fn add_argument(
+        &mut self,
+        param: &ParamInfo,
+        source: &Source<'_>,
+        shape: &Shape<'_>,
+        variant: Variant,
+    ) -> Result<(), Objection> {
+        let (&Shape { items, extents, .. }, values) = (shape, &mut self.values);
+        let memory = match *source {
+            Source::Value(bytes) => {
+                match Word::of_a_number(bytes) {
+                    Some(word) => self.list.push(word),
+                    None => self.list.extend(Word::split(bytes)),
+                }
+                return Ok(());
+            }
+            Source::Local { len, align } => {
+                let round_up =
+                    |bytes: usize, to| bytes.checked_next_multiple_of(to).unwrap_or(usize::MAX);
+                let start = round_up(values.local_bytes(), align.max(WIDEST_ACCESS));
+                let end = start.saturating_add(len.saturating_mul(param.element_size()));
+                values.set(Argument::LocalBytes, round_up(end, size_of::<u64>()));
+                values.set(Argument::LocalStart, start);
+                values.set(Argument::Len, len);
+                return Ok(());
+            }
+            Source::View(ref memory, window) if window.extents == extents => {
+                values.set_address(
+                    memory.address.get().skip(window.start * param.element_size()),
+                    variant,
+                );
+                values.set(Argument::Pitch, window.pitch);
+                return Ok(());
+            }
+            Source::View(_, window) => {
+                let why = format_args!(
+                    "is a view of {:?}, but the range is {extents:?}. Make them equal.",
+                    window.extents
+                );
+                return Err(unsuited(param, why));
+            }
+            Source::Memory(ref memory)
+            | Source::Overwritten(ref memory)
+            | Source::Objects(ref memory, ..) => memory,
+        };
+        let len = memory.len;
+        values.set_address(memory.address.get(), variant);
+        match param.kind() {
+            ParamKind::Element | ParamKind::ElementMut if len == items => {}
+            ParamKind::Element | ParamKind::ElementMut => {
+                let why = format_args!(
+                    "has {len} elements, but the range has {items} work-items and each owns one. \
+                     Make them equal, or take a `&[T]` or a `Scatter<T>` to reach any element."
+                );
+                return Err(unsuited(param, why));
+            }
+            ParamKind::Row if len.is_multiple_of(items) => {
+                values.set(Argument::Len, len.checked_div(items).unwrap_or(0))
+            }
+            ParamKind::Row => {
+                let why = format_args!(
+                    "has {len} elements, which do not split evenly into rows for {items} work-items. \
+                     Change one of the two, or take a `Scatter<T>` to write anywhere."
+                );
+                return Err(unsuited(param, why));
+            }
+            ParamKind::Reducer if len == 1 => {
+                values.set(Argument::Overwrites, matches!(source, Source::Overwritten(_)).into())
+            }
+            ParamKind::Reducer => {
+                let why = format_args!("has {len} elements. A reducer's buffer must have one.");
+                return Err(unsuited(param, why));
+            }
+            _ => values.set(Argument::Len, len),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! Where a Rust kernel's code comes from: an installed image, the disk cache, or the compiler.
+
+use std::mem;
+
+use sycl_abi::Target;
+use sycl_abi::plan::Compiled;
+
+use super::cache::CacheEntry;
+use super::installed::Images;
+use super::requirements::compile_for;
+use super::table::KernelTable;
+use super::tiling::Tiling;
+use crate::backend::{
+    BuildRequest, Errc, Error, ImageFormat, KernelBuilder, KernelImpl, LaunchPlan, Program, Result,
+    Toolchain,
+};
+use crate::context::Context;
+use crate::device::Device;
+use crate::memory::retry_if_out_of_memory;
+use crate::release::PostponedCallbacks;
+use crate::trace;
+
+/// Where the code of a kernel on a device came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CodeOrigin {
+    /// rustc compiled it with the rest of the program.
+    HostCompiler,
+    /// An installed image for this target, even if the driver had to finish compiling it.
+    Image(Target),
+    /// The disk cache.
+    Cache,
+    /// It was compiled at run time.
+    OnlineCompiler,
+}
+
+/// A kernel that is ready to launch.
+pub(crate) struct Built {
+    pub kernel: Box<dyn KernelImpl>,
+    pub origin: CodeOrigin,
+    pub plan: LaunchPlan,
+    pub tiling: Tiling,
+}
+
+type Loaded = (Box<dyn KernelImpl>, CodeOrigin);
+
+impl KernelTable {
+    /// The kernel for this device and context, which is built the first time.
+    #[inline]
+    pub fn built(
+        &self,
+        context: &Context,
+        device: &Device,
+        program: &'static Program,
+    ) -> Result<&Built> {
+        self.get(program, || {
+            let name = program.info.short_name();
+            let _postponed = PostponedCallbacks::begin();
+            let _span = trace::span(format_args!("compile `{name}`"));
+            let built = retry_if_out_of_memory(device, || {
+                device.keep_signals(|| build(context, device, program))
+            })?;
+            log::debug!(target: "sycl", "built kernel `{name}` for {device:?}: {:?}", built.origin);
+            Ok(built)
+        })
+    }
+}
+
+/// Fails as [`build`] would, as far as that can be told without giving the driver any code.
+pub(crate) fn check(device: &Device, program: &Program) -> Result<()> {
+    let compiled = compile_for(device, program, device.native().target().dialect)?;
+    let images = Images::of(device, program, &compiled);
+    if images.fitting.is_empty() { images.expect_a_compiler() } else { Ok(()) }
+}
+
+#[cold]
+fn build(context: &Context, device: &Device, program: &'static Program) -> Result<Built> {
+    let compiled @ Compiled { code, plan } =
+        &compile_for(device, program, device.native().target().dialect)?;
+    let mut images = Images::of(device, program, compiled);
+    let built = |(kernel, origin): Loaded, plan: LaunchPlan| Built {
+        tiling: Tiling::new(device, program, &plan, &*kernel),
+        kernel,
+        origin,
+        plan,
+    };
+    let builder = match (context.native().toolchain(), program.linked()) {
+        (Toolchain::Host(wrap), Some(linked)) => {
+            return Ok(built((wrap(program, linked.host), CodeOrigin::HostCompiler), *plan));
+        }
+        (Toolchain::Host(_), None) => return Err(images.no_function()),
+        (Toolchain::Driver(builder), _) => builder,
+    };
+    let request = BuildRequest { device: device.hal(), info: &program.info, plan };
+    for (target, image) in mem::take(&mut images.fitting) {
+        // SAFETY: whoever installed the image vouched for it, and it is of this very code.
+        let loaded = unsafe {
+            match target.format() {
+                ImageFormat::Spirv => reuse_or_compile(builder, request, image).map(|it| it.0),
+                // NVIDIA's driver has a cache of its own for PTX.
+                _ => builder.load_binary(request, image),
+            }
+        };
+        match loaded {
+            Ok(kernel) => return Ok(built((kernel, CodeOrigin::Image(target)), *plan)),
+            Err(why) => images.note_rejection(target, &why),
+        }
+    }
+    images.expect_a_compiler()?;
+    // SAFETY: the code is our compiler's.
+    let loaded = unsafe { reuse_or_compile(builder, request, code) };
+    Ok(built(loaded.map_err(with_dump_hint)?, *plan))
+}
+
+/// # Safety
+/// As for [`KernelBuilder::compile`].
+unsafe fn reuse_or_compile(
+    builder: &dyn KernelBuilder,
+    request: BuildRequest<'_>,
+    code: &[u8],
+) -> Result<Loaded> {
+    let settings = builder.settings(request)?;
+    let entry = CacheEntry::of(request.device, code, &settings);
+    if let Some(binary) = entry.as_ref().and_then(CacheEntry::read)
+        // SAFETY: the entry is whole, only this user can have written it, and its key is this code's.
+        && let Ok(kernel) = unsafe { builder.load_binary(request, &binary) }
+    {
+        return Ok((kernel, CodeOrigin::Cache));
+    }
+    // SAFETY: the caller's promise.
+    let kernel = unsafe { builder.compile(request, code, &settings.options)? };
+    if let Some(entry) = entry {
+        entry.write(|| kernel.binary());
+    }
+    Ok((kernel, CodeOrigin::OnlineCompiler))
+}
+
+/// The user has not seen the code that a compiler's log speaks of.
+fn with_dump_hint(error: Error) -> Error {
+    match error.code() {
+        Errc::Build => {
+            Error::new(Errc::Build, format!("{error}\nSet SYCL_DUMP to a folder to see the code."))
+        }
+        _ => error,
+    }
+}

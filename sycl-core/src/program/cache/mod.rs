@@ -1,0 +1,77 @@
+//! The disk cache of compiled kernels. Whatever goes wrong with it only costs time.
+
+mod entry;
+mod eviction;
+mod folder;
+mod settings;
+
+use std::sync::{LazyLock, Mutex};
+use std::time::SystemTime;
+
+use eviction::Allowance;
+use folder::Folder;
+use settings::Settings;
+
+use crate::backend::{BackendDevice, CompilerSettings, lock};
+
+struct Cache {
+    settings: Settings,
+    folder: Folder,
+    allowance: Mutex<Allowance>,
+}
+
+static CACHE: LazyLock<Option<Cache>> = LazyLock::new(|| {
+    let settings = Settings::from_environment()?;
+    Some(Cache { folder: Folder::inside(&settings.root), settings, allowance: Mutex::default() })
+});
+
+/// The place for the binary of one code, as one compiler makes it for one device.
+pub struct CacheEntry {
+    cache: &'static Cache,
+    key: u128,
+}
+
+impl CacheEntry {
+    /// `None` if the binary is not to be kept.
+    pub fn of(device: &BackendDevice, code: &[u8], settings: &CompilerSettings) -> Option<Self> {
+        let (compiler, cache) = (settings.identity.as_ref()?, CACHE.as_ref()?);
+        let BackendDevice { platform, info: device, .. } = device;
+        let architecture = device.architecture.to_string();
+        let identity = [
+            env!("CARGO_PKG_VERSION"),
+            platform.backend.short_name(),
+            &platform.name,
+            &platform.version,
+            &device.name,
+            &device.version,
+            &device.driver_version,
+            &architecture,
+            compiler,
+        ];
+        let options = settings.options.iter().map(|option| option.as_bytes());
+        let parts = identity.map(str::as_bytes).into_iter().chain([code]).chain(options);
+        Some(Self { cache, key: entry::hash(parts) })
+    }
+
+    pub fn read(&self) -> Option<Vec<u8>> {
+        let file = self.cache.folder.open(self.key)?;
+        let max_len = *self.cache.settings.binary_sizes.end();
+        let binary = entry::decode(self.key, &file, file.metadata().ok()?.len(), max_len)?;
+        // Eviction goes by this time, as many disks keep none for reads.
+        let _ = file.set_modified(SystemTime::now());
+        Some(binary)
+    }
+
+    /// Asks for the `binary` only if there is a folder for it.
+    pub fn write(&self, binary: impl FnOnce() -> Option<Vec<u8>>) {
+        let Cache { settings, folder, allowance } = self.cache;
+        let Some(binary) = folder.create().then(binary).flatten() else { return };
+        let contents = entry::encode(self.key, &binary);
+        let bytes = contents.len() as u64;
+        if settings.binary_sizes.contains(&(binary.len() as u64)) && bytes <= settings.max_bytes {
+            let mut allowance = lock(allowance);
+            allowance.spend(bytes, folder, settings);
+            let _ = folder.write(self.key, &contents);
+        }
+    }
+}
