@@ -21,7 +21,8 @@ pub(super) struct Code {
     locals: Vec<LocalId>,
     /// Whether a call may change what the closure owns.
     has_state: bool,
-    /// Whether it may not be `Fn`. No value shows whether a reference that it passes on is mutable.
+    /// Whether it may not be `Fn`. No value shows whether a reference that it passes on is mutable,
+    /// or whether a bound made a closure that it calls `FnMut`.
     pub may_mutate: bool,
     /// Whether a call moves something out of the closure, so that it is only `FnOnce`.
     is_called_once: Moved,
@@ -137,7 +138,8 @@ impl Elaborator {
             let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
             locals.push(local);
             is_called_once = is_called_once.max(self.is_consumed(&place, &uses)?);
-            may_mutate |= self.is_changed(&place, &uses, |code| code.may_mutate)
+            may_mutate |= uses.iter().any(|it| it.access == Access::Call)
+                || self.is_changed(&place, &uses)
                 || self.may_pass_reference_on(&place, &uses)?;
             fields.push(self.capture(place, uses, origin)?);
         }
@@ -219,7 +221,7 @@ impl Elaborator {
 
     /// The place holds no reference.
     fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
-        let is_changed = self.is_changed(&place, uses, |code| code.has_state);
+        let is_changed = self.is_changed(&place, uses);
         let is_owned = self.is_owned(&place, uses, origin, is_changed)?;
         let is_read = uses.iter().any(|it| it.takes_value() || it.access == Access::Call);
         Ok(if is_owned {
@@ -231,9 +233,9 @@ impl Elaborator {
         })
     }
 
-    /// Whether any use changes the place. `by_call` tells that for the call of a closure.
-    fn is_changed(&mut self, place: &Place, uses: &[Use], by_call: fn(&Code) -> bool) -> bool {
-        let is_stateless = matches!(self.head(place), Some(Head::Closure(code)) if !by_call(&code));
+    /// Whether any use changes the place.
+    fn is_changed(&mut self, place: &Place, uses: &[Use]) -> bool {
+        let is_stateless = matches!(self.head(place), Some(Head::Closure(code)) if !code.has_state);
         uses.iter().any(|it| match it.access {
             _ if it.is_moved_in => false,
             Access::Call => !is_stateless,

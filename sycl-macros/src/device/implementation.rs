@@ -287,7 +287,7 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
                 let twin = Bounds::of([&function.sig.generics]).before(twin::statements(
                     &function.sig,
                     body,
-                    &Surroundings::with(&declaration.generics),
+                    &Surroundings::of_trait(&declaration.generics),
                 )?);
                 quote!(if #path __kernel_is_marked(#registry) { #twin } else { #refusal })
             }

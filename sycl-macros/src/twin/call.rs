@@ -3,11 +3,11 @@
 //! Each function that a kernel can call has a hidden *sibling* with the same parameters, whose
 //! result's type leads to its twin. Rustc finds a sibling just as it finds the function.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprPath, Ident, ItemUse, PathArguments, PathSegment, Result};
+use syn::{Expr, ExprPath, Ident, ItemUse, Lit, PathArguments, PathSegment, Result};
 
 use super::coercion::{coerce, takes_references};
 use super::expression::{is_lower_case, last_name, scalar_named};
@@ -105,12 +105,34 @@ fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
     }
 }
 
+/// Whether the tokens have a float without a suffix, or a macro that may expand to one. Nothing else
+/// gives a float an open type.
+pub fn may_have_open_float(tokens: TokenStream) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    tokens.iter().enumerate().any(|(position, token)| match (token, &tokens[position + 1..]) {
+        (TokenTree::Ident(_), [TokenTree::Punct(mark), TokenTree::Group(_), ..]) => {
+            mark.as_char() == '!'
+        }
+        (TokenTree::Literal(literal), _) => {
+            matches!(Lit::new(literal.clone()), Lit::Float(it) if it.suffix().is_empty())
+        }
+        (TokenTree::Group(group), _) => may_have_open_float(group.stream()),
+        _ => false,
+    })
+}
+
 /// A statement that refuses the library's sibling, which was `called`, for a number of open type.
 /// `staging::receiver` says why.
-fn open_number_check(name: &str, called: &Ident, at: Span) -> Option<TokenStream> {
+fn open_number_check(
+    name: &str,
+    may_have_open_float: bool,
+    called: &Ident,
+    at: Span,
+) -> Option<TokenStream> {
     let without_float = quote!(__sycl::InScope::<false>);
     let (scope, number) = match name {
         "to_le_bytes" | "to_be_bytes" | "to_ne_bytes" => (without_float, quote!(__number)),
+        _ if !may_have_open_float => return None,
         _ if NOT_OF_FLOAT.contains(&name) => (without_float, quote!(__float)),
         _ if numbers::is_inherent("f32", name) => {
             (quote!(0_f32.__is_float_in_scope()), quote!(__float))
@@ -361,7 +383,7 @@ impl Translator<'_> {
             self.callees.insert(format!(".{name}"), slot.clone());
         }
         let (method, [called, step]) = (&call.method, ["called", "step"].map(hidden));
-        let check = open_number_check(&name, &called, at);
+        let check = open_number_check(&name, self.may_have_open_float, &called, at);
         *expression = Expr::Verbatim(quote_spanned!(at=> ({
             #declaration
             #asking

@@ -4,7 +4,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprPath, Ident, Stmt};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprPath, GenericArgument, Generics, Ident, Stmt, Type};
 
 use super::Translator;
 use super::expression::{is_lower_case, last_name, scalar_named};
@@ -75,9 +76,9 @@ impl Translator<'_> {
         }
     }
 
-    fn type_parameters_in(&self, constant: &Expr) -> Vec<Ident> {
+    fn type_parameters_in(&self, tokens: impl ToTokens) -> Vec<Ident> {
         let all = self.type_parameters.iter();
-        all.filter(|name| may_mention(constant.to_token_stream(), name)).cloned().collect()
+        all.filter(|name| may_mention(tokens.to_token_stream(), name)).cloned().collect()
     }
 
     /// An expression that names no variable.
@@ -88,12 +89,14 @@ impl Translator<'_> {
 
     /// A path or a `const` block, which may measure a closure through a type that it names or infers.
     pub(super) fn generic_constant(&mut self, expression: &mut Expr) -> TokenStream {
-        let path = path_of(expression);
+        let (path, inferable) = (path_of(expression), &self.inferable_types);
+        let can_infer = !self.type_parameters_in(quote!(#(#inferable)*)).is_empty();
         let is_independent = path.is_some_and(|ExprPath { path, qself, .. }| {
             let names = Vec::from_iter(path.segments.iter().map(|it| &it.ident));
             match names[..] {
                 _ if qself.is_some() => false,
                 [_] => path.get_ident().is_some(),
+                _ if can_infer => false,
                 [owner, name] if owner == "Self" => {
                     self.surroundings.fixed_constants.contains(name)
                 }
@@ -105,13 +108,12 @@ impl Translator<'_> {
             return self.constant(expression);
         }
         let name = path.map(|it| last_name(&it.path)).unwrap_or_default();
-        let parameters =
-            Vec::from_iter(self.type_parameters_in(expression).into_iter().map(|name| {
-                let fact = self.parameter_facts.get(&name).copied();
-                let fact =
-                    fact.unwrap_or_else(|| self.fact(quote!(__sycl::Slot::<#name>::NEW.ty())));
-                *self.parameter_facts.entry(name).or_insert(fact)
-            }));
+        let parameters = self.type_parameters_in(quote!(#(#inferable)* #expression));
+        let parameters = Vec::from_iter(parameters.into_iter().map(|name| {
+            let fact = self.parameter_facts.get(&name).copied();
+            let fact = fact.unwrap_or_else(|| self.fact(quote!(__sycl::Slot::<#name>::NEW.ty())));
+            *self.parameter_facts.entry(name).or_insert(fact)
+        }));
         let fact = self.constant_fact(expression);
         quote!(Expr::GenericConstant { fact: #fact, name: #name, parameters: &[#(#parameters),*] })
     }
@@ -132,8 +134,41 @@ pub fn fixed_constants(block: &syn::ItemImpl) -> Vec<Ident> {
     fixed.collect()
 }
 
+/// The types that rustc may infer from a bound for a constant that does not name them, as it does `F`
+/// for `T::NAME` from `T: Trait<F>`, and for `Holder::NAME` from `Holder<F>: Trait`.
+pub fn inferable_types(generics: &Generics) -> Vec<TokenStream> {
+    struct Finder(Vec<TokenStream>);
+    impl Visit<'_> for Finder {
+        fn visit_generic_argument(&mut self, argument: &GenericArgument) {
+            match argument {
+                GenericArgument::Type(ty) => self.0.push(quote!(#ty,)),
+                GenericArgument::AssocType(_) => {}
+                _ => visit::visit_generic_argument(self, argument),
+            }
+        }
+
+        fn visit_parenthesized_generic_arguments(
+            &mut self,
+            _: &syn::ParenthesizedGenericArguments,
+        ) {
+        }
+
+        fn visit_predicate_type(&mut self, predicate: &syn::PredicateType) {
+            match &predicate.bounded_ty {
+                // Rustc infers no type from a bound on a bare parameter or on its associated type.
+                Type::Path(ty) if ty.path.segments.iter().all(|it| it.arguments.is_none()) => {}
+                ty => self.0.push(quote!(#ty,)),
+            }
+            predicate.bounds.iter().for_each(|bound| self.visit_type_param_bound(bound));
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_generics(generics);
+    finder.0
+}
+
 /// Those of an impl or a trait, with `Self`.
-pub fn type_parameters(generics: &syn::Generics) -> Vec<Ident> {
+pub fn type_parameters(generics: &Generics) -> Vec<Ident> {
     let this = Ident::new("Self", proc_macro2::Span::call_site());
     generics.type_params().map(|it| it.ident.clone()).chain([this]).collect()
 }

@@ -53,6 +53,8 @@ pub struct Surroundings {
     /// Whether it is known to be inside nothing that has a type parameter.
     pub is_concrete: bool,
     pub type_parameters: Vec<Ident>,
+    /// Those types of its bounds on which a constant may depend without naming them.
+    pub inferable_types: Vec<TokenStream>,
     /// The constants of `Self` that are known to depend on no type.
     pub fixed_constants: Vec<Ident>,
 }
@@ -63,12 +65,24 @@ impl Surroundings {
         is_free: true,
         is_concrete: true,
         type_parameters: Vec::new(),
+        inferable_types: Vec::new(),
         fixed_constants: Vec::new(),
     };
 
-    /// An impl or a trait of which only the generics are known.
+    /// An impl of which only the generics are known.
     pub fn with(generics: &syn::Generics) -> Self {
-        Self { type_parameters: constant::type_parameters(generics), ..Self::default() }
+        Self {
+            type_parameters: constant::type_parameters(generics),
+            inferable_types: constant::inferable_types(generics),
+            ..Self::default()
+        }
+    }
+
+    /// Inside a trait, `Self` has that trait as a bound, with all of its parameters.
+    pub fn of_trait(generics: &syn::Generics) -> Self {
+        let (mut this, names) = (Self::with(generics), generics.type_params().map(|it| &it.ident));
+        this.inferable_types.push(quote!(#(#names,)*));
+        this
     }
 }
 
@@ -95,6 +109,7 @@ pub struct Translator<'a> {
     /// Those of the function and of what it is in, and the fact of each that a constant names.
     type_parameters: Vec<Ident>,
     parameter_facts: BTreeMap<Ident, usize>,
+    inferable_types: Vec<TokenStream>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
@@ -102,6 +117,7 @@ pub struct Translator<'a> {
     /// Those of the whole function.
     assignments: Assignments,
     has_closure: bool,
+    may_have_open_float: bool,
     closure: Option<OpenClosure>,
     /// Counts each `break` with a value that may be coerced.
     coerced_breaks: usize,
@@ -293,10 +309,16 @@ impl<'a> Translator<'a> {
                 .cloned()
                 .collect(),
             parameter_facts: BTreeMap::new(),
+            inferable_types: [
+                constant::inferable_types(&signature.generics),
+                surroundings.inferable_types.clone(),
+            ]
+            .concat(),
             sites: Vec::new(),
             variant_probes: TokenStream::new(),
             assignments: Assignments::default(),
             has_closure: false,
+            may_have_open_float: false,
             closure: None,
             coerced_breaks: 0,
             is_generic: !is_library && may_be_generic(signature, surroundings),
@@ -342,6 +364,7 @@ impl<'a> Translator<'a> {
         }
         self.note_origin(0, true);
         self.has_closure = closure::has_closure(body);
+        self.may_have_open_float = call::may_have_open_float(body.to_token_stream());
         let mut body = body.clone();
         let expr = self.block(&mut body)?;
         let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());

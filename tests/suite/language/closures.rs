@@ -224,6 +224,31 @@ fn through_a_const_fn<F>(_: F) -> i32 {
     const { bytes_of::<F>() }
 }
 
+#[device]
+trait Measures<F> {
+    const BYTES: i32 = bytes_of::<F>();
+
+    fn measure(&self, _: F) -> i32 {
+        Self::BYTES
+    }
+}
+
+#[device]
+impl<F> Measures<F> for u8 {}
+
+#[device]
+fn through_a_bound<F, T: Measures<F>>(_: T, _: F) -> i32 {
+    T::BYTES
+}
+
+#[device]
+fn through_a_numbers_bound<F>(_: F) -> i32
+where
+    u8: Measures<F>,
+{
+    u8::BYTES
+}
+
 /// None of its constants depends on the closure.
 #[device]
 #[allow(clippy::or_then_unwrap)]
@@ -243,8 +268,23 @@ fn a_constant_that_may_measure_a_closure_is_refused(queue: &Queue) -> Outcome {
         let n = *out;
         *out = through_a_const_fn(|| n + 1);
     }
+    #[kernel]
+    fn in_the_trait(out: &mut i32) {
+        *out = 0_u8.measure(|| *out + 1);
+    }
+    #[kernel]
+    fn by_bound(out: &mut i32) {
+        *out = through_a_bound(0_u8, || *out + 1);
+    }
+    #[kernel]
+    fn by_numbers_bound(out: &mut i32) {
+        *out = through_a_numbers_bound(|| *out + 1);
+    }
     let mut out = Buffer::filled(queue, 1, 5)?;
     let words = [file!(), "measure a closure"];
+    expect_error(queue.single_task(in_the_trait::bind(&mut out)), Errc::Build, &words);
+    expect_error(queue.single_task(by_bound::bind(&mut out)), Errc::Build, &words);
+    expect_error(queue.single_task(by_numbers_bound::bind(&mut out)), Errc::Build, &words);
     expect_error(queue.single_task(associated::bind(&mut out)), Errc::Build, &words);
     expect_error(queue.single_task(by_function::bind(&mut out)), Errc::Build, &words);
     operations!(fn independent, TEXTS(a, b: i32) -> i32 {

@@ -61,7 +61,12 @@ fn called_as_fn_mut(mut all: Counted<impl FnMut() -> i32>) -> i32 {
     all[0]() * 50 + all.1
 }
 
-// The refused call must stay on one line, which the error names.
+#[device]
+fn only_fn_mut<F: FnMut() -> i32>(function: F) -> F {
+    function
+}
+
+// Each refused call must stay on one line, which the error names.
 #[rustfmt::skip]
 #[allow(clippy::redundant_closure)]
 fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome {
@@ -73,10 +78,12 @@ fn a_mutable_reference_is_passed_on_through_index_mut(queue: &Queue) -> Outcome 
         { let mut n = a; let r = &mut n; let mut all = Counted(|| std::mem::replace(r, b), 0); all[0]() * 50 + all.1 };
         { let mut n = a; let mut all = Counted(replacer(&mut n, b), 0); all[0]() * 50 + all.1 };
         { let all = Counted(|| a + b, 0); all[0]() * 50 + all.1 };
+        { let mut f = only_fn_mut(|| a); let mut all = Counted(move || f(), 0); (&mut all[0])() * 50 + all.1 };
         called_as_fn_mut(Counted(|| a + b, 0));
     });
     subject!(passing).compare(queue, TEXTS, &pairs(queue), equal)?;
     refused!(queue, |x| { let mut add = || *x += 1; Counted(|| add(), 0)[0](); 0 }, ["`IndexMut`", "borrow"]);
+    refused!(queue, |x| { let mut one = only_fn_mut(|| 1); Counted(move || one(), 0)[0]() }, ["`IndexMut`", "borrow"]);
     Ok(())
 }
 
