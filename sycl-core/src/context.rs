@@ -165,9 +165,10 @@ impl Context {
 
     /// Waits while dropped objects that are still in use hold too much memory, and frees those that
     /// have finished. Call it before taking more memory.
-    pub(crate) fn wait_for_room(&self) {
-        self.0.throttle.wait_for_room();
+    pub(crate) fn wait_for_room(&self) -> Result<()> {
+        self.0.throttle.wait_for_room()?;
         self.0.releases.sweep();
+        Ok(())
     }
 
     pub(crate) fn add_timeline(&self, timeline: &Arc<Timeline>) {

@@ -60,7 +60,7 @@ impl Queue {
     /// ```
     pub fn record(&self, commands: impl FnOnce(&Self) -> Result<()>) -> Result<Graph> {
         self.ordered().expect_running("record a graph with it")?;
-        self.context().wait_for_room();
+        self.context().wait_for_room()?;
         let recorder = Recorder::new(self);
         let native = || Ok(recorder.clone() as _);
         let ordered = OrderedQueue::new(self.context(), self.device(), Origin::Recorder, native)?;

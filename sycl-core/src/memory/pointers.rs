@@ -68,7 +68,7 @@ impl Context {
         }
         let slack = if layout.align() > MAX_ALIGNMENT { layout.align() } else { 0 };
         let (len, bytes) = (layout.size(), bytes_for(device, layout.size() + slack, 1)?);
-        self.wait_for_room();
+        self.wait_for_room()?;
         let (memory, start) = retry_if_out_of_memory(device, || {
             self.native().allocate_pointer(device.hal(), bytes, placement)
         })?;

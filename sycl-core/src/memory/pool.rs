@@ -210,7 +210,7 @@ pub(crate) fn allocate(
     if let Some(block) = class.and_then(|class| context.pool().take(class, user)) {
         return Ok(block);
     }
-    context.wait_for_room();
+    context.wait_for_room()?;
     let bytes = class.map_or(bytes, |class| class.bytes);
     let memory = retry_if_out_of_memory(device, || {
         context.native().allocate(device.hal(), bytes, placement)

@@ -10,6 +10,7 @@
 //!   lock across an allocation or a submission also holds a [`PostponedCallbacks`].
 //! - Dropping a context waits for all that is on its list.
 
+mod allowance;
 mod list;
 mod throttle;
 

@@ -5,13 +5,13 @@
 //! too much is outstanding. This only counts: a queue, the driver or `Releases` does the freeing.
 //!
 //! A queue that [stalls](Timeline::wait_unless_stalled) may be waiting for the program to go on. The
-//! bound then gives way by a factor, so that a program which fills a stalled queue is delayed only a
-//! few times, and one whose host tasks are merely slow still takes little.
+//! bound then gives way, as [`Allowance`] says.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use crate::backend::{DeviceType, lock};
+use super::allowance::{Allowance, MAX_STALLS};
+use crate::backend::{DeviceType, Errc, Error, Result, lock};
 use crate::device::Device;
 use crate::order::{SyncPoint, Timeline};
 
@@ -31,15 +31,14 @@ const LEAST_BYTES: usize = 256;
 /// Small objects are counted together, in about this many batches up to the limit.
 const BATCHES: usize = 64;
 
-/// How many times more a stalled queue may come to hold before it is waited for again.
-const GROWTH_PER_STALL: usize = 4;
-
 /// Counts the memory that one context's dropped objects hold.
 pub(crate) struct Throttle {
     /// The bytes that may be outstanding before allocations wait.
     usual_limit: usize,
     /// The most that large objects can raise the limit to.
     highest_limit: usize,
+    /// The bytes of the device's memory.
+    memory: usize,
     /// No driver is called under this lock.
     state: Mutex<State>,
 }
@@ -52,9 +51,7 @@ struct State {
     bytes: usize,
     /// How many timelines were left when finished batches were last forgotten.
     left: usize,
-    /// After a queue has stalled, this many bytes on queues that may stall do not count towards the
-    /// limit.
-    allowance: usize,
+    allowance: Allowance,
 }
 
 /// The dropped objects that one timeline uses. One that several use is counted for each.
@@ -125,7 +122,7 @@ impl State {
         });
         self.left = self.timelines.len();
         if !self.timelines.values().any(|it| it.has_stalled) {
-            self.allowance = 0;
+            self.allowance.withdraw(self.bytes);
         }
     }
 
@@ -139,11 +136,13 @@ impl State {
         self.awaitable().filter(|it| it.may_stall() == may_stall).map(|it| it.bytes).sum()
     }
 
-    fn note_a_stall(&mut self, timeline: &Arc<Timeline>) {
+    /// Notes that a wait for `timeline` gave up, which began after so many `earlier` stalls. Returns
+    /// whether the allowance could grow.
+    fn note_a_stall(&mut self, timeline: &Arc<Timeline>, earlier: usize) -> bool {
         if let Some(outstanding) = self.timelines.get_mut(&Arc::as_ptr(timeline).addr()) {
             outstanding.has_stalled = true;
         }
-        self.allowance = self.bytes_where(true).saturating_mul(GROWTH_PER_STALL);
+        self.allowance.grow(earlier, self.bytes_where(true))
     }
 }
 
@@ -155,6 +154,7 @@ impl Throttle {
         Self {
             usual_limit: bytes(if is_cpu { share.min(CPU_LIMIT) } else { share }),
             highest_limit: bytes(share).saturating_mul(LARGE_OBJECTS),
+            memory: bytes(device.global_mem_size()),
             state: Mutex::default(),
         }
     }
@@ -176,17 +176,30 @@ impl Throttle {
         }
     }
 
-    /// Blocks while more than the limit is outstanding. The caller has no timeline's lock.
-    pub fn wait_for_room(&self) {
+    /// Blocks while more than the limit is outstanding. It fails once a stalled queue has used up its
+    /// allowance. The caller has no timeline's lock.
+    pub fn wait_for_room(&self) -> Result<()> {
         while let Some((SyncPoint { timeline, serial }, is_full)) = self.next_to_finish() {
             if !is_full {
                 // Half of the limit is used. Polling records a fence now, so that a later wait for
                 // it leaves the device the other half to work on.
-                return drop(timeline.poll(serial));
-            } else if !timeline.wait_unless_stalled(serial) {
-                lock(&self.state).note_a_stall(&timeline);
+                let _ = timeline.poll(serial);
+                break;
+            }
+            let stalls = lock(&self.state).allowance.stalls();
+            if !timeline.wait_unless_stalled(serial)
+                && !lock(&self.state).note_a_stall(&timeline, stalls)
+            {
+                let message = format!(
+                    "cannot take more memory: dropped objects hold {} MiB for commands that have \
+                     waited over {MAX_STALLS} seconds behind a host task or foreign work. Let that \
+                     end and wait for the queue first, or reuse buffers instead of making new ones.",
+                    lock(&self.state).bytes >> 20
+                );
+                return Err(Error::new(Errc::MemoryAllocation, message));
             }
         }
+        Ok(())
     }
 
     /// The command to wait for if more than half of the limit is outstanding, and whether more than all
@@ -197,7 +210,8 @@ impl Throttle {
         let largest = state.timelines.values().map(|it| it.largest_object).max()?;
         let limit =
             largest.saturating_mul(LARGE_OBJECTS).clamp(self.usual_limit, self.highest_limit);
-        let doubtful = state.bytes_where(true).saturating_sub(state.allowance);
+        let allowance = state.allowance.bytes(self.usual_limit, self.memory);
+        let doubtful = state.bytes_where(true).saturating_sub(allowance);
         let bytes = state.bytes_where(false) + doubtful;
         let counted = state.awaitable().filter(|it| doubtful > 0 || !it.may_stall());
         let fullest = counted.max_by_key(|it| (!it.has_stalled, it.bytes))?;

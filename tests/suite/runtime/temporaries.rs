@@ -1,5 +1,8 @@
 //! A program that drops memory in use, and never waits, cannot run far ahead of the device.
 
+use std::thread;
+use std::time::{Duration, Instant};
+
 use sycl::prelude::*;
 
 use super::{apart, hold, takes_threads};
@@ -11,6 +14,7 @@ tests! {
     on_each_device(has_a_small_limit):
         the_host_stays_near_the_device,
         a_host_task_that_waits_for_the_loop_does_not_hang_it,
+        a_slow_host_task_does_not_lift_the_bound,
         a_host_task_does_not_wait_for_the_temporaries_behind_it;
     on_each_device(|device| has_a_small_limit(device) && has_gates(device)):
         foreign_work_that_waits_for_the_loop_does_not_hang_it;
@@ -78,6 +82,24 @@ fn a_host_task_that_waits_for_the_loop_does_not_hang_it(queue: &Queue) -> Outcom
     run_ahead(queue, 3 * LIMIT, &mut out)?;
     drop(gate);
     assert_eq!(out.to_vec()?, [3 * LIMIT as u32]);
+    Ok(())
+}
+
+fn a_slow_host_task_does_not_lift_the_bound(queue: &Queue) -> Outcome {
+    let (mut out, start) = (Buffer::<u32>::zeroed(queue, 1)?, Instant::now());
+    let task = queue.host_task((), |()| {
+        thread::sleep(Duration::from_millis(3500));
+        Ok(())
+    })?;
+    let mut dropped = 0;
+    while !task.poll()? {
+        let steps = start.elapsed().as_secs() * queue.device().global_mem_size() / 1024;
+        let allowed = 3 * LIMIT + 2 + steps as usize / (4 * LEN);
+        assert!(dropped <= allowed, "{dropped} temporaries wait, and {allowed} may");
+        queue.copy(&*Buffer::filled(queue, LEN, 7)?.slice(..1)?, &mut out)?;
+        dropped += 1;
+    }
+    assert_eq!(out.to_vec()?, [7]);
     Ok(())
 }
 

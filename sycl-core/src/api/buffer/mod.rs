@@ -95,7 +95,8 @@ impl<T: Pod> Buffer<T> {
     /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
     pub unsafe fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
-        queue.context().throttle().wait_for_room();
+        // The memory is allocated already, so refusing it would save none.
+        let _ = queue.context().throttle().wait_for_room();
         let bytes = len * size_of::<T>();
         let home = Some(Allocation::imported(memory, bytes));
         let region = Region::new(queue.context(), len, bytes, home, Vec::new());

@@ -87,7 +87,7 @@ impl KernelBundle {
         fork::expect_parent()?;
         let (context, device) = (queue.context(), queue.device());
         let _span = trace::span(format_args!("compile a bundle"));
-        context.wait_for_room();
+        context.wait_for_room()?;
         // SAFETY: the caller's promise.
         let load = || keep_signals(|| unsafe { context.native().load(device.hal(), code) });
         let native = retry_if_out_of_memory(device, load)?;

@@ -30,7 +30,7 @@ impl Queue {
         expect_len(from.as_ref().len())?;
         let (region, mut pending) = (to.region(), PendingTransfers::default());
         let throttle = self.context().throttle();
-        throttle.wait_for_room();
+        throttle.wait_for_room()?;
         let segments = region.segments_for_a_task(self.ordered(), Intent::Replace, &mut pending)?;
         let uses = [region.tracked(Access::Write)];
         let event = pending.submit_on_host(self.ordered(), "upload", &uses, move |waited| {
