@@ -5,7 +5,9 @@
 //! to foreign code may be written at any time, so they have no lasting copies: each command gets a
 //! temporary one.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::{
@@ -14,7 +16,7 @@ use super::{
 };
 use crate::backend::{Placement, Result, lock};
 use crate::context::Context;
-use crate::order::{Access, OrderedQueue, RangeMap, SyncPoint};
+use crate::order::{Access, OrderedQueue, RangeMap, SyncPoint, Timeline};
 use crate::release::PostponedCallbacks;
 
 /// The number of the buffer's own memory among its copies. Those in other contexts count from 1.
@@ -32,7 +34,21 @@ pub(super) struct Copies {
     /// The state of each byte, for each copy. Each copy has runs of its own, so that one which is
     /// current all over is a single run, however scattered the last writes are.
     states: Vec<RangeMap<State>>,
+    /// One for each copy.
+    shortcuts: Vec<Shortcuts>,
     tidy_at: usize,
+}
+
+/// What spares a copy's uses from walking the same transfers again and again, while those are held
+/// back and so cannot be tidied away.
+#[derive(Default)]
+struct Shortcuts {
+    /// The bytes that are not stale, and whose transfers a timeline follows already, by its address.
+    /// Only uses of many runs are noted.
+    followed: BTreeMap<usize, (Arc<Timeline>, RangeMap<bool>)>,
+    /// The first error of any transfer to the copy. It stands for the errors of the transfers that a
+    /// use skips, and once it is set none are skipped.
+    any_error: TransferError,
 }
 
 /// What a copy has of some bytes.
@@ -64,7 +80,8 @@ impl Copies {
     fn new(len: usize) -> Self {
         let (primaries, states) =
             (RangeMap::new(len, HOME), vec![RangeMap::new(len, State::Current)]);
-        Self { others: Vec::new(), primaries, states, tidy_at: RUNS_BEFORE_TIDYING }
+        let shortcuts = vec![Shortcuts::default()];
+        Self { others: Vec::new(), primaries, states, shortcuts, tidy_at: RUNS_BEFORE_TIDYING }
     }
 
     fn number_of(&self, context: &Context, home: &Context) -> Option<usize> {
@@ -86,7 +103,39 @@ impl Copies {
         for (number, states) in self.states.iter_mut().enumerate() {
             let state = if number == copy { State::Current } else { State::Stale };
             states.update(bytes, |it| *it = state.clone());
+            for (_, followed) in self.shortcuts[number].followed.values_mut() {
+                followed.update(bytes, |it| *it &= number == copy);
+            }
         }
+    }
+
+    /// The parts of `bytes` that a use on `timeline` must look at, or `None` if it must look at all of
+    /// them.
+    fn unfollowed(
+        &self,
+        copy: usize,
+        bytes: &Range<usize>,
+        timeline: &Arc<Timeline>,
+    ) -> Option<Vec<Range<usize>>> {
+        let Shortcuts { followed, any_error } = &self.shortcuts[copy];
+        let (_, followed) = followed.get(&Arc::as_ptr(timeline).addr())?;
+        (any_error.get().is_none() && self.has_many_runs(copy, bytes))
+            .then(|| followed.within(bytes).filter(|run| !run.1).map(|run| run.0).collect())
+    }
+
+    /// Notes that none of `bytes` is stale, and that `timeline` follows their transfers.
+    fn note_followed(&mut self, copy: usize, bytes: &Range<usize>, timeline: &Arc<Timeline>) {
+        if self.has_many_runs(copy, bytes) {
+            let followed = self.shortcuts[copy].followed.entry(Arc::as_ptr(timeline).addr());
+            let new = || (timeline.clone(), RangeMap::new(usize::MAX, false));
+            followed.or_insert_with(new).1.update(bytes, |it| *it = true);
+        } else if self.states[copy].count() <= RUNS_BEFORE_TIDYING {
+            self.shortcuts[copy].followed.clear();
+        }
+    }
+
+    fn has_many_runs(&self, copy: usize, bytes: &Range<usize>) -> bool {
+        self.states[copy].within(bytes).nth(RUNS_BEFORE_TIDYING).is_some()
     }
 
     /// Marks as current those of `bytes` whose transfers to `copy` have succeeded. Once the copy
@@ -159,6 +208,9 @@ impl Region {
     fn failed_transfers(&self, context: &Context) -> Result<()> {
         let Some(copies) = &*lock(&self.storage.copies) else { return Ok(()) };
         let Some(copy) = copies.number_of(context, self.context()) else { return Ok(()) };
+        if copies.shortcuts[copy].any_error.get().is_none() {
+            return Ok(());
+        }
         first_error(&Vec::from_iter(copies.transfers(copy, &self.bytes).map(|it| it.1.clone())))
     }
 
@@ -201,6 +253,7 @@ impl Region {
         let copy = number(copies).unwrap_or_else(|| {
             copies.others.extend(new.map(|new| (new.0, context.clone())));
             copies.states.push(RangeMap::new(storage.bytes, State::Stale));
+            copies.shortcuts.push(Shortcuts::default());
             copies.others.len()
         });
         if intent != Intent::Replace {
@@ -218,20 +271,30 @@ impl Region {
         queue: &OrderedQueue,
         pending: &mut PendingTransfers<'_>,
     ) -> Result<()> {
-        copies.tidy(copy, &self.bytes, &self.storage.all());
-        let stale = copies.states[copy].within(&self.bytes).filter(|run| *run.1 == State::Stale);
-        let missing = stale.flat_map(|(bytes, _)| copies.primaries.within(&bytes));
-        for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, &primary)| (bytes, primary))) {
-            let [from, to] = [primary, copy].map(|it| self.segment_in(copies, it, bytes.clone()));
-            let (point, outcome) = self.transfer(queue, bytes.clone(), from, to)?;
-            let arriving = State::Arriving(point, outcome);
-            copies.states[copy].update(&bytes, |state| *state = arriving.clone());
+        let any_error = copies.shortcuts[copy].any_error.clone();
+        let (mut points, needed) = (Vec::new(), &mut pending.transfers().needed);
+        let parts = copies.unfollowed(copy, &self.bytes, &queue.timeline);
+        needed.extend(parts.is_some().then(|| any_error.clone()));
+        for part in parts.as_deref().unwrap_or(std::slice::from_ref(&self.bytes)) {
+            copies.tidy(copy, part, &self.storage.all());
+            let stale = copies.states[copy].within(part).filter(|run| *run.1 == State::Stale);
+            let missing = stale.flat_map(|(bytes, _)| copies.primaries.within(&bytes));
+            for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, &it)| (bytes, it))) {
+                let [from, to] =
+                    [primary, copy].map(|it| self.segment_in(copies, it, bytes.clone()));
+                let (point, error) =
+                    self.transfer(queue, bytes.clone(), from, to, any_error.clone())?;
+                let arriving = State::Arriving(point, error);
+                copies.states[copy].update(&bytes, |state| *state = arriving.clone());
+            }
+            for (point, error) in copies.transfers(copy, part) {
+                points.push(point.clone());
+                needed.push(error.clone());
+            }
         }
-        let transfers = copies.transfers(copy, &self.bytes);
-        let (points, outcomes): (_, Vec<_>) =
-            transfers.map(|it| (it.0.clone(), it.1.clone())).unzip();
-        pending.transfers().needed.extend(outcomes);
-        queue.follow(points).map(drop)
+        queue.follow(points)?;
+        copies.note_followed(copy, &self.bytes, &queue.timeline);
+        Ok(())
     }
 
     /// A copy of the region for the next command alone. If the command writes, it is copied back.
@@ -246,8 +309,13 @@ impl Region {
         let segment =
             Segment { bytes: 0..len, ..self.segment(&allocation.memory, queue.context()) };
         for (from, part) in sources.with_ranges().filter(|_| intent != Intent::Replace) {
-            let transfer =
-                self.transfer(queue, from.bytes.clone(), from.clone(), segment.part(part));
+            let transfer = self.transfer(
+                queue,
+                from.bytes.clone(),
+                from.clone(),
+                segment.part(part),
+                TransferError::default(),
+            );
             pending.transfers().needed.push(transfer?.1);
         }
         let is_written = intent != Intent::Read;
@@ -266,6 +334,7 @@ impl Region {
         bytes: Range<usize>,
         from: Segment,
         to: Segment,
+        any_error: TransferError,
     ) -> Result<(SyncPoint, TransferError)> {
         let (outcome, moved) = (TransferError::default(), self.at(bytes.clone(), bytes.len()));
         log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
@@ -273,7 +342,10 @@ impl Region {
         let copy = move |drained: Result<()>| {
             // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
             let copied = drained.and_then(|()| unsafe { from.copy_to(&to) });
-            let _ = copied.map_err(|error| shared.set(error));
+            if let Err(error) = copied {
+                let _ = any_error.set(error.clone());
+                let _ = shared.set(error);
+            }
             Ok(())
         };
         let uses = [moved.tracked(Access::Read)];
