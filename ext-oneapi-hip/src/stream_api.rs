@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
 use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
-use sycl_core::{Backend, Error, Result};
+use sycl_core::{Backend, Error, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
 use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
@@ -195,6 +195,21 @@ impl StreamApi for Driver {
                 Ok(0..0)
             }
             other => other.map(|()| start.addr()..start.addr() + size),
+        }
+    }
+
+    /// HIP 6 renumbered the types of memory, so this goes by which side has an address for it.
+    unsafe fn placement_of(&self, pointer: Handle) -> Status<Placement> {
+        let mut found = hipPointerAttribute_t::default();
+        match call!(self, hipPointerGetAttributes(&raw mut found, native(pointer))) {
+            // For the host's ordinary memory HIP 5 fails, and later versions give no address.
+            Err(Failure { status, .. }) if status == hipErrorInvalidValue => Ok(Placement::Host),
+            Err(failure) => Err(failure),
+            Ok(()) if found.isManaged != 0 => Ok(Placement::Shared),
+            Ok(()) if found.hostPointer.is_null() && !found.devicePointer.is_null() => {
+                Ok(Placement::Device)
+            }
+            Ok(()) => Ok(Placement::Host),
         }
     }
 

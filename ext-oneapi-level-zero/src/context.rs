@@ -18,7 +18,7 @@ use crate::compile::{Bundle, Module};
 use crate::device::Gpu;
 use crate::driver::{Loader, error, is_sticky, typed};
 use crate::event::EventPools;
-use crate::memory::{HostPage, ZeMemory};
+use crate::memory::{HostPage, ZeMemory, memory_type};
 use crate::queue::ZeQueue;
 use crate::sys::ze::*;
 
@@ -124,6 +124,16 @@ impl ContextImpl for ZeContext {
         let transfers = self.transfer_queue(device)?;
         let allocate = || ZeMemory::allocate(transfers, bytes, placement);
         Ok(Box::new(self.scope.run(format_args!("allocate {bytes} bytes"), allocate)?))
+    }
+
+    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
+        Ok(
+            match self.scope.run("find where the memory is", || memory_type(&self.scope, memory))? {
+                ZE_MEMORY_TYPE_DEVICE => Placement::Device,
+                ZE_MEMORY_TYPE_SHARED => Placement::Shared,
+                _ => Placement::Host,
+            },
+        )
     }
 
     fn toolchain(&self) -> Toolchain<'_> {

@@ -2,6 +2,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use cl3::context::{CL_CONTEXT_PLATFORM, create_context};
+use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR, get_mem_object_data};
 use sycl_core::hal::{
     BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl,
     Toolchain,
@@ -10,7 +11,7 @@ use sycl_core::{Placement, Result};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::compile::ClProgram;
-use crate::driver::{Explain, Status};
+use crate::driver::{Explain, Status, number};
 use crate::exit::Call;
 use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
@@ -82,6 +83,14 @@ impl ContextImpl for ClContext {
         )
         .or_cannot(format_args!("allocate {bytes} bytes"))?;
         Ok((Box::new(memory), pointer))
+    }
+
+    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
+        let flags =
+            number::<u64>(Call::FollowUp.run(|| get_mem_object_data(raw(memory), CL_MEM_FLAGS)));
+        let flags = flags.or_cannot("find where the memory is")?;
+        let is_on_host = flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR) != 0;
+        Ok(if is_on_host { Placement::Host } else { Placement::Device })
     }
 
     /// A driver frees a buffer after its last use by itself, and may allocate only at the first.

@@ -84,3 +84,14 @@ fn the_chosen_version_is_the_one_compared() {
     };
     assert_eq!(theirs::HIP_VERSION_MAJOR, major);
 }
+
+#[test]
+fn a_pointers_attributes_have_the_same_layout() {
+    macro_rules! layout {
+        ($type:ty: $($field:ident)*) => { [size_of::<$type>(), $(offset_of!($type, $field)),*] };
+    }
+    assert_eq!(
+        layout!(ours::hipPointerAttribute_t: devicePointer hostPointer isManaged),
+        layout!(theirs::hipPointerAttribute_t: devicePointer hostPointer isManaged)
+    );
+}

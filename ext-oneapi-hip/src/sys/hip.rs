@@ -1258,6 +1258,30 @@ impl Default for hipDeviceProp_t {
         }
     }
 }
+pub const hipMemoryTypeHost: hipMemoryType = 0;
+pub const hipMemoryTypeDevice: hipMemoryType = 1;
+pub const hipMemoryTypeArray: hipMemoryType = 2;
+pub const hipMemoryTypeUnified: hipMemoryType = 3;
+pub type hipMemoryType = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipPointerAttribute_t {
+    pub memoryType: hipMemoryType,
+    pub device: ::core::ffi::c_int,
+    pub devicePointer: *mut ::core::ffi::c_void,
+    pub hostPointer: *mut ::core::ffi::c_void,
+    pub isManaged: ::core::ffi::c_int,
+    pub allocationFlags: ::core::ffi::c_uint,
+}
+impl Default for hipPointerAttribute_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 pub const hipSuccess: hipError_t = 0;
 pub const hipErrorInvalidValue: hipError_t = 1;
 pub const hipErrorOutOfMemory: hipError_t = 2;
@@ -1442,6 +1466,10 @@ pub struct HipLibrary {
     pub hipEventElapsedTime:
         unsafe extern "C" fn(ms: *mut f32, start: hipEvent_t, stop: hipEvent_t) -> hipError_t,
     pub hipEventQuery: unsafe extern "C" fn(event: hipEvent_t) -> hipError_t,
+    pub hipPointerGetAttributes: unsafe extern "C" fn(
+        attributes: *mut hipPointerAttribute_t,
+        ptr: *const ::core::ffi::c_void,
+    ) -> hipError_t,
     pub hipMalloc:
         unsafe extern "C" fn(ptr: *mut *mut ::core::ffi::c_void, size: usize) -> hipError_t,
     pub hipHostMalloc: unsafe extern "C" fn(
@@ -1612,6 +1640,8 @@ impl HipLibrary {
         let hipEventElapsedTime =
             unsafe { __library.get(b"hipEventElapsedTime\0") }.map(|sym| *sym)?;
         let hipEventQuery = unsafe { __library.get(b"hipEventQuery\0") }.map(|sym| *sym)?;
+        let hipPointerGetAttributes =
+            unsafe { __library.get(b"hipPointerGetAttributes\0") }.map(|sym| *sym)?;
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym)?;
         let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym)?;
         let hipMallocManaged = unsafe { __library.get(b"hipMallocManaged\0") }.map(|sym| *sym)?;
@@ -1678,6 +1708,7 @@ impl HipLibrary {
             hipEventSynchronize,
             hipEventElapsedTime,
             hipEventQuery,
+            hipPointerGetAttributes,
             hipMalloc,
             hipHostMalloc,
             hipMallocManaged,
@@ -1792,6 +1823,13 @@ impl HipLibrary {
     }
     pub unsafe fn hipEventQuery(&self, event: hipEvent_t) -> hipError_t {
         unsafe { (self.hipEventQuery)(event) }
+    }
+    pub unsafe fn hipPointerGetAttributes(
+        &self,
+        attributes: *mut hipPointerAttribute_t,
+        ptr: *const ::core::ffi::c_void,
+    ) -> hipError_t {
+        unsafe { (self.hipPointerGetAttributes)(attributes, ptr) }
     }
     pub unsafe fn hipMalloc(&self, ptr: *mut *mut ::core::ffi::c_void, size: usize) -> hipError_t {
         unsafe { (self.hipMalloc)(ptr, size) }

@@ -33,6 +33,15 @@ pub trait ContextImpl: Any + Send + Sync {
         Ok((memory, pointer))
     }
 
+    /// Where the driver has placed memory that the application allocated. The core asks only for a
+    /// device that lacks atomics in some placement.
+    ///
+    /// # Safety
+    /// The handle is of live memory that this context's kernels can use.
+    unsafe fn placement_of(&self, _memory: Handle) -> Result<Placement> {
+        Ok(Placement::Device)
+    }
+
     /// Whether allocating and freeing cost enough for the core to keep a pool.
     fn wants_a_pool(&self) -> bool {
         true

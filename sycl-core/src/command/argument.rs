@@ -83,13 +83,22 @@ impl<'a> MemoryArgument<'a> {
         Self { address: Cell::new(address), len, home: Home::Borrowed(backend) }
     }
 
-    /// Where a command in `context` finds the memory. Foreign memory counts as the device's.
-    pub(crate) fn placement_in(&self, context: &Context) -> Placement {
-        match self.home {
-            Home::Buffer(region) if region.context() == context => region.placement(),
-            Home::Buffer(_) => Placement::Device,
-            Home::Borrowed(_) => context.placement_at(self.address.get()).unwrap_or_default(),
-        }
+    /// Whether the argument is a bare pointer or handle, whose uses no buffer tracks.
+    pub(crate) fn is_borrowed(&self) -> bool {
+        matches!(self.home, Home::Borrowed(_))
+    }
+
+    /// Where a command in `context` finds the memory, which has elements and has been located. For
+    /// foreign memory this asks the driver.
+    pub(crate) fn placement_in(&self, context: &Context) -> Result<Placement> {
+        let address = self.address.get();
+        let known = match self.home {
+            Home::Buffer(region) if region.context() == context => region.known_placement(),
+            Home::Buffer(_) => Some(Placement::Device),
+            Home::Borrowed(_) => context.placement_at(address),
+        };
+        // SAFETY: whoever imported or borrowed the memory promised that commands can use it.
+        known.map_or_else(|| unsafe { context.native().placement_of(address.memory) }, Ok)
     }
 
     /// Makes the memory available to the next command on `queue`. Returns the use to track.

@@ -41,6 +41,8 @@ pub(crate) enum Use<'a> {
     Kernel(&'a Kernel),
     /// A graph's tracker. A replay counts as a write, so that one runs at a time.
     Graph(&'a UsageTracker),
+    /// Atomics behind a pointer, which a launch copies to the device and back.
+    CopiedAtomics(TrackedUse<'a>),
 }
 
 impl<'a> Use<'a> {
@@ -50,6 +52,7 @@ impl<'a> Use<'a> {
             Self::Buffer(region, access) => region.tracked(access),
             Self::Kernel(kernel) => kernel.0.usage.use_object(Access::Read),
             Self::Graph(usage) => usage.use_object(Access::Write),
+            Self::CopiedAtomics(used) => used,
         }
     }
 }

@@ -138,8 +138,14 @@ impl Region {
         &self.storage.context
     }
 
+    /// The placement that the buffer was made with. An imported one counts as the device's.
     pub(crate) fn placement(&self) -> Placement {
-        self.storage.home.as_ref().map_or(Placement::Device, |home| home.placement)
+        self.known_placement().unwrap_or_default()
+    }
+
+    /// As `placement`, but `None` for an imported buffer.
+    pub(crate) fn known_placement(&self) -> Option<Placement> {
+        self.storage.home.as_ref().map_or(Some(Placement::Device), |home| home.placement)
     }
 
     /// Where the region starts in the buffer's own memory.

@@ -34,7 +34,8 @@ struct SizeClass {
 pub(crate) struct Allocation {
     pub memory: Arc<dyn MemoryImpl>,
     pub handle: Handle,
-    pub placement: Placement,
+    /// `None` if the memory was imported, so that only the driver knows.
+    pub placement: Option<Placement>,
     pub(super) bytes: usize,
     /// The allocation's class in the pool. `None` if the pool must not take it.
     class: Option<SizeClass>,
@@ -123,13 +124,13 @@ impl Pool {
 
 impl Allocation {
     pub fn imported(memory: Box<dyn MemoryImpl>, bytes: usize) -> Self {
-        Self::new(memory, bytes, Placement::Device, None)
+        Self::new(memory, bytes, None, None)
     }
 
     fn new(
         memory: Box<dyn MemoryImpl>,
         bytes: usize,
-        placement: Placement,
+        placement: Option<Placement>,
         class: Option<SizeClass>,
     ) -> Self {
         Self { handle: memory.handle(), memory: memory.into(), placement, bytes, class }
@@ -215,7 +216,7 @@ pub(crate) fn allocate(
     let memory = retry_if_out_of_memory(device, || {
         context.native().allocate(device.hal(), bytes, placement)
     })?;
-    Ok((Allocation::new(memory, bytes, placement, class), Vec::new()))
+    Ok((Allocation::new(memory, bytes, Some(placement), class), Vec::new()))
 }
 
 /// Makes an `attempt` that takes memory of the device. If memory runs out, it frees dropped objects

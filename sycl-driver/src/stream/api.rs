@@ -3,7 +3,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
-use sycl_core::{Backend, Error, Result};
+use sycl_core::{Backend, Error, Placement, Result};
 
 use crate::status::{Failure, Status, wait_in_earnest};
 
@@ -124,6 +124,10 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn free(&self, memory: Handle) -> Status;
     /// The allocation around any address, or an empty range.
     unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>>;
+    /// As `ContextImpl::placement_of`, so a driver whose devices have atomics everywhere is not asked.
+    unsafe fn placement_of(&self, _pointer: Handle) -> Status<Placement> {
+        Ok(Placement::Device)
+    }
     /// Pinned host memory that kernels can write.
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void>;
     unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle>;

@@ -166,6 +166,11 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         Ok(Box::new(DeviceMemory::allocate(&self.0, device, bytes, placement)?))
     }
 
+    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
+        // SAFETY: the driver takes any address.
+        self.0.run("find where the memory is", |api| unsafe { api.placement_of(memory) })
+    }
+
     fn has_graphs(&self) -> bool {
         true
     }

@@ -27,6 +27,8 @@ typedef struct Object {
   // An allocation's bytes, a module's source, or a function's parameter list inside that.
   char *data;
   size_t size;
+  // Where an allocation is, if not on the device.
+  bool is_on_host, is_managed;
   // When an event was recorded.
   struct timespec time;
   // The graph that a stream is capturing, and a graph's work.

@@ -6,7 +6,9 @@
 
 enum { ALIGNMENT = 256 };
 
-static Status allocate(char **pointer, size_t bytes) {
+typedef enum { ON_DEVICE, ON_HOST, MANAGED } Placement;
+
+static Status allocate(char **pointer, size_t bytes, Placement placement) {
   EXPECT_CONTEXT()
   EXPECT_NO_CAPTURE()
   if (bytes == 0) {
@@ -14,6 +16,8 @@ static Status allocate(char **pointer, size_t bytes) {
   }
   Object *memory = create(MEMORY, current());
   memory->size = bytes;
+  memory->is_on_host = placement == ON_HOST;
+  memory->is_managed = placement == MANAGED;
   // Fresh memory is not zero.
   const size_t whole = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   *pointer = memory->data = memset(aligned_alloc(ALIGNMENT, whole), 0xA5, bytes);
@@ -32,15 +36,15 @@ static Status release(const char *pointer) {
 }
 
 API(cuMemAlloc_v2, (char **pointer, size_t bytes), (pointer, bytes)) {
-  return allocate(pointer, bytes);
+  return allocate(pointer, bytes, ON_DEVICE);
 }
 
 API(cuMemHostAlloc, (char **pointer, size_t bytes, unsigned flags), (pointer, bytes, flags)) {
-  return allocate(pointer, bytes);
+  return allocate(pointer, bytes, ON_HOST);
 }
 
 API(cuMemAllocManaged, (char **pointer, size_t bytes, unsigned flags), (pointer, bytes, flags)) {
-  return allocate(pointer, bytes);
+  return allocate(pointer, bytes, MANAGED);
 }
 
 API(cuMemFree_v2, (char *pointer), (pointer)) { return release(pointer); }
@@ -52,16 +56,27 @@ API(cuMemHostGetDevicePointer_v2, (char **to, char *host, unsigned flags), (to, 
   return SUCCESS;
 }
 
-API(cuPointerGetAttributes, (unsigned count, const int *names, size_t **values, uintptr_t address),
+API(cuPointerGetAttributes, (unsigned count, const int *names, void **values, uintptr_t address),
     (count, names, values, address)) {
-  enum { RANGE_START = 11, RANGE_SIZE = 12 };
+  enum { MEMORY_TYPE = 2, IS_MANAGED = 8, RANGE_START = 11, RANGE_SIZE = 12 };
+  enum { HOST_TYPE = 1, DEVICE_TYPE = 2 };
   const Object *memory = allocation_at(address, 1);
-  for (unsigned index = 0; index < count; index++) {
-    if (names[index] != RANGE_START && names[index] != RANGE_SIZE) {
+  for (unsigned index = 0; memory && index < count; index++) {
+    switch (names[index]) {
+    case MEMORY_TYPE:
+      *(unsigned *)values[index] = memory->is_on_host ? HOST_TYPE : DEVICE_TYPE;
+      break;
+    case IS_MANAGED:
+      *(unsigned *)values[index] = memory->is_managed;
+      break;
+    case RANGE_START:
+      *(char **)values[index] = memory->data;
+      break;
+    case RANGE_SIZE:
+      *(size_t *)values[index] = memory->size;
+      break;
+    default:
       return violate(INVALID_VALUE, "the stand-in lacks this attribute");
-    }
-    if (memory) {
-      *values[index] = names[index] == RANGE_START ? (size_t)memory->data : memory->size;
     }
   }
   return SUCCESS;

@@ -122,6 +122,19 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDevicep
   return noted(status || *size ? status : unknown);
 }
 
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *found, const void *pointer) {
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  CUresult status =
+      CU(cuPointerGetAttributes)(2, names, (void *[]){&type, &is_managed}, (CUdeviceptr)pointer);
+  *found = (hipPointerAttribute_t){
+      .devicePointer = type ? (void *)pointer : NULL,
+      .hostPointer = type == CU_MEMORYTYPE_HOST || is_managed ? (void *)pointer : NULL,
+      .isManaged = is_managed != 0};
+  return noted(status || type || HIP_MAJOR > 5 ? status : hipErrorInvalidValue);
+}
+
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
                           hipStream_t stream) {
   FORWARD(cuMemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, (CUstream)stream);

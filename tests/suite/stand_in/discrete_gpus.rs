@@ -14,6 +14,7 @@ use crate::kernels::increment;
 use crate::loading::without_drivers;
 use crate::parallel::placements::{self, tally};
 use crate::runtime::capture::capture;
+use crate::runtime::hold;
 
 tests! {
     once:
@@ -23,6 +24,10 @@ tests! {
         level_zero_has_no_atomics_on_host_memory,
         opencl_has_no_atomics_on_host_memory,
         hip_has_atomics_only_on_the_devices_memory,
+        hip_is_asked_where_foreign_atomics_are,
+        level_zero_is_asked_where_foreign_atomics_are,
+        opencl_is_asked_where_foreign_atomics_are,
+        launches_that_copy_the_same_atomics_take_turns,
         other_arguments_are_used_where_they_are,
         reads_and_copies_do_not_wait_for_another_queues_work,
         a_queue_keeps_its_order_across_engines,
@@ -117,6 +122,86 @@ fn hip_has_atomics_only_on_the_devices_memory() -> Outcome {
             replay();
             assert_eq!(cells.to_vec()?, [1, 2, 3]);
         }
+        Ok(())
+    })
+}
+
+/// Launches `tally` on zeros of this placement as foreign memory, first borrowed and then imported.
+/// Returns the cells.
+fn tally_as_foreign(queue: &Queue, placement: Placement) -> Outcome<Vec<u32>> {
+    let (foreign, owner) = (beside(queue), Buffer::from_slice_in(queue, &[0; 3], placement)?);
+    let memory = foreign.native_memory(&owner, queue)?;
+    queue.parallel_for(2, tally::bind(&mut foreign.borrow(memory, 3)?))?;
+    let mut imported = foreign.make_buffer(memory, 3, queue, Ownership::Keep)?;
+    queue.parallel_for(2, tally::bind(&mut imported))?.wait()?;
+    Ok(owner.to_vec()?)
+}
+
+fn hip_is_asked_where_foreign_atomics_are() -> Outcome {
+    let body = |books: &Books| {
+        let queue = first_queue()?;
+        for (placement, copies) in
+            [(Placement::Device, 0), (Placement::Host, 4), (Placement::Shared, 4)]
+        {
+            let before = books.calls("cuMemcpyAsync");
+            tally_as_foreign(&queue, placement)?;
+            assert_eq!(books.calls("cuMemcpyAsync") - before, copies, "{placement:?}");
+        }
+        let (foreign, mut own) = (beside(&queue), Buffer::zeroed(&queue, 3)?);
+        let mut borrowed = foreign.borrow(foreign.native_memory(&own, &queue)?, 3)?;
+        let before = books.calls("cuPointerGetAttributes");
+        queue.parallel_for(3, increment::bind(&mut borrowed))?;
+        queue.parallel_for(3, tally::bind(&mut own))?.wait()?;
+        assert_eq!(books.calls("cuPointerGetAttributes"), before, "other launches ask nothing");
+        Ok(())
+    };
+    hip::run(5, body).and_then(|()| hip::run(6, body))
+}
+
+/// The stand-in refuses a launch that has atomics on host memory.
+fn level_zero_is_asked_where_foreign_atomics_are() -> Outcome {
+    on_an_arc("", |queue| {
+        assert_eq!(tally_as_foreign(queue, Placement::Host)?, [4, 1, 3]);
+        Ok(())
+    })
+}
+
+fn opencl_is_asked_where_foreign_atomics_are() -> Outcome {
+    on_an_opencl_gpu(|queue| {
+        let books = Books::open(opencl::LOADER);
+        assert_eq!(tally_as_foreign(queue, Placement::Host)?, [4, 1, 3]);
+        // The two launches make four copies of host memory, and none of the device's.
+        books.fail("clEnqueueCopyBuffer", 3, (-5_i32).cast_unsigned());
+        assert_eq!(tally_as_foreign(queue, Placement::Device)?, [4, 1, 3]);
+        assert!(tally_as_foreign(queue, Placement::Host).is_err(), "a launch made no copy");
+        Ok(())
+    })
+}
+
+#[kernel]
+fn count_in_both(first: &[Atomic<u32>], second: &[Atomic<u32>]) {
+    first[1].fetch_add(1, Ordering::Relaxed);
+    second[0].fetch_add(10, Ordering::Relaxed);
+}
+
+fn launches_that_copy_the_same_atomics_take_turns() -> Outcome {
+    on_an_arc("", |queue| {
+        let (foreign, other) = (beside(queue), first_queue()?);
+        let owner = Buffer::from_slice_in(queue, &[0; 6], Placement::Host)?;
+        let memory = foreign.native_memory(&owner, queue)?;
+        let launch = |queue: &Queue, at: usize| {
+            let [first, second] = [at, at + 1].map(|at| foreign.borrow(memory + 4 * at, 2));
+            queue.single_task(count_in_both::bind(&mut first?, &mut second?))
+        };
+        let gate = hold(queue)?;
+        launch(queue, 0)?;
+        launch(&other, 3)?.wait()?;
+        let same = launch(&other, 0)?;
+        launch(&first_queue()?, 3)?.wait()?;
+        assert!(!same.poll()?, "the second launch on the same atomics did not wait");
+        drop(gate);
+        same.wait()?;
+        assert_eq!(owner.to_vec()?, [0, 22, 0, 0, 22, 0]);
         Ok(())
     })
 }

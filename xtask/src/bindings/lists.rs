@@ -64,7 +64,7 @@ pub const ALL: &[Bindings] = &[
             hipEventCreateWithFlags hipEventDestroy hipEventQuery hipEventRecord hipEventSynchronize
             hipMalloc hipFree hipHostMalloc hipHostGetDevicePointer hipHostFree hipMemGetAddressRange
             hipEventElapsedTime hipMallocManaged hipMemcpyAsync hipMemcpy2DAsync hipMemcpyPeerAsync
-            hipMemcpyDtoHAsync hipMemcpyHtoDAsync
+            hipMemcpyDtoHAsync hipMemcpyHtoDAsync hipPointerGetAttributes
             hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
             hipModuleLoadData hipModuleUnload hipModuleGetFunction hipFuncGetAttribute
             hipModuleLaunchKernel",

@@ -65,6 +65,8 @@ impl Recorder {
                         }
                     }
                     Use::Kernel(kernel) => kernels.push(kernel.clone()),
+                    // A graph does not track borrowed memory.
+                    Use::CopiedAtomics(_) => {}
                     Use::Graph(_) => unreachable!("a recording queue replays nothing"),
                 }
             }
