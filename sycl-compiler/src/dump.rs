@@ -11,7 +11,7 @@ use sycl_abi::target::{Dialect, TargetInfo};
 use crate::diagnostics::warn;
 use crate::environment::variable;
 use crate::ir::{Kernel, with_stack_for};
-use crate::{emit, pipeline};
+use crate::{back, pipeline};
 
 const VARIABLE: &str = "SYCL_DUMP";
 
@@ -64,7 +64,7 @@ fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io:
         (TargetInfo::new(Dialect::Spirv), "spv"),
     ] {
         let code =
-            with_stack_for(kernel, || emit::code(&pipeline::lower(kernel, &target), &target));
+            with_stack_for(kernel, || back::code(&pipeline::lower(kernel, &target), &target));
         fs::write(folder.join(format!("{stem}.{extension}")), code)?;
     }
     Ok(())

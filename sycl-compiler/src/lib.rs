@@ -5,8 +5,8 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod back;
 mod dump;
-mod emit;
 mod lower;
 
 #[doc(hidden)]

@@ -15,7 +15,7 @@ use crate::elaborate::{self, Signature};
 use crate::ir::{Feature, Kernel, Op, with_stack_for};
 use crate::passes::{self, Requirements, Unmet, WorkMapping};
 use crate::syntax::{Module, Registry, Type};
-use crate::{dump, emit};
+use crate::{back, dump};
 
 /// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a debug build.
 const ELABORATOR_STACK_SIZE: usize = 256 << 20;
@@ -77,7 +77,7 @@ pub fn compile(
         }
         let (uses_sub_groups, frame_bytes) = (ir.uses_sub_groups(), lowered.used_frame_bytes());
         let plan = LaunchPlan { uses_sub_groups, frame_bytes, ..plan };
-        Ok(Compiled { code: emit::code(&lowered, target), plan })
+        Ok(Compiled { code: back::code(&lowered, target), plan })
     })
 }
 

@@ -4,6 +4,7 @@ use sycl_core::prelude::*;
 use sycl_core::{f16, this_device_has};
 
 expect_output! {
+    share;
     integers;
     division;
     overflow;
@@ -28,6 +29,12 @@ expect_output! {
     assertion;
     printing;
     device_question;
+}
+
+/// docs/architecture.md follows this kernel through the compiler.
+#[kernel]
+fn share(total: u32, parts: &mut u32) {
+    *parts = total / 9.min(*parts);
 }
 
 #[kernel]

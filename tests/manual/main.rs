@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Files that the tests or the GPU host's run compile, and that the manual may quote.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 13] = [
     "adapters/cudarc/examples/cudarc.rs",
     "examples/cpp/CMakeLists.txt",
     "examples/cpp/cuda_app.cu",
@@ -14,6 +14,9 @@ const SOURCES: [&str; 10] = [
     "examples/saxpy.rs",
     "examples/tutorial.rs",
     "sycl-cli/tests/bundles.rs",
+    "tests/compiler/expected/share.ir",
+    "tests/compiler/expected/share.opencl",
+    "tests/compiler/language.rs",
     "tests/ffi/CMakeLists.txt",
     "tests/ffi/programs/snippets.c",
     "tests/manual/snippets.rs",

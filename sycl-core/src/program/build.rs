@@ -135,7 +135,7 @@ unsafe fn reuse_or_compile(
     Ok((kernel, CodeOrigin::OnlineCompiler))
 }
 
-/// The user has not seen the code that a compiler's log speaks of.
+/// Says how to see the generated code, since a compiler's log refers to its lines.
 fn with_dump_hint(error: Error) -> Error {
     match error.code() {
         Errc::Build => {

@@ -44,7 +44,7 @@ pub struct StoredKernel {
 }
 
 impl StoredKernel {
-    /// Those of the file that was installed last come first.
+    /// The kernels of all installed files, starting with the file that was installed last.
     pub fn all() -> impl Iterator<Item = Self> {
         let files = lock(&INSTALLED).clone().into_iter().enumerate().rev();
         files.flat_map(|(file, it)| {
@@ -52,13 +52,13 @@ impl StoredKernel {
         })
     }
 
-    /// The one that has this id, if it is not a linked kernel's.
+    /// The stored kernel that has this id, or `None` for the id of a linked kernel.
     pub fn of(id: KernelId) -> Option<Self> {
         let key = *lock(&IDS).iter().find(|it| it.1.as_ref().is_ok_and(|it| *it == id))?.0;
         Self::all().find(|it| (it.file, it.description.symbol()) == key)
     }
 
-    /// The same each time.
+    /// The id by which it is launched, which is the same at each call.
     pub fn id(self) -> Result<KernelId> {
         let Self { description, file } = self;
         let load = || {

@@ -5,11 +5,11 @@ use sycl_abi::Aspect;
 use crate::backend::LaunchPlan;
 use crate::device::Device;
 
-/// The most for one work-item, and through a driver for one work-group: PoCL keeps the arrays of a whole
+/// The most bytes of arrays for one work-item, and through a driver for one work-group: PoCL keeps the arrays of a whole
 /// group on one thread's stack.
 const MAX_ARRAYS: usize = 4 << 20;
 
-/// It is less than that only where the driver's threads have small stacks.
+/// The bytes that arrays may take on this device: [`MAX_ARRAYS`], unless the driver's threads have small stacks.
 fn room(device: &Device) -> usize {
     device.native().worker_stack_size().map_or(MAX_ARRAYS, |size| MAX_ARRAYS.min(size / 4 * 3))
 }

@@ -7,8 +7,9 @@ use crate::backend::{Program, Result, lock};
 
 #[derive(Default)]
 pub(crate) struct KernelTable {
-    /// By [`Program::index`]. Each shelf is twice as long as the one before, so that nothing ever moves.
-    shelves: [OnceLock<Box<[OnceLock<Built>]>>; 32],
+    /// The kernels by [`Program::index`]. Each chunk is twice as long as the one before, so the table grows
+    /// without moving a kernel that a launch is reading.
+    chunks: [OnceLock<Box<[OnceLock<Built>]>>; 32],
     /// Held while compiling, so that racing first launches compile once.
     building: Mutex<()>,
 }
@@ -19,9 +20,9 @@ impl KernelTable {
     pub fn get(&self, program: &Program, build: impl FnOnce() -> Result<Built>) -> Result<&Built> {
         let number = program.index + 1;
         let len = 1 << number.ilog2();
-        let shelf = self.shelves[number.ilog2() as usize]
+        let chunk = self.chunks[number.ilog2() as usize]
             .get_or_init(|| (0..len).map(|_| OnceLock::new()).collect());
-        let place = &shelf[number - len];
+        let place = &chunk[number - len];
         place.get().map_or_else(|| self.fill(place, build), Ok)
     }
 

@@ -6,8 +6,8 @@ use super::private_memory;
 use crate::backend::{Dialect, KernelImpl, LaunchPlan, Program};
 use crate::device::Device;
 
-/// It fills a compute unit on every current GPU, whether its sub-groups have 32 or 64 work-items. There
-/// are few sizes, since some drivers compile again for each.
+/// The usual size of a group. It fills a compute unit on every current GPU, whether its sub-groups have 32
+/// or 64 work-items. The runtime uses few sizes, since some drivers compile again for each.
 const GROUP_SIZE: usize = 256;
 
 /// Through a driver, a CPU pays for each group that it starts. So a range takes long groups, if it has
@@ -15,21 +15,21 @@ const GROUP_SIZE: usize = 256;
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
 
-/// A GPU's groups take several steps only while there are enough to fill each unit many times over.
+/// A grid-stride loop takes several steps only if enough groups remain to fill each compute unit this often.
 const STEPPING_GROUPS_PER_UNIT: usize = 64;
 const MAX_STEPS: usize = 16;
 
-/// On cores a reduction's group is a few vectors, which walk through memory in order.
+/// On a CPU's driver a reduction's group is a few SIMD vectors wide, so that it walks through memory in order.
 const REDUCING_GROUP_SIZE_ON_CORES: usize = 16;
 
 /// A reduction runs in enough groups to fill the device, and no more, so that there are few partial
 /// results.
 const REDUCING_GROUPS_PER_UNIT: usize = 8;
 
-/// The host's threads wait for the last piece, so those are shorter.
+/// The native CPU splits a reduction more finely, since all its threads wait for the slowest piece.
 const REDUCING_PIECES_PER_THREAD: usize = 64;
 
-/// The size of the groups in most such ranges.
+/// The size of group for a range without groups of the user's, if the kernel allows `most`.
 #[inline]
 pub(crate) fn free_group_size(most: usize) -> usize {
     most.min(GROUP_SIZE)
@@ -41,12 +41,12 @@ pub(crate) struct Tiling {
     pub max_group_size: usize,
     pub runs_on_host: bool,
     pub group_size: usize,
-    /// The work-items that such a group covers.
+    /// The range's work-items that a group of `group_size` covers, with coarsening.
     items_per_group: usize,
     max_groups: usize,
     /// The least range that takes long groups.
     long_range: usize,
-    /// Steps leave at least so many groups.
+    /// A grid-stride loop never brings the number of groups below this.
     stepping_groups: usize,
 }
 

@@ -1,4 +1,7 @@
-//! Kernels in a vendor's own language or binary format.
+//! SYCL's kernel bundles: kernels in a vendor's own language or binary format, which a driver loads as they are.
+//!
+//! The runtime knows nothing of what such a kernel does, so launching one is unsafe. Rust kernels never come
+//! this way, not even from a bundle *file*: see `program`.
 
 mod arguments;
 mod kernel;

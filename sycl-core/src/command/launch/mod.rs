@@ -1,7 +1,7 @@
 //! A launch of a Rust kernel, from its untyped arguments to a [`Launch`] in the driver's queue.
 //!
-//! Every check comes before the submission, so a launch that is refused leaves nothing in flight. Unless
-//! it is the kernel's first or its buffers must move, a launch allocates nothing and takes one lock.
+//! Every check comes before the submission, so a launch that is refused leaves nothing in flight. The common
+//! launch, of a built kernel on buffers that are in place, must stay free of allocations.
 
 mod arguments;
 mod atomics;

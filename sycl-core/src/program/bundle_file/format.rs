@@ -33,10 +33,10 @@ pub(super) const STRUCT: u32 = 2;
 pub(super) const MAX_FILE_LEN: usize = 1 << 30;
 const MAX_KERNELS: usize = 1 << 16;
 const MAX_IMAGES: usize = 1 << 20;
-/// Looking a name up is slow, so each is looked up once.
+/// Parsing a target's name is slow, so each distinct name is parsed once, and their number is limited.
 const MAX_TARGETS: usize = 1 << 10;
 const MAX_TEXT_LEN: usize = 1 << 16;
-/// For every list but that of faults.
+/// The limit for every list but that of faults.
 const MAX_LIST_LEN: usize = 1 << 10;
 const MAX_FAULTS: usize = 1 << 20;
 const MAX_TYPE_DEPTH: usize = 64;
@@ -55,10 +55,10 @@ pub(super) struct Contents {
 pub(super) struct ImageRecord {
     /// An index into the kernels.
     pub kernel: usize,
-    /// The error is a name that this release does not know.
+    /// The target, or its name if this release does not know that.
     pub target: Result<Target>,
     pub fingerprint: u128,
-    /// Within the file.
+    /// The image's bytes within the file.
     pub code: Range<usize>,
     pub cases: Vec<Case>,
 }
@@ -202,7 +202,7 @@ impl Reader<'_> {
         str::from_utf8(&bytes[at..]).map(String::from).map_err(|_| malformed("a name is not UTF-8"))
     }
 
-    /// Such a name goes into C++ as it is.
+    /// A text that must be a C identifier, because generated headers contain it unquoted.
     fn identifier(&mut self) -> Result<String> {
         let text = self.text()?;
         let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

@@ -17,7 +17,7 @@ pub struct ElementType {
 pub enum TypeShape {
     Number,
     Array(Box<ElementType>, usize),
-    /// It has no field if they are not known.
+    /// The list is empty if the fields are not known.
     Struct(Vec<Field>),
 }
 

@@ -114,7 +114,7 @@ impl Writer {
         self.raw(&number.to_le_bytes())
     }
 
-    /// A length that does not fit is in a file that `finish` refuses.
+    /// Writes what `fill` adds, after its length. A length past 32 bits is cut, but `finish` refuses so large a file.
     fn block(&mut self, fill: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
         let start = self.u32(0).0.len();
         let len = (fill(self).0.len() - start) as u32;

@@ -23,7 +23,7 @@ impl Expressions<'_> {
         let info = self.kernel.values[value.0];
         let Some(bits) = info.constant else { return c_name('v', value.0, info.name) };
         match self.constant(info.scalar, bits) {
-            // Overloads are chosen by type, and C has no narrow literals.
+            // C has no 8-bit or 16-bit literals, and a function's overload is chosen by type, so cast.
             literal if matches!(info.scalar.bits(), 8 | 16) => {
                 format!("(({})({literal}))", self.dialect.scalar(info.scalar))
             }
@@ -52,7 +52,7 @@ impl Expressions<'_> {
         c_name('b', index, Some(self.kernel.buffers[index].name))
     }
 
-    /// The `scalar` at `address`.
+    /// An lvalue for the `scalar` at an address.
     pub fn memory(&self, scalar: Scalar, Address { region, index }: Address) -> String {
         let (base, declared) = match region {
             Region::Global(buffer) => (self.buffer(buffer), self.kernel.buffers[buffer].scalar),
@@ -69,7 +69,7 @@ impl Expressions<'_> {
         Vec::from_iter(values.iter().map(|&value| self.value(value))).join(", ")
     }
 
-    /// `op`, for the initialiser of a `scalar`.
+    /// The expression for `op`. C may widen its type, so it must be assigned to a `scalar`.
     pub fn op(&self, scalar: Scalar, op: &Op) -> String {
         let v = |value: &Value| self.value(*value);
         let ty = self.dialect.scalar(scalar);

@@ -3,7 +3,7 @@
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Code, Scope, StorageClass, Word};
 
 use super::Emitter;
-use crate::emit::TABLE_ROW;
+use crate::back::TABLE_ROW;
 use crate::ir::{Address, AtomicOp, Region, Scalar, Value, Variable};
 
 const ORDER_EVERYTHING: MemorySemantics = MemorySemantics::SEQUENTIALLY_CONSISTENT
@@ -95,7 +95,7 @@ impl Emitter<'_> {
         let relaxed = self.constant(Scalar::U32, 0);
         let mut ids = vec![self.address(address, scalar), self.scope(scope), relaxed];
         ids.extend((op == AtomicOp::CompareExchange).then_some(relaxed));
-        // The new value comes before the expected one.
+        // A compare-and-exchange takes its new value before the expected one, unlike the IR's.
         ids.extend(operands.iter().rev().map(|&operand| self.id(operand)));
         let code = match op {
             AtomicOp::Add => Code::AtomicIAdd,

@@ -1,13 +1,22 @@
-//! A kernel as a C translation unit.
+//! A kernel as a translation unit of CUDA C++, HIP C++ or OpenCL C.
+//!
+//! This file prints declarations and statements, and `expression` the operations. Whatever the three languages
+//! spell differently is in `dialect`. Every name has a prefix and a number, so none of the user's can clash.
+
+mod dialect;
+mod expression;
+mod flat;
 
 use std::fmt::Display;
 
-use super::expression::Expressions;
-use super::flat::Flat;
-use super::{CDialect, TABLE_ROW};
+pub(super) use dialect::CDialect;
+use expression::Expressions;
+use flat::Flat;
+
+use super::{TABLE_ROW, identifier};
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains};
 
-/// The source includes no header.
+/// The source of the kernel, which includes no header.
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let mut emitter = Emitter {
         kernel,
@@ -52,7 +61,7 @@ impl Emitter<'_> {
             Parameter::Buffer(index) => {
                 let (buffer, name) = (kernel.buffers[index], expressions.buffer(index));
                 let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
-                // Compilers move a restricted pointer's accesses across barriers.
+                // A shared buffer is not `restrict`, since compilers move such accesses across barriers.
                 match buffer.is_shared {
                     true => format!("{pointer} {name}"),
                     false => format!("{pointer} {} {name}", dialect.restrict()),
@@ -94,7 +103,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Lets the fields of an aligned struct be loaded together.
+    /// Tells the compiler how buffers are aligned, so that it loads the fields of a struct together.
     fn alignments(&mut self) {
         for (index, buffer) in self.kernel.buffers.iter().enumerate() {
             if self.dialect.is_cpp() && buffer.align > buffer.scalar.bytes() {
@@ -116,7 +125,7 @@ impl Emitter<'_> {
                 1 => self.line(format!("{ty} {name} = 0;")),
                 len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
                 len if self.dialect.is_cpp() && len * info.scalar.bytes() <= WIDEST_ACCESS => {
-                    // It may be a pack.
+                    // It may be the vector of a `VectorAccess`, which needs this alignment.
                     self.line(format!("alignas({WIDEST_ACCESS}) {ty} {name}[{len}];"));
                 }
                 len => self.line(format!("{ty} {name}[{len}];")),
@@ -147,7 +156,7 @@ impl Emitter<'_> {
     }
 
     fn loop_body(&mut self, body: &[Statement]) {
-        // C++ leaves a loop undefined that has neither an end nor an effect.
+        // In C++ an endless loop with no effect is undefined, so such a loop gets an empty effect.
         let leaves = |it: &Statement| matches!(it, Statement::Exit { .. } | Statement::Return);
         if self.dialect.is_cpp() && !contains(body, leaves) {
             self.line("asm volatile(\"\");");
@@ -202,13 +211,13 @@ impl Emitter<'_> {
             }
             Statement::VectorAccess { vector: pack, address, is_store } => {
                 let Region::Global(buffer) = address.region else {
-                    unreachable!("packs are global")
+                    unreachable!("vectors are loaded from buffers")
                 };
                 let (info, index) = (&self.kernel.variables[pack.0], v(address.index));
                 let names =
                     [self.expressions.variable(pack), self.expressions.buffer(buffer), index];
                 let names = names.each_ref().map(String::as_str);
-                self.line(self.dialect.transfer(names, (info.scalar, info.len), is_store));
+                self.line(self.dialect.vector_access(names, (info.scalar, info.len), is_store));
             }
             Statement::Items(_) => unreachable!("passes spell this out"),
             Statement::If { condition, ref then, ref otherwise } => {

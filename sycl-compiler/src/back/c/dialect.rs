@@ -6,7 +6,7 @@ use super::TABLE_ROW;
 use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CDialect {
+pub(crate) enum CDialect {
     Cuda,
     Hip,
     /// OpenCL C 1.2. Its sub-groups are those of `cl_intel_subgroups`.
@@ -58,8 +58,8 @@ __device__ inline bool sycl_vote(unsigned own) {
 #endif
 "#;
 
-const CUDA_PACK: &str =
-    "template <class T, int N> struct alignas(sizeof(T) * N) sycl_pack { T lanes[N]; };\n";
+const CPP_VECTOR: &str =
+    "template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };\n";
 
 const CUDA_HALVES: &str = r#"__device__ inline float sycl_widen(unsigned short bits) {
   float wide;
@@ -91,10 +91,10 @@ ushort sycl_narrow(float wide) {
     };
 }
 
-/// A GPU's own `half` may lack subnormals.
+/// Converts through memory, since a GPU's own `half` type may lack subnormals.
 const OPENCL_HALVES: &str = halves_through_memory!();
 
-/// A CPU's driver vectorises only its own.
+/// Converts with the `half` type where there is one, since a CPU's driver vectorises no other conversion.
 const CPU_HALVES: &str = concat!(
     "\
 #ifdef cl_khr_fp16
@@ -130,7 +130,7 @@ impl CDialect {
             let Statement::Define { op, .. } = statement else { return false };
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
         });
-        let has_packs = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
+        let has_vectors = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
         let has_halves = contains(&kernel.body, |it| {
             matches!(it, Statement::Define { op: Op::ConvertHalf(_), .. })
         });
@@ -139,7 +139,7 @@ impl CDialect {
         });
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
-                (has_packs, CUDA_PACK),
+                (has_vectors, CPP_VECTOR),
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
                 (has_votes, CUDA_VOTES),
                 (uses_sub_groups, WARP_ITEMS),
@@ -169,7 +169,7 @@ impl CDialect {
             Self::Cuda | Self::Hip => format!(" __launch_bounds__({size})"),
             _ => format!(" __attribute__((reqd_work_group_size({size}, 1, 1)))"),
         });
-        // A warp has one size, which the launch has checked.
+        // CUDA and HIP need no attribute: a device has one size of warp, which the core has checked.
         let sub_group = (kernel.sub_group_size.filter(|_| !self.is_cpp()))
             .map(|size| format!(" __attribute__((intel_reqd_sub_group_size({size})))"));
         let attributes = String::from_iter(group.into_iter().chain(sub_group));
@@ -209,7 +209,7 @@ impl CDialect {
         }
     }
 
-    /// Work-groups have one dimension, which a compiler does not know.
+    /// A zero that a GPU's compiler cannot see. It relies on work-groups having one dimension.
     pub(super) fn hidden_zero(self) -> &'static str {
         self.pick("threadIdx.z", "(uint)get_local_id(2)")
     }
@@ -248,27 +248,27 @@ impl CDialect {
         self.pick(format!("atomic{cuda}"), format!("{family}_{opencl}"))
     }
 
-    /// Many work-items may report at once. Any one of their codes may stay.
+    /// Stores a fault's code. Many work-items may do so at once, and any one of their codes may stay.
     pub(super) fn report_fault(self, slot: &str, code: usize) -> String {
         self.pick(format!("{slot} = {code}u;"), format!("atomic_xchg(&{slot}, {code}u);"))
     }
 
-    /// Moves the array `pack` of `len` scalars from or to pack number `index` of `buffer`.
-    pub(super) fn transfer(
+    /// Moves the array `vector` of `len` scalars from or to vector number `index` of `buffer`.
+    pub(super) fn vector_access(
         self,
-        [pack, buffer, index]: [&str; 3],
+        [vector, buffer, index]: [&str; 3],
         (scalar, len): (Scalar, usize),
         is_store: bool,
     ) -> String {
         let scalar = self.scalar(scalar);
         let whole =
-            self.pick(format!("sycl_pack<{scalar}, {len}>"), format!("__global {scalar}{len}"));
+            self.pick(format!("sycl_vector<{scalar}, {len}>"), format!("__global {scalar}{len}"));
         let memory = format!("(({whole}*){buffer})[{index}]");
         match (self.is_cpp(), is_store) {
-            (true, true) => format!("{memory} = *({whole}*){pack};"),
-            (true, false) => format!("*({whole}*){pack} = {memory};"),
-            (_, true) => format!("{memory} = vload{len}(0, {pack});"),
-            (_, false) => format!("vstore{len}({memory}, 0, {pack});"),
+            (true, true) => format!("{memory} = *({whole}*){vector};"),
+            (true, false) => format!("*({whole}*){vector} = {memory};"),
+            (_, true) => format!("{memory} = vload{len}(0, {vector});"),
+            (_, false) => format!("vstore{len}({memory}, 0, {vector});"),
         }
     }
 

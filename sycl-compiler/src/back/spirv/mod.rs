@@ -23,12 +23,12 @@ pub(super) fn module(kernel: &Kernel) -> Vec<u8> {
 struct Emitter<'a> {
     kernel: &'a Kernel,
     module: Module,
-    /// Whether a block is open.
+    /// Whether a basic block is open, so that control can reach the next instruction.
     is_reachable: bool,
     /// The id of each value that is defined so far.
     values: Vec<Word>,
     variables: HashMap<usize, Word>,
-    /// The block after each labelled one.
+    /// For each of the IR's labels, the basic block that an `Exit` to it jumps to.
     exits: HashMap<usize, Word>,
     /// The blocks that something branches to.
     targets: HashSet<Word>,
@@ -65,7 +65,7 @@ impl<'a> Emitter<'a> {
         self.module.effect(Code::FunctionEnd, &[]);
 
         if kernel.sub_group_size.is_some() {
-            // The mode came with version 1.1.
+            // The execution mode `SubgroupSize` came with SPIR-V 1.1.
             self.module.minor_version = 1;
             self.module.require(Capability::SubgroupDispatch);
         }
@@ -194,7 +194,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Kernels, unlike shaders, may branch freely.
+    /// Emits a statement. No branch needs a merge block, since kernels, unlike shaders, may branch freely.
     fn statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Define { value, ref op } => {

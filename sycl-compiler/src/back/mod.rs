@@ -4,13 +4,10 @@
 //! reads the IR alone, and gives the same bytes for the same kernel.
 
 mod c;
-mod dialect;
-mod expression;
-mod flat;
 #[cfg(feature = "spirv")]
 mod spirv;
 
-use dialect::CDialect;
+use c::CDialect;
 use sycl_abi::names::identifier;
 use sycl_abi::target::{Dialect, TargetInfo};
 

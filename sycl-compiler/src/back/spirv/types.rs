@@ -4,11 +4,11 @@ use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
 
 use super::Emitter;
 use super::module::text;
-use crate::emit::TABLE_ROW;
+use crate::back::TABLE_ROW;
 use crate::ir::{Region, Scalar};
 
 impl Emitter<'_> {
-    /// Integers have no sign in a kernel: the operations do.
+    /// The id of a scalar's type. SPIR-V's integer types for kernels have no sign: each operation has its own.
     pub(super) fn scalar(&mut self, scalar: Scalar) -> Word {
         self.module.require(match scalar {
             Scalar::I8 | Scalar::U8 => Capability::Int8,
@@ -97,7 +97,7 @@ impl Emitter<'_> {
         let variable = known.unwrap_or_else(|| {
             let id = self.global(StorageClass::Input, ty, None);
             self.decorate(id, Decoration::BuiltIn, &[name as Word]);
-            // Readers that go through LLVM know a built-in by this name.
+            // Drivers that translate to LLVM recognise a built-in by its name, and not by its decoration.
             self.module.names.add(Op::Name, &[&[id], &text(&format!("__spirv_BuiltIn{name:?}"))]);
             self.built_ins.push((name, id));
             id

@@ -19,7 +19,7 @@ impl Section {
     }
 }
 
-/// A string as operands, with its terminator.
+/// A string packed into words, with its final zero.
 pub(super) fn text(text: &str) -> Vec<Word> {
     let mut bytes = text.as_bytes().to_vec();
     bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
@@ -72,7 +72,7 @@ impl Module {
         id
     }
 
-    /// One that has none.
+    /// An instruction of the function that has no result.
     pub fn effect(&mut self, code: Op, operands: &[Word]) {
         self.code.add(code, &[operands]);
     }

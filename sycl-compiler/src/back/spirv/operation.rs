@@ -45,7 +45,7 @@ impl Emitter<'_> {
             }
             Op::Unary { op: UnaryOp::Not, .. } => Code::Not,
             Op::Unary { op: UnaryOp::Neg, .. } if scalar.is_float() => Code::FNegate,
-            // Some readers take `OpSNegate` never to overflow.
+            // Some drivers assume that `OpSNegate` never overflows, so subtract from zero.
             Op::Unary { op: UnaryOp::Neg, .. } => {
                 operands.insert(0, self.constant(scalar, 0));
                 Code::ISub
@@ -62,7 +62,7 @@ impl Emitter<'_> {
         self.module.value(code, ty, ids)
     }
 
-    /// Never from the global id, which Intel's GPU compiler may take to fit in 32 bits.
+    /// An id or a size. None is computed from the global id, which Intel's GPU compiler may assume fits 32 bits.
     fn position(&mut self, position: Position) -> Word {
         let wide = match position {
             Position::Group => {
