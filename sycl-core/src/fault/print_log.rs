@@ -50,8 +50,7 @@ impl PrintLog {
                 false => io::stdout().write_all(text.as_bytes()),
             };
         };
-        let sites =
-            |slot| launches.get(slot).map(|launch: &(_, &Program)| &launch.1.plan.prints[..]);
+        let sites = |slot| launches.get(slot).map(|launch: &(_, &Program)| launch.1.plan.prints);
         if !read_log(&words[1..], sites, emit) || used >= LOG_WORDS - 1 {
             diagnostics::warn(format_args!(
                 "kernels filled their {} MiB for printing, and the rest is lost. Print from fewer \

@@ -365,6 +365,7 @@ fn mean(item: NdItem<1>, value: u64) -> u32 {
 
 /// Each way has one call in the source, of which work-items reach different inlined copies.
 #[kernel]
+#[allow(clippy::if_same_then_else)]
 fn copied_call(item: NdItem<1>, way: u32, out: &mut u32) {
     let (sub_group, own) = (item.sub_group(), item.local_linear_id() as u32);
     let (size, is_even) = (sub_group.size() as u32, own.is_multiple_of(2));

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 const HEADER_BYTES: usize = size_of::<u64>() + size_of::<u128>();
 
-/// A hash in which the bounds between the parts count.
+/// Hashes each part with its length, so that moving bytes from one part to the next changes the result.
 pub fn hash<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u128 {
     let mut hasher = Xxh3Default::new();
     for part in parts {

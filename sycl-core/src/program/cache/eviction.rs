@@ -7,13 +7,16 @@ use std::time::{Duration, Instant};
 use super::folder::Folder;
 use super::settings::Settings;
 
-/// The longest time between sweeps while a process writes, and longer than any write takes.
+/// A process that writes entries sweeps the folder at least this often. A partial file that is older than this
+/// was left by a writer that died.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-/// A process may write this part of the limit between sweeps. It does not see what others write.
+/// Between sweeps a process may write one part in so many of the cache's size limit. The part is small, since
+/// the process does not see what others write meanwhile.
 const SHARES: u64 = 16;
 
-/// What a process may write before it looks at the folder again. One that only reads never looks.
+/// The bytes that this process may still write before it must sweep the folder. A process that only reads
+/// never sweeps.
 #[derive(Default)]
 pub struct Allowance {
     bytes: u64,
@@ -40,7 +43,7 @@ fn sweep(folder: &Folder, max_bytes: u64, max_age: Duration) {
         let age = file.last_use.elapsed().unwrap_or_default();
         let goes =
             if file.is_partial { age > INTERVAL } else { age > max_age || total > max_bytes };
-        // Another process may be sweeping too.
+        // A file that is already gone counts as deleted, since another process may be sweeping too.
         let is_gone = |error: std::io::Error| error.kind() == ErrorKind::NotFound;
         if goes && fs::remove_file(&file.path).map_or_else(is_gone, |()| true) {
             total = total.saturating_sub(file.bytes);

@@ -17,12 +17,12 @@ pub struct Folder {
     user: u32,
 }
 
-/// One of our files.
+/// A file of the cache, as a sweep sees it.
 pub struct Listed {
     pub path: PathBuf,
     pub bytes: u64,
     pub last_use: SystemTime,
-    /// Its writer is still at work, or was killed.
+    /// Whether it is an unfinished entry, whose writer is still at work or was killed.
     pub is_partial: bool,
 }
 
@@ -66,7 +66,7 @@ impl Folder {
 
     pub fn open(&self, key: u128) -> Option<File> {
         self.is_usable().then_some(())?;
-        // A pipe in the entry's place must not block.
+        // With these flags a link in the entry's place is not followed, and a pipe does not block.
         let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
         let file =
             File::options().read(true).custom_flags(flags).open(self.file(key, ENTRY)).ok()?;
@@ -74,9 +74,9 @@ impl Folder {
         (metadata.is_file() && self.is_private(&metadata)).then_some(file)
     }
 
-    /// A reader sees the old entry or the whole new one.
+    /// Writes an entry in one step, so that a reader sees the old one or the whole new one.
     pub fn write(&self, key: u128, contents: &[u8]) -> io::Result<()> {
-        // Passing the limit would raise a signal that ends the process.
+        // Writing past `ulimit -f` would raise a signal that ends the process.
         if contents.len() as u64 > max_file_size() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
@@ -88,7 +88,7 @@ impl Folder {
         written.inspect_err(|_| drop(fs::remove_file(&partial)))
     }
 
-    /// Only files with names that `write` gives.
+    /// The cache's files. Any with a name that `write` would not give is left out, and so never deleted.
     pub fn list(&self) -> Vec<Listed> {
         let listed = |entry: fs::DirEntry| {
             let (name, path) = (entry.file_name(), entry.path());

@@ -57,7 +57,7 @@ impl CacheEntry {
         let file = self.cache.folder.open(self.key)?;
         let max_len = *self.cache.settings.binary_sizes.end();
         let binary = entry::decode(self.key, &file, file.metadata().ok()?.len(), max_len)?;
-        // Eviction goes by this time, as many disks keep none for reads.
+        // Eviction goes by the time of modification, since many file systems do not record reads.
         let _ = file.set_modified(SystemTime::now());
         Some(binary)
     }

@@ -10,7 +10,7 @@ use sycl_compiler::environment::variable;
 const MEBIBYTE: u64 = 1 << 20;
 const DAY: u64 = 24 * 60 * 60;
 
-/// What a number may end in, and what each is worth.
+/// The suffixes that a number may have, such as `k` or `days`, with the factor that each stands for.
 type Units = &'static [(&'static [&'static str], u64)];
 
 const BYTES: Units = &[
@@ -28,7 +28,7 @@ const SECONDS: Units = &[
 ];
 
 pub struct Settings {
-    /// Other SYCL runtimes keep their entries here too.
+    /// The folder that holds ours. Other SYCL runtimes read the same variable, and keep their entries there too.
     pub root: PathBuf,
     pub max_bytes: u64,
     /// How long an entry stays after its last use.
@@ -82,7 +82,8 @@ fn switch(text: &str) -> Option<bool> {
     }
 }
 
-/// A number with one of the `units`, or else worth `plain`. It rounds up, as zero lifts a limit.
+/// Reads a number with one of the `units`, or with none in units of `plain`. It rounds up, since zero would
+/// mean no limit.
 fn amount(text: &str, units: Units, plain: u64) -> Option<u64> {
     let number = text.trim_end_matches(char::is_alphabetic);
     let worth = match &text[number.len()..] {
@@ -98,7 +99,7 @@ fn root() -> Option<PathBuf> {
     if let Some(chosen) = variable("SYCL_CACHE_DIR").map(PathBuf::from) {
         return match chosen.strip_prefix("~") {
             Ok(rest) => Some(home()?.join(rest)),
-            // The program may change its working folder later.
+            // The path is made absolute now, since the program may change its working folder.
             Err(_) => path::absolute(chosen).ok(),
         };
     }
