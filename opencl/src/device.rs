@@ -188,14 +188,22 @@ fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status
 /// Mesa's software rasteriser has room for 80 levels of branches. Its own code takes a few.
 const LLVMPIPE_MAX_DEPTH: usize = 76;
 
+/// Mesa's software rasteriser keeps a work-item's arrays once for each SIMD lane, however small the group is.
+const LLVMPIPE_MAX_LANES: usize = 16;
+
+const RUSTICL: &str = "rusticl";
+
+fn is_llvmpipe(platform: &PlatformInfo, device: &DeviceInfo) -> bool {
+    platform.name == RUSTICL && device.name.starts_with("llvmpipe")
+}
+
 fn target_of(platform: &PlatformInfo, device: &DeviceInfo, extensions: &str) -> TargetInfo {
-    let is_mesa = platform.name == "rusticl";
-    let is_llvmpipe = is_mesa && device.name.starts_with("llvmpipe");
+    let is_llvmpipe = is_llvmpipe(platform, device);
     let target = TargetInfo {
         has_sub_groups: has_sub_groups(&platform.name, extensions),
         is_cpu: device.device_type == DeviceType::Cpu,
         faults: DriverFaults {
-            drops_narrowing: is_mesa,
+            drops_narrowing: platform.name == RUSTICL,
             loads_without_a_mask: is_llvmpipe,
             max_depth: is_llvmpipe.then_some(LLVMPIPE_MAX_DEPTH),
             ..DriverFaults::default()
@@ -211,6 +219,7 @@ pub struct ClDevice {
     has_compiler: bool,
     target: TargetInfo,
     traps_division: bool,
+    is_llvmpipe: bool,
     /// Whether its compiler takes the option for exact `/` and `sqrt`.
     pub rounds_correctly: bool,
     /// Whether it reaches the host's memory across a bus.
@@ -247,6 +256,7 @@ impl ClDevice {
                 && number::<u32>(ask(CL_DEVICE_HOST_UNIFIED_MEMORY)).unwrap_or(0) == 0,
             svm_capabilities: number(ask(CL_DEVICE_SVM_CAPABILITIES)).unwrap_or(0),
             native_format,
+            is_llvmpipe: is_llvmpipe(platform, device),
             takes_spirv: takes_spirv(device.handle),
             pocl: PoclFaults::of(&platform.name, &device.driver_version),
             builds: ExitHook::default(),
@@ -319,6 +329,8 @@ impl DeviceImpl for ClDevice {
 
     fn worker_stack_size(&self) -> Option<usize> {
         // Intel's runtime sizes its own.
-        stack::default_size().filter(|_| self.native_format != Some(ImageFormat::IntelCpu))
+        let size =
+            stack::default_size().filter(|_| self.native_format != Some(ImageFormat::IntelCpu))?;
+        Some(if self.is_llvmpipe { size / LLVMPIPE_MAX_LANES } else { size })
     }
 }
