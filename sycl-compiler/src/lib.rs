@@ -7,22 +7,21 @@
 mod analysis;
 mod back;
 mod dump;
-mod lower;
+#[doc(hidden)]
+mod front;
+#[doc(hidden)]
+mod pipeline;
 
 #[doc(hidden)]
 pub mod diagnostics;
-#[doc(hidden)]
-pub mod elaborate;
 #[doc(hidden)]
 pub mod environment;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod passes;
-#[doc(hidden)]
-mod pipeline;
-#[doc(hidden)]
-pub mod syntax;
 
+#[doc(hidden)]
+pub use front::{elaborate, syntax};
 #[doc(hidden)]
 pub use pipeline::{CompileError, Elaborated, RustKernel, compile};

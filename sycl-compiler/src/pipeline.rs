@@ -11,10 +11,10 @@ use sycl_abi::plan::{Compiled, LaunchPlan, Refusal, Source, Variant};
 use sycl_abi::target::{Dialect, TargetInfo};
 use sycl_abi::{Aspect, KernelInfo};
 
-use crate::elaborate::{self, Signature};
+use crate::front::elaborate::{self, Elaboration, Signature};
+use crate::front::syntax::{Module, Registry, Type};
 use crate::ir::{Feature, Kernel, Op, with_stack_for};
 use crate::passes::{self, Requirements, Unmet, WorkMapping};
-use crate::syntax::{Module, Registry, Type};
 use crate::{back, dump};
 
 /// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a debug build.
@@ -152,11 +152,26 @@ impl RustKernel {
     fn elaborate(&self, variant: Variant) -> Result<Elaborated, Refusal> {
         let mut registry = Registry::default();
         let signature = (self.signature)(&mut registry);
-        let (mut ir, methods) = elaborate::kernel(&signature, variant, registry, self.library);
+        let Elaboration { ir, calls, log } =
+            elaborate::kernel(&signature, variant, &mut registry, self.library);
+        // The chain of calls that leads to a forbidden one says more than any refusal which that call caused.
+        let sets = Vec::from_iter(signature.sets.iter().map(|&set| set.into()));
+        let (mut ir, outcome) = match passes::check_calls(&calls, &sets).and(ir) {
+            Ok(ir) => (ir, Ok(())),
+            // The dump of a refused kernel has only its calls.
+            Err(refusal) => (signature.empty_kernel(), Err(refusal)),
+        };
+        ir.calls = calls;
+        passes::declare_divergence_faults(&mut ir);
+        let mut ir = elaborate::declare_reports(ir, log.filter(|_| outcome.is_ok()));
+        ir.validate_after("the elaborator");
         ir.apply("dead code elimination", passes::eliminate_dead_code);
         passes::plan_work_mapping(&mut ir);
         dump::write_if_asked(&self.info, variant, None, &ir);
-        let requirements = Requirements::new(&self.info, &ir, methods?)?;
+        outcome?;
+        let mut methods = elaborate::set_methods(&signature, registry, self.library);
+        methods.iter_mut().for_each(|method| passes::eliminate_dead_code(&mut method.ir));
+        let requirements = Requirements::new(&self.info, &ir, methods)?;
         let Signature { sets, implementations, .. } = signature;
         let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
         let outputs = passes::pure_outputs(&self.info, &ir).into_iter();

@@ -1,9 +1,9 @@
 //! The calls in a kernel's source, including those in code that cannot run.
 
+use std::any::TypeId;
 use std::fmt;
 
-use super::Source;
-use crate::syntax::Type;
+use super::{Kernel, Source};
 
 /// The functions that the kernel can reach. The first is the kernel itself.
 #[derive(Clone, Debug, Default)]
@@ -29,11 +29,29 @@ pub struct Call {
 pub enum CallKind {
     Direct,
     /// A call of a `dyn Trait` method. It lists the sets of `indirectly_callable` impls that have the method.
-    Virtual(Vec<Type>),
+    Virtual(Vec<ImplSet>),
     /// A call of a `dyn Fn`. It is always refused, since a closure cannot be in a set.
     VirtualClosure,
     /// A call through a function pointer, which is always refused.
     Pointer,
+}
+
+/// A set of `indirectly_callable` impls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImplSet {
+    /// The type that stands for the set in the user's code.
+    pub id: TypeId,
+    /// What messages call the set.
+    pub name: String,
+}
+
+/// A method in one of the kernel's sets of `indirectly_callable` impls, elaborated alone for unknown arguments.
+/// The kernel needs the method's aspects even if it never calls it. This IR is searched, and never emitted.
+#[derive(Debug)]
+pub struct SetMethod {
+    pub name: String,
+    pub source: Source,
+    pub ir: Kernel,
 }
 
 impl fmt::Display for CallGraph {

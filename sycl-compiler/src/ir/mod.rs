@@ -30,7 +30,7 @@ mod validate;
 use std::collections::{BTreeSet, HashMap};
 
 pub use builder::Builder;
-pub use calls::{Call, CallGraph, CallKind, Caller};
+pub use calls::{Call, CallGraph, CallKind, Caller, ImplSet, SetMethod};
 pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;

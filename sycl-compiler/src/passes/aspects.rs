@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::answer::{Answer, with_answers};
-use crate::ir::{Kernel, Need, Op, Question, Source};
+use crate::ir::{Kernel, Need, Op, Question, SetMethod, Source};
 use sycl_abi::plan::Refusal;
 use sycl_abi::target::TargetInfo;
 use sycl_abi::{Aspect, KernelInfo};
@@ -20,15 +20,6 @@ const ONE_OF_EACH: [&[Aspect]; 2] = [
     &[Aspect::Native, Aspect::Offload],
     &[Aspect::Cpu, Aspect::Gpu, Aspect::Accelerator, Aspect::Custom],
 ];
-
-/// A method in one of the kernel's sets of `indirectly_callable` impls, elaborated alone for unknown arguments.
-/// The kernel needs the method's aspects even if it never calls it. This IR is searched, and never emitted.
-#[derive(Debug)]
-pub struct SetMethod {
-    pub name: String,
-    pub source: Source,
-    pub ir: Kernel,
-}
 
 /// An aspect that a kernel needs and a device lacks. It prints as a clause that says what needs the aspect.
 #[derive(Clone, Debug)]

@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 
-use crate::ir::{Call, CallGraph, CallKind};
-use crate::syntax::{Type, set_name};
+use crate::ir::{Call, CallGraph, CallKind, ImplSet};
 use sycl_abi::plan::Refusal;
 
 /// Refuses a kernel that can reach a forbidden call. Its virtual calls may go into the impls in `sets`. The
 /// search is breadth-first, so the refusal shows a shortest chain of calls from the kernel.
-pub fn check_calls(graph: &CallGraph, sets: &[Type]) -> Result<(), Refusal> {
+pub fn check_calls(graph: &CallGraph, sets: &[ImplSet]) -> Result<(), Refusal> {
     let mut reached_by = vec![None; graph.0.len()];
     let mut pending = VecDeque::from_iter((!graph.0.is_empty()).then_some(0));
     while let Some(caller) = pending.pop_front() {
@@ -35,8 +34,8 @@ pub fn check_calls(graph: &CallGraph, sets: &[Type]) -> Result<(), Refusal> {
 }
 
 /// If the call is forbidden, what is wrong with it and what the user can do instead.
-fn objection(call: &Call, sets: &[Type]) -> Option<(String, String)> {
-    let names = |sets: &[Type]| Vec::from_iter(sets.iter().map(|&set| set_name(set))).join(" or ");
+fn objection(call: &Call, sets: &[ImplSet]) -> Option<(String, String)> {
+    let names = |sets: &[ImplSet]| Vec::from_iter(sets.iter().map(|set| &*set.name)).join(" or ");
     let (flaw, cure) = match &call.kind {
         CallKind::Direct => return None,
         CallKind::Pointer => (
@@ -53,11 +52,7 @@ fn objection(call: &Call, sets: &[Type]) -> Option<(String, String)> {
              `#[device(indirectly_callable)]`, or use generics or an enum"
                 .into(),
         ),
-        CallKind::Virtual(having)
-            if having.iter().any(|it| sets.iter().any(|set| set.id == it.id)) =>
-        {
-            return None;
-        }
+        CallKind::Virtual(having) if having.iter().any(|it| sets.contains(it)) => return None,
         CallKind::Virtual(having) => (
             format!("a virtual call has no implementation in {}", names(sets)),
             match having.is_empty() {

@@ -36,7 +36,7 @@ mod sums;
 mod work_mapping;
 
 pub use answer::with_answers;
-pub use aspects::{Requirements, SetMethod, Unmet};
+pub use aspects::{Requirements, Unmet};
 pub use calls::check_calls;
 pub use checks::gather_checks;
 pub use constant_propagation::{is_worth_propagating, propagate_constants};

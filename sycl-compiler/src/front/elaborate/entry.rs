@@ -1,0 +1,230 @@
+//! A kernel's entry point: the code around the user's function, which gives each work-item its ids and its
+//! own elements, and finishes reductions.
+
+use std::rc::Rc;
+
+use sycl_abi::KernelInfo;
+use sycl_abi::arguments::Argument;
+use sycl_abi::plan::Variant;
+
+use super::parameters::{Launch, Received, Reducer};
+use super::value::{Place, Val};
+use super::{Elaborator, Outcome, reached};
+use crate::front::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
+use crate::ir::{
+    self, Address, BinaryOp, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
+};
+
+pub enum Parameter {
+    Item,
+    /// A slice of references to this `dyn` type.
+    Objects(Type),
+    Bound {
+        layout: Rc<Layout>,
+        /// A reducer's operation.
+        operation: Option<&'static Declaration>,
+    },
+}
+
+pub struct Signature {
+    pub info: KernelInfo,
+    /// Those of the function, of which the bound ones are in `info` too.
+    pub parameters: Vec<Parameter>,
+    pub twin: Twin,
+    pub fast_math: bool,
+    /// Those that its virtual calls may go into.
+    pub sets: Vec<Type>,
+    /// All in the program, whatever their set.
+    pub implementations: Rc<[Implementation]>,
+}
+
+impl Signature {
+    pub(crate) fn empty_kernel(&self) -> Kernel {
+        let mut kernel = Kernel::default();
+        kernel.symbol = self.info.symbol();
+        kernel.fast_math = self.fast_math;
+        kernel.group_size = self.info.reqd_group_items();
+        kernel.sub_group_size = self.info.reqd_sub_group_size();
+        kernel
+    }
+}
+
+impl Elaborator {
+    /// All that the reducer has combined, of which a sum of floats has most in its `total`.
+    fn combined(&mut self, reducer: &Reducer) -> Outcome {
+        let Some(Sum { recent, total }) = reducer.sum else {
+            let value = self.field(reducer.accumulator.clone().into(), "value")?;
+            return self.read(&value);
+        };
+        let [total, recent] = [total, recent].map(|part| self.builder.get(part));
+        Ok(self.builder.binary(BinaryOp::Add, total, recent).into())
+    }
+
+    fn product(&mut self, factors: &[Value]) -> Value {
+        let one = self.builder.index(1);
+        factors
+            .iter()
+            .fold(one, |product, &factor| self.builder.binary(BinaryOp::Mul, product, factor))
+    }
+
+    /// Splits a row-major position. No extent is zero, since an empty range runs nothing.
+    fn coordinates(&mut self, position: Value, extents: &[Value]) -> Vec<Value> {
+        let (mut id, scalar) = (vec![position; extents.len()], self.builder.scalar_of(position));
+        for axis in (1..extents.len()).rev() {
+            let extent = self.builder.convert(extents[axis], scalar);
+            id[axis - 1] = self.builder.binary(BinaryOp::Div, id[axis], extent);
+            id[axis] = self.builder.binary(BinaryOp::Rem, id[axis], extent);
+        }
+        id.into_iter().map(|index| self.builder.convert(index, Scalar::U64)).collect()
+    }
+
+    fn item(&mut self, linear_id: Value, id: &[Value], extents: &[Value]) -> Outcome {
+        let mut array =
+            |values: &[Value]| self.array_of(values.iter().map(|&it| it.into()).collect());
+        Ok(Val::standard(&standard::ITEM, vec![linear_id.into(), array(id)?, array(extents)?]))
+    }
+
+    /// Calls the user's function for the work-item at `id`.
+    fn run_item(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        item: Val,
+        linear_id: Value,
+        id: &[Value],
+    ) -> Outcome<()> {
+        self.builder.name(linear_id, "linear_id");
+        let last = id.len() - 1;
+        let mut row = self.builder.index(0);
+        for (&extent, &index) in launch.extents.iter().zip(&id[..last]) {
+            row = self.builder.multiply_add(row, extent, index);
+        }
+        let mut arguments = Vec::new();
+        for received in &launch.received {
+            arguments.push(match *received {
+                Received::Item => item.clone(),
+                Received::Shared(ref value) => value.clone(),
+                Received::Element { ref first, pitch } => {
+                    let index = pitch
+                        .map_or(linear_id, |pitch| self.builder.multiply_add(row, pitch, id[last]));
+                    let element = self.step(first, index);
+                    self.borrow(element)?
+                }
+                Received::Row { ref first, len } => {
+                    let start = self.builder.binary(BinaryOp::Mul, linear_id, len);
+                    Val::reference(Place::Run(self.step(first, start).into(), len))
+                }
+            });
+        }
+        self.call_twin(signature.twin, arguments).map(drop)
+    }
+
+    fn run_range(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        groups: Option<Value>,
+    ) -> Outcome<()> {
+        let (linear_id, count) =
+            (self.builder.kernel.new_value(Scalar::U64), self.product(&launch.extents));
+        for received in &launch.received {
+            if let Received::Element { first, pitch: None } = received {
+                self.set_len(first, count);
+            }
+        }
+        let columns = launch.extents[launch.extents.len() - 1];
+        let items = ir::Items { id: linear_id, count, columns, groups, body: Vec::new() };
+        self.builder.begin(ir::Statement::Items(items));
+        let id = self.coordinates(linear_id, &launch.extents);
+        let item = self.item(linear_id, &id, &launch.extents)?;
+        reached(self.run_item(signature, launch, item, linear_id, &id))?;
+        self.builder.end();
+        Ok(())
+    }
+
+    fn run_groups(
+        &mut self,
+        signature: &Signature,
+        launch: &Launch,
+        local_bytes: Value,
+    ) -> Outcome<()> {
+        let Launch { extents, group_extents, .. } = launch;
+        let divide = |(&all, &each)| self.builder.binary(BinaryOp::Div, all, each);
+        let counts = Vec::from_iter(extents.iter().zip(group_extents).map(divide));
+        let (group, in_group) =
+            (self.builder.position(Position::Group), self.builder.position(Position::InGroup));
+        let count = self.product(&counts);
+        let is_spare = self.builder.compare(Comparison::Ge, group, count);
+        self.builder.when(is_spare, |builder| builder.diverge(ir::Statement::Return));
+        if let Some(start) = launch.local_start {
+            let [start, end] =
+                [start, local_bytes].map(|bytes| self.builder.binary_with(BinaryOp::Div, bytes, 8));
+            let first = Address { region: Region::Local, index: self.builder.index(0) };
+            let words = Place::Run(
+                Place::Memory(first, Layout::number(Scalar::U64, Parts::Scalar)).into(),
+                end,
+            );
+            self.call_library("clear_local", vec![Val::reference(words), start.into()])?;
+        }
+
+        let (group_id, local_id) =
+            (self.coordinates(group, &counts), self.coordinates(in_group, group_extents));
+        let (mut id, mut linear_id) = (Vec::new(), self.builder.index(0));
+        for axis in 0..extents.len() {
+            id.push(self.builder.multiply_add(group_id[axis], group_extents[axis], local_id[axis]));
+            linear_id = self.builder.multiply_add(linear_id, extents[axis], id[axis]);
+        }
+        let in_group = self.builder.convert(in_group, Scalar::U64);
+        let views = vec![
+            self.item(linear_id, &id, extents)?,
+            self.item(in_group, &local_id, group_extents)?,
+            self.item(group, &group_id, &counts)?,
+        ];
+        self.run_item(signature, launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
+    }
+
+    pub(super) fn entry(&mut self, signature: &Signature, variant: Variant) -> Outcome<()> {
+        let launch = &self.receive(signature, variant)?;
+        let run = |this: &mut Self, groups| match launch.own.get(Argument::LocalBytes) {
+            Some(bytes) => this.run_groups(signature, launch, bytes),
+            None => this.run_range(signature, launch, groups),
+        };
+        if launch.reducers.is_empty() {
+            return run(self, None);
+        }
+        let first = launch.own.memory();
+        let [groups, is_second] =
+            [Argument::Groups, Argument::IsCombining].map(|it| launch.own.word(it));
+        let mut partials = Vec::new();
+        for number in 0..launch.reducers.len() {
+            let start = self.builder.binary_with(BinaryOp::Mul, groups, number);
+            partials.push(Val::reference(Place::Run(self.step(&first, start).into(), groups)));
+        }
+        let reducers = || launch.reducers.iter().zip(partials.iter().cloned());
+        let second = |this: &mut Self| {
+            for (reducer @ Reducer { accumulator, result, overwrites, .. }, partials) in reducers()
+            {
+                this.call_library("combine_partials", vec![accumulator.clone(), partials])?;
+                let own = this.combined(reducer)?;
+                let arguments =
+                    vec![accumulator.clone(), own, result.clone(), (*overwrites).into()];
+                this.call_library("finish_reduction", arguments)?;
+            }
+            Ok(Val::UNIT)
+        };
+        let first = |this: &mut Self| {
+            run(this, Some(groups))?;
+            let group = this.builder.position(Position::Group);
+            for (reducer, partials) in reducers() {
+                let own = this.combined(reducer)?;
+                this.call_library(
+                    "publish_reduction",
+                    vec![reducer.accumulator.clone(), own, partials, group.into()],
+                )?;
+            }
+            Ok(Val::UNIT)
+        };
+        let is_second = self.builder.convert(is_second, Scalar::Bool);
+        reached(self.branch(is_second, second, first)).map(drop)
+    }
+}

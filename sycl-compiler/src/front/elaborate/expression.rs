@@ -1,0 +1,368 @@
+//! Expressions, as values and as places.
+
+use super::copies::Site;
+use super::indexing::is_inert;
+use super::place::Outline;
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Outcome};
+use crate::front::syntax::{
+    Constant, Declaration, Expr, Fact, Literal, Made, Member, Nominal, Target, TypeOf, has_closure,
+    standard,
+};
+use crate::ir::{Scalar, Value};
+
+/// Inlining can double a kernel with each level of calls.
+const MAX_VALUES: usize = 4_000_000;
+
+impl Elaborator {
+    pub(super) fn at<T>(
+        &mut self,
+        line: u32,
+        body: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let outer = std::mem::replace(&mut self.frame().source.line, line);
+        self.note_source();
+        let outcome = body(self);
+        if let Err(super::Stop::Refused(_)) = outcome {
+            return outcome;
+        }
+        self.frame().source.line = outer;
+        self.note_source();
+        outcome
+    }
+
+    pub(super) fn eval_all(&mut self, exprs: &'static [Expr]) -> Outcome<Vec<Val>> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    pub(super) fn eval(&mut self, expr: &'static Expr) -> Outcome {
+        if self.builder.kernel.values.len() + self.cells.len() > MAX_VALUES {
+            return self.refuse(format!(
+                "with its calls inlined, the kernel has over {MAX_VALUES} operations: split it, or \
+                 turn repeated calls into a loop"
+            ));
+        }
+        let value = match *expr {
+            Expr::At(line, expr) => self.at(line, |this| this.eval(expr)),
+            Expr::Literal(literal, TypeOf::Context) => Ok(Val::Literal(literal)),
+            Expr::Literal(literal, ty) => {
+                let scalar = self.scalar_type(ty)?;
+                Ok(self.typed_literal(literal, scalar).into())
+            }
+            Expr::Text(text) => Ok(Val::reference(Val::Text(text.into()).into())),
+            Expr::Local(_)
+            | Expr::LocalOrItem { .. }
+            | Expr::Captured { .. }
+            | Expr::Field(..)
+            | Expr::Index(..)
+            | Expr::Deref(_) => {
+                let place = self.place(expr, false)?;
+                self.read(&place)
+            }
+            Expr::Constant(fact) => self.constant_fact(fact),
+            Expr::GenericConstant { fact, name, parameters } => {
+                self.expect_no_measured_closure(fact, name, parameters)?;
+                self.constant_fact(fact)
+            }
+            Expr::Function(target) => Ok(self.function_value(target)),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
+            Expr::Array(elements) => {
+                let elements = self.eval_all(elements)?;
+                let elements = self.with_one_depth(elements)?;
+                self.array_of(elements)
+            }
+            Expr::Repeat(element, ty) => {
+                let (element, len) = (self.eval(element)?, self.type_fact(ty).array_len());
+                self.repeated(element, len.expect("the type is an array"))
+            }
+            Expr::Make { made, fields, rest } => self.make(made, fields, rest),
+            Expr::Coerce(expr, ty) => {
+                let ty = self.type_fact(ty);
+                let value = self.eval_as(expr, ty)?;
+                self.coerce_to(value, ty)
+            }
+            Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable),
+            Expr::Unary(op, a, operands) => {
+                let a = self.eval(a)?;
+                self.unary(op, a, operands)
+            }
+            Expr::Binary(op, a, b, operands) => {
+                let (a, b) = (self.eval(a)?, self.eval(b)?);
+                self.binary(op, a, b, operands)
+            }
+            Expr::Compare(comparison, a, b, operands) => {
+                let (a, b) = (self.compared(a)?, self.compared(b)?);
+                self.compare(comparison, a, b, operands).map(Val::from)
+            }
+            // `as _` may stand for a reference's type.
+            Expr::Cast(a, TypeOf::Fact(ty)) if self.type_fact(ty).depth() > 0 => {
+                let (value, ty) = (self.eval(a)?, self.type_fact(ty));
+                self.coerce_to(value, ty)
+            }
+            Expr::Cast(a, ty) => {
+                let (a, to) = (self.eval(a)?, self.scalar_type(ty)?);
+                self.cast(&a, to).map(Val::from)
+            }
+            Expr::Assign(to, value) => {
+                let value = self.eval(value)?;
+                self.assign(to, value).map(|()| Val::UNIT)
+            }
+            Expr::Update(op, to, value, operands) => self.update(op, to, value, operands),
+            Expr::Call(target, arguments) => {
+                let value = self.call(target, arguments)?;
+                self.coerce_library_result(value, target)
+            }
+            Expr::Apply { callee, arguments, kind, is_mutable } => {
+                let place = self.callee_place(callee, is_mutable)?;
+                let function = self.called_closure(place, kind)?;
+                let arguments = self.eval_all(arguments)?;
+                self.apply(function, arguments)
+            }
+            Expr::Block(statements, value) => {
+                statements.iter().try_for_each(|statement| self.eval(statement).map(drop))?;
+                self.eval(value)
+            }
+            Expr::Declare(pattern, value, otherwise) => {
+                self.declare(pattern, value, otherwise).map(|()| Val::UNIT)
+            }
+            Expr::Labelled(label, body) => self.labelled(|this, scope| {
+                this.frame().scopes.insert(label, scope);
+                this.eval(body)
+            }),
+            Expr::If(condition, then, otherwise) => self.if_else(condition, then, otherwise),
+            Expr::Match(scrutinee, arms) => self.match_arms(scrutinee, arms),
+            Expr::Loop(label, body) => self.endless_loop(label, body),
+            Expr::For(label, pattern, over, body) => self.for_loop(label, pattern, over, body),
+            Expr::Break(label, value) => {
+                let (value, scope) = (self.eval(value)?, self.frame().scopes[&label]);
+                self.leave(scope, &value)
+            }
+            Expr::Continue(label) => self.continue_in(label),
+            Expr::Return(value) => {
+                let (value, returns) = (self.eval_result(value)?, self.frame().returns);
+                self.leave(returns, &value)
+            }
+            Expr::Try(value) => {
+                let value = self.eval(value)?;
+                self.try_value(value)
+            }
+            Expr::Unevaluated(_) => Ok(Val::UNIT),
+            Expr::Panic(message) => self.fault(message),
+            Expr::Print(format, arguments) => self.print(format, arguments),
+            Expr::Matches(..) | Expr::Chain(_) => {
+                unreachable!("rustc allows these only in a condition")
+            }
+        }?;
+        self.note_copy(Site::of(expr), &value);
+        self.if_reachable(value)
+    }
+
+    /// If `mutable`, the place is one that can be written.
+    pub(super) fn place(&mut self, expr: &'static Expr, mutable: bool) -> Outcome<Place> {
+        match *expr {
+            Expr::At(line, expr) => self.at(line, |this| this.place(expr, mutable)),
+            Expr::Local(local) => {
+                Ok(self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into()))
+            }
+            Expr::LocalOrItem { local, constant, function } => {
+                match self.frame().function.facts[constant] {
+                    Fact::Variable => self.place(local, mutable),
+                    Fact::Constant(Constant::Opaque(_), _) => {
+                        Ok(self.function_value(function).into())
+                    }
+                    _ => self.constant_fact(constant).and_then(|it| self.temporary(it, mutable)),
+                }
+            }
+            Expr::Captured { place, .. } => self.place(place, mutable),
+            Expr::Field(base, name) => {
+                let base = self.place(base, mutable)?;
+                self.field(base, name)
+            }
+            Expr::Index(base, index, operands) if is_inert(index) => {
+                let (base, index) = (self.place(base, mutable)?, self.eval(index)?);
+                self.index(base, index, operands, mutable)
+            }
+            Expr::Index(..) => self.route(expr, mutable).map(|route| route.place),
+            Expr::Deref(reference) => {
+                let reference = self.place(reference, mutable)?;
+                let reference = self.read(&reference)?;
+                self.deref(&reference)
+            }
+            _ => self.eval(expr).and_then(|value| self.temporary(value, mutable)),
+        }
+    }
+
+    fn temporary(&mut self, value: Val, mutable: bool) -> Outcome<Place> {
+        match value {
+            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutable => {
+                self.variable(None, &value)
+            }
+            _ => Ok(value.into()),
+        }
+    }
+
+    fn borrow_expr(&mut self, place: &'static Expr, mutable: bool) -> Outcome {
+        let place = self.place(place, mutable)?;
+        let place = match self.outline(&place) {
+            _ if mutable => self.writable(place)?,
+            // A coercion may strip this reference, and the inner one may then outlive its variable.
+            Outline::Reference => self.read(&place)?.into(),
+            _ => place,
+        };
+        self.borrow(place)
+    }
+
+    /// An operand of a comparison, which may be a slice.
+    fn compared(&mut self, expr: &'static Expr) -> Outcome<Place> {
+        let place = self.place(expr, false)?;
+        match self.outline(&place) {
+            Outline::Sequence => Ok(place),
+            _ => self.read(&place).map(Place::from),
+        }
+    }
+
+    fn assign(&mut self, to: &'static Expr, value: Val) -> Outcome<()> {
+        if let Expr::At(line, to) = *to {
+            return self.at(line, |this| this.assign(to, value));
+        }
+        let to = self.place(to, true)?;
+        let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
+        let value = self.coerce(value, depth)?;
+        self.write(&to, &value)
+    }
+
+    fn function_value(&mut self, target: Target) -> Val {
+        Val::Record(Head::Function(target, self.frame().function.clone()), Vec::new())
+    }
+
+    fn make(
+        &mut self,
+        made: Made,
+        given: &'static [(&str, Expr)],
+        rest: Option<&'static Expr>,
+    ) -> Outcome {
+        let by_name = |declaration: &'static Declaration, name| {
+            (Nominal::standard(declaration), declaration.variant(name).expect("it has the variant"))
+        };
+        let (nominal, variant) = match made {
+            Made::Library(own) => {
+                by_name(standard::with_variant(own.name).unwrap_or(own), own.name)
+            }
+            Made::Standard(name) => {
+                by_name(standard::with_variant(name).expect("a standard variant"), name)
+            }
+            Made::Path(path) => {
+                let fact = path.fact.map(|fact| &self.frame().function.facts[fact]);
+                let Some(&Fact::Variants(nominal, _)) = fact else {
+                    unreachable!("the macro numbers facts as it uses them")
+                };
+                let members = Vec::from_iter(given.iter().map(|field| Member::Named(field.0)));
+                (nominal, self.variant_at(&path, nominal.declaration, &members)?)
+            }
+        };
+        let names = nominal.declaration.variants[variant].fields;
+        let mut fields = vec![None; names.len()];
+        for (field, expr) in given {
+            let position = names.iter().position(|name| name == field).expect("it has the field");
+            fields[position] = Some(self.eval(expr)?);
+        }
+        let rest =
+            rest.map(|rest| self.place(rest, false)).transpose()?.unwrap_or(Val::Unset.into());
+        let complete = |(name, field): (&&str, Option<Val>)| match field {
+            Some(value) => Ok(value),
+            None => self.field(rest.clone(), name).and_then(|field| self.read(&field)),
+        };
+        let fields = names.iter().zip(fields).map(complete).collect::<Outcome<_>>()?;
+        Ok(self.made(nominal, variant, fields))
+    }
+
+    fn constant_fact(&mut self, fact: usize) -> Outcome {
+        let function = self.frame().function.clone();
+        match &function.facts[fact] {
+            Fact::Constant(constant, _) => self.constant(constant),
+            Fact::Variants(nominal, possible) if let [variant] = possible[..] => {
+                Ok(Val::Record(Head::Constructor(*nominal, variant), Vec::new()))
+            }
+            _ => self.refuse(
+                "this name is in upper case, which a kernel takes for a constant: name a function or \
+                 a variable in lower case",
+            ),
+        }
+    }
+
+    /// Nothing shows whether a constant takes the size of a type that it depends on.
+    fn expect_no_measured_closure(
+        &mut self,
+        fact: usize,
+        name: &str,
+        parameters: &[usize],
+    ) -> Outcome<()> {
+        let function = self.frame().function.clone();
+        let Fact::Constant(constant, ty) = &function.facts[fact] else { return Ok(()) };
+        let is_fixed = match constant {
+            Constant::Tuple(fields) => fields.is_empty(),
+            Constant::Made(Nominal { declaration, .. }, variant, fields) => {
+                fields.is_empty()
+                    && (!declaration.is_enum || declaration.variants[*variant].name == name)
+            }
+            _ => false,
+        };
+        let mut types = parameters.iter().map(|&it| function.type_fact(it).name).chain([*ty]);
+        if is_fixed || !types.any(has_closure) {
+            return Ok(());
+        }
+        self.refuse(
+            "a kernel cannot measure a closure, and this constant may, since it depends on a type \
+             with one in it: make it a `#[device]` function, or a constant outside the impl",
+        )
+    }
+
+    pub(super) fn constant(&mut self, constant: &Constant) -> Outcome {
+        let mut all = |parts: &[Constant]| parts.iter().map(|part| self.constant(part)).collect();
+        match constant {
+            Constant::Scalar(scalar, bits) => Ok(self.builder.constant(*scalar, *bits).into()),
+            Constant::Text(text) => Ok(Val::Text(text.clone())),
+            Constant::Tuple(fields) => {
+                Outcome::map(all(fields), |fields| Val::Record(Head::Tuple, fields))
+            }
+            Constant::Array(elements) => Outcome::and_then(all(elements), |all| self.array_of(all)),
+            Constant::Made(nominal, variant, fields) => {
+                Outcome::map(all(fields), |fields| self.made(*nominal, *variant, fields))
+            }
+            Constant::Reference(to) => {
+                let to = self.constant(to)?;
+                self.borrow(to.into())
+            }
+            Constant::Opaque(name) => self.unknown_type(name),
+        }
+    }
+
+    fn scalar_type(&mut self, ty: TypeOf) -> Outcome<Scalar> {
+        match ty {
+            TypeOf::Scalar(scalar) => Ok(scalar),
+            TypeOf::Context => Ok(Scalar::U64),
+            TypeOf::Fact(fact) => {
+                let ty = self.type_fact(fact);
+                ty.scalar().map_or_else(|| self.refuse(unsupported_number(ty.name)), Ok)
+            }
+        }
+    }
+
+    pub(super) fn typed_literal(&mut self, literal: Literal, scalar: Scalar) -> Value {
+        match (literal, scalar) {
+            (Literal::Float(single, _), Scalar::F32) => self.builder.float(scalar, single.into()),
+            (Literal::Float(_, double), _) => self.builder.float(scalar, double),
+            (Literal::Integer(number), _) if scalar.is_float() => {
+                self.builder.float(scalar, number as f64)
+            }
+            (Literal::Integer(number), _) => self.builder.integer(scalar, number),
+        }
+    }
+}
+
+fn unsupported_number(name: &str) -> String {
+    format!(
+        "a kernel cannot compute with `{name}`: use `bool`, a float, or an integer of up to 64 bits"
+    )
+}

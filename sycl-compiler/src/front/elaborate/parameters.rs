@@ -1,0 +1,293 @@
+//! Declares the entry point's parameters as `sycl_abi::arguments` lays them out, and makes of them the values
+//! that the user's function receives.
+
+use std::ptr;
+use std::rc::Rc;
+
+use sycl_abi::ParamKind;
+use sycl_abi::arguments::{Argument, Arguments, ValueWords};
+use sycl_abi::plan::{Variant, WIDEST_ACCESS};
+
+use super::print::PrintLog;
+use super::value::{Head, Place, Val};
+use super::{Elaborator, Outcome, Parameter, Signature};
+use crate::front::syntax::{Declaration, Layout, Parts, standard};
+use crate::ir::{
+    self, Address, BinaryOp, BufferInfo, Builder, Kernel, Region, Scalar, Sum, Value, Variable,
+};
+
+/// A parameter, once its words are known.
+pub(super) enum Received {
+    Item,
+    /// The same for every work-item.
+    Shared(Val),
+    Element {
+        first: Place,
+        pitch: Option<Value>,
+    },
+    Row {
+        first: Place,
+        len: Value,
+    },
+}
+
+pub(super) struct Reducer {
+    pub accumulator: Val,
+    /// The parts of its value, if it is a sum of floats.
+    pub sum: Option<Sum>,
+    pub result: Val,
+    pub overwrites: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Launch {
+    pub received: Vec<Received>,
+    pub reducers: Vec<Reducer>,
+    /// Where the first `Local` starts.
+    pub local_start: Option<Value>,
+    /// The arguments that belong to no parameter.
+    pub own: Declared,
+    pub extents: Vec<Value>,
+    pub group_extents: Vec<Value>,
+}
+
+/// The IR's parameters for one set of [`Arguments`].
+#[derive(Default)]
+pub(super) struct Declared {
+    /// The first element of the set's memory, past its offset.
+    memory: Option<Place>,
+    words: [Option<Value>; Argument::ALL.len()],
+}
+
+impl Declared {
+    pub fn get(&self, argument: Argument) -> Option<Value> {
+        self.words[argument as usize]
+    }
+
+    pub fn word(&self, argument: Argument) -> Value {
+        self.get(argument).expect("the layout has this argument")
+    }
+
+    pub fn memory(&self) -> Place {
+        self.memory.clone().expect("the layout has memory here")
+    }
+}
+
+/// Adds a buffer parameter, and returns the address of its first element.
+fn declare_buffer(
+    builder: &mut Builder,
+    name: &'static str,
+    layout: &Layout,
+    is_shared: bool,
+) -> Address {
+    let scalar = match layout.parts {
+        Parts::Scalar(scalar) | Parts::Atomic(scalar) => scalar,
+        _ => Scalar::U8,
+    };
+    let kernel = &mut builder.kernel;
+    let region = Region::Global(kernel.buffers.len());
+    kernel.parameters.push(ir::Parameter::Buffer(kernel.buffers.len()));
+    kernel.buffers.push(BufferInfo { name, scalar, is_shared, align: layout.align, len: None });
+    Address { region, index: builder.index(0) }
+}
+
+/// Adds the last parameters, which say where faults and prints are reported. A kernel has only those that it
+/// needs, so all its fault sites must be known by now.
+pub(crate) fn declare_reports(kernel: Kernel, log: Option<PrintLog>) -> Kernel {
+    let arguments = Arguments::default().with_reports(!kernel.faults.is_empty(), log.is_some());
+    let (mut builder, mut codes) = (Builder::new(kernel), None);
+    for argument in arguments {
+        let (name, kernel) = (argument.name(), &mut builder.kernel);
+        match (argument, log) {
+            (Argument::Log, Some(log)) => kernel.parameters.push(ir::Parameter::Buffer(log.buffer)),
+            (Argument::FaultCodes, _) => {
+                let layout = Layout::number(Scalar::U32, Parts::Scalar);
+                codes = Some(declare_buffer(&mut builder, name, &layout, true));
+            }
+            _ => {
+                let index = log.map_or_else(|| kernel.new_value(Scalar::U32), |log| log.slot);
+                kernel.parameters.push(ir::Parameter::Value(index));
+                kernel.report = codes.map(|codes| Address { index, ..codes });
+                builder.name(index, name);
+            }
+        }
+    }
+    builder.finish()
+}
+
+impl Elaborator {
+    fn word(&mut self, scalar: Scalar, name: &'static str) -> Value {
+        let value = self.builder.kernel.new_value(scalar);
+        self.builder.name(value, name);
+        self.builder.kernel.parameters.push(ir::Parameter::Value(value));
+        value
+    }
+
+    /// Adds a parameter for each of the `arguments`. Their memory is called `name`, and has elements of this `layout`.
+    fn declare_arguments(
+        &mut self,
+        arguments: Arguments,
+        name: &'static str,
+        layout: &Rc<Layout>,
+        is_shared: bool,
+    ) -> Declared {
+        let (mut declared, mut first) = (Declared::default(), None);
+        for argument in arguments {
+            if let Argument::Memory | Argument::PartialResults = argument {
+                first = Some(declare_buffer(&mut self.builder, name, layout, is_shared));
+                continue;
+            }
+            let name = if argument == Argument::LocalStart { name } else { argument.name() };
+            declared.words[argument as usize] = Some(self.word(Scalar::U64, name));
+        }
+        if let (Some(first), Some(bytes)) = (&mut first, declared.get(Argument::Offset)) {
+            first.index = self.builder.binary_with(BinaryOp::Div, bytes, layout.align);
+        }
+        declared.memory = first.map(|first| Place::Memory(first, layout.clone()));
+        declared
+    }
+
+    /// Notes the length of the buffer that starts at `first`.
+    pub(super) fn set_len(&mut self, first: &Place, len: Value) {
+        if let Place::Memory(Address { region: Region::Global(buffer), .. }, _) = first {
+            self.builder.kernel.buffers[*buffer].len = Some(len);
+        }
+    }
+
+    fn receive_value(&mut self, name: &'static str, layout: &Layout) -> Outcome {
+        if let Parts::Scalar(scalar) = layout.parts {
+            return Ok(self.word(scalar, name).into());
+        }
+        let ValueWords { count, bytes_each } = ValueWords::of(layout.size);
+        let scalar =
+            [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64][bytes_each.ilog2() as usize];
+        let words = Vec::from_iter((0..count).map(|_| self.word(scalar, name)));
+        self.unpack(&words, 0, layout)
+    }
+
+    /// The value that starts `offset` bytes into `words`.
+    fn unpack(&mut self, words: &[Value], offset: usize, layout: &Layout) -> Outcome {
+        match &layout.parts {
+            Parts::Scalar(scalar) if offset.is_multiple_of(layout.size) => {
+                let bits =
+                    self.builder.binary_with(BinaryOp::Shr, words[offset / 8], offset % 8 * 8);
+                Ok(self.builder.reinterpret(bits, *scalar).into())
+            }
+            Parts::Array(element, len) => {
+                let unpack = |index| self.unpack(words, offset + index * element.size, element);
+                let elements = (0..*len).map(unpack).collect::<Outcome<_>>()?;
+                self.array_of(elements)
+            }
+            Parts::Struct(nominal, fields) => {
+                let fields =
+                    fields.iter().map(|(at, field)| self.unpack(words, offset + at, field));
+                Ok(Val::Record(Head::Struct(*nominal), fields.collect::<Outcome<_>>()?))
+            }
+            Parts::Opaque(name) => self.unknown_type(name),
+            _ => self.packed_struct(),
+        }
+    }
+
+    /// A reference to a new reducer, and the parts of its value if it is a sum of floats.
+    fn accumulator(
+        &mut self,
+        name: &'static str,
+        layout: &Layout,
+        operation: &'static Declaration,
+    ) -> Outcome<(Val, Option<Sum>)> {
+        let zeros = [self.builder.index(0)];
+        let arguments = vec![Val::standard(operation, Vec::new()), self.unpack(&zeros, 0, layout)?];
+        let reducer = self.call_library("new_reducer", arguments)?;
+        // A reducer holds one scalar, so storing it makes one variable.
+        let recent = Variable(self.builder.kernel.variables.len());
+        let accumulator = Val::reference(self.variable(Some(name), &reducer)?);
+        let kernel = &mut self.builder.kernel;
+        let scalar = kernel.variables[recent.0].scalar;
+        let is_float_sum = scalar.is_float() && ptr::eq(operation, &standard::PLUS);
+        let sum = is_float_sum
+            .then(|| Sum { recent, total: kernel.new_variable(scalar, Some("total"), 1) });
+        kernel.sums.extend(sum);
+        Ok((accumulator, sum))
+    }
+
+    /// Declares all parameters but those of [`declare_reports`].
+    pub(super) fn receive(&mut self, signature: &Signature, variant: Variant) -> Outcome<Launch> {
+        let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
+        for parameter in &signature.parameters {
+            let (layout, operation) = match parameter {
+                Parameter::Bound { layout, operation } => (layout.clone(), *operation),
+                Parameter::Objects(object) => (self.layout_of_object(*object), None),
+                Parameter::Item => {
+                    launch.received.push(Received::Item);
+                    continue;
+                }
+            };
+            let info = infos.next().expect("each bound parameter is described");
+            let (name, kind) = (info.name(), info.kind());
+            let is_shared = matches!(kind, ParamKind::Scatter | ParamKind::Atomics);
+            let own = self.declare_arguments(
+                Arguments::of_param(kind, variant),
+                name,
+                &layout,
+                is_shared,
+            );
+            let slice_from =
+                |first: Place| Val::reference(Place::Run(first.into(), own.word(Argument::Len)));
+            let received = match kind {
+                ParamKind::Element | ParamKind::ElementMut => {
+                    Received::Element { first: own.memory(), pitch: own.get(Argument::Pitch) }
+                }
+                ParamKind::Row => {
+                    Received::Row { first: own.memory(), len: own.word(Argument::Len) }
+                }
+                ParamKind::Slice => {
+                    self.set_len(&own.memory(), own.word(Argument::Len));
+                    Received::Shared(slice_from(own.memory()))
+                }
+                ParamKind::Atomics | ParamKind::Objects => {
+                    Received::Shared(slice_from(own.memory()))
+                }
+                ParamKind::Scatter => Received::Shared(Val::standard(
+                    &standard::SCATTER,
+                    vec![slice_from(own.memory())],
+                )),
+                ParamKind::Local => {
+                    let start = own.word(Argument::LocalStart);
+                    launch.local_start.get_or_insert(start);
+                    // The start is aligned already. Showing that lets a compiler join neighbouring accesses.
+                    let start =
+                        self.builder.binary_with(BinaryOp::And, start, !(WIDEST_ACCESS - 1));
+                    let index = self.builder.binary_with(BinaryOp::Div, start, layout.align);
+                    let first = Place::Memory(Address { region: Region::Local, index }, layout);
+                    Received::Shared(Val::standard(&standard::LOCAL, vec![slice_from(first)]))
+                }
+                ParamKind::Reducer => {
+                    let (accumulator, sum) =
+                        self.accumulator(name, &layout, operation.expect("a reducer has one"))?;
+                    let (result, overwrites) =
+                        (Val::reference(own.memory()), own.word(Argument::Overwrites));
+                    launch.reducers.push(Reducer {
+                        accumulator: accumulator.clone(),
+                        sum,
+                        result,
+                        overwrites,
+                    });
+                    Received::Shared(accumulator)
+                }
+                _ => Received::Shared(self.receive_value(name, &layout)?),
+            };
+            launch.received.push(received);
+        }
+        let (arguments, partials) =
+            (Arguments::of_launch(&signature.info, variant), Argument::PartialResults);
+        launch.own = self.declare_arguments(
+            arguments,
+            partials.name(),
+            &Layout::number(Scalar::U64, Parts::Scalar),
+            false,
+        );
+        [launch.extents, launch.group_extents] = [Argument::EXTENTS, Argument::GROUP_EXTENTS]
+            .map(|axes| axes.into_iter().filter_map(|axis| launch.own.get(axis)).collect());
+        Ok(launch)
+    }
+}
