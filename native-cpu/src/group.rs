@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use sycl_core::hal::{Fault, GroupCall, Member, MemoryImpl, PARTIAL_GROUP, Word, Work};
+use sycl_core::hal::{Fault, GroupCall, GroupContext, MemoryImpl, PARTIAL_GROUP, Word, Work};
 
 use crate::fault::{self, failure};
 use crate::kernel::HostKernel;
@@ -47,9 +47,11 @@ impl Groups<'_> {
         let shared = &vec![Default::default(); self.group_size];
         let reduced = &vec![Cell::default(); self.kernel.program.reducers];
         let run_item = |group, in_group, wait: Wait<'_>| {
-            let member = &Member { wait, local, shared, turn: Cell::new(false), reduced };
+            let context = &GroupContext { wait, local, shared, turn: Cell::new(false), reduced };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
-            unsafe { (self.kernel.function)(self.words, Work::Member { group, in_group, member }) }
+            unsafe {
+                (self.kernel.function)(self.words, Work::GroupItem { group, in_group, context })
+            }
         };
         let run_groups = |run_group: &dyn Fn(usize)| {
             fault::catch(|| {

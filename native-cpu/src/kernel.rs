@@ -11,9 +11,9 @@ use sycl_core::hal::{
 
 use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
-use crate::lane::{Job, Lane};
 use crate::queue::pieces;
 use crate::stacks;
+use crate::strand::{Job, Strand};
 
 /// Enough pieces that threads which finish early can take from the others.
 const PIECES_PER_THREAD: usize = 64;
@@ -69,7 +69,7 @@ impl KernelImpl for HostKernel {
 
 /// # Safety
 /// As for `QueueImpl::enqueue`, until the job has run.
-pub unsafe fn submit(lane: &Arc<Lane>, launch: &Launch<'_>) {
+pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
     let Launch { pass, groups, group_size, local_bytes, words, .. } = *launch;
     let kernel = *ours::<HostKernel>(launch.kernel);
     let slot = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page), slot));
@@ -99,11 +99,11 @@ pub unsafe fn submit(lane: &Arc<Lane>, launch: &Launch<'_>) {
         Pass::Combine => kernel.brief_items > 0,
     };
     // A thread that is unwinding can neither set the panic hook nor be seen to panic.
-    if is_brief && !thread::panicking() && lane.try_run(run_here) {
+    if is_brief && !thread::panicking() && strand.try_run(run_here) {
         return;
     }
     let (words, slot) = (words.to_vec(), slot.map(|(page, slot)| (page.clone(), slot)));
-    lane.push(Job::Run(Box::new(move || {
+    strand.push(Job::Run(Box::new(move || {
         let enough = rayon::current_num_threads() * PIECES_PER_THREAD;
         // SAFETY: the core checked the launch, and the pieces are disjoint.
         let outcome = unsafe {

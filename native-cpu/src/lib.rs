@@ -7,7 +7,6 @@ mod device;
 mod fault;
 mod group;
 mod kernel;
-mod lane;
 #[cfg(unix)]
 mod last_words;
 #[cfg_attr(target_os = "linux", path = "machine/linux.rs")]
@@ -16,6 +15,7 @@ mod machine;
 mod memory;
 mod queue;
 mod stacks;
+mod strand;
 
 pub use device::platforms;
 

@@ -13,22 +13,22 @@ use sycl_core::hal::{
 };
 
 use crate::kernel::submit;
-use crate::lane::{Job, Lane};
+use crate::strand::{Job, Strand};
 
 /// The bytes that one thread fills or copies at a time. A multiple of every pattern's length.
 const BYTES_PER_PIECE: usize = 1 << 20;
 
 const MAX_FILL_PATTERN: usize = 128;
 
-pub struct HostQueue(Arc<Lane>);
+pub struct HostQueue(Arc<Strand>);
 
 impl HostQueue {
     pub fn new(pool: &'static ThreadPool) -> Self {
-        Self(Lane::new(pool))
+        Self(Strand::new(pool))
     }
 }
 
-struct HostFence(Arc<Lane>, u64);
+struct HostFence(Arc<Strand>, u64);
 
 pub fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
     (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))

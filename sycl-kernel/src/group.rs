@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use crate::host::Member;
+use crate::host::GroupContext;
 use crate::number::{from_word, to_word};
 use crate::running::Running;
 use crate::{Item, Maximum, Minimum, Number, Operation};
@@ -16,7 +16,7 @@ pub struct NdItem<'a, const D: usize> {
     pub(crate) global: Item<D>,
     pub(crate) local: Item<D>,
     pub(crate) group: Item<D>,
-    pub(crate) member: &'a Member<'a>,
+    pub(crate) context: &'a GroupContext<'a>,
 }
 
 macro_rules! views {
@@ -59,7 +59,7 @@ impl<'a, const D: usize> NdItem<'a, D> {
     #[inline]
     pub fn group(&self) -> Group<'a> {
         Group {
-            member: self.member,
+            context: self.context,
             local_id: self.local.linear_id,
             size: self.local.range.iter().product(),
         }
@@ -88,7 +88,7 @@ pub struct GroupCall {
 /// same one, with the same types. If only some do, that is a fault.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
-    member: &'a Member<'a>,
+    context: &'a GroupContext<'a>,
     local_id: usize,
     size: usize,
 }
@@ -116,7 +116,7 @@ impl Group<'_> {
     #[inline]
     #[track_caller]
     fn wait<Types: 'static>(&self) {
-        (self.member.wait)(GroupCall {
+        (self.context.wait)(GroupCall {
             location: Location::caller(),
             types: TypeId::of::<Types>(),
         });
@@ -125,14 +125,14 @@ impl Group<'_> {
     /// Which of a work-item's two carries the next algorithm uses. They take turns, since the first
     /// work-item goes on before the last has read.
     fn next_turn(&self) -> usize {
-        self.member.turn.replace(!self.member.turn.get()).into()
+        self.context.turn.replace(!self.context.turn.get()).into()
     }
 
     /// Combines the values before this work-item's, those up to and including it, and all.
     #[track_caller]
     fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T::__Wide; 3] {
         // Work-items run in order between barriers, so each can add to what the earlier ones left.
-        let carry = &self.member.shared[0][self.next_turn()];
+        let carry = &self.context.shared[0][self.next_turn()];
         let [before, after] =
             Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
         self.wait::<(T, Op)>();
@@ -144,7 +144,7 @@ impl Group<'_> {
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
-        let (shared, turn) = (self.member.shared, self.next_turn());
+        let (shared, turn) = (self.context.shared, self.next_turn());
         shared[self.local_id][turn].set([to_word(value), 0]);
         self.wait::<T>();
         from_word(shared[from][turn].get()[0])
@@ -190,7 +190,7 @@ impl Group<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct SubGroup<'a> {
     id: usize,
-    launch: PhantomData<&'a Member<'a>>,
+    launch: PhantomData<&'a GroupContext<'a>>,
 }
 
 #[allow(clippy::unused_self, reason = "here a sub-group has one work-item")]

@@ -20,17 +20,17 @@ use crate::running::{Carry, Running};
 use crate::{Item, NdItem, Number};
 
 /// The words of a launch that are still to be read. The host always gets the pitched variant.
-pub struct Words<'a>(&'a [Word]);
+pub struct WordReader<'a>(&'a [Word]);
 
-impl<'a> Words<'a> {
+impl<'a> WordReader<'a> {
     #[inline]
     fn next(&mut self, count: usize) -> &'a [Word] {
         self.0.split_off(..count).expect("a launch has words for every parameter")
     }
 
     #[inline]
-    pub(crate) fn take(&mut self, arguments: Arguments) -> Taken<'a> {
-        Taken { arguments, words: self.next(arguments.words()) }
+    pub(crate) fn take(&mut self, arguments: Arguments) -> ArgumentWords<'a> {
+        ArgumentWords { arguments, words: self.next(arguments.words()) }
     }
 
     #[inline(always)]
@@ -44,12 +44,12 @@ impl<'a> Words<'a> {
 }
 
 /// The words of one set of arguments.
-pub struct Taken<'a> {
+pub struct ArgumentWords<'a> {
     arguments: Arguments,
     words: &'a [Word],
 }
 
-impl Taken<'_> {
+impl ArgumentWords<'_> {
     #[inline]
     pub(crate) fn get(&self, argument: Argument) -> usize {
         self.words[self.arguments.position(argument)].bits as usize
@@ -79,7 +79,7 @@ impl Taken<'_> {
 }
 
 /// A work-item, as a member of its group.
-pub struct Member<'a> {
+pub struct GroupContext<'a> {
     /// Returns when the whole group has called it.
     pub wait: &'a dyn Fn(GroupCall),
     /// The group's local memory.
@@ -92,14 +92,14 @@ pub struct Member<'a> {
 }
 
 /// A work-item's place. Fewer than three dimensions are padded at the front.
-pub struct Position<'a> {
+pub struct Coordinates<'a> {
     pub(crate) linear_id: usize,
     /// The row-major position in all dimensions but the last.
     pub(crate) row: usize,
     pub(crate) id: [usize; 3],
     range: [usize; 3],
     /// With the extents of the group.
-    member: Option<(&'a Member<'a>, [usize; 3])>,
+    context: Option<(&'a GroupContext<'a>, [usize; 3])>,
 }
 
 #[inline(always)]
@@ -109,27 +109,27 @@ fn item<const D: usize>(id: [usize; 3], range: [usize; 3]) -> Item<D> {
     Item { linear_id, id: innermost(id), range: innermost(range) }
 }
 
-impl<'a> Position<'a> {
+impl<'a> Coordinates<'a> {
     #[inline(always)]
     pub(crate) fn item<const D: usize>(&self) -> Item<D> {
         Item { linear_id: self.linear_id, ..item(self.id, self.range) }
     }
 
     #[inline(always)]
-    pub(crate) fn member(&self) -> &'a Member<'a> {
-        self.member.expect("a kernel with local memory has an `NdItem`").0
+    pub(crate) fn context(&self) -> &'a GroupContext<'a> {
+        self.context.expect("a kernel with local memory has an `NdItem`").0
     }
 
     #[inline(always)]
     pub(crate) fn nd_item<const D: usize>(&self) -> NdItem<'a, D> {
-        let (member, size) = self.member.expect("a kernel with an `NdItem` runs in groups");
+        let (context, size) = self.context.expect("a kernel with an `NdItem` runs in groups");
         let per_group = |all: [usize; 3]| array::from_fn(|axis| all[axis] / size[axis]);
         let local = item(array::from_fn(|axis| self.id[axis] % size[axis]), size);
         NdItem {
             global: self.item(),
             local,
             group: item(per_group(self.id), per_group(self.range)),
-            member,
+            context,
         }
     }
 }
@@ -147,7 +147,7 @@ enum Role<'a> {
     /// It writes the one with this index.
     Piece(usize),
     /// It adds to that of its group, through a carry for each reducer.
-    Member { group: usize, is_first: bool, carries: slice::Iter<'a, Carry> },
+    GroupItem { group: usize, is_first: bool, carries: slice::Iter<'a, Carry> },
     /// It is the second launch, and combines all.
     Combine,
 }
@@ -167,7 +167,7 @@ impl Partials<'_> {
         self.first = first.wrapping_add(self.count);
         let (own, value) = match &mut self.role {
             Role::Piece(piece) => (*piece, running.value()),
-            Role::Member { group, is_first, carries } => {
+            Role::GroupItem { group, is_first, carries } => {
                 let carry = carries.next().expect("a group has a carry for each reducer");
                 (*group, Running::<T, Op>::pass_along(carry, running.value(), *is_first)[1])
             }
@@ -189,7 +189,7 @@ pub enum Work<'a> {
     /// The work-items with these linear ids, as one piece of a launch without groups.
     Items { piece: usize, items: Range<usize> },
     /// One work-item. Those of a group start in order, and end in order.
-    Member { group: usize, in_group: usize, member: &'a Member<'a> },
+    GroupItem { group: usize, in_group: usize, context: &'a GroupContext<'a> },
     /// The second launch of a kernel with reducers.
     Combine,
 }
@@ -211,9 +211,9 @@ pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
                     widest::<K>()(words, piece, items);
                 }
             }
-            Work::Member { group, in_group, member } => {
+            Work::GroupItem { group, in_group, context } => {
                 if const { K::INFO.has_groups() } {
-                    run_member::<K>(words, group, in_group, member);
+                    run_group_item::<K>(words, group, in_group, context);
                 }
             }
             Work::Combine => {
@@ -235,8 +235,8 @@ fn widest<K: Kernel>() -> RowsFn {
 
 /// The parameters, and the arguments of the launch as a whole.
 #[inline(always)]
-fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, Taken<'_>) {
-    let mut words = Words(words);
+fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, ArgumentWords<'_>) {
+    let mut words = WordReader(words);
     let state = K::Params::unpack(&mut words);
     (state, words.take(const { Arguments::of_launch(&K::INFO, Variant::PITCHED) }))
 }
@@ -246,7 +246,7 @@ fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, Taken<
 #[inline(always)]
 unsafe fn reduce<K: Kernel>(
     state: &mut <K::Params as ParamList>::State,
-    launch: &Taken<'_>,
+    launch: &ArgumentWords<'_>,
     role: Role<'_>,
 ) {
     if const { K::INFO.count(ParamKind::Reducer) > 0 } {
@@ -260,11 +260,11 @@ unsafe fn reduce<K: Kernel>(
 
 /// # Safety
 /// As for [`run`].
-unsafe fn run_member<K: Kernel>(
+unsafe fn run_group_item<K: Kernel>(
     words: &[Word],
     group: usize,
     in_group: usize,
-    member: &Member<'_>,
+    context: &GroupContext<'_>,
 ) {
     let (mut state, launch) = unpack::<K>(words);
     let (range, size) =
@@ -276,17 +276,18 @@ unsafe fn run_member<K: Kernel>(
         (split(group, array::from_fn(|axis| range[axis] / size[axis])), split(in_group, size));
     let id: [usize; 3] = array::from_fn(|axis| group_id[axis] * size[axis] + local_id[axis]);
     let row = id[0] * range[1] + id[1];
-    let position = Position {
+    let position = Coordinates {
         linear_id: row * range[2] + id[2],
         row,
         id,
         range,
-        member: Some((member, size)),
+        context: Some((context, size)),
     };
     // SAFETY: the caller's promise.
     unsafe {
         K::call(K::Params::at(&mut state, &position));
-        let role = Role::Member { group, is_first: in_group == 0, carries: member.reduced.iter() };
+        let role =
+            Role::GroupItem { group, is_first: in_group == 0, carries: context.reduced.iter() };
         reduce::<K>(&mut state, &launch, role);
     }
 }
@@ -310,7 +311,8 @@ unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>)
             let len = (end - first).min(longest);
             for step in 0..len {
                 let id = [plane, row_in_plane, column + step];
-                let position = Position { linear_id: first + step, row, id, range, member: None };
+                let position =
+                    Coordinates { linear_id: first + step, row, id, range, context: None };
                 // SAFETY: the caller's promise, and each position comes up once.
                 K::call(unsafe { K::Params::at(&mut state, &position) });
                 K::Params::deposit(&mut state, &mut lanes, step);

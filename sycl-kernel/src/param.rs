@@ -11,7 +11,7 @@ use sycl_abi::{ParamInfo, ParamKind};
 use sycl_compiler::elaborate::Parameter;
 use sycl_compiler::syntax::{Layout, Parts, Registry};
 
-use crate::host::{Partials, Position, Taken, Words};
+use crate::host::{ArgumentWords, Coordinates, Partials, WordReader};
 use crate::lanes::{Accumulator, Lanes};
 use crate::staging::type_of;
 use crate::{
@@ -57,12 +57,12 @@ pub unsafe trait Passing {
     type Lanes: Accumulator<Self::State>;
 
     fn describe(registry: &mut Registry) -> Parameter;
-    fn unpack(words: &mut Words<'_>) -> Self::State;
+    fn unpack(words: &mut WordReader<'_>) -> Self::State;
 
     /// # Safety
     /// `state` comes from the words of a checked launch that contains `position`, and no other
     /// call has the same position.
-    unsafe fn at<'a>(state: &'a mut Self::State, position: &Position<'a>) -> Self::At<'a>;
+    unsafe fn at<'a>(state: &'a mut Self::State, position: &Coordinates<'a>) -> Self::At<'a>;
 
     /// Gives a reducer's part to the launch, or in the second launch combines the parts.
     ///
@@ -102,13 +102,13 @@ fn plain<T: Element>(registry: &mut Registry) -> Parameter {
 }
 
 #[inline(always)]
-fn take<'a, P: Bound>(words: &mut Words<'a>) -> Taken<'a> {
+fn take<'a, P: Bound>(words: &mut WordReader<'a>) -> ArgumentWords<'a> {
     words.take(const { Arguments::of_param(P::KIND, Variant::PITCHED) })
 }
 
 /// The first element, and the length or the pitch.
 #[inline(always)]
-fn first_and<T>(own: Taken<'_>, size: Argument) -> (*mut T, usize) {
+fn first_and<T>(own: ArgumentWords<'_>, size: Argument) -> (*mut T, usize) {
     (own.first(), own.get(size))
 }
 
@@ -133,13 +133,13 @@ macro_rules! bound {
             }
 
             #[inline(always)]
-            fn unpack($words: &mut Words<'_>) -> $state {
+            fn unpack($words: &mut WordReader<'_>) -> $state {
                 $unpack
             }
 
             #[inline(always)]
             #[allow(unused_unsafe, reason = "a reducer needs none")]
-            unsafe fn at<'a>($unpacked: &'a mut $state, $position: &Position<'a>) -> Self::At<'a> {
+            unsafe fn at<'a>($unpacked: &'a mut $state, $position: &Coordinates<'a>) -> Self::At<'a> {
                 // SAFETY: the launch checked that the memory is live and as large as the range
                 // needs, and that what is written is given to one parameter only. An own element or
                 // row belongs to one position.
@@ -195,7 +195,7 @@ bound! {
 
     [T: Element] Local<'_, T> as Local: Local<'a, T>, (usize, usize), (),
     |words| { let own = take::<Self>(words); (own.get(Argument::LocalStart), own.get(Argument::Len)) },
-    |(start, len), position| Local(Scatter::from_raw(position.member().local.add(*start).cast(), *len)),
+    |(start, len), position| Local(Scatter::from_raw(position.context().local.add(*start).cast(), *len)),
     plain::<T>;
 
     [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool), Lanes<T>,
@@ -235,12 +235,12 @@ unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
     }
 
     #[inline(always)]
-    fn unpack(words: &mut Words<'_>) -> Self::State {
+    fn unpack(words: &mut WordReader<'_>) -> Self::State {
         first_and(take::<Self>(words), Argument::Len)
     }
 
     #[inline(always)]
-    unsafe fn at<'a>((first, len): &'a mut Self::State, _: &Position<'a>) -> Self::At<'a> {
+    unsafe fn at<'a>((first, len): &'a mut Self::State, _: &Coordinates<'a>) -> Self::At<'a> {
         // SAFETY: on the host, a buffer of objects starts with references into itself, and nothing
         // writes it.
         unsafe { slice::from_raw_parts(first.cast(), *len) }
@@ -269,10 +269,10 @@ macro_rules! items {
             }
 
             #[inline(always)]
-            fn unpack(_: &mut Words<'_>) {}
+            fn unpack(_: &mut WordReader<'_>) {}
 
             #[inline(always)]
-            unsafe fn at<'a>((): &'a mut (), $position: &Position<'a>) -> Self::At<'a> {
+            unsafe fn at<'a>((): &'a mut (), $position: &Coordinates<'a>) -> Self::At<'a> {
                 $get
             }
         }
@@ -298,7 +298,7 @@ pub trait ParamList {
     type Lanes;
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
-    fn unpack(words: &mut Words<'_>) -> Self::State;
+    fn unpack(words: &mut WordReader<'_>) -> Self::State;
     fn clear() -> Self::Lanes;
     fn deposit(state: &mut Self::State, lanes: &mut Self::Lanes, lane: usize);
     fn settle(lanes: &mut Self::Lanes, used: usize);
@@ -306,7 +306,7 @@ pub trait ParamList {
 
     /// # Safety
     /// As for [`Passing::at`].
-    unsafe fn at<'a>(state: &'a mut Self::State, position: &Position<'a>) -> Self::At<'a>;
+    unsafe fn at<'a>(state: &'a mut Self::State, position: &Coordinates<'a>) -> Self::At<'a>;
 
     /// # Safety
     /// As for [`Passing::reduce`].
@@ -334,10 +334,10 @@ impl ParamList for () {
     fn gather((): &mut (), (): &mut (), _: usize) {}
 
     #[inline(always)]
-    fn unpack(_: &mut Words<'_>) {}
+    fn unpack(_: &mut WordReader<'_>) {}
 
     #[inline(always)]
-    unsafe fn at<'a>((): &'a mut (), _: &Position<'a>) -> Self::At<'a> {}
+    unsafe fn at<'a>((): &'a mut (), _: &Coordinates<'a>) -> Self::At<'a> {}
 
     #[inline(always)]
     unsafe fn reduce((): &mut (), _: &mut Partials<'_>) {}
@@ -354,7 +354,7 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     }
 
     #[inline(always)]
-    fn unpack(words: &mut Words<'_>) -> Self::State {
+    fn unpack(words: &mut WordReader<'_>) -> Self::State {
         (P::Passing::unpack(words), Rest::unpack(words))
     }
 
@@ -382,7 +382,10 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     }
 
     #[inline(always)]
-    unsafe fn at<'a>((first, rest): &'a mut Self::State, position: &Position<'a>) -> Self::At<'a> {
+    unsafe fn at<'a>(
+        (first, rest): &'a mut Self::State,
+        position: &Coordinates<'a>,
+    ) -> Self::At<'a> {
         // SAFETY: the caller's promise covers every parameter.
         unsafe { (P::Passing::at(first, position), Rest::at(rest, position)) }
     }

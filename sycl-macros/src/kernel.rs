@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Error, GenericParam, Generics, Ident, Item, ItemFn, Result, parse_quote};
 
 use crate::device::Bounds;
-use crate::options::{Options, Place};
+use crate::options::{ItemKind, Options};
 use crate::signature::{self, Parameter};
 use crate::twin::{self, Surroundings, parameter_slot};
 use crate::{hidden, nested, quiet};
@@ -19,7 +19,7 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
             "`#[kernel]` goes on a function: other items take `#[device]`",
         ));
     };
-    options.expect_only(Place::Kernel)?;
+    options.expect_only(ItemKind::Kernel)?;
     let parameters = signature::parameters(&function)?;
     let kernel = Kernel::new(&function, &parameters);
     let (name, visibility, support) = (kernel.name, &function.vis, &options.support);

@@ -11,30 +11,30 @@ use crate::twin::optional;
 
 /// What an option goes on.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    Anywhere,
+pub enum ItemKind {
+    Any,
     Kernel,
     TraitImpl,
 }
 
-const KNOWN: [(&str, Place); 10] = [
-    ("crate", Place::Anywhere),
-    ("fast_math", Place::Kernel),
-    ("device_has", Place::Kernel),
-    ("reqd_work_group_size", Place::Kernel),
-    ("reqd_sub_group_size", Place::Kernel),
-    ("assume_indirect_calls", Place::Kernel),
-    ("assume_indirect_calls_to", Place::Kernel),
-    ("indirectly_callable", Place::TraitImpl),
-    ("indirectly_callable_in", Place::TraitImpl),
-    ("instances", Place::TraitImpl),
+const KNOWN: [(&str, ItemKind); 10] = [
+    ("crate", ItemKind::Any),
+    ("fast_math", ItemKind::Kernel),
+    ("device_has", ItemKind::Kernel),
+    ("reqd_work_group_size", ItemKind::Kernel),
+    ("reqd_sub_group_size", ItemKind::Kernel),
+    ("assume_indirect_calls", ItemKind::Kernel),
+    ("assume_indirect_calls_to", ItemKind::Kernel),
+    ("indirectly_callable", ItemKind::TraitImpl),
+    ("indirectly_callable_in", ItemKind::TraitImpl),
+    ("instances", ItemKind::TraitImpl),
 ];
 
 #[derive(Default)]
 pub struct Options {
     /// The path of the runtime's support module.
     pub support: TokenStream,
-    given: Vec<(Ident, Place)>,
+    given: Vec<(Ident, ItemKind)>,
     aspects: Vec<Path>,
     work_group_size: Vec<Expr>,
     sub_group_size: Vec<Expr>,
@@ -53,11 +53,11 @@ impl Options {
         self.named(name).is_some()
     }
 
-    pub fn expect_only(&self, here: Place) -> Result<()> {
-        let misplaced = self.given.iter().find(|it| it.1 != here && it.1 != Place::Anywhere);
-        let Some((name, place)) = misplaced else { return Ok(()) };
-        let cure = match place {
-            Place::Kernel => "goes on the kernel, and covers what that calls",
+    pub fn expect_only(&self, here: ItemKind) -> Result<()> {
+        let misplaced = self.given.iter().find(|it| it.1 != here && it.1 != ItemKind::Any);
+        let Some((name, kind)) = misplaced else { return Ok(()) };
+        let cure = match kind {
+            ItemKind::Kernel => "goes on the kernel, and covers what that calls",
             _ => "goes on a trait's impl: `#[device(indirectly_callable)] impl Trait for Type`",
         };
         Err(Error::new_spanned(name, format!("`{name}` {cure}")))
@@ -129,7 +129,7 @@ fn list<T: Parse>(
 fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
     let mut options = Options::default();
     syn::meta::parser(|option| {
-        let Some(&(name, place)) = KNOWN.iter().find(|known| option.path.is_ident(known.0)) else {
+        let Some(&(name, kind)) = KNOWN.iter().find(|known| option.path.is_ident(known.0)) else {
             let names = KNOWN.map(|known| format!("`{}`", known.0)).join(", ");
             return Err(option.error(format!("unknown option: choose from {names}")));
         };
@@ -155,7 +155,7 @@ fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
             "instances" => options.instances = list(&option, 1.., "types")?,
             _ => {}
         }
-        options.given.push((option.path.require_ident()?.clone(), place));
+        options.given.push((option.path.require_ident()?.clone(), kind));
         Ok(())
     })
     .parse2(tokens)?;

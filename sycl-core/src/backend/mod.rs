@@ -42,7 +42,7 @@ pub use sycl_abi::plan::LaunchPlan;
 pub use sycl_abi::target::{Dialect, DriverFaults, TargetInfo};
 pub use sycl_compiler::passes::PARTIAL_GROUP;
 pub use sycl_kernel::HOST_ASPECTS;
-pub use sycl_kernel::host::{GroupCall, HostFn, Member, Work};
+pub use sycl_kernel::host::{GroupCall, GroupContext, HostFn, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
 pub use sycl_kernel::program::{HostFunction, Linked, Program};
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use super::{DeferredFence, OwnedCommand, Position, Progress, as_a_task, is_deferred};
+use super::{DeferredFence, OwnedCommand, Progress, ProgressPoint, as_a_task, is_deferred};
 use crate::backend::{
     Command, Errc, Error, Fence, MemoryImpl, QueueImpl, Result, lock, panic_text,
 };
@@ -104,7 +104,7 @@ impl DeferredQueue {
         work: impl Work,
         blocking: Blocking,
         start: impl FnOnce(StepRunner) -> Result<()>,
-    ) -> Result<Position> {
+    ) -> Result<ProgressPoint> {
         let mut steps = lock(&self.backlog.steps);
         let runner = || StepRunner { backlog: self.backlog.clone(), context: self.context.clone() };
         if let Some(Err(error)) = self.native_if_empty().map(|_| start(runner())) {
@@ -268,7 +268,7 @@ impl DeferredQueue {
 
     /// The position after all steps that are deferred now, if there are any.
     #[inline]
-    pub(super) fn end(&self) -> Option<Position> {
+    pub(super) fn end(&self) -> Option<ProgressPoint> {
         self.native_if_empty().is_none().then(|| self.backlog.progress.end())
     }
 

@@ -60,14 +60,14 @@ struct State {
     added: u64,
     done: u64,
     /// What the running step is blocked on. Following these from queue to queue finds a deadlock.
-    waits_for: Option<Position>,
+    waits_for: Option<ProgressPoint>,
     /// The errors of failed steps, each with its command's serial, in order.
     errors: VecDeque<(u64, Error)>,
 }
 
 /// The moment when a queue has done `count` steps.
 #[derive(Clone)]
-pub(crate) struct Position {
+pub(crate) struct ProgressPoint {
     progress: Arc<Progress>,
     count: u64,
 }
@@ -79,11 +79,11 @@ impl Progress {
     }
 
     /// Counts one more step.
-    pub(super) fn add(self: &Arc<Self>) -> Position {
+    pub(super) fn add(self: &Arc<Self>) -> ProgressPoint {
         let mut state = lock(&self.state);
         state.added += 1;
         self.is_deferring.store(true, Ordering::Release);
-        Position { progress: self.clone(), count: state.added }
+        ProgressPoint { progress: self.clone(), count: state.added }
     }
 
     /// Counts the oldest step as done. Returns whether there is another.
@@ -99,8 +99,8 @@ impl Progress {
     }
 
     /// The position after all steps so far.
-    pub(super) fn end(self: &Arc<Self>) -> Position {
-        Position { progress: self.clone(), count: lock(&self.state).added }
+    pub(super) fn end(self: &Arc<Self>) -> ProgressPoint {
+        ProgressPoint { progress: self.clone(), count: lock(&self.state).added }
     }
 
     /// The error of command `serial`, whose steps are the last that have run.
@@ -122,7 +122,7 @@ impl Progress {
     }
 }
 
-impl Position {
+impl ProgressPoint {
     pub fn is_reached(&self) -> bool {
         self.steps_left() == 0
     }
@@ -191,7 +191,7 @@ impl Position {
 /// A fence that was asked for behind deferred steps. The driver's fence is recorded when the queue
 /// reaches `position`.
 pub(super) struct DeferredFence {
-    pub position: Position,
+    pub position: ProgressPoint,
     /// The driver's fence. It stays empty if the driver failed to record one, and then the queue
     /// was finished instead.
     pub recorded: Arc<OnceLock<Fence>>,

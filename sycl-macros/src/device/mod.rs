@@ -13,11 +13,11 @@ pub use inherent::with_method_list;
 use proc_macro2::TokenStream;
 use syn::{Error, Item, Result};
 
-use crate::options::{Options, Place};
+use crate::options::{ItemKind, Options};
 
 pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let is_trait_impl = matches!(&item, Item::Impl(block) if block.trait_.is_some());
-    options.expect_only(if is_trait_impl { Place::TraitImpl } else { Place::Anywhere })?;
+    options.expect_only(if is_trait_impl { ItemKind::TraitImpl } else { ItemKind::Any })?;
     let support = &options.support;
     match item {
         Item::Fn(function) if function.sig.receiver().is_some() => Err(Error::new_spanned(

@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 pub(crate) use submission::Submission;
 use sycl_abi::Aspect;
 
-use super::{DeferredQueue, EventState, Position, Progress, is_deferred, native_fence};
+use super::{DeferredQueue, EventState, Progress, ProgressPoint, is_deferred, native_fence};
 use crate::backend::{Command, DivisionHandler, Error, Fence, MemoryImpl, Result, lock};
 use crate::context::{Context, DeviceState, WeakContext};
 use crate::device::Device;
@@ -142,7 +142,7 @@ impl Timeline {
         self.progress.is_deferring()
     }
 
-    pub fn end_of_deferred_steps(&self) -> Position {
+    pub fn end_of_deferred_steps(&self) -> ProgressPoint {
         self.progress.end()
     }
 

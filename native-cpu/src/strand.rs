@@ -1,4 +1,4 @@
-//! Runs one queue's jobs in order on the shared pool, without ever blocking a worker.
+//! A strand runs one queue's jobs in order on the shared pool, without ever blocking a worker.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -6,24 +6,24 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use sycl_core::hal::lock;
 
-/// A worker that waits inside one lane's job takes another lane's, on the same stack. This bounds
+/// A worker that waits inside one strand's job takes another strand's, on the same stack. This bounds
 /// how deep that goes.
-const MAX_RUNNING_LANES: usize = 32;
+const MAX_RUNNING_STRANDS: usize = 32;
 
 static TURNS: Mutex<Turns> = Mutex::new(Turns { running: 0, waiting: VecDeque::new() });
 
 struct Turns {
     running: usize,
-    waiting: VecDeque<Arc<Lane>>,
+    waiting: VecDeque<Arc<Strand>>,
 }
 
 pub enum Job {
     Run(Box<dyn FnOnce() + Send>),
-    /// Holds the lane until another has finished this many jobs.
-    After(Arc<Lane>, u64),
+    /// Holds the strand until another has finished this many jobs.
+    After(Arc<Strand>, u64),
 }
 
-pub struct Lane {
+pub struct Strand {
     pool: &'static ThreadPool,
     state: Mutex<State>,
     progressed: Condvar,
@@ -34,13 +34,13 @@ struct State {
     jobs: VecDeque<Job>,
     submitted: u64,
     finished: u64,
-    /// Lanes that are held until this one has finished so many jobs.
-    followers: Vec<(u64, Arc<Lane>)>,
+    /// Strands that are held until this one has finished so many jobs.
+    followers: Vec<(u64, Arc<Strand>)>,
     /// The least count that a host thread waits for.
     awaited: Option<u64>,
 }
 
-impl Lane {
+impl Strand {
     pub fn new(pool: &'static ThreadPool) -> Arc<Self> {
         Arc::new(Self { pool, state: Mutex::default(), progressed: Condvar::new() })
     }
@@ -87,7 +87,7 @@ impl Lane {
 
     fn schedule(self: Arc<Self>) {
         let mut turns = lock(&TURNS);
-        if turns.running == MAX_RUNNING_LANES {
+        if turns.running == MAX_RUNNING_STRANDS {
             return turns.waiting.push_back(self);
         }
         turns.running += 1;
