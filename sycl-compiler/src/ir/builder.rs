@@ -378,8 +378,13 @@ impl Builder {
                 sites.push(site);
                 sites.len() - 1
             });
-            self.push(Statement::Report { site: index });
-            self.diverge(Statement::Abandon);
+            self.fault_at(index);
         }
+    }
+
+    /// Reports the fault with this index in [`Kernel::faults`], and abandons the work-item.
+    pub fn fault_at(&mut self, site: usize) {
+        self.push(Statement::Report { site });
+        self.diverge(Statement::Abandon);
     }
 }

@@ -182,14 +182,11 @@ impl Kernel {
     /// Whether the kernel requires a size of sub-group, or its results may depend on that size.
     pub fn uses_sub_groups(&self) -> bool {
         use Position::{InSubGroup, SubGroup, SubGroupSize};
-        let depends = |statement: &Statement| {
-            matches!(statement.op(), Some(Op::Shuffle { .. } | Op::Any(_)))
-                || matches!(
-                    statement.op(),
-                    Some(Op::Position(SubGroup | SubGroupSize | InSubGroup))
-                )
-        };
-        self.sub_group_size.is_some() || contains(&self.body, depends)
+        self.sub_group_size.is_some()
+            || has_op(&self.body, |op| matches!(op, Op::Shuffle { .. } | Op::Any(_)))
+            || has_op(&self.body, |op| {
+                matches!(op, Op::Position(SubGroup | SubGroupSize | InSubGroup))
+            })
     }
 
     /// The questions that the kernel asks about its device, without repeats.

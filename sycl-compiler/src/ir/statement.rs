@@ -186,6 +186,11 @@ pub(crate) fn contains(body: &[Statement], test: impl Fn(&Statement) -> bool + C
     false
 }
 
+/// Whether `test` holds for the operation of any statement, nested ones included.
+pub(crate) fn has_op(body: &[Statement], test: impl Fn(&Op) -> bool + Copy) -> bool {
+    contains(body, |statement| statement.op().is_some_and(test))
+}
+
 pub(crate) fn has_loop(body: &[Statement]) -> bool {
     contains(body, |statement| matches!(statement, Statement::Loop { .. }))
 }

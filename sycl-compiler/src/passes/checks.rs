@@ -10,8 +10,7 @@ use std::mem;
 use crate::ir::{BinaryOp, Kernel, Op, Region, Scalar, Statement, Value, Variable};
 
 pub fn gather_checks(kernel: &mut Kernel) {
-    let body = mem::take(&mut kernel.body);
-    kernel.body = gathered(kernel, body);
+    kernel.rebuild(|builder, body| gathered(&mut builder.kernel, body));
 }
 
 #[derive(Clone, Copy)]

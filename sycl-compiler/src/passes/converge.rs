@@ -327,10 +327,8 @@ impl<'a> Converger<'a> {
         }
         if !self.possible.is_empty() {
             let takes_part = self.builder.holds(self.pending.variable, 0);
-            body.push(Statement::when(
-                self.builder.not(takes_part),
-                vec![Statement::Exit { label }],
-            ));
+            let skips = self.builder.not(takes_part);
+            body.push(Statement::when(skips, vec![Statement::Exit { label }]));
         }
         let restores = save_values(&mut self.builder.kernel, &mut segment, self.uses);
         body.extend(rewrite(segment, &mut |statement| {

@@ -28,7 +28,7 @@ use super::{eliminate_dead_code, with_answers};
 use crate::analysis::{Escapes, Jump, NextCalls, Scope, Uniformity};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, FaultSite, Feature, Kernel, Label, Op, Position,
-    Region, Scalar, Statement, Value, Variable, contains, count_uses, rewrite, walk,
+    Region, Scalar, Statement, Value, Variable, contains, count_uses, has_op, rewrite, walk,
 };
 
 const PARTIAL_SUB_GROUP: &str = "only some work-items of a sub-group reach this call, and all must: \
@@ -277,12 +277,12 @@ impl<'a> Coroutine<'a> {
         self.expect_agreement(own, first);
         let Exchange { value, from, result, condition, any } = self.exchange;
         let builder = &mut *self.builder;
-        if contains(section, |it| matches!(it.op(), Some(Op::Shuffle { .. }))) {
+        if has_op(section, |op| matches!(op, Op::Shuffle { .. })) {
             let op = Op::Shuffle { value: builder.get(value), from: builder.get(from) };
             let shuffled = builder.define(Scalar::U32, op);
             builder.set(result, shuffled);
         }
-        if contains(section, |it| matches!(it.op(), Some(Op::Any(_)))) {
+        if has_op(section, |op| matches!(op, Op::Any(_))) {
             let op = Op::Any(builder.get(condition));
             let holds = builder.define(Scalar::Bool, op);
             builder.set(any, holds);
@@ -296,19 +296,15 @@ impl<'a> Coroutine<'a> {
     fn expect_agreement(&mut self, own: Value, first: Value) {
         let (builder, mut faults) = (&mut *self.builder, self.faults.iter());
         let (_, &last) = faults.next_back().expect("a section has a call of the user's");
-        let fault = |builder: &mut Builder, site| {
-            builder.push(Statement::Report { site });
-            builder.diverge(Statement::Abandon);
-        };
         let differs = builder.compare(Comparison::Ne, own, first);
         builder.when(differs, |builder| {
             let is_at_a_call = builder.compare_to(Comparison::Gt, first, REDUCING as i128);
             let blamed = builder.select(is_at_a_call, first, own);
             for (&key, &site) in faults {
                 let applies = builder.compare_to(Comparison::Eq, blamed, key as i128);
-                builder.when(applies, |builder| fault(builder, site));
+                builder.when(applies, |builder| builder.fault_at(site));
             }
-            fault(builder, last);
+            builder.fault_at(last);
         });
     }
 

@@ -14,8 +14,7 @@ use crate::ir::{Kernel, Op, Statement, rewrite};
 const MAX_COPIED: usize = 32;
 
 pub fn thread_jumps(kernel: &mut Kernel) {
-    let body = mem::take(&mut kernel.body);
-    kernel.body = threaded(kernel, body);
+    kernel.rebuild(|builder, body| threaded(&mut builder.kernel, body));
 }
 
 fn threaded(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Kernel, Label, Op, Region, Statement, contains};
+use crate::ir::{Kernel, Label, Op, Region, Statement, has_op};
 use sycl_abi::{KernelInfo, ParamKind};
 
 /// For each parameter, whether every launch writes all of it and reads none.
@@ -22,8 +22,7 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
             return false;
         }
         let region = Region::Global(buffers.next().unwrap_or_default());
-        let is_read =
-            contains(item, |it| matches!(it.op(), Some(Op::Load(at)) if at.region == region));
+        let is_read = has_op(item, |op| matches!(op, Op::Load(at) if at.region == region));
         param.kind() == ParamKind::ElementMut
             && !is_read
             && always_stores(kernel, item, region, param.element_size())

@@ -3,7 +3,7 @@
 use sycl_abi::Aspect;
 
 use super::TABLE_ROW;
-use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains};
+use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains, has_op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CDialect {
@@ -78,34 +78,25 @@ __device__ inline float sycl_widen(unsigned short bits) { return __builtin_bit_c
 __device__ inline unsigned short sycl_narrow(float wide) { return __builtin_bit_cast(unsigned short, (_Float16)wide); }
 ";
 
-macro_rules! halves_through_memory {
-    () => {
-        "\
+/// Converts through memory, since a GPU's own `half` type may lack subnormals.
+const OPENCL_HALVES: &str = "\
 float sycl_widen(ushort bits) { return vload_half(0, (const half*)&bits); }
 ushort sycl_narrow(float wide) {
   ushort bits;
   vstore_half_rte(wide, 0, (half*)&bits);
   return bits;
 }
-"
-    };
-}
-
-/// Converts through memory, since a GPU's own `half` type may lack subnormals.
-const OPENCL_HALVES: &str = halves_through_memory!();
+";
 
 /// Converts with the `half` type where there is one, since a CPU's driver vectorises no other conversion.
-const CPU_HALVES: &str = concat!(
-    "\
+/// [`OPENCL_HALVES`] and an `#endif` follow it.
+const CPU_HALVES: &str = "\
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 float sycl_widen(ushort bits) { return (float)as_half(bits); }
 ushort sycl_narrow(float wide) { return as_ushort((half)wide); }
 #else
-",
-    halves_through_memory!(),
-    "#endif\n"
-);
+";
 
 impl CDialect {
     /// Whether it is CUDA's or HIP's C++, which spell nearly everything alike.
@@ -126,17 +117,12 @@ impl CDialect {
     pub(super) fn preamble(self, kernel: &Kernel) -> String {
         let (all, is_cuda) = (kernel.needs(), self == Self::Cuda);
         let needs = |aspect| all.iter().any(|need| need.aspect == aspect);
-        let uses_sub_groups = contains(&kernel.body, |statement| {
-            let Statement::Define { op, .. } = statement else { return false };
+        let uses_sub_groups = has_op(&kernel.body, |op| {
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
         });
         let has_vectors = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
-        let has_halves = contains(&kernel.body, |it| {
-            matches!(it, Statement::Define { op: Op::ConvertHalf(_), .. })
-        });
-        let has_votes = contains(&kernel.body, |it| {
-            matches!(it, Statement::Define { op: Op::ThreadsAreIndependent, .. })
-        });
+        let has_halves = has_op(&kernel.body, |op| matches!(op, Op::ConvertHalf(_)));
+        let has_votes = has_op(&kernel.body, |op| matches!(op, Op::ThreadsAreIndependent));
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
                 (has_vectors, CPP_VECTOR),
@@ -157,7 +143,9 @@ impl CDialect {
                     needs(Aspect::Atomic64),
                     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n",
                 ),
-                (has_halves, if is_cpu { CPU_HALVES } else { OPENCL_HALVES }),
+                (has_halves && is_cpu, CPU_HALVES),
+                (has_halves, OPENCL_HALVES),
+                (has_halves && is_cpu, "#endif\n"),
             ],
         };
         parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()

@@ -1,14 +1,7 @@
 //! One operation as a C expression.
 
-use super::{CDialect, TABLE_ROW, identifier};
-use crate::ir::{
-    Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, UnaryOp, Value, Variable,
-};
-
-pub(super) struct Expressions<'a> {
-    pub kernel: &'a Kernel,
-    pub dialect: CDialect,
-}
+use super::{Emitter, TABLE_ROW, identifier};
+use crate::ir::{Address, BinaryOp, Comparison, Op, Region, Scalar, UnaryOp, Value, Variable};
 
 /// The prefix and number keep any Rust name clear of C's keywords and macros, and of each other.
 fn c_name(prefix: char, index: usize, name: Option<&str>) -> String {
@@ -18,7 +11,7 @@ fn c_name(prefix: char, index: usize, name: Option<&str>) -> String {
     }
 }
 
-impl Expressions<'_> {
+impl Emitter<'_> {
     pub fn value(&self, value: Value) -> String {
         let info = self.kernel.values[value.0];
         let Some(bits) = info.constant else { return c_name('v', value.0, info.name) };
@@ -65,7 +58,7 @@ impl Expressions<'_> {
         }
     }
 
-    fn list(&self, values: &[Value]) -> String {
+    fn operands(&self, values: &[Value]) -> String {
         Vec::from_iter(values.iter().map(|&value| self.value(value))).join(", ")
     }
 
@@ -82,7 +75,7 @@ impl Expressions<'_> {
                 "{}(&{}, {})",
                 self.dialect.atomic(*op, scalar),
                 self.memory(scalar, *address),
-                self.list(operands)
+                self.operands(operands)
             ),
             Op::Shuffle { value, from } => {
                 format!("{}({}, {})", self.dialect.shuffle(), v(value), v(from))
@@ -117,7 +110,7 @@ impl Expressions<'_> {
                 "{}{}({})",
                 intrinsic.name(self.dialect.is_cpp()),
                 self.dialect.float_function_suffix(scalar),
-                self.list(operands)
+                self.operands(operands)
             ),
         }
     }

@@ -36,10 +36,7 @@ impl Flat {
         let levels = inner.clone().map(|it| 1 + self.visit(it)).max().unwrap_or(0);
         if levels > MAX_ORDINARY_DEPTH {
             self.numbers.insert(statement, self.numbers.len());
-            self.hoisted.extend(inner.filter_map(|it| match it {
-                Statement::Define { value, .. } => Some(*value),
-                _ => None,
-            }));
+            self.hoisted.extend(inner.filter_map(Statement::result));
         }
         levels
     }

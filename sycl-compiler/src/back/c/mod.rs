@@ -10,7 +10,6 @@ mod flat;
 use std::fmt::Display;
 
 pub(super) use dialect::CDialect;
-use expression::Expressions;
 use flat::Flat;
 
 use super::{TABLE_ROW, identifier};
@@ -18,14 +17,8 @@ use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, con
 
 /// The source of the kernel, which includes no header.
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
-    let mut emitter = Emitter {
-        kernel,
-        dialect,
-        expressions: Expressions { kernel, dialect },
-        flat: Flat::of(&kernel.body),
-        source: dialect.preamble(kernel),
-        depth: 0,
-    };
+    let (flat, source) = (Flat::of(&kernel.body), dialect.preamble(kernel));
+    let mut emitter = Emitter { kernel, dialect, flat, source, depth: 0 };
     emitter.tables();
     emitter.signature();
     emitter.depth += 1;
@@ -41,7 +34,6 @@ pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
 struct Emitter<'a> {
     kernel: &'a Kernel,
     dialect: CDialect,
-    expressions: Expressions<'a>,
     flat: Flat,
     source: String,
     depth: usize,
@@ -53,13 +45,13 @@ impl Emitter<'_> {
     }
 
     fn parameter(&self, parameter: Parameter) -> String {
-        let Self { kernel, dialect, expressions, .. } = self;
+        let Self { kernel, dialect, .. } = self;
         match parameter {
             Parameter::Value(value) => {
-                format!("{} {}", dialect.scalar(kernel.scalar_of(value)), expressions.value(value))
+                format!("{} {}", dialect.scalar(kernel.scalar_of(value)), self.value(value))
             }
             Parameter::Buffer(index) => {
-                let (buffer, name) = (kernel.buffers[index], expressions.buffer(index));
+                let (buffer, name) = (kernel.buffers[index], self.buffer(index));
                 let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
                 // A shared buffer is not `restrict`, since compilers move such accesses across barriers.
                 match buffer.is_shared {
@@ -86,8 +78,7 @@ impl Emitter<'_> {
         for variable in self.kernel.used_variables() {
             let info = &self.kernel.variables[variable.0];
             let Some(table) = &info.table else { continue };
-            let (ty, name) =
-                (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
+            let (ty, name) = (self.dialect.scalar(info.scalar), self.variable(variable));
             let has_rows = self.dialect.has_rows(info.len);
             let extents = match has_rows {
                 true => format!("[{}][{TABLE_ROW}]", info.len.div_ceil(TABLE_ROW)),
@@ -96,7 +87,7 @@ impl Emitter<'_> {
             // C fills the rows in order, with no braces around each.
             self.line(format!("{} {ty} {name}{extents} = {{", self.dialect.table()));
             for line in table.chunks(8) {
-                let line = line.iter().map(|&bits| self.expressions.constant(info.scalar, bits));
+                let line = line.iter().map(|&bits| self.constant(info.scalar, bits));
                 self.line(format!("  {},", Vec::from_iter(line).join(", ")));
             }
             self.line("};");
@@ -108,7 +99,7 @@ impl Emitter<'_> {
         for (index, buffer) in self.kernel.buffers.iter().enumerate() {
             if self.dialect.is_cpp() && buffer.align > buffer.scalar.bytes() {
                 let ty = self.dialect.pointer(Region::Global(index), buffer.scalar);
-                let (name, align) = (self.expressions.buffer(index), buffer.align);
+                let (name, align) = (self.buffer(index), buffer.align);
                 self.line(format!("{name} = ({ty})__builtin_assume_aligned({name}, {align});"));
             }
         }
@@ -117,8 +108,7 @@ impl Emitter<'_> {
     fn variables(&mut self) {
         for variable in self.kernel.used_variables() {
             let info = &self.kernel.variables[variable.0];
-            let (ty, name) =
-                (self.dialect.scalar(info.scalar), self.expressions.variable(variable));
+            let (ty, name) = (self.dialect.scalar(info.scalar), self.variable(variable));
             match info.len {
                 _ if info.table.is_some() => {}
                 1 if info.is_volatile => self.line(format!("volatile {ty} {name} = 0;")),
@@ -136,7 +126,7 @@ impl Emitter<'_> {
     fn hoisted_values(&mut self) {
         for value in self.flat.hoisted.clone() {
             let ty = self.dialect.scalar(self.kernel.scalar_of(value));
-            self.line(format!("{ty} {};", self.expressions.value(value)));
+            self.line(format!("{ty} {};", self.value(value)));
         }
     }
 
@@ -168,10 +158,7 @@ impl Emitter<'_> {
     fn flat_statement(&mut self, statement: &Statement, number: usize) {
         match statement {
             Statement::If { condition, then, otherwise } => {
-                self.line(format!(
-                    "if (!{}) goto else{number};",
-                    self.expressions.value(*condition)
-                ));
+                self.line(format!("if (!{}) goto else{number};", self.value(*condition)));
                 self.list(then);
                 self.line(format!("goto end{number};"));
                 self.line(format!("else{number}:;"));
@@ -192,30 +179,29 @@ impl Emitter<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
-        let v = |value| self.expressions.value(value);
+        let v = |value| self.value(value);
         match *statement {
             Statement::Define { value, ref op } => {
                 let scalar = self.kernel.scalar_of(value);
-                let op = self.expressions.op(scalar, op);
+                let op = self.op(scalar, op);
                 self.line(match self.flat.hoisted.contains(&value) {
                     true => format!("{} = {op};", v(value)),
                     false => format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)),
                 });
             }
             Statement::Write { variable, index, value } => {
-                self.line(format!("{} = {};", self.expressions.element(variable, index), v(value)));
+                self.line(format!("{} = {};", self.element(variable, index), v(value)));
             }
             Statement::Store { address, value, .. } => {
-                let memory = self.expressions.memory(self.kernel.scalar_of(value), address);
+                let memory = self.memory(self.kernel.scalar_of(value), address);
                 self.line(format!("{memory} = {};", v(value)));
             }
-            Statement::VectorAccess { vector: pack, address, is_store } => {
+            Statement::VectorAccess { vector, address, is_store } => {
                 let Region::Global(buffer) = address.region else {
                     unreachable!("vectors are loaded from buffers")
                 };
-                let (info, index) = (&self.kernel.variables[pack.0], v(address.index));
-                let names =
-                    [self.expressions.variable(pack), self.expressions.buffer(buffer), index];
+                let (info, index) = (&self.kernel.variables[vector.0], v(address.index));
+                let names = [self.variable(vector), self.buffer(buffer), index];
                 let names = names.each_ref().map(String::as_str);
                 self.line(self.dialect.vector_access(names, (info.scalar, info.len), is_store));
             }
@@ -246,7 +232,7 @@ impl Emitter<'_> {
             Statement::Return | Statement::Abandon => self.line("return;"),
             Statement::Report { site } => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");
-                let slot = self.expressions.memory(Scalar::U32, slot);
+                let slot = self.memory(Scalar::U32, slot);
                 self.line(self.dialect.report_fault(&slot, site + 1));
             }
             Statement::Barrier { .. } => self.line(self.dialect.barrier()),

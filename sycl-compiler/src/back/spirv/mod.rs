@@ -230,7 +230,8 @@ impl<'a> Emitter<'a> {
             }
             Statement::Exit { label } => self.branch(self.exits[&label.0]),
             Statement::Return | Statement::Abandon => self.end_block(Code::Return, &[]),
-            // A plain store, since a GPU may have no atomics on host memory. Any code may stay.
+            // The store is plain, since a GPU may have no atomics on host memory. If several work-items
+            // fault, it does not matter whose code stays.
             Statement::Report { site } => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");
                 let code = self.constant(Scalar::U32, site as u64 + 1);
