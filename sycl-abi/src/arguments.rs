@@ -21,66 +21,50 @@ pub const MAX_PARAM_WORDS: usize = 112;
 /// The most words in a launch. The pitched variant has up to two more for each parameter.
 pub const MAX_WORDS: usize = MAX_PARAM_WORDS + 2 * MAX_PARAMS + 16;
 
-macro_rules! arguments {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// One word that a kernel receives. The members of a set are passed in the order of this list.
-        /// Each has 64 bits, except for [`Argument::FaultSlot`].
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Argument {
-            $($(#[$doc])* $variant,)*
-        }
+crate::named_enum! {
+    /// One word that a kernel receives. The members of a set are passed in the order of this list.
+    /// Each has 64 bits, except for [`Argument::FaultSlot`]. Generated code calls it by the name that is given
+    /// here, unless it takes its parameter's name.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Argument {
+        /// A parameter's memory: a pointer, or on OpenCL a memory object.
+        Memory = "memory",
+        /// The bytes of that memory to skip, since an OpenCL memory object cannot be pointed into.
+        Offset = "skipped",
+        /// A `Local`'s first byte in the group's local memory.
+        LocalStart = "start",
+        /// The elements from one row of own elements to the next.
+        Pitch = "pitch",
+        /// The elements in a slice, a row or a `Local`.
+        Len = "len",
+        /// Whether a reducer replaces its element.
+        Overwrites = "overwrite",
 
-        impl Argument {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        /// The extents of the range. One of fewer than three dimensions lacks the first.
+        Planes = "extent",
+        Rows = "extent",
+        Columns = "extent",
+        /// The extents of a work-group, likewise.
+        GroupPlanes = "group_extent",
+        GroupRows = "group_extent",
+        GroupColumns = "group_extent",
+        /// All the local memory of a group.
+        LocalBytes = "local_bytes",
+        /// Memory with a `u64` for each reducer and group. Each holds the bits of the reducer's value, which is
+        /// an `f32` for a 16-bit float.
+        PartialResults = "partial_results",
+        /// The number of groups that leave a partial result.
+        Groups = "groups",
+        /// Whether this is a reduction's second launch, which combines the partial results.
+        IsCombining = "is_second",
 
-            /// What generated code calls it, unless it takes its parameter's name.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-    };
-}
-
-arguments! {
-    /// A parameter's memory: a pointer, or on OpenCL a memory object.
-    Memory = "memory",
-    /// The bytes of that memory to skip, since an OpenCL memory object cannot be pointed into.
-    Offset = "skipped",
-    /// A `Local`'s first byte in the group's local memory.
-    LocalStart = "start",
-    /// The elements from one row of own elements to the next.
-    Pitch = "pitch",
-    /// The elements in a slice, a row or a `Local`.
-    Len = "len",
-    /// Whether a reducer replaces its element.
-    Overwrites = "overwrite",
-
-    /// The extents of the range. One of fewer than three dimensions lacks the first.
-    Planes = "extent",
-    Rows = "extent",
-    Columns = "extent",
-    /// The extents of a work-group, likewise.
-    GroupPlanes = "group_extent",
-    GroupRows = "group_extent",
-    GroupColumns = "group_extent",
-    /// All the local memory of a group.
-    LocalBytes = "local_bytes",
-    /// Memory with a `u64` for each reducer and group. Each holds the bits of the reducer's value, which is
-    /// an `f32` for a 16-bit float.
-    PartialResults = "partial_results",
-    /// The number of groups that leave a partial result.
-    Groups = "groups",
-    /// Whether this is a reduction's second launch, which combines the partial results.
-    IsCombining = "is_second",
-
-    /// The memory that `println!` appends to.
-    Log = "log",
-    /// Memory with a `u32` for each launch in flight, where a work-item stores the code of its fault.
-    FaultCodes = "fault_codes",
-    /// This launch's index in those codes, as a `u32`.
-    FaultSlot = "fault_slot",
+        /// The memory that `println!` appends to.
+        Log = "log",
+        /// Memory with a `u32` for each launch in flight, where a work-item stores the code of its fault.
+        FaultCodes = "fault_codes",
+        /// This launch's index in those codes, as a `u32`.
+        FaultSlot = "fault_slot",
+    }
 }
 
 impl Argument {

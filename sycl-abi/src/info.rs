@@ -21,7 +21,7 @@ pub struct KernelInfo {
 
 #[derive(Clone, Copy, Debug)]
 enum Instance {
-    /// A type's name is not a constant.
+    /// Gives the name when it is asked for, since `type_name` cannot be called in a constant.
     Of(fn() -> &'static str),
     Read(&'static str),
 }
@@ -231,47 +231,36 @@ impl ParamInfo {
     }
 }
 
-/// How a kernel receives a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ParamKind {
-    /// `T`: a copy.
-    Value,
-    /// `&T`: the work-item's own element, to read.
-    Element,
-    /// `&mut T`: the work-item's own element, to read and write.
-    ElementMut,
-    /// `&[T]`: a whole buffer, to read.
-    Slice,
-    /// `&mut [T]`: the work-item's own row, to read and write.
-    Row,
-    /// `Scatter<T>`: a whole buffer, to read and write.
-    Scatter,
-    /// `&[Atomic<T>]`: a whole buffer, for atomic operations.
-    Atomics,
-    /// `Local<T>`: memory that a work-group shares.
-    Local,
-    /// `&mut Reducer<T, Op>`: one element, into which values are combined.
-    Reducer,
-    /// `&[&dyn Trait]`: objects of mixed types, to read.
-    Objects,
+// Bundle files and compiled C++ programs contain these names, so they never change.
+crate::named_enum! {
+    /// How a kernel receives a parameter.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum ParamKind {
+        /// `T`: a copy.
+        Value = "value",
+        /// `&T`: the work-item's own element, to read.
+        Element = "element",
+        /// `&mut T`: the work-item's own element, to read and write.
+        ElementMut = "element_mut",
+        /// `&[T]`: a whole buffer, to read.
+        Slice = "slice",
+        /// `&mut [T]`: the work-item's own row, to read and write.
+        Row = "row",
+        /// `Scatter<T>`: a whole buffer, to read and write.
+        Scatter = "scatter",
+        /// `&[Atomic<T>]`: a whole buffer, for atomic operations.
+        Atomics = "atomics",
+        /// `Local<T>`: memory that a work-group shares.
+        Local = "local",
+        /// `&mut Reducer<T, Op>`: one element, into which values are combined.
+        Reducer = "reducer",
+        /// `&[&dyn Trait]`: objects of mixed types, to read.
+        Objects = "objects",
+    }
 }
 
 impl ParamKind {
-    #[doc(hidden)]
-    pub const ALL: &[Self] = &[
-        Self::Value,
-        Self::Element,
-        Self::ElementMut,
-        Self::Slice,
-        Self::Row,
-        Self::Scatter,
-        Self::Atomics,
-        Self::Local,
-        Self::Reducer,
-        Self::Objects,
-    ];
-
     /// Whether the kernel may write the buffer.
     #[doc(hidden)]
     pub const fn writes(self) -> bool {

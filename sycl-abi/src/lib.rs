@@ -13,6 +13,7 @@ compile_error!("sycl needs a 64-bit little-endian host, so that host and device 
 mod architecture;
 mod aspect;
 mod info;
+mod named;
 
 #[doc(hidden)]
 pub mod arguments;

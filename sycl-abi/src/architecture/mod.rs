@@ -13,7 +13,7 @@ pub use target::{ImageFormat, Target};
 
 use crate::Aspect;
 
-/// The first four are in the order of [`ArchCategory`].
+/// The values of [`Architecture::family`]. The first four are in the order of [`ArchCategory`].
 mod family {
     pub const INTEL_CPU: u32 = 0;
     pub const INTEL_GPU: u32 = 1;
@@ -35,30 +35,19 @@ pub struct Architecture {
     number: u32,
 }
 
-/// One vendor's line of processors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ArchCategory {
-    /// Intel's server CPUs, from Sapphire Rapids on.
-    IntelCpu,
-    /// Intel's GPUs.
-    IntelGpu,
-    /// NVIDIA's GPUs.
-    NvidiaGpu,
-    /// AMD's GPUs.
-    AmdGpu,
-}
-
-impl ArchCategory {
-    const ALL: [Self; 4] = [Self::IntelCpu, Self::IntelGpu, Self::NvidiaGpu, Self::AmdGpu];
-
-    const fn name(self) -> &'static str {
-        match self {
-            Self::IntelCpu => "intel_cpu",
-            Self::IntelGpu => "intel_gpu",
-            Self::NvidiaGpu => "nvidia_gpu",
-            Self::AmdGpu => "amd_gpu",
-        }
+crate::named_enum! {
+    /// One vendor's line of processors.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum ArchCategory {
+        /// Intel's server CPUs, from Sapphire Rapids on.
+        IntelCpu = "intel_cpu",
+        /// Intel's GPUs.
+        IntelGpu = "intel_gpu",
+        /// NVIDIA's GPUs.
+        NvidiaGpu = "nvidia_gpu",
+        /// AMD's GPUs.
+        AmdGpu = "amd_gpu",
     }
 }
 

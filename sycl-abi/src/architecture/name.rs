@@ -79,16 +79,17 @@ fn without_category(name: &str) -> (Option<ArchCategory>, &str) {
     let strip = |category: ArchCategory| {
         Some((Some(category), name.strip_prefix(category.name())?.strip_prefix('_')?))
     };
-    ArchCategory::ALL.into_iter().find_map(strip).unwrap_or((None, name))
+    ArchCategory::ALL.iter().copied().find_map(strip).unwrap_or((None, name))
 }
 
-/// Digits alone, and few enough for any version.
+/// Parses a number of at most four digits, which is enough for any version, with no sign.
 fn number(digits: &str, radix: u32) -> Option<u32> {
     let is_plain = digits.len() <= 4 && digits.chars().all(|c| c.is_digit(radix));
     u32::from_str_radix(digits, radix).ok().filter(|_| is_plain)
 }
 
-/// Features may follow a colon. An image that names none runs with any.
+/// Parses an AMD name such as `gfx90a:xnack-`. The features after the colon are ignored, since our images
+/// name none and so run with any.
 pub(super) fn parse_gfx(name: &str) -> Option<Architecture> {
     let digits = name.split(':').next()?.strip_prefix("gfx")?.trim_start_matches('_');
     let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
@@ -96,7 +97,8 @@ pub(super) fn parse_gfx(name: &str) -> Option<Architecture> {
     Some(Architecture { family: family::AMD_GPU, number: major << 8 | number(rest, 16)? })
 }
 
-/// A final `a` or `f` only unlocks instructions that no kernel uses.
+/// Parses an NVIDIA name such as `sm_90`. A final `a` or `f` is ignored, since it only unlocks instructions
+/// that no kernel uses.
 fn parse_sm(name: &str) -> Option<Architecture> {
     let digits = name.strip_prefix("sm")?.trim_start_matches('_');
     let number = number(digits.strip_suffix(['a', 'f']).unwrap_or(digits), 10)?;
@@ -135,7 +137,7 @@ impl Architecture {
         }
     }
 
-    /// Of an Intel GPU.
+    /// An Intel GPU's IP version, such as `12_60_0`.
     pub(super) fn ip_version(self) -> String {
         format!("{}_{}_0", self.number >> 8, self.number & 0xff)
     }

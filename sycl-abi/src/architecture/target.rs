@@ -14,7 +14,7 @@ pub struct Target(Reach);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Reach {
-    /// One that has a category.
+    /// Exactly this architecture, which is neither `X86_64` nor `UNKNOWN`.
     Exact(Architecture),
     X86_64,
     Spirv,
@@ -62,7 +62,7 @@ impl Target {
         ranked.min_by_key(|&(rank, _)| rank).map(|(_, target)| target)
     }
 
-    /// `None` if its images do not run on `device`. The lower, the better.
+    /// How well its images suit `device`, where lower is better. `None` if they do not run there.
     #[doc(hidden)]
     pub fn rank(self, device: Architecture) -> Option<u32> {
         use family::*;

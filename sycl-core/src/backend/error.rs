@@ -8,54 +8,46 @@ use super::Backend;
 /// The result of a call into the runtime.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-macro_rules! codes {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// SYCL's error codes. Each prints under its SYCL name.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Errc {
-            $($(#[$doc])* $variant,)*
-        }
-
-        impl fmt::Display for Errc {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self {
-                    $(Self::$variant => $name,)*
-                })
-            }
-        }
-    };
+sycl_abi::named_enum! {
+    /// SYCL's error codes. Each prints under its SYCL name.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum Errc {
+        /// A driver call failed.
+        Runtime = "runtime",
+        /// A kernel faulted.
+        Kernel = "kernel",
+        /// Memory was accessed in a way that it does not allow.
+        Accessor = "accessor",
+        /// A range does not suit the kernel or the device.
+        NdRange = "nd_range",
+        /// A command that an event stands for failed in the driver.
+        Event = "event",
+        /// An argument does not suit the kernel or the range.
+        KernelArgument = "kernel_argument",
+        /// A kernel could not be compiled.
+        Build = "build",
+        /// A call's arguments are wrong.
+        Invalid = "invalid",
+        /// There is not enough memory.
+        MemoryAllocation = "memory_allocation",
+        /// A backend's driver is missing, cannot start, or has no device.
+        Platform = "platform",
+        /// Profiling information is not available.
+        Profiling = "profiling",
+        /// The device or driver lacks a feature.
+        FeatureNotSupported = "feature_not_supported",
+        /// The device lacks an aspect that the kernel needs.
+        KernelNotSupported = "kernel_not_supported",
+        /// An object belongs to another backend.
+        BackendMismatch = "backend_mismatch",
+    }
 }
 
-codes! {
-    /// A driver call failed.
-    Runtime = "runtime",
-    /// A kernel faulted.
-    Kernel = "kernel",
-    /// Memory was accessed in a way that it does not allow.
-    Accessor = "accessor",
-    /// A range does not suit the kernel or the device.
-    NdRange = "nd_range",
-    /// A command that an event stands for failed in the driver.
-    Event = "event",
-    /// An argument does not suit the kernel or the range.
-    KernelArgument = "kernel_argument",
-    /// A kernel could not be compiled.
-    Build = "build",
-    /// A call's arguments are wrong.
-    Invalid = "invalid",
-    /// There is not enough memory.
-    MemoryAllocation = "memory_allocation",
-    /// A backend's driver is missing, cannot start, or has no device.
-    Platform = "platform",
-    /// Profiling information is not available.
-    Profiling = "profiling",
-    /// The device or driver lacks a feature.
-    FeatureNotSupported = "feature_not_supported",
-    /// The device lacks an aspect that the kernel needs.
-    KernelNotSupported = "kernel_not_supported",
-    /// An object belongs to another backend.
-    BackendMismatch = "backend_mismatch",
+impl fmt::Display for Errc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
 }
 
 /// What failed, why, and what to do about it.
@@ -100,7 +92,7 @@ impl Error {
     pub(crate) fn while_capturing(backend: Backend, action: &str) -> Self {
         let message = format!(
             "cannot {action} while the queue's stream is being captured into a graph. Do that before \
-         the capture begins, or after it ends."
+             the capture begins, or after it ends."
         );
         Self::of(backend, Errc::Invalid, message)
     }

@@ -4,33 +4,25 @@ use std::fmt;
 
 use sycl_abi::Aspect;
 
-/// A driver API. It prints under its SYCL name, such as `ext_oneapi_cuda`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// OpenCL 1.2 to 3.0.
-    OpenCl,
-    /// NVIDIA's CUDA driver.
-    ExtOneapiCuda,
-    /// AMD's HIP.
-    ExtOneapiHip,
-    /// Intel's Level Zero.
-    ExtOneapiLevelZero,
-    /// The host's own processor, with no driver.
-    ExtOneapiNativeCpu,
+sycl_abi::named_enum! {
+    /// A driver API. It prints under its SYCL name, such as `ext_oneapi_cuda`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum Backend {
+        /// OpenCL 1.2 to 3.0.
+        OpenCl = "opencl",
+        /// NVIDIA's CUDA driver.
+        ExtOneapiCuda = "ext_oneapi_cuda",
+        /// AMD's HIP.
+        ExtOneapiHip = "ext_oneapi_hip",
+        /// Intel's Level Zero.
+        ExtOneapiLevelZero = "ext_oneapi_level_zero",
+        /// The host's own processor, with no driver.
+        ExtOneapiNativeCpu = "ext_oneapi_native_cpu",
+    }
 }
 
 impl Backend {
-    fn name(self) -> &'static str {
-        match self {
-            Self::OpenCl => "opencl",
-            Self::ExtOneapiCuda => "ext_oneapi_cuda",
-            Self::ExtOneapiHip => "ext_oneapi_hip",
-            Self::ExtOneapiLevelZero => "ext_oneapi_level_zero",
-            Self::ExtOneapiNativeCpu => "ext_oneapi_native_cpu",
-        }
-    }
-
     /// The name without its extension prefix, as device listings show it: `cuda`, `native_cpu`.
     pub fn short_name(self) -> &'static str {
         self.name().trim_start_matches("ext_oneapi_")

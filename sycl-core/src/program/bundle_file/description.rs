@@ -164,15 +164,10 @@ impl ParamDescription {
         self.element.as_ref()
     }
 
-    /// The variant's name in snake case. It is public, so it never changes.
+    /// What a file calls this kind.
     #[doc(hidden)]
     pub fn name_of(kind: ParamKind) -> String {
-        let mut name = String::new();
-        for letter in format!("{kind:?}").chars() {
-            name.extend((letter.is_ascii_uppercase() && !name.is_empty()).then_some('_'));
-            name.push(letter.to_ascii_lowercase());
-        }
-        name
+        kind.name().into()
     }
 
     /// The name in the function's signature.
@@ -182,7 +177,7 @@ impl ParamDescription {
 
     /// How the kernel receives it, or `None` for a kind from a later release.
     pub fn kind(&self) -> Option<ParamKind> {
-        ParamKind::ALL.iter().copied().find(|&kind| Self::name_of(kind) == self.kind)
+        ParamKind::ALL.iter().copied().find(|kind| kind.name() == self.kind)
     }
 
     /// The kind's name in snake case, such as `element_mut`.

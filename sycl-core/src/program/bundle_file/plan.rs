@@ -15,13 +15,13 @@ pub(super) const CONVENTION: u32 = 1;
 pub struct StoredPlan {
     pub(super) convention: u32,
     pub(super) flags: u32,
-    /// These two repeat the kernel's description.
+    /// The sizes of group and sub-group that the kernel requires, which its description has too.
     pub(super) group_size: Option<usize>,
     pub(super) sub_group_size: Option<usize>,
     pub(super) coarsening_factor: usize,
     pub(super) array_bytes: usize,
     pub(super) pure_outputs: usize,
-    /// Each with its message, file and line.
+    /// The message, file and line of each fault site.
     pub(super) faults: Vec<(String, String, u32)>,
 }
 
@@ -107,9 +107,8 @@ pub struct Case {
 impl Case {
     /// How `device` differs from those of the case, if it does.
     pub(crate) fn objection(&self, device: &Device) -> Option<String> {
-        let is_there = |name: &&String| {
-            Aspect::ALL.iter().any(|&it| it.to_string() == **name && device.has(it))
-        };
+        let is_there =
+            |name: &&String| Aspect::ALL.iter().any(|&it| it.name() == *name && device.has(it));
         if let Some(aspect) = self.has.iter().find(|it| !is_there(it)) {
             Some(format!("needs the aspect `{aspect}`"))
         } else if let Some(aspect) = self.lacks.iter().find(is_there) {
