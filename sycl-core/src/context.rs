@@ -79,7 +79,7 @@ type NativeId = (Backend, Handle);
 /// Every live context, so that importing a handle again gives the same `Context`.
 static CONTEXTS: Mutex<Vec<(NativeId, Weak<Inner>)>> = Mutex::new(Vec::new());
 
-compare_by_identity!(Context, |context| &*context.0);
+compare_by_identity!(Context);
 
 impl Context {
     pub(crate) fn register(devices: Vec<Device>, native: Box<dyn ContextImpl>) -> Self {
@@ -137,8 +137,7 @@ impl Context {
     #[doc(hidden)]
     pub fn hal<T: ContextImpl>(&self, backend: Backend) -> Result<&T> {
         fork::expect_parent()?;
-        let native: &dyn Any = &*self.0.native;
-        backend.downcast(self.backend(), native, "context")
+        backend.downcast(self.backend(), &*self.0.native, "context")
     }
 
     pub(crate) fn native(&self) -> &dyn ContextImpl {
@@ -270,11 +269,7 @@ impl Device {
     }
 }
 
-impl Drop for Context {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(Context.0);
 
 pub(crate) struct WeakContext(Weak<Inner>);
 

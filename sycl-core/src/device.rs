@@ -21,7 +21,7 @@ struct Inner {
     exit_hook: exit::ExitHook,
 }
 
-compare_by_identity!(Device, |device| device.0);
+compare_by_identity!(Device);
 
 impl Device {
     pub(crate) fn new(platform: Platform, mut hal: BackendDevice) -> Self {

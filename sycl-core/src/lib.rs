@@ -7,27 +7,35 @@
 
 // The modules form layers, which docs/architecture.md describes and tests/layers.rs enforces.
 
-/// Makes clones of a handle type equal, by the address that the expression gives.
+/// Makes the clones of a handle equal, by the address of the object that its first field points to.
 macro_rules! compare_by_identity {
-    ($ty:ty, |$this:ident| $address:expr) => {
-        impl $ty {
-            fn identity(&self) -> usize {
-                let $this = self;
-                std::ptr::from_ref($address).addr()
-            }
-        }
-
-        impl PartialEq for $ty {
+    ($handle:ty) => {
+        impl PartialEq for $handle {
             fn eq(&self, other: &Self) -> bool {
-                self.identity() == other.identity()
+                std::ptr::eq(&*self.0, &*other.0)
             }
         }
 
-        impl Eq for $ty {}
+        impl Eq for $handle {}
 
-        impl std::hash::Hash for $ty {
+        impl std::hash::Hash for $handle {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                self.identity().hash(state);
+                std::ptr::hash(&*self.0, state);
+            }
+        }
+    };
+}
+
+/// In a forked child, makes dropping the handle leak the `Arc` in this field. The object's destructor
+/// would call a driver or take a lock, and the child can do neither.
+macro_rules! leak_in_a_forked_child {
+    ($handle:ident.$field:tt) => {
+        impl Drop for $handle {
+            #[inline]
+            fn drop(&mut self) {
+                if crate::backend::fork::is_child() {
+                    std::mem::forget(self.$field.clone());
+                }
             }
         }
     };

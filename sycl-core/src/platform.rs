@@ -19,7 +19,7 @@ struct Inner {
     devices: OnceLock<Vec<Device>>,
 }
 
-compare_by_identity!(Platform, |platform| platform.0);
+compare_by_identity!(Platform);
 
 impl Platform {
     /// A platform that lives until exit, as its driver does. A backend makes each one once.

@@ -9,7 +9,7 @@ use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Re
 
 use super::{Buffer, ObjectBuffer, Slice, SliceMut, SliceRef, View, ViewMut};
 use crate::backend::{Address, Backend, Handle};
-use crate::command::{Erased, ErasedList, MemoryArgument, Source};
+use crate::command::{Erased, ErasedList, MemoryArgument};
 
 impl<T> Slice<T> {
     #[inline]
@@ -105,14 +105,8 @@ macro_rules! argument {
 macro_rules! memory_arguments {
     ($generics:tt $param:ty: $($argument:ty),*) => {$(
         argument!($generics $param, $argument, |memory, into| {
-            into.push(Erased(Source::Memory(memory.as_memory())))
+            into.push(Erased::Memory(memory.as_memory()))
         });
-    )*};
-}
-
-macro_rules! read_arguments {
-    ($($param:ty),*) => {$(
-        memory_arguments!([T: Element] $param: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>, &Borrowed<T>);
     )*};
 }
 
@@ -126,22 +120,23 @@ macro_rules! written_arguments {
         memory_arguments!([T: AtomicNumber] &'static [Atomic<T>]: $argument);
         memory_arguments!([T: Number, Op: 'static] &'static mut Reducer<T, Op>: $argument);
         argument!([T: Number, Op: 'static] &'static mut Reducer<T, Op>, Overwrite<$argument>, |result, into| {
-            into.push(Erased(Source::Overwritten(result.0.as_memory())))
+            into.push(Erased::Overwritten(result.0.as_memory()))
         });
     )*};
 }
 
-read_arguments!(&'static T, &'static [T]);
+memory_arguments!([T: Element] &'static T: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>, &Borrowed<T>);
+memory_arguments!([T: Element] &'static [T]: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>, &Borrowed<T>);
 written_arguments!(&mut Buffer<T>, &mut Slice<T>, &mut SliceMut<'_, T>, &mut Borrowed<T>);
-argument!([T: Element] T, T, |value, into| into.push(Erased(Source::Value(bytemuck::bytes_of(value)))));
+argument!([T: Element] T, T, |value, into| into.push(Erased::Value(bytemuck::bytes_of(value))));
 argument!([T: Element] &'static T, View<'_, T>, |view, into| into.push(view.erased()));
 argument!([T: Element] &'static mut T, ViewMut<'_, T>, |view, into| into.push(view.0.erased()));
 argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
-    into.push(Erased(Source::Local { len: local.0, align: align_of::<T>() }))
+    into.push(Erased::Local { len: local.0, align: align_of::<T>() })
 });
 argument!([D: ?Sized] ObjectSlice<D>, &ObjectBuffer<D>, |objects, into| {
     let (memory, types) = objects.as_memory();
-    into.push(Erased(Source::Objects(memory, types, objects.context())))
+    into.push(Erased::Objects(memory, types, objects.context()))
 });
 argument!([const D: usize] Item<D>, NoArgument, |_none, _into| ());
 argument!([const D: usize] NdItem<'static, D>, NoArgument, |_none, _into| ());

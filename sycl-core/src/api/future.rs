@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::backend::{Errc, Error, Result, fork, lock};
-use crate::order::Event;
+use crate::order::{Event, WaiterKey};
 
 /// The pause between polls starts at this, and doubles while nothing changes.
 const FIRST_PAUSE: Duration = Duration::from_micros(20);
@@ -22,14 +22,9 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 /// The polling thread ends after this long with no future to watch.
 const IDLE: Duration = Duration::from_millis(100);
 
-/// Sorts the futures by queue and command: the timeline's address, the command's serial, and a
-/// number that is unique to the future. An imported event has no timeline, and zero for the first
-/// two.
-type Key = (usize, u64, u64);
-
 /// The pending futures, and whether the polling thread is running.
 struct Watched {
-    futures: BTreeMap<Key, (Event, Waker)>,
+    futures: BTreeMap<WaiterKey, (Event, Waker)>,
     has_thread: bool,
 }
 
@@ -43,7 +38,7 @@ static ADDED: Condvar = Condvar::new();
 #[must_use = "the command runs anyway, but nothing waits for it unless this is awaited"]
 pub struct EventFuture {
     event: Event,
-    key: Key,
+    key: WaiterKey,
 }
 
 impl IntoFuture for Event {
@@ -52,12 +47,10 @@ impl IntoFuture for Event {
 
     fn into_future(self) -> EventFuture {
         static FUTURES: AtomicU64 = AtomicU64::new(0);
-        let (timeline, serial) =
-            self.command().map_or((0, 0), |it| (Arc::as_ptr(&it.timeline).addr(), it.serial));
-        EventFuture {
-            event: self,
-            key: (timeline, serial, FUTURES.fetch_add(1, Ordering::Relaxed)),
-        }
+        let number = FUTURES.fetch_add(1, Ordering::Relaxed);
+        // An imported event has no command, so its key has zero for the timeline.
+        let imported = WaiterKey { number, ..WaiterKey::default() };
+        EventFuture { key: self.command().map_or(imported, |it| it.key(number)), event: self }
     }
 }
 
@@ -94,7 +87,7 @@ impl Drop for EventFuture {
 }
 
 /// The first pending future whose key is at least `key`.
-fn first_from(key: Key) -> Option<(Key, Event)> {
+fn first_from(key: WaiterKey) -> Option<(WaiterKey, Event)> {
     lock(&WATCHED).futures.range(key..).next().map(|(&key, entry)| (key, entry.0.clone()))
 }
 
@@ -113,13 +106,14 @@ fn watch() {
             ADDED.wait_timeout(watched, timeout).unwrap_or_else(PoisonError::into_inner);
         drop(watched);
         pause = if waited.timed_out() { LONGEST_PAUSE.min(2 * pause) } else { FIRST_PAUSE };
-        let mut next = Key::default();
-        while let Some((key @ (timeline, serial, number), event)) = first_from(next) {
-            next = (timeline, serial, number + 1);
+        let mut next = WaiterKey::default();
+        while let Some((key, event)) = first_from(next) {
+            next = WaiterKey { number: key.number + 1, ..key };
             // An error counts as finished, since the future gets the same error when it is polled.
             if !event.is_finished().unwrap_or(true) {
                 // The later commands of its queue have not finished either.
-                next = if timeline == 0 { next } else { (timeline + 1, 0, 0) };
+                let next_queue = WaiterKey { timeline: key.timeline + 1, serial: 0, number: 0 };
+                next = if key.timeline == 0 { next } else { next_queue };
                 continue;
             }
             let entry = lock(&WATCHED).futures.remove(&key);

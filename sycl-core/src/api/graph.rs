@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{Ordering, fence};
 
 use super::Buffers;
-use crate::backend::{Errc, Error, Result, fork, lock};
+use crate::backend::{Errc, Error, Result, lock};
 use crate::command::{BufferAccess, Executable, Kernel, Queue, Recorder, Recording, Use};
 use crate::context::Context;
 use crate::device::Device;
@@ -96,7 +96,9 @@ impl Queue {
         buffers.list(&mut given);
         given.sort_unstable_by_key(|it| start_of(it.region));
         graph.expect_all(self, &given)?;
-        let (mut uses, mut pending) = (vec![Use::Graph(&graph.usage)], PendingTransfers::default());
+        // A replay counts as a write of the graph, so that one runs at a time.
+        let mut uses = vec![Use::Other(graph.usage.use_object(Access::Write))];
+        let mut pending = PendingTransfers::default();
         for (region, access) in &graph.buffers {
             if region.address_on(self.ordered(), Intent::of(*access), &mut pending)?
                 != region.home_address()
@@ -126,11 +128,8 @@ fn start_of(region: &Region) -> (usize, usize) {
 
 impl Inner {
     fn refusal(&self, why: impl fmt::Display) -> Error {
-        Error::of(
-            self.context.backend(),
-            Errc::Invalid,
-            format_args!("cannot replay the graph: {why}."),
-        )
+        let message = format!("cannot replay the graph: {why}.");
+        Error::of(self.context.backend(), Errc::Invalid, message)
     }
 
     /// Succeeds if the queue suits the graph, and nothing else can be using the graph's buffers in
@@ -139,10 +138,8 @@ impl Inner {
     fn expect_all(&self, queue: &Queue, given: &[BufferAccess<'_>]) -> Result<()> {
         queue.context().expect(&self.context, "the graph")?;
         if *queue.device() != self.device {
-            return Err(self.refusal(format_args!(
-                "it is for `{}`. Use a queue of that device",
-                self.device.name()
-            )));
+            let why = format!("it is for `{}`. Use a queue of that device", self.device.name());
+            return Err(self.refusal(why));
         }
         for (region, access) in &self.buffers {
             let no_later = given.partition_point(|it| start_of(it.region) <= start_of(region));
@@ -184,11 +181,7 @@ impl Graph {
     }
 }
 
-impl Drop for Graph {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(Graph.0);
 
 impl Drop for Inner {
     fn drop(&mut self) {

@@ -52,12 +52,8 @@ impl Queue {
     ) -> Result<Event> {
         let (mut arguments, (extents, group)) = (ErasedList::new(), range.into_extents());
         kernel.erase(&mut arguments);
-        self.launch_entry(
-            kernel.entry(),
-            &extents,
-            group.as_ref().map(|group| &group[..]),
-            &arguments,
-        )
+        let group = group.as_ref().map(|group| &group[..]);
+        self.launch_entry(kernel.entry(), &extents, group, &arguments)
     }
 
     /// Runs a kernel once, as a range of one work-item.

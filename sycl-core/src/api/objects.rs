@@ -188,12 +188,7 @@ impl<D: ?Sized> ObjectBuffer<D> {
 
 impl<D: ?Sized> fmt::Debug for ObjectBuffer<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "ObjectBuffer<{}>({}: {} objects)",
-            type_name::<D>(),
-            self.bytes.backend(),
-            self.len
-        )
+        let (objects, backend) = (type_name::<D>(), self.bytes.backend());
+        write!(f, "ObjectBuffer<{objects}>({backend}: {} objects)", self.len)
     }
 }

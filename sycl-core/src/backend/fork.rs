@@ -1,8 +1,6 @@
 //! Refuses to work in the child of a `fork`. The child has none of the drivers' threads, nor ours,
 //! and any lock may be held for ever.
 
-use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Errc, Error, Result};
@@ -31,7 +29,7 @@ pub(crate) fn watch() {
 fn stay_loaded() {
     // SAFETY: the first call fills the struct in, and the second loads nothing.
     unsafe {
-        let mut own: libc::Dl_info = mem::zeroed();
+        let mut own: libc::Dl_info = std::mem::zeroed();
         let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
         if libc::dladdr((&raw const IS_CHILD).cast(), &raw mut own) != 0
             && libc::dlopen(own.dli_fname, flags).is_null()
@@ -56,13 +54,4 @@ pub fn expect_parent() -> Result<()> {
                    not survive that. Fork before the first call into the runtime, or start a new \
                    program with `exec`.";
     Err(Error::new(Errc::Runtime, message))
-}
-
-/// In a forked child, leaks a reference to `object`, so that its destructor never runs there. The
-/// destructor of each public handle calls this.
-#[inline]
-pub(crate) fn leak_in_child<T>(object: &Arc<T>) {
-    if is_child() {
-        mem::forget(object.clone());
-    }
 }

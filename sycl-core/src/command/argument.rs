@@ -9,31 +9,12 @@ use sycl_compiler::syntax::Identity;
 use super::{Queue, Use};
 use crate::backend::{Address, Backend, Placement, Result};
 use crate::context::Context;
-use crate::memory::{Intent, PendingTransfers, Region};
-
-/// An argument without its type. Only this crate can make one, which seals the traits here.
-pub struct Erased<'a>(pub(crate) Source<'a>);
+use crate::memory::{Intent, Region};
 
 pub type ErasedList<'a> = ArrayVec<Erased<'a>, MAX_PARAMS>;
 
-impl Erased<'_> {
-    #[inline]
-    pub(crate) fn is_view(&self) -> bool {
-        matches!(self.0, Source::View(..))
-    }
-
-    /// Whether the argument is a slice that starts after its buffer does.
-    #[inline]
-    pub(crate) fn has_an_offset(&self) -> bool {
-        let (Source::Memory(memory) | Source::Overwritten(memory)) = &self.0 else { return false };
-        match memory.home {
-            Home::Buffer(region) => region.bytes.start > 0,
-            Home::Borrowed(_) => memory.address.get().offset > 0,
-        }
-    }
-}
-
-pub(crate) enum Source<'a> {
+/// An argument without its type. No other crate can name it, which seals the traits that take one.
+pub enum Erased<'a> {
     Value(&'a [u8]),
     Memory(MemoryArgument<'a>),
     View(MemoryArgument<'a>, Window),
@@ -48,9 +29,26 @@ pub(crate) enum Source<'a> {
     },
 }
 
+impl Erased<'_> {
+    #[inline]
+    pub(crate) fn is_view(&self) -> bool {
+        matches!(self, Self::View(..))
+    }
+
+    /// Whether the argument is a slice that starts after its buffer does.
+    #[inline]
+    pub(crate) fn has_an_offset(&self) -> bool {
+        let (Self::Memory(memory) | Self::Overwritten(memory)) = self else { return false };
+        match memory.home {
+            Home::Buffer(region) => region.bytes.start > 0,
+            Home::Borrowed(_) => memory.address.get().offset > 0,
+        }
+    }
+}
+
 /// The rectangle of a buffer that a view covers, counted in elements.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Window {
+pub struct Window {
     /// The index of the first element.
     pub start: usize,
     pub pitch: usize,
@@ -101,32 +99,10 @@ impl<'a> MemoryArgument<'a> {
         known.map_or_else(|| unsafe { context.native().placement_of(address.memory) }, Ok)
     }
 
-    /// Makes the memory available to the next command on `queue`. Returns the use to track.
+    /// Makes the memory available to the next command on `queue`, and returns the use to track. For a
+    /// buffer, `find` gives the address that the command must use.
     #[inline]
     pub(crate) fn use_on(
-        &self,
-        queue: &Queue,
-        intent: Intent,
-        pending: &mut PendingTransfers<'a>,
-    ) -> Result<Option<Use<'a>>> {
-        self.locate(queue, intent, |region| region.address_on(queue.ordered(), intent, pending))
-    }
-
-    /// As `use_on`, for a kernel in a vendor's language. That takes a single handle, so the address
-    /// has no offset.
-    pub(crate) fn expose_on(
-        &self,
-        queue: &Queue,
-        intent: Intent,
-        pending: &mut PendingTransfers<'a>,
-    ) -> Result<Option<Use<'a>>> {
-        self.locate(queue, intent, |region| {
-            Ok(Address { memory: region.handle_on(queue.ordered(), intent, pending)?, offset: 0 })
-        })
-    }
-
-    #[inline]
-    fn locate(
         &self,
         queue: &Queue,
         intent: Intent,

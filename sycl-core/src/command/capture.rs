@@ -32,9 +32,9 @@ impl Queue {
     /// Scratch memory for one captured launch. No two launches share it, since the application may
     /// replay its graphs side by side.
     pub(crate) fn scratch_for_the_capture(&self, bytes: usize) -> Result<Handle> {
-        let (allocation, _) = allocate(self.ordered(), bytes, Placement::Device, Reuse::Idle)?;
-        let handle = allocation.handle;
-        lock(self.ordered().shared.extensions.get::<CaptureScratch>()).push(allocation);
+        let block = allocate(self.ordered(), bytes, Placement::Device, Reuse::Idle)?;
+        let handle = block.allocation.handle;
+        lock(self.ordered().shared.extensions.get::<CaptureScratch>()).push(block.allocation);
         Ok(handle)
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::backend::{NativeKernelImpl, fork};
+use crate::backend::NativeKernelImpl;
 use crate::context::Context;
 use crate::device::Device;
 use crate::order::UsageTracker;
@@ -20,16 +20,12 @@ pub(crate) struct LoadedKernel {
     pub context: Context,
 }
 
-compare_by_identity!(Kernel, |kernel| &*kernel.0);
+compare_by_identity!(Kernel);
 
 /// A guess at the memory that a kernel keeps, since no driver tells.
 const LOADED_CODE_BYTES: usize = 64 << 10;
 
-impl Drop for Kernel {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(Kernel.0);
 
 impl Drop for LoadedKernel {
     fn drop(&mut self) {

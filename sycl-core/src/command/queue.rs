@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::{Kernel, Recorder};
-use crate::backend::{Backend, Program, Result, fork};
+use crate::backend::{Backend, Program, Result};
 use crate::context::Context;
 use crate::device::Device;
 use crate::memory::{PendingTransfers, Region};
-use crate::order::{Access, Event, Mode, OrderedQueue, Submission, TrackedUse, UsageTracker};
+use crate::order::{Access, Event, Mode, OrderedQueue, Submission, TrackedUse};
 use crate::program::{Built, KernelTable};
 
 /// Runs commands on one device, in order. It is exactly one native queue.
@@ -32,17 +32,16 @@ struct Inner {
     recorder: Option<Arc<Recorder>>,
 }
 
-compare_by_identity!(Queue, |queue| &*queue.0);
+compare_by_identity!(Queue);
 
 /// Something that a command uses. It decides what the command waits for, and outlives the command.
 #[derive(Clone, Copy)]
 pub(crate) enum Use<'a> {
     Buffer(&'a Region, Access),
     Kernel(&'a Kernel),
-    /// A graph's tracker. A replay counts as a write, so that one runs at a time.
-    Graph(&'a UsageTracker),
-    /// Atomics behind a pointer, which a launch copies to the device and back.
-    CopiedAtomics(TrackedUse<'a>),
+    /// A use that no graph records: of a graph that is replayed, or of atomics behind a pointer that a
+    /// launch copies to the device and back.
+    Other(TrackedUse<'a>),
 }
 
 impl<'a> Use<'a> {
@@ -51,8 +50,7 @@ impl<'a> Use<'a> {
         match *self {
             Self::Buffer(region, access) => region.tracked(access),
             Self::Kernel(kernel) => kernel.0.usage.use_object(Access::Read),
-            Self::Graph(usage) => usage.use_object(Access::Write),
-            Self::CopiedAtomics(used) => used,
+            Self::Other(used) => used,
         }
     }
 }
@@ -118,20 +116,11 @@ impl Queue {
     }
 }
 
-impl Drop for Queue {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(Queue.0);
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Queue({}: {:#x} on {})",
-            self.backend(),
-            self.ordered().native().handle(),
-            self.device().name()
-        )
+        let handle = self.ordered().native().handle();
+        write!(f, "Queue({}: {handle:#x} on {})", self.backend(), self.device().name())
     }
 }

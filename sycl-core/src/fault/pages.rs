@@ -49,9 +49,15 @@ impl FaultPagePool {
 pub(crate) struct QueueFaults {
     sealed: VecDeque<Page>,
     open: Option<Page>,
-    /// The replays of drivers' graphs: the command's serial, its number among that graph's replays,
-    /// and the graph's faults.
-    replays: VecDeque<(u64, u64, Arc<ReplayFaults>)>,
+    replays: VecDeque<Replay>,
+}
+
+/// A command that replays a driver's graph.
+pub(crate) struct Replay {
+    pub serial: u64,
+    /// Its number among that graph's replays.
+    pub number: u64,
+    pub graph: Arc<ReplayFaults>,
 }
 
 impl QueueFaults {
@@ -101,9 +107,8 @@ impl QueueFaults {
         }
     }
 
-    /// Notes that command `serial` replays a driver's graph.
-    pub fn add_replay(&mut self, serial: u64, replay: u64, graph: &Arc<ReplayFaults>) {
-        self.replays.push_back((serial, replay, graph.clone()));
+    pub fn add_replay(&mut self, replay: Replay) {
+        self.replays.push_back(replay);
     }
 
     /// As `seal`, just before a fence or a wait. With a `queue`, it also enqueues the page's read
@@ -129,9 +134,9 @@ impl QueueFaults {
         pool: &FaultPagePool,
         into: &mut Failures,
     ) {
-        while let Some((serial, replay, graph)) = self.replays.pop_front_if(|it| it.0 <= completed)
-        {
-            graph.error_of(replay, device).into_iter().for_each(|error| into.push(serial, error));
+        while let Some(replay) = self.replays.pop_front_if(|it| it.serial <= completed) {
+            let error = replay.graph.error_of(replay.number, device);
+            error.into_iter().for_each(|error| into.push(replay.serial, error));
         }
         let finished =
             |page: &mut Page| page.launches.last().is_none_or(|last| last.0 <= completed);

@@ -21,7 +21,7 @@ impl Region {
     ) -> Result<Self> {
         let bytes = bytes_for(queue.device(), len, size)?;
         let block = (bytes > 0).then(|| allocate(queue, bytes, placement, reuse)).transpose()?;
-        let (home, earlier) = block.unzip();
+        let (home, earlier) = block.map(|it| (it.allocation, it.uses)).unzip();
         let is_dirty = home.as_ref().is_some_and(|it| !it.memory.starts_zeroed());
         let region = Self::new(queue.context(), len, bytes, home, earlier.unwrap_or_default());
         region.storage.is_blank.store(is_dirty, Ordering::Relaxed);

@@ -34,8 +34,9 @@ pub(super) struct Copies {
     /// The state of each byte, for each copy. Each copy has runs of its own, so that one which is
     /// current all over is a single run, however scattered the last writes are.
     states: Vec<RangeMap<State>>,
-    /// One for each copy.
+    /// The shortcuts of each copy.
     shortcuts: Vec<Shortcuts>,
+    /// The number of runs in a copy at which all its finished transfers are next forgotten.
     tidy_at: usize,
 }
 
@@ -166,7 +167,7 @@ impl Region {
             Some((allocation, context)) => (allocation, context),
             None => (self.storage.home.as_ref().expect("it has bytes"), self.context()),
         };
-        Segment { memory: allocation.memory.clone(), bytes, context: context.clone() }
+        allocation.segment(bytes, context)
     }
 
     /// The segments that have the region's last writes, in order.
@@ -251,7 +252,7 @@ impl Region {
             Copies::new(storage.bytes)
         });
         let copy = number(copies).unwrap_or_else(|| {
-            copies.others.extend(new.map(|new| (new.0, context.clone())));
+            copies.others.extend(new.map(|new| (new.allocation, context.clone())));
             copies.states.push(RangeMap::new(storage.bytes, State::Stale));
             copies.shortcuts.push(Shortcuts::default());
             copies.others.len()
@@ -282,8 +283,7 @@ impl Region {
             for (bytes, primary) in Vec::from_iter(missing.map(|(bytes, &it)| (bytes, it))) {
                 let [from, to] =
                     [primary, copy].map(|it| self.segment_in(copies, it, bytes.clone()));
-                let (point, error) =
-                    self.transfer(queue, bytes.clone(), from, to, any_error.clone())?;
+                let (point, error) = self.transfer(queue, from, to, any_error.clone())?;
                 let arriving = State::Arriving(point, error);
                 copies.states[copy].update(&bytes, |state| *state = arriving.clone());
             }
@@ -305,18 +305,12 @@ impl Region {
         pending: &mut PendingTransfers<'a>,
     ) -> Result<Segment> {
         let (sources, len) = (self.primaries(), self.bytes.len());
-        let (allocation, _) = allocate(queue, len, Placement::Device, Reuse::Idle)?;
-        let segment =
-            Segment { bytes: 0..len, ..self.segment(&allocation.memory, queue.context()) };
+        let allocation = allocate(queue, len, Placement::Device, Reuse::Idle)?.allocation;
+        let segment = allocation.segment(0..len, queue.context());
         for (from, part) in sources.with_ranges().filter(|_| intent != Intent::Replace) {
-            let transfer = self.transfer(
-                queue,
-                from.bytes.clone(),
-                from.clone(),
-                segment.part(part),
-                TransferError::default(),
-            );
-            pending.transfers().needed.push(transfer?.1);
+            let (_, error) =
+                self.transfer(queue, from.clone(), segment.part(part), Arc::default())?;
+            pending.transfers().needed.push(error);
         }
         let is_written = intent != Intent::Read;
         pending.transfers().written.extend(is_written.then_some((self, None)));
@@ -326,18 +320,18 @@ impl Region {
         Ok(segment)
     }
 
-    /// Submits a copy between two contexts, which counts as a read of `bytes`. It need not wait for
+    /// Submits a copy between two contexts, which counts as a read of `from`. It need not wait for
     /// earlier uses of `to`: that copy is stale, so they came before the last write.
     fn transfer(
         &self,
         queue: &OrderedQueue,
-        bytes: Range<usize>,
         from: Segment,
         to: Segment,
         any_error: TransferError,
     ) -> Result<(SyncPoint, TransferError)> {
-        let (outcome, moved) = (TransferError::default(), self.at(bytes.clone(), bytes.len()));
-        log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", bytes.len(), from.context, to.context);
+        let (outcome, moved) =
+            (TransferError::default(), self.at(from.bytes.clone(), from.bytes.len()));
+        log::debug!(target: "sycl", "moving {} bytes from {:?} to {:?}", moved.len, from.context, to.context);
         let shared = outcome.clone();
         let copy = move |drained: Result<()>| {
             // SAFETY: `from` has the last write, and nothing uses `to` until this has finished.
@@ -350,7 +344,7 @@ impl Region {
         };
         let uses = [moved.tracked(Access::Read)];
         let event = PendingTransfers::default().submit_on_host(queue, "transfer", &uses, copy)?;
-        Ok((event.command().expect("a submission has a stamp").clone(), outcome))
+        Ok((event.command().expect("a submitted command has a serial").clone(), outcome))
     }
 
     /// Makes the buffer's own memory the primary, and waits until it is.

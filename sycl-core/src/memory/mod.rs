@@ -37,7 +37,7 @@ pub use segment::Segments;
 pub(crate) use segment::zeroed_vec;
 
 use crate::backend::{
-    Address, Errc, Error, Handle, MemoryImpl, MemoryOwner, Ownership, Placement, Result, fork,
+    Address, Errc, Error, Handle, MemoryOwner, Ownership, Placement, Result, fork,
 };
 use crate::context::Context;
 use crate::order::{
@@ -203,13 +203,9 @@ impl Region {
         self.storage.is_frozen.load(Ordering::Relaxed)
     }
 
-    fn segment(&self, memory: &Arc<dyn MemoryImpl>, context: &Context) -> Segment {
-        Segment { memory: memory.clone(), bytes: self.bytes.clone(), context: context.clone() }
-    }
-
     fn home(&self) -> Option<Segment> {
         let home = self.storage.home.as_ref().filter(|_| !self.bytes.is_empty())?;
-        Some(self.segment(&home.memory, self.context()))
+        Some(home.segment(self.bytes.clone(), self.context()))
     }
 
     /// Whether a command on `queue` can use the buffer's own memory with no fill or transfer first.
@@ -253,11 +249,8 @@ impl Region {
     }
 
     fn handle_of(&self, segment: &Segment) -> Result<Handle> {
-        if self.is_whole() {
-            Ok(segment.memory.handle())
-        } else {
-            segment.memory.part(segment.bytes.clone())
-        }
+        let Segment { memory, bytes, .. } = segment;
+        if self.is_whole() { Ok(memory.handle()) } else { memory.part(bytes.clone()) }
     }
 
     /// The slow path of `address_on`, which may submit a fill or transfers. `None` for an empty
@@ -351,8 +344,4 @@ impl Drop for Storage {
     }
 }
 
-impl Drop for Region {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.storage);
-    }
-}
+leak_in_a_forked_child!(Region.storage);

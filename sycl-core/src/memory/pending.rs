@@ -60,9 +60,9 @@ impl<'a> PendingTransfers<'a> {
     ) -> Result<Event> {
         let event = queue.submit(name, uses, |submission| {
             let transfers = self.0.as_deref();
-            let writes_back = transfers.map_or(Ok(false), |it| it.begin(submission))?;
+            transfers.map_or(Ok(()), |it| it.begin(submission))?;
             enqueue(submission)?;
-            transfers.map_or(Ok(()), |it| it.end(submission, writes_back))
+            transfers.map_or(Ok(()), |it| it.end(submission))
         })?;
         if let Some(transfers) = self.0 {
             transfers.record_writes(event.command().expect("a submitted command has a serial"));
@@ -89,25 +89,24 @@ impl<'a> PendingTransfers<'a> {
 }
 
 impl Transfers<'_> {
-    /// Makes the command fail if a transfer that it needs has. Returns whether a temporary copy
-    /// must be written back.
+    fn writes_back(&self) -> bool {
+        self.temporary.iter().any(|it| it.write_back_to.is_some())
+    }
+
+    /// Makes the command fail if a transfer that it needs has failed.
     #[cold]
-    fn begin(&self, submission: &mut Submission<'_>) -> Result<bool> {
-        if self.needed.is_empty() && self.temporary.is_empty() {
-            return Ok(false);
+    fn begin(&self, submission: &mut Submission<'_>) -> Result<()> {
+        if !self.needed.is_empty() || !self.temporary.is_empty() {
+            let needed = self.needed.clone();
+            submission.deferred.check(move || first_error(&needed))?;
         }
-        let needed = self.needed.clone();
-        submission.deferred.check(move || first_error(&needed))?;
-        if self.temporary.iter().all(|it| it.write_back_to.is_none()) {
-            return Ok(false);
-        }
-        submission.fence_earlier_commands().map(|()| true)
+        if self.writes_back() { submission.fence_earlier_commands() } else { Ok(()) }
     }
 
     /// Adds to the command the copies back, and the sharing of its error.
     #[cold]
-    fn end(&self, submission: &Submission<'_>, writes_back: bool) -> Result<()> {
-        let ended = if writes_back { self.write_back(submission) } else { Ok(()) };
+    fn end(&self, submission: &Submission<'_>) -> Result<()> {
+        let ended = if self.writes_back() { self.write_back(submission) } else { Ok(()) };
         let ended = ended.and_then(|()| {
             self.own.clone().map_or(Ok(()), |own| submission.deferred.share_error(own))
         });

@@ -6,8 +6,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use super::Segment;
 use crate::backend::{Errc, Error, Handle, MemoryImpl, MemoryOwner, Placement, Result, lock};
 use crate::context::Context;
 use crate::device::Device;
@@ -51,7 +53,10 @@ pub(crate) enum Reuse {
 }
 
 /// An allocation, with the commands that may still use it for the buffer that had it before.
-type Block = (Allocation, Vec<SyncPoint>);
+pub(crate) struct Block {
+    pub allocation: Allocation,
+    pub uses: Vec<SyncPoint>,
+}
 
 #[derive(Default)]
 pub(crate) struct Pool(Mutex<FreeLists>);
@@ -95,8 +100,8 @@ impl Pool {
             is_behind(point) || point.timeline.poll(point.serial).unwrap_or(false)
         };
         lock(&self.0).take(class, |list| {
-            let newest = list.pop_back_if(|(_, uses)| uses.iter().all(is_behind));
-            newest.or_else(|| list.pop_front_if(|(_, uses)| uses.iter().all(is_over)))
+            let newest = list.pop_back_if(|block| block.uses.iter().all(is_behind));
+            newest.or_else(|| list.pop_front_if(|block| block.uses.iter().all(is_over)))
         })
     }
 
@@ -117,27 +122,23 @@ impl Pool {
     /// Frees all blocks, each after its last use. Returns whether there were any.
     pub fn trim(&self, context: &Context) -> bool {
         let FreeLists { blocks, bytes } = mem::take(&mut *lock(&self.0));
-        blocks.into_values().flatten().for_each(|(block, uses)| block.free(context, uses));
+        blocks.into_values().flatten().for_each(|it| it.allocation.free(context, it.uses));
         bytes > 0
     }
 }
 
 impl Allocation {
-    pub fn imported(memory: Box<dyn MemoryImpl>, bytes: usize) -> Self {
-        Self::new(memory, bytes, None, None)
-    }
-
-    fn new(
-        memory: Box<dyn MemoryImpl>,
-        bytes: usize,
-        placement: Option<Placement>,
-        class: Option<SizeClass>,
-    ) -> Self {
-        Self { handle: memory.handle(), memory: memory.into(), placement, bytes, class }
+    /// An allocation that the pool will not take.
+    pub fn new(memory: Box<dyn MemoryImpl>, bytes: usize, placement: Option<Placement>) -> Self {
+        Self { handle: memory.handle(), memory: memory.into(), placement, bytes, class: None }
     }
 
     pub(super) fn keep_out_of_the_pool(&mut self) {
         self.class = None;
+    }
+
+    pub(super) fn segment(&self, bytes: Range<usize>, context: &Context) -> Segment {
+        Segment { memory: self.memory.clone(), bytes, context: context.clone() }
     }
 
     /// Gives the allocation to the pool, or back to the driver once these `uses` have finished.
@@ -148,8 +149,8 @@ impl Allocation {
             && uses.iter().all(|point| point.timeline.is_in(context));
         match self.class.filter(|_| is_only_here) {
             Some(class) => {
-                let evicted = context.pool().put(class, (self, uses));
-                evicted.into_iter().for_each(|(block, uses)| block.free(context, uses));
+                let evicted = context.pool().put(class, Block { allocation: self, uses });
+                evicted.into_iter().for_each(|it| it.allocation.free(context, it.uses));
             }
             None => self.free(context, uses),
         }
@@ -216,7 +217,8 @@ pub(crate) fn allocate(
     let memory = retry_if_out_of_memory(device, || {
         context.native().allocate(device.hal(), bytes, placement)
     })?;
-    Ok((Allocation::new(memory, bytes, Some(placement), class), Vec::new()))
+    let allocation = Allocation { class, ..Allocation::new(memory, bytes, Some(placement)) };
+    Ok(Block { allocation, uses: Vec::new() })
 }
 
 /// Makes an `attempt` that takes memory of the device. If memory runs out, it frees dropped objects

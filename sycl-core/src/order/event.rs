@@ -26,7 +26,7 @@ pub(crate) struct EventState {
     context: Context,
 }
 
-compare_by_identity!(Event, |event| &*event.0);
+compare_by_identity!(Event);
 
 impl EventState {
     /// The event of command `serial`. It reuses the allocation of the queue's `last_event` if the
@@ -179,12 +179,7 @@ impl Event {
     }
 }
 
-impl Drop for Event {
-    #[inline]
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(Event.0);
 
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -63,15 +63,11 @@ impl StoredKernel {
         let Self { description, file } = self;
         let load = || {
             let all = Self::all().map(|it| it.description);
-            description
-                .load(file, &Vec::from_iter(all.filter(|it| description.is_launched_like(it))))
-                .map_err(|why| {
-                    let name = description.instance();
-                    Error::new(
-                        Errc::KernelNotSupported,
-                        format!("cannot load kernel `{name}`: {why}."),
-                    )
-                })
+            let alike = Vec::from_iter(all.filter(|it| description.is_launched_like(it)));
+            description.load(file, &alike).map_err(|why| {
+                let message = format!("cannot load kernel `{}`: {why}.", description.instance());
+                Error::new(Errc::KernelNotSupported, message)
+            })
         };
         lock(&IDS).entry((file, description.symbol())).or_insert_with(load).clone()
     }

@@ -70,6 +70,7 @@ impl Tiling {
         };
         let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
         let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
+        let stepping_groups = STEPPING_GROUPS_PER_UNIT * units;
         let reducing =
             if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
         Self {
@@ -79,11 +80,7 @@ impl Tiling {
             items_per_group: group_size.saturating_mul(plan.coarsening_factor.max(1)),
             max_groups: if reduces { reducing * units } else { usize::MAX },
             long_range: if has_long_groups { long_range } else { usize::MAX },
-            stepping_groups: if plan.has_grid_stride_loop {
-                STEPPING_GROUPS_PER_UNIT * units
-            } else {
-                usize::MAX
-            },
+            stepping_groups: if plan.has_grid_stride_loop { stepping_groups } else { usize::MAX },
         }
     }
 

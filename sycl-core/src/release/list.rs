@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use crate::backend::{Fence, lock, panic_text};
-use crate::order::{SyncPoint, Timeline};
+use crate::order::{SyncPoint, Timeline, WaiterKey};
 
 /// A drop sweeps the list when it has this many objects, or twice as many as the last sweep left.
 const PENDING_BEFORE_SWEEPING: usize = 64;
@@ -98,13 +98,12 @@ impl Drop for PendingRelease {
     }
 }
 
-/// PendingRelease objects, each filed under one thing that it waits for, so that a sweep takes no time for
+/// The dropped objects. Each is filed under one thing that it waits for, so that a sweep takes no time for
 /// those that must stay.
 #[derive(Default)]
 struct Waiting {
-    /// The objects that wait for a command. The key is the timeline's address and the serial of the
-    /// last of their `uses`, and then their number of arrival.
-    for_commands: BTreeMap<(usize, u64, u64), PendingRelease>,
+    /// The objects that wait for a command, by the last of their `uses` and their number of arrival.
+    for_commands: BTreeMap<WaiterKey, PendingRelease>,
     for_fences: VecDeque<PendingRelease>,
     /// The objects that only wait for a sweep that may run the user's code.
     postponed: Vec<PendingRelease>,
@@ -119,10 +118,7 @@ impl Waiting {
     fn add(&mut self, release: PendingRelease) {
         self.arrivals += 1;
         match release.uses.last() {
-            Some(SyncPoint { timeline, serial }) => {
-                let key = (Arc::as_ptr(timeline).addr(), *serial, self.arrivals);
-                self.for_commands.insert(key, release);
-            }
+            Some(last) => _ = self.for_commands.insert(last.key(self.arrivals), release),
             None if release.fence.is_some() => self.for_fences.push_back(release),
             None => self.postponed.push(release),
         }
@@ -130,8 +126,9 @@ impl Waiting {
 
     /// The earliest awaited command of the first timeline at or after `address`, with its object's
     /// key.
-    fn first_from(&self, address: usize) -> Option<((usize, u64, u64), SyncPoint)> {
-        let (&key, release) = self.for_commands.range((address, 0, 0)..).next()?;
+    fn first_from(&self, address: usize) -> Option<(WaiterKey, SyncPoint)> {
+        let first = WaiterKey { timeline: address, ..WaiterKey::default() };
+        let (&key, release) = self.for_commands.range(first..).next()?;
         Some((key, release.uses.last()?.clone()))
     }
 }
@@ -219,7 +216,7 @@ impl Releases {
             waiting = lock(&self.waiting);
             match is_over {
                 true => candidates.extend(waiting.for_commands.remove(&key)),
-                false => address = key.0 + 1,
+                false => address = key.timeline + 1,
             }
         }
         candidates

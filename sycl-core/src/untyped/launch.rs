@@ -11,7 +11,7 @@ use sycl_kernel::KernelId;
 use super::element::TypeCode;
 use super::parts::Part;
 use crate::backend::{Address, Errc, Error, Handle, Result};
-use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue, Source};
+use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue};
 use crate::memory::{Intent, Region};
 use crate::order::Event;
 use crate::program::{KernelDescription, free_group_size};
@@ -218,7 +218,7 @@ impl Queue {
             argument.flaw(param, wanted).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
             footprints
                 .push(argument.footprint(self.context().has_pointers(), param.kind().writes()));
-            erased.push(Erased(self.source_for(param, argument, &arena, refuse)?));
+            erased.push(self.erase(param, argument, &arena, refuse)?);
         }
         if let Some((written, other)) = clash(&footprints) {
             let [written, other] = [written, other].map(|index| params[index].name());
@@ -230,18 +230,18 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn source_for<'a>(
+    fn erase<'a>(
         &self,
         param: &ParamInfo,
         argument: Argument<'a>,
         arena: &'a RegionArena,
         refuse: impl Fn(Flaw) -> Error,
-    ) -> Result<Source<'a>> {
+    ) -> Result<Erased<'a>> {
         let (len, overwrites, bytes) = (argument.len, argument.overwrites, argument.bytes());
         let (align, backend) = (param.element_align(), self.backend());
         let (memory, position) = match argument.given {
-            Given::Value(bytes) => return Ok(Source::Value(bytes)),
-            Given::Local => return Ok(Source::Local { len, align }),
+            Given::Value(bytes) => return Ok(Erased::Value(bytes)),
+            Given::Local => return Ok(Erased::Local { len, align }),
             Given::Buffer(Part(region)) => {
                 let region = match region {
                     Cow::Borrowed(whole) => whole,
@@ -263,7 +263,7 @@ impl Queue {
         if position & (align - 1) != 0 && len > 0 {
             return Err(refuse(Flaw::Unaligned));
         }
-        Ok(if overwrites { Source::Overwritten(memory) } else { Source::Memory(memory) })
+        Ok(if overwrites { Erased::Overwritten(memory) } else { Erased::Memory(memory) })
     }
 
     /// # Safety
@@ -287,12 +287,7 @@ impl Queue {
                 "it may write argument {written}, which overlaps argument {other}. Give each memory \
                  of its own."
             );
-            return Err(Error::cannot_launch(
-                self.backend(),
-                kernel.name(),
-                Errc::KernelArgument,
-                why,
-            ));
+            return Err(kernel.cannot_launch((Errc::KernelArgument, why)));
         }
         let mut bound = kernel.bind();
         for argument in arguments {

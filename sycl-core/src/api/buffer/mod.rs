@@ -52,10 +52,8 @@ impl<T: Pod> Buffer<T> {
 
     /// As [`Buffer::zeroed`], with this placement.
     pub fn zeroed_in(queue: &Queue, len: usize, placement: Placement) -> Result<Self> {
-        Ok(Self {
-            region: queue.zeroed_region(len, size_of::<T>(), placement)?,
-            elements: PhantomData,
-        })
+        let region = queue.zeroed_region(len, size_of::<T>(), placement)?;
+        Ok(Self { region, elements: PhantomData })
     }
 
     /// As [`Buffer::zeroed`], but the zeros are written only when the buffer is first used, and not at
@@ -98,14 +96,14 @@ impl<T: Pod> Buffer<T> {
         // The memory is allocated already, so refusing it would save none.
         let _ = queue.context().throttle().wait_for_room();
         let bytes = len * size_of::<T>();
-        let home = Some(Allocation::imported(memory, bytes));
+        let home = Some(Allocation::new(memory, bytes, None));
         let region = Region::new(queue.context(), len, bytes, home, Vec::new());
         let lender = queue.recorder().map_or(queue, |recorder| recorder.parent());
         region.lend_on(&lender.ordered().timeline);
         Self { region, elements: PhantomData }
     }
 
-    /// As [`Slice::cast`], for good.
+    /// As [`Slice::cast`], but it turns the buffer itself into one of the other type.
     pub fn into_cast<U: Pod>(self) -> Result<Buffer<U>, Refused<Self>> {
         match self.cast_region::<U>() {
             Ok(region) => Ok(Buffer { region, elements: PhantomData }),

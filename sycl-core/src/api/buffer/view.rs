@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 
 use super::{Slice, within};
 use crate::backend::{Errc, Error, Result};
-use crate::command::{Erased, Source, Window};
+use crate::command::{Erased, Window};
 use crate::memory::Region;
 
 /// A rectangle of a buffer, for a kernel's `&T` or a copy's source. It comes from [`Slice::view`].
@@ -68,7 +68,7 @@ impl<T> View<'_, T> {
 
     #[inline]
     pub(crate) fn erased(&self) -> Erased<'_> {
-        Erased(Source::View(self.buffer.as_memory(), self.window))
+        Erased::View(self.buffer.as_memory(), self.window)
     }
 }
 

@@ -5,10 +5,12 @@ use sycl_kernel::NdRange;
 
 use super::{Given, KernelArguments};
 use crate::backend::{
-    Backend, Command, Dispatch, Errc, Error, FromHandle, Interop, NativeArgument, NativeKernelImpl,
-    Result,
+    Address, Backend, Command, Dispatch, Errc, Error, FromHandle, Interop, NativeArgument,
+    NativeKernelImpl, Result,
 };
-use crate::command::{Kernel, LoadedKernel, Queue, Use, expect_local_memory, group_size};
+use crate::command::{
+    Kernel, LoadedKernel, Objection, Queue, Use, expect_local_memory, group_size,
+};
 use crate::context::Context;
 use crate::device::Device;
 use crate::memory::PendingTransfers;
@@ -54,7 +56,7 @@ impl Kernel {
     }
 
     #[cold]
-    fn cannot_launch(&self, code: Errc, why: String) -> Error {
+    pub(crate) fn cannot_launch(&self, (code, why): Objection) -> Error {
         Error::cannot_launch(self.backend(), self.name(), code, why)
     }
 
@@ -64,7 +66,7 @@ impl Kernel {
             return Ok([[0; 3], [1; 3]]);
         }
         group_size(global, local, device.max_work_group_size())
-            .map_err(|(code, why)| self.cannot_launch(code, why))?;
+            .map_err(|it| self.cannot_launch(it))?;
         let (mut groups, mut group_size) = ([1; 3], [1; 3]);
         for (axis, (global, &local)) in global.iter().zip(local).rev().enumerate() {
             (groups[axis], group_size[axis]) = (global / local, local);
@@ -77,8 +79,7 @@ impl Kernel {
             Given::Local(bytes) => total.saturating_add(*bytes as u64),
             _ => total,
         });
-        expect_local_memory(bytes, device.local_mem_size())
-            .map_err(|(code, why)| self.cannot_launch(code, why))
+        expect_local_memory(bytes, device.local_mem_size()).map_err(|it| self.cannot_launch(it))
     }
 }
 
@@ -114,7 +115,7 @@ impl Queue {
         self.context().expect(kernel.context(), format_args!("kernel `{name}`"))?;
         if !kernel.0.devices.contains(device) {
             let why = format!("it has no code for `{}`. Build it for that device.", device.name());
-            return Err(kernel.cannot_launch(Errc::KernelNotSupported, why));
+            return Err(kernel.cannot_launch((Errc::KernelNotSupported, why)));
         }
         let [groups, group_size] = kernel.shape(device, global, local)?;
         kernel.expect_local_memory(device, arguments)?;
@@ -128,7 +129,11 @@ impl Queue {
                 Given::Local(bytes) => NativeArgument::Local(*bytes),
                 Given::Pointer(pointer) => NativeArgument::Pointer(*pointer),
                 Given::Memory(memory, intent) => {
-                    uses.extend(memory.expose_on(self, *intent, &mut pending)?);
+                    // Such a kernel takes a single handle, so the address has no offset.
+                    uses.extend(memory.use_on(self, *intent, |region| {
+                        let memory = region.handle_on(self.ordered(), *intent, &mut pending)?;
+                        Ok(Address { memory, offset: 0 })
+                    })?);
                     NativeArgument::Memory(memory.address.get().memory)
                 }
             });

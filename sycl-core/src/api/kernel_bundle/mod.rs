@@ -7,7 +7,6 @@ mod arguments;
 mod kernel;
 mod source;
 
-use std::any::Any;
 use std::ffi::CString;
 use std::fmt;
 use std::sync::Arc;
@@ -54,7 +53,7 @@ struct Inner {
     context: Context,
 }
 
-compare_by_identity!(KernelBundle, |bundle| &*bundle.0);
+compare_by_identity!(KernelBundle);
 
 impl KernelBundle {
     /// Compiles `source` for the queue's device and context. A compile error has the vendor's log.
@@ -112,8 +111,7 @@ impl KernelBundle {
     /// The backend's own object.
     #[doc(hidden)]
     pub fn hal<T: BundleImpl>(&self, backend: Backend) -> Result<&T> {
-        let native: &dyn Any = &*self.0.native;
-        backend.downcast(self.backend(), native, "kernel bundle")
+        backend.downcast(self.backend(), &*self.0.native, "kernel bundle")
     }
 
     /// The kernel with this symbol. It keeps the code loaded, so the bundle may be dropped.
@@ -150,11 +148,7 @@ impl KernelBundle {
     }
 }
 
-impl Drop for KernelBundle {
-    fn drop(&mut self) {
-        fork::leak_in_child(&self.0);
-    }
-}
+leak_in_a_forked_child!(KernelBundle.0);
 
 impl fmt::Debug for KernelBundle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -42,6 +42,7 @@ impl KernelSource {
     pub(super) fn to_c(&self, backend: Backend) -> Result<(CString, Vec<CString>)> {
         let refusal =
             |code, why| Error::of(backend, code, format!("cannot compile the source: {why}"));
+        let invalid = |why: &str| refusal(Errc::Invalid, why.into());
         if backend != self.language {
             let cure = match backend {
                 Backend::ExtOneapiCuda => "Use `KernelSource::cuda`",
@@ -53,24 +54,19 @@ impl KernelSource {
             let why = format!("it is for {}. {cure}, or a queue of that backend.", self.language);
             return Err(refusal(Errc::BackendMismatch, why));
         }
-        let c_string = |text: &str| {
-            let why = || "it or an option has a zero byte. Save the file as UTF-8.".into();
-            CString::new(text).map_err(|_| refusal(Errc::Invalid, why()))
-        };
+        let has_a_zero = |_| invalid("it or an option has a zero byte. Save the file as UTF-8.");
+        let c_string = |text: &str| CString::new(text).map_err(has_a_zero);
         let options = self.options.iter().map(|option| option.trim());
-        // PoCL crashes on it.
+        // PoCL crashes if the options end in one that lacks its value.
         if let Some(last @ ("-D" | "-I")) = options.clone().flat_map(str::split_whitespace).last() {
             let why = format!("the option `{last}` has no value. Give it one, or leave it out.");
-            return Err(refusal(Errc::Invalid, why));
+            return Err(invalid(&why));
         }
         let options = options.filter(|option| !option.is_empty()).map(c_string);
         // Editors on Windows add a byte order mark, and a C string's bytes end in a zero.
         let text = self.text.trim_start_matches('\u{feff}').trim_end_matches('\0');
         if text.trim().is_empty() {
-            return Err(refusal(
-                Errc::Invalid,
-                "it is empty. Check the file that it came from.".into(),
-            ));
+            return Err(invalid("it is empty. Check the file that it came from."));
         }
         Ok((c_string(text)?, options.collect::<Result<_>>()?))
     }

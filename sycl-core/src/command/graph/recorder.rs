@@ -1,7 +1,6 @@
 //! What a recording queue has in place of a native one.
 
 use std::collections::HashMap;
-use std::mem;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
@@ -26,15 +25,12 @@ pub(crate) struct Recording {
 pub(crate) struct Recorder {
     /// What has been recorded so far. `None` once the recording has ended.
     recording: Mutex<Option<Recording>>,
-    native: Arc<dyn QueueImpl>,
     parent: Queue,
 }
 
 impl Recorder {
     pub fn new(parent: &Queue) -> Arc<Self> {
-        let (recording, native) =
-            (Mutex::new(Some(Recording::default())), parent.ordered().native().clone());
-        Arc::new(Self { recording, native, parent: parent.clone() })
+        Arc::new(Self { recording: Mutex::new(Some(Recording::default())), parent: parent.clone() })
     }
 
     pub fn parent(&self) -> &Queue {
@@ -65,9 +61,7 @@ impl Recorder {
                         }
                     }
                     Use::Kernel(kernel) => kernels.push(kernel.clone()),
-                    // A graph does not track borrowed memory.
-                    Use::CopiedAtomics(_) => {}
-                    Use::Graph(_) => unreachable!("a recording queue replays nothing"),
+                    Use::Other(_) => {}
                 }
             }
         })
@@ -80,7 +74,7 @@ impl Recorder {
     }
 
     pub fn end(&self) -> Recording {
-        mem::take(&mut *lock(&self.recording)).unwrap_or_default()
+        lock(&self.recording).take().unwrap_or_default()
     }
 }
 
@@ -106,11 +100,11 @@ impl QueueImpl for Recorder {
     }
 
     fn takes_rows(&self, rows: &Rows) -> bool {
-        self.native.takes_rows(rows)
+        self.parent.ordered().native().takes_rows(rows)
     }
 
     fn max_fill_pattern(&self) -> usize {
-        self.native.max_fill_pattern()
+        self.parent.ordered().native().max_fill_pattern()
     }
 
     fn may_drop_in_use(&self) -> bool {

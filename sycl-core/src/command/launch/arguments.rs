@@ -7,7 +7,7 @@ use sycl_abi::{KernelInfo, ParamInfo, ParamKind};
 
 use super::{Objection, Shape};
 use crate::backend::{Address, Errc, Result};
-use crate::command::argument::{Erased, Source};
+use crate::command::argument::Erased;
 
 /// A number for each [`Argument`]. Only those in the plan's sets reach the kernel.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +91,7 @@ impl Words<'_> {
         self.values.set_extents(Argument::GROUP_EXTENTS, shape.group.unwrap_or_default());
         for (param, argument) in info.params().iter().zip(arguments) {
             self.values.set(Argument::Pitch, extents[extents.len() - 1]);
-            self.add_argument(param, &argument.0, shape, variant)?;
+            self.add_argument(param, argument, shape, variant)?;
             self.push(Arguments::of_param(param.kind(), variant));
         }
         self.of_params = self.list.len();
@@ -103,20 +103,20 @@ impl Words<'_> {
     fn add_argument(
         &mut self,
         param: &ParamInfo,
-        source: &Source<'_>,
+        argument: &Erased<'_>,
         shape: &Shape<'_>,
         variant: Variant,
     ) -> Result<(), Objection> {
         let (&Shape { items, extents, .. }, values) = (shape, &mut self.values);
-        let memory = match *source {
-            Source::Value(bytes) => {
+        let memory = match *argument {
+            Erased::Value(bytes) => {
                 match Word::of_a_number(bytes) {
                     Some(word) => self.list.push(word),
                     None => self.list.extend(Word::split(bytes)),
                 }
                 return Ok(());
             }
-            Source::Local { len, align } => {
+            Erased::Local { len, align } => {
                 let round_up =
                     |bytes: usize, to| bytes.checked_next_multiple_of(to).unwrap_or(usize::MAX);
                 let start = round_up(values.local_bytes(), align.max(WIDEST_ACCESS));
@@ -126,7 +126,7 @@ impl Words<'_> {
                 values.set(Argument::Len, len);
                 return Ok(());
             }
-            Source::View(ref memory, window) if window.extents == extents => {
+            Erased::View(ref memory, window) if window.extents == extents => {
                 values.set_address(
                     memory.address.get().skip(window.start * param.element_size()),
                     variant,
@@ -134,16 +134,16 @@ impl Words<'_> {
                 values.set(Argument::Pitch, window.pitch);
                 return Ok(());
             }
-            Source::View(_, window) => {
+            Erased::View(_, window) => {
                 let why = format_args!(
                     "is a view of {:?}, but the range is {extents:?}. Make them equal.",
                     window.extents
                 );
                 return Err(unsuited(param, why));
             }
-            Source::Memory(ref memory)
-            | Source::Overwritten(ref memory)
-            | Source::Objects(ref memory, ..) => memory,
+            Erased::Memory(ref memory)
+            | Erased::Overwritten(ref memory)
+            | Erased::Objects(ref memory, ..) => memory,
         };
         let len = memory.len;
         values.set_address(memory.address.get(), variant);
@@ -167,7 +167,7 @@ impl Words<'_> {
                 return Err(unsuited(param, why));
             }
             ParamKind::Reducer if len == 1 => {
-                values.set(Argument::Overwrites, matches!(source, Source::Overwritten(_)).into())
+                values.set(Argument::Overwrites, matches!(argument, Erased::Overwritten(_)).into())
             }
             ParamKind::Reducer => {
                 let why = format_args!("has {len} elements. A reducer's buffer must have one.");

@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard};
 use sycl_abi::{KernelInfo, ParamKind};
 
 use crate::backend::{Address, Command, Handle, Placement, Result, lock};
-use crate::command::argument::{Erased, MemoryArgument, Source};
+use crate::command::argument::{Erased, MemoryArgument};
 use crate::command::queue::{Queue, Use};
 use crate::memory::{Region, Reuse};
 use crate::order::{Access, Mode, Submission, TrackedUse, Usage, UsageTracker};
@@ -64,7 +64,7 @@ impl<'a> AtomicCopies<'a> {
     pub fn new(queue: &'a Queue, info: &KernelInfo, arguments: &'a [Erased<'_>]) -> Result<Self> {
         let mut needy = Vec::new();
         for (param, argument) in info.params().iter().zip(arguments) {
-            if let (ParamKind::Atomics, Source::Memory(memory)) = (param.kind(), &argument.0)
+            if let (ParamKind::Atomics, Erased::Memory(memory)) = (param.kind(), argument)
                 && lacks_atomics(queue, memory)?
             {
                 needy.push((memory, memory.len * param.element_size()));
@@ -175,13 +175,8 @@ impl DeviceCopy {
             (Address { memory: queue.scratch_for_the_capture(bytes)?, offset: 0 }, None)
         } else {
             // The new buffer's zeros are never written, since the copy in replaces them all.
-            let buffer = Region::blank(
-                queue.creator()?.ordered(),
-                bytes,
-                1,
-                Placement::Device,
-                Reuse::InOrder,
-            )?;
+            let creator = queue.creator()?.ordered();
+            let buffer = Region::blank(creator, bytes, 1, Placement::Device, Reuse::InOrder)?;
             buffer.note_written();
             (buffer.home_address(), Some(buffer))
         };
@@ -192,6 +187,6 @@ impl DeviceCopy {
         let access = Access::Write;
         let original = self.borrowed.as_ref().map(|bytes| TrackedUse { tracker, bytes, access });
         let copy = self.buffer.as_ref().map(|buffer| Use::Buffer(buffer, access));
-        copy.into_iter().chain(original.map(Use::CopiedAtomics))
+        copy.into_iter().chain(original.map(Use::Other))
     }
 }

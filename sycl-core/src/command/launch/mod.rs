@@ -12,18 +12,18 @@ use arguments::{Values, Words};
 use arrayvec::ArrayVec;
 use atomics::AtomicCopies;
 pub(crate) use recorded::RecordedLaunch;
-use shape::{Objection, Shape};
-pub(crate) use shape::{expect_local_memory, group_size};
+use shape::Shape;
+pub(crate) use shape::{Objection, expect_local_memory, group_size};
 use sycl_abi::arguments::{Argument, MAX_PARAMS};
 use sycl_abi::plan::Variant;
 use sycl_abi::{KernelInfo, ParamKind};
 use sycl_compiler::syntax::{set_name, without_modules};
 use sycl_kernel::entry::Entry;
 
-use super::{Erased, GraphStep, Queue, Source, Use};
+use super::{Erased, GraphStep, Queue, Use};
 use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
 use crate::fault::FaultSlot;
-use crate::memory::{Intent, PendingTransfers, has_made_room};
+use crate::memory::{Intent, PendingTransfers, Region, has_made_room};
 use crate::order::{Access, Event, Mode, Submission};
 use crate::program::{Built, program_of};
 use crate::release::PostponedCallbacks;
@@ -125,23 +125,24 @@ impl Queue {
     ) -> Result<()> {
         for (index, (param, argument)) in program.info.params().iter().zip(arguments).enumerate() {
             let is_pure_output = program.plan.pure_outputs >> index & 1 == 1;
-            let (memory, intent) = match (&argument.0, param.kind()) {
-                (Source::Value(_) | Source::Local { .. }, _) => continue,
-                (Source::Objects(memory, _, context), _) => {
+            let (memory, intent) = match (argument, param.kind()) {
+                (Erased::Value(_) | Erased::Local { .. }, _) => continue,
+                (Erased::Objects(memory, _, context), _) => {
                     self.context()
                         .expect(context, format_args!("the objects for `{}`", param.name()))?;
                     (memory, Intent::Read)
                 }
                 (
-                    Source::Memory(it) | Source::View(it, _),
+                    Erased::Memory(it) | Erased::View(it, _),
                     ParamKind::Element | ParamKind::Slice,
                 ) => (it, Intent::Read),
-                (Source::Memory(it), _) if is_pure_output => (it, Intent::Replace),
-                (Source::Memory(it) | Source::View(it, _) | Source::Overwritten(it), _) => {
+                (Erased::Memory(it), _) if is_pure_output => (it, Intent::Replace),
+                (Erased::Memory(it) | Erased::View(it, _) | Erased::Overwritten(it), _) => {
                     (it, Intent::Update)
                 }
             };
-            if let Some(used) = memory.use_on(self, intent, pending)? {
+            let find = |region: &'a Region| region.address_on(self.ordered(), intent, pending);
+            if let Some(used) = memory.use_on(self, intent, find)? {
                 uses.push(used);
             }
         }
@@ -219,7 +220,7 @@ impl Queue {
 fn expect_objects_in_sets(program: &Program, arguments: &[Erased<'_>]) -> Result<(), Objection> {
     let sets = program.linked().map_or(&[][..], |it| &it.elaborated.sets);
     for (param, argument) in program.info.params().iter().zip(arguments) {
-        if let Source::Objects(_, types, _) = argument.0
+        if let Erased::Objects(_, types, _) = argument
             && let Some(stranger) = types.iter().find(|ty| !ty.is_in(sets))
         {
             let why = format!(

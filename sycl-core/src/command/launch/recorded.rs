@@ -27,6 +27,7 @@ impl RecordedLaunch {
         !self.program.plan.prints.is_empty()
     }
 
+    /// Calls `enqueue` with the launch and its words as they were when it was recorded.
     fn restore(
         &self,
         queue: &Queue,
@@ -34,15 +35,8 @@ impl RecordedLaunch {
     ) -> Result<()> {
         let Self { program, pass, groups, group_size, ref words, values } = *self;
         let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
-        enqueue(
-            &launch,
-            &mut Words {
-                list: &mut words.iter().copied().collect(),
-                of_params: words.len(),
-                values,
-                lacked_a_slot: false,
-            },
-        )
+        let list = &mut words.iter().copied().collect();
+        enqueue(&launch, &mut Words { list, of_params: words.len(), values, lacked_a_slot: false })
     }
 
     /// # Safety

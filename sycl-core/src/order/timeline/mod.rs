@@ -44,7 +44,11 @@ pub(crate) struct Timeline {
     state: Mutex<State>,
 }
 
-compare_by_identity!(Timeline, |timeline| timeline);
+impl PartialEq for Timeline {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
 
 #[derive(Default)]
 struct State {
@@ -96,6 +100,22 @@ impl SyncPoint {
         points.sort_unstable_by_key(|it| (Arc::as_ptr(&it.timeline), Reverse(it.serial)));
         points.dedup_by_key(|it| Arc::as_ptr(&it.timeline));
     }
+
+    /// The key of a waiter for this command, which has this unique `number`.
+    pub fn key(&self, number: u64) -> WaiterKey {
+        WaiterKey { timeline: Arc::as_ptr(&self.timeline).addr(), serial: self.serial, number }
+    }
+}
+
+/// Sorts whatever waits for commands by queue, and then by command. So a search for finished
+/// commands can leave each queue at its first unfinished one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct WaiterKey {
+    /// The address of the command's timeline.
+    pub timeline: usize,
+    pub serial: u64,
+    /// Tells apart the waiters for one command.
+    pub number: u64,
 }
 
 impl Timeline {

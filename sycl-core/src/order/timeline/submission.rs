@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Locked;
 use crate::backend::{Command, DivisionHandler, Error, Program, Result};
-use crate::fault::{FaultSlot, ReplayFaults};
+use crate::fault::{FaultSlot, Replay, ReplayFaults};
 use crate::order::deferred::{DeferredQueue, StepRunner};
 use crate::order::event::{Event, EventState};
 use crate::order::queue::OrderedQueue;
@@ -100,7 +100,6 @@ impl<'a> Submission<'a> {
     #[inline]
     pub fn fault_slot(
         &mut self,
-
         program: &'static Program,
         needs_log: bool,
     ) -> Result<FaultSlot<'_>> {
@@ -137,14 +136,14 @@ impl<'a> Submission<'a> {
         graph: &Arc<ReplayFaults>,
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let replay = graph.start();
-        if replay.is_multiple_of(REPLAYS_PER_FENCE) {
+        let number = graph.start();
+        if number.is_multiple_of(REPLAYS_PER_FENCE) {
             self.fence_earlier_commands()?;
             self.locked.poll_checkpoints()?;
         }
         enqueue()?;
-        let state = &mut *self.locked.state;
-        state.faults.add_replay(state.submitted + 1, replay, graph);
+        let replay = Replay { serial: self.serial(), number, graph: graph.clone() };
+        self.locked.state.faults.add_replay(replay);
         Ok(())
     }
 

@@ -16,7 +16,7 @@ use crate::backend::{Errc, Error, Result};
 ///
 /// Opening one checks all of it, and calls no driver.
 #[derive(Clone)]
-pub struct BundleFile(Arc<(Vec<u8>, Contents)>);
+pub struct BundleFile(Arc<Contents>);
 
 /// One kernel's code for one target. A kernel has several if its code depends on the device, or
 /// on whether an argument is a view.
@@ -46,22 +46,22 @@ impl BundleFile {
     }
 
     pub(super) fn new(bytes: Vec<u8>, contents: Contents) -> Self {
-        Self(Arc::new((bytes, contents)))
+        Self(Arc::new(Contents { bytes, ..contents }))
     }
 
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.0.0
+        &self.0.bytes
     }
 
     /// The whole file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.0.clone()
+        self.0.bytes.clone()
     }
 
     /// Writes the file in one step: `path` holds either what it held before, or all of the bundle.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        replace(path, &self.0.0).map_err(|why| {
+        replace(path, &self.0.bytes).map_err(|why| {
             let action = format_args!("write the bundle `{}`", path.display());
             cannot(action, format_args!("{why}. Name a file in a folder that you can write to."))
         })
@@ -69,12 +69,12 @@ impl BundleFile {
 
     /// Its kernels, in the order in which the builder was given them.
     pub fn kernels(&self) -> &[KernelDescription] {
-        &self.0.1.kernels
+        &self.0.kernels
     }
 
     /// The images of all kernels.
     pub fn images(&self) -> impl ExactSizeIterator<Item = BundleImage<'_>> {
-        self.0.1.images.iter().map(|record| BundleImage { file: self, record })
+        self.0.images.iter().map(|record| BundleImage { file: self, record })
     }
 
     /// Each target that has an image, once. Those of a later release are left out.
@@ -118,10 +118,10 @@ impl<'a> BundleImage<'a> {
 
     /// What the target's compiler wrote.
     pub fn bytes(&self) -> &'a [u8] {
-        &self.file.0.0[self.record.code.clone()]
+        &self.file.0.bytes[self.record.code.clone()]
     }
 
-    /// That of the code which it was compiled from.
+    /// The fingerprint of the code that the image was compiled from.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> u128 {
         self.record.fingerprint

@@ -48,6 +48,8 @@ type Result<T> = std::result::Result<T, String>;
 
 #[derive(Default)]
 pub(super) struct Contents {
+    /// The whole file. [`decode`] leaves it empty, for its caller to fill in.
+    pub bytes: Vec<u8>,
     pub kernels: Vec<KernelDescription>,
     pub images: Vec<ImageRecord>,
 }
@@ -146,10 +148,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Contents> {
             }
             (CASE_TAG, mut record) => {
                 let image = contents.images.last_mut();
-                image
-                    .ok_or_else(|| malformed("a case follows no image"))?
-                    .cases
-                    .push(record.case()?);
+                let image = image.ok_or_else(|| malformed("a case follows no image"))?;
+                image.cases.push(record.case()?);
             }
             _ => {}
         }

@@ -41,22 +41,18 @@ impl Writer {
         self.u32(PLAN_TAG).block(|record| {
             record.text(symbol).u32(plan.convention).u32(plan.flags);
             record.u64(plan.group_size.unwrap_or(0)).u64(plan.sub_group_size.unwrap_or(0));
-            record
-                .u64(plan.coarsening_factor)
-                .u64(plan.array_bytes)
-                .u64(plan.pure_outputs)
-                .list(&plan.faults, |list, (message, file, line)| {
-                    list.text(message).text(file).u32(*line)
-                })
+            record.u64(plan.coarsening_factor).u64(plan.array_bytes).u64(plan.pure_outputs);
+            record.list(&plan.faults, |list, (message, file, line)| {
+                list.text(message).text(file).u32(*line)
+            })
         });
     }
 
     /// A case of the last image.
     pub fn case(&mut self, case: &Case) {
         self.u32(CASE_TAG).block(|record| {
-            record
-                .u32(case.variant.is_pitched.into())
-                .u32(case.sub_groups.map_or(0, |it| 1 + u32::from(it)));
+            record.u32(case.variant.is_pitched.into());
+            record.u32(case.sub_groups.map_or(0, |it| 1 + u32::from(it)));
             record.list(case.architecture.as_slice(), |list, &[family, number]| {
                 list.u32(family).u32(number)
             });

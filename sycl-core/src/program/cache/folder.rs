@@ -27,7 +27,7 @@ pub struct Listed {
 }
 
 impl Folder {
-    /// Users who share a `root` each get their own.
+    /// This user's folder inside `root`. Users who share a root each get their own.
     pub fn inside(root: &Path) -> Self {
         // SAFETY: the call has no requirements.
         let user = unsafe { libc::geteuid() };
