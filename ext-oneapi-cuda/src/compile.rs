@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::{BuildRequest, CompilerSettings, LaunchPlan, lock};
+use sycl_core::hal::{LaunchPlan, lock};
 use sycl_driver::library::{
-    Library, Search, entries_starting_with, folders_in, python_package_folders, stamp,
+    Library, Search, entries_starting_with, file_identity, folders_in, python_package_folders,
 };
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::BACKEND;
 use crate::sys::nvrtc::*;
 
-/// The first NVRTC whose name has only its major version.
+/// The first major version whose library is named by that number alone. Version 11 is
+/// `libnvrtc.so.11.2`.
 const OLDEST_PLAIN_MAJOR: i32 = 12;
 
 /// The newest major version of NVRTC that suits a GPU and its driver. A driver cannot load what a later
@@ -32,32 +33,26 @@ fn newest_major(architecture: u32, driver_major: i32) -> i32 {
 struct Nvrtc {
     library: NvrtcLibrary,
     rtc: Rtc<_nvrtcProgram>,
-    /// Compute capabilities, as 90 for 9.0.
+    /// The compute capabilities that this NVRTC can compile for, as 90 for 9.0.
     architectures: Vec<i32>,
 }
 
-/// Succeeds if an NVRTC is installed that suits `architecture` and a driver for CUDA `driver_major`.
-pub fn check_available(architecture: u32, driver_major: i32) -> Result<()> {
-    Installation::suiting(architecture, driver_major)
-        .identity()
-        .map(drop)
-        .map_err(|why| cannot_compile(BACKEND, &"kernels", why))
+/// What tells the NVRTC for this GPU and driver from other versions, for the kernel cache's keys.
+/// It fails if none is installed, and the error says that `what` cannot be compiled.
+pub fn identity(what: &dyn Display, architecture: u32, driver_major: i32) -> Result<String> {
+    let nvrtc = Installation::for_gpu(architecture, driver_major);
+    let ask = || nvrtc.load().map(|loaded| loaded.rtc.identity());
+    nvrtc
+        .file_identity
+        .clone()
+        .map_or_else(ask, Ok)
+        .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
-/// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
+/// NVRTC's options for a Rust kernel. Fusing a multiplication with an addition is turned off unless
+/// the kernel asks for fast math, because the host never does it and results would differ.
 pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
     Vec::from_iter((!plan.fast_math).then(|| c"--fmad=false".into()))
-}
-
-pub fn settings(
-    request: BuildRequest<'_>,
-    architecture: u32,
-    driver_major: i32,
-) -> Result<CompilerSettings> {
-    let identity = Installation::suiting(architecture, driver_major).identity().map_err(|why| {
-        cannot_compile(BACKEND, &format_args!("kernel `{}`", request.name()), why)
-    })?;
-    Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to
@@ -69,26 +64,29 @@ pub fn compile(
     architecture: u32,
     driver_major: i32,
 ) -> Result<Vec<u8>> {
-    Installation::suiting(architecture, driver_major)
+    Installation::for_gpu(architecture, driver_major)
         .load()
         .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
-/// Loading NVRTC takes longer than all the rest of a launch from the cache, so that waits for a compile.
+/// An NVRTC that has been searched for, and is loaded only to compile. Loading it takes longer than
+/// all the rest of a first launch whose kernel is in the cache.
 struct Installation {
-    /// That of the file which was found without loading it comes first.
+    /// The names to try. If the file was located without loading it, its path comes first.
     names: Vec<String>,
     folders: Vec<PathBuf>,
-    /// How to get a version that suits.
+    /// The advice on how to install a version that suits the GPU, for the error.
     install: String,
-    stamp: Option<String>,
+    /// The identity of the file, if it was located without loading it.
+    file_identity: Option<String>,
     loaded: OnceLock<Result<Nvrtc, String>>,
 }
 
 impl Installation {
-    /// Each version has its own search, since a bundle may be built for a later driver than this one.
-    fn suiting(architecture: u32, driver_major: i32) -> &'static Self {
+    /// The NVRTC for this GPU and driver. There is one search for each major version, since a
+    /// bundle may be built for a later driver than the installed one.
+    fn for_gpu(architecture: u32, driver_major: i32) -> &'static Self {
         let major = newest_major(architecture, driver_major);
         static FOUND: Mutex<BTreeMap<i32, &Installation>> = Mutex::new(BTreeMap::new());
         lock(&FOUND).entry(major).or_insert_with(|| Box::leak(Box::new(Self::find(major))))
@@ -96,13 +94,15 @@ impl Installation {
 
     fn find(major: i32) -> Self {
         let (names, folders, install) = (file_names(major), folders(), how_to_install(major));
-        let mut this = Self { names, folders, install, stamp: None, loaded: OnceLock::new() };
-        // A file of another name has to show what it is.
+        let mut this =
+            Self { names, folders, install, file_identity: None, loaded: OnceLock::new() };
+        // The variable may name any file. One that is not called NVRTC is loaded, to check that it
+        // is.
         let is_nvrtc = |path: &PathBuf| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libnvrtc.so"))
         };
         if let Some(path) = this.search().locate().filter(is_nvrtc) {
-            this.stamp = stamp(&path);
+            this.file_identity = file_identity(&path);
             this.names.insert(0, path.to_string_lossy().into());
         }
         this
@@ -121,13 +121,10 @@ impl Installation {
     fn load(&self) -> Result<&Nvrtc, String> {
         self.loaded.get_or_init(|| Nvrtc::load(&self.search())).as_ref().map_err(Clone::clone)
     }
-
-    fn identity(&self) -> Result<String, String> {
-        self.stamp.clone().map_or_else(|| self.load().map(|nvrtc| nvrtc.rtc.identity()), Ok)
-    }
 }
 
-/// The wheel with the plain name starts at version 13.
+/// The advice for a missing NVRTC. The wheel's name has a suffix for the version before 13, and
+/// none from then on.
 fn how_to_install(major: i32) -> String {
     match major {
         13.. => format!("Install the CUDA {major} toolkit or the nvidia-cuda-nvrtc wheel"),
@@ -138,20 +135,14 @@ fn how_to_install(major: i32) -> String {
     }
 }
 
-/// Newest first.
+/// The file names of NVRTC up to this major version, newest first.
 fn file_names(newest_major: i32) -> Vec<String> {
-    let plain = (OLDEST_PLAIN_MAJOR..=newest_major).rev();
-    if cfg!(windows) {
-        plain
-            .map(|major| format!("nvrtc64_{major}0_0.dll"))
-            .chain(["nvrtc64_112_0.dll".into()])
-            .collect()
-    } else {
-        plain
-            .map(|major| format!("libnvrtc.so.{major}"))
-            .chain(["libnvrtc.so.11.2".into()])
-            .collect()
-    }
+    let name = |major| match cfg!(windows) {
+        true => format!("nvrtc64_{major}0_0.dll"),
+        false => format!("libnvrtc.so.{major}"),
+    };
+    let version_11 = if cfg!(windows) { "nvrtc64_112_0.dll" } else { "libnvrtc.so.11.2" };
+    (OLDEST_PLAIN_MAJOR..=newest_major).rev().map(name).chain([version_11.into()]).collect()
 }
 
 /// The library folders of toolkits, conda environments and pip wheels.
@@ -160,7 +151,7 @@ fn folders() -> Vec<PathBuf> {
     roots.extend(entries_starting_with(Path::new("/usr/local"), "cuda"));
     roots.push("/opt/cuda".into());
     for packages in python_package_folders() {
-        // `nvidia/cu13`, and before that `nvidia/cuda_nvrtc`.
+        // The wheels install into `nvidia/cu13`, and before version 13 into `nvidia/cuda_nvrtc`.
         roots.extend(entries_starting_with(&packages.join("nvidia"), "cu"));
     }
     let inner: &[_] = match cfg!(windows) {
@@ -185,7 +176,10 @@ impl Nvrtc {
             compile: library.nvrtcCompileProgram,
             destroy: library.nvrtcDestroyProgram,
             status_name: library.nvrtcGetErrorString,
-            log: Output(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog),
+            log: Output {
+                get_size: library.nvrtcGetProgramLogSize,
+                get: library.nvrtcGetProgramLog,
+            },
         };
         // SAFETY: each call gets room for what it writes.
         let architectures = unsafe {
@@ -194,8 +188,8 @@ impl Nvrtc {
             rtc.check(library.nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
             architectures
         };
-        // NVRTC opens this companion by its bare name, which fails outside the loader's own folders
-        // unless it is loaded already.
+        // NVRTC opens its library of built-ins by its bare name. Outside the system loader's
+        // folders that fails unless the library is loaded already, so it is loaded here.
         let builtins = path.with_file_name(match cfg!(windows) {
             true => format!("nvrtc-builtins64_{major}{minor}.dll"),
             false => format!("libnvrtc-builtins.so.{major}.{minor}"),
@@ -227,8 +221,8 @@ impl Nvrtc {
         let own_target = options.iter().find(|option| names_a_target(option));
         let target = own_target.cloned().or(target.ok()).unwrap_or_default();
         let code = match target.to_string_lossy().contains("compute_") {
-            true => Output(library.nvrtcGetPTXSize, library.nvrtcGetPTX),
-            false => Output(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN),
+            true => Output { get_size: library.nvrtcGetPTXSize, get: library.nvrtcGetPTX },
+            false => Output { get_size: library.nvrtcGetCUBINSize, get: library.nvrtcGetCUBIN },
         };
         let options = options.iter().filter(|option| !names_a_target(option)).chain([&target]);
         // SAFETY: the functions are NVRTC's.
@@ -236,9 +230,9 @@ impl Nvrtc {
     }
 }
 
-/// A user may need a target of their own, such as `sm_90a`.
+/// Whether a user's option chooses the architecture, as `-arch=sm_90a` does. It then replaces our
+/// own choice.
 fn names_a_target(option: &CStr) -> bool {
-    ["-arch", "--gpu-architecture"]
-        .iter()
-        .any(|name| option.to_bytes().starts_with(name.as_bytes()))
+    let option = option.to_bytes();
+    option.starts_with(b"-arch") || option.starts_with(b"--gpu-architecture")
 }

@@ -8,7 +8,7 @@ use sycl_core::hal::{
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
-use sycl_driver::status::{Status, check};
+use sycl_driver::status::{Calls, Status, check};
 use sycl_driver::stream::{StreamApi, StreamContext};
 use sycl_driver::{call, fetch, identity};
 
@@ -35,13 +35,8 @@ fn discover() -> Result<Platform> {
         let message = "the driver has no device. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.";
         return Err(Error::of(BACKEND, Errc::Platform, message));
     }
-    let info = PlatformInfo {
-        backend: BACKEND,
-        handle: 0,
-        name: "NVIDIA CUDA".into(),
-        vendor: VENDOR.into(),
-        version,
-    };
+    let (name, vendor) = ("NVIDIA CUDA".into(), VENDOR.into());
+    let info = PlatformInfo { backend: BACKEND, handle: 0, name, vendor, version };
     // SAFETY: the objects are this backend's own.
     Ok(unsafe { Platform::from_hal(info, devices) })
 }
@@ -49,14 +44,6 @@ fn discover() -> Result<Platform> {
 pub fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribute) -> Status<u32> {
     // SAFETY: the driver checks the ordinal.
     unsafe { fetch!(driver, cuDeviceGetAttribute(_, attribute, device)) }.map(i32::unsigned_abs)
-}
-
-/// The major and minor compute capability.
-fn compute_capability(driver: &Driver, device: CUdevice) -> Status<(u32, u32)> {
-    Ok((
-        attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
-        attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-    ))
 }
 
 fn describe(
@@ -71,8 +58,9 @@ fn describe(
         call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
         (device, fetch!(driver, cuDeviceTotalMem_v2(_, device))? as u64)
     };
-    let (major, minor) = compute_capability(driver, device)?;
     let attribute = |name| attribute(driver, device, name);
+    let major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    let minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
     let info = DeviceInfo {
         handle: device as Handle,
         device_type: DeviceType::Gpu,
@@ -111,7 +99,8 @@ fn pci_address(driver: &Driver, device: CUdevice) -> Option<String> {
     identity::parse_pci_address(&text_in(&text))
 }
 
-/// Asks in the caller's context if that is on the device, and else in the primary one.
+/// The device's free memory in bytes. The query needs a current context: the thread's own if that
+/// is on the device, and otherwise the primary one.
 fn free_memory(driver: &Driver, device: CUdevice) -> Status<usize> {
     // SAFETY: a context is current for the query. The primary one is retained while it is entered.
     unsafe {
@@ -175,7 +164,7 @@ impl DeviceImpl for Gpu {
     }
 
     fn check_compiler(&self) -> Result<()> {
-        compile::check_available(self.architecture, self.driver.version.0)
+        compile::identity(&"kernels", self.architecture, self.driver.version.0).map(drop)
     }
 
     fn takes(&self, format: ImageFormat) -> bool {

@@ -17,12 +17,13 @@ use crate::sys::cuda::*;
 
 pub struct Driver {
     pub library: CudaLibrary,
-    /// From CUDA 11.4, as is the next.
+    /// Instantiates a graph. Drivers before CUDA 11.4 lack it.
     pub instantiate: cuGraphInstantiateWithFlags_t,
+    /// Drivers before CUDA 11.4 lack this function.
     pub device_uuid: cuDeviceGetUuid_v2_t,
-    /// From CUDA 12.3.
+    /// Drivers before CUDA 12.3 lack this function.
     pub function_name: cuFuncGetName_t,
-    /// From CUDA 12.4.
+    /// Drivers before CUDA 12.4 lack this function.
     pub parameter_info: cuFuncGetParamInfo_t,
     /// The newest CUDA that the driver supports, as major and minor.
     pub version: (i32, i32),
@@ -33,8 +34,6 @@ pub fn driver() -> Result<&'static Driver> {
     DRIVER.get_or_init(Driver::start).as_ref().map_err(Clone::clone)
 }
 
-impl Calls for Driver {}
-
 impl Driver {
     fn start() -> Result<Self> {
         let names: &[&str] =
@@ -43,7 +42,7 @@ impl Driver {
             title: "the CUDA driver",
             variable: "SYCL_CUDA_LIBRARY",
             names: &names.iter().map(ToString::to_string).collect::<Vec<_>>(),
-            // Where containers and WSL mount it.
+            // The folders in which containers and WSL mount the driver.
             folders: &["/usr/local/nvidia/lib64".into(), "/usr/lib/wsl/lib".into()],
             install: "Install NVIDIA's driver",
         };
@@ -59,7 +58,8 @@ impl Driver {
             }
             Err(failure) => {
                 let message = driver.error(&"start the driver", failure).to_string();
-                // It may have started threads, so it must stay loaded.
+                // A driver that failed to start may still have started threads, so it must stay
+                // loaded.
                 std::mem::forget(driver);
                 Err(Error::new(Errc::Platform, message))
             }
@@ -79,46 +79,43 @@ impl Driver {
             })
         }
     }
+}
 
+impl Calls for Driver {
     #[cold]
-    pub fn error(&self, action: &dyn Display, failure: Failure) -> Error {
+    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
         let status = failure.status;
-        // A stub has no texts, and a driver that has shut down gives none.
-        let name = self.text(self.library.cuGetErrorName, status).unwrap_or("an error".into());
-        let text = self.text(self.library.cuGetErrorString, status);
-        let text = text.map(|text| format!(": {text}")).unwrap_or_default();
-        failure
-            .explain(BACKEND, action, &format_args!("{name} ({status}){text}"), diagnose(status))
-            .with_drivers_exit(status == CUDA_ERROR_DEINITIALIZED)
+        let ask = |describe: unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult| {
+            let mut text = ptr::null();
+            // SAFETY: on success the driver stores a pointer to a static C string.
+            unsafe { (describe(status, &raw mut text) == CUDA_SUCCESS).then(|| text_at(text))? }
+        };
+        // The toolkit's stub library names no status, and nor does a driver that has shut down.
+        let name = ask(self.library.cuGetErrorName).unwrap_or("an error".into());
+        let text = ask(self.library.cuGetErrorString).map_or(String::new(), |it| format!(": {it}"));
+        let reason = format_args!("{name} ({status}){text}");
+        let error = failure.explain(BACKEND, action, &reason, diagnose(self, status));
+        error.with_drivers_exit(status == CUDA_ERROR_DEINITIALIZED)
     }
 
-    fn text(
-        &self,
-        describe: unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult,
-        status: CUresult,
-    ) -> Option<String> {
-        let mut text = ptr::null();
-        // SAFETY: on success the driver stores a pointer to a static C string.
-        unsafe { (describe(status, &raw mut text) == CUDA_SUCCESS).then(|| text_at(text))? }
+    fn is_sticky(&self, status: CUresult) -> bool {
+        matches!(
+            status,
+            CUDA_ERROR_ECC_UNCORRECTABLE
+                | CUDA_ERROR_ILLEGAL_ADDRESS
+                | CUDA_ERROR_LAUNCH_TIMEOUT
+                | CUDA_ERROR_ASSERT
+                | CUDA_ERROR_CONTAINED
+                | CUDA_ERROR_TENSOR_MEMORY_LEAK
+                | CUDA_ERROR_MPS_CLIENT_TERMINATED
+                | CUDA_ERROR_EXTERNAL_DEVICE
+                | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED
+        )
     }
 }
 
-pub fn is_sticky(status: CUresult) -> bool {
-    matches!(
-        status,
-        CUDA_ERROR_ECC_UNCORRECTABLE
-            | CUDA_ERROR_ILLEGAL_ADDRESS
-            | CUDA_ERROR_LAUNCH_TIMEOUT
-            | CUDA_ERROR_ASSERT
-            | CUDA_ERROR_CONTAINED
-            | CUDA_ERROR_TENSOR_MEMORY_LEAK
-            | CUDA_ERROR_MPS_CLIENT_TERMINATED
-            | CUDA_ERROR_EXTERNAL_DEVICE
-            | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED
-    )
-}
-
-fn diagnose(status: CUresult) -> (Errc, &'static str) {
+/// The error code for a status, and what the user can do about it.
+fn diagnose(driver: &Driver, status: CUresult) -> (Errc, &'static str) {
     match status {
         CUDA_ERROR_STUB_LIBRARY => (
             Errc::Platform,
@@ -159,7 +156,7 @@ fn diagnose(status: CUresult) -> (Errc, &'static str) {
         CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED..=CUDA_ERROR_CAPTURED_EVENT => {
             (Errc::Invalid, CAPTURE_CURE)
         }
-        _ if is_sticky(status) => (
+        _ if driver.is_sticky(status) => (
             Errc::Runtime,
             "Earlier work ruined the context, and only a new process can use it again. \
              `compute-sanitizer` finds the kernel.",

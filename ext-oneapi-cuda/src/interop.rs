@@ -6,6 +6,7 @@ use sycl_core::{
     Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::{expect_non_null, refusal};
+use sycl_driver::status::Calls;
 use sycl_driver::stream::{StreamApi, import};
 use sycl_driver::{call, fetch};
 

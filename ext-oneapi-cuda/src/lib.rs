@@ -5,6 +5,10 @@
 //!
 //! The runtime API's `cudaStream_t`, `cudaEvent_t` and device pointers are the same handles: cast
 //! them. Any thread may call, and its current context is the same afterwards.
+//!
+//! Queues, events, memory and kernels are those of the stream backend in `sycl-driver`, which HIP
+//! shares. This crate adds CUDA's name for each call, its devices, its compiler and its errors. A
+//! device's default context is its primary context, which is retained until the process ends.
 
 mod compile;
 mod device;

@@ -6,14 +6,15 @@ use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
 use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
-use sycl_core::{Backend, Error, Result};
+use sycl_core::{Backend, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, check, readiness};
-use sycl_driver::stream::{Attribute, Grid, StreamApi};
+use sycl_driver::stream::{Attribute, Grid, Peer, StreamApi, Timing};
 use sycl_driver::{call, fetch};
 
+use crate::compile::{identity, kernel_options};
 use crate::device::{Gpu, attribute};
-use crate::driver::{Driver, is_sticky};
+use crate::driver::Driver;
 use crate::sys::cuda::*;
 
 #[allow(
@@ -31,14 +32,6 @@ impl StreamApi for Driver {
         [i32::MAX.unsigned_abs(), u16::MAX.into(), u16::MAX.into()]
     }
 
-    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
-        Driver::error(self, action, failure)
-    }
-
-    fn is_sticky(status: u32) -> bool {
-        is_sticky(status)
-    }
-
     fn has_graphs(&self) -> bool {
         self.instantiate.is_some()
     }
@@ -49,7 +42,9 @@ impl StreamApi for Driver {
     }
 
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
-        crate::compile::settings(request, Gpu::of(request.device)?.architecture, self.version.0)
+        let what = format_args!("kernel `{}`", request.name());
+        let identity = identity(&what, Gpu::of(request.device)?.architecture, self.version.0)?;
+        Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
     }
 
     fn compile(
@@ -137,8 +132,8 @@ impl StreamApi for Driver {
         call!(self, cuGraphLaunch(native(instance), native(stream)))
     }
 
-    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle> {
-        let flags = if is_timed { 0 } else { CU_EVENT_DISABLE_TIMING };
+    unsafe fn create_event(&self, timing: Timing) -> Status<Handle> {
+        let flags = if timing == Timing::On { 0 } else { CU_EVENT_DISABLE_TIMING };
         fetch!(self, cuEventCreate(_, flags)).map(exposed)
     }
 
@@ -179,10 +174,8 @@ impl StreamApi for Driver {
         let (mut start, mut size) = (0_usize, 0_usize);
         let mut names = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
         let mut results = [(&raw mut start).cast(), (&raw mut size).cast()];
-        call!(
-            self,
-            cuPointerGetAttributes(2, names.as_mut_ptr(), results.as_mut_ptr(), pointer as _)
-        )?;
+        let (names, results) = (names.as_mut_ptr(), results.as_mut_ptr());
+        call!(self, cuPointerGetAttributes(2, names, results, pointer as _))?;
         Ok(start..start + size)
     }
 
@@ -217,16 +210,10 @@ impl StreamApi for Driver {
         call!(self, cuMemcpy2DAsync_v2(&copy, native(stream)))
     }
 
-    unsafe fn copy_peer(
-        &self,
-        stream: Handle,
-        from: [Handle; 2],
-        to: [Handle; 2],
-        bytes: usize,
-    ) -> Status {
-        let [(from, source), (to, target)] =
-            [from, to].map(|[at, context]| (at as _, native(context)));
-        call!(self, cuMemcpyPeerAsync(to, target, from, source, bytes, native(stream)))
+    unsafe fn copy_peer(&self, stream: Handle, from: Peer, to: Peer, bytes: usize) -> Status {
+        let (source, target, stream) = (native(from.context), native(to.context), native(stream));
+        let (from, to) = (from.pointer as CUdeviceptr, to.pointer as CUdeviceptr);
+        call!(self, cuMemcpyPeerAsync(to, target, from, source, bytes, stream))
     }
 
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status {
@@ -234,10 +221,8 @@ impl StreamApi for Driver {
     }
 
     unsafe fn download(&self, stream: Handle, from: Handle, to: &mut [u8]) -> Status {
-        call!(
-            self,
-            cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from as _, to.len(), native(stream))
-        )
+        let target = to.as_mut_ptr().cast();
+        call!(self, cuMemcpyDtoHAsync_v2(target, from as _, to.len(), native(stream)))
     }
 
     unsafe fn fill(&self, stream: Handle, to: Handle, bytes: usize, pattern: &[u8]) -> Status {
@@ -276,7 +261,8 @@ impl StreamApi for Driver {
             .then(|| text_at(name))?
     }
 
-    /// The driver tells where the parameters end by refusing the next index.
+    /// CUDA has no query for the number of parameters, so this asks for each in turn until the
+    /// driver refuses an index.
     unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>> {
         let (ask, mut sizes) = (self.parameter_info?, Vec::new());
         loop {

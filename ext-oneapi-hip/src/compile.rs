@@ -6,7 +6,7 @@ use std::mem::transmute;
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::{BuildRequest, CompilerSettings, LaunchPlan, lock};
+use sycl_core::hal::{LaunchPlan, lock};
 use sycl_driver::library::Search;
 use sycl_driver::options::settings_in_environment;
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
@@ -18,17 +18,21 @@ use crate::{BACKEND, isa};
 struct Hiprtc {
     library: HiprtcLibrary,
     rtc: Rtc<_hiprtcProgram>,
+    /// The GPUs that this hipRTC can compile for, if it can be asked. See [`isa`].
     known_gpus: OnceLock<Option<Vec<String>>>,
 }
 
-/// Succeeds if hipRTC is installed.
-pub fn check_available() -> Result<()> {
-    hiprtc(loaded()?).map(drop).map_err(|why| cannot_compile(BACKEND, &"kernels", why))
+/// What tells this hipRTC and its settings from others, for the kernel cache's keys. It fails if
+/// hipRTC is not installed, and the error says that `what` cannot be compiled.
+pub fn identity(what: &dyn Display) -> Result<String> {
+    let hiprtc = hiprtc(loaded()?).map_err(|why| cannot_compile(BACKEND, what, why))?;
+    Ok(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"]))
 }
 
-/// What goes before a Rust kernel's source.
+/// Source code that is put before each Rust kernel's.
 ///
-/// In HIP 5 `sqrtf` is the hardware's approximation. By way of `double` it is rounded correctly.
+/// In HIP 5, `sqrtf` is the hardware's approximation. Computing it as a `double` rounds it
+/// correctly, as the host does.
 pub fn preamble() -> &'static str {
     match loaded() {
         Ok(Driver { version: (5, _), .. }) => "#define sqrtf(x) ((float)sqrt((double)(x)))\n",
@@ -36,19 +40,10 @@ pub fn preamble() -> &'static str {
     }
 }
 
-/// The options for a Rust kernel. Rust never fuses a multiplication with an addition by itself.
+/// hipRTC's options for a Rust kernel. Fusing a multiplication with an addition is turned off
+/// unless the kernel asks for fast math, because the host never does it and results would differ.
 pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
     Vec::from_iter((!plan.fast_math).then(|| c"-ffp-contract=off".into()))
-}
-
-pub fn settings(request: BuildRequest<'_>) -> Result<CompilerSettings> {
-    let hiprtc = hiprtc(loaded()?).map_err(|why| {
-        cannot_compile(BACKEND, &format_args!("kernel `{}`", request.name()), why)
-    })?;
-    Ok(CompilerSettings {
-        options: kernel_options(request.plan),
-        identity: Some(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"])),
-    })
 }
 
 /// Compiles HIP C++ to a code object for an `architecture` such as `gfx90a:xnack-`. `what` names
@@ -61,8 +56,8 @@ pub fn compile(
 ) -> Result<Vec<u8>> {
     let compiled = hiprtc(loaded()?).and_then(|Hiprtc { library, rtc, known_gpus }| {
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
-        let code = Output(library.hiprtcGetCodeSize, library.hiprtcGetCode);
-        // Version 5.2 crashes when two threads compile at once.
+        let code = Output { get_size: library.hiprtcGetCodeSize, get: library.hiprtcGetCode };
+        // hipRTC 5.2 crashes when two threads compile at once.
         static COMPILING: Mutex<()> = Mutex::new(());
         let _one_at_a_time = lock(&COMPILING);
         let gpu = architecture.split(':').next().unwrap_or_default();
@@ -89,13 +84,15 @@ impl Hiprtc {
     fn load(driver: &Driver) -> Result<Self, String> {
         let (major, minor) = driver.version;
         let files = match cfg!(windows) {
-            // From 7.10 some releases keep the zero before the minor version.
+            // The second name is for HIP 7.10 and later, where some releases keep a zero before the
+            // minor version.
             true => {
                 vec![format!("hiprtc0{major}{minor:02}.dll"), format!("hiprtc0{major}0{minor}.dll")]
             }
             false => vec![format!("libhiprtc.so.{major}")],
         };
-        // Before HIP 7 the runtime has the compiler's functions too, and before 5.3 only it does.
+        // The HIP runtime itself is the last candidate. Before HIP 7 it exports hipRTC's functions
+        // too, and before 5.3 there is no separate library.
         let paths =
             files.into_iter().flat_map(|file| [driver.path.with_file_name(&file), file.into()]);
         let paths = paths.chain([driver.path.clone()]);
@@ -123,7 +120,10 @@ impl Hiprtc {
             compile,
             destroy: library.hiprtcDestroyProgram,
             status_name: library.hiprtcGetErrorString,
-            log: Output(library.hiprtcGetProgramLogSize, library.hiprtcGetProgramLog),
+            log: Output {
+                get_size: library.hiprtcGetProgramLogSize,
+                get: library.hiprtcGetProgramLog,
+            },
         };
         Ok(Self { library, rtc, known_gpus: OnceLock::new() })
     }

@@ -27,7 +27,8 @@ pub fn platforms() -> Result<Vec<Platform>> {
 fn discover() -> Result<Platform> {
     let driver = driver()?;
     let version = format!("HIP {}.{}", driver.version.0, driver.version.1);
-    let device = |ordinal| Ok((describe(driver, ordinal, &version)?, Gpu::boxed(driver, ordinal)));
+    let gpu = |ordinal| Box::new(Gpu { driver, ordinal }) as Box<dyn DeviceImpl>;
+    let device = |ordinal| Ok((describe(driver, ordinal, &version)?, gpu(ordinal)));
     // SAFETY: the call takes no handle.
     let devices = unsafe { fetch!(driver, hipGetDeviceCount(_)) }
         .and_then(|count| (0..count).map(device).collect());
@@ -48,7 +49,8 @@ unsafe fn properties<P>(
     get: unsafe extern "C" fn(*mut P, c_int) -> hipError_t,
     ordinal: i32,
 ) -> Status<P> {
-    // A later minor version may have added fields at the end.
+    // There is room for two structs, because a later minor version may have added fields at the
+    // end.
     // SAFETY: the caller's promise.
     unsafe {
         let mut room: [P; 2] = std::mem::zeroed();
@@ -58,14 +60,15 @@ unsafe fn properties<P>(
     }
 }
 
-/// The limits come from the properties, since the numbers of the attributes differ between versions too.
+/// Describes a device from `hipDeviceProp_t`, whose layout changed in HIP 6. Asking for single
+/// attributes would not avoid that, since their numbers differ between versions too.
 fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
     macro_rules! from_either_layout {
         ($get:expr) => {{
             // SAFETY: each function comes with its own layout, which is plain numbers and pointers.
             let properties = unsafe { properties(driver, $get, ordinal)? };
             let version = text_in(&properties.gcnArchName);
-            // Without the kernel's table of products, ROCm gives no name.
+            // ROCm gives an empty name if the system lacks its table of product names.
             let name = Some(text_in(&properties.name)).filter(|name| !name.is_empty());
             DeviceInfo {
                 handle: ordinal as Handle,
@@ -116,14 +119,8 @@ struct Gpu {
     ordinal: i32,
 }
 
-impl Gpu {
-    fn boxed(driver: &'static Driver, ordinal: i32) -> Box<dyn DeviceImpl> {
-        Box::new(Self { driver, ordinal })
-    }
-}
-
 impl DeviceImpl for Gpu {
-    /// The device's ordinal stands for the context.
+    /// HIP has no contexts, so the device's ordinal serves as the context's handle.
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         // SAFETY: a device lives until exit.
         Ok(Box::new(unsafe { StreamContext::new(self.driver, self.ordinal as Handle) }))
@@ -145,11 +142,12 @@ impl DeviceImpl for Gpu {
     }
 
     fn check_compiler(&self) -> Result<()> {
-        compile::check_available()
+        compile::identity(&"kernels").map(drop)
     }
 
-    /// Host and managed memory are fine-grained, so their atomics cross PCIe. That has no minimum,
-    /// maximum or bit operation, and on some boards no atomics at all, and the GPU drops them silently.
+    /// Atomics are reliable only in the device's own memory. In host and managed memory they cross
+    /// PCIe, which has no minimum, maximum or bit operation, and on some boards no atomics at all.
+    /// The GPU then drops them silently.
     fn has_atomics_in(&self, placement: Placement) -> bool {
         placement == Placement::Device
     }

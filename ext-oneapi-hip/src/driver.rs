@@ -19,7 +19,8 @@ use crate::BACKEND;
 use crate::sys::hip::*;
 use crate::sys::r0600::hipGetDevicePropertiesR0600_t;
 
-/// Newest first. A later one may change what the bindings rely on.
+/// The major versions of HIP that the backend accepts, newest first. An unknown one is refused,
+/// since it may change a layout that the bindings rely on.
 pub const MAJOR_VERSIONS: [i32; 3] = [7, 6, 5];
 
 pub const NO_DEVICE: &str = "There is no device. Check `rocminfo`, HIP_VISIBLE_DEVICES, and that \
@@ -27,21 +28,23 @@ pub const NO_DEVICE: &str = "There is no device. Check `rocminfo`, HIP_VISIBLE_D
 
 pub struct Driver {
     pub library: HipLibrary,
+    /// `hipGetDeviceProperties` with the layout of HIP 5, and with that of HIP 6 and later.
     pub properties_5: hipGetDeviceProperties_t,
     pub properties_6: hipGetDevicePropertiesR0600_t,
     pub device_uuid: hipDeviceGetUuid_t,
     pub function_name: hipKernelNameRef_t,
-    /// As major and minor.
+    /// HIP's major and minor version.
     pub version: (i32, i32),
     pub path: PathBuf,
 }
 
-/// The library, which may have no device to run on.
+/// The HIP library, loaded but not started. That is enough to compile on a machine with no GPU.
 pub fn loaded() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     DRIVER.get_or_init(Driver::load).as_ref().map_err(Clone::clone)
 }
 
+/// The HIP library, started. It fails if there is no device.
 pub fn driver() -> Result<&'static Driver> {
     static STARTED: OnceLock<Result<()>> = OnceLock::new();
     let driver = loaded()?;
@@ -98,9 +101,9 @@ impl Driver {
         // SAFETY: the call takes no handle.
         unsafe { call!(self, hipInit(0)) }.map_err(|failure| {
             let cure = match failure.status {
-                // HIP 5 calls the absence of a device an invalid one.
+                // HIP 5 reports an invalid device when there is none at all.
                 hipErrorInvalidDevice => NO_DEVICE,
-                status => diagnose(status).1,
+                status => diagnose(self, status).1,
             };
             failure.explain(BACKEND, &"start HIP", &self.reason(failure), (Errc::Platform, cure))
         })?;
@@ -116,13 +119,6 @@ impl Driver {
         Ok(())
     }
 
-    #[cold]
-    pub fn error(&self, action: &dyn Display, failure: Failure) -> Error {
-        failure
-            .explain(BACKEND, action, &self.reason(failure), diagnose(failure.status))
-            .with_drivers_exit(failure.status == hipErrorDeinitialized)
-    }
-
     fn reason(&self, Failure { status, .. }: Failure) -> String {
         // SAFETY: HIP returns a static C string for any status.
         let name = unsafe { text_at(self.library.hipGetErrorName(status)) };
@@ -131,8 +127,21 @@ impl Driver {
 }
 
 impl Calls for Driver {
-    /// Clears the thread's last error, or the application would take our failure for its own. HIP
-    /// does not keep "not ready" as an error, so clearing then would lose one of the application's.
+    #[cold]
+    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
+        failure
+            .explain(BACKEND, action, &self.reason(failure), diagnose(self, failure.status))
+            .with_drivers_exit(failure.status == hipErrorDeinitialized)
+    }
+
+    fn is_sticky(&self, status: hipError_t) -> bool {
+        [hipErrorIllegalAddress, hipErrorLaunchTimeOut, hipErrorAssert, hipErrorLaunchFailure]
+            .contains(&status)
+    }
+
+    /// Clears the thread's last error, or the application's `hipGetLastError` would report our
+    /// failure as its own. "Not ready" is not recorded as an error, so clearing after that would
+    /// lose one of the application's.
     fn after_failure(&self, status: hipError_t) {
         if status != hipErrorNotReady {
             // SAFETY: it takes nothing.
@@ -141,12 +150,8 @@ impl Calls for Driver {
     }
 }
 
-pub fn is_sticky(status: hipError_t) -> bool {
-    [hipErrorIllegalAddress, hipErrorLaunchTimeOut, hipErrorAssert, hipErrorLaunchFailure]
-        .contains(&status)
-}
-
-fn diagnose(status: hipError_t) -> (Errc, &'static str) {
+/// The error code for a status, and what the user can do about it.
+fn diagnose(driver: &Driver, status: hipError_t) -> (Errc, &'static str) {
     match status {
         hipErrorNoDevice => (Errc::Platform, NO_DEVICE),
         hipErrorInsufficientDriver => {
@@ -175,7 +180,7 @@ fn diagnose(status: hipError_t) -> (Errc, &'static str) {
         hipErrorInvalidConfiguration => (Errc::NdRange, "Use a smaller range or smaller groups."),
         hipErrorNotSupported => (Errc::FeatureNotSupported, "Use a newer ROCm or device."),
         hipErrorStreamCaptureUnsupported..=hipErrorCapturedEvent => (Errc::Invalid, CAPTURE_CURE),
-        _ if is_sticky(status) => (
+        _ if driver.is_sticky(status) => (
             Errc::Runtime,
             "Earlier work crashed the device, and only a new process can use it again. \
              AMD_SERIALIZE_KERNEL=3 with AMD_LOG_LEVEL=3 finds the kernel.",

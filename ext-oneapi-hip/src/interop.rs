@@ -84,11 +84,8 @@ pub unsafe fn make_queue(
         match unsafe { driver.library.hipGetStreamDeviceId(stream) } {
             ..0 => {
                 driver.after_failure(hipErrorInvalidHandle);
-                return Err(refusal(
-                    BACKEND,
-                    "stream",
-                    "HIP does not know it. Check that it is alive.",
-                ));
+                let why = "HIP does not know it. Check that it is alive.";
+                return Err(refusal(BACKEND, "stream", why));
             }
             ordinal => make_device(ordinal)?,
         }

@@ -1,4 +1,5 @@
-//! The GPUs that hipRTC knows. Given any other, versions 5.2 and 6.3 crash.
+//! Finds the GPUs that hipRTC can compile for. Versions 5.2 and 6.3 crash if they are given any
+//! other, so the backend checks first.
 
 use std::ffi::c_char;
 use std::ptr::{null, null_mut};
@@ -15,8 +16,8 @@ const MANAGER_NAMES: [&str; 2] = match cfg!(windows) {
 type GetCount = unsafe extern "C" fn(*mut usize) -> u32;
 type GetName = unsafe extern "C" fn(usize, *mut *const c_char) -> u32;
 
-/// Names such as `gfx90a`, from the code object manager that hipRTC compiles with. `None` if that
-/// cannot be asked.
+/// The names of those GPUs, such as `gfx90a`. They come from AMD's code object manager (comgr),
+/// which hipRTC compiles with. `None` if that library cannot be asked.
 ///
 /// # Safety
 /// The functions are hipRTC's.
@@ -24,7 +25,8 @@ pub unsafe fn known<P>(rtc: &Rtc<P>) -> Option<Vec<String>> {
     let (mut program, mut count) = (null_mut(), 0);
     // SAFETY: the caller's promise, the types are those of `amd_comgr.h`, and its names are static.
     unsafe {
-        // The first program makes hipRTC load the manager.
+        // Creating a program makes hipRTC load its code object manager, which can then be found in
+        // the process.
         let name = rtc.file_name.as_ptr();
         rtc.check((rtc.create)(&raw mut program, c"\n".as_ptr(), name, 0, null(), null())).ok()?;
         (rtc.destroy)(&raw mut program);
@@ -35,7 +37,7 @@ pub unsafe fn known<P>(rtc: &Rtc<P>) -> Option<Vec<String>> {
         let gpu = |index| {
             let mut name = null();
             (get_name(index, &raw mut name) == 0).then_some(())?;
-            // Such as `amdgcn-amd-amdhsa--gfx90a`.
+            // The name is a whole target, such as `amdgcn-amd-amdhsa--gfx90a`.
             Some(text_at(name)?.split_once("--")?.1.to_owned())
         };
         (0..count).map(gpu).collect()

@@ -5,6 +5,10 @@
 //!
 //! Any thread may call, and its current device is the same afterwards. HIP has no context handle,
 //! so imported streams are in their device's default context.
+//!
+//! Queues, events, memory and kernels are those of the stream backend in `sycl-driver`, which CUDA
+//! shares. This crate adds HIP's name for each call, its devices, its compiler and its errors. A
+//! call of the runtime's that fails does not show in the application's `hipGetLastError`.
 
 mod compile;
 mod device;

@@ -6,17 +6,19 @@ use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
 use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
-use sycl_core::{Backend, Error, Placement, Result};
+use sycl_core::{Backend, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
-use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, StreamApi};
+use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, Peer, StreamApi, Timing};
 use sycl_driver::{call, fetch};
 
-use crate::driver::{Driver, is_sticky};
+use crate::compile::{identity, kernel_options};
+use crate::driver::Driver;
 use crate::sys::hip::*;
 
-/// The legacy stream is the null one. HIP before 6.2 lacks its handle, and later versions crash
-/// when another stream waits for an event that was recorded through it.
+/// A stream's handle for HIP, with the null stream in place of the legacy one, which means the
+/// same. HIP before 6.2 lacks the legacy handle, and later versions crash when another stream waits
+/// for an event that was recorded through it.
 #[inline]
 fn stream_of(handle: Handle) -> hipStream_t {
     native(if handle == LEGACY_STREAM { NULL_STREAM } else { handle })
@@ -33,32 +35,28 @@ impl StreamApi for Driver {
     const EVENTS_NEED_THEIR_STREAM: bool = true;
     const WAITS_LOCK_THE_EVENT: bool = true;
 
-    /// The hardware counts threads in each dimension, in 32 bits.
+    /// AMD's GPUs count the threads of each dimension in 32 bits, which limits the blocks further
+    /// than CUDA does.
     fn max_blocks([x, y, z]: [u32; 3]) -> [u32; 3] {
         let most = |threads: u32, blocks: u32| (u32::MAX / threads).min(blocks);
         [most(x, i32::MAX.unsigned_abs()), most(y, u16::MAX.into()), most(z, u16::MAX.into())]
     }
 
-    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
-        Driver::error(self, action, failure)
-    }
-
-    fn is_sticky(status: u32) -> bool {
-        is_sticky(status)
-    }
-
-    /// HIP 5 calls its graphs unfinished, and a command that a capture misses would run at once.
+    /// Graphs are used from HIP 6 on. HIP 5 documents them as unfinished, and a command that its
+    /// capture missed would run at once.
     fn has_graphs(&self) -> bool {
         self.version.0 >= 6
     }
 
-    /// That depends on the GPU and on how the kernel module was started.
+    /// Never assumed on HIP, where it depends on the GPU and on the options of the amdgpu kernel
+    /// module.
     fn shares_managed_memory(&self, _: &BackendDevice) -> bool {
         false
     }
 
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
-        crate::compile::settings(request)
+        let identity = identity(&format_args!("kernel `{}`", request.name()))?;
+        Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
     }
 
     fn preamble(&self) -> &'static str {
@@ -88,7 +86,7 @@ impl StreamApi for Driver {
         call!(self, hipSetDevice(previous as i32))
     }
 
-    /// There is none to destroy.
+    /// Does nothing, because on HIP the context's handle is only a device's ordinal.
     unsafe fn destroy_context(&self, _: Handle) -> Status {
         Ok(())
     }
@@ -147,8 +145,8 @@ impl StreamApi for Driver {
         call!(self, hipGraphLaunch(native(instance), stream_of(stream)))
     }
 
-    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle> {
-        let flags = if is_timed { 0 } else { hipEventDisableTiming };
+    unsafe fn create_event(&self, timing: Timing) -> Status<Handle> {
+        let flags = if timing == Timing::On { 0 } else { hipEventDisableTiming };
         fetch!(self, hipEventCreateWithFlags(_, flags)).map(exposed)
     }
 
@@ -187,7 +185,7 @@ impl StreamApi for Driver {
     unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>> {
         let (mut start, mut size) = (ptr::null_mut(), 0);
         match call!(self, hipMemGetAddressRange(&raw mut start, &raw mut size, native(pointer))) {
-            // Each version has its own code for an address that it does not know.
+            // Each version of HIP has its own status for an address that it did not allocate.
             Err(Failure { status, .. })
                 if [hipErrorInvalidValue, hipErrorInvalidDevicePointer, hipErrorNotFound]
                     .contains(&status) =>
@@ -198,7 +196,8 @@ impl StreamApi for Driver {
         }
     }
 
-    /// HIP 6 renumbered the types of memory, so this goes by which side has an address for it.
+    /// HIP 6 renumbered the types of memory, so the placement is told from whether the host or the
+    /// device has an address for it.
     unsafe fn placement_of(&self, pointer: Handle) -> Status<Placement> {
         let mut found = hipPointerAttribute_t::default();
         match call!(self, hipPointerGetAttributes(&raw mut found, native(pointer))) {
@@ -226,10 +225,8 @@ impl StreamApi for Driver {
     }
 
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status {
-        call!(
-            self,
-            hipMemcpyAsync(native(to), native(from), bytes, hipMemcpyDefault, stream_of(stream))
-        )
+        let (from, to) = (native(from), native(to));
+        call!(self, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream_of(stream)))
     }
 
     unsafe fn copy_rows(&self, stream: Handle, rows: &Rows) -> Status {
@@ -239,15 +236,9 @@ impl StreamApi for Driver {
         call!(self, hipMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, kind, stream))
     }
 
-    unsafe fn copy_peer(
-        &self,
-        stream: Handle,
-        from: [Handle; 2],
-        to: [Handle; 2],
-        bytes: usize,
-    ) -> Status {
-        let [(from, source), (to, target)] =
-            [from, to].map(|[at, device]| (native(at), device as i32));
+    unsafe fn copy_peer(&self, stream: Handle, from: Peer, to: Peer, bytes: usize) -> Status {
+        let (source, target) = (from.context as i32, to.context as i32);
+        let (from, to) = (native(from.pointer), native(to.pointer));
         call!(self, hipMemcpyPeerAsync(to, target, from, source, bytes, stream_of(stream)))
     }
 

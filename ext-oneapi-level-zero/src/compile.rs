@@ -20,12 +20,14 @@ use sycl_driver::status::{Failure, Status, with_log};
 use sycl_driver::{call, fetch};
 
 use crate::BACKEND;
-use crate::context::{Scope, ZeContext};
+use crate::context::{NativeContext, ZeContext};
 use crate::device::Gpu;
-use crate::driver::{Explain, list, text, typed};
+use crate::driver::{Explain, list, text};
 use crate::kernel::ZeKernel;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
+/// The compiler's flag for 64-bit offsets, if the device can have a buffer of 4 GiB or more.
 fn addressing_flags(device: &BackendDevice) -> Vec<CString> {
     Vec::from_iter(
         (device.info.max_mem_alloc_size > u32::MAX.into()).then(|| ZE_LARGE_BUFFERS.into()),
@@ -39,7 +41,8 @@ impl KernelBuilder for ZeContext {
         options.extend(gpu.rounds_correctly.then(|| ZE_EXACT_DIVISION.into()));
         Ok(CompilerSettings {
             options,
-            // The compiler is part of the driver.
+            // The compiler is part of the driver, so only its settings need to be added to the
+            // cache's key.
             identity: Some(settings_in_environment(&["IGC_"])),
         })
     }
@@ -53,7 +56,7 @@ impl KernelBuilder for ZeContext {
         let code = Binary::new(BACKEND, code)?;
         let action = format_args!("compile kernel `{}`", request.name());
         // SAFETY: the caller's promise.
-        unsafe { Module::create(&self.scope, request.device, &code, options, &action) }?
+        unsafe { Module::create(&self.ctx, request.device, &code, options, &action) }?
             .rust_kernel(request)
     }
 
@@ -63,43 +66,41 @@ impl KernelBuilder for ZeContext {
         binary: &[u8],
     ) -> Result<Box<dyn KernelImpl>> {
         // SAFETY: the caller's promise.
-        unsafe { Module::load(&self.scope, request.device, binary) }?.rust_kernel(request)
+        unsafe { Module::load(&self.ctx, request.device, binary) }?.rust_kernel(request)
     }
 }
 
 pub struct Module {
     pub handle: Handle,
     pub owner: Owner,
-    pub scope: Arc<Scope>,
+    pub ctx: Arc<NativeContext>,
 }
 
 impl Module {
     /// # Safety
     /// The bytes are as their compiler wrote them.
     pub unsafe fn load(
-        scope: &Arc<Scope>,
+        ctx: &Arc<NativeContext>,
         device: &BackendDevice,
         bytes: &[u8],
     ) -> Result<Arc<Self>> {
         let binary = Binary::new(BACKEND, bytes)?;
         let (flags, action) = (addressing_flags(device), format!("load {}", binary.format));
         // SAFETY: the caller's promise.
-        unsafe { Self::create(scope, device, &binary, &flags, &action) }
+        unsafe { Self::create(ctx, device, &binary, &flags, &action) }
     }
 
     /// # Safety
     /// As for `load`.
     unsafe fn create(
-        scope: &Arc<Scope>,
+        ctx: &Arc<NativeContext>,
         device: &BackendDevice,
         binary: &Binary,
         flags: &[CString],
         action: &dyn Display,
     ) -> Result<Arc<Self>> {
         let flags = joined(flags);
-        let description = typed!(
-            ze_module_desc_t,
-            ZE_STRUCTURE_TYPE_MODULE_DESC,
+        let description = ze_module_desc_t {
             format: match binary.format {
                 Format::Spirv => ZE_MODULE_FORMAT_IL_SPIRV,
                 _ => ZE_MODULE_FORMAT_NATIVE,
@@ -107,8 +108,9 @@ impl Module {
             inputSize: binary.bytes().len(),
             pInputModule: binary.bytes().as_ptr(),
             pBuildFlags: flags.as_ptr(),
-        );
-        let (loader, context, device) = (scope.loader, scope.raw(), native(device.info.handle));
+            ..blank()
+        };
+        let (loader, context, device) = (ctx.loader, ctx.raw(), native(device.info.handle));
         let (mut module, mut log, mut messages) = (null_mut(), null_mut(), Vec::new());
         // SAFETY: the caller's promise, and the log is destroyed after its last use.
         let created = unsafe {
@@ -123,7 +125,7 @@ impl Module {
             created
         };
         created.or_cannot(action).map_err(|error| with_log(error, &messages))?;
-        Ok(Arc::new(Self { handle: exposed(module), owner: Owner::RUNTIME, scope: scope.clone() }))
+        Ok(Arc::new(Self { handle: exposed(module), owner: Owner::Runtime, ctx: ctx.clone() }))
     }
 
     fn rust_kernel(self: &Arc<Self>, request: BuildRequest<'_>) -> Result<Box<dyn KernelImpl>> {
@@ -131,11 +133,10 @@ impl Module {
     }
 
     fn kernel(self: &Arc<Self>, symbol: &CStr) -> Result<ZeKernel> {
-        let description =
-            typed!(ze_kernel_desc_t, ZE_STRUCTURE_TYPE_KERNEL_DESC, pKernelName: symbol.as_ptr());
+        let description = ze_kernel_desc_t { pKernelName: symbol.as_ptr(), ..blank() };
         // SAFETY: the module lives as long as `self`.
         match unsafe {
-            fetch!(self.scope.loader, zeKernelCreate(native(self.handle), &description; _))
+            fetch!(self.ctx.loader, zeKernelCreate(native(self.handle), &description; _))
         } {
             Err(Failure { status: ZE_RESULT_ERROR_INVALID_KERNEL_NAME, .. }) => {
                 Err(no_such_kernel(BACKEND, symbol, &self.kernel_names()))
@@ -150,7 +151,7 @@ impl Module {
     }
 
     pub fn native_binary(&self) -> Status<Vec<u8>> {
-        let (loader, module, mut size) = (self.scope.loader, native(self.handle), 0);
+        let (loader, module, mut size) = (self.ctx.loader, native(self.handle), 0);
         // SAFETY: the module lives as long as `self`, and the buffer has the size that it needs.
         unsafe {
             call!(loader, zeModuleGetNativeBinary(module, &raw mut size, null_mut()))?;
@@ -161,7 +162,7 @@ impl Module {
     }
 
     fn kernel_names(&self) -> Vec<String> {
-        let (loader, module) = (self.scope.loader, native(self.handle));
+        let (loader, module) = (self.ctx.loader, native(self.handle));
         // SAFETY: the module lives as long as `self`, and its names as long as it.
         unsafe {
             let names =
@@ -175,7 +176,7 @@ impl Drop for Module {
     fn drop(&mut self) {
         if self.owner.destroys() {
             // SAFETY: the module is ours, and each of its kernels has kept it until now.
-            unsafe { self.scope.loader.library.zeModuleDestroy(native(self.handle)) };
+            unsafe { self.ctx.loader.library.zeModuleDestroy(native(self.handle)) };
         }
     }
 }
@@ -189,13 +190,14 @@ impl BundleImpl for Bundle {
 
     fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>> {
         let kernel = self.0.kernel(symbol)?;
-        // Unlike a Rust kernel it may follow a pointer to any allocation, which must then be resident.
+        // Unlike a Rust kernel, a user's kernel may follow a stored pointer into any allocation, so
+        // the driver must keep them all resident.
         let all = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
             | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
             | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
         // SAFETY: the kernel is new, and ours alone.
         unsafe {
-            call!(self.0.scope.loader, zeKernelSetIndirectAccess(native(kernel.handle()), all))
+            call!(self.0.ctx.loader, zeKernelSetIndirectAccess(native(kernel.handle()), all))
         }
         .or_cannot("prepare a kernel")?;
         Ok(Arc::new(kernel))

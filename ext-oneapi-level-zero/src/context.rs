@@ -1,3 +1,5 @@
+//! A Level Zero context, which makes queues, memory and modules.
+
 use std::fmt::Display;
 use std::ptr::with_exposed_provenance_mut as native;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,41 +12,43 @@ use sycl_core::hal::{
 use sycl_core::{Context, Placement, Result};
 use sycl_driver::fetch;
 use sycl_driver::raw::exposed;
-use sycl_driver::status::{Ruin, Status};
+use sycl_driver::status::{Status, StickyError};
 use sycl_driver::transfers::TransferQueues;
 
 use crate::BACKEND;
 use crate::compile::{Bundle, Module};
 use crate::device::Gpu;
-use crate::driver::{Loader, error, is_sticky, typed};
+use crate::driver::Loader;
 use crate::event::EventPools;
 use crate::memory::{HostPage, ZeMemory, memory_type};
 use crate::queue::ZeQueue;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
 /// A native context, kept alive by every object in it.
-pub struct Scope {
+pub struct NativeContext {
     pub loader: &'static Loader,
     pub devices: Vec<Handle>,
     pub events: Mutex<EventPools>,
     handle: Handle,
     destroys: AtomicBool,
-    ruin: Ruin,
+    sticky_error: StickyError,
 }
 
-impl Scope {
+impl NativeContext {
     pub fn raw(&self) -> ze_context_handle_t {
         native(self.handle)
     }
 
-    /// Makes `calls`, unless the device has been lost.
+    /// Makes `calls`, unless the device has been lost. A failure becomes the error "cannot
+    /// `action`".
     #[inline]
     pub fn run<T>(&self, action: impl Display, calls: impl FnOnce() -> Status<T>) -> Result<T> {
-        self.ruin.unless_ruined(calls, |failure| (error(&action, failure), is_sticky(failure)))
+        self.sticky_error.run(self.loader, action, calls)
     }
 }
 
-impl Drop for Scope {
+impl Drop for NativeContext {
     fn drop(&mut self) {
         lock(&self.events).destroy(self.loader, self.raw());
         if *self.destroys.get_mut() {
@@ -56,7 +60,7 @@ impl Drop for Scope {
 
 pub struct ZeContext {
     transfer_queues: TransferQueues<ZeQueue>,
-    pub scope: Arc<Scope>,
+    pub ctx: Arc<NativeContext>,
 }
 
 impl ZeContext {
@@ -65,9 +69,10 @@ impl ZeContext {
     /// # Safety
     /// The context has these devices, and outlives the result and every object made from it.
     pub unsafe fn new(loader: &'static Loader, handle: Handle, devices: Vec<Handle>) -> Self {
-        let (events, destroys, ruin) = Default::default();
-        let scope = Arc::new(Scope { loader, devices, events, handle, destroys, ruin });
-        Self { transfer_queues: TransferQueues::default(), scope }
+        let (events, destroys, sticky_error) = Default::default();
+        let ctx =
+            Arc::new(NativeContext { loader, devices, events, handle, destroys, sticky_error });
+        Self { transfer_queues: TransferQueues::default(), ctx }
     }
 
     /// Destroys the context after its last use. Returns `false` if that was arranged already.
@@ -75,12 +80,12 @@ impl ZeContext {
     /// # Safety
     /// Nothing else destroys it.
     pub unsafe fn take_ownership(&self) -> bool {
-        !self.scope.destroys.swap(true, Ordering::Relaxed)
+        !self.ctx.destroys.swap(true, Ordering::Relaxed)
     }
 
     pub fn create(gpu: &Gpu) -> Status<Self> {
         let (loader, driver) = (gpu.driver.loader, native(gpu.driver.handle));
-        let description = typed!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+        let description: ze_context_desc_t = blank();
         // SAFETY: a driver lives until exit, and the new context is ours alone.
         unsafe {
             let handle = fetch!(loader, zeContextCreate(driver, &description; _))?;
@@ -94,25 +99,23 @@ impl ZeContext {
         context.hal(BACKEND)
     }
 
-    fn queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<ZeQueue>> {
-        let gpu = Gpu::of(device)?;
-        self.scope
-            .run("create a queue", || ZeQueue::create(&self.scope, gpu, is_timed))
-            .map(Arc::new)
-    }
-
+    /// The queue that carries the host's reads and writes of `device`'s memory.
     pub fn transfer_queue(&self, device: &BackendDevice) -> Result<Arc<ZeQueue>> {
-        self.transfer_queues.get_or_create(device, || self.queue(device, false))
+        let gpu = Gpu::of(device)?;
+        self.transfer_queues
+            .get_or_create(device, || ZeQueue::create(&self.ctx, gpu, gpu.copy_ordinal))
     }
 }
 
 impl ContextImpl for ZeContext {
     fn handle(&self) -> Handle {
-        self.scope.handle
+        self.ctx.handle
     }
 
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
-        Ok(self.queue(device, is_timed)?)
+        let gpu = Gpu::of(device)?;
+        // A timed queue stays on the compute engine, whose clock its timestamps read.
+        Ok(ZeQueue::create(&self.ctx, gpu, gpu.copy_ordinal.filter(|_| !is_timed))?)
     }
 
     fn allocate(
@@ -123,17 +126,15 @@ impl ContextImpl for ZeContext {
     ) -> Result<Box<dyn MemoryImpl>> {
         let transfers = self.transfer_queue(device)?;
         let allocate = || ZeMemory::allocate(transfers, bytes, placement);
-        Ok(Box::new(self.scope.run(format_args!("allocate {bytes} bytes"), allocate)?))
+        Ok(Box::new(self.ctx.run(format_args!("allocate {bytes} bytes"), allocate)?))
     }
 
     unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
-        Ok(
-            match self.scope.run("find where the memory is", || memory_type(&self.scope, memory))? {
-                ZE_MEMORY_TYPE_DEVICE => Placement::Device,
-                ZE_MEMORY_TYPE_SHARED => Placement::Shared,
-                _ => Placement::Host,
-            },
-        )
+        Ok(match self.ctx.run("find where the memory is", || memory_type(&self.ctx, memory))? {
+            ZE_MEMORY_TYPE_DEVICE => Placement::Device,
+            ZE_MEMORY_TYPE_SHARED => Placement::Shared,
+            _ => Placement::Host,
+        })
     }
 
     fn toolchain(&self) -> Toolchain<'_> {
@@ -145,11 +146,11 @@ impl ContextImpl for ZeContext {
             unreachable!("no source is in this backend's language")
         };
         // SAFETY: the caller's promise.
-        Ok(Box::new(Bundle(unsafe { Module::load(&self.scope, device, bytes)? })))
+        Ok(Box::new(Bundle(unsafe { Module::load(&self.ctx, device, bytes)? })))
     }
 
     fn create_fault_page(&self, _: &BackendDevice) -> Result<Box<dyn FaultPage>> {
-        let allocate = || HostPage::allocate(&self.scope);
-        Ok(Box::new(self.scope.run("allocate memory for fault reports", allocate)?))
+        let allocate = || HostPage::allocate(&self.ctx);
+        Ok(Box::new(self.ctx.run("allocate memory for fault reports", allocate)?))
     }
 }

@@ -1,4 +1,4 @@
-//! Lists the drivers and their devices.
+//! RegularLists the drivers and their devices.
 
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
@@ -14,7 +14,8 @@ use sycl_driver::{call, fetch, identity};
 
 use crate::BACKEND;
 use crate::context::ZeContext;
-use crate::driver::{Explain, Loader, NO_DEVICE, list, loader, typed};
+use crate::driver::{Explain, Loader, NO_DEVICE, list, loader};
+use crate::structure::blank;
 use crate::sys::usable_memory::*;
 use crate::sys::ze::*;
 use crate::timestamp::Timer;
@@ -55,7 +56,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Whether it has lists that keep their commands in order.
+    /// Whether the driver can make command lists that keep their commands in order.
     pub fn keeps_order(&self) -> bool {
         self.api_version >= ZE_API_VERSION_1_7
     }
@@ -66,26 +67,23 @@ pub struct Gpu {
     pub driver: Driver,
     pub handle: Handle,
     pub queue_groups: Vec<QueueGroup>,
-    /// The first group that runs kernels.
+    /// The first queue group that runs kernels.
     pub compute_ordinal: u32,
-    /// The first group that only copies, on a GPU that reaches the host's memory across a bus.
+    /// The first queue group that only copies. `None` on an integrated GPU, where a copy engine
+    /// gains nothing.
     pub copy_ordinal: Option<u32>,
     /// Whether an immediate list can be trusted with a copy of a region.
     pub copies_regions: bool,
     /// The largest allocation that needs no relaxed limits.
     pub plain_allocation_limit: u64,
     pub max_group_counts: [u32; 3],
-    /// Whether its compiler takes the option for exact `/` and `sqrt`.
+    /// Whether the device's compiler takes the option for correctly rounded `/` and `sqrt`.
     pub rounds_correctly: bool,
-    memory_access: MemoryAccess,
+    /// Whether kernels have atomics in pinned host memory, and in shared memory.
+    has_host_atomics: bool,
+    has_shared_atomics: bool,
     pub timer: Timer,
     takes_spirv: bool,
-}
-
-/// What kernels can do with the memory that is not the device's own.
-struct MemoryAccess {
-    host: ze_memory_access_cap_flags_t,
-    shared: ze_memory_access_cap_flags_t,
 }
 
 pub struct QueueGroup {
@@ -99,10 +97,13 @@ impl Gpu {
     }
 }
 
-/// The properties of type `$ty` that `$function` gives for a handle.
+/// What `$function` says of a handle. It fills in a blank structure, or else `$start`.
 macro_rules! properties {
-    ($loader:expr, $function:ident($handle:expr), $($blank:tt)+) => {{
-        let mut properties = typed!($($blank)+);
+    ($loader:expr, $function:ident($handle:expr)) => {
+        properties!($loader, $function($handle), blank())
+    };
+    ($loader:expr, $function:ident($handle:expr), $start:expr) => {{
+        let mut properties = $start;
         call!($loader, $function($handle, &raw mut properties)).map(|()| properties)
     }};
 }
@@ -115,13 +116,7 @@ unsafe fn describe_driver(loader: &'static Loader, handle: Handle) -> Status<Opt
     let (api_version, build, extensions, devices) = unsafe {
         (
             fetch!(loader, zeDriverGetApiVersion(raw; _))?,
-            properties!(
-                loader,
-                zeDriverGetProperties(raw),
-                ze_driver_properties_t,
-                ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES
-            )?
-            .driverVersion,
+            properties!(loader, zeDriverGetProperties(raw))?.driverVersion,
             list(Default::default(), |count, to| {
                 call!(loader, zeDriverGetExtensionProperties(raw, count, to))
             })?,
@@ -149,7 +144,7 @@ unsafe fn describe_driver(loader: &'static Loader, handle: Handle) -> Status<Opt
     Ok(Some(unsafe { Platform::from_hal(info, described) }))
 }
 
-/// `None` for a device that runs no kernels.
+/// Describes a device, or gives `None` if it has no queue group that runs kernels.
 ///
 /// # Safety
 /// `device` is one of the driver's.
@@ -160,52 +155,27 @@ unsafe fn describe_device(
     driver_version: &str,
 ) -> Status<Option<(DeviceInfo, Box<dyn DeviceImpl>)>> {
     let loader = driver.loader;
-    let memory = typed!(ze_device_memory_properties_t, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES);
-    let group = typed!(
-        ze_command_queue_group_properties_t,
-        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES
-    );
-    // A driver that does not know this one leaves it zero.
-    let mut ip = typed!(ze_device_ip_version_ext_t, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
+    // The IP version is an extension. A driver that does not know it leaves it zero.
+    let mut ip: ze_device_ip_version_ext_t = blank();
+    let with_ip = ze_device_properties_t { pNext: (&raw mut ip).cast(), ..blank() };
     // SAFETY: the caller's promise, and each call gets room for what it writes.
     let (general, compute, modules, access, memories, groups) = unsafe {
         (
-            properties!(
-                loader,
-                zeDeviceGetProperties(device),
-                ze_device_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
-                pNext: (&raw mut ip).cast()
-            )?,
-            properties!(
-                loader,
-                zeDeviceGetComputeProperties(device),
-                ze_device_compute_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES
-            )?,
-            properties!(
-                loader,
-                zeDeviceGetModuleProperties(device),
-                ze_device_module_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES
-            )?,
-            properties!(
-                loader,
-                zeDeviceGetMemoryAccessProperties(device),
-                ze_device_memory_access_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES
-            )?,
-            list(memory, |count, to| {
+            properties!(loader, zeDeviceGetProperties(device), with_ip)?,
+            properties!(loader, zeDeviceGetComputeProperties(device))?,
+            properties!(loader, zeDeviceGetModuleProperties(device))?,
+            properties!(loader, zeDeviceGetMemoryAccessProperties(device))?,
+            list(blank(), |count, to| {
                 call!(loader, zeDeviceGetMemoryProperties(device, count, to))
             })?,
-            list(group, |count, to| {
+            list(blank(), |count, to| {
                 call!(loader, zeDeviceGetCommandQueueGroupProperties(device, count, to))
             })?,
         )
     };
     let queue_groups = Vec::from_iter(groups.iter().map(|group| QueueGroup {
         computes: group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0,
-        // Intel's GPUs report no limit at all. No element needs more than this.
+        // Intel's GPUs report an unlimited pattern size. No element is longer than 128 bytes.
         max_fill_pattern: 1 << group.maxMemoryFillPatternSize.clamp(1, 128).ilog2(),
     }));
     let Some(compute_ordinal) = queue_groups.iter().position(|group| group.computes) else {
@@ -259,6 +229,7 @@ unsafe fn describe_device(
         group.flags & (copy | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) == copy
     };
     let copy_ordinal = groups.iter().position(only_copies).filter(|_| is_discrete);
+    let has_atomics = |capabilities| capabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0;
     let gpu = Gpu {
         driver,
         handle: info.handle,
@@ -268,13 +239,12 @@ unsafe fn describe_device(
         copies_regions: driver.api_version >= ZE_API_VERSION_1_6 || !is_dg2(&general),
         plain_allocation_limit: general.maxMemAllocSize,
         max_group_counts: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
-        // Intel reports it only for GPUs with f64, though its compiler can do it for all.
+        // Intel's driver reports correct rounding only for GPUs with f64, though its compiler can
+        // do it for all.
         rounds_correctly: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0
             || (general.vendorId, general.type_) == (INTEL, ZE_DEVICE_TYPE_GPU),
-        memory_access: MemoryAccess {
-            host: access.hostAllocCapabilities,
-            shared: access.sharedSingleDeviceAllocCapabilities,
-        },
+        has_host_atomics: has_atomics(access.hostAllocCapabilities),
+        has_shared_atomics: has_atomics(access.sharedSingleDeviceAllocCapabilities),
         // SAFETY: the caller's promise.
         timer: unsafe { timer(driver, device, &general)? },
         takes_spirv: modules.spirvVersionSupported != 0,
@@ -282,8 +252,9 @@ unsafe fn describe_device(
     Ok(Some((info, Box::new(gpu))))
 }
 
-/// Whether it is an Arc A or a Flex. On those, drivers before API 1.6 have a fault in the immediate
-/// lists' copies of regions. The oldest of them tell no IP version, so this goes by the PCI id.
+/// Whether the GPU is a DG2, which is sold as Arc A and Flex. On those, drivers before API 1.6 have
+/// a fault in an immediate list's copy of a region. The oldest of them report no IP version, so
+/// this goes by the PCI id.
 fn is_dg2(general: &ze_device_properties_t) -> bool {
     general.vendorId == INTEL && matches!(general.deviceId, 0x4f80..=0x4f88 | 0x5690..=0x56cf)
 }
@@ -295,18 +266,14 @@ unsafe fn timer(
     device: ze_device_handle_t,
     general: &ze_device_properties_t,
 ) -> Status<Timer> {
-    // The older structure has a tick's length, rounded to whole nanoseconds.
+    // Before API 1.2, `timerResolution` is a tick's length in whole nanoseconds. The newer
+    // structure type makes it the exact ticks per second.
     let mut ticks_per_second = 1e9 / general.timerResolution as f64;
     if driver.api_version >= ZE_API_VERSION_1_2 {
+        let start =
+            ze_device_properties_t { stype: ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, ..blank() };
         // SAFETY: the caller's promise, and the call gets room for what it writes.
-        let newer = unsafe {
-            properties!(
-                driver.loader,
-                zeDeviceGetProperties(device),
-                ze_device_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
-            )?
-        };
+        let newer = unsafe { properties!(driver.loader, zeDeviceGetProperties(device), start)? };
         ticks_per_second = newer.timerResolution as f64;
     }
     Ok(Timer { ticks_per_second, valid_bits: general.timestampValidBits })
@@ -315,7 +282,7 @@ unsafe fn timer(
 /// # Safety
 /// `device` is one of the loader's.
 unsafe fn pci_address(loader: &Loader, device: ze_device_handle_t) -> Option<String> {
-    let mut pci = typed!(ze_pci_ext_properties_t, ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+    let mut pci: ze_pci_ext_properties_t = blank();
     // SAFETY: the caller's promise.
     let status = unsafe { loader.pci_properties?(device, &raw mut pci) };
     check("zeDevicePciGetPropertiesExt", status).ok()?;
@@ -329,24 +296,16 @@ impl DeviceImpl for Gpu {
     }
 
     fn free_memory(&self) -> Option<u64> {
-        // A driver that does not know the extension leaves this, which a full device would not.
-        const UNTOLD: u64 = u64::MAX;
-        let mut usable = typed!(
-            ze_device_usablemem_size_ext_properties_t,
-            ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES,
-            currUsableMemSize: UNTOLD
-        );
+        // A driver that does not know the extension leaves the field alone. It starts at this
+        // value, since zero could mean a full device.
+        const UNKNOWN: u64 = u64::MAX;
+        let mut usable =
+            ze_device_usablemem_size_ext_properties_t { currUsableMemSize: UNKNOWN, ..blank() };
+        let start = ze_device_properties_t { pNext: (&raw mut usable).cast(), ..blank() };
+        let (loader, device) = (self.driver.loader, native(self.handle));
         // SAFETY: the device lives until exit, and the call gets room for what it writes.
-        let asked = unsafe {
-            properties!(
-                self.driver.loader,
-                zeDeviceGetProperties(native(self.handle)),
-                ze_device_properties_t,
-                ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
-                pNext: (&raw mut usable).cast()
-            )
-        };
-        asked.ok().map(|_| usable.currUsableMemSize).filter(|&bytes| bytes != UNTOLD)
+        let asked = unsafe { properties!(loader, zeDeviceGetProperties(device), start) };
+        asked.ok().map(|_| usable.currUsableMemSize).filter(|&bytes| bytes != UNKNOWN)
     }
 
     fn target(&self) -> TargetInfo {
@@ -363,8 +322,8 @@ impl DeviceImpl for Gpu {
 
     fn has_atomics_in(&self, placement: Placement) -> bool {
         match placement {
-            Placement::Host => self.memory_access.host & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
-            Placement::Shared => self.memory_access.shared & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
+            Placement::Host => self.has_host_atomics,
+            Placement::Shared => self.has_shared_atomics,
             _ => true,
         }
     }

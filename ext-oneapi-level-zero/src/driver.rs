@@ -12,6 +12,7 @@ use sycl_driver::raw::exposed;
 use sycl_driver::status::{Calls, Failure, Status, check};
 
 use crate::BACKEND;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
 pub const NO_DEVICE: &str = "There is no device. Install Intel's GPU driver (Debian: \
@@ -20,13 +21,13 @@ pub const NO_DEVICE: &str = "There is no device. Install Intel's GPU driver (Deb
 
 pub struct Loader {
     pub library: ZeLibrary,
-    /// From API 1.10.
+    /// Loaders before API 1.10 lack this function.
     init_drivers: zeInitDrivers_t,
-    /// From API 1.3.
+    /// Loaders before API 1.3 lack this function.
     pub pci_properties: zeDevicePciGetPropertiesExt_t,
-    /// From API 1.6.
+    /// Loaders before API 1.6 lack this function.
     pub synchronize_list: zeCommandListHostSynchronize_t,
-    /// From API 1.9, as are the next two.
+    /// Loaders before API 1.9 lack this function, `list_ordinal` and `list_is_immediate`.
     pub queue_ordinal: zeCommandQueueGetOrdinal_t,
     pub list_ordinal: zeCommandListGetOrdinal_t,
     pub list_is_immediate: zeCommandListIsImmediate_t,
@@ -36,14 +37,6 @@ pub fn loader() -> Result<&'static Loader> {
     static LOADER: OnceLock<Result<Loader>> = OnceLock::new();
     LOADER.get_or_init(Loader::load).as_ref().map_err(Clone::clone)
 }
-
-/// A description or a set of properties with its `stype`, the given fields, and zeros in the rest.
-macro_rules! typed {
-    ($ty:ident, $stype:ident $(, $field:ident $(: $value:expr)?)* $(,)?) => {
-        $ty { stype: $stype, $($field $(: $value)?,)* ..Default::default() }
-    };
-}
-pub(crate) use typed;
 
 /// Asks `query` for a count, and then for that many elements, which start as `blank`.
 pub fn list<T: Clone>(blank: T, query: impl Fn(*mut u32, *mut T) -> Status) -> Status<Vec<T>> {
@@ -57,7 +50,7 @@ pub fn list<T: Clone>(blank: T, query: impl Fn(*mut u32, *mut T) -> Status) -> S
     Ok(elements)
 }
 
-/// As [`list`], for text.
+/// Asks `query` for the size of a text, and then for the text, which ends in a zero.
 pub fn text(query: impl Fn(*mut usize, *mut std::ffi::c_char) -> Status) -> Status<Vec<u8>> {
     let mut size = 0;
     query(&raw mut size, null_mut())?;
@@ -65,20 +58,27 @@ pub fn text(query: impl Fn(*mut usize, *mut std::ffi::c_char) -> Status) -> Stat
     query(&raw mut size, bytes.as_mut_ptr().cast()).map(|()| bytes)
 }
 
-impl Calls for Loader {}
+impl Calls for Loader {
+    fn error(&self, action: &dyn Display, failure: Failure) -> Error {
+        error(action, failure)
+    }
+
+    fn is_sticky(&self, status: ze_result_t) -> bool {
+        matches!(status, ZE_RESULT_ERROR_DEVICE_LOST | ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET)
+    }
+}
 
 impl Loader {
     fn load() -> Result<Self> {
-        let names: &[&str] = if cfg!(windows) {
-            &["ze_loader.dll"]
-        } else {
-            &["libze_loader.so.1", "libze_loader.so"]
+        let names: &[String] = match cfg!(windows) {
+            true => &["ze_loader.dll".into()],
+            false => &["libze_loader.so.1".into(), "libze_loader.so".into()],
         };
         let folders = folders_in(&["CONDA_PREFIX"]).into_iter().map(|prefix| prefix.join("lib"));
         let search = Search {
             title: "the Level Zero loader",
             variable: "SYCL_LEVEL_ZERO_LIBRARY",
-            names: &names.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            names,
             folders: &folders.collect::<Vec<_>>(),
             install: "Install it (Debian: libze1) with Intel's GPU driver",
         };
@@ -101,13 +101,10 @@ impl Loader {
         }
     }
 
-    /// Starts the GPU drivers. An older loader or driver knows only the older way.
+    /// Starts the GPU drivers, and returns their handles. It falls back from `zeInitDrivers` to
+    /// `zeInit`, which is all that older loaders and drivers know.
     pub fn start_drivers(&self) -> Status<Vec<Handle>> {
-        let gpus = typed!(
-            ze_init_driver_type_desc_t,
-            ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC,
-            flags: ZE_INIT_DRIVER_TYPE_FLAG_GPU,
-        );
+        let gpus = ze_init_driver_type_desc_t { flags: ZE_INIT_DRIVER_TYPE_FLAG_GPU, ..blank() };
         // SAFETY: `list` gives each call room for what it writes.
         let drivers = unsafe {
             let newer = self.init_drivers.map(|init| {
@@ -137,13 +134,10 @@ impl<T> Explain<T> for Status<T> {
     }
 }
 
-pub fn is_sticky(failure: Failure) -> bool {
-    matches!(failure.status, ZE_RESULT_ERROR_DEVICE_LOST | ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET)
-}
-
 #[cold]
-pub fn error(action: &dyn Display, failure: Failure) -> Error {
-    // Level Zero has no function that names a status.
+fn error(action: &dyn Display, failure: Failure) -> Error {
+    // Level Zero has no function that names a status, so the macro takes the names from the
+    // constants.
     macro_rules! diagnose {
         ($($($status:ident)|+ => $code:ident, $cure:expr;)*) => {
             match failure.status {

@@ -19,27 +19,27 @@ use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
 use sycl_driver::{call, fetch};
 
-use crate::context::Scope;
+use crate::context::NativeContext;
 use crate::device::Gpu;
-use crate::driver::typed;
 use crate::event::ZeEvent;
-use crate::list::barrier;
+use crate::list::{barrier, wait_for};
 use crate::memory::memory_type;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
-/// A shorter copy does not repay a change of list.
+/// The fewest bytes for which a copy is worth a change to the copy engine's list.
 const LONG_COPY: usize = 64 << 10;
 
 /// What a command needs of the engine that runs it.
 #[derive(Clone, Copy)]
-pub enum Work {
+pub enum CommandKind {
     Compute,
     Copy {
         from: Handle,
         to: Handle,
         bytes: usize,
     },
-    /// It only waits or signals, which any engine does.
+    /// The command only waits or signals, which any engine can do.
     Synchronization,
 }
 
@@ -47,19 +47,19 @@ pub enum Work {
 ///
 /// # Safety
 /// The device is the context's, and has the group.
-pub unsafe fn create_list(scope: &Scope, gpu: &Gpu, ordinal: u32) -> Status<Handle> {
-    let description = typed!(
-        ze_command_queue_desc_t,
-        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+pub unsafe fn create_list(ctx: &NativeContext, gpu: &Gpu, ordinal: u32) -> Status<Handle> {
+    let description = ze_command_queue_desc_t {
         ordinal,
         flags: if gpu.driver.keeps_order() { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
         mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
-    );
-    let (loader, context, device) = (scope.loader, scope.raw(), native(gpu.handle));
+        ..blank()
+    };
+    let (loader, context, device) = (ctx.loader, ctx.raw(), native(gpu.handle));
     // SAFETY: the caller's promise, and the new list is empty and ours alone.
     unsafe {
         let list = fetch!(loader, zeCommandListCreateImmediate(context, device, &description; _))?;
-        // That check of the loader's takes a new immediate list for a closed one.
+        // The loader's handle-lifetime check takes a new immediate list for a closed one, and
+        // refuses commands until it has been reset.
         if std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_some() {
             call!(loader, zeCommandListReset(list))
                 .inspect_err(|_| _ = loader.library.zeCommandListDestroy(list))?;
@@ -69,20 +69,21 @@ pub unsafe fn create_list(scope: &Scope, gpu: &Gpu, ordinal: u32) -> Status<Hand
 }
 
 pub struct ImmediateLists {
-    scope: Arc<Scope>,
+    ctx: Arc<NativeContext>,
     gpu: &'static Gpu,
-    /// The queue's handle, which the queue destroys.
+    /// The list on the compute engine. It is the queue's native handle, so the queue destroys it.
     compute: Handle,
-    /// The group for `copy`. `None` if every command is to stay on the compute list.
+    /// The queue group of the copy engine. `None` if every command is to stay on the compute list.
     copy_ordinal: Option<u32>,
-    /// It is made for the first copy that suits it.
+    /// The list on the copy engine, which is made for the first copy that goes there.
     copy: Option<Handle>,
     /// The list that has the last command, if there has been one.
     current: Option<Handle>,
     /// The events of the changes of list, oldest first. The wait for each has run once the next is
     /// signalled, and only then may it be reset.
     changes: VecDeque<Arc<ZeEvent>>,
-    /// The last event that the queue signals. The core may record one after its last wait.
+    /// The last event that the queue signals. It is waited for before the lists are destroyed,
+    /// since the core may record one after its own last wait.
     last: Option<Arc<ZeEvent>>,
 }
 
@@ -90,20 +91,21 @@ impl ImmediateLists {
     /// # Safety
     /// `compute` is an immediate list of this context and device, which outlives the result.
     pub unsafe fn new(
-        scope: &Arc<Scope>,
+        ctx: &Arc<NativeContext>,
         gpu: &'static Gpu,
         compute: Handle,
         copy_ordinal: Option<u32>,
     ) -> Self {
         let (copy, current, changes, last) = Default::default();
-        Self { scope: scope.clone(), gpu, compute, copy_ordinal, copy, current, changes, last }
+        Self { ctx: ctx.clone(), gpu, compute, copy_ordinal, copy, current, changes, last }
     }
 
-    /// The list for a copy that need follow no other command. Intel's own runtime leaves the copies of
-    /// shared memory, and those within the device, to the compute engine too.
+    /// The list that suits a copy between these addresses, without ordering it after other
+    /// commands. Only copies between the host and the device go to the copy engine, as in Intel's
+    /// own runtime.
     pub fn list_for_copy(&mut self, from: Handle, to: Handle) -> Status<Handle> {
         let Some(ordinal) = self.copy_ordinal else { return Ok(self.compute) };
-        let types = [memory_type(&self.scope, from)?, memory_type(&self.scope, to)?];
+        let types = [memory_type(&self.ctx, from)?, memory_type(&self.ctx, to)?];
         let is_on_host = |it| matches!(it, ZE_MEMORY_TYPE_HOST | ZE_MEMORY_TYPE_UNKNOWN);
         if !types.contains(&ZE_MEMORY_TYPE_DEVICE) || !types.into_iter().any(is_on_host) {
             return Ok(self.compute);
@@ -111,20 +113,22 @@ impl ImmediateLists {
         match self.copy {
             Some(list) => Ok(list),
             // SAFETY: the ordinal is one of the device's.
-            None => Ok(*self.copy.insert(unsafe { create_list(&self.scope, self.gpu, ordinal)? })),
+            None => Ok(*self.copy.insert(unsafe { create_list(&self.ctx, self.gpu, ordinal)? })),
         }
     }
 
     /// The list for the queue's next command. What is appended there follows all earlier commands of the
     /// other list.
     #[inline]
-    pub fn list_for(&mut self, work: Work) -> Status<Handle> {
+    pub fn list_for(&mut self, work: CommandKind) -> Status<Handle> {
         let current = self.current.unwrap_or(self.compute);
         let next = match work {
-            Work::Copy { from, to, bytes } if bytes >= LONG_COPY || current != self.compute => {
+            CommandKind::Copy { from, to, bytes }
+                if bytes >= LONG_COPY || current != self.compute =>
+            {
                 self.list_for_copy(from, to)?
             }
-            Work::Synchronization => current,
+            CommandKind::Synchronization => current,
             _ => self.compute,
         };
         if next != current && self.current.is_some() {
@@ -133,40 +137,36 @@ impl ImmediateLists {
         Ok(*self.current.insert(next))
     }
 
+    /// Makes the list `to` wait for all that is in the list `from`.
     #[cold]
     fn change_list(&mut self, from: Handle, to: Handle) -> Status {
         while self.changes.get(1).map(|next| next.is_signalled()).transpose()? == Some(true) {
             self.changes.pop_front();
         }
         let done = self.signal_on(from)?;
-        let mut event = native(done.handle);
         // SAFETY: the list and the event are alive, and `changes` keeps the event until the wait has run.
-        unsafe {
-            call!(
-                self.scope.loader,
-                zeCommandListAppendWaitOnEvents(native(to), 1, &raw mut event)
-            )?;
-        }
+        unsafe { wait_for(self.ctx.loader, native(to), done.handle)? };
         self.changes.push_back(done);
         Ok(())
     }
 
     /// An event after all that is in the queue.
     pub fn signal(&mut self) -> Status<Arc<ZeEvent>> {
-        let list = self.list_for(Work::Synchronization)?;
+        let list = self.list_for(CommandKind::Synchronization)?;
         self.signal_on(list)
     }
 
     fn signal_on(&mut self, list: Handle) -> Status<Arc<ZeEvent>> {
         // SAFETY: the list lives as long as `self`, which the caller has to itself.
-        let append = |event| unsafe { barrier(self.scope.loader, native(list), event) };
-        Ok(self.last.insert(ZeEvent::signalled_by(&self.scope, append)?).clone())
+        let append = |event| unsafe { barrier(self.ctx.loader, native(list), event) };
+        Ok(self.last.insert(ZeEvent::signalled_by(&self.ctx, append)?).clone())
     }
 
-    /// From now on the compute list alone has the queue's order, as foreign code that has it expects.
+    /// Moves the queue to its compute list for good. Foreign code gets only that list, and expects
+    /// its work there to follow all earlier commands.
     pub fn leave_the_copy_engine(&mut self) {
         self.copy_ordinal = None;
-        if self.list_for(Work::Compute).is_err() {
+        if self.list_for(CommandKind::Compute).is_err() {
             self.synchronize(u64::MAX);
             self.current = Some(self.compute);
         }
@@ -174,7 +174,7 @@ impl ImmediateLists {
 
     /// Waits for the lists without an event, for at most this many nanoseconds each, if the driver can.
     pub fn synchronize(&self, timeout: u64) {
-        let Some(synchronize) = self.scope.loader.synchronize_list else { return };
+        let Some(synchronize) = self.ctx.loader.synchronize_list else { return };
         for list in self.copy.into_iter().chain([self.compute]) {
             // SAFETY: the list lives as long as `self`.
             unsafe { synchronize(native(list), timeout) };
@@ -195,7 +195,7 @@ impl Drop for ImmediateLists {
     fn drop(&mut self) {
         if let Some(list) = self.copy {
             // SAFETY: the list is ours, and the queue has drained it.
-            unsafe { self.scope.loader.library.zeCommandListDestroy(native(list)) };
+            unsafe { self.ctx.loader.library.zeCommandListDestroy(native(list)) };
         }
     }
 }

@@ -132,8 +132,7 @@ pub unsafe fn make_queue(
     device: &Device,
     ownership: Ownership,
 ) -> Result<Queue> {
-    let (queue, gpu, scope) =
-        (queue.into(), Gpu::of(device.hal())?, &ZeContext::of(context)?.scope);
+    let (queue, gpu, ctx) = (queue.into(), Gpu::of(device.hal())?, &ZeContext::of(context)?.ctx);
     // SAFETY: the caller's promise.
     let ordinal = unsafe { group_of(queue, gpu)? };
     if !gpu.queue_groups.get(ordinal as usize).is_some_and(|group| group.computes) {
@@ -146,12 +145,12 @@ pub unsafe fn make_queue(
     // SAFETY: the caller's promise.
     unsafe {
         Queue::from_hal(context, device, || {
-            Ok(Arc::new(ZeQueue::import(scope, gpu, queue, ordinal, ownership.into())))
+            Ok(Arc::new(ZeQueue::import(ctx, gpu, queue, ordinal, ownership.into())))
         })
     }
 }
 
-/// What a function of API 1.9 answers, or `None` if the loader or the driver is older.
+/// Calls a query that API 1.9 added. `None` if the loader or the driver is older.
 ///
 /// # Safety
 /// `function` takes this handle.
@@ -164,7 +163,7 @@ unsafe fn ask<H, T: Default>(
     // SAFETY: the caller's promise.
     let asked: Status = check(name, unsafe { function(handle, &raw mut answer) });
     match asked {
-        // Which of these stands for a missing function depends on the loader.
+        // Each version of the loader has its own status for a function that the driver lacks.
         Err(Failure {
             status:
                 ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
@@ -176,6 +175,9 @@ unsafe fn ask<H, T: Default>(
     }
 }
 
+/// The ordinal of the queue group that an imported queue belongs to. A list on an older driver is
+/// taken to be in the first compute group.
+///
 /// # Safety
 /// `queue` is null or alive.
 unsafe fn group_of(queue: NativeQueue, gpu: &Gpu) -> Result<u32> {
@@ -216,10 +218,10 @@ pub unsafe fn make_event(
     context: &Context,
     ownership: Ownership,
 ) -> Result<Event> {
-    let scope = &ZeContext::of(context)?.scope;
+    let ctx = &ZeContext::of(context)?.ctx;
     expect_non_null(BACKEND, "event", event.addr())?;
     // SAFETY: the caller's promise.
-    let event = unsafe { ZeEvent::import(scope, exposed(event), ownership.into()) };
+    let event = unsafe { ZeEvent::import(ctx, exposed(event), ownership.into()) };
     // SAFETY: the caller's promise.
     Ok(unsafe { Event::from_hal(context, Arc::new(event)) })
 }
@@ -245,18 +247,13 @@ pub unsafe fn make_buffer<T: Pod>(
     let (context, pointer) = (ZeContext::of(queue.context())?, exposed(pointer));
     expect_pointer_to::<T>(BACKEND, pointer, len)?;
     if len > 0 {
-        let allocation = address_range(&context.scope, pointer).or_cannot("import the memory")?;
+        let allocation = address_range(&context.ctx, pointer).or_cannot("import the memory")?;
         expect_inside::<T>(BACKEND, pointer, len, allocation)?;
     }
     let transfers = context.transfer_queue(queue.device().hal())?;
+    let memory = ZeMemory { pointer, owner: ownership.into(), is_on_host: false, transfers };
     // SAFETY: the caller's promise.
-    Ok(unsafe {
-        Buffer::from_hal(
-            queue,
-            len,
-            Box::new(ZeMemory { pointer, owner: ownership.into(), is_on_host: false, transfers }),
-        )
-    })
+    Ok(unsafe { Buffer::from_hal(queue, len, Box::new(memory)) })
 }
 
 /// A bundle of the kernels in `module`.
@@ -270,10 +267,10 @@ pub unsafe fn make_kernel_bundle(
     device: &Device,
     ownership: Ownership,
 ) -> Result<KernelBundle> {
-    let scope = ZeContext::of(context)?.scope.clone();
+    let ctx = ZeContext::of(context)?.ctx.clone();
     context.expect_device(device)?;
     expect_non_null(BACKEND, "module", module.addr())?;
-    let module = Module { handle: exposed(module), owner: ownership.into(), scope };
+    let module = Module { handle: exposed(module), owner: ownership.into(), ctx };
     // SAFETY: the caller's promise.
     Ok(unsafe {
         KernelBundle::from_hal(context, vec![device.clone()], Box::new(Bundle(module.into())))
@@ -308,7 +305,8 @@ pub unsafe fn make_kernel(
 /// - Memory that a launch writes overlaps none of that launch's other arguments.
 #[inline]
 pub unsafe fn borrow<T: Pod>(pointer: *mut c_void, len: usize) -> Result<Borrowed<T>> {
-    // The driver refuses an address that it does not know, even one that is never used.
+    // An empty argument is passed as null, because the driver refuses an address that it does not
+    // know, even one that is never used.
     let pointer = if len == 0 { 0 } else { exposed(pointer) };
     // SAFETY: the caller's promise.
     unsafe { sycl_driver::import::borrow(BACKEND, pointer, len) }

@@ -1,3 +1,5 @@
+//! A Level Zero kernel, and its launches.
+
 use std::ffi::c_void;
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::{Arc, Mutex};
@@ -15,9 +17,10 @@ use sycl_driver::status::Status;
 
 use crate::BACKEND;
 use crate::compile::Module;
-use crate::driver::{Explain, text, typed};
-use crate::immediate::Work;
+use crate::driver::{Explain, text};
+use crate::immediate::CommandKind;
 use crate::queue::ZeQueue;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
 // The fields drop in this order: a guard goes before the module.
@@ -27,8 +30,12 @@ pub struct ZeKernel {
     parameters: usize,
     max_group_size: usize,
     resources: Resources,
-    /// Arguments live on the kernel, so it is locked from setting them until the append. The value
-    /// is the group size that a Rust kernel has now.
+    /// Whether it is a Rust kernel. Foreign code cannot get the handle of one, so its group size stays
+    /// as the last launch set it.
+    is_rust: bool,
+    /// Level Zero stores the arguments and the group size in the kernel object, so this is locked
+    /// from setting them until the launch is appended. It holds the group size that was last set on
+    /// a Rust kernel, so that an unchanged one need not be set again.
     launching: Mutex<Option<[usize; 3]>>,
     owner: Owner,
     module: Arc<Module>,
@@ -59,7 +66,7 @@ impl NativeKernelImpl for ZeKernel {
 }
 
 impl ZeKernel {
-    /// Takes the kernel, and destroys it if that fails.
+    /// Takes ownership of a new kernel. If describing it fails, the kernel is destroyed.
     ///
     /// # Safety
     /// `handle` is a kernel of `module` that nothing else destroys.
@@ -67,7 +74,7 @@ impl ZeKernel {
         // SAFETY: the caller's promise.
         unsafe {
             Self::import(module, handle, Ownership::Transfer).inspect_err(|_| {
-                module.scope.loader.library.zeKernelDestroy(native(handle));
+                module.ctx.loader.library.zeKernelDestroy(native(handle));
             })
         }
     }
@@ -79,31 +86,21 @@ impl ZeKernel {
         handle: Handle,
         ownership: Ownership,
     ) -> Status<Self> {
-        let (loader, kernel) = (module.scope.loader, native(handle));
-        let mut preferred = typed!(
-            ze_kernel_preferred_group_size_properties_t,
-            ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES
-        );
-        let mut properties = typed!(
-            ze_kernel_properties_t,
-            ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
-            pNext: (&raw mut preferred).cast(),
-        );
+        let (loader, kernel) = (module.ctx.loader, native(handle));
+        let mut preferred: ze_kernel_preferred_group_size_properties_t = blank();
+        let mut properties =
+            ze_kernel_properties_t { pNext: (&raw mut preferred).cast(), ..blank() };
         // SAFETY: the caller's promise, and each call gets room for what it writes.
         let name = unsafe {
             call!(loader, zeKernelGetProperties(kernel, &raw mut properties))?;
             text(|size, to| call!(loader, zeKernelGetName(kernel, size, to)))?
         };
+        let most = properties.maxSubgroupSize as usize * properties.maxNumSubgroups as usize;
         Ok(Self {
             handle,
             name: text_in(&name),
             parameters: properties.numKernelArgs as usize,
-            max_group_size: match properties.maxSubgroupSize as usize
-                * properties.maxNumSubgroups as usize
-            {
-                0 => usize::MAX,
-                most => most,
-            },
+            max_group_size: if most == 0 { usize::MAX } else { most },
             resources: Resources {
                 group_size_multiple: match preferred.preferredMultiple {
                     0 => properties.maxSubgroupSize,
@@ -113,6 +110,7 @@ impl ZeKernel {
                     + u64::from(properties.spillMemSize),
                 local_bytes: properties.localMemSize.into(),
             },
+            is_rust: false,
             launching: Mutex::new(None),
             owner: ownership.into(),
             module: module.clone(),
@@ -121,14 +119,14 @@ impl ZeKernel {
 
     /// Prepares the kernel of the Rust function `name`.
     pub fn for_rust(mut self, name: &str, device: &BackendDevice) -> Self {
-        self.name = name.into();
+        (self.name, self.is_rust) = (name.into(), true);
         self.max_group_size = self.max_group_size.min(device.info.max_work_group_size);
         self
     }
 
-    /// The caller has the kernel to itself.
+    /// Sets the size of the kernel's groups. The caller holds the lock `launching`.
     fn set_group_size(&self, size: [usize; 3]) -> Status {
-        let ([x, y, z], loader) = (size.map(|extent| extent as u32), self.module.scope.loader);
+        let ([x, y, z], loader) = (size.map(|extent| extent as u32), self.module.ctx.loader);
         // SAFETY: the kernel lives as long as `self`.
         unsafe { call!(loader, zeKernelSetGroupSize(native(self.handle), x, y, z)) }
     }
@@ -138,9 +136,7 @@ impl ZeKernel {
     pub unsafe fn launch(&self, queue: &ZeQueue, launch: &Launch<'_>) -> Result<()> {
         let groups = grid(BACKEND, &self.name, launch.groups, queue.gpu.max_group_counts)?;
         // SAFETY: the caller's promise.
-        unsafe {
-            self.append(queue, groups, [launch.group_size, 1, 1], true, raw_arguments(launch))
-        }
+        unsafe { self.append(queue, groups, [launch.group_size, 1, 1], raw_arguments(launch)) }
     }
 
     /// # Safety
@@ -151,7 +147,7 @@ impl ZeKernel {
             group_counts(BACKEND, &self.name, dispatch.groups, queue.gpu.max_group_counts)?;
         let arguments = dispatch.arguments.iter().map(NativeArgument::as_raw);
         // SAFETY: the caller's promise.
-        unsafe { self.append(queue, groups, dispatch.group_size, false, arguments) }
+        unsafe { self.append(queue, groups, dispatch.group_size, arguments) }
     }
 
     /// # Safety
@@ -162,11 +158,11 @@ impl ZeKernel {
         queue: &ZeQueue,
         [x, y, z]: [u32; 3],
         group_size: [usize; 3],
-        is_private: bool,
+
         arguments: impl Iterator<Item = (usize, *const c_void)>,
     ) -> Result<()> {
         let groups = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
-        let (loader, kernel, name) = (queue.scope.loader, native(self.handle), &self.name);
+        let (loader, kernel, name) = (queue.ctx.loader, native(self.handle), &self.name);
         let mut known_size = lock(&self.launching);
         // SAFETY: the caller's promise, and the kernel is locked.
         unsafe {
@@ -175,12 +171,13 @@ impl ZeKernel {
                     .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
             let (signal, waits) = (null_mut(), null_mut());
-            // Foreign code may change the size of a kernel whose handle it can get.
+            // The size is remembered only for a Rust kernel. Foreign code can get any other's
+            // handle, and change it.
             let sized = match known_size.take() {
                 Some(size) if size == group_size => Ok(()),
                 _ => self.set_group_size(group_size),
             };
-            *known_size = (is_private && sized.is_ok()).then_some(group_size);
+            *known_size = (self.is_rust && sized.is_ok()).then_some(group_size);
             let append = |list| {
                 call!(
                     loader,
@@ -188,7 +185,9 @@ impl ZeKernel {
                 )
             };
             let action = format_args!("launch kernel `{name}`");
-            queue.scope.run(action, || sized.and_then(|()| queue.submit(Work::Compute, append)))
+            queue
+                .ctx
+                .run(action, || sized.and_then(|()| queue.submit(CommandKind::Compute, append)))
         }
     }
 }
@@ -197,7 +196,7 @@ impl Drop for ZeKernel {
     fn drop(&mut self) {
         if self.owner.destroys() {
             // SAFETY: the kernel is ours, and the core drops it after its last launch.
-            unsafe { self.module.scope.loader.library.zeKernelDestroy(native(self.handle)) };
+            unsafe { self.module.ctx.loader.library.zeKernelDestroy(native(self.handle)) };
         }
     }
 }

@@ -3,6 +3,15 @@
 //!
 //! It loads Intel's loader at run time, so building needs no SDK. `SYCL_LEVEL_ZERO_LIBRARY`
 //! overrides where that is found.
+//!
+//! Level Zero counts no references and orders little by itself, so the backend keeps these rules:
+//!
+//! - Every object keeps its context alive, and each kernel its module.
+//! - An event is reset or destroyed only when no command refers to it (`event.rs`).
+//! - One thread at a time submits to a list, and barriers keep its commands in order where the
+//!   driver does not (`queue.rs`).
+//! - A function that older loaders lack is optional, and its absence turns off only what needs it
+//!   (`driver.rs`).
 
 mod compile;
 mod context;
@@ -15,6 +24,7 @@ mod kernel;
 mod list;
 mod memory;
 mod queue;
+mod structure;
 mod timestamp;
 
 #[doc(hidden)]

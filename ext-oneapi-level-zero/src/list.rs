@@ -9,9 +9,10 @@ use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
 use sycl_driver::{call, fetch};
 
-use crate::context::Scope;
-use crate::driver::{Loader, typed};
+use crate::context::NativeContext;
+use crate::driver::Loader;
 use crate::event::ZeEvent;
+use crate::structure::blank;
 use crate::sys::ze::*;
 
 /// Holds later commands until all earlier ones have finished, and then signals `event` unless it is
@@ -28,23 +29,34 @@ pub unsafe fn barrier(
     unsafe { call!(loader, zeCommandListAppendBarrier(list, event, 0, null_mut())) }
 }
 
-/// Each list ends with an event, and not a fence: a fence would have to be destroyed before the
-/// queue, which its owner may destroy first.
-pub struct Lists {
-    scope: Arc<Scope>,
+/// Holds the list's later commands until `event` is signalled.
+///
+/// # Safety
+/// As for [`barrier`], and the event outlives the wait.
+pub unsafe fn wait_for(loader: &Loader, list: ze_command_list_handle_t, event: Handle) -> Status {
+    // SAFETY: the caller's promise.
+    unsafe { call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &mut native(event))) }
+}
+
+/// The lists that have been executed on one command queue, one for each command. Each ends by
+/// signalling an event. A Level Zero fence would have to be destroyed before the queue, which its
+/// owner may destroy first.
+pub struct RegularLists {
+    ctx: Arc<NativeContext>,
     device: Handle,
     ordinal: u32,
     /// Oldest first, each with the event that says when it can be used again.
     executed: VecDeque<(Handle, Arc<ZeEvent>)>,
 }
 
-impl Lists {
-    pub fn new(scope: &Arc<Scope>, device: Handle, ordinal: u32) -> Self {
-        Self { scope: scope.clone(), device, ordinal, executed: VecDeque::new() }
+impl RegularLists {
+    pub fn new(ctx: &Arc<NativeContext>, device: Handle, ordinal: u32) -> Self {
+        Self { ctx: ctx.clone(), device, ordinal, executed: VecDeque::new() }
     }
 
+    /// The oldest list, reset, if it has finished, and otherwise a new one.
     fn empty_list(&mut self) -> Status<Handle> {
-        let (loader, context) = (self.scope.loader, self.scope.raw());
+        let (loader, context) = (self.ctx.loader, self.ctx.raw());
         if let Some(&(list, ref done)) = self.executed.front()
             && done.is_signalled()?
         {
@@ -53,11 +65,8 @@ impl Lists {
             self.executed.pop_front();
             return Ok(list);
         }
-        let description = typed!(
-            ze_command_list_desc_t,
-            ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
-            commandQueueGroupOrdinal: self.ordinal,
-        );
+        let description =
+            ze_command_list_desc_t { commandQueueGroupOrdinal: self.ordinal, ..blank() };
         // SAFETY: the device is the context's.
         unsafe {
             fetch!(loader, zeCommandListCreate(context, native(self.device), &description; _))
@@ -76,19 +85,14 @@ impl Lists {
         append: impl FnOnce(ze_command_list_handle_t) -> Status,
     ) -> Status<Arc<ZeEvent>> {
         let handle = self.empty_list()?;
-        let (loader, mut list) = (self.scope.loader, native(handle));
+        let (loader, mut list) = (self.ctx.loader, native(handle));
         // SAFETY: the caller's promise, and the list is ours alone.
-        let executed = ZeEvent::signalled_by(&self.scope, |event| unsafe {
-            let lists = &raw mut list;
-            append(*lists)
-                .and_then(|()| barrier(loader, *lists, event))
-                .and_then(|()| call!(loader, zeCommandListClose(*lists)))
-                .and_then(|()| {
-                    call!(
-                        loader,
-                        zeCommandQueueExecuteCommandLists(native(queue), 1, lists, null_mut())
-                    )
-                })
+        let executed = ZeEvent::signalled_by(&self.ctx, |event| unsafe {
+            append(list)?;
+            barrier(loader, list, event)?;
+            call!(loader, zeCommandListClose(list))?;
+            let (queue, fence) = (native(queue), null_mut());
+            call!(loader, zeCommandQueueExecuteCommandLists(queue, 1, &raw mut list, fence))
         });
         match &executed {
             Ok(done) => self.executed.push_back((handle, done.clone())),
@@ -107,7 +111,7 @@ impl Lists {
         for (list, done) in self.executed.drain(..) {
             let _ = done.synchronize();
             // SAFETY: the list is ours, and has finished.
-            unsafe { self.scope.loader.library.zeCommandListDestroy(native(list)) };
+            unsafe { self.ctx.loader.library.zeCommandListDestroy(native(list)) };
         }
     }
 }

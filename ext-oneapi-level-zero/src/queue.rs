@@ -1,3 +1,5 @@
+//! A queue, which is an immediate command list or an imported command queue.
+
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::{Arc, Mutex, Once};
 
@@ -8,12 +10,12 @@ use sycl_driver::import::Owner;
 use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
 
-use crate::context::Scope;
+use crate::context::NativeContext;
 use crate::device::Gpu;
 use crate::event::ZeEvent;
-use crate::immediate::{ImmediateLists, Work, create_list};
+use crate::immediate::{CommandKind, ImmediateLists, create_list};
 use crate::kernel::ZeKernel;
-use crate::list::{Lists, barrier};
+use crate::list::{RegularLists, barrier, wait_for};
 use crate::sys::ze::*;
 use crate::timestamp::ZeTimestamp;
 
@@ -42,9 +44,10 @@ impl From<ze_command_queue_handle_t> for NativeQueue {
 // The fields drop in this order: the guard goes before the context.
 pub struct ZeQueue {
     handle: Handle,
-    /// Locked while submitting, which only one thread may do at a time.
+    /// How commands reach the device. It is locked while submitting, which Level Zero allows only
+    /// one thread at a time.
     route: Mutex<Route>,
-    /// Has run once foreign code may have the handle.
+    /// Runs when foreign code first gets the handle. See [`Self::expose`].
     exposure: Once,
     is_immediate: bool,
     /// Whether the driver keeps commands in order. If not, a barrier goes before each.
@@ -52,35 +55,40 @@ pub struct ZeQueue {
     max_fill_pattern: usize,
     owner: Owner,
     pub gpu: &'static Gpu,
-    pub scope: Arc<Scope>,
+    pub ctx: Arc<NativeContext>,
 }
 
 enum Route {
     Immediate(ImmediateLists),
-    Through(Lists),
+    Regular(RegularLists),
 }
 
 impl ZeQueue {
-    /// A queue that `is_timed` stays on the compute engine, whose clock its timestamps read.
-    pub fn create(scope: &Arc<Scope>, gpu: &'static Gpu, is_timed: bool) -> Status<Self> {
-        let (ordinal, copy_ordinal) = (gpu.compute_ordinal, gpu.copy_ordinal.filter(|_| !is_timed));
+    /// A new immediate list. Copies between the host and the device go to the queue group
+    /// `copy_ordinal`, if there is one.
+    pub fn create(
+        ctx: &Arc<NativeContext>,
+        gpu: &'static Gpu,
+        copy_ordinal: Option<u32>,
+    ) -> Result<Arc<Self>> {
+        let ordinal = gpu.compute_ordinal;
         // SAFETY: the core checked that the device is in the context, and the new list is ours
         // alone.
-        unsafe {
-            let list = create_list(scope, gpu, ordinal)?;
+        ctx.run("create a queue", || unsafe {
+            let list = create_list(ctx, gpu, ordinal)?;
             let native = NativeQueue::ImmediateList(native(list));
-            let mut queue = Self::import(scope, gpu, native, ordinal, Owner::RUNTIME);
+            let mut queue = Self::import(ctx, gpu, native, ordinal, Owner::Runtime);
             queue.route =
-                Route::Immediate(ImmediateLists::new(scope, gpu, list, copy_ordinal)).into();
+                Route::Immediate(ImmediateLists::new(ctx, gpu, list, copy_ordinal)).into();
             queue.in_order = gpu.driver.keeps_order();
-            Ok(queue)
-        }
+            Ok(Arc::new(queue))
+        })
     }
 
     /// # Safety
     /// `queue` is of this context, device and queue group, and lives as `owner` says.
     pub unsafe fn import(
-        scope: &Arc<Scope>,
+        ctx: &Arc<NativeContext>,
         gpu: &'static Gpu,
         queue: NativeQueue,
         ordinal: u32,
@@ -89,11 +97,11 @@ impl ZeQueue {
         let (handle, route) = match queue {
             NativeQueue::ImmediateList(list) => {
                 // SAFETY: the caller's promise.
-                let lists = unsafe { ImmediateLists::new(scope, gpu, exposed(list), None) };
+                let lists = unsafe { ImmediateLists::new(ctx, gpu, exposed(list), None) };
                 (exposed(list), Route::Immediate(lists))
             }
             NativeQueue::CommandQueue(queue) => {
-                (exposed(queue), Route::Through(Lists::new(scope, gpu.handle, ordinal)))
+                (exposed(queue), Route::Regular(RegularLists::new(ctx, gpu.handle, ordinal)))
             }
         };
         Self {
@@ -105,7 +113,7 @@ impl ZeQueue {
             max_fill_pattern: gpu.queue_groups[ordinal as usize].max_fill_pattern,
             owner,
             gpu,
-            scope: scope.clone(),
+            ctx: ctx.clone(),
         }
     }
 
@@ -132,42 +140,44 @@ impl ZeQueue {
     /// queue that foreign code has.
     pub fn submit(
         &self,
-        work: Work,
+        work: CommandKind,
         append: impl FnOnce(ze_command_list_handle_t) -> Status,
     ) -> Status {
         let in_turn = |list| {
             if !self.in_order {
                 // SAFETY: the list is alive, and the lock below keeps other threads out.
-                unsafe { barrier(self.scope.loader, list, null_mut())? };
+                unsafe { barrier(self.ctx.loader, list, null_mut())? };
             }
             append(list)
         };
         match &mut *lock(&self.route) {
             Route::Immediate(lists) => in_turn(native(lists.list_for(work)?)),
             // SAFETY: the queue lives as long as `self`, and is locked.
-            Route::Through(lists) => unsafe { lists.execute(self.handle, in_turn) }.map(drop),
+            Route::Regular(lists) => unsafe { lists.execute(self.handle, in_turn) }.map(drop),
         }
     }
 
+    /// An event after all that is in the queue.
     fn signal(&self) -> Status<Arc<ZeEvent>> {
         match &mut *lock(&self.route) {
             Route::Immediate(lists) => lists.signal(),
             // SAFETY: the queue lives as long as `self`, and is locked.
-            Route::Through(lists) => unsafe { lists.execute(self.handle, |_| Ok(())) },
+            Route::Regular(lists) => unsafe { lists.execute(self.handle, |_| Ok(())) },
         }
     }
 
-    /// The core frees what is in use once `finish` has failed, as that does when memory has run out.
+    /// Waits for the queue when no event can be had, as when memory has run out. The core frees the
+    /// commands' objects even after `finish` has failed, so the work must have ended.
     fn wait_with_no_event(&self) {
         match &*lock(&self.route) {
             Route::Immediate(lists) => lists.synchronize(u64::MAX),
-            Route::Through(lists) => lists.wait(),
+            Route::Regular(lists) => lists.wait(),
         }
     }
 
-    /// Intel's driver frees the patterns of fills, and prints kernels' output, only when it is
-    /// asked about an idle list itself.
-    fn let_the_driver_tidy(&self) {
+    /// Polls the immediate lists themselves. Only then does Intel's driver free the patterns of
+    /// finished fills, and print kernels' output.
+    fn poll_lists(&self) {
         if let Route::Immediate(lists) = &*lock(&self.route) {
             lists.synchronize(0);
         }
@@ -180,18 +190,16 @@ impl ZeQueue {
     /// Both ranges are valid, and nothing conflicting uses them meanwhile.
     pub unsafe fn transfer(&self, from: *const u8, to: *mut u8, bytes: usize) -> Status {
         let (source, target) = (from.expose_provenance(), to.expose_provenance());
-        let (loader, from, to) = (self.scope.loader, from.cast(), to.cast());
-        let copied = ZeEvent::signalled_by(&self.scope, |event| {
+        let (loader, from, to) = (self.ctx.loader, from.cast(), to.cast());
+        let copied = ZeEvent::signalled_by(&self.ctx, |event| {
             let Route::Immediate(lists) = &mut *lock(&self.route) else {
                 unreachable!("the runtime's own queues carry the transfers")
             };
             let list = native(lists.list_for_copy(source, target)?);
+            let waits = null_mut();
             // SAFETY: the caller's promise, and the list is locked.
             unsafe {
-                call!(
-                    loader,
-                    zeCommandListAppendMemoryCopy(list, to, from, bytes, event, 0, null_mut())
-                )
+                call!(loader, zeCommandListAppendMemoryCopy(list, to, from, bytes, event, 0, waits))
             }
         });
         copied?.synchronize()
@@ -208,11 +216,11 @@ impl QueueImpl for ZeQueue {
     }
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
-        let loader = self.scope.loader;
-        // A command signals no event, and waits for none.
+        let loader = self.ctx.loader;
+        // Submits one `zeCommandListAppend*` call, with no event to signal and none to wait for.
         macro_rules! append {
             ($action:literal, $work:expr, $function:ident($($argument:expr),*)) => {
-                self.scope.run($action, || self.submit($work, |list| {
+                self.ctx.run($action, || self.submit($work, |list| {
                     call!(loader, $function(list, $($argument,)* null_mut(), 0, null_mut()))
                 }))
             };
@@ -225,18 +233,18 @@ impl QueueImpl for ZeQueue {
                     ours::<ZeKernel>(dispatch.kernel).dispatch(self, &dispatch)
                 }
                 Command::Fill { to, bytes, pattern } => {
-                    self.let_the_driver_tidy();
+                    self.poll_lists();
                     let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
                     append!(
                         "fill a buffer",
-                        Work::Compute,
+                        CommandKind::Compute,
                         zeCommandListAppendMemoryFill(pointer(to), pattern, size, bytes)
                     )
                 }
                 Command::Copy { from, to, bytes } => {
                     append!(
                         "copy a buffer",
-                        Work::Copy { from: from.pointer(), to: to.pointer(), bytes },
+                        CommandKind::Copy { from: from.pointer(), to: to.pointer(), bytes },
                         zeCommandListAppendMemoryCopy(pointer(to), pointer(from), bytes)
                     )
                 }
@@ -247,17 +255,16 @@ impl QueueImpl for ZeQueue {
                     let (to, to_pitch) = (pointer(rows.to), rows.to_pitch as u32);
                     append!(
                         "copy a view",
-                        Work::Compute,
+                        CommandKind::Compute,
                         zeCommandListAppendMemoryCopyRegion(
                             to, all, to_pitch, 0, from, all, from_pitch, 0
                         )
                     )
                 }
                 Command::Replay(_) => unreachable!("this backend captures no graph"),
-                Command::Wait(fence) => self.scope.run("order a queue after an event", || {
-                    let mut event = native(fence.handle());
-                    self.submit(Work::Synchronization, |list| {
-                        call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &raw mut event))
+                Command::Wait(fence) => self.ctx.run("order a queue after an event", || {
+                    self.submit(CommandKind::Synchronization, |list| {
+                        wait_for(loader, list, fence.handle())
                     })
                 }),
             }
@@ -265,36 +272,40 @@ impl QueueImpl for ZeQueue {
     }
 
     fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
-        Ok(Box::new(self.scope.run("take a timestamp", || ZeTimestamp::take(self))?))
+        Ok(Box::new(self.ctx.run("take a timestamp", || ZeTimestamp::take(self))?))
     }
 
-    /// A region's sizes have 32 bits, and so may a driver's offsets in it.
+    /// The whole region must span less than 4 GiB. Its sizes have 32 bits in the API, and so may
+    /// the offsets that a driver computes.
     fn takes_rows(&self, rows: &Rows) -> bool {
         self.gpu.copies_regions
             && u32::try_from(rows.count.saturating_mul(rows.from_pitch.max(rows.to_pitch))).is_ok()
     }
 
-    /// The spare fence is no use, since it cannot be reset until it has been signalled.
+    /// The core's spare fence is not reused, since an event cannot be reset until it has been
+    /// signalled.
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
-        Ok(self.scope.run("record an event", || self.signal())?)
+        Ok(self.ctx.run("record an event", || self.signal())?)
     }
 
-    /// With an event, so that other threads can go on submitting meanwhile.
+    /// Waits for an event and not for the list, so that the queue is not locked and other threads
+    /// can go on submitting.
     fn finish(&self) -> Result<()> {
-        self.scope.run("wait for a queue", || {
+        self.ctx.run("wait for a queue", || {
             self.signal()
                 .and_then(|event| event.synchronize())
                 .inspect_err(|_| self.wait_with_no_event())
         })?;
-        self.let_the_driver_tidy();
+        self.poll_lists();
         Ok(())
     }
 
-    /// Our next command starts with a barrier of its own, if it needs one.
+    /// Runs a native command after the queue's earlier ones. No barrier is needed after it, since
+    /// our next command starts with one if the list is not in order.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
         self.expose();
         if !self.in_order {
-            self.scope.run("order a queue", || self.signal())?;
+            self.ctx.run("order a queue", || self.signal())?;
         }
         let _alone = lock(&self.route);
         work();
@@ -315,9 +326,9 @@ impl Drop for ZeQueue {
         match &mut *lock(&self.route) {
             Route::Immediate(lists) if !self.owner.is_kept() => lists.drain(),
             Route::Immediate(_) => {}
-            Route::Through(lists) => lists.drain(),
+            Route::Regular(lists) => lists.drain(),
         }
-        let library = &self.scope.loader.library;
+        let library = &self.ctx.loader.library;
         if self.owner.destroys() {
             // SAFETY: the queue is ours, and the core drops it after all of its work.
             unsafe {

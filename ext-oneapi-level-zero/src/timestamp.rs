@@ -10,7 +10,7 @@ use sycl_driver::raw::exposed;
 use sycl_driver::status::Status;
 
 use crate::event::ZeEvent;
-use crate::immediate::Work;
+use crate::immediate::CommandKind;
 use crate::queue::ZeQueue;
 
 #[derive(Clone, Copy)]
@@ -21,7 +21,8 @@ pub struct Timer {
 }
 
 impl Timer {
-    /// The shorter way around.
+    /// The seconds from `start` to `end`. The counter wraps around, so the difference is taken as
+    /// signed in its valid bits.
     fn seconds_between(self, start: u64, end: u64) -> f64 {
         let unused = 64 - self.valid_bits.clamp(32, 64);
         ((end.wrapping_sub(start) << unused).cast_signed() >> unused) as f64 / self.ticks_per_second
@@ -30,30 +31,30 @@ impl Timer {
 
 pub struct ZeTimestamp {
     written: Arc<ZeEvent>,
-    slot: Handle,
+    address: Handle,
     timer: Timer,
 }
 
 impl ZeTimestamp {
     pub fn take(queue: &ZeQueue) -> Status<Self> {
-        let (scope, mut slot) = (&queue.scope, 0);
-        let written = ZeEvent::signalled_by(scope, |event| {
-            slot = lock(&scope.events).slot_of(scope, exposed(event))?;
-            // SAFETY: the slot is the event's, and both live as long as the context.
-            queue.submit(Work::Compute, |list| unsafe {
-                let to = native(slot);
+        let (ctx, mut address) = (&queue.ctx, 0);
+        let written = ZeEvent::signalled_by(ctx, |event| {
+            address = lock(&ctx.events).timestamp_address(ctx, exposed(event))?;
+            // SAFETY: the address is the event's, and both live as long as the context.
+            queue.submit(CommandKind::Compute, |list| unsafe {
+                let to = native(address);
                 call!(
-                    scope.loader,
+                    ctx.loader,
                     zeCommandListAppendWriteGlobalTimestamp(list, to, event, 0, null_mut())
                 )
             })
         })?;
-        Ok(Self { written, slot, timer: queue.gpu.timer })
+        Ok(Self { written, address, timer: queue.gpu.timer })
     }
 
     fn ticks(&self) -> Result<u64> {
-        // SAFETY: the device has written the slot, which is this event's alone.
-        self.written.wait().map(|()| unsafe { native::<u64>(self.slot).read() })
+        // SAFETY: the device has written the address, which is this event's alone.
+        self.written.wait().map(|()| unsafe { native::<u64>(self.address).read() })
     }
 }
 

@@ -33,11 +33,11 @@ use crate::exit::Call;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 use crate::pocl::{POCL, rematerialisation};
-use crate::stack::{self, with_room};
+use crate::stack::{self, with_large_stack};
 
 pub const OCLGRIND: &str = "Oclgrind";
 
-/// How the variables start that change what the drivers' compilers make.
+/// The prefixes of the environment variables that change what the drivers' compilers make.
 const COMPILER_VARIABLES: &[&str] = &["AMD_OCL_", "CL_CONFIG_", "IGC_"];
 
 const UNOPTIMISED: &CStr = c"-cl-opt-disable";
@@ -65,14 +65,15 @@ fn parse_dialect(value: &str) -> Option<Dialect> {
     }
 }
 
-/// Whether kernels use the driver's sub-groups. Intel's are the ones with shuffles that OpenCL C 1.2
-/// can call. PoCL's need the whole work-group at each call.
+/// Whether kernels use the driver's sub-groups. Only Intel's extension has shuffles that OpenCL C
+/// 1.2 can call. PoCL offers it too, but there the whole work-group must reach each call.
 pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
     platform != POCL && extensions.split_whitespace().any(|it| it == "cl_intel_subgroups")
 }
 
-/// Some drivers hang when they are given SPIR-V that they do not take. Before 2.1 an extension answers the
-/// same question, and the function that loads it is missing.
+/// Whether the device takes SPIR-V. This is asked first, because some drivers hang on SPIR-V that
+/// they do not take. A driver before OpenCL 2.1 may claim it through an extension, but lacks
+/// `clCreateProgramWithIL`.
 pub fn takes_spirv(device: Handle) -> bool {
     let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
     crate::device::parse_version(&ask(cl3::device::CL_DEVICE_VERSION)) >= Some((2, 1))
@@ -87,30 +88,33 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
+/// The build options for a Rust kernel on this device.
 fn options_for(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> Result<Vec<CString>> {
     let platform = &*device.platform.name;
     // Oclgrind cannot run all that its own optimiser produces.
     let is_unoptimised = platform == OCLGRIND
         || plan.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
+    let divides_exactly = ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND;
     let options = [
-        // Some drivers print warnings to the program's standard error.
-        (true, c"-w"),
-        (is_unoptimised, UNOPTIMISED),
-        // Its compiler offers a type that its simulator lacks.
-        (platform == OCLGRIND, c"-Ucl_khr_fp16"),
-        (ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND, OPENCL_EXACT_DIVISION),
+        // Without this, some drivers print warnings to the program's standard error.
+        Some(c"-w"),
+        is_unoptimised.then_some(UNOPTIMISED),
+        // Oclgrind's compiler offers `half`, which its simulator lacks.
+        (platform == OCLGRIND).then_some(c"-Ucl_khr_fp16"),
+        divides_exactly.then_some(OPENCL_EXACT_DIVISION),
     ];
-    Ok(options.into_iter().filter(|it| it.0).map(|(_, option)| option.into()).collect())
+    Ok(options.into_iter().flatten().map(Into::into).collect())
 }
 
-/// The most work-items whose locals fit the stack of one of PoCL's threads. In an unoptimised kernel it
-/// keeps all of them for each work-item of a group, and does not check.
+/// The largest group of a kernel with barriers on PoCL's CPU device, and no limit elsewhere. PoCL
+/// keeps the variables of all of a group's work-items on one thread's stack, and does not check
+/// that they fit.
 fn group_limit(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> usize {
     let applies = device.platform.name == POCL
         && device.info.device_type == DeviceType::Cpu
         && plan.has_barrier;
     let Some(stack) = stack::default_size().filter(|_| applies) else { return usize::MAX };
-    // The rest of the stack is for the locals of the functions that the kernel calls.
+    // An eighth of the stack is left for the functions that the kernel calls.
     1 << (stack / 8 * 7 / plan.frame_bytes.max(1)).max(1).ilog2()
 }
 
@@ -119,9 +123,10 @@ impl KernelBuilder for ClContext {
         let platform = &*request.device.platform.name;
         Ok(CompilerSettings {
             options: options_for(request)?,
-            // The compiler is part of the driver. Oclgrind's takes little time beside its simulation,
-            // and its reports quote the source, which a binary lacks. PoCL makes a binary by reading
-            // its own cache's folder, and crashes if another process is writing there.
+            // With no identity, the kernel is not cached. Oclgrind compiles quickly, and its
+            // reports quote the source, which a binary lacks. PoCL makes a binary by reading its
+            // own cache's folder, and crashes if another process is writing there. Elsewhere the
+            // compiler is part of the driver, so only its settings need to be added to the key.
             identity: (![OCLGRIND, POCL].contains(&platform))
                 .then(|| settings_in_environment(COMPILER_VARIABLES)),
         })
@@ -133,10 +138,11 @@ impl KernelBuilder for ClContext {
         code: &[u8],
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>> {
-        let (context, code) = (self.object.raw(), Binary::new(BACKEND, code)?);
+        let code = Binary::new(BACKEND, code)?;
         let (all_options, action) =
             (joined(options), format!("compile kernel `{}`", request.name()));
-        let _admitted = Call::NewWork.admit().or_cannot(&action)?;
+        let _guard = Call::NewWork.admit().or_cannot(&action)?;
+        let context = self.object.raw();
         let build = |options: &CStr| {
             let created = match code.format {
                 Format::Spirv => create_program_with_il(context, code.bytes()),
@@ -145,12 +151,14 @@ impl KernelBuilder for ClContext {
             // SAFETY: the new program's reference is ours.
             unsafe { ClProgram::build(created, request.device, options, &action) }
         };
-        // PoCL 5 has failed a build while other processes were compiling the same code.
+        // A failed build on PoCL is tried again, since version 5 has failed while other processes
+        // were compiling the same code.
         let is_flaky =
             |why: &Error| why.code() == Errc::Build && request.device.platform.name == POCL;
         let mut program = build(&all_options)
             .or_else(|why| if is_flaky(&why) { build(&all_options) } else { Err(why) })?;
-        // The optimiser is to blame. It cannot be turned off for SPIR-V.
+        // If Intel's CPU compiler lost the sub-groups, its optimiser is the cause, so the kernel is
+        // built again without. That option does not exist for SPIR-V.
         if code.format != Format::Spirv && program.has_lost_sub_groups(request) {
             program = build(&joined(&[options, &[UNOPTIMISED.into()]].concat()))?;
         }
@@ -162,10 +170,10 @@ impl KernelBuilder for ClContext {
         request: BuildRequest<'_>,
         binary: &[u8],
     ) -> Result<Box<dyn KernelImpl>> {
-        // A binary is to be built with the options that it was compiled with.
+        // OpenCL requires a binary to be built with the options that it was compiled with.
         let (options, action) =
             (joined(&options_for(request)?), format!("load kernel `{}`", request.name()));
-        let _admitted = Call::NewWork.admit().or_cannot(&action)?;
+        let _guard = Call::NewWork.admit().or_cannot(&action)?;
         let (binary, devices) = (Binary::new(BACKEND, binary)?, [raw(request.device.info.handle)]);
         // SAFETY: the caller's promise, and the new program's reference is ours.
         unsafe {
@@ -176,7 +184,7 @@ impl KernelBuilder for ClContext {
     }
 }
 
-/// What the driver made of `program` for `device`.
+/// The binary that the driver compiled from `program` for `device`.
 pub fn binary_of(program: &Object, device: Handle) -> Status<Vec<u8>> {
     let devices = numbers(get_program_data(program.raw(), CL_PROGRAM_DEVICES))?;
     let binaries = get_program_info(program.raw(), CL_PROGRAM_BINARIES)?.to_vec_vec_uchar();
@@ -184,25 +192,21 @@ pub fn binary_of(program: &Object, device: Handle) -> Status<Vec<u8>> {
     own.map(|(_, binary)| binary).ok_or(CL_INVALID_BINARY)
 }
 
-/// Kernels share it, so that a guard outlives them.
+/// A built program. Its kernels share the object, so that an import's guard outlives them.
 pub struct ClProgram(pub Arc<Object>);
 
 impl ClProgram {
     /// # Safety
     /// A binary is as its compiler wrote it.
     pub unsafe fn load(context: &Object, device: &BackendDevice, code: Code<'_>) -> Result<Self> {
-        let _admitted = Call::NewWork.admit().or_cannot("build a program")?;
+        let _guard = Call::NewWork.admit().or_cannot("build a program")?;
         if ClDevice::of(device)?.pocl.repeats_loads {
             rematerialisation::turn_off();
         }
         let (created, options, action) = match code {
             Code::Source { text, options } => {
-                let text = text.to_string_lossy();
-                (
-                    create_program_with_source(context.raw(), &[&text]),
-                    joined(options),
-                    "compile the source".into(),
-                )
+                let created = create_program_with_source(context.raw(), &[&text.to_string_lossy()]);
+                (created, joined(options), "compile the source".into())
             }
             Code::Binary(bytes) => {
                 let binary = Binary::new(BACKEND, bytes)?;
@@ -233,7 +237,7 @@ impl ClProgram {
         let program = unsafe { Object::adopt(Kind::PROGRAM, created.or_cannot(action)?) };
         let (builds, device) = (&ClDevice::of(device)?.builds, raw(device.info.handle));
         let build = || build_program(program.raw(), &[device], options, None, ptr::null_mut());
-        let built = with_room(build);
+        let built = with_large_stack(build);
         builds.renew();
         built.or_cannot(action).map_err(|error| {
             let log = get_program_build_data(program.raw(), device, CL_PROGRAM_BUILD_LOG);
@@ -242,6 +246,8 @@ impl ClProgram {
         Ok(Self(Arc::new(program)))
     }
 
+    /// Whether the build log says that Intel's CPU compiler could not vectorise a kernel that needs
+    /// sub-groups.
     fn has_lost_sub_groups(&self, BuildRequest { device, plan, .. }: BuildRequest<'_>) -> bool {
         let is_intels_cpu = ClDevice::of(device).is_ok_and(|it| it.takes(ImageFormat::IntelCpu));
         let log =
@@ -258,18 +264,15 @@ impl ClProgram {
             );
             return Err(Error::of(BACKEND, Errc::KernelNotSupported, message));
         }
-        let kernel = self.find(&request.symbol())?.for_rust(
-            request.name(),
-            request.device,
-            group_limit(request),
-        );
+        let kernel = self.find(&request.symbol())?;
+        let kernel = kernel.for_rust(request.name(), request.device, group_limit(request));
         Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", request.name()))?))
     }
 
     fn find(&self, symbol: &CStr) -> Result<ClKernel> {
         let action = format_args!("load kernel `{}`", symbol.to_string_lossy());
-        let _admitted = Call::NewWork.admit().or_cannot(action)?;
-        let created = match with_room(|| create_kernel(self.0.raw(), symbol)) {
+        let _guard = Call::NewWork.admit().or_cannot(action)?;
+        let created = match with_large_stack(|| create_kernel(self.0.raw(), symbol)) {
             Err(CL_INVALID_KERNEL_NAME) => {
                 let names = text(get_program_data(self.0.raw(), CL_PROGRAM_KERNEL_NAMES));
                 let names = names.unwrap_or_default();

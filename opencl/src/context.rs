@@ -1,6 +1,9 @@
+//! An OpenCL context, which makes queues, memory and programs.
+
 use std::ptr;
 use std::sync::Arc;
 
+use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use cl3::context::{CL_CONTEXT_PLATFORM, create_context};
 use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR, get_mem_object_data};
 use sycl_core::hal::{
@@ -17,7 +20,6 @@ use crate::faults::ClFaultPage;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
 use crate::queue::ClQueue;
-use crate::stack::with_room;
 
 // The fields drop in this order: queues before their context.
 pub struct ClContext {
@@ -32,20 +34,17 @@ impl ClContext {
     }
 
     pub fn create(platform: Handle, device: Handle) -> Status<Self> {
-        let _admitted = Call::NewWork.admit()?;
         let properties = [CL_CONTEXT_PLATFORM, platform.cast_signed(), 0];
         let create = || create_context(&[raw(device)], properties.as_ptr(), None, ptr::null_mut());
-        let context = with_room(create)?;
         // SAFETY: the new context's reference is ours.
-        Ok(Self::new(unsafe { Object::adopt(Kind::CONTEXT, context) }, 1))
+        Ok(Self::new(unsafe { Object::create(Kind::CONTEXT, Call::NewWork, create)? }, 1))
     }
 
-    fn queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<ClQueue>> {
-        Ok(Arc::new(ClQueue::create(&self.object, device, is_timed).or_cannot("create a queue")?))
-    }
-
+    /// The queue that carries the host's reads and writes of `device`'s memory.
     pub fn transfer_queue(&self, device: &BackendDevice) -> Result<Arc<ClQueue>> {
-        self.transfer_queues.get_or_create(device, || self.queue(device, false))
+        let properties = 0;
+        self.transfer_queues
+            .get_or_create(device, || ClQueue::create(&self.object, device, properties))
     }
 }
 
@@ -55,7 +54,8 @@ impl ContextImpl for ClContext {
     }
 
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
-        Ok(self.queue(device, is_timed)?)
+        let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        Ok(ClQueue::create(&self.object, device, properties)?)
     }
 
     fn allocate(
@@ -75,13 +75,9 @@ impl ContextImpl for ClContext {
         bytes: usize,
         placement: Placement,
     ) -> Result<(Box<dyn MemoryImpl>, Handle)> {
-        let (memory, pointer) = ClMemory::allocate_pointer(
-            &self.object,
-            self.transfer_queue(device)?,
-            bytes,
-            placement,
-        )
-        .or_cannot(format_args!("allocate {bytes} bytes"))?;
+        let transfers = self.transfer_queue(device)?;
+        let allocated = ClMemory::allocate_pointer(&self.object, transfers, bytes, placement);
+        let (memory, pointer) = allocated.or_cannot(format_args!("allocate {bytes} bytes"))?;
         Ok((Box::new(memory), pointer))
     }
 
@@ -93,7 +89,8 @@ impl ContextImpl for ClContext {
         Ok(if is_on_host { Placement::Host } else { Placement::Device })
     }
 
-    /// A driver frees a buffer after its last use by itself, and may allocate only at the first.
+    /// A pool would gain nothing. The driver frees a released buffer after its last use by itself,
+    /// and may not allocate a new one until its first use.
     fn wants_a_pool(&self) -> bool {
         false
     }

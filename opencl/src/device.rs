@@ -29,7 +29,7 @@ const CL_DEVICE_PCI_BUS_INFO_KHR: u32 = 0x410f;
 const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 const CL_DEVICE_IP_VERSION_INTEL: u32 = 0x4250;
 
-/// How the names of the platforms of Intel's CPU runtime and GPU driver start.
+/// The prefix of the platform names of Intel's CPU runtime and of its GPU driver.
 const INTEL: &str = "Intel(R) OpenCL";
 
 const OLDEST_VERSION: (u32, u32) = (1, 2);
@@ -37,7 +37,7 @@ const OLDEST_VERSION: (u32, u32) = (1, 2);
 /// The platforms that have a device with OpenCL 1.2 or later. If there is none, the error says why.
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Result<Vec<Platform>>> = OnceLock::new();
-    PLATFORMS.get_or_init(|| keep_signals(|| stack::with_room(discover))).clone()
+    PLATFORMS.get_or_init(|| keep_signals(|| stack::with_large_stack(discover))).clone()
 }
 
 fn discover() -> Result<Vec<Platform>> {
@@ -54,20 +54,18 @@ fn discover() -> Result<Vec<Platform>> {
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
-    let why = match (platforms.is_empty(), first_error) {
-        (false, _) => {
-            // Finding out may load libraries, so it is done only for a program that would hear of it.
-            if log::log_enabled!(target: "sycl", log::Level::Warn) {
-                unloadable_drivers()
-                    .iter()
-                    .for_each(|it| log::warn!(target: "sycl", "opencl: {it}"));
-            }
-            exit::watch();
-            return Ok(platforms);
+    if !platforms.is_empty() {
+        // The search for unloadable drivers may load libraries, so it is made only if the program logs warnings.
+        if log::log_enabled!(target: "sycl", log::Level::Warn) {
+            unloadable_drivers().iter().for_each(|it| log::warn!(target: "sycl", "opencl: {it}"));
         }
-        (true, Some(error)) => return Err(Error::new(Errc::Platform, error.to_string())),
-        (true, None) if handles.is_empty() => "the loader found no driver",
-        (true, None) => "no driver has a device with OpenCL 1.2 or later",
+        exit::register_handlers();
+        return Ok(platforms);
+    }
+    let why = match first_error {
+        Some(error) => return Err(Error::new(Errc::Platform, error.to_string())),
+        None if handles.is_empty() => "the loader found no driver",
+        None => "no driver has a device with OpenCL 1.2 or later",
     };
     let mut cure = unloadable_drivers().join(" ");
     if cure.is_empty() {
@@ -100,7 +98,7 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
     Ok((!devices.is_empty()).then(|| unsafe { Platform::from_hal(info, devices) }))
 }
 
-/// The numbers in "OpenCL 3.0 and anything else".
+/// The major and minor version in a text such as "OpenCL 3.0 CUDA".
 pub fn parse_version(version: &str) -> Option<(u32, u32)> {
     let (major, minor) = version.split_whitespace().nth(1)?.split_once('.')?;
     Some((major.parse().ok()?, minor.parse().ok()?))
@@ -124,6 +122,8 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
     let device_type =
         types.iter().find(|ty| type_bits & ty.0 != 0).map_or(DeviceType::Custom, |ty| ty.1);
     let name = text(ask(CL_DEVICE_NAME))?;
+    let uuid = ask_extension(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
+    let pci_address = ask_extension(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
     Ok(DeviceInfo {
         handle: device.expose_provenance(),
         device_type,
@@ -138,16 +138,8 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
         vendor: text(ask(CL_DEVICE_VENDOR))?,
         version: text(ask(CL_DEVICE_VERSION))?,
         driver_version: text(ask(CL_DRIVER_VERSION))?,
-        uuid: number(ask_extension(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR))
-            .ok()
-            .and_then(identity::uuid::<u8>),
-        pci_address: number(ask_extension(
-            device,
-            "cl_khr_pci_bus_info",
-            CL_DEVICE_PCI_BUS_INFO_KHR,
-        ))
-        .ok()
-        .map(identity::pci_address),
+        uuid: number(uuid).ok().and_then(identity::uuid::<u8>),
+        pci_address: number(pci_address).ok().map(identity::pci_address),
         max_compute_units: number(ask(CL_DEVICE_MAX_COMPUTE_UNITS))?,
         max_work_group_size: number(ask(CL_DEVICE_MAX_WORK_GROUP_SIZE))?,
         sub_group_sizes: match extensions.contains("cl_intel_required_subgroup_size") {
@@ -162,7 +154,8 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
     })
 }
 
-/// Asks only a device that has the extension, since another may mean something else by `name`.
+/// Queries a property that an extension defines. A device without the extension is not asked, since
+/// its vendor may use the number `name` for something else.
 fn ask_extension(device: *mut c_void, extension: &str, name: u32) -> Status<Vec<u8>> {
     match text(get_device_data(device, CL_DEVICE_EXTENSIONS))?.contains(extension) {
         true => get_device_data(device, name),
@@ -170,7 +163,8 @@ fn ask_extension(device: *mut c_void, extension: &str, name: u32) -> Status<Vec<
     }
 }
 
-/// Each vendor tells in its own way.
+/// A GPU's architecture. NVIDIA and Intel each have an extension for it, and AMD uses it as the
+/// device's name.
 fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status<Architecture> {
     let ask = |name| number(get_device_data(device, name));
     Ok(if extensions.contains("cl_nv_device_attribute_query") {
@@ -185,10 +179,12 @@ fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status
     })
 }
 
-/// Mesa's software rasteriser has room for 80 levels of branches. Its own code takes a few.
+/// The deepest nesting of branches that a kernel may have on llvmpipe, Mesa's software device. That
+/// has room for 80 levels, and uses a few itself.
 const LLVMPIPE_MAX_DEPTH: usize = 76;
 
-/// Mesa's software rasteriser keeps a work-item's arrays once for each SIMD lane, however small the group is.
+/// The deepest nesting of branches that a kernel may have on llvmpipe, Mesa's software device. That
+/// has room for 80 levels, and uses a few itself.
 const LLVMPIPE_MAX_LANES: usize = 16;
 
 const RUSTICL: &str = "rusticl";
@@ -220,17 +216,18 @@ pub struct ClDevice {
     target: TargetInfo,
     traps_division: bool,
     is_llvmpipe: bool,
-    /// Whether its compiler takes the option for exact `/` and `sqrt`.
+    /// Whether the device's compiler takes the option for correctly rounded `/` and `sqrt`.
     pub rounds_correctly: bool,
-    /// Whether it reaches the host's memory across a bus.
+    /// Whether the device reaches the host's memory across a bus.
     is_discrete: bool,
     svm_capabilities: u64,
-    /// The machine code that its driver loads. NVIDIA's and AMD's take none of ours, since those
-    /// are made for CUDA's and HIP's launches.
+    /// The format of the ahead-of-time machine code that the driver loads. NVIDIA's and AMD's
+    /// drivers take none, since our images for those GPUs follow CUDA's and HIP's conventions.
     native_format: Option<ImageFormat>,
     pub takes_spirv: bool,
     pub pocl: PoclFaults,
-    /// PoCL compiles on its own threads as launches start, with statics that a build has made.
+    /// Renewed after each build, so that the wait at exit runs before the destructors of statics
+    /// that the build created. PoCL's threads still use those as launches start.
     pub builds: ExitHook,
 }
 
@@ -249,7 +246,8 @@ impl ClDevice {
             has_compiler: number::<u32>(ask(CL_DEVICE_COMPILER_AVAILABLE))? != 0,
             target: target_of(platform, device, &text(ask(CL_DEVICE_EXTENSIONS))?),
             traps_division: platform.name == POCL && device.device_type == DeviceType::Cpu,
-            // Intel reports it only for GPUs with f64, though its compiler can do it for all.
+            // Intel's driver reports correct rounding only for GPUs with f64, though its compiler
+            // can do it for all.
             rounds_correctly: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0
                 || native_format == Some(ImageFormat::IntelGpu),
             is_discrete: device.device_type != DeviceType::Cpu
@@ -275,7 +273,8 @@ impl DeviceImpl for ClDevice {
 
     fn free_memory(&self) -> Option<u64> {
         let (extension, name) = ("cl_amd_device_attribute_query", CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
-        // In kibibytes: the total, and then the largest block.
+        // AMD's query gives the total free memory and then the largest free block, both in
+        // kibibytes.
         let free = numbers(Call::FollowUp.run(|| ask_extension(raw(self.handle), extension, name)))
             .ok()?;
         Some(*free.first()? as u64 * 1024)
@@ -297,7 +296,8 @@ impl DeviceImpl for ClDevice {
         }
     }
 
-    /// The host may touch only memory of the fine grain.
+    /// Pointers need shared virtual memory. Host and shared placements need the fine-grained kind,
+    /// which is the only one that the host may touch without mapping it.
     fn has_pointers_to(&self, placement: Placement) -> bool {
         let grain = match placement {
             Placement::Device => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
@@ -310,7 +310,9 @@ impl DeviceImpl for ClDevice {
         self.traps_division
     }
 
-    /// Atomics that cross a bus may be lost. Only a pointer's shared memory can stay on the host.
+    /// Atomics that cross a bus may be lost, so a discrete device has none in host memory. Shared
+    /// memory stays on the host only if it is fine-grained virtual memory. Otherwise it is an
+    /// ordinary buffer, which the driver moves to the device.
     fn has_atomics_in(&self, placement: Placement) -> bool {
         match placement {
             Placement::Host => !self.is_discrete,
@@ -328,7 +330,7 @@ impl DeviceImpl for ClDevice {
     }
 
     fn worker_stack_size(&self) -> Option<usize> {
-        // Intel's runtime sizes its own.
+        // Intel's CPU runtime chooses the size of its threads' stacks itself.
         let size =
             stack::default_size().filter(|_| self.native_format != Some(ImageFormat::IntelCpu))?;
         Some(if self.is_llvmpipe { size / LLVMPIPE_MAX_LANES } else { size })

@@ -14,7 +14,7 @@ use crate::exit::SHUT_DOWN;
 /// What `cl3`'s functions return.
 pub type Status<T = ()> = Result<T, i32>;
 
-/// Opens the loader as `cl3` will, since that gives no reason when it fails.
+/// Opens the ICD loader before `cl3` does, in order to explain a failure. `cl3` gives no reason.
 pub fn open_loader() -> Result<()> {
     let name = if cfg!(windows) {
         "OpenCL.dll"

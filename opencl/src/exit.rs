@@ -6,55 +6,74 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use sycl_core::hal::exit;
 
 use crate::driver::Status;
-use crate::stack::with_room;
+use crate::stack::with_large_stack;
 
-/// No driver returns this.
+/// The status of a call that the backend refused at exit. No driver returns this value.
 pub const SHUT_DOWN: i32 = i32::MIN;
 
-/// The kinds of call that are refused, and above those bits the number of calls in progress.
+/// The state of the guard. The two low bits are the kinds of [`Call`] that are refused by now, and
+/// the higher bits count the calls in progress.
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
+#[cfg(debug_assertions)]
+thread_local! {
+    /// How many [`CallGuard`]s this thread holds. [`Object::raw`](crate::object::Object::raw) checks it.
+    pub static GUARDS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
+/// What each call in progress adds to [`CALLS`].
 const ONE_CALL: usize = 4;
 
-/// What a call is for, in the order in which they come to be refused.
+/// The two kinds of driver call. At exit, new work is refused first, and follow-ups once the work
+/// in flight has been waited for.
 #[derive(Clone, Copy)]
 pub enum Call {
+    /// A command, a build, an allocation or an import.
     NewWork = 1,
     /// A wait, a query, a release, or a transfer that blocks.
     FollowUp = 2,
 }
 
-/// Keeps the driver from shutting down.
+/// Held during a driver call. The exit handler waits until no thread has one, so the driver does
+/// not shut down under a call.
 #[must_use]
-pub struct Admitted(());
+pub struct CallGuard(());
 
 impl Call {
+    /// A guard to hold during calls of this kind, or [`SHUT_DOWN`] if they are refused by now.
     #[inline]
-    pub fn admit(self) -> Status<Admitted> {
-        let (before, admitted) = (CALLS.fetch_add(ONE_CALL, Ordering::Acquire), Admitted(()));
-        if before & self as usize == 0 { Ok(admitted) } else { Err(SHUT_DOWN) }
+    pub fn admit(self) -> Status<CallGuard> {
+        #[cfg(debug_assertions)]
+        GUARDS.set(GUARDS.get() + 1);
+        let (before, guard) = (CALLS.fetch_add(ONE_CALL, Ordering::Acquire), CallGuard(()));
+        if before & self as usize == 0 { Ok(guard) } else { Err(SHUT_DOWN) }
     }
 
+    /// Makes `call` under a guard and on a large stack.
     #[inline]
     pub fn run<T>(self, call: impl FnOnce() -> Status<T>) -> Status<T> {
-        self.admit().and_then(|_admitted| with_room(call))
+        self.admit().and_then(|_guard| with_large_stack(call))
     }
 
+    /// Refuses calls of this kind from now on, and waits for the calls in progress.
     fn refuse(self) {
         CALLS.fetch_or(self as usize, Ordering::Relaxed);
         exit::wait_until(|| CALLS.load(Ordering::Acquire) < ONE_CALL);
     }
 }
 
-impl Drop for Admitted {
+impl Drop for CallGuard {
     #[inline]
     fn drop(&mut self) {
+        #[cfg(debug_assertions)]
+        GUARDS.set(GUARDS.get() - 1);
         CALLS.fetch_sub(ONE_CALL, Ordering::Release);
     }
 }
 
-/// Follows the start of all drivers, so that it acts before any of them ends.
-pub fn watch() {
+/// Registers the backend's exit handlers. Call it after all drivers have started: handlers run in
+/// reverse order, so ours then run before any driver's own.
+pub fn register_handlers() {
     extern "C" fn shut_down() {
         // The second round is for what other threads have submitted during the first.
         for kind in [Call::NewWork, Call::FollowUp] {
@@ -69,9 +88,12 @@ pub fn watch() {
 
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 
-/// PoCL compiles on threads of its own, whose statics are newer than any handler of ours and would be
-/// destroyed first. Only the exiting thread can register a newer one, as its locals are dropped. The main
-/// thread may never call us, so it gets such a local as the program is loaded.
+/// Makes the main thread wait for commands first of all when it exits.
+///
+/// PoCL compiles on threads of its own, which create statics after our exit handlers were
+/// registered, so those statics would be destroyed first. The destructor of a thread-local runs
+/// before them all, and can register a newer handler. The main thread may never call the runtime,
+/// so it gets such a thread-local when the program is loaded.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[used]
 // SAFETY: the loader calls each function of this section once, and this one needs nothing to be set up.

@@ -1,4 +1,5 @@
-//! The installed drivers that the ICD loader could not load. It drops those without a word.
+//! Finds the installed drivers that the ICD loader could not load, so that an error or a warning
+//! can name them. The loader itself skips them silently.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -25,8 +26,8 @@ pub fn unloadable_drivers() -> Vec<String> {
     installed_drivers().into_iter().filter_map(explain).collect()
 }
 
-/// Each library that a loader looks for, after the file or the variable that names it. The loaders of
-/// Windows and macOS keep no such files.
+/// The drivers that an ICD loader looks for, as pairs of the file or variable that names one and
+/// its library. The loaders of Windows and macOS keep no such files.
 fn installed_drivers() -> Vec<(String, String)> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
     let listed = variable("OCL_ICD_FILENAMES").unwrap_or_default();

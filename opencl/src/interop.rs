@@ -4,8 +4,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use cl3::command_queue::{
-    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
-    flush, get_command_queue_data,
+    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_PROPERTIES, flush, get_command_queue_data,
 };
 use cl3::context::{CL_CONTEXT_DEVICES, get_context_data};
 use cl3::event::{
@@ -26,12 +25,12 @@ use sycl_core::{
     Backend, Borrowed, Buffer, Context, Device, Event, Interop, Kernel, KernelBundle, Ownership,
     Platform, Pod, Queue, Result,
 };
-use sycl_driver::import::{expect_non_null, expect_room, find_device, refusal};
+use sycl_driver::import::{expect_fits, expect_non_null, find_device, refusal};
 
 use crate::compile::ClProgram;
 use crate::context::ClContext;
 use crate::driver::{Explain, Status, number, numbers};
-use crate::exit::{Admitted, Call};
+use crate::exit::{Call, CallGuard};
 use crate::kernel::ClKernel;
 use crate::memory::ClMemory;
 use crate::object::{Kind, Object, raw};
@@ -73,7 +72,7 @@ impl Interop for OpenCl {
 
     fn queue(queue: &dyn QueueImpl) -> cl_command_queue {
         if let Some(queue) = (queue as &dyn std::any::Any).downcast_ref::<ClQueue>() {
-            queue.expect_foreign_work();
+            queue.note_foreign_work();
         }
         raw(queue.handle())
     }
@@ -105,7 +104,7 @@ pub fn make_device(device: cl_device_id) -> Result<Device> {
 /// # Safety
 /// `context` is a live context. To transfer it, the caller has a reference to give.
 pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<Context> {
-    let _admitted = begin_import("context", context.addr())?;
+    let _guard = begin_import("context", context.addr())?;
     platforms()?;
     // SAFETY: the caller's promise.
     let wrapped = unsafe {
@@ -146,14 +145,14 @@ pub unsafe fn make_queue(
 ) -> Result<Queue> {
     const ACTION: &str = "import the queue";
     BACKEND.expect(device.backend(), "device")?;
-    let _admitted = begin_import("queue", queue.addr())?;
+    let _guard = begin_import("queue", queue.addr())?;
     let ask = |name| get_command_queue_data(queue, name);
     if number::<Handle>(ask(CL_QUEUE_DEVICE)).or_cannot(ACTION)? != device.handle() {
         let why = format!("it does not belong to `{}`. Pass its own device.", device.name());
         return Err(refusal(BACKEND, "queue", why));
     }
     let properties: u64 = number(ask(CL_QUEUE_PROPERTIES)).or_cannot(ACTION)?;
-    let out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
+
     let context = raw(number(ask(CL_QUEUE_CONTEXT)).or_cannot(ACTION)?);
     // SAFETY: a live queue keeps its context alive.
     let context = unsafe { make_context(context, Ownership::Keep)? };
@@ -161,18 +160,21 @@ pub unsafe fn make_queue(
     unsafe {
         Queue::from_hal(&context, device, || {
             let object = Object::import(Kind::QUEUE, queue, ownership).or_cannot(ACTION)?;
-            let queue = ClQueue::new(object, device.hal(), out_of_order);
-            queue.expect_foreign_work();
+            let queue = ClQueue::new(object, device.hal(), properties);
+            queue.note_foreign_work();
             Ok(Arc::new(queue))
         })
     }
 }
 
-fn begin_import(object: &str, handle: Handle) -> Result<Admitted> {
+/// Refuses a null handle, and gives the guard under which the import calls the driver.
+fn begin_import(object: &str, handle: Handle) -> Result<CallGuard> {
     expect_non_null(BACKEND, object, handle)?;
     Call::NewWork.admit().or_cannot(format_args!("import the {object}"))
 }
 
+/// Checks that an imported `object` belongs to `context`. `its_own` is the driver's answer to the
+/// query for its context.
 fn expect_context(object: &str, its_own: Status<Vec<u8>>, context: &Context) -> Result<()> {
     let its_own = number(its_own).or_cannot(format_args!("import the {object}"))?;
     if raw(its_own) != context.get_native::<OpenCl>()? {
@@ -193,10 +195,11 @@ pub unsafe fn make_event(
 ) -> Result<Event> {
     const ACTION: &str = "import the event";
     BACKEND.expect(context.backend(), "context")?;
-    let _admitted = begin_import("event", event.addr())?;
+    let _guard = begin_import("event", event.addr())?;
     let ask = |name| get_event_data(event, name);
     expect_context("event", ask(CL_EVENT_CONTEXT), context)?;
-    // Another queue could wait for ever on a command that was never flushed.
+    // The event's queue is flushed, since another queue could wait for ever on a command that never
+    // reached the device.
     if number::<i32>(ask(CL_EVENT_COMMAND_EXECUTION_STATUS)).or_cannot(ACTION)? == CL_QUEUED {
         number(ask(CL_EVENT_COMMAND_QUEUE))
             .and_then(|queue| flush(raw(queue)))
@@ -229,21 +232,19 @@ pub unsafe fn make_buffer<T: Pod>(
     ownership: Ownership,
 ) -> Result<Buffer<T>> {
     BACKEND.expect(queue.backend(), "queue")?;
-    let _admitted = begin_import("memory", memory.addr())?;
+    let _guard = begin_import("memory", memory.addr())?;
     let ask = |name| get_mem_object_data(memory, name);
     expect_context("memory", ask(CL_MEM_CONTEXT), queue.context())?;
     if number::<u32>(ask(CL_MEM_TYPE)).or_cannot(IMPORT_MEMORY)? != CL_MEM_OBJECT_BUFFER {
         return Err(refusal(BACKEND, "memory", "it is an image or a pipe. Copy it to a buffer."));
     }
-    if number::<u64>(ask(CL_MEM_FLAGS)).or_cannot(IMPORT_MEMORY)?
-        & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
-        != 0
-    {
+    let flags: u64 = number(ask(CL_MEM_FLAGS)).or_cannot(IMPORT_MEMORY)?;
+    if flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) != 0 {
         let why = "kernels may read and write any `Buffer`, and its flags forbid one of those. \
                    Create it with CL_MEM_READ_WRITE, or use `borrow`.";
         return Err(refusal(BACKEND, "memory", why));
     }
-    expect_room::<T>(BACKEND, len, size_in_bytes(memory)?)?;
+    expect_fits::<T>(BACKEND, len, size_in_bytes(memory)?)?;
     let transfers =
         queue.context().hal::<ClContext>(BACKEND)?.transfer_queue(queue.device().hal())?;
     // SAFETY: the caller's promise.
@@ -268,7 +269,7 @@ pub unsafe fn make_kernel_bundle(
     ownership: Ownership,
 ) -> Result<KernelBundle> {
     BACKEND.expect(context.backend(), "context")?;
-    let _admitted = begin_import("program", program.addr())?;
+    let _guard = begin_import("program", program.addr())?;
     expect_context("program", get_program_data(program, CL_PROGRAM_CONTEXT), context)?;
     let devices = built_for(program, context);
     if devices.is_empty() {
@@ -281,6 +282,7 @@ pub unsafe fn make_kernel_bundle(
     Ok(unsafe { KernelBundle::from_hal(context, devices, Box::new(program)) })
 }
 
+/// The context's devices for which `program` has been built.
 fn built_for(program: cl_program, context: &Context) -> Vec<Device> {
     let is_built = |device: &&Device| {
         let status = get_program_build_data(program, raw(device.handle()), CL_PROGRAM_BUILD_STATUS);
@@ -301,7 +303,7 @@ pub unsafe fn make_kernel(
 ) -> Result<Kernel> {
     const ACTION: &str = "import the kernel";
     BACKEND.expect(context.backend(), "context")?;
-    let _admitted = begin_import("kernel", kernel.addr())?;
+    let _guard = begin_import("kernel", kernel.addr())?;
     expect_context("kernel", get_kernel_data(kernel, CL_KERNEL_CONTEXT), context)?;
     let program = raw(number(get_kernel_data(kernel, CL_KERNEL_PROGRAM)).or_cannot(ACTION)?);
     // SAFETY: the caller's promise.
@@ -321,7 +323,7 @@ pub unsafe fn make_kernel(
 pub unsafe fn borrow<T: Pod>(memory: cl_mem, len: usize) -> Result<Borrowed<T>> {
     if len > 0 {
         expect_non_null(BACKEND, "memory", memory.addr())?;
-        expect_room::<T>(BACKEND, len, size_in_bytes(memory)?)?;
+        expect_fits::<T>(BACKEND, len, size_in_bytes(memory)?)?;
     }
     // SAFETY: the caller's promise.
     Ok(unsafe { Borrowed::from_hal(BACKEND, memory.expose_provenance(), len) })

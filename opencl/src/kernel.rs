@@ -1,37 +1,40 @@
+//! An OpenCL kernel, and its launches.
+
 use std::ffi::c_void;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::{Arc, Mutex};
 
-use cl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use cl3::kernel::*;
 use sycl_core::Result;
 use sycl_core::hal::{
-    BackendDevice, Dispatch, Handle, KernelImpl, Launch, NativeArgument, NativeKernelImpl,
-    Resources, lock,
+    BackendDevice, Dispatch, GroupLimits, Handle, KernelImpl, Launch, NativeArgument,
+    NativeKernelImpl, Resources, lock,
 };
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
-use crate::BACKEND;
 use crate::compile::binary_of;
 use crate::driver::{Explain, Status, number, text};
 use crate::exit::Call;
 use crate::object::{Object, raw};
 use crate::pocl::{linker, overlap};
 use crate::queue::ClQueue;
+use crate::{BACKEND, enqueue};
 
 /// The most work-items in a row of a range. Intel's CPU compiler takes a global id for a signed number of
 /// 32 bits, and AMD's driver refuses a size that does not fit an unsigned one.
 const MAX_ROW: usize = 1 << 31;
 
-/// The most groups of this size that every driver takes, since OpenCL has no query for that. The fixed
-/// limits are NVIDIA's.
+/// The most groups of this size in each dimension that every driver takes. OpenCL has no query for
+/// that, so the fixed limits are NVIDIA's, which are the lowest.
 fn max_groups(group_size: usize) -> [u32; 3] {
     [(MAX_ROW / group_size).min(i32::MAX as usize) as u32, u16::MAX.into(), 1]
 }
 
-enum Setting {
-    /// A size, with the address of that many bytes or with null.
+/// One argument, in the form that `clSetKernelArg` or `clSetKernelArgSVMPointer` takes.
+enum Argument {
+    /// The size and the address of a value. A null address asks for that much local memory.
     Bytes((usize, *const c_void)),
+    /// An address in shared virtual memory.
     Pointer(*const c_void),
 }
 
@@ -39,11 +42,12 @@ pub struct ClKernel {
     object: Object,
     name: String,
     parameters: usize,
-    /// Known only for a Rust kernel, as are the next two.
+    /// The largest work-group. This, `resources` and `device` are filled in only for a Rust kernel.
     max_group_size: usize,
     resources: Resources,
     device: Handle,
-    /// Arguments live on the kernel, so it is locked from setting them until the enqueue.
+    /// OpenCL stores the arguments in the kernel object, so this is locked from setting them until
+    /// the launch is enqueued.
     launching: Mutex<()>,
     program: Option<Arc<Object>>,
 }
@@ -72,17 +76,21 @@ impl NativeKernelImpl for ClKernel {
         &self.name
     }
 
-    fn group_limits(&self, device: &BackendDevice) -> (usize, Option<[usize; 3]>) {
-        let (kernel, device) = (self.object.raw(), raw(device.info.handle));
-        let ask = |name| Call::FollowUp.run(|| get_kernel_work_group_data(kernel, device, name));
-        let required = number::<[usize; 3]>(ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)).ok();
-        (number(ask(CL_KERNEL_WORK_GROUP_SIZE)).unwrap_or(1), required.filter(|it| it[0] > 0))
+    fn group_limits(&self, device: &BackendDevice) -> Result<GroupLimits> {
+        let limits = Call::FollowUp.run(|| {
+            let ask =
+                |name| get_kernel_work_group_data(self.object.raw(), raw(device.info.handle), name);
+            let required: [usize; 3] = number(ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
+            let max_size = number(ask(CL_KERNEL_WORK_GROUP_SIZE))?;
+            Ok(GroupLimits { max_size, required: (required[0] > 0).then_some(required) })
+        });
+        limits.or_cannot(format_args!("launch kernel `{}`", self.name))
     }
 }
 
 impl ClKernel {
-    /// `take` gives the reference to `kernel`. It runs last, so that a failure leaves the handle
-    /// alone.
+    /// Describes `kernel`, and then calls `take` for the reference to it. That comes last, so that
+    /// a failed import leaves the handle the caller's.
     pub fn new(
         kernel: *mut c_void,
         program: Option<Arc<Object>>,
@@ -105,7 +113,8 @@ impl ClKernel {
         (self.name, self.device) = (name.into(), device.info.handle);
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
         self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
-        // Once arguments are set, the local memory would count theirs too.
+        // These are queried now, because once arguments are set the local memory would include
+        // theirs.
         self.resources = Resources {
             group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,
             private_bytes: number(ask(CL_KERNEL_PRIVATE_MEM_SIZE))?,
@@ -122,15 +131,9 @@ impl ClKernel {
         let (global, local) =
             ([columns as usize * launch.group_size, rows as usize], [launch.group_size, 1]);
         let dimensions = if rows > 1 { 2 } else { 1 };
+        let arguments = raw_arguments(launch).map(Argument::Bytes);
         // SAFETY: the caller's promise.
-        unsafe {
-            self.enqueue(
-                queue,
-                &global[..dimensions],
-                &local[..dimensions],
-                raw_arguments(launch).map(Setting::Bytes),
-            )
-        }
+        unsafe { self.enqueue(queue, &global[..dimensions], &local[..dimensions], arguments) }
     }
 
     /// # Safety
@@ -140,8 +143,8 @@ impl ClKernel {
         expect_argument_count(BACKEND, &self.name, self.parameters, arguments.len())?;
         let global = [0, 1, 2].map(|axis| groups[axis] * group_size[axis]);
         let arguments = arguments.iter().map(|argument| match *argument {
-            NativeArgument::Pointer(pointer) => Setting::Pointer(raw(pointer)),
-            _ => Setting::Bytes(argument.as_raw()),
+            NativeArgument::Pointer(pointer) => Argument::Pointer(raw(pointer)),
+            _ => Argument::Bytes(argument.as_raw()),
         });
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(queue, &global[..dimensions], &group_size[..dimensions], arguments) }
@@ -154,9 +157,9 @@ impl ClKernel {
         queue: &ClQueue,
         global: &[usize],
         local: &[usize],
-        arguments: impl Iterator<Item = Setting>,
+        arguments: impl Iterator<Item = Argument>,
     ) -> Result<()> {
-        let (kernel, name, dimensions) = (self.object.raw(), &self.name, global.len() as u32);
+        let (kernel, name) = (self.object.raw(), &self.name);
         if queue.pocl.waits_for_a_linker {
             linker::expect_waitable_children(name)?;
         }
@@ -165,32 +168,16 @@ impl ClKernel {
         unsafe {
             for (index, setting) in (0..).zip(arguments) {
                 match setting {
-                    Setting::Bytes((size, value)) => set_kernel_arg(kernel, index, size, value),
-                    Setting::Pointer(pointer) => set_kernel_arg_svm_pointer(kernel, index, pointer),
+                    Argument::Bytes((size, value)) => set_kernel_arg(kernel, index, size, value),
+                    Argument::Pointer(pointer) => {
+                        set_kernel_arg_svm_pointer(kernel, index, pointer)
+                    }
                 }
                 .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
-            let enqueue = |event| {
-                let launched = cl3::load_library().as_ref().ok().and_then(|it| {
-                    it.clEnqueueNDRangeKernel(
-                        queue.raw(),
-                        kernel,
-                        dimensions,
-                        null(),
-                        global.as_ptr(),
-                        local.as_ptr(),
-                        0,
-                        null(),
-                        event,
-                    )
-                });
-                match launched.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
-                    CL_SUCCESS => Ok(()),
-                    status => Err(status),
-                }
-            };
+            let enqueue = |event| enqueue::launch(queue.raw(), kernel, global, local, event);
             match queue.pocl.aborts_on_overlap {
-                true => overlap::enqueue_apart(queue, name, global, local, enqueue),
+                true => overlap::enqueue_without_overlap(queue, name, global, local, enqueue),
                 false => enqueue(null_mut()),
             }
             .or_cannot(format_args!("launch kernel `{name}`"))

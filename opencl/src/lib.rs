@@ -3,11 +3,21 @@
 //!
 //! It works with drivers for OpenCL 1.2 to 3.0, through the ICD loader, which it opens at run time.
 //! `OPENCL_DYLIB_PATH` overrides where the loader is found, as it does for the `opencl3` crate.
+//!
+//! The backend keeps these rules:
+//!
+//! - Each wrapper holds one counted reference to its OpenCL object (`object.rs`).
+//! - After discovery, each call of the driver is made under a guard that refuses it once the
+//!   process is exiting (`exit.rs`).
+//! - A call that may compile or run a kernel on the calling thread gets a large stack (`stack.rs`).
+//! - Commands run in order, also on an imported out-of-order queue, and each is flushed at once
+//!   (`queue.rs`).
 
 mod compile;
 mod context;
 mod device;
 mod driver;
+mod enqueue;
 mod exit;
 mod faults;
 mod icd;

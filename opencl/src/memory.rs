@@ -1,25 +1,27 @@
+//! Buffers, their sub-buffers, and the shared virtual memory behind those that need an address.
+
 use std::collections::HashMap;
-use std::ffi::c_void;
+
 use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use cl3::command_queue::{enqueue_read_buffer, enqueue_write_buffer};
 use cl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use cl3::memory::*;
 use cl3::types::CL_BLOCKING;
-use sycl_core::hal::{EventImpl, Handle, MemoryImpl, MemoryOwner, lock};
+use sycl_core::hal::{Address, EventImpl, Handle, MemoryImpl, MemoryOwner, lock};
 use sycl_core::{Ownership, Placement, Result};
 
 use crate::driver::{Explain, Status, number};
+use crate::enqueue;
 use crate::exit::Call;
 use crate::object::{Kind, Object, raw};
-use crate::queue::{ClEvent, ClQueue};
-use crate::stack::with_room;
+use crate::queue::ClQueue;
 
 // The fields drop in this order: sub-buffers before their parent, and that before its storage.
 pub struct ClMemory {
-    /// Each that foreign code has been given, by its bytes.
+    /// The sub-buffers that foreign code has been given, by their range of bytes. They live as long
+    /// as the buffer.
     parts: Mutex<HashMap<Range<usize>, Object>>,
     pub object: Object,
     _storage: Option<Svm>,
@@ -51,12 +53,13 @@ impl ClMemory {
         bytes: usize,
         placement: Placement,
     ) -> Status<(Self, Handle)> {
-        let _admitted = Call::NewWork.admit()?;
+        let _guard = Call::NewWork.admit()?;
         let grain = if placement == Placement::Device { 0 } else { CL_MEM_SVM_FINE_GRAIN_BUFFER };
         // SAFETY: the buffer is as long as its storage and goes first, and its reference is ours.
         unsafe {
             let start = svm_alloc(context.raw(), CL_MEM_READ_WRITE | grain, bytes, 0);
-            // The call has no status: it gives null.
+            // `clSVMAlloc` has no status and only returns null, which is taken to mean that memory
+            // ran out.
             let start = start.map_err(|status| match status {
                 DLOPEN_FUNCTION_NOT_AVAILABLE => status,
                 _ => CL_MEM_OBJECT_ALLOCATION_FAILURE,
@@ -70,29 +73,28 @@ impl ClMemory {
         }
     }
 
-    /// The driver moves any buffer to where it is used, so shared memory is the same as the device's.
+    /// Allocates a buffer. The driver moves any buffer to where it is used, so the shared placement
+    /// needs no flag of its own.
     pub fn allocate(
         context: &Object,
         transfers: Arc<ClQueue>,
         bytes: usize,
         placement: Placement,
     ) -> Status<Self> {
-        let _admitted = Call::NewWork.admit()?;
-        let flags = CL_MEM_READ_WRITE
-            | if placement == Placement::Host { CL_MEM_ALLOC_HOST_PTR } else { 0 };
+        let pinned = if placement == Placement::Host { CL_MEM_ALLOC_HOST_PTR } else { 0 };
         // SAFETY: there is no host pointer, and the new buffer's reference is ours.
         let object = unsafe {
-            Object::adopt(
-                Kind::MEMORY,
-                create_buffer(context.raw(), flags, bytes, ptr::null_mut())?,
-            )
+            let create =
+                || create_buffer(context.raw(), CL_MEM_READ_WRITE | pinned, bytes, ptr::null_mut());
+            Object::create(Kind::MEMORY, Call::NewWork, create)?
         };
         Ok(Self::new(object, transfers))
     }
 
-    /// An imported sub-buffer can have none of its own, so this is one of its parent.
+    /// A sub-buffer over these bytes. OpenCL has no sub-buffers of sub-buffers, so if this buffer
+    /// is an imported one, the new one is made from its parent.
     fn sub_buffer(&self, bytes: &Range<usize>) -> Status<Object> {
-        let _admitted = Call::NewWork.admit()?;
+        let _guard = Call::NewWork.admit()?;
         let ask = |name| number::<usize>(get_mem_object_data(self.object.raw(), name));
         let parent = Some(ask(CL_MEM_ASSOCIATED_MEMOBJECT)?).filter(|&parent| parent != 0);
         let start = parent.map_or(Ok(0), |_| ask(CL_MEM_OFFSET))?;
@@ -123,43 +125,22 @@ impl MemoryImpl for ClMemory {
     }
 
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
-        let (queue, memory, host) =
-            (self.transfers.raw(), self.object.raw(), to.as_mut_ptr().cast());
-        // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
+        let from = Address { memory: self.handle(), offset };
+        // SAFETY: the caller's promise, and the call blocks.
         let read = Call::FollowUp.run(|| unsafe {
-            let read = enqueue_read_buffer(
-                queue,
-                memory,
-                CL_BLOCKING,
-                offset,
-                to.len(),
-                host,
-                0,
-                ptr::null(),
-            );
-            ClEvent::adopt(read)
+            enqueue::read(self.transfers.raw(), CL_BLOCKING, from, to.as_mut_ptr().cast(), to.len())
         });
         read.map(drop).or_cannot("read a buffer")
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
-        let _admitted = Call::FollowUp.admit().or_cannot("write a buffer")?;
-        let (queue, memory) = (self.transfers.raw(), self.object.raw());
-        let (bytes, host) = (from.len(), from.as_ptr().cast::<c_void>());
-        // SAFETY: the caller's promise. The call blocks, and returns an event that is ours.
-        let written = with_room(|| unsafe {
-            ClEvent::adopt(enqueue_write_buffer(
-                queue,
-                memory,
-                CL_BLOCKING,
-                offset,
-                bytes,
-                host,
-                0,
-                ptr::null(),
-            ))
+        let to = Address { memory: self.handle(), offset };
+        // SAFETY: the caller's promise, and the call blocks.
+        let written = Call::FollowUp.run(|| unsafe {
+            enqueue::write(self.transfers.raw(), CL_BLOCKING, from.as_ptr().cast(), to, from.len())
         });
-        // Blocking promises only that the host's bytes have been taken.
+        // A blocking write promises only that the host's bytes have been copied. The wait makes
+        // them visible to other queues.
         written.or_cannot("write a buffer")?.wait()
     }
 

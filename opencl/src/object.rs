@@ -46,7 +46,26 @@ impl Object {
     /// # Safety
     /// The caller gives up one reference to `raw`, an object of this kind.
     pub unsafe fn adopt(kind: Kind, raw: *mut c_void) -> Self {
-        Self { handle: raw.expose_provenance(), kind, owner: Owner::RUNTIME }
+        Self { handle: raw.expose_provenance(), kind, owner: Owner::Runtime }
+    }
+
+    /// Makes a new object with `create`, unless calls of this kind are refused at exit.
+    ///
+    /// # Safety
+    /// `create` returns a new reference to an object of this kind.
+    pub unsafe fn create(
+        kind: Kind,
+        call: Call,
+        create: impl FnOnce() -> Status<*mut c_void>,
+    ) -> Status<Self> {
+        // SAFETY: the caller's promise.
+        call.run(create).map(|raw| unsafe { Self::adopt(kind, raw) })
+    }
+
+    /// Another reference to the same object.
+    pub fn try_clone(&self) -> Status<Self> {
+        // SAFETY: the object lives as long as `self`.
+        unsafe { Self::import(self.kind, raw(self.handle), Ownership::Keep) }
     }
 
     /// Takes the caller's reference if it is transferred, and adds one of its own if not.
@@ -66,7 +85,11 @@ impl Object {
         self.handle
     }
 
+    /// The handle, for a call of the driver. A debug build checks that the call is inside a [`Call`], so
+    /// that the tests find one that could reach a driver after it has shut down.
     pub fn raw(&self) -> *mut c_void {
+        #[cfg(debug_assertions)]
+        assert!(crate::exit::GUARDS.get() > 0, "an OpenCL call is outside the guard against exit");
         raw(self.handle)
     }
 
@@ -75,8 +98,8 @@ impl Object {
         self.owner.kind()
     }
 
-    /// What the import was given, which for a transfer is a reference. Dropping still releases our
-    /// own.
+    /// Hands back the ownership that the import was given. For a transferred object that is a new
+    /// reference, since dropping `self` still releases its own.
     pub fn give_up(&mut self) -> Status<Ownership> {
         if self.owner.destroys() {
             // SAFETY: the object lives as long as `self`.

@@ -4,8 +4,6 @@
 //! Each result has a reference of its own. Only a buffer moves, because two owners of one memory
 //! could race. `opencl3` has no way to adopt a program.
 
-use std::mem::ManuallyDrop;
-
 use opencl3::memory::ClMem;
 use opencl3::{command_queue, context, device, event, kernel, memory, platform, program};
 use sycl_core::Ownership::{Keep, Transfer};
@@ -27,7 +25,8 @@ use crate::{BACKEND, OpenCl};
 unsafe fn retained(kind: Kind, handle: *mut std::ffi::c_void) -> Result<*mut std::ffi::c_void> {
     // SAFETY: the caller's promise.
     let object = unsafe { Object::import(kind, handle, Keep) }.or_cannot("add a reference")?;
-    Ok(ManuallyDrop::new(object).raw())
+    std::mem::forget(object);
+    Ok(handle)
 }
 
 /// The same platform.

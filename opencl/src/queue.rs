@@ -1,3 +1,5 @@
+//! Command queues and their events.
+
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -11,43 +13,49 @@ use cl3::event::{
 };
 use cl3::memory::{CL_MEM_READ_WRITE, create_buffer};
 use cl3::types::CL_NON_BLOCKING;
+use sycl_core::Result;
 use sycl_core::hal::{
     Address, BackendDevice, Command, EventImpl, Fence, Handle, QueueImpl, Rows, Timestamp, lock,
     ours,
 };
-use sycl_core::{Ownership, Result};
-use sycl_driver::status::wait_in_earnest;
+use sycl_driver::status::wait_with_retry;
 
 use crate::device::ClDevice;
 use crate::driver::{Explain, Status, number};
+use crate::enqueue;
 use crate::exit::Call;
 use crate::interop::size_in_bytes;
 use crate::kernel::ClKernel;
 use crate::object::{Kind, Object, raw};
 use crate::pocl::{PoclFaults, overlap};
-use crate::stack::with_room;
+use crate::stack::with_large_stack;
 
 /// The size of OpenCL's largest type, `double16`.
 const MAX_FILL_PATTERN: usize = 128;
 
-/// NVIDIA's driver cuts the offset and the size of a fill to 32 bits, though not those of a copy.
+/// The last byte that a fill can reach. NVIDIA's driver cuts the offset and the size of a fill to
+/// 32 bits, though not those of a copy.
 const MAX_FILL_END: usize = u32::MAX as usize;
 
-/// The bytes of each copy that stands in for a fill past that. It is a multiple of every pattern.
+/// A fill past [`MAX_FILL_END`] is made of copies of this many bytes, which is a multiple of every
+/// pattern's length.
 const FILL_PIECE: usize = 16 << 20;
 
 pub struct ClQueue {
     pub object: Object,
-    /// Only an imported queue can be. Barriers around each command then keep it in order.
+    /// Whether the native queue is out of order, as only an imported one can be. Barriers around
+    /// each command then keep it in order.
     out_of_order: bool,
-    /// The events that it waits for. If one fails, `clFinish` may not tell that the commands after it did too.
+    /// The events that the queue waits for. They are kept to be checked, because if one fails
+    /// `clFinish` may not report that the commands after it failed too.
     awaited: Mutex<VecDeque<ClEvent>>,
     pub pocl: PoclFaults,
-    /// Whether it has ever had foreign work, or waited for some.
+    /// Whether foreign code has ever had the queue, or the queue has waited for foreign work. See
+    /// [`overlap`].
     has_foreign_work: AtomicBool,
 }
 
-/// An event that failed has ended too, and its error becomes the `outcome`.
+/// Whether the event has completed or failed. A failure's error is stored in `outcome`.
 fn has_ended(event: &ClEvent, outcome: &mut Result<()>) -> bool {
     event.is_complete().unwrap_or_else(|error| {
         *outcome = Err(error);
@@ -56,23 +64,21 @@ fn has_ended(event: &ClEvent, outcome: &mut Result<()>) -> bool {
 }
 
 impl ClQueue {
-    pub fn create(context: &Object, device: &BackendDevice, is_timed: bool) -> Status<Self> {
-        let _admitted = Call::NewWork.admit()?;
-        let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+    /// A new queue with these `CL_QUEUE_*` properties.
+    pub fn create(context: &Object, device: &BackendDevice, properties: u64) -> Result<Arc<Self>> {
         // SAFETY: the core checked that the device is in the context. The new reference is ours.
         let object = unsafe {
-            Object::adopt(
-                Kind::QUEUE,
-                create_command_queue(context.raw(), raw(device.info.handle), properties)?,
-            )
+            let create =
+                || create_command_queue(context.raw(), raw(device.info.handle), properties);
+            Object::create(Kind::QUEUE, Call::NewWork, create).or_cannot("create a queue")?
         };
-        Ok(Self::new(object, device, false))
+        Ok(Arc::new(Self::new(object, device, properties)))
     }
 
-    pub fn new(object: Object, device: &BackendDevice, out_of_order: bool) -> Self {
+    pub fn new(object: Object, device: &BackendDevice, properties: u64) -> Self {
         Self {
             object,
-            out_of_order,
+            out_of_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
             awaited: Mutex::default(),
             pocl: ClDevice::of(device).map(|it| it.pocl).unwrap_or_default(),
             has_foreign_work: AtomicBool::new(false),
@@ -83,7 +89,7 @@ impl ClQueue {
         self.has_foreign_work.load(Ordering::Relaxed)
     }
 
-    pub fn expect_foreign_work(&self) {
+    pub fn note_foreign_work(&self) {
         self.has_foreign_work.store(true, Ordering::Relaxed);
     }
 
@@ -102,21 +108,16 @@ impl ClQueue {
         outcome
     }
 
-    /// PoCL would wait for ever for an event that has failed already.
+    /// Orders the queue's later commands after `event`. It is polled first, because PoCL would wait
+    /// for ever for an event that has failed already.
     fn follow(&self, event: &ClEvent) -> Result<()> {
         const ACTION: &str = "order a queue after an event";
         if event.follows_foreign_work {
-            self.expect_foreign_work();
+            self.note_foreign_work();
         }
-        // SAFETY: the event is alive.
-        let object = unsafe { Object::import(Kind::EVENT, event.object.raw(), Ownership::Keep) };
-        let event = ClEvent { object: object.or_cannot(ACTION)?, ..*event };
+        let event = ClEvent { object: event.object.try_clone().or_cannot(ACTION)?, ..*event };
         if !self.check_oldest_awaited().and_then(|()| event.is_complete())? {
-            // SAFETY: the list has one event, and the new one is ours.
-            unsafe {
-                ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 1, &event.object.raw()))
-            }
-            .or_cannot(ACTION)?;
+            enqueue::barrier(self, Some(&event.object)).or_cannot(ACTION)?;
             lock(&self.awaited).push_back(event);
         }
         Ok(())
@@ -126,8 +127,10 @@ impl ClQueue {
         self.object.raw()
     }
 
+    /// An event after all that is in the queue. The queue is flushed, so that others can wait for
+    /// the event.
     fn marker(&self) -> Result<ClEvent> {
-        let _admitted = Call::FollowUp.admit().or_cannot("record an event")?;
+        let _guard = Call::FollowUp.admit().or_cannot("record an event")?;
         // SAFETY: the list is empty, and the new event is ours.
         let marker =
             unsafe { ClEvent::adopt(enqueue_marker_with_wait_list(self.raw(), 0, null())) };
@@ -136,12 +139,9 @@ impl ClQueue {
         flush(self.raw()).or_cannot("flush a queue").map(|()| marker)
     }
 
+    /// Puts a barrier in an out-of-order queue.
     fn keep_order(&self) -> Status {
-        if self.out_of_order {
-            // SAFETY: the list is empty, and the new event is ours.
-            unsafe { ClEvent::adopt(enqueue_barrier_with_wait_list(self.raw(), 0, null()))? };
-        }
-        Ok(())
+        if self.out_of_order { enqueue::barrier(self, None) } else { Ok(()) }
     }
 
     /// Fills a small buffer, and copies that over the range.
@@ -156,12 +156,12 @@ impl ClQueue {
         unsafe {
             let piece = create_buffer(context, CL_MEM_READ_WRITE, len, null_mut())?;
             let piece = Object::adopt(Kind::MEMORY, piece);
-            let (from, size, pattern) = (piece.raw(), pattern.len(), pattern.as_ptr().cast());
-            ClEvent::adopt(enqueue_fill_buffer(queue, from, pattern, size, 0, len, 0, null()))?;
+            let from = Address { memory: piece.handle(), offset: 0 };
+            enqueue::fill(queue, from, len, pattern)?;
             self.keep_order()?;
             for done in (0..bytes).step_by(FILL_PIECE) {
-                let (memory, at, len) = (raw(to.memory), to.offset + done, len.min(bytes - done));
-                ClEvent::adopt(enqueue_copy_buffer(queue, from, memory, 0, at, len, 0, null()))?;
+                let to = Address { offset: to.offset + done, ..to };
+                enqueue::copy(queue, from, to, len.min(bytes - done))?;
             }
         }
         Ok(())
@@ -171,98 +171,34 @@ impl ClQueue {
     /// As for [`QueueImpl::enqueue`].
     unsafe fn enqueue_unordered(&self, command: Command<'_>) -> Result<()> {
         let queue = self.raw();
-        // SAFETY: the caller's promise. Each event that a call returns is new, and ours.
-        let event = unsafe {
+        // SAFETY: the caller's promise.
+        unsafe {
             match command {
-                Command::Launch(launch) => {
-                    return ours::<ClKernel>(launch.kernel).launch(self, &launch);
-                }
+                Command::Launch(launch) => ours::<ClKernel>(launch.kernel).launch(self, &launch),
                 Command::Dispatch(dispatch) => {
-                    return ours::<ClKernel>(dispatch.kernel).dispatch(self, &dispatch);
+                    ours::<ClKernel>(dispatch.kernel).dispatch(self, &dispatch)
                 }
-                Command::Fill { to, bytes, pattern } if to.offset + bytes > MAX_FILL_END => {
-                    return self.fill_by_copies(to, bytes, pattern).or_cannot("fill a buffer");
+                Command::Fill { to, bytes, pattern } => match to.offset + bytes > MAX_FILL_END {
+                    true => self.fill_by_copies(to, bytes, pattern),
+                    false => enqueue::fill(queue, to, bytes, pattern),
                 }
-                Command::Fill { to, bytes, pattern } => {
-                    let (memory, size, pattern) =
-                        (raw(to.memory), pattern.len(), pattern.as_ptr().cast());
-                    ClEvent::adopt(enqueue_fill_buffer(
-                        queue,
-                        memory,
-                        pattern,
-                        size,
-                        to.offset,
-                        bytes,
-                        0,
-                        null(),
-                    ))
-                    .or_cannot("fill a buffer")
-                }
+                .or_cannot("fill a buffer"),
                 Command::Copy { from: Address { memory: 0, offset: host }, to, bytes } => {
-                    let (to, at, host) = (raw(to.memory), to.offset, raw(host));
-                    let copy = enqueue_write_buffer(
-                        queue,
-                        to,
-                        CL_NON_BLOCKING,
-                        at,
-                        bytes,
-                        host,
-                        0,
-                        null(),
-                    );
-                    ClEvent::adopt(copy).or_cannot("copy from the host")
+                    let copy = enqueue::write(queue, CL_NON_BLOCKING, raw(host), to, bytes);
+                    copy.map(drop).or_cannot("copy from the host")
                 }
                 Command::Copy { from, to: Address { memory: 0, offset: host }, bytes } => {
-                    let (from, at, host) = (raw(from.memory), from.offset, raw(host));
-                    let copy = enqueue_read_buffer(
-                        queue,
-                        from,
-                        CL_NON_BLOCKING,
-                        at,
-                        bytes,
-                        host,
-                        0,
-                        null(),
-                    );
-                    ClEvent::adopt(copy).or_cannot("copy to the host")
+                    let copy = enqueue::read(queue, CL_NON_BLOCKING, from, raw(host), bytes);
+                    copy.map(drop).or_cannot("copy to the host")
                 }
                 Command::Copy { from, to, bytes } => {
-                    let (source, target) = (raw(from.memory), raw(to.memory));
-                    let copy = enqueue_copy_buffer(
-                        queue,
-                        source,
-                        target,
-                        from.offset,
-                        to.offset,
-                        bytes,
-                        0,
-                        null(),
-                    );
-                    ClEvent::adopt(copy).or_cannot("copy a buffer")
+                    enqueue::copy(queue, from, to, bytes).or_cannot("copy a buffer")
                 }
-                Command::Rows(Rows { from, to, from_pitch, to_pitch, bytes, count }) => {
-                    let origin = |offset, pitch| [offset % pitch, offset / pitch, 0];
-                    let copy = enqueue_copy_buffer_rect(
-                        queue,
-                        raw(from.memory),
-                        raw(to.memory),
-                        origin(from.offset, from_pitch).as_ptr(),
-                        origin(to.offset, to_pitch).as_ptr(),
-                        [bytes, count, 1].as_ptr(),
-                        from_pitch,
-                        0,
-                        to_pitch,
-                        0,
-                        0,
-                        null(),
-                    );
-                    ClEvent::adopt(copy).or_cannot("copy a view")
-                }
+                Command::Rows(rows) => enqueue::copy_rows(queue, &rows).or_cannot("copy a view"),
                 Command::Replay(_) => unreachable!("this backend captures no graph"),
-                Command::Wait(fence) => return self.follow(ours(&**fence)),
+                Command::Wait(fence) => self.follow(ours(&**fence)),
             }
-        };
-        event.map(drop)
+        }
     }
 }
 
@@ -272,8 +208,8 @@ impl QueueImpl for ClQueue {
     }
 
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
-        let _admitted = Call::NewWork.admit().or_cannot("submit a command")?;
-        with_room(|| {
+        let _guard = Call::NewWork.admit().or_cannot("submit a command")?;
+        with_large_stack(|| {
             self.keep_order().or_cannot("order a queue")?;
             // SAFETY: the caller's promise.
             unsafe { self.enqueue_unordered(command)? };
@@ -288,11 +224,12 @@ impl QueueImpl for ClQueue {
     }
 
     fn timestamp(&self) -> Result<Box<dyn Timestamp>> {
-        Ok(Box::new(ClTimestamp(self.marker()?)))
+        Ok(Box::new(self.marker()?))
     }
 
-    /// Within one buffer the pitches would have to be equal. NVIDIA's driver also refuses a rectangle
-    /// that is not inside the whole rows of a grid from the buffer's start.
+    /// Whether `clEnqueueCopyBufferRect` can make the copy. Within one buffer it needs equal
+    /// pitches, so that case is left out. NVIDIA's driver also refuses a rectangle that does not
+    /// lie within whole rows, counted from the buffer's start.
     fn takes_rows(&self, rows: &Rows) -> bool {
         let is_in_the_grid = |Address { memory, offset }, pitch: usize| {
             let size = size_in_bytes(raw(memory)).unwrap_or(0);
@@ -313,9 +250,9 @@ impl QueueImpl for ClQueue {
     }
 
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
-        let _admitted = Call::NewWork.admit().or_cannot("run a native command")?;
+        let _guard = Call::NewWork.admit().or_cannot("run a native command")?;
         self.keep_order().or_cannot("order a queue")?;
-        with_room(work);
+        with_large_stack(work);
         self.keep_order().and_then(|()| flush(self.raw())).or_cannot("flush a queue")
     }
 
@@ -359,32 +296,30 @@ impl EventImpl for ClEvent {
 
     fn wait(&self) -> Result<()> {
         Call::FollowUp
-            .run(|| wait_in_earnest(|| wait_for_events(&[self.object.raw()])))
+            .run(|| wait_with_retry(|| wait_for_events(&[self.object.raw()])))
             .or_cannot("wait for an event")
     }
 
     fn is_complete(&self) -> Result<bool> {
+        let ask = || get_event_data(self.object.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS);
         // A negative status is the command's error.
-        number(
-            Call::FollowUp
-                .run(|| get_event_data(self.object.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)),
-        )
-        .and_then(|status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) })
-        .or_cannot("learn that an event succeeded")
+        number(Call::FollowUp.run(ask))
+            .and_then(
+                |status: i32| if status < 0 { Err(status) } else { Ok(status == CL_COMPLETE) },
+            )
+            .or_cannot("learn that an event succeeded")
     }
 }
 
-/// The end of a marker.
-struct ClTimestamp(ClEvent);
-
-impl Timestamp for ClTimestamp {
+/// As a timestamp, an event is a marker, and gives the time at which that ended.
+impl Timestamp for ClEvent {
     fn wait(&self) -> Result<()> {
-        self.0.wait()
+        EventImpl::wait(self)
     }
 
     fn since(&self, other: &dyn Timestamp) -> Result<f64> {
-        let nanoseconds = |Self(marker): &Self| {
-            marker.wait()?;
+        let nanoseconds = |marker: &Self| {
+            EventImpl::wait(marker)?;
             let ask = || get_event_profiling_data(marker.object.raw(), CL_PROFILING_COMMAND_END);
             number::<u64>(Call::FollowUp.run(ask)).or_cannot("read an event's time")
         };

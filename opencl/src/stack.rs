@@ -8,36 +8,44 @@ use std::cell::Cell;
 
 use corosensei::stack::{DefaultStack, Stack};
 
-/// A thread with so much left keeps its own stack, as a main thread usually does.
-const ENOUGH: usize = 7 << 20;
+/// A thread with this much free stack, as a main thread usually has, calls the driver on its own
+/// stack.
+const MIN_FREE_STACK: usize = 7 << 20;
 
-/// Only the pages that the driver touches take memory.
+/// The size of a thread's spare stack. Only the pages that the driver touches take memory.
 const SPARE_SIZE: usize = 16 << 20;
 
-/// The lowest and the highest address of a stack.
-type Bounds = (usize, usize);
+/// The addresses between which a stack lies.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    lowest: usize,
+    highest: usize,
+}
 
 thread_local! {
-    /// Those of the stack that the thread is on, unless the program has switched it to another.
+    /// The bounds of the stack that the thread is on, once they are known. If the program has
+    /// switched to a stack of its own, that lies outside them, and the spare one is used.
     static BOUNDS: Cell<Option<Bounds>> = const { Cell::new(None) };
     static SPARE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
 }
 
-/// Makes a call of the driver that may need a large stack.
+/// Makes a driver call that may need a large stack, on a spare one if the thread has too little
+/// left.
 #[inline]
-pub fn with_room<T>(call: impl FnOnce() -> T) -> T {
+pub fn with_large_stack<T>(call: impl FnOnce() -> T) -> T {
     let bounds = BOUNDS.get().unwrap_or_else(learn_bounds);
     let here = (&raw const bounds).addr();
-    if (bounds.0 + ENOUGH..bounds.1).contains(&here) {
+    if (bounds.lowest + MIN_FREE_STACK..bounds.highest).contains(&here) {
         return call();
     }
-    // A static's destructor may call after the thread's own have run.
+    // The thread-local may be gone, if this is called from a static's destructor.
     let spare = SPARE.try_with(Cell::take).ok().flatten();
-    // Even with no memory left, a wait must be made.
+    // If no spare stack can be mapped, the call is still made, since it may be a wait that must not
+    // be skipped.
     let Some(mut spare) = spare.or_else(|| DefaultStack::new(SPARE_SIZE).ok()) else {
         return call();
     };
-    BOUNDS.set(Some((spare.limit().get(), spare.base().get())));
+    BOUNDS.set(Some(Bounds { lowest: spare.limit().get(), highest: spare.base().get() }));
     let result = corosensei::on_stack(&mut spare, call);
     BOUNDS.set(Some(bounds));
     let _ = SPARE.try_with(|it| it.set(Some(spare)));
@@ -84,14 +92,15 @@ mod system {
                 |it| libc::pthread_getattr_np(libc::pthread_self(), it),
                 |it| {
                     let status = libc::pthread_attr_getstack(it, &mut lowest, &mut size);
-                    (status == 0).then(|| (lowest.addr(), lowest.addr() + size))
+                    let lowest = lowest.addr();
+                    (status == 0).then(|| super::Bounds { lowest, highest: lowest + size })
                 },
             )
         }
     }
 
-    /// The stack of a thread that was started with no size, as PoCL's are. It follows `ulimit -s`, but is
-    /// only 2 MiB if that is unlimited.
+    /// The stack size of a thread that was started with the default attributes, as PoCL's are. It
+    /// follows `ulimit -s`, but is only 2 MiB if that is unlimited.
     pub fn default_size() -> Option<usize> {
         let mut size = 0;
         // SAFETY: as in `own_bounds`.

@@ -4,7 +4,8 @@ use std::fmt;
 
 use sycl_core::{Backend, Errc, Error, Result};
 
-/// An aligned copy that ends in a zero, as drivers need and `include_bytes!` does not give.
+/// A copy of compiled code that is aligned and followed by a zero byte. Drivers need both, and
+/// bytes from `include_bytes!` or from a file have neither.
 pub struct Binary {
     words: Vec<u64>,
     len: usize,
@@ -14,7 +15,7 @@ pub struct Binary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Spirv,
-    /// With its machine's number.
+    /// An ELF file, with the `e_machine` field of its header.
     Elf(u16),
     Fatbin,
     OffloadBundle,
@@ -42,7 +43,7 @@ impl Binary {
         Ok(Self { words, len: bytes.len(), format })
     }
 
-    /// A zero follows the slice.
+    /// The code. In memory a zero byte follows the slice, so that PTX can be passed as a C string.
     pub fn bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.words)[..self.len]
     }
@@ -54,6 +55,7 @@ fn number(bytes: &[u8], offset: usize, size: usize) -> Option<usize> {
     Some(digits.iter().rev().fold(0, |number, &digit| number << 8 | usize::from(digit)))
 }
 
+/// Whether `bytes` is long enough to hold `size` bytes at `offset`.
 fn holds(bytes: &[u8], offset: usize, size: usize) -> Option<bool> {
     Some(offset.checked_add(size)? <= bytes.len())
 }
@@ -70,7 +72,7 @@ impl Format {
         }
     }
 
-    /// Whether all that the headers promise is there. `None` if a header itself is not.
+    /// Whether the file is as long as its headers say. `None` if a header is itself cut short.
     fn is_whole(self, bytes: &[u8]) -> Option<bool> {
         let field = |offset, size| number(bytes, offset, size);
         match self {
@@ -78,7 +80,8 @@ impl Format {
             Self::Elf(_) => is_whole_elf(bytes),
             Self::Fatbin => holds(bytes, field(6, 2)?, field(8, 8)?),
             Self::OffloadBundle => {
-                // Each entry has an offset, a size, and a name with its length.
+                // The bundle's table has an entry for each code object: its offset, its size, the
+                // length of its name, and the name.
                 let mut entry = 32_usize;
                 for _ in 0..field(24, 8)? {
                     holds(bytes, field(entry, 8)?, field(entry + 8, 8)?)?.then_some(())?;
@@ -91,6 +94,8 @@ impl Format {
     }
 }
 
+/// SPIR-V states no total length, so this walks the instructions. A whole module ends exactly at
+/// the end of a function.
 fn is_whole_spirv(bytes: &[u8]) -> Option<bool> {
     const HEADER: usize = 20;
     const FUNCTION_END: usize = 56;
@@ -108,7 +113,8 @@ fn is_whole_elf(bytes: &[u8]) -> Option<bool> {
     if field(4, 1)? != CLASS_64 {
         return Some(true);
     }
-    // Linkers put one of the two tables of headers last.
+    // Linkers put the table of segments or the table of sections last, so a cut file lacks part of
+    // one.
     let segments = holds(bytes, field(32, 8)?, field(54, 2)? * field(56, 2)?)?;
     let sections = holds(bytes, field(40, 8)?, field(58, 2)? * field(60, 2)?)?;
     Some(segments && sections)

@@ -7,18 +7,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use sycl_core::hal::{FAULT_SLOTS, Fault};
 
-pub struct HostCodes(*mut u32);
+/// The slots of one fault page. The backend allocates and frees the memory.
+pub struct FaultCodes(*mut u32);
 
 // SAFETY: the host reaches the memory only through `&mut self`.
-unsafe impl Send for HostCodes {}
+unsafe impl Send for FaultCodes {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for HostCodes {}
+unsafe impl Sync for FaultCodes {}
 
-impl HostCodes {
+impl FaultCodes {
     pub const BYTES: usize = FAULT_SLOTS * size_of::<u32>();
 
+    /// Sets every slot in `memory` to zero, which means no fault.
+    ///
     /// # Safety
-    /// `memory` is an aligned allocation of [`HostCodes::BYTES`] that nothing else uses.
+    /// `memory` is an aligned allocation of [`FaultCodes::BYTES`] that nothing else uses.
     pub unsafe fn clear(memory: *mut c_void) -> Self {
         // SAFETY: the caller's promise.
         unsafe { memory.write_bytes(0, Self::BYTES) };
@@ -29,12 +32,14 @@ impl HostCodes {
         self.0.cast()
     }
 
-    /// As `FaultPage::collect`.
+    /// Empties the first `used` slots, and returns the faults that were in them, each with its
+    /// slot.
     ///
     /// # Safety
-    /// The memory is still there.
+    /// The memory has not been freed, by the backend or by a driver that has shut down.
     pub unsafe fn collect(&mut self, used: usize) -> Vec<(usize, Fault)> {
-        // SAFETY: the caller's promise. They are atomic because a graph's replay may be writing one.
+        // SAFETY: the caller's promise. The codes are read as atomics, because a graph's replay may
+        // be writing one.
         let codes: &[AtomicU32] =
             unsafe { slice::from_raw_parts(self.0.cast(), used.min(FAULT_SLOTS)) };
         let reported = codes.iter().enumerate().filter(|(_, code)| code.load(Relaxed) != 0);

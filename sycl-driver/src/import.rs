@@ -1,4 +1,4 @@
-//! What every backend's imports have in common.
+//! The ownership of imported native handles, and the checks that every backend makes on them.
 
 use std::any::Any;
 use std::fmt::Display;
@@ -8,63 +8,66 @@ use std::sync::{Mutex, PoisonError};
 use sycl_core::hal::{Handle, MemoryOwner};
 use sycl_core::{Backend, Borrowed, Device, Errc, Error, Ownership, Platform, Result};
 
-/// What a wrapper does about its handle when it is dropped. Declare it after the handle's own
-/// field, so that a guard goes last.
-pub struct Owner {
-    destroys: bool,
-    /// Never locked: the mutex only makes the wrapper `Sync`.
-    guard: Option<Mutex<Box<dyn Any + Send>>>,
+/// What the wrapper of a native handle does with that handle when it is dropped.
+///
+/// Declare this field after any that uses the handle in its destructor, so that a guard is dropped
+/// last.
+pub enum Owner {
+    /// The wrapper destroys the handle.
+    Runtime,
+    /// The wrapper leaves the handle alone.
+    Caller,
+    /// The wrapper drops a value that keeps the handle alive. The mutex is never locked: it only
+    /// makes the wrapper `Sync`.
+    Guard(Mutex<Box<dyn Any + Send>>),
 }
 
 impl Owner {
-    /// For a handle that the runtime created.
-    pub const RUNTIME: Self = Self { destroys: true, guard: None };
-
     /// For a handle that lives as long as `owner`.
     pub fn guarded_by(owner: impl Any + Send) -> Self {
         Ownership::guard(owner).into()
     }
 
-    /// Takes what the wrapper owns, and leaves it one that keeps nothing.
+    /// Takes the handle's ownership out of the wrapper, which then leaves the handle alone.
     pub fn take(&mut self) -> Ownership {
-        match (std::mem::take(&mut self.destroys), self.guard.take()) {
-            (true, _) => Ownership::Transfer,
-            (_, Some(guard)) => {
+        match std::mem::replace(self, Self::Caller) {
+            Self::Runtime => Ownership::Transfer,
+            Self::Caller => Ownership::Keep,
+            Self::Guard(guard) => {
                 Ownership::Guard(guard.into_inner().unwrap_or_else(PoisonError::into_inner))
             }
-            _ => Ownership::Keep,
         }
     }
 
     /// Whether dropping the wrapper does nothing to the handle.
     pub fn is_kept(&self) -> bool {
-        !self.destroys && self.guard.is_none()
+        matches!(self, Self::Caller)
     }
 
     /// Whether the wrapper must destroy the handle.
     pub fn destroys(&self) -> bool {
-        self.destroys
+        matches!(self, Self::Runtime)
     }
 
     pub fn kind(&self) -> MemoryOwner {
-        match self.guard {
-            Some(_) => MemoryOwner::Guard,
-            None if self.destroys => MemoryOwner::Runtime,
-            None => MemoryOwner::Caller,
+        match self {
+            Self::Runtime => MemoryOwner::Runtime,
+            Self::Caller => MemoryOwner::Caller,
+            Self::Guard(_) => MemoryOwner::Guard,
         }
     }
 
     pub fn has_guard(&self) -> bool {
-        self.guard.is_some()
+        matches!(self, Self::Guard(_))
     }
 }
 
 impl From<Ownership> for Owner {
     fn from(ownership: Ownership) -> Self {
         match ownership {
-            Ownership::Transfer => Self::RUNTIME,
-            Ownership::Guard(guard) => Self { destroys: false, guard: Some(Mutex::new(guard)) },
-            _ => Self { destroys: false, guard: None },
+            Ownership::Transfer => Self::Runtime,
+            Ownership::Guard(guard) => Self::Guard(Mutex::new(guard)),
+            _ => Self::Caller,
         }
     }
 }
@@ -77,16 +80,13 @@ pub fn refusal(backend: Backend, object: &str, why: impl Display) -> Error {
 
 pub fn expect_non_null(backend: Backend, object: &str, handle: Handle) -> Result<()> {
     if handle == 0 {
-        return Err(refusal(
-            backend,
-            object,
-            "the handle is null. Check the call that created it.",
-        ));
+        let why = "the handle is null. Check the call that created it.";
+        return Err(refusal(backend, object, why));
     }
     Ok(())
 }
 
-/// The listed device with this handle.
+/// The device of these platforms that has this native handle.
 pub fn find_device(platforms: &[Platform], handle: Handle) -> Option<Device> {
     platforms.iter().flat_map(Platform::devices).find(|device| device.handle() == handle).cloned()
 }
@@ -99,7 +99,7 @@ pub fn expect_inside<T>(
     allocation: Range<usize>,
 ) -> Result<()> {
     if allocation.contains(&pointer) {
-        return expect_room::<T>(backend, len, allocation.end - pointer);
+        return expect_fits::<T>(backend, len, allocation.end - pointer);
     }
     let why = format!(
         "the driver did not allocate {pointer:#x}. For host data use `Buffer::from_slice`."
@@ -120,7 +120,7 @@ pub unsafe fn borrow<T>(backend: Backend, pointer: Handle, len: usize) -> Result
 
 /// Checks that `len` elements of `T` fit in the `available` bytes.
 #[inline]
-pub fn expect_room<T>(backend: Backend, len: usize, available: usize) -> Result<()> {
+pub fn expect_fits<T>(backend: Backend, len: usize, available: usize) -> Result<()> {
     if len.checked_mul(size_of::<T>()).is_some_and(|bytes| bytes <= available) {
         return Ok(());
     }
@@ -146,5 +146,5 @@ pub fn expect_pointer_to<T>(backend: Backend, pointer: Handle, len: usize) -> Re
         );
         return Err(refusal(backend, "memory", why));
     }
-    expect_room::<T>(backend, len, isize::MAX as usize)
+    expect_fits::<T>(backend, len, isize::MAX as usize)
 }

@@ -1,16 +1,17 @@
-//! What every backend's launches have in common.
+//! The arguments and the grid of a launch, in the form that drivers take, and the checks on both.
 
 use sycl_core::hal::{Launch, Word};
 use sycl_core::{Backend, Errc, Error, Result};
 
-/// A word's size and address. The host is little-endian, so a narrow argument starts where its word
-/// does.
+/// The size and the address of one kernel argument. The host is little-endian, so an argument that
+/// is narrower than its word starts where the word does.
 #[inline]
 pub fn raw_word(word: &Word) -> (usize, *const std::ffi::c_void) {
     (word.size, (&raw const word.bits).cast())
 }
 
-/// A Rust kernel's arguments where local memory is one: each a size, and an address or null.
+/// The size and the address of each argument of a Rust kernel, for OpenCL and Level Zero. Those
+/// take local memory as a last argument, which has a size and a null address.
 #[inline]
 pub fn raw_arguments(
     launch: &Launch<'_>,
@@ -19,7 +20,8 @@ pub fn raw_arguments(
     launch.words.iter().map(raw_word).chain(local)
 }
 
-/// A grid of at least `groups` work-groups, with as few rows as a device that takes `most` allows.
+/// A grid of at least `groups` work-groups, for a device that takes `most` in each dimension. It is
+/// a single row if that fits, and otherwise has as few rows as possible.
 #[inline]
 pub fn grid(backend: Backend, kernel: &str, groups: usize, most: [u32; 3]) -> Result<[u32; 3]> {
     if groups <= most[0] as usize {
@@ -29,7 +31,8 @@ pub fn grid(backend: Backend, kernel: &str, groups: usize, most: [u32; 3]) -> Re
     group_counts(backend, kernel, [groups.div_ceil(rows), rows, 1], most)
 }
 
-/// Drivers keep arguments from one launch to the next, or read past a short list.
+/// Checks that a native kernel is given an argument for each parameter. Drivers do not check: they
+/// reuse the arguments of an earlier launch, or read past the end of the list.
 pub fn expect_argument_count(
     backend: Backend,
     kernel: &str,

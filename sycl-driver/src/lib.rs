@@ -1,27 +1,30 @@
 //! What the vendor backends of the `sycl` runtime share. All of it is unstable: use the `sycl`
 //! crate.
+//!
+//! The modules hold the search for a vendor's library (`library`), the checks on what goes to a
+//! driver (`binary`, `import`, `launch`), the way from a status code to an error (`status`), and
+//! the one backend that CUDA and HIP both instantiate (`stream`). No module names a vendor's
+//! bindings.
+//!
+//! Every backend that is built on this crate keeps these rules:
+//!
+//! - A driver is loaded at run time and never unloaded, since it may have started threads.
+//! - A failed call becomes an error that names the action, the call and the cure. Only a destructor
+//!   ignores one.
+//! - An imported handle is destroyed only if its `Owner` says so, and a failed import leaves it
+//!   alone.
 
-#[doc(hidden)]
+#![doc(hidden)]
+
 pub mod binary;
-#[doc(hidden)]
 pub mod faults;
-#[doc(hidden)]
 pub mod identity;
-#[doc(hidden)]
 pub mod import;
-#[doc(hidden)]
 pub mod launch;
-#[doc(hidden)]
 pub mod library;
-#[doc(hidden)]
 pub mod options;
-#[doc(hidden)]
 pub mod raw;
-#[doc(hidden)]
 pub mod rtc;
-#[doc(hidden)]
 pub mod status;
-#[doc(hidden)]
 pub mod stream;
-#[doc(hidden)]
 pub mod transfers;

@@ -12,7 +12,8 @@ use sycl_core::hal::keep_signals;
 pub struct Search<'a> {
     /// What messages call it, such as "the CUDA driver".
     pub title: &'a str,
-    /// The variable that replaces the search with a path, or several that `;` separates.
+    /// The environment variable that overrides the search. It holds a path, or several that `;`
+    /// separates.
     pub variable: &'a str,
     /// File names or paths, best first. One that the process has loaded already goes before the
     /// rest.
@@ -36,18 +37,16 @@ impl Search<'_> {
         for path in if overrides.is_empty() { self.candidates() } else { overrides.clone() } {
             // SAFETY: loading runs the library's initialisers, and the user trusts their own
             // driver.
-            let loaded =
-                keep_signals(|| unsafe { open(&path) }).map_err(|error| (reason(&error), false));
-            match loaded.and_then(|library| bind(library).map_err(|error| (reason(&error), true))) {
-                Ok(bound) => return Ok((bound, path)),
-                Err((reason, true)) => {
-                    unusable
-                        .get_or_insert(format!("is too old or not the right library ({reason})"));
+            match keep_signals(|| unsafe { open(&path) }).map(&bind) {
+                Ok(Ok(bound)) => return Ok((bound, path)),
+                Ok(Err(error)) => {
+                    let why = format!("is too old or not the right library ({})", reason(&error));
+                    unusable.get_or_insert(why);
                 }
-                Err((reason, false)) if !overrides.is_empty() || !is_absence(&reason, &path) => {
-                    unusable.get_or_insert(format!("cannot be loaded ({reason})"));
+                Err(error) if overrides.is_empty() && is_absence(&reason(&error), &path) => {}
+                Err(error) => {
+                    unusable.get_or_insert(format!("cannot be loaded ({})", reason(&error)));
                 }
-                Err(_) => {}
             }
         }
         let why =
@@ -76,28 +75,21 @@ impl Search<'_> {
         paths.find(|path| path.is_file())
     }
 
+    /// The paths in the environment variable, which are the only candidates if there are any.
     fn overrides(&self) -> Vec<PathBuf> {
         let value = env::var_os(self.variable).unwrap_or_default();
-        match value.to_str() {
-            Some(text) => text
-                .split(';')
-                .map(str::trim)
-                .filter(|path| !path.is_empty())
-                .map(Into::into)
-                .collect(),
-            None => vec![value.into()],
-        }
+        let Some(text) = value.to_str() else { return vec![value.into()] };
+        text.split(';').map(str::trim).filter(|path| !path.is_empty()).map(Into::into).collect()
     }
 
+    /// The names and paths to give the system's loader, best first.
     fn candidates(&self) -> Vec<PathBuf> {
         let places = |name: &String| {
             let in_folders = self.folders.iter().map(|folder| folder.join(name));
-            [name.into()]
-                .into_iter()
-                .chain(in_folders.filter(|path| path.exists()))
-                .collect::<Vec<_>>()
+            Vec::from_iter([name.into()].into_iter().chain(in_folders.filter(|path| path.exists())))
         };
-        // The program's handles mean nothing to another version than the one that it has loaded.
+        // A version that the program has loaded goes first, because the program's handles are valid
+        // only in that one.
         let (loaded, others): (Vec<_>, Vec<_>) =
             self.names.iter().partition(|name| if_loaded(name).is_some());
         loaded.into_iter().chain(others).flat_map(places).collect()
@@ -107,7 +99,8 @@ impl Search<'_> {
 /// # Safety
 /// As for [`Library::new`].
 unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
-    // Otherwise Windows does not look beside a library for those that it needs.
+    // Without this flag, Windows does not look for a library's dependencies in the library's own
+    // folder.
     #[cfg(windows)]
     if path.is_absolute() {
         use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
@@ -120,7 +113,8 @@ unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
     unsafe { Library::new(path) }
 }
 
-/// The system loader's reason, if it cannot load a library that some other loader was to load.
+/// Why the system's loader cannot load the library `name`, or `None` if it can. This explains a
+/// failure that OpenCL's ICD loader does not report.
 pub fn why_unloadable(name: &str) -> Option<String> {
     if if_loaded(name).is_some() {
         return None;
@@ -150,7 +144,7 @@ pub fn if_loaded(_: &str) -> Option<Library> {
     None
 }
 
-/// A function that older versions of a library lack.
+/// Looks up a function that older versions of the library lack.
 ///
 /// # Safety
 /// `F` is the function's pointer type, and the library stays loaded while the result is in use.
@@ -159,15 +153,16 @@ pub unsafe fn optional<F: Copy>(library: &Library, name: &str) -> Option<F> {
     unsafe { library.get::<F>(name) }.ok().map(|function| *function)
 }
 
-/// What tells a library from other versions of it: its real path, its size and its time.
-pub fn stamp(library: &Path) -> Option<String> {
+/// A text that changes when the library is replaced: its real path, its size and the time of its
+/// last change.
+pub fn file_identity(library: &Path) -> Option<String> {
     let (path, file) = (fs::canonicalize(library).ok()?, fs::metadata(library).ok()?);
     Some(format!("{path:?} {} {:?}", file.len(), file.modified().ok()))
 }
 
-/// The library that holds `function`.
+/// The path of the loaded library that holds `function`.
 #[cfg(unix)]
-pub(crate) fn file_around(function: *const c_void) -> Option<PathBuf> {
+pub(crate) fn library_containing(function: *const c_void) -> Option<PathBuf> {
     // SAFETY: the call only looks the address up, and the name lives as long as the library.
     unsafe {
         let mut found = std::mem::zeroed();
@@ -177,7 +172,7 @@ pub(crate) fn file_around(function: *const c_void) -> Option<PathBuf> {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn file_around(_: *const c_void) -> Option<PathBuf> {
+pub(crate) fn library_containing(_: *const c_void) -> Option<PathBuf> {
     None
 }
 
@@ -186,7 +181,8 @@ fn reason(error: &libloading::Error) -> String {
     error.source().map_or_else(|| error.to_string(), ToString::to_string)
 }
 
-/// Whether the file itself is missing, and not a library that it needs.
+/// Whether the loader's `reason` says that the file at `path` is missing, as opposed to a library
+/// that it needs.
 fn is_absence(reason: &str, path: &Path) -> bool {
     if cfg!(target_os = "linux") {
         reason.starts_with(&format!("{}: cannot open shared object file", path.display()))

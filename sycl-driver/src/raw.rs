@@ -18,7 +18,8 @@ pub unsafe fn text_at(text: *const c_char) -> Option<String> {
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
 }
 
-/// The bits of a handle or an address that a driver returned.
+/// A driver's handle or address as an integer. Its provenance is exposed, so that it can become a
+/// pointer again.
 #[inline]
 pub fn exposed<T>(handle: *mut T) -> Handle {
     handle.expose_provenance()

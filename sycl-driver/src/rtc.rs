@@ -7,17 +7,18 @@ use std::ptr::{null, null_mut};
 use sycl_core::hal::keep_signals;
 use sycl_core::{Backend, Errc, Error};
 
-use crate::library::{file_around, stamp};
+use crate::library::{file_identity, library_containing};
 use crate::raw::{text_at, text_in};
 
 type Strings = *const *const c_char;
 type Text = *const c_char;
 
-/// One vendor's functions, for programs of type `*mut P`. Whoever fills it in keeps them loaded.
+/// The functions of one vendor's compiler, whose programs have the type `*mut P`. Whoever fills the
+/// struct in must keep the library loaded.
 pub struct Rtc<P> {
-    /// Such as "NVRTC 13.0".
+    /// The compiler's name and version for messages, such as "NVRTC 13.0".
     pub title: String,
-    /// What the log calls the source.
+    /// The file name under which the compiler's log refers to the source.
     pub file_name: &'static CStr,
     pub create: unsafe extern "C" fn(*mut *mut P, Text, Text, c_int, Strings, Strings) -> u32,
     pub compile: unsafe extern "C" fn(*mut P, c_int, Strings) -> u32,
@@ -27,10 +28,10 @@ pub struct Rtc<P> {
 }
 
 /// The pair of functions that gives the size of one of a program's outputs, and copies it.
-pub struct Output<P>(
-    pub unsafe extern "C" fn(*mut P, *mut usize) -> u32,
-    pub unsafe extern "C" fn(*mut P, *mut c_char) -> u32,
-);
+pub struct Output<P> {
+    pub get_size: unsafe extern "C" fn(*mut P, *mut usize) -> u32,
+    pub get: unsafe extern "C" fn(*mut P, *mut c_char) -> u32,
+}
 
 /// The error for a compiler that is missing, or that refused `what`.
 pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Error {
@@ -38,12 +39,16 @@ pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Erro
 }
 
 impl<P> Rtc<P> {
-    /// For the cache's keys. The title alone tells no patch level.
+    /// What tells this compiler from other versions, for the kernel cache's keys. The library's
+    /// file is preferred to the title, which has no patch level.
     pub fn identity(&self) -> String {
-        let stamp = file_around(self.compile as *const _).and_then(|library| stamp(&library));
+        let stamp = library_containing(self.compile as *const _)
+            .and_then(|library| file_identity(&library));
         stamp.unwrap_or_else(|| self.title.clone())
     }
 
+    /// Turns a status other than success into a sentence that names it.
+    ///
     /// # Safety
     /// The functions are the vendor's.
     pub unsafe fn check(&self, status: u32) -> Result<(), String> {
@@ -55,7 +60,8 @@ impl<P> Rtc<P> {
         Err(format!("{} returned {name}.", self.title))
     }
 
-    /// The compiled code, or the reason with the compiler's log.
+    /// Compiles `source`, and returns the output that `code` reads. The error has the compiler's
+    /// log.
     ///
     /// # Safety
     /// The functions, here and in `code`, are the vendor's.
@@ -89,9 +95,9 @@ impl<P> Rtc<P> {
         let mut size = 0;
         // SAFETY: the buffer has the size that the compiler asked for, and room for a final zero.
         unsafe {
-            self.check(output.0(program, &raw mut size))?;
+            self.check((output.get_size)(program, &raw mut size))?;
             let mut bytes = vec![0_u8; size + 1];
-            self.check(output.1(program, bytes.as_mut_ptr().cast()))?;
+            self.check((output.get)(program, bytes.as_mut_ptr().cast()))?;
             bytes.truncate(size);
             Ok(bytes)
         }

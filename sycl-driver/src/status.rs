@@ -21,7 +21,8 @@ pub fn check(call: &'static str, status: u32) -> Status {
     if status == 0 { Ok(()) } else { Err(Failure { call, status }) }
 }
 
-/// A query's status as an answer.
+/// Whether the stream or event of a query has finished. The driver says no with the status
+/// `not_ready`, which is no failure.
 #[inline]
 pub fn readiness(status: Status, not_ready: u32) -> Status<bool> {
     match status {
@@ -32,6 +33,11 @@ pub fn readiness(status: Status, not_ready: u32) -> Status<bool> {
 
 /// A vendor's library, whose functions [`call`] calls.
 pub trait Calls {
+    /// The error for a failed call: "cannot `action`", the driver's reason, and what to do.
+    fn error(&self, action: &dyn Display, failure: Failure) -> Error;
+
+    /// Whether every later call in a context fails too, once one has returned this status.
+    fn is_sticky(&self, status: u32) -> bool;
     /// Runs after each call that fails, whether or not the failure is then reported.
     fn after_failure(&self, _status: u32) {}
 
@@ -42,7 +48,6 @@ pub trait Calls {
 }
 
 /// Calls a function of `$driver.library`, and names it in the failure.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! call {
     ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
@@ -54,7 +59,6 @@ macro_rules! call {
 
 /// As [`call`], and returns what the function writes through its first or last argument, given as
 /// `_`.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! fetch {
     ($driver:expr, $function:ident(_ $(, $argument:expr)* $(,)?)) => {{
@@ -68,7 +72,8 @@ macro_rules! fetch {
 }
 
 impl Failure {
-    /// "Cannot `action`", the call, the driver's `reason` for its status, and the cure.
+    /// The error for this failure. It says "cannot `action`", and gives the call, the driver's
+    /// `reason` and what to do.
     #[cold]
     pub fn explain(
         self,
@@ -82,25 +87,27 @@ impl Failure {
     }
 }
 
-/// The error after which a context can do no more.
+/// A context's first sticky error, such as an illegal address or a lost device. The context is
+/// unusable from then on, so each later call gets this error, which names the real cause.
 #[derive(Default)]
-pub struct Ruin(OnceLock<Error>);
+pub struct StickyError(OnceLock<Error>);
 
-impl Ruin {
-    /// Makes `calls` unless the context is ruined. `explain` tells their failure's error, and whether
-    /// that ruins it.
+impl StickyError {
+    /// Makes the `calls` to `driver`, unless the context has a sticky error already. If they fail
+    /// with one, it is kept.
     #[inline]
-    pub fn unless_ruined<T>(
+    pub fn run<T>(
         &self,
+        driver: &impl Calls,
+        action: impl Display,
         calls: impl FnOnce() -> Status<T>,
-        explain: impl FnOnce(Failure) -> (Error, bool),
     ) -> Result<T, Error> {
         if let Some(cause) = self.0.get() {
             return Err(cause.clone());
         }
-        calls().map_err(|failure| match explain(failure) {
-            (error, true) => self.0.get_or_init(|| error).clone(),
-            (error, false) => error,
+        calls().map_err(|failure| match driver.error(&action, failure) {
+            error if driver.is_sticky(failure.status) => self.0.get_or_init(|| error).clone(),
+            error => error,
         })
     }
 }
@@ -113,8 +120,8 @@ pub fn with_log(error: Error, log: &[u8]) -> Error {
     }
 }
 
-/// For a wait after which memory is freed or used again. A failure may have left the work running, so that
-/// gets a second try. The first failure is still the result.
-pub fn wait_in_earnest<E>(wait: impl Fn() -> Result<(), E>) -> Result<(), E> {
+/// Calls `wait`, and once more if it fails. The caller is about to free or reuse memory, and a
+/// failed wait may have left the device still using it. The result is that of the first try.
+pub fn wait_with_retry<E>(wait: impl Fn() -> Result<(), E>) -> Result<(), E> {
     wait().inspect_err(|_| _ = wait())
 }

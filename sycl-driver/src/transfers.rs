@@ -1,11 +1,12 @@
-//! The queues that carry the host's reads and writes, whose dependencies have already finished.
+//! The private queues on which the host's reads and writes of buffers run. The core has already
+//! waited for a transfer's dependencies, so it need not wait behind the work in a user's queue.
 
 use std::sync::{Arc, Mutex};
 
 use sycl_core::Result;
 use sycl_core::hal::{BackendDevice, Handle, lock};
 
-/// One context's queues, by device.
+/// One context's transfer queues, each with the handle of its device.
 pub struct TransferQueues<Q>(Mutex<Vec<(Handle, Arc<Q>)>>);
 
 impl<Q> Default for TransferQueues<Q> {

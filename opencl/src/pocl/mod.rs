@@ -1,4 +1,7 @@
 //! The faults of PoCL's CPU driver that the backend meets, and the ways around them.
+//!
+//! Each submodule describes one fault. [`PoclFaults`] says which of them a device has, by its
+//! driver's version, so that no other driver pays for a workaround.
 
 pub mod linker;
 pub mod overlap;
@@ -6,28 +9,31 @@ pub mod rematerialisation;
 
 pub const POCL: &str = "Portable Computing Language";
 
-/// Which of them a device has. The default is none, as for any other driver.
+/// Which of PoCL's faults a device has. The default is none, as for any other driver.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PoclFaults {
-    /// Optimised, version 7.1 can loop for ever in a kernel with barriers. Versions 3.1 and 5 do not.
+    /// Whether kernels with barriers must be built unoptimised. Version 7.1 can make one loop for
+    /// ever, and versions 3.1 and 5 do not.
     pub misoptimises_barriers: bool,
-    /// See [`linker`].
+    /// Whether a launch fails if the program ignores `SIGCHLD`. See [`linker`].
     pub waits_for_a_linker: bool,
-    /// See [`overlap`].
+    /// Whether two launches of one kernel must not overlap in time. See [`overlap`].
     pub aborts_on_overlap: bool,
-    /// See [`rematerialisation`].
+    /// Whether the compiler may repeat a load after a barrier. See [`rematerialisation`].
     pub repeats_loads: bool,
 }
 
 impl PoclFaults {
-    /// A version that cannot be read is taken to have them all.
+    /// The faults of this platform and version. A PoCL whose version cannot be parsed is taken to
+    /// have them all.
     pub fn of(platform: &str, driver_version: &str) -> Self {
         let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         let has = |test: fn(u32) -> bool| platform == POCL && major.is_none_or(test);
         Self {
             misoptimises_barriers: has(|major| major > 5),
             waits_for_a_linker: platform == POCL,
-            // Version 3.1 is spared, because it counts each launch twice.
+            // Version 3.1 does not abort, because it counts each launch twice and so never releases
+            // the code too early.
             aborts_on_overlap: has(|major| major < 7) && !driver_version.starts_with("3.1"),
             repeats_loads: has(|major| major == 7),
         }

@@ -8,13 +8,12 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
-use cl3::command_queue::{
-    CL_QUEUE_CONTEXT, enqueue_barrier_with_wait_list, get_command_queue_data,
-};
+use cl3::command_queue::{CL_QUEUE_CONTEXT, get_command_queue_data};
 use cl3::event::{CL_COMPLETE, create_user_event, set_event_callback, set_user_event_status};
 use sycl_core::hal::{EventImpl, Handle, lock};
 
 use crate::driver::{Status, number};
+use crate::enqueue::barrier;
 use crate::object::{Kind, Object, raw};
 use crate::queue::{ClEvent, ClQueue};
 
@@ -31,7 +30,8 @@ struct Launches {
     last_with_another_range: Option<ClEvent>,
 }
 
-/// PoCL shares a kernel's code among all contexts, so this is the whole process's.
+/// The launches that may still be running. The list is global, because PoCL shares a kernel's code
+/// among all contexts.
 static UNFINISHED: Mutex<Vec<Launches>> = Mutex::new(Vec::new());
 
 fn is_running(launch: &ClEvent) -> bool {
@@ -47,7 +47,7 @@ pub fn forget_finished() {
 ///
 /// # Safety
 /// If `enqueue` succeeds, it has stored a reference to an event.
-pub unsafe fn enqueue_apart(
+pub unsafe fn enqueue_without_overlap(
     queue: &ClQueue,
     kernel: &str,
     range: &[usize],
@@ -68,8 +68,8 @@ pub unsafe fn enqueue_apart(
             own = Some(at);
         } else if let Some(earlier) = conflicting.filter(|it| is_running(it)) {
             match launches.context == context {
-                true => wait_for(queue, &earlier.object)?,
-                false => wait_for(queue, &mirror(earlier, context)?)?,
+                true => barrier(queue, Some(&earlier.object))?,
+                false => barrier(queue, Some(&mirror(earlier, context)?))?,
             }
         }
     }
@@ -96,25 +96,17 @@ pub unsafe fn enqueue_apart(
     Ok(())
 }
 
-fn wait_for(queue: &ClQueue, event: &Object) -> Status {
-    // SAFETY: the list has one event, and the new one is ours.
-    unsafe { ClEvent::adopt(enqueue_barrier_with_wait_list(queue.raw(), 1, &event.raw())) }
-        .map(drop)
-}
-
-/// An event of `context` that completes when `event` ends. A queue cannot wait for another context's.
+/// A user event of `context` that completes when `event` does, since a queue cannot wait for an
+/// event of another context.
 fn mirror(event: &ClEvent, context: Handle) -> Status<Object> {
     extern "C" fn complete(_: *mut c_void, _: i32, mirror: *mut c_void) {
         // SAFETY: the driver calls this once, with the box that was given up below.
         let mirror = unsafe { Box::from_raw(mirror.cast::<Object>()) };
-        let _ = set_user_event_status(mirror.raw(), CL_COMPLETE);
+        let _ = set_user_event_status(raw(mirror.handle()), CL_COMPLETE);
     }
-    // SAFETY: the new event's reference is ours, and keeps it alive for the import.
-    let (mirror, shared) = unsafe {
-        let mirror = Object::adopt(Kind::EVENT, create_user_event(raw(context))?);
-        let shared = Object::import(Kind::EVENT, mirror.raw(), sycl_core::Ownership::Keep)?;
-        (mirror, Box::into_raw(Box::new(shared)))
-    };
+    // SAFETY: the new event's reference is ours.
+    let mirror = unsafe { Object::adopt(Kind::EVENT, create_user_event(raw(context))?) };
+    let shared = Box::into_raw(Box::new(mirror.try_clone()?));
     set_event_callback(event.object.raw(), CL_COMPLETE, complete, shared.cast())
         // SAFETY: the driver has refused the box, so it is still ours.
         .inspect_err(|_| drop(unsafe { Box::from_raw(shared) }))?;

@@ -50,8 +50,16 @@ pub trait NativeKernelImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
     fn name(&self) -> &str;
 
-    /// The most work-items in a group, and the extents that it requires, with the contiguous one first.
-    fn group_limits(&self, device: &BackendDevice) -> (usize, Option<[usize; 3]>) {
-        (device.info.max_work_group_size, None)
+    /// The work-groups that the kernel can have on `device`, for a launch that names none.
+    fn group_limits(&self, device: &BackendDevice) -> Result<GroupLimits> {
+        Ok(GroupLimits { max_size: device.info.max_work_group_size, required: None })
     }
+}
+
+/// The work-groups that a [`NativeKernelImpl`] allows.
+pub struct GroupLimits {
+    /// The most work-items in a group.
+    pub max_size: usize,
+    /// The extents that the kernel's source demands, with the contiguous one first.
+    pub required: Option<[usize; 3]>,
 }

@@ -310,16 +310,17 @@ impl Queue {
         }
         let mut chosen = [1; 3];
         let chosen = &mut chosen[..extents.len()];
-        match group.ok_or_else(|| kernel.0.native.group_limits(self.device().hal())) {
-            Ok(group) => chosen.copy_from_slice(group),
-            Err((_, Some(required))) => {
-                chosen.iter_mut().rev().zip(required).for_each(|(it, extent)| *it = extent)
-            }
-            // The largest groups that tile the range, along its contiguous dimension.
-            Err((most, None)) => {
+        if let Some(group) = group {
+            chosen.copy_from_slice(group);
+        } else {
+            let limits = kernel.0.native.group_limits(self.device().hal())?;
+            if let Some(required) = limits.required {
+                chosen.iter_mut().rev().zip(required).for_each(|(it, extent)| *it = extent);
+            } else {
+                // The largest groups that tile the range, along its contiguous dimension.
                 let last = extents.len() - 1;
                 let tiles = |size: &usize| extents[last].is_multiple_of(*size);
-                chosen[last] = (1..=free_group_size(most)).rfind(tiles).unwrap_or(1);
+                chosen[last] = (1..=free_group_size(limits.max_size)).rfind(tiles).unwrap_or(1);
             }
         }
         // SAFETY: the caller's promise.

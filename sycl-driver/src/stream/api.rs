@@ -1,18 +1,20 @@
+//! The driver calls in which CUDA and HIP differ only by name, as one trait.
+
 use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
 use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
-use sycl_core::{Backend, Error, Placement, Result};
+use sycl_core::{Backend, Placement, Result};
 
-use crate::status::{Failure, Status, wait_in_earnest};
+use crate::status::{Calls, Status, wait_with_retry};
 
 // The handles that stand for a default stream, which CUDA and HIP number alike.
 pub const NULL_STREAM: Handle = 0;
 pub const LEGACY_STREAM: Handle = 1;
 pub const PER_THREAD_STREAM: Handle = 2;
 
-/// What to do about any failure of a capture.
+/// The advice in the error for any failure of a stream capture.
 pub const CAPTURE_CURE: &str = "Something did what a graph cannot hold, such as a wait, while a stream \
                                 was being captured. Do that before the capture.";
 
@@ -23,11 +25,24 @@ pub struct Grid {
     pub shared_bytes: u32,
 }
 
-/// What the driver tells of a function.
+/// One side of a copy between contexts.
+pub struct Peer {
+    pub pointer: Handle,
+    pub context: Handle,
+}
+
+/// Whether an event records the time at which it is reached, which makes it slower.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    Off,
+    On,
+}
+
+/// A property of a kernel that the driver can report.
 #[derive(Clone, Copy)]
 pub enum Attribute {
     MaxThreadsPerBlock,
-    /// For each thread. The vendors call this memory local.
+    /// The private memory of each work-item, which CUDA and HIP call local memory.
     PrivateBytes,
     StaticSharedBytes,
 }
@@ -38,44 +53,42 @@ pub enum Attribute {
 /// names, every range is inside its allocation, and but for `enter` and `destroy_context` the
 /// calling thread has entered the objects' context.
 #[allow(clippy::missing_safety_doc, reason = "the trait states the shared contract")]
-pub trait StreamApi: Send + Sync + 'static {
+pub trait StreamApi: Calls + Send + Sync + 'static {
     const BACKEND: Backend;
-    /// The variable that hides devices.
+    /// The environment variable that hides devices, for error messages to name.
     const VISIBLE_DEVICES: &str;
 
-    /// The capture mode in which a thread's calls disturb no capture.
+    /// The driver's constant for the relaxed capture mode, in which a thread's calls invalidate no
+    /// stream capture.
     const RELAXED_CAPTURE: u32;
 
-    /// Whether an event keeps a pointer to the stream that recorded it, and follows that when used.
+    /// Whether an event holds a pointer to the stream that recorded it, and dereferences that when
+    /// it is used. The stream must then outlive the event.
     const EVENTS_NEED_THEIR_STREAM: bool;
 
     /// Whether a thread that waits for an event holds a lock that every other use of the event needs.
     const WAITS_LOCK_THE_EVENT: bool;
 
-    /// The most blocks of these `threads` in one launch.
+    /// The most blocks in each dimension of a grid, when each block has these `threads`.
     fn max_blocks(threads: [u32; 3]) -> [u32; 3];
 
-    /// "Cannot `action`", the driver's reason, and the cure.
-    fn error(&self, action: &dyn Display, failure: Failure) -> Error;
-
-    /// Whether a context can do no more after this status.
-    fn is_sticky(status: u32) -> bool;
-
-    /// Whether captures take every command of ours, and can be instantiated.
+    /// Whether the driver can capture every kind of command that we submit, and can instantiate the
+    /// graph.
     fn has_graphs(&self) -> bool;
 
     /// Whether the host may touch managed memory while the device is busy.
     fn shares_managed_memory(&self, device: &BackendDevice) -> bool;
 
-    /// How to compile a Rust kernel. Fails if there is no compiler.
+    /// The compiler's options for a Rust kernel, and the compiler's identity. Fails if there is no
+    /// compiler.
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings>;
 
-    /// What goes before a Rust kernel's source.
+    /// Source code that is put before each Rust kernel's, to work around the compiler.
     fn preamble(&self) -> &'static str {
         ""
     }
 
-    /// An image for `load_module`. `what` names the source in errors.
+    /// Compiles `source` to an image that `load_module` takes. `what` names the source in errors.
     fn compile(
         &self,
         device: &BackendDevice,
@@ -89,14 +102,14 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn leave(&self, previous: Handle) -> Status;
     unsafe fn destroy_context(&self, context: Handle) -> Status;
 
-    /// A stream that does not synchronise with the default one.
+    /// Creates a stream that does not synchronise with the default one.
     unsafe fn create_stream(&self) -> Status<Handle>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Status;
     unsafe fn synchronize_stream(&self, stream: Handle) -> Status;
     /// Waits for a copy whose host memory is about to be used again.
-    unsafe fn end_a_copy(&self, stream: Handle) -> Status {
+    unsafe fn wait_for_copy(&self, stream: Handle) -> Status {
         // SAFETY: the caller's promise.
-        wait_in_earnest(|| unsafe { self.synchronize_stream(stream) })
+        wait_with_retry(|| unsafe { self.synchronize_stream(stream) })
     }
     unsafe fn is_stream_idle(&self, stream: Handle) -> Status<bool>;
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Status;
@@ -104,7 +117,7 @@ pub trait StreamApi: Send + Sync + 'static {
     /// Sets the thread's capture mode, and returns the one that it had.
     unsafe fn exchange_capture_mode(&self, mode: u32) -> Status<u32>;
     unsafe fn is_capturing(&self, stream: Handle) -> Status<bool>;
-    /// In the relaxed mode.
+    /// Begins a capture of the stream, in the relaxed mode.
     unsafe fn begin_capture(&self, stream: Handle) -> Status;
     unsafe fn end_capture(&self, stream: Handle) -> Status<Handle>;
     unsafe fn destroy_graph(&self, graph: Handle) -> Status;
@@ -112,7 +125,7 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn destroy_instance(&self, instance: Handle) -> Status;
     unsafe fn launch_graph(&self, stream: Handle, instance: Handle) -> Status;
 
-    unsafe fn create_event(&self, is_timed: bool) -> Status<Handle>;
+    unsafe fn create_event(&self, timing: Timing) -> Status<Handle>;
     unsafe fn destroy_event(&self, event: Handle) -> Status;
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Status;
     unsafe fn synchronize_event(&self, event: Handle) -> Status;
@@ -122,40 +135,37 @@ pub trait StreamApi: Send + Sync + 'static {
     unsafe fn allocate(&self, bytes: usize) -> Status<Handle>;
     unsafe fn allocate_managed(&self, bytes: usize) -> Status<Handle>;
     unsafe fn free(&self, memory: Handle) -> Status;
-    /// The allocation around any address, or an empty range.
+    /// The addresses of the allocation that holds `pointer`. The range is empty if the driver did
+    /// not allocate it.
     unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>>;
-    /// As `ContextImpl::placement_of`, so a driver whose devices have atomics everywhere is not asked.
+    /// Where the memory at `pointer` is. The core asks only if a device lacks atomics in some
+    /// placement, so other drivers can keep this default.
     unsafe fn placement_of(&self, _pointer: Handle) -> Status<Placement> {
         Ok(Placement::Device)
     }
-    /// Pinned host memory that kernels can write.
+    /// Allocates pinned host memory that kernels can write.
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void>;
     unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle>;
     unsafe fn free_mapped(&self, mapped: *mut c_void) -> Status;
 
-    /// Between memory of any placements, as is the next.
+    /// Copies between memory of any placements.
     unsafe fn copy(&self, stream: Handle, from: Handle, to: Handle, bytes: usize) -> Status;
-    /// The rows are [small](Rows::is_small).
+    /// Copies rows between memory of any placements. The rows must be [small](Rows::is_small).
     unsafe fn copy_rows(&self, stream: Handle, rows: &Rows) -> Status;
-    /// Each side is a pointer and its context.
-    unsafe fn copy_peer(
-        &self,
-        stream: Handle,
-        from: [Handle; 2],
-        to: [Handle; 2],
-        bytes: usize,
-    ) -> Status;
+    unsafe fn copy_peer(&self, stream: Handle, from: Peer, to: Peer, bytes: usize) -> Status;
     unsafe fn upload(&self, stream: Handle, from: &[u8], to: Handle) -> Status;
     unsafe fn download(&self, stream: Handle, from: Handle, to: &mut [u8]) -> Status;
-    /// The pattern has one, two or four bytes, and `to` is aligned to it.
+    /// Repeats a pattern of one, two or four bytes. `to` is aligned to the pattern's length.
     unsafe fn fill(&self, stream: Handle, to: Handle, bytes: usize, pattern: &[u8]) -> Status;
 
-    /// A zero follows `image`. The driver may explain a failure in `log`.
+    /// Loads compiled code. A zero byte must follow `image`. The driver may explain a failure in
+    /// `log`.
     unsafe fn load_module(&self, image: &[u8], log: &mut [u8]) -> Status<Handle>;
     unsafe fn unload_module(&self, module: Handle) -> Status;
     unsafe fn function(&self, module: Handle, name: &CStr) -> Status<Option<Handle>>;
-    /// `None` if the driver cannot tell, here and in `parameter_sizes`.
+    /// The kernel's name, or `None` if the driver cannot tell.
     unsafe fn function_name(&self, function: Handle) -> Option<String>;
+    /// The size in bytes of each parameter, or `None` if the driver cannot tell.
     unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>>;
     unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32>;
     unsafe fn launch(

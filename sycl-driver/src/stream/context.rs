@@ -1,3 +1,5 @@
+//! A CUDA context or a HIP device, and the way in which every driver call is made in it.
+
 use std::ffi::CString;
 use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,67 +18,75 @@ use super::module::{Bundle, Module};
 use super::queue::Stream;
 use super::staging::Staging;
 use crate::binary::Binary;
-use crate::status::{Failure, Ruin, Status};
+use crate::status::{Status, StickyError};
 
 /// A native context, kept alive by every object in it.
-pub(super) struct Scope<A: StreamApi> {
+pub(super) struct NativeContext<A: StreamApi> {
     pub api: &'static A,
     pub handle: Handle,
     destroys: AtomicBool,
-    ruin: Ruin,
+    sticky_error: StickyError,
+    /// Events without timing that are free to be recorded again.
     pub spare_events: Mutex<Vec<Handle>>,
-    /// Carries the host's reads and writes, whose dependencies have already finished.
+    /// The private stream for the host's reads and writes of buffers. It is made for the first one.
     transfer_stream: Mutex<Option<Handle>>,
     pub staging: Staging,
 }
 
-impl<A: StreamApi> Scope<A> {
-    /// Runs `calls` with this context current, and leaves the caller's as it was.
+impl<A: StreamApi> NativeContext<A> {
+    /// Makes `calls` with this context current and in the relaxed capture mode. The thread gets its
+    /// own context and mode back. A failure becomes the error "cannot `action`".
     #[inline]
     pub fn run<T>(&self, action: impl Display, calls: impl FnOnce(&A) -> Status<T>) -> Result<T> {
         self.submit(action, |_| self.relaxed(calls))
     }
 
-    /// As `run`, for calls that only put work on a stream, and so disturb no capture.
+    /// As [`Self::run`], but it saves the change of capture mode. It is for calls that only put
+    /// work on a stream, which invalidate no capture.
     #[inline]
     pub fn submit<T>(
         &self,
         action: impl Display,
         calls: impl FnOnce(&A) -> Status<T>,
     ) -> Result<T> {
-        let explain = |it: Failure| (self.api.error(&action, it), A::is_sticky(it.status));
-        self.ruin.unless_ruined(|| self.entered(calls), explain)
+        self.sticky_error.run(self.api, action, || self.entered(calls))
     }
 
-    /// As `run`, for a destructor, which has nobody to tell and may run after the driver has gone.
+    /// As [`Self::run`], for a destructor. It ignores a failure, which it could not report and
+    /// which is normal once the driver has shut down.
     pub fn release(&self, calls: impl FnOnce(&A) -> Status) {
-        // Nobody else will try again, if entering fails.
+        // If entering the context fails, the object would leak, so that is tried twice. The `calls`
+        // are made at most once.
         let mut calls = Some(calls);
-        let mut attempt = || self.join(|api| calls.take().map_or(Ok(()), |calls| calls(api)));
+        let mut attempt = || self.run_raw(|api| calls.take().map_or(Ok(()), |calls| calls(api)));
         let _ = attempt().or_else(|_| attempt());
     }
 
-    /// As `run`, for a thread that helps one which is inside that.
-    pub fn join(&self, calls: impl FnOnce(&A) -> Status) -> Status {
+    /// As [`Self::run`], but it returns the driver's own status and ignores a sticky error. It is
+    /// for destructors, and for the worker threads of a transfer.
+    pub fn run_raw(&self, calls: impl FnOnce(&A) -> Status) -> Status {
         self.entered(|_| self.relaxed(calls))
     }
 
-    /// Whether the driver is still there, and with it the memory that it gave the host.
+    /// Whether the driver has not yet shut down. When it does, it unmaps the pinned memory that it
+    /// allocated.
     pub fn is_alive(&self) -> bool {
         self.entered(|_| Ok(())).is_ok()
     }
 
-    /// In any other mode, a wait or an allocation ruins a capture that any thread has begun.
+    /// Makes `calls` in the relaxed capture mode. In any other mode, a wait or an allocation
+    /// invalidates a capture that any thread has begun.
     #[inline]
     fn relaxed<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
         // SAFETY: neither exchange takes a handle.
         let previous = unsafe { self.api.exchange_capture_mode(A::RELAXED_CAPTURE) };
         let result = calls(self.api);
-        // SAFETY: as above.
+        // SAFETY: the exchange takes no handle.
         let _ = previous.and_then(|mode| unsafe { self.api.exchange_capture_mode(mode) });
         result
     }
 
+    /// Makes `calls` with this context current, and then restores the thread's own.
     #[inline]
     fn entered<T>(&self, calls: impl FnOnce(&A) -> Status<T>) -> Status<T> {
         // SAFETY: the context lives as long as `self`.
@@ -90,7 +100,8 @@ impl<A: StreamApi> Scope<A> {
         result
     }
 
-    /// The thread has entered the context.
+    /// The stream for the host's reads and writes. The calling thread must have entered the
+    /// context.
     pub fn transfer_stream(&self) -> Status<Handle> {
         let mut stream = lock(&self.transfer_stream);
         match *stream {
@@ -101,7 +112,7 @@ impl<A: StreamApi> Scope<A> {
     }
 }
 
-impl<A: StreamApi> Drop for Scope<A> {
+impl<A: StreamApi> Drop for NativeContext<A> {
     fn drop(&mut self) {
         for event in lock(&self.spare_events).drain(..) {
             // SAFETY: the pool owns its events.
@@ -120,7 +131,7 @@ impl<A: StreamApi> Drop for Scope<A> {
     }
 }
 
-pub struct StreamContext<A: StreamApi>(pub(super) Arc<Scope<A>>);
+pub struct StreamContext<A: StreamApi>(pub(super) Arc<NativeContext<A>>);
 
 impl<A: StreamApi> StreamContext<A> {
     /// Wraps a context, which stays the caller's until [`StreamContext::take_ownership`].
@@ -128,11 +139,11 @@ impl<A: StreamApi> StreamContext<A> {
     /// # Safety
     /// The context outlives the result and every object made from it.
     pub unsafe fn new(api: &'static A, handle: Handle) -> Self {
-        Self(Arc::new(Scope {
+        Self(Arc::new(NativeContext {
             api,
             handle,
             destroys: AtomicBool::new(false),
-            ruin: Ruin::default(),
+            sticky_error: StickyError::default(),
             spare_events: Mutex::default(),
             transfer_stream: Mutex::default(),
             staging: Staging::default(),
@@ -180,8 +191,16 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
     }
 
     unsafe fn load(&self, device: &BackendDevice, code: Code<'_>) -> Result<Box<dyn BundleImpl>> {
-        // SAFETY: the caller's promise.
-        Ok(Box::new(Bundle(unsafe { Module::build(&self.0, device, code)? })))
+        Ok(Box::new(Bundle(match code {
+            Code::Source { text, options } => {
+                Module::compile(&self.0, device, &"the source", text, options)?
+            }
+            Code::Binary(bytes) => {
+                let binary = Binary::new(A::BACKEND, bytes)?;
+                // SAFETY: the caller's promise.
+                unsafe { Module::load(&self.0, &{ binary.format }, binary)? }
+            }
+        })))
     }
 
     fn create_fault_page(&self, _: &BackendDevice) -> Result<Box<dyn FaultPage>> {

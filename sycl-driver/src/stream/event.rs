@@ -1,3 +1,6 @@
+//! Events, which serve as fences and as timestamps. Those without timing are pooled in their
+//! context.
+
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -5,46 +8,51 @@ use std::time::{Duration, Instant};
 use sycl_core::hal::{EventImpl, Handle, QueueImpl, Timestamp, lock, ours};
 use sycl_core::{Errc, Error, Result};
 
-use super::StreamApi;
-use super::context::Scope;
+use super::context::NativeContext;
 use super::queue::Stream;
+use super::{StreamApi, Timing};
 use crate::import::Owner;
 
-/// Events beyond this many are destroyed and not kept for reuse.
+/// The most events that a context keeps for reuse. Further ones are destroyed.
 const MAX_SPARE_EVENTS: usize = 1024;
 
-/// A wait by polling only yields between this many polls, so that a short one ends at once.
+/// A wait by polling does not sleep between its first so many polls, so that a short wait ends at
+/// once.
 const EAGER_POLLS: usize = 256;
 
-/// After those it sleeps for this fraction of the time that it has waited, and at most [`LONGEST_SLEEP`].
+/// Between later polls it sleeps for the time that it has waited so far, divided by this number,
+/// and at most for [`LONGEST_SLEEP`].
 const SLEEP_DIVISOR: u32 = 16;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
 pub(super) struct StreamEvent<A: StreamApi> {
     pub handle: Handle,
-    /// `None` for an event from the context's pool.
-    importer: Option<Owner>,
-    /// See [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
+    /// Who destroys the event. `None` if it goes back to the context's pool.
+    owner: Option<Owner>,
+    /// The stream that records the event, if it must outlive it. See
+    /// [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
     stream: Option<Arc<Stream<A>>>,
-    scope: Arc<Scope<A>>,
+    ctx: Arc<NativeContext<A>>,
 }
 
 impl<A: StreamApi> StreamEvent<A> {
     pub fn new(
-        scope: &Arc<Scope<A>>,
+        ctx: &Arc<NativeContext<A>>,
         handle: Handle,
-        importer: Option<Owner>,
+        owner: Option<Owner>,
         stream: Option<Arc<Stream<A>>>,
     ) -> Self {
-        Self { handle, importer, stream, scope: scope.clone() }
+        Self { handle, owner, stream, ctx: ctx.clone() }
     }
 
-    /// Then HIP ends the capture on any question, even about an event from before it.
+    /// Whether the event's stream is being captured. HIP then invalidates the capture on any query
+    /// or wait, even for an event that was recorded before the capture began.
     fn is_of_a_capturing_stream(&self) -> bool {
         self.stream.as_ref().is_some_and(|stream| stream.is_capturing())
     }
 
-    /// Waits without the event's lock, so that other threads can submit work that follows the event.
+    /// Waits by polling. HIP's blocking wait holds a lock on the event, which would keep other
+    /// threads from submitting work that follows it.
     fn wait_by_polling(&self) -> Result<()> {
         let (start, mut polls) = (Instant::now(), 0);
         while !self.is_complete()? {
@@ -57,20 +65,20 @@ impl<A: StreamApi> StreamEvent<A> {
         Ok(())
     }
 
-    pub fn from_pool(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
-        let spare = lock(&scope.spare_events).pop();
+    pub fn from_pool(ctx: &Arc<NativeContext<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
+        let spare = lock(&ctx.spare_events).pop();
         let handle = match spare {
             Some(handle) => handle,
             // SAFETY: it takes no handle.
-            None => scope.run("create an event", |api| unsafe { api.create_event(false) })?,
+            None => ctx.run("create an event", |api| unsafe { api.create_event(Timing::Off) })?,
         };
-        Ok(Self::new(scope, handle, None, stream))
+        Ok(Self::new(ctx, handle, None, stream))
     }
 
-    pub fn timed(scope: &Arc<Scope<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
+    pub fn timed(ctx: &Arc<NativeContext<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
         // SAFETY: it takes no handle.
-        let handle = scope.run("create an event", |api| unsafe { api.create_event(true) })?;
-        Ok(Self::new(scope, handle, Some(Owner::RUNTIME), stream))
+        let handle = ctx.run("create an event", |api| unsafe { api.create_event(Timing::On) })?;
+        Ok(Self::new(ctx, handle, Some(Owner::Runtime), stream))
     }
 }
 
@@ -93,7 +101,7 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
             return self.wait_by_polling();
         }
         // SAFETY: the event lives as long as `self`.
-        self.scope.run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) })
+        self.ctx.run("wait for an event", |api| unsafe { api.synchronize_event(self.handle) })
     }
 
     fn is_complete(&self) -> Result<bool> {
@@ -101,7 +109,7 @@ impl<A: StreamApi> EventImpl for StreamEvent<A> {
             return Ok(false);
         }
         // SAFETY: the event lives as long as `self`.
-        self.scope.run("poll an event", |api| unsafe { api.is_event_complete(self.handle) })
+        self.ctx.run("poll an event", |api| unsafe { api.is_event_complete(self.handle) })
     }
 }
 
@@ -112,26 +120,27 @@ impl<A: StreamApi> Timestamp for StreamEvent<A> {
 
     fn since(&self, other: &dyn Timestamp) -> Result<f64> {
         // SAFETY: both events are alive.
-        self.scope.run("read an event's time", |api| unsafe {
+        self.ctx.run("read an event's time", |api| unsafe {
             Ok(f64::from(api.milliseconds_between(ours::<Self>(other).handle, self.handle)?) / 1e3)
         })
     }
 }
 
-/// A stream that waits for an event keeps what it needs, so the event can go or be recorded again.
+/// The event can be destroyed or recorded again even while a stream waits for it, because the
+/// driver's wait refers to the record at the time of the call.
 impl<A: StreamApi> Drop for StreamEvent<A> {
     fn drop(&mut self) {
-        match &self.importer {
+        match &self.owner {
             Some(owner) if !owner.destroys() => return,
             Some(_) => {}
             None => {
-                let mut spare = lock(&self.scope.spare_events);
+                let mut spare = lock(&self.ctx.spare_events);
                 if spare.len() < MAX_SPARE_EVENTS {
                     return spare.push(self.handle);
                 }
             }
         }
         // SAFETY: the event is ours, and this is its only wrapper.
-        self.scope.release(|api| unsafe { api.destroy_event(self.handle) });
+        self.ctx.release(|api| unsafe { api.destroy_event(self.handle) });
     }
 }

@@ -8,7 +8,7 @@ use sycl_core::{
     Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Platform, Pod, Queue, Result,
 };
 
-use super::context::{Scope, StreamContext};
+use super::context::{NativeContext, StreamContext};
 use super::event::StreamEvent;
 use super::kernel::Function;
 use super::memory::DeviceMemory;
@@ -17,7 +17,7 @@ use super::queue::Stream;
 use super::{LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, StreamApi};
 use crate::import::{expect_inside, expect_non_null, expect_pointer_to, find_device, refusal};
 
-fn scope_of<A: StreamApi>(context: &Context) -> Result<Arc<Scope<A>>> {
+fn native_context<A: StreamApi>(context: &Context) -> Result<Arc<NativeContext<A>>> {
     Ok(context.hal::<StreamContext<A>>(A::BACKEND)?.0.clone())
 }
 
@@ -31,11 +31,8 @@ pub fn device<A: StreamApi>(platforms: &[Platform], ordinal: i32) -> Result<Devi
 
 pub fn platform<A: StreamApi>(platforms: &[Platform], ordinals: &[i32]) -> Result<Platform> {
     if ordinals.is_empty() {
-        return Err(refusal(
-            A::BACKEND,
-            "platform",
-            "the list is empty. Give at least one device.",
-        ));
+        let why = "the list is empty. Give at least one device.";
+        return Err(refusal(A::BACKEND, "platform", why));
     }
     ordinals.iter().try_for_each(|&ordinal| device::<A>(platforms, ordinal).map(drop))?;
     Ok(platforms[0].clone())
@@ -69,9 +66,9 @@ pub unsafe fn queue<A: StreamApi>(
         let why = format!("it belongs to device {actual}, not {given}. Pass its own device.");
         return Err(refusal(A::BACKEND, "stream", why));
     }
-    let scope = scope_of::<A>(context)?;
+    let ctx = native_context::<A>(context)?;
     // SAFETY: the caller's promise.
-    unsafe { Queue::from_hal(context, device, || Ok(Stream::new(scope, stream, ownership.into()))) }
+    unsafe { Queue::from_hal(context, device, || Ok(Stream::new(ctx, stream, ownership.into()))) }
 }
 
 /// # Safety
@@ -82,8 +79,8 @@ pub unsafe fn event<A: StreamApi>(
     ownership: Ownership,
 ) -> Result<Event> {
     expect_non_null(A::BACKEND, "event", event)?;
-    let scope = scope_of::<A>(context)?;
-    let event = StreamEvent::new(&scope, event, Some(ownership.into()), None);
+    let ctx = native_context::<A>(context)?;
+    let event = StreamEvent::new(&ctx, event, Some(ownership.into()), None);
     // SAFETY: the caller's promise.
     Ok(unsafe { Event::from_hal(context, Arc::new(event)) })
 }
@@ -99,13 +96,13 @@ pub unsafe fn buffer<A: StreamApi, T: Pod>(
 ) -> Result<Buffer<T>> {
     A::BACKEND.expect(queue.backend(), "queue")?;
     expect_pointer_to::<T>(A::BACKEND, pointer, len)?;
-    let scope = scope_of::<A>(queue.context())?;
+    let ctx = native_context::<A>(queue.context())?;
     if len > 0 {
         // SAFETY: the driver takes any address.
-        let range = scope.run("import the memory", |api| unsafe { api.address_range(pointer) })?;
+        let range = ctx.run("import the memory", |api| unsafe { api.address_range(pointer) })?;
         expect_inside::<T>(A::BACKEND, pointer, len, range)?;
     }
-    let memory = DeviceMemory::new(scope, pointer, ownership.into());
+    let memory = DeviceMemory::new(ctx, pointer, ownership.into());
     // SAFETY: the caller's promise.
     Ok(unsafe { Buffer::from_hal(queue, len, Box::new(memory)) })
 }
@@ -118,8 +115,8 @@ pub unsafe fn kernel_bundle<A: StreamApi>(
     ownership: Ownership,
 ) -> Result<KernelBundle> {
     expect_non_null(A::BACKEND, "module", module)?;
-    let scope = scope_of::<A>(context)?;
-    let module = Module { handle: module, owner: ownership.into(), binary: None, scope };
+    let ctx = native_context::<A>(context)?;
+    let module = Module { handle: module, owner: ownership.into(), binary: None, ctx };
     // SAFETY: the caller's promise.
     Ok(unsafe {
         KernelBundle::from_hal(context, context.devices().to_vec(), Box::new(Bundle(module.into())))
@@ -139,12 +136,12 @@ pub unsafe fn kernel<A: StreamApi>(
                    `make_kernel_bundle`, and take the kernel from the bundle.";
         return Err(refusal(A::BACKEND, "function", why));
     }
-    let scope = scope_of::<A>(context)?;
+    let ctx = native_context::<A>(context)?;
     // SAFETY: the caller's promise.
     let function = unsafe {
-        let name = scope.run("import the function", |api| Ok(api.function_name(function)))?;
+        let name = ctx.run("import the function", |api| Ok(api.function_name(function)))?;
         let name = name.unwrap_or_else(|| format!("{function:#x}"));
-        Function::new(&scope, function, name, ownership.into())?
+        Function::new(&ctx, function, name, ownership.into())?
     };
     // SAFETY: the caller's promise.
     Ok(unsafe { Kernel::from_hal(context, context.devices().to_vec(), Arc::new(function)) })

@@ -1,14 +1,16 @@
+//! A kernel in a loaded module, and its launches.
+
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, Dispatch, Handle, KernelImpl, Launch, MAX_WORDS, NativeArgument,
-    NativeKernelImpl, Resources,
+    BackendDevice, BuildRequest, Dispatch, GroupLimits, Handle, KernelImpl, Launch, MAX_WORDS,
+    NativeArgument, NativeKernelImpl, Resources,
 };
 use sycl_core::{Errc, Error, Result};
 
-use super::context::Scope;
+use super::context::NativeContext;
 use super::module::Module;
 use super::{Attribute, Grid, StreamApi};
 use crate::binary::Binary;
@@ -19,14 +21,15 @@ pub(super) struct Function<A: StreamApi> {
     handle: Handle,
     name: String,
     max_threads_per_block: u32,
-    /// `None` if the driver cannot tell.
+    /// The size in bytes of each parameter, or `None` if the driver cannot tell.
     parameter_sizes: Option<Vec<usize>>,
-    /// Known only for a Rust kernel, as is the next.
+    /// The module's image, for the kernel cache. `None` unless this is a Rust kernel.
     binary: Option<Arc<Binary>>,
+    /// The device's warp size. Zero unless this is a Rust kernel.
     warp_size: usize,
-    /// Keeps the function's module.
+    /// Keeps the function's module loaded.
     _owner: Owner,
-    scope: Arc<Scope<A>>,
+    ctx: Arc<NativeContext<A>>,
 }
 
 impl<A: StreamApi> KernelImpl for Function<A> {
@@ -36,7 +39,7 @@ impl<A: StreamApi> KernelImpl for Function<A> {
 
     fn resources(&self) -> Result<Resources> {
         // SAFETY: the function lives as long as `self`.
-        self.scope.run(format_args!("describe kernel `{}`", self.name), |api| unsafe {
+        self.ctx.run(format_args!("describe kernel `{}`", self.name), |api| unsafe {
             Ok(Resources {
                 group_size_multiple: self.warp_size,
                 private_bytes: api.attribute(self.handle, Attribute::PrivateBytes)?.into(),
@@ -59,8 +62,8 @@ impl<A: StreamApi> NativeKernelImpl for Function<A> {
         &self.name
     }
 
-    fn group_limits(&self, _: &BackendDevice) -> (usize, Option<[usize; 3]>) {
-        (self.max_group_size(), None)
+    fn group_limits(&self, _: &BackendDevice) -> Result<GroupLimits> {
+        Ok(GroupLimits { max_size: self.max_group_size(), required: None })
     }
 }
 
@@ -68,18 +71,18 @@ impl<A: StreamApi> Function<A> {
     /// # Safety
     /// `handle` is a function of this context, which lives as `owner` says.
     pub unsafe fn new(
-        scope: &Arc<Scope<A>>,
+        ctx: &Arc<NativeContext<A>>,
         handle: Handle,
         name: String,
         owner: Owner,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let (max_threads_per_block, parameter_sizes) =
-            scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
+            ctx.run(format_args!("load kernel `{name}`"), |api| unsafe {
                 let most = api.attribute(handle, Attribute::MaxThreadsPerBlock)?;
                 Ok((most.max(1), api.parameter_sizes(handle)))
             })?;
-        let scope = scope.clone();
+        let ctx = ctx.clone();
         Ok(Self {
             handle,
             name,
@@ -88,7 +91,7 @@ impl<A: StreamApi> Function<A> {
             binary: None,
             warp_size: 0,
             _owner: owner,
-            scope,
+            ctx,
         })
     }
 
@@ -104,26 +107,28 @@ impl<A: StreamApi> Function<A> {
         }))
     }
 
+    /// Launches a Rust kernel, whose arguments the core has checked.
+    ///
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live stream of this kernel's context.
     #[inline]
     pub unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
         let threads = [launch.group_size as u32, 1, 1];
         let blocks = grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?;
-        // `collect` would copy all of its room.
+        // The vector is filled in place, since `collect` would return it by copying its whole
+        // capacity.
         let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();
         arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
+        let grid = Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 };
         // SAFETY: the caller's promise. The driver only reads the arguments.
-        self.scope.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
-            api.launch(
-                stream,
-                self.handle,
-                Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 },
-                &mut arguments,
-            )
+        self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+            api.launch(stream, self.handle, grid, &mut arguments)
         })
     }
 
+    /// Launches a native kernel, after checking its arguments and its range against the driver's
+    /// limits.
+    ///
     /// # Safety
     /// As for `launch`.
     pub unsafe fn dispatch(&self, stream: Handle, dispatch: &Dispatch<'_>) -> Result<()> {
@@ -147,11 +152,12 @@ impl<A: StreamApi> Function<A> {
         let threads = dispatch.group_size.map(|extent| extent as u32);
         let blocks = group_counts(A::BACKEND, &self.name, dispatch.groups, A::max_blocks(threads))?;
         // SAFETY: the caller's promise. The driver only reads the arguments.
-        self.scope.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
+        self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, Grid { blocks, threads, shared_bytes }, &mut arguments)
         })
     }
 
+    /// Checks the sizes of the `given` arguments against the parameters, if the driver tells those.
     fn expect_sizes(&self, given: &[usize]) -> Result<()> {
         let Some(sizes) = &self.parameter_sizes else { return Ok(()) };
         expect_argument_count(A::BACKEND, &self.name, sizes.len(), given.len())?;

@@ -1,3 +1,5 @@
+//! Device, managed and pinned memory, and the pinned pages in which kernels report faults.
+
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,36 +9,36 @@ use sycl_core::hal::{
 };
 use sycl_core::{Ownership, Placement, Result};
 
-use super::StreamApi;
-use super::context::Scope;
-use crate::faults::HostCodes;
+use super::context::NativeContext;
+use super::{Peer, StreamApi};
+use crate::faults::FaultCodes;
 use crate::import::Owner;
 use crate::raw::exposed;
 use crate::status::Status;
 
 pub(super) struct DeviceMemory<A: StreamApi> {
     pointer: Handle,
-    /// Where the host finds it, if it may use it while the device is busy.
+    /// The memory's address on the host, if the host may use the memory while the device is busy.
     on_host: Option<Handle>,
     is_pinned: bool,
     owner: Owner,
-    scope: Arc<Scope<A>>,
+    ctx: Arc<NativeContext<A>>,
 }
 
 impl<A: StreamApi> DeviceMemory<A> {
-    pub fn new(scope: Arc<Scope<A>>, pointer: Handle, owner: Owner) -> Self {
-        Self { pointer, on_host: None, is_pinned: false, owner, scope }
+    pub fn new(ctx: Arc<NativeContext<A>>, pointer: Handle, owner: Owner) -> Self {
+        Self { pointer, on_host: None, is_pinned: false, owner, ctx }
     }
 
     pub fn allocate(
-        scope: &Arc<Scope<A>>,
+        ctx: &Arc<NativeContext<A>>,
         device: &BackendDevice,
         bytes: usize,
         placement: Placement,
     ) -> Result<Self> {
-        let mut memory = Self::new(scope.clone(), 0, Owner::RUNTIME);
+        let mut memory = Self::new(ctx.clone(), 0, Owner::Runtime);
         // SAFETY: the calls take only what they gave, and `memory` frees that if the rest fails.
-        scope.run(format_args!("allocate {bytes} bytes"), |api| unsafe {
+        ctx.run(format_args!("allocate {bytes} bytes"), |api| unsafe {
             match placement {
                 Placement::Host => {
                     let mapped = api.allocate_mapped(bytes)?;
@@ -54,12 +56,13 @@ impl<A: StreamApi> DeviceMemory<A> {
         Ok(memory)
     }
 
+    /// Has `copy` enqueue a copy on the context's transfer stream, and waits for it.
     fn transfer(&self, action: &str, copy: impl FnOnce(&A, Handle) -> Status) -> Result<()> {
-        self.scope.run(action, |api| {
-            let stream = self.scope.transfer_stream()?;
+        self.ctx.run(action, |api| {
+            let stream = self.ctx.transfer_stream()?;
             copy(api, stream)?;
             // SAFETY: the stream lives as long as the context.
-            unsafe { api.end_a_copy(stream) }
+            unsafe { api.wait_for_copy(stream) }
         })
     }
 }
@@ -70,14 +73,14 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
     }
 
     fn host_address(&self) -> Option<*mut u8> {
-        self.on_host.filter(|_| self.scope.is_alive()).map(FromHandle::from_handle)
+        self.on_host.filter(|_| self.ctx.is_alive()).map(FromHandle::from_handle)
     }
 
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("read a buffer", |api, stream| unsafe {
             let from = self.pointer + offset;
-            self.scope.staged_download(from, to).unwrap_or_else(|| api.download(stream, from, to))
+            self.ctx.staged_download(from, to).unwrap_or_else(|| api.download(stream, from, to))
         })
     }
 
@@ -85,11 +88,12 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         self.transfer("write a buffer", |api, stream| unsafe {
             let to = self.pointer + offset;
-            self.scope.staged_upload(from, to).unwrap_or_else(|| api.upload(stream, from, to))
+            self.ctx.staged_upload(from, to).unwrap_or_else(|| api.upload(stream, from, to))
         })
     }
 
-    /// The driver goes through the host if the devices have no link. Peer access stays as it is.
+    /// Copies from another context of this backend. The driver goes through the host if the devices
+    /// have no link, so peer access need not be enabled.
     unsafe fn fetch(
         &self,
         offset: usize,
@@ -97,8 +101,8 @@ impl<A: StreamApi> MemoryImpl for DeviceMemory<A> {
         bytes: Range<usize>,
     ) -> Option<Result<()>> {
         let peer: &Self = <dyn Any>::downcast_ref(peer)?;
-        let from = [peer.pointer + bytes.start, peer.scope.handle];
-        let to = [self.pointer + offset, self.scope.handle];
+        let from = Peer { pointer: peer.pointer + bytes.start, context: peer.ctx.handle };
+        let to = Peer { pointer: self.pointer + offset, context: self.ctx.handle };
         // SAFETY: the caller's promise, and `transfer` waits for the copy.
         Some(self.transfer("copy a buffer from another context", |api, stream| unsafe {
             api.copy_peer(stream, from, to, bytes.len())
@@ -123,27 +127,28 @@ impl<A: StreamApi> Drop for DeviceMemory<A> {
         // SAFETY: the memory is ours, and the core drops it after its last use.
         unsafe {
             if let Some(mapped) = self.on_host.filter(|_| self.is_pinned) {
-                self.scope.release(|api| api.free_mapped(FromHandle::from_handle(mapped)));
+                self.ctx.release(|api| api.free_mapped(FromHandle::from_handle(mapped)));
             } else if self.owner.destroys() && self.pointer != 0 {
-                self.scope.release(|api| api.free(self.pointer));
+                self.ctx.release(|api| api.free(self.pointer));
             }
         }
     }
 }
 
+/// A fault page in pinned host memory, which kernels write directly.
 pub(super) struct MappedPage<A: StreamApi> {
-    codes: HostCodes,
+    codes: FaultCodes,
     device_address: Handle,
-    scope: Arc<Scope<A>>,
+    ctx: Arc<NativeContext<A>>,
 }
 
 impl<A: StreamApi> MappedPage<A> {
-    pub fn allocate(scope: &Arc<Scope<A>>) -> Result<Self> {
+    pub fn allocate(ctx: &Arc<NativeContext<A>>) -> Result<Self> {
         // SAFETY: the allocation has room for the codes, and `page` frees it if the rest fails.
-        scope.run("allocate memory for fault reports", |api| unsafe {
-            let mapped = api.allocate_mapped(HostCodes::BYTES)?;
-            let codes = HostCodes::clear(mapped);
-            let mut page = Self { codes, device_address: 0, scope: scope.clone() };
+        ctx.run("allocate memory for fault reports", |api| unsafe {
+            let mapped = api.allocate_mapped(FaultCodes::BYTES)?;
+            let codes = FaultCodes::clear(mapped);
+            let mut page = Self { codes, device_address: 0, ctx: ctx.clone() };
             page.device_address = api.device_address(mapped)?;
             Ok(page)
         })
@@ -157,13 +162,13 @@ impl<A: StreamApi> FaultPage for MappedPage<A> {
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
         // SAFETY: entering fails once the driver has shut down and taken the memory with it.
-        self.scope.submit("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
+        self.ctx.submit("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
     }
 }
 
 impl<A: StreamApi> Drop for MappedPage<A> {
     fn drop(&mut self) {
         // SAFETY: the memory is ours, and its launches have finished.
-        self.scope.release(|api| unsafe { api.free_mapped(self.codes.address()) });
+        self.ctx.release(|api| unsafe { api.free_mapped(self.codes.address()) });
     }
 }

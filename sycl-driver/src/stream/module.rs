@@ -1,12 +1,14 @@
+//! Loaded modules, for Rust kernels and for a user's kernel bundles.
+
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::sync::Arc;
 
-use sycl_core::hal::{BackendDevice, BundleImpl, Code, Handle, NativeKernelImpl};
+use sycl_core::hal::{BackendDevice, BundleImpl, Handle, NativeKernelImpl};
 use sycl_core::{Errc, Error, Result};
 
 use super::StreamApi;
-use super::context::Scope;
+use super::context::NativeContext;
 use super::kernel::Function;
 use crate::binary::Binary;
 use crate::import::Owner;
@@ -17,64 +19,46 @@ const MAX_LOG_BYTES: usize = 16 << 10;
 pub(super) struct Module<A: StreamApi> {
     pub handle: Handle,
     pub owner: Owner,
-    /// HIP may keep pointers into the code that it was given.
+    /// The image that was loaded, which is kept because HIP may hold pointers into it. `None` for
+    /// an imported module.
     pub binary: Option<Arc<Binary>>,
-    pub scope: Arc<Scope<A>>,
+    pub ctx: Arc<NativeContext<A>>,
 }
 
 impl<A: StreamApi> Module<A> {
-    /// `what` names the source in errors.
+    /// Compiles `source` and loads the result. `what` names the source in errors.
     pub fn compile(
-        scope: &Arc<Scope<A>>,
+        ctx: &Arc<NativeContext<A>>,
         device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
     ) -> Result<Arc<Self>> {
-        let image = scope.api.compile(device, what, source, options)?;
+        let image = ctx.api.compile(device, what, source, options)?;
         // SAFETY: the image is the compiler's.
-        unsafe { Self::load(scope, what, Binary::new(A::BACKEND, &image)?) }
-    }
-
-    /// # Safety
-    /// A binary is as its compiler wrote it.
-    pub unsafe fn build(
-        scope: &Arc<Scope<A>>,
-        device: &BackendDevice,
-        code: Code<'_>,
-    ) -> Result<Arc<Self>> {
-        match code {
-            Code::Source { text, options } => {
-                Self::compile(scope, device, &"the source", text, options)
-            }
-            Code::Binary(bytes) => {
-                let binary = Binary::new(A::BACKEND, bytes)?;
-                // SAFETY: the caller's promise.
-                unsafe { Self::load(scope, &{ binary.format }, binary) }
-            }
-        }
+        unsafe { Self::load(ctx, what, Binary::new(A::BACKEND, &image)?) }
     }
 
     /// # Safety
     /// The binary is as its compiler wrote it.
     pub unsafe fn load(
-        scope: &Arc<Scope<A>>,
+        ctx: &Arc<NativeContext<A>>,
         what: &dyn Display,
         binary: Binary,
     ) -> Result<Arc<Self>> {
         let mut log = vec![0; MAX_LOG_BYTES];
         // SAFETY: the caller's promise.
-        let handle = scope.run(format_args!("load {what}"), |api| unsafe {
+        let handle = ctx.run(format_args!("load {what}"), |api| unsafe {
             api.load_module(binary.bytes(), &mut log)
         });
         let handle = handle.map_err(|error| with_log(error, &log))?;
-        let (owner, binary) = (Owner::RUNTIME, Some(Arc::new(binary)));
-        Ok(Arc::new(Self { handle, owner, binary, scope: scope.clone() }))
+        let (owner, binary) = (Owner::Runtime, Some(Arc::new(binary)));
+        Ok(Arc::new(Self { handle, owner, binary, ctx: ctx.clone() }))
     }
 
     pub fn function(self: &Arc<Self>, symbol: &CStr, name: String) -> Result<Function<A>> {
         // SAFETY: the module lives as long as `self`.
-        let found = self.scope.run(format_args!("load kernel `{name}`"), |api| unsafe {
+        let found = self.ctx.run(format_args!("load kernel `{name}`"), |api| unsafe {
             api.function(self.handle, symbol)
         })?;
         let Some(handle) = found else {
@@ -85,7 +69,7 @@ impl<A: StreamApi> Module<A> {
             return Err(Error::of(A::BACKEND, Errc::Invalid, message));
         };
         // SAFETY: the function lives as long as the module, which it keeps.
-        unsafe { Function::new(&self.scope, handle, name, Owner::guarded_by(self.clone())) }
+        unsafe { Function::new(&self.ctx, handle, name, Owner::guarded_by(self.clone())) }
     }
 }
 
@@ -94,7 +78,7 @@ impl<A: StreamApi> Drop for Module<A> {
         if self.owner.destroys() {
             // SAFETY: the module is ours, and each of its kernels keeps it until after its last
             // launch.
-            self.scope.release(|api| unsafe { api.unload_module(self.handle) });
+            self.ctx.release(|api| unsafe { api.unload_module(self.handle) });
         }
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use sycl::backend::opencl::{self, OpenCl, opencl3_0_12};
 use sycl::prelude::*;
+use sycl::untyped::Launchable;
 
 use super::{hold, takes_threads};
 use crate::harness::{Outcome, count_in, expect_error, in_child, need};
@@ -107,8 +108,7 @@ fn a_task_that_never_ends_does_not_keep_the_process(queue: &Queue) -> Outcome {
         forget((hold(queue)?, queue.parallel_for(2, increment::bind(&mut x))?, x));
         Ok(())
     };
-    assert_eq!(in_child(|child| child, body)?.stderr, "");
-    Ok(())
+    ends_quietly(|child| child, body)
 }
 
 fn close_a_foreign_gate(queue: &Queue) -> sycl::Result<Gate> {
@@ -169,15 +169,20 @@ fn other_threads_may_be_launching(queue: &Queue) -> Outcome {
 
 /// A handler that is older than the driver runs after the driver's own.
 fn calls_after_opencl_has_ended_get_a_clear_error() -> Outcome {
-    static KEPT: Mutex<Vec<(Queue, Buffer<u32>)>> = Mutex::new(Vec::new());
+    static KEPT: Mutex<Vec<(Queue, Buffer<u32>, Launchable)>> = Mutex::new(Vec::new());
     fn import_its_context(queue: &Queue) -> sycl::Result<Context> {
         // SAFETY: the queue keeps its context alive.
         unsafe { opencl::make_context(queue.context().get_native::<OpenCl>()?, Ownership::Keep) }
     }
     extern "C" fn use_what_was_kept() {
-        for (queue, mut x) in KEPT.lock().unwrap().drain(..) {
+        for (queue, mut x, native) in KEPT.lock().unwrap().drain(..) {
             let (code, words) = (Errc::Platform, &["opencl", "shut down", "before exit"]);
             expect_error(queue.parallel_for(2, increment::bind(&mut x)), code, words);
+            // With no size of group given, the runtime first asks the driver for the kernel's limits.
+            // SAFETY: the kernel has no parameters, and does nothing.
+            let launched =
+                unsafe { queue.launch_untyped(&native, (&[1 << 40], None), std::iter::empty()) };
+            expect_error(launched, code, &["cannot launch kernel `idle`", "shut down"]);
             expect_error(queue.fill(&mut x, 0), code, words);
             expect_error(x.to_vec(), code, words);
             expect_error(queue.wait(), code, words);
@@ -198,7 +203,11 @@ fn calls_after_opencl_has_ended_get_a_clear_error() -> Outcome {
             let queue = Queue::new(device)?;
             let mut x = Buffer::zeroed(&queue, 2)?;
             queue.parallel_for(2, increment::bind(&mut x))?;
-            KEPT.lock().unwrap().push((queue, x));
+            let source = sycl::KernelSource::opencl("kernel void idle() {}");
+            // SAFETY: the source does nothing.
+            let idle =
+                unsafe { sycl::KernelBundle::from_source(&queue, &source)? }.kernel("idle")?;
+            KEPT.lock().unwrap().push((queue, x, Launchable::Native(idle)));
         }
         Ok(())
     };
