@@ -16,6 +16,7 @@ use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::queue::HostQueue;
 use crate::stacks::THREAD_STACK_SIZE;
+use crate::strand::Strand;
 use crate::{BACKEND, machine};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -65,7 +66,8 @@ fn describe() -> DeviceInfo {
     }
 }
 
-/// The pool is private, so that a user who waits on one of rayon's own threads cannot starve it.
+/// The worker threads, which start with the first context. They are not rayon's global pool, so a
+/// user who waits for a queue on that pool's threads cannot starve the kernels.
 fn pool() -> Result<&'static ThreadPool> {
     static POOL: Mutex<Option<&'static ThreadPool>> = Mutex::new(None);
     let mut pool = lock(&POOL);
@@ -111,7 +113,7 @@ impl ContextImpl for HostContext {
     }
 
     fn create_queue(&self, _: &BackendDevice, _: bool) -> Result<Arc<dyn QueueImpl>> {
-        Ok(Arc::new(HostQueue::new(self.0)))
+        Ok(Arc::new(HostQueue(Strand::new(self.0))))
     }
 
     fn allocate(

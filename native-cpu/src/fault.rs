@@ -1,4 +1,4 @@
-//! Turns a panic in a kernel into a fault. It is printed only if it ends the process instead.
+//! Scheduler a panic in a kernel into a fault. It is printed only if it ends the process instead.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, Location};
@@ -14,13 +14,14 @@ thread_local! {
     static PANIC_SOURCE: RefCell<Option<(String, u32)>> = const { RefCell::new(None) };
 }
 
-/// Keeps what is known of a panic for [`catch`], or for standard error if the panic never gets there.
-fn hold_back(message: Option<&str>, at: Option<&Location<'_>>) {
+/// Records a kernel's panic without printing it. Its place is kept for [`catch`], and its message
+/// for standard error in case the process aborts first.
+fn remember_panic(message: Option<&str>, at: Option<&Location<'_>>) {
     let source = at.map(|at| (at.file().to_owned(), at.line()));
-    // A static's destructor may launch after this thread's own have run.
+    // The thread-local may be gone, if the launch came from a static's destructor.
     let _ = PANIC_SOURCE.try_with(|it| it.replace(source));
     #[cfg(unix)]
-    crate::last_words::add(&report(message.unwrap_or(NO_MESSAGE), at));
+    crate::abort_message::add(&report(message.unwrap_or(NO_MESSAGE), at));
     #[cfg(not(unix))]
     let _ = message;
 }
@@ -30,19 +31,21 @@ fn report(message: &str, at: Option<&Location<'_>>) -> String {
     format!("{}: a kernel faulted{place}: {message}", crate::BACKEND)
 }
 
-/// Only the hook learns where a panic happened. Other panics go on to the program's own hook.
+/// Installs a panic hook, which is the only way to learn the file and line of a kernel's panic.
+/// Panics outside kernels go on to the program's own hook.
 fn install_hook() {
     let outer = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if IN_KERNEL.get() {
-            hold_back(panic.payload_as_str(), panic.location());
+            remember_panic(panic.payload_as_str(), panic.location());
         } else {
             outer(panic);
         }
     }));
 }
 
-/// A fault of the runtime's own, which has no line.
+/// A fault that the runtime itself causes, such as a lack of memory. It has no place in the
+/// kernel's source.
 pub fn failure(message: String) -> Fault {
     Fault::Panic { message, source: None }
 }
@@ -52,10 +55,11 @@ pub fn raise(message: &'static str, at: &Location<'_>) -> ! {
     if cfg!(panic = "abort") {
         panic!("{}", report(message, Some(at)));
     }
-    hold_back(Some(message), Some(at));
+    remember_panic(Some(message), Some(at));
     panic::resume_unwind(Box::new(message))
 }
 
+/// Runs part of a kernel, and turns a panic in it into a fault.
 pub fn catch(kernel: impl FnOnce()) -> Result<(), Fault> {
     static HOOK: Once = Once::new();
     // Without unwinding every fault ends the process, so the program's own hook must print it.
@@ -67,17 +71,18 @@ pub fn catch(kernel: impl FnOnce()) -> Result<(), Fault> {
     IN_KERNEL.set(false);
     outcome.map_err(|payload| {
         #[cfg(unix)]
-        crate::last_words::withdraw();
+        crate::abort_message::withdraw();
         let message = panic_text(&*payload).unwrap_or(NO_MESSAGE).into();
         Fault::Panic { message, source: PANIC_SOURCE.try_with(RefCell::take).ok().flatten() }
     })
 }
 
+/// The native CPU's fault page: a list of the faults so far, each with its launch's slot.
 #[derive(Clone, Default)]
 pub struct PanicPage(Arc<Mutex<Vec<(usize, Fault)>>>);
 
 impl PanicPage {
-    /// Launches run in order, so the slots arrive sorted.
+    /// Adds a launch's fault. Launches run in order, so the list stays sorted by slot.
     pub fn report(&self, slot: usize, fault: Fault) {
         lock(&self.0).push((slot, fault));
     }

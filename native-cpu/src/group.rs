@@ -4,29 +4,35 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use corosensei::stack::DefaultStack;
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use corosensei::{Coroutine, Yielder};
 use sycl_core::hal::{Fault, GroupCall, GroupContext, MemoryImpl, PARTIAL_GROUP, Word, Work};
 
 use crate::fault::{self, failure};
 use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
-use crate::stacks::{self, Loan};
+use crate::stacks::{self, StackLease};
 
 pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
 
+/// What a work-item calls at a barrier or a group function. It returns when the whole group has
+/// arrived.
 type Wait<'a> = &'a dyn Fn(GroupCall);
 
 type Stacks<'a> = RefCell<&'a mut Vec<DefaultStack>>;
 
-/// It stops at each barrier, and gives its stack back when it drops.
-struct Fiber<'a, 'b>(Option<Coroutine<(), GroupCall, (), DefaultStack>>, &'a Stacks<'b>);
+/// One work-item of a group with barriers. It is suspended at each barrier, and gives its stack
+/// back when it is dropped.
+struct Fiber<'a, 'b> {
+    coroutine: Option<Coroutine<(), GroupCall, (), DefaultStack>>,
+    stacks: &'a Stacks<'b>,
+}
 
 impl Drop for Fiber<'_, '_> {
     fn drop(&mut self) {
-        let Some(mut coroutine) = self.0.take() else { return };
+        let Some(mut coroutine) = self.coroutine.take() else { return };
         coroutine.force_unwind();
-        self.1.borrow_mut().push(coroutine.into_stack());
+        self.stacks.borrow_mut().push(coroutine.into_stack());
     }
 }
 
@@ -63,39 +69,37 @@ impl Groups<'_> {
             })
         };
         if self.kernel.program.plan.has_barrier {
-            let mut loan = Loan::take(self.group_size, self.kernel.stack_size)?;
-            let stacks = &RefCell::new(&mut loan.stacks);
+            let mut lease = StackLease::take(self.group_size, self.kernel.stack_size)?;
+            let stacks = &RefCell::new(&mut lease.stacks);
             return run_groups(&|group| {
                 self.in_fibers(stacks, &|in_group, wait| run_item(group, in_group, wait));
             });
         }
         let wait = &|_| panic!("a barrier was reached that the kernel's device code lacks");
-        stacks::with_room(self.kernel.stack_size, || {
+        stacks::with_stack(self.kernel.stack_size, || {
             run_groups(&|group| {
                 (0..self.group_size).for_each(|in_group| run_item(group, in_group, wait));
             })
         })
     }
 
+    /// Runs one group, by resuming its work-items in turn from one barrier to the next. If they do
+    /// not all stop at the same one, the launch faults.
     fn in_fibers(&self, stacks: &Stacks<'_>, run_item: &dyn Fn(usize, Wait<'_>)) {
         let mut fibers = Vec::with_capacity(self.group_size);
         for in_group in 0..self.group_size {
-            let stack = stacks.borrow_mut().pop().expect("the loan has one for each item");
+            let stack = stacks.borrow_mut().pop().expect("the lease has one for each item");
             let body = move |yielder: &Yielder<(), GroupCall>, ()| {
                 run_item(in_group, &|at| yielder.suspend(at))
             };
             // SAFETY: the fiber is dropped before this function returns, and so before its borrows end.
-            fibers
-                .push(Fiber(Some(unsafe { Coroutine::with_stack_unchecked(stack, body) }), stacks));
+            let coroutine = Some(unsafe { Coroutine::with_stack_unchecked(stack, body) });
+            fibers.push(Fiber { coroutine, stacks });
         }
         loop {
-            let mut stops =
-                fibers.iter_mut().flat_map(|fiber| &mut fiber.0).map(|fiber| {
-                    match fiber.resume(()) {
-                        CoroutineResult::Yield(barrier) => Some(barrier),
-                        CoroutineResult::Return(()) => None,
-                    }
-                });
+            let coroutines = fibers.iter_mut().flat_map(|fiber| &mut fiber.coroutine);
+            // Where each work-item stops next: at a barrier, or `None` at the kernel's end.
+            let mut stops = coroutines.map(|coroutine| coroutine.resume(()).as_yield());
             let first = stops.next().flatten();
             match stops.find(|&stop| stop != first) {
                 Some(other) => {

@@ -15,51 +15,55 @@ use crate::queue::pieces;
 use crate::stacks;
 use crate::strand::{Job, Strand};
 
-/// Enough pieces that threads which finish early can take from the others.
+/// A launch is cut into this many pieces for each thread, so that threads which finish early can
+/// take pieces from the others.
 const PIECES_PER_THREAD: usize = 64;
 
 /// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
 const PIECE_ALIGNMENT: usize = 64;
 
-/// So many operations take about as long as waking a thread and hearing back from it.
-const BRIEF_OPERATIONS: usize = 1 << 15;
+/// A launch of at most this many operations runs inline, on the thread that submits it. They take
+/// about as long as waking a worker and hearing back from it.
+const INLINE_OPERATIONS: usize = 1 << 15;
 
-/// The launching thread may have far less stack than the pool's.
-const BRIEF_FRAME: usize = 4 << 10;
+/// The largest stack frame, in bytes, of a kernel that runs inline. The submitting thread may have
+/// far less stack than a worker.
+const INLINE_FRAME: usize = 4 << 10;
 
 #[derive(Clone, Copy)]
 pub struct HostKernel {
     pub program: &'static Program,
     pub function: HostFn,
-    /// What one work-item needs.
+    /// The bytes of stack that one work-item needs.
     pub stack_size: usize,
-    /// The large values in the function's source, with each copy counted.
+    /// The total size of the large values in the function's source, counting each copy. It
+    /// estimates the unoptimised stack frame.
     copied_bytes: usize,
-    /// Up to so many work-items run on the thread that launches them.
-    brief_items: usize,
+    /// A launch of at most this many work-items runs inline, if its queue is idle.
+    max_inline_items: usize,
 }
 
 impl HostKernel {
     pub fn new(program: &'static Program, host: HostFunction) -> Self {
-        // A branch that is dead in the IR may copy an element too.
+        // The host's code may copy an element in a branch that the elaborator found dead and did
+        // not count.
         let largest_element = program.info.params().iter().map(|param| param.element_size()).max();
         let copied_bytes = host.copied_bytes.saturating_add(largest_element.unwrap_or(0));
         let frame = program.plan.frame_bytes.max(copied_bytes);
-        let operations = host.operations_per_item.filter(|_| frame <= BRIEF_FRAME);
-        let brief_items = operations.map_or(0, |it| BRIEF_OPERATIONS / it.max(1));
+        let operations = host.operations_per_item.filter(|_| frame <= INLINE_FRAME);
+        let max_inline_items = operations.map_or(0, |it| INLINE_OPERATIONS / it.max(1));
         let stack_size = stacks::size_for(&program.plan, copied_bytes);
-        Self { program, function: host.run, stack_size, copied_bytes, brief_items }
+        Self { program, function: host.run, stack_size, copied_bytes, max_inline_items }
     }
 }
 
 impl KernelImpl for HostKernel {
     fn max_group_size(&self) -> usize {
-        let has_fibers = self.program.info.has_groups() && self.program.plan.has_barrier;
-        MAX_GROUP_SIZE.min(if has_fibers {
-            stacks::max_fibers(&self.program.plan, self.copied_bytes)
-        } else {
-            usize::MAX
-        })
+        let Program { info, plan, .. } = self.program;
+        match info.has_groups() && plan.has_barrier {
+            true => MAX_GROUP_SIZE.min(stacks::max_fibers(plan, self.copied_bytes)),
+            false => MAX_GROUP_SIZE,
+        }
     }
 
     fn resources(&self) -> Result<Resources> {
@@ -67,6 +71,8 @@ impl KernelImpl for HostKernel {
     }
 }
 
+/// Runs a small launch at once if the queue is idle, and otherwise adds it to the queue as a job.
+///
 /// # Safety
 /// As for `QueueImpl::enqueue`, until the job has run.
 pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
@@ -80,12 +86,8 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
     let run_here = || {
         let outcome = match pass {
             Pass::Items(items) => {
-                let range = Pieces::new(
-                    kernel,
-                    words,
-                    items,
-                    if kernel.program.reducers > 0 { groups } else { 1 },
-                );
+                let count = if kernel.program.reducers > 0 { groups } else { 1 };
+                let range = Pieces::new(kernel, words, items, count);
                 // SAFETY: the core checked the launch, and each piece comes up once.
                 (0..range.count).try_for_each(|piece| unsafe { range.run(piece) })
             }
@@ -93,13 +95,14 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
         };
         report(outcome, slot);
     };
-    let is_brief = match pass {
-        Pass::Items(items) => items <= kernel.brief_items,
+    let runs_inline = match pass {
+        Pass::Items(items) => items <= kernel.max_inline_items,
         Pass::Groups => false,
-        Pass::Combine => kernel.brief_items > 0,
+        Pass::Combine => kernel.max_inline_items > 0,
     };
-    // A thread that is unwinding can neither set the panic hook nor be seen to panic.
-    if is_brief && !thread::panicking() && strand.try_run(run_here) {
+    // A thread that is already unwinding does not run a kernel inline, since it can neither set the
+    // panic hook nor tell the kernel's panic from its own.
+    if runs_inline && !thread::panicking() && strand.try_run(run_here) {
         return;
     }
     let (words, slot) = (words.to_vec(), slot.map(|(page, slot)| (page.clone(), slot)));
@@ -112,13 +115,13 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
                     let count =
                         if kernel.program.reducers > 0 { groups } else { enough.min(items) };
                     let range = Pieces::new(kernel, &words, items, count);
-                    let run = |piece| stacks::with_room(kernel.stack_size, || range.run(piece));
+                    let run = |piece| stacks::with_stack(kernel.stack_size, || range.run(piece));
                     (0..count).into_par_iter().try_for_each(run)
                 }
                 Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
                     Groups { kernel, words: &words, group_size, local_bytes }.run(piece)
                 }),
-                Pass::Combine => stacks::with_room(kernel.stack_size, || combine(&words)),
+                Pass::Combine => stacks::with_stack(kernel.stack_size, || combine(&words)),
             }
         };
         stacks::trim(kernel.stack_size);
@@ -132,7 +135,8 @@ fn report(outcome: Result<(), Fault>, slot: Option<(&PanicPage, usize)>) {
     }
 }
 
-/// A range in exactly `count` pieces, of which the last may be empty.
+/// A launch's work-items, cut into exactly `count` pieces, of which the last ones may be empty. A
+/// reducer has one partial result for each piece.
 struct Pieces<'a> {
     function: HostFn,
     words: &'a [Word],

@@ -2,13 +2,21 @@
 //!
 //! It runs a kernel's own Rust function on a private thread pool, so debuggers and profilers see it
 //! as ordinary code. `RAYON_NUM_THREADS` sets the number of threads.
+//!
+//! The backend keeps these rules:
+//!
+//! - A queue is a list of jobs that run one at a time, and no worker thread ever blocks for another
+//!   queue (`strand.rs`).
+//! - A work-group runs on one thread. If it has barriers, each work-item is a fiber (`group.rs`).
+//! - A panic in a kernel is caught and becomes the launch's fault (`fault.rs`).
+//! - Each work-item has a stack that is ample for the kernel's largest values (`stacks.rs`).
 
+#[cfg(unix)]
+mod abort_message;
 mod device;
 mod fault;
 mod group;
 mod kernel;
-#[cfg(unix)]
-mod last_words;
 #[cfg_attr(target_os = "linux", path = "machine/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "machine/others.rs")]
 mod machine;

@@ -1,3 +1,5 @@
+//! Buffers on the native CPU, which are plain zeroed allocations.
+
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 
@@ -7,7 +9,7 @@ use sycl_core::{Errc, Error, Result};
 use crate::BACKEND;
 
 pub struct HostMemory {
-    /// Up to an alignment before the start.
+    /// The allocation. The buffer starts at its first multiple of [`MAX_ALIGNMENT`].
     block: NonNull<u8>,
     layout: Layout,
 }
@@ -19,7 +21,8 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn allocate(bytes: usize) -> Result<Self> {
-        // With a small alignment the system gives zeros without writing them.
+        // The block is padded and aligned by hand. With a small alignment the allocator uses
+        // `calloc`, which gives zeroed pages without writing them.
         let layout = Layout::array::<u8>(bytes.saturating_add(MAX_ALIGNMENT)).ok();
         let memory = layout.and_then(|layout| {
             // SAFETY: the layout's size is not zero.
@@ -59,7 +62,7 @@ impl MemoryImpl for HostMemory {
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
-        // SAFETY: as in `read`.
+        // SAFETY: the caller's promise, and `from` is none of these bytes.
         unsafe { ptr::copy_nonoverlapping(from.as_ptr(), self.at(offset), from.len()) };
         Ok(())
     }

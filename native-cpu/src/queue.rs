@@ -5,7 +5,6 @@ use std::ptr;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
 use sycl_core::Result;
 use sycl_core::hal::{
@@ -13,23 +12,16 @@ use sycl_core::hal::{
 };
 
 use crate::kernel::submit;
-use crate::strand::{Job, Strand};
+use crate::strand::{HostFence, Job, Strand};
 
 /// The bytes that one thread fills or copies at a time. A multiple of every pattern's length.
 const BYTES_PER_PIECE: usize = 1 << 20;
 
 const MAX_FILL_PATTERN: usize = 128;
 
-pub struct HostQueue(Arc<Strand>);
+pub struct HostQueue(pub Arc<Strand>);
 
-impl HostQueue {
-    pub fn new(pool: &'static ThreadPool) -> Self {
-        Self(Strand::new(pool))
-    }
-}
-
-struct HostFence(Arc<Strand>, u64);
-
+/// `0..len` as parallel ranges of at most `piece` elements.
 pub fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
     (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))
 }
@@ -95,16 +87,13 @@ impl QueueImpl for HostQueue {
             })),
             Command::Dispatch(_) => unreachable!("the native CPU loads no bundle"),
             Command::Replay(_) => unreachable!("the native CPU captures no graph"),
-            Command::Wait(fence) => {
-                let HostFence(leader, count) = ours(&**fence);
-                Job::After(leader.clone(), *count)
-            }
+            Command::Wait(fence) => Job::After(ours::<HostFence>(&**fence).clone()),
         });
         Ok(())
     }
 
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
-        Ok(Arc::new(HostFence(self.0.clone(), self.0.submitted())))
+        Ok(Arc::new(HostFence { queue: self.0.clone(), jobs: self.0.submitted() }))
     }
 
     fn finish(&self) -> Result<()> {
@@ -119,7 +108,9 @@ impl QueueImpl for HostQueue {
         Ok(Box::new(HostTimestamp(reading)))
     }
 
-    /// The system promises more memory than it has, so a failed allocation would come too late.
+    /// Frees dropped memory as soon as the queue's earlier jobs have finished. The core would
+    /// otherwise free it at a later sweep or failed allocation, but a system that overcommits
+    /// memory never fails one.
     fn hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
         let memory = memory.clone();
         self.0.push(Job::Run(Box::new(move || drop(memory))));
@@ -141,12 +132,12 @@ impl EventImpl for HostFence {
     }
 
     fn wait(&self) -> Result<()> {
-        self.0.wait(self.1);
+        self.queue.wait(self.jobs);
         Ok(())
     }
 
     fn is_complete(&self) -> Result<bool> {
-        Ok(self.0.has_finished(self.1))
+        Ok(self.queue.has_finished(self.jobs))
     }
 }
 

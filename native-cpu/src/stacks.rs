@@ -11,28 +11,31 @@ use crate::{fault, machine};
 
 const MAX_STACKS: usize = 16_384;
 
-/// As much as a main thread usually has.
+/// The stack size of a worker thread, which is as much as a main thread usually has.
 pub const THREAD_STACK_SIZE: usize = 8 << 20;
 
-/// A kernel that needs no more runs on the stack of the pool's thread. A spare stack that is larger does
-/// not outlast its launch, since it may hold much memory.
+/// The largest stack that counts as ordinary. A kernel that needs no more runs on the worker's own
+/// stack. A larger stack is unmapped after its launch, since it may hold much memory.
 const ORDINARY_SIZE: usize = THREAD_STACK_SIZE / 2;
 
-/// For small values, the runtime's own frames, printing and a panic.
+/// The stack that every work-item gets besides its large values: for small ones, the runtime's own
+/// frames, printing and a panic.
 const RESERVE: usize = 768 << 10;
 
-/// Room for the copies that the source does not show. Unoptimised, the standard library passes an array or
-/// an iterator through several functions for each call of the kernel's.
-const ROOM_PER_COPY: usize = 16;
+/// The stack holds this many times the large values that the kernel's source copies. In an
+/// unoptimised build, the standard library copies an array or an iterator through several functions
+/// for each call.
+const COPY_FACTOR: usize = 16;
 
+/// The machine's total memory in bytes.
 static MEMORY: LazyLock<usize> = LazyLock::new(|| {
     machine::total_memory().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
 });
 
 /// The most work-items that can have their stacks at once, in half of the memory.
 pub fn max_fibers(plan: &LaunchPlan, copied_bytes: usize) -> usize {
-    // An optimiser removes nearly all copies.
-    let copies = copied_bytes / if cfg!(debug_assertions) { 1 } else { ROOM_PER_COPY };
+    // An optimised build removes nearly all copies, so it touches far less of the stack.
+    let copies = copied_bytes / if cfg!(debug_assertions) { 1 } else { COPY_FACTOR };
     let touched = copies.max(plan.array_bytes).max(1);
     1 << (*MEMORY / 2 / touched).max(1).ilog2()
 }
@@ -43,7 +46,7 @@ pub fn size_for(plan: &LaunchPlan, copied_bytes: usize) -> usize {
         let frames = copied_bytes.saturating_mul(copies);
         frames.saturating_add(plan.frame_bytes + RESERVE).min(isize::MAX as usize)
     };
-    match with_copies(ROOM_PER_COPY).next_power_of_two() {
+    match with_copies(COPY_FACTOR).next_power_of_two() {
         size @ ..=ORDINARY_SIZE => size,
         // The system refuses a mapping that is larger than its memory, even if it is never touched.
         size => size.min(*MEMORY / 2).max(with_copies(2)).next_multiple_of(1 << 20),
@@ -51,15 +54,16 @@ pub fn size_for(plan: &LaunchPlan, copied_bytes: usize) -> usize {
 }
 
 /// On one of the pool's threads, runs `work` on a stack of at least `size` bytes.
-pub fn with_room(size: usize, work: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+pub fn with_stack(size: usize, work: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
     if size <= ORDINARY_SIZE {
         return work();
     }
-    let mut loan = Loan::take(1, size)?;
-    corosensei::on_stack(&mut loan.stacks[0], work)
+    let mut lease = StackLease::take(1, size)?;
+    corosensei::on_stack(&mut lease.stacks[0], work)
 }
 
-/// Follows a launch whose stacks had this size.
+/// Unmaps the spare stacks that are larger than ordinary, after a launch whose stacks had this
+/// `size`.
 pub fn trim(size: usize) {
     if size > ORDINARY_SIZE {
         let is_large = |spare: &mut Spare| spare.size > ORDINARY_SIZE;
@@ -87,7 +91,7 @@ static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent: 0, lent_by
 static RETURNED: Condvar = Condvar::new();
 
 /// Some stacks of one size, which go back to the pool when it drops.
-pub struct Loan {
+pub struct StackLease {
     pub stacks: Vec<DefaultStack>,
     count: usize,
     size: usize,
@@ -95,12 +99,14 @@ pub struct Loan {
     bytes: usize,
 }
 
-impl Loan {
-    /// Waits while other threads have too many stacks, or so large ones that together they might fill the
-    /// memory. They wait for nothing meanwhile.
+impl StackLease {
+    /// Takes `count` stacks of `size` bytes. It blocks while other threads hold too many stacks, or
+    /// so large ones that together they might fill the memory. That cannot deadlock, since a thread
+    /// that holds stacks waits for nothing.
     pub fn take(count: usize, size: usize) -> Result<Self, Fault> {
-        // A work-item touches a small part of its stack, since the size is ample.
-        let budget = || MEMORY.saturating_mul(ROOM_PER_COPY / 4).min(isize::MAX as usize);
+        // The stacks may add up to several times the machine's memory, because a work-item touches
+        // only a small part of its own.
+        let budget = || MEMORY.saturating_mul(COPY_FACTOR / 4).min(isize::MAX as usize);
         let bytes = if size > ORDINARY_SIZE { size.saturating_mul(count).min(budget()) } else { 0 };
         let is_full = |pool: &mut Pool| {
             pool.lent + count > MAX_STACKS || bytes > 0 && pool.lent_bytes + bytes > budget()
@@ -108,18 +114,18 @@ impl Loan {
         let mut pool =
             RETURNED.wait_while(lock(&POOL), is_full).unwrap_or_else(PoisonError::into_inner);
         (pool.lent, pool.lent_bytes) = (pool.lent + count, pool.lent_bytes + bytes);
-        // The stacks that came back last may still be in a cache.
+        // The stacks that were returned last are taken first, since they may still be in a cache.
         let fitting = pool.spare.iter().enumerate().rev().filter(|it| it.1.size == size);
         let first = fitting.take(count).last().map_or(pool.spare.len(), |it| it.0);
         let taken = pool.spare.extract_if(first.., |spare| spare.size == size);
         let stacks = taken.map(|spare| spare.stack).collect();
-        let (mut loan, room) = (Self { stacks, count, size, bytes }, MAX_STACKS - pool.lent);
+        let (mut lease, room) = (Self { stacks, count, size, bytes }, MAX_STACKS - pool.lent);
         pool.spare.truncate(room);
         drop(pool);
-        while loan.stacks.len() < count {
-            loan.stacks.push(DefaultStack::new(size).map_err(|why| no_stack(size, &why))?);
+        while lease.stacks.len() < count {
+            lease.stacks.push(DefaultStack::new(size).map_err(|why| no_stack(size, &why))?);
         }
-        Ok(loan)
+        Ok(lease)
     }
 }
 
@@ -130,7 +136,7 @@ fn no_stack(size: usize, why: &io::Error) -> Fault {
     ))
 }
 
-impl Drop for Loan {
+impl Drop for StackLease {
     fn drop(&mut self) {
         let (mut pool, size) = (lock(&POOL), self.size);
         pool.spare.extend(self.stacks.drain(..).map(|stack| Spare { stack, size }));

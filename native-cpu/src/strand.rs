@@ -6,23 +6,32 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use sycl_core::hal::lock;
 
-/// A worker that waits inside one strand's job takes another strand's, on the same stack. This bounds
-/// how deep that goes.
+/// The most queues whose jobs run at once. While a rayon worker waits for the pieces of one job, it
+/// may start another queue's job on the same stack, and this bounds that nesting.
 const MAX_RUNNING_STRANDS: usize = 32;
 
-static TURNS: Mutex<Turns> = Mutex::new(Turns { running: 0, waiting: VecDeque::new() });
+static SCHEDULER: Mutex<Scheduler> = Mutex::new(Scheduler { running: 0, waiting: VecDeque::new() });
 
-struct Turns {
+/// Keeps the number of running jobs within [`MAX_RUNNING_STRANDS`]. Further queues wait in turn.
+struct Scheduler {
     running: usize,
     waiting: VecDeque<Arc<Strand>>,
 }
 
 pub enum Job {
     Run(Box<dyn FnOnce() + Send>),
-    /// Holds the strand until another has finished this many jobs.
-    After(Arc<Strand>, u64),
+    /// Holds the queue's later jobs until another queue has reached this fence.
+    After(HostFence),
 }
 
+/// A point in a queue, which is reached when the queue has finished so many jobs.
+#[derive(Clone)]
+pub struct HostFence {
+    pub queue: Arc<Strand>,
+    pub jobs: u64,
+}
+
+/// Jobs that run one at a time, in the order in which they were pushed.
 pub struct Strand {
     pool: &'static ThreadPool,
     state: Mutex<State>,
@@ -34,9 +43,11 @@ struct State {
     jobs: VecDeque<Job>,
     submitted: u64,
     finished: u64,
-    /// Strands that are held until this one has finished so many jobs.
+    /// The queues that wait for this one, each with the number of jobs that this one must have
+    /// finished.
     followers: Vec<(u64, Arc<Strand>)>,
-    /// The least count that a host thread waits for.
+    /// The lowest number of finished jobs that a host thread waits for. The threads are woken only
+    /// when it is reached.
     awaited: Option<u64>,
 }
 
@@ -53,6 +64,7 @@ impl Strand {
         lock(&self.state).finished >= count
     }
 
+    /// Blocks until the queue has finished `count` jobs.
     pub fn wait(&self, count: u64) {
         let mut state = lock(&self.state);
         while state.finished < count {
@@ -86,24 +98,24 @@ impl Strand {
     }
 
     fn schedule(self: Arc<Self>) {
-        let mut turns = lock(&TURNS);
-        if turns.running == MAX_RUNNING_STRANDS {
-            return turns.waiting.push_back(self);
+        let mut scheduler = lock(&SCHEDULER);
+        if scheduler.running == MAX_RUNNING_STRANDS {
+            return scheduler.waiting.push_back(self);
         }
-        turns.running += 1;
-        drop(turns);
-        self.take_turn();
+        scheduler.running += 1;
+        drop(scheduler);
+        self.spawn_next_job();
     }
 
-    /// One job a task: a worker may take this task in the middle of another queue's kernel, and
-    /// must get back to that soon.
-    fn take_turn(self: Arc<Self>) {
+    /// Spawns a rayon task that runs just one job. A worker may take that task in the middle of
+    /// another queue's kernel, and must get back to that soon.
+    fn spawn_next_job(self: Arc<Self>) {
         self.pool.spawn_fifo(move || {
             self.run_next_job();
-            let mut turns = lock(&TURNS);
-            match turns.waiting.pop_front() {
-                Some(next) => next.take_turn(),
-                None => turns.running -= 1,
+            let mut scheduler = lock(&SCHEDULER);
+            match scheduler.waiting.pop_front() {
+                Some(next) => next.spawn_next_job(),
+                None => scheduler.running -= 1,
             }
         });
     }
@@ -112,7 +124,7 @@ impl Strand {
         let job = lock(&self.state).jobs.pop_front();
         match job {
             Some(Job::Run(work)) => work(),
-            Some(Job::After(leader, count)) => {
+            Some(Job::After(HostFence { queue: leader, jobs: count })) => {
                 let mut leader = lock(&leader.state);
                 if leader.finished < count {
                     return leader.followers.push((count, self));
@@ -123,6 +135,7 @@ impl Strand {
         self.finish_job();
     }
 
+    /// Counts the current job as finished, wakes whoever waited for it, and schedules the next.
     fn finish_job(self: Arc<Self>) {
         let mut state = lock(&self.state);
         state.finished += 1;

@@ -15,7 +15,8 @@ use std::sync::Mutex;
 use sycl_core::hal::lock;
 
 thread_local! {
-    /// Empty unless a fault is unwinding. With no destructor, it can be used while the thread ends.
+    /// The message of the fault that is unwinding on this thread, or else empty. It has no
+    /// destructor, so it can be used while the thread ends.
     static MESSAGE: ManuallyDrop<Cell<String>> = const { ManuallyDrop::new(Cell::new(String::new())) };
 }
 
