@@ -40,7 +40,7 @@ macro_rules! export_kernels {
     ($($name:ident $(= $kernel:ty)?),* $(,)?) => {
         /// The kernels that C and C++ can launch.
         pub const EXPORTS: $crate::Exports = {
-            // Two of one name do not compile.
+            // The enum makes two exports of one name a compile error.
             #[allow(dead_code, non_camel_case_types)]
             enum __Exported { $($name,)* }
 
@@ -58,7 +58,7 @@ macro_rules! export_kernels {
     (@id $kernel:ty $(, $name:ident)?) => { <$kernel>::ID };
 }
 
-/// Every list in the program.
+/// The lists of every `export_kernels!` in the program, which the linker gathers.
 #[linkme::distributed_slice]
 #[linkme(crate = linkme)]
 pub static SYCL_EXPORTS: [Exports];

@@ -3,6 +3,9 @@
 //! Built alone, this is `libsycl_ffi`, which launches the kernels of bundle files. A crate of kernels
 //! depends on it instead, lists them with [`export_kernels!`], and is built as a `cdylib`. That library
 //! then has the whole C interface too, so the process has one runtime.
+//!
+//! The C functions are in `abi`. The C++ headers in `include` call only those, so they need no C++
+//! ABI of the library.
 
 #![allow(non_camel_case_types, reason = "the names are C's")]
 

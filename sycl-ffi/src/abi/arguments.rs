@@ -6,7 +6,10 @@ use std::{mem, ptr, slice};
 
 use sycl::{Errc, Error, Result};
 
-/// No struct of ours will grow past this, so a larger size is garbage.
+use super::status::{guarded, sycl_status_t};
+
+/// The largest size that an extensible struct may claim. None will grow past this, so a larger one
+/// is an uninitialised field.
 const MAX_STRUCT_SIZE: usize = 4096;
 
 #[cold]
@@ -24,6 +27,7 @@ pub fn unknown(name: &str, value: u32) -> Error {
     invalid(format_args!("`{name}` cannot be {value}. Use one of its constants in sycl.h."))
 }
 
+/// The value of a pointer parameter, or an error with its `name` if it is null.
 #[inline]
 pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| null(name))
@@ -36,15 +40,13 @@ pub fn expect_flags(flags: u32, known: u32) -> Result<()> {
 
 /// The value that a table has for one of C's constants.
 pub fn lookup<T: Copy>(table: &[(u32, T)], constant: u32, name: &str) -> Result<T> {
-    table
-        .iter()
-        .find(|row| row.0 == constant)
-        .map(|row| row.1)
-        .ok_or_else(|| unknown(name, constant))
+    let row = table.iter().find(|row| row.0 == constant);
+    row.map(|row| row.1).ok_or_else(|| unknown(name, constant))
 }
 
+/// Checks that `first` is not null and is aligned, and that `count` elements could fit in memory.
 #[inline]
-fn expect_room<T>(first: *const T, count: usize, name: &str) -> Result<()> {
+fn expect_list<T>(first: *const T, count: usize, name: &str) -> Result<()> {
     if first.is_null() {
         Err(null(name))
     } else if !first.is_aligned() || count > isize::MAX as usize / size_of::<T>() {
@@ -62,7 +64,7 @@ pub unsafe fn list<'a, T>(first: *const T, count: usize, name: &str) -> Result<&
         return Ok(&[]);
     }
     // SAFETY: the caller's promise.
-    expect_room(first, count, name).map(|()| unsafe { slice::from_raw_parts(first, count) })
+    expect_list(first, count, name).map(|()| unsafe { slice::from_raw_parts(first, count) })
 }
 
 /// # Safety
@@ -72,7 +74,7 @@ pub unsafe fn bytes_mut<'a>(first: *mut u8, count: usize, name: &str) -> Result<
         return Ok(&mut []);
     }
     // SAFETY: the caller's promise.
-    expect_room(first, count, name).map(|()| unsafe { slice::from_raw_parts_mut(first, count) })
+    expect_list(first, count, name).map(|()| unsafe { slice::from_raw_parts_mut(first, count) })
 }
 
 /// # Safety
@@ -90,59 +92,56 @@ pub unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str> {
     text.map_err(|_| invalid(format_args!("`{name}` is not UTF-8. Convert it.")))
 }
 
-/// Where a call puts a list.
-pub struct Output<'a, T> {
+/// The body of a function that gives a list. `count` gets the number of items, and `first` those
+/// that fit. The others are never made, so no handle leaks.
+///
+/// # Safety
+/// `first` is null, or has room for `capacity` values.
+pub unsafe fn answer_list<T, I: ExactSizeIterator<Item = T>>(
     first: *mut T,
     capacity: usize,
-    count: &'a mut usize,
-}
-
-impl<'a, T> Output<'a, T> {
-    /// # Safety
-    /// `first` is null, or has room for `capacity` values while the result lives.
-    pub unsafe fn new(
-        first: *mut T,
-        capacity: usize,
-        count: Option<&'a mut usize>,
-    ) -> Result<Self> {
+    count: Option<&mut usize>,
+    ask: impl FnOnce() -> Result<I>,
+) -> sycl_status_t {
+    guarded(|| {
         let count = given(count, "count")?;
         *count = 0;
         if capacity > 0 {
-            expect_room(first, capacity, "list")?;
+            expect_list(first, capacity, "list")?;
         }
-        Ok(Self { first, capacity, count })
-    }
-
-    /// Takes only the items that fit.
-    pub fn fill(self, items: impl ExactSizeIterator<Item = T>) {
-        *self.count = items.len();
-        for (index, item) in items.take(self.capacity).enumerate() {
-            // SAFETY: there is room.
-            unsafe { self.first.add(index).write(item) };
+        let items = ask()?;
+        *count = items.len();
+        for (index, item) in items.take(capacity).enumerate() {
+            // SAFETY: the caller's promise.
+            unsafe { first.add(index).write(item) };
         }
-    }
+        Ok(())
+    })
 }
 
 /// A struct that starts with its size, and to which releases may add fields that are zero by default.
 ///
 /// # Safety
 /// It starts with a `usize`, and zeros are a value of it.
-pub unsafe trait Growable: Sized {
-    /// Its size in the first release.
-    const LEAST: usize;
+pub unsafe trait Extensible: Sized {
+    /// The struct's size in the first release, which is the least that a caller may give.
+    const MIN_SIZE: usize;
 }
 
+/// Reads a struct that was compiled against any release's header. Fields that an older header lacks
+/// are zero. Fields of a newer header must be zero, or the struct is refused.
+///
 /// # Safety
 /// `from` is null, or has as many bytes as it says, and those are a `T` of some release.
 #[inline]
-pub unsafe fn read_growable<T: Growable>(from: *const T, name: &str) -> Result<T> {
-    expect_room(from, 1, name)?;
+pub unsafe fn read_extensible<T: Extensible>(from: *const T, name: &str) -> Result<T> {
+    expect_list(from, 1, name)?;
     // SAFETY: the caller's promise, and the trait's.
     unsafe {
         let size = from.cast::<usize>().read();
         if size == size_of::<T>() {
             return Ok(from.read());
-        } else if !(T::LEAST..=MAX_STRUCT_SIZE).contains(&size) {
+        } else if !(T::MIN_SIZE..=MAX_STRUCT_SIZE).contains(&size) {
             return Err(invalid(format_args!(
                 "`{name}->size` is {size}. Set it to the struct's `sizeof`."
             )));

@@ -10,6 +10,7 @@ use super::handle::{self, *};
 use super::memory::{placement_of, sycl_placement_t};
 use super::status::{guarded, sycl_status_t};
 
+/// Some bytes of the buffer behind a handle. `name` is the parameter, for errors.
 #[inline]
 pub(super) fn part<'a>(
     buffer: Option<&'a Handle>,
@@ -77,11 +78,8 @@ pub unsafe extern "C" fn sycl_buffer_write(
 ) -> sycl_status_t {
     // SAFETY: the caller's promise, and the header's rule for threads.
     guarded(|| unsafe {
-        part(buffer, offset, bytes, "buffer")?.as_mut_slice().copy_from_slice(list(
-            from.cast(),
-            bytes,
-            "from",
-        )?)
+        let mut part = part(buffer, offset, bytes, "buffer")?;
+        part.as_mut_slice().copy_from_slice(list(from.cast(), bytes, "from")?)
     })
 }
 

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 /// Frees what a callback was given. It may be null.
 pub type sycl_release_fn = Option<unsafe extern "C" fn(data: *mut c_void)>;
 
-/// Releases the data when it is dropped.
+/// A callback's `data` pointer, with the function that releases it when this is dropped.
 pub struct UserData {
     data: *mut c_void,
     release: sycl_release_fn,
@@ -30,7 +30,7 @@ impl UserData {
 
 impl Drop for UserData {
     fn drop(&mut self) {
-        // SAFETY: the promise that made it.
+        // SAFETY: the caller of `new` allowed one release, on any thread.
         self.release.inspect(|release| unsafe { release(self.data) });
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use sycl::{Aspect, Backend, Context, Device, Errc, Error, Placement, Result};
 
-use super::arguments::{Growable, Output, list, lookup, read_growable};
+use super::arguments::{Extensible, answer_list, list, lookup, read_extensible};
 use super::handle::{self, *};
 use super::status::{guarded, sycl_status_t};
 
@@ -61,41 +61,57 @@ pub const SYCL_ASPECT_USM_ATOMIC_HOST_ALLOCATIONS: sycl_aspect_t = 19;
 pub const SYCL_ASPECT_USM_ATOMIC_SHARED_ALLOCATIONS: sycl_aspect_t = 20;
 pub const SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS: sycl_aspect_t = 21;
 
+/// How to tell whether a device has one of C's aspects. Those that Rust's `Aspect` lacks carry
+/// their name.
 #[derive(Clone, Copy)]
-enum Test {
+enum AspectQuery {
     Has(Aspect),
-    Points(&'static str, Placement),
+    /// Whether the device can allocate pointers with this placement.
+    Pointers(&'static str, Placement),
+    /// The same answer for every device.
     Fixed(&'static str, bool),
 }
 
-const ASPECTS: [(sycl_aspect_t, Test); 21] = [
-    (SYCL_ASPECT_CPU, Test::Has(Aspect::Cpu)),
-    (SYCL_ASPECT_GPU, Test::Has(Aspect::Gpu)),
-    (SYCL_ASPECT_ACCELERATOR, Test::Has(Aspect::Accelerator)),
-    (SYCL_ASPECT_CUSTOM, Test::Has(Aspect::Custom)),
-    (SYCL_ASPECT_EMULATED, Test::Has(Aspect::Emulated)),
-    (SYCL_ASPECT_HOST_DEBUGGABLE, Test::Has(Aspect::HostDebuggable)),
-    (SYCL_ASPECT_FP16, Test::Has(Aspect::Fp16)),
-    (SYCL_ASPECT_FP64, Test::Has(Aspect::Fp64)),
-    (SYCL_ASPECT_ATOMIC64, Test::Has(Aspect::Atomic64)),
-    (SYCL_ASPECT_ONLINE_COMPILER, Test::Has(Aspect::OnlineCompiler)),
-    (SYCL_ASPECT_NATIVE, Test::Has(Aspect::Native)),
-    (SYCL_ASPECT_OFFLOAD, Test::Has(Aspect::Offload)),
-    (SYCL_ASPECT_QUEUE_PROFILING, Test::Fixed("queue_profiling", true)),
-    (SYCL_ASPECT_USM_DEVICE_ALLOCATIONS, Test::Points("usm_device_allocations", Placement::Device)),
-    (SYCL_ASPECT_USM_HOST_ALLOCATIONS, Test::Points("usm_host_allocations", Placement::Host)),
-    (SYCL_ASPECT_USM_SHARED_ALLOCATIONS, Test::Points("usm_shared_allocations", Placement::Shared)),
-    (SYCL_ASPECT_IMAGE, Test::Fixed("image", false)),
-    (SYCL_ASPECT_ONLINE_LINKER, Test::Fixed("online_linker", false)),
-    (SYCL_ASPECT_USM_ATOMIC_HOST_ALLOCATIONS, Test::Fixed("usm_atomic_host_allocations", false)),
+const ASPECTS: [(sycl_aspect_t, AspectQuery); 21] = [
+    (SYCL_ASPECT_CPU, AspectQuery::Has(Aspect::Cpu)),
+    (SYCL_ASPECT_GPU, AspectQuery::Has(Aspect::Gpu)),
+    (SYCL_ASPECT_ACCELERATOR, AspectQuery::Has(Aspect::Accelerator)),
+    (SYCL_ASPECT_CUSTOM, AspectQuery::Has(Aspect::Custom)),
+    (SYCL_ASPECT_EMULATED, AspectQuery::Has(Aspect::Emulated)),
+    (SYCL_ASPECT_HOST_DEBUGGABLE, AspectQuery::Has(Aspect::HostDebuggable)),
+    (SYCL_ASPECT_FP16, AspectQuery::Has(Aspect::Fp16)),
+    (SYCL_ASPECT_FP64, AspectQuery::Has(Aspect::Fp64)),
+    (SYCL_ASPECT_ATOMIC64, AspectQuery::Has(Aspect::Atomic64)),
+    (SYCL_ASPECT_ONLINE_COMPILER, AspectQuery::Has(Aspect::OnlineCompiler)),
+    (SYCL_ASPECT_NATIVE, AspectQuery::Has(Aspect::Native)),
+    (SYCL_ASPECT_OFFLOAD, AspectQuery::Has(Aspect::Offload)),
+    (SYCL_ASPECT_QUEUE_PROFILING, AspectQuery::Fixed("queue_profiling", true)),
+    (
+        SYCL_ASPECT_USM_DEVICE_ALLOCATIONS,
+        AspectQuery::Pointers("usm_device_allocations", Placement::Device),
+    ),
+    (
+        SYCL_ASPECT_USM_HOST_ALLOCATIONS,
+        AspectQuery::Pointers("usm_host_allocations", Placement::Host),
+    ),
+    (
+        SYCL_ASPECT_USM_SHARED_ALLOCATIONS,
+        AspectQuery::Pointers("usm_shared_allocations", Placement::Shared),
+    ),
+    (SYCL_ASPECT_IMAGE, AspectQuery::Fixed("image", false)),
+    (SYCL_ASPECT_ONLINE_LINKER, AspectQuery::Fixed("online_linker", false)),
+    (
+        SYCL_ASPECT_USM_ATOMIC_HOST_ALLOCATIONS,
+        AspectQuery::Fixed("usm_atomic_host_allocations", false),
+    ),
     (
         SYCL_ASPECT_USM_ATOMIC_SHARED_ALLOCATIONS,
-        Test::Fixed("usm_atomic_shared_allocations", false),
+        AspectQuery::Fixed("usm_atomic_shared_allocations", false),
     ),
-    (SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS, Test::Fixed("usm_system_allocations", false)),
+    (SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS, AspectQuery::Fixed("usm_system_allocations", false)),
 ];
 
-impl Test {
+impl AspectQuery {
     fn of(aspect: sycl_aspect_t) -> Result<Self> {
         lookup(&ASPECTS, aspect, "aspect")
     }
@@ -103,7 +119,7 @@ impl Test {
     fn holds_for(self, device: &Device) -> bool {
         match self {
             Self::Has(aspect) => device.has(aspect),
-            Self::Points(_, placement) => device.has_pointers_to(placement),
+            Self::Pointers(_, placement) => device.has_pointers_to(placement),
             Self::Fixed(_, answer) => answer,
         }
     }
@@ -111,7 +127,7 @@ impl Test {
     fn name(self) -> String {
         match self {
             Self::Has(aspect) => aspect.to_string(),
-            Self::Points(name, _) | Self::Fixed(name, _) => name.into(),
+            Self::Pointers(name, _) | Self::Fixed(name, _) => name.into(),
         }
     }
 }
@@ -130,8 +146,8 @@ pub struct sycl_selector_t {
 }
 
 // SAFETY: its size comes first, and every field may be zero.
-unsafe impl Growable for sycl_selector_t {
-    const LEAST: usize = 56;
+unsafe impl Extensible for sycl_selector_t {
+    const MIN_SIZE: usize = 56;
 }
 
 /// The backends of this build, whether or not their drivers are installed.
@@ -145,8 +161,7 @@ pub unsafe extern "C" fn sycl_get_backends(
     count: Option<&mut usize>,
 ) -> sycl_status_t {
     // SAFETY: the caller's promise.
-    let output = || unsafe { Output::new(list, capacity, count) };
-    guarded(|| output().map(|output| output.fill(sycl::backends().into_iter().map(id_of))))
+    unsafe { answer_list(list, capacity, count, || Ok(sycl::backends().into_iter().map(id_of))) }
 }
 
 /// The platforms that ONEAPI_DEVICE_SELECTOR leaves. If one backend is asked for and has none, the
@@ -161,15 +176,12 @@ pub unsafe extern "C" fn sycl_get_platforms(
     capacity: usize,
     count: Option<&mut usize>,
 ) -> sycl_status_t {
-    guarded(|| {
-        // SAFETY: the caller's promise.
-        let output = unsafe { Output::new(list, capacity, count)? };
-        let platforms = match backend {
-            SYCL_BACKEND_ID_ALL => sycl::platforms(),
-            one => sycl::platforms_of(backend_of(one)?),
-        };
-        platforms.map(|platforms| output.fill(platforms.into_iter().map(handle::new)))
-    })
+    let platforms = || match backend {
+        SYCL_BACKEND_ID_ALL => sycl::platforms(),
+        one => sycl::platforms_of(backend_of(one)?),
+    };
+    // SAFETY: the caller's promise.
+    unsafe { answer_list(list, capacity, count, || Ok(platforms()?.into_iter().map(handle::new))) }
 }
 
 /// The devices of a platform, a context or a bundle, or the one of a queue.
@@ -183,19 +195,16 @@ pub unsafe extern "C" fn sycl_get_devices(
     capacity: usize,
     count: Option<&mut usize>,
 ) -> sycl_status_t {
-    guarded(|| {
-        // SAFETY: the caller's promise.
-        let output = unsafe { Output::new(list, capacity, count)? };
-        let devices = match object(handle, "handle")? {
-            Object::Platform(it) => it.devices(),
-            Object::Context(it) => it.devices(),
-            Object::Bundle(it) => it.devices(),
-            Object::Queue(it) => std::slice::from_ref(it.device()),
-            other => return Err(other.is_not("handle", "a platform, context, bundle or queue")),
-        };
-        output.fill(devices.iter().cloned().map(handle::new));
-        Ok(())
-    })
+    let devices = || match object(handle, "handle")? {
+        Object::Platform(it) => Ok(it.devices()),
+        Object::Context(it) => Ok(it.devices()),
+        Object::Bundle(it) => Ok(it.devices()),
+        Object::Queue(it) => Ok(std::slice::from_ref(it.device())),
+        other => Err(other.is_not("handle", "a platform, context, bundle or queue")),
+    };
+    let handles = || Ok(devices()?.iter().cloned().map(handle::new));
+    // SAFETY: the caller's promise.
+    unsafe { answer_list(list, capacity, count, handles) }
 }
 
 /// The best device that can run kernels: a GPU, or else an OpenCL CPU, or else the native CPU.
@@ -214,17 +223,18 @@ pub unsafe extern "C" fn sycl_select_device(
         }
         // SAFETY: the caller's promise.
         let (it, required, denied) = unsafe {
-            let it = read_growable(selector, "selector")?;
+            let it = read_extensible(selector, "selector")?;
             let required = list(it.required, it.required_count, "selector->required")?;
             let denied = list(it.denied, it.denied_count, "selector->denied")?;
             (it, required, denied)
         };
-        let wishes =
-            required.iter().map(|&it| (it, true)).chain(denied.iter().map(|&it| (it, false)));
-        let wishes: Vec<_> =
-            wishes.map(|(it, wanted)| Ok((Test::of(it)?, wanted))).collect::<Result<_>>()?;
+        let queries = |aspects: &[_]| {
+            aspects.iter().map(|&it| AspectQuery::of(it)).collect::<Result<Vec<_>>>()
+        };
+        let (required, denied) = (queries(required)?, queries(denied)?);
         let score = |device: &Device| {
-            wishes.iter().all(|(test, wanted)| test.holds_for(device) == *wanted).then(|| {
+            let has = |aspect: &AspectQuery| aspect.holds_for(device);
+            (required.iter().all(has) && !denied.iter().any(has)).then(|| {
                 let Some(score) = it.score else { return 0 };
                 let lent = handle::new(device.clone());
                 // SAFETY: the caller's promise, and the reference is ours.
@@ -232,17 +242,11 @@ pub unsafe extern "C" fn sycl_select_device(
             })
         };
         sycl::default_device_by(score).map_err(|error| {
-            let wish = |&(test, wanted): &(Test, bool)| {
-                format!(
-                    "\nA device {} `{}` has no score.",
-                    if wanted { "without" } else { "with" },
-                    test.name()
-                )
-            };
-            Error::new(
-                error.code(),
-                format!("{error}{}", String::from_iter(wishes.iter().map(wish))),
-            )
+            let note =
+                |how, it: &AspectQuery| format!("\nA device {how} `{}` has no score.", it.name());
+            let notes = required.iter().map(|it| note("without", it));
+            let notes = String::from_iter(notes.chain(denied.iter().map(|it| note("with", it))));
+            Error::new(error.code(), format!("{error}{notes}"))
         })
     })
 }
@@ -254,7 +258,7 @@ pub extern "C" fn sycl_device_has(
     aspect: sycl_aspect_t,
     result: Option<&mut bool>,
 ) -> sycl_status_t {
-    answer(result, || Ok(Test::of(aspect)?.holds_for(get(device, "device")?)))
+    answer(result, || Ok(AspectQuery::of(aspect)?.holds_for(get(device, "device")?)))
 }
 
 /// The platform that has the device.
@@ -313,10 +317,8 @@ pub unsafe extern "C" fn sycl_context_create(
 pub(super) unsafe fn devices_in(devices: *const *mut Handle, count: usize) -> Result<Vec<Device>> {
     // SAFETY: the caller's promise.
     unsafe {
-        list(devices, count, "devices")?
-            .iter()
-            .map(|it| get(it.as_ref(), "devices[]").cloned())
-            .collect()
+        let handles = list(devices, count, "devices")?;
+        handles.iter().map(|it| get(it.as_ref(), "devices[]").cloned()).collect()
     }
 }
 

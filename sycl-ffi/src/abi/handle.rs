@@ -1,6 +1,6 @@
 //! The counted handles. All are one type here, so that each call can check what it is given.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::{mem, ptr};
 
@@ -13,21 +13,35 @@ use super::status::{guarded, sycl_status_t};
 /// An address that tells this copy of the library from any other in the process, whose objects may
 /// have another layout.
 #[inline]
-fn own_mark() -> usize {
-    static MARK: u8 = 1;
-    (&raw const MARK).addr()
+fn library_tag() -> usize {
+    static TAG: u8 = 1;
+    (&raw const TAG).addr()
 }
 
 /// cbindgen:ignore
 #[repr(C)]
 pub struct Handle {
-    mark: usize,
+    tag: usize,
     object: Object,
 }
 
-/// A buffer is equal only to itself. It is gone once its memory has been given up.
+/// The buffer behind a handle, which is `None` once `sycl_buffer_into_native` has given its memory
+/// up. It is equal only to itself.
 pub(super) struct HeldBuffer(pub Option<Buffer<u8>>);
 
+impl PartialEq for HeldBuffer {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Hash for HeldBuffer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self, state);
+    }
+}
+
+/// A type of object that a handle can hold.
 pub(super) trait Kind: Sized {
     const NAME: &str;
 
@@ -37,6 +51,7 @@ pub(super) trait Kind: Sized {
 
 macro_rules! kinds {
     ($($variant:ident($ty:ty) = $alias:ident $name:literal,)*) => {
+        #[derive(PartialEq, Hash)]
         pub(super) enum Object {
             $($variant($ty),)*
         }
@@ -95,7 +110,7 @@ impl Object {
 #[inline]
 pub(super) fn object<'a>(handle: Option<&'a Handle>, name: &str) -> Result<&'a Object> {
     match given(handle, name)? {
-        Handle { mark, object } if *mark == own_mark() => Ok(object),
+        Handle { tag, object } if *tag == library_tag() => Ok(object),
         _ => Err(invalid(format_args!(
             "`{name}` is no handle of this library. Check the arguments."
         ))),
@@ -108,7 +123,7 @@ pub(super) fn get<'a, T: Kind>(handle: Option<&'a Handle>, name: &str) -> Result
     T::of(object).ok_or_else(|| object.is_not(name, T::NAME))
 }
 
-/// For a handle that may be null.
+/// As [`get`], for a handle that may be null.
 pub(super) fn get_if_given<'a, T: Kind>(
     handle: Option<&'a Handle>,
     name: &str,
@@ -122,6 +137,8 @@ pub(super) fn buffer<'a>(handle: Option<&'a Handle>, name: &str) -> Result<&'a B
     held.ok_or_else(|| invalid(format_args!("`{name}` has given its memory up. Only release it.")))
 }
 
+/// The buffer, mutably, if `handle` is the only reference to it.
+///
 /// # Safety
 /// `handle` is a buffer's, which no other thread is using.
 pub(super) unsafe fn sole_buffer<'a>(handle: *mut Handle) -> Option<&'a mut HeldBuffer> {
@@ -136,7 +153,7 @@ pub(super) unsafe fn sole_buffer<'a>(handle: *mut Handle) -> Option<&'a mut Held
 }
 
 pub(super) fn new(object: impl Kind) -> *mut Handle {
-    Arc::into_raw(Arc::new(Handle { mark: own_mark(), object: object.wrap() })).cast_mut()
+    Arc::into_raw(Arc::new(Handle { tag: library_tag(), object: object.wrap() })).cast_mut()
 }
 
 /// The body of a function that makes a handle.
@@ -196,31 +213,6 @@ pub unsafe extern "C" fn sycl_release(handle: *const sycl_object_t) -> sycl_stat
     })
 }
 
-#[derive(PartialEq, Hash)]
-enum Identity<'a> {
-    Platform(&'a Platform),
-    Device(&'a Device),
-    Context(&'a Context),
-    Queue(&'a Queue),
-    Event(&'a Event),
-    Buffer(*const HeldBuffer),
-    Bundle(&'a KernelBundle),
-    Kernel(&'a Launchable),
-}
-
-fn identity<'a>(handle: Option<&'a Handle>, name: &str) -> Result<Identity<'a>> {
-    Ok(match object(handle, name)? {
-        Object::Platform(it) => Identity::Platform(it),
-        Object::Device(it) => Identity::Device(it),
-        Object::Context(it) => Identity::Context(it),
-        Object::Queue(it) => Identity::Queue(it),
-        Object::Event(it) => Identity::Event(it),
-        Object::Buffer(it) => Identity::Buffer(it),
-        Object::Bundle(it) => Identity::Bundle(it),
-        Object::Kernel(it) => Identity::Kernel(it),
-    })
-}
-
 /// Whether two handles are of one object. Their pointers may differ even so.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_equal(
@@ -228,7 +220,7 @@ pub extern "C" fn sycl_equal(
     second: Option<&sycl_object_t>,
     result: Option<&mut bool>,
 ) -> sycl_status_t {
-    answer(result, || Ok(identity(first, "first")? == identity(second, "second")?))
+    answer(result, || Ok(object(first, "first")? == object(second, "second")?))
 }
 
 /// A number that equal handles share.
@@ -238,5 +230,5 @@ pub extern "C" fn sycl_hash(
     result: Option<&mut usize>,
 ) -> sycl_status_t {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    answer(result, || Ok(hasher.hash_one(identity(handle, "handle")?) as usize))
+    answer(result, || Ok(hasher.hash_one(object(handle, "handle")?) as usize))
 }

@@ -7,10 +7,10 @@ use std::time::Instant;
 use sycl::untyped::Launchable;
 use sycl::{Backend, Device, Errc, Error, Result};
 
-use super::arguments::{Output, invalid};
+use super::arguments::{answer_list, invalid};
 use super::device::id_of;
 use super::handle::*;
-use super::status::{c_text, guarded, sycl_status_t};
+use super::status::{c_text, sycl_status_t};
 
 /// What `sycl_get_text` can ask.
 pub type sycl_text_t = u32;
@@ -55,7 +55,8 @@ pub const SYCL_NUMBER_NATIVE_FLAGS: sycl_number_t = 14;
 /// Of a queue: the flags of `sycl_queue_create` that it has.
 pub const SYCL_NUMBER_QUEUE_FLAGS: sycl_number_t = 15;
 
-/// It is set before any queue profiles.
+/// The instant from which events' times are counted. Creating a queue sets it, so it is earlier
+/// than any command.
 pub(super) static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 fn cannot_ask(what: u32) -> Error {
@@ -124,13 +125,11 @@ fn number_of(handle: Option<&Handle>, what: sycl_number_t) -> Result<u64> {
             nanoseconds(it.profile()?.started())
         }
         (Object::Event(it), SYCL_NUMBER_ENDED_NANOSECONDS) => nanoseconds(it.profile()?.ended()),
-        (Object::Queue(it), SYCL_NUMBER_NATIVE_FLAGS) => super::vendor::peek(it).flags.into(),
+        (Object::Queue(it), SYCL_NUMBER_NATIVE_FLAGS) => {
+            super::vendor::queue_for_task(it).flags.into()
+        }
         (Object::Queue(it), SYCL_NUMBER_QUEUE_FLAGS) => {
-            if it.is_profiled() {
-                super::queue::SYCL_QUEUE_PROFILING.into()
-            } else {
-                0
-            }
+            u64::from(if it.is_profiled() { super::queue::SYCL_QUEUE_PROFILING } else { 0 })
         }
         _ => return Err(cannot_ask(what)),
     })
@@ -149,16 +148,15 @@ pub unsafe extern "C" fn sycl_get_text(
     capacity: usize,
     count: Option<&mut usize>,
 ) -> sycl_status_t {
-    guarded(|| {
-        // SAFETY: the caller's promise.
-        let output = unsafe { Output::new(list.cast::<u8>(), capacity, count)? };
+    let bytes = || {
         let mut bytes = c_text(&text_of(object(handle, "handle")?, what)?).into_bytes_with_nul();
         if let Some(last) = bytes.get_mut(capacity.wrapping_sub(1)) {
             *last = 0;
         }
-        output.fill(bytes.into_iter());
-        Ok(())
-    })
+        Ok(bytes.into_iter())
+    };
+    // SAFETY: the caller's promise.
+    unsafe { answer_list(list.cast(), capacity, count, bytes) }
 }
 
 /// A number.
@@ -182,9 +180,7 @@ pub unsafe extern "C" fn sycl_device_get_sub_group_sizes(
     capacity: usize,
     count: Option<&mut usize>,
 ) -> sycl_status_t {
-    guarded(|| {
-        // SAFETY: the caller's promise.
-        let output = unsafe { Output::new(list, capacity, count)? };
-        get::<Device>(device, "device").map(|it| output.fill(it.sub_group_sizes().iter().copied()))
-    })
+    let sizes = || Ok(get::<Device>(device, "device")?.sub_group_sizes().iter().copied());
+    // SAFETY: the caller's promise.
+    unsafe { answer_list(list, capacity, count, sizes) }
 }

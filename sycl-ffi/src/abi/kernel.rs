@@ -20,24 +20,21 @@ pub(super) fn signature_of(kernel: KernelId) -> String {
     KernelDescription::with_types(kernel).signature()
 }
 
+/// The kernel with this name: an exported one, or else one from the installed bundle files. Case is
+/// ignored unless some kernel has exactly that name.
 fn find(name: &str) -> Result<KernelId> {
     fn named<T: Copy>(kernels: &[(&str, T)], is_it: impl Fn(&str) -> bool) -> Vec<T> {
         kernels.iter().filter(|it| is_it(it.0)).map(|it| it.1).collect()
     }
     let exported = Vec::from_iter(SYCL_EXPORTS.iter().flat_map(|list| list.named()));
     let stored = Vec::from_iter(StoredKernel::all().flat_map(|it| {
-        let names = [
-            it.description.alias(),
-            Some(it.description.symbol()),
-            Some(it.description.instance()),
-        ];
+        let kernel = it.description;
+        let names = [kernel.alias(), Some(kernel.symbol()), Some(kernel.instance())];
         names.into_iter().flatten().map(move |name| (name, it))
     }));
     let ambiguous = |kernels: Vec<String>| {
-        invalid(format_args!(
-            "`{name}` names several kernels: {}. Give one of those.",
-            kernels.join(", ")
-        ))
+        let kernels = kernels.join(", ");
+        invalid(format_args!("`{name}` names several kernels: {kernels}. Give one of those."))
     };
     let is_the_symbol = |it: &KernelId| it.info().symbol() == name || it.info().instance() == name;
     let mut names = exported.iter().map(|it| it.0).chain(stored.iter().map(|it| it.0));
@@ -48,11 +45,8 @@ fn find(name: &str) -> Result<KernelId> {
     linked.extend(exported.iter().map(|it| it.1).filter(is_the_symbol));
     if let Some(&first) = linked.first() {
         let instances = || linked.iter().map(|it| it.info().instance().into()).collect();
-        return if linked.iter().all(|&it| it == first) {
-            Ok(first)
-        } else {
-            Err(ambiguous(instances()))
-        };
+        let is_unique = linked.iter().all(|&it| it == first);
+        return if is_unique { Ok(first) } else { Err(ambiguous(instances())) };
     }
     let found = named(&stored, is_it);
     if let Some(first) = found.first() {
@@ -88,10 +82,8 @@ pub unsafe extern "C" fn sycl_find_kernel(
     create(result, || {
         // SAFETY: the caller's promise.
         let (name, wanted) = unsafe {
-            (
-                text(name, "name")?.trim(),
-                (!signature.is_null()).then(|| text(signature, "signature")).transpose()?,
-            )
+            let wanted = || (!signature.is_null()).then(|| text(signature, "signature"));
+            (text(name, "name")?.trim(), wanted().transpose()?)
         };
         let kernel = find(name)?;
         let squeezed = |text: &str| String::from_iter(text.split_whitespace());

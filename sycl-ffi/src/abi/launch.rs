@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use sycl::untyped::{Argument, Given, Launchable, TypeCode};
 use sycl::{Errc, Error, Event, Queue, Result};
 
-use super::arguments::{Growable, expect_flags, list, read_growable, unknown};
+use super::arguments::{Extensible, expect_flags, list, read_extensible, unknown};
 use super::buffer::part;
 use super::handle::*;
 use super::status::sycl_status_t;
@@ -49,7 +49,8 @@ pub const SYCL_ARGUMENT_BF16: u32 = 0xa00;
 pub const SYCL_ARGUMENT_F32: u32 = 0xb00;
 pub const SYCL_ARGUMENT_F64: u32 = 0xc00;
 
-/// The flags have the type's code above this many bits. Generated headers have the codes of structs.
+/// An argument's flags hold the code of its element type above this many bits. The codes of structs
+/// are in generated headers.
 const TYPE_SHIFT: u32 = 8;
 
 /// One argument. This struct never grows, but there may be more kinds and flags.
@@ -84,8 +85,8 @@ pub struct sycl_launch_t {
 }
 
 // SAFETY: its size comes first, and every field may be zero.
-unsafe impl Growable for sycl_launch_t {
-    const LEAST: usize = 88;
+unsafe impl Extensible for sycl_launch_t {
+    const MIN_SIZE: usize = 88;
 }
 
 #[cold]
@@ -103,35 +104,27 @@ fn in_argument(index: usize, error: &Error) -> Error {
 #[inline(always)]
 unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argument<'a>> {
     let sycl_argument_t { kind, flags, data, count: len, element_size, offset } = *argument;
-    expect_flags(
-        flags,
-        SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE | u32::MAX << TYPE_SHIFT,
-    )?;
+    let known = SYCL_ARGUMENT_READ_ONLY | SYCL_ARGUMENT_OVERWRITE | u32::MAX << TYPE_SHIFT;
+    expect_flags(flags, known)?;
     let element_type =
         TypeCode::from_bits(flags >> TYPE_SHIFT).ok_or_else(|| unknown("flags", flags))?;
     let bytes = len.checked_mul(element_size).filter(|&bytes| isize::try_from(bytes).is_ok());
     let bytes = bytes.ok_or_else(move || {
-        Error::new(
-            Errc::KernelArgument,
-            format!("no memory has {len} elements of {element_size} bytes. Check both."),
-        )
+        let why = format!("no memory has {len} elements of {element_size} bytes. Check both.");
+        Error::new(Errc::KernelArgument, why)
     })?;
     if offset != 0 && kind != SYCL_ARGUMENT_BUFFER {
-        return Err(Error::new(
-            Errc::KernelArgument,
-            "only a buffer has an offset. Advance the pointer.",
-        ));
+        let why = "only a buffer has an offset. Advance the pointer.";
+        return Err(Error::new(Errc::KernelArgument, why));
     }
     // SAFETY: the caller's promise.
     let given = unsafe {
         match kind {
             SYCL_ARGUMENT_VALUE => Given::Value(list(data.cast(), bytes, "data")?),
-            SYCL_ARGUMENT_BUFFER => Given::Buffer(part(
-                data.cast::<Handle>().as_ref(),
-                offset.saturating_mul(element_size),
-                bytes,
-                "data",
-            )?),
+            SYCL_ARGUMENT_BUFFER => {
+                let (buffer, start) = (data.cast::<Handle>(), offset.saturating_mul(element_size));
+                Given::Buffer(part(buffer.as_ref(), start, bytes, "data")?)
+            }
             SYCL_ARGUMENT_POINTER => Given::Pointer(data.expose_provenance()),
             SYCL_ARGUMENT_NATIVE => {
                 Given::Native(vendor::memory_of_size(queue, data.expose_provenance(), bytes)?)
@@ -163,10 +156,8 @@ unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
             (&launch.global[..dimensions], local.iter().any(|&extent| extent > 0).then_some(local))
         }
         _ => {
-            return Err(refusal(
-                Errc::NdRange,
-                format_args!("the range has {dimensions} dimensions. Use at most 3."),
-            ));
+            let why = format_args!("the range has {dimensions} dimensions. Use at most 3.");
+            return Err(refusal(Errc::NdRange, why));
         }
     };
     if argument_count > SYCL_MAX_ARGUMENTS {
@@ -199,5 +190,5 @@ pub unsafe extern "C" fn sycl_queue_launch(
     event: Option<&mut *mut sycl_event_t>,
 ) -> sycl_status_t {
     // SAFETY: the caller's promise.
-    submit(queue, event, |queue| unsafe { launch_on(queue, &read_growable(launch, "launch")?) })
+    submit(queue, event, |queue| unsafe { launch_on(queue, &read_extensible(launch, "launch")?) })
 }

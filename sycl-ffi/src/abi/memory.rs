@@ -60,16 +60,12 @@ pub extern "C" fn sycl_malloc(
                 true => (Errc::MemoryAllocation, "Ask for less"),
                 false => (Errc::Invalid, "Use a power of two"),
             };
-            Error::new(
-                code,
-                format!("cannot allocate {bytes} bytes at a multiple of {alignment}. {cure}."),
-            )
+            let why =
+                format!("cannot allocate {bytes} bytes at a multiple of {alignment}. {cure}.");
+            Error::new(code, why)
         })?;
-        *result = ptr::with_exposed_provenance_mut(context.malloc(
-            device,
-            layout,
-            placement_of(placement)?,
-        )?);
+        let address = context.malloc(device, layout, placement_of(placement)?)?;
+        *result = ptr::with_exposed_provenance_mut(address);
         Ok(())
     })
 }
@@ -132,10 +128,7 @@ pub unsafe extern "C" fn sycl_queue_fill(
 ) -> sycl_status_t {
     // SAFETY: the caller's promise.
     submit(queue, event, |queue| unsafe {
-        queue.fill_pointer(
-            address(to, bytes, "to")?,
-            bytes,
-            list(pattern.cast(), pattern_size, "pattern")?,
-        )
+        let to = address(to, bytes, "to")?;
+        queue.fill_pointer(to, bytes, list(pattern.cast(), pattern_size, "pattern")?)
     })
 }

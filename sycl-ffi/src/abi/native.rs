@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use sycl::untyped::Launchable;
 use sycl::{Context, Ownership, Result};
 
-use super::arguments::{Growable, expect_flags, given, invalid, read_growable, unknown};
+use super::arguments::{Extensible, expect_flags, given, invalid, read_extensible, unknown};
 use super::callback::{UserData, sycl_release_fn};
 use super::device::{backend_of, devices_in, sycl_backend_t};
 use super::handle::{self, *};
@@ -43,15 +43,15 @@ pub struct sycl_import_t {
 }
 
 // SAFETY: its size comes first, and every field may be zero.
-unsafe impl Growable for sycl_import_t {
-    const LEAST: usize = 48;
+unsafe impl Extensible for sycl_import_t {
+    const MIN_SIZE: usize = 48;
 }
 
 /// # Safety
 /// `import` is null, or as its fields say.
 unsafe fn read(import: *const sycl_import_t) -> Result<Import> {
     // SAFETY: the caller's promise.
-    let it = unsafe { read_growable(import, "import")? };
+    let it = unsafe { read_extensible(import, "import")? };
     let ownership = match (it.ownership, it.release) {
         (SYCL_OWNERSHIP_GUARD, release) => {
             // SAFETY: the caller's promise.
@@ -113,12 +113,8 @@ pub extern "C" fn sycl_buffer_get_native(
     result: Option<&mut sycl_native_t>,
 ) -> sycl_status_t {
     answer(result, || {
-        Ok(vendor::lend(
-            handle::buffer(buffer, "buffer")?,
-            get(queue, "queue")?,
-            backend_of(backend)?,
-        )?
-        .handle)
+        let (buffer, queue) = (handle::buffer(buffer, "buffer")?, get(queue, "queue")?);
+        Ok(vendor::lend(buffer, queue, backend_of(backend)?)?.handle)
     })
 }
 

@@ -41,7 +41,8 @@ pub extern "C" fn sycl_queue_wait(queue: Option<&sycl_queue_t>) -> sycl_status_t
     guarded(|| get::<Queue>(queue, "queue")?.wait())
 }
 
-/// A static's destructor may run after the driver's own, and then nothing is left to wait for.
+/// Counts a wait as successful if the driver has shut down. A C++ static's destructor may wait
+/// after that, when nothing is left to wait for.
 fn unless_exiting(waited: Result<()>) -> Result<()> {
     waited.or_else(|error| if error.is_the_drivers_exit() { Ok(()) } else { Err(error) })
 }

@@ -47,18 +47,19 @@ const CODES: [(sycl_status_t, Errc); 14] = [
 ];
 
 /// Frees the thread's message when the thread ends.
-struct Tidier;
+struct MessageCleanup;
 
-impl Drop for Tidier {
+impl Drop for MessageCleanup {
     fn drop(&mut self) {
         replace_message(None);
     }
 }
 
 thread_local! {
-    /// It has no destructor, so the destructors of C++ statics, which run later, still get messages.
+    /// The thread's last error message, or null. It has no destructor, so that the destructors of
+    /// C++ statics, which run after those of thread-locals, still get messages.
     static MESSAGE: Cell<*mut c_char> = const { Cell::new(ptr::null_mut()) };
-    static TIDIER: Tidier = const { Tidier };
+    static CLEANUP: MessageCleanup = const { MessageCleanup };
 }
 
 fn replace_message(message: Option<CString>) -> Option<CString> {
@@ -72,7 +73,7 @@ pub(super) fn c_text(text: &str) -> CString {
 }
 
 fn set_message(message: &str) {
-    let _ = TIDIER.try_with(|_| ());
+    let _ = CLEANUP.try_with(|_| ());
     replace_message(Some(c_text(message)));
 }
 
@@ -80,7 +81,8 @@ pub(super) fn status_of(error: &Error) -> sycl_status_t {
     CODES.iter().find(|code| code.1 == error.code()).map_or(SYCL_ERROR_RUNTIME, |code| code.0)
 }
 
-/// Runs the body of a C function.
+/// Runs the body of a C function. An error or a panic becomes a status, and sets the thread's
+/// message.
 #[inline]
 pub(super) fn guarded(body: impl FnOnce() -> Result<()>) -> sycl_status_t {
     match catch_unwind(AssertUnwindSafe(body)) {
@@ -89,7 +91,7 @@ pub(super) fn guarded(body: impl FnOnce() -> Result<()>) -> sycl_status_t {
         Err(payload) => {
             let why = panic_text(&*payload).unwrap_or("no message");
             let message = format!("the runtime panicked: {why}. Please report it.");
-            // Dropping it could panic again.
+            // The payload is leaked, because dropping it could panic again.
             mem::forget(payload);
             fail(&Error::new(Errc::Runtime, message))
         }

@@ -6,7 +6,7 @@ use std::ptr;
 use sycl::untyped::Used;
 use sycl::{Event, Queue, Result};
 
-use super::arguments::{Growable, given, list, read_growable, unknown};
+use super::arguments::{Extensible, given, list, read_extensible, unknown};
 use super::buffer::part;
 use super::callback::{UserData, sycl_release_fn};
 use super::handle::*;
@@ -58,8 +58,8 @@ pub struct sycl_task_t {
 }
 
 // SAFETY: its size comes first, and every field may be zero.
-unsafe impl Growable for sycl_task_t {
-    const LEAST: usize = 48;
+unsafe impl Extensible for sycl_task_t {
+    const MIN_SIZE: usize = 48;
 }
 
 type Run = Box<dyn Fn(Native, Vec<*mut c_void>) -> Result<()> + Send>;
@@ -72,35 +72,28 @@ unsafe fn submit_task(
     event: Option<&mut *mut Handle>,
     command: impl FnOnce(&Queue, &[Used<'_>], Run) -> Result<Event>,
 ) -> sycl_status_t {
-    // SAFETY: the caller's promise, here and below.
+    // SAFETY: the caller's promise. The data is wrapped first, so that it is released whatever else
+    // fails.
     let task =
-        unsafe { read_growable(task, "task").map(|it| (UserData::new(it.data, it.release), it)) };
+        unsafe { read_extensible(task, "task").map(|it| (UserData::new(it.data, it.release), it)) };
     submit(queue, event, |queue| {
         let (data, task) = task?;
         let run = given(task.run, "task->run")?;
-        // SAFETY: as above.
-        let uses =
-            unsafe { list(task.accesses, task.access_count, "task->accesses")? }.iter().map(|it| {
-                // SAFETY: as above.
-                let part = part(
-                    unsafe { it.buffer.as_ref() },
-                    it.offset,
-                    it.bytes,
-                    "task->accesses[].buffer",
-                )?;
-                if !(1..=SYCL_ACCESS_READ | SYCL_ACCESS_WRITE).contains(&it.flags) {
-                    return Err(unknown("task->accesses[].flags", it.flags));
-                }
-                Ok(Used { part, is_written: it.flags & SYCL_ACCESS_WRITE != 0 })
-            });
+        // SAFETY: the caller's promise.
+        let accesses = unsafe { list(task.accesses, task.access_count, "task->accesses")? };
+        let uses = accesses.iter().map(|it| {
+            // SAFETY: the caller's promise.
+            let buffer = unsafe { it.buffer.as_ref() };
+            let part = part(buffer, it.offset, it.bytes, "task->accesses[].buffer")?;
+            if !(1..=SYCL_ACCESS_READ | SYCL_ACCESS_WRITE).contains(&it.flags) {
+                return Err(unknown("task->accesses[].flags", it.flags));
+            }
+            Ok(Used { part, is_written: it.flags & SYCL_ACCESS_WRITE != 0 })
+        });
         let run = move |Native { handle: queue, flags: queue_flags }, memory: Vec<_>| {
-            let view = sycl_task_view_t {
-                size: size_of::<sycl_task_view_t>(),
-                queue,
-                queue_flags,
-                memory: memory.as_ptr(),
-            };
-            // SAFETY: as above, and the view outlives the call.
+            let size = size_of::<sycl_task_view_t>();
+            let view = sycl_task_view_t { size, queue, queue_flags, memory: memory.as_ptr() };
+            // SAFETY: the caller's promise, and the view outlives the call.
             outcome_of(|| unsafe { run(data.get(), &raw const view) })
         };
         command(queue, &uses.collect::<Result<Vec<_>>>()?, Box::new(run))
@@ -120,7 +113,7 @@ pub unsafe extern "C" fn sycl_queue_host_task(
     // SAFETY: the caller's promise.
     unsafe {
         submit_task(queue, task, event, |queue, uses, run| {
-            let native = vendor::peek(queue);
+            let native = vendor::queue_for_task(queue);
             queue.host_task_on(uses, move |memory| {
                 run(native, memory.iter().map(|it| it.as_ptr().cast()).collect())
             })

@@ -28,51 +28,47 @@ impl Native {
     }
 }
 
+/// A backend's own type of handle, as C sees it.
 trait ToNative: Sized {
-    /// `None` for a platform that is only its devices.
-    fn bits(self) -> Option<Handle>;
-
-    fn flags(&self) -> u32 {
-        0
-    }
-
+    /// Fails by default, for what has no handle: CUDA's and HIP's platforms, and HIP's contexts.
     fn to_native(self, backend: Backend) -> Result<Native> {
-        let flags = self.flags();
-        self.bits().map(|handle| Native { handle, flags }).ok_or_else(|| has_none(backend))
+        Err(has_none(backend))
     }
 }
 
-macro_rules! to_native {
-    ($([$($generic:ident)?] $ty:ty, |$this:ident| $bits:expr;)*) => {$(
-        impl<$($generic)?> ToNative for $ty {
-            fn bits(self) -> Option<Handle> {
-                let $this = self;
-                $bits
-            }
-        }
-    )*};
+impl ToNative for Vec<i32> {}
+impl ToNative for Infallible {}
+
+impl<T> ToNative for *mut T {
+    fn to_native(self, _: Backend) -> Result<Native> {
+        Ok(Native { handle: self.expose_provenance(), flags: 0 })
+    }
 }
 
-to_native! {
-    [T] *mut T, |pointer| Some(pointer.expose_provenance());
-    [] i32, |ordinal| Some(ordinal as Handle);
-    [] u64, |address| Some(address as Handle);
-    [] Vec<i32>, |_devices| None;
-    [] Infallible, |_never| None;
+/// A device's ordinal, on CUDA and HIP.
+impl ToNative for i32 {
+    fn to_native(self, _: Backend) -> Result<Native> {
+        Ok(Native { handle: self as Handle, flags: 0 })
+    }
+}
+
+/// An address on CUDA.
+impl ToNative for u64 {
+    fn to_native(self, _: Backend) -> Result<Native> {
+        Ok(Native { handle: self as Handle, flags: 0 })
+    }
 }
 
 #[cfg(feature = "level-zero")]
 impl ToNative for sycl::ext::oneapi::backend::level_zero::NativeQueue {
-    fn bits(self) -> Option<Handle> {
+    fn to_native(self, backend: Backend) -> Result<Native> {
         match self {
-            Self::ImmediateList(list) => list.bits(),
-            Self::CommandQueue(queue) => queue.bits(),
-            _ => None,
+            Self::ImmediateList(list) => list.to_native(backend),
+            Self::CommandQueue(queue) => {
+                Ok(Native { handle: queue.expose_provenance(), flags: SYCL_NATIVE_COMMAND_QUEUE })
+            }
+            _ => Err(has_none(backend)),
         }
-    }
-
-    fn flags(&self) -> u32 {
-        if matches!(self, Self::CommandQueue(_)) { SYCL_NATIVE_COMMAND_QUEUE } else { 0 }
     }
 }
 
@@ -86,7 +82,9 @@ fn has_none(backend: Backend) -> Error {
     Error::of(backend, Errc::FeatureNotSupported, message)
 }
 
-/// Returns the expression for the backend, in which `api` is its crate and `Api` its marker.
+/// Returns from the function with the expression of the arm that names `$backend`, if this build
+/// has that backend, and otherwise evaluates to an error. In an arm, `api` is the backend's crate
+/// and `Api` its `Interop` type.
 macro_rules! by_backend {
     ($backend:expr; $($($name:ident)|+ => $body:expr),+ $(,)?) => {{
         let backend = $backend;
@@ -122,8 +120,10 @@ pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
     })
 }
 
-/// The native queue, without preparing for foreign work that outlasts a task.
-pub fn peek(queue: &Queue) -> Native {
+/// The native queue for the view of a task, or zeros on the native CPU. Unlike `get_native`, it
+/// does not tell the core that foreign work may follow at any time, since the work of a task ends
+/// with the task.
+pub fn queue_for_task(queue: &Queue) -> Native {
     let native = || -> Result<Native> {
         by_backend!(queue.backend(); cuda | hip | level_zero | opencl => {
             queue.native_for_a_task::<Api>()?.to_native(queue.backend())
@@ -136,7 +136,8 @@ pub fn lend(buffer: &Buffer<u8>, queue: &Queue, backend: Backend) -> Result<Nati
     by_backend!(backend; cuda | hip | level_zero | opencl => buffer.get_native::<Api>(queue)?.to_native(backend))
 }
 
-/// After an error the buffer is still in its place.
+/// Takes the buffer out of `place`, and gives its native memory with its ownership. After an error
+/// the buffer is back in `place`.
 pub fn give_up(
     place: &mut Option<Buffer<u8>>,
     queue: &Queue,
@@ -184,7 +185,7 @@ pub unsafe fn native_command(
     }
 }
 
-/// A handle on its way in.
+/// A native handle that C is importing, with its checked backend and ownership.
 pub struct Import {
     pub backend: Backend,
     pub native: Native,

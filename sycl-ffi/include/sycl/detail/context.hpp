@@ -11,7 +11,8 @@ namespace detail {
 struct access;
 } // namespace detail
 
-// A new one has one device. On CUDA and HIP it is the one that the vendor's runtime uses.
+// A context. One that is constructed has a single device. On CUDA and HIP it is the context that
+// the vendor's runtime uses.
 class context : public detail::object<context, sycl_context_t> {
 public:
   explicit context(detail::handle<c_type> adopted, async_handler handler = {})
@@ -64,7 +65,7 @@ inline context context_of(const sycl_object_t *object, async_handler handler = {
   return context(handle<sycl_context_t>::from(sycl_get_context, object), std::move(handler));
 }
 
-// What the classes need of each other.
+// Gives the classes access to each other's private parts.
 struct access {
   static const async_handler &handler_of(const context &it) { return it.handler_; }
   template <class Class> static const auto &state_of(const Class &it) { return it.state_; }

@@ -84,12 +84,13 @@ template <class Qualified> constexpr std::uint32_t type_flag() {
     return sizeof(T) == 4 ? SYCL_ARGUMENT_F32 : SYCL_ARGUMENT_F64;
   } else if constexpr (!std::is_class_v<T> && !std::is_union_v<T> && sizeof(T) == 2 &&
                        std::is_constructible_v<T, float>) {
-    // A compiler's own float of 16 bits, such as `_Float16`. A `bf16` has too few digits for 257.
+    // This is a compiler's own 16-bit float, such as `_Float16`. An `f16` can hold 257 exactly and
+    // a `bf16` cannot, which tells them apart.
     return static_cast<int>(static_cast<T>(257.0F)) == 257 ? SYCL_ARGUMENT_F16 : SYCL_ARGUMENT_BF16;
   } else if constexpr (is_std_array<T>::value) {
     return type_flag<typename T::value_type>();
   } else if constexpr (has_type_code<T>::value) {
-    // The codes count in steps of the first flag.
+    // A type's code sits above the low bits of the flags, so `SYCL_ARGUMENT_I8` is the code 1.
     return sycl_type_code(static_cast<const T *>(nullptr)) * SYCL_ARGUMENT_I8;
   } else {
     return flag_among<T, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,

@@ -58,7 +58,8 @@ public:
   error_sink(const error_sink &) = delete;
   error_sink &operator=(const error_sink &) = delete;
 
-  // Delivers what is left. The handler's data may go with the queue, so later errors are printed.
+  // Delivers the remaining errors when the queue goes. The handler's data may go with the queue, so
+  // any later error is printed instead.
   void close() noexcept {
     while (has_errors_or_closes()) {
       try {
@@ -99,7 +100,8 @@ public:
     }
   }
 
-  // With no handler it throws the oldest, and keeps the others for the next time.
+  // Gives the waiting errors to the queue's handler. With no handler it throws the oldest, and
+  // keeps the others for the next call.
   void deliver() {
     std::unique_lock<std::mutex> guard(mutex_);
     if (errors_.empty()) {
@@ -131,10 +133,11 @@ private:
 
 enum class queue_origin {
   created,
-  // Somebody else may be holding the native queue up, so it is not waited for.
+  // The queue wraps a native one. Foreign work may be holding that up, so the destructor does not
+  // wait for it.
   imported,
-  // Its C handle has another owner, who keeps the error handler and the errors that nobody asks for
-  // here.
+  // The queue wraps a C handle that has another owner, who keeps the error handler and gets the
+  // errors that nobody asks for here.
   borrowed,
 };
 
@@ -172,7 +175,7 @@ struct queue_state {
       check(collect_errors());
       return sink->deliver();
     }
-    // Only one can be thrown, so the others stay in the queue.
+    // Only one error can be thrown, so the others stay in the borrowed queue for its owner.
     sink->deliver();
     sycl_status_t error = SYCL_SUCCESS;
     check(sycl_queue_take_error(queue.get(), &error));
@@ -184,7 +187,7 @@ struct queue_state {
 
 class event : public detail::object<event, sycl_event_t> {
 public:
-  // It is complete.
+  // A default event is already complete.
   event() noexcept : object(detail::handle<c_type>()) {}
   explicit event(detail::handle<c_type> adopted,
                  const std::shared_ptr<const detail::queue_state> &queue = {}) noexcept
@@ -234,7 +237,8 @@ public:
 private:
   friend struct detail::access;
   std::weak_ptr<const detail::queue_state> state_;
-  // Whether its queue delivers the command's error when it goes.
+  // Whether the event's queue has an error sink, which delivers the command's error when the queue
+  // is destroyed.
   bool has_sink_ = false;
 };
 

@@ -37,7 +37,7 @@ enum class errc {
     const char *name() const noexcept override { return "sycl"; }
     std::string message(int code) const override { return "SYCL error " + std::to_string(code); }
   };
-  // It is never destroyed, since the destructors of statics may need it.
+  // The category is never destroyed, since the destructors of statics may need it.
   alignas(category) static unsigned char storage[sizeof(category)];
   static const category *const only = new (storage) category;
   return *only;

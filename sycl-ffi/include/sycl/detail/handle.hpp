@@ -68,7 +68,7 @@ public:
     return handle(lent && sycl_retain(lent) == SYCL_SUCCESS ? const_cast<C *>(lent) : nullptr);
   }
 
-  // What a C function gives through its last parameter.
+  // Calls a C function that makes a handle, and takes the handle from its last parameter.
   template <class Function, class... Arguments>
   static handle from(Function function, Arguments... arguments) {
     handle made;
@@ -113,7 +113,7 @@ public:
 
   explicit object(handle<C> adopted) noexcept : handle_(std::move(adopted)) {}
 
-  // The same object for the C interface. It is only lent.
+  // The object's handle in the C interface. It is only lent, so the caller does not release it.
   C *ext_rust_handle() const noexcept { return handle_.get(); }
   // An object for a handle of the C interface. It adds a reference.
   static Class ext_rust_from_handle(const C *lent) {

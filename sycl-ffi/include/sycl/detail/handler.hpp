@@ -31,7 +31,8 @@ struct dependencies : std::vector<event> {
   dependencies(std::initializer_list<event> all) : vector(all) {}
 };
 
-// A product that overflows is too large for any memory, and is refused as that.
+// The size of `count` elements in bytes. A product that overflows is too large for any memory, and
+// is refused as such.
 template <class T> std::size_t bytes_in(std::size_t count) {
   constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
   return count > most / sizeof(T) ? most : count * sizeof(T);
@@ -112,7 +113,7 @@ public:
     fill(to, static_cast<unsigned char>(value), bytes);
   }
 
-  // These two are only hints, and are ignored.
+  // `prefetch` and `mem_advise` are only hints, and do nothing but order the queue.
   void prefetch(const void *, std::size_t) { ext_oneapi_barrier(); }
   void mem_advise(const void *, std::size_t, int) { ext_oneapi_barrier(); }
 

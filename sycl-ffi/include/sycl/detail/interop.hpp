@@ -47,7 +47,8 @@ template <backend Backend, class Class> sycl_native_t native_bits(const Class &o
   return bits;
 }
 
-// A handle that goes in and out as it is, and stays its owner's.
+// The conversions for a native handle that needs nothing else to be imported, and stays its
+// owner's.
 template <backend Backend, class Class, class Native> struct plain {
   using input_type = Native;
   using return_type = Native;
@@ -56,7 +57,7 @@ template <backend Backend, class Class, class Native> struct plain {
   static Native get(const Class &object) { return pack(native_bits<Backend>(object), 0); }
 };
 
-// One that comes out in a list.
+// As `One`, for an object whose `get_native` gives a list of handles.
 template <class One> struct listed : One {
   using return_type = std::vector<typename One::return_type>;
   template <class Class> static return_type get(const Class &object) {
@@ -64,7 +65,8 @@ template <class One> struct listed : One {
   }
 };
 
-// A platform that is only its devices.
+// The conversions for CUDA's and HIP's platform, which has no handle and stands for its devices'
+// ordinals.
 template <backend Backend> struct ordinals {
   using input_type = std::vector<int>;
   using return_type = input_type;
@@ -129,7 +131,7 @@ queue make_queue(const backend_input_t<Backend, queue> &native, const context &i
   const detail::imported it = detail::interop<Backend, queue>::unpack(native);
   sycl_queue_t *raw = nullptr;
   sycl_status_t status = SYCL_SUCCESS;
-  // Only the queue's own device is accepted.
+  // The import accepts only the queue's own device, so each candidate is tried in turn.
   for (const device &candidate : it.devices.empty() ? in.get_devices() : it.devices) {
     if (!raw) {
       status =

@@ -63,7 +63,7 @@ public:
     }
   }
 
-  // For the C interface.
+  // The launch of `code` over this range, as the C interface takes it.
   sycl_launch_t launch_of(const kernel &code, const sycl_argument_t *arguments,
                           std::size_t count) const {
     sycl_launch_t launch = launch_;
@@ -100,7 +100,8 @@ template <class T> sycl_argument_t argument_of(const T &given) {
   }
 }
 
-// An argument that outlives what it was made of.
+// An argument with its own copy of the value or reference to the buffer, so that it can outlive the
+// expression that made it.
 class kept_argument {
 public:
   kept_argument(const sycl_argument_t &given = {}) : described_(given) {

@@ -86,7 +86,7 @@ public:
     return submit_after({}, group);
   }
 
-  // Nothing falls back to the second queue.
+  // SYCL's overload with a fallback queue. The second queue is never used.
   template <class CommandGroup> event submit(CommandGroup group, const queue &) const {
     return submit(group);
   }

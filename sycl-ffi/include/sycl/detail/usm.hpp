@@ -108,7 +108,7 @@ T *malloc_host(std::size_t count, const queue &on, const property_list & = {}) {
   return malloc<T>(count, on, usm::alloc::host);
 }
 
-// The memory goes after the commands that the context's queues have now.
+// Frees the memory once the commands that the context's queues have now are finished.
 inline void free(void *pointer, const context &in) {
   detail::check(sycl_free(in.ext_rust_handle(), pointer));
 }
@@ -144,7 +144,8 @@ public:
       : context_(std::move(in)), device_(std::move(on)) {}
   usm_allocator(const queue &on, const property_list & = {})
       : usm_allocator(on.get_context(), on.get_device()) {}
-  // A container goes on using the one that it moved from, so moving copies.
+  // Moving an allocator copies it, because a container goes on using the allocator that it moved
+  // from.
   usm_allocator(const usm_allocator &) = default;
   usm_allocator &operator=(const usm_allocator &) = default;
   template <class U>

@@ -54,7 +54,8 @@ public:
       : detail::object<buffer, sycl_buffer_t>(raw),
         size_(count_in(detail::number(raw.get(), SYCL_NUMBER_BYTES))) {}
 
-  // Zeros. The count's type is deduced, so that a list in braces is never taken for one.
+  // A buffer of zeros. The count's type is deduced, so that a list in braces is never taken for a
+  // count.
   template <class Count, class = detail::if_count<Count>>
   buffer(const queue &on, Count count, usm::alloc kind = usm::alloc::device)
       : buffer(create(on, nullptr, static_cast<std::size_t>(count), kind)) {}
@@ -72,7 +73,7 @@ public:
     return part<const T>(*this, offset, count);
   }
 
-  // Waits for the last write. If that failed, throws its error.
+  // Copies elements out, after waiting for their last write. If that failed, throws its error.
   void read(T *to, std::size_t offset, std::size_t count) const {
     detail::check(sycl_buffer_read(this->ext_rust_handle(), detail::bytes_in<T>(offset),
                                    detail::bytes_in<T>(count), to));
@@ -84,7 +85,7 @@ public:
     return elements;
   }
 
-  // Waits for the earlier uses.
+  // Replaces elements, after waiting for their earlier uses.
   void write(const T *from, std::size_t offset, std::size_t count) {
     detail::check(sycl_buffer_write(this->ext_rust_handle(), detail::bytes_in<T>(offset),
                                     detail::bytes_in<T>(count), from));
@@ -104,7 +105,7 @@ private:
                          detail::bytes_in<T>(count), static_cast<sycl_placement_t>(kind));
   }
 
-  // The C interface would take null for zeros.
+  // Refuses a null pointer to data, which the C interface would take as a request for zeros.
   static const T *not_null(const T *first, std::size_t count) {
     if (!first && count != 0) {
       detail::fail(errc::invalid,

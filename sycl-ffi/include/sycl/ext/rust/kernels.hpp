@@ -26,7 +26,7 @@ inline kernel find_kernel(const std::string &name, const char *signature = nullp
   return kernel(detail::handle<sycl_kernel_t>::from(sycl_find_kernel, name.c_str(), signature));
 }
 
-// The result is never destroyed, so the destructors of statics can launch it.
+// As `find_kernel`, but the result is never destroyed, so the destructors of statics can launch it.
 [[gnu::visibility("hidden")]] inline const kernel &keep_kernel(const char *name,
                                                                const char *signature) {
   return *new kernel(find_kernel(name, signature));
@@ -37,7 +37,7 @@ inline void prepare(const queue &on, const kernel &code) {
   detail::check(sycl_queue_prepare(on.ext_rust_handle(), code.ext_rust_handle()));
 }
 
-// CUDA C++, HIP C++ or OpenCL C, whichever the queue's backend takes.
+// Compiles CUDA C++, HIP C++ or OpenCL C, whichever the queue's backend takes.
 inline kernel_bundle<bundle_state::executable>
 build_source(const queue &on, const std::string &source,
              const std::vector<std::string> &options = {}) {
@@ -50,14 +50,14 @@ build_source(const queue &on, const std::string &source,
       sycl_bundle_from_source, on.ext_rust_handle(), source.c_str(), lent.data(), lent.size()));
 }
 
-// PTX, a cubin, a fatbin, an hsaco, SPIR-V or a driver's own binary.
+// Loads PTX, a cubin, a fatbin, an hsaco, SPIR-V or a driver's own binary.
 inline kernel_bundle<bundle_state::executable> load_binary(const queue &on, const void *binary,
                                                            std::size_t bytes) {
   return detail::executable(detail::handle<sycl_bundle_t>::from(
       sycl_bundle_from_binary, on.ext_rust_handle(), binary, bytes));
 }
 
-// The argument for an integer, which a float is not turned into.
+// The argument for an integer parameter. It refuses a float, which C++ would convert silently.
 template <class T> struct integer {
   template <class Given, class = std::enable_if_t<std::is_convertible_v<Given, detail::count>>>
   integer(Given given) : value(static_cast<T>(given)) {}
@@ -77,7 +77,7 @@ template <class T> struct result : detail::argument {
   result(T *element) : result(span<T>(element, 1)) {}
 };
 
-// The same, to replace.
+// The argument for a `Reducer` whose result replaces the element, and is not added to it.
 template <class T> result<T> overwrite(const span<T> &element) {
   result<T> replaced(element);
   replaced.described.flags |= SYCL_ARGUMENT_OVERWRITE;
