@@ -97,7 +97,7 @@ fn by_preference() -> Result<Vec<Device>> {
     Ok(devices)
 }
 
-/// A line for each device that was not chosen.
+/// The devices that were not chosen, as lines for the error that give each one's reason.
 #[derive(Default)]
 struct PassedOver(String);
 
@@ -106,7 +106,7 @@ impl PassedOver {
         self.0 += &format!("\n[{}] {}: {why}", label(device), device.name());
     }
 
-    /// Adds the device if it runs none.
+    /// Whether the device can run kernels. If it cannot, it is added to the list with the reason.
     fn runs_kernels(&mut self, device: &Device) -> bool {
         device.has_images() || device.check_compiler().map_err(|why| self.add(device, why)).is_ok()
     }

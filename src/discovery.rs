@@ -62,7 +62,7 @@ pub fn index_of(device: &Device) -> usize {
     all.iter().take_while(|&other| other != device).count()
 }
 
-/// Such as `cuda:0`.
+/// The device's backend and index as a selector names them, such as `cuda:0`.
 pub fn label(device: &Device) -> String {
     format!("{}:{}", device.backend().short_name(), index_of(device))
 }
@@ -71,7 +71,7 @@ fn devices_in(platforms: &[Platform]) -> Vec<Device> {
     platforms.iter().flat_map(Platform::devices).cloned().collect()
 }
 
-/// Loads the backend.
+/// The backend's platforms, whatever the selector. This loads its driver.
 fn all_platforms(backend: Backend) -> Result<Vec<Platform>> {
     match ENABLED.iter().find(|enabled| enabled.0 == backend) {
         Some((_, discover)) => discover(),
@@ -104,14 +104,16 @@ fn checked_selector() -> Result<Option<&'static Selector>> {
     Ok(Some(selector))
 }
 
-/// A wrong index must not leave the program with another term's device.
+/// Refuses a rule whose index is out of range. If it were ignored, the program would silently run
+/// on another term's device.
 fn check_index(selector: &Selector, rule: &Rule) -> Result<()> {
     let Devices::Index(index) = rule.devices else { return Ok(()) };
     let backends = Vec::from_iter(selector.candidates().filter(|&backend| rule.covers(backend)));
     let count = |&backend: &Backend| all_platforms(backend).map_or(0, |all| devices_in(&all).len());
     match backends.iter().map(count).max() {
         Some(count) if index < count => Ok(()),
-        // Other terms leave the backend out, or it has nothing to discard.
+        // The index does not matter if other terms leave the backend out, or if the rule discards
+        // from a backend with no devices.
         None => Ok(()),
         Some(0) if rule.discards => Ok(()),
         Some(_) => {
@@ -122,7 +124,8 @@ fn check_index(selector: &Selector, rule: &Rule) -> Result<()> {
     }
 }
 
-/// Otherwise a missing driver would send the program to another term's device without a word.
+/// Warns of each backend that the selector names but gets no device from. A missing driver would
+/// otherwise send the program to another term's device silently.
 fn warn_of_idle_terms(selector: &Selector, selected: &[Device]) {
     let named =
         selector.rules().iter().filter(|rule| !rule.discards).filter_map(|rule| rule.backend);

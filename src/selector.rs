@@ -11,7 +11,8 @@ const VARIABLE: &str = "ONEAPI_DEVICE_SELECTOR";
 
 const MAX_BYTES: usize = 4096;
 
-/// Also those that this build lacks, so that one selector suits every program.
+/// The backends that a selector may name. Those that this build lacks count too, so that one
+/// selector suits every program.
 const BACKENDS: [Backend; 5] = [
     Backend::ExtOneapiCuda,
     Backend::ExtOneapiHip,
@@ -32,7 +33,7 @@ pub struct Selector {
 /// One of the devices in a term: `!cuda:0,1` has two rules.
 pub struct Rule {
     pub discards: bool,
-    /// `None` for `*`.
+    /// The backend that the rule covers, or `None` for `*`.
     pub backend: Option<Backend>,
     pub devices: Devices,
 }
@@ -45,14 +46,15 @@ pub enum Devices {
 }
 
 impl Selector {
-    /// The variable is read once, so that a process always has the same devices.
+    /// The selector in the environment, if there is one. The variable is read once, so that a
+    /// process always has the same devices.
     pub fn in_force() -> Result<Option<&'static Self>> {
         static SELECTOR: LazyLock<Result<Option<Selector>>> =
             LazyLock::new(|| Selector::parse(&env::var_os(VARIABLE).unwrap_or_default()));
         SELECTOR.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
-    /// `None` if the value has no term.
+    /// Parses the variable's value. `None` if it has no term.
     pub fn parse(value: &OsStr) -> Result<Option<Self>> {
         if value.len() > MAX_BYTES {
             let bytes = value.len();
@@ -113,7 +115,8 @@ impl Selector {
             Devices::OfType(named) => named == device_type,
             Devices::Index(named) => index_matches(rule, named),
         };
-        // The discards come last, so one of them beats any accept.
+        // The last rule that matches decides. Discarding rules come last, so one of them beats any
+        // rule that accepts.
         let last = self.rules.iter().filter(|rule| rule.covers(backend)).rfind(matches);
         last.is_some_and(|rule| !rule.discards)
     }
@@ -140,7 +143,8 @@ fn quoted(text: &str) -> String {
     format!("`{}`", text.escape_debug())
 }
 
-/// Windows's `set` and Docker's files of variables leave the quotes in a value.
+/// The text without the quotes around it, which Windows's `set` and Docker's files of variables
+/// leave in a value.
 fn unquoted(text: &str) -> &str {
     let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     inside('"').or_else(|| inside('\'')).unwrap_or(text)
@@ -170,7 +174,7 @@ fn parse_term(term: &str) -> Result<Vec<Rule>> {
     let backend = parse_backend(backend)?;
     let rule = |text| Ok(Rule { discards, backend, devices: parse_devices(text, term)? });
     let rules: Vec<_> = pieces(devices, ',').map(rule).collect::<Result<_>>()?;
-    // As `cuda:$GPU` gives if that is unset.
+    // An empty list is refused, because `cuda:$GPU` gives one if that variable is unset.
     if rules.is_empty() {
         return Err(bad("names no device after the colon. Write `*` for all."));
     }
@@ -225,7 +229,8 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Two or three levels, of which the indices come before the wildcards.
+/// Whether the text names sub-devices, as `0.1` or `0.*.*` do: two or three levels, with the
+/// indices before the wildcards.
 fn is_sub_device(text: &str) -> bool {
     let levels = Vec::from_iter(text.split('.').map(str::trim));
     let mut wildcards = levels.iter().skip_while(|level| is_number(level));

@@ -23,19 +23,20 @@ const OCLOC: Tool = Tool {
     cure: "Try a newer one, or the target spir64.",
 };
 
-/// The least that Intel's CPU runtime runs on. It loads such code on any later CPU too.
+/// The oldest instruction set that Intel's CPU runtime supports. Code for it loads on any later CPU
+/// too.
 const X86_64_BASELINE: &str = "sse4.2";
 
 pub enum Compiler {
-    /// The emitter's SPIR-V is the image.
+    /// No compiler: the emitter's SPIR-V is itself the image.
     None,
-    /// With the CPU's name.
+    /// Intel's compiler for CPUs, with the name of the CPU to compile for.
     OpenClAot(String),
-    /// With the GPU's name.
+    /// A vendor's compiler for GPUs, with the name of the GPU to compile for.
     Ocloc(String),
     #[cfg(feature = "cuda")]
     Nvrtc(super::nvrtc::Output),
-    /// With the GPU's name.
+    /// A vendor's compiler for GPUs, with the name of the GPU to compile for.
     #[cfg(feature = "hip")]
     Hiprtc(String),
 }
@@ -72,7 +73,8 @@ impl Compiler {
         }
     }
 
-    /// `what` names the kernel and the target in errors.
+    /// Makes an image of a kernel's generated code. `what` names the kernel and the target in
+    /// errors.
     pub fn compile(&self, what: &str, Compiled { code, plan }: &Compiled) -> Result<Vec<u8>> {
         let failed = |why| Error::new(Errc::Build, format!("cannot compile {what}: {why}"));
         let run = |tool: Tool, arguments: &[&str]| tool.run(arguments, code).map_err(failed);
@@ -104,7 +106,8 @@ impl Compiler {
                 use sycl_ext_oneapi_hip::{compile, kernel_options, preamble};
                 let (source, options) = (source(preamble(), code), kernel_options(plan));
                 compile(&what, &source, &options, gpu).map_err(|error| match error.code() {
-                    // hipRTC is found by way of the HIP runtime.
+                    // hipRTC is found through the HIP runtime, so a missing runtime is reported as
+                    // a failure to compile.
                     Errc::Platform => failed(error.to_string()),
                     _ => error,
                 })

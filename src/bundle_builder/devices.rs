@@ -16,8 +16,8 @@ pub struct ImageCode {
     pub cases: Vec<Case>,
 }
 
-/// One for each fingerprint that the `programs` have on the target's devices. A device that would refuse the
-/// kernel adds none.
+/// The distinct codes that the `programs` compile to on the target's devices, told apart by their
+/// fingerprints. A device that would refuse the kernel adds none.
 pub fn codes(programs: &[&Program], target: Target) -> Vec<ImageCode> {
     let (format, dialect) = (target.format(), target.format().dialect());
     let (mut codes, mut positions) = (Vec::new(), HashMap::new());
@@ -26,7 +26,8 @@ pub fn codes(programs: &[&Program], target: Target) -> Vec<ImageCode> {
             (program.linked().expect("its function is in this process"), program.plan.variant);
         let (asked, asks_architecture) =
             (linked.elaborated.asked_aspects(), linked.elaborated.asks_architecture());
-        // The drivers that take machine code all have sub-groups.
+        // Every driver that takes machine code has sub-groups, so only SPIR-V also needs a form
+        // without them.
         let sub_groups = match program.info.reqd_sub_group_size() {
             None | Some(1) if format == ImageFormat::Spirv => &[true, false][..],
             _ => &[true],
@@ -107,7 +108,8 @@ fn devices(
     devices
 }
 
-/// `None` if it differs between the devices that take this format, or between their drivers.
+/// Whether the devices of this architecture that take this format have `aspect`. `None` if that
+/// differs between the devices, or between their drivers.
 fn answer(format: ImageFormat, architecture: Architecture, aspect: Aspect) -> Option<bool> {
     let is_gpu = match architecture.category() {
         _ if architecture == Architecture::UNKNOWN => None,

@@ -45,7 +45,7 @@ pub struct BundleBuilder {
 }
 
 impl BundleBuilder {
-    /// One with no kernel and no target.
+    /// A builder with no kernel and no target.
     pub fn new() -> Self {
         Self::default()
     }
@@ -136,7 +136,8 @@ fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
-/// The plain variant, and the pitched one if a launch may need that.
+/// The kernel's programs that a bundle needs for this target: the plain variant, and the pitched
+/// one if a launch may need that.
 fn programs(kernel: KernelId, target: Target) -> Result<Vec<&'static Program>> {
     let info = kernel.info();
     let is_for_opencl = target.format().dialect() == Dialect::Spirv;
@@ -151,9 +152,6 @@ fn programs(kernel: KernelId, target: Target) -> Result<Vec<&'static Program>> {
         };
         kernel.entry().program(variant).map_err(refused)
     };
-    [Variant::PLAIN]
-        .into_iter()
-        .chain(may_be_pitched.then_some(Variant::PITCHED))
-        .map(program)
-        .collect()
+    let pitched = may_be_pitched.then_some(Variant::PITCHED);
+    [Variant::PLAIN].into_iter().chain(pitched).map(program).collect()
 }

@@ -1,4 +1,4 @@
-//! PTX and cubins.
+//! Compiles PTX and cubins for NVIDIA's targets, with NVRTC.
 
 use std::ffi::{CStr, CString};
 
@@ -7,18 +7,20 @@ use sycl_ext_oneapi_cuda::{compile, kernel_options};
 
 use crate::{Result, Target};
 
-/// The newest CUDA whose NVRTC to look for. There is no driver to ask.
+/// The newest major version of NVRTC to look for. A launch goes by the driver's version, but here
+/// there may be no driver.
 const CUDA_MAJOR: i32 = 13;
 
 /// What NVRTC is to write.
 pub struct Output {
-    /// As 90 for 9.0.
+    /// The compute capability to compile for, as 90 for 9.0.
     capability: u32,
     is_ptx: bool,
 }
 
 impl Output {
-    /// PTX is for the oldest GPU that NVRTC knows, since it runs on all later ones.
+    /// A cubin if the target names a GPU. Otherwise PTX for the oldest GPU that NVRTC knows, which
+    /// runs on all later ones.
     pub fn of(target: Target) -> Result<Self> {
         if let Some(architecture) = target.architecture() {
             return Ok(Self { capability: architecture.parts()[1], is_ptx: false });
@@ -35,7 +37,8 @@ impl Output {
         later.iter().fold(probe(*oldest), |found, &capability| found.or_else(|_| probe(capability)))
     }
 
-    /// Names the output itself, or else a GPU that NVRTC does not know would get PTX.
+    /// Compiles one kernel. The architecture is passed as an explicit option, because the backend
+    /// would fall back to PTX for a GPU that NVRTC does not know.
     pub fn compile(&self, what: &str, source: &CStr, plan: &LaunchPlan) -> Result<Vec<u8>> {
         let kind = if self.is_ptx { "compute" } else { "sm" };
         let mut options = kernel_options(plan);

@@ -18,7 +18,7 @@ const MAX_LOG_LEN: u64 = 16 << 10;
 
 pub struct Tool {
     pub name: &'static str,
-    /// Holds its path, in place of a search of `PATH`.
+    /// The environment variable that gives the tool's path, in place of a search of `PATH`.
     pub variable: &'static str,
     pub install: &'static str,
     /// What to try when it fails.
@@ -32,7 +32,7 @@ pub struct Output {
 }
 
 impl Tool {
-    /// What it makes of `input`, or the reason with its log.
+    /// Runs the tool on `input` in a temporary folder. The error has the start of the tool's log.
     pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Output, String> {
         let Self { name, variable, install, cure } = self;
         let no_room = |why| format!("cannot give {name} its files: {why}. Check TMPDIR.");
@@ -49,7 +49,7 @@ impl Tool {
         })?;
         let failure = match wait(child, TIMEOUT) {
             Ok(status) if status.success() => {
-                // Later versions of ocloc add the extension.
+                // Later versions of ocloc add `.bin` to the output's name.
                 let output = path(OUTPUT);
                 match fs::read(&output).or_else(|_| fs::read(output.with_extension("bin"))) {
                     Ok(image) if !image.is_empty() => {
@@ -67,7 +67,7 @@ impl Tool {
 
     fn program(&self) -> PathBuf {
         let path = PathBuf::from(variable(self.variable).unwrap_or(self.name.into()));
-        // The tool runs in another folder.
+        // A relative path is made absolute, because the tool runs in the temporary folder.
         match path.components().count() > 1 {
             true => std::path::absolute(&path).unwrap_or(path),
             false => path,

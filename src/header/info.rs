@@ -57,7 +57,8 @@ template <class Name> struct KernelInfo;
     writeln!(out, "{}", "}".repeat(namespace.len()))
 }
 
-/// Two headers may describe one kernel if they agree.
+/// Writes a kernel's `KernelInfo`. Its include guard holds a hash of the members, so two headers
+/// may describe one kernel only if they agree.
 fn write_kernel(out: &mut impl Write, kernel: &KernelDescription) -> Result {
     let (symbol, members) = (kernel.symbol(), members(kernel));
     let hash = hash_of(&members);
@@ -79,8 +80,8 @@ template <> struct KernelInfo<::{symbol}> {{
     )
 }
 
-/// Two headers may give one alias to two kernels, which is an error only where it is used, since each
-/// is in a namespace of its own.
+/// Writes a short alias for each kernel's type. Each is in an inline namespace of its own, so if
+/// two headers give one alias to different kernels, that is an error only where it is used.
 fn write_aliases(out: &mut impl Write, kernels: &[&KernelDescription]) -> Result {
     let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for kernel in kernels {
@@ -129,7 +130,8 @@ fn members(kernel: &KernelDescription) -> String {
 }
 
 fn param(param: &ParamDescription) -> String {
-    // By number, since the enum may be that of an earlier release's header.
+    // The kind is written as a number, since the enum in scope may be that of an earlier release's
+    // header, which lacks the name.
     let kind = KINDS.iter().position(|&kind| kind == param.kind_name()).map_or(0, |at| at + 1);
     let numbers = [param.size(), param.offset(), param.element_size()].map(number).join(", ");
     format!("kernel_param_desc{{{}, kernel_param_kind({kind}), {numbers}}}", literal(param.name()))
@@ -139,7 +141,8 @@ fn constant(declaration: &str, value: String) -> String {
     format!("  static constexpr {declaration}() {{ return {value}; }}\n")
 }
 
-/// One expression, as C++11 needs.
+/// A function that looks a value up by its index. It is a chain of `?:`, because a `constexpr`
+/// function in C++11 is a single expression.
 fn table(declaration: &str, values: &[String], past_the_end: &str) -> String {
     let cases = values.iter().enumerate();
     let cases =

@@ -12,15 +12,21 @@ use crate::{KernelDescription, ParamKind};
 
 const RUST: &str = "::sycl::ext::rust";
 
-/// Otherwise two plug-ins with a launcher of one name would share its static, and so one's kernel.
+/// Hides each launcher from other shared libraries. Two plug-ins with a launcher of one name would
+/// otherwise share its static, and so launch the same kernel.
 const HIDDEN: &str = r#"[[gnu::visibility("hidden")]]"#;
 
 pub fn write(out: &mut impl Write, kernels: &[Listed<'_>], namespace: &str) -> Result {
-    let mut scope =
-        Scope { namespace, names: Names::default(), structs: HashMap::new(), text: String::new() };
-    // Kernels choose their names before structs do.
-    let names = Vec::from_iter(kernels.iter().map(|kernel| scope.names.add(kernel.name)));
-    kernels.iter().zip(names).try_for_each(|(kernel, name)| scope.launcher(kernel, &name))?;
+    let mut writer = NamespaceWriter {
+        namespace,
+        names: Names::default(),
+        structs: HashMap::new(),
+        text: String::new(),
+    };
+    // The kernels' names are reserved first, so that a struct of the same name is the one that gets
+    // a suffix.
+    let names = Vec::from_iter(kernels.iter().map(|kernel| writer.names.add(kernel.name)));
+    kernels.iter().zip(names).try_for_each(|(kernel, name)| writer.launcher(kernel, &name))?;
     write!(
         out,
         "
@@ -34,21 +40,22 @@ namespace {namespace} {{
 #endif
 #endif
 ",
-        scope.text
+        writer.text
     )
 }
 
-struct Scope<'a> {
+struct NamespaceWriter<'a> {
     namespace: &'a str,
     names: Names,
-    /// Each with its full name.
+    /// The structs that have been defined so far, each with its qualified C++ name.
     structs: HashMap<&'a ElementType, String>,
     text: String,
 }
 
-impl<'a> Scope<'a> {
-    /// Adds a definition that other headers may have too, or another of the same name. Returns the
-    /// namespace that it is in.
+impl<'a> NamespaceWriter<'a> {
+    /// Adds a definition in an inline namespace that is named by its hash, and returns that
+    /// namespace. Other headers may then have the same definition, or a different one of the same
+    /// name.
     fn define(&mut self, definition: &str) -> String {
         let own = format!("v{}", hash_of(&format!("{}\n{definition}", self.namespace)));
         self.text += &format!(
@@ -58,6 +65,7 @@ impl<'a> Scope<'a> {
         format!("::{}::{own}", self.namespace)
     }
 
+    /// The C++ name of a type. A struct is defined when it is first needed.
     fn spell(&mut self, ty: &'a ElementType) -> String {
         let fields = match (&ty.shape, number(&ty.name)) {
             (TypeShape::Number, Some(number)) => return number,
@@ -90,7 +98,8 @@ impl<'a> Scope<'a> {
             "struct alignas({align}) {name} {{\n{members}}};\n\
              static_assert({checks},\n              \"this compiler lays the struct out unlike Rust\");\n"
         ));
-        // A launch finds this by the struct's namespace, and checks the code against the kernel's.
+        // A launch finds `sycl_type_code` by argument-dependent lookup, and checks the code against
+        // the kernel's parameter.
         self.define(&format!(
             "constexpr ::std::uint32_t sycl_type_code(const {scope}::{name} *) {{ return {:#x}; }}\n",
             TypeCode::of(ty).bits()
@@ -141,7 +150,8 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// `None` for objects, and for a type with no bytes, which C++ lacks.
+/// The kind and the element type of each parameter. `None` if C++ cannot give one: objects for
+/// virtual calls, or a type with no bytes.
 fn types_of(kernel: &KernelDescription) -> Option<Vec<(ParamKind, &ElementType)>> {
     let types = kernel.params().iter().map(|param| {
         Some((param.kind()?, param.element().filter(|element| element.layout.size() > 0)?))

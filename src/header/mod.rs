@@ -1,4 +1,9 @@
 //! The integration header, which describes Rust kernels to a C++ compiler. Unstable.
+//!
+//! `info` writes a `sycl::KernelInfo` for each kernel, and `launchers` a typed function that
+//! launches it. Two rules hold for both. A user's names and paths reach the header only through
+//! `text`, so they cannot become code. And several generated headers, also of different releases,
+//! may be included together.
 
 mod info;
 mod launchers;
@@ -8,11 +13,11 @@ use crate::{BundleFile, Errc, Error, KernelDescription, Result};
 
 /// A kernel that a header has.
 pub struct Listed<'a> {
-    /// What its launcher is called.
+    /// The name of the kernel's launcher in C++.
     pub name: &'a str,
-    /// What the runtime finds it by.
+    /// The name by which the launcher looks the kernel up at run time.
     pub key: &'a str,
-    /// Its parameters, with their types.
+    /// The kernel's parameters, with their types.
     pub description: &'a KernelDescription,
 }
 

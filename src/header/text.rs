@@ -31,7 +31,8 @@ impl Names {
     }
 }
 
-/// Names with `__`, or with `_` before a capital, are the compiler's.
+/// Whether `text` is an identifier that a C++ program may declare. Those with `__`, or with `_`
+/// before a capital, are reserved for the compiler.
 fn is_identifier(text: &str) -> bool {
     let is_reserved = text.contains("__") || matches!(text.as_bytes(), [b'_', b'A'..=b'Z', ..]);
     text.starts_with(|c: char| !c.is_ascii_digit())
@@ -45,13 +46,14 @@ fn words_of(text: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("_{name}") }
 }
 
-/// It goes into users' mangled names, so it is the same in every release.
+/// A hash for names in the header. It ends up in users' mangled symbols, so it must be the same in
+/// every release.
 pub fn hash_of(text: &str) -> String {
     format!("{:016x}", xxh3_64(text.as_bytes()))
 }
 
-/// Plain ASCII, whatever the text. An octal escape ends after three digits, and `?` could start a
-/// trigraph.
+/// A C++ string literal for any text, in plain ASCII. The escapes are octal, since those end after
+/// three digits. `?` is escaped because it could start a trigraph.
 pub fn literal(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b' '..=b'~' if !br#""\?"#.contains(&byte) => char::from(byte).to_string(),

@@ -5,7 +5,8 @@ use std::io::{Result, Write};
 
 use sycl::{BundleFile, KernelDescription};
 
-/// A file's text, which must not steer the terminal.
+/// Text from a bundle file with its control characters escaped, so that the file cannot send
+/// commands to the terminal.
 fn printable(text: &str) -> String {
     let show = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(show).collect()

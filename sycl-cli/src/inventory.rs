@@ -1,4 +1,4 @@
-//! What this machine has, as both subcommands show it.
+//! The devices of this machine and the backends that have none, for `sycl ls` and `sycl check`.
 
 use std::io::{self, Write};
 
@@ -11,7 +11,7 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// Fails if the selector is bad.
+    /// Finds the devices. It fails if `ONEAPI_DEVICE_SELECTOR` is malformed or selects nothing.
     pub fn take() -> sycl::Result<Self> {
         let absence = |backend| Some((backend, sycl::platforms_of(backend).err()?));
         Ok(Self {
@@ -21,7 +21,8 @@ impl Inventory {
         })
     }
 
-    /// On the standard error, so that a script still reads one device from each line.
+    /// Says that a selector is in force, if one is. The note goes to standard error, so that a
+    /// script still reads one device from each line of the output.
     pub fn mention_the_selector(&self) -> io::Result<()> {
         let Some(selector) = self.selector.map(str::escape_debug) else { return Ok(()) };
         let advice = "Unset it to see every device.";

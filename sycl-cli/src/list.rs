@@ -12,7 +12,7 @@ fn aspect_names(device: &Device) -> Vec<String> {
     device.aspects().iter().map(ToString::to_string).collect()
 }
 
-/// In the usual groups of 8, 4, 4, 4 and 12 digits.
+/// The device's UUID, in the usual groups of 8, 4, 4, 4 and 12 digits.
 fn uuid(device: &Device) -> Option<String> {
     let digits = format!("{:032x}", u128::from_be_bytes(device.uuid()?));
     Some([0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-"))

@@ -1,4 +1,7 @@
 //! The `sycl` command.
+//!
+//! It uses the runtime as any program would. Results go to standard output, and errors and warnings
+//! to standard error, so that a script can read the results. It exits with 1 if anything failed.
 
 mod check;
 mod inspect;

@@ -23,7 +23,8 @@ const WORKSPACES: [(&str, &str); 2] = [
     ),
 ];
 
-/// Unstable traits, `Drop`, which nobody can call, and what only the macros name.
+/// Text that marks an item as not promised: impls of unstable traits, `Drop`, which nobody can
+/// call, and what only the macros name.
 const UNPROMISED: [&str; 6] = [
     "Freeze for",
     "UnsafeUnpin for",
@@ -33,7 +34,7 @@ const UNPROMISED: [&str; 6] = [
     "NoArgument",
 ];
 
-/// What `sycl-core` re-exports from others.
+/// The types that `sycl-core` re-exports from other crates, whose members are not ours to list.
 const FOREIGN: [&str; 2] = ["Ordering", "Pod"];
 
 pub fn run(check: bool) -> Result {
@@ -44,7 +45,8 @@ pub fn run(check: bool) -> Result {
     update("tests/promises/rust-api.txt", &rust_items()?, |item| docs.show(item), rust_name, check)
 }
 
-/// This also refuses broken links in the reference.
+/// The public Rust items, from rustdoc's JSON. Running rustdoc also refuses broken links in the
+/// reference.
 fn rust_items() -> Result<BTreeSet<String>> {
     let target = workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     let mut items = BTreeSet::new();
@@ -52,7 +54,8 @@ fn rust_items() -> Result<BTreeSet<String>> {
         let mut doc = Command::new(env!("CARGO"));
         doc.args(["doc", "--quiet", "--locked", "--no-deps", "--lib", "--target-dir"]).arg(&target);
         doc.args(arguments.split(' ')).args(crates.split(' ').map(|name| format!("-p{name}")));
-        // Rustdoc's JSON is unstable. Naming the crates keeps the others from being built again.
+        // Rustdoc's JSON is unstable, so it needs `RUSTC_BOOTSTRAP`. Naming only our crates there
+        // keeps the dependencies from being built again.
         doc.env("RUSTC_BOOTSTRAP", crates.replace(' ', ",").replace('-', "_"));
         doc.env("RUSTDOCFLAGS", "-Dwarnings -Zunstable-options --output-format=json");
         run_tool(doc.current_dir(workspace()))?;
@@ -89,7 +92,8 @@ fn items_in(json: &Path) -> Result<Vec<String>> {
     Ok(api.items().map(|item| without_modules(&item.to_string())).filter(is_promised).collect())
 }
 
-/// A type is listed with the crate and the private modules that define it, and it may move among those.
+/// The item without the private modules in its paths. Rustdoc names a type by the crate and the
+/// modules that define it, and moving it among those breaks no program.
 fn without_modules(item: &str) -> String {
     let item = item.replace("sycl_abi::", "sycl_core::").replace("sycl_kernel::", "sycl_core::");
     let shorten = |word: &str| {
@@ -107,8 +111,9 @@ fn without_modules(item: &str) -> String {
     item.split_inclusive(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).map(shorten).collect()
 }
 
-/// A field is listed with its struct and its position, so that a struct can only grow at its end.
-/// The end is listed too, unless the struct starts with its own size.
+/// The constants, types, fields and functions of the C header. A field is listed with its struct
+/// and its position, so that a struct can only grow at its end. The end is listed too, unless the
+/// struct starts with its own size.
 fn c_items(header: &str) -> BTreeSet<String> {
     let lines = header.lines().map(|line| line.split("//").next().unwrap_or_default().trim());
     let (directives, code): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with('#'));

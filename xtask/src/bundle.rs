@@ -9,7 +9,7 @@ use crate::{Result, workspace};
 
 const MAX_MEBIBYTES: u64 = 50;
 
-/// The suite's C programs link it.
+/// The library of test kernels, which the suite's C programs link.
 const TEST_KERNELS: &str = "libsycl_ffi_tests.so";
 
 /// A folder in the bundle, and the cargo command whose programs go there.
@@ -25,7 +25,7 @@ const PARTS: [Part; 6] = [
     ("benches", "bench --no-run --package=sycl-benches --bench=*"),
 ];
 
-/// These build only with the SDKs that the variables point to.
+/// The adapters build only with the vendors' SDKs, which these variables point to.
 const ADAPTER_VARIABLES: [&str; 2] = ["CUDA_LIBRARY_PATH", "HIP_PATH"];
 const ADAPTER_PARTS: [Part; 2] = [
     (
@@ -50,15 +50,13 @@ pub fn run() -> Result {
     }
     for (folder, command) in PARTS.into_iter().chain(ADAPTER_PARTS.into_iter().filter(|_| has_sdks))
     {
-        fs::create_dir_all(programs.join(folder))?;
+        let folder = programs.join(folder);
+        fs::create_dir_all(&folder)?;
         for (name, program) in programs_of(command)? {
             if name == "suite" {
-                strip(
-                    &program.with_file_name(TEST_KERNELS),
-                    &programs.join(folder).join(TEST_KERNELS),
-                )?;
+                strip(&program.with_file_name(TEST_KERNELS), &folder.join(TEST_KERNELS))?;
             }
-            strip(&program, &programs.join(folder).join(name))?;
+            strip(&program, &folder.join(name))?;
         }
     }
     add_cpp_example(&programs.join("cpp"), has_sdks)?;
@@ -66,14 +64,8 @@ pub fn run() -> Result {
     fs::copy(workspace().join("xtask/run"), bundle.join("run"))?;
 
     let archive = bundle.join("programs.tar.xz");
-    run_tool(
-        Command::new("tar")
-            .args(["-I", "xz -2 -T0", "-cf"])
-            .arg(&archive)
-            .arg("-C")
-            .arg(&programs)
-            .arg("."),
-    )?;
+    let mut tar = Command::new("tar");
+    run_tool(tar.args(["-I", "xz -2 -T0", "-cf"]).arg(&archive).arg(".").current_dir(&programs))?;
     fs::remove_dir_all(programs)?;
 
     let mebibytes = fs::metadata(archive)?.len().div_ceil(1 << 20);
@@ -90,7 +82,8 @@ fn strip(program: &Path, copy: &Path) -> Result {
     run_tool(Command::new("strip").arg("-o").args([copy, program]))
 }
 
-/// The sources, with the crate already built. The host is unlikely to have AMD's headers.
+/// Adds the C++ example's sources, with its crate of kernels already built. The HIP program is
+/// built here too, since the host is unlikely to have AMD's headers.
 fn add_cpp_example(folder: &Path, has_hip: bool) -> Result {
     run_tool(Command::new("cp").arg("-r").arg(workspace().join("examples/cpp")).arg(folder))?;
     let (built, release) =

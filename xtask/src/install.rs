@@ -10,10 +10,11 @@ use crate::{Result, workspace};
 const BACKENDS: [&str; 4] = ["cuda", "hip", "level-zero", "opencl"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Every release serves the programs that were linked with an earlier one, so this never changes.
+/// The shared library's name. It never changes, since every release serves the programs that were
+/// linked with an earlier one.
 const SONAME: &str = "libsycl_ffi.so.1";
 
-/// What Rust's standard library needs.
+/// The system libraries that Rust's standard library needs.
 const SYSTEM_LIBRARIES: [&str; 3] = ["-lpthread", "-ldl", "-lm"];
 
 /// Each file, and its template with `@VERSION@`, `@BACKENDS@` and the like to fill in.
@@ -64,7 +65,7 @@ pub fn run(Options { prefix, features, profile }: &Options) -> Result {
         features.join(",")
     ))?;
     link(&file_named(&built, "libsycl_ffi.a")?, staging.path())?;
-    // A rename leaves the old library to the programs that are running.
+    // The files are renamed into place, so that running programs keep the old library.
     for name in ["libsycl_ffi.a", SONAME, "libsycl_ffi.so"] {
         fs::rename(staging.path().join(name), lib.join(name))?;
     }
@@ -99,9 +100,10 @@ fn link(archive: &Path, folder: &Path) -> Result {
     let functions =
         declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
     let functions = Vec::from_iter(functions.filter(|name| name.starts_with("sycl_")));
-    // Bitcode that is newer than the system's tools stops them, and nothing uses it.
+    // The embedded LLVM bitcode is removed. Nothing uses it, and the system's tools fail on bitcode
+    // that is newer than they are.
     run_tool(tool("OBJCOPY", "objcopy", "-R .llvmbc -R .llvmcmd").arg(archive).arg("rust.a"))?;
-    // `--gc-sections` here would make weak references strong.
+    // This step has no `--gc-sections`, which in a partial link would make weak references strong.
     let mut merge = tool("LD", "ld", "-r --force-group-allocation -o sycl_ffi.o");
     run_tool(
         merge.args(functions.iter().map(|name| format!("--require-defined={name}"))).arg("rust.a"),

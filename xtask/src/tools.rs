@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{Result, workspace};
 
-/// What a cargo command says that it built.
+/// Runs a cargo command, and returns its JSON messages about what it built.
 pub fn cargo(command: &str) -> Result<Vec<Value>> {
     let output = Command::new(env!("CARGO"))
         .args(command.split(' '))
@@ -24,7 +24,7 @@ pub fn cargo(command: &str) -> Result<Vec<Value>> {
 
 /// The names and paths of the programs that a cargo command builds.
 pub fn programs_of(command: &str) -> Result<Vec<(String, PathBuf)>> {
-    // A test command builds its package's programs too.
+    // A test command also builds its package's binaries, which are left out.
     let program = |message: Value| {
         (!command.starts_with("test") || message["profile"]["test"] == true).then_some(())?;
         Some((message["target"]["name"].as_str()?.into(), message["executable"].as_str()?.into()))

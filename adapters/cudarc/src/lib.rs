@@ -48,7 +48,8 @@ pub fn to_context(context: &Context) -> Result<Arc<CudaContext>> {
 
 /// A queue that submits to the same stream, and keeps it alive.
 pub fn queue(stream: &Arc<CudaStream>) -> Result<Queue> {
-    // The default stream is that of the current context.
+    // The context is made current, because the default stream's handle means that of the current
+    // context.
     stream.context().bind_to_thread().map_err(failure("import the stream"))?;
     let context = context(stream.context())?;
     let guard = Ownership::guard(stream.clone());
@@ -60,7 +61,8 @@ pub fn queue(stream: &Arc<CudaStream>) -> Result<Queue> {
 struct Loan {
     borrower: Weak<CudaStream>,
     _queue: Queue,
-    /// `cudarc` orders its slices across streams only while it has created one itself.
+    /// A stream that only keeps `cudarc`'s tracking on. That orders slices across streams only
+    /// while `cudarc` has created a stream itself.
     _tracking: Arc<CudaStream>,
 }
 
@@ -77,11 +79,12 @@ pub fn to_stream(queue: &Queue, context: &Arc<CudaContext>) -> Result<Arc<CudaSt
             "it is of another context. Pass the queue's own, from `to_context`.",
         ));
     }
-    // Unlike `new_stream`, this does not wait for the device.
+    // The stream is forked, because `new_stream` would wait for the device.
     let _tracking = context.default_stream().fork().map_err(failure(ACTION))?;
     // SAFETY: the loan keeps the queue for as long as the result lives.
     let stream = unsafe { context.wrap_borrowed_stream(queue.get_native::<Cuda>()?.cast()) };
-    // Until now `cudarc` may have tracked nothing, with all of its work on that one stream.
+    // The new stream follows the default one, because `cudarc` may have tracked nothing while all
+    // of its work was there.
     stream.join(&context.default_stream()).map_err(failure(ACTION))?;
     let mut loans = LOANS.lock().unwrap_or_else(PoisonError::into_inner);
     let ended: Vec<_> = loans.extract_if(.., |loan| loan.borrower.strong_count() == 0).collect();
@@ -139,7 +142,7 @@ pub fn into_slice<T: Pod>(
     stream: &Arc<CudaStream>,
 ) -> Result<CudaSlice<T>, Refused<Buffer<T>>> {
     let queue = match queue(stream) {
-        // `cudarc` frees in a stream's order, which only the device's memory allows.
+        // `cudarc` frees memory in a stream's order, which works only for device memory.
         Ok(queue) if buffer.owns_memory() && buffer.placement() == sycl_core::Placement::Device => {
             queue
         }
@@ -154,7 +157,8 @@ pub fn into_slice<T: Pod>(
     // SAFETY: the memory is `len` initialised elements of the stream's context, and has no other
     // owner.
     let mut slice = unsafe { stream.upgrade_device_ptr(pointer, len) };
-    // As a write, so that `cudarc`'s other streams follow too.
+    // This records a write of the slice, so that `cudarc`'s other streams follow the buffer's uses
+    // too.
     drop(slice.device_ptr_mut(stream));
     Ok(slice)
 }

@@ -69,8 +69,8 @@ pub fn queue(stream: &Arc<Stream>, context: &cust::context::Context) -> Result<Q
     expect_primary("import the stream", queue.context()).map(|()| queue)
 }
 
-/// `cust`'s copies are on the legacy stream, and all of its own streams wait for that and it for
-/// them.
+/// A queue on the context's legacy default stream. `cust` copies on that stream, which synchronises
+/// with all of `cust`'s own, so following it follows all of `cust`'s work.
 fn legacy_stream(action: &str, context: &Context) -> Result<Queue> {
     expect_primary(action, context)?;
     // SAFETY: the null stream lives as long as its context, and one that could go is dropped at
@@ -126,7 +126,8 @@ pub fn into_buffer<T: Pod + DeviceCopy>(
         Err(error) => return Err(Refused::new(error, buffer)),
     };
     let len = buffer.len();
-    // `cuMemFree` does not wait for the uses of memory from a stream's pool.
+    // The host waits here, because `cust` will call `cuMemFree`, which does not wait for the uses
+    // of memory from a stream's pool.
     if let Err(error) = buffer.get_native::<Cuda>(&legacy).and_then(|_| legacy.wait()) {
         return Err(Refused::new(error, buffer));
     }

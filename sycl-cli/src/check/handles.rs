@@ -4,8 +4,9 @@ use sycl::Queue;
 
 use super::{Outcome, Verdict};
 
-/// The backends' interop functions have the same names but no common trait. The closures make the
-/// calls whose arguments differ.
+/// Exports a queue's platform, device, context, queue, an event and a buffer, imports each again,
+/// and checks the results. It is a macro because the backends' interop functions have the same
+/// names but no common trait. The closures make the calls whose arguments differ.
 #[allow(unused_macros, reason = "a build may have no interop backend")]
 macro_rules! round_trip {
     (

@@ -4,10 +4,10 @@ use sycl::prelude::*;
 
 use super::{Outcome, Verdict, expect};
 
-/// Not a multiple of any work-group size.
+/// The number of elements in a check. It is prime, so that the last work-group is always partial.
 const LEN: usize = 10_007;
 
-/// Uses only operations that give the same bits everywhere.
+/// A stencil that uses only operations which give the same bits on every device.
 #[kernel]
 fn smooth(item: Item<1>, samples: &[f32], out: &mut f32) {
     let centre = item.linear_id();
@@ -87,7 +87,7 @@ pub fn double_precision(queue: &Queue) -> Outcome {
 }
 
 pub fn work_groups(queue: &Queue) -> Outcome {
-    // Its last sub-group is partial.
+    // A group of 100 is no multiple of the usual sub-group sizes, so its last sub-group is partial.
     let group = queue.device().max_work_group_size().min(100);
     let numbers = Vec::from_iter(0..7 * group as u32);
     let (mut totals, mut total) = (Buffer::zeroed(queue, 3)?, Buffer::zeroed(queue, 1)?);

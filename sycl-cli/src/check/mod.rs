@@ -1,4 +1,7 @@
-//! `sycl check`.
+//! `sycl check`, which tests each device's driver with a few handle conversions and kernels.
+//!
+//! Each check gets a new queue, and compares the device's result with the host's. A failed check
+//! does not stop the others, and one that does not apply to a device is not shown as passed.
 
 mod handles;
 mod kernels;
@@ -7,7 +10,7 @@ use std::error::Error;
 use std::io::{self, Write};
 
 use sycl::__listing::label;
-use sycl::{Device, Queue};
+use sycl::Queue;
 
 use crate::inventory::Inventory;
 
@@ -34,10 +37,6 @@ fn expect(holds: bool, otherwise: &str) -> Outcome {
     if holds { Ok(Verdict::Passed) } else { Err(otherwise.into()) }
 }
 
-fn run_one(device: &Device, check: Check) -> Outcome {
-    check(&Queue::new(device)?)
-}
-
 /// Prints a row for each device as it is checked, and returns whether nothing failed.
 pub fn run(out: &mut impl Write, inventory: Inventory) -> io::Result<bool> {
     inventory.mention_the_selector()?;
@@ -49,7 +48,8 @@ pub fn run(out: &mut impl Write, inventory: Inventory) -> io::Result<bool> {
         let label = label(device);
         write!(out, "{label:<14}")?;
         for (title, check) in CHECKS {
-            let cell = match run_one(device, check) {
+            let cell = match Queue::new(device).map_err(Into::into).and_then(|queue| check(&queue))
+            {
                 Ok(Verdict::Passed) => "ok",
                 Ok(Verdict::NotApplicable) => "n/a",
                 Err(error) => {

@@ -16,7 +16,8 @@ pub struct Bindings {
 pub const ALL: &[Bindings] = &[
     Bindings {
         output: "ext-oneapi-cuda/src/sys/cuda.rs",
-        // The header hides the forms of these two that every driver has.
+        // cuda.h maps these two names to newer versions. The older ones, which every driver has,
+        // are declared by hand.
         source: "#include <cuda.h>\nCUresult cuCtxCreate_v2(CUcontext *, unsigned int, CUdevice);
             #undef cuEventElapsedTime\nCUresult cuEventElapsedTime(float *, CUevent, CUevent);",
         loader: "CudaLibrary",

@@ -1,4 +1,7 @@
 //! Runs bindgen on the vendors' headers.
+//!
+//! `lists` says what to keep of each header. The output is committed as each backend's `src/sys`,
+//! so that users need neither libclang nor the headers, and CI checks that it is current.
 
 mod lists;
 

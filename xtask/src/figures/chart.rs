@@ -7,10 +7,10 @@ use crate::Result;
 
 const WIDTH: usize = 860;
 const ROW: usize = 15;
-/// Where the bars start, and how far they go for each factor of two.
+/// The x of the ratio 1, where the bars start, and their length for each factor of two.
 const EVEN: f64 = 590.0;
 const DOUBLING: f64 = 100.0;
-/// A longer bar is cut off there, and ends in a point.
+/// A bar of more doublings than this is cut off, and ends in a point.
 const MAX_DOUBLINGS: f64 = 2.4;
 
 pub fn draw(devices: &[Vec<Figure>]) -> Result<String> {

@@ -1,4 +1,7 @@
 //! Puts the benchmark's output into the manual, as tables and as a chart.
+//!
+//! Only the text between the two marks in docs/performance.md is rewritten. Names from the
+//! benchmark are escaped, so they cannot become markup.
 
 mod chart;
 
@@ -58,7 +61,8 @@ fn grouped<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>>
     groups
 }
 
-/// By device. Of several runs of one measure it keeps the middle one, or the worse of two.
+/// The figures, grouped by device. Of several runs of one measure it keeps the median, or the worse
+/// of the middle two.
 fn medians(figures: Vec<Figure>) -> Vec<Vec<Figure>> {
     let runs = grouped(figures, |it| [&it.device, &it.work, &it.baseline].map(String::clone));
     let middle = |mut runs: Vec<Figure>| {
@@ -68,7 +72,7 @@ fn medians(figures: Vec<Figure>) -> Vec<Vec<Figure>> {
     grouped(runs.into_iter().map(middle).collect(), |it| it.device.clone())
 }
 
-/// Three digits, or all that are before the point.
+/// The number with three significant digits, or with all that are before the point.
 fn rounded(number: f64) -> String {
     let decimals = [100.0, 10.0].into_iter().filter(|&limit| number < limit).count();
     format!("{number:.decimals$}")
