@@ -31,6 +31,15 @@ pub enum Body {
     OnEach(fn(&Device) -> bool, fn(&Queue) -> Outcome),
 }
 
+/// Where this text first stands in the calling file, as errors give a place: `file:line`.
+macro_rules! place_of {
+    ($text:expr) => {{
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../", file!()));
+        let before = source.split_once::<&str>($text).expect("the file has the text").0;
+        format!("{}:{}", file!(), before.matches('\n').count() + 1)
+    }};
+}
+
 /// Lists a module's tests. One that is left out is dead code, which CI refuses.
 macro_rules! tests {
     ($($kind:ident $(($filter:expr))?: $($name:ident),+;)+) => {

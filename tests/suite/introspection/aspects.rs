@@ -161,11 +161,6 @@ fn a_guarded_branch_runs_on_a_device_that_lacks_its_aspect() -> Outcome {
     on_a_device_without_wide_numbers(each_form_of_guard_takes_the_branch_of_its_device)
 }
 
-/// Where `text` first is in this file.
-fn place_of(text: &str) -> String {
-    super::place_in(file!(), include_str!("aspects.rs"), text)
-}
-
 fn a_missing_aspect_is_refused_with_the_line_that_needs_it() -> Outcome {
     #[kernel]
     fn through_a_call(x: &mut u32) {
@@ -188,7 +183,7 @@ fn a_missing_aspect_is_refused_with_the_line_that_needs_it() -> Outcome {
             (queue.single_task(only_a_constant::bind(&mut double)), "`fp64`", "*out = 2.5"),
             (queue.single_task(counting::bind(&mut counter)), "`atomic64`", "fetch_add(2"),
         ] {
-            expect_error(launched, Errc::KernelNotSupported, &[aspect, &(place_of(code) + " ")]);
+            expect_error(launched, Errc::KernelNotSupported, &[aspect, &(place_of!(code) + " ")]);
         }
         assert_eq!(x.to_vec()?, [7]);
         Ok(())

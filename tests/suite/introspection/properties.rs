@@ -61,7 +61,7 @@ fn device_has_must_list_what_the_code_cannot_do_without(queue: &Queue) -> Outcom
     let mut x = Buffer::filled(queue, 1, 24.0)?;
     let offloaded = queue.single_task(never_native::bind(&mut x));
     assert_eq!(offloaded.is_ok(), queue.device().has(Aspect::Offload), "{offloaded:?}");
-    let place = super::place_in(file!(), include_str!("properties.rs"), "/ 3.0");
+    let place = place_of!("/ 3.0");
     expect_error(queue.single_task(unlisted::bind(&mut x)), Errc::Build, &["`fp64`", &place]);
     queue.single_task(guarded::bind(&mut x))?;
     let has_f64 = queue.single_task(listed::bind(&mut x)).is_ok();

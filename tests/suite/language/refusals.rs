@@ -47,12 +47,6 @@ fn is_odd(n: i32) -> bool {
     n != 0 && Some(n).is_some_and(|n| is_even(n - 1))
 }
 
-/// Where `text` first is in this file.
-fn place_of(text: &str) -> String {
-    let line = include_str!("refusals.rs").lines().position(|line| line.contains(text));
-    format!("{}:{}", file!(), line.unwrap() + 1)
-}
-
 fn recursion_is_refused_with_its_cycle(queue: &Queue) -> Outcome {
     #[kernel]
     fn direct(x: &mut i32) {
@@ -63,14 +57,14 @@ fn recursion_is_refused_with_its_cycle(queue: &Queue) -> Outcome {
         *x = is_even(*x) as i32;
     }
     let mut x = Buffer::filled(queue, 1, 3)?;
-    let cycle = format!("`factorial` ({}", place_of("factorial(n - 1)"));
+    let cycle = format!("`factorial` ({}", place_of!("factorial(n - 1)"));
     expect_error(
         queue.parallel_for(1, direct::bind(&mut x)),
         Errc::Build,
         &[&cycle, "-> `factorial`"],
     );
-    let first = format!("`is_even` ({}", place_of("is_odd(n - 1)"));
-    let second = format!("-> `is_odd` ({}", place_of("is_even(n - 1)"));
+    let first = format!("`is_even` ({}", place_of!("is_odd(n - 1)"));
+    let second = format!("-> `is_odd` ({}", place_of!("is_even(n - 1)"));
     let words = [&*first, &second, "-> `is_even`", "loop"];
     expect_error(queue.parallel_for(1, mutual::bind(&mut x)), Errc::Build, &words);
     Ok(())

@@ -25,10 +25,8 @@ fn group_sizes(queue: &Queue) -> &'static [usize] {
 
 /// The position of the line in the calling file that ends with this mark, as an error gives it.
 macro_rules! marked {
-    ($mark:expr) => {{
-        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../", file!()));
-        let index = source.lines().position(|line| line.ends_with(&format!("// {}", $mark)));
-        format!("{}:{}:", file!(), index.unwrap() + 1)
-    }};
+    ($mark:expr) => {
+        place_of!(&format!("// {}\n", $mark)) + ":"
+    };
 }
 use marked;

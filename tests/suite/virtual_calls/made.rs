@@ -331,7 +331,7 @@ fn a_fault_in_a_method_has_its_line(queue: &Queue) -> Outcome {
         *x = better(&Table([9; 3]), &Nothing).score(*x);
     }
     queue.single_task(overreach::bind(&mut Buffer::filled(queue, 1, 3)?))?;
-    let place = crate::introspection::place_in(file!(), include_str!("made.rs"), "self.0[bonus");
+    let place = place_of!("self.0[bonus");
     crate::harness::expect_error(queue.wait(), Errc::Kernel, &[&place, "out of bounds"]);
     Ok(())
 }

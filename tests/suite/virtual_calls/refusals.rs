@@ -23,10 +23,6 @@ tests! {
         a_barrier_inside_a_choice_of_methods_is_refused;
 }
 
-fn place_of(text: &str) -> String {
-    crate::introspection::place_in(file!(), include_str!("refusals.rs"), text)
-}
-
 /// Launches a kernel that has these options and gives `x` this value.
 macro_rules! launch {
     ($queue:ident, $($option:ident)? |$x:ident| $body:expr) => {{
@@ -54,7 +50,8 @@ fn outer(x: i32) -> i32 {
 
 fn a_virtual_call_needs_the_property_and_gives_its_chain(queue: &Queue) -> Outcome {
     let refused = launch!(queue, |x| outer(*x));
-    let [kernel, outer, inner] = ["|x| outer(*x)", "1 + inner(", "score(10)"].map(place_of);
+    let [kernel, outer, inner] =
+        ["|x| outer(*x)", "1 + inner(", "score(10)"].map(|it| place_of!(it));
     let chain =
         format!("`subject` ({kernel}) -> `outer` ({outer}) -> `inner` ({inner}) -> `Score::score`");
     expect_error(refused, Errc::Build, &[WITHOUT, &chain]);
@@ -123,7 +120,7 @@ fn generic(function: impl Fn(i32) -> i32, x: i32) -> i32 {
 }
 
 fn a_function_pointer_has_a_message_of_its_own(queue: &Queue) -> Outcome {
-    let chain = format!("`through` ({}) -> `function`", place_of("function(x)"));
+    let chain = format!("`through` ({}) -> `function`", place_of!("function(x)"));
     for (refused, chain) in [
         (launch!(queue, |x| through(double, *x)), &*chain),
         (launch!(queue, assume_indirect_calls | x | through(|it| it, *x)), &chain),
@@ -252,9 +249,9 @@ fn the_dump_marks_each_kind_of_call() -> Outcome {
     let dumps = paths.filter(|path| path.extension().unwrap() == "ir").map(fs::read_to_string);
     let dumps = dumps.collect::<Result<String, _>>()?;
     for line in [
-        format!("direct call outer -> inner at {}", place_of("1 + inner(")),
-        format!("virtual call inner -> Score::score at {}", place_of("score(10)")),
-        format!("pointer call through -> function at {}", place_of("function(x)")),
+        format!("direct call outer -> inner at {}", place_of!("1 + inner(")),
+        format!("virtual call inner -> Score::score at {}", place_of!("score(10)")),
+        format!("pointer call through -> function at {}", place_of!("function(x)")),
     ] {
         assert!(dumps.contains(&line), "`{line}` is not in:\n{dumps}");
     }

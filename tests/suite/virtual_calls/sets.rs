@@ -142,14 +142,10 @@ fn an_empty_set_is_invalid(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-fn place_of(text: &str) -> String {
-    crate::introspection::place_in(file!(), include_str!("sets.rs"), text)
-}
-
 fn device_has_must_list_what_the_sets_need(queue: &Queue) -> Outcome {
     #[kernel(device_has(), assume_indirect_calls_to(Counting))]
     fn modest() {}
-    let words = ["`device_has`", "`fp64`", "`<Tally as Record>::record`", &place_of("totals[9]")];
+    let words = ["`device_has`", "`fp64`", "`<Tally as Record>::record`", &place_of!("totals[9]")];
     expect_error(queue.single_task(modest::bind()), Errc::Build, &words);
     Ok(())
 }
@@ -158,7 +154,7 @@ fn a_kernel_inherits_the_aspects_of_its_sets_and_of_no_others() -> Outcome {
     on_a_device_without_wide_numbers(|queue| {
         assert_eq!(walk_from_99::<Cheap, Adaptive>(queue, |steps| steps.push(Halve))?, 49);
         let reachable = walk_from_99::<Cheap, Exact>(queue, |steps| steps.push(Increment));
-        expect_error(reachable, Errc::KernelNotSupported, &["`fp64`", &place_of(".sqrt()")]);
+        expect_error(reachable, Errc::KernelNotSupported, &["`fp64`", &place_of!(".sqrt()")]);
         let uncalled = walk_from_99::<Cheap, Counting>(queue, |steps| steps.push(Increment));
         expect_error(
             uncalled,
