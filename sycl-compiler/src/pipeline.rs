@@ -3,6 +3,7 @@
 //! It has two halves. [`RustKernel::variant`] elaborates a variant, once in a process and for no device in
 //! particular. [`compile`] then makes of that the code for one target.
 
+use std::rc::Rc;
 use std::sync::OnceLock;
 use std::thread;
 
@@ -12,7 +13,7 @@ use sycl_abi::target::{Dialect, TargetInfo};
 use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
-use crate::front::syntax::{Module, Registry, Type};
+use crate::front::syntax::{Library, Registry, Type};
 use crate::ir::{Feature, Kernel, Op, with_stack_for};
 use crate::passes::{self, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
@@ -25,7 +26,7 @@ pub struct RustKernel {
     info: KernelInfo,
     /// Runs the code that `#[kernel]` generated, which also tells the registry about the types that it meets.
     pub signature: fn(&mut Registry) -> Signature,
-    library: &'static [&'static [Module]],
+    library: &'static Library,
     variants: [OnceLock<Result<Elaborated, Refusal>>; Variant::ALL.len()],
 }
 
@@ -123,7 +124,7 @@ impl RustKernel {
     pub const fn new(
         info: KernelInfo,
         signature: fn(&mut Registry) -> Signature,
-        library: &'static [&'static [Module]],
+        library: &'static Library,
     ) -> Self {
         Self { info, signature, library, variants: [const { OnceLock::new() }; _] }
     }
@@ -151,7 +152,7 @@ impl RustKernel {
 
     fn elaborate(&self, variant: Variant) -> Result<Elaborated, Refusal> {
         let mut registry = Registry::default();
-        let signature = (self.signature)(&mut registry);
+        let signature = Rc::new((self.signature)(&mut registry));
         let Elaboration { ir, calls, log } =
             elaborate::kernel(&signature, variant, &mut registry, self.library);
         // The chain of calls that leads to a forbidden one says more than any refusal which that call caused.
@@ -172,12 +173,12 @@ impl RustKernel {
         let mut methods = elaborate::set_methods(&signature, registry, self.library);
         methods.iter_mut().for_each(|method| passes::eliminate_dead_code(&mut method.ir));
         let requirements = Requirements::new(&self.info, &ir, methods)?;
-        let Signature { sets, implementations, .. } = signature;
+        let Signature { sets, implementations, .. } = &*signature;
         let is_empty = |set: &Type| implementations.iter().all(|it| it.identity.set.id != set.id);
         let outputs = passes::pure_outputs(&self.info, &ir).into_iter();
         let pure_outputs = outputs.rfold(0, |bits, is_pure| bits << 1 | usize::from(is_pure));
         let empty_set = sets.iter().copied().find(is_empty);
-        Ok(Elaborated { ir, requirements, sets, empty_set, variant, pure_outputs })
+        Ok(Elaborated { ir, requirements, sets: sets.clone(), empty_set, variant, pure_outputs })
     }
 }
 

@@ -1,11 +1,14 @@
-//! The runtime's own `#[library]`, on a module of impl blocks. `sycl-kernel` describes their form.
+//! `#[library]`, which only `sycl-kernel` uses. `sycl-kernel/src/library/mod.rs` describes its input.
+//!
+//! From a module it writes three things: `MODULES`, with each function's syntax tree; `functions`, with a
+//! constant for each free function; and a sibling for each `pub` method, through which rustc types a user's call.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{
-    Error, FnArg, Ident, ImplItem, ImplItemFn, Item, ItemImpl, ReceiverKind, Result, ReturnType,
-    Token, Visibility, parse_quote,
+    Error, FnArg, ForeignItemFn, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Path, ReceiverKind,
+    Result, ReturnType, Token, Type, Visibility, parse_quote,
 };
 
 use crate::options::Options;
@@ -15,48 +18,94 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
     let Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) = module else {
         return Err(Error::new_spanned(module, "expected a module"));
     };
-    let (mut modules, mut siblings) = (Vec::new(), TokenStream::new());
-    for (number, item) in items.iter().enumerate() {
-        let Item::Impl(block) = item else {
-            return Err(Error::new_spanned(item, "expected an impl block"));
-        };
-        let attribute = block.attrs.iter().find(|it| it.path().is_ident("kind"));
-        let attribute = attribute
-            .ok_or_else(|| Error::new_spanned(&block.self_ty, "expected `#[kind(..)]`"))?;
-        let words = Vec::from_iter(
-            attribute.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated)?,
-        );
-        let functions = block
-            .items
-            .iter()
-            .filter_map(|item| if let ImplItem::Fn(it) = item { Some(it) } else { None });
-        let trees = functions
-            .clone()
-            .map(|it| twin::library_tree(&it.sig, &it.block))
-            .collect::<Result<Vec<_>>>()?;
-        let kind = words[0].to_string();
-        modules.push(quote!(Module { kind: #kind, functions: &[#(#trees),*] }));
-        let public = Vec::from_iter(functions.filter(|it| matches!(it.vis, Visibility::Public(_))));
-        let is_wrapped = words.get(1).is_some_and(|option| option != "inherent");
-        let mut names = public.iter().map(|function| &function.sig.ident).filter(|_| is_wrapped);
+    let blocks = items.into_iter().map(as_block).collect::<Result<Vec<_>>>()?;
+    let (mut modules, mut free, mut siblings) = (Vec::new(), Vec::new(), TokenStream::new());
+    for (number, block) in blocks.iter().enumerate() {
+        let (kind, form) = kind_and_form(block)?;
+        let functions = functions(block)?;
+        let trees = functions.iter().map(|it| twin::library_tree(&it.sig, &it.block));
+        let trees = trees.collect::<Result<Vec<_>>>()?;
+        modules.push(quote!(Module { kind: stringify!(#kind), functions: &[#(#trees),*] }));
+        free.extend(functions.iter().filter(|_| kind == "Free").map(|it| it.sig.ident.clone()));
+
+        let public =
+            Vec::from_iter(functions.iter().filter(|it| matches!(it.vis, Visibility::Public(_))));
+        let is_of_numbers = form.as_ref().is_some_and(|form| form != "inherent");
+        let mut names = public.iter().map(|function| &function.sig.ident).filter(|_| is_of_numbers);
         if let Some(name) = names.find(|name| !numbers::is_of_any_number(&name.to_string())) {
             return Err(Error::new_spanned(name, "add this method to the macros' `numbers.rs`"));
         }
         if !public.is_empty() {
-            siblings.extend(self::siblings(
-                block,
-                &public,
-                &words[1..],
-                &format_ident!("__Sycl_{ident}_{number}"),
-            ));
+            let name = format_ident!("__Sycl_{ident}_{number}");
+            siblings.extend(self::siblings(block, &public, form.as_ref(), &name));
         }
     }
-    let quiet = quiet();
+    let (constants, quiet) = (free.iter().map(camel_case), quiet());
     Ok(quote! {
         #quiet
         pub(super) static MODULES: &[crate::__private::tree::Module] = { use crate::__private::tree::*; &[#(#modules),*] };
+        #quiet
+        pub(super) mod functions {
+            use crate::__private::tree::primitive::FreeFunction;
+            #(pub const #constants: FreeFunction = FreeFunction(stringify!(#free));)*
+        }
         #siblings
     })
+}
+
+/// An item of the module as an impl block. A free function becomes a block of the kind `Free`.
+fn as_block(item: Item) -> Result<ItemImpl> {
+    match item {
+        Item::Impl(block) => Ok(block),
+        Item::Fn(function) => Ok(parse_quote!(impl Free { #function })),
+        other => Err(Error::new_spanned(other, "expected an impl block or a function")),
+    }
+}
+
+/// The two words of the block's `#[kind(Kind, form)]`. Without the attribute, the kind is the name of its type.
+fn kind_and_form(block: &ItemImpl) -> Result<(Ident, Option<Ident>)> {
+    match (block.attrs.iter().find(|it| it.path().is_ident("kind")), &*block.self_ty) {
+        (Some(kind), _) => {
+            let words =
+                kind.parse_args_with(Punctuated::<Ident, Token![,]>::parse_separated_nonempty)?;
+            Ok((words[0].clone(), words.get(1).cloned()))
+        }
+        (None, Type::Path(ty)) => Ok((ty.path.segments[0].ident.clone(), None)),
+        (None, other) => Err(Error::new_spanned(other, "expected `#[kind(..)]` above this")),
+    }
+}
+
+/// The block's functions. One that has no body gets a call of the intrinsic with its name.
+pub fn functions(block: &ItemImpl) -> Result<Vec<ImplItemFn>> {
+    let function = |item: &ImplItem| {
+        let ImplItem::Verbatim(declaration) = item else { return syn::parse2(quote!(#item)) };
+        let ForeignItemFn { vis, sig, .. } = syn::parse2(declaration.clone())?;
+        let (name, others) = (
+            &sig.ident,
+            sig.inputs.iter().filter_map(|input| match input {
+                FnArg::Typed(parameter) => Some(&parameter.pat),
+                FnArg::Receiver(_) => None,
+            }),
+        );
+        Ok(parse_quote!(#vis #sig { intrinsic::#name(self #(, #others)*) }))
+    };
+    block.items.iter().map(function).collect()
+}
+
+/// The tree of a call by `path` in the library's own code. The path becomes that of a variant of `Primitive`, or of
+/// a constant in some module's `functions`, so rustc rejects a name that is neither.
+pub fn call(path: &Path, arguments: &[TokenStream]) -> TokenStream {
+    let callee = match &Vec::from_iter(path.segments.iter().map(|it| camel_case(&it.ident)))[..] {
+        [family, name] => quote!(primitive::Primitive::#family(primitive::#family::#name)),
+        names => quote!(crate::library::callable #(::#names)*),
+    };
+    quote!(#callee.call(const { &[#(#arguments),*] }))
+}
+
+/// `IsHalf` for `is_half`, with the same span, so that an error points at the call.
+fn camel_case(name: &Ident) -> Ident {
+    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+    Ident::new(&String::from_iter(name.to_string().split('_').map(capitalised)), name.span())
 }
 
 /// `this` is the type that a `self` by value stands for.
@@ -98,7 +147,7 @@ fn for_open_integers(functions: &[&ImplItemFn]) -> TokenStream {
 fn siblings(
     block: &ItemImpl,
     functions: &[&ImplItemFn],
-    options: &[Ident],
+    form: Option<&Ident>,
     name: &Ident,
 ) -> TokenStream {
     let ((generics, arguments, bounds), this, quiet) =
@@ -107,18 +156,16 @@ fn siblings(
         functions.iter().map(move |function| sibling(function, &quote!(#this), needs_sized))
     };
     let (provided, inherent) = (all(true), all(false));
-    let mut items = match options {
-        [option] if option == "inherent" => {
-            return quote!(#[doc(hidden)] #quiet impl #generics #this #bounds { #(pub #inherent)* });
-        }
-        _ => quote! {
-            #quiet
-            pub trait #name #generics #bounds { #(#provided)* }
-            #quiet
-            impl #generics #name #arguments for #this #bounds {}
-        },
+    if form.is_some_and(|form| form == "inherent") {
+        return quote!(#[doc(hidden)] #quiet impl #generics #this #bounds { #(pub #inherent)* });
+    }
+    let mut items = quote! {
+        #quiet
+        pub trait #name #generics #bounds { #(#provided)* }
+        #quiet
+        impl #generics #name #arguments for #this #bounds {}
     };
-    if let [wrapper] = options {
+    if let Some(wrapper) = form {
         let methods = functions.iter().filter(|function| function.sig.receiver().is_some());
         let methods = methods.map(|function| sibling(function, &quote!(#this), false));
         // On a reference, Rust looks at `&mut self` last, and the number's own methods come next.

@@ -9,12 +9,6 @@ macro_rules! intrinsics {
         }
 
         impl Intrinsic {
-            /// The function that OpenCL C has under this name.
-            pub(crate) fn named(name: &str) -> Option<Self> {
-                let rows = [$((Self::$variant, $opencl)),*];
-                rows.into_iter().find(|row| row.1 == name).map(|row| row.0)
-            }
-
             /// The function's name in CUDA's and HIP's C++, or else in OpenCL C. For an `f32` function in C++, the
             /// emitter appends an `f`.
             pub(crate) fn name(self, is_cpp: bool) -> &'static str {

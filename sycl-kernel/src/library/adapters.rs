@@ -2,7 +2,7 @@
 
 #[sycl_macros::library]
 mod adapters {
-    #[kind(Once)]
+    /// The iterator of an `Option` or a `Result`.
     impl Once {
         fn pull(&mut self, _: _) {
             self.item.take()
@@ -17,8 +17,8 @@ mod adapters {
         }
     }
 
-    /// `map` and `cloned`, which make even the items that are skipped.
-    #[kind(Map)]
+    /// The iterator of `map` and `cloned`. As in `core`, it calls its closure even for an item that is skipped,
+    /// unless nothing could tell.
     impl Map {
         fn pull(&mut self, end: _) {
             Some((self.change)(self.inner.pull(end)?))
@@ -58,9 +58,8 @@ mod adapters {
         }
     }
 
-    /// `copied`, and the iterators of slices and arrays, whose `inner` gives indices. The `source`
-    /// makes an item from each of those, and is not asked for one that is skipped.
-    #[kind(Projected)]
+    /// An iterator whose `source` makes an item from each key that `inner` gives, and is not asked for an item
+    /// that is skipped. For a slice or an array the keys are indices, and for `copied` they are references.
     impl Projected {
         fn pull(&mut self, end: _) {
             Some(self.source.item(self.inner.pull(end)?))
@@ -123,15 +122,14 @@ mod adapters {
         }
     }
 
-    #[kind(Copies)]
+    /// The `source` of `copied`.
     impl Copies {
         fn item(&self, reference: _) {
             *reference
         }
     }
 
-    /// `filter` and `filter_map`.
-    #[kind(FilterMap)]
+    /// The iterator of `filter` and `filter_map`.
     impl FilterMap {
         fn pull(&mut self, end: _) {
             self.inner.search(end, &mut self.change)
@@ -141,7 +139,8 @@ mod adapters {
             self.inner.drive(end, by, |item| (self.change)(item).is_some_and(visit))
         }
 
-        /// `filter` checks its count against the size hint.
+        /// In `core`, `count` after `filter` calls the inner iterator's `size_hint`, which a kernel cannot do
+        /// for a user's.
         fn count_items(&mut self) {
             if is_a(self.made_by, "Filter") {
                 expect_no_size_hint(&self.inner);
@@ -154,7 +153,6 @@ mod adapters {
         }
     }
 
-    #[kind(TakeWhile)]
     impl TakeWhile {
         fn passes(&mut self, item: _) {
             let passes = (self.test)(item);
@@ -180,7 +178,6 @@ mod adapters {
         }
     }
 
-    #[kind(SkipWhile)]
     impl SkipWhile {
         fn pull(&mut self, end: _) {
             self.inner.search(end, |item| {
@@ -204,9 +201,9 @@ mod adapters {
         }
     }
 
-    #[kind(Enumerate)]
     impl Enumerate {
-        /// An iterator with random access is too short for its count to overflow.
+        /// Adds `n` to the count. An iterator with random access is too short for that to overflow, so it needs
+        /// no check.
         fn count_up(&mut self, n: _) {
             let is_short = self.inner.traits().folds_by_index;
             self.count = if is_short { self.count + n } else { user_add(self.count, n) };
@@ -280,7 +277,6 @@ mod adapters {
         }
     }
 
-    #[kind(Rev)]
     impl Rev {
         fn pull(&mut self, end: _) {
             self.inner.pull(opposite(end))
@@ -312,10 +308,7 @@ mod adapters {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn opposite(end: _) {
-            if is_back(end) { Front } else { Back }
-        }
+    fn opposite(end: _) {
+        if is_back(end) { Front } else { Back }
     }
 }

@@ -56,7 +56,8 @@ mod any {
         }
     }
 
-    #[kind(Any)]
+    /// The operator traits' methods, for a call by name such as `Add::add(a, b)`. Their siblings are in
+    /// `typed.rs`.
     impl Any {
         fn add(self, other: _) {
             if is_a(self, "Scalar") { user_add(self, other) } else { self + other }
@@ -87,7 +88,6 @@ mod any {
         }
     }
 
-    #[kind(Ordering)]
     impl Ordering {
         pub fn is_eq(self) -> bool {
             self as i8 == 0
@@ -126,88 +126,87 @@ mod any {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn choose(condition: _, a: _, b: _) {
-            if is_a(a, "Scalar") && !is_reference(a) {
-                select(condition, a, b)
-            } else if condition {
-                a
-            } else {
-                b
-            }
+    /// `if condition { a } else { b }`, without a branch if the values are scalars.
+    fn choose(condition: _, a: _, b: _) {
+        if is_a(a, "Scalar") && !is_reference(a) {
+            select(condition, a, b)
+        } else if condition {
+            a
+        } else {
+            b
         }
+    }
 
-        fn min(a: _, b: _) {
-            expect_visible_ord(a);
-            choose(b < a, b, a)
+    fn min(a: _, b: _) {
+        expect_visible_ord(a);
+        choose(b < a, b, a)
+    }
+
+    fn max(a: _, b: _) {
+        expect_visible_ord(a);
+        choose(b < a, a, b)
+    }
+
+    /// The `Ordering` for an `order` of -1, 0 or 1.
+    fn ordering(order: _) {
+        if order < 0 {
+            Less
+        } else if order == 0 {
+            Equal
+        } else {
+            Greater
         }
+    }
 
-        fn max(a: _, b: _) {
-            expect_visible_ord(a);
-            choose(b < a, a, b)
+    /// Turns the result of a user's `eq`, `partial_cmp` or `cmp` into the `i8` that the elaborator compares
+    /// with: -1, 0, 1, or 2 for values that are unequal and have no order.
+    fn order_from(answer: _) {
+        if is_a(answer, "Scalar") {
+            select(answer, 0_i8, 2_i8)
+        } else if is_a(answer, "Option") {
+            answer.map_or(2_i8, |ordering| ordering as i8)
+        } else {
+            answer as i8
         }
+    }
 
-        /// From -1, 0 or 1.
-        fn ordering(order: _) {
-            if order < 0 {
-                Less
-            } else if order == 0 {
-                Equal
-            } else {
-                Greater
-            }
+    /// Converts a number to the type of `to`, rounding to the nearest. Either may be a 16-bit float.
+    fn convert(value: _, to: _) {
+        let value = if is_half(value) { widen(value) } else { value };
+        if is_half(to) { narrow(value as f32, to) } else { like(value, to) }
+    }
+
+    fn try_from(value: _) {
+        if !(if is_a(value, "Slice") { is_result_an_array() } else { is_result_a_number() }) {
+            refuse(
+                "a kernel's `try_from` and `try_into` make only numbers and arrays, and cannot \
+                 call another impl of `TryFrom`: write a `#[device]` function in its place",
+            );
         }
-
-        /// The compiler's form of what a user's `eq`, `partial_cmp` or `cmp` gave.
-        fn order_from(answer: _) {
-            if is_a(answer, "Scalar") {
-                select(answer, 0_i8, 2_i8)
-            } else if is_a(answer, "Option") {
-                answer.map_or(2_i8, |ordering| ordering as i8)
-            } else {
-                answer as i8
-            }
+        if is_a(value, "Slice") {
+            let fits = length(value) == length(result_array(|_| ()));
+            return fits
+                .then(|| result_array(|index| *element(value, index)))
+                .ok_or(TryFromError {});
         }
+        let converted = like(value, result_zero());
+        let fits = (like(converted, value) == value) & ((converted < 0) == (value < 0));
+        fits.then_some(converted).ok_or(TryFromError {})
+    }
 
-        /// Between any two numbers, rounding to the nearest.
-        fn convert(value: _, to: _) {
-            let value = if is_half(value) { widen(value) } else { value };
-            if is_half(to) { narrow(value as f32, to) } else { like(value, to) }
-        }
+    fn swap(a: _, b: _) {
+        (*a, *b) = (*b, *a);
+    }
 
-        fn try_from(value: _) {
-            if !(if is_a(value, "Slice") { is_result_an_array() } else { is_result_a_number() }) {
-                refuse(
-                    "a kernel's `try_from` and `try_into` make only numbers and arrays, and cannot \
-                     call another impl of `TryFrom`: write a `#[device]` function in its place",
-                );
-            }
-            if is_a(value, "Slice") {
-                let fits = length(value) == length(result_array(|_| ()));
-                return fits
-                    .then(|| result_array(|index| *element(value, index)))
-                    .ok_or(TryFromError {});
-            }
-            let converted = like(value, result());
-            let fits = (like(converted, value) == value) & ((converted < 0) == (value < 0));
-            fits.then_some(converted).ok_or(TryFromError {})
-        }
+    fn replace(place: _, value: _) {
+        let old = *place;
+        *place = value;
+        old
+    }
 
-        fn swap(a: _, b: _) {
-            (*a, *b) = (*b, *a);
-        }
+    fn drop(_: _) {}
 
-        fn replace(place: _, value: _) {
-            let old = *place;
-            *place = value;
-            old
-        }
-
-        fn drop(_: _) {}
-
-        fn identity(value: _) {
-            value
-        }
+    fn identity(value: _) {
+        value
     }
 }

@@ -4,7 +4,6 @@ use sycl_abi::{ArchCategory, Architecture};
 
 #[sycl_macros::library]
 mod device {
-    #[kind(Architecture)]
     impl Architecture {
         pub fn category(self) -> Option<ArchCategory> {
             match self.family {
@@ -19,5 +18,13 @@ mod device {
         pub fn is_at_least(self, other: Architecture) -> bool {
             (self.family == other.family) & (self.number >= other.number)
         }
+    }
+
+    fn this_device_has(aspect: _) {
+        device_has(aspect)
+    }
+
+    fn this_architecture() {
+        Architecture { family: question::family(), number: question::number() }
     }
 }

@@ -1,4 +1,4 @@
-//! The methods of floats. A function such as `fabs` is the device's own, under its name in OpenCL.
+//! The methods of floats. Those without a body are intrinsics, which the device's own math library has.
 
 use std::cmp::Ordering;
 use std::num::FpCategory;
@@ -10,148 +10,53 @@ use crate::Float;
 mod float {
     #[kind(Float, FloatReceiver)]
     impl<T: Float> T {
-        pub fn abs(self) -> T {
-            fabs(self)
-        }
-
-        pub fn floor(self) -> T {
-            floor(self)
-        }
-
-        pub fn ceil(self) -> T {
-            ceil(self)
-        }
-
-        pub fn round(self) -> T {
-            round(self)
-        }
-
-        pub fn round_ties_even(self) -> T {
-            rint(self)
-        }
-
-        pub fn trunc(self) -> T {
-            trunc(self)
-        }
-
-        pub fn sqrt(self) -> T {
-            sqrt(self)
-        }
-
-        pub fn cbrt(self) -> T {
-            cbrt(self)
-        }
-
-        pub fn exp(self) -> T {
-            exp(self)
-        }
-
-        pub fn exp2(self) -> T {
-            exp2(self)
-        }
-
-        pub fn exp_m1(self) -> T {
-            expm1(self)
-        }
-
-        pub fn ln(self) -> T {
-            log(self)
-        }
-
-        pub fn ln_1p(self) -> T {
-            log1p(self)
-        }
-
-        pub fn log2(self) -> T {
-            log2(self)
-        }
-
-        pub fn log10(self) -> T {
-            log10(self)
-        }
-
-        pub fn sin(self) -> T {
-            sin(self)
-        }
-
-        pub fn cos(self) -> T {
-            cos(self)
-        }
-
-        pub fn tan(self) -> T {
-            tan(self)
-        }
-
-        pub fn asin(self) -> T {
-            asin(self)
-        }
-
-        pub fn acos(self) -> T {
-            acos(self)
-        }
-
-        pub fn atan(self) -> T {
-            atan(self)
-        }
-
-        pub fn sinh(self) -> T {
-            sinh(self)
-        }
-
-        pub fn cosh(self) -> T {
-            cosh(self)
-        }
-
-        pub fn tanh(self) -> T {
-            tanh(self)
-        }
-
-        pub fn asinh(self) -> T {
-            asinh(self)
-        }
-
-        pub fn acosh(self) -> T {
-            acosh(self)
-        }
-
-        pub fn atanh(self) -> T {
-            atanh(self)
-        }
+        pub fn abs(self) -> T;
+        pub fn floor(self) -> T;
+        pub fn ceil(self) -> T;
+        pub fn round(self) -> T;
+        pub fn round_ties_even(self) -> T;
+        pub fn trunc(self) -> T;
+        pub fn sqrt(self) -> T;
+        pub fn cbrt(self) -> T;
+        pub fn exp(self) -> T;
+        pub fn exp2(self) -> T;
+        pub fn exp_m1(self) -> T;
+        pub fn ln(self) -> T;
+        pub fn ln_1p(self) -> T;
+        pub fn log2(self) -> T;
+        pub fn log10(self) -> T;
+        pub fn sin(self) -> T;
+        pub fn cos(self) -> T;
+        pub fn tan(self) -> T;
+        pub fn asin(self) -> T;
+        pub fn acos(self) -> T;
+        pub fn atan(self) -> T;
+        pub fn sinh(self) -> T;
+        pub fn cosh(self) -> T;
+        pub fn tanh(self) -> T;
+        pub fn asinh(self) -> T;
+        pub fn acosh(self) -> T;
+        pub fn atanh(self) -> T;
+        pub fn min(self, other: T) -> T;
+        pub fn max(self, other: T) -> T;
+        pub fn hypot(self, other: T) -> T;
+        pub fn atan2(self, other: T) -> T;
+        pub fn mul_add(self, factor: T, term: T) -> T;
 
         pub fn copysign(self, other: T) -> T {
-            copysign(self, other)
-        }
-
-        pub fn min(self, other: T) -> T {
-            fmin(self, other)
-        }
-
-        pub fn max(self, other: T) -> T {
-            fmax(self, other)
-        }
-
-        pub fn hypot(self, other: T) -> T {
-            hypot(self, other)
+            intrinsic::copy_sign(self, other)
         }
 
         pub fn powf(self, other: T) -> T {
-            pow(self, other)
-        }
-
-        pub fn atan2(self, other: T) -> T {
-            atan2(self, other)
-        }
-
-        pub fn mul_add(self, factor: T, term: T) -> T {
-            fma(self, factor, term)
+            intrinsic::pow(self, other)
         }
 
         pub fn sin_cos(self) -> (T, T) {
-            (sin(self), cos(self))
+            (intrinsic::sin(self), intrinsic::cos(self))
         }
 
         pub fn log(self, base: T) -> T {
-            log(self) / log(base)
+            intrinsic::ln(self) / intrinsic::ln(base)
         }
 
         pub fn recip(self) -> T {
@@ -159,11 +64,11 @@ mod float {
         }
 
         pub fn fract(self) -> T {
-            self - trunc(self)
+            self - intrinsic::trunc(self)
         }
 
         pub fn signum(self) -> T {
-            select(self.is_nan(), self, copysign(like(1.0, self), self))
+            select(self.is_nan(), self, intrinsic::copy_sign(like(1.0, self), self))
         }
 
         pub fn clamp(self, low: T, high: T) -> T {
@@ -172,7 +77,7 @@ mod float {
         }
 
         pub fn div_euclid(self, other: T) -> T {
-            let truncated = trunc(self / other);
+            let truncated = intrinsic::trunc(self / other);
             select(
                 self % other < 0.0,
                 select(other > 0.0, truncated - 1.0, truncated + 1.0),
@@ -182,10 +87,11 @@ mod float {
 
         pub fn rem_euclid(self, other: T) -> T {
             let rest = self % other;
-            select(rest < 0.0, rest + fabs(other), rest)
+            select(rest < 0.0, rest + intrinsic::abs(other), rest)
         }
 
-        /// Squares and multiplies in the order that the host's runtime library does.
+        /// This squares and multiplies in the same order as the host's `powi`, so that it rounds in the same
+        /// way.
         pub fn powi(self, exponent: i32) -> T {
             let (mut product, mut square, mut bits) =
                 (like(1.0, self), self, exponent.unsigned_abs());
@@ -210,11 +116,11 @@ mod float {
         }
 
         pub fn is_finite(self) -> bool {
-            fabs(self) < greatest(self)
+            intrinsic::abs(self) < greatest(self)
         }
 
         pub fn is_infinite(self) -> bool {
-            fabs(self) == greatest(self)
+            intrinsic::abs(self) == greatest(self)
         }
 
         pub fn is_normal(self) -> bool {
@@ -263,21 +169,22 @@ mod float {
     #[kind(Free)]
     impl<T: Float> T {
         pub fn constant(value: f64) -> T {
-            convert(value, result())
+            convert(value, result_zero())
         }
 
         pub fn from_f32(value: f32) -> T {
-            convert(value, result())
+            convert(value, result_zero())
         }
     }
 
     #[kind(Free)]
     impl<T: Float + Parts> T {
         pub fn from_bits(bits: T::Unsigned) -> T {
-            from_word(bits, result())
+            from_word(bits, result_zero())
         }
 
-        /// By bits, since a device may flush subnormal numbers when it compares them.
+        /// The category of the float with these `bits`, given the bits of infinity in its type. It compares no
+        /// floats, because a device may flush subnormal numbers when it does.
         fn classify(bits: _, infinity: _) {
             let magnitude = bits << 1 >> 1;
             if magnitude > infinity {

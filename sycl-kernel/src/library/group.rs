@@ -73,11 +73,11 @@ mod group {
     #[kind(Group, inherent)]
     impl<'a> Group<'a> {
         pub fn size(&self) -> usize {
-            group_size() as usize
+            position::group_size() as usize
         }
 
         pub fn local_linear_id(&self) -> usize {
-            in_group() as usize
+            position::in_group() as usize
         }
 
         pub fn barrier(&self) {
@@ -97,14 +97,14 @@ mod group {
         pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
             let wide = widened(value);
             group_scan(wide, operation);
-            rounded(take_shared(in_group(), wide), value)
+            rounded(take_shared(position::in_group(), wide), value)
         }
 
         pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
             let wide = widened(value);
             group_scan(wide, operation);
-            let before = take_shared(in_group().saturating_sub(1_u32), wide);
-            rounded(select(in_group() == 0, operation.identity(wide), before), value)
+            let before = take_shared(position::in_group().saturating_sub(1_u32), wide);
+            rounded(select(position::in_group() == 0, operation.identity(wide), before), value)
         }
 
         pub fn any(&self, condition: bool) -> bool {
@@ -119,15 +119,19 @@ mod group {
     #[kind(SubGroup, inherent)]
     impl<'a> SubGroup<'a> {
         pub fn size(&self) -> usize {
-            if has_sub_groups() { sub_group_size() as usize } else { 1_usize }
+            if feature::sub_groups() { position::sub_group_size() as usize } else { 1_usize }
         }
 
         pub fn local_id(&self) -> usize {
-            if has_sub_groups() { in_sub_group() as usize } else { 0_usize }
+            if feature::sub_groups() { position::in_sub_group() as usize } else { 0_usize }
         }
 
         pub fn id(&self) -> usize {
-            if has_sub_groups() { sub_group_number() as usize } else { in_group() as usize }
+            if feature::sub_groups() {
+                position::sub_group() as usize
+            } else {
+                position::in_group() as usize
+            }
         }
 
         pub fn shuffle<T: Number>(&self, value: T, from: usize) -> T {
@@ -171,7 +175,7 @@ mod group {
         }
 
         pub fn any(&self, condition: bool) -> bool {
-            if has_sub_groups() { any_in_sub_group(condition) } else { condition }
+            if feature::sub_groups() { any_in_sub_group(condition) } else { condition }
         }
 
         pub fn all(&self, condition: bool) -> bool {
@@ -183,69 +187,66 @@ mod group {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn shuffle(value: _, from: _) {
-            if has_sub_groups() {
-                let part =
-                    |shift| shuffle_u32((to_word(value) >> shift) as u32, from as u32) as u64;
-                from_word(
-                    if bits_of(value) == 64 { part(32) << 32 | part(0) } else { part(0) },
-                    value,
-                )
-            } else {
-                value
-            }
-        }
-
-        fn share(value: _) {
-            *scratch(in_group()) = to_word(value);
-            barrier();
-        }
-
-        fn shared(item: _, like: _) {
-            from_word(load_scratch(item), like)
-        }
-
-        /// Ends a group algorithm, so that the next may use the scratch memory.
-        fn take_shared(item: _, like: _) {
-            let value = shared(item, like);
-            barrier();
+    /// The `value` of work-item `from` in the sub-group. On a device without sub-groups, each has one
+    /// work-item.
+    fn shuffle(value: _, from: _) {
+        if feature::sub_groups() {
+            let part = |shift| shuffle_u32((to_word(value) >> shift) as u32, from as u32) as u64;
+            from_word(if bits_of(value) == 64 { part(32) << 32 | part(0) } else { part(0) }, value)
+        } else {
             value
         }
+    }
 
-        fn group_reduce(value: _, operation: _) {
-            share(value);
-            let (own, mut active) = (in_group(), group_size());
-            loop {
-                let half = (active + 1) >> 1;
-                if own + half < active {
-                    *scratch(own) =
-                        to_word(operation.apply(shared(own, value), shared(own + half, value)));
-                }
-                barrier();
-                active = half;
-                if active == 1 {
-                    break;
-                }
+    /// Puts `value` in this work-item's scratch word, and waits until the whole group has done so.
+    fn share(value: _) {
+        *scratch(position::in_group()) = to_word(value);
+        barrier();
+    }
+
+    fn shared(item: _, like: _) {
+        from_word(load_scratch(item), like)
+    }
+
+    /// Reads the value that work-item `item` shared, as the type of `like`. The barrier after that lets the
+    /// next group algorithm reuse the scratch memory.
+    fn take_shared(item: _, like: _) {
+        let value = shared(item, like);
+        barrier();
+        value
+    }
+
+    fn group_reduce(value: _, operation: _) {
+        share(value);
+        let (own, mut active) = (position::in_group(), position::group_size());
+        loop {
+            let half = (active + 1) >> 1;
+            if own + half < active {
+                *scratch(own) =
+                    to_word(operation.apply(shared(own, value), shared(own + half, value)));
             }
-            take_shared(0, value)
+            barrier();
+            active = half;
+            if active == 1 {
+                break;
+            }
         }
+        take_shared(0, value)
+    }
 
-        /// Leaves each item's inclusive result in its scratch memory.
-        fn group_scan(value: _, operation: _) {
-            share(value);
-            let (own, mut total, mut distance) = (in_group(), value, 1_u32);
-            loop {
-                if own >= distance {
-                    total = operation.apply(shared(own - distance, value), total);
-                }
-                barrier();
-                share(total);
-                distance *= 2;
-                if distance >= group_size() {
-                    break;
-                }
+    /// An inclusive scan over the group, which leaves each work-item's result in its scratch word.
+    fn group_scan(value: _, operation: _) {
+        share(value);
+        let (own, mut total, mut distance) = (position::in_group(), value, 1_u32);
+        loop {
+            if own >= distance {
+                total = operation.apply(shared(own - distance, value), total);
+            }
+            barrier();
+            share(total);
+            distance *= 2;
+            if distance >= position::group_size() {
+                break;
             }
         }
     }

@@ -1,8 +1,8 @@
-//! `f16` and `bf16`, as their bits. Any method that is not here works on the `f32` that holds one.
+//! `f16` and `bf16`, which a kernel holds as their `u16` bits. For any method that is not here, the elaborator
+//! widens the value to an `f32`, calls that type's method, and rounds the result.
 
 #[sycl_macros::library]
 mod half {
-    #[kind(Half)]
     impl Half {
         fn to_f32(self) {
             widen(self)
@@ -28,7 +28,8 @@ mod half {
             matches!(self.classify(), Normal)
         }
 
-        /// Of two zeros, `half` keeps the first.
+        /// `min` and `max` return `self` for two zeros of either sign, as the `half` crate does. `f32`'s may
+        /// return either.
         fn min(self, other: _) {
             choose(self.is_nan() | (other < self), other, self)
         }
@@ -42,59 +43,60 @@ mod half {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn widen(half: _) {
-            let bits = half.0 as u32;
-            if is_a(half, "bf16") {
-                return from_word(bits << 16, 0_f32);
-            }
-            let (sign, magnitude) = ((bits & 0x8000) << 16, bits & 0x7FFF);
-            let subnormal = unsigned(magnitude as f32 * (1.0_f32 / 16_777_216.0));
-            let bias = select(magnitude >= 0x7C00, 0x7000_0000_u32, 0x3800_0000_u32);
-            from_word(sign | select(magnitude < 0x400, subnormal, (magnitude << 13) + bias), 0_f32)
+    /// The `f32` that equals a 16-bit float.
+    fn widen(half: _) {
+        let bits = half.0 as u32;
+        if is_a(half, "bf16") {
+            return from_word(bits << 16, 0_f32);
         }
+        let (sign, magnitude) = ((bits & 0x8000) << 16, bits & 0x7FFF);
+        let subnormal = unsigned(magnitude as f32 * (1.0_f32 / 16_777_216.0));
+        let bias = select(magnitude >= 0x7C00, 0x7000_0000_u32, 0x3800_0000_u32);
+        from_word(sign | select(magnitude < 0x400, subnormal, (magnitude << 13) + bias), 0_f32)
+    }
 
-        /// To the type of `to`, rounding to the nearest and ties to even.
-        fn narrow(wide: _, to: _) {
-            let bits = unsigned(wide);
-            let (sign, magnitude) = (bits >> 16 & 0x8000, bits & 0x7FFF_FFFF);
-            if is_a(to, "bf16") {
-                return from_word(
-                    sign | select(
-                        wide.is_nan(),
-                        magnitude >> 16 | 0x40,
-                        shift_rounding(magnitude, 16),
-                    ),
-                    to,
-                );
-            }
-            // The last place of 0.5 is that of a subnormal `f16`, so adding it rounds.
-            let subnormal = unsigned(fabs(wide) + 0.5) - unsigned(0.5_f32);
-            let normal = shift_rounding(magnitude - 0x3800_0000, 13).min(0x7C00_u32);
-            let finite = select(magnitude < 0x3880_0000, subnormal, normal);
-            from_word(sign | select(wide.is_nan(), magnitude >> 13 & 0x3FF | 0x7E00, finite), to)
+    /// Converts an `f32` to the 16-bit type of `to`, rounding to the nearest and ties to even.
+    fn narrow(wide: _, to: _) {
+        let bits = unsigned(wide);
+        let (sign, magnitude) = (bits >> 16 & 0x8000, bits & 0x7FFF_FFFF);
+        if is_a(to, "bf16") {
+            return from_word(
+                sign | select(wide.is_nan(), magnitude >> 16 | 0x40, shift_rounding(magnitude, 16)),
+                to,
+            );
         }
+        // The last bit of 0.5 as an `f32` is worth 2^-24, the step between subnormal `f16`s. So adding 0.5
+        // rounds to that step.
+        let subnormal = unsigned(intrinsic::abs(wide) + 0.5) - unsigned(0.5_f32);
+        let normal = shift_rounding(magnitude - 0x3800_0000, 13).min(0x7C00_u32);
+        let finite = select(magnitude < 0x3880_0000, subnormal, normal);
+        from_word(sign | select(wide.is_nan(), magnitude >> 13 & 0x3FF | 0x7E00, finite), to)
+    }
 
-        /// These two need not keep a NaN's sign or payload, of which arithmetic promises nothing.
-        fn widen_operand(half: _) {
-            if is_a(half, "f16") && has_half_conversion() {
-                widen_bits(half.0)
-            } else {
-                widen(half)
-            }
+    /// `widen` for an operand of arithmetic. It and `narrow_result` may use the device's own conversion, which
+    /// can change a NaN's sign or payload, because Rust's arithmetic does not promise to keep those.
+    fn widen_operand(half: _) {
+        if is_a(half, "f16") && feature::half_conversion() {
+            widen_bits(half.0)
+        } else {
+            widen(half)
         }
+    }
 
-        fn narrow_result(wide: _, to: _) {
-            if is_a(to, "f16") && has_half_conversion() {
-                from_word(narrow_to_bits(wide), to)
-            } else {
-                narrow(wide, to)
-            }
+    fn narrow_result(wide: _, to: _) {
+        if is_a(to, "f16") && feature::half_conversion() {
+            from_word(narrow_to_bits(wide), to)
+        } else {
+            narrow(wide, to)
         }
+    }
 
-        fn shift_rounding(bits: _, amount: _) {
-            (bits + (1_u32 << (amount - 1)) - 1 + (bits >> amount & 1)) >> amount
-        }
+    fn negate_half(half: _) {
+        narrow(-widen(half), half)
+    }
+
+    /// Shifts `bits` right by `amount`, rounding to the nearest and ties to even.
+    fn shift_rounding(bits: _, amount: _) {
+        (bits + (1_u32 << (amount - 1)) - 1 + (bits >> amount & 1)) >> amount
     }
 }

@@ -78,23 +78,23 @@ mod integer {
         }
 
         pub fn checked_add(self, other: T) -> Option<T> {
-            unless(self.overflowing_add(other))
+            checked(self.overflowing_add(other))
         }
 
         pub fn checked_sub(self, other: T) -> Option<T> {
-            unless(self.overflowing_sub(other))
+            checked(self.overflowing_sub(other))
         }
 
         pub fn checked_mul(self, other: T) -> Option<T> {
-            unless(self.overflowing_mul(other))
+            checked(self.overflowing_mul(other))
         }
 
         pub fn checked_neg(self) -> Option<T> {
-            unless(self.overflowing_neg())
+            checked(self.overflowing_neg())
         }
 
         pub fn checked_pow(self, exponent: u32) -> Option<T> {
-            unless(self.overflowing_pow(exponent))
+            checked(self.overflowing_pow(exponent))
         }
 
         pub fn checked_div(self, other: T) -> Option<T> {
@@ -114,15 +114,15 @@ mod integer {
         }
 
         pub fn checked_shl(self, amount: u32) -> Option<T> {
-            unless((self << amount, amount >= bits_of(self)))
+            checked((self << amount, amount >= bits_of(self)))
         }
 
         pub fn checked_shr(self, amount: u32) -> Option<T> {
-            unless((self >> amount, amount >= bits_of(self)))
+            checked((self >> amount, amount >= bits_of(self)))
         }
 
         pub fn checked_ilog2(self) -> Option<u32> {
-            unless((bits_of(self) - 1 - self.leading_zeros(), self <= 0))
+            checked((bits_of(self) - 1 - self.leading_zeros(), self <= 0))
         }
 
         pub fn saturating_add(self, other: T) -> T {
@@ -249,11 +249,13 @@ mod integer {
             self.swap_bytes()
         }
 
+        /// Whether `self / other` would panic, by a divisor of zero or by overflow.
         fn divides_badly(self, other: _) {
             (other == 0) | (is_signed(self) & (self == least(self)) & (other == -1))
         }
 
-        /// For `MIN / -1`, a divisor of 1 gives the wrapped results.
+        /// A divisor that a device can use in place of `other`. For `MIN / -1` that is 1, which gives the
+        /// wrapped quotient and remainder.
         fn safe_divisor(self, other: _) {
             select(self.divides_badly(other), like(1, other), other)
         }
@@ -270,7 +272,7 @@ mod integer {
         }
 
         pub fn checked_abs(self) -> Option<T> {
-            unless((self.wrapping_abs(), self == least(self)))
+            checked((self.wrapping_abs(), self == least(self)))
         }
 
         pub fn saturating_abs(self) -> T {
@@ -318,11 +320,11 @@ mod integer {
         }
 
         pub fn checked_add_unsigned(self, other: T::Unsigned) -> Option<T> {
-            unless(self.overflowing_add_unsigned(other))
+            checked(self.overflowing_add_unsigned(other))
         }
 
         pub fn checked_sub_unsigned(self, other: T::Unsigned) -> Option<T> {
-            unless(self.overflowing_sub_unsigned(other))
+            checked(self.overflowing_sub_unsigned(other))
         }
 
         pub fn saturating_add_unsigned(self, other: T::Unsigned) -> T {
@@ -349,7 +351,7 @@ mod integer {
         }
 
         pub fn checked_add_signed(self, other: T::Signed) -> Option<T> {
-            unless(self.overflowing_add_signed(other))
+            checked(self.overflowing_add_signed(other))
         }
 
         pub fn saturating_add_signed(self, other: T::Signed) -> T {
@@ -408,22 +410,28 @@ mod integer {
         pub fn from_le_bytes(bytes: T::Bytes) -> T {
             from_word(
                 bytes.iter().rev().fold(0_u64, |word, byte| word << 8 | *byte as u64),
-                result(),
+                result_zero(),
             )
         }
 
         pub fn from_be_bytes(bytes: T::Bytes) -> T {
-            from_word(bytes.iter().fold(0_u64, |word, byte| word << 8 | *byte as u64), result())
+            from_word(
+                bytes.iter().fold(0_u64, |word, byte| word << 8 | *byte as u64),
+                result_zero(),
+            )
         }
 
         pub fn from_ne_bytes(bytes: T::Bytes) -> T {
             from_le_bytes(bytes)
         }
 
-        fn unless((value, overflowed): _) {
+        /// Turns the result of an `overflowing_` method into that of the `checked_` one.
+        fn checked((value, overflowed): _) {
             if overflowed { None } else { Some(value) }
         }
 
+        /// Turns the result of an `overflowing_` method into that of the `saturating_` one. An overflow gives
+        /// the least value if it went `downwards`, and otherwise the greatest.
         fn saturate((value, overflowed): _, downwards: _) {
             select(overflowed, select(downwards, least(value), greatest(value)), value)
         }
@@ -434,7 +442,6 @@ mod integer {
         }
     }
 
-    #[kind(bool)]
     impl bool {
         pub fn then<U, F: FnOnce() -> U>(self, make: F) -> Option<U> {
             if self { Some(make()) } else { None }

@@ -1,4 +1,5 @@
-//! The siblings of the methods that depend on the type of an iterator's items, even if it has none.
+//! The siblings of the iterator methods that need the type of the items. The library learns types from values,
+//! and an empty iterator gives it none.
 
 use std::iter::{FlatMap, Flatten, Product, Sum};
 use std::marker::PhantomData;
@@ -7,30 +8,31 @@ use sycl_compiler::syntax::{Callee, Registry, Type};
 
 use crate::staging::{Attempt, MethodCall, NoTwin, Target, never, type_of};
 
-/// A sum or a product of `I`. The library is told the type of the result if the items are of that
-/// type too. Otherwise the impl is a user's, and the library is told `()`, which it refuses.
-pub struct Total<I>(PhantomData<I>);
+/// The callee of a `sum` or a `product` of `I` that gives an `S`. The library is told the type `S` only if the items
+/// are of that type or refer to it. Otherwise the impl is a user's, and the library is told `()`, which it refuses.
+pub struct Total<I, S>(PhantomData<(I, S)>);
 
-impl<I: Iterator> Target for Total<I> {
+impl<I: Iterator, S> Target for Total<I, S> {
     type Twin = NoTwin;
 
     unsafe fn callee(total: Type, _: &mut Registry) -> Callee {
-        let is_alike = type_of::<I::Item>().name.trim_start_matches('&') == total.name;
-        let result = if is_alike { total } else { type_of::<()>() };
+        let is_standard = [total.id, typeid::of::<&S>()].contains(&typeid::of::<I::Item>());
+        let result = if is_standard { total } else { type_of::<()>() };
         Callee::Standard { this: type_of::<I>(), result }
     }
 }
 
 pub trait __SyclItems: Iterator + Sized {
-    fn __kernel_sum<S: Sum<Self::Item>>(self) -> MethodCall<S, Total<Self>, (), Self> {
+    fn __kernel_sum<S: Sum<Self::Item>>(self) -> MethodCall<S, Total<Self, S>, (), Self> {
         never()
     }
 
-    fn __kernel_product<P: Product<Self::Item>>(self) -> MethodCall<P, Total<Self>, (), Self> {
+    fn __kernel_product<P: Product<Self::Item>>(self) -> MethodCall<P, Total<Self, P>, (), Self> {
         never()
     }
 
-    /// The library is told the type of a row, as it is for `flat_map`.
+    /// The siblings of `flatten` and `flat_map` tell the library the type of a row in place of the result's
+    /// type.
     fn __kernel_flatten(self) -> MethodCall<Flatten<Self>, Attempt<Self, Self::Item>, (), Self>
     where
         Self::Item: IntoIterator,

@@ -124,7 +124,7 @@ mod iterator {
             iterator(self).each(&mut action);
         }
 
-        /// Floats start at -0.0, which changes nothing that is added to it.
+        /// A sum of floats starts at -0.0, as in `core`, because adding anything to that leaves it unchanged.
         fn sum(self) {
             let refusal = "a kernel's `sum` takes and gives only numbers, and cannot call another \
                 impl of `Sum`: `map` the items to numbers first, or use `fold`";
@@ -229,31 +229,29 @@ mod iterator {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn is_own_range(items: _) {
-            !is_reference(items) && (is_a(items, "Range") || is_a(items, "RangeInclusive"))
-        }
+    /// Whether `items` is a range that is passed by value, whose `min` and `max` `core` finds without a loop.
+    fn is_own_range(items: _) {
+        !is_reference(items) && (is_a(items, "Range") || is_a(items, "RangeInclusive"))
+    }
 
-        /// By `Ord`, which a user's type may implement otherwise than `>`.
-        fn is_greater(a: _, b: _) {
-            if is_a(a, "Scalar") { a > b } else { total_order(&a, &b) > 0 }
-        }
+    /// Whether `a` is greater than `b` by `Ord`. A user's type may implement that differently from `>`.
+    fn is_greater(a: _, b: _) {
+        if is_a(a, "Scalar") { a > b } else { total_order(&a, &b) > 0 }
+    }
 
-        /// A sum or a product. `start` makes its first value from a zero, which is an `f32` for
-        /// 16-bit floats.
-        fn total(items: _, refusal: _, start: _, combine: _) {
-            if !is_result_a_number() {
+    /// A sum or a product of `items`. `start` makes the first value from a zero of the result's type. For a
+    /// 16-bit float that is an `f32`, and the result is rounded once at the end.
+    fn total(items: _, refusal: _, start: _, combine: _) {
+        if !is_result_a_number() {
+            refuse(refusal);
+        }
+        let zero = if is_half(result_zero()) { 0.0_f32 } else { result_zero() };
+        let total = items.fold(start(zero), |total, item| {
+            if is_users(item) {
                 refuse(refusal);
             }
-            let zero = if is_half(result()) { 0.0_f32 } else { result() };
-            let total = items.fold(start(zero), |total, item| {
-                if is_users(item) {
-                    refuse(refusal);
-                }
-                combine(total, convert(plain(item), zero))
-            });
-            convert(total, result())
-        }
+            combine(total, convert(dereferenced(item), zero))
+        });
+        convert(total, result_zero())
     }
 }

@@ -2,9 +2,8 @@
 
 #[sycl_macros::library]
 mod joining {
-    /// If both sides have random access, they stay where they are, and the items left are those from
-    /// `index` to `len`. The longer side is then never asked for an item that has no partner.
-    #[kind(Zip)]
+    /// The iterator of `zip`. If both sides have random access, they are never advanced, and the items left are
+    /// those from `index` to `len`. The longer side is then never asked for an item that has no partner.
     impl Zip {
         fn pull(&mut self, end: _) {
             if self.traits().steps_by_index {
@@ -44,7 +43,8 @@ mod joining {
             trim(&mut self.b);
         }
 
-        /// A strided loop is faster with a test of `n` than with `advance`, which clamps it.
+        /// With random access this tests `n` and does not call `advance`, whose clamping would slow a loop over
+        /// `step_by`.
         fn pull_nth(&mut self, n: _, end: _) {
             if !self.is_inert() {
                 self.walk_and_pull(n, end)
@@ -113,8 +113,8 @@ mod joining {
         }
     }
 
-    /// An iterator that is not touched again once its owner has closed it.
-    #[kind(Closable)]
+    /// A side of a `chain`, or the rows of a `flatten`. It is never touched again once its owner has closed it,
+    /// which `core` does by setting an `Option` to `None`.
     impl Closable {
         fn pull(&mut self, end: _) {
             if self.is_closed { None } else { self.inner.pull(end) }
@@ -153,8 +153,8 @@ mod joining {
         }
     }
 
-    /// It closes the side that it leaves for the other, but not the side on which it runs out.
-    #[kind(Chain)]
+    /// The iterator of `chain`. As in `core`, it closes a side when it moves on to the other, but does not
+    /// close the side on which it runs out.
     impl Chain {
         fn pull(&mut self, end: _) {
             let (near, far) = in_order(&mut self.a, &mut self.b, end);
@@ -210,10 +210,11 @@ mod joining {
         }
     }
 
-    /// Each item of `rows` is iterated in turn. `front` and `back` hold the rows that have been begun.
-    #[kind(Flatten)]
+    /// The iterator of `flatten` and `flat_map`. Each item of `rows` is iterated in turn, and `front` and
+    /// `back` hold the rows that have been begun at each end.
     impl Flatten {
-        /// An iterator that promises to stay empty is asked again.
+        /// Notes that `rows` has run out. As in `core`, a `FusedIterator` is left open, and will be asked
+        /// again.
         fn note_last_row(&mut self) {
             self.rows.is_closed = !self.rows.traits().is_fused;
         }
@@ -261,7 +262,8 @@ mod joining {
             self.drive_rows(end, by, |row| row.drive(end, by, visit))
         }
 
-        /// Advancing by nothing still begins a row, unless no row can have two items.
+        /// As in `core`, advancing by zero still begins a row, unless the rows' type shows that none has two
+        /// items.
         fn advance(&mut self, mut missing: _, end: _) {
             if (missing != 0) | !self.has_one_shot_rows {
                 self.drive_rows(end, TryFold, |row| {
@@ -290,44 +292,41 @@ mod joining {
             whole.saturating_add(begun(&self.front) + begun(&self.back))
         }
 
-        /// `row_len` is `()` unless the rows are arrays.
+        /// The length is trusted only if the rows are arrays. Otherwise `row_len` is `()`.
         fn traits(&self) {
             let rows = self.rows.traits();
             Traits { has_trusted_len: rows.has_trusted_len & is_a(self.row_len, "Scalar"), ..rows }
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn zip(a: _, b: _) {
-            let (a, b) = (iterator(a), iterator(b));
-            let is_indexed = common_traits(a.traits(), b.traits()).steps_by_index;
-            let len = if is_indexed { a.remaining().min(b.remaining()) } else { 0_usize };
-            Zip { a, b, index: 0_usize, len }
-        }
+    fn zip(a: _, b: _) {
+        let (a, b) = (iterator(a), iterator(b));
+        let is_indexed = common_traits(a.traits(), b.traits()).steps_by_index;
+        let len = if is_indexed { a.remaining().min(b.remaining()) } else { 0_usize };
+        Zip { a, b, index: 0_usize, len }
+    }
 
-        fn closable(inner: _) {
-            Closable { inner, is_closed: false }
-        }
+    fn closable(inner: _) {
+        Closable { inner, is_closed: false }
+    }
 
-        fn pull_from_row(row: _, end: _) {
-            if let Some(items) = row
-                && let Some(item) = items.pull(end)
-            {
-                return Some(item);
-            }
-            *row = None;
-            None
+    fn pull_from_row(row: _, end: _) {
+        if let Some(items) = row
+            && let Some(item) = items.pull(end)
+        {
+            return Some(item);
         }
+        *row = None;
+        None
+    }
 
-        fn visit_begun_row(row: _, visit: _) {
-            if let Some(items) = row
-                && visit(items)
-            {
-                return true;
-            }
-            *row = None;
-            false
+    fn visit_begun_row(row: _, visit: _) {
+        if let Some(items) = row
+            && visit(items)
+        {
+            return true;
         }
+        *row = None;
+        false
     }
 }

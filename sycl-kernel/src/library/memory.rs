@@ -72,7 +72,6 @@ mod memory {
         }
     }
 
-    #[kind(Plus)]
     impl Plus {
         fn apply(self, a: _, b: _) {
             a + b
@@ -83,7 +82,6 @@ mod memory {
         }
     }
 
-    #[kind(Multiplies)]
     impl Multiplies {
         fn apply(self, a: _, b: _) {
             a * b
@@ -94,7 +92,6 @@ mod memory {
         }
     }
 
-    #[kind(Minimum)]
     impl Minimum {
         fn apply(self, a: _, b: _) {
             a.min(b)
@@ -105,7 +102,6 @@ mod memory {
         }
     }
 
-    #[kind(Maximum)]
     impl Maximum {
         fn apply(self, a: _, b: _) {
             a.max(b)
@@ -116,7 +112,6 @@ mod memory {
         }
     }
 
-    #[kind(BitAnd)]
     impl BitAnd {
         fn apply(self, a: _, b: _) {
             a & b
@@ -127,7 +122,6 @@ mod memory {
         }
     }
 
-    #[kind(BitOr)]
     impl BitOr {
         fn apply(self, a: _, b: _) {
             a | b
@@ -138,7 +132,6 @@ mod memory {
         }
     }
 
-    #[kind(BitXor)]
     impl BitXor {
         fn apply(self, a: _, b: _) {
             a ^ b
@@ -149,55 +142,57 @@ mod memory {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn clear_local(words: _, start: _) {
-            let mut index = start + in_group() as usize;
-            while index < length(words) {
-                *element(words, index) = 0;
-                index += group_size() as usize;
+    /// Zeroes the `words` of local memory from `start` on, with the work shared among the group.
+    fn clear_local(words: _, start: _) {
+        let mut index = start + position::in_group() as usize;
+        while index < length(words) {
+            *element(words, index) = 0;
+            index += position::group_size() as usize;
+        }
+        barrier();
+    }
+
+    /// The value in the type that reductions and scans work in, which is `f32` for a 16-bit float.
+    fn widened(value: _) {
+        if is_half(value) { widen_operand(value) } else { value }
+    }
+
+    /// Rounds the result of a reduction or a scan to the type of `to`, which undoes `widened`.
+    fn rounded(wide: _, to: _) {
+        if is_half(to) { narrow_result(wide, to) } else { wide }
+    }
+
+    fn new_reducer(operation: _, like: _) {
+        Reducer { value: operation.identity(widened(like)), operation }
+    }
+
+    /// Ends a kernel's first launch: combines the work-items' `own` values, and stores the group's result in
+    /// `partials`.
+    fn publish_reduction(reducer: _, own: _, partials: _, group: _) {
+        let total = group_reduce(own, reducer.operation);
+        if position::in_group() == 0 {
+            *element(partials, group) = to_word(total);
+        }
+    }
+
+    /// Starts the second launch, whose one group combines the `partials` of all groups of the first. The order
+    /// is always the same, so a sum of floats is reproducible.
+    fn combine_partials(reducer: _, partials: _) {
+        let mut index = position::in_group() as usize;
+        while index < length(partials) {
+            reducer.combine(from_word(*element(partials, index), reducer.value));
+            index += position::group_size() as usize;
+        }
+    }
+
+    /// Ends the second launch: combines the work-items' `own` values, and writes the `result`.
+    fn finish_reduction(reducer: _, own: _, result: _, overwrites: _) {
+        let mut total = group_reduce(own, reducer.operation);
+        if position::in_group() == 0 {
+            if overwrites == 0 {
+                total = reducer.operation.apply(widened(*result), total);
             }
-            barrier();
-        }
-
-        /// The value in the type that reductions and scans work in, which is `f32` for a 16-bit float.
-        fn widened(value: _) {
-            if is_half(value) { widen_operand(value) } else { value }
-        }
-
-        /// Undoes `widened`, for the type of `to`.
-        fn rounded(wide: _, to: _) {
-            if is_half(to) { narrow_result(wide, to) } else { wide }
-        }
-
-        fn new_reducer(operation: _, like: _) {
-            Reducer { value: operation.identity(widened(like)), operation }
-        }
-
-        fn publish_reduction(reducer: _, own: _, partials: _, group: _) {
-            let total = group_reduce(own, reducer.operation);
-            if in_group() == 0 {
-                *element(partials, group) = to_word(total);
-            }
-        }
-
-        /// One group combines what all published, always in the same order.
-        fn combine_partials(reducer: _, partials: _) {
-            let mut index = in_group() as usize;
-            while index < length(partials) {
-                reducer.combine(from_word(*element(partials, index), reducer.value));
-                index += group_size() as usize;
-            }
-        }
-
-        fn finish_reduction(reducer: _, own: _, result: _, overwrites: _) {
-            let mut total = group_reduce(own, reducer.operation);
-            if in_group() == 0 {
-                if overwrites == 0 {
-                    total = reducer.operation.apply(widened(*result), total);
-                }
-                *result = rounded(total, *result);
-            }
+            *result = rounded(total, *result);
         }
     }
 }

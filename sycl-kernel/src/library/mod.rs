@@ -1,17 +1,24 @@
-//! What kernels can call, written once for every device that is not the host.
+//! The library: the standard functions and the built-ins that kernels can call, written once for every device
+//! that is not the host. Each does what its namesake does on the host, including its panics.
 //!
-//! The bodies here never reach rustc. `#[library]` turns them into trees, which the compiler inlines
-//! with the types of the values that they get. So one body serves every width of integer, and:
+//! The bodies here look like Rust, but rustc never compiles them. `#[library]` turns them into syntax trees, which
+//! the elaborator inlines with whatever values they are given. So one body serves every width of integer, and
+//! these rules replace Rust's:
 //!
-//! - A call goes by name: to the block whose `#[kind]` is the receiver's, then `Any`, then
-//!   `Iterator`; or with no receiver to `Free`, then to the compiler's primitives.
+//! - A method is found by its name: first among the methods of the receiver's *kind*, then in the kind `Any`, and
+//!   then in the kind `Iterator`. An impl block's kind is the name of its type, unless it has a `#[kind(..)]`.
+//! - Any other call is to a free function of any module here, or to a *primitive*, which the elaborator implements.
+//!   `sycl-compiler/src/front/syntax/primitive.rs` lists those. A name that is neither is a compile error.
+//! - A method without a body is the `Intrinsic` of the same name, a function of the device's own math library.
+//! - A struct needs no declaration: its literal says what fields it has.
 //! - A literal without a suffix takes the type of the other operand, or else is a `usize`.
 //! - Arithmetic wraps. `user_add` and its kin check for overflow if the calling crate does.
-//! - A fault is reported at the user's call.
+//! - A fault is reported at the line of the user's call.
 //!
-//! A `pub` function is one that users call, so its signature is the real one, and becomes a
-//! sibling's. After the kind, `inherent` is for a type of ours, and the name of a receiver's wrapper
-//! for numbers. Other functions need no types.
+//! Users can call the `pub` methods. Such a method must have the signature of the real one, because the macro
+//! makes its sibling from that. Other functions need no types. A second word in `#[kind]` says where the siblings
+//! go: `inherent` puts them on a type of this crate, and `IntegerReceiver` or `FloatReceiver` also on that wrapper
+//! for a number. Otherwise they are in a trait.
 
 mod adapters;
 mod any;
@@ -32,13 +39,28 @@ mod skipping;
 mod slice;
 mod typed;
 
-use sycl_compiler::syntax::Module;
+use std::any::TypeId;
+
+use sycl_compiler::syntax::Library;
 pub use typed::by_path;
 
 macro_rules! library {
     ($($module:ident)*; $($private:ident)*) => {
-        pub(crate) static LIBRARY: &[&[Module]] = &[$($module::MODULES,)* $($private::MODULES,)*];
+        pub(crate) static LIBRARY: &Library = &Library {
+            modules: &[$($module::MODULES,)* $($private::MODULES,)*],
+            f16: TypeId::of::<crate::f16>(),
+            bf16: TypeId::of::<crate::bf16>(),
+        };
 
+        /// Every name that the library's own code can call without a receiver.
+        #[allow(unused_imports, reason = "some modules have no free functions")]
+        mod callable {
+            pub use sycl_compiler::syntax::primitive::{Numeric::*, Primitive::*};
+            $(pub use super::$module::functions::*;)*
+            $(pub use super::$private::functions::*;)*
+        }
+
+        /// The traits that a twin imports, so that rustc finds the siblings of the library's methods.
         pub mod siblings {
             pub use super::items::*;
             pub use super::typed::*;
@@ -46,12 +68,13 @@ macro_rules! library {
         }
     };
 }
+// The modules after the semicolon have no sibling that a twin must import.
 library! {
     any device float integer iterator option range slice;
     adapters atomic group half joining memory protocol skipping
 }
 
-/// The types in the signatures of numbers' methods.
+/// The types that go with a number type in the signatures of its methods, such as `u32` and `[u8; 4]` for `f32`.
 pub trait Parts {
     type Unsigned;
     type Signed;
@@ -76,3 +99,48 @@ macro_rules! parts {
     )*};
 }
 parts!(u8 i8; u16 i16 crate::f16 crate::bf16; u32 i32 f32; u64 i64 f64; usize isize;);
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::LIBRARY;
+
+    /// The text of all files in a folder, whose path starts at the workspace's root.
+    fn source_in(folder: &str) -> String {
+        let files = fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+    }
+
+    #[test]
+    fn the_elaborator_calls_only_functions_that_exist() {
+        let code = source_in("sycl-compiler/src/front/elaborate");
+        let exists = |name: &str, is_free: bool| {
+            let modules = LIBRARY.modules.iter().copied().flatten();
+            let modules = modules.filter(|module| (module.kind == "Free") == is_free);
+            modules.flat_map(|module| module.functions).any(|function| function.name == name)
+        };
+        for call in code.split(".call_library(").skip(1) {
+            // Only a name that comes from the library's own tree is not a literal.
+            let name = call.trim_start().strip_prefix('"').and_then(|it| it.split('"').next());
+            assert!(name.map_or(call.starts_with("name,"), |it| exists(it, true)), "{call:.40}");
+        }
+        for name in code.split(".call_method(\"").skip(1).filter_map(|it| it.split('"').next()) {
+            assert!(exists(name, false), "the library has no method `{name}`");
+        }
+    }
+
+    /// `is_a` would answer `false` for a misspelt kind.
+    #[test]
+    fn each_kind_that_the_library_asks_about_exists() {
+        let code = source_in("sycl-kernel/src/library");
+        let code = code.replace(include_str!("mod.rs"), "");
+        let standard = source_in("sycl-compiler/src/front/syntax");
+        for kind in code.split("is_a(").skip(1).map(|call| call.split('"').nth(1).unwrap()) {
+            let is_family = ["Slice", "Scalar", "Float"].contains(&kind);
+            let is_declared =
+                ["struct", "enum"].iter().any(|it| standard.contains(&format!("= {it} {kind} {{")));
+            assert!(is_family || is_declared || code.contains(&format!(" {kind} {{")), "{kind}");
+        }
+    }
+}

@@ -2,7 +2,6 @@
 
 #[sycl_macros::library]
 mod option {
-    #[kind(Option)]
     impl<T> Option<T> {
         pub fn is_some(&self) -> bool {
             matches!(self, Some(_))
@@ -48,7 +47,7 @@ mod option {
         where
             T: crate::Number,
         {
-            self.unwrap_or(result())
+            self.unwrap_or(result_zero())
         }
 
         pub fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
@@ -124,7 +123,6 @@ mod option {
         }
     }
 
-    #[kind(Option)]
     impl<'a, T> Option<&'a T> {
         pub fn copied(self) -> Option<T> {
             Some(*self?)
@@ -135,7 +133,6 @@ mod option {
         }
     }
 
-    #[kind(Option)]
     impl<'a, T> Option<&'a mut T> {
         pub fn copied(self) -> Option<T> {
             Some(*self?)
@@ -146,14 +143,12 @@ mod option {
         }
     }
 
-    #[kind(Option)]
     impl<T> Option<Option<T>> {
         pub fn flatten(self) -> Option<T> {
             self?
         }
     }
 
-    #[kind(Result)]
     impl<T, E> Result<T, E> {
         pub fn is_ok(&self) -> bool {
             matches!(self, Ok(_))

@@ -34,9 +34,8 @@
 
 #[sycl_macros::library]
 mod protocol {
-    #[kind(Iterator)]
     impl Iterator {
-        /// Only a user's iterator has no `pull` of its own.
+        /// The `pull` of a user's iterator. Each of the library's iterators has its own.
         fn pull(&mut self, end: _) {
             if is_back(end) {
                 refuse(
@@ -64,6 +63,7 @@ mod protocol {
             self.walk_and_pull(n, end)
         }
 
+        /// `pull_nth` as `core` provides it by default, which makes each of the skipped items.
         fn walk_and_pull(&mut self, mut n: _, end: _) {
             if is_back(end) || !self.traits().is_plain {
                 return self.advance_and_pull(n, end);
@@ -88,6 +88,7 @@ mod protocol {
             self.walk(n, end)
         }
 
+        /// `advance` as `core` provides it by default, which makes each of the skipped items.
         fn walk(&mut self, mut missing: _, end: _) {
             if is_back(end) {
                 while missing != 0 && self.pull(end).is_some() {
@@ -106,7 +107,7 @@ mod protocol {
             drive_by(|| self.pull(end), visit)
         }
 
-        /// Visits no more than `left` items, and counts that down.
+        /// As `drive`, but it visits at most `*left` items, and subtracts those from `*left`.
         fn drive_at_most(&mut self, left: _, end: _, visit: _) {
             let mut is_stopped = false;
             if *left != 0 {
@@ -126,6 +127,7 @@ mod protocol {
             });
         }
 
+        /// `find_map`, from either `end`.
         fn search(&mut self, end: _, change: _) {
             let mut found = None;
             let is_found = self.drive(end, TryFold, |item| {
@@ -155,8 +157,7 @@ mod protocol {
         }
     }
 
-    /// A `&mut` iterator. It hides the random access, `fold`, `count` and `last` of what it refers to.
-    #[kind(Borrowed)]
+    /// A `&mut` to an iterator. As in `core`, it does not pass on random access, `fold`, `count` or `last`.
     impl Borrowed {
         fn pull(&mut self, end: _) {
             self.inner.pull(end)
@@ -183,78 +184,76 @@ mod protocol {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn into_iter(over: _) {
-            if is_a(over, "Slice") && is_reference(over) {
-                over.iter()
-            } else if is_a(over, "Slice") {
-                by_index(Owned { array: over }, length(over))
-            } else if is_a(over, "Option") {
-                Once { item: if is_reference(over) { over.as_ref() } else { over } }
-            } else if is_a(over, "Result") {
-                Once { item: if let Ok(value) = over { Some(value) } else { None } }
-            } else {
-                expect_iterator(&over);
-                over
+    fn into_iter(over: _) {
+        if is_a(over, "Slice") && is_reference(over) {
+            over.iter()
+        } else if is_a(over, "Slice") {
+            by_index(Owned { array: over }, length(over))
+        } else if is_a(over, "Option") {
+            Once { item: if is_reference(over) { over.as_ref() } else { over } }
+        } else if is_a(over, "Result") {
+            Once { item: if let Ok(value) = over { Some(value) } else { None } }
+        } else {
+            expect_iterator(&over);
+            over
+        }
+    }
+
+    /// The iterator of `over`, in the form that an adapter can hold and consume.
+    fn iterator(over: _) {
+        let inner = into_iter(over);
+        if is_reference(inner) { Borrowed { inner } } else { inner }
+    }
+
+    /// `drive` for an iterator that has no better way than to call `pull` for each item.
+    fn drive_by(pull: _, visit: _) {
+        let run = || loop {
+            if visit(pull()?) {
+                return Some(());
             }
-        }
+        };
+        run().is_some()
+    }
 
-        /// The iterator of `over`, in the form that an adapter can hold and consume.
-        fn iterator(over: _) {
-            let inner = into_iter(over);
-            if is_reference(inner) { Borrowed { inner } } else { inner }
-        }
+    fn is_back(end: _) {
+        is_a(end, "Back")
+    }
 
-        fn drive_by(pull: _, visit: _) {
-            let run = || loop {
-                if visit(pull()?) {
-                    return Some(());
-                }
-            };
-            run().is_some()
-        }
+    /// The pair of `front` and `back`, with the one that is nearer to `end` first.
+    fn in_order(front: _, back: _, end: _) {
+        if is_back(end) { (back, front) } else { (front, back) }
+    }
 
-        fn is_back(end: _) {
-            is_a(end, "Back")
+    fn no_traits() {
+        Traits {
+            is_fused: false,
+            has_trusted_len: false,
+            folds_by_index: false,
+            steps_by_index: false,
+            is_plain: false,
         }
+    }
 
-        /// The two, starting with the one that is nearer to `end`.
-        fn in_order(front: _, back: _, end: _) {
-            if is_back(end) { (back, front) } else { (front, back) }
-        }
+    fn of_unknown_len(traits: _) {
+        Traits { has_trusted_len: false, ..not_indexed(traits) }
+    }
 
-        fn no_traits() {
-            Traits {
-                is_fused: false,
-                has_trusted_len: false,
-                folds_by_index: false,
-                steps_by_index: false,
-                is_plain: false,
-            }
-        }
+    fn not_indexed(traits: _) {
+        Traits { folds_by_index: false, steps_by_index: false, ..traits }
+    }
 
-        fn of_unknown_len(traits: _) {
-            Traits { has_trusted_len: false, ..not_indexed(traits) }
-        }
+    /// The traits that the iterators of ranges, arrays and options have in common.
+    fn source_traits() {
+        Traits { is_fused: true, has_trusted_len: true, is_plain: true, ..no_traits() }
+    }
 
-        fn not_indexed(traits: _) {
-            Traits { folds_by_index: false, steps_by_index: false, ..traits }
-        }
-
-        /// What ranges, arrays and options have in common.
-        fn source_traits() {
-            Traits { is_fused: true, has_trusted_len: true, is_plain: true, ..no_traits() }
-        }
-
-        fn common_traits(a: _, b: _) {
-            Traits {
-                is_fused: a.is_fused & b.is_fused,
-                has_trusted_len: a.has_trusted_len & b.has_trusted_len,
-                folds_by_index: a.folds_by_index & b.folds_by_index,
-                steps_by_index: a.steps_by_index & b.steps_by_index,
-                is_plain: a.steps_by_index & b.steps_by_index,
-            }
+    fn common_traits(a: _, b: _) {
+        Traits {
+            is_fused: a.is_fused & b.is_fused,
+            has_trusted_len: a.has_trusted_len & b.has_trusted_len,
+            folds_by_index: a.folds_by_index & b.folds_by_index,
+            steps_by_index: a.steps_by_index & b.steps_by_index,
+            is_plain: a.steps_by_index & b.steps_by_index,
         }
     }
 }

@@ -4,7 +4,6 @@ use std::ops::{Range, RangeInclusive};
 
 #[sycl_macros::library]
 mod range {
-    #[kind(Range)]
     impl<T: PartialOrd> Range<T> {
         pub fn contains(&self, value: &T) -> bool {
             self.start <= *value && *value < self.end
@@ -32,7 +31,8 @@ mod range {
             }
         }
 
-        /// Asking for too many makes the ends equal, even those of a range that runs backwards.
+        /// As in `core`, asking for too many items makes the two ends equal, even in a range whose start is
+        /// past its end.
         fn pull_nth(&mut self, n: _, end: _) {
             if n >= self.remaining() {
                 if is_back(end) {
@@ -79,12 +79,12 @@ mod range {
             true
         }
 
+        /// The start and the end of the part that this range selects, in a slice whose length is the argument.
         fn bounds(self, _: _) {
             (self.start, self.end)
         }
     }
 
-    #[kind(RangeInclusive)]
     impl<T: PartialOrd> RangeInclusive<T> {
         pub fn contains(&self, value: &T) -> bool {
             !self.exhausted && self.start <= *value && *value <= self.end
@@ -144,7 +144,7 @@ mod range {
             source_traits()
         }
 
-        /// The length of a wider one may not fit in a `usize`.
+        /// A range of 64-bit integers is not inert, because its length may not fit in a `usize`.
         fn is_inert(&mut self) {
             bits_of(self.start) < 64
         }
@@ -155,7 +155,6 @@ mod range {
         }
     }
 
-    #[kind(RangeFrom)]
     impl RangeFrom {
         fn pull(&mut self, _: _) {
             Some(replace(&mut self.start, user_add(self.start, 1)))
@@ -185,32 +184,27 @@ mod range {
         }
     }
 
-    #[kind(RangeTo)]
     impl RangeTo {
         fn bounds(self, _: _) {
             (0_usize, self.end)
         }
     }
 
-    #[kind(RangeToInclusive)]
     impl RangeToInclusive {
         fn bounds(self, _: _) {
             (0_usize, self.end.saturating_add(1_usize))
         }
     }
 
-    #[kind(RangeFull)]
     impl RangeFull {
         fn bounds(self, len: _) {
             (0_usize, len)
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn move_inwards(range: _, distance: _, end: _) {
-            let distance = like(distance, range.start);
-            if is_back(end) { range.end -= distance } else { range.start += distance }
-        }
+    /// Shrinks `range` by `distance` at the given `end`.
+    fn move_inwards(range: _, distance: _, end: _) {
+        let distance = like(distance, range.start);
+        if is_back(end) { range.end -= distance } else { range.start += distance }
     }
 }

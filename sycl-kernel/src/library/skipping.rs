@@ -2,9 +2,8 @@
 
 #[sycl_macros::library]
 mod skipping {
-    #[kind(Take)]
     impl Take {
-        /// How many items the inner iterator has behind the last one of this.
+        /// How many items the inner iterator has beyond those that `take` will give.
         fn surplus(&self) {
             self.inner.remaining().saturating_sub(self.left)
         }
@@ -18,7 +17,8 @@ mod skipping {
             if is_back(end) { self.inner.pull_nth(surplus, end) } else { self.inner.pull(end) }
         }
 
-        /// Asking for too many from the back uses up the inner iterator, even if none is left here.
+        /// As in `core`, asking for too many items from the back uses up the inner iterator, even if `left` is
+        /// zero.
         fn pull_nth(&mut self, n: _, end: _) {
             let is_inside = n < self.left;
             let available = if is_back(end) { self.inner.remaining() } else { self.left };
@@ -64,7 +64,6 @@ mod skipping {
         }
     }
 
-    #[kind(Skip)]
     impl Skip {
         /// Does the skipping that is still due, and returns whether there were enough items.
         fn catch_up(&mut self) {
@@ -139,7 +138,8 @@ mod skipping {
             if self.catch_up() { self.inner.last_item() } else { None }
         }
 
-        /// The skipped items are made along with the first one, and otherwise never.
+        /// As in `core`, random access makes the skipped items when it is asked for the first one, and
+        /// otherwise never.
         fn at(&mut self, index: _) {
             if !self.inner.is_inert() && index == 0 {
                 self.inner.fold_by_index(self.due, |_| false);
@@ -161,9 +161,9 @@ mod skipping {
         }
     }
 
-    #[kind(StepBy)]
     impl StepBy {
-        /// How many inner items lie between `end` and the nearest item of this.
+        /// How many inner items lie between `end` and the nearest item that `step_by` gives. `is_fresh` means
+        /// that none has been taken from the front yet.
         fn gap(&self, end: _) {
             if is_back(end) {
                 let rest = remainder(self.inner.remaining(), self.step);
@@ -202,8 +202,9 @@ mod skipping {
             self.pull_steps_ahead(n)
         }
 
-        /// Takes the last of `(n + 1) * step` inner items. That area may not fit in a `usize`, and
-        /// then each round cuts from it the largest strip that does.
+        /// Takes `(n + 1) * step` inner items, and returns the last. That product may not fit in a `usize`. So
+        /// it is treated as the area of a rectangle, from which each round cuts the largest strip that does
+        /// fit.
         fn pull_steps_ahead(&mut self, n: _) {
             let (mut rows, mut has_spare_row) = (n.saturating_add(1_usize), n == !0_usize);
             let mut columns = self.step;
@@ -274,8 +275,8 @@ mod skipping {
         }
     }
 
-    /// `step_by` of a range. It skips ahead of time, which makes a plain counted loop.
-    #[kind(Stride)]
+    /// The iterator of `step_by` on a range. It steps as soon as it has given an item, so a loop over it is a
+    /// plain counted loop.
     impl Stride {
         fn pull(&mut self, end: _) {
             if self.has_wrapped | self.range.is_empty() {
@@ -326,7 +327,6 @@ mod skipping {
         }
     }
 
-    #[kind(Iterator)]
     impl Iterator {
         /// Drops `n` items by asking for the last of them, and returns whether it was there.
         fn pass_over(&mut self, n: _, end: _) {
@@ -342,44 +342,39 @@ mod skipping {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn steps_within(len: _, step: _) {
-            select(len == 0, 0, quotient(len - 1, step) + 1)
-        }
+    fn steps_within(len: _, step: _) {
+        select(len == 0, 0, quotient(len - 1, step) + 1)
+    }
 
-        /// Whether the iterator is a range, or a slice's, so that skipping needs no adapter.
-        fn only_counts(items: _) {
-            is_a(items, "Range")
-                || is_a(items, "Projected")
-                    && !is_a(items.source, "Owned")
-                    && only_counts(items.inner)
-        }
+    /// Whether the iterator is a range, or a slice's, so that skipping needs no adapter.
+    fn only_counts(items: _) {
+        is_a(items, "Range")
+            || is_a(items, "Projected") && !is_a(items.source, "Owned") && only_counts(items.inner)
+    }
 
-        fn skipping(inner: _, due: _) {
-            if only_counts(inner) {
-                let mut rest = inner;
-                rest.advance(due, Front);
-                rest
-            } else {
-                // Skipping at once keeps that work out of the loop. A clone of an array's iterator
-                // could tell, since it would clone fewer elements.
-                let mut skip = Skip { inner, due };
-                if skip.is_inert() && is_cloned_by_copying(&skip) {
-                    skip.catch_up();
-                }
-                skip
+    fn skipping(inner: _, due: _) {
+        if only_counts(inner) {
+            let mut rest = inner;
+            rest.advance(due, Front);
+            rest
+        } else {
+            // Skipping now keeps that work out of the loop. It is done only if no clone could tell: the
+            // iterator of an array would clone fewer elements.
+            let mut skip = Skip { inner, due };
+            if skip.is_inert() && is_cloned_by_copying(&skip) {
+                skip.catch_up();
             }
+            skip
         }
+    }
 
-        fn stepping(inner: _, step: _) {
-            if is_a(inner, "Range") {
-                Stride { range: inner, step, has_wrapped: false }
-            } else if only_counts(inner) {
-                Projected { inner: stepping(inner.inner, step), source: inner.source }
-            } else {
-                StepBy { inner, step, is_fresh: true }
-            }
+    fn stepping(inner: _, step: _) {
+        if is_a(inner, "Range") {
+            Stride { range: inner, step, has_wrapped: false }
+        } else if only_counts(inner) {
+            Projected { inner: stepping(inner.inner, step), source: inner.source }
+        } else {
+            StepBy { inner, step, is_fresh: true }
         }
     }
 }

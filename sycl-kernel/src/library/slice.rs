@@ -33,7 +33,7 @@ mod slice {
                 return element(self, index);
             }
             let (start, end) = index.bounds(length(self));
-            part_of(self, start, end - start)
+            subslice(self, start, end - start)
         }
 
         pub unsafe fn get_unchecked_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> &mut I::Output {
@@ -61,12 +61,12 @@ mod slice {
         }
 
         pub fn split_last(&self) -> Option<(&T, &[T])> {
-            Some((self.last()?, part_of(self, 0, length(self) - 1)))
+            Some((self.last()?, subslice(self, 0, length(self) - 1)))
         }
 
         pub fn split_at(&self, middle: usize) -> (&[T], &[T]) {
             assert!(middle <= length(self), "mid > len");
-            (part_of(self, 0, middle), self.get_unchecked(middle..))
+            (subslice(self, 0, middle), self.get_unchecked(middle..))
         }
 
         pub fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
@@ -74,7 +74,7 @@ mod slice {
         }
 
         pub fn iter(&self) -> slice::Iter<'_, T> {
-            by_index(Elements { slice: part_of(self, 0, length(self)) }, length(self))
+            by_index(Elements { slice: subslice(self, 0, length(self)) }, length(self))
         }
 
         pub fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
@@ -83,8 +83,8 @@ mod slice {
 
         pub fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
             assert!(size != 0, "chunk size must be non-zero");
-            let parts = Parts { slice: self, size, step: size, is_exact: false };
-            by_index(parts, length(self).div_ceil(size))
+            let chunks = Chunks { slice: self, size, step: size, is_exact: false };
+            by_index(chunks, length(self).div_ceil(size))
         }
 
         pub fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
@@ -93,7 +93,7 @@ mod slice {
 
         pub fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
             assert!(size != 0, "chunk size must be non-zero");
-            by_index(Parts { slice: self, size, step: size, is_exact: true }, length(self) / size)
+            by_index(Chunks { slice: self, size, step: size, is_exact: true }, length(self) / size)
         }
 
         pub fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
@@ -102,8 +102,8 @@ mod slice {
 
         pub fn windows(&self, size: usize) -> slice::Windows<'_, T> {
             assert!(size != 0, "window size must be non-zero");
-            let parts = Parts { slice: self, size, step: 1_usize, is_exact: true };
-            by_index(parts, length(self).saturating_sub(size - 1))
+            let chunks = Chunks { slice: self, size, step: 1_usize, is_exact: true };
+            by_index(chunks, length(self).saturating_sub(size - 1))
         }
 
         pub fn contains(&self, value: &T) -> bool {
@@ -120,7 +120,8 @@ mod slice {
             }
         }
 
-        /// The last element gets `value` itself, which shows only if a clone is more than a copy.
+        /// As in `core`, the last element gets `value` itself and the others get clones. That shows only if
+        /// cloning runs the user's code.
         pub fn fill(&mut self, value: T) {
             for index in 0..length(self) {
                 let is_moved = is_cloned_by_copying(&value) || index + 1 == length(self);
@@ -151,19 +152,17 @@ mod slice {
         }
     }
 
-    #[kind(Free)]
-    impl Free {
-        fn from_fn(make: _) {
-            result_array(make)
-        }
+    fn from_fn(make: _) {
+        result_array(make)
+    }
 
-        fn slice_at(slice: _, range: _) {
-            slice.get(range).expect("range out of bounds")
-        }
+    /// `slice[range]`, which the elaborator calls for an index that is a range.
+    fn slice_at(slice: _, range: _) {
+        slice.get(range).expect("range out of bounds")
+    }
 
-        fn by_index(source: _, len: _) {
-            Projected { inner: 0_usize..len, source }
-        }
+    fn by_index(source: _, len: _) {
+        Projected { inner: 0_usize..len, source }
     }
 
     #[kind(Projected)]
@@ -174,26 +173,26 @@ mod slice {
         }
     }
 
-    #[kind(Elements)]
+    /// The `source` of a slice's iterator. `Projected` in `adapters.rs` says what a source is.
     impl Elements {
         fn item(&self, index: _) {
             element(self.slice, index)
         }
     }
 
-    #[kind(Owned)]
+    /// The `source` of an array's iterator by value.
     impl Owned {
         fn item(&self, index: _) {
             *element(&self.array, index)
         }
     }
 
-    #[kind(Parts)]
-    impl Parts {
+    /// The `source` of `chunks`, `chunks_exact` and `windows`.
+    impl Chunks {
         fn item(&self, index: _) {
             let start = index * self.step;
             let len = select(self.is_exact, self.size, self.size.min(length(self.slice) - start));
-            part_of(self.slice, start, len)
+            subslice(self.slice, start, len)
         }
     }
 }

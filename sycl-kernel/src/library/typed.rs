@@ -1,4 +1,5 @@
-//! The siblings whose callee depends on more types than the receiver's.
+//! The siblings of the standard methods whose callee depends on more types than the receiver's: `default`, the
+//! conversions and the operators. `#[library]` cannot write these, since its siblings know only that one type.
 
 use std::ops;
 
@@ -32,7 +33,7 @@ pub trait __SyclInto<U>: Into<U> {
 
 impl<T: Into<U>, U> __SyclInto<U> for T {}
 
-/// What the library's `try_from` takes.
+/// The types from which the library's `try_from` can convert.
 pub trait __SyclAttempted {}
 impl<T: Integer> __SyclAttempted for T {}
 impl<T> __SyclAttempted for &[T] {}
@@ -59,7 +60,8 @@ type OperatorCall<R, Op, A, B> = MethodCall<R, Operates<Op, A, B>, Operates<Op, 
 macro_rules! operators {
     ($($siblings:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {
         $(
-            /// Only for the user's types: on numbers it would clash with a user's trait that has the name.
+            /// The sibling of an operator's method. Only the user's types have it, because on a number it would
+            /// clash with the sibling of any user's trait that has a method of that name.
             pub trait $siblings$(<$other>)?: ops::$operator$(<$other>)? + Sized {
                 fn $sibling(self $(, _: $other)?) -> OperatorCall<Self::Output, op::$method, Self, $second> {
                     never()

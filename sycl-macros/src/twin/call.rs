@@ -332,6 +332,9 @@ impl Translator<'_> {
         let has_types = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
         let need_types = takes_references(&name) || has_types;
         let arguments = self.arguments(&mut call.args, need_types)?;
+        if self.is_library {
+            return Ok(crate::library::call(&path.path, &arguments));
+        }
         let target = self.function_value(&mut call.func, Some(arguments.len()));
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }

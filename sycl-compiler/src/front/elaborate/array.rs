@@ -1,52 +1,49 @@
 //! Arrays and slices.
 
-use super::cell::{CellId, Shape};
+use super::cell::{CellId, Shape, Storage};
 use super::copies::Site;
-use super::value::{Array, Head, Known, Place, Val};
-use super::{Elaborator, Outcome, reached};
+use super::value::{Array, Known, Place, RecordKind, Val};
+use super::{Elaborator, ForValue, Outcome, reached};
 use crate::front::syntax::Parts;
 use crate::ir::{Address, BinaryOp, Comparison, Value};
 
 /// Up to this length an array is handled element by element, so that it can stay in registers.
 const MAX_UNROLLED: usize = 32;
 
-/// `[constant; N]` is a table up to this length. Then `&[0; 4]` outlives its loop, as in Rust.
+/// The longest `[constant; N]` that becomes a constant table. A reference to a table can outlive a loop's
+/// iteration, as `&[0; 4]` can in Rust.
 const MAX_REPEATED_TABLE: usize = 256;
 
 impl Elaborator {
     /// The first element and the length of the array or slice in `place`.
-    pub(super) fn run(&mut self, place: &Place) -> Outcome<(Place, Value)> {
+    pub(super) fn slice_parts(&mut self, place: &Place) -> Outcome<(Place, Value)> {
         let mut len = None;
         let first = self.project(place, &mut |this, place| {
             let (first, count) = match place {
-                Place::Run(first, count) => ((**first).clone(), *count),
+                Place::Slice(first, count) => ((**first).clone(), *count),
                 Place::Value(Val::Array(array)) => {
                     (this.whole(array.elements), this.builder.index(array.len))
                 }
-                Place::Cell(cell, index) => match this.inspect(*cell) {
-                    Shape::Array(elements, count) => {
-                        let first = this.builder.binary_with(BinaryOp::Mul, *index, count);
-                        (Place::Cell(elements, first), this.builder.index(count))
-                    }
-                    _ => return Ok(None),
-                },
-                Place::Memory(address, layout) => match &layout.parts {
-                    Parts::Array(element, count) => {
-                        let first = this.member(*address, layout, &(0, element.clone()))?;
-                        (first, this.builder.index(*count))
-                    }
-                    _ => return Ok(None),
-                },
+                Place::Cell(cell, index)
+                    if let Shape::Array(elements, len) = this.inspect(*cell) =>
+                {
+                    let first = this.builder.binary_with(BinaryOp::Mul, *index, len);
+                    (Place::Cell(elements, first), this.builder.index(len))
+                }
+                Place::Memory(at, layout) if let Parts::Array(element, len) = &layout.parts => (
+                    this.memory_part(*at, layout, &(0, element.clone()))?,
+                    this.builder.index(*len),
+                ),
                 _ => return Ok(None),
             };
             len = Some(count);
             Ok(Some(first))
         })?;
-        first.zip(len).map_or_else(|| self.unsuited_place(place, "index"), Ok)
+        first.zip(len).map_or_else(|| self.unsupported_place(place, "index"), Ok)
     }
 
     /// The element that is `steps` after `first`.
-    pub(super) fn step(&mut self, first: &Place, steps: Value) -> Place {
+    pub(super) fn offset(&mut self, first: &Place, steps: Value) -> Place {
         match first {
             Place::Cell(cell, index) => {
                 Place::Cell(*cell, self.builder.binary(BinaryOp::Add, *index, steps))
@@ -57,14 +54,14 @@ impl Elaborator {
                 Place::Memory(Address { index, ..*address }, layout.clone())
             }
             Place::Choice(chosen, choices) => {
-                let step = |(number, first): &(usize, Place)| (*number, self.step(first, steps));
+                let step = |(number, first): &(usize, Place)| (*number, self.offset(first, steps));
                 Place::Choice(*chosen, choices.iter().map(step).collect())
             }
             _ => unreachable!("elements are in cells or memory"),
         }
     }
 
-    /// With no check of the index.
+    /// The place of an element of an array or a slice, with no bounds check.
     pub(super) fn element(&mut self, sequence: &Place, index: Value) -> Outcome<Place> {
         if let Place::Value(Val::Array(array)) = sequence {
             match (&array.known, self.builder.known_bits(index)) {
@@ -75,58 +72,30 @@ impl Elaborator {
                 _ => {}
             }
         }
-        let (first, _) = self.run(sequence)?;
-        Ok(self.step(&first, index))
+        let (first, _) = self.slice_parts(sequence)?;
+        Ok(self.offset(&first, index))
     }
 
     pub(super) fn checked_element(&mut self, sequence: &Place, index: Value) -> Outcome<Place> {
-        let (_, len) = self.run(sequence)?;
+        let (_, len) = self.slice_parts(sequence)?;
         let outside = self.builder.compare(Comparison::Ge, index, len);
         self.lower().fault_if(outside, "index out of bounds");
         self.if_reachable(())?;
         self.element(sequence, index)
     }
 
-    /// Runs `body` for each `u64` from `start` up to `end`.
-    fn count(
-        &mut self,
-        start: Value,
-        end: Value,
-        step: Value,
-        body: &mut dyn FnMut(&mut Self, Value) -> Outcome<()>,
-    ) -> Outcome<()> {
-        let counter = self.builder.variable_from(start, None);
-        let looped = self.repeat(&mut |this, scope| {
-            let index = this.builder.get(counter);
-            let is_done = this.builder.compare(Comparison::Ge, index, end);
-            this.when(is_done, |this| this.leave(scope, &Val::UNIT))?;
-            let next = this.builder.binary(BinaryOp::Add, index, step);
-            this.builder.set(counter, next);
-            body(this, index)
-        });
-        looped.map(drop)
-    }
-
     /// Runs `body` for each index below `len`: in a loop, or unrolled if it is short.
-    pub(super) fn for_each_index(
-        &mut self,
-        len: Value,
-        body: &mut dyn FnMut(&mut Self, Value) -> Outcome<()>,
-    ) -> Outcome<()> {
+    pub(super) fn for_each_index(&mut self, len: Value, body: ForValue<'_, ()>) -> Outcome<()> {
         match self.builder.known_bits(len) {
             Some(len) if len <= MAX_UNROLLED as u64 => self.unroll(len as usize, body),
             _ => {
-                let [zero, one] = [0, 1].map(|number| self.builder.index(number));
-                self.count(zero, len, one, body)
+                let zero = self.builder.index(0);
+                self.counted_loop(zero, len, &mut |this, _, index| body(this, index)).map(drop)
             }
         }
     }
 
-    fn unroll(
-        &mut self,
-        len: usize,
-        body: &mut dyn FnMut(&mut Self, Value) -> Outcome<()>,
-    ) -> Outcome<()> {
+    fn unroll(&mut self, len: usize, body: ForValue<'_, ()>) -> Outcome<()> {
         (0..len).try_for_each(|index| {
             let index = self.builder.index(index);
             body(self, index)
@@ -134,17 +103,14 @@ impl Elaborator {
     }
 
     /// The array whose elements `element` gives, in order.
-    pub(super) fn array_from(
-        &mut self,
-        len: usize,
-        element: &mut dyn FnMut(&mut Self, Value) -> Outcome,
-    ) -> Outcome {
+    pub(super) fn array_from(&mut self, len: usize, element: ForValue<'_>) -> Outcome {
         if len <= MAX_UNROLLED {
             let mut elements = Vec::new();
             self.unroll(len, &mut |this, index| element(this, index).map(|it| elements.push(it)))?;
             return self.array_of(elements);
         }
-        let (elements, count) = (self.new_elements(len, false)?, self.builder.index(len));
+        let (elements, count) =
+            (self.new_elements(len, Storage::Variable)?, self.builder.index(len));
         self.for_each_index(count, &mut |this, index| {
             let value = element(this, index)?;
             this.write_cell(elements, index, &value)
@@ -152,12 +118,14 @@ impl Elaborator {
         Ok(Val::Array(Array { len, elements, known: Known::Nothing }))
     }
 
+    /// The array of these values. If all are constants it is a table, which equal arrays share.
     pub(super) fn array_of(&mut self, values: Vec<Val>) -> Outcome {
         let (len, mut contents) = (values.len(), Vec::new());
-        let is_table = values.iter().all(|value| self.spell_constant(value, &mut contents));
-        let elements = match self.tables.get(&contents).filter(|_| is_table) {
+        let is_table = values.iter().all(|value| self.constant_key(value, &mut contents));
+        let elements = match self.tables.get(&contents) {
+            _ if !is_table => self.store_elements(&values, Storage::Variable)?,
             Some(&table) => table,
-            None => self.store_elements(&values, is_table)?,
+            None => self.store_elements(&values, Storage::Table)?,
         };
         if is_table {
             self.tables.insert(contents, elements);
@@ -165,8 +133,8 @@ impl Elaborator {
         Ok(Val::Array(Array { len, elements, known: Known::Each(values.into()) }))
     }
 
-    fn store_elements(&mut self, values: &[Val], is_table: bool) -> Outcome<CellId> {
-        let elements = self.new_elements(values.len(), is_table)?;
+    fn store_elements(&mut self, values: &[Val], storage: Storage) -> Outcome<CellId> {
+        let elements = self.new_elements(values.len(), storage)?;
         for (index, value) in values.iter().enumerate() {
             let index = self.builder.index(index);
             self.write_cell(elements, index, value)?;
@@ -174,9 +142,9 @@ impl Elaborator {
         Ok(elements)
     }
 
+    /// `[value; len]`.
     pub(super) fn repeated(&mut self, value: Val, len: usize) -> Outcome {
-        let array = match len <= MAX_REPEATED_TABLE && self.spell_constant(&value, &mut Vec::new())
-        {
+        let array = match len <= MAX_REPEATED_TABLE && self.constant_key(&value, &mut Vec::new()) {
             true => self.array_of(vec![value.clone(); len])?,
             false => self.array_from(len, &mut |_, _| Ok(value.clone()))?,
         };
@@ -184,17 +152,16 @@ impl Elaborator {
         Ok(Val::Array(Array { known: Known::All(value.into()), ..array }))
     }
 
-    /// Adds numbers that tell `value` from every other constant, and returns whether it is one.
-    fn spell_constant(&self, value: &Val, into: &mut Vec<u64>) -> bool {
-        let address = |of: *const ()| of.addr() as u64;
+    /// Returns whether `value` is a constant, and if so appends to `into` a key that no other constant has.
+    fn constant_key(&self, value: &Val, into: &mut Vec<u64>) -> bool {
         let all = |values: &[Val], into: &mut Vec<u64>| {
             into.push(values.len() as u64);
-            values.iter().all(|value| self.spell_constant(value, into))
+            values.iter().all(|value| self.constant_key(value, into))
         };
         if let Some(nominal) = value.nominal() {
             use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
             let instance = BuildHasherDefault::<DefaultHasher>::new().hash_one(nominal.id);
-            into.extend([address(std::ptr::from_ref(nominal.declaration).cast()), instance]);
+            into.extend([std::ptr::from_ref(nominal.declaration).addr() as u64, instance]);
         }
         let scalar = |value: &Value, into: &mut Vec<u64>| {
             into.extend([0, value.0 as u64]);
@@ -202,7 +169,7 @@ impl Elaborator {
         };
         match value {
             Val::Scalar(value) => scalar(value, into),
-            Val::Record(Head::Tuple | Head::Struct(_), fields) => {
+            Val::Record(RecordKind::Tuple | RecordKind::Struct(_), fields) => {
                 into.push(1);
                 all(fields, into)
             }
@@ -213,31 +180,26 @@ impl Elaborator {
                 into.extend([2, elements.0 as u64]);
                 self.is_table(*elements)
             }
-            Val::Ref(place) => match &**place {
-                Place::Value(value) => {
-                    into.push(3);
-                    self.spell_constant(value, into)
-                }
-                Place::Run(first, len) => match **first {
-                    Place::Cell(cell, index) if self.is_table(cell) => {
-                        into.extend([4, cell.0 as u64]);
-                        scalar(&index, into) && scalar(len, into)
-                    }
-                    _ => false,
-                },
-                _ => false,
-            },
+            Val::Ref(place) if let Place::Value(value) = &**place => {
+                into.push(3);
+                self.constant_key(value, into)
+            }
+            Val::Ref(place) if let Place::Slice(first, len) = &**place => {
+                let Place::Cell(cell, index) = **first else { return false };
+                into.extend([4, cell.0 as u64]);
+                self.is_table(cell) && scalar(&index, into) && scalar(len, into)
+            }
             _ => false,
         }
     }
 
     pub(super) fn read_array(&mut self, place: &Place) -> Outcome {
-        let (first, len) = self.run(place)?;
+        let (first, len) = self.slice_parts(place)?;
         let Some(len) = self.builder.known_bits(len) else {
             return self.refuse("a kernel cannot copy a slice of unknown length: borrow it");
         };
         let array = self.array_from(len as usize, &mut |this, index| {
-            let element = this.step(&first, index);
+            let element = this.offset(&first, index);
             this.read(&element)
         })?;
         self.note_copy(Site::Line(self.source().line), &array);
@@ -245,9 +207,9 @@ impl Elaborator {
     }
 
     pub(super) fn write_array(&mut self, to: &Place, array: &Array) -> Outcome<()> {
-        let (from, (first, len)) = (Val::Array(array.clone()).into(), self.run(to)?);
+        let (from, (first, len)) = (Val::Array(array.clone()).into(), self.slice_parts(to)?);
         let copy = &mut |this: &mut Self, index| {
-            let (from, to) = (this.element(&from, index)?, this.step(&first, index));
+            let (from, to) = (this.element(&from, index)?, this.offset(&first, index));
             let element = this.read(&from)?;
             this.write(&to, &element)
         };

@@ -1,53 +1,42 @@
 //! Calls, all of which are inlined.
 
-use std::any::TypeId;
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::control::BODY;
 use super::copies::Site;
-use super::place::Outline;
-use super::value::{Head, Place, Val};
+use super::place::{Shared, TypeKind};
+use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
 use crate::front::syntax::{
-    Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, LocalId, Pattern, Receiver,
-    Target, Twin, Type, without_modules,
+    Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, Pattern, Receiver, Target, Twin,
+    Type, without_modules,
 };
 use crate::ir::{Scalar, Source};
 
-/// Generic recursion makes a new instance each time, so a cycle is not always seen.
+/// How deep the user's calls may nest. Recursion through a generic function can make a new instance at each
+/// level, so that only this limit ends it.
 const MAX_DEPTH: usize = 256;
 
-/// The limit with closures and the library's functions, of which some lie between any two calls.
+/// The limit on all frames. Several frames of closures and library functions may lie between two of the user's
+/// calls.
 const MAX_FRAMES: usize = 32 * MAX_DEPTH;
 
-/// The module of the functions that have no receiver.
+/// The kind of the library's functions that have no receiver.
 const FREE: &str = "Free";
-
-/// What differs between inlining a function and a closure.
-struct Inlined {
-    function: Rc<Function>,
-    instance: Option<TypeId>,
-    parameters: &'static [Pattern],
-    expr: &'static Expr,
-    line: u32,
-    captures: HashMap<LocalId, Place>,
-    result: Option<Type>,
-}
 
 /// How a method takes its receiver.
 pub(super) enum Passing {
-    /// As a value of this type.
+    /// As a value of this type, which may be a reference.
     As(Type),
-    Object {
-        interface: Type,
-        is_mutable: bool,
-    },
-    /// The call is refused, or has a constant value.
+    /// As the `dyn` object of a virtual call.
+    Object { interface: Type, is_mutable: bool },
+    /// Not at all, because the call is refused or its value is a constant.
     Unused,
 }
 
 impl Elaborator {
-    pub(super) fn instance(&mut self, twin: Twin) -> Outcome<Rc<Function>> {
+    /// Runs a twin, or returns what it gave before: the function's tree and its facts.
+    pub(super) fn instantiate(&mut self, twin: Twin) -> Outcome<Rc<Function>> {
         if let Some(function) = self.instances.get(&twin.id) {
             return Ok(function.clone());
         }
@@ -56,38 +45,41 @@ impl Elaborator {
         Ok(function)
     }
 
-    fn inline(&mut self, inlined: Inlined, arguments: Vec<Val>) -> Outcome {
-        let Inlined { function, instance, parameters, expr, line, captures, result } = inlined;
-        // The first function is the kernel, which nothing calls.
+    /// The frame for a call of a function, or of a closure in it, that starts on this `line`. The library's
+    /// functions take their source position and their overflow checks from their caller.
+    fn new_frame(&self, function: Rc<Function>, line: u32) -> Frame {
+        let (source, overflow_checks) = match function.facts.is_empty() {
+            true => (self.source(), self.has_overflow_checks()),
+            false => (Source { line, ..function.body.source }, function.body.overflow_checks),
+        };
+        let (instance, locals, scopes, result, calling) = Default::default();
+        Frame { function, instance, locals, scopes, source, overflow_checks, result, calling }
+    }
+
+    /// Binds the `arguments` to the `parameters` in a new frame, and elaborates the `body` there.
+    fn inline(
+        &mut self,
+        mut frame: Frame,
+        parameters: &'static [Pattern],
+        body: &'static Expr,
+        arguments: Vec<Val>,
+    ) -> Outcome {
+        // The first function is the kernel, which nothing calls, so `MAX_DEPTH` calls make one function more.
         let functions = || self.frames.iter().filter(|frame| frame.instance.is_some()).count();
-        if self.frames.len() == MAX_FRAMES || instance.is_some() && functions() > MAX_DEPTH {
+        if self.frames.len() == MAX_FRAMES || frame.instance.is_some() && functions() > MAX_DEPTH {
             return self
                 .refuse(format!("calls nest over {MAX_DEPTH} deep: turn recursion into a loop"));
         }
-        let (source, overflow_checks) = match function.facts.is_empty() {
-            true => (self.source(), self.frames.last().is_some_and(|frame| frame.overflow_checks)),
-            false => (Source { line, ..function.body.source }, function.body.overflow_checks),
-        };
-        self.labelled(|this, returns| {
-            let (locals, scopes) = (captures, HashMap::new());
-            this.frames.push(Frame {
-                function,
-                instance,
-                locals,
-                scopes,
-                returns,
-                source,
-                overflow_checks,
-                result,
-                calling: None,
-            });
+        self.labelled(|this, scope| {
+            frame.scopes.insert(BODY, scope);
+            this.frames.push(frame);
             this.note_source();
             let bind = |(pattern, argument): (_, Val)| {
                 this.note_copy(Site::of(pattern), &argument);
                 this.match_pattern(pattern, argument.into(), None)
             };
             let bound = parameters.iter().zip(arguments).try_for_each(bind);
-            let value = bound.and_then(|()| this.eval_result(expr));
+            let value = bound.and_then(|()| this.eval_result(body));
             if !matches!(value, Err(Stop::Refused(_))) {
                 this.frames.pop();
                 this.note_source();
@@ -96,17 +88,21 @@ impl Elaborator {
         })
     }
 
+    /// The user's functions that are being inlined, from the frame `first` on, as the start of a chain in a message.
+    pub(super) fn call_chain(&self, first: usize) -> String {
+        let callers = self.frames[first..].iter().filter(|frame| frame.instance.is_some());
+        callers.map(|it| format!("`{}` ({}) -> ", it.function.body.name, it.source)).collect()
+    }
+
+    /// Inlines one of the user's functions, after coercing each argument to its parameter's type.
     pub(super) fn call_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
-        let function = self.instance(twin)?;
-        let body = function.body;
+        let function = self.instantiate(twin)?;
+        let (body, instance) = (function.body, Some(twin.id));
         self.note_call(twin);
-        if let Some(first) = self.frames.iter().position(|frame| frame.instance == Some(twin.id)) {
-            let cycle = self.frames[first..].iter().filter(|frame| frame.instance.is_some());
-            let step =
-                |frame: &Frame| format!("`{}` ({}) -> ", frame.function.body.name, frame.source);
+        if let Some(first) = self.frames.iter().position(|frame| frame.instance == instance) {
             return self.refuse(format!(
                 "a kernel cannot recurse, but {}`{}` is a cycle. Use a loop, with an array for a stack",
-                String::from_iter(cycle.map(step)),
+                self.call_chain(first),
                 body.name
             ));
         }
@@ -116,50 +112,37 @@ impl Elaborator {
         };
         let arguments =
             arguments.into_iter().zip(&function.facts).map(coerce).collect::<Outcome<_>>()?;
-        let (instance, captures) = (Some(twin.id), HashMap::new());
-        let (parameters, expr, line) = (body.parameters, &body.expr, body.source.line);
-        self.inline(
-            Inlined { function, instance, parameters, expr, line, captures, result: None },
-            arguments,
-        )
+        let frame = Frame { instance, ..self.new_frame(function, body.source.line) };
+        self.inline(frame, body.parameters, &body.expr, arguments)
     }
 
+    /// Inlines one of the library's functions. If the user's code calls it, that expects the type `result`.
     fn call_body(
         &mut self,
         body: &'static Body,
         arguments: Vec<Val>,
         result: Option<Type>,
     ) -> Outcome {
-        let (function, captures) = (Rc::new(Function { body, facts: Vec::new() }), HashMap::new());
-        let (parameters, expr, line) = (body.parameters, &body.expr, body.source.line);
-        self.inline(
-            Inlined { function, instance: None, parameters, expr, line, captures, result },
-            arguments,
-        )
+        let function = Rc::new(Function { body, facts: Vec::new() });
+        let frame = Frame { result, ..self.new_frame(function, body.source.line) };
+        self.inline(frame, body.parameters, &body.expr, arguments)
     }
 
-    fn find(&self, kind: &str, name: &str, arity: usize) -> Option<&'static Body> {
-        let modules = self.library.iter().copied().flatten().filter(|module| module.kind == kind);
-        let mut functions = modules.flat_map(|module| module.functions);
-        functions.find(|function| function.name == name && function.parameters.len() == arity)
-    }
-
-    /// The library's modules with the inherent methods of what `place` holds.
-    fn kinds_of(&mut self, place: &Place) -> [&'static str; 2] {
-        match self.outline(place) {
-            Outline::Scalar(Scalar::Bool) => ["bool", ""],
-            Outline::Scalar(scalar) => [if scalar.is_float() { "Float" } else { "Integer" }, ""],
-            Outline::Atomic(_) => ["Atomic", ""],
-            Outline::Sequence => ["Slice", ""],
-            Outline::Declared(nominal) if nominal.is_half() => ["Half", "Float"],
-            Outline::Declared(nominal) if nominal.declaration.is_standard => {
-                [nominal.declaration.name, ""]
-            }
-            _ => ["", ""],
+    /// The kinds under which the library has the inherent methods of what `place` holds, in the order of
+    /// lookup.
+    fn kinds_of(&mut self, place: &Place) -> Vec<&'static str> {
+        match self.type_kind(place) {
+            TypeKind::Scalar(Scalar::Bool) => vec!["bool"],
+            TypeKind::Scalar(scalar) => vec![if scalar.is_float() { "Float" } else { "Integer" }],
+            TypeKind::Atomic(_) => vec!["Atomic"],
+            TypeKind::Sequence => vec!["Slice"],
+            TypeKind::Declared(nominal) if nominal.is_half() => vec!["Half", "Float"],
+            TypeKind::Declared(it) if it.declaration.is_standard => vec![it.declaration.name],
+            _ => Vec::new(),
         }
     }
 
-    /// The library's method for what `receiver` holds, and the module that has it.
+    /// The library's method of this name for what `receiver` holds, and the kind under which it was found.
     fn find_method(
         &mut self,
         name: &str,
@@ -167,40 +150,36 @@ impl Elaborator {
         arity: usize,
     ) -> Outcome<Option<(&'static str, &'static Body)>> {
         let receiver = self.behind_references(receiver.clone())?;
-        // An element of `[]` has no shape, so its `len` must not be taken for an iterator's.
-        let last = if matches!(self.outline(&receiver), Outline::Unset) { "" } else { "Iterator" };
-        let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any", last]);
-        let found = kinds.find_map(|kind| Some((kind, self.find(kind, name, arity)?)));
+        // An element of `[]` has no known type, and a `len` on it must not be taken for an iterator's.
+        let last = (!matches!(self.type_kind(&receiver), TypeKind::Unset)).then_some("Iterator");
+        let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any"]).chain(last);
+        let found = kinds.find_map(|kind| Some((kind, self.library.find(kind, name, arity)?)));
         Ok(found.filter(|(_, body)| body.receiver != Receiver::None))
     }
 
-    /// A free function of the library, or one of the primitives that it is built on.
-    pub(super) fn call_library(&mut self, name: &'static str, arguments: Vec<Val>) -> Outcome {
-        match self.find(FREE, name, arguments.len()) {
-            Some(body) => self.call_body(body, arguments, None),
-            None => self.primitive(name, arguments),
-        }
+    /// Inlines a free function of the library. Rustc checks the names in the library's own calls, and a test in
+    /// `sycl-kernel/src/library/mod.rs` checks the names that the elaborator passes here.
+    pub(super) fn call_library(&mut self, name: &str, arguments: Vec<Val>) -> Outcome {
+        let body = self.library.find(FREE, name, arguments.len());
+        self.call_body(body.expect("the library has this function"), arguments, None)
     }
 
-    /// A method that the library calls, where no type of rustc's says how to pass the receiver.
-    pub(super) fn call_method(
-        &mut self,
-        name: &'static str,
-        receiver: Place,
-        rest: Vec<Val>,
-    ) -> Outcome {
+    /// Calls a library method by name. Rustc has not typed this call, so the receiver is borrowed or
+    /// dereferenced to suit the method's own `self`.
+    pub(super) fn call_method(&mut self, name: &str, receiver: Place, rest: Vec<Val>) -> Outcome {
         let Some((kind, body)) = self.find_method(name, &receiver, 1 + rest.len())? else {
-            return self.unsuited_place(&receiver, &format!("call `{name}` on"));
+            return self.unsupported_place(&receiver, &format!("call `{name}` on"));
         };
         let receiver = match body.receiver {
             Receiver::Value if matches!(kind, "Any" | "Iterator") => self.read(&receiver)?,
-            Receiver::Value => self.with_depth(receiver, 0, false)?,
-            borrowed => self.with_depth(receiver, 1, borrowed == Receiver::Mutable)?,
+            Receiver::Value => self.with_depth(receiver, 0, Shared)?,
+            borrowed => self.with_depth(receiver, 1, (borrowed == Receiver::Mutable).into())?,
         };
         self.call_found(kind, body, [vec![receiver], rest].concat(), None)
     }
 
-    /// A 16-bit float has the methods of an `f32`, with the result rounded.
+    /// Inlines a method that `find_method` found. A 16-bit float uses the methods of `f32`, so its arguments
+    /// are widened and the result is rounded.
     fn call_found(
         &mut self,
         kind: &str,
@@ -208,24 +187,33 @@ impl Elaborator {
         mut arguments: Vec<Val>,
         result: Option<Type>,
     ) -> Outcome {
-        let half = arguments[0].as_half().map(|half| half.0).filter(|_| kind == "Float");
-        for argument in &mut arguments {
-            if half.is_some() && argument.as_half().is_some() {
-                *argument = self.call_library("widen", vec![argument.clone()])?;
-            }
+        if kind != "Float" || !arguments[0].is_half() {
+            return self.call_body(body, arguments, result);
         }
-        match self.call_body(body, arguments, result)? {
-            Val::Record(Head::Tuple, parts) if half.is_some() => {
-                let parts = parts.into_iter().map(|part| self.narrow(part, half));
-                Ok(Val::Record(Head::Tuple, parts.collect::<Outcome<_>>()?))
+        let like = arguments[0].clone();
+        for argument in arguments.iter_mut().filter(|argument| argument.is_half()) {
+            *argument = self.call_library("widen", vec![argument.clone()])?;
+        }
+        self.call_body(body, arguments, result).and_then(|value| self.narrowed(value, &like))
+    }
+
+    /// The result of an `f32` method, with each `f32` in it rounded to the type of the 16-bit float `like`.
+    fn narrowed(&mut self, value: Val, like: &Val) -> Outcome {
+        match value {
+            Val::Record(RecordKind::Tuple, parts) => {
+                let parts = parts.into_iter().map(|part| self.narrowed(part, like));
+                Ok(Val::Record(RecordKind::Tuple, parts.collect::<Outcome<_>>()?))
             }
-            value => self.narrow(value, half),
+            Val::Scalar(wide) if self.builder.scalar_of(wide) == Scalar::F32 => {
+                self.call_library("narrow", vec![value, like.clone()])
+            }
+            _ => Ok(value),
         }
     }
 
     pub(super) fn passing(&mut self, method: &Callee) -> Outcome<Passing> {
         Ok(match *method {
-            Callee::Device(twin) => Passing::As(self.instance(twin)?.type_fact(0)),
+            Callee::Device(twin) => Passing::As(self.instantiate(twin)?.type_fact(0)),
             Callee::Virtual { interface, is_mutable } => Passing::Object { interface, is_mutable },
             Callee::Standard { this, .. }
             | Callee::Operator { this, .. }
@@ -243,21 +231,22 @@ impl Elaborator {
             return self.invoke(target, &caller, arguments);
         };
         let Some(callee) = caller.callee(target) else {
-            let (receiver, rest) = (self.place(receiver, false)?, self.eval_all(rest)?);
+            let (receiver, rest) = (self.place(receiver, Shared)?, self.eval_all(rest)?);
             return self.call_method(target.name, receiver, rest);
         };
         // Rust borrows or dereferences the receiver before it evaluates the other arguments.
         let wanted = match self.passing(callee)? {
             Passing::As(wanted) => wanted,
             Passing::Object { interface, is_mutable } => {
-                let receiver = self.place(receiver, is_mutable)?;
+                let receiver = self.place(receiver, is_mutable.into())?;
                 let (object, rest) = (self.behind_references(receiver)?, self.eval_all(rest)?);
                 return self.call_virtual(interface, target.name, &object, &rest);
             }
             Passing::Unused => return self.invoke(target, &caller, Vec::new()),
         };
-        let receiver = self.place(receiver, wanted.is_mutable_reference())?;
-        let receiver = self.with_depth(receiver, wanted.depth(), wanted.is_mutable_reference())?;
+        let mutability = wanted.is_mutable_reference().into();
+        let receiver = self.place(receiver, mutability)?;
+        let receiver = self.with_depth(receiver, wanted.depth(), mutability)?;
         self.expect_no_deref(&receiver, wanted)?;
         let is_named = is_named.is_none_or(|fact| caller.holds(fact));
         self.expect_not_hidden(target.name, wanted, is_named, &receiver, 1 + rest.len())?;
@@ -268,12 +257,14 @@ impl Elaborator {
         self.invoke(target, &caller, arguments)
     }
 
-    /// Refuses the library's sibling for a method of a trait that is not in scope.
+    /// Refuses a call that rustc resolved to the library's sibling, if that stands for a method of a standard
+    /// trait. The caller has found that the trait is not in scope, so the real call means some other method.
     fn expect_no_trait(&self, name: &str, callee: &Callee, this: Type) -> Outcome<()> {
-        let is_half = matches!(this.name, "half::binary16::f16" | "half::bfloat::bf16");
+        let is_half = self.library.half_declaration(this).is_some();
         let is_of_trait = match callee {
             Callee::Operator { .. } => true,
-            // These two are inherent on 16-bit floats, and all others on the wider ones.
+            // `to_f32` and `to_f64` are inherent only on 16-bit floats. The other methods are inherent only on
+            // `f32` and `f64`.
             Callee::Standard { .. } if matches!(name, "to_f32" | "to_f64") => !is_half,
             Callee::Standard { .. } => is_half,
             _ => false,
@@ -288,7 +279,8 @@ impl Elaborator {
         ))
     }
 
-    /// Refuses a call for which rustc chose a method without a sibling.
+    /// Refuses a call whose sibling belongs to a trait, if rustc resolves the real call to another method of
+    /// that name which has no sibling. The device would otherwise run different code from the host.
     fn expect_not_hidden(
         &mut self,
         name: &'static str,
@@ -303,10 +295,14 @@ impl Elaborator {
             Some(Hiding::StandardTrait) => {}
             _ => return Ok(()),
         }
-        let receiver = self.behind_references(receiver.clone().into())?;
-        let is_yours = matches!(self.outline(&receiver), Outline::Declared(it) if it.id.is_some());
+        let receiver = self.referent(receiver)?;
+        let is_yours = self.nominal(&receiver).is_some_and(|it| it.id.is_some());
         // Where the library has a method it has a sibling, so rustc's choice between the two stands.
-        if self.kinds_of(&receiver).iter().any(|kind| self.find(kind, name, arity).is_some()) {
+        if self
+            .kinds_of(&receiver)
+            .iter()
+            .any(|kind| self.library.find(kind, name, arity).is_some())
+        {
             return Ok(());
         }
         let ty = without_modules(ty);
@@ -322,6 +318,8 @@ impl Elaborator {
         })
     }
 
+    /// Calls what `target` means according to the facts of its `caller`, with arguments that have been
+    /// evaluated.
     fn invoke(&mut self, target: Target, caller: &Function, mut arguments: Vec<Val>) -> Outcome {
         let name = target.name;
         self.frame().calling = target.callee;
@@ -329,18 +327,11 @@ impl Elaborator {
             None => self.call_library(name, arguments),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
             Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
-            Some(&Callee::Library { name, result }) => match self.find(FREE, name, arguments.len())
-            {
-                Some(body) => self.call_body(body, arguments, Some(result)),
-                None => self.primitive(name, arguments),
-            },
+            Some(&Callee::Library { name, result }) => self.call_free(name, arguments, result),
             Some(&Callee::Operator { method, this, other }) => {
                 match self.registry.operators.get(&(method, this.id, other.id)) {
                     Some(&twin) => self.call_twin(twin, arguments),
-                    None => {
-                        let first = arguments.remove(0);
-                        self.call_method(method, first.into(), arguments)
-                    }
+                    None => self.call_method(method, arguments.remove(0).into(), arguments),
                 }
             }
             Some(Callee::Constant(constant)) => self.constant(constant),
@@ -353,28 +344,30 @@ impl Elaborator {
                 {
                     return self.call_found(kind, body, arguments, Some(result));
                 }
-                match self.find(FREE, name, arguments.len()) {
-                    Some(body) => self.call_body(body, arguments, Some(result)),
-                    None if let Some(first) = arguments.first()
-                        && let first = self.behind_references(first.clone().into())?
-                        && matches!(self.outline(&first), Outline::Unset) =>
-                    {
-                        self.unsuited_place(&first, "call a method on")
-                    }
-                    None => {
-                        self.refuse(format!("`{name}` is not available in a kernel for this type"))
-                    }
-                }
+                self.call_free(name, arguments, result)
             }
         }
     }
 
+    /// Inlines the free function of the library that the user's code calls, expecting the type `result`.
+    fn call_free(&mut self, name: &str, arguments: Vec<Val>, result: Type) -> Outcome {
+        if let Some(body) = self.library.find(FREE, name, arguments.len()) {
+            return self.call_body(body, arguments, Some(result));
+        }
+        match arguments.first().map(|first| self.referent(first)).transpose()? {
+            // No method is found for an element of `[]`, which has no type here, but no run can reach that call.
+            Some(first) if matches!(self.type_kind(&first), TypeKind::Unset) => self.unreachable(),
+            _ => self.refuse(format!("`{name}` is not available in a kernel for this type")),
+        }
+    }
+
+    /// `From::from` or `Into::into`: the user's impl, the identity, or a conversion between numbers.
     fn convert(&mut self, from: Type, to: Type, mut arguments: Vec<Val>) -> Outcome {
         if let Some(&twin) = self.registry.operators.get(&("from", to.id, from.id)) {
             return self.call_twin(twin, arguments);
         }
         let value = arguments.remove(0);
-        let is_number = matches!(value, Val::Scalar(_)) || value.as_half().is_some();
+        let is_number = matches!(value, Val::Scalar(_)) || value.is_half();
         match self.zero_of(to) {
             _ if from.id == to.id => Ok(value),
             Some(like) if is_number => self.call_library("convert", vec![value, like]),
@@ -389,19 +382,19 @@ impl Elaborator {
     /// Calls the closure or function in `place`.
     pub(super) fn apply(&mut self, place: Place, arguments: Vec<Val>) -> Outcome {
         let place = self.behind_references(place)?;
-        let code = match self.head(&place) {
-            Some(Head::Closure(code)) => code,
-            Some(Head::Function(target, caller)) => return self.invoke(target, &caller, arguments),
-            Some(Head::Constructor(nominal, variant)) => {
-                return Ok(self.made(nominal, variant, arguments));
+        let code = match self.record_kind(&place) {
+            Some(RecordKind::Closure(code)) => code,
+            Some(RecordKind::Function(target, caller)) => {
+                return self.invoke(target, &caller, arguments);
             }
-            _ => return self.unsuited_place(&place, "call"),
+            Some(RecordKind::Constructor(nominal, variant)) => {
+                return Ok(self.construct(nominal, variant, arguments));
+            }
+            _ => return self.unsupported_place(&place, "call"),
         };
-        let (function, captures) = (code.function.clone(), self.captured(&code, &place)?);
         let Closure { parameters, ref expr, line, .. } = *code.closure;
-        self.inline(
-            Inlined { function, instance: None, parameters, expr, line, captures, result: None },
-            arguments,
-        )
+        let locals = self.captured(&code, &place)?;
+        let frame = Frame { locals, ..self.new_frame(code.function.clone(), line) };
+        self.inline(frame, parameters, expr, arguments)
     }
 }

@@ -4,11 +4,10 @@
 //! array of structs becomes a struct of arrays. A reference is stored as the number of its target,
 //! among those that the cell has seen, and an index into that target.
 
-use std::any::TypeId;
 use std::rc::Rc;
 
 use super::control::{OUTLIVES_ITERATION, OpenLoop};
-use super::value::{Array, Head, Known, Place, TakenArray, Val};
+use super::value::{Array, Known, Place, RecordKind, TakenArray, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{Layout, Nominal};
 use crate::ir::{Address, Region, Scalar, Value, Variable};
@@ -16,8 +15,8 @@ use crate::ir::{Address, Region, Scalar, Value, Variable};
 /// The most elements in an array that is not in a buffer, counting those of nested arrays.
 pub(super) const MAX_ARRAY_LEN: usize = 1 << 20;
 
-/// The most references in an array for which each target gets a cell, and so a branch wherever one is
-/// followed.
+/// The longest array of references whose elements may share their pointees' arrays. Each shared array becomes a
+/// pointee of its own, which costs a branch wherever one of the references is followed.
 const MAX_STORED_TARGETS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,65 +25,84 @@ pub(super) struct CellId(pub usize);
 #[derive(Clone)]
 pub(super) struct Cell {
     pub shape: Shape,
-    /// The product of the lengths of the arrays that it is inside.
+    /// How many values the cell holds: the product of the lengths of the arrays that it is inside.
     instances: usize,
     name: Option<&'static str>,
-    is_table: bool,
-    /// Whether each write to it is followed by a jump out of every loop that began after it.
-    is_result: bool,
-    /// The clock when it was made, and when its shape was last relied on.
+    storage: Storage,
+    /// The elaborator's `clock` when the cell was made.
     born: usize,
+    /// The `clock` when code last relied on the cell's shape.
     inspected: usize,
 }
 
+/// What a cell is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Storage {
+    /// A variable or a temporary.
+    Variable,
+    /// The elements of a constant array, which the emitters print as a table. Only constants are written to it.
+    Table,
+    /// The value with which a block, a loop or a call is left. Each write to it is followed by a jump out of every
+    /// loop that began after it, so it may refer to what such a loop makes.
+    Result,
+}
+
+/// The structure of what has been written to a cell so far. It mirrors [`Val`], with cells in place of fields.
 #[derive(Clone)]
 pub(super) enum Shape {
     Unset,
     Scalar(Leaf),
     Text(Rc<str>),
-    Record(Head, Vec<CellId>),
+    Record(RecordKind, Vec<CellId>),
     Enum(Nominal, Leaf, Vec<Option<Vec<CellId>>>),
     Array(CellId, usize),
     Pointer(Pointer),
 }
 
 impl Shape {
-    fn declared_type(&self) -> Option<TypeId> {
+    fn nominal(&self) -> Option<Nominal> {
         match self {
-            Self::Record(Head::Struct(nominal), _) | Self::Enum(nominal, ..) => nominal.id,
+            Self::Record(RecordKind::Struct(nominal), _) | Self::Enum(nominal, ..) => {
+                Some(*nominal)
+            }
             _ => None,
         }
     }
 }
 
-/// The variable may hold the scalar's bits: SPIR-V has no arrays of `bool`, and C has no constant
-/// for every float.
+/// The IR variable that stores one scalar of a cell. It may be an unsigned integer with the scalar's bits,
+/// because SPIR-V has no arrays of `bool`, and C has no constant for some floats.
 #[derive(Clone, Copy)]
-pub(super) struct Leaf(Variable, Scalar);
-
-impl Leaf {
-    pub fn scalar(self) -> Scalar {
-        self.1
-    }
+pub(super) struct Leaf {
+    variable: Variable,
+    pub scalar: Scalar,
 }
 
+/// How a cell stores a reference.
 #[derive(Clone)]
 pub(super) struct Pointer {
-    targets: Vec<Target>,
+    /// Everything that the references written to the cell have pointed into.
+    targets: Vec<Pointee>,
     extent: Extent,
+    /// Holds the position in `targets` of what the current reference points into.
     target: Leaf,
+    /// Holds the index of the referent within that.
     index: Leaf,
+    /// Holds the length, for a reference to a slice.
     len: Leaf,
 }
 
+/// Something that a stored reference can point into.
 #[derive(Clone)]
-enum Target {
-    /// A copy of a value that is never written, and the arrays that it shares with that.
+enum Pointee {
+    /// A copy of a value that has no storage, apart from the arrays in it that the copy shares with the
+    /// original.
     Copy(CellId, Vec<TakenArray>),
     Cell(CellId),
     Memory(Region, Rc<Layout>),
 }
 
+/// How much a stored reference covers: one value, an array whose length is constant, or a slice.
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
     One,
@@ -93,35 +111,25 @@ enum Extent {
 }
 
 impl Elaborator {
-    pub(super) fn new_cell(&mut self, name: Option<&'static str>) -> CellId {
+    pub(super) fn new_cell(&mut self, name: Option<&'static str>, storage: Storage) -> CellId {
         let (born, shape) = (self.clock, Shape::Unset);
-        let (is_table, is_result) = (false, false);
-        self.cells.push(Cell {
-            shape,
-            instances: 1,
-            name,
-            is_table,
-            is_result,
-            born,
-            inspected: 0,
-        });
+        self.cells.push(Cell { shape, instances: 1, name, storage, born, inspected: 0 });
         CellId(self.cells.len() - 1)
     }
 
-    /// A cell for the value that a block, a loop or a call is left with.
-    pub(super) fn new_result(&mut self) -> CellId {
-        let cell = self.new_cell(None);
-        self.cells[cell.0].is_result = true;
-        cell
-    }
-
-    /// A cell for the elements of an array. A table takes only constants.
-    pub(super) fn new_elements(&mut self, len: usize, is_table: bool) -> Outcome<CellId> {
-        let array = self.new_cell(None);
-        self.cells[array.0].is_table = is_table;
+    /// A cell for the `len` elements of an array.
+    pub(super) fn new_elements(&mut self, len: usize, storage: Storage) -> Outcome<CellId> {
+        let array = self.new_cell(None, storage);
         self.new_part(array, len)
     }
 
+    /// The place of a new variable, to which nothing has been written yet.
+    pub(super) fn new_variable(&mut self, name: Option<&'static str>) -> Place {
+        let cell = self.new_cell(name, Storage::Variable);
+        self.whole(cell)
+    }
+
+    /// A cell for a field or for the elements of `whole`, with `len` instances for each instance of `whole`.
     fn new_part(&mut self, whole: CellId, len: usize) -> Outcome<CellId> {
         let whole = &self.cells[whole.0];
         let instances = whole.instances.saturating_mul(len);
@@ -135,26 +143,29 @@ impl Elaborator {
     }
 
     pub(super) fn is_table(&self, cell: CellId) -> bool {
-        self.cells[cell.0].is_table
+        self.cells[cell.0].storage == Storage::Table
     }
 
-    /// The only instance of a cell that is inside no array.
+    /// The place of a cell's first instance, which is its only one unless the cell is inside an array.
     pub(super) fn whole(&mut self, cell: CellId) -> Place {
         Place::Cell(cell, self.builder.index(0))
     }
 
+    /// The place of a new variable that holds `value`.
     pub(super) fn variable(&mut self, name: Option<&'static str>, value: &Val) -> Outcome<Place> {
-        let cell = self.new_cell(name);
-        let place = self.whole(cell);
+        let place = self.new_variable(name);
         self.write(&place, value).map(|()| place)
     }
 
+    /// The cell's shape. This notes that code now relies on it, so that a later change makes the loops around
+    /// stale.
     pub(super) fn inspect(&mut self, cell: CellId) -> Shape {
         self.cells[cell.0].inspected = self.clock;
         self.cells[cell.0].shape.clone()
     }
 
-    /// Code that relied on the old shape, in a loop that the cell outlives, must be made again.
+    /// Changes a cell's shape. If the cell is older than an open loop in which code has relied on the old
+    /// shape, that code is wrong for later iterations, so the loop is marked to be elaborated again.
     fn reshape(&mut self, cell: CellId, shape: Shape) {
         let cell = &mut self.cells[cell.0];
         for open in &mut self.loops {
@@ -164,25 +175,22 @@ impl Elaborator {
     }
 
     fn new_leaf(&mut self, cell: CellId, scalar: Scalar) -> Leaf {
-        let Cell { instances, name, is_table, .. } = self.cells[cell.0];
-        let len = instances.max(1);
+        let Cell { instances, name, .. } = self.cells[cell.0];
+        let (len, is_table) = (instances.max(1), self.is_table(cell));
         let as_bits = is_table || scalar == Scalar::Bool && len > 1;
         let stored = if as_bits { scalar.unsigned() } else { scalar };
         let variable = self.builder.kernel.new_variable(stored, name, len);
         self.builder.kernel.variables[variable.0].table = is_table.then(|| vec![0; len]);
-        Leaf(variable, scalar)
+        Leaf { variable, scalar }
     }
 
-    pub(super) fn read_leaf(&mut self, Leaf(variable, scalar): Leaf, index: Value) -> Value {
+    pub(super) fn read_leaf(&mut self, Leaf { variable, scalar }: Leaf, index: Value) -> Value {
         let stored = self.builder.read(variable, index);
-        if self.builder.scalar_of(stored) == scalar {
-            stored
-        } else {
-            self.builder.reinterpret(stored, scalar)
-        }
+        let holds_bits = self.builder.scalar_of(stored) != scalar;
+        if holds_bits { self.builder.reinterpret(stored, scalar) } else { stored }
     }
 
-    fn write_leaf(&mut self, Leaf(variable, _): Leaf, index: Value, value: Value) {
+    fn write_leaf(&mut self, Leaf { variable, .. }: Leaf, index: Value, value: Value) {
         let stored = match self.builder.kernel.variables[variable.0].scalar {
             same if same == self.builder.scalar_of(value) => value,
             bits => self.builder.to_bits(value, bits),
@@ -199,7 +207,7 @@ impl Elaborator {
             Shape::Unset => Val::Unset,
             Shape::Scalar(leaf) => self.read_leaf(leaf, index).into(),
             Shape::Text(text) => Val::Text(text),
-            Shape::Record(head, fields) => Val::Record(head, self.read_all(&fields, index)?),
+            Shape::Record(kind, fields) => Val::Record(kind, self.read_all(&fields, index)?),
             Shape::Enum(nominal, tag, variants) => {
                 let read = |fields: Option<Vec<_>>| fields.map(|it| self.read_all(&it, index));
                 let variants = variants.into_iter().map(read).map(Option::transpose);
@@ -215,13 +223,13 @@ impl Elaborator {
         let (index, mut choices) = (self.read_leaf(pointer.index, at), Vec::new());
         for (number, target) in pointer.targets.iter().enumerate() {
             choices.push(match target {
-                Target::Copy(cell, shared) => {
+                Pointee::Copy(cell, shared) => {
                     let mut value = self.read_cell(*cell, at)?;
                     shared.iter().for_each(|array| value.put_back(array));
                     (number, value.into())
                 }
-                Target::Cell(cell) => (number, Place::Cell(*cell, index)),
-                Target::Memory(region, layout) => {
+                Pointee::Cell(cell) => (number, Place::Cell(*cell, index)),
+                Pointee::Memory(region, layout) => {
                     (number, Place::Memory(Address { region: *region, index }, layout.clone()))
                 }
             });
@@ -232,8 +240,10 @@ impl Elaborator {
         };
         Ok(match pointer.extent {
             Extent::One => first,
-            Extent::Array(len) => Place::Run(first.into(), self.builder.constant(Scalar::U64, len)),
-            Extent::Slice => Place::Run(first.into(), self.read_leaf(pointer.len, at)),
+            Extent::Array(len) => {
+                Place::Slice(first.into(), self.builder.constant(Scalar::U64, len))
+            }
+            Extent::Slice => Place::Slice(first.into(), self.read_leaf(pointer.len, at)),
         })
     }
 
@@ -241,8 +251,9 @@ impl Elaborator {
         (0..count).map(|_| self.new_part(cell, 1)).collect()
     }
 
-    /// Gives a cell its first shape, from the outside of `value`.
-    fn start(&mut self, cell: CellId, value: &Val) -> Outcome<()> {
+    /// Gives an unset cell the shape of the outermost layer of `value`. Its parts get theirs when they are
+    /// written.
+    fn give_first_shape(&mut self, cell: CellId, value: &Val) -> Outcome<()> {
         let shape = match value {
             Val::Unset => return Ok(()),
             Val::Scalar(_) | Val::Literal(_) => {
@@ -250,8 +261,8 @@ impl Elaborator {
                 Shape::Scalar(self.new_leaf(cell, self.builder.scalar_of(scalar)))
             }
             Val::Text(text) => Shape::Text(text.clone()),
-            Val::Record(head, fields) => {
-                Shape::Record(head.clone(), self.new_fields(cell, fields.len())?)
+            Val::Record(kind, fields) => {
+                Shape::Record(kind.clone(), self.new_fields(cell, fields.len())?)
             }
             Val::Enum(nominal, _, variants) => {
                 Shape::Enum(*nominal, self.new_leaf(cell, Scalar::U32), vec![None; variants.len()])
@@ -260,8 +271,9 @@ impl Elaborator {
             Val::Ref(place) => {
                 let [target, index, len] =
                     [Scalar::U32, Scalar::U64, Scalar::U64].map(|it| self.new_leaf(cell, it));
-                // Copying an enum branches on this even for a variant that was never written.
-                self.builder.kernel.variables[target.0.0].starts_zeroed = true;
+                // Copying an enum branches on `target` even in a variant that was never written, so it must be
+                // defined.
+                self.builder.kernel.variables[target.variable.0].starts_zeroed = true;
                 let extent = self.extent_of(place);
                 Shape::Pointer(Pointer { targets: Vec::new(), extent, target, index, len })
             }
@@ -276,26 +288,21 @@ impl Elaborator {
 
     pub(super) fn write_cell(&mut self, cell: CellId, index: Value, value: &Val) -> Outcome<()> {
         if let Shape::Unset = self.cells[cell.0].shape {
-            self.start(cell, value)?;
+            self.give_first_shape(cell, value)?;
         }
-        match (self.cells[cell.0].shape.clone(), value) {
+        let shape = self.cells[cell.0].shape.clone();
+        // Only behind a `dyn` can one cell be given values of two types.
+        let has_another_type = match (&shape, value) {
+            (Shape::Scalar(leaf), Val::Scalar(new)) => self.builder.scalar_of(*new) != leaf.scalar,
+            (Shape::Record(_, old), Val::Record(RecordKind::Tuple, new)) => old.len() != new.len(),
+            (Shape::Array(_, len), Val::Array(new)) => *len != new.len,
+            _ => shape.nominal().zip(value.nominal()).is_some_and(|(old, new)| !new.is_like(old)),
+        };
+        match (shape, value) {
+            _ if has_another_type => return self.mixed_objects(),
             (_, Val::Unset) => {}
-            (Shape::Scalar(leaf), Val::Scalar(new)) if self.builder.scalar_of(*new) != leaf.1 => {
-                return self.mixed_objects();
-            }
-            (Shape::Record(Head::Struct(old), _) | Shape::Enum(old, ..), _)
-                if value.nominal().is_some_and(|new| !new.is_like(old)) =>
-            {
-                return self.mixed_objects();
-            }
-            (Shape::Record(_, old), Val::Record(Head::Tuple, new)) if old.len() != new.len() => {
-                return self.mixed_objects();
-            }
-            (Shape::Array(_, len), Val::Array(new)) if len != new.len => {
-                return self.mixed_objects();
-            }
             (Shape::Scalar(leaf), Val::Scalar(_) | Val::Literal(_)) => {
-                let scalar = self.scalar_like(value, leaf.1)?;
+                let scalar = self.scalar_like(value, leaf.scalar)?;
                 self.write_leaf(leaf, index, scalar);
             }
             (Shape::Text(old), Val::Text(new)) if old == *new => {}
@@ -331,7 +338,8 @@ impl Elaborator {
         Ok(())
     }
 
-    /// Only a coercion that the elaborator missed makes one Rust type look like two.
+    /// Refuses code in which a reference and a reference to one meet in a cell. Rust has coerced one to the
+    /// other there, at a site that the elaborator does not see.
     pub(super) fn mixed_references<T>(&self) -> Outcome<T> {
         self.refuse(
             "a reference meets a reference to a reference here: dereference the second with `*`",
@@ -340,7 +348,7 @@ impl Elaborator {
 
     fn extent_of(&self, place: &Place) -> Extent {
         match place {
-            Place::Run(_, len) => {
+            Place::Slice(_, len) => {
                 self.builder.known_bits(*len).map_or(Extent::Slice, Extent::Array)
             }
             _ => Extent::One,
@@ -359,7 +367,7 @@ impl Elaborator {
         if (extent == Extent::One) != (pointer.extent == Extent::One) {
             return self.mixed_references();
         }
-        let Place::Run(first, len) = place else { return self.write_target(cell, at, place) };
+        let Place::Slice(first, len) = place else { return self.write_target(cell, at, place) };
         self.write_leaf(pointer.len, at, *len);
         if pointer.extent != extent && pointer.extent != Extent::Slice {
             self.reshape(cell, Shape::Pointer(Pointer { extent: Extent::Slice, ..pointer }));
@@ -371,22 +379,27 @@ impl Elaborator {
     fn is_overwritten(&self, target: CellId, holder: CellId) -> bool {
         let (holder, target) = (&self.cells[holder.0], &self.cells[target.0]);
         let is_outlived = |open: &OpenLoop| holder.born < open.began && open.began <= target.born;
-        !holder.is_result && !target.is_table && self.loops.iter().any(is_outlived)
+        let can_be_outlived = holder.storage != Storage::Result && target.storage != Storage::Table;
+        can_be_outlived && self.loops.iter().any(is_outlived)
     }
 
-    /// Takes the arrays that the `holder`'s copy of the value can share. Each read of the copy would
-    /// copy its own arrays again, and no reference to those outlives an iteration.
+    /// Removes from `value` the arrays that a reference stored in `holder` can share, and need not copy. A
+    /// copied array would be copied again at each read, and a reference to that second copy could not outlive a
+    /// loop's iteration.
     fn take_shared_arrays(&self, value: &mut Val, holder: CellId) -> Vec<TakenArray> {
         let is_few = self.cells[holder.0].instances <= MAX_STORED_TARGETS;
         let can_share = |array: &Array| is_few && !self.is_overwritten(array.elements, holder);
         let mut shared = value.take_arrays(&can_share);
-        // Other known elements may be out of scope where the reference is followed.
+        // Only constants are in scope wherever the reference is followed, so other elements must be read from
+        // the cell.
         for taken in shared.iter_mut().filter(|it| !self.is_table(it.array.elements)) {
             taken.array.known = Known::Nothing;
         }
         shared
     }
 
+    /// Stores a reference to `place` in the pointer `cell`, and adds what it points into to the cell's targets
+    /// if that is new.
     fn write_target(&mut self, cell: CellId, at: Value, place: &Place) -> Outcome<()> {
         if let Place::Choice(..) = place {
             let write = &mut |this: &mut Self, it: &Place| {
@@ -405,15 +418,17 @@ impl Elaborator {
         let place = &place;
         let mut pointer = self.pointer_in(cell);
         let known = pointer.targets.iter().position(|target| match (target, place) {
-            (Target::Cell(known), Place::Cell(cell, _)) => known == cell,
+            (Pointee::Cell(known), Place::Cell(cell, _)) => known == cell,
             // Behind a `&dyn`, each type needs a target of its own.
-            (Target::Memory(region, known), Place::Memory(address, layout)) => {
+            (Pointee::Memory(region, known), Place::Memory(address, layout)) => {
                 *region == address.region && known.is_like(layout)
             }
-            (Target::Copy(copy, known), Place::Value(value)) if *known == shared => {
+            (Pointee::Copy(copy, known), Place::Value(value)) if *known == shared => {
                 match (&self.cells[copy.0].shape, value) {
                     (Shape::Unset, _) | (_, Val::Unset) => true,
-                    (shape, _) => shape.declared_type() == value.nominal().and_then(|it| it.id),
+                    (shape, _) => {
+                        shape.nominal().and_then(|it| it.id) == value.nominal().and_then(|it| it.id)
+                    }
                 }
             }
             _ => false,
@@ -421,9 +436,9 @@ impl Elaborator {
         let number = known.unwrap_or(pointer.targets.len());
         if known.is_none() {
             pointer.targets.push(match place {
-                Place::Cell(cell, _) => Target::Cell(*cell),
-                Place::Memory(address, layout) => Target::Memory(address.region, layout.clone()),
-                _ => Target::Copy(self.new_part(cell, 1)?, shared),
+                Place::Cell(cell, _) => Pointee::Cell(*cell),
+                Place::Memory(address, layout) => Pointee::Memory(address.region, layout.clone()),
+                _ => Pointee::Copy(self.new_part(cell, 1)?, shared),
             });
             self.reshape(cell, Shape::Pointer(pointer.clone()));
         }
@@ -433,18 +448,20 @@ impl Elaborator {
             (Place::Cell(_, index) | Place::Memory(Address { index, .. }, _), _) => {
                 self.write_leaf(pointer.index, at, *index);
             }
-            (Place::Value(value), Target::Copy(copy, _)) => self.write_cell(*copy, at, value)?,
-            _ => unreachable!("a run does not start with a run"),
+            (Place::Value(value), Pointee::Copy(copy, _)) => self.write_cell(*copy, at, value)?,
+            _ => unreachable!("a slice does not start with a slice"),
         }
         Ok(())
     }
 }
 
-impl Head {
-    /// Two closures or functions have one type only as function pointers.
+impl RecordKind {
+    /// Whether calling either record runs the same code. If not, and one variable holds both, Rust has coerced
+    /// them to function pointers.
     pub(super) fn runs_the_same_code(&self, other: &Self) -> bool {
         match (self, other) {
-            // The instances of a generic function share its tree. The library's have no facts.
+            // The instances of a generic function share a closure's tree, but differ in their facts. A library
+            // function has no facts to differ in.
             (Self::Closure(a), Self::Closure(b)) => {
                 std::ptr::eq(a.closure, b.closure)
                     && (a.function.facts.is_empty() || Rc::ptr_eq(&a.function, &b.function))

@@ -7,22 +7,23 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::place::Outline;
+use super::place::TypeKind;
 use super::uses::{Access, Step, Use};
-use super::value::{Head, Place, Val};
-use super::{Elaborator, Outcome};
-use crate::front::syntax::{CalleeKind, Closure, Function, LocalId, Member, Nominal};
+use super::value::{Place, RecordKind, Val};
+use super::{Elaborator, ForPlace, Outcome};
+use crate::front::syntax::{CalleeKind, Closure, Function, LocalId, Member};
 
-/// What all values of one closure type share.
-pub(super) struct Code {
+/// What all values of one closure type share: its code, and what a call may do to its captures.
+pub(super) struct ClosureType {
     pub closure: &'static Closure,
     pub function: Rc<Function>,
-    /// The variable that each field captures.
+    /// The variable that each field of the closure's record captures.
     locals: Vec<LocalId>,
     /// Whether a call may change what the closure owns.
     has_state: bool,
-    /// Whether it may not be `Fn`. No value shows whether a reference that it passes on is mutable,
-    /// or whether a bound made a closure that it calls `FnMut`.
+    /// Whether the closure may be `FnMut` and not `Fn`. This errs towards `true`, because a value does not show
+    /// whether a reference that the closure passes on is mutable, or whether a closure that it calls is
+    /// `FnMut`.
     pub may_mutate: bool,
     /// Whether a call moves something out of the closure, so that it is only `FnOnce`.
     is_called_once: Moved,
@@ -32,13 +33,13 @@ pub(super) struct Code {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Moved {
     No,
-    /// Only rustc can tell.
+    /// It depends on whether a type is `Copy`, which rustc has not told.
     Perhaps,
     Yes,
 }
 
-/// A node in the tree of one captured variable. It is a record of one field. A tuple or a struct of
-/// which only some fields are captured keeps its own head.
+/// How a closure holds one captured place. In a capture tree this is a record with one field. A tuple or a
+/// struct whose fields are captured separately is a node too, and keeps its own kind of record.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Capture {
     /// The field refers to the place.
@@ -53,20 +54,24 @@ pub(super) enum Capture {
 
 impl Capture {
     fn of(self, field: Val) -> Val {
-        Val::Record(Head::Capture(self), vec![field])
+        Val::Record(RecordKind::Capture(self), vec![field])
     }
 }
 
-/// Where the root of a tree is.
+/// How a place that is being captured was reached, which decides whether the closure may own it.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
+    /// It is in a variable of a `move` closure, which always owns it.
     MoveClosure,
+    /// It is in a variable of any other closure, which owns it only if the body moves it.
     Variable,
+    /// It is behind a reference, so it is never owned.
     BehindReference,
 }
 
 impl Use {
-    /// Whether the use may change a place itself, which holds a reference `depth` deep.
+    /// For a use of a place that holds `depth` nested references: whether it may assign the outermost reference
+    /// itself.
     fn changes_reference(&self, depth: usize) -> bool {
         match self.access {
             _ if self.is_moved_in || !self.path.is_empty() => false,
@@ -75,7 +80,7 @@ impl Use {
         }
     }
 
-    /// The same use, of what that reference points to.
+    /// Turns a use of a place that holds `depth` nested references into the use that it makes of the pointee.
     fn behind_reference(mut self, depth: usize) -> Self {
         let passes_reference_on = match (self.path.first(), self.access) {
             _ if self.is_moved_in => true,
@@ -83,7 +88,7 @@ impl Use {
                 self.path.remove(0);
                 false
             }
-            // From here on a pattern's names borrow their places, perhaps mutably.
+            // Once a pattern has passed through a reference, its names borrow their places, perhaps mutably.
             (Some(Step::Member(..) | Step::Element), Access::Read) => {
                 if !self.path.iter().any(|step| matches!(step, Step::Deref)) {
                     self.access = Access::Mutate;
@@ -98,19 +103,14 @@ impl Use {
             (None, Access::Adjust { depth: wanted, .. }) => wanted >= depth,
             (None, _) => true,
         };
-        match passes_reference_on {
-            true => Self {
-                path: Vec::new(),
-                access: Access::Mutate,
-                is_moved_in: false,
-                told: None,
-                ..self
-            },
-            false => self,
+        if passes_reference_on {
+            self.path.clear();
+            (self.access, self.is_moved_in, self.facts) = (Access::Mutate, false, None);
         }
+        self
     }
 
-    /// The same use, of the field that it begins with.
+    /// If the use's path starts with a field, that field's position and the use with the rest of the path.
     fn in_field(&self, names: &[&str], count: usize) -> Option<(usize, Self)> {
         let member = match *self.path.first()? {
             Step::Field(name) => Member::Named(name),
@@ -135,7 +135,7 @@ impl Elaborator {
         let (mut locals, mut fields, mut is_called_once) = (Vec::new(), Vec::new(), Moved::No);
         let mut may_mutate = false;
         for (local, uses) in self.uses_in(closure) {
-            let place = self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into());
+            let place = self.local(local);
             locals.push(local);
             is_called_once = is_called_once.max(self.is_consumed(&place, &uses)?);
             may_mutate |= uses.iter().any(|it| it.access == Access::Call)
@@ -144,61 +144,23 @@ impl Elaborator {
             fields.push(self.capture(place, uses, origin)?);
         }
         let (function, has_state) = (self.frame().function.clone(), fields.iter().any(has_state));
-        Ok(Val::Record(
-            Head::Closure(Rc::new(Code {
-                closure,
-                function,
-                locals,
-                has_state,
-                may_mutate,
-                is_called_once,
-            })),
-            fields,
-        ))
+        let code = ClosureType { closure, function, locals, has_state, may_mutate, is_called_once };
+        Ok(Val::Record(RecordKind::Closure(Rc::new(code)), fields))
     }
 
+    /// The capture tree for a place with these `uses`. A tuple or a struct is captured field by field, unless
+    /// something uses the whole.
     fn capture(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
-        match self.outline(&place) {
-            Outline::Reference => self.capture_reference(place, uses, origin),
-            Outline::Tuple(count) => {
-                self.capture_record(place, Head::Tuple, &[], count, uses, origin)
-            }
-            Outline::Declared(nominal @ Nominal { declaration, with_deref: None, .. })
-                if declaration.variants.len() == 1 =>
+        let (kind, names, count) = match self.type_kind(&place) {
+            TypeKind::Reference => return self.capture_reference(place, uses, origin),
+            TypeKind::Tuple(count) => (RecordKind::Tuple, &[][..], count),
+            TypeKind::Declared(it)
+                if let ([only], None) = (it.declaration.variants, it.with_deref) =>
             {
-                let (head, names) = (Head::Struct(nominal), declaration.variants[0].fields);
-                self.capture_record(place, head, names, names.len(), uses, origin)
+                (RecordKind::Struct(it), only.fields, only.fields.len())
             }
-            _ => self.capture_whole(place, &uses, origin),
-        }
-    }
-
-    fn capture_reference(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
-        let depth = self.depth(&place)?;
-        let is_changed = uses.iter().any(|it| it.changes_reference(depth));
-        if origin == Origin::MoveClosure
-            || is_changed && self.is_owned(&place, &uses, origin, true)?
-        {
-            return Ok(Capture::Owned { is_changed }.of(self.read(&place)?));
-        } else if is_changed {
-            return Ok(Capture::Borrowed.of(self.borrow(place)?));
-        }
-        let reference = self.read(&place)?;
-        let pointee = self.deref(&reference)?;
-        let uses = uses.into_iter().map(|it| it.behind_reference(depth)).collect();
-        Ok(Capture::Pointee.of(self.capture(pointee, uses, Origin::BehindReference)?))
-    }
-
-    /// Captures each field on its own, unless something uses the whole.
-    fn capture_record(
-        &mut self,
-        place: Place,
-        head: Head,
-        names: &[&str],
-        count: usize,
-        uses: Vec<Use>,
-        origin: Origin,
-    ) -> Outcome {
+            _ => return self.capture_whole(place, &uses, origin),
+        };
         let mut by_field = vec![Vec::new(); count];
         for it in uses.iter().filter(|it| it.access != Access::Mention || !it.path.is_empty()) {
             match it.in_field(names, count) {
@@ -206,20 +168,29 @@ impl Elaborator {
                 None => return self.capture_whole(place, &uses, origin),
             }
         }
-        let capture = |(position, uses): (usize, Vec<Use>)| match uses.is_empty() {
+        let fields = by_field.into_iter().enumerate().map(|(at, uses)| match uses.is_empty() {
             true => Ok(Val::Unset),
-            false => {
-                let field = self.part(&place, 0, position)?.unwrap_or(Val::Unset.into());
-                self.capture(field, uses, origin)
-            }
-        };
-        Ok(Val::Record(
-            head,
-            by_field.into_iter().enumerate().map(capture).collect::<Outcome<_>>()?,
-        ))
+            false => self.record_field(&place, at).and_then(|it| self.capture(it, uses, origin)),
+        });
+        Ok(Val::Record(kind, fields.collect::<Outcome<_>>()?))
     }
 
-    /// The place holds no reference.
+    fn capture_reference(&mut self, place: Place, uses: Vec<Use>, origin: Origin) -> Outcome {
+        let depth = self.depth(&place)?;
+        let is_changed = uses.iter().any(|it| it.changes_reference(depth));
+        if origin == Origin::MoveClosure
+            || is_changed && self.is_owned(&place, &uses, origin, is_changed)?
+        {
+            return Ok(Capture::Owned { is_changed }.of(self.read(&place)?));
+        } else if is_changed {
+            return Ok(Capture::Borrowed.of(self.borrow(place)?));
+        }
+        let pointee = self.follow(&place)?;
+        let uses = uses.into_iter().map(|it| it.behind_reference(depth)).collect();
+        Ok(Capture::Pointee.of(self.capture(pointee, uses, Origin::BehindReference)?))
+    }
+
+    /// Captures as one piece a place that does not hold a reference.
     fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
         let is_changed = self.is_changed(&place, uses);
         let is_owned = self.is_owned(&place, uses, origin, is_changed)?;
@@ -235,7 +206,8 @@ impl Elaborator {
 
     /// Whether any use changes the place.
     fn is_changed(&mut self, place: &Place, uses: &[Use]) -> bool {
-        let is_stateless = matches!(self.head(place), Some(Head::Closure(code)) if !code.has_state);
+        let is_stateless =
+            matches!(self.record_kind(place), Some(RecordKind::Closure(code)) if !code.has_state);
         uses.iter().any(|it| match it.access {
             _ if it.is_moved_in => false,
             Access::Call => !is_stateless,
@@ -244,22 +216,25 @@ impl Elaborator {
         })
     }
 
+    /// Whether `place` has a reference in it that the `uses` may hand to other code, which may write through
+    /// it.
     fn may_pass_reference_on(&mut self, place: &Place, uses: &[Use]) -> Outcome<bool> {
         let mut parts = vec![place.clone()];
         while let Some(part) = parts.pop() {
-            if let Outline::Reference = self.outline(&part) {
-                return Ok(uses
-                    .iter()
-                    .any(|it| !matches!(it.access, Access::Borrow | Access::Mention)));
+            if let TypeKind::Reference = self.type_kind(&part) {
+                let only_looks = |it: &Use| matches!(it.access, Access::Borrow | Access::Mention);
+                return Ok(!uses.iter().all(only_looks));
             }
             parts.extend(self.parts_of(&part)?);
         }
         Ok(false)
     }
 
-    /// The closure whose state a call of the one in `place` changes.
+    /// The closure on which a call of the one in `place` works. That is a copy if a bound makes the callee only
+    /// `FnOnce`, since Rust then calls it by value and the original's state stays as it was.
     pub(super) fn called_closure(&mut self, place: Place, kind: CalleeKind) -> Outcome<Place> {
-        let has_state = matches!(self.head(&place), Some(Head::Closure(code)) if code.has_state);
+        let has_state =
+            matches!(self.record_kind(&place), Some(RecordKind::Closure(code)) if code.has_state);
         match kind {
             _ if !has_state || matches!(place, Place::Value(_)) => Ok(place),
             CalleeKind::Asked(fact) if !self.frame().function.holds(fact) => {
@@ -273,7 +248,8 @@ impl Elaborator {
         }
     }
 
-    /// Whether the place is captured by value. A copy serves either way, unless it `is_changed`.
+    /// Whether the closure owns the place. If that depends on whether its type is `Copy`, owning a copy is
+    /// right either way, unless the closure changes the place.
     fn is_owned(
         &mut self,
         place: &Place,
@@ -307,28 +283,28 @@ impl Elaborator {
     /// Whether the use moves the `part` that its path leads to.
     fn is_moved(&mut self, part: &Place, it: &Use) -> Outcome<Moved> {
         if it.access == Access::Call && !it.is_moved_in {
-            return Ok(match self.head(part) {
-                Some(Head::Closure(code)) => code.is_called_once,
+            return Ok(match self.record_kind(part) {
+                Some(RecordKind::Closure(code)) => code.is_called_once,
                 _ => Moved::No,
             });
         }
-        // An `Option` is `Copy` just if its field is.
+        // Rustc's answer holds for the part if it is about that very place, or about an `Option` around it,
+        // which is `Copy` exactly if its field is.
         let is_field_of_option =
             matches!(it.path.last(), Some(Step::Member(path, _)) if path.name == "Some");
-        let is_exact = it.told.is_some_and(|told| {
-            told.is_copy.is_some() && told.steps_after <= is_field_of_option.into()
+        let is_exact = it.facts.is_some_and(|facts| {
+            facts.is_copy.is_some() && facts.steps_after <= is_field_of_option.into()
         });
-        Ok(match (self.outline(part), it.told) {
-            (_, Some(told)) if told.is_copy == Some(true) => Moved::No,
-            // Nothing can tell a moved `&mut` from a borrowed one until its variable has a new value.
-            (Outline::Reference, Some(told)) if told.is_reassigned && it.access == Access::Read => {
-                if is_exact && (it.is_bound || it.is_moved_in) {
-                    Moved::Yes
-                } else {
-                    Moved::Perhaps
-                }
+        Ok(match (self.type_kind(part), it.facts) {
+            (_, Some(facts)) if facts.is_copy == Some(true) => Moved::No,
+            // Moving a `&mut` and reborrowing it differ only if its variable is given a new value afterwards.
+            (TypeKind::Reference, Some(facts))
+                if facts.is_reassigned && it.access == Access::Read =>
+            {
+                let is_certain = is_exact && (it.is_bound || it.is_moved_in);
+                if is_certain { Moved::Yes } else { Moved::Perhaps }
             }
-            (Outline::Reference, _) => Moved::No,
+            (TypeKind::Reference, _) => Moved::No,
             _ if is_exact => Moved::Yes,
             _ => match self.is_copy(part)? {
                 Some(true) => Moved::No,
@@ -338,13 +314,14 @@ impl Elaborator {
         })
     }
 
-    /// Where the path leads, unless that is behind a reference.
+    /// The part of `place` to which `path` leads. It is `None` behind a reference, where nothing can be moved
+    /// out.
     fn owned_part(&mut self, place: Place, path: &[Step]) -> Outcome<Option<Place>> {
-        let (variant, member) = match (self.outline(&place), path.first()) {
+        let (variant, member) = match (self.type_kind(&place), path.first()) {
             (_, None) => return Ok(Some(place)),
-            (Outline::Reference, _) | (_, Some(Step::Deref)) => return Ok(None),
+            (TypeKind::Reference, _) | (_, Some(Step::Deref)) => return Ok(None),
             (_, Some(Step::Element)) => {
-                let (first, _) = self.run(&place)?;
+                let (first, _) = self.slice_parts(&place)?;
                 return self.owned_part(first, &path[1..]);
             }
             (_, Some(&Step::Field(name))) => (&crate::front::syntax::TUPLE, Member::Named(name)),
@@ -358,7 +335,7 @@ impl Elaborator {
         }
     }
 
-    /// What the closure in `place` owns. Its other captures are references.
+    /// The places of the values that the closure in `place` owns, as opposed to those that it borrows.
     pub(super) fn owned_captures(&mut self, place: &Place) -> Outcome<Vec<Place>> {
         let mut owned = Vec::new();
         self.map_owned_captures(place, &mut |_, part| {
@@ -369,54 +346,51 @@ impl Elaborator {
     }
 
     /// A copy of the closure in `tree`, with each value that it owns replaced by `replace`.
-    pub(super) fn map_owned_captures(
-        &mut self,
-        tree: &Place,
-        replace: &mut dyn FnMut(&mut Self, &Place) -> Outcome,
-    ) -> Outcome {
-        let count = match (self.head(tree), self.outline(tree)) {
-            (Some(Head::Capture(capture @ Capture::Owned { .. })), _) => {
-                let part = self.part(tree, 0, 0)?.unwrap_or(Val::Unset.into());
+    pub(super) fn map_owned_captures(&mut self, tree: &Place, replace: ForPlace<'_>) -> Outcome {
+        let count = match (self.record_kind(tree), self.type_kind(tree)) {
+            (Some(RecordKind::Capture(capture @ Capture::Owned { .. })), _) => {
+                let part = self.record_field(tree, 0)?;
                 return Ok(capture.of(replace(self, &part)?));
             }
-            (Some(Head::Closure(code)), _) => code.locals.len(),
-            (_, Outline::Tuple(count)) => count,
-            (_, Outline::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
+            (Some(RecordKind::Closure(code)), _) => code.locals.len(),
+            (_, TypeKind::Tuple(count)) => count,
+            (_, TypeKind::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
             _ => return self.read(tree),
         };
         let field = |position| {
-            let field = self.part(tree, 0, position)?.unwrap_or(Val::Unset.into());
+            let field = self.record_field(tree, position)?;
             self.map_owned_captures(&field, replace)
         };
         let fields = (0..count).map(field).collect::<Outcome<_>>()?;
-        Ok(Val::Record(self.head(tree).expect("it is a record"), fields))
+        Ok(Val::Record(self.record_kind(tree).expect("it is a record"), fields))
     }
 
     /// The captured variables, as the body of the closure in `place` sees them.
     pub(super) fn captured(
         &mut self,
-        code: &Code,
+        code: &ClosureType,
         place: &Place,
     ) -> Outcome<HashMap<LocalId, Place>> {
         let restore = |(position, &local)| Ok((local, self.restore_field(place, position)?));
         code.locals.iter().enumerate().map(restore).collect()
     }
 
+    /// The place that the capture tree in a field of `record` stands for, inside the closure's body.
     fn restore_field(&mut self, record: &Place, position: usize) -> Outcome<Place> {
-        let tree = self.part(record, 0, position)?.unwrap_or(Val::Unset.into());
-        let count = match (self.head(&tree), self.outline(&tree)) {
-            (Some(Head::Capture(capture)), _) => return self.restore(capture, &tree),
-            (_, Outline::Tuple(count)) => count,
-            (_, Outline::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
+        let tree = self.record_field(record, position)?;
+        let count = match (self.record_kind(&tree), self.type_kind(&tree)) {
+            (Some(RecordKind::Capture(capture)), _) => return self.restore(capture, &tree),
+            (_, TypeKind::Tuple(count)) => count,
+            (_, TypeKind::Declared(nominal)) => nominal.declaration.variants[0].fields.len(),
             _ => return Ok(tree),
         };
         let fields = (0..count).map(|position| self.restore_field(&tree, position));
         let fields = fields.collect::<Outcome<_>>()?;
-        Ok(Place::Fields(self.head(&tree).expect("it is a record"), fields))
+        Ok(Place::Fields(self.record_kind(&tree).expect("it is a record"), fields))
     }
 
     fn restore(&mut self, capture: Capture, tree: &Place) -> Outcome<Place> {
-        let field = self.part(tree, 0, 0)?.unwrap_or(Val::Unset.into());
+        let field = self.record_field(tree, 0)?;
         match capture {
             Capture::Borrowed => Ok(self.pointee(&field)?.unwrap_or(field)),
             // A closure that is called once may change what it owns, though nothing says `mut`.
@@ -427,9 +401,12 @@ impl Elaborator {
     }
 }
 
+/// Whether a capture tree owns something that a call may change.
 fn has_state(tree: &Val) -> bool {
     match tree {
-        Val::Record(Head::Capture(capture), _) => *capture == Capture::Owned { is_changed: true },
+        Val::Record(RecordKind::Capture(capture), _) => {
+            *capture == Capture::Owned { is_changed: true }
+        }
         Val::Record(_, fields) => fields.iter().any(has_state),
         _ => false,
     }

@@ -1,14 +1,16 @@
 //! Comparisons, of numbers and of anything that is built from them.
 
-use super::place::Outline;
+use super::place::TypeKind;
 use super::value::Place;
-use super::{Elaborator, Outcome};
+use super::{Elaborator, ForValue, Outcome};
 use crate::front::syntax::{Callee, Fact, FactId, Nominal, Twin, Variant};
 use crate::ir::{BinaryOp, Comparison, Scalar, Value};
 
-/// An order is an `i8`: -1, 0, 1, or this.
+/// The result of comparing two values that have no order, such as a NaN and a number. A comparison's result is
+/// an `i8`, and is otherwise -1, 0 or 1.
 const UNORDERED: i128 = 2;
 
+/// The rule by which two values are compared: that of a trait, or that of a pattern.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum By {
     PartialEq,
@@ -28,11 +30,19 @@ impl By {
         positions
     }
 
-    fn trait_and_method(self) -> (&'static str, &'static str) {
+    fn trait_name(self) -> &'static str {
         match self {
-            Self::PartialEq | Self::Structure => ("PartialEq", "eq"),
-            Self::PartialOrd => ("PartialOrd", "partial_cmp"),
-            Self::Ord => ("Ord", "cmp"),
+            Self::PartialEq | Self::Structure => "PartialEq",
+            Self::PartialOrd => "PartialOrd",
+            Self::Ord => "Ord",
+        }
+    }
+
+    fn method(self) -> &'static str {
+        match self {
+            Self::PartialEq | Self::Structure => "eq",
+            Self::PartialOrd => "partial_cmp",
+            Self::Ord => "cmp",
         }
     }
 }
@@ -51,51 +61,38 @@ impl Elaborator {
         }
         let is_equality = matches!(comparison, Comparison::Eq | Comparison::Ne);
         let by = if is_equality { By::PartialEq } else { By::PartialOrd };
-        match self.impl_for(by.trait_and_method().1, operands) {
-            Some(twin) => {
-                let order = self.order_by_impl(twin, a, b)?;
-                Ok(self.holds(comparison, order))
-            }
+        match self.impl_for(by.method(), operands) {
+            Some(twin) => self.order_by_impl(twin, a, b).map(|order| self.holds(comparison, order)),
             None => self.compare_by(by, comparison, a, b),
         }
     }
 
-    pub(super) fn compare_as_pattern(
+    pub(super) fn compare_by(
         &mut self,
+        by: By,
         comparison: Comparison,
         a: Place,
         b: Place,
     ) -> Outcome<Value> {
-        self.compare_by(By::Structure, comparison, a, b)
-    }
-
-    fn compare_by(&mut self, by: By, comparison: Comparison, a: Place, b: Place) -> Outcome<Value> {
         let (a, b) = self.behind_both(by, a, b)?;
         match self.numbers(&a, &b)? {
             Some((a, b)) => Ok(self.builder.compare(comparison, a, b)),
-            None => {
-                let order = self.order(by, a, b)?;
-                Ok(self.holds(comparison, order))
-            }
+            None => self.order(by, a, b).map(|order| self.holds(comparison, order)),
         }
     }
 
-    /// What two operands refer to. The standard impls compare those if both are as many references
-    /// deep and of one kind. Any other pair with a type of the user's has an impl of the user's.
+    /// The places that two operands refer to. The standard impls look through references only if both sides
+    /// have equally many. So if a user's type is compared at another depth, or with a number, the impl is the
+    /// user's. That has no twin, or the caller would have found it, and so the comparison is refused.
     fn behind_both(&mut self, by: By, a: Place, b: Place) -> Outcome<(Place, Place)> {
         let is_level = self.depth(&a)? == self.depth(&b)?;
         let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
-        // An element of `[]` has no shape, and nothing reaches it.
-        if let Some(unset) =
-            [&a, &b].into_iter().find(|it| matches!(self.outline(it), Outline::Unset))
-        {
-            return self.unsuited_place(unset, "compare");
+        // An element of `[]` has no known type, but no run can reach it.
+        if [&a, &b].into_iter().any(|it| matches!(self.type_kind(it), TypeKind::Unset)) {
+            return self.unreachable();
         }
-        let [first, second] = [&a, &b].map(|place| match self.outline(place) {
-            Outline::Declared(nominal) => nominal.id.map(|_| nominal),
-            _ => None,
-        });
-        let is_with_a_number = matches!(self.outline(&b), Outline::Scalar(_));
+        let [first, second] = [&a, &b].map(|it| self.nominal(it).filter(|it| it.id.is_some()));
+        let is_with_a_number = matches!(self.type_kind(&b), TypeKind::Scalar(_));
         match first.or(second) {
             Some(own)
                 if matches!(by, By::PartialEq | By::PartialOrd)
@@ -104,15 +101,16 @@ impl Elaborator {
                 self.refuse(format!(
                     "a kernel cannot call this `{}` of `{}`: its `impl {}` needs `#[device]`, and \
                      the operands must have that impl's very types, so dereference any others",
-                    by.trait_and_method().1,
+                    by.method(),
                     own.declaration.name,
-                    by.trait_and_method().0
+                    by.trait_name()
                 ))
             }
             _ => Ok((a, b)),
         }
     }
 
+    /// Whether `comparison` is true of two values that compare as `order`.
     fn holds(&mut self, comparison: Comparison, order: Value) -> Value {
         let holds = self.builder.compare_to(comparison, order, 0);
         if !matches!(comparison, Comparison::Gt | Comparison::Ge) {
@@ -126,17 +124,12 @@ impl Elaborator {
     fn numbers(&mut self, a: &Place, b: &Place) -> Outcome<Option<(Value, Value)>> {
         let mut numbers = Vec::new();
         for place in [a, b] {
-            let is_half = match self.outline(place) {
-                Outline::Scalar(_) => false,
-                Outline::Declared(nominal) if nominal.is_half() => true,
+            match self.type_kind(place) {
+                TypeKind::Scalar(_) => {}
+                TypeKind::Declared(nominal) if nominal.is_half() => {}
                 _ => return Ok(None),
-            };
-            let number = self.read(place)?;
-            numbers.push(if is_half {
-                self.call_library("widen_operand", vec![number])?
-            } else {
-                number
-            });
+            }
+            numbers.push(self.read(place).and_then(|number| self.widened(number))?);
         }
         self.scalars(&numbers[0], &numbers[1]).map(Some)
     }
@@ -165,13 +158,12 @@ impl Elaborator {
         if let Some((a, b)) = self.numbers(&a, &b)? {
             return Ok(self.order_of_scalars(a, b));
         }
-        let (name, method) = by.trait_and_method();
-        let outline = self.outline(&a);
-        if let Outline::Declared(nominal) = outline
+        let (name, method) = (by.trait_name(), by.method());
+        let kind = self.type_kind(&a);
+        if let TypeKind::Declared(nominal) = kind
             && by != By::Structure
         {
-            let other =
-                if let Outline::Declared(other) = self.outline(&b) { other.id } else { None };
+            let other = self.nominal(&b).and_then(|other| other.id);
             let is_same_type = other == nominal.id;
             let twin = match is_same_type {
                 true => self.own_impl(method, &a),
@@ -192,17 +184,21 @@ impl Elaborator {
                 let differs = this.builder.compare_to(Comparison::Ne, order, 0);
                 this.when(differs, |this| this.leave(scope, &order.into()))
             };
-            match outline {
-                Outline::Sequence => this.order_elements(by, &a, &b, settle)?,
-                Outline::Tuple(count) => this.order_fields(by, [&a, &b], 0, 0..count, settle)?,
-                Outline::Declared(nominal) => this.order_variants(by, nominal, [&a, &b], settle)?,
-                _ => return this.unsuited_place(&a, "compare"),
+            match kind {
+                TypeKind::Sequence => this.order_elements(by, &a, &b, settle)?,
+                TypeKind::Tuple(count) => this.order_fields(by, [&a, &b], 0, 0..count, settle)?,
+                TypeKind::Declared(nominal) => {
+                    this.order_variants(by, nominal, [&a, &b], settle)?
+                }
+                _ => return this.unsupported_place(&a, "compare"),
             }
             Ok(this.builder.integer(Scalar::I8, 0).into())
         })?;
         self.scalar(&order)
     }
 
+    /// Refuses the use of the trait `name` on a type that has neither a visible derive nor a `#[device]` impl
+    /// of it.
     pub(super) fn underived<T>(&self, nominal: Nominal, name: &str) -> Outcome<T> {
         self.refuse(format!(
             "a kernel cannot see `{name}` for `{}`: put `#[device]` above the type's \
@@ -244,7 +240,7 @@ impl Elaborator {
         let order = self.order_of_scalars(rank, other_rank);
         settle(self, order)?;
         for (index, variant) in variants.iter().enumerate() {
-            let applies = self.builder.compare_to(Comparison::Eq, tag, index as i128);
+            let applies = self.is_variant(tag, index);
             self.when(applies, |this| {
                 this.order_fields(by, pair, index, by.positions(variant), settle)
             })?;
@@ -253,7 +249,7 @@ impl Elaborator {
     }
 
     fn order_elements(&mut self, by: By, a: &Place, b: &Place, settle: Settle<'_>) -> Outcome<()> {
-        let ((_, len), (_, other_len)) = (self.run(a)?, self.run(b)?);
+        let ((_, len), (_, other_len)) = (self.slice_parts(a)?, self.slice_parts(b)?);
         let by_len = self.order_of_scalars(len, other_len);
         if matches!(by, By::PartialEq | By::Structure) {
             settle(self, by_len)?;
@@ -269,5 +265,5 @@ impl Elaborator {
     }
 }
 
-/// Ends the comparison with this order, unless it is zero.
-type Settle<'a> = &'a mut dyn FnMut(&mut Elaborator, Value) -> Outcome<()>;
+/// Takes the order of one pair of parts. Unless they are equal, it ends the whole comparison with that result.
+type Settle<'a> = ForValue<'a, ()>;

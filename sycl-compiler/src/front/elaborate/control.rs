@@ -1,14 +1,18 @@
 //! Branches, loops and jumps.
 
-use super::cell::CellId;
+use super::cell::{CellId, Storage};
 use super::copies::Site;
-use super::value::{Place, Val};
+use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Stop, reached};
 use crate::front::syntax::{Arm, Expr, LabelId, Pattern, standard};
 use crate::ir::{BinaryOp, Comparison, Label, Value};
 
-/// Each pass over a loop lets its variables hold one more kind of value.
+/// How often a loop may be elaborated again. Each time adds a variant or a pointee to some variable, and that
+/// goes on for ever only if the variable refers to something that each iteration makes anew.
 const MAX_PASSES: usize = 16;
+
+/// The label of a frame's whole body, which is the scope that `return` and `?` leave.
+pub(super) const BODY: LabelId = LabelId::MAX;
 
 pub(super) const OUTLIVES_ITERATION: &str = "a variable outside this loop refers to something that \
     each iteration makes anew: keep a copy or an index in it, or declare it inside the loop";
@@ -17,21 +21,26 @@ pub(super) const OUTLIVES_ITERATION: &str = "a variable outside this loop refers
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
     end: Label,
-    /// The end of one iteration. For a block, its end.
+    /// Where `continue` goes. For a block, this is its end.
     next: Label,
+    /// Receives the value with which the scope is left.
     result: CellId,
 }
 
+/// A loop whose body is being elaborated.
 pub(super) struct OpenLoop {
+    /// The elaborator's `clock` when the body was begun.
     pub began: usize,
-    /// Whether its code so far relies on the shape that a cell no longer has.
+    /// Whether the body's code so far relies on a shape that some cell no longer has, so that it must be made
+    /// again.
     pub is_stale: bool,
 }
 
 impl Elaborator {
-    /// Runs `body`, which may leave the scope early with a value.
+    /// Elaborates `body` in a new scope, which it may `leave` early with a value. The result goes through a
+    /// cell only if it does.
     pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Scope) -> Outcome) -> Outcome {
-        let (result, end) = (self.new_result(), self.builder.begin_block());
+        let (result, end) = (self.new_cell(None, Storage::Result), self.builder.begin_block());
         let value = reached(body(self, Scope { end, next: end, result }))?;
         if !self.builder.is_exited(end) {
             self.builder.end();
@@ -50,7 +59,7 @@ impl Elaborator {
         Err(Stop::Diverged)
     }
 
-    /// Runs `body`, which may exit to the label, with no value.
+    /// Elaborates `body` in a block that has no value. It is given the label to which it can exit.
     pub(super) fn skippable(
         &mut self,
         body: impl FnOnce(&mut Self, Label) -> Outcome<()>,
@@ -87,8 +96,7 @@ impl Elaborator {
             Some(_) => return then(self),
             None => {}
         }
-        let result = self.new_cell(None);
-        let result = self.whole(result);
+        let result = self.new_variable(None);
         self.builder.begin_if(condition);
         reached(then(self).and_then(|value| self.write(&result, &value)))?;
         self.builder.begin_else();
@@ -98,7 +106,8 @@ impl Elaborator {
         self.read(&result)
     }
 
-    /// Makes the loop's code again for as long as it changes what its variables may hold.
+    /// Emits an endless loop around `body`. The body is elaborated again until it changes the shape of no cell
+    /// that it has relied on.
     pub(super) fn repeat(
         &mut self,
         body: &mut dyn FnMut(&mut Self, Scope) -> Outcome<()>,
@@ -119,20 +128,21 @@ impl Elaborator {
         })
     }
 
-    /// Exits to `fail` unless the condition holds. It may bind names.
+    fn eval_scalar(&mut self, expr: &'static Expr) -> Outcome<Value> {
+        self.eval(expr).and_then(|value| self.scalar(&value))
+    }
+
+    /// Elaborates the condition of an `if` or a guard, which may bind names with `let`. Exits to `fail` unless
+    /// it holds.
     fn require(&mut self, condition: &'static Expr, fail: Label) -> Outcome<()> {
         match condition {
             Expr::At(line, condition) => self.at(*line, |this| this.require(condition, fail)),
             Expr::Chain(conditions) => conditions.iter().try_for_each(|it| self.require(it, fail)),
             Expr::Matches(pattern, scrutinee) => {
-                let scrutinee = self.place(scrutinee, pattern.borrows_mutably())?;
+                let scrutinee = self.place(scrutinee, pattern.borrows_mutably().into())?;
                 self.match_pattern(pattern, scrutinee, Some(fail))
             }
-            _ => {
-                let condition = self.eval(condition)?;
-                let condition = self.scalar(&condition)?;
-                self.exit_unless(condition, fail)
-            }
+            _ => self.eval_scalar(condition).and_then(|holds| self.exit_unless(holds, fail)),
         }
     }
 
@@ -152,16 +162,15 @@ impl Elaborator {
                 this.eval(otherwise)
             });
         }
-        let condition = self.eval(condition)?;
-        let condition = self.scalar(&condition)?;
+        let condition = self.eval_scalar(condition)?;
         self.branch(condition, |this| this.eval(then), |this| this.eval(otherwise))
     }
 
     pub(super) fn match_arms(&mut self, scrutinee: &'static Expr, arms: &'static [Arm]) -> Outcome {
         let mutable = arms.iter().flat_map(|arm| arm.patterns).any(Pattern::borrows_mutably);
-        let scrutinee = self.place(scrutinee, mutable)?;
+        let scrutinee = self.place(scrutinee, mutable.into())?;
         let Some((last, others)) = arms.split_last() else {
-            return self.fault("entered unreachable code");
+            return self.unreachable();
         };
         self.labelled(|this, scope| {
             // Rustc has checked that the arms cover every value, so the last needs no test.
@@ -185,13 +194,14 @@ impl Elaborator {
                 }
             }
             if !is_certain {
-                return this.fault("entered unreachable code");
+                return this.unreachable();
             }
             this.match_pattern(&last.patterns[0], scrutinee, None)?;
             this.eval(&last.expr)
         })
     }
 
+    /// A `let` statement, with any initial `value` and any `else` block.
     pub(super) fn declare(
         &mut self,
         pattern: &'static Pattern,
@@ -202,7 +212,7 @@ impl Elaborator {
             self.declare_unassigned(pattern);
             return Ok(());
         };
-        let scrutinee = self.place(value, pattern.borrows_mutably())?;
+        let scrutinee = self.place(value, pattern.borrows_mutably().into())?;
         if let Place::Value(value) = &scrutinee {
             self.note_copy(Site::of(pattern), value);
         }
@@ -225,6 +235,24 @@ impl Elaborator {
         })
     }
 
+    /// A loop that runs `body` for each integer from `start` up to `end`.
+    pub(super) fn counted_loop(
+        &mut self,
+        start: Value,
+        end: Value,
+        body: &mut dyn FnMut(&mut Self, Scope, Value) -> Outcome<()>,
+    ) -> Outcome {
+        let counter = self.builder.variable_from(start, None);
+        self.repeat(&mut |this, scope| {
+            let index = this.builder.get(counter);
+            let is_done = this.builder.compare(Comparison::Ge, index, end);
+            this.when(is_done, |this| this.leave(scope, &Val::UNIT))?;
+            let next = this.builder.binary_with(BinaryOp::Add, index, 1);
+            this.builder.set(counter, next);
+            body(this, scope, index)
+        })
+    }
+
     pub(super) fn for_loop(
         &mut self,
         label: LabelId,
@@ -238,16 +266,12 @@ impl Elaborator {
             this.match_pattern(pattern, item.into(), None)?;
             this.eval(body).map(drop)
         };
-        // The commonest loop gets the form that people and compilers know best.
-        if let (true, Val::Record(_, ends)) = (over.is(&standard::RANGE), &over) {
+        // A loop over a `Range` becomes a counted loop, which the passes and the drivers' optimisers recognise.
+        if let Val::Record(RecordKind::Struct(nominal), ends) = &over
+            && std::ptr::eq(nominal.declaration, &standard::RANGE)
+        {
             let (start, end) = self.scalars(&ends[0], &ends[1])?;
-            let counter = self.builder.variable_from(start, None);
-            return self.repeat(&mut |this, scope| {
-                let item = this.builder.get(counter);
-                let is_done = this.builder.compare(Comparison::Ge, item, end);
-                this.when(is_done, |this| this.leave(scope, &Val::UNIT))?;
-                let next = this.builder.binary_with(BinaryOp::Add, item, 1);
-                this.builder.set(counter, next);
+            return self.counted_loop(start, end, &mut |this, scope, item| {
                 iteration(this, scope, item.into())
             });
         }
@@ -260,28 +284,29 @@ impl Elaborator {
         })
     }
 
-    /// What the `Some` holds. `otherwise` gets the `None`, and must jump away.
+    /// The value inside an `Option`. For a `None`, `otherwise` is elaborated with that `None`, and must jump
+    /// away.
     fn unwrap_or(
         &mut self,
         option: Val,
         otherwise: impl FnOnce(&mut Self, Val) -> Outcome<()>,
     ) -> Outcome {
         let Val::Enum(nominal, tag, mut variants) = option else {
-            return self.unsuited(&option, "unwrap");
+            return self.unsupported(&option, "unwrap");
         };
         let some = variants[1].take();
         let is_none = match (&variants[0], &some) {
-            (Some(_), Some(_)) => self.builder.compare_to(Comparison::Eq, tag, 0),
+            (Some(_), Some(_)) => self.is_variant(tag, 0),
             _ => self.builder.boolean(some.is_none()),
         };
-        let none = self.made(nominal, 0, Vec::new());
+        let none = self.construct(nominal, 0, Vec::new());
         self.when(is_none, |this| otherwise(this, none))?;
         some.and_then(|mut fields| fields.pop()).ok_or(Stop::Diverged)
     }
 
-    /// `?`, on an `Option`.
+    /// The `?` operator, which kernels have only for `Option`.
     pub(super) fn try_value(&mut self, value: Val) -> Outcome {
-        let returns = self.frame().returns;
+        let returns = self.frame().scopes[&BODY];
         self.unwrap_or(value, |this, none| this.leave(returns, &none))
     }
 

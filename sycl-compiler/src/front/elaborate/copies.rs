@@ -10,11 +10,12 @@ use super::cell::{CellId, Shape};
 use super::value::Val;
 use crate::front::syntax::LARGE_VALUE_BYTES;
 
-/// The most bytes that were seen at each site. Two values of one site and call depth are never on the
-/// stack together.
+/// The size of the largest value that was seen at each site and depth of calls. Two values with the same site
+/// and depth are never on the stack together.
 #[derive(Default)]
 pub(super) struct Copies(HashMap<(Site, usize), usize>);
 
+/// Where in the source a large value is made or copied.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {
     /// An expression or a pattern, by its address.
@@ -37,8 +38,9 @@ impl Elaborator {
         }
     }
 
-    /// Those that were elaborated, and those whose types the twins gave. Only the types tell of dead
-    /// branches, which have slots too, and of what the standard library's iterators hold.
+    /// The total size of the large values: those that were elaborated, and those whose types the twins
+    /// reported. Only the twins see dead branches, which take stack too, and what the standard library's
+    /// iterators hold.
     pub(super) fn copied_bytes(&self) -> usize {
         self.copies.0.values().fold(self.registry.copied_bytes, |all, &it| all.saturating_add(it))
     }
@@ -58,7 +60,7 @@ impl Elaborator {
     fn bytes_in(&self, cell: CellId) -> usize {
         let all = |fields: &Vec<CellId>| fields.iter().map(|&it| self.bytes_in(it)).sum();
         match &self.cells[cell.0].shape {
-            Shape::Scalar(leaf) => leaf.scalar().bytes(),
+            Shape::Scalar(leaf) => leaf.scalar.bytes(),
             Shape::Record(_, fields) => all(fields),
             Shape::Enum(_, _, variants) => {
                 1 + variants.iter().flatten().map(all).max().unwrap_or(0)

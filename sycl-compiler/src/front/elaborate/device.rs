@@ -1,42 +1,131 @@
-//! What a kernel asks about its device.
+//! The primitives that only a device has: collectives, atomics, and questions about its aspects.
 
-use super::value::Val;
-use super::{Elaborator, Outcome};
-use crate::front::syntax::standard;
-use crate::ir::{BinaryOp, Comparison, Op, Question, Scalar};
+use std::any::TypeId;
+
 use sycl_abi::Aspect;
 
+use super::place::TypeKind;
+use super::value::{Place, Val};
+use super::{Elaborator, Outcome};
+use crate::front::syntax::{Layout, Parts};
+use crate::ir::{
+    Address, AtomicOp, BinaryOp, CollectiveCall, FAULT_FLAG_BYTES, Op, Question, Region, Scalar,
+    Source, Statement, Value,
+};
+
+/// Identifies a user's call of a function of a group or a sub-group. Work-items have reached the same collective
+/// if these are equal, which is also the native CPU's rule. So the identity has the call's position in the source
+/// and the types of the algorithm, but not the instance of a generic function around the call.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct CallIdentity {
+    /// The file, line and name of the user's function.
+    caller: (&'static str, u32, &'static str),
+    /// The number of the call's fact, which tells apart the calls in that function.
+    fact: Option<usize>,
+    callee: &'static str,
+    result: TypeId,
+    /// The type of the callee's parameter `operation`, such as `Plus`.
+    operation: Option<&'static str>,
+}
+
 impl Elaborator {
-    pub(super) fn about_the_device(
-        &mut self,
-        name: &str,
-        arguments: &[Val],
-    ) -> Outcome<Option<Val>> {
-        Ok(Some(match (name, arguments) {
-            ("this_device_has", [aspect]) => {
-                let Val::Enum(_, tag, variants) = aspect else {
-                    return self.unsuited(aspect, "ask its device for");
-                };
-                let mut has = self.builder.boolean(false);
-                for (index, &aspect) in Aspect::ALL.iter().enumerate() {
-                    if variants[index].is_some() {
-                        let is_asked = self.builder.compare_to(Comparison::Eq, *tag, index as i128);
-                        let answer =
-                            self.builder.define(Scalar::Bool, Op::Ask(Question::Has(aspect)));
-                        let counts = self.builder.binary(BinaryOp::And, is_asked, answer);
-                        has = self.builder.binary(BinaryOp::Or, has, counts);
-                    }
-                }
-                has.into()
-            }
-            ("this_architecture", []) => {
-                let ask = |part| self.builder.define(Scalar::U32, Op::Ask(part)).into();
-                Val::standard(
-                    &standard::ARCHITECTURE,
-                    [Question::Family, Question::Number].map(ask).into(),
-                )
-            }
-            _ => return Ok(None),
-        }))
+    /// The user's call that has led to the collective being elaborated. The barriers that finish a reduction are
+    /// outside the user's function, and have none.
+    fn collective_call(&mut self) -> Option<CollectiveCall> {
+        let caller = self.frames.iter().rfind(|frame| !frame.is_library())?;
+        let (Source { file, line }, fact) = (caller.function.body.source, caller.calling);
+        let caller = (file, line, caller.function.body.name);
+        let called = self.frames.iter().rfind(|frame| frame.result.is_some())?;
+        let (body, result) = (called.function.body, called.result?.id);
+        let operation = body.locals.iter().position(|&name| name == "operation");
+        let operation = operation.map(|local| called.locals[&local].clone());
+        let operation = operation.and_then(|it| Some(self.nominal(&it)?.declaration.name));
+        let identity = CallIdentity { caller, fact, callee: body.name, result, operation };
+        let next = self.collective_calls.len();
+        let id = *self.collective_calls.entry(identity).or_insert(next);
+        Some(CollectiveCall { id, source: self.source() })
+    }
+
+    pub(super) fn barrier(&mut self) -> Val {
+        let call = self.collective_call();
+        self.builder.kernel.has_barrier = true;
+        self.builder.push(Statement::Barrier { call });
+        Val::UNIT
+    }
+
+    /// Defines a value that comes from other work-items, and notes which of the user's calls asked for it.
+    pub(super) fn exchange(&mut self, scalar: Scalar, op: Op) -> Value {
+        let value = self.builder.define(scalar, op);
+        self.builder.kernel.values[value.0].call = self.collective_call();
+        value
+    }
+
+    /// The address of the `u64` in local memory through which the work-item `item` shares a value with its group.
+    pub(super) fn scratch(&mut self, item: &Val) -> Outcome<Address> {
+        self.builder.kernel.has_scratch = true;
+        let item = self.cast(item, Scalar::U64)?;
+        let index = self.builder.binary_with(BinaryOp::Add, item, FAULT_FLAG_BYTES / 8);
+        Ok(Address { region: Region::Local, index })
+    }
+
+    pub(super) fn load_scratch(&mut self, item: &Val) -> Outcome {
+        let word = self.scratch(item).map(|at| self.exchange(Scalar::U64, Op::Load(at)))?;
+        self.builder.kernel.values[word.0].is_race_free = true;
+        Ok(word.into())
+    }
+
+    pub(super) fn as_atomic(&mut self, reference: &Val) -> Outcome {
+        let place = self.deref(reference)?;
+        let atomic = self.project(&place, &mut |_, place| {
+            let Place::Memory(address, layout) = place else { return Ok(None) };
+            let Parts::Scalar(scalar) = layout.parts else { return Ok(None) };
+            Ok(Some(Place::Memory(*address, Layout::number(scalar, Parts::Atomic))))
+        })?;
+        atomic.map(Val::reference).map_or_else(|| self.unsupported_place(&place, "share"), Ok)
+    }
+
+    pub(super) fn atomic_zero(&mut self, atomic: &Val) -> Outcome {
+        let place = self.referent(atomic)?;
+        match self.type_kind(&place) {
+            TypeKind::Atomic(scalar) => Ok(self.builder.constant(scalar, 0).into()),
+            _ => self.unsupported_place(&place, "load"),
+        }
+    }
+
+    /// An atomic operation. It works on unsigned bits unless its result depends on the type, because some
+    /// dialects have no other form.
+    pub(super) fn atomic(&mut self, op: AtomicOp, atomic: &Val, operands: &[Val]) -> Outcome {
+        let mut operands =
+            operands.iter().map(|it| self.scalar(it)).collect::<Outcome<Vec<_>>>()?;
+        let scalar = self.builder.scalar_of(operands[0]);
+        let is_typed =
+            matches!(op, AtomicOp::Min | AtomicOp::Max) || op == AtomicOp::Add && scalar.is_float();
+        let worked = if is_typed { scalar } else { scalar.unsigned() };
+        if !is_typed {
+            operands.iter_mut().for_each(|it| *it = self.builder.to_bits(*it, worked));
+        }
+        let place = self.referent(atomic)?;
+        self.for_each_choice(&place, &mut |this, place| {
+            let Place::Memory(address, _) = *place else { return Ok(Val::Unset) };
+            let op = Op::Atomic { op, address, operands: operands.clone() };
+            let old = this.builder.define(worked, op);
+            Ok(if is_typed { old } else { this.builder.reinterpret(old, scalar) }.into())
+        })
+    }
+
+    /// `this_device_has(aspect)`. The aspect may be chosen at run time, so this asks about each that it may be.
+    pub(super) fn device_has(&mut self, aspect: &Val) -> Outcome {
+        let Val::Enum(_, tag, variants) = aspect else {
+            return self.unsupported(aspect, "ask its device for");
+        };
+        let mut has = self.builder.boolean(false);
+        for (index, &aspect) in Aspect::ALL.iter().enumerate().filter(|it| variants[it.0].is_some())
+        {
+            let is_asked = self.is_variant(*tag, index);
+            let answer = self.builder.define(Scalar::Bool, Op::Ask(Question::Has(aspect)));
+            let counts = self.builder.binary(BinaryOp::And, is_asked, answer);
+            has = self.builder.binary(BinaryOp::Or, has, counts);
+        }
+        Ok(has.into())
     }
 }

@@ -10,15 +10,19 @@ use sycl_abi::plan::Variant;
 use super::parameters::{Launch, Received, Reducer};
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome, reached};
-use crate::front::syntax::{Declaration, Implementation, Layout, Parts, Twin, Type, standard};
+use crate::front::syntax::{Declaration, Implementation, Layout, Twin, Type, standard};
 use crate::ir::{
     self, Address, BinaryOp, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
 };
 
+/// A parameter of a kernel's function.
 pub enum Parameter {
+    /// An `Item` or an `NdItem`, which the entry point makes.
     Item,
     /// A slice of references to this `dyn` type.
     Objects(Type),
+    /// Any other parameter, for which `bind` takes an argument. The `layout` is that of the value or of an
+    /// element.
     Bound {
         layout: Rc<Layout>,
         /// A reducer's operation.
@@ -26,15 +30,16 @@ pub enum Parameter {
     },
 }
 
+/// All that `#[kernel]` tells the elaborator about a kernel.
 pub struct Signature {
     pub info: KernelInfo,
-    /// Those of the function, of which the bound ones are in `info` too.
+    /// The function's parameters. All but the item are described in `info` too, in the same order.
     pub parameters: Vec<Parameter>,
     pub twin: Twin,
     pub fast_math: bool,
-    /// Those that its virtual calls may go into.
+    /// The sets of impls that the kernel's virtual calls may go into.
     pub sets: Vec<Type>,
-    /// All in the program, whatever their set.
+    /// Every `indirectly_callable` impl in the program, whatever its set.
     pub implementations: Rc<[Implementation]>,
 }
 
@@ -50,7 +55,8 @@ impl Signature {
 }
 
 impl Elaborator {
-    /// All that the reducer has combined, of which a sum of floats has most in its `total`.
+    /// The value that this work-item's reducer has accumulated. A sum of floats is kept in two parts, which
+    /// this adds.
     fn combined(&mut self, reducer: &Reducer) -> Outcome {
         let Some(Sum { recent, total }) = reducer.sum else {
             let value = self.field(reducer.accumulator.clone().into(), "value")?;
@@ -67,7 +73,8 @@ impl Elaborator {
             .fold(one, |product, &factor| self.builder.binary(BinaryOp::Mul, product, factor))
     }
 
-    /// Splits a row-major position. No extent is zero, since an empty range runs nothing.
+    /// Splits a row-major linear id into one index for each axis. It may divide by the extents, since a launch
+    /// over an empty range runs nothing.
     fn coordinates(&mut self, position: Value, extents: &[Value]) -> Vec<Value> {
         let (mut id, scalar) = (vec![position; extents.len()], self.builder.scalar_of(position));
         for axis in (1..extents.len()).rev() {
@@ -87,7 +94,6 @@ impl Elaborator {
     /// Calls the user's function for the work-item at `id`.
     fn run_item(
         &mut self,
-        signature: &Signature,
         launch: &Launch,
         item: Val,
         linear_id: Value,
@@ -107,24 +113,21 @@ impl Elaborator {
                 Received::Element { ref first, pitch } => {
                     let index = pitch
                         .map_or(linear_id, |pitch| self.builder.multiply_add(row, pitch, id[last]));
-                    let element = self.step(first, index);
+                    let element = self.offset(first, index);
                     self.borrow(element)?
                 }
                 Received::Row { ref first, len } => {
                     let start = self.builder.binary(BinaryOp::Mul, linear_id, len);
-                    Val::reference(Place::Run(self.step(first, start).into(), len))
+                    Val::slice(self.offset(first, start), len)
                 }
             });
         }
-        self.call_twin(signature.twin, arguments).map(drop)
+        self.call_twin(self.signature.twin, arguments).map(drop)
     }
 
-    fn run_range(
-        &mut self,
-        signature: &Signature,
-        launch: &Launch,
-        groups: Option<Value>,
-    ) -> Outcome<()> {
+    /// Emits the body of a kernel that has no `NdItem`: an `Items` statement, which a later pass maps to
+    /// work-items.
+    fn run_range(&mut self, launch: &Launch, groups: Option<Value>) -> Outcome<()> {
         let (linear_id, count) =
             (self.builder.kernel.new_value(Scalar::U64), self.product(&launch.extents));
         for received in &launch.received {
@@ -137,17 +140,14 @@ impl Elaborator {
         self.builder.begin(ir::Statement::Items(items));
         let id = self.coordinates(linear_id, &launch.extents);
         let item = self.item(linear_id, &id, &launch.extents)?;
-        reached(self.run_item(signature, launch, item, linear_id, &id))?;
+        reached(self.run_item(launch, item, linear_id, &id))?;
         self.builder.end();
         Ok(())
     }
 
-    fn run_groups(
-        &mut self,
-        signature: &Signature,
-        launch: &Launch,
-        local_bytes: Value,
-    ) -> Outcome<()> {
+    /// Emits the body of a kernel that has an `NdItem`. It zeroes the group's `Local`s before it calls the
+    /// function.
+    fn run_groups(&mut self, launch: &Launch, local_bytes: Value) -> Outcome<()> {
         let Launch { extents, group_extents, .. } = launch;
         let divide = |(&all, &each)| self.builder.binary(BinaryOp::Div, all, each);
         let counts = Vec::from_iter(extents.iter().zip(group_extents).map(divide));
@@ -160,11 +160,8 @@ impl Elaborator {
             let [start, end] =
                 [start, local_bytes].map(|bytes| self.builder.binary_with(BinaryOp::Div, bytes, 8));
             let first = Address { region: Region::Local, index: self.builder.index(0) };
-            let words = Place::Run(
-                Place::Memory(first, Layout::number(Scalar::U64, Parts::Scalar)).into(),
-                end,
-            );
-            self.call_library("clear_local", vec![Val::reference(words), start.into()])?;
+            let words = Val::slice(Place::words(first), end);
+            self.call_library("clear_local", vec![words, start.into()])?;
         }
 
         let (group_id, local_id) =
@@ -180,28 +177,30 @@ impl Elaborator {
             self.item(in_group, &local_id, group_extents)?,
             self.item(group, &group_id, &counts)?,
         ];
-        self.run_item(signature, launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
+        self.run_item(launch, Val::standard(&standard::ND_ITEM, views), linear_id, &id)
     }
 
-    pub(super) fn entry(&mut self, signature: &Signature, variant: Variant) -> Outcome<()> {
-        let launch = &self.receive(signature, variant)?;
+    /// Emits the whole entry point. A kernel with reducers is launched twice, so its entry point has two
+    /// branches: one runs the function and stores each group's result, and the other combines those results.
+    pub(super) fn entry(&mut self, variant: Variant) -> Outcome<()> {
+        let launch = &self.receive(variant)?;
         let run = |this: &mut Self, groups| match launch.own.get(Argument::LocalBytes) {
-            Some(bytes) => this.run_groups(signature, launch, bytes),
-            None => this.run_range(signature, launch, groups),
+            Some(bytes) => this.run_groups(launch, bytes),
+            None => this.run_range(launch, groups),
         };
         if launch.reducers.is_empty() {
             return run(self, None);
         }
         let first = launch.own.memory();
-        let [groups, is_second] =
+        let [groups, is_combining] =
             [Argument::Groups, Argument::IsCombining].map(|it| launch.own.word(it));
         let mut partials = Vec::new();
         for number in 0..launch.reducers.len() {
             let start = self.builder.binary_with(BinaryOp::Mul, groups, number);
-            partials.push(Val::reference(Place::Run(self.step(&first, start).into(), groups)));
+            partials.push(Val::slice(self.offset(&first, start), groups));
         }
         let reducers = || launch.reducers.iter().zip(partials.iter().cloned());
-        let second = |this: &mut Self| {
+        let combine = |this: &mut Self| {
             for (reducer @ Reducer { accumulator, result, overwrites, .. }, partials) in reducers()
             {
                 this.call_library("combine_partials", vec![accumulator.clone(), partials])?;
@@ -212,19 +211,17 @@ impl Elaborator {
             }
             Ok(Val::UNIT)
         };
-        let first = |this: &mut Self| {
+        let compute = |this: &mut Self| {
             run(this, Some(groups))?;
             let group = this.builder.position(Position::Group);
             for (reducer, partials) in reducers() {
                 let own = this.combined(reducer)?;
-                this.call_library(
-                    "publish_reduction",
-                    vec![reducer.accumulator.clone(), own, partials, group.into()],
-                )?;
+                let arguments = vec![reducer.accumulator.clone(), own, partials, group.into()];
+                this.call_library("publish_reduction", arguments)?;
             }
             Ok(Val::UNIT)
         };
-        let is_second = self.builder.convert(is_second, Scalar::Bool);
-        reached(self.branch(is_second, second, first)).map(drop)
+        let is_combining = self.builder.convert(is_combining, Scalar::Bool);
+        reached(self.branch(is_combining, combine, compute)).map(drop)
     }
 }

@@ -1,20 +1,23 @@
 //! Expressions, as values and as places.
 
+use super::control::BODY;
 use super::copies::Site;
-use super::indexing::is_inert;
-use super::place::Outline;
-use super::value::{Head, Place, Val};
+use super::indexing::has_no_effects;
+use super::place::{Mutability, Mutable, Shared, TypeKind};
+use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{
-    Constant, Declaration, Expr, Fact, Literal, Made, Member, Nominal, Target, TypeOf, has_closure,
+    Constant, Expr, Fact, Literal, LocalId, Made, Member, Nominal, Target, TypeOf, has_closure,
     standard,
 };
 use crate::ir::{Scalar, Value};
 
-/// Inlining can double a kernel with each level of calls.
+/// The most values and cells in a kernel. Inlining can double its size with each level of calls, and this limit
+/// refuses it before the host runs out of memory.
 const MAX_VALUES: usize = 4_000_000;
 
 impl Elaborator {
+    /// Elaborates `body` with `line` as the line of its faults and refusals.
     pub(super) fn at<T>(
         &mut self,
         line: u32,
@@ -56,7 +59,7 @@ impl Elaborator {
             | Expr::Field(..)
             | Expr::Index(..)
             | Expr::Deref(_) => {
-                let place = self.place(expr, false)?;
+                let place = self.place(expr, Shared)?;
                 self.read(&place)
             }
             Expr::Constant(fact) => self.constant_fact(fact),
@@ -66,7 +69,7 @@ impl Elaborator {
             }
             Expr::Function(target) => Ok(self.function_value(target)),
             Expr::Closure(closure) => self.closure(closure),
-            Expr::Tuple(fields) => Ok(Val::Record(Head::Tuple, self.eval_all(fields)?)),
+            Expr::Tuple(fields) => Ok(Val::Record(RecordKind::Tuple, self.eval_all(fields)?)),
             Expr::Array(elements) => {
                 let elements = self.eval_all(elements)?;
                 let elements = self.with_one_depth(elements)?;
@@ -82,11 +85,8 @@ impl Elaborator {
                 let value = self.eval_as(expr, ty)?;
                 self.coerce_to(value, ty)
             }
-            Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable),
-            Expr::Unary(op, a, operands) => {
-                let a = self.eval(a)?;
-                self.unary(op, a, operands)
-            }
+            Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable.into()),
+            Expr::Unary(op, a, operands) => self.eval(a).and_then(|a| self.unary(op, a, operands)),
             Expr::Binary(op, a, b, operands) => {
                 let (a, b) = (self.eval(a)?, self.eval(b)?);
                 self.binary(op, a, b, operands)
@@ -95,7 +95,7 @@ impl Elaborator {
                 let (a, b) = (self.compared(a)?, self.compared(b)?);
                 self.compare(comparison, a, b, operands).map(Val::from)
             }
-            // `as _` may stand for a reference's type.
+            // A cast to a reference type, as in `&a as &[T]` or `as _`, is a coercion.
             Expr::Cast(a, TypeOf::Fact(ty)) if self.type_fact(ty).depth() > 0 => {
                 let (value, ty) = (self.eval(a)?, self.type_fact(ty));
                 self.coerce_to(value, ty)
@@ -112,6 +112,9 @@ impl Elaborator {
             Expr::Call(target, arguments) => {
                 let value = self.call(target, arguments)?;
                 self.coerce_library_result(value, target)
+            }
+            Expr::Primitive(primitive, arguments) => {
+                self.eval_all(arguments).and_then(|it| self.primitive(primitive, &it))
             }
             Expr::Apply { callee, arguments, kind, is_mutable } => {
                 let place = self.callee_place(callee, is_mutable)?;
@@ -140,13 +143,10 @@ impl Elaborator {
             }
             Expr::Continue(label) => self.continue_in(label),
             Expr::Return(value) => {
-                let (value, returns) = (self.eval_result(value)?, self.frame().returns);
+                let (value, returns) = (self.eval_result(value)?, self.frame().scopes[&BODY]);
                 self.leave(returns, &value)
             }
-            Expr::Try(value) => {
-                let value = self.eval(value)?;
-                self.try_value(value)
-            }
+            Expr::Try(value) => self.eval(value).and_then(|value| self.try_value(value)),
             Expr::Unevaluated(_) => Ok(Val::UNIT),
             Expr::Panic(message) => self.fault(message),
             Expr::Print(format, arguments) => self.print(format, arguments),
@@ -158,66 +158,68 @@ impl Elaborator {
         self.if_reachable(value)
     }
 
-    /// If `mutable`, the place is one that can be written.
-    pub(super) fn place(&mut self, expr: &'static Expr, mutable: bool) -> Outcome<Place> {
+    /// Evaluates `expr` as a place. Any other expression becomes a temporary, which can be written if
+    /// `mutability` asks for that.
+    pub(super) fn place(&mut self, expr: &'static Expr, mutability: Mutability) -> Outcome<Place> {
         match *expr {
-            Expr::At(line, expr) => self.at(line, |this| this.place(expr, mutable)),
-            Expr::Local(local) => {
-                Ok(self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into()))
-            }
+            Expr::At(line, expr) => self.at(line, |this| this.place(expr, mutability)),
+            Expr::Local(local) => Ok(self.local(local)),
             Expr::LocalOrItem { local, constant, function } => {
                 match self.frame().function.facts[constant] {
-                    Fact::Variable => self.place(local, mutable),
+                    Fact::Variable => self.place(local, mutability),
                     Fact::Constant(Constant::Opaque(_), _) => {
                         Ok(self.function_value(function).into())
                     }
-                    _ => self.constant_fact(constant).and_then(|it| self.temporary(it, mutable)),
+                    _ => self.constant_fact(constant).and_then(|it| self.temporary(it, mutability)),
                 }
             }
-            Expr::Captured { place, .. } => self.place(place, mutable),
+            Expr::Captured { place, .. } => self.place(place, mutability),
             Expr::Field(base, name) => {
-                let base = self.place(base, mutable)?;
-                self.field(base, name)
+                self.place(base, mutability).and_then(|it| self.field(it, name))
             }
-            Expr::Index(base, index, operands) if is_inert(index) => {
-                let (base, index) = (self.place(base, mutable)?, self.eval(index)?);
-                self.index(base, index, operands, mutable)
+            Expr::Index(base, index, operands) if has_no_effects(index) => {
+                let (base, index) = (self.place(base, mutability)?, self.eval(index)?);
+                self.index(base, index, operands, mutability)
             }
-            Expr::Index(..) => self.route(expr, mutable).map(|route| route.place),
-            Expr::Deref(reference) => {
-                let reference = self.place(reference, mutable)?;
-                let reference = self.read(&reference)?;
-                self.deref(&reference)
-            }
-            _ => self.eval(expr).and_then(|value| self.temporary(value, mutable)),
+            Expr::Index(..) => self.trace(expr, mutability).map(|traced| traced.place),
+            Expr::Deref(base) => self.place(base, mutability).and_then(|it| self.follow(&it)),
+            _ => self.eval(expr).and_then(|value| self.temporary(value, mutability)),
         }
     }
 
-    fn temporary(&mut self, value: Val, mutable: bool) -> Outcome<Place> {
+    /// The place of a variable. One that the frame has not bound is unset, since only dead code can name it.
+    pub(super) fn local(&mut self, local: LocalId) -> Place {
+        self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into())
+    }
+
+    /// The place of a temporary. It needs storage only if it has parts that may be written.
+    fn temporary(&mut self, value: Val, mutability: Mutability) -> Outcome<Place> {
         match value {
-            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutable => {
+            Val::Record(..) | Val::Enum(..) | Val::Array(_) if mutability == Mutable => {
                 self.variable(None, &value)
             }
             _ => Ok(value.into()),
         }
     }
 
-    fn borrow_expr(&mut self, place: &'static Expr, mutable: bool) -> Outcome {
-        let place = self.place(place, mutable)?;
-        let place = match self.outline(&place) {
-            _ if mutable => self.writable(place)?,
-            // A coercion may strip this reference, and the inner one may then outlive its variable.
-            Outline::Reference => self.read(&place)?.into(),
+    fn borrow_expr(&mut self, place: &'static Expr, mutability: Mutability) -> Outcome {
+        let place = self.place(place, mutability)?;
+        let place = match self.type_kind(&place) {
+            _ if mutability == Mutable => self.writable(place)?,
+            // This borrows a copy of the reference in the place. A coercion may strip the outer reference, and
+            // the inner one may then be used after its variable has gone.
+            TypeKind::Reference => self.read(&place)?.into(),
             _ => place,
         };
         self.borrow(place)
     }
 
-    /// An operand of a comparison, which may be a slice.
+    /// Evaluates an operand of a comparison. It stays a place if it is an array or a slice, which cannot be
+    /// copied cheaply.
     fn compared(&mut self, expr: &'static Expr) -> Outcome<Place> {
-        let place = self.place(expr, false)?;
-        match self.outline(&place) {
-            Outline::Sequence => Ok(place),
+        let place = self.place(expr, Shared)?;
+        match self.type_kind(&place) {
+            TypeKind::Sequence => Ok(place),
             _ => self.read(&place).map(Place::from),
         }
     }
@@ -226,32 +228,30 @@ impl Elaborator {
         if let Expr::At(line, to) = *to {
             return self.at(line, |this| this.assign(to, value));
         }
-        let to = self.place(to, true)?;
+        let to = self.place(to, Mutable)?;
         let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
         let value = self.coerce(value, depth)?;
         self.write(&to, &value)
     }
 
     fn function_value(&mut self, target: Target) -> Val {
-        Val::Record(Head::Function(target, self.frame().function.clone()), Vec::new())
+        Val::Record(RecordKind::Function(target, self.frame().function.clone()), Vec::new())
     }
 
+    /// A struct literal or a variant's constructor, with the `given` fields and the others from `..rest`.
     fn make(
         &mut self,
         made: Made,
         given: &'static [(&str, Expr)],
         rest: Option<&'static Expr>,
     ) -> Outcome {
-        let by_name = |declaration: &'static Declaration, name| {
+        let by_name = |name, own| {
+            let declaration = standard::with_variant(name).or(own).expect("a standard variant");
             (Nominal::standard(declaration), declaration.variant(name).expect("it has the variant"))
         };
         let (nominal, variant) = match made {
-            Made::Library(own) => {
-                by_name(standard::with_variant(own.name).unwrap_or(own), own.name)
-            }
-            Made::Standard(name) => {
-                by_name(standard::with_variant(name).expect("a standard variant"), name)
-            }
+            Made::Library(own) => by_name(own.name, Some(own)),
+            Made::Standard(name) => by_name(name, None),
             Made::Path(path) => {
                 let fact = path.fact.map(|fact| &self.frame().function.facts[fact]);
                 let Some(&Fact::Variants(nominal, _)) = fact else {
@@ -268,13 +268,13 @@ impl Elaborator {
             fields[position] = Some(self.eval(expr)?);
         }
         let rest =
-            rest.map(|rest| self.place(rest, false)).transpose()?.unwrap_or(Val::Unset.into());
+            rest.map(|rest| self.place(rest, Shared)).transpose()?.unwrap_or(Val::Unset.into());
         let complete = |(name, field): (&&str, Option<Val>)| match field {
             Some(value) => Ok(value),
             None => self.field(rest.clone(), name).and_then(|field| self.read(&field)),
         };
         let fields = names.iter().zip(fields).map(complete).collect::<Outcome<_>>()?;
-        Ok(self.made(nominal, variant, fields))
+        Ok(self.construct(nominal, variant, fields))
     }
 
     fn constant_fact(&mut self, fact: usize) -> Outcome {
@@ -282,7 +282,7 @@ impl Elaborator {
         match &function.facts[fact] {
             Fact::Constant(constant, _) => self.constant(constant),
             Fact::Variants(nominal, possible) if let [variant] = possible[..] => {
-                Ok(Val::Record(Head::Constructor(*nominal, variant), Vec::new()))
+                Ok(Val::Record(RecordKind::Constructor(*nominal, variant), Vec::new()))
             }
             _ => self.refuse(
                 "this name is in upper case, which a kernel takes for a constant: name a function or \
@@ -291,7 +291,8 @@ impl Elaborator {
         }
     }
 
-    /// Nothing shows whether a constant takes the size of a type that it depends on.
+    /// Refuses a generic constant that depends on a type with a closure in it. The constant may be that type's
+    /// size, and a twin's closures differ in size from the function's own. Nothing shows whether it is.
     fn expect_no_measured_closure(
         &mut self,
         fact: usize,
@@ -324,16 +325,13 @@ impl Elaborator {
             Constant::Scalar(scalar, bits) => Ok(self.builder.constant(*scalar, *bits).into()),
             Constant::Text(text) => Ok(Val::Text(text.clone())),
             Constant::Tuple(fields) => {
-                Outcome::map(all(fields), |fields| Val::Record(Head::Tuple, fields))
+                Outcome::map(all(fields), |fields| Val::Record(RecordKind::Tuple, fields))
             }
             Constant::Array(elements) => Outcome::and_then(all(elements), |all| self.array_of(all)),
             Constant::Made(nominal, variant, fields) => {
-                Outcome::map(all(fields), |fields| self.made(*nominal, *variant, fields))
+                Outcome::map(all(fields), |fields| self.construct(*nominal, *variant, fields))
             }
-            Constant::Reference(to) => {
-                let to = self.constant(to)?;
-                self.borrow(to.into())
-            }
+            Constant::Reference(to) => self.constant(to).and_then(|to| self.borrow(to.into())),
             Constant::Opaque(name) => self.unknown_type(name),
         }
     }

@@ -11,7 +11,7 @@ use super::Elaborator;
 use crate::front::syntax::{CallSite, Callee, Fact, Function, Twin, trait_name};
 use crate::ir::{Call, CallGraph, CallKind, Caller, Source};
 
-/// The functions in the order in which they were found.
+/// The call graph's functions so far. The position of each is its number in the graph.
 #[derive(Default)]
 struct Found {
     functions: Vec<Rc<Function>>,
@@ -35,7 +35,7 @@ impl Elaborator {
             let inlined = self.inlined.remove(&Rc::as_ptr(&function)).unwrap_or_default();
             let sites = function.body.calls.iter();
             let mut calls = Vec::from_iter(
-                sites.filter_map(|site| self.written(&function, site, &inlined, found)),
+                sites.filter_map(|site| self.call_at_site(&function, site, &inlined, found)),
             );
             for (twin, source) in inlined {
                 let callee = self.node(twin, found);
@@ -47,16 +47,18 @@ impl Elaborator {
         graph
     }
 
-    /// `None` for a function without a twin, which is refused only if it is inlined.
+    /// The number of a function in the graph, which adds it if it is new. A function whose twin fails gets
+    /// none: it is refused only if it is inlined.
     fn node(&mut self, twin: Twin, found: &mut Found) -> Option<usize> {
-        let function = self.instance(twin).ok()?;
+        let function = self.instantiate(twin).ok()?;
         Some(*found.numbers.entry(twin.id).or_insert_with(|| {
             found.functions.push(function);
             found.functions.len() - 1
         }))
     }
 
-    fn written(
+    /// The graph's edge for a call that is written in `caller`. A call of the library or of a closure has none.
+    fn call_at_site(
         &mut self,
         caller: &Function,
         site: &CallSite,

@@ -5,43 +5,45 @@
 
 use std::rc::Rc;
 
-use super::place::Outline;
-use super::value::{Head, Place, Val};
+use super::place::{Mutability, TypeKind};
+use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{Expr, FactId};
 use crate::ir::Value;
 
-/// A place, and how to reach it again from the `root` without evaluating anything.
-pub(super) struct Route {
+/// A place, with the projections that lead to it from `root`. They can be applied again after an index has been
+/// evaluated, in case that changed a reference on the way.
+pub(super) struct TracedPlace {
     pub place: Place,
     root: Place,
-    turns: Vec<Turn>,
+    steps: Vec<Projection>,
 }
 
+/// One step from a place to a part of it or to its pointee.
 #[derive(Clone, Copy)]
-enum Turn {
+enum Projection {
     Field(&'static str),
     Deref,
-    /// Its index has been checked.
+    /// An element, whose index has been checked against the length already.
     Element(Value),
 }
 
-impl From<Place> for Route {
+impl From<Place> for TracedPlace {
     fn from(place: Place) -> Self {
-        Self { root: place.clone(), place, turns: Vec::new() }
+        Self { root: place.clone(), place, steps: Vec::new() }
     }
 }
 
-/// Whether the index surely assigns to nothing.
-pub(super) fn is_inert(index: &Expr) -> bool {
+/// Whether evaluating `index` is certain to assign to nothing, so that the order of evaluation cannot matter.
+pub(super) fn has_no_effects(index: &Expr) -> bool {
     match *index {
         Expr::Literal(..) | Expr::Local(_) | Expr::Constant(_) | Expr::GenericConstant { .. } => {
             true
         }
         Expr::At(_, only) | Expr::Field(only, _) | Expr::Deref(only) | Expr::Cast(only, _) => {
-            is_inert(only)
+            has_no_effects(only)
         }
-        Expr::Binary(_, a, b, _) | Expr::Index(a, b, _) => is_inert(a) && is_inert(b),
+        Expr::Binary(_, a, b, _) | Expr::Index(a, b, _) => has_no_effects(a) && has_no_effects(b),
         _ => false,
     }
 }
@@ -52,16 +54,16 @@ impl Elaborator {
         base: Place,
         index: Val,
         operands: FactId,
-        mutable: bool,
+        mutability: Mutability,
     ) -> Outcome<Place> {
         let base = self.behind_references(base)?;
-        let reference = match (self.outline(&base), &index) {
-            (Outline::Unset, _) => return self.unsuited_place(&base, "index"),
-            (Outline::Sequence, Val::Scalar(_) | Val::Literal(_)) => {
+        let reference = match (self.type_kind(&base), &index) {
+            (TypeKind::Unset, _) => return self.unsupported_place(&base, "index"),
+            (TypeKind::Sequence, Val::Scalar(_) | Val::Literal(_)) => {
                 let index = self.scalar(&index)?;
                 return self.checked_element(&base, index);
             }
-            (Outline::Sequence, _)
+            (TypeKind::Sequence, _)
                 if index.nominal().is_some_and(|it| it.declaration.is_standard) =>
             {
                 let sequence = self.borrow(base)?;
@@ -69,48 +71,59 @@ impl Elaborator {
             }
             _ => {
                 self.index_calls += 1;
-                self.index_by_impl(base, index, operands, mutable)?
+                self.index_by_impl(base, index, operands, mutability)?
             }
         };
         self.deref(&reference)
     }
 
-    pub(super) fn route(&mut self, expr: &'static Expr, mutable: bool) -> Outcome<Route> {
-        let (mut route, turn) = match *expr {
-            Expr::At(line, expr) => return self.at(line, |this| this.route(expr, mutable)),
-            Expr::Captured { place, .. } => return self.route(place, mutable),
-            Expr::Field(base, name) => (self.route(base, mutable)?, Turn::Field(name)),
-            Expr::Deref(base) => (self.route(base, mutable)?, Turn::Deref),
+    /// Evaluates a place expression that has an index with effects, and records how the place was reached.
+    pub(super) fn trace(
+        &mut self,
+        expr: &'static Expr,
+        mutability: Mutability,
+    ) -> Outcome<TracedPlace> {
+        let (mut traced, step) = match *expr {
+            Expr::At(line, expr) => return self.at(line, |this| this.trace(expr, mutability)),
+            Expr::Captured { place, .. } => return self.trace(place, mutability),
+            Expr::Field(base, name) => (self.trace(base, mutability)?, Projection::Field(name)),
+            Expr::Deref(base) => (self.trace(base, mutability)?, Projection::Deref),
             Expr::Index(base, index, operands) => {
-                let mut route = self.route(base, mutable)?;
-                let (base, index) = (self.behind_references(route.place)?, self.eval(index)?);
-                let (Outline::Sequence, Val::Scalar(_) | Val::Literal(_)) =
-                    (self.outline(&base), &index)
+                let mut traced = self.trace(base, mutability)?;
+                let (base, index) = (self.behind_references(traced.place)?, self.eval(index)?);
+                let (TypeKind::Sequence, Val::Scalar(_) | Val::Literal(_)) =
+                    (self.type_kind(&base), &index)
                 else {
-                    return self.index(base, index, operands, mutable).map(Route::from);
+                    return self.index(base, index, operands, mutability).map(TracedPlace::from);
                 };
-                let base =
-                    route.turns.iter().try_fold(route.root.clone(), |at, &it| self.turn(at, it))?;
-                route.turns.push(Turn::Element(self.scalar(&index)?));
-                return Ok(Route { place: self.index(base, index, operands, mutable)?, ..route });
+                let base = traced
+                    .steps
+                    .iter()
+                    .try_fold(traced.root.clone(), |at, &it| self.apply_projection(at, it))?;
+                traced.steps.push(Projection::Element(self.scalar(&index)?));
+                return Ok(TracedPlace {
+                    place: self.index(base, index, operands, mutability)?,
+                    ..traced
+                });
             }
-            _ => return self.place(expr, mutable).map(Route::from),
+            _ => return self.place(expr, mutability).map(TracedPlace::from),
         };
-        route.turns.push(turn);
-        Ok(Route { place: self.turn(route.place, turn)?, ..route })
+        traced.steps.push(step);
+        Ok(TracedPlace { place: self.apply_projection(traced.place, step)?, ..traced })
     }
 
-    fn turn(&mut self, from: Place, turn: Turn) -> Outcome<Place> {
-        match turn {
-            Turn::Field(name) => self.field(from, name),
-            Turn::Deref => self.read(&from).and_then(|reference| self.deref(&reference)),
-            Turn::Element(index) => {
+    fn apply_projection(&mut self, from: Place, step: Projection) -> Outcome<Place> {
+        match step {
+            Projection::Field(name) => self.field(from, name),
+            Projection::Deref => self.follow(&from),
+            Projection::Element(index) => {
                 self.behind_references(from).and_then(|sequence| self.element(&sequence, index))
             }
         }
     }
 
-    /// The closure or function that a call borrows, before it evaluates the arguments.
+    /// The place of the closure or function that a call expression calls. Rust borrows it before it evaluates
+    /// the arguments.
     pub(super) fn callee_place(
         &mut self,
         callee: &'static Expr,
@@ -118,12 +131,13 @@ impl Elaborator {
     ) -> Outcome<Place> {
         let (function, index_calls) = (self.frame().function.clone(), self.index_calls);
         let is_mutable = is_mutable.map(|fact| function.holds(fact));
-        let place = self.place(callee, is_mutable == Some(true))?;
+        let place = self.place(callee, (is_mutable == Some(true)).into())?;
         let place = self.behind_references(place)?;
-        // Rust calls `index_mut` for an `FnMut`. The copy of a closure only borrows some of what that
-        // changes, which shows in its own function, where no bound gives its kind.
-        match self.head(&place) {
-            Some(Head::Closure(code))
+        // To call an indexed `FnMut`, Rust uses `index_mut`. The twin asks rustc which it is, but about its own
+        // copy of the closure, which only borrows some of what the real one changes. So in the function that
+        // declares the closure, where no bound fixes its kind, the answer "shared" cannot be trusted.
+        match self.record_kind(&place) {
+            Some(RecordKind::Closure(code))
                 if is_mutable == Some(false)
                     && self.index_calls > index_calls
                     && code.may_mutate

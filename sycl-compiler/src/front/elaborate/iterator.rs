@@ -1,51 +1,24 @@
 //! What the library's iterators need to know about the user's types and closures.
 
-use super::place::Outline;
+use super::place::TypeKind;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome, reached};
-use crate::front::syntax::{IteratorImpl, Nominal, Type};
+use crate::front::syntax::{IteratorImpl, Nominal};
 use crate::ir::{Op, Statement, contains};
 
 impl Elaborator {
-    pub(super) fn about_iterators(
-        &mut self,
-        name: &str,
-        arguments: &[Val],
-    ) -> Outcome<Option<Val>> {
-        Ok(Some(match (name, arguments) {
-            ("next_by_impl", [iterator]) => {
-                let place = self.deref(iterator)?;
-                let Some(twin) = self.own_impl("next", &place) else {
-                    let value = self.read(&place)?;
-                    return self.missing_impl("next", &value);
-                };
-                self.call_twin(twin, vec![iterator.clone()])?
-            }
-            // This takes a reference to what Rust iterates, and gives it back.
-            ("expect_iterator", [reference]) => {
-                let place = self.deref(reference)?;
-                self.expect_iterator(place).map(|()| reference.clone())?
-            }
-            ("expect_no_size_hint", [iterator]) => {
-                self.expect_no_size_hint(iterator.clone().into()).map(|()| Val::UNIT)?
-            }
-            ("is_marked_fused", [iterator]) => {
-                let place = self.deref(iterator)?;
-                let found = self.users_type(&place).and_then(|it| self.iterator_impl(it));
-                self.builder.boolean(found.is_some_and(|it| it.is_fused)).into()
-            }
-            ("has_effects", [sample, function]) => {
-                let has_effects = self.has_effects(sample, function)?;
-                self.builder.boolean(has_effects).into()
-            }
-            // For these two, the siblings of `flatten` and `flat_map` give a row's type as the result's.
-            ("row_len", []) => match self.expected().array_len() {
-                Some(len) => self.builder.index(len).into(),
-                None => Val::UNIT,
-            },
-            ("has_one_shot_rows", []) => self.builder.boolean(is_one_shot(self.expected())).into(),
-            _ => return Ok(None),
-        }))
+    /// Calls the `next` of a user's iterator, to which `iterator` refers.
+    pub(super) fn next_by_impl(&mut self, iterator: &Val) -> Outcome {
+        let place = self.deref(iterator)?;
+        match self.own_impl("next", &place) {
+            Some(twin) => self.call_twin(twin, vec![iterator.clone()]),
+            None => self.read(&place).and_then(|value| self.missing_impl("next", &value)),
+        }
+    }
+
+    pub(super) fn is_marked_fused(&mut self, iterator: &Val) -> Outcome<bool> {
+        let nominal = self.deref(iterator).map(|place| self.users_type(&place))?;
+        Ok(nominal.and_then(|it| self.iterator_impl(it)).is_some_and(|it| it.is_fused))
     }
 
     fn iterator_impl(&self, of: Nominal) -> Option<IteratorImpl> {
@@ -53,8 +26,9 @@ impl Elaborator {
     }
 
     /// Refuses a user's type unless iterating it comes down to its marked `next`.
-    fn expect_iterator(&mut self, place: Place) -> Outcome<()> {
-        let is_reference = matches!(self.outline(&place), Outline::Reference);
+    pub(super) fn expect_iterator(&mut self, reference: &Val) -> Outcome<()> {
+        let place = self.deref(reference)?;
+        let is_reference = matches!(self.type_kind(&place), TypeKind::Reference);
         let place = self.behind_references(place)?;
         let Some(nominal) = self.users_type(&place) else { return Ok(()) };
         let name = nominal.declaration.name;
@@ -64,7 +38,7 @@ impl Elaborator {
                  must be the type's own. A kernel cannot call an `into_iter` of yours: add a method \
                  that gives the iterator"
             )),
-            // A shared reference looks like a mutable one here, so both are refused.
+            // A symbolic reference does not record whether it is mutable, so `&mut` is refused along with `&`.
             Some(found) if is_reference && found.is_iterable_when_shared => self.refuse(format!(
                 "`&{name}` has an `into_iter` or a `next` of its own, which a kernel cannot call: \
                  iterate the `{name}` by value, or turn that impl into a method"
@@ -74,14 +48,12 @@ impl Elaborator {
     }
 
     /// Refuses an iterator whose size hint would come from one of the user's.
-    fn expect_no_size_hint(&mut self, place: Place) -> Outcome<()> {
+    pub(super) fn expect_no_size_hint(&mut self, place: Place) -> Outcome<()> {
         let place = self.behind_references(place)?;
-        let Outline::Declared(nominal) = self.outline(&place) else { return Ok(()) };
+        let TypeKind::Declared(nominal) = self.type_kind(&place) else { return Ok(()) };
         if nominal.declaration.is_standard {
-            return self
-                .parts_of(&place)?
-                .into_iter()
-                .try_for_each(|it| self.expect_no_size_hint(it));
+            let mut parts = self.parts_of(&place)?.into_iter();
+            return parts.try_for_each(|it| self.expect_no_size_hint(it));
         }
         match self.iterator_impl(nominal) {
             Some(found) if found.has_size_hint => self.refuse(format!(
@@ -93,10 +65,11 @@ impl Elaborator {
         }
     }
 
-    /// Whether anyone could tell that `function` was called with what the closure `sample` gives, if
-    /// its result is dropped. Both are inlined to find out, and that code is thrown away.
-    fn has_effects(&mut self, sample: &Val, function: &Val) -> Outcome<bool> {
-        // The library samples only what has no effects. Asking again would take exponential time.
+    /// Whether calling `function` on the result of the closure `sample` does anything but make a value, such as
+    /// a store or a check that can fault. Both are inlined to find out, and that code is thrown away.
+    pub(super) fn has_effects(&mut self, sample: &Val, function: &Val) -> Outcome<bool> {
+        // The library samples only an iterator that it has found to have no effects. Asking again for each
+        // adapter inside that would take exponential time.
         if std::mem::replace(&mut self.is_sampling, true) {
             return Ok(false);
         }
@@ -116,38 +89,8 @@ impl Elaborator {
             }
             Statement::Write { variable, .. } => variable.0 < first_own_variable,
             Statement::If { .. } | Statement::Block { .. } | Statement::Exit { .. } => false,
-            // A loop counts too, since it may never end.
+            // Any other statement is an effect. That includes a loop, which may never end.
             _ => true,
         }))
-    }
-}
-
-/// The arguments of the generic type with this name.
-fn arguments_of(name: &'static str) -> impl Iterator<Item = &'static str> {
-    let list = name.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
-    let (mut depth, mut previous) = (0, ' ');
-    let is_separator = move |character| {
-        let is_arrow = std::mem::replace(&mut previous, character) == '-';
-        depth += i32::from("<([".contains(character));
-        depth -= i32::from(">)]".contains(character) && !is_arrow);
-        character == ',' && depth == 0
-    };
-    list.unwrap_or_default().split(is_separator).map(str::trim)
-}
-
-/// Whether `core` knows from the type that iterating it gives at most one item.
-fn is_one_shot(ty: Type) -> bool {
-    if ty.name.starts_with('[') {
-        return ty.array_len().is_some_and(|len| len < 2);
-    }
-    let name = ty.name.trim_start_matches("&mut ").trim_start_matches('&');
-    let mut arguments = arguments_of(name);
-    match (name.split("::").take(2).collect::<Vec<_>>().as_slice(), ty.short_name()) {
-        (["core", "option" | "result"], _) => true,
-        (["core", "array"], "IntoIter") => matches!(arguments.nth(1), Some("0" | "1")),
-        (["core", "iter"], "Cloned" | "Copied" | "Filter" | "FilterMap" | "Map") => {
-            arguments.next().is_some_and(|name| is_one_shot(Type { name, ..ty }))
-        }
-        _ => false,
     }
 }

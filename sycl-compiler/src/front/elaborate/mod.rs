@@ -1,8 +1,24 @@
-//! From a kernel's syntax to IR. Unstable.
+//! The elaborator, which turns a kernel's syntax into IR by running it symbolically. Unstable.
 //!
-//! The elaborator runs the function symbolically. Structs, enums, closures, iterators and references
-//! exist only here, as trees whose leaves are IR values. Every call is inlined, and each reference
-//! is followed to its memory, so the IR needs neither pointers nor address spaces.
+//! It is an interpreter that emits an IR statement wherever a real one would compute. Its terms are these:
+//!
+//! - A *symbolic value* (`Val`) is what an expression evaluates to. It is a tree of structs, enums, closures
+//!   and references, whose leaves are the IR's scalar `Value`s.
+//! - A `Place` is Rust's place: something that an expression can read, assign or borrow.
+//! - A *cell* is the storage of a variable, as a tree of IR variables. It takes its `Shape` from what is
+//!   written to it.
+//! - A *record* is anything with a fixed list of fields: a tuple, a struct, a closure or a function.
+//! - The *library* is `sycl-kernel/src/library`. Its functions have no facts, so their calls are resolved by
+//!   name.
+//!
+//! These invariants hold:
+//!
+//! - Every call is inlined, and every reference knows all the places that it may point at. So the IR needs no
+//!   functions, pointers or address spaces.
+//! - Operands are evaluated in Rust's order, and the user's code runs exactly as often as on the host.
+//! - A branch whose condition is a constant is not elaborated. The library relies on that to branch on types.
+//! - After `Stop::Diverged` the builder is intact and elaboration goes on at the next join. After
+//!   `Stop::Refused` it is not, and its IR is thrown away.
 
 mod array;
 mod call;
@@ -19,7 +35,6 @@ mod expression;
 mod graph;
 mod indexing;
 mod iterator;
-mod member;
 mod object;
 mod operator;
 mod parameters;
@@ -27,6 +42,7 @@ mod pattern;
 mod place;
 mod primitive;
 mod print;
+mod set_methods;
 mod uses;
 mod value;
 mod variant;
@@ -39,28 +55,33 @@ use std::rc::Rc;
 use cell::{Cell, CellId};
 use control::{OpenLoop, Scope};
 pub use entry::{Parameter, Signature};
-pub(crate) use member::set_methods;
 pub(crate) use parameters::declare_reports;
+pub(crate) use set_methods::set_methods;
 use sycl_abi::plan::Refusal;
 use value::{Place, Val};
 
 use crate::front::lower::Lowering;
-use crate::front::syntax::{
-    Function, Implementation, LabelId, LocalId, Module, Registry, Twin, Type,
-};
-use crate::ir::{Builder, CallGraph, Kernel, Source};
+use crate::front::syntax::{Function, LabelId, Library, LocalId, Registry, Twin, Type};
+use crate::ir::{Builder, CallGraph, Kernel, Source, Value};
 use print::PrintLog;
 
 /// Why an expression has no value.
 enum Stop {
-    /// Control does not reach its end.
+    /// Control never reaches the expression's end, as after `return`, `break` or a panic.
     Diverged,
+    /// The code is something that a kernel cannot do.
     Refused(Refusal),
 }
 
 type Outcome<T = Val> = Result<T, Stop>;
 
-/// `None` if control does not reach the end of what gave `outcome`.
+/// Elaborates some code for an IR value, such as the body of a loop for its index.
+type ForValue<'a, T = Val> = &'a mut dyn FnMut(&mut Elaborator, Value) -> Outcome<T>;
+
+/// Elaborates some code for a place, such as one branch for one choice of a reference.
+type ForPlace<'a, T = Val> = &'a mut dyn FnMut(&mut Elaborator, &Place) -> Outcome<T>;
+
+/// Catches a divergence as `None`, at a point where other paths join and elaboration must go on.
 fn reached<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     match outcome {
         Err(Stop::Diverged) => Ok(None),
@@ -71,17 +92,19 @@ fn reached<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
 /// One call that is being inlined.
 struct Frame {
     function: Rc<Function>,
-    /// `None` for a closure, which is part of its function.
+    /// The id of the twin that is being inlined. It is `None` for a closure and for a library function.
     instance: Option<TypeId>,
     locals: HashMap<LocalId, Place>,
+    /// The blocks and loops that a jump can leave, by their labels.
     scopes: HashMap<LabelId, Scope>,
-    returns: Scope,
-    /// The library's functions take these two from their caller.
+    /// The line at which a fault or a refusal is reported. In a library function, that is the line of the
+    /// user's call.
     source: Source,
+    /// Whether the user's crate checks for integer overflow.
     overflow_checks: bool,
-    /// What the user's code expects of a library function.
+    /// For a library function that the user's code called, the type of the result.
     result: Option<Type>,
-    /// The fact of the latest call that it made.
+    /// The number of the callee's fact for the latest call that this frame made. It identifies that call site.
     calling: Option<usize>,
 }
 
@@ -94,31 +117,32 @@ impl Frame {
 struct Elaborator {
     builder: Builder,
     registry: Registry,
-    library: &'static [&'static [Module]],
+    library: &'static Library,
+    /// The result of each twin that has been run, so that none runs twice.
     instances: HashMap<TypeId, Rc<Function>>,
-    /// The kernel's sets, and every implementation in any set.
-    sets: Vec<Type>,
-    implementations: Rc<[Implementation]>,
-    /// What each of the user's functions was found to call, by its address.
+    signature: Rc<Signature>,
+    /// For each of the user's functions, by its address, the twins that were inlined into it and where.
     inlined: HashMap<*const Function, Vec<(Twin, Source)>>,
-    /// A number for each of the user's calls that leads to a collective.
-    collective_calls: HashMap<primitive::CallIdentity, usize>,
+    /// A number for each of the user's calls that leads to a collective. Work-items compare these numbers to
+    /// tell whether they have reached the same call.
+    collective_calls: HashMap<device::CallIdentity, usize>,
     frames: Vec<Frame>,
     cells: Vec<Cell>,
-    /// Constant arrays, by their contents.
+    /// The cell of each constant array, by a key made from its contents, so that equal arrays share one table.
     tables: HashMap<Vec<u64>, CellId>,
+    /// The loops that are being elaborated, from the outermost to the innermost.
     loops: Vec<OpenLoop>,
     copies: copies::Copies,
-    /// Counts the loops begun, to tell what happened inside one from what came before.
+    /// Ticks each time a loop's body is begun. Comparing its readings tells whether a cell was made, or relied
+    /// on, inside a loop or before it.
     clock: usize,
-    /// Counts the calls of the user's `Index` and `IndexMut`.
+    /// How many calls of the user's `Index` and `IndexMut` impls have been inlined. `callee_place` reads it to
+    /// see whether an expression made one.
     index_calls: usize,
-    /// Whether the code in hand only makes a sample item of an iterator, and will be thrown away.
+    /// Whether `has_effects` is making a sample item of an iterator, whose code will be thrown away.
     is_sampling: bool,
     /// Made by the kernel's first `println!`.
     log: Option<PrintLog>,
-    /// Where a refusal outside every function is reported.
-    kernel_source: Source,
 }
 
 /// What the elaborator makes of a kernel.
@@ -132,13 +156,13 @@ pub(crate) struct Elaboration {
 
 /// Elaborates one variant of a kernel. The twins that it meets add what they know to the `registry`.
 pub(crate) fn kernel(
-    signature: &Signature,
+    signature: &Rc<Signature>,
     variant: sycl_abi::plan::Variant,
     registry: &mut Registry,
-    library: &'static [&'static [Module]],
+    library: &'static Library,
 ) -> Elaboration {
     let mut this = Elaborator::new(signature, std::mem::take(registry), library);
-    let outcome = this.entry(signature, variant);
+    let outcome = this.entry(variant);
     let calls = this.call_graph(signature.twin);
     this.builder.kernel.copied_bytes = this.copied_bytes();
     let ir = match outcome {
@@ -150,18 +174,13 @@ pub(crate) fn kernel(
 }
 
 impl Elaborator {
-    fn new(
-        signature: &Signature,
-        registry: Registry,
-        library: &'static [&'static [Module]],
-    ) -> Self {
+    fn new(signature: &Rc<Signature>, registry: Registry, library: &'static Library) -> Self {
         Self {
             builder: Builder::new(signature.empty_kernel()),
             registry,
             library,
             instances: HashMap::new(),
-            sets: signature.sets.clone(),
-            implementations: signature.implementations.clone(),
+            signature: signature.clone(),
             inlined: HashMap::new(),
             collective_calls: HashMap::new(),
             frames: Vec::new(),
@@ -173,7 +192,6 @@ impl Elaborator {
             index_calls: 0,
             is_sampling: false,
             log: None,
-            kernel_source: Source { file: signature.info.file(), line: signature.info.line() },
         }
     }
 
@@ -182,9 +200,15 @@ impl Elaborator {
     }
 
     fn source(&self) -> Source {
-        self.frames.last().map_or(self.kernel_source, |frame| frame.source)
+        self.frames.last().map_or(Source::of_kernel(&self.signature.info), |frame| frame.source)
     }
 
+    /// Whether the crate of the innermost of the user's functions checks for integer overflow.
+    fn has_overflow_checks(&self) -> bool {
+        self.frames.last().is_some_and(|frame| frame.overflow_checks)
+    }
+
+    /// Tells the builder the current line, which it attaches to the statements that follow.
     fn note_source(&mut self) {
         self.builder.source = Some(self.source());
     }
@@ -193,11 +217,11 @@ impl Elaborator {
         Err(Stop::Refused(Refusal::new(message, self.source())))
     }
 
-    /// For a value that the operation in hand does not suit.
-    fn unsuited<T>(&mut self, value: &Val, operation: &str) -> Outcome<T> {
+    /// Refuses an `operation` that a kernel cannot do with this `value`.
+    fn unsupported<T>(&mut self, value: &Val, operation: &str) -> Outcome<T> {
         match value {
-            // Rustc has proved that nothing reads what was never written.
-            Val::Unset => self.fault("entered unreachable code"),
+            // Rustc has proved that nothing reads an unset value, so this code is dead and needs no refusal.
+            Val::Unset => self.unreachable(),
             _ => self.refuse(format!("a kernel cannot {operation} {}", value.describe())),
         }
     }
@@ -207,12 +231,19 @@ impl Elaborator {
         Err(Stop::Diverged)
     }
 
-    /// `value`, unless a check that always fails has come before it.
+    /// A fault for a path that rustc has proved impossible, but that the elaborator cannot rule out.
+    fn unreachable<T>(&mut self) -> Outcome<T> {
+        self.fault("entered unreachable code")
+    }
+
+    /// Gives `value`, or diverges if the current point is unreachable, as it is after a check that always
+    /// fails.
     fn if_reachable<T>(&self, value: T) -> Outcome<T> {
         if self.builder.is_reachable() { Ok(value) } else { Err(Stop::Diverged) }
     }
 
-    /// The library's own arithmetic wraps.
+    /// Lends the builder for lowering an operator. Only the user's code checks for overflow: the library's
+    /// operators wrap.
     fn lower(&mut self) -> Lowering<'_> {
         let checks = self.frames.last().is_some_and(|it| it.overflow_checks && !it.is_library());
         Lowering { source: self.source(), builder: &mut self.builder, overflow_checks: checks }

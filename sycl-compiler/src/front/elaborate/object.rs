@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::place::Outline;
+use super::place::TypeKind;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome, Stop, reached};
 use crate::front::syntax::{Identity, Layout, Parts, Twin, Type, set_name, trait_name};
@@ -14,7 +14,8 @@ use crate::ir::{Address, BinaryOp, Op, Scalar};
 impl Elaborator {
     /// Every implementation of the method, in any set.
     pub(super) fn methods(&self, interface: Type, name: &str) -> Vec<(Identity, Twin)> {
-        let all = self.implementations.iter().filter(|it| it.interface.id == interface.id);
+        let all =
+            self.signature.implementations.iter().filter(|it| it.interface.id == interface.id);
         let methods = all.filter_map(|implementation| {
             let method = implementation.methods.iter().find(|method| method.name == name)?;
             Some((implementation.identity, method.twin))
@@ -30,7 +31,8 @@ impl Elaborator {
         arguments: &[Val],
     ) -> Outcome {
         let methods = self.methods(interface, name);
-        // Nothing here tells an object that is a reference from a further reference to an object.
+        // If `&T` implements the trait too, the object may itself be a reference. Its value would look the same
+        // as a further reference to a `T`, so the wrong impl could be chosen.
         if methods.iter().any(|method| method.0.is_forwarded) {
             return self.refuse(format!(
                 "a kernel cannot make a virtual call to `{}`, which is also implemented for a \
@@ -41,9 +43,9 @@ impl Elaborator {
         let (collectives, mut branches) = (self.builder.collectives, 0);
         let result = reached(self.for_each_choice(object, &mut |this, object| {
             branches += 1;
-            let (id, what) = match this.outline(object) {
-                Outline::Unset => return this.fault("entered unreachable code"),
-                Outline::Declared(it) if it.id.is_some() => (it.id, it.declaration.name),
+            let (id, what) = match this.type_kind(object) {
+                TypeKind::Unset => return this.unreachable(),
+                TypeKind::Declared(it) if it.id.is_some() => (it.id, it.declaration.name),
                 _ => {
                     return this.refuse(
                         "a virtual call can reach only a `#[device]` struct or enum: wrap the object in one",
@@ -51,7 +53,7 @@ impl Elaborator {
                 }
             };
             match methods.iter().find(|method| Some(method.0.this.id) == id) {
-                Some(&(identity, twin)) if identity.is_in(&this.sets) => {
+                Some(&(identity, twin)) if identity.is_in(&this.signature.sets) => {
                     this.call_twin(twin, [&[Val::reference(object.clone())], arguments].concat())
                 }
                 other => {
@@ -70,10 +72,9 @@ impl Elaborator {
         result.ok_or(Stop::Diverged)
     }
 
-    /// The host would make such a call, so it cannot be left to a fault.
+    /// Refuses a virtual call that may reach a type whose impl is in none of the kernel's sets. The native CPU
+    /// would make that call, so a fault on other devices would be a difference in behaviour.
     fn outside_the_sets(&self, method: &str, ty: &str, set: Option<Type>) -> Outcome {
-        let callers = self.frames.iter().filter(|frame| frame.instance.is_some());
-        let chain = callers.map(|it| format!("`{}` ({}) -> ", it.function.body.name, it.source));
         let cure = match set {
             Some(set) => format!("Its impl is in {}: let the kernel name that too", set_name(set)),
             None => "Mark its impl `#[device(indirectly_callable)]`, and list the type in \
@@ -83,18 +84,21 @@ impl Elaborator {
         self.refuse(format!(
             "a virtual call may reach a `{ty}`, which has no implementation in the kernel's sets: \
              {}`{method}`. {cure}",
-            String::from_iter(chain)
+            self.call_chain(0)
         ))
     }
 
-    /// An element of a `&[&dyn Trait]`. A launch refuses objects of any other type than these.
+    /// The layout of an element of a `&[&dyn Trait]` parameter, which lists the types that have an impl in the
+    /// kernel's sets. A launch refuses objects of any other type.
     pub(super) fn layout_of_object(&self, object: Type) -> Rc<Layout> {
-        let all = self.implementations.iter().filter(|it| it.identity.object.id == object.id);
-        let in_sets = all.filter(|it| it.identity.is_in(&self.sets));
+        let all =
+            self.signature.implementations.iter().filter(|it| it.identity.object.id == object.id);
+        let in_sets = all.filter(|it| it.identity.is_in(&self.signature.sets));
         let types = in_sets.filter_map(|it| Some((it.number, it.layout.clone()?)));
         Layout::of::<[u64; 2]>(Parts::Object(types.collect()))
     }
 
+    /// Loads the `&dyn` at `address`, as a reference that has one choice of place for each of the `types`.
     pub(super) fn read_object(&mut self, address: Address, types: &[(usize, Rc<Layout>)]) -> Val {
         let [number, offset] = [0, 1].map(|word| {
             let index = self.builder.binary_with(BinaryOp::Add, address.index, word);

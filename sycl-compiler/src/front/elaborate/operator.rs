@@ -2,48 +2,47 @@
 
 use std::any::TypeId;
 
-use super::place::Outline;
+use super::place::{Mutability, Mutable};
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
-use crate::front::syntax::{Declaration, Expr, Fact, FactId, Twin};
+use crate::front::syntax::{Expr, Fact, FactId, Twin};
 use crate::ir::{BinaryOp, Scalar, UnaryOp, Value};
 
-/// The trait's method, and that of the compound assignment.
-fn methods_of(op: BinaryOp) -> [&'static str; 2] {
+/// The name of the method behind the operator's compound assignment, such as `add_assign` for `+=`.
+fn assign_method(op: BinaryOp) -> &'static str {
     match op {
-        BinaryOp::Add => ["add", "add_assign"],
-        BinaryOp::Sub => ["sub", "sub_assign"],
-        BinaryOp::Mul => ["mul", "mul_assign"],
-        BinaryOp::Div => ["div", "div_assign"],
-        BinaryOp::Rem => ["rem", "rem_assign"],
-        BinaryOp::And => ["bitand", "bitand_assign"],
-        BinaryOp::Or => ["bitor", "bitor_assign"],
-        BinaryOp::Xor => ["bitxor", "bitxor_assign"],
-        BinaryOp::Shl => ["shl", "shl_assign"],
-        BinaryOp::Shr => ["shr", "shr_assign"],
+        BinaryOp::Add => "add_assign",
+        BinaryOp::Sub => "sub_assign",
+        BinaryOp::Mul => "mul_assign",
+        BinaryOp::Div => "div_assign",
+        BinaryOp::Rem => "rem_assign",
+        BinaryOp::And => "bitand_assign",
+        BinaryOp::Or => "bitor_assign",
+        BinaryOp::Xor => "bitxor_assign",
+        BinaryOp::Shl => "shl_assign",
+        BinaryOp::Shr => "shr_assign",
     }
 }
 
 impl Elaborator {
-    /// A literal with no type is an index.
+    /// The scalar that `value` is or refers to. A library literal without a type becomes a `usize`.
     pub(super) fn scalar(&mut self, value: &Val) -> Outcome<Value> {
         self.scalar_like(value, Scalar::U64)
     }
 
-    /// A literal with no type gets this one.
+    /// The scalar that `value` is or refers to. A library literal without a type gets the type `scalar`.
     pub(super) fn scalar_like(&mut self, value: &Val, scalar: Scalar) -> Outcome<Value> {
         match value {
             Val::Scalar(value) => Ok(*value),
             Val::Literal(literal) => Ok(self.typed_literal(*literal, scalar)),
             Val::Ref(_) => {
-                let value = self.plain(value.clone())?;
-                self.scalar_like(&value, scalar)
+                self.dereferenced(value).and_then(|value| self.scalar_like(&value, scalar))
             }
-            other => self.unsuited(other, "compute with"),
+            other => self.unsupported(other, "compute with"),
         }
     }
 
-    /// A literal with no type gets that of the other operand.
+    /// The scalars of two operands. A library literal without a type gets that of the other operand.
     pub(super) fn scalars(&mut self, a: &Val, b: &Val) -> Outcome<(Value, Value)> {
         if let (Val::Literal(_), false) = (a, matches!(b, Val::Literal(_))) {
             return self.scalars(b, a).map(|(b, a)| (a, b));
@@ -65,17 +64,17 @@ impl Elaborator {
         self.registry.operators.get(&(method, a, b)).copied()
     }
 
-    /// The impl of a type with itself, or alone, for where rustc's types are not at hand.
+    /// The `#[device]` impl of `method` for the type in `of`, with that same type or nothing as the other
+    /// operand. This serves the library and derived traits, where rustc has not given the operands' types.
     pub(super) fn own_impl(&mut self, method: &'static str, of: &Place) -> Option<Twin> {
-        let Outline::Declared(nominal) = self.outline(of) else { return None };
-        let id = nominal.id?;
+        let id = self.nominal(of)?.id?;
         let mut keys = [id, TypeId::of::<()>()].into_iter().map(|other| (method, id, other));
         keys.find_map(|key| self.registry.operators.get(&key).copied())
     }
 
     pub(super) fn missing_impl<T>(&mut self, method: &str, operand: &Val) -> Outcome<T> {
         if let Val::Unset = operand {
-            return self.unsuited(operand, method);
+            return self.unsupported(operand, method);
         }
         self.refuse(format!(
             "`{method}` on {} needs `#[device]` on its impl. A generic function must also name the \
@@ -84,39 +83,19 @@ impl Elaborator {
         ))
     }
 
-    /// The number that `value` is or refers to, with a 16-bit float widened by that function of the
-    /// library's, and then its type.
-    fn number(
-        &mut self,
-        value: Val,
-        method: &str,
-        widen: &'static str,
-    ) -> Outcome<(Val, Option<&'static Declaration>)> {
-        let value = self.plain(value)?;
-        match (value.as_half(), &value) {
-            (Some((half, _)), _) => Ok((self.call_library(widen, vec![value])?, Some(half))),
-            (_, Val::Scalar(_) | Val::Literal(_)) => Ok((value, None)),
-            _ => self.missing_impl(method, &value),
-        }
-    }
-
-    pub(super) fn narrow(&mut self, value: Val, to: Option<&'static Declaration>) -> Outcome {
-        self.narrow_by("narrow", value, to)
-    }
-
-    fn narrow_by(
-        &mut self,
-        function: &'static str,
-        value: Val,
-        to: Option<&'static Declaration>,
-    ) -> Outcome {
-        match (to, &value) {
-            (Some(half), Val::Scalar(wide)) if self.builder.scalar_of(*wide) == Scalar::F32 => {
-                let like = Val::standard(half, vec![self.builder.constant(Scalar::U16, 0).into()]);
-                self.call_library(function, vec![value, like])
+    /// The number that `value` is or refers to. Any other operand of `method` lacks a `#[device]` impl.
+    fn number(&mut self, value: &Val, method: &str) -> Outcome {
+        match self.dereferenced(value)? {
+            number if matches!(number, Val::Scalar(_) | Val::Literal(_)) || number.is_half() => {
+                Ok(number)
             }
-            _ => Ok(value),
+            other => self.missing_impl(method, &other),
         }
+    }
+
+    /// The `f32` that arithmetic uses in place of a 16-bit float. Any other number stays as it is.
+    pub(super) fn widened(&mut self, number: Val) -> Outcome {
+        if number.is_half() { self.call_library("widen_operand", vec![number]) } else { Ok(number) }
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, a: Val, operands: FactId) -> Outcome {
@@ -124,14 +103,16 @@ impl Elaborator {
         if let Some(twin) = self.impl_for(method, operands) {
             return self.call_twin(twin, vec![a]);
         }
-        let (a, half) = self.number(a, method, "widen")?;
+        let a = self.number(&a, method)?;
+        if a.is_half() {
+            return self.call_library("negate_half", vec![a]);
+        }
         let a = self.scalar(&a)?;
-        let result = if op == UnaryOp::Neg { self.lower().neg(a) } else { self.builder.not(a) };
-        self.narrow(result.into(), half)
+        Ok(if op == UnaryOp::Neg { self.lower().neg(a) } else { self.builder.not(a) }.into())
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, a: Val, b: Val, operands: FactId) -> Outcome {
-        let [method, _] = methods_of(op);
+        let method = assign_method(op).trim_end_matches("_assign");
         let twin = match operands {
             Some(_) => self.impl_for(method, operands),
             None if a.nominal().map(|a| a.id) == b.nominal().map(|b| b.id) => {
@@ -146,15 +127,21 @@ impl Elaborator {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, a: Val, b: Val, method: &str) -> Outcome {
-        let (a, half) = self.number(a, method, "widen_operand")?;
-        let (b, _) = self.number(b, method, "widen_operand")?;
+        let like = self.number(&a, method)?;
+        let a = self.widened(like.clone())?;
+        let b = self.number(&b, method).and_then(|b| self.widened(b))?;
         let (a, b) = self.scalars(&a, &b)?;
-        let result = self.lower().binary(op, a, b);
+        let result = self.lower().binary(op, a, b).into();
         self.if_reachable(())?;
-        self.narrow_by("narrow_result", result.into(), half)
+        if like.is_half() {
+            self.call_library("narrow_result", vec![result, like])
+        } else {
+            Ok(result)
+        }
     }
 
-    /// `to op= value`. Rust evaluates the value first only for its own numbers.
+    /// `to op= value`. For Rust's own numbers `value` is evaluated first. Otherwise the operator is a call of a
+    /// trait's method, and `to` is evaluated first.
     pub(super) fn update(
         &mut self,
         op: BinaryOp,
@@ -162,17 +149,17 @@ impl Elaborator {
         value: &'static Expr,
         operands: FactId,
     ) -> Outcome {
-        let [_, method] = methods_of(op);
+        let method = assign_method(op);
         if let Some(twin) = self.impl_for(method, operands) {
-            let to = self.place(to, true)?;
+            let to = self.place(to, Mutable)?;
             let arguments = vec![self.borrow(to)?, self.eval(value)?];
             return self.call_twin(twin, arguments);
         }
         let is_call = operands.is_some_and(|fact| {
             matches!(self.frame().function.facts[fact], Fact::Operands(.., false))
         });
-        let early = if is_call { Some(self.place(to, true)?) } else { None };
-        let (value, to) = (self.eval(value)?, early.map_or_else(|| self.place(to, true), Ok)?);
+        let early = if is_call { Some(self.place(to, Mutable)?) } else { None };
+        let (value, to) = (self.eval(value)?, early.map_or_else(|| self.place(to, Mutable), Ok)?);
         let old = self.read(&to)?;
         let new = self.arithmetic(op, old, value, method)?;
         self.write(&to, &new).map(|()| Val::UNIT)
@@ -184,21 +171,16 @@ impl Elaborator {
         base: Place,
         index: Val,
         operands: FactId,
-        mutable: bool,
+        mutability: Mutability,
     ) -> Outcome {
-        let (Outline::Declared(nominal), Some((_, by))) =
-            (self.outline(&base), self.operand_types(operands))
+        let (Some(nominal), Some((_, by))) = (self.nominal(&base), self.operand_types(operands))
         else {
             return self.refuse("a kernel indexes a slice only by a number or a range: call a method in place of this `Index`");
         };
-        let find = |method| self.registry.operators.get(&(method, nominal.id?, by)).copied();
-        let (method, twin) = match mutable {
-            true => ("index_mut", find("index_mut")),
-            false => ("index", find("index")),
-        };
-        let Some(twin) = twin else {
-            let base = self.read(&base)?;
-            return self.missing_impl(method, &base);
+        let method = if mutability == Mutable { "index_mut" } else { "index" };
+        let Some(&twin) = nominal.id.and_then(|id| self.registry.operators.get(&(method, id, by)))
+        else {
+            return self.read(&base).and_then(|base| self.missing_impl(method, &base));
         };
         let base = self.borrow(base)?;
         self.call_twin(twin, vec![base, index])

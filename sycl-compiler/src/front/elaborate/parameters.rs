@@ -9,22 +9,24 @@ use sycl_abi::arguments::{Argument, Arguments, ValueWords};
 use sycl_abi::plan::{Variant, WIDEST_ACCESS};
 
 use super::print::PrintLog;
-use super::value::{Head, Place, Val};
-use super::{Elaborator, Outcome, Parameter, Signature};
+use super::value::{Place, RecordKind, Val};
+use super::{Elaborator, Outcome, Parameter};
 use crate::front::syntax::{Declaration, Layout, Parts, standard};
 use crate::ir::{
     self, Address, BinaryOp, BufferInfo, Builder, Kernel, Region, Scalar, Sum, Value, Variable,
 };
 
-/// A parameter, once its words are known.
+/// How the user's function gets one of its arguments from the entry point's parameters.
 pub(super) enum Received {
     Item,
-    /// The same for every work-item.
+    /// A value that is the same for every work-item.
     Shared(Val),
+    /// A reference to the work-item's own element. In a view, `pitch` is the distance from one row to the next.
     Element {
         first: Place,
         pitch: Option<Value>,
     },
+    /// A reference to the work-item's own slice of `len` elements.
     Row {
         first: Place,
         len: Value,
@@ -32,20 +34,25 @@ pub(super) enum Received {
 }
 
 pub(super) struct Reducer {
+    /// A reference to the work-item's `Reducer`.
     pub accumulator: Val,
-    /// The parts of its value, if it is a sum of floats.
+    /// The two variables that hold the reducer's value, if that is a sum of floats.
     pub sum: Option<Sum>,
+    /// A reference to the memory that receives the result.
     pub result: Val,
+    /// Whether the result replaces what that memory holds, and is not combined with it.
     pub overwrites: Value,
 }
 
+/// What the entry point has received from a launch.
 #[derive(Default)]
 pub(super) struct Launch {
     pub received: Vec<Received>,
     pub reducers: Vec<Reducer>,
-    /// Where the first `Local` starts.
+    /// The offset in local memory at which the first `Local` starts, in bytes.
     pub local_start: Option<Value>,
-    /// The arguments that belong to no parameter.
+    /// The arguments that describe the launch itself, such as its range, and belong to no parameter of the
+    /// function.
     pub own: Declared,
     pub extents: Vec<Value>,
     pub group_extents: Vec<Value>,
@@ -73,22 +80,26 @@ impl Declared {
     }
 }
 
-/// Adds a buffer parameter, and returns the address of its first element.
-fn declare_buffer(
-    builder: &mut Builder,
-    name: &'static str,
-    layout: &Layout,
-    is_shared: bool,
-) -> Address {
+/// Describes a buffer whose elements have this `layout`. A launch lets no two work-items write the same element.
+fn buffer_of(name: &'static str, layout: &Layout) -> BufferInfo {
     let scalar = match layout.parts {
         Parts::Scalar(scalar) | Parts::Atomic(scalar) => scalar,
         _ => Scalar::U8,
     };
-    let kernel = &mut builder.kernel;
-    let region = Region::Global(kernel.buffers.len());
-    kernel.parameters.push(ir::Parameter::Buffer(kernel.buffers.len()));
-    kernel.buffers.push(BufferInfo { name, scalar, is_shared, align: layout.align, len: None });
-    Address { region, index: builder.index(0) }
+    BufferInfo { name, scalar, is_shared: false, align: layout.align, len: None }
+}
+
+/// Describes a buffer of numbers that any work-item may write.
+pub(super) fn shared_buffer_of(name: &'static str, scalar: Scalar) -> BufferInfo {
+    BufferInfo { name, scalar, is_shared: true, align: scalar.bytes(), len: None }
+}
+
+/// Adds a buffer parameter, and returns the address of its first element.
+fn declare_buffer(builder: &mut Builder, buffer: BufferInfo) -> Address {
+    let number = builder.kernel.buffers.len();
+    builder.kernel.parameters.push(ir::Parameter::Buffer(number));
+    builder.kernel.buffers.push(buffer);
+    Address { region: Region::Global(number), index: builder.index(0) }
 }
 
 /// Adds the last parameters, which say where faults and prints are reported. A kernel has only those that it
@@ -101,8 +112,7 @@ pub(crate) fn declare_reports(kernel: Kernel, log: Option<PrintLog>) -> Kernel {
         match (argument, log) {
             (Argument::Log, Some(log)) => kernel.parameters.push(ir::Parameter::Buffer(log.buffer)),
             (Argument::FaultCodes, _) => {
-                let layout = Layout::number(Scalar::U32, Parts::Scalar);
-                codes = Some(declare_buffer(&mut builder, name, &layout, true));
+                codes = Some(declare_buffer(&mut builder, shared_buffer_of(name, Scalar::U32)));
             }
             _ => {
                 let index = log.map_or_else(|| kernel.new_value(Scalar::U32), |log| log.slot);
@@ -123,21 +133,21 @@ impl Elaborator {
         value
     }
 
-    /// Adds a parameter for each of the `arguments`. Their memory is called `name`, and has elements of this `layout`.
+    /// Adds a parameter for each of the `arguments`. If one is memory, it is the `buffer`, with elements of this
+    /// `layout`.
     fn declare_arguments(
         &mut self,
         arguments: Arguments,
-        name: &'static str,
+        buffer: BufferInfo,
         layout: &Rc<Layout>,
-        is_shared: bool,
     ) -> Declared {
         let (mut declared, mut first) = (Declared::default(), None);
         for argument in arguments {
             if let Argument::Memory | Argument::PartialResults = argument {
-                first = Some(declare_buffer(&mut self.builder, name, layout, is_shared));
+                first = Some(declare_buffer(&mut self.builder, buffer));
                 continue;
             }
-            let name = if argument == Argument::LocalStart { name } else { argument.name() };
+            let name = if argument == Argument::LocalStart { buffer.name } else { argument.name() };
             declared.words[argument as usize] = Some(self.word(Scalar::U64, name));
         }
         if let (Some(first), Some(bytes)) = (&mut first, declared.get(Argument::Offset)) {
@@ -165,7 +175,8 @@ impl Elaborator {
         self.unpack(&words, 0, layout)
     }
 
-    /// The value that starts `offset` bytes into `words`.
+    /// Rebuilds the value of this `layout` that starts `offset` bytes into the `words` in which a launch passes
+    /// it.
     fn unpack(&mut self, words: &[Value], offset: usize, layout: &Layout) -> Outcome {
         match &layout.parts {
             Parts::Scalar(scalar) if offset.is_multiple_of(layout.size) => {
@@ -181,14 +192,15 @@ impl Elaborator {
             Parts::Struct(nominal, fields) => {
                 let fields =
                     fields.iter().map(|(at, field)| self.unpack(words, offset + at, field));
-                Ok(Val::Record(Head::Struct(*nominal), fields.collect::<Outcome<_>>()?))
+                Ok(Val::Record(RecordKind::Struct(*nominal), fields.collect::<Outcome<_>>()?))
             }
             Parts::Opaque(name) => self.unknown_type(name),
             _ => self.packed_struct(),
         }
     }
 
-    /// A reference to a new reducer, and the parts of its value if it is a sum of floats.
+    /// Makes a work-item's reducer, and returns a reference to it. For a sum of floats it also returns the two
+    /// variables that `passes/sums.rs` will use.
     fn accumulator(
         &mut self,
         name: &'static str,
@@ -211,7 +223,8 @@ impl Elaborator {
     }
 
     /// Declares all parameters but those of [`declare_reports`].
-    pub(super) fn receive(&mut self, signature: &Signature, variant: Variant) -> Outcome<Launch> {
+    pub(super) fn receive(&mut self, variant: Variant) -> Outcome<Launch> {
+        let signature = self.signature.clone();
         let (mut launch, mut infos) = (Launch::default(), signature.info.params().iter());
         for parameter in &signature.parameters {
             let (layout, operation) = match parameter {
@@ -225,14 +238,9 @@ impl Elaborator {
             let info = infos.next().expect("each bound parameter is described");
             let (name, kind) = (info.name(), info.kind());
             let is_shared = matches!(kind, ParamKind::Scatter | ParamKind::Atomics);
-            let own = self.declare_arguments(
-                Arguments::of_param(kind, variant),
-                name,
-                &layout,
-                is_shared,
-            );
-            let slice_from =
-                |first: Place| Val::reference(Place::Run(first.into(), own.word(Argument::Len)));
+            let buffer = BufferInfo { is_shared, ..buffer_of(name, &layout) };
+            let own = self.declare_arguments(Arguments::of_param(kind, variant), buffer, &layout);
+            let slice_from = |first| Val::slice(first, own.word(Argument::Len));
             let received = match kind {
                 ParamKind::Element | ParamKind::ElementMut => {
                     Received::Element { first: own.memory(), pitch: own.get(Argument::Pitch) }
@@ -266,26 +274,19 @@ impl Elaborator {
                         self.accumulator(name, &layout, operation.expect("a reducer has one"))?;
                     let (result, overwrites) =
                         (Val::reference(own.memory()), own.word(Argument::Overwrites));
-                    launch.reducers.push(Reducer {
-                        accumulator: accumulator.clone(),
-                        sum,
-                        result,
-                        overwrites,
-                    });
+                    let reducer =
+                        Reducer { accumulator: accumulator.clone(), sum, result, overwrites };
+                    launch.reducers.push(reducer);
                     Received::Shared(accumulator)
                 }
                 _ => Received::Shared(self.receive_value(name, &layout)?),
             };
             launch.received.push(received);
         }
-        let (arguments, partials) =
-            (Arguments::of_launch(&signature.info, variant), Argument::PartialResults);
-        launch.own = self.declare_arguments(
-            arguments,
-            partials.name(),
-            &Layout::number(Scalar::U64, Parts::Scalar),
-            false,
-        );
+        let word = Layout::number(Scalar::U64, Parts::Scalar);
+        let partials = buffer_of(Argument::PartialResults.name(), &word);
+        launch.own =
+            self.declare_arguments(Arguments::of_launch(&signature.info, variant), partials, &word);
         [launch.extents, launch.group_extents] = [Argument::EXTENTS, Argument::GROUP_EXTENTS]
             .map(|axes| axes.into_iter().filter_map(|axis| launch.own.get(axis)).collect());
         Ok(launch)

@@ -1,21 +1,23 @@
-//! Patterns.
+//! Matches patterns: emits their tests, and binds their names.
 
+use super::compare::By;
+use super::place::Mutable;
 use super::value::{Place, Val};
 use super::variant::Fields;
 use super::{Elaborator, Outcome, Stop};
-use crate::front::syntax::{Binding, Expr, LocalId, Member, Pattern, VariantPath};
+use crate::front::syntax::{Binding, LocalId, Member, Pattern, VariantPath};
 use crate::ir::{BinaryOp, Comparison, Label, Value};
 
 #[derive(Clone, Copy)]
 struct Context {
-    /// Where to go on a mismatch. `None` if rustc has proved that there is none.
+    /// The label to exit to on a mismatch. It is `None` if rustc has proved that the pattern always matches.
     fail: Option<Label>,
-    /// Whether a reference was passed, so that names bind references too.
+    /// Whether the match has gone through a reference, after which Rust's default binding mode is by reference.
     borrows: bool,
 }
 
 impl Pattern {
-    /// Whether it has a `ref mut`, so that what it is matched with must be a mutable place.
+    /// Whether the pattern has a `ref mut`, so that it must be matched against a place that can be written.
     pub(super) fn borrows_mutably(&self) -> bool {
         let mut bindings = Vec::new();
         self.bindings(&mut bindings);
@@ -47,33 +49,30 @@ impl Elaborator {
         place: Place,
         fail: Option<Label>,
     ) -> Outcome<()> {
-        // An array's elements are shared with the value that it was copied from.
-        let place = match place {
-            Place::Value(ref value)
-                if !matches!(value, Val::Ref(_)) && pattern.borrows_mutably() =>
-            {
-                self.writable(place)?
-            }
-            _ => place,
-        };
+        // A `ref mut` needs a copy of the whole temporary, because its arrays share their elements with other
+        // values.
+        let is_temporary = matches!(&place, Place::Value(value) if !matches!(value, Val::Ref(_)));
+        let place =
+            if is_temporary && pattern.borrows_mutably() { self.writable(place)? } else { place };
         self.test(pattern, place, Context { fail, borrows: false })
     }
 
+    /// Gives each of the pattern's names a variable that has no value yet, as `let x;` does.
     pub(super) fn declare_unassigned(&mut self, pattern: &Pattern) -> Vec<(LocalId, Place)> {
         let mut bindings = Vec::new();
         pattern.bindings(&mut bindings);
         let declare = |(local, _)| {
             let name = self.frame().function.body.locals[local];
-            let cell = self.new_cell(Some(name));
-            let place = self.whole(cell);
+            let place = self.new_variable(Some(name));
             self.frame().locals.insert(local, place.clone());
             (local, place)
         };
         bindings.into_iter().map(declare).collect()
     }
 
-    /// For names that are bound in an inner block, and used after it. `body` calls its argument
-    /// wherever they are bound, and that jumps to the end.
+    /// Binds a pattern's names for use after the block that matches it, as `let else` and `|` need. An IR value
+    /// is out of scope there, so each name gets a cell. `body` calls its argument after each successful match,
+    /// and that stores the names and jumps to the end.
     pub(super) fn bind_through_cells(
         &mut self,
         pattern: &Pattern,
@@ -95,33 +94,25 @@ impl Elaborator {
         Ok(())
     }
 
+    /// Exits to the context's `fail` label, if it has one, unless the condition `holds`.
     fn expect(&mut self, holds: Value, context: Context) -> Outcome<()> {
         context.fail.map_or(Ok(()), |fail| self.exit_unless(holds, fail))
     }
 
+    /// Emits a mismatch that is certain, because the value cannot have the pattern's variant.
     fn mismatch(&mut self, context: Context) -> Outcome<()> {
         let never = self.builder.boolean(false);
         self.expect(never, context)?;
-        self.fault("entered unreachable code")
+        self.unreachable()
     }
 
-    fn bind(
-        &mut self,
-        local: LocalId,
-        binding: Binding,
-        place: Place,
-        borrows: bool,
-    ) -> Outcome<()> {
+    fn bind(&mut self, local: LocalId, binding: Binding, place: Place) -> Outcome<()> {
         let name = self.frame().function.body.locals[local];
         let name = (!self.frame().is_library()).then_some(name);
         let value = match binding {
-            Binding::Value if borrows => self.borrow(place)?,
             Binding::Value | Binding::Variable => self.read(&place)?,
             Binding::Shared => self.borrow(place)?,
-            Binding::Mutable => {
-                let place = self.writable(place)?;
-                self.borrow(place)?
-            }
+            Binding::Mutable => self.borrow_as(place, Mutable)?,
         };
         if let (Val::Scalar(scalar), Some(name)) = (&value, name) {
             self.builder.name(*scalar, name);
@@ -139,11 +130,15 @@ impl Elaborator {
             Pattern::Any => return Ok(()),
             Pattern::Bind(local, binding, inner) => {
                 self.test(inner, place.clone(), context)?;
-                return self.bind(*local, *binding, place, context.borrows);
+                let by_default = context.borrows && *binding == Binding::Value;
+                return self.bind(
+                    *local,
+                    if by_default { Binding::Shared } else { *binding },
+                    place,
+                );
             }
             Pattern::Reference(inner) => {
-                let reference = self.read(&place)?;
-                let pointee = self.deref(&reference)?;
+                let pointee = self.follow(&place)?;
                 return self.test(inner, pointee, Context { borrows: false, ..context });
             }
             Pattern::Or(alternatives) => {
@@ -151,11 +146,8 @@ impl Elaborator {
                     let (last, others) = alternatives.split_last().expect("`|` has operands");
                     for alternative in others {
                         this.skippable(|this, next| {
-                            this.test(
-                                alternative,
-                                place.clone(),
-                                Context { fail: Some(next), ..context },
-                            )?;
+                            let context = Context { fail: Some(next), ..context };
+                            this.test(alternative, place.clone(), context)?;
                             finish(this)
                         })?;
                     }
@@ -168,15 +160,17 @@ impl Elaborator {
         if let Some(pointee) = self.pointee(&place)? {
             return self.test(pattern, pointee, Context { borrows: true, ..context });
         }
+        let mut test_bound = |comparison, bound| {
+            let bound = self.eval(bound)?.into();
+            let holds = self.compare_by(By::Structure, comparison, place.clone(), bound)?;
+            self.expect(holds, context)
+        };
         match pattern {
-            Pattern::Equal(expected) => self.test_bound(Comparison::Eq, &place, expected, context),
+            Pattern::Equal(expected) => test_bound(Comparison::Eq, expected),
             Pattern::Range { start, end, inclusive } => {
                 let below = if *inclusive { Comparison::Le } else { Comparison::Lt };
-                let bounds = [(Comparison::Ge, start), (below, end)];
-                bounds.into_iter().try_for_each(|(comparison, bound)| match bound {
-                    Some(bound) => self.test_bound(comparison, &place, bound, context),
-                    None => Ok(()),
-                })
+                start.iter().try_for_each(|start| test_bound(Comparison::Ge, start))?;
+                end.iter().try_for_each(|end| test_bound(below, end))
             }
             Pattern::Fields(path, fields) => self.test_fields(path, fields, &place, context),
             Pattern::Slice(before, rest, after) => {
@@ -184,18 +178,6 @@ impl Elaborator {
             }
             _ => unreachable!("handled above"),
         }
-    }
-
-    fn test_bound(
-        &mut self,
-        comparison: Comparison,
-        place: &Place,
-        bound: &'static Expr,
-        context: Context,
-    ) -> Outcome<()> {
-        let bound = self.eval(bound)?.into();
-        let holds = self.compare_as_pattern(comparison, place.clone(), bound)?;
-        self.expect(holds, context)
     }
 
     fn test_fields(
@@ -207,14 +189,14 @@ impl Elaborator {
     ) -> Outcome<()> {
         if let Some(constant) = self.frame().function.clone().constant_at(path) {
             let constant = self.constant(constant)?.into();
-            let holds = self.compare_as_pattern(Comparison::Eq, place.clone(), constant)?;
+            let holds = self.compare_by(By::Structure, Comparison::Eq, place.clone(), constant)?;
             return self.expect(holds, context);
         }
         let members = Vec::from_iter(fields.iter().map(|field| field.0));
         let Fields { has_tag, variant, names, count } = self.fields_of(place, path, &members)?;
         if has_tag {
             let tag = self.tag(place)?;
-            let holds = self.builder.compare_to(Comparison::Eq, tag, variant as i128);
+            let holds = self.is_variant(tag, variant);
             self.expect(holds, context)?;
         }
         for (member, pattern) in fields {
@@ -236,7 +218,7 @@ impl Elaborator {
         place: &Place,
         context: Context,
     ) -> Outcome<()> {
-        let (first, len) = self.run(place)?;
+        let (first, len) = self.slice_parts(place)?;
         let named = before.len() + after.len();
         let comparison = if rest.is_some() { Comparison::Ge } else { Comparison::Eq };
         let fits = self.builder.compare_to(comparison, len, named as i128);
@@ -252,7 +234,7 @@ impl Elaborator {
         let Some(rest) = rest else { return Ok(()) };
         let start = self.builder.index(before.len());
         let (start, len) =
-            (self.step(&first, start), self.builder.binary_with(BinaryOp::Sub, len, named));
-        self.test(rest, Place::Run(start.into(), len), context)
+            (self.offset(&first, start), self.builder.binary_with(BinaryOp::Sub, len, named));
+        self.test(rest, Place::Slice(start.into(), len), context)
     }
 }

@@ -2,28 +2,46 @@
 
 use std::rc::Rc;
 
+pub(super) use self::Mutability::{Mutable, Shared};
 use super::cell::Shape;
-use super::value::{Head, Place, Val};
-use super::{Elaborator, Outcome};
+use super::value::{Place, RecordKind, Val};
+use super::{Elaborator, ForPlace, Outcome};
 use crate::front::syntax::{Layout, Nominal, Parts};
-use crate::ir::{Address, BinaryOp, Comparison, Op, Scalar, Value};
+use crate::ir::{Address, BinaryOp, Op, Scalar, Value};
 
-/// What a place holds, told without reading it.
-pub(super) enum Outline {
+/// Whether code only reads a place, or may write it too. A temporary that may be written needs a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mutability {
+    Shared,
+    Mutable,
+}
+
+impl From<bool> for Mutability {
+    fn from(is_mutable: bool) -> Self {
+        if is_mutable { Mutable } else { Shared }
+    }
+}
+
+/// What kind of type a place holds. Finding it emits no code, whereas reading the place would.
+pub(super) enum TypeKind {
     Unset,
     Scalar(Scalar),
     Atomic(Scalar),
     Reference,
+    /// An array or a slice.
     Sequence,
+    /// A tuple with this many fields.
     Tuple(usize),
+    /// A struct or an enum.
     Declared(Nominal),
     /// A `dyn` object that may have several types, which only a virtual call can tell apart.
     Mixed,
+    /// A string, a closure, a function, or a type about which nothing is known.
     Other,
 }
 
-impl Outline {
-    /// What a place holds that may be either of two.
+impl TypeKind {
+    /// The kind of a place that is chosen at run time between one of this kind and one of the `other`.
     fn or(self, other: Self) -> Self {
         let is_same = match (&self, &other) {
             (Self::Unset, _) => return other,
@@ -37,79 +55,87 @@ impl Outline {
     }
 }
 
-fn outline_record(head: &Head, fields: usize) -> Outline {
-    match head {
-        Head::Tuple => Outline::Tuple(fields),
-        Head::Struct(nominal) => Outline::Declared(*nominal),
-        _ => Outline::Other,
+fn kind_of_record(kind: &RecordKind, fields: usize) -> TypeKind {
+    match kind {
+        RecordKind::Tuple => TypeKind::Tuple(fields),
+        RecordKind::Struct(nominal) => TypeKind::Declared(*nominal),
+        _ => TypeKind::Other,
     }
 }
 
 impl Elaborator {
-    pub(super) fn outline(&mut self, place: &Place) -> Outline {
+    pub(super) fn type_kind(&mut self, place: &Place) -> TypeKind {
         match place {
             Place::Value(value) => match value {
-                Val::Unset => Outline::Unset,
-                Val::Scalar(scalar) => Outline::Scalar(self.builder.scalar_of(*scalar)),
-                Val::Literal(_) => Outline::Scalar(Scalar::U64),
-                Val::Text(_) => Outline::Other,
-                Val::Record(head, fields) => outline_record(head, fields.len()),
-                Val::Enum(nominal, ..) => Outline::Declared(*nominal),
-                Val::Array(_) => Outline::Sequence,
-                Val::Ref(_) => Outline::Reference,
+                Val::Unset => TypeKind::Unset,
+                Val::Scalar(scalar) => TypeKind::Scalar(self.builder.scalar_of(*scalar)),
+                Val::Literal(_) => TypeKind::Scalar(Scalar::U64),
+                Val::Text(_) => TypeKind::Other,
+                Val::Record(kind, fields) => kind_of_record(kind, fields.len()),
+                Val::Enum(nominal, ..) => TypeKind::Declared(*nominal),
+                Val::Array(_) => TypeKind::Sequence,
+                Val::Ref(_) => TypeKind::Reference,
             },
             Place::Cell(cell, _) => match self.inspect(*cell) {
-                Shape::Unset => Outline::Unset,
-                Shape::Scalar(leaf) => Outline::Scalar(leaf.scalar()),
-                Shape::Text(_) => Outline::Other,
-                Shape::Record(head, fields) => outline_record(&head, fields.len()),
-                Shape::Enum(nominal, ..) => Outline::Declared(nominal),
-                Shape::Array(..) => Outline::Sequence,
-                Shape::Pointer(_) => Outline::Reference,
+                Shape::Unset => TypeKind::Unset,
+                Shape::Scalar(leaf) => TypeKind::Scalar(leaf.scalar),
+                Shape::Text(_) => TypeKind::Other,
+                Shape::Record(kind, fields) => kind_of_record(&kind, fields.len()),
+                Shape::Enum(nominal, ..) => TypeKind::Declared(nominal),
+                Shape::Array(..) => TypeKind::Sequence,
+                Shape::Pointer(_) => TypeKind::Reference,
             },
             Place::Memory(_, layout) => match layout.parts {
-                Parts::Scalar(scalar) => Outline::Scalar(scalar),
-                Parts::Atomic(scalar) => Outline::Atomic(scalar),
-                Parts::Array(..) => Outline::Sequence,
-                Parts::Struct(nominal, _) => Outline::Declared(nominal),
-                Parts::Object(_) => Outline::Reference,
-                Parts::Opaque(_) => Outline::Other,
+                Parts::Scalar(scalar) => TypeKind::Scalar(scalar),
+                Parts::Atomic(scalar) => TypeKind::Atomic(scalar),
+                Parts::Array(..) => TypeKind::Sequence,
+                Parts::Struct(nominal, _) => TypeKind::Declared(nominal),
+                Parts::Object(_) => TypeKind::Reference,
+                Parts::Opaque(_) => TypeKind::Other,
             },
-            Place::Run(..) => Outline::Sequence,
-            Place::Fields(head, fields) => outline_record(head, fields.len()),
+            Place::Slice(..) => TypeKind::Sequence,
+            Place::Fields(kind, fields) => kind_of_record(kind, fields.len()),
             Place::Choice(_, choices) => {
-                let outlines = choices.iter().map(|choice| self.outline(&choice.1));
-                outlines.fold(Outline::Unset, Outline::or)
+                let kinds = choices.iter().map(|choice| self.type_kind(&choice.1));
+                kinds.fold(TypeKind::Unset, TypeKind::or)
             }
         }
     }
 
-    /// What the fields of the record in `place` belong to.
-    pub(super) fn head(&mut self, place: &Place) -> Option<Head> {
+    /// The type of what `place` holds, if that is a struct or an enum.
+    pub(super) fn nominal(&mut self, place: &Place) -> Option<Nominal> {
+        if let TypeKind::Declared(nominal) = self.type_kind(place) { Some(nominal) } else { None }
+    }
+
+    /// The type of what `place` holds, if that is a struct or an enum that the user declared.
+    pub(super) fn users_type(&mut self, place: &Place) -> Option<Nominal> {
+        self.nominal(place).filter(|nominal| !nominal.declaration.is_standard)
+    }
+
+    /// The kind of record in `place`. It is `None` if that holds no record, or may hold several different
+    /// closures.
+    pub(super) fn record_kind(&mut self, place: &Place) -> Option<RecordKind> {
         match place {
-            Place::Value(Val::Record(head, _)) | Place::Fields(head, _) => Some(head.clone()),
-            Place::Cell(cell, _) if let Shape::Record(head, _) = self.inspect(*cell) => Some(head),
+            Place::Value(Val::Record(kind, _)) | Place::Fields(kind, _) => Some(kind.clone()),
+            Place::Cell(cell, _) if let Shape::Record(kind, _) = self.inspect(*cell) => Some(kind),
             Place::Choice(_, choices) => {
-                let heads =
-                    Vec::from_iter(choices.iter().filter_map(|choice| self.head(&choice.1)));
-                let first = heads.first()?;
-                heads.iter().all(|head| head.runs_the_same_code(first)).then(|| first.clone())
+                let kinds =
+                    Vec::from_iter(choices.iter().filter_map(|choice| self.record_kind(&choice.1)));
+                let first = kinds.first()?;
+                kinds.iter().all(|kind| kind.runs_the_same_code(first)).then(|| first.clone())
             }
             _ => None,
         }
     }
 
-    /// Runs `action` on whichever place is chosen.
-    pub(super) fn for_each_choice(
-        &mut self,
-        place: &Place,
-        action: &mut dyn FnMut(&mut Self, &Place) -> Outcome,
-    ) -> Outcome {
+    /// Elaborates `action` on `place`. For a place that is chosen at run time, this emits a branch for each
+    /// choice.
+    pub(super) fn for_each_choice(&mut self, place: &Place, action: ForPlace<'_>) -> Outcome {
         let Place::Choice(chosen, choices) = place else { return action(self, place) };
         self.labelled(|this, scope| {
             let ((_, last), others) = choices.split_last().expect("a choice has a place");
             for (number, place) in others {
-                let applies = this.builder.compare_to(Comparison::Eq, *chosen, *number as i128);
+                let applies = this.is_variant(*chosen, *number);
                 this.when(applies, |this| {
                     let value = this.for_each_choice(place, action)?;
                     this.leave(scope, &value)
@@ -119,11 +145,12 @@ impl Elaborator {
         })
     }
 
-    /// The same part of whichever place is chosen. A place without it cannot be the chosen one.
+    /// Applies `part` to `place`, or to each of its choices, without a branch. A choice for which `part` gives
+    /// `None` is dropped, because Rust's types rule out that it is the chosen one.
     pub(super) fn project(
         &mut self,
         place: &Place,
-        part: &mut dyn FnMut(&mut Self, &Place) -> Outcome<Option<Place>>,
+        part: ForPlace<'_, Option<Place>>,
     ) -> Outcome<Option<Place>> {
         let Place::Choice(chosen, choices) = place else { return part(self, place) };
         let mut parts = Vec::new();
@@ -137,12 +164,13 @@ impl Elaborator {
         match place {
             Place::Value(value) => Ok(value.clone()),
             Place::Cell(cell, index) => self.read_cell(*cell, *index),
-            Place::Run(..) => self.read_array(place),
+            Place::Slice(..) => self.read_array(place),
             Place::Fields(..) => {
                 unreachable!("a closure that uses the whole record captures it whole")
             }
-            Place::Choice(_, choices) if matches!(self.outline(place), Outline::Mixed) => {
-                match choices.iter().any(|it| matches!(self.outline(&it.1), Outline::Reference)) {
+            Place::Choice(_, choices) if matches!(self.type_kind(place), TypeKind::Mixed) => {
+                match choices.iter().any(|it| matches!(self.type_kind(&it.1), TypeKind::Reference))
+                {
                     true => self.mixed_references(),
                     false => self.mixed_objects(),
                 }
@@ -155,11 +183,11 @@ impl Elaborator {
                 Parts::Array(..) => self.read_array(place),
                 Parts::Struct(nominal, fields) => {
                     let read = |field| {
-                        let field = self.member(*address, layout, field)?;
+                        let field = self.memory_part(*address, layout, field)?;
                         self.read(&field)
                     };
                     let fields = fields.iter().map(read).collect::<Outcome<_>>()?;
-                    Ok(Val::Record(Head::Struct(*nominal), fields))
+                    Ok(Val::Record(RecordKind::Struct(*nominal), fields))
                 }
                 Parts::Object(types) => Ok(self.read_object(*address, types)),
                 Parts::Atomic(_) => self.refuse("a kernel cannot copy an `Atomic`: use `load`"),
@@ -175,6 +203,7 @@ impl Elaborator {
         ))
     }
 
+    /// Refuses code that reads or stores a `dyn` object whose type is chosen at run time.
     pub(super) fn mixed_objects<T>(&self) -> Outcome<T> {
         self.refuse(
             "this `dyn` object may have several types, and a kernel tells those apart only for a \
@@ -194,7 +223,7 @@ impl Elaborator {
                     &mut |this: &mut Self, it: &Place| this.write(it, value).map(|()| Val::UNIT);
                 self.for_each_choice(place, write).map(drop)
             }
-            (Place::Run(..) | Place::Memory(..), Val::Array(array)) => {
+            (Place::Slice(..) | Place::Memory(..), Val::Array(array)) => {
                 self.write_array(place, array)
             }
             (Place::Memory(address, layout), _) => match (&layout.parts, value) {
@@ -205,18 +234,19 @@ impl Elaborator {
                 }
                 (Parts::Struct(_, fields), Val::Record(_, values)) => {
                     fields.iter().zip(values).try_for_each(|(field, value)| {
-                        let field = self.member(*address, layout, field)?;
+                        let field = self.memory_part(*address, layout, field)?;
                         self.write(&field, value)
                     })
                 }
-                _ => self.unsuited(value, "store"),
+                _ => self.unsupported(value, "store"),
             },
-            _ => self.unsuited(value, "assign"),
+            _ => self.unsupported(value, "assign"),
         }
     }
 
-    /// A field of the struct, or the first element of the array, at `address`.
-    pub(super) fn member(
+    /// The place of the part at `offset` in the struct or array at `address`. The index is rescaled from the
+    /// alignment of `outer` to that of the part.
+    pub(super) fn memory_part(
         &mut self,
         address: Address,
         outer: &Layout,
@@ -231,7 +261,8 @@ impl Elaborator {
         Ok(Place::Memory(Address { index, ..address }, inner.clone()))
     }
 
-    /// A field of a record, or of one variant. `None` if the value cannot be that variant.
+    /// The place of a field of a record, or of one variant of an enum. It is `None` if the enum cannot have
+    /// that variant.
     pub(super) fn part(
         &mut self,
         of: &Place,
@@ -252,75 +283,72 @@ impl Elaborator {
                     }
                     _ => None,
                 },
-                Place::Memory(address, layout) => match &layout.parts {
-                    Parts::Struct(_, fields) => {
-                        Some(this.member(*address, layout, &fields[field])?)
-                    }
-                    _ => None,
-                },
+                Place::Memory(at, layout) if let Parts::Struct(_, fields) = &layout.parts => {
+                    Some(this.memory_part(*at, layout, &fields[field])?)
+                }
                 _ => None,
             })
         })
+    }
+
+    /// A field of the record in `place`. It is unset if nothing has been written to the record yet.
+    pub(super) fn record_field(&mut self, place: &Place, field: usize) -> Outcome<Place> {
+        Ok(self.part(place, 0, field)?.unwrap_or(Val::Unset.into()))
     }
 
     /// The index of the variant in `place`, which holds an enum.
     pub(super) fn tag(&mut self, place: &Place) -> Outcome<Value> {
         let tag = self.for_each_choice(place, &mut |this, place| match place {
             Place::Value(Val::Enum(_, tag, _)) => Ok((*tag).into()),
-            Place::Cell(cell, index) => match this.inspect(*cell) {
-                Shape::Enum(_, tag, _) => Ok(this.read_leaf(tag, *index).into()),
-                _ => Ok(Val::Unset),
-            },
+            Place::Cell(cell, index) if let Shape::Enum(_, tag, _) = this.inspect(*cell) => {
+                Ok(this.read_leaf(tag, *index).into())
+            }
             _ => Ok(Val::Unset),
         })?;
         self.scalar(&tag)
     }
 
-    /// The field of this name, through any references.
+    /// `place.name`, which follows references as Rust's auto-dereferencing does.
     pub(super) fn field(&mut self, place: Place, name: &str) -> Outcome<Place> {
         let place = self.behind_references(place)?;
-        let position = match self.outline(&place) {
-            Outline::Tuple(_) => name.parse().ok(),
-            Outline::Declared(Nominal { declaration, with_deref: Some(_), .. }) => {
+        let position = match self.type_kind(&place) {
+            TypeKind::Tuple(_) => name.parse().ok(),
+            TypeKind::Declared(Nominal { declaration, with_deref: Some(_), .. }) => {
                 return self.refuse(format!(
                     "`{}` has `Deref`, so a kernel cannot tell whose field `{name}` is: take it apart \
                      with a pattern, or drop that impl",
                     declaration.name
                 ));
             }
-            Outline::Declared(Nominal { declaration, .. }) if !declaration.is_enum => {
+            TypeKind::Declared(Nominal { declaration, .. }) if !declaration.is_enum => {
                 declaration.variants[0].fields.iter().position(|field| *field == name)
             }
             _ => None,
         };
         match position.map(|field| self.part(&place, 0, field)).transpose()?.flatten() {
             Some(field) => Ok(field),
-            None => self.unsuited_place(&place, &format!("reach the field `{name}` through")),
+            None => self.unsupported_place(&place, &format!("reach the field `{name}` through")),
         }
     }
 
-    pub(super) fn unsuited_place<T>(&mut self, place: &Place, operation: &str) -> Outcome<T> {
-        let value = match self.outline(place) {
-            Outline::Sequence => {
-                return self.refuse(format!("a kernel cannot {operation} a slice"));
-            }
-            _ => self.read(place)?,
-        };
-        self.unsuited(&value, operation)
+    pub(super) fn unsupported_place<T>(&mut self, place: &Place, operation: &str) -> Outcome<T> {
+        match self.type_kind(place) {
+            TypeKind::Sequence => self.refuse(format!("a kernel cannot {operation} a slice")),
+            _ => self.read(place).and_then(|value| self.unsupported(&value, operation)),
+        }
     }
 
     pub(super) fn deref(&mut self, reference: &Val) -> Outcome<Place> {
         match reference {
             Val::Ref(place) => Ok((**place).clone()),
-            other => self.unsuited(other, "use `Deref` on"),
+            other => self.unsupported(other, "use `Deref` on"),
         }
     }
 
     /// What the reference in `place` points to, if it holds one.
     pub(super) fn pointee(&mut self, place: &Place) -> Outcome<Option<Place>> {
-        let Outline::Reference = self.outline(place) else { return Ok(None) };
-        let reference = self.read(place)?;
-        self.deref(&reference).map(Some)
+        let TypeKind::Reference = self.type_kind(place) else { return Ok(None) };
+        self.follow(place).map(Some)
     }
 
     pub(super) fn behind_references(&mut self, mut place: Place) -> Outcome<Place> {
@@ -330,23 +358,39 @@ impl Elaborator {
         Ok(place)
     }
 
-    /// The value itself, or the one that references lead to.
-    pub(super) fn plain(&mut self, value: Val) -> Outcome {
-        let place = self.behind_references(value.into())?;
-        self.read(&place)
+    /// The place that any references in `value` lead to. If `value` is no reference, that holds `value` itself.
+    pub(super) fn referent(&mut self, value: &Val) -> Outcome<Place> {
+        self.behind_references(value.into())
     }
 
-    /// A reference to an array is one to a slice too, so unsizing changes nothing.
+    /// The value that any references in `value` lead to.
+    pub(super) fn dereferenced(&mut self, value: &Val) -> Outcome {
+        self.referent(value).and_then(|place| self.read(&place))
+    }
+
+    /// `*place`, for a place that must hold a reference.
+    pub(super) fn follow(&mut self, place: &Place) -> Outcome<Place> {
+        self.read(place).and_then(|reference| self.deref(&reference))
+    }
+
+    /// A reference to `place`. One to an array has the same form as one to a slice, so an unsizing coercion
+    /// needs no code.
     pub(super) fn borrow(&mut self, place: Place) -> Outcome {
-        Ok(Val::reference(match self.outline(&place) {
-            Outline::Sequence => {
-                let (first, len) = self.run(&place)?;
-                Place::Run(first.into(), len)
+        match self.type_kind(&place) {
+            TypeKind::Sequence => {
+                self.slice_parts(&place).map(|(first, len)| Val::slice(first, len))
             }
-            _ => place,
-        }))
+            _ => Ok(Val::reference(place)),
+        }
     }
 
+    /// `&place` or `&mut place`.
+    pub(super) fn borrow_as(&mut self, place: Place, mutability: Mutability) -> Outcome {
+        let place = if mutability == Mutable { self.writable(place)? } else { place };
+        self.borrow(place)
+    }
+
+    /// A place that can be written: `place` itself, or a new variable with its value if it has no storage.
     pub(super) fn writable(&mut self, place: Place) -> Outcome<Place> {
         match place {
             Place::Value(value) => self.variable(None, &value),
@@ -354,23 +398,25 @@ impl Elaborator {
         }
     }
 
-    /// Borrows or dereferences `place` until it gives a value that is `depth` references deep.
-    pub(super) fn with_depth(&mut self, place: Place, depth: usize, mutable: bool) -> Outcome {
+    /// Borrows or dereferences `place` until the result starts with `depth` references, as Rust adjusts a
+    /// receiver.
+    pub(super) fn with_depth(
+        &mut self,
+        place: Place,
+        depth: usize,
+        mutability: Mutability,
+    ) -> Outcome {
         let mut chain = vec![place];
         while let Some(pointee) = self.pointee(&chain[chain.len() - 1])? {
             chain.push(pointee);
         }
         match (chain.len() - 1).checked_sub(depth) {
             Some(surplus) => self.read(&chain[surplus]),
-            None => {
-                let place = chain.swap_remove(0);
-                let place = if mutable { self.writable(place)? } else { place };
-                self.borrow(place)
-            }
+            None => self.borrow_as(chain.swap_remove(0), mutability),
         }
     }
 
-    /// How many references lead from `place` to what is not one.
+    /// How many references must be followed from `place` to reach something that is not a reference.
     pub(super) fn depth(&mut self, place: &Place) -> Outcome<usize> {
         self.pointee(place)?.map_or(Ok(0), |pointee| Ok(1 + self.depth(&pointee)?))
     }

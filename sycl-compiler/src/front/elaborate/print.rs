@@ -1,10 +1,11 @@
 //! `println!`, as a record in the log that [`sycl_abi::print`] describes.
 
-use super::place::Outline;
+use super::parameters::shared_buffer_of;
+use super::place::{Shared, TypeKind};
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
-use crate::front::syntax::{Declaration, Expr};
-use crate::ir::{Address, AtomicOp, BinaryOp, BufferInfo, Comparison, Op, Region, Scalar, Value};
+use crate::front::syntax::{Declaration, Expr, Variant};
+use crate::ir::{Address, AtomicOp, BinaryOp, Comparison, Op, Region, Scalar, Value};
 use sycl_abi::print::{Format, LOG_WORDS, Names, Part, PrintSite, Shown};
 
 /// The longest array that can be printed.
@@ -23,8 +24,14 @@ impl Elaborator {
     pub(super) fn print(&mut self, format: &'static Format, arguments: &'static [Expr]) -> Outcome {
         let (mut shown, mut words) = (Vec::new(), Vec::new());
         for (argument, &is_debug) in arguments.iter().zip(format.debug_only) {
-            let place = self.place(argument, false)?;
-            shown.push(self.show(place, is_debug, &mut words)?);
+            let place = self.place(argument, Shared)?;
+            // `{}` on a struct or an enum would run the user's `Display`. A kernel can print only what a
+            // derived `Debug` would.
+            let place = self.behind_references(place)?;
+            if let Some(nominal) = self.nominal(&place).filter(|it| !is_debug && !it.is_half()) {
+                return self.unprintable(nominal.declaration);
+            }
+            shown.push(self.show(place, &mut words)?);
         }
         let PrintLog { buffer, slot } = self.log();
         let builder = &mut self.builder;
@@ -36,13 +43,12 @@ impl Elaborator {
         let counter = Address { region: Region::Global(buffer), index: builder.index(0) };
         let add = |builder: &mut crate::ir::Builder, amount: usize| {
             let amount = vec![builder.constant(Scalar::U32, amount as u64)];
-            let old = builder.define(
-                Scalar::U32,
-                Op::Atomic { op: AtomicOp::Add, address: counter, operands: amount },
-            );
+            let op = Op::Atomic { op: AtomicOp::Add, address: counter, operands: amount };
+            let old = builder.define(Scalar::U32, op);
             builder.convert(old, Scalar::U64)
         };
-        // Looking first keeps the count from wrapping.
+        // The counter is read before it is raised, so that it stops growing when the log is full and cannot
+        // wrap.
         let used = add(builder, 0);
         let has_room = builder.compare_to(Comparison::Lt, used, LOG_WORDS as i128);
         builder.when(has_room, |builder| {
@@ -59,15 +65,13 @@ impl Elaborator {
     fn log(&mut self) -> PrintLog {
         *self.log.get_or_insert_with(|| {
             let kernel = &mut self.builder.kernel;
-            kernel.buffers.push(BufferInfo {
-                name: "log",
-                scalar: Scalar::U64,
-                is_shared: true,
-                align: 8,
-                len: None,
-            });
+            kernel.buffers.push(shared_buffer_of("log", Scalar::U64));
             PrintLog { buffer: kernel.buffers.len() - 1, slot: kernel.new_value(Scalar::U32) }
         })
+    }
+
+    fn unprintable<T>(&self, Declaration { name, .. }: &Declaration) -> Outcome<T> {
+        self.refuse(format!("a kernel cannot run the formatting of `{name}`: print its fields"))
     }
 
     fn show_fields(
@@ -80,7 +84,7 @@ impl Elaborator {
         let mut fields = Vec::new();
         for field in 0..count {
             if let Some(field) = self.part(place, variant, field)? {
-                fields.push(self.show(field, true, words)?);
+                fields.push(self.show(field, words)?);
             }
         }
         Ok(fields)
@@ -92,21 +96,17 @@ impl Elaborator {
         of: &'static Declaration,
         words: &mut Vec<Value>,
     ) -> Outcome<Part> {
+        let names = |it: &Variant| Some(Names { name: it.name, fields: it.fields });
         if let (false, [only]) = (of.is_enum, of.variants) {
-            return Ok(Part::Fields(
-                Some(Names { name: only.name, fields: only.fields }),
-                self.show_fields(place, 0, only.fields.len(), words)?,
-            ));
+            let fields = self.show_fields(place, 0, only.fields.len(), words)?;
+            return Ok(Part::Fields(names(only), fields));
         }
         let (tag, mut variants) = (self.tag(place)?, Vec::new());
         words.push(self.builder.convert(tag, Scalar::U64));
         for (index, variant) in of.variants.iter().enumerate() {
-            // A reference in another variant leads nowhere, so each is read under its own test.
-            let (applies, mut fields, mut kept) = (
-                self.builder.compare_to(Comparison::Eq, tag, index as i128),
-                Vec::new(),
-                Vec::new(),
-            );
+            // A reference in a variant that the value does not have points nowhere, so each variant is read in
+            // its own branch.
+            let (applies, mut fields, mut kept) = (self.is_variant(tag, index), vec![], vec![]);
             self.when(applies, |this| {
                 let mut own = Vec::new();
                 fields = this.show_fields(place, index, variant.fields.len(), &mut own)?;
@@ -114,32 +114,32 @@ impl Elaborator {
                 Ok(())
             })?;
             words.extend(kept.into_iter().map(|word| self.builder.get(word)));
-            variants.push(Shown(Part::Fields(
-                Some(Names { name: variant.name, fields: variant.fields }),
-                fields,
-            )));
+            variants.push(Shown(Part::Fields(names(variant), fields)));
         }
         Ok(Part::Enum(0, variants))
     }
 
-    /// How to show what `place` holds. Its scalars go into `words`.
-    fn show(&mut self, place: Place, is_debug: bool, words: &mut Vec<Value>) -> Outcome<Shown> {
+    /// Describes how the host is to format the value in `place`, and appends the scalars that it will need to
+    /// `words`.
+    fn show(&mut self, place: Place, words: &mut Vec<Value>) -> Outcome<Shown> {
         let place = self.behind_references(place)?;
-        Ok(Shown(match self.outline(&place) {
-            Outline::Declared(nominal) if nominal.is_half() => {
+        Ok(Shown(match self.type_kind(&place) {
+            TypeKind::Declared(nominal) if nominal.is_half() => {
                 let half = self.read(&place)?;
                 let wide = self.call_library("widen", vec![half])?;
-                return self.show(wide.into(), is_debug, words);
+                return self.show(wide.into(), words);
             }
-            Outline::Scalar(scalar) => {
+            TypeKind::Scalar(scalar) => {
                 let value = self.read(&place)?;
                 let value = self.scalar(&value)?;
                 words.push(self.builder.to_bits(value, Scalar::U64));
                 Part::Scalar(scalar, 0)
             }
-            Outline::Tuple(count) => Part::Fields(None, self.show_fields(&place, 0, count, words)?),
-            Outline::Sequence => {
-                let (_, len) = self.run(&place)?;
+            TypeKind::Tuple(count) => {
+                Part::Fields(None, self.show_fields(&place, 0, count, words)?)
+            }
+            TypeKind::Sequence => {
+                let (_, len) = self.slice_parts(&place)?;
                 let Some(len) = self.builder.known_bits(len).filter(|&len| len <= MAX_ELEMENTS)
                 else {
                     return self.refuse(format!(
@@ -149,17 +149,14 @@ impl Elaborator {
                 let show = |index| {
                     let index = self.builder.constant(Scalar::U64, index);
                     let element = self.element(&place, index)?;
-                    self.show(element, true, words)
+                    self.show(element, words)
                 };
                 Part::List((0..len).map(show).collect::<Outcome<_>>()?)
             }
-            Outline::Declared(nominal) => {
+            TypeKind::Declared(nominal) => {
                 let declaration = nominal.declaration;
-                if !is_debug || declaration.is_standard && !declaration.is_enum {
-                    let name = declaration.name;
-                    return self.refuse(format!(
-                        "a kernel cannot run the formatting of `{name}`: print its fields"
-                    ));
+                if declaration.is_standard && !declaration.is_enum {
+                    return self.unprintable(declaration);
                 } else if !declaration.derives("Debug") {
                     return self.underived(nominal, "Debug");
                 }
@@ -167,7 +164,7 @@ impl Elaborator {
             }
             _ => match self.read(&place)? {
                 Val::Text(text) => Part::Text((*text).into()),
-                other => return self.unsuited(&other, "print"),
+                other => return self.unsupported(&other, "print"),
             },
         }))
     }

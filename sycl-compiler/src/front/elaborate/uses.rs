@@ -8,22 +8,26 @@ use std::rc::Rc;
 
 use super::Elaborator;
 use super::call::Passing;
+use super::place::{Mutability, Mutable, Shared};
 use crate::front::syntax::{
     Binding, CallForm, Callee, Closure, Expr, Fact, Function, LocalId, Made, Member, Pattern,
     Target, Type, VariantPath,
 };
 
+/// One step of the path from a captured variable to the place that the closure uses.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
-    /// A field of what any references lead to.
+    /// A field expression, which follows any references first.
     Field(&'static str),
-    /// The same in a pattern, which binds by reference once it has passed one.
+    /// A field in a pattern. That follows references too, and once it has passed one its names bind by
+    /// reference.
     Member(&'static VariantPath, Member),
     /// Any element of the array that a pattern takes apart.
     Element,
     Deref,
 }
 
+/// What a closure does with a place.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
     /// The place is copied or moved.
@@ -35,34 +39,36 @@ pub(super) enum Access {
         depth: usize,
         is_mutable: bool,
     },
-    /// What any references lead to is borrowed.
+    /// The value behind any references in the place is borrowed, as for indexing.
     Pointee {
         is_mutable: bool,
     },
-    /// What any references lead to is called.
+    /// The closure or function behind any references in the place is called.
     Call,
     /// The place is named, and nothing in it is read.
     Mention,
-    /// The place may be moved or borrowed, on the way to a panic.
+    /// The place is in a panic's arguments, which may move or borrow it. A device does not evaluate those.
     Unevaluated,
 }
 
+/// One use of a captured variable in a closure's body.
 #[derive(Clone)]
 pub(super) struct Use {
     pub path: Vec<Step>,
     pub access: Access,
-    /// Whether it is in a nested `move` closure, which takes the place before the first reference.
+    /// Whether the use is inside a nested `move` closure, which takes the place by value up to the path's first
+    /// reference.
     pub is_moved_in: bool,
     /// Whether a pattern binds the place, so that a `&mut` is moved and not borrowed again.
     pub is_bound: bool,
-    pub told: Option<Told>,
+    pub facts: Option<PlaceFacts>,
 }
 
-/// What rustc has told about a place on a path.
+/// What the twin learned from rustc about one of the places along a use's path.
 #[derive(Clone, Copy)]
-pub(super) struct Told {
+pub(super) struct PlaceFacts {
     pub is_copy: Option<bool>,
-    /// How many steps of the path come after that place.
+    /// How many steps of the path come after the place that these facts are about.
     pub steps_after: usize,
     /// Whether `=` may give the variable a new value outside the closure.
     pub is_reassigned: bool,
@@ -74,29 +80,31 @@ struct Path {
     local: LocalId,
     steps: Vec<Step>,
     is_bound: bool,
-    told: Option<Told>,
+    facts: Option<PlaceFacts>,
 }
 
 impl Path {
     fn then(&self, step: Step) -> Self {
-        let told = self.told.map(|told| Told { steps_after: told.steps_after + 1, ..told });
-        Self { steps: [&self.steps[..], &[step]].concat(), told, ..*self }
+        let facts =
+            self.facts.map(|facts| PlaceFacts { steps_after: facts.steps_after + 1, ..facts });
+        Self { steps: [&self.steps[..], &[step]].concat(), facts, ..*self }
     }
 }
 
-struct Finder<'a> {
+/// Walks a closure's body, and collects the uses of each variable that is declared outside it.
+struct UseFinder<'a> {
     elaborator: &'a mut Elaborator,
     function: Rc<Function>,
-    /// Variables from this one on are the closure's own.
+    /// The first of the variables that the closure declares itself, which are not captured.
     first_local: LocalId,
     is_moved_in: bool,
     uses: BTreeMap<LocalId, Vec<Use>>,
 }
 
 impl Elaborator {
-    /// The closure is in the function that is being inlined.
+    /// The uses of each variable that `closure` captures. The closure must be in the current frame's function.
     pub(super) fn uses_in(&mut self, closure: &'static Closure) -> BTreeMap<LocalId, Vec<Use>> {
-        let mut finder = Finder {
+        let mut finder = UseFinder {
             function: self.frame().function.clone(),
             elaborator: self,
             first_local: closure.first_local,
@@ -108,40 +116,39 @@ impl Elaborator {
     }
 }
 
-impl Finder<'_> {
+impl UseFinder<'_> {
     fn note(&mut self, path: &Path, access: Access) {
-        let Path { is_bound, told, .. } = *path;
-        let found =
-            Use { path: path.steps.clone(), access, is_moved_in: self.is_moved_in, is_bound, told };
+        let Path { is_bound, facts, .. } = *path;
+        let found = Use {
+            path: path.steps.clone(),
+            access,
+            is_moved_in: self.is_moved_in,
+            is_bound,
+            facts,
+        };
         self.uses.entry(path.local).or_default().push(found);
     }
 
-    /// The path of a captured place. For any other expression this notes the uses inside it.
-    fn path(&mut self, expr: &'static Expr, is_mutable: bool) -> Option<Path> {
+    /// The path of `expr`, if it is a place in a captured variable. For any other expression this notes the
+    /// uses inside it, and returns `None`.
+    fn path(&mut self, expr: &'static Expr, mutability: Mutability) -> Option<Path> {
         match *expr {
-            Expr::At(_, expr) => self.path(expr, is_mutable),
-            Expr::Local(local) => (local < self.first_local).then(|| Path {
-                local,
-                steps: Vec::new(),
-                is_bound: false,
-                told: None,
-            }),
+            Expr::At(_, expr) => self.path(expr, mutability),
+            Expr::Local(local) if local >= self.first_local => None,
+            Expr::Local(local) => Some(Path { local, steps: vec![], is_bound: false, facts: None }),
             Expr::LocalOrItem { local, constant, .. } => match self.function.facts[constant] {
-                Fact::Variable => self.path(local, is_mutable),
+                Fact::Variable => self.path(local, mutability),
                 _ => None,
             },
             Expr::Captured { place, is_copy, is_reassigned } => {
-                let told = Told {
-                    is_copy: is_copy.map(|fact| self.function.holds(fact)),
-                    steps_after: 0,
-                    is_reassigned,
-                };
-                Some(Path { told: Some(told), ..self.path(place, is_mutable)? })
+                let is_copy = is_copy.map(|fact| self.function.holds(fact));
+                let facts = PlaceFacts { is_copy, steps_after: 0, is_reassigned };
+                Some(Path { facts: Some(facts), ..self.path(place, mutability)? })
             }
-            Expr::Field(base, name) => Some(self.path(base, is_mutable)?.then(Step::Field(name))),
-            Expr::Deref(base) => Some(self.path(base, is_mutable)?.then(Step::Deref)),
+            Expr::Field(base, name) => Some(self.path(base, mutability)?.then(Step::Field(name))),
+            Expr::Deref(base) => Some(self.path(base, mutability)?.then(Step::Deref)),
             Expr::Index(base, index, _) => {
-                self.place(base, Access::Pointee { is_mutable });
+                self.place(base, Access::Pointee { is_mutable: mutability == Mutable });
                 self.value(index);
                 None
             }
@@ -160,7 +167,7 @@ impl Finder<'_> {
                 | Access::Adjust { is_mutable: true, .. }
                 | Access::Pointee { is_mutable: true }
         );
-        if let Some(path) = self.path(expr, is_mutable) {
+        if let Some(path) = self.path(expr, is_mutable.into()) {
             self.note(&path, access);
         }
     }
@@ -173,7 +180,8 @@ impl Finder<'_> {
         exprs.into_iter().for_each(|expr| self.value(expr));
     }
 
-    /// A value that Rust coerces to the type, which dereferences it if both are references.
+    /// Notes the uses in a value that Rust coerces to the type `to`. A reference is then reborrowed, and not
+    /// moved.
     fn coerced(&mut self, expr: &'static Expr, to: Type) {
         match to.depth() {
             0 => self.value(expr),
@@ -182,7 +190,8 @@ impl Finder<'_> {
     }
 
     fn scrutinee(&mut self, expr: &'static Expr, patterns: &[&'static Pattern]) {
-        if let Some(path) = self.path(expr, patterns.iter().any(|it| it.borrows_mutably())) {
+        let is_mutable = patterns.iter().any(|it| it.borrows_mutably());
+        if let Some(path) = self.path(expr, is_mutable.into()) {
             let path = Path { is_bound: true, ..path };
             self.note(&path, Access::Mention);
             patterns.iter().for_each(|pattern| self.pattern(&path, pattern));
@@ -228,7 +237,7 @@ impl Finder<'_> {
         let function = self.function.clone();
         let callee = function.callee(target);
         let twin = match callee {
-            Some(&Callee::Device(twin)) => self.elaborator.instance(twin).ok(),
+            Some(&Callee::Device(twin)) => self.elaborator.instantiate(twin).ok(),
             _ => None,
         };
         for (position, argument) in arguments.iter().enumerate() {
@@ -248,9 +257,9 @@ impl Finder<'_> {
         }
     }
 
-    /// The fields that `..rest` supplies.
+    /// Notes a read of each field that `..rest` supplies to a struct literal.
     fn remaining_fields(&mut self, rest: &'static Expr, made: Made, given: &[(&str, Expr)]) {
-        let Some(path) = self.path(rest, false) else { return };
+        let Some(path) = self.path(rest, Shared) else { return };
         let Made::Path(VariantPath { fact: Some(fact), .. }) = made else {
             return self.note(&path, Access::Read);
         };
@@ -288,7 +297,9 @@ impl Finder<'_> {
                 self.value(&inner.expr);
                 self.is_moved_in = outer;
             }
-            Expr::Tuple(all) | Expr::Array(all) | Expr::Chain(all) => self.values(all),
+            Expr::Tuple(all) | Expr::Array(all) | Expr::Primitive(_, all) | Expr::Chain(all) => {
+                self.values(all)
+            }
             Expr::Repeat(only, _)
             | Expr::Unary(_, only, _)
             | Expr::Cast(only, _)

@@ -1,42 +1,50 @@
-//! What an expression is, to the elaborator.
+//! Symbolic values and places: what an expression evaluates to while a kernel is elaborated.
 
 use std::rc::Rc;
 
 use super::cell::CellId;
-use super::closure::{Capture, Code};
-use crate::front::syntax::{Declaration, Function, Layout, Literal, Nominal, Target};
-use crate::ir::{Address, Value};
+use super::closure::{Capture, ClosureType};
+use crate::front::syntax::{Declaration, Function, Layout, Literal, Nominal, Parts, Target};
+use crate::ir::{Address, Scalar, Value};
 
+/// A symbolic value: a Rust value whose structure is known at compile time, and whose scalars are IR
+/// [`Value`]s.
 #[derive(Clone)]
 pub(super) enum Val {
-    /// What storage holds before its first write.
+    /// The contents of a variable before its first write, or of an element of an empty array. No run can read
+    /// it.
     Unset,
     Scalar(Value),
-    /// In the library, a number that has no type yet.
+    /// A literal without a suffix in the library, which takes its type from where it is used.
     Literal(Literal),
+    /// A `str`. It exists only at compile time, for a panic's message or for printing.
     Text(Rc<str>),
-    Record(Head, Vec<Val>),
-    /// The variant's index is a `u32`. Variants that the value cannot be have no fields.
+    /// A tuple, a struct, a closure or a function, with its fields.
+    Record(RecordKind, Vec<Val>),
+    /// An enum: its type, the index of its variant as a `u32`, and the fields of each variant. A variant that
+    /// the value cannot have is `None`.
     Enum(Nominal, Value, Vec<Option<Vec<Val>>>),
     Array(Array),
     Ref(Rc<Place>),
 }
 
-/// What a record's fields belong to.
+/// What kind of thing a record is, which gives its fields their meaning.
 #[derive(Clone)]
-pub(super) enum Head {
+pub(super) enum RecordKind {
     Tuple,
     Struct(Nominal),
-    /// Each field is the tree of one captured variable.
-    Closure(Rc<Code>),
+    /// A closure. Each field is the capture tree of one variable, as `closure.rs` describes.
+    Closure(Rc<ClosureType>),
+    /// A node of a capture tree, which has one field.
     Capture(Capture),
-    /// A function that the second one names.
+    /// A function used as a value: its path, and the function whose facts say what that path means.
     Function(Target, Rc<Function>),
-    /// A tuple struct or variant, as a function.
+    /// The constructor of a tuple struct or a variant, used as a function. The number is the variant's index.
     Constructor(Nominal, usize),
 }
 
-/// An array's elements are in a cell that is never written again.
+/// An array as a value. Its elements are in a cell that is never written again, so copies of the value can
+/// share it.
 #[derive(Clone)]
 pub(super) struct Array {
     pub len: usize,
@@ -44,9 +52,10 @@ pub(super) struct Array {
     pub known: Known,
 }
 
-/// An array, and the fields that lead to it in the value that it was taken from.
+/// An array that [`Val::take_arrays`] removed from a value, so that storing the value does not copy the array.
 #[derive(Clone)]
 pub(super) struct TakenArray {
+    /// The variant and the position of each field on the way from the value to the array.
     path: Vec<(usize, usize)>,
     pub array: Array,
 }
@@ -57,64 +66,88 @@ impl PartialEq for TakenArray {
     }
 }
 
-/// Elements that can be had without reading the cell, which may then be left unused.
+/// The elements of an array that can be used without reading its cell. If none is read, the cell is dead code.
 #[derive(Clone)]
 pub(super) enum Known {
     Nothing,
     Each(Rc<[Val]>),
+    /// Every element is this value, as in `[x; N]`.
     All(Rc<Val>),
 }
 
+/// A place in Rust's sense: something that an expression can read, assign or borrow.
 #[derive(Clone)]
 pub(super) enum Place {
-    /// It is never written, so a shared reference to it is as good as a copy.
+    /// A temporary or an immutable variable. It is never written, so it needs no storage, and a shared
+    /// reference to it is as good as a copy.
     Value(Val),
-    /// One of the cell's instances, by a `u64` index.
+    /// A variable, or a part of one. A cell inside an array has an instance for each element, which the `u64`
+    /// selects.
     Cell(CellId, Value),
-    /// The address counts units of the layout's alignment.
+    /// A value in a buffer or in local memory. The address's index is in units of the layout's alignment.
     Memory(Address, Rc<Layout>),
     /// An array or a slice: its first element, and its `u64` length.
-    Run(Rc<Place>, Value),
-    /// The place whose number a `u32` holds.
+    Slice(Rc<Place>, Value),
+    /// One of several places, chosen at run time: the `u32` holds the number of the one that is meant.
     Choice(Value, Vec<(usize, Place)>),
-    /// A record of which a closure has captured fields one by one. Only those are ever used.
-    Fields(Head, Rc<[Place]>),
+    /// A record as a closure's body sees it, if the closure captured its fields one by one. The body uses only
+    /// those.
+    Fields(RecordKind, Rc<[Place]>),
+}
+
+/// An `f16` or a `bf16`. The IR has no such types, so one is a struct around its `u16` bits.
+pub(super) struct Half {
+    pub declaration: &'static Declaration,
+    pub bits: Value,
+}
+
+impl Place {
+    /// The `u64` at `address`, which may be the first of a slice.
+    pub fn words(address: Address) -> Self {
+        Self::Memory(address, Layout::number(Scalar::U64, Parts::Scalar))
+    }
 }
 
 impl Val {
-    pub const UNIT: Self = Self::Record(Head::Tuple, Vec::new());
+    pub const UNIT: Self = Self::Record(RecordKind::Tuple, Vec::new());
 
     pub fn reference(place: Place) -> Self {
         Self::Ref(Rc::new(place))
     }
 
+    /// A reference to the slice that has `len` elements from `first` on.
+    pub fn slice(first: Place, len: Value) -> Self {
+        Self::reference(Place::Slice(first.into(), len))
+    }
+
     pub fn standard(declaration: &'static Declaration, fields: Vec<Self>) -> Self {
-        Self::Record(Head::Struct(Nominal::standard(declaration)), fields)
+        Self::Record(RecordKind::Struct(Nominal::standard(declaration)), fields)
     }
 
     pub fn nominal(&self) -> Option<Nominal> {
         match self {
-            Self::Record(Head::Struct(nominal), _) | Self::Enum(nominal, ..) => Some(*nominal),
+            Self::Record(RecordKind::Struct(nominal), _) | Self::Enum(nominal, ..) => {
+                Some(*nominal)
+            }
             _ => None,
         }
     }
 
-    pub fn is(&self, declaration: &Declaration) -> bool {
-        self.nominal().is_some_and(|nominal| std::ptr::eq(nominal.declaration, declaration))
+    pub fn is_half(&self) -> bool {
+        self.as_half().is_some()
     }
 
-    /// The type and the bits of an `f16` or a `bf16`.
-    pub fn as_half(&self) -> Option<(&'static Declaration, Value)> {
+    pub fn as_half(&self) -> Option<Half> {
         let declaration = self.nominal().filter(|nominal| nominal.is_half())?.declaration;
         let Self::Record(_, fields) = self else { return None };
         let [Self::Scalar(bits)] = fields[..] else { return None };
-        Some((declaration, bits))
+        Some(Half { declaration, bits })
     }
 
-    /// Its fields, each with its variant and its position there.
+    /// The fields of a tuple, a struct or an enum, each with the index of its variant and its position in that.
     fn fields_mut(&mut self) -> Vec<((usize, usize), &mut Self)> {
         let variants = match self {
-            Self::Record(Head::Tuple | Head::Struct(_), fields) => vec![Some(fields)],
+            Self::Record(RecordKind::Tuple | RecordKind::Struct(_), fields) => vec![Some(fields)],
             Self::Enum(_, _, variants) => variants.iter_mut().map(Option::as_mut).collect(),
             _ => Vec::new(),
         };
@@ -125,7 +158,7 @@ impl Val {
         numbered.collect()
     }
 
-    /// Takes out each array that is a field of it, at any depth, and that is `wanted`.
+    /// Removes each `wanted` array that is among the value's fields, at any depth, and leaves `Unset` there.
     pub fn take_arrays(&mut self, wanted: &dyn Fn(&Array) -> bool) -> Vec<TakenArray> {
         if let Self::Array(array) = self {
             let taken =
@@ -142,6 +175,7 @@ impl Val {
         all
     }
 
+    /// Undoes [`Self::take_arrays`] for one array.
     pub fn put_back(&mut self, taken: &TakenArray) {
         let place = taken.path.iter().try_fold(self, |value, step| {
             value.fields_mut().into_iter().find(|field| field.0 == *step).map(|field| field.1)
@@ -149,10 +183,11 @@ impl Val {
         *place.expect("it was taken from there") = Self::Array(taken.array.clone());
     }
 
+    /// What a message calls the value.
     pub fn describe(&self) -> String {
         match (self.nominal(), self) {
             (Some(nominal), _) => format!("a `{}`", nominal.declaration.name),
-            (_, Self::Record(Head::Tuple, _)) => "a tuple".into(),
+            (_, Self::Record(RecordKind::Tuple, _)) => "a tuple".into(),
             (_, Self::Record(..)) => "a closure or a function".into(),
             (_, Self::Array(_)) => "an array".into(),
             (_, Self::Ref(_)) => "a reference".into(),
@@ -171,5 +206,11 @@ impl From<Value> for Val {
 impl From<Val> for Place {
     fn from(value: Val) -> Self {
         Self::Value(value)
+    }
+}
+
+impl From<&Val> for Place {
+    fn from(value: &Val) -> Self {
+        Self::Value(value.clone())
     }
 }

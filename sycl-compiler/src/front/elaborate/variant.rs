@@ -1,17 +1,17 @@
 //! Which variant a path names, and the numbers that variants have.
 
-use super::place::Outline;
-use super::value::{Head, Place, Val};
+use super::place::TypeKind;
+use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{Constant, Declaration, Fact, Literal, Member, Nominal, VariantPath};
 use crate::ir::{Comparison, Scalar, Value};
 
 /// The fields of a tuple, a struct or one variant.
 pub(super) struct Fields {
-    /// Whether there are other variants.
+    /// Whether the type has other variants, so that a pattern must test which one the value has.
     pub has_tag: bool,
     pub variant: usize,
-    /// A tuple has none.
+    /// The names of the fields. For a tuple this is empty.
     pub names: &'static [&'static str],
     pub count: usize,
 }
@@ -57,9 +57,9 @@ impl Elaborator {
         path: &VariantPath,
         members: &[Member],
     ) -> Outcome<Fields> {
-        match self.outline(place) {
-            Outline::Tuple(count) => Ok(Fields { has_tag: false, variant: 0, names: &[], count }),
-            Outline::Declared(Nominal { declaration, .. }) => {
+        match self.type_kind(place) {
+            TypeKind::Tuple(count) => Ok(Fields { has_tag: false, variant: 0, names: &[], count }),
+            TypeKind::Declared(Nominal { declaration, .. }) => {
                 let has_tag = declaration.variants.len() > 1;
                 let variant = match path.fact {
                     _ if !has_tag => 0,
@@ -69,27 +69,34 @@ impl Elaborator {
                 let names = declaration.variants[variant].fields;
                 Ok(Fields { has_tag, variant, names, count: names.len() })
             }
-            _ => self.unsuited_place(place, &format!("match `{}` against", path.name)),
+            _ => self.unsupported_place(place, &format!("match `{}` against", path.name)),
         }
     }
 
-    /// The variant of a pattern that cannot fail. Each other one has a field that no value can fill.
+    /// The variant that an irrefutable pattern names. Every other variant of the enum has a field of an empty
+    /// type, so it is the one that the value can have.
     fn inhabited(&mut self, place: &Place, of: &Declaration) -> Outcome<usize> {
         for (index, variant) in of.variants.iter().enumerate() {
             if variant.fields.is_empty() || self.part(place, index, 0)?.is_some() {
                 return Ok(index);
             }
         }
-        self.fault("entered unreachable code")
+        self.unreachable()
     }
 
-    pub(super) fn made(&mut self, nominal: Nominal, variant: usize, fields: Vec<Val>) -> Val {
+    /// The struct, or the variant of an enum, that has these fields.
+    pub(super) fn construct(&mut self, nominal: Nominal, variant: usize, fields: Vec<Val>) -> Val {
         if !nominal.declaration.is_enum {
-            return Val::Record(Head::Struct(nominal), fields);
+            return Val::Record(RecordKind::Struct(nominal), fields);
         }
         let mut variants = vec![None; nominal.declaration.variants.len()];
         variants[variant] = Some(fields);
         Val::Enum(nominal, self.builder.constant(Scalar::U32, variant as u64), variants)
+    }
+
+    /// Whether `tag`, which chooses a variant or a place, has this `number`.
+    pub(super) fn is_variant(&mut self, tag: Value, number: usize) -> Value {
+        self.builder.compare_to(Comparison::Eq, tag, number as i128)
     }
 
     /// What `as` gives for the variant whose index is `tag`.
@@ -97,7 +104,8 @@ impl Elaborator {
         self.by_variant(tag, to, of.variants.iter().map(|variant| variant.discriminant))
     }
 
-    /// The variant's position in the order of the discriminants, which no scalar may be able to hold.
+    /// The position of the variant `tag` when the variants are sorted by discriminant. A derived `Ord` compares
+    /// discriminants, but those may be too wide for any scalar.
     pub(super) fn rank(&mut self, of: &Declaration, tag: Value) -> Value {
         let mut sorted = Vec::from_iter(of.variants.iter().map(|variant| variant.discriminant));
         sorted.sort_unstable();
@@ -105,6 +113,7 @@ impl Elaborator {
         self.by_variant(tag, Scalar::U32, ranks.map(|rank| rank as i128))
     }
 
+    /// The one of `numbers` that has the index `tag`, as a scalar of the type `to`.
     fn by_variant(&mut self, tag: Value, to: Scalar, numbers: impl Iterator<Item = i128>) -> Value {
         let mut result = self.builder.convert(tag, to);
         for (index, number) in (0..).zip(numbers).filter(|(index, number)| number != index) {

@@ -1,4 +1,8 @@
-//! Rust's meaning for operators and casts, written in the IR's plainer operations.
+//! Lowers Rust's operators and casts on numbers to the IR's plainer operations.
+//!
+//! The IR leaves some operands undefined, as C does: a divisor of zero, a shift by the type's width or more,
+//! and a float that does not fit in an integer. The code here faults, masks or saturates first, as Rust does,
+//! so no such operand ever reaches an operation.
 
 mod cast;
 mod operator;

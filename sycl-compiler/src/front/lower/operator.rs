@@ -50,7 +50,8 @@ impl Lowering<'_> {
         self.builder.binary(op, a, b)
     }
 
-    /// The amount may be of any integer type.
+    /// A shift by an `amount` of any integer type. Without overflow checks, Rust takes that modulo the width of
+    /// `a`.
     fn shift(&mut self, op: BinaryOp, a: Value, amount: Value) -> Value {
         let scalar = self.builder.scalar_of(a);
         let width = i128::from(scalar.bits());
@@ -80,8 +81,14 @@ impl Lowering<'_> {
         self.fault_if(overflowed, message);
     }
 
+    /// Whether the sum, difference or product of `a` and `b` overflows.
+    pub fn overflows(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let result = self.builder.binary(op, a, b);
+        self.overflowed(op, a, b, result)
+    }
+
     /// Whether the sum, difference or product of `a` and `b` wrapped to give `result`.
-    pub fn overflowed(&mut self, op: BinaryOp, a: Value, b: Value, result: Value) -> Value {
+    fn overflowed(&mut self, op: BinaryOp, a: Value, b: Value, result: Value) -> Value {
         match op {
             BinaryOp::Add => self.sum_overflowed(a, b, result),
             // `a - b` overflows exactly when `result + b` does.

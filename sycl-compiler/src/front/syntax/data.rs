@@ -11,7 +11,8 @@ use crate::ir::Scalar;
 pub struct Declaration {
     pub name: &'static str,
     pub is_enum: bool,
-    /// Whether its methods are the library's. Such a type has every trait that it could derive.
+    /// Whether this is a standard or built-in type, whose methods are in the library. Such a type is taken to
+    /// have every trait that can be derived, since rustc has checked each use.
     pub is_standard: bool,
     pub derives: &'static [&'static str],
     pub variants: &'static [Variant],
@@ -21,7 +22,8 @@ pub struct Declaration {
 pub struct Variant {
     pub name: &'static str,
     pub fields: &'static [&'static str],
-    /// For a `#[repr(u128)]` the top bit is flipped, which keeps both the order and every cast.
+    /// The variant's discriminant. For a `#[repr(u128)]` enum its top bit is flipped, so that it fits and keeps
+    /// its order. No cast that a kernel can make sees that bit.
     pub discriminant: i128,
     /// The positions of the fields that a derived `PartialEq` compares before the others.
     pub compared_first: &'static [usize],
@@ -37,15 +39,16 @@ impl Declaration {
     }
 }
 
-/// One instance of a declaration.
+/// A struct or an enum type: a declaration with one choice of its generic arguments.
 #[derive(Clone, Copy, Debug)]
 pub struct Nominal {
     pub declaration: &'static Declaration,
-    /// What its operators are registered under. The library's types have none.
+    /// The type's id, under which the registry has its impls. A standard type has none.
     pub id: Option<TypeId>,
-    /// `None` if that may depend on the type's arguments.
+    /// Whether the type is `Copy`, or `None` if that may depend on its arguments.
     pub is_copy: Option<bool>,
-    /// Its full name, if it has `Deref`, which may lead to a type with the same short name.
+    /// The type's full name, if it implements `Deref`. The short name would not show a coercion to a target
+    /// that has the same one.
     pub with_deref: Option<&'static str>,
 }
 
@@ -54,12 +57,13 @@ impl Nominal {
         Self { declaration, id: None, is_copy: None, with_deref: None }
     }
 
-    /// Whether they are one type, but for the arguments of the library's.
+    /// Whether the two are the same type. The generic arguments of a standard type are not known, and do not
+    /// count.
     pub(crate) fn is_like(self, other: Self) -> bool {
         (self.id, self.declaration.name) == (other.id, other.declaration.name)
     }
 
-    /// Whether it is `f16` or `bf16`.
+    /// Whether the type is `f16` or `bf16`.
     pub fn is_half(self) -> bool {
         [&standard::F16, &standard::BF16]
             .into_iter()
@@ -67,6 +71,7 @@ impl Nominal {
     }
 }
 
+/// A value that the host has computed, such as that of a `const`.
 #[derive(Clone, Debug)]
 pub enum Constant {
     Scalar(Scalar, u64),
@@ -74,32 +79,33 @@ pub enum Constant {
     Tuple(Vec<Constant>),
     Array(Vec<Constant>),
     Reference(Box<Constant>),
-    /// A variant's index, and its fields.
+    /// A struct or an enum, with the index of its variant and that variant's fields.
     Made(Nominal, usize, Vec<Constant>),
-    /// Of the type with this name, about which nothing is known.
+    /// A value of a type that the compiler cannot see into, with the type's name for the refusal.
     Opaque(&'static str),
 }
 
 /// How a `Pod` type lies in memory.
 #[derive(Debug)]
 pub struct Layout {
-    /// With its modules. Empty for a number that the compiler made up.
+    /// The type's name, with its modules. It is empty in a layout that the compiler made for a number.
     pub name: &'static str,
     pub size: usize,
     pub align: usize,
     pub parts: Parts,
 }
 
+/// What a type in memory consists of.
 #[derive(Debug)]
 pub enum Parts {
     Scalar(Scalar),
     Atomic(Scalar),
     Array(Rc<Layout>, usize),
-    /// Each field, after its offset.
+    /// A struct, with the offset and the layout of each field.
     Struct(Nominal, Vec<(usize, Rc<Layout>)>),
     /// A `&dyn` as two `u64`s: the number of one of these types, and the object's offset in the buffer.
     Object(Vec<(usize, Rc<Layout>)>),
-    /// Of the type with this name, about which nothing is known.
+    /// A type that the compiler cannot see into, with its name for the refusal.
     Opaque(&'static str),
 }
 
@@ -109,7 +115,7 @@ impl Layout {
         Rc::new(Self { name, size: size_of::<T>(), align: align_of::<T>(), parts })
     }
 
-    /// Whether they are of one type.
+    /// Whether the two layouts describe the same type.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         match (&self.parts, &other.parts) {
             (Parts::Scalar(a), Parts::Scalar(b)) | (Parts::Atomic(a), Parts::Atomic(b)) => a == b,
@@ -121,11 +127,7 @@ impl Layout {
     }
 
     pub(crate) fn number(scalar: Scalar, parts: fn(Scalar) -> Parts) -> Rc<Self> {
-        Rc::new(Self {
-            name: "",
-            size: scalar.bytes(),
-            align: scalar.bytes(),
-            parts: parts(scalar),
-        })
+        let size = scalar.bytes();
+        Rc::new(Self { name: "", size, align: size, parts: parts(scalar) })
     }
 }

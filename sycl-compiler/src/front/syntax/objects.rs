@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::{Layout, Nominal, Scalar, Twin, Type, without_modules};
 use crate::ir::ImplSet;
 
-/// Which `impl Trait for Type` is in which set.
+/// Identifies one `indirectly_callable` impl: its trait, its type and its set.
 #[derive(Clone, Copy)]
 pub struct Identity {
-    /// `dyn Trait`.
+    /// The type `dyn Trait`.
     pub object: Type,
+    /// The type that the impl is for.
     pub this: Type,
     pub set: Type,
     /// Whether a reference to the type or to the object implements the trait too.
@@ -23,13 +24,14 @@ impl Identity {
     }
 }
 
+/// An `indirectly_callable` impl, which a virtual call can reach.
 pub struct Implementation {
     pub identity: Identity,
-    /// Stands for the type in a buffer of objects.
+    /// The number that stands for the impl's type in a buffer of objects.
     pub number: usize,
-    /// As in [`Callee::Virtual`](super::Callee::Virtual).
+    /// A type that stands for the trait and its arguments, as in [`Callee::Virtual`](super::Callee::Virtual).
     pub interface: Type,
-    /// `None` for a type that no buffer can hold.
+    /// The layout of the impl's type, or `None` if no buffer can hold that.
     pub layout: Option<Rc<Layout>>,
     pub sketch: Sketch,
     pub methods: Vec<Method>,
@@ -38,12 +40,15 @@ pub struct Implementation {
 pub struct Method {
     pub name: &'static str,
     pub twin: Twin,
+    /// Whether the method takes `&mut self`.
     pub is_mutable: bool,
-    /// Those after `self`.
+    /// The types of the parameters after `self`.
     pub parameters: Vec<Sketch>,
 }
 
-/// Enough of a type to make up a value of it.
+/// The structure of a type: its scalars, fields and pointees. It is enough for the elaborator to make an
+/// arbitrary value of the type, when it elaborates a method that nothing calls. Unlike a [`Layout`], it has no
+/// offsets, and can describe enums and references.
 #[derive(Clone)]
 pub enum Sketch {
     Scalar(Scalar),
@@ -54,7 +59,7 @@ pub enum Sketch {
         to: Box<Sketch>,
         is_mutable: bool,
     },
-    /// The fields of each variant.
+    /// A struct or an enum, with the fields of each variant.
     Made(Nominal, Vec<Vec<Sketch>>),
     Unknown,
 }

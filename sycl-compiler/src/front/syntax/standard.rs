@@ -1,4 +1,5 @@
-//! The structs and enums that the compiler itself knows.
+//! The declarations of the standard structs and enums that kernels can use, and of those that the compiler and
+//! the library share. A user's type gets its declaration from `#[device]`.
 
 use super::{Declaration, Variant};
 
@@ -62,7 +63,7 @@ pub(crate) fn with_variant(name: &str) -> Option<&'static Declaration> {
     ALL.iter().copied().find(|known| known.variants.iter().any(|variant| variant.name == name))
 }
 
-/// Whether the standard type is `Copy` if its fields are. An iterator never is.
+/// Whether a standard type is `Copy` when its fields are. No iterator is, and three of the ranges are iterators.
 pub(crate) fn can_be_copy(declaration: &Declaration) -> bool {
     let is = |other: &&Declaration| std::ptr::eq(declaration, *other);
     ALL.iter().chain([&&ASPECT]).any(is) && ![&RANGE, &RANGE_INCLUSIVE, &RANGE_FROM].iter().any(is)

@@ -1,6 +1,7 @@
 //! A function's syntax, with names resolved and sugar removed.
 
 use super::Declaration;
+use super::primitive::Primitive;
 pub use crate::ir::{BinaryOp, Comparison, Scalar, Source, UnaryOp};
 pub use sycl_abi::print::{Format, Shown};
 
@@ -20,15 +21,15 @@ pub struct Body {
     pub overflow_checks: bool,
     pub locals: List<&'static str>,
     pub receiver: Receiver,
-    /// A receiver is the first.
+    /// The parameters' patterns. A method's `self` is the first.
     pub parameters: List<Pattern>,
     pub expr: Expr,
-    /// Each call, whether or not it can run.
+    /// Every call in the source, even one in dead code, for the call graph.
     pub calls: List<CallSite>,
 }
 
 pub struct CallSite {
-    /// A callee, or the type of a value that is called.
+    /// The index of the fact with the callee, or with the type of the closure or pointer that is called.
     pub fact: usize,
     pub name: &'static str,
     pub line: u32,
@@ -45,22 +46,23 @@ pub enum Receiver {
 #[derive(Clone, Copy)]
 pub enum Literal {
     Integer(i128),
-    /// The digits, rounded once to each type.
+    /// A float's digits, rounded to each type. Rounding the `f64` to an `f32` later would round twice.
     Float(f32, f64),
 }
 
 impl Literal {
-    /// From the bits of both roundings.
+    /// A float literal, from its bits as an `f32` and as an `f64`.
     pub const fn float(single: u32, double: u64) -> Self {
         Self::Float(f32::from_bits(single), f64::from_bits(double))
     }
 }
 
+/// Where the type of a literal or of a cast comes from.
 #[derive(Clone, Copy)]
 pub enum TypeOf {
     Scalar(Scalar),
     Fact(usize),
-    /// In the library, a literal takes the type of what it meets.
+    /// From the use of the value. Only a library literal without a suffix has this.
     Context,
 }
 
@@ -68,26 +70,29 @@ pub enum TypeOf {
 #[derive(Clone, Copy)]
 pub enum Made {
     Path(VariantPath),
-    /// A struct of the library's own, unless a standard variant has its name.
+    /// A literal or a constructor in the library. The macro declares a struct from the fields that are written,
+    /// which the compiler uses unless `standard.rs` has a variant of that name.
     Library(&'static Declaration),
-    /// `Option`, `Result`, `Ordering` or a range, by the variant's name.
+    /// A struct or a variant in `standard.rs`, by its name. Range expressions use this too.
     Standard(&'static str),
 }
 
 /// A path to a struct or a variant, which an import may have renamed.
 #[derive(Clone, Copy)]
 pub struct VariantPath {
-    /// The last segment.
+    /// The last segment of the path.
     pub name: &'static str,
-    /// The segment before that, or nothing. After its enum a variant has its own name.
+    /// The segment before the last, or `""`. If that is the enum's name, `name` cannot have been changed by an
+    /// import.
     pub owner: &'static str,
     /// What rustc tells about the path: [`Fact::Variants`](super::Fact::Variants), or its value.
     pub fact: FactId,
 }
 
-/// What a tuple's pattern has in place of a path.
+/// The path of a tuple's pattern, which has none in the source.
 pub const TUPLE: VariantPath = VariantPath { name: "", owner: "", fact: None };
 
+/// How a call is written: as `f(..)`, as `Type::f(..)` or as `value.f(..)`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallForm {
     Free,
@@ -96,11 +101,13 @@ pub enum CallForm {
         /// Whether the caller knows the receiver's type by name, so that it sees inherent methods. A
         /// function without generics has no such fact, and always does.
         is_named: FactId,
-        /// For a name of `Float`'s or of an operator's, whether that trait is in scope.
+        /// If the method has the name of one of `Float`'s or of an operator trait's, whether that trait is in
+        /// scope.
         is_in_scope: FactId,
     },
 }
 
+/// The function that a call or a path names. The fact `callee` says what rustc resolved it to.
 #[derive(Clone, Copy)]
 pub struct Target {
     pub form: CallForm,
@@ -110,20 +117,23 @@ pub struct Target {
 
 pub struct Closure {
     pub by_move: bool,
-    /// Variables with a lower number are declared outside it.
+    /// The first variable that the closure declares. Those with a lower number are outside it, and may be
+    /// captured.
     pub first_local: LocalId,
     pub line: u32,
     pub parameters: List<Pattern>,
     pub expr: Expr,
 }
 
-/// Whether a call changes the closure itself, or a copy, as it does if a bound made that only `FnOnce`.
+/// Whether a call works on the closure itself or on a copy. Rust calls a copy if a bound makes the callee only
+/// `FnOnce`.
 #[derive(Clone, Copy)]
 pub enum CalleeKind {
-    /// No bound has a say.
+    /// No bound applies, so the call works on the closure itself.
     Inferred,
-    /// The fact is whether the call changes the closure itself.
+    /// The fact with this index holds if the call works on the closure itself.
     Asked(usize),
+    /// The twin has no way to ask rustc.
     Unknown,
 }
 
@@ -148,7 +158,8 @@ pub enum Expr {
         /// What to call if the item is a function.
         function: Target,
     },
-    /// A place that a closure captures, with any fact of whether its type is `Copy`.
+    /// A place in a closure's body that is outside the closure. The fact `is_copy` says whether its type is
+    /// `Copy`.
     Captured {
         place: Operand,
         is_copy: FactId,
@@ -167,15 +178,15 @@ pub enum Expr {
     Closure(&'static Closure),
     Tuple(List<Expr>),
     Array(List<Expr>),
-    /// The fact is the array's type.
+    /// `[value; N]`, with the index of the fact that has the array's type.
     Repeat(Operand, usize),
-    /// A tuple struct's fields are "0", "1" and so on.
+    /// A struct literal or a constructor's call. The fields of a tuple struct are named "0", "1" and so on.
     Make {
         made: Made,
         fields: List<(&'static str, Expr)>,
         rest: Option<Operand>,
     },
-    /// A place where Rust dereferences references until the value has the fact's type.
+    /// A coercion site, with the index of the fact that has the expected type.
     Coerce(Operand, usize),
     Field(Operand, &'static str),
     Index(Operand, Operand, FactId),
@@ -189,15 +200,18 @@ pub enum Expr {
     Compare(Comparison, Operand, Operand, FactId),
     Cast(Operand, TypeOf),
     Assign(Operand, Operand),
+    /// A compound assignment, such as `+=`.
     Update(BinaryOp, Operand, Operand, FactId),
-    /// A method's receiver is the first argument.
+    /// A call of a function or a method. A method's receiver is the first argument.
     Call(Target, List<Expr>),
+    /// A call of a primitive, which only the library can make.
+    Primitive(Primitive, List<Expr>),
     /// Calls a closure, or a function that was passed as a value.
     Apply {
         callee: Operand,
         arguments: List<Expr>,
         kind: CalleeKind,
-        /// For a callee that is indexed, whether the copy's call borrows it mutably.
+        /// For a callee such as `all[i]`, whether rustc borrows it mutably in the twin's copy of the call.
         is_mutable: FactId,
     },
     /// Places that a panic's arguments may move. A device does not evaluate those.
@@ -209,7 +223,7 @@ pub enum Expr {
     Labelled(LabelId, Operand),
     /// `let` in a condition.
     Matches(&'static Pattern, Operand),
-    /// Conditions of which one or more is a [`Expr::Matches`].
+    /// Conditions joined by `&&`, of which one or more is an [`Expr::Matches`].
     Chain(List<Expr>),
     If(Operand, Operand, Operand),
     Match(Operand, List<Arm>),
@@ -223,6 +237,7 @@ pub enum Expr {
     Print(&'static Format, List<Expr>),
 }
 
+/// How a pattern binds a name: as `x`, `mut x`, `ref x` or `ref mut x`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     Value,
@@ -249,15 +264,18 @@ pub enum Pattern {
     Or(List<Pattern>),
 }
 
+/// The field that a part of a pattern matches.
 #[derive(Clone, Copy)]
 pub enum Member {
+    /// A field by its name, which in a tuple is its number.
     Named(&'static str),
-    /// After `..` in a tuple. The last field is 1.
+    /// A field after `..` in a tuple's pattern, counted from the end. The last field is 1.
     FromEnd(usize),
 }
 
 impl Member {
-    /// Its position among `count` fields with these names, of which a tuple has none.
+    /// The field's position in a record that has `count` fields with these `names`. For a tuple, `names` is
+    /// empty.
     pub(crate) fn position(self, names: &[&str], count: usize) -> Option<usize> {
         match self {
             Self::FromEnd(back) => count.checked_sub(back),

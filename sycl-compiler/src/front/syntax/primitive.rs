@@ -1,0 +1,168 @@
+//! The primitives: the functions that the library calls, and that the elaborator implements itself.
+//!
+//! The library spells a variant in lower case, so that `is_half(value)` is [`Primitive::IsHalf`]. For a variant
+//! that wraps one of the IR's enums it writes a path, such as `intrinsic::sqrt(x)` or `position::in_group()`.
+//! `#[library]` turns each call into the variant, so rustc rejects a name that does not exist.
+//!
+//! A primitive that asks about a type gives a constant, so the branch that is not taken leaves no code. The
+//! *result type* is the type that the user's code expects from the library function that it called.
+
+use super::{CallForm, Expr, Target};
+pub use crate::ir::{AtomicOp, Feature, Intrinsic, Position, Question};
+
+#[derive(Clone, Copy)]
+pub enum Primitive {
+    /// `fail(message)` faults, as a panic does.
+    Fail,
+    /// `refuse(message)` refuses the kernel, if the elaborator reaches the call.
+    Refuse,
+    /// `is_a(value, kind)` tells whether the value, behind any references, has the standard type of that name.
+    /// The kind may also be `"Slice"`, which includes arrays, `"Scalar"` or `"Float"`.
+    IsA,
+    IsReference,
+    /// Whether the value is an `f16` or a `bf16`.
+    IsHalf,
+    /// Whether the value, behind any references, is a struct or an enum that the user declared.
+    IsUsers,
+    /// Whether the user's calling crate checks for integer overflow.
+    OverflowChecks,
+    /// The value that any references lead to.
+    Dereferenced,
+
+    IsResultANumber,
+    IsResultAnArray,
+    /// A zero of the result type, which is refused unless that is a number.
+    ResultZero,
+    /// `result_array(function)` makes an array of the result type, from a function of the index.
+    ResultArray,
+
+    /// `clone_of(&value)` clones a value, calling the `Clone` impls of the user's types in it.
+    CloneOf,
+    /// `is_copy(&value)` tells whether the value's type is certain to be `Copy`.
+    IsCopy,
+    /// `is_cloned_by_copying(&value)` tells whether cloning the value runs none of the user's code.
+    IsClonedByCopying,
+    /// `partial_order(a, b)` compares by `PartialOrd`. It gives an `i8`: -1, 0, 1, or 2 if there is no order.
+    PartialOrder,
+    /// `total_order(a, b)` compares by `Ord`, and gives -1, 0 or 1.
+    TotalOrder,
+    /// Refuses a value whose `Ord` impl lacks `#[device]`, since that may have its own `min`, `max` and `clamp`.
+    ExpectVisibleOrd,
+
+    /// The length of an array or a slice.
+    Length,
+    /// `element(slice, index)` refers to an element, with no bounds check.
+    Element,
+    /// `subslice(slice, start, len)` refers to a part of a slice, with no bounds check.
+    Subslice,
+
+    /// `next_by_impl(&mut iterator)` calls the `next` of a user's iterator.
+    NextByImpl,
+    /// `expect_iterator(&value)` refuses a user's type that has no `#[device]` `next`, and returns its argument.
+    ExpectIterator,
+    /// Refuses an iterator whose size hint would come from a user's impl, which has no twin.
+    ExpectNoSizeHint,
+    /// `is_marked_fused(&iterator)` tells whether a user's iterator implements `FusedIterator`.
+    IsMarkedFused,
+    /// `has_effects(sample, function)` tells whether `function(sample())` does more than make a value.
+    HasEffects,
+    /// In `flatten`, the length of the arrays that are flattened, or `()` if the rows are not arrays.
+    RowLen,
+    /// In `flatten`, whether `core` knows from a row's type that it has at most one item.
+    HasOneShotRows,
+
+    /// `select(condition, a, b)` chooses between two scalars without a branch.
+    Select,
+    /// `like(value, other)` is `value as T`, where `T` is the type of `other`.
+    Like,
+    /// `from_word(word, other)` is the number that has the type of `other` and the low bits of `word`.
+    FromWord,
+    Numeric(Numeric),
+    /// A function of the device's own math library.
+    Intrinsic(Intrinsic),
+
+    /// The `f32` for the bits of an `f16`, by the instruction that `feature::half_conversion()` asks about.
+    WidenBits,
+    /// The bits of the `f16` that is nearest to an `f32`, by the same feature.
+    NarrowToBits,
+
+    /// `atomic_op::add(atomic, operand)` and its kin, which return the old value.
+    AtomicOp(AtomicOp),
+    /// `as_atomic(&number)` refers to a number in memory as an `Atomic`.
+    AsAtomic,
+    /// A zero of the type that an `Atomic` holds.
+    AtomicZero,
+    Fence,
+
+    /// An id or a size of the work-item, its sub-group or its group, as a `u32`.
+    Position(Position),
+    Barrier,
+    /// `scratch(item)` refers to the `u64` in local memory through which that work-item shares a value.
+    Scratch,
+    /// `load_scratch(item)` reads that word. No work-item may write it between the barriers around the read.
+    LoadScratch,
+    /// `shuffle_u32(value, from)` gives the value that work-item `from` of the sub-group passed.
+    ShuffleU32,
+    AnyInSubGroup,
+
+    /// Whether the target has a feature that the library would otherwise emulate.
+    Feature(Feature),
+    /// `device_has(aspect)` is the user's `this_device_has`.
+    DeviceHas,
+    /// The family or the number of the device's architecture, as a `u32`.
+    Question(Question),
+}
+
+/// The primitives whose operands are numbers of one type. An `f16` or a `bf16` counts as its `u16` bits.
+#[derive(Clone, Copy)]
+pub enum Numeric {
+    /// The width of the operand's type.
+    BitsOf,
+    IsSigned,
+    /// The least value of the operand's type, which for a float is minus infinity.
+    Least,
+    Greatest,
+    /// The operand's bits, as the unsigned integer of its width.
+    Unsigned,
+    /// An integer's bits, as the signed integer of its width.
+    Signed,
+    /// The operand's bits, zero-extended to a `u64`.
+    ToWord,
+    /// `user_neg` and the next three check for overflow if the user's crate does. The library's operators wrap.
+    UserNeg,
+    UserAdd,
+    UserSub,
+    UserMul,
+    OverflowsAdd,
+    OverflowsSub,
+    OverflowsMul,
+    /// Integer division with no checks, for a divisor that is known to be neither zero nor -1.
+    Quotient,
+    /// The remainder of such a division.
+    Remainder,
+    /// The number of leading zeros, after an operand that is narrower than 32 bits has been zero-extended.
+    Clz,
+    Popcount,
+}
+
+/// The name of a library function that has no receiver. `#[library]` declares a constant for each.
+pub struct FreeFunction(pub &'static str);
+
+// `#[library]` cannot see which of these three types a name has, so it writes `Name.call(..)` for any.
+impl Primitive {
+    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
+        Expr::Primitive(self, arguments)
+    }
+}
+
+impl Numeric {
+    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
+        Primitive::Numeric(self).call(arguments)
+    }
+}
+
+impl FreeFunction {
+    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
+        Expr::Call(Target { form: CallForm::Free, name: self.0, callee: None }, arguments)
+    }
+}
