@@ -36,14 +36,14 @@ pub struct Address {
 }
 
 impl Address {
-    /// The position as a pointer, in a context that [has pointers](ContextImpl::has_pointers).
+    /// The position as a pointer, in a context that [has pointers](super::ContextImpl::has_pointers).
     #[inline]
     pub fn pointer(self) -> Handle {
         self.memory + self.offset
     }
 
     /// A position in the host's ordinary memory, outside any allocation. At most one side of a
-    /// [`Command::Copy`] can be such.
+    /// [`Command::Copy`](super::Command::Copy) can be such.
     pub fn on_host(pointer: Handle) -> Self {
         Self { memory: 0, offset: pointer }
     }

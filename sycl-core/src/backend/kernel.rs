@@ -21,10 +21,10 @@ pub trait KernelImpl: Any + Send + Sync {
 /// What the driver says of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Resources {
-    /// Zero if it has no preference.
+    /// The driver prefers groups whose size is a multiple of this. Zero if it has no preference.
     pub group_size_multiple: usize,
     pub private_bytes: u64,
-    /// Without [`Launch::local_bytes`].
+    /// The local memory that the kernel takes besides [`Launch::local_bytes`](super::Launch::local_bytes).
     pub local_bytes: u64,
 }
 
