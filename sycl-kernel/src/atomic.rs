@@ -10,17 +10,12 @@ use crate::{Integer, Number};
     message = "`{Self}` cannot be atomic",
     note = "atomics have 32 or 64 bits"
 )]
-pub trait AtomicNumber: Number {
-    #[doc(hidden)]
-    const __IS_INTEGER: bool;
-}
+pub trait AtomicNumber: Number {}
 
 macro_rules! atomic_numbers {
-    ($($ty:ident $is_integer:literal)*) => {
-        $(impl AtomicNumber for $ty { const __IS_INTEGER: bool = $is_integer; })*
-    };
+    ($($ty:ident)*) => { $(impl AtomicNumber for $ty {})* };
 }
-atomic_numbers!(i32 true u32 true i64 true u64 true isize true usize true f32 false f64 false);
+atomic_numbers!(i32 u32 i64 u64 isize usize f32 f64);
 
 /// A number that work-items can change at the same time.
 ///
@@ -32,7 +27,8 @@ pub struct Atomic<T>(UnsafeCell<T>);
 // SAFETY: every access through `&self` is atomic.
 unsafe impl<T: AtomicNumber> Sync for Atomic<T> {}
 
-/// Evaluates the body with the standard atomic of this size, and `$order` as it is taken.
+/// Evaluates `$body` with `$bits` as the standard atomic of `T`'s size, and with `$order` strengthened to `SeqCst`
+/// unless it is `Relaxed`. The result is converted back to a `T`.
 macro_rules! with_bits {
     ($this:ident, $order:ident, |$bits:ident| $body:expr) => {{
         let $order = if $order == Ordering::Relaxed { $order } else { Ordering::SeqCst };
@@ -106,18 +102,18 @@ impl<T: AtomicNumber> Atomic<T> {
     /// Adds `value`.
     #[inline]
     pub fn fetch_add(&self, value: T, order: Ordering) -> T {
-        match T::__IS_INTEGER {
-            true => with_bits!(self, order, |bits| bits.fetch_add(to_word(value) as _, order)),
-            false => self.update(order, |old| old + value),
+        match T::__IS_FLOAT {
+            true => self.update(order, |old| old + value),
+            false => with_bits!(self, order, |bits| bits.fetch_add(to_word(value) as _, order)),
         }
     }
 
     /// Subtracts `value`.
     #[inline]
     pub fn fetch_sub(&self, value: T, order: Ordering) -> T {
-        match T::__IS_INTEGER {
-            true => with_bits!(self, order, |bits| bits.fetch_sub(to_word(value) as _, order)),
-            false => self.update(order, |old| old - value),
+        match T::__IS_FLOAT {
+            true => self.update(order, |old| old - value),
+            false => with_bits!(self, order, |bits| bits.fetch_sub(to_word(value) as _, order)),
         }
     }
 

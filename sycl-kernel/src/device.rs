@@ -5,7 +5,7 @@ use sycl_compiler::syntax::{Callee, Registry, Type};
 
 use crate::staging::{Called, NoTwin, Same, Target, never};
 
-/// Those of the native CPU, which runs kernels as the host runs any function.
+/// The aspects of the native CPU. They are also the answers of [`this_device_has`] outside a kernel.
 pub const HOST_ASPECTS: [Aspect; 5] =
     [Aspect::Cpu, Aspect::Native, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64];
 
@@ -24,7 +24,8 @@ pub fn this_architecture() -> Architecture {
     Architecture::of_host()
 }
 
-/// What `#[device]` would put beside each function, but with the library's as the callee.
+/// Writes the struct and the sibling that `#[device]` would put beside each function. The sibling leads to the
+/// library's function of that name, and not to a twin, since the bodies above are true only of the host.
 macro_rules! siblings {
     ($($name:ident($($parameter:ty)?) -> $result:ty;)*) => {$(
         #[doc(hidden)]

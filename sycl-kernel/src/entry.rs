@@ -30,12 +30,12 @@ pub unsafe trait Kernel: 'static {
 
     fn call(arguments: <Self::Params as ParamList>::At<'_>);
     fn twin(registry: &mut Registry) -> TwinResult;
-    /// Those that its virtual calls may go into.
+    /// The sets of impls that the kernel's virtual calls may reach, each named by a type.
     fn sets() -> Vec<Type>;
     fn entry() -> &'static Entry;
 }
 
-/// `info`, if its parameters go together. rustc reports a flaw at the caller, which is the kernel.
+/// Returns `info`, or fails compilation if it has a flaw. With `#[track_caller]`, rustc reports that at the kernel.
 #[track_caller]
 pub const fn checked(info: KernelInfo) -> KernelInfo {
     match flaw_in(&info) {
@@ -70,7 +70,7 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     }
     let (mut words, mut rest) = (0_usize, info.params());
     while let [param, others @ ..] = rest {
-        // An own element counts as any other buffer does.
+        // A parameter for a work-item's own element is a buffer too, so it takes as many words as a slice.
         let own = match param.kind() {
             ParamKind::Value => ValueWords::of(param.size()).count,
             _ => Arguments::of_param(ParamKind::Slice, Variant::PLAIN).words(),
@@ -85,12 +85,12 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     None
 }
 
-/// A kernel without its type.
+/// A kernel with its type erased: its description, and the program of each variant once that has been elaborated.
 pub struct Entry {
     info: KernelInfo,
     /// `None` for a kernel from a file, which has its programs from the start.
     function: Option<(HostFn, RustKernel)>,
-    /// One for each variant.
+    /// The program of each variant, at [`Variant::index`], or the reason why the kernel was refused.
     programs: [OnceLock<Result<Program, Refusal>>; Variant::ALL.len()],
     /// Where launches that check their arguments at run time keep the parameters' types.
     pub type_codes: OnceLock<Box<[u32]>>,
@@ -109,13 +109,11 @@ fn signature<K: Kernel>(registry: &mut Registry) -> Signature {
 
 impl Entry {
     pub const fn of<K: Kernel>() -> Self {
-        let programs = [const { OnceLock::new() }; _];
-        let type_codes = OnceLock::new();
         Self {
             info: K::INFO,
             function: Some((host::run::<K>, RustKernel::new(K::INFO, signature::<K>, LIBRARY))),
-            programs,
-            type_codes,
+            programs: [const { OnceLock::new() }; _],
+            type_codes: OnceLock::new(),
         }
     }
 
@@ -128,7 +126,8 @@ impl Entry {
         }
     }
 
-    /// For a generic kernel, which can have no static of its own.
+    /// The entry of one instance of a generic kernel. A `static` in generic code is shared by all instances, so
+    /// their entries are kept in a map.
     pub fn of_instance<K: Kernel>() -> &'static Self {
         static INSTANCES: RwLock<BTreeMap<TypeId, &'static Entry>> = RwLock::new(BTreeMap::new());
         let id = TypeId::of::<K>();
@@ -155,7 +154,7 @@ impl Entry {
         }))
     }
 
-    /// Elaborates the variant, the first time.
+    /// The program of this variant, which the first call elaborates.
     #[inline]
     pub fn program(&'static self, variant: Variant) -> Result<&'static Program, &'static Refusal> {
         self.programs[variant.index()].get_or_init(|| self.link(variant)).as_ref()
@@ -164,17 +163,13 @@ impl Entry {
     #[cold]
     fn link(&'static self, variant: Variant) -> Result<Program, Refusal> {
         let (run, kernel) = self.function.as_ref().expect("a kernel from a file has its programs");
-        let elaborated @ sycl_compiler::Elaborated { ir, .. } =
-            kernel.variant(variant).map_err(Clone::clone)?;
+        let elaborated = kernel.variant(variant).map_err(Clone::clone)?;
         let host = HostFunction {
             run: *run,
-            copied_bytes: ir.copied_bytes,
-            operations_per_item: ir.operations_per_item(),
+            copied_bytes: elaborated.ir.copied_bytes,
+            operations_per_item: elaborated.ir.operations_per_item(),
         };
-        Ok(Program::new(
-            self.info,
-            elaborated.plan(&self.info),
-            Code::Linked(Linked { host, kernel, elaborated }),
-        ))
+        let code = Code::Linked(Linked { host, kernel, elaborated });
+        Ok(Program::new(self.info, elaborated.plan(&self.info), code))
     }
 }

@@ -50,7 +50,7 @@ macro_rules! float {
             )*
         }
 
-        /// `$wide` is the type that it computes in, which `$narrow` rounds from.
+        /// Implements `Float` for `$ty`, which computes in the type `$wide` and rounds the result with `$narrow`.
         macro_rules! implement {
             ($ty:ident in $wide:ident, $narrow:expr, $pi:expr) => {
                 #[allow(clippy::useless_conversion, clippy::unnecessary_cast, reason = "not for every type")]

@@ -7,7 +7,7 @@ use std::panic::Location;
 
 use crate::host::GroupContext;
 use crate::number::{from_word, to_word};
-use crate::running::Running;
+use crate::running::{Prefix, Running};
 use crate::{Item, Maximum, Minimum, Number, Operation};
 
 /// Where a work-item is in a launch over an [`NdRange`](crate::NdRange), and in its work-group.
@@ -72,8 +72,12 @@ impl<'a, const D: usize> NdItem<'a, D> {
     }
 }
 
-/// The call at which a work-item waits for its group. Two calls are the same if they have one place in the
-/// source and the same types, which is also the elaborator's rule for other devices.
+/// The call at which a work-item waits for its group. Two calls are the same if they have one location in the source
+/// and the same types, which is also the elaborator's rule for other devices.
+///
+/// The location is rustc's, which differs from the elaborator's in two cases. All calls that one `macro_rules!`
+/// expansion wrote have the location of that macro's call, and a call in a user's `#[track_caller]` function has the
+/// location of that function's caller.
 #[derive(Clone, Copy, PartialEq)]
 pub struct GroupCall {
     /// Where the user's code makes the call.
@@ -122,21 +126,20 @@ impl Group<'_> {
         });
     }
 
-    /// Which of a work-item's two carries the next algorithm uses. They take turns, since the first
-    /// work-item goes on before the last has read.
+    /// Which of a work-item's two carries the next group algorithm uses. Algorithms alternate between them, because
+    /// the first work-item starts the next algorithm before the last has read the result of this one.
     fn next_turn(&self) -> usize {
         self.context.turn.replace(!self.context.turn.get()).into()
     }
 
-    /// Combines the values before this work-item's, those up to and including it, and all.
+    /// The common part of scans and reductions. Returns this work-item's prefix, and the total of the whole group.
     #[track_caller]
-    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> [T::__Wide; 3] {
+    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> (Prefix<T::__Wide>, T::__Wide) {
         // Work-items run in order between barriers, so each can add to what the earlier ones left.
         let carry = &self.context.shared[0][self.next_turn()];
-        let [before, after] =
-            Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
+        let prefix = Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
         self.wait::<(T, Op)>();
-        [before, after, Running::<_, Op>::carried(carry).value()]
+        (prefix, Running::<_, Op>::carried(carry).value())
     }
 
     /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each may name another.
@@ -153,19 +156,19 @@ impl Group<'_> {
     /// All the work-items' values, combined.
     #[track_caller]
     pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value)[2])
+        T::__narrow(self.scan::<T, Op>(value).1)
     }
 
     /// The values up to and including this work-item's, combined.
     #[track_caller]
     pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value)[1])
+        T::__narrow(self.scan::<T, Op>(value).0.inclusive)
     }
 
     /// The values before this work-item's, combined. The first gets the identity.
     #[track_caller]
     pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value)[0])
+        T::__narrow(self.scan::<T, Op>(value).0.exclusive)
     }
 
     /// Whether the condition holds for any work-item.

@@ -1,4 +1,7 @@
 //! The loop that runs a kernel's own function on the host. Unstable.
+//!
+//! The native CPU calls a kernel's [`HostFn`] with the launch's words and a share of the [`Work`]. The loop is
+//! compiled in the user's crate, once for each kernel, so that the function inlines into it and vectorises.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,7 +15,7 @@ use sycl_compiler::ir::SUM_BLOCK;
 
 use crate::entry::Kernel;
 pub use crate::group::GroupCall;
-use crate::lanes::LANES;
+use crate::lanes::{Accumulator, LANES};
 use crate::number::{from_word, to_word};
 use crate::param::ParamList;
 use crate::reducer::sealed::Operation;
@@ -43,7 +46,7 @@ impl<'a> WordReader<'a> {
     }
 }
 
-/// The words of one set of arguments.
+/// The words of one parameter, or of the launch as a whole, which can be looked up by [`Argument`].
 pub struct ArgumentWords<'a> {
     arguments: Arguments,
     words: &'a [Word],
@@ -55,7 +58,8 @@ impl ArgumentWords<'_> {
         self.words[self.arguments.position(argument)].bits as usize
     }
 
-    /// An empty buffer has no memory, and a reference cannot be null.
+    /// The argument as a pointer. An empty buffer has the address 0, which becomes a dangling pointer, because even
+    /// an empty slice must not be null.
     #[inline(always)]
     fn pointer<T>(&self, argument: Argument) -> *mut T {
         match self.get(argument) {
@@ -70,7 +74,7 @@ impl ArgumentWords<'_> {
         self.pointer::<T>(Argument::Memory).wrapping_byte_add(self.get(Argument::Offset))
     }
 
-    /// An axis that the launch lacks has the extent 1.
+    /// The values of three arguments for extents. An axis that the launch lacks has the extent 1.
     #[inline]
     fn extents(&self, [a, b, c]: [Argument; 3]) -> [usize; 3] {
         let extent = |axis| if self.arguments.contains(axis) { self.get(axis) } else { 1 };
@@ -78,27 +82,28 @@ impl ArgumentWords<'_> {
     }
 }
 
-/// A work-item, as a member of its group.
+/// What the native CPU gives one work-item, so that it can cooperate with the rest of its work-group.
 pub struct GroupContext<'a> {
-    /// Returns when the whole group has called it.
+    /// The barrier: it returns when every work-item of the group has called it.
     pub wait: &'a dyn Fn(GroupCall),
     /// The group's local memory.
     pub local: *mut u8,
     /// What the group's algorithms pass along: two carries for each work-item.
     pub shared: &'a [[Carry; 2]],
+    /// Which of the two carries in `shared` this work-item's next algorithm uses.
     pub turn: Cell<bool>,
     /// For each reducer, what the group's earlier work-items have combined.
     pub reduced: &'a [Carry],
 }
 
-/// A work-item's place. Fewer than three dimensions are padded at the front.
+/// Where a work-item is in its launch. A range of fewer than three dimensions is padded at the front.
 pub struct Coordinates<'a> {
     pub(crate) linear_id: usize,
     /// The row-major position in all dimensions but the last.
     pub(crate) row: usize,
     pub(crate) id: [usize; 3],
     range: [usize; 3],
-    /// With the extents of the group.
+    /// In a launch with work-groups, the work-item's context and the extents of its group.
     context: Option<(&'a GroupContext<'a>, [usize; 3])>,
 }
 
@@ -134,30 +139,31 @@ impl<'a> Coordinates<'a> {
     }
 }
 
-/// For each reducer, a word for each group or piece of the launch.
+/// The partial results of a launch's reducers. Each reducer has `count` words, one for each work-group, or for each
+/// piece of a launch without groups.
 pub struct Partials<'a> {
-    /// The next reducer's.
+    /// The first word of the reducer that [`Partials::next`] will serve.
     first: *mut u64,
     count: usize,
     role: Role<'a>,
 }
 
-/// What a call does with the partial results.
+/// What one call of a [`HostFn`] does with the partial results.
 enum Role<'a> {
-    /// It writes the one with this index.
+    /// The call ran the piece with this index, and writes that piece's partial result.
     Piece(usize),
-    /// It adds to that of its group, through a carry for each reducer.
+    /// The call ran one work-item, and adds to its group's partial result, through a carry for each reducer.
     GroupItem { group: usize, is_first: bool, carries: slice::Iter<'a, Carry> },
-    /// It is the second launch, and combines all.
+    /// The call is the reduction's second launch, and combines all the partial results.
     Combine,
 }
 
 impl Partials<'_> {
-    /// Adds the next reducer's values to its part. In the second launch, adds all parts to `running`
-    /// instead, and returns true.
+    /// Serves the next reducer. In the first launch it stores `running` in the partial result, and returns false. In
+    /// the second it adds all the partial results to `running`, and returns true.
     ///
     /// # Safety
-    /// The words are live, and nothing else uses those that this does.
+    /// The partial results are live, and no other thread uses the words that this role reads or writes.
     #[inline(always)]
     pub(crate) unsafe fn next<T: Number, Op: Operation>(
         &mut self,
@@ -169,7 +175,7 @@ impl Partials<'_> {
             Role::Piece(piece) => (*piece, running.value()),
             Role::GroupItem { group, is_first, carries } => {
                 let carry = carries.next().expect("a group has a carry for each reducer");
-                (*group, Running::<T, Op>::pass_along(carry, running.value(), *is_first)[1])
+                (*group, Running::<T, Op>::pass_along(carry, running.value(), *is_first).inclusive)
             }
             Role::Combine => {
                 // SAFETY: the caller's promise.
@@ -188,20 +194,21 @@ impl Partials<'_> {
 pub enum Work<'a> {
     /// The work-items with these linear ids, as one piece of a launch without groups.
     Items { piece: usize, items: Range<usize> },
-    /// One work-item. Those of a group start in order, and end in order.
+    /// One work-item of a work-group. The work-items of a group must start in order and end in order, because each
+    /// adds to the carries that the one before left.
     GroupItem { group: usize, in_group: usize, context: &'a GroupContext<'a> },
     /// The second launch of a kernel with reducers.
     Combine,
 }
 
-/// The host code of one kernel, under the contract of `run`.
+/// Runs some of one kernel's work on the host. The Safety section of `run` says what its caller must promise.
 pub type HostFn = unsafe fn(&[Word], Work<'_>);
 
 type RowsFn = unsafe fn(&[Word], usize, Range<usize>);
 
 /// # Safety
-/// `words` are those of a checked launch of `K` on host memory, and no other call does the same
-/// work. A member's local memory is as large as the launch says, and aligned for any element.
+/// `words` are those of a checked launch of `K` on host memory, and no other call does the same work. A group's
+/// local memory is as large as the launch says, and aligned for any element.
 pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
     // SAFETY: the caller's promise, and the processor has the features of the loop that is chosen.
     unsafe {
@@ -233,7 +240,7 @@ fn widest<K: Kernel>() -> RowsFn {
     run_rows::<K>
 }
 
-/// The parameters, and the arguments of the launch as a whole.
+/// Reads a launch's words: the state of each parameter, and then the arguments of the launch as a whole.
 #[inline(always)]
 fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, ArgumentWords<'_>) {
     let mut words = WordReader(words);
@@ -299,7 +306,7 @@ unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>)
     let (mut state, launch) = unpack::<K>(words);
     let range = launch.extents(Argument::EXTENTS);
     let longest = if const { K::INFO.count(ParamKind::Reducer) > 0 } { LANES } else { usize::MAX };
-    let (mut lanes, mut rounds) = (K::Params::clear(), 0_usize);
+    let (mut lanes, mut rounds) = (<K::Params as ParamList>::Lanes::new(), 0_usize);
     let used = items.len().min(range[2]).min(longest);
     // Dividing once a row leaves a plain counted loop inside, which the compiler can vectorise.
     let mut first = items.start;
@@ -315,15 +322,15 @@ unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>)
                     Coordinates { linear_id: first + step, row, id, range, context: None };
                 // SAFETY: the caller's promise, and each position comes up once.
                 K::call(unsafe { K::Params::at(&mut state, &position) });
-                K::Params::deposit(&mut state, &mut lanes, step);
+                lanes.deposit(&mut state, step);
             }
             (first, column, rounds) = (first + len, column + len, rounds.wrapping_add(1));
             if rounds.is_multiple_of(SUM_BLOCK) {
-                K::Params::settle(&mut lanes, used);
+                lanes.settle(used);
             }
         }
     }
-    K::Params::gather(&mut state, &mut lanes, used);
+    lanes.gather(&mut state, used);
     // SAFETY: the caller's promise.
     unsafe { reduce::<K>(&mut state, &launch, Role::Piece(piece)) }
 }

@@ -1,26 +1,30 @@
-//! A reducer's partial results in a host loop. With one for each of many neighbouring work-items, no
-//! addition waits for the last, and the loop vectorises. Unstable.
+//! A reducer's partial results in a host loop. Unstable.
+//!
+//! A *lane* is one element of a vector of partial results, and neighbouring work-items add to different lanes. So no
+//! addition waits for the one before, and the loop vectorises.
 
 use std::mem;
 
+use crate::param::ReducerState;
 use crate::running::Running;
-use crate::{Number, Operation, Reducer};
+use crate::{Number, Operation};
 
 pub const LANES: usize = 256;
 
-/// What a host loop keeps beside a parameter's `State`. That is nothing, but for a reducer.
+/// The lanes that a host loop keeps for a parameter with this `State`. Only a reducer has any, and the others use
+/// `()`.
 pub trait Accumulator<State> {
     fn new() -> Self;
 
-    /// Takes what the last work-item combined.
+    /// Moves what the latest work-item gave its reducer into one lane.
     #[inline(always)]
     fn deposit(&mut self, _: &mut State, _lane: usize) {}
 
-    /// Settles the sums in the first lanes, as a `Running` does after each block.
+    /// Settles the sums in the first `used` lanes, as a `Running` does after each block.
     #[inline(always)]
     fn settle(&mut self, _used: usize) {}
 
-    /// Gives back the first lanes, combined.
+    /// Combines the first `used` lanes, and adds the result to the reducer in the state.
     #[inline(always)]
     fn gather(&mut self, _: &mut State, _used: usize) {}
 }
@@ -30,8 +34,34 @@ impl<State> Accumulator<State> for () {
     fn new() {}
 }
 
-/// The parts of a [`Running`] for each lane. The loop counts the values for all of them. They are aligned
-/// so that no vector of them straddles two cache lines.
+/// The accumulators of a list of parameters, `(First, Rest)`.
+impl<S, T, First: Accumulator<S>, Rest: Accumulator<T>> Accumulator<(S, T)> for (First, Rest) {
+    #[inline(always)]
+    fn new() -> Self {
+        (First::new(), Rest::new())
+    }
+
+    #[inline(always)]
+    fn deposit(&mut self, (first, rest): &mut (S, T), lane: usize) {
+        self.0.deposit(first, lane);
+        self.1.deposit(rest, lane);
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, used: usize) {
+        self.0.settle(used);
+        self.1.settle(used);
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, (first, rest): &mut (S, T), used: usize) {
+        self.0.gather(first, used);
+        self.1.gather(rest, used);
+    }
+}
+
+/// The two parts of a [`Running`] for each lane. The host loop keeps one count of unsettled values for all lanes.
+/// The arrays are aligned so that no vector straddles two cache lines.
 #[repr(align(64))]
 pub struct Lanes<T: Number> {
     total: [T::__Wide; LANES],
@@ -41,13 +71,11 @@ pub struct Lanes<T: Number> {
 impl<T: Number> Lanes<T> {
     #[inline(always)]
     fn lane<Op: Operation<T>>(&self, lane: usize) -> Running<T::__Wide, Op> {
-        Running::from_parts([self.total[lane], self.recent[lane]])
+        Running::from_parts(self.total[lane], self.recent[lane])
     }
 }
 
-type State<T, Op> = (Reducer<T, Op>, *mut T, bool);
-
-impl<T: Number, Op: Operation<T>> Accumulator<State<T, Op>> for Lanes<T> {
+impl<T: Number, Op: Operation<T>> Accumulator<ReducerState<T, Op>> for Lanes<T> {
     #[inline(always)]
     fn new() -> Self {
         let empty = Running::<_, Op>::new();
@@ -55,20 +83,22 @@ impl<T: Number, Op: Operation<T>> Accumulator<State<T, Op>> for Lanes<T> {
     }
 
     #[inline(always)]
-    fn deposit(&mut self, (reducer, ..): &mut State<T, Op>, lane: usize) {
-        self.recent[lane] = Op::__apply(self.recent[lane], mem::take(reducer).running().value());
+    fn deposit(&mut self, state: &mut ReducerState<T, Op>, lane: usize) {
+        self.recent[lane] =
+            Op::__apply(self.recent[lane], mem::take(&mut state.reducer).running().value());
     }
 
     #[inline(always)]
     fn settle(&mut self, used: usize) {
         for lane in 0..used.min(LANES) {
-            [self.total[lane], self.recent[lane]] = self.lane::<Op>(lane).settled();
+            let settled = self.lane::<Op>(lane).settled();
+            (self.total[lane], self.recent[lane]) = (settled.total, settled.recent);
         }
     }
 
     /// Folds the lanes in half until one is left, so that each value is rounded only a few times.
     #[inline(always)]
-    fn gather(&mut self, (reducer, ..): &mut State<T, Op>, used: usize) {
+    fn gather(&mut self, state: &mut ReducerState<T, Op>, used: usize) {
         for lane in 0..used.min(LANES) {
             self.recent[lane] = self.lane::<Op>(lane).value();
         }
@@ -78,6 +108,6 @@ impl<T: Number, Op: Operation<T>> Accumulator<State<T, Op>> for Lanes<T> {
             low.iter_mut().zip(high).for_each(|(a, b)| *a = Op::__apply(*a, *b));
             active = low;
         }
-        active.iter().for_each(|&value| reducer.running().combine(value));
+        active.iter().for_each(|&value| state.reducer.running().combine(value));
     }
 }

@@ -1,6 +1,11 @@
 //! What kernel code can call in the `sycl` runtime, and what `#[kernel]` expands to.
 //!
 //! Use it through `sycl` or `sycl-core`. Its own paths and features change in any release.
+//!
+//! The public types, such as [`Group`], are plain Rust that the native CPU runs. `library` has each of their methods
+//! again, as a tree for other devices, and the two must give the same results. `staging` is what a twin calls.
+//! `entry` and `program` describe a kernel to the runtime, and `host` and `param` run it on the host. Nothing here
+//! knows a queue or a driver.
 
 mod atomic;
 mod device;

@@ -20,7 +20,8 @@ pub struct Scatter<'a, T> {
 /// Memory that the work-items of a group share. It starts zeroed, and a race is as in a [`Scatter`].
 pub struct Local<'a, T>(pub(crate) Scatter<'a, T>);
 
-/// Evaluates the body with the element as atomics, each of which holds whole scalars.
+/// Evaluates `$body` with `$pieces` as the element seen as a slice of atomics, and `$piece` as their integer type.
+/// Each atomic is as large as the element's alignment, so a race never tears a scalar.
 macro_rules! in_pieces {
     ($element:expr, |$pieces:ident: $piece:ident| $body:expr) => {
         in_pieces!(@by $element, $pieces, $piece, $body, 1 => AtomicU8 u8, 2 => AtomicU16 u16, 4 => AtomicU32 u32, _ => AtomicU64 u64)

@@ -22,12 +22,14 @@ pub trait Element: Pod + Data + Param<Passing = ByValue<Self>> {}
 impl<T: Pod + Data + Param<Passing = ByValue<T>>> Element for T {}
 
 pub(crate) mod sealed {
-    /// What reductions need. The odd names keep clear of users' own traits.
+    /// What reductions need of a number. A `T: Number` bound brings these items into a user's scope, so their names
+    /// start with `__` to avoid clashing with the user's own traits.
     pub trait Number: Sized {
         const __LEAST: Self;
         const __GREATEST: Self;
         const __IS_FLOAT: bool;
-        /// Adding this changes no float, where adding `0.0` changes `-0.0`. The optimiser drops it.
+        /// The true identity of addition: `x + -0.0` is always `x`, whereas `-0.0 + 0.0` is `0.0`. So the optimiser
+        /// can drop an addition of it.
         const __NEGATIVE_ZERO: Self;
 
         /// The type that values are combined in: `f32` for a 16-bit float, and else this one.

@@ -18,10 +18,11 @@ use crate::{
     Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Operation, Reducer, Scatter,
 };
 
-/// A cache line, which is what the native CPU aligns its memory to.
+/// The greatest alignment that an element may have. It is a cache line, to which the native CPU aligns its memory.
 pub const MAX_ALIGNMENT: usize = 64;
 
-/// `<fn(&'static ()) -> T as Returns>::Type` is `T` with its elided lifetimes made `'static`.
+/// `<fn(&'static ()) -> T as Returns>::Type` is `T` with its elided lifetimes made `'static`, because elision gives
+/// a result the lifetime of the only input. A macro could not do that: `Local<f32>` does not show its lifetime.
 pub trait Returns {
     type Type;
 }
@@ -40,7 +41,8 @@ impl<T> Returns for fn(&'static ()) -> T {
             `bool` as a `u32`"
 )]
 pub trait Param {
-    /// One impl could not serve both every value and every reference.
+    /// The type that implements [`Passing`] for this parameter: `ByValue<Self>` for a value, and otherwise `Self`.
+    /// Coherence would not allow impls of `Passing` both for every `T: Element` and for every `&T`.
     type Passing;
 }
 
@@ -64,7 +66,7 @@ pub unsafe trait Passing {
     /// call has the same position.
     unsafe fn at<'a>(state: &'a mut Self::State, position: &Coordinates<'a>) -> Self::At<'a>;
 
-    /// Gives a reducer's part to the launch, or in the second launch combines the parts.
+    /// For a reducer, stores its partial result, or in the second launch combines them all into the result's buffer.
     ///
     /// # Safety
     /// As for `at`, and nothing else uses these partial results.
@@ -72,7 +74,7 @@ pub unsafe trait Passing {
     unsafe fn reduce(_: &mut Self::State, _: &mut Partials<'_>) {}
 }
 
-/// How a parameter that `bind` takes an argument for is passed.
+/// The passing of a parameter for which `bind` takes an argument, which is any but an `Item` or an `NdItem`.
 pub trait Bound: Passing {
     const KIND: ParamKind;
     type Element: Element;
@@ -112,6 +114,17 @@ fn first_and<T>(own: ArgumentWords<'_>, size: Argument) -> (*mut T, usize) {
     (own.first(), own.get(size))
 }
 
+/// What a host loop keeps of a reducer parameter.
+pub struct ReducerState<T, Op> {
+    pub(crate) reducer: Reducer<T, Op>,
+    /// The one element of the buffer that gets the result.
+    result: *mut T,
+    /// Whether the result replaces that element, or is combined with it.
+    overwrites: bool,
+}
+
+/// Implements `Param`, `Passing` and `Bound` for each row. A row has the generics, the type and its `ParamKind`; the
+/// types `At`, `State` and `Lanes`; and then the bodies of `unpack`, `at`, `describe` and perhaps `reduce`.
 macro_rules! bound {
     ($(
         [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty, $lanes:ty,
@@ -198,15 +211,18 @@ bound! {
     |(start, len), position| Local(Scatter::from_raw(position.context().local.add(*start).cast(), *len)),
     plain::<T>;
 
-    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, (Reducer<T, Op>, *mut T, bool), Lanes<T>,
-    |words| { let own = take::<Self>(words); (Reducer::new(), own.first(), own.get(Argument::Overwrites) != 0) },
-    |state, _| &mut state.0,
+    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, ReducerState<T, Op>, Lanes<T>,
+    |words| {
+        let own = take::<Self>(words);
+        ReducerState { reducer: Reducer::new(), result: own.first(), overwrites: own.get(Argument::Overwrites) != 0 }
+    },
+    |state, _| &mut state.reducer,
     |registry| Parameter::Bound {
         layout: T::__data_layout(registry),
         operation: Some(Op::declaration()),
     },
     #[inline(always)]
-    unsafe fn reduce((reducer, result, overwrites): &mut Self::State, partials: &mut Partials<'_>) {
+    unsafe fn reduce(ReducerState { reducer, result, overwrites }: &mut Self::State, partials: &mut Partials<'_>) {
         // SAFETY: the caller's promise, and the launch checked that the result has one element.
         unsafe {
             if partials.next(reducer.running()) {
@@ -217,7 +233,8 @@ bound! {
     };
 }
 
-/// Stands for `&[&D]`, which coherence cannot tell from other slices.
+/// Stands for the parameter `&[&dyn Trait]`, where `D` is the `dyn Trait`. An impl for `&[&D]` itself would overlap
+/// the one for `&[T]`, so `#[kernel]` recognises the spelling and uses this type.
 pub struct ObjectSlice<D: ?Sized>(PhantomData<D>);
 
 impl<D: ?Sized + 'static> Param for ObjectSlice<D> {
@@ -295,14 +312,10 @@ items! {
 pub trait ParamList {
     type At<'a>;
     type State;
-    type Lanes;
+    type Lanes: Accumulator<Self::State>;
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
     fn unpack(words: &mut WordReader<'_>) -> Self::State;
-    fn clear() -> Self::Lanes;
-    fn deposit(state: &mut Self::State, lanes: &mut Self::Lanes, lane: usize);
-    fn settle(lanes: &mut Self::Lanes, used: usize);
-    fn gather(state: &mut Self::State, lanes: &mut Self::Lanes, used: usize);
 
     /// # Safety
     /// As for [`Passing::at`].
@@ -320,18 +333,6 @@ impl ParamList for () {
     type Lanes = ();
 
     fn describe(_: &mut Registry, _: &mut Vec<Parameter>) {}
-
-    #[inline(always)]
-    fn clear() {}
-
-    #[inline(always)]
-    fn deposit((): &mut (), (): &mut (), _: usize) {}
-
-    #[inline(always)]
-    fn settle((): &mut (), _: usize) {}
-
-    #[inline(always)]
-    fn gather((): &mut (), (): &mut (), _: usize) {}
 
     #[inline(always)]
     fn unpack(_: &mut WordReader<'_>) {}
@@ -356,29 +357,6 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     #[inline(always)]
     fn unpack(words: &mut WordReader<'_>) -> Self::State {
         (P::Passing::unpack(words), Rest::unpack(words))
-    }
-
-    #[inline(always)]
-    fn clear() -> Self::Lanes {
-        (Accumulator::<<P::Passing as Passing>::State>::new(), Rest::clear())
-    }
-
-    #[inline(always)]
-    fn deposit((first, rest): &mut Self::State, lanes: &mut Self::Lanes, lane: usize) {
-        lanes.0.deposit(first, lane);
-        Rest::deposit(rest, &mut lanes.1, lane);
-    }
-
-    #[inline(always)]
-    fn settle(lanes: &mut Self::Lanes, used: usize) {
-        lanes.0.settle(used);
-        Rest::settle(&mut lanes.1, used);
-    }
-
-    #[inline(always)]
-    fn gather((first, rest): &mut Self::State, lanes: &mut Self::Lanes, used: usize) {
-        lanes.0.gather(first, used);
-        Rest::gather(rest, &mut lanes.1, used);
     }
 
     #[inline(always)]

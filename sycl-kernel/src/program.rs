@@ -8,7 +8,8 @@ use sycl_compiler::{Elaborated, RustKernel};
 
 use crate::host::HostFn;
 
-/// It is the same for every device, and lives until exit.
+/// One variant of a kernel, before it is compiled for a device. It is the same for every device, and lives until
+/// exit.
 pub struct Program {
     /// A small number that no other program in the process has, so that caches can be tables.
     pub index: usize,
@@ -24,7 +25,8 @@ pub struct Program {
 pub enum Code {
     /// The kernel's function is in this process.
     Linked(Linked),
-    /// There are only images, in the installed bundle file with this number and in others like it.
+    /// The kernel has only images: in the installed bundle file with this number, and in any other file that has it
+    /// too.
     Stored { file: usize },
 }
 

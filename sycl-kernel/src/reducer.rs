@@ -7,8 +7,8 @@ use crate::{Integer, Number};
 pub(crate) mod sealed {
     use crate::Number;
 
-    /// An operation on any number, since values may be combined in a wider type than their own. The odd
-    /// names keep clear of users' own traits.
+    /// An operation that applies to any number, since values may be combined in a wider type than their own. The
+    /// names start with `__` to avoid clashing with a user's own traits.
     pub trait Operation: Copy {
         const __IS_SUM: bool;
 
@@ -21,9 +21,16 @@ pub(crate) mod sealed {
 /// How a reduction or a scan combines two values of type `T`.
 pub trait Operation<T: Number>: Copy + Default + sealed::Operation + 'static {
     /// What changes nothing when it is combined with a value.
-    fn identity() -> T;
+    #[inline]
+    fn identity() -> T {
+        Self::__identity()
+    }
+
     /// The two values, combined.
-    fn apply(a: T, b: T) -> T;
+    #[inline]
+    fn apply(a: T, b: T) -> T {
+        Self::__apply(a, b)
+    }
 }
 
 macro_rules! operations {
@@ -32,17 +39,7 @@ macro_rules! operations {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name;
 
-        impl<T: $bound> Operation<T> for $name {
-            #[inline]
-            fn identity() -> T {
-                <Self as sealed::Operation>::__identity()
-            }
-
-            #[inline]
-            fn apply(a: T, b: T) -> T {
-                <Self as sealed::Operation>::__apply(a, b)
-            }
-        }
+        impl<T: $bound> Operation<T> for $name {}
 
         impl sealed::Operation for $name {
             const __IS_SUM: bool = matches!(stringify!($name).as_bytes(), b"Plus");
@@ -87,7 +84,8 @@ operations! {
 /// A sum of floats is compensated, so its error does not grow with the number of values. 16-bit floats are combined
 /// in `f32`, and rounded once.
 pub struct Reducer<T, Op> {
-    /// Only the one of these whose number is `T::__Wide` is used. A field of that type would need a bound on `T`.
+    /// Only one of `own` and `widened` is used: the one whose number is `T::__Wide`. A single field of that type
+    /// would need a bound on the struct's `T`, which users would have to repeat.
     own: Running<T, Op>,
     widened: Running<f32, Op>,
 }

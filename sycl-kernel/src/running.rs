@@ -16,13 +16,20 @@ use crate::reducer::sealed::Operation;
 /// The bits of the parts of a [`Running`], which the work-items of a group hand on to each other.
 pub type Carry = Cell<[u64; 2]>;
 
-/// The values so far, combined. Anything but a sum of floats is all in `recent`.
+/// A running total: the values so far, combined by `Op`. Only a sum of floats uses `total`, and any other result is
+/// all in `recent`.
 #[derive(Clone, Copy)]
 pub struct Running<T, Op> {
     pub(crate) total: T,
     pub(crate) recent: T,
     unsettled: usize,
     operation: PhantomData<Op>,
+}
+
+/// The values of a group's work-items up to one of them, combined without its own value and with it.
+pub(crate) struct Prefix<T> {
+    pub exclusive: T,
+    pub inclusive: T,
 }
 
 impl<T: Number, Op: Operation> Running<T, Op> {
@@ -35,12 +42,12 @@ impl<T: Number, Op: Operation> Running<T, Op> {
 
     #[inline(always)]
     fn starting_at(first: T) -> Self {
-        Self::from_parts([T::__NEGATIVE_ZERO, first])
+        Self::from_parts(T::__NEGATIVE_ZERO, first)
     }
 
-    /// Goes on from the `total` and the `recent` part of an earlier one.
+    /// Continues a running total from the two parts that an earlier one left.
     #[inline(always)]
-    pub(crate) fn from_parts([total, recent]: [T; 2]) -> Self {
+    pub(crate) fn from_parts(total: T, recent: T) -> Self {
         Self { total, recent, unsettled: 0, operation: PhantomData }
     }
 
@@ -51,46 +58,48 @@ impl<T: Number, Op: Operation> Running<T, Op> {
             self.unsettled += 1;
             if self.unsettled == SUM_BLOCK {
                 hint::cold_path();
-                *self = Self::from_parts(self.settled());
+                *self = self.settled();
             }
         }
     }
 
-    /// The `total` and the `recent` part after settling.
+    /// The same sum with `recent` added into `total`, and the rounding error of that addition left in `recent`.
     #[inline(always)]
-    pub(crate) fn settled(&self) -> [T; 2] {
+    pub(crate) fn settled(self) -> Self {
         if !Self::IS_FLOAT_SUM {
-            return [self.total, self.recent];
+            return self;
         }
         let total = self.total + self.recent;
         let excess = (total - self.total) - self.recent;
         // An infinite total has lost nothing, but its excess is not a number.
         let is_finite = T::__LEAST < excess && excess < T::__GREATEST;
-        [total, T::__NEGATIVE_ZERO - if is_finite { excess } else { T::ZERO }]
+        Self::from_parts(total, T::__NEGATIVE_ZERO - if is_finite { excess } else { T::ZERO })
     }
 
     /// Combines `value` with the parts that an earlier work-item of the group left in `carry`, unless
     /// this is the first. Returns the values before this one, and with it.
     ///
-    /// The identity is no operand: it would hide a NaN from `Minimum`, and the sign of a zero.
+    /// The first work-item starts from its own value, and not from the identity. Combining with the identity would
+    /// hide a NaN from `Minimum`, and the sign of a zero from `Plus`.
     #[inline(always)]
-    pub(crate) fn pass_along(carry: &Carry, value: T, is_first: bool) -> [T; 2] {
-        let (before, after) = if is_first {
-            (Op::__identity(), Self::starting_at(value))
+    pub(crate) fn pass_along(carry: &Carry, value: T, is_first: bool) -> Prefix<T> {
+        let (exclusive, after) = if is_first {
+            (Op::__identity(), Self::starting_at(value).settled())
         } else {
             let mut running = Self::carried(carry);
             let before = running.value();
             running.combine(value);
-            (before, running)
+            (before, running.settled())
         };
-        carry.set(after.settled().map(to_word));
+        carry.set([after.total, after.recent].map(to_word));
         // Reading it back gives this work-item the very bits that the next gets as its `before`.
-        [before, Self::carried(carry).value()]
+        Prefix { exclusive, inclusive: Self::carried(carry).value() }
     }
 
     #[inline(always)]
     pub(crate) fn carried(carry: &Carry) -> Self {
-        Self::from_parts(carry.get().map(from_word))
+        let [total, recent] = carry.get().map(from_word);
+        Self::from_parts(total, recent)
     }
 
     #[inline(always)]

@@ -4,20 +4,18 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, GenericParam, Generics, Ident, Item, ItemFn, Result, parse_quote};
+use syn::{GenericParam, Generics, Ident, Item, ItemFn, Result, parse_quote};
 
 use crate::device::Bounds;
 use crate::options::{ItemKind, Options};
 use crate::signature::{self, Parameter};
-use crate::twin::{self, Surroundings, parameter_slot};
+use crate::syntax::{attributes_named, has_attribute, refuse};
+use crate::twin::{self, Surroundings};
 use crate::{hidden, nested, quiet};
 
 pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let Item::Fn(function) = item else {
-        return Err(Error::new_spanned(
-            item,
-            "`#[kernel]` goes on a function: other items take `#[device]`",
-        ));
+        return refuse(item, "`#[kernel]` goes on a function: other items take `#[device]`");
     };
     options.expect_only(ItemKind::Kernel)?;
     let parameters = signature::parameters(&function)?;
@@ -29,10 +27,11 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let (declared, phantom) = kernel.struct_parts();
     let doc = format!("Binds arguments to the kernel `{}`, and describes it.", name.unraw());
     // The host loop is compiled for wider vectors than the crate, and only inlined code gains them.
-    let inline = (!function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")))
+    let inline = (!has_attribute(&function.attrs, "inline"))
         .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
-    let allowances = function.attrs.iter().filter(|attribute| attribute.path().is_ident("allow"));
-    // Users of a library name the struct, and seldom the function.
+    let allowances = attributes_named(&function.attrs, "allow");
+    // The struct gets the function's `#[deprecated]` and `#[doc(hidden)]`, since a launch names the struct and not
+    // the function.
     let notices = function.attrs.iter().filter(|attribute| {
         attribute.path().is_ident("deprecated")
             || attribute.path().is_ident("doc") && attribute.meta.require_list().is_ok()
@@ -79,20 +78,14 @@ impl<'a> Kernel<'a> {
         }
         let with_type = |parameter: &'a Parameter<'a>| {
             let (ty, at) = (parameter.ty, Span::call_site().located_at(parameter.ty.span()));
-            (
-                parameter,
-                match parameter.object() {
-                    Some(object) => quote_spanned!(at=> __sycl::ObjectSlice<#object>),
-                    None => quote_spanned!(at=> <fn(&'static ()) -> #ty as __sycl::Returns>::Type),
-                },
-            )
+            let ty = match parameter.object() {
+                Some(object) => quote_spanned!(at=> __sycl::ObjectSlice<#object>),
+                None => quote_spanned!(at=> <fn(&'static ()) -> #ty as __sycl::Returns>::Type),
+            };
+            (parameter, ty)
         };
-        Self {
-            function,
-            name: &function.sig.ident,
-            generics,
-            parameters: parameters.iter().map(with_type).collect(),
-        }
+        let parameters = parameters.iter().map(with_type).collect();
+        Self { function, name: &function.sig.ident, generics, parameters }
     }
 
     /// The struct's parameters, with no bounds, and its field.
@@ -163,7 +156,7 @@ impl<'a> Kernel<'a> {
         let types = self.parameters.iter().rfold(quote!(()), |rest, (parameter, ty)| {
             quote_spanned!(Span::call_site().located_at(parameter.ty.span())=> (#ty, #rest))
         });
-        // Placed at the types, where an error about a lifetime belongs.
+        // Each argument's span is that of its type, so that rustc reports an error about a lifetime there.
         let arguments: Vec<_> = (self.parameters.iter().enumerate())
             .map(|(index, (parameter, _))| {
                 let span = Span::mixed_site().located_at(parameter.ty.span());
@@ -172,17 +165,11 @@ impl<'a> Kernel<'a> {
             .collect();
         let (pattern, turbofish, registry) =
             (nested(arguments.iter()), type_arguments.as_turbofish(), hidden("registry"));
-        let (slots, written) =
-            ((0..).map(parameter_slot), self.parameters.iter().map(|(parameter, _)| parameter.ty));
-        let slots =
-            slots.zip(written).map(|(slot, ty)| quote!(let #slot = __sycl::Slot::<#ty>::NEW;));
-        let own = Bounds::of([&self.function.sig.generics]);
-        let twin = own.before(twin::statements(
-            &self.function.sig,
-            &self.function.block,
-            &Surroundings::FREE,
-        )?);
-        let (fast_math, wanted) = (options.has("fast_math"), own.wanted(&quote!(__sycl)));
+        let ItemFn { sig, block, .. } = self.function;
+        let slots = twin::parameter_slots(sig);
+        let twin = twin::statements(sig, block, &Surroundings::free())?;
+        let wanted = Bounds::of([&sig.generics]).wanted(&quote!(__sycl));
+        let fast_math = options.has("fast_math");
         let sets = &options.sets;
         let (entry, check) = match self.generics.params.is_empty() {
             true => (
@@ -208,7 +195,7 @@ impl<'a> Kernel<'a> {
 
                 fn twin(#registry: &mut __sycl::Registry) -> __sycl::TwinResult {
                     (&__sycl::Slot::<#wanted>::NEW).__register(#registry);
-                    #(#slots)*
+                    #slots
                     #twin
                 }
 

@@ -1,20 +1,26 @@
-//! The `#[kernel]` and `#[device]` attributes of the `sycl` runtime. Use them through `sycl` or
-//! `sycl-core`, since the names here change in any release.
+//! The `#[kernel]` and `#[device]` attributes of the `sycl` runtime. Use them through `sycl` or `sycl-core`, since
+//! the names here change in any release.
 //!
-//! They handle syntax only. Rustc resolves every name and type in what they write.
+//! They handle syntax only. Rustc resolves every name and type in what they write, and where they must guess from
+//! spelling, a wrong guess leads to an error and never to a wrong result. The user's item keeps its meaning, and all
+//! that they add is hidden. `kernel` and `device` write the items beside it, `twin` translates a function's body,
+//! and `sycl-kernel/src/staging` has what that code calls.
 
 #![forbid(unsafe_code)]
 
 mod device;
 mod kernel;
 mod library;
+mod library_names;
 mod numbers;
 mod options;
 mod profile;
 mod signature;
+mod syntax;
 mod twin;
 
 use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
 use syn::parse_quote;
 
 /// Makes a function a kernel, which any device can run.
@@ -82,7 +88,8 @@ pub fn library(options: TokenStream, module: TokenStream) -> TokenStream {
     options::expand(parse_quote!(crate), options, module, library::expand)
 }
 
-/// Rustc shows this name under an error about a generic method, which cannot be asked about.
+/// Asks about the inherent methods that may hide a marked trait's, for `device/inherent.rs`. If such a method is
+/// generic, a path to it does not compile, and rustc prints this macro's name under the error as advice.
 #[doc(hidden)]
 #[proc_macro]
 pub fn put_device_on_the_impl_that_has_this_method(input: TokenStream) -> TokenStream {
@@ -91,9 +98,7 @@ pub fn put_device_on_the_impl_that_has_this_method(input: TokenStream) -> TokenS
 }
 
 /// `(first, (second, ()))`, the form of list that the support traits recurse over.
-fn nested(
-    items: impl DoubleEndedIterator<Item = impl quote::ToTokens>,
-) -> proc_macro2::TokenStream {
+fn nested(items: impl DoubleEndedIterator<Item = impl quote::ToTokens>) -> Tokens {
     items.rfold(quote::quote!(()), |rest, item| quote::quote!((#item, #rest)))
 }
 
@@ -102,18 +107,19 @@ fn hidden(name: &str) -> syn::Ident {
     syn::Ident::new(&format!("__{name}"), proc_macro2::Span::mixed_site())
 }
 
-/// The hidden method or associated function that stands beside one of this name.
+/// The name of the sibling of a method or an associated function.
 fn sibling_name(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("__kernel_{}", syn::ext::IdentExt::unraw(name), span = name.span())
 }
 
-/// The hidden method that leads from a receiver to whatever has that sibling.
-fn way_name(name: &syn::Ident) -> syn::Ident {
-    quote::format_ident!("__way_to_{}", syn::ext::IdentExt::unraw(name), span = name.span())
+/// The name of a method's dispatcher, which leads from a receiver that may be a `dyn` object to the method's
+/// sibling.
+fn dispatcher_name(name: &syn::Ident) -> syn::Ident {
+    quote::format_ident!("__dispatch_{}", syn::ext::IdentExt::unraw(name), span = name.span())
 }
 
-/// The item itself reports whatever is worth a warning.
-fn quiet() -> proc_macro2::TokenStream {
+/// An attribute that turns lints off in generated code. The user's own item already gets every warning that is due.
+fn quiet() -> Tokens {
     quote::quote! {
         #[allow(
             unused, deprecated, nonstandard_style, rust_2018_idioms, unused_qualifications,

@@ -1,6 +1,6 @@
 //! The inherent methods of numbers that kernels have. `#[library]` checks that none is missing here.
 
-const OF_FLOATS: &str = "abs floor ceil round round_ties_even trunc sqrt cbrt exp exp2 exp_m1 ln ln_1p \
+pub const OF_FLOATS: &str = "abs floor ceil round round_ties_even trunc sqrt cbrt exp exp2 exp_m1 ln ln_1p \
     log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh copysign min max hypot powf \
     atan2 mul_add sin_cos log recip fract signum clamp div_euclid rem_euclid powi to_degrees to_radians \
     is_nan is_finite is_infinite is_normal is_sign_negative is_sign_positive to_bits from_bits classify \
@@ -23,7 +23,15 @@ const OF_UNSIGNED: &str = "cast_signed overflowing_add_signed wrapping_add_signe
     saturating_add_signed div_ceil next_multiple_of is_multiple_of is_power_of_two next_power_of_two \
     checked_next_power_of_two";
 
-fn is_among(lists: &[&str], method: &str) -> bool {
+/// The inherent methods that `f16` and `bf16` share with `f32`. They have the others from the trait `Float`.
+pub const OF_HALVES: &str = "min max clamp signum copysign to_bits classify total_cmp is_nan is_finite \
+    is_infinite is_normal is_sign_negative is_sign_positive";
+
+/// The inherent methods of `f32` that the trait `Float` lacks.
+pub const NOT_OF_FLOAT: &str = "to_bits classify is_subnormal total_cmp";
+
+/// Whether one of the lists, whose names are separated by spaces, has the method.
+pub fn is_among(lists: &[&str], method: &str) -> bool {
     lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name == method)
 }
 

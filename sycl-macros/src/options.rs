@@ -1,15 +1,16 @@
-//! What the attributes do before they look at their item.
+//! Parses the attributes' options, and prepares their item for `syn`.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, Expr, Ident, Item, Path, Result, Token, Type, parse_quote};
+use syn::{Expr, Ident, Item, Path, Result, Token, Type, parse_quote};
 
+use crate::syntax::refuse;
 use crate::twin::optional;
 
-/// What an option goes on.
+/// The kind of item that an option may be given on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ItemKind {
     Any,
@@ -56,11 +57,11 @@ impl Options {
     pub fn expect_only(&self, here: ItemKind) -> Result<()> {
         let misplaced = self.given.iter().find(|it| it.1 != here && it.1 != ItemKind::Any);
         let Some((name, kind)) = misplaced else { return Ok(()) };
-        let cure = match kind {
+        let advice = match kind {
             ItemKind::Kernel => "goes on the kernel, and covers what that calls",
             _ => "goes on a trait's impl: `#[device(indirectly_callable)] impl Trait for Type`",
         };
-        Err(Error::new_spanned(name, format!("`{name}` {cure}")))
+        refuse(name, format!("`{name}` {advice}"))
     }
 
     /// A kernel's `Properties`.
@@ -75,7 +76,8 @@ impl Options {
     }
 }
 
-/// `Fp64` and SYCL's `fp64` need no import. A longer path is the user's.
+/// The path of an aspect. A bare `Fp64`, or SYCL's spelling `fp64`, needs no import. A longer path is left as
+/// written.
 fn aspect(path: &Path) -> TokenStream {
     let Some(name) = path.get_ident() else { return quote!(#path) };
     let capitalise = |word: &str| {
@@ -174,7 +176,8 @@ fn with_plain_fragments(tokens: TokenStream) -> TokenStream {
     }
     let mut plain = Vec::new();
     for token in tokens {
-        // A group that is made anew forgets where each of its brackets is.
+        // Groups without such an argument are kept, because a rebuilt group loses the separate spans of its two
+        // brackets.
         let group = match token {
             TokenTree::Group(group) if has_fragment(&group) => group,
             other => {

@@ -1,15 +1,15 @@
 //! Checks a kernel's signature and reads its parameters.
 
+use crate::syntax::{bare, has_impl_trait, refuse};
 use syn::ext::IdentExt;
-use syn::{Error, FnArg, Ident, ItemFn, Pat, Result, ReturnType, Safety, Type};
-
-use crate::twin::has_impl_trait;
+use syn::{FnArg, Ident, ItemFn, Pat, Result, ReturnType, Safety, Type};
 
 pub struct Parameter<'a> {
     pub ty: &'a Type,
-    /// `None` for any other pattern.
+    /// The parameter's name, or `None` if its pattern is not a plain name.
     pub ident: Option<&'a Ident>,
-    /// Judged by name, since `bind` must leave it out. A trait bound refuses a wrong guess.
+    /// Whether the type is spelled `Item` or `NdItem`, which `bind` takes no argument for. If it is another type of
+    /// that name, the bound `ItemParam` refuses it.
     pub is_item: bool,
 }
 
@@ -33,21 +33,21 @@ pub fn parameters(function: &ItemFn) -> Result<Vec<Parameter<'_>>> {
     let signature = &function.sig;
     if let Safety::Unsafe(token) = &signature.safety {
         let message = "a kernel cannot be `unsafe`, since safe code launches it: use an `unsafe` block inside";
-        return Err(Error::new_spanned(token, message));
+        return refuse(token, message);
     }
     if let Some(lifetime) = signature.generics.lifetimes().next() {
         let message = "a kernel's parameters last only for the call: leave their lifetimes elided";
-        return Err(Error::new_spanned(lifetime, message));
+        return refuse(lifetime, message);
     }
     if let ReturnType::Type(_, ty) = &signature.output
         && !matches!(&**ty, Type::Tuple(tuple) if tuple.elems.is_empty())
     {
         let message = "a kernel returns nothing: write the result to a `&mut` parameter";
-        return Err(Error::new_spanned(ty, message));
+        return refuse(ty, message);
     }
     let parameters = signature.inputs.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     if let Some(second) = parameters.iter().filter(|parameter| parameter.is_item).nth(1) {
-        return Err(Error::new_spanned(second.ty, "a kernel takes at most one `Item` or `NdItem`"));
+        return refuse(second.ty, "a kernel takes at most one `Item` or `NdItem`");
     }
     Ok(parameters)
 }
@@ -56,22 +56,14 @@ fn parameter(input: &FnArg) -> Result<Parameter<'_>> {
     let FnArg::Typed(typed) = input else {
         let message = "a kernel is a free function: pass what it needs as parameters, not `self`, \
                        and put `#[device]` on the impl block to call its methods";
-        return Err(Error::new_spanned(input, message));
+        return refuse(input, message);
     };
     if has_impl_trait(&typed.ty) {
         let message = "a kernel's parameter cannot be `impl Trait`: give it a type parameter";
-        return Err(Error::new_spanned(&typed.ty, message));
+        return refuse(&typed.ty, message);
     }
     let ident = if let Pat::Ident(binding) = &*typed.pat { Some(&binding.ident) } else { None };
     Ok(Parameter { ty: &typed.ty, ident, is_item: names_item(&typed.ty) })
-}
-
-fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
 }
 
 fn names_item(ty: &Type) -> bool {

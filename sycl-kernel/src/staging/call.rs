@@ -9,15 +9,17 @@ use sycl_compiler::syntax::{Callee, Constant, Fact, Registry, Twin, Type, has_cl
 
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
+use super::type_names::is_option;
 use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
 
-/// A call that gives an `R`, of the [`Target`] `T`. The caller should register what is `Wanted`. `Link`
-/// is for `link.rs`, and `This` for `lookup.rs`.
+/// What a sibling returns. It describes a call whose result is an `R`, and whose callee is the [`Target`] `T`.
+/// `Wanted` lists what the caller should put in the registry, if it can prove the bounds. `Link` tells `link.rs` how
+/// to check the sibling, and `This` tells `lookup.rs` the type of `self`.
 pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(
     PhantomData<(R, T, Wanted, Link, This)>,
 );
 
-/// A call of a method whose `self` is a `This`, and which the compiler has.
+/// The result of a library method's sibling, where `This` is the type of the method's `self`.
 pub type MethodCall<R, T, Wanted, This> = Called<R, T, Wanted, Same<()>, Takes<This>>;
 
 pub type StandardCall<R, This> = MethodCall<R, Standard<This>, (), This>;
@@ -31,9 +33,10 @@ impl<R, T, Wanted, Link, This> Called<R, T, Wanted, Link, This> {
     }
 }
 
-/// The [`Target::Twin`] of what the compiler has itself.
+/// The [`Target::Twin`] of a callee that has no twin, because the compiler or the library provides it.
 pub type NoTwin = fn(&mut Registry) -> TwinResult;
 
+/// A type that identifies a callee. For a `#[device]` function it is the type of the closure that is its twin.
 pub trait Target {
     /// The callee's twin, for [`Slot::twin`].
     type Twin: Fn(&mut Registry) -> TwinResult;
@@ -64,7 +67,7 @@ impl<This> Target for Standard<This> {
     }
 }
 
-/// `From<T>`, or `T`'s `Into`.
+/// The target of `From<T>::from`, or of `T`'s `Into::into`.
 pub struct Conversion<T>(PhantomData<T>);
 
 impl<T> Target for Conversion<T> {
@@ -75,7 +78,8 @@ impl<T> Target for Conversion<T> {
     }
 }
 
-/// `TryFrom<T>` or `TryInto<U>`. The library is told `U`, and not the `Result`.
+/// A library function that must be told a type `U` in place of its result's. For `try_from` and `try_into` that is
+/// the type converted to, and not the `Result`.
 pub struct Attempt<T, U>(PhantomData<(T, U)>);
 
 impl<T, U> Target for Attempt<T, U> {
@@ -109,11 +113,13 @@ impl<T: Default> Target for DefaultOf<T> {
     }
 }
 
-/// Takes the results of two calls, unless one panicked.
+/// Decides whether a device may use the host's `default()`, given the results of two calls, or `None` if one
+/// panicked. Results that differ show that it is no constant.
 fn constant_default(results: Option<(Constant, Constant)>, ty: &str) -> Callee {
     match results {
-        // `None` is the one default that is known to measure nothing.
-        _ if has_closure(ty) && !ty.starts_with("core::option::Option<") => Callee::Refused(
+        // A closure in a twin has another size than the real one, and a `default()` could depend on that size. Only
+        // `Option`'s is known not to.
+        _ if has_closure(ty) && !is_option(ty) => Callee::Refused(
             "a kernel cannot measure a closure, and the `default()` of a type with one in it may: \
              write the value out"
                 .into(),
@@ -137,31 +143,35 @@ pub fn unmarked_impl<T>(name: &str) -> TwinResult {
 }
 
 impl<R, T: Target, Wanted, Link: Check, This> Slot<Called<R, T, Wanted, Link, This>> {
-    /// Giving the result at once would force on it the type that a coercion leads to.
+    /// Gives this slot the type of a sibling's result, and returns a slot for the call's own result. If it returned
+    /// an `R`, rustc would infer `R` from the type that the caller coerces it to.
     pub fn call(self, _: Called<R, T, Wanted, Link, This>) -> Slot<R> {
         never()
     }
 
-    /// Rustc stops where one generic function recurs 128 times in a chain of instances, as those here
-    /// would in a chain of calls. So under [`is_false`] a twin calls its callees' twins directly, and
-    /// rustc has met them before it comes here.
+    /// The callee's twin, as a value. Rustc gives up when one generic function recurs 128 times in a chain of
+    /// instantiations, as the helpers here would in a long chain of `#[device]` calls. So a twin also calls its
+    /// callees' twins directly, under [`is_false`], and rustc instantiates them by that route first.
     pub fn twin(self) -> T::Twin {
         never()
     }
 }
 
-/// A condition that rustc cannot fold before it lists instances.
+/// Returns false. Unlike `if false`, a branch on this is still there when rustc collects the generic instances to
+/// compile.
 #[inline(never)]
 pub fn is_false() -> bool {
     false
 }
 
-/// It is not generic, since every call in every kernel would compile a copy.
+/// Makes the fact of a call. It is not generic, since rustc would then compile it again for every call in every
+/// kernel.
 ///
 /// # Safety
 /// As for [`Target::callee`].
 unsafe fn callee(
-    (result, result_bytes): (Type, usize),
+    result: Type,
+    result_bytes: usize,
     overrule: fn(Type) -> Option<Callee>,
     target: unsafe fn(Type, &mut Registry) -> Callee,
     registry: &mut Registry,
@@ -171,22 +181,18 @@ unsafe fn callee(
     Fact::Callee(overrule(result).unwrap_or_else(|| unsafe { target(result, registry) }))
 }
 
-pub trait CanRegisterWanted {
-    fn __callee(&self) -> LazyFact;
-}
-
-impl<R, T: Target, Wanted: Registrable, Link: Check, This> CanRegisterWanted
-    for Slot<Called<R, T, Wanted, Link, This>>
-{
-    fn __callee(&self) -> LazyFact {
+/// The probe for a call's fact. Where the caller can prove what the callee wants, it registers that too.
+impl<R, T: Target, Wanted: Registrable, Link: Check, This> Slot<Called<R, T, Wanted, Link, This>> {
+    pub fn __callee(&self) -> LazyFact {
         |registry| {
             Wanted::register(registry);
             // SAFETY: whoever calls a `LazyFact` makes the promise.
-            unsafe { callee((type_of::<R>(), size_of::<R>()), Link::overrule, T::callee, registry) }
+            unsafe { callee(type_of::<R>(), size_of::<R>(), Link::overrule, T::callee, registry) }
         }
     }
 }
 
+/// The fallback of the probe `__callee`, for a caller that cannot prove what the callee wants registered.
 pub trait CannotRegisterWanted {
     fn __callee(&self) -> LazyFact;
 }
@@ -197,12 +203,13 @@ impl<R, T: Target, Wanted, Link: Check, This> CannotRegisterWanted
     fn __callee(&self) -> LazyFact {
         // SAFETY: whoever calls a `LazyFact` makes the promise.
         |registry| unsafe {
-            callee((type_of::<R>(), size_of::<R>()), Link::overrule, T::callee, registry)
+            callee(type_of::<R>(), size_of::<R>(), Link::overrule, T::callee, registry)
         }
     }
 }
 
-/// Rust calls what is only known to be `FnOnce` by value, so a `Copy` closure's state stays as it was.
+/// The probe for whether a callee is known to be `FnMut`. If it is only known to be `FnOnce`, `f()` calls it by
+/// value, so a `Copy` closure changes a copy of its state and not its own.
 pub trait IsFnMut<Arguments> {
     fn __is_fn_mut(&self) -> bool {
         true
@@ -216,16 +223,9 @@ macro_rules! is_fn_mut {
 }
 is_fn_mut!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
-pub trait NotFnMut {
-    fn __is_fn_mut(&self) -> bool {
-        false
-    }
-}
-
-impl<T: ?Sized> NotFnMut for &Slot<T> {}
-
-/// Rustc decides too late whether a closure is `FnMut` to be asked that of one which may consume
-/// something. One that is called through a `&mut` does not.
+/// Narrows the `FnMut` probe to a callee behind `&mut`, and makes it answer no for any other. Rustc infers a local
+/// closure's kind only after the whole body, so probing one that turns out to be `FnOnce` would be an error. A
+/// closure that is called through `&mut` cannot be that.
 impl<T: ?Sized> Slot<&mut T> {
     pub fn __mutable_reference(self) -> Self {
         self
@@ -240,14 +240,15 @@ pub trait NotMutableReference: Sized {
 
 impl<T: ?Sized> NotMutableReference for Slot<T> {}
 
-/// Notes whether rustc indexes it mutably to call a `T` in it. It has none, so the twin returns
-/// between that and the call.
-pub struct Callees<'a, T: ?Sized> {
+/// Finds out whether rustc borrows an indexed callee mutably, as in `closures[i](x)`. The twin writes such a call on
+/// this type, which notes whether `index` or `index_mut` ran. It holds no `T`, so the twin returns after the
+/// indexing and before the call.
+pub struct MutabilityProbe<'a, T: ?Sized> {
     none: [&'a mut T; 0],
     is_mutable: bool,
 }
 
-impl<'a, T: ?Sized> Index<()> for Callees<'a, T> {
+impl<'a, T: ?Sized> Index<()> for MutabilityProbe<'a, T> {
     type Output = [&'a mut T; 0];
 
     fn index(&self, (): ()) -> &Self::Output {
@@ -255,7 +256,7 @@ impl<'a, T: ?Sized> Index<()> for Callees<'a, T> {
     }
 }
 
-impl<T: ?Sized> IndexMut<()> for Callees<'_, T> {
+impl<T: ?Sized> IndexMut<()> for MutabilityProbe<'_, T> {
     fn index_mut(&mut self, (): ()) -> &mut Self::Output {
         self.is_mutable = true;
         &mut self.none
@@ -263,9 +264,9 @@ impl<T: ?Sized> IndexMut<()> for Callees<'_, T> {
 }
 
 impl<T: ?Sized> Slot<T> {
-    pub fn is_called_mutably(self, call: fn(&mut Callees<'_, T>)) -> bool {
-        let mut callees = Callees { none: [], is_mutable: false };
-        call(&mut callees);
-        callees.is_mutable
+    pub fn is_called_mutably(self, call: fn(&mut MutabilityProbe<'_, T>)) -> bool {
+        let mut probe = MutabilityProbe { none: [], is_mutable: false };
+        call(&mut probe);
+        probe.is_mutable
     }
 }

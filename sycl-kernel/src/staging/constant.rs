@@ -11,16 +11,18 @@ use super::slot::conjure;
 use super::variant::constructed;
 use super::{Data, Declared, LazyFact, Slot, never};
 
-/// A constant of type `T`, which `F` lends to its argument.
-pub struct Lent<T, F>(PhantomData<(T, F)>);
+/// Describes a constant of type `T`. `F` is a closure such as `|visit| visit(&LIMIT)`, which lends the value and so
+/// also serves a `static` that cannot be moved.
+pub struct HostConstant<T, F>(PhantomData<(T, F)>);
 
-impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<Lent<T, F>> {
+impl<T, F: Fn(&mut dyn FnMut(&T))> Slot<HostConstant<T, F>> {
     pub fn constant(self, _: F) -> T {
         never()
     }
 }
 
-/// Rustc cannot evaluate this for a `static mut`, whatever lints are allowed, and its error has this name.
+/// Refuses a `static mut`. The twin calls this in a `const` block, where reading mutable memory is an error that no
+/// `allow` turns off. Rustc prints the function's name in that error.
 ///
 /// ```compile_fail,E0080
 /// # use sycl_kernel::__private::pass_a_buffer_in_place_of_a_static_mut;
@@ -34,12 +36,14 @@ pub const fn pass_a_buffer_in_place_of_a_static_mut<T>(constant: &T) -> &T {
     constant
 }
 
-/// Gives the copy of a repeated constant the type of the array's elements.
+/// For `[CONSTANT; N]`. The array stays as written, since only a constant may be repeated without being `Copy`. The
+/// second argument is the element with its slot, which so gets the type of the array's elements.
 pub fn repeated<T, const N: usize>(array: [T; N], _: T) -> [T; N] {
     array
 }
 
-/// A closure that names a variable captures it, and so has a size.
+/// Whether the name in the closure `F` turned out to be a variable's. A closure captures a variable but not a
+/// constant, and so has a size only then.
 fn names_a_variable<F>() -> bool {
     size_of::<F>() > 0
 }
@@ -61,7 +65,8 @@ unsafe fn captured<T, F: Fn(&mut dyn FnMut(&T))>(
     Fact::Constant(captured, type_name::<T>())
 }
 
-/// A variant without fields needs nothing of its enum's parameters.
+/// Captures a value of a type that is [`Declared`] but perhaps not [`Data`], such as `None::<T>`. A variant without
+/// fields needs no bound on the enum's parameters.
 fn capture_declared<T: Declared>(value: &T, registry: &mut Registry) -> Constant {
     let (nominal, variant) = (T::nominal(registry), value.variant());
     match nominal.declaration.variants[variant].fields {
@@ -70,14 +75,15 @@ fn capture_declared<T: Declared>(value: &T, registry: &mut Registry) -> Constant
     }
 }
 
-/// Called on a `&&&&Slot`, the first that applies is found.
+/// The probes for a constant's fact. The twin calls `(&&&&slot).__constant()`, and method lookup removes one `&` at
+/// a time, so of the impls whose bounds hold it takes the one with the most `&`s.
 macro_rules! probes {
     ($($name:ident for [$($reference:tt)*] [$($bound:tt)*] $capture:expr;)*) => {$(
         pub trait $name {
             fn __constant(&self) -> LazyFact;
         }
 
-        impl<T: $($bound)*, F: Fn(&mut dyn FnMut(&T))> $name for $($reference)* Slot<Lent<T, F>> {
+        impl<T: $($bound)*, F: Fn(&mut dyn FnMut(&T))> $name for $($reference)* Slot<HostConstant<T, F>> {
             fn __constant(&self) -> LazyFact {
                 // SAFETY: whoever calls a `LazyFact` promises that `F` is a closure.
                 |registry| unsafe { captured::<T, F>($capture, registry) }
@@ -92,12 +98,15 @@ probes! {
     OfUnknown for [] [] capture_unknown;
 }
 
-/// A tuple struct or variant of one field, as a function.
+/// The probe for a path such as `Some` in `.map(Some)`, which is spelled as a constant but is a constructor of one
+/// field.
 pub trait OfConstructor<Field> {
     fn __constant(&self) -> LazyFact;
 }
 
-impl<T: Fn(Field) -> Made, Made: Declared, Field, F> OfConstructor<Field> for &Slot<Lent<T, F>> {
+impl<T: Fn(Field) -> Made, Made: Declared, Field, F> OfConstructor<Field>
+    for &Slot<HostConstant<T, F>>
+{
     fn __constant(&self) -> LazyFact {
         |registry| {
             let nominal = Made::nominal(registry);

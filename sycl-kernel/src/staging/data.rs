@@ -35,16 +35,17 @@ pub trait Declared: Sized {
         0
     }
 
-    /// Shows a value of each variant that is no function, where one can be made up.
+    /// Passes `show` a made-up value of each variant that is not a tuple variant, or `None` if it cannot make one
+    /// up. `variant.rs` tries a pattern on them, to learn which variant it names.
     fn samples(_: &mut Registry, _show: &mut dyn FnMut(Option<Self>)) {}
 }
 
-/// A type that a kernel's constant can have. `Element` brings its methods into users' scope, hence
-/// their odd names.
+/// A type that a kernel's constant can have. An `Element` bound brings these methods into a user's scope, so their
+/// names start with `__`.
 pub trait Data {
     fn __constant(&self, registry: &mut Registry) -> Constant;
 
-    /// Only what can be `Pod` has one.
+    /// How the type lies in memory. Only types that can be `Pod`, and so be in a buffer, override this.
     fn __data_layout(_: &mut Registry) -> SharedLayout
     where
         Self: Sized,
@@ -56,7 +57,8 @@ pub trait Data {
         Sketch::Unknown
     }
 
-    /// Lets code with no bound on the type capture its constants.
+    /// Registers how to read a value of this type, for generic code that meets such a constant and has no `Data`
+    /// bound.
     fn __register_data(registry: &mut Registry)
     where
         Self: Sized,
@@ -72,15 +74,17 @@ pub trait Data {
     }
 }
 
-/// Code that is generic over a type's parameters may fail to prove that an instance `is_copy`.
-pub fn nominal<T>(
-    declaration: &'static Declaration,
-    is_copy: bool,
-    is_generic: bool,
-    has_deref: bool,
-) -> Nominal {
-    let is_copy = (is_copy || !is_generic).then_some(is_copy);
-    let with_deref = has_deref.then_some(std::any::type_name::<T>());
+/// What a `#[device]` type's impl of [`Declared`] knows about the type, beside its declaration.
+pub struct TypeFlags {
+    /// Whether `Copy` could be proved. For a generic type, an instance may be `Copy` even if not.
+    pub is_copy: bool,
+    pub is_generic: bool,
+    pub has_deref: bool,
+}
+
+pub fn nominal<T>(declaration: &'static Declaration, flags: TypeFlags) -> Nominal {
+    let is_copy = (flags.is_copy || !flags.is_generic).then_some(flags.is_copy);
+    let with_deref = flags.has_deref.then_some(type_name::<T>());
     Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, with_deref }
 }
 
@@ -95,10 +99,12 @@ fn opaque_layout<T>() -> SharedLayout {
     Layout::of::<T>(Parts::Opaque(type_name::<T>()))
 }
 
-/// It carries its type, since safe code can move it under another in the registry.
+/// A function that reads a value of one type. It carries that type's id, because the registry is public, and safe
+/// code could move it under another type's key.
 struct Capture(std::any::TypeId, unsafe fn(*const (), &mut Registry) -> Constant);
 
-/// For a type that the code in hand has no bound on.
+/// Reads a constant whose type is not known to be [`Data`]. It is opaque unless some other code has registered the
+/// type.
 pub(super) fn capture_unknown<T>(value: &T, registry: &mut Registry) -> Constant {
     if !registry.captures.contains_key(&typeid::of::<bool>()) {
         register_numbers(registry);
@@ -307,26 +313,22 @@ declared!(Option<T> OPTION is_some Result<T, E> RESULT is_err);
 
 type Capturer<T> = fn(&T, &mut Registry) -> Constant;
 
-pub trait IsData<T> {
-    fn __capturer(&self) -> Capturer<T>;
-    fn __layout(&self, registry: &mut Registry) -> SharedLayout;
-    fn __sketch(&self, registry: &mut Registry) -> Sketch;
-}
-
-impl<T: Data> IsData<T> for Slot<T> {
-    fn __capturer(&self) -> Capturer<T> {
+/// The probes for a field's type, which a `#[device]` struct or enum does not require to be [`Data`].
+impl<T: Data> Slot<T> {
+    pub fn __capturer(&self) -> Capturer<T> {
         T::__constant
     }
 
-    fn __layout(&self, registry: &mut Registry) -> SharedLayout {
+    pub fn __layout(&self, registry: &mut Registry) -> SharedLayout {
         T::__data_layout(registry)
     }
 
-    fn __sketch(&self, registry: &mut Registry) -> Sketch {
+    pub fn __sketch(&self, registry: &mut Registry) -> Sketch {
         T::__data_sketch(registry)
     }
 }
 
+/// The fallbacks of those probes, for a type that is not known to be [`Data`].
 pub trait NotData<T> {
     fn __capturer(&self) -> Capturer<T> {
         capture_unknown
@@ -342,31 +344,3 @@ pub trait NotData<T> {
 }
 
 impl<T> NotData<T> for &Slot<T> {}
-
-macro_rules! tests_of_bounds {
-    ($($method:ident: $bound:path, $holds:ident, $fails:ident;)*) => {$(
-        pub trait $holds {
-            fn $method(&self) -> bool {
-                true
-            }
-        }
-
-        impl<T: $bound> $holds for Slot<T> {}
-
-        pub trait $fails {
-            fn $method(&self) -> bool {
-                false
-            }
-        }
-
-        impl<T> $fails for &Slot<T> {}
-    )*};
-}
-
-tests_of_bounds! {
-    __is_copy: Copy, IsCopy, NotCopy;
-    __is_element: crate::Element, IsElement, NotElement;
-    __is_fused: std::iter::FusedIterator, IsFused, NotFused;
-    __is_iterable: IntoIterator, IsIterable, NotIterable;
-    __has_deref: ops::Deref, IsDeref, NotDeref;
-}

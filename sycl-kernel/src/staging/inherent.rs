@@ -1,22 +1,21 @@
 //! Notes the inherent methods without `#[device]` that have the name of a trait's method.
 //!
-//! Rustc prefers an inherent method to a trait's with the same `self`, and no code at the call can
-//! tell that it did. But a path such as `Type::name` shows it, wherever the type can be named: at a
-//! marked derive or impl. So those ask, and the compiler refuses a call that the answer puts in doubt.
-
-use std::any::type_name;
+//! In `x.norm()` rustc prefers an inherent `norm` to a trait's with the same `self`. If only the trait's is marked,
+//! `x.__kernel_norm()` still finds the trait's sibling, and no code at the call can tell that the two differ. But
+//! the path `Type::norm` resolves in the same way, and its type shows what was found. So each marked type and impl
+//! resolves such paths and registers the answers, and the compiler refuses a call that an answer puts in doubt.
 
 use sycl_compiler::syntax::{Hiding, Registry, Type};
 
-use super::link::is_standard;
+use super::type_names::{is_standard, is_trait_method};
 use super::{Slot, type_of};
 
-/// Whose type a [`Named`] one is.
+/// The [`Named::Owner`] of a user's `#[device]` type. That of a standard type, or of one of ours, is [`Theirs`].
 pub struct Yours;
 pub struct Theirs;
 
-/// A type that the code in hand knows by name, with its inherent methods, or a reference to one. A type
-/// parameter is none.
+/// A type that is known by name, or a reference to one. A type parameter never has this bound, so it tells whether a
+/// call in generic code can see the receiver's inherent methods.
 pub trait Named {
     type Owner;
 }
@@ -49,58 +48,44 @@ named! {
     [T] crate::Scatter<'_, T>, [T] crate::Local<'_, T>, [T, Op] crate::Reducer<T, Op>
 }
 
-pub trait IsNamed {
-    fn __is_named(&self) -> bool {
+/// The probe for whether generic code knows the receiver's type by name, and so sees its inherent methods.
+impl<T: Named + ?Sized, Core: ?Sized> Slot<super::Peeled<T, Core>> {
+    pub fn __is_named(&self) -> bool {
         true
     }
 }
 
-impl<T: Named + ?Sized, Core: ?Sized> IsNamed for Slot<super::Peeled<T, Core>> {}
-
-pub trait NotNamed {
-    fn __is_named(&self) -> bool {
-        false
-    }
-}
-
-impl<T> NotNamed for &Slot<T> {}
-
-/// What `Type::name` is if the type has no inherent method of that name, or a marked one.
-pub struct Absent;
-
-/// Notes that `T::name` is the function with the type name `found`.
+/// Notes what the path `T::name` resolved to, given the type name of the function that was `found`.
 pub fn note_method<T: ?Sized>(name: &'static str, found: &str, registry: &mut Registry) {
     note(type_of::<T>(), name, found, registry);
 }
 
+/// The part of [`note_method`] that need not be compiled again for each type.
 fn note(ty: Type, name: &'static str, found: &str, registry: &mut Registry) {
-    let hiding = match found.starts_with('<') {
-        _ if found == type_name::<Absent>() => return,
+    let hiding = match is_trait_method(found) {
         false => Hiding::Inherent,
         true if is_standard(found) => Hiding::StandardTrait,
+        // The macros' fallback was found, or a user's trait, which `lookup.rs` catches at the call.
         true => return,
     };
     registry.hidden_methods.insert((ty.behind_references(), name), hiding);
 }
 
-/// Makes two functions one, if they can be. That infers a trait's arguments for `Type::name`.
-pub struct Alike<A, B>(pub A, pub B);
+/// The functions `Type::name` and `<Type as Trait>::name`, for a probe of whether they are the same.
+pub struct FunctionPair<A, B>(pub A, pub B);
 
-impl<A, B> Alike<A, B> {
-    /// The type name of `Type::name`, or of [`Absent`] if that is the trait's own method.
-    pub fn other_than_the_traits(&self) -> &'static str {
-        if type_name::<A>() == type_name::<B>() { type_name::<Absent>() } else { type_name::<A>() }
+/// Each function has a type of its own, so this applies only to a pair of the same function. Choosing it also
+/// unifies the two types, which infers the trait's arguments that `Type::name` leaves open.
+impl<F> FunctionPair<F, F> {
+    pub fn __are_different(&self) -> bool {
+        false
     }
 }
 
-pub trait Unify {
-    fn __unify(&self) {}
+pub trait AreDifferent {
+    fn __are_different(&self) -> bool {
+        true
+    }
 }
 
-impl<F> Unify for Alike<F, F> {}
-
-pub trait LeaveApart {
-    fn __unify(&self) {}
-}
-
-impl<A, B> LeaveApart for &Alike<A, B> {}
+impl<A, B> AreDifferent for &FunctionPair<A, B> {}

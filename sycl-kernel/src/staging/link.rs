@@ -1,22 +1,29 @@
 //! Checks that the sibling which a path leads to stands beside the function that rustc chose.
 //!
-//! A function without `#[device]` can hide one of its name that has it, but not that one's sibling.
-//! Each function has a type of its own, whose name tells them apart.
+//! A function without `#[device]` can hide a marked one of the same name, but it does not hide that one's sibling.
+//! For example, a local `fn scale` hides the function from `use shapes::*`, while `scale::__kernel` still finds the
+//! imported struct. Each function has a type of its own, whose name tells the two apart.
 
-use std::any::type_name;
+use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 use sycl_compiler::syntax::{Callee, Constant, Registry, Scalar, Type, has_closure};
 
 use super::slot::conjure;
+use super::type_names::{
+    is_library_method, is_namesake, is_sibling, is_standard, standard_function, without_arguments,
+};
 use super::{Called, NoTwin, Slot, Standard, Target, never};
 
-/// The sibling returns what the function does. `Namesake` has a free function's name, or is `()`.
+/// The `Link` of a sibling that names its function's result. For a free function, `Namesake` is the struct that
+/// shares its name, and otherwise it is `()`.
 pub struct Same<Namesake>(PhantomData<Namesake>);
 
-/// The function returns an `impl Trait`, which the sibling cannot name.
+/// The `Link` of a sibling whose function returns an `impl Trait`. The sibling's result is then another opaque type.
 pub struct Unnamed<Namesake>(PhantomData<Namesake>);
 
+/// Makes rustc unify the results of a function and its sibling, unless the link is [`Unnamed`]. That infers generic
+/// arguments which only the result shows, as in `let x: f32 = zero()`.
 pub trait Results<Real, Sibling> {
     type Namesake;
 }
@@ -30,13 +37,14 @@ impl<R, S, Namesake> Results<R, S> for Unnamed<Namesake> {
 }
 
 /// The function `Real`, and the sibling that was found for it.
-pub struct Linked<Real, Sibling, Namesake>(PhantomData<(Real, Sibling, Namesake)>);
+pub struct SiblingPair<Real, Sibling, Namesake>(PhantomData<(Real, Sibling, Namesake)>);
 
 /// The function `Real`, which has no sibling and must be one that the library has.
 pub struct InStandard<Real>(PhantomData<Real>);
 
 pub trait Check {
-    /// What to call in place of what the sibling says, for a call that gives a `result`.
+    /// A callee that replaces the sibling's, for a call whose result has this type. It is a refusal if the check
+    /// fails.
     fn overrule(_result: Type) -> Option<Callee> {
         None
     }
@@ -45,44 +53,13 @@ pub trait Check {
 impl<Namesake> Check for Same<Namesake> {}
 impl<Namesake> Check for Unnamed<Namesake> {}
 
-/// The characters of a type's name, each with how many angle brackets it is inside or closes.
-fn with_depths(name: &str) -> impl Iterator<Item = (usize, usize)> {
-    name.char_indices().scan(0, |depth, (position, character)| {
-        *depth += usize::from(character == '<');
-        let inside = *depth;
-        *depth -= usize::from(character == '>' && !name[..position].ends_with('-'));
-        Some((position, inside))
-    })
-}
-
-/// A path without the arguments of its last segment.
-fn without_arguments(name: &str) -> &str {
-    let last = with_depths(name).filter(|&(_, depth)| depth == 0).last();
-    last.map_or(name, |(position, _)| &name[..name.ceil_char_boundary(position + 1)])
-}
-
-/// The path of a function, in which a trait's method starts at the trait.
-fn declared_path(function: &str) -> &str {
-    let is_trait = |&(position, depth): &(usize, usize)| {
-        depth == 1 && function[position..].starts_with(" as ")
-    };
-    let of_trait = function.starts_with('<').then(|| with_depths(function).find(is_trait));
-    of_trait.flatten().map_or(function, |(position, _)| &function[position + " as ".len()..])
-}
-
-/// Whether the function is of a crate that the library stands in for.
-pub(super) fn is_standard(function: &str) -> bool {
-    let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_abi::"];
-    crates.iter().any(|name| declared_path(function).starts_with(name))
-}
-
-/// Checks that an impl which `#[device]` took for one of a standard trait is so, given its method.
+/// Checks that a trait which `#[device]` took for a standard one, by its name, really is. The argument is the impl's
+/// method.
 pub fn expect_standard<F>(_: &F) -> Result<(), String> {
     let method = without_arguments(type_name::<F>());
-    let refusal = || {
+    is_standard(method).then_some(()).ok_or_else(|| {
         format!("a kernel cannot call `{method}`, whose trait has a standard one's name: rename it")
-    };
-    if is_standard(method) { Ok(()) } else { Err(refusal()) }
+    })
 }
 
 fn lacks_sibling(function: &str) -> Callee {
@@ -98,49 +75,16 @@ fn lacks_sibling(function: &str) -> Callee {
     })
 }
 
-impl<Real, Sibling, Namesake> Check for Linked<Real, Sibling, Namesake> {
+impl<Real, Sibling, Namesake: 'static> Check for SiblingPair<Real, Sibling, Namesake> {
     fn overrule(_: Type) -> Option<Callee> {
-        check_link(type_name::<Real>(), type_name::<Sibling>(), type_name::<Namesake>())
+        let is_free = TypeId::of::<Namesake>() != TypeId::of::<()>();
+        check_link(type_name::<Real>(), type_name::<Sibling>(), is_free, type_name::<Namesake>())
     }
 }
 
-fn check_link(real: &str, sibling: &str, namesake: &str) -> Option<Callee> {
-    let [real, sibling] = [real, sibling].map(without_arguments);
-    let is_own = match namesake {
-        "()" if is_standard(sibling) => is_standard(real),
-        "()" => sibling.rsplit_once("__kernel_").is_some_and(|(owner, _)| {
-            real.rsplit_once("::").map(|it| it.0) == owner.strip_suffix("::")
-        }),
-        // Inside a generic function, only one of the two names has that function's arguments.
-        namesake => outside_brackets(real) == outside_brackets(namesake),
-    };
+fn check_link(real: &str, sibling: &str, is_free: bool, namesake: &str) -> Option<Callee> {
+    let is_own = if is_free { is_namesake(real, namesake) } else { is_sibling(real, sibling) };
     (!is_own).then(|| lacks_sibling(real))
-}
-
-fn outside_brackets(name: &str) -> String {
-    let outside = with_depths(name).filter(|&(_, depth)| depth == 0);
-    outside.filter_map(|(position, _)| name[position..].chars().next()).collect()
-}
-
-/// The library's free functions, each with its module in `core`.
-const STANDARD_FUNCTIONS: [(&str, &str); 10] = [
-    ("array", "from_fn"),
-    ("cmp", "max"),
-    ("cmp", "min"),
-    ("convert", "identity"),
-    ("iter", "zip"),
-    ("mem", "align_of"),
-    ("mem", "drop"),
-    ("mem", "replace"),
-    ("mem", "size_of"),
-    ("mem", "swap"),
-];
-
-/// The library's name for a free function, whatever name it was imported under.
-fn standard_function(function: &str) -> Option<&'static str> {
-    let path = without_arguments(function).strip_prefix("core::")?;
-    let found = (path.split("::").next()?, path.rsplit("::").next()?);
-    STANDARD_FUNCTIONS.into_iter().find(|known| *known == found).map(|known| known.1)
 }
 
 impl<Real> Check for InStandard<Real> {
@@ -150,20 +94,16 @@ impl<Real> Check for InStandard<Real> {
 }
 
 fn check_standard(real: &str, result: Type) -> Option<Callee> {
-    let real = without_arguments(real);
-    let path = declared_path(real);
-    // The library's methods of these names compare the iterators, and not their items.
-    let compares_items = path.starts_with("core::iter::") && path.ends_with("cmp");
-    let is_method = real.contains('<');
-    match standard_function(real).filter(|_| !is_method) {
+    match standard_function(real) {
+        // `Measure` has the host call these two.
         Some("size_of" | "align_of") => None,
         Some(name) => Some(Callee::Library { name, result }),
-        None if is_method && is_standard(real) && !compares_items => None,
+        None if is_library_method(real) => None,
         None => Some(lacks_sibling(real)),
     }
 }
 
-/// `size_of` or `align_of`, which the host calls.
+/// The target of `size_of` or `align_of`. The host calls the function, and the device gets the result as a constant.
 pub struct Measure<Real>(PhantomData<Real>);
 
 impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
@@ -185,7 +125,8 @@ impl<Real: FnOnce() -> R, R> Target for Measure<Real> {
     }
 }
 
-/// What the sibling of the function `Real` tells, with its generic arguments inferred from `Real`'s.
+/// Pairs a sibling with its function `Real`. Both must take the same `Arguments`, so rustc infers the sibling's
+/// generic arguments from the function's.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function",
     label = "not available in a kernel",
@@ -208,11 +149,12 @@ macro_rules! stand_ins {
 }
 
 stand_ins! {
-    /// What a free function has in place of a sibling if it lacks `#[device]`.
+    /// Stands in for the struct beside a free function that lacks `#[device]`. It is no [`SiblingOf`], which gives
+    /// the error.
     NotDevice;
-    /// The same, for a name that the library has.
+    /// Stands in for the struct beside a function with a name that the library has, such as `swap`.
     StandardFunction;
-    /// The same, for a name that may be a variable's, of any type.
+    /// Stands in for that struct where the name may be a variable's, of any type, and not a function's at all.
     MaybeFunction;
 }
 
@@ -233,7 +175,7 @@ macro_rules! siblings {
             Sibling: FnOnce($($argument),*) -> Called<S, T, Wanted, Link, This>,
             Link: Results<R, S>,
         {
-            type Called = Called<R, T, Wanted, Linked<Real, Sibling, Link::Namesake>>;
+            type Called = Called<R, T, Wanted, SiblingPair<Real, Sibling, Link::Namesake>>;
         }
 
         siblings!(@fewer $($argument)*);
@@ -259,9 +201,10 @@ impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
 }
 
 impl<R, T: Target, Wanted, Real, Sibling, Namesake>
-    Slot<Called<R, T, Wanted, Linked<Real, Sibling, Namesake>>>
+    Slot<Called<R, T, Wanted, SiblingPair<Real, Sibling, Namesake>>>
 {
-    /// As `link`, for an unsafe function, which is no `Fn`. The twin calls both with the same arguments.
+    /// Does what `link` does where no `Fn` bound can: for an unsafe function, or one with too many arguments. The
+    /// twin calls the function and the sibling with the same arguments, and passes each with its result.
     pub fn link_calls<S, Link, This>(
         self,
         _: (Real, R),
@@ -271,33 +214,5 @@ impl<R, T: Target, Wanted, Real, Sibling, Namesake>
         Link: Results<R, S, Namesake = Namesake>,
     {
         never()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::any::type_name_of_val;
-
-    use super::{is_standard, standard_function, without_arguments};
-
-    trait Local {
-        fn max() {}
-    }
-
-    impl<T> Local for T {}
-
-    /// The standard library does not promise this form.
-    #[test]
-    fn a_functions_name_tells_where_it_is_declared() {
-        assert!(is_standard(type_name_of_val(&<Option<fn() -> u8> as Clone>::clone)));
-        assert!(is_standard(type_name_of_val(&f32::max)));
-        let own = type_name_of_val(&<Option<fn() -> u8> as Local>::max);
-        assert!(super::declared_path(own).starts_with(module_path!()));
-        assert_eq!(without_arguments("a::S<u8>::größé<fn() -> Vec<u8>>"), "a::S<u8>::größé");
-        assert_eq!(
-            standard_function(type_name_of_val(&std::iter::zip::<[u8; 1], [u8; 1]>)),
-            Some("zip")
-        );
-        assert_eq!(standard_function(type_name_of_val(&std::ptr::swap::<u8>)), None);
     }
 }

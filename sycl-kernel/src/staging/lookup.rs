@@ -34,19 +34,22 @@ impl<'a, Core: ?Sized + 'a> SelfType<'a, Core> for TakesObject<true> {
     type This = &'a mut Core;
 }
 
-/// The search, on reaching the type `T`. `Tried` lists the types before it, as `(Last, (.., ()))`.
-pub struct Step<'a, T: ?Sized, Tried, This: ?Sized>(
+/// One step of rustc's method lookup, at the type `T`. `Tried` lists the types that it tried as `self` before, as
+/// `(Last, (.., ()))`, and `This` is the sibling's `self`, at which it stops.
+pub struct AutoderefStep<'a, T: ?Sized, Tried, This: ?Sized>(
     PhantomData<(&'a (), *mut T, Tried, *mut This)>,
 );
 
-/// These are the call's methods, so that an error in the call is the only one that rustc reports.
+/// These are methods of the sibling's result, so if rustc found no sibling it skips them, and reports only that
+/// error.
 impl<R, Callee, Wanted, Link, Receiver> Called<R, Callee, Wanted, Link, Receiver> {
-    /// Takes the slots of the call and of its receiver.
+    /// Gives the call's slot its type, and returns the first step of the lookup, which starts at the receiver's
+    /// type.
     pub fn lookup<'a, T: ?Sized, Core: ?Sized>(
         self,
         _: Slot<Called<R, Callee, Wanted, Link>>,
         _: Slot<Peeled<T, Core>>,
-    ) -> Step<'a, T, (), Receiver::This>
+    ) -> AutoderefStep<'a, T, (), Receiver::This>
     where
         Receiver: SelfType<'a, Core>,
     {
@@ -58,9 +61,10 @@ impl<R, Callee, Wanted, Link, Receiver> Called<R, Callee, Wanted, Link, Receiver
     }
 }
 
-/// The twin calls `__earlier` on the first step, and rustc dereferences that until one has it.
-impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for Step<'a, T, Tried, This> {
-    type Target = Step<'a, T::Target, (&'a mut T, (&'a T, (T, Tried))), This>;
+/// Each step dereferences to the next, as the receiver does. Only the last step has the method `__earlier`, so a
+/// call of it on the first makes rustc walk the steps, and list what was tried.
+impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for AutoderefStep<'a, T, Tried, This> {
+    type Target = AutoderefStep<'a, T::Target, (&'a mut T, (&'a T, (T, Tried))), This>;
 
     fn deref(&self) -> &Self::Target {
         never()
@@ -69,7 +73,7 @@ impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for Step<'a, T, Tried, This> 
 
 macro_rules! last_steps {
     ($([$($generics:tt)*] $step:ty, $this:ty => $tried:ty;)*) => {$(
-        impl<'a, $($generics)*, Tried> Step<'a, $step, Tried, $this> {
+        impl<'a, $($generics)*, Tried> AutoderefStep<'a, $step, Tried, $this> {
             pub fn __earlier<Nothing>(&self) -> <$tried as Padded<Nothing>>::Values
             where
                 $tried: Padded<Nothing>,
@@ -88,7 +92,8 @@ last_steps! {
     [T, const N: usize] [T; N], &'a mut [T] => (&'a [T], (&'a mut [T; N], (&'a [T; N], ([T; N], Tried))));
 }
 
-/// No method takes a slice or an object by value. Rustc tries this after the inherent `__earlier`.
+/// The last step at a slice or an object, which no method takes by value, so `T` itself is not listed. As a trait's
+/// method, this is chosen only where no inherent `__earlier` applies.
 pub trait UnsizedStep {
     type Tried;
 
@@ -100,11 +105,11 @@ pub trait UnsizedStep {
     }
 }
 
-impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a T> {
+impl<'a, T: ?Sized, Tried> UnsizedStep for AutoderefStep<'a, T, Tried, &'a T> {
     type Tried = Tried;
 }
 
-impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a mut T> {
+impl<'a, T: ?Sized, Tried> UnsizedStep for AutoderefStep<'a, T, Tried, &'a mut T> {
     type Tried = (&'a T, Tried);
 }
 
@@ -113,8 +118,8 @@ impl<'a, T: ?Sized, Tried> UnsizedStep for Step<'a, T, Tried, &'a mut T> {
     note = "dereference it with `*` before the call"
 )]
 pub trait Padded<Nothing> {
-    /// A tuple with a value of each type in the list, and then of a type of the twin's that has every
-    /// name as an inherent method.
+    /// A tuple of nine values: one of each type in the list, and the rest of the type `Nothing`. The twin gives
+    /// `Nothing` every method's name as an inherent method, so a call on it always passes.
     type Values;
 }
 
@@ -135,14 +140,15 @@ macro_rules! padded {
 }
 padded!([A B C D E F G H I] []);
 
-/// Makes those calls, given the first step. The twin declares the module.
+/// Calls the method `$name` on each type that lookup tries before the sibling's `self`, given the first step. The
+/// twin declares the module `__sycl_every_type`, whose trait gives that name to every type.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_kernel_cannot_call_a_method_without_device {
     ($name:ident $step:ident) => {{
         use __sycl_every_type::*;
-        let (a, b, c, d, e, f, g, h, i) = $step.__earlier::<__SyclCure>();
-        a.$name(b.$name(c.$name(d.$name(e.$name(f.$name(g.$name(h.$name(i.$name(__SyclCure)))))))));
+        let (a, b, c, d, e, f, g, h, i) = $step.__earlier::<__SyclHelp>();
+        a.$name(b.$name(c.$name(d.$name(e.$name(f.$name(g.$name(h.$name(i.$name(__SyclHelp)))))))));
     }};
 }
 pub use a_kernel_cannot_call_a_method_without_device;

@@ -1,7 +1,8 @@
 //! Checks that a macro with a standard name is the standard one, since an attribute cannot see what
 //! a macro expands to.
 
-/// Rustc refuses a macro's name that means one thing here and another in an outer scope.
+/// The standard macros, for a glob import. If a glob-imported macro has the name of a different one in an outer
+/// scope, rustc reports the name as ambiguous, and so a user's own `assert!` is caught.
 pub mod standard_macros {
     pub use std::{
         assert, assert_eq, assert_ne, cfg, column, concat, debug_assert, debug_assert_eq,
@@ -10,7 +11,8 @@ pub mod standard_macros {
     };
 }
 
-/// Rustc's message about the two meanings ends with this macro's name, which gives the cure.
+/// Makes a macro's call with [`standard_macros`] imported. Rustc's error about an ambiguous name ends with the name
+/// of this macro, which tells the user what to do.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_std_macro {
@@ -25,7 +27,7 @@ pub mod standard_derives {
     pub use core::prelude::v1::{Clone, Copy, Debug, Ord, PartialEq, PartialOrd};
 }
 
-/// The same check for derives, whose code the compiler knows if they are the standard ones.
+/// Checks in the same way that each derive, such as `Clone`, is the standard one, whose code the compiler knows.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_device_type_needs_the_full_path_of_another_crates_derive {
@@ -36,8 +38,8 @@ macro_rules! a_device_type_needs_the_full_path_of_another_crates_derive {
 }
 pub use a_device_type_needs_the_full_path_of_another_crates_derive;
 
-/// What a closure returns that must panic. `core` and `std` each have a `panic!`, so that macro is
-/// known by what it does. Rustc shows this name where one gives a value.
+/// The result type of the closure `|| panic!("")`, by which a twin checks that `panic!` diverges. The check by name
+/// cannot serve, since `core` and `std` each have a `panic!`. Rustc prints this name if the macro gives a value.
 #[allow(non_camel_case_types)]
 pub enum a_kernel_cannot_expand_your_panic_macro_so_use_the_std_macro {}
 pub use a_kernel_cannot_expand_your_panic_macro_so_use_the_std_macro as Panicked;

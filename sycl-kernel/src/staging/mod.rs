@@ -1,4 +1,13 @@
 //! What a twin calls to turn the types that rustc inferred into facts.
+//!
+//! A twin holds a *copy* of its function's body, which rustc type-checks but which never runs. Each [`Slot`] in the
+//! copy takes on a type there. The twin's live code then calls a method on that slot, which turns the type into a
+//! fact. Where the fact depends on a bound, that call is a *probe*, as `probe.rs` explains.
+//!
+//! Code that only the copy calls ends in [`never()`]. A check that fails must either stop compilation or give a
+//! `Callee::Refused`, so that a device never runs another function than the host would. Generic code here is
+//! compiled again for every call in every kernel, so it passes its work to functions that are not generic. Some
+//! items have a sentence for a name, because rustc prints that name in an error whose text we cannot set.
 
 mod call;
 mod constant;
@@ -10,9 +19,11 @@ mod macros;
 mod object;
 mod opaque;
 mod operator;
+mod probe;
 mod receiver;
 mod scope;
 mod slot;
+mod type_names;
 mod variant;
 
 pub use call::*;
@@ -33,33 +44,24 @@ pub use variant::*;
 
 pub type TwinResult = Result<Function, String>;
 
-/// Each pair of traits here asks whether a bound can be proved. Called on a `&Slot<T>`, the first
-/// applies if it can, and otherwise Rust adds a `&` and finds the second.
+/// The traits that a twin needs in scope for its probes. `probe.rs` says how a probe chooses between two methods.
 pub mod probes {
-    pub use super::call::{
-        CanRegisterWanted as _, CannotRegisterWanted as _, IsFnMut as _, NotFnMut as _,
-        NotMutableReference as _,
-    };
+    pub use super::call::{CannotRegisterWanted as _, IsFnMut as _, NotMutableReference as _};
     pub use super::constant::{OfConstructor as _, OfData as _, OfDeclared as _, OfUnknown as _};
-    pub use super::data::{
-        IsCopy as _, IsData as _, IsDeref as _, IsElement as _, IsFused as _, IsIterable as _,
-        NotCopy as _, NotData as _, NotDeref as _, NotElement as _, NotFused as _,
-        NotIterable as _,
-    };
-    pub use super::inherent::{IsNamed as _, LeaveApart as _, NotNamed as _, Unify as _};
+    pub use super::data::NotData as _;
+    pub use super::inherent::AreDifferent as _;
     pub use super::lookup::UnsizedStep as _;
     pub use super::operator::{
-        AlsoIndexed as _, CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
-        OnlyIndexed as _,
+        CanRegister as _, CannotRegister as _, HasTwin as _, LacksTwin as _,
     };
+    pub use super::probe::Unproved as _;
     pub use super::receiver::NotNumber as _;
     pub use super::scope::FloatIsNotInScope as _;
-    pub use super::variant::{
-        HasEmpty as _, LacksEmpty as _, TestsDeclared as _, TestsUnknown as _,
-    };
+    pub use super::variant::{LacksEmpty as _, TestsUnknown as _};
 }
 
-/// Works out a fact. Unlike one, it has no destructor, which keeps a long list cheap to compile.
+/// A function that works out a fact. Unlike a `Fact` it has no destructor, which keeps a twin's long list of them
+/// cheap to compile. Its caller promises what the Safety section of [`function`] says.
 pub type LazyFact = unsafe fn(&mut Registry) -> Fact;
 
 /// # Safety
@@ -73,12 +75,13 @@ pub unsafe fn function(
     Ok(Function { body, facts: facts.iter().map(|fact| unsafe { fact(registry) }).collect() })
 }
 
-/// The fact of a probe's answer.
+/// Turns the answer of a probe into a fact.
 pub fn holds(answer: bool) -> LazyFact {
     if answer { |_| Fact::Holds(true) } else { |_| Fact::Holds(false) }
 }
 
-/// Starts the code that rustc only types.
+/// Stands at the start of code that rustc must type-check but that never runs. Rustc does not check borrows in
+/// unreachable code, so the slots there cannot cause a borrow error.
 pub fn never() -> ! {
     unreachable!("a twin's copy never runs")
 }
@@ -91,10 +94,12 @@ pub trait Optional {}
 
 impl<T> Optional for Option<T> {}
 
+/// Wraps the operand of `?` in the copy, so that rustc refuses any type but `Option`.
 pub fn optional<T: Optional>(value: T) -> T {
     value
 }
 
+/// Names the type `!` as `<fn() -> ! as Diverges>::Never`, since stable Rust allows `!` only as a function's result.
 pub trait Diverges {
     type Never;
 }

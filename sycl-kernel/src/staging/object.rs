@@ -1,8 +1,9 @@
 //! How a twin calls a `dyn` object, and how impls join their sets.
 //!
-//! A trait's siblings return a type that depends on `Self`, so an object cannot have them. Each of
-//! its methods therefore also has a *way*, which returns a stand-in that has the sibling. For a
-//! receiver that is no object, the twin has a way of the same name that changes nothing.
+//! A trait's siblings return a type that depends on `Self`, so an object cannot have them. Each method therefore
+//! also has a *dispatcher*, which an object can have, and which returns a stand-in that has the sibling. The copy
+//! calls `x.__dispatch_area().__kernel_area()`. For a receiver that is no object, the twin declares a dispatcher of
+//! the same name that only returns the receiver.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -18,7 +19,8 @@ use super::{
 };
 use crate::IndirectlyCallable;
 
-/// A type whose methods are called directly. Rustc shows the name to whoever calls another's.
+/// A receiver that is no `dyn` object, so that its methods are called directly. Rustc prints this name for a call on
+/// an object whose trait lacks `#[device]`.
 pub trait SizedOrDeviceTrait {}
 
 impl<T> SizedOrDeviceTrait for T {}
@@ -42,7 +44,8 @@ type To<T> = <T as Refers>::To;
 /// A receiver of type `T`, whose references lead to a `Core`.
 pub struct Peeled<T: ?Sized, Core: ?Sized>(PhantomData<*mut T>, PhantomData<*mut Core>);
 
-/// Looks behind `DEPTH` references, or else dereferences to a peeler that looks behind fewer.
+/// Finds the type behind up to three references. `__peel` exists at `DEPTH` only if `T` has that many. Otherwise
+/// method lookup follows `Deref` to the peeler of the next lower depth.
 pub struct Peeler<T: ?Sized, const DEPTH: usize>(PhantomData<*mut T>);
 
 pub fn peeler<T: ?Sized>(_: &T) -> Peeler<T, 3> {
@@ -74,7 +77,7 @@ peelers! {
     0 [] T;
 }
 
-/// A method of an object. `Interface` stands for its trait.
+/// The target of a virtual call. `Interface` is the stand-in type that identifies the trait and its arguments.
 pub struct Virtual<Interface, const IS_MUTABLE: bool>(PhantomData<Interface>);
 
 pub type VirtualCall<R, Interface, const IS_MUTABLE: bool> =
@@ -89,25 +92,29 @@ impl<Interface, const IS_MUTABLE: bool> Target for Virtual<Interface, IS_MUTABLE
 }
 
 /// One type's methods of one trait.
-pub struct Methods(Type, Vec<Method>);
+pub struct Methods {
+    interface: Type,
+    methods: Vec<Method>,
+}
 
 impl Methods {
     pub fn of<Interface>() -> Self {
-        Self(type_of::<Interface>(), Vec::new())
+        Self { interface: type_of::<Interface>(), methods: Vec::new() }
     }
 
     /// # Safety
     /// As for [`super::function`].
     pub unsafe fn add(
         &mut self,
-        (name, is_mutable): (&'static str, bool),
+        name: &'static str,
+        is_mutable: bool,
         callee: LazyFact,
         parameters: Vec<Sketch>,
         registry: &mut Registry,
     ) {
         // SAFETY: the caller's promise.
         if let Fact::Callee(Callee::Device(twin)) = unsafe { callee(registry) } {
-            self.1.push(Method { name, twin, is_mutable, parameters });
+            self.methods.push(Method { name, twin, is_mutable, parameters });
         }
     }
 }
@@ -150,8 +157,8 @@ impl Registration {
     }
 }
 
-/// Each with its number among those of its trait. They go by name, so that a program and the build
-/// script that compiles its kernels agree.
+/// Every registered impl, with its number among the impls of its trait. They are sorted by name, so that a program
+/// and the build script that compiles its kernels give them the same numbers.
 fn registered() -> &'static [(Identity, usize, Describe)] {
     static ALL: OnceLock<Vec<(Identity, usize, Describe)>> = OnceLock::new();
     ALL.get_or_init(|| {
@@ -175,7 +182,7 @@ pub fn registered_as(object: Type, this: Type) -> Option<(Identity, usize)> {
 
 pub(crate) fn implementations(registry: &mut Registry) -> Vec<Implementation> {
     let describe = |&(identity, number, describe): &(_, _, Describe)| {
-        let (Methods(interface, methods), layout, sketch) = describe(registry);
+        let (Methods { interface, methods }, layout, sketch) = describe(registry);
         Implementation { identity, number, interface, layout, sketch, methods }
     };
     registered().iter().map(describe).collect()

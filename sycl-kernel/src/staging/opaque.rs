@@ -3,9 +3,10 @@
 use std::any::type_name;
 
 use super::Slot;
+use super::type_names::count_fallback_types;
 
-/// Stands for the type itself, as a trait's argument. Where a bound has a `for<'a>` in it, rustc does
-/// not ask for the bounds of that trait's parameter, which a macro cannot know.
+/// `<T as Unchecked<'a>>::Same` is just `T`. Written as a trait's argument under a `for<'a>`, it stops rustc from
+/// checking the bounds of that trait's parameter, which a macro cannot know and so cannot repeat.
 pub trait Unchecked<'a> {
     type Same: ?Sized;
 }
@@ -14,13 +15,10 @@ impl<T: ?Sized> Unchecked<'_> for T {
     type Same = T;
 }
 
-/// For a copy that lacks a bound of its result: checks that no literal fell back to `i32` or `f64`.
+/// Checks the result of a copy that could not be given every bound of its `impl Trait`. Without a bound, a literal
+/// may fall back to `i32` or `f64`, where the real function infers another type.
 pub fn expect_no_fallback<Real, Copied>(_: Slot<Real>, _: Slot<Copied>) -> Result<(), String> {
-    let fallbacks = |name: &str| {
-        let words = name.split(|character: char| !character.is_alphanumeric() && character != '_');
-        words.filter(|word| matches!(*word, "i32" | "f64")).count()
-    };
-    match fallbacks(type_name::<Copied>()) > fallbacks(type_name::<Real>()) {
+    match count_fallback_types(type_name::<Copied>()) > count_fallback_types(type_name::<Real>()) {
         true => Err("a kernel cannot infer a literal's type from the `impl Trait` that this \
                      function returns: give the literal a suffix, as in `1_u32`"
             .into()),

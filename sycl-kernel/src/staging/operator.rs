@@ -18,7 +18,7 @@ pub trait Method {
     const NAME: &'static str;
 }
 
-/// One that numbers have.
+/// A standard trait's method that the primitive numbers have.
 pub trait Arithmetic: Method {}
 
 #[allow(non_camel_case_types)]
@@ -46,9 +46,11 @@ pub mod op {
     arithmetic!(bitand_assign bitor_assign bitxor_assign shl_assign shr_assign);
 }
 
-/// `#[device]` writes one beside the user's impl. `Other` is the second operand's type, or `()`.
+/// The twin of a standard trait's method. `#[device]` writes an impl of this beside the user's impl. `Other` is the
+/// second operand's type, or `()`.
 pub trait OperatorTwin<Op: Method, Other: ?Sized> {
-    /// These two are the user's, so that `Self::Output` means the same in the twin.
+    /// `Output` and `Item` repeat those of the user's impl, so that `Self::Output` in the copy means what it does
+    /// there.
     type Output: ?Sized;
     type Item;
 
@@ -59,7 +61,7 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
         None
     }
 
-    /// See `inherent.rs`.
+    /// Registers the inherent methods that hide this trait's, as `inherent.rs` explains.
     fn note_inherent_methods(_: &mut Registry) {}
 
     fn register(registry: &mut Registry) {
@@ -85,7 +87,8 @@ built_in!(() bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 f16 bf16);
 
 impl<T: BuiltIn> BuiltIn for &T {}
 
-/// An operand's type may still be open when a probe must choose, and turn out to be a number.
+/// An impl that registers nothing. A probe takes the `HasTwin` branch while an operand's type is still unknown, and
+/// the bound must hold if that type then turns out to be a number.
 impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
     type Output = ();
     type Item = ();
@@ -97,7 +100,7 @@ impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
     fn register(_: &mut Registry) {}
 }
 
-/// Indexing looks through references.
+/// `x[i]` dereferences `x` until it finds an `Index`, so a reference registers the impl of what it refers to.
 macro_rules! through {
     ($($op:ident $reference:ty,)*) => {$(
         impl<T: OperatorTwin<op::$op, By>, By> OperatorTwin<op::$op, By> for $reference {
@@ -116,32 +119,22 @@ macro_rules! through {
 }
 through!(index &T, index &mut T, index_mut &mut T,);
 
-/// Rust tries a reference's own `Index` first, which the compiler would pass over.
-pub trait AlsoIndexed {
-    fn __expect_no_index(&self) -> Result<(), String>;
-}
-
-impl<T: Index<By>, By> AlsoIndexed for Slot<Operands<T, By>> {
-    fn __expect_no_index(&self) -> Result<(), String> {
+/// The probe that refuses an `impl Index for &T` beside that of `T`. Rustc would try the reference's impl first, but
+/// the compiler looks through references.
+impl<T: Index<By>, By> Slot<Operands<T, By>> {
+    pub fn __expect_no_index(&self) -> Result<(), String> {
         let name = type_name::<T>();
         Err(format!("a kernel cannot index a `{name}`, which has an `Index` of its own: remove it"))
     }
 }
 
-pub trait OnlyIndexed {
-    fn __expect_no_index(&self) -> Result<(), String> {
-        Ok(())
-    }
-}
-
-impl<T> OnlyIndexed for &Slot<T> {}
-
+/// Names the impl of the operator `Op` for the operands `A` and `B`.
 pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, Operands<A, B>)>);
 
-/// A type whose constants generic code may meet.
+/// Names a type whose constants generic code may meet, and which it can read only if a caller has registered it.
 pub struct Known<T: ?Sized>(PhantomData<fn(&T)>);
 
-/// One of those two, or a list of them, `(First, (Second, ()))`.
+/// What a callee wants registered: an [`Operates`], a [`Known`], or a list of them, `(First, (Second, ()))`.
 pub trait Registrable {
     fn register(registry: &mut Registry);
 }
@@ -169,6 +162,7 @@ impl<First: Registrable, Rest: Registrable> Registrable for (First, Rest) {
     }
 }
 
+/// The probe that registers an impl if its twin can be proved to exist. [`CannotRegister`] is its fallback.
 pub trait CanRegister {
     fn __register(&self, registry: &mut Registry);
 }
@@ -219,6 +213,7 @@ sides! {
     [A: ?Sized] (): only only_place A;
 }
 
+/// The probe for an operator's fact, which also registers the impl's twin. [`LacksTwin`] is its fallback.
 pub trait HasTwin {
     fn __operands(&self) -> LazyFact;
 }
@@ -245,7 +240,8 @@ impl<Op: Method, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op)
     }
 }
 
-/// The standard library orders references only if both are shared or both mutable.
+/// The fact of an operator with no twin in sight. The standard library orders two references only if both are shared
+/// or both mutable, so a comparison of one of each must be a user's unmarked impl.
 fn without_twin(method: &str, a: Type, b: Type) -> Fact {
     match method == "partial_cmp" && a.is_mutable_reference() != b.is_mutable_reference() {
         true => Fact::Callee(Callee::Refused(format!(

@@ -1,7 +1,10 @@
 //! Gives the siblings of numbers' inherent methods their priority over a trait's.
 //!
-//! No crate but `core` can add an inherent method to `f32`. So the receiver of a method with such a
-//! name is wrapped, the wrappers have those siblings, and they dereference to the receiver for others.
+//! In `x.abs()` on an `f32`, rustc prefers the inherent method to a user's trait. No crate but `core` can add an
+//! inherent sibling to `f32`, so the copy wraps the receiver of any method with such a name. The wrappers have those
+//! siblings as inherent methods, and dereference to the receiver for any other.
+//!
+//! A number's type is *open* while rustc knows only that it is some integer or some float, as after `let x = 2.0`.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -24,8 +27,8 @@ inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 )]
 pub trait HasType {}
 
-/// The receiver of a call of the library's sibling, if it is a float or any number. The twin asks
-/// whether its type is still open, which no wrapper can tell for a float, by calling an inherent method.
+/// `__number` and `__float` give the receiver of a library method, if it is a number or a float. The twin calls
+/// `to_ne_bytes` on that to learn whether its type is still open, which no wrapper can tell for a float.
 impl<R, T: Inherent, Wanted, Link, This> Called<R, Standard<T>, Wanted, Link, This> {
     pub fn __number(self) -> T {
         never()
@@ -38,6 +41,7 @@ impl<R, T: Inherent + crate::Float, Wanted, Link, This> Called<R, Standard<T>, W
     }
 }
 
+/// The fallbacks of `__number` and `__float` for any other call. They give an `f32`, which passes the check.
 pub trait NotNumber: Sized {
     fn __number(self) -> f32 {
         never()
@@ -52,7 +56,8 @@ impl<R, T, Wanted, Link, This> NotNumber for Called<R, T, Wanted, Link, This> {}
 
 pub struct OpenType;
 
-/// Rustc finds this method only where it does not see the inherent one.
+/// Detects an open type. `x.to_ne_bytes()` means the inherent method, which returns an array, if the type of `x` is
+/// known, and otherwise it means this one.
 pub trait OpenNumber: Sized {
     fn to_ne_bytes(self) -> OpenType {
         OpenType
@@ -71,7 +76,8 @@ pub trait BytesOfKnownType {}
 #[diagnostic::do_not_recommend]
 impl<const N: usize> BytesOfKnownType for [u8; N] {}
 
-/// On a float of open type rustc calls `Float`'s method, which means what the inherent one does.
+/// With `Float` in scope an open type is allowed: rustc calls `Float`'s method, which means what the inherent one
+/// does.
 impl InScope<true> {
     pub fn expect_type(self, _: impl Sized) {}
 }
@@ -80,7 +86,8 @@ impl InScope<false> {
     pub fn expect_type(self, _: impl BytesOfKnownType) {}
 }
 
-/// For a receiver that is no `dyn` object.
+/// Passes on a receiver that cannot be a `dyn` object: `wrapped` for a method that numbers have, and else
+/// `unwrapped`.
 impl<T: ?Sized> Slot<Peeled<T, T>> {
     pub fn wrapped(self, _: &T) -> FloatReceiver<T> {
         never()

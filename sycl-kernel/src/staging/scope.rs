@@ -17,12 +17,13 @@ impl<const IS: bool> Slot<InScope<IS>> {
     }
 }
 
-/// It has each operator by value, and so before its own method of that name.
-pub struct Operand;
+/// Tells whether an operator's trait is in scope. It implements `Add` by value, and has an inherent `add` by
+/// reference. Lookup tries by value first, so `OperatorProbe.add(())` means the trait's if that is in scope.
+pub struct OperatorProbe;
 
 macro_rules! operators {
     ($($operator:ident $method:ident($($other:ty)?);)*) => {$(
-        impl ops::$operator$(<$other>)? for Operand {
+        impl ops::$operator$(<$other>)? for OperatorProbe {
             type Output = InScope<true>;
 
             fn $method(self $(, _: $other)?) -> InScope<true> {
@@ -31,7 +32,7 @@ macro_rules! operators {
         }
 
         #[allow(clippy::should_implement_trait, reason = "it does")]
-        impl Operand {
+        impl OperatorProbe {
             pub fn $method(&self $(, _: $other)?) -> InScope<false> {
                 InScope
             }
@@ -48,7 +49,8 @@ operators! {
     Neg neg();
 }
 
-/// `Float` has this method by value.
+/// The fallback of `0_f32.__is_float_in_scope()`. `Float` has that method by value, so lookup prefers it if it is in
+/// scope.
 pub trait FloatIsNotInScope {
     fn __is_float_in_scope(&self) -> InScope<false> {
         InScope

@@ -1,3 +1,5 @@
+//! Slots, through which a twin learns the types in its copy.
+
 use std::any::type_name;
 use std::marker::PhantomData;
 
@@ -5,7 +7,8 @@ use sycl_compiler::syntax::{Fact, Type};
 
 use super::{LazyFact, never};
 
-/// Carries a type out of code that never runs.
+/// A zero-sized value that carries a type out of code that never runs. It is declared with `T` left open, and a use
+/// such as `slot.value(9)` in the copy makes rustc infer `T`. It is invariant in `T`.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
 
 impl<T: ?Sized> Clone for Slot<T> {
@@ -20,7 +23,8 @@ pub fn type_of<T: ?Sized>() -> Type {
     Type { id: typeid::of::<T>(), name: type_name::<T>() }
 }
 
-/// A closure that captures nothing but slots.
+/// Makes a value of a closure's type from nothing. It panics unless the closure is zero-sized, as one is that
+/// captures only slots.
 ///
 /// # Safety
 /// `F` is a closure.
@@ -41,11 +45,12 @@ impl<T: ?Sized> Slot<T> {
         Self::NEW
     }
 
-    /// A slot of the same kind as this, which is cheaper to compile than a path to `NEW`.
+    /// A new slot. This call is cheaper to compile than a path to `NEW`.
     pub fn another<U: ?Sized>(self) -> Slot<U> {
         Slot::NEW
     }
 
+    /// Infers `T` from a place, which `*slot.lend(&place)` does without moving it.
     pub fn lend(self, value: &T) -> &T {
         value
     }
@@ -73,15 +78,16 @@ impl<T> Slot<T> {
     }
 }
 
-/// Makes slots, unless `SIZE` could not be worked out because the function has a type error. Then
-/// every slot's type is an error too, and rustc does not report the error again in the twin.
-pub struct Gate<const SIZE: usize>;
+/// Keeps rustc from reporting a function's type error again in its twin. `SIZE` is the size of the opaque result of
+/// a second function with the same body, which is 0 if that type-checks. If not, the type of every slot is an error,
+/// and rustc is silent about code that involves one.
+pub struct TypeChecked<const SIZE: usize>;
 
-pub trait Open {
+pub trait HasSlots {
     type Slot<T: ?Sized>;
 }
 
-impl Open for Gate<0> {
+impl HasSlots for TypeChecked<0> {
     type Slot<T: ?Sized> = Slot<T>;
 }
 

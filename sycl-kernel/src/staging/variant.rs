@@ -9,18 +9,17 @@ use std::marker::PhantomData;
 use sycl_compiler::syntax::{Fact, Nominal, Sketch};
 
 use super::slot::conjure;
+use super::type_names::constructor_name;
 use super::{Declared, LazyFact, Slot, never, type_of};
 
 /// The variant that the function with this type name makes, if it is a constructor.
 pub(super) fn constructed(function: &str, of: Nominal) -> Option<usize> {
-    let path = function.strip_suffix("::{{constructor}}")?;
-    match of.declaration.is_enum {
-        true => of.declaration.variant(path.rsplit("::").next()?),
-        false => Some(0),
-    }
+    let name = constructor_name(function)?;
+    if of.declaration.is_enum { of.declaration.variant(name) } else { Some(0) }
 }
 
-/// A function of any `Arguments`, which a pattern with `..` does not count.
+/// A constructor with any number of `Arguments`. A pattern such as `Circle(..)` does not show that number, so rustc
+/// infers it.
 pub trait Constructor<Arguments> {
     type Made;
 }
@@ -38,7 +37,7 @@ macro_rules! constructors {
 }
 constructors!(A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16 A17 A18 A19 A20);
 
-/// A `T` that the function `F` makes.
+/// Describes a value of type `T` that the tuple struct or tuple variant `F` makes.
 pub struct Constructed<T, F>(PhantomData<(T, F)>);
 
 impl<T, F> Slot<Constructed<T, F>> {
@@ -68,7 +67,7 @@ impl<T, F> Slot<Constructed<T, F>> {
     }
 }
 
-/// A `T` of the variant for which `F` holds.
+/// Describes a value of type `T` whose variant is the one that the closure `F` matches.
 pub struct Tested<T, F>(PhantomData<(T, F)>);
 
 impl<T, F: Fn(&T) -> bool> Slot<Tested<T, F>> {
@@ -94,19 +93,16 @@ impl<T, F: Fn(&T) -> bool> Slot<Tested<T, F>> {
     }
 }
 
-/// Those that a test may be for, given whether it held for some variants.
+/// The variants that a pattern may name, given whether it matched the sample of each variant that has one.
 fn possible_variants(of: Nominal, answers: &[(usize, bool)]) -> Fact {
     let fits = |&variant: &usize| answers.iter().all(|&(tried, held)| (variant == tried) == held);
     Fact::Variants(of, Vec::from_iter((0..of.declaration.variants.len()).filter(fits)))
 }
 
-/// A pattern may also take apart a standard struct that a kernel cannot make by its name.
-pub trait TestsDeclared {
-    fn __variants(&self) -> LazyFact;
-}
-
-impl<T: Declared, F: Fn(&T) -> bool> TestsDeclared for Slot<Tested<T, F>> {
-    fn __variants(&self) -> LazyFact {
+/// The probe for a pattern with named fields. It falls back to [`TestsUnknown`], because a pattern may also take
+/// apart a standard struct that is not [`Declared`], as `Range { start, end }` does.
+impl<T: Declared, F: Fn(&T) -> bool> Slot<Tested<T, F>> {
+    pub fn __variants(&self) -> LazyFact {
         self.variants()
     }
 }
@@ -133,24 +129,20 @@ fn holds_only_numbers(sketch: &Sketch) -> bool {
     }
 }
 
-/// Makes up a field of one of [`Declared::samples`], of a type that has an empty value.
-pub trait HasEmpty<T> {
-    fn __sample(&self, _: &Sketch) -> Option<T>;
-}
-
-impl<T> HasEmpty<Option<T>> for Slot<Option<T>> {
-    fn __sample(&self, _: &Sketch) -> Option<Option<T>> {
+/// The probe that makes up a field's value for [`Declared::samples`]. An option or a slice can be empty.
+impl<T> Slot<Option<T>> {
+    pub fn __sample(&self, _: &Sketch) -> Option<Option<T>> {
         Some(None)
     }
 }
 
-impl<'a, T> HasEmpty<&'a [T]> for Slot<&'a [T]> {
-    fn __sample(&self, _: &Sketch) -> Option<&'a [T]> {
+impl<'a, T> Slot<&'a [T]> {
+    pub fn __sample(&self, _: &Sketch) -> Option<&'a [T]> {
         Some(&[])
     }
 }
 
-/// The same, for any other type.
+/// The fallback of `__sample`, which can make up only a value that consists of numbers.
 pub trait LacksEmpty<T> {
     /// # Safety
     /// The sketch is that of a `T`.

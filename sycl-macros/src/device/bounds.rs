@@ -9,30 +9,31 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Generics, Ident, TraitBound, Type, TypeParamBound, WherePredicate, parse_quote};
+use syn::{
+    Generics, Ident, PathSegment, TraitBound, Type, TypeParamBound, WherePredicate, parse_quote,
+};
 
 use super::standard::operator_of;
+use crate::syntax::last_segment;
 use crate::{hidden, nested};
 
-/// Generic code may apply these to a type with no bound of its own that leads to their impls.
+/// The operators that every `#[device]` type tries to register: these with `Self` as the second operand, and those
+/// of `ALONE` with none. Generic code may reach them through a supertrait, which no caller sees as a bound.
 const WITH_ITSELF: &str = "add sub mul div rem bitand bitor bitxor add_assign sub_assign mul_assign \
     div_assign rem_assign eq partial_cmp";
 const ALONE: &str = "neg not cmp clone next";
 
-/// Statements that register each of those impls of `Self` that can be proved.
+/// Statements that register each operator in [`WITH_ITSELF`] and [`ALONE`] for which `Self` provably has a twin.
 pub fn own_operators() -> TokenStream {
-    let pairs = [(WITH_ITSELF, hidden("binary")), (ALONE, hidden("unary"))];
-    let (registry, [(_, binary), (_, unary)]) = (hidden("registry"), &pairs);
-    let register = |(methods, operands): &(&str, Ident)| {
+    let (registry, operands) = (hidden("registry"), hidden("operands"));
+    let register = |other: TokenStream, methods: &str| {
         let methods = methods.split_whitespace().map(|method| format_ident!("{method}"));
-        quote!(#((&(#operands, __sycl::op::#methods)).__register(#registry);)*)
+        quote! {
+            let #operands = __sycl::Slot::<__sycl::Operands<Self, #other>>::NEW;
+            #((&(#operands, __sycl::op::#methods)).__register(#registry);)*
+        }
     };
-    let statements = pairs.iter().map(register);
-    quote! {
-        let #binary = __sycl::Slot::<__sycl::Operands<Self, Self>>::NEW;
-        let #unary = __sycl::Slot::<__sycl::Operands<Self, ()>>::NEW;
-        #(#statements)*
-    }
+    TokenStream::from_iter([register(quote!(Self), WITH_ITSELF), register(quote!(()), ALONE)])
 }
 
 /// The function of a `#[device]` trait that runs [`own_operators`] in its impl.
@@ -40,13 +41,14 @@ pub fn registering_function(of_trait: &Ident) -> Ident {
     format_ident!("__kernel_operators_of_{}", of_trait.unraw())
 }
 
+/// The type parameters of some generics, and their trait bounds, whether written inline or in a `where` clause.
 pub struct Bounds<'a> {
     parameters: Vec<&'a Ident>,
     all: Vec<(Type, &'a TraitBound)>,
 }
 
-fn last(bound: &TraitBound) -> &syn::PathSegment {
-    bound.path.segments.last().expect("a path has a segment")
+fn is_one_of(bound: &TraitBound, traits: &[&str]) -> bool {
+    traits.iter().any(|name| last_segment(&bound.path).ident == name)
 }
 
 impl<'a> Bounds<'a> {
@@ -75,63 +77,54 @@ impl<'a> Bounds<'a> {
     }
 
     fn on(&self, parameter: &Ident) -> impl Iterator<Item = &'a TraitBound> {
-        self.all
-            .iter()
-            .filter(move |bound| *parameter == bound.0.to_token_stream().to_string())
-            .map(|bound| bound.1)
+        let own = self.all.iter().filter(|it| *parameter == it.0.to_token_stream().to_string());
+        own.map(|it| it.1)
     }
 
-    /// The type of what a caller should register: the parameters' constants, and their operators.
+    pub fn is_sized(&self, parameter: &Ident) -> bool {
+        self.on(parameter).all(|bound| bound.maybe.is_none())
+    }
+
+    /// The `Wanted` list of a sibling: what a caller should register for the generic callee. That is how to read
+    /// each parameter's constants, and the impl behind each operator's bound.
     pub fn wanted(&self, support: &TokenStream) -> TokenStream {
-        let is_code = |bound: &TraitBound| {
-            ["Fn", "FnMut", "FnOnce", "Iterator", "IntoIterator"]
-                .iter()
-                .any(|name| last(bound).ident == name)
-        };
+        let is_code =
+            |bound| is_one_of(bound, &["Fn", "FnMut", "FnOnce", "Iterator", "IntoIterator"]);
         let data = self.parameters.iter().filter(|name| !self.on(name).any(is_code));
         let operators = self.all.iter().filter_map(|(ty, bound)| {
-            let operator = operator_of(&last(bound).ident).filter(|operator| operator.is_symbol)?;
+            let PathSegment { ident, arguments } = last_segment(&bound.path);
+            let operator = operator_of(ident).filter(|operator| operator.is_symbol)?;
             let (method, other) =
-                (format_ident!("{}", operator.method), operator.other(&last(bound).arguments, ty));
+                (format_ident!("{}", operator.method), operator.other(arguments, ty));
             Some(quote!(#support::Operates<#support::op::#method, #ty, #other>))
         });
-        nested(
-            Vec::from_iter(data.map(|name| quote!(#support::Known<#name>)).chain(operators))
-                .into_iter(),
-        )
+        nested(data.map(|name| quote!(#support::Known<#name>)).chain(operators))
     }
 
-    /// `statements`, after those that ask each bound's impl for its operators.
-    pub fn before(&self, statements: TokenStream) -> TokenStream {
-        let is_plain = |bound: &&TraitBound| {
-            let is_standard =
-                ["Copy", "Clone", "Sized", "Default"].iter().any(|name| last(bound).ident == name);
-            last(bound).arguments.is_none() && !is_standard
+    /// Statements that have the impl behind each bound register its type's operators.
+    pub fn registrations(&self) -> TokenStream {
+        let may_be_marked = |bound: &&TraitBound| {
+            last_segment(&bound.path).arguments.is_none()
+                && !is_one_of(bound, &["Copy", "Clone", "Sized", "Default"])
         };
-        let (registry, mut functions, mut calls) =
-            (hidden("registry"), BTreeSet::new(), TokenStream::new());
-        for parameter in
-            self.parameters.iter().filter(|name| self.on(name).all(|bound| bound.maybe.is_none()))
-        {
-            for function in self
-                .on(parameter)
-                .filter(is_plain)
-                .map(|bound| registering_function(&last(bound).ident))
-            {
+        let (registry, mut functions, mut calls) = (hidden("registry"), BTreeSet::new(), quote!());
+        for parameter in self.parameters.iter().filter(|name| self.is_sized(name)) {
+            for bound in self.on(parameter).filter(may_be_marked) {
+                let function = registering_function(&last_segment(&bound.path).ident);
                 calls.extend(quote!(#parameter::#function(#registry);));
                 functions.insert(function);
             }
         }
         if functions.is_empty() {
-            return statements;
+            return calls;
         }
-        // A bound's own function comes before this fallback, which serves traits that are not ours.
+        // For `T::name`, rustc prefers a bound on `T` to a trait that is merely in scope. So this fallback is
+        // chosen only where the bound's trait is not `#[device]`.
         let functions = functions.iter();
         quote! {
             trait __SyclNoOperators { #(fn #functions(_: &mut __sycl::Registry) {})* }
             impl<T> __SyclNoOperators for T {}
             #calls
-            #statements
         }
     }
 }

@@ -5,17 +5,19 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Error, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token, Type,
+    Attribute, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token, Type,
     parse_quote,
 };
 
-use super::bounds::own_operators;
+use super::bounds::{Bounds, own_operators};
 use super::{inherent, standard};
+use crate::syntax::{attributes_named, bare, parameter_names, refuse};
+use crate::twin::last_name;
 use crate::{hidden, quiet};
 
 struct Variant<'a> {
     name: &'a Ident,
-    /// Its path in a pattern.
+    /// The path by which a pattern names it: `Self` for a struct, and `Self::Name` for a variant.
     path: TokenStream,
     fields: &'a Fields,
     discriminant: TokenStream,
@@ -34,10 +36,10 @@ const KNOWN_DERIVES: [&str; 6] = ["Clone", "Copy", "Debug", "Ord", "PartialEq", 
 
 #[derive(Default)]
 struct Derives {
-    /// Those of [`KNOWN_DERIVES`] that the type has. Another crate's of the same name is none.
+    /// The type's derives that are in [`KNOWN_DERIVES`]. One with a path into another crate does not count.
     paths: Vec<Path>,
-    /// Whether the derived `Clone` only copies. Rustc's does if it has seen `Copy` by then, and no
-    /// field's type can vary.
+    /// Whether the derived `Clone` only copies, and calls no field's `clone`. Rustc derives it so if `Copy` is in
+    /// the same `#[derive]` or an earlier one, and the type has no type parameter.
     has_trivial_clone: bool,
 }
 
@@ -45,14 +47,12 @@ fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
     let is_known = |path: &Path| {
         let is_standard = path.segments.len() == 1
             || ["core", "std"].iter().any(|root| path.segments[0].ident == root);
-        is_standard && KNOWN_DERIVES.contains(&&*derive_name(path))
+        is_standard && KNOWN_DERIVES.contains(&&*last_name(path))
     };
-    let has = |paths: &[Path], name: &str| paths.iter().any(|path| derive_name(path) == name);
+    let has = |paths: &[Path], name: &str| paths.iter().any(|path| last_name(path) == name);
     let mut derives = Derives::default();
-    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    for list in
-        lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated))
-    {
+    let parser = Punctuated::<Path, Token![,]>::parse_terminated;
+    for list in attributes_named(attributes, "derive").flat_map(|it| it.parse_args_with(parser)) {
         let start = derives.paths.len();
         derives.paths.extend(list.into_iter().filter(is_known));
         derives.has_trivial_clone |= has(&derives.paths[start..], "Clone")
@@ -62,11 +62,8 @@ fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
     derives
 }
 
-fn derive_name(path: &Path) -> String {
-    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
-}
-
-/// Whether rustc's derived `PartialEq` takes the type for a scalar. It too goes by spelling.
+/// Whether a derived `PartialEq` compares a field of this type before the others. Rustc does so for scalars, which
+/// it too knows only by their spelling.
 fn is_compared_first(ty: &Type) -> bool {
     const SCALARS: &str = "i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 f32 f64 f128 char bool ()";
     match ty {
@@ -79,67 +76,55 @@ fn is_compared_first(ty: &Type) -> bool {
 fn refuse_cfg<'a>(attributes: impl Iterator<Item = &'a Attribute>) -> Result<()> {
     let message = "a `#[device]` type cannot contain `#[cfg]`: put it on the whole type";
     let mut found = attributes.filter(|attribute| attribute.path().is_ident("cfg"));
-    found.next().map_or(Ok(()), |attribute| Err(Error::new_spanned(attribute, message)))
+    found.next().map_or(Ok(()), |attribute| refuse(attribute, message))
 }
 
-pub fn record(support: &TokenStream, record: &ItemStruct) -> Result<TokenStream> {
-    refuse_cfg(record.fields.iter().flat_map(|field| &field.attrs))?;
-    let (name, generics) = (&record.ident, &record.generics);
+pub fn of_struct(support: &TokenStream, item: &ItemStruct) -> Result<TokenStream> {
+    refuse_cfg(item.fields.iter().flat_map(|field| &field.attrs))?;
+    let (name, generics) = (&item.ident, &item.generics);
     let variants =
-        vec![Variant { name, path: quote!(Self), fields: &record.fields, discriminant: quote!(0) }];
-    let data = Data {
-        name,
-        generics,
-        derives: derives(&record.attrs, generics),
-        is_enum: false,
-        variants,
-    };
-    let is_packed = record.attrs.iter().any(|it| {
-        it.path().is_ident("repr") && it.to_token_stream().to_string().contains("packed")
-    });
-    if is_packed {
-        return Err(Error::new_spanned(
+        vec![Variant { name, path: quote!(Self), fields: &item.fields, discriminant: quote!(0) }];
+    if repr_words(&item.attrs).iter().any(|word| word == "packed") {
+        return refuse(
             name,
             "a device cannot reach a packed struct's fields: use `#[repr(C)]` alone",
-        ));
+        );
     }
-    let impls = data.impls(support);
-    Ok(quote!(#record #impls))
+    let derives = derives(&item.attrs, generics);
+    let impls = Data { name, generics, derives, is_enum: false, variants }.impls(support)?;
+    Ok(quote!(#item #impls))
 }
 
-/// The integer type in an enum's `#[repr]`.
-fn discriminant_type(attributes: &[Attribute]) -> Ident {
-    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
-    let text = String::from_iter(lists.map(|list| list.to_token_stream().to_string()));
-    let mut words = text.split(|character: char| !character.is_alphanumeric());
-    format_ident!("{}", words.find(|word| word.starts_with(['i', 'u'])).unwrap_or("isize"))
+/// The words of the item's `#[repr]` attributes, such as `C` and `u8`.
+fn repr_words(attributes: &[Attribute]) -> Vec<String> {
+    let lists = attributes_named(attributes, "repr");
+    let text = quote!(#(#lists)*).to_string();
+    text.split(|character: char| !character.is_alphanumeric()).map(String::from).collect()
 }
 
-pub fn choice(support: &TokenStream, choice: &ItemEnum) -> Result<TokenStream> {
-    let attributes = choice
-        .variants
-        .iter()
-        .flat_map(|it| it.attrs.iter().chain(it.fields.iter().flat_map(|field| &field.attrs)));
-    refuse_cfg(attributes)?;
-    let (name, generics) = (&choice.ident, &choice.generics);
-    let repr = discriminant_type(&choice.attrs);
+pub fn of_enum(support: &TokenStream, item: &ItemEnum) -> Result<TokenStream> {
+    for variant in &item.variants {
+        refuse_cfg(variant.attrs.iter().chain(variant.fields.iter().flat_map(|it| &it.attrs)))?;
+    }
+    let (name, generics) = (&item.ident, &item.generics);
+    let repr = repr_words(&item.attrs).into_iter().find(|word| word.starts_with(['i', 'u']));
+    let repr = format_ident!("{}", repr.unwrap_or("isize".into()));
+    // Flipping the top bit maps `u128` to `i128` in the same order.
     let flip = if repr == "u128" { i128::MIN } else { 0 };
     let (mut last_given, mut since) = (quote!(0), -1_i128);
-    let variants = choice.variants.iter().map(|variant| {
+    let variants = item.variants.iter().map(|variant| {
         since += 1;
         if let Some((_, given)) = &variant.discriminant {
             (last_given, since) = (given.to_token_stream(), 0);
         }
         let given = quote!(::core::convert::identity::<::core::primitive::#repr>(#last_given));
-        let (name, discriminant) = (
-            &variant.ident,
-            quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip),
-        );
+        let discriminant = quote!((#given as ::core::primitive::i128).wrapping_add(#since) ^ #flip);
+        let name = &variant.ident;
         Variant { name, path: quote!(Self::#name), fields: &variant.fields, discriminant }
     });
-    let (derives, variants) = (derives(&choice.attrs, generics), variants.collect());
-    let impls = Data { name, generics, derives, is_enum: true, variants }.impls(support);
-    Ok(quote!(#choice #impls))
+    let (derives, variants) = (derives(&item.attrs, generics), variants.collect());
+    let impls = Data { name, generics, derives, is_enum: true, variants }.impls(support)?;
+    Ok(quote!(#item #impls))
 }
 
 impl Data<'_> {
@@ -154,7 +139,7 @@ impl Data<'_> {
         });
         let (name, is_enum) = (self.name.unraw().to_string(), self.is_enum);
         let trivial_clone = self.derives.has_trivial_clone.then(|| "TrivialClone".to_owned());
-        let derives = self.derives.paths.iter().map(derive_name).chain(trivial_clone);
+        let derives = self.derives.paths.iter().map(last_name).chain(trivial_clone);
         quote!(__sycl::Declaration {
             name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*], variants: &[#(#variants),*]
         })
@@ -162,14 +147,10 @@ impl Data<'_> {
 
     fn capture(&self, registry: &Ident) -> TokenStream {
         let arms = self.variants.iter().enumerate().map(|(index, Variant { path, fields, .. })| {
-            let (members, names) = (
-                fields.members(),
-                Vec::from_iter((0..fields.len()).map(|it| hidden(&format!("field{it}")))),
-            );
-            let captures = names
-                .iter()
-                .map(|name| quote!((&__sycl::Slot::of(#name)).__capturer()(#name, #registry)));
-            quote!(#path { #(#members: ref #names),* } => (#index, ::std::vec![#(#captures),*]),)
+            let members = fields.members();
+            let names = Vec::from_iter((0..fields.len()).map(|it| hidden(&format!("field{it}"))));
+            let captures = quote!(#((&__sycl::Slot::of(#names)).__capturer()(#names, #registry)),*);
+            quote!(#path { #(#members: ref #names),* } => (#index, ::std::vec![#captures]),)
         });
         quote! {
             let (variant, fields) = match *self { #(#arms)* };
@@ -199,7 +180,8 @@ impl Data<'_> {
         })
     }
 
-    /// An enum's own items of `Declared`.
+    /// The methods of `Declared` that only an enum overrides: `variant`, and `samples` if a variant has named
+    /// fields.
     fn variants(&self, registry: &Ident) -> Option<TokenStream> {
         let (paths, indices) =
             (self.variants.iter().map(|variant| &variant.path), 0..self.variants.len());
@@ -232,7 +214,24 @@ impl Data<'_> {
         })
     }
 
-    fn impls(&self, support: &TokenStream) -> TokenStream {
+    /// Refuses a last field whose type is a `?Sized` parameter, a slice, `str` or an object.
+    fn refuse_unsized(&self) -> Result<()> {
+        let bounds = Bounds::of([self.generics]);
+        let is_unsized = |ty: &Type| match ty {
+            Type::Path(ty) => {
+                ty.path.get_ident().is_some_and(|it| it == "str" || !bounds.is_sized(it))
+            }
+            _ => matches!(ty, Type::Slice(_) | Type::TraitObject(_)),
+        };
+        let message = "a `#[device]` type must have a known size: put this field behind a reference, or remove its `?Sized`";
+        let last = self.variants.iter().filter_map(|variant| variant.fields.iter().last());
+        last.map(|field| &field.ty)
+            .find(|ty| is_unsized(bare(ty)))
+            .map_or(Ok(()), |ty| refuse(ty, message))
+    }
+
+    fn impls(&self, support: &TokenStream) -> Result<TokenStream> {
+        self.refuse_unsized()?;
         let (name, registry, quiet) = (self.name, hidden("registry"), quiet());
         let (generics, arguments, bounds) = self.generics.split_for_impl();
         let mut with_data = self.generics.clone();
@@ -245,7 +244,7 @@ impl Data<'_> {
         let (operators, sketch, variants) =
             (own_operators(), self.sketch(&registry), self.variants(&registry));
         let methods =
-            self.derives.paths.iter().flat_map(|path| standard::methods_of(&derive_name(path)));
+            self.derives.paths.iter().flat_map(|path| standard::methods_of(&last_name(path)));
         let namesakes = inherent::of_type(name, self.generics, &Vec::from_iter(methods));
         let imported = self.derives.paths.iter().filter_map(Path::get_ident);
         let message = format!(
@@ -253,13 +252,14 @@ impl Data<'_> {
         );
         let this = if self.generics.params.is_empty() { quote!(#name) } else { quote!(Self) };
         let no_drop = quote_spanned!(name.span()=> ::core::assert!(!::core::mem::needs_drop::<#this>(), #message));
-        let is_generic = self.generics.params.len() > self.generics.lifetimes().count();
-        // The first is checked by `cargo check` too.
+        let is_generic = !parameter_names(self.generics).is_empty();
+        // A type without parameters is checked for `Drop` in a constant, which `cargo check` evaluates too. A
+        // generic one can be checked only when an instance is compiled.
         let (now, on_use) = match self.generics.params.is_empty() {
             true => (no_drop, quote!()),
             false => (quote!(), quote!(const { #no_drop };)),
         };
-        quote! {
+        Ok(quote! {
             #quiet
             const _: () = {
                 use #support as __sycl;
@@ -271,7 +271,8 @@ impl Data<'_> {
                         #operators
                         #namesakes
                         let this = __sycl::Slot::<Self>::NEW;
-                        __sycl::nominal::<Self>(const { &#declaration }, (&this).__is_copy(), #is_generic, (&this).__has_deref())
+                        let (is_copy, has_deref) = ((&this).__is_copy(), (&this).__has_deref());
+                        __sycl::nominal::<Self>(const { &#declaration }, __sycl::TypeFlags { is_copy, has_deref, is_generic: #is_generic })
                     }
 
                     #variants
@@ -299,6 +300,6 @@ impl Data<'_> {
                 __sycl::a_device_type_needs_the_full_path_of_another_crates_derive!(#(#imported)*);
                 #now
             };
-        }
+        })
     }
 }

@@ -2,37 +2,36 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{
-    Attribute, FnArg, GenericParam, ItemFn, ReceiverKind, Result, ReturnType, Signature, Type,
-    parse_quote,
-};
+use syn::{Attribute, FnArg, ItemFn, Result, Signature, parse_quote};
 
 use super::bounds::Bounds;
-use crate::twin::{self, Surroundings, has_impl_trait, opaque_slot, parameter_slot};
+use crate::syntax::{has_impl_trait, input_type, nameable_result, parameter_names, result_type};
+use crate::twin::{self, Surroundings, opaque_slot, parameter_slot};
 use crate::{hidden, quiet};
 
 pub struct Sibling<'a> {
     pub support: &'a TokenStream,
     pub signature: &'a Signature,
     pub name: syn::Ident,
-    /// What goes before the real function's name in a call.
+    /// The start of a path to the real function, such as `Self::`. It is empty for a free function.
     pub owner: TokenStream,
-    /// The type that has a free function's name, or else `()`.
+    /// The struct that shares a free function's name, or `()` for an associated function.
     pub namesake: TokenStream,
     /// The list of what the caller should tell the registry, if it can.
     pub wanted: TokenStream,
 }
 
-/// The attributes that decide whether an item exists, or what it may do.
+/// The `#[cfg]`s and `#[allow]`s of a user's item, which the items generated for it must have too.
 pub fn inherited(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
     attributes.iter().filter(|it| it.path().is_ident("cfg") || it.path().is_ident("allow"))
 }
 
 impl Sibling<'_> {
-    /// The function, whose twin is these statements.
-    pub fn with(&self, twin: &TokenStream, needs_sized: bool) -> TokenStream {
+    /// The sibling's definition, with the statements `twin` as the body of its twin.
+    pub fn with(&self, twin: &TokenStream) -> TokenStream {
         let Self { support, signature: real, name, owner, namesake, wanted } = self;
-        // It stays unsafe, or a safe method that hides the real one would let a device call that.
+        // An unsafe function's sibling stays unsafe. Otherwise a safe method that hides the function would pass for
+        // it, and safe code could make a device call the unsafe one.
         let mut signature = Signature { ident: name.clone(), ..(*real).clone() };
         (signature.constness, signature.abi) = (None, None);
         let mut arguments = Vec::new();
@@ -46,40 +45,17 @@ impl Sibling<'_> {
                 }
             });
         }
-        if needs_sized {
-            signature
-                .generics
-                .make_where_clause()
-                .predicates
-                .push(parse_quote!(Self: ::core::marker::Sized));
+        let (mut value, mut link, mut opaque) = (quote!(#support::Slot::NEW), quote!(Same), None);
+        if has_impl_trait(&result_type(real)) {
+            // Only a call of the real function has the type behind its `impl Trait`.
+            let (name, named, slot) = (&real.ident, parameter_names(&real.generics), opaque_slot());
+            let call = quote!(unsafe { #owner #name::<#(#named),*>(#(#arguments),*) });
+            opaque = Some(quote!(let #slot = #support::Slot::of(&#call);));
+            (value, link) = (quote!(#slot), quote!(Unnamed));
         }
-        let mut opaque = None;
-        let (result, value, link) = match &real.output {
-            ReturnType::Type(_, ty) if has_impl_trait(ty) => {
-                let named = real.generics.params.iter().filter_map(|parameter| match parameter {
-                    GenericParam::Type(parameter) => Some(&parameter.ident),
-                    GenericParam::Const(parameter) => Some(&parameter.ident),
-                    GenericParam::Lifetime(_) => None,
-                });
-                let name = &real.ident;
-                let call = quote!(#support::Slot::of(&unsafe { #owner #name::<#(#named),*>(#(#arguments),*) }));
-                let slot = opaque_slot();
-                opaque = Some(quote!(let #slot = #call;));
-                (quote!(#ty), quote!(#slot), quote!(Unnamed))
-            }
-            ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => (
-                quote!(<fn() -> ! as #support::Diverges>::Never),
-                quote!(#support::Slot::NEW),
-                quote!(Same),
-            ),
-            ReturnType::Type(_, ty) => (quote!(#ty), quote!(#support::Slot::NEW), quote!(Same)),
-            ReturnType::Default => (quote!(()), quote!(#support::Slot::NEW), quote!(Same)),
-        };
-        let this = real.receiver().map_or(quote!(()), |this| match &this.kind {
-            ReceiverKind::Reference(_, _, mutability) => quote!(#support::Takes<&#mutability Self>),
-            ReceiverKind::Typed(_, ty) => quote!(#support::Takes<#ty>),
-            _ => quote!(#support::Takes<Self>),
-        });
+        let this = real.receiver().map(|_| input_type(&real.inputs[0]));
+        let this = this.map_or(quote!(()), |this| quote!(#support::Takes<#this>));
+        let result = nameable_result(real, support);
         signature.output = parse_quote! {
             -> #support::Called<#result, impl #support::Target, #wanted, #support::#link<#namesake>, #this>
         };
@@ -97,18 +73,17 @@ impl Sibling<'_> {
 
 pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let (signature, visibility, name) = (&function.sig, &function.vis, &function.sig.ident);
-    let bounds = Bounds::of([&signature.generics]);
     let sibling = Sibling {
         support,
         signature,
         name: syn::Ident::new("__kernel", name.span()),
         owner: quote!(),
         namesake: quote!(#name),
-        wanted: bounds.wanted(support),
+        wanted: Bounds::of([&signature.generics]).wanted(support),
     };
-    let twin = bounds.before(twin::statements(signature, &function.block, &Surroundings::FREE)?);
-    let (sibling, quiet, inherited) =
-        (sibling.with(&twin, false), quiet(), inherited(&function.attrs));
+    let sibling =
+        sibling.with(&twin::statements(signature, &function.block, &Surroundings::free())?);
+    let (quiet, inherited) = (quiet(), inherited(&function.attrs));
     // A braced struct is in the type namespace only, so it can share the function's name, and `use`
     // brings both.
     Ok(quote! {

@@ -2,26 +2,23 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{
-    Error, FnArg, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem, parse_quote,
-};
+use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem, parse_quote};
 
 use super::bounds::{Bounds, own_operators, registering_function};
 use super::function::{Sibling, inherited};
 use super::standard::{self, Operator, Treatment};
 use super::{inherent, object};
 use crate::options::Options;
-use crate::twin::{self, Surroundings, parameter_slot};
+use crate::syntax::{has_attribute, last_segment, parameter_names, refuse};
+use crate::twin::{self, Surroundings};
 use crate::{hidden, quiet, sibling_name};
 
 fn functions(block: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
-    block
-        .items
-        .iter()
-        .filter_map(|item| if let ImplItem::Fn(function) = item { Some(function) } else { None })
+    block.items.iter().filter_map(|item| if let ImplItem::Fn(it) = item { Some(it) } else { None })
 }
 
-/// In a trait and its impls a sibling's signature must agree, however their bounds are spelled.
+/// The `Wanted` list of a trait method's sibling. It cannot come from the bounds, because the trait and its impls
+/// may spell those differently, and their siblings' signatures must agree.
 fn wanted_by_trait(support: &TokenStream) -> TokenStream {
     quote!((#support::Known<Self>, ()))
 }
@@ -34,14 +31,13 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
         && let Some(treatment) = standard::treatment_of(&last.ident, &block)
     {
         return match treatment {
-            Treatment::Refused(cure) => Err(Error::new_spanned(last, cure)),
-            _ if !in_set.is_empty() => {
-                let message =
-                    "a virtual call needs a `#[device]` trait: declare one with this method";
-                Err(Error::new_spanned(last, message))
-            }
+            Treatment::Refused(advice) => refuse(last, advice),
+            _ if !in_set.is_empty() => refuse(
+                last,
+                "a virtual call needs a `#[device]` trait: declare one with this method",
+            ),
             Treatment::Operator(operator) => standard_impl(support, &block, path, &operator),
-            Treatment::PassedOver => Ok(block.into_token_stream()),
+            Treatment::NoTwin => Ok(block.into_token_stream()),
         };
     }
     let surroundings = Surroundings {
@@ -52,7 +48,6 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
     };
     let (mut siblings, registry, quiet) = (Vec::new(), hidden("registry"), quiet());
     for function in functions(&block) {
-        let bounds = Bounds::of([&block.generics, &function.sig.generics]);
         let sibling = Sibling {
             support,
             signature: &function.sig,
@@ -61,36 +56,37 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
             namesake: quote!(()),
             wanted: match implemented {
                 Some(_) => wanted_by_trait(support),
-                None => bounds.wanted(support),
+                None => Bounds::of([&block.generics, &function.sig.generics]).wanted(support),
             },
         };
-        let twin = bounds.before(twin::statements(&function.sig, &function.block, &surroundings)?);
-        let registering = implemented
-            .as_ref()
-            .map(|path| quote!(<Self as #path>::__kernel_is_marked(#registry);));
-        let sibling = sibling.with(&quote!(#registering #twin), false);
+        let twin = twin::statements(&function.sig, &function.block, &surroundings)?;
+        let registering = implemented.iter();
+        let sibling =
+            sibling.with(&quote!(#(<Self as #registering>::__kernel_is_marked(#registry);)* #twin));
         let (visibility, inherited) = (&function.vis, inherited(&function.attrs));
         let attributes = quote!(#[doc(hidden)] #quiet #(#inherited)*);
         siblings.push(quote!(#attributes #visibility #sibling));
         if implemented.is_none() {
-            siblings.extend(
-                inherent::marker(&function.sig, visibility).map(|it| quote!(#attributes #it)),
-            );
-            siblings.extend(object::direct_way(support, &block, &function.sig.ident));
+            let marker = inherent::marker(&function.sig, visibility);
+            siblings.extend(marker.map(|it| quote!(#attributes #it)));
+            siblings.extend(object::direct_dispatcher(support, &block, &function.sig.ident));
         }
     }
     if let Some(path) = &implemented {
         // A type without parameters registers its operators itself.
         let is_generic = surroundings.self_type.contains('<');
-        let operators = is_generic.then(|| Bounds::of([&block.generics]).before(own_operators()));
+        let operators =
+            is_generic.then(|| [Bounds::of([&block.generics]).registrations(), own_operators()]);
+        let operators = operators.iter().flatten();
         let namesakes = inherent::of_marked_impl(&block, path);
-        // A macro may override a default method.
+        // If a macro writes some of the items, it may override a default method unseen, so the impl counts as
+        // unmarked.
         let is_seen = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
         siblings.push(quote! {
             #quiet
             fn __kernel_is_marked(#registry: &mut #support::Registry) -> bool {
                 use #support::{self as __sycl, probes::*};
-                #operators
+                #(#operators)*
                 #namesakes
                 #is_seen
             }
@@ -115,33 +111,33 @@ fn standard_impl(
             "a kernel uses only `{}` of this trait: leave the other methods to their defaults",
             operator.method
         );
-        return Err(Error::new_spanned(&extra.sig.ident, message));
+        return refuse(&extra.sig.ident, message);
     }
     let is_unseen = |item: &&ImplItem| match item {
-        ImplItem::Type(ty) => inherited(&ty.attrs).any(|it| it.path().is_ident("cfg")),
+        ImplItem::Type(ty) => has_attribute(&ty.attrs, "cfg"),
         other => matches!(other, ImplItem::Macro(_)),
     };
     if let Some(item) = block.items.iter().find(is_unseen) {
         let message = "`#[device]` cannot see what this comes to: write the item out, and put any \
                        `#[cfg]` on the whole impl";
-        return Err(Error::new_spanned(item, message));
+        return refuse(item, message);
     }
-    // Under `#[cfg]`s there may be several.
+    // The method may be written several times, under different `#[cfg]`s.
     let versions = functions(block).filter(|function| function.sig.ident == operator.method);
-    let mirrors = versions.map(|function| mirror(support, block, path, operator, function));
-    let mirrors = mirrors.collect::<Result<TokenStream>>()?;
-    Ok(quote!(#block #mirrors))
+    let impls = versions.map(|function| operator_twin(support, block, path, operator, function));
+    let impls = impls.collect::<Result<TokenStream>>()?;
+    Ok(quote!(#block #impls))
 }
 
-/// An impl of our own trait, beside the user's impl of a standard one.
-fn mirror(
+/// The impl of `OperatorTwin` that holds the twin of `function`, a method in the user's impl of a standard trait.
+fn operator_twin(
     support: &TokenStream,
     block: &ItemImpl,
     path: &Path,
     operator: &Operator,
     function: &ImplItemFn,
 ) -> Result<TokenStream> {
-    let last = path.segments.last().expect("a path has a segment");
+    let last = last_segment(path);
     let (this, method) = (&block.self_ty, format_ident!("{}", operator.method));
     let other = operator.other(&last.arguments, this);
     let namesakes = inherent::of_impl(block, &standard::methods_of(&last.ident.to_string()));
@@ -156,31 +152,14 @@ fn mirror(
         })
     };
     let (output, item) = (associated("Output"), associated("Item"));
-    let slots = (0..).map(parameter_slot).zip(&function.sig.inputs).map(|(slot, input)| {
-        let ty = match input {
-            FnArg::Typed(typed) => typed.ty.to_token_stream(),
-            FnArg::Receiver(this) => match &this.kind {
-                syn::ReceiverKind::Reference(_, _, mutability) => quote!(&#mutability Self),
-                syn::ReceiverKind::Typed(_, ty) => quote!(#ty),
-                _ => quote!(Self),
-            },
-        };
-        quote!(let #slot = __sycl::Slot::<#ty>::NEW;)
-    });
-    let twin = Bounds::of([&block.generics]).before(twin::statements(
-        &function.sig,
-        &function.block,
-        &Surroundings::with(&block.generics),
-    )?);
-    let ((generics, _, bounds), lifetimes) =
-        (block.generics.split_for_impl(), function.sig.generics.lifetimes());
+    let slots = twin::parameter_slots(&function.sig);
+    let twin =
+        twin::statements(&function.sig, &function.block, &Surroundings::with(&block.generics))?;
+    let (generics, _, bounds) = block.generics.split_for_impl();
     let (registry, quiet) = (hidden("registry"), quiet());
     let inherited = Vec::from_iter(inherited(&block.attrs).chain(inherited(&function.attrs)));
-    if let Some(lifetime) = lifetimes.into_iter().next() {
-        return Err(Error::new_spanned(
-            lifetime,
-            "in a `#[device]` operator, leave the method's lifetimes elided",
-        ));
+    if let Some(lifetime) = function.sig.generics.lifetimes().next() {
+        return refuse(lifetime, "in a `#[device]` operator, leave the method's lifetimes elided");
     }
     let has_size_hint = functions(block).any(|function| function.sig.ident == "size_hint");
     let iterator = (method == "next").then(|| {
@@ -195,7 +174,7 @@ fn mirror(
             }
         }
     });
-    let is_concrete = block.generics.lifetimes().count() == block.generics.params.len();
+    let is_concrete = parameter_names(&block.generics).is_empty();
     let is_mixed =
         !["()", "Self", &this.to_token_stream().to_string()].contains(&&*other.to_string());
     let registration = (is_concrete && is_mixed).then(|| {
@@ -235,7 +214,7 @@ fn mirror(
                 #import
                 __sycl::expect_standard(&<Self as #path>::#method)?;
                 #no_other_index
-                #(#slots)*
+                #slots
                 #twin
             }
 
@@ -247,12 +226,13 @@ fn mirror(
     })
 }
 
-/// Each method gets a sibling, which a `#[device]` impl overrides wherever it overrides the method.
+/// Expands a `#[device]` trait. Each method gets a sibling, which a `#[device]` impl overrides if it overrides the
+/// method.
 pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<TokenStream> {
     if standard::looks_standard(&declaration) {
         let message = "this trait has the name and the items of a standard one, so `#[device]` could not \
                        tell their impls apart: rename it, or use the standard trait";
-        return Err(Error::new_spanned(&declaration.ident, message));
+        return refuse(&declaration.ident, message);
     }
     let method_list = inherent::method_list(&declaration);
     let (name, (_, generics, _)) = (&declaration.ident, declaration.generics.split_for_impl());
@@ -271,9 +251,16 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
     }];
     for item in &declaration.items {
         let TraitItem::Fn(function) = item else { continue };
+        // A sibling's result depends on `Self`. With this bound the trait can still be a `dyn` object.
+        let mut signature = function.sig.clone();
+        signature
+            .generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(Self: ::core::marker::Sized));
         let sibling = Sibling {
             support,
-            signature: &function.sig,
+            signature: &signature,
             name: sibling_name(&function.sig.ident),
             owner: path.clone(),
             namesake: quote!(()),
@@ -281,19 +268,20 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
         };
         let name = name.to_string();
         let refusal = quote!(__sycl::unmarked_impl::<Self>(#name));
-        // An impl that is not marked may have overridden the default.
+        // A default body's twin serves only a marked impl, since an unmarked one may have overridden the method
+        // unseen.
         let twin = match &function.default {
             Some(body) => {
-                let twin = Bounds::of([&function.sig.generics]).before(twin::statements(
+                let twin = twin::statements(
                     &function.sig,
                     body,
                     &Surroundings::of_trait(&declaration.generics),
-                )?);
+                )?;
                 quote!(if #path __kernel_is_marked(#registry) { #twin } else { #refusal })
             }
             None => refusal,
         };
-        let (sibling, inherited) = (sibling.with(&twin, true), inherited(&function.attrs));
+        let (sibling, inherited) = (sibling.with(&twin), inherited(&function.attrs));
         siblings.push(quote!(#[doc(hidden)] #quiet #(#inherited)* #sibling));
     }
     let (for_objects, beside) = object::of_trait(support, &declaration);

@@ -8,25 +8,28 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{
-    Generics, Ident, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Signature, Token,
-    TraitItem, Type, Visibility, parse_quote,
+    Generics, Ident, ItemImpl, ItemTrait, Path, PathArguments, Result, Signature, Token, TraitItem,
+    Type, Visibility, parse_quote,
 };
 
-use crate::twin::has_impl_trait;
+use crate::syntax::{
+    ReplaceTypes, bare, has_attribute, has_own_parameters, parameter_names, with_lifetimes,
+};
+use crate::twin::last_name;
 use crate::{hidden, quiet};
 
 /// A trait's method that has a receiver.
 pub struct Method {
     name: Ident,
-    /// Whether a path to it needs arguments.
+    /// Whether the method has generic parameters, bounds or a `#[cfg]`, so that a bare path to it may not compile.
     is_generic: bool,
 }
 
 impl Method {
-    /// From names, of which a generic method's ends in `<>`.
+    /// Parses a list of names that are separated by spaces. The name of a generic method ends in `<>`.
     pub fn all(names: &str) -> Vec<Self> {
         let new = |name: &str| Self {
             name: format_ident!("{}", name.trim_end_matches("<>")),
@@ -46,7 +49,8 @@ impl Parse for Method {
     }
 }
 
-/// The standard types' methods that a path cannot name without more arguments or bounds.
+/// The standard types' inherent methods that a path cannot name without more arguments or bounds. Asking rustc about
+/// one would not compile, so these are noted as inherent without asking.
 const NEVER_ASKED: [(&str, &str); 8] = [
     (
         "[]",
@@ -80,10 +84,11 @@ const NEVER_ASKED: [(&str, &str); 8] = [
     ("f32 f64", "to_int_unchecked"),
 ];
 
-/// Those whose inherent methods a blanket impl's may share a name with.
+/// The types that are asked about for a blanket `impl<T> Trait for T`, whose methods their inherent ones may hide.
 const NUMBERS: &str = "i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
 
-/// What a generic type's parameters are tried as: its types, and its constants.
+/// The instances of a generic type that are asked about: a number for all its type parameters, and a value for all
+/// its const parameters.
 const SAMPLES: [(&str, u8); 8] = [
     ("f32", 3),
     ("i32", 2),
@@ -99,13 +104,15 @@ fn marker_name(method: &Ident) -> Ident {
     format_ident!("__is_marked_{}", method.unraw())
 }
 
-/// The constant that a marked inherent impl has beside each method.
+/// The constant `__is_marked_name`, which a marked inherent impl has beside each method. An inherent constant hides
+/// the `false` that [`fallback`] gives every type.
 pub fn marker(method: &Signature, visibility: &Visibility) -> Option<TokenStream> {
     let name = marker_name(&method.ident);
     method.receiver().map(|_| quote!(#visibility const #name: ::core::primitive::bool = true;))
 }
 
-/// A trait that answers for every type which has no inherent item of the name.
+/// A trait that gives `items` to every type. `Type::name` resolves to one only if the type has no inherent item of
+/// that name.
 fn fallback(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     quote! {
         trait __SyclFallback { #(#items)* }
@@ -118,14 +125,14 @@ fn marker_fallback(method: &Method) -> TokenStream {
     quote!(const #marker: ::core::primitive::bool = false;)
 }
 
-/// Asks about a type without parameters, and notes the answers for `noted`.
+/// Statements that ask about a type without parameters, and register the answers for `Self`.
 ///
-/// That happens in a module with no trait in scope, where a path can only mean an inherent method.
-/// The type may be private to a function, so it gets there as an associated type.
-fn ask_apart(ty: &Type, noted: &TokenStream, methods: &[&Method]) -> TokenStream {
+/// The paths are resolved in a module with only the fallback trait in scope, so anything else that they find is
+/// inherent. The type may be private to a function, so it reaches the module as an associated type.
+fn ask_apart(ty: &Type, methods: &[&Method]) -> TokenStream {
     let fallback = fallback(methods.iter().map(|method| {
         let (name, marker) = (&method.name, marker_fallback(method));
-        quote!(#marker const #name: <Key as Given>::Absent = <Key as Given>::ABSENT;)
+        quote!(#marker fn #name() {})
     }));
     let (registry, count) = (hidden("registry"), methods.len());
     let found = methods.iter().map(|Method { name, .. }| {
@@ -138,28 +145,26 @@ fn ask_apart(ty: &Type, noted: &TokenStream, methods: &[&Method]) -> TokenStream
         #[no_implicit_prelude]
         mod __sycl_apart {
             pub(super) struct Key;
-            pub(super) trait Given { type Type: ?::core::marker::Sized; type Absent; const ABSENT: Self::Absent; }
+            pub(super) trait Given { type Type: ?::core::marker::Sized; }
             type Asked = <Key as Given>::Type;
             struct Unless<const IS_MARKED: ::core::primitive::bool>;
             trait Pick { type Type: ?::core::marker::Sized; }
             impl Pick for Unless<false> { type Type = Asked; }
             impl Pick for Unless<true> { type Type = Key; }
             #fallback
-            // An impl's trait is in scope even in its modules, until another impl begins.
+            // Inside `impl Trait for ..`, rustc has `Trait` in scope even in nested modules. This inner impl ends
+            // that.
             impl Key {
-                pub(super) fn found() -> [&'static ::core::primitive::str; #count] { [#(#found),*] }
+                pub(super) fn __found() -> [&'static ::core::primitive::str; #count] { [#(#found),*] }
             }
         }
-        impl __sycl_apart::Given for __sycl_apart::Key {
-            type Type = #ty;
-            type Absent = __sycl::Absent;
-            const ABSENT: __sycl::Absent = __sycl::Absent;
-        }
-        #(__sycl::note_method::<#noted>(#names, __sycl_apart::Key::found()[#positions], #registry);)*
+        impl __sycl_apart::Given for __sycl_apart::Key { type Type = #ty; }
+        #(__sycl::note_method::<Self>(#names, __sycl_apart::Key::__found()[#positions], #registry);)*
     })
 }
 
-/// Asks about a generic `Self`, whose bounds only its impl has.
+/// Statements that ask about a generic `Self`. They cannot go in a module of their own, which would lack the impl's
+/// bounds, so they compare `Self::name` with the trait's method instead.
 fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
     let methods = methods.iter().filter(|method| !method.is_generic);
     let (fallback, registry) =
@@ -167,9 +172,10 @@ fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
     let questions = methods.map(|method| {
         let (name, marker, text) = (&method.name, marker_name(&method.name), method.text());
         quote!(if !<Self>::#marker {
-            let both = __sycl::Alike(<Self>::#name, <Self as #implemented>::#name);
-            (&both).__unify();
-            __sycl::note_method::<Self>(#text, both.other_than_the_traits(), #registry);
+            let both = __sycl::FunctionPair(<Self>::#name, <Self as #implemented>::#name);
+            if (&both).__are_different() {
+                __sycl::note_method::<Self>(#text, ::core::any::type_name_of_val(&both.0), #registry);
+            }
         })
     });
     let import = import_of(implemented);
@@ -188,50 +194,25 @@ fn without_arguments(path: &Path) -> Path {
     path
 }
 
-/// Whether the type has a type or a constant of these among its arguments, or is one.
+/// Whether the type mentions `Self`, or a type or const parameter of `generics`.
 fn has_parameters(ty: &Type, generics: &Generics) -> bool {
-    struct Finder<'a>(&'a Generics, bool);
+    struct Finder<'a>(Vec<&'a Ident>, bool);
     impl Visit<'_> for Finder<'_> {
         fn visit_ident(&mut self, name: &Ident) {
-            let types = self.0.type_params().map(|it| &it.ident);
-            self.1 |= types.chain(self.0.const_params().map(|it| &it.ident)).any(|it| it == name);
-            self.1 |= name == "Self";
+            self.1 |= self.0.contains(&name) || name == "Self";
         }
-
-        fn visit_lifetime(&mut self, _: &Lifetime) {}
     }
-    let mut finder = Finder(generics, false);
-    visit::visit_type(&mut finder, ty);
+    let mut finder = Finder(parameter_names(generics), false);
+    finder.visit_type(ty);
     finder.1
 }
 
-fn with_static_lifetimes(ty: &Type) -> Type {
-    struct Replacer;
-    impl VisitMut for Replacer {
-        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            *lifetime = parse_quote!('static);
-        }
-
-        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-            reference.lifetime = Some(parse_quote!('static));
-            self.visit_type_mut(&mut reference.elem);
-        }
-    }
-    let mut ty = ty.clone();
-    Replacer.visit_type_mut(&mut ty);
-    ty
-}
-
 fn behind_references(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(syn::TypeGroup { elem, .. })
-        | Type::Paren(syn::TypeParen { elem, .. })
-        | Type::Reference(syn::TypeReference { elem, .. }) => behind_references(elem),
-        _ => ty,
-    }
+    if let Type::Reference(it) = bare(ty) { behind_references(&it.elem) } else { bare(ty) }
 }
 
-/// Statements that ask about the type of a trait's impl, of which only the header counts.
+/// Statements that ask whether the impl's type has inherent methods named as `methods`. Only the impl's header is
+/// read.
 pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     let Some((implemented, _)) = &block.trait_ else { return quote!() };
     let (ty, generics, registry) =
@@ -239,37 +220,33 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     let (kind, sample) = match ty {
         Type::Slice(_) => ("[]".into(), parse_quote!([::core::primitive::u8])),
         Type::Array(_) => ("[;]".into(), parse_quote!([::core::primitive::u8; 1])),
-        Type::Path(path) => (
-            path.path.segments.last().map_or(String::new(), |it| it.ident.to_string()),
-            with_static_lifetimes(ty),
-        ),
+        Type::Path(path) => (last_name(&path.path), with_lifetimes(ty, parse_quote!('static))),
         _ => return quote!(),
     };
     let lists = NEVER_ASKED.iter().filter(|(kinds, _)| kinds.split(' ').any(|known| known == kind));
     let listed = Vec::from_iter(lists.flat_map(|(_, names)| names.split_whitespace()));
     let (known, asked): (Vec<_>, Vec<_>) =
         methods.iter().partition(|it| listed.contains(&&*it.text()));
+    // A bare name reads as an inherent method's, which each of these is.
     let known = known.iter().map(|method| method.text());
-    let mut statements = TokenStream::from_iter(
-        known.map(|name| quote!(__sycl::note_method::<Self>(#name, #name, #registry);)),
-    );
+    let mut statements = quote!(#(__sycl::note_method::<Self>(#known, #known, #registry);)*);
     if asked.is_empty() {
         return statements;
     } else if !has_parameters(&sample, generics) {
-        statements.extend(ask_apart(&sample, &quote!(Self), &asked));
+        statements.extend(ask_apart(&sample, &asked));
         return statements;
     } else if !matches!(*block.self_ty, Type::Reference(_)) {
         statements.extend(ask_in_place(implemented, &asked));
     }
     if generics.type_params().all(|parameter| parameter.ident != kind) {
-        statements.extend(ask_samples(&sample, generics, &quote!(Self), &asked));
+        statements.extend(ask_samples(&sample, generics, &asked));
     } else if !matches!(*block.self_ty, Type::Reference(_)) {
         let asked = Vec::from_iter(asked.into_iter().filter(|it| it.name != "to_int_unchecked"));
         for name in NUMBERS.split(' ') {
-            let number = format_ident!("{name}");
-            let questions =
-                ask_apart(&parse_quote!(::core::primitive::#number), &quote!(Self), &asked);
-            statements.extend(quote!(if ::core::any::type_name::<Self>() == #name #questions));
+            let (name, of) = (format_ident!("{name}"), quote!(__sycl::type_of));
+            let number = parse_quote!(::core::primitive::#name);
+            let questions = ask_apart(&number, &asked);
+            statements.extend(quote!(if #of::<Self>().id == #of::<#number>().id #questions));
         }
     }
     statements
@@ -278,34 +255,14 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
 /// Statements that ask about a struct or an enum.
 pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenStream {
     let (_, arguments, _) = generics.split_for_impl();
-    let ty = with_static_lifetimes(&parse_quote!(#name #arguments));
+    let ty = with_lifetimes(&parse_quote!(#name #arguments), parse_quote!('static));
     let of_every_type = Method::all("into");
-    ask_samples(&ty, generics, &quote!(Self), &Vec::from_iter(methods.iter().chain(&of_every_type)))
+    ask_samples(&ty, generics, &Vec::from_iter(methods.iter().chain(&of_every_type)))
 }
 
-/// Asks about a type that may be generic. An inherent impl can be for one instance, so it is asked with
-/// each of several numbers for its parameters, which it can take if they have no bounds.
-fn ask_samples(
-    ty: &Type,
-    generics: &Generics,
-    noted: &TokenStream,
-    methods: &[&Method],
-) -> TokenStream {
-    struct Sampler<'a>(&'a Generics, Ident, u8);
-    impl VisitMut for Sampler<'_> {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            let Self(generics, number, size) = self;
-            let name = ty.to_token_stream().to_string();
-            if generics.type_params().any(|it| it.ident == name) {
-                *ty = parse_quote!(::core::primitive::#number);
-            } else if let Some(constant) = generics.const_params().find(|it| it.ident == name) {
-                let of = &constant.ty;
-                *ty = Type::Verbatim(quote!({ #size as #of }));
-            } else {
-                visit_mut::visit_type_mut(self, ty);
-            }
-        }
-    }
+/// Statements that ask about a type that may be generic. An inherent impl can be for one instance, as in `impl
+/// Vector<f32>`, so several of the [`SAMPLES`] are tried, unless bounds might rule them out.
+fn ask_samples(ty: &Type, generics: &Generics, methods: &[&Method]) -> TokenStream {
     let is_free = generics.where_clause.is_none()
         && generics.type_params().all(|it| it.bounds.is_empty())
         && generics.const_params().all(|it| it.ty.to_token_stream().to_string() != "bool");
@@ -313,39 +270,45 @@ fn ask_samples(
         [] => 0,
         _ if !has_parameters(ty, generics) => 1,
         _ if !is_free => 0,
-        // Every type is asked about these, and few have them for one instance.
+        // Nearly every type is asked about `clone` and `into`, and few define them for one instance, so one sample
+        // keeps compilation quick.
         _ if methods.iter().all(|it| it.name == "clone" || it.name == "into") => 1,
         _ if generics.type_params().next().is_none() => 4,
         _ => SAMPLES.len(),
     };
     let ask = |&(number, size): &(&str, u8)| {
-        let mut sample = ty.clone();
-        Sampler(generics, format_ident!("{number}"), size).visit_type_mut(&mut sample);
-        (!has_parameters(&sample, generics)).then(|| ask_apart(&sample, noted, methods))
+        let (number, mut sample) = (format_ident!("{number}"), ty.clone());
+        // `syn` parses a const argument such as `N` as a type.
+        let argument = |ty: &Type| {
+            let name = ty.to_token_stream().to_string();
+            if generics.type_params().any(|it| it.ident == name) {
+                return Some(parse_quote!(::core::primitive::#number));
+            }
+            let of = &generics.const_params().find(|it| it.ident == name)?.ty;
+            Some(Type::Verbatim(quote!({ #size as #of })))
+        };
+        ReplaceTypes(argument).visit_type_mut(&mut sample);
+        (!has_parameters(&sample, generics)).then(|| ask_apart(&sample, methods))
     };
     SAMPLES[..count].iter().filter_map(ask).collect()
 }
 
-/// A macro with the trait's name, which `use` brings with the trait. It tells an impl the names of
-/// the trait's methods, of which that may not write all.
+/// Declares a macro with the trait's name, which a `use` of the trait imports too. It tells an impl the names of all
+/// the trait's methods, since the impl does not show those that it leaves to their defaults.
 pub fn method_list(declaration: &ItemTrait) -> TokenStream {
     let methods = declaration.items.iter().filter_map(|item| {
         let TraitItem::Fn(syn::TraitItemFn { sig, attrs, .. }) = item else { return None };
-        let is_generic = sig.generics.lifetimes().count() < sig.generics.params.len()
+        let is_generic = has_own_parameters(sig)
             || sig.generics.where_clause.is_some() && !is_only_sized(sig)
-            || attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
-            || sig
-                .inputs
-                .iter()
-                .any(|input| matches!(input, syn::FnArg::Typed(it) if has_impl_trait(&it.ty)));
+            || has_attribute(attrs, "cfg");
         let name = &sig.ident;
         sig.receiver().map(|_| quote!(#name #is_generic))
     });
     // An exported macro needs a name that is unique in its crate.
-    let place =
+    let hash =
         BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{:?}", Span::call_site()));
     let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
-    let unique = format_ident!("__sycl_methods_of_{}_{place:x}", name.unraw());
+    let unique = format_ident!("__sycl_methods_of_{}_{hash:x}", name.unraw());
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     quote! {
         #[doc(hidden)] #quiet #export
@@ -370,7 +333,8 @@ pub fn of_marked_impl(block: &ItemImpl, implemented: &Path) -> TokenStream {
     quote!(#name!(__sycl::put_device_on_the_impl_that_has_this_method, #registry #header);)
 }
 
-/// Takes the list of methods, the registry's name and the impl's header.
+/// Expands the call that a trait's [`method_list`] macro makes. The input is the list of methods, the name of the
+/// registry's variable, and the impl's header.
 pub fn with_method_list(input: ParseStream<'_>) -> Result<TokenStream> {
     let list;
     syn::bracketed!(list in input);

@@ -1,4 +1,9 @@
 //! `#[device]`, on each kind of item.
+//!
+//! A function or a method gets a sibling, whose body holds its twin. A struct or an enum gets impls that describe
+//! it. An impl of a standard trait cannot have more methods, so its twin goes into an impl of `OperatorTwin` beside
+//! it. A sibling always has its function's parameters, bounds, visibility and `#[cfg]`s, so that rustc's lookup
+//! finds it exactly where it finds the function.
 
 mod bounds;
 mod data;
@@ -11,29 +16,29 @@ pub mod standard;
 pub use bounds::Bounds;
 pub use inherent::with_method_list;
 use proc_macro2::TokenStream;
-use syn::{Error, Item, Result};
+use syn::{Item, Result};
 
 use crate::options::{ItemKind, Options};
+use crate::syntax::refuse;
 
 pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let is_trait_impl = matches!(&item, Item::Impl(block) if block.trait_.is_some());
     options.expect_only(if is_trait_impl { ItemKind::TraitImpl } else { ItemKind::Any })?;
     let support = &options.support;
     match item {
-        Item::Fn(function) if function.sig.receiver().is_some() => Err(Error::new_spanned(
-            function.sig,
-            "put `#[device]` on the whole impl block, not on a method",
-        )),
+        Item::Fn(function) if function.sig.receiver().is_some() => {
+            refuse(function.sig, "put `#[device]` on the whole impl block, not on a method")
+        }
         Item::Fn(function) => function::free(support, &function),
-        Item::Struct(record) => data::record(support, &record),
-        Item::Enum(choice) => data::choice(support, &choice),
+        Item::Struct(item) => data::of_struct(support, &item),
+        Item::Enum(item) => data::of_enum(support, &item),
         Item::Impl(block) => implementation::block(options, block),
         Item::Trait(declaration) => implementation::declaration(support, declaration),
-        // Kernels can use these as they are.
+        // Constants, statics and aliases need nothing added, since the host evaluates them.
         Item::Const(_) | Item::Static(_) | Item::Type(_) => Ok(quote::quote!(#item)),
-        other => Err(Error::new_spanned(
+        other => refuse(
             other,
             "`#[device]` goes on a function, a struct, an enum, a trait or an impl block",
-        )),
+        ),
     }
 }

@@ -6,55 +6,49 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Error, Expr, FnArg, GenericParam, Generics, Ident, ImplItem, ItemImpl, ItemTrait, Lifetime,
-    Path, PathArguments, ReceiverKind, Result, ReturnType, TraitItem, TraitItemFn, Type,
-    parse_quote,
+    Expr, GenericParam, Generics, Ident, ImplItem, ItemImpl, ItemTrait, Lifetime, Path,
+    PathArguments, Result, TraitItem, TraitItemFn, Type, parse_quote,
 };
 
 use super::function::inherited;
 use crate::options::Options;
-use crate::twin::has_impl_trait;
-use crate::{hidden, quiet, sibling_name, way_name};
+use crate::syntax::{
+    ReplaceTypes, has_impl_trait, has_own_parameters, input_type, nameable_result, parameter_names,
+    refuse, result_type,
+};
+use crate::{dispatcher_name, hidden, quiet, sibling_name};
 
-/// A method that an object has.
+/// A trait's method that can be called on a `dyn` object: it takes `self` by reference, and is not generic.
 struct Dispatched<'a> {
     function: &'a TraitItemFn,
     is_mutable: bool,
-    /// Those after `self`.
-    parameters: Vec<&'a Type>,
+    /// The types of the parameters after `self`.
+    parameters: Vec<Type>,
 }
 
 impl<'a> Dispatched<'a> {
     fn new(item: &'a TraitItem) -> Option<Self> {
         let TraitItem::Fn(function) = item else { return None };
         let signature = &function.sig;
-        let is_mutable = match &signature.receiver()?.kind {
-            ReceiverKind::Reference(_, _, mutability) => mutability.is_some(),
-            ReceiverKind::Typed(_, ty) if let Type::Reference(it) = &**ty => {
-                it.mutability.is_some()
-            }
-            _ => return None,
+        let mut parameters = signature.inputs.iter().map(input_type);
+        let Type::Reference(this) = signature.receiver().and(parameters.next())? else {
+            return None;
         };
-        let typed =
-            |input: &'a FnArg| if let FnArg::Typed(it) = input { Some(&*it.ty) } else { None };
-        let parameters = Vec::from_iter(signature.inputs.iter().filter_map(typed));
-        let generics = &signature.generics;
-        let is_generic = generics.lifetimes().count() < generics.params.len()
-            || generics.where_clause.is_some()
-            || parameters.iter().any(|ty| has_impl_trait(ty))
-            || matches!(&signature.output, ReturnType::Type(_, ty) if has_impl_trait(ty));
+        let (is_mutable, parameters) = (this.mutability.is_some(), parameters.collect());
+        let is_generic = has_own_parameters(signature)
+            || signature.generics.where_clause.is_some()
+            || has_impl_trait(&result_type(signature));
         (!is_generic).then_some(Self { function, is_mutable, parameters })
     }
 }
 
-/// Leaves the parameters of `generics` for rustc to infer, where they are not in scope.
-struct Forget<'a>(&'a Generics, Lifetime);
+/// Rewrites a type for use where these generics are not in scope. Their types and constants become `_`, for rustc to
+/// infer, and their lifetimes become the given one.
+struct EraseGenerics<'a>(&'a Generics, Lifetime);
 
-impl Forget<'_> {
+impl EraseGenerics<'_> {
     fn names(&self, path: &Path) -> bool {
-        let types = self.0.type_params().map(|it| &it.ident);
-        let mut names = types.chain(self.0.const_params().map(|it| &it.ident));
-        path.segments.first().is_some_and(|first| names.any(|name| *name == first.ident))
+        path.segments.first().is_some_and(|first| parameter_names(self.0).contains(&&first.ident))
     }
 
     fn in_type(mut self, ty: &Type) -> Type {
@@ -64,7 +58,7 @@ impl Forget<'_> {
     }
 }
 
-impl VisitMut for Forget<'_> {
+impl VisitMut for EraseGenerics<'_> {
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if self.0.lifetimes().any(|it| it.lifetime == *lifetime) {
             *lifetime = self.1.clone();
@@ -89,28 +83,24 @@ impl VisitMut for Forget<'_> {
 /// A type of an impl without type parameters, as it can be written outside that impl.
 pub fn outside_its_impl(ty: &Type, block: &ItemImpl, implemented: &Path) -> Type {
     let mut ty = ty.clone();
-    SpellOutSelf(&block.self_ty, implemented).visit_type_mut(&mut ty);
-    Forget(&block.generics, parse_quote!('static)).in_type(&ty)
+    spell_out_self(&block.self_ty, implemented).visit_type_mut(&mut ty);
+    EraseGenerics(&block.generics, parse_quote!('static)).in_type(&ty)
 }
 
-/// Replaces `Self` with an impl's type, given its trait, where that is not in scope.
-struct SpellOutSelf<'a>(&'a Type, &'a Path);
-
-impl VisitMut for SpellOutSelf<'_> {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        let Self(this, of) = self;
-        match ty {
-            Type::Path(path) if path.path.is_ident("Self") => *ty = (*this).clone(),
-            Type::Path(path) if path.qself.is_none() && path.path.segments[0].ident == "Self" => {
-                let rest = path.path.segments.iter().skip(1);
-                *ty = parse_quote!(<#this as #of>#(::#rest)*);
-            }
-            _ => visit_mut::visit_type_mut(self, ty),
-        }
-    }
+/// A visitor that replaces `Self` with `this`, and `Self::Name` with `<this as implemented>::Name`.
+fn spell_out_self(this: &Type, implemented: &Path) -> impl VisitMut {
+    ReplaceTypes(move |ty: &Type| {
+        let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
+        let rest = path.segments.iter().skip(1);
+        (path.segments[0].ident == "Self").then(|| match path.segments.len() {
+            1 => this.clone(),
+            _ => parse_quote!(<#this as #implemented>#(::#rest)*),
+        })
+    })
 }
 
-/// The items to add to the trait, and those to put beside it.
+/// What a trait needs for virtual calls. The items to add to it are a dispatcher for each method, and
+/// `__kernel_methods`, which lists an impl's twins. Beside it goes the stand-in type that dispatchers return.
 pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStream>, TokenStream) {
     let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
     let (stand_in, registry) = (format_ident!("__SyclDyn{}", name.unraw()), hidden("registry"));
@@ -134,22 +124,16 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
     }
     let interface = quote!(#stand_in<#(#arguments,)* ()>);
     let (mut items, mut siblings, mut additions) = (Vec::new(), Vec::new(), Vec::new());
-    for Dispatched { function, is_mutable, parameters } in
-        declaration.items.iter().filter_map(Dispatched::new)
-    {
+    let methods = declaration.items.iter().filter_map(Dispatched::new);
+    for Dispatched { function, is_mutable, parameters } in methods {
         let (signature, inherited) = (&function.sig, Vec::from_iter(inherited(&function.attrs)));
-        let (way, sibling) = (way_name(&signature.ident), sibling_name(&signature.ident));
-        let result = match &signature.output {
-            ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => {
-                quote!(<fn() -> ! as #support::Diverges>::Never)
-            }
-            ReturnType::Type(_, ty) => quote!(#ty),
-            ReturnType::Default => quote!(()),
-        };
+        let (dispatcher, sibling) =
+            (dispatcher_name(&signature.ident), sibling_name(&signature.ident));
+        let result = nameable_result(signature, support);
         let lifetimes = &signature.generics;
         items.push(quote! {
             #[doc(hidden)] #quiet #(#inherited)*
-            fn #way #lifetimes (&self)
+            fn #dispatcher #lifetimes (&self)
                 -> &#stand_in<#(#arguments,)* (#(#support::Slot<#parameters>,)* #support::Slot<#result>,)>
             {
                 #support::never()
@@ -169,7 +153,7 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
             }
         });
         let parameters =
-            parameters.iter().map(|ty| Forget(lifetimes, parse_quote!('_)).in_type(ty));
+            parameters.iter().map(|ty| EraseGenerics(lifetimes, parse_quote!('_)).in_type(ty));
         let (text, nothing) =
             (signature.ident.unraw().to_string(), quote!(__sycl::Slot::NEW.get()));
         let nothings = signature.inputs.iter().map(|_| &nothing);
@@ -182,7 +166,7 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
                     __call.call(unsafe { <Self as #name<#(#arguments),*>>::#sibling(#(#nothings),*) });
                 };
                 let __parameters = ::std::vec![#((&__sycl::Slot::<#parameters>::NEW).__sketch(#registry)),*];
-                unsafe { __methods.add((#text, #is_mutable), (&__call).__callee(), __parameters, #registry) };
+                unsafe { __methods.add(#text, #is_mutable, (&__call).__callee(), __parameters, #registry) };
             }
         });
     }
@@ -208,31 +192,28 @@ pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStr
     (items, beside)
 }
 
-/// Puts the impl in its set, if the options name one.
+/// If the options make the impl indirectly callable, the items that register it in its set.
 pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
     let (support, this, generics) = (&options.support, &*block.self_ty, &block.generics);
-    let (Some(set), Some((path, _))) = (options.sets.first(), &block.trait_) else {
+    let (Some(set), Some((written, _))) = (options.sets.first(), &block.trait_) else {
         let message =
             "`instances` needs `indirectly_callable` or `indirectly_callable_in` beside it";
-        return options
-            .named("instances")
-            .map_or(Ok(quote!()), |it| Err(Error::new_spanned(it, message)));
+        return options.named("instances").map_or(Ok(quote!()), |it| refuse(it, message));
     };
-    let forget = |ty: &Type| Forget(generics, parse_quote!('static)).in_type(ty);
+    let forget = |ty: &Type| EraseGenerics(generics, parse_quote!('static)).in_type(ty);
     let instances = match options.instances.is_empty() {
         false => options.instances.clone(),
-        true if generics.lifetimes().count() == generics.params.len() => vec![forget(this)],
+        true if parameter_names(generics).is_empty() => vec![forget(this)],
         true => {
             let message =
                 "a set needs each type of a generic impl: add `instances(First<f32>, ..)`";
-            return Err(Error::new_spanned(generics, message));
+            return refuse(generics, message);
         }
     };
-    let (mut object, mut path) = (object_type(path, block), path.clone());
-    let written = path.clone();
-    SpellOutSelf(this, &written).visit_path_mut(&mut path);
+    let (mut object, mut path) = (object_type(written, block), written.clone());
+    spell_out_self(this, written).visit_path_mut(&mut path);
     let path = &path;
-    SpellOutSelf(this, path).visit_type_mut(&mut object);
+    spell_out_self(this, path).visit_type_mut(&mut object);
     let (open_object, open_trait) = (forget(&object), forget(&parse_quote!(#path)));
     let (registry, quiet, inherited) = (hidden("registry"), quiet(), inherited(&block.attrs));
     let registrations = instances.iter().map(|instance| {
@@ -276,11 +257,12 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
     })
 }
 
-/// Asks whether any reference to the impl's type or to its object implements the trait.
+/// An expression that probes whether a reference to the impl's type, or to its `dyn` object, implements the trait
+/// too. Rustc's lookup may then find that impl first.
 fn forwarding_test(block: &ItemImpl, path: &Path, object: &Type) -> TokenStream {
     let (this, mut generics) = (&*block.self_ty, block.generics.clone());
     generics.params.push(parse_quote!(__Reference: #path));
-    SpellOutSelf(this, path).visit_generics_mut(&mut generics);
+    spell_out_self(this, path).visit_generics_mut(&mut generics);
     let (generics, _, bounds) = generics.split_for_impl();
     let references = [quote!(&Self), quote!(&mut Self), quote!(&(#object)), quote!(&mut (#object))];
     quote! {
@@ -310,9 +292,15 @@ fn object_type(path: &Path, block: &ItemImpl) -> Type {
     parse_quote!(dyn #path + 'static)
 }
 
-/// In `impl dyn Trait`, a method's way leads to its ordinary sibling.
-pub fn direct_way(support: &TokenStream, block: &ItemImpl, method: &Ident) -> Option<TokenStream> {
-    let (way, quiet) = (way_name(method), quiet());
-    matches!(*block.self_ty, Type::TraitObject(_))
-        .then(|| quote!(#[doc(hidden)] #quiet pub fn #way(&self) -> &Self { #support::never() }))
+/// The dispatcher of a method in `impl dyn Trait`. Such a method is not virtual, so it leads to the ordinary
+/// sibling.
+pub fn direct_dispatcher(
+    support: &TokenStream,
+    block: &ItemImpl,
+    method: &Ident,
+) -> Option<TokenStream> {
+    let (dispatcher, quiet) = (dispatcher_name(method), quiet());
+    matches!(*block.self_ty, Type::TraitObject(_)).then(
+        || quote!(#[doc(hidden)] #quiet pub fn #dispatcher(&self) -> &Self { #support::never() }),
+    )
 }

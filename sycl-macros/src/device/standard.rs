@@ -12,29 +12,25 @@ use syn::{
 };
 
 use super::inherent::Method;
+use crate::library_names::ITERATOR_METHODS;
 
 /// What `#[device]` does with an impl.
 pub enum Treatment {
     /// It gets a twin, which the compiler finds by type.
     Operator(Operator),
-    /// It needs no twin. A kernel gets `default` by having the host call it.
-    PassedOver,
-    /// With the cure.
+    /// The impl needs no twin: kernels never call it, or the host calls it for them, as for `Default`.
+    NoTwin,
+    /// Kernels cannot use the impl. The text says what to write instead.
     Refused(&'static str),
 }
 
 pub struct Operator {
     pub method: String,
-    /// Whether Rust has a symbol for it.
+    /// Whether it is an arithmetic or bitwise operator, such as `+` or `!`, whose impl a caller registers for a
+    /// bound.
     pub is_symbol: bool,
     has_other: bool,
 }
-
-/// Those that kernels have. A generic one's name ends in `<>`.
-pub const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filter<> filter_map<> flat_map<> \
-    flatten<> enumerate zip<> chain<> rev<> step_by take skip take_while<> skip_while<> fold<> reduce<> \
-    for_each<> sum<> product<> count last find_map<> find<> position<> any<> all<> min<> max<> min_by<> \
-    max_by<> min_by_key<> max_by_key<> into_iter<>";
 
 /// The methods with a receiver that kernels have on a type with this standard trait.
 pub fn methods_of(name: &str) -> Vec<Method> {
@@ -69,17 +65,18 @@ pub fn operator_of(name: &Ident) -> Option<Operator> {
 }
 
 impl Operator {
-    /// The second operand's type, given the trait's arguments and the first's.
+    /// The second operand's type: the trait's argument, which defaults to the `first` operand's type, or `()` if
+    /// there is none.
     pub fn other(&self, arguments: &PathArguments, first: &Type) -> TokenStream {
-        let other = match arguments {
+        match arguments {
+            _ if !self.has_other => quote!(()),
             PathArguments::AngleBracketed(list)
                 if let Some(GenericArgument::Type(other)) = list.args.first() =>
             {
-                other
+                quote!(#other)
             }
-            _ => first,
-        };
-        if self.has_other { quote!(#other) } else { quote!(()) }
+            _ => quote!(#first),
+        }
     }
 
     /// The items that every impl has, in the form of [`outline`].
@@ -101,26 +98,24 @@ impl Operator {
 
 /// The treatment of the standard trait of this name, and the items that every impl of it has.
 fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
-    use Treatment::{PassedOver, Refused};
+    use Treatment::{NoTwin, Refused};
     if let Some(operator) = operator_of(name) {
         let required = operator.required();
         return Some((Treatment::Operator(operator), required));
     }
     let unfollowed = Refused("a kernel cannot follow this trait: name the field, or add a method");
+    let no_destructor = Refused(
+        "a kernel runs no destructor: release nothing there, or call a method in its place",
+    );
     let only_numbers = Refused("a kernel sums only numbers: use `fold`");
     let only_iterator = Refused("a kernel has only `Iterator` for your types: add a method");
     let (treatment, required) = match &*name.to_string() {
         "Copy" | "Eq" | "Pod" | "Zeroable" | "Send" | "Sync" | "ExactSizeIterator"
-        | "FusedIterator" => (PassedOver, ""),
-        "Default" => (PassedOver, "default()"),
-        "Debug" | "Display" => (PassedOver, "fmt(self,_)"),
-        "Hash" => (PassedOver, "hash<>(self,_)"),
-        "Drop" => (
-            Refused(
-                "a kernel runs no destructor: release nothing there, or call a method in its place",
-            ),
-            "drop(self)",
-        ),
+        | "FusedIterator" => (NoTwin, ""),
+        "Default" => (NoTwin, "default()"),
+        "Debug" | "Display" => (NoTwin, "fmt(self,_)"),
+        "Hash" => (NoTwin, "hash<>(self,_)"),
+        "Drop" => (no_destructor, "drop(self)"),
         "Deref" => (unfollowed, "Target deref(self)"),
         "DerefMut" => (unfollowed, "deref_mut(self)"),
         "AsRef" => (unfollowed, "as_ref(self)"),
@@ -138,11 +133,9 @@ fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
 /// A function's name, whether it has type parameters, and its inputs: `hash<>(self,_)`.
 fn outline(signature: &Signature) -> String {
     let generics = if signature.generics.type_params().next().is_some() { "<>" } else { "" };
-    let inputs = signature
-        .inputs
-        .iter()
-        .map(|input| if matches!(input, syn::FnArg::Receiver(_)) { "self" } else { "_" });
-    format!("{}{generics}({})", signature.ident, Vec::from_iter(inputs).join(","))
+    let spell = |input| if matches!(input, &syn::FnArg::Receiver(_)) { "self" } else { "_" };
+    let inputs = Vec::from_iter(signature.inputs.iter().map(spell));
+    format!("{}{generics}({})", signature.ident, inputs.join(","))
 }
 
 fn treatment(name: &Ident, items: &[String]) -> Option<Treatment> {

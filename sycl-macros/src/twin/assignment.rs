@@ -2,13 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, Expr, ExprAssign, Result};
+use syn::{Expr, ExprAssign, Result};
 
 use super::coercion::{coerce, has_parts};
 use super::constant::NO_MUTABLE_STATIC;
 use super::hint::Hint;
-use super::{Translator, optional, unit};
+use super::{Translator, none, optional, unit};
 use crate::hidden;
+use crate::syntax::refuse;
 
 fn is_pattern(assignee: &Expr) -> bool {
     match assignee {
@@ -18,7 +19,7 @@ fn is_pattern(assignee: &Expr) -> bool {
     }
 }
 
-impl Translator<'_> {
+impl Translator {
     pub(super) fn assignment(&mut self, assignment: &mut ExprAssign) -> Result<TokenStream> {
         let ExprAssign { left, right, .. } = assignment;
         let may_be_coerced = self.may_be_coerced(right);
@@ -33,8 +34,7 @@ impl Translator<'_> {
         let (value, mark, mut statements) = (self.expr(right)?, self.names.mark(), Vec::new());
         let pattern = self.assignees(left, may_be_coerced, &mut statements)?;
         self.names.restore(mark);
-        let (value, otherwise, unit) =
-            (optional(Some(quote!(&#value))), optional(None::<bool>), unit());
+        let (value, otherwise, unit) = (optional(Some(quote!(&#value))), none(), unit());
         let declaration = quote!(Expr::Declare(&#pattern, #value, #otherwise));
         Ok(quote!(Expr::Block(&[#declaration, #(#statements),*], &#unit)))
     }
@@ -48,7 +48,8 @@ impl Translator<'_> {
         }
     }
 
-    /// The place's tree, and the fact of its type if that is wanted and may have a reference.
+    /// The tree of a place that is assigned to. With `needs_type`, also the fact of its type, unless that is plainly
+    /// a number.
     fn assignee(
         &mut self,
         place: &mut Expr,
@@ -59,13 +60,14 @@ impl Translator<'_> {
             && path.path.get_ident().and_then(|name| self.names.variable(name)).is_none()
             && self.is_unsafe
         {
-            return Err(Error::new_spanned(place, NO_MUTABLE_STATIC));
+            return refuse(place, NO_MUTABLE_STATIC);
         }
         let needs_type = needs_type && self.hint(place) != Hint::NUMBER;
         Ok((self.uncaptured(place)?, needs_type.then(|| self.own_type(place))))
     }
 
-    /// The pattern that binds a new variable for each place, which the `statements` then assign.
+    /// Turns the left side of `(a, b) = ..` into a pattern that binds a new variable for each place, and adds to
+    /// `statements` the assignment of each variable to its place.
     fn assignees(
         &mut self,
         assignee: &mut Expr,
@@ -80,17 +82,16 @@ impl Translator<'_> {
             | Expr::Array(syn::ExprArray { elems, .. }) => {
                 let part = |part| self.assignees(part, may_be_coerced, statements);
                 let parts = elems.iter_mut().map(part).collect::<Result<Vec<_>>>()?;
-                let (names, rest) =
-                    ((0..parts.len()).map(|it| it.to_string()), optional(None::<bool>));
+                let (names, rest) = ((0..parts.len()).map(|it| it.to_string()), none());
                 Ok(match is_tuple {
                     true => quote!(Pattern::Fields(TUPLE, &[#((Member::Named(#names), #parts)),*])),
                     false => quote!(Pattern::Slice(&[#(#parts),*], #rest, &[])),
                 })
             }
-            _ if is_pattern(assignee) => Err(Error::new_spanned(
+            _ if is_pattern(assignee) => refuse(
                 assignee,
                 "a kernel assigns only to places and `_`: use `let` for this pattern",
-            )),
+            ),
             _ => {
                 let (to, fact) =
                     self.assignee(assignee, may_be_coerced && self.is_deferred(assignee))?;

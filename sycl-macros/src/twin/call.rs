@@ -1,7 +1,7 @@
-//! Calls and closures.
+//! Calls of functions, methods and values.
 //!
-//! Each function that a kernel can call has a hidden *sibling* with the same parameters, whose
-//! result's type leads to its twin. Rustc finds a sibling just as it finds the function.
+//! Each function that a kernel can call has a hidden *sibling* with the same parameters, whose result's type leads
+//! to its twin. Rustc finds a sibling just as it finds the function.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -9,55 +9,32 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, Ident, ItemUse, Lit, PathArguments, PathSegment, Result};
 
-use super::coercion::{coerce, takes_references};
+use super::coercion::coerce;
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
-use super::{Translator, optional};
-use crate::device::standard::ITERATOR_METHODS;
-use crate::{hidden, numbers, sibling_name, way_name};
+use super::{Sibling, Translator, optional};
+use crate::library_names::{STANDARD_FUNCTIONS, is_commonly_standard, takes_references};
+use crate::numbers::{NOT_OF_FLOAT, OF_HALVES, is_among};
+use crate::syntax::may_have_token;
+use crate::{dispatcher_name, hidden, numbers, sibling_name};
 
-/// The standard library's free functions that kernels have, by the names that they are likely to
-/// have. `staging::link` finds out which one a path means.
-const STANDARD_FUNCTIONS: [&str; 10] =
-    ["from_fn", "swap", "replace", "min", "max", "zip", "drop", "identity", "size_of", "align_of"];
-
-/// Those of them that need no import.
+/// The [`STANDARD_FUNCTIONS`] that are in the prelude, and so need no import.
 const IN_PRELUDE: [&str; 3] = ["drop", "size_of", "align_of"];
 
-/// The standard methods whose siblings are in a trait of the same name, in `by_path`.
+/// The standard traits' methods whose siblings, for a call by path, are in a trait of the same name in `by_path`.
 const BY_PATH: &str = "TryFrom::try_from TryInto::try_into Default::default From::from Into::into \
     Add::add Sub::sub Mul::mul Div::div Rem::rem Neg::neg";
 
-/// Those that the library finds by name, beside all of `Iterator`'s.
+/// The standard traits' methods that need no sibling when called by path, because the library finds them by name.
+/// All of `Iterator`'s are treated so too.
 const BY_NAME: &str = "Clone::clone Ord::cmp Ord::min Ord::max Ord::clamp PartialOrd::partial_cmp \
     IntoIterator::into_iter";
 
 /// The most arguments that `SiblingOf` has an impl for.
 const MAX_LINKED_ARGUMENTS: usize = 20;
 
-/// An unsized receiver has these methods from the library, and not as an object.
+/// Methods that the library has for any type, so that a call of one is never virtual, even on a `dyn` object.
 const OF_ANY_TYPE: [&str; 6] = ["clone", "cmp", "partial_cmp", "into_iter", "into", "try_into"];
-
-/// The inherent methods that `f16` and `bf16` share with `f32`. They have the others from `Float`.
-const OF_HALVES: [&str; 14] = [
-    "min",
-    "max",
-    "clamp",
-    "signum",
-    "copysign",
-    "to_bits",
-    "classify",
-    "total_cmp",
-    "is_nan",
-    "is_finite",
-    "is_infinite",
-    "is_normal",
-    "is_sign_negative",
-    "is_sign_positive",
-];
-
-/// The inherent methods of `f32` that `Float` lacks.
-const NOT_OF_FLOAT: [&str; 4] = ["to_bits", "classify", "is_subnormal", "total_cmp"];
 
 const HEAP_METHODS: [&str; 4] = ["collect", "to_vec", "to_string", "to_owned"];
 
@@ -80,24 +57,15 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
-/// Whether a method of this name is nearly always the library's.
-fn is_commonly_standard(method: &str) -> bool {
-    const OTHERS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
-        global_id local_id local_linear_id group barrier";
-    let mut names = ITERATOR_METHODS.split_whitespace().chain(OTHERS.split_whitespace());
-    numbers::is_of_any_number(method) || names.any(|name| name.trim_end_matches("<>") == method)
-}
-
 /// An expression whose type tells whether the trait of the library's sibling for this method is in scope.
 fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
     let name = method.unraw().to_string();
-    let is_of_floats = match receiver {
-        Hint::Unknown => numbers::is_inherent("f32", &name) && !OF_HALVES.contains(&&*name),
-        _ => false,
-    };
+    let is_of_floats = receiver == Hint::Unknown
+        && numbers::is_inherent("f32", &name)
+        && !is_among(&[OF_HALVES], &name);
     match &*name {
-        "add" | "sub" | "mul" | "div" | "rem" => Some(quote!(__sycl::Operand.#method(()))),
-        "neg" => Some(quote!(__sycl::Operand.neg())),
+        "add" | "sub" | "mul" | "div" | "rem" => Some(quote!(__sycl::OperatorProbe.#method(()))),
+        "neg" => Some(quote!(__sycl::OperatorProbe.neg())),
         _ if is_of_floats || matches!(&*name, "to_f32" | "to_f64") => {
             Some(quote!(0_f32.__is_float_in_scope()))
         }
@@ -108,21 +76,14 @@ fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
 /// Whether the tokens have a float without a suffix, or a macro that may expand to one. Nothing else
 /// gives a float an open type.
 pub fn may_have_open_float(tokens: TokenStream) -> bool {
-    let tokens = Vec::from_iter(tokens);
-    tokens.iter().enumerate().any(|(position, token)| match (token, &tokens[position + 1..]) {
-        (TokenTree::Ident(_), [TokenTree::Punct(mark), TokenTree::Group(_), ..]) => {
-            mark.as_char() == '!'
-        }
-        (TokenTree::Literal(literal), _) => {
-            matches!(Lit::new(literal.clone()), Lit::Float(it) if it.suffix().is_empty())
-        }
-        (TokenTree::Group(group), _) => may_have_open_float(group.stream()),
-        _ => false,
+    may_have_token(tokens, &|token| {
+        let TokenTree::Literal(literal) = token else { return false };
+        matches!(Lit::new(literal.clone()), Lit::Float(it) if it.suffix().is_empty())
     })
 }
 
-/// A statement that refuses the library's sibling, which was `called`, for a number of open type.
-/// `staging::receiver` says why.
+/// A statement that refuses a library method on a number whose type rustc has not settled yet. `called` is the
+/// variable with the sibling's result. `staging::receiver` says why.
 fn open_number_check(
     name: &str,
     may_have_open_float: bool,
@@ -133,7 +94,7 @@ fn open_number_check(
     let (scope, number) = match name {
         "to_le_bytes" | "to_be_bytes" | "to_ne_bytes" => (without_float, quote!(__number)),
         _ if !may_have_open_float => return None,
-        _ if NOT_OF_FLOAT.contains(&name) => (without_float, quote!(__float)),
+        _ if is_among(&[NOT_OF_FLOAT], name) => (without_float, quote!(__float)),
         _ if numbers::is_inherent("f32", name) => {
             (quote!(0_f32.__is_float_in_scope()), quote!(__float))
         }
@@ -146,10 +107,9 @@ fn open_number_check(
 }
 
 /// Whether the last two segments are one of the list's `Trait::method`s.
-fn is_among(list: &str, path: &ExprPath) -> bool {
+fn ends_in(list: &str, path: &ExprPath) -> bool {
     let Some(before) = path.path.segments.iter().nth_back(1) else { return false };
-    let spelled = format!("{}::{}", before.ident, last_name(&path.path));
-    list.split_whitespace().any(|known| known == spelled)
+    is_among(&[list], &format!("{}::{}", before.ident, last_name(&path.path)))
 }
 
 /// The expression inside a block for each of the imports, of which the first is the outermost.
@@ -162,13 +122,10 @@ fn with_imports<'a>(
 
 /// `(_, _)`, for that many arguments.
 pub fn unknown_types(count: Option<usize>) -> TokenStream {
-    count.map_or(quote!(_), |count| {
-        let each = vec![quote!(_); count];
-        quote!((#(#each,)*))
-    })
+    count.map(|count| vec![quote!(_); count]).map_or(quote!(_), |each| quote!((#(#each,)*)))
 }
 
-impl Translator<'_> {
+impl Translator {
     /// The tree's `Target`, for the call whose result is in `slot`.
     fn target(&mut self, form: TokenStream, name: &str, slot: &Ident, at: Span) -> TokenStream {
         let callee = self.call_site(quote!((&#slot).__callee()), name, at);
@@ -184,17 +141,21 @@ impl Translator<'_> {
         optional(fact)
     }
 
-    /// If rustc finds no such sibling, `needs_heap` chooses the message.
-    fn sibling(&mut self, name: &Ident, needs_heap: bool) -> Ident {
-        self.called.entry(name.unraw().to_string()).or_insert((name.clone(), false)).1 |=
-            needs_heap;
-        sibling_name(name)
+    /// Notes that the copy calls the sibling of `name`.
+    fn sibling(&mut self, name: &Ident) -> &mut Sibling {
+        let new = Sibling {
+            name: name.clone(),
+            needs_heap: false,
+            is_method: false,
+            may_be_virtual: false,
+        };
+        self.siblings.entry(name.unraw().to_string()).or_insert(new)
     }
 
-    /// Whether the path is a standard trait's, or a number's inherent method. The second matters where
-    /// a trait of the user's has that name too, since siblings have no such priority.
+    /// Whether the path names a standard trait's method, or a number's inherent one. `f32::abs` must be recognised
+    /// here, because `f32::__kernel_abs` could find the sibling of a user's trait, which the real path passes over.
     fn is_standard_path(&self, path: &ExprPath) -> bool {
-        if is_among(BY_NAME, path)
+        if ends_in(BY_NAME, path)
             || path.path.segments.iter().nth_back(1).is_some_and(|it| it.ident == "Iterator")
         {
             return true;
@@ -213,7 +174,7 @@ impl Translator<'_> {
             return quote!(__sycl::StandardFunction::__kernel);
         }
         let (owner, is_by_path, mut path, at) =
-            (owner(path), is_among(BY_PATH, path), path.clone(), path.span());
+            (owner(path), ends_in(BY_PATH, path), path.clone(), path.span());
         let last = path.path.segments.last_mut().expect("a path has a segment");
         if is_by_path {
             let sibling = sibling_name(&last.ident);
@@ -224,34 +185,37 @@ impl Translator<'_> {
             let arguments = if has_own { quote!(#arguments) } else { quote!(<_>) };
             return quote_spanned!(at=> <#this as __sycl::by_path::#ident #arguments>::#sibling);
         } else if let Some(owner) = owner {
-            last.ident = self.sibling(&last.ident, HEAP_TYPES.contains(&&*owner));
+            self.sibling(&last.ident).needs_heap |= HEAP_TYPES.contains(&&*owner);
+            last.ident = sibling_name(&last.ident);
             return path.into_token_stream();
         }
         let mut arguments = std::mem::replace(&mut last.arguments, PathArguments::None);
         let (name, mut fallback) = (last.ident.clone(), quote!(NotDevice));
-        let is_standard = STANDARD_FUNCTIONS.iter().any(|known| name == known);
+        let is_standard = is_among(&[STANDARD_FUNCTIONS], &name.to_string());
         if is_standard {
             (fallback, arguments) = (quote!(StandardFunction), PathArguments::None);
         }
-        // A `use` of a name that hides another is ambiguous, so these forms avoid one.
+        // The general form below has `use name`, which rustc calls ambiguous if a block's item hides an outer one.
+        // So a name that a block may declare or import, or that is in the prelude, is resolved without a `use`.
         if path.path.is_ident(&name) {
-            let imports = self.names.imports(&name);
-            if self.names.is_unmarked_function(&name) {
+            let (imports, is_marked) = (self.names.imports(&name), self.names.is_marked(&name));
+            if is_marked == Some(false) {
                 return quote_spanned!(at=> __sycl::#fallback::__kernel);
-            } else if self.names.is_marked_function(&name) || !is_standard && !imports.is_empty() {
+            } else if is_marked == Some(true) || !is_standard && !imports.is_empty() {
                 return quote_spanned!(at=> #name::__kernel #arguments);
             } else if !imports.is_empty() || IN_PRELUDE.iter().any(|known| name == known) {
                 let sibling = with_imports(imports, quote_spanned!(at=> #name::__kernel));
                 return quote_spanned!(at=> { type #name = __sycl::#fallback; { use self::*; #sibling } });
             }
         }
-        // `use` imports only the namespaces that exist, so without a sibling the alias remains.
+        // `use path as X` imports only the namespaces in which `path` exists. A marked function has a struct of its
+        // name, which then hides the outer alias `X`. For any other function `X::__kernel` means the fallback.
         let sibling = quote_spanned!(at=> __SyclCallee::__kernel #arguments);
         quote_spanned!(at=> { type __SyclCallee = __sycl::#fallback; { use #path as __SyclCallee; #sibling } })
     }
 
-    /// The `Target` of a path to a function, which stays the real function in the copy. A call gives
-    /// the `count` of its arguments.
+    /// Translates a path to a function, and returns the tree's `Target`. The copy still evaluates to the real
+    /// function, and links it to its sibling. `count` is the number of arguments, if the path is being called.
     pub(super) fn function_value(
         &mut self,
         expression: &mut Expr,
@@ -261,7 +225,7 @@ impl Translator<'_> {
         let (name, at) = (last_name(&path.path), path.span());
         let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
         let is_standard = self.is_standard_path(path)
-            || owner(path).is_none() && STANDARD_FUNCTIONS.contains(&&*name);
+            || owner(path).is_none() && is_among(&[STANDARD_FUNCTIONS], &name);
         let (sibling, slot) = (self.sibling_path(path), self.slot(at));
         if !is_standard {
             self.callees.insert(path.to_token_stream().to_string(), slot.clone());
@@ -312,16 +276,12 @@ impl Translator<'_> {
             let arguments = call.args.iter_mut().map(|argument| self.coerced(argument));
             let arguments = arguments.collect::<Result<Vec<_>>>()?;
             let result = (!is_own_closure && !self.is_library).then(|| self.own_type(expression));
-            let (kind, is_mutable) = (
-                self.callee_kind(&written, count, &slot),
-                self.is_called_mutably(&written, count, &slot),
-            );
-            return Ok(coerce(
-                quote!(Expr::Apply {
-                    callee: &#function, arguments: &[#(#arguments),*], kind: CalleeKind::#kind, is_mutable: #is_mutable
-                }),
-                result,
-            ));
+            let kind = self.callee_kind(&written, count, &slot);
+            let is_mutable = self.is_called_mutably(&written, count, &slot);
+            let tree = quote!(Expr::Apply {
+                callee: &#function, arguments: &[#(#arguments),*], kind: CalleeKind::#kind, is_mutable: #is_mutable
+            });
+            return Ok(coerce(tree, result));
         };
         let (path, name) = (path.clone(), last_name(&path.path));
         if !is_lower_case(&name) {
@@ -346,9 +306,8 @@ impl Translator<'_> {
             let slot = self.slot(at);
             return (quote!(#slot.value(#probe);), Some(self.fact(quote!(#slot.answer()))));
         }
-        let fact = quote!(__sycl::Slot::of(&#probe).answer());
         let known = self.scopes.get(&probe.to_string()).copied();
-        let fact = known.unwrap_or_else(|| self.fact(fact));
+        let fact = known.unwrap_or_else(|| self.fact(quote!(__sycl::Slot::of(&#probe).answer())));
         self.scopes.insert(probe.to_string(), fact);
         (quote!(), Some(fact))
     }
@@ -362,16 +321,19 @@ impl Translator<'_> {
             call.turbofish.is_some() || hint != Hint::NUMBER && takes_references(&name);
         let receiver = self.expr(&mut call.receiver)?;
         let arguments = [vec![receiver], self.arguments(&mut call.args, need_types)?].concat();
-        let sibling = self.sibling(&call.method, HEAP_METHODS.contains(&&*name));
-        // A slot that no fact needs is declared in the copy, which rustc does not check for borrows.
+        let (noted, sibling) = (self.sibling(&call.method), sibling_name(&call.method));
+        noted.is_method = true;
+        noted.needs_heap |= HEAP_METHODS.contains(&&*name);
+        noted.may_be_virtual |= may_be_object;
+        // Only generic code has a fact about the receiver. Otherwise its slot is declared inside the copy, where it
+        // costs less, since rustc does not check borrows there.
         let (slot, first) = (self.slot(at), super::first_slot());
         let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
         let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);
         let receiver = if may_be_object {
-            let way =
-                &*self.ways.entry(name.clone()).insert_entry(way_name(&call.method)).into_mut();
-            quote_spanned!(at=> (*__SyclWays(__sycl::peeler(&(#receiver)).__peel(#of_receiver)).#way()))
+            let dispatcher = dispatcher_name(&call.method);
+            quote_spanned!(at=> (*__SyclDispatch(__sycl::peeler(&(#receiver)).__peel(#of_receiver)).#dispatcher()))
         } else if numbers::is_of_any_number(&name) {
             quote_spanned!(at=> #of_receiver.wrapped(&(#receiver)))
         } else {
@@ -381,7 +343,6 @@ impl Translator<'_> {
             Some(probe) if !self.is_library => self.ask_scope(probe, at),
             _ => (quote!(), None),
         };
-        self.methods.insert(name.clone(), call.method.clone());
         if !is_commonly_standard(&name) {
             self.callees.insert(format!(".{name}"), slot.clone());
         }

@@ -6,13 +6,14 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Block, Error, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType, UnOp};
+use syn::{Block, Expr, ExprAssign, ExprClosure, Ident, Result, ReturnType, UnOp};
 
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
-use super::names::{Known, Names, renamed_self};
+use super::names::{VariableInfo, renamed_self};
 use super::{Translator, optional};
 use crate::hidden;
+use crate::syntax::{refuse, walk};
 
 /// The most arguments that `IsFnMut` has an impl for.
 const MAX_PROBED_ARGUMENTS: usize = 8;
@@ -35,6 +36,11 @@ fn root(expression: &Expr) -> Option<&Ident> {
         Expr::Path(path) => path.path.get_ident(),
         _ => None,
     }
+}
+
+/// The value of a formatting macro's argument, in which `name = value` is no assignment.
+fn value_of(argument: &Expr) -> &Expr {
+    if let Expr::Assign(named) = argument { &named.right } else { argument }
 }
 
 /// The name under which the variable is declared.
@@ -61,7 +67,7 @@ pub fn has_closure(body: &Block) -> bool {
 /// How often `=` gives each variable a new value.
 #[derive(Default)]
 pub struct Assignments {
-    /// In whole or in part.
+    /// `any` counts assignments to the variable or to a field of it, and `whole` only those to the variable itself.
     any: BTreeMap<Ident, usize>,
     whole: BTreeMap<Ident, usize>,
 }
@@ -93,17 +99,12 @@ impl Visit<'_> for Assignments {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         for argument in super::macros::arguments(call).unwrap_or_default() {
-            // An `=` at the top names a format's argument.
-            self.visit_expr(if let Expr::Assign(named) = &argument {
-                &named.right
-            } else {
-                &argument
-            });
+            self.visit_expr(value_of(&argument));
         }
     }
 }
 
-/// The innermost closure around the code in hand.
+/// What is known of the innermost closure around the expression that is being translated.
 pub struct OpenClosure {
     /// Variables with a lower number are declared outside it.
     first_local: usize,
@@ -112,23 +113,24 @@ pub struct OpenClosure {
     result: Option<(Ident, usize)>,
 }
 
-/// Whether a captured place is moved.
+/// A use of a captured place by value, for which the compiler must find out whether it moves or copies.
 #[derive(Clone, Copy)]
-pub struct Question {
+pub struct CapturedUse {
     can_probe: bool,
     /// Whether `=` may give its variable a new value outside the closure.
     is_reassigned: bool,
 }
 
-impl Translator<'_> {
-    /// It `needs_result` if its caller may not know the type that it returns.
+impl Translator {
+    /// Translates a closure. With `needs_result` its result's type gets a fact, because the library calls it and has
+    /// no types.
     pub(super) fn closure(
         &mut self,
         closure: &mut ExprClosure,
         needs_result: bool,
     ) -> Result<TokenStream> {
         if let Some(token) = closure.asyncness {
-            return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
+            return refuse(token, "kernel code cannot be `async`");
         }
         let (mark, first_local) = (self.names.mark(), self.names.all().len());
         let (at, mut parameters, mut bindings) = (closure.span(), Vec::new(), TokenStream::new());
@@ -171,24 +173,18 @@ impl Translator<'_> {
 
     /// Whether the value's type may have a closure of this function's in it.
     pub(super) fn may_hold_closure(&self, value: &Expr) -> bool {
-        struct Finder<'a>(&'a Names, bool);
-        impl Visit<'_> for Finder<'_> {
-            fn visit_expr_closure(&mut self, _: &ExprClosure) {
-                self.1 = true;
-            }
-
-            fn visit_path(&mut self, path: &syn::Path) {
-                let holds = |name| self.0.may_be(name, |_, known| known.may_hold_closure);
-                self.1 |= path.get_ident().is_some_and(holds);
-            }
-        }
-        let mut finder = Finder(&self.names, false);
-        finder.visit_expr(value);
-        finder.1
+        let holds = |name| self.names.may_be(name, |_, known| known.may_hold_closure);
+        let mut found = false;
+        walk(value, |part| {
+            found |= matches!(part, Expr::Closure(_)) || root(part).is_some_and(holds);
+            !found
+        });
+        found
     }
 
-    /// Whether a call through the value surely consumes no closure of this function's. Rustc decides
-    /// whether one of those is `FnMut` too late for a probe.
+    /// Whether the value comes from outside the function or is a borrow, so that calling it consumes none of the
+    /// function's own closures. Only then is it safe to probe for `FnMut`, since rustc infers a local closure's kind
+    /// too late.
     pub(super) fn is_foreign(&self, value: &Expr) -> bool {
         match value {
             _ if self.is_library => false,
@@ -208,28 +204,20 @@ impl Translator<'_> {
 
     /// The tree's `CalleeKind`, for a callee whose type is in `slot`.
     ///
-    /// Asking whether it is `FnMut` fails for a closure of this function's that consumes something.
-    /// That cannot be an element, and seldom is mutable.
+    /// The probe for `FnMut` does not compile for a local closure that turns out to be `FnOnce`. Such a closure
+    /// cannot be called as an element of an array, and is seldom in a mutable variable, so those callees are probed.
     pub(super) fn callee_kind(&mut self, callee: &Expr, count: usize, slot: &Ident) -> TokenStream {
-        let is_closure = |name| self.names.is_closure(name);
+        let is_closure = root(callee).is_some_and(|name| self.names.is_closure(name));
+        let is_mutable =
+            root(callee).is_some_and(|name| self.names.may_be(name, |_, it| it.is_mutable));
+        let can_ask =
+            self.is_foreign(callee) || is_indexed(callee) || self.is_mutable_holder(callee);
         let asked = match callee {
             Expr::Paren(paren) => return self.callee_kind(&paren.expr, count, slot),
-            _ if self.is_library || root(callee).is_some_and(is_closure) => {
-                return quote!(Inferred);
-            }
+            _ if self.is_library || is_closure => return quote!(Inferred),
             _ if count > MAX_PROBED_ARGUMENTS => return quote!(Unknown),
-            _ if self.is_foreign(callee)
-                || is_indexed(callee)
-                || self.is_mutable_holder(callee) =>
-            {
-                quote!(#slot)
-            }
-            Expr::Field(_) => return quote!(Unknown),
-            _ if root(callee)
-                .is_some_and(|name| self.names.may_be(name, |_, it| it.is_mutable)) =>
-            {
-                return quote!(Unknown);
-            }
+            _ if can_ask => quote!(#slot),
+            _ if is_mutable || matches!(callee, Expr::Field(_)) => return quote!(Unknown),
             // Nothing changes a temporary or an immutable variable, unless that is a `&mut`.
             _ => quote!(#slot.__mutable_reference()),
         };
@@ -264,20 +252,22 @@ impl Translator<'_> {
         }
     }
 
-    /// Notes of the variables from `first` on whether what they were matched with `is_foreign`.
+    /// Records for the variables numbered from `first`, which a pattern has just bound, whether the matched value
+    /// [`Self::is_foreign`].
     pub(super) fn note_origin(&mut self, first: usize, is_foreign: bool) {
         self.names.since(first).iter_mut().for_each(|known| known.is_foreign = is_foreign);
     }
 
-    /// What the compiler must know to tell whether using this place moves it.
+    /// If `place` is captured by the enclosing closure, and it matters whether this use moves it, what to find out
+    /// about it.
     ///
-    /// It cannot tell that of a generic type or a reference. It shows only if the variable changes,
-    /// inside the closure or while that lives.
-    pub(super) fn may_move(&self, place: &Expr) -> Option<Question> {
+    /// The compiler cannot tell by itself whether a generic type or a reference is `Copy`. The difference shows only
+    /// if the variable changes, inside the closure or while that lives.
+    pub(super) fn may_move(&self, place: &Expr) -> Option<CapturedUse> {
         let (closure, name) = (self.closure.as_ref()?, root(place)?);
         let is_reassigned = self.assignments.any.get(name) > closure.assignments.any.get(name);
         let name = &declared_name(name);
-        let matters = |number, known: Known| {
+        let matters = |number, known: VariableInfo| {
             let is_open = match known.hint {
                 Hint::NUMBER => false,
                 Hint::Sequence { numbers: Some(0) } => is_reassigned,
@@ -289,43 +279,34 @@ impl Translator<'_> {
         let can_probe = is_reassigned && self.is_generic
             || !self.names.may_be(name, |_, known| known.may_hold_closure);
         (!self.is_library && self.names.may_be(name, matters))
-            .then_some(Question { can_probe, is_reassigned })
+            .then_some(CapturedUse { can_probe, is_reassigned })
     }
 
-    /// The tree of a panic. Its `arguments` may move a captured place, which shows if the variable is
-    /// then given a new value. A place that is a whole argument is only borrowed.
+    /// The tree of a panic. A device does not evaluate the `arguments`, but one that moves a captured place changes
+    /// how the closure captures it. That shows if the variable is assigned again outside, so the tree lists such
+    /// places. A place that is a whole argument is only borrowed.
     pub(super) fn panic(&self, message: &str, arguments: &[Expr]) -> TokenStream {
-        struct Places<'a>(Vec<&'a Expr>);
-        impl<'a> Visit<'a> for Places<'a> {
-            fn visit_expr(&mut self, expression: &'a Expr) {
-                match expression {
-                    Expr::Reference(borrow) if root(&borrow.expr).is_some() => {}
-                    _ if root(expression).is_some() => self.0.push(expression),
-                    _ => visit::visit_expr(self, expression),
-                }
-            }
+        let mut places = Vec::new();
+        for value in arguments.iter().map(value_of).filter(|value| root(value).is_none()) {
+            walk(value, |part| {
+                places.extend(root(part).map(|_| part));
+                root(if let Expr::Reference(borrow) = part { &borrow.expr } else { part }).is_none()
+            });
         }
-        let mut places = Places(Vec::new());
-        for argument in arguments {
-            let value = if let Expr::Assign(named) = argument { &named.right } else { argument };
-            if root(value).is_none() {
-                places.visit_expr(value);
-            }
-        }
-        places.0.retain(|place| self.may_move(place).is_some_and(|it| it.is_reassigned));
+        places.retain(|place| self.may_move(place).is_some_and(|it| it.is_reassigned));
         // Rust lets nothing assign to a field of a variable that has been moved.
-        places.0.retain(|place| match (place, root(place), &self.closure) {
+        places.retain(|place| match (place, root(place), &self.closure) {
             (Expr::Path(_), Some(name), Some(closure)) => {
                 self.assignments.whole.get(name) > closure.assignments.whole.get(name)
             }
             _ => true,
         });
-        let trees = Vec::from_iter(places.0.into_iter().filter_map(|place| self.place_tree(place)));
-        match trees.is_empty() {
-            true => quote!(Expr::Panic(#message)),
-            false => {
-                quote!(Expr::Block(&[Expr::Unevaluated(&[#(#trees),*])], &Expr::Panic(#message)))
-            }
+        let trees = Vec::from_iter(places.into_iter().filter_map(|place| self.place_tree(place)));
+        let panic = quote!(Expr::Panic(#message));
+        if trees.is_empty() {
+            panic
+        } else {
+            quote!(Expr::Block(&[Expr::Unevaluated(&[#(#trees),*])], &#panic))
         }
     }
 
@@ -345,12 +326,13 @@ impl Translator<'_> {
         }
     }
 
-    /// Wraps the tree of such a place in the answer.
+    /// Wraps the tree of a place for which [`Self::may_move`] gave an answer, with the fact of whether it is `Copy`
+    /// if that can be probed.
     pub(super) fn captured(
         &mut self,
         place: &mut Expr,
         tree: &TokenStream,
-        Question { can_probe, is_reassigned }: Question,
+        CapturedUse { can_probe, is_reassigned }: CapturedUse,
     ) -> TokenStream {
         let fact = optional(can_probe.then(|| {
             let slot = self.slot(place.span());

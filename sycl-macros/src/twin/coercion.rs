@@ -12,21 +12,11 @@ use super::Translator;
 use super::expression::{is_lower_case, last_name};
 use super::hint::Hint;
 
-/// The library's functions with a parameter, or a closure's result, that may be a reference of a type
-/// that is already known. The library has no types, so it cannot coerce to that itself.
-const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice fill fold get_or_insert \
-    insert map_or map_or_else max min partial_cmp reduce replace swap take unwrap_or unwrap_or_else";
-
-pub fn takes_references(function: &str) -> bool {
-    TAKE_REFERENCES.split_whitespace().any(|name| name == function)
-}
-
-/// Whether it is made of numbers alone.
+/// Whether the type is spelled as numbers alone, perhaps in arrays and tuples, so that no coercion can apply to it.
 pub fn is_plain(ty: &Type) -> bool {
     match ty {
-        Type::Group(syn::TypeGroup { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
-            is_plain(elem)
-        }
+        Type::Group(group) => is_plain(&group.elem),
+        Type::Array(array) => is_plain(&array.elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plain),
         _ => Hint::of_type(ty) == Hint::NUMBER,
     }
@@ -37,7 +27,8 @@ pub fn coerce(tree: TokenStream, fact: Option<usize>) -> TokenStream {
     fact.map_or(tree.clone(), |fact| quote!(Expr::Coerce(&#tree, #fact)))
 }
 
-/// Whether the expression may have written parts, each of which Rust coerces on its own.
+/// Whether the expression may be built from parts that rustc coerces one by one, as it does the fields of `(&a,
+/// &b)`.
 pub fn has_parts(expression: &Expr) -> bool {
     match expression {
         Expr::Paren(syn::ExprParen { expr, .. })
@@ -47,13 +38,14 @@ pub fn has_parts(expression: &Expr) -> bool {
     }
 }
 
-fn jumps(expression: &Expr) -> bool {
+pub fn jumps(expression: &Expr) -> bool {
     matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
 }
 
-impl Translator<'_> {
-    /// Whether a coercion may change the expression or its written parts. A branch that jumps away
-    /// does not rule that out. Hints hold only `in_scope`, since a pattern may hide any name.
+impl Translator {
+    /// Whether a coercion may change the expression or its parts. A branch that jumps away does not rule that out.
+    /// `in_scope` is false under a pattern or a `let` that has not been translated yet, where hints about names may
+    /// be wrong.
     fn may_coerce(&self, expression: &Expr, in_scope: bool) -> bool {
         let may_coerce = |expression| self.may_coerce(expression, in_scope);
         match expression {
@@ -107,9 +99,10 @@ impl Translator<'_> {
         !self.is_library && !jumps(expression) && self.may_coerce(expression, true)
     }
 
-    /// An expression of which Rust expects a type.
+    /// Translates an expression at a coercion site, such as a field of a struct literal, and coerces its tree to the
+    /// type there.
     pub(super) fn coerced(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        // A branch asks for its own type.
+        // An `if` or a `match` gets its fact from `joined`.
         let needs_fact =
             self.may_be_coerced(expression) && !matches!(expression, Expr::If(_) | Expr::Match(_));
         let tree = self.expr(expression)?;
@@ -139,9 +132,9 @@ impl Translator<'_> {
         self.fact(quote!(#slot.ty()))
     }
 
-    /// The arguments of a function or a method. To pass on a `&mut` that an `Index` leads to, Rust
-    /// calls `index_mut`, unless the parameter is a shared reference. If they `need_types`, the callee
-    /// may be the library's, and rustc may coerce any of them or a closure's result.
+    /// Translates the arguments of a call. With `need_types` the callee may be the library's, which has no types to
+    /// coerce to, so each argument and each closure's result gets a fact. So does an indexed argument: for a `&mut`
+    /// in `x[i]`, rustc calls `index_mut` unless the parameter is a shared reference.
     pub(super) fn arguments<'e>(
         &mut self,
         arguments: impl IntoIterator<Item = &'e mut Expr>,

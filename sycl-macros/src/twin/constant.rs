@@ -10,23 +10,17 @@ use syn::{Expr, ExprPath, GenericArgument, Generics, Ident, Stmt, Type};
 use super::Translator;
 use super::expression::{is_lower_case, last_name, scalar_named};
 use crate::hidden;
+use crate::syntax::{has_attribute, may_have_token};
 
 pub const NO_MUTABLE_STATIC: &str =
     "a kernel cannot use a `static mut`: pass a buffer, or drop the `mut`";
 
 /// Whether the tokens have the name, or call a macro that may.
 fn may_mention(tokens: TokenStream, name: &Ident) -> bool {
-    let tokens = Vec::from_iter(tokens);
-    tokens.iter().enumerate().any(|(position, token)| match (token, &tokens[position + 1..]) {
-        (TokenTree::Ident(_), [TokenTree::Punct(mark), TokenTree::Group(_), ..])
-            if mark.as_char() == '!' =>
-        {
-            true
-        }
-        (TokenTree::Ident(found), _) => found.unraw() == name.unraw(),
-        (TokenTree::Group(group), _) => may_mention(group.stream(), name),
-        _ => false,
-    })
+    may_have_token(
+        tokens,
+        &|token| matches!(token, TokenTree::Ident(it) if it.unraw() == name.unraw()),
+    )
 }
 
 /// The path that the constant is, alone or in a `const` block.
@@ -40,7 +34,7 @@ fn path_of(constant: &Expr) -> Option<&ExprPath> {
     }
 }
 
-impl Translator<'_> {
+impl Translator {
     /// The fact for the value of an expression that the host evaluates.
     pub(super) fn constant_fact(&mut self, expression: &mut Expr) -> usize {
         let (at, visit) = (expression.span(), hidden("visit"));
@@ -77,19 +71,21 @@ impl Translator<'_> {
     }
 
     fn type_parameters_in(&self, tokens: impl ToTokens) -> Vec<Ident> {
-        let all = self.type_parameters.iter();
+        let all = self.surroundings.type_parameters.iter();
         all.filter(|name| may_mention(tokens.to_token_stream(), name)).cloned().collect()
     }
 
-    /// An expression that names no variable.
+    /// The tree of an expression that names no variable, and which the host therefore evaluates.
     pub(super) fn constant(&mut self, expression: &mut Expr) -> TokenStream {
         let fact = self.constant_fact(expression);
         quote!(Expr::Constant(#fact))
     }
 
-    /// A path or a `const` block, which may measure a closure through a type that it names or infers.
+    /// The tree of a path or a `const` block, with the facts of the type parameters that it may depend on. The
+    /// compiler refuses it if one holds a closure, because the constant could measure that, and a twin's closures
+    /// have other sizes.
     pub(super) fn generic_constant(&mut self, expression: &mut Expr) -> TokenStream {
-        let (path, inferable) = (path_of(expression), &self.inferable_types);
+        let (path, inferable) = (path_of(expression), &self.surroundings.inferable_types);
         let can_infer = !self.type_parameters_in(quote!(#(#inferable)*)).is_empty();
         let is_independent = path.is_some_and(|ExprPath { path, qself, .. }| {
             let names = Vec::from_iter(path.segments.iter().map(|it| &it.ident));
@@ -126,8 +122,7 @@ pub fn fixed_constants(block: &syn::ItemImpl) -> Vec<Ident> {
         let syn::ImplItem::Const(syn::ImplItemConst { ident, attrs, ty, expr, .. }) = item else {
             return None;
         };
-        let is_conditional =
-            attrs.iter().any(|it| it.path().is_ident("cfg") || it.path().is_ident("cfg_attr"));
+        let is_conditional = has_attribute(attrs, "cfg") || has_attribute(attrs, "cfg_attr");
         let is_dependent = types.iter().any(|name| may_mention(quote!(#ty #expr), name));
         (block.trait_.is_none() && !is_conditional && !is_dependent).then(|| ident.clone())
     });
@@ -167,7 +162,7 @@ pub fn inferable_types(generics: &Generics) -> Vec<TokenStream> {
     finder.0
 }
 
-/// Those of an impl or a trait, with `Self`.
+/// The type parameters of an impl or a trait, followed by `Self`.
 pub fn type_parameters(generics: &Generics) -> Vec<Ident> {
     let this = Ident::new("Self", proc_macro2::Span::call_site());
     generics.type_params().map(|it| it.ident.clone()).chain([this]).collect()

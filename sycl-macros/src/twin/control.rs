@@ -3,12 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Arm, BinOp, Block, Error, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt};
+use syn::{Arm, BinOp, Block, Expr, ExprIf, Item, Label, Local, Pat, Result, Stmt};
 
 use super::coercion::{coerce, is_plain};
 use super::hint::Hint;
 use super::pattern::probe;
 use super::{Translator, optional, unit};
+use crate::syntax::refuse;
 
 pub fn has_let(condition: &Expr) -> bool {
     match condition {
@@ -19,7 +20,7 @@ pub fn has_let(condition: &Expr) -> bool {
     }
 }
 
-impl Translator<'_> {
+impl Translator {
     pub(super) fn block(&mut self, block: &mut Block) -> Result<TokenStream> {
         let (mark, outer) = (self.names.mark(), std::mem::take(&mut self.hoisted));
         for statement in &block.stmts {
@@ -54,12 +55,12 @@ impl Translator<'_> {
 
     fn declare(&mut self, local: &mut Local) -> Result<TokenStream> {
         let (mut value, mut otherwise) = (None, None);
-        let hint = local.init.as_ref().map(|init| self.hint(&init.expr)).unwrap_or_default();
-        let may_hold_closure =
-            local.init.as_ref().is_some_and(|init| self.may_hold_closure(&init.expr));
-        let is_foreign = local.init.as_ref().is_some_and(|init| self.is_foreign(&init.expr));
+        let given = local.init.as_ref().map(|init| &*init.expr);
+        let hint = given.map(|it| self.hint(it)).unwrap_or_default();
+        let may_hold_closure = given.is_some_and(|it| self.may_hold_closure(it));
+        let is_foreign = given.is_some_and(|it| self.is_foreign(it));
         let is_closure = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
-            && local.init.as_ref().is_some_and(|init| matches!(*init.expr, Expr::Closure(_)));
+            && matches!(given, Some(Expr::Closure(_)));
         if let Some(init) = &mut local.init {
             value = Some(match &local.pat {
                 Pat::Type(typed) if !is_plain(&typed.ty) => self.coerced(&mut init.expr)?,
@@ -87,7 +88,8 @@ impl Translator<'_> {
         Ok(quote!(Expr::Declare(&#pattern, #value, #otherwise)))
     }
 
-    /// The names that it binds stay visible.
+    /// Translates the condition of an `if`, a `while` or a guard. The variables that its `let`s bind stay in scope
+    /// for the caller to end.
     fn condition(&mut self, condition: &mut Expr) -> Result<TokenStream> {
         if !has_let(condition) {
             return self.expr(condition);
@@ -108,7 +110,7 @@ impl Translator<'_> {
         Ok(quote!(Expr::Chain(&[#(#links),*])))
     }
 
-    /// The branches are coerced to the type of the `fact`.
+    /// Translates an `if`, and coerces each branch to the type that `fact` gives, if there is one.
     fn if_else(&mut self, branch: &mut ExprIf, fact: Option<usize>) -> Result<TokenStream> {
         let mark = self.names.mark();
         let (condition, then) =
@@ -136,7 +138,8 @@ impl Translator<'_> {
         Ok(quote!(Expr::Match(&#value, &[#(#arms),*])))
     }
 
-    /// Adds what its pattern asks of rustc to the `probes`.
+    /// Translates an arm of a `match`, and adds to `probes` the statements that ask rustc about its pattern's
+    /// variants.
     fn arm(
         &mut self,
         arm: &mut Arm,
@@ -183,10 +186,8 @@ impl Translator<'_> {
         );
         let before = self.coerced_breaks;
         let tree = self.uncoerced_control(expression)?;
-        Ok(coerce(
-            tree,
-            (can_break && self.coerced_breaks > before).then(|| self.type_fact(expression)),
-        ))
+        let needs_fact = can_break && self.coerced_breaks > before;
+        Ok(coerce(tree, needs_fact.then(|| self.type_fact(expression))))
     }
 
     fn uncoerced_control(&mut self, expression: &mut Expr) -> Result<TokenStream> {
@@ -208,10 +209,7 @@ impl Translator<'_> {
                 Ok(quote!(Expr::Loop(#number, &Expr::If(&#condition, &#body, &Expr::Break(#number, &#unit)))))
             }),
             Expr::ForLoop(looped) => {
-                let hint = match &*looped.expr {
-                    Expr::Range(_) => Hint::NUMBER,
-                    _ => Hint::Unknown,
-                };
+                let hint = if let Expr::Range(_) = *looped.expr { Hint::NUMBER } else { Hint::Unknown };
                 let (is_foreign, over) = (self.is_foreign(&looped.expr), self.expr(&mut looped.expr)?);
                 self.labelled(looped.label.as_ref(), true, |this, number| {
                     let (mut bindings, first) = (TokenStream::new(), this.names.all().len());
@@ -242,11 +240,11 @@ impl Translator<'_> {
                 *tried.expr = Expr::Verbatim(quote_spanned!(at=> __sycl::optional(#operand)));
                 Ok(quote!(Expr::Try(&#value)))
             }
-            Expr::Async(_) | Expr::Await(_) => Err(Error::new_spanned(expression, "kernel code cannot be `async`")),
+            Expr::Async(_) | Expr::Await(_) => refuse(expression, "kernel code cannot be `async`"),
             Expr::RawAddr(_) => {
-                Err(Error::new_spanned(expression, "a kernel has no raw pointers: use a reference or an index"))
+                refuse(expression, "a kernel has no raw pointers: use a reference or an index")
             }
-            other => Err(Error::new_spanned(other, "a kernel cannot contain this kind of expression")),
+            other => refuse(other, "a kernel cannot contain this kind of expression"),
         }
     }
 }

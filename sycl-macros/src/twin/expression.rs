@@ -10,7 +10,8 @@ use syn::{
 };
 
 use super::names::{Variable, renamed_self};
-use super::{Translator, optional};
+use super::{Translator, none};
+use crate::syntax::{last_segment, refuse};
 
 pub fn member_name(member: &Member) -> String {
     match member {
@@ -20,11 +21,11 @@ pub fn member_name(member: &Member) -> String {
 }
 
 pub fn last_name(path: &syn::Path) -> String {
-    path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
+    last_segment(path).ident.unraw().to_string()
 }
 
-/// Rust's conventions tell a function or a variable from a constant, a type or a variant. Where a
-/// guess is wrong, the copy does not compile.
+/// Whether the name is spelled as a function's or a variable's, and not as a constant's, a type's or a variant's. If
+/// a guess from this is wrong, the copy does not compile.
 pub fn is_lower_case(name: &str) -> bool {
     name.trim_start_matches('_').starts_with(char::is_lowercase)
 }
@@ -44,7 +45,8 @@ pub fn boolean(truth: impl ToTokens) -> TokenStream {
     quote!(Expr::Literal(Literal::Integer(#truth as _), TypeOf::Scalar(Scalar::Bool)))
 }
 
-/// A number, and whether it is negated. It is one literal: `-128` fits an `i8`, and `128` not.
+/// The numeric literal that the expression is, and whether it is negated. The sign belongs to the literal, because
+/// `-128` fits an `i8` and `128` does not.
 pub fn signed_number(expression: &Expr) -> Option<(&Lit, bool)> {
     match expression {
         Expr::Lit(literal) if matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) => {
@@ -68,9 +70,7 @@ pub fn number(literal: &Lit, is_negated: bool) -> Result<TokenStream> {
         }
         Lit::Int(integer) => integer.base10_digits(),
         Lit::Float(float) => float.base10_digits(),
-        other => {
-            return Err(Error::new_spanned(other, "a kernel has no such literal: use a number"));
-        }
+        other => return refuse(other, "a kernel has no such literal: use a number"),
     };
     let digits = format!("{}{digits}", if is_negated { "-" } else { "" });
     let parsed = digits.parse::<f32>().and_then(|single| Ok((single, digits.parse::<f64>()?)));
@@ -89,9 +89,9 @@ fn inner_literal(expression: &Expr) -> Option<&Lit> {
     }
 }
 
-/// Rustc gives a literal the type that it is cast to, also at the end of a block, as in
-/// `{ ..; 3_000_000_000 } as u64`. A slot would come between them. A literal keeps the type of its
-/// suffix, and an integer never becomes a float, nor the reverse.
+/// Moves a cast onto the literal that ends its operand. In `{ ..; 3_000_000_000 } as u64` rustc gives the literal
+/// the type `u64`, but not once a slot is between them. That rule does not apply to a literal with a suffix, nor
+/// between integers and floats.
 fn cast_final_literal(mut operand: &mut Expr, ty: &Type) -> Result<()> {
     let name = ty.to_token_stream().to_string();
     let is_to_float = scalar_named(&name).map(|_| name.starts_with('f'));
@@ -103,7 +103,7 @@ fn cast_final_literal(mut operand: &mut Expr, ty: &Type) -> Result<()> {
             let is_float = matches!(literal, Lit::Float(_));
             if is_open && is_to_float.is_none() && is_under_operator {
                 let message = "a kernel cannot tell this literal's type: give it a suffix";
-                return Err(Error::new_spanned(literal, message));
+                return refuse(literal, message);
             } else if is_open && is_to_float != Some(!is_float) {
                 *operand = parse_quote!((#operand) as #ty);
             }
@@ -124,7 +124,7 @@ fn cast_final_literal(mut operand: &mut Expr, ty: &Type) -> Result<()> {
     }
 }
 
-impl Translator<'_> {
+impl Translator {
     pub(super) fn all<'e>(
         &mut self,
         expressions: impl IntoIterator<Item = &'e mut Expr>,
@@ -133,15 +133,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn expr(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        let question = self.may_move(expression);
+        let captured = self.may_move(expression);
         let tree = self.uncaptured(expression)?;
-        Ok(match question {
-            Some(question) => self.captured(expression, &tree, question),
-            None => tree,
-        })
+        Ok(captured.map(|captured| self.captured(expression, &tree, captured)).unwrap_or(tree))
     }
 
-    /// As `expr`, but it does not matter whether the place is `Copy`.
+    /// Translates an expression that is only borrowed, assigned or projected, so that it does not matter whether a
+    /// captured place is `Copy`.
     pub(super) fn uncaptured(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         if let Some((literal, is_negated)) = signed_number(expression) {
             let (number, suffix) = (number(literal, is_negated)?, scalar_named(literal.suffix()));
@@ -179,10 +177,7 @@ impl Translator<'_> {
                 Lit::Str(text) => quote!(Expr::Text(#text)),
                 Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression),
                 other => {
-                    return Err(Error::new_spanned(
-                        other,
-                        "a kernel has no `char` or C string: use a byte, such as `b'a'`",
-                    ));
+                    refuse(other, "a kernel has no `char` or C string: use a byte, such as `b'a'`")?
                 }
             },
             Expr::Const(_) => self.generic_constant(expression),
@@ -272,9 +267,9 @@ impl Translator<'_> {
             path.path = renamed_self(path.span()).into();
         }
         let name = path.path.get_ident()?.clone();
-        let Variable { number, rivals } = self.names.variable(&name)?;
+        let Variable { number, hiding_imports } = self.names.variable(&name)?;
         let local = quote!(Expr::Local(#number));
-        let Some(imports) = rivals else { return Some(local) };
+        let Some(imports) = hiding_imports else { return Some(local) };
         let (function, link) = self.imported_function(&name, &imports);
         let constant = self.constant_fact(expression);
         *expression = Expr::Verbatim(quote_spanned!(name.span()=> (*#link.lend(&#expression))));
@@ -297,9 +292,9 @@ impl Translator<'_> {
     fn range(&mut self, range: &mut ExprRange) -> Result<TokenStream> {
         let mut fields = Vec::new();
         for (name, end) in [("start", &mut range.start), ("end", &mut range.end)] {
-            fields.extend(
-                end.as_mut().map(|end| self.expr(end)).transpose()?.map(|tree| (name, tree)),
-            );
+            if let Some(end) = end {
+                fields.push((name, self.expr(end)?));
+            }
         }
         let name = match (&range.start, &range.end, range.limits) {
             (Some(_), Some(_), RangeLimits::Closed(_)) => {
@@ -318,6 +313,6 @@ impl Translator<'_> {
 
 fn standard(name: &str, fields: &[(&str, TokenStream)]) -> TokenStream {
     let fields = fields.iter().map(|(name, tree)| quote!((#name, #tree)));
-    let rest = optional(None::<bool>);
+    let rest = none();
     quote!(Expr::Make { made: Made::Standard(#name), fields: &[#(#fields),*], rest: #rest })
 }

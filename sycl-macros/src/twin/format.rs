@@ -2,10 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, Expr, ExprLit, Lit, LitStr, Macro, Result, parse_quote};
+use syn::{Expr, ExprLit, Lit, LitStr, Macro, Result, parse_quote};
 
 use super::Translator;
 use super::macros::arguments;
+use crate::syntax::refuse;
 
 /// What each `{..}` shows and how: the text before and after its colon.
 fn placeholders(format: &str) -> Vec<(&str, &str)> {
@@ -24,7 +25,7 @@ fn placeholders(format: &str) -> Vec<(&str, &str)> {
     found
 }
 
-impl Translator<'_> {
+impl Translator {
     pub(super) fn print(
         &mut self,
         expression: &mut Expr,
@@ -34,12 +35,7 @@ impl Translator<'_> {
         let mut given = arguments(call)?.into_iter();
         let format = match given.next() {
             Some(Expr::Lit(ExprLit { lit: Lit::Str(format), .. })) => format,
-            Some(other) => {
-                return Err(Error::new_spanned(
-                    other,
-                    "in a kernel the format is a string literal",
-                ));
-            }
+            Some(other) => return refuse(other, "in a kernel the format is a string literal"),
             None => parse_quote!(""),
         };
         let named = |argument| match argument {
@@ -51,14 +47,11 @@ impl Translator<'_> {
         let mut arguments = Vec::from_iter(given.map(named));
         let (text, mut debug_only, mut next) = (format.value(), vec![true; arguments.len()], 0..);
         for (argument, style) in placeholders(&text) {
-            if style.ends_with(['$', '*'])
-                || style.contains(".*")
-                || style.chars().skip(1).any(|it| it == '$')
-            {
-                return Err(Error::new_spanned(
-                    format,
-                    "in a kernel a width or a precision is a number, as in `{:8.3}`",
-                ));
+            // A `$` in first place can be a fill character, as in `{:$>8}`.
+            let names_a_count = style.chars().skip(1).any(|it| it == '$') || style.contains(".*");
+            if names_a_count || style.ends_with(['$', '*']) {
+                let message = "in a kernel a width or a precision is a number, as in `{:8.3}`";
+                return refuse(format, message);
             }
             let known =
                 arguments.iter().position(|it| it.0.as_ref().is_some_and(|name| name == argument));
@@ -66,11 +59,10 @@ impl Translator<'_> {
                 ("", _) => next.next().unwrap_or_default(),
                 (_, Some(position)) => position,
                 (_, None) => {
-                    let name = syn::parse_str::<Expr>(argument)
-                        .map(|_| format_ident!("{argument}", span = format.span()));
-                    let name = name.map_err(|_| {
-                        Error::new_spanned(&format, "this format string is not valid")
-                    })?;
+                    if syn::parse_str::<Expr>(argument).is_err() {
+                        return refuse(format, "this format string is not valid");
+                    }
+                    let name = format_ident!("{argument}", span = format.span());
                     let label = if name == "self" { format_ident!("__self") } else { name.clone() };
                     arguments.push((Some(label), parse_quote!(#name)));
                     debug_only.push(true);

@@ -5,9 +5,10 @@
 
 use quote::quote;
 use syn::visit::{self, Visit};
-use syn::{Error, ExprLit, Pat, PatIdent, PatOr, Result};
+use syn::{ExprLit, Pat, PatIdent, PatOr, Result};
 
 use super::expression::{is_lower_case, last_name};
+use crate::syntax::refuse;
 
 /// The name of the variant that the pattern tests for.
 fn variant_name(pattern: &Pat) -> Option<String> {
@@ -42,13 +43,14 @@ fn may_overlap(choice: &PatOr) -> bool {
     cases().enumerate().any(|(count, a)| cases().take(count).any(|b| !are_disjoint(a, b)))
 }
 
-/// The `|`s whose alternatives may overlap.
+/// Counts the or-patterns whose alternatives may match the same value, and notes whether any binds a name or is
+/// nested.
 #[derive(Default)]
 struct Overlaps {
     count: usize,
     any_binds: bool,
     any_is_nested: bool,
-    /// Whether the pattern in hand is inside one of them, and inside anything but tuples.
+    /// While visiting: whether this is inside such an or-pattern, and whether it is inside anything but tuples.
     is_inside: bool,
     is_nested: bool,
 }
@@ -81,5 +83,5 @@ pub fn expect_known_order(pattern: &Pat) -> Result<()> {
     }
     let message = "a kernel cannot tell in which order rustc tries these `|`s for the guard: \
         split the arm, so that each has one `|`";
-    Err(Error::new_spanned(pattern, message))
+    refuse(pattern, message)
 }

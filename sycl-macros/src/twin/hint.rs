@@ -15,7 +15,8 @@ pub enum Hint {
     Unknown,
     /// A primitive number or a `bool`, behind at most this many references.
     Number { depth: usize },
-    /// An array or a slice, behind any references. If it has numbers, this is their depth.
+    /// An array or a slice, behind any references. If its elements are numbers, `numbers` is how many references
+    /// each is behind.
     Sequence { numbers: Option<usize> },
 }
 
@@ -23,9 +24,8 @@ impl Hint {
     pub const NUMBER: Self = Self::Number { depth: 0 };
 
     fn sequence_of(self) -> Self {
-        Self::Sequence {
-            numbers: if let Self::Number { depth } = self { Some(depth) } else { None },
-        }
+        let numbers = if let Self::Number { depth } = self { Some(depth) } else { None };
+        Self::Sequence { numbers }
     }
 
     fn with_depth(self, change: isize) -> Self {
@@ -42,20 +42,17 @@ impl Hint {
             Type::Array(syn::TypeArray { elem, .. }) | Type::Slice(syn::TypeSlice { elem, .. }) => {
                 Self::of_type(elem).sequence_of()
             }
-            _ => {
-                let name = ty.to_token_stream().to_string();
-                if name == "bool" || scalar_named(&name).is_some() {
-                    Self::NUMBER
-                } else {
-                    Self::Unknown
-                }
-            }
+            _ => match &*ty.to_token_stream().to_string() {
+                name if name == "bool" || scalar_named(name).is_some() => Self::NUMBER,
+                _ => Self::Unknown,
+            },
         }
     }
 }
 
-impl Translator<'_> {
-    /// The expression must not have been translated yet.
+impl Translator {
+    /// What the expression's syntax tells about its type. It must not have been translated yet, since slots hide its
+    /// form.
     pub(super) fn hint(&self, expression: &Expr) -> Hint {
         let number_if = |is_number| if is_number { Hint::NUMBER } else { Hint::Unknown };
         match expression {

@@ -36,8 +36,8 @@ impl VisitMut for WithoutImpls {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
-/// A function that declares no type or trait can have impls only of outer ones. Those hold everywhere,
-/// and a copy of one would conflict with it.
+/// The body for a copy. If the function declares no type or trait, its impls are of outer ones. An impl holds
+/// everywhere, even from inside a function, so a second one would conflict, and they are removed.
 pub fn without_outer_impls(body: &Block) -> Block {
     let (mut body, mut types) = (body.clone(), Types(false));
     types.visit_block(&body);

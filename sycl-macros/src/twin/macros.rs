@@ -5,18 +5,18 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Error, Expr, ExprLit, Lit, LitStr, Macro, Pat, Path, Result, Token, parse_quote,
-    parse_quote_spanned,
+    Expr, ExprLit, Lit, LitStr, Macro, Pat, Path, Result, Token, parse_quote, parse_quote_spanned,
 };
 
 use super::Translator;
 use super::call::NO_HEAP;
+use super::coercion::jumps;
 use super::expression::{boolean, last_name};
 use super::names::renamed_self;
 use crate::options::Ungroup;
+use crate::syntax::{refuse, walk};
 
 pub fn arguments(call: &Macro) -> Result<Vec<Expr>> {
     let mut arguments =
@@ -25,24 +25,21 @@ pub fn arguments(call: &Macro) -> Result<Vec<Expr>> {
     Ok(arguments)
 }
 
-/// The format string. A device does not evaluate the arguments, so none may jump past the panic.
+/// A panic's format string, which becomes the fault's message. A device does not evaluate the other arguments, so
+/// one that could jump past the panic is refused.
 fn message(arguments: &[Expr]) -> Result<Option<String>> {
-    struct Jumps(Result<()>);
-    impl Visit<'_> for Jumps {
-        fn visit_expr(&mut self, expression: &Expr) {
-            match expression {
-                Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Try(_) => {
-                    let message = "a kernel does not evaluate a panic's arguments: move this before the macro";
-                    self.0 = Err(Error::new_spanned(expression, message));
-                }
-                Expr::Closure(_) => {}
-                _ => visit::visit_expr(self, expression),
-            }
-        }
+    let mut jump = None;
+    for argument in arguments {
+        walk(argument, |part| {
+            let jumps = jumps(part) || matches!(part, Expr::Try(_));
+            jump = jumps.then_some(part).or(jump);
+            !jumps && !matches!(part, Expr::Closure(_))
+        });
     }
-    let mut jumps = Jumps(Ok(()));
-    arguments.iter().for_each(|argument| jumps.visit_expr(argument));
-    jumps.0?;
+    if let Some(jump) = jump {
+        let message = "a kernel does not evaluate a panic's arguments: move this before the macro";
+        return refuse(jump, message);
+    }
     Ok(arguments.first().map(|first| match first {
         Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
             text.value().replace("{{", "{").replace("}}", "}")
@@ -101,12 +98,8 @@ fn expect_standard(path: &Path, name: &str) -> TokenStream {
 
 /// A macro's one argument, on one line.
 fn as_written(call: &Macro) -> String {
-    let written = call
-        .delimiter
-        .span()
-        .join()
-        .source_text()
-        .filter(|text| text.starts_with('(') && text.ends_with(')'));
+    let written = call.delimiter.span().join().source_text();
+    let written = written.filter(|text| text.starts_with('(') && text.ends_with(')'));
     let text =
         written.map_or_else(|| call.tokens.to_string(), |text| text[1..text.len() - 1].into());
     Vec::from_iter(text.split_whitespace()).join(" ").trim_end_matches(',').into()
@@ -114,24 +107,19 @@ fn as_written(call: &Macro) -> String {
 
 /// The `match` that `matches!` stands for.
 fn as_match(input: ParseStream<'_>) -> Result<Expr> {
-    let (value, _, pattern) = (
-        input.parse::<Expr>()?,
-        input.parse::<Token![,]>()?,
-        Pat::parse_multi_with_leading_vert(input)?,
-    );
-    let guard = input
-        .parse::<Option<Token![if]>>()?
-        .map(|_| input.parse::<Expr>())
-        .transpose()?
-        .into_iter();
+    let value = input.parse::<Expr>()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let keyword = input.parse::<Option<Token![if]>>()?;
+    let guard = keyword.map(|_| input.parse::<Expr>()).transpose()?;
     input.parse::<Option<Token![,]>>()?;
     let mut expression =
-        parse_quote!(match (#value) { #pattern #(if #guard)* => true, _ => false });
+        parse_quote!(match (#value) { #pattern #keyword #guard => true, _ => false });
     Ungroup.visit_expr_mut(&mut expression);
     Ok(expression)
 }
 
-impl Translator<'_> {
+impl Translator {
     pub(super) fn macro_call(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         let Expr::Macro(call) = expression else { unreachable!("the caller has looked") };
         let (call, name) = (call.mac.clone(), last_name(&call.mac.path));
@@ -168,13 +156,13 @@ impl Translator<'_> {
             "unreachable" => "internal error: entered unreachable code",
             "todo" => "not yet implemented",
             "unimplemented" => "not implemented",
-            "vec" | "format" => return Err(Error::new_spanned(call, NO_HEAP)),
+            "vec" | "format" => return refuse(call, NO_HEAP),
             _ => {
                 let message = format!(
                     "a kernel cannot see what `{name}!` expands to: use a `#[device]` function, or \
                      let the macro write the whole kernel"
                 );
-                return Err(Error::new_spanned(&call.path, message));
+                return refuse(&call.path, message);
             }
         };
         let arguments = arguments(call)?;
@@ -195,34 +183,28 @@ impl Translator<'_> {
         name: &str,
     ) -> Result<TokenStream> {
         let (arguments, at) = (arguments(call)?, call.path.span());
-        let (mut condition, message, rest): (Expr, _, _) =
-            match (name.trim_start_matches("debug_"), &arguments[..]) {
-                ("assert", [condition, rest @ ..]) => {
-                    let quoted = format!("assertion failed: {}", as_written(call));
-                    (condition.clone(), message(rest)?.unwrap_or(quoted), rest)
-                }
-                (kind, [left, right, rest @ ..]) => {
-                    let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
-                    let detail =
-                        message(rest)?.map(|message| format!(": {message}")).unwrap_or_default();
-                    (
-                        parse_quote_spanned!(at=> (#left) #op (#right)),
-                        format!("assertion `left {op} right` failed{detail}"),
-                        rest,
-                    )
-                }
-                _ => return Err(Error::new_spanned(call, "this assertion lacks an argument")),
-            };
+        let kind = name.trim_start_matches("debug_");
+        let (mut condition, message, rest): (Expr, _, _) = match &arguments[..] {
+            [condition, rest @ ..] if kind == "assert" => {
+                let quoted = format!("assertion failed: {}", as_written(call));
+                (condition.clone(), message(rest)?.unwrap_or(quoted), rest)
+            }
+            [left, right, rest @ ..] => {
+                let op = if kind == "assert_eq" { quote!(==) } else { quote!(!=) };
+                let detail = message(rest)?.map(|it| format!(": {it}")).unwrap_or_default();
+                let message = format!("assertion `left {op} right` failed{detail}");
+                (parse_quote_spanned!(at=> (#left) #op (#right)), message, rest)
+            }
+            _ => return refuse(call, "this assertion lacks an argument"),
+        };
         let (tree, unit) = (self.expr(&mut condition)?, super::unit());
         let typed = typed_only(rest);
         *expression = Expr::Verbatim(quote_spanned!(at=> { if !(#condition) { #typed } }));
         let panic = self.panic(&message, rest);
         let check = quote!(Expr::If(&#tree, &#unit, &#panic));
-        let is_on = boolean(if name.starts_with("debug_") {
-            quote!(::core::cfg!(debug_assertions))
-        } else {
-            quote!(true)
-        });
+        let is_on =
+            if kind == name { quote!(true) } else { quote!(::core::cfg!(debug_assertions)) };
+        let is_on = boolean(is_on);
         Ok(quote!(Expr::If(&#is_on, &#check, &#unit)))
     }
 }

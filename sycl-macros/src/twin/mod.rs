@@ -1,11 +1,13 @@
 //! Translates a function into its twin.
 //!
-//! The twin has three parts. The *tree* is the function's syntax, as a constant. The *copy* is the
-//! function's body again, with *slots* wrapped around some expressions; it never runs, and rustc
-//! infers each slot's type exactly as it infers the function's. The *facts* are what those types
-//! tell: which number a literal is, what a call calls, and so on.
+//! The twin has three parts. The *tree* is the function's syntax, as a constant. The *copy* is the function's body
+//! again, with *slots* wrapped around some expressions; it never runs, and rustc infers each slot's type exactly as
+//! it infers the function's. The *facts* are what those types tell: which number a literal is, what a call calls,
+//! and so on. The tree refers to a fact by its index.
 //!
-//! Each method here changes a piece of the copy in place, and returns that piece's tree.
+//! Each method of [`Translator`] changes a piece of the copy in place, and returns that piece's tree. So any
+//! question about an expression's syntax must be asked before it is translated. A slot must never change what rustc
+//! infers, and slots are most of a twin's cost to compile, so none is added where syntax gives the answer.
 
 mod assignment;
 mod call;
@@ -32,94 +34,104 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{
-    Attribute, Block, Error, FnArg, Ident, Pat, ReceiverKind, Result, ReturnType, Safety,
-    Signature, Type, parse_quote,
+    Attribute, Block, Error, FnArg, Ident, Pat, ReceiverKind, Result, Safety, Signature, Type,
+    parse_quote,
 };
 
-use crate::{hidden, numbers, profile, sibling_name};
+use crate::device::Bounds;
+use crate::syntax::{has_impl_trait, has_own_parameters, input_type, refuse, result_type};
+use crate::{dispatcher_name, hidden, numbers, profile, sibling_name};
 use closure::{Assignments, OpenClosure};
 pub use constant::fixed_constants;
-pub use expression::member_name;
+pub use expression::{last_name, member_name};
 use hint::Hint;
 use names::Names;
 
 /// What the function is inside, which decides what some paths mean.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Surroundings {
+    /// The generics of the enclosing impl, whose bounds may lead to operators that need registering.
+    pub generics: syn::Generics,
     /// How the enclosing impl spells `Self`.
     pub self_type: String,
-    /// Whether it is in no impl or trait.
+    /// Whether the function is in no impl or trait.
     pub is_free: bool,
-    /// Whether it is known to be inside nothing that has a type parameter.
+    /// Whether the enclosing impl, if there is one, is known to have no type parameter.
     pub is_concrete: bool,
     pub type_parameters: Vec<Ident>,
-    /// Those types of its bounds on which a constant may depend without naming them.
+    /// The types in the enclosing bounds on which a constant may depend without naming them. See
+    /// `constant::inferable_types`.
     pub inferable_types: Vec<TokenStream>,
     /// The constants of `Self` that are known to depend on no type.
     pub fixed_constants: Vec<Ident>,
 }
 
 impl Surroundings {
-    pub const FREE: Self = Self {
-        self_type: String::new(),
-        is_free: true,
-        is_concrete: true,
-        type_parameters: Vec::new(),
-        inferable_types: Vec::new(),
-        fixed_constants: Vec::new(),
-    };
+    /// For a function that is in no impl or trait.
+    pub fn free() -> Self {
+        Self { is_free: true, is_concrete: true, ..Self::default() }
+    }
 
-    /// An impl of which only the generics are known.
+    /// For a function in an impl with these generics, of which nothing else is known.
     pub fn with(generics: &syn::Generics) -> Self {
         Self {
+            generics: generics.clone(),
             type_parameters: constant::type_parameters(generics),
             inferable_types: constant::inferable_types(generics),
             ..Self::default()
         }
     }
 
-    /// Inside a trait, `Self` has that trait as a bound, with all of its parameters.
+    /// For a default method. In `trait Scale<F>`, `Self` has the bound `Scale<F>`, so `Self::NAME` may depend on
+    /// `F`.
     pub fn of_trait(generics: &syn::Generics) -> Self {
         let (mut this, names) = (Self::with(generics), generics.type_params().map(|it| &it.ident));
         this.inferable_types.push(quote!(#(#names,)*));
-        this
+        // A default method registers operators only for its own bounds, and not for the trait's.
+        Self { generics: syn::Generics::default(), ..this }
     }
 }
 
-pub struct Translator<'a> {
-    /// The library's functions have only a tree.
+/// A method or an associated function whose sibling the copy calls.
+struct Sibling {
+    name: Ident,
+    /// Whether it looks like a function of `Vec` or the like, which changes the message if it has no sibling.
+    needs_heap: bool,
+    /// Whether it is called with a receiver, as `x.name()`.
+    is_method: bool,
+    /// Whether such a receiver may be a `dyn` object.
+    may_be_virtual: bool,
+}
+
+/// The state of one function's translation.
+#[derive(Default)]
+pub struct Translator {
+    /// Whether the function is the library's, which gets only a tree, with no copy and no facts.
     is_library: bool,
-    surroundings: &'a Surroundings,
+    surroundings: Surroundings,
     names: Names,
     slots: usize,
     facts: Vec<TokenStream>,
     /// Statements for the start of the innermost block's copy.
     hoisted: TokenStream,
-    /// The methods and associated functions that the copy calls the siblings of, each with whether it
-    /// seems to be one that needs the heap.
-    called: BTreeMap<String, (Ident, bool)>,
-    /// The methods among them.
-    methods: BTreeMap<String, Ident>,
-    /// Those methods whose receiver may be a `dyn` object.
-    ways: BTreeMap<String, Ident>,
+    siblings: BTreeMap<String, Sibling>,
     /// For `Slot::twin`, the slot of one call of each name that is likely a `#[device]` function's.
     callees: BTreeMap<String, Ident>,
     /// The fact of each probe that asks whether a trait is in the function's scope.
     scopes: BTreeMap<String, usize>,
-    /// Those of the function and of what it is in, and the fact of each that a constant names.
-    type_parameters: Vec<Ident>,
+    /// The fact of each type parameter that a constant may depend on.
     parameter_facts: BTreeMap<Ident, usize>,
-    inferable_types: Vec<TokenStream>,
     /// The tree's `CallSite`s.
     sites: Vec<TokenStream>,
     /// Statements that ask rustc about the variants in the latest pattern.
     variant_probes: TokenStream,
-    /// Those of the whole function.
+    /// The assignments in the whole function, closures included.
     assignments: Assignments,
     has_closure: bool,
     may_have_open_float: bool,
     closure: Option<OpenClosure>,
-    /// Counts each `break` with a value that may be coerced.
+    /// How many `break`s so far have a value that may be coerced. A loop needs its type's fact if its body adds to
+    /// this.
     coerced_breaks: usize,
     line: usize,
     is_generic: bool,
@@ -129,6 +141,12 @@ pub struct Translator<'a> {
 /// The variable that holds the slot for a parameter's type.
 pub fn parameter_slot(index: usize) -> Ident {
     hidden(&format!("parameter{index}"))
+}
+
+/// Statements that declare each [`parameter_slot`] from the type that the signature gives it.
+pub fn parameter_slots(signature: &Signature) -> TokenStream {
+    let (slots, types) = ((0..).map(parameter_slot), signature.inputs.iter().map(input_type));
+    quote!(#(let #slots = __sycl::Slot::<#types>::NEW;)*)
 }
 
 /// The variable that holds the slot for the type behind a returned `impl Trait`.
@@ -141,21 +159,19 @@ fn first_slot() -> Ident {
     hidden("slot")
 }
 
-/// Statements that end in the `Result<Function, String>`. They need `__sycl`, the registry under
-/// its hidden name, each [`parameter_slot`], and for an `impl Trait` the [`opaque_slot`].
+/// The body of a twin, which evaluates to a `TwinResult`. It needs in scope `__sycl`, the registry under its hidden
+/// name, each [`parameter_slot`], and for an `impl Trait` result the [`opaque_slot`].
 pub fn statements(
     signature: &Signature,
     body: &Block,
     surroundings: &Surroundings,
 ) -> Result<TokenStream> {
     let body = &items::without_outer_impls(body);
-    let mut translator = Translator::new(signature, false, surroundings);
+    let mut translator = Translator::new(signature, surroundings);
+    translator.is_generic = may_be_generic(signature, surroundings);
     let parameters = Vec::from_iter((0..signature.inputs.len()).map(parameter_slot));
     translator.facts.extend(parameters.iter().map(|slot| quote!(#slot.ty())));
-    let written = match &signature.output {
-        ReturnType::Type(_, ty) => (**ty).clone(),
-        ReturnType::Default => parse_quote!(()),
-    };
+    let written = result_type(signature);
     let opaque = has_impl_trait(&written).then(|| translator.slot(Span::call_site()));
     translator.facts.push(match (&opaque, &written) {
         (Some(slot), _) => quote!(#slot.ty()),
@@ -176,19 +192,22 @@ pub fn statements(
     };
     let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
-    let (gate, ways) = (gate(signature, body, surroundings), translator.direct_ways());
+    let (slot_type, dispatchers) =
+        (slot_type(signature, body, surroundings), translator.direct_dispatchers());
     let (every_type, first) = (translator.methods_of_every_type(), first_slot());
+    let registrations = Bounds::of([&surroundings.generics, &signature.generics]).registrations();
     let callees = translator.callees.values();
     let direct_calls = (callees.len() > 0)
         .then(|| quote!(if __sycl::is_false() { #(let _ = #callees.twin()(#registry);)* }));
     // The macro's own span lets this `unsafe` pass `#![forbid(unsafe_code)]`.
     Ok(quote! {
+        #registrations
         use __sycl::siblings::*;
         #missing
-        #ways
+        #dispatchers
         #every_type
         static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
-        #gate
+        #slot_type
         let #first = __SyclSlot::<()>::NEW;
         #(let #slots = #first.another();)*
         #(let #parameters: __SyclSlot<_> = #parameters;)*
@@ -199,57 +218,37 @@ pub fn statements(
 }
 
 fn may_be_generic(signature: &Signature, surroundings: &Surroundings) -> bool {
-    let types = signature
-        .inputs
-        .iter()
-        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None });
-    let result = if let ReturnType::Type(_, ty) = &signature.output { Some(&**ty) } else { None };
     !surroundings.is_concrete
         || !signature.generics.params.is_empty()
-        || types.chain(result).any(has_impl_trait)
+        || has_own_parameters(signature)
+        || has_impl_trait(&result_type(signature))
 }
 
-/// Declares the type of slots, so that a type error in the function is not reported again in its
-/// twin. That takes a third copy, whose errors rustc sees to be the same, and an item that cannot
-/// depend on generics.
-fn gate(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
+/// Declares the type `__SyclSlot`. Through `TypeChecked` it keeps rustc from reporting the function's type errors
+/// again in the twin. That needs the body once more, unchanged, so that rustc merges its errors with the function's.
+/// It is in an inner function, which cannot use outer generics, so other functions get a plain `Slot`.
+fn slot_type(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
     if !surroundings.is_free || may_be_generic(signature, surroundings) {
-        return quote!(
-            use __sycl::Slot as __SyclSlot;
-        );
+        return quote! { use __sycl::Slot as __SyclSlot; };
     }
-    let result =
-        if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
-    let inputs = &signature.inputs;
+    let (inputs, result) = (&signature.inputs, result_type(signature));
     let safety = matches!(signature.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
     quote! {
         fn __sycl_typed() -> impl ::core::marker::Sized {
             let _ = |#inputs| -> #result { __sycl::never(); #safety #body };
         }
-        type __SyclSlot<T> = <__sycl::Gate<{ __sycl::size_of_result(__sycl_typed) }> as __sycl::Open>::Slot<T>;
+        type __SyclSlot<T> = <__sycl::TypeChecked<{ __sycl::size_of_result(__sycl_typed) }> as __sycl::HasSlots>::Slot<T>;
     }
 }
 
 /// The `Body` of one of the library's functions.
 pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> {
-    Translator::new(signature, true, &Surroundings::default())
-        .function(signature, body)
-        .map(|parts| parts.0)
+    let translator = Translator::new(signature, &Surroundings::default());
+    Translator { is_library: true, ..translator }.function(signature, body).map(|parts| parts.0)
 }
 
-pub fn has_impl_trait(ty: &Type) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
-            self.0 = true;
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_type(ty);
-    finder.0
-}
-
-/// An attribute macro sees code before `cfg` has removed any, and the tree cannot follow.
+/// Refuses `#[cfg]` inside the function. An attribute macro sees the code before any is removed, so the tree would
+/// keep it all.
 fn refuse_cfg(signature: &Signature, body: &Block) -> Result<()> {
     struct Finder(Option<Error>);
     impl Finder {
@@ -290,41 +289,14 @@ fn refuse_cfg(signature: &Signature, body: &Block) -> Result<()> {
     finder.0.map_or(Ok(()), Err)
 }
 
-impl<'a> Translator<'a> {
-    fn new(signature: &Signature, is_library: bool, surroundings: &'a Surroundings) -> Self {
-        Self {
-            is_library,
-            surroundings,
-            names: Names::default(),
-            slots: 0,
-            facts: Vec::new(),
-            hoisted: TokenStream::new(),
-            called: BTreeMap::new(),
-            methods: BTreeMap::new(),
-            ways: BTreeMap::new(),
-            callees: BTreeMap::new(),
-            scopes: BTreeMap::new(),
-            type_parameters: (signature.generics.type_params().map(|it| &it.ident))
-                .chain(&surroundings.type_parameters)
-                .cloned()
-                .collect(),
-            parameter_facts: BTreeMap::new(),
-            inferable_types: [
-                constant::inferable_types(&signature.generics),
-                surroundings.inferable_types.clone(),
-            ]
-            .concat(),
-            sites: Vec::new(),
-            variant_probes: TokenStream::new(),
-            assignments: Assignments::default(),
-            has_closure: false,
-            may_have_open_float: false,
-            closure: None,
-            coerced_breaks: 0,
-            is_generic: !is_library && may_be_generic(signature, surroundings),
-            line: signature.ident.span().unwrap().line(),
-            is_unsafe: matches!(signature.safety, Safety::Unsafe(_)),
-        }
+impl Translator {
+    fn new(signature: &Signature, outer: &Surroundings) -> Self {
+        let (mut surroundings, own) = (outer.clone(), &signature.generics);
+        surroundings.type_parameters.splice(..0, own.type_params().map(|it| it.ident.clone()));
+        surroundings.inferable_types.extend(constant::inferable_types(own));
+        let line = signature.ident.span().unwrap().line();
+        let is_unsafe = matches!(signature.safety, Safety::Unsafe(_));
+        Self { surroundings, line, is_unsafe, ..Self::default() }
     }
 
     /// The tree, and the copy's parameters and body.
@@ -334,7 +306,7 @@ impl<'a> Translator<'a> {
         body: &Block,
     ) -> Result<(TokenStream, Vec<Pat>, TokenStream)> {
         if let Some(token) = &signature.asyncness {
-            return Err(Error::new_spanned(token, "kernel code cannot be `async`"));
+            return refuse(token, "kernel code cannot be `async`");
         }
         refuse_cfg(signature, body)?;
         self.assignments.visit_block(body);
@@ -354,11 +326,7 @@ impl<'a> Translator<'a> {
                     parse_quote!(#mutability #name)
                 }
             };
-            let hint = if let FnArg::Typed(typed) = input {
-                Hint::of_type(&typed.ty)
-            } else {
-                Hint::Unknown
-            };
+            let hint = Hint::of_type(&input_type(input));
             trees.push(self.parameter(&mut pattern, hint, &mut bindings)?);
             patterns.push(pattern);
         }
@@ -423,58 +391,58 @@ impl<'a> Translator<'a> {
         Ok(quote!(Expr::At(#line, &#tree)))
     }
 
-    /// The type on which methods' ways are called. It dereferences to an object, which has its own.
-    fn direct_ways(&self) -> TokenStream {
-        let ways = self.ways.values();
-        let receivers = self.ways.keys().map(|name| match numbers::is_of_any_number(name) {
+    /// Declares the type on which the copy calls dispatchers. Its own apply to a receiver that is no `dyn` object,
+    /// and return that. For an object, lookup follows `Deref` to the dispatcher in the object's trait.
+    fn direct_dispatchers(&self) -> TokenStream {
+        let methods = Vec::from_iter(self.siblings.iter().filter(|it| it.1.may_be_virtual));
+        let dispatchers = methods.iter().map(|it| dispatcher_name(&it.1.name));
+        let receivers = methods.iter().map(|it| match numbers::is_of_any_number(it.0) {
             true => quote!(__sycl::FloatReceiver<__T>),
             false => quote!(__T),
         });
         let (any, both) = (quote!(?::core::marker::Sized), quote!(<__T, __Core>));
-        if self.ways.is_empty() {
+        if methods.is_empty() {
             return quote!();
         }
         quote! {
-            struct __SyclWays<__T: #any, __Core: #any>(__sycl::Peeled #both);
-            impl<__T: #any, __Core: #any + __sycl::SizedOrDeviceTrait> __SyclWays #both {
-                #(fn #ways(&self) -> &#receivers { __sycl::never() })*
+            struct __SyclDispatch<__T: #any, __Core: #any>(__sycl::Peeled #both);
+            impl<__T: #any, __Core: #any + __sycl::SizedOrDeviceTrait> __SyclDispatch #both {
+                #(fn #dispatchers(&self) -> &#receivers { __sycl::never() })*
             }
-            impl<__T: #any, __Core: #any> ::core::ops::Deref for __SyclWays #both {
+            impl<__T: #any, __Core: #any> ::core::ops::Deref for __SyclDispatch #both {
                 type Target = __Core;
                 fn deref(&self) -> &__Core { __sycl::never() }
             }
         }
     }
 
-    /// The trait with which `staging::lookup` finds methods that have no sibling. Rustc shows its name,
-    /// or the argument's, beside such a method's.
+    /// Declares the trait that gives every type each method's name, with which `staging::lookup` detects methods
+    /// that have no sibling. Rustc prints the trait's name, or its argument's, in the error, so those names are
+    /// advice.
     fn methods_of_every_type(&self) -> Option<TokenStream> {
-        let methods = Vec::from_iter(self.methods.values());
-        let (blanket, cure) = (
-            quote!(put_device_on_the_other_trait_and_its_impl),
-            quote!(put_device_on_the_impl_that_has_this_method),
-        );
-        (!self.methods.is_empty()).then(|| quote! {
+        let methods = self.siblings.values().filter(|it| it.is_method);
+        let methods = Vec::from_iter(methods.map(|it| &it.name));
+        let blanket = quote!(put_device_on_the_other_trait_and_its_impl);
+        let advice = quote!(put_device_on_the_impl_that_has_this_method);
+        (!methods.is_empty()).then(|| quote! {
             mod __sycl_every_type {
-                pub struct #cure;
-                pub use self::#cure as __SyclCure;
-                impl #cure { #(pub fn #methods(self, _: Self) -> Self { self })* }
-                pub trait #blanket: ::core::marker::Sized { #(fn #methods(self, cure: #cure) -> #cure { cure })* }
+                pub struct #advice;
+                pub use self::#advice as __SyclHelp;
+                impl #advice { #(pub fn #methods(self, _: Self) -> Self { self })* }
+                pub trait #blanket: ::core::marker::Sized { #(fn #methods(self, advice: #advice) -> #advice { advice })* }
                 impl<T> #blanket for T {}
             }
         })
     }
 
-    /// A trait that has every sibling and never applies. Where rustc finds no other, it gives the
-    /// message of the bound that this one lacks. For a type with a lifetime, that takes `&mut self`.
+    /// Declares a trait for each sibling that the copy calls, under a bound that no type has. If rustc finds no real
+    /// sibling, it reports that bound's message in place of "no method named `__kernel_..`". The method takes `&mut
+    /// self`, since otherwise a type with a lifetime does not get the message.
     fn missing_siblings(&self) -> TokenStream {
-        let missing = |(number, (name, (ident, needs_heap))): (
-            usize,
-            (&String, &(Ident, bool)),
-        )| {
-            let sibling = sibling_name(ident);
+        let missing = |(number, (name, called)): (usize, (&String, &Sibling))| {
+            let sibling = sibling_name(&called.name);
             // For a type with parameters left open, rustc shows the bound's name and not its message.
-            let (message, bound) = match needs_heap {
+            let (message, bound) = match called.needs_heap {
                 true => (call::NO_HEAP.into(), "a_kernel_has_no_heap_so_use_an_array_or_a_buffer"),
                 false => (format!("a kernel cannot call `{name}` here"), "__SyclMarked"),
             };
@@ -491,15 +459,16 @@ impl<'a> Translator<'a> {
                 impl<T: ?::core::marker::Sized + #bound> #has for T {}
             }
         };
-        self.called.iter().enumerate().map(missing).collect()
+        self.siblings.iter().enumerate().map(missing).collect()
     }
 }
 
 pub fn optional(tokens: Option<impl quote::ToTokens>) -> TokenStream {
-    tokens.map_or(
-        quote!(::core::option::Option::None),
-        |it| quote!(::core::option::Option::Some(#it)),
-    )
+    tokens.map_or_else(none, |it| quote!(::core::option::Option::Some(#it)))
+}
+
+fn none() -> TokenStream {
+    quote!(::core::option::Option::None)
 }
 
 fn unit() -> TokenStream {

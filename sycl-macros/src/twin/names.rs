@@ -14,15 +14,19 @@ use super::hint::Hint;
 
 pub const INERT_ATTRIBUTES: [&str; 6] = ["allow", "cold", "doc", "expect", "inline", "must_use"];
 
-/// Where the scopes were, to go back to.
-pub struct Mark(usize, usize);
+/// A saved depth of the scopes, to which [`Names::restore`] returns at the end of a block.
+pub struct Mark {
+    visible: usize,
+    labels: usize,
+}
 
 /// What a scope declares.
-enum Declared {
+enum ScopeEntry {
     Variable(Ident, usize),
     Function {
         name: Ident,
-        /// `None` if it has an attribute that may stand for `#[device]`.
+        /// Whether the function is `#[device]`, or `None` if it has an unknown attribute, which may be that under
+        /// another name.
         is_marked: Option<bool>,
     },
     /// A constant, a static, or a struct that is also a value.
@@ -30,20 +34,26 @@ enum Declared {
     Import(ItemUse),
 }
 
+impl ScopeEntry {
+    fn import(&self) -> Option<&ItemUse> {
+        if let Self::Import(import) = self { Some(import) } else { None }
+    }
+}
+
 /// A variable that a name means, or may mean.
 pub struct Variable {
     /// A constant expression for its number.
     pub number: TokenStream,
     /// If an item may hide it, the imports that may be that item, from the outermost.
-    pub rivals: Option<Vec<ItemUse>>,
+    pub hiding_imports: Option<Vec<ItemUse>>,
 }
 
 /// What the declaration of a variable shows.
 #[derive(Clone, Copy, Default)]
-pub struct Known {
+pub struct VariableInfo {
     pub hint: Hint,
     pub is_mutable: bool,
-    /// Whether it comes from a parameter or a borrow, and so owns none of the function's closures.
+    /// Whether the value comes from a parameter or a borrow, and so owns none of the function's own closures.
     pub is_foreign: bool,
     /// Whether it gets its first value from an assignment.
     pub is_deferred: bool,
@@ -52,21 +62,30 @@ pub struct Known {
     pub may_hold_closure: bool,
 }
 
+/// A loop or a labelled block, which a `break` can leave.
+struct Breakable {
+    label: Option<Ident>,
+    number: usize,
+    is_loop: bool,
+}
+
 #[derive(Default)]
 pub struct Names {
     all: Vec<String>,
-    known: Vec<Known>,
-    visible: Vec<Declared>,
-    /// Each enclosing loop or labelled block, and whether it is a loop.
-    labels: Vec<(Option<Ident>, usize, bool)>,
+    known: Vec<VariableInfo>,
+    visible: Vec<ScopeEntry>,
+    /// The loops and labelled blocks around the code in hand, from the outermost.
+    labels: Vec<Breakable>,
     label_count: usize,
 }
 
-/// The copy is inside a closure, where `self` cannot be bound.
+/// The name that the copy has for `self`. The copy is a closure, which cannot declare a variable named `self`.
 pub fn renamed_self(at: Span) -> Ident {
     Ident::new("__self", at)
 }
 
+/// A constant expression for the number of the candidate that `name` means. It binds each candidate with that one's
+/// own span, as in `{ let x = 0; let x = 1; x }`, so that rustc's hygiene makes the choice.
 fn choose(name: &Ident, candidates: &[(&Ident, usize)]) -> TokenStream {
     let spelled = |name: &Ident| format_ident!("__name_{}", name.unraw(), span = name.span());
     let (bindings, numbers): (Vec<_>, Vec<_>) =
@@ -75,7 +94,8 @@ fn choose(name: &Ident, candidates: &[(&Ident, usize)]) -> TokenStream {
     quote!({ #(let #bindings = #numbers;)* #name })
 }
 
-/// Whether one expansion wrote both names. Only a span's `Debug` form shows that.
+/// Whether the two names have the same hygiene, because one macro expansion wrote both, or none did. On stable Rust
+/// only the `Debug` form of a span shows that.
 fn have_one_origin(a: &Ident, b: &Ident) -> bool {
     format!("{:?}", a.span().located_at(b.span())) == format!("{:?}", b.span())
 }
@@ -97,28 +117,28 @@ impl Names {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark(self.visible.len(), self.labels.len())
+        Mark { visible: self.visible.len(), labels: self.labels.len() }
     }
 
     pub fn restore(&mut self, mark: Mark) {
-        self.visible.truncate(mark.0);
-        self.labels.truncate(mark.1);
+        self.visible.truncate(mark.visible);
+        self.labels.truncate(mark.labels);
     }
 
     pub fn declare(&mut self, name: &Ident) -> usize {
         self.all.push(if name == "__self" { "self".into() } else { name.unraw().to_string() });
-        self.known.push(Known::default());
-        self.visible.push(Declared::Variable(name.clone(), self.all.len() - 1));
+        self.known.push(VariableInfo::default());
+        self.visible.push(ScopeEntry::Variable(name.clone(), self.all.len() - 1));
         self.all.len() - 1
     }
 
     /// The variable that was declared last.
-    pub fn last(&mut self) -> &mut Known {
+    pub fn last(&mut self) -> &mut VariableInfo {
         self.known.last_mut().expect("a variable has been declared")
     }
 
     /// The variables from this number on.
-    pub fn since(&mut self, first: usize) -> &mut [Known] {
+    pub fn since(&mut self, first: usize) -> &mut [VariableInfo] {
         &mut self.known[first..]
     }
 
@@ -132,63 +152,53 @@ impl Names {
                     Some(_) => others.any(|name| name == "device").then_some(true),
                     None => Some(false),
                 };
-                Declared::Function { name: function.sig.ident.unraw(), is_marked }
+                ScopeEntry::Function { name: function.sig.ident.unraw(), is_marked }
             }
-            Item::Const(syn::ItemConst { ident, .. })
-            | Item::Static(syn::ItemStatic { ident, .. })
-            | Item::Struct(syn::ItemStruct {
-                ident,
-                fields: Fields::Unit | Fields::Unnamed(_),
-                ..
-            }) => Declared::Value(ident.unraw()),
-            Item::Use(import) => Declared::Import(import.clone()),
+            Item::Const(item) => ScopeEntry::Value(item.ident.unraw()),
+            Item::Static(item) => ScopeEntry::Value(item.ident.unraw()),
+            Item::Struct(item) if !matches!(item.fields, Fields::Named(_)) => {
+                ScopeEntry::Value(item.ident.unraw())
+            }
+            Item::Use(import) => ScopeEntry::Import(import.clone()),
             _ => return,
         });
     }
 
     /// What the name may mean, from the innermost scope outwards.
-    fn meanings(&self, name: &Ident) -> impl Iterator<Item = &Declared> {
+    fn meanings(&self, name: &Ident) -> impl Iterator<Item = &ScopeEntry> {
         let name = name.unraw();
         self.visible.iter().rev().filter(move |declared| match declared {
-            Declared::Variable(known, _) => known.unraw() == name,
-            Declared::Function { name: known, .. } | Declared::Value(known) => *known == name,
-            Declared::Import(import) => may_import(&import.tree, &name),
+            ScopeEntry::Variable(known, _) => known.unraw() == name,
+            ScopeEntry::Function { name: known, .. } | ScopeEntry::Value(known) => *known == name,
+            ScopeEntry::Import(import) => may_import(&import.tree, &name),
         })
     }
 
-    /// Whether the name is that of a `#[device]` function which an enclosing block declares.
-    pub fn is_marked_function(&self, name: &Ident) -> bool {
-        matches!(self.meanings(name).next(), Some(Declared::Function { is_marked: Some(true), .. }))
-    }
-
-    /// Whether it is that of a function without `#[device]` which an enclosing block declares.
-    pub fn is_unmarked_function(&self, name: &Ident) -> bool {
-        matches!(
-            self.meanings(name).next(),
-            Some(Declared::Function { is_marked: Some(false), .. })
-        )
+    /// If the name means a function that an enclosing block declares, whether that is `#[device]`. It is `None`
+    /// for any other name, and where the attributes leave that open.
+    pub fn is_marked(&self, name: &Ident) -> Option<bool> {
+        let ScopeEntry::Function { is_marked, .. } = self.meanings(name).next()? else {
+            return None;
+        };
+        *is_marked
     }
 
     pub fn has_imports(&self) -> bool {
-        self.visible.iter().any(|declared| matches!(declared, Declared::Import(_)))
+        self.visible.iter().any(|declared| matches!(declared, ScopeEntry::Import(_)))
     }
 
     /// The enclosing blocks' imports that may bring the name, from the outermost.
     pub fn imports(&self, name: &Ident) -> Vec<&ItemUse> {
-        let imports = self.meanings(name).filter_map(|declared| match declared {
-            Declared::Import(import) => Some(import),
-            _ => None,
-        });
-        let mut imports = Vec::from_iter(imports);
+        let mut imports = Vec::from_iter(self.meanings(name).filter_map(ScopeEntry::import));
         imports.reverse();
         imports
     }
 
     /// Each variable that the name may mean, with its number, and `None` for each item.
-    fn candidates(&self, name: &Ident) -> Vec<Option<(usize, Known)>> {
+    fn candidates(&self, name: &Ident) -> Vec<Option<(usize, VariableInfo)>> {
         let mut candidates = Vec::new();
         for declared in self.meanings(name) {
-            let Declared::Variable(known, number) = declared else {
+            let ScopeEntry::Variable(known, number) = declared else {
                 candidates.push(None);
                 continue;
             };
@@ -201,7 +211,7 @@ impl Names {
     }
 
     /// Whether the name may mean a variable that passes the test, given its number.
-    pub fn may_be(&self, name: &Ident, test: impl Fn(usize, Known) -> bool) -> bool {
+    pub fn may_be(&self, name: &Ident, test: impl Fn(usize, VariableInfo) -> bool) -> bool {
         self.candidates(name).into_iter().flatten().any(|(number, known)| test(number, known))
     }
 
@@ -213,13 +223,13 @@ impl Names {
 
     /// Whether the name is surely that of a closure which this function has written.
     pub fn is_closure(&self, name: &Ident) -> bool {
-        matches!(self.candidates(name)[..], [Some((_, Known { is_closure: true, .. }))])
+        matches!(self.candidates(name)[..], [Some((_, VariableInfo { is_closure: true, .. }))])
     }
 
     /// The variable of this name that was declared since `mark`.
     pub fn declared_since(&self, mark: &Mark, name: &Ident) -> Option<usize> {
-        self.visible[mark.0..].iter().find_map(|declared| match declared {
-            Declared::Variable(known, number)
+        self.visible[mark.visible..].iter().find_map(|declared| match declared {
+            ScopeEntry::Variable(known, number)
                 if known.unraw() == name.unraw() && have_one_origin(known, name) =>
             {
                 Some(*number)
@@ -232,11 +242,11 @@ impl Names {
         let (mut candidates, mut items, mut is_found) = (Vec::new(), Vec::new(), false);
         for declared in self.meanings(name) {
             match declared {
-                Declared::Variable(known, number) => {
+                ScopeEntry::Variable(known, number) => {
                     candidates.insert(0, (known, *number));
                     is_found |= have_one_origin(known, name);
                 }
-                Declared::Function { .. } => break,
+                ScopeEntry::Function { .. } => break,
                 item if !is_found => items.insert(0, item),
                 _ => {}
             }
@@ -246,27 +256,27 @@ impl Names {
             [(_, number)] if is_found => quote!(#number),
             _ => choose(name, &candidates),
         };
-        let imports = items.iter().filter_map(|item| match item {
-            Declared::Import(import) => Some(import.clone()),
-            _ => None,
-        });
-        Some(Variable { number, rivals: (!items.is_empty()).then(|| imports.collect()) })
+        let imports = items.iter().filter_map(|item| item.import().cloned());
+        Some(Variable { number, hiding_imports: (!items.is_empty()).then(|| imports.collect()) })
     }
 
     pub fn declare_label(&mut self, label: Option<&Lifetime>, is_loop: bool) -> usize {
-        self.labels.push((label.map(|label| label.ident.unraw()), self.label_count, is_loop));
+        let (label, number) = (label.map(|label| label.ident.unraw()), self.label_count);
+        self.labels.push(Breakable { label, number, is_loop });
         self.label_count += 1;
-        self.label_count - 1
+        number
     }
 
     /// The number of the loop or block that a jump `at` this place leaves.
     pub fn label(&self, label: Option<&Lifetime>, at: Span) -> Result<TokenStream> {
         let unknown = || Error::new(at, "this is outside the loop or block that it would leave");
         let Some(label) = label else {
-            let number = self.labels.iter().rfind(|known| known.2).ok_or_else(unknown)?.1;
+            let number =
+                self.labels.iter().rfind(|known| known.is_loop).ok_or_else(unknown)?.number;
             return Ok(quote!(#number));
         };
-        let named = self.labels.iter().filter_map(|known| Some((known.0.as_ref()?, known.1)));
+        let named =
+            self.labels.iter().filter_map(|known| Some((known.label.as_ref()?, known.number)));
         match Vec::from_iter(named.filter(|known| *known.0 == label.ident.unraw()))[..] {
             [] => Err(unknown()),
             [(_, number)] => Ok(quote!(#number)),

@@ -4,23 +4,21 @@
 //! type parameter for each. That function cannot name the generics around it, so every other type
 //! in the bounds becomes a parameter too, which a slot then fixes.
 
+use crate::syntax::{bare, has_impl_trait, with_lifetimes};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::VisitMut;
 use syn::{
-    Expr, GenericArgument, Ident, Lifetime, Path, PathArguments, ReturnType, Token, Type,
-    TypeParamBound, parse_quote,
+    Expr, GenericArgument, Ident, Path, PathArguments, ReturnType, Token, Type, TypeParamBound,
+    parse_quote,
 };
 
-use super::has_impl_trait;
-
-/// The parts of the inner function.
+/// The generics, the bounds and the parameters of the inner function, as they are collected.
 #[derive(Default)]
 struct Bounded {
     generics: Vec<TokenStream>,
     predicates: Vec<TokenStream>,
-    /// The type of each slot that it takes, as it spells that and as its caller does.
+    /// The type of each slot that the inner function takes: as that function spells it, and as its caller does.
     slots: Vec<(TokenStream, TokenStream)>,
     lacks_a_bound: bool,
 }
@@ -44,26 +42,10 @@ pub fn with_bounds(written: &Type, copy: &TokenStream) -> (TokenStream, bool) {
     (call, lacks_a_bound)
 }
 
-/// Lifetimes decide no type, and rustc checks none in the copy.
-struct ElideLifetimes;
-
-impl VisitMut for ElideLifetimes {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-        *lifetime = parse_quote!('_);
-    }
-
-    fn visit_bound_lifetimes_mut(&mut self, _: &mut syn::BoundLifetimes) {}
-}
-
-/// A constant among generic arguments is parsed as a type.
+/// Whether a generic argument may be a constant such as `N`, which `syn` parses as a type.
 fn may_be_constant(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => may_be_constant(&group.elem),
-        Type::Path(ty) => {
-            ty.path.get_ident().is_some_and(|name| !name.to_string().contains(char::is_lowercase))
-        }
-        _ => false,
-    }
+    let Type::Path(ty) = bare(ty) else { return false };
+    ty.path.get_ident().is_some_and(|name| !name.to_string().contains(char::is_lowercase))
 }
 
 impl Bounded {
@@ -79,14 +61,13 @@ impl Bounded {
         match written {
             Type::Never(_) => written.clone(),
             _ if !has_impl_trait(written) => {
-                let (name, mut written) = (self.parameter(is_sized), written.clone());
-                ElideLifetimes.visit_type_mut(&mut written);
+                // Lifetimes decide no type, and rustc checks none in the copy.
+                let (name, written) =
+                    (self.parameter(is_sized), with_lifetimes(written, parse_quote!('_)));
                 self.slots.push((quote!(#name), quote!(#written)));
                 parse_quote!(#name)
             }
-            Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
-                self.ty(elem, is_sized)
-            }
+            Type::Group(_) | Type::Paren(_) => self.ty(bare(written), is_sized),
             Type::ImplTrait(opaque) => {
                 let is_relaxed = |it: &TypeParamBound| matches!(it, TypeParamBound::Trait(it) if it.maybe.is_some());
                 let name = self.parameter(!opaque.bounds.iter().any(is_relaxed));
@@ -121,7 +102,8 @@ impl Bounded {
         }
     }
 
-    /// A struct or an enum around an `impl Trait`, unless it may bound an argument that is none.
+    /// Spells a type such as `Option<impl Trait>`. Returns `None` if it has another argument too, on which it may
+    /// put a bound that the inner function could not know.
     fn generic_type(&mut self, written: &Type) -> Option<Type> {
         let Type::Path(ty @ syn::TypePath { qself: None, .. }) = written else { return None };
         let mut path = ty.path.clone();
@@ -157,7 +139,8 @@ impl Bounded {
         bounds
     }
 
-    /// `None` if an argument may be a constant, whose type only rustc knows.
+    /// Spells a trait bound for the inner function. Returns `None` if an argument may be a constant, whose type only
+    /// rustc knows.
     fn bound(&mut self, mut path: Path) -> Option<Path> {
         match &mut path.segments.last_mut()?.arguments {
             PathArguments::None => {}

@@ -2,42 +2,41 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{BinOp, Error, Expr, ExprBinary, Ident, Lit, Result, UnOp};
+use syn::{BinOp, Expr, ExprBinary, Ident, Lit, Result, UnOp};
 
 use super::expression::{boolean, number, signed_number};
 use super::hint::Hint;
-use super::{Translator, optional};
+use super::{Translator, none};
+use crate::syntax::refuse;
+
+/// The tree's name for an arithmetic operator, which `+` and `+=` share.
+fn arithmetic(op: &BinOp) -> Option<&'static str> {
+    Some(match op {
+        BinOp::Add(_) | BinOp::AddAssign(_) => "Add",
+        BinOp::Sub(_) | BinOp::SubAssign(_) => "Sub",
+        BinOp::Mul(_) | BinOp::MulAssign(_) => "Mul",
+        BinOp::Div(_) | BinOp::DivAssign(_) => "Div",
+        BinOp::Rem(_) | BinOp::RemAssign(_) => "Rem",
+        BinOp::BitAnd(_) | BinOp::BitAndAssign(_) => "And",
+        BinOp::BitOr(_) | BinOp::BitOrAssign(_) => "Or",
+        BinOp::BitXor(_) | BinOp::BitXorAssign(_) => "Xor",
+        BinOp::Shl(_) | BinOp::ShlAssign(_) => "Shl",
+        BinOp::Shr(_) | BinOp::ShrAssign(_) => "Shr",
+        _ => return None,
+    })
+}
 
 /// The tree's constructor, its operator, and the trait's method.
 fn describe(op: &BinOp) -> Option<(&'static str, &'static str, String)> {
     let (kind, name) = match op {
-        BinOp::Add(_) => ("Binary", "Add"),
-        BinOp::Sub(_) => ("Binary", "Sub"),
-        BinOp::Mul(_) => ("Binary", "Mul"),
-        BinOp::Div(_) => ("Binary", "Div"),
-        BinOp::Rem(_) => ("Binary", "Rem"),
-        BinOp::BitAnd(_) => ("Binary", "And"),
-        BinOp::BitOr(_) => ("Binary", "Or"),
-        BinOp::BitXor(_) => ("Binary", "Xor"),
-        BinOp::Shl(_) => ("Binary", "Shl"),
-        BinOp::Shr(_) => ("Binary", "Shr"),
-        BinOp::AddAssign(_) => ("Update", "Add"),
-        BinOp::SubAssign(_) => ("Update", "Sub"),
-        BinOp::MulAssign(_) => ("Update", "Mul"),
-        BinOp::DivAssign(_) => ("Update", "Div"),
-        BinOp::RemAssign(_) => ("Update", "Rem"),
-        BinOp::BitAndAssign(_) => ("Update", "And"),
-        BinOp::BitOrAssign(_) => ("Update", "Or"),
-        BinOp::BitXorAssign(_) => ("Update", "Xor"),
-        BinOp::ShlAssign(_) => ("Update", "Shl"),
-        BinOp::ShrAssign(_) => ("Update", "Shr"),
         BinOp::Eq(_) => return Some(("Compare", "Eq", "eq".into())),
         BinOp::Ne(_) => return Some(("Compare", "Ne", "eq".into())),
         BinOp::Lt(_) => return Some(("Compare", "Lt", "partial_cmp".into())),
         BinOp::Le(_) => return Some(("Compare", "Le", "partial_cmp".into())),
         BinOp::Gt(_) => return Some(("Compare", "Gt", "partial_cmp".into())),
         BinOp::Ge(_) => return Some(("Compare", "Ge", "partial_cmp".into())),
-        _ => return None,
+        _ if quote!(#op).to_string().ends_with('=') => ("Update", arithmetic(op)?),
+        _ => ("Binary", arithmetic(op)?),
     };
     let prefix = if matches!(name, "And" | "Or" | "Xor") { "bit" } else { "" };
     let suffix = if kind == "Update" { "_assign" } else { "" };
@@ -52,9 +51,9 @@ fn is_place(expression: &Expr) -> bool {
     }
 }
 
-impl Translator<'_> {
-    /// The operand's tree. The copy passes it through one `side` of the slot, where a place stays a
-    /// place, and may be unsized.
+impl Translator {
+    /// Translates an operand. The copy passes it through the slot's method for its `side`, such as `left`. A place
+    /// goes through by reference, so that it is not moved and may be unsized.
     fn operand(&mut self, operand: &mut Expr, slot: &Ident, side: &str) -> Result<TokenStream> {
         let (is_place, at) = (is_place(operand), slot.span());
         let tree = self.expr(operand)?;
@@ -87,7 +86,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn operator(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
-        let none = optional(None::<bool>);
+        let none = none();
         match expression {
             Expr::Binary(binary) => self.binary(binary, at),
             Expr::Index(element) if matches!(self.hint(&element.expr), Hint::Sequence { .. }) => {
@@ -97,22 +96,18 @@ impl Translator<'_> {
             }
             Expr::Index(element) => {
                 let slot = self.slot(at);
-                let (base, index) = (
-                    self.operand(&mut element.expr, &slot, "left")?,
-                    self.operand(&mut element.index, &slot, "right")?,
-                );
+                let base = self.operand(&mut element.expr, &slot, "left")?;
+                let index = self.operand(&mut element.index, &slot, "right")?;
                 let operands = self.operands(&["index", "index_mut"], &slot);
                 Ok(quote!(Expr::Index(&#base, &#index, #operands)))
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.uncaptured(&mut unary.expr).map(|tree| quote!(Expr::Deref(&#tree)))
             }
             Expr::Unary(unary) => {
                 let (op, method) = match unary.op {
                     UnOp::Neg(_) => (quote!(Neg), "neg"),
-                    UnOp::Not(_) => (quote!(Not), "not"),
-                    _ => {
-                        return self
-                            .uncaptured(&mut unary.expr)
-                            .map(|tree| quote!(Expr::Deref(&#tree)));
-                    }
+                    _ => (quote!(Not), "not"),
                 };
                 let (tree, operands) = if self.is_number(&unary.expr) {
                     (self.expr(&mut unary.expr)?, none)
@@ -120,7 +115,8 @@ impl Translator<'_> {
                     let slot = self.slot(at);
                     let (tree, operand) =
                         (self.operand(&mut unary.expr, &slot, "only")?, &unary.expr);
-                    // Rustc expects the result's type of the operand, and a slot would insist on it.
+                    // In `-x` rustc hints that `x` has the result's type, and the slot's method would turn that hint
+                    // into a demand. Going through `Slot::of(..).get()` hides the hint.
                     *unary.expr =
                         Expr::Verbatim(quote_spanned!(at=> __sycl::Slot::of(&#operand).get()));
                     (tree, self.operands(&[method], &slot))
@@ -142,15 +138,11 @@ impl Translator<'_> {
             return Ok(quote!(Expr::If(&#left, &#then, &#otherwise)));
         }
         let Some((kind, name, method)) = describe(op) else {
-            return Err(Error::new_spanned(op, "a kernel cannot contain this operator"));
+            return refuse(op, "a kernel cannot contain this operator");
         };
         // `+= &x` is a call, whose operands are evaluated in another order.
-        let is_plain = self.is_number(left)
-            && if kind == "Update" {
-                self.hint(right) == Hint::NUMBER
-            } else {
-                self.is_number(right)
-            };
+        let calls_impl = kind == "Update" && self.hint(right) != Hint::NUMBER;
+        let is_plain = self.is_number(left) && self.is_number(right) && !calls_impl;
         let (left, right, operands) = if is_plain {
             let keeps_own_type = signed_number(right).is_some() || name.starts_with("Sh");
             let left = if keeps_own_type { self.expr(left)? } else { self.beside_number(left)? };
@@ -160,14 +152,11 @@ impl Translator<'_> {
                     is_negated || matches!(count, Lit::Int(it) if it.base10_parse::<i8>().is_err())
                 });
             let right = if may_not_fit { self.expr(right)? } else { self.beside_number(right)? };
-            (left, right, optional(None::<bool>))
+            (left, right, none())
         } else {
             let slot = self.slot(at);
-            (
-                self.operand(left, &slot, "left")?,
-                self.operand(right, &slot, "right")?,
-                self.operands(&[&method], &slot),
-            )
+            let left = self.operand(left, &slot, "left")?;
+            (left, self.operand(right, &slot, "right")?, self.operands(&[&method], &slot))
         };
         let family = if kind == "Compare" { quote!(Comparison) } else { quote!(BinaryOp) };
         let (kind, name) = (format_ident!("{kind}"), format_ident!("{name}"));

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
-    Error, Expr, ExprLit, ExprPath, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type,
+    Expr, ExprLit, ExprPath, Lit, Pat, PatIdent, Path, RangeLimits, Result, Token, Type,
     parse_quote,
 };
 
@@ -16,18 +16,21 @@ use super::guard::expect_known_order;
 use super::hint::Hint;
 use super::names::Mark;
 use super::variant::{Form, is_qualified, variant_path};
-use super::{Translator, optional};
+use super::{Translator, none, optional};
 use crate::hidden;
+use crate::syntax::refuse;
 
 /// The most patterns that the `|`s before a guard can stand for.
 const MAX_ALTERNATIVES: usize = 256;
 
+#[derive(Default)]
 struct Context {
-    /// Where it cannot fail, every plain name is a binding.
+    /// Whether the pattern may fail to match. If not, every plain name in it is a binding, and none is a constant.
     is_refutable: bool,
-    /// Whether to give a tree for each choice among alternatives.
+    /// Whether or-patterns are expanded into a tree for each alternative, as they must be before a guard.
     expands: bool,
-    /// Where the enclosing `|` began, if this is not its first alternative.
+    /// In a later alternative of an or-pattern, the scope at its start. Names here reuse the first alternative's
+    /// variables.
     shared: Option<Mark>,
     /// The patterns around the one in hand, from the outermost.
     enclosing: Vec<Enclosing>,
@@ -36,49 +39,43 @@ struct Context {
 /// Makes a pattern that has the given part, and matches anything in its other parts.
 type Enclosing = Box<dyn Fn(TokenStream) -> TokenStream>;
 
-impl Context {
-    fn new(is_refutable: bool, expands: bool) -> Self {
-        Self { is_refutable, expands, shared: None, enclosing: Vec::new() }
-    }
-}
-
-/// Lets the `probes` of a pattern see what it is matched with, which is coerced to any type given.
+/// Rewrites the scrutinee in the copy so that it also runs a pattern's `probes` on itself, after a coercion to `ty`
+/// if given.
 pub fn probe(scrutinee: &mut Expr, ty: Option<&Type>, probes: &TokenStream) {
     if !probes.is_empty() {
         let matched = hidden("matched");
-        let value = ty.map_or(
-            quote!((#scrutinee)),
-            |ty| quote!({ let #matched: #ty = #scrutinee; #matched }),
-        );
+        let typed = |ty| quote!({ let #matched: #ty = #scrutinee; #matched });
+        let value = ty.map_or(quote!((#scrutinee)), typed);
         *scrutinee = Expr::Verbatim(quote!((*{ let #matched = &#value; #probes #matched })));
     }
 }
 
-/// The list, with a part at `position`.
+/// The [`Enclosing`] for one position of a tuple or slice pattern. For position 1 of `Pair(a, b)` it makes `Pair(_,
+/// part)`.
 fn around(
     list: &Punctuated<Pat, Token![,]>,
     position: usize,
+    path: Option<&Path>,
+    brackets: Delimiter,
 ) -> impl Fn(TokenStream) -> TokenStream + use<> {
-    let others =
-        Vec::from_iter(list.iter().map(|it| if is_rest(it) { quote!(..) } else { quote!(_) }));
+    let other = |it| if is_rest(it) { quote!(..) } else { quote!(_) };
+    let (others, path) = (Vec::from_iter(list.iter().map(other)), path.cloned());
     move |part| {
         let (before, after) = (&others[..position], &others[position + 1..]);
-        quote!(#(#before,)* #part, #(#after),*)
+        let list = Group::new(brackets, quote!(#(#before,)* #part, #(#after),*));
+        quote!(#path #list)
     }
 }
 
-/// Usually one.
+/// The trees of one pattern. There are several only if its or-patterns are expanded.
 type Trees = Vec<TokenStream>;
 
 /// Each way to take one tree from every list.
 fn combinations(lists: Vec<Trees>) -> Vec<Trees> {
     lists.into_iter().fold(vec![Vec::new()], |starts, list| {
-        let extend = |start: &Trees| {
-            Vec::from_iter(
-                list.iter().map(|next| [&start[..], std::slice::from_ref(next)].concat()),
-            )
-        };
-        starts.iter().flat_map(extend).take(MAX_ALTERNATIVES + 1).collect()
+        let pairs = starts.iter().flat_map(|start| list.iter().map(move |next| (start, next)));
+        let longer = pairs.map(|(start, next)| [&start[..], std::slice::from_ref(next)].concat());
+        longer.take(MAX_ALTERNATIVES + 1).collect()
     })
 }
 
@@ -101,15 +98,16 @@ fn is_rest(pattern: &Pat) -> bool {
     }
 }
 
-impl Translator<'_> {
+impl Translator {
     /// Declares the pattern's names.
     pub(super) fn pattern(&mut self, pattern: &mut Pat, is_refutable: bool) -> Result<TokenStream> {
-        let context = &mut Context::new(is_refutable, false);
+        let context = &mut Context { is_refutable, ..Context::default() };
         Ok(self.trees(pattern, context)?.remove(0))
     }
 
-    /// As `pattern`, where no expression is matched. If it has probes, the copy gets a plain name in
-    /// its place, and the pattern goes into the `bindings`, which must begin the body.
+    /// Translates the pattern of a parameter or a `for`, which has no scrutinee to hold probes. If it needs any, the
+    /// copy gets a plain name in its place, and a `let` with the pattern is added to `bindings`, which must begin
+    /// the body.
     pub(super) fn parameter(
         &mut self,
         pattern: &mut Pat,
@@ -137,14 +135,12 @@ impl Translator<'_> {
     /// The tree's `VariantPath`. A probe matches this part of the pattern alone, to learn its type.
     fn variant(&mut self, path: &Path, form: Form, context: &Context) -> TokenStream {
         if self.is_library || !context.is_refutable {
-            return variant_path(path, &optional(None::<usize>));
+            return variant_path(path, &none());
         }
         let (part, (of_type, fact)) = (hidden("part"), self.ask_variant(path, form));
         let fields = (!matches!(form, Form::Unit)).then(|| quote!({ .. }));
-        let whole = context
-            .enclosing
-            .iter()
-            .rfold(quote!(#part @ #path #fields), |inner, outer| outer(inner));
+        let own = quote!(#part @ #path #fields);
+        let whole = context.enclosing.iter().rfold(own, |inner, outer| outer(inner));
         let matched = hidden("matched");
         self.variant_probes.extend(quote!(if let #whole = *#matched { #of_type.lend(&#part); }));
         variant_path(path, &optional(Some(fact)))
@@ -162,16 +158,17 @@ impl Translator<'_> {
         trees
     }
 
-    /// As `pattern`, before a guard, which Rust tries for each way that the pattern matches.
+    /// Translates the pattern before a guard into a tree for each alternative, since Rust runs the guard again for
+    /// each that matches.
     pub(super) fn alternatives(&mut self, pattern: &mut Pat) -> Result<Trees> {
         expect_known_order(pattern)?;
-        let context = &mut Context::new(true, true);
+        let context = &mut Context { is_refutable: true, expands: true, ..Context::default() };
         let trees = self.trees(pattern, context)?;
         if trees.len() > MAX_ALTERNATIVES {
             let message = format!(
                 "this guard has over {MAX_ALTERNATIVES} alternatives to try: split the arm"
             );
-            return Err(Error::new_spanned(pattern, message));
+            return refuse(pattern, message);
         }
         Ok(trees)
     }
@@ -184,14 +181,10 @@ impl Translator<'_> {
             Pat::Ident(PatIdent {
                 ident, by_ref: None, mutability: None, subpat: None, ..
             }) if context.is_refutable && may_be_item(&ident.unraw().to_string()) => {
-                let path = parse_quote!(#ident);
-                self.path_pattern(path, context)
+                self.path_pattern(parse_quote!(#ident), context)
             }
             Pat::Ident(binding) => return self.binding(binding, context),
-            Pat::Path(path) => {
-                let path = path.clone();
-                self.path_pattern(path, context)
-            }
+            Pat::Path(path) => self.path_pattern(path.clone(), context),
             Pat::Lit(literal) => {
                 let value = self.bound(&Expr::Lit(literal.clone()))?;
                 quote!(Pattern::Equal(#value))
@@ -233,21 +226,14 @@ impl Translator<'_> {
             }
             Pat::Slice(slice) => return self.slice(&mut slice.elems, context),
             Pat::Or(choice) => return self.choice(&mut choice.cases, context),
-            other => {
-                return Err(Error::new_spanned(
-                    other,
-                    "a kernel cannot contain this kind of pattern",
-                ));
-            }
+            other => return refuse(other, "a kernel cannot contain this kind of pattern"),
         };
         Ok(vec![tree])
     }
 
     fn binding(&mut self, binding: &mut PatIdent, context: &mut Context) -> Result<Trees> {
-        let shared = context
-            .shared
-            .as_ref()
-            .and_then(|mark| self.names.declared_since(mark, &binding.ident));
+        let first_case = context.shared.as_ref();
+        let shared = first_case.and_then(|mark| self.names.declared_since(mark, &binding.ident));
         let local = shared.unwrap_or_else(|| self.names.declare(&binding.ident));
         self.names.since(local)[0].is_mutable = binding.mutability.is_some();
         let kind = match (binding.by_ref, binding.mutability) {
@@ -256,7 +242,7 @@ impl Translator<'_> {
             (Some(_), None) => quote!(Shared),
             (Some(_), Some(_)) => quote!(Mutable),
         };
-        // With `@`, rustc refuses a name that is a constant's after all.
+        // The copy has `name @ _`, which rustc refuses if the name turns out to be a constant's.
         if context.is_refutable {
             binding.subpat.get_or_insert_with(|| (Default::default(), parse_quote!(_)));
         }
@@ -264,10 +250,8 @@ impl Translator<'_> {
             Some((_, inner)) => self.trees(inner, context)?,
             None => vec![quote!(Pattern::Any)],
         };
-        Ok(inner
-            .iter()
-            .map(|inner| quote!(Pattern::Bind(#local, Binding::#kind, &#inner)))
-            .collect())
+        let bind = |inner| quote!(Pattern::Bind(#local, Binding::#kind, &#inner));
+        Ok(inner.iter().map(bind).collect())
     }
 
     /// A constant, a unit struct or a unit variant. The type of what may be a variant needs a probe,
@@ -319,11 +303,7 @@ impl Translator<'_> {
                 Some(rest) if rest < position => quote!(Member::FromEnd(#back)),
                 _ => quote!(Member::Named(#name)),
             };
-            let (path, list) = (path.cloned(), around(fields, position));
-            let enclosing = move |part| {
-                let list = list(part);
-                quote!(#path (#list))
-            };
+            let enclosing = around(fields, position, path, Delimiter::Parenthesis);
             members.push((member, self.inner_trees(&mut fields[position], enclosing, context)?));
         }
         Ok(with_fields(&variant, members))
@@ -337,11 +317,7 @@ impl Translator<'_> {
         let rest = elements.iter().position(is_rest);
         let mut lists = Vec::new();
         for position in 0..elements.len() {
-            let list = around(elements, position);
-            let enclosing = move |part| {
-                let list = list(part);
-                quote!([#list])
-            };
+            let enclosing = around(elements, position, None, Delimiter::Bracket);
             lists.push(self.inner_trees(&mut elements[position], enclosing, context)?);
         }
         let slice = |trees: Trees| {
@@ -358,7 +334,7 @@ impl Translator<'_> {
         cases: &mut Punctuated<Pat, Token![|]>,
         context: &mut Context,
     ) -> Result<Trees> {
-        // A guard runs again for each alternative that matches. Any two paths may be of one value.
+        // Alternatives need expanding only if two can match one value. Only distinct integer literals surely cannot.
         let mut seen = BTreeSet::new();
         let is_distinct = |case: &Pat| match case {
             Pat::Lit(ExprLit { lit: Lit::Int(number), .. }) => {
@@ -376,11 +352,8 @@ impl Translator<'_> {
         }
         context.shared = context.shared.take().filter(|_| was_shared);
         context.is_refutable = was_refutable;
-        Ok(if context.expands && may_overlap {
-            trees
-        } else {
-            vec![quote!(Pattern::Or(&[#(#trees),*]))]
-        })
+        let expands = context.expands && may_overlap;
+        Ok(if expands { trees } else { vec![quote!(Pattern::Or(&[#(#trees),*]))] })
     }
 }
 

@@ -32,13 +32,14 @@ pub fn variant_path(path: &Path, fact: &TokenStream) -> TokenStream {
     quote!(VariantPath { name: #name, owner: #owner, fact: #fact })
 }
 
-/// The expression for the slot of the type that has `path`, which `slot` gets a test for.
+/// Gives `slot` a closure that tests a value for the variant at `path`. The expression's value is a slot of that
+/// value's type.
 fn tested(slot: &Ident, path: &Path, at: Span) -> TokenStream {
     let value = hidden("value");
     quote_spanned!(at=> #slot.tested(|#value| match *#value { #path { .. } => true, _ => false }))
 }
 
-impl Translator<'_> {
+impl Translator {
     /// For a path in a pattern: an expression for the slot of its type, and the fact of its variant.
     pub(super) fn ask_variant(&mut self, path: &Path, form: Form) -> (TokenStream, usize) {
         let at = path.span();

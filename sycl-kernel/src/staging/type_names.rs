@@ -1,0 +1,148 @@
+//! Reads the text of `std::any::type_name`, for what stable Rust tells in no other way.
+//!
+//! Each function has a type of its own, but no trait or `TypeId` says where that function is declared, and
+//! none says what is inside a type that generic code has no bound on. Only the type's name does:
+//!
+//! | Function | Name of its type |
+//! |---|---|
+//! | Free | `app::scale<f32>` |
+//! | Inherent method | `app::Point::norm`, or `core::f32::<impl f32>::max` |
+//! | Trait's method | `<app::Point as core::clone::Clone>::clone` |
+//! | Tuple variant | `app::Shape::Circle::{{constructor}}` |
+//!
+//! The standard library does not promise these forms, so the test below pins them. All of this crate's parsing
+//! for twins belongs here. `sycl_compiler::syntax` has what the compiler needs too, such as `has_closure`.
+
+/// The byte position of each character, with the number of angle brackets around it. A bracket counts as inside.
+fn with_depths(name: &str) -> impl Iterator<Item = (usize, usize)> {
+    name.char_indices().scan(0, |depth, (position, character)| {
+        *depth += usize::from(character == '<');
+        let inside = *depth;
+        *depth -= usize::from(character == '>' && !name[..position].ends_with('-'));
+        Some((position, inside))
+    })
+}
+
+/// A path without the arguments of its last segment.
+pub(super) fn without_arguments(name: &str) -> &str {
+    let last = with_depths(name).filter(|&(_, depth)| depth == 0).last();
+    last.map_or(name, |(position, _)| &name[..name.ceil_char_boundary(position + 1)])
+}
+
+/// The path of a function, in which a trait's method starts at the trait.
+fn declared_path(function: &str) -> &str {
+    let is_trait = |&(position, depth): &(usize, usize)| {
+        depth == 1 && function[position..].starts_with(" as ")
+    };
+    let of_trait = is_trait_method(function).then(|| with_depths(function).find(is_trait));
+    of_trait.flatten().map_or(function, |(position, _)| &function[position + " as ".len()..])
+}
+
+/// Whether the function is of a crate that the library stands in for.
+pub(super) fn is_standard(function: &str) -> bool {
+    let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_abi::"];
+    crates.iter().any(|name| declared_path(function).starts_with(name))
+}
+
+pub(super) fn is_trait_method(function: &str) -> bool {
+    function.starts_with('<')
+}
+
+/// Whether the function is a standard method that the library may have, under the same name.
+pub(super) fn is_library_method(function: &str) -> bool {
+    let function = without_arguments(function);
+    let path = declared_path(function);
+    // `Iterator::cmp` compares items, but the library's `cmp` and `partial_cmp` would compare the iterators.
+    let compares_items = path.starts_with("core::iter::") && path.ends_with("cmp");
+    function.contains('<') && is_standard(function) && !compares_items
+}
+
+/// Whether the associated function `sibling` is declared in the same impl or trait as `function`. The
+/// library's siblings are in traits of its own, and serve any standard function.
+pub(super) fn is_sibling(function: &str, sibling: &str) -> bool {
+    let [function, sibling] = [function, sibling].map(without_arguments);
+    if is_standard(sibling) {
+        return is_standard(function);
+    }
+    let owner = function.rsplit_once("::").map(|it| it.0);
+    sibling.rsplit_once("__kernel_").is_some_and(|it| owner == it.0.strip_suffix("::"))
+}
+
+/// Whether the free function and the struct have the same path. Generic arguments are left out, because
+/// for items inside a generic function only one of the two names has that function's arguments.
+pub(super) fn is_namesake(function: &str, namesake: &str) -> bool {
+    let outside_brackets = |name: &str| {
+        let outside = with_depths(name).filter(|&(_, depth)| depth == 0);
+        String::from_iter(outside.filter_map(|(position, _)| name[position..].chars().next()))
+    };
+    outside_brackets(function) == outside_brackets(namesake)
+}
+
+/// The library's free functions, each with its module in `core`.
+const STANDARD_FUNCTIONS: [(&str, &str); 10] = [
+    ("array", "from_fn"),
+    ("cmp", "max"),
+    ("cmp", "min"),
+    ("convert", "identity"),
+    ("iter", "zip"),
+    ("mem", "align_of"),
+    ("mem", "drop"),
+    ("mem", "replace"),
+    ("mem", "size_of"),
+    ("mem", "swap"),
+];
+
+/// The library's name for a standard free function, whatever name it was imported under.
+pub(super) fn standard_function(function: &str) -> Option<&'static str> {
+    let path = without_arguments(function).strip_prefix("core::").filter(|it| !it.contains('<'))?;
+    let found = (path.split("::").next()?, path.rsplit("::").next()?);
+    STANDARD_FUNCTIONS.into_iter().find(|known| *known == found).map(|known| known.1)
+}
+
+/// The name of the tuple struct or variant that the function makes, if it is a constructor.
+pub(super) fn constructor_name(function: &str) -> Option<&str> {
+    function.strip_suffix("::{{constructor}}")?.rsplit("::").next()
+}
+
+pub(super) fn is_option(ty: &str) -> bool {
+    ty.starts_with("core::option::Option<")
+}
+
+/// How often the type mentions `i32` or `f64`, which are what rustc gives a literal that nothing constrains.
+pub(super) fn count_fallback_types(ty: &str) -> usize {
+    let words = ty.split(|character: char| !character.is_alphanumeric() && character != '_');
+    words.filter(|word| matches!(*word, "i32" | "f64")).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::any::type_name_of_val;
+
+    use super::{is_standard, standard_function, without_arguments};
+
+    trait Local {
+        fn max() {}
+    }
+
+    impl<T> Local for T {}
+
+    /// The standard library does not promise this form.
+    #[test]
+    fn a_functions_name_tells_where_it_is_declared() {
+        assert!(is_standard(type_name_of_val(&<Option<fn() -> u8> as Clone>::clone)));
+        assert!(is_standard(type_name_of_val(&f32::max)));
+        let own = type_name_of_val(&<Option<fn() -> u8> as Local>::max);
+        assert!(super::declared_path(own).starts_with(module_path!()));
+        assert_eq!(without_arguments("a::S<u8>::größé<fn() -> Vec<u8>>"), "a::S<u8>::größé");
+        assert_eq!(
+            standard_function(type_name_of_val(&std::iter::zip::<[u8; 1], [u8; 1]>)),
+            Some("zip")
+        );
+        assert_eq!(super::constructor_name(type_name_of_val(&Some::<u8>)), Some("Some"));
+        assert!(
+            super::is_trait_method(own) && !super::is_trait_method(type_name_of_val(&f32::max))
+        );
+        assert!(super::is_option(type_name_of_val(&Some(0))));
+        assert_eq!(standard_function(type_name_of_val(&std::ptr::swap::<u8>)), None);
+    }
+}

@@ -1,0 +1,161 @@
+//! What the macros must know about the library's functions, other than the methods of numbers.
+//!
+//! A macro runs before names are resolved and cannot ask the library, so these lists repeat its names. The
+//! tests read the library's source, and fail if a list here or in `numbers.rs` has fallen out of step.
+
+use crate::numbers::{self, is_among};
+
+/// The standard free functions that kernels have. A call with one of these names gets no error for lacking a
+/// sibling, and `staging::link` finds out later which function the path means.
+pub const STANDARD_FUNCTIONS: &str =
+    "from_fn swap replace min max zip drop identity size_of align_of";
+
+/// The methods of `Iterator` that kernels have. `<>` marks one that a path cannot name without more arguments
+/// or bounds.
+pub const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filter<> filter_map<> flat_map<> \
+    flatten<> enumerate zip<> chain<> rev<> step_by take skip take_while<> skip_while<> fold<> reduce<> \
+    for_each<> sum<> product<> count last find_map<> find<> position<> any<> all<> min<> max<> min_by<> \
+    max_by<> min_by_key<> max_by_key<> into_iter<>";
+
+/// The library's functions with a parameter, or a closure's result, whose type may be a reference that is already
+/// known, as in `Some(&a).unwrap_or(&&b)`. The library has no types, so the twin must tell it of that coercion.
+const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice fill fold get_or_insert \
+    insert map_or map_or_else max min partial_cmp reduce replace swap take unwrap_or unwrap_or_else";
+
+/// Methods of the library that kernels call often, beside those of numbers and iterators.
+const COMMON_METHODS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
+    global_id local_id local_linear_id group barrier";
+
+pub fn takes_references(function: &str) -> bool {
+    is_among(&[TAKE_REFERENCES], function)
+}
+
+/// Whether a method of this name is nearly always the library's, and so has no twin. The answer only decides
+/// whether a call is worth the code of `Slot::twin`.
+pub fn is_commonly_standard(method: &str) -> bool {
+    numbers::is_of_any_number(method)
+        || is_among(&[COMMON_METHODS, &ITERATOR_METHODS.replace("<>", "")], method)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::fs;
+    use std::path::Path;
+
+    use quote::ToTokens;
+    use syn::visit::Visit;
+    use syn::{ImplItem, ItemImpl, Signature, TraitItemFn, Visibility};
+
+    use super::{COMMON_METHODS, ITERATOR_METHODS, STANDARD_FUNCTIONS, TAKE_REFERENCES};
+    use crate::numbers::{NOT_OF_FLOAT, OF_FLOATS, OF_HALVES};
+    use crate::syntax::input_type;
+
+    const KERNEL_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../sycl-kernel/src");
+
+    type Names = BTreeSet<String>;
+
+    /// The library's impl blocks, and the names of the siblings that are written by hand.
+    #[derive(Default)]
+    struct Library {
+        blocks: Vec<ItemImpl>,
+        siblings: Names,
+    }
+
+    impl Visit<'_> for Library {
+        fn visit_item_impl(&mut self, block: &ItemImpl) {
+            self.blocks.push(block.clone());
+        }
+
+        fn visit_trait_item_fn(&mut self, function: &TraitItemFn) {
+            let name = function.sig.ident.to_string();
+            self.siblings.extend(name.strip_prefix("__kernel_").map(String::from));
+        }
+    }
+
+    impl Library {
+        fn read() -> Self {
+            let mut library = Self::default();
+            for file in fs::read_dir(Path::new(KERNEL_SOURCE).join("library")).unwrap() {
+                let text = fs::read_to_string(file.unwrap().path()).unwrap();
+                library.visit_file(&syn::parse_file(&text).unwrap());
+            }
+            library
+        }
+
+        /// The names of the functions that users can call and that pass the test.
+        fn public(&self, test: impl Fn(&ItemImpl, &Signature) -> bool) -> Names {
+            let items =
+                self.blocks.iter().flat_map(|block| block.items.iter().map(move |it| (block, it)));
+            Names::from_iter(items.filter_map(|(block, item)| match item {
+                ImplItem::Fn(it)
+                    if matches!(it.vis, Visibility::Public(_)) && test(block, &it.sig) =>
+                {
+                    Some(it.sig.ident.to_string())
+                }
+                _ => None,
+            }))
+        }
+    }
+
+    fn words(text: &str) -> Names {
+        let all = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        all.filter(|word| !word.is_empty()).map(String::from).collect()
+    }
+
+    fn text(tokens: impl ToTokens) -> String {
+        tokens.to_token_stream().to_string()
+    }
+
+    /// The words of a file of `sycl-kernel`, from `start` to the next `end`.
+    fn words_between(file: &str, start: &str, end: &str) -> Names {
+        let source = fs::read_to_string(Path::new(KERNEL_SOURCE).join(file)).unwrap();
+        words(source.split_once(start).unwrap().1.split_once(end).unwrap().0)
+    }
+
+    #[test]
+    fn each_listed_name_is_a_function_of_the_library() {
+        let library = Library::read();
+        let all = &library.public(|_, _| true) | &library.siblings;
+        for list in [ITERATOR_METHODS, TAKE_REFERENCES, COMMON_METHODS] {
+            assert_eq!(&words(list) - &all, Names::new());
+        }
+    }
+
+    #[test]
+    fn each_method_of_iterator_is_listed() {
+        let methods =
+            Library::read().public(|block, _| text(&block.generics) == "< I : Iterator >");
+        assert!(methods.contains("next"));
+        assert_eq!(&methods - &words(ITERATOR_METHODS), Names::new());
+    }
+
+    /// Where the impl's `T` may be any type, it may be a reference, to which rustc then coerces the argument.
+    #[test]
+    fn each_method_that_takes_its_impls_type_takes_references() {
+        let methods = Library::read().public(|block, signature| {
+            let numbers = words("Number AtomicNumber Integer Signed Unsigned Float Element Parts");
+            let generics = words(&text(&block.generics));
+            let mut inputs = signature.inputs.iter().map(|input| words(&text(input_type(input))));
+            generics.contains("T")
+                && generics.is_disjoint(&numbers)
+                && inputs.any(|ty| ty == words("T"))
+        });
+        assert!(methods.contains("unwrap_or"));
+        assert_eq!(&methods - &words(TAKE_REFERENCES), Names::new());
+    }
+
+    #[test]
+    fn the_free_functions_are_those_that_a_twin_recognises() {
+        let known = words_between("staging/type_names.rs", "] = [\n", "];");
+        assert_eq!(&known - &words("array cmp convert iter mem"), words(STANDARD_FUNCTIONS));
+    }
+
+    #[test]
+    fn the_lists_of_floats_methods_agree_with_the_trait() {
+        let of_trait = words_between("float.rs", "pub trait Float", "implement!(f32");
+        let with_self = &words(OF_FLOATS) - &words("from_bits");
+        assert_eq!(&with_self - &of_trait, words(NOT_OF_FLOAT));
+        assert_eq!(&words(OF_HALVES) - &with_self, Names::new());
+    }
+}
