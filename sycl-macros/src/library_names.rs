@@ -19,8 +19,9 @@ pub const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filt
 
 /// The library's functions with a parameter, or a closure's result, whose type may be a reference that is already
 /// known, as in `Some(&a).unwrap_or(&&b)`. The library has no types, so the twin must tell it of that coercion.
-const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice fill fold get_or_insert \
-    insert map_or map_or_else max min partial_cmp reduce replace swap take unwrap_or unwrap_or_else";
+const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice expect fill fold \
+    get_or_insert identity insert map_or map_or_else max min partial_cmp reduce replace swap \
+    take total_cmp unwrap_or unwrap_or_else";
 
 /// Methods of the library that kernels call often, beside those of numbers and iterators.
 const COMMON_METHODS: &str = "len is_empty iter iter_mut get set unwrap clone into id linear_id \
@@ -116,7 +117,7 @@ mod tests {
     #[test]
     fn each_listed_name_is_a_function_of_the_library() {
         let library = Library::read();
-        let all = &library.public(|_, _| true) | &library.siblings;
+        let all = &(&library.public(|_, _| true) | &library.siblings) | &words(STANDARD_FUNCTIONS);
         for list in [ITERATOR_METHODS, TAKE_REFERENCES, COMMON_METHODS] {
             assert_eq!(&words(list) - &all, Names::new());
         }
@@ -132,14 +133,14 @@ mod tests {
 
     /// Where the impl's `T` may be any type, it may be a reference, to which rustc then coerces the argument.
     #[test]
-    fn each_method_that_takes_its_impls_type_takes_references() {
+    fn each_method_whose_argument_may_be_a_reference_is_listed() {
         let methods = Library::read().public(|block, signature| {
             let numbers = words("Number AtomicNumber Integer Signed Unsigned Float Element Parts");
             let generics = words(&text(&block.generics));
-            let mut inputs = signature.inputs.iter().map(|input| words(&text(input_type(input))));
-            generics.contains("T")
-                && generics.is_disjoint(&numbers)
-                && inputs.any(|ty| ty == words("T"))
+            let is_any_type = generics.contains("T") && generics.is_disjoint(&numbers);
+            let others = signature.inputs.iter().filter(|it| matches!(it, syn::FnArg::Typed(_)));
+            let mut types = others.map(|input| text(input_type(input)));
+            types.any(|ty| ty.starts_with('&') || is_any_type && ty == "T")
         });
         assert!(methods.contains("unwrap_or"));
         assert_eq!(&methods - &words(TAKE_REFERENCES), Names::new());

@@ -185,6 +185,9 @@ mod any {
         }
         if is_a(value, "Slice") {
             let fits = length(value) == length(result_array(|_| ()));
+            if is_result_a_reference() {
+                return fits.then_some(value).ok_or(TryFromError {});
+            }
             return fits
                 .then(|| result_array(|index| *element(value, index)))
                 .ok_or(TryFromError {});

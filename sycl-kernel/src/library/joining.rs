@@ -216,6 +216,7 @@ mod joining {
         /// Notes that `rows` has run out. As in `core`, a `FusedIterator` is left open, and will be asked
         /// again.
         fn note_last_row(&mut self) {
+            expect_known_fusion(&self.rows);
             self.rows.is_closed = !self.rows.traits().is_fused;
         }
 

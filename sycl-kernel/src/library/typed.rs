@@ -3,11 +3,11 @@
 
 use std::ops;
 
+use crate::Integer;
 use crate::staging::{
     Attempt, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operates, OperatorTwin,
     Yours, never, op,
 };
-use crate::{Element, Integer};
 
 pub trait __SyclDefault: Default {
     fn __kernel_default() -> Called<Self, DefaultOf<Self>, Known<Self>> {
@@ -45,7 +45,7 @@ pub trait __SyclTryFrom<T>: TryFrom<T> {
     }
 }
 
-impl<T: __SyclAttempted, U: Element + TryFrom<T>> __SyclTryFrom<T> for U {}
+impl<T: __SyclAttempted, U: TryFrom<T>> __SyclTryFrom<T> for U {}
 
 pub trait __SyclTryInto<U>: TryInto<U> {
     fn __kernel_try_into(self) -> MethodCall<Result<U, Self::Error>, Attempt<Self, U>, (), Self> {
@@ -53,7 +53,7 @@ pub trait __SyclTryInto<U>: TryInto<U> {
     }
 }
 
-impl<T: __SyclAttempted + TryInto<U>, U: Element> __SyclTryInto<U> for T {}
+impl<T: __SyclAttempted + TryInto<U>, U> __SyclTryInto<U> for T {}
 
 type OperatorCall<R, Op, A, B> = MethodCall<R, Operates<Op, A, B>, Operates<Op, A, B>, A>;
 

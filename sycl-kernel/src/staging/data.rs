@@ -12,7 +12,7 @@ use sycl_compiler::syntax::{
     Constant, Declaration, Layout, Nominal, Parts, Registry, Scalar, Sketch, standard,
 };
 
-use super::{Slot, type_of};
+use super::{Slot, answer, type_of};
 use crate::number::to_word;
 use crate::param::{ByValue, Param};
 use crate::reducer::sealed::Operation;
@@ -83,9 +83,9 @@ pub struct TypeFlags {
 }
 
 pub fn nominal<T>(declaration: &'static Declaration, flags: TypeFlags) -> Nominal {
-    let is_copy = (flags.is_copy || !flags.is_generic).then_some(flags.is_copy);
-    let with_deref = flags.has_deref.then_some(type_name::<T>());
-    Nominal { declaration, id: Some(typeid::of::<T>()), is_copy, with_deref }
+    let [is_copy, has_deref] =
+        [flags.is_copy, flags.has_deref].map(|it| answer(it, flags.is_generic));
+    Nominal { declaration, id: Some(typeid::of::<T>()), name: type_name::<T>(), is_copy, has_deref }
 }
 
 pub fn struct_layout<T: Declared>(

@@ -36,6 +36,7 @@ pub use macros::*;
 pub use object::*;
 pub use opaque::*;
 pub use operator::*;
+pub use probe::answer;
 pub use receiver::*;
 pub use scope::*;
 pub use slot::*;

@@ -72,7 +72,8 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
     }
 }
 
-/// Registers an impl without type parameters whose second operand is of another type. No bound of a
+/// Registers an impl without type parameters whose second operand is of another type, or which is for one
+/// instance of a generic type. No bound of a
 /// generic function need lead to those, so the linker gathers them from every crate.
 #[linkme::distributed_slice]
 pub static SYCL_OPERATORS: [fn(&mut Registry)];

@@ -46,8 +46,14 @@ bound_probes! {
     __is_copy: Copy;
     __is_element: crate::Element;
     __is_fused: FusedIterator;
-    __is_iterable: IntoIterator;
+    a_references_into_iterator_needs_the_bounds_of_the_iterator: IntoIterator;
     __has_deref: Deref;
 }
 
 impl<T: ?Sized> Unproved for &Slot<T> {}
+
+/// What a probe of `Self` tells about each instance of the type. If that is generic, an instance may have a bound
+/// that could not be proved, so the answer is unknown.
+pub fn answer(is_proved: bool, is_generic: bool) -> Option<bool> {
+    (is_proved || !is_generic).then_some(is_proved)
+}

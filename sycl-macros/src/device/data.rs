@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Result, Token, Type,
-    parse_quote,
+    Visibility, parse_quote,
 };
 
 use super::bounds::{Bounds, own_operators};
@@ -140,8 +140,20 @@ impl Data<'_> {
         let (name, is_enum) = (self.name.unraw().to_string(), self.is_enum);
         let trivial_clone = self.derives.has_trivial_clone.then(|| "TrivialClone".to_owned());
         let derives = self.derives.paths.iter().map(last_name).chain(trivial_clone);
+        let is_generic_struct = !is_enum && !parameter_names(self.generics).is_empty();
+        let fields = self.variants.iter().filter(|_| is_generic_struct).map(|it| it.fields);
+        let restricted = fields.flat_map(|it| it.members().zip(it)).filter_map(|(member, field)| {
+            let visible_in = match &field.vis {
+                Visibility::Public(_) => return None,
+                Visibility::Restricted(to) => to.path.to_token_stream().to_string().replace([' ', '$'], ""),
+                Visibility::Inherited => "self".into(),
+            };
+            let name = crate::twin::member_name(&member);
+            Some(quote!(__sycl::tree::RestrictedField { name: #name, module: ::core::module_path!(), visible_in: #visible_in }))
+        });
         quote!(__sycl::Declaration {
-            name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*], variants: &[#(#variants),*]
+            name: #name, is_enum: #is_enum, is_standard: false, derives: &[#(#derives),*],
+            restricted_fields: &[#(#restricted),*], variants: &[#(#variants),*]
         })
     }
 

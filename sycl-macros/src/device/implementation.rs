@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::{self, VisitMut};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, Result, TraitItem, parse_quote};
 
 use super::bounds::{Bounds, own_operators, registering_function};
@@ -162,22 +163,27 @@ fn operator_twin(
         return refuse(lifetime, "in a `#[device]` operator, leave the method's lifetimes elided");
     }
     let has_size_hint = functions(block).any(|function| function.sig.ident == "size_hint");
+    let (is_concrete, open) = (parameter_names(&block.generics).is_empty(), open_type(block));
     let iterator = (method == "next").then(|| {
         quote! {
             fn iterator() -> ::core::option::Option<#support::tree::IteratorImpl> {
                 use #support::{self as __sycl, probes::*};
+                let shared = __sycl::Slot::<&#open>::NEW;
+                let is_iterable_when_shared = (&shared).a_references_into_iterator_needs_the_bounds_of_the_iterator();
+                let _: __sycl::Slot<&Self> = shared;
                 ::core::option::Option::Some(__sycl::tree::IteratorImpl {
                     has_size_hint: #has_size_hint,
-                    is_fused: (&__sycl::Slot::<Self>::NEW).__is_fused(),
-                    is_iterable_when_shared: (&__sycl::Slot::<&Self>::NEW).__is_iterable(),
+                    is_fused: __sycl::answer((&__sycl::Slot::<Self>::NEW).__is_fused(), !#is_concrete),
+                    is_iterable_when_shared,
                 })
             }
         }
     });
-    let is_concrete = parameter_names(&block.generics).is_empty();
     let is_mixed =
         !["()", "Self", &this.to_token_stream().to_string()].contains(&&*other.to_string());
-    let registration = (is_concrete && is_mixed).then(|| {
+    // A generic type cannot register an impl that only some of its instances have.
+    let has_arguments = this.to_token_stream().to_string().contains('<');
+    let registration = (is_concrete && (is_mixed || has_arguments)).then(|| {
         let [this, other] = [parse_quote!(#this), parse_quote!(#other)]
             .map(|ty| object::outside_its_impl(&ty, block, path));
         quote! {
@@ -192,10 +198,14 @@ fn operator_twin(
         }
     });
     let no_other_index = (method == "index").then(|| {
-        let references = [quote!(&Self), quote!(&mut Self)];
+        let references = [quote!(&), quote!(&mut)];
         quote!({
             use __sycl::probes::*;
-            #((&__sycl::Slot::<__sycl::Operands<#references, #other>>::NEW).__expect_no_index()?;)*
+            #(
+                let operands = __sycl::Slot::<__sycl::Operands<#references #open, #other>>::NEW;
+                (&operands).__expect_no_index()?;
+                let _: __sycl::Slot<__sycl::Operands<#references Self, #other>> = operands;
+            )*
         })
     });
     let import = inherent::import_of(path);
@@ -287,4 +297,23 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
     let (for_objects, beside) = object::of_trait(support, &declaration);
     declaration.items.extend(siblings.into_iter().chain(for_objects).map(TraitItem::Verbatim));
     Ok(quote!(#declaration #beside #method_list))
+}
+
+/// The impl's type, with `_` for each of its generic parameters. A probe of that finds an impl whose bounds are
+/// stricter than this one's too. Rustc then refuses those bounds, where a probe of `Self` would answer "no".
+fn open_type(block: &ItemImpl) -> syn::Type {
+    struct Opener<'a>(&'a syn::Generics);
+    impl VisitMut for Opener<'_> {
+        fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+            let syn::Type::Path(path) = ty else { return visit_mut::visit_type_mut(self, ty) };
+            if parameter_names(self.0).iter().any(|name| path.path.is_ident(&name.to_string())) {
+                *ty = parse_quote!(_);
+            } else if path.qself.is_none() {
+                self.visit_path_mut(&mut path.path);
+            }
+        }
+    }
+    let mut ty = (*block.self_ty).clone();
+    Opener(&block.generics).visit_type_mut(&mut ty);
+    ty
 }

@@ -26,7 +26,10 @@ impl Translator {
         if !is_pattern(left) {
             // The compiler coerces a reference to the type of the one that it replaces.
             let needs_type = may_be_coerced
-                && (has_parts(right) || self.is_deferred(left) || self.may_call_index(right));
+                && (has_parts(right)
+                    || matches!(**right, Expr::Reference(_))
+                    || self.is_deferred(left)
+                    || self.may_call_index(right));
             let (to, fact) = self.assignee(left, needs_type)?;
             let value = coerce(self.expr(right)?, fact);
             return Ok(quote!(Expr::Assign(&#to, &#value)));

@@ -290,8 +290,9 @@ impl Translator {
             return Ok(tree);
         }
         let has_types = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
-        let need_types = takes_references(&name) || has_types;
-        let arguments = self.arguments(&mut call.args, need_types)?;
+        // The sibling of a standard path does not tell the type of its first argument.
+        let need_types = takes_references(&name) || has_types || self.is_standard_path(&path);
+        let arguments = self.arguments(&name, &mut call.args, need_types)?;
         if self.is_library {
             return Ok(crate::library::call(&path.path, &arguments));
         }
@@ -320,7 +321,8 @@ impl Translator {
         let need_types =
             call.turbofish.is_some() || hint != Hint::NUMBER && takes_references(&name);
         let receiver = self.expr(&mut call.receiver)?;
-        let arguments = [vec![receiver], self.arguments(&mut call.args, need_types)?].concat();
+        let arguments =
+            [vec![receiver], self.arguments(&name, &mut call.args, need_types)?].concat();
         let (noted, sibling) = (self.sibling(&call.method), sibling_name(&call.method));
         noted.is_method = true;
         noted.needs_heap |= HEAP_METHODS.contains(&&*name);

@@ -163,7 +163,7 @@ impl Translator {
 
     /// The fact of the type to which the innermost closure coerces a `value` that it returns.
     pub(super) fn closure_result(&mut self, value: &Expr) -> Option<usize> {
-        if self.closure.as_ref()?.result.is_none() && self.may_be_coerced(value) {
+        if self.closure.as_ref()?.result.is_none() && self.allows_coercion(value) {
             let slot = self.slot(value.span());
             let fact = self.fact(quote!(#slot.ty()));
             self.closure.as_mut()?.result = Some((slot, fact));

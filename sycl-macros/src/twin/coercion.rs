@@ -3,14 +3,15 @@
 //! Each such place needs the fact of that type, unless syntax shows that it holds no reference. A
 //! function's parameters and its result have theirs already.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Expr, Result, Stmt, Type, UnOp};
+use syn::{Block, Expr, Lit, Result, Stmt, Type, UnOp};
 
 use super::Translator;
 use super::expression::{is_lower_case, last_name};
 use super::hint::Hint;
+use crate::library_names::is_commonly_standard;
 
 /// Whether the type is spelled as numbers alone, perhaps in arrays and tuples, so that no coercion can apply to it.
 pub fn is_plain(ty: &Type) -> bool {
@@ -42,34 +43,53 @@ pub fn jumps(expression: &Expr) -> bool {
     matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
 }
 
+/// What syntax tells about coercing an expression. Branches that share a type have the greatest of theirs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Coercion {
+    /// It needs none itself, but another branch may. A string is such, and so is whatever may diverge.
+    Elsewhere,
+    Possible,
+    /// Its type has no reference that a coercion could reach.
+    Impossible,
+}
+
 impl Translator {
-    /// Whether a coercion may change the expression or its parts. A branch that jumps away does not rule that out.
-    /// `in_scope` is false under a pattern or a `let` that has not been translated yet, where hints about names may
-    /// be wrong.
-    fn may_coerce(&self, expression: &Expr, in_scope: bool) -> bool {
-        let may_coerce = |expression| self.may_coerce(expression, in_scope);
+    /// Whether a coercion may change the expression or its written parts. Hints hold only `in_scope`, since a
+    /// pattern may hide any name.
+    fn coercion(&self, expression: &Expr, in_scope: bool) -> Coercion {
+        use Coercion::{Elsewhere, Impossible, Possible};
+        let of = |expression| self.coercion(expression, in_scope);
+        let possible_if = |is_possible| if is_possible { Possible } else { Impossible };
         match expression {
-            Expr::Paren(paren) => may_coerce(&paren.expr),
-            Expr::Tuple(syn::ExprTuple { elems, .. }) => elems.iter().any(may_coerce),
-            Expr::Array(array) => !array.elems.is_empty() && array.elems.iter().all(may_coerce),
-            Expr::Repeat(repeat) => may_coerce(&repeat.expr),
+            Expr::Paren(paren) => of(&paren.expr),
+            Expr::Tuple(tuple) => tuple
+                .elems
+                .iter()
+                .map(of)
+                .filter(|it| *it != Impossible)
+                .max()
+                .unwrap_or(Impossible),
+            Expr::Array(array) => array.elems.iter().map(of).max().unwrap_or(Elsewhere),
+            Expr::Repeat(repeat) => of(&repeat.expr),
             Expr::Block(syn::ExprBlock { block, .. })
-            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => self.block_may_coerce(block, in_scope),
-            Expr::If(branch) => branch.else_branch.as_ref().is_some_and(|(_, otherwise)| {
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => self.block_coercion(block, in_scope),
+            Expr::If(branch) => branch.else_branch.as_ref().map_or(Impossible, |(_, otherwise)| {
                 let binds = super::control::has_let(&branch.cond);
-                self.block_may_coerce(&branch.then_branch, in_scope && !binds)
-                    && may_coerce(otherwise)
+                self.block_coercion(&branch.then_branch, in_scope && !binds).max(of(otherwise))
             }),
             Expr::Match(choice) => {
-                !choice.arms.is_empty()
-                    && choice.arms.iter().all(|arm| self.may_coerce(&arm.body, false))
+                let arms = choice.arms.iter().map(|arm| self.coercion(&arm.body, false));
+                arms.max().unwrap_or(Elsewhere)
             }
             Expr::Call(syn::ExprCall { func, .. }) => match &**func {
-                Expr::Path(path) => is_lower_case(&last_name(&path.path)),
-                _ => true,
+                Expr::Path(path) => possible_if(is_lower_case(&last_name(&path.path))),
+                _ => Possible,
             },
-            Expr::Path(path) if last_name(&path.path) == "None" => false,
-            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => false,
+            _ if jumps(expression) => Elsewhere,
+            Expr::Lit(literal) if matches!(literal.lit, Lit::Str(_) | Lit::ByteStr(_)) => Elsewhere,
+            Expr::Path(path) if last_name(&path.path) == "None" => Impossible,
+            // The elaborator refuses an operator that returns a reference.
+            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => Impossible,
             Expr::Lit(_)
             | Expr::Binary(_)
             | Expr::Assign(_)
@@ -77,34 +97,49 @@ impl Translator {
             | Expr::Range(_)
             | Expr::Closure(_)
             | Expr::While(_)
-            | Expr::ForLoop(_) => false,
-            Expr::Cast(cast) => !is_plain(&cast.ty),
-            _ => !in_scope || self.hint(expression) != Hint::NUMBER,
+            | Expr::ForLoop(_) => Impossible,
+            Expr::Cast(cast) => possible_if(!is_plain(&cast.ty)),
+            _ => possible_if(!in_scope || self.hint(expression) != Hint::NUMBER),
         }
     }
 
-    fn block_may_coerce(&self, block: &Block, in_scope: bool) -> bool {
+    fn block_coercion(&self, block: &Block, in_scope: bool) -> Coercion {
         match block.stmts.last() {
-            Some(Stmt::Expr(tail, None)) => {
-                self.may_coerce(tail, in_scope && block.stmts.len() == 1)
-            }
-            Some(Stmt::Expr(last, _)) => jumps(last),
-            Some(Stmt::Macro(_)) => true,
-            _ => false,
+            Some(Stmt::Expr(tail, None)) => self.coercion(tail, in_scope && block.stmts.len() == 1),
+            Some(Stmt::Macro(call)) if call.semi_token.is_none() => Coercion::Possible,
+            _ => Coercion::Elsewhere,
         }
     }
 
     /// Whether the expression's type is worth a fact.
     pub(super) fn may_be_coerced(&self, expression: &Expr) -> bool {
-        !self.is_library && !jumps(expression) && self.may_coerce(expression, true)
+        !self.is_library && self.coercion(expression, true) == Coercion::Possible
     }
 
-    /// Translates an expression at a coercion site, such as a field of a struct literal, and coerces its tree to the
-    /// type there.
+    /// Whether the expression, or another that shares its type, may be coerced.
+    pub(super) fn allows_coercion(&self, expression: &Expr) -> bool {
+        !self.is_library && self.coercion(expression, true) != Coercion::Impossible
+    }
+
+    /// An array expression, whose elements Rust coerces to one type.
+    pub(super) fn array(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
+        let needs_fact = self.may_be_coerced(expression);
+        let Expr::Array(array) = expression else { unreachable!("the caller has looked") };
+        let elements = self.all(&mut array.elems)?;
+        let fact = needs_fact.then(|| {
+            // Unlike a slot's argument, a branch is still told the element type of an expected slice.
+            let slot = self.slot(at);
+            *expression =
+                Expr::Verbatim(quote_spanned!(at=> (if true { #expression } else { #slot.get() })));
+            self.fact(quote!(#slot.ty()))
+        });
+        Ok(coerce(quote!(Expr::Array(&[#(#elements),*])), fact))
+    }
+
+    /// An expression of which Rust expects a type.
     pub(super) fn coerced(&mut self, expression: &mut Expr) -> Result<TokenStream> {
-        // An `if` or a `match` gets its fact from `joined`.
-        let needs_fact =
-            self.may_be_coerced(expression) && !matches!(expression, Expr::If(_) | Expr::Match(_));
+        let asks_for_itself = matches!(expression, Expr::If(_) | Expr::Match(_) | Expr::Array(_));
+        let needs_fact = !asks_for_itself && self.may_be_coerced(expression);
         let tree = self.expr(expression)?;
         Ok(coerce(tree, needs_fact.then(|| self.type_fact(expression))))
     }
@@ -132,17 +167,20 @@ impl Translator {
         self.fact(quote!(#slot.ty()))
     }
 
-    /// Translates the arguments of a call. With `need_types` the callee may be the library's, which has no types to
-    /// coerce to, so each argument and each closure's result gets a fact. So does an indexed argument: for a `&mut`
-    /// in `x[i]`, rustc calls `index_mut` unless the parameter is a shared reference.
+    /// The arguments of the function or method `name`. If they `need_types`, the callee may be the library's,
+    /// and rustc may coerce any of them. To pass on a `&mut` that an `Index` leads to, Rust calls `index_mut`,
+    /// unless the parameter is a shared reference.
     pub(super) fn arguments<'e>(
         &mut self,
+        name: &str,
         arguments: impl IntoIterator<Item = &'e mut Expr>,
         need_types: bool,
     ) -> Result<Vec<TokenStream>> {
+        // A bound of the user's may give a closure's result its type.
+        let needs_result = need_types || !is_commonly_standard(name);
         let argument = |argument: &mut Expr| match argument {
-            Expr::Closure(closure) if need_types => {
-                self.located(closure.span(), |this| this.closure(closure, true))
+            Expr::Closure(closure) => {
+                self.located(closure.span(), |this| this.closure(closure, needs_result))
             }
             _ if need_types || self.may_call_index(argument) => self.coerced(argument),
             _ => self.expr(argument),
@@ -154,6 +192,11 @@ impl Translator {
         match place {
             Expr::Paren(paren) => self.may_call_index(&paren.expr),
             Expr::Field(field) => self.may_call_index(&field.base),
+            Expr::Tuple(tuple) => tuple.elems.iter().any(|it| self.may_call_index(it)),
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if self.may_call_index(tail))
+            }
             Expr::Unary(unary) => self.may_call_index(&unary.expr),
             Expr::Index(element) => {
                 !matches!(self.hint(&element.expr), Hint::Sequence { .. })

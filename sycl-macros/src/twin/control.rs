@@ -64,6 +64,10 @@ impl Translator {
         if let Some(init) = &mut local.init {
             value = Some(match &local.pat {
                 Pat::Type(typed) if !is_plain(&typed.ty) => self.coerced(&mut init.expr)?,
+                // Nothing expects a type of this closure's result.
+                _ if let Expr::Closure(closure) = &mut *init.expr => {
+                    self.located(closure.span(), |this| this.closure(closure, false))?
+                }
                 _ => self.expr(&mut init.expr)?,
             });
             otherwise =
@@ -210,7 +214,7 @@ impl Translator {
             }),
             Expr::ForLoop(looped) => {
                 let hint = if let Expr::Range(_) = *looped.expr { Hint::NUMBER } else { Hint::Unknown };
-                let (is_foreign, over) = (self.is_foreign(&looped.expr), self.expr(&mut looped.expr)?);
+                let (is_foreign, over) = (self.is_foreign(&looped.expr), self.counted(&mut looped.expr)?);
                 self.labelled(looped.label.as_ref(), true, |this, number| {
                     let (mut bindings, first) = (TokenStream::new(), this.names.all().len());
                     let pattern = this.parameter(&mut looped.pat, hint, &mut bindings)?;
@@ -222,7 +226,7 @@ impl Translator {
             }
             Expr::Break(jump) => {
                 let label = self.names.label(jump.label.as_ref(), jump.break_token.span)?;
-                self.coerced_breaks += usize::from(jump.expr.as_ref().is_some_and(|it| self.may_be_coerced(it)));
+                self.coerced_breaks += usize::from(jump.expr.as_ref().is_some_and(|it| self.allows_coercion(it)));
                 self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Break(#label, &#value)))
             }
             Expr::Continue(jump) => {

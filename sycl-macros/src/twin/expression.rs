@@ -186,10 +186,7 @@ impl Translator {
                 let fields = self.all(&mut tuple.elems)?;
                 quote!(Expr::Tuple(&[#(#fields),*]))
             }
-            Expr::Array(array) => {
-                let elements = self.all(&mut array.elems)?;
-                quote!(Expr::Array(&[#(#elements),*]))
-            }
+            Expr::Array(_) => self.array(expression, at)?,
             Expr::Repeat(repeat) => {
                 let written = self.may_be_constant(&repeat.expr).then(|| repeat.to_token_stream());
                 let element = self.expr(&mut repeat.expr)?;
@@ -206,7 +203,7 @@ impl Translator {
                 (*expression, tree) = self.struct_literal(literal)?;
                 tree
             }
-            Expr::Range(range) => self.range(range)?,
+            Expr::Range(range) => self.range(range, true)?,
             Expr::Field(field) => {
                 let (base, name) = (self.uncaptured(&mut field.base)?, member_name(&field.member));
                 quote!(Expr::Field(&#base, #name))
@@ -236,7 +233,7 @@ impl Translator {
             Expr::Unary(_) | Expr::Binary(_) | Expr::Index(_) => self.operator(expression, at)?,
             Expr::Call(_) => self.call(expression, at)?,
             Expr::MethodCall(_) => self.method_call(expression, at)?,
-            Expr::Closure(closure) => self.closure(closure, false)?,
+            Expr::Closure(closure) => self.closure(closure, true)?,
             Expr::Macro(_) => self.macro_call(expression)?,
             _ => self.control(expression)?,
         })
@@ -289,11 +286,21 @@ impl Translator {
         }
     }
 
-    fn range(&mut self, range: &mut ExprRange) -> Result<TokenStream> {
+    /// An expression that is iterated, or that indexes a slice. A range there is one of numbers.
+    pub(super) fn counted(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+        match expression {
+            Expr::Range(range) => self.located(range.span(), |this| this.range(range, false)),
+            _ => self.expr(expression),
+        }
+    }
+
+    fn range(&mut self, range: &mut ExprRange, may_have_references: bool) -> Result<TokenStream> {
+        let mut ends = range.start.iter().chain(&range.end);
+        let is_coerced = may_have_references && ends.all(|end| self.allows_coercion(end));
         let mut fields = Vec::new();
         for (name, end) in [("start", &mut range.start), ("end", &mut range.end)] {
             if let Some(end) = end {
-                fields.push((name, self.expr(end)?));
+                fields.push((name, if is_coerced { self.coerced(end) } else { self.expr(end) }?));
             }
         }
         let name = match (&range.start, &range.end, range.limits) {

@@ -343,6 +343,7 @@ impl Translator {
             Body {
                 name: #name,
                 source: Source { #source },
+                module: ::core::module_path!(),
                 overflow_checks: #overflow_checks,
                 locals: &[#(#locals),*],
                 receiver: Receiver::#receiver,

@@ -5,12 +5,15 @@
 //! Nor can it tell what a `use` brings in, so a variable that one may hide is left to rustc too.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Error, Fields, Ident, Item, ItemUse, Lifetime, Result, UseTree};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Error, Fields, Ident, Item, ItemUse, Lifetime, Path, Result, Token, UseTree};
 
 use super::expression::last_name;
 use super::hint::Hint;
+use crate::numbers::is_among;
 
 pub const INERT_ATTRIBUTES: [&str; 6] = ["allow", "cold", "doc", "expect", "inline", "must_use"];
 
@@ -32,6 +35,8 @@ enum ScopeEntry {
     /// A constant, a static, or a struct that is also a value.
     Value(Ident),
     Import(ItemUse),
+    /// An item that may declare a value of any name, such as an `extern` block or the output of a macro.
+    Unknown,
 }
 
 impl ScopeEntry {
@@ -100,6 +105,24 @@ fn have_one_origin(a: &Ident, b: &Ident) -> bool {
     format!("{:?}", a.span().located_at(b.span())) == format!("{:?}", b.span())
 }
 
+/// Whether the item has an attribute or a derive from another crate, which may write more items beside it.
+fn may_expand(item: &Item) -> bool {
+    const KNOWN: &str =
+        "device kernel repr derive Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
+    let outer = |input: ParseStream<'_>| {
+        Attribute::parse_outer(input).and_then(|all| input.parse::<TokenStream>().map(|_| all))
+    };
+    outer.parse2(item.to_token_stream()).unwrap_or_default().iter().any(|attribute| {
+        let mut names = vec![last_name(attribute.path())];
+        if names[0] == "derive" {
+            let derives =
+                attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
+            names.extend(derives.iter().flatten().map(last_name));
+        }
+        names.iter().any(|name| !is_among(&[KNOWN], name) && !INERT_ATTRIBUTES.contains(&&**name))
+    })
+}
+
 fn may_import(tree: &UseTree, name: &Ident) -> bool {
     match tree {
         UseTree::Path(path) => may_import(&path.tree, name),
@@ -144,6 +167,9 @@ impl Names {
 
     /// An item of a block, which is visible from the block's start.
     pub fn declare_item(&mut self, item: &Item) {
+        if may_expand(item) {
+            self.visible.push(ScopeEntry::Unknown);
+        }
         self.visible.push(match item {
             Item::Fn(function) => {
                 let names = function.attrs.iter().map(|it| last_name(it.path()));
@@ -160,7 +186,16 @@ impl Names {
                 ScopeEntry::Value(item.ident.unraw())
             }
             Item::Use(import) => ScopeEntry::Import(import.clone()),
-            _ => return,
+            Item::Enum(_)
+            | Item::ExternCrate(_)
+            | Item::Impl(_)
+            | Item::Macro(syn::ItemMacro { ident: Some(_), .. })
+            | Item::Mod(_)
+            | Item::Struct(_)
+            | Item::Trait(_)
+            | Item::Type(_)
+            | Item::Union(_) => return,
+            _ => ScopeEntry::Unknown,
         });
     }
 
@@ -171,6 +206,7 @@ impl Names {
             ScopeEntry::Variable(known, _) => known.unraw() == name,
             ScopeEntry::Function { name: known, .. } | ScopeEntry::Value(known) => *known == name,
             ScopeEntry::Import(import) => may_import(&import.tree, &name),
+            ScopeEntry::Unknown => name != "__self",
         })
     }
 

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{BinOp, Expr, ExprBinary, Ident, Lit, Result, UnOp};
 
+use super::coercion::has_parts;
 use super::expression::{boolean, number, signed_number};
 use super::hint::Hint;
 use super::{Translator, none};
@@ -56,7 +57,9 @@ impl Translator {
     /// goes through by reference, so that it is not moved and may be unsized.
     fn operand(&mut self, operand: &mut Expr, slot: &Ident, side: &str) -> Result<TokenStream> {
         let (is_place, at) = (is_place(operand), slot.span());
-        let tree = self.expr(operand)?;
+        // A trait's only impl gives the right operand an expected type, as in `(p, 1) == (&&v, 2)`.
+        let is_coerced = side == "right" && has_parts(operand);
+        let tree = if is_coerced { self.coerced(operand) } else { self.expr(operand) }?;
         let side = format_ident!("{side}{}", if is_place { "_place" } else { "" }, span = at);
         *operand = Expr::Verbatim(match is_place {
             true => quote_spanned!(at=> (*#slot.#side(&#operand))),
@@ -81,7 +84,7 @@ impl Translator {
                 number(literal, is_negated)
                     .map(|number| quote!(Expr::Literal(#number, TypeOf::Context)))
             }
-            _ => self.expr(operand),
+            _ => self.counted(operand),
         }
     }
 

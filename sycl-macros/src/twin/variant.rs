@@ -102,7 +102,7 @@ impl Translator {
             let name = last_name(path);
             let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0, compared_first: &[] });
             quote!(Made::Library(&Declaration {
-                name: #name, is_enum: false, is_standard: true, derives: &[], variants: &[#variant]
+                name: #name, is_enum: false, is_standard: true, derives: &[], restricted_fields: &[], variants: &[#variant]
             }))
         } else {
             let fact = self.optional_fact(quote_spanned!(slot.span()=> #slot.variants()));

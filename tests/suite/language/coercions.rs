@@ -11,7 +11,8 @@ tests! {
     on_each_device:
         closures_coerce_their_arguments_and_results,
         branches_are_coerced_to_one_type,
-        parts_and_assigned_values_are_coerced;
+        parts_and_assigned_values_are_coerced,
+        ranges_arrays_and_library_arguments_are_coerced;
 }
 
 #[device]
@@ -64,4 +65,29 @@ fn parts_and_assigned_values_are_coerced(queue: &Queue) -> Outcome {
         { let r = &mut { a }; let old = first(&[(&r, 1)]); *r = b; old };
     });
     subject!(stored).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+fn fail() -> ! {
+    panic!()
+}
+
+#[device]
+fn mapped<'a>(get: impl Fn(()) -> &'a i32) -> Option<i32> {
+    Some(()).map(get).copied()
+}
+
+fn ranges_arrays_and_library_arguments_are_coerced(queue: &Queue) -> Outcome {
+    operations!(fn passed, TEXTS(a, b: i32) -> i32 {
+        { let mut p = &a; let range = &a..&mut p; p = &b; *range.end ^ *p };
+        { let mut p = &a; let range = &a..=&mut p; p = &b; **range.end() ^ *p };
+        { let mut p = &a; let all = [(&a, 1), (&mut p, 2)]; p = &b; *all[1].0 ^ *p };
+        { let mut p = &a; let all = &[[&a], [&mut p]]; p = &b; *all[1][0] ^ *p };
+        { let mut p = &a; let q: &i32 = std::convert::identity(&mut p); p = &b; *q ^ *p };
+        { let mut p = &a; let q: &i32 = if a != b || a == b { &mut p } else { fail(); }; p = &b; *q ^ *p };
+        { let mut p = b"a"; let all = [b"b", &mut p]; p = b"c"; i32::from(all[1][0] ^ p[0]) };
+        { let r = &mut { a }; let rr = &r; let old = mapped(|()| rr); *r = b; old.unwrap() };
+        { let mut o = Some(a); let mut r = &mut o; i32::from(Option::is_some(&mut r)) };
+    });
+    subject!(passed).compare(queue, TEXTS, &pairs(queue), equal)
 }

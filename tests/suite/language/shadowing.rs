@@ -4,11 +4,13 @@ use sycl::prelude::*;
 
 use super::data::pairs;
 use super::oracle::{equal, operations, subject};
-use crate::harness::Outcome;
+use super::refusals::refused;
+use crate::harness::{Outcome, expect_error};
 
 tests! {
     on_each_device:
         a_blocks_item_hides_a_variable,
+        a_foreign_item_hides_a_variable,
         a_variant_may_be_imported_under_anothers_name,
         a_users_item_may_have_a_standard_name;
 }
@@ -42,10 +44,18 @@ fn a_blocks_item_hides_a_variable(queue: &Queue) -> Outcome {
         { let LIMIT = a; LIMIT * 500 + { use other::LIMIT; LIMIT } };
         { let scale = a; scale * 500 + { static scale: i32 = 7; scale } };
         { let scale = a; scale * 500 + { const scale: i32 = 7; scale * b } };
+        { let scale = a; { unsafe extern "C" {} scale * b } };
         // This glob brings no such name.
         { let scale = a; { use other::*; scale * LIMIT } };
     });
     subject!(items).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[rustfmt::skip]
+#[allow(unused_variables)]
+fn a_foreign_item_hides_a_variable(queue: &Queue) -> Outcome {
+    refused!(queue, |x| { let abs = |v: i32| v + 100; { unsafe extern "C" { safe fn abs(v: i32) -> i32; } abs(*x) } }, ["abs"]);
+    Ok(())
 }
 
 #[device]

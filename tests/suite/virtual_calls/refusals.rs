@@ -123,7 +123,7 @@ fn a_function_pointer_has_a_message_of_its_own(queue: &Queue) -> Outcome {
     let chain = format!("`through` ({}) -> `function`", place_of!("function(x)"));
     for (refused, chain) in [
         (launch!(queue, |x| through(double, *x)), &*chain),
-        (launch!(queue, assume_indirect_calls | x | through(|it| it, *x)), &chain),
+        (launch!(queue, assume_indirect_calls | x | through(|it: i32| it, *x)), &chain),
         (launch!(queue, |x| [double, i32::abs][*x as usize % 2](*x)), "`subject` ("),
         (launch!(queue, |x| generic(if *x > 0 { double } else { i32::abs }, *x)), "`generic` ("),
     ] {

@@ -227,7 +227,10 @@ impl Elaborator {
         let (CallForm::Method { is_named, is_in_scope }, [receiver, rest @ ..]) =
             (target.form, arguments)
         else {
-            let arguments = self.eval_all(arguments)?;
+            let mut arguments = self.eval_all(arguments)?;
+            if let Some((callee, first)) = caller.callee(target).zip(arguments.first_mut()) {
+                *first = self.coerce_receiver(callee, first.clone())?;
+            }
             return self.invoke(target, &caller, arguments);
         };
         let Some(callee) = caller.callee(target) else {

@@ -155,7 +155,8 @@ impl Elaborator {
             TypeKind::Reference => return self.capture_reference(place, uses, origin),
             TypeKind::Tuple(count) => (RecordKind::Tuple, &[][..], count),
             TypeKind::Declared(it)
-                if let ([only], None) = (it.declaration.variants, it.with_deref) =>
+                if let [only] = it.declaration.variants
+                    && it.has_deref != Some(true) =>
             {
                 (RecordKind::Struct(it), only.fields, only.fields.len())
             }

@@ -3,7 +3,7 @@
 use super::place::{Mutable, Shared, TypeKind};
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
-use crate::front::syntax::{Callee, Expr, Nominal, Target, Type};
+use crate::front::syntax::{Callee, Expr, Target, Type};
 
 impl Elaborator {
     /// Deref coercion: strips outer references from `value` until it starts with `depth` of them.
@@ -26,32 +26,62 @@ impl Elaborator {
         }
     }
 
+    /// Evaluates `expr`, and coerces it to the type `ty`.
+    pub(super) fn eval_coerced(&mut self, expr: &'static Expr, ty: Type) -> Outcome {
+        self.eval_as(expr, ty).and_then(|value| self.coerce_to(value, ty))
+    }
+
     /// Refuses a user's struct or enum where the type `ty` is expected instead. Rust has then called its
     /// `Deref`, which has no twin.
     pub(super) fn expect_no_deref(&mut self, value: &Val, ty: Type) -> Outcome<()> {
         let place = self.referent(value)?;
-        match self.type_kind(&place) {
-            TypeKind::Declared(Nominal { declaration, with_deref, .. })
-                if !declaration.is_standard
-                    && !ty.is_object()
-                    && (ty.short_name() != declaration.name
-                        || with_deref.is_some_and(|name| name != ty.behind_references())) =>
-            {
-                self.refuse(format!(
-                    "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`",
-                    declaration.name, ty.name
-                ))
-            }
-            _ => Ok(()),
+        let Some(nominal) = self.users_type(&place).filter(|_| !ty.is_object()) else {
+            return Ok(());
+        };
+        let (own, wanted) = (nominal.name, ty.behind_references());
+        // A closure or a local type in an `impl Trait` has another name in the twin that made it.
+        let is_comparable = !own.contains("{{closure}}") || own.contains(wanted);
+        let is_other = own != wanted && nominal.has_deref.unwrap_or(is_comparable);
+        if ty.short_name() == nominal.declaration.name && !is_other {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "a kernel cannot coerce a `{}` to `{}`: name the field in place of `Deref`",
+            nominal.declaration.name, ty.name
+        ))
+    }
+
+    /// Refuses to assign a reference to a type that may have `Deref`, if the place refers to another type. The
+    /// twin has not told the place's type, so that could be a `Deref` target as well as a `dyn` object.
+    pub(super) fn expect_same_referent(&mut self, place: &Place, value: &Val) -> Outcome<()> {
+        let new = self.referent(value)?;
+        let Some(new) = self.users_type(&new).filter(|it| it.has_deref != Some(false)) else {
+            return Ok(());
+        };
+        let old = self.behind_references(place.clone())?;
+        match self.type_kind(&old) {
+            TypeKind::Unset => Ok(()),
+            TypeKind::Declared(old) if old.is_like(new) => Ok(()),
+            _ => self.refuse(format!(
+                "a kernel cannot tell what this reference to a `{}` is coerced to: name the field in \
+                 place of `Deref`, or write `&*` before it to make a `&dyn`",
+                new.declaration.name
+            )),
         }
     }
 
-    /// Whether the place, or a part of it, has more references than the type says.
+    /// Whether the place, or a part of it, has more references than the type says. On the way it refuses any
+    /// reference that a `Deref` has changed.
     fn is_too_deep(&mut self, place: &Place, ty: Type) -> Outcome<bool> {
         let types = ty.parts();
         let parts = match self.type_kind(place) {
             TypeKind::Reference if self.depth(place)? > ty.depth() => return Ok(ty.depth() > 0),
-            TypeKind::Reference => Vec::from_iter(self.pointee(place)?),
+            TypeKind::Reference => {
+                if ty.depth() > 0 {
+                    self.read(place).and_then(|value| self.expect_no_deref(&value, ty))?;
+                }
+                Vec::from_iter(self.pointee(place)?)
+            }
             TypeKind::Tuple(_) | TypeKind::Sequence if !types.is_empty() => self.parts_of(place)?,
             _ => Vec::new(),
         };
@@ -97,16 +127,26 @@ impl Elaborator {
     }
 
     /// Evaluates an expression that will be coerced to `ty`. If that is a `&mut`, Rust reborrows a place
-    /// expression mutably, which selects `IndexMut` on the way to it.
-    pub(super) fn eval_as(&mut self, expr: &'static Expr, ty: Type) -> Outcome {
+    /// expression mutably, which selects `IndexMut` on the way to it. The parts of a tuple or an array are
+    /// coerced one by one.
+    fn eval_as(&mut self, expr: &'static Expr, ty: Type) -> Outcome {
         match *expr {
-            _ if !ty.is_mutable_reference() => self.eval(expr),
+            _ if !ty.name.contains('&') => self.eval(expr),
             Expr::At(line, expr) => self.at(line, |this| this.eval_as(expr, ty)),
             Expr::Block(statements, value) => {
                 statements.iter().try_for_each(|statement| self.eval(statement).map(drop))?;
                 self.eval_as(value, ty)
             }
-            Expr::Index(..) | Expr::Field(..) | Expr::Deref(_) => {
+            Expr::Tuple(fields) if fields.len() == ty.parts().len() => {
+                let fields =
+                    fields.iter().zip(ty.parts()).map(|(it, ty)| self.eval_coerced(it, ty));
+                Ok(Val::Record(RecordKind::Tuple, fields.collect::<Outcome<_>>()?))
+            }
+            Expr::Array(elements) if let [ty] = ty.parts()[..] => {
+                let elements = elements.iter().map(|it| self.eval_coerced(it, ty));
+                elements.collect::<Outcome<_>>().and_then(|all| self.array_of(all))
+            }
+            Expr::Index(..) | Expr::Field(..) | Expr::Deref(_) if ty.is_mutable_reference() => {
                 let place = self.place(expr, Mutable)?;
                 self.read(&place).and_then(|value| self.if_reachable(value))
             }
@@ -121,18 +161,17 @@ impl Elaborator {
         }
         let fact = self.frame().function.body.parameters.len();
         let ty = self.type_fact(fact);
-        let value = self.eval_as(expr, ty)?;
-        self.coerce_to(value, ty)
+        self.eval_coerced(expr, ty)
     }
 
-    /// Coerces an array expression's elements to one type, that of the element which starts with the fewest
-    /// references.
-    pub(super) fn with_one_depth(&mut self, elements: Vec<Val>) -> Outcome<Vec<Val>> {
-        let mut least = usize::MAX;
-        for element in elements.iter().filter(|element| matches!(element, Val::Ref(_))) {
-            least = least.min(self.depth(&element.clone().into())?);
+    /// Coerces the first argument of a library function that is called by its path, as in `Option::is_some(&&x)`.
+    pub(super) fn coerce_receiver(&mut self, callee: &Callee, value: Val) -> Outcome {
+        match *callee {
+            Callee::Standard { this, .. }
+            | Callee::Operator { this, .. }
+            | Callee::Convert { from: this, .. } => self.coerce_to(value, this),
+            _ => Ok(value),
         }
-        elements.into_iter().map(|element| self.coerce(element, least)).collect()
     }
 
     /// Coerces the result of a library function to the type that rustc inferred. The library has no types, so
@@ -140,7 +179,7 @@ impl Elaborator {
     pub(super) fn coerce_library_result(&mut self, value: Val, target: Target) -> Outcome {
         match self.frame().function.callee(target) {
             Some(&(Callee::Standard { result, .. } | Callee::Library { result, .. })) => {
-                self.coerce(value, result.depth())
+                self.coerce_to(value, result)
             }
             _ => Ok(value),
         }

@@ -200,6 +200,7 @@ impl Elaborator {
     /// Refuses the use of the trait `name` on a type that has neither a visible derive nor a `#[device]` impl
     /// of it.
     pub(super) fn underived<T>(&self, nominal: Nominal, name: &str) -> Outcome<T> {
+        self.expect_not_generic(nominal, name)?;
         self.refuse(format!(
             "a kernel cannot see `{name}` for `{}`: put `#[device]` above the type's \
              `#[derive({name})]`, or on the impl",

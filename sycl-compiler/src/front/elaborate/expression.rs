@@ -70,11 +70,7 @@ impl Elaborator {
             Expr::Function(target) => Ok(self.function_value(target)),
             Expr::Closure(closure) => self.closure(closure),
             Expr::Tuple(fields) => Ok(Val::Record(RecordKind::Tuple, self.eval_all(fields)?)),
-            Expr::Array(elements) => {
-                let elements = self.eval_all(elements)?;
-                let elements = self.with_one_depth(elements)?;
-                self.array_of(elements)
-            }
+            Expr::Array(elements) => self.eval_all(elements).and_then(|all| self.array_of(all)),
             Expr::Repeat(element, ty) => {
                 let (element, len) = (self.eval(element)?, self.type_fact(ty).array_len());
                 self.repeated(element, len.expect("the type is an array"))
@@ -82,8 +78,7 @@ impl Elaborator {
             Expr::Make { made, fields, rest } => self.make(made, fields, rest),
             Expr::Coerce(expr, ty) => {
                 let ty = self.type_fact(ty);
-                let value = self.eval_as(expr, ty)?;
-                self.coerce_to(value, ty)
+                self.eval_coerced(expr, ty)
             }
             Expr::Borrow { mutable, place } => self.borrow_expr(place, mutable.into()),
             Expr::Unary(op, a, operands) => self.eval(a).and_then(|a| self.unary(op, a, operands)),
@@ -97,16 +92,16 @@ impl Elaborator {
             }
             // A cast to a reference type, as in `&a as &[T]` or `as _`, is a coercion.
             Expr::Cast(a, TypeOf::Fact(ty)) if self.type_fact(ty).depth() > 0 => {
-                let (value, ty) = (self.eval(a)?, self.type_fact(ty));
-                self.coerce_to(value, ty)
+                let ty = self.type_fact(ty);
+                self.eval_coerced(a, ty)
             }
             Expr::Cast(a, ty) => {
                 let (a, to) = (self.eval(a)?, self.scalar_type(ty)?);
                 self.cast(&a, to).map(Val::from)
             }
             Expr::Assign(to, value) => {
-                let value = self.eval(value)?;
-                self.assign(to, value).map(|()| Val::UNIT)
+                let (is_coerced, value) = (matches!(value, Expr::Coerce(..)), self.eval(value)?);
+                self.assign(to, value, is_coerced).map(|()| Val::UNIT)
             }
             Expr::Update(op, to, value, operands) => self.update(op, to, value, operands),
             Expr::Call(target, arguments) => {
@@ -224,13 +219,16 @@ impl Elaborator {
         }
     }
 
-    fn assign(&mut self, to: &'static Expr, value: Val) -> Outcome<()> {
+    /// Unless the value `is_coerced` to the place's type already, a reference is coerced to the one it replaces.
+    fn assign(&mut self, to: &'static Expr, mut value: Val, is_coerced: bool) -> Outcome<()> {
         if let Expr::At(line, to) = *to {
-            return self.at(line, |this| this.assign(to, value));
+            return self.at(line, |this| this.assign(to, value, is_coerced));
         }
         let to = self.place(to, Mutable)?;
-        let depth = if let Val::Ref(_) = value { self.depth(&to)? } else { 0 };
-        let value = self.coerce(value, depth)?;
+        if !is_coerced && matches!(value, Val::Ref(_)) {
+            self.expect_same_referent(&to, &value)?;
+            value = self.depth(&to).and_then(|depth| self.coerce(value, depth))?;
+        }
         self.write(&to, &value)
     }
 

@@ -18,7 +18,9 @@ impl Elaborator {
 
     pub(super) fn is_marked_fused(&mut self, iterator: &Val) -> Outcome<bool> {
         let nominal = self.deref(iterator).map(|place| self.users_type(&place))?;
-        Ok(nominal.and_then(|it| self.iterator_impl(it)).is_some_and(|it| it.is_fused))
+        Ok(nominal
+            .and_then(|it| self.iterator_impl(it))
+            .is_some_and(|it| it.is_fused == Some(true)))
     }
 
     fn iterator_impl(&self, of: Nominal) -> Option<IteratorImpl> {
@@ -47,22 +49,39 @@ impl Elaborator {
         }
     }
 
-    /// Refuses an iterator whose size hint would come from one of the user's.
-    pub(super) fn expect_no_size_hint(&mut self, place: Place) -> Outcome<()> {
+    /// The name of one of the user's iterators that passes the `test`, in `place` or inside the adapters there.
+    fn find_iterator(
+        &mut self,
+        place: Place,
+        test: fn(IteratorImpl) -> bool,
+    ) -> Outcome<Option<&'static str>> {
         let place = self.behind_references(place)?;
-        let TypeKind::Declared(nominal) = self.type_kind(&place) else { return Ok(()) };
+        let TypeKind::Declared(nominal) = self.type_kind(&place) else { return Ok(None) };
         if nominal.declaration.is_standard {
             let mut parts = self.parts_of(&place)?.into_iter();
-            return parts.try_for_each(|it| self.expect_no_size_hint(it));
+            return parts.find_map(|it| self.find_iterator(it, test).transpose()).transpose();
         }
-        match self.iterator_impl(nominal) {
-            Some(found) if found.has_size_hint => self.refuse(format!(
-                "`count` after `filter` calls the `size_hint` of `{}`, which a kernel cannot: count \
-                 with `fold`, or remove that method",
-                nominal.declaration.name
-            )),
-            _ => Ok(()),
-        }
+        Ok(self.iterator_impl(nominal).is_some_and(test).then_some(nominal.declaration.name))
+    }
+
+    /// Refuses an iterator whose size hint would come from one of the user's.
+    pub(super) fn expect_no_size_hint(&mut self, place: Place) -> Outcome<()> {
+        let Some(name) = self.find_iterator(place, |it| it.has_size_hint)? else { return Ok(()) };
+        self.refuse(format!(
+            "`count` after `filter` calls the `size_hint` of `{name}`, which a kernel cannot: count \
+             with `fold`, or remove that method"
+        ))
+    }
+
+    /// Refuses to flatten an iterator if it is not known whether `core` would ask it again after its end.
+    pub(super) fn expect_known_fusion(&mut self, place: Place) -> Outcome<()> {
+        let Some(name) = self.find_iterator(place, |it| it.is_fused.is_none())? else {
+            return Ok(());
+        };
+        self.refuse(format!(
+            "`flatten` and `flat_map` depend on whether the generic `{name}` is a `FusedIterator`: \
+             implement that with the same bounds as its `Iterator`, or use two loops"
+        ))
     }
 
     /// Whether calling `function` on the result of the closure `sample` does anything but make a value, such as

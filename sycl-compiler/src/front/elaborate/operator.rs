@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::place::{Mutability, Mutable};
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
-use crate::front::syntax::{Expr, Fact, FactId, Twin};
+use crate::front::syntax::{Expr, Fact, FactId, Nominal, Twin, without_modules};
 use crate::ir::{BinaryOp, Scalar, UnaryOp, Value};
 
 /// The name of the method behind the operator's compound assignment, such as `add_assign` for `+=`.
@@ -72,10 +72,26 @@ impl Elaborator {
         keys.find_map(|key| self.registry.operators.get(&key).copied())
     }
 
+    /// Refuses an impl of `name` that was not found for a generic type. It may well be marked, since generic code
+    /// can register only the impls that its own bounds prove.
+    pub(super) fn expect_not_generic(&self, of: Nominal, name: &str) -> Outcome<()> {
+        if !of.name.ends_with('>') {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "a kernel cannot find `{name}` for `{}`. If a generic impl has it and is reached only from \
+             generic code, bound the type parameter there by a `#[device]` trait that has the operator as \
+             a supertrait, or apply the operator to this very type once in the kernel. An impl or a derive \
+             is also not found unless `#[device]` is above it",
+            without_modules(of.name)
+        ))
+    }
+
     pub(super) fn missing_impl<T>(&mut self, method: &str, operand: &Val) -> Outcome<T> {
         if let Val::Unset = operand {
             return self.unsupported(operand, method);
         }
+        operand.nominal().map_or(Ok(()), |it| self.expect_not_generic(it, method))?;
         self.refuse(format!(
             "`{method}` on {} needs `#[device]` on its impl. A generic function must also name the \
              trait among its own bounds",
@@ -98,10 +114,21 @@ impl Elaborator {
         if number.is_half() { self.call_library("widen_operand", vec![number]) } else { Ok(number) }
     }
 
+    /// Calls the user's impl of an operator. A twin does not ask what an operator's result is coerced to, since
+    /// that would slow the build of all arithmetic.
+    fn call_operator(&mut self, twin: Twin, operands: Vec<Val>) -> Outcome {
+        match self.call_twin(twin, operands)? {
+            Val::Ref(_) => self.refuse(
+                "an operator in a kernel cannot return a reference: make it a `#[device]` method",
+            ),
+            value => Ok(value),
+        }
+    }
+
     pub(super) fn unary(&mut self, op: UnaryOp, a: Val, operands: FactId) -> Outcome {
         let method = if op == UnaryOp::Neg { "neg" } else { "not" };
         if let Some(twin) = self.impl_for(method, operands) {
-            return self.call_twin(twin, vec![a]);
+            return self.call_operator(twin, vec![a]);
         }
         let a = self.number(&a, method)?;
         if a.is_half() {
@@ -121,7 +148,7 @@ impl Elaborator {
             None => None,
         };
         match twin {
-            Some(twin) => self.call_twin(twin, vec![a, b]),
+            Some(twin) => self.call_operator(twin, vec![a, b]),
             None => self.arithmetic(op, a, b, method),
         }
     }

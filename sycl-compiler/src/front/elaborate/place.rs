@@ -6,7 +6,7 @@ pub(super) use self::Mutability::{Mutable, Shared};
 use super::cell::Shape;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, ForPlace, Outcome};
-use crate::front::syntax::{Layout, Nominal, Parts};
+use crate::front::syntax::{Declaration, Layout, Nominal, Parts};
 use crate::ir::{Address, BinaryOp, Op, Scalar, Value};
 
 /// Whether code only reads a place, or may write it too. A temporary that may be written needs a cell.
@@ -313,7 +313,9 @@ impl Elaborator {
         let place = self.behind_references(place)?;
         let position = match self.type_kind(&place) {
             TypeKind::Tuple(_) => name.parse().ok(),
-            TypeKind::Declared(Nominal { declaration, with_deref: Some(_), .. }) => {
+            TypeKind::Declared(Nominal { declaration, has_deref, .. })
+                if has_deref.unwrap_or_else(|| self.is_hidden(declaration, name)) =>
+            {
                 return self.refuse(format!(
                     "`{}` has `Deref`, so a kernel cannot tell whose field `{name}` is: take it apart \
                      with a pattern, or drop that impl",
@@ -329,6 +331,12 @@ impl Elaborator {
             Some(field) => Ok(field),
             None => self.unsupported_place(&place, &format!("reach the field `{name}` through")),
         }
+    }
+
+    /// Whether the current function cannot see the field. If it still names one so, that is another type's.
+    fn is_hidden(&mut self, of: &Declaration, name: &str) -> bool {
+        let field = of.restricted_fields.iter().find(|field| field.name == name);
+        field.is_some_and(|field| !field.is_visible_in(self.frame().function.body.module))
     }
 
     pub(super) fn unsupported_place<T>(&mut self, place: &Place, operation: &str) -> Outcome<T> {

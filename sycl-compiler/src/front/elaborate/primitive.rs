@@ -31,6 +31,7 @@ impl Elaborator {
                 self.boolean(is_number)
             }
             Primitive::IsResultAnArray => self.boolean(self.result_type().array_len().is_some()),
+            Primitive::IsResultAReference => self.boolean(self.result_type().depth() > 0),
             Primitive::ResultZero => self.result_zero()?,
             Primitive::ResultArray => self.result_array(first())?,
 
@@ -62,6 +63,9 @@ impl Elaborator {
             Primitive::ExpectIterator => self.expect_iterator(first()).map(|()| first().clone())?,
             Primitive::ExpectNoSizeHint => {
                 self.expect_no_size_hint(first().into()).map(|()| Val::UNIT)?
+            }
+            Primitive::ExpectKnownFusion => {
+                self.expect_known_fusion(first().into()).map(|()| Val::UNIT)?
             }
             Primitive::IsMarkedFused => self.is_marked_fused(first()).map(|it| self.boolean(it))?,
             Primitive::HasEffects => {

@@ -16,6 +16,33 @@ pub struct Declaration {
     pub is_standard: bool,
     pub derives: &'static [&'static str],
     pub variants: &'static [Variant],
+    /// The fields of a generic struct that are not `pub`.
+    pub restricted_fields: &'static [RestrictedField],
+}
+
+/// A field that only some modules can see. Elsewhere its name means a field of the struct's `Deref` target.
+#[derive(Debug)]
+pub struct RestrictedField {
+    pub name: &'static str,
+    /// The module that declares the struct.
+    pub module: &'static str,
+    /// The path in the field's `pub(..)`, which is `self` for a private field.
+    pub visible_in: &'static str,
+}
+
+impl RestrictedField {
+    pub(crate) fn is_visible_in(&self, module: &str) -> bool {
+        let mut scope = Vec::from_iter(self.module.split("::"));
+        for segment in self.visible_in.split("::") {
+            match segment {
+                "crate" => scope.truncate(1),
+                "super" => scope.truncate(scope.len() - 1),
+                "self" => {}
+                name => scope.push(name),
+            }
+        }
+        Vec::from_iter(module.split("::")).starts_with(&scope)
+    }
 }
 
 #[derive(Debug)]
@@ -47,14 +74,15 @@ pub struct Nominal {
     pub id: Option<TypeId>,
     /// Whether the type is `Copy`, or `None` if that may depend on its arguments.
     pub is_copy: Option<bool>,
-    /// The type's full name, if it implements `Deref`. The short name would not show a coercion to a target
-    /// that has the same one.
-    pub with_deref: Option<&'static str>,
+    /// Whether the type implements `Deref`, or `None` if that may depend on its arguments.
+    pub has_deref: Option<bool>,
+    /// The type's full name. It is empty for a standard type.
+    pub name: &'static str,
 }
 
 impl Nominal {
     pub const fn standard(declaration: &'static Declaration) -> Self {
-        Self { declaration, id: None, is_copy: None, with_deref: None }
+        Self { declaration, id: None, is_copy: None, has_deref: Some(false), name: "" }
     }
 
     /// Whether the two are the same type. The generic arguments of a standard type are not known, and do not

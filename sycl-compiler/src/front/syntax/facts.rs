@@ -137,7 +137,8 @@ pub enum Hiding {
 #[derive(Clone, Copy)]
 pub struct IteratorImpl {
     pub has_size_hint: bool,
-    pub is_fused: bool,
+    /// Whether the type is a `FusedIterator`, or `None` if that may depend on its arguments.
+    pub is_fused: Option<bool>,
     /// Whether `&Self` is `IntoIterator`.
     pub is_iterable_when_shared: bool,
 }

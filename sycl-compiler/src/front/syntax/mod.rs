@@ -17,7 +17,7 @@ pub mod standard;
 mod tree;
 mod types;
 
-pub use data::{Constant, Declaration, Layout, Nominal, Parts, Variant};
+pub use data::{Constant, Declaration, Layout, Nominal, Parts, RestrictedField, Variant};
 pub(crate) use facts::LARGE_VALUE_BYTES;
 pub use facts::{Callee, Fact, Function, Hiding, IteratorImpl, Library, Module, Registry, Twin};
 pub use objects::{Identity, Implementation, Method, Sketch, set_name, trait_name};

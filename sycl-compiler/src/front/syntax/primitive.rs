@@ -31,6 +31,8 @@ pub enum Primitive {
 
     IsResultANumber,
     IsResultAnArray,
+    /// Whether the type that the user's code expects of the call is a reference.
+    IsResultAReference,
     /// A zero of the result type, which is refused unless that is a number.
     ResultZero,
     /// `result_array(function)` makes an array of the result type, from a function of the index.
@@ -62,6 +64,8 @@ pub enum Primitive {
     ExpectIterator,
     /// Refuses an iterator whose size hint would come from a user's impl, which has no twin.
     ExpectNoSizeHint,
+    /// Refuses an iterator that contains one of the user's which may or may not be a `FusedIterator`.
+    ExpectKnownFusion,
     /// `is_marked_fused(&iterator)` tells whether a user's iterator implements `FusedIterator`.
     IsMarkedFused,
     /// `has_effects(sample, function)` tells whether `function(sample())` does more than make a value.

@@ -10,6 +10,7 @@ macro_rules! declarations {
             is_enum: matches!(stringify!($kind).as_bytes(), b"enum"),
             is_standard: true,
             derives: &[],
+            restricted_fields: &[],
             variants: &[$(Variant {
                 name: stringify!($variant),
                 fields: &[$(stringify!($field)),*],
@@ -74,6 +75,7 @@ pub static ASPECT: Declaration = Declaration {
     is_enum: true,
     is_standard: true,
     derives: &[],
+    restricted_fields: &[],
     variants: &ASPECTS,
 };
 

@@ -18,6 +18,8 @@ type List<T> = &'static [T];
 pub struct Body {
     pub name: &'static str,
     pub source: Source,
+    /// The path of the function's module, which decides what fields it can see.
+    pub module: &'static str,
     pub overflow_checks: bool,
     pub locals: List<&'static str>,
     pub receiver: Receiver,
