@@ -73,6 +73,7 @@ fn fail() -> ! {
 }
 
 #[device]
+#[allow(clippy::unnecessary_map_on_constructor, reason = "the library must call the closure")]
 fn mapped<'a>(get: impl Fn(()) -> &'a i32) -> Option<i32> {
     Some(()).map(get).copied()
 }
