@@ -159,12 +159,12 @@ fn number(number: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::{ParamDescription, ParamKind};
+    use crate::ParamKind;
 
     #[test]
     fn every_kind_has_a_value() {
         for &kind in ParamKind::ALL {
-            assert!(super::KINDS.contains(&&*ParamDescription::name_of(kind)), "{kind:?}");
+            assert!(super::KINDS.contains(&kind.name()), "{kind:?}");
         }
     }
 }

@@ -41,8 +41,9 @@ pub fn run(check: bool) -> Result {
     let header = fs::read_to_string(workspace().join("sycl-ffi/include/sycl/sycl.h"))?;
     // The header is the C interface's manual, so it shows every item.
     update("tests/promises/c-api.txt", &c_items(&header), |_| true, c_name, check)?;
-    let docs = UserDocs::read()?;
-    update("tests/promises/rust-api.txt", &rust_items()?, |item| docs.show(item), rust_name, check)
+    let items = rust_items()?;
+    let shown = UserDocs::read()?.shown(&items);
+    update("tests/promises/rust-api.txt", &items, |item| shown.contains(item), rust_name, check)
 }
 
 /// The public Rust items, from rustdoc's JSON. Running rustdoc also refuses broken links in the

@@ -7,22 +7,25 @@ use std::fs;
 use crate::tools::write_or_compare;
 use crate::{Result, workspace};
 
-/// The pages of `docs/` that are for those who work on the project.
-const FOR_CONTRIBUTORS: [&str; 2] = ["architecture.md", "testing.md"];
+const USER_DOCS: [&str; 3] = ["README.md", "docs", "examples"];
+
+/// The pages for those who work on the project, and cargo's output.
+const LEFT_OUT: [&str; 3] = ["architecture.md", "testing.md", "target"];
 
 /// Every word of the README, the manual and the Rust examples.
 pub struct UserDocs(HashSet<String>);
 
 impl UserDocs {
     pub fn read() -> Result<Self> {
-        let mut text = fs::read_to_string(workspace().join("README.md"))?;
-        for folder in ["docs", "examples"] {
-            for entry in fs::read_dir(workspace().join(folder))? {
-                let path = entry?.path();
-                let is_text = path.extension().is_some_and(|it| it == "md" || it == "rs");
-                if is_text && !FOR_CONTRIBUTORS.iter().any(|page| path.ends_with(page)) {
-                    text += &fs::read_to_string(path)?;
-                }
+        let (mut text, mut paths) =
+            (String::new(), Vec::from(USER_DOCS.map(|it| workspace().join(it))));
+        while let Some(path) = paths.pop() {
+            if LEFT_OUT.iter().any(|name| path.ends_with(name)) {
+                continue;
+            }
+            paths.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|it| it.path()));
+            if path.extension().is_some_and(|it| it == "md" || it == "rs") {
+                text += &fs::read_to_string(path)?;
             }
         }
         Ok(Self::of(&text))
@@ -32,12 +35,24 @@ impl UserDocs {
         Self(text.split(|c| !is_in_a_name(c)).map(String::from).collect())
     }
 
-    /// A type's impls, variants and constants are shown with it. Its methods and fields must be named too.
-    pub fn show(&self, item: &str) -> bool {
-        let name = rust_name(item);
-        let (owner, member) = name.split_once("::").unwrap_or((&name, &name));
-        self.0.contains(owner)
-            && (self.0.contains(member) || member.starts_with(char::is_uppercase))
+    /// The items that the docs name. A manual often calls a method without naming its type, so a method's
+    /// name counts for the type too. A type's impls, variants and constants are shown with it.
+    pub fn shown<'a>(&self, items: &'a BTreeSet<String>) -> HashSet<&'a str> {
+        let names = Vec::from_iter(items.iter().map(|item| rust_name(item)));
+        let is_method = |member: &str| member.starts_with(char::is_lowercase);
+        let members = names.iter().filter_map(|name| name.split_once("::"));
+        let called =
+            HashSet::<&str>::from_iter(members.filter(|it| self.0.contains(it.1)).map(|it| it.0));
+        let is_shown = |name: &str| match name.split_once("::").unwrap_or((name, "")) {
+            (_, member) if is_method(member) => self.0.contains(member),
+            (owner, _) => self.0.contains(owner) || called.contains(owner),
+        };
+        items
+            .iter()
+            .zip(&names)
+            .filter(|(_, name)| is_shown(name))
+            .map(|(item, _)| &**item)
+            .collect()
     }
 }
 
@@ -149,10 +164,12 @@ mod tests {
 
     #[test]
     fn only_what_the_docs_name_is_shown() {
-        let shown = |docs| [LEN, SEND, MAKE].map(|item| UserDocs::of(docs).show(item));
+        let items = [LEN, SEND, MAKE].map(String::from).into();
+        let shown =
+            |docs| [LEN, SEND, MAKE].map(|item| UserDocs::of(docs).shown(&items).contains(item));
         assert_eq!(shown("`Buffer::zeroed` and `make_queue`"), [false, true, true]);
-        assert_eq!(shown("A `Buffer` has `len()`."), [true, true, false]);
-        assert_eq!(shown("len"), [false; 3]);
+        assert_eq!(shown("Call `x.len()`."), [true, true, false]);
+        assert_eq!(shown("length"), [false; 3]);
     }
 
     #[test]

@@ -150,7 +150,7 @@ impl ParamDescription {
     fn of(info: &ParamInfo) -> Self {
         Self {
             name: info.name().into(),
-            kind: Self::name_of(info.kind()),
+            kind: info.kind().name().into(),
             size: info.size(),
             offset: info.offset(),
             element_size: info.element_size(),
@@ -162,12 +162,6 @@ impl ParamDescription {
     #[doc(hidden)]
     pub fn element(&self) -> Option<&ElementType> {
         self.element.as_ref()
-    }
-
-    /// What a file calls this kind.
-    #[doc(hidden)]
-    pub fn name_of(kind: ParamKind) -> String {
-        kind.name().into()
     }
 
     /// The name in the function's signature.
