@@ -91,14 +91,14 @@ impl Queue {
     }
 
     /// The kernel for this device and context, which the first call builds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {
         self.0.kernels.built(self.context(), self.device(), program)
     }
 
     /// As [`PendingTransfers::submit`], unless the queue is recording or being captured. Then `enqueue`
     /// puts the command into that graph, and the event is of a command that has not run.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn submit(
         &self,
         name: &str,

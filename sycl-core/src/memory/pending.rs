@@ -50,7 +50,7 @@ impl<'a> PendingTransfers<'a> {
 
     /// As [`OrderedQueue::submit`]. The command fails if a transfer that it needs does, and it includes
     /// the copies back from temporary memory.
-    #[inline]
+    #[inline(always)]
     pub fn submit<'b>(
         self,
         queue: &OrderedQueue,

@@ -27,13 +27,6 @@ impl<V: Clone> RangeMap<V> {
         self.earlier.is_empty().then_some(&self.last)
     }
 
-    /// The end and the value of the run that has this byte, and of each later run.
-    #[inline]
-    fn onward(&self, byte: usize) -> impl Iterator<Item = (usize, &V)> {
-        let earlier = self.earlier.range((Excluded(byte), Unbounded));
-        earlier.map(|(&end, value)| (end, value)).chain([(self.len, &self.last)])
-    }
-
     /// The runs that have any of `bytes`, cut to those.
     #[inline]
     pub fn within(
@@ -41,10 +34,15 @@ impl<V: Clone> RangeMap<V> {
         bytes: &Range<usize>,
     ) -> impl Iterator<Item = (Range<usize>, &V)> + use<'_, V> {
         let Range { mut start, end } = *bytes;
-        self.onward(start).map_while(move |(run_end, value)| {
-            let part = start..end.min(run_end);
-            start = part.end;
-            (!part.is_empty()).then_some((part, value))
+        // Nearly every map has one run, and a launch that changes queues asks several maps for each buffer.
+        let mut earlier =
+            (!self.earlier.is_empty()).then(|| self.earlier.range((Excluded(start), Unbounded)));
+        std::iter::from_fn(move || {
+            (start < end.min(self.len)).then(|| {
+                let next = earlier.as_mut().and_then(Iterator::next);
+                let (&run_end, value) = next.unwrap_or((&self.len, &self.last));
+                (std::mem::replace(&mut start, run_end)..end.min(run_end), value)
+            })
         })
     }
 
@@ -88,7 +86,7 @@ impl<V: Clone> RangeMap<V> {
     where
         V: PartialEq,
     {
-        let mut runs = self.onward(bytes.start);
+        let mut runs = self.within(&(bytes.start..self.len)).map(|(run, value)| (run.end, value));
         let mut earlier = runs.next()?;
         while earlier.0 <= bytes.end {
             let later = runs.next()?;

@@ -107,7 +107,8 @@ impl TrackedUse<'_> {
         usage.record(bytes, access, timeline, serial);
         if !tracker.is_only_on(timeline) {
             let first_user = tracker.first_user.get_or_init(|| timeline.clone());
-            tracker.is_alone.store(usage.is_only_on(first_user), Relaxed);
+            let is_alone = Arc::ptr_eq(first_user, timeline) && usage.is_only_on(timeline);
+            tracker.is_alone.store(is_alone, Relaxed);
         }
     }
 }

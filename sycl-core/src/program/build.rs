@@ -46,7 +46,7 @@ type Loaded = (Box<dyn KernelImpl>, CodeOrigin);
 
 impl KernelTable {
     /// The kernel for this device and context, which is built the first time.
-    #[inline]
+    #[inline(always)]
     pub fn built(
         &self,
         context: &Context,

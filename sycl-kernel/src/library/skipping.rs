@@ -279,7 +279,12 @@ mod skipping {
     /// plain counted loop.
     impl Stride {
         fn pull(&mut self, end: _) {
-            if self.has_wrapped | self.range.is_empty() {
+            // With a branch for each test, a GPU's compiler sees that the item is below the end, and drops a
+            // bounds check against that.
+            if self.has_wrapped {
+                return None;
+            }
+            if self.range.is_empty() {
                 return None;
             }
             if is_back(end) {

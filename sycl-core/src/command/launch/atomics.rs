@@ -82,12 +82,14 @@ impl<'a> AtomicCopies<'a> {
     }
 
     #[inline]
-    pub fn uses(&self) -> impl Iterator<Item = Use<'_>> {
-        self.0.iter().flat_map(|all| all.copies.iter().flat_map(|it| it.uses(&all.borrowed.usage)))
+    pub fn add_uses<'b>(&'b self, uses: &mut impl Extend<Use<'b>>) {
+        if let Some(all) = &self.0 {
+            uses.extend(all.copies.iter().flat_map(|it| it.uses(&all.borrowed.usage)));
+        }
     }
 
     /// Enqueues the launch between the copies in and out. The submission has the launch's uses and
-    /// [`AtomicCopies::uses`].
+    /// those of [`AtomicCopies::add_uses`].
     #[inline(always)]
     pub fn around(
         &self,

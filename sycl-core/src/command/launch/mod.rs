@@ -90,7 +90,7 @@ impl Queue {
         let (mut uses, mut pending) = (Uses::new(), PendingTransfers::default());
         self.add_uses(program, arguments, (&mut uses, &mut pending))?;
         copies = AtomicCopies::new(self, info, arguments)?;
-        uses.extend(copies.uses());
+        copies.add_uses(&mut uses);
         let (mut list, values) = (ArrayVec::new(), Values::default());
         let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
         words.values.set(Argument::LocalBytes, plan.own_local_bytes(group_size));
