@@ -19,7 +19,7 @@ atomic_numbers!(i32 u32 i64 u64 isize usize f32 f64);
 
 /// A number that work-items can change at the same time.
 ///
-/// Integers wrap, and each method that changes the number returns the one before. Any ordering but
+/// Integers wrap, and each method that changes the number returns the previous value. Any ordering but
 /// `Relaxed` is taken as `SeqCst`. A 64-bit one needs `Aspect::Atomic64`.
 #[repr(transparent)]
 pub struct Atomic<T>(UnsafeCell<T>);
@@ -33,8 +33,8 @@ macro_rules! with_bits {
     ($this:ident, $order:ident, |$bits:ident| $body:expr) => {{
         let $order = if $order == Ordering::Relaxed { $order } else { Ordering::SeqCst };
         if size_of::<T>() == 4 {
-            // SAFETY: the cell has this size, a number's alignment is its size on a 64-bit host,
-            // and every shared access is like this one.
+            // SAFETY: the cell has this size, a number's alignment is its size on a 64-bit host, and every
+            // shared access is an atomic one of the same size.
             let $bits = unsafe { AtomicU32::from_ptr($this.0.get().cast()) };
             from_word::<T>(u64::from($body))
         } else {
@@ -72,7 +72,7 @@ impl<T: AtomicNumber> Atomic<T> {
     /// Replaces the number if it has the bits of `current`.
     ///
     /// # Errors
-    /// The number, if it has not.
+    /// The number, unchanged, if its bits differ from those of `current`.
     #[inline]
     pub fn compare_exchange(
         &self,

@@ -18,7 +18,8 @@ pub fn this_device_has(aspect: Aspect) -> bool {
     HOST_ASPECTS.contains(&aspect)
 }
 
-/// The architecture of the device that runs this code, which is folded as [`this_device_has`] is.
+/// The architecture of the device that runs this code, which an offload device knows when the kernel is
+/// compiled, as for [`this_device_has`].
 #[inline]
 pub fn this_architecture() -> Architecture {
     Architecture::of_host()

@@ -44,7 +44,7 @@ pub const fn checked(info: KernelInfo) -> KernelInfo {
     }
 }
 
-/// Why no kernel can have these parameters and properties, if none can.
+/// The reason why these parameters and properties are invalid for a kernel, or `None` if they are valid.
 pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     if info.params().len() > MAX_PARAMS {
         return Some("a kernel takes at most 48 parameters");
@@ -92,7 +92,8 @@ pub struct Entry {
     function: Option<(HostFn, RustKernel)>,
     /// The program of each variant, at [`Variant::index`], or the reason why the kernel was refused.
     programs: [OnceLock<Result<Program, Refusal>>; Variant::ALL.len()],
-    /// Where launches that check their arguments at run time keep the parameters' types.
+    /// A code for the type of each parameter, cached here by launches that check their arguments' types at
+    /// run time.
     pub type_codes: OnceLock<Box<[u32]>>,
 }
 
@@ -142,7 +143,8 @@ impl Entry {
         &self.info
     }
 
-    /// How each of `bind`'s parameters lies in memory. Objects have no one layout.
+    /// How each of `bind`'s parameters lies in memory. A slice of `dyn` objects gets `None`, since their
+    /// types differ.
     pub fn layouts(&self) -> Vec<Option<Rc<Layout>>> {
         let signature =
             self.function.as_ref().map(|(_, kernel)| (kernel.signature)(&mut Registry::default()));

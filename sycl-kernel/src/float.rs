@@ -22,7 +22,8 @@ macro_rules! float {
             /// π.
             const PI: Self;
 
-            /// A literal of this type, as in `T::constant(0.5)`. A device needs no `f64` for that.
+            /// A literal of this type, as in `T::constant(0.5)`. Although the argument is an `f64`, a literal
+            /// one works on a device without `f64`.
             fn constant(value: f64) -> Self;
             /// The nearest value.
             fn from_f32(value: f32) -> Self;

@@ -126,8 +126,9 @@ impl Group<'_> {
         });
     }
 
-    /// Which of a work-item's two carries the next group algorithm uses. Algorithms alternate between them, because
-    /// the first work-item starts the next algorithm before the last has read the result of this one.
+    /// The index of the carry that the next group algorithm uses. A carry is a cell through which work-items
+    /// pass values, and each work-item has two. Algorithms alternate between them, because the first
+    /// work-item starts the next algorithm before the last has read the result of the current one.
     fn next_turn(&self) -> usize {
         self.context.turn.replace(!self.context.turn.get()).into()
     }
@@ -142,8 +143,8 @@ impl Group<'_> {
         (prefix, Running::<_, Op>::carried(carry).value())
     }
 
-    /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each may name another.
-    /// One that is outside the group is a fault.
+    /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each work-item may pass a
+    /// different `from`. A `from` outside the group is a fault.
     #[track_caller]
     pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
@@ -186,10 +187,10 @@ impl Group<'_> {
 
 /// Work-items of one group that run in step, as a CUDA warp does.
 ///
-/// The device decides their number, and the last sub-group of a group may be smaller. On the native
-/// CPU, and where a driver has none, each work-item is one. Every work-item of the sub-group must
-/// reach each call here but `size`, `local_id` and `id`, and reach the same one, with the same types.
-/// If only some do, that is a fault.
+/// The device decides their number, and the last sub-group of a group may be smaller. On the native CPU, and
+/// where a driver has no sub-groups, each work-item is a sub-group of its own. Every work-item of the
+/// sub-group must reach each call here but `size`, `local_id` and `id`, and reach the same one, with the same
+/// types. If only some do, that is a fault.
 #[derive(Clone, Copy, Debug)]
 pub struct SubGroup<'a> {
     id: usize,
@@ -214,8 +215,8 @@ impl SubGroup<'_> {
         self.id
     }
 
-    /// The `value` of the work-item whose [`Self::local_id`] is `from`. Each may name another. One
-    /// that is outside the sub-group is a fault.
+    /// The `value` of the work-item whose [`Self::local_id`] is `from`. Each work-item may pass a different
+    /// `from`. A `from` outside the sub-group is a fault.
     #[track_caller]
     pub fn shuffle<T: Number>(&self, value: T, from: usize) -> T {
         assert!(from == 0, "the work-item to shuffle from is outside the sub-group");

@@ -22,7 +22,8 @@ use crate::reducer::sealed::Operation;
 use crate::running::{Carry, Running};
 use crate::{Item, NdItem, Number};
 
-/// The words of a launch that are still to be read. The host always gets the pitched variant.
+/// The words of a launch that are still to be read. A word is 64 bits of the launch's arguments. On the host
+/// they are always laid out for the kernel's pitched variant.
 pub struct WordReader<'a>(&'a [Word]);
 
 impl<'a> WordReader<'a> {
@@ -74,7 +75,8 @@ impl ArgumentWords<'_> {
         self.pointer::<T>(Argument::Memory).wrapping_byte_add(self.get(Argument::Offset))
     }
 
-    /// The values of three arguments for extents. An axis that the launch lacks has the extent 1.
+    /// Reads the extents of three axes from the given arguments. An axis that the launch lacks has the extent
+    /// 1.
     #[inline]
     fn extents(&self, [a, b, c]: [Argument; 3]) -> [usize; 3] {
         let extent = |axis| if self.arguments.contains(axis) { self.get(axis) } else { 1 };
@@ -139,8 +141,9 @@ impl<'a> Coordinates<'a> {
     }
 }
 
-/// The partial results of a launch's reducers. Each reducer has `count` words, one for each work-group, or for each
-/// piece of a launch without groups.
+/// The partial results of a launch's reducers. Each reducer has `count` words, one for each work-group, or
+/// for each piece of a launch without groups. A piece is the run of work-items that one call of a `HostFn`
+/// gets.
 pub struct Partials<'a> {
     /// The first word of the reducer that [`Partials::next`] will serve.
     first: *mut u64,
@@ -159,8 +162,9 @@ enum Role<'a> {
 }
 
 impl Partials<'_> {
-    /// Serves the next reducer. In the first launch it stores `running` in the partial result, and returns false. In
-    /// the second it adds all the partial results to `running`, and returns true.
+    /// Handles the partial results of the kernel's next reducer parameter. In the first launch this stores
+    /// `running` in the call's partial result, and returns false. In the second launch it adds all the
+    /// partial results to `running`, and returns true.
     ///
     /// # Safety
     /// The partial results are live, and no other thread uses the words that this role reads or writes.
@@ -360,7 +364,8 @@ mod x86 {
         };
     }
 
-    // With `fma` only `mul_add` changes: rustc never fuses on its own.
+    // Enabling `fma` affects only `mul_add`, because rustc never fuses a multiplication and an addition
+    // itself.
     levels! {
         avx512 ["avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c" "bmi2"]
         avx2 ["avx2" "fma" "f16c" "bmi2"]

@@ -20,7 +20,8 @@ pub trait Accumulator<State> {
     #[inline(always)]
     fn deposit(&mut self, _: &mut State, _lane: usize) {}
 
-    /// Settles the sums in the first `used` lanes, as a `Running` does after each block.
+    /// Adds the recent sum of each of the first `used` lanes into that lane's total, and keeps the rounding
+    /// error. A `Running` does the same after each block of values.
     #[inline(always)]
     fn settle(&mut self, _used: usize) {}
 
@@ -60,8 +61,9 @@ impl<S, T, First: Accumulator<S>, Rest: Accumulator<T>> Accumulator<(S, T)> for 
     }
 }
 
-/// The two parts of a [`Running`] for each lane. The host loop keeps one count of unsettled values for all lanes.
-/// The arrays are aligned so that no vector straddles two cache lines.
+/// The `total` and `recent` parts of a [`Running`] for each lane. The host loop keeps one count for all
+/// lanes, which tells when to add `recent` into `total`. The arrays are aligned so that no vector straddles
+/// two cache lines.
 #[repr(align(64))]
 pub struct Lanes<T: Number> {
     total: [T::__Wide; LANES],

@@ -10,14 +10,16 @@ use crate::{Atomic, AtomicNumber, Element};
 
 /// A buffer that any work-item can read and write anywhere.
 ///
-/// If two race, each scalar of the element gets a value that one of them wrote.
+/// If two work-items race to write an element, each scalar of the element gets a value that one of them
+/// wrote.
 pub struct Scatter<'a, T> {
     first: *mut T,
     len: usize,
     borrow: PhantomData<&'a [Cell<T>]>,
 }
 
-/// Memory that the work-items of a group share. It starts zeroed, and a race is as in a [`Scatter`].
+/// Memory that the work-items of a group share. It starts zeroed, and racing writes behave as in a
+/// [`Scatter`].
 pub struct Local<'a, T>(pub(crate) Scatter<'a, T>);
 
 /// Evaluates `$body` with `$pieces` as the element seen as a slice of atomics, and `$piece` as their integer type.
@@ -31,8 +33,8 @@ macro_rules! in_pieces {
             $($align => {
                 type $piece = $bits;
                 let count = size_of::<T>() / size_of::<$bits>();
-                // SAFETY: the element is live and aligned for these, and all who share it access it
-                // in the same pieces.
+                // SAFETY: the element is live and aligned for these atomics, and every work-item accesses it
+                // through atomics of the same size.
                 let $pieces = unsafe { std::slice::from_raw_parts($element.cast::<$atomic>(), count) };
                 $body
             })*
@@ -41,10 +43,10 @@ macro_rules! in_pieces {
 }
 
 impl<'a, T: Element> Scatter<'a, T> {
-    /// A view of `elements`, for calling a kernel as the plain function that it also is. There a
+    /// A view of `elements`, for calling a kernel as the plain function that it also is. In such a call a
     /// fault is a panic.
     pub fn new(elements: &'a mut [T]) -> Self {
-        // SAFETY: the borrow keeps everything else away.
+        // SAFETY: `elements` is borrowed mutably for `'a`, so nothing else can use it.
         unsafe { Self::from_raw(elements.as_mut_ptr(), elements.len()) }
     }
 
@@ -74,7 +76,7 @@ impl<'a, T: Element> Scatter<'a, T> {
         self.len == 0
     }
 
-    /// The element at `index`. One that is out of bounds is a fault.
+    /// The element at `index`. An index that is out of bounds is a fault.
     #[inline]
     #[track_caller]
     pub fn get(&self, index: usize) -> T {
@@ -83,7 +85,7 @@ impl<'a, T: Element> Scatter<'a, T> {
         unsafe { self.get_unchecked(index) }
     }
 
-    /// Replaces the element at `index`. One that is out of bounds is a fault.
+    /// Replaces the element at `index`. An index that is out of bounds is a fault.
     #[inline]
     #[track_caller]
     pub fn set(&self, index: usize, value: T) {
@@ -132,14 +134,14 @@ impl<'a, T: Element> Local<'a, T> {
         self.0.is_empty()
     }
 
-    /// The element at `index`. One that is out of bounds is a fault.
+    /// The element at `index`. An index that is out of bounds is a fault.
     #[inline]
     #[track_caller]
     pub fn get(&self, index: usize) -> T {
         self.0.get(index)
     }
 
-    /// Replaces the element at `index`. One that is out of bounds is a fault.
+    /// Replaces the element at `index`. An index that is out of bounds is a fault.
     #[inline]
     #[track_caller]
     pub fn set(&self, index: usize, value: T) {
@@ -166,7 +168,7 @@ impl<'a, T: Element> Local<'a, T> {
         unsafe { self.0.set_unchecked(index, value) }
     }
 
-    /// The element at `index`, for atomic operations. One that is out of bounds is a fault.
+    /// The element at `index`, for atomic operations. An index that is out of bounds is a fault.
     #[inline]
     #[track_caller]
     pub fn atomic(&self, index: usize) -> &'a Atomic<T>

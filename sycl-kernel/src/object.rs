@@ -9,7 +9,7 @@
     note = "put `#[device(indirectly_callable)]` on its impl of the trait"
 )]
 pub unsafe trait IndirectlyCallable<Object: ?Sized>: Sized + 'static {
-    /// The same address, with the type's table of methods.
+    /// Makes `this` a `dyn` pointer, by adding the vtable of `Self`.
     #[doc(hidden)]
     fn __unsize(this: *const Self) -> *const Object;
 

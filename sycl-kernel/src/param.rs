@@ -1,6 +1,7 @@
 //! The types that a kernel's parameters can have. Unstable.
 //!
-//! Each says how the elaborator sees it, and how the host's loop reads it from a launch's words.
+//! Each type says how the elaborator sees such a parameter, and how the host's loop reads it from a launch's
+//! words.
 
 use std::marker::PhantomData;
 use std::slice;
@@ -52,7 +53,7 @@ pub struct ByValue<T>(PhantomData<T>);
 /// `unpack` takes the words that the compiler declares for `describe`, and `at` gives the kernel
 /// the same memory.
 pub unsafe trait Passing {
-    /// What the function receives. The short lifetime keeps it from outliving the call.
+    /// What the function receives. The lifetime `'a` keeps the argument from outliving the call.
     type At<'a>;
     /// What a host loop keeps of the parameter's words.
     type State;
@@ -74,7 +75,7 @@ pub unsafe trait Passing {
     unsafe fn reduce(_: &mut Self::State, _: &mut Partials<'_>) {}
 }
 
-/// The passing of a parameter for which `bind` takes an argument, which is any but an `Item` or an `NdItem`.
+/// A parameter for which `bind` takes an argument. That is every parameter but an `Item` or an `NdItem`.
 pub trait Bound: Passing {
     const KIND: ParamKind;
     type Element: Element;
@@ -94,7 +95,7 @@ pub const fn param_info<P: Param<Passing: Bound>>(name: &'static str) -> ParamIn
     message = "in a kernel's signature, `Item` and `NdItem` must be sycl's"
 )]
 pub trait ItemParam {
-    /// The dimensions, and whether there are groups.
+    /// The launch's number of dimensions, and whether it has work-groups.
     const SHAPE: (Option<usize>, bool);
 }
 
@@ -108,7 +109,7 @@ fn take<'a, P: Bound>(words: &mut WordReader<'a>) -> ArgumentWords<'a> {
     words.take(const { Arguments::of_param(P::KIND, Variant::PITCHED) })
 }
 
-/// The first element, and the length or the pitch.
+/// Reads a parameter's pointer to its first element, and its argument `size`, which is a length or a pitch.
 #[inline(always)]
 fn first_and<T>(own: ArgumentWords<'_>, size: Argument) -> (*mut T, usize) {
     (own.first(), own.get(size))
@@ -135,7 +136,7 @@ macro_rules! bound {
             type Passing = Self;
         }
 
-        // SAFETY: each row takes the words of its kind.
+        // SAFETY: in each row, `unpack` takes the words that the compiler declares for that `ParamKind`.
         unsafe impl<$($generics)*> Passing for $param {
             type At<'a> = $at;
             type State = $state;
@@ -153,9 +154,9 @@ macro_rules! bound {
             #[inline(always)]
             #[allow(unused_unsafe, reason = "a reducer needs none")]
             unsafe fn at<'a>($unpacked: &'a mut $state, $position: &Coordinates<'a>) -> Self::At<'a> {
-                // SAFETY: the launch checked that the memory is live and as large as the range
-                // needs, and that what is written is given to one parameter only. An own element or
-                // row belongs to one position.
+                // SAFETY: the launch checked that the memory is live and as large as the range needs, and
+                // that what is written is given to one parameter only. A `&mut T` or a `&mut [T]` is a
+                // different element or row at each position.
                 unsafe { $get }
             }
 
@@ -241,7 +242,7 @@ impl<D: ?Sized + 'static> Param for ObjectSlice<D> {
     type Passing = Self;
 }
 
-// SAFETY: it takes the words of a slice.
+// SAFETY: `unpack` takes the words of a slice, as the compiler declares for a buffer of objects.
 unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
     type At<'a> = &'a [&'a D];
     type State = (*mut *const D, usize);
@@ -275,7 +276,7 @@ macro_rules! items {
             type Passing = Self;
         }
 
-        // SAFETY: no words of its own, and no memory.
+        // SAFETY: an item parameter takes no words, and gives access to no buffer.
         unsafe impl<const D: usize> Passing for $param {
             type At<'a> = $at;
             type State = ();

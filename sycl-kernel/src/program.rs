@@ -14,7 +14,8 @@ pub struct Program {
     /// A small number that no other program in the process has, so that caches can be tables.
     pub index: usize,
     pub info: KernelInfo,
-    /// The plan before a target is known. A launch follows the one that comes with its device's code.
+    /// The plan before a target is known. A launch does not follow this plan, but the one that comes with its
+    /// device's code.
     pub plan: LaunchPlan,
     /// How many of the parameters are reducers.
     pub reducers: usize,
@@ -25,8 +26,8 @@ pub struct Program {
 pub enum Code {
     /// The kernel's function is in this process.
     Linked(Linked),
-    /// The kernel has only images: in the installed bundle file with this number, and in any other file that has it
-    /// too.
+    /// The kernel exists only as images that were compiled ahead of time. They are in the installed bundle
+    /// file with this number, and in any other file that has the same kernel.
     Stored { file: usize },
 }
 
@@ -40,7 +41,8 @@ pub struct Linked {
 #[derive(Clone, Copy)]
 pub struct HostFunction {
     pub run: HostFn,
-    /// The bytes of the large values in the function's source, with each copy counted.
+    /// The total size of the large values that the function's source copies, with each copy counted. The
+    /// native CPU sizes a work-item's stack from this.
     pub copied_bytes: usize,
     /// An upper bound on the operations of one work-item, if there is one.
     pub operations_per_item: Option<usize>,

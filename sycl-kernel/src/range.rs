@@ -38,7 +38,7 @@ pub struct NdRange<const D: usize> {
 }
 
 impl<const D: usize> NdRange<D> {
-    /// `global` work-items in all, and `local` in each group. A launch checks that they divide.
+    /// `global` work-items in all, and `local` in each group. A launch checks that `local` divides `global`.
     pub fn new(global: impl Into<Range<D>>, local: impl Into<Range<D>>) -> Self {
         Self { global: global.into(), local: local.into() }
     }

@@ -84,8 +84,9 @@ operations! {
 /// A sum of floats is compensated, so its error does not grow with the number of values. 16-bit floats are combined
 /// in `f32`, and rounded once.
 pub struct Reducer<T, Op> {
-    /// Only one of `own` and `widened` is used: the one whose number is `T::__Wide`. A single field of that type
-    /// would need a bound on the struct's `T`, which users would have to repeat.
+    /// The running total is in `widened` if `T` is a 16-bit float, and otherwise in `own`, so it is always a
+    /// `T::__Wide`. A single field of that type would need a bound on the struct's `T`, which users would
+    /// have to repeat.
     own: Running<T, Op>,
     widened: Running<f32, Op>,
 }

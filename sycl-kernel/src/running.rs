@@ -1,7 +1,8 @@
 //! How the host combines a long run of values without losing their digits.
 //!
-//! A sum of floats has two parts, and *settles* after each [`SUM_BLOCK`] values, as on other devices.
-//! `sycl-compiler/src/passes/sums.rs` says how and why.
+//! A sum of floats has two parts, the total and the sum of the recent values. As on other devices, it
+//! *settles* after each [`SUM_BLOCK`] values: the recent sum is added into the total, and the rounding error
+//! is kept. `sycl-compiler/src/passes/sums.rs` says how and why.
 
 use std::cell::Cell;
 use std::hint;
@@ -26,7 +27,8 @@ pub struct Running<T, Op> {
     operation: PhantomData<Op>,
 }
 
-/// The values of a group's work-items up to one of them, combined without its own value and with it.
+/// One work-item's result in a scan: the earlier work-items' values combined, both without its own value and
+/// with it.
 pub(crate) struct Prefix<T> {
     pub exclusive: T,
     pub inclusive: T,
@@ -71,13 +73,14 @@ impl<T: Number, Op: Operation> Running<T, Op> {
         }
         let total = self.total + self.recent;
         let excess = (total - self.total) - self.recent;
-        // An infinite total has lost nothing, but its excess is not a number.
+        // An infinite total has no rounding error to keep, and its `excess` is not finite, so that is
+        // dropped.
         let is_finite = T::__LEAST < excess && excess < T::__GREATEST;
         Self::from_parts(total, T::__NEGATIVE_ZERO - if is_finite { excess } else { T::ZERO })
     }
 
     /// Combines `value` with the parts that an earlier work-item of the group left in `carry`, unless
-    /// this is the first. Returns the values before this one, and with it.
+    /// `is_first`, and leaves the result in `carry`. Returns this work-item's exclusive and inclusive prefix.
     ///
     /// The first work-item starts from its own value, and not from the identity. Combining with the identity would
     /// hide a NaN from `Minimum`, and the sign of a zero from `Plus`.
@@ -92,7 +95,7 @@ impl<T: Number, Op: Operation> Running<T, Op> {
             (before, running.settled())
         };
         carry.set([after.total, after.recent].map(to_word));
-        // Reading it back gives this work-item the very bits that the next gets as its `before`.
+        // Reading the carry back makes `inclusive` equal, bit for bit, to the next work-item's `exclusive`.
         Prefix { exclusive, inclusive: Self::carried(carry).value() }
     }
 

@@ -17,8 +17,8 @@ mod adapters {
         }
     }
 
-    /// The iterator of `map` and `cloned`. As in `core`, it calls its closure even for an item that is skipped,
-    /// unless nothing could tell.
+    /// The iterator of `map` and `cloned`. As in `core`, it calls its closure even for an item that is
+    /// skipped, unless making an item has no effect that a program could observe.
     impl Map {
         fn pull(&mut self, end: _) {
             Some((self.change)(self.inner.pull(end)?))
@@ -58,8 +58,9 @@ mod adapters {
         }
     }
 
-    /// An iterator whose `source` makes an item from each key that `inner` gives, and is not asked for an item
-    /// that is skipped. For a slice or an array the keys are indices, and for `copied` they are references.
+    /// An iterator that takes keys from `inner`, and has `source.item(key)` make each item. No item is made
+    /// for a key that is skipped. For a slice or an array the keys are indices, and for `copied` they are
+    /// references.
     impl Projected {
         fn pull(&mut self, end: _) {
             Some(self.source.item(self.inner.pull(end)?))
@@ -139,8 +140,8 @@ mod adapters {
             self.inner.drive(end, by, |item| (self.change)(item).is_some_and(visit))
         }
 
-        /// In `core`, `count` after `filter` calls the inner iterator's `size_hint`, which a kernel cannot do
-        /// for a user's.
+        /// Counts the items. In `core`, `count` after `filter` calls the inner iterator's `size_hint`. A
+        /// kernel cannot call that on a user's iterator, so such a `count` is refused.
         fn count_items(&mut self) {
             if is_a(self.made_by, "Filter") {
                 expect_no_size_hint(&self.inner);

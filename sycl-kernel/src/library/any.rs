@@ -158,8 +158,8 @@ mod any {
         }
     }
 
-    /// Turns the result of a user's `eq`, `partial_cmp` or `cmp` into the `i8` that the elaborator compares
-    /// with: -1, 0, 1, or 2 for values that are unequal and have no order.
+    /// Turns the result of a user's `eq`, `partial_cmp` or `cmp` into the `i8` by which the elaborator
+    /// represents an order: -1, 0, 1, or 2 for values that are unequal and have no order.
     fn order_from(answer: _) {
         if is_a(answer, "Scalar") {
             select(answer, 0_i8, 2_i8)

@@ -1,4 +1,4 @@
-//! Atomics. What a dialect lacks is built from compare-and-exchange.
+//! Atomics. An operation that a device's language lacks is built from compare-and-exchange.
 
 use std::sync::atomic::Ordering;
 

@@ -187,8 +187,8 @@ mod group {
         }
     }
 
-    /// The `value` of work-item `from` in the sub-group. On a device without sub-groups, each has one
-    /// work-item.
+    /// The `value` of work-item `from` in the sub-group. On a device without sub-groups, each work-item is a
+    /// sub-group of its own.
     fn shuffle(value: _, from: _) {
         if feature::sub_groups() {
             let part = |shift| shuffle_u32((to_word(value) >> shift) as u32, from as u32) as u64;

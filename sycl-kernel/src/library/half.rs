@@ -28,8 +28,8 @@ mod half {
             matches!(self.classify(), Normal)
         }
 
-        /// `min` and `max` return `self` for two zeros of either sign, as the `half` crate does. `f32`'s may
-        /// return either.
+        /// `min` and `max` return `self` for two zeros of either sign, as the `half` crate does. The methods
+        /// of `f32` may return either zero.
         fn min(self, other: _) {
             choose(self.is_nan() | (other < self), other, self)
         }
@@ -73,8 +73,9 @@ mod half {
         from_word(sign | select(wide.is_nan(), magnitude >> 13 & 0x3FF | 0x7E00, finite), to)
     }
 
-    /// `widen` for an operand of arithmetic. It and `narrow_result` may use the device's own conversion, which
-    /// can change a NaN's sign or payload, because Rust's arithmetic does not promise to keep those.
+    /// Converts a 16-bit float to an `f32`, as an operand of arithmetic. Unlike `widen` and `narrow`, this
+    /// and `narrow_result` may use the device's own conversion, which can change a NaN's sign or payload.
+    /// That is allowed, because Rust's arithmetic does not promise to keep either.
     fn widen_operand(half: _) {
         if is_a(half, "f16") && feature::half_conversion() {
             widen_bits(half.0)

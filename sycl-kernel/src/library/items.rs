@@ -1,5 +1,5 @@
-//! The siblings of the iterator methods that need the type of the items. The library learns types from values,
-//! and an empty iterator gives it none.
+//! The siblings of the iterator methods that need the type of the items. The library's code is untyped and
+//! learns a type only from a value, which an empty iterator does not supply. So these siblings pass the type.
 
 use std::iter::{FlatMap, Flatten, Product, Sum};
 use std::marker::PhantomData;
@@ -8,8 +8,10 @@ use sycl_compiler::syntax::{Callee, Registry, Type};
 
 use crate::staging::{Attempt, MethodCall, NoTwin, Target, never, type_of};
 
-/// The callee of a `sum` or a `product` of `I` that gives an `S`. The library is told the type `S` only if the items
-/// are of that type or refer to it. Otherwise the impl is a user's, and the library is told `()`, which it refuses.
+/// The target of a call of `sum` or `product` on the iterator `I`, with the result type `S`. If the items are
+/// `S` or `&S`, the library gets `S` as the result type. Any other items mean a user's impl of `Sum` or
+/// `Product`, which a kernel cannot call. The library then gets `()` as the result type, and so refuses the
+/// call.
 pub struct Total<I, S>(PhantomData<(I, S)>);
 
 impl<I: Iterator, S> Target for Total<I, S> {
@@ -31,8 +33,8 @@ pub trait __SyclItems: Iterator + Sized {
         never()
     }
 
-    /// The siblings of `flatten` and `flat_map` tell the library the type of a row in place of the result's
-    /// type.
+    /// The siblings of `flatten` and `flat_map` give the library the type of a *row*, one of the collections
+    /// being flattened, in place of the result's type.
     fn __kernel_flatten(self) -> MethodCall<Flatten<Self>, Attempt<Self, Self::Item>, (), Self>
     where
         Self::Item: IntoIterator,

@@ -1,6 +1,6 @@
 //! The methods that users call on iterators, in terms of those that `protocol` describes.
 //!
-//! The ones here without `pub` have their siblings in `items`.
+//! Users can also call the methods here that lack `pub`. Their siblings are written out in `items.rs`.
 
 use std::cmp::Ordering;
 use std::iter;
@@ -124,7 +124,7 @@ mod iterator {
             iterator(self).each(&mut action);
         }
 
-        /// A sum of floats starts at -0.0, as in `core`, because adding anything to that leaves it unchanged.
+        /// A sum of floats starts at -0.0, as in `core`, because `-0.0 + x` is `x` for every `x`.
         fn sum(self) {
             let refusal = "a kernel's `sum` takes and gives only numbers, and cannot call another \
                 impl of `Sum`: `map` the items to numbers first, or use `fold`";
@@ -229,7 +229,8 @@ mod iterator {
         }
     }
 
-    /// Whether `items` is a range that is passed by value, whose `min` and `max` `core` finds without a loop.
+    /// Whether `items` is a range that is passed by value. For such a range, `core` finds `min` and `max`
+    /// without a loop.
     fn is_own_range(items: _) {
         !is_reference(items) && (is_a(items, "Range") || is_a(items, "RangeInclusive"))
     }
@@ -239,8 +240,8 @@ mod iterator {
         if is_a(a, "Scalar") { a > b } else { total_order(&a, &b) > 0 }
     }
 
-    /// A sum or a product of `items`. `start` makes the first value from a zero of the result's type. For a
-    /// 16-bit float that is an `f32`, and the result is rounded once at the end.
+    /// A sum or a product of `items`. `start` makes the first value from a zero of the result's type. A
+    /// 16-bit float is accumulated in an `f32`, and the result is rounded once at the end.
     fn total(items: _, refusal: _, start: _, combine: _) {
         if !is_result_a_number() {
             refuse(refusal);

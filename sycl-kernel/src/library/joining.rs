@@ -33,7 +33,7 @@ mod joining {
             Some((self.a.at(index), self.b.at(index)))
         }
 
-        /// Takes from the back of the longer side, one item at a time, until it has `len`.
+        /// Drops items from the back of each side, until that side has `len` items left.
         fn trim(&mut self, len: _) {
             let trim = |side| {
                 let surplus = side.remaining() - len;
@@ -43,8 +43,8 @@ mod joining {
             trim(&mut self.b);
         }
 
-        /// With random access this tests `n` and does not call `advance`, whose clamping would slow a loop over
-        /// `step_by`.
+        /// Skips `n` pairs and returns the next. With random access this compares `n` with the length and
+        /// does not call `advance`, whose clamping would slow a loop over `step_by`.
         fn pull_nth(&mut self, n: _, end: _) {
             if !self.is_inert() {
                 self.walk_and_pull(n, end)
@@ -113,8 +113,8 @@ mod joining {
         }
     }
 
-    /// A side of a `chain`, or the rows of a `flatten`. It is never touched again once its owner has closed it,
-    /// which `core` does by setting an `Option` to `None`.
+    /// A side of a `chain`, or the rows of a `flatten`. Once the owner sets `is_closed`, `inner` is never
+    /// used again. `core` does the same by setting an `Option` to `None`.
     impl Closable {
         fn pull(&mut self, end: _) {
             if self.is_closed { None } else { self.inner.pull(end) }
@@ -235,7 +235,8 @@ mod joining {
             }
         }
 
-        /// As `drive`, but `visit` gets each row. It must use that up, unless it stops.
+        /// As `drive`, but `visit` gets each row's iterator and not each item. `visit` must exhaust the row,
+        /// unless it returns `true` to stop.
         fn drive_rows(&mut self, end: _, by: _, visit: _) {
             let (near, far) = in_order(&mut self.front, &mut self.back, end);
             let visit_new = |row| {
@@ -263,8 +264,8 @@ mod joining {
             self.drive_rows(end, by, |row| row.drive(end, by, visit))
         }
 
-        /// As in `core`, advancing by zero still begins a row, unless the rows' type shows that none has two
-        /// items.
+        /// Skips `missing` items, and returns how many of them were not there. As in `core`, advancing by
+        /// zero still begins a row, unless the rows' type shows that no row has more than one item.
         fn advance(&mut self, mut missing: _, end: _) {
             if (missing != 0) | !self.has_one_shot_rows {
                 self.drive_rows(end, TryFold, |row| {

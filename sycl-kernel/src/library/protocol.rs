@@ -1,4 +1,5 @@
-//! What every kind of iterator can do, and how it does so unless it has a method of its own.
+//! The internal methods that every kind of iterator has, with the defaults that apply where a kind does not
+//! define its own.
 //!
 //! The methods of `core`'s adapters do not all come down to `next`. Which closures run, and what is
 //! left of an iterator, depends on which method each adapter passes on to the one inside it. So each
@@ -25,12 +26,13 @@
 //! | `folds_by_index` | `TrustedRandomAccessNoCoerce` |
 //! | `steps_by_index` | `TrustedRandomAccess` |
 //!
-//! `is_plain` is no trait of `core`'s. It says that `nth` and `try_fold` have the same effects as calls
-//! of `next`. The shortest code will then do, which matters because each call is inlined.
+//! `is_plain` is no trait of `core`'s. It says that `nth` and `try_fold` have the same effects as calls of
+//! `next`. A plain loop over `pull` can then replace them. Such a loop is less code, which matters because
+//! each call is inlined.
 //!
-//! An iterator `is_inert` if it knows its length and making an item has no effect, not even a check.
-//! Nobody can tell then which of its items were made, so it jumps where `core` would walk and leave
-//! the loop to the optimiser.
+//! An iterator `is_inert` if it knows its length and making an item has no effect, not even a check. A
+//! program cannot then observe which items were made. So the iterator skips items in one step, where `core`
+//! would make each of them and rely on the optimiser to remove the loop.
 
 #[sycl_macros::library]
 mod protocol {

@@ -120,8 +120,8 @@ mod slice {
             }
         }
 
-        /// As in `core`, the last element gets `value` itself and the others get clones. That shows only if
-        /// cloning runs the user's code.
+        /// As in `core`, the last element gets `value` itself and the others get clones. The difference can
+        /// be observed only if cloning runs the user's code.
         pub fn fill(&mut self, value: T) {
             for index in 0..length(self) {
                 let is_moved = is_cloned_by_copying(&value) || index + 1 == length(self);

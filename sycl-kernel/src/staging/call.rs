@@ -1,4 +1,4 @@
-//! What a sibling returns, and how that becomes a [`Callee`].
+//! The type that a sibling returns, and how that type becomes a [`Callee`].
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -12,9 +12,10 @@ use super::slot::{conjure, type_of};
 use super::type_names::is_option;
 use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
 
-/// What a sibling returns. It describes a call whose result is an `R`, and whose callee is the [`Target`] `T`.
-/// `Wanted` lists what the caller should put in the registry, if it can prove the bounds. `Link` tells `link.rs` how
-/// to check the sibling, and `This` tells `lookup.rs` the type of `self`.
+/// What a sibling returns. It describes a call whose result is an `R`, and whose callee is the [`Target`]
+/// `T`. `Wanted` lists the impls and types that the callee needs in the registry, which the caller adds if it
+/// can prove their bounds. `Link` tells `link.rs` how to check the sibling, and `This` tells `lookup.rs` the
+/// type of `self`.
 pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(
     PhantomData<(R, T, Wanted, Link, This)>,
 );
@@ -78,8 +79,8 @@ impl<T> Target for Conversion<T> {
     }
 }
 
-/// A library function that must be told a type `U` in place of its result's. For `try_from` and `try_into` that is
-/// the type converted to, and not the `Result`.
+/// The target of a library function whose `self` is a `T`, and which is given the type `U` as its result
+/// type. For `try_from` and `try_into`, `U` is the type converted to, and not the `Result` around it.
 pub struct Attempt<T, U>(PhantomData<(T, U)>);
 
 impl<T, U> Target for Attempt<T, U> {
@@ -113,12 +114,12 @@ impl<T: Default> Target for DefaultOf<T> {
     }
 }
 
-/// Decides whether a device may use the host's `default()`, given the results of two calls, or `None` if one
-/// panicked. Results that differ show that it is no constant.
+/// Decides whether a device may use the host's `default()` as a constant. `results` has the values of two
+/// calls, or is `None` if a call panicked. If the values differ, `default()` is not constant, and is refused.
 fn constant_default(results: Option<(Constant, Constant)>, ty: &str) -> Callee {
     match results {
-        // A closure in a twin has another size than the real one, and a `default()` could depend on that size. Only
-        // `Option`'s is known not to.
+        // A closure in a twin has another size than the real one, and a `default()` could depend on that
+        // size. Only `Option::default` is known not to.
         _ if has_closure(ty) && !is_option(ty) => Callee::Refused(
             "a kernel cannot measure a closure, and the `default()` of a type with one in it may: \
              write the value out"
@@ -143,8 +144,9 @@ pub fn unmarked_impl<T>(name: &str) -> TwinResult {
 }
 
 impl<R, T: Target, Wanted, Link: Check, This> Slot<Called<R, T, Wanted, Link, This>> {
-    /// Gives this slot the type of a sibling's result, and returns a slot for the call's own result. If it returned
-    /// an `R`, rustc would infer `R` from the type that the caller coerces it to.
+    /// Gives this slot the type of a sibling's result, and returns a slot for the call's own result. If this
+    /// method returned a plain `R`, rustc would wrongly infer `R` from the type that the result is coerced
+    /// to.
     pub fn call(self, _: Called<R, T, Wanted, Link, This>) -> Slot<R> {
         never()
     }
@@ -164,8 +166,8 @@ pub fn is_false() -> bool {
     false
 }
 
-/// Makes the fact of a call. It is not generic, since rustc would then compile it again for every call in every
-/// kernel.
+/// Makes the fact of a call. This function is not generic, so that rustc need not compile it again for every
+/// call in every kernel.
 ///
 /// # Safety
 /// As for [`Target::callee`].
@@ -181,7 +183,8 @@ unsafe fn callee(
     Fact::Callee(overrule(result).unwrap_or_else(|| unsafe { target(result, registry) }))
 }
 
-/// The probe for a call's fact. Where the caller can prove what the callee wants, it registers that too.
+/// The probe for a call's fact. This impl applies if the caller can prove the bounds of `Wanted`, and it also
+/// puts `Wanted` in the registry.
 impl<R, T: Target, Wanted: Registrable, Link: Check, This> Slot<Called<R, T, Wanted, Link, This>> {
     pub fn __callee(&self) -> LazyFact {
         |registry| {
@@ -192,7 +195,8 @@ impl<R, T: Target, Wanted: Registrable, Link: Check, This> Slot<Called<R, T, Wan
     }
 }
 
-/// The fallback of the probe `__callee`, for a caller that cannot prove what the callee wants registered.
+/// The fallback of the probe `__callee`, for a caller that cannot prove the bounds of `Wanted`. It makes the
+/// same fact, and registers nothing.
 pub trait CannotRegisterWanted {
     fn __callee(&self) -> LazyFact;
 }
@@ -223,9 +227,9 @@ macro_rules! is_fn_mut {
 }
 is_fn_mut!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
-/// Narrows the `FnMut` probe to a callee behind `&mut`, and makes it answer no for any other. Rustc infers a local
-/// closure's kind only after the whole body, so probing one that turns out to be `FnOnce` would be an error. A
-/// closure that is called through `&mut` cannot be that.
+/// Narrows the `FnMut` probe to a callee behind `&mut`, and makes it answer no for any other. Rustc infers a
+/// local closure's kind only after the whole body, so probing a closure that turns out to be only `FnOnce`
+/// would be an error. A closure that is called through `&mut` is always `FnMut`.
 impl<T: ?Sized> Slot<&mut T> {
     pub fn __mutable_reference(self) -> Self {
         self
@@ -240,9 +244,9 @@ pub trait NotMutableReference: Sized {
 
 impl<T: ?Sized> NotMutableReference for Slot<T> {}
 
-/// Finds out whether rustc borrows an indexed callee mutably, as in `closures[i](x)`. The twin writes such a call on
-/// this type, which notes whether `index` or `index_mut` ran. It holds no `T`, so the twin returns after the
-/// indexing and before the call.
+/// Finds out whether rustc borrows an indexed callee mutably, as in `closures[i](x)`. The twin writes such a
+/// call on this type, which notes whether `index` or `index_mut` ran. The probe holds no `T` to call, so the
+/// twin returns after the indexing and before the call.
 pub struct MutabilityProbe<'a, T: ?Sized> {
     none: [&'a mut T; 0],
     is_mutable: bool,

@@ -36,14 +36,15 @@ pub const fn pass_a_buffer_in_place_of_a_static_mut<T>(constant: &T) -> &T {
     constant
 }
 
-/// For `[CONSTANT; N]`. The array stays as written, since only a constant may be repeated without being `Copy`. The
-/// second argument is the element with its slot, which so gets the type of the array's elements.
+/// Infers the type of the constant in `[CONSTANT; N]`. The element cannot be wrapped in a slot there, since
+/// only a constant may be repeated without being `Copy`. So the array is passed as written, and the second
+/// argument is the element again, in its slot, which gets the type `T`.
 pub fn repeated<T, const N: usize>(array: [T; N], _: T) -> [T; N] {
     array
 }
 
-/// Whether the name in the closure `F` turned out to be a variable's. A closure captures a variable but not a
-/// constant, and so has a size only then.
+/// Whether the name that the closure `F` uses is a variable, and not a constant. A closure captures a
+/// variable but not a constant, so `F` has a nonzero size only for a variable.
 fn names_a_variable<F>() -> bool {
     size_of::<F>() > 0
 }
@@ -98,8 +99,8 @@ probes! {
     OfUnknown for [] [] capture_unknown;
 }
 
-/// The probe for a path such as `Some` in `.map(Some)`, which is spelled as a constant but is a constructor of one
-/// field.
+/// The probe for a path such as `Some` in `.map(Some)`, which looks like a constant, but is the constructor
+/// of a tuple struct or variant with one field.
 pub trait OfConstructor<Field> {
     fn __constant(&self) -> LazyFact;
 }

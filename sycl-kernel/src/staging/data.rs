@@ -35,8 +35,8 @@ pub trait Declared: Sized {
         0
     }
 
-    /// Passes `show` a made-up value of each variant that is not a tuple variant, or `None` if it cannot make one
-    /// up. `variant.rs` tries a pattern on them, to learn which variant it names.
+    /// Passes `show` a made-up value of each variant that is not a tuple variant, or `None` if it cannot make
+    /// one up. `variant.rs` tries a pattern on these values, to learn which variant the pattern names.
     fn samples(_: &mut Registry, _show: &mut dyn FnMut(Option<Self>)) {}
 }
 
@@ -76,7 +76,7 @@ pub trait Data {
 
 /// What a `#[device]` type's impl of [`Declared`] knows about the type, beside its declaration.
 pub struct TypeFlags {
-    /// Whether `Copy` could be proved. For a generic type, an instance may be `Copy` even if not.
+    /// Whether `Copy` could be proved. For a generic type, an instance may be `Copy` even if this is false.
     pub is_copy: bool,
     pub is_generic: bool,
     pub has_deref: bool,
@@ -99,8 +99,8 @@ fn opaque_layout<T>() -> SharedLayout {
     Layout::of::<T>(Parts::Opaque(type_name::<T>()))
 }
 
-/// A function that reads a value of one type. It carries that type's id, because the registry is public, and safe
-/// code could move it under another type's key.
+/// A function that reads a value of one type. The type's id is stored beside the function and checked before
+/// a call, because the registry is public, and safe code could move the entry under another type's key.
 struct Capture(std::any::TypeId, unsafe fn(*const (), &mut Registry) -> Constant);
 
 /// Reads a constant whose type is not known to be [`Data`]. It is opaque unless some other code has registered the
@@ -113,7 +113,7 @@ pub(super) fn capture_unknown<T>(value: &T, registry: &mut Registry) -> Constant
     let known =
         registry.captures.get(&typeid::of::<T>()).and_then(|it| it.downcast_ref::<Capture>());
     match known.filter(|it| it.0 == typeid::of::<T>()).map(|it| it.1) {
-        // SAFETY: it was registered for this type, but for lifetimes, which capturing ignores.
+        // SAFETY: `capture` was registered for `T`. Only lifetimes may differ, and `capture` ignores them.
         Some(capture) => unsafe { capture(ptr::from_ref(value).cast(), registry) },
         None => Constant::Opaque(type_name::<T>()),
     }
@@ -313,7 +313,8 @@ declared!(Option<T> OPTION is_some Result<T, E> RESULT is_err);
 
 type Capturer<T> = fn(&T, &mut Registry) -> Constant;
 
-/// The probes for a field's type, which a `#[device]` struct or enum does not require to be [`Data`].
+/// The probes that read and describe a field of a `#[device]` struct or enum. They are probes because a
+/// field's type need not be [`Data`].
 impl<T: Data> Slot<T> {
     pub fn __capturer(&self) -> Capturer<T> {
         T::__constant
@@ -328,7 +329,8 @@ impl<T: Data> Slot<T> {
     }
 }
 
-/// The fallbacks of those probes, for a type that is not known to be [`Data`].
+/// The fallbacks of the probes `__capturer`, `__layout` and `__sketch`, for a type that is not known to be
+/// [`Data`].
 pub trait NotData<T> {
     fn __capturer(&self) -> Capturer<T> {
         capture_unknown

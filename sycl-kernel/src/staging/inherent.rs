@@ -1,21 +1,23 @@
 //! Notes the inherent methods without `#[device]` that have the name of a trait's method.
 //!
-//! In `x.norm()` rustc prefers an inherent `norm` to a trait's with the same `self`. If only the trait's is marked,
-//! `x.__kernel_norm()` still finds the trait's sibling, and no code at the call can tell that the two differ. But
-//! the path `Type::norm` resolves in the same way, and its type shows what was found. So each marked type and impl
-//! resolves such paths and registers the answers, and the compiler refuses a call that an answer puts in doubt.
+//! In `x.norm()` rustc prefers an inherent `norm` to a trait's with the same `self`. If only the trait's is
+//! marked, `x.__kernel_norm()` still finds the trait's sibling, and no code at the call can tell that the two
+//! differ. But the path `Type::norm` resolves in the same way, and its type shows which function was found.
+//! So each marked type and impl resolves such paths and registers what it finds. The compiler then refuses a
+//! call that may mean the unmarked method.
 
 use sycl_compiler::syntax::{Hiding, Registry, Type};
 
 use super::type_names::{is_standard, is_trait_method};
 use super::{Slot, type_of};
 
-/// The [`Named::Owner`] of a user's `#[device]` type. That of a standard type, or of one of ours, is [`Theirs`].
+/// The [`Named::Owner`] of a user's `#[device]` type. The owner of a standard type, or of one of this
+/// crate's, is [`Theirs`].
 pub struct Yours;
 pub struct Theirs;
 
-/// A type that is known by name, or a reference to one. A type parameter never has this bound, so it tells whether a
-/// call in generic code can see the receiver's inherent methods.
+/// A concrete type, as opposed to a type parameter, or a reference to one. A type parameter never has this
+/// bound, so the bound tells whether a call in generic code can see the receiver's inherent methods.
 pub trait Named {
     type Owner;
 }
@@ -65,7 +67,8 @@ fn note(ty: Type, name: &'static str, found: &str, registry: &mut Registry) {
     let hiding = match is_trait_method(found) {
         false => Hiding::Inherent,
         true if is_standard(found) => Hiding::StandardTrait,
-        // The macros' fallback was found, or a user's trait, which `lookup.rs` catches at the call.
+        // The path found a fallback that the macros declare, or a method of a user's trait. `lookup.rs`
+        // catches the second case at the call.
         true => return,
     };
     registry.hidden_methods.insert((ty.behind_references(), name), hiding);
@@ -74,8 +77,9 @@ fn note(ty: Type, name: &'static str, found: &str, registry: &mut Registry) {
 /// The functions `Type::name` and `<Type as Trait>::name`, for a probe of whether they are the same.
 pub struct FunctionPair<A, B>(pub A, pub B);
 
-/// Each function has a type of its own, so this applies only to a pair of the same function. Choosing it also
-/// unifies the two types, which infers the trait's arguments that `Type::name` leaves open.
+/// Each function has a type of its own, so this impl applies only to a pair of the same function. When rustc
+/// chooses it, rustc also unifies the two types, and so infers the trait's arguments that `Type::name` leaves
+/// open.
 impl<F> FunctionPair<F, F> {
     pub fn __are_different(&self) -> bool {
         false

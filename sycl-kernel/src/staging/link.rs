@@ -1,8 +1,9 @@
 //! Checks that the sibling which a path leads to stands beside the function that rustc chose.
 //!
-//! A function without `#[device]` can hide a marked one of the same name, but it does not hide that one's sibling.
-//! For example, a local `fn scale` hides the function from `use shapes::*`, while `scale::__kernel` still finds the
-//! imported struct. Each function has a type of its own, whose name tells the two apart.
+//! A function without `#[device]` can hide a marked one of the same name, without hiding the marked
+//! function's sibling. For example, a local `fn scale` hides the function from `use shapes::*`, while
+//! `scale::__kernel` still finds the imported struct. Each function has a type of its own, whose name tells
+//! the two apart.
 
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
@@ -15,8 +16,8 @@ use super::type_names::{
 };
 use super::{Called, NoTwin, Slot, Standard, Target, never};
 
-/// The `Link` of a sibling that names its function's result. For a free function, `Namesake` is the struct that
-/// shares its name, and otherwise it is `()`.
+/// The `Link` of a sibling whose result type is the same as its function's. For a free function, `Namesake`
+/// is the struct that `#[device]` declares under the function's name, and otherwise it is `()`.
 pub struct Same<Namesake>(PhantomData<Namesake>);
 
 /// The `Link` of a sibling whose function returns an `impl Trait`. The sibling's result is then another opaque type.
@@ -39,12 +40,13 @@ impl<R, S, Namesake> Results<R, S> for Unnamed<Namesake> {
 /// The function `Real`, and the sibling that was found for it.
 pub struct SiblingPair<Real, Sibling, Namesake>(PhantomData<(Real, Sibling, Namesake)>);
 
-/// The function `Real`, which has no sibling and must be one that the library has.
+/// The `Link` of a function `Real` that has no sibling. It checks that `Real` is a standard function which
+/// the kernels' library implements.
 pub struct InStandard<Real>(PhantomData<Real>);
 
 pub trait Check {
-    /// A callee that replaces the sibling's, for a call whose result has this type. It is a refusal if the check
-    /// fails.
+    /// Runs the check, for a call whose result has the given type. Returns `None` to keep the sibling's
+    /// callee, or else the callee to use in its place, which is a refusal if the check fails.
     fn overrule(_result: Type) -> Option<Callee> {
         None
     }
@@ -53,8 +55,8 @@ pub trait Check {
 impl<Namesake> Check for Same<Namesake> {}
 impl<Namesake> Check for Unnamed<Namesake> {}
 
-/// Checks that a trait which `#[device]` took for a standard one, by its name, really is. The argument is the impl's
-/// method.
+/// Checks that a trait is really the standard one, since `#[device]` could go only by its name. The argument
+/// is a method of the trait's impl.
 pub fn expect_standard<F>(_: &F) -> Result<(), String> {
     let method = without_arguments(type_name::<F>());
     is_standard(method).then_some(()).ok_or_else(|| {
@@ -149,12 +151,13 @@ macro_rules! stand_ins {
 }
 
 stand_ins! {
-    /// Stands in for the struct beside a free function that lacks `#[device]`. It is no [`SiblingOf`], which gives
-    /// the error.
+    /// Stands in for the struct beside a free function that lacks `#[device]`. It does not implement
+    /// [`SiblingOf`], so rustc reports that trait's error message.
     NotDevice;
     /// Stands in for the struct beside a function with a name that the library has, such as `swap`.
     StandardFunction;
-    /// Stands in for that struct where the name may be a variable's, of any type, and not a function's at all.
+    /// Stands in for the struct beside a function, where the called name may be a variable of any type, and
+    /// not a function at all.
     MaybeFunction;
 }
 
@@ -203,8 +206,9 @@ impl<R, T: Target, Wanted, Link: Check> Slot<Called<R, T, Wanted, Link>> {
 impl<R, T: Target, Wanted, Real, Sibling, Namesake>
     Slot<Called<R, T, Wanted, SiblingPair<Real, Sibling, Namesake>>>
 {
-    /// Does what `link` does where no `Fn` bound can: for an unsafe function, or one with too many arguments. The
-    /// twin calls the function and the sibling with the same arguments, and passes each with its result.
+    /// Pairs a function with its sibling, as `link` does, where no `Fn` bound can describe the function: it
+    /// is unsafe, or has too many arguments. The twin calls the function and the sibling with the same
+    /// arguments, and passes each with its result.
     pub fn link_calls<S, Link, This>(
         self,
         _: (Real, R),

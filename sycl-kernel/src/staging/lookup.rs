@@ -1,10 +1,11 @@
-//! Checks that rustc's method lookup, which found a sibling, would stop no earlier for the method.
+//! Checks that a method call means the method whose sibling was found, and not an unmarked method of the same
+//! name that rustc's lookup reaches first.
 //!
-//! For a receiver of type `T`, rustc tries `self` as a `T`, a `&T` and a `&mut T`, and then does the
-//! same for what `T` dereferences to. A method without a sibling can stop that search early, so this
-//! lists the types that come before the sibling's `self`. The twin calls the method's name on a value of
-//! each, with a trait in scope that gives the name to every type. Any other method there is then an
-//! error: a trait's is ambiguous, and an inherent one takes other arguments.
+//! For a receiver of type `T`, rustc tries `self` as a `T`, a `&T` and a `&mut T`, and then does the same for
+//! what `T` dereferences to. A method without a sibling can stop that search early, so this module lists the
+//! types that rustc tries before the sibling's `self`. The twin calls the method's name on a value of each,
+//! with a trait in scope that gives that name to every type. Any other method of that name then causes a
+//! compile error: a trait's method makes the call ambiguous, and an inherent one takes other arguments.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -17,7 +18,7 @@ pub struct Takes<This: ?Sized>(PhantomData<*mut This>);
 /// A sibling whose `self` refers to the receiver's `dyn` object.
 pub struct TakesObject<const IS_MUTABLE: bool>;
 
-/// The type of `self`, for a receiver whose references lead to a `Core`.
+/// The type of a sibling's `self`, where `Core` is the receiver's type with its references removed.
 pub trait SelfType<'a, Core: ?Sized> {
     type This: ?Sized;
 }
@@ -34,14 +35,14 @@ impl<'a, Core: ?Sized + 'a> SelfType<'a, Core> for TakesObject<true> {
     type This = &'a mut Core;
 }
 
-/// One step of rustc's method lookup, at the type `T`. `Tried` lists the types that it tried as `self` before, as
-/// `(Last, (.., ()))`, and `This` is the sibling's `self`, at which it stops.
+/// One step of rustc's method lookup, at the type `T`. `Tried` lists the types that lookup has already tried
+/// as `self`, as `(Last, (.., ()))`, and `This` is the sibling's `self`, at which lookup stops.
 pub struct AutoderefStep<'a, T: ?Sized, Tried, This: ?Sized>(
     PhantomData<(&'a (), *mut T, Tried, *mut This)>,
 );
 
-/// These are methods of the sibling's result, so if rustc found no sibling it skips them, and reports only that
-/// error.
+/// The lookup check starts from a method of the sibling's result. So if rustc finds no sibling, it skips the
+/// check, and reports only the missing sibling.
 impl<R, Callee, Wanted, Link, Receiver> Called<R, Callee, Wanted, Link, Receiver> {
     /// Gives the call's slot its type, and returns the first step of the lookup, which starts at the receiver's
     /// type.
@@ -61,8 +62,8 @@ impl<R, Callee, Wanted, Link, Receiver> Called<R, Callee, Wanted, Link, Receiver
     }
 }
 
-/// Each step dereferences to the next, as the receiver does. Only the last step has the method `__earlier`, so a
-/// call of it on the first makes rustc walk the steps, and list what was tried.
+/// Each step dereferences to the next, as the receiver does. Only the last step has the method `__earlier`,
+/// so calling `__earlier` on the first step makes rustc walk all the steps, which builds the list `Tried`.
 impl<'a, T: Deref + 'a, Tried, This: ?Sized> Deref for AutoderefStep<'a, T, Tried, This> {
     type Target = AutoderefStep<'a, T::Target, (&'a mut T, (&'a T, (T, Tried))), This>;
 

@@ -11,8 +11,8 @@ pub mod standard_macros {
     };
 }
 
-/// Makes a macro's call with [`standard_macros`] imported. Rustc's error about an ambiguous name ends with the name
-/// of this macro, which tells the user what to do.
+/// Invokes the given macro with [`standard_macros`] imported. Rustc's error about an ambiguous name ends with
+/// the name of this macro, which tells the user what to do.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_kernel_cannot_expand_your_macro_so_use_a_device_function_or_the_std_macro {
@@ -27,7 +27,8 @@ pub mod standard_derives {
     pub use core::prelude::v1::{Clone, Copy, Debug, Ord, PartialEq, PartialOrd};
 }
 
-/// Checks in the same way that each derive, such as `Clone`, is the standard one, whose code the compiler knows.
+/// Checks that each derive, such as `Clone`, is the standard one, whose code the compiler knows. Any other
+/// derive of that name is ambiguous with the glob import of `standard_derives`.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! a_device_type_needs_the_full_path_of_another_crates_derive {
@@ -38,8 +39,9 @@ macro_rules! a_device_type_needs_the_full_path_of_another_crates_derive {
 }
 pub use a_device_type_needs_the_full_path_of_another_crates_derive;
 
-/// The result type of the closure `|| panic!("")`, by which a twin checks that `panic!` diverges. The check by name
-/// cannot serve, since `core` and `std` each have a `panic!`. Rustc prints this name if the macro gives a value.
+/// The result type of the closure `|| panic!("")`, by which a twin checks that `panic!` diverges. The glob
+/// import of `standard_macros` cannot check `panic!`, since `core` and `std` each have a `panic!`. Rustc
+/// prints this name if the macro gives a value.
 #[allow(non_camel_case_types)]
 pub enum a_kernel_cannot_expand_your_panic_macro_so_use_the_std_macro {}
 pub use a_kernel_cannot_expand_your_panic_macro_so_use_the_std_macro as Panicked;

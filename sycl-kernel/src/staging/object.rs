@@ -1,4 +1,5 @@
-//! How a twin calls a `dyn` object, and how impls join their sets.
+//! How a twin calls a method of a `dyn` object, and how an impl is registered in a *set*, a group of impls
+//! that a kernel's virtual calls may reach.
 //!
 //! A trait's siblings return a type that depends on `Self`, so an object cannot have them. Each method therefore
 //! also has a *dispatcher*, which an object can have, and which returns a stand-in that has the sibling. The copy
@@ -41,7 +42,7 @@ impl<T: ?Sized> Refers for &mut T {
 
 type To<T> = <T as Refers>::To;
 
-/// A receiver of type `T`, whose references lead to a `Core`.
+/// A receiver of type `T`, where `Core` is `T` with its references removed.
 pub struct Peeled<T: ?Sized, Core: ?Sized>(PhantomData<*mut T>, PhantomData<*mut Core>);
 
 /// Finds the type behind up to three references. `__peel` exists at `DEPTH` only if `T` has that many. Otherwise
@@ -136,7 +137,7 @@ pub struct Registration {
     describe: Describe,
 }
 
-/// The linker gathers them from every crate.
+/// Every `indirectly_callable` impl in the program. The linker gathers them from all crates.
 #[linkme::distributed_slice]
 pub static SYCL_REGISTRATIONS: [Registration];
 
@@ -173,7 +174,8 @@ fn registered() -> &'static [(Identity, usize, Describe)] {
     })
 }
 
-/// The set and the number of `this` as an `object`, if it is in a set.
+/// Finds the registered impl that makes the type `this` a `dyn` object of the type `object`. Returns its
+/// identity, which names its set, and its number among the impls of that trait.
 pub fn registered_as(object: Type, this: Type) -> Option<(Identity, usize)> {
     let found =
         registered().iter().find(|it| (it.0.object.id, it.0.this.id) == (object.id, this.id));

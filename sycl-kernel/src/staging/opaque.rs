@@ -15,8 +15,9 @@ impl<T: ?Sized> Unchecked<'_> for T {
     type Same = T;
 }
 
-/// Checks the result of a copy that could not be given every bound of its `impl Trait`. Without a bound, a literal
-/// may fall back to `i32` or `f64`, where the real function infers another type.
+/// Checks that a twin's copy infers the same literal types as the real function, where the copy could not be
+/// given every bound of the `impl Trait` result. Without a bound, a literal may fall back to `i32` or `f64`,
+/// where the real function infers another type.
 pub fn expect_no_fallback<Real, Copied>(_: Slot<Real>, _: Slot<Copied>) -> Result<(), String> {
     match count_fallback_types(type_name::<Copied>()) > count_fallback_types(type_name::<Real>()) {
         true => Err("a kernel cannot infer a literal's type from the `impl Trait` that this \

@@ -49,14 +49,14 @@ pub mod op {
 /// The twin of a standard trait's method. `#[device]` writes an impl of this beside the user's impl. `Other` is the
 /// second operand's type, or `()`.
 pub trait OperatorTwin<Op: Method, Other: ?Sized> {
-    /// `Output` and `Item` repeat those of the user's impl, so that `Self::Output` in the copy means what it does
-    /// there.
+    /// `Output` and `Item` repeat those of the user's impl, so that `Self::Output` means the same in the
+    /// twin's copy as in the user's impl.
     type Output: ?Sized;
     type Item;
 
     fn twin(registry: &mut Registry) -> TwinResult;
 
-    /// Only the twin of an `Iterator` has this.
+    /// Describes the user's `Iterator` impl. It is `None` for any other trait.
     fn iterator() -> Option<IteratorImpl> {
         None
     }
@@ -72,13 +72,13 @@ pub trait OperatorTwin<Op: Method, Other: ?Sized> {
     }
 }
 
-/// Registers an impl without type parameters whose second operand is of another type, or which is for one
-/// instance of a generic type. No bound of a
-/// generic function need lead to those, so the linker gathers them from every crate.
+/// The functions that register the impls which no bound of a generic function need mention, so that no caller
+/// may register them. Such an impl has no type parameters, and either has a second operand of another type or
+/// is for one instance of a generic type. The linker gathers these functions from every crate.
 #[linkme::distributed_slice]
 pub static SYCL_OPERATORS: [fn(&mut Registry)];
 
-/// An operand whose operators the compiler has.
+/// A type whose operators are built into the kernel compiler, and so need no twin.
 pub trait BuiltIn {}
 
 macro_rules! built_in {
@@ -120,8 +120,8 @@ macro_rules! through {
 }
 through!(index &T, index &mut T, index_mut &mut T,);
 
-/// The probe that refuses an `impl Index for &T` beside that of `T`. Rustc would try the reference's impl first, but
-/// the compiler looks through references.
+/// The probe that refuses an `impl Index for &T` if `T` implements `Index` too. Rustc would choose the
+/// reference's impl, but the kernel compiler looks through references, and would choose `T`'s.
 impl<T: Index<By>, By> Slot<Operands<T, By>> {
     pub fn __expect_no_index(&self) -> Result<(), String> {
         let name = type_name::<T>();
@@ -132,10 +132,12 @@ impl<T: Index<By>, By> Slot<Operands<T, By>> {
 /// Names the impl of the operator `Op` for the operands `A` and `B`.
 pub struct Operates<Op, A: ?Sized, B: ?Sized>(PhantomData<(Op, Operands<A, B>)>);
 
-/// Names a type whose constants generic code may meet, and which it can read only if a caller has registered it.
+/// Names a type whose constants may appear in generic code. That code has no `Data` bound, so it can read
+/// such a constant only if a caller has registered the type.
 pub struct Known<T: ?Sized>(PhantomData<fn(&T)>);
 
-/// What a callee wants registered: an [`Operates`], a [`Known`], or a list of them, `(First, (Second, ()))`.
+/// Something that a callee needs its caller to put in the registry: an [`Operates`], a [`Known`], or a list
+/// of them, `(First, (Second, ()))`.
 pub trait Registrable {
     fn register(registry: &mut Registry);
 }
@@ -241,8 +243,9 @@ impl<Op: Method, A: ?Sized, B: ?Sized> LacksTwin for &(Slot<Operands<A, B>>, Op)
     }
 }
 
-/// The fact of an operator with no twin in sight. The standard library orders two references only if both are shared
-/// or both mutable, so a comparison of one of each must be a user's unmarked impl.
+/// Makes the fact of an operator for which no twin could be proved to exist. The standard library orders two
+/// references only if both are shared or both mutable. So comparing a `&` with a `&mut` must use a user's
+/// impl that lacks `#[device]`, and is refused.
 fn without_twin(method: &str, a: Type, b: Type) -> Fact {
     match method == "partial_cmp" && a.is_mutable_reference() != b.is_mutable_reference() {
         true => Fact::Callee(Callee::Refused(format!(

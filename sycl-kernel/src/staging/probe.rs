@@ -52,8 +52,8 @@ bound_probes! {
 
 impl<T: ?Sized> Unproved for &Slot<T> {}
 
-/// What a probe of `Self` tells about each instance of the type. If that is generic, an instance may have a bound
-/// that could not be proved, so the answer is unknown.
+/// Turns a probe of a type's bound into an answer that holds for every instance of the type. If the type is
+/// generic and the bound was not proved, some instance may still have it, so the answer is `None`.
 pub fn answer(is_proved: bool, is_generic: bool) -> Option<bool> {
     (is_proved || !is_generic).then_some(is_proved)
 }

@@ -1,4 +1,4 @@
-//! Gives the siblings of numbers' inherent methods their priority over a trait's.
+//! Makes the sibling of a number's inherent method win over the sibling of a trait's method of the same name.
 //!
 //! In `x.abs()` on an `f32`, rustc prefers the inherent method to a user's trait. No crate but `core` can add an
 //! inherent sibling to `f32`, so the copy wraps the receiver of any method with such a name. The wrappers have those
@@ -19,16 +19,18 @@ macro_rules! inherent {
 }
 inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
-/// Rustc sees no inherent method on an integer whose type is still open, and so calls a trait's. The
-/// wrappers cannot tell such an integer from an `i128`, so their siblings for that have this bound.
+/// A bound that no type meets, which refuses a method call on an integer of open type. Rustc sees no inherent
+/// method on such an integer, and so would call a trait's. The wrappers cannot tell it from an `i128`, so
+/// their siblings for `i128` have this bound.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this method on an integer of no known type, or of 128 bits",
     note = "give the number a type where it is written, as in `0_i32..n`"
 )]
 pub trait HasType {}
 
-/// `__number` and `__float` give the receiver of a library method, if it is a number or a float. The twin calls
-/// `to_ne_bytes` on that to learn whether its type is still open, which no wrapper can tell for a float.
+/// `__number` returns the receiver of a library method if that is a number, and `__float` if it is a float.
+/// The twin calls `to_ne_bytes` on the result to learn whether its type is still open, which no wrapper can
+/// tell for a float.
 impl<R, T: Inherent, Wanted, Link, This> Called<R, Standard<T>, Wanted, Link, This> {
     pub fn __number(self) -> T {
         never()
@@ -41,7 +43,8 @@ impl<R, T: Inherent + crate::Float, Wanted, Link, This> Called<R, Standard<T>, W
     }
 }
 
-/// The fallbacks of `__number` and `__float` for any other call. They give an `f32`, which passes the check.
+/// The fallbacks of `__number` and `__float` for any other call. They return an `f32`, which passes the check
+/// for an open type.
 pub trait NotNumber: Sized {
     fn __number(self) -> f32 {
         never()
@@ -56,8 +59,8 @@ impl<R, T, Wanted, Link, This> NotNumber for Called<R, T, Wanted, Link, This> {}
 
 pub struct OpenType;
 
-/// Detects an open type. `x.to_ne_bytes()` means the inherent method, which returns an array, if the type of `x` is
-/// known, and otherwise it means this one.
+/// Detects an open type. `x.to_ne_bytes()` means the inherent method, which returns an array, if the type of
+/// `x` is known, and otherwise it means this trait's method.
 pub trait OpenNumber: Sized {
     fn to_ne_bytes(self) -> OpenType {
         OpenType
@@ -86,8 +89,8 @@ impl InScope<false> {
     pub fn expect_type(self, _: impl BytesOfKnownType) {}
 }
 
-/// Passes on a receiver that cannot be a `dyn` object: `wrapped` for a method that numbers have, and else
-/// `unwrapped`.
+/// Passes on a receiver that cannot be a `dyn` object. The twin calls `wrapped` if numbers have an inherent
+/// method of the called name, and otherwise `unwrapped`.
 impl<T: ?Sized> Slot<Peeled<T, T>> {
     pub fn wrapped(self, _: &T) -> FloatReceiver<T> {
         never()

@@ -1,7 +1,8 @@
 //! Asks rustc whether a trait is in scope.
 //!
-//! The siblings of `Add::add` and of `Float`'s methods are in scope in every twin. Where the trait itself
-//! is not, the function calls another method of that name, which rustc's lookup reaches later.
+//! The siblings of `Add::add` and of `Float`'s methods are in scope in every twin. Where the trait itself is
+//! not in scope, the user's function calls another method of that name, which rustc's lookup reaches later.
+//! The twin must not take that call for the trait's.
 
 use std::ops;
 
@@ -49,8 +50,8 @@ operators! {
     Neg neg();
 }
 
-/// The fallback of `0_f32.__is_float_in_scope()`. `Float` has that method by value, so lookup prefers it if it is in
-/// scope.
+/// The fallback of `0_f32.__is_float_in_scope()`. `Float` has that method by value, so lookup prefers
+/// `Float`'s if `Float` is in scope.
 pub trait FloatIsNotInScope {
     fn __is_float_in_scope(&self) -> InScope<false> {
         InScope

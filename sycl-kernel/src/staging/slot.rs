@@ -23,14 +23,14 @@ pub fn type_of<T: ?Sized>() -> Type {
     Type { id: typeid::of::<T>(), name: type_name::<T>() }
 }
 
-/// Makes a value of a closure's type from nothing. It panics unless the closure is zero-sized, as one is that
-/// captures only slots.
+/// Makes a value of a closure's type from nothing. It panics unless the closure is zero-sized. A closure that
+/// captures only slots always is.
 ///
 /// # Safety
 /// `F` is a closure.
 pub(super) unsafe fn conjure<F>() -> F {
     expect_no_captures(size_of::<F>());
-    // SAFETY: the caller's promise. It has no bytes, and making one breaks no invariant.
+    // SAFETY: the caller's promise. `F` has no bytes, and making such a closure breaks no invariant.
     unsafe { std::ptr::dangling::<F>().read() }
 }
 
@@ -50,7 +50,7 @@ impl<T: ?Sized> Slot<T> {
         Slot::NEW
     }
 
-    /// Infers `T` from a place, which `*slot.lend(&place)` does without moving it.
+    /// Infers `T` from a place without moving out of it. The copy writes `*slot.lend(&place)`.
     pub fn lend(self, value: &T) -> &T {
         value
     }
@@ -78,9 +78,10 @@ impl<T> Slot<T> {
     }
 }
 
-/// Keeps rustc from reporting a function's type error again in its twin. `SIZE` is the size of the opaque result of
-/// a second function with the same body, which is 0 if that type-checks. If not, the type of every slot is an error,
-/// and rustc is silent about code that involves one.
+/// Keeps rustc from reporting a function's type error again in its twin. The twin has a second function with
+/// the same body, and `SIZE` is the size of its opaque result, which is 0 if the body type-checks. If the
+/// body does not, the type of every slot becomes an error, and rustc is silent about code that involves such
+/// a type.
 pub struct TypeChecked<const SIZE: usize>;
 
 pub trait HasSlots {

@@ -29,7 +29,8 @@ pub(super) fn without_arguments(name: &str) -> &str {
     last.map_or(name, |(position, _)| &name[..name.ceil_char_boundary(position + 1)])
 }
 
-/// The path of a function, in which a trait's method starts at the trait.
+/// The path under which a function is declared. For a trait's method, this leaves out the leading
+/// `<Type as `, so that the path starts at the trait.
 fn declared_path(function: &str) -> &str {
     let is_trait = |&(position, depth): &(usize, usize)| {
         depth == 1 && function[position..].starts_with(" as ")
@@ -38,7 +39,7 @@ fn declared_path(function: &str) -> &str {
     of_trait.flatten().map_or(function, |(position, _)| &function[position + " as ".len()..])
 }
 
-/// Whether the function is of a crate that the library stands in for.
+/// Whether the function is declared in a crate whose functions the kernels' library implements for devices.
 pub(super) fn is_standard(function: &str) -> bool {
     let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_abi::"];
     crates.iter().any(|name| declared_path(function).starts_with(name))
@@ -126,7 +127,7 @@ mod tests {
 
     impl<T> Local for T {}
 
-    /// The standard library does not promise this form.
+    /// Pins the form of `type_name`'s text, which the standard library does not promise.
     #[test]
     fn a_functions_name_tells_where_it_is_declared() {
         assert!(is_standard(type_name_of_val(&<Option<fn() -> u8> as Clone>::clone)));

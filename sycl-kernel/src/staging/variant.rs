@@ -1,7 +1,9 @@
-//! Which variant a path names. An import can rename one, so its spelling proves nothing.
+//! Finds which enum variant a path names. An import can rename a variant, so the path's spelling proves
+//! nothing.
 //!
-//! A tuple variant is also a function, whose type has its own name. A variant with named fields is
-//! neither a type nor a value, so its pattern is tried on made-up values of the enum.
+//! A tuple variant is also a function, and the name of that function's type has the variant's real name in
+//! it. A variant with named fields is neither a type nor a value, so its pattern is tried on made-up values
+//! of the enum.
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -93,7 +95,8 @@ impl<T, F: Fn(&T) -> bool> Slot<Tested<T, F>> {
     }
 }
 
-/// The variants that a pattern may name, given whether it matched the sample of each variant that has one.
+/// The variants that a pattern may name. For each variant that has a sample value, `answers` has the
+/// variant's index and whether the pattern matched that sample.
 fn possible_variants(of: Nominal, answers: &[(usize, bool)]) -> Fact {
     let fits = |&variant: &usize| answers.iter().all(|&(tried, held)| (variant == tried) == held);
     Fact::Variants(of, Vec::from_iter((0..of.declaration.variants.len()).filter(fits)))
