@@ -84,7 +84,7 @@ impl Elaborator {
         self.element(sequence, index)
     }
 
-    /// Runs `body` for each index below `len`: in a loop, or unrolled if it is short.
+    /// Runs `body` for each index below `len`. The loop is unrolled if `len` is a small constant.
     pub(super) fn for_each_index(&mut self, len: Value, body: ForValue<'_, ()>) -> Outcome<()> {
         match self.builder.known_bits(len) {
             Some(len) if len <= MAX_UNROLLED as u64 => self.unroll(len as usize, body),

@@ -14,7 +14,7 @@ use crate::front::syntax::{
 use crate::ir::{Scalar, Source};
 
 /// How deep the user's calls may nest. Recursion through a generic function can make a new instance at each
-/// level, so that only this limit ends it.
+/// level. No instance then repeats, and only this limit ends the recursion.
 const MAX_DEPTH: usize = 256;
 
 /// The limit on all frames. Several frames of closures and library functions may lie between two of the user's
@@ -64,7 +64,7 @@ impl Elaborator {
         body: &'static Expr,
         arguments: Vec<Val>,
     ) -> Outcome {
-        // The first function is the kernel, which nothing calls, so `MAX_DEPTH` calls make one function more.
+        // The kernel's own function has a frame too, so `MAX_DEPTH` nested calls make `MAX_DEPTH + 1` frames.
         let functions = || self.frames.iter().filter(|frame| frame.instance.is_some()).count();
         if self.frames.len() == MAX_FRAMES || frame.instance.is_some() && functions() > MAX_DEPTH {
             return self
@@ -116,7 +116,8 @@ impl Elaborator {
         self.inline(frame, body.parameters, &body.expr, arguments)
     }
 
-    /// Inlines one of the library's functions. If the user's code calls it, that expects the type `result`.
+    /// Inlines one of the library's functions. `result` is the type that the user's code expects of the call,
+    /// or `None` if the call is not the user's.
     fn call_body(
         &mut self,
         body: &'static Body,
@@ -128,8 +129,8 @@ impl Elaborator {
         self.inline(frame, body.parameters, &body.expr, arguments)
     }
 
-    /// The kinds under which the library has the inherent methods of what `place` holds, in the order of
-    /// lookup.
+    /// The kinds of library module, such as `"Integer"`, that have the inherent methods of the type in
+    /// `place`. They are in the order in which they are searched.
     fn kinds_of(&mut self, place: &Place) -> Vec<&'static str> {
         match self.type_kind(place) {
             TypeKind::Scalar(Scalar::Bool) => vec!["bool"],
@@ -150,7 +151,7 @@ impl Elaborator {
         arity: usize,
     ) -> Outcome<Option<(&'static str, &'static Body)>> {
         let receiver = self.behind_references(receiver.clone())?;
-        // An element of `[]` has no known type, and a `len` on it must not be taken for an iterator's.
+        // An element of an empty array has no known type, so its `len` must not be taken for `Iterator`'s.
         let last = (!matches!(self.type_kind(&receiver), TypeKind::Unset)).then_some("Iterator");
         let mut kinds = self.kinds_of(&receiver).into_iter().chain(["Any"]).chain(last);
         let found = kinds.find_map(|kind| Some((kind, self.library.find(kind, name, arity)?)));
@@ -260,8 +261,8 @@ impl Elaborator {
         self.invoke(target, &caller, arguments)
     }
 
-    /// Refuses a call that rustc resolved to the library's sibling, if that stands for a method of a standard
-    /// trait. The caller has found that the trait is not in scope, so the real call means some other method.
+    /// Refuses a call whose sibling stands for a method of a standard trait. This is called only when that
+    /// trait is not in scope, so on the host the call means some other method.
     fn expect_no_trait(&self, name: &str, callee: &Callee, this: Type) -> Outcome<()> {
         let is_half = self.library.half_declaration(this).is_some();
         let is_of_trait = match callee {
@@ -300,7 +301,8 @@ impl Elaborator {
         }
         let receiver = self.referent(receiver)?;
         let is_yours = self.nominal(&receiver).is_some_and(|it| it.id.is_some());
-        // Where the library has a method it has a sibling, so rustc's choice between the two stands.
+        // A method that the library has also has a sibling, so rustc has already chosen correctly between
+        // that method and the trait's.
         if self
             .kinds_of(&receiver)
             .iter()
@@ -358,7 +360,8 @@ impl Elaborator {
             return self.call_body(body, arguments, Some(result));
         }
         match arguments.first().map(|first| self.referent(first)).transpose()? {
-            // No method is found for an element of `[]`, which has no type here, but no run can reach that call.
+            // An element of an empty array has no known type, so no method is found. No run can reach the
+            // call.
             Some(first) if matches!(self.type_kind(&first), TypeKind::Unset) => self.unreachable(),
             _ => self.refuse(format!("`{name}` is not available in a kernel for this type")),
         }

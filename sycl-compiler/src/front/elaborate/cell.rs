@@ -15,8 +15,8 @@ use crate::ir::{Address, Region, Scalar, Value, Variable};
 /// The most elements in an array that is not in a buffer, counting those of nested arrays.
 pub(super) const MAX_ARRAY_LEN: usize = 1 << 20;
 
-/// The longest array of references whose elements may share their pointees' arrays. Each shared array becomes a
-/// pointee of its own, which costs a branch wherever one of the references is followed.
+/// The longest array of references that may point at the arrays in its referents instead of copying them.
+/// Each such array adds a target to the pointer, which costs a branch wherever a reference is followed.
 const MAX_STORED_TARGETS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,8 +42,9 @@ pub(super) enum Storage {
     Variable,
     /// The elements of a constant array, which the emitters print as a table. Only constants are written to it.
     Table,
-    /// The value with which a block, a loop or a call is left. Each write to it is followed by a jump out of every
-    /// loop that began after it, so it may refer to what such a loop makes.
+    /// The value with which a block, a loop or a call is left. After each write, control jumps out of every
+    /// loop inside that scope. So the cell may refer to a value that such a loop made: no later iteration
+    /// overwrites it.
     Result,
 }
 
@@ -86,7 +87,7 @@ pub(super) struct Pointer {
     extent: Extent,
     /// Holds the position in `targets` of what the current reference points into.
     target: Leaf,
-    /// Holds the index of the referent within that.
+    /// Holds the index of the referent within its target.
     index: Leaf,
     /// Holds the length, for a reference to a slice.
     len: Leaf,
@@ -95,8 +96,8 @@ pub(super) struct Pointer {
 /// Something that a stored reference can point into.
 #[derive(Clone)]
 enum Pointee {
-    /// A copy of a value that has no storage, apart from the arrays in it that the copy shares with the
-    /// original.
+    /// A copy of a referent that has no storage of its own. The listed arrays are not copied: the copy shares
+    /// them with the original.
     Copy(CellId, Vec<TakenArray>),
     Cell(CellId),
     Memory(Region, Rc<Layout>),
@@ -157,8 +158,8 @@ impl Elaborator {
         self.write(&place, value).map(|()| place)
     }
 
-    /// The cell's shape. This notes that code now relies on it, so that a later change makes the loops around
-    /// stale.
+    /// Returns the cell's shape, and notes that code now relies on it. If the shape changes later, the loops
+    /// around that code are elaborated again.
     pub(super) fn inspect(&mut self, cell: CellId) -> Shape {
         self.cells[cell.0].inspected = self.clock;
         self.cells[cell.0].shape.clone()
@@ -271,8 +272,8 @@ impl Elaborator {
             Val::Ref(place) => {
                 let [target, index, len] =
                     [Scalar::U32, Scalar::U64, Scalar::U64].map(|it| self.new_leaf(cell, it));
-                // Copying an enum branches on `target` even in a variant that was never written, so it must be
-                // defined.
+                // Copying an enum copies the references in all its variants, even one that was never written.
+                // That copy branches on `target`, so `target` must always have a defined value.
                 self.builder.kernel.variables[target.variable.0].starts_zeroed = true;
                 let extent = self.extent_of(place);
                 Shape::Pointer(Pointer { targets: Vec::new(), extent, target, index, len })
@@ -338,8 +339,8 @@ impl Elaborator {
         Ok(())
     }
 
-    /// Refuses code in which a reference and a reference to one meet in a cell. Rust has coerced one to the
-    /// other there, at a site that the elaborator does not see.
+    /// Refuses code that puts both a `&T` and a `&&T` in one cell. Rust has coerced the `&&T` to a `&T`, at a
+    /// coercion site that the elaborator does not see.
     pub(super) fn mixed_references<T>(&self) -> Outcome<T> {
         self.refuse(
             "a reference meets a reference to a reference here: dereference the second with `*`",
@@ -383,23 +384,23 @@ impl Elaborator {
         can_be_outlived && self.loops.iter().any(is_outlived)
     }
 
-    /// Removes from `value` the arrays that a reference stored in `holder` can share, and need not copy. A
-    /// copied array would be copied again at each read, and a reference to that second copy could not outlive a
-    /// loop's iteration.
+    /// Takes out of `value`, and returns, the arrays that `holder` can point at instead of copying. A copy
+    /// would be copied again at each read, and a reference to that second copy would last only one iteration
+    /// of a loop.
     fn take_shared_arrays(&self, value: &mut Val, holder: CellId) -> Vec<TakenArray> {
         let is_few = self.cells[holder.0].instances <= MAX_STORED_TARGETS;
         let can_share = |array: &Array| is_few && !self.is_overwritten(array.elements, holder);
         let mut shared = value.take_arrays(&can_share);
-        // Only constants are in scope wherever the reference is followed, so other elements must be read from
-        // the cell.
+        // The IR values of the elements may be out of scope where the reference is followed. So unless they
+        // are constants, forget them, and the elements will be read from the array's cell.
         for taken in shared.iter_mut().filter(|it| !self.is_table(it.array.elements)) {
             taken.array.known = Known::Nothing;
         }
         shared
     }
 
-    /// Stores a reference to `place` in the pointer `cell`, and adds what it points into to the cell's targets
-    /// if that is new.
+    /// Stores a reference to `place` in the pointer `cell`. The cell or memory that holds `place` is added to
+    /// the pointer's targets, unless it is there already.
     fn write_target(&mut self, cell: CellId, at: Value, place: &Place) -> Outcome<()> {
         if let Place::Choice(..) = place {
             let write = &mut |this: &mut Self, it: &Place| {
@@ -456,8 +457,8 @@ impl Elaborator {
 }
 
 impl RecordKind {
-    /// Whether calling either record runs the same code. If not, and one variable holds both, Rust has coerced
-    /// them to function pointers.
+    /// Whether calling this record runs the same code as calling `other`. If one variable holds two that
+    /// differ, Rust has coerced them to function pointers.
     pub(super) fn runs_the_same_code(&self, other: &Self) -> bool {
         match (self, other) {
             // The instances of a generic function share a closure's tree, but differ in their facts. A library

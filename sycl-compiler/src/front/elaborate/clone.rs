@@ -1,12 +1,12 @@
-//! `Clone`, which calls the marked impls of a value's parts wherever the host does.
+//! Implements `Clone`, calling the `#[device]` impls of a value's parts wherever the host would.
 
 use super::place::TypeKind;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{Nominal, standard};
 
-/// The library's iterators that still hold parts which the host's would have dropped, and so would not clone.
-/// Each has a method `clone_parts` that clones only the others.
+/// The library's iterators that keep parts which their counterparts in `core` would have dropped by then.
+/// Each has a method `clone_parts`, which clones only the parts that the host would clone.
 const PARTLY_ALIVE: [&str; 2] = ["Projected", "Closable"];
 
 /// Tells from a struct or an enum whether it has some property, or gives `None` if that depends on its fields.
@@ -29,8 +29,8 @@ pub(super) fn is_surely_copy(nominal: Nominal) -> Option<bool> {
     nominal.is_copy.or((!may_be).then_some(false))
 }
 
-/// As [`is_surely_copy`], but a user's type counts unless rustc has denied it, since a generic one may have an
-/// impl of `Copy` that no derive shows.
+/// Like [`is_surely_copy`], but a user's type is not ruled out unless rustc has said that it is not `Copy`. A
+/// generic type may have an impl of `Copy` without deriving it.
 fn may_be_copy(nominal: Nominal) -> Option<bool> {
     if nominal.declaration.is_standard { is_surely_copy(nominal) } else { nominal.is_copy }
 }
@@ -70,8 +70,8 @@ impl Elaborator {
         Ok((surely == self.has_property(place, may_be_copy)?).then_some(surely))
     }
 
-    /// Whether the type in `place` has a property, for which its parts are asked wherever `verdict` gives no
-    /// answer.
+    /// Whether the type in `place` has the property that `verdict` tests. Where `verdict` gives no answer,
+    /// the type has the property if all its parts do.
     fn has_property(&mut self, place: &Place, verdict: Verdict) -> Outcome<bool> {
         if let Some(holds) = self.nominal(place).and_then(verdict) {
             return Ok(holds);

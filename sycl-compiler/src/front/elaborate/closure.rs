@@ -1,4 +1,4 @@
-//! What a closure captures, and how its body finds that again.
+//! What a closure captures, and how its body reaches those captures when it is called.
 //!
 //! Rust captures places, not variables: `|| self.data[0]` borrows the slice, and leaves `self.data`
 //! free to be reassigned. So each captured variable becomes a tree that follows the closure's
@@ -33,7 +33,7 @@ pub(super) struct ClosureType {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Moved {
     No,
-    /// It depends on whether a type is `Copy`, which rustc has not told.
+    /// The answer depends on whether a type is `Copy`, which the facts do not show.
     Perhaps,
     Yes,
 }
@@ -44,7 +44,8 @@ enum Moved {
 pub(super) enum Capture {
     /// The field refers to the place.
     Borrowed,
-    /// Rust borrows the place to read it, and the field is a copy, which needs no storage.
+    /// The field is a copy of a place that Rust borrows only to read. Unlike a borrow, a copy needs no
+    /// storage.
     Copied,
     /// The field is the place's value.
     Owned { is_changed: bool },
@@ -61,17 +62,18 @@ impl Capture {
 /// How a place that is being captured was reached, which decides whether the closure may own it.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// It is in a variable of a `move` closure, which always owns it.
+    /// The place is in a variable that a `move` closure captures, so the closure always owns it.
     MoveClosure,
-    /// It is in a variable of any other closure, which owns it only if the body moves it.
+    /// The place is in a variable that a closure without `move` captures. It is owned only if the body moves
+    /// it.
     Variable,
-    /// It is behind a reference, so it is never owned.
+    /// The place is behind a reference, so the closure never owns it.
     BehindReference,
 }
 
 impl Use {
-    /// For a use of a place that holds `depth` nested references: whether it may assign the outermost reference
-    /// itself.
+    /// Whether this use may assign the outermost reference itself, in a place that holds `depth` nested
+    /// references.
     fn changes_reference(&self, depth: usize) -> bool {
         match self.access {
             _ if self.is_moved_in || !self.path.is_empty() => false,
@@ -191,7 +193,7 @@ impl Elaborator {
         Ok(Capture::Pointee.of(self.capture(pointee, uses, Origin::BehindReference)?))
     }
 
-    /// Captures as one piece a place that does not hold a reference.
+    /// Captures a place whole, and not field by field. The place must not hold a reference.
     fn capture_whole(&mut self, place: Place, uses: &[Use], origin: Origin) -> Outcome {
         let is_changed = self.is_changed(&place, uses);
         let is_owned = self.is_owned(&place, uses, origin, is_changed)?;
@@ -231,8 +233,8 @@ impl Elaborator {
         Ok(false)
     }
 
-    /// The closure on which a call of the one in `place` works. That is a copy if a bound makes the callee only
-    /// `FnOnce`, since Rust then calls it by value and the original's state stays as it was.
+    /// The closure that a call of `place` works on. If a bound says only that the callee is `FnOnce`, this is
+    /// a copy, since Rust then calls it by value and the original's state stays as it was.
     pub(super) fn called_closure(&mut self, place: Place, kind: CalleeKind) -> Outcome<Place> {
         let has_state =
             matches!(self.record_kind(&place), Some(RecordKind::Closure(code)) if code.has_state);
@@ -249,8 +251,9 @@ impl Elaborator {
         }
     }
 
-    /// Whether the closure owns the place. If that depends on whether its type is `Copy`, owning a copy is
-    /// right either way, unless the closure changes the place.
+    /// Whether the closure owns the place. If the answer depends on whether the type is `Copy`, the closure
+    /// takes a copy, which is right either way. That fails if the closure changes the place, so it is then
+    /// refused.
     fn is_owned(
         &mut self,
         place: &Place,
@@ -289,8 +292,8 @@ impl Elaborator {
                 _ => Moved::No,
             });
         }
-        // Rustc's answer holds for the part if it is about that very place, or about an `Option` around it,
-        // which is `Copy` exactly if its field is.
+        // The fact `is_copy` is about some place along the path. It also answers for `part` if that place is
+        // `part` itself, or an `Option` around it, since an `Option` is `Copy` exactly if its field is.
         let is_field_of_option =
             matches!(it.path.last(), Some(Step::Member(path, _)) if path.name == "Some");
         let is_exact = it.facts.is_some_and(|facts| {
@@ -394,7 +397,8 @@ impl Elaborator {
         let field = self.record_field(tree, 0)?;
         match capture {
             Capture::Borrowed => Ok(self.pointee(&field)?.unwrap_or(field)),
-            // A closure that is called once may change what it owns, though nothing says `mut`.
+            // An `FnOnce` closure may change what it owns without being declared `mut`, so it may have no
+            // storage yet.
             Capture::Owned { is_changed: true } => self.writable(field),
             Capture::Copied | Capture::Owned { is_changed: false } => Ok(field),
             Capture::Pointee => Ok(Val::reference(self.restore_field(tree, 0)?).into()),

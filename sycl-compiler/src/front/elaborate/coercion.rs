@@ -1,4 +1,4 @@
-//! Rust's coercions of references, in a value and in the tuples and arrays that it is written with.
+//! Rust's coercions of references, including references inside tuple and array expressions.
 
 use super::place::{Mutable, Shared, TypeKind};
 use super::value::{Place, RecordKind, Val};
@@ -31,15 +31,16 @@ impl Elaborator {
         self.eval_as(expr, ty).and_then(|value| self.coerce_to(value, ty))
     }
 
-    /// Refuses a user's struct or enum where the type `ty` is expected instead. Rust has then called its
-    /// `Deref`, which has no twin.
+    /// Refuses a user's struct or enum where a different type `ty` is expected. Rust has then called the
+    /// user's `Deref` impl, which has no twin.
     pub(super) fn expect_no_deref(&mut self, value: &Val, ty: Type) -> Outcome<()> {
         let place = self.referent(value)?;
         let Some(nominal) = self.users_type(&place).filter(|_| !ty.is_object()) else {
             return Ok(());
         };
         let (own, wanted) = (nominal.name, ty.behind_references());
-        // A closure or a local type in an `impl Trait` has another name in the twin that made it.
+        // A type that has a closure in it, or is declared in one, has a different name in the twin that made
+        // it. Behind an `impl Trait`, two names that differ may then still be the same type.
         let is_comparable = !own.contains("{{closure}}") || own.contains(wanted);
         let is_other = own != wanted && nominal.has_deref.unwrap_or(is_comparable);
         if ty.short_name() == nominal.declaration.name && !is_other {
@@ -51,8 +52,9 @@ impl Elaborator {
         ))
     }
 
-    /// Refuses to assign a reference to a type that may have `Deref`, if the place refers to another type. The
-    /// twin has not told the place's type, so that could be a `Deref` target as well as a `dyn` object.
+    /// Refuses to assign `value` to `place` if they refer to different types, and the type behind `value` may
+    /// have `Deref`. No fact gives the place's type, so the coercion could be by `Deref` or to a `dyn`
+    /// object.
     pub(super) fn expect_same_referent(&mut self, place: &Place, value: &Val) -> Outcome<()> {
         let new = self.referent(value)?;
         let Some(new) = self.users_type(&new).filter(|it| it.has_deref != Some(false)) else {
@@ -70,8 +72,8 @@ impl Elaborator {
         }
     }
 
-    /// Whether the place, or a part of it, has more references than the type says. On the way it refuses any
-    /// reference that a `Deref` has changed.
+    /// Whether the place, or a part of it, starts with more references than `ty` has at that position. This
+    /// also refuses any reference in it that Rust has coerced through a user's `Deref`.
     fn is_too_deep(&mut self, place: &Place, ty: Type) -> Outcome<bool> {
         let types = ty.parts();
         let parts = match self.type_kind(place) {
@@ -174,8 +176,8 @@ impl Elaborator {
         }
     }
 
-    /// Coerces the result of a library function to the type that rustc inferred. The library has no types, so
-    /// it may return an argument or a closure's result with more references than that.
+    /// Coerces the result of a library function to the type that rustc inferred. The library's trees have no
+    /// types, so a function may return an argument or a closure's result with too many references.
     pub(super) fn coerce_library_result(&mut self, value: Val, target: Target) -> Outcome {
         match self.frame().function.callee(target) {
             Some(&(Callee::Standard { result, .. } | Callee::Library { result, .. })) => {

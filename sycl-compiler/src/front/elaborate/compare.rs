@@ -82,12 +82,13 @@ impl Elaborator {
     }
 
     /// The places that two operands refer to. The standard impls look through references only if both sides
-    /// have equally many. So if a user's type is compared at another depth, or with a number, the impl is the
-    /// user's. That has no twin, or the caller would have found it, and so the comparison is refused.
+    /// have equally many. So a user's type that is compared at unequal depths, or with a number, uses an impl
+    /// of the user's. The caller would have found that impl if it had a twin, so such a comparison is
+    /// refused.
     fn behind_both(&mut self, by: By, a: Place, b: Place) -> Outcome<(Place, Place)> {
         let is_level = self.depth(&a)? == self.depth(&b)?;
         let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
-        // An element of `[]` has no known type, but no run can reach it.
+        // An element of an empty array has no known type, but no run can reach this comparison.
         if [&a, &b].into_iter().any(|it| matches!(self.type_kind(it), TypeKind::Unset)) {
             return self.unreachable();
         }

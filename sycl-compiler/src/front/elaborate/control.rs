@@ -7,8 +7,8 @@ use super::{Elaborator, Outcome, Stop, reached};
 use crate::front::syntax::{Arm, Expr, LabelId, Pattern, standard};
 use crate::ir::{BinaryOp, Comparison, Label, Value};
 
-/// How often a loop may be elaborated again. Each time adds a variant or a pointee to some variable, and that
-/// goes on for ever only if the variable refers to something that each iteration makes anew.
+/// The most times that a loop's body is elaborated. Each repeat adds a variant or a pointee to some variable.
+/// The repeats never end only if a variable refers to something that each iteration makes anew.
 const MAX_PASSES: usize = 16;
 
 /// The label of a frame's whole body, which is the scope that `return` and `?` leave.
@@ -31,14 +31,14 @@ pub(super) struct Scope {
 pub(super) struct OpenLoop {
     /// The elaborator's `clock` when the body was begun.
     pub began: usize,
-    /// Whether the body's code so far relies on a shape that some cell no longer has, so that it must be made
-    /// again.
+    /// Whether the body's code relies on a shape that some cell no longer has. If so, the body must be
+    /// elaborated again.
     pub is_stale: bool,
 }
 
 impl Elaborator {
-    /// Elaborates `body` in a new scope, which it may `leave` early with a value. The result goes through a
-    /// cell only if it does.
+    /// Elaborates `body` in a new scope, which `body` may `leave` early with a value. The result is stored in
+    /// a cell only if there is such an early exit.
     pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Scope) -> Outcome) -> Outcome {
         let (result, end) = (self.new_cell(None, Storage::Result), self.builder.begin_block());
         let value = reached(body(self, Scope { end, next: end, result }))?;
@@ -59,7 +59,7 @@ impl Elaborator {
         Err(Stop::Diverged)
     }
 
-    /// Elaborates `body` in a block that has no value. It is given the label to which it can exit.
+    /// Elaborates `body` in a block that has no value. `body` is given the label by which to exit the block.
     pub(super) fn skippable(
         &mut self,
         body: impl FnOnce(&mut Self, Label) -> Outcome<()>,
@@ -106,8 +106,8 @@ impl Elaborator {
         self.read(&result)
     }
 
-    /// Emits an endless loop around `body`. The body is elaborated again until it changes the shape of no cell
-    /// that it has relied on.
+    /// Emits an endless loop around `body`. If elaborating the body changes the shape of a cell that the body
+    /// has already relied on, the body is elaborated again.
     pub(super) fn repeat(
         &mut self,
         body: &mut dyn FnMut(&mut Self, Scope) -> Outcome<()>,

@@ -1,7 +1,7 @@
 //! Counts the large values that the kernel's own function keeps on a stack when it runs on the host.
 //!
-//! The IR cannot tell, since it shares an array that is only passed on, and drops one that it can do
-//! without. Unoptimised, rustc gives each expression's value a slot of its own in the frame.
+//! The IR does not show these values, since it shares an array that is only passed on, and drops an array
+//! that is not needed. Without optimisation, rustc gives each expression's value its own slot in the frame.
 
 use std::collections::HashMap;
 
@@ -38,9 +38,9 @@ impl Elaborator {
         }
     }
 
-    /// The total size of the large values: those that were elaborated, and those whose types the twins
-    /// reported. Only the twins see dead branches, which take stack too, and what the standard library's
-    /// iterators hold.
+    /// The total size of the large values: those that were elaborated, and those that the twins reported.
+    /// Only the twins see the values in dead branches and inside the standard library's iterators, which take
+    /// stack too.
     pub(super) fn copied_bytes(&self) -> usize {
         self.copies.0.values().fold(self.registry.copied_bytes, |all, &it| all.saturating_add(it))
     }

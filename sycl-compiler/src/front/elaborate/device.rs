@@ -13,9 +13,9 @@ use crate::ir::{
     Source, Statement, Value,
 };
 
-/// Identifies a user's call of a function of a group or a sub-group. Work-items have reached the same collective
-/// if these are equal, which is also the native CPU's rule. So the identity has the call's position in the source
-/// and the types of the algorithm, but not the instance of a generic function around the call.
+/// Identifies a user's call of a group or sub-group function. Work-items have reached the same collective if
+/// their identities are equal. To match the native CPU's rule, the identity has the call's position in the
+/// source and the algorithm's types, but not the generic arguments of the calling function.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct CallIdentity {
     /// The file, line and name of the user's function.
@@ -29,8 +29,8 @@ pub(super) struct CallIdentity {
 }
 
 impl Elaborator {
-    /// The user's call that has led to the collective being elaborated. The barriers that finish a reduction are
-    /// outside the user's function, and have none.
+    /// The user's call that has led to the collective being elaborated. It is `None` for the barriers that
+    /// finish a reduction, which are outside the user's function.
     fn collective_call(&mut self) -> Option<CollectiveCall> {
         let caller = self.frames.iter().rfind(|frame| !frame.is_library())?;
         let (Source { file, line }, fact) = (caller.function.body.source, caller.calling);
@@ -92,8 +92,8 @@ impl Elaborator {
         }
     }
 
-    /// An atomic operation. It works on unsigned bits unless its result depends on the type, because some
-    /// dialects have no other form.
+    /// Emits an atomic operation. It works on unsigned bits unless its result depends on the type, because
+    /// some dialects of C have only the unsigned form.
     pub(super) fn atomic(&mut self, op: AtomicOp, atomic: &Val, operands: &[Val]) -> Outcome {
         let mut operands =
             operands.iter().map(|it| self.scalar(it)).collect::<Outcome<Vec<_>>>()?;
@@ -113,7 +113,8 @@ impl Elaborator {
         })
     }
 
-    /// `this_device_has(aspect)`. The aspect may be chosen at run time, so this asks about each that it may be.
+    /// Implements `this_device_has(aspect)`. The aspect may be chosen at run time, so this asks the device
+    /// about every variant that `aspect` may hold.
     pub(super) fn device_has(&mut self, aspect: &Val) -> Outcome {
         let Val::Enum(_, tag, variants) = aspect else {
             return self.unsupported(aspect, "ask its device for");

@@ -55,8 +55,8 @@ impl Signature {
 }
 
 impl Elaborator {
-    /// The value that this work-item's reducer has accumulated. A sum of floats is kept in two parts, which
-    /// this adds.
+    /// The value that this work-item's reducer has accumulated. A sum of floats is kept in two variables,
+    /// which are added here.
     fn combined(&mut self, reducer: &Reducer) -> Outcome {
         let Some(Sum { recent, total }) = reducer.sum else {
             let value = self.field(reducer.accumulator.clone().into(), "value")?;
@@ -73,8 +73,8 @@ impl Elaborator {
             .fold(one, |product, &factor| self.builder.binary(BinaryOp::Mul, product, factor))
     }
 
-    /// Splits a row-major linear id into one index for each axis. It may divide by the extents, since a launch
-    /// over an empty range runs nothing.
+    /// Splits a row-major linear id into one index for each axis. No extent is zero when the divisions run,
+    /// since a launch over an empty range runs nothing.
     fn coordinates(&mut self, position: Value, extents: &[Value]) -> Vec<Value> {
         let (mut id, scalar) = (vec![position; extents.len()], self.builder.scalar_of(position));
         for axis in (1..extents.len()).rev() {

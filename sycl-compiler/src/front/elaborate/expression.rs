@@ -153,8 +153,8 @@ impl Elaborator {
         self.if_reachable(value)
     }
 
-    /// Evaluates `expr` as a place. Any other expression becomes a temporary, which can be written if
-    /// `mutability` asks for that.
+    /// Evaluates `expr` as a place. An expression that is not a place becomes a temporary, which can be
+    /// written if `mutability` is `Mutable`.
     pub(super) fn place(&mut self, expr: &'static Expr, mutability: Mutability) -> Outcome<Place> {
         match *expr {
             Expr::At(line, expr) => self.at(line, |this| this.place(expr, mutability)),
@@ -182,7 +182,8 @@ impl Elaborator {
         }
     }
 
-    /// The place of a variable. One that the frame has not bound is unset, since only dead code can name it.
+    /// The place of a variable. A variable that the frame has not bound is unset, since only dead code can
+    /// name it.
     pub(super) fn local(&mut self, local: LocalId) -> Place {
         self.frame().locals.get(&local).cloned().unwrap_or(Val::Unset.into())
     }
@@ -201,8 +202,8 @@ impl Elaborator {
         let place = self.place(place, mutability)?;
         let place = match self.type_kind(&place) {
             _ if mutability == Mutable => self.writable(place)?,
-            // This borrows a copy of the reference in the place. A coercion may strip the outer reference, and
-            // the inner one may then be used after its variable has gone.
+            // If the place holds a reference, borrow a copy of it. A coercion may strip the outer reference,
+            // and the inner reference may then be used after the variable that held it has gone.
             TypeKind::Reference => self.read(&place)?.into(),
             _ => place,
         };
@@ -219,7 +220,8 @@ impl Elaborator {
         }
     }
 
-    /// Unless the value `is_coerced` to the place's type already, a reference is coerced to the one it replaces.
+    /// Assigns `value` to the place `to`. Unless `is_coerced` says that the value has the place's type
+    /// already, a reference is first coerced to the depth of the reference that it replaces.
     fn assign(&mut self, to: &'static Expr, mut value: Val, is_coerced: bool) -> Outcome<()> {
         if let Expr::At(line, to) = *to {
             return self.at(line, |this| this.assign(to, value, is_coerced));
@@ -289,8 +291,9 @@ impl Elaborator {
         }
     }
 
-    /// Refuses a generic constant that depends on a type with a closure in it. The constant may be that type's
-    /// size, and a twin's closures differ in size from the function's own. Nothing shows whether it is.
+    /// Refuses a generic constant that depends on a type with a closure in it. The constant might be that
+    /// type's size, which would be wrong, since a twin's closures differ in size from the original
+    /// function's.
     fn expect_no_measured_closure(
         &mut self,
         fact: usize,

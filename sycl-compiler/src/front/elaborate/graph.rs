@@ -1,7 +1,7 @@
 //! Builds a kernel's call graph.
 //!
-//! Most calls are in the source, so that even those in a dead branch are found. What an operator, an
-//! iterator or a virtual call leads to is known only once it has been inlined.
+//! Most calls are taken from the syntax, so even those in a dead branch are found. The callee of an operator,
+//! an iterator or a virtual call is known only once the call has been inlined.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -47,8 +47,8 @@ impl Elaborator {
         graph
     }
 
-    /// The number of a function in the graph, which adds it if it is new. A function whose twin fails gets
-    /// none: it is refused only if it is inlined.
+    /// Returns the function's number in the graph, and adds the function if it is new. Returns `None` if its
+    /// twin fails, which is not an error here: such a function is refused only if it is inlined.
     fn node(&mut self, twin: Twin, found: &mut Found) -> Option<usize> {
         let function = self.instantiate(twin).ok()?;
         Some(*found.numbers.entry(twin.id).or_insert_with(|| {

@@ -1,7 +1,8 @@
 //! Indexing, and the order in which its operands are evaluated.
 //!
-//! An index may assign to a reference that leads to what it indexes. A call of `Index` has borrowed
-//! its operand by then, and Rust's own indexing of an array follows the references only afterwards.
+//! In `a[i]`, evaluating `i` may assign to a reference on the way to `a`. A call of `Index` has already
+//! borrowed `a` by then, whereas Rust's built-in indexing follows the references only after it has evaluated
+//! `i`.
 
 use std::rc::Rc;
 
@@ -11,8 +12,8 @@ use super::{Elaborator, Outcome};
 use crate::front::syntax::{Expr, FactId};
 use crate::ir::Value;
 
-/// A place, with the projections that lead to it from `root`. They can be applied again after an index has been
-/// evaluated, in case that changed a reference on the way.
+/// A place, with the projections that lead to it from `root`. They can be applied again after an index has
+/// been evaluated, in case the index expression assigned to a reference on the way.
 pub(super) struct TracedPlace {
     pub place: Place,
     root: Place,
@@ -133,9 +134,10 @@ impl Elaborator {
         let is_mutable = is_mutable.map(|fact| function.holds(fact));
         let place = self.place(callee, (is_mutable == Some(true)).into())?;
         let place = self.behind_references(place)?;
-        // To call an indexed `FnMut`, Rust uses `index_mut`. The twin asks rustc which it is, but about its own
-        // copy of the closure, which only borrows some of what the real one changes. So in the function that
-        // declares the closure, where no bound fixes its kind, the answer "shared" cannot be trusted.
+        // Rust uses `index_mut` to call an indexed `FnMut`, and `index` for an `Fn`. The twin asks rustc
+        // which applies, but about the twin's copy of the closure, which may be `Fn` where the real one is
+        // `FnMut`. So the answer `index` cannot be trusted in the function that declares the closure, where
+        // no bound fixes its kind.
         match self.record_kind(&place) {
             Some(RecordKind::Closure(code))
                 if is_mutable == Some(false)

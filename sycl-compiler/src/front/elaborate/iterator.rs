@@ -27,7 +27,7 @@ impl Elaborator {
         self.registry.iterators.get(&of.id?).copied()
     }
 
-    /// Refuses a user's type unless iterating it comes down to its marked `next`.
+    /// Refuses a user's type unless iterating it just calls its `#[device]` `next`.
     pub(super) fn expect_iterator(&mut self, reference: &Val) -> Outcome<()> {
         let place = self.deref(reference)?;
         let is_reference = matches!(self.type_kind(&place), TypeKind::Reference);
@@ -64,7 +64,7 @@ impl Elaborator {
         Ok(self.iterator_impl(nominal).is_some_and(test).then_some(nominal.declaration.name))
     }
 
-    /// Refuses an iterator whose size hint would come from one of the user's.
+    /// Refuses an iterator whose size hint would come from a user's `size_hint`, which has no twin.
     pub(super) fn expect_no_size_hint(&mut self, place: Place) -> Outcome<()> {
         let Some(name) = self.find_iterator(place, |it| it.has_size_hint)? else { return Ok(()) };
         self.refuse(format!(
@@ -73,7 +73,8 @@ impl Elaborator {
         ))
     }
 
-    /// Refuses to flatten an iterator if it is not known whether `core` would ask it again after its end.
+    /// Refuses to flatten a user's iterator that may or may not be a `FusedIterator`. That trait decides
+    /// whether `core` calls `next` again after the end.
     pub(super) fn expect_known_fusion(&mut self, place: Place) -> Outcome<()> {
         let Some(name) = self.find_iterator(place, |it| it.is_fused.is_none())? else {
             return Ok(());
@@ -87,8 +88,8 @@ impl Elaborator {
     /// Whether calling `function` on the result of the closure `sample` does anything but make a value, such as
     /// a store or a check that can fault. Both are inlined to find out, and that code is thrown away.
     pub(super) fn has_effects(&mut self, sample: &Val, function: &Val) -> Outcome<bool> {
-        // The library samples only an iterator that it has found to have no effects. Asking again for each
-        // adapter inside that would take exponential time.
+        // The library takes a sample item only from an iterator that it has already found to have no effects.
+        // So a nested query can answer no. Checking each inner adapter again would take exponential time.
         if std::mem::replace(&mut self.is_sampling, true) {
             return Ok(false);
         }

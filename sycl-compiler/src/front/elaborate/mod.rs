@@ -104,7 +104,7 @@ struct Frame {
     overflow_checks: bool,
     /// For a library function that the user's code called, the type of the result.
     result: Option<Type>,
-    /// The number of the callee's fact for the latest call that this frame made. It identifies that call site.
+    /// The index of the fact that names the callee of this frame's latest call. It identifies that call site.
     calling: Option<usize>,
 }
 
@@ -133,15 +133,15 @@ struct Elaborator {
     /// The loops that are being elaborated, from the outermost to the innermost.
     loops: Vec<OpenLoop>,
     copies: copies::Copies,
-    /// Ticks each time a loop's body is begun. Comparing its readings tells whether a cell was made, or relied
-    /// on, inside a loop or before it.
+    /// A counter that goes up each time a loop's body is begun. Comparing its values tells whether a cell was
+    /// made, or its shape relied on, inside a loop or before it.
     clock: usize,
     /// How many calls of the user's `Index` and `IndexMut` impls have been inlined. `callee_place` reads it to
     /// see whether an expression made one.
     index_calls: usize,
     /// Whether `has_effects` is making a sample item of an iterator, whose code will be thrown away.
     is_sampling: bool,
-    /// Made by the kernel's first `println!`.
+    /// Where the kernel prints. It is `None` until the first `println!` is elaborated.
     log: Option<PrintLog>,
 }
 

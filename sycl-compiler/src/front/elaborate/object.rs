@@ -31,8 +31,8 @@ impl Elaborator {
         arguments: &[Val],
     ) -> Outcome {
         let methods = self.methods(interface, name);
-        // If `&T` implements the trait too, the object may itself be a reference. Its value would look the same
-        // as a further reference to a `T`, so the wrong impl could be chosen.
+        // If `&T` implements the trait too, the object may itself be a reference. The elaborator cannot tell
+        // such an object from a `T` behind one more reference, so it could choose the wrong impl.
         if methods.iter().any(|method| method.0.is_forwarded) {
             return self.refuse(format!(
                 "a kernel cannot make a virtual call to `{}`, which is also implemented for a \
@@ -72,8 +72,8 @@ impl Elaborator {
         result.ok_or(Stop::Diverged)
     }
 
-    /// Refuses a virtual call that may reach a type whose impl is in none of the kernel's sets. The native CPU
-    /// would make that call, so a fault on other devices would be a difference in behaviour.
+    /// Refuses a virtual call that may reach a type whose impl is in none of the kernel's sets. A fault at
+    /// run time would not do, since the native CPU would make the call and so differ from other devices.
     fn outside_the_sets(&self, method: &str, ty: &str, set: Option<Type>) -> Outcome {
         let cure = match set {
             Some(set) => format!("Its impl is in {}: let the kernel name that too", set_name(set)),

@@ -72,8 +72,9 @@ impl Elaborator {
         keys.find_map(|key| self.registry.operators.get(&key).copied())
     }
 
-    /// Refuses an impl of `name` that was not found for a generic type. It may well be marked, since generic code
-    /// can register only the impls that its own bounds prove.
+    /// Refuses the kernel if `of`, for which no impl of `name` was found, is a generic type. This case has
+    /// its own message because the impl may well have `#[device]`: generic code registers only the impls that
+    /// its bounds prove.
     pub(super) fn expect_not_generic(&self, of: Nominal, name: &str) -> Outcome<()> {
         if !of.name.ends_with('>') {
             return Ok(());
@@ -99,7 +100,8 @@ impl Elaborator {
         ))
     }
 
-    /// The number that `value` is or refers to. Any other operand of `method` lacks a `#[device]` impl.
+    /// The number that `value` is or refers to. Anything else is refused, as lacking a `#[device]` impl of
+    /// `method`.
     fn number(&mut self, value: &Val, method: &str) -> Outcome {
         match self.dereferenced(value)? {
             number if matches!(number, Val::Scalar(_) | Val::Literal(_)) || number.is_half() => {
@@ -114,8 +116,9 @@ impl Elaborator {
         if number.is_half() { self.call_library("widen_operand", vec![number]) } else { Ok(number) }
     }
 
-    /// Calls the user's impl of an operator. A twin does not ask what an operator's result is coerced to, since
-    /// that would slow the build of all arithmetic.
+    /// Calls the user's impl of an operator, and refuses one that returns a reference. A reference may be
+    /// coerced, and twins do not ask rustc about that for operators, since it would slow the build of all
+    /// arithmetic.
     fn call_operator(&mut self, twin: Twin, operands: Vec<Val>) -> Outcome {
         match self.call_twin(twin, operands)? {
             Val::Ref(_) => self.refuse(

@@ -40,7 +40,7 @@ pub(super) struct Reducer {
     pub sum: Option<Sum>,
     /// A reference to the memory that receives the result.
     pub result: Val,
-    /// Whether the result replaces what that memory holds, and is not combined with it.
+    /// Whether the result replaces the old value in memory, instead of being combined with it.
     pub overwrites: Value,
 }
 
@@ -61,7 +61,7 @@ pub(super) struct Launch {
 /// The IR's parameters for one set of [`Arguments`].
 #[derive(Default)]
 pub(super) struct Declared {
-    /// The first element of the set's memory, past its offset.
+    /// The first element of the memory among these arguments, if there is any, with the offset applied.
     memory: Option<Place>,
     words: [Option<Value>; Argument::ALL.len()],
 }
@@ -133,8 +133,8 @@ impl Elaborator {
         value
     }
 
-    /// Adds a parameter for each of the `arguments`. If one is memory, it is the `buffer`, with elements of this
-    /// `layout`.
+    /// Adds a parameter for each of the `arguments`. A memory argument is declared as `buffer`, and its
+    /// elements have this `layout`.
     fn declare_arguments(
         &mut self,
         arguments: Arguments,
@@ -262,7 +262,8 @@ impl Elaborator {
                 ParamKind::Local => {
                     let start = own.word(Argument::LocalStart);
                     launch.local_start.get_or_insert(start);
-                    // The start is aligned already. Showing that lets a compiler join neighbouring accesses.
+                    // The start is aligned already. The mask shows that to the driver's compiler, which can
+                    // then merge neighbouring accesses.
                     let start =
                         self.builder.binary_with(BinaryOp::And, start, !(WIDEST_ACCESS - 1));
                     let index = self.builder.binary_with(BinaryOp::Div, start, layout.align);

@@ -49,8 +49,8 @@ impl Elaborator {
         place: Place,
         fail: Option<Label>,
     ) -> Outcome<()> {
-        // A `ref mut` needs a copy of the whole temporary, because its arrays share their elements with other
-        // values.
+        // A `ref mut` may write to the temporary, whose arrays share their elements with other values. So the
+        // whole temporary is first copied into a variable.
         let is_temporary = matches!(&place, Place::Value(value) if !matches!(value, Val::Ref(_)));
         let place =
             if is_temporary && pattern.borrows_mutably() { self.writable(place)? } else { place };
@@ -70,9 +70,10 @@ impl Elaborator {
         bindings.into_iter().map(declare).collect()
     }
 
-    /// Binds a pattern's names for use after the block that matches it, as `let else` and `|` need. An IR value
-    /// is out of scope there, so each name gets a cell. `body` calls its argument after each successful match,
-    /// and that stores the names and jumps to the end.
+    /// Binds a pattern's names for use after the block that matches it, as `let else` and `|` need. The
+    /// block's IR values are out of scope there, so each name gets a cell. After each successful match,
+    /// `body` calls the function that it is given, which stores the names in their cells and jumps to the
+    /// block's end.
     pub(super) fn bind_through_cells(
         &mut self,
         pattern: &Pattern,

@@ -41,7 +41,8 @@ pub(super) enum TypeKind {
 }
 
 impl TypeKind {
-    /// The kind of a place that is chosen at run time between one of this kind and one of the `other`.
+    /// The kind of a place that is chosen at run time between a place of this kind and a place of the `other`
+    /// kind.
     fn or(self, other: Self) -> Self {
         let is_same = match (&self, &other) {
             (Self::Unset, _) => return other,
@@ -112,8 +113,8 @@ impl Elaborator {
         self.nominal(place).filter(|nominal| !nominal.declaration.is_standard)
     }
 
-    /// The kind of record in `place`. It is `None` if that holds no record, or may hold several different
-    /// closures.
+    /// The kind of record in `place`. It is `None` if the place holds no record, or may hold several
+    /// different closures.
     pub(super) fn record_kind(&mut self, place: &Place) -> Option<RecordKind> {
         match place {
             Place::Value(Val::Record(kind, _)) | Place::Fields(kind, _) => Some(kind.clone()),
@@ -333,7 +334,8 @@ impl Elaborator {
         }
     }
 
-    /// Whether the current function cannot see the field. If it still names one so, that is another type's.
+    /// Whether the field `name` of the struct `of` is private from the current function. If so, `.name` there
+    /// must mean a field of the struct's `Deref` target.
     fn is_hidden(&mut self, of: &Declaration, name: &str) -> bool {
         let field = of.restricted_fields.iter().find(|field| field.name == name);
         field.is_some_and(|field| !field.is_visible_in(self.frame().function.body.module))
@@ -366,12 +368,14 @@ impl Elaborator {
         Ok(place)
     }
 
-    /// The place that any references in `value` lead to. If `value` is no reference, that holds `value` itself.
+    /// The place at the end of all the references that `value` starts with. If `value` is not a reference,
+    /// this is a temporary that holds `value`.
     pub(super) fn referent(&mut self, value: &Val) -> Outcome<Place> {
         self.behind_references(value.into())
     }
 
-    /// The value that any references in `value` lead to.
+    /// The value at the end of all the references that `value` starts with, or `value` if it is not a
+    /// reference.
     pub(super) fn dereferenced(&mut self, value: &Val) -> Outcome {
         self.referent(value).and_then(|place| self.read(&place))
     }
@@ -381,8 +385,8 @@ impl Elaborator {
         self.read(place).and_then(|reference| self.deref(&reference))
     }
 
-    /// A reference to `place`. One to an array has the same form as one to a slice, so an unsizing coercion
-    /// needs no code.
+    /// A reference to `place`. A reference to an array has the same form as a reference to a slice, so an
+    /// unsizing coercion needs no code.
     pub(super) fn borrow(&mut self, place: Place) -> Outcome {
         match self.type_kind(&place) {
             TypeKind::Sequence => {

@@ -71,7 +71,7 @@ impl Elaborator {
             Primitive::HasEffects => {
                 self.has_effects(first(), second()).map(|it| self.boolean(it))?
             }
-            // The siblings of `flatten` and `flat_map` give the type of a row as the result type.
+            // The siblings of `flatten` and `flat_map` report the inner iterable's type as the result type.
             Primitive::RowLen => {
                 self.result_type().array_len().map_or(Val::UNIT, |it| self.builder.index(it).into())
             }

@@ -19,7 +19,7 @@ use crate::front::syntax::{
 pub(super) enum Step {
     /// A field expression, which follows any references first.
     Field(&'static str),
-    /// A field in a pattern. That follows references too, and once it has passed one its names bind by
+    /// A field in a pattern. A pattern follows references too, and after a reference its names bind by
     /// reference.
     Member(&'static VariantPath, Member),
     /// Any element of the array that a pattern takes apart.
@@ -274,7 +274,7 @@ impl UseFinder<'_> {
         }
     }
 
-    /// Notes the uses inside an expression that is no place.
+    /// Notes the uses inside an expression that is not a place.
     fn parts(&mut self, expr: &'static Expr) {
         match *expr {
             Expr::At(..)

@@ -66,7 +66,8 @@ impl PartialEq for TakenArray {
     }
 }
 
-/// The elements of an array that can be used without reading its cell. If none is read, the cell is dead code.
+/// The elements of an array that are known as values, and so can be used without reading the array's cell. If
+/// the cell is never read, it is removed as dead code.
 #[derive(Clone)]
 pub(super) enum Known {
     Nothing,
@@ -90,8 +91,8 @@ pub(super) enum Place {
     Slice(Rc<Place>, Value),
     /// One of several places, chosen at run time: the `u32` holds the number of the one that is meant.
     Choice(Value, Vec<(usize, Place)>),
-    /// A record as a closure's body sees it, if the closure captured its fields one by one. The body uses only
-    /// those.
+    /// A tuple or a struct whose fields a closure captured one by one, as the closure's body sees it. The
+    /// body uses only the captured fields, and never the whole.
     Fields(RecordKind, Rc<[Place]>),
 }
 
@@ -102,7 +103,7 @@ pub(super) struct Half {
 }
 
 impl Place {
-    /// The `u64` at `address`, which may be the first of a slice.
+    /// The place of the `u64` at `address`. It can also serve as the first element of a slice.
     pub fn words(address: Address) -> Self {
         Self::Memory(address, Layout::number(Scalar::U64, Parts::Scalar))
     }
@@ -144,7 +145,8 @@ impl Val {
         Some(Half { declaration, bits })
     }
 
-    /// The fields of a tuple, a struct or an enum, each with the index of its variant and its position in that.
+    /// The fields of a tuple, a struct or an enum, each with its variant's index and its position in the
+    /// variant.
     fn fields_mut(&mut self) -> Vec<((usize, usize), &mut Self)> {
         let variants = match self {
             Self::Record(RecordKind::Tuple | RecordKind::Struct(_), fields) => vec![Some(fields)],

@@ -73,8 +73,8 @@ impl Elaborator {
         }
     }
 
-    /// The variant that an irrefutable pattern names. Every other variant of the enum has a field of an empty
-    /// type, so it is the one that the value can have.
+    /// The variant that an irrefutable pattern names. Every other variant of the enum has a field of an
+    /// uninhabited type, so this looks for the only variant that the value in `place` can have.
     fn inhabited(&mut self, place: &Place, of: &Declaration) -> Outcome<usize> {
         for (index, variant) in of.variants.iter().enumerate() {
             if variant.fields.is_empty() || self.part(place, index, 0)?.is_some() {
@@ -113,7 +113,7 @@ impl Elaborator {
         self.by_variant(tag, Scalar::U32, ranks.map(|rank| rank as i128))
     }
 
-    /// The one of `numbers` that has the index `tag`, as a scalar of the type `to`.
+    /// Selects `numbers[tag]` at run time, as a scalar of the type `to`.
     fn by_variant(&mut self, tag: Value, to: Scalar, numbers: impl Iterator<Item = i128>) -> Value {
         let mut result = self.builder.convert(tag, to);
         for (index, number) in (0..).zip(numbers).filter(|(index, number)| number != index) {

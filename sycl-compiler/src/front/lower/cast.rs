@@ -12,7 +12,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Float to integer: NaN gives zero, and anything out of range gives the nearest end.
+    /// Converts a float to an integer. NaN gives zero, and a value out of range gives the nearest bound.
     fn saturate(&mut self, a: Value, to: Scalar) -> Value {
         let builder = &mut *self.builder;
         let from = builder.scalar_of(a);

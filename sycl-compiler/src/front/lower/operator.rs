@@ -50,8 +50,8 @@ impl Lowering<'_> {
         self.builder.binary(op, a, b)
     }
 
-    /// A shift by an `amount` of any integer type. Without overflow checks, Rust takes that modulo the width of
-    /// `a`.
+    /// Shifts `a` by an `amount` of any integer type. Without overflow checks, Rust takes the amount modulo
+    /// the width of `a`.
     fn shift(&mut self, op: BinaryOp, a: Value, amount: Value) -> Value {
         let scalar = self.builder.scalar_of(a);
         let width = i128::from(scalar.bits());

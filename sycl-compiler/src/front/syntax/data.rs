@@ -131,7 +131,8 @@ pub enum Parts {
     Array(Rc<Layout>, usize),
     /// A struct, with the offset and the layout of each field.
     Struct(Nominal, Vec<(usize, Rc<Layout>)>),
-    /// A `&dyn` as two `u64`s: the number of one of these types, and the object's offset in the buffer.
+    /// A `&dyn` as two `u64`s: the number of the object's type, and the object's offset in the buffer. The
+    /// list has the number and the layout of each type that the object may have.
     Object(Vec<(usize, Rc<Layout>)>),
     /// A type that the compiler cannot see into, with its name for the refusal.
     Opaque(&'static str),

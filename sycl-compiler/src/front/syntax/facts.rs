@@ -8,7 +8,7 @@ use super::{Body, Constant, Declaration, Nominal, Target, Type, VariantPath, sta
 /// One instance of a function: its syntax, and the facts for one choice of its generic arguments.
 pub struct Function {
     pub body: &'static Body,
-    /// The list starts with the type of each parameter, and then that of the result.
+    /// What rustc inferred. The list starts with the type of each parameter, and then the result's type.
     pub facts: Vec<Fact>,
 }
 
@@ -43,7 +43,7 @@ impl Function {
     }
 }
 
-/// One instance of a `#[device]` function. Running it gives the function, or why there is none.
+/// One instance of a `#[device]` function. `run` returns its tree and its facts, or why it is refused.
 #[derive(Clone, Copy)]
 pub struct Twin {
     pub id: TypeId,
@@ -57,13 +57,13 @@ pub enum Fact {
     Variants(Nominal, Vec<usize>),
     /// A constant's value, and the name of its type.
     Constant(Constant, &'static str),
-    /// A name that could have meant a constant or another item means a variable.
+    /// Says that a name means a variable, where it could also have meant a constant or another item.
     Variable,
     /// Whether a bound could be proved.
     Holds(bool),
     Callee(Callee),
-    /// The types of an operator's operands, and whether the code knows both to be primitive numbers. In that
-    /// case `+=` is built in and no method call, which changes the order of evaluation.
+    /// The types of an operator's operands, and whether the code knows both to be primitive numbers. If so,
+    /// `+=` is built in and is not a method call, which changes the order of evaluation.
     Operands(TypeId, TypeId, bool),
 }
 
@@ -88,8 +88,8 @@ pub enum Callee {
     Refused(String),
 }
 
-/// What the twins of one kernel have found out about types. Generic code often cannot prove that a type has an
-/// impl, so any twin that can records it here, and the elaborator looks it up by the type's id.
+/// What the twins of one kernel have found out about types. Generic code often cannot prove that a type has
+/// an impl. So any twin that can prove it records the impl here, for the elaborator to look up.
 #[derive(Default)]
 pub struct Registry {
     /// For each type, a function that turns one of its values into a [`Constant`]. Only `sycl-kernel` knows
@@ -98,13 +98,13 @@ pub struct Registry {
     /// The twins of `#[device]` impls of standard traits, by the method's name and the types of its two
     /// operands. A missing operand is `()`.
     pub operators: HashMap<(&'static str, TypeId, TypeId), Twin>,
-    /// The methods without siblings that rustc prefers to a trait's method of the same name. The key is the
-    /// name of the type and that of the method.
+    /// The methods that rustc prefers to a trait's method of the same name, and that a kernel cannot call
+    /// because they have no sibling. The key is the type's name and the method's name.
     pub hidden_methods: HashMap<(&'static str, &'static str), Hiding>,
     /// The other iterator traits of each type that has a `#[device]` impl of `Iterator`.
     pub iterators: HashMap<TypeId, IteratorImpl>,
-    /// How many references have been followed in the [`Sketch`](super::Sketch) that is being made. That must
-    /// stop somewhere, since a type may refer to itself.
+    /// How many references have been followed in the [`Sketch`](super::Sketch) that is being made. The depth
+    /// is limited, since a type may refer to itself.
     pub sketch_depth: usize,
     /// The total size of the large values that the twins have reported so far, for sizing the host's stacks.
     pub copied_bytes: usize,
@@ -123,17 +123,17 @@ impl Registry {
     }
 }
 
-/// What kind of method hides a trait's.
+/// The kind of method that rustc prefers to a `#[device]` trait's method of the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hiding {
     /// An inherent method, which only code that knows the type by name can see.
     Inherent,
-    /// A method of a standard trait that a blanket impl has as a bound. Generic code with that bound prefers
-    /// it.
+    /// A method of a standard trait, where a blanket impl has that trait as a bound. Generic code with the
+    /// same bound prefers this method.
     StandardTrait,
 }
 
-/// What `core` may use of a user's iterator, beside its `next`.
+/// The other traits and methods of a user's iterator that `core` may use, besides `next`.
 #[derive(Clone, Copy)]
 pub struct IteratorImpl {
     pub has_size_hint: bool,
@@ -147,7 +147,8 @@ pub struct IteratorImpl {
 pub struct Library {
     /// The modules of each source file.
     pub modules: &'static [&'static [Module]],
-    /// The type `half::f16`. This crate does not depend on `half`, so it is told the two types.
+    /// The id of `half::f16`. This crate does not depend on `half`, so it is given the ids of both 16-bit
+    /// floats.
     pub f16: TypeId,
     pub bf16: TypeId,
 }

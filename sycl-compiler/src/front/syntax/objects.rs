@@ -31,7 +31,7 @@ pub struct Implementation {
     pub number: usize,
     /// A type that stands for the trait and its arguments, as in [`Callee::Virtual`](super::Callee::Virtual).
     pub interface: Type,
-    /// The layout of the impl's type, or `None` if no buffer can hold that.
+    /// The layout of the impl's type, or `None` if no buffer can hold a value of that type.
     pub layout: Option<Rc<Layout>>,
     pub sketch: Sketch,
     pub methods: Vec<Method>,
@@ -69,7 +69,7 @@ pub fn trait_name(interface: Type) -> &'static str {
     interface.short_name().trim_start_matches("__SyclDyn")
 }
 
-/// What messages call a set.
+/// The name by which messages refer to a set of `indirectly_callable` impls.
 pub fn set_name(set: Type) -> String {
     match set.id == TypeId::of::<()>() {
         true => "the default set".into(),

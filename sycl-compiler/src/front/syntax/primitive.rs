@@ -26,7 +26,8 @@ pub enum Primitive {
     IsUsers,
     /// Whether the user's calling crate checks for integer overflow.
     OverflowChecks,
-    /// The value that any references lead to.
+    /// `dereferenced(value)` follows all the references that `value` starts with, and gives the value at the
+    /// end. A value that is not a reference is returned as it is.
     Dereferenced,
 
     IsResultANumber,
@@ -48,7 +49,8 @@ pub enum Primitive {
     PartialOrder,
     /// `total_order(a, b)` compares by `Ord`, and gives -1, 0 or 1.
     TotalOrder,
-    /// Refuses a value whose `Ord` impl lacks `#[device]`, since that may have its own `min`, `max` and `clamp`.
+    /// Refuses a user's type whose `Ord` is neither derived nor marked `#[device]`. Such an impl may override
+    /// `min`, `max` and `clamp`, and a kernel would not see that.
     ExpectVisibleOrd,
 
     /// The length of an array or a slice.
@@ -64,7 +66,8 @@ pub enum Primitive {
     ExpectIterator,
     /// Refuses an iterator whose size hint would come from a user's impl, which has no twin.
     ExpectNoSizeHint,
-    /// Refuses an iterator that contains one of the user's which may or may not be a `FusedIterator`.
+    /// Refuses an iterator that is or wraps a user's iterator, if it is not known whether the user's type
+    /// implements `FusedIterator`.
     ExpectKnownFusion,
     /// `is_marked_fused(&iterator)` tells whether a user's iterator implements `FusedIterator`.
     IsMarkedFused,
@@ -72,7 +75,7 @@ pub enum Primitive {
     HasEffects,
     /// In `flatten`, the length of the arrays that are flattened, or `()` if the rows are not arrays.
     RowLen,
-    /// In `flatten`, whether `core` knows from a row's type that it has at most one item.
+    /// In `flatten`, whether `core` can tell from their type that the inner iterables have at most one item.
     HasOneShotRows,
 
     /// `select(condition, a, b)` chooses between two scalars without a branch.
@@ -87,7 +90,8 @@ pub enum Primitive {
 
     /// The `f32` for the bits of an `f16`, by the instruction that `feature::half_conversion()` asks about.
     WidenBits,
-    /// The bits of the `f16` that is nearest to an `f32`, by the same feature.
+    /// The bits of the `f16` that is nearest to an `f32`. Like `WidenBits`, it needs
+    /// `feature::half_conversion()`.
     NarrowToBits,
 
     /// `atomic_op::add(atomic, operand)` and its kin, which return the old value.
@@ -103,7 +107,8 @@ pub enum Primitive {
     Barrier,
     /// `scratch(item)` refers to the `u64` in local memory through which that work-item shares a value.
     Scratch,
-    /// `load_scratch(item)` reads that word. No work-item may write it between the barriers around the read.
+    /// `load_scratch(item)` reads the `u64` that `scratch(item)` refers to. No work-item may write that word
+    /// between the barriers around the read.
     LoadScratch,
     /// `shuffle_u32(value, from)` gives the value that work-item `from` of the sub-group passed.
     ShuffleU32,
@@ -142,7 +147,7 @@ pub enum Numeric {
     OverflowsMul,
     /// Integer division with no checks, for a divisor that is known to be neither zero nor -1.
     Quotient,
-    /// The remainder of such a division.
+    /// The remainder of an integer division with no checks. The divisor must be neither zero nor -1.
     Remainder,
     /// The number of leading zeros, after an operand that is narrower than 32 bits has been zero-extended.
     Clz,
@@ -152,7 +157,8 @@ pub enum Numeric {
 /// The name of a library function that has no receiver. `#[library]` declares a constant for each.
 pub struct FreeFunction(pub &'static str);
 
-// `#[library]` cannot see which of these three types a name has, so it writes `Name.call(..)` for any.
+// `#[library]` cannot see whether a name is a `Primitive`, a `Numeric` or a `FreeFunction`. So it always
+// writes `Name.call(..)`, and each of the three types has that method.
 impl Primitive {
     pub const fn call(self, arguments: &'static [Expr]) -> Expr {
         Expr::Primitive(self, arguments)

@@ -5,7 +5,7 @@ use super::primitive::Primitive;
 pub use crate::ir::{BinaryOp, Comparison, Scalar, Source, UnaryOp};
 pub use sycl_abi::print::{Format, Shown};
 
-/// An index into the function's facts. The library's functions have none, and go by name.
+/// An index into the function's facts. It is `None` if there is no such fact, as in any library function.
 pub type FactId = Option<usize>;
 /// An index into [`Body::locals`].
 pub type LocalId = usize;
@@ -64,7 +64,7 @@ impl Literal {
 pub enum TypeOf {
     Scalar(Scalar),
     Fact(usize),
-    /// From the use of the value. Only a library literal without a suffix has this.
+    /// The type comes from how the value is used. Only a library literal without a suffix has this.
     Context,
 }
 
@@ -72,8 +72,8 @@ pub enum TypeOf {
 #[derive(Clone, Copy)]
 pub enum Made {
     Path(VariantPath),
-    /// A literal or a constructor in the library. The macro declares a struct from the fields that are written,
-    /// which the compiler uses unless `standard.rs` has a variant of that name.
+    /// A struct literal or a constructor in the library. The macro makes this declaration from the fields
+    /// that are written. The compiler uses it unless `standard.rs` has a variant of the same name.
     Library(&'static Declaration),
     /// A struct or a variant in `standard.rs`, by its name. Range expressions use this too.
     Standard(&'static str),
@@ -84,14 +84,14 @@ pub enum Made {
 pub struct VariantPath {
     /// The last segment of the path.
     pub name: &'static str,
-    /// The segment before the last, or `""`. If that is the enum's name, `name` cannot have been changed by an
-    /// import.
+    /// The segment before the last, or `""`. If this is the enum's name, then `name` is the variant's real
+    /// name, and not an alias from an import.
     pub owner: &'static str,
     /// What rustc tells about the path: [`Fact::Variants`](super::Fact::Variants), or its value.
     pub fact: FactId,
 }
 
-/// The path of a tuple's pattern, which has none in the source.
+/// The empty path that stands in for a tuple pattern's, since a tuple has no path in the source.
 pub const TUPLE: VariantPath = VariantPath { name: "", owner: "", fact: None };
 
 /// How a call is written: as `f(..)`, as `Type::f(..)` or as `value.f(..)`.
@@ -103,8 +103,8 @@ pub enum CallForm {
         /// Whether the caller knows the receiver's type by name, so that it sees inherent methods. A
         /// function without generics has no such fact, and always does.
         is_named: FactId,
-        /// If the method has the name of one of `Float`'s or of an operator trait's, whether that trait is in
-        /// scope.
+        /// Whether the standard trait with a method of this name is in scope at the call. This fact exists
+        /// only for the names of the methods of `Float` and of the operator traits.
         is_in_scope: FactId,
     },
 }
@@ -127,8 +127,8 @@ pub struct Closure {
     pub expr: Expr,
 }
 
-/// Whether a call works on the closure itself or on a copy. Rust calls a copy if a bound makes the callee only
-/// `FnOnce`.
+/// Whether a call works on the closure itself or on a copy. If a bound says only that the callee is `FnOnce`,
+/// Rust calls it by value, and so calls a copy of a closure that is `Copy`.
 #[derive(Clone, Copy)]
 pub enum CalleeKind {
     /// No bound applies, so the call works on the closure itself.
@@ -140,7 +140,7 @@ pub enum CalleeKind {
 }
 
 pub struct Arm {
-    /// Alternatives, for each of which the guard is tried again.
+    /// The arm's alternatives. The guard is tried again for each one that matches.
     pub patterns: List<Pattern>,
     pub guard: Option<Expr>,
     pub expr: Expr,
@@ -165,7 +165,7 @@ pub enum Expr {
     Captured {
         place: Operand,
         is_copy: FactId,
-        /// Whether `=` may give its variable a new value outside the closure.
+        /// Whether the place's variable may be assigned a new value outside the closure.
         is_reassigned: bool,
     },
     Constant(usize),
@@ -259,9 +259,9 @@ pub enum Pattern {
         inclusive: bool,
     },
     Reference(&'static Pattern),
-    /// A tuple, a struct or a variant. A path alone may turn out to be a constant's.
+    /// A tuple, a struct or a variant. A path without fields may turn out to name a constant.
     Fields(VariantPath, List<(Member, Pattern)>),
-    /// The elements before `..`, what that binds, and those after it.
+    /// A slice pattern: the elements before `..`, the pattern for the `..` itself, and the elements after it.
     Slice(List<Pattern>, Option<&'static Pattern>, List<Pattern>),
     Or(List<Pattern>),
 }

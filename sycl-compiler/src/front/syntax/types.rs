@@ -83,8 +83,8 @@ impl Type {
         self.name.strip_suffix(']')?.rsplit_once("; ")?.1.parse().ok()
     }
 
-    /// Whether `core` knows from the type alone that iterating it gives at most one item. Its `flatten` is
-    /// specialised for such rows, through a private trait that no other crate can ask about.
+    /// Whether `core` knows from the type alone that iterating it gives at most one item. `core` specialises
+    /// `flatten` for such types, through a private trait that no other crate can ask about.
     pub(crate) fn is_one_shot(self) -> bool {
         if self.name.starts_with('[') {
             return self.array_len().is_some_and(|len| len < 2);
@@ -114,10 +114,10 @@ fn split_outside_brackets(name: &str, separator: char) -> Vec<&str> {
     name.split(is_separator).map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
-/// Whether the type of this name has a closure in it. A twin's closures capture other things than its
-/// function's, so the host must not measure such a type for a device.
+/// Whether the type of this name has a closure in it. The closures in a twin capture other things than those
+/// in the original function, so a size that a twin measures for such a type may be wrong.
 pub fn has_closure(name: &str) -> bool {
-    // A closure is also in the path of what it declares.
+    // The path of a type that is declared inside a closure has `{{closure}}::` in it, which does not count.
     name.split("{{closure}}").skip(1).any(|rest| !rest.starts_with("::"))
 }
 
@@ -131,7 +131,8 @@ mod tests {
         Type { id: TypeId::of::<T>(), name: type_name::<T>() }
     }
 
-    /// The standard library does not promise this form.
+    /// The standard library does not promise the form of a type's name, so this checks what the parsing
+    /// assumes.
     #[test]
     fn names_tell_of_references_and_lengths() {
         assert_eq!(of::<Option<&u8>>().depth(), 0);
