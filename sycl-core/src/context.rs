@@ -25,8 +25,8 @@ pub struct Context(Arc<Inner>);
 
 // The fields drop in this order: what uses the native context comes before it.
 struct Inner {
-    /// Dropping this waits for each queue's last command, and so for all that uses the fields
-    /// below.
+    /// Dropping this waits for each queue's last command, so that no command still uses the fields below
+    /// when they drop.
     releases: Releases,
     throttle: Throttle,
     /// Holds the pool, and the allocations that were given out as pointers.
@@ -250,7 +250,7 @@ impl Context {
     }
 }
 
-/// What a device keeps among its extensions.
+/// A device's default context, as the device keeps it in its `Extensions`.
 type DefaultContext = Mutex<Option<Context>>;
 
 impl Device {

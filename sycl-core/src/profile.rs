@@ -28,17 +28,17 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// When the call that submitted it was made.
+    /// When the call that submitted the command was made.
     pub fn submitted(&self) -> Instant {
         self.submitted
     }
 
-    /// When all that it had to wait for had finished.
+    /// When all that the command had to wait for had finished.
     pub fn started(&self) -> Instant {
         self.started
     }
 
-    /// When it finished.
+    /// When the command finished.
     pub fn ended(&self) -> Instant {
         self.started + self.duration
     }
@@ -86,8 +86,8 @@ struct Anchor {
 pub(crate) struct Clock {
     /// The anchor, and when a new one was last tried.
     anchor: Mutex<(Anchor, Instant)>,
-    /// A queue for the anchors' timestamps. It carries nothing else, so that they are taken at
-    /// once.
+    /// A queue for the anchors' timestamps. The queue carries nothing else, so that each timestamp is
+    /// taken at once.
     queue: Arc<dyn QueueImpl>,
 }
 

@@ -34,14 +34,15 @@ mod sealed {
 /// | `P` | Argument |
 /// |---|---|
 /// | an [`Element`] | that value |
-/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`], of a [`Slice<T>`] of one, or of a [`Borrowed<T>`]; for `&T` also a [`View`] |
-/// | `&mut T` | a `&mut` of one of those, or a [`ViewMut`] |
-/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of one of those |
-/// | `&mut Reducer<T, Op>` | a `&mut` of one of those, or [`overwrite`] of that |
+/// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`], [`Slice<T>`] or [`Borrowed<T>`]; for `&T` also a [`View`] |
+/// | `&mut T` | a `&mut` of a buffer, or a [`ViewMut`] |
+/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of a buffer |
+/// | `&mut Reducer<T, Op>` | a `&mut` of a buffer, or [`overwrite`] of that `&mut` |
 /// | `Local<T>` | [`local`] |
 /// | `&[&dyn Trait]` | a `&` of an [`ObjectBuffer`] |
 ///
-/// `P` has `'static` for its lifetimes, and that for objects cannot be named.
+/// In the table, "a buffer" also stands for a `Slice<T>` or a `Borrowed<T>`. Every lifetime in `P` is
+/// `'static`. For a parameter `&[&dyn Trait]`, `P` is a hidden type that programs cannot name.
 ///
 /// ```
 /// # use sycl_core::prelude::*;
@@ -168,8 +169,8 @@ pub struct NoArgument;
 /// Foreign memory that a kernel can use with no allocation, tracking or wait.
 ///
 /// It comes from a backend's `borrow`, and is given to `bind` as a buffer is. Kernels check indices
-/// against its length. Only the order of the queue protects it. A launch in a graph has finished
-/// only when its last replay has.
+/// against its length. The runtime does not track its uses, so only the order of commands within one
+/// queue keeps them from racing. A launch in a graph has finished only when its last replay has.
 pub struct Borrowed<T> {
     backend: Backend,
     memory: Handle,
@@ -221,8 +222,8 @@ pub trait BoundKernel: sealed::BoundKernel {}
 pub struct Bound<K, A>(A, PhantomData<fn() -> K>);
 
 impl<K, A> Bound<K, A> {
-    /// Checks nothing. Only arguments that suit the kernel make a [`BoundKernel`], which a launch
-    /// demands.
+    /// Pairs the kernel with `arguments`, unchecked. The result implements [`BoundKernel`], as a launch
+    /// demands, only if the arguments suit the kernel.
     #[inline]
     pub fn new(arguments: A) -> Self {
         Self(arguments, PhantomData)

@@ -18,7 +18,7 @@ impl Context {
         Ok(Self::register(vec![device.clone()], native))
     }
 
-    /// The bytes that dropped buffers have left for new ones.
+    /// The bytes in the context's pool, which keeps the memory of dropped buffers for new buffers.
     pub fn pooled_bytes(&self) -> usize {
         if fork::is_child() { 0 } else { self.pool().bytes() }
     }

@@ -111,7 +111,8 @@ fn watch() {
             next = WaiterKey { number: key.number + 1, ..key };
             // An error counts as finished, since the future gets the same error when it is polled.
             if !event.is_finished().unwrap_or(true) {
-                // The later commands of its queue have not finished either.
+                // The later commands of this event's queue have not finished either, so skip to the next
+                // queue.
                 let next_queue = WaiterKey { timeline: key.timeline + 1, serial: 0, number: 0 };
                 next = if key.timeline == 0 { next } else { next_queue };
                 continue;

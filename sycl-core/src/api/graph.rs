@@ -25,7 +25,8 @@ pub struct Graph(Arc<Inner>);
 struct Inner {
     executable: Arc<Executable>,
     buffers: Vec<(Region, Access)>,
-    /// How many of those regions each buffer has, by its id. A buffer with no other holder has been dropped.
+    /// How many regions in `buffers` belong to each buffer, by the buffer's id. If a buffer has no
+    /// regions besides these, the user has dropped it.
     regions_per_buffer: HashMap<usize, usize>,
     kernels: Vec<Kernel>,
     usage: UsageTracker,
@@ -87,16 +88,16 @@ impl Queue {
 
     /// Runs a graph, as one command. Any queue of its device and context can.
     ///
-    /// `buffers` lends the graph those that it was recorded with: a `&mut` of each that it writes, and
-    /// a `&` of each other. Those that have been dropped are the graph's own, and are left out, so two
-    /// graphs cannot share one of those.
+    /// `buffers` lends the graph the buffers that it was recorded with: a `&mut` of each that it writes,
+    /// and a `&` of each other. Leave out a buffer that has been dropped. The graph then owns that
+    /// buffer, so two graphs cannot share it.
     pub fn replay(&self, graph: &mut Graph, buffers: impl Buffers) -> Result<Event> {
         self.ordered().expect_running("replay a graph on it")?;
         let (graph, mut given) = (&*graph.0, Vec::new());
         buffers.list(&mut given);
         given.sort_unstable_by_key(|it| start_of(it.region));
         graph.expect_all(self, &given)?;
-        // A replay counts as a write of the graph, so that one runs at a time.
+        // A replay counts as a write of the graph, so that only one replay of the graph runs at a time.
         let mut uses = vec![Use::Other(graph.usage.use_object(Access::Write))];
         let mut pending = PendingTransfers::default();
         for (region, access) in &graph.buffers {
@@ -157,8 +158,8 @@ impl Inner {
                 )));
             }
         }
-        // Another thread may have dropped a buffer. This orders its uses of that buffer before the
-        // replay.
+        // Another thread may have dropped a buffer. The fence orders that thread's uses of the buffer
+        // before the replay.
         fence(Ordering::Acquire);
         Ok(())
     }

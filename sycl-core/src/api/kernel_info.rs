@@ -48,8 +48,8 @@ impl KernelDeviceInfo {
 }
 
 impl Queue {
-    /// Does now what the kernel's first launch would: it compiles the kernel, and allocates what that
-    /// needs to report a fault from a graph that the application captures.
+    /// Does the work of the kernel's first launch in advance. It compiles the kernel, and allocates what
+    /// the kernel needs to report a fault from a graph that the application captures.
     ///
     /// A launch with a view, or on OpenCL with a slice at an offset, has code of its own.
     pub fn prepare(&self, kernel: KernelId) -> Result<()> {
@@ -59,7 +59,7 @@ impl Queue {
 
     /// What the driver says of a kernel on this queue's device.
     ///
-    /// It builds the kernel as a first launch with no view would, and fails as that would.
+    /// It builds the kernel as a first launch with no view would, and fails if that build does.
     pub fn kernel_device_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
         let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
         let built = self.built(program)?;
@@ -81,7 +81,7 @@ impl Device {
     /// Succeeds if the device has all that the kernel requires, and either an installed image of it
     /// or a compiler. Otherwise the error is the one that a launch would give.
     ///
-    /// It gives the driver no code, so it cannot tell whether that would reject an image.
+    /// It gives the driver no code, so it cannot tell whether the driver would reject an image.
     pub fn check_kernel(&self, kernel: KernelId) -> Result<()> {
         let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
         check(self, program)

@@ -119,7 +119,8 @@ impl<D: ?Sized> fmt::Debug for ObjectVec<D> {
 ///
 /// A launch is refused with [`Errc::KernelArgument`] if an object's impl is outside the kernel's sets.
 pub struct ObjectBuffer<D: ?Sized> {
-    /// An entry for each object, and then the objects. Nothing can write it, so kernels trust it.
+    /// An entry for each object, and then the objects. Nothing can write this buffer, so kernels need not
+    /// check the entries.
     bytes: Buffer<u8>,
     len: usize,
     types: Vec<Identity>,

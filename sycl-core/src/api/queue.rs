@@ -64,8 +64,9 @@ impl Queue {
 
     /// Blocks until every command submitted so far has reached the driver.
     ///
-    /// A command is held back while it waits for a host task, another context or a copy within
-    /// pinned memory, and so is all that follows it. Foreign work that goes straight onto the native queue would overtake those.
+    /// A command is held back while it waits for a host task, another context or a copy within pinned
+    /// memory, and so is all that follows it. Foreign work that goes straight onto the native queue would
+    /// overtake the held-back commands.
     pub fn flush(&self) -> Result<()> {
         fork::expect_parent().and_then(|()| self.ordered().deferred.flush())
     }
@@ -100,8 +101,9 @@ impl Queue {
 
     /// Lends the driver's handle for as long as the queue lives. It adds no reference.
     ///
-    /// Foreign work that is enqueued on it runs in order with this queue's commands. It calls
-    /// [`Queue::flush`], and so must you after any later command that may be held back.
+    /// Foreign work that is enqueued on it runs in order with this queue's commands. This method calls
+    /// [`Queue::flush`]. If a later command may be held back, flush again before enqueueing more foreign
+    /// work.
     pub fn get_native<B: Interop>(&self) -> Result<B::Queue> {
         B::BACKEND.expect(self.backend(), "queue")?;
         if !matches!(self.ordered().mode()?, Mode::Captured) {

@@ -58,12 +58,12 @@ pub struct Launch<'a> {
     pub local_bytes: usize,
     /// The kernel's arguments. The last two are the fault slot's, if it has one.
     pub words: &'a [Word],
-    /// The page and the index of the launch's fault slot. Only a kernel that runs on the host needs
-    /// it, since others find it in their words.
+    /// The page and the index of the launch's fault slot. Only a kernel that runs on the host needs this
+    /// field, since other kernels find the slot in `words`.
     pub fault_slot: Option<(&'a dyn FaultPage, usize)>,
 }
 
-/// What a launch runs. Only the host needs to know: generated code reads it from its words.
+/// What a launch runs. Only the host needs to know: generated code learns the pass from its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     /// This many work-items. With reducers, each group must leave a partial result.

@@ -10,7 +10,7 @@ use super::{
 
 pub trait ContextImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
-    /// A new in-order queue. The core asks for timestamps only on one that `is_timed`.
+    /// A new in-order queue. The core asks the queue for timestamps only if `is_timed` is set.
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>>;
     /// Uninitialised memory of at least one byte, aligned for any kernel type.
     fn allocate(

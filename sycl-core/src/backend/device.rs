@@ -52,7 +52,8 @@ impl BackendDevice {
 }
 
 pub trait DeviceImpl: Any + Send + Sync {
-    /// The context that queues use unless given another. The core asks until it succeeds once.
+    /// The context that queues use unless given another. The core keeps the first context that this
+    /// returns, and does not ask again.
     fn default_context(&self) -> Result<Box<dyn ContextImpl>> {
         self.create_context()
     }
@@ -63,7 +64,8 @@ pub trait DeviceImpl: Any + Send + Sync {
     /// the caller's current one as it was.
     fn free_memory(&self) -> Option<u64>;
 
-    /// The dialect, abilities and faults of its driver. The core adds the architecture and the aspects.
+    /// The dialect, abilities and known bugs of the device's driver. The core adds the architecture and
+    /// the aspects.
     fn target(&self) -> TargetInfo;
 
     /// Why kernels cannot be compiled for the device, if they cannot.
@@ -71,7 +73,8 @@ pub trait DeviceImpl: Any + Send + Sync {
         Ok(())
     }
 
-    /// Whether the driver loads such images. It may crash or hang on any other.
+    /// Whether the driver loads images of this format. A driver may crash or hang on a format that it
+    /// does not take.
     fn takes(&self, _: ImageFormat) -> bool {
         false
     }

@@ -1,6 +1,6 @@
-//! The wait at exit. A driver shuts down in its own exit handlers, while the runtime's threads may
-//! still be giving it deferred commands. So a handler of ours runs first, and gives them some time
-//! to finish.
+//! The wait at exit. A driver shuts down in its own exit handlers, while the runtime's threads may still
+//! be giving it deferred commands. So a handler of ours runs first, and gives those threads some time to
+//! finish.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -23,9 +23,9 @@ pub(crate) static WAIT_FOR_QUEUES: OnceLock<fn(Instant)> = OnceLock::new();
 
 /// Keeps the wait at exit ahead of one device's driver.
 ///
-/// The newest exit handler runs first, and a driver registers more of its own as it works, so ours
-/// has to be registered again. No handler can be removed, so that is done only for the 1st, 2nd,
-/// 4th, 8th renewal and so on.
+/// The newest exit handler runs first, and a driver registers more of its own as it works, so ours has to
+/// be registered again. No handler can be removed, so to keep the list short ours is registered only at
+/// the 1st, 2nd, 4th, 8th renewal and so on.
 #[derive(Default)]
 pub struct ExitHook(AtomicUsize);
 
@@ -41,8 +41,8 @@ impl ExitHook {
 /// Makes [`wait_for_commands`] run at exit before every handler that is registered so far. If this
 /// thread is the one that exits, it runs before later ones too.
 pub fn wait_for_commands_at_exit() {
-    // glibc's `exit` drops its thread's locals before it runs any handler, so this registers the
-    // newest one.
+    // glibc's `exit` drops the exiting thread's locals before it runs any handler. So the handler that
+    // this local's destructor registers is the newest, and runs first.
     struct AgainAtThreadsEnd;
     impl Drop for AgainAtThreadsEnd {
         fn drop(&mut self) {

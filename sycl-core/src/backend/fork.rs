@@ -27,7 +27,8 @@ pub(crate) fn watch() {
 /// handlers may still run.
 #[cfg(unix)]
 fn stay_loaded() {
-    // SAFETY: the first call fills the struct in, and the second loads nothing.
+    // SAFETY: zeros are a valid `Dl_info`, which `dladdr` fills in. With `RTLD_NOLOAD`, `dlopen` loads
+    // nothing.
     unsafe {
         let mut own: libc::Dl_info = std::mem::zeroed();
         let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;

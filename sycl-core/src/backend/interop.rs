@@ -48,8 +48,9 @@ pub enum Ownership {
     /// The runtime drops this value when it would have destroyed the handle. If the import fails,
     /// it drops the value at once.
     ///
-    /// A value that holds one of the same context's objects is a cycle until its work is seen to
-    /// have finished, so wait or call [`trim_memory`](crate::Context::trim_memory) before you leave.
+    /// A value that holds an object of the same context forms a reference cycle, which lasts until the
+    /// runtime sees that the handle's work has finished. To free both, wait or call
+    /// [`trim_memory`](crate::Context::trim_memory) before you drop the context.
     Guard(Box<dyn Any + Send>),
 }
 
@@ -85,8 +86,8 @@ impl Backend {
         Err(Error::of(self, Errc::BackendMismatch, message))
     }
 
-    /// The `native` object as this backend's own type. It fails unless the `actual` backend is this
-    /// one, and the error calls it an `object`.
+    /// The `native` object as this backend's own type. It fails unless the `actual` backend is this one.
+    /// `object` is the object's name in the error.
     pub(crate) fn downcast<'a, T: Any>(
         self,
         actual: Backend,

@@ -41,11 +41,12 @@ pub enum Code<'a> {
 
 pub trait BundleImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
-    /// The kernel keeps what it needs of the bundle.
+    /// The kernel with this symbol. The kernel keeps what it needs of the bundle, so it may outlive the
+    /// bundle.
     fn kernel(&self, symbol: &CStr) -> Result<Arc<dyn NativeKernelImpl>>;
 }
 
-/// The core drops it after its last launch.
+/// A loaded kernel that was not written in Rust. The core drops it after its last launch.
 pub trait NativeKernelImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
     fn name(&self) -> &str;

@@ -16,8 +16,8 @@ pub trait QueueImpl: Any + Send + Sync {
     /// and they stay alive, free of conflicting use, until it has finished.
     unsafe fn enqueue(&self, command: Command<'_>) -> Result<()>;
 
-    /// A fence after all that is in the queue, foreign work included. `spare` is an earlier fence
-    /// of this queue that nothing else refers to.
+    /// Records a fence after everything in the queue, the application's own work included. `spare` is an
+    /// old fence of this queue that nothing refers to, and may be reused.
     fn record(&self, spare: Option<Fence>) -> Result<Fence>;
 
     /// Blocks until all that is in the queue has finished.
@@ -32,14 +32,14 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
-    /// A graph of the commands that `work` puts on this new queue, which does not run them. `None`,
-    /// without calling `work`, if the driver has no graphs.
+    /// Captures into a graph the commands that `work` puts on this queue, without running them. The queue
+    /// is a new one. If the driver has no graphs, this returns `None` and does not call `work`.
     fn capture(&self, _work: &mut dyn FnMut() -> Result<()>) -> Option<Result<Box<dyn GraphImpl>>> {
         None
     }
 
-    /// Whether the driver would make a copy within pinned memory inside the call, after waiting for
-    /// the queue. The core then leaves such a copy to a thread.
+    /// Whether enqueueing a copy within pinned memory blocks the caller, because the driver waits for the
+    /// queue and copies on the spot. The core then enqueues such a copy from another thread.
     fn host_copies_block(&self) -> bool {
         false
     }
@@ -66,8 +66,9 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
-    /// A new queue that waits for this one's fences and records others in their place. Only a
-    /// driver whose fences are unusable once their queue is destroyed gives one.
+    /// Creates a helper queue, on which the core waits for a fence of this queue and records a
+    /// replacement that outlives this queue. `None` unless the driver's fences are unusable once their
+    /// queue is destroyed.
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
         None
     }
@@ -89,8 +90,8 @@ pub trait EventImpl: Any + Send + Sync {
     fn wait(&self) -> Result<()>;
     fn is_complete(&self) -> Result<bool>;
 
-    /// Fails if the driver would refuse a `wait` now. The core asks before it defers one, so that
-    /// the caller gets the error.
+    /// Fails if the driver would refuse a `wait` now. The core asks before it defers a wait, so that the
+    /// caller gets the error.
     fn expect_waitable(&self) -> Result<()> {
         Ok(())
     }

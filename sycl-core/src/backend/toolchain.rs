@@ -17,7 +17,8 @@ pub mod options {
     pub const ZE_LARGE_BUFFERS: &CStr = c"-ze-opt-greater-than-4GB-buffer-required";
 
     /// Whether Intel's CPU driver says in this build log that it could not vectorise a kernel that uses
-    /// sub-groups. Each then has one work-item, whatever the kernel requires and the driver reports.
+    /// sub-groups. Each sub-group then has one work-item, whatever the kernel requires and the driver
+    /// reports.
     pub fn has_lost_sub_groups(plan: &super::LaunchPlan, log: &str) -> bool {
         log.contains("\" was not vectorized") && plan.uses_sub_groups
     }
@@ -72,7 +73,7 @@ pub trait KernelBuilder {
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>>;
 
-    /// Works without a run-time compiler such as NVRTC.
+    /// Loads a kernel from a compiled binary. This works without a run-time compiler such as NVRTC.
     ///
     /// # Safety
     /// The binary is as a compiler wrote it for this request, in a format that the device takes.

@@ -8,7 +8,7 @@ use crate::backend::{Handle, Placement, Program, Result, lock};
 use crate::memory::{Allocation, Reuse, allocate, lend_to_the_capture};
 
 /// The memory that captured launches use besides their arguments. Nothing tells when the application
-/// destroys a graph, so the context keeps it for good.
+/// destroys a graph, so the context keeps this memory for good.
 type CaptureScratch = Mutex<Vec<Allocation>>;
 
 impl Queue {

@@ -35,7 +35,8 @@ impl Queue {
         let longest = self.longest_pattern_at(start);
         self.submit("fill", &[Use::Buffer(region, Access::Write)], pending, |submission| {
             let commands = fill::commands(start, region.bytes.len(), element, longest);
-            // SAFETY: each stays inside the region, which is ordered and retained.
+            // SAFETY: each command stays inside the region, whose use `submit` orders and whose memory it
+            // keeps alive.
             unsafe { submission.enqueue_all(region.placement() == Placement::Host, commands) }
         })
     }
@@ -67,7 +68,8 @@ impl Queue {
                 to: to.skip(number * to_pitch),
                 bytes,
             };
-            // SAFETY: the rows are inside two disjoint regions, which are ordered and retained.
+            // SAFETY: the rows are inside two disjoint regions, whose uses `submit` orders and whose
+            // memory it keeps alive.
             unsafe {
                 if count == 1 || [from_pitch, to_pitch] == [bytes; 2] {
                     submission

@@ -1,4 +1,5 @@
-//! Fills with an element of any size, from drivers' fills of short powers of two.
+//! Fills memory with an element of any size, although a driver repeats only a short pattern whose length
+//! is a power of two.
 
 use crate::backend::{Address, Command};
 

@@ -5,8 +5,8 @@
 //! [`Queue::submit`], which runs it or puts it in a graph. Host tasks cannot be in a graph, and go
 //! straight to the step below, `PendingTransfers::submit`.
 //!
-//! - A command lists every buffer, kernel and graph that it uses. That list alone orders it and
-//!   keeps those alive.
+//! - A command lists every buffer, kernel and graph that it uses. That list alone orders it and keeps
+//!   those objects alive.
 //! - If a submission returns an error, no part of the command is in flight. A command with several
 //!   parts therefore finishes the queue before it reports that a later part failed.
 //! - The user's closures are never called or dropped while a queue is locked.

@@ -1,5 +1,5 @@
-//! Where the launches in a driver's graph report faults. A graph's arguments are fixed, so each
-//! kernel keeps one slot for all replays, and the host reads that even while later replays run.
+//! Where the launches in a driver's graph report faults. A graph's arguments are fixed, so each kernel
+//! keeps one slot for all replays, and the host reads the slot even while later replays run.
 
 use std::ptr;
 use std::sync::Mutex;
@@ -76,8 +76,8 @@ impl ReplayFaults {
         state.started
     }
 
-    /// The error of a replay that has finished. A slot does not tell which one faulted, so all that
-    /// may have share the error.
+    /// The error of a replay that has finished. A slot does not tell which replay faulted, so every
+    /// replay that could have caused the fault gets the error.
     pub fn error_of(&self, replay: u64, device: &Device) -> Option<Error> {
         let state = &mut *lock(&self.0);
         if let Some(error) = state.slots.collect(device).into_iter().next() {

@@ -15,7 +15,7 @@ pub(super) struct PrintLog(Box<dyn MemoryImpl>);
 impl PrintLog {
     pub fn new(context: &dyn ContextImpl, device: &Device) -> Result<Self> {
         let memory = context.allocate(device.hal(), 8 * LOG_WORDS, Placement::Device)?;
-        // SAFETY: the memory is longer, and nothing else has it.
+        // SAFETY: the log is longer than `EMPTY`, and nothing else has the new memory.
         unsafe { memory.write(0, &EMPTY)? };
         Ok(Self(memory))
     }
@@ -26,7 +26,7 @@ impl PrintLog {
 
     fn read(&self, len: usize) -> Result<Vec<u64>> {
         let mut words = vec![0; len.min(LOG_WORDS)];
-        // SAFETY: the memory is at least as long, and its launches have finished.
+        // SAFETY: the log is at least as long as `words`, and its launches have finished.
         unsafe { self.0.read(0, bytemuck::cast_slice_mut(&mut words))? };
         Ok(words)
     }
@@ -41,7 +41,7 @@ impl PrintLog {
             return Ok(());
         }
         let words = self.read(1 + used)?;
-        // SAFETY: the memory is longer, and no launch has it now.
+        // SAFETY: the log is longer than `EMPTY`, and no launch is using it now.
         unsafe { self.0.write(0, &EMPTY)? };
         // Unlike `print!`, these writes cannot panic if the stream is closed.
         let emit = |format: &Format, text: String| {

@@ -11,7 +11,8 @@ use crate::release::PostponedCallbacks;
 const PIECE: usize = 1 << 20;
 
 impl Region {
-    /// A new buffer of `len` elements of `size` bytes. It reads as zeros, which have not been written.
+    /// A new buffer of `len` elements of `size` bytes. It reads as zeros, which are written only when a
+    /// use could see them.
     pub(crate) fn blank(
         queue: &OrderedQueue,
         len: usize,
@@ -42,9 +43,9 @@ impl Region {
         self.storage.is_blank.store(false, Ordering::Release);
     }
 
-    /// Calls `clear` with the whole buffer if that is still blank. Every other use waits here, so
-    /// `clear` has the buffer to itself. An empty region skips this, since it can exist beside a
-    /// use that replaces everything.
+    /// Calls `clear` with the whole buffer if the buffer is still blank. Every other use waits here, so
+    /// `clear` has the buffer to itself. An empty region skips this, since it can be borrowed while
+    /// another use replaces the whole buffer, and clearing would race with that use.
     fn clear_once(&self, clear: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         if self.is_blank() && !self.bytes.is_empty() {
             let _postponed = PostponedCallbacks::begin();
@@ -57,7 +58,7 @@ impl Region {
         Ok(())
     }
 
-    /// Writes the zeros before the next command on `queue`, unless that replaces them all.
+    /// Writes the zeros before the next command on `queue`, unless the command replaces the whole buffer.
     pub(super) fn clear_on<'a>(
         &'a self,
         queue: &OrderedQueue,
@@ -78,7 +79,8 @@ impl Region {
             let fill =
                 Command::Fill { to: segment.address(), bytes: whole.bytes.len(), pattern: &[0] };
             let uses = [whole.tracked(Access::Write)].into_iter();
-            // SAFETY: the fill stays inside the buffer, and the submission orders and retains that.
+            // SAFETY: the fill stays inside the buffer, and the submission orders the use and keeps the
+            // buffer alive.
             of_fill.submit(queue, "fill", uses, |it| unsafe { it.deferred.enqueue(fill) }).map(drop)
         })
     }

@@ -1,9 +1,9 @@
 //! A buffer's copies in other contexts than its own.
 //!
-//! For each byte one copy, the *primary*, has the last write. Another copy gets the byte from it
-//! when a command first needs it, and serves readers until the next write. Bytes that are exported
-//! to foreign code may be written at any time, so they have no lasting copies: each command gets a
-//! temporary one.
+//! For each byte one copy, the *primary*, has the last write. Another copy gets the byte from the primary
+//! when a command first needs it, and serves readers until the next write. Bytes that are exported to
+//! foreign code may be written at any time, so they have no lasting copies: each command gets a temporary
+//! one.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -31,8 +31,8 @@ pub(super) struct Copies {
     others: Vec<(Allocation, Context)>,
     /// For each byte, the number of the copy that has its last write.
     primaries: RangeMap<usize>,
-    /// The state of each byte, for each copy. Each copy has runs of its own, so that one which is
-    /// current all over is a single run, however scattered the last writes are.
+    /// The state of each byte, for each copy. Each copy has runs of its own, so that a copy which is
+    /// wholly current is a single run, however scattered the last writes are.
     states: Vec<RangeMap<State>>,
     /// The shortcuts of each copy.
     shortcuts: Vec<Shortcuts>,
@@ -40,15 +40,15 @@ pub(super) struct Copies {
     tidy_at: usize,
 }
 
-/// What spares a copy's uses from walking the same transfers again and again, while those are held
-/// back and so cannot be tidied away.
+/// Notes that let a use of one copy skip the transfers that its queue already waits for. Deferred
+/// transfers cannot be tidied away, so each use would otherwise walk them all again.
 #[derive(Default)]
 struct Shortcuts {
-    /// The bytes that are not stale, and whose transfers a timeline follows already, by its address.
-    /// Only uses of many runs are noted.
+    /// For each timeline, by its address: the bytes that are not stale, and whose transfers the timeline
+    /// already waits for. Only uses of many runs are noted.
     followed: BTreeMap<usize, (Arc<Timeline>, RangeMap<bool>)>,
-    /// The first error of any transfer to the copy. It stands for the errors of the transfers that a
-    /// use skips, and once it is set none are skipped.
+    /// The first error of any transfer to the copy. A use that skips transfers checks this in place of
+    /// their own errors. Once it is set, no use skips any.
     any_error: TransferError,
 }
 
@@ -110,8 +110,8 @@ impl Copies {
         }
     }
 
-    /// The parts of `bytes` that a use on `timeline` must look at, or `None` if it must look at all of
-    /// them.
+    /// The parts of `bytes` that are stale in `copy`, or whose transfers `timeline` does not wait for
+    /// yet. `None` if there is no shortcut, so that all of `bytes` must be checked.
     fn unfollowed(
         &self,
         copy: usize,
@@ -230,9 +230,9 @@ impl Region {
         {
             return Ok(home);
         }
-        // A command gets a temporary copy if the lasting one failed to arrive, since other commands
-        // may still be using that. It also gets one for exported bytes, and for a part of a buffer
-        // where the driver moves allocations whole.
+        // A command gets a temporary copy if the lasting one failed to arrive, since other commands may
+        // still be using the lasting copy. A temporary copy also serves for exported bytes, and for a
+        // part of a buffer where the driver moves allocations whole.
         let cannot_share = || {
             self.usage().is_lent(&self.bytes)
                 || !self.is_whole() && context.native().moves_whole_allocations()
@@ -347,7 +347,8 @@ impl Region {
         Ok((event.command().expect("a submitted command has a serial").clone(), outcome))
     }
 
-    /// Makes the buffer's own memory the primary, and waits until it is.
+    /// Brings the region's last writes into the buffer's own memory, waits for them, and makes that
+    /// memory the primary copy.
     pub(super) fn bring_home(&self, queue: &OrderedQueue) -> Result<()> {
         self.failed_transfers(self.context())?;
         let mut pending = PendingTransfers::default();

@@ -89,7 +89,7 @@ impl<T: Pod> Staged<T> {
     }
 
     pub(crate) fn elements(&self) -> &[T] {
-        // SAFETY: they are aligned and initialised, and whoever staged them keeps writes out.
+        // SAFETY: the elements are aligned and initialised, and the caller of `new` keeps writes out.
         self.copy
             .as_deref()
             .unwrap_or_else(|| unsafe { slice::from_raw_parts(self.first(), self.len) })
@@ -98,13 +98,14 @@ impl<T: Pod> Staged<T> {
     pub(crate) fn elements_mut(&mut self) -> &mut [T] {
         match self.copy {
             Some(ref mut copy) => copy,
-            // SAFETY: as in `elements`, and whoever staged them to write keeps all uses out.
+            // SAFETY: as in `elements`, and for elements that are written, the caller of `new` keeps all
+            // other uses out.
             None => unsafe { slice::from_raw_parts_mut(self.first(), self.len) },
         }
     }
 
     pub(crate) fn write_back(&self) -> Result<()> {
-        // SAFETY: whoever staged them to write keeps other uses out.
+        // SAFETY: for elements that are written, the caller of `new` keeps other uses out.
         self.copy
             .iter()
             .try_for_each(|copy| unsafe { self.segments.write(bytemuck::cast_slice(copy)) })

@@ -51,9 +51,9 @@ pub(crate) struct Storage {
     bytes: usize,
     /// The uses of the buffer's own memory and of all its copies together.
     usage: UsageTracker,
-    /// Whether the buffer should read as zeros, which have not been written yet.
+    /// Whether the buffer must read as zeros, but the zeros are not in its memory yet.
     is_blank: AtomicBool,
-    /// Held while those zeros are being written.
+    /// Held while a blank buffer's zeros are being written.
     clearing: Mutex<()>,
     /// Whether nothing can write the buffer any more, as for an `ObjectBuffer`.
     is_frozen: AtomicBool,
@@ -319,7 +319,8 @@ impl Storage {
     /// use.
     fn release(&self, mut allocation: Allocation, context: &Context) {
         let usage = self.usage.lock();
-        // A driver that defers its frees can do so only for the commands that it has been given.
+        // Some drivers put off a free until the memory's commands have finished. A driver knows nothing
+        // of the commands that we still hold back, so there must be none.
         if allocation.memory.may_drop_in_use() && !usage.has_a_deferred_use() {
             let is_owned = allocation.memory.owner() == MemoryOwner::Runtime;
             let uses = if is_owned { usage.unfinished() } else { Vec::new() };

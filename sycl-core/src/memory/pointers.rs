@@ -46,7 +46,8 @@ impl Context {
         self.extensions().get()
     }
 
-    /// Uninitialised memory, which lives until it is freed or the context goes. No bytes give null.
+    /// Uninitialised memory, which lives until it is freed or the context goes. A size of zero gives a
+    /// null pointer.
     #[doc(hidden)]
     pub fn malloc(
         &self,

@@ -1,8 +1,8 @@
 //! Allocation, and the memory that dropped buffers leave for new ones.
 //!
-//! A driver takes long to allocate, and may wait for the device in order to free. So a context
-//! keeps the memory of dropped buffers, each block with the commands that still use it. A queue
-//! runs in order, so the one that has those commands can use the block again at once.
+//! A driver takes long to allocate, and may wait for the device in order to free. So a context keeps the
+//! memory of dropped buffers, each block with the commands that still use it. A queue runs in order, so
+//! the queue that has those commands can use the block again at once.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
@@ -157,8 +157,8 @@ impl Allocation {
     }
 
     fn free(self, context: &Context, mut uses: Vec<SyncPoint>) {
-        // A queue of this context may keep the memory itself, and free it in order. A queue of
-        // another context is not asked, since its use also stands for earlier ones in this context.
+        // A queue of this context may keep the memory itself, and free it in order. A queue of another
+        // context is not asked, since that queue's use also stands for earlier uses in this context.
         uses.retain(|SyncPoint { timeline, .. }| {
             let held = timeline.is_in(context).then(|| timeline.try_hold(&self.memory)).flatten();
             let drop = held.map(|serial| SyncPoint { timeline: timeline.clone(), serial });
@@ -244,8 +244,8 @@ impl Context {
         self.extensions().get()
     }
 
-    /// Frees the memory of dropped objects, after a wait for each timeline that `is_awaited`. Returns
-    /// whether there was any.
+    /// Frees the memory of dropped objects, after a wait for each timeline that `is_awaited` accepts.
+    /// Returns whether there was any.
     pub(crate) fn make_room(&self, is_awaited: impl Fn(&Timeline) -> bool) -> bool {
         self.pool().trim(self)
             | self.throttle().wait_for_all(is_awaited)

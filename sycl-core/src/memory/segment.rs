@@ -55,8 +55,8 @@ impl Segment {
     }
 
     /// # Safety
-    /// The two are distinct and equally long, `self` is initialised, nothing writes it meanwhile, and
-    /// nothing else uses `to`.
+    /// The two segments are distinct and equally long, `self` is initialised, nothing writes it
+    /// meanwhile, and nothing else uses `to`.
     pub unsafe fn copy_to(&self, to: &Self) -> Result<()> {
         let (len, offset) = (self.bytes.len(), to.bytes.start);
         // Within one backend, memory that the host can address is staged like any other, since

@@ -33,7 +33,8 @@ struct Step {
     serial: u64,
     work: Box<dyn Work>,
     blocking: Blocking,
-    /// It is dropped before the step counts as done, so that no native queue outlives a wait for its steps.
+    /// The native queue that `work` gets. This clone is dropped before the step counts as done, so that
+    /// no native queue outlives a wait for its steps.
     native: Arc<dyn QueueImpl>,
 }
 
@@ -149,15 +150,15 @@ impl DeferredQueue {
         self.defer(move |native| unsafe { owned.with_command(|it| enqueue_in_a_step(native, it)) })
     }
 
-    /// Makes the queue wait for a [`DeferredFence`] of the same context. Until its queue has
-    /// recorded that fence, the wait is deferred too.
+    /// Makes the queue wait for a [`DeferredFence`] of the same context. Until the fence's own queue has
+    /// recorded it, the wait is deferred too.
     fn follow_deferred(&self, fence: &Fence) -> Result<()> {
         let (is_due, fence) = (!is_deferred(fence), fence.clone());
         let follow = move |native: &dyn QueueImpl| {
             let Some(deferred) = DeferredFence::behind(&fence) else { return Ok(()) };
             deferred.position.wait_unchecked();
             let Some(recorded) = deferred.recorded.get() else { return Ok(()) };
-            // SAFETY: it is of this context, and the core keeps it if the driver needs that.
+            // SAFETY: the fence is of this context, and the core keeps it alive if the driver needs that.
             unsafe { enqueue_in_a_step(native, Command::Wait(recorded)) }
         };
         match self.native_if_empty().filter(|_| is_due) {
@@ -221,7 +222,7 @@ impl DeferredQueue {
     }
 
     /// Adds a step in which the user's `work` has the native queue to itself. If no other step is
-    /// deferred, the caller gets the runner, and must run it once it has unlocked the timeline.
+    /// deferred, the caller gets the runner, and must run the steps after unlocking the timeline.
     pub fn lend(&self, work: impl Work) -> Result<Option<StepRunner>> {
         let mut runner = None;
         let keep = |new| {
@@ -284,8 +285,8 @@ impl DeferredQueue {
     }
 }
 
-/// Waits for a fence that later steps must not overtake. A wait that fails may leave the work running,
-/// so it is tried again for as long as the driver says that.
+/// Waits for a fence that later steps must not overtake. A wait that fails may leave the work running, so
+/// the wait is retried for as long as the driver says that the fence is not reached.
 fn wait_with_retries(fence: &Fence) -> Result<()> {
     fence.wait().inspect_err(|_| {
         while matches!(fence.is_complete(), Ok(false)) && fence.wait().is_err() {

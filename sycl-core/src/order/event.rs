@@ -19,8 +19,8 @@ pub struct Event(Arc<EventState>);
 pub(crate) struct EventState {
     /// The fence after the command, once something has needed one.
     fence: OnceLock<Fence>,
-    /// The event's command. An imported event has only a fence, and that of a command in a graph
-    /// has neither.
+    /// The event's command. An imported event has only a fence, and the event of a command in a graph has
+    /// neither a command nor a fence.
     command: Option<SyncPoint>,
     times: OnceLock<Arc<Times>>,
     context: Context,

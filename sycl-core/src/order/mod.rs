@@ -5,8 +5,8 @@
 //! its last write and of the reads since. [`OrderedQueue::submit`] makes the queue wait for those
 //! that conflict, enqueues the command, and records its uses.
 //!
-//! A native queue runs in order, so work on one queue needs no driver event. One, a *fence*, is
-//! recorded when another queue or the host has to wait for a particular command.
+//! A native queue runs in order, so work on one queue needs no driver event. A driver event, or *fence*,
+//! is recorded when another queue or the host has to wait for a particular command.
 //!
 //! A driver cannot wait for a host task or for another context. Commands behind those are
 //! *deferred*, which the manual calls held back: they wait in the queue's [`DeferredQueue`] until a
@@ -21,8 +21,8 @@
 //!   never after.
 //! - A timeline counts a command as finished only after its errors have been read.
 //! - The user's code never runs under a timeline's lock, or in a driver's callback.
-//! - A deferred step waits only for earlier steps. So any cycle of waits includes one that a user's
-//!   task makes, and that one fails in place of hanging.
+//! - A deferred step waits only for earlier steps. So any cycle of waits includes one that a user's task
+//!   makes, and the task's wait fails instead of hanging.
 
 mod deferred;
 mod event;

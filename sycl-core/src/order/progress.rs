@@ -143,13 +143,14 @@ impl ProgressPoint {
         Err(Error::new(Errc::Invalid, message))
     }
 
-    /// As `wait`, but it never fails, for the runtime's own waits. Steps follow only earlier ones,
-    /// so any cycle also has a user's wait in it, and that one fails.
+    /// As `wait`, but it never fails, for the runtime's own waits. A step waits only for earlier steps,
+    /// so any cycle also has a user's wait in it, and the user's wait fails.
     pub fn wait_unchecked(&self) {
         self.block(false);
     }
 
-    /// Returns whether the position was reached, and not given up to end a deadlock.
+    /// Blocks until the position is reached, and returns true. With `detects_deadlock`, it returns false
+    /// if the wait could never end.
     fn block(&self, detects_deadlock: bool) -> bool {
         let Self { progress, count } = self;
         let running = running();
@@ -198,7 +199,7 @@ pub(super) struct DeferredFence {
 }
 
 impl DeferredFence {
-    /// The deferred fence that `fence` is, unless it is a driver's own.
+    /// Downcasts `fence` to a deferred fence. `None` if it is a driver's own.
     pub fn behind(fence: &Fence) -> Option<&Self> {
         (&**fence as &dyn std::any::Any).downcast_ref()
     }

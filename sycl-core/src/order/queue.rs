@@ -50,7 +50,8 @@ pub(crate) struct OrderedQueue {
 }
 
 impl OrderedQueue {
-    /// `native` is called after all else that can fail, so that a failed import leaves its handle alone.
+    /// Wraps the native queue that `native` returns. The closure is called after all else that can fail,
+    /// so that a failed import leaves its handle alone.
     pub fn new(
         context: &Context,
         device: &Device,

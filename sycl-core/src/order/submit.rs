@@ -89,8 +89,8 @@ impl OrderedQueue {
         let mut last = None;
         for SyncPoint { timeline, serial } in commands {
             let is_same_context = timeline.is_in(self.context());
-            // A command of another context needs no wait if it has finished. It has if that context
-            // has gone.
+            // A command of another context needs no wait if it has finished. If its context has been
+            // dropped, the command has finished.
             let other = timeline.context().filter(|_| !is_same_context);
             if !is_same_context && (other.is_none() || timeline.poll(serial)?) {
                 continue;
@@ -107,8 +107,8 @@ impl OrderedQueue {
         Ok(last)
     }
 
-    /// Submits a command that holds the queue until `fence` is reached. The device does the
-    /// waiting, unless the fence is of an `other` context. An imported fence `is_foreign`.
+    /// Submits a command that holds the queue until `fence` is reached. The device does the waiting,
+    /// unless the fence is of an `other` context. `is_foreign` is set for an imported fence.
     pub fn wait_for_fence(
         &self,
         fence: &Fence,

@@ -22,8 +22,8 @@ pub(crate) enum Access {
 
 /// For each byte of a buffer: its last write, the reads since, and the queue that it is lent on.
 ///
-/// Each of those has runs of its own. A use then leaves one run where it found many, so no pattern
-/// of slices makes later uses walk the same runs again and again.
+/// Writes, reads and loans are kept in separate maps of byte runs. A use then merges the runs that it
+/// covers in its own map, so no pattern of slices makes later uses walk the same runs again and again.
 pub(crate) struct Usage {
     writes: RangeMap<Write>,
     /// The reads of each timeline, by its address.

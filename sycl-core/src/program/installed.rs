@@ -90,7 +90,7 @@ impl Device {
     }
 }
 
-/// Why an image did not serve. One with a later reason came nearer to serving.
+/// Why an image cannot be used. The later the variant, the nearer the image came to being usable.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Miss {
     Hardware,
@@ -104,18 +104,20 @@ enum Miss {
 pub(super) struct Images<'a> {
     device: &'a Device,
     program: &'a Program,
-    /// Those that may run in place of the kernel's code, with the best first.
+    /// The images that may run in place of the kernel's code, with the best first.
     pub fitting: Vec<(Target, &'static [u8])>,
     /// For each other target, the reason of the image that came nearest.
     misses: Vec<(String, Miss)>,
 }
 
 impl<'a> Images<'a> {
+    /// Sorts the installed images of `program` into those that fit `device` and those that miss.
     /// `compiled` is the kernel in the device's own dialect.
     pub fn of(device: &'a Device, program: &'a Program, compiled: &Compiled) -> Self {
         let mut found = Self { device, program, fitting: Vec::new(), misses: Vec::new() };
         let (architecture, symbol) = (device.architecture(), program.info.symbol());
-        // All formats that one driver takes are compiled from one dialect, though maybe not from its own.
+        // The fingerprint of the kernel's current code, computed once. One is enough, since all formats
+        // that a driver takes are compiled from one dialect, which may differ from the device's own.
         let mut current = None;
         let mut objection = |image: BundleImage<'_>, format: ImageFormat| match program.code {
             Code::Linked(_) => {

@@ -5,8 +5,8 @@ use sycl_abi::Aspect;
 use crate::backend::LaunchPlan;
 use crate::device::Device;
 
-/// The most bytes of arrays for one work-item, and through a driver for one work-group: PoCL keeps the arrays of a whole
-/// group on one thread's stack.
+/// The most bytes of arrays for one work-item. With a CPU's driver the limit is for a whole work-group,
+/// since PoCL keeps the arrays of a whole group on one thread's stack.
 const MAX_ARRAYS: usize = 4 << 20;
 
 /// The bytes that arrays may take on this device: [`MAX_ARRAYS`], unless the driver's threads have small stacks.

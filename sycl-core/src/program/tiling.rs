@@ -1,4 +1,4 @@
-//! How many groups of what size cover a range that has none of the user's.
+//! Chooses the number and the size of work-groups for a range in which the user gave none.
 
 use sycl_abi::Aspect;
 
@@ -10,8 +10,8 @@ use crate::device::Device;
 /// or 64 work-items. The runtime uses few sizes, since some drivers compile again for each.
 const GROUP_SIZE: usize = 256;
 
-/// Through a driver, a CPU pays for each group that it starts. So a range takes long groups, if it has
-/// enough of those to keep all cores busy.
+/// A CPU's driver pays for each group that it starts. So a range gets groups of this size, if it has
+/// enough of them to keep all cores busy.
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
 

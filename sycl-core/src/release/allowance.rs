@@ -1,8 +1,9 @@
 //! How far the bound on dropped objects gives way while a queue stands still.
 //!
-//! Nothing tells a slow host task from one that waits for the program to go on. The first needs the
-//! bound to hold, and the second needs it to give way. So it gives way once by a good deal, which is
-//! enough for most programs, then by a small step for each further stall, and in the end not at all.
+//! A slow host task looks just like a task that waits for the program to go on. Behind a slow task the
+//! bound should hold, but behind a waiting task it would deadlock. So the bound is raised a lot at the
+//! first stall, which is enough for most programs. It is raised by a small step at each further stall, up
+//! to `MAX_STALLS`.
 
 /// Each stall after the first allows one more step, which is the device's memory divided by this.
 const STEPS_IN_MEMORY: usize = 1024;
@@ -15,8 +16,9 @@ pub(super) const MAX_STALLS: usize = STEPS_IN_MEMORY / 4;
 pub(super) struct Allowance {
     /// How many waits have given up since the stalled queues last moved.
     stalls: usize,
-    /// The bytes that those queues held at their first stall, or zero. It lasts until most of them are
-    /// free, so that each of a series of slow tasks does not add to what the last was allowed.
+    /// The bytes that the stalled queues held at their first stall, or zero. The value is kept until half
+    /// of those bytes are free, so that a series of slow tasks does not raise the allowance with each
+    /// task.
     base: usize,
 }
 
@@ -31,8 +33,9 @@ impl Allowance {
         self.base.saturating_add(limit).saturating_add(steps * (memory / STEPS_IN_MEMORY))
     }
 
-    /// Counts a stall of queues that hold `bytes`, and returns false if there have been too many. The
-    /// wait began after so many `earlier` stalls, so threads that waited side by side count once.
+    /// Counts a stall of queues that hold `bytes`, and returns false if there have been too many.
+    /// `earlier` is the number of stalls when the wait began, so that threads that waited side by side
+    /// count once.
     pub fn grow(&mut self, earlier: usize, bytes: usize) -> bool {
         if earlier == self.stalls {
             if earlier == MAX_STALLS {

@@ -60,8 +60,8 @@ impl PendingRelease {
     /// Forgets the uses that have finished, as far as the first that has not, and the fence if it
     /// is reached.
     fn update(&mut self) {
-        // Polling records a fence. On a queue that is deferring, one for each object would cost
-        // much and tell nothing yet.
+        // Polling records a fence. On a queue that is deferring, a fence for each object would cost much
+        // and tell nothing yet.
         let is_over = |SyncPoint { timeline, serial }: &mut SyncPoint| match timeline.is_deferring()
         {
             true if !self.may_call_back => timeline.has_completed(*serial),
@@ -247,9 +247,9 @@ impl Releases {
 
 impl Drop for Releases {
     fn drop(&mut self) {
-        // Only this context's own timelines are waited for, whose context is the one that is going.
-        // Each of its queues has left its last command here. A queue of another context keeps this
-        // one alive for as long as it uses its objects.
+        // Only this context's timelines are waited for. They are those whose `context()` is `None`, since
+        // the context is being dropped. Each of its queues has left its last command in this list. Other
+        // contexts' queues need no wait, since they keep this context alive while they use its objects.
         let mut pending = self.take();
         for release in &mut pending {
             release.uses.retain(|point| point.timeline.context().is_none());

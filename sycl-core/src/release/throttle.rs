@@ -21,8 +21,8 @@ const SHARE: u64 = 16;
 /// The most that the usual limit is on a CPU, whose memory the rest of the program needs too.
 const CPU_LIMIT: u64 = 32 << 20;
 
-/// This many objects may be outstanding even beyond the usual limit, so that the device need not
-/// run out of work. Together they may take as many shares.
+/// This many objects may be outstanding even beyond the usual limit, so that the device need not run out
+/// of work. Together they may take this many sixteenths of the device's memory (see `SHARE`).
 const LARGE_OBJECTS: usize = 2;
 
 /// The least that an object counts as, for the records that the driver and the runtime keep of it.
@@ -136,8 +136,8 @@ impl State {
         self.awaitable().filter(|it| it.may_stall() == may_stall).map(|it| it.bytes).sum()
     }
 
-    /// Notes that a wait for `timeline` gave up, which began after so many `earlier` stalls. Returns
-    /// whether the allowance could grow.
+    /// Notes that a wait for `timeline` gave up. `earlier` is the number of stalls when the wait began.
+    /// Returns whether the allowance could grow.
     fn note_a_stall(&mut self, timeline: &Arc<Timeline>, earlier: usize) -> bool {
         if let Some(outstanding) = self.timelines.get_mut(&Arc::as_ptr(timeline).addr()) {
             outstanding.has_stalled = true;
@@ -181,8 +181,8 @@ impl Throttle {
     pub fn wait_for_room(&self) -> Result<()> {
         while let Some((SyncPoint { timeline, serial }, is_full)) = self.next_to_finish() {
             if !is_full {
-                // Half of the limit is used. Polling records a fence now, so that a later wait for
-                // it leaves the device the other half to work on.
+                // Half of the limit is used. Polling records a fence now, so that a later wait ends at
+                // this fence, and the device still has the newer commands to work on.
                 let _ = timeline.poll(serial);
                 break;
             }

@@ -58,8 +58,9 @@ impl TypeCode {
         self.0
     }
 
-    /// Whether a parameter of the type `wanted` reads such data as its caller meant it. An integer `value`
-    /// may differ in signedness if both types have it, so that a literal `2` will do for a `u32`.
+    /// Whether a parameter of the type `wanted` reads such data as its caller meant it. An integer
+    /// `value` may differ in signedness if both types can represent the value, so that a literal `2` will
+    /// do for a `u32`.
     #[inline]
     pub(super) fn suits(self, wanted: Self, value: Option<&[u8]>) -> bool {
         self == Self::UNKNOWN

@@ -33,8 +33,8 @@ pub enum Given<'a> {
 
 pub struct Argument<'a> {
     pub given: Given<'a>,
-    /// The number of elements. Times `element_size` it does not overflow, and is the size of a
-    /// value or of a buffer's part.
+    /// The number of elements. The product with `element_size` does not overflow, and is the size in
+    /// bytes of a value or of a buffer's part.
     pub len: usize,
     pub element_size: usize,
     /// A launch of a Rust kernel checks this and the size against the parameter.
@@ -100,8 +100,8 @@ struct Footprint {
     is_written: bool,
 }
 
-/// The positions of the first two arguments that overlap while one is written. That one comes
-/// first.
+/// The positions of the first two arguments that overlap while one is written. The written argument's
+/// position comes first.
 #[inline]
 fn clash(footprints: &[Footprint]) -> Option<(usize, usize)> {
     footprints.iter().enumerate().filter(|it| it.1.is_written).find_map(|(written, own)| {
@@ -183,8 +183,8 @@ impl Queue {
     /// As [`Queue::parallel_for`] or [`Queue::launch`]. The extents are of one to three dimensions.
     ///
     /// # Safety
-    /// No call that conflicts on the buffers runs beside this one. Other memory is as `borrow` asks,
-    /// and a native kernel as [`Queue::launch`] does.
+    /// No call that conflicts on the buffers runs beside this one. Other memory meets the conditions of a
+    /// backend's `borrow`, and a native kernel meets those of [`Queue::launch`].
     #[doc(hidden)]
     #[inline]
     pub unsafe fn launch_untyped<'a>(

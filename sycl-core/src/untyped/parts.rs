@@ -97,8 +97,8 @@ impl Queue {
     /// As [`Queue::host_task`]. The task gets the address of each part.
     ///
     /// # Safety
-    /// No call that conflicts on these parts runs beside this one. The task writes only those that
-    /// are written.
+    /// No call that conflicts on these parts runs beside this one. The task writes only the parts whose
+    /// `is_written` is set.
     #[doc(hidden)]
     pub unsafe fn host_task_on(
         &self,
@@ -127,7 +127,7 @@ impl Queue {
     /// As [`Queue::native_command`]. The closure gets the handle of each part.
     ///
     /// # Safety
-    /// As for that and for [`Queue::host_task_on`].
+    /// As for `Queue::native_command` and for [`Queue::host_task_on`].
     #[doc(hidden)]
     pub unsafe fn native_command_on<I: Interop>(
         &self,

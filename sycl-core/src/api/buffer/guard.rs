@@ -26,14 +26,15 @@ impl<T: Pod> Slice<T> {
     /// Waits for the last write, and lends the elements to the host. If that write failed, returns its
     /// error.
     ///
-    /// The guard has the memory itself where the host can reach that, and otherwise a copy.
+    /// The guard points at the buffer's memory if the host can reach it, and otherwise holds a copy.
     pub fn read(&self) -> Result<ReadGuard<'_, T>> {
         let segments = self.region().acquire(Intent::Read)?;
         // SAFETY: writes have finished, and the guard's borrow keeps out new ones.
         Ok(ReadGuard(unsafe { Staged::new(segments, self.len())? }, PhantomData))
     }
 
-    /// As [`Slice::read`], after all earlier uses, to write. A copy goes back when the guard is dropped.
+    /// As [`Slice::read`], but it waits for all earlier uses and lends the elements mutably. If the guard
+    /// holds a copy, dropping the guard writes the copy back.
     ///
     /// ```
     /// # use sycl_core::prelude::*;
@@ -52,8 +53,8 @@ impl<T: Pod> Slice<T> {
 }
 
 impl<T: Pod> WriteGuard<'_, T> {
-    /// Does what dropping does, and returns the error if the elements fail to go back. Otherwise that
-    /// comes from the host's next read of them.
+    /// Does what dropping does, and returns the error if the elements fail to go back. After a plain
+    /// drop, the host's next read of the elements returns that error.
     pub fn finish(mut self) -> Result<()> {
         self.write_back()
     }

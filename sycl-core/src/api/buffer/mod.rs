@@ -35,7 +35,7 @@ pub struct Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// A buffer that reads as zeros, which have not been written.
+    /// A buffer that reads as zeros. The zeros are written only when a use could see them.
     fn blank(queue: &Queue, len: usize, placement: Placement, reuse: Reuse) -> Result<Self> {
         let region =
             Region::blank(queue.creator()?.ordered(), len, size_of::<T>(), placement, reuse)?;
@@ -59,9 +59,10 @@ impl<T: Pod> Buffer<T> {
     /// As [`Buffer::zeroed`], but the zeros are written only when the buffer is first used, and not at
     /// all if that use replaces every element.
     ///
-    /// A fill, a copy and a write from the host do. So does a kernel that cannot fault, takes no
-    /// `NdItem` or `Reducer`, and always assigns its `&mut T`, a number, without reading it. If such a use
-    /// fails after it was submitted, the elements have unspecified values.
+    /// A fill, a copy and a write from the host replace every element that they cover. So does a kernel
+    /// that cannot fault, takes no `NdItem` or `Reducer`, and always assigns its `&mut T`, a number,
+    /// without reading it. If such a use fails after it was submitted, the elements have unspecified
+    /// values.
     pub fn for_output(queue: &Queue, len: usize) -> Result<Self> {
         Self::blank(queue, len, Placement::Device, Reuse::InOrder)
     }
@@ -93,7 +94,8 @@ impl<T: Pod> Buffer<T> {
     /// The backend's objects do what their traits say, and suit the other arguments.
     #[doc(hidden)]
     pub unsafe fn from_hal(queue: &Queue, len: usize, memory: Box<dyn MemoryImpl>) -> Self {
-        // The memory is allocated already, so refusing it would save none.
+        // A failed wait is ignored: the memory is allocated already, so refusing the import would save
+        // none.
         let _ = queue.context().throttle().wait_for_room();
         let bytes = len * size_of::<T>();
         let home = Some(Allocation::new(memory, bytes, None));
@@ -113,14 +115,15 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl<T> Buffer<T> {
-    /// Whether the runtime frees the memory: it allocated it, or the import transferred it.
+    /// Whether the runtime frees the memory: it does if it allocated the memory, or an import transferred
+    /// ownership.
     pub fn owns_memory(&self) -> bool {
         self.region.owner() == MemoryOwner::Runtime
     }
 
-    /// Gives the memory up, for foreign work on `queue`, which it orders after the buffer's uses
-    /// as [`Slice::get_native`] does. Whoever frees the memory does so after that queue has reached
-    /// this point. A `Guard` is returned only then.
+    /// Gives up the memory for foreign work on `queue`, and orders `queue` after the buffer's uses as
+    /// [`Slice::get_native`] does. The memory must not be freed until `queue` has reached this point. For
+    /// memory that was imported with a `Guard`, the call itself waits for `queue`.
     ///
     /// The [`Ownership`] is the reverse of an import's: with `Transfer` the caller now frees the
     /// memory, with `Keep` whoever kept it still does, and a `Guard` is the value that the import
@@ -138,7 +141,8 @@ impl<T> Buffer<T> {
                 Err(Error::of(self.backend(), Errc::Invalid, message))
             }
             _ => self.get_native::<B>(queue).and_then(|handle| {
-                // Safe code may drop a guard at once.
+                // Safe code may drop the returned guard at once, which may free the memory. So the queue
+                // must finish first.
                 if self.region.owner() == MemoryOwner::Guard {
                     queue.finish()?;
                 }

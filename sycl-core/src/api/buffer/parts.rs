@@ -150,7 +150,8 @@ impl<T: Pod> Slice<T> {
         )))
     }
 
-    /// The same bytes as elements of another type, to read. Their number and their start must suit it.
+    /// The same bytes as elements of another type, to read. The bytes must be a whole number of `U`s, and
+    /// start at `U`'s alignment.
     pub fn cast<U: Pod>(&self) -> Result<SliceRef<'_, U>> {
         Ok(SliceRef(self.cast_region::<U>()?, PhantomData))
     }

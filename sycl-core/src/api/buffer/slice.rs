@@ -55,20 +55,22 @@ impl<T> Slice<T> {
         self.region().context()
     }
 
-    /// Where that memory is. An imported or an empty buffer's counts as the device's.
+    /// Where the buffer's own memory is. An imported or an empty buffer's counts as the device's.
     pub fn placement(&self) -> Placement {
         self.region().placement()
     }
 
     /// Lends the driver's handle for as long as the buffer lives, for foreign work on `queue`.
     ///
-    /// It orders `queue` after the earlier uses of these elements. The host waits only for what is
-    /// [held back](Queue::flush). From then on, whatever is in that native queue counts as a write: the
-    /// host and other queues use the elements after it. After using them on another queue, call this
-    /// again before more foreign work, and do none while a guard has them.
+    /// It orders `queue` after the earlier uses of these elements. The host waits only for what is [held
+    /// back](Queue::flush). From then on, whatever is in that native queue counts as a write: the host
+    /// and other queues use the elements after it. After using the elements on another queue, call this
+    /// again before more foreign work. Do no foreign work on them while a `ReadGuard` or a `WriteGuard`
+    /// has them.
     ///
-    /// It adds no reference. A buffer that was created empty has a null handle. On OpenCL, a part of a
-    /// buffer gives a sub-buffer, which most drivers need at the device's base alignment.
+    /// The call adds no reference to the handle. A buffer that was created empty has a null handle. On
+    /// OpenCL, a part of a buffer gives a sub-buffer, which on most drivers must start at a multiple of
+    /// the device's base alignment.
     pub fn get_native<B: Interop>(&self, queue: &Queue) -> Result<B::Buffer> {
         B::BACKEND.expect(self.backend(), "buffer")?;
         self.region().lend(queue.ordered()).map(FromHandle::from_handle)

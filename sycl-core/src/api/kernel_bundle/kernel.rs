@@ -129,7 +129,8 @@ impl Queue {
                 Given::Local(bytes) => NativeArgument::Local(*bytes),
                 Given::Pointer(pointer) => NativeArgument::Pointer(*pointer),
                 Given::Memory(memory, intent) => {
-                    // Such a kernel takes a single handle, so the address has no offset.
+                    // A kernel from a bundle takes memory as a single handle, so the address has no
+                    // offset.
                     uses.extend(memory.use_on(self, *intent, |region| {
                         let memory = region.handle_on(self.ordered(), *intent, &mut pending)?;
                         Ok(Address { memory, offset: 0 })

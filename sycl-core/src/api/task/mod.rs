@@ -53,8 +53,8 @@ impl Queue {
     /// closure's error or panic is the command's. Name the backend as in
     /// `queue.native_command::<Cuda, _>((&x, &mut y), |stream, (x, y)| ..)`.
     ///
-    /// A [`Graph`](crate::Graph) keeps the closure. If the graph [is native](crate::Graph::is_native) it
-    /// calls it once, on a stream that is being captured, and otherwise in each replay.
+    /// A [`Graph`](crate::Graph) keeps the closure. A [native](crate::Graph::is_native) graph calls the
+    /// closure once, on a stream that is being captured. Any other graph calls it in each replay.
     ///
     /// # Safety
     /// The closure uses the handles only for work that it enqueues on that queue before it returns.
@@ -86,8 +86,8 @@ unsafe fn staged<S: Shape>(
     move || {
         // SAFETY: the caller's promise.
         let mut staged = unsafe { S::stage(&mut segments)? };
-        // The elements go back even if the task fails. On the native CPU it writes the buffer
-        // itself, and all devices should agree.
+        // The elements are written back even if the task fails. On the native CPU the task writes the
+        // buffer in place, so its partial writes stay, and all devices should behave alike.
         caught(|| task(S::slices(&mut staged))).and(S::write_back(staged))
     }
 }

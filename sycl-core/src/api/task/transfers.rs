@@ -18,8 +18,8 @@ impl Queue {
     /// As [`Slice::copy_from_slice`], in the queue's order. The call does not wait for the copy.
     ///
     /// It runs as a [host task](Queue::host_task) does, and then drops `from`, which may be a `Vec`, an
-    /// `Arc<[T]>` or the like. Until then `from` counts as a dropped buffer that is in use, so the call waits
-    /// for earlier commands while those hold too much memory.
+    /// `Arc<[T]>` or the like. Until then, `from` counts towards the limit on the memory of dropped
+    /// buffers that are still in use. While that limit is passed, the call waits for earlier commands.
     pub fn upload<T: Pod>(
         &self,
         from: impl AsRef<[T]> + Send + 'static,

@@ -27,8 +27,8 @@ static DIVISION: Mutex<Division> =
 /// Sets the action if one is given, and returns the earlier one. `None` for a signal that the C
 /// library keeps for itself.
 fn exchange(signal: c_int, new: Option<&sigaction>) -> Option<sigaction> {
-    // SAFETY: zeros are a valid action. A new one is always one that the signal has had before, and
-    // drivers are never unloaded.
+    // SAFETY: zeros are a valid action. `new` is always an action that the signal has had before, and its
+    // handler is still loaded, since drivers are never unloaded.
     unsafe {
         let (new, mut old) = (new.map_or(ptr::null(), ptr::from_ref), mem::zeroed());
         (sigaction(signal, new, &raw mut old) == 0).then_some(old)

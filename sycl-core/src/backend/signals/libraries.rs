@@ -40,7 +40,7 @@ impl Libraries {
         Self(addresses)
     }
 
-    /// The file name of the library that has this function, if that is a driver's.
+    /// The file name of the library that contains the address `function`, if the library is a driver's.
     pub fn driver_with(&self, function: usize) -> Option<String> {
         let mut found = None;
         for_each_library(&mut |library| {

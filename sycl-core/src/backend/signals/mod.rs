@@ -1,13 +1,13 @@
 //! Keeps the program's signal handling as the program has set it.
 //!
-//! Drivers and run-time compilers have LLVM inside. The first time that it may have a file to clean up,
-//! it takes 15 signals and the thread's alternate stack. So each call that may start a driver or a
-//! compiler goes through [`keep_signals`], which puts them back. LLVM does not try again.
+//! Drivers and run-time compilers have LLVM inside. The first time that LLVM may have a file to clean up,
+//! it replaces the handlers of 15 signals and the thread's alternate stack. So each call that may start a
+//! driver or a compiler goes through [`keep_signals`], which puts them back. LLVM does not try again.
 //!
 //! Another thread of the program may set a handler during such a call, which can take seconds. So a
-//! change is undone only if the new handler is in [a driver's library](libraries). And a thread watches
-//! for changes meanwhile, since afterwards nothing would tell of a handler that the program set just
-//! before a driver replaced it.
+//! change is undone only if the new handler is in [a driver's library](libraries). A thread also polls
+//! the handlers during the call. Otherwise a handler that the program set, and that a driver then
+//! replaced, would never be seen and could not be put back.
 
 mod actions;
 mod libraries;
@@ -73,7 +73,8 @@ impl Drop for SavedSignals {
         let mut handlers = lock(&self.handlers);
         handlers.restore();
         handlers.libraries.remember_the_new_ones();
-        // SAFETY: the thread had both before the call, and whoever set the stack still has its memory.
+        // SAFETY: the thread had this stack and this mask before the call, and whoever set the stack
+        // still has its memory.
         unsafe {
             libc::sigaltstack(&raw const self.stack, ptr::null_mut());
             libc::pthread_sigmask(libc::SIG_SETMASK, &raw const self.mask, ptr::null_mut());
@@ -92,7 +93,7 @@ struct Signal {
     signal: libc::c_int,
     /// The action before the call.
     first: libc::sigaction,
-    /// The last action that the program was seen to have for it.
+    /// The last action for this signal that was seen to be the program's.
     programs: libc::sigaction,
 }
 
@@ -108,7 +109,8 @@ impl Handlers {
     fn restore(&mut self) {
         for Signal { signal, first, programs } in &mut self.signals {
             let Some(found) = Actions::lock().get(*signal) else { continue };
-            // NVRTC ignores some signals for a while, which looks like the program's doing.
+            // NVRTC ignores some signals for a while, which is mistaken for the program's change. So when
+            // the first action is back, it counts as the program's again.
             if found.sa_sigaction == first.sa_sigaction {
                 *programs = *first;
             }
@@ -135,8 +137,8 @@ impl Handlers {
 }
 
 /// Whether a driver's handler must stay. Intel's GPU drivers move shared memory to the host when it
-/// faults there, so without their handler the first access would crash. It passes other faults on
-/// to the program's.
+/// faults there, so without their handler the first access would crash. Their handler passes other faults
+/// on to the program's handler.
 fn is_needed(signal: libc::c_int, library: &str) -> bool {
     signal == libc::SIGSEGV
         && ["libze_intel_gpu", "libigdrcl"].iter().any(|it| library.starts_with(it))

@@ -47,7 +47,8 @@ impl Executable {
         let (own, mut slots) =
             (context.native().create_queue(device.hal(), false)?, GraphFaultSlots::default());
         let mut enqueue = |step: &GraphStep| match step {
-            // SAFETY: the graph keeps what its steps use, and orders each replay by that.
+            // SAFETY: the graph keeps what its steps use, and each replay is ordered as a use of those
+            // objects.
             GraphStep::Plain(owned) => unsafe {
                 owned.with_command(|command| own.enqueue(command))
             },

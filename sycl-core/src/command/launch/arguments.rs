@@ -24,13 +24,14 @@ impl Values {
         self.0[Argument::LocalBytes as usize]
     }
 
-    /// Gives the extents to the last of the `axes`.
+    /// Sets the `axes` to the `extents`. With fewer than three extents, only the last axes are set.
     #[inline]
     fn set_extents(&mut self, axes: [Argument; 3], extents: &[usize]) {
         axes.into_iter().rev().zip(extents.iter().rev()).for_each(|(axis, &it)| self.set(axis, it));
     }
 
-    /// The plain variant has no offset, so there memory at one has a pointer for its handle.
+    /// Sets the memory and the offset of a buffer argument. The plain variant takes no offset, so it gets
+    /// a pointer with the offset added in place of the handle.
     #[inline]
     fn set_address(&mut self, address: Address, variant: Variant) {
         self.set(
@@ -42,9 +43,10 @@ impl Values {
 }
 
 pub(super) struct Words<'a> {
-    /// It is borrowed, since moving it would copy all of its room.
+    /// The words so far. The list is borrowed, since moving an `ArrayVec` copies its whole capacity.
     pub list: &'a mut ArrayVec<Word, MAX_WORDS>,
-    /// How many at the start of the list are the parameters'. The rest are written anew for each submission.
+    /// How many words at the start of the list are the parameters'. The rest are written anew for each
+    /// submission.
     pub of_params: usize,
     pub values: Values,
     /// Whether the command failed for want of a fault slot, before any of it was enqueued.
@@ -98,7 +100,8 @@ impl Words<'_> {
         Ok(())
     }
 
-    /// Adds the words of a value. For any other argument it sets the values of its words.
+    /// Checks one argument. A by-value argument's words go straight into `list`. Any other argument only
+    /// sets `values`, from which the caller then pushes its words.
     #[inline]
     fn add_argument(
         &mut self,

@@ -5,8 +5,8 @@
 //! finished, and that is when their faults are read.
 //!
 //! - Checkpoints are in the order of their serials.
-//! - Only the last command's event can lack a fence. If the user keeps it, it gets one before the
-//!   next command is enqueued.
+//! - Only the last command's event can lack a fence. If the user keeps that event, the event gets a fence
+//!   before the next command is enqueued.
 
 mod stall;
 mod submission;
@@ -166,8 +166,8 @@ impl Timeline {
         self.progress.end()
     }
 
-    /// The earliest fence at or after command `serial`, or `None` if that has finished. If the
-    /// fence is `for_later`, it stays usable after the native queue has gone.
+    /// The earliest fence at or after command `serial`, or `None` if that has finished. With `for_later`,
+    /// the returned fence stays usable after the native queue has gone.
     pub fn fence_after(&self, serial: u64, for_later: bool) -> Result<Option<Fence>> {
         let mut locked = self.lock();
         let Some(Checkpoint { fence, .. }) = locked.checkpoint_after(serial)? else {
@@ -178,8 +178,8 @@ impl Timeline {
         Ok(Some(relayed.unwrap_or(fence)))
     }
 
-    /// Records a fence for the last command's event, if that has none. Every earlier event that is
-    /// kept has one.
+    /// Records a fence for the last command's event, if the event has none. Every earlier event that the
+    /// user kept has a fence already.
     pub fn fence_last_event(&self) -> Result<()> {
         self.lock().fence_kept_event()
     }
@@ -255,8 +255,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// On the native CPU, gives the queue a clone of dropped `memory` to free after all that is in
-    /// it now. That is a command with no event, whose serial is returned.
+    /// On the native CPU, gives the queue a clone of dropped `memory` to free after all that is in it
+    /// now. The free counts as a command with no event, and this returns its serial.
     pub fn try_hold(&self, memory: &Arc<dyn MemoryImpl>) -> Option<u64> {
         let mut locked = self.device.has(Aspect::Native).then(|| self.lock())?;
         locked.fence_kept_event().ok()?;
@@ -490,7 +490,8 @@ impl Locked<'_> {
         };
         let Some(fence) = native_fence(fence)? else { return Ok(None) };
         let Some(relay) = native.relay().transpose()? else { return Ok(None) };
-        // SAFETY: the relay is of the same context, and a backend that has one needs no fence kept.
+        // SAFETY: the relay queue is of the same context, and a backend that has relays lets a fence be
+        // dropped while a queue waits for it.
         unsafe { relay.enqueue(Command::Wait(fence))? };
         relay.record(None).map(Some)
     }

@@ -1,8 +1,8 @@
 //! A wait that the program has not asked for, and that therefore must never hang it.
 //!
-//! A host task or foreign work may be waiting for the very thread that wants to wait for it, and
-//! nothing tells that from slow work. So a wait behind either gives up when the queue *stalls*: it
-//! makes no progress for a while.
+//! A host task or foreign work may be waiting for the very thread that wants to wait for it, and such a
+//! deadlock looks just like slow work. So a wait behind either gives up when the queue *stalls*: it makes
+//! no progress for a while.
 
 use std::sync::atomic::Ordering;
 use std::thread;
@@ -45,7 +45,7 @@ impl Timeline {
         let end = self.end_of_deferred_steps();
         let progress = || (self.completed.load(Ordering::Relaxed), end.steps_left());
         let (mut seen, mut since, mut pause) = (progress(), Instant::now(), FIRST_PAUSE);
-        // Polling records a fence, so the wait below is for nothing that is submitted after that.
+        // Polling records a fence, so the wait below does not include commands that are submitted later.
         while let Ok(false) = self.poll(serial) {
             if !self.may_stall() {
                 let _ = self.wait(serial);

@@ -75,14 +75,14 @@ impl<'a> Submission<'a> {
         })
     }
 
-    /// Records a fence before this command, so that earlier ones can be waited for without it. It
-    /// may wait long for foreign work or a task.
+    /// Records a fence before this command, so that a wait for earlier commands does not include this
+    /// command, which may wait long for foreign work or a task.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
     }
 
-    /// Call this before enqueueing a kernel that is not written in Rust. It may divide by zero, for
-    /// which some drivers need their signal handler.
+    /// Call this before enqueueing a kernel that is not written in Rust. Such a kernel may divide by
+    /// zero, so this sets the driver's `SIGFPE` handler if the driver needs one.
     pub fn allow_for_foreign_kernels(&mut self) {
         if self.queue.device().native().traps_division() {
             let (serial, kept) = (self.serial(), &mut self.locked.state.division_handler);

@@ -149,7 +149,8 @@ pub(super) fn cannot(action: impl Display, why: impl Display) -> Error {
     Error::new(Errc::Invalid, format!("cannot {action}: {why}"))
 }
 
-/// Reads no more than the header allows, and one byte by which to tell that more follows.
+/// Reads the file up to the length that its header declares, and one byte more, so that a file which is
+/// too long is noticed.
 fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     let failed = |why: io::Error| format!("{why}. Check the path.");
     let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
@@ -165,7 +166,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (true, Some(folder)) = (old.as_ref().is_none_or(|old| old.is_file()), path.parent()) else {
         return Err(io::Error::other("it is not a regular file"));
     };
-    // Unlike `tempfile`'s own, this file gets the permissions of any other.
+    // `tempfile` would make the file private to its owner. `File::create_new` gives it the usual
+    // permissions.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;

@@ -76,7 +76,7 @@ pub(super) fn within(count: usize, limit: usize, what: &str) -> Result<usize> {
     }
 }
 
-/// Checks the header, which is all of the file that it needs.
+/// Checks the header, and returns the file length that it declares. `bytes` need hold only the header.
 pub(super) fn declared_len(bytes: &[u8]) -> Result<usize> {
     if bytes.iter().zip(MAGIC).any(|(byte, expected)| byte != expected) {
         return Err("it is not a bundle file, or its start is damaged. Give one that \
@@ -252,7 +252,8 @@ impl Reader<'_> {
         kernel.ok_or_else(|| malformed("a record follows no kernel of its symbol"))
     }
 
-    /// `None` for an empty block. A shape from a later release counts as a struct with no known field.
+    /// Reads a type, or `None` from an empty block. A shape from a later release counts as a struct with
+    /// no known field.
     fn element_type(&mut self, depth: usize) -> Result<Option<ElementType>> {
         if self.at == self.bytes.len() {
             return Ok(None);
@@ -308,7 +309,8 @@ impl Reader<'_> {
         targets: &mut HashMap<String, Option<Target>>,
     ) -> Result<ImageRecord> {
         let (kernel, name) = (self.owner(symbols)?, self.text()?);
-        // What is an alias today may be a target of its own in a later release.
+        // Only a target's exact stored name counts, since what is an alias today may be a target of its
+        // own in a later release.
         let look_up = || name.parse::<Target>().ok().filter(|target| target.stored_name() == name);
         let target = *targets.entry(name.clone()).or_insert_with(look_up);
         let fingerprint = u128::from_le_bytes(self.array()?);

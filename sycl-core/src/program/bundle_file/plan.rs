@@ -6,8 +6,9 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::device::Device;
 
-/// Names the layout of `sycl_abi::arguments`, and the way in which groups cover a range. Stored images keep
-/// theirs, so a change to either needs a new number, and the old one must still launch.
+/// The version of the calling convention: the layout of `sycl_abi::arguments`, and the way in which
+/// groups cover a range. A stored image keeps the convention that it was built with. So a change needs a
+/// new number, and images with the old number must still launch.
 pub(super) const CONVENTION: u32 = 1;
 
 /// A [`LaunchPlan`], as the file has it. All images of one variant of a kernel share it.

@@ -21,8 +21,9 @@ impl KernelDescription {
             && self.plans.iter().zip(&other.plans).all(|(ours, theirs)| ours == theirs)
     }
 
-    /// A kernel that launches the images in the installed `file`, or why there can be none. A file for
-    /// other targets may have a variant that this one lacks. It takes memory until exit.
+    /// Makes a kernel that launches the images in the installed `file`, or says why it cannot. Plans come
+    /// from the `alike` descriptions, since a file for other targets may have a variant that this file
+    /// lacks. The kernel's memory is never freed.
     pub(crate) fn load(
         &'static self,
         file: usize,

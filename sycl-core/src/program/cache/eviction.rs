@@ -11,7 +11,7 @@ use super::settings::Settings;
 /// was left by a writer that died.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-/// Between sweeps a process may write one part in so many of the cache's size limit. The part is small, since
+/// Between sweeps a process may write the cache's size limit divided by this. That share is small, since
 /// the process does not see what others write meanwhile.
 const SHARES: u64 = 16;
 

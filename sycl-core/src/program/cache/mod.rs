@@ -32,7 +32,7 @@ pub struct CacheEntry {
 }
 
 impl CacheEntry {
-    /// `None` if the binary is not to be kept.
+    /// The entry for this code, device and compiler. `None` if the binary is not to be cached.
     pub fn of(device: &BackendDevice, code: &[u8], settings: &CompilerSettings) -> Option<Self> {
         let (compiler, cache) = (settings.identity.as_ref()?, CACHE.as_ref()?);
         let BackendDevice { platform, info: device, .. } = device;
@@ -62,7 +62,7 @@ impl CacheEntry {
         Some(binary)
     }
 
-    /// Asks for the `binary` only if there is a folder for it.
+    /// Stores the binary in the cache. `binary` is called only if the cache's folder can be used.
     pub fn write(&self, binary: impl FnOnce() -> Option<Vec<u8>>) {
         let Cache { settings, folder, allowance } = self.cache;
         let Some(binary) = folder.create().then(binary).flatten() else { return };
