@@ -26,7 +26,8 @@ pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
     let ((generics, arguments, bounds), quiet) = (kernel.generics.split_for_impl(), quiet());
     let (declared, phantom) = kernel.struct_parts();
     let doc = format!("Binds arguments to the kernel `{}`, and describes it.", name.unraw());
-    // The host loop is compiled for wider vectors than the crate, and only inlined code gains them.
+    // On the host, the loop that calls the kernel is compiled for wider vector instructions than the rest of
+    // the crate. The kernel's function gets those instructions only if it is inlined into the loop.
     let inline = (!has_attribute(&function.attrs, "inline"))
         .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let allowances = attributes_named(&function.attrs, "allow");
@@ -88,7 +89,8 @@ impl<'a> Kernel<'a> {
         Self { function, name: &function.sig.ident, generics, parameters }
     }
 
-    /// The struct's parameters, with no bounds, and its field.
+    /// For the struct that shares the kernel's name: its generic parameters, without trait bounds, and the
+    /// `PhantomData` field that it needs if any parameter is a type.
     fn struct_parts(&self) -> (TokenStream, Option<TokenStream>) {
         let declared = self.generics.params.iter().map(|parameter| match parameter {
             GenericParam::Type(parameter) => parameter.ident.to_token_stream(),

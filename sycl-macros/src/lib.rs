@@ -1,10 +1,11 @@
 //! The `#[kernel]` and `#[device]` attributes of the `sycl` runtime. Use them through `sycl` or `sycl-core`, since
 //! the names here change in any release.
 //!
-//! They handle syntax only. Rustc resolves every name and type in what they write, and where they must guess from
-//! spelling, a wrong guess leads to an error and never to a wrong result. The user's item keeps its meaning, and all
-//! that they add is hidden. `kernel` and `device` write the items beside it, `twin` translates a function's body,
-//! and `sycl-kernel/src/staging` has what that code calls.
+//! The attributes handle syntax only. Rustc resolves every name and type in the generated code, and where a
+//! macro must guess from spelling, a wrong guess leads to an error and never to a wrong result. The user's
+//! item keeps its meaning, and everything added is hidden. The modules `kernel` and `device` write the items
+//! that go beside the user's, `twin` translates a function's body, and `sycl-kernel/src/staging` has what the
+//! generated code calls.
 
 #![forbid(unsafe_code)]
 
@@ -88,8 +89,9 @@ pub fn library(options: TokenStream, module: TokenStream) -> TokenStream {
     options::expand(parse_quote!(crate), options, module, library::expand)
 }
 
-/// Asks about the inherent methods that may hide a marked trait's, for `device/inherent.rs`. If such a method is
-/// generic, a path to it does not compile, and rustc prints this macro's name under the error as advice.
+/// Expands to statements that ask rustc whether a type's inherent methods hide the methods of a `#[device]`
+/// trait; see `device/inherent.rs`. The statements do not compile if such an inherent method is generic.
+/// Rustc then prints this macro's name under the error, so the name is worded as advice.
 #[doc(hidden)]
 #[proc_macro]
 pub fn put_device_on_the_impl_that_has_this_method(input: TokenStream) -> TokenStream {

@@ -108,7 +108,8 @@ fn camel_case(name: &Ident) -> Ident {
     Ident::new(&String::from_iter(name.to_string().split('_').map(capitalised)), name.span())
 }
 
-/// `this` is the type that a `self` by value stands for.
+/// The sibling of one of the library's functions. `this` is the type of the impl block. With `needs_sized`, a
+/// method that takes `self` by value gets the bound `Self: Sized`, as it must in a trait.
 fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> TokenStream {
     let mut signature = function.sig.clone();
     signature.ident = sibling_name(&signature.ident);
@@ -134,7 +135,8 @@ fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> Toke
     quote!(#signature { crate::__private::never() })
 }
 
-/// Siblings that only an integer of open type finds. `staging::receiver` says why they are an error.
+/// Siblings that rustc finds only for an `i128`, or for an integer whose type it has not inferred yet. Their
+/// bound never holds, so such a call is a compile error. `staging::receiver` says why.
 fn for_open_integers(functions: &[&ImplItemFn]) -> TokenStream {
     let siblings = functions.iter().map(|ImplItemFn { sig, .. }| {
         let (name, others) = (sibling_name(&sig.ident), (1..sig.inputs.len()).map(|_| quote!(_)));
@@ -168,7 +170,9 @@ fn siblings(
     if let Some(wrapper) = form {
         let methods = functions.iter().filter(|function| function.sig.receiver().is_some());
         let methods = methods.map(|function| sibling(function, &quote!(#this), false));
-        // On a reference, Rust looks at `&mut self` last, and the number's own methods come next.
+        // When the receiver is a reference to a number, rustc tries the reference's `&mut self` methods last,
+        // just before the number's own. So siblings for references take `&mut self`, which gives them nearly
+        // the priority of the real methods.
         let is_by_value = |function: &&&ImplItemFn| matches!(function.sig.receiver(), Some(own) if matches!(own.kind, ReceiverKind::Value));
         let on_references = functions.iter().filter(is_by_value).map(|function| {
             let mut sibling: ImplItemFn =

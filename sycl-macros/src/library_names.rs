@@ -17,8 +17,9 @@ pub const ITERATOR_METHODS: &str = "next nth by_ref map<> copied<> cloned<> filt
     for_each<> sum<> product<> count last find_map<> find<> position<> any<> all<> min<> max<> min_by<> \
     max_by<> min_by_key<> max_by_key<> into_iter<>";
 
-/// The library's functions with a parameter, or a closure's result, whose type may be a reference that is already
-/// known, as in `Some(&a).unwrap_or(&&b)`. The library has no types, so the twin must tell it of that coercion.
+/// The library's functions for which rustc may coerce an argument, or a closure's result, to another
+/// reference type. In `Some(&a).unwrap_or(&&b)` it turns `&&b` into `&b`. The library's syntax trees hold no
+/// types, so the caller's twin must record that coercion.
 const TAKE_REFERENCES: &str = "clamp clone cmp contains copy_from_slice expect fill fold \
     get_or_insert identity insert map_or map_or_else max min partial_cmp reduce replace swap \
     take total_cmp unwrap_or unwrap_or_else";
@@ -31,8 +32,8 @@ pub fn takes_references(function: &str) -> bool {
     is_among(&[TAKE_REFERENCES], function)
 }
 
-/// Whether a method of this name is nearly always the library's, and so has no twin. The answer only decides
-/// whether a call is worth the code of `Slot::twin`.
+/// Whether a method of this name is nearly always the library's, and so has no twin. A wrong answer changes
+/// no result: it only decides whether to generate optional code for the call, such as a use of `Slot::twin`.
 pub fn is_commonly_standard(method: &str) -> bool {
     numbers::is_of_any_number(method)
         || is_among(&[COMMON_METHODS, &ITERATOR_METHODS.replace("<>", "")], method)
@@ -84,7 +85,7 @@ mod tests {
             library
         }
 
-        /// The names of the functions that users can call and that pass the test.
+        /// The names of the library's `pub` functions for which `test` returns true.
         fn public(&self, test: impl Fn(&ItemImpl, &Signature) -> bool) -> Names {
             let items =
                 self.blocks.iter().flat_map(|block| block.items.iter().map(move |it| (block, it)));
@@ -131,7 +132,8 @@ mod tests {
         assert_eq!(&methods - &words(ITERATOR_METHODS), Names::new());
     }
 
-    /// Where the impl's `T` may be any type, it may be a reference, to which rustc then coerces the argument.
+    /// If an impl's `T` may be any type, it may be a reference, and rustc then coerces an argument of type
+    /// `T`.
     #[test]
     fn each_method_whose_argument_may_be_a_reference_is_listed() {
         let methods = Library::read().public(|block, signature| {

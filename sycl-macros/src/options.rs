@@ -39,7 +39,8 @@ pub struct Options {
     aspects: Vec<Path>,
     work_group_size: Vec<Expr>,
     sub_group_size: Vec<Expr>,
-    /// The sets that a kernel calls into, or the one that an impl is in. The default is `()`.
+    /// The sets of impls that a kernel's virtual calls may reach, or the one set that an impl belongs to. A
+    /// type names each set, and `()` names the default set.
     pub sets: Vec<Type>,
     /// The types for which a generic impl is in its set.
     pub instances: Vec<Type>,
@@ -106,7 +107,7 @@ pub fn expand(
         Ungroup.visit_item_mut(&mut item);
         expand(&options, item)
     });
-    // Keeping the item lets rustc and editors go on checking it.
+    // After an error the user's item is still emitted, so that rustc and editors can go on checking it.
     let with_item =
         |error: syn::Error| error.into_compile_error().into_iter().chain(input).collect();
     expanded.unwrap_or_else(with_item).into()
@@ -164,8 +165,9 @@ fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
     Ok(Options { support: quote!(#runtime::__private), ..options })
 }
 
-/// Rewrites the `macro_rules!` arguments that `syn` would misread. A `let` statement loses its
-/// invisible brackets, and a pattern with an operator gets real ones after `@` or `&`.
+/// Rewrites the `macro_rules!` arguments that `syn` would misread. Rustc wraps each argument in invisible
+/// brackets. A `let` statement loses them, and a pattern with `|` or a range gets real brackets if it follows
+/// `@`, `&` or `mut`.
 fn with_plain_fragments(tokens: TokenStream) -> TokenStream {
     let is = |token: &TokenTree, texts: &[&str]| {
         !matches!(token, TokenTree::Group(_)) && texts.contains(&&*token.to_string())
@@ -176,8 +178,8 @@ fn with_plain_fragments(tokens: TokenStream) -> TokenStream {
     }
     let mut plain = Vec::new();
     for token in tokens {
-        // Groups without such an argument are kept, because a rebuilt group loses the separate spans of its two
-        // brackets.
+        // A group with no `macro_rules!` argument inside is kept as it is, because a rebuilt group loses the
+        // separate spans of its two brackets.
         let group = match token {
             TokenTree::Group(group) if has_fragment(&group) => group,
             other => {
@@ -205,8 +207,9 @@ fn with_plain_fragments(tokens: TokenStream) -> TokenStream {
     plain.into_iter().collect()
 }
 
-/// Removes the invisible brackets around a `macro_rules!` argument. Rustc ignores them in a macro's
-/// output, which would turn `x * $sum` into `x * a + b`. Without them `syn` prints real ones.
+/// Removes the invisible brackets around an expression that was a `macro_rules!` argument. Rustc ignores
+/// those brackets in a macro's output, which would turn `x * $sum` into `x * a + b`. Once they are gone,
+/// `syn` prints real brackets wherever precedence needs them.
 pub struct Ungroup;
 
 impl VisitMut for Ungroup {

@@ -8,8 +8,9 @@ use quote::quote;
 
 /// Whether integer overflow panics in this crate, as a constant expression.
 ///
-/// Stable Rust has no `cfg` for that, and trying an overflow would end a program that aborts on
-/// panics. But a macro runs inside rustc, whose arguments say if the setting is not the default.
+/// Stable Rust has no `cfg` for overflow checks, and trying an overflow would end a program that aborts on
+/// panics. But a macro runs inside rustc, so it can look for `-C overflow-checks` in rustc's arguments.
+/// Without that flag, the setting follows `debug_assertions`.
 pub fn overflow_checks() -> TokenStream {
     static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| {
         let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());

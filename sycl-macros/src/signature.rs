@@ -8,8 +8,9 @@ pub struct Parameter<'a> {
     pub ty: &'a Type,
     /// The parameter's name, or `None` if its pattern is not a plain name.
     pub ident: Option<&'a Ident>,
-    /// Whether the type is spelled `Item` or `NdItem`, which `bind` takes no argument for. If it is another type of
-    /// that name, the bound `ItemParam` refuses it.
+    /// Whether the type is spelled `Item` or `NdItem`, in which case `bind` takes no argument for the
+    /// parameter. An unrelated type with such a name fails to compile, since it does not implement
+    /// `ItemParam`.
     pub is_item: bool,
 }
 

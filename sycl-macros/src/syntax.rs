@@ -83,13 +83,13 @@ pub fn has_impl_trait(ty: &Type) -> bool {
     finder.0
 }
 
-/// Whether the function has a type or const parameter, which an `impl Trait` input is too.
+/// Whether the function has a type or const parameter. An `impl Trait` input counts as a type parameter.
 pub fn has_own_parameters(signature: &Signature) -> bool {
     !parameter_names(&signature.generics).is_empty()
         || signature.inputs.iter().any(|input| has_impl_trait(&input_type(input)))
 }
 
-/// Whether any token passes the test, or is a macro's call, which may expand to one that does.
+/// Whether any token passes `test`. A macro call counts too, since it may expand to such a token.
 pub fn may_have_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
     let tokens = Vec::from_iter(tokens);
     (0..tokens.len()).any(|start| match &tokens[start..] {
@@ -116,7 +116,7 @@ pub fn walk<'a>(expression: &'a Expr, enter: impl FnMut(&'a Expr) -> bool) {
     Walker(enter).visit_expr(expression);
 }
 
-/// A visitor that replaces each type for which the function gives another.
+/// A visitor that calls `F` on each type, and replaces the type if `F` returns `Some`.
 pub struct ReplaceTypes<F>(pub F);
 
 impl<F: Fn(&Type) -> Option<Type>> VisitMut for ReplaceTypes<F> {
@@ -128,7 +128,7 @@ impl<F: Fn(&Type) -> Option<Type>> VisitMut for ReplaceTypes<F> {
     }
 }
 
-/// The type with `lifetime` in place of each of its own, and on each reference that has none written.
+/// A copy of `ty` in which every lifetime is `lifetime`, including the elided lifetimes of references.
 pub fn with_lifetimes(ty: &Type, lifetime: Lifetime) -> Type {
     struct Replacer(Lifetime);
     impl VisitMut for Replacer {

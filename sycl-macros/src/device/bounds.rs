@@ -1,8 +1,9 @@
-//! How generic code comes to know the impls behind its bounds.
+//! Generates the code that lets a generic `#[device]` function use operators on its type parameters.
 //!
-//! A twin can register an operator's impl only where that is provable. For a bound such as `T: Add`
-//! that is at the caller. For one that is a supertrait of a `#[device]` trait, it is in the impl of
-//! that trait.
+//! The compiler looks up an operator's impl by type, in a registry. Generated code can add an impl to the
+//! registry only where rustc can prove that the impl has a twin, which it cannot for a bare `T`. So for a
+//! bound such as `T: Add`, the caller registers the impl. If `Add` is instead a supertrait of a `#[device]`
+//! trait, the type's impl of that trait registers it.
 
 use std::collections::BTreeSet;
 
@@ -36,7 +37,8 @@ pub fn own_operators() -> TokenStream {
     TokenStream::from_iter([register(quote!(Self), WITH_ITSELF), register(quote!(()), ALONE)])
 }
 
-/// The function of a `#[device]` trait that runs [`own_operators`] in its impl.
+/// The name of a hidden function of the `#[device]` trait `of_trait`. Generic code calls that function to
+/// have the implementing type register its operators, with [`own_operators`].
 pub fn registering_function(of_trait: &Ident) -> Ident {
     format_ident!("__kernel_operators_of_{}", of_trait.unraw())
 }
@@ -85,8 +87,8 @@ impl<'a> Bounds<'a> {
         self.on(parameter).all(|bound| bound.maybe.is_none())
     }
 
-    /// The `Wanted` list of a sibling: what a caller should register for the generic callee. That is how to read
-    /// each parameter's constants, and the impl behind each operator's bound.
+    /// The `Wanted` list in a sibling's result type, which says what a caller should register for the generic
+    /// callee: how to read constants of each type parameter, and the impl for each bound such as `T: Add`.
     pub fn wanted(&self, support: &TokenStream) -> TokenStream {
         let is_code =
             |bound| is_one_of(bound, &["Fn", "FnMut", "FnOnce", "Iterator", "IntoIterator"]);
@@ -101,7 +103,8 @@ impl<'a> Bounds<'a> {
         nested(data.map(|name| quote!(#support::Known<#name>)).chain(operators))
     }
 
-    /// Statements that have the impl behind each bound register its type's operators.
+    /// Statements that register the operators of each type parameter. For a bound `T: Trait`, they call a
+    /// hidden function that `#[device]` adds to `Trait`.
     pub fn registrations(&self) -> TokenStream {
         let may_be_marked = |bound: &&TraitBound| {
             last_segment(&bound.path).arguments.is_none()

@@ -17,7 +17,7 @@ use crate::{hidden, quiet};
 
 struct Variant<'a> {
     name: &'a Ident,
-    /// The path by which a pattern names it: `Self` for a struct, and `Self::Name` for a variant.
+    /// The path that a pattern uses: `Self` for a struct, and `Self::Name` for an enum's variant.
     path: TokenStream,
     fields: &'a Fields,
     discriminant: TokenStream,
@@ -62,8 +62,8 @@ fn derives(attributes: &[Attribute], generics: &Generics) -> Derives {
     derives
 }
 
-/// Whether a derived `PartialEq` compares a field of this type before the others. Rustc does so for scalars, which
-/// it too knows only by their spelling.
+/// Whether a derived `PartialEq` compares a field of this type before the other fields. Rustc's derive
+/// compares scalars first, and recognises them by spelling alone, as this function does.
 fn is_compared_first(ty: &Type) -> bool {
     const SCALARS: &str = "i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 f32 f64 f128 char bool ()";
     match ty {

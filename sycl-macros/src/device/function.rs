@@ -17,7 +17,8 @@ pub struct Sibling<'a> {
     pub owner: TokenStream,
     /// The struct that shares a free function's name, or `()` for an associated function.
     pub namesake: TokenStream,
-    /// The list of what the caller should tell the registry, if it can.
+    /// A list of types that says what a caller should put in the registry for this function, such as the
+    /// impls for its operator bounds. See `Bounds::wanted`.
     pub wanted: TokenStream,
 }
 
@@ -27,11 +28,13 @@ pub fn inherited(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
 }
 
 impl Sibling<'_> {
-    /// The sibling's definition, with the statements `twin` as the body of its twin.
+    /// Generates the sibling function. It returns a `Called` that holds the twin, a closure whose body is the
+    /// statements in `twin`.
     pub fn with(&self, twin: &TokenStream) -> TokenStream {
         let Self { support, signature: real, name, owner, namesake, wanted } = self;
-        // An unsafe function's sibling stays unsafe. Otherwise a safe method that hides the function would pass for
-        // it, and safe code could make a device call the unsafe one.
+        // The sibling keeps the function's `unsafe`. Suppose that a safe method without `#[device]` hides an
+        // unsafe `#[device]` method of the same name. If the sibling were safe, a call of the safe method
+        // could be matched with that sibling, and a device would run the unsafe method from safe code.
         let mut signature = Signature { ident: name.clone(), ..(*real).clone() };
         (signature.constness, signature.abi) = (None, None);
         let mut arguments = Vec::new();
@@ -47,7 +50,8 @@ impl Sibling<'_> {
         }
         let (mut value, mut link, mut opaque) = (quote!(#support::Slot::NEW), quote!(Same), None);
         if has_impl_trait(&result_type(real)) {
-            // Only a call of the real function has the type behind its `impl Trait`.
+            // The type behind a returned `impl Trait` has no name, so it is inferred from a call of the real
+            // function.
             let (name, named, slot) = (&real.ident, parameter_names(&real.generics), opaque_slot());
             let call = quote!(unsafe { #owner #name::<#(#named),*>(#(#arguments),*) });
             opaque = Some(quote!(let #slot = #support::Slot::of(&#call);));
@@ -84,8 +88,8 @@ pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let sibling =
         sibling.with(&twin::statements(signature, &function.block, &Surroundings::free())?);
     let (quiet, inherited) = (quiet(), inherited(&function.attrs));
-    // A braced struct is in the type namespace only, so it can share the function's name, and `use`
-    // brings both.
+    // A braced struct is in the type namespace only, so it can share the function's name. A `use` of that
+    // name imports both the function and the struct.
     Ok(quote! {
         #function
 

@@ -18,8 +18,9 @@ fn functions(block: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
     block.items.iter().filter_map(|item| if let ImplItem::Fn(it) = item { Some(it) } else { None })
 }
 
-/// The `Wanted` list of a trait method's sibling. It cannot come from the bounds, because the trait and its impls
-/// may spell those differently, and their siblings' signatures must agree.
+/// The `Wanted` list of a trait method's sibling, which says what a caller should register. The list is
+/// fixed, and not built from the method's bounds: the trait and an impl may spell the bounds differently, but
+/// their siblings' signatures must agree.
 fn wanted_by_trait(support: &TokenStream) -> TokenStream {
     quote!((#support::Known<Self>, ()))
 }
@@ -74,14 +75,15 @@ pub fn block(options: &Options, mut block: ItemImpl) -> Result<TokenStream> {
         }
     }
     if let Some(path) = &implemented {
-        // A type without parameters registers its operators itself.
+        // Only a generic type needs its operators registered here. Any other type registers them in its own
+        // impl of `Declared`.
         let is_generic = surroundings.self_type.contains('<');
         let operators =
             is_generic.then(|| [Bounds::of([&block.generics]).registrations(), own_operators()]);
         let operators = operators.iter().flatten();
         let namesakes = inherent::of_marked_impl(&block, path);
-        // If a macro writes some of the items, it may override a default method unseen, so the impl counts as
-        // unmarked.
+        // A macro call among the items may override a default method, and `#[device]` cannot see that. So
+        // such an impl is treated as if it had no `#[device]`.
         let is_seen = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
         siblings.push(quote! {
             #quiet
@@ -181,7 +183,8 @@ fn operator_twin(
     });
     let is_mixed =
         !["()", "Self", &this.to_token_stream().to_string()].contains(&&*other.to_string());
-    // A generic type cannot register an impl that only some of its instances have.
+    // A `#[device]` type registers only operators whose operands are all `Self`, and that all its instances
+    // have. An impl with another operand type, or for one instance, goes in a list that the linker gathers.
     let has_arguments = this.to_token_stream().to_string().contains('<');
     let registration = (is_concrete && (is_mixed || has_arguments)).then(|| {
         let [this, other] = [parse_quote!(#this), parse_quote!(#other)]
@@ -278,8 +281,8 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
         };
         let name = name.to_string();
         let refusal = quote!(__sycl::unmarked_impl::<Self>(#name));
-        // A default body's twin serves only a marked impl, since an unmarked one may have overridden the method
-        // unseen.
+        // The twin of a default body is used only if the impl is `#[device]`. Any other impl may have
+        // overridden the method without overriding the sibling.
         let twin = match &function.default {
             Some(body) => {
                 let twin = twin::statements(
@@ -299,8 +302,9 @@ pub fn declaration(support: &TokenStream, mut declaration: ItemTrait) -> Result<
     Ok(quote!(#declaration #beside #method_list))
 }
 
-/// The impl's type, with `_` for each of its generic parameters. A probe of that finds an impl whose bounds are
-/// stricter than this one's too. Rustc then refuses those bounds, where a probe of `Self` would answer "no".
+/// The impl's type, with `_` for each of its generic parameters, for probing whether the type has some other
+/// impl. If that other impl has stricter bounds than `block`, a probe of `Self` would miss it. A probe of
+/// this type finds it, and rustc then reports the unmet bounds as an error.
 fn open_type(block: &ItemImpl) -> syn::Type {
     struct Opener<'a>(&'a syn::Generics);
     impl VisitMut for Opener<'_> {

@@ -1,5 +1,5 @@
-//! Asks rustc whether a type has an inherent method with the name of a trait's.
-//! `staging::inherent` in `sycl-kernel` says why, and keeps the answers.
+//! Generates code that asks rustc whether a type has an inherent method with the same name as a trait's
+//! method. `staging::inherent` in `sycl-kernel` says why that matters, and keeps the answers.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -84,11 +84,12 @@ const NEVER_ASKED: [(&str, &str); 8] = [
     ("f32 f64", "to_int_unchecked"),
 ];
 
-/// The types that are asked about for a blanket `impl<T> Trait for T`, whose methods their inherent ones may hide.
+/// For a blanket `impl<T> Trait for T`, the types that are checked for inherent methods which hide the
+/// trait's.
 const NUMBERS: &str = "i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
 
-/// The instances of a generic type that are asked about: a number for all its type parameters, and a value for all
-/// its const parameters.
+/// The instances of a generic type that are checked for inherent methods. Each entry has the number type to
+/// use for every type parameter, and the value to use for every const parameter.
 const SAMPLES: [(&str, u8); 8] = [
     ("f32", 3),
     ("i32", 2),
@@ -104,15 +105,15 @@ fn marker_name(method: &Ident) -> Ident {
     format_ident!("__is_marked_{}", method.unraw())
 }
 
-/// The constant `__is_marked_name`, which a marked inherent impl has beside each method. An inherent constant hides
-/// the `false` that [`fallback`] gives every type.
+/// The constant `__is_marked_name`, which is `true`, and which a `#[device]` inherent impl has beside each
+/// method. Being inherent, it hides the `false` constant of that name that [`fallback`] gives every type.
 pub fn marker(method: &Signature, visibility: &Visibility) -> Option<TokenStream> {
     let name = marker_name(&method.ident);
     method.receiver().map(|_| quote!(#visibility const #name: ::core::primitive::bool = true;))
 }
 
-/// A trait that gives `items` to every type. `Type::name` resolves to one only if the type has no inherent item of
-/// that name.
+/// A trait that gives `items` to every type. `Type::name` resolves to the trait's item only if the type has
+/// no inherent item of that name.
 fn fallback(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     quote! {
         trait __SyclFallback { #(#items)* }
@@ -125,10 +126,12 @@ fn marker_fallback(method: &Method) -> TokenStream {
     quote!(const #marker: ::core::primitive::bool = false;)
 }
 
-/// Statements that ask about a type without parameters, and register the answers for `Self`.
+/// Statements that ask rustc which of `methods` are inherent methods of `ty`, and register the answers for
+/// `Self`. `ty` must not mention a generic parameter.
 ///
-/// The paths are resolved in a module with only the fallback trait in scope, so anything else that they find is
-/// inherent. The type may be private to a function, so it reaches the module as an associated type.
+/// Each path `Type::method` is resolved in a module with only the fallback trait in scope, so any other
+/// method that it finds is inherent. The type may be private to a function, so it is passed into the module
+/// as an associated type.
 fn ask_apart(ty: &Type, methods: &[&Method]) -> TokenStream {
     let fallback = fallback(methods.iter().map(|method| {
         let (name, marker) = (&method.name, marker_fallback(method));
@@ -136,7 +139,8 @@ fn ask_apart(ty: &Type, methods: &[&Method]) -> TokenStream {
     }));
     let (registry, count) = (hidden("registry"), methods.len());
     let found = methods.iter().map(|Method { name, .. }| {
-        // A marked method is not named, since it may have parameters that nothing here infers.
+        // If the method is `#[device]`, the path leads to the fallback on `Key` instead. The real method may
+        // have generic parameters that nothing here could infer.
         let marker = marker_name(name);
         quote!(::core::any::type_name_of_val(&<<Unless<{ <Asked>::#marker }> as Pick>::Type>::#name))
     });
@@ -152,8 +156,8 @@ fn ask_apart(ty: &Type, methods: &[&Method]) -> TokenStream {
             impl Pick for Unless<false> { type Type = Asked; }
             impl Pick for Unless<true> { type Type = Key; }
             #fallback
-            // Inside `impl Trait for ..`, rustc has `Trait` in scope even in nested modules. This inner impl ends
-            // that.
+            // Inside `impl Trait for ..`, rustc has `Trait` in scope even in nested modules. Within this
+            // inner impl, `Trait` is out of scope again.
             impl Key {
                 pub(super) fn __found() -> [&'static ::core::primitive::str; #count] { [#(#found),*] }
             }
@@ -163,8 +167,9 @@ fn ask_apart(ty: &Type, methods: &[&Method]) -> TokenStream {
     })
 }
 
-/// Statements that ask about a generic `Self`. They cannot go in a module of their own, which would lack the impl's
-/// bounds, so they compare `Self::name` with the trait's method instead.
+/// Statements that ask rustc which of `methods` are inherent methods of a generic `Self`. A module of their
+/// own would lack the impl's bounds, so they stay in the impl, and test whether `Self::name` differs from the
+/// trait's method.
 fn ask_in_place(implemented: &Path, methods: &[&Method]) -> TokenStream {
     let methods = methods.iter().filter(|method| !method.is_generic);
     let (fallback, registry) =
@@ -227,7 +232,8 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     let listed = Vec::from_iter(lists.flat_map(|(_, names)| names.split_whitespace()));
     let (known, asked): (Vec<_>, Vec<_>) =
         methods.iter().partition(|it| listed.contains(&&*it.text()));
-    // A bare name reads as an inherent method's, which each of these is.
+    // The methods in `known` are all inherent. `note_method` is given each bare name as the function that was
+    // found, and takes a name with no trait in it for an inherent method.
     let known = known.iter().map(|method| method.text());
     let mut statements = quote!(#(__sycl::note_method::<Self>(#known, #known, #registry);)*);
     if asked.is_empty() {
@@ -252,7 +258,8 @@ pub fn of_impl(block: &ItemImpl, methods: &[Method]) -> TokenStream {
     statements
 }
 
-/// Statements that ask about a struct or an enum.
+/// Statements that ask rustc whether a struct or an enum has inherent methods named `into`, or named as any
+/// of `methods`.
 pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenStream {
     let (_, arguments, _) = generics.split_for_impl();
     let ty = with_lifetimes(&parse_quote!(#name #arguments), parse_quote!('static));
@@ -260,8 +267,9 @@ pub fn of_type(name: &Ident, generics: &Generics, methods: &[Method]) -> TokenSt
     ask_samples(&ty, generics, &Vec::from_iter(methods.iter().chain(&of_every_type)))
 }
 
-/// Statements that ask about a type that may be generic. An inherent impl can be for one instance, as in `impl
-/// Vector<f32>`, so several of the [`SAMPLES`] are tried, unless bounds might rule them out.
+/// Statements that ask rustc which of `methods` are inherent methods of `ty`, which may be generic. An
+/// inherent impl can be for one instance, as in `impl Vector<f32>`, so several of the [`SAMPLES`] are tried,
+/// unless the type has bounds that they might not meet.
 fn ask_samples(ty: &Type, generics: &Generics, methods: &[&Method]) -> TokenStream {
     let is_free = generics.where_clause.is_none()
         && generics.type_params().all(|it| it.bounds.is_empty())

@@ -1,4 +1,5 @@
-//! What virtual calls need beside a trait and its impls. `staging::object` has the other half.
+//! Generates the items that virtual calls need, beside a trait and its impls. `staging::object` in
+//! `sycl-kernel` has the code that those items use.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -42,8 +43,8 @@ impl<'a> Dispatched<'a> {
     }
 }
 
-/// Rewrites a type for use where these generics are not in scope. Their types and constants become `_`, for rustc to
-/// infer, and their lifetimes become the given one.
+/// Rewrites a type for use where the given generics are not in scope. Each type or const parameter becomes
+/// `_`, for rustc to infer, and each lifetime parameter becomes the given lifetime.
 struct EraseGenerics<'a>(&'a Generics, Lifetime);
 
 impl EraseGenerics<'_> {
@@ -80,7 +81,8 @@ impl VisitMut for EraseGenerics<'_> {
     }
 }
 
-/// A type of an impl without type parameters, as it can be written outside that impl.
+/// Rewrites `ty`, which appears in the impl `block`, so that it is valid outside the impl: `Self` is spelled
+/// out, and the impl's lifetimes become `'static`. The impl must have no type parameter.
 pub fn outside_its_impl(ty: &Type, block: &ItemImpl, implemented: &Path) -> Type {
     let mut ty = ty.clone();
     spell_out_self(&block.self_ty, implemented).visit_type_mut(&mut ty);
@@ -99,8 +101,9 @@ fn spell_out_self(this: &Type, implemented: &Path) -> impl VisitMut {
     })
 }
 
-/// What a trait needs for virtual calls. The items to add to it are a dispatcher for each method, and
-/// `__kernel_methods`, which lists an impl's twins. Beside it goes the stand-in type that dispatchers return.
+/// Generates what a trait needs for virtual calls. The first result is the items to add to the trait: a
+/// dispatcher for each method, and `__kernel_methods`, which lists an impl's twins. The second goes beside
+/// the trait: the stand-in type that dispatchers return, whose methods are the siblings for virtual calls.
 pub fn of_trait(support: &TokenStream, declaration: &ItemTrait) -> (Vec<TokenStream>, TokenStream) {
     let (name, visibility, quiet) = (&declaration.ident, &declaration.vis, quiet());
     let (stand_in, registry) = (format_ident!("__SyclDyn{}", name.unraw()), hidden("registry"));
@@ -257,8 +260,8 @@ pub fn of_impl(options: &Options, block: &ItemImpl) -> Result<TokenStream> {
     })
 }
 
-/// An expression that probes whether a reference to the impl's type, or to its `dyn` object, implements the trait
-/// too. Rustc's lookup may then find that impl first.
+/// An expression that probes whether a reference to the impl's type, or to its `dyn` object, implements the
+/// trait too. If so, rustc's method lookup may find the reference's impl before this one.
 fn forwarding_test(block: &ItemImpl, path: &Path, object: &Type) -> TokenStream {
     let (this, mut generics) = (&*block.self_ty, block.generics.clone());
     generics.params.push(parse_quote!(__Reference: #path));

@@ -1,8 +1,9 @@
 //! The standard traits, which can have no siblings.
 //!
-//! An impl of one needs other code than an impl of a `#[device]` trait, before rustc can be asked which
-//! it is. So a trait counts as standard if it has both the name and the items of one. `#[device]`
-//! refuses to declare such a trait, and the twin checks that an operator's trait is `core`'s.
+//! `#[device]` generates different code for an impl of a standard trait than for an impl of a `#[device]`
+//! trait, and must choose before rustc has resolved the trait's name. So a trait counts as standard if it has
+//! both the name and the items of a standard trait. `#[device]` refuses the declaration of a trait that looks
+//! like that, and an operator's twin checks that the trait really is `core`'s.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -16,7 +17,7 @@ use crate::library_names::ITERATOR_METHODS;
 
 /// What `#[device]` does with an impl.
 pub enum Treatment {
-    /// It gets a twin, which the compiler finds by type.
+    /// The impl gets a twin, which the compiler looks up by the operands' types.
     Operator(Operator),
     /// The impl needs no twin: kernels never call it, or the host calls it for them, as for `Default`.
     NoTwin,
@@ -26,8 +27,8 @@ pub enum Treatment {
 
 pub struct Operator {
     pub method: String,
-    /// Whether it is an arithmetic or bitwise operator, such as `+` or `!`, whose impl a caller registers for a
-    /// bound.
+    /// Whether the operator is arithmetic or bitwise, such as `+` or `!`. If a generic function has such a
+    /// trait as a bound, its caller registers the impl.
     pub is_symbol: bool,
     has_other: bool,
 }
@@ -147,7 +148,7 @@ fn treatment(name: &Ident, items: &[String]) -> Option<Treatment> {
     is_standard.then_some(treatment)
 }
 
-/// `None` unless the impl is of a standard trait.
+/// What to do with `block`, an impl of the trait called `name`. Returns `None` if the trait is not standard.
 pub fn treatment_of(name: &Ident, block: &ItemImpl) -> Option<Treatment> {
     let items = block.items.iter().map(|item| match item {
         ImplItem::Fn(function) => outline(&function.sig),

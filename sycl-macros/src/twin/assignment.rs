@@ -1,4 +1,5 @@
-//! Assignments. One to a tuple or an array of places is a `let` and an assignment to each, as in Rust.
+//! Translates assignments. A destructuring assignment such as `(a, b) = ..` becomes a `let`, followed by an
+//! assignment to each place, as it does in rustc.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -24,7 +25,8 @@ impl Translator {
         let ExprAssign { left, right, .. } = assignment;
         let may_be_coerced = self.may_be_coerced(right);
         if !is_pattern(left) {
-            // The compiler coerces a reference to the type of the one that it replaces.
+            // The place's type is seldom needed as a fact, since the compiler coerces an assigned reference
+            // to the type of the place's old value. These are the cases in which that is not enough.
             let needs_type = may_be_coerced
                 && (has_parts(right)
                     || matches!(**right, Expr::Reference(_))

@@ -57,7 +57,8 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
-/// An expression whose type tells whether the trait of the library's sibling for this method is in scope.
+/// If the library's version of `method` belongs to a trait that needs importing, such as `Add` or `Float`, an
+/// expression whose type tells whether that trait is in scope.
 fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
     let name = method.unraw().to_string();
     let is_of_floats = receiver == Hint::Unknown
@@ -73,8 +74,8 @@ fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
     }
 }
 
-/// Whether the tokens have a float without a suffix, or a macro that may expand to one. Nothing else
-/// gives a float an open type.
+/// Whether the tokens have a float literal without a suffix, or a macro that may expand to such a literal.
+/// Only then can a float's type be *open*, meaning that rustc has not yet chosen `f32` or `f64`.
 pub fn may_have_open_float(tokens: TokenStream) -> bool {
     may_have_token(tokens, &|token| {
         let TokenTree::Literal(literal) = token else { return false };
@@ -112,7 +113,8 @@ fn ends_in(list: &str, path: &ExprPath) -> bool {
     is_among(&[list], &format!("{}::{}", before.ident, last_name(&path.path)))
 }
 
-/// The expression inside a block for each of the imports, of which the first is the outermost.
+/// Wraps `expression` in nested blocks, each of which starts with one of `imports`. The first import is in
+/// the outermost block.
 fn with_imports<'a>(
     imports: impl IntoIterator<Item = &'a ItemUse, IntoIter: DoubleEndedIterator>,
     expression: TokenStream,
@@ -120,7 +122,7 @@ fn with_imports<'a>(
     imports.into_iter().rfold(expression, |inner, import| quote!({ #import #inner }))
 }
 
-/// `(_, _)`, for that many arguments.
+/// A tuple type with `count` inferred fields, such as `(_, _)`, or just `_` if the count is unknown.
 pub fn unknown_types(count: Option<usize>) -> TokenStream {
     count.map(|count| vec![quote!(_); count]).map_or(quote!(_), |each| quote!((#(#each,)*)))
 }
@@ -132,7 +134,8 @@ impl Translator {
         quote!(Target { form: CallForm::#form, name: #name, callee: #callee })
     }
 
-    /// Adds a call, which `fact` tells about, to the function's list. Returns the tree's `FactId`.
+    /// Adds a call to the function's list of call sites. `fact` is the expression for the fact that
+    /// identifies the callee. Returns the tree's `FactId` for that fact.
     fn call_site(&mut self, fact: TokenStream, name: &str, at: Span) -> TokenStream {
         let fact = (!self.is_library).then(|| self.fact(fact));
         let line = quote_spanned!(at=> ::core::line!());
@@ -248,8 +251,8 @@ impl Translator {
         self.target(form, &name, &slot, at)
     }
 
-    /// For a variable's name that the imports may give to a function: that function's `Target`, and
-    /// an expression for the slot of whatever the name means.
+    /// Handles a variable's name that may instead mean a function which one of `imports` brings in. Returns
+    /// the tree's `Target` for that function, and an expression for the slot of whatever the name means.
     pub(super) fn imported_function(
         &mut self,
         name: &Ident,
@@ -300,8 +303,9 @@ impl Translator {
         Ok(quote!(Expr::Call(#target, &[#(#arguments),*])))
     }
 
-    /// The fact of a probe's answer, and any statement that the copy needs for it. Outside a block
-    /// with imports, one answer serves the whole function.
+    /// Asks whether a trait is in scope, with a `probe` from `scope_probe`. Returns any statement that the
+    /// copy needs, and the fact of the answer. Unless an enclosing block has imports, one answer serves the
+    /// whole function.
     fn ask_scope(&mut self, probe: TokenStream, at: Span) -> (TokenStream, Option<usize>) {
         if self.names.has_imports() {
             let slot = self.slot(at);
@@ -327,8 +331,9 @@ impl Translator {
         noted.is_method = true;
         noted.needs_heap |= HEAP_METHODS.contains(&&*name);
         noted.may_be_virtual |= may_be_object;
-        // Only generic code has a fact about the receiver. Otherwise its slot is declared inside the copy, where it
-        // costs less, since rustc does not check borrows there.
+        // Only generic code needs a fact about the receiver, and so a slot that is declared outside the copy.
+        // In other code the slot is declared inside the copy, where it compiles faster, since rustc checks no
+        // borrows there.
         let (slot, first) = (self.slot(at), super::first_slot());
         let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
         let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));

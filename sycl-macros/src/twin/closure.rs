@@ -18,7 +18,7 @@ use crate::syntax::{refuse, walk};
 /// The most arguments that `IsFnMut` has an impl for.
 const MAX_PROBED_ARGUMENTS: usize = 8;
 
-/// Whether the place is an element, or is reached through one.
+/// Whether the place is an indexed element or is reached through one, as `a[i]` and `a[i].field` are.
 fn is_indexed(place: &Expr) -> bool {
     match place {
         Expr::Paren(syn::ExprParen { expr, .. })
@@ -28,7 +28,7 @@ fn is_indexed(place: &Expr) -> bool {
     }
 }
 
-/// The variable, if the expression is one or a field of one.
+/// The variable's name, if the expression is a variable or a field of a variable: `a` for `a.b.c`.
 fn root(expression: &Expr) -> Option<&Ident> {
     match expression {
         Expr::Paren(paren) => root(&paren.expr),
@@ -38,7 +38,7 @@ fn root(expression: &Expr) -> Option<&Ident> {
     }
 }
 
-/// The value of a formatting macro's argument, in which `name = value` is no assignment.
+/// The value of a formatting macro's argument. There `name = value` is a named argument, not an assignment.
 fn value_of(argument: &Expr) -> &Expr {
     if let Expr::Assign(named) = argument { &named.right } else { argument }
 }
@@ -106,10 +106,11 @@ impl Visit<'_> for Assignments {
 
 /// What is known of the innermost closure around the expression that is being translated.
 pub struct OpenClosure {
-    /// Variables with a lower number are declared outside it.
+    /// The number of the closure's first variable. Variables with a lower number are declared outside the
+    /// closure.
     first_local: usize,
     assignments: Assignments,
-    /// The slot and the fact of its result's type, if a coercion needs them.
+    /// The slot and the fact of the closure's result type, if a coercion needs them.
     result: Option<(Ident, usize)>,
 }
 
@@ -117,13 +118,13 @@ pub struct OpenClosure {
 #[derive(Clone, Copy)]
 pub struct CapturedUse {
     can_probe: bool,
-    /// Whether `=` may give its variable a new value outside the closure.
+    /// Whether the captured variable may be assigned a new value outside the closure.
     is_reassigned: bool,
 }
 
 impl Translator {
-    /// Translates a closure. With `needs_result` its result's type gets a fact, because the library calls it and has
-    /// no types.
+    /// Translates a closure. With `needs_result`, the closure's result type gets a fact. That is needed if
+    /// the library may call the closure, since the library's trees hold no types to coerce the result to.
     pub(super) fn closure(
         &mut self,
         closure: &mut ExprClosure,
@@ -140,7 +141,8 @@ impl Translator {
         let mut assignments = Assignments::default();
         assignments.visit_expr(&closure.body);
         let outer = self.closure.replace(OpenClosure { first_local, assignments, result: None });
-        // Where a bound gives the result's type, the caller has the fact.
+        // A bound on the callee may decide the result's type too. The caller sets `needs_result` in that
+        // case.
         if needs_result || matches!(&closure.output, ReturnType::Type(_, ty) if !is_plain(ty)) {
             self.closure_result(&closure.body);
         }
@@ -152,7 +154,8 @@ impl Translator {
             *closure.body = Expr::Verbatim(quote!({ return #body; #slot.get() }));
         }
         self.names.restore(mark);
-        // Rustc checks no borrow in code that cannot be reached, and slots would upset some.
+        // `never()` makes the body unreachable, so that rustc does not check its borrows. With slots added,
+        // some valid code would fail that check.
         let (body, by_move) = (&closure.body, closure.capture.is_some());
         *closure.body = Expr::Verbatim(quote!({ __sycl::never(); #bindings #body }));
         let line = quote_spanned!(at=> ::core::line!());
@@ -171,7 +174,7 @@ impl Translator {
         self.closure.as_ref()?.result.as_ref().map(|result| result.1)
     }
 
-    /// Whether the value's type may have a closure of this function's in it.
+    /// Whether the value may contain a closure that is written in the function being translated.
     pub(super) fn may_hold_closure(&self, value: &Expr) -> bool {
         let holds = |name| self.names.may_be(name, |_, known| known.may_hold_closure);
         let mut found = false;
@@ -204,8 +207,9 @@ impl Translator {
 
     /// The tree's `CalleeKind`, for a callee whose type is in `slot`.
     ///
-    /// The probe for `FnMut` does not compile for a local closure that turns out to be `FnOnce`. Such a closure
-    /// cannot be called as an element of an array, and is seldom in a mutable variable, so those callees are probed.
+    /// The probe for `FnMut` does not compile for a local closure that turns out to be `FnOnce`. Such a
+    /// closure cannot be called as an element of an array, and is seldom in a mutable variable. So a callee
+    /// is probed if it is an element, is in a mutable variable, or comes from outside the function.
     pub(super) fn callee_kind(&mut self, callee: &Expr, count: usize, slot: &Ident) -> TokenStream {
         let is_closure = root(callee).is_some_and(|name| self.names.is_closure(name));
         let is_mutable =
@@ -218,7 +222,8 @@ impl Translator {
             _ if count > MAX_PROBED_ARGUMENTS => return quote!(Unknown),
             _ if can_ask => quote!(#slot),
             _ if is_mutable || matches!(callee, Expr::Field(_)) => return quote!(Unknown),
-            // Nothing changes a temporary or an immutable variable, unless that is a `&mut`.
+            // A call can mutate a temporary or an immutable variable only if it holds a `&mut`, so only that
+            // case is probed.
             _ => quote!(#slot.__mutable_reference()),
         };
         let fact = self.fact(quote!(__sycl::holds((&#asked).__is_fn_mut())));
@@ -258,11 +263,12 @@ impl Translator {
         self.names.since(first).iter_mut().for_each(|known| known.is_foreign = is_foreign);
     }
 
-    /// If `place` is captured by the enclosing closure, and it matters whether this use moves it, what to find out
-    /// about it.
+    /// Returns `Some` if the enclosing closure captures `place`, and it matters whether this use moves or
+    /// copies the value.
     ///
-    /// The compiler cannot tell by itself whether a generic type or a reference is `Copy`. The difference shows only
-    /// if the variable changes, inside the closure or while that lives.
+    /// The compiler cannot tell by itself whether a generic type or a reference is `Copy`. A move and a copy
+    /// behave differently only if the variable changes, either inside the closure or while the closure is
+    /// alive.
     pub(super) fn may_move(&self, place: &Expr) -> Option<CapturedUse> {
         let (closure, name) = (self.closure.as_ref()?, root(place)?);
         let is_reassigned = self.assignments.any.get(name) > closure.assignments.any.get(name);
@@ -282,9 +288,10 @@ impl Translator {
             .then_some(CapturedUse { can_probe, is_reassigned })
     }
 
-    /// The tree of a panic. A device does not evaluate the `arguments`, but one that moves a captured place changes
-    /// how the closure captures it. That shows if the variable is assigned again outside, so the tree lists such
-    /// places. A place that is a whole argument is only borrowed.
+    /// The tree of a panic. A device does not evaluate the `arguments`, but an argument that moves a captured
+    /// place makes the closure capture that place by value. The program can notice this if it assigns to the
+    /// variable outside the closure, so the tree lists such places. An argument that is just a place does not
+    /// count, since formatting only borrows it.
     pub(super) fn panic(&self, message: &str, arguments: &[Expr]) -> TokenStream {
         let mut places = Vec::new();
         for value in arguments.iter().map(value_of).filter(|value| root(value).is_none()) {
@@ -310,7 +317,7 @@ impl Translator {
         }
     }
 
-    /// The tree of a variable or a field of one, which is not in the copy.
+    /// The tree of a variable, or of a variable's field. This adds nothing to the copy.
     fn place_tree(&self, place: &Expr) -> Option<TokenStream> {
         match place {
             Expr::Paren(paren) => self.place_tree(&paren.expr),

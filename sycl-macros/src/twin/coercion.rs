@@ -1,7 +1,7 @@
 //! Where Rust may dereference a reference to make it fit a type, as from `&&T` to `&T`.
 //!
-//! Each such place needs the fact of that type, unless syntax shows that it holds no reference. A
-//! function's parameters and its result have theirs already.
+//! Each such coercion site needs a fact for the expected type, unless syntax shows that the type holds no
+//! reference. A function's parameters and its result always have facts for their types.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -43,19 +43,22 @@ pub fn jumps(expression: &Expr) -> bool {
     matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
 }
 
-/// What syntax tells about coercing an expression. Branches that share a type have the greatest of theirs.
+/// What syntax tells about coercing an expression. For branches that share a type, as in an `if`, the answer
+/// is the maximum of the branches' answers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Coercion {
-    /// It needs none itself, but another branch may. A string is such, and so is whatever may diverge.
+    /// The expression needs no coercion itself, but another branch may. This holds for a string literal, and
+    /// for anything that may diverge.
     Elsewhere,
     Possible,
-    /// Its type has no reference that a coercion could reach.
+    /// The expression's type has no reference that a coercion could reach.
     Impossible,
 }
 
 impl Translator {
-    /// Whether a coercion may change the expression or its written parts. Hints hold only `in_scope`, since a
-    /// pattern may hide any name.
+    /// Whether a coercion may change the expression, or a part of it such as a tuple's field. `in_scope` is
+    /// false once a pattern or a statement inside the expression may have shadowed a variable. What is known
+    /// about variables' types is then ignored.
     fn coercion(&self, expression: &Expr, in_scope: bool) -> Coercion {
         use Coercion::{Elsewhere, Impossible, Possible};
         let of = |expression| self.coercion(expression, in_scope);
@@ -111,7 +114,7 @@ impl Translator {
         }
     }
 
-    /// Whether the expression's type is worth a fact.
+    /// Whether rustc may coerce the expression, in which case the tree needs a fact for its type.
     pub(super) fn may_be_coerced(&self, expression: &Expr) -> bool {
         !self.is_library && self.coercion(expression, true) == Coercion::Possible
     }
@@ -127,7 +130,9 @@ impl Translator {
         let Expr::Array(array) = expression else { unreachable!("the caller has looked") };
         let elements = self.all(&mut array.elems)?;
         let fact = needs_fact.then(|| {
-            // Unlike a slot's argument, a branch is still told the element type of an expected slice.
+            // The slot goes in the other branch of an `if`, and not around the array. Where a slice is
+            // expected, rustc passes the element type down into a branch, but not into the argument of a
+            // slot's method.
             let slot = self.slot(at);
             *expression =
                 Expr::Verbatim(quote_spanned!(at=> (if true { #expression } else { #slot.get() })));
@@ -136,7 +141,8 @@ impl Translator {
         Ok(coerce(quote!(Expr::Array(&[#(#elements),*])), fact))
     }
 
-    /// An expression of which Rust expects a type.
+    /// Translates an expression at a coercion site, such as a struct's field. If rustc may coerce the
+    /// expression, the tree coerces it to the same type.
     pub(super) fn coerced(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         let asks_for_itself = matches!(expression, Expr::If(_) | Expr::Match(_) | Expr::Array(_));
         let needs_fact = !asks_for_itself && self.may_be_coerced(expression);
@@ -144,7 +150,8 @@ impl Translator {
         Ok(coerce(tree, needs_fact.then(|| self.type_fact(expression))))
     }
 
-    /// An `if` or a `match`, whose branches Rust coerces to one type. `translate` gets its fact.
+    /// Translates an `if` or a `match`, whose branches Rust coerces to one type. `translate` makes the tree,
+    /// and is given the fact of that type if a coercion is possible.
     pub(super) fn joined(
         &mut self,
         expression: &mut Expr,
@@ -160,23 +167,25 @@ impl Translator {
         Ok(tree)
     }
 
-    /// The fact of the type that the expression has before any coercion. A place stays one.
+    /// The fact of the type that the expression has before any coercion. If the expression is a place, it is
+    /// still a place in the copy.
     pub(super) fn own_type(&mut self, expression: &mut Expr) -> usize {
         let slot = self.slot(expression.span());
         *expression = Expr::Verbatim(quote_spanned!(slot.span()=> (*#slot.lend(&(#expression)))));
         self.fact(quote!(#slot.ty()))
     }
 
-    /// The arguments of the function or method `name`. If they `need_types`, the callee may be the library's,
-    /// and rustc may coerce any of them. To pass on a `&mut` that an `Index` leads to, Rust calls `index_mut`,
-    /// unless the parameter is a shared reference.
+    /// Translates the arguments of the function or method `name`. With `need_types`, each argument that rustc
+    /// may coerce gets a fact for its type, because the callee may be the library's, whose trees hold no
+    /// types. An argument that may go through a user's `Index` gets that fact too: to pass on a `&mut`
+    /// element, Rust calls `index_mut`, unless the parameter is a shared reference.
     pub(super) fn arguments<'e>(
         &mut self,
         name: &str,
         arguments: impl IntoIterator<Item = &'e mut Expr>,
         need_types: bool,
     ) -> Result<Vec<TokenStream>> {
-        // A bound of the user's may give a closure's result its type.
+        // If the callee is the user's, its bounds may decide the type to which a closure's result is coerced.
         let needs_result = need_types || !is_commonly_standard(name);
         let argument = |argument: &mut Expr| match argument {
             Expr::Closure(closure) => {

@@ -23,7 +23,7 @@ fn may_mention(tokens: TokenStream, name: &Ident) -> bool {
     )
 }
 
-/// The path that the constant is, alone or in a `const` block.
+/// The constant's path, if the constant is just a path, alone or in a `const` block.
 fn path_of(constant: &Expr) -> Option<&ExprPath> {
     match constant {
         Expr::Path(path) => Some(path),
@@ -40,8 +40,9 @@ impl Translator {
         let (at, visit) = (expression.span(), hidden("visit"));
         let slot = self.slot(at);
         let mut value = quote_spanned!(at=> &(#expression));
-        // Only unsafe code can name a `static mut`. The lint gives the better message, but Cargo turns
-        // it off in a dependency.
+        // Only unsafe code can name a `static mut`, and two checks refuse it. The lint `static_mut_refs`,
+        // below, gives the better message. But Cargo turns lints off in a dependency, so this `const` block
+        // checks too.
         if self.is_unsafe && self.may_be_static(expression) {
             value = quote_spanned! {at=>
                 const { __sycl::pass_a_buffer_in_place_of_a_static_mut(const { #value }) }
@@ -81,9 +82,9 @@ impl Translator {
         quote!(Expr::Constant(#fact))
     }
 
-    /// The tree of a path or a `const` block, with the facts of the type parameters that it may depend on. The
-    /// compiler refuses it if one holds a closure, because the constant could measure that, and a twin's closures
-    /// have other sizes.
+    /// The tree of a path or a `const` block, with the facts of the type parameters that its value may depend
+    /// on. The compiler refuses the constant if one of those types holds a closure. The constant could take
+    /// the closure's size, and a closure in a twin may differ in size from the real one.
     pub(super) fn generic_constant(&mut self, expression: &mut Expr) -> TokenStream {
         let (path, inferable) = (path_of(expression), &self.surroundings.inferable_types);
         let can_infer = !self.type_parameters_in(quote!(#(#inferable)*)).is_empty();
@@ -115,7 +116,7 @@ impl Translator {
     }
 }
 
-/// The constants of an inherent impl whose values depend on none of its types.
+/// The constants of an inherent impl whose values depend neither on `Self` nor on the impl's type parameters.
 pub fn fixed_constants(block: &syn::ItemImpl) -> Vec<Ident> {
     let types = type_parameters(&block.generics);
     let fixed = block.items.iter().filter_map(|item| {
@@ -129,8 +130,8 @@ pub fn fixed_constants(block: &syn::ItemImpl) -> Vec<Ident> {
     fixed.collect()
 }
 
-/// The types that rustc may infer from a bound for a constant that does not name them, as it does `F`
-/// for `T::NAME` from `T: Trait<F>`, and for `Holder::NAME` from `Holder<F>: Trait`.
+/// The types in the bounds of `generics` on which a constant may depend without naming them. For example,
+/// `T::NAME` depends on `F` given `T: Trait<F>`, and so does `Holder::NAME` given `Holder<F>: Trait`.
 pub fn inferable_types(generics: &Generics) -> Vec<TokenStream> {
     struct Finder(Vec<TokenStream>);
     impl Visit<'_> for Finder {

@@ -79,7 +79,8 @@ impl Translator {
             (known.is_deferred, known.is_closure) = (value.is_none(), is_closure);
             (known.may_hold_closure, known.is_foreign) = (may_hold_closure, is_foreign);
         }
-        // Before `else`, a plain name may be a constant or a variant.
+        // In `let NAME = .. else`, the name may be a constant or a variant, and then no variable was
+        // declared.
         if self.names.all().len() > first {
             self.note(&local.pat, hint);
         }
@@ -92,8 +93,8 @@ impl Translator {
         Ok(quote!(Expr::Declare(&#pattern, #value, #otherwise)))
     }
 
-    /// Translates the condition of an `if`, a `while` or a guard. The variables that its `let`s bind stay in scope
-    /// for the caller to end.
+    /// Translates the condition of an `if`, a `while` or a guard. The variables that its `let`s bind stay in
+    /// scope, and the caller must end that scope.
     fn condition(&mut self, condition: &mut Expr) -> Result<TokenStream> {
         if !has_let(condition) {
             return self.expr(condition);
@@ -169,7 +170,8 @@ impl Translator {
         expression.map_or_else(|| Ok(unit()), |expression| self.expr(expression))
     }
 
-    /// Makes the tree of a loop or block, given its number.
+    /// Declares a loop or a labelled block as a target for jumps, and calls `translate` with the target's
+    /// number to make the tree.
     fn labelled(
         &mut self,
         label: Option<&Label>,

@@ -24,8 +24,8 @@ pub fn last_name(path: &syn::Path) -> String {
     last_segment(path).ident.unraw().to_string()
 }
 
-/// Whether the name is spelled as a function's or a variable's, and not as a constant's, a type's or a variant's. If
-/// a guess from this is wrong, the copy does not compile.
+/// Whether the name starts in lower case, as a function's or a variable's does, and a constant's, a type's or
+/// a variant's does not. If this leads to a wrong guess about a name, the copy does not compile.
 pub fn is_lower_case(name: &str) -> bool {
     name.trim_start_matches('_').starts_with(char::is_lowercase)
 }
@@ -89,9 +89,9 @@ fn inner_literal(expression: &Expr) -> Option<&Lit> {
     }
 }
 
-/// Moves a cast onto the literal that ends its operand. In `{ ..; 3_000_000_000 } as u64` rustc gives the literal
-/// the type `u64`, but not once a slot is between them. That rule does not apply to a literal with a suffix, nor
-/// between integers and floats.
+/// Repeats a cast on the literal that ends the cast's operand. In `{ ..; 3_000_000_000 } as u64` rustc infers
+/// `u64` for the literal, but it would not once the literal is wrapped in a slot. A literal with a suffix is
+/// left alone, and so is a cast between an integer and a float, since rustc infers nothing from those casts.
 fn cast_final_literal(mut operand: &mut Expr, ty: &Type) -> Result<()> {
     let name = ty.to_token_stream().to_string();
     let is_to_float = scalar_named(&name).map(|_| name.starts_with('f'));
@@ -239,7 +239,7 @@ impl Translator {
         })
     }
 
-    /// Wraps the expression in a slot, and returns that.
+    /// Wraps the expression in a new slot, and returns the slot's name.
     pub(super) fn wrap(&mut self, expression: &mut Expr) -> syn::Ident {
         let at = expression.span();
         let slot = self.slot(at);
@@ -257,7 +257,7 @@ impl Translator {
         quote!(TypeOf::Fact(#fact))
     }
 
-    /// The tree, if the expression is a name that a variable has.
+    /// If the expression names a local variable, returns the tree for that variable.
     pub(super) fn local(&mut self, expression: &mut Expr) -> Option<TokenStream> {
         let Expr::Path(path @ ExprPath { qself: None, .. }) = expression else { return None };
         if path.path.is_ident("self") {
@@ -286,7 +286,8 @@ impl Translator {
         }
     }
 
-    /// An expression that is iterated, or that indexes a slice. A range there is one of numbers.
+    /// Translates an expression that is iterated over, or that indexes a slice. The ends of a range in such a
+    /// position are numbers, so they need no coercion.
     pub(super) fn counted(&mut self, expression: &mut Expr) -> Result<TokenStream> {
         match expression {
             Expr::Range(range) => self.located(range.span(), |this| this.range(range, false)),

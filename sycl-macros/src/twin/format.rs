@@ -8,7 +8,7 @@ use super::Translator;
 use super::macros::arguments;
 use crate::syntax::refuse;
 
-/// What each `{..}` shows and how: the text before and after its colon.
+/// For each `{..}` in the format string, the argument and the style: the text before and after the colon.
 fn placeholders(format: &str) -> Vec<(&str, &str)> {
     let (mut found, mut rest) = (Vec::new(), format);
     while let Some((_, after)) = rest.split_once('{') {

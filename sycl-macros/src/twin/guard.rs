@@ -1,7 +1,8 @@
-//! The order in which a guard is tried for the alternatives of its pattern.
+//! Refuses a match arm if the order in which its guard is tried, for the alternatives of its or-patterns, is
+//! unknown and could matter.
 //!
-//! Rustc goes from left to right in a tuple. Elsewhere its order depends on the types, and on how it
-//! lowers a match. That shows only if two `|`s can each match in more than one way.
+//! Within a tuple, rustc tries alternatives from left to right. Elsewhere its order depends on the types, and
+//! on how it lowers a match. The order matters only if two or-patterns can each match in more than one way.
 
 use quote::quote;
 use syn::visit::{self, Visit};
@@ -50,7 +51,8 @@ struct Overlaps {
     count: usize,
     any_binds: bool,
     any_is_nested: bool,
-    /// While visiting: whether this is inside such an or-pattern, and whether it is inside anything but tuples.
+    /// State of the visit. `is_inside` is whether the current pattern is inside an overlapping or-pattern,
+    /// and `is_nested` whether it is inside anything but tuples and references.
     is_inside: bool,
     is_nested: bool,
 }

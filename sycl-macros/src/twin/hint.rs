@@ -51,8 +51,8 @@ impl Hint {
 }
 
 impl Translator {
-    /// What the expression's syntax tells about its type. It must not have been translated yet, since slots hide its
-    /// form.
+    /// What the expression's syntax tells about its type. The expression must not have been translated yet,
+    /// since slots would hide its form.
     pub(super) fn hint(&self, expression: &Expr) -> Hint {
         let number_if = |is_number| if is_number { Hint::NUMBER } else { Hint::Unknown };
         match expression {
@@ -84,7 +84,7 @@ impl Translator {
         }
     }
 
-    /// Whether it is a number, or refers to one.
+    /// Whether syntax shows that the expression is a number, or a reference to a number.
     pub(super) fn is_number(&self, expression: &Expr) -> bool {
         matches!(self.hint(expression), Hint::Number { .. })
     }

@@ -1,4 +1,4 @@
-//! The items that a function declares, which each copy of it declares again.
+//! Handles the items that are declared inside a function's body. Each copy of the body declares them again.
 
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
@@ -36,8 +36,9 @@ impl VisitMut for WithoutImpls {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
-/// The body for a copy. If the function declares no type or trait, its impls are of outer ones. An impl holds
-/// everywhere, even from inside a function, so a second one would conflict, and they are removed.
+/// The function's body, without the impls that a copy must not repeat. If the function declares no type or
+/// trait, its impls are for types and traits from outside. An impl applies everywhere, even from inside a
+/// function, so the copy's impl would conflict with the original.
 pub fn without_outer_impls(body: &Block) -> Block {
     let (mut body, mut types) = (body.clone(), Types(false));
     types.visit_block(&body);

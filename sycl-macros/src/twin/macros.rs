@@ -48,7 +48,7 @@ fn message(arguments: &[Expr]) -> Result<Option<String>> {
     }))
 }
 
-/// A statement for the copy that has a panic's arguments, since they take part in inference.
+/// A statement that keeps a panic's arguments in the copy, since they take part in type inference.
 fn typed_only(arguments: &[Expr]) -> Option<TokenStream> {
     fn without_self(tokens: TokenStream) -> TokenStream {
         let tokens = Vec::from_iter(tokens);
@@ -72,7 +72,7 @@ fn typed_only(arguments: &[Expr]) -> Option<TokenStream> {
         tokens.iter().enumerate().map(renamed).collect()
     }
     let matters = match arguments {
-        // A width that names a variable makes that a `usize`.
+        // A width that names a variable, as in `{:width$}`, makes rustc infer `usize` for the variable.
         [Expr::Lit(ExprLit { lit: Lit::Str(text), .. })] => text.value().contains('$'),
         _ => arguments.len() > 1,
     };

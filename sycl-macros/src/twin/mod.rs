@@ -95,9 +95,10 @@ impl Surroundings {
 /// A method or an associated function whose sibling the copy calls.
 struct Sibling {
     name: Ident,
-    /// Whether it looks like a function of `Vec` or the like, which changes the message if it has no sibling.
+    /// Whether the callee seems to allocate, as `Vec::new` does. If it has no sibling, the error then says
+    /// that a kernel has no heap.
     needs_heap: bool,
-    /// Whether it is called with a receiver, as `x.name()`.
+    /// Whether the callee is called with a receiver, as `x.name()`.
     is_method: bool,
     /// Whether such a receiver may be a `dyn` object.
     may_be_virtual: bool,
@@ -115,7 +116,8 @@ pub struct Translator {
     /// Statements for the start of the innermost block's copy.
     hoisted: TokenStream,
     siblings: BTreeMap<String, Sibling>,
-    /// For `Slot::twin`, the slot of one call of each name that is likely a `#[device]` function's.
+    /// The slot of one call of each callee that is likely `#[device]`. The twin refers to those callees'
+    /// twins directly, for the reason that `Slot::twin` gives.
     callees: BTreeMap<String, Ident>,
     /// The fact of each probe that asks whether a trait is in the function's scope.
     scopes: BTreeMap<String, usize>,
@@ -130,8 +132,8 @@ pub struct Translator {
     has_closure: bool,
     may_have_open_float: bool,
     closure: Option<OpenClosure>,
-    /// How many `break`s so far have a value that may be coerced. A loop needs its type's fact if its body adds to
-    /// this.
+    /// How many `break`s so far have a value that may be coerced. If this count grows during a loop's body,
+    /// the loop needs a fact for its type.
     coerced_breaks: usize,
     line: usize,
     is_generic: bool,
@@ -224,9 +226,10 @@ fn may_be_generic(signature: &Signature, surroundings: &Surroundings) -> bool {
         || has_impl_trait(&result_type(signature))
 }
 
-/// Declares the type `__SyclSlot`. Through `TypeChecked` it keeps rustc from reporting the function's type errors
-/// again in the twin. That needs the body once more, unchanged, so that rustc merges its errors with the function's.
-/// It is in an inner function, which cannot use outer generics, so other functions get a plain `Slot`.
+/// Declares `__SyclSlot`, the type of the twin's slots. Where it can, it goes through `TypeChecked`, which
+/// keeps rustc from reporting the function's type errors again in the twin. `TypeChecked` needs an unchanged
+/// copy of the body, whose errors rustc merges with the function's. That copy is in an inner function, which
+/// cannot use outer generics or `Self`, so generic functions and methods get a plain `Slot`.
 fn slot_type(signature: &Signature, body: &Block, surroundings: &Surroundings) -> TokenStream {
     if !surroundings.is_free || may_be_generic(signature, surroundings) {
         return quote! { use __sycl::Slot as __SyclSlot; };
@@ -247,8 +250,8 @@ pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> 
     Translator { is_library: true, ..translator }.function(signature, body).map(|parts| parts.0)
 }
 
-/// Refuses `#[cfg]` inside the function. An attribute macro sees the code before any is removed, so the tree would
-/// keep it all.
+/// Refuses `#[cfg]` inside the function. An attribute macro sees the body before rustc removes the disabled
+/// code, so the tree would keep that code.
 fn refuse_cfg(signature: &Signature, body: &Block) -> Result<()> {
     struct Finder(Option<Error>);
     impl Finder {
@@ -372,7 +375,8 @@ impl Translator {
         self.facts.len() - 1
     }
 
-    /// As `fact`, for the tree's `FactId`, which the library leaves empty.
+    /// Adds a fact as `fact` does, and returns the tree's `FactId` for it. The library's functions have no
+    /// facts, so there the result is `None`.
     fn optional_fact(&mut self, fact: TokenStream) -> TokenStream {
         optional((!self.is_library).then(|| self.fact(fact)))
     }
@@ -392,8 +396,9 @@ impl Translator {
         Ok(quote!(Expr::At(#line, &#tree)))
     }
 
-    /// Declares the type on which the copy calls dispatchers. Its own apply to a receiver that is no `dyn` object,
-    /// and return that. For an object, lookup follows `Deref` to the dispatcher in the object's trait.
+    /// Declares `__SyclDispatch`, the wrapper around a receiver on which the copy calls dispatchers. If the
+    /// receiver is not a `dyn` object, the wrapper's own dispatchers apply, and return the receiver. For an
+    /// object, rustc's lookup follows `Deref` to the dispatcher in the object's trait.
     fn direct_dispatchers(&self) -> TokenStream {
         let methods = Vec::from_iter(self.siblings.iter().filter(|it| it.1.may_be_virtual));
         let dispatchers = methods.iter().map(|it| dispatcher_name(&it.1.name));
@@ -417,9 +422,9 @@ impl Translator {
         }
     }
 
-    /// Declares the trait that gives every type each method's name, with which `staging::lookup` detects methods
-    /// that have no sibling. Rustc prints the trait's name, or its argument's, in the error, so those names are
-    /// advice.
+    /// Declares a trait that gives every type a method of each name that the function calls.
+    /// `staging::lookup` uses the trait to detect methods that have no sibling. Rustc's error then shows the
+    /// name of the trait, or of the methods' argument type, so both names are worded as advice.
     fn methods_of_every_type(&self) -> Option<TokenStream> {
         let methods = self.siblings.values().filter(|it| it.is_method);
         let methods = Vec::from_iter(methods.map(|it| &it.name));
@@ -442,7 +447,8 @@ impl Translator {
     fn missing_siblings(&self) -> TokenStream {
         let missing = |(number, (name, called)): (usize, (&String, &Sibling))| {
             let sibling = sibling_name(&called.name);
-            // For a type with parameters left open, rustc shows the bound's name and not its message.
+            // If the type's parameters are not inferred yet, rustc shows the bound's name and not its
+            // message. So the name carries the advice about the heap too.
             let (message, bound) = match called.needs_heap {
                 true => (call::NO_HEAP.into(), "a_kernel_has_no_heap_so_use_an_array_or_a_buffer"),
                 false => (format!("a kernel cannot call `{name}` here"), "__SyclMarked"),

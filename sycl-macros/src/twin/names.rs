@@ -1,8 +1,9 @@
 //! Which local variable or label a name means.
 //!
-//! Two bindings can be spelled alike and still differ, if a `macro_rules!` made one. A macro cannot
-//! tell, so where there is a choice the tree holds a constant expression in which rustc makes it.
-//! Nor can it tell what a `use` brings in, so a variable that one may hide is left to rustc too.
+//! Two variables can be spelled alike and still differ, if a `macro_rules!` declared one of them. A
+//! procedural macro cannot tell which is meant, so the tree then holds a constant expression that lets rustc
+//! choose. Nor can a procedural macro tell what a `use` imports, so rustc also decides whether an import
+//! hides a variable.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -28,8 +29,8 @@ enum ScopeEntry {
     Variable(Ident, usize),
     Function {
         name: Ident,
-        /// Whether the function is `#[device]`, or `None` if it has an unknown attribute, which may be that under
-        /// another name.
+        /// Whether the function is `#[device]`. It is `None` if the function has an unknown attribute, which
+        /// may be `#[device]` imported under another name.
         is_marked: Option<bool>,
     },
     /// A constant, a static, or a struct that is also a value.
@@ -49,7 +50,8 @@ impl ScopeEntry {
 pub struct Variable {
     /// A constant expression for its number.
     pub number: TokenStream,
-    /// If an item may hide it, the imports that may be that item, from the outermost.
+    /// `Some` if an item of an inner block may hide the variable. The list has the imports that may bring in
+    /// such an item, outermost first.
     pub hiding_imports: Option<Vec<ItemUse>>,
 }
 
@@ -60,9 +62,9 @@ pub struct VariableInfo {
     pub is_mutable: bool,
     /// Whether the value comes from a parameter or a borrow, and so owns none of the function's own closures.
     pub is_foreign: bool,
-    /// Whether it gets its first value from an assignment.
+    /// Whether the variable is declared without a value, as in `let x;`, and is assigned later.
     pub is_deferred: bool,
-    /// Whether it is a closure, written where it is declared.
+    /// Whether the variable is initialised with a closure expression, as in `let f = || ..`.
     pub is_closure: bool,
     pub may_hold_closure: bool,
 }
@@ -89,8 +91,9 @@ pub fn renamed_self(at: Span) -> Ident {
     Ident::new("__self", at)
 }
 
-/// A constant expression for the number of the candidate that `name` means. It binds each candidate with that one's
-/// own span, as in `{ let x = 0; let x = 1; x }`, so that rustc's hygiene makes the choice.
+/// A constant expression for the number of the candidate that `name` means. The expression binds each
+/// candidate's name, with the candidate's own span, as in `{ let x = 0; let x = 1; x }`, so that rustc's
+/// hygiene makes the choice.
 fn choose(name: &Ident, candidates: &[(&Ident, usize)]) -> TokenStream {
     let spelled = |name: &Ident| format_ident!("__name_{}", name.unraw(), span = name.span());
     let (bindings, numbers): (Vec<_>, Vec<_>) =
@@ -129,7 +132,7 @@ fn may_import(tree: &UseTree, name: &Ident) -> bool {
         UseTree::Name(syn::UseName { ident })
         | UseTree::Rename(syn::UseRename { rename: ident, .. }) => ident.unraw() == *name,
         UseTree::Group(group) => group.items.iter().any(|tree| may_import(tree, name)),
-        // `self` is no name that an item can have.
+        // `__self` stands for `self`, which a glob cannot import, since no item can have that name.
         UseTree::Glob(_) => name != "__self",
     }
 }
@@ -165,7 +168,8 @@ impl Names {
         &mut self.known[first..]
     }
 
-    /// An item of a block, which is visible from the block's start.
+    /// Declares an item of a block. Call this before translating the block's statements, since an item is
+    /// visible from the block's start.
     pub fn declare_item(&mut self, item: &Item) {
         if may_expand(item) {
             self.visible.push(ScopeEntry::Unknown);
@@ -210,8 +214,8 @@ impl Names {
         })
     }
 
-    /// If the name means a function that an enclosing block declares, whether that is `#[device]`. It is `None`
-    /// for any other name, and where the attributes leave that open.
+    /// If the name means a function that an enclosing block declares, whether the function is `#[device]`.
+    /// Returns `None` for any other name, and for a function with an unknown attribute.
     pub fn is_marked(&self, name: &Ident) -> Option<bool> {
         let ScopeEntry::Function { is_marked, .. } = self.meanings(name).next()? else {
             return None;
@@ -251,7 +255,8 @@ impl Names {
         self.candidates(name).into_iter().flatten().any(|(number, known)| test(number, known))
     }
 
-    /// What holds of everything that the name may mean.
+    /// The hint about the name's type. It is `Unknown` unless everything that the name may mean has the same
+    /// hint.
     pub fn hint(&self, name: &Ident) -> Hint {
         let hints = self.candidates(name).into_iter().map(|it| it.unwrap_or_default().1.hint);
         hints.reduce(|a, b| if a == b { a } else { Hint::Unknown }).unwrap_or_default()
@@ -303,7 +308,8 @@ impl Names {
         number
     }
 
-    /// The number of the loop or block that a jump `at` this place leaves.
+    /// The number of the loop or block that a `break` or `continue` with this label refers to. `at` is the
+    /// span for an error.
     pub fn label(&self, label: Option<&Lifetime>, at: Span) -> Result<TokenStream> {
         let unknown = || Error::new(at, "this is outside the loop or block that it would leave");
         let Some(label) = label else {

@@ -1,8 +1,9 @@
 //! Gives the copy the bounds of a returned `impl Trait`, from which rustc infers types in the body.
 //!
-//! A closure cannot return an `impl Trait`, so the copy is passed to an inner function that has a
-//! type parameter for each. That function cannot name the generics around it, so every other type
-//! in the bounds becomes a parameter too, which a slot then fixes.
+//! The copy is a closure, and a closure cannot return an `impl Trait`. So the copy is passed to an inner
+//! function that has a type parameter, with the same bounds, for each `impl Trait`. The inner function cannot
+//! name the generics around it, so every other type in the bounds becomes a type parameter too, which rustc
+//! infers from a slot that is passed as an argument.
 
 use crate::syntax::{bare, has_impl_trait, with_lifetimes};
 use proc_macro2::TokenStream;
@@ -23,8 +24,8 @@ struct Bounded {
     lacks_a_bound: bool,
 }
 
-/// A call that types the closure `copy` as returning the `written` type, and gives its result. Also
-/// whether some bound could not be passed on.
+/// Returns a call that makes rustc check the closure `copy` as if it returned the `written` type, and that
+/// evaluates to the closure's result. The flag is true if a bound of `written` had to be left out.
 pub fn with_bounds(written: &Type, copy: &TokenStream) -> (TokenStream, bool) {
     let mut bounded = Bounded::default();
     let result = bounded.ty(written, true);
@@ -102,8 +103,9 @@ impl Bounded {
         }
     }
 
-    /// Spells a type such as `Option<impl Trait>`. Returns `None` if it has another argument too, on which it may
-    /// put a bound that the inner function could not know.
+    /// Spells a type such as `Option<impl Trait>` for the inner function. Returns `None` if the type also has
+    /// an argument without `impl Trait`, unless it is `Result`. The type may require a bound on that
+    /// argument, which the inner function could not know.
     fn generic_type(&mut self, written: &Type) -> Option<Type> {
         let Type::Path(ty @ syn::TypePath { qself: None, .. }) = written else { return None };
         let mut path = ty.path.clone();

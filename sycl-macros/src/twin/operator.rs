@@ -27,7 +27,8 @@ fn arithmetic(op: &BinOp) -> Option<&'static str> {
     })
 }
 
-/// The tree's constructor, its operator, and the trait's method.
+/// For a binary operator: the variant of the tree's `Expr`, the operator's name in the tree, and the trait
+/// method that implements it.
 fn describe(op: &BinOp) -> Option<(&'static str, &'static str, String)> {
     let (kind, name) = match op {
         BinOp::Eq(_) => return Some(("Compare", "Eq", "eq".into())),
@@ -68,7 +69,8 @@ impl Translator {
         Ok(tree)
     }
 
-    /// The fact for the operands in `slot`, which registers their impl of each method.
+    /// Adds a fact about the operands in `slot` for each of `methods`, and returns the last one's `FactId`.
+    /// Evaluating such a fact registers the operands' impl of the method.
     fn operands(&mut self, methods: &[&str], slot: &Ident) -> TokenStream {
         let mut fact = TokenStream::new();
         for method in methods.iter().map(|method| format_ident!("{method}")) {
@@ -77,7 +79,8 @@ impl Translator {
         fact
     }
 
-    /// A literal beside a number needs no slot, since it takes that number's type.
+    /// Translates an operand whose other operand is a number. A literal without a suffix takes that number's
+    /// type, so it needs no slot.
     fn beside_number(&mut self, operand: &mut Expr) -> Result<TokenStream> {
         match signed_number(operand) {
             Some((literal, is_negated)) if literal.suffix().is_empty() => {
@@ -143,13 +146,15 @@ impl Translator {
         let Some((kind, name, method)) = describe(op) else {
             return refuse(op, "a kernel cannot contain this operator");
         };
-        // `+= &x` is a call, whose operands are evaluated in another order.
+        // `a += &x` calls `add_assign`, and so evaluates its operands in a different order from the built-in
+        // `a += x`.
         let calls_impl = kind == "Update" && self.hint(right) != Hint::NUMBER;
         let is_plain = self.is_number(left) && self.is_number(right) && !calls_impl;
         let (left, right, operands) = if is_plain {
             let keeps_own_type = signed_number(right).is_some() || name.starts_with("Sh");
             let left = if keeps_own_type { self.expr(left)? } else { self.beside_number(left)? };
-            // A shift's count has a type of its own, which may hold more than the other can.
+            // A shift's count has a type of its own, so a literal count may not fit in the left operand's
+            // type.
             let may_not_fit = name.starts_with("Sh")
                 && signed_number(right).is_some_and(|(count, is_negated)| {
                     is_negated || matches!(count, Lit::Int(it) if it.base10_parse::<i8>().is_err())

@@ -20,7 +20,7 @@ use super::{Translator, none, optional};
 use crate::hidden;
 use crate::syntax::refuse;
 
-/// The most patterns that the `|`s before a guard can stand for.
+/// The most alternatives into which the or-patterns before a guard may be expanded.
 const MAX_ALTERNATIVES: usize = 256;
 
 #[derive(Default)]
@@ -29,18 +29,18 @@ struct Context {
     is_refutable: bool,
     /// Whether or-patterns are expanded into a tree for each alternative, as they must be before a guard.
     expands: bool,
-    /// In a later alternative of an or-pattern, the scope at its start. Names here reuse the first alternative's
-    /// variables.
+    /// While an or-pattern's second or later alternative is translated, the scope at the or-pattern's start.
+    /// A name in such an alternative reuses the variable that the first alternative declared.
     shared: Option<Mark>,
     /// The patterns around the one in hand, from the outermost.
     enclosing: Vec<Enclosing>,
 }
 
-/// Makes a pattern that has the given part, and matches anything in its other parts.
+/// Rebuilds an enclosing pattern around the given sub-pattern, with wildcards in its other positions.
 type Enclosing = Box<dyn Fn(TokenStream) -> TokenStream>;
 
-/// Rewrites the scrutinee in the copy so that it also runs a pattern's `probes` on itself, after a coercion to `ty`
-/// if given.
+/// Rewrites the scrutinee in the copy so that it first runs `probes`, the statements that ask rustc about a
+/// pattern's variants. If `ty` is given, the scrutinee is coerced to that type before the probes see it.
 pub fn probe(scrutinee: &mut Expr, ty: Option<&Type>, probes: &TokenStream) {
     if !probes.is_empty() {
         let matched = hidden("matched");
@@ -99,7 +99,7 @@ fn is_rest(pattern: &Pat) -> bool {
 }
 
 impl Translator {
-    /// Declares the pattern's names.
+    /// Translates a pattern, and declares the variables that it binds.
     pub(super) fn pattern(&mut self, pattern: &mut Pat, is_refutable: bool) -> Result<TokenStream> {
         let context = &mut Context { is_refutable, ..Context::default() };
         Ok(self.trees(pattern, context)?.remove(0))
@@ -132,7 +132,8 @@ impl Translator {
         std::mem::take(&mut self.variant_probes)
     }
 
-    /// The tree's `VariantPath`. A probe matches this part of the pattern alone, to learn its type.
+    /// The tree's `VariantPath` for a path in a pattern. In a refutable pattern this also adds a probe: an
+    /// `if let` that matches only this part of the pattern, so that rustc infers the part's type.
     fn variant(&mut self, path: &Path, form: Form, context: &Context) -> TokenStream {
         if self.is_library || !context.is_refutable {
             return variant_path(path, &none());
@@ -254,8 +255,8 @@ impl Translator {
         Ok(inner.iter().map(bind).collect())
     }
 
-    /// A constant, a unit struct or a unit variant. The type of what may be a variant needs a probe,
-    /// since the path may leave its enum's parameters open.
+    /// Translates a pattern that is a path: a constant, a unit struct or a unit variant. A path that may be a
+    /// variant needs a probe to learn its type, since a path such as `None` omits the enum's parameters.
     fn path_pattern(&mut self, path: ExprPath, context: &Context) -> TokenStream {
         let is_short = last_name(&path.path).chars().count() <= 2;
         let may_be_variant = is_mixed_case(&path.path)
@@ -274,7 +275,8 @@ impl Translator {
         tree
     }
 
-    /// A literal, which takes the type of what it is compared with, or a constant.
+    /// Translates a literal pattern, or one end of a range pattern, which is a literal or a constant. A
+    /// numeric literal takes the type of the value that it is compared with.
     fn bound(&mut self, bound: &Expr) -> Result<TokenStream> {
         match (signed_number(bound), bound) {
             (Some((literal, is_negated)), _) => number(literal, is_negated)

@@ -1,4 +1,5 @@
-//! Paths to structs and variants. An import can rename a variant, so rustc is asked which one it is.
+//! Translates paths to structs and variants. An import can rename a variant, so rustc is asked which variant
+//! a path means.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -20,7 +21,7 @@ pub enum Form {
     Named,
 }
 
-/// Whether what seems to be a type comes before the last segment.
+/// Whether the segment before the last is spelled like a type, as `Shape` is in `Shape::Circle`.
 pub fn is_qualified(path: &Path) -> bool {
     path.segments.iter().nth_back(1).is_some_and(|it| !is_lower_case(&it.ident.to_string()))
 }
@@ -32,15 +33,16 @@ pub fn variant_path(path: &Path, fact: &TokenStream) -> TokenStream {
     quote!(VariantPath { name: #name, owner: #owner, fact: #fact })
 }
 
-/// Gives `slot` a closure that tests a value for the variant at `path`. The expression's value is a slot of that
-/// value's type.
+/// An expression that passes `slot` a closure which tests whether a value is the variant at `path`. The
+/// expression evaluates to another slot, for the type of the tested value.
 fn tested(slot: &Ident, path: &Path, at: Span) -> TokenStream {
     let value = hidden("value");
     quote_spanned!(at=> #slot.tested(|#value| match *#value { #path { .. } => true, _ => false }))
 }
 
 impl Translator {
-    /// For a path in a pattern: an expression for the slot of its type, and the fact of its variant.
+    /// Asks rustc which variant a path in a pattern names. Returns an expression for a slot whose type is the
+    /// path's struct or enum, and the fact that identifies the variant.
     pub(super) fn ask_variant(&mut self, path: &Path, form: Form) -> (TokenStream, usize) {
         let at = path.span();
         if let Form::Unit = form {
@@ -57,7 +59,7 @@ impl Translator {
         (quote_spanned!(at=> #slot.made_by::<#arguments>(#path)), fact)
     }
 
-    /// A tuple struct or variant.
+    /// Translates a call that constructs a tuple struct or a tuple variant. Returns the copy and the tree.
     pub(super) fn construct(
         &mut self,
         call: &mut ExprCall,
@@ -72,7 +74,7 @@ impl Translator {
         Ok((Expr::Verbatim(copy), self.make(&path.path, &slot, &fields, None)))
     }
 
-    /// A struct or a variant with named fields.
+    /// Translates a literal of a struct or a variant with named fields. Returns the copy and the tree.
     pub(super) fn struct_literal(
         &mut self,
         literal: &mut ExprStruct,
