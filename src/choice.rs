@@ -9,7 +9,7 @@ use crate::{Aspect, Device, DeviceType, Errc, Error, KernelId, Result};
 
 /// A GPU if one can run kernels, or else an OpenCL CPU, or else the native CPU.
 ///
-/// A device can if it has a compiler, or if images for it are installed. Only [`devices`] are
+/// A device can run kernels if it has a compiler, or if images for it are installed. Only [`devices`] are
 /// considered, so `ONEAPI_DEVICE_SELECTOR` applies.
 pub fn default_device() -> Result<Device> {
     default_device_with(&[], &[])

@@ -7,7 +7,7 @@ use crate::{Backend, Device, Errc, Error, Platform, Result};
 
 type Discover = fn() -> Result<Vec<Platform>>;
 
-/// In order of preference: a vendor's own driver comes before its OpenCL.
+/// The backends of this build, in order of preference: a vendor's own driver comes before its OpenCL.
 const ENABLED: &[(Backend, Discover)] = &[
     #[cfg(feature = "cuda")]
     (Backend::ExtOneapiCuda, sycl_ext_oneapi_cuda::platforms),
@@ -25,12 +25,12 @@ pub fn backends() -> Vec<Backend> {
     ENABLED.iter().map(|&(backend, _)| backend).collect()
 }
 
-/// One backend's part of [`platforms`]. If it has none, the error says why and what to do.
+/// One backend's part of [`platforms`]. If the backend has no platform, the error says why and what to do.
 pub fn platforms_of(backend: Backend) -> Result<Vec<Platform>> {
     selected_platforms(backend, checked_selector()?)
 }
 
-/// The platforms of every backend whose driver works. [`platforms_of`] says why one does not.
+/// The platforms of every backend whose driver works. [`platforms_of`] says why a backend is missing.
 ///
 /// If `ONEAPI_DEVICE_SELECTOR` is set, they list only the devices that it selects, and a backend
 /// that it leaves out is not loaded. It is an error if the selector is malformed, has an index that

@@ -30,7 +30,7 @@ pub struct Selector {
     rules: Vec<Rule>,
 }
 
-/// One of the devices in a term: `!cuda:0,1` has two rules.
+/// One entry in a term's list of devices. The term `!cuda:0,1` has two rules.
 pub struct Rule {
     pub discards: bool,
     /// The backend that the rule covers, or `None` for `*`.
@@ -84,12 +84,13 @@ impl Selector {
         &self.rules
     }
 
-    /// Whether it selects the device that has this index among those of its backend.
+    /// Whether the selector selects the device that has this index among the devices of its backend.
     pub fn selects(&self, backend: Backend, device_type: DeviceType, index: usize) -> bool {
         self.decide(backend, device_type, |_, named| named == index)
     }
 
-    /// Whether it could select a device of the backend, as far as is known without loading that.
+    /// Whether the selector could select a device of the backend, as far as is known without loading the
+    /// backend's driver.
     pub fn may_select(&self, backend: Backend) -> bool {
         let types: &[_] = match backend {
             Backend::OpenCl => &TYPES,

@@ -37,8 +37,8 @@ struct Nvrtc {
     architectures: Vec<i32>,
 }
 
-/// What tells the NVRTC for this GPU and driver from other versions, for the kernel cache's keys.
-/// It fails if none is installed, and the error says that `what` cannot be compiled.
+/// A text that tells the NVRTC for this GPU and driver from other versions, for the kernel cache's keys. It
+/// fails if no NVRTC is installed, and the error says that `what` cannot be compiled.
 pub fn identity(what: &dyn Display, architecture: u32, driver_major: i32) -> Result<String> {
     let nvrtc = Installation::for_gpu(architecture, driver_major);
     let ask = || nvrtc.load().map(|loaded| loaded.rtc.identity());
@@ -55,8 +55,8 @@ pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
     Vec::from_iter((!plan.fast_math).then(|| c"--fmad=false".into()))
 }
 
-/// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to
-/// know it. `what` names the source in errors.
+/// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to know that
+/// architecture. `what` names the source in errors.
 pub fn compile(
     what: &dyn Display,
     source: &CStr,
@@ -96,8 +96,8 @@ impl Installation {
         let (names, folders, install) = (file_names(major), folders(), how_to_install(major));
         let mut this =
             Self { names, folders, install, file_identity: None, loaded: OnceLock::new() };
-        // The variable may name any file. One that is not called NVRTC is loaded, to check that it
-        // is.
+        // `SYCL_NVRTC_LIBRARY` may name any file. A file that is not named like NVRTC gets no
+        // `file_identity`, so `identity` loads it, which checks that it really is NVRTC.
         let is_nvrtc = |path: &PathBuf| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libnvrtc.so"))
         };
@@ -123,8 +123,8 @@ impl Installation {
     }
 }
 
-/// The advice for a missing NVRTC. The wheel's name has a suffix for the version before 13, and
-/// none from then on.
+/// The advice for a missing NVRTC. Before CUDA 13, the name of the pip wheel ends in the version, such as
+/// `-cu12`.
 fn how_to_install(major: i32) -> String {
     match major {
         13.. => format!("Install the CUDA {major} toolkit or the nvidia-cuda-nvrtc wheel"),
@@ -188,14 +188,14 @@ impl Nvrtc {
             rtc.check(library.nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
             architectures
         };
-        // NVRTC opens its library of built-ins by its bare name. Outside the system loader's
-        // folders that fails unless the library is loaded already, so it is loaded here.
+        // NVRTC opens its library of built-ins by file name alone. That fails if the library is outside the
+        // system loader's folders and is not loaded already, so it is loaded here by its path.
         let builtins = path.with_file_name(match cfg!(windows) {
             true => format!("nvrtc-builtins64_{major}{minor}.dll"),
             false => format!("libnvrtc-builtins.so.{major}.{minor}"),
         });
-        // SAFETY: it is part of the NVRTC that is loaded already. If it is missing, compiling says
-        // so.
+        // SAFETY: the library of built-ins is part of the NVRTC that is loaded already. If it is missing,
+        // NVRTC reports that when it compiles.
         std::mem::forget(unsafe { Library::new(&builtins) });
         Ok(Self { library, rtc, architectures })
     }

@@ -60,8 +60,8 @@ pub fn make_device(device: CUdevice) -> Result<Device> {
     import::device::<Driver>(&platforms()?, device)
 }
 
-/// The context with this handle. A primary context gives the device's default context, and
-/// transferring one hands over a single `cuDevicePrimaryCtxRetain`.
+/// The context with this handle. A primary context gives the device's default context. Transferring a
+/// primary context hands over one reference from `cuDevicePrimaryCtxRetain`.
 ///
 /// # Safety
 /// `context` is a live context, and stays so for as long as `ownership` says. Its queues, buffers
@@ -133,9 +133,9 @@ unsafe fn wrap_context(driver: &'static Driver, context: CUcontext) -> Result<(C
 /// `stream` is a live stream, and stays so for as long as `ownership` says. If its context is not
 /// the primary one, that outlives the queue and every buffer and event made from it.
 ///
-/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and
-/// kernel that a captured command uses, and the queue's context, must outlive the last one. A replay on
-/// another stream must be ordered with all other uses of those buffers.
+/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and kernel
+/// that a captured command uses, and the queue's context, must outlive the last replay. A replay on another
+/// stream must be ordered with all other uses of those buffers.
 pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership) -> Result<Queue> {
     BACKEND.expect(device.backend(), "device")?;
     let driver = driver()?;
@@ -156,8 +156,8 @@ pub unsafe fn make_queue(stream: CUstream, device: &Device, ownership: Ownership
     }
 }
 
-/// An event that `context`'s queues and the host can wait for. Each wait is for the native event's
-/// latest record at that time.
+/// An event that `context`'s queues and the host can wait for. If `event` is recorded more than once, each
+/// wait is for the latest `cuEventRecord` before that wait.
 ///
 /// # Safety
 /// `event` is a live event, and stays so for as long as `ownership` says.
@@ -168,8 +168,8 @@ pub unsafe fn make_event(event: CUevent, context: &Context, ownership: Ownership
 
 /// A buffer over `len` elements of existing memory, with no copy.
 ///
-/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
-/// buffer after it.
+/// The application's own work on `queue`, whether submitted before or after this call, counts as a write to
+/// the buffer: the host and other queues use the buffer only after that work.
 ///
 /// # Safety
 /// - The memory is reachable from `queue`'s device, and lives for as long as `ownership` says.

@@ -22,7 +22,7 @@ struct Hiprtc {
     known_gpus: OnceLock<Option<Vec<String>>>,
 }
 
-/// What tells this hipRTC and its settings from others, for the kernel cache's keys. It fails if
+/// A text that tells this hipRTC and its settings from others, for the kernel cache's keys. It fails if
 /// hipRTC is not installed, and the error says that `what` cannot be compiled.
 pub fn identity(what: &dyn Display) -> Result<String> {
     let hiprtc = hiprtc(loaded()?).map_err(|why| cannot_compile(BACKEND, what, why))?;

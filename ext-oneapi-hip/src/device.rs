@@ -42,6 +42,8 @@ fn discover() -> Result<Platform> {
     Ok(unsafe { Platform::from_hal(info, devices) })
 }
 
+/// Asks `get`, a version of `hipGetDeviceProperties`, for the properties of the device `ordinal`.
+///
 /// # Safety
 /// `get` fills in a `P`, for which zeros are valid.
 unsafe fn properties<P>(
@@ -128,7 +130,7 @@ impl DeviceImpl for Gpu {
 
     fn free_memory(&self) -> Option<u64> {
         let Self { driver, ordinal } = *self;
-        // SAFETY: the device lives until exit, and is left again.
+        // SAFETY: the device lives until exit, and `leave` undoes the `enter`.
         let free: Status<usize> = unsafe {
             let previous = driver.enter(ordinal as Handle).ok()?;
             let free = fetch!(driver, hipMemGetInfo(_, &mut 0));

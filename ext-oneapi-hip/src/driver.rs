@@ -139,12 +139,12 @@ impl Calls for Driver {
             .contains(&status)
     }
 
-    /// Clears the thread's last error, or the application's `hipGetLastError` would report our
-    /// failure as its own. "Not ready" is not recorded as an error, so clearing after that would
-    /// lose one of the application's.
+    /// Clears the thread's last error, or the application's `hipGetLastError` would report our failure as
+    /// its own. HIP does not record `hipErrorNotReady` as the last error, so clearing after that status
+    /// would only lose an earlier error of the application's.
     fn after_failure(&self, status: hipError_t) {
         if status != hipErrorNotReady {
-            // SAFETY: it takes nothing.
+            // SAFETY: the call takes no argument.
             unsafe { self.library.hipGetLastError() };
         }
     }

@@ -67,9 +67,9 @@ pub fn make_device(device: hipDevice_t) -> Result<Device> {
 /// # Safety
 /// `stream` is a live stream, and stays so for as long as `ownership` says.
 ///
-/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and
-/// kernel that a captured command uses, and the queue's context, must outlive the last one. A replay on
-/// another stream must be ordered with all other uses of those buffers.
+/// The runtime cannot see the replays of a graph that is captured from the stream. Every buffer and kernel
+/// that a captured command uses, and the queue's context, must outlive the last replay. A replay on another
+/// stream must be ordered with all other uses of those buffers.
 pub unsafe fn make_queue(
     stream: hipStream_t,
     device: &Device,
@@ -95,8 +95,8 @@ pub unsafe fn make_queue(
     unsafe { import::queue::<Driver>(exposed(stream), &context, device, ownership) }
 }
 
-/// An event that `context`'s queues and the host can wait for. Each wait is for the native event's
-/// latest record at that time.
+/// An event that `context`'s queues and the host can wait for. If `event` is recorded more than once, each
+/// wait is for the latest `hipEventRecord` before that wait.
 ///
 /// # Safety
 /// `event` and the stream that recorded it are alive, and stay so for as long as `ownership` says.
@@ -111,8 +111,8 @@ pub unsafe fn make_event(
 
 /// A buffer over `len` elements of existing memory, with no copy.
 ///
-/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
-/// buffer after it.
+/// The application's own work on `queue`, whether submitted before or after this call, counts as a write to
+/// the buffer: the host and other queues use the buffer only after that work.
 ///
 /// # Safety
 /// - The memory is reachable from `queue`'s device, and lives for as long as `ownership` says.

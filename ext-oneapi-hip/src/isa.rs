@@ -16,8 +16,8 @@ const MANAGER_NAMES: [&str; 2] = match cfg!(windows) {
 type GetCount = unsafe extern "C" fn(*mut usize) -> u32;
 type GetName = unsafe extern "C" fn(usize, *mut *const c_char) -> u32;
 
-/// The names of those GPUs, such as `gfx90a`. They come from AMD's code object manager (comgr),
-/// which hipRTC compiles with. `None` if that library cannot be asked.
+/// The names of the GPUs that hipRTC can compile for, such as `gfx90a`. They come from AMD's code object
+/// manager (comgr), which hipRTC compiles with. `None` if that library cannot be asked.
 ///
 /// # Safety
 /// The functions are hipRTC's.

@@ -16,9 +16,9 @@ use crate::compile::{identity, kernel_options};
 use crate::driver::Driver;
 use crate::sys::hip::*;
 
-/// A stream's handle for HIP, with the null stream in place of the legacy one, which means the
-/// same. HIP before 6.2 lacks the legacy handle, and later versions crash when another stream waits
-/// for an event that was recorded through it.
+/// Converts a stream's handle for HIP. The legacy stream becomes the null stream, which means the same. HIP
+/// before 6.2 lacks the legacy handle, and later versions crash when another stream waits for an event that
+/// was recorded through that handle.
 #[inline]
 fn stream_of(handle: Handle) -> hipStream_t {
     native(if handle == LEGACY_STREAM { NULL_STREAM } else { handle })
@@ -48,8 +48,8 @@ impl StreamApi for Driver {
         self.version.0 >= 6
     }
 
-    /// Never assumed on HIP, where it depends on the GPU and on the options of the amdgpu kernel
-    /// module.
+    /// The host is never assumed able to touch managed memory while the GPU is busy. On HIP that depends on
+    /// the GPU and on the options of the amdgpu kernel module.
     fn shares_managed_memory(&self, _: &BackendDevice) -> bool {
         false
     }
@@ -196,8 +196,8 @@ impl StreamApi for Driver {
         }
     }
 
-    /// HIP 6 renumbered the types of memory, so the placement is told from whether the host or the
-    /// device has an address for it.
+    /// Where the memory at `pointer` is. HIP 6 renumbered the types of memory, so this ignores the type,
+    /// and goes by whether the memory is managed and whether the host or the device has an address for it.
     unsafe fn placement_of(&self, pointer: Handle) -> Status<Placement> {
         let mut found = hipPointerAttribute_t::default();
         match call!(self, hipPointerGetAttributes(&raw mut found, native(pointer))) {

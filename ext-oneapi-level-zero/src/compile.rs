@@ -163,7 +163,7 @@ impl Module {
 
     fn kernel_names(&self) -> Vec<String> {
         let (loader, module) = (self.ctx.loader, native(self.handle));
-        // SAFETY: the module lives as long as `self`, and its names as long as it.
+        // SAFETY: the module lives as long as `self`, and the names live as long as the module.
         unsafe {
             let names =
                 list(null(), |count, to| call!(loader, zeModuleGetKernelNames(module, count, to)));

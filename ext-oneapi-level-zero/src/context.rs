@@ -75,10 +75,11 @@ impl ZeContext {
         Self { transfer_queues: TransferQueues::default(), ctx }
     }
 
-    /// Destroys the context after its last use. Returns `false` if that was arranged already.
+    /// Arranges for the context to be destroyed after its last use. Returns `false` if that was arranged
+    /// already.
     ///
     /// # Safety
-    /// Nothing else destroys it.
+    /// Nothing else destroys the context.
     pub unsafe fn take_ownership(&self) -> bool {
         !self.ctx.destroys.swap(true, Ordering::Relaxed)
     }

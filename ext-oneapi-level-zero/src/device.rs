@@ -1,4 +1,4 @@
-//! RegularLists the drivers and their devices.
+//! Lists the drivers and their devices.
 
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
 use std::sync::OnceLock;
@@ -72,9 +72,9 @@ pub struct Gpu {
     /// The first queue group that only copies. `None` on an integrated GPU, where a copy engine
     /// gains nothing.
     pub copy_ordinal: Option<u32>,
-    /// Whether an immediate list can be trusted with a copy of a region.
+    /// Whether the driver copies a 2D region correctly on an immediate list. See `is_dg2`.
     pub copies_regions: bool,
-    /// The largest allocation that needs no relaxed limits.
+    /// The largest allocation, in bytes, that works without the extension for relaxed allocation limits.
     pub plain_allocation_limit: u64,
     pub max_group_counts: [u32; 3],
     /// Whether the device's compiler takes the option for correctly rounded `/` and `sqrt`.
@@ -97,7 +97,8 @@ impl Gpu {
     }
 }
 
-/// What `$function` says of a handle. It fills in a blank structure, or else `$start`.
+/// Calls the properties query `$function` on a handle, and returns the structure that it filled in. The
+/// structure starts blank, or as `$start` if that is given.
 macro_rules! properties {
     ($loader:expr, $function:ident($handle:expr)) => {
         properties!($loader, $function($handle), blank())
@@ -252,13 +253,15 @@ unsafe fn describe_device(
     Ok(Some((info, Box::new(gpu))))
 }
 
-/// Whether the GPU is a DG2, which is sold as Arc A and Flex. On those, drivers before API 1.6 have
-/// a fault in an immediate list's copy of a region. The oldest of them report no IP version, so
-/// this goes by the PCI id.
+/// Whether the GPU is a DG2, which is sold as Arc A and Flex. On a DG2, drivers before API 1.6 have a fault
+/// in an immediate list's copy of a region. The oldest such drivers report no IP version, so this goes by
+/// the PCI id.
 fn is_dg2(general: &ze_device_properties_t) -> bool {
     general.vendorId == INTEL && matches!(general.deviceId, 0x4f80..=0x4f88 | 0x5690..=0x56cf)
 }
 
+/// The rate and the width of the device's timestamp counter.
+///
 /// # Safety
 /// `device` is one of the driver's.
 unsafe fn timer(
@@ -296,8 +299,8 @@ impl DeviceImpl for Gpu {
     }
 
     fn free_memory(&self) -> Option<u64> {
-        // A driver that does not know the extension leaves the field alone. It starts at this
-        // value, since zero could mean a full device.
+        // A driver that does not know the extension leaves `currUsableMemSize` alone. So the field starts
+        // as `UNKNOWN`, and not as zero, which could mean a full device.
         const UNKNOWN: u64 = u64::MAX;
         let mut usable =
             ze_device_usablemem_size_ext_properties_t { currUsableMemSize: UNKNOWN, ..blank() };

@@ -1,7 +1,7 @@
 //! Events, from pools that grow.
 //!
-//! An event may be reset or destroyed only when no command refers to it. The core keeps one that a
-//! queue waits for, and the pools keep one that is still to be signalled.
+//! An event may be reset or destroyed only when no command refers to it. So the core keeps an event alive
+//! while a queue waits for it, and the pools do not reuse a dropped event until it has been signalled.
 
 use std::collections::{HashMap, VecDeque};
 use std::ptr::with_exposed_provenance_mut as native;
@@ -22,8 +22,8 @@ use crate::sys::ze::*;
 
 const EVENTS_PER_POOL: u32 = 256;
 
-/// How many dropped events are polled before a new one is made. With more than one, an event that
-/// is stuck behind foreign work does not hide the rest.
+/// How many dropped events are polled for reuse before a new event is made. Polling more than one means
+/// that an event which is stuck behind the application's own work does not hide the rest.
 const POLLS_PER_EVENT: usize = 2;
 
 const TIMESTAMPS_PER_PAGE: usize = 512;
@@ -155,7 +155,8 @@ pub struct ZeEvent {
 }
 
 impl ZeEvent {
-    /// An event from the pools. If `submit` succeeds, it has submitted a command that signals it.
+    /// Takes an event from the pools, and passes it to `submit`, which must submit a command that signals
+    /// the event. If `submit` fails, the event goes back to the pools.
     pub fn signalled_by(
         ctx: &Arc<NativeContext>,
         submit: impl FnOnce(ze_event_handle_t) -> Status,

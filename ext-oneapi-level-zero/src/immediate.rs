@@ -1,14 +1,14 @@
 //! The immediate lists behind one queue.
 //!
-//! All lists of one engine share its ring, so a copy there waits for every queue's earlier kernels. A
-//! queue of ours therefore gives copies between the host and the device to a second list, on a copy
-//! engine. It stays there until a command needs the compute engine, so that a queue which only copies
-//! never waits for unrelated kernels. An event orders each change of list.
+//! All lists of one engine share the engine's ring buffer, so a copy on the compute engine waits for every
+//! queue's earlier kernels. A queue of ours therefore gives copies between the host and the device to a
+//! second list, on a copy engine. The queue stays on that list until a command needs the compute engine, so
+//! that a queue which only copies never waits for unrelated kernels. An event orders each change of list.
 //!
-//! Every GPU gets immediate lists. Unified Runtime prefers ordinary ones on some, but for speed: it changed
-//! over one GPU at a time after measuring, from DG2 on, and changed back for Meteor and Arrow Lake
-//! (intel/llvm pull request 19950). The one fault that its history names is in DG2's copies of regions,
-//! which `device.rs` avoids.
+//! Every GPU gets immediate lists. Intel's Unified Runtime prefers regular lists on some GPUs, but only for
+//! speed: it moved one GPU at a time to immediate lists after measuring, from DG2 on, and moved Meteor Lake
+//! and Arrow Lake back (intel/llvm pull request 19950). The one fault of immediate lists that its history
+//! names is in DG2's copies of regions, which `device.rs` avoids.
 
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as native;
@@ -43,7 +43,8 @@ pub enum CommandKind {
     Synchronization,
 }
 
-/// A new list on the first engine of a queue group. It keeps its own order if the driver can do that.
+/// Creates an immediate list on the first engine of the queue group `ordinal`. The list runs its commands
+/// in order if the driver supports that.
 ///
 /// # Safety
 /// The device is the context's, and has the group.
@@ -79,11 +80,11 @@ pub struct ImmediateLists {
     copy: Option<Handle>,
     /// The list that has the last command, if there has been one.
     current: Option<Handle>,
-    /// The events of the changes of list, oldest first. The wait for each has run once the next is
-    /// signalled, and only then may it be reset.
+    /// The event of each change from one list to the other, oldest first. An event may be reset only after
+    /// the new list's wait for it has run, which is certain once the next event here is signalled.
     changes: VecDeque<Arc<ZeEvent>>,
-    /// The last event that the queue signals. It is waited for before the lists are destroyed,
-    /// since the core may record one after its own last wait.
+    /// The last event that the queue signals. `drain` waits for it before the lists are destroyed, since
+    /// the core may record an event after its own last wait for the queue.
     last: Option<Arc<ZeEvent>>,
 }
 

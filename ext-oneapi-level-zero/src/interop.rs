@@ -76,9 +76,9 @@ pub fn make_device(device: ze_device_handle_t) -> Result<Device> {
 /// that the runtime knows already keeps the devices that it has.
 ///
 /// # Safety
-/// Each of the devices can reach the memory of the others, as `zeDeviceCanAccessPeer` tells.
-/// `context` is a live context with these devices, and stays so for as long as `ownership` says.
-/// Every object that is made in the result counts as a clone of it.
+/// Each of the devices can reach the memory of the others, as `zeDeviceCanAccessPeer` tells. `context` is a
+/// live context with these devices, and stays so for as long as `ownership` says. For that purpose, every
+/// object that is made in the returned `Context` counts as a clone of it.
 pub unsafe fn make_context(
     context: ze_context_handle_t,
     devices: &[Device],
@@ -120,7 +120,8 @@ pub unsafe fn make_context(
 /// A queue that submits to an immediate list or a command queue, and keeps it in order with
 /// barriers.
 ///
-/// A command queue needs API 1.9, to tell its group, and costs a command list for each command.
+/// Importing a command queue needs API 1.9, which can report the queue's group. Each command on such a
+/// queue also costs a command list.
 ///
 /// # Safety
 /// - `queue` is alive, of this context and device, and stays so for as long as `ownership` says.
@@ -175,8 +176,8 @@ unsafe fn ask<H, T: Default>(
     }
 }
 
-/// The ordinal of the queue group that an imported queue belongs to. A list on an older driver is
-/// taken to be in the first compute group.
+/// The ordinal of the queue group that an imported queue belongs to. If the driver is too old to say, an
+/// immediate list is assumed to be in the first compute group.
 ///
 /// # Safety
 /// `queue` is null or alive.
@@ -228,8 +229,8 @@ pub unsafe fn make_event(
 
 /// A buffer over `len` elements of device, host or shared memory, with no copy.
 ///
-/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
-/// buffer after it.
+/// The application's own work on `queue`, whether submitted before or after this call, counts as a write to
+/// the buffer: the host and other queues use the buffer only after that work.
 ///
 /// # Safety
 /// - The memory is of `queue`'s context, is reachable from its device, and lives for as long as
@@ -280,8 +281,8 @@ pub unsafe fn make_kernel_bundle(
 /// A kernel of `bundle`, which it keeps alive.
 ///
 /// # Safety
-/// `kernel` is a live kernel of that bundle's module, and stays so for as long as `ownership` says.
-/// Each launch sets its arguments and group size, so nothing else uses it during one.
+/// `kernel` is a live kernel of that bundle's module, and stays so for as long as `ownership` says. Each
+/// launch sets the kernel's arguments and group size, so nothing else may use `kernel` during a launch.
 pub unsafe fn make_kernel(
     kernel: ze_kernel_handle_t,
     bundle: &KernelBundle,

@@ -23,15 +23,15 @@ use crate::queue::ZeQueue;
 use crate::structure::blank;
 use crate::sys::ze::*;
 
-// The fields drop in this order: a guard goes before the module.
+// The fields drop in this order, so a guard in `owner` is dropped before the module.
 pub struct ZeKernel {
     handle: Handle,
     name: String,
     parameters: usize,
     max_group_size: usize,
     resources: Resources,
-    /// Whether it is a Rust kernel. Foreign code cannot get the handle of one, so its group size stays
-    /// as the last launch set it.
+    /// Whether this is a Rust kernel. Foreign code cannot get a Rust kernel's handle, so the group size
+    /// stays as our last launch set it.
     is_rust: bool,
     /// Level Zero stores the arguments and the group size in the kernel object, so this is locked
     /// from setting them until the launch is appended. It holds the group size that was last set on
@@ -131,6 +131,8 @@ impl ZeKernel {
         unsafe { call!(loader, zeKernelSetGroupSize(native(self.handle), x, y, z)) }
     }
 
+    /// Launches a Rust kernel.
+    ///
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: &ZeQueue, launch: &Launch<'_>) -> Result<()> {
@@ -139,6 +141,8 @@ impl ZeKernel {
         unsafe { self.append(queue, groups, [launch.group_size, 1, 1], raw_arguments(launch)) }
     }
 
+    /// Launches a native kernel, after checking the number of its arguments and of its groups.
+    ///
     /// # Safety
     /// As for `launch`.
     pub unsafe fn dispatch(&self, queue: &ZeQueue, dispatch: &Dispatch<'_>) -> Result<()> {
@@ -150,6 +154,8 @@ impl ZeKernel {
         unsafe { self.append(queue, groups, dispatch.group_size, arguments) }
     }
 
+    /// Sets the kernel's arguments and group size, and submits its launch to `queue`.
+    ///
     /// # Safety
     /// As for `launch`, and each argument is a size with the address of that many bytes, or with
     /// null.
@@ -171,8 +177,8 @@ impl ZeKernel {
                     .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
             let (signal, waits) = (null_mut(), null_mut());
-            // The size is remembered only for a Rust kernel. Foreign code can get any other's
-            // handle, and change it.
+            // The group size is remembered only for a Rust kernel. Foreign code can get any other kernel's
+            // handle, and change the size.
             let sized = match known_size.take() {
                 Some(size) if size == group_size => Ok(()),
                 _ => self.set_group_size(group_size),

@@ -38,9 +38,9 @@ pub unsafe fn wait_for(loader: &Loader, list: ze_command_list_handle_t, event: H
     unsafe { call!(loader, zeCommandListAppendWaitOnEvents(list, 1, &mut native(event))) }
 }
 
-/// The lists that have been executed on one command queue, one for each command. Each ends by
-/// signalling an event. A Level Zero fence would have to be destroyed before the queue, which its
-/// owner may destroy first.
+/// The lists that have been executed on one command queue, one for each command. Each ends by signalling an
+/// event. A Level Zero fence would not do: it must be destroyed before its queue, and the application may
+/// destroy an imported queue first.
 pub struct RegularLists {
     ctx: Arc<NativeContext>,
     device: Handle,
@@ -54,7 +54,7 @@ impl RegularLists {
         Self { ctx: ctx.clone(), device, ordinal, executed: VecDeque::new() }
     }
 
-    /// The oldest list, reset, if it has finished, and otherwise a new one.
+    /// An empty list: the oldest executed list, reset, if that has finished, and otherwise a new list.
     fn empty_list(&mut self) -> Status<Handle> {
         let (loader, context) = (self.ctx.loader, self.ctx.raw());
         if let Some(&(list, ref done)) = self.executed.front()

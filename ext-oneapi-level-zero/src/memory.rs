@@ -82,8 +82,8 @@ impl ZeMemory {
                 }
             }
         };
-        // Shared memory does not count as the host's. The driver moves it as a whole, so the host
-        // cannot use one part while a kernel uses another.
+        // Shared memory does not count as host memory. The driver moves a shared allocation as a whole, so
+        // the host cannot use one part while a kernel uses another.
         let is_on_host = placement == Placement::Host;
         let memory =
             Self { pointer: exposed(pointer?), owner: Owner::Runtime, is_on_host, transfers };
@@ -93,9 +93,9 @@ impl ZeMemory {
         Ok(memory)
     }
 
-    /// Makes the driver commit device memory now. On Battlemage GPUs it would wait until the first
-    /// use, and a lack of memory would then fail a later command, when it is too late to free
-    /// dropped buffers and try again.
+    /// Makes the driver commit device memory now. On Battlemage GPUs the driver would wait until the first
+    /// use, and a lack of memory would then fail a later command, when it is too late to free dropped
+    /// buffers and try again.
     fn make_resident(&self, bytes: usize) -> Status {
         let ZeQueue { gpu, ctx, .. } = &*self.transfers;
         let (device, pointer) = (native(gpu.handle), native(self.pointer));
@@ -103,7 +103,7 @@ impl ZeMemory {
         match unsafe {
             call!(ctx.loader, zeContextMakeMemoryResident(ctx.raw(), device, pointer, bytes))
         } {
-            // A driver that cannot do it now does so for the first command that needs the memory.
+            // A driver that lacks this call makes the memory resident for the first command that needs it.
             Err(Failure {
                 status: ZE_RESULT_ERROR_UNSUPPORTED_FEATURE | ZE_RESULT_ERROR_UNINITIALIZED,
                 ..
@@ -125,7 +125,8 @@ impl MemoryImpl for ZeMemory {
         self.pointer
     }
 
-    /// The query only checks that the driver has not shut down at exit, which unmaps the memory.
+    /// The address of host memory. `address_range` is called only to check that the driver has not shut
+    /// down at exit, which unmaps the memory.
     fn host_address(&self) -> Option<*mut u8> {
         let is_there = self.is_on_host && address_range(&self.transfers.ctx, self.pointer).is_ok();
         is_there.then(|| native(self.pointer))

@@ -41,7 +41,7 @@ impl From<ze_command_queue_handle_t> for NativeQueue {
     }
 }
 
-// The fields drop in this order: the guard goes before the context.
+// The fields drop in this order, so a guard in `owner` is dropped before the context.
 pub struct ZeQueue {
     handle: Handle,
     /// How commands reach the device. It is locked while submitting, which Level Zero allows only
@@ -117,7 +117,8 @@ impl ZeQueue {
         }
     }
 
-    /// The handle for foreign code, whose work there follows all that is in the queue.
+    /// Returns the native queue for foreign code. The first call stops the use of the copy engine, so that
+    /// foreign work on the returned handle follows all earlier commands.
     pub fn expose(&self) -> NativeQueue {
         self.exposure.call_once(|| {
             if let Route::Immediate(lists) = &mut *lock(&self.route) {
@@ -136,8 +137,8 @@ impl ZeQueue {
 
     /// Submits what `append` puts in a list, after all that is in the queue.
     ///
-    /// Later foreign work is ordered by the fence that the core records after each command on a
-    /// queue that foreign code has.
+    /// Foreign work that is submitted later also follows this command, because the core records a fence
+    /// after each command on a queue whose handle foreign code has.
     pub fn submit(
         &self,
         work: CommandKind,
@@ -183,8 +184,8 @@ impl ZeQueue {
         }
     }
 
-    /// Copies between any two addresses, and waits. An event is found first, so that a failure
-    /// cannot leave the copy in flight.
+    /// Copies between any two addresses, and waits for the copy. The event to wait on is obtained before
+    /// the copy is submitted, so that a failure to get one cannot leave the copy in flight.
     ///
     /// # Safety
     /// Both ranges are valid, and nothing conflicting uses them meanwhile.
@@ -275,15 +276,15 @@ impl QueueImpl for ZeQueue {
         Ok(Box::new(self.ctx.run("take a timestamp", || ZeTimestamp::take(self))?))
     }
 
-    /// The whole region must span less than 4 GiB. Its sizes have 32 bits in the API, and so may
-    /// the offsets that a driver computes.
+    /// Whether the driver can copy these rows as one region. The region must span less than 4 GiB, since
+    /// its sizes have 32 bits in the API, and so may the offsets that a driver computes.
     fn takes_rows(&self, rows: &Rows) -> bool {
         self.gpu.copies_regions
             && u32::try_from(rows.count.saturating_mul(rows.from_pitch.max(rows.to_pitch))).is_ok()
     }
 
-    /// The core's spare fence is not reused, since an event cannot be reset until it has been
-    /// signalled.
+    /// Records a fence after all that is in the queue. The core's spare fence is not reused, since an event
+    /// cannot be reset until it has been signalled.
     fn record(&self, _: Option<Fence>) -> Result<Fence> {
         Ok(self.ctx.run("record an event", || self.signal())?)
     }

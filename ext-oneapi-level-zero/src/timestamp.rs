@@ -53,7 +53,8 @@ impl ZeTimestamp {
     }
 
     fn ticks(&self) -> Result<u64> {
-        // SAFETY: the device has written the address, which is this event's alone.
+        // SAFETY: the event is signalled, so the device has written the time at `address`, which no other
+        // event uses.
         self.written.wait().map(|()| unsafe { native::<u64>(self.address).read() })
     }
 }

@@ -1,10 +1,10 @@
-//! Prints a fault that ends the process on its way to being caught.
+//! Prints a kernel's panic message if the process aborts before the panic can be caught.
 //!
-//! A panic hook cannot tell whether its panic will unwind. It will not if the program is linked with
-//! `-C panic=abort` although this crate was compiled without, or if it is one that never unwinds, such as a
-//! debug build's check in `get_unchecked`. Rust then calls `abort` on the same thread. So from the panic
-//! until it is caught, and only that long, `SIGABRT` has a handler that prints the thread's message and
-//! passes the signal on.
+//! A panic hook cannot tell whether its panic will unwind. The panic will not unwind if the program is
+//! linked with `-C panic=abort` although this crate was compiled without, or if it is a non-unwinding
+//! panic, such as a debug build's check in `get_unchecked`. Rust then calls `abort` on the same thread. So
+//! from the panic until it is caught, and only that long, `SIGABRT` has a handler that prints the thread's
+//! message and passes the signal on.
 
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -84,6 +84,6 @@ extern "C" fn print_and_pass_on(signal: c_int) {
     // SAFETY: the bytes are live, and a signal handler may call `write`.
     unsafe { libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()) };
     restore_action();
-    // SAFETY: a signal handler may call `raise`. The signal arrives when this one returns.
+    // SAFETY: a signal handler may call `raise`. The signal arrives when this handler returns.
     unsafe { libc::raise(signal) };
 }

@@ -1,4 +1,4 @@
-//! Scheduler a panic in a kernel into a fault. It is printed only if it ends the process instead.
+//! Turns a panic in a kernel into a fault. The panic is printed only if it aborts the process instead.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, Location};
@@ -50,7 +50,7 @@ pub fn failure(message: String) -> Fault {
     Fault::Panic { message, source: None }
 }
 
-/// Inside [`catch`], faults as if the kernel had panicked at this place.
+/// Faults as if the kernel had panicked with `message` at the place `at`. Call it only inside [`catch`].
 pub fn raise(message: &'static str, at: &Location<'_>) -> ! {
     if cfg!(panic = "abort") {
         panic!("{}", report(message, Some(at)));

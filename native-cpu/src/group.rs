@@ -44,8 +44,11 @@ pub struct Groups<'a> {
 }
 
 impl Groups<'_> {
+    /// Runs these work-groups on this thread, one after another.
+    ///
     /// # Safety
-    /// The words are those of a checked launch, and nothing else runs these of its groups.
+    /// `self.words` are the arguments of a launch that the core has checked, and nothing else runs
+    /// `groups`.
     pub unsafe fn run(&self, groups: Range<usize>) -> Result<(), Fault> {
         let memory =
             HostMemory::allocate(self.local_bytes).map_err(|error| failure(error.to_string()))?;

@@ -19,11 +19,12 @@ use crate::strand::{Job, Strand};
 /// take pieces from the others.
 const PIECES_PER_THREAD: usize = 64;
 
-/// Pieces of a large launch start at a multiple of this, so that no two share a cache line.
+/// Pieces of a large launch start at a multiple of this many work-items, so that no two pieces share a
+/// cache line.
 const PIECE_ALIGNMENT: usize = 64;
 
-/// A launch of at most this many operations runs inline, on the thread that submits it. They take
-/// about as long as waking a worker and hearing back from it.
+/// A launch of at most this many operations runs inline, on the thread that submits it. So many operations
+/// take about as long as waking a worker and hearing back from it.
 const INLINE_OPERATIONS: usize = 1 << 15;
 
 /// The largest stack frame, in bytes, of a kernel that runs inline. The submitting thread may have
@@ -45,8 +46,8 @@ pub struct HostKernel {
 
 impl HostKernel {
     pub fn new(program: &'static Program, host: HostFunction) -> Self {
-        // The host's code may copy an element in a branch that the elaborator found dead and did
-        // not count.
+        // One element of the largest parameter is added, since the Rust function may copy an element in a
+        // branch that the elaborator found dead and did not count.
         let largest_element = program.info.params().iter().map(|param| param.element_size()).max();
         let copied_bytes = host.copied_bytes.saturating_add(largest_element.unwrap_or(0));
         let frame = program.plan.frame_bytes.max(copied_bytes);
@@ -154,8 +155,11 @@ impl<'a> Pieces<'a> {
         Self { function: kernel.function, words, items, count, len }
     }
 
+    /// Runs the work-items of one piece.
+    ///
     /// # Safety
-    /// The words are those of a checked launch of this many items, and nothing else runs this piece.
+    /// `self.words` are the arguments of a checked launch of `self.items` work-items, and nothing else runs
+    /// this piece.
     unsafe fn run(&self, piece: usize) -> Result<(), Fault> {
         let items = piece * self.len..self.items.min((piece + 1) * self.len);
         // SAFETY: the caller's promise.

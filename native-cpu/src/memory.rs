@@ -14,7 +14,7 @@ pub struct HostMemory {
     layout: Layout,
 }
 
-// SAFETY: it owns plain bytes, and the core orders every access to them.
+// SAFETY: a `HostMemory` owns plain bytes, and the core orders every access to them.
 unsafe impl Send for HostMemory {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for HostMemory {}
@@ -56,13 +56,13 @@ impl MemoryImpl for HostMemory {
     }
 
     unsafe fn read(&self, offset: usize, to: &mut [u8]) -> Result<()> {
-        // SAFETY: the caller's promise, and `to` is none of these bytes.
+        // SAFETY: the caller's promise, and `to` does not overlap this memory.
         unsafe { ptr::copy_nonoverlapping(self.at(offset), to.as_mut_ptr(), to.len()) };
         Ok(())
     }
 
     unsafe fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
-        // SAFETY: the caller's promise, and `from` is none of these bytes.
+        // SAFETY: the caller's promise, and `from` does not overlap this memory.
         unsafe { ptr::copy_nonoverlapping(from.as_ptr(), self.at(offset), from.len()) };
         Ok(())
     }

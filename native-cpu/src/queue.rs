@@ -108,9 +108,9 @@ impl QueueImpl for HostQueue {
         Ok(Box::new(HostTimestamp(reading)))
     }
 
-    /// Frees dropped memory as soon as the queue's earlier jobs have finished. The core would
-    /// otherwise free it at a later sweep or failed allocation, but a system that overcommits
-    /// memory never fails one.
+    /// Frees dropped memory as soon as the queue's earlier jobs have finished. The core would otherwise
+    /// free it only at a later sweep or when an allocation fails, and on a system that overcommits memory
+    /// no allocation ever fails.
     fn hold(&self, memory: &Arc<dyn MemoryImpl>) -> bool {
         let memory = memory.clone();
         self.0.push(Job::Run(Box::new(move || drop(memory))));

@@ -18,13 +18,13 @@ pub const THREAD_STACK_SIZE: usize = 8 << 20;
 /// stack. A larger stack is unmapped after its launch, since it may hold much memory.
 const ORDINARY_SIZE: usize = THREAD_STACK_SIZE / 2;
 
-/// The stack that every work-item gets besides its large values: for small ones, the runtime's own
-/// frames, printing and a panic.
+/// The bytes of stack that every work-item gets on top of the room for its large values. They are for small
+/// values, the runtime's own frames, printing and a panic.
 const RESERVE: usize = 768 << 10;
 
-/// The stack holds this many times the large values that the kernel's source copies. In an
-/// unoptimised build, the standard library copies an array or an iterator through several functions
-/// for each call.
+/// A work-item's stack is this many times the size of the large values that the kernel's source copies. In
+/// an unoptimised build, the standard library copies an array or an iterator through several functions for
+/// each call.
 const COPY_FACTOR: usize = 16;
 
 /// The machine's total memory in bytes.
@@ -32,7 +32,8 @@ static MEMORY: LazyLock<usize> = LazyLock::new(|| {
     machine::total_memory().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
 });
 
-/// The most work-items that can have their stacks at once, in half of the memory.
+/// The most work-items, as a power of two, whose stacks would together touch at most half of the machine's
+/// memory.
 pub fn max_fibers(plan: &LaunchPlan, copied_bytes: usize) -> usize {
     // An optimised build removes nearly all copies, so it touches far less of the stack.
     let copies = copied_bytes / if cfg!(debug_assertions) { 1 } else { COPY_FACTOR };
@@ -84,25 +85,25 @@ struct Spare {
     size: usize,
 }
 
-// SAFETY: no fiber runs on it, so it is only memory.
+// SAFETY: no fiber runs on a spare stack, so it is only memory.
 unsafe impl Send for Spare {}
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent: 0, lent_bytes: 0 });
 static RETURNED: Condvar = Condvar::new();
 
-/// Some stacks of one size, which go back to the pool when it drops.
+/// Some stacks of one size, which go back to the pool when the lease is dropped.
 pub struct StackLease {
     pub stacks: Vec<DefaultStack>,
     count: usize,
     size: usize,
-    /// Its share of [`Pool::lent_bytes`].
+    /// This lease's share of [`Pool::lent_bytes`].
     bytes: usize,
 }
 
 impl StackLease {
-    /// Takes `count` stacks of `size` bytes. It blocks while other threads hold too many stacks, or
-    /// so large ones that together they might fill the memory. That cannot deadlock, since a thread
-    /// that holds stacks waits for nothing.
+    /// Takes `count` stacks of `size` bytes. It blocks while other threads hold too many stacks, or stacks
+    /// so large that together they might fill the memory. That cannot deadlock, since a thread that holds
+    /// stacks waits for nothing.
     pub fn take(count: usize, size: usize) -> Result<Self, Fault> {
         // The stacks may add up to several times the machine's memory, because a work-item touches
         // only a small part of its own.

@@ -6,8 +6,9 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use sycl_core::hal::lock;
 
-/// The most queues whose jobs run at once. While a rayon worker waits for the pieces of one job, it
-/// may start another queue's job on the same stack, and this bounds that nesting.
+/// The most queues whose jobs run at once. While a rayon worker waits for the pieces of one job, it may
+/// start another queue's job on the same stack. The limit keeps such nested jobs from overflowing the
+/// stack.
 const MAX_RUNNING_STRANDS: usize = 32;
 
 static SCHEDULER: Mutex<Scheduler> = Mutex::new(Scheduler { running: 0, waiting: VecDeque::new() });
@@ -24,7 +25,7 @@ pub enum Job {
     After(HostFence),
 }
 
-/// A point in a queue, which is reached when the queue has finished so many jobs.
+/// A point in a queue, which is reached when `queue` has finished `jobs` jobs.
 #[derive(Clone)]
 pub struct HostFence {
     pub queue: Arc<Strand>,
@@ -84,7 +85,8 @@ impl Strand {
         }
     }
 
-    /// Runs `work` on this thread as the next job, if nothing is before it. Returns whether it did.
+    /// Runs `work` on this thread as the queue's next job, if the queue is idle. Returns whether `work`
+    /// ran.
     pub fn try_run(self: &Arc<Self>, work: impl FnOnce()) -> bool {
         let mut state = lock(&self.state);
         let is_idle = state.finished == state.submitted;
@@ -107,8 +109,8 @@ impl Strand {
         self.spawn_next_job();
     }
 
-    /// Spawns a rayon task that runs just one job. A worker may take that task in the middle of
-    /// another queue's kernel, and must get back to that soon.
+    /// Spawns a rayon task that runs just one job. A worker may take the task in the middle of another
+    /// queue's kernel, and must get back to that kernel soon.
     fn spawn_next_job(self: Arc<Self>) {
         self.pool.spawn_fifo(move || {
             self.run_next_job();

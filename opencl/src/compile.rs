@@ -71,8 +71,8 @@ pub fn has_sub_groups(platform: &str, extensions: &str) -> bool {
     platform != POCL && extensions.split_whitespace().any(|it| it == "cl_intel_subgroups")
 }
 
-/// Whether the device takes SPIR-V. This is asked first, because some drivers hang on SPIR-V that
-/// they do not take. A driver before OpenCL 2.1 may claim it through an extension, but lacks
+/// Whether the device takes SPIR-V. Ask before building any, because some drivers hang on SPIR-V that they
+/// do not support. A driver before OpenCL 2.1 may claim support through an extension, but lacks
 /// `clCreateProgramWithIL`.
 pub fn takes_spirv(device: Handle) -> bool {
     let ask = |name| text(get_device_data(raw(device), name)).unwrap_or_default();
@@ -157,8 +157,8 @@ impl KernelBuilder for ClContext {
             |why: &Error| why.code() == Errc::Build && request.device.platform.name == POCL;
         let mut program = build(&all_options)
             .or_else(|why| if is_flaky(&why) { build(&all_options) } else { Err(why) })?;
-        // If Intel's CPU compiler lost the sub-groups, its optimiser is the cause, so the kernel is
-        // built again without. That option does not exist for SPIR-V.
+        // If Intel's CPU compiler could not vectorise a kernel that needs sub-groups, its optimiser is the
+        // cause, so the kernel is built again unoptimised. SPIR-V has no such option.
         if code.format != Format::Spirv && program.has_lost_sub_groups(request) {
             program = build(&joined(&[options, &[UNOPTIMISED.into()]].concat()))?;
         }
@@ -192,10 +192,13 @@ pub fn binary_of(program: &Object, device: Handle) -> Status<Vec<u8>> {
     own.map(|(_, binary)| binary).ok_or(CL_INVALID_BINARY)
 }
 
-/// A built program. Its kernels share the object, so that an import's guard outlives them.
+/// A built program. Its kernels share the object, so that the `Ownership::Guard` of an imported program is
+/// dropped only after them.
 pub struct ClProgram(pub Arc<Object>);
 
 impl ClProgram {
+    /// Builds a program for `device` from a user's source or binary.
+    ///
     /// # Safety
     /// A binary is as its compiler wrote it.
     pub unsafe fn load(context: &Object, device: &BackendDevice, code: Code<'_>) -> Result<Self> {
@@ -225,6 +228,8 @@ impl ClProgram {
         unsafe { Self::build(created, device, &options, &action) }
     }
 
+    /// Builds the newly `created` program for `device`. The error has the compiler's log.
+    ///
     /// # Safety
     /// The caller gives up its reference to the program.
     unsafe fn build(

@@ -89,8 +89,8 @@ impl ContextImpl for ClContext {
         Ok(if is_on_host { Placement::Host } else { Placement::Device })
     }
 
-    /// A pool would gain nothing. The driver frees a released buffer after its last use by itself,
-    /// and may not allocate a new one until its first use.
+    /// A memory pool would gain nothing. The driver itself frees a released buffer after its last use, and
+    /// may put off allocating a new buffer until its first use.
     fn wants_a_pool(&self) -> bool {
         false
     }

@@ -179,12 +179,12 @@ fn gpu_architecture(device: *mut c_void, name: &str, extensions: &str) -> Status
     })
 }
 
-/// The deepest nesting of branches that a kernel may have on llvmpipe, Mesa's software device. That
-/// has room for 80 levels, and uses a few itself.
+/// The deepest nesting of branches that a kernel may have on llvmpipe, Mesa's software device. llvmpipe has
+/// room for 80 levels, and uses a few itself.
 const LLVMPIPE_MAX_DEPTH: usize = 76;
 
-/// The deepest nesting of branches that a kernel may have on llvmpipe, Mesa's software device. That
-/// has room for 80 levels, and uses a few itself.
+/// The most SIMD lanes that llvmpipe uses. It keeps a work-item's arrays on the thread's stack once for
+/// each lane, however small the group is, so a work-item gets only this fraction of the stack.
 const LLVMPIPE_MAX_LANES: usize = 16;
 
 const RUSTICL: &str = "rusticl";
@@ -226,8 +226,8 @@ pub struct ClDevice {
     native_format: Option<ImageFormat>,
     pub takes_spirv: bool,
     pub pocl: PoclFaults,
-    /// Renewed after each build, so that the wait at exit runs before the destructors of statics
-    /// that the build created. PoCL's threads still use those as launches start.
+    /// An exit hook that is renewed after each build, so that the wait at exit runs before the destructors
+    /// of statics that the build created. PoCL's threads still use those statics as launches start.
     pub builds: ExitHook,
 }
 
@@ -321,7 +321,8 @@ impl DeviceImpl for ClDevice {
         }
     }
 
-    /// If the user's choice of language is wrong, `check_compiler` says so before any code is compiled.
+    /// An invalid `SYCL_OPENCL_LANGUAGE` gives OpenCL C here. `check_compiler` reports the error before any
+    /// code is compiled.
     fn target(&self) -> TargetInfo {
         TargetInfo {
             dialect: chosen_dialect(self).unwrap_or(Dialect::OpenClC),

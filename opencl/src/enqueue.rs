@@ -17,7 +17,7 @@ use crate::driver::Status;
 use crate::object::{Object, raw};
 use crate::queue::{ClEvent, ClQueue};
 
-/// Holds the queue's later commands until `event` completes, or with none until all earlier ones have.
+/// Makes the queue's later commands wait for `event`. With no event, they wait for all earlier commands.
 pub fn barrier(queue: &ClQueue, event: Option<&Object>) -> Status {
     let event = event.map(Object::raw);
     let (count, list) = event.as_ref().map_or((0, null()), |event| (1, from_ref(event)));
@@ -28,7 +28,7 @@ pub fn barrier(queue: &ClQueue, event: Option<&Object>) -> Status {
 /// Copies from a buffer to the host.
 ///
 /// # Safety
-/// The module's contract.
+/// The caller keeps the contract that the top of this file states.
 pub unsafe fn read(
     queue: Queue,
     blocks: cl_bool,
@@ -44,7 +44,7 @@ pub unsafe fn read(
 /// Copies from the host to a buffer.
 ///
 /// # Safety
-/// The module's contract.
+/// The caller keeps the contract that the top of this file states.
 pub unsafe fn write(
     queue: Queue,
     blocks: cl_bool,
@@ -57,8 +57,10 @@ pub unsafe fn write(
     unsafe { ClEvent::adopt(enqueue_write_buffer(queue, to, blocks, at, bytes, from, 0, null())) }
 }
 
+/// Fills `bytes` bytes of a buffer with copies of `pattern`.
+///
 /// # Safety
-/// The module's contract.
+/// The caller keeps the contract that the top of this file states.
 pub unsafe fn fill(queue: Queue, to: Address, bytes: usize, pattern: &[u8]) -> Status {
     let (to, at, size, pattern) =
         (raw(to.memory), to.offset, pattern.len(), pattern.as_ptr().cast());
@@ -67,8 +69,10 @@ pub unsafe fn fill(queue: Queue, to: Address, bytes: usize, pattern: &[u8]) -> S
         .map(drop)
 }
 
+/// Copies `bytes` bytes from one buffer to another.
+///
 /// # Safety
-/// The module's contract.
+/// The caller keeps the contract that the top of this file states.
 pub unsafe fn copy(queue: Queue, from: Address, to: Address, bytes: usize) -> Status {
     let (from, start, to, at) = (raw(from.memory), from.offset, raw(to.memory), to.offset);
     // SAFETY: the caller's promise, and the new event is ours.
@@ -76,8 +80,10 @@ pub unsafe fn copy(queue: Queue, from: Address, to: Address, bytes: usize) -> St
         .map(drop)
 }
 
+/// Copies evenly spaced rows from one buffer to another.
+///
 /// # Safety
-/// The module's contract.
+/// The caller keeps the contract that the top of this file states.
 pub unsafe fn copy_rows(queue: Queue, rows: &Rows) -> Status {
     let Rows { from, to, from_pitch, to_pitch, bytes, count } = *rows;
     let origin = |offset, pitch| [offset % pitch, offset / pitch, 0];
@@ -105,7 +111,8 @@ pub unsafe fn copy_rows(queue: Queue, rows: &Rows) -> Status {
 /// wrapper always asks for an event, which makes a launch slower.
 ///
 /// # Safety
-/// The module's contract. The kernel's arguments are set, and the two ranges are equally long.
+/// The caller keeps the contract that the top of this file states. The kernel's arguments are set, and
+/// `global` and `local` are equally long.
 pub unsafe fn launch(
     queue: Queue,
     kernel: *mut c_void,

@@ -1,5 +1,6 @@
-//! OpenCL has no status for a driver that has shut down at exit. A call then crashes, and so may work
-//! that is still in flight. So the backend lets that work finish first, and refuses later calls itself.
+//! Keeps calls away from a driver that has shut down at exit. OpenCL has no status for such a driver: a
+//! call crashes, and so may work that is still in flight. So the backend lets that work finish first, and
+//! refuses later calls itself.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -11,8 +12,8 @@ use crate::stack::with_large_stack;
 /// The status of a call that the backend refused at exit. No driver returns this value.
 pub const SHUT_DOWN: i32 = i32::MIN;
 
-/// The state of the guard. The two low bits are the kinds of [`Call`] that are refused by now, and
-/// the higher bits count the calls in progress.
+/// The state behind every `CallGuard`. The two low bits are the kinds of [`Call`] that are refused by now,
+/// and the higher bits count the calls in progress.
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
 #[cfg(debug_assertions)]
@@ -75,7 +76,7 @@ impl Drop for CallGuard {
 /// reverse order, so ours then run before any driver's own.
 pub fn register_handlers() {
     extern "C" fn shut_down() {
-        // The second round is for what other threads have submitted during the first.
+        // The second round waits for the commands that other threads submitted during the first.
         for kind in [Call::NewWork, Call::FollowUp] {
             exit::wait_for_commands();
             kind.refuse();
@@ -96,7 +97,7 @@ static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 /// so it gets such a thread-local when the program is loaded.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[used]
-// SAFETY: the loader calls each function of this section once, and this one needs nothing to be set up.
+// SAFETY: the loader calls each function in `.init_array` once, and `watch_this_thread` needs no setup.
 #[unsafe(link_section = ".init_array")]
 static WATCH_MAIN_THREAD: extern "C" fn() = {
     struct AtThreadsEnd;

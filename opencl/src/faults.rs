@@ -1,7 +1,8 @@
 //! The memory in which kernels report faults.
 //!
-//! A CPU driver delays even a tiny transfer while a kernel has all of its threads. So a page is
-//! never written from the host, and is read in the order of its own queue where that is possible.
+//! A CPU driver delays even a tiny transfer while a kernel occupies all of the driver's threads. So the
+//! host never writes a fault page, and where possible reads it by a command on the queue that ran the
+//! page's launches.
 
 use std::mem;
 
@@ -34,7 +35,8 @@ pub struct ClFaultPage {
     context: Object,
 }
 
-/// A new page of empty slots. A page that has held a fault is replaced by one, and not cleared.
+/// Allocates a page of empty slots. A page that has held a fault is replaced by a new one, because clearing
+/// it would take a write from the host.
 fn zeros(context: &Object) -> Result<Object> {
     let (flags, mut zeros) = (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, [0_u8; BYTES]);
     // SAFETY: the driver copies that many bytes at once, and the new buffer's reference is ours.
@@ -69,7 +71,7 @@ impl FaultPage for ClFaultPage {
         let codes = self.codes.as_mut_ptr().cast();
         // SAFETY: `codes` is as long as the memory, and is left alone until the read has finished.
         let read = || unsafe { enqueue::read(queue, CL_NON_BLOCKING, from, codes, BYTES) };
-        // After a failure `collect` reads the page itself.
+        // If the read cannot be enqueued, `collect` reads the page itself.
         self.prefetch = Call::FollowUp.run(read).ok();
     }
 

@@ -8,7 +8,7 @@ use sycl_driver::library::{entries_starting_with, why_unloadable};
 
 const VENDORS: &str = "/etc/OpenCL/vendors";
 
-/// A sentence or two for each such driver: which it is, why it failed, and what to do.
+/// A message for each installed driver that cannot be loaded: which it is, why it failed, and what to do.
 pub fn unloadable_drivers() -> Vec<String> {
     let explain = |(source, library): (String, String)| {
         let reason = why_unloadable(&library)?;
@@ -26,8 +26,8 @@ pub fn unloadable_drivers() -> Vec<String> {
     installed_drivers().into_iter().filter_map(explain).collect()
 }
 
-/// The drivers that an ICD loader looks for, as pairs of the file or variable that names one and
-/// its library. The loaders of Windows and macOS keep no such files.
+/// The drivers that an ICD loader looks for. Each pair is the `.icd` file or variable that names a driver,
+/// and the driver's library. The loaders of Windows and macOS keep no such files.
 fn installed_drivers() -> Vec<(String, String)> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
     let listed = variable("OCL_ICD_FILENAMES").unwrap_or_default();

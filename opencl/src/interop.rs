@@ -121,7 +121,7 @@ pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<
             Ok((devices, Box::new(native)))
         })
     }?;
-    // The wrapper has a reference of its own, so the caller's is an extra one.
+    // The wrapper has taken a reference of its own, so a reference that the caller transfers is released.
     match ownership {
         // SAFETY: the caller gives this reference up.
         Ownership::Transfer => drop(unsafe { Object::adopt(Kind::CONTEXT, context) }),
@@ -217,8 +217,8 @@ const IMPORT_MEMORY: &str = "import the memory";
 
 /// A buffer over the first `len` elements of `memory`, with no copy.
 ///
-/// Foreign work on `queue`, earlier or later, counts as a write: the host and other queues use the
-/// buffer after it.
+/// The application's own work on `queue`, whether submitted before or after this call, counts as a write to
+/// the buffer: the host and other queues use the buffer only after that work.
 ///
 /// # Safety
 /// - `memory` is a live memory object. To transfer it, the caller has a reference to give.
@@ -294,8 +294,8 @@ fn built_for(program: cl_program, context: &Context) -> Vec<Device> {
 /// A kernel that launches `kernel`.
 ///
 /// # Safety
-/// `kernel` is a live kernel. To transfer it, the caller has a reference to give. Each launch sets
-/// its arguments, so nothing else uses it during one.
+/// `kernel` is a live kernel. To transfer it, the caller has a reference to give. Each launch sets the
+/// kernel's arguments, so nothing else may use `kernel` during a launch.
 pub unsafe fn make_kernel(
     kernel: cl_kernel,
     context: &Context,

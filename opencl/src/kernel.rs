@@ -20,8 +20,8 @@ use crate::pocl::{linker, overlap};
 use crate::queue::ClQueue;
 use crate::{BACKEND, enqueue};
 
-/// The most work-items in a row of a range. Intel's CPU compiler takes a global id for a signed number of
-/// 32 bits, and AMD's driver refuses a size that does not fit an unsigned one.
+/// The most work-items in the first dimension of a launch. Intel's CPU compiler treats a global id as a
+/// signed 32-bit number, and AMD's driver refuses a size that does not fit in an unsigned one.
 const MAX_ROW: usize = 1 << 31;
 
 /// The most groups of this size in each dimension that every driver takes. OpenCL has no query for
@@ -89,8 +89,8 @@ impl NativeKernelImpl for ClKernel {
 }
 
 impl ClKernel {
-    /// Describes `kernel`, and then calls `take` for the reference to it. That comes last, so that
-    /// a failed import leaves the handle the caller's.
+    /// Wraps `kernel`. It queries the kernel first, and only then calls `take` for a reference to it, so
+    /// that a failed import leaves the handle with the caller.
     pub fn new(
         kernel: *mut c_void,
         program: Option<Arc<Object>>,
@@ -113,8 +113,8 @@ impl ClKernel {
         (self.name, self.device) = (name.into(), device.info.handle);
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
         self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
-        // These are queried now, because once arguments are set the local memory would include
-        // theirs.
+        // The resources are queried now, because once arguments are set the kernel's local memory size
+        // would include the arguments' local memory.
         self.resources = Resources {
             group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,
             private_bytes: number(ask(CL_KERNEL_PRIVATE_MEM_SIZE))?,
@@ -123,6 +123,8 @@ impl ClKernel {
         Ok(self)
     }
 
+    /// Launches a Rust kernel.
+    ///
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: &ClQueue, launch: &Launch<'_>) -> Result<()> {
@@ -136,6 +138,8 @@ impl ClKernel {
         unsafe { self.enqueue(queue, &global[..dimensions], &local[..dimensions], arguments) }
     }
 
+    /// Launches a native kernel, after checking the number of its arguments.
+    ///
     /// # Safety
     /// As for `launch`.
     pub unsafe fn dispatch(&self, queue: &ClQueue, dispatch: &Dispatch<'_>) -> Result<()> {
@@ -150,6 +154,8 @@ impl ClKernel {
         unsafe { self.enqueue(queue, &global[..dimensions], &group_size[..dimensions], arguments) }
     }
 
+    /// Sets the kernel's arguments, and enqueues it over the `global` range in groups of size `local`.
+    ///
     /// # Safety
     /// As for `launch`.
     unsafe fn enqueue(

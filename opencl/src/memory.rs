@@ -18,7 +18,7 @@ use crate::exit::Call;
 use crate::object::{Kind, Object, raw};
 use crate::queue::ClQueue;
 
-// The fields drop in this order: sub-buffers before their parent, and that before its storage.
+// The fields drop in this order: the sub-buffers, the buffer, and then the buffer's storage.
 pub struct ClMemory {
     /// The sub-buffers that foreign code has been given, by their range of bytes. They live as long
     /// as the buffer.
@@ -36,7 +36,7 @@ struct Svm {
 
 impl Drop for Svm {
     fn drop(&mut self) {
-        // SAFETY: it is ours, and the buffer over it has gone.
+        // SAFETY: the memory is ours, and the buffer over it has been released.
         let _ = Call::FollowUp.run(|| unsafe { svm_free(raw(self.context), raw(self.pointer)) });
     }
 }
@@ -46,7 +46,7 @@ impl ClMemory {
         Self { parts: Mutex::default(), object, _storage: None, transfers }
     }
 
-    /// A buffer whose storage is shared virtual memory, and the address of that.
+    /// Allocates a buffer whose storage is shared virtual memory, and returns the storage's address too.
     pub fn allocate_pointer(
         context: &Object,
         transfers: Arc<ClQueue>,
@@ -55,7 +55,8 @@ impl ClMemory {
     ) -> Status<(Self, Handle)> {
         let _guard = Call::NewWork.admit()?;
         let grain = if placement == Placement::Device { 0 } else { CL_MEM_SVM_FINE_GRAIN_BUFFER };
-        // SAFETY: the buffer is as long as its storage and goes first, and its reference is ours.
+        // SAFETY: the buffer has the size of its storage and is dropped before it. The new reference is
+        // ours.
         unsafe {
             let start = svm_alloc(context.raw(), CL_MEM_READ_WRITE | grain, bytes, 0);
             // `clSVMAlloc` has no status and only returns null, which is taken to mean that memory
@@ -91,8 +92,8 @@ impl ClMemory {
         Ok(Self::new(object, transfers))
     }
 
-    /// A sub-buffer over these bytes. OpenCL has no sub-buffers of sub-buffers, so if this buffer
-    /// is an imported one, the new one is made from its parent.
+    /// A sub-buffer over these bytes. OpenCL has no sub-buffers of sub-buffers, so if this buffer is itself
+    /// an imported sub-buffer, the new one is made from its parent.
     fn sub_buffer(&self, bytes: &Range<usize>) -> Status<Object> {
         let _guard = Call::NewWork.admit()?;
         let ask = |name| number::<usize>(get_mem_object_data(self.object.raw(), name));

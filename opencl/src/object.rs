@@ -34,8 +34,8 @@ impl Kind {
         Self { retain: kernel::retain_kernel, release: kernel::release_kernel };
 }
 
-/// Releases its reference when dropped. Unlike `opencl3`'s wrappers, it does not panic if that
-/// fails.
+/// One counted reference to an OpenCL object, which is released on drop. Unlike `opencl3`'s wrappers, this
+/// does not panic if the release fails.
 pub struct Object {
     handle: Handle,
     kind: Kind,
@@ -43,6 +43,8 @@ pub struct Object {
 }
 
 impl Object {
+    /// Wraps an object without adding a reference to it.
+    ///
     /// # Safety
     /// The caller gives up one reference to `raw`, an object of this kind.
     pub unsafe fn adopt(kind: Kind, raw: *mut c_void) -> Self {
@@ -86,14 +88,14 @@ impl Object {
     }
 
     /// The handle, for a call of the driver. A debug build checks that the call is inside a [`Call`], so
-    /// that the tests find one that could reach a driver after it has shut down.
+    /// that the tests find any unguarded call, which could reach a driver after it has shut down.
     pub fn raw(&self) -> *mut c_void {
         #[cfg(debug_assertions)]
         assert!(crate::exit::GUARDS.get() > 0, "an OpenCL call is outside the guard against exit");
         raw(self.handle)
     }
 
-    /// `Runtime` if the reference was ours from the start or transferred, and not added to the caller's.
+    /// Who owns the object. It is `Runtime` if we created the object or the caller transferred it to us.
     pub fn owner(&self) -> MemoryOwner {
         self.owner.kind()
     }
@@ -108,7 +110,8 @@ impl Object {
         Ok(self.owner.take())
     }
 
-    /// The driver keeps an object until its commands have finished, but knows nothing of a guard.
+    /// Whether this may be dropped while commands use the object. The driver keeps an object until its
+    /// commands have finished, but not an `Ownership::Guard`, so an object with a guard must wait.
     pub fn may_drop_in_use(&self) -> bool {
         !self.owner.has_guard()
     }

@@ -18,10 +18,10 @@ use crate::interop::size_in_bytes;
 use crate::object::{Kind, Object};
 use crate::{BACKEND, OpenCl};
 
-/// `handle`, with a reference for `opencl3` to release.
+/// Adds a reference to the object, for `opencl3` to release, and returns `handle`.
 ///
 /// # Safety
-/// It is a live object of this kind.
+/// `handle` is a live object of this kind.
 unsafe fn retained(kind: Kind, handle: *mut std::ffi::c_void) -> Result<*mut std::ffi::c_void> {
     // SAFETY: the caller's promise.
     let object = unsafe { Object::import(kind, handle, Keep) }.or_cannot("add a reference")?;
@@ -94,8 +94,8 @@ pub fn to_event(event: &Event) -> Result<event::Event> {
     unsafe { retained(Kind::EVENT, event.get_native::<OpenCl>()?) }.map(event::Event::new)
 }
 
-/// Takes over the memory. Its uses follow what is in `queue`, so finish its work on other queues
-/// first.
+/// Takes over `memory` as a buffer. The buffer's uses follow only the work in `queue`, so first finish any
+/// work on the memory in other queues.
 pub fn buffer<T: Pod>(
     memory: memory::Buffer<T>,
     queue: &Queue,
@@ -115,7 +115,7 @@ pub fn buffer<T: Pod>(
     }
 }
 
-/// Hands the memory to `opencl3`, and orders `queue` after its uses.
+/// Hands the buffer's memory to `opencl3`, and orders `queue` after all earlier uses of the buffer.
 pub fn into_buffer<T: Pod>(
     buffer: Buffer<T>,
     queue: &Queue,

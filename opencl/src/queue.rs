@@ -108,7 +108,7 @@ impl ClQueue {
         outcome
     }
 
-    /// Orders the queue's later commands after `event`. It is polled first, because PoCL would wait
+    /// Orders the queue's later commands after `event`. The event is polled first, because PoCL would wait
     /// for ever for an event that has failed already.
     fn follow(&self, event: &ClEvent) -> Result<()> {
         const ACTION: &str = "order a queue after an event";
@@ -144,7 +144,7 @@ impl ClQueue {
         if self.out_of_order { enqueue::barrier(self, None) } else { Ok(()) }
     }
 
-    /// Fills a small buffer, and copies that over the range.
+    /// Fills a range that ends beyond `MAX_FILL_END`, by filling a small buffer and copying it repeatedly.
     ///
     /// # Safety
     /// As for [`QueueImpl::enqueue`], of a fill.
@@ -167,6 +167,8 @@ impl ClQueue {
         Ok(())
     }
 
+    /// Enqueues a command, without the barriers that keep an out-of-order queue in order.
+    ///
     /// # Safety
     /// As for [`QueueImpl::enqueue`].
     unsafe fn enqueue_unordered(&self, command: Command<'_>) -> Result<()> {
@@ -275,11 +277,13 @@ impl Drop for ClQueue {
 
 pub struct ClEvent {
     pub object: Object,
-    /// Whether foreign code may decide when it completes.
+    /// Whether the event may depend on the application's own OpenCL work, which could hold it up for ever.
     pub follows_foreign_work: bool,
 }
 
 impl ClEvent {
+    /// Wraps the event that a driver call returned, or passes on the call's error.
+    ///
     /// # Safety
     /// The caller gives up its reference to the event.
     pub unsafe fn adopt(event: Status<*mut c_void>) -> Status<Self> {

@@ -23,8 +23,8 @@ pub struct Bounds {
 }
 
 thread_local! {
-    /// The bounds of the stack that the thread is on, once they are known. If the program has
-    /// switched to a stack of its own, that lies outside them, and the spare one is used.
+    /// The bounds of the stack that the thread is on, once they are known. A stack that the program itself
+    /// has switched to lies outside these bounds, so a call from there moves to the spare stack.
     static BOUNDS: Cell<Option<Bounds>> = const { Cell::new(None) };
     static SPARE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
 }
@@ -68,6 +68,8 @@ mod system {
 
     use libc::{c_int, pthread_attr_t};
 
+    /// Fills in a thread's attributes with `get`, and returns what `ask` reads from them.
+    ///
     /// # Safety
     /// `get` initialises the attributes if it returns zero.
     unsafe fn read<T>(
@@ -76,7 +78,7 @@ mod system {
     ) -> Option<T> {
         let mut attributes = MaybeUninit::uninit();
         (get(attributes.as_mut_ptr()) == 0).then_some(())?;
-        // SAFETY: the caller's promise, and nothing uses them afterwards.
+        // SAFETY: the caller's promise, and nothing uses the attributes after they are destroyed.
         unsafe {
             let answer = ask(attributes.assume_init_ref());
             libc::pthread_attr_destroy(attributes.as_mut_ptr());
@@ -99,8 +101,8 @@ mod system {
         }
     }
 
-    /// The stack size of a thread that was started with the default attributes, as PoCL's are. It
-    /// follows `ulimit -s`, but is only 2 MiB if that is unlimited.
+    /// The stack size of a thread that was started with the default attributes, as PoCL's threads are. The
+    /// size follows `ulimit -s`, but is only 2 MiB if that limit is `unlimited`.
     pub fn default_size() -> Option<usize> {
         let mut size = 0;
         // SAFETY: as in `own_bounds`.

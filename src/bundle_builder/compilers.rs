@@ -32,11 +32,11 @@ pub enum Compiler {
     None,
     /// Intel's compiler for CPUs, with the name of the CPU to compile for.
     OpenClAot(String),
-    /// A vendor's compiler for GPUs, with the name of the GPU to compile for.
+    /// Intel's compiler for GPUs, with the name of the GPU to compile for.
     Ocloc(String),
     #[cfg(feature = "cuda")]
     Nvrtc(super::nvrtc::Output),
-    /// A vendor's compiler for GPUs, with the name of the GPU to compile for.
+    /// AMD's compiler, with the name of the GPU to compile for.
     #[cfg(feature = "hip")]
     Hiprtc(String),
 }

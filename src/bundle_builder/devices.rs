@@ -76,8 +76,8 @@ pub fn codes(programs: &[&Program], target: Target) -> Vec<ImageCode> {
     codes
 }
 
-/// Each kind of device that the kernel can tell from the others, with the aspects that it has of
-/// those that the kernel asks about.
+/// Each kind of device of the target that the kernel can tell from the others. A kind is an architecture,
+/// with the subset of the `asked` aspects that such a device has.
 fn devices(
     program: &Program,
     target: Target,

@@ -50,7 +50,7 @@ impl BundleBuilder {
         Self::default()
     }
 
-    /// Adds `my_kernel::ID`, or an instance such as `softmax::<f32>::ID`, unless it is there.
+    /// Adds `my_kernel::ID`, or an instance such as `softmax::<f32>::ID`, unless it was added already.
     pub fn kernel(mut self, kernel: KernelId) -> Self {
         push_once(&mut self.kernels, kernel);
         self
@@ -61,7 +61,7 @@ impl BundleBuilder {
         kernels.into_iter().fold(self, Self::kernel)
     }
 
-    /// Adds a target, unless it is there.
+    /// Adds a target, unless it was added already.
     pub fn target(mut self, target: Target) -> Self {
         push_once(&mut self.targets, target);
         self
@@ -75,8 +75,9 @@ impl BundleBuilder {
     /// Compiles every kernel for every target. A kernel gets no image for a target whose devices
     /// all lack an aspect or a size of sub-group that it needs.
     ///
-    /// A kernel that no device would take is [`Errc::Build`] before any vendor's compiler runs. So
-    /// is a compiler that is missing or fails, with its log.
+    /// It fails with [`Errc::Build`] if a kernel is invalid for every device, which is checked before any
+    /// vendor's compiler runs. A compiler that is missing or fails gives the same code, with the compiler's
+    /// log.
     pub fn build(&self) -> Result<BundleFile> {
         self.check_lists()?;
         self.kernels.iter().try_for_each(|&it| programs(it, self.targets[0]).map(drop))?;

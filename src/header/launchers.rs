@@ -1,4 +1,4 @@
-//! A typed function for each kernel, and the structs that those take.
+//! Writes a typed C++ function that launches each kernel, and the structs that those functions take.
 
 use std::collections::HashMap;
 use std::fmt::{Result, Write};
@@ -12,8 +12,8 @@ use crate::{KernelDescription, ParamKind};
 
 const RUST: &str = "::sycl::ext::rust";
 
-/// Hides each launcher from other shared libraries. Two plug-ins with a launcher of one name would
-/// otherwise share its static, and so launch the same kernel.
+/// The attribute that hides each launcher from other shared libraries. Two plug-ins whose launchers have
+/// the same name would otherwise share the launcher's static variable, and so launch the same kernel.
 const HIDDEN: &str = r#"[[gnu::visibility("hidden")]]"#;
 
 pub fn write(out: &mut impl Write, kernels: &[Listed<'_>], namespace: &str) -> Result {
@@ -150,8 +150,8 @@ impl<'a> NamespaceWriter<'a> {
     }
 }
 
-/// The kind and the element type of each parameter. `None` if C++ cannot give one: objects for
-/// virtual calls, or a type with no bytes.
+/// The kind and the element type of each parameter. `None` if C++ cannot give one of the arguments: objects
+/// for virtual calls, or a type with no bytes.
 fn types_of(kernel: &KernelDescription) -> Option<Vec<(ParamKind, &ElementType)>> {
     let types = kernel.params().iter().map(|param| {
         Some((param.kind()?, param.element().filter(|element| element.layout.size() > 0)?))

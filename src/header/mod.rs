@@ -21,7 +21,8 @@ pub struct Listed<'a> {
     pub description: &'a KernelDescription,
 }
 
-/// The header for a file's kernels. Each launcher has its kernel's alias, if that is its alone.
+/// The header for a bundle file's kernels. Each launcher is named by its kernel's alias, or by the kernel's
+/// symbol if the alias is missing or shared with another kernel.
 pub fn of_bundle(bundle: &BundleFile, namespace: &str) -> Result<String> {
     let mut aliases = Vec::from_iter(bundle.kernels().iter().filter_map(KernelDescription::alias));
     aliases.sort_unstable();

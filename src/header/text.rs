@@ -19,7 +19,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor 
 pub struct Names(HashSet<String>);
 
 impl Names {
-    /// A new identifier, which is `text` itself if it can be.
+    /// Adds and returns a C++ identifier that is new in this scope. It is `text` itself if that is valid
+    /// and unused.
     pub fn add(&mut self, text: &str) -> String {
         let mut name = if is_identifier(text) { text.into() } else { words_of(text) };
         if RESERVED.split(' ').any(|word| word == name) {

@@ -27,8 +27,8 @@ const ELF_CUDA: u16 = 190;
 const ELF_AMDGPU: u16 = 224;
 
 impl Binary {
-    /// Refuses a file that was cut short, since CUDA and HIP take no length and would read past its
-    /// end.
+    /// Copies `bytes`. A file that was cut short is refused, since CUDA and HIP take no length and would
+    /// read past its end.
     pub fn new(backend: Backend, bytes: &[u8]) -> Result<Self> {
         let format = Format::of(bytes);
         if bytes.is_empty() || format.is_whole(bytes) != Some(true) {
@@ -94,8 +94,8 @@ impl Format {
     }
 }
 
-/// SPIR-V states no total length, so this walks the instructions. A whole module ends exactly at
-/// the end of a function.
+/// Whether a SPIR-V module is complete. SPIR-V states no total length, so this walks the instructions. A
+/// whole module ends exactly at the end of a function.
 fn is_whole_spirv(bytes: &[u8]) -> Option<bool> {
     const HEADER: usize = 20;
     const FUNCTION_END: usize = 56;
@@ -113,8 +113,8 @@ fn is_whole_elf(bytes: &[u8]) -> Option<bool> {
     if field(4, 1)? != CLASS_64 {
         return Some(true);
     }
-    // Linkers put the table of segments or the table of sections last, so a cut file lacks part of
-    // one.
+    // Linkers put the table of segments or the table of sections last, so a truncated file lacks part of
+    // one of those tables.
     let segments = holds(bytes, field(32, 8)?, field(54, 2)? * field(56, 2)?)?;
     let sections = holds(bytes, field(40, 8)?, field(58, 2)? * field(60, 2)?)?;
     Some(segments && sections)

@@ -23,7 +23,8 @@ pub enum Owner {
 }
 
 impl Owner {
-    /// For a handle that lives as long as `owner`.
+    /// The owner of a handle that stays valid while `owner` is alive. The wrapper keeps `owner` as its
+    /// guard.
     pub fn guarded_by(owner: impl Any + Send) -> Self {
         Ownership::guard(owner).into()
     }

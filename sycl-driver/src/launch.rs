@@ -10,8 +10,8 @@ pub fn raw_word(word: &Word) -> (usize, *const std::ffi::c_void) {
     (word.size, (&raw const word.bits).cast())
 }
 
-/// The size and the address of each argument of a Rust kernel, for OpenCL and Level Zero. Those
-/// take local memory as a last argument, which has a size and a null address.
+/// The size and the address of each argument of a Rust kernel, for OpenCL and Level Zero. Both APIs take
+/// local memory as a last argument, which has a size and a null address.
 #[inline]
 pub fn raw_arguments(
     launch: &Launch<'_>,
@@ -46,7 +46,7 @@ pub fn expect_argument_count(
     Err(Error::cannot_launch(backend, kernel, Errc::KernelArgument, why))
 }
 
-/// The number of work-groups in each dimension, if a device that takes `most` allows them.
+/// Converts `groups` to a driver's type. It fails if any dimension exceeds the device's limit in `most`.
 pub fn group_counts(
     backend: Backend,
     kernel: &str,

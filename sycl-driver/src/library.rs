@@ -15,7 +15,7 @@ pub struct Search<'a> {
     /// The environment variable that overrides the search. It holds a path, or several that `;`
     /// separates.
     pub variable: &'a str,
-    /// File names or paths, best first. One that the process has loaded already goes before the
+    /// File names or paths, best first. A library that the process has loaded already is tried before the
     /// rest.
     pub names: &'a [String],
     /// Where to look for a name that the system's loader does not find.

@@ -39,8 +39,8 @@ pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Erro
 }
 
 impl<P> Rtc<P> {
-    /// What tells this compiler from other versions, for the kernel cache's keys. The library's
-    /// file is preferred to the title, which has no patch level.
+    /// A text that tells this compiler from other versions, for the kernel cache's keys. It identifies the
+    /// library's file if possible, since `title` lacks the patch level.
     pub fn identity(&self) -> String {
         let stamp = library_containing(self.compile as *const _)
             .and_then(|library| file_identity(&library));
@@ -89,6 +89,8 @@ impl<P> Rtc<P> {
         })
     }
 
+    /// Copies one of the program's outputs, such as its log or its code.
+    ///
     /// # Safety
     /// As for `compile`, with a live program.
     unsafe fn read(&self, program: *mut P, output: &Output<P>) -> Result<Vec<u8>, String> {

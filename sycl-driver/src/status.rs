@@ -21,8 +21,8 @@ pub fn check(call: &'static str, status: u32) -> Status {
     if status == 0 { Ok(()) } else { Err(Failure { call, status }) }
 }
 
-/// Whether the stream or event of a query has finished. The driver says no with the status
-/// `not_ready`, which is no failure.
+/// Turns the status of a query on a stream or an event into whether the work has finished. The driver
+/// answers "not yet" with the status `not_ready`, which is no failure.
 #[inline]
 pub fn readiness(status: Status, not_ready: u32) -> Status<bool> {
     match status {
@@ -57,8 +57,8 @@ macro_rules! call {
     }};
 }
 
-/// As [`call`], and returns what the function writes through its first or last argument, given as
-/// `_`.
+/// As [`call`], for a function with an output parameter. Write `_` for that parameter, which must be the
+/// first or the last, and the macro returns the value that the function wrote.
 #[macro_export]
 macro_rules! fetch {
     ($driver:expr, $function:ident(_ $(, $argument:expr)* $(,)?)) => {{
@@ -93,8 +93,8 @@ impl Failure {
 pub struct StickyError(OnceLock<Error>);
 
 impl StickyError {
-    /// Makes the `calls` to `driver`, unless the context has a sticky error already. If they fail
-    /// with one, it is kept.
+    /// Makes the `calls` to `driver`, unless the context has a sticky error already. If they fail with a
+    /// sticky error, it is kept and returned by every later call.
     #[inline]
     pub fn run<T>(
         &self,

@@ -1,5 +1,5 @@
-//! The private queues on which the host's reads and writes of buffers run. The core has already
-//! waited for a transfer's dependencies, so it need not wait behind the work in a user's queue.
+//! The private queues on which the host's reads and writes of buffers run. The core has already waited for
+//! a transfer's dependencies, so the transfer need not wait behind the work in a user's queue.
 
 use std::sync::{Arc, Mutex};
 

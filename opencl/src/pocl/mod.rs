@@ -12,8 +12,8 @@ pub const POCL: &str = "Portable Computing Language";
 /// Which of PoCL's faults a device has. The default is none, as for any other driver.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PoclFaults {
-    /// Whether kernels with barriers must be built unoptimised. Version 7.1 can make one loop for
-    /// ever, and versions 3.1 and 5 do not.
+    /// Whether kernels with barriers must be built unoptimised. Version 7.1 can miscompile such a kernel
+    /// into an endless loop. Versions 3.1 and 5 do not.
     pub misoptimises_barriers: bool,
     /// Whether a launch fails if the program ignores `SIGCHLD`. See [`linker`].
     pub waits_for_a_linker: bool,

@@ -43,7 +43,8 @@ pub fn forget_finished() {
     lock(&UNFINISHED).retain(|it| is_running(&it.last));
 }
 
-/// Calls `enqueue`, which stores its launch's event through its argument, behind the launches that must not overlap it.
+/// Calls `enqueue` to submit a launch, after making `queue` wait for the launches that must not overlap it.
+/// `enqueue` stores the launch's event through its argument.
 ///
 /// # Safety
 /// If `enqueue` succeeds, it has stored a reference to an event.

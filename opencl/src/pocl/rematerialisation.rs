@@ -1,6 +1,6 @@
-//! PoCL 7 may repeat a load after a barrier in place of keeping its value, though the memory has changed.
-//! Our own code for it has no value that lives across a barrier. For a user's source the only cure is a
-//! variable, which PoCL reads from the environment each time that it compiles.
+//! PoCL 7 may repeat a load after a barrier in place of keeping the loaded value, though the memory has
+//! changed. The code that we generate for PoCL keeps no value across a barrier. For a user's source the
+//! only cure is an environment variable, which PoCL reads each time that it compiles.
 
 /// Adds `POCL_PREGION_VALUE_REMAT=0` to the environment, unless the program has set that variable.
 ///

@@ -62,8 +62,8 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     /// stream capture.
     const RELAXED_CAPTURE: u32;
 
-    /// Whether an event holds a pointer to the stream that recorded it, and dereferences that when
-    /// it is used. The stream must then outlive the event.
+    /// Whether an event holds a pointer to the stream that recorded it, and follows the pointer whenever
+    /// the event is used. The stream must then outlive the event.
     const EVENTS_NEED_THEIR_STREAM: bool;
 
     /// Whether a thread that waits for an event holds a lock that every other use of the event needs.
@@ -97,7 +97,8 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
         options: &[CString],
     ) -> Result<Vec<u8>>;
 
-    /// Makes `context` current. If it was not, returns what `leave` needs to undo that.
+    /// Makes `context` current. Returns the previous context, to pass to `leave`, or `None` if `context`
+    /// was current already.
     unsafe fn enter(&self, context: Handle) -> Status<Option<Handle>>;
     unsafe fn leave(&self, previous: Handle) -> Status;
     unsafe fn destroy_context(&self, context: Handle) -> Status;

@@ -28,21 +28,21 @@ pub(super) struct NativeContext<A: StreamApi> {
     sticky_error: StickyError,
     /// Events without timing that are free to be recorded again.
     pub spare_events: Mutex<Vec<Handle>>,
-    /// The private stream for the host's reads and writes of buffers. It is made for the first one.
+    /// The private stream for the host's reads and writes of buffers. It is created on first use.
     transfer_stream: Mutex<Option<Handle>>,
     pub staging: Staging,
 }
 
 impl<A: StreamApi> NativeContext<A> {
-    /// Makes `calls` with this context current and in the relaxed capture mode. The thread gets its
-    /// own context and mode back. A failure becomes the error "cannot `action`".
+    /// Makes `calls` with this context current and in the relaxed capture mode, and then restores the
+    /// thread's own context and mode. A failure becomes the error "cannot `action`".
     #[inline]
     pub fn run<T>(&self, action: impl Display, calls: impl FnOnce(&A) -> Status<T>) -> Result<T> {
         self.submit(action, |_| self.relaxed(calls))
     }
 
-    /// As [`Self::run`], but it saves the change of capture mode. It is for calls that only put
-    /// work on a stream, which invalidate no capture.
+    /// As [`Self::run`], but it leaves the capture mode alone, which is quicker. It is for calls that only
+    /// put work on a stream, since those invalidate no capture.
     #[inline]
     pub fn submit<T>(
         &self,
@@ -68,7 +68,7 @@ impl<A: StreamApi> NativeContext<A> {
         self.entered(|_| self.relaxed(calls))
     }
 
-    /// Whether the driver has not yet shut down. When it does, it unmaps the pinned memory that it
+    /// Whether the driver is still running. When it shuts down at exit, it unmaps the pinned memory that it
     /// allocated.
     pub fn is_alive(&self) -> bool {
         self.entered(|_| Ok(())).is_ok()
@@ -93,7 +93,7 @@ impl<A: StreamApi> NativeContext<A> {
         let previous = unsafe { self.api.enter(self.handle)? };
         let result = calls(self.api);
         if let Some(previous) = previous {
-            // The calls have taken effect, so their result is the one to report.
+            // A failure to leave the context is ignored, because the calls have taken effect already.
             // SAFETY: this undoes the `enter` above.
             let _ = unsafe { self.api.leave(previous) };
         }
@@ -106,7 +106,7 @@ impl<A: StreamApi> NativeContext<A> {
         let mut stream = lock(&self.transfer_stream);
         match *stream {
             Some(stream) => Ok(stream),
-            // SAFETY: it takes no handle.
+            // SAFETY: the call takes no handle.
             None => Ok(*stream.insert(unsafe { self.api.create_stream()? })),
         }
     }
@@ -122,7 +122,7 @@ impl<A: StreamApi> Drop for NativeContext<A> {
             // SAFETY: we created the stream, and it is idle.
             self.release(|api| unsafe { api.destroy_stream(stream) });
         }
-        // SAFETY: no memory is left that could be transferred.
+        // SAFETY: every buffer of the context has been dropped, so no transfer is running.
         self.release(|api| unsafe { self.staging.clear(api) });
         if *self.destroys.get_mut() {
             // SAFETY: the context is ours, and nothing in it is left.
@@ -150,10 +150,11 @@ impl<A: StreamApi> StreamContext<A> {
         }))
     }
 
-    /// Destroys the context after its last use. Returns `false` if that was arranged already.
+    /// Arranges for the context to be destroyed after its last use. Returns `false` if that was arranged
+    /// already.
     ///
     /// # Safety
-    /// Nothing else destroys it.
+    /// Nothing else destroys the context.
     pub unsafe fn take_ownership(&self) -> bool {
         !self.0.destroys.swap(true, Ordering::Relaxed)
     }

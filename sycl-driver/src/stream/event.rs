@@ -16,12 +16,11 @@ use crate::import::Owner;
 /// The most events that a context keeps for reuse. Further ones are destroyed.
 const MAX_SPARE_EVENTS: usize = 1024;
 
-/// A wait by polling does not sleep between its first so many polls, so that a short wait ends at
-/// once.
+/// How many times `wait_by_polling` polls before it starts to sleep, so that a short wait ends at once.
 const EAGER_POLLS: usize = 256;
 
-/// Between later polls it sleeps for the time that it has waited so far, divided by this number,
-/// and at most for [`LONGEST_SLEEP`].
+/// Between its later polls, `wait_by_polling` sleeps for the time that it has waited so far divided by this
+/// number, and at most for [`LONGEST_SLEEP`].
 const SLEEP_DIVISOR: u32 = 16;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
@@ -29,7 +28,7 @@ pub(super) struct StreamEvent<A: StreamApi> {
     pub handle: Handle,
     /// Who destroys the event. `None` if it goes back to the context's pool.
     owner: Option<Owner>,
-    /// The stream that records the event, if it must outlive it. See
+    /// The stream that records the event, if the stream must outlive the event. See
     /// [`StreamApi::EVENTS_NEED_THEIR_STREAM`].
     stream: Option<Arc<Stream<A>>>,
     ctx: Arc<NativeContext<A>>,
@@ -69,14 +68,14 @@ impl<A: StreamApi> StreamEvent<A> {
         let spare = lock(&ctx.spare_events).pop();
         let handle = match spare {
             Some(handle) => handle,
-            // SAFETY: it takes no handle.
+            // SAFETY: the call takes no handle.
             None => ctx.run("create an event", |api| unsafe { api.create_event(Timing::Off) })?,
         };
         Ok(Self::new(ctx, handle, None, stream))
     }
 
     pub fn timed(ctx: &Arc<NativeContext<A>>, stream: Option<Arc<Stream<A>>>) -> Result<Self> {
-        // SAFETY: it takes no handle.
+        // SAFETY: the call takes no handle.
         let handle = ctx.run("create an event", |api| unsafe { api.create_event(Timing::On) })?;
         Ok(Self::new(ctx, handle, Some(Owner::Runtime), stream))
     }
@@ -126,8 +125,8 @@ impl<A: StreamApi> Timestamp for StreamEvent<A> {
     }
 }
 
-/// The event can be destroyed or recorded again even while a stream waits for it, because the
-/// driver's wait refers to the record at the time of the call.
+/// The event can be destroyed or recorded again even while a stream waits for it. A stream waits for the
+/// point that the event marked when the wait was enqueued, whatever happens to the event later.
 impl<A: StreamApi> Drop for StreamEvent<A> {
     fn drop(&mut self) {
         match &self.owner {

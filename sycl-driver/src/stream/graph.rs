@@ -48,7 +48,7 @@ impl<A: StreamApi> GraphImpl for StreamGraph<A> {
 
 impl<A: StreamApi> Drop for StreamGraph<A> {
     fn drop(&mut self) {
-        // SAFETY: both are ours, and the core drops them after the last replay.
+        // SAFETY: the graph and its instance are ours, and the core drops them after the last replay.
         unsafe {
             if self.instance != 0 {
                 self.ctx.release(|api| api.destroy_instance(self.instance));

@@ -38,7 +38,8 @@ pub fn platform<A: StreamApi>(platforms: &[Platform], ordinals: &[i32]) -> Resul
     Ok(platforms[0].clone())
 }
 
-/// Whether `stream` is the null or the legacy stream. Refuses what a queue cannot be.
+/// Whether `stream` is the null or the legacy stream. It is an error to import the per-thread stream, or to
+/// transfer a default stream.
 pub fn is_default_stream<A: StreamApi>(stream: Handle, ownership: &Ownership) -> Result<bool> {
     let why = match (stream, ownership) {
         (PER_THREAD_STREAM, _) => {

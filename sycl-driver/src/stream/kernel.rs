@@ -157,7 +157,7 @@ impl<A: StreamApi> Function<A> {
         })
     }
 
-    /// Checks the sizes of the `given` arguments against the parameters, if the driver tells those.
+    /// Checks the sizes of the `given` arguments against the parameters' sizes, if the driver reports them.
     fn expect_sizes(&self, given: &[usize]) -> Result<()> {
         let Some(sizes) = &self.parameter_sizes else { return Ok(()) };
         expect_argument_count(A::BACKEND, &self.name, sizes.len(), given.len())?;

@@ -37,7 +37,7 @@ impl<A: StreamApi> DeviceMemory<A> {
         placement: Placement,
     ) -> Result<Self> {
         let mut memory = Self::new(ctx.clone(), 0, Owner::Runtime);
-        // SAFETY: the calls take only what they gave, and `memory` frees that if the rest fails.
+        // SAFETY: `device_address` gets a fresh allocation, which `memory` frees if that call fails.
         ctx.run(format_args!("allocate {bytes} bytes"), |api| unsafe {
             match placement {
                 Placement::Host => {
@@ -161,7 +161,8 @@ impl<A: StreamApi> FaultPage for MappedPage<A> {
     }
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
-        // SAFETY: entering fails once the driver has shut down and taken the memory with it.
+        // SAFETY: the memory is still mapped. Once the driver has shut down and unmapped it, `submit` fails
+        // to enter the context and does not run the closure.
         self.ctx.submit("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
     }
 }

@@ -44,8 +44,9 @@ impl<A: StreamApi> Stream<A> {
         A::EVENTS_NEED_THEIR_STREAM.then(|| self.this.upgrade()).flatten()
     }
 
-    /// Whether the stream may be destroyed before its events, on a driver where they need it. That
-    /// is so for one that was imported with `Ownership::Keep`, which an event cannot keep alive.
+    /// Whether this stream may be destroyed while events that point to it remain. That can happen only if
+    /// the driver's events need their stream, and the stream was imported with `Ownership::Keep`, so that
+    /// an event cannot keep it alive.
     fn may_orphan_events(&self) -> bool {
         let is_default = matches!(self.handle, NULL_STREAM | LEGACY_STREAM);
         A::EVENTS_NEED_THEIR_STREAM && self.owner.is_kept() && !is_default
@@ -142,8 +143,8 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         self.ctx.run("wait for a queue", |api| unsafe { api.synchronize_stream(self.handle) })
     }
 
-    /// Runs a native command with the queue's context current, since that is how libraries such as
-    /// cuBLAS find it.
+    /// Runs a native command with the queue's context current, since libraries such as cuBLAS work in the
+    /// current context.
     fn lend(&self, work: &mut dyn FnMut()) -> Result<()> {
         self.ctx.submit("run a native command", |_| {
             work();
@@ -166,8 +167,8 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
         size_of::<u32>()
     }
 
-    /// The driver finishes a destroyed stream's work. Only a guard, which may own more than the
-    /// stream, must wait.
+    /// The driver finishes a destroyed stream's work, so a busy stream may be dropped. A stream with an
+    /// `Ownership::Guard` must wait, since the guard may own other things that the work uses.
     fn may_drop_in_use(&self) -> bool {
         !self.owner.has_guard()
     }

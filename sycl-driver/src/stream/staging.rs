@@ -12,8 +12,8 @@ use super::context::NativeContext;
 use crate::raw::exposed;
 use crate::status::Status;
 
-/// The bytes that a thread moves at a time. A chunk stays in the core's cache between its two
-/// copies.
+/// The bytes that a thread moves at a time. A chunk is small enough to stay in the CPU's cache between its
+/// copy into the pinned buffer and its copy out.
 const CHUNK: usize = 1 << 20;
 
 /// The fewest chunks that make it worth starting a thread.
@@ -37,6 +37,8 @@ struct StagingBuffer {
 pub(super) struct Staging(Mutex<Vec<StagingBuffer>>);
 
 impl Staging {
+    /// Frees the staging buffers and their streams.
+    ///
     /// # Safety
     /// The thread has entered the context, and no transfer is running.
     pub unsafe fn clear(&self, api: &impl StreamApi) -> Status {
@@ -63,7 +65,7 @@ impl StagingBuffer {
     }
 
     fn bytes(&mut self, len: usize) -> &mut [u8] {
-        // SAFETY: the buffer has this much to itself, and no copy is in flight between chunks.
+        // SAFETY: the buffer owns `CHUNK` bytes, and no copy is in flight between chunks.
         unsafe {
             &mut slice::from_raw_parts_mut(FromHandle::from_handle(self.memory), CHUNK)[..len]
         }
@@ -71,8 +73,8 @@ impl StagingBuffer {
 }
 
 impl<A: StreamApi> NativeContext<A> {
-    /// Copies from the host to the device on several threads. `None` if the transfer is too small
-    /// for that, or cannot get its buffers, and the caller is to use a plain copy.
+    /// Copies from the host to the device on several threads. Returns `None` if the transfer is too small
+    /// to gain from threads, or cannot get staging buffers. The caller must then make a plain copy.
     ///
     /// # Safety
     /// As for [`StreamApi::upload`].
