@@ -48,7 +48,7 @@ impl KernelInfo {
         Self { name, instance, file, line, column, dimensions, has_groups, params, properties }
     }
 
-    /// For a kernel that is known from a file.
+    /// Sets the path with its generic arguments, for a kernel that was read from a bundle file.
     #[doc(hidden)]
     pub fn with_instance(self, instance: &'static str) -> Self {
         Self { instance: Instance::Read(instance), ..self }
@@ -135,7 +135,7 @@ impl KernelInfo {
         self.properties.work_group_size
     }
 
-    /// The work-items in such a group.
+    /// The number of work-items in a work-group, if the kernel has `reqd_work_group_size`.
     #[doc(hidden)]
     pub fn reqd_group_items(&self) -> Option<usize> {
         Some(self.reqd_work_group_size()?.iter().fold(1_usize, |all, &it| all.saturating_mul(it)))
@@ -204,9 +204,9 @@ impl ParamInfo {
         self.kind
     }
 
-    /// Its bytes among the entry point's arguments: those of a value, 8 for an own element's
-    /// pointer, and 16 for any other kind, which has two words. A later release may lay them out
-    /// otherwise.
+    /// The bytes that the parameter takes among the entry point's arguments. A value takes its own size, a
+    /// reference to the work-item's own element takes 8, and any other kind takes 16. A later release may lay
+    /// them out otherwise.
     pub const fn size(&self) -> usize {
         match self.kind {
             ParamKind::Value => self.element_size,
@@ -214,8 +214,8 @@ impl ParamInfo {
         }
     }
 
-    /// Where those bytes start, in a launch without a view. A value of 1, 2 or 4 bytes is aligned
-    /// to its size, and all else is aligned and padded to 8.
+    /// The parameter's offset in bytes among the entry point's arguments, in a launch without a view. A value
+    /// of 1, 2 or 4 bytes is aligned to its size, and all else is aligned and padded to 8.
     pub const fn offset(&self) -> usize {
         self.offset
     }

@@ -1,6 +1,7 @@
 //! Rust's names, as messages and generated code show them.
 
-/// Drivers put a kernel's name in file names, which have a limit.
+/// Identifiers are cut to this length, since drivers put a kernel's name in file names, whose length is
+/// limited.
 const MAX_IDENTIFIER_LEN: usize = 64;
 
 /// The user's `name` in characters that any C compiler takes. A prefix makes it an identifier.

@@ -21,8 +21,8 @@ pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 /// first needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variant {
-    /// Whether memory may start at an offset, and own elements are found by row and column. A launch with a
-    /// view needs that, and on OpenCL so does one with a slice at an offset.
+    /// Whether memory may start at an offset, and a work-item finds its own element by row and column. A
+    /// launch with a view needs this variant, and on OpenCL so does a launch with a slice at an offset.
     pub is_pitched: bool,
 }
 
@@ -109,14 +109,15 @@ pub struct LaunchPlan {
     pub array_bytes: usize,
     /// The stack that one work-item takes if its code is not optimised. It is zero for a stored kernel.
     pub frame_bytes: usize,
-    /// A device reports one of these as its index plus one.
+    /// The places where the kernel can fault. A device reports a fault as its index here plus one.
     pub faults: &'static [FaultSite],
     pub prints: &'static [PrintSite],
 }
 
 impl LaunchPlan {
-    /// The plan as code in `dialect` follows it. Only CUDA's and HIP's is coarsened or has a grid-stride loop.
-    /// The host has one function for all variants, which reports through no argument.
+    /// Adapts the plan to the code in `dialect`. Only code for CUDA and HIP keeps its coarsening factor and
+    /// its grid-stride loop. The host has one function for all variants, and takes no arguments for faults or
+    /// prints.
     pub fn for_dialect(self, info: &KernelInfo, dialect: Dialect) -> Self {
         let one_item_each = Self { coarsening_factor: 1, has_grid_stride_loop: false, ..self };
         match dialect {
@@ -134,7 +135,7 @@ impl LaunchPlan {
         self.arguments.contains(crate::arguments::Argument::FaultSlot)
     }
 
-    /// The local memory that goes before the kernel's `Local` arguments.
+    /// The bytes of local memory that the compiler uses itself, before the kernel's `Local` arguments.
     #[inline]
     pub fn own_local_bytes(&self, group_size: usize) -> usize {
         let scratch = if self.has_scratch { size_of::<u64>() * group_size } else { 0 };

@@ -3,8 +3,9 @@
 //! A work-item appends its arguments to a log, and the host formats them with the user's own format
 //! string, so that every device prints the same text.
 //!
-//! The log is `u64`s. The low half of the first counts those in use after it. A record is the
-//! launch's fault slot above the site's index, then a word for each scalar of the arguments.
+//! The log is an array of `u64` words. The low half of the first word counts the words in use after it. Each
+//! record starts with a word that has the launch's fault slot in its high half and the print site's index in
+//! its low half. A word for each scalar of the arguments follows.
 
 use std::fmt;
 use std::sync::Arc;
@@ -30,7 +31,8 @@ pub struct PrintSite {
     pub words: usize,
 }
 
-/// An argument. In a [`PrintSite`] its bits are missing.
+/// An argument of a print. In a [`PrintSite`] it has only its shape, and a record of the log supplies its
+/// bits.
 #[derive(Clone)]
 pub struct Shown(pub Part);
 
@@ -41,7 +43,8 @@ pub enum Part {
     List(Vec<Shown>),
     /// A struct or an enum's variant, or with no names a tuple.
     Fields(Option<Names>, Vec<Shown>),
-    /// The tag takes a word, and every variant has its own.
+    /// An enum's tag and all its variants. In a record the tag takes one word, and every variant has words of
+    /// its own.
     Enum(usize, Vec<Shown>),
 }
 
@@ -87,7 +90,8 @@ impl Shown {
     }
 }
 
-/// Rustc has checked the format against the real types, so the cases that are left out never come.
+/// Implements the formatting traits for `Shown`, by forwarding to the scalar's own type. Rustc has checked
+/// the format against the real types, so the cases that are left out never occur.
 macro_rules! forward {
     ($($style:ident($($kind:ident)*) |$this:ident, $f:ident| $otherwise:expr;)*) => {$(
         impl fmt::$style for Shown {
@@ -132,7 +136,7 @@ forward! {
     Binary() |_this, f| Ok(());
 }
 
-/// The words in use after a log's first word, which is `first`.
+/// The number of words in use after a log's first word, given that word.
 pub fn words_in_use(first: u64) -> usize {
     first as u32 as usize
 }

@@ -9,7 +9,7 @@ pub enum Dialect {
     Host,
     /// CUDA C++. Unless the kernel has `fast_math`, compile it with fused multiply-adds off.
     Cuda,
-    /// HIP C++, with the same rule.
+    /// HIP C++. Unless the kernel has `fast_math`, compile it with fused multiply-adds off.
     Hip,
     /// OpenCL C 1.2.
     OpenClC,
@@ -50,7 +50,8 @@ pub struct DriverFaults {
     pub has_a_fragile_vectoriser: bool,
     /// It miscompiles barriers in branches and loops, as PoCL does.
     pub misplaces_barriers: bool,
-    /// It takes a math function of a constant NaN or huge number for undefined, as PoCL does.
+    /// It treats a math function's result as undefined if the argument is a constant NaN or a huge constant,
+    /// as PoCL does.
     pub misfolds_math: bool,
     /// It loads from an address that is the same for all work-items even if none of them reaches the load,
     /// as Mesa's software rasteriser does.
@@ -69,8 +70,9 @@ impl TargetInfo {
         Self { dialect, architecture, aspects, has_sub_groups: true, is_cpu: false, faults }
     }
 
-    /// Adds the faults to expect of a CPU's driver. Of those only Intel's has sub-groups that kernels use, and
-    /// any other is taken to be like PoCL. Images are built by this rule, so a backend must follow it to use them.
+    /// Sets the faults to expect if the device is a CPU. Among CPU drivers only Intel's has sub-groups that
+    /// kernels use, and any other is assumed to be like PoCL. Images are built by this rule, so a backend
+    /// must follow the rule to use them.
     pub fn with_usual_faults(mut self) -> Self {
         self.faults.has_a_fragile_vectoriser = self.is_cpu && self.has_sub_groups;
         self.faults.misplaces_barriers = self.is_cpu && !self.has_sub_groups;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use log::{Level, LevelFilter};
 
-/// Logs what a user must hear of. A program with no logger gets it on standard error.
+/// Logs a message that the user must see. In a program with no logger, it goes to standard error.
 pub fn tell(level: Level, message: fmt::Arguments<'_>) {
     if log::max_level() == LevelFilter::Off {
         // Unlike `eprintln!`, this cannot panic.
@@ -14,7 +14,7 @@ pub fn tell(level: Level, message: fmt::Arguments<'_>) {
     log::log!(target: "sycl", level, "{message}");
 }
 
-/// As [`tell`], of a warning.
+/// Calls [`tell`] at the level of a warning.
 pub fn warn(message: fmt::Arguments<'_>) {
     tell(Level::Warn, message);
 }

@@ -15,8 +15,9 @@ use crate::{back, pipeline};
 
 const VARIABLE: &str = "SYCL_DUMP";
 
-/// Writes the kernel in every dialect, whichever device it is bound for. A failure is only a warning.
-/// `answered_by` is the device whose answers to the kernel's questions are in it.
+/// If `SYCL_DUMP` is set, writes the kernel in every dialect, whichever device it is bound for. A failure is
+/// only a warning. `answered_by` is the device whose answers to questions such as `this_device_has` have been
+/// folded into `kernel`.
 pub fn write_if_asked(
     info: &KernelInfo,
     variant: Variant,
@@ -40,7 +41,8 @@ pub fn write_if_asked(
     }
 }
 
-/// The `suffix` tells apart the devices, variants and generic instances of one function.
+/// Writes the kernel's files. `suffix` tells apart the devices, variants and generic instances of one
+/// function.
 fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // Kernels inside different functions of one module can share a path, but not a line.
@@ -50,7 +52,8 @@ fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io:
         stem += &format!("-{}", identifier(suffix));
     }
     fs::write(folder.join(format!("{stem}.ir")), kernel.to_string())?;
-    // A refused kernel has only its calls. One with questions has code once a device has answered.
+    // There is no code to write for a refused kernel, which has only its call graph. Nor is there for a
+    // kernel that asks about its device, until a device's answers are folded in.
     if kernel.parameters.is_empty() || !kernel.questions().is_empty() {
         return Ok(());
     }

@@ -18,7 +18,8 @@ use crate::ir::{Feature, Kernel, Op, with_stack_for};
 use crate::passes::{self, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
 
-/// Inlining goes as deep as the kernel's calls and expressions, with frames that are large in a debug build.
+/// The elaborator recurses as deep as the kernel's calls and expressions nest, and its stack frames are large
+/// in a debug build.
 const ELABORATOR_STACK_SIZE: usize = 256 << 20;
 
 /// A kernel whose function is in this process.
@@ -34,9 +35,9 @@ pub struct RustKernel {
 pub struct Elaborated {
     pub ir: Kernel,
     requirements: Requirements,
-    /// The sets that its virtual calls may go into.
+    /// The sets of `indirectly_callable` impls that the kernel's virtual calls may go into.
     pub sets: Vec<Type>,
-    /// One of those that has no impl in it.
+    /// One of `sets` that has no impl in it, if there is such a set.
     pub empty_set: Option<Type>,
     variant: Variant,
     pure_outputs: usize,
@@ -155,7 +156,8 @@ impl RustKernel {
         let signature = Rc::new((self.signature)(&mut registry));
         let Elaboration { ir, calls, log } =
             elaborate::kernel(&signature, variant, &mut registry, self.library);
-        // The chain of calls that leads to a forbidden one says more than any refusal which that call caused.
+        // A forbidden call may also have made the elaborator refuse the kernel. The refusal from
+        // `check_calls` takes precedence, since it shows the chain of calls.
         let sets = Vec::from_iter(signature.sets.iter().map(|&set| set.into()));
         let (mut ir, outcome) = match passes::check_calls(&calls, &sets).and(ir) {
             Ok(ir) => (ir, Ok(())),

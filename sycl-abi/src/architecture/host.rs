@@ -12,7 +12,7 @@ impl Architecture {
         *HOST
     }
 
-    /// From the vendor's name in CPUID's leaf 0, and EAX of its leaf 1.
+    /// Identifies a CPU by the vendor's name in CPUID's leaf 0, and the `signature` in EAX of leaf 1.
     #[doc(hidden)]
     pub fn from_cpuid(vendor: &[u8], signature: u32) -> Self {
         let field = |shift: u32, mask: u32| signature >> shift & mask;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::{ArchCategory, Architecture, ROWS, family};
 
-/// Longer than any name. Text past it is neither compared nor quoted.
+/// A length that no valid name reaches. An error compares and quotes only this much of the user's text.
 const MAX_NAME_LEN: usize = 64;
 
 /// Text that names no [`Architecture`] or [`Target`](super::Target). It says what to type.
@@ -24,7 +24,7 @@ impl ParseNameError {
         let typed = normalise(&text);
         let distance_to = |name: &String| {
             let short = without_category(name).1;
-            // Such as `bmg` for `bmg_g21`.
+            // A name's first word alone, such as `bmg` for `bmg_g21`, counts as a perfect match.
             let start = short.split('_').next().filter(|start| *start != "sm").unwrap_or(short);
             match without_category(&typed).1 == start {
                 true => 0,
@@ -112,7 +112,8 @@ fn parse_ip_version(name: &str) -> Option<Architecture> {
 }
 
 impl Architecture {
-    /// Takes the category's prefix or leaves it, as in `sm_90`.
+    /// Parses a normalised name, with or without its category's prefix, such as `nvidia_gpu_sm_90` or
+    /// `sm_90`.
     pub(super) fn parse(normalised: &str) -> Option<Self> {
         let (category, name) = without_category(normalised);
         let letters = name.replace('_', "");

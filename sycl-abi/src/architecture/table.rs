@@ -6,7 +6,8 @@ use crate::Aspect::{self, Fp64};
 
 /// What is known of one architecture.
 pub(super) struct Row {
-    /// The constant's name, which in lower case is the architecture's.
+    /// The name of the constant in `Architecture`. In lower case it is the name that the architecture prints
+    /// as.
     pub name: &'static str,
     pub architecture: Architecture,
     /// Other names, without the family's prefix.
@@ -52,22 +53,22 @@ const fn row(family: u32, number: u32) -> Row {
     }
 }
 
-/// The `generation` only orders the rows, and no file holds it.
+/// The row of an Intel CPU. `generation` only orders the rows, and is never stored in a file.
 const fn intel_cpu(generation: u32, models: &'static [(u32, u32)]) -> Row {
     Row { models, ..row(INTEL_CPU, generation) }
 }
 
-/// By the IP version, without its stepping.
+/// The row of an Intel GPU, from its IP version without the stepping.
 const fn intel_gpu(major: u32, minor: u32) -> Row {
     row(INTEL_GPU, major << 8 | minor).lanes_from(if major < 20 { 8 } else { 16 })
 }
 
-/// By the compute capability, as 90 for 9.0.
+/// The row of an NVIDIA GPU, from its compute capability, such as 90 for 9.0.
 const fn nvidia_gpu(capability: u32) -> Row {
     row(NVIDIA_GPU, capability)
 }
 
-/// A gfx name is a decimal major version and two hexadecimal digits.
+/// The row of an AMD GPU, from the parts of its gfx name: a decimal major version and two hexadecimal digits.
 const fn amd_gpu(major: u32, rest: u32) -> Row {
     row(AMD_GPU, major << 8 | rest)
 }

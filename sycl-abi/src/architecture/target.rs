@@ -38,7 +38,8 @@ pub enum ImageFormat {
     Hsaco,
 }
 
-/// A cubin's rank is how many minor versions it is behind, so it stays below these.
+/// The ranks of `spir64_x86_64` and of the portable targets. A cubin's rank is the number of minor versions
+/// by which it is behind the device, so it is always lower, and therefore better.
 const GENERIC_RANK: u32 = 10;
 const PORTABLE_RANK: u32 = 11;
 
@@ -52,8 +53,8 @@ impl Target {
 
     /// The best of `targets` for a device of this architecture, if any runs there.
     ///
-    /// Its own comes first. Then come a cubin for an earlier minor version, the latest first, then
-    /// `spir64_x86_64`, and last the portable targets.
+    /// The target for that very architecture comes first. Then come cubins for earlier minor versions, the
+    /// latest first, then `spir64_x86_64`, and last the portable targets.
     pub fn choose(
         targets: impl IntoIterator<Item = Self>,
         architecture: Architecture,
@@ -88,7 +89,8 @@ impl Target {
         }
     }
 
-    /// Its name in a file. An Intel GPU goes by its version, which needs no row to be read.
+    /// The target's name in a bundle file. An Intel GPU is named by its IP version, so that a release whose
+    /// table of architectures lacks that GPU can still read the name.
     #[doc(hidden)]
     pub fn stored_name(self) -> String {
         match self.0 {
@@ -131,8 +133,9 @@ impl Target {
         sizes.contains(&size) && device.row().is_none_or(|row| size >= row.least_sub_group_size)
     }
 
-    /// The architectures in the table that it runs on, and the GPU just after each, which stands
-    /// for all that the table lacks between that row and the next.
+    /// The architectures that this target's images run on. The candidates are those in the table, and the
+    /// number just after each GPU's. That number stands for all the GPUs that the table lacks between one row
+    /// and the next.
     #[doc(hidden)]
     pub fn architectures(self) -> Vec<Architecture> {
         let known = Architecture::all().chain(self.architecture());
@@ -179,7 +182,8 @@ impl fmt::Debug for Target {
     }
 }
 
-/// As lenient as [`Architecture`]'s.
+/// Like [`Architecture`]'s parser, this ignores case and separators, and needs no prefix such as
+/// `nvidia_gpu_`.
 impl FromStr for Target {
     type Err = ParseNameError;
 

@@ -1,4 +1,5 @@
-//! How deep a kernel nests in a compiler that has no jumps, and so puts all that follows one into a branch.
+//! Measures how deep a kernel nests in a driver's compiler that has no jumps. Such a compiler puts all the
+//! code that follows a jump into a branch.
 
 use crate::ir::{Label, Statement};
 

@@ -31,8 +31,8 @@ impl NextCalls {
         this
     }
 
-    /// Whether a work-item that has left `statements` may next wait at a call that they have too. Then it may
-    /// meet one that is still inside.
+    /// Whether a work-item that has left `statements` may next wait at a call that also occurs among them. If
+    /// so, it may meet a work-item that is still inside `statements`.
     pub fn recur_after(&self, kernel: &Kernel, statements: &[Statement]) -> bool {
         let Some(last) = statements.last() else { return false };
         let (mut own, mut next) =
@@ -51,7 +51,8 @@ impl NextCalls {
         kernel.call_of(statement).filter(|_| self.scope.is_collective(statement)).map(|it| it.id)
     }
 
-    /// The calls that may come first from the start of `body`, if `next` are those from its end.
+    /// The calls at which a work-item may wait first, starting from the top of `body`. `next` holds the same
+    /// for a work-item at the end of `body`.
     fn before(&mut self, kernel: &Kernel, body: &[Statement], mut next: Calls) -> Calls {
         for statement in body.iter().rev() {
             self.after_statement.insert(statement, next.clone());

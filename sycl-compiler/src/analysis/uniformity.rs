@@ -40,7 +40,8 @@ impl Scope {
     }
 }
 
-/// The two constants below come first, then the values, the variables, and the calls and points in the control flow.
+/// The number of a node in the graph. `VARYING` and `START` come first, then the values, then the variables,
+/// and last the calls and the points in the control flow.
 type Node = usize;
 
 /// Whatever differs between work-items by its nature, such as an id, depends on this node.
@@ -161,8 +162,9 @@ impl Graph<'_> {
         }
     }
 
-    /// If only some work-items reach one copy of a call, they may meet the others at another copy. So even
-    /// where all reach a copy, they may do so at different meetings, and get different results.
+    /// Makes the statement's result varying if the path to any inlined copy of the same call is varying.
+    /// Work-items at one copy may meet others at another copy. So even those that all reach this copy may do
+    /// so at different times, with different partners, and get different results.
     fn join_copies(&mut self, statement: &Statement, control: Node) {
         let Some(call) = self.kernel.call_of(statement) else { return };
         let node = self.calls.get(&call.id).copied().unwrap_or_else(|| self.new_node([]));

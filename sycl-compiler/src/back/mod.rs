@@ -13,8 +13,8 @@ use sycl_abi::target::{Dialect, TargetInfo};
 
 use crate::ir::Kernel;
 
-/// A SPIR-V instruction has fewer than 2^16 words, so a table that is longer than this is an array of rows.
-/// Some drivers make SPIR-V of OpenCL C, so that has rows too.
+/// The length of a row in a long constant table. A SPIR-V instruction has fewer than 2^16 words, so a longer
+/// table is declared as an array of rows. OpenCL C gets rows too, since some drivers translate it to SPIR-V.
 const TABLE_ROW: usize = 1 << 15;
 
 /// Code with one entry point, named [`Kernel::symbol`].

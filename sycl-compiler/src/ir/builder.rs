@@ -202,7 +202,7 @@ impl Builder {
         self.define(self.common_type(a, b), Op::Binary { op, left: a, right: b })
     }
 
-    /// Combines the integer `a` with a number of its own type.
+    /// Applies `op` to the integer `a` and `number`, which is given the type of `a`.
     pub fn binary_with(&mut self, op: BinaryOp, a: Value, number: usize) -> Value {
         let b = self.integer(self.scalar_of(a), number as i128);
         self.binary(op, a, b)

@@ -56,7 +56,8 @@ impl Kernel {
         Some(Folded::Bits(folded))
     }
 
-    /// The operand that an operation on integers or `bool`s equals, as `x` in `x + 0` and `0` in `x & 0`.
+    /// The operand that is also the result of an operation on integers or `bool`s, such as `x` in `x + 0` and
+    /// `0` in `x & 0`.
     fn identity(&self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         use BinaryOp::{Add, And, Div, Mul, Or, Shl, Shr, Sub, Xor};
         let all_ones = Some(self.scalar_of(left).mask());

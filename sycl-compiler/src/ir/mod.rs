@@ -70,7 +70,8 @@ pub(crate) struct ValueInfo {
     /// Whether the value is loaded from local memory at a time when barriers rule out any store to that
     /// address. Then all work-items that load the address get the same value.
     pub is_race_free: bool,
-    /// The user's call in which the value comes from other work-items, by a collective or such a load.
+    /// The user's call through which the value comes from other work-items, if it is the result of a
+    /// collective or of a race-free load from local memory.
     pub call: Option<CollectiveCall>,
 }
 
@@ -127,8 +128,9 @@ pub const SUM_BLOCK: usize = 64;
 pub(crate) struct Sum {
     /// The partial sum, to which the kernel adds its values.
     pub recent: Variable,
-    /// The running total. The elaborator relies on its starting as zero and never writes it, since a pass
-    /// would take a lone write for a constant before `passes/sums.rs` has added the others.
+    /// The running total. It starts as zero, and the elaborator does not write that zero. A pass that saw
+    /// only that write would take the total for a constant, before `passes/sums.rs` has added the other
+    /// writes.
     pub total: Variable,
 }
 
@@ -166,7 +168,8 @@ pub struct Kernel {
     pub copied_bytes: usize,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Vec<Statement>,
-    /// The launch's fault slot, where [`Statement::Report`] stores its code. This index alone is a `u32`.
+    /// The launch's fault slot, where [`Statement::Report`] stores its code. Unlike any other address, it has
+    /// a `u32` index.
     pub(crate) report: Option<Address>,
     pub(crate) buffers: Vec<BufferInfo>,
     pub(crate) values: Vec<ValueInfo>,
@@ -200,7 +203,8 @@ impl Kernel {
     }
 
     /// An upper bound on the statements that one work-item runs. It is `None` if the kernel has groups, loops
-    /// or prints, or if it asks about its device, since the host may then take a branch that the IR lacks.
+    /// or prints. It is also `None` if the kernel asks about its device, since the host may then take a
+    /// branch that the IR lacks.
     pub fn operations_per_item(&self) -> Option<usize> {
         let mut operations = None;
         walk(&self.body, &mut |statement| {
@@ -231,7 +235,8 @@ impl Kernel {
         self.values[value.0].scalar
     }
 
-    /// The user's call that a collective belongs to, or a load of a group algorithm's result.
+    /// The user's call that the statement belongs to, if it is a collective or loads a group algorithm's
+    /// result.
     pub(crate) fn call_of(&self, statement: &Statement) -> Option<CollectiveCall> {
         match *statement {
             Statement::Barrier { call } => call,

@@ -20,7 +20,7 @@ pub enum BinaryOp {
     Mul,
     /// On integers it is undefined for a zero divisor, and for `MIN / -1`.
     Div,
-    /// It is undefined where `Div` is.
+    /// The remainder. Like `Div`, it is undefined for a zero divisor, and for `MIN % -1`.
     Rem,
     And,
     Or,
@@ -107,7 +107,8 @@ pub struct Address {
     pub index: Value,
 }
 
-/// Each works on 32-bit integers. `Add`, `Exchange` and `CompareExchange` also work on 64-bit ones.
+/// An atomic update. All work on 32-bit integers, and `Add`, `Exchange` and `CompareExchange` also on 64-bit
+/// ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtomicOp {
     /// With [`Feature::FloatAtomicAdd`] it works on floats too.
@@ -159,8 +160,8 @@ pub enum Op {
     /// Updates the scalar at the address atomically, and gives its old value. The operands have the result's
     /// type. The update is an effect, but it is relaxed: it orders no other access.
     Atomic { op: AtomicOp, address: Address, operands: Vec<Value> },
-    /// The `u32` that is `value` in the work-item whose `u32` id in the sub-group is `from`. It is a
-    /// collective: the whole sub-group must reach it together.
+    /// Gives the `u32` `value` of another work-item of the sub-group: the one whose `u32` id there is `from`.
+    /// It is a collective, so the whole sub-group must reach it together.
     Shuffle { value: Value, from: Value },
     /// Whether a `bool` is true in any work-item of the sub-group. It is a collective, as `Shuffle` is.
     Any(Value),

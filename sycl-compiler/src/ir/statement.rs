@@ -21,9 +21,10 @@ pub struct Items {
 /// The call in the user's code that leads to a collective. Work-items meet if they wait at the same call.
 #[derive(Clone, Copy, Debug)]
 pub struct CollectiveCall {
-    /// Stands for the call's place in the source, and for the types of its algorithm. All inlined copies of
-    /// the call have the same id, and so have all the collectives inside one algorithm. Those need no more to
-    /// tell them apart, since the types and the size of the group or sub-group alone decide their order.
+    /// Identifies the call by its place in the source and the types that its group algorithm is used with.
+    /// All inlined copies of the call have the same id, and so do all the collectives inside one algorithm.
+    /// The latter need no ids of their own, since their order depends only on those types and on the size of
+    /// the group or sub-group.
     pub id: usize,
     pub source: Source,
 }

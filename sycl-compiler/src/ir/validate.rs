@@ -33,7 +33,7 @@ impl Kernel {
     }
 }
 
-/// How far the walk has come with respect to the scope of a value or a label.
+/// Whether the validator is before, inside or past the scope of a value or a label.
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Undefined,
@@ -200,7 +200,7 @@ mod tests {
     /// A `u64` and an `f32` that nothing defines yet.
     const NEW: Value = Value(4);
     const NEW_FLOAT: Value = Value(5);
-    /// Both have `f32`s.
+    /// The two variables of the test kernel, which both hold `f32`s.
     const ARRAY: Variable = Variable(0);
     const TABLE: Variable = Variable(1);
     const LABEL: Label = Label(0);

@@ -9,11 +9,11 @@ use std::collections::HashMap;
 use super::eliminate_dead_code;
 use crate::ir::{Builder, Kernel, Op, Statement, Value, walk, with_stack_for};
 
-/// Gives the bits of an operation's result, if they are known.
+/// Gives the bits of an operation's result, if what is known about the device or its compiler decides them.
 pub type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
 
-/// The kernel in which each operation that has an answer is that constant. Values keep their numbers, so two
-/// devices that take the same branches get the same code, and can share an image.
+/// Returns the kernel with a constant in place of each operation that `answer` knows. Values keep their
+/// numbers, so two devices that take the same branches get the same code, and can share an image.
 pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kernel> {
     let mut answers = HashMap::new();
     walk(&kernel.body, &mut |it| answers.extend(it.result().zip(it.op().and_then(answer))));

@@ -34,7 +34,8 @@ impl fmt::Display for Unmet {
     }
 }
 
-/// What a kernel needs beyond its own code: the aspects in its `device_has`, and those of its sets' methods.
+/// The aspects that a kernel needs beyond those of its own code: the ones in its `device_has`, and the ones
+/// that the methods in its sets of `indirectly_callable` impls need.
 pub struct Requirements {
     declared: &'static [Aspect],
     source: Source,
@@ -42,14 +43,14 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    /// Refuses a `device_has` that leaves out an aspect which the code cannot do without.
+    /// Collects the requirements. Refuses a `device_has` that leaves out an aspect which the code needs.
     pub fn new(info: &KernelInfo, ir: &Kernel, methods: Vec<SetMethod>) -> Result<Self, Refusal> {
         let (declared, source) = (info.device_has(), Source::of_kernel(info));
         let this = Self { declared, source, methods };
         if info.declares_aspects() {
             let has = |aspect| declared.contains(&aspect);
-            // The check assumes the poorest device that has the declared aspects. That lacks each optional
-            // feature that is not listed, and each aspect that a listed one excludes.
+            // The check assumes the poorest device that has the declared aspects. Such a device lacks each
+            // optional feature that is not listed, and each aspect that a listed aspect excludes.
             let is_ruled_out = |aspect| {
                 let rivals = ONE_OF_EACH.iter().filter(|group| group.contains(&aspect));
                 OPTIONAL_FEATURES.contains(&aspect) || rivals.copied().flatten().any(|&it| has(it))
@@ -69,7 +70,8 @@ impl Requirements {
         Ok(this)
     }
 
-    /// The kernel with the device's answers folded in, or an aspect that it then needs and the device lacks.
+    /// Returns the kernel with the device's answers folded in. Fails if that kernel still needs an aspect
+    /// which the device lacks.
     pub fn apply<'a>(&self, ir: &'a Kernel, to: &TargetInfo) -> Result<Cow<'a, Kernel>, Unmet> {
         if let Some(&aspect) = self.declared.iter().find(|&&aspect| !to.has(aspect)) {
             let needed_by = format!("its `device_has` at {}", self.source);

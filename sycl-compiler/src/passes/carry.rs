@@ -1,8 +1,9 @@
 //! Carries values and jumps through variables, for the passes that cut a kernel at its collectives.
 //!
 //! `converge.rs`, `divergence.rs` and `one_barrier.rs` each wrap a *segment*, a run of statements between
-//! collectives, in a new block or branch. That ends the scope of the segment's values early, and its jumps
-//! can no longer be taken at once. So both wait in variables until the code after the segment needs them.
+//! collectives, in a new block or branch. Wrapping ends the scope of the segment's values early, and its
+//! jumps can no longer be taken at once. So values and jumps wait in variables until the code after the
+//! segment needs them.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -59,12 +60,13 @@ impl PendingJump {
         1 + self.jumps.iter().take_while(|known| **known != jump).count()
     }
 
-    /// The statements that replace `jump`. They note it, and go only as far as the end of the block `end`.
+    /// The statements that replace `jump`. They store its number in the variable, and then exit the block
+    /// `end`.
     pub fn defer(&mut self, kernel: &mut Kernel, jump: Jump, end: Label) -> Vec<Statement> {
         set_and_exit(kernel, self.variable, self.code(jump), end)
     }
 
-    /// Whether the work-item's pending jump is this one.
+    /// Adds a test of whether the work-item's pending jump is `jump`.
     pub fn is(&mut self, builder: &mut Builder, jump: Jump) -> Value {
         builder.holds(self.variable, self.code(jump))
     }

@@ -56,7 +56,8 @@ fn gathered(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
                 run.late_variables.insert(variable);
                 run.late.push(statement);
             }
-            // A fault ends the whole group, so nobody misses a store to its local memory.
+            // A store to local memory need not end the run. If a later check fails the store is skipped, but
+            // the fault ends the whole group, so no work-item needs the stored value.
             Statement::Store { address, .. } if address.region == Region::Local => {
                 run.late.push(statement)
             }
@@ -77,7 +78,8 @@ fn has_an_effect(op: &Op) -> bool {
 /// The output so far, and the current run.
 #[derive(Default)]
 struct Run {
-    /// Everything before the run, and then what the run can compute before its checks.
+    /// The finished output: everything before the run, and then the run's statements that may go before its
+    /// checks.
     done: Vec<Statement>,
     /// The run's checks, in source order.
     checks: Vec<Check>,

@@ -12,7 +12,8 @@ use crate::ir::{
     Statement, Value, WIDEST_ACCESS, length, rewrite, walk,
 };
 
-/// The most statements in a batch. A longer one is bound by arithmetic, and would only take longer to compile.
+/// The most statements in a batch. A longer batch is limited by arithmetic and not by memory, so it would
+/// only take longer to compile.
 const MAX_STATEMENTS: usize = 4096;
 
 /// The value for [`Kernel::coarsening_factor`]: as many work-items as fill the widest access with the kernel's
@@ -136,7 +137,8 @@ impl<'a> Coarsening<'a> {
             Statement::VectorAccess { vector: vectors[&buffer], address, is_store }
         };
         for (&buffer, stream) in &self.streams {
-            // An element that a work-item may leave alone is loaded too, so that the store keeps it.
+            // A stream that is never read is still loaded if a work-item may skip its store. Storing the
+            // whole vector then writes that element's old value back.
             let (region, size) = (Region::Global(buffer), stream.scalar.bytes());
             if stream.is_read || !always_stores(&builder.kernel, body, region, size) {
                 builder.push(access(buffer, false));

@@ -38,8 +38,9 @@ pub(super) fn duplicate(
     Propagator::new(kernel, substitutes).nested(body).0
 }
 
-/// Unrolling turns a loop's checks into one straight run, which `checks.rs` then makes into a single branch.
-/// Inner loops are excluded, because each level would multiply the attempts.
+/// Whether a loop with this body is worth unrolling. It is if it has checks, since `checks.rs` can then test
+/// those of all iterations with one branch. A body with a barrier is excluded, and so is one with an inner
+/// loop, because each level of loops would multiply the attempts to unroll.
 fn gains_by_unrolling(body: &[Statement]) -> bool {
     contains(body, |it| Check::of(it).is_some())
         && !contains(body, |it| matches!(it, Statement::Barrier { .. } | Statement::Loop { .. }))
@@ -59,7 +60,8 @@ fn joined(a: Option<Known>, b: Option<Known>) -> Option<Known> {
     }
 }
 
-/// Each method that takes `into` appends its copy there, and returns whether control gets past that copy.
+/// Copies statements, and folds constants as it goes. Each method that takes `into` appends its copy there,
+/// and returns whether control gets past that copy.
 struct Propagator<'a> {
     kernel: &'a mut Kernel,
     unrolls: bool,
@@ -157,7 +159,8 @@ impl<'a> Propagator<'a> {
         self.go_on(joined(after_then, after_otherwise))
     }
 
-    /// The copy is a block only if some jump other than its last statement leaves it.
+    /// Copies the block whose label is `old`. The copy stays a block only if some jump other than its last
+    /// statement exits it. Otherwise its statements go straight into `into`.
     fn block(&mut self, old: Label, body: &[Statement], into: &mut Vec<Statement>) -> bool {
         let label = self.kernel.new_label();
         self.labels.insert(old, label);

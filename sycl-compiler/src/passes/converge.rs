@@ -1,4 +1,4 @@
-//! Lowers faults: ends a kernel after one, with no work-item left waiting for the one that faulted.
+//! Lowers faults: ends a kernel after a fault, and leaves no work-item waiting for the one that faulted.
 //!
 //! On most devices a work-item may not return while others wait for it at a collective. So this pass cuts the
 //! code into *segments* between collectives. A work-item that would leave a segment, by a fault or any other
@@ -48,7 +48,7 @@ fn has_barrier(body: &[Statement]) -> bool {
     Scope::Group.occurs_in(body)
 }
 
-/// The form of the kernel that any device can run.
+/// Returns the general form of the kernel, which any device can run: work-items reconverge before they end.
 fn converge(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let uses = count_uses(&body);
     let body = converge_sub_groups(builder, body, &uses);
@@ -60,9 +60,10 @@ fn converge(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     done
 }
 
-/// A branch between the cheap form for independent threads and the general one. The same source serves every
-/// GPU of CUDA and HIP, whose compiler keeps one arm. The cheap form is wrong where a warp runs in lockstep:
-/// AMD's compiler moves whatever a work-item does before it returns past every barrier.
+/// Returns a branch between the forms that `for_independent_threads` and `converge` make. One source serves
+/// every GPU, and the driver's compiler keeps only the arm for its own. The first form is cheaper, but wrong
+/// where a warp runs in lockstep: AMD's compiler, for example, moves whatever a work-item does before it
+/// returns past every barrier.
 fn in_both_forms(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let (copy, uses) = (duplicate(&mut builder.kernel, &body, &[]), count_uses(&body));
     let body = converge_sub_groups(builder, body, &uses);
@@ -93,7 +94,7 @@ impl FaultFlags {
         builder.store(Address { region: Region::Local, index }, value);
     }
 
-    /// Lowers both flags at the kernel's start, when local memory is undefined.
+    /// Adds code that clears both flags. It goes at the kernel's start, when local memory is undefined.
     fn clear(builder: &mut Builder) {
         let item = builder.position(Position::InGroup);
         let is_first = builder.compare_to(Comparison::Eq, item, 0);
@@ -135,9 +136,9 @@ fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<S
             if !has_shuffles {
                 vote(builder, yes);
             }
-            // After a vote this store never runs, but it keeps the vote's result in use. That matters
-            // because a warp that has branched runs one copy of the barrier for all its threads, and
-            // `ptxas` would drop the result from a copy that ignores it.
+            // Raise the flag. After a vote of `yes` this store never runs, but it keeps the vote's result in
+            // use. `ptxas` drops the result from a vote that ignores it. And a warp that has branched runs
+            // just one copy of the vote for all its threads, so the others could lose the result too.
             let index = builder.get(flags.turn);
             FaultFlags::set(builder, index, true);
             builder.push(Statement::Abandon);
@@ -149,8 +150,8 @@ fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<S
     done
 }
 
-/// Keeps sub-groups together, in each run of statements between barriers that can fault and has a sub-group's
-/// collective. Afterwards a sub-group abandons such a run only as a whole.
+/// Keeps each sub-group together after a fault. It rewrites each run of statements between barriers that both
+/// can fault and has a sub-group's collective. Afterwards a sub-group abandons such a run only as a whole.
 fn converge_sub_groups(
     builder: &mut Builder,
     body: Vec<Statement>,
@@ -228,9 +229,9 @@ impl<'a> Converger<'a> {
         self.builder.take()
     }
 
-    /// Rewrites a loop that has a collective. A work-item that would leave it goes on skipping, into the next
-    /// iteration if need be, up to the next collective. There all leave the loop by one jump, and their own
-    /// jumps stay pending.
+    /// Rewrites a loop that has a collective. A work-item that would leave the loop skips ahead to the next
+    /// collective, which may be in the next iteration. There the work-items jump to the loop's end together,
+    /// and the jumps that they meant to take stay pending.
     fn repeat(&mut self, body: Vec<Statement>) {
         self.reconverge();
         let (escapes, label) = (Escapes::of(&body), self.builder.kernel.new_label());
@@ -257,7 +258,7 @@ impl<'a> Converger<'a> {
                 }
             }
             Statement::Loop { body } => self.repeat(body),
-            // Reconverging after a possible fault takes a barrier, which serves for this one too.
+            // After a possible fault, `reconverge` adds a barrier of its own, which replaces this barrier.
             Statement::Barrier { .. } if self.possible.contains(&Jump::Abandon) => {
                 self.reconverge()
             }
@@ -290,7 +291,8 @@ impl<'a> Converger<'a> {
         self.take_jumps();
     }
 
-    /// Takes the pending jump. One that leads out of the innermost loop only goes to that loop's end for now.
+    /// Adds code that takes the work-item's pending jump, if it has one. A jump that leads out of the
+    /// innermost loop goes only to that loop's end for now, and stays pending.
     fn take_jumps(&mut self) {
         if let Some((end, leading_out)) = &self.open_loop {
             let mut leaves = self.builder.boolean(false);

@@ -55,7 +55,8 @@ impl Live {
         walk(&kernel.body, &mut |statement| match statement {
             Statement::Define { value, op } => {
                 definitions[value.0] = Some(op);
-                // Other work-items may need this one's operand, at another copy of the collective.
+                // A collective stays even if its result is unused here. Other work-items, which may be at
+                // another inlined copy of it, may need this work-item's operand.
                 let has_effect = matches!(op, Op::Atomic { .. }) || statement.is_collective();
                 needed.extend(has_effect.then_some(value));
             }

@@ -1,10 +1,11 @@
 //! Makes it a fault if only some work-items reach a barrier or a sub-group's function.
 //!
-//! To a driver that is undefined, so a collective may stay as it is only if it is proved uniform. Around each
-//! unproved one, this pass takes the smallest *section* of statements that all work-items enter together, and
-//! makes it a coroutine, like the native CPU's fibers. A work-item runs up to its next collective, notes which
-//! one that is, and leaves the section. Outside, where all arrive, they check that they stopped at the same one,
-//! and perform it. Then they go back in, skipping what they have done:
+//! A driver's behaviour is undefined in that case, so a collective may stay as it is only if all work-items
+//! are proved to reach it. Around each unproved collective, this pass takes the smallest *section* of
+//! statements that all work-items enter together, and makes it a coroutine, like the native CPU's fibers. A
+//! work-item runs up to its next collective, notes which one that is, and leaves the section. Outside, where
+//! all arrive, they check that they stopped at the same collective, and perform it. Then they go back in,
+//! skipping what they have done:
 //!
 //! ```text
 //! loop {
@@ -17,7 +18,8 @@
 //! ```
 //!
 //! Work-items agree if they stop at the same call in the source, even at different inlined copies of it or in
-//! different rounds of a loop. So a section grows until none of its calls can be the next one after it.
+//! different rounds of a loop. So a section is extended until a work-item that has left it cannot next stop
+//! at a call that is also inside it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::{ptr, slice};
@@ -53,8 +55,8 @@ fn fault_at(kernel: &Kernel, collective: &Statement) -> Option<FaultSite> {
 /// Adds the fault sites that [`guard_collectives`] may use on any device. That pass cannot add them itself, since
 /// a launch takes the sites from the kernel as it was before any device's passes.
 ///
-/// If one collective may diverge, each gets a site. A section also holds uniform ones, and a work-item may wait at
-/// one of those while the others wait elsewhere.
+/// If any collective may diverge, every collective gets a site. A section may also hold uniform collectives,
+/// and a work-item may wait at one of those while the others wait elsewhere.
 pub fn declare_divergence_faults(kernel: &mut Kernel) {
     let may_diverge = |has_sub_groups: bool| {
         let answer =
@@ -136,7 +138,8 @@ impl<'a> SectionFinder<'a> {
                     continue;
                 }
             }
-            // Only some work-items may jump past a later collective, or some may go on to meet the others at one.
+            // Make the rest of the list one section. Either some work-items may jump past a later collective,
+            // or some may leave this statement and then stop at a call at which others wait inside it.
             self.sections.insert(statement, body.len() - index);
             return self.is_closed(&body[index..]);
         }
@@ -228,8 +231,8 @@ impl<'a> Coroutine<'a> {
         coroutine.drive(section);
     }
 
-    /// Adds the loops that resume the section, one for each scope that has a collective in it. Then it adds the
-    /// jumps that left the section.
+    /// Adds the section inside the loops that resume it, with one loop for each scope that has a collective
+    /// in the section. After the loops, a work-item takes the jump by which it left the section.
     fn drive(mut self, section: &[Statement]) {
         let mut loops = Vec::new();
         for scope in Scope::BOTH.into_iter().filter(|scope| scope.occurs_in(section)) {
@@ -254,8 +257,8 @@ impl<'a> Coroutine<'a> {
         }
     }
 
-    /// Compares the keys of the whole group, with barriers that also serve for the one at which it stopped.
-    /// Returns whether the group has reached the section's end.
+    /// Checks that the whole group has the same key. The check's own barriers also stand in for the barrier
+    /// at which the group stopped. Returns whether the group has reached the section's end.
     fn meet_group(&mut self) -> Value {
         let (own, builder) = (self.builder.get(self.key), &mut *self.builder);
         let shared = Address { region: Region::Local, index: builder.index(FIRST_ITEMS_KEY) };
@@ -292,7 +295,8 @@ impl<'a> Coroutine<'a> {
     }
 
     /// Faults if this work-item's key differs from the first work-item's. The fault names the call at which
-    /// the first has stopped, or this one's own if the first is at none.
+    /// the first work-item has stopped. If the first is at no call of the user's, it names this work-item's
+    /// call.
     fn expect_agreement(&mut self, own: Value, first: Value) {
         let (builder, mut faults) = (&mut *self.builder, self.faults.iter());
         let (_, &last) = faults.next_back().expect("a section has a call of the user's");
@@ -356,8 +360,9 @@ impl<'a> Coroutine<'a> {
         self.builder.extend(restores.into_values());
     }
 
-    /// Adds a statement that is a collective or has one inside. A work-item enters it if it is running, or if it
-    /// stopped in there. Then a branch takes the arm in which it stopped, whatever the condition.
+    /// Adds a statement that is a collective or has one inside. A running work-item enters the statement as
+    /// usual. A work-item that stopped inside it enters too, and in a branch takes the arm in which it
+    /// stopped, whatever the condition.
     fn with_collective(&mut self, statement: &Statement) {
         if statement.is_collective() {
             return self.collective(statement);

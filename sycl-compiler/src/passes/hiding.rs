@@ -1,4 +1,4 @@
-//! Keeps values from a driver's optimiser, where that would go wrong if it knew them.
+//! Hides values from a driver's optimiser, where the optimiser would miscompile the code if it knew them.
 
 use sycl_abi::target::DriverFaults;
 
@@ -6,7 +6,8 @@ use crate::ir::{
     Address, BinaryOp, Builder, Intrinsic, Kernel, Op, Position, Scalar, Statement, Value, rewrite,
 };
 
-/// A group's id, shifted right by this, is zero in any launch. But a compiler must take it for any 6-bit number.
+/// A group's id, shifted right by this many bits, is zero in any real launch. But a compiler must assume that
+/// the result can be any 6-bit number.
 const HIDDEN_ZERO_SHIFT: usize = 58;
 
 /// A `u64` zero that no CPU driver's optimiser can see through.
@@ -46,7 +47,8 @@ fn hide_in(builder: &mut Builder, result: Scalar, op: &mut Op, faults: DriverFau
             *narrow = hidden_float(builder, *narrow);
         }
         Op::Read { index, .. } if builder.known_bits(*index).is_some() => {}
-        // An index that may differ between work-items gets a masked load, which a failed check does prevent.
+        // The driver runs a load with a uniform index even after its bounds check has failed. An index that
+        // seems to differ between work-items gets a masked load, which the failed check does prevent.
         Op::Load(Address { index, .. }) | Op::Read { index, .. } if faults.loads_without_a_mask => {
             let (in_group, zero) = (builder.position(Position::InGroup), hidden_zero(builder));
             let in_group = builder.convert(in_group, Scalar::U64);

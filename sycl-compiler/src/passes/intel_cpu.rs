@@ -40,8 +40,8 @@ fn add_suited(builder: &mut Builder, mut statement: Statement, uses_sub_groups: 
 ///
 /// The vectoriser also runs a branch that no work-item takes, with all its SIMD lanes masked off. But if the
 /// index into a private array is uniform, it reads with no mask, and that index may have failed its bounds
-/// check or never have been loaded. The limit is hidden, since the optimiser would drop a comparison that the
-/// bounds check implies.
+/// check or never have been loaded. The array's length is hidden from the optimiser, which would otherwise
+/// drop this comparison because the bounds check implies it.
 fn clamped(builder: &mut Builder, array: Variable, index: Value) -> Value {
     let info = &builder.kernel.variables[array.0];
     let is_inside = builder.known_bits(index).is_some_and(|it| it < info.len as u64);

@@ -28,8 +28,9 @@ pub fn merge_joins(kernel: &mut Kernel) {
         let mut merger =
             Merger { kernel, temporaries: &temporaries, ends, unwritten, read_in_loops, loops: 0 };
         let body = merger.nested(body, End::default());
-        // One iteration of a loop may read what an earlier one wrote. If such a variable has lost a write,
-        // it is no temporary after all, and the pass starts again.
+        // Merging drops a write to a temporary once the value has been passed on to its one reader. But a
+        // reader in a loop may need that write in a later iteration. So a variable that has lost a write and
+        // is still read in a loop is no temporary, and the pass starts again without it.
         let needed = &merger.unwritten & &merger.read_in_loops;
         if needed.is_empty() {
             return kernel.body = body;

@@ -54,7 +54,8 @@ fn test_in(body: &[Statement]) -> Option<&[Statement]> {
     (is_short && otherwise.is_empty()).then(|| &body[..=at])
 }
 
-/// The folded copy of `test`, if the constants that `before` writes last make it certain to jump.
+/// Returns a copy of `test` with its constants folded, if the constants that are written at the end of
+/// `before` make the test certain to jump.
 fn decided(
     kernel: &mut Kernel,
     before: &[Statement],

@@ -136,9 +136,10 @@ impl Machine<'_> {
         }
     }
 
-    /// Gives each variable of one element that pieces share a volatile *carrier*. A piece that uses the variable
-    /// loads it from there first, and saves it last if it writes it. So no ordinary variable outlives the
-    /// barrier, where PoCL would copy each of them several times. This also makes each piece a block.
+    /// Gives a volatile *carrier* to each variable of one element that several pieces use. A piece loads the
+    /// variable from its carrier at the start, and if it writes the variable, saves it there at the end. So
+    /// no ordinary variable outlives the barrier, where PoCL would copy each of them several times. This
+    /// function also wraps each piece in a block.
     fn carry_variables(&mut self) {
         let builder = &mut *self.builder;
         // For each variable, the pieces that use it, and whether they write it.
@@ -216,8 +217,9 @@ impl Machine<'_> {
 
     /// Adds the two loops that the top of this file shows.
     fn finish(mut self) {
-        // PoCL adds barriers to each loop that it takes to be uniform. A first write that differs between
-        // work-items makes it take the state, and so every loop, as varying.
+        // PoCL adds barriers to each loop that it takes to be uniform. So the state is first set to the
+        // work-item's id, which makes PoCL treat the state, and so every loop, as differing between
+        // work-items.
         let (state, own_id) = (self.state, self.builder.position(Position::InGroup));
         self.builder.set(state, own_id);
         self.builder.set_to(state, 0);

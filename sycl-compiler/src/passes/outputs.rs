@@ -40,12 +40,12 @@ struct Paths<'a> {
     kernel: &'a Kernel,
     region: Region,
     size: usize,
-    /// The blocks that such a path exits.
+    /// The blocks that are exited by a path with no store so far.
     exited: BTreeSet<Label>,
 }
 
 impl Paths<'_> {
-    /// Whether such a path gets to the end of `body`.
+    /// Whether any path gets to the end of `body` without storing the element.
     fn pass(&mut self, body: &[Statement]) -> bool {
         body.iter().all(|statement| match statement {
             &Statement::Store { address, value, .. } => {

@@ -1,9 +1,9 @@
 //! Keeps a reducer's sum of floats from losing its digits.
 //!
-//! Each addition to a large total rounds, and for like values it rounds the same way each time. So a
-//! [`Sum`] has two parts. The kernel adds to the small `recent` part, and at least once in
-//! [`SUM_BLOCK`] additions the sum *settles*: `recent` moves into `total`, and keeps only what that
-//! addition rounded away. This is Kahan's compensated summation, applied to blocks.
+//! Each addition to a large total rounds, and for similar values it rounds the same way each time. So a
+//! [`Sum`] has two parts. The kernel adds to the small `recent` part, and at least once in [`SUM_BLOCK`]
+//! additions the sum *settles*: `recent` is added to `total`, and then holds only what that addition rounded
+//! away. This is Kahan's compensated summation, applied to blocks.
 //!
 //! The loop over work-items, which `work_mapping.rs` makes, runs in blocks and settles between them, so there
 //! a value costs one addition. A loop in the kernel's own code settles in each iteration. `fast_math` undoes
@@ -41,7 +41,8 @@ impl Sum {
         let total = builder.binary(BinaryOp::Add, before, recent);
         let moved = builder.binary(BinaryOp::Sub, total, before);
         let lost = builder.binary(BinaryOp::Sub, recent, moved);
-        // An infinite total has lost nothing, but the difference would turn it into a NaN.
+        // If the total is infinite, `lost` is not finite either, and keeping it would turn the sum into a
+        // NaN.
         let scalar = builder.scalar_of(lost);
         let [zero, infinity] = [0.0, f64::INFINITY].map(|number| builder.float(scalar, number));
         let magnitude = builder.call(Intrinsic::Abs, &[lost]);

@@ -12,11 +12,11 @@ use super::sums::steps_per_block;
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
 use crate::ir::{Value, contains, length, rewrite};
 
-/// The most statements in a work-item that gains from a grid-stride loop, or from a second copy without a test
-/// of its id. In a longer one, those overheads are too small a part.
+/// The most statements in a *short* work-item. Only a short one gets a grid-stride loop, or a second copy
+/// with no test of its id. In a longer one, the overheads that these save hardly matter.
 const SHORT_ITEM: usize = 512;
 
-/// The shortest row for which a CPU's group goes row by row. With shorter rows a group would touch too many.
+/// The shortest row for which a CPU's group loops over its rows. Shorter rows would mean too many iterations.
 const LONG_ROW: i128 = 256;
 
 /// The mappings that suit a driver and its device.
@@ -114,7 +114,7 @@ fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping) {
 }
 
 /// The mapping of a reduction on a CPU. Each group gets a contiguous part of the range. All its threads take
-/// the same number of steps through that, so that the driver can vectorise the loop across them.
+/// the same number of steps through that part, so that the driver can vectorise the loop across threads.
 fn reduce_on_cpu(builder: &mut Builder, items: &Items, groups: Value, thread: Value) {
     let [group, size] = [Position::Group, Position::GroupSize].map(|it| wide(builder, it));
     let threads = builder.binary(BinaryOp::Mul, groups, size);
@@ -148,7 +148,8 @@ fn loop_on_gpu(builder: &mut Builder, items: &Items) {
     let start = builder.multiply_add(group, part, in_group);
     let end = builder.binary(BinaryOp::Add, start, part);
     let ids = Counter { start, end: minimum(builder, end, items.count), step: size };
-    // The column advances by addition. The id is divided only when that passes the end of a row.
+    // Division is slow, so each step finds its column by adding the group's size to the previous column. Only
+    // when the sum passes the end of a row are the row and column computed from the id by division.
     let [row, column] = [builder.index(0), start].map(|first| builder.variable_from(first, None));
     ids.each(builder, |builder, id| {
         let reached = builder.get(column);
@@ -208,7 +209,7 @@ fn splits_id(items: &Items, statement: &Statement) -> Option<BinaryOp> {
     (divides && left == items.id && right == items.columns).then_some(op)
 }
 
-/// Adds a copy of the work-item, which takes its row and column from here and does not divide to find them.
+/// Adds a copy of the work-item's code that uses the given `row` and `column`, and so need not divide its id.
 fn run_at(builder: &mut Builder, items: &Items, id: Value, row: Value, column: Value) {
     let mut substitutes = vec![(items.id, id)];
     let body = rewrite(items.body.clone(), &mut |statement| {
@@ -221,7 +222,8 @@ fn run_at(builder: &mut Builder, items: &Items, id: Value, row: Value, column: V
     builder.extend(body);
 }
 
-/// Adds the work-item's own statements. They keep their values, so a mapping may call this only once.
+/// Adds the work-item's original statements, and not a copy with new values. A value may be defined only
+/// once, so a mapping may call this only once.
 fn run(builder: &mut Builder, items: &Items, id: Value) {
     builder.push(Statement::Define { value: items.id, op: Op::Convert(id) });
     builder.extend(items.body.clone());

@@ -15,13 +15,13 @@ pub(crate) enum CDialect {
     },
 }
 
-/// The last warp of a group may be partial.
+/// Macros for the number of work-items in this warp, since the last warp of a group may be partial.
 const WARP_ITEMS: &str = "\
 #define SYCL_WARP_REST ((unsigned)(blockDim.x - threadIdx.x / warpSize * warpSize))
 #define SYCL_WARP_ITEMS (SYCL_WARP_REST < warpSize ? SYCL_WARP_REST : warpSize)
 ";
 
-/// CUDA must be told which threads of a warp exist.
+/// Macros for CUDA's shuffle and `any`, which need a mask of the threads that exist in the warp.
 const CUDA_SHUFFLES: &str = "\
 #define SYCL_WARP_MASK (0xffffffffu >> (32 - SYCL_WARP_ITEMS))
 #define SYCL_SHUFFLE(value, from) __shfl_sync(SYCL_WARP_MASK, value, from)
@@ -78,7 +78,8 @@ __device__ inline float sycl_widen(unsigned short bits) { return __builtin_bit_c
 __device__ inline unsigned short sycl_narrow(float wide) { return __builtin_bit_cast(unsigned short, (_Float16)wide); }
 ";
 
-/// Converts through memory, since a GPU's own `half` type may lack subnormals.
+/// Conversions between `f32` and `f16`. They go through memory, since a GPU's `half` type may lack
+/// subnormals.
 const OPENCL_HALVES: &str = "\
 float sycl_widen(ushort bits) { return vload_half(0, (const half*)&bits); }
 ushort sycl_narrow(float wide) {

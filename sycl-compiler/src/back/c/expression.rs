@@ -3,7 +3,8 @@
 use super::{Emitter, TABLE_ROW, identifier};
 use crate::ir::{Address, BinaryOp, Comparison, Op, Region, Scalar, UnaryOp, Value, Variable};
 
-/// The prefix and number keep any Rust name clear of C's keywords and macros, and of each other.
+/// The name in C of a value, a variable or a buffer. The prefix and the number keep the user's name from
+/// clashing with C's keywords and macros, or with another name.
 fn c_name(prefix: char, index: usize, name: Option<&str>) -> String {
     match name {
         Some(name) => format!("{prefix}{index}_{}", identifier(name)),
@@ -115,14 +116,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// NVIDIA's assembler widens a 16-bit negation without wrapping it, so `-MIN` comes out positive.
-    /// A subtraction from a zero that the compiler cannot see is right.
+    /// The wrapping negation of the integer `a`. NVIDIA's assembler widens a 16-bit negation without wrapping
+    /// it, so `-MIN` comes out positive. So a 16-bit number is subtracted from a zero that the compiler
+    /// cannot see.
     fn negated(&self, scalar: Scalar, a: Value) -> String {
         let zero = if scalar.bits() == 16 { self.dialect.hidden_zero() } else { "0" };
         format!("({})({zero} - {})", self.dialect.scalar(scalar), self.wrapping(scalar, a))
     }
 
-    /// The operand, if a compiler would take this for a 16-bit negation of it.
+    /// Returns `x` if the operation is `0 - x` or a product of `x` and -1 in 16 bits. A compiler would turn
+    /// those into the 16-bit negation that `negated` avoids.
     fn negated_by(&self, scalar: Scalar, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         let bits = |value: Value| self.kernel.values[value.0].constant;
         match (op, bits(a), bits(b)) {
@@ -133,7 +136,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// `a` in a type where overflow is defined. C would promote a narrow type to a signed `int`.
+    /// Casts `a` to an unsigned type of at least 32 bits, in which overflow wraps. C would promote a narrower
+    /// type to a signed `int`.
     fn wrapping(&self, scalar: Scalar, a: Value) -> String {
         let unsigned = if scalar.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
         format!("({}){}", self.dialect.scalar(unsigned), self.value(a))

@@ -1,4 +1,5 @@
-//! Chooses the constructs that C gets as labels and jumps, because C compilers limit the depth of braces.
+//! Chooses the branches, blocks and loops that are printed with labels and `goto` in place of braces, because
+//! C compilers limit the depth of braces.
 //!
 //! A construct is *flat* if more than [`MAX_ORDINARY_DEPTH`] levels are inside it. So an ordinary kernel has
 //! none, and in a deep one the inner loops and the arms of a long chain keep their structure. Whatever

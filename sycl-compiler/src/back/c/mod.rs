@@ -53,7 +53,8 @@ impl Emitter<'_> {
             Parameter::Buffer(index) => {
                 let (buffer, name) = (kernel.buffers[index], self.buffer(index));
                 let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
-                // A shared buffer is not `restrict`, since compilers move such accesses across barriers.
+                // A buffer that work-items share is not `restrict`, since a compiler would then move its
+                // accesses across barriers.
                 match buffer.is_shared {
                     true => format!("{pointer} {name}"),
                     false => format!("{pointer} {} {name}", dialect.restrict()),
@@ -115,7 +116,7 @@ impl Emitter<'_> {
                 1 => self.line(format!("{ty} {name} = 0;")),
                 len if info.starts_zeroed => self.line(format!("{ty} {name}[{len}] = {{0}};")),
                 len if self.dialect.is_cpp() && len * info.scalar.bytes() <= WIDEST_ACCESS => {
-                    // It may be the vector of a `VectorAccess`, which needs this alignment.
+                    // An array this small may be the vector of a `VectorAccess`, which needs this alignment.
                     self.line(format!("alignas({WIDEST_ACCESS}) {ty} {name}[{len}];"));
                 }
                 len => self.line(format!("{ty} {name}[{len}];")),

@@ -46,15 +46,15 @@ impl Module {
         LIBRARY + self.ids
     }
 
-    /// A device refuses a module with a capability that it lacks, so each is declared on first use.
-    /// Returns whether this is that use.
+    /// Declares a capability, and returns whether it is new. Each is declared only on first use, since a
+    /// device refuses a module with a capability that it lacks.
     pub fn require(&mut self, capability: Capability) -> bool {
         let is_new = !self.capabilities.contains(&capability);
         self.capabilities.extend(is_new.then_some(capability));
         is_new
     }
 
-    /// A type, or a constant of the type `of`. Each is declared once.
+    /// Returns the id of a type, or of a constant of the type `of`. Each is declared only once.
     pub fn declare(&mut self, code: Op, of: Option<Word>, operands: &[Word]) -> Word {
         let key = (code, of, operands.to_vec());
         self.declared.get(&key).copied().unwrap_or_else(|| {
@@ -65,14 +65,14 @@ impl Module {
         })
     }
 
-    /// An instruction of the function that has a result.
+    /// Adds an instruction with a result of type `ty` to the kernel's function, and returns the result's id.
     pub fn value(&mut self, code: Op, ty: Word, operands: &[Word]) -> Word {
         let id = self.id();
         self.code.add(code, &[&[ty, id], operands]);
         id
     }
 
-    /// An instruction of the function that has no result.
+    /// Adds an instruction with no result to the kernel's function.
     pub fn effect(&mut self, code: Op, operands: &[Word]) {
         self.code.add(code, &[operands]);
     }

@@ -62,7 +62,8 @@ impl Emitter<'_> {
         self.module.value(code, ty, ids)
     }
 
-    /// An id or a size. None is computed from the global id, which Intel's GPU compiler may assume fits 32 bits.
+    /// Emits an id or a size. It never uses the global id, which Intel's GPU compiler may assume fits 32
+    /// bits.
     fn position(&mut self, position: Position) -> Word {
         let wide = match position {
             Position::Group => {

@@ -78,7 +78,7 @@ impl Emitter<'_> {
         self.module.decorations.add(Op::Decorate, &[&[id, decoration as Word], operands]);
     }
 
-    /// One dimension of a work-item's input, as a `u64`.
+    /// Loads one dimension of a three-dimensional built-in input, such as the group's id, as a `u64`.
     pub(super) fn axis(&mut self, name: BuiltIn, axis: u32) -> Word {
         let number = self.scalar(Scalar::U64);
         let vector = self.module.declare(Op::TypeVector, None, &[number, 3]);
@@ -86,7 +86,7 @@ impl Emitter<'_> {
         self.module.value(Op::CompositeExtract, number, &[dimensions, axis])
     }
 
-    /// An input that is a `u32`.
+    /// Loads a built-in input that is a single `u32`, such as the sub-group's id.
     pub(super) fn number(&mut self, name: BuiltIn) -> Word {
         let number = self.scalar(Scalar::U32);
         self.built_in(name, number)
