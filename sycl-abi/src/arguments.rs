@@ -4,6 +4,7 @@
 //! A launch gives every backend the same list of words. Those of each parameter come first, in the order of
 //! the function's signature. Then come those of the launch as a whole, and last those that say where to report.
 //! A parameter that is passed by value has [`ValueWords`]. Everything else is a set of [`Argument`]s.
+//! On OpenCL and Level Zero, a kernel with local memory has one more argument after the words: a pointer to it.
 //!
 //! Stored images were compiled for this layout. So a change to it needs a new convention in the bundle format,
 //! and the old one must still launch.

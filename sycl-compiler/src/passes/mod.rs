@@ -13,7 +13,7 @@
 //!   matched to its kernel by a hash of the generated code.
 //!
 //! To add a pass, write a function that takes `&mut Kernel` in a file of its own. `ir::rewrite` replaces
-//! statements, and `Kernel::rebuild` lends a builder to make new ones; `intel_cpu.rs` is a short example of
+//! statements, and `Kernel::rebuild` lends a builder to make new ones; `hiding.rs` is a short example of
 //! both. Give the pass its place in `pipeline.rs`, and test it in `tests/compiler/passes`.
 
 mod answer;

@@ -5,14 +5,16 @@ use sycl::prelude::*;
 
 use super::data::pairs;
 use super::oracle::{equal, operations, subject};
-use crate::harness::Outcome;
+use super::refusals::refused;
+use crate::harness::{Outcome, expect_error};
 
 tests! {
     on_each_device:
         closures_coerce_their_arguments_and_results,
         branches_are_coerced_to_one_type,
         parts_and_assigned_values_are_coerced,
-        ranges_arrays_and_library_arguments_are_coerced;
+        ranges_arrays_and_library_arguments_are_coerced,
+        a_coerced_operand_is_refused_with_its_cure;
 }
 
 #[device]
@@ -91,4 +93,23 @@ fn ranges_arrays_and_library_arguments_are_coerced(queue: &Queue) -> Outcome {
         { let mut o = Some(a); let mut r = &mut o; i32::from(Option::is_some(&mut r)) };
     });
     subject!(passed).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+struct Pair([i32; 2]);
+
+#[device]
+impl std::ops::Index<&i32> for Pair {
+    type Output = i32;
+
+    fn index(&self, at: &i32) -> &i32 {
+        &self.0[*at as usize % 2]
+    }
+}
+
+#[rustfmt::skip]
+#[allow(clippy::needless_borrow, reason = "the coercion is the subject")]
+fn a_coerced_operand_is_refused_with_its_cure(queue: &Queue) -> Outcome {
+    refused!(queue, |x| Pair([1, 2])[&&*x], ["`index`", "does not coerce", "`&**x`"]);
+    Ok(())
 }

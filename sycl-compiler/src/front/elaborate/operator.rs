@@ -88,6 +88,21 @@ impl Elaborator {
         ))
     }
 
+    /// Refuses a reference as the second operand of `method`, if the first one's type has a `#[device]` impl of
+    /// that for some other operand. Rust may have coerced the reference to suit that impl, and no fact says so.
+    fn expect_uncoerced(&self, method: &str, first: Option<TypeId>, second: &Val) -> Outcome<()> {
+        let mut impls = self.registry.operators.keys();
+        if !matches!(second, Val::Ref(_)) || !impls.any(|it| (it.0, Some(it.1)) == (method, first))
+        {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "no `#[device]` impl of `{method}` takes exactly this reference. A kernel does not coerce an \
+             operand, so give it the type that the impl names, as in `&**x`. If another impl takes it as it \
+             is, that one needs `#[device]`"
+        ))
+    }
+
     pub(super) fn missing_impl<T>(&mut self, method: &str, operand: &Val) -> Outcome<T> {
         if let Val::Unset = operand {
             return self.unsupported(operand, method);
@@ -152,7 +167,11 @@ impl Elaborator {
         };
         match twin {
             Some(twin) => self.call_operator(twin, vec![a, b]),
-            None => self.arithmetic(op, a, b, method),
+            None => {
+                let users = a.nominal().filter(|_| !a.is_half());
+                self.expect_uncoerced(method, users.and_then(|it| it.id), &b)?;
+                self.arithmetic(op, a, b, method)
+            }
         }
     }
 
@@ -210,6 +229,7 @@ impl Elaborator {
         let method = if mutability == Mutable { "index_mut" } else { "index" };
         let Some(&twin) = nominal.id.and_then(|id| self.registry.operators.get(&(method, id, by)))
         else {
+            self.expect_uncoerced(method, nominal.id, &index)?;
             return self.read(&base).and_then(|base| self.missing_impl(method, &base));
         };
         let base = self.borrow(base)?;
