@@ -14,7 +14,7 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Feature, Kernel, Op, with_stack_for};
+use crate::ir::{Kernel, with_stack_for};
 use crate::passes::{self, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
 
@@ -87,15 +87,8 @@ pub fn compile(
 /// kernel's questions already.
 pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Kernel {
     let TargetInfo { dialect, faults, .. } = *target;
-    let is_cpp = matches!(dialect, Dialect::Cuda | Dialect::Hip);
-    let has = |op: &Op| match op {
-        Op::Has(Feature::SubGroups) => Some(target.has_sub_groups.into()),
-        Op::Has(Feature::FloatAtomicAdd) => Some(is_cpp.into()),
-        Op::Has(Feature::HalfConversion) => Some((dialect != Dialect::Spirv).into()),
-        _ => None,
-    };
     let mapping = WorkMapping::for_target(target);
-    let mut kernel = passes::with_answers(kernel, &has).into_owned();
+    let mut kernel = passes::with_features(kernel, target);
     kernel.validate_after("folding the compiler's features");
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| target.has_sub_groups);
     kernel.apply("guarding collectives", passes::guard_collectives);

@@ -70,7 +70,7 @@ impl NextCalls {
                     self.after_block.insert(label, next.clone());
                     self.before(kernel, body, next)
                 }
-                Statement::Loop { ref body } => {
+                Statement::Loop { ref body, .. } => {
                     let known = self.at_head.remove(&ptr::from_ref(statement)).unwrap_or_default();
                     let head = self.before(kernel, body, known.clone());
                     self.has_grown |= head != known;

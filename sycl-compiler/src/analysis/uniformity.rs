@@ -198,7 +198,7 @@ impl Graph<'_> {
                 jumps.remove(&Jump::Exit(label));
                 return (control, jumps);
             }
-            Statement::Loop { ref body } => {
+            Statement::Loop { ref body, .. } => {
                 let head = self.new_node([control]);
                 let jumps = self.list(body, head);
                 self.depend(head, jumps.values().copied());

@@ -7,7 +7,7 @@ use std::mem;
 use super::fold::float_bits;
 use super::{
     Address, BinaryOp, Comparison, FaultSite, Intrinsic, Kernel, Label, Name, Op, Position, Scalar,
-    Source, Statement, UnaryOp, Value, Variable,
+    Source, Statement, UnaryOp, Unroll, Value, Variable,
 };
 
 /// A branch, block, loop or `Items` whose end has not been reached yet.
@@ -295,8 +295,8 @@ impl Builder {
         label
     }
 
-    pub fn begin_loop(&mut self) {
-        self.begin(Statement::Loop { body: Vec::new() });
+    pub fn begin_loop(&mut self, unroll: Unroll) {
+        self.begin(Statement::Loop { body: Vec::new(), unroll });
     }
 
     /// Ends the innermost construct.
@@ -333,7 +333,7 @@ impl Builder {
     /// Adds a loop. `body` makes its statements, and gets the label that breaks out of it.
     pub fn repeat(&mut self, body: impl FnOnce(&mut Self, Label)) {
         let end = self.begin_block();
-        self.begin_loop();
+        self.begin_loop(Unroll::Auto);
         body(self, end);
         self.end();
         self.end();

@@ -73,6 +73,9 @@ pub(crate) struct ValueInfo {
     /// The user's call through which the value comes from other work-items, if it is the result of a
     /// collective or of a race-free load from local memory.
     pub call: Option<CollectiveCall>,
+    /// Whether the value is a sum, difference, product or left shift of `i32`s that is proved not to overflow.
+    /// A driver's compiler that knows so can fold the constant parts of an index into an address.
+    pub never_overflows: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -246,7 +249,10 @@ impl Kernel {
 
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
         let (name, constant, source, call) = (None, None, None, None);
-        self.values.push(ValueInfo { scalar, name, constant, source, is_race_free: false, call });
+        let (is_race_free, never_overflows) = (false, false);
+        let info =
+            ValueInfo { scalar, name, constant, source, is_race_free, call, never_overflows };
+        self.values.push(info);
         Value(self.values.len() - 1)
     }
 

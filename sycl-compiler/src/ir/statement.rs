@@ -29,6 +29,18 @@ pub struct CollectiveCall {
     pub source: Source,
 }
 
+/// How a loop should be unrolled. It changes no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unroll {
+    /// As the passes and the driver's compiler see fit.
+    #[default]
+    Auto,
+    /// Completely, if the number of iterations is a constant. The user asks for it with `#[unroll]`.
+    Fully,
+    /// Into this many copies of the body. One copy keeps the loop as it is.
+    By(u32),
+}
+
 #[derive(Clone, Debug)]
 pub enum Statement {
     /// Computes `op`, and names the result. The value is visible in the rest of this list, nested lists
@@ -40,8 +52,8 @@ pub enum Statement {
     /// Stores the value to memory, with no bounds check. Other work-items are sure to see it only after a
     /// barrier. The `source` is for the message that says which line needs an aspect.
     Store { address: Address, value: Value, source: Option<Source> },
-    /// Loads or stores all elements of the variable `vector` in one access. The address is in a buffer that
-    /// is aligned to the vector's size, and its index counts whole vectors. The SPIR-V emitter lacks it.
+    /// Loads or stores all elements of the variable `vector` in one access. The address is that of the first
+    /// element, and is aligned to the vector's size, which is a power of two.
     VectorAccess { vector: Variable, address: Address, is_store: bool },
     /// The work-items of a range. No emitter sees it: work mapping turns it into the driver's ids and loops.
     Items(Items),
@@ -51,7 +63,7 @@ pub enum Statement {
     Block { label: Label, body: Vec<Statement> },
     /// Repeats its body until a jump leaves it, so control never reaches the next statement. Rust's `break`
     /// exits a block around the loop, and `continue` exits a block around its body.
-    Loop { body: Vec<Statement> },
+    Loop { body: Vec<Statement>, unroll: Unroll },
     /// Jumps to the end of the enclosing block that has this label.
     Exit { label: Label },
     /// Ends the work-item.
@@ -129,7 +141,7 @@ impl Statement {
     pub(crate) fn nested(&self) -> [&[Self]; 2] {
         match self {
             Self::If { then, otherwise, .. } => [then, otherwise],
-            Self::Block { body, .. } | Self::Loop { body } => [body, &[]],
+            Self::Block { body, .. } | Self::Loop { body, .. } => [body, &[]],
             Self::Items(items) => [&items.body, &[]],
             _ => [&[], &[]],
         }
@@ -140,7 +152,7 @@ impl Statement {
         match *self {
             Self::If { condition, .. } => Self::If { condition, then: first, otherwise: second },
             Self::Block { label, .. } => Self::Block { label, body: first },
-            Self::Loop { .. } => Self::Loop { body: first },
+            Self::Loop { unroll, .. } => Self::Loop { body: first, unroll },
             Self::Items(ref items) => Self::Items(Items { body: first, ..*items }),
             ref plain => plain.clone(),
         }
@@ -158,7 +170,7 @@ impl Statement {
                 Self::If { condition, then: change(then), otherwise: change(otherwise) }
             }
             Self::Block { label, body } => Self::Block { label, body: change(body) },
-            Self::Loop { body } => Self::Loop { body: change(body) },
+            Self::Loop { body, unroll } => Self::Loop { body: change(body), unroll },
             Self::Items(items) => Self::Items(Items { body: change(items.body), ..items }),
             plain => plain,
         }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Address, Kernel, MAX_ORDINARY_DEPTH, Name, Op, Parameter, Region, Scalar};
-use super::{Statement, Value, Variable};
+use super::{Statement, Unroll, Value, Variable};
 
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -104,7 +104,8 @@ impl Kernel {
             }
             Statement::If { condition, .. } => format!("if {}", self.show(condition)),
             Statement::Block { label, .. } => format!("block {}", label.0),
-            Statement::Loop { .. } => "loop".into(),
+            Statement::Loop { unroll: Unroll::Auto, .. } => "loop".into(),
+            Statement::Loop { unroll, .. } => format!("loop, unrolled {unroll:?}").to_lowercase(),
             Statement::Exit { label } => format!("exit {}", label.0),
             Statement::Report { site } => {
                 format!("fault {:?} at {}", self.faults[site].message, self.faults[site].source)

@@ -132,8 +132,9 @@ impl<'a> Coarsening<'a> {
             let name = builder.kernel.buffers[buffer].name;
             (buffer, builder.kernel.new_variable(stream.scalar, Some(name), self.factor))
         }));
+        let first = builder.binary_with(BinaryOp::Mul, index, self.factor);
         let access = |buffer, is_store| {
-            let address = Address { region: Region::Global(buffer), index };
+            let address = Address { region: Region::Global(buffer), index: first };
             Statement::VectorAccess { vector: vectors[&buffer], address, is_store }
         };
         for (&buffer, stream) in &self.streams {
@@ -159,7 +160,6 @@ impl<'a> Coarsening<'a> {
             }
             other => vec![other],
         });
-        let first = builder.binary_with(BinaryOp::Mul, index, self.factor);
         for number in 0..self.factor {
             let own_id = builder.binary_with(BinaryOp::Add, first, number);
             let substitutes = [(id, own_id), (lane, builder.index(number))];

@@ -123,7 +123,7 @@ impl<'a> Propagator<'a> {
             Statement::If { condition, .. } => return self.branch(*condition, statement, into),
             Statement::Block { label, .. } => return self.block(*label, body, into),
             Statement::Loop { .. } if self.unrolls && self.unroll(body, into) => return false,
-            Statement::Loop { body: copied } => *copied = self.repeated(body),
+            Statement::Loop { body: copied, .. } => *copied = self.repeated(body),
             Statement::Items(items) => {
                 (items.id, items.body) = (self.rename(items.id), self.repeated(body))
             }

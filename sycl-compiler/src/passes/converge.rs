@@ -18,7 +18,7 @@ use super::constant_propagation::duplicate;
 use crate::analysis::{Escapes, Jump, Scope};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, Kernel, Label, Op, Position, Region, Scalar, Statement,
-    Value, Variable, contains, count_uses, rewrite, walk,
+    Unroll, Value, Variable, contains, count_uses, rewrite, walk,
 };
 
 /// Replaces each [`Statement::Abandon`]. `may_have_independent_threads` says whether the emitter can print
@@ -232,13 +232,13 @@ impl<'a> Converger<'a> {
     /// Rewrites a loop that has a collective. A work-item that would leave the loop skips ahead to the next
     /// collective, which may be in the next iteration. There the work-items jump to the loop's end together,
     /// and the jumps that they meant to take stay pending.
-    fn repeat(&mut self, body: Vec<Statement>) {
+    fn repeat(&mut self, body: Vec<Statement>, unroll: Unroll) {
         self.reconverge();
         let (escapes, label) = (Escapes::of(&body), self.builder.kernel.new_label());
         walk(&body, &mut |statement| self.possible.extend(escapes.by(statement)));
         let leading_out = self.possible.clone();
         let outer = self.open_loop.replace((label, leading_out.clone()));
-        let body = vec![Statement::Loop { body: self.nested(body) }];
+        let body = vec![Statement::Loop { body: self.nested(body), unroll }];
         self.builder.push(Statement::Block { label, body });
         (self.open_loop, self.possible) = (outer, leading_out);
         // A fault ends the work-items inside the loop, so none is pending after it.
@@ -257,7 +257,7 @@ impl<'a> Converger<'a> {
                     self.builder.when(has_arrived, |it| it.set_to(self.pending.variable, 0));
                 }
             }
-            Statement::Loop { body } => self.repeat(body),
+            Statement::Loop { body, unroll } => self.repeat(body, unroll),
             // After a possible fault, `reconverge` adds a barrier of its own, which replaces this barrier.
             Statement::Barrier { .. } if self.possible.contains(&Jump::Abandon) => {
                 self.reconverge()

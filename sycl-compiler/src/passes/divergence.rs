@@ -30,7 +30,8 @@ use super::{eliminate_dead_code, with_answers};
 use crate::analysis::{Escapes, Jump, NextCalls, Scope, Uniformity};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, FaultSite, Feature, Kernel, Label, Op, Position,
-    Region, Scalar, Statement, Value, Variable, contains, count_uses, has_op, rewrite, walk,
+    Region, Scalar, Statement, Unroll, Value, Variable, contains, count_uses, has_op, rewrite,
+    walk,
 };
 
 const PARTIAL_SUB_GROUP: &str = "only some work-items of a sub-group reach this call, and all must: \
@@ -237,7 +238,7 @@ impl<'a> Coroutine<'a> {
         let mut loops = Vec::new();
         for scope in Scope::BOTH.into_iter().filter(|scope| scope.occurs_in(section)) {
             loops.push((scope, self.builder.begin_block()));
-            self.builder.begin_loop();
+            self.builder.begin_loop(Unroll::Auto);
         }
         self.builder.set_to(self.key, ENDED);
         let body = self.list(section);

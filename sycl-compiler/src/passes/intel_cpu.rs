@@ -28,7 +28,9 @@ fn add_suited(builder: &mut Builder, mut statement: Statement, uses_sub_groups: 
         }
         Statement::Define { op: Op::Read { variable, index }, .. }
         | Statement::Write { variable, index, .. } => *index = clamped(builder, *variable, *index),
-        Statement::Loop { body } if uses_sub_groups && contains(body, Statement::is_collective) => {
+        Statement::Loop { body, .. }
+            if uses_sub_groups && contains(body, Statement::is_collective) =>
+        {
             body.insert(0, anchor(builder));
         }
         _ => {}

@@ -119,9 +119,9 @@ impl Merger<'_> {
                     None => into.push(Statement::Block { label, body: self.nested(body, inner) }),
                 }
             }
-            Statement::Loop { body } => {
+            Statement::Loop { body, unroll } => {
                 self.loops += 1;
-                into.push(Statement::Loop { body: self.nested(body, end) });
+                into.push(Statement::Loop { body: self.nested(body, end), unroll });
                 self.loops -= 1;
             }
             Statement::Exit { .. } => self.list(vec![statement], end, into),

@@ -35,7 +35,7 @@ mod outputs;
 mod sums;
 mod work_mapping;
 
-pub use answer::with_answers;
+pub use answer::{with_answers, with_features};
 pub use aspects::{Requirements, Unmet};
 pub use calls::check_calls;
 pub use checks::gather_checks;

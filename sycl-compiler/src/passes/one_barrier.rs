@@ -123,7 +123,7 @@ impl Machine<'_> {
                     self.cut(body);
                     self.jump(next)
                 }
-                Statement::Loop { body } => {
+                Statement::Loop { body, .. } => {
                     let start = self.new_piece();
                     let ending = self.jump(start);
                     self.end_piece(ending.clone(), start);

@@ -53,7 +53,7 @@ impl Paths<'_> {
             }
             Statement::If { then, otherwise, .. } => self.pass(then) | self.pass(otherwise),
             Statement::Block { label, body } => self.pass(body) | self.exited.remove(label),
-            Statement::Loop { body } => {
+            Statement::Loop { body, .. } => {
                 self.pass(body);
                 false
             }

@@ -95,7 +95,7 @@ pub(super) fn steps_per_block(sums: &[Sum], body: &[Statement], copies: usize) -
 /// Settling by a count of iterations instead would keep a driver from vectorising the loop well.
 fn unroll_loops(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
     rewrite(body, &mut |mut statement| {
-        if let Statement::Loop { body } = &mut statement
+        if let Statement::Loop { body, .. } = &mut statement
             && length(body) <= SHORT_LOOP
             && !contains(body, |it| it.is_collective() || matches!(it, Statement::Loop { .. }))
             && let Some(steps) = steps_per_block(&kernel.sums, body, 1)

@@ -160,8 +160,8 @@ __kernel void float_sum(
             }
             ulong v90 = v88 + v72;
             m7 = v90;
-            vstore2(((__global double2*)b0_value)[v88], 0, m8_value);
             ulong v91 = v88 * 2ul;
+            vstore2(*(__global double2*)&b0_value[v91], 0, m8_value);
             double v92 = m0_total;
             double v93 = m8_value[0ul];
             double v94 = v92 + v93;

@@ -3,7 +3,7 @@
 use sycl_abi::Aspect;
 
 use super::TABLE_ROW;
-use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, Statement, contains, has_op};
+use crate::ir::{AtomicOp, Kernel, Op, Position, Region, Scalar, has_op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CDialect {
@@ -57,9 +57,6 @@ __device__ inline bool sycl_vote(unsigned own) {
 #define SYCL_VOTE(own) false
 #endif
 "#;
-
-const CPP_VECTOR: &str =
-    "template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };\n";
 
 const CUDA_HALVES: &str = r#"__device__ inline float sycl_widen(unsigned short bits) {
   float wide;
@@ -121,12 +118,10 @@ impl CDialect {
         let uses_sub_groups = has_op(&kernel.body, |op| {
             matches!(op, Op::Shuffle { .. } | Op::Any(_) | Op::Position(Position::SubGroupSize))
         });
-        let has_vectors = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
         let has_halves = has_op(&kernel.body, |op| matches!(op, Op::ConvertHalf(_)));
         let has_votes = has_op(&kernel.body, |op| matches!(op, Op::ThreadsAreIndependent));
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
-                (has_vectors, CPP_VECTOR),
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
                 (has_votes, CUDA_VOTES),
                 (uses_sub_groups, WARP_ITEMS),
@@ -240,25 +235,6 @@ impl CDialect {
     /// Stores a fault's code. Many work-items may do so at once, and any one of their codes may stay.
     pub(super) fn report_fault(self, slot: &str, code: usize) -> String {
         self.pick(format!("{slot} = {code}u;"), format!("atomic_xchg(&{slot}, {code}u);"))
-    }
-
-    /// Moves the array `vector` of `len` scalars from or to vector number `index` of `buffer`.
-    pub(super) fn vector_access(
-        self,
-        [vector, buffer, index]: [&str; 3],
-        (scalar, len): (Scalar, usize),
-        is_store: bool,
-    ) -> String {
-        let scalar = self.scalar(scalar);
-        let whole =
-            self.pick(format!("sycl_vector<{scalar}, {len}>"), format!("__global {scalar}{len}"));
-        let memory = format!("(({whole}*){buffer})[{index}]");
-        match (self.is_cpp(), is_store) {
-            (true, true) => format!("{memory} = *({whole}*){vector};"),
-            (true, false) => format!("*({whole}*){vector} = {memory};"),
-            (_, true) => format!("{memory} = vload{len}(0, {vector});"),
-            (_, false) => format!("vstore{len}({memory}, 0, {vector});"),
-        }
     }
 
     pub(super) fn pointer(self, region: Region, to: Scalar) -> String {

@@ -1,7 +1,9 @@
 //! One operation as a C expression.
 
 use super::{Emitter, TABLE_ROW, identifier};
-use crate::ir::{Address, BinaryOp, Comparison, Op, Region, Scalar, UnaryOp, Value, Variable};
+use crate::ir::{
+    Address, BinaryOp, Comparison, Op, Region, Scalar, UnaryOp, Value, ValueInfo, Variable,
+};
 
 /// The name in C of a value, a variable or a buffer. The prefix and the number keep the user's name from
 /// clashing with C's keywords and macros, or with another name.
@@ -63,8 +65,9 @@ impl Emitter<'_> {
         Vec::from_iter(values.iter().map(|&value| self.value(value))).join(", ")
     }
 
-    /// The expression for `op`. C may widen its type, so it must be assigned to a `scalar`.
-    pub fn op(&self, scalar: Scalar, op: &Op) -> String {
+    /// The expression for `op`. C may widen its type, so it must be assigned to one of the type of `result`.
+    pub fn op(&self, result: Value, op: &Op) -> String {
+        let ValueInfo { scalar, never_overflows, .. } = self.kernel.values[result.0];
         let v = |value: &Value| self.value(*value);
         let ty = self.dialect.scalar(scalar);
         match op {
@@ -95,7 +98,9 @@ impl Emitter<'_> {
             {
                 self.negated(scalar, a)
             }
-            Op::Binary { op, left: a, right: b } => self.binary(scalar, *op, *a, *b),
+            Op::Binary { op, left: a, right: b } => {
+                self.binary(scalar, *op, [*a, *b], never_overflows)
+            }
             Op::Compare { comparison, left: a, right: b } => {
                 format!("{} {} {}", v(a), comparison_symbol(*comparison), v(b))
             }
@@ -143,7 +148,13 @@ impl Emitter<'_> {
         format!("({}){}", self.dialect.scalar(unsigned), self.value(a))
     }
 
-    fn binary(&self, scalar: Scalar, op: BinaryOp, a: Value, b: Value) -> String {
+    fn binary(
+        &self,
+        scalar: Scalar,
+        op: BinaryOp,
+        [a, b]: [Value; 2],
+        never_overflows: bool,
+    ) -> String {
         let (symbol, may_overflow) = match op {
             BinaryOp::Add => ("+", true),
             BinaryOp::Sub => ("-", true),
@@ -156,7 +167,7 @@ impl Emitter<'_> {
             BinaryOp::Or => ("|", false),
             BinaryOp::Xor => ("^", false),
         };
-        if may_overflow && (scalar.is_signed() || scalar.bits() < 32) {
+        if may_overflow && !never_overflows && (scalar.is_signed() || scalar.bits() < 32) {
             let [a, b] = [a, b].map(|operand| self.wrapping(scalar, operand));
             format!("({})({a} {symbol} {b})", self.dialect.scalar(scalar))
         } else {

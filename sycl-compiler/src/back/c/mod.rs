@@ -6,6 +6,7 @@
 mod dialect;
 mod expression;
 mod flat;
+mod vector;
 
 use std::fmt::Display;
 
@@ -13,11 +14,12 @@ pub(super) use dialect::CDialect;
 use flat::Flat;
 
 use super::{TABLE_ROW, identifier};
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, WIDEST_ACCESS, contains};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains};
 
 /// The source of the kernel, which includes no header.
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
-    let (flat, source) = (Flat::of(&kernel.body), dialect.preamble(kernel));
+    let source = dialect.preamble(kernel) + vector::preamble(kernel, dialect);
+    let flat = Flat::of(&kernel.body);
     let mut emitter = Emitter { kernel, dialect, flat, source, depth: 0 };
     emitter.tables();
     emitter.signature();
@@ -170,7 +172,7 @@ impl Emitter<'_> {
                 self.list(body);
                 self.line(format!("exit{}:;", label.0));
             }
-            Statement::Loop { body } => {
+            Statement::Loop { body, .. } => {
                 self.line(format!("loop{number}:;"));
                 self.loop_body(body);
                 self.line(format!("goto loop{number};"));
@@ -184,7 +186,7 @@ impl Emitter<'_> {
         match *statement {
             Statement::Define { value, ref op } => {
                 let scalar = self.kernel.scalar_of(value);
-                let op = self.op(scalar, op);
+                let op = self.op(value, op);
                 self.line(match self.flat.hoisted.contains(&value) {
                     true => format!("{} = {op};", v(value)),
                     false => format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)),
@@ -198,13 +200,7 @@ impl Emitter<'_> {
                 self.line(format!("{memory} = {};", v(value)));
             }
             Statement::VectorAccess { vector, address, is_store } => {
-                let Region::Global(buffer) = address.region else {
-                    unreachable!("vectors are loaded from buffers")
-                };
-                let (info, index) = (&self.kernel.variables[vector.0], v(address.index));
-                let names = [self.variable(vector), self.buffer(buffer), index];
-                let names = names.each_ref().map(String::as_str);
-                self.line(self.dialect.vector_access(names, (info.scalar, info.len), is_store));
+                self.line(self.vector_access(vector, address, is_store));
             }
             Statement::Items(_) => unreachable!("passes spell this out"),
             Statement::If { condition, ref then, ref otherwise } => {
@@ -222,7 +218,12 @@ impl Emitter<'_> {
                 self.nested(body);
                 self.line(format!("}} exit{}:;", label.0));
             }
-            Statement::Loop { ref body } => {
+            Statement::Loop { ref body, unroll } => {
+                match unroll {
+                    Unroll::Auto => {}
+                    Unroll::Fully => self.line("#pragma unroll"),
+                    Unroll::By(copies) => self.line(format!("#pragma unroll {copies}")),
+                }
                 self.line("for (;;) {");
                 self.depth += 1;
                 self.loop_body(body);

@@ -222,7 +222,7 @@ impl<'a> Emitter<'a> {
                 self.statements(body);
                 self.continue_in(end)
             }
-            Statement::Loop { ref body } => {
+            Statement::Loop { ref body, .. } => {
                 let start = self.module.id();
                 self.continue_in(start);
                 self.statements(body);

@@ -5,7 +5,7 @@ use super::copies::Site;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Stop, reached};
 use crate::front::syntax::{Arm, Expr, LabelId, Pattern, standard};
-use crate::ir::{BinaryOp, Comparison, Label, Value};
+use crate::ir::{BinaryOp, Comparison, Label, Unroll, Value};
 
 /// The most times that a loop's body is elaborated. Each repeat adds a variant or a pointee to some variable.
 /// The repeats never end only if a variable refers to something that each iteration makes anew.
@@ -116,7 +116,7 @@ impl Elaborator {
             for _ in 0..MAX_PASSES {
                 this.clock += 1;
                 this.loops.push(OpenLoop { began: this.clock, is_stale: false });
-                this.builder.begin_loop();
+                this.builder.begin_loop(Unroll::Auto);
                 reached(this.skippable(|this, next| body(this, Scope { next, ..scope })))?;
                 if this.loops.pop().is_some_and(|open| !open.is_stale) {
                     this.builder.end();
