@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../sycl-core/src/program/build/cache/entry.rs"]
+#[path = "../sycl-core/src/program/cache/entry.rs"]
 mod entry;
 
 const KEY: u128 = 7;
