@@ -4,6 +4,7 @@
 
 mod baselines;
 mod cuda;
+mod expert;
 mod ffi;
 mod first_launch;
 mod kernels;
@@ -132,22 +133,24 @@ fn run(report: &mut Report) -> Result {
         Contest { queue: Queue::new(device)?, baseline, only, report }.run()
     };
     if let Some(gpu) = unless_missing("CUDA", first_device(Backend::ExtOneapiCuda, |_| true)) {
-        // Its children would share the device's time with a context of this process.
+        // The children of these two would share the device's time with a context of this process.
         first_launch::run(&gpu, report)?;
+        expert::run(&gpu, report);
         cuda::run(&gpu, report)?;
         ffi::run(&gpu, report)?;
         scale::run(&gpu, report)?;
-        unless_missing("CUDA C++", Baseline::cuda())
-            .map_or(Ok(()), |it| contest(&gpu, it, &[], report))?;
+        if workloads::is_any_wanted(report, &["cuda"], "CUDA C++") {
+            unless_missing("CUDA C++", Baseline::cuda())
+                .map_or(Ok(()), |it| contest(&gpu, it, &[], report))?;
+        }
     }
     for device in sycl::platforms_of(Backend::OpenCl).iter().flatten().flat_map(Platform::devices) {
         opencl::run(device, report)?;
     }
-    let (cpu, dpcpp) = (
-        first_device(Backend::ExtOneapiNativeCpu, |_| true)?,
-        unless_missing("DPC++", Baseline::dpcpp()),
-    );
-    if let Some(baseline) = dpcpp {
+    let cpu = first_device(Backend::ExtOneapiNativeCpu, |_| true)?;
+    if workloads::is_any_wanted(report, &["opencl", "native_cpu"], "DPC++")
+        && let Some(baseline) = unless_missing("DPC++", Baseline::dpcpp())
+    {
         let is_intels =
             |it: &Device| it.has(Aspect::Cpu) && it.platform().name().starts_with("Intel");
         contest(&first_device(Backend::OpenCl, is_intels)?, baseline, &[], report)?;
@@ -170,7 +173,7 @@ fn run(report: &mut Report) -> Result {
 }
 
 fn main() -> Result {
-    if let Some(outcome) = first_launch::as_a_child() {
+    if let Some(outcome) = first_launch::as_a_child().or_else(expert::as_a_child) {
         return outcome;
     }
     let (Options { filters, json, .. }, mut report) = (Options::parse(), Report::default());
@@ -184,5 +187,5 @@ fn main() -> Result {
         std::fs::write(&path, report.to_json())
             .map_err(|why| format!("cannot write {}: {why}", path.display()))?;
     }
-    outcome
+    outcome.and(report.outcome())
 }

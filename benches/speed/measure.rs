@@ -6,8 +6,6 @@ use crate::Result;
 
 const WARM_UPS: usize = 3;
 const SAMPLES: std::ops::RangeInclusive<usize> = 11..=101;
-
-/// No more than the least number of samples is taken after this.
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// The median seconds of our way and of the baseline.
@@ -17,7 +15,7 @@ pub struct Medians {
     pub baseline: f64,
 }
 
-fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
+pub fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
     let start = Instant::now();
     work().map(|()| start.elapsed().as_secs_f64())
 }
@@ -27,14 +25,20 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-pub fn compare(
+pub fn compare(ours: impl FnMut() -> Result, baseline: impl FnMut() -> Result) -> Result<Medians> {
+    compare_within(PATIENCE, ours, baseline)
+}
+
+/// Once `patience` is over, it takes no more than the least number of samples.
+pub fn compare_within(
+    patience: Duration,
     mut ours: impl FnMut() -> Result,
     mut baseline: impl FnMut() -> Result,
 ) -> Result<Medians> {
     (0..WARM_UPS).try_for_each(|_| ours().and_then(|()| baseline()))?;
     let (mut samples, start) = ([Vec::new(), Vec::new()], Instant::now());
     for round in (0..*SAMPLES.end())
-        .take_while(|round| round < SAMPLES.start() || start.elapsed() < PATIENCE)
+        .take_while(|round| round < SAMPLES.start() || start.elapsed() < patience)
     {
         // Whichever goes second may find warmer caches, so they take turns.
         for side in [round % 2, 1 - round % 2] {

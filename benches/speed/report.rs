@@ -1,8 +1,11 @@
 //! Prints each figure as it is measured, and keeps them for JSON.
 
+use std::fmt::Display;
+
 use serde_json::{Value, json};
 use sycl::Device;
 
+use crate::Result;
 use crate::measure::Medians;
 
 /// What one sample does.
@@ -10,6 +13,8 @@ use crate::measure::Medians;
 pub enum Unit {
     /// So many operations, each of which is timed.
     Microseconds(usize),
+    /// One long operation.
+    Milliseconds,
     /// It moves so many, at a speed.
     Bytes(usize),
 }
@@ -18,6 +23,7 @@ impl Unit {
     pub fn times(self, runs: usize) -> Self {
         match self {
             Self::Microseconds(count) => Self::Microseconds(count * runs),
+            Self::Milliseconds => Self::Microseconds(runs),
             Self::Bytes(bytes) => Self::Bytes(bytes * runs),
         }
     }
@@ -29,11 +35,17 @@ pub struct Report {
     pub filters: Vec<Vec<String>>,
     rows: Vec<Value>,
     heading: String,
+    /// The titles of the figures that could not be measured.
+    failures: Vec<String>,
 }
 
 impl Report {
     pub fn wants(&self, device: &Device, title: &str, baseline: &str) -> bool {
-        let text = format!("{} {title} {baseline}", device.backend().short_name()).to_lowercase();
+        self.wants_on(device.backend().short_name(), title, baseline)
+    }
+
+    pub fn wants_on(&self, backend: &str, title: &str, baseline: &str) -> bool {
+        let text = format!("{backend} {title} {baseline}").to_lowercase();
         self.filters.is_empty()
             || self.filters.iter().any(|words| words.iter().all(|word| text.contains(word)))
     }
@@ -56,6 +68,7 @@ impl Report {
             (Unit::Microseconds(count), both) => {
                 ("µs", both.map(|seconds| seconds * 1e6 / count as f64))
             }
+            (Unit::Milliseconds, both) => ("ms", both.map(|seconds| seconds * 1e3)),
             (Unit::Bytes(bytes), both) => {
                 ("GB/s", both.map(|seconds| bytes as f64 / seconds / 1e9))
             }
@@ -68,6 +81,20 @@ impl Report {
             "device": device.name(), "backend": backend, "compute_units": units, "work": title, "baseline": baseline,
             "unit": name, "sycl": ours, "theirs": theirs, "time_ratio": ratio,
         }));
+    }
+
+    /// Prints why a figure is missing, and lets the run go on.
+    pub fn fail(&mut self, title: &str, why: &dyn Display) {
+        println!("  {title} FAILED: {why}");
+        self.failures.push(title.into());
+    }
+
+    /// Fails if any figure did.
+    pub fn outcome(&self) -> Result {
+        match self.failures.is_empty() {
+            true => Ok(()),
+            false => Err(format!("these failed: {}", self.failures.join(", ")).into()),
+        }
     }
 
     /// An array, with a figure on each line.

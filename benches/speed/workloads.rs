@@ -14,6 +14,30 @@ use crate::report::{Report, Unit};
 const ARRAY: usize = 256 << 20;
 const ITERATIONS: usize = 20;
 
+type Workload = fn(&mut Contest<'_>, &str) -> Result;
+
+/// The workloads that do not stream.
+const OTHERS: [(&str, Workload); 7] = [
+    ("sum", |it, name| it.reduce(name)),
+    ("dot", |it, name| it.reduce(name)),
+    ("matmul", |it, name| it.matmul(name)),
+    ("nbody", |it, name| it.nbody(name)),
+    ("stencil", |it, name| it.stencil(name)),
+    ("histogram", |it, name| it.histogram(name)),
+    ("conjugate_gradient", |it, name| it.conjugate_gradient(name)),
+];
+
+fn stream_names(ty: &str) -> [String; 4] {
+    ["copy", "mul", "add", "triad"].map(|operation| format!("{operation}_{ty}"))
+}
+
+/// Whether a filter selects any row of this baseline, which takes long to compile.
+pub fn is_any_wanted(report: &Report, backends: &[&str], baseline: &str) -> bool {
+    let streams = ["u8", "f16", "f32", "f64"].into_iter().flat_map(stream_names);
+    let mut titles = streams.chain(OTHERS.map(|it| it.0.into())).chain(["launch and wait".into()]);
+    titles.any(|title| backends.iter().any(|backend| report.wants_on(backend, &title, baseline)))
+}
+
 /// One device against one baseline.
 pub struct Contest<'a> {
     pub queue: Queue,
@@ -102,7 +126,7 @@ impl Contest<'_> {
     }
 
     fn stream<T: Number>(&mut self, ty: &str, convert: impl Fn(u8) -> T + Copy) -> Result {
-        let names = ["copy", "mul", "add", "triad"].map(|operation| format!("{operation}_{ty}"));
+        let names = stream_names(ty);
         if !names.iter().any(|name| self.wants(name)) {
             return Ok(());
         }
@@ -284,15 +308,7 @@ impl Contest<'_> {
         self.stream("f16", f16::from)?;
         self.stream("f32", f32::from)?;
         self.stream("f64", f64::from)?;
-        for (name, workload) in [
-            ("sum", Self::reduce as fn(&mut Self, &str) -> Result),
-            ("dot", Self::reduce),
-            ("matmul", Self::matmul),
-            ("nbody", Self::nbody),
-            ("stencil", Self::stencil),
-            ("histogram", Self::histogram),
-            ("conjugate_gradient", Self::conjugate_gradient),
-        ] {
+        for (name, workload) in OTHERS {
             if self.wants(name) {
                 workload(self, name)?;
             }
