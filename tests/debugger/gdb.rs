@@ -34,12 +34,13 @@ fn gdb_stops_on_a_line_of_a_kernel_and_shows_its_variables() {
     let line = format!("gdb.rs:{}", watched::INFO.line() + 2);
     let mut gdb = Command::new("gdb");
     gdb.args(["-nx", "-batch", "-iex", "set debuginfod enabled off"]);
-    for command in [&*format!("break {line}"), "run", "print product", "delete", "continue"] {
+    // The program ends without gdb, which can fail if it is reading a thread that exits.
+    for command in [&*format!("break {line}"), "run", "print product", "delete", "detach"] {
         gdb.args(["-ex", command]);
     }
     gdb.arg("--args").arg(env::current_exe().unwrap()).arg("the_watched_kernel");
     let output = finish(&mut gdb).expect_success().stdout;
-    for words in ["gdb::watched (factor=6", &line, "$1 = 42", "exited normally"] {
+    for words in ["gdb::watched (factor=6", &line, "$1 = 42", "1 passed"] {
         assert!(output.contains(words), "`{words}` is not in: {output}");
     }
 }
