@@ -77,7 +77,7 @@ pub fn attention(
 }
 
 /// A sub-group for each row. A word holds eight weights of four bits, and 16 words share a scale.
-#[kernel(fast_math)]
+#[kernel(fast_math, reqd_sub_group_size(32))]
 pub fn gemv_q4(
     item: NdItem<1>,
     words: usize,
@@ -119,7 +119,7 @@ pub fn stencil_3d(item: Item<3>, u: &[f32], next: &mut f32) {
 }
 
 /// A matrix in compressed sparse rows times a vector, with a sub-group for each row.
-#[kernel]
+#[kernel(reqd_sub_group_size(32))]
 pub fn spmv(
     item: NdItem<1>,
     starts: &[u32],
