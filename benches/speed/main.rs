@@ -3,13 +3,16 @@
 //! Each figure is a median of samples that alternate with its baseline's, in this one process.
 
 mod baselines;
+mod child;
 mod cuda;
 mod expert;
 mod ffi;
 mod first_launch;
+mod growth;
 mod kernels;
 mod measure;
 mod opencl;
+mod overheads;
 mod report;
 mod scale;
 mod workloads;
@@ -136,6 +139,7 @@ fn run(report: &mut Report) -> Result {
         // The children of these two would share the device's time with a context of this process.
         first_launch::run(&gpu, report)?;
         expert::run(&gpu, report);
+        overheads::run(&gpu, report);
         cuda::run(&gpu, report)?;
         ffi::run(&gpu, report)?;
         scale::run(&gpu, report)?;
@@ -169,11 +173,15 @@ fn run(report: &mut Report) -> Result {
         report,
     )?;
     ffi::run(&cpu, report)?;
-    scale::run(&cpu, report)
+    scale::run(&cpu, report)?;
+    growth::run(&cpu, report);
+    Ok(())
 }
 
 fn main() -> Result {
-    if let Some(outcome) = first_launch::as_a_child().or_else(expert::as_a_child) {
+    if let Some(outcome) =
+        first_launch::as_a_child().or_else(expert::as_a_child).or_else(growth::as_a_child)
+    {
         return outcome;
     }
     let (Options { filters, json, .. }, mut report) = (Options::parse(), Report::default());
