@@ -86,9 +86,9 @@ pub use program::{BundleFile, BundleImage, CodeOrigin, KernelDescription, ParamD
 pub use sycl_abi::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_abi::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
-    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Element, Float, Group, IndirectlyCallable,
+    Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Byte, Element, Float, Group, IndirectlyCallable,
     Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
-    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, f16, this_architecture,
+    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, dot_acc, f16, this_architecture,
     this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};

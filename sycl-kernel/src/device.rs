@@ -1,9 +1,8 @@
 //! What code can ask about the device that runs it.
 
 use sycl_abi::{Architecture, Aspect};
-use sycl_compiler::syntax::{Callee, Registry, Type};
 
-use crate::staging::{Called, NoTwin, Same, Target, never};
+use crate::built_in::siblings;
 
 /// The aspects of the native CPU. They are also the answers of [`this_device_has`] outside a kernel.
 pub const HOST_ASPECTS: [Aspect; 5] =
@@ -23,30 +22,6 @@ pub fn this_device_has(aspect: Aspect) -> bool {
 #[inline]
 pub fn this_architecture() -> Architecture {
     Architecture::of_host()
-}
-
-/// Writes the struct and the sibling that `#[device]` would put beside each function. The sibling leads to the
-/// library's function of that name, and not to a twin, since the bodies above are true only of the host.
-macro_rules! siblings {
-    ($($name:ident($($parameter:ty)?) -> $result:ty;)*) => {$(
-        #[doc(hidden)]
-        #[allow(non_camel_case_types, reason = "`use` must bring it with the function")]
-        pub struct $name {}
-
-        impl $name {
-            pub fn __kernel($(_: $parameter)?) -> Called<$result, Self, (), Same<Self>> {
-                never()
-            }
-        }
-
-        impl Target for $name {
-            type Twin = NoTwin;
-
-            unsafe fn callee(result: Type, _: &mut Registry) -> Callee {
-                Callee::Library { name: stringify!($name), result }
-            }
-        }
-    )*};
 }
 
 siblings! {

@@ -8,12 +8,14 @@
 //! knows a queue or a driver.
 
 mod atomic;
+mod built_in;
 mod device;
 mod float;
 mod group;
 mod id;
 mod item;
 mod lanes;
+mod math;
 mod memory;
 mod number;
 mod object;
@@ -43,6 +45,7 @@ pub use group::{Group, NdItem, SubGroup};
 pub use half::{bf16, f16};
 pub use id::KernelId;
 pub use item::Item;
+pub use math::{Byte, dot_acc};
 pub use memory::{Local, Scatter};
 pub use number::{Element, Integer, Number};
 pub use object::IndirectlyCallable;

@@ -13,6 +13,7 @@ expect_output! {
     floats;
     fused;
     halves;
+    byte_products;
     short_circuit;
     counted_loop;
     labelled_break;
@@ -225,4 +226,9 @@ fn printing(value: &u32) {
 #[kernel]
 fn device_question(out: &mut u64) {
     *out = if this_device_has(Aspect::Gpu) { 1 } else { 2 };
+}
+
+#[kernel]
+fn byte_products(a: &[i8; 4], b: &[u8; 4], sum: &mut i32) {
+    *sum = sycl_core::dot_acc(*a, *b, *sum);
 }

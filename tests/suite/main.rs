@@ -67,6 +67,7 @@ fn main() -> std::process::ExitCode {
         language::integers::TESTS,
         language::iterators::TESTS,
         language::lifetimes::TESTS,
+        language::math::TESTS,
         language::names::TESTS,
         language::nesting::TESTS,
         language::operators::TESTS,

@@ -2,6 +2,7 @@
 
 use super::{Intrinsic, Scalar, Value, Variable};
 use sycl_abi::Aspect;
+use sycl_abi::target::{Dialect, TargetInfo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
@@ -77,6 +78,21 @@ pub enum Feature {
     SubGroups,
     FloatAtomicAdd,
     HalfConversion,
+    /// [`Op::DotBytes`].
+    DotBytes,
+}
+
+impl Feature {
+    /// Whether code for `target` may use the feature.
+    pub fn is_in(self, target: &TargetInfo) -> bool {
+        match self {
+            Self::SubGroups => target.has_sub_groups,
+            Self::FloatAtomicAdd | Self::DotBytes => {
+                matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
+            }
+            Self::HalfConversion => target.dialect != Dialect::Spirv,
+        }
+    }
 }
 
 /// What the user's code asks about its device. [`crate::passes::Requirements`] gives the answers.
@@ -153,6 +169,10 @@ pub enum Op {
     /// Converts an `f32` to the `u16` bits of the nearest `f16`, or the reverse. A NaN becomes any NaN. It
     /// needs [`Feature::HalfConversion`].
     ConvertHalf(Value),
+    /// The `accumulator` plus the four products of the corresponding bytes of two `u32`s, with wrapping.
+    /// `are_signed` tells whether the bytes of `left` are `i8`s, and whether those of `right` are. The accumulator
+    /// has the result's type, which is `i32` or `u32`. It needs [`Feature::DotBytes`].
+    DotBytes { left: Value, right: Value, accumulator: Value, are_signed: [bool; 2] },
     /// The address of a buffer's first byte, as a `u64`, to test its alignment. The SPIR-V emitter lacks it.
     AddressOf { buffer: usize },
     /// Calls a function of the device's library. The operands and the result have one type.
@@ -174,6 +194,17 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether all work-items of a sub-group must reach the operation together.
+    pub(crate) fn is_collective(&self) -> bool {
+        matches!(self, Op::Shuffle { .. } | Op::Any(_))
+    }
+
+    /// Whether the operation does more than give a value. Then no pass may remove it, repeat it, or move it past
+    /// an access to memory or another effect. Every collective has an effect.
+    pub(crate) fn has_effect(&self) -> bool {
+        self.is_collective() || matches!(self, Op::Atomic { .. } | Op::Vote(_))
+    }
+
     pub(crate) fn operands(&self) -> Vec<Value> {
         self.clone().operands_mut().into_iter().map(|operand| *operand).collect()
     }
@@ -188,6 +219,7 @@ impl Op {
             Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => vec![left, right],
             Op::Shuffle { value, from } => vec![value, from],
             Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
+            Op::DotBytes { left, right, accumulator, .. } => vec![left, right, accumulator],
             Op::Call { operands, .. } => operands.iter_mut().collect(),
             Op::Atomic { address, operands, .. } => {
                 [&mut address.index].into_iter().chain(operands).collect()

@@ -109,8 +109,7 @@ impl Statement {
 
     /// Whether all work-items of a group or of a sub-group must reach the statement together.
     pub(crate) fn is_collective(&self) -> bool {
-        matches!(self, Self::Barrier { .. })
-            || matches!(self.op(), Some(Op::Shuffle { .. } | Op::Any(_)))
+        matches!(self, Self::Barrier { .. }) || self.op().is_some_and(Op::is_collective)
     }
 
     /// Whether the statement is of a kind from which control never goes on to the next one.

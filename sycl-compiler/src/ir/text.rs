@@ -77,6 +77,9 @@ impl Kernel {
             Op::Binary { op, .. } => format!("{op:?}"),
             Op::Compare { comparison, .. } => format!("{comparison:?}"),
             Op::Call { intrinsic, .. } => format!("{intrinsic:?}"),
+            Op::DotBytes { are_signed, .. } => {
+                format!("Dot{}", are_signed.map(|it| if it { "I8" } else { "U8" }).concat())
+            }
             // Any other operation goes by the name of its variant.
             _ => format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
         };

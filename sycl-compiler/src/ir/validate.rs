@@ -5,7 +5,7 @@
 //!
 //! A constant index outside its array is valid. `array[..n][7]` has one, behind a check that always fails.
 
-use super::Scalar::{Bool, F32, U16, U32, U64};
+use super::Scalar::{Bool, F32, I32, U16, U32, U64};
 use super::{AtomicOp, BinaryOp, Kernel, Op, Parameter, Question, Region, Scalar, Statement};
 use super::{UnaryOp, Value, with_stack_for};
 
@@ -168,6 +168,7 @@ fn accepts(op: &Op, operands: &[Scalar], result: Scalar) -> bool {
         (Op::Bitcast(_), &[from]) if is_float => from == result.unsigned(),
         (Op::Bitcast(_), &[from]) => from.is_float() && result == from.unsigned(),
         (Op::ConvertHalf(_), &[from]) => matches!((from, result), (F32, U16) | (U16, F32)),
+        (Op::DotBytes { .. }, &[U32, U32, accumulator @ (I32 | U32)]) => accumulator == result,
         (Op::Atomic { op, .. }, [U64, values @ ..]) => {
             let count = 1 + usize::from(*op == AtomicOp::CompareExchange);
             let suits = result.bits() >= 32 && (!is_float || *op == AtomicOp::Add);
@@ -323,6 +324,10 @@ mod tests {
             (NEW, Op::Read { variable: ARRAY, index: INDEX }),
             (NEW_FLOAT, Op::Read { variable: ARRAY, index: WORD }),
             (NEW, Op::Bitcast(FLOAT)),
+            (
+                NEW,
+                Op::DotBytes { left: WORD, right: WORD, accumulator: INDEX, are_signed: [true; 2] },
+            ),
             (NEW, Op::Shuffle { value: INDEX, from: INDEX }),
             (NEW, atomic(AtomicOp::CompareExchange, vec![INDEX])),
             (NEW_FLOAT, atomic(AtomicOp::Xor, vec![FLOAT])),

@@ -6,10 +6,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sycl_abi::target::{Dialect, TargetInfo};
+use sycl_abi::target::TargetInfo;
 
 use super::eliminate_dead_code;
-use crate::ir::{Builder, Feature, Kernel, Op, Statement, Value, walk, with_stack_for};
+use crate::ir::{Builder, Kernel, Op, Statement, Value, walk, with_stack_for};
 
 /// Gives the bits of an operation's result, if what is known about the device or its compiler decides them.
 pub type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
@@ -25,14 +25,9 @@ pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kerne
     Cow::Owned(with_stack_for(kernel, || folded(kernel.clone(), &answers)))
 }
 
-/// Returns the kernel as it is for a compiler with the target's [`Feature`]s.
+/// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s.
 pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {
-    let has = |feature| match feature {
-        Feature::SubGroups => target.has_sub_groups,
-        Feature::FloatAtomicAdd => matches!(target.dialect, Dialect::Cuda | Dialect::Hip),
-        Feature::HalfConversion => target.dialect != Dialect::Spirv,
-    };
-    let answer = |op: &Op| if let Op::Has(it) = *op { Some(has(it).into()) } else { None };
+    let answer = |op: &Op| if let Op::Has(it) = *op { Some(it.is_in(target).into()) } else { None };
     with_answers(kernel, &answer).into_owned()
 }
 

@@ -31,6 +31,7 @@ mod integer;
 mod items;
 mod iterator;
 mod joining;
+mod math;
 mod memory;
 mod option;
 mod protocol;
@@ -71,7 +72,7 @@ macro_rules! library {
 // The modules after the semicolon have no sibling that a twin must import.
 library! {
     any device float integer iterator option range slice;
-    adapters atomic group half joining memory protocol skipping
+    adapters atomic group half joining math memory protocol skipping
 }
 
 /// The types that go with a number type in the signatures of its methods, such as `u32` and `[u8; 4]` for `f32`.

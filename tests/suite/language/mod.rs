@@ -23,6 +23,7 @@ pub mod instances;
 pub mod integers;
 pub mod iterators;
 pub mod lifetimes;
+pub mod math;
 pub mod names;
 pub mod nesting;
 pub mod operators;

@@ -58,6 +58,35 @@ __device__ inline bool sycl_vote(unsigned own) {
 #endif
 "#;
 
+/// The dot product of packed bytes. One source serves every GPU, so it also has a form for those without the
+/// instruction.
+const DOT_BYTES: &str = r#"template <bool a_is_signed, bool b_is_signed>
+__device__ inline unsigned sycl_dot_bytes(unsigned a, unsigned b, unsigned sum) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
+  if (a_is_signed && b_is_signed) asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  else if (a_is_signed) asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  else if (b_is_signed) asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  else asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+#elif defined(__GFX11__) || defined(__GFX12__)
+  if (!a_is_signed && !b_is_signed) return __builtin_amdgcn_udot4(a, b, sum, false);
+  return __builtin_amdgcn_sudot4(a_is_signed, a, b_is_signed, b, sum, false);
+#else
+#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
+    defined(__gfx950__) || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__)
+  if (a_is_signed && b_is_signed) return __builtin_amdgcn_sdot4(a, b, sum, false);
+  if (!a_is_signed && !b_is_signed) return __builtin_amdgcn_udot4(a, b, sum, false);
+#endif
+  for (int shift = 0; shift < 32; shift += 8) {
+    int x = a_is_signed ? (int)(signed char)(a >> shift) : (int)(a >> shift & 255);
+    int y = b_is_signed ? (int)(signed char)(b >> shift) : (int)(b >> shift & 255);
+    sum += x * y;
+  }
+  return sum;
+#endif
+}
+"#;
+
 const CUDA_HALVES: &str = r#"__device__ inline float sycl_widen(unsigned short bits) {
   float wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
@@ -123,6 +152,7 @@ impl CDialect {
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
+                (has_op(&kernel.body, |op| matches!(op, Op::DotBytes { .. })), DOT_BYTES),
                 (has_votes, CUDA_VOTES),
                 (uses_sub_groups, WARP_ITEMS),
                 (uses_sub_groups && is_cuda, CUDA_SHUFFLES),

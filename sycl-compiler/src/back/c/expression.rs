@@ -111,6 +111,10 @@ impl Emitter<'_> {
             Op::Bitcast(a) => format!("{}({})", self.dialect.bitcast(scalar), v(a)),
             Op::ConvertHalf(a) if scalar.is_float() => format!("sycl_widen({})", v(a)),
             Op::ConvertHalf(a) => format!("sycl_narrow({})", v(a)),
+            Op::DotBytes { are_signed: [is_left_signed, is_right_signed], .. } => format!(
+                "({ty})sycl_dot_bytes<{is_left_signed}, {is_right_signed}>({})",
+                self.operands(&op.operands())
+            ),
             Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),
             Op::Call { intrinsic, operands } => format!(
                 "{}{}({})",

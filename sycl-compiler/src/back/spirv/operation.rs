@@ -13,7 +13,11 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
-            Op::ConvertHalf(_) | Op::AddressOf { .. } | Op::Vote(_) | Op::ThreadsAreIndependent => {
+            Op::ConvertHalf(_)
+            | Op::DotBytes { .. }
+            | Op::AddressOf { .. }
+            | Op::Vote(_)
+            | Op::ThreadsAreIndependent => {
                 unreachable!("passes leave none")
             }
             Op::Read { variable, index } => return self.read(variable, index),

@@ -4,7 +4,7 @@ use super::place::TypeKind;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome, reached};
 use crate::front::syntax::{IteratorImpl, Nominal};
-use crate::ir::{Op, Statement, contains};
+use crate::ir::{Statement, contains};
 
 impl Elaborator {
     /// Calls the `next` of a user's iterator, to which `iterator` refers.
@@ -104,9 +104,7 @@ impl Elaborator {
         let code = self.builder.take();
         self.builder.take();
         Ok(contains(&code, |statement| match statement {
-            Statement::Define { op, .. } => {
-                matches!(op, Op::Atomic { .. } | Op::Shuffle { .. } | Op::Any(_))
-            }
+            Statement::Define { op, .. } => op.has_effect(),
             Statement::Write { variable, .. } => variable.0 < first_own_variable,
             Statement::If { .. } | Statement::Block { .. } | Statement::Exit { .. } => false,
             // Any other statement is an effect. That includes a loop, which may never end.

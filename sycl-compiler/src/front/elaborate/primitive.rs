@@ -97,6 +97,7 @@ impl Elaborator {
             }
             Primitive::WidenBits => self.convert_half(first(), Scalar::F32)?,
             Primitive::NarrowToBits => self.convert_half(first(), Scalar::U16)?,
+            Primitive::DotBytes => self.dot_bytes(arguments)?,
 
             Primitive::AtomicOp(op) => self.atomic(op, first(), &arguments[1..])?,
             Primitive::AsAtomic => self.as_atomic(first())?,
@@ -185,6 +186,14 @@ impl Elaborator {
 
     fn convert_half(&mut self, from: &Val, to: Scalar) -> Outcome {
         self.scalar(from).map(|from| self.builder.define(to, Op::ConvertHalf(from)).into())
+    }
+
+    fn dot_bytes(&mut self, arguments: &[Val]) -> Outcome {
+        let values = arguments.iter().map(|it| self.scalar(it)).collect::<Outcome<Vec<_>>>()?;
+        let are_signed = [3, 4].map(|at| self.builder.known_bits(values[at]) == Some(1));
+        let (left, right, accumulator) = (values[0], values[1], values[2]);
+        let op = Op::DotBytes { left, right, accumulator, are_signed };
+        Ok(self.builder.define(self.builder.scalar_of(accumulator), op).into())
     }
 
     fn number_from_word(&mut self, word: &Val, like: &Val) -> Outcome {

@@ -93,6 +93,9 @@ pub enum Primitive {
     /// The bits of the `f16` that is nearest to an `f32`. Like `WidenBits`, it needs
     /// `feature::half_conversion()`.
     NarrowToBits,
+    /// `dot_bytes(a, b, accumulator, is_a_signed, is_b_signed)` adds the products of the bytes of two `u32`s to the
+    /// accumulator. The last two arguments are constants. It needs `feature::dot_bytes()`.
+    DotBytes,
 
     /// `atomic_op::add(atomic, operand)` and its kin, which return the old value.
     AtomicOp(AtomicOp),
