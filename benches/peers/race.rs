@@ -97,7 +97,7 @@ extern "C" __global__ void triad(float scale, const float* __restrict__ b,
     pub struct Triad(Arc<CudaStream>, CudaFunction, [CudaSlice<f32>; 3]);
 
     impl crate::Triad for Triad {
-        const NAME: &str = "cudarc 0.18";
+        const NAME: &str = "cudarc 0.19";
 
         fn new(len: usize) -> Result<Self> {
             let context = CudaContext::new(0)?;
@@ -143,7 +143,7 @@ mod with_cubecl {
     pub struct Triad(ComputeClient<CudaRuntime>, usize, [Handle; 3]);
 
     impl crate::Triad for Triad {
-        const NAME: &str = "CubeCL 0.9";
+        const NAME: &str = "CubeCL 0.10";
 
         fn new(len: usize) -> crate::Result<Self> {
             let client = CudaRuntime::client(&Default::default());
@@ -154,11 +154,12 @@ mod with_cubecl {
         fn launch(&mut self) -> crate::Result {
             let Self(client, len, arrays) = &*self;
             // SAFETY: each has so many such elements.
-            let array = |it| unsafe { ArrayArg::from_raw_parts::<f32>(it, *len, 1) };
-            let ([b, c, a], scale) = (arrays.each_ref().map(array), ScalarArg::new(SCALE));
+            let array = |it| unsafe { ArrayArg::from_raw_parts(it, *len) };
+            let [b, c, a] = arrays.clone().map(array);
             let (groups, size) =
                 (CubeCount::new_1d((len / GROUP) as u32), CubeDim::new_1d(GROUP as u32));
-            Ok(triad::launch::<CudaRuntime>(client, groups, size, scale, b, c, a)?)
+            triad::launch::<CudaRuntime>(client, groups, size, SCALE, b, c, a);
+            Ok(())
         }
 
         fn wait(&self) -> crate::Result {
@@ -167,7 +168,7 @@ mod with_cubecl {
 
         fn output(self) -> crate::Result<Vec<f32>> {
             let [.., a] = self.2;
-            Ok(f32::from_bytes(&self.0.read_one(a)).to_vec())
+            Ok(f32::from_bytes(&self.0.read_one(a)?).to_vec())
         }
     }
 }

@@ -13,9 +13,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [x, y] = [[1.0, 2.0, 3.0], [10.0, 20.0, 30.0]]
         .map(|it| client.create_from_slice(f32::as_bytes(&it)));
     // SAFETY: each has three such elements.
-    let [of_x, of_y] = [&x, &y].map(|it| unsafe { ArrayArg::from_raw_parts::<f32>(it, 3, 1) });
+    let [of_x, of_y] = [x, y.clone()].map(|it| unsafe { ArrayArg::from_raw_parts(it, 3) });
     let (groups, size) = (CubeCount::new_single(), CubeDim::new_1d(3));
-    saxpy::launch::<CudaRuntime>(&client, groups, size, ScalarArg::new(2.0), of_x, of_y)?;
-    assert_eq!(f32::from_bytes(&client.read_one(y)), [12.0, 24.0, 36.0]);
+    saxpy::launch::<CudaRuntime>(&client, groups, size, 2.0, of_x, of_y);
+    assert_eq!(f32::from_bytes(&client.read_one(y)?), [12.0, 24.0, 36.0]);
     Ok(())
 }
