@@ -19,6 +19,7 @@ mod profile;
 mod signature;
 mod syntax;
 mod twin;
+mod unroll;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
@@ -51,6 +52,9 @@ use syn::parse_quote;
 /// | `assume_indirect_calls` | It may make virtual calls to impls in the default set |
 /// | `assume_indirect_calls_to(Set, ..)` | The same, for these sets |
 /// | `crate = my_sycl` | The dependency's path, if it is renamed or re-exported |
+///
+/// In a kernel or a `#[device]` function, `#[unroll]` before a loop asks a device to unroll it fully, and
+/// `#[unroll(n)]` asks for `n` copies of its body, where `n` is a constant. `#[unroll(1)]` keeps it rolled.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     options::expand(parse_quote!(::sycl), options, function, kernel::expand)

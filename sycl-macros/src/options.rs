@@ -9,6 +9,7 @@ use syn::{Expr, Ident, Item, Path, Result, Token, Type, parse_quote};
 
 use crate::syntax::refuse;
 use crate::twin::optional;
+use crate::unroll;
 
 /// The kind of item that an option may be given on.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,12 +105,15 @@ pub fn expand(
     let input = TokenStream::from(input);
     let expanded = parse(runtime, options.into()).and_then(|options| {
         let mut item = syn::parse2(with_plain_fragments(input.clone()))?;
+        let has_marks = unroll::mark(&mut item)?;
         Ungroup.visit_item_mut(&mut item);
-        expand(&options, item)
+        let output = expand(&options, item)?;
+        Ok(if has_marks { unroll::without_marks(output) } else { output })
     });
     // After an error the user's item is still emitted, so that rustc and editors can go on checking it.
-    let with_item =
-        |error: syn::Error| error.into_compile_error().into_iter().chain(input).collect();
+    let with_item = |error: syn::Error| {
+        error.into_compile_error().into_iter().chain(unroll::without_attributes(input)).collect()
+    };
     expanded.unwrap_or_else(with_item).into()
 }
 

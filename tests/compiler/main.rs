@@ -11,5 +11,6 @@
 mod output;
 
 mod language;
+mod loops;
 mod parallel;
 mod passes;

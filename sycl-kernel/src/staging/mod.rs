@@ -24,6 +24,7 @@ mod receiver;
 mod scope;
 mod slot;
 mod type_names;
+mod unroll;
 mod variant;
 
 pub use call::*;
@@ -41,6 +42,7 @@ pub use receiver::*;
 pub use scope::*;
 pub use slot::*;
 use sycl_compiler::syntax::{Body, Fact, Function, Registry};
+pub use unroll::*;
 pub use variant::*;
 
 pub type TwinResult = Result<Function, String>;

@@ -10,6 +10,7 @@ use super::hint::Hint;
 use super::pattern::probe;
 use super::{Translator, optional, unit};
 use crate::syntax::refuse;
+use crate::unroll::{self, Request};
 
 pub fn has_let(condition: &Expr) -> bool {
     match condition {
@@ -191,12 +192,47 @@ impl Translator {
             Expr::Loop(_) | Expr::Block(syn::ExprBlock { label: Some(_), .. })
         );
         let before = self.coerced_breaks;
-        let tree = self.uncoerced_control(expression)?;
+        let (unroll, count) = self.unroll_hint(expression)?;
+        let tree = self.uncoerced_control(expression, &unroll)?;
+        if let Some(count) = count {
+            *expression = Expr::Verbatim(quote!({ let _ = #count; #expression }));
+        }
         let needs_fact = can_break && self.coerced_breaks > before;
         Ok(coerce(tree, needs_fact.then(|| self.type_fact(expression))))
     }
 
-    fn uncoerced_control(&mut self, expression: &mut Expr) -> Result<TokenStream> {
+    /// The tree's `UnrollHint` for a loop. If rustc must evaluate the number of copies, this also returns the
+    /// expression that does so, for the copy.
+    fn unroll_hint(&mut self, looped: &mut Expr) -> Result<(TokenStream, Option<Expr>)> {
+        let given = match unroll::request(looped)? {
+            None => quote!(Auto),
+            Some(Request::Fully) => quote!(Fully),
+            Some(Request::Literal(copies)) => quote!(By(#copies)),
+            Some(Request::Constant(copies)) if self.is_library => {
+                return refuse(copies, "the library has no constants: use a literal");
+            }
+            Some(Request::Constant(copies)) => {
+                let count = crate::hidden("count");
+                let mut checked = Expr::Verbatim(quote_spanned!(copies.span()=> const {
+                    let #count = __sycl::unroll_integer(#copies) as ::core::primitive::i128;
+                    ::core::assert!(
+                        __sycl::is_unroll_count(#count),
+                        "`#[unroll(n)]` takes from 1 to 65536 copies. `#[unroll(1)]` keeps the loop rolled"
+                    );
+                    #count as ::core::primitive::u32
+                }));
+                let fact = self.constant_fact(&mut checked);
+                return Ok((quote!(UnrollHint::Constant(#fact)), Some(checked)));
+            }
+        };
+        Ok((quote!(UnrollHint::Given(Unroll::#given)), None))
+    }
+
+    fn uncoerced_control(
+        &mut self,
+        expression: &mut Expr,
+        unroll: &TokenStream,
+    ) -> Result<TokenStream> {
         match expression {
             Expr::Block(plain) if plain.label.is_none() => self.block(&mut plain.block),
             Expr::Block(block) => self.labelled(block.label.as_ref(), false, |this, number| {
@@ -208,11 +244,11 @@ impl Translator {
             }
             Expr::If(_) | Expr::Match(_) => self.joined(expression, Self::branches),
             Expr::Loop(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
-                this.block(&mut looped.body).map(|body| quote!(Expr::Loop(#number, &#body)))
+                this.block(&mut looped.body).map(|body| quote!(Expr::Loop(#number, #unroll, &#body)))
             }),
             Expr::While(looped) => self.labelled(looped.label.as_ref(), true, |this, number| {
                 let (condition, body, unit) = (this.condition(&mut looped.cond)?, this.block(&mut looped.body)?, unit());
-                Ok(quote!(Expr::Loop(#number, &Expr::If(&#condition, &#body, &Expr::Break(#number, &#unit)))))
+                Ok(quote!(Expr::Loop(#number, #unroll, &Expr::If(&#condition, &#body, &Expr::Break(#number, &#unit)))))
             }),
             Expr::ForLoop(looped) => {
                 let hint = if let Expr::Range(_) = *looped.expr { Hint::NUMBER } else { Hint::Unknown };
@@ -223,7 +259,7 @@ impl Translator {
                     this.note_origin(first, is_foreign);
                     let body = this.block(&mut looped.body)?;
                     looped.body.stmts.insert(0, Stmt::Item(Item::Verbatim(bindings)));
-                    Ok(quote!(Expr::For(#number, &#pattern, &#over, &#body)))
+                    Ok(quote!(Expr::For(#number, #unroll, &#pattern, &#over, &#body)))
                 })
             }
             Expr::Break(jump) => {

@@ -1,18 +1,72 @@
 //! Arrays and slices.
 
+use std::num::NonZero;
+
+use super::budget::{Elements, Meter};
 use super::cell::{CellId, Shape, Storage};
 use super::copies::Site;
 use super::value::{Array, Known, Place, RecordKind, Val};
 use super::{Elaborator, ForValue, Outcome, reached};
 use crate::front::syntax::Parts;
-use crate::ir::{Address, BinaryOp, Comparison, Value};
+use crate::ir::{Address, BinaryOp, Comparison, Unroll, Value};
 
-/// Up to this length an array is handled element by element, so that it can stay in registers.
+/// Up to this length an array is handled element by element, so that it can stay in registers. `budget.rs`
+/// limits the code that this makes.
 const MAX_UNROLLED: usize = 32;
+
+/// An array with more scalars than this fits no device's registers, so a loop copies it or fills it.
+const MAX_UNROLLED_SCALARS: usize = 256;
 
 /// The longest `[constant; N]` that becomes a constant table. A reference to a table can outlive a loop's
 /// iteration, as `&[0; 4]` can in Rust.
 const MAX_REPEATED_TABLE: usize = 256;
+
+/// Code that runs for each index of an array.
+struct EachIndex<'a> {
+    len: usize,
+    body: ForValue<'a, ()>,
+}
+
+impl Elements for EachIndex<'_> {
+    type Output = ();
+
+    fn unrolled(&mut self, this: &mut Elaborator, meter: &mut Meter) -> Outcome<()> {
+        this.unroll(self.len, meter, &mut |this, index| (self.body)(this, index).map(|()| false))
+    }
+
+    fn rolled(&mut self, this: &mut Elaborator) -> Outcome<Option<()>> {
+        let len = this.builder.index(self.len);
+        this.index_loop(len, self.body).map(Some)
+    }
+}
+
+/// An array that is made from its indices.
+struct NewArray<'a> {
+    len: usize,
+    element: ForValue<'a>,
+}
+
+impl Elements for NewArray<'_> {
+    type Output = Val;
+
+    fn unrolled(&mut self, this: &mut Elaborator, meter: &mut Meter) -> Outcome {
+        let mut values = Vec::new();
+        this.unroll(self.len, meter, &mut |this, index| {
+            let value = (self.element)(this, index)?;
+            let is_constant = this.constant_key(&value, &mut Vec::new());
+            values.push(value);
+            Ok(is_constant)
+        })?;
+        if meter.is_exceeded() { Ok(Val::Unset) } else { this.array_of(values) }
+    }
+
+    /// An array of references is never rolled. Later code may rely on what each element is known to point at,
+    /// such as a slice of constant length.
+    fn rolled(&mut self, this: &mut Elaborator) -> Outcome<Option<Val>> {
+        let array = this.array_by_loop(self.len, self.element)?;
+        Ok(this.plain_scalars(array.elements).map(|_| Val::Array(array)))
+    }
+}
 
 impl Elaborator {
     /// The first element and the length of the array or slice in `place`.
@@ -84,38 +138,37 @@ impl Elaborator {
         self.element(sequence, index)
     }
 
-    /// Runs `body` for each index below `len`. The loop is unrolled if `len` is a small constant.
+    /// Runs `body` for each index below `len`. The loop is unrolled if `len` is a small constant and the code
+    /// fits the budget.
     pub(super) fn for_each_index(&mut self, len: Value, body: ForValue<'_, ()>) -> Outcome<()> {
-        match self.builder.known_bits(len) {
-            Some(len) if len <= MAX_UNROLLED as u64 => self.unroll(len as usize, body),
-            _ => {
-                let zero = self.builder.index(0);
-                self.counted_loop(zero, len, &mut |this, _, index| body(this, index)).map(drop)
-            }
+        match self.builder.known_bits(len).map(|len| len as usize) {
+            Some(len @ ..=MAX_UNROLLED) => self.within_budget(len, &mut EachIndex { len, body }),
+            _ => self.index_loop(len, body),
         }
     }
 
-    fn unroll(&mut self, len: usize, body: ForValue<'_, ()>) -> Outcome<()> {
-        (0..len).try_for_each(|index| {
-            let index = self.builder.index(index);
-            body(self, index)
-        })
+    fn index_loop(&mut self, len: Value, body: ForValue<'_, ()>) -> Outcome<()> {
+        let zero = self.builder.index(0);
+        self.counted_loop(Unroll::Auto, zero, len, &mut |this, _, index| body(this, index))
+            .map(drop)
     }
 
     /// The array whose elements `element` gives, in order.
     pub(super) fn array_from(&mut self, len: usize, element: ForValue<'_>) -> Outcome {
-        if len <= MAX_UNROLLED {
-            let mut elements = Vec::new();
-            self.unroll(len, &mut |this, index| element(this, index).map(|it| elements.push(it)))?;
-            return self.array_of(elements);
+        match len {
+            ..=MAX_UNROLLED => self.within_budget(len, &mut NewArray { len, element }),
+            _ => self.array_by_loop(len, element).map(Val::Array),
         }
+    }
+
+    fn array_by_loop(&mut self, len: usize, element: ForValue<'_>) -> Outcome<Array> {
         let (elements, count) =
             (self.new_elements(len, Storage::Variable)?, self.builder.index(len));
-        self.for_each_index(count, &mut |this, index| {
+        self.index_loop(count, &mut |this, index| {
             let value = element(this, index)?;
             this.write_cell(elements, index, &value)
         })?;
-        Ok(Val::Array(Array { len, elements, known: Known::Nothing }))
+        Ok(Array { len, elements, known: Known::Nothing })
     }
 
     /// The array of these values. If all are constants it is a table, which equal arrays share.
@@ -144,12 +197,35 @@ impl Elaborator {
 
     /// `[value; len]`.
     pub(super) fn repeated(&mut self, value: Val, len: usize) -> Outcome {
-        let array = match len <= MAX_REPEATED_TABLE && self.constant_key(&value, &mut Vec::new()) {
-            true => self.array_of(vec![value.clone(); len])?,
-            false => self.array_from(len, &mut |_, _| Ok(value.clone()))?,
+        let mut key = Vec::new();
+        let elements = match len <= MAX_REPEATED_TABLE && self.constant_key(&value, &mut key) {
+            true => self.repeated_table(&value, len, key.repeat(len))?,
+            false => match self.array_from(len, &mut |_, _| Ok(value.clone()))? {
+                Val::Array(array) => array.elements,
+                _ => unreachable!("it makes an array"),
+            },
         };
-        let Val::Array(array) = array else { unreachable!("both make an array") };
-        Ok(Val::Array(Array { known: Known::All(value.into()), ..array }))
+        Ok(Val::Array(Array { len, elements, known: Known::All(value.into()) }))
+    }
+
+    /// The table of `len` copies of a constant, whose key is `contents`. Only the first element is elaborated.
+    /// Its bits are at the start of each of the table's variables, and are repeated there.
+    fn repeated_table(&mut self, value: &Val, len: usize, contents: Vec<u64>) -> Outcome<CellId> {
+        if let Some(&table) = self.tables.get(&contents) {
+            return Ok(table);
+        }
+        let (own, first) = (self.builder.kernel.variables.len(), self.builder.index(0));
+        let elements = self.new_elements(len, Storage::Table)?;
+        if let Some(copies) = NonZero::new(len) {
+            self.write_cell(elements, first, value)?;
+            for table in
+                self.builder.kernel.variables[own..].iter_mut().flat_map(|it| &mut it.table)
+            {
+                *table = table[..table.len() / copies].repeat(len);
+            }
+        }
+        self.tables.insert(contents, elements);
+        Ok(elements)
     }
 
     /// Returns whether `value` is a constant, and if so appends to `into` a key that no other constant has.
@@ -213,9 +289,16 @@ impl Elaborator {
             let element = this.read(&from)?;
             this.write(&to, &element)
         };
-        match first {
-            Place::Cell(cell, _) if self.is_table(cell) => self.unroll(array.len, copy),
-            _ => reached(self.for_each_index(len, copy)).map(drop),
-        }
+        let is_table = matches!(first, Place::Cell(cell, _) if self.is_table(cell));
+        let scalars = self.plain_scalars(array.elements).map(|each| each * array.len);
+        let copied = match scalars {
+            // A table is written with constant indices. References are copied as `NewArray` makes them.
+            _ if is_table || scalars.is_none() && array.len <= MAX_UNROLLED => {
+                EachIndex { len: array.len, body: copy }.unrolled(self, &mut { Meter::UNLIMITED })
+            }
+            Some(..=MAX_UNROLLED_SCALARS) => self.for_each_index(len, copy),
+            _ => self.index_loop(len, copy),
+        };
+        reached(copied).map(drop)
     }
 }

@@ -147,6 +147,21 @@ impl Elaborator {
         self.cells[cell.0].storage == Storage::Table
     }
 
+    /// How many scalars one instance of the cell has. It is `None` if the cell holds a reference or a string.
+    pub(super) fn plain_scalars(&self, cell: CellId) -> Option<usize> {
+        match &self.cells[cell.0].shape {
+            Shape::Unset => Some(0),
+            Shape::Scalar(_) => Some(1),
+            Shape::Record(_, fields) => fields.iter().map(|&it| self.plain_scalars(it)).sum(),
+            Shape::Enum(_, _, variants) => {
+                let fields = variants.iter().flatten().flatten();
+                fields.map(|&it| self.plain_scalars(it)).chain([Some(1)]).sum()
+            }
+            Shape::Array(elements, len) => Some(len * self.plain_scalars(*elements)?),
+            Shape::Text(_) | Shape::Pointer(_) => None,
+        }
+    }
+
     /// The place of a cell's first instance, which is its only one unless the cell is inside an array.
     pub(super) fn whole(&mut self, cell: CellId) -> Place {
         Place::Cell(cell, self.builder.index(0))

@@ -4,7 +4,7 @@ use super::cell::{CellId, Storage};
 use super::copies::Site;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Stop, reached};
-use crate::front::syntax::{Arm, Expr, LabelId, Pattern, standard};
+use crate::front::syntax::{Arm, Expr, LabelId, Pattern, UnrollHint, standard};
 use crate::ir::{BinaryOp, Comparison, Label, Unroll, Value};
 
 /// The most times that a loop's body is elaborated. Each repeat adds a variant or a pointee to some variable.
@@ -108,15 +108,16 @@ impl Elaborator {
 
     /// Emits an endless loop around `body`. If elaborating the body changes the shape of a cell that the body
     /// has already relied on, the body is elaborated again.
-    pub(super) fn repeat(
+    fn repeat(
         &mut self,
+        unroll: Unroll,
         body: &mut dyn FnMut(&mut Self, Scope) -> Outcome<()>,
     ) -> Outcome {
         self.labelled(|this, scope| {
             for _ in 0..MAX_PASSES {
                 this.clock += 1;
                 this.loops.push(OpenLoop { began: this.clock, is_stale: false });
-                this.builder.begin_loop(Unroll::Auto);
+                this.builder.begin_loop(unroll);
                 reached(this.skippable(|this, next| body(this, Scope { next, ..scope })))?;
                 if this.loops.pop().is_some_and(|open| !open.is_stale) {
                     this.builder.end();
@@ -228,8 +229,14 @@ impl Elaborator {
         })
     }
 
-    pub(super) fn endless_loop(&mut self, label: LabelId, body: &'static Expr) -> Outcome {
-        self.repeat(&mut |this, scope| {
+    pub(super) fn endless_loop(
+        &mut self,
+        label: LabelId,
+        hint: UnrollHint,
+        body: &'static Expr,
+    ) -> Outcome {
+        let unroll = self.frame().function.unroll(hint);
+        self.repeat(unroll, &mut |this, scope| {
             this.frame().scopes.insert(label, scope);
             this.eval(body).map(drop)
         })
@@ -238,12 +245,13 @@ impl Elaborator {
     /// A loop that runs `body` for each integer from `start` up to `end`.
     pub(super) fn counted_loop(
         &mut self,
+        unroll: Unroll,
         start: Value,
         end: Value,
         body: &mut dyn FnMut(&mut Self, Scope, Value) -> Outcome<()>,
     ) -> Outcome {
         let counter = self.builder.variable_from(start, None);
-        self.repeat(&mut |this, scope| {
+        self.repeat(unroll, &mut |this, scope| {
             let index = this.builder.get(counter);
             let is_done = this.builder.compare(Comparison::Ge, index, end);
             this.when(is_done, |this| this.leave(scope, &Val::UNIT))?;
@@ -256,11 +264,12 @@ impl Elaborator {
     pub(super) fn for_loop(
         &mut self,
         label: LabelId,
+        hint: UnrollHint,
         pattern: &'static Pattern,
         over: &'static Expr,
         body: &'static Expr,
     ) -> Outcome {
-        let over = self.eval(over)?;
+        let (over, unroll) = (self.eval(over)?, self.frame().function.unroll(hint));
         let iteration = |this: &mut Self, scope, item: Val| {
             this.frame().scopes.insert(label, scope);
             this.match_pattern(pattern, item.into(), None)?;
@@ -271,13 +280,13 @@ impl Elaborator {
             && std::ptr::eq(nominal.declaration, &standard::RANGE)
         {
             let (start, end) = self.scalars(&ends[0], &ends[1])?;
-            return self.counted_loop(start, end, &mut |this, scope, item| {
+            return self.counted_loop(unroll, start, end, &mut |this, scope, item| {
                 iteration(this, scope, item.into())
             });
         }
         let iterator = self.call_library("into_iter", vec![over])?;
         let iterator = Val::reference(self.variable(Some("iterator"), &iterator)?);
-        self.repeat(&mut |this, scope| {
+        self.repeat(unroll, &mut |this, scope| {
             let next = this.call_method("next", iterator.clone().into(), Vec::new())?;
             let item = this.unwrap_or(next, |this, _| this.leave(scope, &Val::UNIT))?;
             iteration(this, scope, item)

@@ -130,8 +130,10 @@ impl Elaborator {
             }),
             Expr::If(condition, then, otherwise) => self.if_else(condition, then, otherwise),
             Expr::Match(scrutinee, arms) => self.match_arms(scrutinee, arms),
-            Expr::Loop(label, body) => self.endless_loop(label, body),
-            Expr::For(label, pattern, over, body) => self.for_loop(label, pattern, over, body),
+            Expr::Loop(label, hint, body) => self.endless_loop(label, hint, body),
+            Expr::For(label, hint, pattern, over, body) => {
+                self.for_loop(label, hint, pattern, over, body)
+            }
             Expr::Break(label, value) => {
                 let (value, scope) = (self.eval(value)?, self.frame().scopes[&label]);
                 self.leave(scope, &value)

@@ -21,6 +21,7 @@
 //!   `Stop::Refused` it is not, and its IR is thrown away.
 
 mod array;
+mod budget;
 mod call;
 mod cell;
 mod clone;
@@ -133,6 +134,7 @@ struct Elaborator {
     /// The loops that are being elaborated, from the outermost to the innermost.
     loops: Vec<OpenLoop>,
     copies: copies::Copies,
+    budget: budget::Budget,
     /// A counter that goes up each time a loop's body is begun. Comparing its values tells whether a cell was
     /// made, or its shape relied on, inside a loop or before it.
     clock: usize,
@@ -188,6 +190,7 @@ impl Elaborator {
             tables: HashMap::new(),
             loops: Vec::new(),
             copies: copies::Copies::default(),
+            budget: budget::Budget::default(),
             clock: 1,
             index_calls: 0,
             is_sampling: false,

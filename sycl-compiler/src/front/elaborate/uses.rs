@@ -304,7 +304,7 @@ impl UseFinder<'_> {
             | Expr::Unary(_, only, _)
             | Expr::Cast(only, _)
             | Expr::Labelled(_, only)
-            | Expr::Loop(_, only)
+            | Expr::Loop(_, _, only)
             | Expr::Break(_, only)
             | Expr::Return(only)
             | Expr::Try(only) => self.value(only),
@@ -316,7 +316,7 @@ impl UseFinder<'_> {
             Expr::Borrow { mutable, place } => {
                 self.place(place, if mutable { Access::Mutate } else { Access::Borrow });
             }
-            Expr::Binary(_, a, b, _) | Expr::For(_, _, a, b) => self.values([a, b]),
+            Expr::Binary(_, a, b, _) | Expr::For(_, _, _, a, b) => self.values([a, b]),
             Expr::Compare(_, a, b, _) => {
                 [a, b].into_iter().for_each(|operand| self.place(operand, Access::Borrow));
             }

@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use super::{Body, Constant, Declaration, Nominal, Target, Type, VariantPath, standard};
+use super::{
+    Body, Constant, Declaration, Nominal, Target, Type, Unroll, UnrollHint, VariantPath, standard,
+};
 
 /// One instance of a function: its syntax, and the facts for one choice of its generic arguments.
 pub struct Function {
@@ -22,6 +24,16 @@ impl Function {
 
     pub(crate) fn holds(&self, fact: usize) -> bool {
         matches!(self.facts[fact], Fact::Holds(true))
+    }
+
+    pub(crate) fn unroll(&self, hint: UnrollHint) -> Unroll {
+        match hint {
+            UnrollHint::Given(unroll) => unroll,
+            UnrollHint::Constant(fact) => match self.facts[fact] {
+                Fact::Constant(Constant::Scalar(_, copies), _) => Unroll::By(copies as u32),
+                _ => unreachable!("the macro numbers facts as it uses them"),
+            },
+        }
     }
 
     /// The value that a path in a pattern names, if that is a constant. A variant without fields does not

@@ -2,7 +2,7 @@
 
 use super::Declaration;
 use super::primitive::Primitive;
-pub use crate::ir::{BinaryOp, Comparison, Scalar, Source, UnaryOp};
+pub use crate::ir::{BinaryOp, Comparison, Scalar, Source, UnaryOp, Unroll};
 pub use sycl_abi::print::{Format, Shown};
 
 /// An index into the function's facts. It is `None` if there is no such fact, as in any library function.
@@ -139,6 +139,14 @@ pub enum CalleeKind {
     Unknown,
 }
 
+/// What a loop's `#[unroll]` attribute asks for.
+#[derive(Clone, Copy)]
+pub enum UnrollHint {
+    Given(Unroll),
+    /// The fact with this index is the number of copies, as a `u32` constant.
+    Constant(usize),
+}
+
 pub struct Arm {
     /// The arm's alternatives. The guard is tried again for each one that matches.
     pub patterns: List<Pattern>,
@@ -229,8 +237,8 @@ pub enum Expr {
     Chain(List<Expr>),
     If(Operand, Operand, Operand),
     Match(Operand, List<Arm>),
-    Loop(LabelId, Operand),
-    For(LabelId, &'static Pattern, Operand, Operand),
+    Loop(LabelId, UnrollHint, Operand),
+    For(LabelId, UnrollHint, &'static Pattern, Operand, Operand),
     Break(LabelId, Operand),
     Continue(LabelId),
     Return(Operand),
