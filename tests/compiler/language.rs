@@ -13,6 +13,7 @@ expect_output! {
     floats;
     fused;
     halves;
+    half_conversions;
     byte_products;
     short_circuit;
     counted_loop;
@@ -231,4 +232,11 @@ fn device_question(out: &mut u64) {
 #[kernel]
 fn byte_products(a: &[i8; 4], b: &[u8; 4], sum: &mut i32) {
     *sum = sycl_core::dot_acc(*a, *b, *sum);
+}
+
+/// Only the first statement can show a NaN's bits.
+#[kernel]
+fn half_conversions(x: &sycl_core::f16, copy: &mut f32, double: &mut sycl_core::bf16) {
+    *copy = x.to_f32();
+    *double = sycl_core::bf16::from_f32(x.to_f32() * 2.0);
 }

@@ -77,7 +77,10 @@ impl Position {
 pub enum Feature {
     SubGroups,
     FloatAtomicAdd,
+    /// [`Op::ConvertHalf`].
     HalfConversion,
+    /// [`Op::RoundToBf16`].
+    Bf16Rounding,
     /// [`Op::DotBytes`].
     DotBytes,
 }
@@ -87,7 +90,7 @@ impl Feature {
     pub fn is_in(self, target: &TargetInfo) -> bool {
         match self {
             Self::SubGroups => target.has_sub_groups,
-            Self::FloatAtomicAdd | Self::DotBytes => {
+            Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {
                 matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
             }
             Self::HalfConversion => target.dialect != Dialect::Spirv,
@@ -169,6 +172,13 @@ pub enum Op {
     /// Converts an `f32` to the `u16` bits of the nearest `f16`, or the reverse. A NaN becomes any NaN. It
     /// needs [`Feature::HalfConversion`].
     ConvertHalf(Value),
+    /// Converts an `f32` to the `u16` bits of the nearest `bf16`. A NaN becomes any NaN. It needs
+    /// [`Feature::Bf16Rounding`].
+    RoundToBf16(Value),
+    /// Gives a conversion's result the bits that it has on the host. It is `nan` if the `f32` `wide` is a NaN, and
+    /// otherwise `converted`. Either `wide` is the number that was narrowed to the `u16` `converted`, or both are
+    /// the result of widening. No emitter sees it.
+    FixNan { wide: Value, converted: Value, nan: Value },
     /// The `accumulator` plus the four products of the corresponding bytes of two `u32`s, with wrapping.
     /// `are_signed` tells whether the bytes of `left` are `i8`s, and whether those of `right` are. The accumulator
     /// has the result's type, which is `i32` or `u32`. It needs [`Feature::DotBytes`].
@@ -216,6 +226,8 @@ impl Op {
             Op::Read { index, .. } | Op::Load(Address { index, .. }) => vec![index],
             Op::Unary { operand, .. } | Op::Vote(operand) | Op::Any(operand) => vec![operand],
             Op::Convert(operand) | Op::Bitcast(operand) | Op::ConvertHalf(operand) => vec![operand],
+            Op::RoundToBf16(operand) => vec![operand],
+            Op::FixNan { wide, converted, nan } => vec![wide, converted, nan],
             Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => vec![left, right],
             Op::Shuffle { value, from } => vec![value, from],
             Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],

@@ -168,6 +168,8 @@ fn accepts(op: &Op, operands: &[Scalar], result: Scalar) -> bool {
         (Op::Bitcast(_), &[from]) if is_float => from == result.unsigned(),
         (Op::Bitcast(_), &[from]) => from.is_float() && result == from.unsigned(),
         (Op::ConvertHalf(_), &[from]) => matches!((from, result), (F32, U16) | (U16, F32)),
+        (Op::RoundToBf16(_), [F32]) => result == U16,
+        (Op::FixNan { .. }, [F32, choices @ ..]) => are_like_result(choices),
         (Op::DotBytes { .. }, &[U32, U32, accumulator @ (I32 | U32)]) => accumulator == result,
         (Op::Atomic { op, .. }, [U64, values @ ..]) => {
             let count = 1 + usize::from(*op == AtomicOp::CompareExchange);

@@ -3,6 +3,8 @@
 //! Constant propagation does not serve here. It renames values, and it forgets a variable that a loop writes
 //! even if every write is of the same constant.
 
+mod nans;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -28,14 +30,17 @@ pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kerne
 /// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s.
 pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {
     let answer = |op: &Op| if let Op::Has(it) = *op { Some(it.is_in(target).into()) } else { None };
-    with_answers(kernel, &answer).into_owned()
+    let mut kernel = with_answers(kernel, &answer).into_owned();
+    nans::lower_nan_fixes(&mut kernel);
+    kernel
 }
 
 fn folded(mut kernel: Kernel, answers: &HashMap<Value, u64>) -> Kernel {
     // Dropping a branch can leave a variable with only one constant value, so this repeats until nothing folds.
     loop {
         let (variables, body) = (constant_variables(&kernel), std::mem::take(&mut kernel.body));
-        let mut round = Round { builder: Builder::new(kernel), answers, variables, folded: false };
+        let (builder, chosen) = (Builder::new(kernel), HashMap::new());
+        let mut round = Round { builder, answers, variables, chosen, folded: false };
         round.rebuild(&body);
         kernel = round.builder.finish();
         if !round.folded {
@@ -59,12 +64,21 @@ fn constant_variables(kernel: &Kernel) -> Vec<Option<u64>> {
     written.into_iter().map(Option::flatten).collect()
 }
 
+/// Replaces each operand of the statement that has a substitute.
+fn substitute(statement: &mut Statement, substitutes: &HashMap<Value, Value>) {
+    for operand in statement.operands_mut() {
+        *operand = *substitutes.get(operand).unwrap_or(operand);
+    }
+}
+
 /// One walk over the kernel. It feeds the statements to a builder, which leaves out those that are unreachable.
 struct Round<'a> {
     builder: Builder,
     answers: &'a HashMap<Value, u64>,
     /// The result of [`constant_variables`].
     variables: Vec<Option<u64>>,
+    /// The operand that stands for each `Select` whose condition is known.
+    chosen: HashMap<Value, Value>,
     /// Whether any value has become a constant in this round.
     folded: bool,
 }
@@ -81,12 +95,19 @@ impl Round<'_> {
     fn rebuild(&mut self, body: &[Statement]) {
         for statement in body {
             let [first, second] = statement.nested();
-            match *statement {
+            let mut statement = statement.without_nested();
+            substitute(&mut statement, &self.chosen);
+            match statement {
                 Statement::Define { value, ref op }
                     if let Some(bits) = self.known_result(value, op) =>
                 {
                     self.builder.kernel.values[value.0].constant = Some(bits);
                     self.folded = true;
+                }
+                Statement::Define { value, op: Op::Select { condition, if_true, if_false } }
+                    if let Some(bits) = self.builder.known_bits(condition) =>
+                {
+                    self.chosen.insert(value, if bits == 0 { if_false } else { if_true });
                 }
                 Statement::If { condition, .. }
                     if let Some(bits) = self.builder.known_bits(condition) =>
@@ -97,7 +118,7 @@ impl Round<'_> {
                 | Statement::Block { .. }
                 | Statement::Loop { .. }
                 | Statement::Items(_) => {
-                    self.builder.begin(statement.without_nested());
+                    self.builder.begin(statement);
                     self.rebuild(first);
                     if !second.is_empty() {
                         self.builder.begin_else();
@@ -105,8 +126,8 @@ impl Round<'_> {
                     }
                     self.builder.end();
                 }
-                _ if statement.is_terminator() => self.builder.diverge(statement.clone()),
-                _ => self.builder.push(statement.clone()),
+                _ if statement.is_terminator() => self.builder.diverge(statement),
+                _ => self.builder.push(statement),
             }
         }
     }

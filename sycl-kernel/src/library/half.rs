@@ -43,8 +43,31 @@ mod half {
         }
     }
 
-    /// The `f32` that equals a 16-bit float.
+    /// The `f32` that equals a 16-bit float. As in the `half` crate, a NaN keeps its sign and its payload, and
+    /// becomes quiet.
     fn widen(half: _) {
+        let (wide, shift) = (widen_operand(half), select(is_a(half, "f16"), 13_u32, 16_u32));
+        fix_nan(wide, wide, from_word((signed(half.0) as u32) << shift | 0x7FC0_0000, 0_f32))
+    }
+
+    /// Converts an `f32` to the 16-bit type of `to`, rounding to the nearest and ties to even. As in the `half`
+    /// crate, a NaN keeps its sign and the top of its payload, and becomes quiet.
+    fn narrow(wide: _, to: _) {
+        let bits = unsigned(wide);
+        let nan = if is_a(to, "f16") {
+            bits >> 16 & 0x8000 | bits >> 13 & 0x1FF | 0x7E00
+        } else {
+            bits >> 16 | 0x40
+        };
+        from_word(fix_nan(wide, narrow_result(wide, to).0, nan as u16), to)
+    }
+
+    /// Converts a 16-bit float to an `f32`, as an operand of arithmetic. Unlike `widen` and `narrow`, this
+    /// and `narrow_result` may change a NaN's sign or payload, as a device's instructions do. Rust's arithmetic
+    /// does not promise to keep either.
+    ///
+    /// Both convert a constant without the instruction, so that the result is a constant too.
+    fn widen_operand(half: _) {
         let bits = half.0 as u32;
         if is_a(half, "bf16") {
             return from_word(bits << 16, 0_f32);
@@ -52,48 +75,30 @@ mod half {
         let (sign, magnitude) = ((bits & 0x8000) << 16, bits & 0x7FFF);
         let subnormal = unsigned(magnitude as f32 * (1.0_f32 / 16_777_216.0));
         let bias = select(magnitude >= 0x7C00, 0x7000_0000_u32, 0x3800_0000_u32);
-        from_word(sign | select(magnitude < 0x400, subnormal, (magnitude << 13) + bias), 0_f32)
-    }
-
-    /// Converts an `f32` to the 16-bit type of `to`, rounding to the nearest and ties to even.
-    fn narrow(wide: _, to: _) {
-        let bits = unsigned(wide);
-        let (sign, magnitude) = (bits >> 16 & 0x8000, bits & 0x7FFF_FFFF);
-        if is_a(to, "bf16") {
-            return from_word(
-                sign | select(wide.is_nan(), magnitude >> 16 | 0x40, shift_rounding(magnitude, 16)),
-                to,
-            );
-        }
-        // The last bit of 0.5 as an `f32` is worth 2^-24, the step between subnormal `f16`s. So adding 0.5
-        // rounds to that step.
-        let subnormal = unsigned(intrinsic::abs(wide) + 0.5) - unsigned(0.5_f32);
-        let normal = shift_rounding(magnitude - 0x3800_0000, 13).min(0x7C00_u32);
-        let finite = select(magnitude < 0x3880_0000, subnormal, normal);
-        from_word(sign | select(wide.is_nan(), magnitude >> 13 & 0x3FF | 0x7E00, finite), to)
-    }
-
-    /// Converts a 16-bit float to an `f32`, as an operand of arithmetic. Unlike `widen` and `narrow`, this
-    /// and `narrow_result` may use the device's own conversion, which can change a NaN's sign or payload.
-    /// That is allowed, because Rust's arithmetic does not promise to keep either.
-    fn widen_operand(half: _) {
-        if is_a(half, "f16") && feature::half_conversion() {
-            widen_bits(half.0)
-        } else {
-            widen(half)
-        }
+        let emulated = sign | select(magnitude < 0x400, subnormal, (magnitude << 13) + bias);
+        let is_native = feature::half_conversion() & !is_constant(bits);
+        select(is_native, widen_bits(half.0), from_word(emulated, 0_f32))
     }
 
     fn narrow_result(wide: _, to: _) {
-        if is_a(to, "f16") && feature::half_conversion() {
-            from_word(narrow_to_bits(wide), to)
+        let bits = unsigned(wide);
+        let (sign, magnitude) = (bits >> 16 & 0x8000, bits & 0x7FFF_FFFF);
+        let (has_instruction, native, rounded) = if is_a(to, "bf16") {
+            (feature::bf16_rounding(), round_to_bf16(wide), shift_rounding(bits, 16))
         } else {
-            narrow(wide, to)
-        }
+            // The last bit of 0.5 as an `f32` is worth 2^-24, the step between subnormal `f16`s. So adding 0.5
+            // rounds to that step.
+            let subnormal = unsigned(from_word(magnitude, 0_f32) + 0.5) - unsigned(0.5_f32);
+            let normal = shift_rounding(magnitude - 0x3800_0000, 13).min(0x7C00_u32);
+            let rounded = sign | select(magnitude < 0x3880_0000, subnormal, normal);
+            (feature::half_conversion(), narrow_to_bits(wide), rounded)
+        };
+        let emulated = select(wide.is_nan(), 0x7FFF_u16, rounded as u16);
+        from_word(select(has_instruction & !is_constant(wide), native, emulated), to)
     }
 
     fn negate_half(half: _) {
-        narrow(-widen(half), half)
+        from_word(half.0 ^ 0x8000, half)
     }
 
     /// Shifts `bits` right by `amount`, rounding to the nearest and ties to even.

@@ -1,5 +1,11 @@
 #pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+float sycl_widen(ushort bits) { return vload_half(0, (const half*)&bits); }
+ushort sycl_narrow(float wide) {
+  ushort bits;
+  vstore_half_rte(wide, 0, (half*)&bits);
+  return bits;
+}
 __kernel void halves(
     ushort v0_a,
     __global double* restrict b0_out,
@@ -14,22 +20,15 @@ __kernel void halves(
   bool v9 = v8 < v1_extent;
   if (v9) {
     ulong v10_linear_id = (ulong)v8;
-    uint v11 = (uint)v0_a;
-    uint v12 = v11 & 32768u;
-    uint v13 = v12 << 16u;
-    uint v14 = v11 & 32767u;
-    float v15 = (float)v14;
-    float v16 = v15 * 5.9604645e-8f;
-    bool v17 = v14 >= 31744u;
-    uint v18 = v17 ? 1879048192u : 939524096u;
-    bool v19 = v14 < 1024u;
-    uint v20 = v14 << 13u;
-    uint v21 = v20 + v18;
-    uint v22 = as_uint(v16);
-    uint v23 = v19 ? v22 : v21;
-    uint v24 = v13 | v23;
-    float v25 = as_float(v24);
-    double v26 = (double)v25;
-    b0_out[v10_linear_id] = v26;
+    short v11 = (short)v0_a;
+    uint v12 = (uint)v11;
+    uint v13 = v12 << 13u;
+    uint v14 = v13 | 2143289344u;
+    float v15 = sycl_widen(v0_a);
+    float v16 = as_float(v14);
+    bool v17 = v15 != v15;
+    float v18 = v17 ? v16 : v15;
+    double v19 = (double)v18;
+    b0_out[v10_linear_id] = v19;
   }
 }

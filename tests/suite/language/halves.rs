@@ -17,7 +17,9 @@ tests! {
 }
 
 digests!(fn widen, WIDEN(bits, _unused: u16) {} {
-    f16::from_bits(*bits).to_f32(); f32::from(bf16::from_bits(*bits));
+    f16::from_bits(*bits).to_f32().to_bits(); f32::from(bf16::from_bits(*bits)).to_bits();
+    ((-f16::from_bits(*bits)).to_bits(), (-bf16::from_bits(*bits)).to_bits());
+    (f16::from_bits(*bits).to_f32() * 2.0, bf16::from_bits(*bits).to_f32() * 1.0);
     (f16::from_bits(*bits).classify(), bf16::from_bits(*bits).classify());
 });
 
@@ -26,7 +28,11 @@ fn every_half_widens_exactly(queue: &Queue) -> Outcome {
     subject!(widen).compare(queue, WIDEN, &pairs, equal)
 }
 
-digests!(fn narrow, NARROW(x, y: f32) {} { f16::from_f32(*x); bf16::from_f32(*y); });
+digests!(fn narrow, NARROW(x, y: f32) {} {
+    f16::from_f32(*x).to_bits(); bf16::from_f32(*y).to_bits(); f16::from_f32(*y).to_bits();
+    (f16::from_f32(x * 2.0), bf16::from_f32(y * 2.0));
+    (f16::from_f32(0.1).to_bits(), bf16::from_f32(f32::from_bits(0xFF81_0000)).to_bits());
+});
 
 fn f32_rounds_to_the_nearest_half_and_ties_to_even(queue: &Queue) -> Outcome {
     let mut pairs = floats::pairs();

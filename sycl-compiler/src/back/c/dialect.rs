@@ -99,6 +99,21 @@ __device__ inline unsigned short sycl_narrow(float wide) {
 }
 "#;
 
+/// Rounds to a `bf16`. A GPU without the instruction adds just under half of the last place, and the last bit.
+const BF16_ROUNDING: &str = r#"__device__ inline unsigned short sycl_round_to_bf16(float wide) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  unsigned short bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(wide));
+  return bits;
+#elif defined(__gfx950__)
+  return __builtin_bit_cast(unsigned short, (__bf16)wide);
+#else
+  unsigned bits = __float_as_uint(wide);
+  return wide != wide ? 0x7fffu : (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
+#endif
+}
+"#;
+
 const HIP_HALVES: &str = "\
 __device__ inline float sycl_widen(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
 __device__ inline unsigned short sycl_narrow(float wide) { return __builtin_bit_cast(unsigned short, (_Float16)wide); }
@@ -153,6 +168,7 @@ impl CDialect {
             Self::Cuda | Self::Hip => vec![
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
                 (has_op(&kernel.body, |op| matches!(op, Op::DotBytes { .. })), DOT_BYTES),
+                (has_op(&kernel.body, |op| matches!(op, Op::RoundToBf16(_))), BF16_ROUNDING),
                 (has_votes, CUDA_VOTES),
                 (uses_sub_groups, WARP_ITEMS),
                 (uses_sub_groups && is_cuda, CUDA_SHUFFLES),

@@ -72,7 +72,7 @@ impl Emitter<'_> {
         let ty = self.dialect.scalar(scalar);
         match op {
             Op::Position(position) => self.dialect.position(*position).into(),
-            Op::Has(_) | Op::Ask(_) => unreachable!("passes answer these"),
+            Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } => unreachable!("passes answer these"),
             Op::Read { variable, index } => self.element(*variable, *index),
             Op::Load(address) => self.memory(scalar, *address),
             Op::Atomic { op, address, operands } => format!(
@@ -111,6 +111,7 @@ impl Emitter<'_> {
             Op::Bitcast(a) => format!("{}({})", self.dialect.bitcast(scalar), v(a)),
             Op::ConvertHalf(a) if scalar.is_float() => format!("sycl_widen({})", v(a)),
             Op::ConvertHalf(a) => format!("sycl_narrow({})", v(a)),
+            Op::RoundToBf16(a) => format!("sycl_round_to_bf16({})", v(a)),
             Op::DotBytes { are_signed: [is_left_signed, is_right_signed], .. } => format!(
                 "({ty})sycl_dot_bytes<{is_left_signed}, {is_right_signed}>({})",
                 self.operands(&op.operands())

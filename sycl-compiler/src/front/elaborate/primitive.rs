@@ -19,6 +19,10 @@ impl Elaborator {
             Primitive::IsA => self.is_a(first(), second()).map(|it| self.boolean(it))?,
             Primitive::IsReference => self.boolean(matches!(first(), Val::Ref(_))),
             Primitive::IsHalf => self.boolean(first().is_half()),
+            Primitive::IsConstant => {
+                let number = self.scalar(first())?;
+                self.boolean(self.builder.known_bits(number).is_some())
+            }
             Primitive::IsUsers => {
                 let is_users = self.referent(first()).map(|it| self.users_type(&it))?.is_some();
                 self.boolean(is_users)
@@ -97,6 +101,11 @@ impl Elaborator {
             }
             Primitive::WidenBits => self.convert_half(first(), Scalar::F32)?,
             Primitive::NarrowToBits => self.convert_half(first(), Scalar::U16)?,
+            Primitive::RoundToBf16 => self
+                .scalar(first())
+                .map(|it| self.builder.define(Scalar::U16, Op::RoundToBf16(it)))?
+                .into(),
+            Primitive::FixNan => self.fix_nan(first(), second(), &arguments[2])?,
             Primitive::DotBytes => self.dot_bytes(arguments)?,
 
             Primitive::AtomicOp(op) => self.atomic(op, first(), &arguments[1..])?,
@@ -186,6 +195,17 @@ impl Elaborator {
 
     fn convert_half(&mut self, from: &Val, to: Scalar) -> Outcome {
         self.scalar(from).map(|from| self.builder.define(to, Op::ConvertHalf(from)).into())
+    }
+
+    fn fix_nan(&mut self, wide: &Val, converted: &Val, nan: &Val) -> Outcome {
+        let (wide, (converted, nan)) = (self.scalar(wide)?, self.scalars(converted, nan)?);
+        Ok(Val::from(match self.builder.known_bits(wide) {
+            Some(bits) if f32::from_bits(bits as u32).is_nan() => nan,
+            Some(_) => converted,
+            None => self
+                .builder
+                .define(self.builder.scalar_of(nan), Op::FixNan { wide, converted, nan }),
+        }))
     }
 
     fn dot_bytes(&mut self, arguments: &[Val]) -> Outcome {

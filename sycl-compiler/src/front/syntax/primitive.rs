@@ -22,6 +22,8 @@ pub enum Primitive {
     IsReference,
     /// Whether the value is an `f16` or a `bf16`.
     IsHalf,
+    /// Whether the elaborator knows the value of a number.
+    IsConstant,
     /// Whether the value, behind any references, is a struct or an enum that the user declared.
     IsUsers,
     /// Whether the user's calling crate checks for integer overflow.
@@ -93,6 +95,11 @@ pub enum Primitive {
     /// The bits of the `f16` that is nearest to an `f32`. Like `WidenBits`, it needs
     /// `feature::half_conversion()`.
     NarrowToBits,
+    /// The bits of the `bf16` that is nearest to an `f32`. It needs `feature::bf16_rounding()`.
+    RoundToBf16,
+    /// `fix_nan(wide, converted, nan)` is `nan` if the `f32` `wide` is a NaN, and otherwise `converted`. But it is
+    /// always `converted` where a NaN may have any bits.
+    FixNan,
     /// `dot_bytes(a, b, accumulator, is_a_signed, is_b_signed)` adds the products of the bytes of two `u32`s to the
     /// accumulator. The last two arguments are constants. It needs `feature::dot_bytes()`.
     DotBytes,
