@@ -16,7 +16,10 @@ use crate::{Result, workspace};
 const MARKS: [&str; 2] =
     ["<!-- `cargo xtask figures` writes from here -->\n", "<!-- to here. -->\n"];
 
-#[derive(Debug, PartialEq)]
+/// How the benchmark's title for the mean of one baseline's rows starts. Their number follows.
+const MEAN: &str = "geometric mean of these";
+
+#[derive(Clone, Debug, PartialEq)]
 struct Figure {
     device: String,
     work: String,
@@ -69,12 +72,39 @@ fn medians(figures: Vec<Figure>) -> Vec<Vec<Figure>> {
         runs.sort_by(|a, b| a.time_ratio.total_cmp(&b.time_ratio));
         runs.swap_remove(runs.len() / 2)
     };
-    grouped(runs.into_iter().map(middle).collect(), |it| it.device.clone())
+    let devices = grouped(runs.into_iter().map(middle).collect(), |it| it.device.clone());
+    devices.into_iter().map(with_own_means).filter(|it| !it.is_empty()).collect()
 }
 
-/// The number with three significant digits, or with all that are before the point.
+/// Replaces the runs' means by one for each baseline that had any. It is the mean of the rows that are
+/// shown, which may come from different runs, and it follows them.
+fn with_own_means(figures: Vec<Figure>) -> Vec<Figure> {
+    let (means, mut shown): (Vec<_>, Vec<_>) =
+        figures.into_iter().partition(|it| it.work.starts_with(MEAN));
+    for of_runs in grouped(means, |it| it.baseline.clone()) {
+        let is_counted = |it: &Figure| it.baseline == of_runs[0].baseline;
+        let Some(last) = shown.iter().rposition(is_counted) else { continue };
+        let rows = Vec::from_iter(shown.iter().filter(|it| is_counted(it)));
+        let mean = |number: fn(&Figure) -> f64| {
+            (rows.iter().map(|it| number(it).ln()).sum::<f64>() / rows.len() as f64).exp()
+        };
+        let mean = Figure {
+            work: format!("{MEAN} {}", rows.len()),
+            ours: mean(|it| it.ours),
+            theirs: mean(|it| it.theirs),
+            time_ratio: mean(|it| it.time_ratio),
+            ..of_runs[0].clone()
+        };
+        shown.insert(last + 1, mean);
+    }
+    shown
+}
+
+/// The number with three significant digits, or with all that are before the point. A number that
+/// rounds up to 10 or 100 has one decimal fewer.
 fn rounded(number: f64) -> String {
-    let decimals = [100.0, 10.0].into_iter().filter(|&limit| number < limit).count();
+    let decimals =
+        [100.0, 10.0].into_iter().filter(|&limit| number < limit - limit / 2000.0).count();
     format!("{number:.decimals$}")
 }
 
@@ -134,6 +164,29 @@ mod tests {
         for text in [tables, chart] {
             assert!(text.contains("&#60;A&#124;B&#62;: cuda, 2 compute units"), "{text}");
         }
+        Ok(())
+    }
+
+    #[test]
+    fn a_mean_is_of_the_rows_that_are_shown() -> Result {
+        let row = |(work, baseline, ours): (&str, &str, f64)| {
+            Figure::from_json(&json!({
+                "device": "GPU", "backend": "cuda", "compute_units": 2, "work": work,
+                "baseline": baseline, "unit": "µs", "sycl": ours, "theirs": 100, "time_ratio": ours / 100.0,
+            }))
+        };
+        let rows = [
+            ("rope", "C++", 100.0),
+            ("gelu", "C++", 200.0),
+            ("geometric mean of these 2", "C++", 141.0),
+            ("sgemm", "C++", 400.0),
+            ("compile rope", "NVRTC", 900.0),
+        ];
+        let tables = tables(&medians(rows.into_iter().filter_map(row).collect()))?;
+        let end = "| sgemm | 400 µs | 100 | C++ | 4.00 |\n\
+                   | geometric mean of these 3 | 200 µs | 100 | C++ | 2.00 |\n\
+                   | compile rope | 900 µs | 100 | NVRTC | 9.00 |\n\n";
+        assert!(tables.ends_with(end) && !tables.contains("these 2"), "{tables}");
         Ok(())
     }
 }
