@@ -13,7 +13,7 @@ use sycl::prelude::*;
 use sycl::{BundleBuilder, KernelId};
 
 use crate::child::Child;
-use crate::measure::{Medians, seconds};
+use crate::measure::Medians;
 use crate::report::{Report, Unit};
 use crate::{Result, unless_missing};
 
@@ -52,6 +52,18 @@ fn nvrtc(source: &CStr) -> Result {
     Ok(())
 }
 
+/// The processor time that `work` takes in this process, to which a busy machine adds little.
+fn cpu_seconds(work: impl FnOnce() -> Result) -> Result<f64> {
+    let now = || {
+        let mut time = libc::timespec::default();
+        // SAFETY: the pointer is to a live value.
+        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+        time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+    };
+    let start = now();
+    work().map(|()| now() - start)
+}
+
 pub fn as_a_child() -> Option<Result> {
     let jobs = CHILD.jobs()?;
     let measure = || {
@@ -59,7 +71,7 @@ pub fn as_a_child() -> Option<Result> {
         build(products::by_loops::<2>::ID)?;
         for case in CASES.iter().filter(|it| jobs.iter().any(|job| job == it.title)) {
             let (ours, baseline) =
-                (seconds(|| build(case.kernel))?, seconds(case.compile_baseline)?);
+                (cpu_seconds(|| build(case.kernel))?, cpu_seconds(case.compile_baseline)?);
             Child::send(&[Medians { ours, baseline }])?;
         }
         Ok(())
