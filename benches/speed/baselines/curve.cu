@@ -1,5 +1,4 @@
-// The code of growth/curve.rs with ordinary functions. The compiler chooses what to inline and
-// unroll.
+// The code of growth/curve.rs, with the same functions.
 
 typedef unsigned long long u64;
 struct Field {
@@ -52,7 +51,8 @@ __device__ Field add(Field a, Field b) {
   return sub(out, MODULUS);
 }
 
-__device__ Field mul(Field a, Field b) {
+// Left to itself, NVRTC inlines the product twenty times, and takes four times as long.
+__device__ __noinline__ Field mul(Field a, Field b) {
   Field out = {};
   for (int i = 0; i < 8; i++) {
     unsigned top = 0, carry = 0;
