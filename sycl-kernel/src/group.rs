@@ -6,9 +6,8 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use crate::host::GroupContext;
-use crate::number::{from_word, to_word};
-use crate::running::{Prefix, Running};
-use crate::{Item, Maximum, Minimum, Number, Operation};
+use crate::running::{Carry, Prefix, Running};
+use crate::{Element, Item, Maximum, Minimum, Number, Operation};
 
 /// Where a work-item is in a launch over an [`NdRange`](crate::NdRange), and in its work-group.
 #[derive(Clone, Copy)]
@@ -146,12 +145,20 @@ impl Group<'_> {
     /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each work-item may pass a
     /// different `from`. A `from` outside the group is a fault.
     #[track_caller]
-    pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+    pub fn broadcast<T: Element>(&self, mut value: T, from: usize) -> T {
         assert!(from < self.size, "the work-item to broadcast from is outside the group");
-        let (shared, turn) = (self.context.shared, self.next_turn());
-        shared[self.local_id][turn].set([to_word(value), 0]);
-        self.wait::<T>();
-        from_word(shared[from][turn].get()[0])
+        // The value passes through the carries in pieces. An empty value is one empty piece.
+        let bytes = bytemuck::bytes_of_mut(&mut value);
+        for start in (0..bytes.len().max(1)).step_by(size_of::<Carry>()) {
+            let len = size_of::<Carry>().min(bytes.len() - start);
+            let (piece, mut words) = (&mut bytes[start..start + len], [0_u64; 2]);
+            let (shared, turn) = (self.context.shared, self.next_turn());
+            bytemuck::bytes_of_mut(&mut words)[..len].copy_from_slice(piece);
+            shared[self.local_id][turn].set(words);
+            self.wait::<T>();
+            piece.copy_from_slice(&bytemuck::bytes_of(&shared[from][turn].get())[..len]);
+        }
+        value
     }
 
     /// All the work-items' values, combined.
@@ -215,32 +222,36 @@ impl SubGroup<'_> {
         self.id
     }
 
+    /// Waits for the whole sub-group. Then each of its work-items sees what the others wrote before, in local and in
+    /// global memory.
+    pub fn barrier(&self) {}
+
     /// The `value` of the work-item whose [`Self::local_id`] is `from`. Each work-item may pass a different
     /// `from`. A `from` outside the sub-group is a fault.
     #[track_caller]
-    pub fn shuffle<T: Number>(&self, value: T, from: usize) -> T {
+    pub fn shuffle<T: Element>(&self, value: T, from: usize) -> T {
         assert!(from == 0, "the work-item to shuffle from is outside the sub-group");
         value
     }
 
     /// The same as [`Self::shuffle`].
     #[track_caller]
-    pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+    pub fn broadcast<T: Element>(&self, value: T, from: usize) -> T {
         self.shuffle(value, from)
     }
 
     /// The `value` of the work-item at `local_id() ^ mask`, or its own if there is none.
-    pub fn shuffle_xor<T: Number>(&self, value: T, mask: usize) -> T {
+    pub fn shuffle_xor<T: Element>(&self, value: T, mask: usize) -> T {
         value
     }
 
     /// The `value` of the work-item at `local_id() - distance`, or its own if there is none.
-    pub fn shuffle_up<T: Number>(&self, value: T, distance: usize) -> T {
+    pub fn shuffle_up<T: Element>(&self, value: T, distance: usize) -> T {
         value
     }
 
     /// The `value` of the work-item at `local_id() + distance`, or its own if there is none.
-    pub fn shuffle_down<T: Number>(&self, value: T, distance: usize) -> T {
+    pub fn shuffle_down<T: Element>(&self, value: T, distance: usize) -> T {
         value
     }
 
@@ -267,6 +278,11 @@ impl SubGroup<'_> {
     /// Whether the condition holds for every work-item.
     pub fn all(&self, condition: bool) -> bool {
         condition
+    }
+
+    /// The conditions of all work-items, each as the bit at its [`Self::local_id`]. The other bits are zero.
+    pub fn ballot(&self, condition: bool) -> u64 {
+        condition.into()
     }
 }
 

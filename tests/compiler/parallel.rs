@@ -14,6 +14,8 @@ expect_output! {
     barrier;
     local_memory;
     shuffle;
+    group_sum;
+    warp_functions;
     divergent_barrier;
     float_sum;
 }
@@ -87,4 +89,17 @@ fn divergent_barrier(item: NdItem<1>, value: &u32) {
 #[kernel]
 fn float_sum(value: &f64, total: &mut Reducer<f64, Plus>) {
     total.combine(*value);
+}
+
+#[kernel(reqd_work_group_size(256))]
+fn group_sum(item: NdItem<1>, value: &mut f32) {
+    *value = item.group().reduce(*value, Plus);
+}
+
+#[kernel(reqd_work_group_size(64))]
+fn warp_functions(item: NdItem<1>, bytes: &mut [u8; 4], count: &mut u32) {
+    let sub_group = item.sub_group();
+    *bytes = sub_group.shuffle_down(*bytes, 1);
+    sub_group.barrier();
+    *count = sub_group.reduce(sub_group.ballot(*count > 0) as u32, Maximum);
 }

@@ -89,6 +89,7 @@ fn main() -> std::process::ExitCode {
         parallel::cpu_drivers::TESTS,
         parallel::digits::TESTS,
         parallel::divergence::TESTS,
+        parallel::exchanges::TESTS,
         parallel::faults::TESTS,
         parallel::groups::TESTS,
         parallel::owned::TESTS,

@@ -12,8 +12,8 @@ use std::ptr;
 use super::Jump;
 use crate::ir::{Address, Kernel, Op, Position, Region, Statement, Value, Variable, contains};
 
-/// The work-items that must reach a collective together: the group for a barrier, and the sub-group for a
-/// shuffle or an [`Op::Any`].
+/// The work-items that must reach a collective together: the group for a barrier, and the sub-group for any
+/// other collective.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Group,
@@ -227,9 +227,15 @@ impl Graph<'_> {
             Op::Position(Position::SubGroup | Position::SubGroupSize) if in_sub_group => Vec::new(),
             Op::Any(_) if in_sub_group => Vec::new(),
             Op::Shuffle { from, .. } if in_sub_group => vec![Self::value(from)],
-            Op::Position(Position::Group | Position::GroupSize | Position::GridSize) => Vec::new(),
+            Op::Exchange { exchange, .. } if in_sub_group && !exchange.is_shuffle() => Vec::new(),
+            Op::Position(
+                Position::Group
+                | Position::GroupSize
+                | Position::GridSize
+                | Position::SubGroupWidth,
+            ) => Vec::new(),
             Op::Position(_) | Op::Atomic { .. } => vec![VARYING],
-            Op::Any(_) | Op::Shuffle { .. } | Op::Vote(_) => vec![VARYING],
+            Op::Any(_) | Op::Shuffle { .. } | Op::Exchange { .. } | Op::Vote(_) => vec![VARYING],
             Op::Load(address) if self.may_race(result, address) => vec![VARYING],
             Op::Read { variable, .. } => operands.chain([self.variable(variable)]).collect(),
             _ => operands.collect(),

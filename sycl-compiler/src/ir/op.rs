@@ -43,7 +43,7 @@ pub enum Comparison {
     Ge,
 }
 
-/// An id or a size in the driver's grid. The three that concern sub-groups need [`Feature::SubGroups`].
+/// An id or a size in the driver's grid. Those that concern sub-groups need [`Feature::SubGroups`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
     /// The work-group's id. A grid may have more groups than the launch needs.
@@ -58,6 +58,8 @@ pub enum Position {
     /// The sub-group's id in its group.
     SubGroup,
     SubGroupSize,
+    /// The number of work-items in every sub-group but a group's last, which may have fewer.
+    SubGroupWidth,
     /// The work-item's id in its sub-group.
     InSubGroup,
 }
@@ -76,6 +78,13 @@ impl Position {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     SubGroups,
+    /// Group algorithms that are built on sub-groups. A CPU gains nothing by them, and Intel's driver would then
+    /// have to vectorise every kernel with a reducer.
+    SubGroupAlgorithms,
+    /// [`Exchange::Ballot`].
+    Ballot,
+    /// The reductions among the [`Exchange`]s.
+    SubGroupReductions,
     FloatAtomicAdd,
     /// [`Op::ConvertHalf`].
     HalfConversion,
@@ -90,7 +99,9 @@ impl Feature {
     pub fn is_in(self, target: &TargetInfo) -> bool {
         match self {
             Self::SubGroups => target.has_sub_groups,
-            Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {
+            Self::SubGroupAlgorithms => target.has_sub_groups && !target.is_cpu,
+            Self::SubGroupReductions => target.dialect == Dialect::Cuda,
+            Self::Ballot | Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {
                 matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
             }
             Self::HalfConversion => target.dialect != Dialect::Spirv,
@@ -140,6 +151,40 @@ pub enum AtomicOp {
     Xor,
     Min,
     Max,
+}
+
+/// A collective of a sub-group, other than [`Op::Shuffle`] and [`Op::Any`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exchange {
+    /// Takes a `u32` value and a `u32` mask, and gives the value of the work-item at `id ^ mask`, or its own if
+    /// there is none. Only CUDA C++ has the three relative shuffles, and only for a mask or a distance below 32.
+    /// There a result from beyond the end of a partial warp is undefined. `passes/answer/shuffles.rs` makes up
+    /// for those limits.
+    ShuffleXor,
+    /// The same for the work-item at `id - distance`.
+    ShuffleUp,
+    /// The same for the work-item at `id + distance`.
+    ShuffleDown,
+    /// Takes a `bool`, and gives a `u64` in which each work-item's is the bit at its id.
+    Ballot,
+    /// Makes each work-item's earlier stores to any memory visible to the sub-group. It has no operand, and its
+    /// `bool` result means nothing.
+    Barrier,
+    /// The sum of an `i32`, a `u32` or an `f32` over a sub-group that is not partial. In this and the other
+    /// reductions, all work-items get the same bits.
+    ReduceAdd,
+    ReduceMin,
+    ReduceMax,
+    /// This and the next two take no `f32`.
+    ReduceAnd,
+    ReduceOr,
+    ReduceXor,
+}
+
+impl Exchange {
+    pub(crate) fn is_shuffle(self) -> bool {
+        matches!(self, Self::ShuffleXor | Self::ShuffleUp | Self::ShuffleDown)
+    }
 }
 
 /// A computation, whose result has the type of the value that it defines. Unless its description names
@@ -195,6 +240,8 @@ pub enum Op {
     Shuffle { value: Value, from: Value },
     /// Whether a `bool` is true in any work-item of the sub-group. It is a collective, as `Shuffle` is.
     Any(Value),
+    /// Any other collective of a sub-group.
+    Exchange { exchange: Exchange, operands: Vec<Value> },
     /// Whether a `bool` is true in any work-item of the group. Its effect is that of a barrier, but the
     /// work-items may wait at different votes. It may run only if [`Op::ThreadsAreIndependent`] is true.
     Vote(Value),
@@ -206,7 +253,7 @@ pub enum Op {
 impl Op {
     /// Whether all work-items of a sub-group must reach the operation together.
     pub(crate) fn is_collective(&self) -> bool {
-        matches!(self, Op::Shuffle { .. } | Op::Any(_))
+        matches!(self, Op::Shuffle { .. } | Op::Any(_) | Op::Exchange { .. })
     }
 
     /// Whether the operation does more than give a value. Then no pass may remove it, repeat it, or move it past
@@ -232,7 +279,9 @@ impl Op {
             Op::Shuffle { value, from } => vec![value, from],
             Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
             Op::DotBytes { left, right, accumulator, .. } => vec![left, right, accumulator],
-            Op::Call { operands, .. } => operands.iter_mut().collect(),
+            Op::Call { operands, .. } | Op::Exchange { operands, .. } => {
+                operands.iter_mut().collect()
+            }
             Op::Atomic { address, operands, .. } => {
                 [&mut address.index].into_iter().chain(operands).collect()
             }

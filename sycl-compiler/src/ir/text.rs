@@ -68,6 +68,7 @@ impl Kernel {
             Op::Read { variable, index } => return self.show_element(variable, index),
             Op::Load(address) => return self.show_address(address),
             Op::AddressOf { buffer } => return format!("AddressOf({})", self.show_buffer(buffer)),
+            Op::Exchange { exchange, .. } => format!("SubGroup{exchange:?}"),
             _ if operands.is_empty() => return format!("{op:?}"),
             Op::Atomic { op, address, .. } => {
                 operands[0] = self.show_address(address);

@@ -6,7 +6,9 @@
 //! A constant index outside its array is valid. `array[..n][7]` has one, behind a check that always fails.
 
 use super::Scalar::{Bool, F32, I32, U16, U32, U64};
-use super::{AtomicOp, BinaryOp, Kernel, Op, Parameter, Question, Region, Scalar, Statement};
+use super::{
+    AtomicOp, BinaryOp, Exchange, Kernel, Op, Parameter, Question, Region, Scalar, Statement,
+};
 use super::{UnaryOp, Value, with_stack_for};
 
 /// The error says which rule is broken.
@@ -160,6 +162,7 @@ fn accepts(op: &Op, operands: &[Scalar], result: Scalar) -> bool {
         (Op::Has(_) | Op::Ask(Question::Has(_)) | Op::ThreadsAreIndependent, _) => is_bool,
         (Op::Any(_) | Op::Vote(_), [Bool]) => is_bool,
         (Op::Ask(_), _) | (Op::Shuffle { .. }, [U32, U32]) => result == U32,
+        (Op::Exchange { exchange, .. }, _) => exchanges(*exchange, operands, result),
         (Op::AddressOf { .. }, _) => result == U64,
         (Op::Read { .. } | Op::Load(_), [U64]) => true,
         (Op::Compare { .. }, [left, right]) => left == right && is_bool,
@@ -185,6 +188,22 @@ fn accepts(op: &Op, operands: &[Scalar], result: Scalar) -> bool {
         (Op::Binary { .. }, _) => !is_float && !is_bool,
         (Op::Call { .. }, _) => !is_bool && (1..=3).contains(&operands.len()),
         _ => false,
+    }
+}
+
+fn exchanges(exchange: Exchange, operands: &[Scalar], result: Scalar) -> bool {
+    match exchange {
+        Exchange::ShuffleXor | Exchange::ShuffleUp | Exchange::ShuffleDown => {
+            operands == [U32, U32] && result == U32
+        }
+        Exchange::Ballot => operands == [Bool] && result == U64,
+        Exchange::Barrier => operands.is_empty() && result == Bool,
+        Exchange::ReduceAdd | Exchange::ReduceMin | Exchange::ReduceMax => {
+            operands == [result] && result.bits() == 32
+        }
+        Exchange::ReduceAnd | Exchange::ReduceOr | Exchange::ReduceXor => {
+            operands == [result] && matches!(result, I32 | U32)
+        }
     }
 }
 
@@ -326,6 +345,8 @@ mod tests {
             (NEW, Op::Read { variable: ARRAY, index: INDEX }),
             (NEW_FLOAT, Op::Read { variable: ARRAY, index: WORD }),
             (NEW, Op::Bitcast(FLOAT)),
+            (NEW, Op::Exchange { exchange: Exchange::ReduceAdd, operands: vec![INDEX] }),
+            (NEW_FLOAT, Op::Exchange { exchange: Exchange::ReduceOr, operands: vec![FLOAT] }),
             (
                 NEW,
                 Op::DotBytes { left: WORD, right: WORD, accumulator: INDEX, are_signed: [true; 2] },

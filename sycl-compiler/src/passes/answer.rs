@@ -4,14 +4,15 @@
 //! even if every write is of the same constant.
 
 mod nans;
+mod shuffles;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sycl_abi::target::TargetInfo;
+use sycl_abi::target::{Dialect, TargetInfo};
 
 use super::eliminate_dead_code;
-use crate::ir::{Builder, Kernel, Op, Statement, Value, walk, with_stack_for};
+use crate::ir::{Builder, Kernel, Op, Position, Statement, Value, walk, with_stack_for};
 
 /// Gives the bits of an operation's result, if what is known about the device or its compiler decides them.
 pub type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
@@ -27,12 +28,26 @@ pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kerne
     Cow::Owned(with_stack_for(kernel, || folded(kernel.clone(), &answers)))
 }
 
-/// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s.
+/// The number of threads in a warp, on every GPU of NVIDIA's.
+const WARP_SIZE: usize = 32;
+
+/// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s and sub-groups.
 pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {
-    let answer = |op: &Op| if let Op::Has(it) = *op { Some(it.is_in(target).into()) } else { None };
+    // Intel's CPU driver may not keep to the size that a kernel requires.
+    let required = kernel.sub_group_size.filter(|_| !target.is_cpu);
+    let width = if target.dialect == Dialect::Cuda { Some(WARP_SIZE) } else { required };
+    let size = width.filter(|&width| kernel.group_size.is_some_and(|it| it.is_multiple_of(width)));
+    let answer = |op: &Op| match *op {
+        Op::Has(feature) => Some(feature.is_in(target).into()),
+        Op::Position(Position::SubGroupWidth) => width.map(|it| it as u64),
+        Op::Position(Position::SubGroupSize) => size.map(|it| it as u64),
+        _ => None,
+    };
     let mut kernel = with_answers(kernel, &answer).into_owned();
     nans::lower_nan_fixes(&mut kernel);
-    kernel
+    shuffles::lower_relative_shuffles(&mut kernel, target.dialect == Dialect::Cuda);
+    // The lowered shuffles ask for the sub-group's size again.
+    with_answers(&kernel, &answer).into_owned()
 }
 
 fn folded(mut kernel: Kernel, answers: &HashMap<Value, u64>) -> Kernel {

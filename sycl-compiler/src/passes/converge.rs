@@ -66,8 +66,10 @@ fn converge(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
 /// returns past every barrier.
 fn in_both_forms(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
     let (copy, uses) = (duplicate(&mut builder.kernel, &body, &[]), count_uses(&body));
+    let uses_flags = may_strand_a_shuffle(&body, false);
     let body = converge_sub_groups(builder, body, &uses);
-    let (then, otherwise) = (for_independent_threads(builder, body), converge(builder, copy));
+    let (then, otherwise) =
+        (for_independent_threads(builder, body, uses_flags), converge(builder, copy));
     builder.built(|builder| {
         let condition = builder.define(Scalar::Bool, Op::ThreadsAreIndependent);
         builder.push(Statement::If { condition, then, otherwise });
@@ -120,20 +122,23 @@ impl FaultFlags {
 /// The form for GPUs on which a barrier does not wait for a work-item that has returned.
 ///
 /// A faulting work-item may then return at once. The others must still be told, or they might loop for ever
-/// on what it left undone. Making each barrier an [`Op::Vote`] tells them with no access to memory. But a kernel
-/// with shuffles uses the flags, since a work-item that waited at a vote would keep its warp waiting at a
-/// shuffle.
-fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<Statement> {
-    let (has_shuffles, flags) = (Scope::SubGroup.occurs_in(&body), FaultFlags::new(builder));
+/// on what it left undone. Making each barrier an [`Op::Vote`] tells them with no access to memory. But the kernel
+/// `uses_flags` if a work-item that waited at a vote could keep its warp waiting at a shuffle.
+fn for_independent_threads(
+    builder: &mut Builder,
+    body: Vec<Statement>,
+    uses_flags: bool,
+) -> Vec<Statement> {
+    let flags = FaultFlags::new(builder);
     let [no, yes] = [false, true].map(|truth| builder.boolean(truth));
     let vote = |builder: &mut Builder, has_faulted| {
         let any = builder.define(Scalar::Bool, Op::Vote(has_faulted));
         builder.when(any, |builder| builder.diverge(Statement::Return));
     };
-    let mut done = if has_shuffles { builder.built(FaultFlags::clear) } else { Vec::new() };
+    let mut done = if uses_flags { builder.built(FaultFlags::clear) } else { Vec::new() };
     done.extend(rewrite(body, &mut |statement| match statement {
         Statement::Abandon => builder.built(|builder| {
-            if !has_shuffles {
+            if !uses_flags {
                 vote(builder, yes);
             }
             // Raise the flag. After a vote of `yes` this store never runs, but it keeps the vote's result in
@@ -143,11 +148,38 @@ fn for_independent_threads(builder: &mut Builder, body: Vec<Statement>) -> Vec<S
             FaultFlags::set(builder, index, true);
             builder.push(Statement::Abandon);
         }),
-        Statement::Barrier { .. } if has_shuffles => builder.built(|it| flags.barrier(it, no)),
+        Statement::Barrier { .. } if uses_flags => builder.built(|it| flags.barrier(it, no)),
         Statement::Barrier { .. } => builder.built(|builder| vote(builder, no)),
         other => vec![other],
     }));
     done
+}
+
+/// Whether a work-item may fault and end alone, while the rest of its sub-group goes on to a shuffle or its like
+/// without passing a barrier. `shuffle_follows` tells whether one may come after `body`.
+///
+/// `converge_sub_groups` takes care of the shuffles in the same run as the fault, so this looks at how runs end.
+fn may_strand_a_shuffle(body: &[Statement], mut shuffle_follows: bool) -> bool {
+    let waits = |statement: &Statement| Scope::Group.has_collective(statement);
+    for part in body.split_inclusive(waits).rev() {
+        let (run, end) = part.split_at(part.len() - usize::from(part.last().is_some_and(waits)));
+        let end_shuffles = Scope::SubGroup.occurs_in(end);
+        let follows_inside =
+            shuffle_follows || end_shuffles && matches!(end, [Statement::Loop { .. }]);
+        if end.iter().flat_map(Statement::nested).any(|it| may_strand_a_shuffle(it, follows_inside))
+        {
+            return true;
+        }
+        shuffle_follows |= end_shuffles;
+        let escapes = Escapes::of(run);
+        let leads_to_a_barrier = matches!(end, [Statement::Barrier { .. }])
+            && !contains(run, |it| matches!(escapes.by(it), Some(Jump::Exit(_))));
+        if shuffle_follows && !leads_to_a_barrier && can_fault(run) {
+            return true;
+        }
+        shuffle_follows |= Scope::SubGroup.occurs_in(run);
+    }
+    false
 }
 
 /// Keeps each sub-group together after a fault. It rewrites each run of statements between barriers that both

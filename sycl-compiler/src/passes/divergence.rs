@@ -21,8 +21,8 @@
 //! different rounds of a loop. So a section is extended until a work-item that has left it cannot next stop
 //! at a call that is also inside it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::{ptr, slice};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{mem, ptr, slice};
 
 use super::carry::{PendingJump, save_values};
 use super::constant_propagation::duplicate;
@@ -30,8 +30,7 @@ use super::{eliminate_dead_code, with_answers};
 use crate::analysis::{Escapes, Jump, NextCalls, Scope, Uniformity};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, FaultSite, Feature, Kernel, Label, Op, Position,
-    Region, Scalar, Statement, Unroll, Value, Variable, contains, count_uses, has_op, rewrite,
-    walk,
+    Region, Scalar, Statement, Unroll, Value, Variable, contains, count_uses, rewrite, walk,
 };
 
 const PARTIAL_SUB_GROUP: &str = "only some work-items of a sub-group reach this call, and all must: \
@@ -45,12 +44,27 @@ pub const PARTIAL_GROUP: &str = "only some work-items of a group reach this barr
 /// publishes its [`Coroutine::key`].
 const FIRST_ITEMS_KEY: usize = 2;
 
-/// What is reported if only some work-items reach the collective.
-fn fault_at(kernel: &Kernel, collective: &Statement) -> Option<FaultSite> {
-    let source = kernel.call_of(collective).filter(|_| collective.is_collective())?.source;
-    let is_barrier = Scope::Group.is_collective(collective);
-    let message = if is_barrier { PARTIAL_GROUP } else { PARTIAL_SUB_GROUP };
-    Some(FaultSite { message: message.into(), source })
+/// The ids of the user's calls that the whole group must reach, which are those with a barrier. A group algorithm
+/// may start with a collective of the sub-group.
+struct GroupCalls(HashSet<usize>);
+
+impl GroupCalls {
+    fn of(kernel: &Kernel) -> Self {
+        let mut ids = HashSet::new();
+        walk(&kernel.body, &mut |statement| {
+            if let Statement::Barrier { call: Some(call) } = statement {
+                ids.insert(call.id);
+            }
+        });
+        Self(ids)
+    }
+
+    /// What is reported if only some work-items reach the collective.
+    fn fault_at(&self, kernel: &Kernel, collective: &Statement) -> Option<FaultSite> {
+        let call = kernel.call_of(collective).filter(|_| collective.is_collective())?;
+        let message = if self.0.contains(&call.id) { PARTIAL_GROUP } else { PARTIAL_SUB_GROUP };
+        Some(FaultSite { message: message.into(), source: call.source })
+    }
 }
 
 /// Adds the fault sites that [`guard_collectives`] may use on any device. That pass cannot add them itself, since
@@ -73,8 +87,8 @@ pub fn declare_divergence_faults(kernel: &mut Kernel) {
     {
         return;
     }
-    let mut sites = Vec::new();
-    walk(&kernel.body, &mut |statement| sites.extend(fault_at(kernel, statement)));
+    let (mut sites, calls) = (Vec::new(), GroupCalls::of(kernel));
+    walk(&kernel.body, &mut |statement| sites.extend(calls.fault_at(kernel, statement)));
     for site in sites {
         if !kernel.faults.contains(&site) {
             kernel.faults.push(site);
@@ -89,8 +103,8 @@ pub fn guard_collectives(kernel: &mut Kernel) {
     if !kernel.faults.iter().any(|it| [PARTIAL_GROUP, PARTIAL_SUB_GROUP].contains(&&*it.message)) {
         return;
     }
-    let sections = SectionFinder::sections_of(kernel);
-    kernel.rebuild(|builder, body| with_coroutines(builder, &sections, &body));
+    let (sections, calls) = (SectionFinder::sections_of(kernel), GroupCalls::of(kernel));
+    kernel.rebuild(|builder, body| with_coroutines(builder, &sections, &calls, &body));
     eliminate_dead_code(kernel);
 }
 
@@ -152,16 +166,17 @@ impl<'a> SectionFinder<'a> {
 fn with_coroutines(
     builder: &mut Builder,
     sections: &Sections,
+    calls: &GroupCalls,
     mut body: &[Statement],
 ) -> Vec<Statement> {
     let mut done = Vec::new();
     while let [statement, rest @ ..] = body {
         if let Some(&len) = sections.get(&ptr::from_ref(statement)) {
-            done.extend(builder.built(|builder| Coroutine::add(builder, &body[..len])));
+            done.extend(builder.built(|builder| Coroutine::add(builder, calls, &body[..len])));
             body = &body[len..];
         } else {
             let [first, second] =
-                statement.nested().map(|it| with_coroutines(builder, sections, it));
+                statement.nested().map(|it| with_coroutines(builder, sections, calls, it));
             done.push(statement.with_nested(first, second));
             body = rest;
         }
@@ -173,22 +188,47 @@ fn with_coroutines(
 const ENDED: usize = 0;
 
 /// The key of a work-item that has reached the end of the user's function, and waits at a reducer's barrier.
+/// The next key is that of a reducer's shuffle.
 const REDUCING: usize = 2;
 
-/// The variables that take the operands of a sub-group's collective out of the section, and bring its result back.
-#[derive(Clone, Copy)]
-struct Exchange {
-    /// The operands and the result of an [`Op::Shuffle`].
-    value: Variable,
-    from: Variable,
+/// The variables that take the operands of one kind of collective of a sub-group out of the section, and bring its
+/// result back. Between uses they keep their last values, so the collective can always be performed on them.
+struct Mailbox {
+    /// The collective, with operands that mean nothing.
+    op: Op,
+    operands: Vec<Variable>,
     result: Variable,
-    /// The operand and the result of an [`Op::Any`].
-    condition: Variable,
-    any: Variable,
+}
+
+impl Mailbox {
+    fn new(kernel: &mut Kernel, op: &Op, result: Scalar) -> Self {
+        let variable = |it| kernel.new_variable(kernel.scalar_of(it), Some("operand"), 1);
+        let operands = op.operands().into_iter().map(variable).collect();
+        Self { op: op.clone(), operands, result: kernel.new_variable(result, Some("result"), 1) }
+    }
+
+    fn serves(&self, kernel: &Kernel, op: &Op, result: Scalar) -> bool {
+        let is_alike = match (&self.op, op) {
+            (Op::Exchange { exchange: own, .. }, Op::Exchange { exchange, .. }) => own == exchange,
+            (own, _) => mem::discriminant(own) == mem::discriminant(op),
+        };
+        is_alike && kernel.variables[self.result.0].scalar == result
+    }
+
+    fn perform(&self, builder: &mut Builder) {
+        let value = builder.kernel.new_value(builder.kernel.variables[self.result.0].scalar);
+        let mut collective = Statement::Define { value, op: self.op.clone() };
+        for (operand, &variable) in collective.operands_mut().into_iter().zip(&self.operands) {
+            *operand = builder.get(variable);
+        }
+        builder.push(collective);
+        builder.set(self.result, value);
+    }
 }
 
 struct Coroutine<'a> {
     builder: &'a mut Builder,
+    calls: &'a GroupCalls,
     /// The number of the collective at which the work-item has stopped, counted from one, or zero while it runs.
     resume_at: Variable,
     /// What work-items compare to learn whether they stopped at the same call. A barrier's key is even,
@@ -196,7 +236,8 @@ struct Coroutine<'a> {
     key: Variable,
     /// The jump by which the work-item left the section. It is taken once the whole group has left.
     left_by: PendingJump,
-    exchange: Exchange,
+    /// One for each kind of collective of a sub-group that the section has.
+    mailboxes: Vec<Mailbox>,
     /// The block around the section, which a work-item exits to stop.
     stop: Label,
     escapes: Escapes,
@@ -204,26 +245,25 @@ struct Coroutine<'a> {
     uses: HashMap<Value, usize>,
     /// How many collectives have been given a number.
     collectives: usize,
-    /// The fault site of each key above [`REDUCING`].
+    /// The fault site of each key that stands for a call of the user's.
     faults: BTreeMap<usize, usize>,
 }
 
 impl<'a> Coroutine<'a> {
     /// Adds the statements that run the section. The section must define no value that is used after it.
-    fn add(builder: &'a mut Builder, section: &[Statement]) {
-        let (zero, no) = (builder.constant(Scalar::U32, 0), builder.boolean(false));
-        let [resume_at, key, left_by, value, from, result] =
-            ["resume_at", "key", "left_by", "value", "from", "result"]
-                .map(|name| builder.variable_from(zero, Some(name)));
+    fn add(builder: &'a mut Builder, calls: &'a GroupCalls, section: &[Statement]) {
+        let zero = builder.constant(Scalar::U32, 0);
+        let [resume_at, key, left_by] =
+            ["resume_at", "key", "left_by"].map(|name| builder.variable_from(zero, Some(name)));
         builder.kernel.variables[resume_at.0].is_resume_point = true;
-        let [condition, any] = [no; 2].map(|start| builder.variable_from(start, None));
         let coroutine = Self {
             stop: builder.kernel.new_label(),
             builder,
+            calls,
             resume_at,
             key,
             left_by: PendingJump { variable: left_by, jumps: Vec::new() },
-            exchange: Exchange { value, from, result, condition, any },
+            mailboxes: Vec::new(),
             escapes: Escapes::of(section),
             uses: count_uses(section),
             collectives: 0,
@@ -246,7 +286,7 @@ impl<'a> Coroutine<'a> {
         for (scope, end) in loops.into_iter().rev() {
             let is_over = match scope {
                 Scope::Group => self.meet_group(),
-                Scope::SubGroup => self.meet_sub_group(section),
+                Scope::SubGroup => self.meet_sub_group(),
             };
             self.builder.exit_if(is_over, end);
             self.builder.end();
@@ -275,22 +315,12 @@ impl<'a> Coroutine<'a> {
 
     /// Compares the keys of the sub-group, and performs its collective. Returns true if it had stopped at a
     /// barrier or at the section's end instead, and so must leave the inner loop.
-    fn meet_sub_group(&mut self, section: &[Statement]) -> Value {
+    fn meet_sub_group(&mut self) -> Value {
         let (own, zero) = (self.builder.get(self.key), self.builder.constant(Scalar::U32, 0));
         let first = self.builder.define(Scalar::U32, Op::Shuffle { value: own, from: zero });
         self.expect_agreement(own, first);
-        let Exchange { value, from, result, condition, any } = self.exchange;
         let builder = &mut *self.builder;
-        if has_op(section, |op| matches!(op, Op::Shuffle { .. })) {
-            let op = Op::Shuffle { value: builder.get(value), from: builder.get(from) };
-            let shuffled = builder.define(Scalar::U32, op);
-            builder.set(result, shuffled);
-        }
-        if has_op(section, |op| matches!(op, Op::Any(_))) {
-            let op = Op::Any(builder.get(condition));
-            let holds = builder.define(Scalar::Bool, op);
-            builder.set(any, holds);
-        }
+        self.mailboxes.iter().for_each(|mailbox| mailbox.perform(builder));
         let parity = builder.binary_with(BinaryOp::And, first, 1);
         builder.compare_to(Comparison::Eq, parity, 0)
     }
@@ -303,7 +333,7 @@ impl<'a> Coroutine<'a> {
         let (_, &last) = faults.next_back().expect("a section has a call of the user's");
         let differs = builder.compare(Comparison::Ne, own, first);
         builder.when(differs, |builder| {
-            let is_at_a_call = builder.compare_to(Comparison::Gt, first, REDUCING as i128);
+            let is_at_a_call = builder.compare_to(Comparison::Gt, first, REDUCING as i128 + 1);
             let blamed = builder.select(is_at_a_call, first, own);
             for (&key, &site) in faults {
                 let applies = builder.compare_to(Comparison::Eq, blamed, key as i128);
@@ -316,12 +346,13 @@ impl<'a> Coroutine<'a> {
     /// Returns the key of a work-item that stops at the collective, and notes that key's fault site.
     fn key_of(&mut self, collective: &Statement) -> usize {
         let kernel = &self.builder.kernel;
-        let Some((call, site)) = kernel.call_of(collective).zip(fault_at(kernel, collective))
+        let first = REDUCING + usize::from(Scope::SubGroup.is_collective(collective));
+        let Some((call, site)) =
+            kernel.call_of(collective).zip(self.calls.fault_at(kernel, collective))
         else {
-            return REDUCING;
+            return first;
         };
-        let key =
-            REDUCING + 2 * (call.id + 1) + usize::from(Scope::SubGroup.is_collective(collective));
+        let key = first + 2 * (call.id + 1);
         let site = kernel.faults.iter().position(|known| *known == site);
         self.faults.insert(key, site.expect("each call was given a fault site"));
         key
@@ -386,17 +417,30 @@ impl<'a> Coroutine<'a> {
         builder.when(enters, |builder| builder.push(inner));
     }
 
+    /// The mailbox for a collective of a sub-group, which is made at its first use.
+    fn mailbox(&mut self, op: &Op, result: Scalar) -> &Mailbox {
+        let kernel = &mut self.builder.kernel;
+        let known = self.mailboxes.iter().position(|it| it.serves(kernel, op, result));
+        let index = known.unwrap_or_else(|| {
+            self.mailboxes.push(Mailbox::new(kernel, op, result));
+            self.mailboxes.len() - 1
+        });
+        &self.mailboxes[index]
+    }
+
     /// Adds what stands for a collective. A running work-item stops here, and one that stopped here takes the
     /// result and runs on.
     fn collective(&mut self, collective: &Statement) {
         self.collectives += 1;
         let number = self.collectives;
         let key = self.key_of(collective);
-        let Exchange { value, from, result, condition, any } = self.exchange;
         let (operands, outcome) = match *collective {
-            Statement::Define { op: Op::Any(own), .. } => (vec![(condition, own)], Some(any)),
-            Statement::Define { op: Op::Shuffle { value: own, from: other }, .. } => {
-                (vec![(value, own), (from, other)], Some(result))
+            Statement::Define { value, ref op } => {
+                let mailbox = self.mailbox(op, self.builder.scalar_of(value));
+                (
+                    Vec::from_iter(mailbox.operands.iter().copied().zip(op.operands())),
+                    Some(mailbox.result),
+                )
             }
             _ => (Vec::new(), None),
         };
@@ -411,7 +455,7 @@ impl<'a> Coroutine<'a> {
         let stopped_here = self.builder.holds(self.resume_at, number);
         self.builder.begin_if(stopped_here);
         self.builder.set_to(self.resume_at, 0);
-        // The exchange is reused by the next collective, so the result gets a variable of its own.
+        // The mailbox is reused by the next collective, so the result gets a variable of its own.
         let saved = outcome.map(|variable| {
             let result = self.builder.get(variable);
             self.builder.variable_from(result, None)

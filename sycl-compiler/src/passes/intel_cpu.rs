@@ -2,12 +2,12 @@
 
 use super::hiding::hidden_zero;
 use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Scalar, Statement, Value};
-use crate::ir::{Variable, contains, rewrite};
+use crate::ir::{Variable, contains, has_op, rewrite};
 
 /// Applies the three workarounds of `add_suited`. They change only a kernel that indexes a private array at
 /// run time, or has loops and uses sub-groups.
 pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
-    let uses_sub_groups = kernel.uses_sub_groups();
+    let uses_sub_groups = kernel.uses_sub_groups() || has_op(&kernel.body, Op::is_collective);
     kernel.rebuild(|builder, body| {
         rewrite(body, &mut |it| builder.built(|builder| add_suited(builder, it, uses_sub_groups)))
     });

@@ -1,6 +1,6 @@
-//! Items, work-groups and sub-groups.
+//! Items, work-groups and sub-groups. `collective.rs` has the reductions and scans behind their methods.
 
-use crate::{Group, Item, NdItem, Number, Operation, SubGroup};
+use crate::{Element, Group, Item, NdItem, Number, Operation, SubGroup};
 
 #[sycl_macros::library]
 mod group {
@@ -84,10 +84,19 @@ mod group {
             barrier();
         }
 
-        pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+        pub fn broadcast<T: Element>(&self, value: T, from: usize) -> T {
             assert!(from < self.size(), "the work-item to broadcast from is outside the group");
-            share(value);
-            take_shared(from, value)
+            let taken = map_words(value, |word| {
+                let half = next_scratch_half();
+                store_shared(half + position::in_group(), word);
+                barrier();
+                load_shared(half + from as u32)
+            });
+            // The algorithms that do without sub-groups use both halves at once.
+            if !feature::sub_group_algorithms() {
+                barrier();
+            }
+            taken
         }
 
         pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
@@ -95,24 +104,19 @@ mod group {
         }
 
         pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            let wide = widened(value);
-            group_scan(wide, operation);
-            rounded(take_shared(position::in_group(), wide), value)
+            rounded(group_scan(widened(value), operation, true), value)
         }
 
         pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            let wide = widened(value);
-            group_scan(wide, operation);
-            let before = take_shared(position::in_group().saturating_sub(1_u32), wide);
-            rounded(select(position::in_group() == 0, operation.identity(wide), before), value)
+            rounded(group_scan(widened(value), operation, false), value)
         }
 
         pub fn any(&self, condition: bool) -> bool {
-            group_reduce(condition as u32, Maximum) == 1
+            group_any(condition)
         }
 
         pub fn all(&self, condition: bool) -> bool {
-            group_reduce(condition as u32, Minimum) == 1
+            !group_any(!condition)
         }
     }
 
@@ -134,39 +138,53 @@ mod group {
             }
         }
 
-        pub fn shuffle<T: Number>(&self, value: T, from: usize) -> T {
-            assert!(from < self.size(), "the work-item to shuffle from is outside the sub-group");
-            shuffle(value, from)
+        pub fn barrier(&self) {
+            if feature::sub_groups() {
+                exchange::barrier();
+            }
         }
 
-        pub fn broadcast<T: Number>(&self, value: T, from: usize) -> T {
+        pub fn shuffle<T: Element>(&self, value: T, from: usize) -> T {
+            assert!(from < self.size(), "the work-item to shuffle from is outside the sub-group");
+            shuffled(value, |word| shuffle_u32(word, from as u32))
+        }
+
+        pub fn broadcast<T: Element>(&self, value: T, from: usize) -> T {
             self.shuffle(value, from)
         }
 
-        pub fn shuffle_xor<T: Number>(&self, value: T, mask: usize) -> T {
-            self.shuffle_if_inside(value, self.local_id() ^ mask)
+        pub fn shuffle_xor<T: Element>(&self, value: T, mask: usize) -> T {
+            // Every mask from twice the size on leads outside the sub-group.
+            shuffled(value, |word| exchange::shuffle_xor(word, mask.min(2 * self.size()) as u32))
         }
 
-        pub fn shuffle_up<T: Number>(&self, value: T, distance: usize) -> T {
-            self.shuffle_if_inside(value, self.local_id() - distance.min(self.size()))
+        pub fn shuffle_up<T: Element>(&self, value: T, distance: usize) -> T {
+            shuffled(value, |word| exchange::shuffle_up(word, distance.min(self.size()) as u32))
         }
 
-        pub fn shuffle_down<T: Number>(&self, value: T, distance: usize) -> T {
-            self.shuffle_if_inside(value, self.local_id().saturating_add(distance))
+        pub fn shuffle_down<T: Element>(&self, value: T, distance: usize) -> T {
+            shuffled(value, |word| exchange::shuffle_down(word, distance.min(self.size()) as u32))
         }
 
         pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            shuffle(self.inclusive_scan(value, operation), self.size() - 1)
+            let wide = widened(value);
+            if !feature::sub_groups() {
+                value
+            } else if has_native_reduction(wide, operation) {
+                rounded(reduce_natively(wide, operation), value)
+            } else {
+                let (id, size) = (position::in_sub_group(), position::sub_group_size());
+                let total = reduce_into_first(wide, operation, id, size);
+                rounded(map_words(total, |word| shuffle_u32(word, 0_u32)), value)
+            }
         }
 
         pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
-            let (mut total, mut distance) = (widened(value), 1_usize);
-            while distance < self.size() {
-                let before = self.shuffle_up(total, distance);
-                total = choose(self.local_id() < distance, total, operation.apply(before, total));
-                distance *= 2;
+            if feature::sub_groups() {
+                rounded(sub_group_scan(widened(value), operation, position::in_sub_group()), value)
+            } else {
+                value
             }
-            rounded(total, value)
         }
 
         pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, operation: Op) -> T {
@@ -182,72 +200,18 @@ mod group {
             !self.any(!condition)
         }
 
-        fn shuffle_if_inside(&self, value: _, from: _) {
-            shuffle(value, select(from < self.size(), from, self.local_id()))
-        }
-    }
-
-    /// The `value` of work-item `from` in the sub-group. On a device without sub-groups, each work-item is a
-    /// sub-group of its own.
-    fn shuffle(value: _, from: _) {
-        if feature::sub_groups() {
-            let part = |shift| shuffle_u32((to_word(value) >> shift) as u32, from as u32) as u64;
-            from_word(if bits_of(value) == 64 { part(32) << 32 | part(0) } else { part(0) }, value)
-        } else {
-            value
-        }
-    }
-
-    /// Puts `value` in this work-item's scratch word, and waits until the whole group has done so.
-    fn share(value: _) {
-        *scratch(position::in_group()) = to_word(value);
-        barrier();
-    }
-
-    fn shared(item: _, like: _) {
-        from_word(load_scratch(item), like)
-    }
-
-    /// Reads the value that work-item `item` shared, as the type of `like`. The barrier after that lets the
-    /// next group algorithm reuse the scratch memory.
-    fn take_shared(item: _, like: _) {
-        let value = shared(item, like);
-        barrier();
-        value
-    }
-
-    fn group_reduce(value: _, operation: _) {
-        share(value);
-        let (own, mut active) = (position::in_group(), position::group_size());
-        loop {
-            let half = (active + 1) >> 1;
-            if own + half < active {
-                *scratch(own) =
-                    to_word(operation.apply(shared(own, value), shared(own + half, value)));
-            }
-            barrier();
-            active = half;
-            if active == 1 {
-                break;
+        pub fn ballot(&self, condition: bool) -> u64 {
+            if feature::ballot() {
+                exchange::ballot(condition)
+            } else {
+                self.reduce((condition as u64) << self.local_id(), BitOr)
             }
         }
-        take_shared(0, value)
     }
 
-    /// An inclusive scan over the group, which leaves each work-item's result in its scratch word.
-    fn group_scan(value: _, operation: _) {
-        share(value);
-        let (own, mut total, mut distance) = (position::in_group(), value, 1_u32);
-        loop {
-            if own >= distance {
-                total = operation.apply(shared(own - distance, value), total);
-            }
-            barrier();
-            share(total);
-            distance *= 2;
-            if distance >= position::group_size() {
-                break;
-            }
-        }
+    /// The `value` that comes from passing each of its words through `shuffle`. On a device without sub-groups,
+    /// each work-item is a sub-group of its own.
+    fn shuffled(value: _, shuffle: _) {
+        if feature::sub_groups() { map_words(value, shuffle) } else { value }
     }
 }

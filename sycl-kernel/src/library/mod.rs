@@ -23,6 +23,7 @@
 mod adapters;
 mod any;
 mod atomic;
+mod collective;
 mod device;
 mod float;
 mod group;
@@ -72,7 +73,7 @@ macro_rules! library {
 // The modules after the semicolon have no sibling that a twin must import.
 library! {
     any device float integer iterator option range slice;
-    adapters atomic group half joining math memory protocol skipping
+    adapters atomic collective group half joining math memory protocol skipping
 }
 
 /// The types that go with a number type in the signatures of its methods, such as `u32` and `[u8; 4]` for `f32`.
@@ -104,13 +105,17 @@ parts!(u8 i8; u16 i16 crate::f16 crate::bf16; u32 i32 f32; u64 i64 f64; usize is
 #[cfg(test)]
 mod tests {
     use std::fs;
+    use std::path::Path;
 
     use super::LIBRARY;
 
-    /// The text of all files in a folder, whose path starts at the workspace's root.
-    fn source_in(folder: &str) -> String {
-        let files = fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+    /// The text of a file, or of all files under a folder. A relative path starts at the workspace's root.
+    fn source_in(path: impl AsRef<Path>) -> String {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
+        match fs::read_dir(&path) {
+            Ok(entries) => entries.map(|entry| source_in(entry.unwrap().path())).collect(),
+            Err(_) => fs::read_to_string(path).unwrap(),
+        }
     }
 
     #[test]

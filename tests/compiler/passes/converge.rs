@@ -52,8 +52,29 @@ fn shuffles(item: NdItem<1>, divisor: &u32, out: &mut u32) {
 #[test]
 fn a_sub_group_learns_of_a_fault_before_its_shuffle() {
     let change = run(native_ir_of::<shuffles>(), |it| lower_faults(it, false));
-    change.assert_order(&["divide by zero", "exit", "Any(", "return", "Shuffle("]);
+    change.assert_order(&["divide by zero", "exit", "Any(", "return", "ShuffleXor("]);
     change.assert_count("barrier", 0, 0);
+}
+
+#[kernel]
+fn reduces(item: NdItem<1>, divisor: &u32, out: &mut u32) {
+    *out = item.group().reduce(100 / *divisor, Plus) / *divisor;
+}
+
+#[kernel]
+fn may_skip_the_barrier(item: NdItem<1>, waits: u32, divisor: &u32, out: &mut u32) {
+    let quotient = 100 / *divisor;
+    if waits > 0 {
+        item.barrier();
+    }
+    *out = item.sub_group().shuffle_xor(quotient, 1);
+}
+
+#[test]
+fn independent_threads_vote_unless_a_fault_could_keep_a_shuffle_waiting() {
+    run(native_ir_of::<reduces>(), |it| lower_faults(it, true)).assert_count("Vote(false)", 0, 1);
+    let change = run(native_ir_of::<may_skip_the_barrier>(), |it| lower_faults(it, true));
+    change.assert_count("Vote(", 0, 0);
 }
 
 #[kernel]

@@ -44,8 +44,8 @@ fn shuffle_in_a_branch(item: NdItem<1>, out: &mut u32) {
 #[test]
 fn a_shuffle_that_some_may_miss_follows_one_that_compares_keys() {
     let change = run(native_ir_of::<shuffle_in_a_branch>(), guard_collectives);
-    change.assert_count("Shuffle(", 1, 2);
-    change.assert_order(&[" loop", "Shuffle(", "Ne(", "of a sub-group reach", "Shuffle("]);
+    change.assert_count("Shuffle", 1, 2);
+    change.assert_order(&[" loop", "Shuffle(", "Ne(", "of a sub-group reach", "ShuffleXor("]);
 }
 
 #[kernel]

@@ -7,6 +7,7 @@ pub mod corners;
 pub mod cpu_drivers;
 pub mod digits;
 pub mod divergence;
+pub mod exchanges;
 pub mod faults;
 pub mod groups;
 pub mod owned;

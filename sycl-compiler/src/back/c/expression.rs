@@ -81,10 +81,11 @@ impl Emitter<'_> {
                 self.memory(scalar, *address),
                 self.operands(operands)
             ),
-            Op::Shuffle { value, from } => {
-                format!("{}({}, {})", self.dialect.shuffle(), v(value), v(from))
+            Op::Shuffle { value, from } => self.dialect.shuffle(&self.operands(&[*value, *from])),
+            Op::Any(condition) => self.dialect.any(&v(condition)),
+            Op::Exchange { exchange, operands } => {
+                self.dialect.exchange(*exchange, &self.operands(operands))
             }
-            Op::Any(condition) => format!("{}({})", self.dialect.any(), v(condition)),
             Op::Vote(condition) => format!("SYCL_VOTE({})", v(condition)),
             Op::ThreadsAreIndependent => "SYCL_INDEPENDENT_THREADS".into(),
             Op::Unary { op: UnaryOp::Not, operand: a } if scalar == Scalar::Bool => {

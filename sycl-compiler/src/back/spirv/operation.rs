@@ -1,10 +1,10 @@
 //! One operation as instructions.
 
-use spirv::{BuiltIn, Capability, Op as Code, Scope, Word};
+use spirv::{BuiltIn, Capability, MemorySemantics, Op as Code, Scope, Word};
 
 use super::Emitter;
 use super::module::{LIBRARY, text};
-use crate::ir::{BinaryOp, Comparison, Op, Position, Scalar, UnaryOp, Value, float_bits};
+use crate::ir::{BinaryOp, Comparison, Exchange, Op, Position, Scalar, UnaryOp, Value, float_bits};
 
 impl Emitter<'_> {
     /// The id of `op`'s result, which is a `scalar`.
@@ -13,7 +13,9 @@ impl Emitter<'_> {
         let code = match *op {
             Op::Position(position) => return self.position(position),
             Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } => unreachable!("passes answer these"),
-            Op::ConvertHalf(_)
+            Op::Exchange { exchange: Exchange::Barrier, .. } => return self.sub_group_barrier(),
+            Op::Exchange { .. }
+            | Op::ConvertHalf(_)
             | Op::RoundToBf16(_)
             | Op::DotBytes { .. }
             | Op::AddressOf { .. }
@@ -67,6 +69,17 @@ impl Emitter<'_> {
         self.module.value(code, ty, ids)
     }
 
+    /// Emits the barrier, and returns the `bool` that stands for its result.
+    fn sub_group_barrier(&mut self) -> Word {
+        let order = MemorySemantics::SEQUENTIALLY_CONSISTENT
+            | MemorySemantics::WORKGROUP_MEMORY
+            | MemorySemantics::CROSS_WORKGROUP_MEMORY;
+        let (scope, order) =
+            (self.scope(Scope::Subgroup), self.constant(Scalar::U32, order.bits().into()));
+        self.module.effect(Code::ControlBarrier, &[scope, scope, order]);
+        self.constant(Scalar::Bool, 0)
+    }
+
     /// Emits an id or a size. It never uses the global id, which Intel's GPU compiler may assume fits 32
     /// bits.
     fn position(&mut self, position: Position) -> Word {
@@ -83,6 +96,7 @@ impl Emitter<'_> {
             Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0),
             Position::SubGroup => return self.number(BuiltIn::SubgroupId),
             Position::SubGroupSize => return self.number(BuiltIn::SubgroupSize),
+            Position::SubGroupWidth => return self.number(BuiltIn::SubgroupMaxSize),
             Position::InSubGroup => return self.number(BuiltIn::SubgroupLocalInvocationId),
         };
         self.instruction(Code::UConvert, Scalar::U32, &[wide])

@@ -1,5 +1,7 @@
 //! The primitives that only a device has: collectives, atomics, and questions about its aspects.
 
+mod words;
+
 use std::any::TypeId;
 
 use sycl_abi::Aspect;
@@ -9,9 +11,13 @@ use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
 use crate::front::syntax::{Layout, Parts};
 use crate::ir::{
-    Address, AtomicOp, BinaryOp, CollectiveCall, FAULT_FLAG_BYTES, Op, Question, Region, Scalar,
-    Source, Statement, Value,
+    Address, AtomicOp, BinaryOp, CollectiveCall, Comparison, Exchange, FAULT_FLAG_BYTES, Op,
+    Position, Question, Region, Scalar, Source, Statement, Value, Variable,
 };
+
+/// The name of the variable that holds the start of the scratch memory's next half. No variable of the user's can
+/// have it.
+const NEXT_HALF: &str = "next half";
 
 /// Identifies a user's call of a group or sub-group function. Work-items have reached the same collective if
 /// their identities are equal. To match the native CPU's rule, the identity has the call's position in the
@@ -60,18 +66,64 @@ impl Elaborator {
         value
     }
 
-    /// The address of the `u64` in local memory through which the work-item `item` shares a value with its group.
-    pub(super) fn scratch(&mut self, item: &Val) -> Outcome<Address> {
+    pub(super) fn sub_group_exchange(&mut self, exchange: Exchange, operands: &[Val]) -> Outcome {
+        let operands = operands.iter().map(|it| self.scalar(it)).collect::<Outcome<Vec<_>>>()?;
+        let result = match exchange {
+            Exchange::Ballot => Scalar::U64,
+            Exchange::Barrier => Scalar::Bool,
+            _ => self.builder.scalar_of(operands[0]),
+        };
+        Ok(self.exchange(result, Op::Exchange { exchange, operands }).into())
+    }
+
+    /// The address of an element of the scratch memory, seen as an array of `scalar`s. That is the part of local
+    /// memory through which work-items share values with their group.
+    fn scratch_element(&mut self, scalar: Scalar, index: &Val) -> Outcome<Address> {
         self.builder.kernel.has_scratch = true;
-        let item = self.cast(item, Scalar::U64)?;
-        let index = self.builder.binary_with(BinaryOp::Add, item, FAULT_FLAG_BYTES / 8);
+        let index = self.cast(index, Scalar::U64)?;
+        let index =
+            self.builder.binary_with(BinaryOp::Add, index, FAULT_FLAG_BYTES / scalar.bytes());
         Ok(Address { region: Region::Local, index })
     }
 
-    pub(super) fn load_scratch(&mut self, item: &Val) -> Outcome {
-        let word = self.scratch(item).map(|at| self.exchange(Scalar::U64, Op::Load(at)))?;
+    fn load_scratch_element(&mut self, scalar: Scalar, index: &Val) -> Outcome {
+        let word =
+            self.scratch_element(scalar, index).map(|at| self.exchange(scalar, Op::Load(at)))?;
         self.builder.kernel.values[word.0].is_race_free = true;
         Ok(word.into())
+    }
+
+    pub(super) fn scratch(&mut self, item: &Val) -> Outcome<Address> {
+        self.scratch_element(Scalar::U64, item)
+    }
+
+    pub(super) fn load_scratch(&mut self, item: &Val) -> Outcome {
+        self.load_scratch_element(Scalar::U64, item)
+    }
+
+    pub(super) fn store_shared(&mut self, index: &Val, word: &Val) -> Outcome {
+        let (address, word) = (self.scratch_element(Scalar::U32, index)?, self.scalar(word)?);
+        self.builder.store(address, word);
+        Ok(Val::UNIT)
+    }
+
+    pub(super) fn load_shared(&mut self, index: &Val) -> Outcome {
+        self.load_scratch_element(Scalar::U32, index)
+    }
+
+    pub(super) fn next_scratch_half(&mut self) -> Value {
+        let builder = &mut self.builder;
+        let known = builder.kernel.variables.iter().position(|it| it.name == Some(NEXT_HALF));
+        let next = known
+            .map_or_else(|| builder.kernel.new_variable(Scalar::U32, Some(NEXT_HALF), 1), Variable);
+        let (start, size) = (builder.get(next), builder.position(Position::GroupSize));
+        // A lone work-item races with nobody, and needs both of its words for a 64-bit value.
+        let (is_alone, zero) =
+            (builder.compare_to(Comparison::Eq, size, 1), builder.constant(Scalar::U32, 0));
+        let step = builder.select(is_alone, zero, size);
+        let other = builder.binary(BinaryOp::Xor, start, step);
+        builder.set(next, other);
+        start
     }
 
     pub(super) fn as_atomic(&mut self, reference: &Val) -> Outcome {

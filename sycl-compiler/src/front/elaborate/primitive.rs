@@ -120,6 +120,11 @@ impl Elaborator {
             Primitive::Barrier => self.barrier(),
             Primitive::Scratch => Val::reference(Place::words(self.scratch(first())?)),
             Primitive::LoadScratch => self.load_scratch(first())?,
+            Primitive::NextScratchHalf => self.next_scratch_half().into(),
+            Primitive::StoreShared => self.store_shared(first(), second())?,
+            Primitive::LoadShared => self.load_shared(first())?,
+            Primitive::MapWords => self.map_words(first(), second())?,
+            Primitive::Exchange(exchange) => self.sub_group_exchange(exchange, arguments)?,
             Primitive::ShuffleU32 => {
                 let op = Op::Shuffle { value: self.scalar(first())?, from: self.scalar(second())? };
                 self.exchange(Scalar::U32, op).into()

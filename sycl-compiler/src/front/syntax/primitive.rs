@@ -8,7 +8,7 @@
 //! *result type* is the type that the user's code expects from the library function that it called.
 
 use super::{CallForm, Expr, Target};
-pub use crate::ir::{AtomicOp, Feature, Intrinsic, Position, Question};
+pub use crate::ir::{AtomicOp, Exchange, Feature, Intrinsic, Position, Question};
 
 #[derive(Clone, Copy)]
 pub enum Primitive {
@@ -120,9 +120,22 @@ pub enum Primitive {
     /// `load_scratch(item)` reads the `u64` that `scratch(item)` refers to. No work-item may write that word
     /// between the barriers around the read.
     LoadScratch,
+    /// The other view of the scratch memory is as two halves, each with a `u32` for every work-item. Each call of
+    /// this gives the index at which one half starts, and the next call gives the other's. So if a barrier follows
+    /// the stores to a half, no further barrier need follow the loads. A group of one always gets zero.
+    NextScratchHalf,
+    /// `store_shared(index, word)` sets a `u32` of the scratch memory.
+    StoreShared,
+    /// `load_shared(index)` reads a `u32` of the scratch memory, under the same rule as `load_scratch`.
+    LoadShared,
+    /// `map_words(value, function)` packs a `Pod` value into at least one `u32`, passes each through the function,
+    /// and unpacks the results into a value of the same type.
+    MapWords,
     /// `shuffle_u32(value, from)` gives the value that work-item `from` of the sub-group passed.
     ShuffleU32,
     AnyInSubGroup,
+    /// `exchange::ballot(condition)` and the other collectives of a sub-group.
+    Exchange(Exchange),
 
     /// Whether the target has a feature that the library would otherwise emulate.
     Feature(Feature),
