@@ -72,6 +72,11 @@ impl Argument {
     pub const EXTENTS: [Self; 3] = [Self::Planes, Self::Rows, Self::Columns];
     pub const GROUP_EXTENTS: [Self; 3] = [Self::GroupPlanes, Self::GroupRows, Self::GroupColumns];
 
+    /// Whether the argument is set only as a launch is enqueued, so that no code may be chosen by its value.
+    pub const fn may_change(self) -> bool {
+        self as usize >= Self::LocalBytes as usize
+    }
+
     #[inline]
     pub const fn bytes(self) -> usize {
         if matches!(self, Self::FaultSlot) { 4 } else { 8 }

@@ -24,4 +24,4 @@ pub mod passes;
 #[doc(hidden)]
 pub use front::{elaborate, syntax};
 #[doc(hidden)]
-pub use pipeline::{CompileError, Elaborated, RustKernel, compile};
+pub use pipeline::{CompileError, Draft, Elaborated, Launches, RustKernel, compile};

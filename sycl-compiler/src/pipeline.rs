@@ -1,7 +1,9 @@
 //! The one route from a kernel to a driver's code, with the order of the passes.
 //!
-//! It has two halves. [`RustKernel::variant`] elaborates a variant, once in a process and for no device in
-//! particular. [`compile`] then makes of that the code for one target.
+//! It has three stages. [`RustKernel::variant`] elaborates a variant, once in a process and for no device in
+//! particular. A [`Draft`] is that variant simplified for one target, with questions about its launches.
+//! [`Draft::finish`] assumes some answers, and makes the code. [`compile`] does all three for the general form,
+//! which assumes nothing about a launch.
 
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -14,8 +16,8 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Kernel, with_stack_for};
-use crate::passes::{self, Requirements, Unmet, WorkMapping};
+use crate::ir::{Feature, Kernel, with_stack_for};
+use crate::passes::{self, Facts, Interests, Questions, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
 
 /// The elaborator recurses as deep as the kernel's calls and expressions nest, and its stack frames are large
@@ -54,53 +56,157 @@ pub enum CompileError {
     TooDeep { depth: usize, max_depth: usize },
 }
 
-/// The code for `target`, and the plan that its launches follow.
+/// The general form's code for `target`, and the plan that its launches follow.
 pub fn compile(
     kernel: &'static RustKernel,
     target: &TargetInfo,
     variant: Variant,
 ) -> Result<Compiled, CompileError> {
-    let elaborated = kernel.variant(variant).map_err(|it| CompileError::Refused(it.clone()))?;
-    let ir = elaborated.requirements.apply(&elaborated.ir, target).map_err(CompileError::Unmet)?;
-    if !elaborated.ir.questions().is_empty() {
-        dump::write_if_asked(&kernel.info, variant, Some(target), &ir);
-    }
-    let plan = elaborated.plan(&kernel.info).for_dialect(&kernel.info, target.dialect);
-    if target.dialect == Dialect::Host {
-        return Ok(Compiled { code: Vec::new(), plan });
-    }
-    with_stack_for(&ir, || {
-        let lowered = lower(&ir, target);
-        if let Some(max_depth) = target.faults.max_depth {
-            let depth = crate::analysis::depth_without_jumps(&lowered.body);
-            if depth > max_depth {
-                return Err(CompileError::TooDeep { depth, max_depth });
-            }
-        }
-        let (uses_sub_groups, frame_bytes) = (ir.uses_sub_groups(), lowered.used_frame_bytes());
-        let plan = LaunchPlan { uses_sub_groups, frame_bytes, ..plan };
-        Ok(Compiled { code: back::code(&lowered, target), plan })
-    })
+    let draft = Draft::new(kernel, target, variant, Launches::All)?;
+    draft.finish(&draft.questions.answers(&[]))
 }
 
-/// Runs the passes that leave only what the emitter for `target` can print. The device has answered the
-/// kernel's questions already.
+/// The launches that a [`Draft`] is for.
+#[derive(Clone, Copy)]
+pub enum Launches<'a> {
+    /// All, with one form.
+    All,
+    /// All, with a form for each set of answers.
+    OfAnyShape,
+    /// Those whose groups and `Local`s are as in the launch that has these words.
+    ShapedLike(&'a [u64]),
+}
+
+/// One variant of a kernel for one target, before the passes that gain from knowing a launch's arguments.
+pub struct Draft {
+    ir: Kernel,
+    target: TargetInfo,
+    plan: LaunchPlan,
+    /// The number and the value of each word that the draft has as a constant.
+    pub fixed: Vec<(usize, u64)>,
+    pub questions: Questions,
+}
+
+impl Draft {
+    pub fn new(
+        kernel: &'static RustKernel,
+        target: &TargetInfo,
+        variant: Variant,
+        launches: Launches<'_>,
+    ) -> Result<Self, CompileError> {
+        let elaborated = kernel.variant(variant).map_err(|it| CompileError::Refused(it.clone()))?;
+        let ir =
+            elaborated.requirements.apply(&elaborated.ir, target).map_err(CompileError::Unmet)?;
+        if !elaborated.ir.questions().is_empty() {
+            dump::write_if_asked(&kernel.info, variant, Some(target), &ir);
+        }
+        let mut plan = elaborated.plan(&kernel.info).for_dialect(&kernel.info, target.dialect);
+        let (ir, fixed, questions) = match target.dialect {
+            Dialect::Host => Default::default(),
+            _ => {
+                plan.uses_sub_groups = ir.uses_sub_groups();
+                with_stack_for(&ir, || begin(&ir, target, launches))
+            }
+        };
+        Ok(Self { ir, target: target.clone(), plan, fixed, questions })
+    }
+
+    /// The code for the launches whose answers imply these `facts`, and the plan that they follow.
+    pub fn finish(&self, facts: &Facts) -> Result<Compiled, CompileError> {
+        let Self { ref ir, ref target, mut plan, ref questions, .. } = *self;
+        if target.dialect == Dialect::Host {
+            return Ok(Compiled { code: Vec::new(), plan });
+        }
+        let (lowered, code) = with_stack_for(ir, || {
+            let lowered = finish(ir.clone(), target, questions, facts);
+            if let Some(max_depth) = target.faults.max_depth {
+                let depth = crate::analysis::depth_without_jumps(&lowered.body);
+                if depth > max_depth {
+                    return Err(CompileError::TooDeep { depth, max_depth });
+                }
+            }
+            let code = back::code(&lowered, target);
+            Ok((lowered, code))
+        })?;
+        plan.frame_bytes = lowered.used_frame_bytes();
+        if WorkMapping::for_target(target) == WorkMapping::Coarsened {
+            plan.coarsening_factor = lowered.coarsening_factor;
+            plan.has_grid_stride_loop = lowered.has_grid_stride_loop;
+        }
+        Ok(Compiled { code, plan })
+    }
+}
+
+/// The general form of a kernel, as the emitter for `target` gets it.
 pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Kernel {
-    let TargetInfo { dialect, faults, .. } = *target;
-    let mapping = WorkMapping::for_target(target);
-    let mut kernel = passes::with_features(kernel, target);
+    let (kernel, _, questions) = begin(kernel, target, Launches::All);
+    finish(kernel, target, &questions, &questions.answers(&[]))
+}
+
+/// The passes of a [`Draft`], which also give its other fields. The device has answered the kernel's
+/// questions already.
+fn begin(
+    kernel: &Kernel,
+    target: &TargetInfo,
+    launches: Launches<'_>,
+) -> (Kernel, Vec<(usize, u64)>, Questions) {
+    let mut kernel = kernel.clone();
+    let mut fixed = Vec::new();
+    if let Launches::ShapedLike(words) = launches {
+        let fix = |it: &mut Kernel| {
+            fixed.extend(passes::fix_shape(it, words).into_iter().map(|at| (at, words[at])))
+        };
+        kernel.apply("fixing the shape", fix);
+    }
+    kernel = passes::with_features(&kernel, target);
     kernel.validate_after("folding the compiler's features");
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| target.has_sub_groups);
+    kernel.has_ordered_sub_groups = matches!(target.dialect, Dialect::Cuda | Dialect::Hip);
+    if target.dialect == Dialect::Cuda {
+        kernel.sub_group_size = Some(passes::WARP_SIZE);
+    }
     kernel.apply("guarding collectives", passes::guard_collectives);
     kernel.apply("merging joins", passes::merge_joins);
-    if passes::is_worth_propagating(&kernel) {
-        kernel.apply("jump threading", passes::thread_jumps);
-        kernel.apply("constant propagation", passes::propagate_constants);
-        kernel.apply("dead code elimination", passes::eliminate_dead_code);
+    kernel.apply("folding the group's size", passes::fold_group_size);
+    kernel.apply("simplification", passes::simplify);
+    if !kernel.locals.is_empty() {
+        kernel.apply("zeroing `Local`s", passes::zero_locals);
+        kernel.apply("folding the group's size", passes::fold_group_size);
+    }
+    kernel.apply("unrolling", passes::unroll_loops);
+    let knows_arguments = !matches!(launches, Launches::All);
+    kernel.is_specialized = knows_arguments;
+    let questions =
+        Questions::of(&kernel, Interests { knows_arguments, is_for_a_gpu: !target.is_cpu });
+    (kernel, fixed, questions)
+}
+
+/// The passes after a draft's, which leave only what the emitter for `target` can print.
+fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts: &Facts) -> Kernel {
+    let TargetInfo { dialect, faults, .. } = *target;
+    let mapping = WorkMapping::for_target(target);
+    kernel.apply("assuming facts", |it| questions.assume(it, facts));
+    kernel.apply("simplification", passes::simplify);
+    if !target.is_cpu {
+        kernel.apply("overlapping loads", passes::overlap_loads);
     }
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
+    // A bundle file stores one plan for the general form, which was made before the target was known.
+    if kernel.is_specialized {
+        passes::plan_work_mapping(&mut kernel);
+    }
     kernel.apply("work mapping", |it| passes::map_work_items(it, mapping));
+    if !target.is_cpu {
+        if kernel.coarsening_factor > 1 {
+            kernel.apply("simplification", passes::simplify);
+        }
+        kernel.apply("merging accesses", |it| passes::merge_accesses(it, dialect));
+        if Feature::DotBytes.is_in(target) {
+            kernel.apply("forming dot products", passes::form_dot_products);
+        }
+        kernel.apply("narrowing", passes::narrow_integers);
+    }
     kernel.apply("lowering faults", |it| passes::lower_faults(it, dialect == Dialect::Cuda));
     if faults.has_a_fragile_vectoriser {
         kernel.apply("suiting Intel's vectoriser", passes::suit_intels_vectoriser);

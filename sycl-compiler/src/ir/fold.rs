@@ -11,7 +11,7 @@ enum Folded {
 impl Kernel {
     /// The value of `op`, which gives a `scalar`, if that is a constant or one of its operands.
     pub(crate) fn fold(&mut self, scalar: Scalar, op: &Op) -> Option<Value> {
-        Some(match self.folded(scalar, op)? {
+        Some(match self.folded(scalar, op, |it| self.known_bits(it))? {
             Folded::Bits(bits) => self.constant(scalar, bits),
             Folded::Operand(value) => value,
         })
@@ -19,14 +19,51 @@ impl Kernel {
 
     /// The bits of the result of `op`, if that is a constant. Unlike [`Self::fold`], this makes no new value.
     pub(crate) fn folded_bits(&self, scalar: Scalar, op: &Op) -> Option<u64> {
-        match self.folded(scalar, op)? {
+        self.evaluate(scalar, op, |it| self.known_bits(it))
+    }
+
+    /// The bits of the result of `op`, if the operands' `bits` decide them.
+    pub(crate) fn evaluate(
+        &self,
+        scalar: Scalar,
+        op: &Op,
+        bits: impl Fn(Value) -> Option<u64>,
+    ) -> Option<u64> {
+        match self.folded(scalar, op, &bits)? {
             Folded::Bits(bits) => Some(bits & scalar.mask()),
-            Folded::Operand(value) => self.known_bits(value),
+            Folded::Operand(value) => bits(value),
         }
     }
 
-    fn folded(&self, scalar: Scalar, op: &Op) -> Option<Folded> {
-        let bits = |value| self.known_bits(value);
+    /// Whether `op` is cheap, and is defined whatever its operands are. It may then run where it is not needed.
+    pub(crate) fn is_always_defined(&self, op: &Op) -> bool {
+        let number =
+            |it| self.known_bits(it).map(|bits| self.scalar_of(it).integer_from_bits(bits));
+        match *op {
+            Op::Read { variable, index } => {
+                self.variables[variable.0].len == 1 && number(index) == Some(0)
+            }
+            Op::Binary { op, left, right } => match op {
+                BinaryOp::Div | BinaryOp::Rem => {
+                    !self.scalar_of(right).is_float() && number(right).is_some_and(|it| it > 0)
+                }
+                BinaryOp::Shl | BinaryOp::Shr => number(right)
+                    .is_some_and(|it| (0..self.scalar_of(left).bits().into()).contains(&it)),
+                _ => true,
+            },
+            Op::Convert(from) => !self.scalar_of(from).is_float(),
+            Op::Position(_) | Op::Bitcast(_) => true,
+            Op::Unary { .. } | Op::Compare { .. } | Op::Select { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn folded(
+        &self,
+        scalar: Scalar,
+        op: &Op,
+        bits: impl Fn(Value) -> Option<u64>,
+    ) -> Option<Folded> {
         let folded = match *op {
             Op::Read { variable, index } => {
                 *self.variables[variable.0].table.as_ref()?.get(bits(index)? as usize)?
@@ -69,6 +106,45 @@ impl Kernel {
             (And, _, bits) | (Or, bits, _) if bits == all_ones => Some(left),
             (And, bits, _) | (Or, _, bits) if bits == all_ones => Some(right),
             _ => None,
+        }
+    }
+}
+
+impl Op {
+    /// The same operation on other operands, unless `change` has none for one of them.
+    pub(crate) fn with_operands(
+        &self,
+        mut change: impl FnMut(Value) -> Option<Value>,
+    ) -> Option<Self> {
+        let mut op = self.clone();
+        for operand in op.operands_mut() {
+            *operand = change(*operand)?;
+        }
+        Some(op)
+    }
+}
+
+impl Comparison {
+    /// The comparison of integers that holds exactly when this one does not.
+    pub(crate) fn opposite(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Le => Self::Gt,
+            Self::Gt => Self::Le,
+            Self::Ge => Self::Lt,
+        }
+    }
+
+    /// The comparison that gives the same with its operands swapped.
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Eq | Self::Ne => self,
+            Self::Lt => Self::Gt,
+            Self::Le => Self::Ge,
+            Self::Gt => Self::Lt,
+            Self::Ge => Self::Le,
         }
     }
 }

@@ -73,6 +73,11 @@ pub(crate) struct ValueInfo {
     /// The user's call through which the value comes from other work-items, if it is the result of a
     /// collective or of a race-free load from local memory.
     pub call: Option<CollectiveCall>,
+    /// How many of an integer's lowest bits are proved to be zero.
+    pub trailing_zeros: u8,
+    /// Whether the operands and the result of this operation on 64-bit integers are proved to fit an `i32`,
+    /// on the path where it stands. `passes/narrowing.rs` then computes it in 32 bits.
+    pub is_narrow: bool,
     /// Whether the value is a sum, difference, product or left shift of `i32`s that is proved not to overflow.
     /// A driver's compiler that knows so can fold the constant parts of an index into an address.
     pub never_overflows: bool,
@@ -90,6 +95,8 @@ pub(crate) struct VariableInfo {
     pub is_volatile: bool,
     /// Whether the variable holds the point at which a coroutine of `passes/divergence.rs` resumes.
     pub is_resume_point: bool,
+    /// Whether all that is written to this 64-bit integer is proved to fit an `i32`.
+    pub is_narrow: bool,
     /// The bits of a constant table's elements.
     pub table: Option<Vec<u64>>,
 }
@@ -113,6 +120,15 @@ pub(crate) struct BufferInfo {
     /// The number of elements, if they are contiguous and are either read-only or each owned by one
     /// work-item. Coarsening gives only such buffers vector accesses.
     pub len: Option<Value>,
+}
+
+/// One of the function's `Local`s.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocalInfo {
+    /// Its first byte in the group's local memory, which is a multiple of [`WIDEST_ACCESS`].
+    pub start: Value,
+    pub len: Value,
+    pub element_bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -145,10 +161,16 @@ pub struct Kernel {
     pub symbol: String,
     /// Whether a multiplication may be fused with an addition.
     pub fast_math: bool,
-    /// The number of work-items in each work-group, if the kernel requires one.
+    /// The number of work-items in each work-group, if the kernel requires one or is specialised for one.
     pub group_size: Option<usize>,
     /// The number of work-items in each sub-group, if the kernel requires one.
     pub sub_group_size: Option<usize>,
+    /// Whether consecutive work-items make up each sub-group, as they do a warp. OpenCL does not promise that.
+    pub(crate) has_ordered_sub_groups: bool,
+    /// Whether the code may assume what was proved of some launches' arguments.
+    pub(crate) is_specialized: bool,
+    /// Whether the number of the range's work-items is proved to fit an `i32`.
+    pub(crate) has_narrow_ids: bool,
     pub calls: CallGraph,
     pub faults: Vec<FaultSite>,
     pub prints: Vec<PrintSite>,
@@ -170,6 +192,12 @@ pub struct Kernel {
     /// does without. The native CPU runs the function itself, and sizes its stacks by this.
     pub copied_bytes: usize,
     pub(crate) parameters: Vec<Parameter>,
+    /// How many of the first `parameters` are the same in both launches of a reduction, and in each replay of a
+    /// graph. They end with the extents of the range and of its groups.
+    pub(crate) known_arguments: usize,
+    /// The extents of a work-group, if the kernel has groups of the user's.
+    pub(crate) group_extents: Vec<Value>,
+    pub(crate) locals: Vec<LocalInfo>,
     pub(crate) body: Vec<Statement>,
     /// The launch's fault slot, where [`Statement::Report`] stores its code. Unlike any other address, it has
     /// a `u32` index.
@@ -193,6 +221,11 @@ impl Kernel {
             || has_op(&self.body, |op| {
                 matches!(op, Op::Position(SubGroup | SubGroupSize | InSubGroup))
             })
+    }
+
+    /// The size of a sub-group, if it is known and consecutive work-items make up each.
+    pub(crate) fn warp_size(&self) -> Option<usize> {
+        self.sub_group_size.filter(|_| self.has_ordered_sub_groups)
     }
 
     /// The questions that the kernel asks about its device, without repeats.
@@ -248,11 +281,17 @@ impl Kernel {
     }
 
     pub(crate) fn new_value(&mut self, scalar: Scalar) -> Value {
-        let (name, constant, source, call) = (None, None, None, None);
-        let (is_race_free, never_overflows) = (false, false);
-        let info =
-            ValueInfo { scalar, name, constant, source, is_race_free, call, never_overflows };
-        self.values.push(info);
+        self.values.push(ValueInfo {
+            scalar,
+            name: None,
+            constant: None,
+            source: None,
+            is_race_free: false,
+            call: None,
+            trailing_zeros: 0,
+            is_narrow: false,
+            never_overflows: false,
+        });
         Value(self.values.len() - 1)
     }
 
@@ -286,6 +325,7 @@ impl Kernel {
             starts_zeroed: len == 1,
             is_volatile: false,
             is_resume_point: false,
+            is_narrow: false,
             table: None,
         });
         Variable(self.variables.len() - 1)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Address, Label, Op, Source, Value, Variable};
+use super::{Address, BinaryOp, Label, Op, Source, Value, Variable};
 
 /// Runs its body once for each work-item of a range without groups, in any order.
 #[derive(Clone, Debug)]
@@ -16,6 +16,15 @@ pub struct Items {
     /// result, so the launch has only a few, and each runs many work-items.
     pub groups: Option<Value>,
     pub body: Vec<Statement>,
+}
+
+impl Items {
+    /// `Div` if the statement computes the work-item's row from its id, and `Rem` if it computes the column.
+    pub(crate) fn coordinate_in(&self, statement: &Statement) -> Option<BinaryOp> {
+        let Op::Binary { op, left, right } = *statement.op()? else { return None };
+        let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem);
+        (divides && left == self.id && right == self.columns).then_some(op)
+    }
 }
 
 /// The call in the user's code that leads to a collective. Work-items meet if they wait at the same call.
@@ -107,6 +116,25 @@ impl Statement {
         }
     }
 
+    /// The address and the value of a load or a store of one scalar.
+    pub(crate) fn access(&self) -> Option<(Address, Value)> {
+        match *self {
+            Self::Define { value, op: Op::Load(address) } | Self::Store { address, value, .. } => {
+                Some((address, value))
+            }
+            _ => None,
+        }
+    }
+
+    /// The variable that the statement itself writes.
+    pub(crate) fn written_variable(&self) -> Option<Variable> {
+        match *self {
+            Self::Write { variable, .. } => Some(variable),
+            Self::VectorAccess { vector, is_store: false, .. } => Some(vector),
+            _ => None,
+        }
+    }
+
     /// Whether all work-items of a group or of a sub-group must reach the statement together.
     pub(crate) fn is_collective(&self) -> bool {
         matches!(self, Self::Barrier { .. }) || self.op().is_some_and(Op::is_collective)
@@ -183,6 +211,22 @@ pub(crate) fn walk<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Stateme
         let [first, second] = statement.nested();
         walk(first, visit);
         walk(second, visit);
+    }
+}
+
+/// As [`walk`], for a `visit` that changes statements but not their nested lists.
+pub(crate) fn walk_mut(body: &mut [Statement], visit: &mut impl FnMut(&mut Statement)) {
+    for statement in body {
+        visit(statement);
+        match statement {
+            Statement::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|it| walk_mut(it, visit))
+            }
+            Statement::Block { body, .. }
+            | Statement::Loop { body, .. }
+            | Statement::Items(Items { body, .. }) => walk_mut(body, visit),
+            _ => {}
+        }
     }
 }
 

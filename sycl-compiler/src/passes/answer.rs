@@ -29,7 +29,7 @@ pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kerne
 }
 
 /// The number of threads in a warp, on every GPU of NVIDIA's.
-const WARP_SIZE: usize = 32;
+pub const WARP_SIZE: usize = 32;
 
 /// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s and sub-groups.
 pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {

@@ -16,8 +16,8 @@ pub fn gather_checks(kernel: &mut Kernel) {
 #[derive(Clone, Copy)]
 pub(super) struct Check {
     /// The condition under which the work-item faults.
-    fails: Value,
-    site: usize,
+    pub fails: Value,
+    pub site: usize,
 }
 
 impl Check {
@@ -29,7 +29,7 @@ impl Check {
         }
     }
 
-    fn fault(self) -> Vec<Statement> {
+    pub fn fault(self) -> Vec<Statement> {
         vec![Statement::Report { site: self.site }, Statement::Abandon]
     }
 }
@@ -48,7 +48,7 @@ fn gathered(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
             Statement::Define { ref op, .. } if run.can_go_early(kernel, op) => {
                 run.done.push(statement)
             }
-            Statement::Define { value, ref op } if !has_an_effect(op) => {
+            Statement::Define { value, ref op } if !op.has_effect() => {
                 run.late_values.insert(value);
                 run.late.push(statement);
             }
@@ -71,10 +71,6 @@ fn gathered(kernel: &mut Kernel, body: Vec<Statement>) -> Vec<Statement> {
     run.done
 }
 
-fn has_an_effect(op: &Op) -> bool {
-    matches!(op, Op::Atomic { .. } | Op::Shuffle { .. } | Op::Any(_))
-}
-
 /// The output so far, and the current run.
 #[derive(Default)]
 struct Run {
@@ -93,24 +89,11 @@ impl Run {
     /// Whether `op` may move before the run's checks. It must be defined even if one of them fails, and must
     /// need nothing from a late statement.
     fn can_go_early(&self, kernel: &Kernel, op: &Op) -> bool {
-        let number =
-            |it| kernel.known_bits(it).map(|bits| kernel.scalar_of(it).integer_from_bits(bits));
-        let is_always_defined = match *op {
-            Op::Read { variable, index } => {
-                let is_inside = kernel.variables[variable.0].len == 1 && number(index) == Some(0);
-                is_inside && !self.late_variables.contains(&variable)
-            }
-            Op::Binary { op, left, right } => match op {
-                BinaryOp::Div | BinaryOp::Rem => number(right).is_some_and(|it| it > 0),
-                BinaryOp::Shl | BinaryOp::Shr => number(right)
-                    .is_some_and(|it| (0..kernel.scalar_of(left).bits().into()).contains(&it)),
-                _ => true,
-            },
-            Op::Convert(from) => !kernel.scalar_of(from).is_float(),
-            Op::Position(_) | Op::Unary { .. } | Op::Compare { .. } | Op::Select { .. } => true,
-            _ => false,
-        };
-        is_always_defined && !op.operands().iter().any(|operand| self.late_values.contains(operand))
+        let is_late =
+            matches!(op, Op::Read { variable, .. } if self.late_variables.contains(variable));
+        kernel.is_always_defined(op)
+            && !is_late
+            && !op.operands().iter().any(|operand| self.late_values.contains(operand))
     }
 
     /// One check that fails if any of `checks` does. It has the site of the first.

@@ -3,10 +3,11 @@
 //!
 //! `work_mapping.rs` makes the loop over batches, and runs the work-items that are left over one by one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use super::outputs::always_stores;
+use crate::analysis::{Expressions, read_only_buffers};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, Items, Kernel, Op, Parameter, Region, Scalar,
     Statement, Value, WIDEST_ACCESS, length, rewrite, walk,
@@ -23,7 +24,7 @@ pub(super) fn coarsening_factor(kernel: &Kernel) -> usize {
     walk(&kernel.body, &mut |statement| {
         if let Statement::Items(items) = statement
             && let Some(streams) = streams(kernel, items)
-            && let Some(widest) = streams.values().map(|it| it.scalar.bytes()).max()
+            && let Some(widest) = streams.values().map(Stream::element_bytes).max()
         {
             let affordable = MAX_STATEMENTS / length(&items.body);
             factor = 1 << (WIDEST_ACCESS / widest).min(affordable).max(1).ilog2();
@@ -35,14 +36,25 @@ pub(super) fn coarsening_factor(kernel: &Kernel) -> usize {
 /// A buffer of which each work-item uses the element at its own id, so that a batch's elements are a vector.
 struct Stream {
     scalar: Scalar,
+    /// The number of scalars in an element, which is a power of two.
+    width: usize,
     /// The number of elements in the buffer.
     len: Value,
+    /// For the index of each access, the number of its scalar within the element.
+    parts: HashMap<Value, usize>,
     is_read: bool,
     is_written: bool,
 }
 
+impl Stream {
+    fn element_bytes(&self) -> usize {
+        self.width * self.scalar.bytes()
+    }
+}
+
 /// The streams, by the indices of their buffers. It is `None` if coarsening does not suit the work-items: if they
-/// loop, use atomics or fences, or access anything but streams and elements that are the same for them all.
+/// loop, use atomics or fences, or store to anything but streams. Their other loads get further apart in a
+/// warp, so those must be the same for all work-items, or be no more than the streams' accesses.
 fn streams(kernel: &Kernel, items: &Items) -> Option<BTreeMap<usize, Stream>> {
     // The values that are the same for every work-item, apart from constants.
     let mut uniform =
@@ -50,45 +62,60 @@ fn streams(kernel: &Kernel, items: &Items) -> Option<BTreeMap<usize, Stream>> {
             Parameter::Value(value) => Some(*value),
             Parameter::Buffer(_) => None,
         }));
-    let (mut streams, mut suits) = (BTreeMap::<_, Stream>::new(), true);
-    // The buffers from which all work-items load the same element.
-    let mut broadcast = HashSet::new();
+    let (expressions, is_read_only) = (Expressions::of(kernel), read_only_buffers(kernel));
+    let (mut streams, mut suits, mut gathered_bytes) = (BTreeMap::<_, Stream>::new(), true, 0);
     walk(&items.body, &mut |statement| {
         let is_uniform = |it: &Value| uniform.contains(it) || kernel.known_bits(*it).is_some();
-        let (address, value, is_store) = match *statement {
-            Statement::Define { op: Op::Atomic { .. }, .. }
-            | Statement::Loop { .. }
-            | Statement::Fence => {
-                return suits = false;
+        let Some((address, value)) = statement.access() else {
+            match *statement {
+                Statement::Loop { .. } | Statement::Fence => suits = false,
+                Statement::Define { ref op, .. } if op.has_effect() => suits = false,
+                Statement::Define { value, op: ref op @ (Op::Binary { .. } | Op::Convert(_)) }
+                    if op.operands().iter().all(is_uniform) =>
+                {
+                    uniform.insert(value);
+                }
+                _ => {}
             }
-            Statement::Define { value, op: Op::Load(address) } => (address, value, false),
-            Statement::Store { address, value, .. } => (address, value, true),
-            Statement::Define { value, op: ref op @ (Op::Binary { .. } | Op::Convert(_)) }
-                if op.operands().iter().all(is_uniform) =>
-            {
-                uniform.insert(value);
-                return;
-            }
-            _ => return,
+            return;
         };
         let Region::Global(buffer) = address.region else { return suits = false };
-        match kernel.buffers[buffer].len {
-            Some(len) if address.index == items.id => {
-                let scalar = kernel.scalar_of(value);
-                let unused = Stream { scalar, len, is_read: false, is_written: false };
+        let (scalar, index) = (kernel.scalar_of(value), expressions.linear(address.index));
+        // Only a work-item's own element is known to be as wide as the step from one id to the next.
+        let is_width = |len, width: i64| {
+            width == 1
+                || len == items.count
+                    && (width as u64).is_power_of_two()
+                    && width <= WIDEST_ACCESS as i64
+        };
+        match (kernel.buffers[buffer].len, &index.terms[..]) {
+            (Some(len), &[(id, width)])
+                if id == items.id
+                    && is_width(len, width)
+                    && (0..width).contains(&index.constant) =>
+            {
+                let (width, parts) = (width as usize, HashMap::new());
+                let unused =
+                    Stream { scalar, width, len, parts, is_read: false, is_written: false };
                 let stream = streams.entry(buffer).or_insert(unused);
+                let is_store = matches!(statement, Statement::Store { .. });
                 *(if is_store { &mut stream.is_written } else { &mut stream.is_read }) = true;
-                suits &= stream.scalar == scalar;
+                stream.parts.insert(address.index, index.constant as usize);
+                suits &= (stream.scalar, stream.width) == (scalar, width);
             }
+            // A batch stores its vectors only at its end, so another load from the same buffer would be stale.
             _ => {
-                suits &= !is_store && is_uniform(&address.index);
-                broadcast.insert(buffer);
+                suits &= is_read_only[buffer];
+                gathered_bytes += if is_uniform(&address.index) { 0 } else { scalar.bytes() };
             }
         }
     });
-    // A batch stores its vectors only at its end, so a broadcast load from the same buffer would be stale.
-    suits &= streams.iter().all(|(buffer, it)| !it.is_written || !broadcast.contains(buffer));
-    suits.then_some(streams)
+    let accesses = |it: &Stream| usize::from(it.is_read) + usize::from(it.is_written);
+    let streamed_bytes: usize = streams.values().map(|it| accesses(it) * it.element_bytes()).sum();
+    let streams_both_ways =
+        streams.values().any(|it| it.is_read) && streams.values().any(|it| it.is_written);
+    (suits && (gathered_bytes == 0 || streams_both_ways && gathered_bytes <= streamed_bytes))
+        .then_some(streams)
 }
 
 /// Makes the code for batches of a range's work-items.
@@ -100,10 +127,11 @@ pub(super) struct Coarsening<'a> {
 }
 
 impl<'a> Coarsening<'a> {
-    /// `None` if the work-items must run one by one.
+    /// `None` if the work-items must run one by one. The `kernel` must still have its body.
     pub fn of(kernel: &Kernel, items: &'a Items) -> Option<Self> {
-        let factor = kernel.coarsening_factor;
-        Some(Self { items, factor, streams: streams(kernel, items).filter(|_| factor > 1)? })
+        let (factor, streams) = (kernel.coarsening_factor, streams(kernel, items)?);
+        let fits = streams.values().all(|it| factor * it.element_bytes() <= WIDEST_ACCESS);
+        (factor > 1 && fits).then_some(Self { items, factor, streams })
     }
 
     /// Computes the number of whole batches in the range. It is zero if a buffer is not aligned for vectors, or
@@ -112,7 +140,7 @@ impl<'a> Coarsening<'a> {
         let (count, mut fits) = (self.items.count, builder.boolean(true));
         for (&buffer, stream) in &self.streams {
             let address = builder.define(Scalar::U64, Op::AddressOf { buffer });
-            let vector_bytes = self.factor * stream.scalar.bytes();
+            let vector_bytes = self.factor * stream.element_bytes();
             let excess = builder.binary_with(BinaryOp::And, address, vector_bytes - 1);
             let is_aligned = builder.compare_to(Comparison::Eq, excess, 0);
             let is_long = builder.compare(Comparison::Le, count, stream.len);
@@ -128,45 +156,72 @@ impl<'a> Coarsening<'a> {
     /// work-items on their lanes of those vectors, and then stores the vectors.
     pub fn run(&self, builder: &mut Builder, index: Value) {
         let Items { id, ref body, .. } = *self.items;
-        let vectors = BTreeMap::from_iter(self.streams.iter().map(|(&buffer, stream)| {
-            let name = builder.kernel.buffers[buffer].name;
-            (buffer, builder.kernel.new_variable(stream.scalar, Some(name), self.factor))
-        }));
         let first = builder.binary_with(BinaryOp::Mul, index, self.factor);
+        let vectors = BTreeMap::from_iter(self.streams.iter().map(|(&buffer, stream)| {
+            let (name, len) = (builder.kernel.buffers[buffer].name, self.factor * stream.width);
+            let vector = builder.kernel.new_variable(stream.scalar, Some(name), len);
+            (buffer, (vector, builder.binary_with(BinaryOp::Mul, first, stream.width)))
+        }));
         let access = |buffer, is_store| {
-            let address = Address { region: Region::Global(buffer), index: first };
-            Statement::VectorAccess { vector: vectors[&buffer], address, is_store }
+            let ((vector, index), region) = (vectors[&buffer], Region::Global(buffer));
+            Statement::VectorAccess { vector, address: Address { region, index }, is_store }
         };
         for (&buffer, stream) in &self.streams {
             // A stream that is never read is still loaded if a work-item may skip its store. Storing the
             // whole vector then writes that element's old value back.
-            let (region, size) = (Region::Global(buffer), stream.scalar.bytes());
-            if stream.is_read || !always_stores(&builder.kernel, body, region, size) {
+            let is_stored = |part| {
+                always_stores(body, &|at, _| {
+                    at.region == Region::Global(buffer) && stream.parts[&at.index] == part
+                })
+            };
+            if stream.is_read || !(0..stream.width).all(is_stored) {
                 builder.push(access(buffer, false));
             }
         }
-        // `lane` is a placeholder, for which each copy of the work-item gets a constant.
-        let lane = builder.kernel.new_value(Scalar::U64);
-        let vector_at = |address: Address| match address.region {
-            Region::Global(buffer) if address.index == id => vectors.get(&buffer).copied(),
-            _ => None,
-        };
-        let on_vectors = rewrite(body.clone(), &mut |statement| match statement {
-            Statement::Define { value, op: Op::Load(at) } if let Some(variable) = vector_at(at) => {
-                vec![Statement::Define { value, op: Op::Read { variable, index: lane } }]
-            }
-            Statement::Store { address, value, .. } if let Some(variable) = vector_at(address) => {
-                vec![Statement::Write { variable, index: lane, value }]
-            }
-            other => vec![other],
-        });
-        for number in 0..self.factor {
-            let own_id = builder.binary_with(BinaryOp::Add, first, number);
-            let substitutes = [(id, own_id), (lane, builder.index(number))];
+        let row = self.shared_row(builder, first);
+        for lane in 0..self.factor {
+            let mut substitutes = vec![(id, builder.binary_with(BinaryOp::Add, first, lane))];
+            let on_vectors = rewrite(body.clone(), &mut |statement| {
+                if let Some((op, (row, column))) = self.items.coordinate_in(&statement).zip(row) {
+                    let coordinate = if op == BinaryOp::Div {
+                        row
+                    } else {
+                        builder.binary_with(BinaryOp::Add, column, lane)
+                    };
+                    substitutes.extend(statement.result().map(|value| (value, coordinate)));
+                    return Vec::new();
+                }
+                let Some((Address { region: Region::Global(buffer), index }, value)) =
+                    statement.access()
+                else {
+                    return vec![statement];
+                };
+                let Some((stream, &part)) =
+                    self.streams.get(&buffer).and_then(|it| Some((it, it.parts.get(&index)?)))
+                else {
+                    return vec![statement];
+                };
+                let (variable, index) =
+                    (vectors[&buffer].0, builder.index(lane * stream.width + part));
+                vec![match statement {
+                    Statement::Store { .. } => Statement::Write { variable, index, value },
+                    _ => Statement::Define { value, op: Op::Read { variable, index } },
+                }]
+            });
             let copy = duplicate(&mut builder.kernel, &on_vectors, &substitutes);
             builder.extend(copy);
         }
         let written = self.streams.iter().filter(|(_, stream)| stream.is_written);
         builder.extend(written.map(|(&buffer, _)| access(buffer, true)));
+    }
+
+    /// The row and the column of the work-item `first`, if it is proved that no batch crosses the end of a row.
+    fn shared_row(&self, builder: &mut Builder, first: Value) -> Option<(Value, Value)> {
+        let zeros = self.factor.ilog2() as u8;
+        (builder.kernel.values[self.items.columns.0].trailing_zeros >= zeros).then(|| {
+            let [row, column] = self.items.coordinates(builder, first);
+            builder.kernel.values[column.0].trailing_zeros = zeros;
+            (row, column)
+        })
     }
 }

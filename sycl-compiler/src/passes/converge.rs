@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
 use super::carry::{PendingJump, save_values};
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use crate::analysis::{Escapes, Jump, Scope};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, Kernel, Label, Op, Position, Region, Scalar, Statement,

@@ -62,8 +62,13 @@ impl Live {
             }
             Statement::Write { variable, .. } => written[variable.0].extend(statement.operands()),
             Statement::Exit { label } => live.labels.extend([*label]),
-            _ => needed.extend(statement.operands()),
+            _ => {
+                needed.extend(statement.operands());
+                live.variables.extend(statement.variable());
+            }
         });
+        // Those variables are the vectors of vector accesses.
+        live.variables.iter().for_each(|vector| needed.append(&mut written[vector.0]));
         while let Some(value) = needed.pop() {
             live.values.insert(value);
             let Some(op) = definitions[value.0].take() else { continue };

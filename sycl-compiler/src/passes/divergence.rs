@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::{mem, ptr, slice};
 
 use super::carry::{PendingJump, save_values};
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use super::{eliminate_dead_code, with_answers};
 use crate::analysis::{Escapes, Jump, NextCalls, Scope, Uniformity};
 use crate::ir::{

@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 
 use super::carry::{save_values, set_and_exit};
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use crate::analysis::Scope;
 use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Label, Position, Scalar, Statement, Value};
 use crate::ir::{Variable, count_uses, rewrite, walk};

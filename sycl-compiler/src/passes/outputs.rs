@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Kernel, Label, Op, Region, Statement, has_op};
+use crate::ir::{Address, Kernel, Label, Op, Region, Statement, Value, has_op};
 use sycl_abi::{KernelInfo, ParamKind};
 
 /// For each parameter, whether every launch writes all of it and reads none.
@@ -25,21 +25,21 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
         let is_read = has_op(item, |op| matches!(op, Op::Load(at) if at.region == region));
         param.kind() == ParamKind::ElementMut
             && !is_read
-            && always_stores(kernel, item, region, param.element_size())
+            && always_stores(item, &|at, value| {
+                at.region == region && kernel.scalar_of(value).bytes() == param.element_size()
+            })
     });
     params.collect()
 }
 
-/// Whether every path to the end of `body` stores a scalar of `size` bytes in the region.
-pub(super) fn always_stores(kernel: &Kernel, body: &[Statement], at: Region, size: usize) -> bool {
-    !Paths { kernel, region: at, size, exited: BTreeSet::new() }.pass(body)
+/// Whether every path to the end of `body` has a store whose address and value are `wanted`.
+pub(super) fn always_stores(body: &[Statement], wanted: &dyn Fn(Address, Value) -> bool) -> bool {
+    !Paths { wanted, exited: BTreeSet::new() }.pass(body)
 }
 
 /// Follows the paths on which the element has not been stored yet.
 struct Paths<'a> {
-    kernel: &'a Kernel,
-    region: Region,
-    size: usize,
+    wanted: &'a dyn Fn(Address, Value) -> bool,
     /// The blocks that are exited by a path with no store so far.
     exited: BTreeSet<Label>,
 }
@@ -48,9 +48,7 @@ impl Paths<'_> {
     /// Whether any path gets to the end of `body` without storing the element.
     fn pass(&mut self, body: &[Statement]) -> bool {
         body.iter().all(|statement| match statement {
-            &Statement::Store { address, value, .. } => {
-                address.region != self.region || self.kernel.scalar_of(value).bytes() != self.size
-            }
+            &Statement::Store { address, value, .. } => !(self.wanted)(address, value),
             Statement::If { then, otherwise, .. } => self.pass(then) | self.pass(otherwise),
             Statement::Block { label, body } => self.pass(body) | self.exited.remove(label),
             Statement::Loop { body, .. } => {

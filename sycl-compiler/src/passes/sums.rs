@@ -12,7 +12,7 @@
 use std::slice;
 
 use super::WorkMapping;
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use crate::ir::{BinaryOp, Builder, Comparison, Intrinsic, Kernel, SUM_BLOCK, Statement, Sum};
 use crate::ir::{contains, count, length, rewrite};
 

@@ -7,10 +7,10 @@
 use sycl_abi::target::{Dialect, TargetInfo};
 
 use super::coarsening::{Coarsening, coarsening_factor};
-use super::constant_propagation::duplicate;
+use super::duplicate::duplicate;
 use super::sums::steps_per_block;
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
-use crate::ir::{Value, contains, length, rewrite};
+use crate::ir::{Value, contains, length, rewrite, walk};
 
 /// The most statements in a *short* work-item. Only a short one gets a grid-stride loop, or a second copy
 /// with no test of its id. In a longer one, the overheads that these save hardly matter.
@@ -55,14 +55,37 @@ pub fn plan_work_mapping(kernel: &mut Kernel) {
     kernel.array_bytes = arrays.map(|it| it.bytes()).sum();
 }
 
-/// Replaces each [`Statement::Items`] by the code that one thread runs.
+/// Replaces the kernel's [`Statement::Items`], if it has one, by the code that one thread runs.
 pub fn map_work_items(kernel: &mut Kernel, mapping: WorkMapping) {
+    let mut found = None;
+    walk(&kernel.body, &mut |it| {
+        if let Statement::Items(items) = it {
+            found = Some(items.clone())
+        }
+    });
+    let Some(items) = found else { return };
+    let may_coarsen = mapping == WorkMapping::Coarsened
+        || mapping == WorkMapping::CoarsenedInReductions && items.groups.is_some();
+    let batch = Coarsening::of(kernel, &items).filter(|_| may_coarsen);
     kernel.rebuild(|builder, body| {
         rewrite(body, &mut |statement| match statement {
-            Statement::Items(items) => builder.built(|builder| map(builder, &items, mapping)),
+            Statement::Items(_) => {
+                builder.built(|builder| map(builder, &items, mapping, batch.as_ref()))
+            }
             other => vec![other],
         })
     });
+}
+
+impl Items {
+    /// Adds code that finds the row and the column of the work-item with this id.
+    pub(super) fn coordinates(&self, builder: &mut Builder, id: Value) -> [Value; 2] {
+        [BinaryOp::Div, BinaryOp::Rem].map(|op| {
+            let value = builder.binary(op, id, self.columns);
+            builder.kernel.values[value.0].is_narrow = builder.kernel.has_narrow_ids;
+            value
+        })
+    }
 }
 
 /// The position, widened to a `u64`.
@@ -76,7 +99,7 @@ fn minimum(builder: &mut Builder, a: Value, b: Value) -> Value {
     builder.select(is_less, a, b)
 }
 
-fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping) {
+fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping, batch: Option<&Coarsening<'_>>) {
     let (is_cpu, may_stride) = (mapping == WorkMapping::CpuLoop, mapping == WorkMapping::Coarsened);
     let size = wide(builder, Position::GroupSize);
     let thread = if is_cpu {
@@ -101,8 +124,8 @@ fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping) {
         None => return run_if_inside(builder, items, thread),
     };
     // Each thread strides over the batches, if there are any, and then over the work-items that are left.
-    let (mut start, may_coarsen) = (thread, mapping != WorkMapping::Plain);
-    if let Some(batch) = Coarsening::of(&builder.kernel, items).filter(|_| may_coarsen) {
+    let mut start = thread;
+    if let Some(batch) = batch {
         let end = batch.batches(builder);
         let covered = builder.binary_with(BinaryOp::Mul, end, batch.factor);
         let batches = Counter { start, end, step };
@@ -155,8 +178,7 @@ fn loop_on_gpu(builder: &mut Builder, items: &Items) {
         let reached = builder.get(column);
         let is_past = builder.compare(Comparison::Ge, reached, items.columns);
         builder.when(is_past, |builder| {
-            for (variable, op) in [(row, BinaryOp::Div), (column, BinaryOp::Rem)] {
-                let value = builder.binary(op, id, items.columns);
+            for (variable, value) in [row, column].into_iter().zip(items.coordinates(builder, id)) {
                 builder.set(variable, value);
             }
         });
@@ -174,7 +196,7 @@ fn run_on_cpu(builder: &mut Builder, items: &Items, id: Value) {
     let start = builder.binary(BinaryOp::Mul, group, size);
     let end = builder.binary(BinaryOp::Add, start, size);
     let mut is_plain = builder.compare(Comparison::Le, end, items.count);
-    let has_rows = contains(&items.body, |it| splits_id(items, it).is_some());
+    let has_rows = contains(&items.body, |it| items.coordinate_in(it).is_some());
     if has_rows {
         let is_long = builder.compare_to(Comparison::Ge, items.columns, LONG_ROW);
         is_plain = builder.binary(BinaryOp::And, is_plain, is_long);
@@ -202,18 +224,11 @@ fn by_rows(builder: &mut Builder, items: &Items, id: Value, start: Value, end: V
     });
 }
 
-/// `Div` if the statement computes the work-item's row from its id, and `Rem` if it computes the column.
-fn splits_id(items: &Items, statement: &Statement) -> Option<BinaryOp> {
-    let Op::Binary { op, left, right } = *statement.op()? else { return None };
-    let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem);
-    (divides && left == items.id && right == items.columns).then_some(op)
-}
-
 /// Adds a copy of the work-item's code that uses the given `row` and `column`, and so need not divide its id.
 fn run_at(builder: &mut Builder, items: &Items, id: Value, row: Value, column: Value) {
     let mut substitutes = vec![(items.id, id)];
     let body = rewrite(items.body.clone(), &mut |statement| {
-        let Some(op) = splits_id(items, &statement) else { return vec![statement] };
+        let Some(op) = items.coordinate_in(&statement) else { return vec![statement] };
         let coordinate = if op == BinaryOp::Div { row } else { column };
         substitutes.extend(statement.result().map(|value| (value, coordinate)));
         Vec::new()

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::memory::{PendingTransfers, Region};
 use crate::order::{Access, Event, Mode, OrderedQueue, Submission, TrackedUse};
-use crate::program::{Built, KernelTable};
+use crate::program::{Built, Forms, KernelTable, LEAST_ITEMS};
 
 /// Runs commands on one device, in order. It is exactly one native queue.
 ///
@@ -90,10 +90,24 @@ impl Queue {
         &self.0.partial_results
     }
 
-    /// The kernel for this device and context, which the first call builds.
+    /// The kernel's general form for this device and context, which the first call builds.
     #[inline(always)]
     pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {
         self.0.kernels.built(self.context(), self.device(), program)
+    }
+
+    /// The forms that a launch of so many work-items chooses from, unless it takes the general one.
+    #[inline(always)]
+    pub(super) fn specialized(&self, program: &'static Program, items: usize) -> Option<&Forms> {
+        let is_large = items >= *LEAST_ITEMS;
+        is_large.then(|| self.0.kernels.specialized(self.context(), self.device(), program))?
+    }
+
+    /// Whether a launch may stop to build a specialised form. In a capture it may not if `prepare` has built the
+    /// general one, which is there to keep compiling out of a capture.
+    pub(super) fn may_specialize(&self, program: &Program) -> bool {
+        !self.0.kernels.has_general_form(program)
+            || !matches!(self.ordered().mode(), Ok(Mode::Captured))
     }
 
     /// As [`PendingTransfers::submit`], unless the queue is recording or being captured. Then `enqueue`

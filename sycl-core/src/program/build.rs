@@ -4,10 +4,13 @@ use std::mem;
 
 use sycl_abi::Target;
 use sycl_abi::plan::Compiled;
+use sycl_compiler::passes::Facts;
+use sycl_compiler::{Draft, Launches};
 
 use super::cache::CacheEntry;
-use super::installed::Images;
-use super::requirements::compile_for;
+use super::installed::{Images, has_images_of};
+use super::requirements::{compile_for, draft_for};
+use super::specialized::{Forms, Request};
 use super::table::KernelTable;
 use super::tiling::Tiling;
 use crate::backend::{
@@ -45,7 +48,7 @@ pub(crate) struct Built {
 type Loaded = (Box<dyn KernelImpl>, CodeOrigin);
 
 impl KernelTable {
-    /// The kernel for this device and context, which is built the first time.
+    /// The kernel's general form for this device and context, which is built the first time.
     #[inline(always)]
     pub fn built(
         &self,
@@ -53,17 +56,66 @@ impl KernelTable {
         device: &Device,
         program: &'static Program,
     ) -> Result<&Built> {
-        self.get(program, || {
-            let name = program.info.short_name();
-            let _postponed = PostponedCallbacks::begin();
-            let _span = trace::span(format_args!("compile `{name}`"));
-            let built = retry_if_out_of_memory(device, || {
-                device.keep_signals(|| build(context, device, program))
-            })?;
-            log::debug!(target: "sycl", "built kernel `{name}` for {device:?}: {:?}", built.origin);
-            Ok(built)
+        self.get(program, || logged(device, program, || build(context, device, program)))
+    }
+
+    /// The specialised forms of the kernel, unless every launch takes the general form.
+    #[inline]
+    pub fn specialized(
+        &self,
+        context: &Context,
+        device: &Device,
+        program: &'static Program,
+    ) -> Option<&Forms> {
+        self.forms(program, || {
+            // A program that installs an image does so to compile nothing as it runs.
+            let has_image = || {
+                let is_image = |built: &Built| matches!(built.origin, CodeOrigin::Image(_));
+                has_images_of(program) && self.built(context, device, program).is_ok_and(is_image)
+            };
+            let has_questions = || {
+                draft_for(device, program, Launches::OfAnyShape)
+                    .is_some_and(|it| it.questions.depend_on_arguments())
+            };
+            matches!(context.native().toolchain(), Toolchain::Driver(_))
+                && program.linked().is_some()
+                && (program.info.has_groups() || has_questions())
+                && !has_image()
         })
     }
+}
+
+/// Runs `build` as every build of a kernel must be run, and reports it.
+fn logged(device: &Device, program: &Program, build: impl Fn() -> Result<Built>) -> Result<Built> {
+    let name = program.info.short_name();
+    let _postponed = PostponedCallbacks::begin();
+    let _span = trace::span(format_args!("compile `{name}`"));
+    let built = retry_if_out_of_memory(device, || device.keep_signals(&build))?;
+    log::debug!(target: "sycl", "built kernel `{name}` for {device:?}: {:?}", built.origin);
+    Ok(built)
+}
+
+/// Builds the form of a `draft` that assumes these `facts`. A failure costs only speed: the launch then takes the
+/// general form, which reports whatever is wrong with the kernel itself.
+pub(super) fn build_specialized(
+    request: Request<'_>,
+    draft: &Draft,
+    facts: &Facts,
+) -> Option<Built> {
+    let Request { context, device, program, .. } = request;
+    let Toolchain::Driver(builder) = context.native().toolchain() else { return None };
+    let Compiled { code, plan } = draft.finish(facts).ok()?;
+    let request = BuildRequest { device: device.hal(), info: &program.info, plan: &plan };
+    let built = logged(device, program, || {
+        device.check_compiler()?;
+        // SAFETY: the code is our compiler's.
+        let (kernel, origin) = unsafe { reuse_or_compile(builder, request, &code)? };
+        Ok(Built { tiling: Tiling::new(device, program, &plan, &*kernel), kernel, origin, plan })
+    });
+    let name = program.info.short_name();
+    built
+        .inspect_err(|why| log::warn!(target: "sycl", "cannot specialise kernel `{name}`: {why}"))
+        .ok()
 }
 
 /// Fails as [`build`] would, as far as that can be told without giving the driver any code.

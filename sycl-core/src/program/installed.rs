@@ -78,6 +78,11 @@ fn images() -> impl Iterator<Item = BundleImage<'static>> {
     files.into_iter().flat_map(BundleFile::images)
 }
 
+/// Whether an image of this kernel is installed, for any device.
+pub(super) fn has_images_of(program: &Program) -> bool {
+    images().any(|image| image.kernel().symbol() == program.info.symbol())
+}
+
 impl Device {
     /// Whether an installed image, of any kernel, is for such a device.
     #[doc(hidden)]

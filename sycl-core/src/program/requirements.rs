@@ -1,9 +1,11 @@
 //! Compiles a kernel for a device, or says what the device lacks.
 
-use sycl_abi::plan::Compiled;
+use sycl_abi::KernelInfo;
+use sycl_abi::plan::{Compiled, LaunchPlan};
 use sycl_abi::target::{Dialect, TargetInfo};
 use sycl_compiler::syntax::set_name;
-use sycl_compiler::{CompileError, compile};
+use sycl_compiler::{CompileError, Draft, Launches, compile};
+use sycl_kernel::program::Linked;
 
 use super::private_memory;
 use crate::backend::{Errc, Error, Program, Result};
@@ -30,11 +32,7 @@ pub(crate) fn compile_for(
             return Err(error(Errc::Invalid, why));
         }
         Some(linked) => {
-            // Only these aspects are looked up, since asking for `OnlineCompiler` may load a compiler.
-            let mut aspects = linked.elaborated.asked_aspects();
-            aspects.retain(|&aspect| device.has(aspect));
-            let architecture = device.architecture();
-            let target = TargetInfo { dialect, architecture, aspects, ..device.native().target() };
+            let target = target_of(device, linked, dialect);
             compile(linked.kernel, &target, program.plan.variant).map_err(|why| match why {
                 CompileError::Refused(refusal) => error(Errc::Build, refusal.to_string()),
                 CompileError::Unmet(unmet) => refuse(format!(
@@ -48,18 +46,43 @@ pub(crate) fn compile_for(
             })?
         }
     };
+    expect_room(device, info, &compiled.plan).map(|()| compiled).map_err(refuse)
+}
+
+/// A draft of the kernel for its `launches` on `device`. It is `None` if [`compile_for`] would give an error.
+pub(super) fn draft_for(
+    device: &Device,
+    program: &Program,
+    launches: Launches<'_>,
+) -> Option<Draft> {
+    let linked = program.linked().filter(|it| it.elaborated.empty_set.is_none())?;
+    expect_room(device, &program.info, &program.plan).ok()?;
+    let target = target_of(device, linked, device.native().target().dialect);
+    Draft::new(linked.kernel, &target, program.plan.variant, launches).ok()
+}
+
+fn target_of(device: &Device, linked: &Linked, dialect: Dialect) -> TargetInfo {
+    // Only these aspects are looked up, since asking for `OnlineCompiler` may load a compiler.
+    let mut aspects = linked.elaborated.asked_aspects();
+    aspects.retain(|&aspect| device.has(aspect));
+    TargetInfo { dialect, architecture: device.architecture(), aspects, ..device.native().target() }
+}
+
+/// Says why the device has no room for the kernel's groups, sub-groups or arrays, if it has none.
+fn expect_room(device: &Device, info: &KernelInfo, plan: &LaunchPlan) -> Result<(), String> {
+    let name = device.name();
     let (most, sizes) = (device.max_work_group_size(), device.sub_group_sizes());
     if let Some(size) = info.reqd_group_items().filter(|&size| size > most) {
-        return Err(refuse(format!(
+        return Err(format!(
             "its `reqd_work_group_size` has {size} work-items, and `{name}` takes at most {most}. \
              Require fewer, or choose another device."
-        )));
+        ));
     }
     if let Some(size) = info.reqd_sub_group_size().filter(|size| !sizes.contains(size)) {
-        return Err(refuse(format!(
+        return Err(format!(
             "its `reqd_sub_group_size` is {size}, and `{name}` offers {sizes:?}. Require one of \
              those, or choose another device."
-        )));
+        ));
     }
-    private_memory::excess(device, &compiled.plan).map_or(Ok(compiled), |why| Err(refuse(why)))
+    private_memory::excess(device, plan).map_or(Ok(()), Err)
 }

@@ -1,29 +1,58 @@
-//! The kernels that one device has built in one context. A launch finds its own with no lock.
+//! The kernels that one device has built in one context. A launch finds the general form of its own with no lock.
 
 use std::sync::{Mutex, OnceLock};
 
 use super::build::Built;
+use super::specialized::Forms;
 use crate::backend::{Program, Result, lock};
 
 #[derive(Default)]
 pub(crate) struct KernelTable {
     /// The kernels by [`Program::index`]. Each chunk is twice as long as the one before, so the table grows
     /// without moving a kernel that a launch is reading.
-    chunks: [OnceLock<Box<[OnceLock<Built>]>>; 32],
-    /// Held while compiling, so that racing first launches compile once.
+    chunks: [OnceLock<Box<[Entry]>>; 32],
+    /// Held while compiling a general form, so that racing first launches compile once.
     building: Mutex<()>,
 }
 
+#[derive(Default)]
+struct Entry {
+    general: OnceLock<Built>,
+    /// It holds `None` for a program that is never specialised.
+    forms: OnceLock<Option<Box<Forms>>>,
+}
+
 impl KernelTable {
-    /// The compiled `program`, from `build` the first time. A failure is not remembered.
     #[inline]
-    pub fn get(&self, program: &Program, build: impl FnOnce() -> Result<Built>) -> Result<&Built> {
+    fn entry(&self, program: &Program) -> &Entry {
         let number = program.index + 1;
         let len = 1 << number.ilog2();
         let chunk = self.chunks[number.ilog2() as usize]
-            .get_or_init(|| (0..len).map(|_| OnceLock::new()).collect());
-        let place = &chunk[number - len];
+            .get_or_init(|| (0..len).map(|_| Entry::default()).collect());
+        &chunk[number - len]
+    }
+
+    /// The general form of `program`, from `build` the first time. A failure is not remembered.
+    #[inline]
+    pub fn get(&self, program: &Program, build: impl FnOnce() -> Result<Built>) -> Result<&Built> {
+        let place = &self.entry(program).general;
         place.get().map_or_else(|| self.fill(place, build), Ok)
+    }
+
+    pub fn has_general_form(&self, program: &Program) -> bool {
+        self.entry(program).general.get().is_some()
+    }
+
+    /// The specialised forms of `program`, if `can_gain` said the first time that it should have any.
+    #[inline]
+    pub fn forms(&self, program: &Program, can_gain: impl FnOnce() -> bool) -> Option<&Forms> {
+        let place = &self.entry(program).forms;
+        // `can_gain` may build a kernel, which may run a callback, so no other thread is made to wait for it.
+        let decided = place.get().unwrap_or_else(|| {
+            let forms = can_gain().then(Box::default);
+            place.get_or_init(|| forms)
+        });
+        decided.as_deref()
     }
 
     #[cold]

@@ -15,9 +15,8 @@ __kernel void assertion(
   if (v9) {
     ulong v10_linear_id = (ulong)v8;
     ulong v11 = b0_value[v10_linear_id];
-    bool v12 = v11 != 0ul;
+    bool v12 = v11 == 0ul;
     if (v12) {
-    } else {
       atomic_xchg(&b1_fault_codes[v1_fault_slot], 1u);
       return;
     }

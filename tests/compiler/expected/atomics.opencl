@@ -22,9 +22,6 @@ __kernel void atomics(
       return;
     }
     uint v13 = b0_value[v11_linear_id];
-    {
-      goto exit0;
-    } exit0:;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     uint v14 = atomic_max(&b1_largest[0ul], v13);
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

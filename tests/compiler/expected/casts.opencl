@@ -19,13 +19,13 @@ __kernel void casts(
     float v14 = v13 ? v0_a : 0.0f;
     bool v15 = v0_a < 0.0f;
     bool v16 = v0_a >= 256.0f;
-    uchar v17 = (uchar)v14;
-    uchar v18 = v15 ? ((uchar)(0u)) : v17;
-    uchar v19 = v16 ? ((uchar)(255u)) : v18;
-    ulong v20 = (ulong)v19;
-    uint v21 = as_uint(v0_a);
+    uint v17 = as_uint(v0_a);
+    ulong v18 = (ulong)v17;
+    uchar v19 = (uchar)v14;
+    uchar v20 = v15 ? ((uchar)(0u)) : v19;
+    uchar v21 = v16 ? ((uchar)(255u)) : v20;
     ulong v22 = (ulong)v21;
-    ulong v23 = v20 + v22;
+    ulong v23 = v22 + v18;
     b0_out[v10_linear_id] = v23;
   }
 }

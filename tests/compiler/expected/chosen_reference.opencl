@@ -4,8 +4,6 @@ __kernel void chosen_reference(
     __global ulong* restrict b0_left,
     __global ulong* restrict b1_right,
     ulong v1_extent) {
-  uint m0 = 0;
-  ulong m1 = 0;
   uint v2 = get_local_size(0);
   ulong v3 = (ulong)v2;
   ulong v4 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
@@ -18,21 +16,9 @@ __kernel void chosen_reference(
     ulong v10_linear_id = (ulong)v8;
     bool v11 = v0_side == 0u;
     if (v11) {
-      m0 = 0u;
-      m1 = v10_linear_id;
+      b0_left[v10_linear_id] = 1ul;
     } else {
-      m0 = 1u;
-      m1 = v10_linear_id;
+      b1_right[v10_linear_id] = 1ul;
     }
-    ulong v12 = m1;
-    uint v13 = m0;
-    {
-      bool v14 = v13 == 0u;
-      if (v14) {
-        b0_left[v12] = 1ul;
-        goto exit0;
-      }
-      b1_right[v12] = 1ul;
-    } exit0:;
   }
 }

@@ -10,9 +10,10 @@ extern "C" __global__ void divergent_barrier(
   unsigned m1_key = 0;
   unsigned m2_skipping = 0;
   unsigned long long m3_flag = 0;
-  bool m4 = 0;
-  unsigned m5 = 0;
+  unsigned m4 = 0;
+  bool m5 = 0;
   unsigned m6 = 0;
+  unsigned m7 = 0;
   unsigned v4 = threadIdx.x;
   bool v5 = v4 == 0u;
   if (v5) {
@@ -24,6 +25,7 @@ extern "C" __global__ void divergent_barrier(
   {
     unsigned long long v6 = (unsigned long long)blockIdx.y * gridDim.x + blockIdx.x;
     unsigned v7 = threadIdx.x;
+    m4 = v7;
     unsigned long long v8 = v0_extent / v1_group_extent;
     bool v9 = v6 >= v8;
     if (v9) {
@@ -35,36 +37,36 @@ extern "C" __global__ void divergent_barrier(
     unsigned long long v12_linear_id = v11 + v10;
     unsigned v13 = b0_value[v12_linear_id];
     bool v14 = v13 > 0u;
-    m4 = v14;
+    m5 = v14;
     m0_resume_at = 0u;
     m1_key = 0u;
   } exit0:;
-  bool v15 = m4;
+  unsigned v15 = m4;
+  bool v16 = m5;
   {
-    unsigned v16 = m2_skipping;
-    bool v17 = v16 == 2u;
-    if (v17) {
+    unsigned v17 = m2_skipping;
+    bool v18 = v17 == 2u;
+    if (v18) {
       m2_skipping = 0u;
       return;
     }
     {
       for (;;) {
-        unsigned v18 = m2_skipping;
-        bool v19 = v18 == 0u;
-        bool v20 = !v19;
+        unsigned v19 = m2_skipping;
+        bool v20 = v19 == 0u;
+        bool v21 = !v20;
         {
-          if (v20) {
+          if (v21) {
             goto exit1;
           }
           m1_key = 0u;
           {
-            unsigned v21 = m0_resume_at;
-            bool v22 = v21 == 0u;
-            unsigned v23 = v21 - 1u;
-            bool v24 = v23 < 1u;
-            bool v25 = v23 < 1u;
-            bool v26 = v22 ? v15 : v24;
-            bool v27 = v22 | v25;
+            unsigned v22 = m0_resume_at;
+            bool v23 = v22 == 0u;
+            unsigned v24 = v22 - 1u;
+            bool v25 = v24 < 1u;
+            bool v26 = v23 ? v16 : v25;
+            bool v27 = v23 | v25;
             if (v27) {
               if (v26) {
                 unsigned v28 = m0_resume_at;
@@ -83,61 +85,60 @@ extern "C" __global__ void divergent_barrier(
             }
           } exit2:;
           unsigned v32 = m1_key;
-          m5 = v32;
-          unsigned v33 = threadIdx.x;
-          bool v34 = v33 == 0u;
-          if (v34) {
+          m6 = v32;
+          bool v33 = v15 == 0u;
+          if (v33) {
             ((unsigned*)local_memory)[2ull] = v32;
           }
         } exit1:;
-        unsigned v35 = m5;
-        unsigned v36 = m2_skipping;
-        bool v37 = v36 == 1u;
-        unsigned long long v38 = m3_flag;
-        if (v37) {
-          ((unsigned*)local_memory)[v38] = 1u;
+        unsigned v34 = m6;
+        unsigned v35 = m2_skipping;
+        bool v36 = v35 == 1u;
+        unsigned long long v37 = m3_flag;
+        if (v36) {
+          ((unsigned*)local_memory)[v37] = 1u;
         }
         __syncthreads();
-        unsigned v39 = ((unsigned*)local_memory)[v38];
-        bool v40 = v39 != 0u;
-        if (v40) {
+        unsigned v38 = ((unsigned*)local_memory)[v37];
+        bool v39 = v38 != 0u;
+        if (v39) {
           return;
         }
-        unsigned long long v41 = v38 ^ 1ull;
-        m3_flag = v41;
-        unsigned v42 = m2_skipping;
-        bool v43 = v42 == 3u;
-        if (v43) {
+        unsigned long long v40 = v37 ^ 1ull;
+        m3_flag = v40;
+        unsigned v41 = m2_skipping;
+        bool v42 = v41 == 3u;
+        if (v42) {
           goto exit3;
         }
         {
-          unsigned v44 = ((unsigned*)local_memory)[2ull];
-          m6 = v44;
-          bool v45 = v35 != v44;
-          if (v45) {
+          unsigned v43 = ((unsigned*)local_memory)[2ull];
+          m7 = v43;
+          bool v44 = v34 != v43;
+          if (v44) {
             b1_fault_codes[v3_fault_slot] = 1u;
             m2_skipping = 1u;
             goto exit4;
           }
         } exit4:;
-        unsigned v46 = m6;
-        unsigned v47 = m2_skipping;
-        bool v48 = v47 == 1u;
-        unsigned long long v49 = m3_flag;
-        if (v48) {
-          ((unsigned*)local_memory)[v49] = 1u;
+        unsigned v45 = m7;
+        unsigned v46 = m2_skipping;
+        bool v47 = v46 == 1u;
+        unsigned long long v48 = m3_flag;
+        if (v47) {
+          ((unsigned*)local_memory)[v48] = 1u;
         }
         __syncthreads();
-        unsigned v50 = ((unsigned*)local_memory)[v49];
-        bool v51 = v50 != 0u;
-        if (v51) {
+        unsigned v49 = ((unsigned*)local_memory)[v48];
+        bool v50 = v49 != 0u;
+        if (v50) {
           return;
         }
-        unsigned long long v52 = v49 ^ 1ull;
-        m3_flag = v52;
+        unsigned long long v51 = v48 ^ 1ull;
+        m3_flag = v51;
         {
-          bool v53 = v46 == 0u;
-          if (v53) {
+          bool v52 = v45 == 0u;
+          if (v52) {
             m2_skipping = 3u;
             goto exit5;
           }
@@ -145,9 +146,9 @@ extern "C" __global__ void divergent_barrier(
       }
     } exit3:;
   } exit6:;
-  unsigned v54 = m2_skipping;
-  bool v55 = v54 == 3u;
-  if (v55) {
+  unsigned v53 = m2_skipping;
+  bool v54 = v53 == 3u;
+  if (v54) {
     m2_skipping = 0u;
   }
 }

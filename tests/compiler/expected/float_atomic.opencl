@@ -29,22 +29,18 @@ __kernel void float_atomic(
       m0 = v15;
       for (;;) {
         float v16 = m0;
-        float v17 = m0;
-        float v18 = v17 + v13;
-        uint v19 = as_uint(v16);
-        uint v20 = as_uint(v18);
-        uint v21 = atomic_cmpxchg(&((__global uint*)b1_total)[0ul], v19, v20);
-        float v22 = m0;
-        float v23 = as_float(v21);
-        uint v24 = as_uint(v23);
-        ulong v25 = (ulong)v24;
-        uint v26 = as_uint(v22);
-        ulong v27 = (ulong)v26;
-        bool v28 = v25 == v27;
-        if (v28) {
+        float v17 = v16 + v13;
+        uint v18 = as_uint(v16);
+        uint v19 = as_uint(v17);
+        uint v20 = atomic_cmpxchg(&((__global uint*)b1_total)[0ul], v18, v19);
+        float v21 = as_float(v20);
+        ulong v22 = (ulong)v20;
+        ulong v23 = (ulong)v18;
+        bool v24 = v22 == v23;
+        if (v24) {
           goto exit0;
         }
-        m0 = v23;
+        m0 = v21;
       }
     } exit0:;
   }

@@ -30,19 +30,18 @@ __kernel void half_conversions(
     bool v17 = v11 != v11;
     float v18 = v17 ? v16 : v11;
     b1_copy[v9_linear_id] = v18;
-    ushort v19 = ((__global ushort*)b0_x)[v9_linear_id];
-    float v20 = sycl_widen(v19);
-    float v21 = v20 * 2.0f;
-    uint v22 = as_uint(v21);
-    uint v23 = v22 + 32768u;
-    uint v24 = v23 - 1u;
-    uint v25 = v22 >> 16u;
-    uint v26 = v25 & 1u;
-    uint v27 = v24 + v26;
-    uint v28 = v27 >> 16u;
-    bool v29 = v21 != v21;
-    ushort v30 = (ushort)v28;
-    ushort v31 = v29 ? ((ushort)(32767u)) : v30;
-    ((__global ushort*)b2_double)[v9_linear_id] = v31;
+    float v19 = sycl_widen(v10);
+    float v20 = v19 * 2.0f;
+    uint v21 = as_uint(v20);
+    uint v22 = v21 + 32768u;
+    uint v23 = v22 - 1u;
+    uint v24 = v21 >> 16u;
+    uint v25 = v24 & 1u;
+    uint v26 = v23 + v25;
+    uint v27 = v26 >> 16u;
+    bool v28 = v20 != v20;
+    ushort v29 = (ushort)v27;
+    ushort v30 = v28 ? ((ushort)(32767u)) : v29;
+    ((__global ushort*)b2_double)[v9_linear_id] = v30;
   }
 }

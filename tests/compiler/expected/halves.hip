@@ -19,68 +19,60 @@ extern "C" __global__ void halves(
   unsigned long long v10 = (unsigned long long)b0_out;
   unsigned long long v11 = v10 & 15ull;
   bool v12 = v11 == 0ull;
-  bool v13 = v1_extent <= v1_extent;
-  bool v14 = v12 & v13;
-  unsigned long long v15 = v1_extent / 2ull;
-  unsigned long long v16 = v14 ? v15 : 0ull;
-  unsigned long long v17 = v16 * 2ull;
+  unsigned long long v13 = v1_extent / 2ull;
+  unsigned long long v14 = v12 ? v13 : 0ull;
+  unsigned long long v15 = v14 * 2ull;
   m0 = v8;
   {
     for (;;) {
-      unsigned long long v18 = m0;
-      bool v19 = v18 >= v16;
-      if (v19) {
+      unsigned long long v16 = m0;
+      bool v17 = v16 >= v14;
+      if (v17) {
         goto exit0;
       }
-      unsigned long long v20 = v18 + v9;
-      m0 = v20;
-      unsigned long long v21 = v18 * 2ull;
-      short v22 = (short)v0_a;
-      unsigned v23 = (unsigned)v22;
-      unsigned v24 = v23 << 13u;
-      unsigned v25 = v24 | 2143289344u;
-      float v26 = sycl_widen(v0_a);
-      float v27 = __uint_as_float(v25);
-      bool v28 = v26 != v26;
-      float v29 = v28 ? v27 : v26;
-      double v30 = (double)v29;
-      m1_out[0ull] = v30;
-      unsigned long long v31 = v21 + 1ull;
-      short v32 = (short)v0_a;
-      unsigned v33 = (unsigned)v32;
-      unsigned v34 = v33 << 13u;
-      unsigned v35 = v34 | 2143289344u;
-      float v36 = sycl_widen(v0_a);
-      float v37 = __uint_as_float(v35);
-      bool v38 = v36 != v36;
-      float v39 = v38 ? v37 : v36;
-      double v40 = (double)v39;
-      m1_out[1ull] = v40;
-      *(sycl_vector<double, 2>*)&b0_out[v21] = *(sycl_vector<double, 2>*)m1_out;
+      unsigned long long v18 = v16 + v9;
+      m0 = v18;
+      unsigned long long v19 = v16 * 2ull;
+      short v20 = (short)v0_a;
+      unsigned v21 = (unsigned)v20;
+      unsigned v22 = v21 << 13u;
+      unsigned v23 = v22 | 2143289344u;
+      float v24 = __uint_as_float(v23);
+      float v25 = sycl_widen(v0_a);
+      bool v26 = v25 != v25;
+      float v27 = v26 ? v24 : v25;
+      double v28 = (double)v27;
+      m1_out[0ull] = v28;
+      float v29 = sycl_widen(v0_a);
+      bool v30 = v29 != v29;
+      float v31 = v30 ? v24 : v29;
+      double v32 = (double)v31;
+      m1_out[1ull] = v32;
+      *(sycl_vector<double, 2>*)&b0_out[v19] = *(sycl_vector<double, 2>*)m1_out;
     }
   } exit0:;
-  unsigned long long v41 = v17 + v8;
-  m2 = v41;
+  unsigned long long v33 = v15 + v8;
+  m2 = v33;
   {
     for (;;) {
-      unsigned long long v42 = m2;
-      bool v43 = v42 >= v1_extent;
-      if (v43) {
+      unsigned long long v34 = m2;
+      bool v35 = v34 >= v1_extent;
+      if (v35) {
         goto exit1;
       }
-      unsigned long long v44 = v42 + v9;
-      m2 = v44;
-      unsigned long long v45_linear_id = (unsigned long long)v42;
-      short v46 = (short)v0_a;
-      unsigned v47 = (unsigned)v46;
-      unsigned v48 = v47 << 13u;
-      unsigned v49 = v48 | 2143289344u;
-      float v50 = sycl_widen(v0_a);
-      float v51 = __uint_as_float(v49);
-      bool v52 = v50 != v50;
-      float v53 = v52 ? v51 : v50;
-      double v54 = (double)v53;
-      b0_out[v45_linear_id] = v54;
+      unsigned long long v36 = v34 + v9;
+      m2 = v36;
+      unsigned long long v37_linear_id = (unsigned long long)v34;
+      short v38 = (short)v0_a;
+      unsigned v39 = (unsigned)v38;
+      unsigned v40 = v39 << 13u;
+      unsigned v41 = v40 | 2143289344u;
+      float v42 = __uint_as_float(v41);
+      float v43 = sycl_widen(v0_a);
+      bool v44 = v43 != v43;
+      float v45 = v44 ? v42 : v43;
+      double v46 = (double)v45;
+      b0_out[v37_linear_id] = v46;
     }
   } exit1:;
 }

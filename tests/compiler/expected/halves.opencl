@@ -24,10 +24,10 @@ __kernel void halves(
     uint v12 = (uint)v11;
     uint v13 = v12 << 13u;
     uint v14 = v13 | 2143289344u;
-    float v15 = sycl_widen(v0_a);
-    float v16 = as_float(v14);
-    bool v17 = v15 != v15;
-    float v18 = v17 ? v16 : v15;
+    float v15 = as_float(v14);
+    float v16 = sycl_widen(v0_a);
+    bool v17 = v16 != v16;
+    float v18 = v17 ? v15 : v16;
     double v19 = (double)v18;
     b0_out[v10_linear_id] = v19;
   }

@@ -22,29 +22,25 @@ __kernel void labelled_break(
           for (;;) {
             uint v11 = m0_n;
             uint v12 = v11 & 1u;
-            bool v13 = v12 == 0u;
+            bool v13 = v12 != 0u;
             if (v13) {
-              uint v14 = m0_n;
-              bool v15 = v14 < 8u;
-              if (v15) {
-                uint v16 = m0_n;
-                m1 = v16;
-                goto exit0;
-              }
-              uint v17 = m0_n;
-              uint v18 = v17 >> 1u;
-              m0_n = v18;
-            } else {
+              goto exit0;
+            }
+            bool v14 = v11 < 8u;
+            if (v14) {
+              m1 = v11;
               goto exit1;
             }
+            uint v15 = v11 >> 1u;
+            m0_n = v15;
           }
-        } exit1:;
-        uint v19 = m0_n;
-        uint v20 = v19 + 1u;
-        m0_n = v20;
+        } exit0:;
+        uint v16 = m0_n;
+        uint v17 = v16 + 1u;
+        m0_n = v17;
       }
-    } exit0:;
-    uint v21 = m1;
-    b0_out[v9_linear_id] = v21;
+    } exit1:;
+    uint v18 = m1;
+    b0_out[v9_linear_id] = v18;
   }
 }

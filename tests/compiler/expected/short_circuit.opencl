@@ -4,8 +4,6 @@ __kernel void short_circuit(
     uint v1_b,
     __global ulong* restrict b0_out,
     ulong v2_extent) {
-  bool m0 = 0;
-  ulong m1 = 0;
   uint v3 = get_local_size(0);
   ulong v4 = (ulong)v3;
   ulong v5 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
@@ -17,19 +15,10 @@ __kernel void short_circuit(
   if (v10) {
     ulong v11_linear_id = (ulong)v9;
     bool v12 = v0_a > 1u;
-    if (v12) {
-      bool v13 = v1_b > 2u;
-      m0 = v13;
-    } else {
-      m0 = false;
-    }
-    bool v14 = m0;
-    if (v14) {
-      m1 = 3ul;
-    } else {
-      m1 = 4ul;
-    }
-    ulong v15 = m1;
-    b0_out[v11_linear_id] = v15;
+    bool v13 = v1_b > 2u;
+    bool v14 = v12 & v13;
+    int v15 = v14 ? 3 : 4;
+    ulong v16 = (ulong)v15;
+    b0_out[v11_linear_id] = v16;
   }
 }

@@ -8,7 +8,6 @@ __kernel void shuffle(
     ulong v3_local_bytes,
     __global uint* b2_fault_codes,
     uint v4_fault_slot) {
-  uint m0 = 0;
   ulong v5 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
   uint v6 = get_local_id(0);
   ulong v7 = v1_extent / v2_group_extent;
@@ -25,7 +24,5 @@ __kernel void shuffle(
     return;
   }
   uint v13 = b0_values[v11_linear_id];
-  m0 = v13;
-  uint v14 = m0;
-  b1_out[v11_linear_id] = v14;
+  b1_out[v11_linear_id] = v13;
 }

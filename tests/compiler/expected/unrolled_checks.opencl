@@ -6,7 +6,6 @@ __kernel void unrolled_checks(
     ulong v1_extent,
     __global uint* b2_fault_codes,
     uint v2_fault_slot) {
-  float m0_sum = 0;
   uint v3 = get_local_size(0);
   ulong v4 = (ulong)v3;
   ulong v5 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
@@ -25,15 +24,10 @@ __kernel void unrolled_checks(
       atomic_xchg(&b2_fault_codes[v2_fault_slot], 1u);
       return;
     }
-    m0_sum = 0.0f;
     float v16 = b0_signal[v11_linear_id];
     float v17 = 0.0f + v16;
-    m0_sum = v17;
     float v18 = b0_signal[v13];
-    float v19 = m0_sum;
-    float v20 = v19 + v18;
-    m0_sum = v20;
-    float v21 = m0_sum;
-    b1_out[v11_linear_id] = v21;
+    float v19 = v17 + v18;
+    b1_out[v11_linear_id] = v19;
   }
 }

@@ -6,6 +6,7 @@ __kernel void virtual_call(
     ulong v1_extent,
     __global uint* b2_fault_codes,
     uint v2_fault_slot) {
+  float m0[2];
   uint v3 = get_local_size(0);
   ulong v4 = (ulong)v3;
   ulong v5 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
@@ -26,11 +27,11 @@ __kernel void virtual_call(
     ulong v15 = ((__global ulong*)b0_shapes)[v14];
     ulong v16 = v15 / 8ul;
     ulong v17 = v16 * 2ul;
-    float v18 = ((__global float*)b0_shapes)[v17];
-    ulong v19 = v16 * 2ul;
-    ulong v20 = v19 + 1ul;
-    float v21 = ((__global float*)b0_shapes)[v20];
-    float v22 = v18 * v21;
-    b1_out[v11_linear_id] = v22;
+    vstore2(*(__global float2*)&((__global float*)b0_shapes)[v17], 0, m0);
+    float v18 = m0[0ul];
+    float v19 = m0[1ul];
+    ulong v20 = v17 + 1ul;
+    float v21 = v18 * v19;
+    b1_out[v11_linear_id] = v21;
   }
 }

@@ -49,6 +49,29 @@ fn gathers(index: &u32, values: &[f32], out: &mut f32) {
     *out = values[*index as usize];
 }
 
+#[test]
+fn a_gather_between_streams_is_coarsened() {
+    coarsen(ir_of::<gathers>()).assert_count(" vector ", 0, 2);
+}
+
+#[kernel]
+fn gathers_much(index: &u32, values: &[[f32; 4]], out: &mut f32) {
+    let [a, b, c, d] = values[*index as usize];
+    *out = a + b + c + d;
+}
+
+#[kernel]
+fn swaps(pair: &mut [u16; 2]) {
+    *pair = [pair[1], pair[0]];
+}
+
+#[test]
+fn elements_of_several_numbers_fill_a_vector_too() {
+    let kernel = ir_of::<swaps>();
+    assert_eq!(kernel.coarsening_factor, 4);
+    coarsen(kernel).assert_order(&["load vector $pair", "[7] = ", "store vector $pair"]);
+}
+
 #[kernel]
 fn loops(out: &mut f32) {
     while *out > 1.0 {
@@ -57,8 +80,8 @@ fn loops(out: &mut f32) {
 }
 
 #[test]
-fn work_items_that_gather_or_loop_are_not_coarsened() {
-    for kernel in [ir_of::<gathers>(), ir_of::<loops>()] {
+fn work_items_that_mostly_gather_or_loop_are_not_coarsened() {
+    for kernel in [ir_of::<gathers_much>(), ir_of::<loops>()] {
         assert_eq!(kernel.coarsening_factor, 1);
         coarsen(kernel).assert_count(" vector ", 0, 0);
     }

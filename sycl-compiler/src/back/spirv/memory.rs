@@ -4,7 +4,7 @@ use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Code, Scope, Storag
 
 use super::Emitter;
 use crate::back::TABLE_ROW;
-use crate::ir::{Address, AtomicOp, Region, Scalar, Value, Variable};
+use crate::ir::{Address, AtomicOp, Region, Scalar, Value, Variable, VariableInfo};
 
 const ORDER_EVERYTHING: MemorySemantics = MemorySemantics::SEQUENTIALLY_CONSISTENT
     .union(MemorySemantics::WORKGROUP_MEMORY)
@@ -75,6 +75,46 @@ impl Emitter<'_> {
     pub(super) fn store(&mut self, address: Address, value: Word, scalar: Scalar) {
         let (pointer, [is_aligned, bytes]) = (self.address(address, scalar), alignment(scalar));
         self.module.effect(Code::Store, &[pointer, value, is_aligned, bytes]);
+    }
+
+    /// Moves all elements of a private array from or to memory, as one vector.
+    pub(super) fn vector_access(&mut self, vector: Variable, address: Address, is_store: bool) {
+        let VariableInfo { scalar, len, .. } = self.kernel.variables[vector.0];
+        if len > 4 {
+            self.module.require(Capability::Vector16);
+        }
+        let operands = [self.scalar(scalar), len as Word];
+        let ty = self.module.declare(Code::TypeVector, None, &operands);
+        let class = if address.region == Region::Local {
+            StorageClass::Workgroup
+        } else {
+            StorageClass::CrossWorkgroup
+        };
+        let (first, pointer) = (self.address(address, scalar), self.pointer_type(class, ty));
+        let pointer = self.module.value(Code::Bitcast, pointer, &[first]);
+        let (is_aligned, bytes) = (MemoryAccess::ALIGNED.bits(), (len * scalar.bytes()) as Word);
+        let elements = Vec::from_iter((0..len as u64).map(|lane| {
+            let path = [
+                self.variables[&vector.0],
+                self.constant(Scalar::U64, 0),
+                self.constant(Scalar::U64, lane),
+            ];
+            let pointer = self.pointer_type(StorageClass::Function, operands[0]);
+            self.module.value(Code::InBoundsPtrAccessChain, pointer, &path)
+        }));
+        if is_store {
+            let lanes = Vec::from_iter(
+                elements.into_iter().map(|it| self.instruction(Code::Load, scalar, &[it])),
+            );
+            let whole = self.module.value(Code::CompositeConstruct, ty, &lanes);
+            self.module.effect(Code::Store, &[pointer, whole, is_aligned, bytes]);
+        } else {
+            let whole = self.module.value(Code::Load, ty, &[pointer, is_aligned, bytes]);
+            for (lane, element) in (0..).zip(elements) {
+                let value = self.instruction(Code::CompositeExtract, scalar, &[whole, lane]);
+                self.module.effect(Code::Store, &[element, value]);
+            }
+        }
     }
 
     pub(super) fn scope(&mut self, scope: Scope) -> Word {

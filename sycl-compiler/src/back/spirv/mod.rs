@@ -237,9 +237,10 @@ impl<'a> Emitter<'a> {
                 let code = self.constant(Scalar::U32, site as u64 + 1);
                 self.store(slot, code, Scalar::U32)
             }
-            Statement::Items(_) | Statement::VectorAccess { .. } => {
-                unreachable!("passes leave none")
+            Statement::VectorAccess { vector, address, is_store } => {
+                self.vector_access(vector, address, is_store)
             }
+            Statement::Items(_) => unreachable!("passes leave none"),
             Statement::Barrier { .. } => self.barrier(),
             Statement::Fence => self.fence(),
         }

@@ -8,12 +8,10 @@ use sycl_abi::arguments::Argument;
 use sycl_abi::plan::Variant;
 
 use super::parameters::{Launch, Received, Reducer};
-use super::value::{Place, Val};
+use super::value::Val;
 use super::{Elaborator, Outcome, reached};
 use crate::front::syntax::{Declaration, Implementation, Layout, Twin, Type, standard};
-use crate::ir::{
-    self, Address, BinaryOp, Comparison, Kernel, Position, Region, Scalar, Sum, Value,
-};
+use crate::ir::{self, BinaryOp, Comparison, Kernel, Position, Scalar, Sum, Value};
 
 /// A parameter of a kernel's function.
 pub enum Parameter {
@@ -145,9 +143,8 @@ impl Elaborator {
         Ok(())
     }
 
-    /// Emits the body of a kernel that has an `NdItem`. It zeroes the group's `Local`s before it calls the
-    /// function.
-    fn run_groups(&mut self, launch: &Launch, local_bytes: Value) -> Outcome<()> {
+    /// Emits the body of a kernel that has an `NdItem`.
+    fn run_groups(&mut self, launch: &Launch) -> Outcome<()> {
         let Launch { extents, group_extents, .. } = launch;
         let divide = |(&all, &each)| self.builder.binary(BinaryOp::Div, all, each);
         let counts = Vec::from_iter(extents.iter().zip(group_extents).map(divide));
@@ -156,13 +153,8 @@ impl Elaborator {
         let count = self.product(&counts);
         let is_spare = self.builder.compare(Comparison::Ge, group, count);
         self.builder.when(is_spare, |builder| builder.diverge(ir::Statement::Return));
-        if let Some(start) = launch.local_start {
-            let [start, end] =
-                [start, local_bytes].map(|bytes| self.builder.binary_with(BinaryOp::Div, bytes, 8));
-            let first = Address { region: Region::Local, index: self.builder.index(0) };
-            let words = Val::slice(Place::words(first), end);
-            self.call_library("clear_local", vec![words, start.into()])?;
-        }
+        // `passes/zeroing.rs` may add a barrier for the `Local`s, and the emitters declare their memory by this.
+        self.builder.kernel.has_barrier |= !self.builder.kernel.locals.is_empty();
 
         let (group_id, local_id) =
             (self.coordinates(group, &counts), self.coordinates(in_group, group_extents));
@@ -184,9 +176,9 @@ impl Elaborator {
     /// branches: one runs the function and stores each group's result, and the other combines those results.
     pub(super) fn entry(&mut self, variant: Variant) -> Outcome<()> {
         let launch = &self.receive(variant)?;
-        let run = |this: &mut Self, groups| match launch.own.get(Argument::LocalBytes) {
-            Some(bytes) => this.run_groups(launch, bytes),
-            None => this.run_range(launch, groups),
+        let run = |this: &mut Self, groups| match this.signature.info.has_groups() {
+            true => this.run_groups(launch),
+            false => this.run_range(launch, groups),
         };
         if launch.reducers.is_empty() {
             return run(self, None);

@@ -13,7 +13,8 @@ use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Parameter};
 use crate::front::syntax::{Declaration, Layout, Parts, standard};
 use crate::ir::{
-    self, Address, BinaryOp, BufferInfo, Builder, Kernel, Region, Scalar, Sum, Value, Variable,
+    self, Address, BinaryOp, BufferInfo, Builder, Kernel, LocalInfo, Region, Scalar, Sum, Value,
+    Variable,
 };
 
 /// How the user's function gets one of its arguments from the entry point's parameters.
@@ -49,8 +50,6 @@ pub(super) struct Reducer {
 pub(super) struct Launch {
     pub received: Vec<Received>,
     pub reducers: Vec<Reducer>,
-    /// The offset in local memory at which the first `Local` starts, in bytes.
-    pub local_start: Option<Value>,
     /// The arguments that describe the launch itself, such as its range, and belong to no parameter of the
     /// function.
     pub own: Declared,
@@ -261,7 +260,8 @@ impl Elaborator {
                 )),
                 ParamKind::Local => {
                     let start = own.word(Argument::LocalStart);
-                    launch.local_start.get_or_insert(start);
+                    let (len, element_bytes) = (own.word(Argument::Len), layout.size);
+                    self.builder.kernel.locals.push(LocalInfo { start, len, element_bytes });
                     // The start is aligned already. The mask shows that to the driver's compiler, which can
                     // then merge neighbouring accesses.
                     let start =
@@ -290,6 +290,14 @@ impl Elaborator {
             self.declare_arguments(Arguments::of_launch(&signature.info, variant), partials, &word);
         [launch.extents, launch.group_extents] = [Argument::EXTENTS, Argument::GROUP_EXTENTS]
             .map(|axes| axes.into_iter().filter_map(|axis| launch.own.get(axis)).collect());
+        if let Some(required) = signature.info.reqd_work_group_size() {
+            launch.group_extents = required.iter().map(|&it| self.builder.index(it)).collect();
+        }
+        let kernel = &mut self.builder.kernel;
+        let later =
+            Arguments::of_launch(&signature.info, variant).skip_while(|it| !it.may_change());
+        kernel.known_arguments = kernel.parameters.len() - later.count();
+        kernel.group_extents = launch.group_extents.clone();
         Ok(launch)
     }
 }

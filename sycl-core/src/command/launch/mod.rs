@@ -21,11 +21,11 @@ use sycl_compiler::syntax::{set_name, without_modules};
 use sycl_kernel::entry::Entry;
 
 use super::{Erased, GraphStep, Queue, Use};
-use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
+use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, Word, lock};
 use crate::fault::FaultSlot;
 use crate::memory::{Intent, PendingTransfers, Region, has_made_room};
 use crate::order::{Access, Event, Mode, Submission};
-use crate::program::{Built, program_of};
+use crate::program::{Built, FormId, Forms, Request, program_of};
 use crate::release::PostponedCallbacks;
 
 /// Room for a use of each parameter, of each copy for atomics, and of a reduction's partial results.
@@ -34,6 +34,7 @@ type Uses<'a> = ArrayVec<Use<'a>, { 2 * MAX_PARAMS + 1 }>;
 /// A launch that has passed every check.
 struct Checked<'a> {
     program: &'static Program,
+    form: FormId,
     built: &'a Built,
     pass: Pass,
     /// The number of work-groups, which is zero for an empty range.
@@ -73,17 +74,21 @@ impl Queue {
         let is_pitched = arguments.iter().any(Erased::is_view)
             || !self.context().has_pointers() && arguments.iter().any(Erased::has_an_offset);
         let program = program_of(self.backend(), entry, Variant { is_pitched })?;
-        let built @ Built { plan, tiling, .. } = self.built(program)?;
+        // A specialised form is chosen by the words, so it is known only after them.
+        let forms = self.specialized(program, shape.items);
+        let general = forms.is_none().then(|| self.built(program)).transpose()?;
+        let plan = general.map_or(&program.plan, |it| &it.plan);
         if program.takes_objects {
             expect_objects_in_sets(program, arguments).map_err(refuse)?;
         }
-        let (pass, (groups, group_size)) = match (shape.group, shape.items) {
-            (Some(_), 0) => (Pass::Groups, (0, info.reqd_group_items().unwrap_or(1))),
-            (Some(group), items) => {
-                let size = group_size(extents, group, tiling.max_group_size).map_err(refuse)?;
-                (Pass::Groups, (items / size, size))
+        let users_group_size = match (shape.group, shape.items) {
+            (None, _) => None,
+            (Some(_), 0) => Some(info.reqd_group_items().unwrap_or(1)),
+            (Some(group), _) => {
+                let most = general
+                    .map_or_else(|| device.max_work_group_size(), |it| it.tiling.max_group_size);
+                Some(group_size(extents, group, most).map_err(refuse)?)
             }
-            (None, items) => (Pass::Items(items), tiling.cover(items)),
         };
         // `copies` is declared before `uses`, which borrows it.
         let copies;
@@ -93,12 +98,25 @@ impl Queue {
         copies.add_uses(&mut uses);
         let (mut list, values) = (ArrayVec::new(), Values::default());
         let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
-        words.values.set(Argument::LocalBytes, plan.own_local_bytes(group_size));
+        words.values.set(Argument::LocalBytes, plan.own_local_bytes(users_group_size.unwrap_or(0)));
         words.add(info, plan.variant, arguments, &shape).map_err(refuse)?;
         expect_local_memory(words.values.local_bytes() as u64, device.local_mem_size())
             .map_err(refuse)?;
+        let (form, built) = match (general, forms) {
+            (None, Some(forms)) => self.choose_form(program, forms, words.finish(plan), &shape)?,
+            (general, _) => {
+                (None, general.expect("a launch without forms has built the general one"))
+            }
+        };
+        let (pass, (groups, group_size)) = match users_group_size {
+            Some(size) => (Pass::Groups, (shape.items / size, size)),
+            None => (Pass::Items(shape.items), built.tiling.cover(shape.items)),
+        };
+        if users_group_size.is_none() {
+            words.values.set(Argument::LocalBytes, plan.own_local_bytes(group_size));
+        }
 
-        let launch = Checked { program, built, pass, groups, group_size };
+        let launch = Checked { program, form, built, pass, groups, group_size };
         let launched = match program.reducers {
             0 => self.submit(info.name(), &uses, pending, |it| {
                 copies.around(it, |it| self.enqueue(it, &launch, words))
@@ -114,6 +132,28 @@ impl Queue {
             }
             launched => launched,
         }
+    }
+
+    /// The specialised form for a launch with these words, or the general one if none is built or takes its groups.
+    fn choose_form<'a>(
+        &'a self,
+        program: &'static Program,
+        forms: &'a Forms,
+        words: &[Word],
+        shape: &Shape<'_>,
+    ) -> Result<(FormId, &'a Built)> {
+        let fits = |built: &Built| {
+            shape
+                .group
+                .map_or(Ok(0), |it| group_size(shape.extents, it, built.tiling.max_group_size))
+        };
+        let request = Request { context: self.context(), device: self.device(), program, words };
+        let form = forms.choose(request, &|| self.may_specialize(program));
+        if let Some(built) = form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok()) {
+            return Ok((form, built));
+        }
+        let general = self.built(program)?;
+        fits(general).map(|_| (None, general)).map_err(|why| self.cannot_launch(&program.info, why))
     }
 
     #[inline]

@@ -5,9 +5,11 @@ use crate::backend::{Pass, Program, QueueImpl, Result, Word};
 use crate::command::queue::Queue;
 use crate::fault::GraphFaultSlots;
 use crate::order::Submission;
+use crate::program::FormId;
 
 pub(crate) struct RecordedLaunch {
     program: &'static Program,
+    form: FormId,
     pass: Pass,
     groups: usize,
     group_size: usize,
@@ -18,9 +20,9 @@ pub(crate) struct RecordedLaunch {
 
 impl RecordedLaunch {
     pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
-        let Checked { program, pass, groups, group_size, .. } = *launch;
+        let Checked { program, form, pass, groups, group_size, .. } = *launch;
         let (values, words) = (words.values, words.list[..words.of_params].to_vec());
-        Self { program, pass, groups, group_size, words, values }
+        Self { program, form, pass, groups, group_size, words, values }
     }
 
     pub fn prints(&self) -> bool {
@@ -33,8 +35,13 @@ impl RecordedLaunch {
         queue: &Queue,
         enqueue: impl FnOnce(&Checked<'_>, &mut Words<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { program, pass, groups, group_size, ref words, values } = *self;
-        let launch = Checked { program, built: queue.built(program)?, pass, groups, group_size };
+        let Self { program, form, pass, groups, group_size, ref words, values } = *self;
+        let built = match form {
+            None => queue.built(program)?,
+            Some(form) => (queue.specialized(program, usize::MAX).and_then(|it| it.get(form)))
+                .expect("the context keeps its forms"),
+        };
+        let launch = Checked { program, form, built, pass, groups, group_size };
         let list = &mut words.iter().copied().collect();
         enqueue(&launch, &mut Words { list, of_params: words.len(), values, lacked_a_slot: false })
     }
