@@ -107,6 +107,8 @@ pub struct LaunchPlan {
     pub pure_outputs: usize,
     /// The bytes of one work-item's private arrays.
     pub array_bytes: usize,
+    /// The bytes at the end of local memory in which a specialised form keeps arrays that were passed by value.
+    pub staged_bytes: usize,
     /// The stack that one work-item takes if its code is not optimised. It is zero for a stored kernel.
     pub frame_bytes: usize,
     /// The places where the kernel can fault. A device reports a fault as its index here plus one.
@@ -133,6 +135,15 @@ impl LaunchPlan {
     #[inline]
     pub fn takes_fault_slot(&self) -> bool {
         self.arguments.contains(crate::arguments::Argument::FaultSlot)
+    }
+
+    /// All the local memory of a group, given the bytes that it needs apart from the staged arrays.
+    #[inline]
+    pub fn local_bytes_with_staged(&self, bytes: usize) -> usize {
+        match self.staged_bytes {
+            0 => bytes,
+            staged => bytes.max(FAULT_FLAG_BYTES).next_multiple_of(WIDEST_ACCESS) + staged,
+        }
     }
 
     /// The bytes of local memory that the compiler uses itself, before the kernel's `Local` arguments.

@@ -111,6 +111,11 @@ impl Draft {
         Ok(Self { ir, target: target.clone(), plan, fixed, questions })
     }
 
+    /// Whether some launch could get a better form than the general one, apart from what its shape gives.
+    pub fn can_gain(&self) -> bool {
+        self.questions.depend_on_arguments() || !passes::arrays_to_stage(&self.ir).is_empty()
+    }
+
     /// The code for the launches whose answers imply these `facts`, and the plan that they follow.
     pub fn finish(&self, facts: &Facts) -> Result<Compiled, CompileError> {
         let Self { ref ir, ref target, mut plan, ref questions, .. } = *self;
@@ -128,7 +133,8 @@ impl Draft {
             let code = back::code(&lowered, target);
             Ok((lowered, code))
         })?;
-        plan.frame_bytes = lowered.used_frame_bytes();
+        plan.has_barrier = lowered.has_barrier;
+        (plan.frame_bytes, plan.staged_bytes) = (lowered.used_frame_bytes(), lowered.staged_bytes);
         if WorkMapping::for_target(target) == WorkMapping::Coarsened {
             plan.coarsening_factor = lowered.coarsening_factor;
             plan.has_grid_stride_loop = lowered.has_grid_stride_loop;
@@ -193,10 +199,13 @@ fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts:
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
     // A bundle file stores one plan for the general form, which was made before the target was known.
+    let mut arrays = Vec::new();
     if kernel.is_specialized {
         passes::plan_work_mapping(&mut kernel);
+        arrays = passes::arrays_to_stage(&kernel);
     }
     kernel.apply("work mapping", |it| passes::map_work_items(it, mapping));
+    kernel.apply("staging arrays", |it| passes::stage_arrays(it, &arrays));
     if !target.is_cpu {
         if kernel.coarsening_factor > 1 {
             kernel.apply("simplification", passes::simplify);
@@ -299,6 +308,7 @@ impl Elaborated {
             has_grid_stride_loop: ir.has_grid_stride_loop,
             pure_outputs,
             array_bytes: ir.array_bytes,
+            staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),
             faults: &ir.faults,
             prints: &ir.prints,

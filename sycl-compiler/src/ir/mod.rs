@@ -188,6 +188,8 @@ pub struct Kernel {
     pub has_grid_stride_loop: bool,
     /// The bytes of one work-item's private arrays.
     pub array_bytes: usize,
+    /// The bytes that `passes/staging.rs` has added to a group's local memory.
+    pub staged_bytes: usize,
     /// The bytes of the large values in the function's source, with each copy counted, even those that the IR
     /// does without. The native CPU runs the function itself, and sizes its stacks by this.
     pub copied_bytes: usize,

@@ -1,5 +1,6 @@
 //! Zeroes the parts of a kernel's `Local`s that it may read before it has written them.
 
+use super::staging::prologue_len;
 use crate::analysis::unwritten_local_bytes;
 use crate::ir::{Address, BinaryOp, Builder, Comparison, Kernel, Position, Region, Scalar};
 use crate::ir::{Statement, Value};
@@ -10,7 +11,8 @@ const WORD: usize = size_of::<u64>();
 pub fn zero_locals(kernel: &mut Kernel) {
     let (Some(&first), Some(&last)) = (kernel.locals.first(), kernel.locals.last()) else { return };
     let unwritten = unwritten_local_bytes(kernel);
-    kernel.rebuild(|builder, body| {
+    let prologue = prologue_len(kernel);
+    kernel.rebuild(|builder, mut body| {
         let start = builder.built(|builder| {
             let parts = match unwritten {
                 Some(parts) => Vec::from_iter(
@@ -24,7 +26,8 @@ pub fn zero_locals(kernel: &mut Kernel) {
             parts.iter().for_each(|&[start, end]| zero(builder, start, end));
             builder.extend((!parts.is_empty()).then_some(Statement::Barrier { call: None }));
         });
-        start.into_iter().chain(body).collect()
+        body.splice(prologue..prologue, start);
+        body
     });
 }
 

@@ -73,13 +73,13 @@ impl KernelTable {
                 let is_image = |built: &Built| matches!(built.origin, CodeOrigin::Image(_));
                 has_images_of(program) && self.built(context, device, program).is_ok_and(is_image)
             };
-            let has_questions = || {
+            let can_gain = || {
                 draft_for(device, program, Launches::OfAnyShape)
-                    .is_some_and(|it| it.questions.depend_on_arguments())
+                    .is_some_and(|it| it.can_gain())
             };
             matches!(context.native().toolchain(), Toolchain::Driver(_))
                 && program.linked().is_some()
-                && (program.info.has_groups() || has_questions())
+                && (program.info.has_groups() || can_gain())
                 && !has_image()
         })
     }

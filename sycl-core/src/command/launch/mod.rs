@@ -21,7 +21,7 @@ use sycl_compiler::syntax::{set_name, without_modules};
 use sycl_kernel::entry::Entry;
 
 use super::{Erased, GraphStep, Queue, Use};
-use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, Word, lock};
+use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
 use crate::fault::FaultSlot;
 use crate::memory::{Intent, PendingTransfers, Region, has_made_room};
 use crate::order::{Access, Event, Mode, Submission};
@@ -103,7 +103,7 @@ impl Queue {
         expect_local_memory(words.values.local_bytes() as u64, device.local_mem_size())
             .map_err(refuse)?;
         let (form, built) = match (general, forms) {
-            (None, Some(forms)) => self.choose_form(program, forms, words.finish(plan), &shape)?,
+            (None, Some(forms)) => self.choose_form(program, forms, words, &shape)?,
             (general, _) => {
                 (None, general.expect("a launch without forms has built the general one"))
             }
@@ -112,9 +112,11 @@ impl Queue {
             Some(size) => (Pass::Groups, (shape.items / size, size)),
             None => (Pass::Items(shape.items), built.tiling.cover(shape.items)),
         };
-        if users_group_size.is_none() {
-            words.values.set(Argument::LocalBytes, plan.own_local_bytes(group_size));
-        }
+        let local_bytes = match users_group_size {
+            Some(_) => words.values.local_bytes(),
+            None => plan.own_local_bytes(group_size),
+        };
+        words.values.set(Argument::LocalBytes, built.plan.local_bytes_with_staged(local_bytes));
 
         let launch = Checked { program, form, built, pass, groups, group_size };
         let launched = match program.reducers {
@@ -134,12 +136,12 @@ impl Queue {
         }
     }
 
-    /// The specialised form for a launch with these words, or the general one if none is built or takes its groups.
+    /// The specialised form for a launch with these words, or the general one if none is built that has room for it.
     fn choose_form<'a>(
         &'a self,
         program: &'static Program,
         forms: &'a Forms,
-        words: &[Word],
+        words: &mut Words<'_>,
         shape: &Shape<'_>,
     ) -> Result<(FormId, &'a Built)> {
         let fits = |built: &Built| {
@@ -147,9 +149,14 @@ impl Queue {
                 .group
                 .map_or(Ok(0), |it| group_size(shape.extents, it, built.tiling.max_group_size))
         };
-        let request = Request { context: self.context(), device: self.device(), program, words };
+        let (context, device, local_bytes) = (self.context(), self.device(), words.values.local_bytes());
+        let has_room = |built: &Built| {
+            let bytes = local_bytes.max(program.plan.own_local_bytes(built.tiling.group_size));
+            built.plan.staged_bytes == 0 || built.plan.local_bytes_with_staged(bytes) as u64 <= device.local_mem_size()
+        };
+        let request = Request { context, device, program, words: words.finish(&program.plan) };
         let form = forms.choose(request, &|| self.may_specialize(program));
-        if let Some(built) = form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok()) {
+        if let Some(built) = form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok() && has_room(it)) {
             return Ok((form, built));
         }
         let general = self.built(program)?;
