@@ -10,7 +10,8 @@ use crate::analysis::{Input, Path, Program, Range, Ranges, Slot};
 use crate::ir::{Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, Statement};
 use crate::ir::{Value, Variable, WIDEST_ACCESS, walk_mut};
 
-/// The greatest number that `narrowing.rs` computes with.
+/// The least and the greatest number that `narrowing.rs` computes with.
+const MIN_NARROW: i128 = i32::MIN as i128;
 const MAX_NARROW: i128 = i32::MAX as i128;
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,10 @@ enum Question {
     /// Whether a test for the carry of an addition is always false. Iterators make such tests.
     NoCarry(Value),
     /// Whether an operation, a variable or the ids of the range fit 32 bits.
-    Narrow(Value),
+    Narrow {
+        value: Value,
+        least: i128,
+    },
     NarrowVariable(Variable),
     NarrowIds,
     /// How many of a value's lowest bits are zero, up to the `most` that can help.
@@ -43,12 +47,15 @@ impl Question {
             Self::NoCarry(_) => range.is_within(0, 0).into(),
             Self::Aligned { most, .. } => range.trailing_zeros().min(most) as u8,
             Self::AlignedBuffer(_) => range.trailing_zeros().min(WIDEST_ACCESS.ilog2()) as u8,
-            _ => range.is_within(0, MAX_NARROW).into(),
+            Self::Narrow { least, .. } => range.is_within(least, MAX_NARROW).into(),
+            Self::NarrowVariable(_) | Self::NarrowIds => {
+                range.is_within(MIN_NARROW, MAX_NARROW).into()
+            }
         }
     }
 
     fn is_about_width(self) -> bool {
-        matches!(self, Self::Narrow(_) | Self::NarrowVariable(_) | Self::NarrowIds)
+        matches!(self, Self::Narrow { .. } | Self::NarrowVariable(_) | Self::NarrowIds)
     }
 }
 
@@ -134,7 +141,7 @@ impl Questions {
             match question {
                 Question::Branch { number, truth } => _ = branches.insert(number, truth),
                 Question::NoCarry(value) => _ = carries.insert(value),
-                Question::Narrow(value) => kernel.values[value.0].is_narrow = true,
+                Question::Narrow { value, .. } => kernel.values[value.0].is_narrow = true,
                 Question::NarrowVariable(variable) => kernel.variables[variable.0].is_narrow = true,
                 Question::NarrowIds => kernel.has_narrow_ids = true,
                 Question::Aligned { value, .. } => {
@@ -280,13 +287,17 @@ impl Asker<'_> {
                 _ => continue,
             };
             if is_wide(self.kernel.scalar_of(numbers[0])) {
+                // The other operations are narrowed to unsigned ones, or are undefined in C for negative numbers.
+                let takes_a_sign = !matches!(statement.op(), Some(Op::Binary { op, .. }) if !matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul));
+                let least = if takes_a_sign { MIN_NARROW } else { 0 };
                 let slots =
                     Vec::from_iter(numbers.into_iter().map(|it| self.ranges.value(it, path)));
                 let never_fits = |&slot| {
-                    self.ranges.constant(slot).is_some_and(|it| !it.is_within(0, MAX_NARROW))
+                    self.ranges.constant(slot).is_some_and(|it| !it.is_within(least, MAX_NARROW))
                 };
                 if !slots.iter().any(never_fits) {
-                    self.questions.push((Question::Narrow(value), self.ranges.union(slots)));
+                    self.questions
+                        .push((Question::Narrow { value, least }, self.ranges.union(slots)));
                 }
             }
         }

@@ -64,7 +64,7 @@ pub use outputs::pure_outputs;
 pub use overlap::overlap_loads;
 pub use shape::{fix_shape, fold_group_size};
 pub use simplify::{simplify, unroll_loops};
+pub use staging::{arrays_to_stage, stage_arrays};
 pub use sums::compensate_sums;
 pub use work_mapping::{WorkMapping, map_work_items, plan_work_mapping};
 pub use zeroing::zero_locals;
-pub use staging::{arrays_to_stage, stage_arrays};

@@ -16,12 +16,16 @@ const LEAST_BYTES: usize = 64;
 /// The arrays that are written only at the kernel's start, before anything that differs between work-items.
 pub fn arrays_to_stage(kernel: &Kernel) -> Vec<Variable> {
     let mut writes = BTreeMap::<Variable, usize>::new();
-    for variable in kernel.body[..prologue_len(kernel)].iter().filter_map(Statement::written_variable) {
+    for variable in
+        kernel.body[..prologue_len(kernel)].iter().filter_map(Statement::written_variable)
+    {
         *writes.entry(variable).or_default() += 1;
     }
     writes.retain(|&variable, writes| {
         let info = &kernel.variables[variable.0];
-        info.bytes() >= LEAST_BYTES && info.len == *writes && count(&kernel.body, |it| it.written_variable() == Some(variable)) == *writes
+        info.bytes() >= LEAST_BYTES
+            && info.len == *writes
+            && count(&kernel.body, |it| it.written_variable() == Some(variable)) == *writes
     });
     writes.into_keys().collect()
 }
@@ -29,7 +33,9 @@ pub fn arrays_to_stage(kernel: &Kernel) -> Vec<Variable> {
 /// How many of the first statements only take the arguments apart.
 pub(super) fn prologue_len(kernel: &Kernel) -> usize {
     let is_unpacking = |statement: &&Statement| match statement {
-        Statement::Define { op, .. } => !matches!(op, Op::Position(_) | Op::Read { .. }) && kernel.is_always_defined(op),
+        Statement::Define { op, .. } => {
+            !matches!(op, Op::Position(_) | Op::Read { .. }) && kernel.is_always_defined(op)
+        }
         other => matches!(other, Statement::Write { .. }),
     };
     kernel.body.iter().take_while(is_unpacking).count()
@@ -46,7 +52,9 @@ pub fn stage_arrays(kernel: &mut Kernel, arrays: &[Variable]) {
         kernel.staged_bytes += kernel.variables[array.0].bytes().next_multiple_of(WIDEST_ACCESS);
     }
     kernel.has_barrier = true;
-    let is_staged = |statement: &Statement| statement.written_variable().is_some_and(|it| offsets.contains_key(&it));
+    let is_staged = |statement: &Statement| {
+        statement.written_variable().is_some_and(|it| offsets.contains_key(&it))
+    };
     kernel.rebuild(|builder, mut body| {
         let rest = body.split_off(body.iter().rposition(is_staged).map_or(0, |last| last + 1));
         let (writes, prologue): (Vec<_>, Vec<_>) = body.into_iter().partition(is_staged);
@@ -55,8 +63,15 @@ pub fn stage_arrays(kernel: &mut Kernel, arrays: &[Variable]) {
             let start = first_free_byte(builder);
             let address = |builder: &mut Builder, array: Variable, index: Value| {
                 let bytes = builder.binary_with(BinaryOp::Add, start, offsets[&array]);
-                let first = builder.binary_with(BinaryOp::Div, bytes, builder.kernel.variables[array.0].scalar.bytes());
-                Address { region: Region::Local, index: builder.binary(BinaryOp::Add, first, index) }
+                let first = builder.binary_with(
+                    BinaryOp::Div,
+                    bytes,
+                    builder.kernel.variables[array.0].scalar.bytes(),
+                );
+                Address {
+                    region: Region::Local,
+                    index: builder.binary(BinaryOp::Add, first, index),
+                }
             };
             let own = builder.position(Position::InGroup);
             let is_first = builder.compare_to(Comparison::Eq, own, 0);
@@ -69,10 +84,14 @@ pub fn stage_arrays(kernel: &mut Kernel, arrays: &[Variable]) {
             });
             builder.push(Statement::Barrier { call: None });
             let rest = rewrite(rest, &mut |statement| match statement {
-                Statement::Define { value, op: Op::Read { variable, index } } if offsets.contains_key(&variable) => builder.built(|builder| {
-                    let op = Op::Load(address(builder, variable, index));
-                    builder.push(Statement::Define { value, op });
-                }),
+                Statement::Define { value, op: Op::Read { variable, index } }
+                    if offsets.contains_key(&variable) =>
+                {
+                    builder.built(|builder| {
+                        let op = Op::Load(address(builder, variable, index));
+                        builder.push(Statement::Define { value, op });
+                    })
+                }
                 other => vec![other],
             });
             builder.extend(rest);
@@ -91,7 +110,11 @@ fn first_free_byte(builder: &mut Builder) -> Value {
         }
         None if builder.kernel.has_scratch => {
             let size = builder.position(Position::GroupSize);
-            let [size, each, flags] = [builder.convert(size, Scalar::U64), builder.index(size_of::<u64>()), builder.index(FAULT_FLAG_BYTES)];
+            let [size, each, flags] = [
+                builder.convert(size, Scalar::U64),
+                builder.index(size_of::<u64>()),
+                builder.index(FAULT_FLAG_BYTES),
+            ];
             builder.multiply_add(size, each, flags)
         }
         None => builder.index(FAULT_FLAG_BYTES),

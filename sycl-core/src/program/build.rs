@@ -73,10 +73,8 @@ impl KernelTable {
                 let is_image = |built: &Built| matches!(built.origin, CodeOrigin::Image(_));
                 has_images_of(program) && self.built(context, device, program).is_ok_and(is_image)
             };
-            let can_gain = || {
-                draft_for(device, program, Launches::OfAnyShape)
-                    .is_some_and(|it| it.can_gain())
-            };
+            let can_gain =
+                || draft_for(device, program, Launches::OfAnyShape).is_some_and(|it| it.can_gain());
             matches!(context.native().toolchain(), Toolchain::Driver(_))
                 && program.linked().is_some()
                 && (program.info.has_groups() || can_gain())

@@ -7,7 +7,10 @@
 use std::collections::HashMap;
 
 use super::Simplifier;
-use crate::ir::{Kernel, Op, Statement, Unroll, Value, Variable, contains, has_loop, length, walk};
+use crate::ir::{
+    BinaryOp, Kernel, Op, Position, Statement, Unroll, Value, Variable, contains, has_loop, length,
+    walk,
+};
 
 /// The most statements that unrolling adds to one kernel, and that it makes of one loop.
 const KERNEL_BUDGET: usize = 8192;
@@ -89,8 +92,9 @@ impl Simplifier<'_> {
         };
         if is_due {
             budget.statements -= statements as isize + 1;
-            // One more copy holds the test that ends the loop.
-            (trips + 1, unroll)
+            // One more copy holds the test that ends the loop. If the counter starts at an id, only the range
+            // analysis will see that it does, so the loop stays behind the copies until then.
+            (trips + 1, Unroll::By(1))
         } else if gains
             && is_innermost
             && unroll == Unroll::Auto
@@ -100,6 +104,22 @@ impl Simplifier<'_> {
             (0, Unroll::Fully)
         } else {
             stays
+        }
+    }
+
+    /// Whether a value of the copy is the work-item's id in its group or its sub-group, or one of its coordinates.
+    fn is_an_id(&self, value: Value) -> bool {
+        match self.definition(value) {
+            Some(Op::Position(position)) => {
+                matches!(position, Position::InGroup | Position::InSubGroup)
+            }
+            Some(&Op::Convert(from)) => {
+                !self.kernel.scalar_of(value).is_float() && self.is_an_id(from)
+            }
+            Some(&Op::Binary { op: BinaryOp::Div | BinaryOp::Rem, left, .. }) => {
+                self.is_an_id(left)
+            }
+            _ => false,
         }
     }
 
@@ -113,10 +133,17 @@ impl Simplifier<'_> {
             values.extend(statement.result().map(|it| (it, None)));
         });
         let constant = |this: &Self, it: Value| this.kernel.known_bits(it).map(|_| it);
+        let mut starts_at_an_id = false;
         for variable in used.0.into_iter().filter(|it| self.kernel.variables[it.0].len == 1) {
             if !self.is_opaque[variable.0] {
                 let held = self.known.get(self.known.element(variable, 0));
-                variables.insert(variable, held.and_then(|it| constant(self, it)));
+                let mut first = held.and_then(|it| constant(self, it));
+                // A group shares out a tile by `(id..len).step_by(size)`, and the first id has the most steps.
+                if held.is_some_and(|it| self.is_an_id(it)) {
+                    first = Some(self.kernel.constant(self.kernel.variables[variable.0].scalar, 0));
+                    starts_at_an_id = true;
+                }
+                variables.insert(variable, first);
             }
         }
         for value in used.1 {
@@ -129,7 +156,10 @@ impl Simplifier<'_> {
         for trips in 0..=most {
             match ahead.iteration(body) {
                 Progress::Ends => {
-                    return Some(Run { trips, indexes_an_array: ahead.indexes_an_array });
+                    return Some(Run {
+                        trips,
+                        indexes_an_array: ahead.indexes_an_array && !starts_at_an_id,
+                    });
                 }
                 Progress::Repeats => {}
                 Progress::Unknown => break,

@@ -149,14 +149,18 @@ impl Queue {
                 .group
                 .map_or(Ok(0), |it| group_size(shape.extents, it, built.tiling.max_group_size))
         };
-        let (context, device, local_bytes) = (self.context(), self.device(), words.values.local_bytes());
+        let (context, device, local_bytes) =
+            (self.context(), self.device(), words.values.local_bytes());
         let has_room = |built: &Built| {
             let bytes = local_bytes.max(program.plan.own_local_bytes(built.tiling.group_size));
-            built.plan.staged_bytes == 0 || built.plan.local_bytes_with_staged(bytes) as u64 <= device.local_mem_size()
+            built.plan.staged_bytes == 0
+                || built.plan.local_bytes_with_staged(bytes) as u64 <= device.local_mem_size()
         };
         let request = Request { context, device, program, words: words.finish(&program.plan) };
         let form = forms.choose(request, &|| self.may_specialize(program));
-        if let Some(built) = form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok() && has_room(it)) {
+        if let Some(built) =
+            form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok() && has_room(it))
+        {
             return Ok((form, built));
         }
         let general = self.built(program)?;
