@@ -12,8 +12,7 @@ __kernel void local_memory(
   uint m0 = 0;
   uint m1_skipping = 0;
   ulong m2_flag = 0;
-  ulong m3 = 0;
-  ulong m4_linear_id = 0;
+  ulong m3_linear_id = 0;
   uint v6 = get_local_id(0);
   bool v7 = v6 == 0u;
   if (v7) {
@@ -22,38 +21,37 @@ __kernel void local_memory(
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   m1_skipping = 0u;
-  ulong v8 = v1_len * 4ul;
-  ulong v9 = v8 + v0_shared;
-  ulong v10 = v9 + 7ul;
-  ulong v11 = v0_shared / 8ul;
-  uint v12 = (uint)v11;
-  ulong v13 = v10 / 8ul;
+  ulong v8 = v0_shared & 18446744073709551600ul;
+  ulong v9 = v8 / 4ul;
+  ulong v10 = v1_len * 4ul;
+  ulong v11 = v10 + v0_shared;
+  ulong v12 = v11 + 7ul;
+  ulong v13 = v0_shared / 8ul;
   uint v14 = (uint)v13;
-  uint v15 = get_local_id(0);
-  uint v16 = get_local_size(0);
-  m0 = v12;
+  ulong v15 = v12 / 8ul;
+  uint v16 = (uint)v15;
+  uint v17 = get_local_id(0);
+  uint v18 = get_local_size(0);
+  m0 = v14;
   {
     for (;;) {
-      uint v17 = m0;
-      bool v18 = v17 >= v14;
-      if (v18) {
+      uint v19 = m0;
+      bool v20 = v19 >= v16;
+      if (v20) {
         goto exit0;
       }
-      uint v19 = v17 + v16;
-      uint v20 = v17 + v15;
-      bool v21 = v20 < v14;
-      m0 = v19;
-      if (v21) {
-        ulong v22 = (ulong)v20;
-        local_memory[v22] = 0ul;
+      uint v21 = v19 + v18;
+      uint v22 = v19 + v17;
+      bool v23 = v22 < v16;
+      m0 = v21;
+      if (v23) {
+        ulong v24 = (ulong)v22;
+        local_memory[v24] = 0ul;
       }
     }
   } exit0:;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   {
-    ulong v23 = v0_shared & 18446744073709551600ul;
-    ulong v24 = v23 / 4ul;
-    m3 = v24;
     ulong v25 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
     ulong v26 = v2_extent / v3_group_extent;
     bool v27 = v25 >= v26;
@@ -61,12 +59,12 @@ __kernel void local_memory(
       m1_skipping = 2u;
       goto exit1;
     }
-    ulong v28 = (ulong)v15;
+    ulong v28 = (ulong)v17;
     ulong v29 = v25 * v3_group_extent;
     ulong v30_linear_id = v29 + v28;
-    m4_linear_id = v30_linear_id;
+    m3_linear_id = v30_linear_id;
     bool v31 = v28 >= v1_len;
-    ulong v32 = v28 + v24;
+    ulong v32 = v28 + v9;
     if (v31) {
       atomic_xchg(&b1_fault_codes[v5_fault_slot], 1u);
       m1_skipping = 1u;
@@ -75,41 +73,40 @@ __kernel void local_memory(
     uint v33 = b0_out[v30_linear_id];
     ((__local uint*)local_memory)[v32] = v33;
   } exit1:;
-  ulong v34 = m3;
-  ulong v35_linear_id = m4_linear_id;
-  uint v36 = m1_skipping;
-  bool v37 = v36 == 1u;
-  ulong v38 = m2_flag;
-  if (v37) {
-    ((__local uint*)local_memory)[v38] = 1u;
+  ulong v34_linear_id = m3_linear_id;
+  uint v35 = m1_skipping;
+  bool v36 = v35 == 1u;
+  ulong v37 = m2_flag;
+  if (v36) {
+    ((__local uint*)local_memory)[v37] = 1u;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  uint v39 = ((__local uint*)local_memory)[v38];
-  bool v40 = v39 != 0u;
-  if (v40) {
+  uint v38 = ((__local uint*)local_memory)[v37];
+  bool v39 = v38 != 0u;
+  if (v39) {
     return;
   }
-  ulong v41 = v38 ^ 1ul;
-  m2_flag = v41;
-  uint v42 = m1_skipping;
-  bool v43 = v42 == 2u;
-  if (v43) {
+  ulong v40 = v37 ^ 1ul;
+  m2_flag = v40;
+  uint v41 = m1_skipping;
+  bool v42 = v41 == 2u;
+  if (v42) {
     m1_skipping = 0u;
     return;
   }
   {
-    bool v44 = 0ul >= v1_len;
-    if (v44) {
+    bool v43 = 0ul >= v1_len;
+    if (v43) {
       atomic_xchg(&b1_fault_codes[v5_fault_slot], 2u);
       m1_skipping = 1u;
       goto exit2;
     }
-    uint v45 = ((__local uint*)local_memory)[v34];
-    b0_out[v35_linear_id] = v45;
+    uint v44 = ((__local uint*)local_memory)[v9];
+    b0_out[v34_linear_id] = v44;
   } exit2:;
-  uint v46 = m1_skipping;
-  bool v47 = v46 == 1u;
-  if (v47) {
+  uint v45 = m1_skipping;
+  bool v46 = v45 == 1u;
+  if (v46) {
     m1_skipping = 0u;
     return;
   }

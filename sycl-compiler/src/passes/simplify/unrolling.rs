@@ -134,8 +134,8 @@ impl Simplifier<'_> {
         });
         let constant = |this: &Self, it: Value| this.kernel.known_bits(it).map(|_| it);
         let mut starts_at_an_id = false;
-        for variable in used.0.into_iter().filter(|it| self.kernel.variables[it.0].len == 1) {
-            if !self.is_opaque[variable.0] {
+        for variable in used.0 {
+            if self.kernel.variables[variable.0].len == 1 && !self.is_opaque[variable.0] {
                 let held = self.known.get(self.known.element(variable, 0));
                 let mut first = held.and_then(|it| constant(self, it));
                 // A group shares out a tile by `(id..len).step_by(size)`, and the first id has the most steps.
