@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
-use sycl_core::hal::{LaunchPlan, lock};
+use sycl_core::hal::{Dump, LaunchPlan, lock};
 use sycl_driver::library::{
     Library, Search, entries_starting_with, file_identity, folders_in, python_package_folders,
 };
@@ -64,9 +64,21 @@ pub fn compile(
     architecture: u32,
     driver_major: i32,
 ) -> Result<Vec<u8>> {
+    compile_and_dump(what, source, options, architecture, driver_major, None)
+}
+
+/// As [`compile`], and adds the PTX to the `dump`.
+pub fn compile_and_dump(
+    what: &dyn Display,
+    source: &CStr,
+    options: &[CString],
+    architecture: u32,
+    driver_major: i32,
+    dump: Option<&Dump<'_>>,
+) -> Result<Vec<u8>> {
     Installation::for_gpu(architecture, driver_major)
         .load()
-        .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed()))
+        .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed(), dump))
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
@@ -205,6 +217,7 @@ impl Nvrtc {
         source: &CStr,
         options: &[CString],
         architecture: i32,
+        dump: Option<&Dump<'_>>,
     ) -> Result<Vec<u8>, String> {
         let Self { library, rtc, architectures } = self;
         let Some(&known) = architectures.iter().filter(|&&known| known <= architecture).max()
@@ -220,13 +233,17 @@ impl Nvrtc {
         });
         let own_target = options.iter().find(|option| names_a_target(option));
         let target = own_target.cloned().or(target.ok()).unwrap_or_default();
+        let ptx = || Output { get_size: library.nvrtcGetPTXSize, get: library.nvrtcGetPTX };
         let code = match target.to_string_lossy().contains("compute_") {
-            true => Output { get_size: library.nvrtcGetPTXSize, get: library.nvrtcGetPTX },
+            true => ptx(),
             false => Output { get_size: library.nvrtcGetCUBINSize, get: library.nvrtcGetCUBIN },
         };
         let options = options.iter().filter(|option| !names_a_target(option)).chain([&target]);
+        let write =
+            dump.map(|dump| |ptx: &[u8]| dump.write("ptx", ptx.strip_suffix(b"\0").unwrap_or(ptx)));
+        let listing = write.as_ref().map(|write| (ptx(), write as _));
         // SAFETY: the functions are NVRTC's.
-        unsafe { rtc.compile(source, options, &code) }
+        unsafe { rtc.compile(source, options, &code, listing) }
     }
 }
 

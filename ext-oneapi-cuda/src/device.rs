@@ -9,7 +9,7 @@ use sycl_core::hal::{
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
 use sycl_driver::status::{Calls, Status, check};
-use sycl_driver::stream::{StreamApi, StreamContext};
+use sycl_driver::stream::{SharedLimits, StreamApi, StreamContext};
 use sycl_driver::{call, fetch, identity};
 
 use crate::driver::{Driver, driver};
@@ -46,6 +46,13 @@ pub fn attribute(driver: &Driver, device: CUdevice, attribute: CUdevice_attribut
     unsafe { fetch!(driver, cuDeviceGetAttribute(_, attribute, device)) }.map(i32::unsigned_abs)
 }
 
+/// From sm_70 on, a kernel can opt in to more shared memory than the usual 48 KiB.
+pub fn shared_limits(driver: &Driver, device: CUdevice) -> Status<SharedLimits> {
+    let usual = attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?;
+    let opt_in = attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+    Ok(SharedLimits { usual, most: opt_in.max(usual) })
+}
+
 fn describe(
     driver: &'static Driver,
     ordinal: i32,
@@ -75,7 +82,7 @@ fn describe(
         max_work_group_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
         sub_group_sizes: vec![attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)? as usize],
         global_mem_size: memory,
-        local_mem_size: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
+        local_mem_size: shared_limits(driver, device)?.most.into(),
         max_mem_alloc_size: memory,
         aspects: [Aspect::Offload, Aspect::Fp64, Aspect::Atomic64]
             .into_iter()

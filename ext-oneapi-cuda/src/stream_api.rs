@@ -5,15 +5,15 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
 use sycl_core::{Backend, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, check, readiness};
-use sycl_driver::stream::{Attribute, Grid, Peer, StreamApi, Timing};
+use sycl_driver::stream::{Attribute, Grid, Peer, SharedLimits, StreamApi, Timing};
 use sycl_driver::{call, fetch};
 
-use crate::compile::{identity, kernel_options};
-use crate::device::{Gpu, attribute};
+use crate::compile::{compile_and_dump, identity, kernel_options};
+use crate::device::{Gpu, attribute, shared_limits};
 use crate::driver::Driver;
 use crate::sys::cuda::*;
 
@@ -24,6 +24,8 @@ use crate::sys::cuda::*;
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+    const SOURCE_EXTENSION: &str = "cu";
+    const LINE_INFO: &CStr = c"--generate-line-info";
     const RELAXED_CAPTURE: u32 = CU_STREAM_CAPTURE_MODE_RELAXED;
     const EVENTS_NEED_THEIR_STREAM: bool = false;
     const WAITS_LOCK_THE_EVENT: bool = false;
@@ -44,7 +46,7 @@ impl StreamApi for Driver {
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
         let what = format_args!("kernel `{}`", request.name());
         let identity = identity(&what, Gpu::of(request.device)?.architecture, self.version.0)?;
-        Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
+        Ok(CompilerSettings::new(kernel_options(request.plan), Some(identity)))
     }
 
     fn compile(
@@ -53,8 +55,10 @@ impl StreamApi for Driver {
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
+        dump: Option<&Dump<'_>>,
     ) -> Result<Vec<u8>> {
-        crate::compile(what, source, options, Gpu::of(device)?.architecture, self.version.0)
+        let architecture = Gpu::of(device)?.architecture;
+        compile_and_dump(what, source, options, architecture, self.version.0, dump)
     }
 
     #[inline]
@@ -280,8 +284,18 @@ impl StreamApi for Driver {
             Attribute::MaxThreadsPerBlock => CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
             Attribute::PrivateBytes => CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
             Attribute::StaticSharedBytes => CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            Attribute::Registers => CU_FUNC_ATTRIBUTE_NUM_REGS,
         };
         fetch!(self, cuFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
+    }
+
+    unsafe fn shared_limits(&self, _: Handle) -> Status<SharedLimits> {
+        shared_limits(self, fetch!(self, cuCtxGetDevice(_))?)
+    }
+
+    unsafe fn allow_shared_bytes(&self, function: Handle, bytes: u32) -> Status {
+        let name = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        call!(self, cuFuncSetAttribute(native(function), name, bytes.cast_signed()))
     }
 
     #[inline]

@@ -70,7 +70,7 @@ pub fn compile(
             ));
         }
         // SAFETY: the functions are hipRTC's.
-        unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code) }
+        unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code, None) }
     });
     compiled.map_err(|why| cannot_compile(BACKEND, what, why))
 }

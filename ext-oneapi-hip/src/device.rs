@@ -64,7 +64,7 @@ unsafe fn properties<P>(
 
 /// Describes a device from `hipDeviceProp_t`, whose layout changed in HIP 6. Asking for single
 /// attributes would not avoid that, since their numbers differ between versions too.
-fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
+pub fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
     macro_rules! from_either_layout {
         ($get:expr) => {{
             // SAFETY: each function comes with its own layout, which is plain numbers and pointers.

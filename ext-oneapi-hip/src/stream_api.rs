@@ -5,11 +5,13 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
 use sycl_core::{Backend, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
-use sycl_driver::stream::{Attribute, Grid, LEGACY_STREAM, NULL_STREAM, Peer, StreamApi, Timing};
+use sycl_driver::stream::{
+    Attribute, Grid, LEGACY_STREAM, NULL_STREAM, Peer, SharedLimits, StreamApi, Timing,
+};
 use sycl_driver::{call, fetch};
 
 use crate::compile::{identity, kernel_options};
@@ -31,6 +33,8 @@ fn stream_of(handle: Handle) -> hipStream_t {
 impl StreamApi for Driver {
     const BACKEND: Backend = crate::BACKEND;
     const VISIBLE_DEVICES: &str = "HIP_VISIBLE_DEVICES";
+    const SOURCE_EXTENSION: &str = "hip";
+    const LINE_INFO: &CStr = c"-gline-tables-only";
     const RELAXED_CAPTURE: u32 = hipStreamCaptureModeRelaxed;
     const EVENTS_NEED_THEIR_STREAM: bool = true;
     const WAITS_LOCK_THE_EVENT: bool = true;
@@ -56,7 +60,7 @@ impl StreamApi for Driver {
 
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
         let identity = identity(&format_args!("kernel `{}`", request.name()))?;
-        Ok(CompilerSettings { options: kernel_options(request.plan), identity: Some(identity) })
+        Ok(CompilerSettings::new(kernel_options(request.plan), Some(identity)))
     }
 
     fn preamble(&self) -> &'static str {
@@ -69,6 +73,7 @@ impl StreamApi for Driver {
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
+        _: Option<&Dump<'_>>,
     ) -> Result<Vec<u8>> {
         crate::compile(what, source, options, &device.info.version)
     }
@@ -291,8 +296,15 @@ impl StreamApi for Driver {
             Attribute::MaxThreadsPerBlock => HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
             Attribute::PrivateBytes => HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
             Attribute::StaticSharedBytes => HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            Attribute::Registers => HIP_FUNC_ATTRIBUTE_NUM_REGS,
         };
         fetch!(self, hipFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
+    }
+
+    /// AMD's GPUs need no opt-in: any kernel can have all of a block's shared memory.
+    unsafe fn shared_limits(&self, device: Handle) -> Status<SharedLimits> {
+        let most = crate::device::describe(self, device as i32, "")?.local_mem_size as u32;
+        Ok(SharedLimits { usual: most, most })
     }
 
     #[inline]

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use sycl_core::Result;
 use sycl_core::hal::options::{ZE_EXACT_DIVISION, ZE_LARGE_BUFFERS};
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, BundleImpl, CompilerSettings, DeviceImpl, Handle, KernelBuilder,
-    KernelImpl, NativeKernelImpl,
+    BackendDevice, BuildRequest, BundleImpl, CompilerSettings, DeviceImpl, Dump, Handle,
+    KernelBuilder, KernelImpl, NativeKernelImpl,
 };
 use sycl_driver::binary::{Binary, Format};
 use sycl_driver::import::Owner;
@@ -39,12 +39,8 @@ impl KernelBuilder for ZeContext {
         let (gpu, mut options) = (Gpu::of(device)?, addressing_flags(device));
         gpu.check_compiler()?;
         options.extend(gpu.rounds_correctly.then(|| ZE_EXACT_DIVISION.into()));
-        Ok(CompilerSettings {
-            options,
-            // The compiler is part of the driver, so only its settings need to be added to the
-            // cache's key.
-            identity: Some(settings_in_environment(&["IGC_"])),
-        })
+        // The compiler is part of the driver, so only its settings need to be added to the cache's key.
+        Ok(CompilerSettings::new(options, Some(settings_in_environment(&["IGC_"]))))
     }
 
     unsafe fn compile(
@@ -53,6 +49,7 @@ impl KernelBuilder for ZeContext {
         code: &[u8],
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>> {
+        Dump::of(request, "spv", code, options);
         let code = Binary::new(BACKEND, code)?;
         let action = format_args!("compile kernel `{}`", request.name());
         // SAFETY: the caller's promise.

@@ -109,6 +109,7 @@ impl ZeKernel {
                 private_bytes: u64::from(properties.privateMemSize)
                     + u64::from(properties.spillMemSize),
                 local_bytes: properties.localMemSize.into(),
+                registers: None,
             },
             is_rust: false,
             launching: Mutex::new(None),

@@ -16,8 +16,8 @@ use cl3::program::{
 };
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect, Handle,
-    ImageFormat, KernelBuilder, KernelImpl, NativeKernelImpl,
+    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect, Dump,
+    Handle, ImageFormat, KernelBuilder, KernelImpl, NativeKernelImpl,
 };
 use sycl_core::{DeviceType, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -121,15 +121,13 @@ fn group_limit(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> usize {
 impl KernelBuilder for ClContext {
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
         let platform = &*request.device.platform.name;
-        Ok(CompilerSettings {
-            options: options_for(request)?,
-            // With no identity, the kernel is not cached. Oclgrind compiles quickly, and its
-            // reports quote the source, which a binary lacks. PoCL makes a binary by reading its
-            // own cache's folder, and crashes if another process is writing there. Elsewhere the
-            // compiler is part of the driver, so only its settings need to be added to the key.
-            identity: (![OCLGRIND, POCL].contains(&platform))
-                .then(|| settings_in_environment(COMPILER_VARIABLES)),
-        })
+        // With no identity, the kernel is not cached. Oclgrind compiles quickly, and its
+        // reports quote the source, which a binary lacks. PoCL makes a binary by reading its
+        // own cache's folder, and crashes if another process is writing there. Elsewhere the
+        // compiler is part of the driver, so only its settings need to be added to the key.
+        let identity = (![OCLGRIND, POCL].contains(&platform))
+            .then(|| settings_in_environment(COMPILER_VARIABLES));
+        Ok(CompilerSettings::new(options_for(request)?, identity))
     }
 
     unsafe fn compile(
@@ -139,28 +137,29 @@ impl KernelBuilder for ClContext {
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>> {
         let code = Binary::new(BACKEND, code)?;
-        let (all_options, action) =
-            (joined(options), format!("compile kernel `{}`", request.name()));
+        let action = format!("compile kernel `{}`", request.name());
         let _guard = Call::NewWork.admit().or_cannot(&action)?;
         let context = self.object.raw();
-        let build = |options: &CStr| {
+        let build = |options: &[CString]| {
+            let extension = if code.format == Format::Spirv { "spv" } else { "cl" };
+            Dump::of(request, extension, code.bytes(), options);
             let created = match code.format {
                 Format::Spirv => create_program_with_il(context, code.bytes()),
                 _ => create_program_with_source(context, &[&String::from_utf8_lossy(code.bytes())]),
             };
             // SAFETY: the new program's reference is ours.
-            unsafe { ClProgram::build(created, request.device, options, &action) }
+            unsafe { ClProgram::build(created, request.device, &joined(options), &action) }
         };
         // A failed build on PoCL is tried again, since version 5 has failed while other processes
         // were compiling the same code.
         let is_flaky =
             |why: &Error| why.code() == Errc::Build && request.device.platform.name == POCL;
-        let mut program = build(&all_options)
-            .or_else(|why| if is_flaky(&why) { build(&all_options) } else { Err(why) })?;
+        let mut program =
+            build(options).or_else(|why| if is_flaky(&why) { build(options) } else { Err(why) })?;
         // If Intel's CPU compiler could not vectorise a kernel that needs sub-groups, its optimiser is the
         // cause, so the kernel is built again unoptimised. SPIR-V has no such option.
         if code.format != Format::Spirv && program.has_lost_sub_groups(request) {
-            program = build(&joined(&[options, &[UNOPTIMISED.into()]].concat()))?;
+            program = build(&[options, &[UNOPTIMISED.into()]].concat())?;
         }
         program.rust_kernel(request)
     }

@@ -119,6 +119,7 @@ impl ClKernel {
             group_size_multiple: number(ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?,
             private_bytes: number(ask(CL_KERNEL_PRIVATE_MEM_SIZE))?,
             local_bytes: number(ask(CL_KERNEL_LOCAL_MEM_SIZE))?,
+            registers: None,
         };
         Ok(self)
     }

@@ -1,6 +1,6 @@
-//! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading.
+//! `SYCL_DUMP=dir`: each kernel's IR and generated source, for reading. Unstable.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use sycl_abi::KernelInfo;
@@ -15,29 +15,47 @@ use crate::{back, pipeline};
 
 const VARIABLE: &str = "SYCL_DUMP";
 
+/// The start of each line of CUDA or HIP C++ that names a line of Rust. The rest is a number and, if the file
+/// changes, a path in quotes.
+pub const LINE_DIRECTIVE: &str = "#line ";
+
+/// The folder to dump into, if the user has asked for that.
+pub fn folder() -> Option<PathBuf> {
+    variable(VARIABLE).map(PathBuf::from)
+}
+
+/// Tells the user that a file of the kernel could not be written.
+pub fn warn_of(info: &KernelInfo, folder: &Path, error: &io::Error) {
+    warn(format_args!(
+        "cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
+        info.short_name(),
+        folder.display()
+    ));
+}
+
+/// The code without its `#line` directives.
+pub fn without_lines(code: &str) -> String {
+    code.split_inclusive('\n').filter(|line| !line.starts_with(LINE_DIRECTIVE)).collect()
+}
+
 /// If `SYCL_DUMP` is set, writes the kernel in every dialect, whichever device it is bound for. A failure is
 /// only a warning. `answered_by` is the device whose answers to questions such as `this_device_has` have been
 /// folded into `kernel`.
-pub fn write_if_asked(
+pub(crate) fn write_if_asked(
     info: &KernelInfo,
     variant: Variant,
     answered_by: Option<&TargetInfo>,
     kernel: &Kernel,
 ) {
-    let Some(folder) = variable(VARIABLE) else { return };
-    let folder = Path::new(&folder);
+    let Some(folder) = folder() else { return };
     let device = answered_by.map(|target| {
         let kind = if target.dialect == Dialect::Host { "native" } else { "offload" };
         format!("{kind} {}", target.architecture)
     });
     let parts = [device, variant.is_pitched.then(|| "pitched".into()), Some(info.arguments())];
     let suffix = Vec::from_iter(parts.into_iter().flatten()).join(" ");
-    if let Err(error) = write(folder, info, suffix.trim(), kernel) {
-        warn(format_args!(
-            "cannot dump kernel `{}` into {}: {error}. Set {VARIABLE} to a writable folder.",
-            info.short_name(),
-            folder.display()
-        ));
+    if let Err(error) = write(&folder, info, suffix.trim(), kernel) {
+        warn_of(info, &folder, &error);
     }
 }
 
@@ -68,6 +86,10 @@ fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io:
     ] {
         let code =
             with_stack_for(kernel, || back::code(&pipeline::lower(kernel, &target), &target));
+        let code = match str::from_utf8(&code) {
+            Ok(text) if target.dialect != Dialect::Spirv => without_lines(text).into_bytes(),
+            _ => code,
+        };
         fs::write(folder.join(format!("{stem}.{extension}")), code)?;
     }
     Ok(())

@@ -6,7 +6,6 @@
 
 mod analysis;
 mod back;
-mod dump;
 #[doc(hidden)]
 mod front;
 #[doc(hidden)]
@@ -14,6 +13,8 @@ mod pipeline;
 
 #[doc(hidden)]
 pub mod diagnostics;
+#[doc(hidden)]
+pub mod dump;
 #[doc(hidden)]
 pub mod environment;
 #[doc(hidden)]

@@ -33,6 +33,9 @@ pub struct Output<P> {
     pub get: unsafe extern "C" fn(*mut P, *mut c_char) -> u32,
 }
 
+/// A second output to read, and what to do with it.
+pub type Listing<'a, P> = (Output<P>, &'a dyn Fn(&[u8]));
+
 /// The error for a compiler that is missing, or that refused `what`.
 pub fn cannot_compile(backend: Backend, what: &dyn Display, why: String) -> Error {
     Error::of(backend, Errc::Build, format!("cannot compile {what}: {why}"))
@@ -61,15 +64,16 @@ impl<P> Rtc<P> {
     }
 
     /// Compiles `source`, and returns the output that `code` reads. The error has the compiler's
-    /// log.
+    /// log. A `listing` is passed on if the compiler gives it.
     ///
     /// # Safety
-    /// The functions, here and in `code`, are the vendor's.
+    /// The functions, here, in `code` and in `listing`, are the vendor's.
     pub unsafe fn compile<'a>(
         &self,
         source: &CStr,
         options: impl IntoIterator<Item = &'a CString>,
         code: &Output<P>,
+        listing: Option<Listing<'_, P>>,
     ) -> Result<Vec<u8>, String> {
         let options: Vec<_> = options.into_iter().map(|option| option.as_ptr()).collect();
         let count = c_int::try_from(options.len()).map_err(|_| "there are too many options.")?;
@@ -78,7 +82,14 @@ impl<P> Rtc<P> {
         keep_signals(|| unsafe {
             self.check((self.create)(&raw mut program, source.as_ptr(), name, 0, null(), null()))?;
             let result = match self.check((self.compile)(program, count, options.as_ptr())) {
-                Ok(()) => self.read(program, code),
+                Ok(()) => {
+                    if let Some((output, take)) = listing
+                        && let Ok(bytes) = self.read(program, &output)
+                    {
+                        take(&bytes);
+                    }
+                    self.read(program, code)
+                }
                 Err(why) => {
                     let log = self.read(program, &self.log).unwrap_or_default();
                     Err(format!("{why} Its log:\n{}", text_in(&log)))

@@ -11,6 +11,7 @@
 mod output;
 
 mod language;
+mod lines;
 mod loops;
 mod parallel;
 mod passes;

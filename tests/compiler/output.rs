@@ -71,7 +71,8 @@ fn compile(kernel: &'static sycl_compiler::RustKernel, target: Target, variant: 
     if target.dialect == Dialect::Spirv {
         disassemble(&code)
     } else {
-        String::from_utf8(code).unwrap()
+        // The directives would change with each edit above the kernel.
+        sycl_compiler::dump::without_lines(str::from_utf8(&code).unwrap())
     }
 }
 

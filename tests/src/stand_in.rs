@@ -117,6 +117,11 @@ impl Books {
         self.plan(prefix, skipped, status, false);
     }
 
+    /// Makes each call that starts with `prefix` fail with `status`, until another failure is planned.
+    pub fn keep_failing(&self, prefix: &str, status: u32) {
+        self.plan(prefix, 0, status, true);
+    }
+
     /// Makes every call fail with `status`, after the next `skipped`.
     pub fn fail_for_good(&self, skipped: usize, status: u32) {
         self.plan("", skipped, status, true);

@@ -98,6 +98,8 @@ fn main() -> std::process::ExitCode {
         parallel::reducers::TESTS,
         parallel::refusals::TESTS,
         parallel::tools::TESTS,
+        parallel::local_limit::TESTS,
+        introspection::lines::TESTS,
         tuning::checks::TESTS,
         tuning::costs::TESTS,
         tuning::packs::TESTS,

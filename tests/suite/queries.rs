@@ -93,6 +93,12 @@ fn a_kernel_tells_its_limits_and_where_its_code_came_from(queue: &Queue) -> Outc
     let (device, info) = (queue.device(), queue.kernel_device_info(increment::ID)?);
     assert!((1..=device.max_work_group_size()).contains(&info.work_group_size()), "{info:?}");
     assert!((1..=info.work_group_size()).contains(&info.preferred_work_group_size_multiple()));
+    match queue.backend() {
+        Backend::ExtOneapiCuda | Backend::ExtOneapiHip => {
+            assert!(matches!(info.registers(), Some(1..=512)), "{info:?}");
+        }
+        _ => assert_eq!(info.registers(), None),
+    }
     match info.origin() {
         CodeOrigin::HostCompiler => assert!(device.has(Aspect::Native)),
         CodeOrigin::OnlineCompiler | CodeOrigin::Cache => assert!(device.has(Aspect::Offload)),
@@ -164,12 +170,13 @@ fn a_kernel_that_no_device_runs_gets_each_ones_reason() -> Outcome {
     Ok(())
 }
 
-/// The stand-in gives 16 bytes of local memory and 40 of private memory for every kernel.
+/// The stand-in gives 16 bytes of local memory, 40 of private memory and 24 registers for every kernel.
 pub fn expect_the_stand_ins_numbers(warp: usize) -> Outcome {
     let queue = Queue::new(&sycl::default_device()?)?;
     let info = queue.kernel_device_info(increment::ID)?;
     assert_eq!((info.work_group_size(), info.preferred_work_group_size_multiple()), (1024, warp));
     assert_eq!((info.local_mem_size(), info.private_mem_size()), (16, 40));
+    assert_eq!(info.registers(), Some(24));
     assert_eq!(queue.kernel_device_info(sum::ID)?.local_mem_size(), 16 + 16 + 8 * 256);
     Ok(())
 }

@@ -643,6 +643,11 @@ pub struct CudaLibrary {
         attrib: CUfunction_attribute,
         hfunc: CUfunction,
     ) -> CUresult,
+    pub cuFuncSetAttribute: unsafe extern "C" fn(
+        hfunc: CUfunction,
+        attrib: CUfunction_attribute,
+        value: ::core::ffi::c_int,
+    ) -> CUresult,
     pub cuLaunchKernel: unsafe extern "C" fn(
         f: CUfunction,
         gridDimX: ::core::ffi::c_uint,
@@ -758,6 +763,8 @@ impl CudaLibrary {
         let cuEventDestroy_v2 = unsafe { __library.get(b"cuEventDestroy_v2\0") }.map(|sym| *sym)?;
         let cuFuncGetAttribute =
             unsafe { __library.get(b"cuFuncGetAttribute\0") }.map(|sym| *sym)?;
+        let cuFuncSetAttribute =
+            unsafe { __library.get(b"cuFuncSetAttribute\0") }.map(|sym| *sym)?;
         let cuLaunchKernel = unsafe { __library.get(b"cuLaunchKernel\0") }.map(|sym| *sym)?;
         let cuGraphLaunch = unsafe { __library.get(b"cuGraphLaunch\0") }.map(|sym| *sym)?;
         let cuGraphExecDestroy =
@@ -821,6 +828,7 @@ impl CudaLibrary {
             cuEventSynchronize,
             cuEventDestroy_v2,
             cuFuncGetAttribute,
+            cuFuncSetAttribute,
             cuLaunchKernel,
             cuGraphLaunch,
             cuGraphExecDestroy,
@@ -1133,6 +1141,14 @@ impl CudaLibrary {
         hfunc: CUfunction,
     ) -> CUresult {
         unsafe { (self.cuFuncGetAttribute)(pi, attrib, hfunc) }
+    }
+    pub unsafe fn cuFuncSetAttribute(
+        &self,
+        hfunc: CUfunction,
+        attrib: CUfunction_attribute,
+        value: ::core::ffi::c_int,
+    ) -> CUresult {
+        unsafe { (self.cuFuncSetAttribute)(hfunc, attrib, value) }
     }
     pub unsafe fn cuLaunchKernel(
         &self,

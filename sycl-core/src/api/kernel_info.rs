@@ -15,6 +15,7 @@ pub struct KernelDeviceInfo {
     preferred_work_group_size_multiple: usize,
     private_mem_size: u64,
     local_mem_size: u64,
+    registers: Option<u32>,
     origin: CodeOrigin,
 }
 
@@ -30,6 +31,7 @@ impl KernelDeviceInfo {
     }
 
     /// The bytes of memory that each work-item takes besides registers, as the driver counts them.
+    /// They hold spilled registers, and arrays whose indices are not constants.
     /// The native CPU keeps them on a thread's stack, and gives 0.
     pub fn private_mem_size(&self) -> u64 {
         self.private_mem_size
@@ -39,6 +41,11 @@ impl KernelDeviceInfo {
     /// That includes what the runtime needs for faults, group functions and reducers.
     pub fn local_mem_size(&self) -> u64 {
         self.local_mem_size
+    }
+
+    /// The registers that each work-item takes. Only CUDA and HIP tell.
+    pub fn registers(&self) -> Option<u32> {
+        self.registers
     }
 
     /// Where the code came from.
@@ -72,6 +79,7 @@ impl Queue {
             preferred_work_group_size_multiple: resources.group_size_multiple.max(1),
             private_mem_size: resources.private_bytes,
             local_mem_size: resources.local_bytes + built.plan.own_local_bytes(largest) as u64,
+            registers: resources.registers,
             origin: built.origin,
         })
     }

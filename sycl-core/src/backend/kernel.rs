@@ -26,6 +26,8 @@ pub struct Resources {
     pub private_bytes: u64,
     /// The local memory that the kernel takes besides [`Launch::local_bytes`](super::Launch::local_bytes).
     pub local_bytes: u64,
+    /// The registers of each work-item, if the driver tells.
+    pub registers: Option<u32>,
 }
 
 /// What a user builds a bundle from.

@@ -15,6 +15,8 @@ mod context;
 #[doc(hidden)]
 mod device;
 pub(crate) mod diagnostics;
+#[doc(hidden)]
+mod dump;
 mod error;
 #[doc(hidden)]
 pub mod exit;
@@ -40,6 +42,7 @@ pub use sycl_abi::ImageFormat;
 pub use sycl_abi::arguments::{MAX_PARAMS, MAX_WORDS, Word};
 pub use sycl_abi::plan::LaunchPlan;
 pub use sycl_abi::target::{Dialect, DriverFaults, TargetInfo};
+pub use sycl_compiler::dump::{LINE_DIRECTIVE, without_lines};
 pub use sycl_compiler::passes::PARTIAL_GROUP;
 pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::host::{GroupCall, GroupContext, HostFn, Work};
@@ -47,7 +50,9 @@ pub use sycl_kernel::param::MAX_ALIGNMENT;
 pub use sycl_kernel::program::{HostFunction, Linked, Program};
 
 pub(crate) use self::signals::DivisionHandler;
-pub use self::{command::*, context::*, device::*, error::*, handle::*, interop::*, kernel::*};
+pub use self::{
+    command::*, context::*, device::*, dump::*, error::*, handle::*, interop::*, kernel::*,
+};
 pub use self::{diagnostics::panic_text, fork::expect_parent, signals::keep_signals};
 pub use self::{kinds::*, memory::*, queue::*, toolchain::*};
 

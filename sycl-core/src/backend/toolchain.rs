@@ -57,6 +57,13 @@ pub struct CompilerSettings {
     pub identity: Option<String>,
 }
 
+impl CompilerSettings {
+    /// With `SYCL_DUMP` set nothing is cached, since a backend dumps only what it compiles.
+    pub fn new(options: Vec<CString>, identity: Option<String>) -> Self {
+        Self { options, identity: identity.filter(|_| sycl_compiler::dump::folder().is_none()) }
+    }
+}
+
 /// The steps of a build, which only compile and load bytes. The core generates the code, and chooses among
 /// images, the cache and the compiler.
 pub trait KernelBuilder {

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Handle, Rows};
+use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
 use sycl_core::{Backend, Placement, Result};
 
 use crate::status::{Calls, Status, wait_with_retry};
@@ -45,6 +45,15 @@ pub enum Attribute {
     /// The private memory of each work-item, which CUDA and HIP call local memory.
     PrivateBytes,
     StaticSharedBytes,
+    Registers,
+}
+
+/// The bytes of shared memory, static and dynamic together, that a block can have on one device.
+pub struct SharedLimits {
+    /// What any kernel can have.
+    pub usual: u32,
+    /// What a kernel can have after [`StreamApi::allow_shared_bytes`].
+    pub most: u32,
 }
 
 /// One vendor's calls. Each is the driver function of that purpose, and nothing more.
@@ -57,6 +66,11 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     const BACKEND: Backend;
     /// The environment variable that hides devices, for error messages to name.
     const VISIBLE_DEVICES: &str;
+
+    /// The extension of a file in the compiler's language.
+    const SOURCE_EXTENSION: &str;
+    /// The compiler's option that records each instruction's source line, and changes no instruction.
+    const LINE_INFO: &CStr;
 
     /// The driver's constant for the relaxed capture mode, in which a thread's calls invalidate no
     /// stream capture.
@@ -88,13 +102,15 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
         ""
     }
 
-    /// Compiles `source` to an image that `load_module` takes. `what` names the source in errors.
+    /// Compiles `source` to an image that `load_module` takes. `what` names the source in errors. If the
+    /// compiler has an intermediate form to show, that is added to the `dump`.
     fn compile(
         &self,
         device: &BackendDevice,
         what: &dyn Display,
         source: &CStr,
         options: &[CString],
+        dump: Option<&Dump<'_>>,
     ) -> Result<Vec<u8>>;
 
     /// Makes `context` current. Returns the previous context, to pass to `leave`, or `None` if `context`
@@ -169,6 +185,12 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     /// The size in bytes of each parameter, or `None` if the driver cannot tell.
     unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>>;
     unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32>;
+    unsafe fn shared_limits(&self, context: Handle) -> Status<SharedLimits>;
+    /// Sets the most dynamic shared memory of the function's launches. A driver whose two [`SharedLimits`] are
+    /// equal is never asked.
+    unsafe fn allow_shared_bytes(&self, _function: Handle, _bytes: u32) -> Status {
+        Ok(())
+    }
     unsafe fn launch(
         &self,
         stream: Handle,

@@ -211,7 +211,9 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
 
 impl<A: StreamApi> KernelBuilder for StreamContext<A> {
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
-        self.0.api.settings(request)
+        let mut settings = self.0.api.settings(request)?;
+        settings.options.push(A::LINE_INFO.into());
+        Ok(settings)
     }
 
     unsafe fn compile(
@@ -220,10 +222,7 @@ impl<A: StreamApi> KernelBuilder for StreamContext<A> {
         code: &[u8],
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>> {
-        let source = CString::new([self.0.api.preamble().as_bytes(), code].concat())
-            .expect("generated code has no zero byte");
-        let what = format_args!("kernel `{}`", request.name());
-        let module = Module::compile(&self.0, request.device, &what, &source, options)?;
+        let module = Module::for_rust(&self.0, request, &String::from_utf8_lossy(code), options)?;
         Function::for_rust(&module, request)
     }
 

@@ -12,6 +12,7 @@ use sycl_core::{Errc, Error, Result};
 
 use super::context::NativeContext;
 use super::module::Module;
+use super::shared_memory::SharedAllowance;
 use super::{Attribute, Grid, StreamApi};
 use crate::binary::Binary;
 use crate::import::Owner;
@@ -27,6 +28,7 @@ pub(super) struct Function<A: StreamApi> {
     binary: Option<Arc<Binary>>,
     /// The device's warp size. Zero unless this is a Rust kernel.
     warp_size: usize,
+    shared: SharedAllowance,
     /// Keeps the function's module loaded.
     _owner: Owner,
     ctx: Arc<NativeContext<A>>,
@@ -44,6 +46,7 @@ impl<A: StreamApi> KernelImpl for Function<A> {
                 group_size_multiple: self.warp_size,
                 private_bytes: api.attribute(self.handle, Attribute::PrivateBytes)?.into(),
                 local_bytes: api.attribute(self.handle, Attribute::StaticSharedBytes)?.into(),
+                registers: Some(api.attribute(self.handle, Attribute::Registers)?),
             })
         })
     }
@@ -90,6 +93,7 @@ impl<A: StreamApi> Function<A> {
             parameter_sizes,
             binary: None,
             warp_size: 0,
+            shared: SharedAllowance::default(),
             _owner: owner,
             ctx,
         })
@@ -120,6 +124,7 @@ impl<A: StreamApi> Function<A> {
         let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();
         arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
         let grid = Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 };
+        self.allow_shared_bytes(grid.shared_bytes)?;
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, grid, &mut arguments)
@@ -151,10 +156,17 @@ impl<A: StreamApi> Function<A> {
         }
         let threads = dispatch.group_size.map(|extent| extent as u32);
         let blocks = group_counts(A::BACKEND, &self.name, dispatch.groups, A::max_blocks(threads))?;
+        self.allow_shared_bytes(shared_bytes)?;
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, Grid { blocks, threads, shared_bytes }, &mut arguments)
         })
+    }
+
+    #[inline]
+    fn allow_shared_bytes(&self, bytes: u32) -> Result<()> {
+        // SAFETY: the function lives as long as `self`.
+        unsafe { self.shared.ensure(&self.ctx, (self.handle, &self.name), bytes) }
     }
 
     /// Checks the sizes of the `given` arguments against the parameters' sizes, if the driver reports them.

@@ -17,13 +17,15 @@ mod event;
 mod graph;
 pub mod import;
 mod kernel;
+mod lines;
 mod memory;
 mod module;
 mod queue;
+mod shared_memory;
 mod staging;
 
 pub use api::{
-    Attribute, CAPTURE_CURE, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, Peer, StreamApi,
-    Timing,
+    Attribute, CAPTURE_CURE, Grid, LEGACY_STREAM, NULL_STREAM, PER_THREAD_STREAM, Peer,
+    SharedLimits, StreamApi, Timing,
 };
 pub use context::StreamContext;

@@ -4,12 +4,15 @@ use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::sync::Arc;
 
-use sycl_core::hal::{BackendDevice, BundleImpl, Handle, NativeKernelImpl};
+use sycl_core::hal::{
+    BackendDevice, BuildRequest, BundleImpl, Dump, Handle, NativeKernelImpl, without_lines,
+};
 use sycl_core::{Errc, Error, Result};
 
 use super::StreamApi;
 use super::context::NativeContext;
 use super::kernel::Function;
+use super::lines::with_absolute_paths;
 use crate::binary::Binary;
 use crate::import::Owner;
 use crate::status::with_log;
@@ -34,9 +37,35 @@ impl<A: StreamApi> Module<A> {
         source: &CStr,
         options: &[CString],
     ) -> Result<Arc<Self>> {
-        let image = ctx.api.compile(device, what, source, options)?;
+        let image = ctx.api.compile(device, what, source, options, None)?;
         // SAFETY: the image is the compiler's.
         unsafe { Self::load(ctx, what, Binary::new(A::BACKEND, &image)?) }
+    }
+
+    /// Compiles a Rust kernel's `code` and loads the result.
+    ///
+    /// If the compiler fails, it is tried again without line information. NVRTC fails on that alone in a folder
+    /// with a quote in its name. And if the code is at fault, the second log has lines of the code, where the
+    /// first has lines of Rust.
+    pub fn for_rust(
+        ctx: &Arc<NativeContext<A>>,
+        request: BuildRequest<'_>,
+        code: &str,
+        options: &[CString],
+    ) -> Result<Arc<Self>> {
+        let what = format_args!("kernel `{}`", request.name());
+        let compile = |code: String, options: &[CString]| {
+            let source = CString::new(ctx.api.preamble().to_owned() + &code)
+                .expect("generated code has no zero byte");
+            let dump = Dump::of(request, A::SOURCE_EXTENSION, source.to_bytes(), options);
+            ctx.api.compile(request.device, &what, &source, options, dump.as_ref())
+        };
+        let image = compile(with_absolute_paths(code), options).or_else(|_| {
+            let others = options.iter().filter(|option| option.as_c_str() != A::LINE_INFO);
+            compile(without_lines(code), &Vec::from_iter(others.cloned()))
+        })?;
+        // SAFETY: the image is the compiler's.
+        unsafe { Self::load(ctx, &what, Binary::new(A::BACKEND, &image)?) }
     }
 
     /// # Safety

@@ -29,6 +29,8 @@ typedef struct Object {
   size_t size;
   // Where an allocation is, if not on the device.
   bool is_on_host, is_managed;
+  // The dynamic shared memory that a function has opted in to, or zero.
+  int shared_bytes;
   // When an event was recorded.
   struct timespec time;
   // The graph that a stream is capturing, and a graph's work.

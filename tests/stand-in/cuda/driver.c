@@ -8,6 +8,8 @@
 #include "checks.h"
 
 enum { MAX_DEPTH = 16, DEVICE_BYTES = 1 << 30 };
+// Each function declares `STATIC_SHARED` bytes of shared memory, which count towards both limits.
+enum { STATIC_SHARED = 16, USUAL_SHARED = 48 << 10, MOST_SHARED = 227 << 10 };
 
 static _Thread_local Object *stack[MAX_DEPTH];
 static _Thread_local int depth;
@@ -55,12 +57,13 @@ API(cuDeviceGetName, (char *name, int size, int device), (name, size, device)) {
 }
 
 API(cuDeviceGetAttribute, (int *value, int attribute, int device), (value, attribute, device)) {
-  enum { THREADS = 1, SHARED = 8, WARP = 10, PROCESSORS = 16, MAJOR = 75, MINOR = 76 };
+  enum { THREADS = 1, SHARED = 8, WARP = 10, PROCESSORS = 16, MAJOR = 75, OPT_IN = 97 };
   const int major = number_in("STAND_IN_CUDA_CAPABILITY", 9);
-  const int values[] = {[THREADS] = 1024, [SHARED] = 49152, [WARP] = 32,
-                        [PROCESSORS] = 4, [MAJOR] = major,  [MINOR] = 0};
+  const int values[] = {
+      [THREADS] = 1024, [SHARED] = USUAL_SHARED, [WARP] = 32,
+      [PROCESSORS] = 4, [MAJOR] = major,         [OPT_IN] = major < 7 ? 0 : MOST_SHARED};
   EXPECT_DEVICE(device)
-  *value = attribute <= MINOR ? values[attribute] : 0;
+  *value = attribute <= OPT_IN ? values[attribute] : 0;
   return SUCCESS;
 }
 
@@ -283,9 +286,24 @@ API(cuModuleGetFunction, (Object **function, Object *module, const char *name),
 
 API(cuFuncGetAttribute, (int *value, int name, Object *function), (value, name, function)) {
   EXPECT(function, FUNCTION)
-  enum { THREADS = 0, SHARED = 1, LOCAL = 3 };
-  static const int values[] = {[THREADS] = 1024, [SHARED] = 16, [LOCAL] = 40};
-  *value = name <= LOCAL ? values[name] : 0;
+  enum { THREADS = 0, SHARED = 1, LOCAL = 3, REGISTERS = 4 };
+  static const int values[] = {
+      [THREADS] = 1024, [SHARED] = STATIC_SHARED, [LOCAL] = 40, [REGISTERS] = 24};
+  *value = name <= REGISTERS ? values[name] : 0;
+  return SUCCESS;
+}
+
+API(cuFuncSetAttribute, (Object *function, int name, int value), (function, name, value)) {
+  EXPECT(function, FUNCTION)
+  EXPECT_NO_CAPTURE()
+  enum { MAX_DYNAMIC_SHARED = 8 };
+  if (name != MAX_DYNAMIC_SHARED || value + STATIC_SHARED > MOST_SHARED) {
+    return violate(INVALID_VALUE, "the device has less shared memory");
+  }
+  if (value < function->shared_bytes) {
+    return violate(INVALID_VALUE, "a limit is lowered that another launch may rely on");
+  }
+  function->shared_bytes = value;
   return SUCCESS;
 }
 
@@ -298,6 +316,9 @@ API(cuLaunchKernel,
   EXPECT(function, FUNCTION)
   if (blocks == 0 || threads == 0 || function->parent->parent != current()) {
     return violate(INVALID_VALUE, "the grid is empty, or the kernel is of another context");
+  }
+  if (shared > USUAL_SHARED - STATIC_SHARED && shared > (unsigned)function->shared_bytes) {
+    return violate(INVALID_VALUE, "the kernel has not opted in to so much shared memory");
   }
   if (!stream->graph) {
     function->parent->last_use = submit(stream);

@@ -83,6 +83,9 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char *
     const char *option = options[index];
     bool no_contraction = strcmp(option, "-ffp-contract=off") == 0;
     translated[index] = no_contraction ? "--fmad=false" : option;
+    if (strcmp(option, "-gline-tables-only") == 0) {
+      translated[index] = "--generate-line-info";
+    }
     if (targets_a_device(option)) {
       translated[index] = target;
     }

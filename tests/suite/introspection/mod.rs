@@ -2,4 +2,5 @@
 
 pub mod aspects;
 pub mod info;
+pub mod lines;
 pub mod properties;

@@ -9,6 +9,8 @@ tests! {
     on_each_device:
         bindings_and_branches_agree,
         loops_and_jumps_agree,
+        unroll_hints_change_no_result,
+        arrays_past_the_unrolling_budget_agree,
         operands_are_evaluated_in_rusts_order,
         references_work_as_operands_and_receivers,
         a_macros_argument_keeps_its_precedence;
@@ -65,6 +67,39 @@ fn loops_and_jumps_agree(queue: &Queue) -> Outcome {
         { let mut sum = 0; for i in a..b { sum += 60 / i; } sum };
     });
     subject!(loops).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
+}
+
+fn unroll_hints_change_no_result(queue: &Queue) -> Outcome {
+    operations!(fn hinted, TEXTS(a, b: i32) -> i32 {
+        { let mut sum = 0; #[unroll] for i in 0..6 { sum += a * i; } sum };
+        { let mut sum = 0; #[unroll] for i in a..b { sum += i; } sum };
+        { let mut sum = 0; #[unroll(4)] for i in a..b { sum += 60 / i; } sum };
+        { let mut sum = 0; #[unroll(1)] for i in 0..3 { sum += b * i; } sum };
+        { let mut n = a; #[unroll(LIMIT - 2)] while n < b { n += 2; } n };
+        { let mut n = a; #[unroll(2)] loop { n += 5; if n > b { break n * 2; } } };
+        { let mut sum = 0;
+          #[unroll(3)] 'outer: for i in 0..a { #[unroll] for j in 0..4 { if j > i { continue 'outer; } sum += j; } sum += b; }
+          sum };
+        { let mut sum = 0; let mut add = |n| #[unroll(2)] for i in (0..n).filter(|i| i % 3 == 1) { sum += i; }; add(a); add(b); sum };
+    });
+    subject!(hinted).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
+}
+
+fn arrays_past_the_unrolling_budget_agree(queue: &Queue) -> Outcome {
+    use std::array::from_fn;
+    operations!(fn arrays, TEXTS(a, b: i32) -> i32 {
+        // The calls keep their order, and a late one may fault.
+        { let mut n = a;
+          let all: [[i32; 24]; 24] = from_fn(|i| from_fn(|j| { n += 1; n + 6000 / (b * 20 - (i * j) as i32 + 1) }));
+          all[23][a as usize % 24] + all[0][0] + n };
+        { let all: [[Option<i32>; 20]; 20] = from_fn(|i| from_fn(|j| (i > j).then(|| a * i as i32 / 3 + b)));
+          let all = all.map(|row| row.map(|it| it.unwrap_or(b)));
+          all[b as usize % 20][2] + all[19][18] };
+        { let (mut x, y) = ([[a; 32]; 32], [[b; 32]; 32]); x[31][30] = b; (x == y) as i32 + 2 * (x < y) as i32 };
+        { let mut all = [[(1_u8, -2); 20]; 20]; all[a as usize % 20][3].1 = b; let copy = all; copy[3][3].1 + copy[19][19].0 as i32 };
+        [[[3, 4], [5, 6]]; 7][a as usize % 7][b as usize % 2][1] + [Some(&9); 3][b as usize % 3].unwrap();
+    });
+    subject!(arrays).compare(queue, TEXTS, &all_pairs(&VALUES), equal)
 }
 
 fn operands_are_evaluated_in_rusts_order(queue: &Queue) -> Outcome {

@@ -10,6 +10,7 @@ pub mod divergence;
 pub mod exchanges;
 pub mod faults;
 pub mod groups;
+pub mod local_limit;
 pub mod owned;
 pub mod placements;
 pub mod printing;

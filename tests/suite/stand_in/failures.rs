@@ -55,7 +55,7 @@ fn a_failed_compile_carries_the_log_and_can_be_retried() -> Outcome {
     run(|books| {
         let queue = first_queue()?;
         let mut numbers = Buffer::zeroed(&queue, 2)?;
-        books.fail("nvrtcCompileProgram", 0, 6);
+        books.keep_failing("nvrtcCompileProgram", 6);
         let words = ["kernel `increment`", "NVRTC_ERROR_COMPILATION", "was told to fail"];
         expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
         books.fail("cuModuleLoadData", 0, 222);

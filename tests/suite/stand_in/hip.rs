@@ -225,7 +225,7 @@ fn failures_name_the_call_and_the_cure() -> Outcome {
         let words = ["allocate 4096 bytes", "hipMalloc", "hipErrorOutOfMemory", "rocm-smi"];
         expect_error(Buffer::<f32>::zeroed(&queue, 1024), Errc::MemoryAllocation, &words);
         let mut numbers = Buffer::zeroed(&queue, 2)?;
-        books.fail("nvrtcCompileProgram", 0, 6);
+        books.keep_failing("nvrtcCompileProgram", 6);
         let words = ["kernel `increment`", "HIPRTC_ERROR_COMPILATION", "was told to fail"];
         expect_error(queue.parallel_for(2, increment::bind(&mut numbers)), Errc::Build, &words);
         books.fail("cuModuleLoadData", 0, 209);

@@ -35,7 +35,8 @@ pub const ALL: &[Bindings] = &[
             cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemFreeHost
             cuPointerGetAttributes cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
             cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
-            cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute cuLaunchKernel",
+            cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute
+            cuFuncSetAttribute cuLaunchKernel",
         optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo cuGraphInstantiateWithFlags",
         types: "CUstream_flags CUevent_flags CUmemAttach_flags CU_MEMHOSTALLOC_DEVICEMAP",
     },

@@ -6,12 +6,14 @@
 mod dialect;
 mod expression;
 mod flat;
+mod lines;
 mod vector;
 
 use std::fmt::Display;
 
 pub(super) use dialect::CDialect;
 use flat::Flat;
+use lines::Lines;
 
 use super::{TABLE_ROW, identifier};
 use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains};
@@ -20,8 +22,12 @@ use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACC
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let source = dialect.preamble(kernel) + vector::preamble(kernel, dialect);
     let flat = Flat::of(&kernel.body);
-    let mut emitter = Emitter { kernel, dialect, flat, source, depth: 0 };
+    let mut emitter = Emitter { kernel, dialect, flat, lines: Lines::default(), source, depth: 0 };
     emitter.tables();
+    // No tool for OpenCL uses the Rust lines, and Oclgrind quotes the code by its own line numbers.
+    if dialect.is_cpp() {
+        emitter.lines = Lines::of(kernel);
+    }
     emitter.signature();
     emitter.depth += 1;
     emitter.alignments();
@@ -37,12 +43,14 @@ struct Emitter<'a> {
     kernel: &'a Kernel,
     dialect: CDialect,
     flat: Flat,
+    lines: Lines,
     source: String,
     depth: usize,
 }
 
 impl Emitter<'_> {
     fn line(&mut self, text: impl Display) {
+        self.source += &self.lines.directive();
         self.source += &format!("{:indent$}{text}\n", "", indent = 2 * self.depth);
     }
 
@@ -135,6 +143,7 @@ impl Emitter<'_> {
 
     fn list(&mut self, body: &[Statement]) {
         for statement in body {
+            self.lines.enter(self.kernel, statement);
             match self.flat.number_of(statement) {
                 Some(number) => self.flat_statement(statement, number),
                 None => self.statement(statement),

@@ -5,7 +5,7 @@ use super::copies::Site;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Stop, reached};
 use crate::front::syntax::{Arm, Expr, LabelId, Pattern, UnrollHint, standard};
-use crate::ir::{BinaryOp, Comparison, Label, Unroll, Value};
+use crate::ir::{BinaryOp, Comparison, Label, Source, Unroll, Value};
 
 /// The most times that a loop's body is elaborated. Each repeat adds a variant or a pointee to some variable.
 /// The repeats never end only if a variable refers to something that each iteration makes anew.
@@ -140,11 +140,26 @@ impl Elaborator {
             Expr::At(line, condition) => self.at(*line, |this| this.require(condition, fail)),
             Expr::Chain(conditions) => conditions.iter().try_for_each(|it| self.require(it, fail)),
             Expr::Matches(pattern, scrutinee) => {
-                let scrutinee = self.place(scrutinee, pattern.borrows_mutably().into())?;
-                self.match_pattern(pattern, scrutinee, Some(fail))
+                let place = self.place(scrutinee, pattern.borrows_mutably().into())?;
+                self.match_scrutinee(pattern, (scrutinee, place), Some(fail))
             }
             _ => self.eval_scalar(condition).and_then(|holds| self.exit_unless(holds, fail)),
         }
+    }
+
+    /// Matches the `place` that `expr` names. Only the pattern reads it, so the loads are given the line of `expr`.
+    fn match_scrutinee(
+        &mut self,
+        pattern: &'static Pattern,
+        (expr, place): (&Expr, Place),
+        fail: Option<Label>,
+    ) -> Outcome<()> {
+        if let Expr::At(line, _) | Expr::Captured { place: Expr::At(line, _), .. } = expr {
+            self.builder.source = Some(Source { line: *line, ..self.source() });
+        }
+        let outcome = self.match_pattern(pattern, place, fail);
+        self.note_source();
+        outcome
     }
 
     pub(super) fn if_else(
@@ -169,7 +184,7 @@ impl Elaborator {
 
     pub(super) fn match_arms(&mut self, scrutinee: &'static Expr, arms: &'static [Arm]) -> Outcome {
         let mutable = arms.iter().flat_map(|arm| arm.patterns).any(Pattern::borrows_mutably);
-        let scrutinee = self.place(scrutinee, mutable.into())?;
+        let scrutinee = (scrutinee, self.place(scrutinee, mutable.into())?);
         let Some((last, others)) = arms.split_last() else {
             return self.unreachable();
         };
@@ -180,7 +195,7 @@ impl Elaborator {
                 for pattern in arm.patterns {
                     let mut certain_value = None;
                     this.skippable(|this, fail| {
-                        this.match_pattern(pattern, scrutinee.clone(), Some(fail))?;
+                        this.match_scrutinee(pattern, scrutinee.clone(), Some(fail))?;
                         arm.guard.iter().try_for_each(|guard| this.require(guard, fail))?;
                         let value = this.eval(&arm.expr)?;
                         if this.builder.is_exited(fail) {
@@ -197,7 +212,7 @@ impl Elaborator {
             if !is_certain {
                 return this.unreachable();
             }
-            this.match_pattern(&last.patterns[0], scrutinee, None)?;
+            this.match_scrutinee(&last.patterns[0], scrutinee, None)?;
             this.eval(&last.expr)
         })
     }
@@ -213,16 +228,16 @@ impl Elaborator {
             self.declare_unassigned(pattern);
             return Ok(());
         };
-        let scrutinee = self.place(value, pattern.borrows_mutably().into())?;
-        if let Place::Value(value) = &scrutinee {
+        let scrutinee = (value, self.place(value, pattern.borrows_mutably().into())?);
+        if let Place::Value(value) = &scrutinee.1 {
             self.note_copy(Site::of(pattern), value);
         }
         let Some(otherwise) = otherwise else {
-            return self.match_pattern(pattern, scrutinee, None);
+            return self.match_scrutinee(pattern, scrutinee, None);
         };
         self.bind_through_cells(pattern, |this, finish| {
             this.skippable(|this, fail| {
-                this.match_pattern(pattern, scrutinee, Some(fail))?;
+                this.match_scrutinee(pattern, scrutinee, Some(fail))?;
                 finish(this)
             })?;
             this.eval(otherwise).map(drop)
