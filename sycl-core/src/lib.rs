@@ -88,8 +88,8 @@ pub use sycl_abi::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
     Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Byte, Element, Float, Group, IndirectlyCallable,
     Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
-    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, dot_acc, f16, this_architecture,
-    this_device_has,
+    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, dot_acc, erf, f16, rsqrt,
+    this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
 

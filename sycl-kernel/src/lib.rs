@@ -45,7 +45,7 @@ pub use group::{Group, NdItem, SubGroup};
 pub use half::{bf16, f16};
 pub use id::KernelId;
 pub use item::Item;
-pub use math::{Byte, dot_acc};
+pub use math::{Byte, dot_acc, erf, rsqrt};
 pub use memory::{Local, Scatter};
 pub use number::{Element, Integer, Number};
 pub use object::IndirectlyCallable;

@@ -13,6 +13,7 @@ expect_output! {
     floats;
     fused;
     halves;
+    approximations;
     half_conversions;
     byte_products;
     short_circuit;
@@ -239,4 +240,10 @@ fn byte_products(a: &[i8; 4], b: &[u8; 4], sum: &mut i32) {
 fn half_conversions(x: &sycl_core::f16, copy: &mut f32, double: &mut sycl_core::bf16) {
     *copy = x.to_f32();
     *double = sycl_core::bf16::from_f32(x.to_f32() * 2.0);
+}
+
+/// Only the division in `div_euclid` stays.
+#[kernel(fast_math)]
+fn approximations(y: f32, x: &mut f32) {
+    *x = (x.exp() / y.sqrt() + x.ln() / 3.0).tanh().div_euclid(y);
 }

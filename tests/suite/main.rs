@@ -58,6 +58,7 @@ fn main() -> std::process::ExitCode {
         language::discriminants::TESTS,
         language::effects::TESTS,
         language::elements::TESTS,
+        language::fast_math::TESTS,
         language::floats::TESTS,
         language::functions::TESTS,
         language::halves::TESTS,

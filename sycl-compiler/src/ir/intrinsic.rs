@@ -71,4 +71,17 @@ intrinsics! {
     Asinh           "asinh"       "asinh"     asinh,
     Acosh           "acosh"       "acosh"     acosh,
     Atanh           "atanh"       "atanh"     atanh,
+    Erf             "erf"         "erf"       erf,
+    // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++.
+    FastRecip       "sycl_recip"  "native_recip"  native_recip,
+    FastSqrt        "sycl_sqrt"   "native_sqrt"   native_sqrt,
+    FastRsqrt       "sycl_rsqrt"  "native_rsqrt"  native_rsqrt,
+    FastExp         "sycl_exp"    "native_exp"    native_exp,
+    FastExp2        "sycl_exp2"   "native_exp2"   native_exp2,
+    FastLn          "sycl_log"    "native_log"    native_log,
+    FastLog2        "sycl_log2"   "native_log2"   native_log2,
+    FastLog10       "sycl_log10"  "native_log10"  native_log10,
+    FastSin         "sycl_sin"    "native_sin"    native_sin,
+    FastCos         "sycl_cos"    "native_cos"    native_cos,
+    FastTanh        "sycl_tanh"   "tanh"          tanh,
 }

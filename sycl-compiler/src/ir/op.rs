@@ -90,6 +90,10 @@ pub enum Feature {
     HalfConversion,
     /// [`Op::RoundToBf16`].
     Bf16Rounding,
+    /// Approximate division and functions of `f32`s, for a kernel with `fast_math`.
+    Approximations,
+    /// [`Intrinsic::FastTanh`], as more than another name for the exact function.
+    FastTanh,
     /// [`Op::DotBytes`].
     DotBytes,
 }
@@ -100,7 +104,8 @@ impl Feature {
         match self {
             Self::SubGroups => target.has_sub_groups,
             Self::SubGroupAlgorithms => target.has_sub_groups && !target.is_cpu,
-            Self::SubGroupReductions => target.dialect == Dialect::Cuda,
+            Self::Approximations => !target.is_cpu,
+            Self::SubGroupReductions | Self::FastTanh => target.dialect == Dialect::Cuda,
             Self::Ballot | Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {
                 matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
             }
@@ -205,6 +210,8 @@ pub enum Op {
     Unary { op: UnaryOp, operand: Value },
     /// Both operands and the result have one type, also in a shift.
     Binary { op: BinaryOp, left: Value, right: Value },
+    /// A division of floats that stays exact under `fast_math`. No emitter sees it.
+    ExactDiv { left: Value, right: Value },
     /// Both operands have one type, and the result is a `bool`.
     Compare { comparison: Comparison, left: Value, right: Value },
     /// Chooses between two values of the result's type, by a `bool` condition.
@@ -275,7 +282,9 @@ impl Op {
             Op::Convert(operand) | Op::Bitcast(operand) | Op::ConvertHalf(operand) => vec![operand],
             Op::RoundToBf16(operand) => vec![operand],
             Op::FixNan { wide, converted, nan } => vec![wide, converted, nan],
-            Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => vec![left, right],
+            Op::Binary { left, right, .. }
+            | Op::ExactDiv { left, right }
+            | Op::Compare { left, right, .. } => vec![left, right],
             Op::Shuffle { value, from } => vec![value, from],
             Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
             Op::DotBytes { left, right, accumulator, .. } => vec![left, right, accumulator],

@@ -185,6 +185,7 @@ fn accepts(op: &Op, operands: &[Scalar], result: Scalar) -> bool {
             !is_float
         }
         (Op::Unary { .. } | Op::Binary { op: Add | Sub | Mul | Div, .. }, _) => !is_bool,
+        (Op::ExactDiv { .. }, _) => is_float,
         (Op::Binary { .. }, _) => !is_float && !is_bool,
         (Op::Call { .. }, _) => !is_bool && (1..=3).contains(&operands.len()),
         _ => false,

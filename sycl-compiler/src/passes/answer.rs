@@ -1,8 +1,10 @@
 //! Folds what is known about a device or its compiler into a kernel, and drops the branches that this rules out.
+//! Its submodules then lower the operations whose form depends on the same knowledge.
 //!
 //! Constant propagation does not serve here. It renames values, and it forgets a variable that a loop writes
 //! even if every write is of the same constant.
 
+mod fast_math;
 mod nans;
 mod shuffles;
 
@@ -12,7 +14,7 @@ use std::collections::HashMap;
 use sycl_abi::target::{Dialect, TargetInfo};
 
 use super::eliminate_dead_code;
-use crate::ir::{Builder, Kernel, Op, Position, Statement, Value, walk, with_stack_for};
+use crate::ir::{Builder, Feature, Kernel, Op, Position, Statement, Value, walk, with_stack_for};
 
 /// Gives the bits of an operation's result, if what is known about the device or its compiler decides them.
 pub type Answer<'a> = &'a dyn Fn(&Op) -> Option<u64>;
@@ -31,7 +33,7 @@ pub fn with_answers<'a>(kernel: &'a Kernel, answer: Answer<'_>) -> Cow<'a, Kerne
 /// The number of threads in a warp, on every GPU of NVIDIA's.
 pub const WARP_SIZE: usize = 32;
 
-/// Returns the kernel as it is for a compiler with the target's [`Feature`](crate::ir::Feature)s and sub-groups.
+/// Returns the kernel as it is for a compiler with the target's [`Feature`]s and sub-groups.
 pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {
     // Intel's CPU driver may not keep to the size that a kernel requires.
     let required = kernel.sub_group_size.filter(|_| !target.is_cpu);
@@ -45,6 +47,7 @@ pub fn with_features(kernel: &Kernel, target: &TargetInfo) -> Kernel {
     };
     let mut kernel = with_answers(kernel, &answer).into_owned();
     nans::lower_nan_fixes(&mut kernel);
+    fast_math::approximate(&mut kernel, Feature::Approximations.is_in(target));
     shuffles::lower_relative_shuffles(&mut kernel, target.dialect == Dialect::Cuda);
     // The lowered shuffles ask for the sub-group's size again.
     with_answers(&kernel, &answer).into_owned()

@@ -33,7 +33,6 @@ mod float {
         pub fn atan(self) -> T;
         pub fn sinh(self) -> T;
         pub fn cosh(self) -> T;
-        pub fn tanh(self) -> T;
         pub fn asinh(self) -> T;
         pub fn acosh(self) -> T;
         pub fn atanh(self) -> T;
@@ -48,7 +47,19 @@ mod float {
         }
 
         pub fn powf(self, other: T) -> T {
-            intrinsic::pow(self, other)
+            if is_approximated(self) {
+                approximate_pow(self, other)
+            } else {
+                intrinsic::pow(self, other)
+            }
+        }
+
+        pub fn tanh(self) -> T {
+            if is_approximated(self) && !feature::fast_tanh() {
+                approximate_tanh(self)
+            } else {
+                intrinsic::tanh(self)
+            }
         }
 
         pub fn sin_cos(self) -> (T, T) {
@@ -77,7 +88,7 @@ mod float {
         }
 
         pub fn div_euclid(self, other: T) -> T {
-            let truncated = intrinsic::trunc(self / other);
+            let truncated = intrinsic::trunc(exact_div(self, other));
             select(
                 self % other < 0.0,
                 select(other > 0.0, truncated - 1.0, truncated + 1.0),

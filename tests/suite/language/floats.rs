@@ -110,6 +110,7 @@ fn binary<T: Number, const N: usize>(flags: [bool; N]) -> T {
 
 operations!(fn generic<T: Float>, GENERIC(a, b: T) -> T {
     a + b; a - b; a * b; a / b; a % b; -a; a.sqrt(); a.recip(); a * b + a; a.mul_add(b, a);
+    sycl::rsqrt(a);
     { let mut x = a; x += b; x *= b; x -= a; x /= b; x %= a; x };
     a.abs(); a.signum(); a.copysign(b); a.div_euclid(b); a.rem_euclid(b);
     a.floor(); a.ceil(); a.round(); a.round_ties_even(); a.trunc(); a.fract();

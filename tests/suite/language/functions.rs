@@ -26,7 +26,7 @@ macro_rules! functions {
             a.exp(); a.exp2(); a.exp_m1(); a.ln(); a.ln_1p(); a.log(b); a.log2(); a.log10();
             a.sin(); a.cos(); a.sin_cos().0; a.sin_cos().1; a.tan();
             a.asin(); a.acos(); a.atan(); a.atan2(b);
-            a.sinh(); a.cosh(); a.tanh(); a.asinh(); a.acosh(); a.atanh();
+            a.sinh(); a.cosh(); a.tanh(); a.asinh(); a.acosh(); a.atanh(); sycl::erf(a);
         });
     };
 }

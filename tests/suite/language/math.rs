@@ -1,14 +1,15 @@
 //! The mathematical functions that Rust's numbers lack.
 
-use sycl::dot_acc;
 use sycl::prelude::*;
+use sycl::{bf16, dot_acc, erf, f16, rsqrt};
 
 use super::oracle::{Random, all_pairs, equal, operations, subject};
 use crate::harness::Outcome;
 
 tests! {
     once:
-        dot_acc_extends_each_operand_by_its_own_sign_and_wraps;
+        dot_acc_extends_each_operand_by_its_own_sign_and_wraps,
+        erf_and_rsqrt_have_their_known_values;
     on_each_device:
         dot_acc_gives_the_hosts_result;
 }
@@ -16,6 +17,14 @@ tests! {
 fn dot_acc_extends_each_operand_by_its_own_sign_and_wraps() -> Outcome {
     assert_eq!(dot_acc([-128_i8, 2, 3, 4], [255_u8, 5, 6, 7], 1), -32640 + 10 + 18 + 28 + 1);
     assert_eq!(dot_acc([1_u8, 0, 0, 0], [1_u8; 4], i32::MAX), i32::MIN);
+    Ok(())
+}
+
+fn erf_and_rsqrt_have_their_known_values() -> Outcome {
+    assert!((erf(1.0_f64) - 0.842_700_792_949_714_9).abs() < 1e-15);
+    assert!((erf(-0.5_f32) + 0.520_499_9).abs() < 1e-7);
+    assert_eq!((erf(f16::INFINITY), erf(bf16::ZERO)), (f16::ONE, bf16::ZERO));
+    assert_eq!((rsqrt(0.25_f32), rsqrt(1e-200_f64), rsqrt(f16::ZERO)), (2.0, 1e100, f16::INFINITY));
     Ok(())
 }
 

@@ -14,6 +14,7 @@ pub mod digest;
 pub mod discriminants;
 pub mod effects;
 pub mod elements;
+pub mod fast_math;
 pub mod floats;
 pub mod functions;
 pub mod halves;

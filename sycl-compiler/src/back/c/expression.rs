@@ -72,7 +72,9 @@ impl Emitter<'_> {
         let ty = self.dialect.scalar(scalar);
         match op {
             Op::Position(position) => self.dialect.position(*position).into(),
-            Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } => unreachable!("passes answer these"),
+            Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } | Op::ExactDiv { .. } => {
+                unreachable!("passes answer these")
+            }
             Op::Read { variable, index } => self.element(*variable, *index),
             Op::Load(address) => self.memory(scalar, *address),
             Op::Atomic { op, address, operands } => format!(

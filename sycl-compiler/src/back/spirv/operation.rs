@@ -12,7 +12,9 @@ impl Emitter<'_> {
         let mut operands = Vec::from_iter(op.operands().into_iter().map(|a| self.id(a)));
         let code = match *op {
             Op::Position(position) => return self.position(position),
-            Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } => unreachable!("passes answer these"),
+            Op::Has(_) | Op::Ask(_) | Op::FixNan { .. } | Op::ExactDiv { .. } => {
+                unreachable!("passes answer these")
+            }
             Op::Exchange { exchange: Exchange::Barrier, .. } => return self.sub_group_barrier(),
             Op::Exchange { .. }
             | Op::ConvertHalf(_)

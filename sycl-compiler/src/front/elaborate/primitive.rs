@@ -28,6 +28,7 @@ impl Elaborator {
                 self.boolean(is_users)
             }
             Primitive::OverflowChecks => self.boolean(self.has_overflow_checks()),
+            Primitive::IsFastMath => self.boolean(self.builder.kernel.fast_math),
             Primitive::Dereferenced => self.dereferenced(first())?,
 
             Primitive::IsResultANumber => {
@@ -261,7 +262,10 @@ fn numeric(mut lower: Lowering<'_>, operation: Numeric, operands: &[Value]) -> V
         Numeric::OverflowsAdd => lower.overflows(BinaryOp::Add, a, b()),
         Numeric::OverflowsSub => lower.overflows(BinaryOp::Sub, a, b()),
         Numeric::OverflowsMul => lower.overflows(BinaryOp::Mul, a, b()),
-        Numeric::Quotient => builder.binary(BinaryOp::Div, a, b()),
+        Numeric::ExactDiv if builder.kernel.fast_math => {
+            builder.define(scalar, Op::ExactDiv { left: a, right: b() })
+        }
+        Numeric::Quotient | Numeric::ExactDiv => builder.binary(BinaryOp::Div, a, b()),
         Numeric::Remainder => builder.binary(BinaryOp::Rem, a, b()),
         Numeric::Clz => {
             count_bits(builder, a, Intrinsic::LeadingZeros32, Intrinsic::LeadingZeros64)

@@ -28,6 +28,8 @@ pub enum Primitive {
     IsUsers,
     /// Whether the user's calling crate checks for integer overflow.
     OverflowChecks,
+    /// Whether the kernel has `fast_math`.
+    IsFastMath,
     /// `dereferenced(value)` follows all the references that `value` starts with, and gives the value at the
     /// end. A value that is not a reference is returned as it is.
     Dereferenced,
@@ -175,6 +177,8 @@ pub enum Numeric {
     /// The number of leading zeros, after an operand that is narrower than 32 bits has been zero-extended.
     Clz,
     Popcount,
+    /// A division of floats that `fast_math` does not approximate.
+    ExactDiv,
 }
 
 /// The name of a library function that has no receiver. `#[library]` declares a constant for each.

@@ -3,7 +3,7 @@
 use sycl_abi::Aspect;
 
 use super::CDialect;
-use crate::ir::{Exchange, Kernel, Op, Scalar, has_op, walk};
+use crate::ir::{Exchange, Intrinsic, Kernel, Op, Scalar, has_op, walk};
 
 /// The mask of the threads that take part in one of CUDA's collectives. It also serves a partial warp, since a
 /// collective waits only for threads that are running.
@@ -121,6 +121,22 @@ ushort sycl_narrow(float wide) { return as_ushort((half)wide); }
 #else
 ";
 
+/// Each approximation of `x`, as the operand and the instruction in PTX with a factor for its result, and as an
+/// expression in HIP.
+const APPROXIMATIONS: [(Intrinsic, [&str; 3], &str); 11] = [
+    (Intrinsic::FastRecip, ["x", "rcp.approx.ftz", ""], "__builtin_amdgcn_rcpf(x)"),
+    (Intrinsic::FastSqrt, ["x", "sqrt.approx.ftz", ""], "__builtin_amdgcn_sqrtf(x)"),
+    (Intrinsic::FastRsqrt, ["x", "rsqrt.approx.ftz", ""], "__builtin_amdgcn_rsqf(x)"),
+    (Intrinsic::FastExp, ["x * 1.442695f", "ex2.approx.ftz", ""], "__expf(x)"),
+    (Intrinsic::FastExp2, ["x", "ex2.approx.ftz", ""], "exp2f(x)"),
+    (Intrinsic::FastLn, ["x", "lg2.approx.ftz", " * 0.6931472f"], "__logf(x)"),
+    (Intrinsic::FastLog2, ["x", "lg2.approx.ftz", ""], "__log2f(x)"),
+    (Intrinsic::FastLog10, ["x", "lg2.approx.ftz", " * 0.30103f"], "__log10f(x)"),
+    (Intrinsic::FastSin, ["x", "sin.approx.ftz", ""], "__sinf(x)"),
+    (Intrinsic::FastCos, ["x", "cos.approx.ftz", ""], "__cosf(x)"),
+    (Intrinsic::FastTanh, ["x", "tanh.approx", ""], "tanhf(x)"),
+];
+
 impl CDialect {
     /// The pragmas, macros and functions that the kernel's body uses.
     pub(in crate::back::c) fn preamble(self, kernel: &Kernel) -> String {
@@ -154,7 +170,38 @@ impl CDialect {
             ],
         };
         let texts = parts.into_iter().filter_map(|(applies, text)| applies.then_some(text));
-        String::from_iter(texts) + &self.reductions(kernel)
+        String::from_iter(texts) + &self.approximations(kernel) + &self.reductions(kernel)
+    }
+
+    /// The functions for the approximations that the kernel has. OpenCL C has its own.
+    fn approximations(self, kernel: &Kernel) -> String {
+        let is_used = |wanted| {
+            has_op(
+                &kernel.body,
+                |op| matches!(*op, Op::Call { intrinsic, .. } if intrinsic == wanted),
+            )
+        };
+        let used = APPROXIMATIONS
+            .into_iter()
+            .filter(|it| kernel.fast_math && self.is_cpp() && is_used(it.0));
+        let define = |(intrinsic, [operand, instruction, factor], in_hip): (
+            Intrinsic,
+            [&str; 3],
+            _,
+        )| {
+            let in_ptx = format!(
+                "  float y;\n  asm(\"{instruction}.f32 %0, %1;\" : \"=f\"(y) : \"f\"({operand}));\n  return y{factor};\n"
+            );
+            let body = match (self, intrinsic) {
+                (Self::Hip, _) => format!("  return {in_hip};\n"),
+                (_, Intrinsic::FastTanh) => {
+                    format!("#if __CUDA_ARCH__ >= 750\n{in_ptx}#else\n  return tanhf(x);\n#endif\n")
+                }
+                _ => in_ptx,
+            };
+            format!("__device__ inline float {}f(float x) {{\n{body}}}\n", intrinsic.name(true))
+        };
+        used.map(define).collect()
     }
 
     /// The functions for the reductions over a warp that the kernel has. Only CUDA C++ gets any.
