@@ -45,7 +45,8 @@ mod collective {
             let half = share_total(total, id == size - 1);
             let sub_group = own / position::sub_group_width();
             let (mut before, mut index) = (shared_total(half, 0_u32, value), 1_u32);
-            while index < sub_group_count() - 1 {
+            #[unroll(8)]
+            while index + 1 < sub_group_count() {
                 let with_next = operation.apply(before, shared_total(half, index, value));
                 before = select(index < sub_group, with_next, before);
                 index += 1;
@@ -72,7 +73,7 @@ mod collective {
     }
 
     fn sub_group_count() {
-        (position::group_size() - 1) / position::sub_group_width() + 1
+        (position::group_size() + position::sub_group_width() - 1) / position::sub_group_width()
     }
 
     fn has_native_reduction(value: _, operation: _) {
@@ -160,13 +161,18 @@ mod collective {
         let four = |index| operation.apply(two(index), two(index + 2));
         let (mut total, mut index) =
             if count < 4 { (one(0_u32), 1_u32) } else { (four(0_u32), 4_u32) };
+        // Where the group's size is unknown, NVRTC would unroll this 16 times.
+        #[unroll(4)]
         while index + 4 <= count {
             total = operation.apply(total, four(index));
             index += 4;
         }
-        while index < count {
+        if index + 2 <= count {
+            total = operation.apply(total, two(index));
+            index += 2;
+        }
+        if index < count {
             total = operation.apply(total, one(index));
-            index += 1;
         }
         total
     }
