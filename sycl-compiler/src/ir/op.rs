@@ -109,7 +109,8 @@ impl Feature {
             Self::Ballot | Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {
                 matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
             }
-            Self::HalfConversion => target.dialect != Dialect::Spirv,
+            // SPIR-V converts through memory, which keeps a CPU's driver from vectorising.
+            Self::HalfConversion => target.dialect != Dialect::Spirv || !target.is_cpu,
         }
     }
 }

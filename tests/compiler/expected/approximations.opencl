@@ -2,7 +2,6 @@ __kernel void approximations(
     float v0_y,
     __global float* restrict b0_x,
     ulong v1_extent) {
-  float m0 = 0;
   uint v2 = get_local_size(0);
   ulong v3 = (ulong)v2;
   ulong v4 = (ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0);
@@ -32,16 +31,14 @@ __kernel void approximations(
     bool v27 = v20 < 0.015625f;
     float v28 = copysign(v26, v19);
     float v29 = v27 ? v19 : v28;
-    m0 = v29;
-    float v30 = m0;
-    float v31 = v30 / v0_y;
-    float v32 = trunc(v31);
-    float v33 = fmod(v30, v0_y);
-    bool v34 = v33 < 0.0f;
-    float v35 = v32 - 1.0f;
-    float v36 = v32 + 1.0f;
-    float v37 = v11 ? v35 : v36;
-    float v38 = v34 ? v37 : v32;
-    b0_x[v10_linear_id] = v38;
+    float v30 = v29 / v0_y;
+    float v31 = trunc(v30);
+    float v32 = fmod(v29, v0_y);
+    bool v33 = v32 < 0.0f;
+    float v34 = v31 - 1.0f;
+    float v35 = v31 + 1.0f;
+    float v36 = v11 ? v34 : v35;
+    float v37 = v33 ? v36 : v31;
+    b0_x[v10_linear_id] = v37;
   }
 }

@@ -265,9 +265,9 @@ extern "C" __global__ void float_sum(
     }
     unsigned long long v113 = v110 ^ 1ull;
     m48_flag = v113;
-    unsigned v114 = v106 - 1u;
-    unsigned v115 = v114 / v105;
-    unsigned v116 = v115 + 1u;
+    unsigned v114 = v106 + v105;
+    unsigned v115 = v114 - 1u;
+    unsigned v116 = v115 / v105;
     bool v117 = v116 < 4u;
     if (v117) {
       unsigned long long v118 = (unsigned long long)v107;
@@ -347,6 +347,7 @@ extern "C" __global__ void float_sum(
     m8 = v184;
     m9 = v185;
     {
+      #pragma unroll 4
       for (;;) {
         unsigned v186 = m9;
         unsigned v187 = v186 + 4u;
@@ -422,499 +423,564 @@ extern "C" __global__ void float_sum(
         m9 = v187;
       }
     } exit6:;
-    {
-      for (;;) {
-        unsigned v253 = m9;
-        bool v254 = v253 >= v116;
-        if (v254) {
-          goto exit7;
-        }
-        double v255 = m8;
-        unsigned v256 = 2u * v253;
-        unsigned v257 = v107 + v256;
-        unsigned long long v258 = (unsigned long long)v257;
-        unsigned long long v259 = v258 + 4ull;
-        unsigned v260 = v257 + 1u;
-        unsigned long long v261 = (unsigned long long)v260;
-        unsigned long long v262 = v261 + 4ull;
-        unsigned v263 = v253 + 1u;
-        unsigned v264 = ((unsigned*)local_memory)[v259];
-        unsigned long long v265 = (unsigned long long)v264;
-        unsigned v266 = ((unsigned*)local_memory)[v262];
-        unsigned long long v267 = (unsigned long long)v266;
-        unsigned long long v268 = v267 << 32ull;
-        unsigned long long v269 = v265 | v268;
-        double v270 = __longlong_as_double(v269);
-        double v271 = v255 + v270;
-        m8 = v271;
-        m9 = v263;
+    unsigned v253 = m9;
+    unsigned v254 = v253 + 2u;
+    bool v255 = v254 <= v116;
+    if (v255) {
+      double v256 = m8;
+      unsigned v257 = 2u * v253;
+      unsigned v258 = v107 + v257;
+      unsigned long long v259 = (unsigned long long)v258;
+      unsigned long long v260 = v259 + 4ull;
+      unsigned v261 = v258 + 1u;
+      unsigned long long v262 = (unsigned long long)v261;
+      unsigned long long v263 = v262 + 4ull;
+      unsigned v264 = v253 + 1u;
+      unsigned v265 = 2u * v264;
+      unsigned v266 = v107 + v265;
+      unsigned long long v267 = (unsigned long long)v266;
+      unsigned long long v268 = v267 + 4ull;
+      unsigned v269 = v266 + 1u;
+      unsigned long long v270 = (unsigned long long)v269;
+      unsigned long long v271 = v270 + 4ull;
+      unsigned v272 = ((unsigned*)local_memory)[v260];
+      unsigned long long v273 = (unsigned long long)v272;
+      unsigned v274 = ((unsigned*)local_memory)[v263];
+      unsigned long long v275 = (unsigned long long)v274;
+      unsigned long long v276 = v275 << 32ull;
+      unsigned long long v277 = v273 | v276;
+      double v278 = __longlong_as_double(v277);
+      unsigned v279 = ((unsigned*)local_memory)[v268];
+      unsigned long long v280 = (unsigned long long)v279;
+      unsigned v281 = ((unsigned*)local_memory)[v271];
+      unsigned long long v282 = (unsigned long long)v281;
+      unsigned long long v283 = v282 << 32ull;
+      unsigned long long v284 = v280 | v283;
+      double v285 = __longlong_as_double(v284);
+      double v286 = v278 + v285;
+      double v287 = v256 + v286;
+      m8 = v287;
+      m9 = v254;
+    }
+    unsigned v288 = m9;
+    bool v289 = v288 < v116;
+    if (v289) {
+      double v290 = m8;
+      unsigned v291 = 2u * v288;
+      unsigned v292 = v107 + v291;
+      unsigned long long v293 = (unsigned long long)v292;
+      unsigned long long v294 = v293 + 4ull;
+      unsigned v295 = v292 + 1u;
+      unsigned long long v296 = (unsigned long long)v295;
+      unsigned long long v297 = v296 + 4ull;
+      unsigned v298 = ((unsigned*)local_memory)[v294];
+      unsigned long long v299 = (unsigned long long)v298;
+      unsigned v300 = ((unsigned*)local_memory)[v297];
+      unsigned long long v301 = (unsigned long long)v300;
+      unsigned long long v302 = v301 << 32ull;
+      unsigned long long v303 = v299 | v302;
+      double v304 = __longlong_as_double(v303);
+      double v305 = v290 + v304;
+      m8 = v305;
+    }
+    double v306 = m8;
+    bool v307 = v104 == 0u;
+    m10 = v306;
+    if (v307) {
+      bool v308 = v0_overwrite == 0ull;
+      if (v308) {
+        double v309 = b1_total[0ull];
+        double v310 = v309 + v306;
+        m10 = v310;
       }
-    } exit7:;
-    double v272 = m8;
-    bool v273 = v104 == 0u;
-    m10 = v272;
-    if (v273) {
-      bool v274 = v0_overwrite == 0ull;
-      if (v274) {
-        double v275 = b1_total[0ull];
-        double v276 = v275 + v272;
-        m10 = v276;
-      }
-      double v277 = m10;
-      b1_total[0ull] = v277;
+      double v311 = m10;
+      b1_total[0ull] = v311;
     }
   } else {
     {
       m34_skipping = 0u;
       {
-        unsigned v278 = blockDim.x;
-        m35 = v278;
-        unsigned long long v279 = (unsigned long long)v278;
-        unsigned long long v280 = (unsigned long long)blockIdx.y * gridDim.x + blockIdx.x;
-        m36 = v280;
-        unsigned v281 = threadIdx.x;
-        m37 = v281;
-        unsigned long long v282 = (unsigned long long)v281;
-        unsigned long long v283 = v280 * v279;
-        unsigned long long v284 = v283 + v282;
-        unsigned long long v285 = v2_groups * v279;
-        unsigned long long v286 = (unsigned long long)b0_value;
-        unsigned long long v287 = v286 & 15ull;
-        bool v288 = v287 == 0ull;
-        unsigned long long v289 = v1_extent / 2ull;
-        unsigned long long v290 = v288 ? v289 : 0ull;
-        unsigned long long v291 = v290 * 2ull;
-        unsigned long long v292 = v285 * 32ull;
-        m17 = v284;
+        unsigned v312 = blockDim.x;
+        m35 = v312;
+        unsigned long long v313 = (unsigned long long)v312;
+        unsigned long long v314 = (unsigned long long)blockIdx.y * gridDim.x + blockIdx.x;
+        m36 = v314;
+        unsigned v315 = threadIdx.x;
+        m37 = v315;
+        unsigned long long v316 = (unsigned long long)v315;
+        unsigned long long v317 = v314 * v313;
+        unsigned long long v318 = v317 + v316;
+        unsigned long long v319 = v2_groups * v313;
+        unsigned long long v320 = (unsigned long long)b0_value;
+        unsigned long long v321 = v320 & 15ull;
+        bool v322 = v321 == 0ull;
+        unsigned long long v323 = v1_extent / 2ull;
+        unsigned long long v324 = v322 ? v323 : 0ull;
+        unsigned long long v325 = v324 * 2ull;
+        unsigned long long v326 = v319 * 32ull;
+        m17 = v318;
         {
           for (;;) {
-            unsigned long long v293 = m17;
-            bool v294 = v293 >= v290;
-            if (v294) {
-              goto exit8;
+            unsigned long long v327 = m17;
+            bool v328 = v327 >= v324;
+            if (v328) {
+              goto exit7;
             }
-            unsigned long long v295 = v293 + v292;
-            m17 = v295;
-            bool v296 = v295 < v290;
-            unsigned long long v297 = v296 ? v295 : v290;
-            m18 = v293;
+            unsigned long long v329 = v327 + v326;
+            m17 = v329;
+            bool v330 = v329 < v324;
+            unsigned long long v331 = v330 ? v329 : v324;
+            m18 = v327;
             {
               for (;;) {
-                unsigned long long v298 = m18;
-                bool v299 = v298 >= v297;
-                if (v299) {
-                  goto exit9;
+                unsigned long long v332 = m18;
+                bool v333 = v332 >= v331;
+                if (v333) {
+                  goto exit8;
                 }
-                unsigned long long v300 = v298 + v285;
-                m18 = v300;
-                unsigned long long v301 = v298 * 2ull;
-                *(sycl_vector<double, 2>*)m19_value = *(sycl_vector<double, 2>*)&b0_value[v301];
-                double v302 = m0_total;
-                double v303 = m19_value[0ull];
-                double v304 = v302 + v303;
-                m0_total = v304;
-                double v305 = m0_total;
-                double v306 = m19_value[1ull];
-                double v307 = v305 + v306;
-                m0_total = v307;
+                unsigned long long v334 = v332 + v319;
+                m18 = v334;
+                unsigned long long v335 = v332 * 2ull;
+                *(sycl_vector<double, 2>*)m19_value = *(sycl_vector<double, 2>*)&b0_value[v335];
+                double v336 = m0_total;
+                double v337 = m19_value[0ull];
+                double v338 = v336 + v337;
+                m0_total = v338;
+                double v339 = m0_total;
+                double v340 = m19_value[1ull];
+                double v341 = v339 + v340;
+                m0_total = v341;
               }
-            } exit9:;
-            double v308 = m1_total;
-            double v309 = m0_total;
-            double v310 = v308 + v309;
-            double v311 = v310 - v308;
-            double v312 = v309 - v311;
-            double v313 = fabs(v312);
-            bool v314 = v313 < __longlong_as_double(0x7ff0000000000000ull);
-            double v315 = v314 ? v312 : 0.0;
-            m1_total = v310;
-            m0_total = v315;
+            } exit8:;
+            double v342 = m1_total;
+            double v343 = m0_total;
+            double v344 = v342 + v343;
+            double v345 = v344 - v342;
+            double v346 = v343 - v345;
+            double v347 = fabs(v346);
+            bool v348 = v347 < __longlong_as_double(0x7ff0000000000000ull);
+            double v349 = v348 ? v346 : 0.0;
+            m1_total = v344;
+            m0_total = v349;
           }
-        } exit8:;
-        unsigned long long v316 = v291 + v284;
-        unsigned long long v317 = v285 * 64ull;
-        m20 = v316;
+        } exit7:;
+        unsigned long long v350 = v325 + v318;
+        unsigned long long v351 = v319 * 64ull;
+        m20 = v350;
         {
           for (;;) {
-            unsigned long long v318 = m20;
-            bool v319 = v318 >= v1_extent;
-            if (v319) {
-              goto exit10;
+            unsigned long long v352 = m20;
+            bool v353 = v352 >= v1_extent;
+            if (v353) {
+              goto exit9;
             }
-            unsigned long long v320 = v318 + v317;
-            m20 = v320;
-            bool v321 = v320 < v1_extent;
-            unsigned long long v322 = v321 ? v320 : v1_extent;
-            m21 = v318;
+            unsigned long long v354 = v352 + v351;
+            m20 = v354;
+            bool v355 = v354 < v1_extent;
+            unsigned long long v356 = v355 ? v354 : v1_extent;
+            m21 = v352;
             {
               for (;;) {
-                unsigned long long v323 = m21;
-                bool v324 = v323 >= v322;
-                if (v324) {
-                  goto exit11;
+                unsigned long long v357 = m21;
+                bool v358 = v357 >= v356;
+                if (v358) {
+                  goto exit10;
                 }
-                unsigned long long v325 = v323 + v285;
-                m21 = v325;
-                unsigned long long v326_linear_id = (unsigned long long)v323;
-                double v327 = m0_total;
-                double v328 = b0_value[v326_linear_id];
-                double v329 = v327 + v328;
-                m0_total = v329;
+                unsigned long long v359 = v357 + v319;
+                m21 = v359;
+                unsigned long long v360_linear_id = (unsigned long long)v357;
+                double v361 = m0_total;
+                double v362 = b0_value[v360_linear_id];
+                double v363 = v361 + v362;
+                m0_total = v363;
               }
-            } exit11:;
-            double v330 = m1_total;
-            double v331 = m0_total;
-            double v332 = v330 + v331;
-            double v333 = v332 - v330;
-            double v334 = v331 - v333;
-            double v335 = fabs(v334);
-            bool v336 = v335 < __longlong_as_double(0x7ff0000000000000ull);
-            double v337 = v336 ? v334 : 0.0;
-            m1_total = v332;
-            m0_total = v337;
+            } exit10:;
+            double v364 = m1_total;
+            double v365 = m0_total;
+            double v366 = v364 + v365;
+            double v367 = v366 - v364;
+            double v368 = v365 - v367;
+            double v369 = fabs(v368);
+            bool v370 = v369 < __longlong_as_double(0x7ff0000000000000ull);
+            double v371 = v370 ? v368 : 0.0;
+            m1_total = v366;
+            m0_total = v371;
           }
-        } exit10:;
-        double v338 = m1_total;
-        double v339 = m0_total;
-        double v340 = v338 + v339;
-        unsigned v341 = warpSize;
-        m38 = v341;
-        bool v342 = v341 == 0u;
-        if (v342) {
+        } exit9:;
+        double v372 = m1_total;
+        double v373 = m0_total;
+        double v374 = v372 + v373;
+        unsigned v375 = warpSize;
+        m38 = v375;
+        bool v376 = v375 == 0u;
+        if (v376) {
           b3_fault_codes[v4_fault_slot] = 1u;
           m34_skipping = 1u;
-          goto exit12;
+          goto exit11;
         }
-        unsigned v343 = v281 / v341;
-        m39 = v343;
-        unsigned v344 = v343 * v341;
-        unsigned v345 = v278 - v344;
-        unsigned v346 = v281 % v341;
-        m40 = v346;
-        unsigned v347 = v278 % v341;
-        bool v348 = v347 == 0u;
-        bool v349 = v341 < v345;
-        unsigned v350 = v349 ? v341 : v345;
-        unsigned v351 = v348 ? v341 : v350;
-        m41 = v351;
-        m11 = v340;
+        unsigned v377 = v315 / v375;
+        m39 = v377;
+        unsigned v378 = v377 * v375;
+        unsigned v379 = v312 - v378;
+        unsigned v380 = v315 % v375;
+        m40 = v380;
+        unsigned v381 = v312 % v375;
+        bool v382 = v381 == 0u;
+        bool v383 = v375 < v379;
+        unsigned v384 = v383 ? v375 : v379;
+        unsigned v385 = v382 ? v375 : v384;
+        m41 = v385;
+        m11 = v374;
         m12 = 1u;
-      } exit12:;
-      unsigned v352 = m38;
-      m53 = v352;
-      unsigned v353 = m39;
-      unsigned v354 = m40;
-      unsigned v355 = m41;
-      unsigned v356 = m35;
-      m54 = v356;
-      unsigned long long v357 = m36;
-      m55 = v357;
-      unsigned v358 = m37;
-      m56 = v358;
+      } exit11:;
+      unsigned v386 = m38;
+      m53 = v386;
+      unsigned v387 = m39;
+      unsigned v388 = m40;
+      unsigned v389 = m41;
+      unsigned v390 = m35;
+      m54 = v390;
+      unsigned long long v391 = m36;
+      m55 = v391;
+      unsigned v392 = m37;
+      m56 = v392;
       {
-        unsigned v359 = m34_skipping;
-        bool v360 = v359 == 1u;
-        bool v361 = __any(v360);
-        if (v361) {
+        unsigned v393 = m34_skipping;
+        bool v394 = v393 == 1u;
+        bool v395 = __any(v394);
+        if (v395) {
           m47_skipping = 1u;
-          goto exit13;
+          goto exit12;
         }
         {
           for (;;) {
-            unsigned v362 = m34_skipping;
-            bool v363 = v362 == 0u;
-            bool v364 = !v363;
+            unsigned v396 = m34_skipping;
+            bool v397 = v396 == 0u;
+            bool v398 = !v397;
             {
-              if (v364) {
-                goto exit14;
+              if (v398) {
+                goto exit13;
               }
-              unsigned v365 = m12;
-              m42 = v365;
-              bool v366 = v365 >= v352;
-              if (v366) {
+              unsigned v399 = m12;
+              m42 = v399;
+              bool v400 = v399 >= v386;
+              if (v400) {
                 m34_skipping = 3u;
-                goto exit14;
+                goto exit13;
               }
-              double v367 = m11;
-              m43 = v367;
-              unsigned long long v368 = __double_as_longlong(v367);
-              unsigned v369 = (unsigned)v368;
-              m44 = v369;
-              unsigned long long v370 = v368 >> 32ull;
-              unsigned v371 = (unsigned)v370;
-              m45 = v371;
-              unsigned v372 = threadIdx.x % warpSize;
-              unsigned v373 = min((int)(blockDim.x - threadIdx.x / warpSize * warpSize), (int)warpSize);
-              unsigned v374 = v372 + v365;
-              bool v375 = v374 < v373;
-              unsigned v376 = v375 ? v374 : v372;
-              m46 = v376;
-            } exit14:;
-            unsigned v377 = m42;
-            double v378 = m43;
-            unsigned v379 = m44;
-            unsigned v380 = m45;
-            unsigned v381 = m46;
-            unsigned v382 = m34_skipping;
-            bool v383 = v382 == 3u;
-            if (v383) {
-              goto exit15;
+              double v401 = m11;
+              m43 = v401;
+              unsigned long long v402 = __double_as_longlong(v401);
+              unsigned v403 = (unsigned)v402;
+              m44 = v403;
+              unsigned long long v404 = v402 >> 32ull;
+              unsigned v405 = (unsigned)v404;
+              m45 = v405;
+              unsigned v406 = threadIdx.x % warpSize;
+              unsigned v407 = min((int)(blockDim.x - threadIdx.x / warpSize * warpSize), (int)warpSize);
+              unsigned v408 = v406 + v399;
+              bool v409 = v408 < v407;
+              unsigned v410 = v409 ? v408 : v406;
+              m46 = v410;
+            } exit13:;
+            unsigned v411 = m42;
+            double v412 = m43;
+            unsigned v413 = m44;
+            unsigned v414 = m45;
+            unsigned v415 = m46;
+            unsigned v416 = m34_skipping;
+            bool v417 = v416 == 3u;
+            if (v417) {
+              goto exit14;
             }
-            unsigned v384 = __shfl(v379, v381);
-            unsigned v385 = __shfl(v380, v381);
-            unsigned long long v386 = (unsigned long long)v384;
-            unsigned long long v387 = (unsigned long long)v385;
-            unsigned long long v388 = v387 << 32ull;
-            unsigned long long v389 = v386 | v388;
-            double v390 = __longlong_as_double(v389);
-            unsigned v391 = v354 + v377;
-            bool v392 = v391 < v355;
-            double v393 = v378 + v390;
-            double v394 = v392 ? v393 : v378;
-            unsigned v395 = v377 * 2u;
-            m11 = v394;
-            m12 = v395;
+            unsigned v418 = __shfl(v413, v415);
+            unsigned v419 = __shfl(v414, v415);
+            unsigned long long v420 = (unsigned long long)v418;
+            unsigned long long v421 = (unsigned long long)v419;
+            unsigned long long v422 = v421 << 32ull;
+            unsigned long long v423 = v420 | v422;
+            double v424 = __longlong_as_double(v423);
+            unsigned v425 = v388 + v411;
+            bool v426 = v425 < v389;
+            double v427 = v412 + v424;
+            double v428 = v426 ? v427 : v412;
+            unsigned v429 = v411 * 2u;
+            m11 = v428;
+            m12 = v429;
           }
-        } exit15:;
-      } exit16:;
-      unsigned v396 = m34_skipping;
-      bool v397 = v396 == 3u;
-      if (v397) {
+        } exit14:;
+      } exit15:;
+      unsigned v430 = m34_skipping;
+      bool v431 = v430 == 3u;
+      if (v431) {
         m34_skipping = 0u;
       }
-      double v398 = m11;
-      bool v399 = v354 == 0u;
-      unsigned v400 = m5_next_half;
-      m57 = v400;
-      bool v401 = v356 == 1u;
-      unsigned v402 = v401 ? 0u : v356;
-      unsigned v403 = v400 ^ v402;
-      m5_next_half = v403;
-      if (v399) {
-        unsigned long long v404 = __double_as_longlong(v398);
-        unsigned v405 = v353 * 2u;
-        unsigned v406 = v400 + v405;
-        unsigned v407 = (unsigned)v404;
-        unsigned long long v408 = (unsigned long long)v406;
-        unsigned long long v409 = v408 + 4ull;
-        unsigned v410 = v406 + 1u;
-        unsigned long long v411 = v404 >> 32ull;
-        unsigned v412 = (unsigned)v411;
-        unsigned long long v413 = (unsigned long long)v410;
-        unsigned long long v414 = v413 + 4ull;
-        ((unsigned*)local_memory)[v409] = v407;
-        ((unsigned*)local_memory)[v414] = v412;
+      double v432 = m11;
+      bool v433 = v388 == 0u;
+      unsigned v434 = m5_next_half;
+      m57 = v434;
+      bool v435 = v390 == 1u;
+      unsigned v436 = v435 ? 0u : v390;
+      unsigned v437 = v434 ^ v436;
+      m5_next_half = v437;
+      if (v433) {
+        unsigned long long v438 = __double_as_longlong(v432);
+        unsigned v439 = v387 * 2u;
+        unsigned v440 = v434 + v439;
+        unsigned v441 = (unsigned)v438;
+        unsigned long long v442 = (unsigned long long)v440;
+        unsigned long long v443 = v442 + 4ull;
+        unsigned v444 = v440 + 1u;
+        unsigned long long v445 = v438 >> 32ull;
+        unsigned v446 = (unsigned)v445;
+        unsigned long long v447 = (unsigned long long)v444;
+        unsigned long long v448 = v447 + 4ull;
+        ((unsigned*)local_memory)[v443] = v441;
+        ((unsigned*)local_memory)[v448] = v446;
       }
-    } exit13:;
-    unsigned v415 = m53;
-    unsigned v416 = m57;
-    unsigned v417 = m54;
-    unsigned long long v418 = m55;
-    unsigned v419 = m56;
-    unsigned v420 = m47_skipping;
-    bool v421 = v420 == 1u;
-    unsigned long long v422 = m48_flag;
-    if (v421) {
-      ((unsigned*)local_memory)[v422] = 1u;
+    } exit12:;
+    unsigned v449 = m53;
+    unsigned v450 = m57;
+    unsigned v451 = m54;
+    unsigned long long v452 = m55;
+    unsigned v453 = m56;
+    unsigned v454 = m47_skipping;
+    bool v455 = v454 == 1u;
+    unsigned long long v456 = m48_flag;
+    if (v455) {
+      ((unsigned*)local_memory)[v456] = 1u;
     }
     __syncthreads();
-    unsigned v423 = ((unsigned*)local_memory)[v422];
-    bool v424 = v423 != 0u;
-    if (v424) {
+    unsigned v457 = ((unsigned*)local_memory)[v456];
+    bool v458 = v457 != 0u;
+    if (v458) {
       return;
     }
-    unsigned long long v425 = v422 ^ 1ull;
-    m48_flag = v425;
-    unsigned v426 = v417 - 1u;
-    unsigned v427 = v426 / v415;
-    unsigned v428 = v427 + 1u;
-    bool v429 = v428 < 4u;
-    if (v429) {
-      unsigned long long v430 = (unsigned long long)v416;
-      unsigned long long v431 = v430 + 4ull;
-      unsigned v432 = v416 + 1u;
-      unsigned long long v433 = (unsigned long long)v432;
-      unsigned long long v434 = v433 + 4ull;
-      unsigned v435 = ((unsigned*)local_memory)[v431];
-      unsigned long long v436 = (unsigned long long)v435;
-      unsigned v437 = ((unsigned*)local_memory)[v434];
-      unsigned long long v438 = (unsigned long long)v437;
-      unsigned long long v439 = v438 << 32ull;
-      unsigned long long v440 = v436 | v439;
-      double v441 = __longlong_as_double(v440);
-      m13 = v441;
+    unsigned long long v459 = v456 ^ 1ull;
+    m48_flag = v459;
+    unsigned v460 = v451 + v449;
+    unsigned v461 = v460 - 1u;
+    unsigned v462 = v461 / v449;
+    bool v463 = v462 < 4u;
+    if (v463) {
+      unsigned long long v464 = (unsigned long long)v450;
+      unsigned long long v465 = v464 + 4ull;
+      unsigned v466 = v450 + 1u;
+      unsigned long long v467 = (unsigned long long)v466;
+      unsigned long long v468 = v467 + 4ull;
+      unsigned v469 = ((unsigned*)local_memory)[v465];
+      unsigned long long v470 = (unsigned long long)v469;
+      unsigned v471 = ((unsigned*)local_memory)[v468];
+      unsigned long long v472 = (unsigned long long)v471;
+      unsigned long long v473 = v472 << 32ull;
+      unsigned long long v474 = v470 | v473;
+      double v475 = __longlong_as_double(v474);
+      m13 = v475;
       m14 = 1u;
     } else {
-      unsigned long long v442 = (unsigned long long)v416;
-      unsigned long long v443 = v442 + 4ull;
-      unsigned v444 = v416 + 1u;
-      unsigned long long v445 = (unsigned long long)v444;
-      unsigned long long v446 = v445 + 4ull;
-      unsigned v447 = v416 + 2u;
-      unsigned long long v448 = (unsigned long long)v447;
-      unsigned long long v449 = v448 + 4ull;
-      unsigned v450 = v447 + 1u;
-      unsigned long long v451 = (unsigned long long)v450;
-      unsigned long long v452 = v451 + 4ull;
-      unsigned v453 = v416 + 4u;
-      unsigned long long v454 = (unsigned long long)v453;
-      unsigned long long v455 = v454 + 4ull;
-      unsigned v456 = v453 + 1u;
-      unsigned long long v457 = (unsigned long long)v456;
-      unsigned long long v458 = v457 + 4ull;
-      unsigned v459 = v416 + 6u;
-      unsigned long long v460 = (unsigned long long)v459;
-      unsigned long long v461 = v460 + 4ull;
-      unsigned v462 = v459 + 1u;
-      unsigned long long v463 = (unsigned long long)v462;
-      unsigned long long v464 = v463 + 4ull;
-      unsigned v465 = ((unsigned*)local_memory)[v443];
-      unsigned long long v466 = (unsigned long long)v465;
-      unsigned v467 = ((unsigned*)local_memory)[v446];
-      unsigned long long v468 = (unsigned long long)v467;
-      unsigned long long v469 = v468 << 32ull;
-      unsigned long long v470 = v466 | v469;
-      double v471 = __longlong_as_double(v470);
-      unsigned v472 = ((unsigned*)local_memory)[v449];
-      unsigned long long v473 = (unsigned long long)v472;
-      unsigned v474 = ((unsigned*)local_memory)[v452];
-      unsigned long long v475 = (unsigned long long)v474;
-      unsigned long long v476 = v475 << 32ull;
-      unsigned long long v477 = v473 | v476;
-      double v478 = __longlong_as_double(v477);
-      double v479 = v471 + v478;
-      unsigned v480 = ((unsigned*)local_memory)[v455];
-      unsigned long long v481 = (unsigned long long)v480;
-      unsigned v482 = ((unsigned*)local_memory)[v458];
-      unsigned long long v483 = (unsigned long long)v482;
-      unsigned long long v484 = v483 << 32ull;
-      unsigned long long v485 = v481 | v484;
-      double v486 = __longlong_as_double(v485);
-      unsigned v487 = ((unsigned*)local_memory)[v461];
+      unsigned long long v476 = (unsigned long long)v450;
+      unsigned long long v477 = v476 + 4ull;
+      unsigned v478 = v450 + 1u;
+      unsigned long long v479 = (unsigned long long)v478;
+      unsigned long long v480 = v479 + 4ull;
+      unsigned v481 = v450 + 2u;
+      unsigned long long v482 = (unsigned long long)v481;
+      unsigned long long v483 = v482 + 4ull;
+      unsigned v484 = v481 + 1u;
+      unsigned long long v485 = (unsigned long long)v484;
+      unsigned long long v486 = v485 + 4ull;
+      unsigned v487 = v450 + 4u;
       unsigned long long v488 = (unsigned long long)v487;
-      unsigned v489 = ((unsigned*)local_memory)[v464];
-      unsigned long long v490 = (unsigned long long)v489;
-      unsigned long long v491 = v490 << 32ull;
-      unsigned long long v492 = v488 | v491;
-      double v493 = __longlong_as_double(v492);
-      double v494 = v486 + v493;
-      double v495 = v479 + v494;
-      m13 = v495;
+      unsigned long long v489 = v488 + 4ull;
+      unsigned v490 = v487 + 1u;
+      unsigned long long v491 = (unsigned long long)v490;
+      unsigned long long v492 = v491 + 4ull;
+      unsigned v493 = v450 + 6u;
+      unsigned long long v494 = (unsigned long long)v493;
+      unsigned long long v495 = v494 + 4ull;
+      unsigned v496 = v493 + 1u;
+      unsigned long long v497 = (unsigned long long)v496;
+      unsigned long long v498 = v497 + 4ull;
+      unsigned v499 = ((unsigned*)local_memory)[v477];
+      unsigned long long v500 = (unsigned long long)v499;
+      unsigned v501 = ((unsigned*)local_memory)[v480];
+      unsigned long long v502 = (unsigned long long)v501;
+      unsigned long long v503 = v502 << 32ull;
+      unsigned long long v504 = v500 | v503;
+      double v505 = __longlong_as_double(v504);
+      unsigned v506 = ((unsigned*)local_memory)[v483];
+      unsigned long long v507 = (unsigned long long)v506;
+      unsigned v508 = ((unsigned*)local_memory)[v486];
+      unsigned long long v509 = (unsigned long long)v508;
+      unsigned long long v510 = v509 << 32ull;
+      unsigned long long v511 = v507 | v510;
+      double v512 = __longlong_as_double(v511);
+      double v513 = v505 + v512;
+      unsigned v514 = ((unsigned*)local_memory)[v489];
+      unsigned long long v515 = (unsigned long long)v514;
+      unsigned v516 = ((unsigned*)local_memory)[v492];
+      unsigned long long v517 = (unsigned long long)v516;
+      unsigned long long v518 = v517 << 32ull;
+      unsigned long long v519 = v515 | v518;
+      double v520 = __longlong_as_double(v519);
+      unsigned v521 = ((unsigned*)local_memory)[v495];
+      unsigned long long v522 = (unsigned long long)v521;
+      unsigned v523 = ((unsigned*)local_memory)[v498];
+      unsigned long long v524 = (unsigned long long)v523;
+      unsigned long long v525 = v524 << 32ull;
+      unsigned long long v526 = v522 | v525;
+      double v527 = __longlong_as_double(v526);
+      double v528 = v520 + v527;
+      double v529 = v513 + v528;
+      m13 = v529;
       m14 = 4u;
     }
-    double v496 = m13;
-    unsigned v497 = m14;
-    m15 = v496;
-    m16 = v497;
+    double v530 = m13;
+    unsigned v531 = m14;
+    m15 = v530;
+    m16 = v531;
     {
+      #pragma unroll 4
       for (;;) {
-        unsigned v498 = m16;
-        unsigned v499 = v498 + 4u;
-        bool v500 = v499 > v428;
-        if (v500) {
-          goto exit17;
+        unsigned v532 = m16;
+        unsigned v533 = v532 + 4u;
+        bool v534 = v533 > v462;
+        if (v534) {
+          goto exit16;
         }
-        double v501 = m15;
-        unsigned v502 = 2u * v498;
-        unsigned v503 = v416 + v502;
-        unsigned long long v504 = (unsigned long long)v503;
-        unsigned long long v505 = v504 + 4ull;
-        unsigned v506 = v503 + 1u;
-        unsigned long long v507 = (unsigned long long)v506;
-        unsigned long long v508 = v507 + 4ull;
-        unsigned v509 = v498 + 1u;
-        unsigned v510 = 2u * v509;
-        unsigned v511 = v416 + v510;
-        unsigned long long v512 = (unsigned long long)v511;
-        unsigned long long v513 = v512 + 4ull;
-        unsigned v514 = v511 + 1u;
-        unsigned long long v515 = (unsigned long long)v514;
-        unsigned long long v516 = v515 + 4ull;
-        unsigned v517 = v498 + 2u;
-        unsigned v518 = 2u * v517;
-        unsigned v519 = v416 + v518;
-        unsigned long long v520 = (unsigned long long)v519;
-        unsigned long long v521 = v520 + 4ull;
-        unsigned v522 = v519 + 1u;
-        unsigned long long v523 = (unsigned long long)v522;
-        unsigned long long v524 = v523 + 4ull;
-        unsigned v525 = v517 + 1u;
-        unsigned v526 = 2u * v525;
-        unsigned v527 = v416 + v526;
-        unsigned long long v528 = (unsigned long long)v527;
-        unsigned long long v529 = v528 + 4ull;
-        unsigned v530 = v527 + 1u;
-        unsigned long long v531 = (unsigned long long)v530;
-        unsigned long long v532 = v531 + 4ull;
-        unsigned v533 = ((unsigned*)local_memory)[v505];
-        unsigned long long v534 = (unsigned long long)v533;
-        unsigned v535 = ((unsigned*)local_memory)[v508];
-        unsigned long long v536 = (unsigned long long)v535;
-        unsigned long long v537 = v536 << 32ull;
-        unsigned long long v538 = v534 | v537;
-        double v539 = __longlong_as_double(v538);
-        unsigned v540 = ((unsigned*)local_memory)[v513];
+        double v535 = m15;
+        unsigned v536 = 2u * v532;
+        unsigned v537 = v450 + v536;
+        unsigned long long v538 = (unsigned long long)v537;
+        unsigned long long v539 = v538 + 4ull;
+        unsigned v540 = v537 + 1u;
         unsigned long long v541 = (unsigned long long)v540;
-        unsigned v542 = ((unsigned*)local_memory)[v516];
-        unsigned long long v543 = (unsigned long long)v542;
-        unsigned long long v544 = v543 << 32ull;
-        unsigned long long v545 = v541 | v544;
-        double v546 = __longlong_as_double(v545);
-        double v547 = v539 + v546;
-        unsigned v548 = ((unsigned*)local_memory)[v521];
+        unsigned long long v542 = v541 + 4ull;
+        unsigned v543 = v532 + 1u;
+        unsigned v544 = 2u * v543;
+        unsigned v545 = v450 + v544;
+        unsigned long long v546 = (unsigned long long)v545;
+        unsigned long long v547 = v546 + 4ull;
+        unsigned v548 = v545 + 1u;
         unsigned long long v549 = (unsigned long long)v548;
-        unsigned v550 = ((unsigned*)local_memory)[v524];
-        unsigned long long v551 = (unsigned long long)v550;
-        unsigned long long v552 = v551 << 32ull;
-        unsigned long long v553 = v549 | v552;
-        double v554 = __longlong_as_double(v553);
-        unsigned v555 = ((unsigned*)local_memory)[v529];
-        unsigned long long v556 = (unsigned long long)v555;
-        unsigned v557 = ((unsigned*)local_memory)[v532];
-        unsigned long long v558 = (unsigned long long)v557;
-        unsigned long long v559 = v558 << 32ull;
-        unsigned long long v560 = v556 | v559;
-        double v561 = __longlong_as_double(v560);
-        double v562 = v554 + v561;
-        double v563 = v547 + v562;
-        double v564 = v501 + v563;
-        m15 = v564;
-        m16 = v499;
-      }
-    } exit17:;
-    {
-      for (;;) {
-        unsigned v565 = m16;
-        bool v566 = v565 >= v428;
-        if (v566) {
-          goto exit18;
-        }
-        double v567 = m15;
-        unsigned v568 = 2u * v565;
-        unsigned v569 = v416 + v568;
+        unsigned long long v550 = v549 + 4ull;
+        unsigned v551 = v532 + 2u;
+        unsigned v552 = 2u * v551;
+        unsigned v553 = v450 + v552;
+        unsigned long long v554 = (unsigned long long)v553;
+        unsigned long long v555 = v554 + 4ull;
+        unsigned v556 = v553 + 1u;
+        unsigned long long v557 = (unsigned long long)v556;
+        unsigned long long v558 = v557 + 4ull;
+        unsigned v559 = v551 + 1u;
+        unsigned v560 = 2u * v559;
+        unsigned v561 = v450 + v560;
+        unsigned long long v562 = (unsigned long long)v561;
+        unsigned long long v563 = v562 + 4ull;
+        unsigned v564 = v561 + 1u;
+        unsigned long long v565 = (unsigned long long)v564;
+        unsigned long long v566 = v565 + 4ull;
+        unsigned v567 = ((unsigned*)local_memory)[v539];
+        unsigned long long v568 = (unsigned long long)v567;
+        unsigned v569 = ((unsigned*)local_memory)[v542];
         unsigned long long v570 = (unsigned long long)v569;
-        unsigned long long v571 = v570 + 4ull;
-        unsigned v572 = v569 + 1u;
-        unsigned long long v573 = (unsigned long long)v572;
-        unsigned long long v574 = v573 + 4ull;
-        unsigned v575 = v565 + 1u;
-        unsigned v576 = ((unsigned*)local_memory)[v571];
+        unsigned long long v571 = v570 << 32ull;
+        unsigned long long v572 = v568 | v571;
+        double v573 = __longlong_as_double(v572);
+        unsigned v574 = ((unsigned*)local_memory)[v547];
+        unsigned long long v575 = (unsigned long long)v574;
+        unsigned v576 = ((unsigned*)local_memory)[v550];
         unsigned long long v577 = (unsigned long long)v576;
-        unsigned v578 = ((unsigned*)local_memory)[v574];
-        unsigned long long v579 = (unsigned long long)v578;
-        unsigned long long v580 = v579 << 32ull;
-        unsigned long long v581 = v577 | v580;
-        double v582 = __longlong_as_double(v581);
-        double v583 = v567 + v582;
-        m15 = v583;
-        m16 = v575;
+        unsigned long long v578 = v577 << 32ull;
+        unsigned long long v579 = v575 | v578;
+        double v580 = __longlong_as_double(v579);
+        double v581 = v573 + v580;
+        unsigned v582 = ((unsigned*)local_memory)[v555];
+        unsigned long long v583 = (unsigned long long)v582;
+        unsigned v584 = ((unsigned*)local_memory)[v558];
+        unsigned long long v585 = (unsigned long long)v584;
+        unsigned long long v586 = v585 << 32ull;
+        unsigned long long v587 = v583 | v586;
+        double v588 = __longlong_as_double(v587);
+        unsigned v589 = ((unsigned*)local_memory)[v563];
+        unsigned long long v590 = (unsigned long long)v589;
+        unsigned v591 = ((unsigned*)local_memory)[v566];
+        unsigned long long v592 = (unsigned long long)v591;
+        unsigned long long v593 = v592 << 32ull;
+        unsigned long long v594 = v590 | v593;
+        double v595 = __longlong_as_double(v594);
+        double v596 = v588 + v595;
+        double v597 = v581 + v596;
+        double v598 = v535 + v597;
+        m15 = v598;
+        m16 = v533;
       }
-    } exit18:;
-    double v584 = m15;
-    bool v585 = v419 == 0u;
-    if (v585) {
-      unsigned long long v586 = __double_as_longlong(v584);
-      b2_partial_results[v418] = v586;
+    } exit16:;
+    unsigned v599 = m16;
+    unsigned v600 = v599 + 2u;
+    bool v601 = v600 <= v462;
+    if (v601) {
+      double v602 = m15;
+      unsigned v603 = 2u * v599;
+      unsigned v604 = v450 + v603;
+      unsigned long long v605 = (unsigned long long)v604;
+      unsigned long long v606 = v605 + 4ull;
+      unsigned v607 = v604 + 1u;
+      unsigned long long v608 = (unsigned long long)v607;
+      unsigned long long v609 = v608 + 4ull;
+      unsigned v610 = v599 + 1u;
+      unsigned v611 = 2u * v610;
+      unsigned v612 = v450 + v611;
+      unsigned long long v613 = (unsigned long long)v612;
+      unsigned long long v614 = v613 + 4ull;
+      unsigned v615 = v612 + 1u;
+      unsigned long long v616 = (unsigned long long)v615;
+      unsigned long long v617 = v616 + 4ull;
+      unsigned v618 = ((unsigned*)local_memory)[v606];
+      unsigned long long v619 = (unsigned long long)v618;
+      unsigned v620 = ((unsigned*)local_memory)[v609];
+      unsigned long long v621 = (unsigned long long)v620;
+      unsigned long long v622 = v621 << 32ull;
+      unsigned long long v623 = v619 | v622;
+      double v624 = __longlong_as_double(v623);
+      unsigned v625 = ((unsigned*)local_memory)[v614];
+      unsigned long long v626 = (unsigned long long)v625;
+      unsigned v627 = ((unsigned*)local_memory)[v617];
+      unsigned long long v628 = (unsigned long long)v627;
+      unsigned long long v629 = v628 << 32ull;
+      unsigned long long v630 = v626 | v629;
+      double v631 = __longlong_as_double(v630);
+      double v632 = v624 + v631;
+      double v633 = v602 + v632;
+      m15 = v633;
+      m16 = v600;
+    }
+    unsigned v634 = m16;
+    bool v635 = v634 < v462;
+    if (v635) {
+      double v636 = m15;
+      unsigned v637 = 2u * v634;
+      unsigned v638 = v450 + v637;
+      unsigned long long v639 = (unsigned long long)v638;
+      unsigned long long v640 = v639 + 4ull;
+      unsigned v641 = v638 + 1u;
+      unsigned long long v642 = (unsigned long long)v641;
+      unsigned long long v643 = v642 + 4ull;
+      unsigned v644 = ((unsigned*)local_memory)[v640];
+      unsigned long long v645 = (unsigned long long)v644;
+      unsigned v646 = ((unsigned*)local_memory)[v643];
+      unsigned long long v647 = (unsigned long long)v646;
+      unsigned long long v648 = v647 << 32ull;
+      unsigned long long v649 = v645 | v648;
+      double v650 = __longlong_as_double(v649);
+      double v651 = v636 + v650;
+      m15 = v651;
+    }
+    double v652 = m15;
+    bool v653 = v453 == 0u;
+    if (v653) {
+      unsigned long long v654 = __double_as_longlong(v652);
+      b2_partial_results[v452] = v654;
     }
   }
 }

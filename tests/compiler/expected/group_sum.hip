@@ -187,105 +187,121 @@ extern "C" __global__ void __launch_bounds__(256) group_sum(
     m17_skipping = 0u;
     return;
   }
-  unsigned v81 = 255u / v71;
-  unsigned v82 = v81 + 1u;
-  bool v83 = v82 < 4u;
-  if (v83) {
-    unsigned long long v84 = (unsigned long long)v72;
-    unsigned long long v85 = v84 + 4ull;
-    unsigned v86 = ((unsigned*)local_memory)[v85];
-    float v87 = __uint_as_float(v86);
-    m3 = v87;
+  unsigned v81 = 256u + v71;
+  unsigned v82 = v81 - 1u;
+  unsigned v83 = v82 / v71;
+  bool v84 = v83 < 4u;
+  if (v84) {
+    unsigned long long v85 = (unsigned long long)v72;
+    unsigned long long v86 = v85 + 4ull;
+    unsigned v87 = ((unsigned*)local_memory)[v86];
+    float v88 = __uint_as_float(v87);
+    m3 = v88;
     m4 = 1u;
   } else {
-    unsigned long long v88 = (unsigned long long)v72;
-    unsigned long long v89 = v88 + 4ull;
-    unsigned v90 = v72 + 1u;
-    unsigned long long v91 = (unsigned long long)v90;
-    unsigned long long v92 = v91 + 4ull;
-    unsigned v93 = v72 + 2u;
-    unsigned long long v94 = (unsigned long long)v93;
-    unsigned long long v95 = v94 + 4ull;
-    unsigned v96 = v72 + 3u;
-    unsigned long long v97 = (unsigned long long)v96;
-    unsigned long long v98 = v97 + 4ull;
-    unsigned v99 = ((unsigned*)local_memory)[v89];
-    float v100 = __uint_as_float(v99);
-    unsigned v101 = ((unsigned*)local_memory)[v92];
-    float v102 = __uint_as_float(v101);
-    float v103 = v100 + v102;
-    unsigned v104 = ((unsigned*)local_memory)[v95];
-    float v105 = __uint_as_float(v104);
-    unsigned v106 = ((unsigned*)local_memory)[v98];
-    float v107 = __uint_as_float(v106);
-    float v108 = v105 + v107;
-    float v109 = v103 + v108;
-    m3 = v109;
+    unsigned long long v89 = (unsigned long long)v72;
+    unsigned long long v90 = v89 + 4ull;
+    unsigned v91 = v72 + 1u;
+    unsigned long long v92 = (unsigned long long)v91;
+    unsigned long long v93 = v92 + 4ull;
+    unsigned v94 = v72 + 2u;
+    unsigned long long v95 = (unsigned long long)v94;
+    unsigned long long v96 = v95 + 4ull;
+    unsigned v97 = v72 + 3u;
+    unsigned long long v98 = (unsigned long long)v97;
+    unsigned long long v99 = v98 + 4ull;
+    unsigned v100 = ((unsigned*)local_memory)[v90];
+    float v101 = __uint_as_float(v100);
+    unsigned v102 = ((unsigned*)local_memory)[v93];
+    float v103 = __uint_as_float(v102);
+    float v104 = v101 + v103;
+    unsigned v105 = ((unsigned*)local_memory)[v96];
+    float v106 = __uint_as_float(v105);
+    unsigned v107 = ((unsigned*)local_memory)[v99];
+    float v108 = __uint_as_float(v107);
+    float v109 = v106 + v108;
+    float v110 = v104 + v109;
+    m3 = v110;
     m4 = 4u;
   }
-  float v110 = m3;
-  unsigned v111 = m4;
-  m5 = v110;
-  m6 = v111;
+  float v111 = m3;
+  unsigned v112 = m4;
+  m5 = v111;
+  m6 = v112;
   {
+    #pragma unroll 4
     for (;;) {
-      unsigned v112 = m6;
-      unsigned v113 = v112 + 4u;
-      bool v114 = v113 > v82;
-      if (v114) {
+      unsigned v113 = m6;
+      unsigned v114 = v113 + 4u;
+      bool v115 = v114 > v83;
+      if (v115) {
         goto exit5;
       }
-      float v115 = m5;
-      unsigned v116 = v72 + v112;
-      unsigned long long v117 = (unsigned long long)v116;
-      unsigned long long v118 = v117 + 4ull;
-      unsigned v119 = v112 + 1u;
-      unsigned v120 = v72 + v119;
-      unsigned long long v121 = (unsigned long long)v120;
-      unsigned long long v122 = v121 + 4ull;
-      unsigned v123 = v112 + 2u;
-      unsigned v124 = v72 + v123;
-      unsigned long long v125 = (unsigned long long)v124;
-      unsigned long long v126 = v125 + 4ull;
-      unsigned v127 = v123 + 1u;
-      unsigned v128 = v72 + v127;
-      unsigned long long v129 = (unsigned long long)v128;
-      unsigned long long v130 = v129 + 4ull;
-      unsigned v131 = ((unsigned*)local_memory)[v118];
-      float v132 = __uint_as_float(v131);
-      unsigned v133 = ((unsigned*)local_memory)[v122];
-      float v134 = __uint_as_float(v133);
-      float v135 = v132 + v134;
-      unsigned v136 = ((unsigned*)local_memory)[v126];
-      float v137 = __uint_as_float(v136);
-      unsigned v138 = ((unsigned*)local_memory)[v130];
-      float v139 = __uint_as_float(v138);
-      float v140 = v137 + v139;
-      float v141 = v135 + v140;
-      float v142 = v115 + v141;
-      m5 = v142;
-      m6 = v113;
+      float v116 = m5;
+      unsigned v117 = v72 + v113;
+      unsigned long long v118 = (unsigned long long)v117;
+      unsigned long long v119 = v118 + 4ull;
+      unsigned v120 = v113 + 1u;
+      unsigned v121 = v72 + v120;
+      unsigned long long v122 = (unsigned long long)v121;
+      unsigned long long v123 = v122 + 4ull;
+      unsigned v124 = v113 + 2u;
+      unsigned v125 = v72 + v124;
+      unsigned long long v126 = (unsigned long long)v125;
+      unsigned long long v127 = v126 + 4ull;
+      unsigned v128 = v124 + 1u;
+      unsigned v129 = v72 + v128;
+      unsigned long long v130 = (unsigned long long)v129;
+      unsigned long long v131 = v130 + 4ull;
+      unsigned v132 = ((unsigned*)local_memory)[v119];
+      float v133 = __uint_as_float(v132);
+      unsigned v134 = ((unsigned*)local_memory)[v123];
+      float v135 = __uint_as_float(v134);
+      float v136 = v133 + v135;
+      unsigned v137 = ((unsigned*)local_memory)[v127];
+      float v138 = __uint_as_float(v137);
+      unsigned v139 = ((unsigned*)local_memory)[v131];
+      float v140 = __uint_as_float(v139);
+      float v141 = v138 + v140;
+      float v142 = v136 + v141;
+      float v143 = v116 + v142;
+      m5 = v143;
+      m6 = v114;
     }
   } exit5:;
-  {
-    for (;;) {
-      unsigned v143 = m6;
-      bool v144 = v143 >= v82;
-      if (v144) {
-        goto exit6;
-      }
-      float v145 = m5;
-      unsigned v146 = v72 + v143;
-      unsigned long long v147 = (unsigned long long)v146;
-      unsigned long long v148 = v147 + 4ull;
-      unsigned v149 = v143 + 1u;
-      unsigned v150 = ((unsigned*)local_memory)[v148];
-      float v151 = __uint_as_float(v150);
-      float v152 = v145 + v151;
-      m5 = v152;
-      m6 = v149;
-    }
-  } exit6:;
-  float v153 = m5;
-  b0_value[v70_linear_id] = v153;
+  unsigned v144 = m6;
+  unsigned v145 = v144 + 2u;
+  bool v146 = v145 <= v83;
+  if (v146) {
+    float v147 = m5;
+    unsigned v148 = v72 + v144;
+    unsigned long long v149 = (unsigned long long)v148;
+    unsigned long long v150 = v149 + 4ull;
+    unsigned v151 = v144 + 1u;
+    unsigned v152 = v72 + v151;
+    unsigned long long v153 = (unsigned long long)v152;
+    unsigned long long v154 = v153 + 4ull;
+    unsigned v155 = ((unsigned*)local_memory)[v150];
+    float v156 = __uint_as_float(v155);
+    unsigned v157 = ((unsigned*)local_memory)[v154];
+    float v158 = __uint_as_float(v157);
+    float v159 = v156 + v158;
+    float v160 = v147 + v159;
+    m5 = v160;
+    m6 = v145;
+  }
+  unsigned v161 = m6;
+  bool v162 = v161 < v83;
+  if (v162) {
+    float v163 = m5;
+    unsigned v164 = v72 + v161;
+    unsigned long long v165 = (unsigned long long)v164;
+    unsigned long long v166 = v165 + 4ull;
+    unsigned v167 = ((unsigned*)local_memory)[v166];
+    float v168 = __uint_as_float(v167);
+    float v169 = v163 + v168;
+    m5 = v169;
+  }
+  float v170 = m5;
+  b0_value[v70_linear_id] = v170;
 }

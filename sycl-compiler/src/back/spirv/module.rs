@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, Word};
+use spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, StorageClass, Word};
 
 /// The id of OpenCL's library of functions.
 pub(super) const LIBRARY: Word = 1;
@@ -69,6 +69,19 @@ impl Module {
     pub fn value(&mut self, code: Op, ty: Word, operands: &[Word]) -> Word {
         let id = self.id();
         self.code.add(code, &[&[ty, id], operands]);
+        id
+    }
+
+    /// Adds a variable to the kernel's function, and returns its id. It goes at the start of the first block, where
+    /// the format wants all variables.
+    pub fn variable(&mut self, pointer_type: Word) -> Word {
+        let (id, mut declaration) = (self.id(), Section::default());
+        declaration.add(Op::Variable, &[&[pointer_type, id, StorageClass::Function as Word]]);
+        let (words, mut label) = (&mut self.code.0, 0);
+        while words[label] & 0xFFFF != Op::Label as Word {
+            label += words[label] as usize >> 16;
+        }
+        words.splice(label + 2..label + 2, declaration.0);
         id
     }
 

@@ -1,6 +1,9 @@
 //! One operation as instructions.
 
-use spirv::{BuiltIn, Capability, MemorySemantics, Op as Code, Scope, Word};
+use spirv::{
+    BuiltIn, Capability, FPRoundingMode, MemorySemantics, Op as Code, OpenclStd100Op, Scope,
+    StorageClass, Word,
+};
 
 use super::Emitter;
 use super::module::{LIBRARY, text};
@@ -17,7 +20,6 @@ impl Emitter<'_> {
             }
             Op::Exchange { exchange: Exchange::Barrier, .. } => return self.sub_group_barrier(),
             Op::Exchange { .. }
-            | Op::ConvertHalf(_)
             | Op::RoundToBf16(_)
             | Op::DotBytes { .. }
             | Op::AddressOf { .. }
@@ -42,6 +44,7 @@ impl Emitter<'_> {
                 Code::GroupAny
             }
             Op::Compare { comparison, left: a, right: b } => return self.compare(comparison, a, b),
+            Op::ConvertHalf(_) => return self.convert_half(operands[0], scalar),
             Op::Convert(a) => return self.convert(a, scalar),
             Op::Call { intrinsic, .. } => {
                 operands.splice(..0, [LIBRARY, intrinsic.spirv()]);
@@ -121,6 +124,33 @@ impl Emitter<'_> {
             }
         };
         self.instruction(by_kind(scalar, codes), Scalar::Bool, &operands)
+    }
+
+    /// Converts between an `f32` and the bits of an `f16`. It goes through a variable, since every device can load
+    /// and store `f16`s, but not all can compute with them.
+    fn convert_half(&mut self, operand: Word, to: Scalar) -> Word {
+        self.module.require(Capability::Float16Buffer);
+        let (bits, half) =
+            (self.scalar(Scalar::U16), self.module.declare(Code::TypeFloat, None, &[16]));
+        let [to_bits, to_half] =
+            [bits, half].map(|it| self.pointer_type(StorageClass::Function, it));
+        let variable = self.module.variable(to_bits);
+        let pointer = self.module.value(Code::Bitcast, to_half, &[variable]);
+        let offset = self.constant(Scalar::U64, 0);
+        if to.is_float() {
+            self.module.effect(Code::Store, &[variable, operand]);
+            let load = OpenclStd100Op::vload_half as Word;
+            return self.instruction(Code::ExtInst, to, &[LIBRARY, load, offset, pointer]);
+        }
+        let (store, rounding) =
+            (OpenclStd100Op::vstore_half_r as Word, FPRoundingMode::RTE as Word);
+        let void = self.module.declare(Code::TypeVoid, None, &[]);
+        self.module.value(
+            Code::ExtInst,
+            void,
+            &[LIBRARY, store, operand, offset, pointer, rounding],
+        );
+        self.instruction(Code::Load, to, &[variable])
     }
 
     fn convert(&mut self, a: Value, to: Scalar) -> Word {
