@@ -184,7 +184,7 @@ fn chain(item: NdItem<1>, rounds: u32, value: &mut u64) {
         let least = group.reduce(*value as u32, Minimum);
         let before = group.exclusive_scan(*value, BitXor);
         let named = group.broadcast(*value as u32, round as usize % group.size());
-        let any = group.any(*value % 64 == 0);
+        let any = group.any(value.is_multiple_of(64));
         let mixed = total ^ before ^ u64::from(least ^ named) ^ u64::from(any);
         *value = value.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(mixed).rotate_left(7);
     }
