@@ -103,6 +103,8 @@ pub struct LaunchPlan {
     pub coarsening_factor: usize,
     /// Whether the kernel has a grid-stride loop, so that any number of groups covers the range.
     pub has_grid_stride_loop: bool,
+    /// Whether the grid must have exactly one column for each of the range's columns of groups, and no spare group.
+    pub has_exact_grid: bool,
     /// A bit for each parameter that a launch writes in full and never reads.
     pub pure_outputs: usize,
     /// The bytes of one work-item's private arrays.
@@ -154,6 +156,15 @@ impl LaunchPlan {
     }
 }
 
+/// The start of each line of CUDA or HIP C++ that names a line of Rust. The rest is a number and, if the file
+/// changes, a path in quotes.
+pub const LINE_DIRECTIVE: &str = "#line ";
+
+/// The code without its `#line` directives.
+pub fn without_lines(code: &str) -> String {
+    code.split_inclusive('\n').filter(|line| !line.starts_with(LINE_DIRECTIVE)).collect()
+}
+
 /// One variant of a kernel, compiled for one target.
 pub struct Compiled {
     /// C with no final zero, or SPIR-V. Its one entry point is named [`KernelInfo::symbol`].
@@ -163,7 +174,12 @@ pub struct Compiled {
 
 impl Compiled {
     /// An image may run in place of this code only if it was compiled from code with the same fingerprint.
+    /// It leaves out line directives, so that an image does not go stale when its kernel moves in its file.
     pub fn fingerprint(&self) -> u128 {
-        xxh3_128_with_seed(&self.code, self.plan.fast_math.into())
+        let text = str::from_utf8(&self.code).map(without_lines);
+        xxh3_128_with_seed(
+            text.as_ref().map_or(&self.code, |it| it.as_bytes()),
+            self.plan.fast_math.into(),
+        )
     }
 }

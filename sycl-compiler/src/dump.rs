@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use sycl_abi::KernelInfo;
 use sycl_abi::names::identifier;
-use sycl_abi::plan::Variant;
+use sycl_abi::plan::{Variant, without_lines};
 use sycl_abi::target::{Dialect, TargetInfo};
 
 use crate::diagnostics::warn;
@@ -14,10 +14,6 @@ use crate::ir::{Kernel, with_stack_for};
 use crate::{back, pipeline};
 
 const VARIABLE: &str = "SYCL_DUMP";
-
-/// The start of each line of CUDA or HIP C++ that names a line of Rust. The rest is a number and, if the file
-/// changes, a path in quotes.
-pub const LINE_DIRECTIVE: &str = "#line ";
 
 /// The folder to dump into, if the user has asked for that.
 pub fn folder() -> Option<PathBuf> {
@@ -31,11 +27,6 @@ pub fn warn_of(info: &KernelInfo, folder: &Path, error: &io::Error) {
         info.short_name(),
         folder.display()
     ));
-}
-
-/// The code without its `#line` directives.
-pub fn without_lines(code: &str) -> String {
-    code.split_inclusive('\n').filter(|line| !line.starts_with(LINE_DIRECTIVE)).collect()
 }
 
 /// If `SYCL_DUMP` is set, writes the kernel in every dialect, whichever device it is bound for. A failure is

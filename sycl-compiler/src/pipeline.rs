@@ -116,14 +116,19 @@ impl Draft {
         self.questions.depend_on_arguments() || !passes::arrays_to_stage(&self.ir).is_empty()
     }
 
+    /// The IR that [`Self::finish`] gives to the emitter.
+    pub fn lowered(&self, facts: &Facts) -> Kernel {
+        finish(self.ir.clone(), &self.target, &self.questions, facts)
+    }
+
     /// The code for the launches whose answers imply these `facts`, and the plan that they follow.
     pub fn finish(&self, facts: &Facts) -> Result<Compiled, CompileError> {
-        let Self { ref ir, ref target, mut plan, ref questions, .. } = *self;
+        let Self { ref ir, ref target, mut plan, .. } = *self;
         if target.dialect == Dialect::Host {
             return Ok(Compiled { code: Vec::new(), plan });
         }
         let (lowered, code) = with_stack_for(ir, || {
-            let lowered = finish(ir.clone(), target, questions, facts);
+            let lowered = self.lowered(facts);
             if let Some(max_depth) = target.faults.max_depth {
                 let depth = crate::analysis::depth_without_jumps(&lowered.body);
                 if depth > max_depth {
@@ -133,7 +138,7 @@ impl Draft {
             let code = back::code(&lowered, target);
             Ok((lowered, code))
         })?;
-        plan.has_barrier = lowered.has_barrier;
+        (plan.has_barrier, plan.has_exact_grid) = (lowered.has_barrier, lowered.has_exact_grid);
         (plan.frame_bytes, plan.staged_bytes) = (lowered.used_frame_bytes(), lowered.staged_bytes);
         if WorkMapping::for_target(target) == WorkMapping::Coarsened {
             plan.coarsening_factor = lowered.coarsening_factor;
@@ -167,7 +172,8 @@ fn begin(
     kernel = passes::with_features(&kernel, target);
     kernel.validate_after("folding the compiler's features");
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| target.has_sub_groups);
-    kernel.has_ordered_sub_groups = matches!(target.dialect, Dialect::Cuda | Dialect::Hip);
+    let is_cpp = matches!(target.dialect, Dialect::Cuda | Dialect::Hip);
+    kernel.has_ordered_sub_groups = is_cpp;
     if target.dialect == Dialect::Cuda {
         kernel.sub_group_size = Some(passes::WARP_SIZE);
     }
@@ -182,8 +188,10 @@ fn begin(
     kernel.apply("unrolling", passes::unroll_loops);
     let knows_arguments = !matches!(launches, Launches::All);
     kernel.is_specialized = knows_arguments;
-    let questions =
-        Questions::of(&kernel, Interests { knows_arguments, is_for_a_gpu: !target.is_cpu });
+    let questions = Questions::of(
+        &kernel,
+        Interests { knows_arguments, is_for_a_gpu: !target.is_cpu, has_exact_grids: is_cpp },
+    );
     (kernel, fixed, questions)
 }
 
@@ -192,6 +200,7 @@ fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts:
     let TargetInfo { dialect, faults, .. } = *target;
     let mapping = WorkMapping::for_target(target);
     kernel.apply("assuming facts", |it| questions.assume(it, facts));
+    kernel.apply("using an exact grid", passes::use_exact_grid);
     kernel.apply("simplification", passes::simplify);
     if !target.is_cpu {
         kernel.apply("overlapping loads", passes::overlap_loads);
@@ -308,6 +317,7 @@ impl Elaborated {
             has_grid_stride_loop: ir.has_grid_stride_loop,
             pure_outputs,
             array_bytes: ir.array_bytes,
+            has_exact_grid: false,
             staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),
             faults: &ir.faults,

@@ -72,7 +72,7 @@ fn compile(kernel: &'static sycl_compiler::RustKernel, target: Target, variant: 
         disassemble(&code)
     } else {
         // The directives would change with each edit above the kernel.
-        sycl_compiler::dump::without_lines(str::from_utf8(&code).unwrap())
+        sycl_abi::plan::without_lines(str::from_utf8(&code).unwrap())
     }
 }
 

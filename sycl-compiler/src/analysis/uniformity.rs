@@ -230,6 +230,8 @@ impl Graph<'_> {
             Op::Exchange { exchange, .. } if in_sub_group && !exchange.is_shuffle() => Vec::new(),
             Op::Position(
                 Position::Group
+                | Position::GridRow
+                | Position::GridColumn
                 | Position::GroupSize
                 | Position::GridSize
                 | Position::SubGroupWidth,

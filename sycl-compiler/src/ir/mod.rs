@@ -122,6 +122,16 @@ pub(crate) struct BufferInfo {
     pub len: Option<Value>,
 }
 
+/// The values by which a kernel with groups finds its group in the grid. A pass may have removed any of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GroupIds {
+    /// Whether the group is past the end of the range.
+    pub is_spare: Value,
+    /// The quotient and the remainder of its number by the range's columns of groups, if that has several axes.
+    pub row: Option<Value>,
+    pub column: Option<Value>,
+}
+
 /// One of the function's `Local`s.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocalInfo {
@@ -197,8 +207,12 @@ pub struct Kernel {
     /// How many of the first `parameters` are the same in both launches of a reduction, and in each replay of a
     /// graph. They end with the extents of the range and of its groups.
     pub(crate) known_arguments: usize,
-    /// The extents of a work-group, if the kernel has groups of the user's.
+    /// The extents of the range and of a work-group, if the kernel has groups of the user's.
+    pub(crate) extents: Vec<Value>,
     pub(crate) group_extents: Vec<Value>,
+    pub(crate) group_ids: Option<GroupIds>,
+    /// Whether launches lay out the grid as `passes/grid.rs` describes.
+    pub(crate) has_exact_grid: bool,
     pub(crate) locals: Vec<LocalInfo>,
     pub(crate) body: Vec<Statement>,
     /// The launch's fault slot, where [`Statement::Report`] stores its code. Unlike any other address, it has

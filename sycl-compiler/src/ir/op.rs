@@ -48,6 +48,9 @@ pub enum Comparison {
 pub enum Position {
     /// The work-group's id. A grid may have more groups than the launch needs.
     Group,
+    /// The work-group's place in the grid. The SPIR-V emitter lacks these two.
+    GridRow,
+    GridColumn,
     /// The work-item's id in the whole grid. The SPIR-V emitter lacks it.
     InGrid,
     /// The number of work-items in the whole grid. The SPIR-V emitter lacks it.

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::coarsening::coarsening_factor;
+use super::grid::MAX_ROWS;
 use crate::analysis::{Input, Path, Program, Range, Ranges, Slot};
 use crate::ir::{Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, Statement};
 use crate::ir::{Value, Variable, WIDEST_ACCESS, walk_mut};
@@ -37,6 +38,9 @@ enum Question {
     },
     /// Likewise for the address of a buffer.
     AlignedBuffer(usize),
+    /// Whether an exact grid would have few enough rows, and short enough ones, for the driver.
+    FewRows,
+    ShortRows,
 }
 
 impl Question {
@@ -44,6 +48,8 @@ impl Question {
     fn answer(self, range: Range) -> u8 {
         match self {
             Self::Branch { truth, .. } => range.is_within(truth.into(), truth.into()).into(),
+            Self::FewRows => range.is_within(0, MAX_ROWS).into(),
+            Self::ShortRows => range.is_within(0, MAX_NARROW).into(),
             Self::NoCarry(_) => range.is_within(0, 0).into(),
             Self::Aligned { most, .. } => range.trailing_zeros().min(most) as u8,
             Self::AlignedBuffer(_) => range.trailing_zeros().min(WIDEST_ACCESS.ilog2()) as u8,
@@ -85,6 +91,8 @@ pub struct Interests {
     /// Whether to ask about widths and alignments too. A CPU's driver needs neither, and vectorises better
     /// across work-items without them.
     pub is_for_a_gpu: bool,
+    /// Whether the backend can launch an exact grid.
+    pub has_exact_grids: bool,
 }
 
 impl Questions {
@@ -99,6 +107,11 @@ impl Questions {
         if interests.is_for_a_gpu {
             asker.about_alignments(&statements);
             asker.about_widths(&statements);
+        }
+        if interests.has_exact_grids && interests.knows_arguments && kernel.group_ids.is_some() {
+            asker.questions.extend(
+                [Question::FewRows, Question::ShortRows].into_iter().zip(asker.ranges.grid()),
+            );
         }
         let (program, mut questions) = (asker.ranges.finish(), asker.questions);
         // An empty range gives each question its best answer.
@@ -135,7 +148,7 @@ impl Questions {
 
     /// Changes the kernel that the questions are about, so that it relies on the `facts`.
     pub fn assume(&self, kernel: &mut Kernel, facts: &Facts) {
-        let (mut branches, mut carries) = (BTreeMap::new(), BTreeSet::new());
+        let (mut branches, mut carries, mut grid_answers) = (BTreeMap::new(), BTreeSet::new(), 0);
         for (&(question, _), &answer) in self.questions.iter().zip(&facts.0).filter(|it| *it.1 > 0)
         {
             match question {
@@ -143,6 +156,7 @@ impl Questions {
                 Question::NoCarry(value) => _ = carries.insert(value),
                 Question::Narrow { value, .. } => kernel.values[value.0].is_narrow = true,
                 Question::NarrowVariable(variable) => kernel.variables[variable.0].is_narrow = true,
+                Question::FewRows | Question::ShortRows => grid_answers += 1,
                 Question::NarrowIds => kernel.has_narrow_ids = true,
                 Question::Aligned { value, .. } => {
                     let zeros = &mut kernel.values[value.0].trailing_zeros;
@@ -154,6 +168,7 @@ impl Questions {
                 }
             }
         }
+        kernel.has_exact_grid = grid_answers == 2;
         let (truths, mut number) = ([0, 1].map(|bits| kernel.constant(Scalar::Bool, bits)), 0);
         walk_mut(&mut kernel.body, &mut |statement| {
             match statement {

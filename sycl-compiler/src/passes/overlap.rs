@@ -80,7 +80,7 @@ fn can_defer_checks(kernel: &Kernel, body: &[Statement], test: usize) -> bool {
     let is_a_sum = |variable| kernel.sums.iter().any(|sum| sum.recent == variable);
     let suits = |(at, statement): (usize, &Statement)| match *statement {
         _ if statement.variable().is_some_and(is_a_sum) => false,
-        Statement::Define { .. } => true,
+        Statement::Define { ref op, .. } => !op.has_effect(),
         Statement::Write { variable, .. } => kernel.variables[variable.0].len == 1,
         _ => at == test || Check::of(statement).is_some(),
     };

@@ -51,6 +51,9 @@ pub struct Launch<'a> {
     /// The number of work-groups, at least one. A backend may launch a grid with more, since the
     /// kernel numbers its groups along the rows and skips the extra ones.
     pub groups: usize,
+    /// The rows of a grid that must have exactly `groups`. Only code for CUDA and HIP asks for one, within their
+    /// limits.
+    pub exact_rows: Option<u32>,
     /// The work-items in each group, within the kernel's limit.
     pub group_size: usize,
     /// The local memory of each group, within the device's limit. It is zero if and only if the

@@ -118,7 +118,10 @@ impl<A: StreamApi> Function<A> {
     #[inline]
     pub unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
         let threads = [launch.group_size as u32, 1, 1];
-        let blocks = grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?;
+        let blocks = match launch.exact_rows {
+            Some(rows) => [(launch.groups / rows as usize) as u32, rows, 1],
+            None => grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?,
+        };
         // The vector is filled in place, since `collect` would return it by copying its whole
         // capacity.
         let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();

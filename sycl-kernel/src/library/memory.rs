@@ -142,16 +142,6 @@ mod memory {
         }
     }
 
-    /// Zeroes the `words` of local memory from `start` on, with the work shared among the group.
-    fn clear_local(words: _, start: _) {
-        let mut index = start + position::in_group() as usize;
-        while index < length(words) {
-            *element(words, index) = 0;
-            index += position::group_size() as usize;
-        }
-        barrier();
-    }
-
     /// The value in the type that reductions and scans work in, which is `f32` for a 16-bit float.
     fn widened(value: _) {
         if is_half(value) { widen_operand(value) } else { value }

@@ -18,8 +18,6 @@ extern "C" __global__ void half_conversions(
     float* __restrict__ b1_copy,
     unsigned char* __restrict__ b2_double,
     unsigned long long v0_extent) {
-  b0_x = (unsigned char*)__builtin_assume_aligned(b0_x, 2);
-  b2_double = (unsigned char*)__builtin_assume_aligned(b2_double, 2);
   unsigned long long m0 = 0;
   alignas(16) unsigned short m1_x[4];
   alignas(16) float m2_copy[4];

@@ -115,6 +115,25 @@ impl<'a> Ranges<'a> {
         }
     }
 
+    /// The rows of an exact grid, and the work-items in each of them.
+    pub fn grid(&mut self) -> [Slot; 2] {
+        let (mut rows, mut width) = (self.writer.number(1), self.position(Position::GroupSize));
+        for (axis, (&all, &each)) in
+            self.kernel.extents.iter().zip(&self.kernel.group_extents).rev().enumerate()
+        {
+            let groups = Step::Binary(
+                self.value(all, Path::ANY),
+                BinaryOp::Div,
+                self.value(each, Path::ANY),
+                Scalar::U64,
+            );
+            let product = if axis == 0 { &mut width } else { &mut rows };
+            let groups = self.writer.add(groups);
+            *product = self.writer.add(Step::Binary(*product, BinaryOp::Mul, groups, Scalar::U64));
+        }
+        [rows, width]
+    }
+
     /// The range of all the numbers in some ranges.
     pub fn union(&mut self, slots: impl IntoIterator<Item = Slot>) -> Slot {
         let empty = self.writer.constant(Range::EMPTY);

@@ -68,6 +68,8 @@ impl CDialect {
                 "(unsigned long long)gridDim.y * gridDim.x * blockDim.x",
                 "get_global_size(1) * get_global_size(0)",
             ),
+            Position::GridRow => self.pick("blockIdx.y", "get_group_id(1)"),
+            Position::GridColumn => self.pick("blockIdx.x", "get_group_id(0)"),
             Position::GroupSize => self.pick("blockDim.x", "get_local_size(0)"),
             Position::InGroup => self.pick("threadIdx.x", "get_local_id(0)"),
             // To NVRTC's optimiser, `warpSize` is not a constant.

@@ -30,7 +30,6 @@ pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     }
     emitter.signature();
     emitter.depth += 1;
-    emitter.alignments();
     emitter.variables();
     emitter.hoisted_values();
     emitter.depth -= 1;
@@ -102,17 +101,6 @@ impl Emitter<'_> {
                 self.line(format!("  {},", Vec::from_iter(line).join(", ")));
             }
             self.line("};");
-        }
-    }
-
-    /// Tells the compiler how buffers are aligned, so that it loads the fields of a struct together.
-    fn alignments(&mut self) {
-        for (index, buffer) in self.kernel.buffers.iter().enumerate() {
-            if self.dialect.is_cpp() && buffer.align > buffer.scalar.bytes() {
-                let ty = self.dialect.pointer(Region::Global(index), buffer.scalar);
-                let (name, align) = (self.buffer(index), buffer.align);
-                self.line(format!("{name} = ({ty})__builtin_assume_aligned({name}, {align});"));
-            }
         }
     }
 

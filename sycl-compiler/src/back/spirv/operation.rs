@@ -96,7 +96,9 @@ impl Emitter<'_> {
                 let column = self.axis(BuiltIn::WorkgroupId, 0);
                 return self.instruction(Code::IAdd, Scalar::U64, &[first, column]);
             }
-            Position::InGrid | Position::GridSize => unreachable!("passes leave none"),
+            Position::InGrid | Position::GridSize | Position::GridRow | Position::GridColumn => {
+                unreachable!("passes leave none")
+            }
             Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0),
             Position::InGroup => self.axis(BuiltIn::LocalInvocationId, 0),
             Position::SubGroup => return self.number(BuiltIn::SubgroupId),

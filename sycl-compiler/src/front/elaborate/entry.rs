@@ -156,8 +156,14 @@ impl Elaborator {
         // `passes/zeroing.rs` may add a barrier for the `Local`s, and the emitters declare their memory by this.
         self.builder.kernel.has_barrier |= !self.builder.kernel.locals.is_empty();
 
-        let (group_id, local_id) =
-            (self.coordinates(group, &counts), self.coordinates(in_group, group_extents));
+        let (&columns, earlier) = counts.split_last().expect("a range has an axis");
+        let mut split = |op| (!earlier.is_empty()).then(|| self.builder.binary(op, group, columns));
+        let (row, column) = (split(BinaryOp::Div), split(BinaryOp::Rem));
+        let mut group_id = row.map_or(Vec::new(), |row| self.coordinates(row, earlier));
+        group_id.push(column.unwrap_or(group));
+        self.builder.kernel.group_ids = Some(ir::GroupIds { is_spare, row, column });
+        self.builder.kernel.extents = extents.clone();
+        let local_id = self.coordinates(in_group, group_extents);
         let (mut id, mut linear_id) = (Vec::new(), self.builder.index(0));
         for axis in 0..extents.len() {
             id.push(self.builder.multiply_add(group_id[axis], group_extents[axis], local_id[axis]));

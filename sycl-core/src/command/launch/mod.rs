@@ -39,6 +39,7 @@ struct Checked<'a> {
     pass: Pass,
     /// The number of work-groups, which is zero for an empty range.
     groups: usize,
+    exact_rows: Option<u32>,
     group_size: usize,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Checked<'a> {
     /// The command for the driver, which reports to `slot`.
     #[inline]
     fn command(&self, words: &'a mut Words<'_>, slot: Option<FaultSlot<'a>>) -> Command<'a> {
-        let Self { built, pass, groups, group_size, .. } = *self;
+        let Self { built, pass, groups, exact_rows, group_size, .. } = *self;
         words.values.set(Argument::IsCombining, (pass == Pass::Combine).into());
         if let Some(slot) = &slot {
             words.values.set(Argument::Log, slot.log.unwrap_or(0));
@@ -56,7 +57,16 @@ impl<'a> Checked<'a> {
         let (kernel, fault_slot) =
             (&*built.kernel, slot.and_then(|slot| Some((slot.page?, slot.index))));
         let (local_bytes, words) = (words.values.local_bytes(), words.finish(&built.plan));
-        Command::Launch(Launch { kernel, pass, groups, group_size, local_bytes, words, fault_slot })
+        Command::Launch(Launch {
+            kernel,
+            pass,
+            groups,
+            exact_rows,
+            group_size,
+            local_bytes,
+            words,
+            fault_slot,
+        })
     }
 }
 
@@ -118,7 +128,8 @@ impl Queue {
         };
         words.values.set(Argument::LocalBytes, built.plan.local_bytes_with_staged(local_bytes));
 
-        let launch = Checked { program, form, built, pass, groups, group_size };
+        let exact_rows = built.plan.has_exact_grid.then(|| shape.rows_of_groups() as u32);
+        let launch = Checked { program, form, built, pass, groups, exact_rows, group_size };
         let launched = match program.reducers {
             0 => self.submit(info.name(), &uses, pending, |it| {
                 copies.around(it, |it| self.enqueue(it, &launch, words))
@@ -253,7 +264,7 @@ impl Queue {
         words.values.set(Argument::Groups, launch.groups);
         self.submit(launch.program.info.name(), &uses, pending, |submission| {
             copies.around(submission, |it| self.enqueue(it, &launch, words))?;
-            let second = Checked { pass: Pass::Combine, groups: 1, ..launch };
+            let second = Checked { pass: Pass::Combine, groups: 1, exact_rows: None, ..launch };
             // After an error nothing may be in flight, since nothing would keep its buffers.
             self.enqueue(submission, &second, words)
                 .inspect_err(|_| drop(submission.deferred.finish()))

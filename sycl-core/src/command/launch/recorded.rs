@@ -12,6 +12,7 @@ pub(crate) struct RecordedLaunch {
     form: FormId,
     pass: Pass,
     groups: usize,
+    exact_rows: Option<u32>,
     group_size: usize,
     /// The parameters' words. Each replay adds the launch's own from the `values`, with a new fault slot.
     words: Vec<Word>,
@@ -20,9 +21,9 @@ pub(crate) struct RecordedLaunch {
 
 impl RecordedLaunch {
     pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
-        let Checked { program, form, pass, groups, group_size, .. } = *launch;
+        let Checked { program, form, pass, groups, exact_rows, group_size, .. } = *launch;
         let (values, words) = (words.values, words.list[..words.of_params].to_vec());
-        Self { program, form, pass, groups, group_size, words, values }
+        Self { program, form, pass, groups, exact_rows, group_size, words, values }
     }
 
     pub fn prints(&self) -> bool {
@@ -35,13 +36,13 @@ impl RecordedLaunch {
         queue: &Queue,
         enqueue: impl FnOnce(&Checked<'_>, &mut Words<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { program, form, pass, groups, group_size, ref words, values } = *self;
+        let Self { program, form, pass, groups, exact_rows, group_size, ref words, values } = *self;
         let built = match form {
             None => queue.built(program)?,
             Some(form) => (queue.specialized(program, usize::MAX).and_then(|it| it.get(form)))
                 .expect("the context keeps its forms"),
         };
-        let launch = Checked { program, form, built, pass, groups, group_size };
+        let launch = Checked { program, form, built, pass, groups, exact_rows, group_size };
         let list = &mut words.iter().copied().collect();
         enqueue(&launch, &mut Words { list, of_params: words.len(), values, lacked_a_slot: false })
     }

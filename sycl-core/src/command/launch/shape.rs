@@ -46,6 +46,12 @@ pub(crate) fn expect_local_memory(bytes: u64, most: u64) -> Result<(), Objection
 }
 
 impl<'a> Shape<'a> {
+    /// The number of groups along all axes but the last.
+    pub fn rows_of_groups(&self) -> usize {
+        let axes = self.extents.iter().zip(self.group.unwrap_or_default());
+        axes.rev().skip(1).map(|(all, each)| all / each).product()
+    }
+
     #[inline]
     pub fn new(
         info: &KernelInfo,

@@ -85,6 +85,7 @@ impl StoredPlan {
             has_grid_stride_loop: has(HAS_GRID_STRIDE_LOOP),
             pure_outputs: self.pure_outputs,
             array_bytes: self.array_bytes,
+            has_exact_grid: false,
             staged_bytes: 0,
             frame_bytes: 0,
             faults: Vec::from_iter(faults).leak(),
