@@ -213,14 +213,23 @@ impl Translator {
             }
             Some(Request::Constant(copies)) => {
                 let count = crate::hidden("count");
-                let mut checked = Expr::Verbatim(quote_spanned!(copies.span()=> const {
+                let value = quote_spanned!(copies.span()=> {
                     let #count = __sycl::unroll_integer(#copies) as ::core::primitive::i128;
                     ::core::assert!(
                         __sycl::is_unroll_count(#count),
                         "`#[unroll(n)]` takes from 1 to 65536 copies. `#[unroll(1)]` keeps the loop rolled"
                     );
                     #count as ::core::primitive::u32
-                }));
+                });
+                // Even `cargo check` evaluates an item, but only a `const` block can use generics and `Self`.
+                let mut checked = Expr::Verbatim(
+                    match self.surroundings.is_free && !self.is_generic {
+                        true => {
+                            quote!({ const __SYCL_COPIES: ::core::primitive::u32 = #value; __SYCL_COPIES })
+                        }
+                        false => quote!(const #value),
+                    },
+                );
                 let fact = self.constant_fact(&mut checked);
                 return Ok((quote!(UnrollHint::Constant(#fact)), Some(checked)));
             }
