@@ -144,12 +144,13 @@ mod collective {
         half
     }
 
+    /// The index is a `usize`, so that a driver's compiler sees that it cannot wrap, and merges neighbouring loads.
     fn shared_total(half: _, sub_group: _, like: _) {
         if bits_of(like) == 64 {
-            let part = |index| load_shared(half + 2 * sub_group + index) as u64;
-            from_word(part(0_u32) | part(1_u32) << 32, like)
+            let part = |index| load_shared(half as usize + 2 * sub_group as usize + index) as u64;
+            from_word(part(0_usize) | part(1_usize) << 32, like)
         } else {
-            from_word(load_shared(half + sub_group), like)
+            from_word(load_shared(half as usize + sub_group as usize), like)
         }
     }
 
