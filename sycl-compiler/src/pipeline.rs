@@ -130,7 +130,7 @@ impl Draft {
         let (lowered, code) = with_stack_for(ir, || {
             let lowered = self.lowered(facts);
             if let Some(max_depth) = target.faults.max_depth {
-                let depth = crate::analysis::depth_without_jumps(&lowered.body);
+                let depth = passes::inlined_depth(&lowered);
                 if depth > max_depth {
                     return Err(CompileError::TooDeep { depth, max_depth });
                 }
@@ -169,6 +169,7 @@ fn begin(
         };
         kernel.apply("fixing the shape", fix);
     }
+    kernel.apply("lowering functions", |it| passes::lower_functions(it, target));
     kernel = passes::with_features(&kernel, target);
     kernel.validate_after("folding the compiler's features");
     kernel.sub_group_size = kernel.sub_group_size.filter(|_| target.has_sub_groups);
@@ -271,8 +272,14 @@ impl RustKernel {
     fn elaborate(&self, variant: Variant) -> Result<Elaborated, Refusal> {
         let mut registry = Registry::default();
         let signature = Rc::new((self.signature)(&mut registry));
-        let Elaboration { ir, calls, log } =
-            elaborate::kernel(&signature, variant, &mut registry, self.library);
+        let Elaboration { ir, calls, log } = elaborate::kernel(
+            &signature,
+            variant,
+            &mut registry,
+            self.library,
+            self.signature,
+            passes::choose_functions,
+        );
         // A forbidden call may also have made the elaborator refuse the kernel. The refusal from
         // `check_calls` takes precedence, since it shows the chain of calls.
         let sets = Vec::from_iter(signature.sets.iter().map(|&set| set.into()));
@@ -285,6 +292,7 @@ impl RustKernel {
         passes::declare_divergence_faults(&mut ir);
         let mut ir = elaborate::declare_reports(ir, log.filter(|_| outcome.is_ok()));
         ir.validate_after("the elaborator");
+        ir.apply("linking functions", passes::link_functions);
         ir.apply("dead code elimination", passes::eliminate_dead_code);
         passes::plan_work_mapping(&mut ir);
         dump::write_if_asked(&self.info, variant, None, &ir);

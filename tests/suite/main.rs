@@ -103,6 +103,7 @@ fn main() -> std::process::ExitCode {
         introspection::lines::TESTS,
         tuning::checks::TESTS,
         tuning::costs::TESTS,
+        tuning::functions::TESTS,
         tuning::packs::TESTS,
         tuning::ranges::TESTS,
         tuning::stacks::TESTS,

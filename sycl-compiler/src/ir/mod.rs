@@ -1,8 +1,9 @@
 //! The typed IR, which the elaborator makes, the passes rewrite and the emitters print. Unstable.
 //!
-//! A [`Kernel`] is a tree of [`Statement`]s over scalars and arrays of them. It has no pointer and no call:
-//! the elaborator inlines functions, and follows each reference to the memory behind it. Only the kernel's
-//! [`CallGraph`] remembers the calls. Make new statements with a [`Builder`], and print a kernel with `{}`.
+//! A [`Kernel`] is a tree of [`Statement`]s over scalars and arrays of them. It has no pointer: the
+//! elaborator follows each reference to the memory behind it. It also inlines nearly every function, so that only
+//! the [`CallGraph`] remembers the call. `function.rs` describes the others.
+//! Make new statements with a [`Builder`], and print a kernel with `{}`.
 //!
 //! These invariants hold between passes, and `validate.rs` checks them when debug assertions are on:
 //!
@@ -20,6 +21,7 @@ mod builder;
 mod calls;
 mod depth;
 mod fold;
+mod function;
 mod intrinsic;
 mod needs;
 mod op;
@@ -34,6 +36,7 @@ pub use calls::{Call, CallGraph, CallKind, Caller, ImplSet, SetMethod};
 pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
+pub(crate) use function::{Function, callees};
 pub use intrinsic::Intrinsic;
 pub(crate) use needs::Need;
 pub use op::*;
@@ -215,6 +218,10 @@ pub struct Kernel {
     pub(crate) has_exact_grid: bool,
     pub(crate) locals: Vec<LocalInfo>,
     pub(crate) body: Vec<Statement>,
+    /// The functions that are not inlined. Each calls only earlier ones.
+    pub(crate) functions: Vec<Function>,
+    /// The function whose body is in `body`, while [`Self::within_function`] runs passes on it.
+    pub(crate) current_function: Option<usize>,
     /// The launch's fault slot, where [`Statement::Report`] stores its code. Unlike any other address, it has
     /// a `u32` index.
     pub(crate) report: Option<Address>,
@@ -254,14 +261,14 @@ impl Kernel {
         questions
     }
 
-    /// An upper bound on the statements that one work-item runs. It is `None` if the kernel has groups, loops
-    /// or prints. It is also `None` if the kernel asks about its device, since the host may then take a
+    /// An upper bound on the statements that one work-item runs. It is `None` if the kernel has groups, loops,
+    /// calls or prints. It is also `None` if the kernel asks about its device, since the host may then take a
     /// branch that the IR lacks.
     pub fn operations_per_item(&self) -> Option<usize> {
         let mut operations = None;
         walk(&self.body, &mut |statement| {
             if let Statement::Items(Items { body, .. }) = statement {
-                operations = (!has_loop(body)).then(|| length(body));
+                operations = (!has_loop(body) && callees(body).is_empty()).then(|| length(body));
             }
         });
         operations.filter(|_| self.prints.is_empty() && self.questions().is_empty())
@@ -279,7 +286,16 @@ impl Kernel {
     pub(crate) fn used_frame_bytes(&self) -> usize {
         let variables = self.used_variables().into_iter().map(|it| &self.variables[it.0]);
         let mut bytes: usize = variables.filter(|it| it.table.is_none()).map(|it| it.bytes()).sum();
-        walk(&self.body, &mut |it| bytes += it.result().map_or(0, |it| self.scalar_of(it).bytes()));
+        for body in self.with_callees(&self.body) {
+            walk(body, &mut |statement| {
+                bytes += statement.result().map_or(0, |it| self.scalar_of(it).bytes());
+                // A call has a place for each argument. So have the callee and the caller for each result.
+                if let Some(&Op::CallFunction { function, .. }) = statement.op() {
+                    let Function { parameters, results, .. } = &self.functions[function];
+                    bytes += (parameters.len() + 2 * results.len()) * size_of::<u64>();
+                }
+            });
+        }
         bytes + self.parameters.len() * size_of::<u64>()
     }
 
@@ -352,10 +368,15 @@ impl Kernel {
         Label(self.labels - 1)
     }
 
-    /// The variables that the body uses, in the order in which they were made.
+    /// The variables that the kernel and the functions that it calls use, in the order in which they were made.
     pub(crate) fn used_variables(&self) -> BTreeSet<Variable> {
-        let mut used = BTreeSet::new();
-        walk(&self.body, &mut |statement| used.extend(statement.variable()));
-        used
+        self.with_callees(&self.body).flat_map(variables_in).collect()
     }
+}
+
+/// The variables that the list itself uses, in the order in which they were made.
+pub(crate) fn variables_in(body: &[Statement]) -> BTreeSet<Variable> {
+    let mut used = BTreeSet::new();
+    walk(body, &mut |statement| used.extend(statement.variable()));
+    used
 }

@@ -13,8 +13,13 @@ pub(crate) struct Need {
 impl Kernel {
     /// The optional features that the code uses.
     pub(crate) fn needs(&self) -> Vec<Need> {
+        self.needs_of(&self.body)
+    }
+
+    /// The optional features that the list uses, or a function that it calls.
+    pub(crate) fn needs_of(&self, body: &[Statement]) -> Vec<Need> {
         let mut needs = Vec::<Need>::new();
-        walk(&self.body, &mut |statement| {
+        let mut visit = |statement: &Statement| {
             let result = statement.result().map(|value| self.values[value.0]);
             let source = match statement {
                 Statement::Store { source, .. } => *source,
@@ -32,7 +37,8 @@ impl Kernel {
             if is_atomic && result.is_some_and(|info| info.scalar.bits() == 64) {
                 note(Aspect::Atomic64);
             }
-        });
+        };
+        self.with_callees(body).for_each(|body| walk(body, &mut visit));
         needs
     }
 }

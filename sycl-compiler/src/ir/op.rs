@@ -243,6 +243,13 @@ pub enum Op {
     AddressOf { buffer: usize },
     /// Calls a function of the device's library. The operands and the result have one type.
     Call { intrinsic: Intrinsic, operands: Vec<Value> },
+    /// Calls the kernel's function with this index. Its `u32` stands for all the results, which depend only on
+    /// the operands. Only a [`Op::CallResult`] may use that value, so it cannot pass through a variable.
+    CallFunction { function: usize, operands: Vec<Value> },
+    /// The result with this number of a [`Op::CallFunction`].
+    CallResult { call: Value, number: usize },
+    /// In a function, its argument at this position.
+    Argument(usize),
     /// Updates the scalar at the address atomically, and gives its old value. The operands have the result's
     /// type. The update is an effect, but it is relaxed: it orders no other access.
     Atomic { op: AtomicOp, address: Address, operands: Vec<Value> },
@@ -269,8 +276,11 @@ impl Op {
 
     /// Whether the operation does more than give a value. Then no pass may remove it, repeat it, or move it past
     /// an access to memory or another effect. Every collective has an effect.
+    ///
+    /// A call and its results count too, which keeps them together. Only dead code elimination removes them.
     pub(crate) fn has_effect(&self) -> bool {
-        self.is_collective() || matches!(self, Op::Atomic { .. } | Op::Vote(_))
+        let is_of_a_call = matches!(self, Op::CallFunction { .. } | Op::CallResult { .. });
+        self.is_collective() || is_of_a_call || matches!(self, Op::Atomic { .. } | Op::Vote(_))
     }
 
     pub(crate) fn operands(&self) -> Vec<Value> {
@@ -284,7 +294,8 @@ impl Op {
             Op::Read { index, .. } | Op::Load(Address { index, .. }) => vec![index],
             Op::Unary { operand, .. } | Op::Vote(operand) | Op::Any(operand) => vec![operand],
             Op::Convert(operand) | Op::Bitcast(operand) | Op::ConvertHalf(operand) => vec![operand],
-            Op::RoundToBf16(operand) => vec![operand],
+            Op::RoundToBf16(operand) | Op::CallResult { call: operand, .. } => vec![operand],
+            Op::Argument(_) => Vec::new(),
             Op::FixNan { wide, converted, nan } => vec![wide, converted, nan],
             Op::Binary { left, right, .. }
             | Op::ExactDiv { left, right }
@@ -292,9 +303,9 @@ impl Op {
             Op::Shuffle { value, from } => vec![value, from],
             Op::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
             Op::DotBytes { left, right, accumulator, .. } => vec![left, right, accumulator],
-            Op::Call { operands, .. } | Op::Exchange { operands, .. } => {
-                operands.iter_mut().collect()
-            }
+            Op::Call { operands, .. }
+            | Op::CallFunction { operands, .. }
+            | Op::Exchange { operands, .. } => operands.iter_mut().collect(),
             Op::Atomic { address, operands, .. } => {
                 [&mut address.index].into_iter().chain(operands).collect()
             }

@@ -21,7 +21,12 @@ impl Display for Kernel {
             let name = named('$', variable.0, info.name);
             writeln!(f, "  {kind} {name}: [{}; {}]", info.scalar, info.len)?;
         }
-        self.write_body(f, &self.body, 1)
+        self.write_body(f, &self.body, 1)?;
+        for function in self.called_functions() {
+            writeln!(f, "function {}", self.show_function(function))?;
+            self.write_body(f, &self.functions[function].body, 1)?;
+        }
+        Ok(())
     }
 }
 
@@ -43,6 +48,10 @@ impl Kernel {
 
     fn show_typed(&self, value: Value) -> String {
         format!("{}: {}", self.show(value), self.scalar_of(value))
+    }
+
+    fn show_function(&self, function: usize) -> String {
+        format!("{}.{function}", self.functions[function].name)
     }
 
     fn show_buffer(&self, buffer: usize) -> String {
@@ -69,6 +78,10 @@ impl Kernel {
             Op::Load(address) => return self.show_address(address),
             Op::AddressOf { buffer } => return format!("AddressOf({})", self.show_buffer(buffer)),
             Op::Exchange { exchange, .. } => format!("SubGroup{exchange:?}"),
+            Op::CallFunction { function, .. } => format!("call {}", self.show_function(function)),
+            Op::CallResult { call, number } => {
+                return format!("result {number} of {}", self.show(call));
+            }
             _ if operands.is_empty() => return format!("{op:?}"),
             Op::Atomic { op, address, .. } => {
                 operands[0] = self.show_address(address);

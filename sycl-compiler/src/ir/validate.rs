@@ -40,6 +40,8 @@ impl Kernel {
 enum State {
     Undefined,
     InScope,
+    /// A value that is in scope, and stands for the results of a call of this function.
+    Call(usize),
     OutOfScope,
 }
 
@@ -49,21 +51,77 @@ struct Validator<'a> {
     labels: Vec<State>,
     /// The statement that an error is about, or `None` for the kernel's parameters.
     current: Option<&'a Statement>,
+    /// The function that is being checked, or `None` for the kernel's own body.
+    function: Option<usize>,
 }
 
 impl<'a> Validator<'a> {
     fn run(kernel: &'a Kernel) -> Result<(), String> {
         let [values, labels] =
             [kernel.values.len(), kernel.labels].map(|len| vec![State::Undefined; len]);
-        let mut this = Self { kernel, values, labels, current: None };
+        let mut this =
+            Self { kernel, values, labels, current: None, function: kernel.current_function };
         let parameters = kernel.parameters.iter().try_for_each(|parameter| match *parameter {
             Parameter::Value(value) => this.define(value),
             Parameter::Buffer(buffer) => this.region(Region::Global(buffer)),
         });
-        parameters.and_then(|()| this.list(&kernel.body)).map_err(|flaw| match this.current {
+        let body = parameters.and_then(|()| this.list(&kernel.body));
+        body.and_then(|()| this.functions()).map_err(|flaw| match this.current {
             Some(statement) => format!("{flaw}, in {:?}", statement.without_nested()),
             None => format!("{flaw}, in the parameters"),
         })
+    }
+
+    /// Checks the functions that the kernel's own body calls.
+    fn functions(&mut self) -> Checked {
+        if self.function.is_some() {
+            return Ok(());
+        }
+        self.kernel.called_functions().into_iter().try_for_each(|function| {
+            for parameter in &self.kernel.parameters {
+                if let Parameter::Value(value) = parameter {
+                    self.values[value.0] = State::OutOfScope;
+                }
+            }
+            self.function = Some(function);
+            self.list(&self.kernel.functions[function].body)
+        })
+    }
+
+    /// Checks a statement that passes a scalar into or out of a function. It is `None` for any other.
+    fn passing(&mut self, statement: &Statement) -> Option<Checked> {
+        let kernel = self.kernel;
+        let own = self.function.map(|it| &kernel.functions[it]);
+        let (expected, value) = match *statement {
+            Statement::Define { value, op: Op::CallFunction { function, ref operands } } => {
+                let callable = &kernel.functions[..self.function.unwrap_or(kernel.functions.len())];
+                let types =
+                    operands.iter().map(|&it| self.operand(it)).collect::<Checked<Vec<_>>>();
+                let fits = |types| callable.get(function).is_some_and(|it| it.parameters == types);
+                let checked =
+                    types.and_then(|it| require(fits(it), "a call does not fit its function"));
+                let checked = checked.and_then(|()| self.define(value));
+                return Some(checked.map(|()| self.values[value.0] = State::Call(function)));
+            }
+            Statement::Define { value, op: Op::CallResult { call, number } } => {
+                let Some(&State::Call(function)) = self.values.get(call.0) else {
+                    return Some(Err("a result is apart from its call"));
+                };
+                (kernel.functions[function].results.get(number), value)
+            }
+            Statement::Define { value, op: Op::Argument(position) } => {
+                (own.and_then(|it| it.parameters.get(position)), value)
+            }
+            Statement::Store { address, value, .. } if let Some(own) = own => {
+                (kernel.result_at(address).and_then(|it| own.results.get(it)), value)
+            }
+            _ => return None,
+        };
+        let defined = statement.result().map_or(Ok(()), |it| self.define(it));
+        let found = defined.and_then(|()| self.operand(value));
+        Some(
+            found.and_then(|it| require(expected == Some(&it), "an argument or a result is wrong")),
+        )
     }
 
     fn define(&mut self, value: Value) -> Checked {
@@ -104,6 +162,9 @@ impl<'a> Validator<'a> {
 
     /// Checks the statement itself, and brings what it defines into scope.
     fn statement(&mut self, statement: &Statement) -> Checked {
+        if let Some(checked) = self.passing(statement) {
+            return checked;
+        }
         let (kernel, operands) = (self.kernel, statement.operands().into_iter());
         let types = operands.map(|it| self.operand(it)).collect::<Checked<Vec<_>>>()?;
         let variable = statement.variable().map(|it| kernel.variables.get(it.0));
@@ -141,7 +202,9 @@ impl<'a> Validator<'a> {
             }
             Statement::Report { site } => {
                 require(site < kernel.faults.len(), "a fault site does not exist")?;
-                self.operand(kernel.report.ok_or("the kernel has no fault slot")?.index)? == U32
+                self.function.is_some()
+                    || self.operand(kernel.report.ok_or("the kernel has no fault slot")?.index)?
+                        == U32
             }
             Statement::Barrier { .. } => return require(kernel.has_barrier, "has_barrier is off"),
             Statement::Loop { .. } | Statement::Return | Statement::Abandon | Statement::Fence => {

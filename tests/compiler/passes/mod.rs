@@ -10,6 +10,7 @@ mod coarsening;
 mod converge;
 mod dead_code;
 mod divergence;
+mod functions;
 mod hiding;
 mod intel_cpu;
 mod joins;

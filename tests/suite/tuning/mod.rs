@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod costs;
+pub mod functions;
 pub mod packs;
 pub mod ranges;
 pub mod stacks;

@@ -46,6 +46,15 @@ impl CDialect {
         )
     }
 
+    /// What comes before the type of a function that is not to be inlined.
+    pub(super) fn function(self) -> &'static str {
+        match self {
+            Self::Cuda => "static __device__ __noinline__",
+            Self::Hip => "static __device__ __attribute__((noinline))",
+            Self::OpenCl { .. } => "__attribute__((noinline))",
+        }
+    }
+
     pub(super) fn restrict(self) -> &'static str {
         self.pick("__restrict__", "restrict")
     }
@@ -159,8 +168,8 @@ impl CDialect {
     }
 
     /// Stores a fault's code. Many work-items may do so at once, and any one of their codes may stay.
-    pub(super) fn report_fault(self, slot: &str, code: usize) -> String {
-        self.pick(format!("{slot} = {code}u;"), format!("atomic_xchg(&{slot}, {code}u);"))
+    pub(super) fn report_fault(self, slot: &str, code: &str) -> String {
+        self.pick(format!("{slot} = {code};"), format!("atomic_xchg(&{slot}, {code});"))
     }
 
     pub(super) fn pointer(self, region: Region, to: Scalar) -> String {

@@ -119,6 +119,11 @@ impl Emitter<'_> {
                 "({ty})sycl_dot_bytes<{is_left_signed}, {is_right_signed}>({})",
                 self.operands(&op.operands())
             ),
+            Op::CallFunction { function, operands } => {
+                format!("{}({})", self.function_name(*function), self.operands(operands))
+            }
+            Op::CallResult { call, number } => format!("{}.r{number}", v(call)),
+            Op::Argument(position) => format!("a{position}"),
             Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),
             Op::Call { intrinsic, operands } => format!(
                 "{}{}({})",

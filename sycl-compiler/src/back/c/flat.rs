@@ -5,18 +5,18 @@
 //! none, and in a deep one the inner loops and the arms of a long chain keep their structure. Whatever
 //! surrounds a flat construct is flat too, so all of them lie in the function's outermost scope.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::ptr;
 
-use crate::ir::{MAX_ORDINARY_DEPTH, Statement, Value};
+use crate::ir::{MAX_ORDINARY_DEPTH, Op, Statement, Value};
 
 #[derive(Default)]
 pub(super) struct Flat {
     /// A number for each flat construct, by its address.
     numbers: HashMap<*const Statement, usize>,
-    /// The values that are defined directly in a flat construct. They are declared at the start of the
-    /// function, since C++ lets no jump pass an initialiser.
-    pub hoisted: BTreeSet<Value>,
+    /// The values that are defined directly in a flat construct, with their operations. They are declared at
+    /// the start of the function, since C++ lets no jump pass an initialiser.
+    pub hoisted: BTreeMap<Value, Op>,
 }
 
 impl Flat {
@@ -37,7 +37,7 @@ impl Flat {
         let levels = inner.clone().map(|it| 1 + self.visit(it)).max().unwrap_or(0);
         if levels > MAX_ORDINARY_DEPTH {
             self.numbers.insert(statement, self.numbers.len());
-            self.hoisted.extend(inner.filter_map(Statement::result));
+            self.hoisted.extend(inner.filter_map(|it| it.result().zip(it.op().cloned())));
         }
         levels
     }

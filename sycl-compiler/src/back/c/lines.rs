@@ -3,23 +3,27 @@
 //! Each directive is a whole line that starts with `#line `, and nothing else in the code does. So code can be
 //! compared or hashed without them.
 
+use super::CDialect;
 use crate::ir::{Kernel, Source, Statement, walk};
 
 /// The user's line that the emitter is at.
 #[derive(Default)]
 pub(super) struct Lines {
-    /// `None` before the kernel's function, and in a dialect that gets no directives.
+    /// `None` before the first function, and in a dialect that gets no directives.
     current: Option<Source>,
     /// The file that the latest directive named.
     file: Option<&'static str>,
 }
 
 impl Lines {
-    /// Starts at the kernel's first known line, which its declarations are counted to.
-    pub fn of(kernel: &Kernel) -> Self {
-        let mut current = None;
-        walk(&kernel.body, &mut |it| current = current.or_else(|| source_of(kernel, it)));
-        Self { current, file: None }
+    /// Starts a function at the first known line of its `body`, which its declarations are counted to.
+    pub fn begin(&mut self, kernel: &Kernel, body: &[Statement], dialect: CDialect) {
+        // No tool for OpenCL uses the Rust lines, and Oclgrind quotes the code by its own line numbers.
+        if dialect.is_cpp() {
+            let mut first = None;
+            walk(body, &mut |it| first = first.or_else(|| source_of(kernel, it)));
+            self.current = first.or(self.current);
+        }
     }
 
     /// Moves to the statement's line. A statement that has none is counted to the line before it.

@@ -6,6 +6,7 @@
 mod dialect;
 mod expression;
 mod flat;
+mod function;
 mod lines;
 mod vector;
 
@@ -16,22 +17,22 @@ use flat::Flat;
 use lines::Lines;
 
 use super::{TABLE_ROW, identifier};
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains};
+use crate::ir::{
+    Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains, variables_in,
+};
 
 /// The source of the kernel, which includes no header.
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let source = dialect.preamble(kernel) + vector::preamble(kernel, dialect);
-    let flat = Flat::of(&kernel.body);
-    let mut emitter = Emitter { kernel, dialect, flat, lines: Lines::default(), source, depth: 0 };
+    let (flat, lines, is_in_a_function) = Default::default();
+    let mut emitter = Emitter { kernel, dialect, flat, lines, source, depth: 0, is_in_a_function };
     emitter.tables();
-    // No tool for OpenCL uses the Rust lines, and Oclgrind quotes the code by its own line numbers.
-    if dialect.is_cpp() {
-        emitter.lines = Lines::of(kernel);
-    }
+    kernel.called_functions().into_iter().for_each(|it| emitter.function(it));
+    emitter.flat = Flat::of(&kernel.body);
+    emitter.lines.begin(kernel, &kernel.body, dialect);
     emitter.signature();
     emitter.depth += 1;
-    emitter.variables();
-    emitter.hoisted_values();
+    emitter.declarations(&kernel.body);
     emitter.depth -= 1;
     emitter.nested(&kernel.body);
     emitter.line("}");
@@ -45,6 +46,8 @@ struct Emitter<'a> {
     lines: Lines,
     source: String,
     depth: usize,
+    /// Whether the statements at hand are in a function that the kernel calls.
+    is_in_a_function: bool,
 }
 
 impl Emitter<'_> {
@@ -104,8 +107,9 @@ impl Emitter<'_> {
         }
     }
 
-    fn variables(&mut self) {
-        for variable in self.kernel.used_variables() {
+    /// Declares the variables of a function's `body`, and its hoisted values.
+    fn declarations(&mut self, body: &[Statement]) {
+        for variable in variables_in(body) {
             let info = &self.kernel.variables[variable.0];
             let (ty, name) = (self.dialect.scalar(info.scalar), self.variable(variable));
             match info.len {
@@ -120,11 +124,8 @@ impl Emitter<'_> {
                 len => self.line(format!("{ty} {name}[{len}];")),
             }
         }
-    }
-
-    fn hoisted_values(&mut self) {
-        for value in self.flat.hoisted.clone() {
-            let ty = self.dialect.scalar(self.kernel.scalar_of(value));
+        for (value, op) in self.flat.hoisted.clone() {
+            let ty = self.type_of(value, &op);
             self.line(format!("{ty} {};", self.value(value)));
         }
     }
@@ -182,19 +183,27 @@ impl Emitter<'_> {
         let v = |value| self.value(value);
         match *statement {
             Statement::Define { value, ref op } => {
-                let scalar = self.kernel.scalar_of(value);
-                let op = self.op(value, op);
-                self.line(match self.flat.hoisted.contains(&value) {
+                let (ty, op) = (self.type_of(value, op), self.op(value, op));
+                self.line(match self.flat.hoisted.contains_key(&value) {
                     true => format!("{} = {op};", v(value)),
-                    false => format!("{} {} = {op};", self.dialect.scalar(scalar), v(value)),
+                    false => format!("{ty} {} = {op};", v(value)),
                 });
             }
             Statement::Write { variable, index, value } => {
                 self.line(format!("{} = {};", self.element(variable, index), v(value)));
             }
+            Statement::Store { address, value, .. } if self.is_in_a_function => {
+                let number =
+                    self.kernel.result_at(address).expect("a function stores only its results");
+                self.line(format!("results.r{number} = {};", v(value)));
+            }
             Statement::Store { address, value, .. } => {
                 let memory = self.memory(self.kernel.scalar_of(value), address);
-                self.line(format!("{memory} = {};", v(value)));
+                // A store to the fault slot reports a function's fault.
+                self.line(match self.kernel.report.is_some_and(|it| it.region == address.region) {
+                    true => self.dialect.report_fault(&memory, &v(value)),
+                    false => format!("{memory} = {};", v(value)),
+                });
             }
             Statement::VectorAccess { vector, address, is_store } => {
                 self.line(self.vector_access(vector, address, is_store));
@@ -228,11 +237,12 @@ impl Emitter<'_> {
                 self.line("}");
             }
             Statement::Exit { label } => self.line(format!("goto exit{};", label.0)),
+            Statement::Return if self.is_in_a_function => self.line("return results;"),
             Statement::Return | Statement::Abandon => self.line("return;"),
             Statement::Report { site } => {
                 let slot = self.kernel.report.expect("a kernel that can fault has a slot");
                 let slot = self.memory(Scalar::U32, slot);
-                self.line(self.dialect.report_fault(&slot, site + 1));
+                self.line(self.dialect.report_fault(&slot, &format!("{}u", site + 1)));
             }
             Statement::Barrier { .. } => self.line(self.dialect.barrier()),
             Statement::Fence => self.line(self.dialect.fence()),

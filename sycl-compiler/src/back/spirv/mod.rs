@@ -1,5 +1,6 @@
 //! A kernel as a SPIR-V 1.0 module for OpenCL's environment, which is also Level Zero's.
 
+mod function;
 mod memory;
 mod module;
 mod operation;
@@ -7,6 +8,7 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
+use function::OpenFunction;
 use module::{Module, text};
 use spirv::{
     BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
@@ -14,7 +16,7 @@ use spirv::{
 };
 
 use super::identifier;
-use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value};
+use crate::ir::{Kernel, Parameter, Region, Scalar, Statement, Value, variables_in};
 
 pub(super) fn module(kernel: &Kernel) -> Vec<u8> {
     Emitter::new(kernel).words().into_iter().flat_map(u32::to_le_bytes).collect()
@@ -35,6 +37,10 @@ struct Emitter<'a> {
     built_ins: Vec<(BuiltIn, Word)>,
     buffers: Vec<Word>,
     local_memory: Word,
+    /// The id of each function that has been emitted, and of the struct that it returns.
+    functions: HashMap<usize, (Word, Word)>,
+    /// It is `None` in the entry point.
+    function: Option<OpenFunction>,
 }
 
 impl<'a> Emitter<'a> {
@@ -53,13 +59,16 @@ impl<'a> Emitter<'a> {
             built_ins: Vec::new(),
             buffers: vec![0; kernel.buffers.len()],
             local_memory: 0,
+            functions: HashMap::new(),
+            function: None,
         }
     }
 
     fn words(mut self) -> Vec<Word> {
+        self.kernel.called_functions().into_iter().for_each(|it| self.function(it));
         let (kernel, function, first) = (self.kernel, self.signature(), self.module.id());
         self.begin_block(first);
-        self.declare_variables();
+        self.declare_variables(&kernel.body);
         self.statements(&kernel.body);
         self.end_block(Code::Return, &[]);
         self.module.effect(Code::FunctionEnd, &[]);
@@ -130,9 +139,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn declare_variables(&mut self) {
+    fn declare_variables(&mut self, body: &[Statement]) {
         let mut zeros = Vec::new();
-        for variable in self.kernel.used_variables() {
+        for variable in variables_in(body) {
+            // Only a table can have been declared for another function.
+            if self.variables.contains_key(&variable.0) {
+                continue;
+            }
             let info = &self.kernel.variables[variable.0];
             let id = if let Some(table) = &info.table {
                 self.table(info.scalar, table)
@@ -201,6 +214,9 @@ impl<'a> Emitter<'a> {
                 self.values[value.0] = self.operation(self.kernel.scalar_of(value), op);
             }
             Statement::Write { variable, index, value } => self.write(variable, index, value),
+            Statement::Store { address, value, .. } if self.function.is_some() => {
+                self.set_result(address, value)
+            }
             Statement::Store { address, value, .. } => {
                 let id = self.id(value);
                 self.store(address, id, self.kernel.scalar_of(value))
@@ -229,6 +245,7 @@ impl<'a> Emitter<'a> {
                 self.branch(start)
             }
             Statement::Exit { label } => self.branch(self.exits[&label.0]),
+            Statement::Return if self.function.is_some() => self.return_results(),
             Statement::Return | Statement::Abandon => self.end_block(Code::Return, &[]),
             // The store is plain, since a GPU may have no atomics on host memory. If several work-items
             // fault, it does not matter whose code stays.

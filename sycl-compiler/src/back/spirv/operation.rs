@@ -28,6 +28,12 @@ impl Emitter<'_> {
                 unreachable!("passes leave none")
             }
             Op::Read { variable, index } => return self.read(variable, index),
+            Op::Argument(position) => return self.argument(position),
+            Op::CallFunction { function, .. } => return self.call(function, &operands),
+            Op::CallResult { number, .. } => {
+                operands.push(number as Word);
+                Code::CompositeExtract
+            }
             Op::Load(address) => return self.load(address, scalar),
             Op::Atomic { op, address, ref operands } => {
                 return self.atomic(op, address, operands, scalar);

@@ -229,7 +229,7 @@ impl Elaborator {
     }
 
     /// Returns whether `value` is a constant, and if so appends to `into` a key that no other constant has.
-    fn constant_key(&self, value: &Val, into: &mut Vec<u64>) -> bool {
+    pub(super) fn constant_key(&self, value: &Val, into: &mut Vec<u64>) -> bool {
         let all = |values: &[Val], into: &mut Vec<u64>| {
             into.push(values.len() as u64);
             values.iter().all(|value| self.constant_key(value, into))

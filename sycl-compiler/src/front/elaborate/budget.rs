@@ -139,7 +139,10 @@ impl Elaborator {
 
     /// Keeps the code that `body` makes only if it gives a result. A refusal leaves a builder's constructs
     /// open, so `body` gets a builder of its own.
-    fn attempt<T>(&mut self, body: impl FnOnce(&mut Self) -> Outcome<Option<T>>) -> Option<T> {
+    pub(super) fn attempt<T>(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> Outcome<Option<T>>,
+    ) -> Option<T> {
         let (frames, loops, is_sampling) = (self.frames.len(), self.loops.len(), self.is_sampling);
         let (line, before) = (self.source().line, mem::take(&mut self.builder.kernel.body));
         let mut own = Builder::new(mem::take(&mut self.builder.kernel));

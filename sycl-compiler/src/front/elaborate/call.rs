@@ -1,4 +1,4 @@
-//! Calls, all of which are inlined.
+//! Calls, which are inlined unless `outline.rs` keeps the function.
 
 use std::rc::Rc;
 
@@ -94,7 +94,7 @@ impl Elaborator {
         callers.map(|it| format!("`{}` ({}) -> ", it.function.body.name, it.source)).collect()
     }
 
-    /// Inlines one of the user's functions, after coercing each argument to its parameter's type.
+    /// Calls one of the user's functions, after coercing each argument to its parameter's type.
     pub(super) fn call_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
         let function = self.instantiate(twin)?;
         let (body, instance) = (function.body, Some(twin.id));
@@ -112,7 +112,13 @@ impl Elaborator {
         };
         let arguments =
             arguments.into_iter().zip(&function.facts).map(coerce).collect::<Outcome<_>>()?;
-        let frame = Frame { instance, ..self.new_frame(function, body.source.line) };
+        self.enter(twin, arguments)
+    }
+
+    pub(super) fn inline_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
+        let function = self.instantiate(twin)?;
+        let body = function.body;
+        let frame = Frame { instance: Some(twin.id), ..self.new_frame(function, body.source.line) };
         self.inline(frame, body.parameters, &body.expr, arguments)
     }
 

@@ -13,8 +13,8 @@
 //!
 //! These invariants hold:
 //!
-//! - Every call is inlined, and every reference knows all the places that it may point at. So the IR needs no
-//!   functions, pointers or address spaces.
+//! - Every reference knows all the places that it may point at, and only scalars pass to a function that is
+//!   not inlined. So the IR needs no pointers or address spaces.
 //! - Operands are evaluated in Rust's order, and the user's code runs exactly as often as on the host.
 //! - A branch whose condition is a constant is not elaborated. The library relies on that to branch on types.
 //! - After `Stop::Diverged` the builder is intact and elaboration goes on at the next join. After
@@ -33,11 +33,13 @@ mod copies;
 mod device;
 mod entry;
 mod expression;
+mod form;
 mod graph;
 mod indexing;
 mod iterator;
 mod object;
 mod operator;
+mod outline;
 mod parameters;
 mod pattern;
 mod place;
@@ -50,12 +52,13 @@ mod variant;
 
 use std::any::TypeId;
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use cell::{Cell, CellId};
 use control::{OpenLoop, Scope};
 pub use entry::{Parameter, Signature};
+use outline::Policy;
 pub(crate) use parameters::declare_reports;
 pub(crate) use set_methods::set_methods;
 use sycl_abi::plan::Refusal;
@@ -135,6 +138,7 @@ struct Elaborator {
     loops: Vec<OpenLoop>,
     copies: copies::Copies,
     budget: budget::Budget,
+    outlining: outline::Outlining,
     /// A counter that goes up each time a loop's body is begun. Comparing its values tells whether a cell was
     /// made, or its shape relied on, inside a loop or before it.
     clock: usize,
@@ -156,21 +160,45 @@ pub(crate) struct Elaboration {
     pub log: Option<PrintLog>,
 }
 
-/// Elaborates one variant of a kernel. The twins that it meets add what they know to the `registry`.
+/// Elaborates one variant of a kernel. The twins that it meets add what they know to the `registry`, to which
+/// only `declare` has added so far. `choose_functions` picks from a survey the functions that are not inlined.
 pub(crate) fn kernel(
     signature: &Rc<Signature>,
     variant: sycl_abi::plan::Variant,
     registry: &mut Registry,
     library: &'static Library,
+    declare: fn(&mut Registry) -> Signature,
+    choose_functions: fn(Kernel) -> HashSet<TypeId>,
 ) -> Elaboration {
-    let mut this = Elaborator::new(signature, std::mem::take(registry), library);
-    let outcome = this.entry(variant);
+    let run = |registry, policy| {
+        let mut this = Elaborator::new(signature, registry, library);
+        this.outlining.policy = policy;
+        let refusal = match this.entry(variant) {
+            Err(Stop::Refused(refusal)) => Some(refusal),
+            _ => None,
+        };
+        (this, refusal)
+    };
+    let run_afresh = |policy| {
+        let mut registry = Registry::default();
+        declare(&mut registry);
+        run(registry, policy)
+    };
+    let accepted = |policy| Some(run_afresh(policy)).filter(|(_, refusal)| refusal.is_none());
+    let (mut this, mut refusal) = run(std::mem::take(registry), Policy::InlineWhileSmall);
+    if this.outlining.needs_a_survey() {
+        // A kernel may rely on a constant that only inlining shows, so no other refusal counts.
+        (this, refusal) = accepted(Policy::Survey)
+            .map(|(survey, _)| choose_functions(survey.builder.finish()))
+            .and_then(|kept| accepted(Policy::Keep(kept)))
+            .unwrap_or_else(|| run_afresh(Policy::InlineAll));
+    }
+    if this.outlining.passes_unwritten_scalars {
+        this.builder.kernel.variables.iter_mut().for_each(|it| it.starts_zeroed = true);
+    }
     let calls = this.call_graph(signature.twin);
     this.builder.kernel.copied_bytes = this.copied_bytes();
-    let ir = match outcome {
-        Err(Stop::Refused(refusal)) => Err(refusal),
-        _ => Ok(this.builder.finish()),
-    };
+    let ir = refusal.map_or_else(|| Ok(this.builder.finish()), Err);
     *registry = this.registry;
     Elaboration { ir, calls, log: this.log }
 }
@@ -191,6 +219,7 @@ impl Elaborator {
             loops: Vec::new(),
             copies: copies::Copies::default(),
             budget: budget::Budget::default(),
+            outlining: outline::Outlining::default(),
             clock: 1,
             index_calls: 0,
             is_sampling: false,

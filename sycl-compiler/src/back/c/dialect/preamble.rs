@@ -3,7 +3,7 @@
 use sycl_abi::Aspect;
 
 use super::CDialect;
-use crate::ir::{Exchange, Intrinsic, Kernel, Op, Scalar, has_op, walk};
+use crate::ir::{Exchange, Intrinsic, Kernel, Op, Scalar, walk};
 
 /// The mask of the threads that take part in one of CUDA's collectives. It also serves a partial warp, since a
 /// collective waits only for threads that are running.
@@ -142,15 +142,15 @@ impl CDialect {
     pub(in crate::back::c) fn preamble(self, kernel: &Kernel) -> String {
         let (all, is_cuda) = (kernel.needs(), self == Self::Cuda);
         let needs = |aspect| all.iter().any(|need| need.aspect == aspect);
-        let has_halves = has_op(&kernel.body, |op| matches!(op, Op::ConvertHalf(_)));
-        let has_votes = has_op(&kernel.body, |op| matches!(op, Op::ThreadsAreIndependent));
+        let has_halves = kernel.uses_op(|op| matches!(op, Op::ConvertHalf(_)));
+        let has_votes = kernel.uses_op(|op| matches!(op, Op::ThreadsAreIndependent));
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
-                (has_op(&kernel.body, |op| matches!(op, Op::DotBytes { .. })), DOT_BYTES),
-                (has_op(&kernel.body, |op| matches!(op, Op::RoundToBf16(_))), BF16_ROUNDING),
+                (kernel.uses_op(|op| matches!(op, Op::DotBytes { .. })), DOT_BYTES),
+                (kernel.uses_op(|op| matches!(op, Op::RoundToBf16(_))), BF16_ROUNDING),
                 (has_votes, CUDA_VOTES),
-                (is_cuda && has_op(&kernel.body, Op::is_collective), CUDA_WARP),
+                (is_cuda && kernel.uses_op(Op::is_collective), CUDA_WARP),
                 (is_cuda && needs(Aspect::Fp64) && needs(Aspect::Atomic64), CUDA_OLD_ATOMIC_ADD),
                 (
                     kernel.has_barrier,
@@ -176,10 +176,7 @@ impl CDialect {
     /// The functions for the approximations that the kernel has. OpenCL C has its own.
     fn approximations(self, kernel: &Kernel) -> String {
         let is_used = |wanted| {
-            has_op(
-                &kernel.body,
-                |op| matches!(*op, Op::Call { intrinsic, .. } if intrinsic == wanted),
-            )
+            kernel.uses_op(|op| matches!(*op, Op::Call { intrinsic, .. } if intrinsic == wanted))
         };
         let used = APPROXIMATIONS
             .into_iter()
