@@ -17,6 +17,7 @@ tests! {
         calls_in_loops_and_branches_agree,
         references_are_copied_in_and_out,
         every_kind_of_value_passes,
+        a_function_of_one_float_agrees,
         a_fault_in_a_function_names_its_line,
         a_fault_in_a_function_leaves_no_item_waiting,
         sub_groups_keep_their_size_around_calls,
@@ -219,6 +220,43 @@ fn every_kind_of_value_passes(queue: &Queue) -> Outcome {
     assert_kept::<assorted>("stir");
     assert_kept::<assorted>("change_well");
     subject!(assorted).compare(queue, &["values"], &all_pairs(&NUMBERS), equal)
+}
+
+/// C's conventions return a small struct in registers, and a larger one in memory.
+#[device]
+fn scramble(x: f32) -> f32 {
+    let mut state = [x.to_bits(), 1, 2, 3];
+    for i in 0..48 {
+        state[i % 4] = (state[i % 4] ^ state[(i + 3) % 4] >> 7).wrapping_mul(77) ^ i as u32;
+    }
+    for i in 0..48 {
+        state[i % 4] = (state[i % 4] ^ state[(i + 1) % 4] >> 9).wrapping_mul(91) ^ i as u32;
+    }
+    for i in 0..48 {
+        state[i % 4] = (state[i % 4] ^ state[(i + 2) % 4] >> 5).wrapping_mul(53) ^ i as u32;
+    }
+    // Fused, these two operations would round differently.
+    (state[3] >> 8) as f32 * 0.3 + x
+}
+
+repeating!(
+    fn scramble_well(mut x: f32) -> f32 {
+        x = scramble(x);
+        x
+    }
+);
+
+#[kernel]
+fn of_one_float(_operation: u32, a: &u32, b: &u32, out: &mut f32) {
+    *out = scramble_well(scramble_well(*a as f32));
+    if *b > 1 {
+        *out = scramble_well(*out) - scramble_well(*b as f32);
+    }
+}
+
+fn a_function_of_one_float_agrees(queue: &Queue) -> Outcome {
+    assert_kept::<of_one_float>("scramble");
+    subject!(of_one_float).compare(queue, &["floats"], &all_pairs(&NUMBERS), equal)
 }
 
 /// `fuse` counts down, and the `way` of faulting is taken when it gets to zero.

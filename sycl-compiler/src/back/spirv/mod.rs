@@ -8,7 +8,7 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use function::OpenFunction;
+use function::{Calls, OpenFunction};
 use module::{Module, text};
 use spirv::{
     BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
@@ -37,8 +37,7 @@ struct Emitter<'a> {
     built_ins: Vec<(BuiltIn, Word)>,
     buffers: Vec<Word>,
     local_memory: Word,
-    /// The id of each function that has been emitted, and of the struct that it returns.
-    functions: HashMap<usize, (Word, Word)>,
+    calls: Calls,
     /// It is `None` in the entry point.
     function: Option<OpenFunction>,
 }
@@ -59,19 +58,20 @@ impl<'a> Emitter<'a> {
             built_ins: Vec::new(),
             buffers: vec![0; kernel.buffers.len()],
             local_memory: 0,
-            functions: HashMap::new(),
+            calls: Calls::default(),
             function: None,
         }
     }
 
     fn words(mut self) -> Vec<Word> {
-        self.kernel.called_functions().into_iter().for_each(|it| self.function(it));
         let (kernel, function, first) = (self.kernel, self.signature(), self.module.id());
         self.begin_block(first);
         self.declare_variables(&kernel.body);
         self.statements(&kernel.body);
         self.end_block(Code::Return, &[]);
         self.module.effect(Code::FunctionEnd, &[]);
+        // The entry point comes first, since `Module::variable` adds to the first function.
+        kernel.called_functions().into_iter().for_each(|it| self.function(it));
 
         if kernel.sub_group_size.is_some() {
             // The execution mode `SubgroupSize` came with SPIR-V 1.1.
@@ -140,6 +140,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn declare_variables(&mut self, body: &[Statement]) {
+        self.declare_receivers(body);
         let mut zeros = Vec::new();
         for variable in variables_in(body) {
             // Only a table can have been declared for another function.
@@ -245,7 +246,6 @@ impl<'a> Emitter<'a> {
                 self.branch(start)
             }
             Statement::Exit { label } => self.branch(self.exits[&label.0]),
-            Statement::Return if self.function.is_some() => self.return_results(),
             Statement::Return | Statement::Abandon => self.end_block(Code::Return, &[]),
             // The store is plain, since a GPU may have no atomics on host memory. If several work-items
             // fault, it does not matter whose code stays.

@@ -30,10 +30,7 @@ impl Emitter<'_> {
             Op::Read { variable, index } => return self.read(variable, index),
             Op::Argument(position) => return self.argument(position),
             Op::CallFunction { function, .. } => return self.call(function, &operands),
-            Op::CallResult { number, .. } => {
-                operands.push(number as Word);
-                Code::CompositeExtract
-            }
+            Op::CallResult { number, .. } => return self.result(operands[0], number),
             Op::Load(address) => return self.load(address, scalar),
             Op::Atomic { op, address, ref operands } => {
                 return self.atomic(op, address, operands, scalar);
@@ -142,7 +139,8 @@ impl Emitter<'_> {
             (self.scalar(Scalar::U16), self.module.declare(Code::TypeFloat, None, &[16]));
         let [to_bits, to_half] =
             [bits, half].map(|it| self.pointer_type(StorageClass::Function, it));
-        let variable = self.module.variable(to_bits);
+        let declared = self.function.as_ref().and_then(|it| it.half_bits);
+        let variable = declared.unwrap_or_else(|| self.module.variable(to_bits));
         let pointer = self.module.value(Code::Bitcast, to_half, &[variable]);
         let offset = self.constant(Scalar::U64, 0);
         if to.is_float() {
