@@ -123,7 +123,7 @@ fn without_sources(ir: &str) -> String {
 
 /// Numbers values, variables and labels in the order in which they appear. Their own numbers count
 /// discarded code too, so a small change in the compiler would otherwise touch every line of every file.
-fn renumbered(text: &str) -> String {
+pub fn renumbered(text: &str) -> String {
     let mut numbers = HashMap::<&str, HashMap<&str, usize>>::new();
     let (mut done, mut rest) = (String::new(), text);
     while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {

@@ -17,6 +17,9 @@ use crate::ir::{Kernel, Label, Op, Position, Region, Scalar, Statement, Value, c
 /// The most statements that are run for a whole group. Past this, everything is zeroed.
 const MAX_STEPS: usize = 2 << 20;
 
+/// Copying this many of a work-item's stores counts as one statement.
+const STORES_PER_STEP: usize = 4;
+
 /// A range of bytes in each `Local` that needs any zeros. It is `None` if nothing is known.
 pub fn unwritten_local_bytes(kernel: &Kernel) -> Option<Vec<Range<usize>>> {
     let (size, number) = (kernel.group_size?, |it| kernel.known_bits(it).map(|bits| bits as usize));
@@ -209,6 +212,7 @@ impl Group<'_> {
                 None => _ = state.variables.remove(&variable.0),
             },
             Statement::Barrier { .. } => {
+                self.steps += state.stored.len() / STORES_PER_STEP;
                 self.published.entry(Some(statement)).or_default().extend(&*state.stored);
                 state.barriers.push(statement);
             }
@@ -249,6 +253,10 @@ impl Group<'_> {
             (u32::try_from(index).map_or(u32::MAX as usize, |it| it as usize * size), size)
         });
         if let Statement::Store { .. } = statement {
+            // Another path shares the set, so it is copied now, and compared where the paths join.
+            if Rc::strong_count(&state.stored) > 1 {
+                self.steps += state.stored.len() / STORES_PER_STEP;
+            }
             Rc::make_mut(&mut state.stored).extend(bytes);
         } else if bytes.is_none_or(|it| !state.stored.contains(&it)) {
             self.loads.entry(state.barriers.last().copied()).or_default().insert(bytes);

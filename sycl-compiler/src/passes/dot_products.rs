@@ -3,6 +3,7 @@
 //! That pays only if each four bytes are neighbours in a word already, so they must come from vector loads.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem;
 
 use super::eliminate_dead_code;
 use crate::ir::{BinaryOp, Builder, Kernel, Op, Scalar, Statement, Value, Variable};
@@ -24,6 +25,8 @@ pub fn form_dot_products(kernel: &mut Kernel) {
     if vectors.is_empty() {
         return;
     }
+    let body = mem::take(&mut kernel.body);
+    kernel.body = without_overwritten(kernel, body);
     let finder = Finder { definitions, vectors, uses: count_uses(&kernel.body) };
     let inner = HashSet::<Value>::from_iter(
         finder
@@ -42,6 +45,30 @@ pub fn form_dot_products(kernel: &mut Kernel) {
         })
     });
     eliminate_dead_code(kernel);
+}
+
+/// The list without each write that another replaces before any read or branch. An unrolled loop writes its sum
+/// after every product, and those writes would keep the partial sums in use.
+fn without_overwritten(kernel: &Kernel, body: Vec<Statement>) -> Vec<Statement> {
+    let (mut kept, mut overwritten) = (Vec::new(), HashSet::new());
+    for statement in body.into_iter().rev() {
+        match statement {
+            Statement::Write { variable, .. } => {
+                if kernel.variables[variable.0].len == 1 && !overwritten.insert(variable) {
+                    continue;
+                }
+            }
+            Statement::Define { op: Op::Read { variable, .. }, .. } => {
+                _ = overwritten.remove(&variable)
+            }
+            Statement::Define { .. } | Statement::Store { .. } | Statement::VectorAccess { .. } => {
+            }
+            _ => overwritten.clear(),
+        }
+        kept.push(statement.map_nested(|nested| without_overwritten(kernel, nested)));
+    }
+    kept.reverse();
+    kept
 }
 
 /// An element of a vector of bytes.

@@ -148,7 +148,7 @@ impl Merger<'_> {
         let (first, most) = (members[0].0, align.min(WIDEST_ACCESS) / group.scalar.bytes());
         let aligned = 1 << group.place.zeros.min(first.trailing_zeros()).min(most.max(1).ilog2());
         let adjacent =
-            members.iter().zip(first..).take(aligned).take_while(|(it, next)| it.0 == *next);
+            members.iter().zip(0..aligned).take_while(|(it, lane)| it.0.abs_diff(first) == *lane);
         1 << adjacent.count().ilog2()
     }
 

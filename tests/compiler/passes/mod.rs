@@ -10,21 +10,34 @@ mod coarsening;
 mod converge;
 mod dead_code;
 mod divergence;
+mod dot_products;
+mod facts;
 mod functions;
+mod grid;
 mod hiding;
 mod intel_cpu;
 mod joins;
+mod merging;
+mod narrowing;
 mod nesting;
 mod one_barrier;
 mod outputs;
+mod overlap;
+mod shape;
+mod simplify;
+mod specialized;
+mod staging;
 mod sums;
+mod threading;
+mod unrolling;
 mod work_mapping;
+mod zeroing;
 
 use std::fmt;
 
 use sycl_abi::plan::Variant;
 use sycl_compiler::ir::{self, Op};
-use sycl_compiler::passes::with_answers;
+use sycl_compiler::passes::{Interests, Questions, simplify, unroll_loops, with_answers};
 use sycl_core::__private::Kernel;
 
 fn linked<K: Kernel>() -> &'static sycl_core::hal::Linked {
@@ -39,6 +52,33 @@ fn ir_of<K: Kernel>() -> ir::Kernel {
 /// The IR of `K` for a compiler that has every feature, so that none is emulated.
 fn native_ir_of<K: Kernel>() -> ir::Kernel {
     with_answers(&ir_of::<K>(), &|op| matches!(op, Op::Has(_)).then_some(1)).into_owned()
+}
+
+/// A buffer's word, for memory that is aligned for any access.
+const ALIGNED: u64 = 4096;
+
+fn simplified<K: Kernel>() -> ir::Kernel {
+    let mut kernel = native_ir_of::<K>();
+    kernel.apply("simplification", simplify);
+    kernel
+}
+
+/// Makes the kernel rely on what is proved of a GPU's launch with these `words`. A slice has two, its address and
+/// its length. The range's extents come after the parameters.
+fn assume(kernel: &mut ir::Kernel, words: &[u64]) {
+    let interests =
+        Interests { knows_arguments: !words.is_empty(), is_for_a_gpu: true, has_exact_grids: true };
+    let questions = Questions::of(kernel, interests);
+    questions.assume(kernel, &questions.answers(words));
+    simplify(kernel);
+}
+
+/// The IR of `K`, unrolled, for the launch with these `words`. With no words it is for all launches.
+fn specialized<K: Kernel>(words: &[u64]) -> ir::Kernel {
+    let mut kernel = simplified::<K>();
+    kernel.apply("unrolling", unroll_loops);
+    kernel.apply("assuming facts", |it| assume(it, words));
+    kernel
 }
 
 /// The text of a kernel before and after one pass.

@@ -48,12 +48,14 @@ impl<'a> Simplifier<'a> {
         if let Some(truth) = self.truth_of(condition) {
             return self.nested(if truth { then } else { otherwise }, after, into);
         }
-        let mark = self.known.mark();
+        let faults = |arm: &[Statement]| matches!(arm.last(), Some(Statement::Abandon));
+        let (mark, was_a_check) = (self.known.mark(), faults(then));
         self.assume(condition, true);
         let (mut then, then_goes_on) = self.arm(then, rest);
         let known_after_then = self.known.undo(mark);
         self.assume(condition, false);
         if !then_goes_on {
+            self.has_made_a_check |= faults(&then) && !was_a_check;
             into.push(Statement::when(condition, then));
             return self.nested(otherwise, after, into);
         }
@@ -61,6 +63,10 @@ impl<'a> Simplifier<'a> {
         self.known.undo(mark);
         if !otherwise_goes_on {
             let fails = self.not(condition, into);
+            if faults(&otherwise) {
+                self.has_made_a_check = true;
+                then.iter().filter_map(Statement::result).for_each(|it| self.widen(it));
+            }
             into.push(Statement::when(fails, otherwise));
             into.append(&mut then);
             self.known.redo(known_after_then);
@@ -71,6 +77,11 @@ impl<'a> Simplifier<'a> {
             into.push(Statement::If { condition, then, otherwise });
         }
         true
+    }
+
+    /// Forgets that a value is narrow. See [`Simplifier::has_made_a_check`].
+    pub(super) fn widen(&mut self, value: Value) {
+        self.kernel.values[value.0].is_narrow = false;
     }
 
     /// Whether two arms of the copy only compute a little and set variables, so that both may always run.
@@ -108,10 +119,11 @@ impl<'a> Simplifier<'a> {
                 if let Statement::Write { variable, index, value } = statement {
                     written.entry(variable).or_insert((index, [None; 2])).1[side] = Some(value);
                 } else {
-                    statement
-                        .result()
-                        .into_iter()
-                        .for_each(|it| self.kernel.values[it.0].is_narrow = false);
+                    // What was proved of the value may hold only in its arm.
+                    if let Some(value) = statement.result() {
+                        let info = &mut self.kernel.values[value.0];
+                        (info.is_narrow, info.trailing_zeros) = (false, 0);
+                    }
                     into.push(statement);
                 }
             }

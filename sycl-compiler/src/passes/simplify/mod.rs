@@ -80,6 +80,9 @@ struct Simplifier<'a> {
     exits: HashMap<Label, usize>,
     /// Whether the statements at hand may be copied more than once, so that their values need new numbers.
     renames: bool,
+    /// Whether a branch that was not a check has become one. Later values may have been proved narrow by its
+    /// condition, and they no longer are, since `passes/checks.rs` moves operations ahead of checks.
+    has_made_a_check: bool,
     /// What follows each construct around the statement at hand, from the outermost inwards.
     continuations: Vec<Continuation<'a>>,
     /// For each variable, the constant that all its writes give it, if there is one.
@@ -105,6 +108,7 @@ impl<'a> Simplifier<'a> {
             labels: HashMap::new(),
             exits: HashMap::new(),
             renames: false,
+            has_made_a_check: false,
             continuations: Vec::new(),
             kernel,
             budget,
@@ -203,6 +207,9 @@ impl<'a> Simplifier<'a> {
             Some(value) => value,
             None => self.kernel.new_value(scalar),
         };
+        if self.has_made_a_check {
+            self.widen(value);
+        }
         key.into_iter().for_each(|key| self.known.set(key, value));
         self.definitions.resize(self.kernel.values.len(), None);
         self.definitions[value.0] = Some(op.clone());

@@ -108,18 +108,14 @@ impl Simplifier<'_> {
     }
 
     /// Whether a value of the copy is the work-item's id in its group or its sub-group, or one of its coordinates.
-    fn is_an_id(&self, value: Value) -> bool {
-        match self.definition(value) {
-            Some(Op::Position(position)) => {
-                matches!(position, Position::InGroup | Position::InSubGroup)
+    fn is_an_id(&self, mut value: Value) -> bool {
+        loop {
+            value = match self.definition(value) {
+                Some(Op::Position(Position::InGroup | Position::InSubGroup)) => return true,
+                Some(&Op::Convert(from)) if !self.kernel.scalar_of(value).is_float() => from,
+                Some(&Op::Binary { op: BinaryOp::Div | BinaryOp::Rem, left, .. }) => left,
+                _ => return false,
             }
-            Some(&Op::Convert(from)) => {
-                !self.kernel.scalar_of(value).is_float() && self.is_an_id(from)
-            }
-            Some(&Op::Binary { op: BinaryOp::Div | BinaryOp::Rem, left, .. }) => {
-                self.is_an_id(left)
-            }
-            _ => false,
         }
     }
 
@@ -147,10 +143,10 @@ impl Simplifier<'_> {
             }
         }
         for value in used.1 {
-            if !values.contains_key(&value) {
+            values.entry(value).or_insert_with(|| {
                 let copy = self.copy_of(value);
-                values.insert(value, constant(self, copy));
-            }
+                constant(self, copy)
+            });
         }
         let mut ahead = Ahead { kernel: self.kernel, values, variables, indexes_an_array: false };
         for trips in 0..=most {
