@@ -17,6 +17,9 @@ pub mod diagnostics;
 pub mod dump;
 #[doc(hidden)]
 pub mod environment;
+#[cfg(feature = "interpreter")]
+#[doc(hidden)]
+pub mod interpreter;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 
 /// Each folder, and the other folders that it may use.
-const FOLDERS: [(&str, &[&str]); 5] = [
+const FOLDERS: [(&str, &[&str]); 6] = [
     ("ir", &[]),
     ("front", &["ir"]),
     ("analysis", &["ir"]),
     ("passes", &["ir", "analysis"]),
     ("back", &["ir"]),
+    ("interpreter", &["ir"]),
 ];
 
 /// The code in all files under `path`, without its comments.

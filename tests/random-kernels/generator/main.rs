@@ -5,6 +5,7 @@ mod closures;
 mod divergent;
 mod enums;
 mod expression;
+mod indexed;
 mod iterators;
 mod names;
 #[path = "../parallel/mod.rs"]
@@ -29,10 +30,11 @@ const QUICK_BATCH: &str = "0..24";
 type Generator = fn(u64) -> String;
 
 /// Each kind's name and generator, and the step between its seeds. Drivers take seconds over a divergent kernel.
-const KINDS: [(&str, Generator, usize); 3] = [
+const KINDS: [(&str, Generator, usize); 4] = [
     ("language", program::module, 1),
     ("parallel", parallel_source::module, 1),
     ("divergent", divergent::module, 5),
+    ("indexed", indexed::module, 1),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -53,7 +55,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if list.is_empty() {
         return Err(format!(
-            "{KIND} is {wanted:?}. Set it to `language`, `parallel` or `divergent`."
+            "{KIND} is {wanted:?}. Set it to `language`, `parallel`, `divergent` or `indexed`."
         )
         .into());
     }
