@@ -26,6 +26,7 @@ mod queries;
 mod routes;
 mod runtime;
 mod selection;
+mod specialization;
 mod stand_in;
 mod tuning;
 mod virtual_calls;
@@ -101,6 +102,7 @@ fn main() -> std::process::ExitCode {
         parallel::tools::TESTS,
         parallel::local_limit::TESTS,
         introspection::lines::TESTS,
+        specialization::TESTS,
         tuning::checks::TESTS,
         tuning::costs::TESTS,
         tuning::functions::TESTS,
