@@ -16,7 +16,7 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Feature, Kernel, with_stack_for};
+use crate::ir::{Feature, Kernel, has_loop, with_stack_for};
 use crate::passes::{self, Facts, Interests, Questions, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
 
@@ -186,7 +186,12 @@ fn begin(
         kernel.apply("zeroing `Local`s", passes::zero_locals);
         kernel.apply("folding the group's size", passes::fold_group_size);
     }
-    kernel.apply("unrolling", passes::unroll_loops);
+    if has_loop(&kernel.body) {
+        // Most checks of a counted loop pass in every launch, and must not be what it is unrolled for.
+        kernel.apply("deciding branches", passes::decide_branches);
+        kernel.apply("simplification", passes::simplify);
+        kernel.apply("unrolling", passes::unroll_loops);
+    }
     let knows_arguments = !matches!(launches, Launches::All);
     kernel.is_specialized = knows_arguments;
     let questions = Questions::of(

@@ -185,6 +185,14 @@ impl Questions {
     }
 }
 
+/// Decides the branches whose conditions are the same in every launch.
+pub fn decide_branches(kernel: &mut Kernel) {
+    let interests =
+        Interests { knows_arguments: false, is_for_a_gpu: false, has_exact_grids: false };
+    let questions = Questions::of(kernel, interests);
+    questions.assume(kernel, &questions.answers(&[]));
+}
+
 struct Asker<'a> {
     kernel: &'a Kernel,
     ranges: Ranges<'a>,

@@ -9,7 +9,7 @@ use sycl_compiler::{Draft, Launches};
 
 use super::cache::CacheEntry;
 use super::installed::{Images, has_images_of};
-use super::requirements::{compile_for, draft_for};
+use super::requirements::{compile_for, draft_for, expect_room};
 use super::specialized::{Forms, Request};
 use super::table::KernelTable;
 use super::tiling::Tiling;
@@ -77,6 +77,7 @@ impl KernelTable {
                 || draft_for(device, program, Launches::OfAnyShape).is_some_and(|it| it.can_gain());
             matches!(context.native().toolchain(), Toolchain::Driver(_))
                 && program.linked().is_some()
+                && expect_room(device, &program.info, &program.plan).is_ok()
                 && (program.info.has_groups() || can_gain())
                 && !has_image()
         })

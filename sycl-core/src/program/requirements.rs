@@ -49,14 +49,13 @@ pub(crate) fn compile_for(
     expect_room(device, info, &compiled.plan).map(|()| compiled).map_err(refuse)
 }
 
-/// A draft of the kernel for its `launches` on `device`. It is `None` if [`compile_for`] would give an error.
+/// A draft of the kernel for its `launches` on `device`. It is `None` if the compiler refuses it.
 pub(super) fn draft_for(
     device: &Device,
     program: &Program,
     launches: Launches<'_>,
 ) -> Option<Draft> {
     let linked = program.linked().filter(|it| it.elaborated.empty_set.is_none())?;
-    expect_room(device, &program.info, &program.plan).ok()?;
     let target = target_of(device, linked, device.native().target().dialect);
     Draft::new(linked.kernel, &target, program.plan.variant, launches).ok()
 }
@@ -69,7 +68,11 @@ fn target_of(device: &Device, linked: &Linked, dialect: Dialect) -> TargetInfo {
 }
 
 /// Says why the device has no room for the kernel's groups, sub-groups or arrays, if it has none.
-fn expect_room(device: &Device, info: &KernelInfo, plan: &LaunchPlan) -> Result<(), String> {
+pub(super) fn expect_room(
+    device: &Device,
+    info: &KernelInfo,
+    plan: &LaunchPlan,
+) -> Result<(), String> {
     let name = device.name();
     let (most, sizes) = (device.max_work_group_size(), device.sub_group_sizes());
     if let Some(size) = info.reqd_group_items().filter(|&size| size > most) {

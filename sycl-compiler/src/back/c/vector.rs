@@ -3,8 +3,9 @@
 use super::{CDialect, Emitter};
 use crate::ir::{Address, Kernel, Region, Statement, Variable, contains};
 
-const CPP_VECTOR: &str =
-    "template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };\n";
+/// A vector may be of another type than the other accesses to its memory.
+const CPP_VECTOR: &str = "template <class T, int N> \
+    struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };\n";
 
 /// The declarations that the kernel's vector accesses use.
 pub(super) fn preamble(kernel: &Kernel, dialect: CDialect) -> &'static str {
@@ -20,6 +21,9 @@ impl Emitter<'_> {
         is_store: bool,
     ) -> String {
         let (info, is_cpp) = (&self.kernel.variables[vector.0], self.dialect.is_cpp());
+        if is_cpp && !is_store && info.scalar.bits() == 16 {
+            return self.load_by_words(vector, address);
+        }
         let (scalar, len) = (self.dialect.scalar(info.scalar), info.len);
         let whole = match address.region {
             _ if is_cpp => format!("sycl_vector<{scalar}, {len}>"),
@@ -34,5 +38,20 @@ impl Emitter<'_> {
             (_, true) => format!("{memory} = vload{len}(0, {vector});"),
             (_, false) => format!("vstore{len}({memory}, 0, {vector});"),
         }
+    }
+
+    /// Loads 16-bit elements as 32-bit words. A compiler then widens a `bf16` in an upper half by one mask, where
+    /// it would otherwise shift it down and up again.
+    fn load_by_words(&self, vector: Variable, address: Address) -> String {
+        let (info, name) = (&self.kernel.variables[vector.0], self.variable(vector));
+        let whole = format!("sycl_vector<unsigned, {}>", info.len / 2);
+        let lanes = (0..info.len).map(|lane| {
+            format!("{name}[{lane}] = words.elements[{}] >> {}; ", lane / 2, lane % 2 * 16)
+        });
+        format!(
+            "{{ {whole} words = *({whole}*)&{}; {}}}",
+            self.memory(info.scalar, address),
+            String::from_iter(lanes)
+        )
     }
 }

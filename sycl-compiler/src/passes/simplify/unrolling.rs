@@ -24,7 +24,7 @@ const HINT_BUDGET: usize = 32 << 10;
 const MAX_TRIPS: usize = 32;
 
 /// The most elements of a private array that could live in registers.
-const MAX_REGISTERS: usize = 256;
+const MAX_REGISTERS: usize = 128;
 
 /// The loops that one round may unroll.
 #[derive(Clone, Copy, PartialEq)]
