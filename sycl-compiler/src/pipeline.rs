@@ -16,7 +16,7 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Feature, Kernel, has_loop, with_stack_for};
+use crate::ir::{Feature, Kernel, has_loop, length, with_stack_for};
 use crate::passes::{self, Facts, Interests, Questions, Requirements, Unmet, WorkMapping};
 use crate::{back, dump};
 
@@ -188,7 +188,7 @@ fn begin(
     }
     if has_loop(&kernel.body) {
         // Most checks of a counted loop pass in every launch, and must not be what it is unrolled for.
-        kernel.apply("deciding branches", passes::decide_branches);
+        kernel.apply("deciding branches", |it| passes::assume_general_facts(it, false));
         kernel.apply("simplification", passes::simplify);
         kernel.apply("unrolling", passes::unroll_loops);
     }
@@ -208,8 +208,15 @@ fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts:
     kernel.apply("assuming facts", |it| questions.assume(it, facts));
     kernel.apply("using an exact grid", passes::use_exact_grid);
     kernel.apply("simplification", passes::simplify);
+    let before = length(&kernel.body);
+    kernel.apply("hoisting checks", |it| passes::hoist_checks(it, !target.is_cpu));
     if !target.is_cpu {
         kernel.apply("overlapping loads", passes::overlap_loads);
+    }
+    if length(&kernel.body) != before {
+        kernel.apply("simplification", passes::simplify);
+        kernel.apply("assuming facts", |it| passes::assume_general_facts(it, !target.is_cpu));
+        kernel.apply("simplification", passes::simplify);
     }
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));

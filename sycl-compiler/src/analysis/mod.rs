@@ -13,7 +13,7 @@ mod uniformity;
 mod writes;
 
 pub(crate) use jumps::{Escapes, Jump};
-pub(crate) use linear::Expressions;
+pub(crate) use linear::{Expressions, Linear};
 pub(crate) use local_writes::unwritten_local_bytes;
 pub(crate) use nesting::depth_without_jumps;
 pub(crate) use next_calls::NextCalls;

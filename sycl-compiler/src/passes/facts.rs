@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::coarsening::coarsening_factor;
+use super::coarsening::Coarsening;
 use super::grid::MAX_ROWS;
 use crate::analysis::{Input, Path, Program, Range, Ranges, Slot};
 use crate::ir::{Address, BinaryOp, Comparison, Kernel, Op, Region, Scalar, Statement};
@@ -168,7 +168,7 @@ impl Questions {
                 }
             }
         }
-        kernel.has_exact_grid = grid_answers == 2;
+        kernel.has_exact_grid |= grid_answers == 2;
         let (truths, mut number) = ([0, 1].map(|bits| kernel.constant(Scalar::Bool, bits)), 0);
         walk_mut(&mut kernel.body, &mut |statement| {
             match statement {
@@ -185,10 +185,9 @@ impl Questions {
     }
 }
 
-/// Decides the branches whose conditions are the same in every launch.
-pub fn decide_branches(kernel: &mut Kernel) {
-    let interests =
-        Interests { knows_arguments: false, is_for_a_gpu: false, has_exact_grids: false };
+/// Assumes what holds for every launch.
+pub fn assume_general_facts(kernel: &mut Kernel, is_for_a_gpu: bool) {
+    let interests = Interests { knows_arguments: false, is_for_a_gpu, has_exact_grids: false };
     let questions = Questions::of(kernel, interests);
     questions.assume(kernel, &questions.answers(&[]));
 }
@@ -237,7 +236,7 @@ impl Asker<'_> {
 
     /// Asks how the parts of an address are aligned, if the kernel also uses one of its neighbours.
     fn about_alignments(&mut self, statements: &Statements<'_>) {
-        let mut neighbours = BTreeMap::<_, BTreeSet<i64>>::new();
+        let (mut neighbours, mut batch) = (BTreeMap::<_, BTreeSet<i64>>::new(), None);
         for &(statement, _) in statements {
             if let Some((Address { region, index }, value)) = statement.access() {
                 let (linear, bytes) =
@@ -247,25 +246,32 @@ impl Asker<'_> {
                     .entry((buffer, bytes, linear.terms.clone()))
                     .or_default()
                     .insert(linear.constant);
-            } else if let Statement::Items(items) = statement
-                && statements.iter().any(|it| items.coordinate_in(it.0).is_some())
-            {
-                let question = Question::Aligned {
-                    value: items.columns,
-                    most: coarsening_factor(self.kernel).ilog2(),
-                };
-                self.questions.push((question, self.ranges.value(items.columns, Path::ANY)));
+            } else if let Statement::Items(items) = statement {
+                batch = Coarsening::at_best(self.kernel, items).map(|it| (items, it));
             }
         }
         neighbours
             .retain(|_, offsets| offsets.iter().any(|it| offsets.contains(&it.wrapping_add(1))));
         let (mut buffers, mut wanted) = (BTreeSet::new(), BTreeMap::new());
+        let mut want = |terms: &[(Value, i64)], len: usize| {
+            for &(value, factor) in terms {
+                let known: &mut u32 = wanted.entry(value).or_default();
+                *known = len.ilog2().saturating_sub(factor.trailing_zeros()).max(*known);
+            }
+        };
         for (buffer, bytes, terms) in neighbours.into_keys() {
             buffers.extend(buffer);
-            for (value, factor) in terms {
-                let most = (WIDEST_ACCESS / bytes).ilog2().saturating_sub(factor.trailing_zeros());
-                let known = wanted.entry(value).or_default();
-                *known = most.max(*known);
+            want(&terms, WIDEST_ACCESS / bytes);
+        }
+        if let Some((items, batch)) = batch {
+            if statements.iter().any(|it| items.coordinate_in(it.0).is_some()) {
+                want(&[(items.columns, 1)], batch.factor);
+            }
+            for window in batch.windows() {
+                let len = batch.factor.min(WIDEST_ACCESS / window.scalar.bytes());
+                buffers.insert(window.buffer);
+                want(&window.terms, len);
+                want(self.kernel.buffers[window.buffer].len.map(|it| (it, 1)).as_slice(), len);
             }
         }
         for (value, most) in wanted.into_iter().filter(|it| it.1 > 0) {

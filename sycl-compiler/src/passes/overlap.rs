@@ -8,6 +8,7 @@
 //! right only if the loop stores nothing, so that nobody can see what ran after the failure.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use super::checks::Check;
 use crate::ir::{
@@ -15,10 +16,15 @@ use crate::ir::{
 };
 use crate::ir::{contains, count, length, rewrite};
 
+/// The copies of a loop that is unrolled here. A hint asks for two, since a driver's compiler runs what is left over
+/// one by one, and short loops are common.
 const COPIES: u32 = 4;
+const HINTED_COPIES: u32 = 2;
 
-/// The most statements of a loop that gets a hint, and of one that is unrolled here.
-const MAX_HINTED: usize = 256;
+/// The statements of a loop that gets a hint. A driver's compiler unrolls a shorter one further by itself.
+const HINTED: RangeInclusive<usize> = 32..=256;
+
+/// The most statements of a loop that is unrolled here.
 const MAX_UNROLLED: usize = 48;
 
 /// The most scalars that an iteration may load. With more it has enough in flight, and copies would need too many
@@ -38,8 +44,8 @@ pub fn overlap_loads(kernel: &mut Kernel) {
                 && (1..=MAX_LOADS).contains(&count(body, is_global_load))
             {
                 if !contains(body, |it| Check::of(it).is_some()) {
-                    if length(body) <= MAX_HINTED {
-                        (*unroll, changed) = (Unroll::By(COPIES), changed + 1);
+                    if HINTED.contains(&length(body)) {
+                        (*unroll, changed) = (Unroll::By(HINTED_COPIES), changed + 1);
                     }
                 } else if can_defer_checks(&builder.kernel, body, test) {
                     (*body, *unroll, changed) =

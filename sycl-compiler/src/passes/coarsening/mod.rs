@@ -3,14 +3,18 @@
 //!
 //! `work_mapping.rs` makes the loop over batches, and runs the work-items that are left over one by one.
 
+mod windows;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
+
+use windows::{Window, Windows};
 
 use super::duplicate::duplicate;
 use super::outputs::always_stores;
 use crate::analysis::{Expressions, read_only_buffers};
 use crate::ir::{
     Address, BinaryOp, Builder, Comparison, Items, Kernel, Op, Parameter, Region, Scalar,
-    Statement, Value, WIDEST_ACCESS, length, rewrite, walk,
+    Statement, Value, WIDEST_ACCESS, contains, length, rewrite, walk,
 };
 
 /// The most statements in a batch. A longer batch is limited by arithmetic and not by memory, so it would
@@ -22,12 +26,8 @@ const MAX_STATEMENTS: usize = 4096;
 pub(super) fn coarsening_factor(kernel: &Kernel) -> usize {
     let mut factor = 1;
     walk(&kernel.body, &mut |statement| {
-        if let Statement::Items(items) = statement
-            && let Some(streams) = streams(kernel, items)
-            && let Some(widest) = streams.values().map(Stream::element_bytes).max()
-        {
-            let affordable = MAX_STATEMENTS / length(&items.body);
-            factor = 1 << (WIDEST_ACCESS / widest).min(affordable).max(1).ilog2();
+        if let Statement::Items(items) = statement {
+            factor = Coarsening::as_proved(kernel, items).map_or(1, |it| it.factor);
         }
     });
     factor
@@ -52,18 +52,25 @@ impl Stream {
     }
 }
 
-/// The streams, by the indices of their buffers. It is `None` if coarsening does not suit the work-items: if they
-/// loop, use atomics or fences, or store to anything but streams. Their other loads get further apart in a
-/// warp, so those must be the same for all work-items, or be no more than the streams' accesses.
-fn streams(kernel: &Kernel, items: &Items) -> Option<BTreeMap<usize, Stream>> {
+/// How the work-items use memory, if each of their accesses suits a batch.
+struct Accesses {
+    /// The streams, by the indices of their buffers.
+    streams: BTreeMap<usize, Stream>,
+    /// The other loads, apart from those that are the same for all work-items.
+    gathers: HashSet<Value>,
+}
+
+/// It is `None` if the work-items loop, use atomics or fences, or store to anything but streams.
+fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Option<Accesses> {
     // The values that are the same for every work-item, apart from constants.
     let mut uniform =
         HashSet::<Value>::from_iter(kernel.parameters.iter().filter_map(|it| match it {
             Parameter::Value(value) => Some(*value),
             Parameter::Buffer(_) => None,
         }));
-    let (expressions, is_read_only) = (Expressions::of(kernel), read_only_buffers(kernel));
-    let (mut streams, mut suits, mut gathered_bytes) = (BTreeMap::<_, Stream>::new(), true, 0);
+    let is_read_only = read_only_buffers(kernel);
+    let (mut streams, mut suits, mut gathers) =
+        (BTreeMap::<_, Stream>::new(), true, HashSet::new());
     walk(&items.body, &mut |statement| {
         let is_uniform = |it: &Value| uniform.contains(it) || kernel.known_bits(*it).is_some();
         let Some((address, value)) = statement.access() else {
@@ -106,16 +113,11 @@ fn streams(kernel: &Kernel, items: &Items) -> Option<BTreeMap<usize, Stream>> {
             // A batch stores its vectors only at its end, so another load from the same buffer would be stale.
             _ => {
                 suits &= is_read_only[buffer];
-                gathered_bytes += if is_uniform(&address.index) { 0 } else { scalar.bytes() };
+                gathers.extend((!is_uniform(&address.index)).then_some(value));
             }
         }
     });
-    let accesses = |it: &Stream| usize::from(it.is_read) + usize::from(it.is_written);
-    let streamed_bytes: usize = streams.values().map(|it| accesses(it) * it.element_bytes()).sum();
-    let streams_both_ways =
-        streams.values().any(|it| it.is_read) && streams.values().any(|it| it.is_written);
-    (suits && (gathered_bytes == 0 || streams_both_ways && gathered_bytes <= streamed_bytes))
-        .then_some(streams)
+    suits.then_some(Accesses { streams, gathers })
 }
 
 /// Makes the code for batches of a range's work-items.
@@ -124,14 +126,62 @@ pub(super) struct Coarsening<'a> {
     /// The number of work-items in a batch.
     pub factor: usize,
     streams: BTreeMap<usize, Stream>,
+    windows: Windows,
+    /// Whether no batch crosses the end of a row.
+    shares_row: bool,
 }
 
 impl<'a> Coarsening<'a> {
-    /// `None` if the work-items must run one by one. The `kernel` must still have its body.
+    /// The batches for the kernel's [`Kernel::coarsening_factor`], unless the work-items must run one by one. The
+    /// `kernel` must still have its body.
     pub fn of(kernel: &Kernel, items: &'a Items) -> Option<Self> {
-        let (factor, streams) = (kernel.coarsening_factor, streams(kernel, items)?);
-        let fits = streams.values().all(|it| factor * it.element_bytes() <= WIDEST_ACCESS);
-        (factor > 1 && fits).then_some(Self { items, factor, streams })
+        let factor = kernel.coarsening_factor;
+        Self::as_proved(kernel, items)
+            .filter(|it| factor > 1 && factor <= it.factor)
+            .map(|it| Self { factor, ..it })
+    }
+
+    /// The batches that the kernel would get if it had no checks, and if its rows were aligned.
+    pub fn at_best(kernel: &Kernel, items: &'a Items) -> Option<Self> {
+        Self::new(kernel, items, u32::MAX, true)
+    }
+
+    fn as_proved(kernel: &Kernel, items: &'a Items) -> Option<Self> {
+        let can_fault = contains(&items.body, |it| matches!(it, Statement::Abandon));
+        let row_zeros = kernel.values[items.columns.0].trailing_zeros;
+        Self::new(kernel, items, row_zeros.into(), kernel.is_specialized && !can_fault)
+    }
+
+    /// `row_zeros` is how many of the lowest bits of a row's length are zero.
+    fn new(
+        kernel: &Kernel,
+        items: &'a Items,
+        row_zeros: u32,
+        may_have_windows: bool,
+    ) -> Option<Self> {
+        let expressions = Expressions::of(kernel);
+        let Accesses { streams, mut gathers } = accesses(kernel, &expressions, items)?;
+        let widest = streams.values().map(Stream::element_bytes).max()?;
+        let factor: usize =
+            1 << (WIDEST_ACCESS / widest).min(MAX_STATEMENTS / length(&items.body)).max(1).ilog2();
+        let shares_row = row_zeros >= factor.ilog2();
+        let windows = match may_have_windows {
+            true => Windows::of(kernel, &expressions, items, &gathers, shares_row),
+            false => Windows::default(),
+        };
+        // In a batch, the addresses of a warp's other gathers get further apart. That pays only beside streams.
+        gathers.retain(|&load| !windows.has(load));
+        let gathered: usize = gathers.into_iter().map(|load| kernel.scalar_of(load).bytes()).sum();
+        let bytes = |is_used: fn(&&Stream) -> bool| {
+            streams.values().filter(is_used).map(Stream::element_bytes).sum::<usize>()
+        };
+        let (read, written) = (bytes(|it| it.is_read), bytes(|it| it.is_written));
+        let pays = gathered == 0 || read > 0 && written > 0 && gathered <= read + written;
+        pays.then_some(Self { items, factor, streams, windows, shares_row })
+    }
+
+    pub fn windows(&self) -> &[Window] {
+        &self.windows.all
     }
 
     /// Computes the number of whole batches in the range. It is zero if a buffer is not aligned for vectors, or
@@ -155,7 +205,7 @@ impl<'a> Coarsening<'a> {
     /// Adds the code for the batch with this index. It loads a private vector from each stream, runs the
     /// work-items on their lanes of those vectors, and then stores the vectors.
     pub fn run(&self, builder: &mut Builder, index: Value) {
-        let Items { id, ref body, .. } = *self.items;
+        let body = &self.items.body;
         let first = builder.binary_with(BinaryOp::Mul, index, self.factor);
         let vectors = BTreeMap::from_iter(self.streams.iter().map(|(&buffer, stream)| {
             let (name, len) = (builder.kernel.buffers[buffer].name, self.factor * stream.width);
@@ -178,17 +228,11 @@ impl<'a> Coarsening<'a> {
                 builder.push(access(buffer, false));
             }
         }
-        let row = self.shared_row(builder, first);
-        for lane in 0..self.factor {
-            let mut substitutes = vec![(id, builder.binary_with(BinaryOp::Add, first, lane))];
+        let mut lanes = self.lanes(builder, first);
+        self.windows.load(builder, body, &mut lanes);
+        for (lane, substitutes) in lanes.into_iter().enumerate() {
             let on_vectors = rewrite(body.clone(), &mut |statement| {
-                if let Some((op, (row, column))) = self.items.coordinate_in(&statement).zip(row) {
-                    let coordinate = if op == BinaryOp::Div {
-                        row
-                    } else {
-                        builder.binary_with(BinaryOp::Add, column, lane)
-                    };
-                    substitutes.extend(statement.result().map(|value| (value, coordinate)));
+                if statement.result().is_some_and(|value| substitutes.contains_key(&value)) {
                     return Vec::new();
                 }
                 let Some((Address { region: Region::Global(buffer), index }, value)) =
@@ -208,20 +252,33 @@ impl<'a> Coarsening<'a> {
                     _ => Statement::Define { value, op: Op::Read { variable, index } },
                 }]
             });
-            let copy = duplicate(&mut builder.kernel, &on_vectors, &substitutes);
+            let copy = duplicate(&mut builder.kernel, &on_vectors, &Vec::from_iter(substitutes));
             builder.extend(copy);
         }
         let written = self.streams.iter().filter(|(_, stream)| stream.is_written);
         builder.extend(written.map(|(&buffer, _)| access(buffer, true)));
     }
 
-    /// The row and the column of the work-item `first`, if it is proved that no batch crosses the end of a row.
-    fn shared_row(&self, builder: &mut Builder, first: Value) -> Option<(Value, Value)> {
-        let zeros = self.factor.ilog2() as u8;
-        (builder.kernel.values[self.items.columns.0].trailing_zeros >= zeros).then(|| {
-            let [row, column] = self.items.coordinates(builder, first);
-            builder.kernel.values[column.0].trailing_zeros = zeros;
-            (row, column)
-        })
+    /// For each work-item of the batch that starts at `first`, what stands for its id, and for its row and its
+    /// column if the batch shares a row.
+    fn lanes(&self, builder: &mut Builder, first: Value) -> Vec<HashMap<Value, Value>> {
+        let mut coordinates = Vec::new();
+        walk(&self.items.body, &mut |it| {
+            coordinates.extend(it.result().zip(self.items.coordinate_in(it)))
+        });
+        coordinates.retain(|_| self.shares_row);
+        let [row, column] = match coordinates.is_empty() {
+            true => [first; 2],
+            false => self.items.coordinates(builder, first),
+        };
+        builder.kernel.values[column.0].trailing_zeros = self.factor.ilog2() as u8;
+        Vec::from_iter((0..self.factor).map(|lane| {
+            let [id, column] =
+                [first, column].map(|it| builder.binary_with(BinaryOp::Add, it, lane));
+            let own = coordinates
+                .iter()
+                .map(|&(value, op)| (value, if op == BinaryOp::Div { row } else { column }));
+            own.chain([(self.items.id, id)]).collect()
+        }))
     }
 }
