@@ -122,8 +122,13 @@ __global__ void attract(float3 *__restrict__ pull, const float4 *__restrict__ bo
   for (int each = 0; each < n; each++) {
     const float4 other = bodies[each];
     const float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z;
-    const float squared = x * x + y * y + z * z + 0.01F,
-                strength = other.w / (squared * sqrtf(squared));
+    const float squared = x * x + y * y + z * z + 0.01F;
+    // These are the root and the division of --use_fast_math, since the Rust kernel has fast_math.
+    float root;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(squared));
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(squared * root));
+    const float strength = other.w * inverse;
     total = {total.x + x * strength, total.y + y * strength, total.z + z * strength};
   }
   pull[at] = total;

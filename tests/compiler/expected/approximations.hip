@@ -10,7 +10,7 @@ __device__ inline float sycl_expf(float x) {
 __device__ inline float sycl_logf(float x) {
   return __logf(x);
 }
-template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
+template <class T, int N> struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
 extern "C" __global__ void approximations(
     float v0_y,
     float* __restrict__ b0_x,

@@ -16,7 +16,6 @@ __kernel void counted_loop(
     ulong v10_linear_id = (ulong)v8;
     m0 = 0u;
     {
-      #pragma unroll 4
       for (;;) {
         uint v11_step = m0;
         bool v12 = v11_step >= v0_n;

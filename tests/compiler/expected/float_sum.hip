@@ -1,5 +1,5 @@
 extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];
-template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
+template <class T, int N> struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
 extern "C" __global__ void float_sum(
     double* __restrict__ b0_value,
     double* __restrict__ b1_total,
@@ -87,7 +87,6 @@ extern "C" __global__ void float_sum(
         unsigned long long v9 = (unsigned long long)v8;
         m2 = v9;
         {
-          #pragma unroll 4
           for (;;) {
             unsigned long long v10 = m2;
             bool v11 = v10 >= v2_groups;

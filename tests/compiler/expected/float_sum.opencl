@@ -29,7 +29,6 @@ __kernel void float_sum(
     ulong v7 = (ulong)v6;
     m2 = v7;
     {
-      #pragma unroll 4
       for (;;) {
         ulong v8 = m2;
         bool v9 = v8 >= v2_groups;

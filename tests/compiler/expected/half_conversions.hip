@@ -12,7 +12,7 @@ __device__ inline unsigned short sycl_round_to_bf16(float wide) {
   return wide != wide ? 0x7fffu : (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
 #endif
 }
-template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
+template <class T, int N> struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
 extern "C" __global__ void half_conversions(
     unsigned char* __restrict__ b0_x,
     float* __restrict__ b1_copy,
@@ -56,7 +56,7 @@ extern "C" __global__ void half_conversions(
       unsigned long long v25 = v23 + v8;
       m0 = v25;
       unsigned long long v26 = v23 * 4ull;
-      *(sycl_vector<unsigned short, 4>*)m1_x = *(sycl_vector<unsigned short, 4>*)&((unsigned short*)b0_x)[v26];
+      { sycl_vector<unsigned, 2> words = *(sycl_vector<unsigned, 2>*)&((unsigned short*)b0_x)[v26]; m1_x[0] = (words.elements[0] >> 0); m1_x[1] = (words.elements[0] >> 16); m1_x[2] = (words.elements[1] >> 0); m1_x[3] = (words.elements[1] >> 16); }
       unsigned short v27 = m1_x[0ull];
       float v28 = sycl_widen(v27);
       short v29 = (short)v27;

@@ -1,6 +1,6 @@
 __device__ inline float sycl_widen(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
 __device__ inline unsigned short sycl_narrow(float wide) { return __builtin_bit_cast(unsigned short, (_Float16)wide); }
-template <class T, int N> struct alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
+template <class T, int N> struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };
 extern "C" __global__ void halves(
     unsigned short v0_a,
     double* __restrict__ b0_out,

@@ -19,7 +19,6 @@ __kernel void iterator_chain(
     m0 = 0u;
     m1 = 0ul;
     {
-      #pragma unroll 4
       for (;;) {
         ulong v11 = m1;
         bool v12 = v11 >= v0_len;

@@ -17,11 +17,17 @@ fn gathers(indices: &[u8], values: &[u32], out: &mut u32) {
     *out = sum;
 }
 
+#[kernel]
+fn squares(rows: &[[f32; 16]], out: &mut f32) {
+    for row in rows {
+        *out += row.map(|it| it * it).iter().sum::<f32>();
+    }
+}
+
 #[test]
-fn a_loop_with_no_check_gets_a_hint() {
-    let change = overlap::<gathers>(&[ALIGNED, 50, ALIGNED, 256, ALIGNED, 1]);
-    change.assert_count("unrolled by(4)", 0, 1);
-    change.assert_count("= @values", 1, 1);
+fn a_loop_with_no_check_gets_a_hint_unless_a_driver_would_unroll_it_anyway() {
+    overlap::<squares>(&[]).assert_count("unrolled by(2)", 0, 1);
+    overlap::<gathers>(&[ALIGNED, 50, ALIGNED, 256, ALIGNED, 1]).assert_none();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Vector accesses, which move a whole private array from or to memory.
 
 use super::{CDialect, Emitter};
-use crate::ir::{Address, Kernel, Region, Statement, Variable, contains};
+use crate::ir::{Address, Kernel, Region, Scalar, Statement, Variable, contains};
 
 /// A vector may be of another type than the other accesses to its memory.
 const CPP_VECTOR: &str = "template <class T, int N> \
@@ -21,8 +21,15 @@ impl Emitter<'_> {
         is_store: bool,
     ) -> String {
         let (info, is_cpp) = (&self.kernel.variables[vector.0], self.dialect.is_cpp());
-        if is_cpp && !is_store && info.scalar.bits() == 16 {
-            return self.load_by_words(vector, address);
+        match (info.scalar.bits(), address.region) {
+            _ if !is_cpp || is_store => {}
+            // A compiler then widens a `bf16` in an upper half by one mask, and does not shift it down and up again.
+            (16, _) => return self.load_by_words(vector, address, Scalar::U32),
+            // NVRTC splits a vector into its words, and takes quadratic time to merge a tile's many loads again.
+            (32, Region::Local) if info.len > 2 => {
+                return self.load_by_words(vector, address, Scalar::U64);
+            }
+            _ => {}
         }
         let (scalar, len) = (self.dialect.scalar(info.scalar), info.len);
         let whole = match address.region {
@@ -40,13 +47,17 @@ impl Emitter<'_> {
         }
     }
 
-    /// Loads 16-bit elements as 32-bit words. A compiler then widens a `bf16` in an upper half by one mask, where
-    /// it would otherwise shift it down and up again.
-    fn load_by_words(&self, vector: Variable, address: Address) -> String {
+    /// Loads the vector as `word`s, each of which holds two elements.
+    fn load_by_words(&self, vector: Variable, address: Address, word: Scalar) -> String {
         let (info, name) = (&self.kernel.variables[vector.0], self.variable(vector));
-        let whole = format!("sycl_vector<unsigned, {}>", info.len / 2);
-        let lanes = (0..info.len).map(|lane| {
-            format!("{name}[{lane}] = words.elements[{}] >> {}; ", lane / 2, lane % 2 * 16)
+        let whole = format!("sycl_vector<{}, {}>", self.dialect.scalar(word), info.len / 2);
+        let cast = if info.scalar.is_float() { self.dialect.bitcast(info.scalar) } else { "" };
+        let lanes = (0..info.len as u32).map(|lane| {
+            format!(
+                "{name}[{lane}] = {cast}(words.elements[{}] >> {}); ",
+                lane / 2,
+                lane % 2 * info.scalar.bits()
+            )
         });
         format!(
             "{{ {whole} words = *({whole}*)&{}; {}}}",

@@ -15,7 +15,7 @@ use super::{Elaborator, ForValue, Outcome, Stop};
 use crate::ir::{Builder, Statement, length, walk};
 
 /// The most statements, dead ones included, that unrolling one array may make.
-const MAX_STATEMENTS: usize = 1024;
+const MAX_STATEMENTS: usize = 1536;
 
 /// Where an array is handled: the user's file and line, the depth of calls, the depth of arrays, and the length.
 type Site = (&'static str, u32, usize, usize, usize);
