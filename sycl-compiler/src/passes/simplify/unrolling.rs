@@ -8,8 +8,8 @@ use std::collections::HashMap;
 
 use super::Simplifier;
 use crate::ir::{
-    BinaryOp, Kernel, Op, Position, Statement, Unroll, Value, Variable, contains, has_loop, length,
-    walk,
+    BinaryOp, Kernel, Op, Position, Region, Statement, Unroll, Value, Variable, contains, has_loop,
+    has_op, length, walk,
 };
 
 /// The most statements that unrolling adds to one kernel, and that it makes of one loop.
@@ -78,6 +78,8 @@ impl Simplifier<'_> {
             matches!(it, Statement::Store { .. } | Statement::Report { .. })
                 || matches!(it.op(), Some(Op::Load(_)))
         });
+        let reads_a_tile =
+            has_op(body, |op| matches!(op, Op::Load(at) if at.region == Region::Local));
         let has_barrier = contains(body, |it| matches!(it, Statement::Barrier { .. }));
         let gains =
             indexes_an_array || uses_memory && trips <= MAX_TRIPS && is_innermost && !has_barrier;
@@ -95,7 +97,7 @@ impl Simplifier<'_> {
             // One more copy holds the test that ends the loop. If the counter starts at an id, only the range
             // analysis will see that it does, so the loop stays behind the copies until then.
             (trips + 1, Unroll::By(1))
-        } else if gains
+        } else if (indexes_an_array || gains && reads_a_tile)
             && is_innermost
             && unroll == Unroll::Auto
             && statements <= budget.hinted_statements
