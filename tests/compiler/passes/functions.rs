@@ -155,6 +155,33 @@ fn nested_functions_grow_as_their_source_does() {
     assert!(ir_of::<nested>().to_string().lines().count() < 20_000);
 }
 
+#[test]
+fn at_most_twelve_kept_functions_nest() {
+    /// Defines a large function of each name, which calls the one before it three times.
+    macro_rules! chain {
+        ($last:ident) => {};
+        ($callee:ident $caller:ident $($rest:ident)*) => {
+            #[device]
+            fn $caller(mut state: State) -> State {
+                for i in 0..48 {
+                    state[i % 4] = (state[i % 4] ^ state[(i + 1) % 4] >> 7) * 77 + i as u32;
+                }
+                for i in 0..48 {
+                    state[i % 4] = (state[i % 4] ^ state[(i + 3) % 4] >> 9) * 91 - i as u32;
+                }
+                $callee($callee($callee(state)))
+            }
+            chain!($caller $($rest)*);
+        };
+    }
+    chain!(stir f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 f13 f14);
+    #[kernel]
+    fn deep(state: &mut State) {
+        *state = f14(*state);
+    }
+    assert_eq!(kept::<deep>().len(), 12);
+}
+
 #[device]
 fn divide(state: State, by: u32) -> State {
     stir([state[0] / by, state[1] % state[3], state[2], state[3]])

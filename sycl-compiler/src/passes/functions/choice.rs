@@ -16,6 +16,9 @@ const MIN_COPIES: usize = 3;
 const MIN_SIZE: usize = 256;
 const SIZE_PER_SCALAR: usize = 12;
 
+/// The most kept functions in one chain of calls. PoCL's time to compile grows exponentially with that depth.
+const MAX_NESTING: usize = 12;
+
 /// The iterations that are assumed of a loop which the driver's compiler is told to unroll.
 const HINTED_TRIPS: usize = 8;
 
@@ -28,6 +31,8 @@ pub fn choose_functions(mut survey: Kernel) -> HashSet<TypeId> {
     // What a call of each function adds to its caller: the function's code, or only the call's.
     let mut costs = vec![0; calls.len()];
     let (mut is_large, mut saving) = (vec![false; calls.len()], 0_usize);
+    // The most large functions in a chain of calls that starts with each function.
+    let mut heights = vec![0; calls.len()];
     for &function in &called {
         let size = survey.within_function(function, |kernel| {
             simplify(kernel);
@@ -36,8 +41,11 @@ pub fn choose_functions(mut survey: Kernel) -> HashSet<TypeId> {
         });
         let own = &survey.functions[function];
         let scalars = own.parameters.len() + own.results.len();
-        is_large[function] =
-            copies[function] >= MIN_COPIES && size >= MIN_SIZE + SIZE_PER_SCALAR * scalars;
+        let below = calls[function].iter().map(|&it| heights[it]).max().unwrap_or(0);
+        is_large[function] = copies[function] >= MIN_COPIES
+            && size >= MIN_SIZE + SIZE_PER_SCALAR * scalars
+            && below < MAX_NESTING;
+        heights[function] = below + usize::from(is_large[function]);
         costs[function] = if is_large[function] { scalars } else { size };
         if is_large[function] {
             saving = saving.saturating_add(size.saturating_mul(copies[function] - 1));
