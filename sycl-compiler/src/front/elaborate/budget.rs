@@ -12,13 +12,10 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{Elaborator, ForValue, Outcome, Stop};
-use crate::ir::{Builder, Statement, has_loop, length, walk};
+use crate::ir::{Builder, Statement, length, walk};
 
 /// The most statements, dead ones included, that unrolling one array may make.
 const MAX_STATEMENTS: usize = 1536;
-
-/// An element with a loop counts this many times, since a driver's compiler may unroll each copy of that loop.
-const LOOP_WEIGHT: usize = 4;
 
 /// Where an array is handled: the user's file and line, the depth of calls, the depth of arrays, and the length.
 type Site = (&'static str, u32, usize, usize, usize);
@@ -82,8 +79,7 @@ impl Elaborator {
             let (start, saved) = (self.builder.kernel.body.len(), self.budget.saved);
             let index = self.builder.index(position);
             let is_constant = body(self, index)?;
-            let code = &self.builder.kernel.body[start..];
-            let own = length(code) * if has_loop(code) { LOOP_WEIGHT } else { 1 };
+            let own = length(&self.builder.kernel.body[start..]);
             let own = own.saturating_add(self.budget.saved - saved);
             let expected = size.saturating_add(own.saturating_mul(len - position));
             if expected > meter.limit && !is_constant && position + 1 < len {

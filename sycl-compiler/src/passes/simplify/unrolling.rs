@@ -23,6 +23,9 @@ const HINT_BUDGET: usize = 32 << 10;
 /// The most iterations that are unrolled for the sake of accesses to memory.
 const MAX_TRIPS: usize = 32;
 
+/// The most iterations of a loop around others, each copy of which a driver's compiler may unroll in turn.
+const MAX_OUTER_TRIPS: usize = 8;
+
 /// The most elements of a private array that could live in registers.
 const MAX_REGISTERS: usize = 128;
 
@@ -88,6 +91,7 @@ impl Simplifier<'_> {
             Unroll::Fully => statements <= LOOP_BUDGET,
             _ => {
                 (gains || trips <= 1)
+                    && (is_innermost || trips <= MAX_OUTER_TRIPS)
                     && statements <= LOOP_BUDGET
                     && statements as isize <= budget.statements
             }
