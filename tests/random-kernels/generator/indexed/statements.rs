@@ -71,7 +71,9 @@ impl Generator {
         let (slice, index) = (self.slice(), self.number(2));
         let jump = match self.is_in_a_loop && !self.one_in(3) {
             true => self.random.pick(&["break", "continue"]),
-            _ if self.has_to_wait => return format!("assert!({index} <= {});\n", index.most),
+            _ if self.has_to_wait => {
+                return format!("assert!({index} <= {}, \"too far\");\n", index.most);
+            }
             _ => "*out = sum; return",
         };
         if !self.one_in(3) {
