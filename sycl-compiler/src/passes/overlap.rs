@@ -16,13 +16,16 @@ use crate::ir::{
 };
 use crate::ir::{contains, count, length, rewrite};
 
-/// The copies of a loop that is unrolled here. A hint asks for two, since a driver's compiler runs what is left over
-/// one by one, and short loops are common.
-const COPIES: u32 = 4;
+/// The copies of a loop that is unrolled here. More would need so many registers that fewer work-items were
+/// resident. A loop that steps by one needs fewer, since it mostly loads what is in the cache already.
+const COPIES: u32 = 3;
+const UNIT_STEP_COPIES: u32 = 2;
+
+/// A hint asks for two, since a driver's compiler runs what is left over one by one, and short loops are common.
 const HINTED_COPIES: u32 = 2;
 
 /// The statements of a loop that gets a hint. A driver's compiler unrolls a shorter one further by itself.
-const HINTED: RangeInclusive<usize> = 32..=256;
+const HINTED: RangeInclusive<usize> = 48..=256;
 
 /// The most statements of a loop that is unrolled here.
 const MAX_UNROLLED: usize = 48;
@@ -152,9 +155,13 @@ fn unrolled(builder: &mut Builder, body: &[Statement], test: usize) -> Vec<State
     // A counter's value in a later copy matters only if that iteration exists, so it need not wait to find out.
     let (results, mut counters) = (results(&builder.kernel, body), BTreeMap::new());
     let (mut variables, mut checks) = (BTreeMap::new(), Vec::new());
+    let index = body[..test].iter().find_map(|it| it.result().filter(|_| it.variable().is_some()));
+    let steps_by_one = body.iter().any(|it| {
+        matches!(it.op(), Some(&Op::Binary { op: BinaryOp::Add, left, right }) if Some(left) == index && builder.known_bits(right) == Some(1))
+    });
     let copies = builder.built(|builder| {
         let mut exists = builder.boolean(true);
-        for copy in 0..COPIES {
+        for copy in 0..if steps_by_one { UNIT_STEP_COPIES } else { COPIES } {
             let (mut values, mut runs) = (HashMap::<Value, Value>::new(), exists);
             for statement in &body[if copy == 0 { test + 1 } else { 0 }..] {
                 let own = |value| *values.get(&value).unwrap_or(&value);

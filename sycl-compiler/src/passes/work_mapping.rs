@@ -128,8 +128,14 @@ fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping, batch: Option
     if let Some(batch) = batch {
         let end = batch.batches(builder);
         let covered = builder.binary_with(BinaryOp::Mul, end, batch.factor);
-        let batches = Counter { start, end, step };
-        batches.each_in_blocks(builder, items, batch.factor, |it, index| batch.run(it, index));
+        if builder.kernel.is_specialized && items.groups.is_none() {
+            // Our own launches have a thread for each batch. A loop would only hold its invariants in registers.
+            let exists = builder.compare(Comparison::Lt, thread, end);
+            builder.when(exists, |builder| batch.run(builder, thread));
+        } else {
+            let batches = Counter { start, end, step };
+            batches.each_in_blocks(builder, items, batch.factor, |it, index| batch.run(it, index));
+        }
         start = builder.binary(BinaryOp::Add, covered, thread);
     }
     let rest = Counter { start, end: items.count, step };

@@ -33,8 +33,8 @@ fn a_loop_with_no_check_gets_a_hint_unless_a_driver_would_unroll_it_anyway() {
 #[test]
 fn a_loop_with_a_check_is_unrolled_and_reports_after_its_loads() {
     let change = overlap::<gathers>(&[]);
-    change.assert_count("= @values", 1, 4);
-    change.assert_order(&["= @values", "= @values", "= @values", "= @values", "fault "]);
+    change.assert_count("= @values", 1, 2);
+    change.assert_order(&["= @values", "= @values", "fault "]);
 }
 
 #[kernel]

@@ -25,7 +25,16 @@ use crate::ir::{
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let source = dialect.preamble(kernel) + vector::preamble(kernel, dialect);
     let (flat, lines, is_in_a_function) = Default::default();
-    let mut emitter = Emitter { kernel, dialect, flat, lines, source, depth: 0, is_in_a_function };
+    let mut emitter = Emitter {
+        kernel,
+        streams_a_tile: vector::streams_a_tile(kernel),
+        dialect,
+        flat,
+        lines,
+        source,
+        depth: 0,
+        is_in_a_function,
+    };
     emitter.tables();
     kernel.called_functions().into_iter().for_each(|it| emitter.function(it));
     emitter.flat = Flat::of(&kernel.body);
@@ -43,6 +52,7 @@ struct Emitter<'a> {
     kernel: &'a Kernel,
     dialect: CDialect,
     flat: Flat,
+    streams_a_tile: bool,
     lines: Lines,
     source: String,
     depth: usize,

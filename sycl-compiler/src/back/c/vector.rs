@@ -1,16 +1,43 @@
 //! Vector accesses, which move a whole private array from or to memory.
 
+use std::collections::HashSet;
+
 use super::{CDialect, Emitter};
-use crate::ir::{Address, Kernel, Region, Scalar, Statement, Variable, contains};
+use crate::ir::{Address, Kernel, Region, Scalar, Statement, Variable, contains, count_uses, walk};
 
 /// A vector may be of another type than the other accesses to its memory.
 const CPP_VECTOR: &str = "template <class T, int N> \
     struct __attribute__((may_alias)) alignas(sizeof(T) * N) sycl_vector { T elements[N]; };\n";
 
+const MANY_VECTORS: usize = 16;
+
 /// The declarations that the kernel's vector accesses use.
 pub(super) fn preamble(kernel: &Kernel, dialect: CDialect) -> &'static str {
     let has_vectors = contains(&kernel.body, |it| matches!(it, Statement::VectorAccess { .. }));
     if has_vectors && dialect.is_cpp() { CPP_VECTOR } else { "" }
+}
+
+/// Whether the kernel loads many vectors from local memory, and uses each of their elements once. NVRTC splits a
+/// vector into its words and takes quadratic time to merge them again, so such loads get wider words. Where elements
+/// are used often, as in an outer product, wider words make for slower code.
+pub(super) fn streams_a_tile(kernel: &Kernel) -> bool {
+    let (mut vectors, mut elements) = (HashSet::new(), Vec::new());
+    walk(&kernel.body, &mut |statement| match *statement {
+        Statement::VectorAccess {
+            vector,
+            address: Address { region: Region::Local, .. },
+            is_store: false,
+        } => _ = vectors.insert(vector),
+        _ => elements.extend(
+            statement
+                .result()
+                .filter(|_| statement.variable().is_some_and(|it| vectors.contains(&it))),
+        ),
+    });
+    vectors.len() >= MANY_VECTORS && {
+        let uses = count_uses(&kernel.body);
+        elements.iter().all(|it| uses.get(it).is_none_or(|&uses| uses == 1))
+    }
 }
 
 impl Emitter<'_> {
@@ -25,8 +52,7 @@ impl Emitter<'_> {
             _ if !is_cpp || is_store => {}
             // A compiler then widens a `bf16` in an upper half by one mask, and does not shift it down and up again.
             (16, _) => return self.load_by_words(vector, address, Scalar::U32),
-            // NVRTC splits a vector into its words, and takes quadratic time to merge a tile's many loads again.
-            (32, Region::Local) if info.len > 2 => {
+            (32, Region::Local) if info.len > 2 && self.streams_a_tile => {
                 return self.load_by_words(vector, address, Scalar::U64);
             }
             _ => {}
