@@ -45,7 +45,7 @@ use syn::parse_quote;
 ///
 /// | Option | Effect |
 /// |---|---|
-/// | `fast_math` | A device may fuse a multiplication with an addition |
+/// | `fast_math` | A device may fuse a multiplication with an addition, and a GPU approximates division and common functions of `f32` |
 /// | `device_has(Fp64, ..)` | Only a device with these aspects runs it, and its code needs no other |
 /// | `reqd_work_group_size(8, 32)` | Its work-groups have these extents |
 /// | `reqd_sub_group_size(32)` | Its sub-groups have this size |

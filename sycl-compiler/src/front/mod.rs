@@ -1,7 +1,7 @@
 //! The front end, which turns the syntax trees of a kernel and of all that it calls into IR.
 //!
 //! - [`syntax`] is its input: the trees that the macros write, and the facts that rustc inferred about them.
-//! - [`elaborate`] runs those trees symbolically, and inlines every call.
+//! - [`elaborate`] runs those trees symbolically, and inlines nearly every call.
 //! - `lower` spells out Rust's operators and casts, with their faults, in the IR's plainer operations.
 //!
 //! These invariants hold:

@@ -15,7 +15,7 @@
 //!   to those tables, so they also hold entries that nothing uses any more.
 //!
 //! A *collective* is a statement that all work-items of a group or a sub-group must reach together: a
-//! barrier, a shuffle, or [`Op::Any`]. A *fault* is what a panic becomes on a device.
+//! barrier, or an operation for which `Op::is_collective` holds. A *fault* is what a panic becomes on a device.
 
 mod builder;
 mod calls;
@@ -172,7 +172,8 @@ pub(crate) struct Sum {
 pub struct Kernel {
     /// The entry point's name in generated code.
     pub symbol: String,
-    /// Whether a multiplication may be fused with an addition.
+    /// Whether a multiplication may be fused with an addition, and whether `passes/answer/fast_math.rs` may
+    /// approximate division and functions.
     pub fast_math: bool,
     /// The number of work-items in each work-group, if the kernel requires one or is specialised for one.
     pub group_size: Option<usize>,

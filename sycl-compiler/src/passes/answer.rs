@@ -1,7 +1,7 @@
 //! Folds what is known about a device or its compiler into a kernel, and drops the branches that this rules out.
 //! Its submodules then lower the operations whose form depends on the same knowledge.
 //!
-//! Constant propagation does not serve here. It renames values, and it forgets a variable that a loop writes
+//! The `simplify` pass does not serve here. It renames values, and it forgets a variable that a loop writes
 //! even if every write is of the same constant.
 
 mod fast_math;

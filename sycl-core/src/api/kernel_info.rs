@@ -58,6 +58,8 @@ impl Queue {
     /// Does the work of the kernel's first launch in advance. It compiles the kernel, and allocates what
     /// the kernel needs to report a fault from a graph that the application captures.
     ///
+    /// It builds the kernel's general form, which is right for any sizes. A launch of 4,096 work-items or
+    /// more may still compile a specialised form, unless it is being captured or `SYCL_SPECIALIZE` is `never`.
     /// A launch with a view, or on OpenCL with a slice at an offset, has code of its own.
     pub fn prepare(&self, kernel: KernelId) -> Result<()> {
         let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
@@ -66,7 +68,9 @@ impl Queue {
 
     /// What the driver says of a kernel on this queue's device.
     ///
-    /// It builds the kernel as a first launch with no view would, and fails if that build does.
+    /// It describes the general form, which a small launch with no view takes. It builds that form if
+    /// necessary, and fails if the build does. A large launch may run a specialised form, whose registers,
+    /// memory and origin can differ.
     pub fn kernel_device_info(&self, kernel: KernelId) -> Result<KernelDeviceInfo> {
         let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
         let built = self.built(program)?;
