@@ -41,9 +41,11 @@ pub fn hoist_checks(kernel: &mut Kernel, is_for_a_gpu: bool) {
                             found.checks.iter().any(|it| it.fails == check.fails)
                         })
                     };
-                    let unchecked = rewrite(body.clone(), &mut |it| {
+                    let (head, tail) = body.split_at(found.bounded_from);
+                    let mut unchecked = head.to_vec();
+                    unchecked.extend(rewrite(tail.to_vec(), &mut |it| {
                         if is_hoisted(&it) { Vec::new() } else { vec![it] }
-                    });
+                    }));
                     let copy = Statement::Loop {
                         body: duplicate(&mut builder.kernel, &unchecked, &[]),
                         unroll,
@@ -78,6 +80,9 @@ struct Hoistable<'a> {
     /// The values that the loop defines.
     inside: HashSet<Value>,
     end: Value,
+    /// The position after the loop's test. Before it the index may be anything, so a check there stays, even if it
+    /// shares its condition with a later one.
+    bounded_from: usize,
     checks: Vec<Affine>,
 }
 
@@ -103,12 +108,12 @@ impl<'a> Hoistable<'a> {
             }
             _ => None,
         };
-        let (test, (index, end)) =
+        let (bounded_from, (index, end)) =
             body.iter().enumerate().find_map(|(at, statement)| match statement {
                 Statement::If { condition, then, .. }
                     if matches!(then.last(), Some(Statement::Exit { .. })) =>
                 {
-                    Some((at, at_least(*condition)?))
+                    Some((at + 1, at_least(*condition)?))
                 }
                 _ => None,
             })?;
@@ -149,9 +154,9 @@ impl<'a> Hoistable<'a> {
             })
         };
         let mut checks = Vec::new();
-        walk(&body[test + 1..], &mut |it| checks.extend(Check::of(it).and_then(affine)));
+        walk(&body[bounded_from..], &mut |it| checks.extend(Check::of(it).and_then(affine)));
         checks.truncate(MAX_CHECKS);
-        (!checks.is_empty()).then_some(Self { expressions, inside, end, checks })
+        (!checks.is_empty()).then_some(Self { expressions, inside, end, bounded_from, checks })
     }
 
     /// Adds code that tests whether all the checks pass for every index below the end.
