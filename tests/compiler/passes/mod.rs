@@ -32,6 +32,7 @@ mod staging;
 mod sums;
 mod threading;
 mod unrolling;
+mod windows;
 mod work_mapping;
 mod zeroing;
 

@@ -82,7 +82,8 @@ impl Windows {
             let is_arithmetic = matches!(op, Op::Binary { .. });
             let is_pure = !matches!(op, Op::Read { .. })
                 && (kernel.is_always_defined(op) || is_arithmetic && !has_branched);
-            late.extend((!is_pure || uses(&late)).then_some(value));
+            // After a late branch nothing tells whether a value is on its path, where alone it is proved narrow.
+            late.extend((!is_pure || is_path_late || uses(&late)).then_some(value));
         });
         this.late = late;
         if this.all.iter().map(|it| it.loads.len()).sum::<usize>() > MAX_LOADS {
