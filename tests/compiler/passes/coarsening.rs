@@ -2,6 +2,7 @@ use sycl_compiler::ir;
 use sycl_compiler::passes::{WorkMapping, map_work_items};
 use sycl_core::prelude::*;
 
+use super::interpreted::Forms;
 use super::{Change, ir_of, run};
 
 fn coarsen(kernel: ir::Kernel) -> Change {
@@ -84,5 +85,28 @@ fn work_items_that_mostly_gather_or_loop_are_not_coarsened() {
     for kernel in [ir_of::<gathers_much>(), ir_of::<loops>()] {
         assert_eq!(kernel.coarsening_factor, 1);
         coarsen(kernel).assert_count(" vector ", 0, 0);
+    }
+}
+
+#[kernel]
+fn marks_the_diagonal<const N: usize>(item: Item<1>, row: &mut [u8; N]) {
+    if item.linear_id() < N {
+        row[item.linear_id()] = 1;
+    }
+}
+
+#[test]
+fn an_element_that_is_indexed_by_the_id_is_no_wider_for_it() {
+    for items in [3, 4, 8, 17] {
+        assert!(!Forms::of::<marks_the_diagonal<1>>().assert_agree(&[], &[items]));
+        assert!(!Forms::of::<marks_the_diagonal<3>>().assert_agree(&[], &[items]));
+    }
+}
+
+#[test]
+fn batches_and_the_rest_cover_any_range() {
+    let (mut swaps, mut stores) = (Forms::of::<swaps>(), Forms::of::<sometimes_stores>());
+    for items in 1..20 {
+        assert!(!swaps.assert_agree(&[], &[items]) && !stores.assert_agree(&[], &[items]));
     }
 }

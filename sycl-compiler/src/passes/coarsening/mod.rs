@@ -60,6 +60,19 @@ struct Accesses {
     gathers: HashSet<Value>,
 }
 
+/// Whether an index comes from one value by operations with constants. The index of a work-item's own element has
+/// the id once, times the element's width. If the id also picks a part of that element, as in `row[id]`, the two
+/// terms add up to a step that is not the width.
+fn has_one_term(kernel: &Kernel, expressions: &Expressions<'_>, mut index: Value) -> bool {
+    while let Some(op) = expressions.definition(index) {
+        let mut operands = op.operands();
+        operands.retain(|&it| kernel.known_bits(it).is_none());
+        let [only] = operands[..] else { return false };
+        index = only;
+    }
+    true
+}
+
 /// It is `None` if the work-items loop, use atomics or fences, or store to anything but streams.
 fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Option<Accesses> {
     // The values that are the same for every work-item, apart from constants.
@@ -92,6 +105,7 @@ fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Op
         let is_width = |len, width: i64| {
             width == 1
                 || len == items.count
+                    && has_one_term(kernel, expressions, address.index)
                     && (width as u64).is_power_of_two()
                     && width <= WIDEST_ACCESS as i64
         };
