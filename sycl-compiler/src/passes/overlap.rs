@@ -6,13 +6,16 @@
 //! taken out of the way of its loads. Each load runs only if its iteration exists and no check has failed before
 //! it there, and otherwise gives zero. After the copies, one branch reports the first check that failed. That is
 //! right only if the loop stores nothing, so that nobody can see what ran after the failure.
+//!
+//! An iteration may also rely on an earlier one's check, as it does after `rest = &rest[4..]`. So its loads wait for
+//! the earlier checks too, apart from those of gathers, whose loads they are meant to overlap.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::checks::Check;
 use crate::ir::{
-    Address, BinaryOp, Builder, Kernel, Op, Region, Statement, Unroll, Value, Variable,
+    Address, BinaryOp, Builder, Comparison, Kernel, Op, Region, Statement, Unroll, Value, Variable,
 };
 use crate::ir::{contains, count, length, rewrite};
 
@@ -96,12 +99,39 @@ fn can_defer_checks(kernel: &Kernel, body: &[Statement], test: usize) -> bool {
     if length(body) > MAX_UNROLLED || !body.iter().enumerate().all(suits) {
         return false;
     }
+    // No later iteration waits for a check of what was loaded, so that must be one on which it cannot rely.
+    let loaded = loaded_values(kernel, body);
+    let mut checks = body.iter().filter_map(Check::of);
+    if checks.any(|it| loaded.contains(&it.fails) && !is_of_a_gather(kernel, body, it)) {
+        return false;
+    }
     // After a failed check a result is garbage. It must not decide whether a later iteration exists, or reach an
     // operation there that is only defined for the numbers that it would have had.
     let garbage = dependents(body, &results(kernel, body), |_| false);
     let is_exposed = |it: &Statement| it.operands().iter().any(|operand| garbage.contains(operand));
     !is_exposed(&body[test])
         && !body.iter().any(|it| may_be_undefined(kernel, it) && is_exposed(it))
+}
+
+/// Whether the check compares a number, just as it was loaded, with the length of a whole buffer. That number may be
+/// zero, so passing vouches for no other element than the first, and for no slice that a later iteration reads.
+fn is_of_a_gather(kernel: &Kernel, body: &[Statement], check: Check) -> bool {
+    let definition = |value| body.iter().find(|it| it.result() == Some(value))?.op();
+    let Some(&Op::Compare { comparison: Comparison::Ge, left: mut index, right }) =
+        definition(check.fails)
+    else {
+        return false;
+    };
+    while let Some(&Op::Convert(from)) = definition(index) {
+        index = from;
+    }
+    matches!(definition(index), Some(Op::Load(_)))
+        && kernel.buffers.iter().any(|it| it.len == Some(right))
+}
+
+/// The values that depend on an operation that may be undefined, in their own iteration or an earlier one.
+fn loaded_values(kernel: &Kernel, body: &[Statement]) -> BTreeSet<Value> {
+    dependents(body, &results(kernel, body), |it| may_be_undefined(kernel, it))
 }
 
 /// Whether the statement is an operation that is defined only for some operands, as a load is.
@@ -159,10 +189,12 @@ fn unrolled(builder: &mut Builder, body: &[Statement], test: usize) -> Vec<State
     let steps_by_one = body.iter().any(|it| {
         matches!(it.op(), Some(&Op::Binary { op: BinaryOp::Add, left, right }) if Some(left) == index && builder.known_bits(right) == Some(1))
     });
+    let loaded = loaded_values(&builder.kernel, body);
     let copies = builder.built(|builder| {
-        let mut exists = builder.boolean(true);
+        // `goes_on` is whether the iteration exists, and no check that it may rely on has failed.
+        let [mut exists, mut goes_on] = [builder.boolean(true); 2];
         for copy in 0..if steps_by_one { UNIT_STEP_COPIES } else { COPIES } {
-            let (mut values, mut runs) = (HashMap::<Value, Value>::new(), exists);
+            let (mut values, mut runs) = (HashMap::<Value, Value>::new(), goes_on);
             for statement in &body[if copy == 0 { test + 1 } else { 0 }..] {
                 let own = |value| *values.get(&value).unwrap_or(&value);
                 match *statement {
@@ -196,6 +228,9 @@ fn unrolled(builder: &mut Builder, body: &[Statement], test: usize) -> Vec<State
                             None => exists = builder.binary(BinaryOp::And, exists, passes),
                         }
                         runs = builder.binary(BinaryOp::And, runs, passes);
+                        if Check::of(statement).is_none() || !loaded.contains(&condition) {
+                            goes_on = builder.binary(BinaryOp::And, goes_on, passes);
+                        }
                     }
                     _ => unreachable!("the loop has no other statement"),
                 }
