@@ -110,3 +110,12 @@ fn batches_and_the_rest_cover_any_range() {
         assert!(!swaps.assert_agree(&[], &[items]) && !stores.assert_agree(&[], &[items]));
     }
 }
+
+#[test]
+fn a_grid_with_fewer_threads_than_batches_covers_the_range_too() {
+    let mut forms = Forms::of::<swaps>();
+    forms.max_groups = 1;
+    for items in [8, 9, 12, 31] {
+        assert!(!forms.assert_agree(&[], &[items]));
+    }
+}

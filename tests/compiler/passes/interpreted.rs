@@ -28,6 +28,8 @@ pub struct Forms {
     drafts: [(Draft, Vec<Form>); 3],
     /// How many elements past an aligned address each slice starts.
     pub offset: u64,
+    /// The most groups that a coarsened form gets.
+    pub max_groups: u64,
 }
 
 impl Forms {
@@ -39,7 +41,13 @@ impl Forms {
                 let draft = Draft::new(linked::<K>().kernel, target, Variant::PLAIN, launches);
                 (draft.unwrap(), Vec::new())
             });
-        Self { info: K::entry().info(), elaborated: native_ir_of::<K>(), drafts, offset: 0 }
+        Self {
+            info: K::entry().info(),
+            elaborated: native_ir_of::<K>(),
+            drafts,
+            offset: 0,
+            max_groups: u64::MAX,
+        }
     }
 
     /// The launch with a thread for each work-item. `numbers` has each value's bits and each slice's length.
@@ -100,7 +108,9 @@ impl Forms {
                 forms.len() - 1
             });
             let (form, mut got) = (&forms[at].ir, launch.clone());
-            got.groups = got.groups.div_ceil(forms[at].coarsening_factor);
+            if let factor @ 2.. = forms[at].coarsening_factor {
+                got.groups = got.groups.div_ceil(factor).min(self.max_groups);
+            }
             let case = format_args!("for {numbers:?} over {extents:?}, in\n{form}");
             if let Err(stop) = got.run(form) {
                 panic!("{stop:?}\n{case}");
