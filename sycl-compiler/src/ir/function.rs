@@ -87,12 +87,12 @@ impl Kernel {
         function: usize,
         passes: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let parameters = mem::take(&mut self.parameters);
+        let (parameters, has_facts) = (mem::take(&mut self.parameters), self.has_facts);
         mem::swap(&mut self.body, &mut self.functions[function].body);
         self.current_function = Some(function);
         let output = passes(self);
         mem::swap(&mut self.body, &mut self.functions[function].body);
-        (self.parameters, self.current_function) = (parameters, None);
+        (self.parameters, self.has_facts, self.current_function) = (parameters, has_facts, None);
         output
     }
 }

@@ -185,6 +185,11 @@ pub struct Kernel {
     pub(crate) is_specialized: bool,
     /// Whether the number of the range's work-items is proved to fit an `i32`.
     pub(crate) has_narrow_ids: bool,
+    /// Whether the body relies on answers of the range analysis, and so on the branches that it had then.
+    pub(crate) has_facts: bool,
+    /// Whether an access may be safe only because of some check that the IR does not tie to it. That is so after
+    /// the user's `get_unchecked`, and after a branch from which facts were drawn has become a check.
+    pub(crate) may_rely_on_any_check: bool,
     pub calls: CallGraph,
     pub faults: Vec<FaultSite>,
     pub prints: Vec<PrintSite>,

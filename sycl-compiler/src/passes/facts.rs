@@ -168,6 +168,7 @@ impl Questions {
                 }
             }
         }
+        kernel.has_facts = true;
         kernel.has_exact_grid |= grid_answers == 2;
         let (truths, mut number) = ([0, 1].map(|bits| kernel.constant(Scalar::Bool, bits)), 0);
         walk_mut(&mut kernel.body, &mut |statement| {

@@ -102,7 +102,8 @@ fn can_defer_checks(kernel: &Kernel, body: &[Statement], test: usize) -> bool {
     // No later iteration waits for a check of what was loaded, so that must be one on which it cannot rely.
     let loaded = loaded_values(kernel, body);
     let mut checks = body.iter().filter_map(Check::of);
-    if checks.any(|it| loaded.contains(&it.fails) && !is_of_a_gather(kernel, body, it)) {
+    let may_be_relied_on = |it| kernel.may_rely_on_any_check || !is_of_a_gather(kernel, body, it);
+    if checks.any(|it| loaded.contains(&it.fails) && may_be_relied_on(it)) {
         return false;
     }
     // After a failed check a result is garbage. It must not decide whether a later iteration exists, or reach an

@@ -1,6 +1,7 @@
 use sycl_compiler::passes::{gather_checks, narrow_integers};
 use sycl_core::prelude::*;
 
+use super::interpreted::Forms;
 use super::{ALIGNED, run, specialized};
 
 #[kernel]
@@ -62,4 +63,28 @@ fn what_fits_only_behind_a_guard_is_not_narrow_before_it() {
     });
     let (before_the_guard, _) = change.after.rsplit_once("too far").unwrap();
     assert!(!before_the_guard.contains("i32 = Mul("), "{change}");
+}
+
+/// Only the range analysis shows that the assertion always runs, and so that it decides what follows.
+#[kernel]
+fn asserts_its_guard<const CHOOSES: bool>(index: usize, byte: &u8, values: &[u32], out: &mut u32) {
+    if (*byte as usize) < 300 {
+        assert!(index < 1000, "too far");
+    }
+    if CHOOSES {
+        *out = values[if index < 1000 { index } else { 0 }.wrapping_mul(12)];
+    } else if index < 1000 {
+        *out = values[index.wrapping_mul(12)];
+    }
+}
+
+#[test]
+fn a_check_does_not_stand_in_for_the_guard_that_made_a_value_narrow() {
+    for mut forms in
+        [Forms::of::<asserts_its_guard<false>>(), Forms::of::<asserts_its_guard<true>>()]
+    {
+        for index in [0, 9, 10, 999, 1000, 1 << 30] {
+            assert_eq!(forms.assert_agree(&[index, 120], &[1]), index >= 10);
+        }
+    }
 }

@@ -181,3 +181,44 @@ fn an_iteration_that_does_not_exist_loads_nothing_whatever_the_test_computes() {
         forms.assert_agree(&[1, len, 100], &[1]);
     }
 }
+
+#[kernel]
+fn trusts_the_last_gather(indices: &[u8], values: &[u32], out: &mut u32) {
+    let mut sum = values[0];
+    for i in 0..indices.len() {
+        let last = if i == 0 { 0 } else { i - 1 };
+        // SAFETY: the iteration before has checked this index. The first one multiplies it by zero.
+        sum ^= unsafe { *values.get_unchecked(indices[last] as usize * usize::from(i > 0)) };
+        sum ^= values[indices[i] as usize];
+    }
+    *out = sum;
+}
+
+#[test]
+fn an_unchecked_load_waits_for_the_last_iterations_gather() {
+    let mut forms = Forms::of::<trusts_the_last_gather>();
+    for len in [1, 50, 200, 256] {
+        forms.assert_agree(&[6, len], &[1]);
+    }
+}
+
+/// Only a launch's numbers show that the `else` always faults. With no `values` they also show that `at` stays zero.
+#[kernel]
+fn gathers_or_faults(indices: &[u8], values: &[u32], first: &[u32], out: &mut u32) {
+    let (mut sum, mut at) = (0, 0);
+    let carry = u32::from(indices.len().wrapping_add(first.len()) < indices.len());
+    for &index in indices {
+        sum ^= first[at];
+        if let Some(value) = values.get(index as usize) {
+            (sum, at) = (sum ^ value, values.len() | 1024);
+        } else {
+            assert!(carry > 0, "no such value");
+        }
+    }
+    *out = sum;
+}
+
+#[test]
+fn a_load_that_was_proved_safe_by_a_branch_waits_when_that_becomes_a_check() {
+    assert!(Forms::of::<gathers_or_faults>().assert_agree(&[4, 0, 1], &[1]));
+}

@@ -130,6 +130,8 @@ impl Elaborator {
         arguments: Vec<Val>,
         result: Option<Type>,
     ) -> Outcome {
+        let is_users = self.frames.last().is_some_and(|it| !it.is_library());
+        self.builder.kernel.may_rely_on_any_check |= is_users && body.name.contains("_unchecked");
         let function = Rc::new(Function { body, facts: Vec::new() });
         let frame = Frame { result, ..self.new_frame(function, body.source.line) };
         self.inline(frame, body.parameters, &body.expr, arguments)

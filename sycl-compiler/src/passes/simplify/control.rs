@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use super::Simplifier;
+use super::knowledge::Key;
 use super::threading::Continuation;
 use crate::ir::{Items, Label, Op, Statement, Unroll, Value, walk};
 
@@ -45,15 +46,20 @@ impl<'a> Simplifier<'a> {
     ) -> bool {
         let (condition, after) =
             (self.copy_of(condition), Continuation::After { label: None, rest });
-        if let Some(truth) = self.truth_of(condition) {
-            return self.nested(if truth { then } else { otherwise }, after, into);
-        }
         let faults = |arm: &[Statement]| matches!(arm.last(), Some(Statement::Abandon));
         let (mark, was_a_check) = (self.known.mark(), faults(then));
+        let has_passed = was_a_check && self.known.get(Key::Passed(condition)).is_some();
+        if let Some(truth) = self.truth_of(condition).or(has_passed.then_some(false)) {
+            return self.nested(if truth { then } else { otherwise }, after, into);
+        }
         self.assume(condition, true);
         let (mut then, then_goes_on) = self.arm(then, rest);
         let known_after_then = self.known.undo(mark);
-        self.assume(condition, false);
+        // Later passes move code ahead of checks, so a check must not replace a branch or a choice that facts rely on.
+        match was_a_check && self.kernel.has_facts {
+            true => self.known.set(Key::Passed(condition), condition),
+            false => self.assume(condition, false),
+        }
         if !then_goes_on {
             self.has_made_a_check |= faults(&then) && !was_a_check;
             into.push(Statement::when(condition, then));

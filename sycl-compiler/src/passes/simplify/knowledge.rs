@@ -16,6 +16,8 @@ pub(super) enum Key {
     Truth(Value),
     /// Likewise for a comparison of integers. It is `Lt` or `Eq`, and stands for its opposite too.
     Relation(Comparison, Value, Value),
+    /// That a check with this condition has passed, where that may decide only other checks.
+    Passed(Value),
     Position(usize),
     Unary(UnaryOp, Value),
     Binary(BinaryOp, Value, Value),

@@ -117,6 +117,7 @@ impl<'a> Simplifier<'a> {
             is_read_only,
         };
         this.list(&body, &mut copy);
+        this.kernel.may_rely_on_any_check |= this.has_made_a_check && this.kernel.has_facts;
         kernel.body = copy;
         eliminate_dead_code(kernel);
     }
