@@ -99,7 +99,7 @@ pub struct LaunchPlan {
     /// Whether the kernel requires a size of sub-group, or its results may depend on that size.
     pub uses_sub_groups: bool,
     /// How many of the range's work-items each thread runs at once. If more than one, any number of groups
-    /// covers the range in the general form, and in a kernel with reducers.
+    /// covers the range.
     pub coarsening_factor: usize,
     /// Whether the kernel has a grid-stride loop, so that any number of groups covers the range.
     pub has_grid_stride_loop: bool,
