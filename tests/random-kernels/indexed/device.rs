@@ -21,6 +21,7 @@ pub struct Slices<'a> {
     pub spread: SliceMut<'a, u32>,
     pub counters: SliceMut<'a, u32>,
     pub row: SliceMut<'a, u16>,
+    pub triple: SliceMut<'a, [u8; 3]>,
     pub own: SliceMut<'a, u32>,
     pub out: SliceMut<'a, u32>,
 }
@@ -93,7 +94,8 @@ impl IndexedKernel {
             }};
         }
         let launched = launched!(
-            bytes 0, signed 1, halves 2, floats 3, quads 4, spread 5, counters 6, row 7, own 8, out 9
+            bytes 0, signed 1, halves 2, floats 3, quads 4, spread 5, counters 6, row 7, triple 8, own 9,
+            out 10
         );
         match launched {
             Ok(_) if !expected.faults.is_empty() => {

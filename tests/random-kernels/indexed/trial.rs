@@ -16,7 +16,7 @@ use crate::random::Random;
 pub const TABLE: [u32; 16] = [3, 1, 4, 15, 9, 2, 6, 5, 35, 8, 97, 93, 23, 84, 62, 64];
 
 /// The bytes of an element of each buffer, in the order of the parameters. The first seven may have any length.
-pub const SIZES: [u64; 10] = [1, 1, 2, 4, 8, 4, 4, 2, 4, 4];
+pub const SIZES: [u64; 11] = [1, 1, 2, 4, 8, 4, 4, 2, 3, 4, 4];
 const SLICES: usize = 7;
 
 /// A length that only the interpreter's memory can have.
@@ -37,7 +37,7 @@ pub struct Trial {
     /// The elements of each buffer, and those of its allocation that come before them.
     pub lens: [u64; SIZES.len()],
     pub offsets: [u64; SIZES.len()],
-    /// The pitch of `own` and `out`, if they are views.
+    /// The pitch of `triple`, `own` and `out`, if they are views.
     pub pitch: Option<usize>,
 }
 
@@ -95,6 +95,7 @@ impl Trial {
         let mut lens = [HUGE; SIZES.len()];
         lens[SLICES..].copy_from_slice(&[
             items as u64 * random.pick(&[4, 4, 4, 5, 8, 3]),
+            owned,
             owned,
             owned,
         ]);

@@ -6,6 +6,7 @@
 
 mod locals;
 mod numbers;
+mod slices;
 mod statements;
 
 use numbers::Number;
@@ -14,7 +15,7 @@ use crate::random::Random;
 
 const PARAMETERS: &str = "n: usize, m: usize, u: u32, s: i32, d: isize, table: [u32; 16], bytes: &[u8], \
     signed: &[i8], halves: &[u16], floats: &[f32], quads: &[[u16; 4]], spread: Scatter<u32>, \
-    counters: &[Atomic<u32>], row: &mut [u16], own: &u32, out: &mut u32";
+    counters: &[Atomic<u32>], row: &mut [u16], triple: &mut [u8; 3], own: &u32, out: &mut u32";
 
 const ARGUMENTS: &str = "n as usize, m as usize, u as u32, s as i32, d as isize, indexed::TABLE, &it.bytes, \
     &it.signed, &it.halves, &it.floats, &it.quads, &mut it.spread, &mut it.counters, &mut it.row";
@@ -83,7 +84,8 @@ fn launch(dimensions: usize, has_groups: bool) -> String {
     let with = |own: &str| {
         format!("queue.parallel_for({range}, kernel::bind({ARGUMENTS}, {own}{locals}))")
     };
-    let views = "it.own.view(pitch, .., ..trial.extents[1])?, it.out.view_mut(pitch, .., ..trial.extents[1])?";
+    let views = "it.triple.view_mut(pitch, .., ..trial.extents[1])?, \
+        it.own.view(pitch, .., ..trial.extents[1])?, it.out.view_mut(pitch, .., ..trial.extents[1])?";
     let pitched = match dimensions {
         2 => format!("if let Some(pitch) = trial.pitch {{ return {}; }}\n", with(views)),
         _ => String::new(),
@@ -91,7 +93,7 @@ fn launch(dimensions: usize, has_groups: bool) -> String {
     format!(
         "pub fn launch(queue: &Queue, trial: &indexed::Trial, mut it: indexed::Slices) -> sycl::Result<Event> {{\n\
          let [n, m, u, s, d] = trial.numbers;\n{pitched}{}\n}}\n",
-        with("&it.own, &mut it.out")
+        with("&mut it.triple, &it.own, &mut it.out")
     )
 }
 

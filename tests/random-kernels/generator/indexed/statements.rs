@@ -17,7 +17,8 @@ impl Generator {
             true => format!("if {} {{ return; }}\n", self.condition(1)),
             false => String::new(),
         };
-        hashed(stream) + &guard + &hashed(value)
+        let rest = if self.one_in(2) { self.own_array() } else { hashed(value) };
+        hashed(stream) + &guard + &rest
     }
 
     /// A few statements, whose names go out of scope after them.
@@ -29,7 +30,7 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: usize) -> String {
-        match self.random.below(24) {
+        match self.random.below(27) {
             0..6 if depth > 0 => self.counted_loop(depth - 1),
             6..9 if depth > 0 => {
                 let (condition, then) = (self.condition(1), self.statements(depth - 1));
@@ -44,6 +45,9 @@ impl Generator {
             17 => self.gather(),
             18 => self.private_array(),
             19 | 20 => self.stores(),
+            21 => self.carried_slice(),
+            22 => self.check_before_the_test(),
+            23 => self.own_array(),
             _ => hashed(self.value()),
         }
     }
@@ -166,24 +170,6 @@ impl Generator {
         )
     }
 
-    fn sub_slice(&mut self) -> String {
-        let (slice, start, len) =
-            (self.slice(), self.number(1), self.random.pick(&["n", "4", "8"]));
-        let part = match self.random.below(3) {
-            0 => format!("{slice}[{start}..{start} + {len}]"),
-            1 => format!("{slice}[{start}..][..{len}]"),
-            _ => format!("{slice}[{start} * {len}..({start} + 1) * {len}]"),
-        };
-        let (head, element) = match self.random.below(5) {
-            0 => ("for it in part.iter()", "(*it)".into()),
-            1 => ("for it in part.iter().rev()", "(*it)".into()),
-            2 => ("for it in part.chunks_exact(2)", "it[1]".into()),
-            3 => ("for it in part.windows(2)", "it[0]".into()),
-            _ => ("", format!("part[{} % {len}]", self.number(1))),
-        };
-        format!("let part = &{part};\n{head} {{\n{}}}\n", hashed(self.word(slice, &element)))
-    }
-
     fn gather(&mut self) -> String {
         let (slice, start) = (self.slice(), self.number(1));
         let index = self.random.pick(&[
@@ -200,6 +186,35 @@ impl Generator {
             ),
             _ => format!("for k in {start}..{start}.saturating_add(m) {{\n{body}}}\n"),
         }
+    }
+
+    /// A loop that indexes before its test, or in it, so that the index may be the loop's end.
+    fn check_before_the_test(&mut self) -> String {
+        let (slice, start) = (self.slice(), self.number(0));
+        let index = self.random.pick(&["k", "k", "k + 1", "k * 2", "k * n + m"]);
+        let value = self.word(slice, &format!("{slice}[{index}]"));
+        let head = match self.random.below(3) {
+            0 => format!("while ({value} != 7) & (k < end) {{\n"),
+            1 => format!("while {value} != 7 && k < end {{\n"),
+            _ => format!("loop {{\n{}if k >= end {{ break; }}\n", hashed(&value)),
+        };
+        let step = self.random.pick(&["1", "1", "3"]);
+        format!(
+            "let (mut k, end) = ({start}, {start}.saturating_add(m));\n{head}{}k += {step};\n}}\n",
+            hashed(value)
+        )
+    }
+
+    /// Uses a part of the work-item's own array, which its id may choose.
+    fn own_array(&mut self) -> String {
+        let part = self.random.pick(&["id", "id", "id * 5", "id + 1", "id % 3", "m % 3", "2"]);
+        let guard = match self.one_in(4) {
+            true => String::new(),
+            false => format!("if {part} < 3"),
+        };
+        let load =
+            if self.one_in(2) { hashed(format!("triple[{part}] as u32")) } else { String::new() };
+        format!("{guard} {{\n{load}triple[{part}] = sum as u8;\n}}\n")
     }
 
     fn private_array(&mut self) -> String {
