@@ -271,7 +271,8 @@ fn the_variable_chooses_which_launches_are_specialised() -> Outcome {
         }
         let (expected, warnings) = match &*env::var(VARIABLE)? {
             "never" | "NEVER" => ([1, 1], 0),
-            "always" | " Always " => ([2, 2], 0),
+            // The two lengths differ in whether vectors divide them.
+            "always" | " Always " => ([2, 4], 0),
             "large" | "" => ([1, 3], 0),
             _ => ([1, 3], 1),
         };

@@ -95,12 +95,11 @@ fn a_uniform_index_stays_inside_a_private_array(queue: &Queue) -> Outcome {
 fn peers(item: NdItem<1>, digits: &[u32], out: &mut u32) {
     let warp = item.sub_group();
     let (first, lane) = (warp.id().wrapping_mul(128), warp.local_id());
-    #[unroll(1)]
     for round in 0..4_usize {
         let digit = digits[first.wrapping_add(round.wrapping_mul(32)).wrapping_add(lane) % 1024];
         let mut same = u32::MAX;
-        #[unroll(1)]
-        for bit in 0..8 {
+        // The bound is 8 for both digits, but is not proved to be the same in the whole sub-group.
+        for bit in 0..(digit | 1).wrapping_add(1) {
             let own = digit.wrapping_shr(bit) & 1;
             let ballot = warp.reduce(own.wrapping_shl(lane as u32), BitOr);
             same &= if own == 1 { ballot } else { !ballot };
