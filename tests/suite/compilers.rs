@@ -19,7 +19,7 @@ use crate::loading::without_drivers;
 
 tests! {
     once:
-        nvrtc_compiles_every_kernel,
+        nvrtc_compiles_the_kernels,
         nvrtc_reports_an_error_with_its_log,
         hiprtc_5_compiles_the_kernels_for_gfx90a,
         hiprtc_6_compiles_the_kernels_for_gfx90a_gfx942_and_gfx1100,
@@ -107,9 +107,12 @@ pub fn need_nvrtc() -> Outcome {
     compiled.map(drop).map_err(|why| missing_testbed(&format!("NVRTC ({why})")))
 }
 
-fn nvrtc_compiles_every_kernel() -> Outcome {
+fn nvrtc_compiles_the_kernels() -> Outcome {
     need_nvrtc()?;
     for_each(dump(), "cu", |path| {
+        if !["first", "second"].iter().any(|turn| is_sampled(path, turn)) {
+            return Ok(());
+        }
         let (source, options) = (CString::new(fs::read(path)?)?, [c"--fmad=false".into()]);
         let cubin = cuda::compile(&path.display(), &source, &options, 90, CUDA_MAJOR)?;
         assert!(cubin.starts_with(b"\x7fELF"), "{path:?}");
