@@ -1,4 +1,4 @@
-//! Measures in a child process, where nothing has been compiled yet and every cache is off.
+//! Measures in a child process, where nothing has been compiled yet and every cache is off or empty.
 
 use std::env;
 use std::io::{BufRead, BufReader};
@@ -10,6 +10,13 @@ use crate::report::Report;
 
 /// Starts a line of the child's output that has times, and not what a driver printed.
 const MARK: &str = "seconds:";
+
+/// The environment of a child that sees only the first CUDA device.
+pub const ON_CUDA: &[(&str, &str)] = &[
+    ("ONEAPI_DEVICE_SELECTOR", "cuda:0"),
+    ("SYCL_CACHE_PERSISTENT", "0"),
+    ("CUDA_CACHE_DISABLE", "1"),
+];
 
 /// One kind of child. It holds the environment variable that gives the child its jobs' names.
 pub struct Child(pub &'static str);
@@ -32,11 +39,12 @@ impl Child {
     pub fn run(
         &self,
         mut jobs: &[&str],
+        environment: &[(&str, &str)],
         report: &mut Report,
         mut done: impl FnMut(&mut Report, &str, &[Medians]),
     ) {
         while !jobs.is_empty() {
-            let outcome = self.spawn(&jobs.join(","), |times| {
+            let outcome = self.spawn(&jobs.join(","), environment, |times| {
                 if let Some(name) = jobs.split_off_first() {
                     done(report, name, times);
                 }
@@ -50,12 +58,15 @@ impl Child {
     }
 
     /// If the child fails, it prints why.
-    fn spawn(&self, jobs: &str, mut received: impl FnMut(&[Medians])) -> Result {
+    fn spawn(
+        &self,
+        jobs: &str,
+        environment: &[(&str, &str)],
+        mut received: impl FnMut(&[Medians]),
+    ) -> Result {
         let mut child = Command::new(env::current_exe()?)
             .env(self.0, jobs)
-            .env("ONEAPI_DEVICE_SELECTOR", "cuda:0")
-            .env("SYCL_CACHE_PERSISTENT", "0")
-            .env("CUDA_CACHE_DISABLE", "1")
+            .envs(environment.iter().copied())
             .stdout(Stdio::piped())
             .spawn()?;
         for line in BufReader::new(child.stdout.take().ok_or("the child has no output")?).lines() {

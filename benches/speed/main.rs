@@ -8,6 +8,7 @@ mod cuda;
 mod expert;
 mod ffi;
 mod first_launch;
+mod groups;
 mod growth;
 mod kernels;
 mod measure;
@@ -157,11 +158,12 @@ fn run(report: &mut Report) -> Result {
     {
         let is_intels =
             |it: &Device| it.has(Aspect::Cpu) && it.platform().name().starts_with("Intel");
-        contest(&first_device(Backend::OpenCl, is_intels)?, baseline, &[], report)?;
+        let only = &["copy", "mul", "add", "triad", "sum", "dot", "nbody", "stencil", "conjugate"];
+        contest(&first_device(Backend::OpenCl, is_intels)?, baseline, only, report)?;
         let mut native = Contest {
             queue: Queue::new(&cpu)?,
             baseline,
-            only: &["triad_f32", "triad_f64", "sum", "matmul"],
+            only: &["triad_f32", "triad_f64", "sum"],
             report,
         };
         native.tiny_launch().and_then(|()| native.run())?;
@@ -172,6 +174,7 @@ fn run(report: &mut Report) -> Result {
         &["copy", "mul", "add", "triad", "sum", "stencil", "nbody"],
         report,
     )?;
+    groups::run(report)?;
     ffi::run(&cpu, report)?;
     scale::run(&cpu, report)?;
     growth::run(&cpu, report);
@@ -179,9 +182,9 @@ fn run(report: &mut Report) -> Result {
 }
 
 fn main() -> Result {
-    if let Some(outcome) =
-        first_launch::as_a_child().or_else(expert::as_a_child).or_else(growth::as_a_child)
-    {
+    let children =
+        [first_launch::as_a_child, expert::as_a_child, groups::as_a_child, growth::as_a_child];
+    if let Some(outcome) = children.iter().find_map(|as_a_child| as_a_child()) {
         return outcome;
     }
     let (Options { filters, json, .. }, mut report) = (Options::parse(), Report::default());

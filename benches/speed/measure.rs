@@ -25,6 +25,14 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
+/// The ratio of the two means is the geometric mean of the ratios.
+pub fn geometric_means(rows: &[Medians]) -> Medians {
+    let mean = |side: fn(&Medians) -> f64| {
+        (rows.iter().map(|it| side(it).ln()).sum::<f64>() / rows.len() as f64).exp()
+    };
+    Medians { ours: mean(|it| it.ours), baseline: mean(|it| it.baseline) }
+}
+
 pub fn compare(ours: impl FnMut() -> Result, baseline: impl FnMut() -> Result) -> Result<Medians> {
     compare_within(PATIENCE, ours, baseline)
 }

@@ -54,12 +54,12 @@ struct Work<'a> {
     arrays: &'a [&'a [u8]],
     /// What one run does.
     unit: Unit,
-    /// How far two floats of the result may differ, as a part of the largest. With none the bytes are equal.
+    /// As for [`expect_alike`].
     tolerance: Option<f32>,
 }
 
 /// Small whole numbers, so that sums and products are exact in every type.
-fn pattern<T: Copy>(len: usize, seed: usize, convert: impl Fn(u8) -> T) -> Vec<T> {
+pub fn pattern<T: Copy>(len: usize, seed: usize, convert: impl Fn(u8) -> T) -> Vec<T> {
     let period =
         Vec::from_iter((0..251).map(|at| convert(((at * at + seed * at) % 251 % 8) as u8)));
     let mut elements = period.repeat(len.div_ceil(period.len()));
@@ -191,7 +191,7 @@ impl Contest<'_> {
     }
 
     fn matmul(&mut self, name: &str) -> Result {
-        let n = if self.is_on_a_gpu() { 2048 } else { 512 };
+        let n = 2048;
         let (host_a, host_b) = (pattern(n * n, 1, f32::from), pattern(n * n, 2, f32::from));
         let (a, b, tile) = (self.buffer(&host_a)?, self.buffer(&host_b)?, local(TILE * TILE));
         let arrays = &[&vec![0; 4 * n * n], cast_slice(&host_a), cast_slice(&host_b)];
@@ -236,7 +236,7 @@ impl Contest<'_> {
     }
 
     fn histogram(&mut self, name: &str) -> Result {
-        let size = if self.is_on_a_gpu() { ARRAY / 4 } else { ARRAY / 64 };
+        let size = ARRAY / 4;
         let host = Vec::from_iter((0..size as u32).map(|at| at.wrapping_mul(0x9E37_79B9) >> 11));
         let (values, arrays) = (self.buffer(&host)?, &[&[0; 4 * BINS], cast_slice(&host)]);
         let range = NdRange::new(8 * BINS * self.queue.device().max_compute_units() as usize, BINS);
@@ -334,7 +334,8 @@ fn laplacian(side: usize) -> (Vec<u32>, Vec<u32>, Vec<f32>) {
     (starts, columns, values)
 }
 
-fn expect_alike(name: &str, ours: &[u8], theirs: &[u8], tolerance: Option<f32>) -> Result {
+/// Floats may differ by `tolerance`, as a part of the largest. With none the bytes must be equal.
+pub fn expect_alike(name: &str, ours: &[u8], theirs: &[u8], tolerance: Option<f32>) -> Result {
     let is_alike = tolerance.map_or(ours == theirs, |tolerance| {
         let [ours, theirs] = [ours, theirs].map(pod_collect_to_vec::<u8, f32>);
         let slack = tolerance * theirs.iter().fold(0.0, |most: f32, it| most.max(it.abs()));

@@ -1,4 +1,5 @@
-// The workloads in SYCL, for DPC++ on an OpenCL CPU. The functions are as in gpu.cu.
+// The workloads in SYCL, for DPC++ on Intel's OpenCL CPU. The functions are as in gpu.cu.
+#include <cmath>
 #include <cstdint>
 
 #include <sycl/sycl.hpp>
@@ -7,10 +8,16 @@
 
 namespace {
 
-constexpr size_t TILE = 16, BINS = 256, ITERATIONS = 20;
+constexpr size_t TILE = 16, PADDED = TILE + 2, BINS = 256, ITERATIONS = 20;
+constexpr size_t GROUP = 256, HISTOGRAM_GROUPS = 64;
+
+int intels_cpu(const sycl::device &device) {
+  const auto platform = device.get_platform().get_info<sycl::info::platform::name>();
+  return device.is_cpu() && platform.rfind("Intel", 0) == 0 ? 1 : -1;
+}
 
 sycl::queue &queue() {
-  static auto *only = new sycl::queue(sycl::cpu_selector_v, sycl::property::queue::in_order());
+  static auto *only = new sycl::queue(intels_cpu, sycl::property::queue::in_order());
   return *only;
 }
 
@@ -143,8 +150,7 @@ WORKLOAD(stencil) {
 WORKLOAD(histogram) {
   auto *bins = static_cast<unsigned *>(m[0]);
   const auto *values = static_cast<unsigned *>(m[1]);
-  const size_t items =
-      8 * BINS * queue().get_device().get_info<sycl::info::device::max_compute_units>();
+  const size_t items = HISTOGRAM_GROUPS * BINS;
   queue().fill(bins, 0U, BINS);
   queue().submit([&](sycl::handler &group) {
     const sycl::local_accessor<unsigned> own_bins(BINS, group);
@@ -152,11 +158,112 @@ WORKLOAD(histogram) {
       const size_t bin = item.get_local_id(0);
       own_bins[bin] = 0;
       sycl::group_barrier(item.get_group());
-      for (size_t at = item.get_global_id(0); at < n; at += items) {
+      for (size_t at = item.get_global_id(0); at < n; at += item.get_global_range(0)) {
         add_relaxed<in_group>(own_bins[values[at] % BINS], 1);
       }
       sycl::group_barrier(item.get_group());
       add_relaxed<on_device>(bins[bin], own_bins[bin]);
+    });
+  });
+}
+
+WORKLOAD(tree_reduction) {
+  auto *sums = static_cast<float *>(m[0]);
+  const auto *values = static_cast<float *>(m[1]);
+  queue().submit([&](sycl::handler &group) {
+    const sycl::local_accessor<float> partial(GROUP, group);
+    group.parallel_for(sycl::nd_range<1>(n, GROUP), [=](sycl::nd_item<1> item) {
+      const size_t at = item.get_local_id(0);
+      partial[at] = values[item.get_global_id(0)];
+      sycl::group_barrier(item.get_group());
+      for (size_t stride = item.get_local_range(0) / 2; stride > 0; stride /= 2) {
+        if (at < stride) {
+          partial[at] += partial[at + stride];
+        }
+        sycl::group_barrier(item.get_group());
+      }
+      if (at == 0) {
+        sums[item.get_group(0)] = partial[0];
+      }
+    });
+  });
+}
+
+WORKLOAD(barrier_scan) {
+  auto *prefixes = static_cast<unsigned *>(m[0]);
+  const auto *values = static_cast<unsigned *>(m[1]);
+  queue().submit([&](sycl::handler &group) {
+    const sycl::local_accessor<unsigned> sums(GROUP, group);
+    group.parallel_for(sycl::nd_range<1>(n, GROUP), [=](sycl::nd_item<1> item) {
+      const size_t at = item.get_local_id(0);
+      sums[at] = values[item.get_global_id(0)];
+      sycl::group_barrier(item.get_group());
+      for (size_t distance = 1; distance < item.get_local_range(0); distance *= 2) {
+        const unsigned earlier = at >= distance ? sums[at - distance] : 0;
+        sycl::group_barrier(item.get_group());
+        sums[at] += earlier;
+        sycl::group_barrier(item.get_group());
+      }
+      prefixes[item.get_global_id(0)] = sums[at];
+    });
+  });
+}
+
+WORKLOAD(library_scan) {
+  auto *prefixes = static_cast<unsigned *>(m[0]);
+  const auto *values = static_cast<unsigned *>(m[1]);
+  queue().parallel_for(sycl::nd_range<1>(n, GROUP), [=](sycl::nd_item<1> item) {
+    const size_t at = item.get_global_id(0);
+    prefixes[at] = sycl::inclusive_scan_over_group(item.get_group(), values[at], sycl::plus<>());
+  });
+}
+
+WORKLOAD(softmax) {
+  auto *y = static_cast<float *>(m[0]);
+  const auto *x = static_cast<float *>(m[1]);
+  queue().parallel_for(sycl::nd_range<1>(n * GROUP, GROUP), [=](sycl::nd_item<1> item) {
+    const size_t row = item.get_group(0) * n;
+    const size_t first = item.get_local_id(0), step = item.get_local_range(0);
+    float most = -INFINITY, sum = 0;
+    for (size_t column = first; column < n; column += step) {
+      most = sycl::fmax(most, x[row + column]);
+    }
+    most = sycl::reduce_over_group(item.get_group(), most, sycl::maximum<>());
+    for (size_t column = first; column < n; column += step) {
+      sum += sycl::exp(x[row + column] - most);
+    }
+    sum = sycl::reduce_over_group(item.get_group(), sum, sycl::plus<>());
+    for (size_t column = first; column < n; column += step) {
+      y[row + column] = sycl::exp(x[row + column] - most) / sum;
+    }
+  });
+}
+
+WORKLOAD(tiled_stencil) {
+  auto *next = static_cast<float *>(m[0]);
+  const auto *plate = static_cast<float *>(m[1]);
+  queue().submit([&](sycl::handler &group) {
+    const sycl::local_accessor<float> tile(PADDED * PADDED, group);
+    group.parallel_for(sycl::nd_range<2>({n, n}, {TILE, TILE}), [=](sycl::nd_item<2> item) {
+      const size_t row = item.get_global_id(0), column = item.get_global_id(1);
+      const size_t y = item.get_local_id(0), x = item.get_local_id(1);
+      const size_t at = (y + 1) * PADDED + x + 1;
+      tile[at] = plate[row * n + column];
+      if (y == 0) {
+        tile[at - PADDED] = plate[(row > 0 ? row - 1 : 0) * n + column];
+      }
+      if (y == TILE - 1) {
+        tile[at + PADDED] = plate[sycl::min(row + 1, n - 1) * n + column];
+      }
+      if (x == 0) {
+        tile[at - 1] = plate[row * n + (column > 0 ? column - 1 : 0)];
+      }
+      if (x == TILE - 1) {
+        tile[at + 1] = plate[row * n + sycl::min(column + 1, n - 1)];
+      }
+      sycl::group_barrier(item.get_group());
+      const float around = tile[at - PADDED] + tile[at + PADDED] + tile[at - 1] + tile[at + 1];
+      next[row * n + column] = tile[at] + 0.125F * (around - 4 * tile[at]);
     });
   });
 }

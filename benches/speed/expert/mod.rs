@@ -12,8 +12,8 @@ use sycl::prelude::*;
 
 use self::race::{Race, Times};
 use self::workloads::WORKLOADS;
-use crate::child::Child;
-use crate::measure::Medians;
+use crate::child::{Child, ON_CUDA};
+use crate::measure::geometric_means;
 use crate::report::{Report, Unit};
 use crate::{Arrays, Result};
 
@@ -37,14 +37,6 @@ pub fn as_a_child() -> Option<Result> {
     Some(measure())
 }
 
-/// The ratio of the two means is the geometric mean of the ratios.
-fn geometric_means(rows: &[Medians]) -> Medians {
-    let mean = |side: fn(&Medians) -> f64| {
-        (rows.iter().map(|it| side(it).ln()).sum::<f64>() / rows.len() as f64).exp()
-    };
-    Medians { ours: mean(|it| it.ours), baseline: mean(|it| it.baseline) }
-}
-
 pub fn run(device: &Device, report: &mut Report) {
     let compile_title = |name: &str| format!("compile {name}");
     let wants = |report: &Report, name: &str| {
@@ -54,7 +46,7 @@ pub fn run(device: &Device, report: &mut Report) {
     let names = WORKLOADS.iter().map(|it| it.name);
     let jobs = Vec::from_iter(names.filter(|name| wants(report, name).contains(&true)));
     let (mut runs, mut compiles) = (Vec::new(), Vec::new());
-    CHILD.run(&jobs, report, |report, name, times| {
+    CHILD.run(&jobs, ON_CUDA, report, |report, name, times| {
         let [wants_run, wants_compile] = wants(report, name);
         if wants_run {
             report.add(device, name, RUN_BASELINE, Unit::Microseconds(1), times[0]);

@@ -12,7 +12,7 @@ use std::ffi::{CStr, CString};
 use sycl::prelude::*;
 use sycl::{BundleBuilder, KernelId};
 
-use crate::child::Child;
+use crate::child::{Child, ON_CUDA};
 use crate::measure::Medians;
 use crate::report::{Report, Unit};
 use crate::{Result, unless_missing};
@@ -86,7 +86,7 @@ pub fn run(host: &Device, report: &mut Report) {
     if jobs.is_empty() || unless_missing("The growth of compile times", nvrtc(c"")).is_none() {
         return;
     }
-    CHILD.run(&jobs, report, |report, title, times| {
+    CHILD.run(&jobs, ON_CUDA, report, |report, title, times| {
         for case in CASES.iter().filter(|it| it.title == title) {
             report.add(host, title, case.baseline, Unit::Milliseconds, times[0]);
         }
