@@ -4,15 +4,18 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use sycl_core::hal::host::MAX_GROUP_SIZE;
 use sycl_core::hal::{
     BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, Dialect, FaultPage,
     HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, QueueImpl, TargetInfo, Toolchain, lock,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 
+#[cfg(unix)]
+use crate::compiler::COMPILER;
 use crate::fault::PanicPage;
-use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
-use crate::kernel::HostKernel;
+use crate::group::LOCAL_MEM_SIZE;
+use crate::kernel::NativeKernel;
 use crate::memory::HostMemory;
 use crate::queue::HostQueue;
 use crate::stacks::THREAD_STACK_SIZE;
@@ -103,6 +106,15 @@ impl DeviceImpl for Cpu {
     fn free_memory(&self) -> Option<u64> {
         machine::available_memory()
     }
+
+    #[cfg(unix)]
+    fn work_groups(&self) -> Option<String> {
+        Some(match COMPILER.as_ref().map(|compiler| compiler.check()) {
+            Ok(Ok(command)) => format!("loops, compiled by `{command}`"),
+            Ok(Err(error)) => format!("fibers: {error}"),
+            Err(why) => format!("fibers: {why}"),
+        })
+    }
 }
 
 struct HostContext(&'static ThreadPool);
@@ -130,7 +142,11 @@ impl ContextImpl for HostContext {
     }
 
     fn toolchain(&self) -> Toolchain<'_> {
-        Toolchain::Host(|program, function| Box::new(HostKernel::new(program, function)))
+        #[cfg(unix)]
+        let compiler = COMPILER.as_ref().ok().map(|compiler| compiler as _);
+        #[cfg(not(unix))]
+        let compiler = None;
+        Toolchain::Host { wrap: NativeKernel::wrap, compiler }
     }
 
     unsafe fn load(&self, _: &BackendDevice, _: Code<'_>) -> Result<Box<dyn BundleImpl>> {

@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, Yielder};
-use sycl_core::hal::{Fault, GroupCall, GroupContext, MemoryImpl, PARTIAL_GROUP, Word, Work};
+use sycl_core::hal::{Fault, GroupCall, GroupContext, PARTIAL_GROUP, Word, Work};
 
 use crate::fault::{self, failure};
 use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::stacks::{self, StackLease};
 
-pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
 
 /// What a work-item calls at a barrier or a group function. It returns when the whole group has
@@ -44,15 +43,18 @@ pub struct Groups<'a> {
 }
 
 impl Groups<'_> {
+    pub fn local_memory(&self) -> Result<HostMemory, Fault> {
+        HostMemory::allocate(self.local_bytes).map_err(|error| failure(error.to_string()))
+    }
+
     /// Runs these work-groups on this thread, one after another.
     ///
     /// # Safety
     /// `self.words` are the arguments of a launch that the core has checked, and nothing else runs
     /// `groups`.
     pub unsafe fn run(&self, groups: Range<usize>) -> Result<(), Fault> {
-        let memory =
-            HostMemory::allocate(self.local_bytes).map_err(|error| failure(error.to_string()))?;
-        let local = std::ptr::with_exposed_provenance_mut::<u8>(memory.handle());
+        let memory = self.local_memory()?;
+        let local = memory.at(0);
         let shared = &vec![Default::default(); self.group_size];
         let reduced = &vec![Cell::default(); self.kernel.program.reducers];
         let run_item = |group, in_group, wait: Wait<'_>| {

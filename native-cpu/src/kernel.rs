@@ -5,12 +5,14 @@ use std::thread;
 
 use rayon::prelude::*;
 use sycl_core::Result;
+use sycl_core::hal::host::MAX_GROUP_SIZE;
 use sycl_core::hal::{
     Fault, HostFn, HostFunction, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours,
 };
 
+use crate::compiled::CompiledGroups;
 use crate::fault::{self, PanicPage};
-use crate::group::{Groups, MAX_GROUP_SIZE};
+use crate::group::Groups;
 use crate::queue::pieces;
 use crate::stacks;
 use crate::strand::{Job, Strand};
@@ -58,11 +60,28 @@ impl HostKernel {
     }
 }
 
-impl KernelImpl for HostKernel {
+/// A kernel's function, and the code for its work-groups if a C compiler has built that.
+pub struct NativeKernel {
+    host: HostKernel,
+    compiled: Option<CompiledGroups>,
+}
+
+impl NativeKernel {
+    pub fn wrap(
+        program: &'static Program,
+        host: HostFunction,
+        compiled: Option<&dyn KernelImpl>,
+    ) -> Box<dyn KernelImpl> {
+        let compiled = compiled.map(|it| ours::<CompiledGroups>(it).clone());
+        Box::new(Self { host: HostKernel::new(program, host), compiled })
+    }
+}
+
+impl KernelImpl for NativeKernel {
     fn max_group_size(&self) -> usize {
-        let Program { info, plan, .. } = self.program;
+        let Program { info, plan, .. } = self.host.program;
         match info.has_groups() && plan.has_barrier {
-            true => MAX_GROUP_SIZE.min(stacks::max_fibers(plan, self.copied_bytes)),
+            true => MAX_GROUP_SIZE.min(stacks::max_fibers(plan, self.host.copied_bytes)),
             false => MAX_GROUP_SIZE,
         }
     }
@@ -78,7 +97,7 @@ impl KernelImpl for HostKernel {
 /// As for `QueueImpl::enqueue`, until the job has run.
 pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
     let Launch { pass, groups, group_size, local_bytes, words, .. } = *launch;
-    let kernel = *ours::<HostKernel>(launch.kernel);
+    let &NativeKernel { host: kernel, ref compiled } = ours(launch.kernel);
     let slot = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page), slot));
     let combine = move |words: &[Word]| {
         // SAFETY: the core checked the launch.
@@ -107,6 +126,7 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
         return;
     }
     let (words, slot) = (words.to_vec(), slot.map(|(page, slot)| (page.clone(), slot)));
+    let compiled = compiled.clone();
     strand.push(Job::Run(Box::new(move || {
         let enough = rayon::current_num_threads() * PIECES_PER_THREAD;
         // SAFETY: the core checked the launch, and the pieces are disjoint.
@@ -120,12 +140,16 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
                     (0..count).into_par_iter().try_for_each(run)
                 }
                 Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
-                    Groups { kernel, words: &words, group_size, local_bytes }.run(piece)
+                    let launch = &Groups { kernel, words: &words, group_size, local_bytes };
+                    match &compiled {
+                        Some(compiled) => compiled.run(launch, piece),
+                        None => launch.run(piece),
+                    }
                 }),
                 Pass::Combine => stacks::with_stack(kernel.stack_size, || combine(&words)),
             }
         };
-        stacks::trim(kernel.stack_size);
+        stacks::trim(kernel.stack_size.max(compiled.map_or(0, |it| it.stack_size())));
         report(outcome, slot.as_ref().map(|(page, slot)| (page, *slot)));
     })));
 }

@@ -7,12 +7,18 @@
 //!
 //! - A queue is a list of jobs that run one at a time, and no worker thread ever blocks for another
 //!   queue (`strand.rs`).
-//! - A work-group runs on one thread. If it has barriers, each work-item is a fiber (`group.rs`).
+//! - A work-group runs on one thread. A release build has the machine's C compiler build it as loops over
+//!   its work-items (`compiler.rs`, `compiled.rs`). Otherwise, if it has barriers, each work-item is a fiber
+//!   (`group.rs`).
 //! - A panic in a kernel is caught and becomes the launch's fault (`fault.rs`).
 //! - Each work-item has a stack that is ample for the kernel's largest values (`stacks.rs`).
 
 #[cfg(unix)]
 mod abort_message;
+#[cfg_attr(not(unix), allow(dead_code))]
+mod compiled;
+#[cfg(unix)]
+mod compiler;
 mod device;
 mod fault;
 mod group;
@@ -20,6 +26,7 @@ mod kernel;
 #[cfg_attr(target_os = "linux", path = "machine/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "machine/others.rs")]
 mod machine;
+mod math;
 mod memory;
 mod queue;
 mod stacks;

@@ -37,7 +37,7 @@ impl HostMemory {
         })
     }
 
-    fn at(&self, offset: usize) -> *mut u8 {
+    pub fn at(&self, offset: usize) -> *mut u8 {
         self.block.as_ptr().map_addr(|block| block.next_multiple_of(MAX_ALIGNMENT) + offset)
     }
 }

@@ -18,6 +18,8 @@ mod named;
 #[doc(hidden)]
 pub mod arguments;
 #[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
 pub mod names;
 #[doc(hidden)]
 pub mod plan;

@@ -105,6 +105,8 @@ pub struct LaunchPlan {
     pub has_grid_stride_loop: bool,
     /// Whether the grid must have exactly one column for each of the range's columns of groups, and no spare group.
     pub has_exact_grid: bool,
+    /// Whether a work-group that runs again does the same, and changes nothing. Only C for the host says so.
+    pub is_repeatable: bool,
     /// A bit for each parameter that a launch writes in full and never reads.
     pub pure_outputs: usize,
     /// The bytes of one work-item's private arrays.
@@ -127,7 +129,7 @@ impl LaunchPlan {
         match dialect {
             Dialect::Cuda | Dialect::Hip => self,
             Dialect::OpenClC | Dialect::Spirv => one_item_each,
-            Dialect::Host => {
+            Dialect::Host | Dialect::HostC => {
                 let variant = Variant::PITCHED;
                 Self { variant, arguments: Arguments::of_launch(info, variant), ..one_item_each }
             }

@@ -7,6 +7,8 @@ use crate::{Architecture, Aspect, ImageFormat};
 pub enum Dialect {
     /// The kernel's own function runs, so there is no code to generate.
     Host,
+    /// GNU C for the host's own compiler, in which one call runs a work-group, as [`crate::host`] describes.
+    HostC,
     /// CUDA C++. Unless the kernel has `fast_math`, compile it with fused multiply-adds off.
     Cuda,
     /// HIP C++. Unless the kernel has `fast_math`, compile it with fused multiply-adds off.

@@ -59,6 +59,9 @@ pub fn text(out: &mut impl Write, inventory: Inventory, verbose: bool) -> Result
             ] {
                 writeln!(out, "    {key:<14} {value}")?;
             }
+            if let Some(how) = device.__work_groups() {
+                writeln!(out, "    {:<14} {how}", "work-groups")?;
+            }
         }
     }
     for (backend, error) in absent.iter().filter(|_| verbose) {

@@ -40,7 +40,11 @@ pub(crate) fn write_if_asked(
 ) {
     let Some(folder) = folder() else { return };
     let device = answered_by.map(|target| {
-        let kind = if target.dialect == Dialect::Host { "native" } else { "offload" };
+        let kind = if matches!(target.dialect, Dialect::Host | Dialect::HostC) {
+            "native"
+        } else {
+            "offload"
+        };
         format!("{kind} {}", target.architecture)
     });
     let parts = [device, variant.is_pitched.then(|| "pitched".into()), Some(info.arguments())];
@@ -75,8 +79,8 @@ fn write(folder: &Path, info: &KernelInfo, suffix: &str, kernel: &Kernel) -> io:
         #[cfg(feature = "spirv")]
         (TargetInfo::new(Dialect::Spirv), "spv"),
     ] {
-        let code =
-            with_stack_for(kernel, || back::code(&pipeline::lower(kernel, &target), &target));
+        let code = || pipeline::lower(kernel, &target).map(|it| back::code(&it, &target));
+        let Ok(code) = with_stack_for(kernel, code) else { continue };
         let code = match str::from_utf8(&code) {
             Ok(text) if target.dialect != Dialect::Spirv => without_lines(text).into_bytes(),
             _ => code,

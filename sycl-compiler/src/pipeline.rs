@@ -16,13 +16,18 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Feature, Kernel, has_loop, length, with_stack_for};
-use crate::passes::{self, Facts, Interests, Questions, Requirements, Unmet, WorkMapping};
+use crate::ir::{Feature, Kernel, Question, has_loop, is_deep, length, with_stack_for};
+use crate::passes::{
+    self, Facts, Interests, NeedsFibers, Questions, Requirements, Unmet, WorkMapping,
+};
 use crate::{back, dump};
 
 /// The elaborator recurses as deep as the kernel's calls and expressions nest, and its stack frames are large
 /// in a debug build.
 const ELABORATOR_STACK_SIZE: usize = 256 << 20;
+
+/// The most statements of a kernel that gets C for the host.
+const MAX_HOST_STATEMENTS: usize = 20_000;
 
 /// A kernel whose function is in this process.
 pub struct RustKernel {
@@ -54,6 +59,8 @@ pub enum CompileError {
     Unmet(Unmet),
     /// Its branches nest deeper than the driver compiles correctly.
     TooDeep { depth: usize, max_depth: usize },
+    /// It has no C for the host.
+    NeedsFibers(NeedsFibers),
 }
 
 /// The general form's code for `target`, and the plan that its launches follow.
@@ -94,7 +101,12 @@ impl Draft {
         variant: Variant,
         launches: Launches<'_>,
     ) -> Result<Self, CompileError> {
+        // The native CPU lays out every launch's words for the pitched variant.
+        let variant = if target.dialect == Dialect::HostC { Variant::PITCHED } else { variant };
         let elaborated = kernel.variant(variant).map_err(|it| CompileError::Refused(it.clone()))?;
+        if target.dialect == Dialect::HostC {
+            suits_host_c(&elaborated.ir).map_err(CompileError::NeedsFibers)?;
+        }
         let ir =
             elaborated.requirements.apply(&elaborated.ir, target).map_err(CompileError::Unmet)?;
         if !elaborated.ir.questions().is_empty() {
@@ -117,7 +129,7 @@ impl Draft {
     }
 
     /// The IR that [`Self::finish`] gives to the emitter.
-    pub fn lowered(&self, facts: &Facts) -> Kernel {
+    pub fn lowered(&self, facts: &Facts) -> Result<Kernel, CompileError> {
         finish(self.ir.clone(), &self.target, &self.questions, facts)
     }
 
@@ -128,7 +140,7 @@ impl Draft {
             return Ok(Compiled { code: Vec::new(), plan });
         }
         let (lowered, code) = with_stack_for(ir, || {
-            let lowered = self.lowered(facts);
+            let lowered = self.lowered(facts)?;
             if let Some(max_depth) = target.faults.max_depth {
                 let depth = passes::inlined_depth(&lowered);
                 if depth > max_depth {
@@ -138,6 +150,7 @@ impl Draft {
             let code = back::code(&lowered, target);
             Ok((lowered, code))
         })?;
+        plan.is_repeatable = target.dialect == Dialect::HostC && passes::is_repeatable(&lowered);
         (plan.has_barrier, plan.has_exact_grid) = (lowered.has_barrier, lowered.has_exact_grid);
         (plan.frame_bytes, plan.staged_bytes) = (lowered.used_frame_bytes(), lowered.staged_bytes);
         if WorkMapping::for_target(target) == WorkMapping::Coarsened {
@@ -149,9 +162,23 @@ impl Draft {
 }
 
 /// The general form of a kernel, as the emitter for `target` gets it.
-pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Kernel {
+pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Result<Kernel, CompileError> {
     let (kernel, _, questions) = begin(kernel, target, Launches::All);
     finish(kernel, target, &questions, &questions.answers(&[]))
+}
+
+/// Fails if the kernel's own function must run on the native CPU, or if a C compiler would take too long.
+fn suits_host_c(kernel: &Kernel) -> Result<(), NeedsFibers> {
+    let asks = |aspect| kernel.questions().contains(&Question::Has(aspect));
+    if !kernel.prints.is_empty() {
+        Err(NeedsFibers("it prints"))
+    } else if asks(Aspect::Native) || asks(Aspect::Offload) {
+        Err(NeedsFibers("it asks whether its code is native"))
+    } else if length(&kernel.body) > MAX_HOST_STATEMENTS || is_deep(&kernel.body) {
+        Err(NeedsFibers("it is very large"))
+    } else {
+        Ok(())
+    }
 }
 
 /// The passes of a [`Draft`], which also give its other fields. The device has answered the kernel's
@@ -202,7 +229,12 @@ fn begin(
 }
 
 /// The passes after a draft's, which leave only what the emitter for `target` can print.
-fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts: &Facts) -> Kernel {
+fn finish(
+    mut kernel: Kernel,
+    target: &TargetInfo,
+    questions: &Questions,
+    facts: &Facts,
+) -> Result<Kernel, CompileError> {
     let TargetInfo { dialect, faults, .. } = *target;
     let mapping = WorkMapping::for_target(target);
     kernel.apply("assuming facts", |it| questions.assume(it, facts));
@@ -217,6 +249,12 @@ fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts:
         kernel.apply("simplification", passes::simplify);
         kernel.apply("assuming facts", |it| passes::assume_general_facts(it, !target.is_cpu));
         kernel.apply("simplification", passes::simplify);
+    }
+    if dialect == Dialect::HostC {
+        kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
+        passes::loop_over_groups(&mut kernel).map_err(CompileError::NeedsFibers)?;
+        kernel.validate_after("looping over groups");
+        return Ok(kernel);
     }
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
@@ -248,7 +286,7 @@ fn finish(mut kernel: Kernel, target: &TargetInfo, questions: &Questions, facts:
     if faults.misfolds_math || faults.loads_without_a_mask || faults.drops_narrowing {
         kernel.apply("hiding operands", |it| passes::hide_operands(it, faults));
     }
-    kernel
+    Ok(kernel)
 }
 
 impl RustKernel {
@@ -338,6 +376,7 @@ impl Elaborated {
             pure_outputs,
             array_bytes: ir.array_bytes,
             has_exact_grid: false,
+            is_repeatable: false,
             staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),
             faults: &ir.faults,

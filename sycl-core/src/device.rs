@@ -173,6 +173,12 @@ impl Device {
         fork::expect_parent().and_then(|()| self.0.hal.native.check_compiler())
     }
 
+    /// How the device runs work-groups, if it has more than one way. Unstable.
+    #[doc(hidden)]
+    pub fn __work_groups(&self) -> Option<String> {
+        self.0.hal.native.work_groups()
+    }
+
     /// The driver's handle, which stays valid until exit.
     pub fn get_native<B: Interop>(&self) -> Result<B::Device> {
         B::BACKEND.expect(self.backend(), "device")?;

@@ -9,6 +9,7 @@ mod local_writes;
 mod nesting;
 mod next_calls;
 mod ranges;
+mod steering;
 mod uniformity;
 mod writes;
 
@@ -19,5 +20,8 @@ pub(crate) use nesting::depth_without_jumps;
 pub(crate) use next_calls::NextCalls;
 pub use ranges::Input;
 pub(crate) use ranges::{Path, Program, Range, Ranges, Slot};
+pub(crate) use steering::steering_buffers;
 pub(crate) use uniformity::{Scope, Uniformity};
-pub(crate) use writes::{constant_variables, read_before_written, read_only_buffers};
+pub(crate) use writes::{
+    constant_variables, read_before_written, read_before_written_in, read_only_buffers,
+};

@@ -22,6 +22,7 @@ pub fn code(kernel: &Kernel, target: &TargetInfo) -> Vec<u8> {
     let dialect = match target.dialect {
         Dialect::Cuda => CDialect::Cuda,
         Dialect::Hip => CDialect::Hip,
+        Dialect::HostC => CDialect::Host,
         Dialect::OpenClC => CDialect::OpenCl { is_cpu: target.is_cpu },
         #[cfg(feature = "spirv")]
         Dialect::Spirv => return spirv::module(kernel),

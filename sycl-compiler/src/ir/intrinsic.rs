@@ -1,5 +1,7 @@
 //! The functions of a device's own library, with their names in each target.
 
+use sycl_abi::host::MathFunction;
+
 macro_rules! intrinsics {
     ($($variant:ident $cuda:literal $opencl:literal $spirv:ident,)*) => {
         /// A function from the device's own library.
@@ -26,6 +28,13 @@ macro_rules! intrinsics {
             }
         }
     };
+}
+
+impl Intrinsic {
+    /// The function of Rust's that C for the host calls for this one, unless it computes the result itself.
+    pub(crate) fn on_the_host(self) -> Option<MathFunction> {
+        MathFunction::ALL.iter().copied().find(|it| it.name() == self.name(true))
+    }
 }
 
 intrinsics! {
@@ -72,7 +81,8 @@ intrinsics! {
     Acosh           "acosh"       "acosh"     acosh,
     Atanh           "atanh"       "atanh"     atanh,
     Erf             "erf"         "erf"       erf,
-    // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++.
+    // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++. In C for
+    // the host there is only `FastExp`, which gives either the bits of `Exp` or a NaN.
     FastRecip       "sycl_recip"  "native_recip"  native_recip,
     FastSqrt        "sycl_sqrt"   "native_sqrt"   native_sqrt,
     FastRsqrt       "sycl_rsqrt"  "native_rsqrt"  native_rsqrt,

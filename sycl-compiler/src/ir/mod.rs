@@ -118,6 +118,8 @@ pub(crate) struct BufferInfo {
     pub scalar: Scalar,
     /// Whether work-items may see each other's writes, so that a barrier must order accesses.
     pub is_shared: bool,
+    /// Whether a C compiler must make each load exactly once. Only `passes/group_loops` sets this.
+    pub is_volatile: bool,
     /// The alignment of the buffer's elements, in bytes.
     pub align: usize,
     /// The number of elements, if they are contiguous and are either read-only or each owned by one

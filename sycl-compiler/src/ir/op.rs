@@ -113,7 +113,9 @@ impl Feature {
                 matches!(target.dialect, Dialect::Cuda | Dialect::Hip)
             }
             // SPIR-V converts through memory, which keeps a CPU's driver from vectorising.
-            Self::HalfConversion => target.dialect != Dialect::Spirv || !target.is_cpu,
+            Self::HalfConversion if target.dialect == Dialect::Spirv => !target.is_cpu,
+            // Few C compilers have a 16-bit float, and all vectorise the emulation.
+            Self::HalfConversion => target.dialect != Dialect::HostC,
         }
     }
 }

@@ -296,7 +296,14 @@ mod tests {
         let mut kernel = Kernel { body, labels: 1, symbol: "sample".into(), ..Kernel::default() };
         let values = [U64, F32, Bool, U32, U64, F32].map(|scalar| kernel.new_value(scalar));
         kernel.parameters.extend(values[..4].iter().map(|&it| Parameter::Value(it)));
-        let buffer = BufferInfo { name: "out", scalar: F32, is_shared: false, align: 4, len: None };
+        let buffer = BufferInfo {
+            name: "out",
+            scalar: F32,
+            is_shared: false,
+            is_volatile: false,
+            align: 4,
+            len: None,
+        };
         kernel.buffers.push(buffer);
         kernel.parameters.push(Parameter::Buffer(0));
         kernel.new_variable(F32, None, 2);

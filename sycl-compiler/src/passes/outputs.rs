@@ -1,10 +1,26 @@
 //! Finds the buffers that a kernel overwrites whole, so that a launch need not first fill them or copy their
-//! old contents to the device.
+//! old contents to the device. It also tells whether a kernel depends on what it writes.
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Address, Kernel, Label, Op, Region, Statement, Value, has_op};
+use crate::ir::{Address, Kernel, Label, Op, Region, Statement, Value, contains, has_op};
 use sycl_abi::{KernelInfo, ParamKind};
+
+/// Whether the kernel reads no buffer that it writes, so that a work-group that runs again changes nothing.
+pub fn is_repeatable(kernel: &Kernel) -> bool {
+    let is_written = |region| {
+        contains(
+            &kernel.body,
+            |it| matches!(it, Statement::Store { address, .. } if address.region == region),
+        )
+    };
+    let is_loaded =
+        |region| has_op(&kernel.body, |op| matches!(op, Op::Load(at) if at.region == region));
+    !has_op(
+        &kernel.body,
+        |op| matches!(op, Op::Atomic { address, .. } if address.region != Region::Local),
+    ) && !(0..kernel.buffers.len()).map(Region::Global).any(|it| is_written(it) && is_loaded(it))
+}
 
 /// For each parameter, whether every launch writes all of it and reads none.
 ///

@@ -40,7 +40,7 @@ impl WorkMapping {
             Dialect::Cuda | Dialect::Hip => Self::Coarsened,
             Dialect::OpenClC if target.is_cpu => Self::CpuLoop,
             Dialect::OpenClC => Self::CoarsenedInReductions,
-            Dialect::Spirv | Dialect::Host => Self::Plain,
+            Dialect::Spirv | Dialect::Host | Dialect::HostC => Self::Plain,
         }
     }
 }

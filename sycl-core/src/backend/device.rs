@@ -73,6 +73,11 @@ pub trait DeviceImpl: Any + Send + Sync {
         Ok(())
     }
 
+    /// How the device runs work-groups, if it has more than one way. Finding that out may run a compiler.
+    fn work_groups(&self) -> Option<String> {
+        None
+    }
+
     /// Whether the driver loads images of this format. A driver may crash or hang on a format that it
     /// does not take.
     fn takes(&self, _: ImageFormat) -> bool {

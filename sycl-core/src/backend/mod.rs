@@ -40,14 +40,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use sycl_abi::ImageFormat;
 pub use sycl_abi::arguments::{MAX_PARAMS, MAX_WORDS, Word};
+pub use sycl_abi::host;
 pub use sycl_abi::plan::LaunchPlan;
 pub use sycl_abi::plan::{LINE_DIRECTIVE, without_lines};
 pub use sycl_abi::target::{Dialect, DriverFaults, TargetInfo};
+pub use sycl_compiler::environment::variable;
 pub use sycl_compiler::passes::PARTIAL_GROUP;
-pub use sycl_kernel::HOST_ASPECTS;
 pub use sycl_kernel::host::{GroupCall, GroupContext, HostFn, Work};
 pub use sycl_kernel::param::MAX_ALIGNMENT;
 pub use sycl_kernel::program::{HostFunction, Linked, Program};
+pub use sycl_kernel::{HOST_ASPECTS, erf};
 
 pub(crate) use self::signals::DivisionHandler;
 pub use self::{

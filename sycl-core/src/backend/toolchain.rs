@@ -26,9 +26,26 @@ pub mod options {
 
 /// Where a context's Rust kernels come from.
 pub enum Toolchain<'a> {
-    /// The function itself runs.
-    Host(fn(&'static Program, HostFunction) -> Box<dyn KernelImpl>),
+    /// The function itself runs, unless the kernel has groups and the `compiler` builds their C for the host.
+    Host {
+        wrap: WrapFunction,
+        compiler: Option<&'a dyn KernelBuilder>,
+    },
     Driver(&'a dyn KernelBuilder),
+}
+
+/// Makes a kernel of its function, and of what the compiler built for its groups.
+pub type WrapFunction =
+    fn(&'static Program, HostFunction, Option<&dyn KernelImpl>) -> Box<dyn KernelImpl>;
+
+impl<'a> Toolchain<'a> {
+    /// What compiles the code that is generated for this kernel, if any is.
+    pub(crate) fn compiler_for(&self, info: &KernelInfo) -> Option<&'a dyn KernelBuilder> {
+        match *self {
+            Self::Host { compiler, .. } => compiler.filter(|_| info.has_groups()),
+            Self::Driver(builder) => Some(builder),
+        }
+    }
 }
 
 /// A kernel that is to be built for a device of the context.

@@ -9,7 +9,7 @@ use sycl_compiler::{Draft, Launches};
 
 use super::cache::CacheEntry;
 use super::installed::{Images, has_images_of};
-use super::requirements::{compile_for, draft_for, expect_room};
+use super::requirements::{compile_for, draft_for, expect_room, note_fibers};
 use super::specialized::{Forms, Request};
 use super::table::KernelTable;
 use super::tiling::Tiling;
@@ -27,7 +27,7 @@ use crate::trace;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CodeOrigin {
-    /// rustc compiled it with the rest of the program.
+    /// rustc compiled it with the rest of the program. If it has barriers, its work-items run on fibers.
     HostCompiler,
     /// An installed image for this target, even if the driver had to finish compiling it.
     Image(Target),
@@ -75,11 +75,13 @@ impl KernelTable {
             };
             let can_gain =
                 || draft_for(device, program, Launches::OfAnyShape).is_some_and(|it| it.can_gain());
-            matches!(context.native().toolchain(), Toolchain::Driver(_))
+            let is_specialized = context.native().toolchain().compiler_for(&program.info).is_some()
                 && program.linked().is_some()
                 && expect_room(device, &program.info, &program.plan).is_ok()
                 && (program.info.has_groups() || can_gain())
-                && !has_image()
+                && !has_image();
+            let plan = program.plan.for_dialect(&program.info, device.native().target().dialect);
+            is_specialized.then(|| Forms::new(plan.variant))
         })
     }
 }
@@ -102,19 +104,53 @@ pub(super) fn build_specialized(
     facts: &Facts,
 ) -> Option<Built> {
     let Request { context, device, program, .. } = request;
-    let Toolchain::Driver(builder) = context.native().toolchain() else { return None };
-    let Compiled { code, plan } = draft.finish(facts).ok()?;
-    let request = BuildRequest { device: device.hal(), info: &program.info, plan: &plan };
-    let built = logged(device, program, || {
-        device.check_compiler()?;
-        // SAFETY: the code is our compiler's.
-        let (kernel, origin) = unsafe { reuse_or_compile(builder, request, &code)? };
-        Ok(Built { tiling: Tiling::new(device, program, &plan, &*kernel), kernel, origin, plan })
-    });
-    let name = program.info.short_name();
+    let compiled = &draft.finish(facts).inspect_err(|why| note_fibers(program, why)).ok()?;
+    let (built, name) = (
+        logged(device, program, || build_form(context, device, program, compiled)),
+        program.info.short_name(),
+    );
     built
         .inspect_err(|why| log::warn!(target: "sycl", "cannot specialise kernel `{name}`: {why}"))
         .ok()
+}
+
+/// Builds the general form of a kernel's work-groups in C for the host. If that fails, they run on fibers.
+fn build_host_groups(
+    context: &Context,
+    device: &Device,
+    program: &'static Program,
+) -> Option<Built> {
+    context.native().toolchain().compiler_for(&program.info)?;
+    let draft = draft_for(device, program, Launches::All)?;
+    let compiled = draft
+        .finish(&draft.questions.answers(&[]))
+        .inspect_err(|why| note_fibers(program, why))
+        .ok()?;
+    let (built, name) =
+        (build_form(context, device, program, &compiled), program.info.short_name());
+    built
+        .inspect_err(|why| log::warn!(target: "sycl", "kernel `{name}` runs on fibers: {why}"))
+        .ok()
+}
+
+/// Builds code that no image can stand for.
+fn build_form(
+    context: &Context,
+    device: &Device,
+    program: &'static Program,
+    compiled: &Compiled,
+) -> Result<Built> {
+    let (Compiled { code, plan }, toolchain) = (compiled, context.native().toolchain());
+    let builder =
+        toolchain.compiler_for(&program.info).expect("only a kernel with a compiler has drafts");
+    let request = BuildRequest { device: device.hal(), info: &program.info, plan };
+    device.check_compiler()?;
+    // SAFETY: the code is our compiler's.
+    let (mut kernel, origin) = unsafe { reuse_or_compile(builder, request, code)? };
+    if let (Toolchain::Host { wrap, .. }, Some(linked)) = (toolchain, program.linked()) {
+        kernel = wrap(program, linked.host, Some(&*kernel));
+    }
+    Ok(Built { tiling: Tiling::new(device, program, plan, &*kernel), kernel, origin, plan: *plan })
 }
 
 /// Fails as [`build`] would, as far as that can be told without giving the driver any code.
@@ -136,10 +172,12 @@ fn build(context: &Context, device: &Device, program: &'static Program) -> Resul
         plan,
     };
     let builder = match (context.native().toolchain(), program.linked()) {
-        (Toolchain::Host(wrap), Some(linked)) => {
-            return Ok(built((wrap(program, linked.host), CodeOrigin::HostCompiler), *plan));
+        (Toolchain::Host { wrap, .. }, Some(linked)) => {
+            let on_fibers =
+                || built((wrap(program, linked.host, None), CodeOrigin::HostCompiler), *plan);
+            return Ok(build_host_groups(context, device, program).unwrap_or_else(on_fibers));
         }
-        (Toolchain::Host(_), None) => return Err(images.no_function()),
+        (Toolchain::Host { .. }, None) => return Err(images.no_function()),
         (Toolchain::Driver(builder), _) => builder,
     };
     let request = BuildRequest { device: device.hal(), info: &program.info, plan };

@@ -3,6 +3,7 @@
 use sycl_abi::KernelInfo;
 use sycl_abi::plan::{Compiled, LaunchPlan};
 use sycl_abi::target::{Dialect, TargetInfo};
+use sycl_compiler::passes::NeedsFibers;
 use sycl_compiler::syntax::set_name;
 use sycl_compiler::{CompileError, Draft, Launches, compile};
 use sycl_kernel::program::Linked;
@@ -39,6 +40,7 @@ pub(crate) fn compile_for(
                     "{unmet}, which `{name}` lacks. Choose a device that has it, or guard what needs it with \
                      `this_device_has`."
                 )),
+                CompileError::NeedsFibers(_) => unreachable!("only a draft is made in C for the host"),
                 CompileError::TooDeep { depth, max_depth } => refuse(format!(
                     "its branches and checks nest {depth} deep, and the driver of `{name}` miscompiles more than \
                      {max_depth}. Split the kernel, or choose another device."
@@ -56,8 +58,24 @@ pub(super) fn draft_for(
     launches: Launches<'_>,
 ) -> Option<Draft> {
     let linked = program.linked().filter(|it| it.elaborated.empty_set.is_none())?;
-    let target = target_of(device, linked, device.native().target().dialect);
-    Draft::new(linked.kernel, &target, program.plan.variant, launches).ok()
+    let dialect = match device.native().target().dialect {
+        Dialect::Host => Dialect::HostC,
+        other => other,
+    };
+    let draft = Draft::new(
+        linked.kernel,
+        &target_of(device, linked, dialect),
+        program.plan.variant,
+        launches,
+    );
+    draft.inspect_err(|why| note_fibers(program, why)).ok()
+}
+
+/// Logs why a kernel's work-groups run on fibers, if that is what the error says.
+pub(super) fn note_fibers(program: &Program, error: &CompileError) {
+    if let CompileError::NeedsFibers(NeedsFibers(why)) = error {
+        log::info!(target: "sycl", "kernel `{}` runs on fibers, because {why}", program.info.short_name());
+    }
 }
 
 fn target_of(device: &Device, linked: &Linked, dialect: Dialect) -> TargetInfo {

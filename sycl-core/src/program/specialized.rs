@@ -8,6 +8,7 @@
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use sycl_abi::arguments::Word;
+use sycl_abi::plan::Variant;
 use sycl_compiler::diagnostics::warn;
 use sycl_compiler::environment::variable;
 use sycl_compiler::passes::{Facts, Input};
@@ -52,8 +53,9 @@ pub(crate) static LEAST_ITEMS: LazyLock<usize> = LazyLock::new(|| {
 pub(crate) type FormId = Option<usize>;
 
 /// The specialised forms of one program, for one device and context.
-#[derive(Default)]
 pub(crate) struct Forms {
+    /// The variant that a launch lays out its words for.
+    pub variant: Variant,
     /// A form is `None` if the driver could not build it.
     built: [OnceLock<Option<Built>>; MAX_FORMS],
     drafts: Mutex<Vec<KnownDraft>>,
@@ -100,6 +102,10 @@ impl KnownDraft {
 }
 
 impl Forms {
+    pub fn new(variant: Variant) -> Self {
+        Self { variant, built: Default::default(), drafts: Mutex::default() }
+    }
+
     pub fn get(&self, form: usize) -> Option<&Built> {
         self.built[form].get()?.as_ref()
     }

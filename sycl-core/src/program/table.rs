@@ -43,13 +43,17 @@ impl KernelTable {
         self.entry(program).general.get().is_some()
     }
 
-    /// The specialised forms of `program`, if `can_gain` said the first time that it should have any.
+    /// The specialised forms of `program`, if `decide` gave it any the first time.
     #[inline]
-    pub fn forms(&self, program: &Program, can_gain: impl FnOnce() -> bool) -> Option<&Forms> {
+    pub fn forms(
+        &self,
+        program: &Program,
+        decide: impl FnOnce() -> Option<Forms>,
+    ) -> Option<&Forms> {
         let place = &self.entry(program).forms;
-        // `can_gain` may build a kernel, which may run a callback, so no other thread is made to wait for it.
+        // `decide` may build a kernel, which may run a callback, so no other thread is made to wait for it.
         let decided = place.get().unwrap_or_else(|| {
-            let forms = can_gain().then(Box::default);
+            let forms = decide().map(Box::new);
             place.get_or_init(|| forms)
         });
         decided.as_deref()

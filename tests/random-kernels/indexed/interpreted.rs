@@ -45,7 +45,7 @@ impl Forms {
     fn for_launch(&mut self, words: &[u64], random: &mut Random) -> [&Kernel; 2] {
         let facts = self.draft.questions.answers(words);
         let own = self.forms.iter().position(|it| it.0 == facts).unwrap_or_else(|| {
-            let form = self.draft.lowered(&facts);
+            let form = self.draft.lowered(&facts).unwrap();
             let text = form.to_string();
             for (_, mark, count) in &MARKS {
                 count.fetch_add(text.contains(mark).into(), Ordering::Relaxed);

@@ -13,6 +13,8 @@ pub(crate) enum CDialect {
     OpenCl {
         is_cpu: bool,
     },
+    /// GNU C. Its preamble lets it spell most things as OpenCL C does.
+    Host,
 }
 
 impl CDialect {
@@ -27,7 +29,7 @@ impl CDialect {
 
     /// Whether a table of this length is declared as an array of rows.
     pub(super) fn has_rows(self, len: usize) -> bool {
-        !self.is_cpp() && len > TABLE_ROW
+        matches!(self, Self::OpenCl { .. }) && len > TABLE_ROW
     }
 
     /// What comes before the kernel's name.
@@ -52,6 +54,7 @@ impl CDialect {
             Self::Cuda => "static __device__ __noinline__",
             Self::Hip => "static __device__ __attribute__((noinline))",
             Self::OpenCl { .. } => "__attribute__((noinline))",
+            Self::Host => "static __attribute__((noinline))",
         }
     }
 
@@ -60,11 +63,17 @@ impl CDialect {
     }
 
     pub(super) fn table(self) -> &'static str {
-        self.pick("static __device__ const", "__constant")
+        if self == Self::Host {
+            "static const"
+        } else {
+            self.pick("static __device__ const", "__constant")
+        }
     }
 
     pub(super) fn position(self, position: Position) -> &'static str {
         match position {
+            Position::Group if self == Self::Host => "group",
+            Position::GroupSize if self == Self::Host => "group_size",
             Position::Group => self.pick(
                 "(unsigned long long)blockIdx.y * gridDim.x + blockIdx.x",
                 "(ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0)",
@@ -97,7 +106,7 @@ impl CDialect {
 
     /// A zero that a GPU's compiler cannot see. It relies on work-groups having one dimension.
     pub(super) fn hidden_zero(self) -> &'static str {
-        self.pick("threadIdx.z", "(uint)get_local_id(2)")
+        if self == Self::Host { "0" } else { self.pick("threadIdx.z", "(uint)get_local_id(2)") }
     }
 
     pub(super) fn barrier(self) -> &'static str {
@@ -105,14 +114,18 @@ impl CDialect {
     }
 
     pub(super) fn fence(self) -> &'static str {
-        self.pick("__threadfence();", "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+        match self {
+            Self::Cuda | Self::Hip => "__threadfence();",
+            Self::OpenCl { .. } => "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+            Self::Host => "__atomic_thread_fence(__ATOMIC_SEQ_CST);",
+        }
     }
 
     pub(super) fn shuffle(self, operands: &str) -> String {
         match self {
             Self::Cuda => format!("__shfl_sync(SYCL_WARP, {operands})"),
             Self::Hip => format!("__shfl({operands})"),
-            Self::OpenCl { .. } => format!("intel_sub_group_shuffle({operands})"),
+            _ => format!("intel_sub_group_shuffle({operands})"),
         }
     }
 
@@ -120,7 +133,7 @@ impl CDialect {
         match self {
             Self::Cuda => format!("__any_sync(SYCL_WARP, {condition})"),
             Self::Hip => format!("__any({condition})"),
-            Self::OpenCl { .. } => format!("sub_group_any({condition})"),
+            _ => format!("sub_group_any({condition})"),
         }
     }
 
@@ -148,11 +161,11 @@ impl CDialect {
                 "__builtin_amdgcn_fence(__ATOMIC_RELEASE, \"wavefront\"), __builtin_amdgcn_wave_barrier(), \
                  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, \"wavefront\")"
             }
-            Self::OpenCl { .. } => "sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
+            _ => "sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
         }
     }
 
-    pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar) -> String {
+    pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar, region: Region) -> String {
         let (cuda, opencl) = match op {
             AtomicOp::Add => ("Add", "add"),
             AtomicOp::Exchange => ("Exch", "xchg"),
@@ -163,23 +176,36 @@ impl CDialect {
             AtomicOp::Min => ("Min", "min"),
             AtomicOp::Max => ("Max", "max"),
         };
-        let family = if scalar.bits() == 64 { "atom" } else { "atomic" };
+        let family = match (self, region) {
+            (Self::Host, Region::Local) => "local",
+            (Self::Host, Region::Global(_)) => "global",
+            _ if scalar.bits() == 64 => "atom",
+            _ => "atomic",
+        };
         self.pick(format!("atomic{cuda}"), format!("{family}_{opencl}"))
     }
 
     /// Stores a fault's code. Many work-items may do so at once, and any one of their codes may stay.
     pub(super) fn report_fault(self, slot: &str, code: &str) -> String {
-        self.pick(format!("{slot} = {code};"), format!("atomic_xchg(&{slot}, {code});"))
+        match self {
+            Self::OpenCl { .. } => format!("atomic_xchg(&{slot}, {code});"),
+            _ => format!("{slot} = {code};"),
+        }
     }
 
     pub(super) fn pointer(self, region: Region, to: Scalar) -> String {
-        let space = if region == Region::Local { "__local " } else { "__global " };
-        format!("{}{}*", self.pick("", space), self.scalar(to))
+        let space = match (self, region) {
+            (Self::OpenCl { .. }, Region::Local) => "__local ",
+            (Self::OpenCl { .. }, Region::Global(_)) => "__global ",
+            _ => "",
+        };
+        format!("{space}{}*", self.scalar(to))
     }
 
     pub(super) fn scalar(self, scalar: Scalar) -> &'static str {
         match scalar {
             Scalar::Bool => "bool",
+            Scalar::I8 if self == Self::Host => "signed char",
             Scalar::I8 => self.pick("signed char", "char"),
             Scalar::I16 => "short",
             Scalar::I32 => "int",

@@ -1,6 +1,6 @@
 //! One operation as a C expression.
 
-use super::{Emitter, TABLE_ROW, identifier};
+use super::{CDialect, Emitter, TABLE_ROW, host, identifier};
 use crate::ir::{
     Address, BinaryOp, Comparison, Op, Region, Scalar, UnaryOp, Value, ValueInfo, Variable,
 };
@@ -76,10 +76,15 @@ impl Emitter<'_> {
                 unreachable!("passes answer these")
             }
             Op::Read { variable, index } => self.element(*variable, *index),
+            Op::Load(address @ Address { region: Region::Global(buffer), .. })
+                if self.kernel.buffers[*buffer].is_volatile =>
+            {
+                format!("*(volatile {ty}*)&{}", self.memory(scalar, *address))
+            }
             Op::Load(address) => self.memory(scalar, *address),
             Op::Atomic { op, address, operands } => format!(
                 "{}(&{}, {})",
-                self.dialect.atomic(*op, scalar),
+                self.dialect.atomic(*op, scalar, address.region),
                 self.memory(scalar, *address),
                 self.operands(operands)
             ),
@@ -125,6 +130,9 @@ impl Emitter<'_> {
             Op::CallResult { call, number } => format!("{}.r{number}", v(call)),
             Op::Argument(position) => format!("a{position}"),
             Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),
+            Op::Call { intrinsic, operands } if self.dialect == CDialect::Host => {
+                host::call(*intrinsic, scalar, &Vec::from_iter(operands.iter().map(v)))
+            }
             Op::Call { intrinsic, operands } => format!(
                 "{}{}({})",
                 intrinsic.name(self.dialect.is_cpp()),
@@ -196,6 +204,9 @@ impl Emitter<'_> {
             // The shortest digits that read back as the same float.
             Scalar::F32 if single.is_normal() || single == 0.0 => format!("{single:?}f"),
             Scalar::F64 if double.is_normal() || double == 0.0 => format!("{double:?}"),
+            Scalar::F32 | Scalar::F64 if self.dialect == CDialect::Host => {
+                host::special_float(scalar, bits)
+            }
             Scalar::F32 | Scalar::F64 => {
                 format!("{}({bits:#x}u{long})", self.dialect.bitcast(scalar))
             }

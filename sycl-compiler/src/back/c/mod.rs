@@ -1,12 +1,14 @@
-//! A kernel as a translation unit of CUDA C++, HIP C++ or OpenCL C.
+//! A kernel as a translation unit of CUDA C++, HIP C++, OpenCL C, or C for the host.
 //!
-//! This file prints declarations and statements, and `expression` the operations. Whatever the three languages
-//! spell differently is in `dialect`. Every name has a prefix and a number, so none of the user's can clash.
+//! This file prints declarations and statements, and `expression` the operations. Whatever the languages
+//! spell differently is in `dialect`, and what only the host has is in `host`.
+//! Every name has a prefix and a number, so none of the user's can clash.
 
 mod dialect;
 mod expression;
 mod flat;
 mod function;
+mod host;
 mod lines;
 mod vector;
 
@@ -35,6 +37,9 @@ pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
         depth: 0,
         is_in_a_function,
     };
+    if dialect == CDialect::Host {
+        emitter.math_table();
+    }
     emitter.tables();
     kernel.called_functions().into_iter().for_each(|it| emitter.function(it));
     emitter.flat = Flat::of(&kernel.body);
@@ -45,6 +50,9 @@ pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     emitter.depth -= 1;
     emitter.nested(&kernel.body);
     emitter.line("}");
+    if dialect == CDialect::Host {
+        emitter.host_entry();
+    }
     emitter.source
 }
 
@@ -76,8 +84,8 @@ impl Emitter<'_> {
                 let (buffer, name) = (kernel.buffers[index], self.buffer(index));
                 let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
                 // A buffer that work-items share is not `restrict`, since a compiler would then move its
-                // accesses across barriers.
-                match buffer.is_shared {
+                // accesses across barriers. The host's code has none left.
+                match buffer.is_shared && *dialect != CDialect::Host {
                     true => format!("{pointer} {name}"),
                     false => format!("{pointer} {} {name}", dialect.restrict()),
                 }
@@ -88,7 +96,9 @@ impl Emitter<'_> {
     fn signature(&mut self) {
         let Self { kernel, dialect, .. } = *self;
         let mut parameters = Vec::from_iter(kernel.parameters.iter().map(|&it| self.parameter(it)));
-        if kernel.has_barrier && !dialect.is_cpp() {
+        if dialect == CDialect::Host {
+            return self.host_signature(&parameters);
+        } else if kernel.has_barrier && !dialect.is_cpp() {
             parameters
                 .push(format!("{} local_memory", dialect.pointer(Region::Local, Scalar::U64)));
         }
@@ -236,6 +246,7 @@ impl Emitter<'_> {
             }
             Statement::Loop { ref body, unroll } => {
                 match unroll {
+                    _ if self.dialect == CDialect::Host => {}
                     Unroll::Auto => {}
                     Unroll::Fully => self.line("#pragma unroll"),
                     Unroll::By(copies) => self.line(format!("#pragma unroll {copies}")),

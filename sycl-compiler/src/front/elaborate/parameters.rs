@@ -85,12 +85,26 @@ fn buffer_of(name: &'static str, layout: &Layout) -> BufferInfo {
         Parts::Scalar(scalar) | Parts::Atomic(scalar) => scalar,
         _ => Scalar::U8,
     };
-    BufferInfo { name, scalar, is_shared: false, align: layout.align, len: None }
+    BufferInfo {
+        name,
+        scalar,
+        is_shared: false,
+        is_volatile: false,
+        align: layout.align,
+        len: None,
+    }
 }
 
 /// Describes a buffer of numbers that any work-item may write.
 pub(super) fn shared_buffer_of(name: &'static str, scalar: Scalar) -> BufferInfo {
-    BufferInfo { name, scalar, is_shared: true, align: scalar.bytes(), len: None }
+    BufferInfo {
+        name,
+        scalar,
+        is_shared: true,
+        is_volatile: false,
+        align: scalar.bytes(),
+        len: None,
+    }
 }
 
 /// Adds a buffer parameter, and returns the address of its first element.

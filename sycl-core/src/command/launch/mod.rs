@@ -109,7 +109,9 @@ impl Queue {
         let (mut list, values) = (ArrayVec::new(), Values::default());
         let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
         words.values.set(Argument::LocalBytes, plan.own_local_bytes(users_group_size.unwrap_or(0)));
-        words.add(info, plan.variant, arguments, &shape).map_err(refuse)?;
+        words
+            .add(info, forms.map_or(plan.variant, |it| it.variant), arguments, &shape)
+            .map_err(refuse)?;
         expect_local_memory(words.values.local_bytes() as u64, device.local_mem_size())
             .map_err(refuse)?;
         let (form, built) = match (general, forms) {

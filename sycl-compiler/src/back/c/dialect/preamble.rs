@@ -157,6 +157,7 @@ impl CDialect {
                     "extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];\n",
                 ),
             ],
+            Self::Host => vec![(true, include_str!("host.h"))],
             Self::OpenCl { is_cpu } => vec![
                 (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
                 (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),

@@ -1,0 +1,177 @@
+//! Turns a kernel with work-groups into code in which one thread runs a whole group, for a CPU.
+//!
+//! It splits the kernel twice, in the same way. Each time, what is the same for a set of consecutive work-items
+//! runs once for them, and the rest becomes loops over them, which a C compiler can vectorise.
+//!
+//! 1. For the whole group. The barriers vanish, and the code between them becomes *segments*.
+//! 2. For each *run* of a segment. A run is a stretch of work-items that agree on the segment's branches, such as
+//!    a row of a tile, or the work-items below a bound. So the loops over a run have no masks, and their
+//!    addresses are consecutive.
+//!
+//! ```text
+//! if id < half { tile[id] += tile[id + half] }      for each run (start, count), of which there are two:
+//!                                                       if start < half {
+//!                                                           for lane in 0..count { tile[start + lane] += .. }
+//!                                                       }
+//! ```
+//!
+//! `strides.rs` finds what may run once, `runs.rs` where a run must end, `split.rs` separates the two kinds of
+//! code, and `storage.rs` gives each work-item its own copy of what outlives a loop. Until the last step, an
+//! [`Items`] statement stands for each loop over work-items.
+//!
+//! A fault ends the whole group at once.
+
+mod runs;
+mod split;
+mod storage;
+mod strides;
+mod waiting;
+
+use std::collections::HashSet;
+
+use sycl_abi::host::MAX_GROUP_SIZE;
+
+use super::eliminate_dead_code;
+use crate::analysis::steering_buffers;
+use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
+use crate::ir::{Value, Variable, contains, rewrite, walk_mut};
+use runs::Cutter;
+use strides::Strides;
+
+/// Why a kernel's work-items must each have a fiber, as a clause about the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NeedsFibers(pub &'static str);
+
+/// Consecutive work-items of a group, for which some code runs once.
+#[derive(Clone, Copy)]
+struct Run {
+    /// The value that stands for a work-item's id in its group, before the split. It and the next two are `u64`s.
+    id: Value,
+    start: Value,
+    count: Value,
+    max_count: usize,
+    is_whole_group: bool,
+}
+
+/// The kernel must have groups, no sub-groups, and only uniform barriers. After an error it is of no use.
+pub fn loop_over_groups(kernel: &mut Kernel) -> Result<(), NeedsFibers> {
+    if waiting::may_wait(kernel) {
+        return Err(NeedsFibers("its work-items may wait for each other on an atomic"));
+    }
+    let id = kernel.new_value(Scalar::U64);
+    walk_mut(&mut kernel.body, &mut |statement| {
+        if let Statement::Define { op: op @ Op::Position(Position::InGroup), .. } = statement {
+            *op = Op::Convert(id);
+        }
+    });
+    kernel.rebuild(|builder, body| {
+        builder.built(|builder| {
+            let (start, count) = (builder.index(0), group_size(builder));
+            let max_count = builder.kernel.group_size.unwrap_or(MAX_GROUP_SIZE);
+            let group = Run { id, start, count, max_count, is_whole_group: true };
+            let strides = Strides::of(builder, &body, id, None);
+            let mut expanded = HashSet::new();
+            let segments = split::split(builder, &body, &strides, group);
+            let segments = storage::privatize(builder, segments, group, &mut expanded);
+            let runs = replace_items(builder, segments, |builder, segment| {
+                add_runs(builder, segment, max_count, &mut expanded)
+            });
+            builder.extend(runs);
+        })
+    });
+    if contains(&kernel.body, Statement::is_collective) {
+        return Err(NeedsFibers("its barriers are not proved to be reached in step"));
+    }
+    eliminate_dead_code(kernel);
+    kernel.rebuild(|builder, body| replace_items(builder, body, add_loop));
+    eliminate_dead_code(kernel);
+    // A C compiler may load twice where the code loads once. If another thread stored in between, an index could
+    // then differ from the one that was checked.
+    for buffer in steering_buffers(kernel) {
+        kernel.buffers[buffer].is_volatile = kernel.buffers[buffer].is_shared;
+    }
+    Ok(())
+}
+
+fn group_size(builder: &mut Builder) -> Value {
+    match builder.kernel.group_size {
+        Some(size) => builder.index(size),
+        None => {
+            let size = builder.position(Position::GroupSize);
+            builder.convert(size, Scalar::U64)
+        }
+    }
+}
+
+fn replace_items(
+    builder: &mut Builder,
+    body: Vec<Statement>,
+    mut add: impl FnMut(&mut Builder, Items),
+) -> Vec<Statement> {
+    rewrite(body, &mut |statement| match statement {
+        Statement::Items(items) => builder.built(|builder| add(builder, items)),
+        other => vec![other],
+    })
+}
+
+/// Adds the loop over the runs of a segment, or its one run if nothing cuts it.
+fn add_runs(builder: &mut Builder, segment: Items, most: usize, expanded: &mut HashSet<Variable>) {
+    let Items { id, count: size, body, .. } = segment;
+    let mut cutter = Cutter::new(builder, &body, id);
+    let strides = Strides::of(builder, &body, id, Some(&mut cutter));
+    let cuts = cutter.finish(builder, &body, &strides);
+    let max_count = cuts.max_count(most);
+    let mut add_run = |builder: &mut Builder, start, count| {
+        let run = Run { id, start, count, max_count, is_whole_group: false };
+        let loops = split::split(builder, &body, &strides, run);
+        let loops = storage::privatize(builder, loops, run, expanded);
+        builder.extend(loops);
+    };
+    let zero = builder.index(0);
+    if cuts.is_empty() {
+        return add_run(builder, zero, size);
+    }
+    let next = builder.variable_from(zero, Some("run"));
+    builder.repeat(|builder, done| {
+        let start = builder.get(next);
+        let is_done = builder.compare(Comparison::Ge, start, size);
+        builder.exit_if(is_done, done);
+        let count = cuts.count_from(builder, start, size);
+        let end = builder.binary(BinaryOp::Add, start, count);
+        builder.set(next, end);
+        add_run(builder, start, count);
+    });
+}
+
+fn add_loop(builder: &mut Builder, Items { id, count, body, .. }: Items) {
+    if body.is_empty() {
+        return;
+    }
+    let index = builder.index(0);
+    let variable = builder.variable_from(index, Some("lane"));
+    builder.repeat(|builder, done| {
+        builder.push(Statement::Define { value: id, op: Op::Read { variable, index } });
+        let is_done = builder.compare(Comparison::Ge, id, count);
+        builder.exit_if(is_done, done);
+        let next = builder.binary_with(BinaryOp::Add, id, 1);
+        builder.set(variable, next);
+        builder.extend(body);
+    });
+}
+
+/// Whether the statement only reports a fault if its condition holds.
+fn is_check(statement: &Statement) -> bool {
+    matches!(statement, Statement::If { then, otherwise, .. }
+        if otherwise.is_empty() && matches!(then[..], [Statement::Report { .. }, Statement::Abandon]))
+}
+
+/// The index and the length, if the operation tells whether an unsigned index is out of bounds.
+fn as_bounds_test(kernel: &Kernel, op: &Op) -> Option<(Value, Value)> {
+    let (index, len) = match *op {
+        Op::Compare { comparison: Comparison::Ge, left, right } => (left, right),
+        Op::Compare { comparison: Comparison::Le, left, right } => (right, left),
+        _ => return None,
+    };
+    let scalar = kernel.scalar_of(index);
+    (!scalar.is_float() && !scalar.is_signed()).then_some((index, len))
+}
