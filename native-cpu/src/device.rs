@@ -96,7 +96,7 @@ struct Cpu;
 
 impl DeviceImpl for Cpu {
     fn target(&self) -> TargetInfo {
-        TargetInfo::new(Dialect::Host)
+        TargetInfo { has_sub_groups: false, is_cpu: true, ..TargetInfo::new(Dialect::Host) }
     }
 
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use crate::host::GroupContext;
+use crate::number::{from_word, to_word};
 use crate::running::{Carry, Prefix, Running};
 use crate::{Element, Item, Maximum, Minimum, Number, Operation};
 
@@ -132,14 +133,14 @@ impl Group<'_> {
         self.context.turn.replace(!self.context.turn.get()).into()
     }
 
-    /// The common part of scans and reductions. Returns this work-item's prefix, and the total of the whole group.
+    /// The common part of the two scans.
     #[track_caller]
-    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> (Prefix<T::__Wide>, T::__Wide) {
+    fn scan<T: Number, Op: Operation<T>>(&self, value: T) -> Prefix<T::__Wide> {
         // Work-items run in order between barriers, so each can add to what the earlier ones left.
         let carry = &self.context.shared[0][self.next_turn()];
         let prefix = Running::<_, Op>::pass_along(carry, value.__widen(), self.local_id == 0);
         self.wait::<(T, Op)>();
-        (prefix, Running::<_, Op>::carried(carry).value())
+        prefix
     }
 
     /// The `value` of the work-item whose [`Self::local_linear_id`] is `from`. Each work-item may pass a
@@ -164,19 +165,31 @@ impl Group<'_> {
     /// All the work-items' values, combined.
     #[track_caller]
     pub fn reduce<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value).1)
+        let (shared, turn) = (self.context.shared, self.next_turn());
+        let get = |item: usize| from_word::<T::__Wide>(shared[item][turn].get()[0]);
+        let set = |item: usize, value: T::__Wide| shared[item][turn].set([to_word(value), 0]);
+        set(self.local_id, value.__widen());
+        self.wait::<(T, Op)>();
+        // The first work-item goes on before the others do. It combines in the order of the library's `tree_reduce`.
+        let mut active = if self.local_id == 0 { self.size } else { 1 };
+        while active > 1 {
+            let half = active.div_ceil(2);
+            (half..active).for_each(|far| set(far - half, Op::__apply(get(far - half), get(far))));
+            active = half;
+        }
+        T::__narrow(get(0))
     }
 
     /// The values up to and including this work-item's, combined.
     #[track_caller]
     pub fn inclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value).0.inclusive)
+        T::__narrow(self.scan::<T, Op>(value).inclusive)
     }
 
     /// The values before this work-item's, combined. The first gets the identity.
     #[track_caller]
     pub fn exclusive_scan<T: Number, Op: Operation<T>>(&self, value: T, _: Op) -> T {
-        T::__narrow(self.scan::<T, Op>(value).0.exclusive)
+        T::__narrow(self.scan::<T, Op>(value).exclusive)
     }
 
     /// Whether the condition holds for any work-item.

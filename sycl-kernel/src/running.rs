@@ -14,7 +14,7 @@ use crate::Number;
 use crate::number::{from_word, to_word};
 use crate::reducer::sealed::Operation;
 
-/// The bits of the parts of a [`Running`], which the work-items of a group hand on to each other.
+/// The bits of a total and of its rounding error, which the work-items of a group hand on to each other.
 pub type Carry = Cell<[u64; 2]>;
 
 /// A running total: the values so far, combined by `Op`. Only a sum of floats uses `total`, and any other result is
@@ -79,30 +79,29 @@ impl<T: Number, Op: Operation> Running<T, Op> {
         Self::from_parts(total, T::__NEGATIVE_ZERO - if is_finite { excess } else { T::ZERO })
     }
 
-    /// Combines `value` with the parts that an earlier work-item of the group left in `carry`, unless
+    /// Combines `value` with the total that an earlier work-item of the group left in `carry`, unless
     /// `is_first`, and leaves the result in `carry`. Returns this work-item's exclusive and inclusive prefix.
     ///
     /// The first work-item starts from its own value, and not from the identity. Combining with the identity would
     /// hide a NaN from `Minimum`, and the sign of a zero from `Plus`.
     #[inline(always)]
     pub(crate) fn pass_along(carry: &Carry, value: T, is_first: bool) -> Prefix<T> {
-        let (exclusive, after) = if is_first {
-            (Op::__identity(), Self::starting_at(value).settled())
-        } else {
-            let mut running = Self::carried(carry);
-            let before = running.value();
-            running.combine(value);
-            (before, running.settled())
-        };
-        carry.set([after.total, after.recent].map(to_word));
-        // Reading the carry back makes `inclusive` equal, bit for bit, to the next work-item's `exclusive`.
-        Prefix { exclusive, inclusive: Self::carried(carry).value() }
-    }
-
-    #[inline(always)]
-    pub(crate) fn carried(carry: &Carry) -> Self {
-        let [total, recent] = carry.get().map(from_word);
-        Self::from_parts(total, recent)
+        let result = |total: T, excess: T| if Self::IS_FLOAT_SUM { total - excess } else { total };
+        if is_first {
+            carry.set([value, T::ZERO].map(to_word));
+            return Prefix { exclusive: Op::__identity(), inclusive: value };
+        }
+        let [before, mut excess] = carry.get().map(from_word::<T>);
+        let (exclusive, total) = (result(before, excess), Op::__apply(before, value));
+        if Self::IS_FLOAT_SUM {
+            // This is Knuth's two-sum. No addition waits for the last one's error, as it would in `settled`.
+            let moved = total - before;
+            let lost = (before - (total - moved)) + (value - moved);
+            excess =
+                excess - if T::__LEAST < lost && lost < T::__GREATEST { lost } else { T::ZERO };
+        }
+        carry.set([total, excess].map(to_word));
+        Prefix { exclusive, inclusive: result(total, excess) }
     }
 
     #[inline(always)]

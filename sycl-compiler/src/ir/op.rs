@@ -84,6 +84,8 @@ pub enum Feature {
     /// Group algorithms that are built on sub-groups. A CPU gains nothing by them, and Intel's driver would then
     /// have to vectorise every kernel with a reducer.
     SubGroupAlgorithms,
+    /// A scan in which one work-item goes through all the values, which is quickest if one thread runs the group.
+    SerialScan,
     /// [`Exchange::Ballot`].
     Ballot,
     /// The reductions among the [`Exchange`]s.
@@ -107,6 +109,7 @@ impl Feature {
         match self {
             Self::SubGroups => target.has_sub_groups,
             Self::SubGroupAlgorithms => target.has_sub_groups && !target.is_cpu,
+            Self::SerialScan => target.dialect == Dialect::HostC,
             Self::Approximations => !target.is_cpu,
             Self::SubGroupReductions | Self::FastTanh => target.dialect == Dialect::Cuda,
             Self::Ballot | Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {

@@ -4,7 +4,8 @@
 //! shuffles, and leaves its total in the next half of the scratch memory. After the barrier every work-item
 //! combines those totals by itself. All do so in the same order, and so get the same bits.
 //!
-//! Any other device works on a tree in the scratch memory, with a barrier at each level and one at the end.
+//! Any other device works on a tree in the scratch memory, with a barrier at each level and one at the end. But
+//! the native CPU scans in order. Its fibers combine in the same ways, and so get the same bits.
 
 #[sycl_macros::library]
 mod collective {
@@ -54,7 +55,11 @@ mod collective {
             let both = select(is_inclusive | (id > 0), operation.apply(before, inside), before);
             select(sub_group == 0, inside, both)
         } else {
-            tree_scan(value, operation);
+            if feature::serial_scan() {
+                serial_scan(value, operation);
+            } else {
+                tree_scan(value, operation);
+            }
             take_shared(if is_inclusive { own } else { own.saturating_sub(1_u32) }, value)
         };
         select(is_inclusive | (own > 0), result, operation.identity(value))
@@ -212,6 +217,28 @@ mod collective {
             }
         }
         take_shared(0, value)
+    }
+
+    /// As `tree_scan`, in the order and with the compensation of `Running::pass_along`.
+    fn serial_scan(value: _, operation: _) {
+        share(value);
+        if position::in_group() == 0 {
+            let (mut total, mut excess, mut index) = (shared(0_u32, value), like(0, value), 1_u32);
+            while index < position::group_size() {
+                let (before, next) = (total, shared(index, value));
+                total = operation.apply(before, next);
+                let mut result = total;
+                if is_a(value, "Float") & is_a(operation, "Plus") {
+                    let moved = total - before;
+                    let lost = (before - (total - moved)) + (next - moved);
+                    excess -= select(lost.is_finite(), lost, like(0, value));
+                    result -= excess;
+                }
+                *scratch(index) = to_word(result);
+                index += 1;
+            }
+        }
+        barrier();
     }
 
     /// An inclusive scan over the group, which leaves each work-item's result in its scratch word.

@@ -36,7 +36,7 @@ use crate::analysis::steering_buffers;
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
 use crate::ir::{Value, Variable, contains, rewrite, walk_mut};
 use runs::Cutter;
-use strides::Strides;
+use strides::{Purpose, Strides};
 
 /// Why a kernel's work-items must each have a fiber, as a clause about the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,7 @@ pub fn loop_over_groups(kernel: &mut Kernel) -> Result<(), NeedsFibers> {
             let (start, count) = (builder.index(0), group_size(builder));
             let max_count = builder.kernel.group_size.unwrap_or(MAX_GROUP_SIZE);
             let group = Run { id, start, count, max_count, is_whole_group: true };
-            let strides = Strides::of(builder, &body, id, None);
+            let strides = Strides::of(builder, &body, id, Purpose::Segments);
             let mut expanded = HashSet::new();
             let segments = split::split(builder, &body, &strides, group);
             let segments = storage::privatize(builder, segments, group, &mut expanded);
@@ -118,7 +118,7 @@ fn replace_items(
 fn add_runs(builder: &mut Builder, segment: Items, most: usize, expanded: &mut HashSet<Variable>) {
     let Items { id, count: size, body, .. } = segment;
     let mut cutter = Cutter::new(builder, &body, id);
-    let strides = Strides::of(builder, &body, id, Some(&mut cutter));
+    let strides = Strides::of(builder, &body, id, Purpose::Runs(&mut cutter));
     let cuts = cutter.finish(builder, &body, &strides);
     let max_count = cuts.max_count(most);
     let mut add_run = |builder: &mut Builder, start, count| {

@@ -181,6 +181,12 @@ impl Splitter<'_> {
                 let is_array = kernel.variables[variable.0].len > 1;
                 gathered.variables.contains(&variable) || is_array && gathered.can_fault
             }),
+            Statement::Store { address, value, .. } if !self.run.is_whole_group => {
+                [address.index, value]
+                    .iter()
+                    .all(|&it| self.strides.of_value(it) == Some(0))
+                    .then_some(true)
+            }
             Statement::Barrier { .. } | Statement::Report { .. } => Some(true),
             Statement::Exit { .. } | Statement::Return | Statement::Abandon => Some(true),
             _ => None,

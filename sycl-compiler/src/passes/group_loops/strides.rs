@@ -17,6 +17,15 @@ use crate::ir::{BinaryOp, Builder, Op, Statement, UnaryOp, Value, Variable, walk
 /// `None` stands for a value that varies in any other way.
 pub type Stride = Option<u64>;
 
+pub enum Purpose<'a, 'b> {
+    /// To split a kernel into segments, for the whole group.
+    Segments,
+    /// To split a segment, for each of the runs that the cutter makes.
+    Runs(&'a mut Cutter<'b>),
+    /// Only to learn which loops vary.
+    Loops,
+}
+
 /// The result for one list. It identifies statements by their addresses.
 #[derive(Default)]
 pub struct Strides {
@@ -34,12 +43,12 @@ pub struct Strides {
 }
 
 impl Strides {
-    /// The strides in the whole group, or with a `cutter` those in each run. The `id` has the stride one.
+    /// The `id` has the stride one.
     pub fn of(
         builder: &mut Builder,
         body: &[Statement],
         id: Value,
-        cutter: Option<&mut Cutter<'_>>,
+        purpose: Purpose<'_, '_>,
     ) -> Self {
         let mut strides = Self::default();
         strides.values.insert(id, Some(1));
@@ -55,7 +64,8 @@ impl Strides {
             }
             position += 1;
         });
-        let mut search = Search { builder, cutter, strides, reads, position: 0, has_changed: true };
+        let mut search =
+            Search { builder, purpose, strides, reads, position: 0, has_changed: true };
         while search.has_changed {
             (search.position, search.has_changed) = (0, false);
             search.strides.cut_for.clear();
@@ -127,7 +137,7 @@ impl Summary {
 /// only lose it.
 struct Search<'a, 'b> {
     builder: &'a mut Builder,
-    cutter: Option<&'a mut Cutter<'b>>,
+    purpose: Purpose<'a, 'b>,
     strides: Strides,
     /// The positions of each variable's first and last read, among all statements in source order.
     reads: HashMap<Variable, [usize; 2]>,
@@ -189,10 +199,11 @@ impl Search<'_, '_> {
             _ => {}
         }
         // A group shares only what it must, so that a segment keeps its loops, and its runs stay in the cache.
-        let is_worth_it = match self.cutter {
-            Some(_) if !matches!(statement, Statement::Block { .. }) => true,
-            Some(_) => summary.has_shared_construct || summary.reads.is_some(),
-            None => {
+        let is_worth_it = match self.purpose {
+            Purpose::Loops => true,
+            Purpose::Runs(_) if !matches!(statement, Statement::Block { .. }) => true,
+            Purpose::Runs(_) => summary.has_shared_construct || summary.reads.is_some(),
+            Purpose::Segments => {
                 let is_read_outside = |[from, to]: [usize; 2]| from < first || to >= self.position;
                 summary.has_barrier
                     || is_check(statement)
@@ -260,7 +271,9 @@ impl Search<'_, '_> {
             _ => None,
         };
         stride.map(|it| it & scalar.mask()).or_else(|| {
-            let cutter = self.cutter.as_mut().filter(|_| is_in_step)?;
+            let (Purpose::Runs(cutter), true) = (&mut self.purpose, is_in_step) else {
+                return None;
+            };
             let stride = cutter.cut_for(self.builder, &self.strides, value, op)?;
             self.strides.cut_for.push(value);
             Some(stride)

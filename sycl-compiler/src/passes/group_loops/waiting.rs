@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::strides::Strides;
+use super::strides::{Purpose, Strides};
 use crate::ir::{AtomicOp, Kernel, Op, Scalar, Statement, contains, has_op, walk};
 
 pub fn may_wait(kernel: &mut Kernel) -> bool {
@@ -15,7 +15,7 @@ pub fn may_wait(kernel: &mut Kernel) -> bool {
     }
     kernel.rebuild(|builder, body| {
         // With no id to go by, the analysis finds what varies because of an atomic.
-        let strides = &Strides::of(builder, &body, unused, None);
+        let strides = &Strides::of(builder, &body, unused, Purpose::Loops);
         may_wait =
             contains(&body, |it| strides.is_varying_loop(it) && !is_lock_free(it.nested()[0]));
         body
