@@ -27,12 +27,13 @@ mod storage;
 mod strides;
 mod waiting;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::slice;
 
 use sycl_abi::host::MAX_GROUP_SIZE;
 
 use super::eliminate_dead_code;
-use crate::analysis::steering_buffers;
+use crate::analysis::{Escapes, Jump, steering_buffers};
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
 use crate::ir::{Value, Variable, contains, rewrite, walk_mut};
 use runs::Cutter;
@@ -147,6 +148,13 @@ fn add_loop(builder: &mut Builder, Items { id, count, body, .. }: Items) {
     if body.is_empty() {
         return;
     }
+    if let Some(lane) = only_lane(builder, id, &body) {
+        let exists = builder.compare(Comparison::Lt, lane, count);
+        return builder.when(exists, |builder| {
+            builder.push(Statement::Define { value: id, op: Op::Convert(lane) });
+            builder.extend(body);
+        });
+    }
     let index = builder.index(0);
     let variable = builder.variable_from(index, Some("lane"));
     builder.repeat(|builder, done| {
@@ -157,6 +165,50 @@ fn add_loop(builder: &mut Builder, Items { id, count, body, .. }: Items) {
         builder.set(variable, next);
         builder.extend(body);
     });
+}
+
+/// The one lane for which a loop's `body` does anything, if it only computes values and then branches on whether
+/// the lane, plus an offset, equals a number.
+fn only_lane(builder: &mut Builder, lane: Value, body: &[Statement]) -> Option<Value> {
+    let (last, earlier) = body.split_last()?;
+    let pure = earlier.iter().map(|it| it.result().zip(it.op().filter(|op| !op.has_effect())));
+    let definitions = &pure.collect::<Option<HashMap<_, _>>>()?;
+    let (left, right) = is_for_one(last, |it| definitions.get(&it).copied())?;
+    let is_fixed = |value| value != lane && !definitions.contains_key(&value);
+    let (mut moving, mut target) = if is_fixed(right) { (left, right) } else { (right, left) };
+    // In a narrower integer, two lanes could have the same value.
+    let scalar = builder.scalar_of(target);
+    if !is_fixed(target) || scalar.is_float() || scalar.bits() < 16 {
+        return None;
+    }
+    if let Some(&&Op::Binary { op: BinaryOp::Add, left, right: offset }) = definitions.get(&moving)
+        && is_fixed(offset)
+    {
+        (moving, target) = (left, builder.binary(BinaryOp::Sub, target, offset));
+    }
+    let is_the_lane = moving == lane
+        || matches!(definitions.get(&moving), Some(&&Op::Convert(from)) if from == lane);
+    is_the_lane.then(|| builder.to_bits(target, Scalar::U64))
+}
+
+/// The two sides of the condition, if the statement has the form of `if id == 0 { .. }`, and control goes on after it.
+fn is_for_one<'a>(
+    statement: &Statement,
+    definition: impl Fn(Value) -> Option<&'a Op>,
+) -> Option<(Value, Value)> {
+    let Statement::If { condition, otherwise, .. } = statement else { return None };
+    let Op::Compare { comparison: Comparison::Eq, left, right } = *definition(*condition)? else {
+        return None;
+    };
+    (otherwise.is_empty() && !is_check(statement) && !can_jump_away(statement))
+        .then_some((left, right))
+}
+
+/// Whether a jump other than a fault leaves the statement.
+fn can_jump_away(statement: &Statement) -> bool {
+    let body = slice::from_ref(statement);
+    let escapes = &Escapes::of(body);
+    contains(body, |it| escapes.by(it).is_some_and(|it| it != Jump::Abandon))
 }
 
 /// Whether the statement only reports a fault if its condition holds.

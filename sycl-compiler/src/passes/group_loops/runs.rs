@@ -11,7 +11,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::strides::{Stride, Strides};
-use super::{as_bounds_test, is_check};
+use super::{as_bounds_test, is_check, is_for_one};
 use crate::ir::{BinaryOp, Builder, Comparison, Op, Region, Scalar, Statement, UnaryOp};
 use crate::ir::{Value, Variable, contains, walk};
 
@@ -44,7 +44,8 @@ enum Cut {
 pub struct Cutter<'a> {
     definitions: HashMap<Value, &'a Op>,
     writes: HashMap<Variable, Vec<Value>>,
-    /// The values that something other than a select or a bounds check uses. Those two need no cut.
+    /// The values that something else uses than a select, a bounds check or a branch for one work-item. Those need
+    /// no cut.
     steering: HashSet<Value>,
     /// The id of the run's first work-item.
     start: Value,
@@ -73,6 +74,11 @@ impl<'a> Cutter<'a> {
                         .get(&condition)
                         .and_then(|it| as_bounds_test(&builder.kernel, it));
                     operands.retain(|_| test.is_none());
+                }
+                Statement::If { .. }
+                    if is_for_one(statement, |it| definitions.get(&it).copied()).is_some() =>
+                {
+                    operands.clear()
                 }
                 _ => {}
             }
@@ -197,7 +203,7 @@ impl<'a> Cutter<'a> {
         strides: &Strides,
         value: Value,
     ) -> Option<Option<Cut>> {
-        if strides.is_the_id(value) {
+        if strides.never_wraps(value) {
             return Some(None);
         }
         let scalar = builder.scalar_of(value);

@@ -9,10 +9,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::slice;
 
 use super::strides::Strides;
-use super::{Run, as_bounds_test, is_check};
+use super::{Run, as_bounds_test, can_jump_away, is_check, is_for_one};
 use crate::analysis::{Escapes, Jump};
 use crate::ir::{Address, BinaryOp, Builder, Comparison, Intrinsic, Items, Op, Region, Scalar};
-use crate::ir::{Statement, Value, Variable, contains, rewrite, walk};
+use crate::ir::{Statement, Value, Variable, rewrite, walk};
 use crate::passes::carry::PendingJump;
 
 /// The statements that do for the `run` what `body` does for each of its work-items.
@@ -40,7 +40,7 @@ pub fn split(
         strides,
         run,
         firsts: [(run.id, run.start)].into(),
-        bounds_tests: HashMap::new(),
+        comparisons: HashMap::new(),
         pending: PendingJump { variable, jumps: Vec::new() },
     };
     splitter.list(body, &[Jump::Return], &mut BTreeSet::new())
@@ -53,8 +53,8 @@ struct Splitter<'a> {
     written_buffers: HashSet<usize>,
     /// For each value that is computed once, the value of the run's first work-item.
     firsts: HashMap<Value, Value>,
-    /// The index and the length that each condition compares, if their strides are one and zero.
-    bounds_tests: HashMap<Value, (Value, Value)>,
+    /// The comparisons that are made for each work-item.
+    comparisons: HashMap<Value, Op>,
     /// The jump that a work-item has taken out of an earlier loop over the run.
     pending: PendingJump,
 }
@@ -151,7 +151,8 @@ impl Splitter<'_> {
         if self.strides.is_shared(statement) {
             return Some(vec![Statement::when(self.first(*condition), then.clone())]);
         }
-        let &(index, len) = self.bounds_tests.get(condition)?;
+        let (index, len) = as_bounds_test(&self.builder.kernel, self.comparisons.get(condition)?)?;
+        ([index, len].map(|it| self.strides.of_value(it)) == [Some(1), Some(0)]).then_some(())?;
         let (index, len, count) = (self.first(index), self.first(len), self.run.count);
         Some(self.builder.built(|builder| {
             let starts_outside = builder.compare(Comparison::Ge, index, len);
@@ -181,12 +182,6 @@ impl Splitter<'_> {
                 let is_array = kernel.variables[variable.0].len > 1;
                 gathered.variables.contains(&variable) || is_array && gathered.can_fault
             }),
-            Statement::Store { address, value, .. } if !self.run.is_whole_group => {
-                [address.index, value]
-                    .iter()
-                    .all(|&it| self.strides.of_value(it) == Some(0))
-                    .then_some(true)
-            }
             Statement::Barrier { .. } | Statement::Report { .. } => Some(true),
             Statement::Exit { .. } | Statement::Return | Statement::Abandon => Some(true),
             _ => None,
@@ -224,13 +219,28 @@ impl Splitter<'_> {
         done: &mut Vec<Statement>,
     ) {
         let Statement::Define { value, ref op } = *statement else {
-            return gathered.push(statement.clone());
+            let test = is_for_one(statement, |it| self.comparisons.get(&it));
+            let strides =
+                test.map(|(left, right)| [left, right].map(|it| self.strides.of_value(it)));
+            return match (statement, strides) {
+                // In a loop of its own, with its own copy of the test, such a branch needs no loop in the end.
+                (
+                    Statement::If { condition, then, .. },
+                    Some([Some(1), Some(0)] | [Some(0), Some(1)]),
+                ) if !self.run.is_whole_group => {
+                    self.flush_if(true, gathered, done);
+                    let (value, op) = (
+                        self.builder.kernel.value_like(*condition),
+                        self.comparisons[condition].clone(),
+                    );
+                    gathered.push(Statement::Define { value, op });
+                    gathered.push(Statement::when(value, then.clone()));
+                    self.flush_if(true, gathered, done);
+                }
+                _ => gathered.push(statement.clone()),
+            };
         };
-        if let Some((index, len)) = as_bounds_test(&self.builder.kernel, op)
-            && [index, len].map(|it| self.strides.of_value(it)) == [Some(1), Some(0)]
-        {
-            self.bounds_tests.insert(value, (index, len));
-        }
+        self.comparisons.extend(matches!(op, Op::Compare { .. }).then(|| (value, op.clone())));
         match *op {
             _ if self.run.is_whole_group => gathered.push(statement.clone()),
             Op::Call { intrinsic: Intrinsic::Exp, ref operands }
@@ -338,11 +348,4 @@ impl Splitter<'_> {
         let (count, body) = (run.count, [start, body].concat());
         done.push(Statement::Items(Items { id: lane, count, columns: count, groups: None, body }));
     }
-}
-
-/// Whether a jump other than a fault leaves the statement.
-fn can_jump_away(statement: &Statement) -> bool {
-    let body = slice::from_ref(statement);
-    let escapes = &Escapes::of(body);
-    contains(body, |it| escapes.by(it).is_some_and(|it| it != Jump::Abandon))
 }

@@ -9,10 +9,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ptr;
 
+use sycl_abi::host::MAX_GROUP_SIZE;
+
 use super::is_check;
 use super::runs::Cutter;
 use crate::analysis::{Jump, read_before_written_in};
-use crate::ir::{BinaryOp, Builder, Op, Statement, UnaryOp, Value, Variable, walk};
+use crate::ir::{BinaryOp, Builder, Kernel, Op, Statement, UnaryOp, Value, Variable, walk};
 
 /// `None` stands for a value that varies in any other way.
 pub type Stride = Option<u64>;
@@ -32,8 +34,10 @@ pub struct Strides {
     /// What the list does not define or write has the stride zero.
     values: HashMap<Value, Stride>,
     variables: HashMap<Variable, Stride>,
-    /// The values that equal the work-item's id, which is too small to wrap in them.
+    /// The values that equal the work-item's id.
     ids: HashSet<Value>,
+    /// The integers that are never negative, each with a number that it never exceeds.
+    limits: HashMap<Value, u64>,
     /// The values that have a stride only because runs are cut for them.
     pub cut_for: Vec<Value>,
     /// The branches, blocks and loops that run once, with loops over the work-items inside them.
@@ -53,6 +57,7 @@ impl Strides {
         let mut strides = Self::default();
         strides.values.insert(id, Some(1));
         strides.ids.insert(id);
+        strides.limits.insert(id, MAX_GROUP_SIZE as u64);
         // Such a variable may be read while it is still zero.
         strides
             .variables
@@ -61,6 +66,14 @@ impl Strides {
         walk(body, &mut |statement| {
             if let Some(&Op::Read { variable, .. }) = statement.op() {
                 reads.entry(variable).or_insert([position; 2])[1] = position;
+            }
+            if let Statement::Define { value, ref op } = *statement {
+                let limit = strides.limit_of(&builder.kernel, op);
+                let fits = |&limit: &u64| i128::from(limit) < builder.scalar_of(value).max();
+                let is_integer = !builder.scalar_of(value).is_float();
+                strides
+                    .limits
+                    .extend(limit.filter(|it| is_integer && fits(it)).map(|it| (value, it)));
             }
             position += 1;
         });
@@ -76,6 +89,35 @@ impl Strides {
             }
         }
         search.strides
+    }
+
+    fn limit_of(&self, kernel: &Kernel, op: &Op) -> Option<u64> {
+        let of = |value: Value| {
+            let scalar = kernel.scalar_of(value);
+            let constant = kernel
+                .known_bits(value)
+                .filter(|&it| !scalar.is_float() && i128::from(it) <= scalar.max());
+            constant.or(self.limits.get(&value).copied())
+        };
+        match *op {
+            Op::Convert(from) => of(from),
+            Op::Binary { op: BinaryOp::Add, left, right } => of(left)?.checked_add(of(right)?),
+            Op::Binary { op: BinaryOp::Mul, left, right } => of(left)?.checked_mul(of(right)?),
+            Op::Binary { op: BinaryOp::Div, left, right } if kernel.scalar_of(left).is_signed() => {
+                of(right).and(of(left))
+            }
+            Op::Binary {
+                op: BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr | BinaryOp::And,
+                left,
+                ..
+            } => of(left),
+            _ => None,
+        }
+    }
+
+    /// Whether the integer is too small to wrap from one work-item to the next.
+    pub fn never_wraps(&self, value: Value) -> bool {
+        self.limits.contains_key(&value)
     }
 
     pub fn of_value(&self, value: Value) -> Stride {
@@ -254,7 +296,8 @@ impl Search<'_, '_> {
             (&Op::Convert(from), &[stride]) => {
                 let is_the_id = strides.is_the_id(from);
                 strides.ids.extend((is_the_id && scalar.bits() >= 16).then_some(value));
-                (is_the_id || scalar.bits() <= kernel.scalar_of(from).bits()).then_some(stride)
+                let is_narrowed = scalar.bits() <= kernel.scalar_of(from).bits();
+                (is_narrowed || stride == 1 && strides.never_wraps(from)).then_some(stride)
             }
             (Op::Unary { op: UnaryOp::Neg | UnaryOp::Not, .. }, [stride]) => {
                 Some(stride.wrapping_neg())
