@@ -25,6 +25,7 @@ use sycl::prelude::*;
 const TIMEOUT_PER_KERNEL: Duration = Duration::from_secs(30);
 
 const SPECIALIZE: &str = "SYCL_SPECIALIZE";
+const NATIVE_COMPILER: &str = "SYCL_NATIVE_CC";
 const STRIDE: &str = "SYCL_TEST_STRIDE";
 
 /// The title of what runs the indexed kernels' forms without a device.
@@ -205,13 +206,22 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         println!("This build has no seed in {seeds:?}. Choose its seeds with SYCL_RANDOM_SEEDS.");
         return Ok(ExitCode::FAILURE);
     }
+    let mut has_passed = true;
+    // A debug build runs the native CPU's work-groups on fibers, and a release build compiles them.
+    if env::var_os(NATIVE_COMPILER).is_none() && wanted.is_empty() && !is_only_indexed {
+        let compiler = if cfg!(debug_assertions) { "cc" } else { "none" };
+        println!("With {NATIVE_COMPILER}={compiler}:");
+        let mut again = Command::new(env::current_exe()?);
+        again.args(env::args_os().skip(1)).arg("native_cpu").env(NATIVE_COMPILER, compiler);
+        has_passed = again.status()?.success();
+        println!("With {NATIVE_COMPILER} unset:");
+    }
     // Indexed kernels must be specialised, however small their launches, and the other kinds must keep their
     // general form. A process reads the variable only once, so the indexed ones get another.
-    let mut has_passed = true;
     if env::var_os(SPECIALIZE).is_none() && cases.iter().any(|it| it.indexed().is_some()) {
         let mut again = Command::new(env::current_exe()?);
         again.args(env::args_os().skip(1)).arg("indexed").env(SPECIALIZE, "always");
-        has_passed = again.status()?.success();
+        has_passed &= again.status()?.success();
         cases.retain(|it| it.indexed().is_none());
     }
     if !cases.is_empty() {

@@ -30,8 +30,11 @@ fn results(launch: Launch, queue: &Queue, input: [u32; 4]) -> sycl::Result<Optio
 
 impl Launches {
     pub fn compare(&self, seed: u64, queue: &Queue) -> Verdict {
-        let native = sycl::devices()?.into_iter().find(|device| device.has(Aspect::Native));
-        let native = &Queue::new(&native.ok_or("the native CPU is missing")?)?;
+        // The native CPU is itself compared with another device, if there is one.
+        let is_native = |device: &Device| device.has(Aspect::Native);
+        let other =
+            sycl::devices()?.into_iter().find(|it| is_native(it) != is_native(queue.device()));
+        let reference = &Queue::new(other.as_ref().unwrap_or(queue.device()))?;
         let mut forms = vec![("group", self.of_group)];
         // A sub-group that holds the whole group must behave as the group does.
         if queue.device().sub_group_sizes().iter().min().is_some_and(|&least| least >= SIZE) {
@@ -40,7 +43,7 @@ impl Launches {
         let mut random = Random::new(seed);
         for _ in 0..LAUNCHES {
             let input = [(); 4].map(|()| random.below(1 << SIZE) as u32);
-            let expected = results(self.of_group, native, input)?;
+            let expected = results(self.of_group, reference, input)?;
             for &(scope, launch) in &forms {
                 let got = results(launch, queue, input)?;
                 if got != expected {

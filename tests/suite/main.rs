@@ -94,6 +94,7 @@ fn main() -> std::process::ExitCode {
         parallel::exchanges::TESTS,
         parallel::faults::TESTS,
         parallel::groups::TESTS,
+        parallel::native_paths::TESTS,
         parallel::owned::TESTS,
         parallel::placements::TESTS,
         parallel::printing::TESTS,

@@ -15,6 +15,7 @@ use crate::stand_in::level_zero::{StandIn, leak_table};
 
 tests! {
     once:
+        the_suite_passes_on_the_native_cpus_other_path,
         the_suite_passes_through_spirv_on_opencl,
         the_suite_passes_on_the_level_zero_stand_in,
         the_suite_passes_on_the_level_zero_stand_in_with_lifetimes_checked,
@@ -49,6 +50,21 @@ fn run_tests_of(device: &str, suite: &mut Command) -> String {
     assert!(passed > 80, "{}", finished.stdout);
     println!("\n  {device}: {}", summary.replace("\n\n", "\n").replace('\n', "\n  "));
     finished.stderr
+}
+
+/// A debug build runs work-groups on fibers, and a release build compiles them.
+fn the_suite_passes_on_the_native_cpus_other_path() -> Outcome {
+    let mut suite = suite();
+    // These tests have no work-groups, or choose their path themselves.
+    suite.args([
+        "--skip=past_32_bits",
+        "--skip=native_paths::",
+        "--skip=runtime::",
+        "--skip=ffi::",
+    ]);
+    let compiler = if cfg!(debug_assertions) { "cc" } else { "none" };
+    run_tests_of("::native_cpu:0", suite.env("SYCL_NATIVE_CC", compiler));
+    Ok(())
 }
 
 fn the_suite_passes_through_spirv_on_opencl() -> Outcome {

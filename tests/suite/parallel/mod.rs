@@ -11,6 +11,7 @@ pub mod exchanges;
 pub mod faults;
 pub mod groups;
 pub mod local_limit;
+pub mod native_paths;
 pub mod owned;
 pub mod placements;
 pub mod printing;
