@@ -1,7 +1,9 @@
 //! The loop that runs a kernel's own function on the host. Unstable.
 //!
 //! The native CPU calls a kernel's [`HostFn`] with the launch's words and a share of the [`Work`]. The loop is
-//! compiled in the user's crate, once for each kernel, so that the function inlines into it and vectorises.
+//! compiled in the user's crate for each kernel, so that the function inlines into it and vectorises.
+
+mod piece;
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -11,11 +13,9 @@ use bytemuck::Pod;
 use sycl_abi::ParamKind;
 use sycl_abi::arguments::{Argument, Arguments, ValueWords, Word};
 use sycl_abi::plan::Variant;
-use sycl_compiler::ir::SUM_BLOCK;
 
 use crate::entry::Kernel;
 pub use crate::group::GroupCall;
-use crate::lanes::{Accumulator, LANES};
 use crate::number::{from_word, to_word};
 use crate::param::ParamList;
 use crate::reducer::sealed::Operation;
@@ -101,9 +101,10 @@ pub struct GroupContext<'a> {
 /// Where a work-item is in its launch. A range of fewer than three dimensions is padded at the front.
 pub struct Coordinates<'a> {
     pub(crate) linear_id: usize,
-    /// The row-major position in all dimensions but the last.
-    pub(crate) row: usize,
-    pub(crate) id: [usize; 3],
+    /// The row and the column of the work-item's own elements. Where no rows have gaps between them, they may
+    /// count as one long row.
+    element: [usize; 2],
+    id: [usize; 3],
     range: [usize; 3],
     /// In a launch with work-groups, the work-item's context and the extents of its group.
     context: Option<(&'a GroupContext<'a>, [usize; 3])>,
@@ -117,6 +118,12 @@ fn item<const D: usize>(id: [usize; 3], range: [usize; 3]) -> Item<D> {
 }
 
 impl<'a> Coordinates<'a> {
+    /// The index of the work-item's own element, in memory whose rows are `pitch` elements apart.
+    #[inline(always)]
+    pub(crate) fn element(&self, pitch: usize) -> usize {
+        self.element[0] * pitch + self.element[1]
+    }
+
     #[inline(always)]
     pub(crate) fn item<const D: usize>(&self) -> Item<D> {
         Item { linear_id: self.linear_id, ..item(self.id, self.range) }
@@ -208,18 +215,16 @@ pub enum Work<'a> {
 /// Runs some of one kernel's work on the host. The Safety section of `run` says what its caller must promise.
 pub type HostFn = unsafe fn(&[Word], Work<'_>);
 
-type RowsFn = unsafe fn(&[Word], usize, Range<usize>);
-
 /// # Safety
 /// `words` are those of a checked launch of `K` on host memory, and no other call does the same work. A group's
 /// local memory is as large as the launch says, and aligned for any element.
 pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
-    // SAFETY: the caller's promise, and the processor has the features of the loop that is chosen.
+    // SAFETY: the caller's promise.
     unsafe {
         match work {
             Work::Items { piece, items } => {
                 if const { !K::INFO.has_groups() } {
-                    widest::<K>()(words, piece, items);
+                    piece::run::<K>(words, piece, items);
                 }
             }
             Work::GroupItem { group, in_group, context } => {
@@ -233,15 +238,6 @@ pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
             }
         }
     }
-}
-
-/// The loop with the widest vectors that the processor has.
-fn widest<K: Kernel>() -> RowsFn {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(vectorised) = x86::widest::<K>() {
-        return vectorised;
-    }
-    run_rows::<K>
 }
 
 /// Reads a launch's words: the state of each parameter, and then the arguments of the launch as a whole.
@@ -289,7 +285,7 @@ unsafe fn run_group_item<K: Kernel>(
     let row = id[0] * range[1] + id[1];
     let position = Coordinates {
         linear_id: row * range[2] + id[2],
-        row,
+        element: [row, id[2]],
         id,
         range,
         context: Some((context, size)),
@@ -300,74 +296,5 @@ unsafe fn run_group_item<K: Kernel>(
         let role =
             Role::GroupItem { group, is_first: in_group == 0, carries: context.reduced.iter() };
         reduce::<K>(&mut state, &launch, role);
-    }
-}
-
-/// # Safety
-/// As for [`run`].
-#[inline(always)]
-unsafe fn run_rows<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
-    let (mut state, launch) = unpack::<K>(words);
-    let range = launch.extents(Argument::EXTENTS);
-    let longest = if const { K::INFO.count(ParamKind::Reducer) > 0 } { LANES } else { usize::MAX };
-    let (mut lanes, mut rounds) = (<K::Params as ParamList>::Lanes::new(), 0_usize);
-    let used = items.len().min(range[2]).min(longest);
-    // Dividing once a row leaves a plain counted loop inside, which the compiler can vectorise.
-    let mut first = items.start;
-    while first < items.end {
-        let (row, mut column) = (first / range[2], first % range[2]);
-        let (plane, row_in_plane) = (row / range[1], row % range[1]);
-        let end = items.end.min(first + range[2] - column);
-        while first < end {
-            let len = (end - first).min(longest);
-            for step in 0..len {
-                let id = [plane, row_in_plane, column + step];
-                let position =
-                    Coordinates { linear_id: first + step, row, id, range, context: None };
-                // SAFETY: the caller's promise, and each position comes up once.
-                K::call(unsafe { K::Params::at(&mut state, &position) });
-                lanes.deposit(&mut state, step);
-            }
-            (first, column, rounds) = (first + len, column + len, rounds.wrapping_add(1));
-            if rounds.is_multiple_of(SUM_BLOCK) {
-                lanes.settle(used);
-            }
-        }
-    }
-    lanes.gather(&mut state, used);
-    // SAFETY: the caller's promise.
-    unsafe { reduce::<K>(&mut state, &launch, Role::Piece(piece)) }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use super::{Kernel, Range, RowsFn, Word, run_rows};
-
-    macro_rules! levels {
-        ($($level:ident [$($feature:tt)+])*) => {
-            pub(super) fn widest<K: Kernel>() -> Option<RowsFn> {
-                $(if $(is_x86_feature_detected!($feature))&&+ {
-                    return Some($level::<K>);
-                })*
-                None
-            }
-
-            $(
-                /// # Safety
-                /// As for [`super::run`], on a processor with these features.
-                $(#[target_feature(enable = $feature)])+
-                unsafe fn $level<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
-                    // SAFETY: the caller's promise.
-                    unsafe { run_rows::<K>(words, piece, items) }
-                }
-            )*
-        };
-    }
-
-    // Enabling `fma` affects only `mul_add`, because rustc never fuses a multiplication and an addition
-    // itself.
-    levels! {
-        avx512 ["avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c" "bmi2"]
-        avx2 ["avx2" "fma" "f16c" "bmi2"]
     }
 }

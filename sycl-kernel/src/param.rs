@@ -57,7 +57,7 @@ pub unsafe trait Passing {
     type At<'a>;
     /// What a host loop keeps of the parameter's words.
     type State;
-    type Lanes: Accumulator<Self::State>;
+    type Lanes<const N: usize>: Accumulator<Self::State>;
 
     fn describe(registry: &mut Registry) -> Parameter;
     fn unpack(words: &mut WordReader<'_>) -> Self::State;
@@ -66,6 +66,12 @@ pub unsafe trait Passing {
     /// `state` comes from the words of a checked launch that contains `position`, and no other
     /// call has the same position.
     unsafe fn at<'a>(state: &'a mut Self::State, position: &Coordinates<'a>) -> Self::At<'a>;
+
+    /// Whether the work-items' own elements have gaps between their rows, as those of a view may.
+    #[inline(always)]
+    fn has_gaps(_: &Self::State, _columns: usize) -> bool {
+        false
+    }
 
     /// For a reducer, stores its partial result, or in the second launch combines them all into the result's buffer.
     ///
@@ -125,12 +131,13 @@ pub struct ReducerState<T, Op> {
 }
 
 /// Implements `Param`, `Passing` and `Bound` for each row. A row has the generics, the type and its `ParamKind`; the
-/// types `At`, `State` and `Lanes`; and then the bodies of `unpack`, `at`, `describe` and perhaps `reduce`.
+/// types `At`, `State` and `Lanes`; and then the bodies of `unpack`, `at` and `describe`,
+/// and perhaps one more method.
 macro_rules! bound {
     ($(
         [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty, $lanes:ty,
         |$words:ident| $unpack:expr, |$unpacked:pat_param, $position:pat_param| $get:expr,
-        $describe:expr $(, $reduce:item)?;
+        $describe:expr $(, $method:item)?;
     )*) => {$(
         impl<$($generics)*> Param for $param {
             type Passing = Self;
@@ -140,7 +147,7 @@ macro_rules! bound {
         unsafe impl<$($generics)*> Passing for $param {
             type At<'a> = $at;
             type State = $state;
-            type Lanes = $lanes;
+            type Lanes<const N: usize> = $lanes;
 
             fn describe(registry: &mut Registry) -> Parameter {
                 $describe(registry)
@@ -160,7 +167,7 @@ macro_rules! bound {
                 unsafe { $get }
             }
 
-            $($reduce)?
+            $($method)?
         }
 
         impl<$($generics)*> Bound for $param {
@@ -177,13 +184,21 @@ bound! {
 
     [T: Element] &T as Element: &'a T, (*mut T, usize), (),
     |words| first_and(take::<Self>(words), Argument::Pitch),
-    |(first, pitch), position| &*first.add(position.row * *pitch + position.id[2]),
-    plain::<T>;
+    |(first, pitch), position| &*first.add(position.element(*pitch)),
+    plain::<T>,
+    #[inline(always)]
+    fn has_gaps((_, pitch): &Self::State, columns: usize) -> bool {
+        *pitch != columns
+    };
 
     [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize), (),
     |words| first_and(take::<Self>(words), Argument::Pitch),
-    |(first, pitch), position| &mut *first.add(position.row * *pitch + position.id[2]),
-    plain::<T>;
+    |(first, pitch), position| &mut *first.add(position.element(*pitch)),
+    plain::<T>,
+    #[inline(always)]
+    fn has_gaps((_, pitch): &Self::State, columns: usize) -> bool {
+        *pitch != columns
+    };
 
     [T: Element] &[T] as Slice: &'a [T], (*mut T, usize), (),
     |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| slice::from_raw_parts(*first, *len),
@@ -212,7 +227,7 @@ bound! {
     |(start, len), position| Local(Scatter::from_raw(position.context().local.add(*start).cast(), *len)),
     plain::<T>;
 
-    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, ReducerState<T, Op>, Lanes<T>,
+    [T: Number, Op: Operation<T>] &mut Reducer<T, Op> as Reducer: &'a mut Reducer<T, Op>, ReducerState<T, Op>, Lanes<T, N>,
     |words| {
         let own = take::<Self>(words);
         ReducerState { reducer: Reducer::new(), result: own.first(), overwrites: own.get(Argument::Overwrites) != 0 }
@@ -246,7 +261,7 @@ impl<D: ?Sized + 'static> Param for ObjectSlice<D> {
 unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
     type At<'a> = &'a [&'a D];
     type State = (*mut *const D, usize);
-    type Lanes = ();
+    type Lanes<const N: usize> = ();
 
     fn describe(_: &mut Registry) -> Parameter {
         Parameter::Objects(type_of::<D>())
@@ -280,7 +295,7 @@ macro_rules! items {
         unsafe impl<const D: usize> Passing for $param {
             type At<'a> = $at;
             type State = ();
-            type Lanes = ();
+            type Lanes<const N: usize> = ();
 
             fn describe(_: &mut Registry) -> Parameter {
                 Parameter::Item
@@ -313,10 +328,11 @@ items! {
 pub trait ParamList {
     type At<'a>;
     type State;
-    type Lanes: Accumulator<Self::State>;
+    type Lanes<const N: usize>: Accumulator<Self::State>;
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
     fn unpack(words: &mut WordReader<'_>) -> Self::State;
+    fn has_gaps(state: &Self::State, columns: usize) -> bool;
 
     /// # Safety
     /// As for [`Passing::at`].
@@ -331,12 +347,17 @@ pub trait ParamList {
 impl ParamList for () {
     type At<'a> = ();
     type State = ();
-    type Lanes = ();
+    type Lanes<const N: usize> = ();
 
     fn describe(_: &mut Registry, _: &mut Vec<Parameter>) {}
 
     #[inline(always)]
     fn unpack(_: &mut WordReader<'_>) {}
+
+    #[inline(always)]
+    fn has_gaps((): &(), _: usize) -> bool {
+        false
+    }
 
     #[inline(always)]
     unsafe fn at<'a>((): &'a mut (), _: &Coordinates<'a>) -> Self::At<'a> {}
@@ -348,7 +369,7 @@ impl ParamList for () {
 impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     type At<'a> = (<P::Passing as Passing>::At<'a>, Rest::At<'a>);
     type State = (<P::Passing as Passing>::State, Rest::State);
-    type Lanes = (<P::Passing as Passing>::Lanes, Rest::Lanes);
+    type Lanes<const N: usize> = (<P::Passing as Passing>::Lanes<N>, Rest::Lanes<N>);
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>) {
         into.push(P::Passing::describe(registry));
@@ -358,6 +379,11 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     #[inline(always)]
     fn unpack(words: &mut WordReader<'_>) -> Self::State {
         (P::Passing::unpack(words), Rest::unpack(words))
+    }
+
+    #[inline(always)]
+    fn has_gaps((first, rest): &Self::State, columns: usize) -> bool {
+        P::Passing::has_gaps(first, columns) || Rest::has_gaps(rest, columns)
     }
 
     #[inline(always)]

@@ -1,0 +1,336 @@
+//! The loops over one piece of a launch without groups.
+//!
+//! A piece is cut into *runs*, each of which is a plain counted loop that the compiler can vectorise. A run is
+//! usually part of one row. Short rows would not fill a vector, so there a run spans many.
+
+use std::ops::Range;
+
+use sycl_abi::ParamKind;
+use sycl_abi::arguments::{Argument, Word};
+use sycl_compiler::ir::SUM_BLOCK;
+
+use super::{Coordinates, Role, reduce, unpack};
+use crate::entry::Kernel;
+use crate::lanes::Accumulator;
+use crate::param::ParamList;
+
+/// The most columns of a short row.
+const SHORT_ROW: usize = 63;
+
+/// The same for a kernel that indexes a slice. Within a row such an index often steps evenly, and across rows the
+/// compiler can seldom tell that it does.
+const SHORT_INDEXED_ROW: usize = 7;
+
+/// The most work-items in a run that spans rows.
+const SPANNING_RUN: usize = 1024;
+
+/// A reducer's lanes. So many `f32`s fill half of AVX2's vector registers, and stay there.
+const FEW_LANES: usize = 64;
+
+/// The same for a kernel that indexes a slice. Because of its bounds checks, the last steps of each round through
+/// the lanes are scalar, so it has longer rounds.
+const MANY_LANES: usize = 256;
+
+type PieceFn = unsafe fn(&[Word], usize, Range<usize>);
+type State<K> = <<K as Kernel>::Params as ParamList>::State;
+type Lanes<K, const LANES: usize> = <<K as Kernel>::Params as ParamList>::Lanes<LANES>;
+
+/// # Safety
+/// As for [`super::run`].
+#[inline]
+pub(super) unsafe fn run<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
+    // Other kernels get no second loop, since they see one long row unless they have a view.
+    if const { matches!(K::INFO.dimensions(), Some(2..)) } {
+        let (state, launch) = unpack::<K>(words);
+        let columns = launch.get(Argument::Columns);
+        let is_short =
+            columns <= if const { has_slices::<K>() } { SHORT_INDEXED_ROW } else { SHORT_ROW };
+        if is_short && !K::Params::has_gaps(&state, columns) {
+            // SAFETY: the caller's promise, and the rows are as this loop needs them.
+            return unsafe { widest::<K, true>()(words, piece, items) };
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe { widest::<K, false>()(words, piece, items) }
+}
+
+const fn has_slices<K: Kernel>() -> bool {
+    K::INFO.count(ParamKind::Slice) > 0
+}
+
+/// The loop with the widest vectors that the processor has.
+fn widest<K: Kernel, const SPANS_ROWS: bool>() -> PieceFn {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(vectorised) = x86::widest::<K, SPANS_ROWS>() {
+        return vectorised;
+    }
+    run_piece::<K, SPANS_ROWS>
+}
+
+/// # Safety
+/// As for [`super::run`]. With `SPANS_ROWS`, the rows are short and have no gaps.
+#[inline(always)]
+unsafe fn run_piece<K: Kernel, const SPANS_ROWS: bool>(
+    words: &[Word],
+    piece: usize,
+    items: Range<usize>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if const { has_slices::<K>() } {
+            run_in_lanes::<K, SPANS_ROWS, MANY_LANES>(words, piece, items);
+        } else {
+            run_in_lanes::<K, SPANS_ROWS, FEW_LANES>(words, piece, items);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`run_piece`].
+#[inline(always)]
+unsafe fn run_in_lanes<K: Kernel, const SPANS_ROWS: bool, const LANES: usize>(
+    words: &[Word],
+    piece: usize,
+    items: Range<usize>,
+) {
+    let (mut state, launch) = unpack::<K>(words);
+    let mut lanes = Lanes::<K, LANES>::new();
+    // SAFETY: the caller's promise, and each position comes up once.
+    unsafe {
+        let range = launch.extents(Argument::EXTENTS);
+        if SPANS_ROWS {
+            across_rows::<K, LANES>(&mut state, &mut lanes, range, &items);
+        } else {
+            by_rows::<K, LANES>(&mut state, &mut lanes, range, &items);
+        }
+        lanes.gather(&mut state, items.len().min(LANES));
+        reduce::<K>(&mut state, &launch, Role::Piece(piece));
+    }
+}
+
+/// # Safety
+/// The state is that of a checked launch of this range, and nothing else runs these work-items.
+#[inline(always)]
+unsafe fn by_rows<K: Kernel, const LANES: usize>(
+    state: &mut State<K>,
+    lanes: &mut Lanes<K, LANES>,
+    range: [usize; 3],
+    items: &Range<usize>,
+) {
+    let ([_, rows, columns], mut first) = (range, items.start);
+    let (mut row, mut column) = (first / columns, first % columns);
+    let (mut plane, mut row_in_plane) = (row / rows, row % rows);
+    while first < items.end {
+        let len = (items.end - first).min(columns - column);
+        // SAFETY: the caller's promise.
+        unsafe {
+            run_items::<K, LANES, false>(
+                (state, lanes),
+                first - items.start,
+                len,
+                #[inline(always)]
+                |step| Coordinates {
+                    linear_id: first + step,
+                    element: [row, column + step],
+                    id: [plane, row_in_plane, column + step],
+                    range,
+                    context: None,
+                },
+            );
+        }
+        (first, row, column, row_in_plane) = (first + len, row + 1, 0, row_in_plane + 1);
+        if row_in_plane == rows {
+            (plane, row_in_plane) = (plane + 1, 0);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`by_rows`], and the rows are short and have no gaps.
+#[inline(always)]
+unsafe fn across_rows<K: Kernel, const LANES: usize>(
+    state: &mut State<K>,
+    lanes: &mut Lanes<K, LANES>,
+    range: [usize; 3],
+    items: &Range<usize>,
+) {
+    let ([_, rows, columns], mut first) = (range, items.start);
+    let spans_planes = const { matches!(K::INFO.dimensions(), Some(3)) } && rows <= SMALL_DIVISOR;
+    let per_row = SmallDivisor::new(columns);
+    let per_plane = if spans_planes { SmallDivisor::new(rows) } else { SmallDivisor::INFINITE };
+    while first < items.end {
+        let (row, column) = (first / columns, first % columns);
+        let (plane, row_in_plane) = (row / rows, row % rows);
+        let in_plane = row_in_plane * columns + column;
+        let mut len = (items.end - first).min(SPANNING_RUN);
+        if !spans_planes {
+            len = len.min(rows * columns - in_plane);
+        }
+        // SAFETY: the caller's promise. Without gaps, a work-item's linear id is that of its elements.
+        unsafe {
+            run_items::<K, LANES, true>(
+                (state, lanes),
+                first - items.start,
+                len,
+                #[inline(always)]
+                |step| {
+                    let later_rows = per_row.quotient(column + step);
+                    let later_planes = per_plane.quotient(row_in_plane + later_rows);
+                    let in_later_planes = (later_planes as u32 * rows as u32) as usize;
+                    // The two are equal. The first lets a kernel's `row * columns + column` simplify to an
+                    // index that steps evenly, and the second takes fewer instructions.
+                    let column = match const { has_slices::<K>() } {
+                        true => in_plane + step - (row_in_plane + later_rows) * columns,
+                        false => column + step - (later_rows as u32 * columns as u32) as usize,
+                    };
+                    Coordinates {
+                        linear_id: first + step,
+                        element: [0, first + step],
+                        id: [
+                            plane + later_planes,
+                            row_in_plane + later_rows - in_later_planes,
+                            column,
+                        ],
+                        range,
+                        context: None,
+                    }
+                },
+            );
+        }
+        first += len;
+    }
+}
+
+/// Calls the kernel for a run of `len` work-items, which follow the `earlier` ones of their piece.
+///
+/// A work-item's lane depends only on its place in the piece, so a reduction's order is the same for all
+/// shapes. With few lanes and long rows there is one more copy of the kernel, for whole rounds through the lanes.
+/// Their length is a constant, so the lanes can stay in registers.
+///
+/// # Safety
+/// As for `Passing::at`, for the position of each step.
+#[inline(always)]
+unsafe fn run_items<'a, K: Kernel, const LANES: usize, const SPANS_ROWS: bool>(
+    (state, lanes): (&mut State<K>, &mut Lanes<K, LANES>),
+    earlier: usize,
+    len: usize,
+    position: impl Fn(usize) -> Coordinates<'a>,
+) {
+    if const { K::INFO.count(ParamKind::Reducer) == 0 } {
+        for step in 0..len {
+            // SAFETY: the caller's promise.
+            K::call(unsafe { K::Params::at(state, &position(step)) });
+        }
+        return;
+    }
+    let mut done = 0;
+    while done < len {
+        let in_block = (earlier + done) % (LANES * SUM_BLOCK);
+        let left = (len - done).min(LANES * SUM_BLOCK - in_block);
+        let first_lane = in_block % LANES;
+        if const { LANES == FEW_LANES && !SPANS_ROWS } && first_lane == 0 && left >= LANES {
+            // The compiler sees that nothing else can point at this copy.
+            let mut own = *lanes;
+            for _ in 0..left / LANES {
+                for lane in 0..LANES {
+                    Lanes::<K, LANES>::clear(state);
+                    // SAFETY: the caller's promise.
+                    K::call(unsafe { K::Params::at(state, &position(done + lane)) });
+                    own.deposit(state, lane);
+                }
+                done += LANES;
+            }
+            *lanes = own;
+        } else {
+            let count = left.min(LANES - first_lane);
+            for step in 0..count {
+                Lanes::<K, LANES>::clear(state);
+                // SAFETY: the caller's promise.
+                K::call(unsafe { K::Params::at(state, &position(done + step)) });
+                lanes.deposit(state, first_lane + step);
+            }
+            done += count;
+        }
+        if (earlier + done).is_multiple_of(LANES * SUM_BLOCK) {
+            lanes.settle();
+        }
+    }
+}
+
+/// The greatest divisor of a [`SmallDivisor`].
+const SMALL_DIVISOR: usize = 512;
+
+/// Divides by multiplying in 32 bits, which vectorises where a division does not. It is exact for a dividend of
+/// less than `SMALL_DIVISOR + SPANNING_RUN`.
+#[derive(Clone, Copy)]
+struct SmallDivisor {
+    /// In fixed point, and rounded up.
+    reciprocal: u32,
+}
+
+impl SmallDivisor {
+    const FRACTION_BITS: u32 = 20;
+    /// Its quotient is 0, for any dividend.
+    const INFINITE: Self = Self { reciprocal: 0 };
+
+    #[inline(always)]
+    fn new(divisor: usize) -> Self {
+        Self { reciprocal: (1_u32 << Self::FRACTION_BITS).div_ceil(divisor as u32) }
+    }
+
+    #[inline(always)]
+    fn quotient(self, dividend: usize) -> usize {
+        ((dividend as u32 * self.reciprocal) >> Self::FRACTION_BITS) as usize
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::{Kernel, PieceFn, Range, Word, run_piece};
+
+    macro_rules! levels {
+        ($($level:ident [$($feature:tt)+])*) => {
+            pub(super) fn widest<K: Kernel, const SPANS_ROWS: bool>() -> Option<PieceFn> {
+                $(if $(is_x86_feature_detected!($feature))&&+ {
+                    return Some($level::<K, SPANS_ROWS>);
+                })*
+                None
+            }
+
+            $(
+                /// # Safety
+                /// As for [`run_piece`], on a processor with these features.
+                $(#[target_feature(enable = $feature)])+
+                unsafe fn $level<K: Kernel, const SPANS_ROWS: bool>(
+                    words: &[Word],
+                    piece: usize,
+                    items: Range<usize>,
+                ) {
+                    // SAFETY: the caller's promise.
+                    unsafe { run_piece::<K, SPANS_ROWS>(words, piece, items) }
+                }
+            )*
+        };
+    }
+
+    // Enabling `fma` affects only `mul_add`, because rustc never fuses a multiplication and an addition
+    // itself.
+    levels! {
+        avx512 ["avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c" "bmi2"]
+        avx2 ["avx2" "fma" "f16c" "bmi2"]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_divisor_is_exact() {
+        for divisor in 1..=SMALL_DIVISOR.max(SHORT_ROW) {
+            for dividend in 0..SMALL_DIVISOR + SPANNING_RUN {
+                assert_eq!(SmallDivisor::new(divisor).quotient(dividend), dividend / divisor);
+            }
+        }
+    }
+}
