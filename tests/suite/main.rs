@@ -100,6 +100,7 @@ fn main() -> std::process::ExitCode {
         parallel::printing::TESTS,
         parallel::reducers::TESTS,
         parallel::refusals::TESTS,
+        parallel::shapes::TESTS,
         parallel::tools::TESTS,
         parallel::local_limit::TESTS,
         introspection::lines::TESTS,

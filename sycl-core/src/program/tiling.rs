@@ -15,6 +15,16 @@ const GROUP_SIZE: usize = 256;
 const LONG_GROUP_SIZE: usize = 4096;
 const LONG_GROUPS_PER_CORE: usize = 16;
 
+/// The most operations of a *light* work-item. A core runs a whole group of them in about the time that it takes to
+/// wake another. A work-item with a loop may take any time, so it counts as *heavy*.
+const LIGHT_ITEM: usize = 512;
+
+/// On a CPU, heavy work-items get the largest groups of which each core has this many.
+const HEAVY_GROUPS_PER_CORE: usize = 4;
+
+/// The sizes that they can have, apart from the usual one.
+const SMALL_GROUP_SIZES: [usize; 4] = [64, 16, 8, 1];
+
 /// A grid-stride loop takes several steps only if enough groups remain to fill each compute unit this often.
 const STEPPING_GROUPS_PER_UNIT: usize = 64;
 const MAX_STEPS: usize = 16;
@@ -35,6 +45,15 @@ pub(crate) fn free_group_size(most: usize) -> usize {
     most.min(GROUP_SIZE)
 }
 
+/// The work-items in one SIMD vector of a CPU's driver.
+fn vector_width() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") {
+        return 16;
+    }
+    8
+}
+
 /// What a launch needs to know of a built kernel, so that it need not ask the backend.
 #[derive(Clone, Copy)]
 pub(crate) struct Tiling {
@@ -44,6 +63,9 @@ pub(crate) struct Tiling {
     /// The range's work-items that a group of `group_size` covers, with coarsening.
     items_per_group: usize,
     max_groups: usize,
+    /// A range takes small groups if it would have fewer than this many of the usual size.
+    enough_groups: usize,
+    least_group_size: usize,
     /// The least range that takes long groups.
     long_range: usize,
     /// A grid-stride loop never brings the number of groups below this.
@@ -73,12 +95,18 @@ impl Tiling {
         let stepping_groups = STEPPING_GROUPS_PER_UNIT * units;
         let reducing =
             if runs_on_host { REDUCING_PIECES_PER_THREAD } else { REDUCING_GROUPS_PER_UNIT };
+        let operations = program.linked().and_then(|it| it.host.operations_per_item);
+        let is_heavy = device.has(Aspect::Cpu) && operations.is_none_or(|it| it > LIGHT_ITEM);
+        // A CPU's driver that has sub-groups runs even loops as vectors, but only in a group that fills one.
+        let runs_vectors = is_on_cores && device.native().target().has_sub_groups;
         Self {
             max_group_size,
             runs_on_host,
             group_size,
             items_per_group: group_size.saturating_mul(plan.coarsening_factor.max(1)),
             max_groups: if reduces { reducing * units } else { usize::MAX },
+            enough_groups: if is_heavy { units * HEAVY_GROUPS_PER_CORE } else { 0 },
+            least_group_size: if runs_vectors { vector_width().min(group_size) } else { 1 },
             long_range: if has_long_groups { long_range } else { usize::MAX },
             stepping_groups: if plan.has_grid_stride_loop { stepping_groups } else { usize::MAX },
         }
@@ -90,10 +118,21 @@ impl Tiling {
         if items >= self.long_range {
             return (items.div_ceil(LONG_GROUP_SIZE), LONG_GROUP_SIZE);
         }
+        if items < self.enough_groups * self.group_size {
+            return self.spread(items);
+        }
         let groups = items.div_ceil(self.items_per_group).min(self.max_groups);
         if groups <= self.stepping_groups {
             return (groups, self.group_size);
         }
         (groups.div_ceil(MAX_STEPS.min(groups / self.stepping_groups)), self.group_size)
+    }
+
+    /// Covers a few heavy work-items with groups that are small enough to keep all cores busy.
+    fn spread(&self, items: usize) -> (usize, usize) {
+        let suits = |&size: &usize| items >= self.enough_groups * size;
+        let size =
+            SMALL_GROUP_SIZES.into_iter().find(suits).unwrap_or(1).max(self.least_group_size);
+        (items.div_ceil(size).min(self.max_groups), size)
     }
 }

@@ -17,6 +17,7 @@ pub mod placements;
 pub mod printing;
 pub mod reducers;
 pub mod refusals;
+pub mod shapes;
 pub mod tools;
 
 use sycl::prelude::*;
