@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use libloading::Library;
 use sycl_core::Result;
-use sycl_core::hal::host::{Entry, MATH_TABLE, MAX_GROUP_SIZE};
+use sycl_core::hal::host::{Entry, MATH_TABLE};
 use sycl_core::hal::{BuildRequest, Fault, KernelImpl, LaunchPlan, Resources};
 use tempfile::TempDir;
 
-use crate::group::Groups;
+use crate::group::{Groups, MAX_GROUP_SIZE};
 use crate::{math, stacks};
 
 /// One form of a kernel, loaded.
@@ -83,7 +83,7 @@ impl CompiledGroups {
         stacks::with_stack(self.stack_size(), || {
             // SAFETY: the caller's promise. The stack has room for the code's arrays, and `code` outlives the call.
             faulted = groups.clone().find(|&group| unsafe {
-                (self.entry)(words.as_ptr(), group as u64, launch.group_size as u32, local.at(0));
+                (self.entry)(words.as_ptr(), group as u64, local.at(0));
                 *code != 0
             });
             Ok(())

@@ -23,9 +23,6 @@ const VARIABLE: &str = "SYCL_NATIVE_CC";
 /// A compiler that takes longer is stopped, and is not run again.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The most stack that a group's code may need. It has a copy of each private array for each work-item.
-const MAX_FRAME_BYTES: usize = 16 << 20;
-
 /// The code reads local memory as several types. It looks at neither `errno` nor a float's exceptions.
 const OPTIONS: &str =
     "-O3 -std=gnu11 -shared -fPIC -pipe -w -fno-strict-aliasing -fno-math-errno -fno-trapping-math";
@@ -161,9 +158,6 @@ impl KernelBuilder for Compiler {
         code: &[u8],
         options: &[CString],
     ) -> Result<Box<dyn KernelImpl>> {
-        if request.plan.frame_bytes > MAX_FRAME_BYTES {
-            return Err(Error::of(BACKEND, Errc::Build, "its work-items' arrays are very large"));
-        }
         Dump::of(request, "c", code, options);
         let library = self.run(code, options).map_err(|why| self.failure(&why))?;
         // SAFETY: the compiler made it of this request's code.

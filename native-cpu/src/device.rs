@@ -4,17 +4,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sycl_core::hal::host::MAX_GROUP_SIZE;
 use sycl_core::hal::{
     BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, Dialect, FaultPage,
-    HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, QueueImpl, TargetInfo, Toolchain, lock,
+    GroupLoops, HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, QueueImpl, TargetInfo, Toolchain,
+    lock,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 
 #[cfg(unix)]
 use crate::compiler::COMPILER;
 use crate::fault::PanicPage;
-use crate::group::LOCAL_MEM_SIZE;
+use crate::group::{LOCAL_MEM_SIZE, MAX_GROUP_SIZE};
 use crate::kernel::NativeKernel;
 use crate::memory::HostMemory;
 use crate::queue::HostQueue;
@@ -96,7 +96,14 @@ struct Cpu;
 
 impl DeviceImpl for Cpu {
     fn target(&self) -> TargetInfo {
-        TargetInfo { has_sub_groups: false, is_cpu: true, ..TargetInfo::new(Dialect::Host) }
+        let group_loops =
+            Some(GroupLoops { max_group_size: MAX_GROUP_SIZE, max_stack_bytes: 16 << 20 });
+        TargetInfo {
+            has_sub_groups: false,
+            is_cpu: true,
+            group_loops,
+            ..TargetInfo::new(Dialect::Host)
+        }
     }
 
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {

@@ -12,6 +12,7 @@ use crate::kernel::HostKernel;
 use crate::memory::HostMemory;
 use crate::stacks::{self, StackLease};
 
+pub const MAX_GROUP_SIZE: usize = 1024;
 pub const LOCAL_MEM_SIZE: u64 = 1 << 20;
 
 /// What a work-item calls at a barrier or a group function. It returns when the whole group has

@@ -5,14 +5,13 @@ use std::thread;
 
 use rayon::prelude::*;
 use sycl_core::Result;
-use sycl_core::hal::host::MAX_GROUP_SIZE;
 use sycl_core::hal::{
     Fault, HostFn, HostFunction, KernelImpl, Launch, Pass, Program, Resources, Word, Work, ours,
 };
 
 use crate::compiled::CompiledGroups;
 use crate::fault::{self, PanicPage};
-use crate::group::Groups;
+use crate::group::{Groups, MAX_GROUP_SIZE};
 use crate::queue::pieces;
 use crate::stacks;
 use crate::strand::{Job, Strand};

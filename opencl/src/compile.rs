@@ -16,8 +16,9 @@ use cl3::program::{
 };
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect, Dump,
-    Handle, ImageFormat, KernelBuilder, KernelImpl, NativeKernelImpl,
+    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect,
+    DriverGroup, Dump, Handle, ImageFormat, KernelBuilder, KernelImpl, LaunchPlan,
+    NativeKernelImpl,
 };
 use sycl_core::{DeviceType, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -88,12 +89,17 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
     Err(Error::of(BACKEND, Errc::FeatureNotSupported, message))
 }
 
+/// Whether the code has barriers. A group that runs as loops has only their local memory.
+fn has_barriers(plan: &LaunchPlan) -> bool {
+    plan.has_barrier && plan.driver_group != Some(DriverGroup::Single)
+}
+
 /// The build options for a Rust kernel on this device.
 fn options_for(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> Result<Vec<CString>> {
     let platform = &*device.platform.name;
     // Oclgrind cannot run all that its own optimiser produces.
     let is_unoptimised = platform == OCLGRIND
-        || plan.has_barrier && ClDevice::of(device)?.pocl.misoptimises_barriers;
+        || has_barriers(plan) && ClDevice::of(device)?.pocl.misoptimises_barriers;
     let divides_exactly = ClDevice::of(device)?.rounds_correctly && platform != OCLGRIND;
     let options = [
         // Without this, some drivers print warnings to the program's standard error.
@@ -112,7 +118,7 @@ fn options_for(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> Result<Ve
 fn group_limit(BuildRequest { device, plan, .. }: BuildRequest<'_>) -> usize {
     let applies = device.platform.name == POCL
         && device.info.device_type == DeviceType::Cpu
-        && plan.has_barrier;
+        && has_barriers(plan);
     let Some(stack) = stack::default_size().filter(|_| applies) else { return usize::MAX };
     // An eighth of the stack is left for the functions that the kernel calls.
     1 << (stack / 8 * 7 / plan.frame_bytes.max(1)).max(1).ilog2()
@@ -269,7 +275,7 @@ impl ClProgram {
             return Err(Error::of(BACKEND, Errc::KernelNotSupported, message));
         }
         let kernel = self.find(&request.symbol())?;
-        let kernel = kernel.for_rust(request.name(), request.device, group_limit(request));
+        let kernel = kernel.for_rust(request, group_limit(request));
         Ok(Box::new(kernel.or_cannot(format_args!("load kernel `{}`", request.name()))?))
     }
 

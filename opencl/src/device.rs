@@ -8,8 +8,8 @@ use cl3::error_codes::{CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
 use sycl_core::hal::exit::ExitHook;
 use sycl_core::hal::{
-    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, DriverFaults, Handle, ImageFormat,
-    PlatformInfo, TargetInfo, keep_signals,
+    BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, DriverFaults, GroupLoops, Handle,
+    ImageFormat, PlatformInfo, TargetInfo, keep_signals,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::identity;
@@ -198,6 +198,12 @@ fn target_of(platform: &PlatformInfo, device: &DeviceInfo, extensions: &str) -> 
     let target = TargetInfo {
         has_sub_groups: has_sub_groups(&platform.name, extensions),
         is_cpu: device.device_type == DeviceType::Cpu,
+        group_loops: (device.device_type == DeviceType::Cpu
+            && (platform.name == POCL || std::env::var("XL").is_ok()))
+        .then(|| GroupLoops {
+            max_group_size: device.max_work_group_size,
+            max_stack_bytes: stack::default_size().map_or(0, |size| size / 2).min(1 << 20),
+        }),
         faults: DriverFaults {
             drops_narrowing: platform.name == RUSTICL,
             loads_without_a_mask: is_llvmpipe,

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use cl3::kernel::*;
 use sycl_core::Result;
 use sycl_core::hal::{
-    BackendDevice, Dispatch, GroupLimits, Handle, KernelImpl, Launch, NativeArgument,
-    NativeKernelImpl, Resources, lock,
+    BackendDevice, BuildRequest, Dispatch, DriverGroup, GroupLimits, Handle, KernelImpl, Launch,
+    NativeArgument, NativeKernelImpl, Resources, lock,
 };
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
@@ -42,10 +42,11 @@ pub struct ClKernel {
     object: Object,
     name: String,
     parameters: usize,
-    /// The largest work-group. This, `resources` and `device` are filled in only for a Rust kernel.
+    /// The largest work-group. This and the next three are filled in only for a Rust kernel.
     max_group_size: usize,
     resources: Resources,
     device: Handle,
+    driver_group: Option<DriverGroup>,
     /// OpenCL stores the arguments in the kernel object, so this is locked from setting them until
     /// the launch is enqueued.
     launching: Mutex<()>,
@@ -102,15 +103,17 @@ impl ClKernel {
             max_group_size: 1,
             resources: Resources::default(),
             device: 0,
+            driver_group: None,
             launching: Mutex::new(()),
             program,
             object: take()?,
         })
     }
 
-    /// Prepares the kernel of the Rust function `name`, for groups of at most `limit` work-items.
-    pub fn for_rust(mut self, name: &str, device: &BackendDevice, limit: usize) -> Status<Self> {
-        (self.name, self.device) = (name.into(), device.info.handle);
+    /// Prepares the kernel of a Rust function, for groups of at most `limit` work-items.
+    pub fn for_rust(mut self, request: BuildRequest<'_>, limit: usize) -> Status<Self> {
+        (self.name, self.device) = (request.name().into(), request.device.info.handle);
+        self.driver_group = request.plan.driver_group;
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
         self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
         // The resources are queried now, because once arguments are set the kernel's local memory size
@@ -129,11 +132,13 @@ impl ClKernel {
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: &ClQueue, launch: &Launch<'_>) -> Result<()> {
-        let [columns, rows, _] =
-            grid(BACKEND, &self.name, launch.groups, max_groups(launch.group_size))?;
-        let (global, local) =
-            ([columns as usize * launch.group_size, rows as usize], [launch.group_size, 1]);
-        let dimensions = if rows > 1 { 2 } else { 1 };
+        let local = match self.driver_group {
+            None => [launch.group_size, 1],
+            Some(DriverGroup::Single) => [1, 1],
+        };
+        let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, max_groups(local[0]))?;
+        let global = [columns as usize * local[0], rows as usize * local[1]];
+        let dimensions = if global[1] > 1 { 2 } else { 1 };
         let arguments = raw_arguments(launch).map(Argument::Bytes);
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(queue, &global[..dimensions], &local[..dimensions], arguments) }

@@ -42,7 +42,16 @@ pub struct TargetInfo {
     pub has_sub_groups: bool,
     /// Whether the driver runs a work-group as a loop on one core.
     pub is_cpu: bool,
+    /// Whether one of the driver's threads should run each whole group, as loops over its work-items.
+    pub group_loops: Option<GroupLoops>,
     pub faults: DriverFaults,
+}
+
+/// The limits of a group that runs as loops. Its code has a copy of each variable for each work-item.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupLoops {
+    pub max_group_size: usize,
+    pub max_stack_bytes: usize,
 }
 
 /// The ways in which a driver mishandles correct code. The compiler emits other code, or refuses the kernel.
@@ -69,7 +78,15 @@ impl TargetInfo {
     pub fn new(dialect: Dialect) -> Self {
         let (architecture, aspects, faults) =
             (Architecture::UNKNOWN, Vec::new(), DriverFaults::default());
-        Self { dialect, architecture, aspects, has_sub_groups: true, is_cpu: false, faults }
+        Self {
+            dialect,
+            architecture,
+            aspects,
+            has_sub_groups: true,
+            is_cpu: false,
+            group_loops: None,
+            faults,
+        }
     }
 
     /// Sets the faults to expect if the device is a CPU. Among CPU drivers only Intel's has sub-groups that

@@ -16,18 +16,15 @@ use sycl_abi::{Aspect, KernelInfo};
 
 use crate::front::elaborate::{self, Elaboration, Signature};
 use crate::front::syntax::{Library, Registry, Type};
-use crate::ir::{Feature, Kernel, Question, has_loop, is_deep, length, with_stack_for};
+use crate::ir::{Feature, Kernel, Question, has_loop, length, with_stack_for};
 use crate::passes::{
-    self, Facts, Interests, NeedsFibers, Questions, Requirements, Unmet, WorkMapping,
+    self, Facts, Interests, Questions, Requirements, Unmet, Unsplittable, WorkMapping,
 };
 use crate::{back, dump};
 
 /// The elaborator recurses as deep as the kernel's calls and expressions nest, and its stack frames are large
 /// in a debug build.
 const ELABORATOR_STACK_SIZE: usize = 256 << 20;
-
-/// The most statements of a kernel that gets C for the host.
-const MAX_HOST_STATEMENTS: usize = 20_000;
 
 /// A kernel whose function is in this process.
 pub struct RustKernel {
@@ -60,7 +57,7 @@ pub enum CompileError {
     /// Its branches nest deeper than the driver compiles correctly.
     TooDeep { depth: usize, max_depth: usize },
     /// It has no C for the host.
-    NeedsFibers(NeedsFibers),
+    NeedsFibers(Unsplittable),
 }
 
 /// The general form's code for `target`, and the plan that its launches follow.
@@ -150,6 +147,7 @@ impl Draft {
             let code = back::code(&lowered, target);
             Ok((lowered, code))
         })?;
+        plan.driver_group = lowered.driver_group;
         plan.is_repeatable = target.dialect == Dialect::HostC && passes::is_repeatable(&lowered);
         (plan.has_barrier, plan.has_exact_grid) = (lowered.has_barrier, lowered.has_exact_grid);
         (plan.frame_bytes, plan.staged_bytes) = (lowered.used_frame_bytes(), lowered.staged_bytes);
@@ -167,15 +165,13 @@ pub(crate) fn lower(kernel: &Kernel, target: &TargetInfo) -> Result<Kernel, Comp
     finish(kernel, target, &questions, &questions.answers(&[]))
 }
 
-/// Fails if the kernel's own function must run on the native CPU, or if a C compiler would take too long.
-fn suits_host_c(kernel: &Kernel) -> Result<(), NeedsFibers> {
+/// Fails if the kernel's own function must run on the native CPU.
+fn suits_host_c(kernel: &Kernel) -> Result<(), Unsplittable> {
     let asks = |aspect| kernel.questions().contains(&Question::Has(aspect));
     if !kernel.prints.is_empty() {
-        Err(NeedsFibers("it prints"))
+        Err(Unsplittable("it prints"))
     } else if asks(Aspect::Native) || asks(Aspect::Offload) {
-        Err(NeedsFibers("it asks whether its code is native"))
-    } else if length(&kernel.body) > MAX_HOST_STATEMENTS || is_deep(&kernel.body) {
-        Err(NeedsFibers("it is very large"))
+        Err(Unsplittable("it asks whether its code is native"))
     } else {
         Ok(())
     }
@@ -250,11 +246,18 @@ fn finish(
         kernel.apply("assuming facts", |it| passes::assume_general_facts(it, !target.is_cpu));
         kernel.apply("simplification", passes::simplify);
     }
-    if dialect == Dialect::HostC {
-        kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
-        passes::loop_over_groups(&mut kernel).map_err(CompileError::NeedsFibers)?;
-        kernel.validate_after("looping over groups");
-        return Ok(kernel);
+    if target.group_loops.is_some() && dialect != Dialect::Spirv && kernel.group_ids.is_some() {
+        let mut copy = kernel.clone();
+        copy.apply("compensating sums", |it| passes::compensate_sums(it, WorkMapping::Plain));
+        match passes::loop_over_groups(copy, target) {
+            Ok(mut looped) => {
+                looped.validate_after("looping over groups");
+                looped.apply("hiding operands", |it| passes::hide_operands(it, faults));
+                return Ok(looped);
+            }
+            Err(why) if dialect == Dialect::HostC => return Err(CompileError::NeedsFibers(why)),
+            Err(_) => {}
+        }
     }
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
@@ -376,6 +379,7 @@ impl Elaborated {
             pure_outputs,
             array_bytes: ir.array_bytes,
             has_exact_grid: false,
+            driver_group: None,
             is_repeatable: false,
             staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),

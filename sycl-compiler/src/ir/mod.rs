@@ -41,7 +41,7 @@ pub use intrinsic::Intrinsic;
 pub(crate) use needs::Need;
 pub use op::*;
 pub use statement::*;
-pub use sycl_abi::plan::{FAULT_FLAG_BYTES, FaultSite, Source, WIDEST_ACCESS};
+pub use sycl_abi::plan::{DriverGroup, FAULT_FLAG_BYTES, FaultSite, Source, WIDEST_ACCESS};
 use sycl_abi::print::PrintSite;
 pub use sycl_abi::scalar::Scalar;
 
@@ -224,6 +224,7 @@ pub struct Kernel {
     pub(crate) group_ids: Option<GroupIds>,
     /// Whether launches lay out the grid as `passes/grid.rs` describes.
     pub(crate) has_exact_grid: bool,
+    pub(crate) driver_group: Option<DriverGroup>,
     pub(crate) locals: Vec<LocalInfo>,
     pub(crate) body: Vec<Statement>,
     /// The functions that are not inlined. Each calls only earlier ones.

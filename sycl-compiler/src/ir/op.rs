@@ -109,7 +109,7 @@ impl Feature {
         match self {
             Self::SubGroups => target.has_sub_groups,
             Self::SubGroupAlgorithms => target.has_sub_groups && !target.is_cpu,
-            Self::SerialScan => target.dialect == Dialect::HostC,
+            Self::SerialScan => target.group_loops.is_some(),
             Self::Approximations => !target.is_cpu,
             Self::SubGroupReductions | Self::FastTanh => target.dialect == Dialect::Cuda,
             Self::Ballot | Self::FloatAtomicAdd | Self::Bf16Rounding | Self::DotBytes => {

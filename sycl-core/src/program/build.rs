@@ -180,7 +180,9 @@ fn build(context: &Context, device: &Device, program: &'static Program) -> Resul
         (Toolchain::Host { .. }, None) => return Err(images.no_function()),
         (Toolchain::Driver(builder), _) => builder,
     };
-    let request = BuildRequest { device: device.hal(), info: &program.info, plan };
+    // An image is in another dialect than this code may be, and always has the launch's own groups.
+    let of_images = &LaunchPlan { driver_group: None, ..*plan };
+    let request = BuildRequest { device: device.hal(), info: &program.info, plan: of_images };
     for (target, image) in mem::take(&mut images.fitting) {
         // SAFETY: whoever installed the image vouched for it, and it is of this very code.
         let loaded = unsafe {
@@ -191,13 +193,13 @@ fn build(context: &Context, device: &Device, program: &'static Program) -> Resul
             }
         };
         match loaded {
-            Ok(kernel) => return Ok(built((kernel, CodeOrigin::Image(target)), *plan)),
+            Ok(kernel) => return Ok(built((kernel, CodeOrigin::Image(target)), *of_images)),
             Err(why) => images.note_rejection(target, &why),
         }
     }
     images.expect_a_compiler()?;
     // SAFETY: the code is our compiler's.
-    let loaded = unsafe { reuse_or_compile(builder, request, code) };
+    let loaded = unsafe { reuse_or_compile(builder, BuildRequest { plan, ..request }, code) };
     Ok(built(loaded.map_err(with_dump_hint)?, *plan))
 }
 

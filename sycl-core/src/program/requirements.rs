@@ -3,7 +3,7 @@
 use sycl_abi::KernelInfo;
 use sycl_abi::plan::{Compiled, LaunchPlan};
 use sycl_abi::target::{Dialect, TargetInfo};
-use sycl_compiler::passes::NeedsFibers;
+use sycl_compiler::passes::Unsplittable;
 use sycl_compiler::syntax::set_name;
 use sycl_compiler::{CompileError, Draft, Launches, compile};
 use sycl_kernel::program::Linked;
@@ -73,7 +73,7 @@ pub(super) fn draft_for(
 
 /// Logs why a kernel's work-groups run on fibers, if that is what the error says.
 pub(super) fn note_fibers(program: &Program, error: &CompileError) {
-    if let CompileError::NeedsFibers(NeedsFibers(why)) = error {
+    if let CompileError::NeedsFibers(Unsplittable(why)) = error {
         log::info!(target: "sycl", "kernel `{}` runs on fibers, because {why}", program.info.short_name());
     }
 }

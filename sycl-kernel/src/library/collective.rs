@@ -5,7 +5,7 @@
 //! combines those totals by itself. All do so in the same order, and so get the same bits.
 //!
 //! Any other device works on a tree in the scratch memory, with a barrier at each level and one at the end. But
-//! the native CPU scans in order. Its fibers combine in the same ways, and so get the same bits.
+//! a group that runs as loops scans in order. The native CPU's fibers combine in the same ways, and so get the same bits.
 
 #[sycl_macros::library]
 mod collective {

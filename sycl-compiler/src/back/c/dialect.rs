@@ -73,7 +73,6 @@ impl CDialect {
     pub(super) fn position(self, position: Position) -> &'static str {
         match position {
             Position::Group if self == Self::Host => "group",
-            Position::GroupSize if self == Self::Host => "group_size",
             Position::Group => self.pick(
                 "(unsigned long long)blockIdx.y * gridDim.x + blockIdx.x",
                 "(ulong)get_group_id(1) * get_num_groups(0) + get_group_id(0)",
@@ -165,7 +164,7 @@ impl CDialect {
         }
     }
 
-    pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar, region: Region) -> String {
+    pub(super) fn atomic(self, op: AtomicOp, scalar: Scalar) -> String {
         let (cuda, opencl) = match op {
             AtomicOp::Add => ("Add", "add"),
             AtomicOp::Exchange => ("Exch", "xchg"),
@@ -176,9 +175,8 @@ impl CDialect {
             AtomicOp::Min => ("Min", "min"),
             AtomicOp::Max => ("Max", "max"),
         };
-        let family = match (self, region) {
-            (Self::Host, Region::Local) => "local",
-            (Self::Host, Region::Global(_)) => "global",
+        let family = match self {
+            Self::Host => "sycl",
             _ if scalar.bits() == 64 => "atom",
             _ => "atomic",
         };

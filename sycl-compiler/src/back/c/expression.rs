@@ -79,12 +79,16 @@ impl Emitter<'_> {
             Op::Load(address @ Address { region: Region::Global(buffer), .. })
                 if self.kernel.buffers[*buffer].is_volatile =>
             {
-                format!("*(volatile {ty}*)&{}", self.memory(scalar, *address))
+                format!(
+                    "*(volatile {})&{}",
+                    self.dialect.pointer(address.region, scalar),
+                    self.memory(scalar, *address)
+                )
             }
             Op::Load(address) => self.memory(scalar, *address),
             Op::Atomic { op, address, operands } => format!(
                 "{}(&{}, {})",
-                self.dialect.atomic(*op, scalar, address.region),
+                self.dialect.atomic(*op, scalar),
                 self.memory(scalar, *address),
                 self.operands(operands)
             ),

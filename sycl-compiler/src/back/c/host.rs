@@ -17,13 +17,13 @@ impl Emitter<'_> {
     pub(super) fn host_signature(&mut self, parameters: &[String]) {
         self.line("static __attribute__((noinline)) void run_group(");
         parameters.iter().for_each(|parameter| self.line(format!("    {parameter},")));
-        self.line("    ulong group, uint group_size, ulong* restrict local_memory) {");
+        self.line("    ulong group, ulong* restrict local_memory) {");
     }
 
     pub(super) fn host_entry(&mut self) {
         let symbol = &self.kernel.symbol;
         self.line(format!(
-            "SYCL_EXPORT void {symbol}(const ulong* words, ulong group, uint size, void* local) {{"
+            "SYCL_EXPORT void {symbol}(const ulong* words, ulong group, void* local) {{"
         ));
         self.line("  run_group(");
         for (number, &parameter) in self.kernel.parameters.iter().enumerate() {
@@ -36,7 +36,7 @@ impl Emitter<'_> {
             };
             self.line(format!("    {conversion}(words[{number}]),"));
         }
-        self.line("    group, size, local);");
+        self.line("    group, local);");
         self.line("}");
     }
 }

@@ -20,7 +20,8 @@ use lines::Lines;
 
 use super::{TABLE_ROW, identifier};
 use crate::ir::{
-    Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains, variables_in,
+    DriverGroup, Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains,
+    variables_in,
 };
 
 /// The source of the kernel, which includes no header.
@@ -84,8 +85,8 @@ impl Emitter<'_> {
                 let (buffer, name) = (kernel.buffers[index], self.buffer(index));
                 let pointer = dialect.pointer(Region::Global(index), buffer.scalar);
                 // A buffer that work-items share is not `restrict`, since a compiler would then move its
-                // accesses across barriers. The host's code has none left.
-                match buffer.is_shared && *dialect != CDialect::Host {
+                // accesses across barriers.
+                match buffer.is_shared {
                     true => format!("{pointer} {name}"),
                     false => format!("{pointer} {} {name}", dialect.restrict()),
                 }
@@ -99,8 +100,12 @@ impl Emitter<'_> {
         if dialect == CDialect::Host {
             return self.host_signature(&parameters);
         } else if kernel.has_barrier && !dialect.is_cpp() {
-            parameters
-                .push(format!("{} local_memory", dialect.pointer(Region::Local, Scalar::U64)));
+            let restrict =
+                if kernel.driver_group == Some(DriverGroup::Single) { " restrict" } else { "" };
+            parameters.push(format!(
+                "{}{restrict} local_memory",
+                dialect.pointer(Region::Local, Scalar::U64)
+            ));
         }
         let parameters = parameters.join(",\n    ");
         let entry_point = dialect.entry_point(kernel);

@@ -21,27 +21,27 @@
 //!
 //! A fault ends the whole group at once.
 
+mod atomics;
 mod runs;
 mod split;
 mod storage;
 mod strides;
-mod waiting;
 
 use std::collections::{HashMap, HashSet};
 use std::slice;
 
-use sycl_abi::host::MAX_GROUP_SIZE;
+use sycl_abi::target::{Dialect, GroupLoops, TargetInfo};
 
 use super::eliminate_dead_code;
 use crate::analysis::{Escapes, Jump, steering_buffers};
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
-use crate::ir::{Value, Variable, contains, rewrite, walk_mut};
+use crate::ir::{DriverGroup, Value, Variable, contains, is_deep, length, rewrite};
 use runs::Cutter;
 use strides::{Purpose, Strides};
 
-/// Why a kernel's work-items must each have a fiber, as a clause about the kernel.
+/// Why a kernel's groups cannot run as loops, as a clause about the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NeedsFibers(pub &'static str);
+pub struct Unsplittable(pub &'static str);
 
 /// Consecutive work-items of a group, for which some code runs once.
 #[derive(Clone, Copy)]
@@ -52,56 +52,87 @@ struct Run {
     count: Value,
     max_count: usize,
     is_whole_group: bool,
+    /// Whether the code is for the host, whose math library has no functions of vectors.
+    is_for_the_host: bool,
 }
 
-/// The kernel must have groups, no sub-groups, and only uniform barriers. After an error it is of no use.
-pub fn loop_over_groups(kernel: &mut Kernel) -> Result<(), NeedsFibers> {
-    if waiting::may_wait(kernel) {
-        return Err(NeedsFibers("its work-items may wait for each other on an atomic"));
+/// The most statements of a kernel whose groups become loops. A C compiler takes long to vectorise many.
+const MAX_STATEMENTS: usize = 20_000;
+
+/// The kernel must have groups and only uniform barriers, and the target must have `group_loops`.
+pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
+    let GroupLoops { max_group_size, max_stack_bytes } =
+        target.group_loops.expect("the caller has asked");
+    if length(&kernel.body) > MAX_STATEMENTS || is_deep(&kernel.body) {
+        return Err(Unsplittable("it is very large"));
+    } else if kernel.uses_sub_groups() && target.has_sub_groups {
+        return Err(Unsplittable("it uses sub-groups"));
+    } else if atomics::may_wait(&mut kernel) {
+        return Err(Unsplittable("its work-items may wait for each other on an atomic"));
     }
-    let id = kernel.new_value(Scalar::U64);
-    walk_mut(&mut kernel.body, &mut |statement| {
-        if let Statement::Define { op: op @ Op::Position(Position::InGroup), .. } = statement {
-            *op = Op::Convert(id);
-        }
-    });
     kernel.rebuild(|builder, body| {
         builder.built(|builder| {
-            let (start, count) = (builder.index(0), group_size(builder));
-            let max_count = builder.kernel.group_size.unwrap_or(MAX_GROUP_SIZE);
-            let group = Run { id, start, count, max_count, is_whole_group: true };
-            let strides = Strides::of(builder, &body, id, Purpose::Segments);
-            let mut expanded = HashSet::new();
-            let segments = split::split(builder, &body, &strides, group);
-            let segments = storage::privatize(builder, segments, group, &mut expanded);
-            let runs = replace_items(builder, segments, |builder, segment| {
-                add_runs(builder, segment, max_count, &mut expanded)
-            });
-            builder.extend(runs);
+            let (id, start) = (builder.kernel.new_value(Scalar::U64), builder.index(0));
+            let count = group_size(builder);
+            let max_count = builder.kernel.group_size.unwrap_or(max_group_size);
+            let is_for_the_host = target.dialect == Dialect::HostC;
+            let group = Run { id, start, count, max_count, is_whole_group: true, is_for_the_host };
+            add_segments(builder, with_positions(body, group), group);
         })
     });
     if contains(&kernel.body, Statement::is_collective) {
-        return Err(NeedsFibers("its barriers are not proved to be reached in step"));
+        return Err(Unsplittable("its barriers are not proved to be reached in step"));
     }
-    eliminate_dead_code(kernel);
+    eliminate_dead_code(&mut kernel);
     kernel.rebuild(|builder, body| replace_items(builder, body, add_loop));
-    eliminate_dead_code(kernel);
+    atomics::lower_local_atomics(&mut kernel);
+    eliminate_dead_code(&mut kernel);
+    if kernel.used_frame_bytes() > max_stack_bytes {
+        return Err(Unsplittable("its work-items' arrays are very large"));
+    }
     // A C compiler may load twice where the code loads once. If another thread stored in between, an index could
     // then differ from the one that was checked.
-    for buffer in steering_buffers(kernel) {
+    for buffer in steering_buffers(&kernel) {
         kernel.buffers[buffer].is_volatile = kernel.buffers[buffer].is_shared;
     }
-    Ok(())
+    kernel.buffers.iter_mut().for_each(|buffer| buffer.is_shared = false);
+    (kernel.group_size, kernel.sub_group_size, kernel.driver_group) =
+        (None, None, Some(DriverGroup::Single));
+    Ok(kernel)
 }
 
 fn group_size(builder: &mut Builder) -> Value {
-    match builder.kernel.group_size {
-        Some(size) => builder.index(size),
-        None => {
-            let size = builder.position(Position::GroupSize);
-            builder.convert(size, Scalar::U64)
+    let (required, extents) = (builder.kernel.group_size, builder.kernel.group_extents.clone());
+    let first = builder.index(required.unwrap_or(1));
+    let factors = extents.into_iter().filter(|_| required.is_none());
+    factors.fold(first, |product, extent| builder.binary(BinaryOp::Mul, product, extent))
+}
+
+/// Replaces what the driver would tell of the `group`, since the driver's own has one work-item.
+fn with_positions(body: Vec<Statement>, group: Run) -> Vec<Statement> {
+    rewrite(body, &mut |mut statement| {
+        match &mut statement {
+            Statement::Define { op: op @ Op::Position(Position::InGroup), .. } => {
+                *op = Op::Convert(group.id)
+            }
+            Statement::Define { op: op @ Op::Position(Position::GroupSize), .. } => {
+                *op = Op::Convert(group.count)
+            }
+            _ => {}
         }
-    }
+        vec![statement]
+    })
+}
+
+fn add_segments(builder: &mut Builder, body: Vec<Statement>, group: Run) {
+    let (strides, mut expanded) =
+        (Strides::of(builder, &body, group, Purpose::Segments), HashSet::new());
+    let segments = split::split(builder, &body, &strides, group);
+    let segments = storage::privatize(builder, segments, group, &mut expanded);
+    let runs = replace_items(builder, segments, |builder, Items { id, body, .. }| {
+        add_runs(builder, &body, Run { id, ..group }, &mut expanded)
+    });
+    builder.extend(runs);
 }
 
 fn replace_items(
@@ -116,15 +147,19 @@ fn replace_items(
 }
 
 /// Adds the loop over the runs of a segment, or its one run if nothing cuts it.
-fn add_runs(builder: &mut Builder, segment: Items, most: usize, expanded: &mut HashSet<Variable>) {
-    let Items { id, count: size, body, .. } = segment;
-    let mut cutter = Cutter::new(builder, &body, id);
-    let strides = Strides::of(builder, &body, id, Purpose::Runs(&mut cutter));
-    let cuts = cutter.finish(builder, &body, &strides);
-    let max_count = cuts.max_count(most);
+fn add_runs(
+    builder: &mut Builder,
+    body: &[Statement],
+    group: Run,
+    expanded: &mut HashSet<Variable>,
+) {
+    let mut cutter = Cutter::new(builder, body, group.id);
+    let strides = Strides::of(builder, body, group, Purpose::Runs(&mut cutter));
+    let cuts = cutter.finish(builder, body, &strides);
+    let (size, max_count) = (group.count, cuts.max_count(group.max_count));
     let mut add_run = |builder: &mut Builder, start, count| {
-        let run = Run { id, start, count, max_count, is_whole_group: false };
-        let loops = split::split(builder, &body, &strides, run);
+        let run = Run { start, count, max_count, is_whole_group: false, ..group };
+        let loops = split::split(builder, body, &strides, run);
         let loops = storage::privatize(builder, loops, run, expanded);
         builder.extend(loops);
     };

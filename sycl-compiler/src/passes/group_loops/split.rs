@@ -210,7 +210,7 @@ impl Splitter<'_> {
         copy
     }
 
-    /// Adds a statement that runs for each work-item. A call of the math library gets a loop of its own, since it
+    /// Adds a statement that runs for each work-item. A call of the host's math library gets a loop of its own, since it
     /// would keep the statements around it from being vectorised.
     fn gather(
         &mut self,
@@ -242,7 +242,9 @@ impl Splitter<'_> {
         };
         self.comparisons.extend(matches!(op, Op::Compare { .. }).then(|| (value, op.clone())));
         match *op {
-            _ if self.run.is_whole_group => gathered.push(statement.clone()),
+            _ if self.run.is_whole_group || !self.run.is_for_the_host => {
+                gathered.push(statement.clone())
+            }
             Op::Call { intrinsic: Intrinsic::Exp, ref operands }
                 if self.builder.scalar_of(value) == Scalar::F32 =>
             {

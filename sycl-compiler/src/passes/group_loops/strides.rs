@@ -9,10 +9,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ptr;
 
-use sycl_abi::host::MAX_GROUP_SIZE;
-
-use super::is_check;
 use super::runs::Cutter;
+use super::{Run, is_check};
 use crate::analysis::{Jump, read_before_written_in};
 use crate::ir::{BinaryOp, Builder, Kernel, Op, Statement, UnaryOp, Value, Variable, walk};
 
@@ -47,17 +45,17 @@ pub struct Strides {
 }
 
 impl Strides {
-    /// The `id` has the stride one.
+    /// The run's `id` has the stride one.
     pub fn of(
         builder: &mut Builder,
         body: &[Statement],
-        id: Value,
+        Run { id, max_count, .. }: Run,
         purpose: Purpose<'_, '_>,
     ) -> Self {
         let mut strides = Self::default();
         strides.values.insert(id, Some(1));
         strides.ids.insert(id);
-        strides.limits.insert(id, MAX_GROUP_SIZE as u64);
+        strides.limits.insert(id, max_count as u64);
         // Such a variable may be read while it is still zero.
         strides
             .variables

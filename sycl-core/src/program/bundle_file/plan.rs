@@ -86,6 +86,7 @@ impl StoredPlan {
             pure_outputs: self.pure_outputs,
             array_bytes: self.array_bytes,
             has_exact_grid: false,
+            driver_group: None,
             is_repeatable: false,
             staged_bytes: 0,
             frame_bytes: 0,

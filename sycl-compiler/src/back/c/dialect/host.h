@@ -23,32 +23,15 @@ SYCL_BITCAST(as_double, double, ulong)
 SYCL_BITCAST(as_uint, uint, float)
 SYCL_BITCAST(as_ulong, ulong, double)
 
-// One thread runs a whole group, so local memory needs no atomic instruction.
-#define SYCL_LOCAL_UPDATE(to, new)                                                                 \
-  ({                                                                                               \
-    __auto_type place = (to);                                                                      \
-    __auto_type old = *place;                                                                      \
-    *place = (new);                                                                                \
-    old;                                                                                           \
-  })
-#define local_add(to, a) SYCL_LOCAL_UPDATE(to, (ulong)old + (ulong)(a))
-#define local_xchg(to, a) SYCL_LOCAL_UPDATE(to, a)
-#define local_cmpxchg(to, expected, a) SYCL_LOCAL_UPDATE(to, old == (expected) ? (a) : old)
-#define local_and(to, a) SYCL_LOCAL_UPDATE(to, (a)&old)
-#define local_or(to, a) SYCL_LOCAL_UPDATE(to, (a) | old)
-#define local_xor(to, a) SYCL_LOCAL_UPDATE(to, (a) ^ old)
-#define local_min(to, a) SYCL_LOCAL_UPDATE(to, (a) < old ? (a) : old)
-#define local_max(to, a) SYCL_LOCAL_UPDATE(to, (a) > old ? (a) : old)
-
-#define global_add(to, a) __atomic_fetch_add(to, a, __ATOMIC_RELAXED)
-#define global_xchg(to, a) __atomic_exchange_n(to, a, __ATOMIC_RELAXED)
-#define global_and(to, a) __atomic_fetch_and(to, a, __ATOMIC_RELAXED)
-#define global_or(to, a) __atomic_fetch_or(to, a, __ATOMIC_RELAXED)
-#define global_xor(to, a) __atomic_fetch_xor(to, a, __ATOMIC_RELAXED)
+#define sycl_add(to, a) __atomic_fetch_add(to, a, __ATOMIC_RELAXED)
+#define sycl_xchg(to, a) __atomic_exchange_n(to, a, __ATOMIC_RELAXED)
+#define sycl_and(to, a) __atomic_fetch_and(to, a, __ATOMIC_RELAXED)
+#define sycl_or(to, a) __atomic_fetch_or(to, a, __ATOMIC_RELAXED)
+#define sycl_xor(to, a) __atomic_fetch_xor(to, a, __ATOMIC_RELAXED)
 #define SYCL_EXCHANGE(to, old, a)                                                                  \
   __atomic_compare_exchange_n(to, &old, a, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 // The library loads by an exchange that changes nothing.
-#define global_cmpxchg(to, expected, a)                                                            \
+#define sycl_cmpxchg(to, expected, a)                                                            \
   ({                                                                                               \
     __typeof__(*(to)) old = (expected);                                                            \
     if (old == (a))                                                                                \
@@ -64,8 +47,8 @@ SYCL_BITCAST(as_ulong, ulong, double)
     }                                                                                              \
     old;                                                                                           \
   })
-#define global_min(to, a) SYCL_GLOBAL_BOUND(to, a, (a) < old)
-#define global_max(to, a) SYCL_GLOBAL_BOUND(to, a, (a) > old)
+#define sycl_min(to, a) SYCL_GLOBAL_BOUND(to, a, (a) < old)
+#define sycl_max(to, a) SYCL_GLOBAL_BOUND(to, a, (a) > old)
 
 #if defined(__FMA__) || defined(__aarch64__)
 #define SYCL_MAD(a, b, c) __builtin_fma(a, b, c)
