@@ -85,7 +85,7 @@ impl Forms {
     /// The text of the GPU's specialised form for a launch.
     pub fn specialized(&self, numbers: &[u64], extents: &[u64]) -> String {
         let draft = &self.drafts[0].0;
-        draft.lowered(&draft.questions.answers(&self.launch(numbers, extents).words)).to_string()
+        draft.lowered(&draft.questions.answers(&self.launch(numbers, extents).words)).unwrap().to_string()
     }
 
     /// Asserts that every form does what the elaborated kernel does, and returns whether that faults. A single
@@ -101,7 +101,7 @@ impl Forms {
             let at = forms.iter().position(|it| it.facts == facts).unwrap_or_else(|| {
                 let coarsening_factor = draft.finish(&facts).unwrap().plan.coarsening_factor as u64;
                 forms.push(Form {
-                    ir: draft.lowered(&facts),
+                    ir: draft.lowered(&facts).unwrap(),
                     facts: facts.clone(),
                     coarsening_factor,
                 });
