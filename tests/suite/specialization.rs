@@ -216,8 +216,9 @@ fn threads_and_contexts_each_get_the_right_form(queue: &Queue) -> Outcome {
         thread::scope(|scope| {
             for number in 0..6 {
                 let queue = Queue::with_context(&contexts[number % 2], queue.device()).unwrap();
-                // There are more lengths than the runtime remembers.
-                let lens = (0..20).map(move |by| (by, LARGE + by - (by + number / 2) % 2));
+                // There are more lengths than the runtime remembers. No shift is even, so none gets vectors.
+                let lens =
+                    (0..20).map(move |it| (2 * it + 1, LARGE + 2 * it + (it + number / 2) % 2));
                 scope.spawn(move || {
                     lens.for_each(|(by, len)| expect_a_shift(&queue, by, len).unwrap())
                 });
@@ -271,8 +272,8 @@ fn the_variable_chooses_which_launches_are_specialised() -> Outcome {
         }
         let (expected, warnings) = match &*env::var(VARIABLE)? {
             "never" | "NEVER" => ([1, 1], 0),
-            // The two lengths differ in whether vectors divide them.
-            "always" | " Always " => ([2, 4], 0),
+            // Only the second length is a multiple of a vector's.
+            "always" | " Always " => ([2, 3], 0),
             "large" | "" => ([1, 3], 0),
             _ => ([1, 3], 1),
         };

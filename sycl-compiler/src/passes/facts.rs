@@ -80,6 +80,9 @@ impl Facts {
 #[derive(Default)]
 pub struct Questions {
     questions: Vec<(Question, Slot)>,
+    /// Runs of questions that count only if each has its best answer. Otherwise a window would need a form for
+    /// each alignment of each of its parts.
+    all_or_nothing: Vec<std::ops::Range<usize>>,
     program: Program,
 }
 
@@ -101,6 +104,7 @@ impl Questions {
             kernel,
             ranges: Ranges::of(kernel, interests.knows_arguments),
             questions: Vec::new(),
+            of_windows: BTreeMap::new(),
         };
         let statements = std::mem::take(&mut asker.ranges.statements);
         asker.about_branches(&statements);
@@ -118,7 +122,12 @@ impl Questions {
         questions.retain(|&(question, slot)| {
             question.answer(program.constant(slot).unwrap_or(Range::EMPTY)) > 0
         });
-        Self { questions, program }
+        let mut all_or_nothing = Vec::new();
+        for of_a_window in asker.of_windows.into_values() {
+            all_or_nothing.push(questions.len()..questions.len() + of_a_window.len());
+            questions.extend(of_a_window);
+        }
+        Self { questions, all_or_nothing, program }
     }
 
     /// Whether any answer can differ between launches.
@@ -134,7 +143,15 @@ impl Questions {
     /// The answers for a launch whose words are `arguments`.
     pub fn answers(&self, arguments: &[u64]) -> Facts {
         let range = self.program.run(arguments);
-        Facts(self.questions.iter().map(|&(question, slot)| question.answer(range(slot))).collect())
+        let mut answers = Vec::from_iter(
+            self.questions.iter().map(|&(question, slot)| question.answer(range(slot))),
+        );
+        for run in &self.all_or_nothing {
+            if run.clone().any(|at| answers[at] < self.questions[at].0.answer(Range::EMPTY)) {
+                answers[run.clone()].fill(0);
+            }
+        }
+        Facts(answers)
     }
 
     /// Whether code for the facts `assumed` is as good as for those `proved`, which imply them. Widths are left
@@ -197,6 +214,8 @@ struct Asker<'a> {
     kernel: &'a Kernel,
     ranges: Ranges<'a>,
     questions: Vec<(Question, Slot)>,
+    /// For each buffer, the questions that decide whether its windows get vectors.
+    of_windows: BTreeMap<usize, Vec<(Question, Slot)>>,
 }
 
 type Statements<'a> = [(&'a Statement, Path)];
@@ -270,9 +289,23 @@ impl Asker<'_> {
             }
             for window in batch.windows() {
                 let len = batch.factor.min(WIDEST_ACCESS / window.scalar.bytes());
-                buffers.insert(window.buffer);
-                want(&window.terms, len);
-                want(self.kernel.buffers[window.buffer].len.map(|it| (it, 1)).as_slice(), len);
+                let info = self.kernel.buffers[window.buffer];
+                let questions = self.of_windows.entry(window.buffer).or_default();
+                for (value, factor) in
+                    window.terms.iter().copied().chain(info.len.map(|it| (it, 1)))
+                {
+                    let most = len.ilog2().saturating_sub(factor.trailing_zeros());
+                    questions.push((
+                        Question::Aligned { value, most },
+                        self.ranges.value(value, Path::ANY),
+                    ));
+                }
+                if info.align < WIDEST_ACCESS {
+                    questions.push((
+                        Question::AlignedBuffer(window.buffer),
+                        self.ranges.address(window.buffer),
+                    ));
+                }
             }
         }
         for (value, most) in wanted.into_iter().filter(|it| it.1 > 0) {

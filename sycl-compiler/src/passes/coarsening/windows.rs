@@ -4,7 +4,7 @@
 //! Those loads come before all the batch's other code, so that they are in flight together. A work-item may skip a
 //! load, as at the edge of a grid. So each load runs only if some work-item of the batch would have run it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::super::checks::Check;
 use crate::analysis::Expressions;
@@ -150,9 +150,10 @@ impl Windows {
                 let (first, len) =
                     if is_one { (uses[0].0, 1) } else { (number * width, width as usize) };
                 let no = builder.boolean(false);
-                let is_needed = uses.iter().fold(no, |any, &(_, lane, load)| {
-                    builder.binary(BinaryOp::Or, any, paths[lane].1[&load])
-                });
+                let paths =
+                    BTreeSet::from_iter(uses.iter().map(|&(_, lane, load)| paths[lane].1[&load]));
+                let is_needed =
+                    paths.into_iter().fold(no, |any, it| builder.binary(BinaryOp::Or, any, it));
                 builder.source = builder.kernel.values[uses[0].2.0].source;
                 let index = builder.binary_with(
                     BinaryOp::Add,
