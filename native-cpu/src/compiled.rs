@@ -71,11 +71,17 @@ impl CompiledGroups {
         stacks::size_for(&self.plan, 0)
     }
 
-    /// Runs these groups of the `launch` on this thread, one after another.
+    /// Runs these groups of the `launch` on this thread, one after another. `repeat` runs one group as the
+    /// kernel's function.
     ///
     /// # Safety
     /// As for [`Groups::run`], and the launch is one that this form was chosen for.
-    pub unsafe fn run(&self, launch: &Groups<'_>, groups: Range<usize>) -> Result<(), Fault> {
+    pub unsafe fn run(
+        &self,
+        launch: &Groups<'_>,
+        groups: Range<usize>,
+        repeat: impl Fn(usize) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let (local, code) = (launch.local_memory()?, &mut 0_u32 as *mut u32);
         let fault_slot = [code.expose_provenance() as u64, 0];
         let words = Vec::from_iter(launch.words.iter().map(|word| word.bits).chain(fault_slot));
@@ -91,8 +97,7 @@ impl CompiledGroups {
         let Some(group) = faulted else { return Ok(()) };
         // Only the kernel's function knows the values in a panic's message, such as an index and a length.
         if self.plan.is_repeatable && cfg!(panic = "unwind") {
-            // SAFETY: the caller's promise.
-            unsafe { launch.run(group..group + 1) }?;
+            repeat(group)?;
         }
         // SAFETY: `code` points to a local.
         let site = &self.plan.faults[unsafe { *code } as usize - 1];

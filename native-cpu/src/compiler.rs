@@ -1,4 +1,4 @@
-//! The machine's C compiler, which builds the kernels that have work-groups. If it fails, they run on fibers.
+//! The machine's C compiler, which builds the kernels that rustc cannot vectorise. If it fails, their functions run.
 
 use std::ffi::{CString, OsStr, OsString};
 use std::fs::{self, File};
@@ -56,7 +56,7 @@ fn processor_options() -> Vec<&'static str> {
         };
     }
     let features = detected! {
-        "sse2" "-mtune=native" "sse4.2" "-msse4.2" "popcnt" "-mpopcnt" "avx2" "-mavx2" "fma" "-mfma"
+        "sse2" "-mtune=native" "sse4.2" "-msse4.2" "popcnt" "-mpopcnt" "avx2" "-mavx2" "fma" "-mfma" "f16c" "-mf16c"
         "bmi1" "-mbmi" "bmi2" "-mbmi2" "lzcnt" "-mlzcnt" "avx512f" "-mavx512f" "avx512f" "-mprefer-vector-width=512"
         "avx512bw" "-mavx512bw" "avx512cd" "-mavx512cd" "avx512dq" "-mavx512dq" "avx512vl" "-mavx512vl"
     };

@@ -96,8 +96,15 @@ struct Cpu;
 
 impl DeviceImpl for Cpu {
     fn target(&self) -> TargetInfo {
-        let group_loops =
-            Some(GroupLoops { max_group_size: MAX_GROUP_SIZE, max_stack_bytes: 16 << 20 });
+        #[cfg(target_arch = "x86_64")]
+        let has_f16c = is_x86_feature_detected!("f16c");
+        #[cfg(not(target_arch = "x86_64"))]
+        let has_f16c = false;
+        let group_loops = Some(GroupLoops {
+            max_group_size: MAX_GROUP_SIZE,
+            max_stack_bytes: 16 << 20,
+            has_f16c,
+        });
         TargetInfo {
             has_sub_groups: false,
             is_cpu: true,

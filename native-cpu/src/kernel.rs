@@ -115,7 +115,7 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
         report(outcome, slot);
     };
     let runs_inline = match pass {
-        Pass::Items(items) => items <= kernel.max_inline_items,
+        Pass::Items(items) => items <= kernel.max_inline_items && compiled.is_none(),
         Pass::Groups => false,
         Pass::Combine => kernel.max_inline_items > 0,
     };
@@ -128,9 +128,24 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
     let compiled = compiled.clone();
     strand.push(Job::Run(Box::new(move || {
         let enough = rayon::current_num_threads() * PIECES_PER_THREAD;
+        let launch = &Groups { kernel, words: &words, group_size, local_bytes };
+        let shares = pieces(groups, groups.div_ceil(enough));
         // SAFETY: the core checked the launch, and the pieces are disjoint.
         let outcome = unsafe {
             match pass {
+                Pass::Groups if let Some(compiled) = &compiled => shares
+                    .try_for_each(|share| compiled.run(launch, share, |it| launch.run(it..it + 1))),
+                Pass::Items(items) if let Some(compiled) = &compiled => {
+                    let range = Pieces {
+                        function: kernel.function,
+                        words: &words,
+                        items,
+                        count: groups,
+                        len: group_size,
+                    };
+                    let repeat = |group| stacks::with_stack(kernel.stack_size, || range.run(group));
+                    shares.try_for_each(|share| compiled.run(launch, share, repeat))
+                }
                 Pass::Items(items) => {
                     let count =
                         if kernel.program.reducers > 0 { groups } else { enough.min(items) };
@@ -138,13 +153,7 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
                     let run = |piece| stacks::with_stack(kernel.stack_size, || range.run(piece));
                     (0..count).into_par_iter().try_for_each(run)
                 }
-                Pass::Groups => pieces(groups, groups.div_ceil(enough)).try_for_each(|piece| {
-                    let launch = &Groups { kernel, words: &words, group_size, local_bytes };
-                    match &compiled {
-                        Some(compiled) => compiled.run(launch, piece),
-                        None => launch.run(piece),
-                    }
-                }),
+                Pass::Groups => shares.try_for_each(|share| launch.run(share)),
                 Pass::Combine => stacks::with_stack(kernel.stack_size, || combine(&words)),
             }
         };

@@ -16,9 +16,8 @@ use cl3::program::{
 };
 use sycl_core::hal::options::{OPENCL_EXACT_DIVISION, has_lost_sub_groups};
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect,
-    DriverGroup, Dump, Handle, ImageFormat, KernelBuilder, KernelImpl, LaunchPlan,
-    NativeKernelImpl,
+    BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, DeviceImpl, Dialect, Dump,
+    Handle, ImageFormat, KernelBuilder, KernelImpl, LaunchPlan, NativeKernelImpl,
 };
 use sycl_core::{DeviceType, Errc, Error, Result};
 use sycl_driver::binary::{Binary, Format};
@@ -91,7 +90,7 @@ fn expect_spirv(device: &ClDevice, cure: &dyn Display) -> Result<()> {
 
 /// Whether the code has barriers. A group that runs as loops has only their local memory.
 fn has_barriers(plan: &LaunchPlan) -> bool {
-    plan.has_barrier && plan.driver_group != Some(DriverGroup::Single)
+    plan.has_barrier && !plan.loops_over_groups
 }
 
 /// The build options for a Rust kernel on this device.

@@ -193,16 +193,22 @@ fn is_llvmpipe(platform: &PlatformInfo, device: &DeviceInfo) -> bool {
     platform.name == RUSTICL && device.name.starts_with("llvmpipe")
 }
 
+/// The most stack that a group may take as loops. Intel's driver gives its threads several times as much.
+const MAX_LOOP_STACK: usize = 1 << 20;
+
 fn target_of(platform: &PlatformInfo, device: &DeviceInfo, extensions: &str) -> TargetInfo {
     let is_llvmpipe = is_llvmpipe(platform, device);
+    let has_sub_groups = has_sub_groups(&platform.name, extensions);
+    // Among drivers for a CPU, PoCL and Intel's vectorise loops.
+    let vectorises_loops =
+        device.device_type == DeviceType::Cpu && (platform.name == POCL || has_sub_groups);
     let target = TargetInfo {
-        has_sub_groups: has_sub_groups(&platform.name, extensions),
+        has_sub_groups,
         is_cpu: device.device_type == DeviceType::Cpu,
-        group_loops: (device.device_type == DeviceType::Cpu
-            && (platform.name == POCL || std::env::var("XL").is_ok()))
-        .then(|| GroupLoops {
+        group_loops: vectorises_loops.then(|| GroupLoops {
             max_group_size: device.max_work_group_size,
-            max_stack_bytes: stack::default_size().map_or(0, |size| size / 2).min(1 << 20),
+            max_stack_bytes: stack::default_size().map_or(0, |size| size / 2).min(MAX_LOOP_STACK),
+            has_f16c: false,
         }),
         faults: DriverFaults {
             drops_narrowing: platform.name == RUSTICL,

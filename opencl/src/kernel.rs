@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use cl3::kernel::*;
 use sycl_core::Result;
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, Dispatch, DriverGroup, GroupLimits, Handle, KernelImpl, Launch,
-    NativeArgument, NativeKernelImpl, Resources, lock,
+    BackendDevice, BuildRequest, Dispatch, GroupLimits, Handle, KernelImpl, Launch, NativeArgument,
+    NativeKernelImpl, Resources, lock,
 };
 use sycl_driver::launch::{expect_argument_count, grid, raw_arguments};
 
@@ -46,7 +46,7 @@ pub struct ClKernel {
     max_group_size: usize,
     resources: Resources,
     device: Handle,
-    driver_group: Option<DriverGroup>,
+    loops_over_groups: bool,
     /// OpenCL stores the arguments in the kernel object, so this is locked from setting them until
     /// the launch is enqueued.
     launching: Mutex<()>,
@@ -103,7 +103,7 @@ impl ClKernel {
             max_group_size: 1,
             resources: Resources::default(),
             device: 0,
-            driver_group: None,
+            loops_over_groups: false,
             launching: Mutex::new(()),
             program,
             object: take()?,
@@ -113,9 +113,12 @@ impl ClKernel {
     /// Prepares the kernel of a Rust function, for groups of at most `limit` work-items.
     pub fn for_rust(mut self, request: BuildRequest<'_>, limit: usize) -> Status<Self> {
         (self.name, self.device) = (request.name().into(), request.device.info.handle);
-        self.driver_group = request.plan.driver_group;
+        self.loops_over_groups = request.plan.loops_over_groups;
         let ask = |name| get_kernel_work_group_data(self.object.raw(), raw(self.device), name);
-        self.max_group_size = number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit);
+        self.max_group_size = match self.loops_over_groups {
+            true => request.device.info.max_work_group_size,
+            false => number::<usize>(ask(CL_KERNEL_WORK_GROUP_SIZE))?.clamp(1, limit),
+        };
         // The resources are queried now, because once arguments are set the kernel's local memory size
         // would include the arguments' local memory.
         self.resources = Resources {
@@ -132,13 +135,10 @@ impl ClKernel {
     /// # Safety
     /// As for `QueueImpl::enqueue`, on a live queue of this kernel's context and device.
     pub unsafe fn launch(&self, queue: &ClQueue, launch: &Launch<'_>) -> Result<()> {
-        let local = match self.driver_group {
-            None => [launch.group_size, 1],
-            Some(DriverGroup::Single) => [1, 1],
-        };
-        let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, max_groups(local[0]))?;
-        let global = [columns as usize * local[0], rows as usize * local[1]];
-        let dimensions = if global[1] > 1 { 2 } else { 1 };
+        let size = if self.loops_over_groups { 1 } else { launch.group_size };
+        let [columns, rows, _] = grid(BACKEND, &self.name, launch.groups, max_groups(size))?;
+        let (global, local) = ([columns as usize * size, rows as usize], [size, 1]);
+        let dimensions = if rows > 1 { 2 } else { 1 };
         let arguments = raw_arguments(launch).map(Argument::Bytes);
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(queue, &global[..dimensions], &local[..dimensions], arguments) }

@@ -105,8 +105,10 @@ pub struct LaunchPlan {
     pub has_grid_stride_loop: bool,
     /// Whether the grid must have exactly one column for each of the range's columns of groups, and no spare group.
     pub has_exact_grid: bool,
-    /// The work-items in each of the driver's groups, if they are not the launch's own in one row.
-    pub driver_group: Option<DriverGroup>,
+    /// Whether each of the driver's groups has one work-item, which loops over those of the launch's group.
+    pub loops_over_groups: bool,
+    /// The size that the groups of a range without groups must have, if the code is for just one.
+    pub range_group_size: Option<usize>,
     /// Whether a work-group that runs again does the same, and changes nothing. Only C for the host says so.
     pub is_repeatable: bool,
     /// A bit for each parameter that a launch writes in full and never reads.
@@ -120,13 +122,6 @@ pub struct LaunchPlan {
     /// The places where the kernel can fault. A device reports a fault as its index here plus one.
     pub faults: &'static [FaultSite],
     pub prints: &'static [PrintSite],
-}
-
-/// The shape of a driver's group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DriverGroup {
-    /// It has one work-item, which loops over those of the launch's group.
-    Single,
 }
 
 impl LaunchPlan {

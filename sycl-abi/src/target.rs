@@ -52,6 +52,8 @@ pub struct TargetInfo {
 pub struct GroupLoops {
     pub max_group_size: usize,
     pub max_stack_bytes: usize,
+    /// In C for the host, whether the processor has x86's instructions that convert `f16`s.
+    pub has_f16c: bool,
 }
 
 /// The ways in which a driver mishandles correct code. The compiler emits other code, or refuses the kernel.

@@ -147,7 +147,8 @@ impl Draft {
             let code = back::code(&lowered, target);
             Ok((lowered, code))
         })?;
-        plan.driver_group = lowered.driver_group;
+        plan.loops_over_groups = lowered.loops_over_groups;
+        plan.range_group_size = lowered.group_size.filter(|_| lowered.group_ids.is_none());
         plan.is_repeatable = target.dialect == Dialect::HostC && passes::is_repeatable(&lowered);
         (plan.has_barrier, plan.has_exact_grid) = (lowered.has_barrier, lowered.has_exact_grid);
         (plan.frame_bytes, plan.staged_bytes) = (lowered.used_frame_bytes(), lowered.staged_bytes);
@@ -246,18 +247,10 @@ fn finish(
         kernel.apply("assuming facts", |it| passes::assume_general_facts(it, !target.is_cpu));
         kernel.apply("simplification", passes::simplify);
     }
-    if target.group_loops.is_some() && dialect != Dialect::Spirv && kernel.group_ids.is_some() {
-        let mut copy = kernel.clone();
-        copy.apply("compensating sums", |it| passes::compensate_sums(it, WorkMapping::Plain));
-        match passes::loop_over_groups(copy, target) {
-            Ok(mut looped) => {
-                looped.validate_after("looping over groups");
-                looped.apply("hiding operands", |it| passes::hide_operands(it, faults));
-                return Ok(looped);
-            }
-            Err(why) if dialect == Dialect::HostC => return Err(CompileError::NeedsFibers(why)),
-            Err(_) => {}
-        }
+    match as_loops(&kernel, target) {
+        Some(Ok(looped)) => return Ok(looped),
+        Some(Err(why)) if dialect == Dialect::HostC => return Err(CompileError::NeedsFibers(why)),
+        _ => {}
     }
     kernel.apply("gathering checks", passes::gather_checks);
     kernel.apply("compensating sums", |it| passes::compensate_sums(it, mapping));
@@ -290,6 +283,28 @@ fn finish(
         kernel.apply("hiding operands", |it| passes::hide_operands(it, faults));
     }
     Ok(kernel)
+}
+
+/// The kernel with its groups as loops, if the target would gain by that. It is then ready for the emitter.
+fn as_loops(kernel: &Kernel, target: &TargetInfo) -> Option<Result<Kernel, Unsplittable>> {
+    let has_groups = kernel.group_ids.is_some();
+    // A driver vectorises a range by itself, unless the barriers of a reducer or of staging are in its way.
+    let has_barriers = || {
+        kernel.has_barrier || kernel.is_specialized && !passes::arrays_to_stage(kernel).is_empty()
+    };
+    let gains = match target.dialect {
+        Dialect::HostC => true,
+        Dialect::OpenClC => has_groups || target.faults.misplaces_barriers && has_barriers(),
+        _ => false,
+    };
+    let mut kernel = (gains && target.group_loops.is_some()).then(|| kernel.clone())?;
+    kernel.apply("compensating sums", |it| passes::compensate_sums(it, WorkMapping::GroupLoops));
+    let split = if has_groups { passes::loop_over_groups } else { passes::loop_over_range };
+    Some(split(kernel, target).map(|mut looped| {
+        looped.validate_after("looping over groups");
+        looped.apply("hiding operands", |it| passes::hide_operands(it, target.faults));
+        looped
+    }))
 }
 
 impl RustKernel {
@@ -379,7 +394,8 @@ impl Elaborated {
             pure_outputs,
             array_bytes: ir.array_bytes,
             has_exact_grid: false,
-            driver_group: None,
+            loops_over_groups: false,
+            range_group_size: None,
             is_repeatable: false,
             staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),

@@ -170,6 +170,7 @@ impl Entry {
             run: *run,
             copied_bytes: elaborated.ir.copied_bytes,
             operations_per_item: elaborated.ir.operations_per_item(),
+            converts_halves: elaborated.ir.converts_halves(),
         };
         let code = Code::Linked(Linked { host, kernel, elaborated });
         Ok(Program::new(self.info, elaborated.plan(&self.info), code))

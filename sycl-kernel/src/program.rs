@@ -46,6 +46,8 @@ pub struct HostFunction {
     pub copied_bytes: usize,
     /// An upper bound on the operations of one work-item, if there is one.
     pub operations_per_item: Option<usize>,
+    /// Whether it converts 16-bit floats, which the `half` crate does one at a time.
+    pub converts_halves: bool,
 }
 
 impl Program {

@@ -52,7 +52,8 @@ fn run_tests_of(device: &str, suite: &mut Command) -> String {
     finished.stderr
 }
 
-/// A debug build runs work-groups on fibers, and a release build compiles them.
+/// A debug build runs work-groups on fibers, and a release build compiles them. Every launch is specialised, so that
+/// the small ones with 16-bit floats are compiled too.
 fn the_suite_passes_on_the_native_cpus_other_path() -> Outcome {
     let mut suite = suite();
     // These tests have no work-groups, or choose their path themselves.
@@ -63,7 +64,10 @@ fn the_suite_passes_on_the_native_cpus_other_path() -> Outcome {
         "--skip=ffi::",
     ]);
     let compiler = if cfg!(debug_assertions) { "cc" } else { "none" };
-    run_tests_of("::native_cpu:0", suite.env("SYCL_NATIVE_CC", compiler));
+    run_tests_of(
+        "::native_cpu:0",
+        suite.env("SYCL_NATIVE_CC", compiler).env("SYCL_SPECIALIZE", "always"),
+    );
     Ok(())
 }
 

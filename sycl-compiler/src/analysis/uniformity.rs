@@ -186,7 +186,9 @@ impl Graph<'_> {
             Statement::Write { variable, .. } => {
                 self.depend(self.variable(variable), operands.chain([control]));
             }
-            Statement::VectorAccess { vector, .. } => self.depend(self.variable(vector), [VARYING]),
+            Statement::VectorAccess { vector, .. } | Statement::Map { array: vector, .. } => {
+                self.depend(self.variable(vector), [VARYING])
+            }
             Statement::If { ref then, ref otherwise, .. } => {
                 let inside = self.new_node(operands.chain([control]));
                 let (mut jumps, more) = (self.list(then, inside), self.list(otherwise, inside));

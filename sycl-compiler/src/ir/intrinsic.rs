@@ -81,8 +81,7 @@ intrinsics! {
     Acosh           "acosh"       "acosh"     acosh,
     Atanh           "atanh"       "atanh"     atanh,
     Erf             "erf"         "erf"       erf,
-    // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++. In C for
-    // the host there is only `FastExp`, which gives either the bits of `Exp` or a NaN.
+    // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++.
     FastRecip       "sycl_recip"  "native_recip"  native_recip,
     FastSqrt        "sycl_sqrt"   "native_sqrt"   native_sqrt,
     FastRsqrt       "sycl_rsqrt"  "native_rsqrt"  native_rsqrt,

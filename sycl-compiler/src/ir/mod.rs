@@ -41,7 +41,7 @@ pub use intrinsic::Intrinsic;
 pub(crate) use needs::Need;
 pub use op::*;
 pub use statement::*;
-pub use sycl_abi::plan::{DriverGroup, FAULT_FLAG_BYTES, FaultSite, Source, WIDEST_ACCESS};
+pub use sycl_abi::plan::{FAULT_FLAG_BYTES, FaultSite, Source, WIDEST_ACCESS};
 use sycl_abi::print::PrintSite;
 pub use sycl_abi::scalar::Scalar;
 
@@ -224,7 +224,8 @@ pub struct Kernel {
     pub(crate) group_ids: Option<GroupIds>,
     /// Whether launches lay out the grid as `passes/grid.rs` describes.
     pub(crate) has_exact_grid: bool,
-    pub(crate) driver_group: Option<DriverGroup>,
+    /// Whether one of the driver's threads runs each group, as `passes/group_loops` arranges.
+    pub(crate) loops_over_groups: bool,
     pub(crate) locals: Vec<LocalInfo>,
     pub(crate) body: Vec<Statement>,
     /// The functions that are not inlined. Each calls only earlier ones.
@@ -253,6 +254,11 @@ impl Kernel {
             || has_op(&self.body, |op| {
                 matches!(op, Op::Position(SubGroup | SubGroupSize | InSubGroup))
             })
+    }
+
+    /// Whether the kernel converts an `f16`, or rounds to a `bf16`.
+    pub fn converts_halves(&self) -> bool {
+        self.uses_op(|op| matches!(op, Op::ConvertHalf(_) | Op::RoundToBf16(_)))
     }
 
     /// The size of a sub-group, if it is known and consecutive work-items make up each.

@@ -117,8 +117,10 @@ impl Feature {
             }
             // SPIR-V converts through memory, which keeps a CPU's driver from vectorising.
             Self::HalfConversion if target.dialect == Dialect::Spirv => !target.is_cpu,
-            // Few C compilers have a 16-bit float, and all vectorise the emulation.
-            Self::HalfConversion => target.dialect != Dialect::HostC,
+            Self::HalfConversion if target.dialect == Dialect::HostC => {
+                target.group_loops.is_some_and(|it| it.has_f16c)
+            }
+            Self::HalfConversion => true,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Address, BinaryOp, Label, Op, Source, Value, Variable};
+use super::{Address, BinaryOp, Intrinsic, Label, Op, Source, Value, Variable};
 
 /// Runs its body once for each work-item of a range without groups, in any order.
 #[derive(Clone, Debug)]
@@ -50,6 +50,15 @@ pub enum Unroll {
     By(u32),
 }
 
+/// What a [`Statement::Map`] applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    Function(Intrinsic),
+    /// The two directions of [`Op::ConvertHalf`]. An `f16` is in the low bits of its `f32` element.
+    WidenHalf,
+    NarrowHalf,
+}
+
 #[derive(Clone, Debug)]
 pub enum Statement {
     /// Computes `op`, and names the result. The value is visible in the rest of this list, nested lists
@@ -64,6 +73,9 @@ pub enum Statement {
     /// Loads or stores all elements of the variable `vector` in one access. The address is that of the first
     /// element, and is aligned to the vector's size, which is a power of two.
     VectorAccess { vector: Variable, address: Address, is_store: bool },
+    /// Replaces the first `count` elements of an array of floats, a `u64` of them, by a function of each. A driver
+    /// or a library can then work on vectors. Only `passes/group_loops` makes it, and the SPIR-V emitter lacks it.
+    Map { array: Variable, count: Value, function: Mapping },
     /// The work-items of a range. No emitter sees it: work mapping turns it into the driver's ids and loops.
     Items(Items),
     /// Runs one of two lists, by a `bool` condition.
@@ -111,7 +123,7 @@ impl Statement {
         match *self {
             Self::Define { op: Op::Read { variable, .. }, .. } => Some(variable),
             Self::Write { variable, .. } => Some(variable),
-            Self::VectorAccess { vector, .. } => Some(vector),
+            Self::VectorAccess { vector, .. } | Self::Map { array: vector, .. } => Some(vector),
             _ => None,
         }
     }
@@ -129,7 +141,7 @@ impl Statement {
     /// The variable that the statement itself writes.
     pub(crate) fn written_variable(&self) -> Option<Variable> {
         match *self {
-            Self::Write { variable, .. } => Some(variable),
+            Self::Write { variable, .. } | Self::Map { array: variable, .. } => Some(variable),
             Self::VectorAccess { vector, is_store: false, .. } => Some(vector),
             _ => None,
         }
@@ -156,6 +168,7 @@ impl Statement {
             Self::Write { index, value, .. } => vec![index, value],
             Self::Store { address, value, .. } => vec![&mut address.index, value],
             Self::VectorAccess { address, .. } => vec![&mut address.index],
+            Self::Map { count, .. } => vec![count],
             Self::If { condition, .. } => vec![condition],
             Self::Items(Items { count, columns, groups, .. }) => {
                 [count, columns].into_iter().chain(groups).collect()

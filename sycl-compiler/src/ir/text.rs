@@ -116,6 +116,10 @@ impl Kernel {
                 let verb = if is_store { "store" } else { "load" };
                 format!("{verb} vector {name}, {}", self.show_address(address))
             }
+            Statement::Map { array, count, function } => {
+                let name = named('$', array.0, self.variables[array.0].name);
+                format!("map {function:?} over {} of {name}", self.show(count))
+            }
             Statement::Items(ref items) => {
                 format!("items {} below {}", self.show(items.id), self.show(items.count))
             }

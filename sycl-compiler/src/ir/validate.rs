@@ -187,6 +187,9 @@ impl<'a> Validator<'a> {
             Statement::Store { address, .. } | Statement::VectorAccess { address, .. } => {
                 self.region(address.region).map(|()| types[0] == U64)?
             }
+            Statement::Map { array, .. } => {
+                types[0] == U64 && kernel.variables[array.0].scalar.is_float()
+            }
             Statement::Items(ref items) => {
                 self.define(items.id)?;
                 kernel.scalar_of(items.id) == U64 && types.iter().all(|&it| it == U64)

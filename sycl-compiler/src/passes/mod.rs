@@ -60,7 +60,7 @@ pub use dot_products::form_dot_products;
 pub use facts::{Facts, Interests, Questions, assume_general_facts};
 pub use functions::{choose_functions, inlined_depth, link_functions, lower_functions};
 pub use grid::use_exact_grid;
-pub use group_loops::{Unsplittable, loop_over_groups};
+pub use group_loops::{Unsplittable, loop_over_groups, loop_over_range};
 pub use hiding::hide_operands;
 pub use hoisting::hoist_checks;
 pub use intel_cpu::suit_intels_vectoriser;

@@ -32,6 +32,8 @@ pub enum WorkMapping {
     CoarsenedInReductions,
     /// For a driver that runs a group as a loop on one core, and vectorises that loop.
     CpuLoop,
+    /// For `passes/group_loops`, which then makes that loop itself.
+    GroupLoops,
 }
 
 impl WorkMapping {
@@ -110,7 +112,9 @@ fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping, batch: Option
         builder.multiply_add(group, size, in_group)
     };
     let step = match items.groups {
-        Some(groups) if is_cpu => return reduce_on_cpu(builder, items, groups, thread),
+        Some(groups) if is_cpu || mapping == WorkMapping::GroupLoops => {
+            return reduce_on_cpu(builder, items, groups, thread);
+        }
         Some(groups) => builder.binary(BinaryOp::Mul, groups, size),
         None if may_stride && builder.kernel.coarsening_factor > 1 => {
             builder.position(Position::GridSize)

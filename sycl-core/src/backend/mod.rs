@@ -41,7 +41,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use sycl_abi::ImageFormat;
 pub use sycl_abi::arguments::{MAX_PARAMS, MAX_WORDS, Word};
 pub use sycl_abi::host;
-pub use sycl_abi::plan::{DriverGroup, LaunchPlan};
+pub use sycl_abi::plan::LaunchPlan;
 pub use sycl_abi::plan::{LINE_DIRECTIVE, without_lines};
 pub use sycl_abi::target::{Dialect, DriverFaults, GroupLoops, TargetInfo};
 pub use sycl_compiler::environment::variable;

@@ -26,7 +26,8 @@ pub mod options {
 
 /// Where a context's Rust kernels come from.
 pub enum Toolchain<'a> {
-    /// The function itself runs, unless the kernel has groups and the `compiler` builds their C for the host.
+    /// The function itself runs, unless the `compiler` builds C for the host. It does so where rustc cannot
+    /// vectorise the function: for a kernel with groups, and for one with 16-bit floats.
     Host {
         wrap: WrapFunction,
         compiler: Option<&'a dyn KernelBuilder>,
@@ -40,9 +41,12 @@ pub type WrapFunction =
 
 impl<'a> Toolchain<'a> {
     /// What compiles the code that is generated for this kernel, if any is.
-    pub(crate) fn compiler_for(&self, info: &KernelInfo) -> Option<&'a dyn KernelBuilder> {
+    pub(crate) fn compiler_for(&self, program: &Program) -> Option<&'a dyn KernelBuilder> {
         match *self {
-            Self::Host { compiler, .. } => compiler.filter(|_| info.has_groups()),
+            Self::Host { compiler, .. } => compiler.filter(|_| {
+                program.info.has_groups()
+                    || program.linked().is_some_and(|it| it.host.converts_halves)
+            }),
             Self::Driver(builder) => Some(builder),
         }
     }

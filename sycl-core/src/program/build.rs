@@ -75,10 +75,13 @@ impl KernelTable {
             };
             let can_gain =
                 || draft_for(device, program, Launches::OfAnyShape).is_some_and(|it| it.can_gain());
-            let is_specialized = context.native().toolchain().compiler_for(&program.info).is_some()
+            let toolchain = context.native().toolchain();
+            let is_specialized = toolchain.compiler_for(program).is_some()
                 && program.linked().is_some()
                 && expect_room(device, &program.info, &program.plan).is_ok()
-                && (program.info.has_groups() || can_gain())
+                && (program.info.has_groups()
+                    || matches!(toolchain, Toolchain::Host { .. })
+                    || can_gain())
                 && !has_image();
             let plan = program.plan.for_dialect(&program.info, device.native().target().dialect);
             is_specialized.then(|| Forms::new(plan.variant))
@@ -120,7 +123,7 @@ fn build_host_groups(
     device: &Device,
     program: &'static Program,
 ) -> Option<Built> {
-    context.native().toolchain().compiler_for(&program.info)?;
+    context.native().toolchain().compiler_for(program).filter(|_| program.info.has_groups())?;
     let draft = draft_for(device, program, Launches::All)?;
     let compiled = draft
         .finish(&draft.questions.answers(&[]))
@@ -142,7 +145,7 @@ fn build_form(
 ) -> Result<Built> {
     let (Compiled { code, plan }, toolchain) = (compiled, context.native().toolchain());
     let builder =
-        toolchain.compiler_for(&program.info).expect("only a kernel with a compiler has drafts");
+        toolchain.compiler_for(program).expect("only a kernel with a compiler has drafts");
     let request = BuildRequest { device: device.hal(), info: &program.info, plan };
     device.check_compiler()?;
     // SAFETY: the code is our compiler's.
@@ -181,7 +184,7 @@ fn build(context: &Context, device: &Device, program: &'static Program) -> Resul
         (Toolchain::Driver(builder), _) => builder,
     };
     // An image is in another dialect than this code may be, and always has the launch's own groups.
-    let of_images = &LaunchPlan { driver_group: None, ..*plan };
+    let of_images = &LaunchPlan { loops_over_groups: false, range_group_size: None, ..*plan };
     let request = BuildRequest { device: device.hal(), info: &program.info, plan: of_images };
     for (target, image) in mem::take(&mut images.fitting) {
         // SAFETY: whoever installed the image vouched for it, and it is of this very code.

@@ -86,11 +86,13 @@ impl Tiling {
             true => kernel.max_group_size().min(private_memory::max_group_size(device, plan)),
             false => kernel.max_group_size(),
         };
-        let group_size = match is_on_cores && reduces {
+        let group_size = plan.range_group_size.unwrap_or(match is_on_cores && reduces {
             true => max_group_size.min(REDUCING_GROUP_SIZE_ON_CORES),
             false => free_group_size(max_group_size),
-        };
-        let has_long_groups = is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
+        });
+        let is_free = plan.range_group_size.is_none();
+        let has_long_groups =
+            is_free && is_on_cores && !reduces && max_group_size >= LONG_GROUP_SIZE;
         let long_range = units * LONG_GROUPS_PER_CORE * LONG_GROUP_SIZE;
         let stepping_groups = STEPPING_GROUPS_PER_UNIT * units;
         let reducing =
@@ -105,7 +107,7 @@ impl Tiling {
             group_size,
             items_per_group: group_size.saturating_mul(plan.coarsening_factor.max(1)),
             max_groups: if reduces { reducing * units } else { usize::MAX },
-            enough_groups: if is_heavy { units * HEAVY_GROUPS_PER_CORE } else { 0 },
+            enough_groups: if is_free && is_heavy { units * HEAVY_GROUPS_PER_CORE } else { 0 },
             least_group_size: if runs_vectors { vector_width().min(group_size) } else { 1 },
             long_range: if has_long_groups { long_range } else { usize::MAX },
             stepping_groups: if plan.has_grid_stride_loop { stepping_groups } else { usize::MAX },

@@ -85,7 +85,10 @@ impl Forms {
     /// The text of the GPU's specialised form for a launch.
     pub fn specialized(&self, numbers: &[u64], extents: &[u64]) -> String {
         let draft = &self.drafts[0].0;
-        draft.lowered(&draft.questions.answers(&self.launch(numbers, extents).words)).unwrap().to_string()
+        draft
+            .lowered(&draft.questions.answers(&self.launch(numbers, extents).words))
+            .unwrap()
+            .to_string()
     }
 
     /// Asserts that every form does what the elaborated kernel does, and returns whether that faults. A single

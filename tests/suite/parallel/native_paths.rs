@@ -174,6 +174,7 @@ fn a_fault_keeps_its_line_and_its_numbers(queue: &Queue) -> Outcome {
             Errc::Kernel,
             &[&marked!("The load."), "the len is 40 but the index is 40"],
         );
+        queue.wait().unwrap_err();
         // This kernel cannot run again to tell its numbers, since it would count twice.
         let (from, mut visits) = (Buffer::zeroed(queue, 5)?, Buffer::zeroed(queue, 8)?);
         queue.parallel_for(NdRange::new(8, 8), count::bind(&from, &mut visits))?;

@@ -34,10 +34,11 @@ impl CDialect {
 
     /// What comes before the kernel's name.
     pub(super) fn entry_point(self, kernel: &Kernel) -> String {
-        let group = kernel.group_size.map(|size| match self {
-            Self::Cuda | Self::Hip => format!(" __launch_bounds__({size})"),
-            _ => format!(" __attribute__((reqd_work_group_size({size}, 1, 1)))"),
-        });
+        let group =
+            kernel.group_size.filter(|_| !kernel.loops_over_groups).map(|size| match self {
+                Self::Cuda | Self::Hip => format!(" __launch_bounds__({size})"),
+                _ => format!(" __attribute__((reqd_work_group_size({size}, 1, 1)))"),
+            });
         // CUDA and HIP need no attribute: a device has one size of warp, which the core has checked.
         let sub_group = (kernel.sub_group_size.filter(|_| !self.is_cpp()))
             .map(|size| format!(" __attribute__((intel_reqd_sub_group_size({size})))"));
@@ -103,7 +104,7 @@ impl CDialect {
         }
     }
 
-    /// A zero that a GPU's compiler cannot see. It relies on work-groups having one dimension.
+    /// A zero that a GPU's compiler cannot see. It relies on the driver's groups having no third dimension.
     pub(super) fn hidden_zero(self) -> &'static str {
         if self == Self::Host { "0" } else { self.pick("threadIdx.z", "(uint)get_local_id(2)") }
     }

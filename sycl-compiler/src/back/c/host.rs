@@ -43,14 +43,11 @@ impl Emitter<'_> {
 
 /// The expression for a call on `scalar`s.
 pub(super) fn call(intrinsic: Intrinsic, scalar: Scalar, operands: &[String]) -> String {
-    let (ty, suffix) = (CDialect::Host.scalar(scalar), suffix(scalar));
-    let (a, b) = (&operands[0], &operands[operands.len() - 1]);
-    if let Some(function) = intrinsic.on_the_host() {
-        let at =
-            function as usize + if scalar == Scalar::F32 { 0 } else { MathFunction::ALL.len() };
-        return format!("(({ty} (*)({ty}, {ty})){MATH_TABLE}[{at}])({a}, {b})");
-    }
+    let (a, b, suffix) = (&operands[0], &operands[operands.len() - 1], suffix(scalar));
     match intrinsic {
+        _ if intrinsic.on_the_host().is_some() => {
+            format!("{}({a}, {b})", pointer(intrinsic, scalar))
+        }
         Intrinsic::MulHighI64 => format!("(__int128){a} * {b} >> 64"),
         Intrinsic::MulHighU64 => format!("(unsigned __int128){a} * {b} >> 64"),
         Intrinsic::LeadingZeros32 => format!("{a} ? __builtin_clz({a}) : 32"),
@@ -60,9 +57,16 @@ pub(super) fn call(intrinsic: Intrinsic, scalar: Scalar, operands: &[String]) ->
         // gcc calls the library for `fmin` and `fmax`, which keeps a loop from being vectorised.
         Intrinsic::Min => format!("({b} < {a}) | ({a} != {a}) ? {b} : {a}"),
         Intrinsic::Max => format!("({b} > {a}) | ({a} != {a}) ? {b} : {a}"),
-        Intrinsic::FastExp => format!("sycl_expf({a})"),
         _ => format!("__builtin_{}{suffix}({})", intrinsic.name(true), operands.join(", ")),
     }
+}
+
+/// The expression for one of Rust's functions in the math table.
+pub(super) fn pointer(intrinsic: Intrinsic, scalar: Scalar) -> String {
+    let (function, ty) =
+        (intrinsic.on_the_host().expect("the table has it"), CDialect::Host.scalar(scalar));
+    let at = function as usize + if scalar == Scalar::F32 { 0 } else { MathFunction::ALL.len() };
+    format!("(({ty} (*)({ty}, {ty})){MATH_TABLE}[{at}])")
 }
 
 fn suffix(scalar: Scalar) -> &'static str {

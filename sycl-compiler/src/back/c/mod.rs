@@ -10,6 +10,7 @@ mod flat;
 mod function;
 mod host;
 mod lines;
+mod map;
 mod vector;
 
 use std::fmt::Display;
@@ -20,8 +21,7 @@ use lines::Lines;
 
 use super::{TABLE_ROW, identifier};
 use crate::ir::{
-    DriverGroup, Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains,
-    variables_in,
+    Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains, variables_in,
 };
 
 /// The source of the kernel, which includes no header.
@@ -100,8 +100,7 @@ impl Emitter<'_> {
         if dialect == CDialect::Host {
             return self.host_signature(&parameters);
         } else if kernel.has_barrier && !dialect.is_cpp() {
-            let restrict =
-                if kernel.driver_group == Some(DriverGroup::Single) { " restrict" } else { "" };
+            let restrict = if kernel.loops_over_groups { " restrict" } else { "" };
             parameters.push(format!(
                 "{}{restrict} local_memory",
                 dialect.pointer(Region::Local, Scalar::U64)
@@ -233,6 +232,7 @@ impl Emitter<'_> {
             Statement::VectorAccess { vector, address, is_store } => {
                 self.line(self.vector_access(vector, address, is_store));
             }
+            Statement::Map { array, count, function } => self.map(array, count, function),
             Statement::Items(_) => unreachable!("passes spell this out"),
             Statement::If { condition, ref then, ref otherwise } => {
                 self.line(format!("if ({}) {{", v(condition)));

@@ -257,7 +257,7 @@ impl<'a> Emitter<'a> {
             Statement::VectorAccess { vector, address, is_store } => {
                 self.vector_access(vector, address, is_store)
             }
-            Statement::Items(_) => unreachable!("passes leave none"),
+            Statement::Items(_) | Statement::Map { .. } => unreachable!("passes leave none"),
             Statement::Barrier { .. } => self.barrier(),
             Statement::Fence => self.fence(),
         }

@@ -22,7 +22,7 @@ pub fn may_wait(kernel: &mut Kernel) -> bool {
             count: unused,
             max_count: 1,
             is_whole_group: true,
-            is_for_the_host: false,
+            is_mapped: |_| false,
         };
         let strides = &Strides::of(builder, &body, run, Purpose::Loops);
         may_wait =

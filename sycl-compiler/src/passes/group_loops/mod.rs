@@ -32,10 +32,11 @@ use std::slice;
 
 use sycl_abi::target::{Dialect, GroupLoops, TargetInfo};
 
-use super::eliminate_dead_code;
+use super::hiding::hidden_zero;
+use super::{WorkMapping, eliminate_dead_code, fold_group_size, map_work_items};
 use crate::analysis::{Escapes, Jump, steering_buffers};
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
-use crate::ir::{DriverGroup, Value, Variable, contains, is_deep, length, rewrite};
+use crate::ir::{Mapping, Value, Variable, contains, is_deep, length, rewrite};
 use runs::Cutter;
 use strides::{Purpose, Strides};
 
@@ -52,16 +53,33 @@ struct Run {
     count: Value,
     max_count: usize,
     is_whole_group: bool,
-    /// Whether the code is for the host, whose math library has no functions of vectors.
-    is_for_the_host: bool,
+    /// Whether an operation becomes a [`Statement::Map`], because the compiler would not vectorise it in a loop.
+    is_mapped: fn(Mapping) -> bool,
 }
 
 /// The most statements of a kernel whose groups become loops. A C compiler takes long to vectorise many.
 const MAX_STATEMENTS: usize = 20_000;
 
+/// The size of the groups of a range whose work-items have no loop, and of those that have.
+const LIGHT_GROUP: usize = 256;
+const HEAVY_GROUP: usize = 16;
+
+/// As [`loop_over_groups`], for a kernel without groups. It gets groups of one size.
+pub fn loop_over_range(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
+    kernel.group_size = Some(match kernel.operations_per_item() {
+        Some(_) => LIGHT_GROUP,
+        None if kernel.is_specialized => HEAVY_GROUP,
+        // The general form may get only a few work-items, which should each have a core.
+        None => 1,
+    });
+    map_work_items(&mut kernel, WorkMapping::GroupLoops);
+    fold_group_size(&mut kernel);
+    loop_over_groups(kernel, target)
+}
+
 /// The kernel must have groups and only uniform barriers, and the target must have `group_loops`.
 pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
-    let GroupLoops { max_group_size, max_stack_bytes } =
+    let GroupLoops { max_group_size, max_stack_bytes, .. } =
         target.group_loops.expect("the caller has asked");
     if length(&kernel.body) > MAX_STATEMENTS || is_deep(&kernel.body) {
         return Err(Unsplittable("it is very large"));
@@ -75,9 +93,9 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
             let (id, start) = (builder.kernel.new_value(Scalar::U64), builder.index(0));
             let count = group_size(builder);
             let max_count = builder.kernel.group_size.unwrap_or(max_group_size);
-            let is_for_the_host = target.dialect == Dialect::HostC;
-            let group = Run { id, start, count, max_count, is_whole_group: true, is_for_the_host };
-            add_segments(builder, with_positions(body, group), group);
+            let group =
+                Run { id, start, count, max_count, is_whole_group: true, is_mapped: |_| false };
+            add_segments(builder, with_positions(body, group), group, target);
         })
     });
     if contains(&kernel.body, Statement::is_collective) {
@@ -96,8 +114,7 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
         kernel.buffers[buffer].is_volatile = kernel.buffers[buffer].is_shared;
     }
     kernel.buffers.iter_mut().for_each(|buffer| buffer.is_shared = false);
-    (kernel.group_size, kernel.sub_group_size, kernel.driver_group) =
-        (None, None, Some(DriverGroup::Single));
+    (kernel.sub_group_size, kernel.loops_over_groups) = (None, true);
     Ok(kernel)
 }
 
@@ -124,13 +141,19 @@ fn with_positions(body: Vec<Statement>, group: Run) -> Vec<Statement> {
     })
 }
 
-fn add_segments(builder: &mut Builder, body: Vec<Statement>, group: Run) {
+fn add_segments(builder: &mut Builder, body: Vec<Statement>, group: Run, target: &TargetInfo) {
+    let is_intels = target.faults.has_a_fragile_vectoriser;
+    let is_mapped: fn(Mapping) -> bool = match target.dialect {
+        Dialect::HostC => |_| true,
+        _ if is_intels => |it| matches!(it, Mapping::Function(_)),
+        _ => |_| false,
+    };
     let (strides, mut expanded) =
         (Strides::of(builder, &body, group, Purpose::Segments), HashSet::new());
     let segments = split::split(builder, &body, &strides, group);
     let segments = storage::privatize(builder, segments, group, &mut expanded);
     let runs = replace_items(builder, segments, |builder, Items { id, body, .. }| {
-        add_runs(builder, &body, Run { id, ..group }, &mut expanded)
+        add_runs(builder, &body, Run { id, is_mapped, ..group }, is_intels, &mut expanded)
     });
     builder.extend(runs);
 }
@@ -151,6 +174,7 @@ fn add_runs(
     builder: &mut Builder,
     body: &[Statement],
     group: Run,
+    hides_start: bool,
     expanded: &mut HashSet<Variable>,
 ) {
     let mut cutter = Cutter::new(builder, body, group.id);
@@ -167,6 +191,8 @@ fn add_runs(
     if cuts.is_empty() {
         return add_run(builder, zero, size);
     }
+    // If Intel's compiler knows that rows are aligned, it adds a lane by an `or`, and then gathers its elements.
+    let zero = if hides_start { hidden_zero(builder) } else { zero };
     let next = builder.variable_from(zero, Some("run"));
     builder.repeat(|builder, done| {
         let start = builder.get(next);

@@ -11,7 +11,7 @@ use std::slice;
 use super::strides::Strides;
 use super::{Run, as_bounds_test, can_jump_away, is_check, is_for_one};
 use crate::analysis::{Escapes, Jump};
-use crate::ir::{Address, BinaryOp, Builder, Comparison, Intrinsic, Items, Op, Region, Scalar};
+use crate::ir::{Address, BinaryOp, Builder, Comparison, Items, Mapping, Op, Region, Scalar};
 use crate::ir::{Statement, Value, Variable, rewrite, walk};
 use crate::passes::carry::PendingJump;
 
@@ -210,7 +210,7 @@ impl Splitter<'_> {
         copy
     }
 
-    /// Adds a statement that runs for each work-item. A call of the host's math library gets a loop of its own, since it
+    /// Adds a statement that runs for each work-item. A call of the math library may become a `Map`, since it
     /// would keep the statements around it from being vectorised.
     fn gather(
         &mut self,
@@ -241,38 +241,40 @@ impl Splitter<'_> {
             };
         };
         self.comparisons.extend(matches!(op, Op::Compare { .. }).then(|| (value, op.clone())));
-        match *op {
-            _ if self.run.is_whole_group || !self.run.is_for_the_host => {
-                gathered.push(statement.clone())
-            }
-            Op::Call { intrinsic: Intrinsic::Exp, ref operands }
-                if self.builder.scalar_of(value) == Scalar::F32 =>
+        let (scalar, builder) = (self.builder.scalar_of(value), &mut *self.builder);
+        let function = match *op {
+            Op::Call { intrinsic, ref operands }
+                if operands.len() == 1 && intrinsic.on_the_host().is_some() =>
             {
-                let (variable, index) =
-                    (self.builder.kernel.new_variable(Scalar::F32, None, 1), self.builder.index(0));
-                let call = |builder: &mut Builder, intrinsic| {
-                    let result = builder.call(intrinsic, operands);
-                    builder.set(variable, result);
-                };
-                let attempt = self.builder.built(|builder| call(builder, Intrinsic::FastExp));
-                let repair = self.builder.built(|builder| {
-                    let attempt = builder.get(variable);
-                    let has_failed = builder.compare(Comparison::Ne, attempt, attempt);
-                    builder.when(has_failed, |builder| call(builder, Intrinsic::Exp));
-                });
-                for step in [attempt, repair] {
-                    step.into_iter().for_each(|it| gathered.push(it));
-                    self.flush_if(true, gathered, done);
-                }
-                gathered.push(Statement::Define { value, op: Op::Read { variable, index } });
+                Some(Mapping::Function(intrinsic))
             }
-            Op::Call { intrinsic, .. } if intrinsic.on_the_host().is_some() => {
-                self.flush_if(true, gathered, done);
-                gathered.push(statement.clone());
-                self.flush_if(true, gathered, done);
+            Op::ConvertHalf(_) if scalar.is_float() => Some(Mapping::WidenHalf),
+            Op::ConvertHalf(_) => Some(Mapping::NarrowHalf),
+            _ => None,
+        };
+        let Some(function) = function.filter(|&it| (self.run.is_mapped)(it)) else {
+            return gathered.push(statement.clone());
+        };
+        let element = if scalar.is_float() { scalar } else { Scalar::F32 };
+        let array = builder.kernel.new_variable(element, None, 1);
+        let before = builder.built(|builder| {
+            let mut operand = op.operands()[0];
+            if function == Mapping::WidenHalf {
+                operand = builder.reinterpret(operand, element);
             }
-            _ => gathered.push(statement.clone()),
-        }
+            builder.set(array, operand);
+        });
+        let after = builder.built(|builder| {
+            let mut result = builder.get(array);
+            if function == Mapping::NarrowHalf {
+                result = builder.to_bits(result, scalar);
+            }
+            builder.push(Statement::Define { value, op: Op::Convert(result) });
+        });
+        before.into_iter().for_each(|it| gathered.push(it));
+        self.flush_if(true, gathered, done);
+        done.push(Statement::Map { array, count: self.run.count, function });
+        after.into_iter().for_each(|it| gathered.push(it));
     }
 
     /// The statements that make each work-item take its pending jump, which is one of these.

@@ -6,9 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Run;
+use super::{Run, replace_items};
 use crate::analysis::read_before_written_in;
-use crate::ir::{Builder, Items, Op, Statement, Value, Variable, rewrite, variables_in, walk};
+use crate::ir::{
+    Builder, Items, Op, Statement, Value, Variable, VariableInfo, rewrite, variables_in, walk,
+    walk_mut,
+};
 
 /// The most operations that compute a value again, in a segment and in a loop over a run. A segment's copy mostly
 /// runs once for each run.
@@ -22,13 +25,14 @@ pub fn privatize(
     run: Run,
     expanded: &mut HashSet<Variable>,
 ) -> Vec<Statement> {
-    let mut loops = Vec::new();
-    find_loops(&body, false, &mut loops);
+    let mut lasting = lasting_variables(builder, &loops_in(&body));
+    lasting.retain(|it| !expanded.contains(it));
+    let body =
+        replace_items(builder, body, |builder, items| with_own_copies(builder, items, &lasting));
+    let loops = loops_in(&body);
     let unwritten = HashSet::<_>::from_iter(read_before_written_in(&builder.kernel, &body));
     let mut arrays = BTreeMap::new();
-    for variable in
-        lasting_variables(builder, &loops).into_iter().filter(|it| !expanded.contains(it))
-    {
+    for variable in lasting {
         let info = builder.kernel.variables[variable.0].clone();
         // An array of one element would count as a scalar.
         let array =
@@ -43,7 +47,13 @@ pub fn privatize(
     let spills = values.spills;
     expanded.extend(arrays.values().chain(spills.values()));
     rewrite(body, &mut |statement| {
-        let Statement::Items(items) = statement else { return vec![statement] };
+        let items = match statement {
+            Statement::Items(items) => items,
+            Statement::Map { array, count, function } => {
+                return vec![Statement::Map { array: arrays[&array], count, function }];
+            }
+            other => return vec![other],
+        };
         let (start, renamed) = imports.next().expect("the loops come in the same order");
         let (lane, lanes) = (items.id, builder.index(run.max_count));
         let rest = rewrite(items.body, &mut |mut statement| {
@@ -67,10 +77,59 @@ pub fn privatize(
     })
 }
 
+/// Adds the loop, with each `lasting` scalar read only at its start and written only at its end. A C compiler then
+/// has one load and one store to vectorise, and no store under a mask.
+fn with_own_copies(builder: &mut Builder, mut items: Items, lasting: &BTreeSet<Variable>) {
+    let (mut copies, mut accesses, mut written) =
+        (BTreeMap::new(), HashMap::<_, usize>::new(), BTreeSet::new());
+    walk(&items.body, &mut |it| *accesses.entry(it.variable()).or_default() += 1);
+    // A branch for one work-item must stay alone in its loop.
+    let is_for_one = matches!(
+        items.body[..],
+        [.., Statement::Define { op: Op::Compare { .. }, .. }, Statement::If { .. }]
+    );
+    let ends = !items.body.last().is_some_and(Statement::is_terminator);
+    walk_mut(&mut items.body, &mut |statement| {
+        let is_write = matches!(statement, Statement::Write { .. });
+        if let Statement::Write { variable, .. }
+        | Statement::Define { op: Op::Read { variable, .. }, .. } = statement
+            && let VariableInfo { scalar, name, len: 1, .. } = builder.kernel.variables[variable.0]
+            && lasting.contains(variable)
+            && accesses[&Some(*variable)] > 2
+            && !is_for_one
+            && ends
+        {
+            written.extend(is_write.then_some(*variable));
+            *variable = *copies
+                .entry(*variable)
+                .or_insert_with(|| builder.kernel.new_variable(scalar, name, 1));
+        }
+    });
+    let assign = |builder: &mut Builder, to, from| {
+        let value = builder.get(from);
+        builder.set(to, value);
+    };
+    items.body.extend(
+        builder.built(|builder| written.iter().for_each(|it| assign(builder, *it, copies[it]))),
+    );
+    let needed = HashSet::<_>::from_iter(read_before_written_in(&builder.kernel, &items.body));
+    copies.retain(|_, copy| needed.contains(copy));
+    let start =
+        builder.built(|builder| copies.iter().for_each(|(&it, &copy)| assign(builder, copy, it)));
+    items.body.splice(..0, start);
+    builder.push(Statement::Items(items));
+}
+
 struct Loop<'a> {
     items: &'a Items,
     /// Whether it is inside a loop of the kernel's own.
     repeats: bool,
+}
+
+fn loops_in(body: &[Statement]) -> Vec<Loop<'_>> {
+    let mut loops = Vec::new();
+    find_loops(body, false, &mut loops);
+    loops
 }
 
 fn find_loops<'a>(body: &'a [Statement], repeats: bool, loops: &mut Vec<Loop<'a>>) {

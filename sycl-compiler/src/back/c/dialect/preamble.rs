@@ -3,7 +3,7 @@
 use sycl_abi::Aspect;
 
 use super::CDialect;
-use crate::ir::{Exchange, Intrinsic, Kernel, Op, Scalar, walk};
+use crate::ir::{Exchange, Intrinsic, Kernel, Mapping, Op, Scalar, Statement, contains, walk};
 
 /// The mask of the threads that take part in one of CUDA's collectives. It also serves a partial warp, since a
 /// collective waits only for threads that are running.
@@ -144,6 +144,12 @@ impl CDialect {
         let needs = |aspect| all.iter().any(|need| need.aspect == aspect);
         let has_halves = kernel.uses_op(|op| matches!(op, Op::ConvertHalf(_)));
         let has_votes = kernel.uses_op(|op| matches!(op, Op::ThreadsAreIndependent));
+        let maps = |is_wanted: fn(Mapping) -> bool| {
+            contains(
+                &kernel.body,
+                |it| matches!(*it, Statement::Map { function, .. } if is_wanted(function)),
+            )
+        };
         let parts = match self {
             Self::Cuda | Self::Hip => vec![
                 (has_halves, if is_cuda { CUDA_HALVES } else { HIP_HALVES }),
@@ -157,9 +163,22 @@ impl CDialect {
                     "extern __shared__ __attribute__((aligned(16))) unsigned long long local_memory[];\n",
                 ),
             ],
-            Self::Host => vec![(true, include_str!("host.h"))],
+            Self::Host => vec![
+                (true, include_str!("host/basics.h")),
+                (
+                    kernel.uses_op(|op| matches!(op, Op::Atomic { .. })),
+                    include_str!("host/atomics.h"),
+                ),
+                (maps(|it| it == Mapping::Function(Intrinsic::Exp)), include_str!("host/exp.h")),
+                (
+                    has_halves || maps(|it| !matches!(it, Mapping::Function(_))),
+                    include_str!("host/halves.h"),
+                ),
+            ],
             Self::OpenCl { is_cpu } => vec![
                 (!kernel.fast_math, "#pragma OPENCL FP_CONTRACT OFF\n"),
+                // OpenCL's own pragma fuses only within one expression.
+                (kernel.fast_math && is_cpu, "#pragma clang fp contract(fast)\n"),
                 (needs(Aspect::Fp64), "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"),
                 (
                     needs(Aspect::Atomic64),
