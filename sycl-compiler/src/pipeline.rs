@@ -276,7 +276,9 @@ fn finish(
     if faults.has_a_fragile_vectoriser {
         kernel.apply("suiting Intel's vectoriser", passes::suit_intels_vectoriser);
     }
-    if faults.misplaces_barriers {
+    if faults.misplaces_barriers
+        || faults.has_a_fragile_vectoriser && passes::has_many_barriers(&kernel)
+    {
         kernel.apply("merging barriers", passes::merge_barriers);
     }
     if faults.misfolds_math || faults.loads_without_a_mask || faults.drops_narrowing {
@@ -294,7 +296,7 @@ fn as_loops(kernel: &Kernel, target: &TargetInfo) -> Option<Result<Kernel, Unspl
     };
     let gains = match target.dialect {
         Dialect::HostC => true,
-        Dialect::OpenClC => has_groups || target.faults.misplaces_barriers && has_barriers(),
+        Dialect::OpenClC => has_groups || has_barriers(),
         _ => false,
     };
     let mut kernel = (gains && target.group_loops.is_some()).then(|| kernel.clone())?;

@@ -1,11 +1,24 @@
-//! Avoids the shapes of code that the vectoriser of Intel's CPU driver mishandles.
+//! Avoids the shapes of code that Intel's CPU driver mishandles, mostly in its vectoriser.
 
 use super::hiding::hidden_zero;
 use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Scalar, Statement, Value};
-use crate::ir::{Variable, contains, has_op, rewrite};
+use crate::ir::{Unroll, Variable, contains, count, has_op, rewrite};
 
-/// Applies the three workarounds of `add_suited`. They change only a kernel that indexes a private array at
-/// run time, or has loops and uses sub-groups.
+/// The driver's compiler cuts a kernel into regions, which start at its barriers and where paths from several
+/// barriers join. With 48 of them it uses memory that it has freed, and may crash.
+const MAX_BARRIERS: usize = 20;
+
+/// Whether the kernel's barriers must be merged into one, as `one_barrier.rs` does.
+pub fn has_many_barriers(kernel: &Kernel) -> bool {
+    count(&kernel.body, is_barrier) > MAX_BARRIERS
+}
+
+fn is_barrier(statement: &Statement) -> bool {
+    matches!(statement, Statement::Barrier { .. })
+}
+
+/// Applies the workarounds of `add_suited`. They change only a kernel that indexes a private array at run time, or
+/// has a loop and uses sub-groups or barriers.
 pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
     let uses_sub_groups = kernel.uses_sub_groups() || has_op(&kernel.body, Op::is_collective);
     kernel.rebuild(|builder, body| {
@@ -15,6 +28,12 @@ pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
 
 /// Adds the statement to the builder, in a form that the vectoriser handles.
 fn add_suited(builder: &mut Builder, mut statement: Statement, uses_sub_groups: bool) {
+    // Unrolling would multiply the barriers, after they have been counted.
+    if let Statement::Loop { body, unroll } = &mut statement
+        && contains(body, is_barrier)
+    {
+        *unroll = Unroll::By(1);
+    }
     match &mut statement {
         // Hide where a coroutine resumes. An optimiser that knew would jump straight there, into the middle
         // of a loop, and the vectoriser gives up on a loop with two entries.

@@ -63,7 +63,7 @@ pub use grid::use_exact_grid;
 pub use group_loops::{Unsplittable, loop_over_groups, loop_over_range};
 pub use hiding::hide_operands;
 pub use hoisting::hoist_checks;
-pub use intel_cpu::suit_intels_vectoriser;
+pub use intel_cpu::{has_many_barriers, suit_intels_vectoriser};
 pub use joins::merge_joins;
 pub use merging::merge_accesses;
 pub use narrowing::narrow_integers;

@@ -1,4 +1,4 @@
-//! Turns a kernel into a state machine around a single barrier, for PoCL.
+//! Turns a kernel into a state machine around a single barrier, for PoCL, and for Intel's CPU driver if it has many.
 //!
 //! PoCL cuts a kernel at its barriers, and runs each part in a loop over the group. With barriers in
 //! branches, or a `return` between two, some versions crash or skip code. Version 7.1 may also repeat a

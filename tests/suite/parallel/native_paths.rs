@@ -183,7 +183,10 @@ fn a_fault_keeps_its_line_and_its_numbers(queue: &Queue) -> Outcome {
             Errc::Kernel,
             &[&marked!("The second load."), "index out of bounds"],
         );
-        assert_eq!(visits.to_vec()?, [1; 8]);
+        // The buffer's own reads report the fault too, so a kernel copies it.
+        let mut copy = Buffer::zeroed(queue, 8)?;
+        queue.parallel_for(NdRange::new(8, 8), mirror::bind(&visits, &mut copy, local(8)))?;
+        assert_eq!(copy.to_vec()?, [1; 8]);
         assert!(is_compiled(queue, mirror::ID)? && is_compiled(queue, count::ID)?);
         Ok(())
     })
