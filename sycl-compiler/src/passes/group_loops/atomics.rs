@@ -1,11 +1,11 @@
 //! What atomics need when one thread runs a whole group.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Run;
 use super::strides::{Purpose, Strides};
-use crate::ir::{AtomicOp, BinaryOp, Comparison, Kernel, Op, Region, Scalar, Statement};
-use crate::ir::{contains, has_op, rewrite, walk};
+use crate::ir::{AtomicOp, BinaryOp, Comparison, Kernel, Label, Op, Region, Scalar, Statement};
+use crate::ir::{Value, contains, has_op, rewrite, walk};
 
 /// Whether one work-item may wait for another on an atomic, as for a lock. A loop over work-items may end between the
 /// taking of a lock and its release, and the second work-item would then wait forever.
@@ -32,7 +32,8 @@ pub fn may_wait(kernel: &mut Kernel) -> bool {
     may_wait
 }
 
-/// Whether a loop has no atomic, or only the compare-and-exchange of an update, which expects what it last saw.
+/// Whether a loop has no atomic, or only the compare-and-exchange of an update. That expects what it last saw, and
+/// its success ends the loop.
 fn is_lock_free(body: &[Statement]) -> bool {
     let (mut definitions, mut atomics) = (HashMap::new(), Vec::new());
     walk(body, &mut |statement| {
@@ -55,10 +56,49 @@ fn is_lock_free(body: &[Statement]) -> bool {
     else {
         return false;
     };
-    contains(
+    let learns = contains(
         body,
         |it| matches!(*it, Statement::Write { variable, value, .. } if variable == expected && without_casts(value) == seen),
-    )
+    );
+    let is_expected = |value| matches!(definitions.get(&value), Some(&&Op::Read { variable, .. }) if variable == expected);
+    let on_success = |condition| {
+        let &&Op::Compare { comparison, left, right } = definitions.get(&condition)? else {
+            return None;
+        };
+        let [a, b] = [left, right].map(without_casts);
+        let is_the_test = a == seen && is_expected(b) || b == seen && is_expected(a);
+        (is_the_test && matches!(comparison, Comparison::Eq | Comparison::Ne))
+            .then_some(comparison == Comparison::Eq)
+    };
+    learns && !reaches_its_end(body, &on_success, &mut HashSet::new())
+}
+
+/// Whether any path leads to the end of `body`, if some conditions are `known`. `exited` has the blocks that a path
+/// has left so far.
+fn reaches_its_end(
+    body: &[Statement],
+    known: &dyn Fn(Value) -> Option<bool>,
+    exited: &mut HashSet<Label>,
+) -> bool {
+    body.iter().all(|statement| {
+        let [first, second] = statement.nested();
+        match *statement {
+            Statement::If { condition, .. } => match known(condition) {
+                Some(holds) => reaches_its_end(if holds { first } else { second }, known, exited),
+                None => {
+                    reaches_its_end(first, known, exited) | reaches_its_end(second, known, exited)
+                }
+            },
+            Statement::Block { label, .. } => {
+                reaches_its_end(first, known, exited) | exited.remove(&label)
+            }
+            Statement::Exit { label } => {
+                exited.insert(label);
+                false
+            }
+            _ => reaches_its_end(first, known, exited) && !statement.is_terminator(),
+        }
+    })
 }
 
 /// Replaces each atomic on local memory by a load and a store, since no other thread sees that memory.
