@@ -137,7 +137,7 @@ impl<'a> Thread<'a> {
             Statement::VectorAccess { vector, address, is_store } => {
                 self.access_vector(vector, address, is_store, launch, local)?
             }
-            Statement::Map { .. } => return Err(String::from("there is no math library").into()),
+            Statement::Map { .. } => return Err("there is no math library".into()),
             Statement::Items(ref items) => {
                 let id = self.group * launch.group_size + self.in_group;
                 self.values[items.id.0] = Some(id);

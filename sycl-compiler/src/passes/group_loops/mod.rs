@@ -64,6 +64,9 @@ const MAX_STATEMENTS: usize = 20_000;
 const LIGHT_GROUP: usize = 256;
 const HEAVY_GROUP: usize = 16;
 
+/// The most lanes in a vector of Intel's CPU driver.
+const INTELS_VECTOR: u64 = 16;
+
 /// As [`loop_over_groups`], for a kernel without groups. It gets groups of one size.
 pub fn loop_over_range(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
     kernel.group_size = Some(match kernel.operations_per_item() {
@@ -113,7 +116,10 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
     for buffer in steering_buffers(&kernel) {
         kernel.buffers[buffer].is_volatile = kernel.buffers[buffer].is_shared;
     }
-    kernel.buffers.iter_mut().for_each(|buffer| buffer.is_shared = false);
+    // Only a fence orders accesses now, and a C compiler may move those of a `restrict` pointer across it.
+    if !contains(&kernel.body, |it| matches!(it, Statement::Fence)) {
+        kernel.buffers.iter_mut().for_each(|buffer| buffer.is_shared = false);
+    }
     (kernel.sub_group_size, kernel.loops_over_groups) = (None, true);
     Ok(kernel)
 }
@@ -174,7 +180,7 @@ fn add_runs(
     builder: &mut Builder,
     body: &[Statement],
     group: Run,
-    hides_start: bool,
+    is_intels: bool,
     expanded: &mut HashSet<Variable>,
 ) {
     let mut cutter = Cutter::new(builder, body, group.id);
@@ -182,6 +188,7 @@ fn add_runs(
     let cuts = cutter.finish(builder, body, &strides);
     let (size, max_count) = (group.count, cuts.max_count(group.max_count));
     let mut add_run = |builder: &mut Builder, start, count| {
+        let count = if is_intels { count_for_intel(builder, count) } else { count };
         let run = Run { start, count, max_count, is_whole_group: false, ..group };
         let loops = split::split(builder, body, &strides, run);
         let loops = storage::privatize(builder, loops, run, expanded);
@@ -192,7 +199,7 @@ fn add_runs(
         return add_run(builder, zero, size);
     }
     // If Intel's compiler knows that rows are aligned, it adds a lane by an `or`, and then gathers its elements.
-    let zero = if hides_start { hidden_zero(builder) } else { zero };
+    let zero = if is_intels { hidden_zero(builder) } else { zero };
     let next = builder.variable_from(zero, Some("run"));
     builder.repeat(|builder, done| {
         let start = builder.get(next);
@@ -203,6 +210,18 @@ fn add_runs(
         builder.set(next, end);
         add_run(builder, start, count);
     });
+}
+
+/// Hides the count of a run from Intel's vectoriser, unless the run is whole vectors.
+///
+/// If it knows that the count is `n + 1`, it may end a loop by `lane < n`, and then run one vector too many. If a
+/// constant count leaves a remainder, it may crash on a loop that divides.
+fn count_for_intel(builder: &mut Builder, count: Value) -> Value {
+    if builder.known_bits(count).is_some_and(|it| it == 1 || it.is_multiple_of(INTELS_VECTOR)) {
+        return count;
+    }
+    let zero = hidden_zero(builder);
+    builder.binary(BinaryOp::Xor, count, zero)
 }
 
 fn add_loop(builder: &mut Builder, Items { id, count, body, .. }: Items) {
