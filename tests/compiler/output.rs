@@ -8,7 +8,7 @@ use expect_test::expect_file;
 use rspirv::binary::Disassemble;
 use sycl_abi::Aspect;
 use sycl_abi::plan::Variant;
-use sycl_abi::target::{Dialect, TargetInfo};
+use sycl_abi::target::{Dialect, GroupLoops, TargetInfo};
 use sycl_core::__private::Kernel;
 
 /// Makes a test for each name, which is that of a kernel unless `= KERNEL, VARIANT` follows it.
@@ -83,19 +83,16 @@ fn disassemble(module: &[u8]) -> String {
 pub fn check<K: Kernel>(name: &str, variant: Variant) {
     let program = K::entry().program(variant).expect("the kernel is accepted");
     let linked = program.linked().unwrap();
-    let file = |extension: &str| {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("expected");
-        folder.join(format!("{name}.{}", extension.to_lowercase()))
-    };
     // The symbol has a hash of the kernel's path.
     let tidy = |text: String| renumbered(&text.replace(&program.info.symbol(), name));
-    expect_file![file("ir")].assert_eq(&tidy(without_sources(&linked.elaborated.ir.to_string())));
+    expect_file![file(name, "ir")]
+        .assert_eq(&tidy(without_sources(&linked.elaborated.ir.to_string())));
 
     for family in FAMILIES {
         let mut previous = String::new();
         for &target in family {
             let (code, file) =
-                (tidy(compile(linked.kernel, target, variant)), file(&format!("{target:?}")));
+                (tidy(compile(linked.kernel, target, variant)), file(name, &format!("{target:?}")));
             match code == previous {
                 true => expect_no_file(file),
                 false => expect_file![file].assert_eq(&code),
@@ -103,6 +100,32 @@ pub fn check<K: Kernel>(name: &str, variant: Variant) {
             previous = code;
         }
     }
+}
+
+/// A CPU on which one thread runs each group.
+pub fn looping_target(dialect: Dialect) -> TargetInfo {
+    let limits = GroupLoops { max_group_size: 64, max_stack_bytes: 1 << 16, has_f16c: false };
+    TargetInfo {
+        is_cpu: true,
+        has_sub_groups: false,
+        group_loops: Some(limits),
+        ..TargetInfo::new(dialect)
+    }
+}
+
+/// Only a few kernels have a file of C for the host, since each starts with the same preamble.
+pub fn check_host<K: Kernel>(name: &str) {
+    let program = K::entry().program(Variant::PITCHED).expect("the kernel is accepted");
+    let (kernel, target) = (program.linked().unwrap().kernel, looping_target(Dialect::HostC));
+    let code = sycl_compiler::compile(kernel, &target, Variant::PITCHED).expect("it loops").code;
+    let code = sycl_abi::plan::without_lines(str::from_utf8(&code).unwrap());
+    expect_file![file(name, "host")]
+        .assert_eq(&renumbered(&code.replace(&program.info.symbol(), name)));
+}
+
+fn file(name: &str, extension: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("expected");
+    folder.join(format!("{name}.{}", extension.to_lowercase()))
 }
 
 fn expect_no_file(file: PathBuf) {

@@ -20,6 +20,12 @@ expect_output! {
     float_sum;
 }
 
+#[test]
+fn groups_in_c_for_the_host() {
+    crate::output::check_host::<local_memory>("local_memory");
+    crate::output::check_host::<group_sum>("group_sum");
+}
+
 #[kernel]
 fn saxpy(a: f32, x: &f32, y: &mut f32) {
     *y += a * x;

@@ -14,6 +14,7 @@ mod dot_products;
 mod facts;
 mod functions;
 mod grid;
+mod group_loops;
 mod hiding;
 mod hoisting;
 mod intel_cpu;
