@@ -59,6 +59,7 @@ fn harmless(item: NdItem<1>, rounds: usize, out: &mut u32) {
 }
 
 #[test]
-fn a_table_and_a_loop_without_sub_groups_are_left_alone() {
-    run(ir_of::<harmless>(), suit_intels_vectoriser).assert_none();
+fn a_loop_with_a_table_and_a_barrier_is_only_kept_from_unrolling() {
+    let change = run(ir_of::<harmless>(), suit_intels_vectoriser);
+    assert_eq!(change.after, change.before.replace("loop\n", "loop, unrolled by(1)\n"));
 }
