@@ -97,8 +97,7 @@ impl<T: Number, Op: Operation> Running<T, Op> {
             // This is Knuth's two-sum. No addition waits for the last one's error, as it would in `settled`.
             let moved = total - before;
             let lost = (before - (total - moved)) + (value - moved);
-            excess =
-                excess - if T::__LEAST < lost && lost < T::__GREATEST { lost } else { T::ZERO };
+            excess -= if T::__LEAST < lost && lost < T::__GREATEST { lost } else { T::ZERO };
         }
         carry.set([total, excess].map(to_word));
         Prefix { exclusive, inclusive: result(total, excess) }

@@ -18,6 +18,7 @@ tests! {
         a_uniform_index_that_fails_its_check_is_not_loaded_from,
         sub_groups_keep_their_size_in_nested_loops,
         a_fault_before_a_branch_with_barriers_is_reported,
+        groups_of_odd_sizes_are_vectorised_to_their_ends,
         a_function_of_an_extreme_constant_is_right,
         a_value_that_was_loaded_before_a_barrier_is_kept;
     on_each_device(|device| takes_threads(device) && device.backend() == Backend::OpenCl):
@@ -87,6 +88,31 @@ fn a_uniform_index_stays_inside_a_private_array(queue: &Queue) -> Outcome {
     let places = Buffer::from_slice(queue, &[0, 1, 2, u32::MAX, 4, 5])?;
     queue.parallel_for(100, pick::bind(&x, &places, &mut Buffer::zeroed(queue, 100)?))?;
     expect_error(queue.wait(), Errc::Kernel, &["`pick`", "index"]);
+    Ok(())
+}
+
+/// Intel's compiler can run a vector too many of a loop over part of a group, and can crash on a loop that divides.
+fn groups_of_odd_sizes_are_vectorised_to_their_ends(queue: &Queue) -> Outcome {
+    #[kernel]
+    fn divide(item: NdItem<1>, bound: usize, x: &mut u32, tile: Local<u32>) {
+        let own = item.local_linear_id();
+        let third = *x / 3;
+        tile.set(own, 1000 / (*x | 1));
+        item.barrier();
+        *x = if own < bound { third + tile.get(own) } else { third };
+    }
+    need(!queue.device().has(Aspect::Emulated), "a driver that is no simulator")?;
+    for size in [36, 37] {
+        let len = 128 * size;
+        for bound in [0, 16, 17, 32] {
+            let mut x = Buffer::from_slice(queue, &Vec::from_iter(0..len as u32))?;
+            queue
+                .parallel_for(NdRange::new(len, size), divide::bind(bound, &mut x, local(size)))?;
+            let right =
+                |x: usize| (x / 3 + if x % size < bound { 1000 / (x | 1) } else { 0 }) as u32;
+            assert!(x.to_vec()?.into_iter().eq((0..len).map(right)), "{bound} of {size}");
+        }
+    }
     Ok(())
 }
 
