@@ -16,27 +16,28 @@
 //! ```
 //!
 //! `strides.rs` finds what may run once, `runs.rs` where a run must end, `split.rs` separates the two kinds of
-//! code, and `storage.rs` gives each work-item its own copy of what outlives a loop. Until the last step, an
+//! code, and `storage.rs` gives each work-item its own copy of what outlives a loop. Until `lanes.rs`, an
 //! [`Items`] statement stands for each loop over work-items.
 //!
 //! A fault ends the whole group at once.
 
 mod atomics;
+mod lanes;
+mod patterns;
 mod runs;
 mod split;
 mod storage;
 mod strides;
 
-use std::collections::{HashMap, HashSet};
-use std::slice;
+use std::collections::HashSet;
 
 use sycl_abi::target::{Dialect, GroupLoops, TargetInfo};
 
 use super::hiding::hidden_zero;
 use super::{WorkMapping, eliminate_dead_code, fold_group_size, map_work_items};
-use crate::analysis::{Escapes, Jump, steering_buffers};
+use crate::analysis::steering_buffers;
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
-use crate::ir::{Mapping, Value, Variable, contains, is_deep, length, rewrite};
+use crate::ir::{Mapping, Value, Variable, contains, has_loop, is_deep, length, rewrite};
 use runs::Cutter;
 use strides::{Purpose, Strides};
 
@@ -71,7 +72,7 @@ const INTELS_VECTOR: u64 = 16;
 pub fn loop_over_range(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
     kernel.group_size = Some(match kernel.operations_per_item() {
         Some(_) => LIGHT_GROUP,
-        None if kernel.is_specialized => HEAVY_GROUP,
+        None if kernel.is_specialized || target.faults.has_a_fragile_vectoriser => HEAVY_GROUP,
         // The general form may get only a few work-items, which should each have a core.
         None => 1,
     });
@@ -91,6 +92,8 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
     } else if atomics::may_wait(&mut kernel) {
         return Err(Unsplittable("its work-items may wait for each other on an atomic"));
     }
+    let has_barriers =
+        contains(&kernel.body, |it| matches!(it, Statement::Barrier { call: Some(_) }));
     kernel.rebuild(|builder, body| {
         builder.built(|builder| {
             let (id, start) = (builder.kernel.new_value(Scalar::U64), builder.index(0));
@@ -105,7 +108,13 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
         return Err(Unsplittable("its barriers are not proved to be reached in step"));
     }
     eliminate_dead_code(&mut kernel);
-    kernel.rebuild(|builder, body| replace_items(builder, body, add_loop));
+    // Intel's driver can run such loops as vectors, under masks. That beats ours unless the user's barriers slow it.
+    let is_scalar = |it: &Statement| matches!(it, Statement::Items(items) if has_loop(&items.body));
+    if target.faults.has_a_fragile_vectoriser && !has_barriers && contains(&kernel.body, is_scalar)
+    {
+        return Err(Unsplittable("its work-items have loops of their own"));
+    }
+    kernel.rebuild(|builder, body| replace_items(builder, body, lanes::add_loop));
     atomics::lower_local_atomics(&mut kernel);
     eliminate_dead_code(&mut kernel);
     if kernel.used_frame_bytes() > max_stack_bytes {
@@ -222,88 +231,4 @@ fn count_for_intel(builder: &mut Builder, count: Value) -> Value {
     }
     let zero = hidden_zero(builder);
     builder.binary(BinaryOp::Xor, count, zero)
-}
-
-fn add_loop(builder: &mut Builder, Items { id, count, body, .. }: Items) {
-    if body.is_empty() {
-        return;
-    }
-    if let Some(lane) = only_lane(builder, id, &body) {
-        let exists = builder.compare(Comparison::Lt, lane, count);
-        return builder.when(exists, |builder| {
-            builder.push(Statement::Define { value: id, op: Op::Convert(lane) });
-            builder.extend(body);
-        });
-    }
-    let index = builder.index(0);
-    let variable = builder.variable_from(index, Some("lane"));
-    builder.repeat(|builder, done| {
-        builder.push(Statement::Define { value: id, op: Op::Read { variable, index } });
-        let is_done = builder.compare(Comparison::Ge, id, count);
-        builder.exit_if(is_done, done);
-        let next = builder.binary_with(BinaryOp::Add, id, 1);
-        builder.set(variable, next);
-        builder.extend(body);
-    });
-}
-
-/// The one lane for which a loop's `body` does anything, if it only computes values and then branches on whether
-/// the lane, plus an offset, equals a number.
-fn only_lane(builder: &mut Builder, lane: Value, body: &[Statement]) -> Option<Value> {
-    let (last, earlier) = body.split_last()?;
-    let pure = earlier.iter().map(|it| it.result().zip(it.op().filter(|op| !op.has_effect())));
-    let definitions = &pure.collect::<Option<HashMap<_, _>>>()?;
-    let (left, right) = is_for_one(last, |it| definitions.get(&it).copied())?;
-    let is_fixed = |value| value != lane && !definitions.contains_key(&value);
-    let (mut moving, mut target) = if is_fixed(right) { (left, right) } else { (right, left) };
-    // In a narrower integer, two lanes could have the same value.
-    let scalar = builder.scalar_of(target);
-    if !is_fixed(target) || scalar.is_float() || scalar.bits() < 16 {
-        return None;
-    }
-    if let Some(&&Op::Binary { op: BinaryOp::Add, left, right: offset }) = definitions.get(&moving)
-        && is_fixed(offset)
-    {
-        (moving, target) = (left, builder.binary(BinaryOp::Sub, target, offset));
-    }
-    let is_the_lane = moving == lane
-        || matches!(definitions.get(&moving), Some(&&Op::Convert(from)) if from == lane);
-    is_the_lane.then(|| builder.to_bits(target, Scalar::U64))
-}
-
-/// The two sides of the condition, if the statement has the form of `if id == 0 { .. }`, and control goes on after it.
-fn is_for_one<'a>(
-    statement: &Statement,
-    definition: impl Fn(Value) -> Option<&'a Op>,
-) -> Option<(Value, Value)> {
-    let Statement::If { condition, otherwise, .. } = statement else { return None };
-    let Op::Compare { comparison: Comparison::Eq, left, right } = *definition(*condition)? else {
-        return None;
-    };
-    (otherwise.is_empty() && !is_check(statement) && !can_jump_away(statement))
-        .then_some((left, right))
-}
-
-/// Whether a jump other than a fault leaves the statement.
-fn can_jump_away(statement: &Statement) -> bool {
-    let body = slice::from_ref(statement);
-    let escapes = &Escapes::of(body);
-    contains(body, |it| escapes.by(it).is_some_and(|it| it != Jump::Abandon))
-}
-
-/// Whether the statement only reports a fault if its condition holds.
-fn is_check(statement: &Statement) -> bool {
-    matches!(statement, Statement::If { then, otherwise, .. }
-        if otherwise.is_empty() && matches!(then[..], [Statement::Report { .. }, Statement::Abandon]))
-}
-
-/// The index and the length, if the operation tells whether an unsigned index is out of bounds.
-fn as_bounds_test(kernel: &Kernel, op: &Op) -> Option<(Value, Value)> {
-    let (index, len) = match *op {
-        Op::Compare { comparison: Comparison::Ge, left, right } => (left, right),
-        Op::Compare { comparison: Comparison::Le, left, right } => (right, left),
-        _ => return None,
-    };
-    let scalar = kernel.scalar_of(index);
-    (!scalar.is_float() && !scalar.is_signed()).then_some((index, len))
 }

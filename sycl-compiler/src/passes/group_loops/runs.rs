@@ -10,8 +10,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::patterns::{as_bounds_test, is_check, is_for_one};
 use super::strides::{Stride, Strides};
-use super::{as_bounds_test, is_check, is_for_one};
 use crate::ir::{BinaryOp, Builder, Comparison, Op, Region, Scalar, Statement, UnaryOp};
 use crate::ir::{Value, Variable, contains, walk};
 

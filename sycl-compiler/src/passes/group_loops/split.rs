@@ -8,8 +8,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::slice;
 
+use super::Run;
+use super::patterns::{as_bounds_test, can_jump_away, is_check, is_for_one};
 use super::strides::Strides;
-use super::{Run, as_bounds_test, can_jump_away, is_check, is_for_one};
 use crate::analysis::{Escapes, Jump};
 use crate::ir::{Address, BinaryOp, Builder, Comparison, Items, Mapping, Op, Region, Scalar};
 use crate::ir::{Statement, Value, Variable, rewrite, walk};

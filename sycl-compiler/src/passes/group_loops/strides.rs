@@ -9,8 +9,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ptr;
 
+use super::Run;
+use super::patterns::is_check;
 use super::runs::Cutter;
-use super::{Run, is_check};
 use crate::analysis::{Jump, read_before_written_in};
 use crate::ir::{BinaryOp, Builder, Kernel, Op, Statement, UnaryOp, Value, Variable, walk};
 
