@@ -165,14 +165,16 @@ mod collective {
         let one = |index| shared_total(half, index, like);
         let two = |index| operation.apply(one(index), one(index + 1));
         let four = |index| operation.apply(two(index), two(index + 2));
-        let (mut total, mut index) =
-            if count < 4 { (one(0_u32), 1_u32) } else { (four(0_u32), 4_u32) };
+        // The first four are not taken under a branch, since the assembler would load them even if there are fewer.
+        let (mut total, mut index) = (one(0_u32), 0_u32);
         // Where the group's size is unknown, NVRTC would unroll this 16 times.
         #[unroll(4)]
         while index + 4 <= count {
-            total = operation.apply(total, four(index));
+            let next = four(index);
+            total = select(index == 0, next, operation.apply(total, next));
             index += 4;
         }
+        index = index.max(1_u32);
         if index + 2 <= count {
             total = operation.apply(total, two(index));
             index += 2;

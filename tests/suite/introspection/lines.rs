@@ -44,9 +44,9 @@ fn expect_the_line_in_the_ptx() -> Outcome {
     let before = ptx.split_once("24301").expect(&ptx).0;
     let location = Vec::from_iter(before.rsplit_once(".loc").unwrap().1.split_whitespace());
     let file = Path::new(file.split('"').nth(1).unwrap());
-    // A GPU host that has only the test's binary has no file to find.
-    let has_source = Path::new(env!("CARGO_MANIFEST_DIR")).exists();
-    assert!(file.is_absolute() == has_source && file.ends_with(file!()), "{ptx}");
+    assert!(file.is_absolute() && file.ends_with(file!()), "{ptx}");
+    // A GPU host may have only the test's binary.
+    assert_eq!(file.exists(), Path::new(env!("CARGO_MANIFEST_DIR")).exists(), "{ptx}");
     assert_eq!(location[0], number, "{ptx}");
     let source = include_str!("lines.rs");
     let line = source.lines().nth(location[1].parse::<usize>()? - 1).unwrap();
