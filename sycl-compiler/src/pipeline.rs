@@ -284,6 +284,10 @@ fn finish(
     if faults.misfolds_math || faults.loads_without_a_mask || faults.drops_narrowing {
         kernel.apply("hiding operands", |it| passes::hide_operands(it, faults));
     }
+    // NVIDIA's OpenCL driver has the same assembler.
+    if dialect == Dialect::Cuda || dialect == Dialect::OpenClC && !target.is_cpu {
+        kernel.apply("hiding trip counts", passes::hide_trip_counts);
+    }
     Ok(kernel)
 }
 

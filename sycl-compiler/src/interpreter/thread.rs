@@ -222,6 +222,7 @@ impl<'a> Thread<'a> {
     ) -> Result<u64, String> {
         let bytes = scalar.bytes() as u64;
         Ok(match *op {
+            Op::Position(Position::HiddenZero) => 0,
             Op::Position(Position::Group) => self.group,
             Op::Position(Position::GridRow) => self.group / launch.columns_of_groups,
             Op::Position(Position::GridColumn) => self.group % launch.columns_of_groups,

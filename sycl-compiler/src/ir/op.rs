@@ -65,6 +65,8 @@ pub enum Position {
     SubGroupWidth,
     /// The work-item's id in its sub-group.
     InSubGroup,
+    /// A zero that a GPU's compiler cannot see. The SPIR-V emitter lacks it.
+    HiddenZero,
 }
 
 impl Position {

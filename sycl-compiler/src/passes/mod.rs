@@ -44,6 +44,7 @@ mod shape;
 mod simplify;
 mod staging;
 mod sums;
+mod trip_counts;
 mod work_mapping;
 mod zeroing;
 
@@ -74,5 +75,6 @@ pub use shape::{fix_shape, fold_group_size};
 pub use simplify::{simplify, unroll_loops};
 pub use staging::{arrays_to_stage, stage_arrays};
 pub use sums::compensate_sums;
+pub use trip_counts::hide_trip_counts;
 pub use work_mapping::{WorkMapping, map_work_items, plan_work_mapping};
 pub use zeroing::zero_locals;

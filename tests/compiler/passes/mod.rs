@@ -32,6 +32,7 @@ mod specialized;
 mod staging;
 mod sums;
 mod threading;
+mod trip_counts;
 mod unrolling;
 mod windows;
 mod work_mapping;

@@ -8,6 +8,7 @@ tests! {
     on_each_device:
         of_several_faults_in_a_row_the_first_is_told,
         a_short_loop_faults_in_its_last_round,
+        a_loop_that_checks_for_overflow_runs_to_its_end,
         an_array_of_one_element_is_not_read_before_its_check;
 }
 
@@ -71,5 +72,37 @@ fn an_array_of_one_element_is_not_read_before_its_check(queue: &Queue) -> Outcom
     assert_eq!(out.to_vec()?, [8]);
     queue.single_task(read_the_only_one::bind(1 << 40, &mut out))?;
     expect_error(queue.wait(), Errc::Kernel, &["index out of bounds"]);
+    Ok(())
+}
+
+/// NVIDIA's assembler can take the test for the overflow of `row` for the loop's bound, and miscount the iterations.
+#[kernel]
+fn count_in_threes(last: usize, bytes: &[u8], table: &[[u16; 4]], out: &mut u32) {
+    let mut hash = *out;
+    for column in (0..4).rev() {
+        let first = (column << (column % 3)) * 4;
+        for offset in [2, 3, 0, 1] {
+            hash = hash.wrapping_mul(31) ^ u32::from(bytes[first + offset]);
+        }
+        let (mut row, end) = (1, last.saturating_add(1));
+        loop {
+            hash = hash.wrapping_mul(31) ^ u32::from(table[row * 2][column % 4]);
+            if row >= end {
+                break;
+            }
+            hash = hash.wrapping_mul(31) ^ u32::from(table[row * 2][column % 4]);
+            row += 3;
+        }
+    }
+    *out = hash;
+}
+
+fn a_loop_that_checks_for_overflow_runs_to_its_end(queue: &Queue) -> Outcome {
+    let (bytes, table) = (Vec::from_iter(0..36), Vec::from_iter((0..15).map(|row| [row; 4])));
+    let (mut right, mut out) = (0, Buffer::zeroed(queue, 4096)?);
+    count_in_threes(4, &bytes, &table, &mut right);
+    let (bytes, table) = (Buffer::from_slice(queue, &bytes)?, Buffer::from_slice(queue, &table)?);
+    queue.parallel_for(out.len(), count_in_threes::bind(4, &bytes, &table, &mut out))?;
+    assert_eq!(out.to_vec()?, [right; 4096]);
     Ok(())
 }

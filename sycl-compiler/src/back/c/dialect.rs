@@ -73,6 +73,7 @@ impl CDialect {
 
     pub(super) fn position(self, position: Position) -> &'static str {
         match position {
+            Position::HiddenZero => self.hidden_zero(),
             Position::Group if self == Self::Host => "group",
             Position::Group => self.pick(
                 "(unsigned long long)blockIdx.y * gridDim.x + blockIdx.x",

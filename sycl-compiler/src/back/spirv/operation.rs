@@ -99,7 +99,11 @@ impl Emitter<'_> {
                 let column = self.axis(BuiltIn::WorkgroupId, 0);
                 return self.instruction(Code::IAdd, Scalar::U64, &[first, column]);
             }
-            Position::InGrid | Position::GridSize | Position::GridRow | Position::GridColumn => {
+            Position::HiddenZero
+            | Position::InGrid
+            | Position::GridSize
+            | Position::GridRow
+            | Position::GridColumn => {
                 unreachable!("passes leave none")
             }
             Position::GroupSize => self.axis(BuiltIn::WorkgroupSize, 0),
