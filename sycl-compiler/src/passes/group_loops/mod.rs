@@ -68,6 +68,10 @@ const HEAVY_GROUP: usize = 16;
 /// The most lanes in a vector of Intel's CPU driver.
 const INTELS_VECTOR: u64 = 16;
 
+/// The most bytes of arrays on Intel's CPU driver, if the group's size is unknown and they are sized for the
+/// largest. For more, the driver allocates megabytes of stack for each thread that waits, and keeps them.
+const INTELS_GENERAL_FRAME: usize = 32 << 10;
+
 /// As [`loop_over_groups`], for a kernel without groups. It gets groups of one size.
 pub fn loop_over_range(mut kernel: Kernel, target: &TargetInfo) -> Result<Kernel, Unsplittable> {
     kernel.group_size = Some(match kernel.operations_per_item() {
@@ -117,7 +121,11 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
     kernel.rebuild(|builder, body| replace_items(builder, body, lanes::add_loop));
     atomics::lower_local_atomics(&mut kernel);
     eliminate_dead_code(&mut kernel);
-    if kernel.used_frame_bytes() > max_stack_bytes {
+    let max_bytes = match target.faults.has_a_fragile_vectoriser && kernel.group_size.is_none() {
+        true => max_stack_bytes.min(INTELS_GENERAL_FRAME),
+        false => max_stack_bytes,
+    };
+    if kernel.used_frame_bytes() > max_bytes {
         return Err(Unsplittable("its work-items' arrays are very large"));
     }
     // A C compiler may load twice where the code loads once. If another thread stored in between, an index could
