@@ -270,8 +270,16 @@ fn compiled_groups_are_cached(queue: &Queue) -> Outcome {
     };
     let cache = TempDir::new()?;
     for origin in ["OnlineCompiler", "Cache"] {
-        let finished =
-            in_child(|child| child.env(COMPILER, "cc").env("SYCL_CACHE_DIR", cache.path()), body)?;
+        let finished = in_child(
+            // A dump turns the cache off.
+            |child| {
+                child
+                    .env(COMPILER, "cc")
+                    .env("SYCL_CACHE_DIR", cache.path())
+                    .env_remove("SYCL_DUMP")
+            },
+            body,
+        )?;
         assert_eq!(finished.stdout, origin);
     }
     Ok(())
