@@ -2,7 +2,7 @@
 
 use super::hiding::hidden_zero;
 use crate::ir::{BinaryOp, Builder, Comparison, Kernel, Op, Scalar, Statement, Value};
-use crate::ir::{Unroll, Variable, contains, count, has_op, rewrite};
+use crate::ir::{Unroll, Variable, contains, count, has_loop, has_op, rewrite};
 
 /// The driver's compiler cuts a kernel into regions, which start at its barriers and where paths from several
 /// barriers join. With 48 of them it uses memory that it has freed, and may crash.
@@ -17,12 +17,51 @@ fn is_barrier(statement: &Statement) -> bool {
     matches!(statement, Statement::Barrier { .. })
 }
 
-/// Applies the workarounds of `add_suited`. They change only a kernel that indexes a private array at run time, or
-/// has a loop and uses sub-groups or barriers.
+/// Applies the workarounds below. Those of `add_suited` change only a kernel that indexes a private array at run
+/// time, or has a loop and uses sub-groups or barriers.
 pub fn suit_intels_vectoriser(kernel: &mut Kernel) {
+    keep_the_last_group_apart(kernel);
     let uses_sub_groups = kernel.uses_sub_groups() || has_op(&kernel.body, Op::is_collective);
     kernel.rebuild(|builder, body| {
         rewrite(body, &mut |it| builder.built(|builder| add_suited(builder, it, uses_sub_groups)))
+    });
+}
+
+/// Puts the code for a range's last group in a loop that runs once, if the work-item is straight-line code.
+///
+/// The optimiser would otherwise merge that copy, which tests the id, with the copy for whole groups. Every access
+/// then has a mask, which makes it up to ten times as slow on a processor without AVX-512.
+fn keep_the_last_group_apart(kernel: &mut Kernel) {
+    let has_arrays = kernel.used_variables().into_iter().any(|it| kernel.variables[it.0].len > 1);
+    if kernel.group_ids.is_some() || kernel.has_barrier || has_arrays || has_loop(&kernel.body) {
+        return;
+    }
+    let is_straight = |it: &Statement| {
+        matches!(it, Statement::Define { .. } | Statement::Store { .. } | Statement::Write { .. })
+    };
+    kernel.rebuild(|builder, mut body| {
+        if let Some(Statement::If { then, otherwise, .. }) = body.last_mut()
+            && !otherwise.is_empty()
+            && then.iter().all(is_straight)
+        {
+            let last_group = std::mem::take(otherwise);
+            *otherwise = builder.built(|builder| add_once(builder, last_group));
+        }
+        body
+    });
+}
+
+/// Adds a loop that runs `body` once, which the optimiser cannot tell.
+fn add_once(builder: &mut Builder, body: Vec<Statement>) {
+    let (first, last) = (builder.index(0), hidden_zero(builder));
+    let counter = builder.variable_from(first, None);
+    builder.repeat(|builder, done| {
+        builder.extend(body);
+        let turn = builder.get(counter);
+        let is_last = builder.compare(Comparison::Ge, turn, last);
+        builder.exit_if(is_last, done);
+        let next = builder.binary_with(BinaryOp::Add, turn, 1);
+        builder.set(counter, next);
     });
 }
 

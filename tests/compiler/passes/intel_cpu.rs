@@ -1,4 +1,6 @@
-use sycl_compiler::passes::{guard_collectives, suit_intels_vectoriser};
+use sycl_compiler::passes::{
+    WorkMapping, guard_collectives, map_work_items, suit_intels_vectoriser,
+};
 use sycl_core::prelude::*;
 
 use super::{ir_of, native_ir_of, run};
@@ -62,4 +64,18 @@ fn harmless(item: NdItem<1>, rounds: usize, out: &mut u32) {
 fn a_loop_with_a_table_and_a_barrier_is_only_kept_from_unrolling() {
     let change = run(ir_of::<harmless>(), suit_intels_vectoriser);
     assert_eq!(change.after, change.before.replace("loop\n", "loop, unrolled by(1)\n"));
+}
+
+#[kernel]
+fn copies(from: &u8, to: &mut u8) {
+    *to = *from;
+}
+
+#[test]
+fn only_the_last_group_of_a_straight_line_kernel_gets_a_loop() {
+    let mut kernel = ir_of::<copies>();
+    map_work_items(&mut kernel, WorkMapping::CpuLoop);
+    let change = run(kernel, suit_intels_vectoriser);
+    change.assert_count("loop", 0, 1);
+    assert!(change.after.find("else").unwrap() < change.after.find("loop").unwrap(), "{change}");
 }
