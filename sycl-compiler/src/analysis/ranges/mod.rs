@@ -248,6 +248,9 @@ impl<'a> Ranges<'a> {
         let in_group = self.below(group_size, scalar);
         match (position, self.kernel.warp_size().map(|it| it as i128)) {
             (Position::GroupSize, _) => group_size,
+            (Position::SubGroupWidth, _) => {
+                self.writer.constant(Range::between(1, u32::MAX.into()))
+            }
             (Position::SubGroupSize, Some(size)) => self.writer.constant(Range::between(1, size)),
             (Position::InSubGroup, Some(size)) => self.writer.constant(Range::between(0, size - 1)),
             (Position::SubGroup, Some(size)) => {
