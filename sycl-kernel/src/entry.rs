@@ -112,7 +112,7 @@ impl Entry {
     pub const fn of<K: Kernel>() -> Self {
         Self {
             info: K::INFO,
-            function: Some((host::run::<K>, RustKernel::new(K::INFO, signature::<K>, LIBRARY))),
+            function: Some((host::run::<K>, RustKernel::new(K::INFO, signature::<K>, &LIBRARY))),
             programs: [const { OnceLock::new() }; _],
             type_codes: OnceLock::new(),
         }

@@ -48,7 +48,9 @@ pub use typed::by_path;
 
 macro_rules! library {
     ($($module:ident)*; $($private:ident)*) => {
-        pub(crate) static LIBRARY: &Library = &Library {
+        /// This is the value and not a reference to it. Rustc validates all that a kernel's entry leads to, and
+        /// stops only at a named `static`. Behind a reference it would walk every tree here for each kernel.
+        pub(crate) static LIBRARY: Library = Library {
             modules: &[$($module::MODULES,)* $($private::MODULES,)*],
             f16: TypeId::of::<crate::f16>(),
             bf16: TypeId::of::<crate::bf16>(),
