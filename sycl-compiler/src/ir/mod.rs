@@ -184,7 +184,7 @@ pub struct Kernel {
     /// Whether consecutive work-items make up each sub-group, as they do a warp. OpenCL does not promise that.
     pub(crate) has_ordered_sub_groups: bool,
     /// Whether the code may assume what was proved of some launches' arguments.
-    pub(crate) is_specialized: bool,
+    pub is_specialized: bool,
     /// Whether the number of the range's work-items is proved to fit an `i32`.
     pub(crate) has_narrow_ids: bool,
     /// Whether the body relies on answers of the range analysis, and so on the branches that it had then.

@@ -300,11 +300,12 @@ impl Asker<'_> {
                         self.ranges.value(value, Path::ANY),
                     ));
                 }
-                if info.align < WIDEST_ACCESS {
-                    questions.push((
-                        Question::AlignedBuffer(window.buffer),
-                        self.ranges.address(window.buffer),
-                    ));
+                // A stream that is not aligned leaves no batch to use the window.
+                for buffer in batch.streams().chain([window.buffer]) {
+                    if self.kernel.buffers[buffer].align < WIDEST_ACCESS {
+                        questions
+                            .push((Question::AlignedBuffer(buffer), self.ranges.address(buffer)));
+                    }
                 }
             }
         }

@@ -131,18 +131,19 @@ fn map(builder: &mut Builder, items: &Items, mapping: WorkMapping, batch: Option
     let mut start = thread;
     if let Some(batch) = batch {
         let end = batch.batches(builder);
-        let mut covered = builder.binary_with(BinaryOp::Mul, end, batch.factor);
         if builder.kernel.is_specialized && items.groups.is_none() {
-            // Our own launches have a thread for each batch. A loop would only hold its invariants in registers.
+            // A specialised form is launched with a thread for each batch. A loop would only hold its invariants
+            // in registers.
             let exists = builder.compare(Comparison::Lt, thread, end);
             builder.when(exists, |builder| batch.run(builder, thread));
-            // A smaller grid still covers the range, since the batches that it lacks are left over.
-            let done = minimum(builder, end, step);
-            covered = builder.binary_with(BinaryOp::Mul, done, batch.factor);
+            if batch.leaves_none_over(&builder.kernel) {
+                return;
+            }
         } else {
             let batches = Counter { start, end, step };
             batches.each_in_blocks(builder, items, batch.factor, |it, index| batch.run(it, index));
         }
+        let covered = builder.binary_with(BinaryOp::Mul, end, batch.factor);
         start = builder.binary(BinaryOp::Add, covered, thread);
     }
     let rest = Counter { start, end: items.count, step };

@@ -312,55 +312,55 @@ extern "C" __global__ void float_sum(
     bool v227 = v226 == 0ull;
     unsigned long long v228 = v1_extent / 2ull;
     unsigned long long v229 = v227 ? v228 : 0ull;
-    unsigned long long v230 = v229 * 2ull;
-    unsigned long long v231 = v224 * 32ull;
+    unsigned long long v230 = v224 * 32ull;
     m13 = v223;
     {
       for (;;) {
-        unsigned long long v232 = m13;
-        bool v233 = v232 >= v229;
-        if (v233) {
+        unsigned long long v231 = m13;
+        bool v232 = v231 >= v229;
+        if (v232) {
           goto exit3;
         }
-        unsigned long long v234 = v232 + v231;
-        m13 = v234;
-        bool v235 = v234 < v229;
-        unsigned long long v236 = v235 ? v234 : v229;
-        m14 = v232;
+        unsigned long long v233 = v231 + v230;
+        m13 = v233;
+        bool v234 = v233 < v229;
+        unsigned long long v235 = v234 ? v233 : v229;
+        m14 = v231;
         {
           for (;;) {
-            unsigned long long v237 = m14;
-            bool v238 = v237 >= v236;
-            if (v238) {
+            unsigned long long v236 = m14;
+            bool v237 = v236 >= v235;
+            if (v237) {
               goto exit4;
             }
-            unsigned long long v239 = v237 + v224;
-            m14 = v239;
-            unsigned long long v240 = v237 * 2ull;
-            *(sycl_vector<double, 2>*)m15_value = *(sycl_vector<double, 2>*)&b0_value[v240];
-            double v241 = m0_total;
-            double v242 = m15_value[0ull];
-            double v243 = v241 + v242;
-            m0_total = v243;
-            double v244 = m0_total;
-            double v245 = m15_value[1ull];
-            double v246 = v244 + v245;
-            m0_total = v246;
+            unsigned long long v238 = v236 + v224;
+            m14 = v238;
+            unsigned long long v239 = v236 * 2ull;
+            *(sycl_vector<double, 2>*)m15_value = *(sycl_vector<double, 2>*)&b0_value[v239];
+            double v240 = m0_total;
+            double v241 = m15_value[0ull];
+            double v242 = v240 + v241;
+            m0_total = v242;
+            double v243 = m0_total;
+            double v244 = m15_value[1ull];
+            double v245 = v243 + v244;
+            m0_total = v245;
           }
         } exit4:;
-        double v247 = m1_total;
-        double v248 = m0_total;
-        double v249 = v247 + v248;
-        double v250 = v249 - v247;
-        double v251 = v248 - v250;
-        double v252 = fabs(v251);
-        bool v253 = v252 < __longlong_as_double(0x7ff0000000000000ull);
-        double v254 = v253 ? v251 : 0.0;
-        m1_total = v249;
-        m0_total = v254;
+        double v246 = m1_total;
+        double v247 = m0_total;
+        double v248 = v246 + v247;
+        double v249 = v248 - v246;
+        double v250 = v247 - v249;
+        double v251 = fabs(v250);
+        bool v252 = v251 < __longlong_as_double(0x7ff0000000000000ull);
+        double v253 = v252 ? v250 : 0.0;
+        m1_total = v248;
+        m0_total = v253;
       }
     } exit3:;
-    unsigned long long v255 = v230 + v223;
+    unsigned long long v254 = v229 * 2ull;
+    unsigned long long v255 = v254 + v223;
     unsigned long long v256 = v224 * 64ull;
     m16 = v255;
     {

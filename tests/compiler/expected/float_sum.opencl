@@ -120,55 +120,55 @@ __kernel void float_sum(
     bool v62 = v61 == 0ul;
     ulong v63 = v1_extent / 2ul;
     ulong v64 = v62 ? v63 : 0ul;
-    ulong v65 = v64 * 2ul;
-    ulong v66 = v59 * 32ul;
+    ulong v65 = v59 * 32ul;
     m6 = v58;
     {
       for (;;) {
-        ulong v67 = m6;
-        bool v68 = v67 >= v64;
-        if (v68) {
+        ulong v66 = m6;
+        bool v67 = v66 >= v64;
+        if (v67) {
           goto exit2;
         }
-        ulong v69 = v67 + v66;
-        m6 = v69;
-        bool v70 = v69 < v64;
-        ulong v71 = v70 ? v69 : v64;
-        m7 = v67;
+        ulong v68 = v66 + v65;
+        m6 = v68;
+        bool v69 = v68 < v64;
+        ulong v70 = v69 ? v68 : v64;
+        m7 = v66;
         {
           for (;;) {
-            ulong v72 = m7;
-            bool v73 = v72 >= v71;
-            if (v73) {
+            ulong v71 = m7;
+            bool v72 = v71 >= v70;
+            if (v72) {
               goto exit3;
             }
-            ulong v74 = v72 + v59;
-            m7 = v74;
-            ulong v75 = v72 * 2ul;
-            vstore2(*(__global double2*)&b0_value[v75], 0, m8_value);
-            double v76 = m0_total;
-            double v77 = m8_value[0ul];
-            double v78 = v76 + v77;
-            m0_total = v78;
-            double v79 = m0_total;
-            double v80 = m8_value[1ul];
-            double v81 = v79 + v80;
-            m0_total = v81;
+            ulong v73 = v71 + v59;
+            m7 = v73;
+            ulong v74 = v71 * 2ul;
+            vstore2(*(__global double2*)&b0_value[v74], 0, m8_value);
+            double v75 = m0_total;
+            double v76 = m8_value[0ul];
+            double v77 = v75 + v76;
+            m0_total = v77;
+            double v78 = m0_total;
+            double v79 = m8_value[1ul];
+            double v80 = v78 + v79;
+            m0_total = v80;
           }
         } exit3:;
-        double v82 = m1_total;
-        double v83 = m0_total;
-        double v84 = v82 + v83;
-        double v85 = v84 - v82;
-        double v86 = v83 - v85;
-        double v87 = fabs(v86);
-        bool v88 = v87 < as_double(0x7ff0000000000000ul);
-        double v89 = v88 ? v86 : 0.0;
-        m1_total = v84;
-        m0_total = v89;
+        double v81 = m1_total;
+        double v82 = m0_total;
+        double v83 = v81 + v82;
+        double v84 = v83 - v81;
+        double v85 = v82 - v84;
+        double v86 = fabs(v85);
+        bool v87 = v86 < as_double(0x7ff0000000000000ul);
+        double v88 = v87 ? v85 : 0.0;
+        m1_total = v83;
+        m0_total = v88;
       }
     } exit2:;
-    ulong v90 = v65 + v58;
+    ulong v89 = v64 * 2ul;
+    ulong v90 = v89 + v58;
     ulong v91 = v59 * 64ul;
     m9 = v90;
     {

@@ -21,37 +21,37 @@ extern "C" __global__ void halves(
   bool v12 = v11 == 0ull;
   unsigned long long v13 = v1_extent / 2ull;
   unsigned long long v14 = v12 ? v13 : 0ull;
-  unsigned long long v15 = v14 * 2ull;
   m0 = v8;
   {
     for (;;) {
-      unsigned long long v16 = m0;
-      bool v17 = v16 >= v14;
-      if (v17) {
+      unsigned long long v15 = m0;
+      bool v16 = v15 >= v14;
+      if (v16) {
         goto exit0;
       }
-      unsigned long long v18 = v16 + v9;
-      m0 = v18;
-      unsigned long long v19 = v16 * 2ull;
-      short v20 = (short)v0_a;
-      unsigned v21 = (unsigned)v20;
-      unsigned v22 = v21 << 13u;
-      unsigned v23 = v22 | 2143289344u;
-      float v24 = __uint_as_float(v23);
-      float v25 = sycl_widen(v0_a);
-      bool v26 = v25 != v25;
-      float v27 = v26 ? v24 : v25;
-      double v28 = (double)v27;
-      m1_out[0ull] = v28;
-      float v29 = sycl_widen(v0_a);
-      bool v30 = v29 != v29;
-      float v31 = v30 ? v24 : v29;
-      double v32 = (double)v31;
-      m1_out[1ull] = v32;
-      *(sycl_vector<double, 2>*)&b0_out[v19] = *(sycl_vector<double, 2>*)m1_out;
+      unsigned long long v17 = v15 + v9;
+      m0 = v17;
+      unsigned long long v18 = v15 * 2ull;
+      short v19 = (short)v0_a;
+      unsigned v20 = (unsigned)v19;
+      unsigned v21 = v20 << 13u;
+      unsigned v22 = v21 | 2143289344u;
+      float v23 = __uint_as_float(v22);
+      float v24 = sycl_widen(v0_a);
+      bool v25 = v24 != v24;
+      float v26 = v25 ? v23 : v24;
+      double v27 = (double)v26;
+      m1_out[0ull] = v27;
+      float v28 = sycl_widen(v0_a);
+      bool v29 = v28 != v28;
+      float v30 = v29 ? v23 : v28;
+      double v31 = (double)v30;
+      m1_out[1ull] = v31;
+      *(sycl_vector<double, 2>*)&b0_out[v18] = *(sycl_vector<double, 2>*)m1_out;
     }
   } exit0:;
-  unsigned long long v33 = v15 + v8;
+  unsigned long long v32 = v14 * 2ull;
+  unsigned long long v33 = v32 + v8;
   m2 = v33;
   {
     for (;;) {

@@ -112,7 +112,8 @@ impl Forms {
             });
             let (form, mut got) = (&forms[at].ir, launch.clone());
             if let factor @ 2.. = forms[at].coarsening_factor {
-                got.groups = got.groups.div_ceil(factor).min(self.max_groups);
+                let most = if form.is_specialized { u64::MAX } else { self.max_groups };
+                got.groups = got.groups.div_ceil(factor).min(most);
             }
             let case = format_args!("for {numbers:?} over {extents:?}, in\n{form}");
             if let Err(stop) = got.run(form) {

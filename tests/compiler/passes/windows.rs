@@ -103,3 +103,20 @@ fn what_is_narrow_only_after_a_branch_on_a_load_is_not_computed_before_it() {
     assert_vectors(&forms.specialized(&[1 << 30, 20], &[16]), 1);
     assert!(!forms.assert_agree(&[1 << 30, 20], &[16]));
 }
+
+#[kernel]
+fn smooths_rows(item: Item<2>, from: &[u32], out: &mut u32) {
+    let id = item.linear_id();
+    *out = from[id + 1] ^ from[id + 2] << 1 ^ item.id()[0] as u32;
+}
+
+#[test]
+fn aligned_rows_need_no_code_for_single_work_items() {
+    let mut forms = Forms::of::<smooths_rows>();
+    assert!(!forms.specialized(&[28], &[3, 8]).contains("loop"));
+    assert!(forms.specialized(&[28], &[3, 7]).contains("loop"));
+    for offset in [0, 1] {
+        forms.offset = offset;
+        assert!(!forms.assert_agree(&[28], &[3, 8]) && !forms.assert_agree(&[28], &[3, 7]));
+    }
+}

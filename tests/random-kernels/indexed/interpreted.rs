@@ -141,6 +141,9 @@ fn on_a_grid(
     if trial.group.is_empty() {
         launch.group_size = random.pick(&[1, 4, 5]);
         launch.groups = match is_cpp && (form.coarsening_factor > 1 || form.has_grid_stride_loop) {
+            true if form.coarsening_factor > 1 && form.is_specialized => {
+                trial.items().div_ceil(launch.group_size * form.coarsening_factor as u64)
+            }
             true => random.pick(&[1, 2, 13]),
             false => trial.items().div_ceil(launch.group_size),
         };

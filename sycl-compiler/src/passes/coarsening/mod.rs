@@ -198,6 +198,20 @@ impl<'a> Coarsening<'a> {
         &self.windows.all
     }
 
+    /// The indices of the buffers whose elements a batch loads or stores as a vector.
+    pub fn streams(&self) -> impl Iterator<Item = usize> {
+        self.streams.keys().copied()
+    }
+
+    /// Whether every work-item is proved to be in a batch, so that no code for single ones need be compiled.
+    pub fn leaves_none_over(&self, kernel: &Kernel) -> bool {
+        let fits = |(&buffer, stream): (&usize, &Stream)| {
+            stream.len == self.items.count
+                && kernel.buffers[buffer].align >= self.factor * stream.element_bytes()
+        };
+        self.shares_row && self.streams.iter().all(fits)
+    }
+
     /// Computes the number of whole batches in the range. It is zero if a buffer is not aligned for vectors, or
     /// is shorter than the range.
     pub fn batches(&self, builder: &mut Builder) -> Value {
