@@ -14,33 +14,40 @@ use crate::measure::geometric_means;
 use crate::report::{Report, Unit};
 use crate::{Result, unless_missing};
 
-/// Its job is a workload's name, a space, and the device's index among all devices.
+/// Its job is a workload's name, a space, and the device's backend and name.
 const CHILD: Child = Child("SYCL_BENCH_GROUPS");
 const BUDGET: &str = "a budget of 1 s";
+
+/// Commas would separate jobs.
+fn label_of(device: &Device) -> String {
+    format!("{} {}", device.backend(), device.name()).replace(',', "")
+}
 
 pub fn as_a_child() -> Option<Result> {
     let jobs = CHILD.jobs()?;
     Some(jobs.iter().try_for_each(|job| {
-        let (name, index) = job.split_once(' ').ok_or("a job names no device")?;
+        let (name, label) = job.split_once(' ').ok_or("a job names no device")?;
         let (_, workload) = WORKLOADS.iter().find(|it| it.0 == name).ok_or("a job is unknown")?;
-        let queue = &Queue::new(&sycl::devices()?[index.parse::<usize>()?])?;
+        let devices = sycl::devices()?;
+        let device = devices.iter().find(|it| label_of(it) == label);
+        let queue = &Queue::new(device.ok_or("a new process does not find the device")?)?;
         Child::send(&[workload(&Race { name, queue, rival: &Rival::Budget })?])
     }))
 }
 
 pub fn run(report: &mut Report) -> Result {
     let devices = sycl::devices()?;
-    let cpus = || devices.iter().enumerate().filter(|(_, it)| it.has(Aspect::Cpu));
-    for (index, device) in cpus() {
+    let cpus = || devices.iter().filter(|it| it.has(Aspect::Cpu));
+    for device in cpus() {
         race(device, "DPC++", || Baseline::dpcpp().map(Rival::Dpcpp), report)?;
         // The native CPU races each driver, and a driver races only itself.
-        for (_, driver) in cpus().filter(|(_, it)| it.backend() == Backend::OpenCl) {
+        for driver in cpus().filter(|it| it.backend() == Backend::OpenCl) {
             if driver == device || device.backend() == Backend::ExtOneapiNativeCpu {
                 let baseline = format!("OpenCL C on {}", driver.platform().name());
                 race(device, &baseline, || Rival::opencl_c(driver), report)?;
             }
         }
-        first_launches(device, index, report)?;
+        first_launches(device, report)?;
     }
     Ok(())
 }
@@ -76,16 +83,21 @@ fn race(
 }
 
 /// Times each kernel's first launch and its wait, in a process of its own with empty caches.
-fn first_launches(device: &Device, index: usize, report: &mut Report) -> Result {
+fn first_launches(device: &Device, report: &mut Report) -> Result {
     for (name, _) in WORKLOADS {
         let title = format!("groups, cold {name}");
         if report.wants(device, &title, BUDGET) {
             let folder = tempfile::tempdir()?;
             let path = folder.path().to_str().ok_or("the temporary folder's name is not UTF-8")?;
             let caches = [("SYCL_CACHE_DIR", path), ("POCL_CACHE_DIR", path)];
-            CHILD.run(&[&format!("{name} {index}")], &caches, report, |report, _, times| {
-                report.add(device, &title, BUDGET, Unit::Milliseconds, times[0]);
-            });
+            CHILD.run(
+                &[&format!("{name} {}", label_of(device))],
+                &caches,
+                report,
+                |report, _, times| {
+                    report.add(device, &title, BUDGET, Unit::Milliseconds, times[0]);
+                },
+            );
         }
     }
     Ok(())
