@@ -116,7 +116,13 @@ impl<'a> Kernel<'a> {
             }
         }
         let properties = options.properties();
+        let docs = attributes_named(&self.function.attrs, "doc")
+            .filter_map(|attribute| Some(&attribute.meta.require_name_value().ok()?.value));
         quote! {
+            /// The parts of the function's doc comment, for bindings to other languages.
+            #[doc(hidden)]
+            pub const __DOC: &'static [&'static ::core::primitive::str] = &[#(#docs),*];
+
             /// Names the kernel, to compile it ahead of time or to ask a device about it.
             pub const ID: __sycl::KernelId = __sycl::KernelId::of::<Self>();
 
