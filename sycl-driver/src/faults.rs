@@ -10,7 +10,7 @@ use sycl_core::hal::{FAULT_SLOTS, Fault};
 /// The slots of one fault page. The backend allocates and frees the memory.
 pub struct FaultCodes(*mut u32);
 
-// SAFETY: the host reaches the memory only through `&mut self`.
+// SAFETY: the host reaches the memory only through atomics.
 unsafe impl Send for FaultCodes {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for FaultCodes {}
@@ -32,16 +32,23 @@ impl FaultCodes {
         self.0.cast()
     }
 
+    /// The first `used` slots. They are atomics, because a running kernel may be writing one.
+    ///
+    /// # Safety
+    /// The memory has not been freed, by the backend or by a driver that has shut down.
+    pub unsafe fn slots(&self, used: usize) -> &[AtomicU32] {
+        // SAFETY: the caller's promise.
+        unsafe { slice::from_raw_parts(self.0.cast(), used.min(FAULT_SLOTS)) }
+    }
+
     /// Empties the first `used` slots, and returns the faults that were in them, each with its
     /// slot.
     ///
     /// # Safety
-    /// The memory has not been freed, by the backend or by a driver that has shut down.
+    /// As for [`FaultCodes::slots`].
     pub unsafe fn collect(&mut self, used: usize) -> Vec<(usize, Fault)> {
-        // SAFETY: the caller's promise. The codes are read as atomics, because a graph's replay may
-        // be writing one.
-        let codes: &[AtomicU32] =
-            unsafe { slice::from_raw_parts(self.0.cast(), used.min(FAULT_SLOTS)) };
+        // SAFETY: the caller's promise.
+        let codes = unsafe { self.slots(used) };
         let reported = codes.iter().enumerate().filter(|(_, code)| code.load(Relaxed) != 0);
         reported.map(|(slot, code)| (slot, Fault::Code(code.swap(0, Relaxed)))).collect()
     }

@@ -91,6 +91,26 @@ impl Queue {
         Ok(self.ordered().report_next().err())
     }
 
+    /// Reports errors as [`Queue::poll`] does, but asks the driver only if a fault shows in the host's
+    /// memory, so it is cheap enough for every launch. It never uses an imported native queue, which may
+    /// be capturing or gone.
+    #[doc(hidden)]
+    pub fn report_visible_fault(&self) -> Result<()> {
+        fork::expect_parent()?;
+        let timeline = &self.ordered().timeline;
+        if timeline.shows_a_fault() {
+            timeline.poll(timeline.submitted())?;
+        }
+        self.ordered().report_next()
+    }
+
+    /// The event of the last command. It lets a caller drop each command's event, which is cheapest,
+    /// and still wait for the commands later without the native queue.
+    #[doc(hidden)]
+    pub fn last_event(&self) -> Result<Option<Event>> {
+        fork::expect_parent().map(|()| Event::last_of(&self.ordered().timeline))
+    }
+
     /// Sets what receives the errors that no call returned before the queue was dropped. The
     /// default logs them, or with no logger prints them to standard error.
     pub fn set_error_handler(&self, handler: impl Fn(Error) + Send + Sync + 'static) {

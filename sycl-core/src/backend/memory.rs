@@ -87,6 +87,12 @@ pub trait FaultPage: Any + Send + Sync {
     /// for a busy device. The core records a fence or finishes the queue right afterwards.
     fn prefetch(&mut self, _queue: &dyn QueueImpl) {}
 
+    /// Whether one of the first `used` slots has a fault already, although its launches may be running.
+    /// A page that the host cannot read so early answers `false`.
+    fn shows_a_fault(&self, _used: usize) -> bool {
+        false
+    }
+
     /// Empties the first `used` slots, and returns their faults. Their launches have finished, unless
     /// they are in a driver's graph.
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;

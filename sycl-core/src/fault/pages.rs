@@ -74,6 +74,11 @@ impl QueueFaults {
         self.open.as_ref().and_then(|page| page.launches.last()).is_some_and(|it| it.0 == serial)
     }
 
+    /// Whether a page that has not been read yet has a fault already.
+    pub fn shows_a_fault(&self) -> bool {
+        self.sealed.iter().chain(&self.open).any(|it| it.memory.shows_a_fault(it.launches.len()))
+    }
+
     /// The slot for the next launch, which stays free until [`QueueFaults::commit`]. The open page
     /// must not be full.
     pub fn next_slot(

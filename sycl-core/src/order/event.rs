@@ -84,6 +84,16 @@ impl Event {
         Self(EventState::new(context, OnceLock::new(), None))
     }
 
+    /// Whether the event's command went into a graph, and so did not run.
+    #[doc(hidden)]
+    pub fn is_in_a_graph(&self) -> bool {
+        self.command().is_none() && !self.0.has_fence()
+    }
+
+    pub(crate) fn last_of(timeline: &Timeline) -> Option<Self> {
+        timeline.last_event().map(Self)
+    }
+
     pub(crate) fn set_times(&self, times: Arc<Times>) {
         self.0.times.get_or_init(|| times);
     }

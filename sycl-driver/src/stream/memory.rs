@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use sycl_core::hal::{
     BackendDevice, Fault, FaultPage, FromHandle, Handle, MemoryImpl, MemoryOwner,
@@ -158,6 +159,14 @@ impl<A: StreamApi> MappedPage<A> {
 impl<A: StreamApi> FaultPage for MappedPage<A> {
     fn handle(&self) -> Handle {
         self.device_address
+    }
+
+    fn shows_a_fault(&self, used: usize) -> bool {
+        // SAFETY: as in `collect`.
+        let slots = || unsafe { self.codes.slots(used) }.iter();
+        let any = |_: &A| Ok(slots().any(|code| code.load(Ordering::Relaxed) != 0));
+        // If the context is ruined, the poll that follows says how.
+        self.ctx.submit("read fault reports", any).unwrap_or(true)
     }
 
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {

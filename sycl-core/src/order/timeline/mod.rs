@@ -226,6 +226,15 @@ impl Timeline {
         self.lock().state.submitted
     }
 
+    pub fn last_event(&self) -> Option<Arc<EventState>> {
+        self.lock().state.last_event.clone()
+    }
+
+    /// Whether a launch is known to have faulted before its report has been read.
+    pub fn shows_a_fault(&self) -> bool {
+        self.lock().state.faults.shows_a_fault()
+    }
+
     /// The error of command `serial`, which has finished.
     pub fn outcome(&self, serial: u64) -> Result<()> {
         self.lock().state.failures.of(serial).map_or(Ok(()), Err)
