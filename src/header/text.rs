@@ -1,4 +1,4 @@
-//! Users' text as C++: names and string literals.
+//! Users' text as C or C++: names and string literals.
 
 use std::collections::HashSet;
 

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use sycl::{Architecture, BundleFile};
+use sycl::{Architecture, BundleFile, header};
 
 use crate::inventory::Inventory;
 
@@ -48,7 +48,17 @@ enum Command {
         /// Where the launchers go.
         #[arg(long, default_value = "kernels")]
         namespace: String,
+        /// With c, the header has C launchers, whose names start with the namespace.
+        #[arg(long, value_enum, ignore_case = true, default_value = "c++")]
+        language: Language,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    C,
+    #[value(name = "c++", aliases = ["cpp", "cxx"])]
+    Cpp,
 }
 
 /// Prints the runtime's warnings. Some, such as that of a driver that failed to load, go only to a logger.
@@ -84,9 +94,11 @@ fn main() -> ExitCode {
             let target = BundleFile::read(file).and_then(|it| it.target_for(architecture));
             print(target, |target| writeln!(out, "{target}"))
         }
-        Command::Header { file, namespace } => {
-            let header =
-                BundleFile::read(file).and_then(|it| sycl::header::of_bundle(&it, &namespace));
+        Command::Header { file, namespace, language } => {
+            let header = BundleFile::read(file).and_then(|bundle| match language {
+                Language::C => header::in_c(&header::listed_in(&bundle), &namespace),
+                Language::Cpp => header::of_bundle(&bundle, &namespace),
+            });
             print(header, |header| out.write_all(header.as_bytes()))
         }
     };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sycl::__private::linkme;
 use sycl::header::{self, Listed};
-use sycl::{KernelDescription, KernelId, Result};
+use sycl::{BundleBuilder, KernelDescription, KernelId, Result, Target};
 
 use crate::headers::write_if_changed;
 
@@ -84,16 +84,57 @@ impl Exports {
 
     /// A C++ header with a typed launcher for each kernel, in this `namespace`.
     pub fn header(self, namespace: &str) -> Result<String> {
-        let described = Vec::from_iter(self.kernels().map(KernelDescription::typed));
-        let listed = self.named().zip(&described);
-        let listed = listed.map(|((name, _), description)| Listed { name, key: name, description });
-        header::of_kernels(&Vec::from_iter(listed), namespace)
+        self.with_listed(|listed| header::of_kernels(listed, namespace))
     }
 
-    /// Writes all that a C++ compiler needs into `folder`: the [runtime's headers](crate::write_headers),
-    /// and `kernels.hpp` with the launchers in the namespace `kernels`.
+    /// A C header with a typed launcher for each kernel, whose name starts with this `namespace`. It
+    /// defines them in the one file that sets `SYCL_DEFINE_LAUNCHERS` before including it.
+    pub fn c_header(self, namespace: &str) -> Result<String> {
+        self.with_listed(|listed| header::in_c(listed, namespace))
+    }
+
+    /// A launcher finds its kernel by its name, or by its symbol if another list has that name too.
+    fn with_listed<T>(self, write: impl FnOnce(&[Listed<'_>]) -> T) -> T {
+        let described = Vec::from_iter(self.kernels().map(KernelDescription::typed));
+        let listed = self.named().zip(&described).map(|((name, kernel), description)| {
+            let mut all = SYCL_EXPORTS.iter().flat_map(|list| list.named());
+            let is_shared = all.any(|other| other.0 == name && other.1 != kernel);
+            Listed { name, key: if is_shared { description.symbol() } else { name }, description }
+        });
+        write(&Vec::from_iter(listed))
+    }
+
+    /// Writes all that a C or C++ compiler needs into `folder`: the [runtime's headers](crate::write_headers),
+    /// and `kernels.hpp` and `kernels_c.h` with the launchers in the namespace `kernels`.
     pub fn write_headers(self, folder: impl AsRef<Path>) -> Result<()> {
-        crate::write_headers(&folder)?;
-        write_if_changed(&folder.as_ref().join("kernels.hpp"), &self.header("kernels")?)
+        self.write_headers_of(folder.as_ref(), "kernels", "kernels")
+    }
+
+    /// The C header is not `NAME.h`, which for a name such as `math` or `cuda` would hide another.
+    fn write_headers_of(self, folder: &Path, name: &str, namespace: &str) -> Result<()> {
+        crate::write_headers(folder)?;
+        write_if_changed(&folder.join(format!("{name}.hpp")), &self.header(namespace)?)?;
+        write_if_changed(&folder.join(format!("{name}_c.h")), &self.c_header(namespace)?)
+    }
+
+    /// For `sycl_add_kernels` of CMake: writes the headers of its target `name` into `folder/include`,
+    /// and `folder/NAME.sycl` if there are `targets` to compile for. Unstable.
+    #[doc(hidden)]
+    pub fn __generate(
+        self,
+        folder: &Path,
+        name: &str,
+        namespace: Option<&str>,
+        targets: &[&str],
+    ) -> Result<()> {
+        let namespace = namespace.map_or_else(|| header::namespace_for(name), str::to_owned);
+        self.write_headers_of(&folder.join("include"), name, &namespace)?;
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let targets = targets.iter().map(|it| Ok(it.parse::<Target>()?));
+        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let bundle = BundleBuilder::new().kernels(self.kernels()).targets(targets).build()?;
+        bundle.write(folder.join(format!("{name}.sycl")))
     }
 }

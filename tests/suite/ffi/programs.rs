@@ -19,6 +19,7 @@ tests! {
         two_libraries_share_no_handle_and_no_launcher;
     on_each_device(takes_threads):
         the_c_interface_works,
+        the_c_launchers_work,
         cpp_launches_kernels,
         cpp_handles_go_out_and_in,
         cpp_statics_end_quietly;
@@ -39,6 +40,11 @@ fn run_on(queue: &Queue, program: &Path) {
 
 fn the_c_interface_works(queue: &Queue) -> Outcome {
     run_on(queue, &Workshop::build("api.c", source!("api.c"), &[])?);
+    Ok(())
+}
+
+fn the_c_launchers_work(queue: &Queue) -> Outcome {
+    run_on(queue, &Workshop::build("launchers.c", source!("launchers.c"), &["-Wpedantic"])?);
     Ok(())
 }
 
