@@ -1,5 +1,5 @@
-# Defines the targets sycl-ffi::sycl-ffi and sycl-ffi::static. The components are the backends, which
-# sycl-ffi_BACKENDS lists.
+# Defines the libraries sycl-ffi::sycl-ffi and sycl-ffi::static, the program sycl-ffi::sycl, and the function
+# sycl_add_kernels. The components are the libraries' backends, which sycl-ffi_BACKENDS lists.
 
 string(REPLACE " " ";" sycl-ffi_BACKENDS "@BACKENDS@")
 foreach(_sycl_component IN LISTS sycl-ffi_FIND_COMPONENTS)
@@ -32,4 +32,11 @@ if(NOT TARGET sycl-ffi::sycl-ffi)
     set_target_properties(sycl-ffi::sycl-ffi sycl-ffi::static PROPERTIES
       INTERFACE_COMPILE_FEATURES cxx_std_17)
   endif()
+  add_executable(sycl-ffi::sycl IMPORTED)
+  set_target_properties(sycl-ffi::sycl PROPERTIES IMPORTED_LOCATION "${_sycl_prefix}/bin/sycl")
+endif()
+
+# The libraries serve older versions of CMake too.
+if(NOT CMAKE_VERSION VERSION_LESS 3.20)
+  include("${CMAKE_CURRENT_LIST_DIR}/kernels/kernels.cmake")
 endif()

@@ -1,5 +1,6 @@
 //! The C and C++ headers, which the crate carries so that they always match it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::{fs, io};
 
@@ -56,7 +57,12 @@ const VENDORS: [(Backend, &str, Header); 4] = [
 /// that the build lacks is removed.
 pub fn write_headers(folder: impl AsRef<Path>) -> Result<()> {
     let folder = folder.as_ref().join("sycl");
-    let mut config = String::from("// The backends of this build.\n#pragma once\n");
+    // A build system learns from this one file, which `sycl.hpp` includes, that any header has changed.
+    let hash =
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((COMMON, VENDORS.map(|it| it.2)));
+    let mut config = format!(
+        "// The backends of this build, whose headers have the hash {hash:x}.\n#pragma once\n"
+    );
     for (backend, feature, (path, text)) in VENDORS {
         let path = folder.join(path);
         if sycl::backends().contains(&backend) {

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Files that the tests or the GPU host's run compile, and that the manual may quote.
-const SOURCES: [&str; 13] = [
+const SOURCES: &[&str] = &[
     "adapters/cudarc/examples/cudarc.rs",
     "examples/cpp/CMakeLists.txt",
     "examples/cpp/cuda_app.cu",
@@ -14,10 +14,13 @@ const SOURCES: [&str; 13] = [
     "examples/saxpy.rs",
     "examples/tutorial.rs",
     "sycl-cli/tests/bundles.rs",
+    "tests/cmake/CMakeLists.txt",
+    "tests/cmake/scale.f90",
     "tests/compiler/expected/share.ir",
     "tests/compiler/expected/share.opencl",
     "tests/compiler/language.rs",
     "tests/ffi/CMakeLists.txt",
+    "tests/ffi/programs/launchers.c",
     "tests/ffi/programs/snippets.c",
     "tests/manual/snippets.rs",
 ];
@@ -43,7 +46,8 @@ fn essence(code: &str) -> String {
 /// A blank line in a snippet may stand for lines that are left out.
 #[test]
 fn every_snippet_is_quoted_from_code_that_is_compiled() {
-    let sources = SOURCES.map(|path| essence(&fs::read_to_string(root().join(path)).unwrap()));
+    let read = |path| essence(&fs::read_to_string(root().join(path)).unwrap());
+    let sources = Vec::from_iter(SOURCES.iter().map(read));
     let (mut count, mut strays) = (0, String::new());
     for (path, page) in pages() {
         for block in page.split("```").skip(1).step_by(2) {

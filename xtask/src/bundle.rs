@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::tools::{cargo, file_named, programs_of, run_tool};
+use crate::tools::{programs_of, run_tool};
 use crate::{Result, workspace};
 
 const MAX_MEBIBYTES: u64 = 50;
@@ -82,20 +82,36 @@ fn strip(program: &Path, copy: &Path) -> Result {
     run_tool(Command::new("strip").arg("-o").args([copy, program]))
 }
 
+/// The library that CMake makes of the C++ example's kernels.
+const EXAMPLE_KERNELS: &str = "libapplication_kernels.so";
+
 /// Adds the C++ example's sources, with its crate of kernels already built. The HIP program is
 /// built here too, since the host is unlikely to have AMD's headers.
 fn add_cpp_example(folder: &Path, has_hip: bool) -> Result {
-    run_tool(Command::new("cp").arg("-r").arg(workspace().join("examples/cpp")).arg(folder))?;
-    let (built, release) =
-        (cargo("build --release --package=kernels")?, folder.join("target/release"));
-    fs::create_dir_all(&release)?;
-    for name in ["libkernels.so", "kernel-headers"] {
-        strip(&file_named(&built, name)?, &release.join(name))?;
-    }
+    let (source, target) = (workspace().join("examples/cpp"), workspace().join("target"));
+    let (build, kernels) = (target.join("cpp-example"), folder.join("kernels"));
+    let mut configure = Command::new("cmake");
+    configure.arg("-S").arg(&source).arg("-B").arg(&build);
+    run_tool(configure.arg(format!("-DCARGO_TARGET_DIR={}", target.display())))?;
+    run_tool(Command::new("cmake").arg("--build").arg(&build).args(["--target", "kernels"]))?;
+
+    let built = build.join("sycl-kernels/application_kernels");
+    run_tool(Command::new("cp").arg("-r").arg(source).arg(folder))?;
+    run_tool(Command::new("cp").arg("-r").arg(built.join("include")).arg(&kernels))?;
+    strip(&built.join(EXAMPLE_KERNELS), &kernels.join(EXAMPLE_KERNELS))?;
+    let imported = format!(
+        r#"add_library(kernels SHARED IMPORTED GLOBAL)
+set_target_properties(kernels PROPERTIES
+  IMPORTED_LOCATION "${{CMAKE_CURRENT_SOURCE_DIR}}/{EXAMPLE_KERNELS}"
+  INTERFACE_INCLUDE_DIRECTORIES "${{CMAKE_CURRENT_SOURCE_DIR}}/include")
+"#
+    );
+    fs::write(kernels.join("CMakeLists.txt"), imported)?;
     if has_hip {
-        run_tool(Command::new(release.join("kernel-headers")).arg(folder.join("include")))?;
-        let options = "-std=c++17 -D__HIP_PLATFORM_AMD__ -Iinclude hip_app.cpp -Ltarget/release -lkernels \
-                       -lamdhip64 -Wl,-rpath,$ORIGIN/target/release -o hip_app";
+        let options = format!(
+            "-std=c++17 -D__HIP_PLATFORM_AMD__ -Ikernels/include hip_app.cpp kernels/{EXAMPLE_KERNELS} \
+             -lamdhip64 -Wl,-rpath,$ORIGIN/kernels -o hip_app"
+        );
         run_tool(Command::new("c++").args(options.split(' ')).current_dir(folder))?;
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Installs the C and C++ interface under a prefix, which can be moved afterwards.
+//! Installs the C and C++ interface and the `sycl` command under a prefix, which can be moved afterwards.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,7 +26,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The folder that gets include/ and lib/.
+    /// The folder that gets bin/, include/ and lib/.
     #[arg(long, value_name = "DIR")]
     prefix: PathBuf,
     /// The backends besides the native CPU, or `none`.
@@ -61,13 +61,24 @@ pub fn run(Options { prefix, features, profile }: &Options) -> Result {
     fs::create_dir_all(&lib).map_err(cannot)?;
     let staging = tempfile::tempdir_in(&lib).map_err(cannot)?;
     let built = cargo(&format!(
-        "build --package=sycl-ffi --profile={profile} --no-default-features --features={}",
+        "build --package=sycl-ffi --package=sycl-cli --profile={profile} --no-default-features --features={}",
         features.join(",")
     ))?;
     link(&file_named(&built, "libsycl_ffi.a")?, staging.path())?;
     // The files are renamed into place, so that running programs keep the old library.
     for name in ["libsycl_ffi.a", SONAME, "libsycl_ffi.so"] {
         fs::rename(staging.path().join(name), lib.join(name))?;
+    }
+    let bin = lib.with_file_name("bin");
+    fs::create_dir_all(&bin).map_err(cannot)?;
+    let command = tempfile::NamedTempFile::new_in(&bin).map_err(cannot)?;
+    fs::copy(file_named(&built, "sycl")?, &command)?;
+    command.persist(bin.join("sycl"))?;
+    let module = lib.join("cmake/sycl-ffi/kernels");
+    fs::create_dir_all(&module)?;
+    for file in fs::read_dir(workspace().join("sycl-ffi/cmake"))? {
+        let file = file?;
+        fs::copy(file.path(), module.join(file.file_name()))?;
     }
     run_tool(
         Command::new(file_named(&built, "sycl-ffi-headers")?).arg(lib.with_file_name("include")),

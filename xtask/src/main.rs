@@ -40,7 +40,7 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Installs libsycl_ffi with its headers, a pkg-config file and a CMake package.
+    /// Installs libsycl_ffi with its headers, a pkg-config file, a CMake package and the sycl command.
     Install(install::Options),
     /// Packs the tests, examples, benchmark and CLI into dist/, for a host without Rust.
     Bundle,
