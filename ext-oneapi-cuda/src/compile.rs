@@ -14,6 +14,7 @@ use sycl_driver::library::{
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::BACKEND;
+use crate::headers::{LIBCUDACXX, toolkit_include_folders};
 use crate::sys::nvrtc::*;
 
 /// The first major version whose library is named by that number alone. Version 11 is
@@ -32,6 +33,7 @@ fn newest_major(architecture: u32, driver_major: i32) -> i32 {
 
 struct Nvrtc {
     library: NvrtcLibrary,
+    path: PathBuf,
     rtc: Rtc<_nvrtcProgram>,
     /// The compute capabilities that this NVRTC can compile for, as 90 for 9.0.
     architectures: Vec<i32>,
@@ -49,10 +51,18 @@ pub fn identity(what: &dyn Display, architecture: u32, driver_major: i32) -> Res
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
+/// The folders in which the NVRTC for this GPU and driver is told to look for the toolkit's headers.
+pub fn include_folders(architecture: u32, driver_major: i32) -> Vec<PathBuf> {
+    Installation::for_gpu(architecture, driver_major).include_folders()
+}
+
 /// NVRTC's options for a Rust kernel. Fusing a multiplication with an addition is turned off unless
 /// the kernel asks for fast math, because the host never does it and results would differ.
 pub fn kernel_options(plan: &LaunchPlan) -> Vec<CString> {
-    Vec::from_iter((!plan.fast_math).then(|| c"--fmad=false".into()))
+    let exact = (!plan.fast_math).then_some(c"--fmad=false");
+    // NVRTC refuses a header for any function without `__device__`, even one that nothing calls.
+    let for_headers = plan.has_foreign_code.then_some(c"--device-as-default-execution-space");
+    exact.into_iter().chain(for_headers).map(Into::into).collect()
 }
 
 /// Compiles CUDA C++ to a cubin for `architecture` (90 for 9.0), or to PTX if NVRTC is too old to know that
@@ -76,9 +86,10 @@ pub fn compile_and_dump(
     driver_major: i32,
     dump: Option<&Dump<'_>>,
 ) -> Result<Vec<u8>> {
-    Installation::for_gpu(architecture, driver_major)
-        .load()
-        .and_then(|nvrtc| nvrtc.compile(source, options, architecture.cast_signed(), dump))
+    let installation = Installation::for_gpu(architecture, driver_major);
+    let toolkit = || installation.include_folders();
+    (installation.load())
+        .and_then(|nvrtc| nvrtc.compile(source, options, toolkit, architecture.cast_signed(), dump))
         .map_err(|why| cannot_compile(BACKEND, what, why))
 }
 
@@ -120,6 +131,12 @@ impl Installation {
         this
     }
 
+    fn include_folders(&self) -> Vec<PathBuf> {
+        let located = self.file_identity.as_ref().map(|_| PathBuf::from(&self.names[0]));
+        let library = located.or_else(|| self.load().ok().map(|nvrtc| nvrtc.path.clone()));
+        library.map_or_else(Vec::new, |library| toolkit_include_folders(&library, &roots()))
+    }
+
     fn search(&self) -> Search<'_> {
         Search {
             title: "NVRTC",
@@ -157,8 +174,8 @@ fn file_names(newest_major: i32) -> Vec<String> {
     (OLDEST_PLAIN_MAJOR..=newest_major).rev().map(name).chain([version_11.into()]).collect()
 }
 
-/// The library folders of toolkits, conda environments and pip wheels.
-fn folders() -> Vec<PathBuf> {
+/// The folders of toolkits, conda environments and pip wheels.
+fn roots() -> Vec<PathBuf> {
     let mut roots = folders_in(&["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"]);
     roots.extend(entries_starting_with(Path::new("/usr/local"), "cuda"));
     roots.push("/opt/cuda".into());
@@ -166,11 +183,16 @@ fn folders() -> Vec<PathBuf> {
         // The wheels install into `nvidia/cu13`, and before version 13 into `nvidia/cuda_nvrtc`.
         roots.extend(entries_starting_with(&packages.join("nvidia"), "cu"));
     }
+    roots
+}
+
+/// The library folders of all [`roots`].
+fn folders() -> Vec<PathBuf> {
     let inner: &[_] = match cfg!(windows) {
         true => &["bin/x64", "bin/x86_64", "bin", "Library/bin"],
         false => &["lib64", "lib"],
     };
-    roots.iter().flat_map(|root| inner.iter().map(|folder| root.join(folder))).collect()
+    roots().iter().flat_map(|root| inner.iter().map(|folder| root.join(folder))).collect()
 }
 
 impl Nvrtc {
@@ -192,6 +214,7 @@ impl Nvrtc {
                 get_size: library.nvrtcGetProgramLogSize,
                 get: library.nvrtcGetProgramLog,
             },
+            headers: LIBCUDACXX,
         };
         // SAFETY: each call gets room for what it writes.
         let architectures = unsafe {
@@ -209,17 +232,18 @@ impl Nvrtc {
         // SAFETY: the library of built-ins is part of the NVRTC that is loaded already. If it is missing,
         // NVRTC reports that when it compiles.
         std::mem::forget(unsafe { Library::new(&builtins) });
-        Ok(Self { library, rtc, architectures })
+        Ok(Self { library, path: rtc.library().unwrap_or(path), rtc, architectures })
     }
 
     fn compile(
         &self,
         source: &CStr,
         options: &[CString],
+        toolkit: impl FnOnce() -> Vec<PathBuf>,
         architecture: i32,
         dump: Option<&Dump<'_>>,
     ) -> Result<Vec<u8>, String> {
-        let Self { library, rtc, architectures } = self;
+        let Self { library, rtc, architectures, .. } = self;
         let Some(&known) = architectures.iter().filter(|&&known| known <= architecture).max()
         else {
             return Err(format!(
@@ -243,7 +267,7 @@ impl Nvrtc {
             dump.map(|dump| |ptx: &[u8]| dump.write("ptx", ptx.strip_suffix(b"\0").unwrap_or(ptx)));
         let listing = write.as_ref().map(|write| (ptx(), write as _));
         // SAFETY: the functions are NVRTC's.
-        unsafe { rtc.compile(source, options, &code, listing) }
+        unsafe { rtc.compile(source, options, toolkit, (&code, listing)) }
     }
 }
 

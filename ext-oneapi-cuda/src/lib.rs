@@ -13,6 +13,7 @@
 mod compile;
 mod device;
 mod driver;
+mod headers;
 mod interop;
 mod stream_api;
 
@@ -20,7 +21,7 @@ mod stream_api;
 pub mod sys;
 
 #[doc(hidden)]
-pub use compile::{compile, kernel_options};
+pub use compile::{compile, include_folders, kernel_options};
 pub use device::platforms;
 pub use interop::{
     CUdevice, CUdeviceptr, Cuda, borrow, make_buffer, make_context, make_device, make_event,

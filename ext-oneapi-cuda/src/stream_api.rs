@@ -45,8 +45,10 @@ impl StreamApi for Driver {
 
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
         let what = format_args!("kernel `{}`", request.name());
-        let identity = identity(&what, Gpu::of(request.device)?.architecture, self.version.0)?;
-        Ok(CompilerSettings::new(kernel_options(request.plan), Some(identity)))
+        let (architecture, major) = (Gpu::of(request.device)?.architecture, self.version.0);
+        let identity = identity(&what, architecture, major)?;
+        let settings = CompilerSettings::new(kernel_options(request.plan), Some(identity));
+        Ok(settings.including(request, || crate::compile::include_folders(architecture, major)))
     }
 
     fn compile(

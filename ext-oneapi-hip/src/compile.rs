@@ -3,17 +3,25 @@
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::mem::transmute;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use sycl_core::Result;
 use sycl_core::hal::{LaunchPlan, lock};
-use sycl_driver::library::Search;
+use sycl_driver::headers::Header;
+use sycl_driver::library::{Search, folders_in};
 use sycl_driver::options::settings_in_environment;
 use sycl_driver::rtc::{Output, Rtc, cannot_compile};
 
 use crate::driver::{Driver, folders, loaded};
 use crate::sys::hiprtc::*;
 use crate::{BACKEND, isa};
+
+/// hipRTC declares all that is in these by itself. HIP 5 does not know that, and would declare it twice.
+const BUILT_IN: &[Header] = &[Header { name: c"hip/hip_fp16.h", text: c"\n" }];
+
+/// The folders that clang searches by itself.
+const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/include", "/usr/include"];
 
 struct Hiprtc {
     library: HiprtcLibrary,
@@ -27,6 +35,24 @@ struct Hiprtc {
 pub fn identity(what: &dyn Display) -> Result<String> {
     let hiprtc = hiprtc(loaded()?).map_err(|why| cannot_compile(BACKEND, what, why))?;
     Ok(hiprtc.rtc.identity() + &settings_in_environment(&["HIPRTC_"]))
+}
+
+/// All folders in which hipRTC looks for headers.
+pub fn include_folders() -> Vec<PathBuf> {
+    let own = loaded().ok().and_then(|driver| hiprtc(driver).ok()).map(|it| rocm_folders(&it.rtc));
+    let mut folders = own.unwrap_or_default();
+    folders.extend(folders_in(&["CPATH", "CPLUS_INCLUDE_PATH"]));
+    folders.extend(SYSTEM_FOLDERS.map(PathBuf::from));
+    folders
+}
+
+/// The include folder of the ROCm, conda environment or pip wheel that has this hipRTC, unless it is the system's.
+fn rocm_folders(rtc: &Rtc<_hiprtcProgram>) -> Vec<PathBuf> {
+    let library = rtc.library().or_else(|| Some(loaded().ok()?.path.clone())).unwrap_or_default();
+    let library = library.canonicalize().unwrap_or(library);
+    let mut folders = library.ancestors().skip(2).take(2).map(|root| root.join("include"));
+    let is_ours = |folder: &PathBuf| !SYSTEM_FOLDERS.iter().any(|it| Path::new(it) == folder);
+    Vec::from_iter(folders.find(|folder| folder.join("hip").is_dir()).filter(is_ours))
 }
 
 /// Source code that is put before each Rust kernel's.
@@ -69,8 +95,9 @@ pub fn compile(
                 rtc.title
             ));
         }
+        let options = [&target].into_iter().chain(options);
         // SAFETY: the functions are hipRTC's.
-        unsafe { rtc.compile(source, [&target].into_iter().chain(options), &code, None) }
+        unsafe { rtc.compile(source, options, || rocm_folders(rtc), (&code, None)) }
     });
     compiled.map_err(|why| cannot_compile(BACKEND, what, why))
 }
@@ -124,6 +151,7 @@ impl Hiprtc {
                 get_size: library.hiprtcGetProgramLogSize,
                 get: library.hiprtcGetProgramLog,
             },
+            headers: BUILT_IN,
         };
         Ok(Self { library, rtc, known_gpus: OnceLock::new() })
     }

@@ -60,7 +60,8 @@ impl StreamApi for Driver {
 
     fn settings(&self, request: BuildRequest<'_>) -> Result<CompilerSettings> {
         let identity = identity(&format_args!("kernel `{}`", request.name()))?;
-        Ok(CompilerSettings::new(kernel_options(request.plan), Some(identity)))
+        let settings = CompilerSettings::new(kernel_options(request.plan), Some(identity));
+        Ok(settings.including(request, crate::compile::include_folders))
     }
 
     fn preamble(&self) -> &'static str {

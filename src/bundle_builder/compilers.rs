@@ -75,7 +75,14 @@ impl Compiler {
 
     /// Makes an image of a kernel's generated code. `what` names the kernel and the target in
     /// errors.
-    pub fn compile(&self, what: &str, Compiled { code, plan }: &Compiled) -> Result<Vec<u8>> {
+    pub fn compile(&self, what: &str, compiled: &Compiled) -> Result<Vec<u8>> {
+        let with_note =
+            |error: Error| Error::new(error.code(), format!("{error}{}", compiled.foreign_note()));
+        self.image(what, compiled)
+            .map_err(|it| if compiled.foreign.is_empty() { it } else { with_note(it) })
+    }
+
+    fn image(&self, what: &str, Compiled { code, plan, .. }: &Compiled) -> Result<Vec<u8>> {
         let failed = |why| Error::new(Errc::Build, format!("cannot compile {what}: {why}"));
         let run = |tool: Tool, arguments: &[&str]| tool.run(arguments, code).map_err(failed);
         match self {

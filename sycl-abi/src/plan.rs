@@ -111,6 +111,8 @@ pub struct LaunchPlan {
     pub range_group_size: Option<usize>,
     /// Whether a work-group that runs again does the same, and changes nothing. Only C for the host says so.
     pub is_repeatable: bool,
+    /// Whether the code has bodies that the user wrote in its language, which may include the toolkit's headers.
+    pub has_foreign_code: bool,
     /// A bit for each parameter that a launch writes in full and never reads.
     pub pure_outputs: usize,
     /// The bytes of one work-item's private arrays.
@@ -171,14 +173,34 @@ pub fn without_lines(code: &str) -> String {
     code.split_inclusive('\n').filter(|line| !line.starts_with(LINE_DIRECTIVE)).collect()
 }
 
+/// A `#[device]` function that has a body in a driver's language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ForeignSite {
+    pub name: &'static str,
+    pub source: Source,
+}
+
 /// One variant of a kernel, compiled for one target.
 pub struct Compiled {
     /// C with no final zero, or SPIR-V. Its one entry point is named [`KernelInfo::symbol`].
     pub code: Vec<u8>,
     pub plan: LaunchPlan,
+    /// The functions whose foreign bodies are in the code.
+    pub foreign: Vec<ForeignSite>,
 }
 
 impl Compiled {
+    /// A line to follow a compiler's log, which names the functions whose foreign bodies it was given, if any.
+    pub fn foreign_note(&self) -> String {
+        let each = self.foreign.iter().map(|it| format!("`{}` ({})", it.name, it.source));
+        match Vec::from_iter(each).join(", ") {
+            none if none.is_empty() => none,
+            list => {
+                format!("\nCheck the foreign bodies and the preambles of these functions: {list}.")
+            }
+        }
+    }
+
     /// An image may run in place of this code only if it was compiled from code with the same fingerprint.
     /// It leaves out line directives, so that an image does not go stale when its kernel moves in its file.
     pub fn fingerprint(&self) -> u128 {

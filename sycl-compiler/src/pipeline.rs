@@ -134,7 +134,7 @@ impl Draft {
     pub fn finish(&self, facts: &Facts) -> Result<Compiled, CompileError> {
         let Self { ref ir, ref target, mut plan, .. } = *self;
         if target.dialect == Dialect::Host {
-            return Ok(Compiled { code: Vec::new(), plan });
+            return Ok(Compiled { code: Vec::new(), plan, foreign: Vec::new() });
         }
         let (lowered, code) = with_stack_for(ir, || {
             let lowered = self.lowered(facts)?;
@@ -156,7 +156,9 @@ impl Draft {
             plan.coarsening_factor = lowered.coarsening_factor;
             plan.has_grid_stride_loop = lowered.has_grid_stride_loop;
         }
-        Ok(Compiled { code, plan })
+        let foreign = lowered.foreign_sites();
+        plan.has_foreign_code = !foreign.is_empty();
+        Ok(Compiled { code, plan, foreign })
     }
 }
 
@@ -403,6 +405,7 @@ impl Elaborated {
             loops_over_groups: false,
             range_group_size: None,
             is_repeatable: false,
+            has_foreign_code: false,
             staged_bytes: 0,
             frame_bytes: ir.frame_bytes(),
             faults: &ir.faults,

@@ -18,6 +18,7 @@
 
 pub mod binary;
 pub mod faults;
+pub mod headers;
 pub mod identity;
 pub mod import;
 pub mod launch;

@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod device;
+mod foreign;
 mod kernel;
 mod library;
 mod library_names;
@@ -69,7 +70,21 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
 /// | `indirectly_callable` | Puts a trait's impl in the default set, so that virtual calls can reach it |
 /// | `indirectly_callable_in(Set)` | The same, for the set that any type of yours names |
 /// | `instances(Circle<f32>, ..)` | The types for which a generic impl is in its set |
+/// | `unsafe(cuda = "..", ..)` | Gives a function bodies in other languages, as below |
 /// | `crate = my_sycl` | The dependency's path, if it is renamed or re-exported |
+///
+/// | Inside `unsafe(..)` | Effect |
+/// |---|---|
+/// | `cuda = ".."`, `hip = ".."`, `opencl = ".."` | The body for that backend, which uses the parameters by their names. Other devices run the Rust body |
+/// | `preamble = ".."` | Includes and helper code, which come before each body |
+/// | `cuda_preamble`, `hip_preamble`, `opencl_preamble` | The same for one language |
+/// | `include_dirs("..", ..)` | The folders of the application's headers, which are built into the program |
+/// | `pure` | The bodies depend only on their arguments, and have no effect but on those |
+///
+/// # Safety
+/// With `unsafe(..)` you promise that each body is free of undefined behaviour for all arguments, stays inside what
+/// its pointers refer to, writes nothing through a `const` one, and keeps no pointer. It uses barriers, shuffles or
+/// a thread's ids only if the function takes a `Group` or a `SubGroup`.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     options::expand(parse_quote!(::sycl), options, item, device::expand)

@@ -7,6 +7,7 @@ use syn::parse::{Parse, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Item, Path, Result, Token, Type, parse_quote};
 
+use crate::foreign::{Foreign, LANGUAGES};
 use crate::syntax::refuse;
 use crate::twin::optional;
 use crate::unroll;
@@ -17,9 +18,10 @@ pub enum ItemKind {
     Any,
     Kernel,
     TraitImpl,
+    Function,
 }
 
-const KNOWN: [(&str, ItemKind); 10] = [
+const KNOWN: [(&str, ItemKind); 11] = [
     ("crate", ItemKind::Any),
     ("fast_math", ItemKind::Kernel),
     ("device_has", ItemKind::Kernel),
@@ -30,6 +32,7 @@ const KNOWN: [(&str, ItemKind); 10] = [
     ("indirectly_callable", ItemKind::TraitImpl),
     ("indirectly_callable_in", ItemKind::TraitImpl),
     ("instances", ItemKind::TraitImpl),
+    ("unsafe", ItemKind::Function),
 ];
 
 #[derive(Default)]
@@ -45,6 +48,7 @@ pub struct Options {
     pub sets: Vec<Type>,
     /// The types for which a generic impl is in its set.
     pub instances: Vec<Type>,
+    pub foreign: Option<Foreign>,
 }
 
 impl Options {
@@ -61,6 +65,9 @@ impl Options {
         let Some((name, kind)) = misplaced else { return Ok(()) };
         let advice = match kind {
             ItemKind::Kernel => "goes on the kernel, and covers what that calls",
+            ItemKind::Function => {
+                "goes on a `#[device]` function outside any impl, which others can call"
+            }
             _ => "goes on a trait's impl: `#[device(indirectly_callable)] impl Trait for Type`",
         };
         refuse(name, format!("`{name}` {advice}"))
@@ -118,7 +125,7 @@ pub fn expand(
 }
 
 /// The option's arguments, which must be as many as `count` allows.
-fn list<T: Parse>(
+pub fn list<T: Parse>(
     option: &ParseNestedMeta<'_>,
     count: impl std::ops::RangeBounds<usize>,
     what: &str,
@@ -136,6 +143,10 @@ fn list<T: Parse>(
 fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
     let mut options = Options::default();
     syn::meta::parser(|option| {
+        if let Some((name, _)) = LANGUAGES.iter().find(|it| option.path.is_ident(it.0)) {
+            let message = format!("nothing checks such a body, so write `unsafe({name} = ..)`");
+            return Err(option.error(message));
+        }
         let Some(&(name, kind)) = KNOWN.iter().find(|known| option.path.is_ident(known.0)) else {
             let names = KNOWN.map(|known| format!("`{}`", known.0)).join(", ");
             return Err(option.error(format!("unknown option: choose from {names}")));
@@ -159,6 +170,7 @@ fn parse(mut runtime: Path, tokens: TokenStream) -> Result<Options> {
             "indirectly_callable_in" => {
                 options.sets.extend(list(&option, 1..=1, "the one type that names its set")?);
             }
+            "unsafe" => options.foreign = Some(Foreign::parse(&option)?),
             "instances" => options.instances = list(&option, 1.., "types")?,
             _ => {}
         }

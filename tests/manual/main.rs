@@ -23,6 +23,7 @@ const SOURCES: &[&str] = &[
     "tests/ffi/programs/launchers.c",
     "tests/ffi/programs/snippets.c",
     "tests/manual/snippets.rs",
+    "tests/suite/device_code/building.rs",
 ];
 
 fn root() -> &'static Path {

@@ -9,6 +9,7 @@ mod buffers;
 mod bundles;
 mod cache;
 mod compilers;
+mod device_code;
 mod devices;
 mod faults;
 mod ffi;
@@ -166,6 +167,8 @@ fn main() -> std::process::ExitCode {
         aot::files::TESTS,
         aot::building::TESTS,
         abi::TESTS,
+        device_code::building::TESTS,
+        device_code::running::TESTS,
         compilers::TESTS,
         intel_gpus::TESTS,
         routes::TESTS,

@@ -22,6 +22,9 @@ const STORES_PER_STEP: usize = 4;
 
 /// A range of bytes in each `Local` that needs any zeros. It is `None` if nothing is known.
 pub fn unwritten_local_bytes(kernel: &Kernel) -> Option<Vec<Range<usize>>> {
+    if contains(&kernel.body, |it| it.lends(Region::Local)) {
+        return None;
+    }
     let (size, number) = (kernel.group_size?, |it| kernel.known_bits(it).map(|bits| bits as usize));
     let locals = kernel
         .locals

@@ -30,7 +30,9 @@ pub fn steering_buffers(kernel: &Kernel) -> HashSet<usize> {
                 let (from, steering) = match *op {
                     Op::Read { variable, .. } => (vec![Holder::Variable(variable)], &operands[..]),
                     Op::Load(address) => (vec![holder_of(address.region)], &operands[..]),
-                    Op::Atomic { .. } | Op::CallFunction { .. } => (Vec::new(), &operands[..]),
+                    Op::Atomic { .. } | Op::CallFunction { .. } | Op::CallForeign(_) => {
+                        (Vec::new(), &operands[..])
+                    }
                     Op::Binary { op: BinaryOp::Div | BinaryOp::Rem, .. }
                         if !kernel.scalar_of(value).is_float() =>
                     {

@@ -239,6 +239,7 @@ impl Graph<'_> {
                 | Position::SubGroupWidth,
             ) => Vec::new(),
             Op::Position(_) | Op::Atomic { .. } => vec![VARYING],
+            Op::CallForeign(ref call) if !call.depends_only_on_operands() => vec![VARYING],
             Op::Any(_) | Op::Shuffle { .. } | Op::Exchange { .. } | Op::Vote(_) => vec![VARYING],
             Op::Load(address) if self.may_race(result, address) => vec![VARYING],
             Op::Read { variable, .. } => operands.chain([self.variable(variable)]).collect(),

@@ -101,6 +101,11 @@ pub fn read_only_buffers(kernel: &Kernel) -> Vec<bool> {
         {
             is_read_only[buffer] = false;
         }
+        for access in statement.foreign_accesses().iter().filter(|it| it.is_mutable) {
+            if let Region::Global(buffer) = access.region {
+                is_read_only[buffer] = false;
+            }
+        }
     });
     is_read_only
 }

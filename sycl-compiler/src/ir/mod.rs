@@ -21,6 +21,7 @@ mod builder;
 mod calls;
 mod depth;
 mod fold;
+mod foreign;
 mod function;
 mod intrinsic;
 mod needs;
@@ -36,6 +37,8 @@ pub use calls::{Call, CallGraph, CallKind, Caller, ImplSet, SetMethod};
 pub(crate) use depth::{MAX_ORDINARY_DEPTH, is_deep, with_stack_for};
 #[cfg(feature = "spirv")]
 pub(crate) use fold::float_bits;
+pub(crate) use foreign::{CType, ForeignFunction, ForeignParameter, Handover};
+pub use foreign::{ForeignAccess, ForeignCall, ForeignCode};
 pub(crate) use function::{Function, callees};
 pub use intrinsic::Intrinsic;
 pub(crate) use needs::Need;
@@ -230,6 +233,7 @@ pub struct Kernel {
     pub(crate) body: Vec<Statement>,
     /// The functions that are not inlined. Each calls only earlier ones.
     pub(crate) functions: Vec<Function>,
+    pub(crate) foreign_functions: Vec<ForeignFunction>,
     /// The function whose body is in `body`, while [`Self::within_function`] runs passes on it.
     pub(crate) current_function: Option<usize>,
     /// The launch's fault slot, where [`Statement::Report`] stores its code. Unlike any other address, it has

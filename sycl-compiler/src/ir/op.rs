@@ -1,6 +1,6 @@
 //! The operations that compute a value. `validate.rs` enforces the types that are described here.
 
-use super::{Intrinsic, Scalar, Value, Variable};
+use super::{ForeignCall, Intrinsic, Scalar, Value, Variable};
 use sycl_abi::Aspect;
 use sycl_abi::target::{Dialect, TargetInfo};
 
@@ -103,12 +103,15 @@ pub enum Feature {
     FastTanh,
     /// [`Op::DotBytes`].
     DotBytes,
+    /// Foreign bodies in this language.
+    Dialect(Dialect),
 }
 
 impl Feature {
     /// Whether code for `target` may use the feature.
     pub fn is_in(self, target: &TargetInfo) -> bool {
         match self {
+            Self::Dialect(dialect) => target.dialect == dialect,
             Self::SubGroups => target.has_sub_groups,
             Self::SubGroupAlgorithms => target.has_sub_groups && !target.is_cpu,
             Self::SerialScan => target.group_loops.is_some(),
@@ -255,7 +258,9 @@ pub enum Op {
     /// Calls the kernel's function with this index. Its `u32` stands for all the results, which depend only on
     /// the operands. Only a [`Op::CallResult`] may use that value, so it cannot pass through a variable.
     CallFunction { function: usize, operands: Vec<Value> },
-    /// The result with this number of a [`Op::CallFunction`].
+    /// Calls a foreign body. It has an effect unless the call says otherwise. Only the C emitter has it.
+    CallForeign(Box<ForeignCall>),
+    /// The result with this number of a [`Op::CallFunction`] or a [`Op::CallForeign`].
     CallResult { call: Value, number: usize },
     /// In a function, its argument at this position.
     Argument(usize),
@@ -288,6 +293,9 @@ impl Op {
     ///
     /// A call and its results count too, which keeps them together. Only dead code elimination removes them.
     pub(crate) fn has_effect(&self) -> bool {
+        if let Op::CallForeign(call) = self {
+            return !(call.depends_only_on_operands() && call.has_one_result);
+        }
         let is_of_a_call = matches!(self, Op::CallFunction { .. } | Op::CallResult { .. });
         self.is_collective() || is_of_a_call || matches!(self, Op::Atomic { .. } | Op::Vote(_))
     }
@@ -305,6 +313,7 @@ impl Op {
             Op::Convert(operand) | Op::Bitcast(operand) | Op::ConvertHalf(operand) => vec![operand],
             Op::RoundToBf16(operand) | Op::CallResult { call: operand, .. } => vec![operand],
             Op::Argument(_) => Vec::new(),
+            Op::CallForeign(call) => call.operands.iter_mut().collect(),
             Op::FixNan { wide, converted, nan } => vec![wide, converted, nan],
             Op::Binary { left, right, .. }
             | Op::ExactDiv { left, right }

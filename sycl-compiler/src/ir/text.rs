@@ -79,6 +79,9 @@ impl Kernel {
             Op::AddressOf { buffer } => return format!("AddressOf({})", self.show_buffer(buffer)),
             Op::Exchange { exchange, .. } => format!("SubGroup{exchange:?}"),
             Op::CallFunction { function, .. } => format!("call {}", self.show_function(function)),
+            Op::CallForeign(ref call) => {
+                format!("foreign {}", self.foreign_functions[call.function].site.name)
+            }
             Op::CallResult { call, number } => {
                 return format!("result {number} of {}", self.show(call));
             }

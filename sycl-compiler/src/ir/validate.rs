@@ -9,7 +9,7 @@ use super::Scalar::{Bool, F32, I32, U16, U32, U64};
 use super::{
     AtomicOp, BinaryOp, Exchange, Kernel, Op, Parameter, Question, Region, Scalar, Statement,
 };
-use super::{UnaryOp, Value, with_stack_for};
+use super::{ForeignCall, UnaryOp, Value, with_stack_for};
 
 /// The error says which rule is broken.
 type Checked<T = ()> = Result<T, &'static str>;
@@ -42,6 +42,8 @@ enum State {
     InScope,
     /// A value that is in scope, and stands for the results of a call of this function.
     Call(usize),
+    /// The same for a foreign function.
+    ForeignCall(usize),
     OutOfScope,
 }
 
@@ -103,11 +105,18 @@ impl<'a> Validator<'a> {
                 let checked = checked.and_then(|()| self.define(value));
                 return Some(checked.map(|()| self.values[value.0] = State::Call(function)));
             }
+            Statement::Define { value, op: Op::CallForeign(ref call) } => {
+                return Some(self.foreign_call(value, call));
+            }
             Statement::Define { value, op: Op::CallResult { call, number } } => {
-                let Some(&State::Call(function)) = self.values.get(call.0) else {
-                    return Some(Err("a result is apart from its call"));
+                let results = match self.values.get(call.0) {
+                    Some(&State::Call(function)) => &kernel.functions[function].results,
+                    Some(&State::ForeignCall(function)) => {
+                        &kernel.foreign_functions[function].results
+                    }
+                    _ => return Some(Err("a result is apart from its call")),
                 };
-                (kernel.functions[function].results.get(number), value)
+                (results.get(number), value)
             }
             Statement::Define { value, op: Op::Argument(position) } => {
                 (own.and_then(|it| it.parameters.get(position)), value)
@@ -122,6 +131,23 @@ impl<'a> Validator<'a> {
         Some(
             found.and_then(|it| require(expected == Some(&it), "an argument or a result is wrong")),
         )
+    }
+
+    fn foreign_call(&mut self, value: Value, call: &ForeignCall) -> Checked {
+        let types =
+            call.operands.iter().map(|&it| self.operand(it)).collect::<Checked<Vec<_>>>()?;
+        let function = self.kernel.foreign_functions.get(call.function);
+        let fits = function.is_some_and(|it| {
+            it.operands == types
+                && (!call.has_one_result || it.results == [self.kernel.scalar_of(value)])
+        });
+        require(fits && self.function.is_none(), "a call does not fit its foreign function")?;
+        call.accesses.iter().try_for_each(|access| self.region(access.region))?;
+        self.define(value)?;
+        if !call.has_one_result {
+            self.values[value.0] = State::ForeignCall(call.function);
+        }
+        Ok(())
     }
 
     fn define(&mut self, value: Value) -> Checked {

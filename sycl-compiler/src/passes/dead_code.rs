@@ -1,9 +1,11 @@
-//! Dead code elimination. A value is *live* if a store, an atomic, a collective or a branch needs it, directly or
-//! through other values and variables.
+//! Dead code elimination. A value is *live* if a store, an atomic, a collective, a foreign body or a branch needs
+//! it, directly or through other values and variables.
 
 use std::collections::HashSet;
 
-use crate::ir::{Kernel, Label, Op, Parameter, Scalar, Statement, Value, Variable, walk};
+use crate::ir::{
+    ForeignCall, Kernel, Label, Op, Parameter, Scalar, Statement, Value, Variable, walk,
+};
 use sycl_abi::Aspect;
 
 /// Removes unused values, writes that nothing reads, empty branches, and blocks that nothing exits.
@@ -57,7 +59,9 @@ impl Live {
                 definitions[value.0] = Some(op);
                 // A collective stays even if its result is unused here. Other work-items, which may be at
                 // another inlined copy of it, may need this work-item's operand.
-                let has_effect = matches!(op, Op::Atomic { .. }) || statement.is_collective();
+                let has_effect = matches!(op, Op::Atomic { .. })
+                    || statement.is_collective()
+                    || statement.foreign_call().is_some_and(ForeignCall::is_observable);
                 needed.extend(has_effect.then_some(value));
             }
             Statement::Write { variable, .. } => written[variable.0].extend(statement.operands()),

@@ -38,7 +38,8 @@ pub fn pure_outputs(info: &KernelInfo, kernel: &Kernel) -> Vec<bool> {
             return false;
         }
         let region = Region::Global(buffers.next().unwrap_or_default());
-        let is_read = has_op(item, |op| matches!(op, Op::Load(at) if at.region == region));
+        let is_read = has_op(item, |op| matches!(op, Op::Load(at) if at.region == region))
+            || contains(item, |it| it.lends(region));
         param.kind() == ParamKind::ElementMut
             && !is_read
             && always_stores(item, &|at, value| {

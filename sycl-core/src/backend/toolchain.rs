@@ -1,6 +1,7 @@
 //! What a backend does towards building a Rust kernel. Unstable.
 
 use std::ffi::CString;
+use std::path::PathBuf;
 
 use sycl_abi::KernelInfo;
 
@@ -76,12 +77,27 @@ pub struct CompilerSettings {
     pub options: Vec<CString>,
     /// What tells this compiler from others. `None` if its binaries are not worth caching.
     pub identity: Option<String>,
+    /// Where the compiler looks for the headers that a foreign body includes. If that is not known, code that
+    /// includes any is not cached.
+    pub include_folders: Vec<PathBuf>,
 }
 
 impl CompilerSettings {
     /// With `SYCL_DUMP` set nothing is cached, since a backend dumps only what it compiles.
     pub fn new(options: Vec<CString>, identity: Option<String>) -> Self {
-        Self { options, identity: identity.filter(|_| sycl_compiler::dump::folder().is_none()) }
+        let identity = identity.filter(|_| sycl_compiler::dump::folder().is_none());
+        Self { options, identity, include_folders: Vec::new() }
+    }
+
+    /// Sets the include folders, which are searched for only if the kernel has foreign bodies.
+    #[must_use]
+    pub fn including(
+        self,
+        request: BuildRequest<'_>,
+        folders: impl FnOnce() -> Vec<PathBuf>,
+    ) -> Self {
+        let include_folders = request.plan.has_foreign_code.then(folders).unwrap_or_default();
+        Self { include_folders, ..self }
     }
 }
 

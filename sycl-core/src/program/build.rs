@@ -143,7 +143,7 @@ fn build_form(
     program: &'static Program,
     compiled: &Compiled,
 ) -> Result<Built> {
-    let (Compiled { code, plan }, toolchain) = (compiled, context.native().toolchain());
+    let (Compiled { code, plan, .. }, toolchain) = (compiled, context.native().toolchain());
     let builder =
         toolchain.compiler_for(program).expect("only a kernel with a compiler has drafts");
     let request = BuildRequest { device: device.hal(), info: &program.info, plan };
@@ -165,7 +165,7 @@ pub(crate) fn check(device: &Device, program: &Program) -> Result<()> {
 
 #[cold]
 fn build(context: &Context, device: &Device, program: &'static Program) -> Result<Built> {
-    let compiled @ Compiled { code, plan } =
+    let compiled @ Compiled { code, plan, .. } =
         &compile_for(device, program, device.native().target().dialect)?;
     let mut images = Images::of(device, program, compiled);
     let built = |(kernel, origin): Loaded, plan: LaunchPlan| Built {
@@ -203,7 +203,7 @@ fn build(context: &Context, device: &Device, program: &'static Program) -> Resul
     images.expect_a_compiler()?;
     // SAFETY: the code is our compiler's.
     let loaded = unsafe { reuse_or_compile(builder, BuildRequest { plan, ..request }, code) };
-    Ok(built(loaded.map_err(with_dump_hint)?, *plan))
+    Ok(built(loaded.map_err(|error| with_hints(error, compiled))?, *plan))
 }
 
 /// # Safety
@@ -214,7 +214,7 @@ unsafe fn reuse_or_compile(
     code: &[u8],
 ) -> Result<Loaded> {
     let settings = builder.settings(request)?;
-    let entry = CacheEntry::of(request.device, code, &settings);
+    let entry = CacheEntry::of(request, code, &settings);
     if let Some(binary) = entry.as_ref().and_then(CacheEntry::read)
         // SAFETY: the entry is whole, only this user can have written it, and its key is this code's.
         && let Ok(kernel) = unsafe { builder.load_binary(request, &binary) }
@@ -229,11 +229,15 @@ unsafe fn reuse_or_compile(
     Ok((kernel, CodeOrigin::OnlineCompiler))
 }
 
-/// Says how to see the generated code, since a compiler's log refers to its lines.
-fn with_dump_hint(error: Error) -> Error {
+/// Says whose code a compiler's log may refer to, and how to see all of it.
+fn with_hints(error: Error, compiled: &Compiled) -> Error {
     match error.code() {
         Errc::Build => {
-            Error::new(Errc::Build, format!("{error}\nSet SYCL_DUMP to a folder to see the code."))
+            let note = compiled.foreign_note();
+            Error::new(
+                Errc::Build,
+                format!("{error}{note}\nSet SYCL_DUMP to a folder to see the code."),
+            )
         }
         _ => error,
     }

@@ -23,7 +23,11 @@ pub(crate) fn compile_for(
     let error = |code, why| Error::cannot_launch(device.backend(), info.short_name(), code, why);
     let refuse = |why| error(Errc::KernelNotSupported, why);
     let compiled = match program.linked() {
-        None => Compiled { code: Vec::new(), plan: program.plan.for_dialect(info, dialect) },
+        None => Compiled {
+            code: Vec::new(),
+            plan: program.plan.for_dialect(info, dialect),
+            foreign: Vec::new(),
+        },
         Some(linked) if let Some(set) = linked.elaborated.empty_set => {
             let why = format!(
                 "it assumes indirect calls to {}, which is empty. Put an impl in it with \

@@ -46,7 +46,7 @@ impl<A: StreamApi> Module<A> {
     ///
     /// If the compiler fails, it is tried again without line information. NVRTC fails on that alone in a folder
     /// with a quote in its name. And if the code is at fault, the second log has lines of the code, where the
-    /// first has lines of Rust.
+    /// first has lines of Rust. Code with foreign bodies keeps its lines, since the fault is likely in those.
     pub fn for_rust(
         ctx: &Arc<NativeContext<A>>,
         request: BuildRequest<'_>,
@@ -62,7 +62,9 @@ impl<A: StreamApi> Module<A> {
         };
         let image = compile(with_absolute_paths(code), options).or_else(|_| {
             let others = options.iter().filter(|option| option.as_c_str() != A::LINE_INFO);
-            compile(without_lines(code), &Vec::from_iter(others.cloned()))
+            let code =
+                if request.plan.has_foreign_code { code.into() } else { without_lines(code) };
+            compile(code, &Vec::from_iter(others.cloned()))
         })?;
         // SAFETY: the image is the compiler's.
         unsafe { Self::load(ctx, &what, Binary::new(A::BACKEND, &image)?) }

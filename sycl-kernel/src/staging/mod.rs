@@ -12,6 +12,7 @@
 mod call;
 mod constant;
 mod data;
+mod foreign;
 mod inherent;
 mod link;
 mod lookup;
@@ -30,6 +31,7 @@ mod variant;
 pub use call::*;
 pub use constant::*;
 pub use data::*;
+pub use foreign::*;
 pub use inherent::*;
 pub use link::*;
 pub use lookup::*;

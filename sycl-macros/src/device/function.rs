@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, ItemFn, Result, Signature, parse_quote};
 
 use super::bounds::Bounds;
+use crate::foreign::Foreign;
 use crate::syntax::{has_impl_trait, input_type, nameable_result, parameter_names, result_type};
 use crate::twin::{self, Surroundings, opaque_slot, parameter_slot};
 use crate::{hidden, quiet};
@@ -75,7 +76,11 @@ impl Sibling<'_> {
     }
 }
 
-pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
+pub fn free(
+    support: &TokenStream,
+    function: &ItemFn,
+    foreign: Option<&Foreign>,
+) -> Result<TokenStream> {
     let (signature, visibility, name) = (&function.sig, &function.vis, &function.sig.ident);
     let sibling = Sibling {
         support,
@@ -85,8 +90,11 @@ pub fn free(support: &TokenStream, function: &ItemFn) -> Result<TokenStream> {
         namesake: quote!(#name),
         wanted: Bounds::of([&signature.generics]).wanted(support),
     };
-    let sibling =
-        sibling.with(&twin::statements(signature, &function.block, &Surroundings::free())?);
+    let mut twin = twin::statements(signature, &function.block, &Surroundings::free())?;
+    if let Some(foreign) = foreign {
+        twin = foreign.added_to(&twin, signature)?;
+    }
+    let sibling = sibling.with(&twin);
     let (quiet, inherited) = (quiet(), inherited(&function.attrs));
     // A braced struct is in the type namespace only, so it can share the function's name. A `use` of that
     // name imports both the function and the struct.

@@ -22,14 +22,17 @@ use crate::options::{ItemKind, Options};
 use crate::syntax::refuse;
 
 pub fn expand(options: &Options, item: Item) -> Result<TokenStream> {
-    let is_trait_impl = matches!(&item, Item::Impl(block) if block.trait_.is_some());
-    options.expect_only(if is_trait_impl { ItemKind::TraitImpl } else { ItemKind::Any })?;
+    options.expect_only(match &item {
+        Item::Impl(block) if block.trait_.is_some() => ItemKind::TraitImpl,
+        Item::Fn(_) => ItemKind::Function,
+        _ => ItemKind::Any,
+    })?;
     let support = &options.support;
     match item {
         Item::Fn(function) if function.sig.receiver().is_some() => {
             refuse(function.sig, "put `#[device]` on the whole impl block, not on a method")
         }
-        Item::Fn(function) => function::free(support, &function),
+        Item::Fn(function) => function::free(support, &function, options.foreign.as_ref()),
         Item::Struct(item) => data::of_struct(support, &item),
         Item::Enum(item) => data::of_enum(support, &item),
         Item::Impl(block) => implementation::block(options, block),

@@ -193,13 +193,16 @@ impl CDialect {
         }
     }
 
-    pub(super) fn pointer(self, region: Region, to: Scalar) -> String {
-        let space = match (self, region) {
+    pub(super) fn address_space(self, region: Region) -> &'static str {
+        match (self, region) {
             (Self::OpenCl { .. }, Region::Local) => "__local ",
             (Self::OpenCl { .. }, Region::Global(_)) => "__global ",
             _ => "",
-        };
-        format!("{space}{}*", self.scalar(to))
+        }
+    }
+
+    pub(super) fn pointer(self, region: Region, to: Scalar) -> String {
+        format!("{}{}*", self.address_space(region), self.scalar(to))
     }
 
     pub(super) fn scalar(self, scalar: Scalar) -> &'static str {

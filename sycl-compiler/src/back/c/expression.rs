@@ -48,13 +48,21 @@ impl Emitter<'_> {
         c_name('b', index, Some(self.kernel.buffers[index].name))
     }
 
+    /// The pointer to the start of a region.
+    pub fn region(&self, region: Region) -> String {
+        match region {
+            Region::Global(buffer) => self.buffer(buffer),
+            Region::Local => "local_memory".into(),
+        }
+    }
+
     /// An lvalue for the `scalar` at an address.
     pub fn memory(&self, scalar: Scalar, Address { region, index }: Address) -> String {
-        let (base, declared) = match region {
-            Region::Global(buffer) => (self.buffer(buffer), self.kernel.buffers[buffer].scalar),
-            Region::Local => ("local_memory".into(), Scalar::U64),
+        let declared = match region {
+            Region::Global(buffer) => self.kernel.buffers[buffer].scalar,
+            Region::Local => Scalar::U64,
         };
-        let index = self.value(index);
+        let (base, index) = (self.region(region), self.value(index));
         match declared == scalar {
             true => format!("{base}[{index}]"),
             false => format!("(({}){base})[{index}]", self.dialect.pointer(region, scalar)),
@@ -131,6 +139,7 @@ impl Emitter<'_> {
             Op::CallFunction { function, operands } => {
                 format!("{}({})", self.function_name(*function), self.operands(operands))
             }
+            Op::CallForeign(call) => self.foreign_call(call),
             Op::CallResult { call, number } => format!("{}.r{number}", v(call)),
             Op::Argument(position) => format!("a{position}"),
             Op::AddressOf { buffer } => format!("({ty}){}", self.buffer(*buffer)),

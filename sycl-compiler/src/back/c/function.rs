@@ -39,6 +39,7 @@ impl Emitter<'_> {
     pub(super) fn type_of(&self, value: Value, op: &Op) -> String {
         match op {
             Op::CallFunction { function, .. } => format!("struct results{function}"),
+            Op::CallForeign(call) => self.foreign_type(call.function),
             _ => self.dialect.scalar(self.kernel.scalar_of(value)).into(),
         }
     }

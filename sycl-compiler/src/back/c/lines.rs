@@ -38,12 +38,17 @@ impl Lines {
         match self.current {
             None => String::new(),
             Some(Source { file, line }) if self.file == Some(file) => format!("#line {line}\n"),
-            Some(Source { file, line }) => {
-                self.file = Some(file);
-                format!("#line {line} \"{}\"\n", literal(file))
+            Some(source) => {
+                self.file = Some(source.file);
+                at(source)
             }
         }
     }
+}
+
+/// The directive that names both the file and the line.
+pub(super) fn at(Source { file, line }: Source) -> String {
+    format!("#line {line} \"{}\"\n", literal(file))
 }
 
 fn source_of(kernel: &Kernel, statement: &Statement) -> Option<Source> {

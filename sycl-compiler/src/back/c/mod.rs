@@ -7,6 +7,7 @@
 mod dialect;
 mod expression;
 mod flat;
+mod foreign;
 mod function;
 mod host;
 mod lines;
@@ -24,7 +25,7 @@ use crate::ir::{
     Kernel, Parameter, Region, Scalar, Statement, Unroll, WIDEST_ACCESS, contains, variables_in,
 };
 
-/// The source of the kernel, which includes no header.
+/// The source of the kernel, which includes no header unless a foreign body needs one.
 pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     let source = dialect.preamble(kernel) + vector::preamble(kernel, dialect);
     let (flat, lines, is_in_a_function) = Default::default();
@@ -54,6 +55,7 @@ pub(super) fn translation_unit(kernel: &Kernel, dialect: CDialect) -> String {
     if dialect == CDialect::Host {
         emitter.host_entry();
     }
+    emitter.add_foreign_functions();
     emitter.source
 }
 

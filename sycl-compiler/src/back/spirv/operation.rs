@@ -23,6 +23,7 @@ impl Emitter<'_> {
             | Op::RoundToBf16(_)
             | Op::DotBytes { .. }
             | Op::AddressOf { .. }
+            | Op::CallForeign(_)
             | Op::Vote(_)
             | Op::ThreadsAreIndependent => {
                 unreachable!("passes leave none")

@@ -110,9 +110,12 @@ impl Elaborator {
             &Fact::Type(ty) => self.coerce_to(argument, ty),
             _ => Ok(argument),
         };
-        let arguments =
+        let arguments: Vec<_> =
             arguments.into_iter().zip(&function.facts).map(coerce).collect::<Outcome<_>>()?;
-        self.enter(twin, arguments)
+        match function.foreign() {
+            Some(foreign) => self.call_any_body(twin, foreign.codes, &arguments),
+            None => self.enter(twin, arguments),
+        }
     }
 
     pub(super) fn inline_twin(&mut self, twin: Twin, arguments: Vec<Val>) -> Outcome {
@@ -124,7 +127,7 @@ impl Elaborator {
 
     /// Inlines one of the library's functions. `result` is the type that the user's code expects of the call,
     /// or `None` if the call is not the user's.
-    fn call_body(
+    pub(super) fn call_body(
         &mut self,
         body: &'static Body,
         arguments: Vec<Val>,

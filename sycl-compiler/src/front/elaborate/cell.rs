@@ -26,7 +26,7 @@ pub(super) struct CellId(pub usize);
 pub(super) struct Cell {
     pub shape: Shape,
     /// How many values the cell holds: the product of the lengths of the arrays that it is inside.
-    instances: usize,
+    pub instances: usize,
     name: Option<&'static str>,
     storage: Storage,
     /// The elaborator's `clock` when the cell was made.

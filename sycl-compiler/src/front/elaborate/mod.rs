@@ -33,6 +33,7 @@ mod copies;
 mod device;
 mod entry;
 mod expression;
+mod foreign;
 mod form;
 mod graph;
 mod indexing;

@@ -226,11 +226,13 @@ impl Elaborator {
     }
 }
 
-/// Whether the statement uses memory, other work-items or the device's answers, as a function may not.
+/// Whether the statement uses memory, other work-items, the device's answers or a foreign body, as a function may
+/// not.
 fn needs_the_kernel(statement: &Statement) -> bool {
     match statement {
         Statement::Define { op, .. } => {
             op.is_collective()
+                || matches!(op, Op::CallForeign(_))
                 || matches!(op, Op::Position(_) | Op::Ask(_) | Op::Load(_) | Op::Atomic { .. })
         }
         Statement::Write { .. } | Statement::Report { .. } | Statement::Abandon => false,

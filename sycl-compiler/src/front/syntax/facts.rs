@@ -4,7 +4,8 @@ use std::any::TypeId;
 use std::collections::HashMap;
 
 use super::{
-    Body, Constant, Declaration, Nominal, Target, Type, Unroll, UnrollHint, VariantPath, standard,
+    Body, Constant, Declaration, Foreign, Nominal, Target, Type, Unroll, UnrollHint, VariantPath,
+    standard,
 };
 
 /// One instance of a function: its syntax, and the facts for one choice of its generic arguments.
@@ -20,6 +21,10 @@ impl Function {
             Fact::Type(ty) => ty,
             _ => unreachable!("the macro numbers facts as it uses them"),
         }
+    }
+
+    pub(crate) fn foreign(&self) -> Option<&Foreign> {
+        if let Fact::Foreign(foreign) = self.facts.last()? { Some(foreign) } else { None }
     }
 
     pub(crate) fn holds(&self, fact: usize) -> bool {
@@ -77,6 +82,8 @@ pub enum Fact {
     /// The types of an operator's operands, and whether the code knows both to be primitive numbers. If so,
     /// `+=` is built in and is not a method call, which changes the order of evaluation.
     Operands(TypeId, TypeId, bool),
+    /// The function's bodies in other languages. If it has any, this is its last fact.
+    Foreign(Box<Foreign>),
 }
 
 /// The function that rustc resolved a call to.

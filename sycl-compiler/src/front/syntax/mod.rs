@@ -11,16 +11,20 @@
 
 mod data;
 mod facts;
+mod foreign;
 mod objects;
 pub mod primitive;
 pub mod standard;
 mod tree;
 mod types;
 
+pub use crate::ir::ForeignCode;
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, RestrictedField, Variant};
 pub(crate) use facts::LARGE_VALUE_BYTES;
 pub use facts::{Callee, Fact, Function, Hiding, IteratorImpl, Library, Module, Registry, Twin};
+pub use foreign::{Foreign, ForeignKind, ForeignType};
 pub use objects::{Identity, Implementation, Method, Sketch, set_name, trait_name};
 pub use sycl_abi::names::without_modules;
+pub use sycl_abi::target::Dialect;
 pub use tree::*;
 pub use types::{Type, has_closure};

@@ -37,7 +37,7 @@ use super::hiding::hidden_zero;
 use super::{WorkMapping, eliminate_dead_code, fold_group_size, map_work_items};
 use crate::analysis::steering_buffers;
 use crate::ir::{BinaryOp, Builder, Comparison, Items, Kernel, Op, Position, Scalar, Statement};
-use crate::ir::{Mapping, Value, Variable, contains, has_loop, is_deep, length, rewrite};
+use crate::ir::{Mapping, Region, Value, Variable, contains, has_loop, is_deep, length, rewrite};
 use runs::Cutter;
 use strides::{Purpose, Strides};
 
@@ -95,6 +95,8 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
         return Err(Unsplittable("it uses sub-groups"));
     } else if atomics::may_wait(&mut kernel) {
         return Err(Unsplittable("its work-items may wait for each other on an atomic"));
+    } else if contains(&kernel.body, |it| lends_shared_memory(&kernel, it)) {
+        return Err(Unsplittable("its work-items may wait for each other in a foreign body"));
     }
     let has_barriers =
         contains(&kernel.body, |it| matches!(it, Statement::Barrier { call: Some(_) }));
@@ -139,6 +141,14 @@ pub fn loop_over_groups(mut kernel: Kernel, target: &TargetInfo) -> Result<Kerne
     }
     (kernel.sub_group_size, kernel.loops_over_groups) = (None, true);
     Ok(kernel)
+}
+
+/// Whether the statement gives a foreign body memory that work-items share, which it may use for locks and fences.
+fn lends_shared_memory(kernel: &Kernel, statement: &Statement) -> bool {
+    statement.foreign_accesses().iter().any(|access| match access.region {
+        Region::Global(buffer) => kernel.buffers[buffer].is_shared,
+        Region::Local => true,
+    })
 }
 
 fn group_size(builder: &mut Builder) -> Value {

@@ -34,6 +34,13 @@ pub fn split(
         {
             written_buffers.insert(buffer);
         }
+        for access in statement.foreign_accesses().iter().filter(|it| it.is_mutable) {
+            written_buffers.extend(if let Region::Global(it) = access.region {
+                Some(it)
+            } else {
+                None
+            });
+        }
     });
     let mut splitter = Splitter {
         builder,
@@ -82,6 +89,9 @@ impl Gathered {
                     self.writes_global |= address.region != Region::Local;
                 }
                 Statement::Fence => self.writes_global = true,
+                Statement::Define { op: Op::CallForeign(ref call), .. } => {
+                    self.writes_global |= call.is_observable();
+                }
                 Statement::Abandon => self.can_fault = true,
                 _ => {}
             }

@@ -89,6 +89,7 @@ impl StoredPlan {
             loops_over_groups: false,
             range_group_size: None,
             is_repeatable: false,
+            has_foreign_code: false,
             staged_bytes: 0,
             frame_bytes: 0,
             faults: Vec::from_iter(faults).leak(),

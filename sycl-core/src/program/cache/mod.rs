@@ -3,6 +3,7 @@
 mod entry;
 mod eviction;
 mod folder;
+mod headers;
 mod settings;
 
 use std::sync::{LazyLock, Mutex};
@@ -12,7 +13,7 @@ use eviction::Allowance;
 use folder::Folder;
 use settings::Settings;
 
-use crate::backend::{BackendDevice, CompilerSettings, lock};
+use crate::backend::{BackendDevice, BuildRequest, CompilerSettings, lock};
 
 struct Cache {
     settings: Settings,
@@ -33,9 +34,13 @@ pub struct CacheEntry {
 
 impl CacheEntry {
     /// The entry for this code, device and compiler. `None` if the binary is not to be cached.
-    pub fn of(device: &BackendDevice, code: &[u8], settings: &CompilerSettings) -> Option<Self> {
+    pub fn of(request: BuildRequest<'_>, code: &[u8], settings: &CompilerSettings) -> Option<Self> {
         let (compiler, cache) = (settings.identity.as_ref()?, CACHE.as_ref()?);
-        let BackendDevice { platform, info: device, .. } = device;
+        let BackendDevice { platform, info: device, .. } = request.device;
+        let headers = match request.plan.has_foreign_code {
+            true => headers::identity(code, &settings.include_folders)?,
+            false => String::new(),
+        };
         let architecture = device.architecture.to_string();
         let identity = [
             env!("CARGO_PKG_VERSION"),
@@ -47,6 +52,7 @@ impl CacheEntry {
             &device.driver_version,
             &architecture,
             compiler,
+            &headers,
         ];
         let options = settings.options.iter().map(|option| option.as_bytes());
         let parts = identity.map(str::as_bytes).into_iter().chain([code]).chain(options);
