@@ -8,19 +8,6 @@ fn saxpy(a: f32, x: &f32, y: &mut f32) {
     *y += a * x;
 }
 
-/// CUDA and HIP call the application's own `__device__` function. Any other device runs the Rust body.
-// SAFETY: that function only computes a number from its argument.
-#[device(unsafe(
-    preamble = "#include <material.h>",
-    include_dirs("include"),
-    cuda = "return conductivity(temperature);",
-    hip = "return conductivity(temperature);",
-    pure,
-))]
-fn conductivity(temperature: f32) -> f32 {
-    0.25 / (1.0 + temperature / 100.0)
-}
-
 /// One work-group takes each row of `columns` elements.
 #[kernel]
 fn softmax<T: Float>(item: NdItem<1>, columns: usize, x: &[T], y: Scatter<T>) {
