@@ -26,6 +26,8 @@ use crate::staging::{SYCL_OPERATORS, TwinResult, implementations};
 pub unsafe trait Kernel: 'static {
     const INFO: KernelInfo;
     const FAST_MATH: bool;
+    /// Whether rustc optimises the kernel's crate.
+    const IS_OPTIMISED: bool;
     type Params: ParamList;
 
     fn call(arguments: <Self::Params as ParamList>::At<'_>);
@@ -98,13 +100,25 @@ pub struct Entry {
 }
 
 fn signature<K: Kernel>(registry: &mut Registry) -> Signature {
-    let (mut parameters, twin) = (Vec::new(), Twin { id: TypeId::of::<K>(), run: K::twin });
-    K::Params::describe(registry, &mut parameters);
+    let twin = Twin { id: TypeId::of::<K>(), run: K::twin };
+    signature_from(K::INFO, K::FAST_MATH, twin, K::Params::describe, K::sets, registry)
+}
+
+/// The part of [`signature`] that need not be compiled again for each kernel.
+fn signature_from(
+    info: KernelInfo,
+    fast_math: bool,
+    twin: Twin,
+    describe: fn(&mut Registry, &mut Vec<Parameter>),
+    sets: fn() -> Vec<Type>,
+    registry: &mut Registry,
+) -> Signature {
+    let mut parameters = Vec::new();
+    describe(registry, &mut parameters);
     SYCL_OPERATORS.iter().for_each(|register| register(registry));
-    let sets = K::sets();
+    let sets = sets();
     let implementations =
         if sets.is_empty() { [].into() } else { implementations(registry).into() };
-    let (info, fast_math) = (K::INFO, K::FAST_MATH);
     Signature { info, parameters, twin, fast_math, sets, implementations }
 }
 

@@ -178,7 +178,7 @@ impl<'a> Kernel<'a> {
         let twin = twin::statements(sig, block, &Surroundings::free())?;
         let wanted = Bounds::of([&sig.generics]).wanted(&quote!(__sycl));
         let fast_math = options.has("fast_math");
-        let sets = &options.sets;
+        let (sets, is_optimised) = (&options.sets, crate::profile::is_optimised());
         let (entry, check) = match self.generics.params.is_empty() {
             true => (
                 quote!(static ENTRY: __sycl::Entry = __sycl::Entry::of::<#name>(); &ENTRY),
@@ -194,6 +194,7 @@ impl<'a> Kernel<'a> {
             unsafe impl #generics __sycl::Kernel for #name #type_arguments #bounds {
                 const INFO: __sycl::KernelInfo = Self::INFO;
                 const FAST_MATH: bool = #fast_math;
+                const IS_OPTIMISED: bool = #is_optimised;
                 type Params = #types;
 
                 #[inline(always)]

@@ -58,10 +58,13 @@ const fn has_slices<K: Kernel>() -> bool {
     K::INFO.count(ParamKind::Slice) > 0
 }
 
-/// The loop with the widest vectors that the processor has.
+/// The loop with the widest vectors that the processor has. Without optimisation rustc vectorises nothing, so
+/// it is spared the other loops.
 fn widest<K: Kernel, const SPANS_ROWS: bool>() -> PieceFn {
     #[cfg(target_arch = "x86_64")]
-    if let Some(vectorised) = x86::widest::<K, SPANS_ROWS>() {
+    if const { K::IS_OPTIMISED }
+        && let Some(vectorised) = x86::widest::<K, SPANS_ROWS>()
+    {
         return vectorised;
     }
     run_piece::<K, SPANS_ROWS>
