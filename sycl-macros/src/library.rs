@@ -43,7 +43,7 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
     let (constants, quiet) = (free.iter().map(camel_case), quiet());
     Ok(quote! {
         #quiet
-        pub(super) static MODULES: &[crate::__private::tree::Module] = { use crate::__private::tree::*; &[#(#modules),*] };
+        pub(super) static MODULES: &[crate::__private::tree::Module] = { use crate::__private::{self as __sycl, tree::*}; &[#(#modules),*] };
         #quiet
         pub(super) mod functions {
             use crate::__private::tree::primitive::FreeFunction;

@@ -32,7 +32,8 @@ pub const NOT_OF_FLOAT: &str = "to_bits classify is_subnormal total_cmp";
 
 /// Whether one of the lists, whose names are separated by spaces, has the method.
 pub fn is_among(lists: &[&str], method: &str) -> bool {
-    lists.iter().flat_map(|list| list.split_whitespace()).any(|name| name == method)
+    // The macros are compiled without optimisation, and `contains` is far quicker there than splitting.
+    lists.iter().any(|list| list.contains(method) && list.split(' ').any(|name| name == method))
 }
 
 /// Whether the primitive number type of this name has the method.

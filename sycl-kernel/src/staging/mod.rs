@@ -43,7 +43,7 @@ pub use probe::answer;
 pub use receiver::*;
 pub use scope::*;
 pub use slot::*;
-use sycl_compiler::syntax::{Body, Fact, Function, Registry};
+use sycl_compiler::syntax::{EncodedBody, Fact, Function, Registry};
 pub use unroll::*;
 pub use variant::*;
 
@@ -72,12 +72,13 @@ pub type LazyFact = unsafe fn(&mut Registry) -> Fact;
 /// # Safety
 /// Each function in a slot that a fact came from is a closure or a function item.
 pub unsafe fn function(
-    body: &'static Body,
+    body: &'static EncodedBody,
     facts: &[LazyFact],
     registry: &mut Registry,
 ) -> TwinResult {
     // SAFETY: the caller's promise.
-    Ok(Function { body, facts: facts.iter().map(|fact| unsafe { fact(registry) }).collect() })
+    let facts = facts.iter().map(|fact| unsafe { fact(registry) }).collect();
+    Ok(Function { body: body.body(), facts })
 }
 
 /// Turns the answer of a probe into a fact.

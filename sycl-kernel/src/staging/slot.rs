@@ -27,10 +27,10 @@ pub fn type_of<T: ?Sized>() -> Type {
 /// captures only slots always is.
 ///
 /// # Safety
-/// `F` is a closure.
+/// `F` is a closure, or a tuple of slots.
 pub(super) unsafe fn conjure<F>() -> F {
     expect_no_captures(size_of::<F>());
-    // SAFETY: the caller's promise. `F` has no bytes, and making such a closure breaks no invariant.
+    // SAFETY: the caller's promise. `F` has no bytes, and making such a value breaks no invariant.
     unsafe { std::ptr::dangling::<F>().read() }
 }
 
@@ -75,6 +75,15 @@ impl<T> Slot<T> {
 
     pub fn get(self) -> T {
         never()
+    }
+
+    /// The slots that a part of the copy declared, and passed to this one as its value.
+    ///
+    /// # Safety
+    /// `T` is a tuple of slots.
+    pub unsafe fn unpack(self) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { conjure() }
     }
 }
 

@@ -138,7 +138,7 @@ impl Translator {
     /// identifies the callee. Returns the tree's `FactId` for that fact.
     fn call_site(&mut self, fact: TokenStream, name: &str, at: Span) -> TokenStream {
         let fact = (!self.is_library).then(|| self.fact(fact));
-        let line = quote_spanned!(at=> ::core::line!());
+        let line = super::line(at);
         self.sites
             .extend(fact.map(|fact| quote!(CallSite { fact: #fact, name: #name, line: #line })));
         optional(fact)
@@ -334,7 +334,7 @@ impl Translator {
         // Only generic code needs a fact about the receiver, and so a slot that is declared outside the copy.
         // In other code the slot is declared inside the copy, where it compiles faster, since rustc checks no
         // borrows there.
-        let (slot, first) = (self.slot(at), super::first_slot());
+        let (slot, first) = (self.slot(at), super::slots::first_slot());
         let of_receiver = if self.is_generic { self.slot(at) } else { hidden("receiver") };
         let declaration = (!self.is_generic).then(|| quote!(let #of_receiver = #first.another();));
         let (receiver, turbofish, rest) = (&call.receiver, &call.turbofish, &call.args);

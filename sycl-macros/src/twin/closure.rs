@@ -158,7 +158,7 @@ impl Translator {
         // some valid code would fail that check.
         let (body, by_move) = (&closure.body, closure.capture.is_some());
         *closure.body = Expr::Verbatim(quote!({ __sycl::never(); #bindings #body }));
-        let line = quote_spanned!(at=> ::core::line!());
+        let line = super::line(at);
         Ok(quote!(Expr::Closure(&Closure {
             by_move: #by_move, first_local: #first_local, line: #line, parameters: &[#(#parameters),*], expr: #expr
         })))
@@ -168,6 +168,7 @@ impl Translator {
     pub(super) fn closure_result(&mut self, value: &Expr) -> Option<usize> {
         if self.closure.as_ref()?.result.is_none() && self.allows_coercion(value) {
             let slot = self.slot(value.span());
+            self.slots.pin_latest();
             let fact = self.fact(quote!(#slot.ty()));
             self.closure.as_mut()?.result = Some((slot, fact));
         }

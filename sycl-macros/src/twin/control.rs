@@ -30,13 +30,14 @@ impl Translator {
             }
         }
         let (mut statements, mut value, count) = (Vec::new(), unit(), block.stmts.len());
-        for (position, statement) in (1..).zip(&mut block.stmts) {
-            if let Stmt::Macro(call) = statement {
+        let (mut copy, mut run, mut run_start) = (Vec::new(), self.slots.start_run(), 0);
+        for (position, mut statement) in (1..).zip(std::mem::take(&mut block.stmts)) {
+            if let Stmt::Macro(call) = &statement {
                 let (attrs, mac) = (call.attrs.clone(), call.mac.clone());
                 let semicolon = call.semi_token.or((position < count).then(Default::default));
-                *statement = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semicolon);
+                statement = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semicolon);
             }
-            match statement {
+            match &mut statement {
                 Stmt::Local(local) => statements.push(self.declare(local)?),
                 Stmt::Expr(expression, None) if position == count => {
                     value = self.expr(expression)?
@@ -47,10 +48,16 @@ impl Translator {
                 Stmt::Expr(expression, _) => statements.push(self.expr(expression)?),
                 Stmt::Item(_) | Stmt::Macro(_) => {}
             }
+            copy.push(statement);
+            if let Some(slots) = self.slots.end_run(run) {
+                copy.insert(run_start, Stmt::Item(Item::Verbatim(slots)));
+                (run, run_start) = (self.slots.start_run(), copy.len());
+            }
         }
         self.names.restore(mark);
         let hoisted = std::mem::replace(&mut self.hoisted, outer);
-        block.stmts.insert(0, Stmt::Item(Item::Verbatim(hoisted)));
+        copy.insert(0, Stmt::Item(Item::Verbatim(hoisted)));
+        block.stmts = copy;
         Ok(quote!(Expr::Block(&[#(#statements),*], &#value)))
     }
 

@@ -41,8 +41,17 @@ pub fn scalar_named(name: &str) -> Option<TokenStream> {
     Some(quote!(TypeOf::Scalar(Scalar::#scalar)))
 }
 
-pub fn boolean(truth: impl ToTokens) -> TokenStream {
-    quote!(Expr::Literal(Literal::Integer(#truth as _), TypeOf::Scalar(Scalar::Bool)))
+pub fn boolean(truth: bool) -> TokenStream {
+    boolean_of(i128::from(truth))
+}
+
+/// The tree of a `bool` that rustc evaluates, such as a `cfg!(..)`.
+pub fn evaluated_boolean(truth: impl ToTokens) -> TokenStream {
+    boolean_of(quote!({ #truth as ::core::primitive::i128 }))
+}
+
+fn boolean_of(number: impl ToTokens) -> TokenStream {
+    quote!(Expr::Literal(Literal::Integer(#number), TypeOf::Scalar(Scalar::Bool)))
 }
 
 /// The numeric literal that the expression is, and whether it is negated. The sign belongs to the literal, because
@@ -173,7 +182,7 @@ impl Translator {
     fn plain(&mut self, expression: &mut Expr, at: Span) -> Result<TokenStream> {
         Ok(match expression {
             Expr::Lit(literal) => match &literal.lit {
-                Lit::Bool(truth) => boolean(truth),
+                Lit::Bool(truth) => boolean(truth.value),
                 Lit::Str(text) => quote!(Expr::Text(#text)),
                 Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression),
                 other => {

@@ -84,8 +84,8 @@ impl Translator {
         let text = text.replace("{self", "{__self") + if name.ends_with("ln") { "\n" } else { "" };
         let (format, to_stderr) = (LitStr::new(&text, format.span()), name.starts_with('e'));
         let render = quote!(|shown| ::std::format!(#format, #(#shown),*));
-        let format = quote!(Format { render: #render, to_stderr: #to_stderr, debug_only: &[#(#debug_only),*] });
-        Ok(quote!(Expr::Print(&#format, &[#(#trees),*])))
+        let format = quote!(__sycl::tree::Format { render: #render, to_stderr: #to_stderr, debug_only: &[#(#debug_only),*] });
+        Ok(quote!(Expr::Print(&{ #format }, &[#(#trees),*])))
     }
 }
 

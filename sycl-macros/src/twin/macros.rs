@@ -13,7 +13,7 @@ use syn::{
 use super::Translator;
 use super::call::NO_HEAP;
 use super::coercion::jumps;
-use super::expression::{boolean, last_name};
+use super::expression::{boolean, evaluated_boolean, last_name};
 use super::names::renamed_self;
 use crate::options::Ungroup;
 use crate::syntax::{refuse, walk};
@@ -136,7 +136,7 @@ impl Translator {
         name: &str,
     ) -> Result<TokenStream> {
         let prefix = match name {
-            "cfg" => return Ok(boolean(call)),
+            "cfg" => return Ok(evaluated_boolean(call)),
             "line" | "column" | "file" | "stringify" | "concat" => {
                 return Ok(self.constant(expression));
             }
@@ -202,9 +202,11 @@ impl Translator {
         *expression = Expr::Verbatim(quote_spanned!(at=> { if !(#condition) { #typed } }));
         let panic = self.panic(&message, rest);
         let check = quote!(Expr::If(&#tree, &#unit, &#panic));
-        let is_on =
-            if kind == name { quote!(true) } else { quote!(::core::cfg!(debug_assertions)) };
-        let is_on = boolean(is_on);
+        let is_on = if kind == name {
+            boolean(true)
+        } else {
+            evaluated_boolean(quote!(::core::cfg!(debug_assertions)))
+        };
         Ok(quote!(Expr::If(&#is_on, &#check, &#unit)))
     }
 }

@@ -1,6 +1,6 @@
 //! Translates a function into its twin.
 //!
-//! The twin has three parts. The *tree* is the function's syntax, as a constant. The *copy* is the function's body
+//! The twin has three parts. The *tree* is the function's syntax, as data. The *copy* is the function's body
 //! again, with *slots* wrapped around some expressions; it never runs, and rustc infers each slot's type exactly as
 //! it infers the function's. The *facts* are what those types tell: which number a literal is, what a call calls,
 //! and so on. The tree refers to a fact by its index.
@@ -15,6 +15,7 @@ mod closure;
 mod coercion;
 mod constant;
 mod control;
+mod encoding;
 mod expression;
 mod format;
 mod guard;
@@ -25,6 +26,7 @@ mod names;
 mod opaque;
 mod operator;
 mod pattern;
+mod slots;
 mod variant;
 
 use std::collections::BTreeMap;
@@ -46,6 +48,7 @@ pub use constant::fixed_constants;
 pub use expression::{last_name, member_name};
 use hint::Hint;
 use names::Names;
+use slots::Slots;
 
 /// What the function is inside, which decides what some paths mean.
 #[derive(Clone, Default)]
@@ -111,7 +114,7 @@ pub struct Translator {
     is_library: bool,
     surroundings: Surroundings,
     names: Names,
-    slots: usize,
+    slots: Slots,
     facts: Vec<TokenStream>,
     /// Statements for the start of the innermost block's copy.
     hoisted: TokenStream,
@@ -156,11 +159,6 @@ pub fn opaque_slot() -> Ident {
     hidden("opaque")
 }
 
-/// The variable from which the other slots are made.
-fn first_slot() -> Ident {
-    hidden("slot")
-}
-
 /// The body of a twin, which evaluates to a `TwinResult`. It needs in scope `__sycl`, the registry under its hidden
 /// name, each [`parameter_slot`], and for an `impl Trait` result the [`opaque_slot`].
 pub fn statements(
@@ -192,11 +190,12 @@ pub fn statements(
         }
         None => quote!(let _ = move || -> #written #copy;),
     };
-    let (slots, registry) = ((0..translator.slots).map(Translator::slot_name), hidden("registry"));
+    let (slots, unpacking) = (translator.slots.declarations(), translator.slots.unpacking());
+    let tree = encoding::encoded(&origin(signature), tree);
     let (facts, missing) = (&translator.facts, translator.missing_siblings());
     let (slot_type, dispatchers) =
         (slot_type(signature, body, surroundings), translator.direct_dispatchers());
-    let (every_type, first) = (translator.methods_of_every_type(), first_slot());
+    let (every_type, registry) = (translator.methods_of_every_type(), hidden("registry"));
     let registrations = Bounds::of([&surroundings.generics, &signature.generics]).registrations();
     let callees = translator.callees.values();
     let direct_calls = (callees.len() > 0)
@@ -208,12 +207,12 @@ pub fn statements(
         #missing
         #dispatchers
         #every_type
-        static __SYCL_BODY: __sycl::tree::Body = { use __sycl::tree::*; #tree };
+        static __SYCL_BODY: __sycl::tree::EncodedBody = #tree;
         #slot_type
-        let #first = __SyclSlot::<()>::NEW;
-        #(let #slots = #first.another();)*
+        #slots
         #(let #parameters: __SyclSlot<_> = #parameters;)*
         #copy
+        #unpacking
         #direct_calls
         unsafe { __sycl::function(&__SYCL_BODY, &[#(#facts),*], #registry) }
     })
@@ -247,7 +246,21 @@ fn slot_type(signature: &Signature, body: &Block, surroundings: &Surroundings) -
 /// The `Body` of one of the library's functions.
 pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> {
     let translator = Translator::new(signature, &Surroundings::default());
-    Translator { is_library: true, ..translator }.function(signature, body).map(|parts| parts.0)
+    let (tree, ..) = Translator { is_library: true, ..translator }.function(signature, body)?;
+    let origin = origin(signature);
+    Ok(quote!(Body { #origin, #tree }))
+}
+
+/// The fields of a `Body` that say where the function is.
+fn origin(signature: &Signature) -> TokenStream {
+    let source =
+        quote_spanned!(signature.ident.span()=> file: ::core::file!(), line: ::core::line!());
+    quote!(source: __sycl::tree::Source { #source }, module: ::core::module_path!())
+}
+
+/// The line of `at`, for a tree. Inside a macro's expansion, that is the line of the macro's call.
+fn line(at: Span) -> TokenStream {
+    quote_spanned!(at=> { ::core::line!() })
 }
 
 /// Refuses `#[cfg]` inside the function. An attribute macro sees the body before rustc removes the disabled
@@ -302,7 +315,7 @@ impl Translator {
         Self { surroundings, line, is_unsafe, ..Self::default() }
     }
 
-    /// The tree, and the copy's parameters and body.
+    /// The fields of the `Body` other than its [`origin`], and the copy's parameters and body.
     fn function(
         &mut self,
         signature: &Signature,
@@ -338,36 +351,23 @@ impl Translator {
         self.may_have_open_float = call::may_have_open_float(body.to_token_stream());
         let mut body = body.clone();
         let expr = self.block(&mut body)?;
-        let (name, at) = (signature.ident.unraw().to_string(), signature.ident.span());
-        let source = quote_spanned!(at=> file: ::core::file!(), line: ::core::line!());
+        let name = signature.ident.unraw().to_string();
         let (locals, hoisted, sites) = (self.names.all(), &self.hoisted, &self.sites);
         let overflow_checks = profile::overflow_checks();
         let tree = quote! {
-            Body {
-                name: #name,
-                source: Source { #source },
-                module: ::core::module_path!(),
-                overflow_checks: #overflow_checks,
-                locals: &[#(#locals),*],
-                receiver: Receiver::#receiver,
-                parameters: &[#(#trees),*],
-                expr: #expr,
-                calls: &[#(#sites),*],
-            }
+            name: #name,
+            overflow_checks: { #overflow_checks },
+            locals: &[#(#locals),*],
+            receiver: Receiver::#receiver,
+            parameters: &[#(#trees),*],
+            expr: #expr,
+            calls: &[#(#sites),*],
         };
         Ok((tree, patterns, quote!(#hoisted #bindings #body)))
     }
 
-    fn slot_name(index: usize) -> Ident {
-        hidden(&format!("slot{index}"))
-    }
-
-    /// A new slot. Errors about its type point `at` the user's code.
     fn slot(&mut self, at: Span) -> Ident {
-        self.slots += 1;
-        let mut slot = Self::slot_name(self.slots - 1);
-        slot.set_span(slot.span().located_at(at));
-        slot
+        self.slots.add(at)
     }
 
     fn fact(&mut self, fact: TokenStream) -> usize {
@@ -392,7 +392,7 @@ impl Translator {
         if std::mem::replace(&mut self.line, outer) == outer || self.is_library {
             return Ok(tree);
         }
-        let line = quote_spanned!(at=> ::core::line!());
+        let line = line(at);
         Ok(quote!(Expr::At(#line, &#tree)))
     }
 

@@ -5,6 +5,8 @@
 //! choose. Nor can a procedural macro tell what a `use` imports, so rustc also decides whether an import
 //! hides a variable.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -81,6 +83,10 @@ pub struct Names {
     all: Vec<String>,
     known: Vec<VariableInfo>,
     visible: Vec<ScopeEntry>,
+    /// Where `visible` has the variables of each name, so that a long function needs no search through all.
+    positions: HashMap<String, Vec<usize>>,
+    /// Where it has anything else.
+    item_positions: Vec<usize>,
     /// The loops and labelled blocks around the code in hand, from the outermost.
     labels: Vec<Breakable>,
     label_count: usize,
@@ -147,14 +153,32 @@ impl Names {
     }
 
     pub fn restore(&mut self, mark: Mark) {
-        self.visible.truncate(mark.visible);
+        for entry in self.visible.drain(mark.visible..) {
+            match entry {
+                ScopeEntry::Variable(name, _) => {
+                    self.positions.entry(name.unraw().to_string()).or_default().pop()
+                }
+                _ => self.item_positions.pop(),
+            };
+        }
         self.labels.truncate(mark.labels);
+    }
+
+    fn push(&mut self, entry: ScopeEntry) {
+        let positions = match &entry {
+            ScopeEntry::Variable(name, _) => {
+                self.positions.entry(name.unraw().to_string()).or_default()
+            }
+            _ => &mut self.item_positions,
+        };
+        positions.push(self.visible.len());
+        self.visible.push(entry);
     }
 
     pub fn declare(&mut self, name: &Ident) -> usize {
         self.all.push(if name == "__self" { "self".into() } else { name.unraw().to_string() });
         self.known.push(VariableInfo::default());
-        self.visible.push(ScopeEntry::Variable(name.clone(), self.all.len() - 1));
+        self.push(ScopeEntry::Variable(name.clone(), self.all.len() - 1));
         self.all.len() - 1
     }
 
@@ -172,9 +196,9 @@ impl Names {
     /// visible from the block's start.
     pub fn declare_item(&mut self, item: &Item) {
         if may_expand(item) {
-            self.visible.push(ScopeEntry::Unknown);
+            self.push(ScopeEntry::Unknown);
         }
-        self.visible.push(match item {
+        self.push(match item {
             Item::Fn(function) => {
                 let names = function.attrs.iter().map(|it| last_name(it.path()));
                 let mut others = names.filter(|it| !INERT_ATTRIBUTES.contains(&&**it)).peekable();
@@ -206,11 +230,18 @@ impl Names {
     /// What the name may mean, from the innermost scope outwards.
     fn meanings(&self, name: &Ident) -> impl Iterator<Item = &ScopeEntry> {
         let name = name.unraw();
-        self.visible.iter().rev().filter(move |declared| match declared {
-            ScopeEntry::Variable(known, _) => known.unraw() == name,
-            ScopeEntry::Function { name: known, .. } | ScopeEntry::Value(known) => *known == name,
-            ScopeEntry::Import(import) => may_import(&import.tree, &name),
-            ScopeEntry::Unknown => name != "__self",
+        let positions = self.positions.get(&name.to_string()).into_iter().flatten();
+        let mut positions = Vec::from_iter(positions.chain(&self.item_positions));
+        positions.sort_unstable();
+        positions.into_iter().rev().map(|&at| &self.visible[at]).filter(move |declared| {
+            match declared {
+                ScopeEntry::Variable(..) => true,
+                ScopeEntry::Function { name: known, .. } | ScopeEntry::Value(known) => {
+                    *known == name
+                }
+                ScopeEntry::Import(import) => may_import(&import.tree, &name),
+                ScopeEntry::Unknown => name != "__self",
+            }
         })
     }
 
@@ -224,7 +255,7 @@ impl Names {
     }
 
     pub fn has_imports(&self) -> bool {
-        self.visible.iter().any(|declared| matches!(declared, ScopeEntry::Import(_)))
+        self.item_positions.iter().any(|&at| self.visible[at].import().is_some())
     }
 
     /// The enclosing blocks' imports that may bring the name, from the outermost.

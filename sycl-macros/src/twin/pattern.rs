@@ -118,7 +118,7 @@ impl Translator {
         self.note(pattern, hint);
         let probes = self.take_probes();
         if !probes.is_empty() {
-            let name = hidden(&format!("argument_of_slot{}", self.slots));
+            let name = hidden(&format!("argument_of_slot{}", self.slots.count()));
             let inner = if let Pat::Type(typed) = pattern { &mut typed.pat } else { pattern };
             let (written, mut value) =
                 (std::mem::replace(inner, parse_quote!(#name)), parse_quote!(#name));
@@ -271,6 +271,7 @@ impl Translator {
 
     fn hoisted_constant(&mut self, mut constant: Expr) -> TokenStream {
         let tree = self.constant(&mut constant);
+        self.slots.pin_latest();
         self.hoisted.extend(quote!(#constant;));
         tree
     }

@@ -1,6 +1,6 @@
 //! The front end's input: what a twin hands to the compiler. Unstable.
 //!
-//! A function comes in two parts. Its [`Body`] is syntax, which the macro wrote as a constant. Its [`Fact`]s
+//! A function comes in two parts. Its [`Body`] is syntax, which the macro wrote. Its [`Fact`]s
 //! are what only rustc knows about one instance of it: types, constants and callees.
 //!
 //! These invariants hold:
@@ -10,6 +10,7 @@
 //! - A library function has a tree and no facts. Every other function has at least the type of its result.
 
 mod data;
+mod encoding;
 mod facts;
 mod foreign;
 mod objects;
@@ -20,6 +21,7 @@ mod types;
 
 pub use crate::ir::ForeignCode;
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, RestrictedField, Variant};
+pub use encoding::EncodedBody;
 pub(crate) use facts::LARGE_VALUE_BYTES;
 pub use facts::{Callee, Fact, Function, Hiding, IteratorImpl, Library, Module, Registry, Twin};
 pub use foreign::{Foreign, ForeignKind, ForeignType};
