@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{
     BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo,
-    TargetInfo,
+    Property, TargetInfo,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Platform, Result};
 use sycl_driver::raw::text_in;
@@ -164,6 +164,10 @@ impl DeviceImpl for Gpu {
 
     fn free_memory(&self) -> Option<u64> {
         free_memory(self.driver, self.device).ok().map(|bytes| bytes as u64)
+    }
+
+    fn property(&self, property: Property) -> Option<u64> {
+        crate::properties::property(self.driver, self.device, self.architecture, property)
     }
 
     fn target(&self) -> TargetInfo {

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 use std::sync::OnceLock;
 
 use sycl_core::hal::{
-    ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo, TargetInfo,
+    ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo, Property,
+    Scalar, TargetInfo, atomic_features, float_features,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::text_in;
@@ -17,6 +18,7 @@ use crate::sys::hip::{hipError_t, hipErrorNotSupported, hipUUID};
 use crate::{BACKEND, compile};
 
 const VENDOR: &str = "Advanced Micro Devices, Inc.";
+const VENDOR_ID: u64 = 0x1002;
 
 /// The one platform, with every visible AMD GPU. If there is none, the error says why.
 pub fn platforms() -> Result<Vec<Platform>> {
@@ -62,43 +64,48 @@ unsafe fn properties<P>(
     }
 }
 
-/// Describes a device from `hipDeviceProp_t`, whose layout changed in HIP 6. Asking for single
-/// attributes would not avoid that, since their numbers differ between versions too.
-pub fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
-    macro_rules! from_either_layout {
-        ($get:expr) => {{
-            // SAFETY: each function comes with its own layout, which is plain numbers and pointers.
-            let properties = unsafe { properties(driver, $get, ordinal)? };
-            let version = text_in(&properties.gcnArchName);
-            // ROCm gives an empty name if the system lacks its table of product names.
-            let name = Some(text_in(&properties.name)).filter(|name| !name.is_empty());
-            DeviceInfo {
-                handle: ordinal as Handle,
-                device_type: DeviceType::Gpu,
-                architecture: Architecture::from_gfx_name(&version),
-                name: name.unwrap_or_else(|| "AMD GPU".into()),
-                vendor: VENDOR.into(),
-                version,
-                driver_version: driver_version.into(),
-                uuid: uuid(driver, ordinal),
-                pci_address: pci_address(driver, ordinal),
-                max_compute_units: properties.multiProcessorCount.unsigned_abs(),
-                max_work_group_size: properties.maxThreadsPerBlock.unsigned_abs() as usize,
-                sub_group_sizes: vec![properties.warpSize.unsigned_abs() as usize],
-                global_mem_size: properties.totalGlobalMem as u64,
-                local_mem_size: properties.sharedMemPerBlock as u64,
-                max_mem_alloc_size: properties.totalGlobalMem as u64,
-                aspects: vec![Aspect::Offload, Aspect::Fp16, Aspect::Fp64, Aspect::Atomic64],
+/// Evaluates `$body` with `$properties` as the device's `hipDeviceProp_t`, whose layout changed in HIP 6.
+/// Asking for single attributes would not avoid that, since their numbers differ between versions too.
+macro_rules! with_properties {
+    ($driver:expr, $ordinal:expr, |$properties:ident| $body:expr) => {
+        match ($driver.properties_6, $driver.properties_5) {
+            (Some(get), _) => {
+                // SAFETY: each function comes with its own layout, which is plain numbers and pointers.
+                unsafe { properties($driver, get, $ordinal) }.map(|$properties| $body)
             }
-        }};
-    }
-    match (driver.properties_6, driver.properties_5) {
-        (Some(get), _) => Ok(from_either_layout!(get)),
-        (None, Some(get)) => Ok(from_either_layout!(get)),
-        (None, None) => {
-            Err(Failure { call: "hipGetDeviceProperties", status: hipErrorNotSupported })
+            (_, Some(get)) => {
+                // SAFETY: as above.
+                unsafe { properties($driver, get, $ordinal) }.map(|$properties| $body)
+            }
+            _ => Err(Failure { call: "hipGetDeviceProperties", status: hipErrorNotSupported }),
         }
-    }
+    };
+}
+
+pub fn describe(driver: &Driver, ordinal: i32, driver_version: &str) -> Status<DeviceInfo> {
+    with_properties!(driver, ordinal, |properties| {
+        let version = text_in(&properties.gcnArchName);
+        // ROCm gives an empty name if the system lacks its table of product names.
+        let name = Some(text_in(&properties.name)).filter(|name| !name.is_empty());
+        DeviceInfo {
+            handle: ordinal as Handle,
+            device_type: DeviceType::Gpu,
+            architecture: Architecture::from_gfx_name(&version),
+            name: name.unwrap_or_else(|| "AMD GPU".into()),
+            vendor: VENDOR.into(),
+            version,
+            driver_version: driver_version.into(),
+            uuid: uuid(driver, ordinal),
+            pci_address: pci_address(driver, ordinal),
+            max_compute_units: properties.multiProcessorCount.unsigned_abs(),
+            max_work_group_size: properties.maxThreadsPerBlock.unsigned_abs() as usize,
+            sub_group_sizes: vec![properties.warpSize.unsigned_abs() as usize],
+            global_mem_size: properties.totalGlobalMem as u64,
+            local_mem_size: properties.sharedMemPerBlock as u64,
+            max_mem_alloc_size: properties.totalGlobalMem as u64,
+            aspects: vec![Aspect::Offload, Aspect::Fp16, Aspect::Fp64, Aspect::Atomic64],
+        }
+    })
 }
 
 fn uuid(driver: &Driver, ordinal: i32) -> Option<[u8; 16]> {
@@ -137,6 +144,42 @@ impl DeviceImpl for Gpu {
             previous.map_or(Ok(()), |previous| driver.leave(previous)).and(free)
         };
         free.ok().map(|bytes| bytes as u64)
+    }
+
+    /// What `hipDeviceProp_t` lacks is as HIP's documentation states it.
+    fn property(&self, property: Property) -> Option<u64> {
+        let told = |number: c_int| u64::from(number.unsigned_abs());
+        let value = with_properties!(self.driver, self.ordinal, |it| {
+            Some(match property {
+                Property::VendorId => VENDOR_ID,
+                Property::MaxWorkItems(axis) => told(*it.maxThreadsDim.get(axis)?),
+                Property::MaxMegahertz => told(it.clockRate) / 1000,
+                Property::AddressBits => usize::BITS.into(),
+                // A thread computes on single numbers, and on pairs of 16-bit floats.
+                Property::PreferredVectorWidth(of) | Property::NativeVectorWidth(of) => {
+                    1 + u64::from(of == Scalar::F16)
+                }
+                Property::BaseAlignmentBits => 256 * 8,
+                Property::FloatFeatures(Scalar::F16) => float_features::IEEE_TO_NEAREST,
+                Property::FloatFeatures(_) => {
+                    float_features::IEEE_TO_NEAREST | float_features::ROUNDED_DIVIDE_SQRT
+                }
+                Property::CacheType => 2,
+                Property::CacheSize => Some(told(it.l2CacheSize)).filter(|&size| size > 0)?,
+                Property::MaxConstantBufferSize => it.totalConstMem as u64,
+                Property::LocalMemoryType => 1,
+                Property::HasErrorCorrection => told(it.ECCEnabled),
+                Property::SharesHostMemory => told(it.integrated),
+                Property::AtomicFeatures => atomic_features::WITHIN_THE_DEVICE,
+                Property::FenceFeatures => {
+                    atomic_features::WITHIN_THE_DEVICE | atomic_features::SYSTEM
+                }
+                // The resolution that `hipEventElapsedTime` documents.
+                Property::TimerNanoseconds => 1000,
+                _ => return None,
+            })
+        });
+        value.ok().flatten()
     }
 
     fn target(&self) -> TargetInfo {

@@ -113,6 +113,11 @@ impl ContextImpl for ZeContext {
         self.ctx.handle
     }
 
+    unsafe fn bytes_from(&self, memory: Handle) -> Result<usize> {
+        let find = || crate::memory::address_range(&self.ctx, memory);
+        Ok(self.ctx.run("import the memory", find)?.end.saturating_sub(memory))
+    }
+
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
         let gpu = Gpu::of(device)?;
         // A timed queue stays on the compute engine, whose clock its timestamps read.

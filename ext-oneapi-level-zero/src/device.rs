@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use sycl_core::hal::{
     BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo,
-    TargetInfo,
+    Property, Scalar, TargetInfo, atomic_features, float_features,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::raw::{exposed, text_in};
@@ -293,6 +293,14 @@ unsafe fn pci_address(loader: &Loader, device: ze_device_handle_t) -> Option<Str
     Some(identity::pci_address([domain, bus, device, function]))
 }
 
+/// The flags as [`Property::FloatFeatures`] has them. Only the order of the last two differs.
+fn float_features_of(flags: ze_device_fp_flags_t) -> u64 {
+    let bit = |flag, bit| if flags & flag == 0 { 0 } else { bit };
+    u64::from(flags & (ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT - 1))
+        | bit(ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT, float_features::ROUNDED_DIVIDE_SQRT)
+        | bit(ZE_DEVICE_FP_FLAG_SOFT_FLOAT, float_features::SOFT_FLOAT)
+}
+
 impl DeviceImpl for Gpu {
     fn create_context(&self) -> Result<Box<dyn ContextImpl>> {
         Ok(Box::new(ZeContext::create(self).or_cannot("create a context")?))
@@ -309,6 +317,44 @@ impl DeviceImpl for Gpu {
         // SAFETY: the device lives until exit, and the call gets room for what it writes.
         let asked = unsafe { properties!(loader, zeDeviceGetProperties(device), start) };
         asked.ok().map(|_| usable.currUsableMemSize).filter(|&bytes| bytes != UNKNOWN)
+    }
+
+    fn property(&self, property: Property) -> Option<u64> {
+        let (loader, device) = (self.driver.loader, native(self.handle));
+        // SAFETY: the device lives until exit, and each call gets room for what it writes.
+        let (general, compute, modules): (ze_device_properties_t, _, _) = unsafe {
+            (
+                properties!(loader, zeDeviceGetProperties(device)).ok()?,
+                properties!(loader, zeDeviceGetComputeProperties(device)).ok()?,
+                properties!(loader, zeDeviceGetModuleProperties(device)).ok()?,
+            )
+        };
+        let has = |flag| u64::from(general.flags & flag != 0);
+        Some(match property {
+            Property::VendorId => general.vendorId.into(),
+            Property::MaxWorkItems(0) => compute.maxGroupSizeX.into(),
+            Property::MaxWorkItems(1) => compute.maxGroupSizeY.into(),
+            Property::MaxWorkItems(_) => compute.maxGroupSizeZ.into(),
+            Property::MaxMegahertz => general.coreClockRate.into(),
+            Property::AddressBits => usize::BITS.into(),
+            // A work-item is one lane of the hardware's vectors.
+            Property::PreferredVectorWidth(_) | Property::NativeVectorWidth(_) => 1,
+            Property::MaxParameterSize => modules.maxArgumentsSize.into(),
+            Property::BaseAlignmentBits => sycl_core::hal::MAX_ALIGNMENT as u64 * 8,
+            Property::FloatFeatures(Scalar::F16) => float_features_of(modules.fp16flags),
+            Property::FloatFeatures(Scalar::F64) => float_features_of(modules.fp64flags),
+            Property::FloatFeatures(_) => float_features_of(modules.fp32flags),
+            Property::LocalMemoryType if general.type_ == ZE_DEVICE_TYPE_GPU => 1,
+            Property::HasErrorCorrection => has(ZE_DEVICE_PROPERTY_FLAG_ECC),
+            Property::SharesHostMemory => has(ZE_DEVICE_PROPERTY_FLAG_INTEGRATED),
+            Property::AtomicFeatures | Property::FenceFeatures => {
+                let system = if self.has_host_atomics { atomic_features::SYSTEM } else { 0 };
+                atomic_features::WITHIN_THE_DEVICE | system
+            }
+            Property::TimerNanoseconds => (1e9 / self.timer.ticks_per_second).ceil() as u64,
+            Property::PrintfBufferSize => modules.printfBufferSize.into(),
+            _ => return None,
+        })
     }
 
     fn target(&self) -> TargetInfo {

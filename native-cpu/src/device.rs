@@ -6,8 +6,8 @@ use std::{env, thread};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sycl_core::hal::{
     BackendDevice, BundleImpl, Code, ContextImpl, DeviceImpl, DeviceInfo, Dialect, FaultPage,
-    GroupLoops, HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, QueueImpl, TargetInfo, Toolchain,
-    lock,
+    GroupLoops, HOST_ASPECTS, Handle, MemoryImpl, PlatformInfo, Property, QueueImpl, TargetInfo,
+    Toolchain, lock,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 
@@ -119,6 +119,10 @@ impl DeviceImpl for Cpu {
 
     fn free_memory(&self) -> Option<u64> {
         machine::available_memory()
+    }
+
+    fn property(&self, property: Property) -> Option<u64> {
+        crate::properties::property(property)
     }
 
     #[cfg(unix)]

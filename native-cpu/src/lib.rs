@@ -28,6 +28,7 @@ mod kernel;
 mod machine;
 mod math;
 mod memory;
+mod properties;
 mod queue;
 mod stacks;
 mod strand;

@@ -53,6 +53,10 @@ impl ContextImpl for ClContext {
         self.object.handle()
     }
 
+    unsafe fn bytes_from(&self, memory: Handle) -> Result<usize> {
+        crate::interop::size_in_bytes(raw(memory))
+    }
+
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>> {
         let properties = if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         Ok(ClQueue::create(&self.object, device, properties)?)

@@ -9,7 +9,7 @@ use cl3::platform::{self, CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERS
 use sycl_core::hal::exit::ExitHook;
 use sycl_core::hal::{
     BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, DriverFaults, GroupLoops, Handle,
-    ImageFormat, PlatformInfo, TargetInfo, keep_signals,
+    ImageFormat, PlatformInfo, Property, TargetInfo, TextProperty, keep_signals,
 };
 use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
 use sycl_driver::identity;
@@ -21,7 +21,7 @@ use crate::exit::{self, Call};
 use crate::icd::unloadable_drivers;
 use crate::object::raw;
 use crate::pocl::{POCL, PoclFaults};
-use crate::{BACKEND, stack};
+use crate::{BACKEND, properties, stack};
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
 const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: u32 = 0x4039;
@@ -290,6 +290,14 @@ impl DeviceImpl for ClDevice {
         let free = numbers(Call::FollowUp.run(|| ask_extension(raw(self.handle), extension, name)))
             .ok()?;
         Some(*free.first()? as u64 * 1024)
+    }
+
+    fn property(&self, property: Property) -> Option<u64> {
+        properties::property(self.handle, property)
+    }
+
+    fn text_property(&self, property: TextProperty) -> Option<String> {
+        properties::text_property(self.platform, self.handle, property)
     }
 
     fn check_compiler(&self) -> Result<()> {

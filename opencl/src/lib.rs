@@ -26,6 +26,7 @@ mod kernel;
 mod memory;
 mod object;
 mod pocl;
+mod properties;
 mod queue;
 mod stack;
 

@@ -77,6 +77,7 @@ pub fn to_queue(queue: &Queue) -> Result<command_queue::CommandQueue> {
     let device = to_device(queue.device())?;
     let ask = || device.max_work_item_dimensions().map_err(|error| error.0);
     let dimensions = Call::NewWork.run(ask).or_cannot("export the queue")?;
+    queue.flush()?;
     // SAFETY: the handle lives as long as `queue`.
     let handle = unsafe { retained(Kind::QUEUE, queue.get_native::<OpenCl>()?)? };
     Ok(command_queue::CommandQueue::new(handle, dimensions))

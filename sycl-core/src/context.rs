@@ -144,6 +144,14 @@ impl Context {
         &*self.0.native
     }
 
+    /// # Safety
+    /// As for [`ContextImpl::bytes_from`].
+    #[doc(hidden)]
+    pub unsafe fn bytes_from(&self, memory: Handle) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        fork::expect_parent().and_then(|()| unsafe { self.0.native.bytes_from(memory) })
+    }
+
     /// As [`ContextImpl::has_pointers`].
     #[inline]
     pub(crate) fn has_pointers(&self) -> bool {

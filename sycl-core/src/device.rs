@@ -3,8 +3,8 @@ use std::fmt;
 use sycl_abi::{Architecture, Aspect};
 
 use crate::backend::{
-    Backend, BackendDevice, DeviceImpl, DeviceType, FromHandle, Handle, Interop, Result, exit,
-    fork, keep_signals,
+    Backend, BackendDevice, DeviceImpl, DeviceType, FromHandle, Handle, Interop, Property, Result,
+    TextProperty, exit, fork, keep_signals,
 };
 use crate::extensions::Extensions;
 use crate::platform::Platform;
@@ -147,6 +147,18 @@ impl Device {
     /// The most bytes in one buffer.
     pub fn max_mem_alloc_size(&self) -> u64 {
         self.0.hal.info.max_mem_alloc_size
+    }
+
+    /// As [`DeviceImpl::property`].
+    #[doc(hidden)]
+    pub fn property(&self, property: Property) -> Result<Option<u64>> {
+        fork::expect_parent().map(|()| self.native().property(property))
+    }
+
+    /// As [`DeviceImpl::text_property`].
+    #[doc(hidden)]
+    pub fn text_property(&self, property: TextProperty) -> Result<Option<String>> {
+        fork::expect_parent().map(|()| self.native().text_property(property))
     }
 
     /// Whether the device has `aspect`.

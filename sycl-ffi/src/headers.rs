@@ -17,7 +17,10 @@ type Header = (&'static str, &'static str);
 const COMMON: &[Header] = &[
     header!("sycl.h"),
     header!("sycl.hpp"),
+    header!("detail/accessor.hpp"),
+    header!("detail/buffer.hpp"),
     header!("detail/context.hpp"),
+    header!("detail/descriptors.hpp"),
     header!("detail/device.hpp"),
     header!("detail/element.hpp"),
     header!("detail/event.hpp"),
@@ -25,18 +28,23 @@ const COMMON: &[Header] = &[
     header!("detail/half.hpp"),
     header!("detail/handle.hpp"),
     header!("detail/handler.hpp"),
+    header!("detail/indexing.hpp"),
     header!("detail/interop.hpp"),
     header!("detail/kernel.hpp"),
+    header!("detail/math.hpp"),
+    header!("detail/multi_ptr.hpp"),
     header!("detail/property.hpp"),
     header!("detail/queue.hpp"),
     header!("detail/range.hpp"),
+    header!("detail/storage.hpp"),
+    header!("detail/task.hpp"),
     header!("detail/usm.hpp"),
     header!("ext/rust/buffer.hpp"),
     header!("ext/rust/kernels.hpp"),
 ];
 
-/// Each backend's feature macro and header.
-const VENDORS: [(Backend, &str, Header); 4] = [
+/// The headers of each backend, with the macro that says that a build has it.
+const VENDORS: [(Backend, &str, Header); 5] = [
     (
         Backend::ExtOneapiCuda,
         "SYCL_EXT_ONEAPI_BACKEND_CUDA",
@@ -49,6 +57,7 @@ const VENDORS: [(Backend, &str, Header); 4] = [
         header!("ext/oneapi/backend/level_zero.hpp"),
     ),
     (Backend::OpenCl, "SYCL_BACKEND_OPENCL", header!("backend/opencl.hpp")),
+    (Backend::OpenCl, "SYCL_BACKEND_OPENCL", header!("backend/opencl_handles.hpp")),
 ];
 
 /// Writes the C and C++ headers into `folder/sycl`, for the backends that this build has.
@@ -66,7 +75,9 @@ pub fn write_headers(folder: impl AsRef<Path>) -> Result<()> {
     for (backend, feature, (path, text)) in VENDORS {
         let path = folder.join(path);
         if sycl::backends().contains(&backend) {
-            config += &format!("#define {feature} 1\n");
+            if !config.contains(feature) {
+                config += &format!("#define {feature} 1\n");
+            }
             write_if_changed(&path, text)?;
         } else if path.exists() {
             fs::remove_file(&path).map_err(|why| cannot_write(&path, &why))?;

@@ -23,7 +23,8 @@ fn the_properties_have_the_same_layout() {
         )*};
     }
     same_field!(name totalGlobalMem sharedMemPerBlock warpSize maxThreadsPerBlock);
-    same_field!(multiProcessorCount gcnArchName);
+    same_field!(maxThreadsDim clockRate totalConstMem multiProcessorCount integrated ECCEnabled);
+    same_field!(l2CacheSize gcnArchName);
     assert_eq!(
         (size_of::<Ours>(), align_of::<Ours>()),
         (size_of::<Theirs>(), align_of::<Theirs>())

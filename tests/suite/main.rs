@@ -47,6 +47,7 @@ fn main() -> std::process::ExitCode {
         ffi::programs::TESTS,
         ffi::released::TESTS,
         ffi::stored::TESTS,
+        ffi::wording::TESTS,
         language::calls::TESTS,
         language::captures::TESTS,
         language::casts::TESTS,

@@ -121,9 +121,9 @@ impl Queue {
 
     /// Lends the driver's handle for as long as the queue lives. It adds no reference.
     ///
-    /// Foreign work that is enqueued on it runs in order with this queue's commands. This method calls
-    /// [`Queue::flush`]. If a later command may be held back, flush again before enqueueing more foreign
-    /// work.
+    /// Foreign work that is enqueued on it runs in order with this queue's commands, but overtakes those
+    /// that are held back. Where there may be any, call [`Queue::flush`] before enqueueing it. This
+    /// method never blocks, and a host task or a native command may call it on its own queue.
     pub fn get_native<B: Interop>(&self) -> Result<B::Queue> {
         B::BACKEND.expect(self.backend(), "queue")?;
         if !matches!(self.ordered().mode()?, Mode::Captured) {
@@ -131,7 +131,6 @@ impl Queue {
         }
         self.ordered().timeline.expose()?;
         self.ordered().is_exposed.store(true, Ordering::Relaxed);
-        self.flush()?;
         self.native_for_a_task::<B>()
     }
 

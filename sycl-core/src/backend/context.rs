@@ -10,6 +10,16 @@ use super::{
 
 pub trait ContextImpl: Any + Send + Sync {
     fn handle(&self) -> Handle;
+
+    /// The bytes from native `memory` to the end of its allocation. It is zero if the driver did not
+    /// allocate the memory.
+    ///
+    /// # Safety
+    /// A handle that is no address is of live memory.
+    unsafe fn bytes_from(&self, _memory: Handle) -> Result<usize> {
+        Ok(0)
+    }
+
     /// A new in-order queue. The core asks the queue for timestamps only if `is_timed` is set.
     fn create_queue(&self, device: &BackendDevice, is_timed: bool) -> Result<Arc<dyn QueueImpl>>;
     /// Uninitialised memory of at least one byte, aligned for any kernel type.

@@ -5,7 +5,8 @@ use std::any::Any;
 use sycl_abi::{Architecture, Aspect};
 
 use super::{
-    Backend, ContextImpl, DeviceType, Handle, ImageFormat, Placement, Result, TargetInfo, fork,
+    Backend, ContextImpl, DeviceType, Handle, ImageFormat, Placement, Property, Result, TargetInfo,
+    TextProperty, fork,
 };
 
 pub struct PlatformInfo {
@@ -63,6 +64,14 @@ pub trait DeviceImpl: Any + Send + Sync {
     /// The bytes of memory that are free, if the driver tells. Asking leaves no context behind, and
     /// the caller's current one as it was.
     fn free_memory(&self) -> Option<u64>;
+
+    /// The property's value, if the driver tells or its vendor documents it. Nothing is guessed.
+    fn property(&self, property: Property) -> Option<u64>;
+
+    /// As `property`, for a text.
+    fn text_property(&self, _: TextProperty) -> Option<String> {
+        None
+    }
 
     /// The dialect, abilities and known bugs of the device's driver. The core adds the architecture and
     /// the aspects.

@@ -30,6 +30,8 @@ mod kinds;
 #[doc(hidden)]
 mod memory;
 #[doc(hidden)]
+mod property;
+#[doc(hidden)]
 mod queue;
 #[cfg_attr(not(target_os = "linux"), path = "signals/elsewhere.rs")]
 mod signals;
@@ -56,7 +58,7 @@ pub use self::{
     command::*, context::*, device::*, dump::*, error::*, handle::*, interop::*, kernel::*,
 };
 pub use self::{diagnostics::panic_text, fork::expect_parent, signals::keep_signals};
-pub use self::{kinds::*, memory::*, queue::*, toolchain::*};
+pub use self::{kinds::*, memory::*, property::*, queue::*, toolchain::*};
 
 /// Locks a mutex whose data stays valid even if a thread panicked while holding it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -56,9 +56,25 @@ impl Queue {
         list: Vec<BufferAccess<'_>>,
         prepare: impl FnOnce(TaskSegments) -> T,
     ) -> Result<Event> {
+        self.mixed_task_over(list, Vec::new(), |segments, _| prepare(segments))
+    }
+
+    /// As `host_task_over`. The task also gets the handles of the `native` buffers, in the queue's
+    /// context.
+    pub(crate) fn mixed_task_over<T: FnOnce() -> Result<()> + Send + 'static>(
+        &self,
+        list: Vec<BufferAccess<'_>>,
+        native: Vec<BufferAccess<'_>>,
+        prepare: impl FnOnce(TaskSegments, Vec<Handle>) -> T,
+    ) -> Result<Event> {
         self.ordered().expect_running("give it a host task")?;
         let (mut uses, mut segments, mut pending) =
             (Vec::new(), Vec::new(), PendingTransfers::default());
+        let mut handles = Vec::new();
+        for BufferAccess { region, access } in native {
+            uses.push(region.tracked(access));
+            handles.push(region.handle_on(self.ordered(), Intent::of(access), &mut pending)?);
+        }
         for BufferAccess { region, access } in list {
             uses.push(region.tracked(access));
             segments.push((
@@ -66,7 +82,7 @@ impl Queue {
                 region.len,
             ));
         }
-        let task = prepare(segments.into_iter());
+        let task = prepare(segments.into_iter(), handles);
         pending.submit_on_host(self.ordered(), "host task", &uses, |waited| {
             waited.and_then(|()| task())
         })

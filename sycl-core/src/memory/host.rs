@@ -9,7 +9,7 @@ use crate::backend::{FromHandle, Handle, Result, fork};
 use crate::order::{Access, LastWrites, OrderedQueue};
 
 impl Region {
-    pub(super) fn wait_for_host(&self, access: Access) -> Result<()> {
+    pub(crate) fn wait_for_host(&self, access: Access) -> Result<()> {
         let mut conflicts = Vec::new();
         self.usage().conflicts(&self.bytes, access, None, &mut conflicts)?;
         conflicts.iter().try_for_each(|point| point.timeline.wait(point.serial))

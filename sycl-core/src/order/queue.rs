@@ -130,8 +130,8 @@ impl OrderedQueue {
             Mode::Captured => Err(Error::while_capturing(self.backend(), action)),
             Mode::Recording => {
                 let message = format!(
-                    "this queue only records a graph, so you cannot {action}. Do that outside \
-                     `record`, with the queue that replays the graph."
+                    "this queue only records a graph, so you cannot {action}. Do that before the \
+                     recording begins, or after it ends."
                 );
                 Err(Error::of(self.backend(), Errc::Invalid, message))
             }

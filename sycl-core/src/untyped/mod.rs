@@ -8,6 +8,7 @@ mod element;
 mod launch;
 mod parts;
 mod pointers;
+mod transfers;
 
 pub use element::TypeCode;
 pub use launch::{Argument, Given, Launchable};

@@ -1,12 +1,12 @@
 //! Commands on runs of a buffer's bytes, which the caller has not borrowed.
 
 use std::borrow::Cow;
-use std::ptr::NonNull;
+use std::sync::Arc;
 
 use crate::api::Slice;
-use crate::backend::{Errc, Error, Handle, Interop, QueueImpl, Result};
-use crate::command::{BufferAccess, NativeWork, Queue, caught};
-use crate::memory::{Region, Staged};
+use crate::backend::{Errc, Error, Handle, Interop, QueueImpl, Result, fork};
+use crate::command::{BufferAccess, NativeWork, Queue, TaskSegments, Use, caught};
+use crate::memory::{PendingTransfers, Region, Staged};
 use crate::order::{Access, Event};
 
 /// Some of a buffer's bytes.
@@ -45,6 +45,11 @@ impl<'a> Part<'a> {
         Slice::of_mut(self.0.to_mut())
     }
 
+    /// Blocks until every command that uses these bytes has finished, or has failed.
+    pub fn finish(&self) -> Result<()> {
+        fork::expect_parent().and_then(|()| self.0.wait_for_host(Access::Write))
+    }
+
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.0.bytes, &other.0.bytes);
@@ -57,6 +62,33 @@ impl<'a> Part<'a> {
 pub struct Used<'a> {
     pub part: Part<'a>,
     pub is_written: bool,
+}
+
+impl Used<'_> {
+    fn access(&self) -> Access {
+        if self.is_written { Access::Write } else { Access::Read }
+    }
+}
+
+/// Calls `task` with the address on the host of each of the `segments`, and then writes back those
+/// that are `written`.
+///
+/// # Safety
+/// The caller is a task that is ordered as the segments' use.
+unsafe fn with_addresses(
+    segments: TaskSegments,
+    written: Vec<bool>,
+    task: impl FnOnce(Vec<Handle>) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let staged = segments.map(|(segments, len)| unsafe { Staged::<u8>::new(segments, len) });
+    let mut staged = Vec::from_iter(staged.collect::<Result<Vec<_>>>()?.into_iter().zip(written));
+    let addresses = Vec::from_iter(staged.iter_mut().map(|(it, is_written)| match is_written {
+        true => it.elements_mut().as_mut_ptr().expose_provenance(),
+        false => it.elements().as_ptr().expose_provenance(),
+    }));
+    let outcome = caught(|| task(addresses));
+    outcome.and(staged.iter().filter(|it| it.1).try_for_each(|it| it.0.write_back()))
 }
 
 impl Queue {
@@ -72,8 +104,17 @@ impl Queue {
                 return Err(Error::of(self.backend(), Errc::Invalid, message));
             }
         }
-        let access = |it: &Used<'_>| if it.is_written { Access::Write } else { Access::Read };
-        Ok(uses.iter().map(|it| BufferAccess { region: &it.part.0, access: access(it) }).collect())
+        Ok(uses.iter().map(|it| BufferAccess { region: &it.part.0, access: it.access() }).collect())
+    }
+
+    /// As [`Queue::marker`], but ordered as a command with these uses. It moves no data.
+    ///
+    /// # Safety
+    /// No call that conflicts on these parts runs beside this one.
+    #[doc(hidden)]
+    pub unsafe fn marker_on(&self, uses: &[Used<'_>]) -> Result<Event> {
+        let uses = Vec::from_iter(uses.iter().map(|it| Use::Buffer(&it.part.0, it.access())));
+        self.submit("marker", &uses, PendingTransfers::default(), |_| Ok(()))
     }
 
     /// As [`Queue::fill`], with a pattern that divides the slice.
@@ -103,24 +144,42 @@ impl Queue {
     pub unsafe fn host_task_on(
         &self,
         uses: &[Used<'_>],
-        task: impl FnOnce(&[NonNull<u8>]) -> Result<()> + Send + 'static,
+        task: impl FnOnce(&[Handle]) -> Result<()> + Send + 'static,
     ) -> Result<Event> {
         let written = Vec::from_iter(uses.iter().map(|it| it.is_written));
         self.host_task_over(self.accesses(uses)?, |segments| {
-            move || {
-                // SAFETY: the task is ordered as these segments' use.
-                let staged =
-                    segments.map(|(segments, len)| unsafe { Staged::<u8>::new(segments, len) });
-                let mut staged =
-                    Vec::from_iter(staged.collect::<Result<Vec<_>>>()?.into_iter().zip(written));
-                let addresses =
-                    Vec::from_iter(staged.iter_mut().map(|(it, is_written)| match is_written {
-                        true => NonNull::from(it.elements_mut()).cast(),
-                        false => NonNull::from(it.elements()).cast(),
-                    }));
-                let outcome = caught(|| task(&addresses));
-                outcome.and(staged.iter().filter(|it| it.1).try_for_each(|it| it.0.write_back()))
-            }
+            // SAFETY: the task is ordered as these segments' use.
+            move || unsafe { with_addresses(segments, written, |addresses| task(&addresses)) }
+        })
+    }
+
+    /// As [`Queue::host_task_on`], for a task that calls the driver. It runs as the closure of a native
+    /// command does, and gets the native handle of each part but those that are `on_host`.
+    ///
+    /// # Safety
+    /// As for `host_task_on`. The task waits for the work that it gives the driver.
+    #[doc(hidden)]
+    pub unsafe fn interop_task_on(
+        &self,
+        uses: &[Used<'_>],
+        on_host: Vec<bool>,
+        task: impl Fn(&[Handle]) -> Result<()> + Send + 'static,
+    ) -> Result<Event> {
+        let (mut list, mut native) = (Vec::new(), Vec::new());
+        for (access, &is_on_host) in self.accesses(uses)?.into_iter().zip(&on_host) {
+            if is_on_host { &mut list } else { &mut native }.push(access);
+        }
+        let written = Vec::from_iter(list.iter().map(|it| it.access == Access::Write));
+        let queue = Arc::clone(self.ordered().native());
+        self.mixed_task_over(list, native, |segments, handles| {
+            let run = move |addresses: Vec<Handle>| {
+                let mut lists = [handles.into_iter(), addresses.into_iter()];
+                let memory = on_host.iter().filter_map(|&it| lists[usize::from(it)].next());
+                let (memory, mut outcome) = (Vec::from_iter(memory), Ok(()));
+                queue.lend(&mut || outcome = caught(|| task(&memory))).and(outcome)
+            };
+            // SAFETY: the task is ordered as these segments' use.
+            move || unsafe { with_addresses(segments, written, run) }
         })
     }
 

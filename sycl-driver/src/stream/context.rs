@@ -165,6 +165,12 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         self.0.handle
     }
 
+    unsafe fn bytes_from(&self, memory: Handle) -> Result<usize> {
+        // SAFETY: the driver takes any address.
+        let range = self.0.run("import the memory", |api| unsafe { api.address_range(memory) })?;
+        Ok(range.end.saturating_sub(memory))
+    }
+
     fn create_queue(&self, _: &BackendDevice, _: bool) -> Result<Arc<dyn QueueImpl>> {
         Ok(Stream::create(&self.0)?)
     }

@@ -81,11 +81,17 @@ typedef void sycl_object_t;
 // Bytes that the task leaves alone keep their values.
 #define SYCL_ACCESS_WRITE 2
 
+// Only for `sycl_queue_interop_task`: the task gets an address on the host, and not native memory.
+#define SYCL_ACCESS_ON_HOST 4
+
 // What a call returns: success, or one of SYCL's error codes. A later release may have more.
 typedef int32_t sycl_status_t;
 
 // Where memory is.
 typedef uint32_t sycl_placement_t;
+
+// A driver's handle, pointer or ordinal, cast to an integer.
+typedef size_t sycl_native_t;
 
 // A driver API.
 typedef uint32_t sycl_backend_t;
@@ -142,9 +148,6 @@ typedef struct sycl_launch_t {
   size_t argument_count;
 } sycl_launch_t;
 
-// A driver's handle, pointer or ordinal, cast to an integer.
-typedef size_t sycl_native_t;
-
 // Who destroys a native handle. There is no default.
 typedef uint32_t sycl_ownership_t;
 
@@ -164,6 +167,15 @@ typedef struct sycl_import_t {
   void *data;
 } sycl_import_t;
 
+// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
+typedef struct sycl_access_t {
+  const sycl_buffer_t *buffer;
+  size_t offset;
+  size_t bytes;
+  // SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both, and perhaps SYCL_ACCESS_ON_HOST.
+  uint32_t flags;
+} sycl_access_t;
+
 // What a running task is lent.
 typedef struct sycl_task_view_t {
   size_t size;
@@ -171,19 +183,10 @@ typedef struct sycl_task_view_t {
   sycl_native_t queue;
   // The `SYCL_NATIVE_*` flags that describe it.
   uint32_t queue_flags;
-  // For each access: in a host task the address of its bytes on the host, and in a native command its
-  // native memory.
+  // For each access: in a host task the address of its bytes on the host, and in a native command or an
+  // interop task its native memory.
   void *const *memory;
 } sycl_task_view_t;
-
-// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
-typedef struct sycl_access_t {
-  const sycl_buffer_t *buffer;
-  size_t offset;
-  size_t bytes;
-  // SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both.
-  uint32_t flags;
-} sycl_access_t;
 
 // A host task or a native command.
 typedef struct sycl_task_t {
@@ -197,6 +200,70 @@ typedef struct sycl_task_t {
   const struct sycl_access_t *accesses;
   size_t access_count;
 } sycl_task_t;
+
+// From here on the numbers are of a device, and mean what SYCL's descriptors of these names do. One that
+// the driver does not tell gives SYCL_ERROR_FEATURE_NOT_SUPPORTED.
+#define SYCL_NUMBER_VENDOR_ID 100
+
+// X is the contiguous dimension, which is the last one of a range.
+#define SYCL_NUMBER_MAX_WORK_ITEMS_X 101
+
+#define SYCL_NUMBER_MAX_WORK_ITEMS_Y 102
+
+#define SYCL_NUMBER_MAX_WORK_ITEMS_Z 103
+
+#define SYCL_NUMBER_MAX_CLOCK_FREQUENCY 104
+
+#define SYCL_NUMBER_ADDRESS_BITS 105
+
+#define SYCL_NUMBER_MAX_PARAMETER_SIZE 106
+
+#define SYCL_NUMBER_MEM_BASE_ADDR_ALIGN 107
+
+// These three have the bits of OpenCL's `cl_device_fp_config`, and none if the device lacks the type.
+#define SYCL_NUMBER_HALF_FP_CONFIG 108
+
+#define SYCL_NUMBER_SINGLE_FP_CONFIG 109
+
+#define SYCL_NUMBER_DOUBLE_FP_CONFIG 110
+
+// 0 for none, 1 for one that only reads, and 2 for one that writes too.
+#define SYCL_NUMBER_GLOBAL_MEM_CACHE_TYPE 111
+
+#define SYCL_NUMBER_GLOBAL_MEM_CACHE_LINE_SIZE 112
+
+#define SYCL_NUMBER_GLOBAL_MEM_CACHE_SIZE 113
+
+#define SYCL_NUMBER_MAX_CONSTANT_BUFFER_SIZE 114
+
+#define SYCL_NUMBER_MAX_CONSTANT_ARGS 115
+
+// 0 for none, 1 for dedicated storage, and 2 for a part of global memory.
+#define SYCL_NUMBER_LOCAL_MEM_TYPE 116
+
+#define SYCL_NUMBER_ERROR_CORRECTION_SUPPORT 117
+
+#define SYCL_NUMBER_HOST_UNIFIED_MEMORY 118
+
+// These two have the bits of OpenCL's `cl_device_atomic_capabilities`.
+#define SYCL_NUMBER_ATOMIC_MEMORY_CAPABILITIES 119
+
+#define SYCL_NUMBER_ATOMIC_FENCE_CAPABILITIES 120
+
+#define SYCL_NUMBER_PROFILING_TIMER_RESOLUTION 121
+
+#define SYCL_NUMBER_PRINTF_BUFFER_SIZE 122
+
+// Only OpenCL tells these two.
+#define SYCL_NUMBER_EXECUTES_NATIVE_KERNELS 123
+
+#define SYCL_NUMBER_PREFERRED_INTEROP_USER_SYNC 124
+
+// Each of these two starts a run of seven: for integers of 8, 16, 32 and 64 bits, and for floats of 16, 32
+// and 64. The width is zero if the device lacks the type.
+#define SYCL_NUMBER_PREFERRED_VECTOR_WIDTHS 130
+
+#define SYCL_NUMBER_NATIVE_VECTOR_WIDTHS 140
 
 // Only for `sycl_get_platforms`.
 #define SYCL_BACKEND_ID_ALL 0
@@ -277,6 +344,12 @@ typedef struct sycl_task_t {
 // Of a Rust kernel: its item, and the kind and type of each parameter, as in
 // `NdItem<2>, value {x: f32, 0: u8}, element_mut [f16; 4]`. Its spelling never changes.
 #define SYCL_TEXT_SIGNATURE 8
+
+// Of a platform or a device: OpenCL's extensions, parted by spaces. Other backends have none.
+#define SYCL_TEXT_EXTENSIONS 9
+
+// Of a platform or a device of OpenCL.
+#define SYCL_TEXT_PROFILE 10
 
 // A `sycl_backend_t`, of anything but a Rust kernel.
 #define SYCL_NUMBER_BACKEND 1
@@ -415,6 +488,41 @@ sycl_status_t sycl_buffer_write(const sycl_buffer_t *buffer,
                                 size_t offset,
                                 size_t bytes,
                                 const void *from);
+
+// Blocks until every command that uses the buffer has finished. It fails only where `sycl_queue_finish`
+// would.
+sycl_status_t sycl_buffer_finish(const sycl_buffer_t *buffer);
+
+// The bytes from native memory to the end of its allocation, which are the most that `sycl_buffer_import`
+// takes.
+//
+// # Safety
+// On OpenCL `memory` is a live `cl_mem`.
+sycl_status_t sycl_get_native_size(const sycl_context_t *context,
+                                   sycl_native_t memory,
+                                   size_t *result);
+
+// As `sycl_buffer_read`, in the queue's order. It runs as a host task does, and the call does not wait.
+//
+// # Safety
+// `to` is the host's memory. It stays valid, and free of other uses, until the command has finished.
+sycl_status_t sycl_queue_read_buffer(const sycl_queue_t *queue,
+                                     const sycl_buffer_t *buffer,
+                                     size_t offset,
+                                     size_t bytes,
+                                     void *to,
+                                     sycl_event_t **event);
+
+// As `sycl_buffer_write`, in the queue's order. It runs as a host task does, and the call does not wait.
+//
+// # Safety
+// `from` is the host's memory. It stays valid, and free of writes, until the command has finished.
+sycl_status_t sycl_queue_write_buffer(const sycl_queue_t *queue,
+                                      const sycl_buffer_t *buffer,
+                                      size_t offset,
+                                      size_t bytes,
+                                      const void *from,
+                                      sycl_event_t **event);
 
 // Copies between buffers, or between parts of one that do not overlap.
 //
@@ -803,6 +911,22 @@ const char *sycl_last_error(void);
 // `message` is null, or ends in a zero.
 sycl_status_t sycl_set_error(sycl_status_t status, const char *message);
 
+// For the C++ headers: sets this thread's message to `message`, with C++'s names in the place of C's, and
+// returns that as `sycl_last_error` does.
+//
+// # Safety
+// As for `sycl_set_error`.
+const char *sycl_reword_for_cpp(const char *message);
+
+// A command that does nothing, but is ordered as one with these accesses would be. It moves no data.
+//
+// # Safety
+// `accesses` has `access_count` items.
+sycl_status_t sycl_queue_use_buffers(const sycl_queue_t *queue,
+                                     const struct sycl_access_t *accesses,
+                                     size_t access_count,
+                                     sycl_event_t **event);
+
 // Runs the task on another thread, in the queue's order. Later commands are held back until it returns.
 //
 // # Safety
@@ -810,6 +934,15 @@ sycl_status_t sycl_set_error(sycl_status_t status, const char *message);
 sycl_status_t sycl_queue_host_task(const sycl_queue_t *queue,
                                    const struct sycl_task_t *task,
                                    sycl_event_t **event);
+
+// As `sycl_queue_host_task`, for a task that calls the driver. It gets the native memory of its accesses,
+// and on CUDA and HIP the queue's context is current. The native CPU's memory is the host's.
+//
+// # Safety
+// As for `sycl_queue_host_task`. The task waits for the work that it gives the driver.
+sycl_status_t sycl_queue_interop_task(const sycl_queue_t *queue,
+                                      const struct sycl_task_t *task,
+                                      sycl_event_t **event);
 
 // Lets the task put foreign work on the native queue, ordered as a kernel would be. It runs inside this
 // call, unless commands are held back. On CUDA and HIP the queue's context is current.

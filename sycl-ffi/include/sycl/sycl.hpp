@@ -8,8 +8,26 @@
 
 #include <sycl/config.h>
 
+#include "detail/buffer.hpp"
+#include "detail/descriptors.hpp"
 #include "detail/half.hpp"
-#include "detail/interop.hpp"
+#include "detail/math.hpp"
 #include "detail/usm.hpp"
 
+// These need no header of a vendor's.
+#ifdef SYCL_BACKEND_OPENCL
+#include "backend/opencl_handles.hpp"
+#endif
+#ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA
+#include "ext/oneapi/backend/cuda.hpp"
+#endif
+#ifdef SYCL_EXT_ONEAPI_BACKEND_HIP
+#include "ext/oneapi/backend/hip.hpp"
+#endif
+#ifdef SYCL_EXT_ONEAPI_BACKEND_LEVEL_ZERO
+#include "ext/oneapi/backend/level_zero.hpp"
+#endif
+
+#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
+#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
 #define SYCL_IMPLEMENTATION_RUST SYCL_FFI_VERSION

@@ -3,11 +3,13 @@
 use std::ffi::c_void;
 
 use sycl::untyped::Part;
-use sycl::{Buffer, Result};
+use sycl::{Buffer, Context, Result};
 
-use super::arguments::{bytes_mut, invalid, list};
+use super::arguments::{bytes_mut, invalid, list, null};
 use super::handle::{self, *};
 use super::memory::{placement_of, sycl_placement_t};
+use super::native::sycl_native_t;
+use super::queue::unless_exiting;
 use super::status::{guarded, sycl_status_t};
 
 /// Some bytes of the buffer behind a handle. `name` is the parameter, for errors.
@@ -80,6 +82,87 @@ pub unsafe extern "C" fn sycl_buffer_write(
     guarded(|| unsafe {
         let mut part = part(buffer, offset, bytes, "buffer")?;
         part.as_mut_slice().copy_from_slice(list(from.cast(), bytes, "from")?)
+    })
+}
+
+/// Blocks until every command that uses the buffer has finished. It fails only where `sycl_queue_finish`
+/// would.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_buffer_finish(buffer: Option<&sycl_buffer_t>) -> sycl_status_t {
+    guarded(|| {
+        let whole = handle::buffer(buffer, "buffer")?;
+        unless_exiting(Part::new(whole, 0, whole.len())?.finish())
+    })
+}
+
+/// The bytes from native memory to the end of its allocation, which are the most that `sycl_buffer_import`
+/// takes.
+///
+/// # Safety
+/// On OpenCL `memory` is a live `cl_mem`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_get_native_size(
+    context: Option<&sycl_context_t>,
+    memory: sycl_native_t,
+    result: Option<&mut usize>,
+) -> sycl_status_t {
+    answer(result, || {
+        let context = get::<Context>(context, "context")?;
+        // SAFETY: the caller's promise.
+        match if memory == 0 { 0 } else { unsafe { context.bytes_from(memory)? } } {
+            0 => Err(invalid(format_args!(
+                "the driver did not allocate {memory:#x}. Check the handle and its context."
+            ))),
+            bytes => Ok(bytes),
+        }
+    })
+}
+
+/// The address of the host's side of a copy, which is never null. A copy of no bytes may be given null.
+fn host_address(pointer: *const c_void, bytes: usize, name: &str) -> Result<usize> {
+    match pointer.expose_provenance() {
+        0 if bytes > 0 => Err(null(name)),
+        address => Ok(address.max(1)),
+    }
+}
+
+/// As `sycl_buffer_read`, in the queue's order. It runs as a host task does, and the call does not wait.
+///
+/// # Safety
+/// `to` is the host's memory. It stays valid, and free of other uses, until the command has finished.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_read_buffer(
+    queue: Option<&sycl_queue_t>,
+    buffer: Option<&sycl_buffer_t>,
+    offset: usize,
+    bytes: usize,
+    to: *mut c_void,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise, and the header's rule for threads.
+    submit(queue, event, |queue| unsafe {
+        let part = part(buffer, offset, bytes, "buffer")?;
+        queue.transfer(&part, host_address(to, bytes, "to")?, false)
+    })
+}
+
+/// As `sycl_buffer_write`, in the queue's order. It runs as a host task does, and the call does not wait.
+///
+/// # Safety
+/// `from` is the host's memory. It stays valid, and free of writes, until the command has finished.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_queue_write_buffer(
+    queue: Option<&sycl_queue_t>,
+    buffer: Option<&sycl_buffer_t>,
+    offset: usize,
+    bytes: usize,
+    from: *const c_void,
+    event: Option<&mut *mut sycl_event_t>,
+) -> sycl_status_t {
+    // SAFETY: the caller's promise, and the header's rule for threads.
+    submit(queue, event, |queue| unsafe {
+        let part = part(buffer, offset, bytes, "buffer")?;
+        queue.transfer(&part, host_address(from, bytes, "from")?, true)
     })
 }
 

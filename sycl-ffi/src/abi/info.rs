@@ -4,10 +4,12 @@ use std::ffi::c_char;
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use sycl::hal::TextProperty;
 use sycl::untyped::Launchable;
 use sycl::{Backend, Device, Errc, Error, Result};
 
 use super::arguments::{answer_list, invalid};
+use super::descriptors;
 use super::device::id_of;
 use super::handle::*;
 use super::status::{c_text, sycl_status_t};
@@ -28,6 +30,10 @@ pub const SYCL_TEXT_UUID: sycl_text_t = 7;
 /// Of a Rust kernel: its item, and the kind and type of each parameter, as in
 /// `NdItem<2>, value {x: f32, 0: u8}, element_mut [f16; 4]`. Its spelling never changes.
 pub const SYCL_TEXT_SIGNATURE: sycl_text_t = 8;
+/// Of a platform or a device: OpenCL's extensions, parted by spaces. Other backends have none.
+pub const SYCL_TEXT_EXTENSIONS: sycl_text_t = 9;
+/// Of a platform or a device of OpenCL.
+pub const SYCL_TEXT_PROFILE: sycl_text_t = 10;
 
 /// What `sycl_get_number` can ask.
 pub type sycl_number_t = u32;
@@ -64,7 +70,19 @@ fn cannot_ask(what: u32) -> Error {
 }
 
 fn text_of(object: &Object, what: sycl_text_t) -> Result<String> {
+    let extensions = |of: &Device, which| of.text_property(which).map(Option::unwrap_or_default);
+    let profile = |of: &Device, which| {
+        of.text_property(which)?.ok_or_else(|| descriptors::untold(of, "OpenCL profile"))
+    };
     Ok(match (object, what) {
+        (Object::Platform(it), SYCL_TEXT_EXTENSIONS) => {
+            extensions(&it.devices()[0], TextProperty::PlatformExtensions)?
+        }
+        (Object::Platform(it), SYCL_TEXT_PROFILE) => {
+            profile(&it.devices()[0], TextProperty::PlatformProfile)?
+        }
+        (Object::Device(it), SYCL_TEXT_EXTENSIONS) => extensions(it, TextProperty::Extensions)?,
+        (Object::Device(it), SYCL_TEXT_PROFILE) => profile(it, TextProperty::Profile)?,
         (Object::Platform(it), SYCL_TEXT_NAME) => it.name().into(),
         (Object::Platform(it), SYCL_TEXT_VENDOR) => it.vendor().into(),
         (Object::Platform(it), SYCL_TEXT_VERSION) => it.version().into(),
@@ -113,6 +131,9 @@ fn number_of(handle: Option<&Handle>, what: sycl_number_t) -> Result<u64> {
             let message = "the driver does not tell how much memory is free. Ask for the total.";
             Error::of(it.backend(), Errc::FeatureNotSupported, message)
         })?,
+        (Object::Device(it), _) => {
+            descriptors::number_of(it, what).ok_or_else(|| cannot_ask(what))??
+        }
         (Object::Buffer(_), SYCL_NUMBER_BYTES) => buffer(handle, "handle")?.len() as u64,
         (Object::Kernel(Launchable::Rust(it)), SYCL_NUMBER_PARAMETER_COUNT) => {
             it.info().params().len() as u64

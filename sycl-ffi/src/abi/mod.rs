@@ -14,6 +14,7 @@ mod callback;
 mod vendor;
 
 pub mod buffer;
+pub mod descriptors;
 pub mod device;
 pub mod handle;
 pub mod info;
@@ -24,3 +25,4 @@ pub mod native;
 pub mod queue;
 pub mod status;
 pub mod task;
+pub mod wording;

@@ -9,7 +9,7 @@ use super::arguments::{expect_flags, given};
 use super::callback::{UserData, sycl_release_fn};
 use super::handle::*;
 use super::info::EPOCH;
-use super::status::{c_text, guarded, status_of, sycl_status_t};
+use super::status::{c_text, guarded, message_of, status_of, sycl_status_t};
 
 /// A flag of `sycl_queue_create`: the queue's events have times.
 pub const SYCL_QUEUE_PROFILING: u32 = 1;
@@ -43,7 +43,7 @@ pub extern "C" fn sycl_queue_wait(queue: Option<&sycl_queue_t>) -> sycl_status_t
 
 /// Counts a wait as successful if the driver has shut down. A C++ static's destructor may wait
 /// after that, when nothing is left to wait for.
-fn unless_exiting(waited: Result<()>) -> Result<()> {
+pub(super) fn unless_exiting(waited: Result<()>) -> Result<()> {
     waited.or_else(|error| if error.is_the_drivers_exit() { Ok(()) } else { Err(error) })
 }
 
@@ -126,7 +126,7 @@ pub unsafe extern "C" fn sycl_queue_set_error_handler(
         let handler = given(handler, "handler")?;
         get::<Queue>(queue, "queue")?.set_error_handler(move |error| {
             // SAFETY: the caller's promise, and the message outlives the call.
-            unsafe { handler(data.get(), status_of(&error), c_text(&error.to_string()).as_ptr()) }
+            unsafe { handler(data.get(), status_of(&error), c_text(&message_of(&error)).as_ptr()) }
         });
         Ok(())
     })

@@ -8,6 +8,8 @@ use std::{mem, ptr};
 use sycl::hal::panic_text;
 use sycl::{Errc, Error, Result};
 
+use super::wording;
+
 /// This header's release: a million times the major number, a thousand times the minor, and the patch.
 pub const SYCL_FFI_VERSION: u32 = 1000;
 
@@ -77,6 +79,11 @@ fn set_message(message: &str) {
     replace_message(Some(c_text(message)));
 }
 
+/// The error's message, with advice for C.
+pub(super) fn message_of(error: &Error) -> String {
+    wording::in_c(error.to_string())
+}
+
 pub(super) fn status_of(error: &Error) -> sycl_status_t {
     CODES.iter().find(|code| code.1 == error.code()).map_or(SYCL_ERROR_RUNTIME, |code| code.0)
 }
@@ -100,7 +107,7 @@ pub(super) fn guarded(body: impl FnOnce() -> Result<()>) -> sycl_status_t {
 
 #[cold]
 fn fail(error: &Error) -> sycl_status_t {
-    set_message(&error.to_string());
+    set_message(&message_of(error));
     status_of(error)
 }
 
@@ -146,6 +153,21 @@ pub unsafe extern "C" fn sycl_set_error(
         set_message(&message);
     }
     status
+}
+
+/// For the C++ headers: sets this thread's message to `message`, with C++'s names in the place of C's, and
+/// returns that as `sycl_last_error` does.
+///
+/// # Safety
+/// As for `sycl_set_error`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sycl_reword_for_cpp(message: *const c_char) -> *const c_char {
+    if !message.is_null() {
+        // SAFETY: the caller's promise. It is copied, since it may be the text that is replaced.
+        let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
+        set_message(&wording::in_cpp(message));
+    }
+    sycl_last_error()
 }
 
 #[cfg(test)]

@@ -1,4 +1,6 @@
 // Each native handle of the default device, out and in again.
+#include <future>
+
 #include <sycl/backend/opencl.hpp>
 #include <sycl/ext/oneapi/backend/cuda.hpp>
 #include <sycl/ext/oneapi/backend/hip.hpp>
@@ -26,6 +28,67 @@ sycl::backend_input_t<B, Class> kept(Native native, [[maybe_unused]] Others... o
   } else {
     return sycl::backend_input_t<B, Class>{native};
   }
+}
+
+// Libraries ask for the stream inside the task that is to use it, and behind any earlier one.
+template <backend B> void streams_in_tasks(const sycl::device &device) {
+  const sycl::queue queue(device);
+  int seen = 0;
+  const auto look = [&](const sycl::interop_handle &lent) {
+    seen += sycl::get_native<B>(queue) == lent.get_native_queue<B>();
+    if constexpr (B != backend::ext_oneapi_hip) {
+      seen -= lent.get_native_context<B>() != only(sycl::get_native<B>(queue.get_context()));
+    }
+  };
+  queue.submit([&](sycl::handler &group) { group.ext_codeplay_enqueue_native_command(look); });
+  std::promise<void> go;
+  queue.submit([&](sycl::handler &group) { group.host_task([&] { go.get_future().wait(); }); });
+  queue.submit([&](sycl::handler &group) { group.host_task(look); });
+  queue.submit([&](sycl::handler &group) { group.ext_codeplay_enqueue_native_command(look); });
+  sycl::get_native<B>(queue);
+  go.set_value();
+  queue.wait_and_throw();
+  EXPECT(seen == 3);
+}
+
+template <backend B> void native_memory(const sycl::queue &queue) {
+  const sycl::context context = queue.get_context();
+  std::vector<int> host{1, 2, 3}, seen(1);
+  {
+    sycl::buffer data(host), sum(seen);
+    const sycl::accessor stranger(data);
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor last(data, group, 1, 2);
+      const sycl::accessor same(data, group, sycl::read_only);
+      const sycl::accessor on_host(sum, group, sycl::write_only_host_task);
+      group.host_task([=](const sycl::interop_handle &lent) {
+        const auto memory = only(lent.get_native_mem<B>(last));
+        EXPECT(memory == only(lent.get_native_mem<B>(same)));
+        EXPECT_THROW(invalid, "no native memory", lent.get_native_mem<B>(stranger))
+        EXPECT_THROW(accessor, "not on the host", last[0] = 0)
+        sycl::buffer<int> twin =
+            sycl::make_buffer<B, int>(kept<B, sycl::buffer<int>>(memory), context);
+        EXPECT(twin.size() >= 3);
+        const sycl::host_accessor all(twin);
+        on_host[0] = all[0] + all[1] + all[2];
+        all[2] = 9;
+      });
+    });
+    const auto lent_memory = only(sycl::get_native<B>(data));
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor all(data, group);
+      group.ext_codeplay_enqueue_native_command([=](const sycl::interop_handle &lent) {
+        EXPECT(only(lent.get_native_mem<B>(all)) == lent_memory);
+      });
+    });
+    if constexpr (B == backend::opencl) {
+      clReleaseMemObject(lent_memory);
+    }
+  }
+  queue.wait_and_throw();
+  EXPECT(host == std::vector<int>{1, 2, 9} && seen[0] == 6);
+  EXPECT_THROW(invalid, "did not allocate",
+               sycl::make_buffer<B, int>(sycl::backend_input_t<B, sycl::buffer<int>>{}, context))
 }
 
 template <backend B> void round_trips(const sycl::queue &queue) {
@@ -77,6 +140,9 @@ template <backend B> void round_trips(const sycl::queue &queue) {
                       [&](const sycl::exception_list &) { seen++; })
       .submit([](sycl::handler &group) { group.host_task([] { throw 1; }); });
   EXPECT(seen == 3);
+
+  streams_in_tasks<B>(device);
+  native_memory<B>(queue);
 }
 
 } // namespace

@@ -57,11 +57,18 @@ API(cuDeviceGetName, (char *name, int size, int device), (name, size, device)) {
 }
 
 API(cuDeviceGetAttribute, (int *value, int attribute, int device), (value, attribute, device)) {
+  enum { X = 2, Y = 3, Z = 4 };
   enum { THREADS = 1, SHARED = 8, WARP = 10, PROCESSORS = 16, MAJOR = 75, OPT_IN = 97 };
   const int major = number_in("STAND_IN_CUDA_CAPABILITY", 9);
-  const int values[] = {
-      [THREADS] = 1024, [SHARED] = USUAL_SHARED, [WARP] = 32,
-      [PROCESSORS] = 4, [MAJOR] = major,         [OPT_IN] = major < 7 ? 0 : MOST_SHARED};
+  const int values[] = {[X] = 1024,
+                        [Y] = 1024,
+                        [Z] = 64,
+                        [THREADS] = 1024,
+                        [SHARED] = USUAL_SHARED,
+                        [WARP] = 32,
+                        [PROCESSORS] = 4,
+                        [MAJOR] = major,
+                        [OPT_IN] = major < 7 ? 0 : MOST_SHARED};
   EXPECT_DEVICE(device)
   *value = attribute <= OPT_IN ? values[attribute] : 0;
   return SUCCESS;

@@ -125,6 +125,9 @@ static hipDeviceProp_t describe(int device) {
       .sharedMemPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, device),
       .warpSize = device % 2 || !getenv("STAND_IN_CUDA") ? warp_size : 64,
       .maxThreadsPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device),
+      .maxThreadsDim = {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, device),
+                        attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, device),
+                        attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, device)},
       .multiProcessorCount = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
   };
   CU(cuDeviceTotalMem)(&properties.totalGlobalMem, device);
@@ -154,7 +157,13 @@ hipError_t hipGetDevicePropertiesR0600(char *properties, int device) {
   PUT(sharedMemPerBlock, 296);
   PUT(warpSize, 308);
   PUT(maxThreadsPerBlock, 320);
+  PUT(maxThreadsDim, 324);
+  PUT(clockRate, 348);
+  PUT(totalConstMem, 352);
   PUT(multiProcessorCount, 388);
+  PUT(integrated, 396);
+  PUT(ECCEnabled, 580);
+  PUT(l2CacheSize, 616);
   PUT(gcnArchName, 1160);
   return hipSuccess;
 }

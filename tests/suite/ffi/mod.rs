@@ -4,6 +4,7 @@ pub mod headers;
 pub mod programs;
 pub mod released;
 pub mod stored;
+pub mod wording;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -22,6 +22,7 @@ tests! {
         the_c_launchers_work,
         cpp_launches_kernels,
         cpp_handles_go_out_and_in,
+        cpp_has_buffers_and_accessors,
         cpp_statics_end_quietly;
 }
 
@@ -50,6 +51,11 @@ fn the_c_launchers_work(queue: &Queue) -> Outcome {
 
 fn cpp_launches_kernels(queue: &Queue) -> Outcome {
     run_on(queue, &Workshop::build("kernels.cpp", source!("kernels.cpp"), &[])?);
+    Ok(())
+}
+
+fn cpp_has_buffers_and_accessors(queue: &Queue) -> Outcome {
+    run_on(queue, &Workshop::build("host_code.cpp", source!("host_code.cpp"), &[])?);
     Ok(())
 }
 

@@ -19,6 +19,7 @@ tests! {
     on_each_device(super::takes_foreign_work_and_threads):
         its_event_and_other_queues_wait_for_its_work_and_the_host_does_not,
         it_waits_its_turn_behind_a_host_task,
+        the_native_queue_is_had_inside_it_and_behind_a_host_task,
         it_gets_a_buffer_of_another_context,
         what_it_submits_comes_after_it_and_its_error_is_the_commands;
 }
@@ -93,6 +94,25 @@ fn it_waits_its_turn_behind_a_host_task(queue: &Queue) -> Outcome {
     gate.open_soon();
     assert_eq!(x.to_vec()?, [8, 8, 2]);
     Ok(())
+}
+
+fn the_native_queue_is_had_inside_it_and_behind_a_host_task(queue: &Queue) -> Outcome {
+    fn export(queue: &Queue) -> Result<()> {
+        match queue.backend() {
+            sycl::Backend::ExtOneapiCuda => queue.get_native::<Cuda>().map(drop),
+            sycl::Backend::ExtOneapiHip => queue.get_native::<Hip>().map(drop),
+            sycl::Backend::ExtOneapiLevelZero => queue.get_native::<LevelZero>().map(drop),
+            _ => queue.get_native::<OpenCl>().map(drop),
+        }
+    }
+    let (mut x, [first, second]) = (Buffer::zeroed(queue, 1)?, [queue.clone(), queue.clone()]);
+    natively(queue, &mut x, move |_, _, _| export(&first))?;
+    let gate = hold(queue)?;
+    let task = queue.host_task((), move |()| export(&second))?;
+    export(queue)?;
+    assert!(!task.poll()?);
+    gate.open_soon();
+    Ok(queue.wait()?)
 }
 
 fn it_gets_a_buffer_of_another_context(queue: &Queue) -> Outcome {

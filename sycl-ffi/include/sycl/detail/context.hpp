@@ -9,6 +9,7 @@ inline namespace rust_v1 {
 
 namespace detail {
 struct access;
+struct queue_state;
 } // namespace detail
 
 // A context. One that is constructed has a single device. On CUDA and HIP it is the context that
@@ -35,6 +36,9 @@ public:
 
   std::vector<device> get_devices() const { return detail::devices_of(ext_rust_handle()); }
   template <class Property> bool has_property() const noexcept { return false; }
+  template <class Property> Property get_property() const {
+    return property_list().get_property<Property>();
+  }
   platform get_platform() const { return get_devices().front().get_platform(); }
 
 private:
@@ -68,17 +72,11 @@ inline context context_of(const sycl_object_t *object, async_handler handler = {
 // Gives the classes access to each other's private parts.
 struct access {
   static const async_handler &handler_of(const context &it) { return it.handler_; }
+  static const std::shared_ptr<const queue_state> &state_of(const queue &it);
   template <class Class> static const auto &state_of(const Class &it) { return it.state_; }
 };
 
 } // namespace detail
-
-namespace info::context {
-struct devices
-    : detail::method_info<sycl::context, std::vector<sycl::device>, &sycl::context::get_devices> {};
-struct platform : detail::method_info<sycl::context, sycl::platform, &sycl::context::get_platform> {
-};
-} // namespace info::context
 
 } // namespace rust_v1
 } // namespace sycl

@@ -32,8 +32,32 @@ enum class aspect : sycl_aspect_t {
   usm_system_allocations = SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS,
 };
 
+// Any driver may be installed, so only what the runtime itself decides is known at compile time.
+template <aspect Aspect>
+struct any_device_has
+    : std::bool_constant<!(Aspect >= aspect::image && Aspect <= aspect::usm_system_allocations)> {};
+template <aspect Aspect>
+struct all_devices_have : std::bool_constant<Aspect == aspect::queue_profiling> {};
+template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
+template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
+
 namespace info {
 enum class device_type { cpu, gpu, accelerator, custom, automatic, host, all };
+enum class partition_property {
+  no_partition,
+  partition_equally,
+  partition_by_counts,
+  partition_by_affinity_domain,
+};
+enum class partition_affinity_domain {
+  not_applicable,
+  numa,
+  L4_cache,
+  L3_cache,
+  L2_cache,
+  L1_cache,
+  next_partitionable,
+};
 } // namespace info
 
 class device;
@@ -45,6 +69,22 @@ template <class Selector>
 using if_selector = std::enable_if_t<std::is_invocable_r_v<int, Selector &, const device &>>;
 
 template <class Selector> handle<sycl_device_t> select(const Selector &selector);
+
+template <class Class> std::vector<std::string> extensions_of(const Class &it) {
+  const std::string text = text_info<Class, SYCL_TEXT_EXTENSIONS>::ask(it);
+  std::vector<std::string> names;
+  for (std::size_t end = 0, start = 0;
+       (start = text.find_first_not_of(' ', end)) != std::string::npos;) {
+    end = text.find(' ', start);
+    names.push_back(text.substr(start, end - start));
+  }
+  return names;
+}
+
+template <class Class> bool has_extension(const Class &it, const std::string &name) {
+  const std::vector<std::string> names = extensions_of(it);
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
 } // namespace detail
 
@@ -65,7 +105,14 @@ public:
   bool is_cpu() const { return has(aspect::cpu); }
   bool is_gpu() const { return has(aspect::gpu); }
   bool is_accelerator() const { return has(aspect::accelerator); }
+  bool has_extension(const std::string &name) const { return detail::has_extension(*this, name); }
   platform get_platform() const;
+
+  template <info::partition_property, class How>
+  std::vector<device> create_sub_devices(const How &) const {
+    detail::fail(errc::feature_not_supported, "the runtime partitions no device. Partition it with "
+                                              "the driver, and import the parts.");
+  }
 };
 
 namespace detail {
@@ -82,7 +129,8 @@ template <class Selector> handle<sycl_device_t> select(const Selector &selector)
   wish.score = [](void *data, const sycl_device_t *lent) noexcept -> std::int32_t {
     call &it = *static_cast<call *>(data);
     try {
-      return it.thrown ? -1 : static_cast<int>(it.selector(device::ext_rust_from_handle(lent)));
+      const device candidate = device::ext_rust_from_handle(lent);
+      return it.thrown ? -1 : static_cast<int>(it.selector(candidate));
     } catch (...) {
       it.thrown = std::current_exception();
       return -1;
@@ -145,6 +193,7 @@ public:
     const std::vector<device> all = get_devices();
     return std::all_of(all.begin(), all.end(), [=](const device &it) { return it.has(wanted); });
   }
+  bool has_extension(const std::string &name) const { return detail::has_extension(*this, name); }
 };
 
 inline platform device::get_platform() const {
@@ -186,57 +235,6 @@ template <class... Aspects> auto aspect_selector(aspect first, Aspects... others
 template <aspect... Required> auto aspect_selector() {
   return aspect_selector(std::vector<aspect>{Required...});
 }
-
-namespace info::platform {
-struct name : detail::text_info<sycl::platform, SYCL_TEXT_NAME> {};
-struct vendor : detail::text_info<sycl::platform, SYCL_TEXT_VENDOR> {};
-struct version : detail::text_info<sycl::platform, SYCL_TEXT_VERSION> {};
-} // namespace info::platform
-
-namespace detail {
-template <sycl_number_t What, class Number> using device_number = number_info<device, What, Number>;
-} // namespace detail
-
-namespace info::device {
-struct name : detail::text_info<sycl::device, SYCL_TEXT_NAME> {};
-struct vendor : detail::text_info<sycl::device, SYCL_TEXT_VENDOR> {};
-struct version : detail::text_info<sycl::device, SYCL_TEXT_VERSION> {};
-struct driver_version : detail::text_info<sycl::device, SYCL_TEXT_DRIVER_VERSION> {};
-struct max_compute_units : detail::device_number<SYCL_NUMBER_MAX_COMPUTE_UNITS, std::uint32_t> {};
-struct max_work_group_size : detail::device_number<SYCL_NUMBER_MAX_WORK_GROUP_SIZE, std::size_t> {};
-struct global_mem_size : detail::device_number<SYCL_NUMBER_GLOBAL_MEM_SIZE, std::uint64_t> {};
-struct local_mem_size : detail::device_number<SYCL_NUMBER_LOCAL_MEM_SIZE, std::uint64_t> {};
-struct max_mem_alloc_size : detail::device_number<SYCL_NUMBER_MAX_MEM_ALLOC_SIZE, std::uint64_t> {};
-struct platform : detail::method_info<sycl::device, sycl::platform, &sycl::device::get_platform> {};
-
-struct device_type {
-  using subject = sycl::device;
-  using return_type = info::device_type;
-  static return_type ask(const subject &it) { return detail::type_of(it); }
-};
-
-struct sub_group_sizes {
-  using subject = sycl::device;
-  using return_type = std::vector<std::size_t>;
-  static return_type ask(const subject &it) {
-    return detail::list_from<std::size_t>(sycl_device_get_sub_group_sizes, it.ext_rust_handle());
-  }
-};
-
-struct aspects {
-  using subject = sycl::device;
-  using return_type = std::vector<aspect>;
-  static return_type ask(const subject &it) {
-    return_type had;
-    for (sycl_aspect_t each = SYCL_ASPECT_CPU; each <= SYCL_ASPECT_USM_SYSTEM_ALLOCATIONS; each++) {
-      if (it.has(static_cast<aspect>(each))) {
-        had.push_back(static_cast<aspect>(each));
-      }
-    }
-    return had;
-  }
-};
-} // namespace info::device
 
 } // namespace rust_v1
 } // namespace sycl

@@ -1,6 +1,7 @@
 // Events, and the errors that come after a command was submitted.
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <mutex>
 #include <new>
@@ -37,16 +38,35 @@ inline sycl_status_t as_status(const std::exception_ptr &error) noexcept {
   return describe(error, sycl_set_error);
 }
 
-// Makes `error` one of the queue's own, as the outcome of a task.
-inline void fail_on(const sycl_queue_t *queue, const std::exception_ptr &error) noexcept {
+using task_body = std::function<sycl_status_t(const sycl_task_view_t &)>;
+
+// Calls `submit`, one of the C functions that take a task. An exception from `body` is the task's
+// error.
+inline sycl_status_t submit_task(decltype(&sycl_queue_host_task) submit, const sycl_queue_t *on,
+                                 const std::vector<sycl_access_t> &accesses, task_body body,
+                                 sycl_event_t **done) {
   sycl_task_t task{};
   task.size = sizeof task;
-  task.data = new (std::nothrow) std::exception_ptr(error);
-  task.release = [](void *data) noexcept { delete static_cast<std::exception_ptr *>(data); };
-  task.run = [](void *data, const sycl_task_view_t *) noexcept {
-    return as_status(*static_cast<std::exception_ptr *>(data));
+  task.accesses = accesses.data();
+  task.access_count = accesses.size();
+  task.data = new task_body(std::move(body));
+  task.release = [](void *data) noexcept { delete static_cast<task_body *>(data); };
+  task.run = [](void *data, const sycl_task_view_t *view) noexcept {
+    try {
+      return (*static_cast<task_body *>(data))(*view);
+    } catch (...) {
+      return as_status(std::current_exception());
+    }
   };
-  if (!task.data || sycl_queue_host_task(queue, &task, nullptr) != SYCL_SUCCESS) {
+  return submit(on, &task, done);
+}
+
+// Makes `error` one of the queue's own, as the outcome of a task.
+inline void fail_on(const sycl_queue_t *queue, const std::exception_ptr &error) noexcept {
+  try {
+    const auto task = [error](const sycl_task_view_t &) { return as_status(error); };
+    check(submit_task(sycl_queue_host_task, queue, {}, task, nullptr));
+  } catch (...) {
     report(error);
   }
 }
@@ -58,16 +78,25 @@ public:
   error_sink(const error_sink &) = delete;
   error_sink &operator=(const error_sink &) = delete;
 
-  // Delivers the remaining errors when the queue goes. The handler's data may go with the queue, so
-  // any later error is printed instead.
-  void close() noexcept {
-    while (has_errors_or_closes()) {
+  // Delivers the errors so far, as the queue's last copy goes. The handler's data may go with the
+  // queue, so from now on only a call of `wait_and_throw` gives it any.
+  void orphan() noexcept {
+    while (handler_ && !is_orphaned_ && has_errors()) {
       try {
         deliver();
       } catch (...) {
         report(std::current_exception());
       }
     }
+    is_orphaned_ = true;
+  }
+
+  // Prints the remaining errors, and any later one, once nothing is left that could ask for them.
+  void close() noexcept {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    is_closed_ = true;
+    std::for_each(errors_.begin(), errors_.end(), report);
+    errors_.clear();
   }
 
   // Closes the sink of a borrowed queue. What is left, and each later error, is for the queue's
@@ -94,7 +123,7 @@ public:
 
   void add(sycl_status_t status, const char *message) noexcept {
     try {
-      fail(static_cast<errc>(status), message);
+      fail_as_c(status, message);
     } catch (...) {
       add(std::current_exception());
     }
@@ -118,12 +147,12 @@ public:
   }
 
 private:
-  bool has_errors_or_closes() {
+  bool has_errors() {
     const std::lock_guard<std::mutex> guard(mutex_);
-    is_closed_ = errors_.empty();
-    return !is_closed_;
+    return !errors_.empty();
   }
 
+  bool is_orphaned_ = false;
   bool is_closed_ = false;
   bool is_handed_over_ = false;
   async_handler handler_;
@@ -141,7 +170,8 @@ enum class queue_origin {
   borrowed,
 };
 
-// What the copies of a queue share.
+// What the copies of a queue share. The events of a queue that was created share it too, so that it
+// is the last of them all whose destructor waits.
 struct queue_state {
   std::shared_ptr<error_sink> sink;
   handle<sycl_queue_t> queue;
@@ -158,6 +188,7 @@ struct queue_state {
     }
     (origin == queue_origin::created ? sycl_queue_finish : sycl_queue_flush)(queue.get());
     collect_errors();
+    sink->orphan();
     sink->close();
   }
 
@@ -183,21 +214,61 @@ struct queue_state {
   }
 };
 
+// What only the copies of a queue share, and none of its events.
+struct queue_copies {
+  std::shared_ptr<const queue_state> state;
+
+  explicit queue_copies(std::shared_ptr<const queue_state> shared) : state(std::move(shared)) {}
+  queue_copies(const queue_copies &) = delete;
+  queue_copies &operator=(const queue_copies &) = delete;
+
+  ~queue_copies() {
+    if (state->origin == queue_origin::created && state.use_count() > 1) {
+      state->collect_errors();
+      state->sink->orphan();
+    }
+  }
+};
+
+// A number that no other default event has.
+[[gnu::visibility("default")]] inline std::size_t next_default_event() noexcept {
+  static std::atomic<std::size_t> last{0};
+  return ++last;
+}
+
 } // namespace detail
 
 class event : public detail::object<event, sycl_event_t> {
 public:
   // A default event is already complete.
-  event() noexcept : object(detail::handle<c_type>()) {}
+  event() noexcept : object(detail::handle<c_type>()), number_(detail::next_default_event()) {}
   explicit event(detail::handle<c_type> adopted,
                  const std::shared_ptr<const detail::queue_state> &queue = {}) noexcept
       : object(std::move(adopted)), state_(queue),
+        kept_state_(queue && queue->origin == detail::queue_origin::created ? queue : nullptr),
         has_sink_(queue && queue->origin != detail::queue_origin::borrowed) {}
 
-  backend get_backend() const {
-    return ext_rust_handle() ? object::get_backend() : device().get_backend();
+  // A default event has the default device's backend, or with no device the native CPU's.
+  backend get_backend() const noexcept {
+    try {
+      return ext_rust_handle() ? object::get_backend() : device().get_backend();
+    } catch (...) {
+      return backend::ext_oneapi_native_cpu;
+    }
   }
-  std::vector<event> get_wait_list() const { return {}; }
+
+  // The events that the command group was told to depend on.
+  std::vector<event> get_wait_list() const {
+    std::vector<event> all = awaited_ ? *awaited_ : std::vector<event>();
+    for (event &it : all) {
+      it.awaited_ = it.lent_awaited_.lock();
+    }
+    return all;
+  }
+
+  bool ext_rust_is(const event &other) const noexcept {
+    return number_ == other.number_ && object::ext_rust_is(other);
+  }
 
   void wait() const {
     if (ext_rust_handle()) {
@@ -236,7 +307,25 @@ public:
 
 private:
   friend struct detail::access;
+  friend struct std::hash<event>;
+  friend class handler;
+
+  // The list keeps neither the events' queues nor their own lists, so that a long chain of events
+  // does not stay alive.
+  void set_wait_list(std::vector<event> events) {
+    for (event &it : events) {
+      it.kept_state_ = nullptr;
+      it.lent_awaited_ = std::exchange(it.awaited_, nullptr);
+    }
+    awaited_ = std::make_shared<const std::vector<event>>(std::move(events));
+  }
+
   std::weak_ptr<const detail::queue_state> state_;
+  std::shared_ptr<const detail::queue_state> kept_state_;
+  std::shared_ptr<const std::vector<event>> awaited_;
+  std::weak_ptr<const std::vector<event>> lent_awaited_;
+  // Tells default events apart. It is zero for all others.
+  std::size_t number_ = 0;
   // Whether the event's queue has an error sink, which delivers the command's error when the queue
   // is destroyed.
   bool has_sink_ = false;
@@ -274,4 +363,8 @@ struct command_end : detail::time_info<SYCL_NUMBER_ENDED_NANOSECONDS> {};
 } // namespace rust_v1
 } // namespace sycl
 
-template <> struct std::hash<sycl::event> : sycl::detail::hasher {};
+template <> struct std::hash<sycl::event> {
+  std::size_t operator()(const sycl::event &it) const noexcept {
+    return sycl::detail::hasher()(it) + it.number_;
+  }
+};

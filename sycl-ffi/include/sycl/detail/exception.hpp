@@ -86,9 +86,14 @@ namespace detail {
   throw exception(make_error_code(code), what);
 }
 
+// Throws an error of the C interface, whose message names C's calls.
+[[noreturn]] inline void fail_as_c(sycl_status_t status, const char *message) {
+  fail(static_cast<errc>(status), sycl_reword_for_cpp(message));
+}
+
 inline void check(sycl_status_t status) {
   if (status != SYCL_SUCCESS) {
-    fail(static_cast<errc>(status), sycl_last_error());
+    fail_as_c(status, sycl_last_error());
   }
 }
 

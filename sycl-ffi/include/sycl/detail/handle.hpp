@@ -133,10 +133,14 @@ public:
     return Descriptor::ask(static_cast<const Class &>(*this));
   }
 
-  friend bool operator==(const Class &first, const Class &second) noexcept {
-    const C *a = first.ext_rust_handle(), *b = second.ext_rust_handle();
+  bool ext_rust_is(const Class &other) const noexcept {
+    const C *a = ext_rust_handle(), *b = other.ext_rust_handle();
     bool is_equal = false;
     return a == b || (a && b && sycl_equal(a, b, &is_equal) == SYCL_SUCCESS && is_equal);
+  }
+
+  friend bool operator==(const Class &first, const Class &second) noexcept {
+    return first.ext_rust_is(second);
   }
   friend bool operator!=(const Class &first, const Class &second) noexcept {
     return !(first == second);

@@ -6,11 +6,6 @@
 namespace sycl {
 inline namespace rust_v1 {
 
-namespace ext::rust {
-// Stands for any `buffer` in `backend_input_t` and `backend_return_t`.
-struct memory;
-} // namespace ext::rust
-
 namespace detail {
 
 template <class Native> sycl_native_t bits_of(Native native) {
@@ -40,12 +35,6 @@ struct imported {
   const sycl_bundle_t *bundle = nullptr;
   property_list properties;
 };
-
-template <backend Backend, class Class> sycl_native_t native_bits(const Class &object) {
-  sycl_native_t bits = 0;
-  check(sycl_get_native(object.ext_rust_handle(), static_cast<sycl_backend_t>(Backend), &bits));
-  return bits;
-}
 
 // The conversions for a native handle that needs nothing else to be imported, and stays its
 // owner's.
@@ -77,6 +66,14 @@ template <backend Backend> struct ordinals {
     }
     return numbers;
   }
+};
+
+// The conversions for a `sycl::buffer`, where its memory is a pointer.
+template <backend Backend> struct pointer_buffer {
+  using memory = interop<Backend, ext::rust::memory>;
+  using input_type = typename memory::input_type;
+  using return_type = typename memory::return_type;
+  static return_type lend(sycl_native_t bits) { return memory::pack(bits, 0); }
 };
 
 using executable = kernel_bundle<bundle_state::executable>;

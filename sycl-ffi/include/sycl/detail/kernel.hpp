@@ -87,9 +87,33 @@ struct argument {
   sycl_argument_t described;
 };
 
+struct requirement;
+
+// The base of all accessors.
+class any_accessor {
+public:
+  // It is null for a default accessor.
+  const std::shared_ptr<requirement> &ext_rust_requirement() const noexcept { return required_; }
+
+  friend bool operator==(const any_accessor &a, const any_accessor &b) noexcept {
+    return a.required_ == b.required_;
+  }
+  friend bool operator!=(const any_accessor &a, const any_accessor &b) noexcept {
+    return !(a == b);
+  }
+
+protected:
+  std::shared_ptr<requirement> required_;
+};
+
+template <class T> inline constexpr bool is_accessor = std::is_base_of_v<any_accessor, T>;
+template <class... Ts> using if_any_accessor = std::enable_if_t<(is_accessor<Ts> || ...)>;
+
 template <class T> sycl_argument_t argument_of(const T &given) {
   if constexpr (std::is_base_of_v<argument, T>) {
     return given.described;
+  } else if constexpr (is_accessor<T>) {
+    return given.ext_rust_argument();
   } else if constexpr (std::is_same_v<T, _cl_mem *>) {
     return {SYCL_ARGUMENT_NATIVE, 0, given, 0, 0, 0};
   } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {

@@ -8,12 +8,11 @@ inline namespace rust_v1 {
 
 class queue : public detail::object<queue, sycl_queue_t> {
 public:
-  explicit queue(const detail::handle<c_type> &adopted)
-      : object(adopted),
-        state_(new detail::queue_state{std::make_shared<detail::error_sink>(async_handler()),
-                                       adopted, detail::context_of(adopted.get()),
-                                       properties_of(adopted.get()),
-                                       detail::queue_origin::borrowed}) {}
+  explicit queue(const detail::handle<c_type> &adopted) : object(adopted) {
+    share(new detail::queue_state{std::make_shared<detail::error_sink>(async_handler()), adopted,
+                                  detail::context_of(adopted.get()), properties_of(adopted.get()),
+                                  detail::queue_origin::borrowed});
+  }
 
   queue(const detail::handle<c_type> &adopted, const context &in, const async_handler &on_error,
         const property_list &properties, detail::queue_origin origin)
@@ -27,7 +26,7 @@ public:
           (*static_cast<owner *>(data))->add(status, message);
         },
         new owner(sink), [](void *data) noexcept { delete static_cast<owner *>(data); }));
-    state_.reset(new detail::queue_state{sink, adopted, in, properties, origin});
+    share(new detail::queue_state{sink, adopted, in, properties, origin});
   }
 
   explicit queue(const property_list &properties = {}) : queue(device(), properties) {}
@@ -43,8 +42,8 @@ public:
       : queue(in, on, async_handler(), properties) {}
   explicit queue(const context &in, const device &on, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(create(in.ext_rust_handle(), on, properties), in, on_error, properties,
-              detail::queue_origin::created) {}
+      : queue(create(in, on, properties), in, on_error, properties, detail::queue_origin::created) {
+  }
 
   template <class Selector, class = detail::if_selector<Selector>>
   explicit queue(const Selector &selector, const property_list &properties = {})
@@ -114,6 +113,18 @@ public:
              const detail::dependencies &events = {}) const {
     return fill(to, static_cast<Element>(number), count, events);
   }
+  // These take placeholder accessors, as `handler`'s do.
+  template <class From, class To, class = detail::if_any_accessor<From, To>>
+  event copy(const From &from, const To &to) const {
+    return submit([&](handler &it) { it.copy(from, to); });
+  }
+  template <class Accessor, class = detail::if_any_accessor<Accessor>>
+  event fill(const Accessor &to, const typename Accessor::value_type &element) const {
+    return submit([&](handler &it) { it.fill(to, element); });
+  }
+  event update_host(const detail::any_accessor &of) const {
+    return submit([&](handler &it) { it.update_host(of); });
+  }
   event prefetch(const void *, std::size_t, const detail::dependencies &events = {}) const {
     return ext_oneapi_submit_barrier(events);
   }
@@ -135,11 +146,20 @@ public:
 private:
   friend struct detail::access;
 
-  static detail::handle<c_type> create(const sycl_context_t *in, const device &on,
+  void share(const detail::queue_state *adopted) {
+    copies_ = std::make_shared<const detail::queue_copies>(
+        std::shared_ptr<const detail::queue_state>(adopted));
+  }
+
+  static detail::handle<c_type> create(const context &in, const device &on,
                                        const property_list &properties) {
+    if (in.get_backend() != on.get_backend()) {
+      detail::fail(errc::invalid, "the device is of another backend than the context, and so not "
+                                  "in it. Use one of `context.get_devices()`.");
+    }
     const bool profiles = properties.has_property<property::queue::enable_profiling>();
-    return detail::handle<c_type>::from(sycl_queue_create, in, on.ext_rust_handle(),
-                                        profiles ? SYCL_QUEUE_PROFILING : 0U);
+    return detail::handle<c_type>::from(sycl_queue_create, in.ext_rust_handle(),
+                                        on.ext_rust_handle(), profiles ? SYCL_QUEUE_PROFILING : 0U);
   }
 
   static property_list properties_of(const c_type *lent) {
@@ -161,24 +181,28 @@ private:
     return *best;
   }
 
-  const detail::queue_state &state() const {
-    if (!state_) {
+  const std::shared_ptr<const detail::queue_state> &shared_state() const {
+    if (!copies_) {
       detail::fail(errc::invalid, "this queue was moved from. Assign another to it.");
     }
-    return *state_;
+    return copies_->state;
   }
+  const detail::queue_state &state() const { return *shared_state(); }
 
   template <class CommandGroup>
   event submit_after(const detail::dependencies &events, CommandGroup &&group) const {
-    state();
-    handler it(state_);
+    handler it(shared_state());
     it.depends_on(events);
     group(it);
     return it.finish();
   }
 
-  std::shared_ptr<const detail::queue_state> state_;
+  std::shared_ptr<const detail::queue_copies> copies_;
 };
+
+inline const std::shared_ptr<const detail::queue_state> &detail::access::state_of(const queue &it) {
+  return it.shared_state();
+}
 
 namespace info::queue {
 struct context : detail::method_info<sycl::queue, sycl::context, &sycl::queue::get_context> {};

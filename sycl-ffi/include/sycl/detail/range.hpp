@@ -1,77 +1,158 @@
-// The work-items of a launch. The last dimension is the contiguous one.
+// Extents and positions, of work-items or of elements. The last dimension is the contiguous one.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <type_traits>
 
 namespace sycl {
 inline namespace rust_v1 {
 
-template <int Dimensions = 1> class range {
-  static_assert(Dimensions >= 1 && Dimensions <= 3, "a range has one, two or three dimensions");
+namespace detail {
+
+template <class T>
+using if_integer = std::enable_if_t<std::is_integral_v<T> ||
+                                    (std::is_enum_v<T> && std::is_convertible_v<T, std::size_t>)>;
+
+// What `range` and `id` share: a number for each dimension, and operators that work on each.
+template <class Class, int Dimensions> class coordinates {
+  static_assert(Dimensions >= 1 && Dimensions <= 3, "there are one, two or three dimensions");
   template <int Wanted> using if_has = std::enable_if_t<Wanted == Dimensions>;
 
 public:
   static constexpr int dimensions = Dimensions;
 
-  template <int D = 1, class = if_has<D>> range(std::size_t a) : extents_{a} {}
+  coordinates() = default;
+  template <int D = 1, class = if_has<D>> coordinates(std::size_t a) : values_{a} {}
   template <class Float, class = std::enable_if_t<std::is_floating_point_v<Float>>>
-  range(Float) = delete;
-  template <int D = 2, class = if_has<D>> range(std::size_t a, std::size_t b) : extents_{a, b} {}
+  coordinates(Float) = delete;
+  template <int D = 2, class = if_has<D>>
+  coordinates(std::size_t a, std::size_t b) : values_{a, b} {}
   template <int D = 3, class = if_has<D>>
-  range(std::size_t a, std::size_t b, std::size_t c) : extents_{a, b, c} {}
+  coordinates(std::size_t a, std::size_t b, std::size_t c) : values_{a, b, c} {}
 
-  std::size_t get(int dimension) const { return extents_.at(static_cast<std::size_t>(dimension)); }
+  std::size_t get(int dimension) const { return values_.at(static_cast<std::size_t>(dimension)); }
   std::size_t operator[](int dimension) const { return get(dimension); }
-  std::size_t &operator[](int dimension) {
-    return extents_.at(static_cast<std::size_t>(dimension));
-  }
+  std::size_t &operator[](int dimension) { return values_.at(static_cast<std::size_t>(dimension)); }
 
-  std::size_t size() const {
-    std::size_t items = 1;
-    for (const std::size_t extent : extents_) {
-      items *= extent;
-    }
-    return items;
-  }
+  friend bool operator==(const Class &a, const Class &b) { return a.values_ == b.values_; }
+  friend bool operator!=(const Class &a, const Class &b) { return !(a == b); }
 
-  friend range operator+(range a, const range &b) { return a.combined(b, std::plus<>()); }
-  friend range operator+(range a, std::size_t b) { return a.combined(a.filled(b), std::plus<>()); }
-  friend range operator-(range a, const range &b) { return a.combined(b, std::minus<>()); }
-  friend range operator-(range a, std::size_t b) { return a.combined(a.filled(b), std::minus<>()); }
-  friend range operator*(range a, const range &b) { return a.combined(b, std::multiplies<>()); }
-  friend range operator*(range a, std::size_t b) {
-    return a.combined(a.filled(b), std::multiplies<>());
+// The forms with an integer are templates, so that they beat the built-in operators, which an
+// `id<1>` could also use.
+#define SYCL_DETAIL_OPERATOR(op)                                                                   \
+  friend Class operator op(Class a, const Class &b) {                                              \
+    for (int each = 0; each < Dimensions; each++) {                                                \
+      a[each] = static_cast<std::size_t>(a[each] op b[each]);                                      \
+    }                                                                                              \
+    return a;                                                                                      \
+  }                                                                                                \
+  template <class N, class = if_integer<N>> friend Class operator op(const Class &a, N b) {        \
+    return a op filled(static_cast<std::size_t>(b));                                               \
+  }                                                                                                \
+  template <class N, class = if_integer<N>> friend Class operator op(N a, const Class &b) {        \
+    return filled(static_cast<std::size_t>(a)) op b;                                               \
   }
-  friend range operator/(range a, const range &b) { return a.combined(b, std::divides<>()); }
-  friend range operator/(range a, std::size_t b) {
-    return a.combined(a.filled(b), std::divides<>());
+#define SYCL_DETAIL_OPERATORS(op)                                                                  \
+  SYCL_DETAIL_OPERATOR(op)                                                                         \
+  friend Class &operator op##=(Class &a, const Class &b) { return a = a op b; }                    \
+  template <class N, class = if_integer<N>> friend Class &operator op##=(Class &a, N b) {          \
+    return a = a op b;                                                                             \
   }
-  friend bool operator==(const range &a, const range &b) { return a.extents_ == b.extents_; }
-  friend bool operator!=(const range &a, const range &b) { return !(a == b); }
+  SYCL_DETAIL_OPERATORS(+)
+  SYCL_DETAIL_OPERATORS(-)
+  SYCL_DETAIL_OPERATORS(*)
+  SYCL_DETAIL_OPERATORS(/)
+  SYCL_DETAIL_OPERATORS(%)
+  SYCL_DETAIL_OPERATORS(<<)
+  SYCL_DETAIL_OPERATORS(>>)
+  SYCL_DETAIL_OPERATORS(&)
+  SYCL_DETAIL_OPERATORS(|)
+  SYCL_DETAIL_OPERATORS(^)
+  SYCL_DETAIL_OPERATOR(&&)
+  SYCL_DETAIL_OPERATOR(||)
+  SYCL_DETAIL_OPERATOR(<)
+  SYCL_DETAIL_OPERATOR(>)
+  SYCL_DETAIL_OPERATOR(<=)
+  SYCL_DETAIL_OPERATOR(>=)
+#undef SYCL_DETAIL_OPERATORS
+#undef SYCL_DETAIL_OPERATOR
+
+  friend Class operator+(const Class &a) { return a; }
+  friend Class operator-(const Class &a) { return 0 - a; }
+  friend Class &operator++(Class &a) { return a += 1; }
+  friend Class &operator--(Class &a) { return a -= 1; }
+  // NOLINTBEGIN(cert-dcl21-cpp): SYCL gives these their types.
+  friend Class operator++(Class &a, int) { return ++a - 1; }
+  friend Class operator--(Class &a, int) { return --a + 1; }
+  // NOLINTEND(cert-dcl21-cpp)
 
 private:
-  range filled(std::size_t extent) const {
-    range all = *this;
-    all.extents_.fill(extent);
+  static Class filled(std::size_t value) {
+    Class all;
+    all.values_.fill(value);
     return all;
   }
 
-  template <class Operation> range combined(const range &other, Operation operation) {
-    std::transform(extents_.begin(), extents_.end(), other.extents_.begin(), extents_.begin(),
-                   operation);
-    return *this;
-  }
+  std::array<std::size_t, static_cast<std::size_t>(Dimensions)> values_{};
+};
 
-  std::array<std::size_t, static_cast<std::size_t>(Dimensions)> extents_;
+// What an `id` of several dimensions converts to in place of a number.
+struct no_number {};
+
+} // namespace detail
+
+template <int Dimensions = 1>
+class range : public detail::coordinates<range<Dimensions>, Dimensions> {
+public:
+  using detail::coordinates<range, Dimensions>::coordinates;
+
+  std::size_t size() const {
+    std::size_t items = 1;
+    for (int each = 0; each < Dimensions; each++) {
+      items *= this->get(each);
+    }
+    return items;
+  }
 };
 
 range(std::size_t)->range<1>;
 range(std::size_t, std::size_t)->range<2>;
 range(std::size_t, std::size_t, std::size_t)->range<3>;
+
+template <int Dimensions = 1> class id : public detail::coordinates<id<Dimensions>, Dimensions> {
+  template <class N> using if_number = std::enable_if_t<Dimensions == 1, detail::if_integer<N>>;
+
+public:
+  using detail::coordinates<id, Dimensions>::coordinates;
+  id() = default;
+  id(const range<Dimensions> &extents) {
+    for (int each = 0; each < Dimensions; each++) {
+      (*this)[each] = extents[each];
+    }
+  }
+
+  operator std::conditional_t<Dimensions == 1, std::size_t, detail::no_number>() const {
+    return this->get(0);
+  }
+
+  template <class N, class = if_number<N>> friend bool operator==(const id &a, N b) {
+    return a[0] == static_cast<std::size_t>(b);
+  }
+  template <class N, class = if_number<N>> friend bool operator==(N a, const id &b) {
+    return b[0] == static_cast<std::size_t>(a);
+  }
+  template <class N, class = if_number<N>> friend bool operator!=(const id &a, N b) {
+    return !(a == b);
+  }
+  template <class N, class = if_number<N>> friend bool operator!=(N a, const id &b) {
+    return !(b == a);
+  }
+};
+
+id(std::size_t)->id<1>;
+id(std::size_t, std::size_t)->id<2>;
+id(std::size_t, std::size_t, std::size_t)->id<3>;
 
 template <int Dimensions = 1> class nd_range {
 public:
@@ -81,6 +162,12 @@ public:
 
   range<Dimensions> get_global_range() const { return global_; }
   range<Dimensions> get_local_range() const { return local_; }
+  range<Dimensions> get_group_range() const { return global_ / local_; }
+
+  friend bool operator==(const nd_range &a, const nd_range &b) {
+    return a.global_ == b.global_ && a.local_ == b.local_;
+  }
+  friend bool operator!=(const nd_range &a, const nd_range &b) { return !(a == b); }
 
 private:
   range<Dimensions> global_, local_;

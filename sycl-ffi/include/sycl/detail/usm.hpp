@@ -17,12 +17,12 @@ enum class alloc : sycl_placement_t {
 };
 } // namespace usm
 
-// Null if there is not enough memory, or the alignment is no power of two.
+// Null if there is not enough memory, the alignment is no power of two, or the kind is `unknown`.
 template <class T = void>
 T *aligned_alloc(std::size_t alignment, std::size_t count, const device &on, const context &in,
                  usm::alloc kind, const property_list & = {}) {
   using element = std::conditional_t<std::is_void_v<T>, char, T>;
-  if ((alignment & (alignment - 1)) != 0) {
+  if ((alignment & (alignment - 1)) != 0 || kind == usm::alloc::unknown) {
     return nullptr;
   }
   void *pointer = nullptr;
@@ -155,7 +155,7 @@ public:
   T *allocate(std::size_t count) {
     T *pointer = aligned_alloc<T>(Alignment, count, device_, context_, Kind);
     if (!pointer && count != 0) {
-      detail::fail(errc::memory_allocation, sycl_last_error());
+      detail::check(SYCL_ERROR_MEMORY_ALLOCATION);
     }
     return pointer;
   }

@@ -36,6 +36,15 @@ public:
       : argument{{SYCL_ARGUMENT_BUFFER, flags(), all.ext_rust_handle(), all.size(), sizeof(T), 0}} {
   }
 
+  // The accessor must be in the command group that launches, and its elements consecutive.
+  template <class Accessor, class = detail::if_any_accessor<Accessor>,
+            class = if_suited<typename Accessor::value_type>>
+  span(const Accessor &elements) : argument{elements.ext_rust_argument()} {
+    static_assert(sizeof(typename Accessor::value_type) == sizeof(T),
+                  "the two types differ in size");
+    described.flags = flags();
+  }
+
   template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
   span(const span<std::remove_const_t<U>> &written) : argument(written) {
     described.flags = flags();

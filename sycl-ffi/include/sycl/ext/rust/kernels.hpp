@@ -75,6 +75,8 @@ template <class T> struct result : detail::argument {
   result(const span<T> &element) : argument(element) {}
   result(buffer<T> &element) : result(span<T>(element)) {}
   result(T *element) : result(span<T>(element, 1)) {}
+  template <class Accessor, class = detail::if_any_accessor<Accessor>>
+  result(const Accessor &element) : result(span<T>(element)) {}
 };
 
 // The argument for a `Reducer` whose result replaces the element, and is not added to it.
@@ -85,6 +87,10 @@ template <class T> result<T> overwrite(const span<T> &element) {
 }
 template <class T> result<T> overwrite(buffer<T> &element) { return overwrite(span<T>(element)); }
 template <class T> result<T> overwrite(T *element) { return overwrite(span<T>(element, 1)); }
+template <class Accessor, class = detail::if_any_accessor<Accessor>>
+auto overwrite(const Accessor &element) {
+  return overwrite(span<typename Accessor::value_type>(element));
+}
 
 // Where a launch goes: into a queue, or into a command group, whose `submit` then gives the event.
 class target {

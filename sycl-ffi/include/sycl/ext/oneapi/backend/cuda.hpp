@@ -30,6 +30,7 @@ template <> struct interop<cuda, executable> : listed<plain<cuda, executable, CU
 template <> struct interop<cuda, kernel> : plain<cuda, kernel, CUfunc_st *> {};
 template <>
 struct interop<cuda, ext::rust::memory> : plain<cuda, ext::rust::memory, unsigned long long> {};
+template <> struct interop<cuda, any_buffer> : pointer_buffer<cuda> {};
 
 } // namespace detail
 

@@ -27,6 +27,7 @@ template <> struct interop<hip, event> : plain<hip, event, ihipEvent_t *> {};
 template <> struct interop<hip, executable> : listed<plain<hip, executable, ihipModule_t *>> {};
 template <> struct interop<hip, kernel> : plain<hip, kernel, ihipModuleSymbol_t *> {};
 template <> struct interop<hip, ext::rust::memory> : plain<hip, ext::rust::memory, void *> {};
+template <> struct interop<hip, any_buffer> : pointer_buffer<hip> {};
 
 } // namespace detail
 

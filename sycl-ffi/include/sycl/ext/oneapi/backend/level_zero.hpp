@@ -54,6 +54,7 @@ template <> struct interop<level_zero, event> : owned<event, _ze_event_handle_t 
 template <>
 struct interop<level_zero, executable> : listed<owned<executable, _ze_module_handle_t *>> {};
 template <> struct interop<level_zero, ext::rust::memory> : owned<ext::rust::memory, void *> {};
+template <> struct interop<level_zero, any_buffer> : pointer_buffer<level_zero> {};
 
 template <>
 struct interop<level_zero, context> : plain<level_zero, context, _ze_context_handle_t *> {
