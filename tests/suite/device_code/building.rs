@@ -10,7 +10,7 @@ use sycl_abi::target::{Dialect, TargetInfo};
 use super::running::KERNELS;
 use super::{in_c, language_of};
 use crate::compilers::{CUDA_MAJOR, need_nvrtc};
-use crate::harness::{Outcome, expect_error, in_child, missing_testbed, testbed};
+use crate::harness::{Outcome, expect_error, in_child, missing_testbed, need, testbed};
 use crate::images::compiled;
 use crate::loading::without_drivers;
 
@@ -112,6 +112,7 @@ fn expect_the_broken_line<T: std::fmt::Debug>(result: sycl::Result<T>) {
 }
 
 fn an_error_names_the_function_and_the_line(queue: &Queue) -> Outcome {
+    need(queue.device().platform().name() != "Oclgrind", "a compiler whose log follows `#line`")?;
     expect_the_broken_line(
         queue.parallel_for(1, call_broken::bind(&mut Buffer::filled(queue, 1, 0.0)?)),
     );
