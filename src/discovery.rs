@@ -59,7 +59,7 @@ pub fn selector_in_force() -> Result<Option<&'static str>> {
 /// The device's position among all of its backend's, whatever the selector.
 pub fn index_of(device: &Device) -> usize {
     let all = devices_in(&all_platforms(device.backend()).unwrap_or_default());
-    all.iter().take_while(|&other| other != device).count()
+    all.iter().take_while(|&other| !device.is_part_of(other)).count()
 }
 
 /// The device's backend and index as a selector names them, such as `cuda:0`.

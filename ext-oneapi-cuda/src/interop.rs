@@ -1,9 +1,10 @@
 //! Conversions between CUDA's handles and the core types.
 
 use sycl_core::hal::{FromHandle, Handle, QueueImpl};
+use sycl_core::untyped::BufferAccess;
 use sycl_core::{
-    Backend, Borrowed, Buffer, Context, Device, Event, Interop, Kernel, KernelBundle, Ownership,
-    Platform, Pod, Queue, Result,
+    Backend, Borrowed, Buffer, Buffers, Context, Device, Event, Graph, Interop, Kernel,
+    KernelBundle, Ownership, Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::{expect_non_null, refusal};
 use sycl_driver::status::Calls;
@@ -36,6 +37,9 @@ impl Interop for Cuda {
     type Buffer = CUdeviceptr;
     type KernelBundle = CUmodule;
     type Kernel = CUfunction;
+    type Graph = CUgraph;
+
+    const GRAPH: Option<fn(Handle) -> CUgraph> = Some(FromHandle::from_handle);
 
     fn platform(_: Handle, devices: Vec<CUdevice>) -> Vec<CUdevice> {
         devices
@@ -213,6 +217,40 @@ pub unsafe fn make_kernel(
 ) -> Result<Kernel> {
     // SAFETY: the caller's promise.
     unsafe { import::kernel::<Driver>(function.expose_provenance(), context, ownership) }
+}
+
+/// A graph whose [replay](Queue::replay) launches `graph`, ordered as a kernel with these `buffers` would be.
+///
+/// The result keeps the buffers' memory alive. A fault of a Rust kernel that was captured in `graph` is the
+/// replay's error.
+///
+/// # Safety
+/// - `graph` is an executable graph of `context`, and stays so for as long as `ownership` says.
+/// - It uses no other buffers, stays inside these, and writes only those that are given as `&mut`.
+/// - Whatever else it uses is alive, and free of conflicting uses, during each replay.
+pub unsafe fn make_graph(
+    graph: CUgraphExec,
+    context: &Context,
+    buffers: impl Buffers,
+    ownership: Ownership,
+) -> Result<Graph> {
+    // SAFETY: the caller's promise.
+    unsafe { make_graph_over(graph, context, BufferAccess::list(&buffers), ownership) }
+}
+
+/// As [`make_graph`], for any number of buffers without their types.
+///
+/// # Safety
+/// As for [`make_graph`].
+#[doc(hidden)]
+pub unsafe fn make_graph_over(
+    graph: CUgraphExec,
+    context: &Context,
+    buffers: Vec<BufferAccess<'_>>,
+    ownership: Ownership,
+) -> Result<Graph> {
+    // SAFETY: the caller's promise.
+    unsafe { import::graph::<Driver>(graph.expose_provenance(), context, buffers, ownership) }
 }
 
 /// A kernel argument over `len` elements of foreign memory. It calls no driver function.

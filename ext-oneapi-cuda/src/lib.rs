@@ -26,9 +26,9 @@ pub use compile::{compile, include_folders, kernel_options};
 pub use device::platforms;
 pub use interop::{
     CUdevice, CUdeviceptr, Cuda, borrow, make_buffer, make_context, make_device, make_event,
-    make_kernel, make_kernel_bundle, make_platform, make_queue,
+    make_graph, make_graph_over, make_kernel, make_kernel_bundle, make_platform, make_queue,
 };
 #[doc(inline)]
-pub use sys::cuda::{CUcontext, CUevent, CUfunction, CUmodule, CUstream};
+pub use sys::cuda::{CUcontext, CUevent, CUfunction, CUgraph, CUgraphExec, CUmodule, CUstream};
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiCuda;

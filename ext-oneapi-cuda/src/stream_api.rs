@@ -5,8 +5,10 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
-use sycl_core::{Backend, Result};
+use sycl_core::hal::{
+    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows,
+};
+use sycl_core::{Backend, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, check, readiness};
 use sycl_driver::stream::{Attribute, Grid, Peer, SharedLimits, StreamApi, Timing};
@@ -29,6 +31,14 @@ impl StreamApi for Driver {
     const RELAXED_CAPTURE: u32 = CU_STREAM_CAPTURE_MODE_RELAXED;
     const EVENTS_NEED_THEIR_STREAM: bool = false;
     const WAITS_LOCK_THE_EVENT: bool = false;
+    const TUNING_ATTRIBUTES: &[u32] = &[
+        CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+        CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+    ];
 
     fn max_blocks(_: [u32; 3]) -> [u32; 3] {
         [i32::MAX.unsigned_abs(), u16::MAX.into(), u16::MAX.into()]
@@ -185,6 +195,26 @@ impl StreamApi for Driver {
         Ok(start..start + size)
     }
 
+    unsafe fn pointer_info(&self, pointer: Handle) -> Status<Option<PointerInfo>> {
+        let (mut kind, mut is_managed, mut device) = (0_u32, 0_u32, 0_i32);
+        let mut names = [
+            CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+            CU_POINTER_ATTRIBUTE_IS_MANAGED,
+            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        ];
+        let mut results =
+            [(&raw mut kind).cast(), (&raw mut is_managed).cast(), (&raw mut device).cast()];
+        let (names, results) = (names.as_mut_ptr(), results.as_mut_ptr());
+        call!(self, cuPointerGetAttributes(3, names, results, pointer as _))?;
+        let placement = match kind {
+            _ if is_managed != 0 => Placement::Shared,
+            CU_MEMORYTYPE_HOST => Placement::Host,
+            CU_MEMORYTYPE_DEVICE => Placement::Device,
+            _ => return Ok(None),
+        };
+        Ok(Some(PointerInfo { placement, device: Some(device as Handle) }))
+    }
+
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void> {
         fetch!(self, cuMemHostAlloc(_, bytes, CU_MEMHOSTALLOC_DEVICEMAP))
     }
@@ -286,9 +316,18 @@ impl StreamApi for Driver {
             Attribute::MaxThreadsPerBlock => CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
             Attribute::PrivateBytes => CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
             Attribute::StaticSharedBytes => CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            Attribute::MaxDynamicSharedBytes => CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             Attribute::Registers => CU_FUNC_ATTRIBUTE_NUM_REGS,
         };
         fetch!(self, cuFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)
+    }
+
+    unsafe fn tuning_attribute(&self, function: Handle, name: u32) -> Status<i32> {
+        fetch!(self, cuFuncGetAttribute(_, name, native(function)))
+    }
+
+    unsafe fn set_tuning_attribute(&self, function: Handle, name: u32, value: i32) -> Status {
+        call!(self, cuFuncSetAttribute(native(function), name, value))
     }
 
     unsafe fn shared_limits(&self, _: Handle) -> Status<SharedLimits> {

@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 
 use sycl_core::hal::{FromHandle, Handle, QueueImpl};
+use sycl_core::untyped::BufferAccess;
 use sycl_core::{
-    Backend, Borrowed, Buffer, Context, Device, Errc, Error, Event, Interop, Kernel, KernelBundle,
-    Ownership, Platform, Pod, Queue, Result,
+    Backend, Borrowed, Buffer, Buffers, Context, Device, Errc, Error, Event, Graph, Interop,
+    Kernel, KernelBundle, Ownership, Platform, Pod, Queue, Result,
 };
 use sycl_driver::import::refusal;
 use sycl_driver::raw::exposed;
@@ -34,6 +35,9 @@ impl Interop for Hip {
     type Buffer = hipDeviceptr_t;
     type KernelBundle = hipModule_t;
     type Kernel = hipFunction_t;
+    type Graph = hipGraph_t;
+
+    const GRAPH: Option<fn(Handle) -> hipGraph_t> = Some(FromHandle::from_handle);
 
     fn platform(_: Handle, devices: Vec<hipDevice_t>) -> Vec<hipDevice_t> {
         devices
@@ -156,6 +160,40 @@ pub unsafe fn make_kernel(
 ) -> Result<Kernel> {
     // SAFETY: the caller's promise.
     unsafe { import::kernel::<Driver>(exposed(function), context, ownership) }
+}
+
+/// A graph whose [replay](Queue::replay) launches `graph`, ordered as a kernel with these `buffers` would be.
+///
+/// The result keeps the buffers' memory alive. A fault of a Rust kernel that was captured in `graph` is the
+/// replay's error.
+///
+/// # Safety
+/// - `graph` is an executable graph of `context`, and stays so for as long as `ownership` says.
+/// - It uses no other buffers, stays inside these, and writes only those that are given as `&mut`.
+/// - Whatever else it uses is alive, and free of conflicting uses, during each replay.
+pub unsafe fn make_graph(
+    graph: hipGraphExec_t,
+    context: &Context,
+    buffers: impl Buffers,
+    ownership: Ownership,
+) -> Result<Graph> {
+    // SAFETY: the caller's promise.
+    unsafe { make_graph_over(graph, context, BufferAccess::list(&buffers), ownership) }
+}
+
+/// As [`make_graph`], for any number of buffers without their types.
+///
+/// # Safety
+/// As for [`make_graph`].
+#[doc(hidden)]
+pub unsafe fn make_graph_over(
+    graph: hipGraphExec_t,
+    context: &Context,
+    buffers: Vec<BufferAccess<'_>>,
+    ownership: Ownership,
+) -> Result<Graph> {
+    // SAFETY: the caller's promise.
+    unsafe { import::graph::<Driver>(graph.expose_provenance(), context, buffers, ownership) }
 }
 
 /// A kernel argument over `len` elements of foreign memory. It calls no driver function.

@@ -24,10 +24,12 @@ pub mod sys;
 pub use compile::{compile, kernel_options, preamble};
 pub use device::platforms;
 pub use interop::{
-    Hip, borrow, hipDevice_t, make_buffer, make_device, make_event, make_kernel,
-    make_kernel_bundle, make_platform, make_queue,
+    Hip, borrow, hipDevice_t, make_buffer, make_device, make_event, make_graph, make_graph_over,
+    make_kernel, make_kernel_bundle, make_platform, make_queue,
 };
 #[doc(inline)]
-pub use sys::hip::{hipDeviceptr_t, hipEvent_t, hipFunction_t, hipModule_t, hipStream_t};
+pub use sys::hip::{
+    hipDeviceptr_t, hipEvent_t, hipFunction_t, hipGraph_t, hipGraphExec_t, hipModule_t, hipStream_t,
+};
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::ExtOneapiHip;

@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
+use sycl_core::hal::{
+    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows,
+};
 use sycl_core::{Backend, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
 use sycl_driver::status::{Failure, Status, readiness};
@@ -202,20 +204,21 @@ impl StreamApi for Driver {
         }
     }
 
-    /// Where the memory at `pointer` is. HIP 6 renumbered the types of memory, so this ignores the type,
-    /// and goes by whether the memory is managed and whether the host or the device has an address for it.
-    unsafe fn placement_of(&self, pointer: Handle) -> Status<Placement> {
+    /// HIP 6 renumbered the types of memory, so this ignores the type, and goes by whether the memory is
+    /// managed and whether the host or the device has an address for it.
+    unsafe fn pointer_info(&self, pointer: Handle) -> Status<Option<PointerInfo>> {
         let mut found = hipPointerAttribute_t::default();
-        match call!(self, hipPointerGetAttributes(&raw mut found, native(pointer))) {
+        let placement = match call!(self, hipPointerGetAttributes(&raw mut found, native(pointer)))
+        {
             // For the host's ordinary memory HIP 5 fails, and later versions give no address.
-            Err(Failure { status, .. }) if status == hipErrorInvalidValue => Ok(Placement::Host),
-            Err(failure) => Err(failure),
-            Ok(()) if found.isManaged != 0 => Ok(Placement::Shared),
-            Ok(()) if found.hostPointer.is_null() && !found.devicePointer.is_null() => {
-                Ok(Placement::Device)
-            }
-            Ok(()) => Ok(Placement::Host),
-        }
+            Err(Failure { status, .. }) if status == hipErrorInvalidValue => return Ok(None),
+            Err(failure) => return Err(failure),
+            Ok(()) if found.isManaged != 0 => Placement::Shared,
+            Ok(()) if found.devicePointer.is_null() => return Ok(None),
+            Ok(()) if found.hostPointer.is_null() => Placement::Device,
+            Ok(()) => Placement::Host,
+        };
+        Ok(Some(PointerInfo { placement, device: Some(found.device as Handle) }))
     }
 
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void> {
@@ -297,6 +300,7 @@ impl StreamApi for Driver {
             Attribute::MaxThreadsPerBlock => HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
             Attribute::PrivateBytes => HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
             Attribute::StaticSharedBytes => HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            Attribute::MaxDynamicSharedBytes => HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             Attribute::Registers => HIP_FUNC_ATTRIBUTE_NUM_REGS,
         };
         fetch!(self, hipFuncGetAttribute(_, attribute, native(function))).map(i32::unsigned_abs)

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl,
-    Toolchain, lock,
+    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, PointerInfo,
+    QueueImpl, Toolchain, lock,
 };
 use sycl_core::{Context, Placement, Result};
 use sycl_driver::fetch;
@@ -20,7 +20,8 @@ use crate::compile::{Bundle, Module};
 use crate::device::Gpu;
 use crate::driver::Loader;
 use crate::event::EventPools;
-use crate::memory::{HostPage, ZeMemory, memory_type};
+use crate::interop::make_device;
+use crate::memory::{HostPage, ZeMemory, type_and_device};
 use crate::queue::ZeQueue;
 use crate::structure::blank;
 use crate::sys::ze::*;
@@ -135,12 +136,18 @@ impl ContextImpl for ZeContext {
         Ok(Box::new(self.ctx.run(format_args!("allocate {bytes} bytes"), allocate)?))
     }
 
-    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
-        Ok(match self.ctx.run("find where the memory is", || memory_type(&self.ctx, memory))? {
+    fn pointer_info(&self, pointer: Handle) -> Result<Option<PointerInfo>> {
+        let (kind, device) =
+            self.ctx.run("find where the memory is", || type_and_device(&self.ctx, pointer))?;
+        let placement = match kind {
             ZE_MEMORY_TYPE_DEVICE => Placement::Device,
             ZE_MEMORY_TYPE_SHARED => Placement::Shared,
-            _ => Placement::Host,
-        })
+            ZE_MEMORY_TYPE_HOST => Placement::Host,
+            _ => return Ok(None),
+        };
+        // The device may be a tile, which the core knows only once it has been imported.
+        let device = (!device.is_null()).then(|| make_device(device).ok()).flatten();
+        Ok(Some(PointerInfo { placement, device: device.map(|it| it.handle()) }))
     }
 
     fn toolchain(&self) -> Toolchain<'_> {

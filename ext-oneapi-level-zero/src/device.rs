@@ -7,7 +7,9 @@ use sycl_core::hal::{
     BackendDevice, ContextImpl, DeviceImpl, DeviceInfo, Dialect, Handle, ImageFormat, PlatformInfo,
     Property, Scalar, TargetInfo, atomic_features, float_features,
 };
-use sycl_core::{Architecture, Aspect, DeviceType, Errc, Error, Placement, Platform, Result};
+use sycl_core::{
+    Architecture, Aspect, Device, DeviceType, Errc, Error, Placement, Platform, Result,
+};
 use sycl_driver::raw::{exposed, text_in};
 use sycl_driver::status::{Status, check};
 use sycl_driver::{call, fetch, identity};
@@ -143,6 +145,26 @@ unsafe fn describe_driver(loader: &'static Loader, handle: Handle) -> Status<Opt
         PlatformInfo { backend: BACKEND, handle, name: "Level Zero".into(), vendor, version };
     // SAFETY: the objects are this backend's own.
     Ok(Some(unsafe { Platform::from_hal(info, described) }))
+}
+
+/// Makes the core know the sub-devices of `device` that run kernels, at every depth.
+pub fn import_sub_devices(device: &Device) -> Result<()> {
+    let (driver, parent) = (Gpu::of(device.hal())?.driver, native(device.handle()));
+    // SAFETY: a device lives until exit, and `list` gives the call room for what it writes.
+    let listed = unsafe {
+        list(null_mut(), |count, to| call!(driver.loader, zeDeviceGetSubDevices(parent, count, to)))
+    };
+    for handle in listed.or_cannot("list the sub-devices")? {
+        // SAFETY: the driver has just listed the sub-device, which lives until exit.
+        unsafe {
+            let described =
+                describe_device(driver, handle, device.version(), device.driver_version());
+            if let Some(described) = described.or_cannot("describe a sub-device")? {
+                import_sub_devices(&device.part_from_hal(exposed(handle), || Ok(described))?)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Describes a device, or gives `None` if it has no queue group that runs kernels.

@@ -23,7 +23,7 @@ use crate::context::NativeContext;
 use crate::device::Gpu;
 use crate::event::ZeEvent;
 use crate::list::{barrier, wait_for};
-use crate::memory::memory_type;
+use crate::memory::type_and_device;
 use crate::structure::blank;
 use crate::sys::ze::*;
 
@@ -106,7 +106,7 @@ impl ImmediateLists {
     /// own runtime.
     pub fn list_for_copy(&mut self, from: Handle, to: Handle) -> Status<Handle> {
         let Some(ordinal) = self.copy_ordinal else { return Ok(self.compute) };
-        let types = [memory_type(&self.ctx, from)?, memory_type(&self.ctx, to)?];
+        let types = [type_and_device(&self.ctx, from)?.0, type_and_device(&self.ctx, to)?.0];
         let is_on_host = |it| matches!(it, ZE_MEMORY_TYPE_HOST | ZE_MEMORY_TYPE_UNKNOWN);
         if !types.contains(&ZE_MEMORY_TYPE_DEVICE) || !types.into_iter().any(is_on_host) {
             return Ok(self.compute);

@@ -1,5 +1,6 @@
 //! Conversions between Level Zero's handles and the core types.
 
+use std::convert::Infallible;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use sycl_driver::status::{Failure, Status, check};
 
 use crate::compile::{Bundle, Module};
 use crate::context::ZeContext;
-use crate::device::Gpu;
+use crate::device::{Gpu, import_sub_devices};
 use crate::driver::Explain;
 use crate::event::ZeEvent;
 use crate::kernel::ZeKernel;
@@ -39,6 +40,7 @@ impl Interop for LevelZero {
     type Buffer = *mut c_void;
     type KernelBundle = ze_module_handle_t;
     type Kernel = ze_kernel_handle_t;
+    type Graph = Infallible;
 
     fn platform(handle: Handle, _: Vec<ze_device_handle_t>) -> ze_driver_handle_t {
         FromHandle::from_handle(handle)
@@ -61,19 +63,24 @@ pub fn make_platform(driver: ze_driver_handle_t) -> Result<Platform> {
     })
 }
 
-/// The device with this handle. The handle is only compared, so any value is safe.
+/// The root device or sub-device with this handle. The handle is only compared, so any value is safe.
 pub fn make_device(device: ze_device_handle_t) -> Result<Device> {
-    find_device(&platforms()?, device.addr()).ok_or_else(|| {
+    let platforms = platforms()?;
+    if let Some(known) = find_device(&platforms, device.addr()) {
+        return Ok(known);
+    }
+    platforms.iter().flat_map(Platform::devices).try_for_each(import_sub_devices)?;
+    find_device(&platforms, device.addr()).ok_or_else(|| {
         let why = format!(
-            "{device:p} is not a root device. For a tile, set ZE_FLAT_DEVICE_HIERARCHY=FLAT or use \
-             its parent."
+            "{device:p} is neither a root device nor a sub-device that runs kernels. Check \
+             ZE_AFFINITY_MASK."
         );
         refusal(BACKEND, "device", why)
     })
 }
 
-/// The context with this handle, for those of its `devices` that the runtime will use. A context
-/// that the runtime knows already keeps the devices that it has.
+/// The context with this handle, for those of its `devices` that the runtime will use, and for their
+/// sub-devices. A context that the runtime knows already keeps the devices that it has.
 ///
 /// # Safety
 /// Each of the devices can reach the memory of the others, as `zeDeviceCanAccessPeer` tells. `context` is a

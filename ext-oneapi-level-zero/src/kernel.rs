@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::{null_mut, with_exposed_provenance_mut as native};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
@@ -30,12 +31,12 @@ pub struct ZeKernel {
     parameters: usize,
     max_group_size: usize,
     resources: Resources,
-    /// Whether this is a Rust kernel. Foreign code cannot get a Rust kernel's handle, so the group size
+    /// Whether this is a Rust kernel whose handle foreign code has not been given, so that the group size
     /// stays as our last launch set it.
-    is_rust: bool,
+    is_private: AtomicBool,
     /// Level Zero stores the arguments and the group size in the kernel object, so this is locked
     /// from setting them until the launch is appended. It holds the group size that was last set on
-    /// a Rust kernel, so that an unchanged one need not be set again.
+    /// a private kernel, so that an unchanged one need not be set again.
     launching: Mutex<Option<[usize; 3]>>,
     owner: Owner,
     module: Arc<Module>,
@@ -48,6 +49,13 @@ impl KernelImpl for ZeKernel {
 
     fn resources(&self) -> Result<Resources> {
         Ok(self.resources)
+    }
+
+    fn export(&self) -> Handle {
+        let mut known_size = lock(&self.launching);
+        self.is_private.store(false, Ordering::Relaxed);
+        *known_size = None;
+        self.handle
     }
 
     fn binary(&self) -> Option<Vec<u8>> {
@@ -111,7 +119,7 @@ impl ZeKernel {
                 local_bytes: properties.localMemSize.into(),
                 registers: None,
             },
-            is_rust: false,
+            is_private: false.into(),
             launching: Mutex::new(None),
             owner: ownership.into(),
             module: module.clone(),
@@ -120,7 +128,7 @@ impl ZeKernel {
 
     /// Prepares the kernel of the Rust function `name`.
     pub fn for_rust(mut self, name: &str, device: &BackendDevice) -> Self {
-        (self.name, self.is_rust) = (name.into(), true);
+        (self.name, self.is_private) = (name.into(), true.into());
         self.max_group_size = self.max_group_size.min(device.info.max_work_group_size);
         self
     }
@@ -178,13 +186,13 @@ impl ZeKernel {
                     .or_cannot(format_args!("set argument {} of kernel `{name}`", index + 1))?;
             }
             let (signal, waits) = (null_mut(), null_mut());
-            // The group size is remembered only for a Rust kernel. Foreign code can get any other kernel's
-            // handle, and change the size.
+            // The group size is remembered only for a private kernel. Foreign code may change any other's.
             let sized = match known_size.take() {
                 Some(size) if size == group_size => Ok(()),
                 _ => self.set_group_size(group_size),
             };
-            *known_size = (self.is_rust && sized.is_ok()).then_some(group_size);
+            *known_size =
+                (self.is_private.load(Ordering::Relaxed) && sized.is_ok()).then_some(group_size);
             let append = |list| {
                 call!(
                     loader,

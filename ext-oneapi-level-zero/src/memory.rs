@@ -40,13 +40,17 @@ pub fn address_range(ctx: &NativeContext, pointer: Handle) -> Status<Range<usize
     }
 }
 
-/// The type of the memory at any address. The host's ordinary memory is of the unknown type.
-pub fn memory_type(ctx: &NativeContext, pointer: Handle) -> Status<ze_memory_type_t> {
+/// The type of the memory at any address, and its device or null. The host's ordinary memory is of the
+/// unknown type.
+pub fn type_and_device(
+    ctx: &NativeContext,
+    pointer: Handle,
+) -> Status<(ze_memory_type_t, ze_device_handle_t)> {
     let mut properties: ze_memory_allocation_properties_t = blank();
     let (context, pointer, to) = (ctx.raw(), native(pointer), &raw mut properties);
     // SAFETY: the driver takes any address, and the call gets room for what it writes.
-    unsafe { call!(ctx.loader, zeMemGetAllocProperties(context, pointer, to, null_mut()))? };
-    Ok(properties.type_)
+    let device = unsafe { fetch!(ctx.loader, zeMemGetAllocProperties(context, pointer, to; _))? };
+    Ok((properties.type_, device))
 }
 
 pub struct ZeMemory {

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use cl3::context::{CL_CONTEXT_PLATFORM, create_context};
-use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR, get_mem_object_data};
+use cl3::memory::{
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_FLAGS, CL_MEM_READ_ONLY, CL_MEM_USE_HOST_PTR,
+    CL_MEM_USES_SVM_POINTER, create_buffer, get_mem_object_data,
+};
 use sycl_core::hal::{
-    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, QueueImpl,
-    Toolchain,
+    BackendDevice, BundleImpl, Code, ContextImpl, FaultPage, Handle, MemoryImpl, PointerInfo,
+    QueueImpl, Toolchain,
 };
 use sycl_core::{Placement, Result};
 use sycl_driver::transfers::TransferQueues;
@@ -83,6 +86,21 @@ impl ContextImpl for ClContext {
         let allocated = ClMemory::allocate_pointer(&self.object, transfers, bytes, placement);
         let (memory, pointer) = allocated.or_cannot(format_args!("allocate {bytes} bytes"))?;
         Ok((Box::new(memory), pointer))
+    }
+
+    /// OpenCL has no query for a pointer. But a buffer over one tells whether it is shared virtual memory.
+    fn pointer_info(&self, pointer: Handle) -> Result<Option<PointerInfo>> {
+        let _guard = Call::NewWork.admit().or_cannot("find where the memory is")?;
+        let flags = CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR;
+        // SAFETY: no command uses the new buffer, whose reference is ours.
+        let buffer = unsafe {
+            let created = create_buffer(self.object.raw(), flags, 1, raw(pointer));
+            created.map(|buffer| Object::adopt(Kind::MEMORY, buffer))
+        };
+        let ask =
+            |it: Object| number::<u32>(get_mem_object_data(it.raw(), CL_MEM_USES_SVM_POINTER));
+        let is_shared = buffer.and_then(ask).is_ok_and(|answer| answer != 0);
+        Ok(is_shared.then_some(PointerInfo { placement: Placement::Device, device: None }))
     }
 
     unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {

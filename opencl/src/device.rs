@@ -84,11 +84,9 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
         vendor: ask(CL_PLATFORM_VENDOR)?,
         version: ask(CL_PLATFORM_VERSION)?,
     };
-    let is_simulator = info.name == OCLGRIND || info.name.contains("Emulation");
     let mut devices = Vec::new();
     for device in get_device_ids(handle, CL_DEVICE_TYPE_ALL)? {
-        let mut described = describe_device(device, &info.name)?;
-        described.aspects.extend(is_simulator.then_some(Aspect::Emulated));
+        let described = describe_device(device, &info.name)?;
         if parse_version(&described.version).is_some_and(|version| version >= OLDEST_VERSION) {
             let native = ClDevice::new(&info, &described)?;
             devices.push((described, Box::new(native) as _));
@@ -96,6 +94,21 @@ fn describe_platform(handle: *mut c_void) -> Status<Option<Platform>> {
     }
     // SAFETY: the objects are this backend's own.
     Ok((!devices.is_empty()).then(|| unsafe { Platform::from_hal(info, devices) }))
+}
+
+/// Describes a sub-device of `parent`, and keeps a reference to it until exit.
+///
+/// # Safety
+/// `device` is a live sub-device of `parent`, and the caller is inside a [`Call`].
+pub unsafe fn adopt_sub_device(
+    device: *mut c_void,
+    parent: &BackendDevice,
+) -> Status<(DeviceInfo, Box<dyn DeviceImpl>)> {
+    let described = describe_device(device, &parent.platform.name)?;
+    let native = ClDevice::new(parent.platform, &described)?;
+    // SAFETY: the caller's promise.
+    unsafe { retain_device(device)? };
+    Ok((described, Box::new(native)))
 }
 
 /// The major and minor version in a text such as "OpenCL 3.0 CUDA".
@@ -122,6 +135,7 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
     let device_type =
         types.iter().find(|ty| type_bits & ty.0 != 0).map_or(DeviceType::Custom, |ty| ty.1);
     let name = text(ask(CL_DEVICE_NAME))?;
+    let is_simulator = platform == OCLGRIND || platform.contains("Emulation");
     let uuid = ask_extension(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
     let pci_address = ask_extension(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
     Ok(DeviceInfo {
@@ -150,7 +164,10 @@ fn describe_device(device: *mut c_void, platform: &str) -> Status<DeviceInfo> {
         global_mem_size: number(ask(CL_DEVICE_GLOBAL_MEM_SIZE))?,
         local_mem_size: number(ask(CL_DEVICE_LOCAL_MEM_SIZE))?,
         max_mem_alloc_size: number(ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?,
-        aspects: aspects.chain([Aspect::Offload]).collect(),
+        aspects: aspects
+            .chain([Aspect::Offload])
+            .chain(is_simulator.then_some(Aspect::Emulated))
+            .collect(),
     })
 }
 

@@ -10,8 +10,8 @@ use std::ptr::{from_ref, null};
 
 use cl3::command_queue::*;
 use cl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
-use cl3::types::{cl_bool, cl_command_queue as Queue};
-use sycl_core::hal::{Address, Rows};
+use cl3::types::{CL_NON_BLOCKING, cl_bool, cl_command_queue as Queue};
+use sycl_core::hal::{Address, Handle, Rows};
 
 use crate::driver::Status;
 use crate::object::{Object, raw};
@@ -78,6 +78,30 @@ pub unsafe fn copy(queue: Queue, from: Address, to: Address, bytes: usize) -> St
     // SAFETY: the caller's promise, and the new event is ours.
     unsafe { ClEvent::adopt(enqueue_copy_buffer(queue, from, to, start, at, bytes, 0, null())) }
         .map(drop)
+}
+
+/// Fills `bytes` bytes of shared virtual memory with copies of `pattern`.
+///
+/// # Safety
+/// The caller keeps the contract that the top of this file states.
+pub unsafe fn fill_pointer(queue: Queue, to: Handle, bytes: usize, pattern: &[u8]) -> Status {
+    let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
+    // SAFETY: the caller's promise, and the new event is ours.
+    unsafe { ClEvent::adopt(enqueue_svm_mem_fill(queue, raw(to), pattern, size, bytes, 0, null())) }
+        .map(drop)
+}
+
+/// Copies `bytes` bytes. Each side is shared virtual memory or the host's ordinary memory.
+///
+/// # Safety
+/// The caller keeps the contract that the top of this file states.
+pub unsafe fn copy_pointers(queue: Queue, from: Handle, to: Handle, bytes: usize) -> Status {
+    let (from, to) = (raw(from), raw(to));
+    // SAFETY: the caller's promise, and the new event is ours.
+    unsafe {
+        ClEvent::adopt(enqueue_svm_mem_cpy(queue, CL_NON_BLOCKING, to, from, bytes, 0, null()))
+    }
+    .map(drop)
 }
 
 /// Copies evenly spaced rows from one buffer to another.

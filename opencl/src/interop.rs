@@ -1,5 +1,6 @@
 //! Conversions between OpenCL's handles and the core types.
 
+use std::convert::Infallible;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use cl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_PROPERTIES, flush, get_command_queue_data,
 };
 use cl3::context::{CL_CONTEXT_DEVICES, get_context_data};
+use cl3::device::{CL_DEVICE_PARENT_DEVICE, get_device_data};
 use cl3::event::{
     CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT, CL_QUEUED,
     get_event_data,
@@ -29,6 +31,7 @@ use sycl_driver::import::{expect_fits, expect_non_null, find_device, refusal};
 
 use crate::compile::ClProgram;
 use crate::context::ClContext;
+use crate::device::adopt_sub_device;
 use crate::driver::{Explain, Status, number, numbers};
 use crate::exit::{Call, CallGuard};
 use crate::kernel::ClKernel;
@@ -61,6 +64,7 @@ impl Interop for OpenCl {
     type Buffer = cl_mem;
     type KernelBundle = cl_program;
     type Kernel = cl_kernel;
+    type Graph = Infallible;
 
     fn platform(handle: Handle, _: Vec<cl_device_id>) -> cl_platform_id {
         raw(handle)
@@ -88,18 +92,46 @@ pub fn make_platform(platform: cl_platform_id) -> Result<Platform> {
     })
 }
 
-/// The device with this handle. The handle is only compared, so any value is safe.
+/// The root device with this handle, or a sub-device that has been imported. The handle is only compared, so
+/// any value is safe.
 pub fn make_device(device: cl_device_id) -> Result<Device> {
     find_device(&platforms()?, device.addr()).ok_or_else(|| {
         let why = format!(
-            "{device:p} is not a root device with OpenCL 1.2 or later. For a sub-device, use its \
-             parent."
+            "{device:p} is not a root device with OpenCL 1.2 or later. For a sub-device, use \
+             `make_sub_device`."
         );
         refusal(BACKEND, "device", why)
     })
 }
 
-/// The context with this handle.
+/// The device with this handle, which may be a sub-device at any depth. The runtime keeps a reference to a
+/// sub-device until exit.
+///
+/// # Safety
+/// `device` is a live device.
+pub unsafe fn make_sub_device(device: cl_device_id) -> Result<Device> {
+    /// No object is at a lower address, so a lower handle is a mistake, such as a device's index.
+    const LOWEST_ADDRESS: Handle = 4096;
+    if let Some(known) = find_device(&platforms()?, device.addr()) {
+        return Ok(known);
+    }
+    let _guard = begin_import("device", device.addr())?;
+    let ask = || number::<Handle>(get_device_data(device, CL_DEVICE_PARENT_DEVICE)).ok();
+    let Some(parent @ 1..) = (device.addr() >= LOWEST_ADDRESS).then(ask).flatten() else {
+        let why = format!(
+            "{device:p} is neither a root device with OpenCL 1.2 or later, nor a sub-device of one."
+        );
+        return Err(refusal(BACKEND, "device", why));
+    };
+    // SAFETY: the caller's promise, and a sub-device keeps its parent alive.
+    unsafe {
+        let parent = make_sub_device(raw(parent))?;
+        let describe = || adopt_sub_device(device, parent.hal()).or_cannot("import the device");
+        parent.part_from_hal(device.expose_provenance(), describe)
+    }
+}
+
+/// The context with this handle. Its sub-devices are imported with it.
 ///
 /// # Safety
 /// `context` is a live context. To transfer it, the caller has a reference to give.
@@ -112,7 +144,7 @@ pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<
             let handles = numbers(get_context_data(context, CL_CONTEXT_DEVICES));
             let handles = handles.or_cannot("import the context")?.into_iter();
             let devices =
-                handles.map(|device| make_device(raw(device))).collect::<Result<Vec<_>>>()?;
+                handles.map(|device| make_sub_device(raw(device))).collect::<Result<Vec<_>>>()?;
             if devices.is_empty() {
                 return Err(refusal(BACKEND, "context", "it has no device."));
             }
@@ -132,7 +164,7 @@ pub unsafe fn make_context(context: cl_context, ownership: Ownership) -> Result<
 }
 
 /// A queue that submits to `queue`, in its own context. An out-of-order queue is kept in order with
-/// barriers.
+/// barriers. If the queue is on a sub-device, `device` is that or any device that it is a part of.
 ///
 /// Compiled kernels live as long as the `Context`, so keep one if you import queues repeatedly.
 ///
@@ -147,7 +179,9 @@ pub unsafe fn make_queue(
     BACKEND.expect(device.backend(), "device")?;
     let _guard = begin_import("queue", queue.addr())?;
     let ask = |name| get_command_queue_data(queue, name);
-    if number::<Handle>(ask(CL_QUEUE_DEVICE)).or_cannot(ACTION)? != device.handle() {
+    // SAFETY: a live queue keeps its device alive.
+    let own = unsafe { make_sub_device(raw(number(ask(CL_QUEUE_DEVICE)).or_cannot(ACTION)?))? };
+    if !own.is_part_of(device) {
         let why = format!("it does not belong to `{}`. Pass its own device.", device.name());
         return Err(refusal(BACKEND, "queue", why));
     }
@@ -158,9 +192,9 @@ pub unsafe fn make_queue(
     let context = unsafe { make_context(context, Ownership::Keep)? };
     // SAFETY: the caller's promise.
     unsafe {
-        Queue::from_hal(&context, device, || {
+        Queue::from_hal(&context, &own, || {
             let object = Object::import(Kind::QUEUE, queue, ownership).or_cannot(ACTION)?;
-            let queue = ClQueue::new(object, device.hal(), properties);
+            let queue = ClQueue::new(object, own.hal(), properties);
             queue.note_foreign_work();
             Ok(Arc::new(queue))
         })

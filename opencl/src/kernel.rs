@@ -62,6 +62,10 @@ impl KernelImpl for ClKernel {
         Ok(self.resources)
     }
 
+    fn export(&self) -> Handle {
+        self.object.handle()
+    }
+
     fn binary(&self) -> Option<Vec<u8>> {
         let program = self.program.as_ref()?;
         Call::FollowUp.run(|| binary_of(program, self.device)).ok()

@@ -37,7 +37,7 @@ pub use device::platforms;
 pub use interop::{
     OpenCl, borrow, cl_command_queue, cl_context, cl_device_id, cl_event, cl_kernel, cl_mem,
     cl_platform_id, cl_program, make_buffer, make_context, make_device, make_event, make_kernel,
-    make_kernel_bundle, make_platform, make_queue,
+    make_kernel_bundle, make_platform, make_queue, make_sub_device,
 };
 
 const BACKEND: sycl_core::Backend = sycl_core::Backend::OpenCl;

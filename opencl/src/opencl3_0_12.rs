@@ -69,7 +69,7 @@ pub fn queue(queue: &command_queue::CommandQueue) -> Result<Queue> {
     let device = Call::NewWork.run(|| queue.device().map_err(|error| error.0));
     let device = device.or_cannot("import the queue")?;
     // SAFETY: the wrapper has a reference.
-    unsafe { crate::make_queue(queue.get(), &crate::make_device(device)?, Keep) }
+    unsafe { crate::make_queue(queue.get(), &crate::make_sub_device(device)?, Keep) }
 }
 
 /// The same native queue, for `opencl3`.

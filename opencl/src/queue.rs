@@ -180,6 +180,19 @@ impl ClQueue {
                 Command::Dispatch(dispatch) => {
                     ours::<ClKernel>(dispatch.kernel).dispatch(self, &dispatch)
                 }
+                Command::Fill { to: Address { memory: 0, offset: to }, bytes, pattern } => {
+                    let piece = MAX_FILL_END + 1 - MAX_FILL_PATTERN;
+                    let fill = |done| {
+                        enqueue::fill_pointer(queue, to + done, piece.min(bytes - done), pattern)
+                    };
+                    (0..bytes).step_by(piece).try_for_each(fill).or_cannot("fill memory")
+                }
+                Command::Copy {
+                    from: from @ Address { memory: 0, .. },
+                    to: to @ Address { memory: 0, .. },
+                    bytes,
+                } => enqueue::copy_pointers(queue, from.offset, to.offset, bytes)
+                    .or_cannot("copy memory"),
                 Command::Fill { to, bytes, pattern } => match to.offset + bytes > MAX_FILL_END {
                     true => self.fill_by_copies(to, bytes, pattern),
                     false => enqueue::fill(queue, to, bytes, pattern),

@@ -32,7 +32,7 @@ struct Inner {
     /// Holds the pool, and the allocations that were given out as pointers.
     extensions: Extensions,
     timelines: Timelines,
-    per_device: Vec<Arc<DeviceState>>,
+    per_device: DeviceStates,
     devices: Vec<Device>,
     /// The devices' backend. It and the next field are kept here because each launch asks for them.
     backend: Backend,
@@ -66,11 +66,24 @@ pub(crate) struct DeviceState {
     /// Holds the built kernels, and the memory of captured launches.
     pub extensions: Extensions,
     pub fault_pages: FaultPagePool,
-    pub captured: CapturedFaults,
+    pub captured: Arc<CapturedFaults>,
     /// Whether a queue has been created. A driver may take over signals when it creates the first.
     pub has_had_a_queue: AtomicBool,
     /// Turns the device's timestamps into instants. The first timed queue creates it.
     pub clock: OnceLock<Arc<Clock>>,
+}
+
+/// The state of each device or sub-device that a context has used. States are only ever added, so finding
+/// one takes no lock.
+#[derive(Default)]
+struct DeviceStates(OnceLock<(Device, Arc<DeviceState>, Box<DeviceStates>)>);
+
+impl DeviceStates {
+    fn get(&self, device: &Device) -> &Arc<DeviceState> {
+        let (first, state, others) =
+            self.0.get_or_init(|| (device.clone(), Arc::default(), Box::default()));
+        if first == device { state } else { others.get(device) }
+    }
 }
 
 /// What tells one native context from all others.
@@ -90,7 +103,7 @@ impl Context {
             throttle: Throttle::new(&devices[0]),
             extensions: Extensions::default(),
             timelines: Timelines::default(),
-            per_device: devices.iter().map(|_| Arc::default()).collect(),
+            per_device: DeviceStates::default(),
             backend: devices[0].backend(),
             has_pointers: native.has_pointers(),
             devices,
@@ -203,7 +216,7 @@ impl Context {
         lock(&CONTEXTS).iter().filter_map(|(_, it)| it.upgrade().map(Self)).collect()
     }
 
-    /// Succeeds if `device` is one of the context's.
+    /// Succeeds if `device` is one of the context's, or a sub-device of one.
     #[doc(hidden)]
     pub fn expect_device(&self, device: &Device) -> Result<()> {
         self.state_of(device).map(drop)
@@ -211,14 +224,14 @@ impl Context {
 
     pub(crate) fn state_of(&self, device: &Device) -> Result<&Arc<DeviceState>> {
         self.backend().expect(device.backend(), "device")?;
-        let position = self.0.devices.iter().position(|it| it == device).ok_or_else(|| {
+        if !self.0.devices.iter().any(|it| device.is_part_of(it)) {
             let message = format!(
                 "the device `{}` is not in this context. Use one of `context.devices()`.",
                 device.name()
             );
-            Error::of(self.backend(), Errc::Invalid, message)
-        })?;
-        Ok(&self.0.per_device[position])
+            return Err(Error::of(self.backend(), Errc::Invalid, message));
+        }
+        Ok(self.0.per_device.get(device))
     }
 
     pub(crate) fn downgrade(&self) -> WeakContext {

@@ -1,10 +1,11 @@
 use std::fmt;
+use std::sync::Mutex;
 
 use sycl_abi::{Architecture, Aspect};
 
 use crate::backend::{
-    Backend, BackendDevice, DeviceImpl, DeviceType, FromHandle, Handle, Interop, Property, Result,
-    TextProperty, exit, fork, keep_signals,
+    Backend, BackendDevice, DeviceImpl, DeviceInfo, DeviceType, FromHandle, Handle, Interop,
+    Property, Result, TextProperty, exit, fork, keep_signals, lock,
 };
 use crate::extensions::Extensions;
 use crate::platform::Platform;
@@ -16,6 +17,9 @@ pub struct Device(&'static Inner);
 struct Inner {
     platform: Platform,
     hal: BackendDevice,
+    parent: Option<Device>,
+    /// The sub-devices that have been imported.
+    parts: Mutex<Vec<Device>>,
     /// Holds the default context.
     extensions: Extensions,
     exit_hook: exit::ExitHook,
@@ -24,10 +28,52 @@ struct Inner {
 compare_by_identity!(Device);
 
 impl Device {
-    pub(crate) fn new(platform: Platform, mut hal: BackendDevice) -> Self {
+    pub(crate) fn new(platform: Platform, parent: Option<Self>, mut hal: BackendDevice) -> Self {
         hal.info.aspects.push(hal.info.device_type.aspect());
-        let (extensions, exit_hook) = Default::default();
-        Self(Box::leak(Box::new(Inner { platform, hal, extensions, exit_hook })))
+        let (parts, extensions, exit_hook) = Default::default();
+        Self(Box::leak(Box::new(Inner { platform, hal, parent, parts, extensions, exit_hook })))
+    }
+
+    /// The sub-device with this handle, which is made from `describe`'s result the first time.
+    ///
+    /// # Safety
+    /// The backend's objects do what their traits say, and the handle stays valid until exit.
+    #[doc(hidden)]
+    pub unsafe fn part_from_hal(
+        &self,
+        handle: Handle,
+        describe: impl FnOnce() -> Result<(DeviceInfo, Box<dyn DeviceImpl>)>,
+    ) -> Result<Self> {
+        fork::expect_parent()?;
+        let mut parts = lock(&self.0.parts);
+        if let Some(known) = parts.iter().find(|it| it.handle() == handle) {
+            return Ok(known.clone());
+        }
+        let ((info, native), platform) = (describe()?, self.0.hal.platform);
+        let hal = BackendDevice { platform, info, native: Box::leak(native) };
+        let part = Self::new(self.0.platform.clone(), Some(self.clone()), hal);
+        parts.push(part.clone());
+        Ok(part)
+    }
+
+    /// The device with this handle, among this one and the sub-devices that have been imported.
+    #[doc(hidden)]
+    pub fn find_part(&self, handle: Handle) -> Option<Self> {
+        match self.handle() == handle {
+            true => Some(self.clone()),
+            false => lock(&self.0.parts).iter().find_map(|part| part.find_part(handle)),
+        }
+    }
+
+    /// Whether this is `other`, or one of its sub-devices at any depth.
+    #[doc(hidden)]
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self == other || self.parent().is_some_and(|parent| parent.is_part_of(other))
+    }
+
+    /// The device that this one is a part of, if it is a sub-device that was imported.
+    pub fn parent(&self) -> Option<&Self> {
+        self.0.parent.as_ref()
     }
 
     pub(crate) fn extensions(&self) -> &Extensions {
@@ -60,7 +106,7 @@ impl Device {
         self.0.hal.info.handle
     }
 
-    /// The platform that lists this device.
+    /// The platform that lists this device, or the device that it is a part of.
     pub fn platform(&self) -> &Platform {
         &self.0.platform
     }

@@ -35,7 +35,7 @@ impl Platform {
         let platform = Self(Box::leak(Box::new(Inner { info, devices: OnceLock::new() })), None);
         let adopt = |(info, native)| {
             let hal = BackendDevice { platform: &platform.0.info, info, native: Box::leak(native) };
-            Device::new(platform.clone(), hal)
+            Device::new(platform.clone(), None, hal)
         };
         platform.0.devices.get_or_init(|| devices.into_iter().map(adopt).collect());
         platform

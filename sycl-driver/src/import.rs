@@ -87,9 +87,10 @@ pub fn expect_non_null(backend: Backend, object: &str, handle: Handle) -> Result
     Ok(())
 }
 
-/// The device of these platforms that has this native handle.
+/// The device of these platforms that has this native handle, which may be a sub-device that has been
+/// imported.
 pub fn find_device(platforms: &[Platform], handle: Handle) -> Option<Device> {
-    platforms.iter().flat_map(Platform::devices).find(|device| device.handle() == handle).cloned()
+    platforms.iter().flat_map(Platform::devices).find_map(|device| device.find_part(handle))
 }
 
 /// Checks that `len` elements of `T` at `pointer` lie in the `allocation` that the driver reports.

@@ -25,6 +25,7 @@ const COMMON: &[Header] = &[
     header!("detail/element.hpp"),
     header!("detail/event.hpp"),
     header!("detail/exception.hpp"),
+    header!("detail/graph.hpp"),
     header!("detail/half.hpp"),
     header!("detail/handle.hpp"),
     header!("detail/handler.hpp"),

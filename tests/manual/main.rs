@@ -21,6 +21,7 @@ const SOURCES: &[&str] = &[
     "tests/compiler/language.rs",
     "tests/ffi/CMakeLists.txt",
     "tests/ffi/programs/host_code.cpp",
+    "tests/ffi/programs/graphs.cpp",
     "tests/ffi/programs/launchers.c",
     "tests/ffi/programs/snippets.c",
     "tests/manual/snippets.rs",

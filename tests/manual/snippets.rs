@@ -238,6 +238,23 @@ mod with_cuda {
         Ok(())
     }
 
+    fn native_graphs(
+        queue: Queue,
+        (mut step, instance): (sycl::Graph, sycl::ext::oneapi::backend::cuda::CUgraphExec),
+        [mut x, mut y]: [Buffer<f32>; 2],
+    ) -> Result<()> {
+        use sycl::ext::oneapi::backend::cuda::{self, Cuda};
+
+        let child = step.get_native::<Cuda>(&queue, (&mut x, &mut y))?;
+        assert!(!child.is_null());
+        // SAFETY: the graph reads `x`, writes `y`, and uses no other buffer.
+        let mut solve = unsafe {
+            cuda::make_graph(instance, queue.context(), (&x, &mut y), Ownership::Transfer)?
+        };
+        queue.replay(&mut solve, (&x, &mut y))?;
+        Ok(())
+    }
+
     struct Blas;
 
     impl Blas {

@@ -973,6 +973,11 @@ pub struct ZeLibrary {
         pCount: *mut u32,
         phDevices: *mut ze_device_handle_t,
     ) -> ze_result_t,
+    pub zeDeviceGetSubDevices: unsafe extern "C" fn(
+        hDevice: ze_device_handle_t,
+        pCount: *mut u32,
+        phSubdevices: *mut ze_device_handle_t,
+    ) -> ze_result_t,
     pub zeDeviceGetProperties: unsafe extern "C" fn(
         hDevice: ze_device_handle_t,
         pDeviceProperties: *mut ze_device_properties_t,
@@ -1241,6 +1246,8 @@ impl ZeLibrary {
         let zeDriverGetExtensionProperties =
             unsafe { __library.get(b"zeDriverGetExtensionProperties\0") }.map(|sym| *sym)?;
         let zeDeviceGet = unsafe { __library.get(b"zeDeviceGet\0") }.map(|sym| *sym)?;
+        let zeDeviceGetSubDevices =
+            unsafe { __library.get(b"zeDeviceGetSubDevices\0") }.map(|sym| *sym)?;
         let zeDeviceGetProperties =
             unsafe { __library.get(b"zeDeviceGetProperties\0") }.map(|sym| *sym)?;
         let zeDeviceGetComputeProperties =
@@ -1337,6 +1344,7 @@ impl ZeLibrary {
             zeDriverGetProperties,
             zeDriverGetExtensionProperties,
             zeDeviceGet,
+            zeDeviceGetSubDevices,
             zeDeviceGetProperties,
             zeDeviceGetComputeProperties,
             zeDeviceGetModuleProperties,
@@ -1429,6 +1437,14 @@ impl ZeLibrary {
         phDevices: *mut ze_device_handle_t,
     ) -> ze_result_t {
         unsafe { (self.zeDeviceGet)(hDriver, pCount, phDevices) }
+    }
+    pub unsafe fn zeDeviceGetSubDevices(
+        &self,
+        hDevice: ze_device_handle_t,
+        pCount: *mut u32,
+        phSubdevices: *mut ze_device_handle_t,
+    ) -> ze_result_t {
+        unsafe { (self.zeDeviceGetSubDevices)(hDevice, pCount, phSubdevices) }
     }
     pub unsafe fn zeDeviceGetProperties(
         &self,

@@ -3,7 +3,7 @@
 use sycl_abi::plan::Variant;
 use sycl_kernel::KernelId;
 
-use crate::backend::Result;
+use crate::backend::{FromHandle, Interop, Result};
 use crate::command::Queue;
 use crate::device::Device;
 use crate::program::{CodeOrigin, check, program_of};
@@ -86,6 +86,19 @@ impl Queue {
             registers: resources.registers,
             origin: built.origin,
         })
+    }
+
+    /// Lends the driver's function for a Rust kernel on this queue's device, for as long as the context
+    /// lives. It is for the driver's queries, such as occupancy, and for attributes. Do not launch it: its
+    /// parameters are private, and change between releases.
+    ///
+    /// It is the general form, as [`kernel_device_info`](Queue::kernel_device_info) describes it. A large
+    /// launch, or one with a view, may run another form. On CUDA, what you set with `cuFuncSetAttribute`
+    /// holds for those too, in every later launch of the kernel in this context.
+    pub fn native_kernel<B: Interop>(&self, kernel: KernelId) -> Result<B::Kernel> {
+        B::BACKEND.expect(self.backend(), "queue")?;
+        let program = program_of(self.backend(), kernel.entry(), Variant::PLAIN)?;
+        Ok(FromHandle::from_handle(self.built(program)?.kernel.export()))
     }
 }
 

@@ -35,6 +35,10 @@ impl Queue {
     /// Holds this queue's later commands until `event` completes, which may be of any context. The
     /// call does not wait.
     pub fn wait_for(&self, event: &Event) -> Result<Event> {
+        // A graph's commands run in the order in which they were recorded.
+        if self.recorder().is_some() && event.is_in_a_graph() {
+            return self.marker();
+        }
         self.ordered().expect_running("make it wait for an event")?;
         let waited = match event.command() {
             Some(command) => self.ordered().follow(vec![command.clone()])?,

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{
-    BackendDevice, BundleImpl, Code, FaultPage, Handle, MemoryImpl, Placement, QueueImpl, Result,
-    Toolchain,
+    BackendDevice, BundleImpl, Code, FaultPage, Handle, MemoryImpl, Placement, PointerInfo,
+    QueueImpl, Result, Toolchain,
 };
 
 pub trait ContextImpl: Any + Send + Sync {
@@ -43,13 +43,18 @@ pub trait ContextImpl: Any + Send + Sync {
         Ok((memory, pointer))
     }
 
+    /// What is at any address, if the driver allocated or registered it.
+    fn pointer_info(&self, _pointer: Handle) -> Result<Option<PointerInfo>> {
+        Ok(None)
+    }
+
     /// Where the driver has placed memory that the application allocated. The core asks only for a
     /// device that lacks atomics in some placement.
     ///
     /// # Safety
     /// The handle is of live memory that this context's kernels can use.
-    unsafe fn placement_of(&self, _memory: Handle) -> Result<Placement> {
-        Ok(Placement::Device)
+    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
+        Ok(self.pointer_info(memory)?.map_or(Placement::Host, |it| it.placement))
     }
 
     /// Whether allocating and freeing cost enough for the core to keep a pool.

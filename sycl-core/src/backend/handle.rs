@@ -42,8 +42,9 @@ impl Address {
         self.memory + self.offset
     }
 
-    /// A position in the host's ordinary memory, outside any allocation. At most one side of a
-    /// [`Command::Copy`](super::Command::Copy) can be such.
+    /// A bare pointer, with no memory handle. One side of a [`Command::Copy`](super::Command::Copy) can be
+    /// such, and is then the host's ordinary memory. On a device that
+    /// [has pointers](super::DeviceImpl::has_pointers_to), both sides or a fill's can be, of any memory.
     pub fn on_host(pointer: Handle) -> Self {
         Self { memory: 0, offset: pointer }
     }

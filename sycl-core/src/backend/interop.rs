@@ -26,8 +26,10 @@ pub trait Interop: 'static {
     type Buffer: Copy + Debug + FromHandle;
     /// What `KernelBundle::get_native` gives.
     type KernelBundle: Copy + Debug + FromHandle;
-    /// What `Kernel::get_native` gives.
+    /// What `Kernel::get_native` and `Queue::native_kernel` give.
     type Kernel: Copy + Debug + FromHandle;
+    /// What `Graph::get_native` gives.
+    type Graph: Copy + Debug;
 
     #[doc(hidden)]
     fn platform(handle: Handle, devices: Vec<Self::Device>) -> Self::Platform;
@@ -35,6 +37,9 @@ pub trait Interop: 'static {
     fn context(handle: Handle) -> Result<Self::Context>;
     #[doc(hidden)]
     fn queue(native: &dyn QueueImpl) -> Self::Queue;
+    /// The conversion of a graph's handle, if the driver has graphs.
+    #[doc(hidden)]
+    const GRAPH: Option<fn(Handle) -> Self::Graph> = None;
 }
 
 /// Who destroys an imported handle.

@@ -12,6 +12,12 @@ pub trait KernelImpl: Any + Send + Sync {
 
     fn resources(&self) -> Result<Resources>;
 
+    /// The driver's handle, for foreign code that may change the kernel's settings from now on. Only a
+    /// kernel's general form is asked, and a backend with no native handles is not.
+    fn export(&self) -> Handle {
+        0
+    }
+
     /// What [`load_binary`](super::KernelBuilder::load_binary) takes to make the kernel again, if the driver gives it.
     fn binary(&self) -> Option<Vec<u8>> {
         None

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use super::{Handle, Ownership, QueueImpl, Result};
+use super::{Handle, Ownership, Placement, QueueImpl, Result};
 
 /// One allocation, which the backend made or imported.
 pub trait MemoryImpl: Any + Send + Sync {
@@ -62,6 +62,14 @@ pub trait MemoryImpl: Any + Send + Sync {
 
     /// As [`QueueImpl::may_drop_in_use`].
     fn may_drop_in_use(&self) -> bool;
+}
+
+/// What a driver tells of the memory at some address.
+#[derive(Clone, Copy, Debug)]
+pub struct PointerInfo {
+    pub placement: Placement,
+    /// The device that the memory was allocated for, if the driver tells.
+    pub device: Option<Handle>,
 }
 
 /// Who frees a [`MemoryImpl`]'s memory: an [`Ownership`] without the guard's value.

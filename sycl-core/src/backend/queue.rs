@@ -116,7 +116,12 @@ pub trait Timestamp: Any + Send + Sync {
     fn since(&self, other: &dyn Timestamp) -> Result<f64>;
 }
 
-/// A driver's graph, ready to run. The core drops it after its last replay.
+/// A driver's graph. The core drops it after its last replay.
 pub trait GraphImpl: Send + Sync {
+    /// The graph of nodes. An imported graph has none, and gives zero.
+    fn definition(&self) -> Handle;
+    /// Makes the executable graph of a captured one.
+    fn instantiate(&mut self) -> Result<()>;
+    /// The executable graph, once it has been instantiated or imported.
     fn handle(&self) -> Handle;
 }

@@ -1,15 +1,15 @@
 //! What a command needs when it goes into a graph: one that the runtime records, or one that the
 //! application is capturing from the native queue.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::{Queue, Recorder, Use};
-use crate::backend::{Handle, Placement, Program, Result, lock};
-use crate::memory::{Allocation, Reuse, allocate, lend_to_the_capture};
+use crate::backend::{Handle, MemoryImpl, Placement, Program, Result, lock};
+use crate::memory::{Region, Reuse, allocate, lend_to_the_capture};
 
 /// The memory that captured launches use besides their arguments. Nothing tells when the application
 /// destroys a graph, so the context keeps this memory for good.
-type CaptureScratch = Mutex<Vec<Allocation>>;
+type CaptureScratch = Mutex<Vec<Arc<dyn MemoryImpl>>>;
 
 impl Queue {
     /// Makes the graph that the queue's commands go into keep what the next command uses.
@@ -33,9 +33,21 @@ impl Queue {
     /// replay its graphs side by side.
     pub(crate) fn scratch_for_the_capture(&self, bytes: usize) -> Result<Handle> {
         let block = allocate(self.ordered(), bytes, Placement::Device, Reuse::Idle)?;
-        let handle = block.allocation.handle;
-        lock(self.ordered().shared.extensions.get::<CaptureScratch>()).push(block.allocation);
-        Ok(handle)
+        self.keep_for_the_application([block.allocation.memory]);
+        Ok(block.allocation.handle)
+    }
+
+    /// Makes the context keep scratch memory that a graph of the application's uses.
+    pub(crate) fn keep_for_the_application(
+        &self,
+        scratch: impl IntoIterator<Item = Arc<dyn MemoryImpl>>,
+    ) {
+        lock(self.ordered().shared.extensions.get::<CaptureScratch>()).extend(scratch);
+    }
+
+    /// Tells the recorder, if there is one, that a launch has made `region` for itself.
+    pub(super) fn note_scratch(&self, region: &Region) -> Result<()> {
+        self.recorder().map_or(Ok(()), |recorder| recorder.note_scratch(region))
     }
 
     /// Allocates the kernel's fault slot for the application's graphs now, so that a capture need

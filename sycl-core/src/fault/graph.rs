@@ -2,8 +2,8 @@
 //! keeps one slot for all replays, and the host reads the slot even while later replays run.
 
 use std::ptr;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::{FaultSlot, describe};
 use crate::backend::{ContextImpl, Error, FAULT_SLOTS, FaultPage, Program, Result, lock};
@@ -56,8 +56,15 @@ impl GraphFaultSlots {
 /// Tells which replays of one graph have faulted. Replays are numbered from 1.
 pub(crate) struct ReplayFaults(Mutex<State>);
 
+/// Where a graph's launches report.
+pub(crate) enum ReplaySlots {
+    Own(GraphFaultSlots),
+    /// The graph is the application's, and may have captured launches.
+    Captured(Arc<CapturedFaults>),
+}
+
 struct State {
-    slots: GraphFaultSlots,
+    slots: ReplaySlots,
     /// The number of replays so far.
     started: u64,
     /// Each fault with the last replay that can have caused it.
@@ -65,7 +72,7 @@ struct State {
 }
 
 impl ReplayFaults {
-    pub fn new(slots: GraphFaultSlots) -> Self {
+    pub fn new(slots: ReplaySlots) -> Self {
         Self(Mutex::new(State { slots, started: 0, faults: Vec::new() }))
     }
 
@@ -80,7 +87,11 @@ impl ReplayFaults {
     /// replay that could have caused the fault gets the error.
     pub fn error_of(&self, replay: u64, device: &Device) -> Option<Error> {
         let state = &mut *lock(&self.0);
-        if let Some(error) = state.slots.collect(device).into_iter().next() {
+        let errors = match &mut state.slots {
+            ReplaySlots::Own(slots) => slots.collect(device),
+            ReplaySlots::Captured(captured) => captured.collect(device),
+        };
+        if let Some(error) = errors.into_iter().next() {
             state.faults.push((state.started, error));
         }
         let suspect = state.faults.partition_point(|fault| fault.0 < replay);
@@ -108,8 +119,18 @@ impl CapturedFaults {
             let action = format!("launch kernel `{}`, which prints,", program.info.short_name());
             return Err(Error::while_capturing(device.backend(), &action));
         }
+        self.with_slots(|slots| slots.slot_for(program, context, device))
+    }
+
+    /// Lends the slots to `take`, for a launch that goes into a graph of the application's.
+    pub fn with_slots<T>(&self, take: impl FnOnce(&mut GraphFaultSlots) -> T) -> T {
         self.has_slots.store(true, Ordering::Relaxed);
-        lock(&self.slots).0.slot_for(program, context, device)
+        take(&mut lock(&self.slots).0)
+    }
+
+    /// As [`GraphFaultSlots::collect`].
+    fn collect(&self, device: &Device) -> Vec<Error> {
+        lock(&self.slots).0.collect(device)
     }
 
     /// Returns one fault from any replay so far. Each is returned once.

@@ -1,8 +1,10 @@
 //! Buffers in graphs. A graph keeps fixed addresses, so its commands use a buffer's own memory, and never
 //! a copy in another context.
 
+use std::sync::Arc;
+
 use super::Region;
-use crate::backend::{Error, Result};
+use crate::backend::{Error, MemoryImpl, Result};
 use crate::order::{Mode, OrderedQueue, SyncPoint, TrackedUse};
 
 impl Region {
@@ -17,6 +19,11 @@ impl Region {
             return Err(Error::while_capturing(queue.backend(), action));
         }
         Ok(mode != Mode::Running)
+    }
+
+    /// The buffer's own memory, which is neither freed nor pooled while the result lives.
+    pub(crate) fn share_memory(&self) -> Option<Arc<dyn MemoryImpl>> {
+        self.home().map(|home| home.memory)
     }
 }
 

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use sycl_abi::Aspect;
+
 use super::{bytes_for, retry_if_out_of_memory};
 use crate::backend::{
-    Address, Errc, Error, Handle, MAX_ALIGNMENT, MemoryImpl, Placement, Result, fork, lock,
+    Address, Errc, Error, Handle, MAX_ALIGNMENT, MemoryImpl, Placement, PointerInfo, Result, fork,
+    lock,
 };
 use crate::context::Context;
 use crate::device::Device;
@@ -22,6 +25,7 @@ struct Pointee {
     skipped: usize,
     len: usize,
     placement: Placement,
+    device: Device,
 }
 
 impl Pointers {
@@ -74,7 +78,8 @@ impl Context {
             self.native().allocate_pointer(device.hal(), bytes, placement)
         })?;
         let pointer = start.next_multiple_of(layout.align());
-        let pointee = Pointee { memory: memory.into(), skipped: pointer - start, len, placement };
+        let (memory, skipped, device) = (memory.into(), pointer - start, device.clone());
+        let pointee = Pointee { memory, skipped, len, placement, device };
         lock(&self.pointers().0).insert(pointer, pointee);
         Ok(pointer)
     }
@@ -99,18 +104,69 @@ impl Context {
         Ok(())
     }
 
-    /// The placement of the memory behind `pointer`, or `None` if that is not from
-    /// [`Context::malloc`].
-    #[doc(hidden)]
-    pub fn placement_of(&self, pointer: Handle) -> Option<Placement> {
-        fork::expect_parent().ok()?;
-        self.pointers().find(pointer).map(|found| found.0.placement)
+    /// Where the memory at `pointer` is, whether the runtime or the application got it from the driver. It
+    /// may point anywhere into its allocation. `None` for the host's ordinary memory, and for the memory of a
+    /// device outside this context.
+    ///
+    /// OpenCL does not tell the kind of the application's shared virtual memory, which so counts as
+    /// [`Placement::Device`].
+    pub fn pointer_type<T>(&self, pointer: *const T) -> Result<Option<Placement>> {
+        Ok(self.identify(pointer.expose_provenance())?.map(|found| found.0))
     }
 
-    /// As `placement_of`, for an address from `address_of`.
+    /// The device that the memory at `pointer` was allocated for. It is the context's first if the memory
+    /// is the host's, or the driver does not tell. `None` if [`Context::pointer_type`] gives that.
+    pub fn pointer_device<T>(&self, pointer: *const T) -> Result<Option<Device>> {
+        Ok(self.identify(pointer.expose_provenance())?.map(|found| found.1))
+    }
+
+    /// The placement and the device of the memory at any address.
+    pub(crate) fn identify(&self, pointer: Handle) -> Result<Option<(Placement, Device)>> {
+        fork::expect_parent()?;
+        let first = &self.devices()[0];
+        let (placement, device) = match self.pointers().find(pointer) {
+            Some((own, _)) => (own.placement, Some(own.device)),
+            None if pointer == 0 || !first.has_pointers_to(Placement::Device) => return Ok(None),
+            None => match self.native().pointer_info(pointer)? {
+                Some(PointerInfo { placement, device: Some(handle) }) => {
+                    (placement, self.devices().iter().find_map(|it| it.find_part(handle)))
+                }
+                Some(PointerInfo { placement, device: None }) => (placement, Some(first.clone())),
+                None => return Ok(None),
+            },
+        };
+        Ok(match (placement, device) {
+            (Placement::Device, None) => None,
+            (Placement::Host, _) | (_, None) => Some((placement, first.clone())),
+            (_, Some(device)) => Some((placement, device)),
+        })
+    }
+
+    /// Succeeds if `device` can use `pointer` itself, on a backend whose handles are not pointers. A CPU can
+    /// use any, and PoCL recognises only the start of the application's allocations.
+    pub(crate) fn expect_reachable(&self, device: &Device, pointer: Handle) -> Result<()> {
+        let takes_any = device.has(Aspect::Cpu) && device.has_pointers_to(Placement::Device);
+        if takes_any || self.identify(pointer)?.is_some() {
+            Ok(())
+        } else {
+            Err(self.unknown(pointer))
+        }
+    }
+
+    /// The error for a pointer that the driver does not know.
+    #[cold]
+    pub(crate) fn unknown(&self, pointer: Handle) -> Error {
+        let message = format!(
+            "the device cannot reach {pointer:#x}, which the driver did not allocate for it. Use device, \
+             pinned or shared memory of the queue's context."
+        );
+        Error::of(self.backend(), Errc::Invalid, message)
+    }
+
+    /// The placement of an address from `address_of`, if the memory is from [`Context::malloc`].
     pub(crate) fn placement_at(&self, address: Address) -> Option<Placement> {
         if self.has_pointers() {
-            return self.placement_of(address.pointer());
+            return self.pointers().find(address.pointer()).map(|found| found.0.placement);
         }
         let all = lock(&self.pointers().0);
         all.values().find(|it| it.memory.handle() == address.memory).map(|it| it.placement)
@@ -136,7 +192,7 @@ impl Context {
         Ok(Some(Address { memory: pointee.memory.handle(), offset: pointee.skipped + before }))
     }
 
-    /// As `locate`, for a kernel or a fill, which cannot use the host's ordinary memory.
+    /// As `locate`, for a Rust kernel, which takes memory only by its handle.
     #[inline]
     pub(crate) fn address_of(&self, pointer: Handle, bytes: usize) -> Result<Address> {
         if bytes == 0 {
@@ -144,8 +200,9 @@ impl Context {
         }
         self.locate(pointer, bytes)?.ok_or_else(|| {
             let message = format!(
-                "the device cannot reach {pointer:#x}, which this context did not allocate. Use \
-                 `malloc_device`, a buffer or a `cl_mem`."
+                "a Rust kernel cannot reach {pointer:#x}, which this context did not allocate. Use \
+                 `malloc_device`, a buffer or a `cl_mem`, which CL_MEM_USE_HOST_PTR makes of your own \
+                 shared virtual memory."
             );
             Error::of(self.backend(), Errc::Invalid, message)
         })

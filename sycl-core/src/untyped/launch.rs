@@ -300,9 +300,10 @@ impl Queue {
                 Given::Buffer(ref part) => {
                     bound.erased(MemoryArgument::of_region(&part.0, 0), intent)
                 }
-                Given::Pointer(pointer @ 1..) if !self.context().has_pointers() => {
-                    self.context().address_of(pointer, 1).map(|_| bound.pointer(pointer))?
-                }
+                Given::Pointer(pointer @ 1..) if !self.context().has_pointers() => self
+                    .context()
+                    .expect_reachable(self.device(), pointer)
+                    .map(|()| bound.pointer(pointer))?,
                 Given::Native(memory) | Given::Pointer(memory) => {
                     bound.erased(borrowed(memory), intent)
                 }

@@ -5,13 +5,16 @@
 //! no conflicting call runs at the same time is left to the caller, so most functions are unsafe.
 
 mod element;
+mod graph;
 mod launch;
 mod parts;
 mod pointers;
 mod transfers;
 
 pub use element::TypeCode;
+pub use graph::Recording;
 pub use launch::{Argument, Given, Launchable};
 pub use parts::{Part, Used};
 
+pub use crate::command::BufferAccess;
 pub use crate::program::StoredKernel;

@@ -4,8 +4,10 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Display;
 use std::ops::Range;
 
-use sycl_core::hal::{BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, Rows};
-use sycl_core::{Backend, Placement, Result};
+use sycl_core::hal::{
+    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows,
+};
+use sycl_core::{Backend, Result};
 
 use crate::status::{Calls, Status, wait_with_retry};
 
@@ -45,6 +47,7 @@ pub enum Attribute {
     /// The private memory of each work-item, which CUDA and HIP call local memory.
     PrivateBytes,
     StaticSharedBytes,
+    MaxDynamicSharedBytes,
     Registers,
 }
 
@@ -82,6 +85,10 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
 
     /// Whether a thread that waits for an event holds a lock that every other use of the event needs.
     const WAITS_LOCK_THE_EVENT: bool;
+
+    /// The driver's numbers for the attributes with which an application can tune a function, apart from
+    /// its limit on dynamic shared memory. With none, no attribute of a function has any effect.
+    const TUNING_ATTRIBUTES: &[u32] = &[];
 
     /// The most blocks in each dimension of a grid, when each block has these `threads`.
     fn max_blocks(threads: [u32; 3]) -> [u32; 3];
@@ -155,11 +162,8 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     /// The addresses of the allocation that holds `pointer`. The range is empty if the driver did
     /// not allocate it.
     unsafe fn address_range(&self, pointer: Handle) -> Status<Range<usize>>;
-    /// Where the memory at `pointer` is. The core asks only if a device lacks atomics in some
-    /// placement, so other drivers can keep this default.
-    unsafe fn placement_of(&self, _pointer: Handle) -> Status<Placement> {
-        Ok(Placement::Device)
-    }
+    /// What is at any address. `None` for the host's ordinary memory.
+    unsafe fn pointer_info(&self, pointer: Handle) -> Status<Option<PointerInfo>>;
     /// Allocates pinned host memory that kernels can write.
     unsafe fn allocate_mapped(&self, bytes: usize) -> Status<*mut c_void>;
     unsafe fn device_address(&self, mapped: *mut c_void) -> Status<Handle>;
@@ -185,6 +189,13 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     /// The size in bytes of each parameter, or `None` if the driver cannot tell.
     unsafe fn parameter_sizes(&self, function: Handle) -> Option<Vec<usize>>;
     unsafe fn attribute(&self, function: Handle, attribute: Attribute) -> Status<u32>;
+    /// Reads one of the [`Self::TUNING_ATTRIBUTES`].
+    unsafe fn tuning_attribute(&self, _function: Handle, _name: u32) -> Status<i32> {
+        Ok(0)
+    }
+    unsafe fn set_tuning_attribute(&self, _function: Handle, _name: u32, _value: i32) -> Status {
+        Ok(())
+    }
     unsafe fn shared_limits(&self, context: Handle) -> Status<SharedLimits>;
     /// Sets the most dynamic shared memory of the function's launches. A driver whose two [`SharedLimits`] are
     /// equal is never asked.

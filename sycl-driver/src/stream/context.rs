@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use sycl_core::hal::{
     BackendDevice, BuildRequest, BundleImpl, Code, CompilerSettings, ContextImpl, FaultPage,
-    Handle, KernelBuilder, KernelImpl, MemoryImpl, QueueImpl, Toolchain, lock,
+    Handle, KernelBuilder, KernelImpl, MemoryImpl, PointerInfo, QueueImpl, Toolchain, lock,
 };
 use sycl_core::{Placement, Result};
 
@@ -16,6 +16,7 @@ use super::kernel::Function;
 use super::memory::{DeviceMemory, MappedPage};
 use super::module::{Bundle, Module};
 use super::queue::Stream;
+use super::settings::ExportedFunctions;
 use super::staging::Staging;
 use crate::binary::Binary;
 use crate::status::{Status, StickyError};
@@ -31,6 +32,7 @@ pub(super) struct NativeContext<A: StreamApi> {
     /// The private stream for the host's reads and writes of buffers. It is created on first use.
     transfer_stream: Mutex<Option<Handle>>,
     pub staging: Staging,
+    pub exported_functions: ExportedFunctions,
 }
 
 impl<A: StreamApi> NativeContext<A> {
@@ -147,6 +149,7 @@ impl<A: StreamApi> StreamContext<A> {
             spare_events: Mutex::default(),
             transfer_stream: Mutex::default(),
             staging: Staging::default(),
+            exported_functions: ExportedFunctions::default(),
         }))
     }
 
@@ -184,9 +187,9 @@ impl<A: StreamApi> ContextImpl for StreamContext<A> {
         Ok(Box::new(DeviceMemory::allocate(&self.0, device, bytes, placement)?))
     }
 
-    unsafe fn placement_of(&self, memory: Handle) -> Result<Placement> {
+    fn pointer_info(&self, pointer: Handle) -> Result<Option<PointerInfo>> {
         // SAFETY: the driver takes any address.
-        self.0.run("find where the memory is", |api| unsafe { api.placement_of(memory) })
+        self.0.run("find where the memory is", |api| unsafe { api.pointer_info(pointer) })
     }
 
     fn has_graphs(&self) -> bool {

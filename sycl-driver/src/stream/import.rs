@@ -4,12 +4,15 @@
 use std::sync::Arc;
 
 use sycl_core::hal::Handle;
+use sycl_core::untyped::BufferAccess;
 use sycl_core::{
-    Buffer, Context, Device, Event, Kernel, KernelBundle, Ownership, Platform, Pod, Queue, Result,
+    Buffer, Context, Device, Event, Graph, Kernel, KernelBundle, Ownership, Platform, Pod, Queue,
+    Result,
 };
 
 use super::context::{NativeContext, StreamContext};
 use super::event::StreamEvent;
+use super::graph::StreamGraph;
 use super::kernel::Function;
 use super::memory::DeviceMemory;
 use super::module::{Bundle, Module};
@@ -146,4 +149,22 @@ pub unsafe fn kernel<A: StreamApi>(
     };
     // SAFETY: the caller's promise.
     Ok(unsafe { Kernel::from_hal(context, context.devices().to_vec(), Arc::new(function)) })
+}
+
+/// # Safety
+/// `instance` is null, or an executable graph of `context` that lives as `ownership` says. It uses the
+/// `buffers` as they are given, and no others.
+pub unsafe fn graph<A: StreamApi>(
+    instance: Handle,
+    context: &Context,
+    buffers: Vec<BufferAccess<'_>>,
+    ownership: Ownership,
+) -> Result<Graph> {
+    let ctx = native_context::<A>(context)?;
+    expect_non_null(A::BACKEND, "graph", instance)?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        let native = || Box::new(StreamGraph::import(ctx, instance, ownership.into())) as _;
+        Graph::from_hal(context, buffers, native)
+    }
 }

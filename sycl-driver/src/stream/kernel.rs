@@ -12,6 +12,7 @@ use sycl_core::{Errc, Error, Result};
 
 use super::context::NativeContext;
 use super::module::Module;
+use super::settings::Settings;
 use super::shared_memory::SharedAllowance;
 use super::{Attribute, Grid, StreamApi};
 use crate::binary::Binary;
@@ -29,6 +30,7 @@ pub(super) struct Function<A: StreamApi> {
     /// The device's warp size. Zero unless this is a Rust kernel.
     warp_size: usize,
     shared: SharedAllowance,
+    settings: Settings,
     /// Keeps the function's module loaded.
     _owner: Owner,
     ctx: Arc<NativeContext<A>>,
@@ -49,6 +51,13 @@ impl<A: StreamApi> KernelImpl for Function<A> {
                 registers: Some(api.attribute(self.handle, Attribute::Registers)?),
             })
         })
+    }
+
+    fn export(&self) -> Handle {
+        if !A::TUNING_ATTRIBUTES.is_empty() {
+            self.settings.export(self.handle);
+        }
+        self.handle
     }
 
     fn binary(&self) -> Option<Vec<u8>> {
@@ -94,6 +103,7 @@ impl<A: StreamApi> Function<A> {
             binary: None,
             warp_size: 0,
             shared: SharedAllowance::default(),
+            settings: Settings::default(),
             _owner: owner,
             ctx,
         })
@@ -107,6 +117,7 @@ impl<A: StreamApi> Function<A> {
         Ok(Box::new(Self {
             binary: module.binary.clone(),
             warp_size: request.device.info.sub_group_sizes.first().copied().unwrap_or(0),
+            settings: module.ctx.exported_functions.settings_for(request.info.symbol()),
             ..module.function(&request.symbol(), request.name().into())?
         }))
     }
@@ -128,6 +139,9 @@ impl<A: StreamApi> Function<A> {
         arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
         let grid = Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 };
         self.allow_shared_bytes(grid.shared_bytes)?;
+        if let Some(exported) = self.settings.exported() {
+            self.follow_attributes(exported, grid.shared_bytes)?;
+        }
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, grid, &mut arguments)
@@ -163,6 +177,20 @@ impl<A: StreamApi> Function<A> {
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
             api.launch(stream, self.handle, Grid { blocks, threads, shared_bytes }, &mut arguments)
+        })
+    }
+
+    /// Prepares a launch with so much dynamic shared memory, now that the application may have set
+    /// attributes on the `exported` form of this kernel.
+    #[cold]
+    fn follow_attributes(&self, exported: Handle, shared_bytes: u32) -> Result<()> {
+        let action = format_args!("apply the attributes that were set on kernel `{}`", self.name);
+        // SAFETY: the core keeps all of a kernel's forms for as long as their context.
+        self.ctx.run(action, |api| unsafe {
+            match exported == self.handle {
+                true => SharedAllowance::restore(&self.ctx, exported, shared_bytes),
+                false => self.settings.copy(api, exported, self.handle),
+            }
         })
     }
 

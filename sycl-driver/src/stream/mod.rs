@@ -21,6 +21,7 @@ mod lines;
 mod memory;
 mod module;
 mod queue;
+mod settings;
 mod shared_memory;
 mod staging;
 

@@ -7,6 +7,7 @@ use sycl_core::{Errc, Error, Result};
 
 use super::context::NativeContext;
 use super::{Attribute, StreamApi};
+use crate::status::Status;
 
 /// The most dynamic shared memory that one function is known to take. It starts at zero, and only grows.
 #[derive(Default)]
@@ -30,6 +31,28 @@ impl SharedAllowance {
         }
         // SAFETY: the caller's promise.
         unsafe { self.raise(ctx, (function, name), bytes) }
+    }
+
+    /// As `ensure`, for a function whose limit the application may have lowered. It fails only if a call
+    /// does, so `ensure` comes first.
+    ///
+    /// # Safety
+    /// `function` is a live function of `ctx`, which is current.
+    pub unsafe fn restore<A: StreamApi>(
+        ctx: &NativeContext<A>,
+        function: Handle,
+        bytes: u32,
+    ) -> Status {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if bytes == 0
+                || bytes <= ctx.api.attribute(function, Attribute::MaxDynamicSharedBytes)?
+            {
+                return Ok(());
+            }
+            let own = ctx.api.attribute(function, Attribute::StaticSharedBytes)?;
+            ctx.api.allow_shared_bytes(function, ctx.api.shared_limits(ctx.handle)?.most - own)
+        }
     }
 
     /// An opt-in always asks for all that the device has. So no thread, and no other import of the function,

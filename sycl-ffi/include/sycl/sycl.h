@@ -28,6 +28,10 @@ typedef struct sycl_buffer_t sycl_buffer_t;
 typedef struct sycl_bundle_t sycl_bundle_t;
 // A Rust kernel, which runs on any device, or one of a bundle's.
 typedef struct sycl_kernel_t sycl_kernel_t;
+// The commands that queues have recorded for a graph so far.
+typedef struct sycl_recording_t sycl_recording_t;
+// Commands that are replayed as one.
+typedef struct sycl_graph_t sycl_graph_t;
 // Any of these.
 typedef void sycl_object_t;
 
@@ -111,6 +115,34 @@ typedef struct sycl_selector_t {
   void *data;
 } sycl_selector_t;
 
+// Who destroys a native handle. There is no default.
+typedef uint32_t sycl_ownership_t;
+
+// Frees what a callback was given. It may be null.
+typedef void (*sycl_release_fn)(void *data);
+
+// A native handle with a lifetime, on its way in. It must stay alive for as long as `ownership` says.
+typedef struct sycl_import_t {
+  size_t size;
+  sycl_backend_t backend;
+  sycl_ownership_t ownership;
+  sycl_native_t handle;
+  // Any `SYCL_NATIVE_*` flags.
+  uint32_t flags;
+  // These two are only for SYCL_OWNERSHIP_GUARD. Any thread may make the call.
+  sycl_release_fn release;
+  void *data;
+} sycl_import_t;
+
+// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
+typedef struct sycl_access_t {
+  const sycl_buffer_t *buffer;
+  size_t offset;
+  size_t bytes;
+  // SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both, and perhaps SYCL_ACCESS_ON_HOST.
+  uint32_t flags;
+} sycl_access_t;
+
 // What `sycl_get_text` can ask.
 typedef uint32_t sycl_text_t;
 
@@ -147,34 +179,6 @@ typedef struct sycl_launch_t {
   const struct sycl_argument_t *arguments;
   size_t argument_count;
 } sycl_launch_t;
-
-// Who destroys a native handle. There is no default.
-typedef uint32_t sycl_ownership_t;
-
-// Frees what a callback was given. It may be null.
-typedef void (*sycl_release_fn)(void *data);
-
-// A native handle with a lifetime, on its way in. It must stay alive for as long as `ownership` says.
-typedef struct sycl_import_t {
-  size_t size;
-  sycl_backend_t backend;
-  sycl_ownership_t ownership;
-  sycl_native_t handle;
-  // Any `SYCL_NATIVE_*` flags.
-  uint32_t flags;
-  // These two are only for SYCL_OWNERSHIP_GUARD. Any thread may make the call.
-  sycl_release_fn release;
-  void *data;
-} sycl_import_t;
-
-// Some bytes of a buffer that a task uses. This struct never grows, but there may be more flags.
-typedef struct sycl_access_t {
-  const sycl_buffer_t *buffer;
-  size_t offset;
-  size_t bytes;
-  // SYCL_ACCESS_READ, SYCL_ACCESS_WRITE or both, and perhaps SYCL_ACCESS_ON_HOST.
-  uint32_t flags;
-} sycl_access_t;
 
 // What a running task is lent.
 typedef struct sycl_task_view_t {
@@ -389,6 +393,12 @@ typedef struct sycl_task_t {
 // Of a queue: the flags of `sycl_queue_create` that it has.
 #define SYCL_NUMBER_QUEUE_FLAGS 15
 
+// Of a queue: 1 while its commands go into a recording.
+#define SYCL_NUMBER_IS_RECORDING 40
+
+// Of a graph: 1 if it is a CUDA or HIP graph, so that a replay is one call into the driver.
+#define SYCL_NUMBER_IS_NATIVE 41
+
 // The address of a value, which is copied during the call. `count` is 1.
 #define SYCL_ARGUMENT_VALUE 1
 
@@ -586,8 +596,8 @@ sycl_status_t sycl_device_has(const sycl_device_t *device, sycl_aspect_t aspect,
 // The platform that has the device.
 sycl_status_t sycl_device_get_platform(const sycl_device_t *device, sycl_platform_t **result);
 
-// The context of a queue, an event, a buffer, a bundle or a bundle's kernel. A device gives its default
-// context, which on CUDA is the primary one.
+// The context of a queue, an event, a buffer, a graph, a bundle or a bundle's kernel. A device gives its
+// default context, which on CUDA is the primary one.
 sycl_status_t sycl_get_context(const sycl_object_t *handle,
                                sycl_context_t **result);
 
@@ -602,6 +612,46 @@ sycl_status_t sycl_context_create(sycl_device_t *const *devices,
 
 // Gives the memory of released buffers back to the driver.
 sycl_status_t sycl_context_trim_memory(const sycl_context_t *context);
+
+// A graph of the commands that have been recorded so far. It keeps their buffers, kernels and tasks, but
+// memory that was given as a pointer must outlive its replays. On CUDA and HIP this call runs the native
+// commands, on a stream that is being captured. Elsewhere each replay does.
+sycl_status_t sycl_graph_create(const sycl_recording_t *recording,
+                                sycl_graph_t **result);
+
+// Runs a graph as one command, ordered as a kernel with all its buffers would be. Any queue of its context
+// and device can. While the application captures the queue's stream, a recorded graph goes into the
+// application's, and must then be kept as for `sycl_graph_get_native`.
+//
+// # Safety
+// The rule for threads holds for the graph's buffers.
+sycl_status_t sycl_queue_replay(const sycl_queue_t *queue,
+                                const sycl_graph_t *graph,
+                                sycl_event_t **event);
+
+// Lends a recorded graph as a `CUgraph` or a `hipGraph_t`, for as long as `graph` lives. `queue` is the one
+// on whose stream the application launches it: the graph's buffers are lent there as by
+// `sycl_buffer_get_native`, and a wait or a poll of it reports a kernel's fault. The driver's copies keep
+// no buffer, bundle or task alive, so keep `graph` until their last launch has been enqueued.
+//
+// # Safety
+// As for `sycl_queue_replay`.
+sycl_status_t sycl_graph_get_native(const sycl_graph_t *graph,
+                                    const sycl_queue_t *queue,
+                                    sycl_backend_t backend,
+                                    sycl_native_t *result);
+
+// Imports a `CUgraphExec` or a `hipGraphExec_t`, whose replays are ordered by the `accesses`. The result
+// keeps their buffers.
+//
+// # Safety
+// The handle is an executable graph of this context. It uses no other buffers, and writes only the accesses
+// that say so.
+sycl_status_t sycl_graph_import(const struct sycl_import_t *import,
+                                const sycl_context_t *context,
+                                const struct sycl_access_t *accesses,
+                                size_t access_count,
+                                sycl_graph_t **result);
 
 // Adds a reference.
 //
@@ -724,13 +774,21 @@ sycl_status_t sycl_malloc(const sycl_context_t *context,
 sycl_status_t sycl_free(const sycl_context_t *context,
                         void *pointer);
 
-// The placement of the allocation from `sycl_malloc` that `pointer` points into.
+// The placement of the allocation that `pointer` points into, which is from `sycl_malloc` or from the
+// driver. It is unknown for the host's ordinary memory, and for that of a device outside the context. On
+// OpenCL the application's own shared virtual memory counts as the device's.
 sycl_status_t sycl_get_placement(const sycl_context_t *context,
                                  const void *pointer,
                                  sycl_placement_t *result);
 
+// The device that the memory at `pointer` was allocated for. It is the context's first if the memory is the
+// host's, or the driver does not tell. It fails if the memory's placement is unknown.
+sycl_status_t sycl_get_pointer_device(const sycl_context_t *context,
+                                      const void *pointer,
+                                      sycl_device_t **result);
+
 // Copies between any two kinds of memory. CUDA and HIP may block while they copy memory that is not
-// pinned. On OpenCL, whatever is not from `sycl_malloc` must be the host's.
+// pinned.
 //
 // # Safety
 // Both runs stay valid, and free of conflicting uses, until the command has finished.
@@ -751,11 +809,19 @@ sycl_status_t sycl_queue_fill(const sycl_queue_t *queue,
                               size_t pattern_size,
                               sycl_event_t **event);
 
-// Lends the native handle of anything but a buffer or a Rust kernel, for as long as the object lives. It
-// adds no reference. Foreign work on a native queue runs in order with the queue's commands.
+// Lends the native handle of anything but a buffer, a graph or a Rust kernel, for as long as the object
+// lives. It adds no reference. Foreign work on a native queue runs in order with the queue's commands.
 sycl_status_t sycl_get_native(const sycl_object_t *handle,
                               sycl_backend_t backend,
                               sycl_native_t *result);
+
+// Lends the driver's function for a kernel on the queue's device, for queries such as occupancy and for
+// attributes. That of a Rust kernel is its general form, lives as long as the queue's context, and must not
+// be launched. On CUDA, what `cuFuncSetAttribute` sets on it holds for the kernel's other forms too.
+sycl_status_t sycl_kernel_get_native(const sycl_kernel_t *kernel,
+                                     const sycl_queue_t *queue,
+                                     sycl_backend_t backend,
+                                     sycl_native_t *result);
 
 // Lends the buffer's memory for foreign work on `queue`, which it orders after the buffer's uses. From
 // then on, whatever is in that native queue counts as a write.
@@ -781,7 +847,11 @@ sycl_status_t sycl_platform_import(sycl_backend_t backend,
                                    sycl_native_t handle,
                                    sycl_platform_t **result);
 
-// The device with this handle, which on CUDA and HIP is its ordinal.
+// The device with this handle, which on CUDA and HIP is its ordinal. On OpenCL and Level Zero it may be a
+// sub-device, which the runtime keeps until exit.
+//
+// # Safety
+// On OpenCL the handle is a live device.
 sycl_status_t sycl_device_import(sycl_backend_t backend,
                                  sycl_native_t handle,
                                  sycl_device_t **result);
@@ -896,6 +966,22 @@ sycl_status_t sycl_event_finish(const sycl_event_t *event);
 
 // Whether the command has finished, without blocking. If it failed, returns its error.
 sycl_status_t sycl_event_poll(const sycl_event_t *event, bool *result);
+
+// An empty recording for one device. With a null `context` it is in the device's default one.
+sycl_status_t sycl_recording_create(const sycl_context_t *context,
+                                    const sycl_device_t *device,
+                                    sycl_recording_t **result);
+
+// From now on the queue's launches, fills, copies and native commands do not run, but are added to
+// `recording`, which is of the same context and device. Several queues can add to one. Their events cannot
+// be waited for, and whatever needs the host, such as a wait or a host task, is refused.
+sycl_status_t sycl_queue_begin_recording(const sycl_queue_t *queue,
+                                         const sycl_recording_t *recording);
+
+// Makes the queue run its commands again, if it was adding them to `recording`. With a null `queue` it does
+// so for all that were, as the recording's last release does.
+sycl_status_t sycl_queue_end_recording(const sycl_queue_t *queue,
+                                       const sycl_recording_t *recording);
 
 // The library's release, counted as SYCL_FFI_VERSION is. It serves any header that is not newer.
 uint32_t sycl_version(void);

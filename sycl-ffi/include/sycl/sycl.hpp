@@ -10,6 +10,7 @@
 
 #include "detail/buffer.hpp"
 #include "detail/descriptors.hpp"
+#include "detail/graph.hpp"
 #include "detail/half.hpp"
 #include "detail/math.hpp"
 #include "detail/usm.hpp"

@@ -270,8 +270,8 @@ pub extern "C" fn sycl_device_get_platform(
     create(result, || Ok(get::<Device>(device, "device")?.platform().clone()))
 }
 
-/// The context of a queue, an event, a buffer, a bundle or a bundle's kernel. A device gives its default
-/// context, which on CUDA is the primary one.
+/// The context of a queue, an event, a buffer, a graph, a bundle or a bundle's kernel. A device gives its
+/// default context, which on CUDA is the primary one.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_get_context(
     handle: Option<&sycl_object_t>,
@@ -283,6 +283,7 @@ pub extern "C" fn sycl_get_context(
         Object::Event(it) => Ok(it.context().clone()),
         Object::Buffer(_) => Ok(buffer(handle, "handle")?.context().clone()),
         Object::Bundle(it) => Ok(it.context().clone()),
+        Object::Graph(it) => Ok(it.context.clone()),
         Object::Kernel(sycl::untyped::Launchable::Native(it)) => Ok(it.context().clone()),
         other => Err(other.is_not("handle", "a device, or something that is in one context")),
     })

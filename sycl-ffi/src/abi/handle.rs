@@ -8,6 +8,8 @@ use sycl::untyped::Launchable;
 use sycl::{Buffer, Context, Device, Error, Event, KernelBundle, Platform, Queue, Result};
 
 use super::arguments::{given, invalid};
+use super::graph::HeldGraph;
+use super::recording::{HeldRecording, recorder_for};
 use super::status::{guarded, sycl_status_t};
 
 /// An address that tells this copy of the library from any other in the process, whose objects may
@@ -26,20 +28,26 @@ pub struct Handle {
 }
 
 /// The buffer behind a handle, which is `None` once `sycl_buffer_into_native` has given its memory
-/// up. It is equal only to itself.
+/// up.
 pub(super) struct HeldBuffer(pub Option<Buffer<u8>>);
 
-impl PartialEq for HeldBuffer {
-    fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self, other)
-    }
-}
+/// Makes each of these types equal only to itself.
+macro_rules! compare_by_address {
+    ($($ty:ty),*) => {$(
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                ptr::eq(self, other)
+            }
+        }
 
-impl Hash for HeldBuffer {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        ptr::hash(self, state);
-    }
+        impl Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                ptr::hash(self, state);
+            }
+        }
+    )*};
 }
+compare_by_address!(HeldBuffer, HeldGraph, HeldRecording);
 
 /// A type of object that a handle can hold.
 pub(super) trait Kind: Sized {
@@ -94,6 +102,8 @@ kinds! {
     Buffer(HeldBuffer) = sycl_buffer_t "a buffer",
     Bundle(KernelBundle) = sycl_bundle_t "a bundle",
     Kernel(Launchable) = sycl_kernel_t "a kernel",
+    Recording(HeldRecording) = sycl_recording_t "a recording",
+    Graph(HeldGraph) = sycl_graph_t "a graph",
 }
 
 impl Object {
@@ -168,6 +178,17 @@ pub(super) fn create<T: Kind>(
     })
 }
 
+/// Calls `call` with the queue that takes this handle's commands now. That is a recording's own queue while
+/// this one records.
+#[inline]
+pub(super) fn with_queue<T>(
+    queue: Option<&Handle>,
+    call: impl FnOnce(&Queue) -> Result<T>,
+) -> Result<T> {
+    let queue = get(queue, "queue")?;
+    call(recorder_for(queue).as_ref().unwrap_or(queue))
+}
+
 /// The body of a function that submits a command.
 #[inline]
 pub(super) fn submit(
@@ -175,7 +196,7 @@ pub(super) fn submit(
     event: Option<&mut *mut Handle>,
     command: impl FnOnce(&Queue) -> Result<Event>,
 ) -> sycl_status_t {
-    let command = || command(get(queue, "queue")?);
+    let command = || with_queue(queue, command);
     if event.is_some() { create(event, command) } else { guarded(|| command().map(drop)) }
 }
 

@@ -60,6 +60,10 @@ pub const SYCL_NUMBER_ENDED_NANOSECONDS: sycl_number_t = 13;
 pub const SYCL_NUMBER_NATIVE_FLAGS: sycl_number_t = 14;
 /// Of a queue: the flags of `sycl_queue_create` that it has.
 pub const SYCL_NUMBER_QUEUE_FLAGS: sycl_number_t = 15;
+/// Of a queue: 1 while its commands go into a recording.
+pub const SYCL_NUMBER_IS_RECORDING: sycl_number_t = 40;
+/// Of a graph: 1 if it is a CUDA or HIP graph, so that a replay is one call into the driver.
+pub const SYCL_NUMBER_IS_NATIVE: sycl_number_t = 41;
 
 /// The instant from which events' times are counted. Creating a queue sets it, so it is earlier
 /// than any command.
@@ -114,6 +118,8 @@ fn backend_of(object: &Object) -> Option<Backend> {
         Object::Buffer(it) => it.0.as_ref()?.backend(),
         Object::Bundle(it) => it.backend(),
         Object::Kernel(Launchable::Native(it)) => it.backend(),
+        Object::Recording(it) => it.0.queue().backend(),
+        Object::Graph(it) => it.context.backend(),
         Object::Kernel(Launchable::Rust(_)) => return None,
     })
 }
@@ -149,6 +155,10 @@ fn number_of(handle: Option<&Handle>, what: sycl_number_t) -> Result<u64> {
         (Object::Queue(it), SYCL_NUMBER_NATIVE_FLAGS) => {
             super::vendor::queue_for_task(it).flags.into()
         }
+        (Object::Queue(it), SYCL_NUMBER_IS_RECORDING) => {
+            super::recording::recorder_for(it).is_some().into()
+        }
+        (Object::Graph(it), SYCL_NUMBER_IS_NATIVE) => it.is_native.into(),
         (Object::Queue(it), SYCL_NUMBER_QUEUE_FLAGS) => {
             u64::from(if it.is_profiled() { super::queue::SYCL_QUEUE_PROFILING } else { 0 })
         }

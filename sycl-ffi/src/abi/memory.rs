@@ -80,7 +80,9 @@ pub extern "C" fn sycl_free(
     guarded(|| get::<Context>(context, "context")?.free(pointer.addr()))
 }
 
-/// The placement of the allocation from `sycl_malloc` that `pointer` points into.
+/// The placement of the allocation that `pointer` points into, which is from `sycl_malloc` or from the
+/// driver. It is unknown for the host's ordinary memory, and for that of a device outside the context. On
+/// OpenCL the application's own shared virtual memory counts as the device's.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_get_placement(
     context: Option<&sycl_context_t>,
@@ -88,14 +90,32 @@ pub extern "C" fn sycl_get_placement(
     result: Option<&mut sycl_placement_t>,
 ) -> sycl_status_t {
     answer(result, || {
-        let placement = get::<Context>(context, "context")?.placement_of(pointer.addr());
+        let placement = get::<Context>(context, "context")?.pointer_type(pointer)?;
         let row = PLACEMENTS.iter().find(|row| Some(row.1) == placement);
         Ok(row.map_or(SYCL_PLACEMENT_UNKNOWN, |row| row.0))
     })
 }
 
+/// The device that the memory at `pointer` was allocated for. It is the context's first if the memory is the
+/// host's, or the driver does not tell. It fails if the memory's placement is unknown.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_get_pointer_device(
+    context: Option<&sycl_context_t>,
+    pointer: *const c_void,
+    result: Option<&mut *mut sycl_device_t>,
+) -> sycl_status_t {
+    create(result, || {
+        get::<Context>(context, "context")?.pointer_device(pointer)?.ok_or_else(|| {
+            invalid(format_args!(
+                "{pointer:p} has no device in this context. Give device, pinned or shared memory that \
+                 was allocated for one of its devices."
+            ))
+        })
+    })
+}
+
 /// Copies between any two kinds of memory. CUDA and HIP may block while they copy memory that is not
-/// pinned. On OpenCL, whatever is not from `sycl_malloc` must be the host's.
+/// pinned.
 ///
 /// # Safety
 /// Both runs stay valid, and free of conflicting uses, until the command has finished.

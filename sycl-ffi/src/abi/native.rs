@@ -80,7 +80,7 @@ unsafe fn read(import: *const sycl_import_t) -> Result<Import> {
 ///
 /// # Safety
 /// As for `read`.
-unsafe fn import_with<T: Kind>(
+pub(super) unsafe fn import_with<T: Kind>(
     import: *const sycl_import_t,
     result: Option<&mut *mut Handle>,
     make: impl FnOnce(Import) -> Result<T>,
@@ -90,8 +90,8 @@ unsafe fn import_with<T: Kind>(
     create(result, || make(import?))
 }
 
-/// Lends the native handle of anything but a buffer or a Rust kernel, for as long as the object lives. It
-/// adds no reference. Foreign work on a native queue runs in order with the queue's commands.
+/// Lends the native handle of anything but a buffer, a graph or a Rust kernel, for as long as the object
+/// lives. It adds no reference. Foreign work on a native queue runs in order with the queue's commands.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_get_native(
     handle: Option<&sycl_object_t>,
@@ -100,6 +100,22 @@ pub extern "C" fn sycl_get_native(
 ) -> sycl_status_t {
     answer(result, || {
         Ok(vendor::get_native(object(handle, "handle")?, backend_of(backend)?)?.handle)
+    })
+}
+
+/// Lends the driver's function for a kernel on the queue's device, for queries such as occupancy and for
+/// attributes. That of a Rust kernel is its general form, lives as long as the queue's context, and must not
+/// be launched. On CUDA, what `cuFuncSetAttribute` sets on it holds for the kernel's other forms too.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_kernel_get_native(
+    kernel: Option<&sycl_kernel_t>,
+    queue: Option<&sycl_queue_t>,
+    backend: sycl_backend_t,
+    result: Option<&mut sycl_native_t>,
+) -> sycl_status_t {
+    answer(result, || {
+        let (kernel, queue) = (get(kernel, "kernel")?, get(queue, "queue")?);
+        Ok(vendor::lend_kernel(kernel, queue, backend_of(backend)?)?.handle)
     })
 }
 
@@ -164,14 +180,19 @@ pub extern "C" fn sycl_platform_import(
     create(result, || vendor::platform(backend_of(backend)?, Native { handle, flags: 0 }))
 }
 
-/// The device with this handle, which on CUDA and HIP is its ordinal.
+/// The device with this handle, which on CUDA and HIP is its ordinal. On OpenCL and Level Zero it may be a
+/// sub-device, which the runtime keeps until exit.
+///
+/// # Safety
+/// On OpenCL the handle is a live device.
 #[unsafe(no_mangle)]
-pub extern "C" fn sycl_device_import(
+pub unsafe extern "C" fn sycl_device_import(
     backend: sycl_backend_t,
     handle: sycl_native_t,
     result: Option<&mut *mut sycl_device_t>,
 ) -> sycl_status_t {
-    create(result, || vendor::device(backend_of(backend)?, Native { handle, flags: 0 }))
+    // SAFETY: the caller's promise.
+    create(result, || unsafe { vendor::device(backend_of(backend)?, Native { handle, flags: 0 }) })
 }
 
 /// Imports a context. Only Level Zero needs its devices, and HIP has no contexts.

@@ -38,7 +38,7 @@ pub extern "C" fn sycl_queue_create(
 /// failure of a command that the queue has not reported yet.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_queue_wait(queue: Option<&sycl_queue_t>) -> sycl_status_t {
-    guarded(|| get::<Queue>(queue, "queue")?.wait())
+    guarded(|| with_queue(queue, Queue::wait))
 }
 
 /// Counts a wait as successful if the driver has shut down. A C++ static's destructor may wait
@@ -51,7 +51,7 @@ pub(super) fn unless_exiting(waited: Result<()>) -> Result<()> {
 /// down at exit.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_queue_finish(queue: Option<&sycl_queue_t>) -> sycl_status_t {
-    guarded(|| unless_exiting(get::<Queue>(queue, "queue")?.finish()))
+    guarded(|| unless_exiting(with_queue(queue, Queue::finish)))
 }
 
 /// Whether the queue's own commands have finished, without blocking. It reports failures as
@@ -61,7 +61,7 @@ pub extern "C" fn sycl_queue_poll(
     queue: Option<&sycl_queue_t>,
     result: Option<&mut bool>,
 ) -> sycl_status_t {
-    answer(result, || get::<Queue>(queue, "queue")?.poll())
+    answer(result, || with_queue(queue, Queue::poll))
 }
 
 /// Takes the oldest failure of a finished command that the queue has not reported, without blocking.

@@ -2,12 +2,13 @@
 
 #![allow(unused, reason = "that depends on the features")]
 
+use std::cell::RefCell;
 use std::convert::Infallible;
 
 use sycl::hal::{FromHandle, Handle};
-use sycl::untyped::{Launchable, Used};
+use sycl::untyped::{BufferAccess, Launchable, Used};
 use sycl::{
-    Backend, Buffer, Context, Device, Errc, Error, Event, Kernel, KernelBundle, Ownership,
+    Backend, Buffer, Context, Device, Errc, Error, Event, Graph, Kernel, KernelBundle, Ownership,
     Platform, Queue, Refused, Result,
 };
 
@@ -30,7 +31,8 @@ impl Native {
 
 /// A backend's own type of handle, as C sees it.
 trait ToNative: Sized {
-    /// Fails by default, for what has no handle: CUDA's and HIP's platforms, and HIP's contexts.
+    /// Fails by default, for what has no handle: CUDA's and HIP's platforms, HIP's contexts, and the
+    /// graphs of the other backends.
     fn to_native(self, backend: Backend) -> Result<Native> {
         Err(has_none(backend))
     }
@@ -106,7 +108,20 @@ macro_rules! by_backend {
     };
 }
 
+thread_local! {
+    /// While this thread runs a graph's native command: the graph's device, and the native queue that the
+    /// command's work must go on. It is not that of the queue which recorded the command.
+    static GRAPHS_QUEUE: RefCell<Option<(Device, Native)>> = const { RefCell::new(None) };
+}
+
 pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
+    // A library such as oneMath asks its queue for the stream, and not the command's own handle.
+    if let Object::Queue(queue) = object
+        && let Ok(Some((device, native))) = GRAPHS_QUEUE.try_with(|it| it.borrow().clone())
+        && (&device, backend) == (queue.device(), queue.backend())
+    {
+        return Ok(native);
+    }
     by_backend!(backend; cuda | hip | level_zero | opencl => match object {
         Object::Platform(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Device(it) => it.get_native::<Api>()?.to_native(backend),
@@ -115,7 +130,9 @@ pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
         Object::Event(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Bundle(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Kernel(Launchable::Native(it)) => it.get_native::<Api>()?.to_native(backend),
-        Object::Kernel(_) => Err(invalid("a Rust kernel has no native handle. Launch it with `sycl_queue_launch`.")),
+        Object::Kernel(_) => Err(invalid("a Rust kernel has a native handle for each device. Ask for it with a queue.")),
+        Object::Graph(_) => Err(invalid("a graph's native handle is lent on a queue. Ask for it with one.")),
+        Object::Recording(_) => Err(invalid("a recording has no native handle. Make a graph of it.")),
         Object::Buffer(_) => Err(invalid("a buffer's memory is lent on a queue. Use `sycl_buffer_get_native`.")),
     })
 }
@@ -129,11 +146,27 @@ pub fn queue_for_task(queue: &Queue) -> Native {
             queue.native_for_a_task::<Api>()?.to_native(queue.backend())
         })
     };
-    native().unwrap_or_default()
+    if queue.only_records() { Native::default() } else { native().unwrap_or_default() }
 }
 
 pub fn lend(buffer: &Buffer<u8>, queue: &Queue, backend: Backend) -> Result<Native> {
     by_backend!(backend; cuda | hip | level_zero | opencl => buffer.get_native::<Api>(queue)?.to_native(backend))
+}
+
+pub fn lend_kernel(kernel: &Launchable, queue: &Queue, backend: Backend) -> Result<Native> {
+    by_backend!(backend; cuda | hip | level_zero | opencl => match kernel {
+        Launchable::Rust(it) => queue.native_kernel::<Api>(*it)?.to_native(backend),
+        Launchable::Native(it) => it.get_native::<Api>()?.to_native(backend),
+    })
+}
+
+/// # Safety
+/// As for `Graph::get_native_unchecked`.
+pub unsafe fn lend_graph(graph: &Graph, queue: &Queue, backend: Backend) -> Result<Native> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        by_backend!(backend; cuda | hip | level_zero | opencl => graph.get_native_unchecked::<Api>(queue)?.to_native(backend))
+    }
 }
 
 /// Takes the buffer out of `place`, and gives its native memory with its ownership. After an error
@@ -176,7 +209,15 @@ pub unsafe fn native_command(
     uses: &[Used<'_>],
     command: impl Fn(Native, &[Handle]) -> Result<()> + Send + 'static,
 ) -> Result<Event> {
-    let backend = queue.backend();
+    let (backend, recorded_for) =
+        (queue.backend(), queue.only_records().then(|| queue.device().clone()));
+    let command = move |native, memory: &[Handle]| {
+        let Some(device) = recorded_for.clone() else { return command(native, memory) };
+        let outer = GRAPHS_QUEUE.replace(Some((device, native)));
+        let outcome = command(native, memory);
+        GRAPHS_QUEUE.set(outer);
+        outcome
+    };
     // SAFETY: the caller's promise.
     unsafe {
         by_backend!(backend; cuda | hip | level_zero | opencl => {
@@ -196,9 +237,18 @@ pub fn platform(backend: Backend, native: Native) -> Result<Platform> {
     by_backend!(backend; level_zero | opencl => api::make_platform(native.get()))
 }
 
-pub fn device(backend: Backend, native: Native) -> Result<Device> {
+/// # Safety
+/// As for `sycl_device_import`.
+pub unsafe fn device(backend: Backend, native: Native) -> Result<Device> {
     let ordinal = || i32::try_from(native.handle.cast_signed()).unwrap_or(i32::MAX);
-    by_backend!(backend; cuda | hip => api::make_device(ordinal()), level_zero | opencl => api::make_device(native.get()))
+    // SAFETY: the caller's promise.
+    unsafe {
+        by_backend!(backend;
+            cuda | hip => api::make_device(ordinal()),
+            level_zero => api::make_device(native.get()),
+            opencl => api::make_sub_device(native.get()),
+        )
+    }
 }
 
 impl Import {
@@ -251,6 +301,16 @@ impl Import {
         // SAFETY: the caller's promise.
         unsafe {
             by_backend!(backend; cuda | hip | level_zero | opencl => api::make_buffer(native.get(), bytes, queue, ownership))
+        }
+    }
+
+    /// # Safety
+    /// As for the backend's `make_graph`.
+    pub unsafe fn graph(self, context: &Context, buffers: Vec<BufferAccess<'_>>) -> Result<Graph> {
+        let Self { backend, native, ownership } = self;
+        // SAFETY: the caller's promise.
+        unsafe {
+            by_backend!(backend; cuda | hip => api::make_graph_over(native.get(), context, buffers, ownership))
         }
     }
 

@@ -1,4 +1,5 @@
 //! Runs a program on the HIP library that forwards to CUDA, as in `stand-in hip PROGRAM ARGUMENTS`.
+//! It plays HIP 5, or with `hip6` HIP 6, in which the runtime makes graphs.
 
 use std::env;
 use std::process::{Command, ExitCode};
@@ -7,14 +8,23 @@ use sycl_tests::stand_in::Installed;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
-    let (Some(hip), [name, program, arguments @ ..]) = (Installed::hip(5), &arguments[..]) else {
-        eprintln!("Usage: stand-in hip PROGRAM... Build it after `eval \"$(.ci/testbeds)\"`.");
+    let major =
+        match arguments.first().and_then(|name| name.to_str()).map(str::to_lowercase).as_deref() {
+            Some("hip") | None => 5,
+            Some("hip6") => 6,
+            Some(name) => {
+                eprintln!(
+                    "There is no stand-in {name:?} to run a program on. Choose `hip` or `hip6`."
+                );
+                return ExitCode::from(2);
+            }
+        };
+    // Programs are linked against HIP 5, so the library has that name in either case.
+    let hip = Installed::hip_as(major, "libamdhip64.so.5");
+    let (Some(hip), [_, program, arguments @ ..]) = (hip, &arguments[..]) else {
+        eprintln!("Usage: stand-in hip|hip6 PROGRAM... Build it after `eval \"$(.ci/testbeds)\"`.");
         return ExitCode::from(2);
     };
-    if !name.eq_ignore_ascii_case("hip") {
-        eprintln!("There is no stand-in {name:?} to run a program on. Choose `hip`.");
-        return ExitCode::from(2);
-    }
     let others = env::var_os("LD_LIBRARY_PATH").filter(|folders| !folders.is_empty());
     let folders = [hip.folder().into()].into_iter().chain(others.iter().flat_map(env::split_paths));
     let folders = env::join_paths(folders).expect("each is a folder from a list of them");

@@ -31,6 +31,8 @@ typedef struct Object {
   bool is_on_host, is_managed;
   // The dynamic shared memory that a function has opted in to, or zero.
   int shared_bytes;
+  // A function's preferred carve-out of shared memory.
+  int carve_out;
   // When an event was recorded.
   struct timespec time;
   // The graph that a stream is capturing, and a graph's work.

@@ -54,6 +54,8 @@ typedef struct Work {
   bool to_host, from_host;
   size_t to_pitch, from_pitch, bytes, rows;
   uint32_t pattern;
+  // The kernel, if the work stands for one's use of `to`.
+  Object *function;
 } Work;
 
 // Does the work as this command.

@@ -288,22 +288,44 @@ API(cuModuleGetFunction, (Object **function, Object *module, const char *name),
   }
   *function = create(FUNCTION, module);
   (*function)->data = definition + strlen(name);
+  (*function)->carve_out = -1;
   return SUCCESS;
 }
 
+enum { MAX_DYNAMIC_SHARED = 8, CARVE_OUT = 9 };
+
+static int dynamic_shared_limit(const Object *function) {
+  return function->shared_bytes ? function->shared_bytes : USUAL_SHARED - STATIC_SHARED;
+}
+
+// As an old driver does, it lacks the attributes of clusters.
 API(cuFuncGetAttribute, (int *value, int name, Object *function), (value, name, function)) {
   EXPECT(function, FUNCTION)
   enum { THREADS = 0, SHARED = 1, LOCAL = 3, REGISTERS = 4 };
   static const int values[] = {
       [THREADS] = 1024, [SHARED] = STATIC_SHARED, [LOCAL] = 40, [REGISTERS] = 24};
-  *value = name <= REGISTERS ? values[name] : 0;
+  *value = name <= REGISTERS            ? values[name]
+           : name == MAX_DYNAMIC_SHARED ? dynamic_shared_limit(function)
+           : name == CARVE_OUT          ? function->carve_out
+                                        : 0;
+  return name <= CARVE_OUT ? SUCCESS : INVALID_VALUE;
+}
+
+API(cuOccupancyMaxActiveBlocksPerMultiprocessor,
+    (int *blocks, Object *function, int threads, size_t shared),
+    (blocks, function, threads, shared)) {
+  EXPECT(function, FUNCTION)
+  *blocks = 2048 / threads;
   return SUCCESS;
 }
 
 API(cuFuncSetAttribute, (Object *function, int name, int value), (function, name, value)) {
   EXPECT(function, FUNCTION)
   EXPECT_NO_CAPTURE()
-  enum { MAX_DYNAMIC_SHARED = 8 };
+  if (name == CARVE_OUT) {
+    function->carve_out = value;
+    return SUCCESS;
+  }
   if (name != MAX_DYNAMIC_SHARED || value + STATIC_SHARED > MOST_SHARED) {
     return violate(INVALID_VALUE, "the device has less shared memory");
   }
@@ -324,7 +346,7 @@ API(cuLaunchKernel,
   if (blocks == 0 || threads == 0 || function->parent->parent != current()) {
     return violate(INVALID_VALUE, "the grid is empty, or the kernel is of another context");
   }
-  if (shared > USUAL_SHARED - STATIC_SHARED && shared > (unsigned)function->shared_bytes) {
+  if (shared > (unsigned)dynamic_shared_limit(function)) {
     return violate(INVALID_VALUE, "the kernel has not opted in to so much shared memory");
   }
   if (!stream->graph) {
@@ -332,7 +354,8 @@ API(cuLaunchKernel,
   }
   for (const char *letter = function->data; *letter != ')'; letter++) {
     arguments += *letter == ',';
-    if (*letter == '*' && **arguments && enqueue(stream, (Work){.to = **arguments})) {
+    if (*letter == '*' && **arguments &&
+        enqueue(stream, (Work){.to = **arguments, .function = function})) {
       return INVALID_VALUE;
     }
   }

@@ -10,16 +10,22 @@ static size_t global_captures;
 
 bool disturbs_a_capture(void) { return global_captures && thread_mode != RELAXED; }
 
-Status enqueue(Object *stream, Work work) {
-  if (!stream->graph) {
-    return perform(&work, stream->last_use);
-  }
-  Work **end = &stream->graph->work;
+static Work *append(Object *graph, Work work) {
+  Work **end = &graph->work;
   while (*end) {
     end = &(*end)->next;
   }
   *end = malloc(sizeof work);
+  work.next = NULL;
   **end = work;
+  return *end;
+}
+
+Status enqueue(Object *stream, Work work) {
+  if (!stream->graph) {
+    return perform(&work, stream->last_use);
+  }
+  append(stream->graph, work);
   return SUCCESS;
 }
 
@@ -56,6 +62,37 @@ API(cuStreamEndCapture, (Object *stream, Object **graph), (stream, graph)) {
   global_captures -= (*graph)->size;
   stream->graph = NULL;
   return SUCCESS;
+}
+
+API(cuGraphCreate, (Object **graph, unsigned flags), (graph, flags)) {
+  EXPECT_CONTEXT()
+  *graph = create(GRAPH, current());
+  return SUCCESS;
+}
+
+// Nodes run in the order in which they were added, whatever they depend on.
+API(cuGraphAddChildGraphNode, (Work **node, Object *graph, Work **after, size_t count, Object *child),
+    (node, graph, after, count, child)) {
+  EXPECT(graph, GRAPH)
+  EXPECT(child, GRAPH)
+  for (const Work *work = child->work; work; work = work->next) {
+    *node = append(graph, *work);
+  }
+  return SUCCESS;
+}
+
+// It gives only the first.
+API(cuGraphGetRootNodes, (Object *graph, Work **nodes, size_t *count), (graph, nodes, count)) {
+  EXPECT(graph, GRAPH)
+  *nodes = graph->work;
+  *count = graph->work != NULL;
+  return SUCCESS;
+}
+
+// It fills in only the first field, which is the function.
+API(cuGraphKernelNodeGetParams, (const Work *node, Object **parameters), (node, parameters)) {
+  *parameters = node->function;
+  return node->function ? SUCCESS : violate(INVALID_VALUE, "the node is no kernel");
 }
 
 API(cuGraphInstantiateWithFlags, (Object **instance, Object *graph, uint64_t flags),

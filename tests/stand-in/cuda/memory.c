@@ -47,6 +47,23 @@ API(cuMemAllocManaged, (char **pointer, size_t bytes, unsigned flags), (pointer,
   return allocate(pointer, bytes, MANAGED);
 }
 
+API(cuMemAllocPitch_v2, (char **pointer, size_t *pitch, size_t width, size_t rows, unsigned size),
+    (pointer, pitch, width, rows, size)) {
+  *pitch = (width + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  return allocate(pointer, *pitch * rows, ON_DEVICE);
+}
+
+API(cuMemAllocAsync, (char **pointer, size_t bytes, Object *stream), (pointer, bytes, stream)) {
+  EXPECT_RUNNING(stream)
+  return allocate(pointer, bytes, ON_DEVICE);
+}
+
+API(cuMemFreeAsync, (char *pointer, Object *stream), (pointer, stream)) {
+  EXPECT_RUNNING(stream)
+  wait_until_finished(stream);
+  return release(pointer);
+}
+
 API(cuMemFree_v2, (char *pointer), (pointer)) { return release(pointer); }
 
 API(cuMemFreeHost, (char *pointer), (pointer)) { return release(pointer); }
@@ -58,7 +75,7 @@ API(cuMemHostGetDevicePointer_v2, (char **to, char *host, unsigned flags), (to, 
 
 API(cuPointerGetAttributes, (unsigned count, const int *names, void **values, uintptr_t address),
     (count, names, values, address)) {
-  enum { MEMORY_TYPE = 2, IS_MANAGED = 8, RANGE_START = 11, RANGE_SIZE = 12 };
+  enum { MEMORY_TYPE = 2, IS_MANAGED = 8, ORDINAL = 9, RANGE_START = 11, RANGE_SIZE = 12 };
   enum { HOST_TYPE = 1, DEVICE_TYPE = 2 };
   const Object *memory = allocation_at(address, 1);
   for (unsigned index = 0; memory && index < count; index++) {
@@ -68,6 +85,9 @@ API(cuPointerGetAttributes, (unsigned count, const int *names, void **values, ui
       break;
     case IS_MANAGED:
       *(unsigned *)values[index] = memory->is_managed;
+      break;
+    case ORDINAL:
+      *(int *)values[index] = memory->device;
       break;
     case RANGE_START:
       *(char **)values[index] = memory->data;

@@ -17,6 +17,21 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) {
   FORWARD(cuStreamEndCapture, (CUstream)stream, (CUgraph *)graph);
 }
 
+hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags) {
+  FORWARD(cuGraphCreate, (CUgraph *)graph, flags);
+}
+
+hipError_t hipGraphAddChildGraphNode(hipGraphNode_t *node, hipGraph_t graph,
+                                     const hipGraphNode_t *after, size_t count, hipGraph_t child) {
+  FORWARD(cuGraphAddChildGraphNode, (CUgraphNode *)node, (CUgraph)graph, (const CUgraphNode *)after,
+          count, (CUgraph)child);
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, hipGraphNode_t *culprit,
+                               char *log, size_t log_size) {
+  return hipGraphInstantiateWithFlags(instance, graph, 0);
+}
+
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *instance, hipGraph_t graph,
                                         unsigned long long flags) {
   FORWARD(cuGraphInstantiateWithFlags, (CUgraphExec *)instance, (CUgraph)graph, flags);

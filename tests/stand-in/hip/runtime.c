@@ -99,6 +99,18 @@ hipError_t hipMalloc(void **pointer, size_t bytes) {
   FORWARD(cuMemAlloc, (CUdeviceptr *)pointer, bytes);
 }
 
+hipError_t hipMallocPitch(void **pointer, size_t *pitch, size_t width, size_t rows) {
+  FORWARD(cuMemAllocPitch, (CUdeviceptr *)pointer, pitch, width, rows, 16);
+}
+
+hipError_t hipMallocAsync(void **pointer, size_t bytes, hipStream_t stream) {
+  FORWARD(cuMemAllocAsync, (CUdeviceptr *)pointer, bytes, (CUstream)stream);
+}
+
+hipError_t hipFreeAsync(void *pointer, hipStream_t stream) {
+  FORWARD(cuMemFreeAsync, (CUdeviceptr)pointer, (CUstream)stream);
+}
+
 hipError_t hipFree(void *pointer) { FORWARD(cuMemFree, (CUdeviceptr)pointer); }
 
 hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags) {
@@ -123,12 +135,15 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDevicep
 }
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *found, const void *pointer) {
-  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   unsigned type = 0;
   unsigned is_managed = 0;
-  CUresult status =
-      CU(cuPointerGetAttributes)(2, names, (void *[]){&type, &is_managed}, (CUdeviceptr)pointer);
+  int device = 0;
+  CUresult status = CU(cuPointerGetAttributes)(3, names, (void *[]){&type, &is_managed, &device},
+                                               (CUdeviceptr)pointer);
   *found = (hipPointerAttribute_t){
+      .device = device,
       .devicePointer = type ? (void *)pointer : NULL,
       .hostPointer = type == CU_MEMORYTYPE_HOST || is_managed ? (void *)pointer : NULL,
       .isManaged = is_managed != 0};
@@ -197,6 +212,12 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute name, hipFuncti
     return hipErrorNotSupported;
   }
   FORWARD(cuFuncGetAttribute, value, names[name], (CUfunction)function);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t function,
+                                                              int threads, size_t shared) {
+  FORWARD(cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, (CUfunction)function, threads,
+          shared);
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y, unsigned z,

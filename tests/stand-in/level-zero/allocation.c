@@ -47,7 +47,7 @@ static Status read_extensions(const void *chain, bool *is_relaxed) {
 }
 
 // The descriptors that are given decide the type.
-static Status allocate_memory(ze_context_handle_t context,
+static Status allocate_memory(ze_context_handle_t context, ze_device_handle_t device,
                               const ze_device_mem_alloc_desc_t *on_device,
                               const ze_host_mem_alloc_desc_t *on_host, size_t size,
                               size_t alignment, void **pointer) {
@@ -82,6 +82,7 @@ static Status allocate_memory(ze_context_handle_t context,
                      : on_device ? ZE_MEMORY_TYPE_SHARED
                                  : ZE_MEMORY_TYPE_HOST;
   allocation->data = mapping + alignment - (uintptr_t)mapping % alignment;
+  allocation->device = device;
   allocation->size = size;
   allocation->mapping = mapping;
   allocation->mapped = mapped;
@@ -96,16 +97,16 @@ static Status allocate_memory(ze_context_handle_t context,
 
 API(zeMemAllocDevice, (ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc, size_t size, size_t alignment, ze_device_handle_t device, void **pointer), (context, desc, size, alignment, device, pointer)) {
   TRY(check_handle(device, DEVICE));
-  return allocate_memory(context, desc, NULL, size, alignment, pointer);
+  return allocate_memory(context, device, desc, NULL, size, alignment, pointer);
 }
 
 API(zeMemAllocHost, (ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc, size_t size, size_t alignment, void **pointer), (context, desc, size, alignment, pointer)) {
-  return allocate_memory(context, NULL, desc, size, alignment, pointer);
+  return allocate_memory(context, NULL, NULL, desc, size, alignment, pointer);
 }
 
 API(zeMemAllocShared, (ze_context_handle_t context, const ze_device_mem_alloc_desc_t *on_device, const ze_host_mem_alloc_desc_t *on_host, size_t size, size_t alignment, ze_device_handle_t device, void **pointer), (context, on_device, on_host, size, alignment, device, pointer)) {
   TRY(device ? check_handle(device, DEVICE) : SUCCESS);
-  return allocate_memory(context, on_device, on_host, size, alignment, pointer);
+  return allocate_memory(context, device, on_device, on_host, size, alignment, pointer);
 }
 
 API(zeMemFree, (ze_context_handle_t context, void *pointer), (context, pointer)) {
@@ -151,8 +152,7 @@ API(zeMemGetAllocProperties, (ze_context_handle_t context, const void *pointer, 
   properties->id = (uintptr_t)allocation;
   properties->pageSize = PAGE;
   if (device) {
-    bool has_device = allocation && allocation->type != ZE_MEMORY_TYPE_HOST;
-    *device = has_device ? (ze_device_handle_t)&the_device : NULL;
+    *device = allocation ? allocation->device : NULL;
   }
   return SUCCESS;
 }

@@ -8,6 +8,8 @@
 typedef struct {
   Object object;
   ze_memory_type_t type;
+  // Null for the host's memory, and for shared memory that is for no device.
+  ze_device_handle_t device;
   char *data;
   size_t size;
   // Reaches past both ends of the data, so a pointer that is just outside is still recognised.

@@ -30,6 +30,16 @@ API(zeDeviceGet, (ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t
   return check_handle(driver, DRIVER);
 }
 
+// The device has two tiles, which are otherwise the same as it.
+API(zeDeviceGetSubDevices, (ze_device_handle_t device, uint32_t *count, ze_device_handle_t *devices), (device, count, devices)) {
+  static Object tiles[] = {{.kind = DEVICE, .alive = true}, {.kind = DEVICE, .alive = true}};
+  uint32_t written = items_to_write(count, devices, (Object *)device == &the_device ? 2 : 0);
+  for (uint32_t index = 0; index < written; index++) {
+    devices[index] = (ze_device_handle_t)&tiles[index];
+  }
+  return check_handle(device, DEVICE);
+}
+
 API(zeDeviceGetProperties, (ze_device_handle_t device, ze_device_properties_t *properties), (device, properties)) {
   if (properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2) {
     properties->timerResolution = 1000000000 / NANOSECONDS_PER_TICK;
@@ -111,6 +121,7 @@ API(zeDeviceGetCommandQueueGroupProperties, (ze_device_handle_t device, uint32_t
 
 TABLE(Device, ze_device_dditable_t) {
   ENTRY(Device, Get);
+  ENTRY(Device, GetSubDevices);
   ENTRY(Device, GetProperties);
   ENTRY(Device, GetComputeProperties);
   ENTRY(Device, GetModuleProperties);

@@ -15,6 +15,7 @@ use crate::runtime::takes_threads;
 tests! {
     once:
         cpp_handles_go_out_and_in_on_the_stand_ins,
+        cpp_graphs_go_out_and_in_on_the_stand_ins,
         the_library_stays_loaded_for_its_threads,
         two_libraries_share_no_handle_and_no_launcher;
     on_each_device(takes_threads):
@@ -23,6 +24,7 @@ tests! {
         cpp_launches_kernels,
         cpp_handles_go_out_and_in,
         cpp_has_buffers_and_accessors,
+        cpp_records_and_replays,
         cpp_statics_end_quietly;
 }
 
@@ -71,13 +73,30 @@ fn cpp_handles_go_out_and_in(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+fn build_graphs() -> Outcome<std::path::PathBuf> {
+    Workshop::build("graphs.cpp", source!("graphs.cpp"), &["-ldl"])
+}
+
+fn cpp_records_and_replays(queue: &Queue) -> Outcome {
+    run_on(queue, &build_graphs()?);
+    Ok(())
+}
+
+fn cpp_graphs_go_out_and_in_on_the_stand_ins() -> Outcome {
+    run_on_the_stand_ins(&build_graphs()?, &["stand-in"])
+}
+
 fn cpp_handles_go_out_and_in_on_the_stand_ins() -> Outcome {
+    run_on_the_stand_ins(&build_interop()?, &[])
+}
+
+/// Runs a program on the second device of the stand-ins for CUDA and for HIP.
+fn run_on_the_stand_ins(program: &Path, arguments: &[&str]) -> Outcome {
     let (cuda, hip) = (Installed::cuda(), crate::stand_in::hip::library(6, "")?);
-    let program = build_interop()?;
     let on_cuda = ["SYCL_CUDA_LIBRARY", "SYCL_NVRTC_LIBRARY", "STAND_IN_CUDA", "STAND_IN_NVRTC"];
     for backend in ["cuda:1", "hip:1"] {
-        let mut command = Command::new(&program);
-        without_drivers(&mut command).envs(on_cuda.map(|name| (name, cuda.path())));
+        let mut command = Command::new(program);
+        without_drivers(command.args(arguments)).envs(on_cuda.map(|name| (name, cuda.path())));
         finish(command.env("SYCL_HIP_LIBRARY", hip.path()).env(SELECTOR, backend)).expect_success();
     }
     Ok(())

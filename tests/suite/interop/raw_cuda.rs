@@ -4,16 +4,14 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use libloading::Library;
-use sycl::ext::oneapi::backend::cuda::sys::cuda::{
-    CU_STREAM_NON_BLOCKING, CUgraphExec, CUresult, CudaLibrary, cuGraphInstantiateWithFlags_t,
-};
+use sycl::ext::oneapi::backend::cuda::sys::cuda::{CU_STREAM_NON_BLOCKING, CUresult, CudaLibrary};
 use sycl::ext::oneapi::backend::cuda::{self, Cuda};
 use sycl::prelude::*;
 use sycl::{Kernel, KernelBundle, Result};
 
 use super::foreign::{Foreign, Gate, Handle, LaunchHostFunction, conversions, fetch, ok};
 
-fn library() -> Library {
+pub fn library() -> Library {
     let path = std::env::var_os("SYCL_CUDA_LIBRARY").unwrap_or("libcuda.so.1".into());
     // SAFETY: it is the driver that the runtime loads.
     unsafe { Library::new(path) }.unwrap()
@@ -32,16 +30,6 @@ pub struct RawCuda {
 impl RawCuda {
     pub fn new(queue: &Queue) -> Self {
         Self { context: queue.context().clone() }
-    }
-
-    pub fn instantiate(&self, instance: *mut CUgraphExec, graph: Handle) {
-        // SAFETY: the signature is the header's, and the graph is alive.
-        self.call(|_| unsafe {
-            let function = library()
-                .get::<cuGraphInstantiateWithFlags_t>("cuGraphInstantiateWithFlags")
-                .map(|it| *it);
-            function.unwrap().unwrap()(instance, graph as _, 0)
-        });
     }
 
     /// Makes a call with the context current, and leaves none current.

@@ -12,7 +12,7 @@ use sycl::{Kernel, KernelBundle, Result};
 
 use super::foreign::{Foreign, Gate, Handle, LaunchHostFunction, conversions, fetch, ok};
 
-fn library() -> Library {
+pub fn library() -> Library {
     let major = &hip::platforms().unwrap()[0].version()["HIP ".len()..][..1].to_owned();
     let path = std::env::var_os("SYCL_HIP_LIBRARY");
     // SAFETY: it is the library that the runtime has loaded.
@@ -36,7 +36,7 @@ impl RawHip {
 
     /// Makes a call with the device current.
     #[track_caller]
-    fn call(&self, call: impl FnOnce(&HipLibrary) -> u32) {
+    pub fn call(&self, call: impl FnOnce(&HipLibrary) -> u32) {
         let device = self.context.devices()[0].get_native::<Hip>().unwrap();
         // SAFETY: the device exists.
         ok(unsafe { driver().hipSetDevice(device) });

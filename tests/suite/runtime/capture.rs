@@ -5,54 +5,33 @@ use sycl::prelude::*;
 use super::graphs::{divide_by, total};
 use super::native_commands::fill_half;
 use crate::harness::{Outcome, expect_error};
-use crate::interop::foreign::{Handle, beside, fetch, ok};
-use crate::interop::raw_cuda::RawCuda;
-use crate::interop::raw_hip;
+use crate::interop::foreign::{Handle, beside};
+use crate::interop::raw_streams::{either, has_streams, instantiate};
 use crate::kernels::increment;
 use crate::stand_in::{first_queue, run};
 
 tests! {
     once: nothing_that_we_do_ruins_a_capture_on_the_stand_in;
-    on_each_device(has_captures):
+    on_each_device(has_streams):
         kernels_reductions_and_faults_work_in_the_applications_graph,
         nothing_that_we_do_ruins_a_capture;
 }
 
-fn has_captures(device: &Device) -> bool {
-    matches!(device.backend(), Backend::ExtOneapiCuda | Backend::ExtOneapiHip)
+/// Captures what `work` puts on the queue's stream, in the strictest mode, and returns the executable graph.
+pub fn capture_instance(queue: &Queue, work: impl FnOnce() -> Outcome) -> Outcome<Handle> {
+    const GLOBAL: u32 = 0;
+    let (stream, mut graph) = (beside(queue).native_queue(queue)?, 0_usize);
+    either!(queue, cuStreamBeginCapture_v2 | hipStreamBeginCapture(stream, GLOBAL));
+    let outcome = work();
+    either!(queue, cuStreamEndCapture | hipStreamEndCapture(stream, &raw mut graph));
+    outcome.map(|()| instantiate(queue, graph))
 }
 
-/// Captures what `work` puts on the queue's stream, in the strictest mode. The result replays that.
+/// As [`capture_instance`]. The result replays the graph.
 pub fn capture(queue: &Queue, work: impl FnOnce() -> Outcome) -> Outcome<Box<dyn Fn()>> {
-    const GLOBAL: u32 = 0;
-    let (stream, raw) = (beside(queue).native_queue(queue)?, RawCuda::new(queue));
-    let is_cuda = queue.backend() == Backend::ExtOneapiCuda;
-    macro_rules! call {
-        ($raw:ident, $cuda:ident | $hip:ident($($argument:expr),*)) => {
-            // SAFETY: the handles are alive.
-            unsafe {
-                match is_cuda {
-                    true => $raw.call(|driver| driver.$cuda($($argument as _),*)),
-                    false => ok(raw_hip::driver().$hip($($argument as _),*)),
-                }
-            }
-        };
-    }
-    let (mut graph, mut instance): (Handle, Handle) = (0, 0);
-    let (graph_at, instance_at) = (&raw mut graph, &raw mut instance);
-    call!(raw, cuStreamBeginCapture_v2 | hipStreamBeginCapture(stream, GLOBAL));
-    let outcome = work();
-    call!(raw, cuStreamEndCapture | hipStreamEndCapture(stream, graph_at));
-    if is_cuda {
-        instance = fetch(|instance| raw.instantiate(instance, graph));
-    } else {
-        // SAFETY: the graph is alive.
-        ok(unsafe {
-            raw_hip::driver().hipGraphInstantiateWithFlags(instance_at.cast(), graph as _, 0)
-        });
-    }
-    outcome?;
-    Ok(Box::new(move || call!(raw, cuGraphLaunch | hipGraphLaunch(instance, stream))))
+    let (instance, stream) = (capture_instance(queue, work)?, beside(queue).native_queue(queue)?);
+    let own = queue.clone();
+    Ok(Box::new(move || either!(&own, cuGraphLaunch | hipGraphLaunch(instance, stream))))
 }
 
 fn kernels_reductions_and_faults_work_in_the_applications_graph(queue: &Queue) -> Outcome {

@@ -91,7 +91,7 @@ pub const ALL: &[Bindings] = &[
             zeDriverGetExtensionProperties
             zeDeviceGet zeDeviceGetProperties zeDeviceGetComputeProperties zeDeviceGetMemoryProperties
             zeDeviceGetModuleProperties zeDeviceGetCommandQueueGroupProperties
-            zeDeviceGetMemoryAccessProperties
+            zeDeviceGetMemoryAccessProperties zeDeviceGetSubDevices
             zeContextCreate zeContextDestroy zeContextMakeMemoryResident
             zeCommandQueueCreate zeCommandQueueDestroy zeCommandQueueExecuteCommandLists
             zeCommandListCreate zeCommandListCreateImmediate zeCommandListDestroy zeCommandListClose

@@ -13,13 +13,15 @@ use crate::command::queue::{Queue, Use};
 use crate::memory::Region;
 use crate::order::{Access, OwnedCommand};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Recording {
-    pub steps: Vec<GraphStep>,
+    pub steps: Vec<Arc<GraphStep>>,
     pub buffers: Vec<(Region, Access)>,
     /// Where each region is in `buffers`, by its buffer and its bytes.
     positions: HashMap<(usize, Range<usize>), usize>,
     pub kernels: Vec<Kernel>,
+    /// The buffers that the runtime has made for the steps, such as a reduction's partial results.
+    pub scratch: Vec<Region>,
 }
 
 pub(crate) struct Recorder {
@@ -69,8 +71,17 @@ impl Recorder {
 
     pub fn push(&self, step: GraphStep) -> Result<()> {
         // If the recording has ended, a closure in the step must not be dropped under the lock.
-        let mut step = Some(step);
+        let mut step = Some(Arc::new(step));
         self.add(|recording| recording.steps.extend(step.take()))
+    }
+
+    pub fn note_scratch(&self, region: &Region) -> Result<()> {
+        self.add(|recording| recording.scratch.push(region.clone()))
+    }
+
+    /// What has been recorded so far. The recording goes on.
+    pub fn snapshot(&self) -> Recording {
+        lock(&self.recording).clone().unwrap_or_default()
     }
 
     pub fn end(&self) -> Recording {

@@ -179,6 +179,7 @@ impl DeviceCopy {
             // The new buffer's zeros are never written, since the copy in replaces them all.
             let creator = queue.creator()?.ordered();
             let buffer = Region::blank(creator, bytes, 1, Placement::Device, Reuse::InOrder)?;
+            queue.note_scratch(&buffer)?;
             buffer.note_written();
             (buffer.home_address(), Some(buffer))
         };

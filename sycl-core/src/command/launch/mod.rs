@@ -256,7 +256,10 @@ impl Queue {
             (_, own) => {
                 let region = match own {
                     Some(enough) if enough.len >= len => &*enough,
-                    other => other.insert(self.zeroed_region(len, 8, Placement::Device)?),
+                    other => {
+                        let new = other.insert(self.zeroed_region(len, 8, Placement::Device)?);
+                        self.note_scratch(new).map(|()| &*new)?
+                    }
                 };
                 (region.home_address().memory, Some(Use::Buffer(region, Access::Write)))
             }

@@ -172,6 +172,14 @@ public:
     set_task(detail::task_kind::native_command, work_of(std::forward<Task>(task)));
   }
 
+  template <class Graph> void ext_oneapi_graph(const Graph &graph) {
+    static_assert(std::is_same_v<typename Graph::c_type, sycl_graph_t>,
+                  "only an executable graph can be replayed. Call `finalize` for one");
+    set([graph](sycl_queue_t *on, sycl_event_t **done) {
+      return sycl_queue_replay(on, graph.ext_rust_handle(), done);
+    });
+  }
+
   template <class T> void set_arg(int index, const T &given) {
     if (index < 0 || index >= SYCL_MAX_ARGUMENTS) {
       detail::fail(errc::kernel_argument,

@@ -6,6 +6,10 @@
 namespace sycl {
 inline namespace rust_v1 {
 
+namespace ext::oneapi::experimental {
+enum class queue_state { executing, recording };
+} // namespace ext::oneapi::experimental
+
 class queue : public detail::object<queue, sycl_queue_t> {
 public:
   explicit queue(const detail::handle<c_type> &adopted) : object(adopted) {
@@ -133,6 +137,15 @@ public:
   }
   event ext_oneapi_submit_barrier(const detail::dependencies &events = {}) const {
     return submit_after(events, [](handler &) {});
+  }
+
+  template <class Graph>
+  event ext_oneapi_graph(const Graph &graph, const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) { it.ext_oneapi_graph(graph); });
+  }
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const {
+    return static_cast<ext::oneapi::experimental::queue_state>(
+        detail::number(ext_rust_handle(), SYCL_NUMBER_IS_RECORDING));
   }
 
   template <class Name = void, class Kernel>

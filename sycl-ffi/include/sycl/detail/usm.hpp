@@ -114,7 +114,7 @@ inline void free(void *pointer, const context &in) {
 }
 inline void free(void *pointer, const queue &on) { free(pointer, on.get_context()); }
 
-// Memory that the driver allocated for somebody else is `unknown`.
+// It also knows the memory that the application got from the driver itself.
 inline usm::alloc get_pointer_type(const void *pointer, const context &in) {
   sycl_placement_t placement = SYCL_PLACEMENT_UNKNOWN;
   detail::check(sycl_get_placement(in.ext_rust_handle(), pointer, &placement));
@@ -122,12 +122,8 @@ inline usm::alloc get_pointer_type(const void *pointer, const context &in) {
 }
 
 inline device get_pointer_device(const void *pointer, const context &in) {
-  const std::vector<device> members = in.get_devices();
-  if (get_pointer_type(pointer, in) == usm::alloc::unknown || members.size() > 1) {
-    detail::fail(errc::invalid,
-                 "the pointer's device is not known. Give one from a context with one device.");
-  }
-  return members.front();
+  return device(
+      detail::handle<sycl_device_t>::from(sycl_get_pointer_device, in.ext_rust_handle(), pointer));
 }
 
 template <class T, usm::alloc Kind, std::size_t Alignment = 0> class usm_allocator {
