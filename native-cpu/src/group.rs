@@ -61,9 +61,7 @@ impl Groups<'_> {
         let run_item = |group, in_group, wait: Wait<'_>| {
             let context = &GroupContext { wait, local, shared, turn: Cell::new(false), reduced };
             // SAFETY: the caller's promise. Items start and end in order, on this thread.
-            unsafe {
-                (self.kernel.function)(self.words, Work::GroupItem { group, in_group, context })
-            }
+            unsafe { self.kernel.run(self.words, Work::GroupItem { group, in_group, context }) }
         };
         let run_groups = |run_group: &dyn Fn(usize)| {
             fault::catch(|| {

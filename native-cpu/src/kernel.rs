@@ -35,7 +35,7 @@ const INLINE_FRAME: usize = 4 << 10;
 #[derive(Clone, Copy)]
 pub struct HostKernel {
     pub program: &'static Program,
-    pub function: HostFn,
+    function: HostFn,
     /// The bytes of stack that one work-item needs.
     pub stack_size: usize,
     /// The total size of the large values in the function's source, counting each copy. It
@@ -56,6 +56,14 @@ impl HostKernel {
         let max_inline_items = operations.map_or(0, |it| INLINE_OPERATIONS / it.max(1));
         let stack_size = stacks::size_for(&program.plan, copied_bytes);
         Self { program, function: host.run, stack_size, copied_bytes, max_inline_items }
+    }
+
+    /// # Safety
+    /// `words` are those of a checked launch of the program, and no other call does the same work.
+    #[inline]
+    pub unsafe fn run(&self, words: &[Word], work: Work<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { (self.function)(words, self.program.plan.variant, work) }
     }
 }
 
@@ -100,7 +108,7 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
     let slot = launch.fault_slot.map(|(page, slot)| (ours::<PanicPage>(page), slot));
     let combine = move |words: &[Word]| {
         // SAFETY: the core checked the launch.
-        fault::catch(|| unsafe { (kernel.function)(words, Work::Combine) })
+        fault::catch(|| unsafe { kernel.run(words, Work::Combine) })
     };
     let run_here = || {
         let outcome = match pass {
@@ -136,13 +144,8 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
                 Pass::Groups if let Some(compiled) = &compiled => shares
                     .try_for_each(|share| compiled.run(launch, share, |it| launch.run(it..it + 1))),
                 Pass::Items(items) if let Some(compiled) = &compiled => {
-                    let range = Pieces {
-                        function: kernel.function,
-                        words: &words,
-                        items,
-                        count: groups,
-                        len: group_size,
-                    };
+                    let range =
+                        Pieces { kernel, words: &words, items, count: groups, len: group_size };
                     let repeat = |group| stacks::with_stack(kernel.stack_size, || range.run(group));
                     shares.try_for_each(|share| compiled.run(launch, share, repeat))
                 }
@@ -171,7 +174,7 @@ fn report(outcome: Result<(), Fault>, slot: Option<(&PanicPage, usize)>) {
 /// A launch's work-items, cut into exactly `count` pieces, of which the last ones may be empty. A
 /// reducer has one partial result for each piece.
 struct Pieces<'a> {
-    function: HostFn,
+    kernel: HostKernel,
     words: &'a [Word],
     items: usize,
     count: usize,
@@ -184,7 +187,7 @@ impl<'a> Pieces<'a> {
             few @ ..PIECE_ALIGNMENT => few,
             many => many.next_multiple_of(PIECE_ALIGNMENT),
         };
-        Self { function: kernel.function, words, items, count, len }
+        Self { kernel, words, items, count, len }
     }
 
     /// Runs the work-items of one piece.
@@ -195,6 +198,6 @@ impl<'a> Pieces<'a> {
     unsafe fn run(&self, piece: usize) -> Result<(), Fault> {
         let items = piece * self.len..self.items.min((piece + 1) * self.len);
         // SAFETY: the caller's promise.
-        fault::catch(|| unsafe { (self.function)(self.words, Work::Items { piece, items }) })
+        fault::catch(|| unsafe { self.kernel.run(self.words, Work::Items { piece, items }) })
     }
 }

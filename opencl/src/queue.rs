@@ -251,6 +251,7 @@ impl QueueImpl for ClQueue {
             offset % pitch + rows.bytes <= pitch && offset / pitch + rows.count <= size / pitch
         };
         rows.from.memory != rows.to.memory
+            && ![rows.from.memory, rows.to.memory].contains(&0)
             && rows.is_small()
             && is_in_the_grid(rows.from, rows.from_pitch)
             && is_in_the_grid(rows.to, rows.to_pitch)

@@ -137,14 +137,18 @@ fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
-/// The kernel's programs that a bundle needs for this target: the plain variant, and the pitched
-/// one if a launch may need that.
+/// The kernel's programs that a bundle needs for this target: the plain variant, and each other
+/// that a launch may need.
 fn programs(kernel: KernelId, target: Target) -> Result<Vec<&'static Program>> {
     let info = kernel.info();
     let is_for_opencl = target.format().dialect() == Dialect::Spirv;
     let may_be_pitched = info.params().iter().any(|param| match param.kind() {
         ParamKind::Element | ParamKind::ElementMut => true,
-        ParamKind::Value | ParamKind::Local | ParamKind::Objects => false,
+        ParamKind::Value
+        | ParamKind::Local
+        | ParamKind::Objects
+        | ParamKind::NdSlice
+        | ParamKind::NdScatter => false,
         _ => is_for_opencl,
     });
     let program = |variant| {
@@ -154,5 +158,7 @@ fn programs(kernel: KernelId, target: Target) -> Result<Vec<&'static Program>> {
         kernel.entry().program(variant).map_err(refused)
     };
     let pitched = may_be_pitched.then_some(Variant::PITCHED);
-    [Variant::PLAIN].into_iter().chain(pitched).map(program).collect()
+    let strided =
+        info.params().iter().any(|it| it.kind().takes_views()).then_some(Variant::STRIDED);
+    [Variant::PLAIN].into_iter().chain(pitched).chain(strided).map(program).collect()
 }

@@ -16,7 +16,7 @@ use crate::{KernelDescription, ParamKind};
 /// what the definitions name.
 const TAKEN: &str = "restrict complex imaginary noreturn I size_t ptrdiff_t int8_t int16_t int32_t \
     int64_t uint8_t uint16_t uint32_t uint64_t sycl_argument_t sycl_buffer_t sycl_event_t \
-    sycl_kernel_t sycl_launch_exported sycl_launch_t sycl_queue_t";
+    sycl_kernel_t sycl_launch_exported sycl_launch_t sycl_queue_t sycl_view_t";
 
 /// What every launcher calls. Of two threads that look a kernel up at once, one keeps its handle.
 const LAUNCH: &str = "
@@ -67,7 +67,9 @@ pub fn write(kernels: &[Listed<'_>], prefix: &str) -> String {
             continue;
         };
         writer.launcher(kernel, &name, &params, Memory::Pointers);
-        if params.iter().any(|param| !matches!(param.kind, ParamKind::Value | ParamKind::Local)) {
+        let is_a_run =
+            |kind: ParamKind| !matches!(kind, ParamKind::Value | ParamKind::Local) && !kind.is_nd();
+        if params.iter().any(|param| is_a_run(param.kind)) {
             let name = writer.name(&format!("{}_on_buffers", kernel.name));
             writer.launcher(kernel, &name, &params, Memory::Buffers);
         }
@@ -259,6 +261,10 @@ impl Function {
             ParamKind::Local => {
                 let count = self.take("size_t ", &format!("{name}_count"));
                 return argument("LOCAL", &flags, "NULL", &count, "0");
+            }
+            ParamKind::NdSlice | ParamKind::NdScatter => {
+                self.params.push(format!("const sycl_view_t *{name}"));
+                return argument("VIEW", &flags, name, "1", "0");
             }
             _ => {}
         }

@@ -10,7 +10,7 @@ const OPEN: &str = "namespace sycl {\ninline namespace rust_v1 {";
 const CLOSE: &str = "} // namespace rust_v1\n} // namespace sycl";
 
 /// The values of `kernel_param_kind`, from 1. Only append: headers of two releases may be included together.
-const KINDS: [&str; 10] = [
+const KINDS: [&str; 12] = [
     "value",
     "element",
     "element_mut",
@@ -21,6 +21,8 @@ const KINDS: [&str; 10] = [
     "local",
     "reducer",
     "objects",
+    "nd_slice",
+    "nd_scatter",
 ];
 
 pub fn write(out: &mut impl Write, kernels: &[&KernelDescription], namespace: &[&str]) -> Result {

@@ -119,14 +119,17 @@ impl<'a> NamespaceWriter<'a> {
         let params = Vec::from_iter(params.map(|(param, (kind, element))| {
             let is_integer =
                 element.shape == TypeShape::Number && element.name.starts_with(['i', 'u']);
-            let element = self.spell(element);
+            let (element, constant) =
+                (self.spell(element), if kind.writes() { "" } else { "const " });
             let ty = match kind {
                 ParamKind::Value if is_integer => format!("{RUST}::integer<{element}> "),
                 ParamKind::Value => format!("const {element} &"),
                 ParamKind::Local => format!("{RUST}::local<{element}> "),
                 ParamKind::Reducer => format!("{RUST}::result<{element}> "),
-                _ if kind.writes() => format!("{RUST}::span<{element}> "),
-                _ => format!("{RUST}::span<const {element}> "),
+                _ if kind.is_nd() => {
+                    format!("{RUST}::view<{constant}{element}, {}> ", param.dimensions())
+                }
+                _ => format!("{RUST}::span<{constant}{element}> "),
             };
             (ty, names.add(param.name()))
         }));

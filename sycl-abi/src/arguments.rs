@@ -3,14 +3,16 @@
 //!
 //! A launch gives every backend the same list of words. Those of each parameter come first, in the order of
 //! the function's signature. Then come those of the launch as a whole, and last those that say where to report.
-//! A parameter that is passed by value has [`ValueWords`]. Everything else is a set of [`Argument`]s.
+//! A parameter that is passed by value has [`ValueWords`]. Everything else is a set of [`Argument`]s, which
+//! for a view may be followed by [`AxisWords`].
 //! On OpenCL and Level Zero, a kernel with local memory has one more argument after the words: a pointer to it.
 //!
 //! Stored images were compiled for this layout. So a change to it needs a new convention in the bundle format,
 //! and the old one must still launch.
 
+use crate::layout::MAX_DIMENSIONS;
 use crate::plan::Variant;
-use crate::{KernelInfo, ParamKind};
+use crate::{KernelInfo, ParamInfo, ParamKind};
 
 /// The most parameters that `bind` takes.
 pub const MAX_PARAMS: usize = 48;
@@ -19,8 +21,12 @@ pub const MAX_PARAMS: usize = 48;
 /// least limit of 1,024 bytes. A driver may refuse the pitched variant of a kernel with dozens of buffers.
 pub const MAX_PARAM_WORDS: usize = 112;
 
-/// The most words in a launch. The pitched variant has up to two more for each parameter.
-pub const MAX_WORDS: usize = MAX_PARAM_WORDS + 2 * MAX_PARAMS + 16;
+/// The most words that the parameters fill in any variant. The pitched one has up to two more for each parameter,
+/// and a launch of the strided one is refused if it needs more than that.
+pub const MAX_VARIANT_WORDS: usize = MAX_PARAM_WORDS + 2 * MAX_PARAMS;
+
+/// The most words in a launch.
+pub const MAX_WORDS: usize = MAX_VARIANT_WORDS + 16;
 
 crate::named_enum! {
     /// One word that a kernel receives. The members of a set are passed in the order of this list.
@@ -41,7 +47,9 @@ crate::named_enum! {
         /// Whether a reducer replaces its element.
         Overwrites = "overwrite",
 
-        /// The extents of the range. One of fewer than three dimensions lacks the first.
+        /// The extents of the range. One of fewer than four dimensions lacks the first. Only a kernel with no item
+        /// has `Volumes`, in the strided variant.
+        Volumes = "extent",
         Planes = "extent",
         Rows = "extent",
         Columns = "extent",
@@ -92,11 +100,15 @@ impl Arguments {
     #[inline]
     pub const fn of_param(kind: ParamKind, variant: Variant) -> Self {
         use Argument::*;
-        let memory = Self(0).with(Memory).with_if(variant.is_pitched, Offset);
+        let memory = Self(0).with(Memory).with_if(variant.has_offsets(), Offset);
         match kind {
             ParamKind::Value => Self(0),
             ParamKind::Local => Self(0).with(LocalStart).with(Len),
-            ParamKind::Element | ParamKind::ElementMut => memory.with_if(variant.is_pitched, Pitch),
+            ParamKind::Element | ParamKind::ElementMut => {
+                memory.with_if(matches!(variant, Variant::PITCHED), Pitch)
+            }
+            // With a negative stride, some elements come before the first.
+            ParamKind::NdSlice | ParamKind::NdScatter => memory.with(Offset),
             ParamKind::Reducer => memory.with(Overwrites),
             ParamKind::Slice
             | ParamKind::Row
@@ -106,16 +118,14 @@ impl Arguments {
         }
     }
 
-    /// Those that follow the parameters. A kernel that takes no item sees a count, or in the pitched variant
-    /// rows and columns.
+    /// Those that follow the parameters. A kernel that takes no item sees a count, in the pitched variant
+    /// rows and columns, and in the strided one four axes.
     pub const fn of_launch(info: &KernelInfo, variant: Variant) -> Self {
         use Argument::*;
-        let dimensions = match info.dimensions() {
-            Some(dimensions) => dimensions,
-            None => 1 + variant.is_pitched as usize,
-        };
+        let dimensions = info.axes(variant);
         let (has_groups, reduces) = (info.has_groups(), info.count(ParamKind::Reducer) > 0);
         Self(0)
+            .with_if(dimensions > 3, Volumes)
             .with_if(dimensions > 2, Planes)
             .with_if(dimensions > 1, Rows)
             .with(Columns)
@@ -170,6 +180,65 @@ impl Iterator for Arguments {
         let first = *Argument::ALL.get(self.0.trailing_zeros() as usize)?;
         self.0 &= self.0 - 1;
         Some(first)
+    }
+}
+
+/// The words that follow a parameter's [`Arguments`]: first its extents, and then its strides, in elements and
+/// with a sign. Both start with the outermost axis.
+#[derive(Clone, Copy)]
+pub struct AxisWords {
+    pub extents: usize,
+    /// If there is one fewer than there are extents, the last axis has the stride 1.
+    pub strides: usize,
+}
+
+impl AxisWords {
+    /// Own elements and own rows take their extents from the range.
+    pub const fn of(info: &KernelInfo, param: &ParamInfo, variant: Variant) -> Self {
+        match param.kind().is_own() && variant.is_strided() {
+            true => Self { extents: 0, strides: info.axes(variant) },
+            false => Self::of_array(param.dimensions(), variant),
+        }
+    }
+
+    /// Those of an `NdSlice` or an `NdScatter`.
+    #[inline]
+    pub const fn of_array(dimensions: usize, variant: Variant) -> Self {
+        let strides = dimensions.saturating_sub(!variant.is_strided() as usize);
+        Self { extents: dimensions, strides }
+    }
+
+    #[inline]
+    pub const fn count(self) -> usize {
+        self.extents + self.strides
+    }
+}
+
+impl KernelInfo {
+    /// The number of extents that the variant gets for its range.
+    #[doc(hidden)]
+    pub const fn axes(&self, variant: Variant) -> usize {
+        match self.dimensions() {
+            Some(dimensions) => dimensions,
+            None => [1, 2, MAX_DIMENSIONS][variant.index()],
+        }
+    }
+
+    /// The number of words that the parameters fill.
+    #[doc(hidden)]
+    pub const fn param_words(&self, variant: Variant) -> usize {
+        let (mut words, mut rest) = (0, self.params());
+        while let [param, others @ ..] = rest {
+            words += match param.kind() {
+                ParamKind::Value => ValueWords::of(param.element_size()).count,
+                kind => {
+                    Arguments::of_param(kind, variant).words()
+                        + AxisWords::of(self, param, variant).count()
+                }
+            };
+            rest = others;
+        }
+        words
     }
 }
 

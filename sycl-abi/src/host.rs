@@ -3,7 +3,8 @@
 //! The C exports two symbols. The kernel's own is an [`Entry`]. [`MATH_TABLE`] is an array with a pointer for each
 //! [`MathFunction`] of `f32`s, and then for each of `f64`s, which the loader fills in.
 
-/// Runs one work-group. The words are those of the pitched variant, with those that say where to report a fault.
+/// Runs one work-group. The words are laid out as for any launch on the host, with those that say where to report
+/// a fault.
 pub type Entry = unsafe extern "C" fn(words: *const u64, group: u64, local: *mut u8);
 
 pub const MATH_TABLE: &str = "sycl_math";

@@ -1,7 +1,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Aspect;
-use crate::arguments::{Arguments, ValueWords};
+use crate::arguments::{Arguments, AxisWords, ValueWords};
 use crate::names::{identifier, without_modules};
 use crate::plan::Variant;
 
@@ -171,13 +171,20 @@ pub struct ParamInfo {
     kind: ParamKind,
     element_size: usize,
     element_align: usize,
+    dimensions: usize,
     offset: usize,
 }
 
 impl ParamInfo {
     #[doc(hidden)]
     pub const fn new(name: &'static str, kind: ParamKind, element: std::alloc::Layout) -> Self {
-        Self { name, kind, element_size: element.size(), element_align: element.align(), offset: 0 }
+        let (element_size, element_align) = (element.size(), element.align());
+        Self { name, kind, element_size, element_align, dimensions: 0, offset: 0 }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_dimensions(self, dimensions: usize) -> Self {
+        Self { dimensions, ..self }
     }
 
     /// Gives a kernel's parameters their offsets.
@@ -204,13 +211,21 @@ impl ParamInfo {
         self.kind
     }
 
+    /// The `D` of an `NdSlice<T, D>` or an `NdScatter<T, D>`. It is zero for any other kind.
+    pub const fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
     /// The bytes that the parameter takes among the entry point's arguments. A value takes its own size, a
-    /// reference to the work-item's own element takes 8, and any other kind takes 16. A later release may lay
-    /// them out otherwise.
+    /// reference to the work-item's own element takes 8, an array of `D` dimensions takes `8 + 16 * D`, and any
+    /// other kind takes 16. A later release may lay them out otherwise.
     pub const fn size(&self) -> usize {
         match self.kind {
             ParamKind::Value => self.element_size,
-            kind => size_of::<u64>() * Arguments::of_param(kind, Variant::PLAIN).words(),
+            kind => {
+                let axes = AxisWords::of_array(self.dimensions, Variant::PLAIN).count();
+                size_of::<u64>() * (Arguments::of_param(kind, Variant::PLAIN).words() + axes)
+            }
         }
     }
 
@@ -257,6 +272,10 @@ crate::named_enum! {
         Reducer = "reducer",
         /// `&[&dyn Trait]`: objects of mixed types, to read.
         Objects = "objects",
+        /// `NdSlice<T, D>`: a strided array, to read.
+        NdSlice = "nd_slice",
+        /// `NdScatter<T, D>`: a strided array, to read and write.
+        NdScatter = "nd_scatter",
     }
 }
 
@@ -264,6 +283,31 @@ impl ParamKind {
     /// Whether the kernel may write the buffer.
     #[doc(hidden)]
     pub const fn writes(self) -> bool {
-        matches!(self, Self::ElementMut | Self::Row | Self::Scatter | Self::Atomics | Self::Reducer)
+        matches!(
+            self,
+            Self::ElementMut
+                | Self::Row
+                | Self::Scatter
+                | Self::Atomics
+                | Self::Reducer
+                | Self::NdScatter
+        )
+    }
+
+    /// Whether each work-item gets a part of the memory, by its position in the range.
+    #[doc(hidden)]
+    pub const fn is_own(self) -> bool {
+        matches!(self, Self::Element | Self::ElementMut | Self::Row)
+    }
+
+    /// Whether the kernel indexes the memory on each of its axes.
+    #[doc(hidden)]
+    pub const fn is_nd(self) -> bool {
+        matches!(self, Self::NdSlice | Self::NdScatter)
+    }
+
+    #[doc(hidden)]
+    pub const fn takes_views(self) -> bool {
+        self.is_own() || self.is_nd()
     }
 }

@@ -20,7 +20,11 @@ pub mod arguments;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
+pub mod layout;
+#[doc(hidden)]
 pub mod names;
+#[doc(hidden)]
+pub mod overlap;
 #[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]

@@ -18,23 +18,45 @@ pub const WIDEST_ACCESS: usize = 16;
 pub const FAULT_FLAG_BYTES: usize = WIDEST_ACCESS;
 
 /// What a launch knows of its arguments that changes a kernel's code. Each variant is compiled when it is
-/// first needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Variant {
-    /// Whether memory may start at an offset, and a work-item finds its own element by row and column. A
-    /// launch with a view needs this variant, and on OpenCL so does a launch with a slice at an offset.
-    pub is_pitched: bool,
-}
+/// first needed, and could serve the launches of any lesser one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Variant(u8);
 
 impl Variant {
-    pub const PLAIN: Self = Self { is_pitched: false };
-    pub const PITCHED: Self = Self { is_pitched: true };
-    pub const ALL: [Self; 2] = [Self::PLAIN, Self::PITCHED];
+    /// Own elements lie as those of a slice do, and each `NdSlice` and `NdScatter` has contiguous rows.
+    pub const PLAIN: Self = Self(0);
+    /// Own elements may have gaps between their rows, and memory may start at an offset. On OpenCL a launch with a
+    /// slice at an offset needs this variant.
+    pub const PITCHED: Self = Self(1);
+    /// Each axis of a view may have any stride.
+    pub const STRIDED: Self = Self(2);
+    pub const ALL: [Self; 3] = [Self::PLAIN, Self::PITCHED, Self::STRIDED];
 
     /// Its position in [`Variant::ALL`].
     #[inline]
-    pub fn index(self) -> usize {
-        self.is_pitched.into()
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn name(self) -> &'static str {
+        ["plain", "pitched", "strided"][self.index()]
+    }
+
+    /// Whether all memory comes with an offset.
+    #[inline]
+    pub const fn has_offsets(self) -> bool {
+        self.0 >= Self::PITCHED.0
+    }
+
+    #[inline]
+    pub const fn is_strided(self) -> bool {
+        self.0 == Self::STRIDED.0
+    }
+
+    /// The variant whose words the native CPU gets for a launch of this one.
+    #[inline]
+    pub const fn on_the_host(self) -> Self {
+        if self.is_strided() { self } else { Self::PITCHED }
     }
 }
 
@@ -136,7 +158,7 @@ impl LaunchPlan {
             Dialect::Cuda | Dialect::Hip => self,
             Dialect::OpenClC | Dialect::Spirv => one_item_each,
             Dialect::Host | Dialect::HostC => {
-                let variant = Variant::PITCHED;
+                let variant = self.variant.on_the_host();
                 Self { variant, arguments: Arguments::of_launch(info, variant), ..one_item_each }
             }
         }

@@ -47,7 +47,11 @@ pub(crate) fn write_if_asked(
         };
         format!("{kind} {}", target.architecture)
     });
-    let parts = [device, variant.is_pitched.then(|| "pitched".into()), Some(info.arguments())];
+    let parts = [
+        device,
+        (variant != Variant::PLAIN).then(|| variant.name().into()),
+        Some(info.arguments()),
+    ];
     let suffix = Vec::from_iter(parts.into_iter().flatten()).join(" ");
     if let Err(error) = write(&folder, info, suffix.trim(), kernel) {
         warn_of(info, &folder, &error);

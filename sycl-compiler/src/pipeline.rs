@@ -77,7 +77,7 @@ pub enum Launches<'a> {
     All,
     /// All, with a form for each set of answers.
     OfAnyShape,
-    /// Those whose groups and `Local`s are as in the launch that has these words.
+    /// Those whose groups, `Local`s and strides of 0 or 1 are as in the launch that has these words.
     ShapedLike(&'a [u64]),
 }
 
@@ -88,6 +88,8 @@ pub struct Draft {
     plan: LaunchPlan,
     /// The number and the value of each word that the draft has as a constant.
     pub fixed: Vec<(usize, u64)>,
+    /// The numbers of the words that would be among those if they were 0 or 1.
+    unfixed: Vec<usize>,
     pub questions: Questions,
 }
 
@@ -98,8 +100,8 @@ impl Draft {
         variant: Variant,
         launches: Launches<'_>,
     ) -> Result<Self, CompileError> {
-        // The native CPU lays out every launch's words for the pitched variant.
-        let variant = if target.dialect == Dialect::HostC { Variant::PITCHED } else { variant };
+        let variant =
+            if target.dialect == Dialect::HostC { variant.on_the_host() } else { variant };
         let elaborated = kernel.variant(variant).map_err(|it| CompileError::Refused(it.clone()))?;
         if target.dialect == Dialect::HostC {
             suits_host_c(&elaborated.ir).map_err(CompileError::NeedsFibers)?;
@@ -117,12 +119,27 @@ impl Draft {
                 with_stack_for(&ir, || begin(&ir, target, launches))
             }
         };
-        Ok(Self { ir, target: target.clone(), plan, fixed, questions })
+        let unfixed = match launches {
+            Launches::ShapedLike(words) => {
+                passes::layout_words(&ir).filter(|&it| words[it] > 1).collect()
+            }
+            _ => Vec::new(),
+        };
+        Ok(Self { ir, target: target.clone(), plan, fixed, unfixed, questions })
     }
 
-    /// Whether some launch could get a better form than the general one, apart from what its shape gives.
+    /// Whether a launch has the shape that the draft is for. `word` gives the launch's word with a number.
+    #[inline]
+    pub fn has_shape(&self, word: impl Fn(usize) -> u64) -> bool {
+        self.fixed.iter().all(|&(number, bits)| word(number) == bits)
+            && self.unfixed.iter().all(|&number| word(number) > 1)
+    }
+
+    /// Whether some launch could get a better form than the general one, apart from what its groups give.
     pub fn can_gain(&self) -> bool {
-        self.questions.depend_on_arguments() || !passes::arrays_to_stage(&self.ir).is_empty()
+        self.questions.depend_on_arguments()
+            || !self.ir.layout_words.is_empty()
+            || !passes::arrays_to_stage(&self.ir).is_empty()
     }
 
     /// The IR that [`Self::finish`] gives to the emitter.

@@ -70,7 +70,7 @@ pub use api::{
     Argument, Borrowed, BoundKernel, Buffer, Buffers, Download, DownloadFuture, EventFuture, Graph,
     KernelArguments, KernelBundle, KernelDeviceInfo, KernelMemory, KernelSource, LaunchRange,
     LocalLen, ObjectBuffer, ObjectVec, Overwrite, QueueBuilder, ReadGuard, Slice, SliceMut,
-    SliceRef, View, ViewMut, WriteGuard, local, overwrite,
+    SliceRef, View, ViewCell, ViewMut, WriteGuard, local, overwrite,
 };
 pub use backend::{
     Backend, DeviceType, Errc, Error, Interop, Ownership, Placement, Refused, Result,
@@ -87,9 +87,9 @@ pub use sycl_abi::{ArchCategory, Architecture, ParseNameError, Target};
 pub use sycl_abi::{Aspect, KernelInfo, ParamInfo, ParamKind};
 pub use sycl_kernel::{
     Atomic, AtomicNumber, BitAnd, BitOr, BitXor, Byte, Element, Float, Group, IndirectlyCallable,
-    Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, Number,
-    Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, dot_acc, erf, f16, rsqrt,
-    this_architecture, this_device_has,
+    Integer, Item, KernelId, Local, Maximum, Minimum, Multiplies, NdItem, NdRange, NdScatter,
+    NdSlice, Number, Operation, Plus, Range, Reducer, Scatter, SubGroup, bf16, dot_acc, erf, f16,
+    rsqrt, this_architecture, this_device_has,
 };
 pub use sycl_macros::{core_device as device, core_kernel as kernel};
 
@@ -98,8 +98,8 @@ pub mod prelude {
     pub use crate::{
         Architecture, Aspect, Atomic, Backend, BitAnd, BitOr, BitXor, Buffer, Context, Device,
         DeviceType, Errc, Event, Float, Item, Local, Maximum, Minimum, Multiplies, NdItem, NdRange,
-        Ordering, Ownership, Placement, Platform, Plus, Queue, Reducer, Scatter, Slice, device,
-        kernel,
+        NdScatter, NdSlice, Ordering, Ownership, Placement, Platform, Plus, Queue, Reducer,
+        Scatter, Slice, device, kernel,
     };
 }
 

@@ -42,6 +42,7 @@ const COMMON: &[Header] = &[
     header!("detail/usm.hpp"),
     header!("ext/rust/buffer.hpp"),
     header!("ext/rust/kernels.hpp"),
+    header!("ext/rust/view.hpp"),
 ];
 
 /// The headers of each backend, with the macro that says that a build has it.

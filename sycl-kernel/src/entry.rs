@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use sycl_abi::arguments::{Arguments, MAX_PARAM_WORDS, MAX_PARAMS, ValueWords};
+use sycl_abi::layout::MAX_DIMENSIONS;
 use sycl_abi::plan::{Refusal, Variant};
 use sycl_abi::{KernelInfo, ParamKind};
 use sycl_compiler::RustKernel;
@@ -72,9 +73,14 @@ pub const fn flaw_in(info: &KernelInfo) -> Option<&'static str> {
     }
     let (mut words, mut rest) = (0_usize, info.params());
     while let [param, others @ ..] = rest {
+        if param.kind().is_nd() && !matches!(param.dimensions(), 1..=MAX_DIMENSIONS) {
+            return Some("an `NdSlice` or an `NdScatter` has one to four dimensions");
+        }
         // A parameter for a work-item's own element is a buffer too, so it takes as many words as a slice.
         let own = match param.kind() {
-            ParamKind::Value => ValueWords::of(param.size()).count,
+            ParamKind::Value | ParamKind::NdSlice | ParamKind::NdScatter => {
+                ValueWords::of(param.size()).count
+            }
             _ => Arguments::of_param(ParamKind::Slice, Variant::PLAIN).words(),
         };
         (words, rest) = (words.saturating_add(own), others);
@@ -132,7 +138,7 @@ impl Entry {
         }
     }
 
-    pub(crate) fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
+    pub(crate) fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 3]) -> Self {
         Self {
             info,
             function: None,

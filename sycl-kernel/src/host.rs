@@ -4,85 +4,62 @@
 //! compiled in the user's crate for each kernel, so that the function inlines into it and vectorises.
 
 mod piece;
+mod words;
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::{array, ptr, slice};
+use std::{array, slice};
 
-use bytemuck::Pod;
 use sycl_abi::ParamKind;
-use sycl_abi::arguments::{Argument, Arguments, ValueWords, Word};
+use sycl_abi::arguments::{Argument, Word};
+use sycl_abi::layout::MAX_DIMENSIONS;
 use sycl_abi::plan::Variant;
+use words::unpack;
+pub use words::{ArgumentWords, WordReader};
 
 use crate::entry::Kernel;
 pub use crate::group::GroupCall;
+use crate::nd::Strided;
 use crate::number::{from_word, to_word};
 use crate::param::ParamList;
 use crate::reducer::sealed::Operation;
 use crate::running::{Carry, Running};
 use crate::{Item, NdItem, Number};
 
-/// The words of a launch that are still to be read. A word is 64 bits of the launch's arguments. On the host
-/// they are always laid out for the kernel's pitched variant.
-pub struct WordReader<'a>(&'a [Word]);
+/// A number for each axis of a range. One of fewer than four dimensions is padded at the front.
+pub type Axes<T> = [T; MAX_DIMENSIONS];
 
-impl<'a> WordReader<'a> {
-    #[inline]
-    fn next(&mut self, count: usize) -> &'a [Word] {
-        self.0.split_off(..count).expect("a launch has words for every parameter")
-    }
+/// How the elements of a launch's views lie. A loop that can run one of these can run the lesser ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spacing {
+    /// A work-item's linear id is the index of its own elements.
+    Dense,
+    /// Each row is contiguous.
+    Pitched,
+    Strided,
+}
 
-    #[inline]
-    pub(crate) fn take(&mut self, arguments: Arguments) -> ArgumentWords<'a> {
-        ArgumentWords { arguments, words: self.next(arguments.words()) }
-    }
-
+impl Spacing {
+    /// That of own elements with these strides, of which each work-item has `width`.
     #[inline(always)]
-    pub(crate) fn value<T: Pod>(&mut self) -> T {
-        let (mut value, words) = (T::zeroed(), self.next(ValueWords::of(size_of::<T>()).count));
-        for (chunk, word) in bytemuck::bytes_of_mut(&mut value).chunks_mut(8).zip(words) {
-            chunk.copy_from_slice(&word.bits.to_le_bytes()[..chunk.len()]);
+    pub(crate) fn of(strides: Axes<isize>, range: Axes<usize>, width: usize) -> Self {
+        let mut dense = width;
+        for axis in (0..MAX_DIMENSIONS).rev() {
+            if strides[axis] as usize != dense && (range[axis] > 1 || axis == LAST) {
+                return if axis == LAST { Self::Strided } else { Self::Pitched };
+            }
+            dense = dense.wrapping_mul(range[axis]);
         }
-        value
-    }
-}
-
-/// The words of one parameter, or of the launch as a whole, which can be looked up by [`Argument`].
-pub struct ArgumentWords<'a> {
-    arguments: Arguments,
-    words: &'a [Word],
-}
-
-impl ArgumentWords<'_> {
-    #[inline]
-    pub(crate) fn get(&self, argument: Argument) -> usize {
-        self.words[self.arguments.position(argument)].bits as usize
+        Self::Dense
     }
 
-    /// The argument as a pointer. An empty buffer has the address 0, which becomes a dangling pointer, because even
-    /// an empty slice must not be null.
     #[inline(always)]
-    fn pointer<T>(&self, argument: Argument) -> *mut T {
-        match self.get(argument) {
-            0 => ptr::dangling_mut(),
-            address => ptr::with_exposed_provenance_mut(address),
-        }
-    }
-
-    /// A parameter's first element.
-    #[inline(always)]
-    pub(crate) fn first<T>(&self) -> *mut T {
-        self.pointer::<T>(Argument::Memory).wrapping_byte_add(self.get(Argument::Offset))
-    }
-
-    /// Reads the extents of three axes from the given arguments. An axis that the launch lacks has the extent
-    /// 1.
-    #[inline]
-    fn extents(&self, [a, b, c]: [Argument; 3]) -> [usize; 3] {
-        let extent = |axis| if self.arguments.contains(axis) { self.get(axis) } else { 1 };
-        [extent(a), extent(b), extent(c)]
+    pub(crate) fn of_array<T, const D: usize>(array: &Strided<T, D>) -> Self {
+        if array.strides[D - 1] == 1 { Self::Dense } else { Self::Strided }
     }
 }
+
+const LAST: usize = MAX_DIMENSIONS - 1;
 
 /// What the native CPU gives one work-item, so that it can cooperate with the rest of its work-group.
 pub struct GroupContext<'a> {
@@ -100,10 +77,12 @@ pub struct GroupContext<'a> {
 
 /// Where a work-item is in its launch. A range of fewer than three dimensions is padded at the front.
 pub struct Coordinates<'a> {
-    pub(crate) linear_id: usize,
-    /// The row and the column of the work-item's own elements. Where no rows have gaps between them, they may
-    /// count as one long row.
-    element: [usize; 2],
+    linear_id: usize,
+    /// The index of the work-item's own elements. Where they are dense, they may count as one long row.
+    element: Axes<usize>,
+    /// Whether the last axis of own elements and of arrays has the stride 1. In each loop it is a constant, so
+    /// that the compiler knows those strides.
+    has_contiguous_rows: bool,
     id: [usize; 3],
     range: [usize; 3],
     /// In a launch with work-groups, the work-item's context and the extents of its group.
@@ -118,10 +97,25 @@ fn item<const D: usize>(id: [usize; 3], range: [usize; 3]) -> Item<D> {
 }
 
 impl<'a> Coordinates<'a> {
-    /// The index of the work-item's own element, in memory whose rows are `pitch` elements apart.
+    /// The distance from the first work-item's own row to this one's.
     #[inline(always)]
-    pub(crate) fn element(&self, pitch: usize) -> usize {
-        self.element[0] * pitch + self.element[1]
+    pub(crate) fn offset(&self, [a, b, c, d]: Axes<isize>) -> isize {
+        let [volume, plane, row, column] = self.element;
+        volume as isize * a + plane as isize * b + row as isize * c + column as isize * d
+    }
+
+    /// Likewise for its own element.
+    #[inline(always)]
+    pub(crate) fn element(&self, [a, b, c, d]: Axes<isize>) -> isize {
+        self.offset([a, b, c, if self.has_contiguous_rows { 1 } else { d }])
+    }
+
+    #[inline(always)]
+    pub(crate) fn array<T, const D: usize>(&self, mut array: Strided<T, D>) -> Strided<T, D> {
+        if self.has_contiguous_rows {
+            array.strides[D - 1] = 1;
+        }
+        array
     }
 
     #[inline(always)]
@@ -213,39 +207,31 @@ pub enum Work<'a> {
 }
 
 /// Runs some of one kernel's work on the host. The Safety section of `run` says what its caller must promise.
-pub type HostFn = unsafe fn(&[Word], Work<'_>);
+pub type HostFn = unsafe fn(&[Word], Variant, Work<'_>);
 
 /// # Safety
-/// `words` are those of a checked launch of `K` on host memory, and no other call does the same work. A group's
-/// local memory is as large as the launch says, and aligned for any element.
-pub(crate) unsafe fn run<K: Kernel>(words: &[Word], work: Work<'_>) {
+/// `words` are those of a checked launch of this variant of `K` on host memory, and no other call does the same
+/// work. A group's local memory is as large as the launch says, and aligned for any element.
+pub(crate) unsafe fn run<K: Kernel>(words: &[Word], variant: Variant, work: Work<'_>) {
     // SAFETY: the caller's promise.
     unsafe {
         match work {
             Work::Items { piece, items } => {
                 if const { !K::INFO.has_groups() } {
-                    piece::run::<K>(words, piece, items);
+                    piece::run::<K>(words, variant, piece, items);
                 }
             }
             Work::GroupItem { group, in_group, context } => {
                 if const { K::INFO.has_groups() } {
-                    run_group_item::<K>(words, group, in_group, context);
+                    run_group_item::<K>(words, variant, group, in_group, context);
                 }
             }
             Work::Combine => {
-                let (mut state, launch) = unpack::<K>(words);
+                let (mut state, launch, _) = unpack::<K>(words, variant);
                 reduce::<K>(&mut state, &launch, Role::Combine);
             }
         }
     }
-}
-
-/// Reads a launch's words: the state of each parameter, and then the arguments of the launch as a whole.
-#[inline(always)]
-fn unpack<K: Kernel>(words: &[Word]) -> (<K::Params as ParamList>::State, ArgumentWords<'_>) {
-    let mut words = WordReader(words);
-    let state = K::Params::unpack(&mut words);
-    (state, words.take(const { Arguments::of_launch(&K::INFO, Variant::PITCHED) }))
 }
 
 /// # Safety
@@ -269,13 +255,13 @@ unsafe fn reduce<K: Kernel>(
 /// As for [`run`].
 unsafe fn run_group_item<K: Kernel>(
     words: &[Word],
+    variant: Variant,
     group: usize,
     in_group: usize,
     context: &GroupContext<'_>,
 ) {
-    let (mut state, launch) = unpack::<K>(words);
-    let (range, size) =
-        (launch.extents(Argument::EXTENTS), launch.extents(Argument::GROUP_EXTENTS));
+    let (mut state, launch, [_, range @ ..]) = unpack::<K>(words, variant);
+    let size = launch.extents(Argument::GROUP_EXTENTS);
     let split = |linear: usize, [_, rows, columns]: [usize; 3]| {
         [linear / columns / rows, linear / columns % rows, linear % columns]
     };
@@ -285,7 +271,8 @@ unsafe fn run_group_item<K: Kernel>(
     let row = id[0] * range[1] + id[1];
     let position = Coordinates {
         linear_id: row * range[2] + id[2],
-        element: [row, id[2]],
+        element: [0, id[0], id[1], id[2]],
+        has_contiguous_rows: false,
         id,
         range,
         context: Some((context, size)),

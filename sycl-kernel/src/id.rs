@@ -25,7 +25,7 @@ impl KernelId {
     /// A kernel that is known only from a bundle file, with a program for each variant. It lives until
     /// exit.
     #[doc(hidden)]
-    pub fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 2]) -> Self {
+    pub fn stored(info: KernelInfo, programs: [Result<Program, Refusal>; 3]) -> Self {
         Self(Route::Stored(Box::leak(Box::new(Entry::stored(info, programs)))))
     }
 

@@ -12,11 +12,13 @@ use sycl_abi::{ParamInfo, ParamKind};
 use sycl_compiler::elaborate::Parameter;
 use sycl_compiler::syntax::{Layout, Parts, Registry};
 
-use crate::host::{ArgumentWords, Coordinates, Partials, WordReader};
+use crate::host::{ArgumentWords, Axes, Coordinates, Partials, Spacing, WordReader};
 use crate::lanes::{Accumulator, Lanes};
+use crate::nd::Strided;
 use crate::staging::type_of;
 use crate::{
-    Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Operation, Reducer, Scatter,
+    Atomic, AtomicNumber, Element, Item, Local, NdItem, NdScatter, NdSlice, Number, Operation,
+    Reducer, Scatter,
 };
 
 /// The greatest alignment that an element may have. It is a cache line, to which the native CPU aligns its memory.
@@ -36,8 +38,8 @@ impl<T> Returns for fn(&'static ()) -> T {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel's parameter",
     note = "a kernel takes an `Item` or an `NdItem`, a value `T`, `&T`, `&mut T`, `&[T]`, \
-            `&mut [T]`, `Scatter<T>`, `Local<T>`, `&[Atomic<T>]`, `&mut Reducer<T, Op>` or \
-            `&[&dyn Trait]`",
+            `&mut [T]`, `Scatter<T>`, `NdSlice<T, D>`, `NdScatter<T, D>`, `Local<T>`, \
+            `&[Atomic<T>]`, `&mut Reducer<T, Op>` or `&[&dyn Trait]`",
     note = "`T` is a number, an array, or a struct that is `#[device]` and `bytemuck::Pod`; pass a \
             `bool` as a `u32`"
 )]
@@ -67,10 +69,10 @@ pub unsafe trait Passing {
     /// call has the same position.
     unsafe fn at<'a>(state: &'a mut Self::State, position: &Coordinates<'a>) -> Self::At<'a>;
 
-    /// Whether the work-items' own elements have gaps between their rows, as those of a view may.
+    /// How a view's elements lie in a launch over this range, which decides the loop that can run it.
     #[inline(always)]
-    fn has_gaps(_: &Self::State, _columns: usize) -> bool {
-        false
+    fn spacing(_: &Self::State, _range: Axes<usize>) -> Spacing {
+        Spacing::Dense
     }
 
     /// For a reducer, stores its partial result, or in the second launch combines them all into the result's buffer.
@@ -84,6 +86,7 @@ pub unsafe trait Passing {
 /// A parameter for which `bind` takes an argument. That is every parameter but an `Item` or an `NdItem`.
 pub trait Bound: Passing {
     const KIND: ParamKind;
+    const DIMENSIONS: usize = 0;
     type Element: Element;
 }
 
@@ -94,6 +97,7 @@ pub const fn param_info<P: Param<Passing: Bound>>(name: &'static str) -> ParamIn
         "a kernel's element is aligned to at most 64 bytes"
     );
     ParamInfo::new(name, <P::Passing as Bound>::KIND, std::alloc::Layout::new::<Of<P>>())
+        .with_dimensions(<P::Passing as Bound>::DIMENSIONS)
 }
 
 /// A parameter that the launch itself provides.
@@ -110,15 +114,16 @@ fn plain<T: Element>(registry: &mut Registry) -> Parameter {
     Parameter::Bound { layout: T::__data_layout(registry), operation: None }
 }
 
+/// The words of a parameter that takes no view, which are the same in both variants that the host reads.
 #[inline(always)]
 fn take<'a, P: Bound>(words: &mut WordReader<'a>) -> ArgumentWords<'a> {
     words.take(const { Arguments::of_param(P::KIND, Variant::PITCHED) })
 }
 
-/// Reads a parameter's pointer to its first element, and its argument `size`, which is a length or a pitch.
+/// Reads a parameter's pointer to its first element, and its length.
 #[inline(always)]
-fn first_and<T>(own: ArgumentWords<'_>, size: Argument) -> (*mut T, usize) {
-    (own.first(), own.get(size))
+fn first_and_len<T>(own: ArgumentWords<'_>) -> (*mut T, usize) {
+    (own.first(), own.get(Argument::Len))
 }
 
 /// What a host loop keeps of a reducer parameter.
@@ -132,10 +137,10 @@ pub struct ReducerState<T, Op> {
 
 /// Implements `Param`, `Passing` and `Bound` for each row. A row has the generics, the type and its `ParamKind`; the
 /// types `At`, `State` and `Lanes`; and then the bodies of `unpack`, `at` and `describe`,
-/// and perhaps one more method.
+/// and perhaps one more method. An array's kind is followed by its number of dimensions.
 macro_rules! bound {
     ($(
-        [$($generics:tt)*] $param:ty as $kind:ident: $at:ty, $state:ty, $lanes:ty,
+        [$($generics:tt)*] $param:ty as $kind:ident $(($dimensions:ident))?: $at:ty, $state:ty, $lanes:ty,
         |$words:ident| $unpack:expr, |$unpacked:pat_param, $position:pat_param| $get:expr,
         $describe:expr $(, $method:item)?;
     )*) => {$(
@@ -172,6 +177,7 @@ macro_rules! bound {
 
         impl<$($generics)*> Bound for $param {
             const KIND: ParamKind = ParamKind::$kind;
+            $(const DIMENSIONS: usize = $dimensions;)?
             type Element = T;
         }
     )*};
@@ -182,39 +188,60 @@ bound! {
     |words| words.value(), |value, _| *value,
     plain::<T>;
 
-    [T: Element] &T as Element: &'a T, (*mut T, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Pitch),
-    |(first, pitch), position| &*first.add(position.element(*pitch)),
+    [T: Element] &T as Element: &'a T, (*mut T, Axes<isize>), (),
+    |words| words.own_elements(),
+    |(first, strides), position| &*first.offset(position.element(*strides)),
     plain::<T>,
     #[inline(always)]
-    fn has_gaps((_, pitch): &Self::State, columns: usize) -> bool {
-        *pitch != columns
+    fn spacing((_, strides): &Self::State, range: Axes<usize>) -> Spacing {
+        Spacing::of(*strides, range, 1)
     };
 
-    [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Pitch),
-    |(first, pitch), position| &mut *first.add(position.element(*pitch)),
+    [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, Axes<isize>), (),
+    |words| words.own_elements(),
+    |(first, strides), position| &mut *first.offset(position.element(*strides)),
     plain::<T>,
     #[inline(always)]
-    fn has_gaps((_, pitch): &Self::State, columns: usize) -> bool {
-        *pitch != columns
+    fn spacing((_, strides): &Self::State, range: Axes<usize>) -> Spacing {
+        Spacing::of(*strides, range, 1)
     };
 
     [T: Element] &[T] as Slice: &'a [T], (*mut T, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| slice::from_raw_parts(*first, *len),
+    |words| first_and_len(take::<Self>(words)), |(first, len), _| slice::from_raw_parts(*first, *len),
     plain::<T>;
 
-    [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Len),
-    |(first, len), position| slice::from_raw_parts_mut(first.add(position.linear_id * *len), *len),
-    plain::<T>;
+    [T: Element] &mut [T] as Row: &'a mut [T], (*mut T, usize, Axes<isize>), (),
+    |words| words.own_rows(),
+    |(first, len, strides), position| slice::from_raw_parts_mut(first.offset(position.offset(*strides)), *len),
+    plain::<T>,
+    #[inline(always)]
+    fn spacing((_, len, strides): &Self::State, range: Axes<usize>) -> Spacing {
+        // No loop assumes how far apart neighbouring rows are.
+        Spacing::of(*strides, range, *len).min(Spacing::Pitched)
+    };
+
+    [T: Element, const D: usize] NdSlice<'_, T, D> as NdSlice(D): NdSlice<'a, T, D>, Strided<T, D>, (),
+    |words| words.array(), |array, position| NdSlice::from_raw(position.array(*array)),
+    plain::<T>,
+    #[inline(always)]
+    fn spacing(array: &Self::State, _: Axes<usize>) -> Spacing {
+        Spacing::of_array(array)
+    };
+
+    [T: Element, const D: usize] NdScatter<'_, T, D> as NdScatter(D): NdScatter<'a, T, D>, Strided<T, D>, (),
+    |words| words.array(), |array, position| NdScatter::from_raw(position.array(*array)),
+    plain::<T>,
+    #[inline(always)]
+    fn spacing(array: &Self::State, _: Axes<usize>) -> Spacing {
+        Spacing::of_array(array)
+    };
 
     [T: Element] Scatter<'_, T> as Scatter: Scatter<'a, T>, (*mut T, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| Scatter::from_raw(*first, *len),
+    |words| first_and_len(take::<Self>(words)), |(first, len), _| Scatter::from_raw(*first, *len),
     plain::<T>;
 
     [T: AtomicNumber] &[Atomic<T>] as Atomics: &'a [Atomic<T>], (*mut Atomic<T>, usize), (),
-    |words| first_and(take::<Self>(words), Argument::Len), |(first, len), _| slice::from_raw_parts(*first, *len),
+    |words| first_and_len(take::<Self>(words)), |(first, len), _| slice::from_raw_parts(*first, *len),
     |registry| {
         let Parts::Scalar(scalar) = T::__data_layout(registry).parts else {
             unreachable!("it is a number")
@@ -269,7 +296,7 @@ unsafe impl<D: ?Sized + 'static> Passing for ObjectSlice<D> {
 
     #[inline(always)]
     fn unpack(words: &mut WordReader<'_>) -> Self::State {
-        first_and(take::<Self>(words), Argument::Len)
+        first_and_len(take::<Self>(words))
     }
 
     #[inline(always)]
@@ -332,7 +359,7 @@ pub trait ParamList {
 
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
     fn unpack(words: &mut WordReader<'_>) -> Self::State;
-    fn has_gaps(state: &Self::State, columns: usize) -> bool;
+    fn spacing(state: &Self::State, range: Axes<usize>) -> Spacing;
 
     /// # Safety
     /// As for [`Passing::at`].
@@ -355,8 +382,8 @@ impl ParamList for () {
     fn unpack(_: &mut WordReader<'_>) {}
 
     #[inline(always)]
-    fn has_gaps((): &(), _: usize) -> bool {
-        false
+    fn spacing((): &(), _: Axes<usize>) -> Spacing {
+        Spacing::Dense
     }
 
     #[inline(always)]
@@ -382,8 +409,8 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     }
 
     #[inline(always)]
-    fn has_gaps((first, rest): &Self::State, columns: usize) -> bool {
-        P::Passing::has_gaps(first, columns) || Rest::has_gaps(rest, columns)
+    fn spacing((first, rest): &Self::State, range: Axes<usize>) -> Spacing {
+        P::Passing::spacing(first, range).max(Rest::spacing(rest, range))
     }
 
     #[inline(always)]

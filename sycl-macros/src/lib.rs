@@ -36,9 +36,11 @@ use syn::parse_quote;
 /// | `Item<D>`, `NdItem<D>` | where this work-item is | nothing |
 /// | `T` | a copy | the value |
 /// | `&T`, `&mut T` | this work-item's own element | a buffer or a view, exactly as large as the range |
-/// | `&mut [T]` | this work-item's own row | `&mut buffer`, split evenly over the range |
+/// | `&mut [T]` | this work-item's own row | `&mut buffer`, split evenly over the range, or a view with one more axis |
 /// | `&[T]` | read anywhere | `&buffer` |
 /// | `Scatter<T>` | `get` and `set` anywhere | `&mut buffer` |
+/// | `NdSlice<T, D>` | read anywhere, by `[[i, j]]` | a view of `D` dimensions |
+/// | `NdScatter<T, D>` | `get` and `set` anywhere, by `[i, j]` | a mutable view of `D` dimensions |
 /// | `&[Atomic<T>]` | atomic operations | `&mut buffer` |
 /// | `Local<T>` | memory that the work-group shares | `sycl::local(len)` |
 /// | `&mut Reducer<T, Op>` | `combine` | `&mut buffer` of one element, or `sycl::overwrite` of that |

@@ -72,6 +72,12 @@ fn offset(by: u32, x: &mut u32) {
 }
 
 #[kernel]
+fn flip(item: Item<2>, from: NdSlice<f32, 2>, to: NdScatter<f32, 2>) {
+    let [i, j] = item.id();
+    to.set([j, i], from[[i, j]]);
+}
+
+#[kernel]
 fn greet() {
     println!("hello");
 }
@@ -87,5 +93,6 @@ sycl_ffi::export_kernels! {
     double,
     ask,
     offset,
+    flip,
     greet,
 }

@@ -109,6 +109,33 @@ fn parallelism() -> Result<()> {
 }
 
 #[test]
+fn arrays() -> Result<()> {
+    #[kernel]
+    fn relax(item: Item<2>, old: NdSlice<f32, 2>, new: &mut f32) {
+        let [i, j] = item.id();
+        *new =
+            0.25 * (old[[i, j + 1]] + old[[i + 2, j + 1]] + old[[i + 1, j]] + old[[i + 1, j + 2]]);
+    }
+    #[kernel]
+    fn copy(from: &f32, to: &mut f32) {
+        *to = *from;
+    }
+    let ((queue, current, mut next), rows, columns) =
+        (setting(&[0., 4., 0., 8., 0., 8., 0., 4., 0.])?, 3, 3);
+    let interior =
+        next.view_nd_mut([rows, columns])?.slice(0, 1..rows - 1)?.slice(1, 1..columns - 1)?;
+    queue.parallel_for(
+        interior.extents(),
+        relax::bind(current.view_nd([rows, columns])?, interior),
+    )?;
+    let grid = next.view_nd_mut([rows, columns])?.into_cell();
+    let (ghost, edge) = (grid.index_axis(1, 0)?, grid.index_axis(1, columns - 2)?);
+    queue.parallel_for(rows, copy::bind(edge, ghost))?;
+    assert_eq!(next.to_vec()?[3..6], [6.0, 6.0, 8.0]);
+    Ok(())
+}
+
+#[test]
 fn runtime() -> Result<()> {
     let ((_, mut x, mut y), device, n) = (setting(&[0.0; 2])?, cpu()?, 2);
     let (upload, compute) = (Queue::new(&device)?, Queue::new(&device)?);

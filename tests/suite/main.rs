@@ -104,6 +104,7 @@ fn main() -> std::process::ExitCode {
         parallel::refusals::TESTS,
         parallel::shapes::TESTS,
         parallel::tools::TESTS,
+        parallel::views::TESTS,
         parallel::local_limit::TESTS,
         introspection::lines::TESTS,
         specialization::TESTS,

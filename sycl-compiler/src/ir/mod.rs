@@ -126,8 +126,12 @@ pub(crate) struct BufferInfo {
     /// The alignment of the buffer's elements, in bytes.
     pub align: usize,
     /// The number of elements, if they are contiguous and are either read-only or each owned by one
-    /// work-item. Coarsening gives only such buffers vector accesses.
+    /// work-item. Coarsening gives only such buffers vector accesses. For an `NdSlice` with contiguous rows it
+    /// is the length of a row, and every index into the buffer has terms for the start of a row.
     pub len: Option<Value>,
+    /// Whether it holds a view of own elements that are single numbers, so that whatever its index, each access is
+    /// to the work-item's own.
+    pub has_own_numbers: bool,
 }
 
 /// The values by which a kernel with groups finds its group in the grid. A pass may have removed any of them.
@@ -224,6 +228,9 @@ pub struct Kernel {
     /// The extents of the range and of a work-group, if the kernel has groups of the user's.
     pub(crate) extents: Vec<Value>,
     pub(crate) group_extents: Vec<Value>,
+    /// The parameters that make finding an element much cheaper if they are 0 or 1: the strides of views, and the
+    /// columns of a range over pitched ones.
+    pub(crate) layout_words: Vec<Value>,
     pub(crate) group_ids: Option<GroupIds>,
     /// Whether launches lay out the grid as `passes/grid.rs` describes.
     pub(crate) has_exact_grid: bool,

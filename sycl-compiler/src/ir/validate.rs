@@ -332,6 +332,7 @@ mod tests {
             is_volatile: false,
             align: 4,
             len: None,
+            has_own_numbers: false,
         };
         kernel.buffers.push(buffer);
         kernel.parameters.push(Parameter::Buffer(0));

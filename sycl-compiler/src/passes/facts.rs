@@ -214,7 +214,7 @@ struct Asker<'a> {
     kernel: &'a Kernel,
     ranges: Ranges<'a>,
     questions: Vec<(Question, Slot)>,
-    /// For each buffer, the questions that decide whether its windows get vectors.
+    /// For each buffer, the questions that decide whether its windows, or its rows in a view, get vectors.
     of_windows: BTreeMap<usize, Vec<(Question, Slot)>>,
 }
 
@@ -286,6 +286,17 @@ impl Asker<'_> {
         if let Some((items, batch)) = batch {
             if statements.iter().any(|it| items.coordinate_in(it.0).is_some()) {
                 want(&[(items.columns, 1)], batch.factor);
+            }
+            for row in batch.view_rows() {
+                let questions = self.of_windows.entry(row.buffer).or_default();
+                for &(value, most) in &row.alignments {
+                    questions.push((
+                        Question::Aligned { value, most },
+                        self.ranges.value(value, Path::ANY),
+                    ));
+                }
+                questions
+                    .push((Question::AlignedBuffer(row.buffer), self.ranges.address(row.buffer)));
             }
             for window in batch.windows() {
                 let len = batch.factor.min(WIDEST_ACCESS / window.scalar.bytes());

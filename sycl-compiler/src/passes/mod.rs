@@ -71,7 +71,7 @@ pub use narrowing::narrow_integers;
 pub use one_barrier::merge_barriers;
 pub use outputs::{is_repeatable, pure_outputs};
 pub use overlap::overlap_loads;
-pub use shape::{fix_shape, fold_group_size};
+pub use shape::{fix_shape, fold_group_size, layout_words};
 pub use simplify::{simplify, unroll_loops};
 pub use staging::{arrays_to_stage, stage_arrays};
 pub use sums::compensate_sums;

@@ -1,4 +1,5 @@
-//! Makes constants of a launch's *shape*: the extents of its groups, and where its `Local`s lie.
+//! Makes constants of a launch's *shape*: the extents of its groups, where its `Local`s lie, and which strides of
+//! its views are 0 or 1.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -13,7 +14,8 @@ pub fn fix_shape(kernel: &mut Kernel, arguments: &[u64]) -> Vec<usize> {
     let (mut constants, mut numbers) = (HashMap::new(), Vec::new());
     for (number, parameter) in kernel.parameters.clone().into_iter().enumerate() {
         if let Parameter::Value(value) = parameter
-            && shape.contains(&value)
+            && (shape.contains(&value)
+                || kernel.layout_words.contains(&value) && arguments[number] <= 1)
         {
             constants.insert(value, kernel.constant(Scalar::U64, arguments[number]));
             numbers.push(number);
@@ -28,6 +30,13 @@ pub fn fix_shape(kernel: &mut Kernel, arguments: &[u64]) -> Vec<usize> {
             kernel.group_extents.iter().map(|&it| Some(kernel.known_bits(it)? as usize)).product();
     }
     numbers
+}
+
+/// The numbers of the words that are part of the shape only if they are 0 or 1.
+pub fn layout_words(kernel: &Kernel) -> impl Iterator<Item = usize> {
+    let is_one =
+        |it: &Parameter| matches!(it, Parameter::Value(it) if kernel.layout_words.contains(it));
+    (0..kernel.parameters.len()).filter(move |&number| is_one(&kernel.parameters[number]))
 }
 
 /// Makes a constant of the group's size, if the kernel has just one.

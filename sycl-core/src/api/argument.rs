@@ -5,9 +5,12 @@ use std::marker::PhantomData;
 
 use sycl_kernel::entry::{Entry, Kernel};
 use sycl_kernel::param::ObjectSlice;
-use sycl_kernel::{Atomic, AtomicNumber, Element, Item, Local, NdItem, Number, Reducer, Scatter};
+use sycl_kernel::{
+    Atomic, AtomicNumber, Element, Item, Local, NdItem, NdScatter, NdSlice, Number, Reducer,
+    Scatter,
+};
 
-use super::{Buffer, ObjectBuffer, Slice, SliceMut, SliceRef, View, ViewMut};
+use super::{Buffer, ObjectBuffer, Slice, SliceMut, SliceRef, View, ViewCell, ViewMut};
 use crate::backend::{Address, Backend, Handle};
 use crate::command::{Erased, ErasedList, MemoryArgument};
 
@@ -35,13 +38,16 @@ mod sealed {
 /// |---|---|
 /// | an [`Element`] | that value |
 /// | `&T`, `&[T]` | a `&` or `&mut` of a [`Buffer<T>`], [`Slice<T>`] or [`Borrowed<T>`]; for `&T` also a [`View`] |
-/// | `&mut T` | a `&mut` of a buffer, or a [`ViewMut`] |
-/// | `&mut [T]`, `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of a buffer |
+/// | `&mut T`, `&mut [T]` | a `&mut` of a buffer, or a [`ViewMut`] |
+/// | `NdSlice<T, D>` | a [`View`] of `D` dimensions |
+/// | `NdScatter<T, D>` | a [`ViewMut`] of `D` dimensions |
+/// | `Scatter<T>`, `&[Atomic<T>]` | a `&mut` of a buffer |
 /// | `&mut Reducer<T, Op>` | a `&mut` of a buffer, or [`overwrite`] of that `&mut` |
 /// | `Local<T>` | [`local`] |
 /// | `&[&dyn Trait]` | a `&` of an [`ObjectBuffer`] |
 ///
-/// In the table, "a buffer" also stands for a `Slice<T>` or a `Borrowed<T>`. Every lifetime in `P` is
+/// In the table, "a buffer" also stands for a `Slice<T>` or a `Borrowed<T>`, and a [`ViewCell`] can take the
+/// place of either view. Every lifetime in `P` is
 /// `'static`. For a parameter `&[&dyn Trait]`, `P` is a hidden type that programs cannot name.
 ///
 /// ```
@@ -85,7 +91,8 @@ mod sealed {
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot take `{Self}` for a parameter of type `{P}`",
     note = "a value takes that value, `&T` and `&[T]` take `&buffer`, `Local<T>` takes \
-            `sycl::local(len)`, and whatever writes takes `&mut buffer`"
+            `sycl::local(len)`, `NdSlice` and `NdScatter` take views, and whatever else writes takes \
+            `&mut buffer`"
 )]
 pub trait Argument<P>: sealed::Argument<P> {}
 
@@ -111,6 +118,12 @@ macro_rules! memory_arguments {
     )*};
 }
 
+macro_rules! view_arguments {
+    ($param:ty: $($view:ident),*) => {$(
+        argument!([T: Element, const D: usize] $param, $view<'_, T, D>, |view, into| into.push(view.0.erased()));
+    )*};
+}
+
 macro_rules! written_arguments {
     ($($argument:ty),*) => {$(
         memory_arguments!([T: Element] &'static T: $argument);
@@ -130,8 +143,11 @@ memory_arguments!([T: Element] &'static T: &Buffer<T>, &Slice<T>, &SliceRef<'_, 
 memory_arguments!([T: Element] &'static [T]: &Buffer<T>, &Slice<T>, &SliceRef<'_, T>, &SliceMut<'_, T>, &Borrowed<T>);
 written_arguments!(&mut Buffer<T>, &mut Slice<T>, &mut SliceMut<'_, T>, &mut Borrowed<T>);
 argument!([T: Element] T, T, |value, into| into.push(Erased::Value(bytemuck::bytes_of(value))));
-argument!([T: Element] &'static T, View<'_, T>, |view, into| into.push(view.erased()));
-argument!([T: Element] &'static mut T, ViewMut<'_, T>, |view, into| into.push(view.0.erased()));
+view_arguments!(&'static T: View, ViewCell);
+view_arguments!(NdSlice<'static, T, D>: View, ViewCell);
+view_arguments!(&'static mut T: ViewMut, ViewCell);
+view_arguments!(&'static mut [T]: ViewMut, ViewCell);
+view_arguments!(NdScatter<'static, T, D>: ViewMut, ViewCell);
 argument!([T: Element] Local<'static, T>, LocalLen, |local, into| {
     into.push(Erased::Local { len: local.0, align: align_of::<T>() })
 });

@@ -2,9 +2,10 @@
 
 use bytemuck::Pod;
 
+use super::view::Window;
 use super::{Slice, View, ViewMut};
 use crate::backend::{Errc, Error, Result};
-use crate::command::{Queue, Window};
+use crate::command::{Pitched, Queue};
 use crate::order::Event;
 
 impl Queue {
@@ -26,11 +27,14 @@ impl Queue {
             );
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         }
-        let row = Window { start: 0, pitch: to.len(), extents: [1, to.len()] };
-        self.copy_windows((from.region(), row), (to.region(), row), size_of::<T>())
+        let sides = [from, to].map(|it| Pitched { memory: it.as_memory(), start: 0, pitch: 0 });
+        self.copy_rows(sides, 1, from.len() * size_of::<T>())
     }
 
     /// Copies a rectangle of one buffer into one of another, which must have the same extents.
+    ///
+    /// In both the rows must be contiguous and in rising order, or else in both the columns. A kernel copies any
+    /// other views.
     ///
     /// ```
     /// # use sycl_core::prelude::*;
@@ -48,6 +52,34 @@ impl Queue {
             );
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         }
-        self.copy_windows(from.parts(), to.0.parts(), size_of::<T>())
+        let in_order = |axes: [usize; 2]| {
+            let [source, target] =
+                [from.0, to.0].map(|it| rows_of(it.with_axes(axes.into_iter()), size_of::<T>()));
+            Some(([source?, target?], from.extents()[axes[0]]))
+        };
+        let (sides, count) = in_order([0, 1]).or_else(|| in_order([1, 0])).ok_or_else(|| {
+            let message = format!(
+                "cannot copy a view with strides {:?} into one with {:?}, since a driver copies only \
+                 contiguous rows in rising order. Copy with a kernel.",
+                from.strides(),
+                to.strides()
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        })?;
+        self.copy_rows(sides, count, from.len().checked_div(count).unwrap_or(0) * size_of::<T>())
     }
+}
+
+/// The view as rows of elements of `size` bytes, if a driver can copy those.
+fn rows_of(view: Window<'_>, size: usize) -> Option<Pitched<'_>> {
+    let Window { first, layout, .. } = view;
+    let ([rows, columns, ..], [pitch, ..]) = (layout.extents, layout.simple_strides());
+    let pitch = usize::try_from(pitch)
+        .ok()
+        .filter(|&it| it >= columns || rows == 1 || layout.is_empty())?;
+    layout.has_contiguous_rows().then(|| Pitched {
+        memory: view.memory(),
+        start: first * size,
+        pitch: pitch * size,
+    })
 }

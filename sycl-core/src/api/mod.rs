@@ -21,6 +21,7 @@ mod objects;
 mod queue;
 mod queue_builder;
 mod task;
+mod view;
 
 pub use self::{argument::*, buffer::*, future::*, graph::*, kernel_bundle::*};
-pub use self::{kernel_info::*, launch::*, objects::*, queue_builder::*, task::*};
+pub use self::{kernel_info::*, launch::*, objects::*, queue_builder::*, task::*, view::*};

@@ -4,10 +4,11 @@ use std::cell::Cell;
 
 use arrayvec::ArrayVec;
 use sycl_abi::arguments::MAX_PARAMS;
+use sycl_abi::layout::Layout;
 use sycl_compiler::syntax::Identity;
 
 use super::{Queue, Use};
-use crate::backend::{Address, Backend, Placement, Result};
+use crate::backend::{Address, Backend, Handle, Placement, Result};
 use crate::context::Context;
 use crate::memory::{Intent, Region};
 
@@ -17,7 +18,8 @@ pub type ErasedList<'a> = ArrayVec<Erased<'a>, MAX_PARAMS>;
 pub enum Erased<'a> {
     Value(&'a [u8]),
     Memory(MemoryArgument<'a>),
-    View(MemoryArgument<'a>, Window),
+    /// A strided array that is inside the memory, with the index of its first element there.
+    View(MemoryArgument<'a>, usize, &'a Layout),
     /// The buffer of a reducer whose result replaces the element, and is not combined with it.
     Overwritten(MemoryArgument<'a>),
     /// An `ObjectBuffer`'s table, the types of its objects, and the only context that can read
@@ -29,30 +31,38 @@ pub enum Erased<'a> {
     },
 }
 
-impl Erased<'_> {
+impl<'a> Erased<'a> {
     #[inline]
     pub(crate) fn is_view(&self) -> bool {
         matches!(self, Self::View(..))
     }
 
-    /// Whether the argument is a slice that starts after its buffer does.
     #[inline]
-    pub(crate) fn has_an_offset(&self) -> bool {
-        let (Self::Memory(memory) | Self::Overwritten(memory)) = self else { return false };
-        match memory.home {
-            Home::Buffer(region) => region.bytes.start > 0,
-            Home::Borrowed(_) => memory.address.get().offset > 0,
+    pub(crate) fn layout(&self) -> Option<&'a Layout> {
+        if let Self::View(_, _, layout) = *self { Some(layout) } else { None }
+    }
+
+    /// The argument's memory, unless it has none that another argument could share.
+    #[inline]
+    pub(crate) fn memory(&self) -> Option<&MemoryArgument<'a>> {
+        match self {
+            Self::Memory(memory) | Self::View(memory, ..) | Self::Overwritten(memory) => {
+                Some(memory)
+            }
+            _ => None,
         }
     }
-}
 
-/// The rectangle of a buffer that a view covers, counted in elements.
-#[derive(Clone, Copy, Debug)]
-pub struct Window {
-    /// The index of the first element.
-    pub start: usize,
-    pub pitch: usize,
-    pub extents: [usize; 2],
+    /// Whether the argument's first element comes after the start of its buffer.
+    #[inline]
+    pub(crate) fn has_an_offset(&self) -> bool {
+        let Some(memory) = self.memory() else { return false };
+        matches!(self, Self::View(_, 1.., _))
+            || match memory.home {
+                Home::Buffer(region) => region.bytes.start > 0,
+                Home::Borrowed(_) => memory.address.get().offset > 0,
+            }
+    }
 }
 
 /// A buffer or borrowed memory, without its element type.
@@ -65,12 +75,51 @@ pub struct MemoryArgument<'a> {
 
 /// Whose memory an argument is. The runtime tracks a buffer's uses, but not those of borrowed
 /// memory.
+#[derive(Clone, Copy)]
 enum Home<'a> {
     Buffer(&'a Region),
     Borrowed(Backend),
 }
 
+/// A [`MemoryArgument`] that no command has located yet, so that threads can share it.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a>(Address, usize, Home<'a>);
+
+impl<'a> Source<'a> {
+    #[inline]
+    pub fn argument(self) -> MemoryArgument<'a> {
+        MemoryArgument { address: Cell::new(self.0), len: self.1, home: self.2 }
+    }
+
+    pub fn backend(self) -> Backend {
+        match self.2 {
+            Home::Buffer(region) => region.context().backend(),
+            Home::Borrowed(backend) => backend,
+        }
+    }
+}
+
 impl<'a> MemoryArgument<'a> {
+    #[inline]
+    pub(crate) fn source(&self) -> Source<'a> {
+        Source(self.address.get(), self.len, self.home)
+    }
+
+    #[inline]
+    pub(crate) fn region(&self) -> Option<&'a Region> {
+        if let Home::Buffer(region) = self.home { Some(region) } else { None }
+    }
+
+    /// Where the memory starts, for comparing it with other memory: at an offset into an object, or at an address if
+    /// the object is zero. `has_pointers` says which of those borrowed memory has.
+    pub(crate) fn position(&self, has_pointers: bool) -> (Handle, usize) {
+        let (address, has_pointers) = match self.home {
+            Home::Buffer(region) => (region.home_address(), region.context().has_pointers()),
+            Home::Borrowed(_) => (self.address.get(), has_pointers),
+        };
+        if has_pointers { (0, address.pointer()) } else { (address.memory, address.offset) }
+    }
+
     #[inline]
     pub(crate) fn of_region(region: &'a Region, len: usize) -> Self {
         Self { address: Cell::default(), len, home: Home::Buffer(region) }

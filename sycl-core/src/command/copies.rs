@@ -1,9 +1,43 @@
 //! Fills and copies.
 
-use super::{Queue, Use, Window, fill};
+use arrayvec::ArrayVec;
+
+use super::{MemoryArgument, Queue, Use, fill};
 use crate::backend::{Address, Command, Placement, Result, Rows};
 use crate::memory::{Intent, PendingTransfers, Region, Reuse, retry_if_out_of_memory};
-use crate::order::{Access, Event};
+use crate::order::{Access, Event, Submission};
+
+/// Rows of some memory. Both numbers count bytes.
+pub(crate) struct Pitched<'a> {
+    pub memory: MemoryArgument<'a>,
+    pub start: usize,
+    pub pitch: usize,
+}
+
+impl Submission<'_> {
+    /// Copies rows with as few commands as the driver allows.
+    ///
+    /// # Safety
+    /// As for [`Submission::enqueue_all`], and the rows are as [`Rows`] describes.
+    pub(crate) unsafe fn copy_rows(&self, rows: Rows, is_pinned: bool) -> Result<()> {
+        let Rows { from, to, from_pitch, to_pitch, bytes, count } = rows;
+        let row = |number| Command::Copy {
+            from: from.skip(number * from_pitch),
+            to: to.skip(number * to_pitch),
+            bytes,
+        };
+        // SAFETY: the caller's promise.
+        unsafe {
+            if count == 1 || [from_pitch, to_pitch] == [bytes; 2] {
+                self.enqueue_all(is_pinned, [Command::Copy { from, to, bytes: count * bytes }])
+            } else if self.deferred.native().takes_rows(&rows) {
+                self.enqueue_all(is_pinned, [Command::Rows(rows)])
+            } else {
+                self.enqueue_all(is_pinned, (0..count).map(row))
+            }
+        }
+    }
+}
 
 impl Queue {
     /// The longest pattern that the driver can repeat from `start`, which must be aligned to it.
@@ -41,45 +75,31 @@ impl Queue {
         })
     }
 
-    /// Copies one rectangle to another with the same extents. Both count elements of `size` bytes.
-    pub(crate) fn copy_windows(
+    /// Copies `count` rows of `bytes` bytes. They are inside their memory, and none overlaps another.
+    pub(crate) fn copy_rows<'a>(
         &self,
-        (from, source): (&Region, Window),
-        (to, target): (&Region, Window),
-        size: usize,
+        [source, target]: [Pitched<'a>; 2],
+        count: usize,
+        bytes: usize,
     ) -> Result<Event> {
-        let ([count, columns], mut pending) = (target.extents, PendingTransfers::default());
-        let intent = if count * columns == to.len { Intent::Replace } else { Intent::Update };
-        let uses = [Use::Buffer(from, Access::Read), Use::Buffer(to, Access::Write)];
-        let is_pinned = [from, to].iter().all(|it| it.placement() == Placement::Host);
-        let from = from.address_on(self.ordered(), Intent::Read, &mut pending)?;
-        let to = to.address_on(self.ordered(), intent, &mut pending)?;
-        self.submit("copy", &uses, pending, |submission| {
-            if count * columns * size == 0 {
-                return Ok(());
-            }
-            let (from, to) = (from.skip(source.start * size), to.skip(target.start * size));
-            let [from_pitch, to_pitch, bytes] =
-                [source.pitch, target.pitch, columns].map(|it| it * size);
-            let (rows, deferred) =
-                (Rows { from, to, from_pitch, to_pitch, bytes, count }, submission.deferred);
-            let row = |number| Command::Copy {
-                from: from.skip(number * from_pitch),
-                to: to.skip(number * to_pitch),
-                bytes,
-            };
-            // SAFETY: the rows are inside two disjoint regions, whose uses `submit` orders and whose
-            // memory it keeps alive.
-            unsafe {
-                if count == 1 || [from_pitch, to_pitch] == [bytes; 2] {
-                    submission
-                        .enqueue_all(is_pinned, [Command::Copy { from, to, bytes: count * bytes }])
-                } else if deferred.native().takes_rows(&rows) {
-                    submission.enqueue_all(is_pinned, [Command::Rows(rows)])
-                } else {
-                    submission.enqueue_all(is_pinned, (0..count).map(row))
-                }
-            }
+        let is_whole = target.memory.region().is_some_and(|it| it.bytes.len() == count * bytes);
+        let intent = if is_whole { Intent::Replace } else { Intent::Update };
+        let is_pinned = [&source, &target]
+            .iter()
+            .all(|it| it.memory.region().is_some_and(|it| it.placement() == Placement::Host));
+        let (mut uses, mut pending) = (ArrayVec::<_, 2>::new(), PendingTransfers::default());
+        for (side, intent) in [(&source, Intent::Read), (&target, intent)] {
+            let find = |region: &'a Region| region.address_on(self.ordered(), intent, &mut pending);
+            uses.extend(side.memory.use_on(self, intent, find)?);
+        }
+        let [from, to] = [&source, &target].map(|it| it.memory.address.get().skip(it.start));
+        let rows =
+            Rows { from, to, from_pitch: source.pitch, to_pitch: target.pitch, bytes, count };
+        self.submit("copy", &uses, pending, |submission| match count * bytes {
+            0 => Ok(()),
+            // SAFETY: `submit` orders the uses of buffers and keeps their memory alive. Whoever borrowed other
+            // memory promised as much.
+            _ => unsafe { submission.copy_rows(rows, is_pinned) },
         })
     }
 }

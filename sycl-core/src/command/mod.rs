@@ -22,4 +22,4 @@ mod queue;
 mod task;
 
 pub use self::{argument::*, kernel::*, queue::*, task::*};
-pub(crate) use self::{graph::*, launch::*};
+pub(crate) use self::{copies::Pitched, graph::*, launch::*};

@@ -84,7 +84,7 @@ impl KernelTable {
                     || can_gain())
                 && !has_image();
             let plan = program.plan.for_dialect(&program.info, device.native().target().dialect);
-            is_specialized.then(|| Forms::new(plan.variant))
+            is_specialized.then(|| Forms::new(plan))
         })
     }
 }

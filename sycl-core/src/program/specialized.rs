@@ -8,7 +8,7 @@
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use sycl_abi::arguments::Word;
-use sycl_abi::plan::Variant;
+use sycl_abi::plan::LaunchPlan;
 use sycl_compiler::diagnostics::warn;
 use sycl_compiler::environment::variable;
 use sycl_compiler::passes::{Facts, Input};
@@ -54,8 +54,8 @@ pub(crate) type FormId = Option<usize>;
 
 /// The specialised forms of one program, for one device and context.
 pub(crate) struct Forms {
-    /// The variant that a launch lays out its words for.
-    pub variant: Variant,
+    /// The general plan for the device's dialect, by which a launch lays out its words.
+    pub plan: LaunchPlan,
     /// A form is `None` if the driver could not build it.
     built: [OnceLock<Option<Built>>; MAX_FORMS],
     drafts: Mutex<Vec<KnownDraft>>,
@@ -93,7 +93,7 @@ impl KnownDraft {
     }
 
     fn has_shape(&self, words: &[Word]) -> bool {
-        self.draft.iter().flat_map(|it| &it.fixed).all(|&(number, bits)| words[number].bits == bits)
+        self.draft.as_ref().is_none_or(|it| it.has_shape(|number| words[number].bits))
     }
 
     fn inputs_in(&self, words: &[Word]) -> impl Iterator<Item = u64> {
@@ -102,8 +102,8 @@ impl KnownDraft {
 }
 
 impl Forms {
-    pub fn new(variant: Variant) -> Self {
-        Self { variant, built: Default::default(), drafts: Mutex::default() }
+    pub fn new(plan: LaunchPlan) -> Self {
+        Self { plan, built: Default::default(), drafts: Mutex::default() }
     }
 
     pub fn get(&self, form: usize) -> Option<&Built> {

@@ -5,13 +5,15 @@ use std::cell::OnceCell;
 
 use arrayvec::ArrayVec;
 use sycl_abi::arguments::MAX_PARAMS;
+use sycl_abi::layout::Layout;
 use sycl_abi::{ParamInfo, ParamKind};
 use sycl_kernel::KernelId;
 
 use super::element::TypeCode;
 use super::parts::Part;
+use super::view::{Origin, is_flat};
 use crate::backend::{Address, Errc, Error, Handle, Result};
-use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue};
+use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue, overlapping};
 use crate::memory::{Intent, Region};
 use crate::order::Event;
 use crate::program::{KernelDescription, free_group_size};
@@ -28,6 +30,8 @@ pub enum Given<'a> {
     Pointer(Handle),
     /// The driver's handle for memory that has room for the elements.
     Native(Handle),
+    /// A strided array. The argument's `len` is ignored.
+    View(Origin<'a>, &'a Layout),
     Local,
 }
 
@@ -60,7 +64,7 @@ impl Argument<'_> {
                 home if part.0.context().has_pointers() => (0, home.pointer(), self.bytes()),
                 home => (home.memory, home.offset, self.bytes()),
             },
-            Given::Value(_) | Given::Local => (0, 0, 0),
+            Given::Value(_) | Given::View(..) | Given::Local => (0, 0, 0),
         };
         Footprint { object, start, end: start.saturating_add(bytes), is_written }
     }
@@ -77,6 +81,8 @@ impl Argument<'_> {
                 return Some(Flaw::Kind);
             }
             _ if self.is_read_only && kind.writes() => return Some(Flaw::ReadOnly),
+            (Given::View(..), _) => self.element_size,
+            (_, ParamKind::NdSlice | ParamKind::NdScatter) => return Some(Flaw::Kind),
             _ => self.element_size,
         };
         if given != size {
@@ -136,6 +142,7 @@ impl Flaw {
                 ParamKind::Value => "a value",
                 ParamKind::Local => "local memory",
                 ParamKind::Objects => "objects, which only Rust can make",
+                ParamKind::NdSlice | ParamKind::NdScatter => "a view, with extents and strides",
                 _ => "a buffer or a pointer",
             }),
             Self::ReadOnly => takes("memory that it may write"),
@@ -216,17 +223,48 @@ impl Queue {
         for (index, ((param, wanted), argument)) in typed.zip(arguments).enumerate() {
             let (argument, refuse) = (argument?, |flaw: Flaw| refuse(flaw.explain(id, index)));
             argument.flaw(param, wanted).map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
+            if let Given::View(origin, layout) = argument.given {
+                let (view, footprint) =
+                    self.erase_view((id, index), (origin, layout), argument, &arena)?;
+                footprints.push(footprint);
+                erased.push(view);
+                continue;
+            }
             footprints
                 .push(argument.footprint(self.context().has_pointers(), param.kind().writes()));
             erased.push(self.erase(param, argument, &arena, refuse)?);
         }
         if let Some((written, other)) = clash(&footprints) {
-            let [written, other] = [written, other].map(|index| params[index].name());
-            return Err(refuse(format!(
-                "it writes `{written}`, which overlaps `{other}`. Give each memory of its own."
-            )));
+            return Err(refuse(overlapping(&params[written], &params[other], "overlaps").1));
         }
         self.launch_entry(entry, extents, group, &erased)
+    }
+
+    /// Erases the view that is given for a kernel's parameter. If it stays a view its footprint is empty, since
+    /// the launch then compares its elements with all other arguments.
+    #[inline(never)]
+    fn erase_view<'a>(
+        &self,
+        (kernel, index): (KernelId, usize),
+        (origin, layout): (Origin<'a>, &'a Layout),
+        view: Argument<'a>,
+        arena: &'a RegionArena,
+    ) -> Result<(Erased<'a>, Footprint)> {
+        let (param, has_pointers) = (&kernel.info().params()[index], self.context().has_pointers());
+        let refuse = |why| self.cannot_launch(kernel.info(), (Errc::KernelArgument, why));
+        let unsuited = |why| refuse(format!("`{}` {why}", param.name()));
+        let (run, skipped, first) = origin.run(layout, view).map_err(unsuited)?;
+        let is_flat = is_flat(param, layout).map_err(unsuited)?;
+        let whole = run.footprint(has_pointers, param.kind().writes());
+        let erased = self.erase(param, run, arena, |flaw| refuse(flaw.explain(kernel, index)))?;
+        erased.memory().inspect(|it| it.address.set(it.address.get().skip(skipped)));
+        let start = whole.start.saturating_add(skipped);
+        Ok(match erased {
+            Erased::Memory(memory) if !is_flat => {
+                (Erased::View(memory, first, layout), Footprint { start, end: start, ..whole })
+            }
+            flat => (flat, Footprint { start, end: whole.end.saturating_add(skipped), ..whole }),
+        })
     }
 
     #[inline(always)]
@@ -242,6 +280,7 @@ impl Queue {
         let (memory, position) = match argument.given {
             Given::Value(bytes) => return Ok(Erased::Value(bytes)),
             Given::Local => return Ok(Erased::Local { len, align }),
+            Given::View(..) => unreachable!("a view is erased as the run of memory that holds it"),
             Given::Buffer(Part(region)) => {
                 let region = match region {
                     Cow::Borrowed(whole) => whole,
@@ -297,6 +336,11 @@ impl Queue {
             bound = match argument.given {
                 Given::Value(bytes) => bound.bytes(bytes),
                 Given::Local => bound.local_bytes(argument.bytes()),
+                Given::View(..) => {
+                    let why = "only a Rust kernel takes a view. Give its memory, extents and strides \
+                               as arguments of their own.";
+                    return Err(kernel.cannot_launch((Errc::KernelArgument, why.into())));
+                }
                 Given::Buffer(ref part) => {
                     bound.erased(MemoryArgument::of_region(&part.0, 0), intent)
                 }

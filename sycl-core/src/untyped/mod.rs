@@ -10,11 +10,14 @@ mod launch;
 mod parts;
 mod pointers;
 mod transfers;
+mod view;
 
 pub use element::TypeCode;
 pub use graph::Recording;
 pub use launch::{Argument, Given, Launchable};
 pub use parts::{Part, Used};
+pub use sycl_abi::layout::Layout;
+pub use view::Origin;
 
 pub use crate::command::BufferAccess;
 pub use crate::program::StoredKernel;

@@ -3,13 +3,30 @@
 use std::ptr;
 
 use bytemuck::Pod;
+use sycl_abi::layout::Layout;
+use sycl_abi::overlap::Footprint;
 
-use crate::backend::{Address, Command, Errc, Error, Handle, Placement, Result};
+use crate::backend::{Address, Command, Errc, Error, Handle, Placement, Result, Rows};
 use crate::command::{Queue, fill};
 use crate::memory::PendingTransfers;
 use crate::order::Event;
 
 impl Queue {
+    /// Where the driver finds the source and the target of a copy, each of which is a pointer and its bytes. `None` if
+    /// the host must copy.
+    fn sides_of_a_copy(&self, runs: [(Handle, usize); 2]) -> Result<Option<[Address; 2]>> {
+        let [source, target] = runs.map(|(pointer, bytes)| self.context().locate(pointer, bytes));
+        let bare @ [from, to] = runs.map(|run| Address::on_host(run.0));
+        Ok(match (source?, target?) {
+            (Some(source), Some(target)) => Some([source, target]),
+            // A pointer that is not ours may be the application's shared virtual memory, which the driver
+            // copies only if both sides are bare pointers.
+            _ if self.device().has_pointers_to(Placement::Device) => Some(bare),
+            (None, None) => None,
+            (source, target) => Some([source.unwrap_or(from), target.unwrap_or(to)]),
+        })
+    }
+
     /// Copies between any two kinds of memory, the host's ordinary one included.
     ///
     /// # Safety
@@ -22,17 +39,7 @@ impl Queue {
             let message = "cannot copy between runs that overlap. Copy through other memory.";
             return Err(Error::of(self.backend(), Errc::Invalid, message));
         }
-        let (source, target) =
-            (self.context().locate(from, bytes)?, self.context().locate(to, bytes)?);
-        let is_foreign = source.is_none() || target.is_none();
-        // A pointer that is not ours may be the application's shared virtual memory, which the driver
-        // copies only if both sides are bare pointers.
-        let (source, target) = match is_foreign && self.device().has_pointers_to(Placement::Device)
-        {
-            true => (Some(Address::on_host(from)), Some(Address::on_host(to))),
-            false => (source, target),
-        };
-        if source.is_none() && target.is_none() {
+        let Some([from, to]) = self.sides_of_a_copy([(from, bytes), (to, bytes)])? else {
             return self.host_task((), move |()| {
                 let (from, to) =
                     (ptr::with_exposed_provenance(from), ptr::with_exposed_provenance_mut(to));
@@ -40,12 +47,65 @@ impl Queue {
                 unsafe { ptr::copy_nonoverlapping::<u8>(from, to, bytes) };
                 Ok(())
             });
-        }
-        let (from, to) =
-            (source.unwrap_or(Address::on_host(from)), target.unwrap_or(Address::on_host(to)));
+        };
         // SAFETY: the caller's promise.
         self.submit("copy", &[], PendingTransfers::default(), |it| unsafe {
             it.deferred.enqueue(Command::Copy { from, to, bytes })
+        })
+    }
+
+    /// As [`Queue::memcpy`], for `height` rows of `width` bytes. A pitch is the bytes from one row to the next.
+    ///
+    /// # Safety
+    /// As for [`Queue::memcpy`], for each row.
+    #[doc(hidden)]
+    pub unsafe fn memcpy_2d(
+        &self,
+        (to, to_pitch): (Handle, usize),
+        (from, from_pitch): (Handle, usize),
+        width: usize,
+        height: usize,
+    ) -> Result<Event> {
+        let refuse = |why: &str| {
+            let message = format!(
+                "cannot copy {height} rows of {width} bytes from a pitch of {from_pitch} to one of \
+                 {to_pitch}: {why}"
+            );
+            Error::of(self.backend(), Errc::Invalid, message)
+        };
+        if width > to_pitch.min(from_pitch) {
+            return Err(refuse(
+                "a row is longer than its pitch. Check the order of the arguments.",
+            ));
+        } else if width == 0 || height == 0 {
+            return self.marker();
+        }
+        let side = |start: Handle, pitch: usize| {
+            let layout =
+                Layout::new(&[height, width], &[pitch.try_into().unwrap_or(isize::MAX), 1]);
+            let span = layout.span(1).ok().filter(|it| start.checked_add(it.len).is_some());
+            let span = span.ok_or_else(|| refuse("no memory is so large. Check the sizes."))?;
+            Ok::<_, Error>((Footprint { start, element_size: 1, layout }, (start, span.len)))
+        };
+        let ((read, source), (written, target)) = (side(from, from_pitch)?, side(to, to_pitch)?);
+        if written.overlaps(&read) != Some(false) {
+            return Err(refuse("the rows overlap. Copy through other memory."));
+        }
+        let Some([from, to]) = self.sides_of_a_copy([source, target])? else {
+            return self.host_task((), move |()| {
+                for row in 0..height {
+                    let from = ptr::with_exposed_provenance(from + row * from_pitch);
+                    let to = ptr::with_exposed_provenance_mut(to + row * to_pitch);
+                    // SAFETY: the caller's promise, and the rows are apart.
+                    unsafe { ptr::copy_nonoverlapping::<u8>(from, to, width) };
+                }
+                Ok(())
+            });
+        };
+        let rows = Rows { from, to, from_pitch, to_pitch, bytes: width, count: height };
+        // SAFETY: the caller's promise, and the rows are apart.
+        self.submit("copy", &[], PendingTransfers::default(), |it| unsafe {
+            it.copy_rows(rows, false)
         })
     }
 

@@ -88,6 +88,9 @@ typedef void sycl_object_t;
 // Only for `sycl_queue_interop_task`: the task gets an address on the host, and not native memory.
 #define SYCL_ACCESS_ON_HOST 4
 
+// The most dimensions of a view.
+#define SYCL_MAX_VIEW_DIMENSIONS 4
+
 // What a call returns: success, or one of SYCL's error codes. A later release may have more.
 typedef int32_t sycl_status_t;
 
@@ -204,6 +207,23 @@ typedef struct sycl_task_t {
   const struct sycl_access_t *accesses;
   size_t access_count;
 } sycl_task_t;
+
+// A strided array, whose element `[i, j]` is `i * strides[0] + j * strides[1]` elements after its first. A Rust kernel
+// takes it for an `NdSlice`, an `NdScatter`, own elements or own rows, and for any other memory if it is row-major
+// with no gaps. A view that is written must not overlap itself or another argument. This struct never grows.
+typedef struct sycl_view_t {
+  // `SYCL_ARGUMENT_BUFFER`, `SYCL_ARGUMENT_POINTER` or `SYCL_ARGUMENT_NATIVE`.
+  sycl_argument_kind_t kind;
+  // As for an argument of that kind. A pointer is that of the first element, whose indices are all zero.
+  const void *data;
+  // The elements before the first, in a buffer or in native memory. It is zero for a pointer.
+  size_t offset;
+  // From 1 to 4. Only so many extents and strides count.
+  size_t dimensions;
+  size_t extents[SYCL_MAX_VIEW_DIMENSIONS];
+  // In elements. A stride may be negative, and in a view that is only read it may be zero.
+  ptrdiff_t strides[SYCL_MAX_VIEW_DIMENSIONS];
+} sycl_view_t;
 
 // From here on the numbers are of a device, and mean what SYCL's descriptors of these names do. One that
 // the driver does not tell gives SYCL_ERROR_FEATURE_NOT_SUPPORTED.
@@ -414,6 +434,9 @@ typedef struct sycl_task_t {
 
 // Nothing. Each work-group gets `count` elements of local memory.
 #define SYCL_ARGUMENT_LOCAL 5
+
+// The address of a `sycl_view_t`, which is read during the call. `count` is 1.
+#define SYCL_ARGUMENT_VIEW 6
 
 // Only from `sycl_get_placement`.
 #define SYCL_PLACEMENT_UNKNOWN 0
@@ -753,8 +776,8 @@ sycl_status_t sycl_bundle_get_kernel(const sycl_bundle_t *bundle,
 // here, and a fault comes later: from the event, from the queue, or from a read of a buffer that it wrote.
 //
 // # Safety
-// - Borrowed memory has its `count` elements, and stays valid and free of conflicting uses until the
-//   launch has finished. In a graph that is after the last replay.
+// - Borrowed memory has its `count` elements, or a view's, and stays valid and free of conflicting uses until
+//   the launch has finished. In a graph that is after the last replay.
 // - A kernel that is not Rust's gets the types of its parameters, stays inside its memory, and has no race.
 sycl_status_t sycl_queue_launch(const sycl_queue_t *queue,
                                 const struct sycl_launch_t *launch,
@@ -1038,6 +1061,20 @@ sycl_status_t sycl_queue_interop_task(const sycl_queue_t *queue,
 sycl_status_t sycl_queue_native_command(const sycl_queue_t *queue,
                                         const struct sycl_task_t *task,
                                         sycl_event_t **event);
+
+// As `sycl_queue_memcpy`, for `height` rows of `width` bytes. A pitch is the bytes from one row to the next. The two
+// sides may be parts of one array, if they share no byte.
+//
+// # Safety
+// As for `sycl_queue_memcpy`, for each row.
+sycl_status_t sycl_queue_memcpy_2d(const sycl_queue_t *queue,
+                                   void *to,
+                                   size_t to_pitch,
+                                   const void *from,
+                                   size_t from_pitch,
+                                   size_t width,
+                                   size_t height,
+                                   sycl_event_t **event);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,6 +10,7 @@ use super::buffer::part;
 use super::handle::*;
 use super::status::sycl_status_t;
 use super::vendor;
+use super::view::given_view;
 
 /// The most arguments in one launch.
 pub const SYCL_MAX_ARGUMENTS: usize = 128;
@@ -27,6 +28,8 @@ pub const SYCL_ARGUMENT_POINTER: sycl_argument_kind_t = 3;
 pub const SYCL_ARGUMENT_NATIVE: sycl_argument_kind_t = 4;
 /// Nothing. Each work-group gets `count` elements of local memory.
 pub const SYCL_ARGUMENT_LOCAL: sycl_argument_kind_t = 5;
+/// The address of a `sycl_view_t`, which is read during the call. `count` is 1.
+pub const SYCL_ARGUMENT_VIEW: sycl_argument_kind_t = 6;
 
 /// A flag of an argument: the kernel must not write the memory. A Rust kernel that would is refused.
 pub const SYCL_ARGUMENT_READ_ONLY: u32 = 1;
@@ -130,6 +133,7 @@ unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argum
                 Given::Native(vendor::memory_of_size(queue, data.expose_provenance(), bytes)?)
             }
             SYCL_ARGUMENT_LOCAL => Given::Local,
+            SYCL_ARGUMENT_VIEW => given_view(queue, argument)?,
             _ => return Err(unknown("kind", kind)),
         }
     };
@@ -180,8 +184,8 @@ unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
 /// here, and a fault comes later: from the event, from the queue, or from a read of a buffer that it wrote.
 ///
 /// # Safety
-/// - Borrowed memory has its `count` elements, and stays valid and free of conflicting uses until the
-///   launch has finished. In a graph that is after the last replay.
+/// - Borrowed memory has its `count` elements, or a view's, and stays valid and free of conflicting uses until
+///   the launch has finished. In a graph that is after the last replay.
 /// - A kernel that is not Rust's gets the types of its parameters, stays inside its memory, and has no race.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sycl_queue_launch(

@@ -32,7 +32,7 @@ pub(super) fn placement_of(placement: sycl_placement_t) -> Result<Placement> {
 }
 
 /// The address, which may be null only if there are no bytes.
-fn address(pointer: *const c_void, bytes: usize, name: &str) -> Result<usize> {
+pub(super) fn address(pointer: *const c_void, bytes: usize, name: &str) -> Result<usize> {
     let address =
         given(Some(pointer.expose_provenance()).filter(|&it| it != 0 || bytes == 0), name)?;
     let is_possible = address.checked_add(bytes).is_some() && isize::try_from(bytes).is_ok();

@@ -27,4 +27,5 @@ pub mod queue;
 pub mod recording;
 pub mod status;
 pub mod task;
+pub mod view;
 pub mod wording;

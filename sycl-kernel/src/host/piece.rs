@@ -2,14 +2,17 @@
 //!
 //! A piece is cut into *runs*, each of which is a plain counted loop that the compiler can vectorise. A run is
 //! usually part of one row. Short rows would not fill a vector, so there a run spans many.
+//! Views whose rows are not contiguous get a loop of their own, so that the others know their last strides.
 
 use std::ops::Range;
 
 use sycl_abi::ParamKind;
-use sycl_abi::arguments::{Argument, Word};
+use sycl_abi::arguments::Word;
+use sycl_abi::plan::Variant;
 use sycl_compiler::ir::SUM_BLOCK;
 
-use super::{Coordinates, Role, reduce, unpack};
+use super::words::takes_views;
+use super::{Axes, Coordinates, Role, Spacing, reduce, unpack};
 use crate::entry::Kernel;
 use crate::lanes::Accumulator;
 use crate::param::ParamList;
@@ -31,59 +34,93 @@ const FEW_LANES: usize = 64;
 /// the lanes are scalar, so it has longer rounds.
 const MANY_LANES: usize = 256;
 
-type PieceFn = unsafe fn(&[Word], usize, Range<usize>);
+/// The loops. `BY_ROWS` needs contiguous rows, and `ACROSS_ROWS` needs short ones with no gaps between them.
+const BY_ROWS: u8 = 0;
+const ACROSS_ROWS: u8 = 1;
+const BY_STRIDES: u8 = 2;
+
+type PieceFn = unsafe fn(&[Word], Variant, usize, Range<usize>);
 type State<K> = <<K as Kernel>::Params as ParamList>::State;
 type Lanes<K, const LANES: usize> = <<K as Kernel>::Params as ParamList>::Lanes<LANES>;
 
 /// # Safety
 /// As for [`super::run`].
 #[inline]
-pub(super) unsafe fn run<K: Kernel>(words: &[Word], piece: usize, items: Range<usize>) {
-    // Other kernels get no second loop, since they see one long row unless they have a view.
-    if const { matches!(K::INFO.dimensions(), Some(2..)) } {
-        let (state, launch) = unpack::<K>(words);
-        let columns = launch.get(Argument::Columns);
-        let is_short =
-            columns <= if const { has_slices::<K>() } { SHORT_INDEXED_ROW } else { SHORT_ROW };
-        if is_short && !K::Params::has_gaps(&state, columns) {
-            // SAFETY: the caller's promise, and the rows are as this loop needs them.
-            return unsafe { widest::<K, true>()(words, piece, items) };
+pub(super) unsafe fn run<K: Kernel>(
+    words: &[Word],
+    variant: Variant,
+    piece: usize,
+    items: Range<usize>,
+) {
+    // Other kernels get no loop across rows, since they see one long row unless they have a view.
+    let has_rows = const { matches!(K::INFO.dimensions(), Some(2..)) };
+    // SAFETY: the caller's promise, and the views are as the chosen loop needs them.
+    unsafe {
+        if has_rows || variant != Variant::PLAIN {
+            let (state, _, range @ [.., columns]) = unpack::<K>(words, variant);
+            let spacing = K::Params::spacing(&state, range);
+            let short = if const { has_slices::<K>() } { SHORT_INDEXED_ROW } else { SHORT_ROW };
+            if const { matches!(K::INFO.dimensions(), Some(2..)) }
+                && spacing == Spacing::Dense
+                && columns <= short
+            {
+                return widest::<K, ACROSS_ROWS>()(words, variant, piece, items);
+            }
+            let is_column = spacing == Spacing::Pitched && columns == 1;
+            if const { takes_views::<K>() } && (spacing == Spacing::Strided || is_column) {
+                return run_strided::<K>(words, variant, piece, items);
+            }
         }
+        widest::<K, BY_ROWS>()(words, variant, piece, items);
     }
-    // SAFETY: the caller's promise.
-    unsafe { widest::<K, false>()(words, piece, items) }
 }
 
 const fn has_slices<K: Kernel>() -> bool {
-    K::INFO.count(ParamKind::Slice) > 0
+    K::INFO.count(ParamKind::Slice) + K::INFO.count(ParamKind::NdSlice) > 0
 }
 
 /// The loop with the widest vectors that the processor has. Without optimisation rustc vectorises nothing, so
 /// it is spared the other loops.
-fn widest<K: Kernel, const SPANS_ROWS: bool>() -> PieceFn {
+fn widest<K: Kernel, const LOOP: u8>() -> PieceFn {
     #[cfg(target_arch = "x86_64")]
     if const { K::IS_OPTIMISED }
-        && let Some(vectorised) = x86::widest::<K, SPANS_ROWS>()
+        && let Some(vectorised) = x86::widest::<K, LOOP>()
     {
         return vectorised;
     }
-    run_piece::<K, SPANS_ROWS>
+    run_piece::<K, LOOP>
+}
+
+/// This loop is compiled only for the baseline, since it can seldom load a vector, and each copy slows the build.
+///
+/// # Safety
+/// As for [`super::run`].
+#[inline(never)]
+unsafe fn run_strided<K: Kernel>(
+    words: &[Word],
+    variant: Variant,
+    piece: usize,
+    items: Range<usize>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe { run_piece::<K, BY_STRIDES>(words, variant, piece, items) }
 }
 
 /// # Safety
-/// As for [`super::run`]. With `SPANS_ROWS`, the rows are short and have no gaps.
+/// As for [`super::run`], and the views are as the `LOOP` needs them.
 #[inline(always)]
-unsafe fn run_piece<K: Kernel, const SPANS_ROWS: bool>(
+unsafe fn run_piece<K: Kernel, const LOOP: u8>(
     words: &[Word],
+    variant: Variant,
     piece: usize,
     items: Range<usize>,
 ) {
     // SAFETY: the caller's promise.
     unsafe {
         if const { has_slices::<K>() } {
-            run_in_lanes::<K, SPANS_ROWS, MANY_LANES>(words, piece, items);
+            run_in_lanes::<K, LOOP, MANY_LANES>(words, variant, piece, items);
         } else {
-            run_in_lanes::<K, SPANS_ROWS, FEW_LANES>(words, piece, items);
+            run_in_lanes::<K, LOOP, FEW_LANES>(words, variant, piece, items);
         }
     }
 }
@@ -91,59 +128,77 @@ unsafe fn run_piece<K: Kernel, const SPANS_ROWS: bool>(
 /// # Safety
 /// As for [`run_piece`].
 #[inline(always)]
-unsafe fn run_in_lanes<K: Kernel, const SPANS_ROWS: bool, const LANES: usize>(
+unsafe fn run_in_lanes<K: Kernel, const LOOP: u8, const LANES: usize>(
     words: &[Word],
+    variant: Variant,
     piece: usize,
     items: Range<usize>,
 ) {
-    let (mut state, launch) = unpack::<K>(words);
+    let (mut state, launch, range) = unpack::<K>(words, variant);
     let mut lanes = Lanes::<K, LANES>::new();
     // SAFETY: the caller's promise, and each position comes up once.
     unsafe {
-        let range = launch.extents(Argument::EXTENTS);
-        if SPANS_ROWS {
-            across_rows::<K, LANES>(&mut state, &mut lanes, range, &items);
+        if const { LOOP == ACROSS_ROWS } {
+            across_rows::<K, LANES>(&mut state, &mut lanes, [range[1], range[2], range[3]], &items);
         } else {
-            by_rows::<K, LANES>(&mut state, &mut lanes, range, &items);
+            by_rows::<K, LOOP, LANES>(&mut state, &mut lanes, range, &items);
         }
         lanes.gather(&mut state, items.len().min(LANES));
         reduce::<K>(&mut state, &launch, Role::Piece(piece));
     }
 }
 
+/// Each run is part of a row. But with `BY_STRIDES`, the runs of a range with one column go down that column.
+///
 /// # Safety
-/// The state is that of a checked launch of this range, and nothing else runs these work-items.
+/// The state is that of a checked launch of this range, with views as the `LOOP` needs them, and nothing else runs
+/// these work-items.
 #[inline(always)]
-unsafe fn by_rows<K: Kernel, const LANES: usize>(
+unsafe fn by_rows<K: Kernel, const LOOP: u8, const LANES: usize>(
     state: &mut State<K>,
     lanes: &mut Lanes<K, LANES>,
-    range: [usize; 3],
+    range: Axes<usize>,
     items: &Range<usize>,
 ) {
-    let ([_, rows, columns], mut first) = (range, items.start);
-    let (mut row, mut column) = (first / columns, first % columns);
-    let (mut plane, mut row_in_plane) = (row / rows, row % rows);
+    let (goes_down, [_, of_item @ ..]) = (LOOP == BY_STRIDES && range[3] == 1, range);
+    let [_, planes, rows, columns] =
+        if goes_down { [1, range[0], range[1], range[2]] } else { range };
+    let (down, across) = (usize::from(goes_down), usize::from(!goes_down));
+    let split =
+        |all: usize, each: usize| if all < each { (0, all) } else { (all / each, all % each) };
+    let (mut first, (row, mut column)) = (items.start, split(items.start, columns));
+    let (plane, mut row) = split(row, rows);
+    let (mut volume, mut plane) = split(plane, planes);
     while first < items.end {
-        let len = (items.end - first).min(columns - column);
-        // SAFETY: the caller's promise.
-        unsafe {
-            run_items::<K, LANES, false>(
-                (state, lanes),
-                first - items.start,
-                len,
-                #[inline(always)]
-                |step| Coordinates {
-                    linear_id: first + step,
-                    element: [row, column + step],
-                    id: [plane, row_in_plane, column + step],
-                    range,
-                    context: None,
-                },
-            );
+        while first < items.end && row < rows {
+            let len = (items.end - first).min(columns - column);
+            let at = if goes_down { [plane, row, column, 0] } else { [volume, plane, row, column] };
+            // SAFETY: the caller's promise.
+            unsafe {
+                run_items::<K, LANES, LOOP>(
+                    (state, lanes),
+                    first - items.start,
+                    len,
+                    #[inline(always)]
+                    |step| {
+                        let element @ [_, id @ ..] =
+                            [at[0], at[1], at[2] + step * down, at[3] + step * across];
+                        Coordinates {
+                            linear_id: first + step,
+                            element,
+                            has_contiguous_rows: LOOP == BY_ROWS,
+                            id,
+                            range: of_item,
+                            context: None,
+                        }
+                    },
+                );
+            }
+            (first, row, column) = (first + len, row + 1, 0);
         }
-        (first, row, column, row_in_plane) = (first + len, row + 1, 0, row_in_plane + 1);
-        if row_in_plane == rows {
-            (plane, row_in_plane) = (plane + 1, 0);
+        (plane, row) = (plane + 1, 0);
+        if plane == planes {
+            (volume, plane) = (volume + 1, 0);
         }
     }
 }
@@ -171,7 +226,7 @@ unsafe fn across_rows<K: Kernel, const LANES: usize>(
         }
         // SAFETY: the caller's promise. Without gaps, a work-item's linear id is that of its elements.
         unsafe {
-            run_items::<K, LANES, true>(
+            run_items::<K, LANES, ACROSS_ROWS>(
                 (state, lanes),
                 first - items.start,
                 len,
@@ -188,7 +243,8 @@ unsafe fn across_rows<K: Kernel, const LANES: usize>(
                     };
                     Coordinates {
                         linear_id: first + step,
-                        element: [0, first + step],
+                        element: [0, 0, 0, first + step],
+                        has_contiguous_rows: true,
                         id: [
                             plane + later_planes,
                             row_in_plane + later_rows - in_later_planes,
@@ -213,7 +269,7 @@ unsafe fn across_rows<K: Kernel, const LANES: usize>(
 /// # Safety
 /// As for `Passing::at`, for the position of each step.
 #[inline(always)]
-unsafe fn run_items<'a, K: Kernel, const LANES: usize, const SPANS_ROWS: bool>(
+unsafe fn run_items<'a, K: Kernel, const LANES: usize, const LOOP: u8>(
     (state, lanes): (&mut State<K>, &mut Lanes<K, LANES>),
     earlier: usize,
     len: usize,
@@ -231,7 +287,7 @@ unsafe fn run_items<'a, K: Kernel, const LANES: usize, const SPANS_ROWS: bool>(
         let in_block = (earlier + done) % (LANES * SUM_BLOCK);
         let left = (len - done).min(LANES * SUM_BLOCK - in_block);
         let first_lane = in_block % LANES;
-        if const { LANES == FEW_LANES && !SPANS_ROWS } && first_lane == 0 && left >= LANES {
+        if const { LANES == FEW_LANES && LOOP == BY_ROWS } && first_lane == 0 && left >= LANES {
             // The compiler sees that nothing else can point at this copy.
             let mut own = *lanes;
             for _ in 0..left / LANES {
@@ -289,13 +345,13 @@ impl SmallDivisor {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::{Kernel, PieceFn, Range, Word, run_piece};
+    use super::{Kernel, PieceFn, Range, Variant, Word, run_piece};
 
     macro_rules! levels {
         ($($level:ident [$($feature:tt)+])*) => {
-            pub(super) fn widest<K: Kernel, const SPANS_ROWS: bool>() -> Option<PieceFn> {
+            pub(super) fn widest<K: Kernel, const LOOP: u8>() -> Option<PieceFn> {
                 $(if $(is_x86_feature_detected!($feature))&&+ {
-                    return Some($level::<K, SPANS_ROWS>);
+                    return Some($level::<K, LOOP>);
                 })*
                 None
             }
@@ -304,13 +360,14 @@ mod x86 {
                 /// # Safety
                 /// As for [`run_piece`], on a processor with these features.
                 $(#[target_feature(enable = $feature)])+
-                unsafe fn $level<K: Kernel, const SPANS_ROWS: bool>(
+                unsafe fn $level<K: Kernel, const LOOP: u8>(
                     words: &[Word],
+                    variant: Variant,
                     piece: usize,
                     items: Range<usize>,
                 ) {
                     // SAFETY: the caller's promise.
-                    unsafe { run_piece::<K, SPANS_ROWS>(words, piece, items) }
+                    unsafe { run_piece::<K, LOOP>(words, variant, piece, items) }
                 }
             )*
         };

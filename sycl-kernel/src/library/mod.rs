@@ -34,6 +34,7 @@ mod iterator;
 mod joining;
 mod math;
 mod memory;
+mod nd;
 mod option;
 mod protocol;
 mod range;
@@ -75,7 +76,7 @@ macro_rules! library {
 // The modules after the semicolon have no sibling that a twin must import.
 library! {
     any device float integer iterator option range slice;
-    adapters atomic collective group half joining math memory protocol skipping
+    adapters atomic collective group half joining math memory nd protocol skipping
 }
 
 /// The types that go with a number type in the signatures of its methods, such as `u32` and `[u8; 4]` for `f32`.

@@ -47,6 +47,7 @@ named! {
     [T] std::slice::ChunksExactMut<'_, T>, [T, const N: usize] std::array::IntoIter<T, N>,
     [T: crate::AtomicNumber] crate::Atomic<T>,
     [const D: usize] crate::Item<D>, [const D: usize] crate::NdItem<'_, D>,
+    [T, const D: usize] crate::NdSlice<'_, T, D>, [T, const D: usize] crate::NdScatter<'_, T, D>,
     [T] crate::Scatter<'_, T>, [T] crate::Local<'_, T>, [T, Op] crate::Reducer<T, Op>
 }
 

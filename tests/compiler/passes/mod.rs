@@ -34,6 +34,7 @@ mod sums;
 mod threading;
 mod trip_counts;
 mod unrolling;
+mod views;
 mod windows;
 mod work_mapping;
 mod zeroing;

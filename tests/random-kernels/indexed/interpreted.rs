@@ -95,16 +95,14 @@ impl IndexedKernel {
         let lacks_pointers = target.dialect == Dialect::OpenClC;
         let has_an_offset = trial.offsets.iter().any(|&it| it > 0);
         let variant =
-            Variant { is_pitched: trial.pitch.is_some() || lacks_pointers && has_an_offset };
+            if lacks_pointers && has_an_offset { Variant::PITCHED } else { trial.variant() };
         let program = (self.entry)().program(variant).expect("the kernel is accepted");
         let own_local_bytes = program.plan.own_local_bytes(trial.group.iter().product());
         let launch = trial.launch(&program.info, variant, own_local_bytes);
 
         let words = &launch.words[..];
-        let suits = |it: &Forms| {
-            it.variant == variant
-                && it.draft.fixed.iter().all(|&(number, bits)| words[number] == bits)
-        };
+        let suits =
+            |it: &Forms| it.variant == variant && it.draft.has_shape(|number| words[number]);
         let at = drafts.iter().position(suits).unwrap_or_else(|| {
             // As in the runtime, the later shapes share a draft.
             let launches = match drafts.len() {

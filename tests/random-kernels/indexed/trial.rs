@@ -116,6 +116,10 @@ impl Trial {
         Memory::new(start, self.lens[buffer] * SIZES[buffer], seed)
     }
 
+    pub fn variant(&self) -> Variant {
+        if self.pitch.is_some() { Variant::PITCHED } else { Variant::PLAIN }
+    }
+
     /// The launch with one thread for each work-item. The first `own_local_bytes` are the compiler's.
     pub fn launch(&self, info: &KernelInfo, variant: Variant, own_local_bytes: usize) -> Launch {
         let mut launch =
@@ -134,7 +138,7 @@ impl Trial {
             }
             let buffer = launch.buffers.len();
             let offset = self.offsets[buffer] * SIZES[buffer];
-            let skipped = if variant.is_pitched { offset } else { 0 };
+            let skipped = if variant.has_offsets() { offset } else { 0 };
             launch.buffers.push(self.memory(buffer, skipped));
             launch.words.extend(Arguments::of_param(param.kind(), variant).map(|it| match it {
                 Argument::Memory => 4096 + offset - skipped,
@@ -157,12 +161,12 @@ impl IndexedKernel {
     /// enough, or one of them is too short, or they are generous.
     pub fn trials(&self, seed: u64, rounds: usize) -> Vec<(Trial, Outcome)> {
         let (info, mut random, mut trials) = ((self.entry)().info(), Random::new(seed), Vec::new());
-        let unoptimised = Variant::ALL.map(|variant| {
+        let unoptimised = [Variant::PLAIN, Variant::PITCHED].map(|variant| {
             let elaborated = self.compiled().variant(variant).expect("the kernel is accepted");
             with_features(&elaborated.ir, &TargetInfo::new(Dialect::Cuda))
         });
         let expected = |trial: &Trial| {
-            let variant = Variant { is_pitched: trial.pitch.is_some() };
+            let variant = trial.variant();
             let launch = Launch { zeroes_local_memory: true, ..trial.launch(info, variant, 0) };
             match Outcome::of(launch, &unoptimised[variant.index()]) {
                 Ok(outcome) => Some(outcome),

@@ -98,8 +98,9 @@ fn each_form_instance_and_answer_gets_one_image() -> Outcome {
         // Each is plain and pitched.
         (mark::ID, 2),
         (generation::ID, 2),
-        (square::<f32>::ID, 2),
-        (square::<f64>::ID, 2),
+        // Own elements may be strided too.
+        (square::<f32>::ID, 3),
+        (square::<f64>::ID, 3),
         // With and without fp64, and sub-groups.
         (third::ID, 4),
         (lanes::ID, 4),
@@ -199,9 +200,9 @@ fn nvrtc_makes_ptx_and_cubins_with_no_contraction() -> Outcome {
     let kernels = [saxpy::ID, fast_saxpy::ID, third::ID, generation::ID];
     let bundle = build(&kernels, "nvptx64 sm_80 sm_90")?;
     // An sm_80 cubin runs on sm_89 too.
-    expect_images(&bundle, "nvidia_gpu_sm_80", ELF, &[(saxpy::ID, 2), (generation::ID, 2)]);
+    expect_images(&bundle, "nvidia_gpu_sm_80", ELF, &[(saxpy::ID, 3), (generation::ID, 2)]);
     expect_images(&bundle, "nvidia_gpu_sm_90", ELF, &[(third::ID, 1), (generation::ID, 1)]);
-    expect_images(&bundle, "nvptx64", b"//", &[(saxpy::ID, 2), (generation::ID, 2)]);
+    expect_images(&bundle, "nvptx64", b"//", &[(saxpy::ID, 3), (generation::ID, 2)]);
     let is_fused = |kernel| holds(images(&bundle, kernel, "nvptx64")[0], "fma.rn.f32");
     assert_eq!([saxpy::ID, fast_saxpy::ID].map(is_fused), [false, true]);
     let ptx = images(&bundle, third::ID, "nvptx64")[0];
@@ -242,7 +243,7 @@ fn hiprtc_makes_code_objects(variable: &str, targets: &[&str]) -> Outcome {
             let (offered, lacking) =
                 if target.contains("gfx9") { (wide, narrow) } else { (narrow, wide) };
             expect_images(&bundle, target, ELF, &[(offered, 1), (lacking, 0)]);
-            expect_images(&bundle, target, ELF, &[(saxpy::ID, 2), (third::ID, 1)]);
+            expect_images(&bundle, target, ELF, &[(saxpy::ID, 3), (third::ID, 1)]);
             assert!(holds(images(&bundle, third::ID, target)[0], &target["amd_gpu_".len()..]));
         }
         let unknown = "amd_gpu_gfx9900";
@@ -269,7 +270,7 @@ fn ocloc_leaves_out_what_a_gpu_cannot_run() -> Outcome {
     run_tool(std::process::Command::new("ocloc").arg("--help"))?;
     let (wide, narrow) = (square::<f64>::ID, exact_lanes::<8>::ID);
     let bundle = build(&[wide, narrow, third::ID, lanes::ID], "intel_gpu_pvc intel_gpu_acm_g10")?;
-    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(wide, 2), (narrow, 0), (third::ID, 4)]);
+    expect_images(&bundle, "intel_gpu_pvc", ELF, &[(wide, 3), (narrow, 0), (third::ID, 4)]);
     expect_images(&bundle, "intel_gpu_acm_g10", ELF, &[(wide, 0), (narrow, 2), (third::ID, 2)]);
     expect_images(&bundle, "intel_gpu_pvc", ELF, &[(lanes::ID, 2)]);
     let unknown = "intel_gpu_900_1_0";

@@ -22,6 +22,7 @@ tests! {
         the_c_interface_works,
         the_c_launchers_work,
         cpp_launches_kernels,
+        cpp_launches_on_views,
         cpp_handles_go_out_and_in,
         cpp_has_buffers_and_accessors,
         cpp_records_and_replays,
@@ -58,6 +59,11 @@ fn cpp_launches_kernels(queue: &Queue) -> Outcome {
 
 fn cpp_has_buffers_and_accessors(queue: &Queue) -> Outcome {
     run_on(queue, &Workshop::build("host_code.cpp", source!("host_code.cpp"), &[])?);
+    Ok(())
+}
+
+fn cpp_launches_on_views(queue: &Queue) -> Outcome {
+    run_on(queue, &Workshop::build("views.cpp", source!("views.cpp"), &[])?);
     Ok(())
 }
 

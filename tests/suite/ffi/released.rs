@@ -1,10 +1,10 @@
 //! A bundle file as the first release wrote it. Neither it nor its header may ever be written again.
 
 use sycl::prelude::*;
-use sycl::untyped::StoredKernel;
+use sycl::untyped::{Layout, StoredKernel};
 use sycl::{BundleFile, Target};
 
-use super::stored::launch;
+use super::stored::{launch, launch_on_views};
 use crate::harness::{Outcome, expect_error, in_child, need};
 
 tests! {
@@ -46,6 +46,20 @@ fn version_1_runs(queue: &Queue) -> Outcome {
         let (indices, from, to) = (words([1, 0, 1, 2])?, words([10, 20, 30, 40])?, words([0; 4])?);
         launch(queue, gather, &[&indices, &from, &to], 0)?;
         assert_eq!(to.cast::<u32>()?.to_vec()?, [20, 10, 0, 0]);
+        // The release's pitched code serves one axis with any stride, but not two.
+        let (every_other, all) = (Layout::new(&[2], &[2]), Layout::row_major(&[4]));
+        let views =
+            [(&indices, 1, every_other), (&from, 0, all), (&to, 3, Layout::new(&[2], &[-1]))];
+        launch_on_views(queue, gather, &[2], &views)?;
+        assert_eq!(to.cast::<u32>()?.to_vec()?, [20, 10, 30, 10]);
+        let (rows, columns) = (Layout::row_major(&[2, 2]), Layout::new(&[2, 2], &[1, 2]));
+        let transposing = launch_on_views(
+            queue,
+            gather,
+            &[4],
+            &[(&indices, 0, columns), (&from, 0, all), (&to, 0, rows)],
+        );
+        expect_error(transposing, Errc::Build, &["no code for such arguments", "Build it again"]);
         let faulty = launch(queue, gather, &[&indices, &from, &to], 2);
         expect_error(faulty, Errc::Kernel, &["tests/ffi/kernels.rs:15", "index"]);
         Ok(())
@@ -53,7 +67,7 @@ fn version_1_runs(queue: &Queue) -> Outcome {
     in_child(|child| child, body).map(drop)
 }
 
-fn takes_its_images(device: &Device) -> bool {
+pub fn takes_its_images(device: &Device) -> bool {
     match device.backend() {
         Backend::ExtOneapiCuda => device.platform().version() >= "CUDA 13",
         Backend::OpenCl => device.platform().name().starts_with("Intel"),

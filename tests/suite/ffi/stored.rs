@@ -1,13 +1,15 @@
 //! Kernels that a process knows only from a bundle file, as libsycl_ffi does.
 
 use sycl::prelude::*;
-use sycl::untyped::{Argument, Given, Launchable, Part, StoredKernel, TypeCode};
+use sycl::untyped::{Argument, Given, Launchable, Layout, Origin, Part, StoredKernel, TypeCode};
 use sycl::{BundleBuilder, CodeOrigin, KernelId, Target};
 
 use crate::harness::{Outcome, expect_error, in_child, need};
 
 tests! {
-    on_each_device: a_stored_kernel_gets_the_image_for_its_device_and_reports_faults;
+    on_each_device:
+        a_stored_kernel_gets_the_image_for_its_device_and_reports_faults,
+        a_stored_kernel_takes_views;
 }
 
 #[kernel]
@@ -50,6 +52,68 @@ fn launch_as(
     });
     // SAFETY: no other thread has the buffers.
     unsafe { queue.launch_untyped(&Launchable::Rust(kernel), (&[2], None), arguments)?.wait() }
+}
+
+/// Each view is of `u32`s in a buffer, and starts at the given element.
+pub fn launch_on_views(
+    queue: &Queue,
+    kernel: KernelId,
+    range: &[usize],
+    views: &[(&Buffer<u8>, usize, Layout)],
+) -> sycl::Result<()> {
+    let arguments = views.iter().map(|(buffer, first, layout)| {
+        Ok(Argument {
+            given: Given::View(Origin::Buffer(buffer, *first), layout),
+            len: 0,
+            element_size: 4,
+            element_type: TypeCode::UNKNOWN,
+            is_read_only: false,
+            overwrites: false,
+        })
+    });
+    // SAFETY: no other thread has the buffers.
+    unsafe { queue.launch_untyped(&Launchable::Rust(kernel), (range, None), arguments)?.wait() }
+}
+
+#[kernel]
+fn pick(item: Item<2>, from: NdSlice<u32, 3>, to: &mut u32) {
+    let [i, j] = item.id();
+    *to = from[[0, i, j]];
+}
+
+fn a_stored_kernel_takes_views(queue: &Queue) -> Outcome {
+    need(
+        super::released::takes_its_images(queue.device()),
+        "a driver that takes SPIR-V, or the PTX of CUDA 13",
+    )?;
+    let body = || {
+        let target = if queue.backend() == Backend::ExtOneapiCuda {
+            Target::NVPTX64
+        } else {
+            Target::SPIR64
+        };
+        // SAFETY: the builder wrote it.
+        unsafe { BundleBuilder::new().kernel(pick::ID).target(target).build()?.install() };
+        let stored = StoredKernel::all().next().unwrap();
+        assert_eq!(stored.description.signature(), "Item<2>, nd_slice<3> u32, element_mut u32");
+        let from = Buffer::<u8>::from_slice(queue, bytemuck::cast_slice(&[1_u32, 2, 3, 4]))?;
+        // These take the plain variant, the pitched one and the strided one.
+        for (strides, pitch, expected) in [
+            ([0, 2, 1], 2, [1, 2, 3, 4, 0]),
+            ([0, 2, 1], 3, [1, 2, 0, 3, 4]),
+            ([0, 1, 2], 3, [1, 3, 0, 2, 4]),
+        ] {
+            let to = Buffer::zeroed(queue, 20)?;
+            let views = [
+                (&from, 0, Layout::new(&[1, 2, 2], &strides)),
+                (&to, 0, Layout::new(&[2, 2], &[pitch, 1])),
+            ];
+            launch_on_views(queue, stored.id()?, &[2, 2], &views)?;
+            assert_eq!(to.cast::<u32>()?.to_vec()?, expected);
+        }
+        Ok(())
+    };
+    in_child(|child| child, body).map(drop)
 }
 
 fn a_stored_kernel_gets_the_image_for_its_device_and_reports_faults(queue: &Queue) -> Outcome {

@@ -19,6 +19,7 @@ pub mod reducers;
 pub mod refusals;
 pub mod shapes;
 pub mod tools;
+pub mod views;
 
 use sycl::prelude::*;
 

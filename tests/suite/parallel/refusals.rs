@@ -43,8 +43,8 @@ fn a_view_that_differs_from_the_range_is_refused(queue: &Queue) -> Outcome {
     let mut to = Buffer::zeroed(queue, 16)?;
     let launch = queue.parallel_for([3, 2], blend::bind(&from, &whole, to.view_mut(4, ..2, ..3)?));
     expect_error(launch, Errc::KernelArgument, &["`to` is a view of [2, 3]", "[3, 2]"]);
-    let launch = queue.parallel_for(6, crate::kernels::increment::bind(to.view_mut(4, ..2, ..3)?));
-    expect_error(launch, Errc::KernelArgument, &["a view of [2, 3]", "[6]"]);
+    let launch = queue.parallel_for(5, crate::kernels::increment::bind(to.view_mut(4, ..2, ..3)?));
+    expect_error(launch, Errc::KernelArgument, &["a view of [2, 3]", "[5]"]);
     assert_eq!(to.to_vec()?, [0; 16]);
     Ok(())
 }

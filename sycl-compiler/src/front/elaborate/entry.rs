@@ -7,7 +7,7 @@ use sycl_abi::KernelInfo;
 use sycl_abi::arguments::Argument;
 use sycl_abi::plan::Variant;
 
-use super::parameters::{Launch, Received, Reducer};
+use super::parameters::{Launch, Received, Reducer, Spacing};
 use super::value::Val;
 use super::{Elaborator, Outcome, reached};
 use crate::front::syntax::{Declaration, Implementation, Layout, Twin, Type, standard};
@@ -103,19 +103,31 @@ impl Elaborator {
         for (&extent, &index) in launch.extents.iter().zip(&id[..last]) {
             row = self.builder.multiply_add(row, extent, index);
         }
+        let start = |builder: &mut ir::Builder, spacing: &Spacing, len: Option<Value>| match spacing
+        {
+            Spacing::Dense => {
+                len.map_or(linear_id, |it| builder.binary(BinaryOp::Mul, linear_id, it))
+            }
+            Spacing::Pitch(pitch) => builder.multiply_add(row, *pitch, id[last]),
+            Spacing::Strides(strides) => {
+                let zero = builder.index(0);
+                id.iter()
+                    .zip(strides)
+                    .fold(zero, |sum, (&at, &by)| builder.multiply_add(at, by, sum))
+            }
+        };
         let mut arguments = Vec::new();
         for received in &launch.received {
             arguments.push(match *received {
                 Received::Item => item.clone(),
                 Received::Shared(ref value) => value.clone(),
-                Received::Element { ref first, pitch } => {
-                    let index = pitch
-                        .map_or(linear_id, |pitch| self.builder.multiply_add(row, pitch, id[last]));
+                Received::Element { ref first, ref spacing } => {
+                    let index = start(&mut self.builder, spacing, None);
                     let element = self.offset(first, index);
                     self.borrow(element)?
                 }
-                Received::Row { ref first, len } => {
-                    let start = self.builder.binary(BinaryOp::Mul, linear_id, len);
+                Received::Row { ref first, len, ref spacing } => {
+                    let start = start(&mut self.builder, spacing, Some(len));
                     Val::slice(self.offset(first, start), len)
                 }
             });
@@ -129,7 +141,7 @@ impl Elaborator {
         let (linear_id, count) =
             (self.builder.kernel.new_value(Scalar::U64), self.product(&launch.extents));
         for received in &launch.received {
-            if let Received::Element { first, pitch: None } = received {
+            if let Received::Element { first, spacing: Spacing::Dense } = received {
                 self.set_len(first, count);
             }
         }

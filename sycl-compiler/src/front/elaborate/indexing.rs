@@ -4,12 +4,13 @@
 //! borrowed `a` by then, whereas Rust's built-in indexing follows the references only after it has evaluated
 //! `i`.
 
+use std::ptr;
 use std::rc::Rc;
 
 use super::place::{Mutability, TypeKind};
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome};
-use crate::front::syntax::{Expr, FactId};
+use crate::front::syntax::{Expr, FactId, standard};
 use crate::ir::Value;
 
 /// A place, with the projections that lead to it from `root`. They can be applied again after an index has
@@ -69,6 +70,12 @@ impl Elaborator {
             {
                 let sequence = self.borrow(base)?;
                 self.call_library("slice_at", vec![sequence, index])?
+            }
+            (TypeKind::Declared(array), Val::Array(_))
+                if ptr::eq(array.declaration, &standard::ND_SLICE) =>
+            {
+                let array = self.borrow(base)?;
+                self.call_library("nd_at", vec![array, index])?
             }
             _ => {
                 self.index_calls += 1;

@@ -5,7 +5,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use sycl_abi::ParamKind;
-use sycl_abi::arguments::{Argument, Arguments, ValueWords};
+use sycl_abi::arguments::{Argument, Arguments, AxisWords, ValueWords};
 use sycl_abi::plan::{Variant, WIDEST_ACCESS};
 
 use super::print::PrintLog;
@@ -22,16 +22,27 @@ pub(super) enum Received {
     Item,
     /// A value that is the same for every work-item.
     Shared(Val),
-    /// A reference to the work-item's own element. In a view, `pitch` is the distance from one row to the next.
+    /// A reference to the work-item's own element.
     Element {
         first: Place,
-        pitch: Option<Value>,
+        spacing: Spacing,
     },
     /// A reference to the work-item's own slice of `len` elements.
     Row {
         first: Place,
         len: Value,
+        spacing: Spacing,
     },
+}
+
+/// How far apart the work-items' own elements or rows are.
+pub(super) enum Spacing {
+    /// They follow each other in the order of the work-items' linear ids.
+    Dense,
+    /// There are so many elements from one row of the range to the next.
+    Pitch(Value),
+    /// There is a stride for each axis of the range.
+    Strides(Vec<Value>),
 }
 
 pub(super) struct Reducer {
@@ -92,6 +103,15 @@ fn buffer_of(name: &'static str, layout: &Layout) -> BufferInfo {
         is_volatile: false,
         align: layout.align,
         len: None,
+        has_own_numbers: false,
+    }
+}
+
+/// Whether the type is a number, or a struct around just one, as an `f16` is.
+fn is_a_number(layout: &Layout) -> bool {
+    match &layout.parts {
+        Parts::Struct(_, fields) => matches!(&fields[..], [(_, only)] if is_a_number(only)),
+        other => matches!(other, Parts::Scalar(_)),
     }
 }
 
@@ -104,6 +124,7 @@ pub(super) fn shared_buffer_of(name: &'static str, scalar: Scalar) -> BufferInfo
         is_volatile: false,
         align: scalar.bytes(),
         len: None,
+        has_own_numbers: false,
     }
 }
 
@@ -175,6 +196,30 @@ impl Elaborator {
         if let Place::Memory(Address { region: Region::Global(buffer), .. }, _) = first {
             self.builder.kernel.buffers[*buffer].len = Some(len);
         }
+    }
+
+    /// Declares a parameter's [`AxisWords`], and returns its extents and its strides.
+    fn declare_axes(&mut self, words: AxisWords) -> [Vec<Value>; 2] {
+        [(words.extents, "extent"), (words.strides, "stride")]
+            .map(|(count, name)| (0..count).map(|_| self.word(Scalar::U64, name)).collect())
+    }
+
+    /// Makes an `NdSlice` or an `NdScatter`.
+    fn receive_array(&mut self, kind: ParamKind, first: Place, axes: [Vec<Value>; 2]) -> Outcome {
+        let [extents, mut strides] = axes;
+        let columns = extents[extents.len() - 1];
+        if strides.len() < extents.len() {
+            strides.push(self.builder.index(1));
+            if kind == ParamKind::NdSlice {
+                self.set_len(&first, columns);
+            }
+        }
+        let mut fields = vec![Val::slice(first, columns)];
+        for numbers in [extents, strides] {
+            fields.push(self.array_of(numbers.into_iter().map(Val::from).collect())?);
+        }
+        let declaration = if kind.writes() { &standard::ND_SCATTER } else { &standard::ND_SLICE };
+        Ok(Val::standard(declaration, fields))
     }
 
     fn receive_value(&mut self, name: &'static str, layout: &Layout) -> Outcome {
@@ -250,16 +295,33 @@ impl Elaborator {
             };
             let info = infos.next().expect("each bound parameter is described");
             let (name, kind) = (info.name(), info.kind());
-            let is_shared = matches!(kind, ParamKind::Scatter | ParamKind::Atomics);
-            let buffer = BufferInfo { is_shared, ..buffer_of(name, &layout) };
+            let is_shared =
+                matches!(kind, ParamKind::Scatter | ParamKind::NdScatter | ParamKind::Atomics);
+            let is_element = matches!(kind, ParamKind::Element | ParamKind::ElementMut);
+            let has_own_numbers = is_element && variant.has_offsets() && is_a_number(&layout);
+            let buffer = BufferInfo { is_shared, has_own_numbers, ..buffer_of(name, &layout) };
             let own = self.declare_arguments(Arguments::of_param(kind, variant), buffer, &layout);
+            let [extents, strides] =
+                self.declare_axes(AxisWords::of(&signature.info, info, variant));
+            self.builder
+                .kernel
+                .layout_words
+                .extend(strides.iter().filter(|_| variant.is_strided()));
+            let spacing = match own.get(Argument::Pitch) {
+                Some(pitch) => Spacing::Pitch(pitch),
+                None if strides.is_empty() => Spacing::Dense,
+                None => Spacing::Strides(strides.clone()),
+            };
             let slice_from = |first| Val::slice(first, own.word(Argument::Len));
             let received = match kind {
                 ParamKind::Element | ParamKind::ElementMut => {
-                    Received::Element { first: own.memory(), pitch: own.get(Argument::Pitch) }
+                    Received::Element { first: own.memory(), spacing }
                 }
                 ParamKind::Row => {
-                    Received::Row { first: own.memory(), len: own.word(Argument::Len) }
+                    Received::Row { first: own.memory(), len: own.word(Argument::Len), spacing }
+                }
+                ParamKind::NdSlice | ParamKind::NdScatter => {
+                    Received::Shared(self.receive_array(kind, own.memory(), [extents, strides])?)
                 }
                 ParamKind::Slice => {
                     self.set_len(&own.memory(), own.word(Argument::Len));
@@ -304,10 +366,18 @@ impl Elaborator {
             self.declare_arguments(Arguments::of_launch(&signature.info, variant), partials, &word);
         [launch.extents, launch.group_extents] = [Argument::EXTENTS, Argument::GROUP_EXTENTS]
             .map(|axes| axes.into_iter().filter_map(|axis| launch.own.get(axis)).collect());
+        launch.extents.splice(..0, launch.own.get(Argument::Volumes));
         if let Some(required) = signature.info.reqd_work_group_size() {
             launch.group_extents = required.iter().map(|&it| self.builder.index(it)).collect();
         }
         let kernel = &mut self.builder.kernel;
+        let is_pitched = |it| matches!(it, &Received::Element { spacing: Spacing::Pitch(_), .. });
+        if let [_, .., columns] = launch.extents[..]
+            && !signature.info.has_groups()
+            && launch.received.iter().any(is_pitched)
+        {
+            kernel.layout_words.push(columns);
+        }
         let later =
             Arguments::of_launch(&signature.info, variant).skip_while(|it| !it.may_change());
         kernel.known_arguments = kernel.parameters.len() - later.count();

@@ -41,6 +41,8 @@ declarations! {
     ITEM = struct Item { Item(linear_id id range) }
     ND_ITEM = struct NdItem { NdItem(global local group) }
     SCATTER = struct Scatter { Scatter(elements) }
+    ND_SLICE = struct NdSlice { NdSlice(elements extents strides) }
+    ND_SCATTER = struct NdScatter { NdScatter(elements extents strides) }
     LOCAL = struct Local { Local(elements) }
     REDUCER = struct Reducer { Reducer(value operation) }
     ARCHITECTURE = struct Architecture { Architecture(family number) }

@@ -3,10 +3,12 @@
 //!
 //! `work_mapping.rs` makes the loop over batches, and runs the work-items that are left over one by one.
 
+mod views;
 mod windows;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use views::{Rows, ViewRow};
 use windows::{Window, Windows};
 
 use super::duplicate::duplicate;
@@ -33,17 +35,25 @@ pub(super) fn coarsening_factor(kernel: &Kernel) -> usize {
     factor
 }
 
-/// A buffer of which each work-item uses the element at its own id, so that a batch's elements are a vector.
+/// A buffer of which each work-item uses the element at its own id, or its own element of a view, so that a batch's
+/// elements are a vector.
 struct Stream {
     scalar: Scalar,
     /// The number of scalars in an element, which is a power of two.
     width: usize,
-    /// The number of elements in the buffer.
-    len: Value,
+    place: Place,
     /// For the index of each access, the number of its scalar within the element.
     parts: HashMap<Value, usize>,
     is_read: bool,
     is_written: bool,
+}
+
+enum Place {
+    /// At the work-item's id, in a buffer with so many elements.
+    AtId {
+        len: Value,
+    },
+    InView(ViewRow),
 }
 
 impl Stream {
@@ -74,7 +84,14 @@ fn has_one_term(kernel: &Kernel, expressions: &Expressions<'_>, mut index: Value
 }
 
 /// It is `None` if the work-items loop, use atomics or fences, or store to anything but streams.
-fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Option<Accesses> {
+/// `takes_view` says whether a view's row may be a stream.
+fn accesses(
+    kernel: &Kernel,
+    expressions: &Expressions<'_>,
+    items: &Items,
+    takes_view: impl Fn(&ViewRow) -> bool,
+) -> Option<Accesses> {
+    let rows = Rows::of(kernel, items);
     // The values that are the same for every work-item, apart from constants.
     let mut uniform =
         HashSet::<Value>::from_iter(kernel.parameters.iter().filter_map(|it| match it {
@@ -109,15 +126,24 @@ fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Op
                     && (width as u64).is_power_of_two()
                     && width <= WIDEST_ACCESS as i64
         };
-        match (kernel.buffers[buffer].len, &index.terms[..]) {
+        let stream = match (kernel.buffers[buffer].len, &index.terms[..]) {
             (Some(len), &[(id, width)])
                 if id == items.id
                     && is_width(len, width)
                     && (0..width).contains(&index.constant) =>
             {
-                let (width, parts) = (width as usize, HashMap::new());
+                Some((width as usize, Place::AtId { len }))
+            }
+            _ => rows
+                .row(buffer, scalar, address.index, &index)
+                .filter(&takes_view)
+                .map(|it| (1, Place::InView(it))),
+        };
+        match stream {
+            Some((width, place)) => {
+                let parts = HashMap::new();
                 let unused =
-                    Stream { scalar, width, len, parts, is_read: false, is_written: false };
+                    Stream { scalar, width, place, parts, is_read: false, is_written: false };
                 let stream = streams.entry(buffer).or_insert(unused);
                 let is_store = matches!(statement, Statement::Store { .. });
                 *(if is_store { &mut stream.is_written } else { &mut stream.is_read }) = true;
@@ -125,7 +151,7 @@ fn accesses(kernel: &Kernel, expressions: &Expressions<'_>, items: &Items) -> Op
                 suits &= (stream.scalar, stream.width) == (scalar, width);
             }
             // A batch stores its vectors only at its end, so another load from the same buffer would be stale.
-            _ => {
+            None => {
                 suits &= is_read_only[buffer];
                 gathers.extend((!is_uniform(&address.index)).then_some(value));
             }
@@ -157,13 +183,15 @@ impl<'a> Coarsening<'a> {
 
     /// The batches that the kernel would get if it had no checks, and if its rows were aligned.
     pub fn at_best(kernel: &Kernel, items: &'a Items) -> Option<Self> {
-        Self::new(kernel, items, u32::MAX, true)
+        Self::new(kernel, items, u32::MAX, true, |_| true)
     }
 
     fn as_proved(kernel: &Kernel, items: &'a Items) -> Option<Self> {
         let can_fault = contains(&items.body, |it| matches!(it, Statement::Abandon));
         let row_zeros = kernel.values[items.columns.0].trailing_zeros;
-        Self::new(kernel, items, row_zeros.into(), kernel.is_specialized && !can_fault)
+        Self::new(kernel, items, row_zeros.into(), kernel.is_specialized && !can_fault, |row| {
+            row.is_aligned(kernel)
+        })
     }
 
     /// `row_zeros` is how many of the lowest bits of a row's length are zero.
@@ -172,9 +200,10 @@ impl<'a> Coarsening<'a> {
         items: &'a Items,
         row_zeros: u32,
         may_have_windows: bool,
+        takes_view: impl Fn(&ViewRow) -> bool,
     ) -> Option<Self> {
         let expressions = Expressions::of(kernel);
-        let Accesses { streams, mut gathers } = accesses(kernel, &expressions, items)?;
+        let Accesses { streams, mut gathers } = accesses(kernel, &expressions, items, takes_view)?;
         let widest = streams.values().map(Stream::element_bytes).max()?;
         let factor: usize =
             1 << (WIDEST_ACCESS / widest).min(MAX_STATEMENTS / length(&items.body)).max(1).ilog2();
@@ -203,11 +232,22 @@ impl<'a> Coarsening<'a> {
         self.streams.keys().copied()
     }
 
+    /// The streams that are in views.
+    pub fn view_rows(&self) -> impl Iterator<Item = &ViewRow> {
+        self.streams.values().filter_map(|stream| match &stream.place {
+            Place::InView(row) => Some(row),
+            Place::AtId { .. } => None,
+        })
+    }
+
     /// Whether every work-item is proved to be in a batch, so that no code for single ones need be compiled.
     pub fn leaves_none_over(&self, kernel: &Kernel) -> bool {
-        let fits = |(&buffer, stream): (&usize, &Stream)| {
-            stream.len == self.items.count
-                && kernel.buffers[buffer].align >= self.factor * stream.element_bytes()
+        let fits = |(&buffer, stream): (&usize, &Stream)| match stream.place {
+            Place::AtId { len } => {
+                len == self.items.count
+                    && kernel.buffers[buffer].align >= self.factor * stream.element_bytes()
+            }
+            Place::InView(_) => true,
         };
         self.shares_row && self.streams.iter().all(fits)
     }
@@ -217,11 +257,12 @@ impl<'a> Coarsening<'a> {
     pub fn batches(&self, builder: &mut Builder) -> Value {
         let (count, mut fits) = (self.items.count, builder.boolean(true));
         for (&buffer, stream) in &self.streams {
+            let Place::AtId { len } = stream.place else { continue };
             let address = builder.define(Scalar::U64, Op::AddressOf { buffer });
             let vector_bytes = self.factor * stream.element_bytes();
             let excess = builder.binary_with(BinaryOp::And, address, vector_bytes - 1);
             let is_aligned = builder.compare_to(Comparison::Eq, excess, 0);
-            let is_long = builder.compare(Comparison::Le, count, stream.len);
+            let is_long = builder.compare(Comparison::Le, count, len);
             let suits = builder.binary(BinaryOp::And, is_aligned, is_long);
             fits = builder.binary(BinaryOp::And, fits, suits);
         }
@@ -235,10 +276,16 @@ impl<'a> Coarsening<'a> {
     pub fn run(&self, builder: &mut Builder, index: Value) {
         let body = &self.items.body;
         let first = builder.binary_with(BinaryOp::Mul, index, self.factor);
+        let lanes = self.view_rows().next().map(|_| self.lanes(builder, first));
+        let mut of_first = lanes.as_ref().map(|it| it[0].clone()).unwrap_or_default();
         let vectors = BTreeMap::from_iter(self.streams.iter().map(|(&buffer, stream)| {
             let (name, len) = (builder.kernel.buffers[buffer].name, self.factor * stream.width);
             let vector = builder.kernel.new_variable(stream.scalar, Some(name), len);
-            (buffer, (vector, builder.binary_with(BinaryOp::Mul, first, stream.width)))
+            let index = match &stream.place {
+                Place::AtId { .. } => builder.binary_with(BinaryOp::Mul, first, stream.width),
+                Place::InView(row) => row.index_for(builder, body, &mut of_first),
+            };
+            (buffer, (vector, index))
         }));
         let access = |buffer, is_store| {
             let ((vector, index), region) = (vectors[&buffer], Region::Global(buffer));
@@ -256,7 +303,7 @@ impl<'a> Coarsening<'a> {
                 builder.push(access(buffer, false));
             }
         }
-        let mut lanes = self.lanes(builder, first);
+        let mut lanes = lanes.unwrap_or_else(|| self.lanes(builder, first));
         self.windows.load(builder, body, &mut lanes);
         for (lane, substitutes) in lanes.into_iter().enumerate() {
             let on_vectors = rewrite(body.clone(), &mut |statement| {

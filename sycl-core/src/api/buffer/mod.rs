@@ -1,10 +1,9 @@
-//! Buffers, and the slices, views and guards that borrow them. Each is a typed wrapper around a
+//! Buffers, and the slices and guards that borrow them. Each is a typed wrapper around a
 //! [`Region`], and lends its elements by Rust's rules: many readers, or one writer.
 
 mod guard;
 mod parts;
 mod slice;
-mod view;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -12,10 +11,9 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 pub use guard::{ReadGuard, WriteGuard};
-use parts::within;
+pub(super) use parts::within;
 pub use parts::{SliceMut, SliceRef};
 pub use slice::Slice;
-pub use view::{View, ViewMut};
 
 use crate::backend::{
     Errc, Error, Interop, MemoryImpl, MemoryOwner, Ownership, Placement, Refused, Result,

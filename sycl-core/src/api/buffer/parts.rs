@@ -18,7 +18,7 @@ pub struct SliceRef<'a, T>(Region, PhantomData<&'a Slice<T>>);
 pub struct SliceMut<'a, T>(Region, PhantomData<&'a mut Slice<T>>);
 
 /// `bounds` as a range, if that lies within `0..len`.
-pub(super) fn within(bounds: &impl RangeBounds<usize>, len: usize) -> Option<Range<usize>> {
+pub(crate) fn within(bounds: &impl RangeBounds<usize>, len: usize) -> Option<Range<usize>> {
     let start = match bounds.start_bound() {
         Bound::Included(&start) => start,
         Bound::Excluded(&before) => before.checked_add(1)?,

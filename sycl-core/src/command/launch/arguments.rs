@@ -1,10 +1,11 @@
 //! Checks a launch's arguments against its range, and fills in the words that `sycl_abi::arguments` lays out.
 
 use arrayvec::ArrayVec;
-use sycl_abi::arguments::{Argument, Arguments, MAX_WORDS, Word};
+use sycl_abi::arguments::{Argument, Arguments, AxisWords, MAX_WORDS, Word};
 use sycl_abi::plan::{LaunchPlan, Variant, WIDEST_ACCESS};
 use sycl_abi::{KernelInfo, ParamInfo, ParamKind};
 
+use super::views::Walk;
 use super::{Objection, Shape};
 use crate::backend::{Address, Errc, Result};
 use crate::command::argument::Erased;
@@ -36,7 +37,7 @@ impl Values {
     fn set_address(&mut self, address: Address, variant: Variant) {
         self.set(
             Argument::Memory,
-            if variant.is_pitched { address.memory } else { address.pointer() },
+            if variant.has_offsets() { address.memory } else { address.pointer() },
         );
         self.set(Argument::Offset, address.offset);
     }
@@ -54,7 +55,7 @@ pub(super) struct Words<'a> {
 }
 
 #[cold]
-fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objection {
+pub(super) fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objection {
     (Errc::KernelArgument, format!("`{}` {why}", param.name()))
 }
 
@@ -77,7 +78,7 @@ impl Words<'_> {
         self.list
     }
 
-    /// Adds the words of the parameters, and notes the range and the local memory.
+    /// Adds the words of the parameters, and notes the range and the local memory. No argument is a view.
     #[inline]
     pub fn add(
         &mut self,
@@ -86,15 +87,59 @@ impl Words<'_> {
         arguments: &[Erased<'_>],
         shape: &Shape<'_>,
     ) -> Result<(), Objection> {
-        // A kernel that takes no item sees one long row, unless a view gives it rows.
-        let is_flat = info.dimensions().is_none() && !arguments.iter().any(Erased::is_view);
-        let extents = if is_flat { &[1, shape.items] } else { shape.extents };
+        // A kernel that takes no item sees one long row.
+        let extents = if info.dimensions().is_none() { &[1, shape.items] } else { shape.extents };
         self.values.set_extents(Argument::EXTENTS, extents);
         self.values.set_extents(Argument::GROUP_EXTENTS, shape.group.unwrap_or_default());
         for (param, argument) in info.params().iter().zip(arguments) {
             self.values.set(Argument::Pitch, extents[extents.len() - 1]);
             self.add_argument(param, argument, shape, variant)?;
             self.push(Arguments::of_param(param.kind(), variant));
+        }
+        self.of_params = self.list.len();
+        Ok(())
+    }
+
+    /// As `add`, for a launch with views.
+    #[inline(never)]
+    pub fn add_with_views(
+        &mut self,
+        info: &KernelInfo,
+        variant: Variant,
+        arguments: &[Erased<'_>],
+        (shape, walk): (&Shape<'_>, &Walk<'_>),
+    ) -> Result<(), Objection> {
+        let ([volumes, planes, rows, columns], axes) = (walk.extents, info.axes(variant));
+        self.values.set(Argument::Volumes, volumes);
+        self.values.set_extents(
+            Argument::EXTENTS,
+            &match axes {
+                1 => [1, 1, shape.items],
+                2 => [1, volumes * planes * rows, columns],
+                _ => [planes, rows, columns],
+            },
+        );
+        self.values.set_extents(Argument::GROUP_EXTENTS, shape.group.unwrap_or_default());
+        for own @ (param, argument) in info.params().iter().zip(arguments) {
+            let (set, after) =
+                (Arguments::of_param(param.kind(), variant), AxisWords::of(info, param, variant));
+            // An array's address has an offset in every variant.
+            let of_address = if param.kind().is_nd() { Variant::PITCHED } else { variant };
+            self.add_argument(param, argument, shape, of_address)?;
+            let (extents, strides) = match argument.layout() {
+                _ if param.kind().is_own() => {
+                    let mut strides = walk.strides(own);
+                    self.values.set(Argument::Pitch, walk.pitch(strides).unwrap_or(0) as usize);
+                    strides.rotate_right(axes);
+                    (walk.extents, strides)
+                }
+                Some(layout) => (layout.extents, layout.simple_strides()),
+                None => Default::default(),
+            };
+            self.push(set);
+            let strides = strides[..after.strides].iter().map(|&it| it as usize);
+            let numbers = extents[..after.extents].iter().copied().chain(strides);
+            self.list.extend(numbers.map(|it| Word { bits: it as u64, size: size_of::<u64>() }));
         }
         self.of_params = self.list.len();
         Ok(())
@@ -110,7 +155,7 @@ impl Words<'_> {
         shape: &Shape<'_>,
         variant: Variant,
     ) -> Result<(), Objection> {
-        let (&Shape { items, extents, .. }, values) = (shape, &mut self.values);
+        let (&Shape { items, .. }, values) = (shape, &mut self.values);
         let memory = match *argument {
             Erased::Value(bytes) => {
                 match Word::of_a_number(bytes) {
@@ -129,20 +174,11 @@ impl Words<'_> {
                 values.set(Argument::Len, len);
                 return Ok(());
             }
-            Erased::View(ref memory, window) if window.extents == extents => {
-                values.set_address(
-                    memory.address.get().skip(window.start * param.element_size()),
-                    variant,
-                );
-                values.set(Argument::Pitch, window.pitch);
+            Erased::View(ref memory, first, layout) => {
+                values
+                    .set_address(memory.address.get().skip(first * param.element_size()), variant);
+                values.set(Argument::Len, layout.extents[layout.dimensions - 1]);
                 return Ok(());
-            }
-            Erased::View(_, window) => {
-                let why = format_args!(
-                    "is a view of {:?}, but the range is {extents:?}. Make them equal.",
-                    window.extents
-                );
-                return Err(unsuited(param, why));
             }
             Erased::Memory(ref memory)
             | Erased::Overwritten(ref memory)

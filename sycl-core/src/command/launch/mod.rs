@@ -3,11 +3,14 @@
 //! Every check comes before the submission, so a launch that is refused leaves nothing in flight. The common
 //! launch, of a built kernel on buffers that are in place, must stay free of allocations.
 
+mod aliasing;
 mod arguments;
 mod atomics;
 mod recorded;
 mod shape;
+mod views;
 
+pub(crate) use aliasing::overlapping;
 use arguments::{Values, Words};
 use arrayvec::ArrayVec;
 use atomics::AtomicCopies;
@@ -19,6 +22,7 @@ use sycl_abi::plan::Variant;
 use sycl_abi::{KernelInfo, ParamKind};
 use sycl_compiler::syntax::{set_name, without_modules};
 use sycl_kernel::entry::Entry;
+use views::Views;
 
 use super::{Erased, GraphStep, Queue, Use};
 use crate::backend::{Command, Errc, Error, Launch, Pass, Placement, Program, Result, lock};
@@ -81,9 +85,19 @@ impl Queue {
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
-        let is_pitched = arguments.iter().any(Erased::is_view)
-            || !self.context().has_pointers() && arguments.iter().any(Erased::has_an_offset);
-        let program = program_of(self.backend(), entry, Variant { is_pitched })?;
+        let (has_pointers, checked) = (self.context().has_pointers(), &mut None);
+        if arguments.iter().any(Erased::is_view) {
+            *checked = Some(Views::new(info, arguments, &shape, has_pointers).map_err(refuse)?);
+        }
+        let views = checked.as_ref();
+        let variant = match views {
+            Some(views) => views.variant,
+            None if !has_pointers && arguments.iter().any(Erased::has_an_offset) => {
+                Variant::PITCHED
+            }
+            None => Variant::PLAIN,
+        };
+        let program = program_of(self.backend(), entry, variant)?;
         // A specialised form is chosen by the words, so it is known only after them.
         let forms = self.specialized(program, shape.items);
         let general = forms.is_none().then(|| self.built(program)).transpose()?;
@@ -103,15 +117,23 @@ impl Queue {
         // `copies` is declared before `uses`, which borrows it.
         let copies;
         let (mut uses, mut pending) = (Uses::new(), PendingTransfers::default());
-        self.add_uses(program, arguments, (&mut uses, &mut pending))?;
+        match views {
+            None => self.add_uses(program, arguments, 0, (&mut uses, &mut pending))?,
+            Some(views) => {
+                self.add_uses_of_views(program, arguments, views, (&mut uses, &mut pending))?
+            }
+        }
         copies = AtomicCopies::new(self, info, arguments)?;
         copies.add_uses(&mut uses);
         let (mut list, values) = (ArrayVec::new(), Values::default());
         let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
         words.values.set(Argument::LocalBytes, plan.own_local_bytes(users_group_size.unwrap_or(0)));
-        words
-            .add(info, forms.map_or(plan.variant, |it| it.variant), arguments, &shape)
-            .map_err(refuse)?;
+        let of_words = forms.map_or(plan.variant, |it| it.plan.variant);
+        match views {
+            None => words.add(info, of_words, arguments, &shape),
+            Some(views) => words.add_with_views(info, of_words, arguments, (&shape, &views.walk)),
+        }
+        .map_err(refuse)?;
         expect_local_memory(words.values.local_bytes() as u64, device.local_mem_size())
             .map_err(refuse)?;
         let (form, built) = match (general, forms) {
@@ -169,7 +191,7 @@ impl Queue {
             built.plan.staged_bytes == 0
                 || built.plan.local_bytes_with_staged(bytes) as u64 <= device.local_mem_size()
         };
-        let request = Request { context, device, program, words: words.finish(&program.plan) };
+        let request = Request { context, device, program, words: words.finish(&forms.plan) };
         let form = forms.choose(request, &|| self.may_specialize(program));
         if let Some(built) =
             form.and_then(|it| forms.get(it)).filter(|it| fits(it).is_ok() && has_room(it))
@@ -180,16 +202,31 @@ impl Queue {
         fits(general).map(|_| (None, general)).map_err(|why| self.cannot_launch(&program.info, why))
     }
 
-    #[inline]
+    #[inline(never)]
+    fn add_uses_of_views<'a>(
+        &self,
+        program: &Program,
+        arguments: &[Erased<'a>],
+        Views { hulls, .. }: &'a Views<'_>,
+        (uses, pending): (&mut Uses<'a>, &mut PendingTransfers<'a>),
+    ) -> Result<()> {
+        hulls.iter().try_for_each(|hull| hull.use_on(self, arguments, (uses, pending)))?;
+        self.add_uses(program, arguments, hulls.iter().map(|it| it.members).sum(), (uses, pending))
+    }
+
+    /// `skipped` has a bit for each argument whose use is listed already.
+    #[inline(always)]
     fn add_uses<'a>(
         &self,
         program: &Program,
         arguments: &[Erased<'a>],
+        skipped: u64,
         (uses, pending): (&mut Uses<'a>, &mut PendingTransfers<'a>),
     ) -> Result<()> {
         for (index, (param, argument)) in program.info.params().iter().zip(arguments).enumerate() {
             let is_pure_output = program.plan.pure_outputs >> index & 1 == 1;
             let (memory, intent) = match (argument, param.kind()) {
+                _ if skipped >> index & 1 == 1 => continue,
                 (Erased::Value(_) | Erased::Local { .. }, _) => continue,
                 (Erased::Objects(memory, _, context), _) => {
                     self.context()
@@ -197,11 +234,11 @@ impl Queue {
                     (memory, Intent::Read)
                 }
                 (
-                    Erased::Memory(it) | Erased::View(it, _),
-                    ParamKind::Element | ParamKind::Slice,
+                    Erased::Memory(it) | Erased::View(it, ..),
+                    ParamKind::Element | ParamKind::Slice | ParamKind::NdSlice,
                 ) => (it, Intent::Read),
                 (Erased::Memory(it), _) if is_pure_output => (it, Intent::Replace),
-                (Erased::Memory(it) | Erased::View(it, _) | Erased::Overwritten(it), _) => {
+                (Erased::Memory(it) | Erased::View(it, ..) | Erased::Overwritten(it), _) => {
                     (it, Intent::Update)
                 }
             };

@@ -60,6 +60,9 @@ impl KernelDescription {
         let item = if self.has_groups { "NdItem" } else { "Item" };
         let item = self.dimensions.map(|dimensions| format!("{item}<{dimensions}>"));
         let params = self.params.iter().map(|param| match &param.element {
+            Some(element) if param.dimensions > 0 => {
+                format!("{}<{}> {element}", param.kind, param.dimensions)
+            }
             Some(element) => format!("{} {element}", param.kind),
             None => param.kind.clone(),
         });
@@ -143,6 +146,7 @@ pub struct ParamDescription {
     pub(super) size: usize,
     pub(super) offset: usize,
     pub(super) element_size: usize,
+    pub(super) dimensions: usize,
     pub(super) element: Option<ElementType>,
 }
 
@@ -154,6 +158,7 @@ impl ParamDescription {
             size: info.size(),
             offset: info.offset(),
             element_size: info.element_size(),
+            dimensions: info.dimensions(),
             element: None,
         }
     }
@@ -177,6 +182,11 @@ impl ParamDescription {
     /// The kind's name in snake case, such as `element_mut`.
     pub fn kind_name(&self) -> &str {
         &self.kind
+    }
+
+    /// The `D` of an `NdSlice<T, D>` or an `NdScatter<T, D>`. It is zero for any other kind.
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
     }
 
     /// Its bytes in the launch's block of arguments.

@@ -7,8 +7,8 @@ use std::alloc::Layout;
 use std::collections::{HashMap, hash_map::Entry};
 use std::ops::Range;
 
-use sycl_abi::Target;
 use sycl_abi::plan::Variant;
+use sycl_abi::{ParamKind, Target};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Case, ElementType, Field, KernelDescription, ParamDescription, StoredPlan, TypeShape};
@@ -24,6 +24,9 @@ pub(super) const IMAGE_TAG: u32 = 2;
 pub(super) const TYPES_TAG: u32 = 3;
 pub(super) const PLAN_TAG: u32 = 4;
 pub(super) const CASE_TAG: u32 = 5;
+// The strided variant has tags of its own, since a reader that does not know it would take it for the pitched one.
+pub(super) const STRIDED_PLAN_TAG: u32 = 6;
+pub(super) const STRIDED_CASE_TAG: u32 = 7;
 
 // The shapes of a type.
 pub(super) const NUMBER: u32 = 0;
@@ -142,14 +145,14 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Contents> {
                 let elements = record.list(|list| list.block()?.element_type(1))?;
                 params.iter_mut().zip(elements).for_each(|(param, it)| param.element = it);
             }
-            (PLAN_TAG, mut record) => {
+            (PLAN_TAG | STRIDED_PLAN_TAG, mut record) => {
                 let kernel = record.owner(&symbols)?;
                 contents.kernels[kernel].plans.push(record.plan()?);
             }
-            (CASE_TAG, mut record) => {
+            (tag @ (CASE_TAG | STRIDED_CASE_TAG), mut record) => {
                 let image = contents.images.last_mut();
                 let image = image.ok_or_else(|| malformed("a case follows no image"))?;
-                image.cases.push(record.case()?);
+                image.cases.push(record.case(tag == STRIDED_CASE_TAG)?);
             }
             _ => {}
         }
@@ -236,14 +239,17 @@ impl Reader<'_> {
     }
 
     fn param(&mut self) -> Result<ParamDescription> {
-        Ok(ParamDescription {
+        let param = ParamDescription {
             name: self.text()?,
             kind: self.identifier()?,
             size: self.u64()?,
             offset: self.u64()?,
             element_size: self.u64()?,
+            dimensions: 0,
             element: None,
-        })
+        };
+        let is_nd = param.kind().is_some_and(ParamKind::is_nd);
+        Ok(ParamDescription { dimensions: if is_nd { self.u64()? } else { 0 }, ..param })
     }
 
     /// The index of the kernel whose symbol comes next.
@@ -293,9 +299,13 @@ impl Reader<'_> {
         })
     }
 
-    fn case(&mut self) -> Result<Case> {
+    fn case(&mut self, is_strided: bool) -> Result<Case> {
         Ok(Case {
-            variant: Variant { is_pitched: self.u32()? != 0 },
+            variant: match self.u32()? {
+                _ if is_strided => Variant::STRIDED,
+                0 => Variant::PLAIN,
+                _ => Variant::PITCHED,
+            },
             sub_groups: self.u32()?.checked_sub(1).map(|it| it != 0),
             architecture: self.list(|list| Ok([list.u32()?, list.u32()?]))?.pop(),
             has: self.list(Self::identifier)?,

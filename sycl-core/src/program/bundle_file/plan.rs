@@ -33,11 +33,13 @@ const HAS_SCRATCH: u32 = 8;
 const TAKES_FAULT_SLOT: u32 = 16;
 const PRINTS: u32 = 32;
 const HAS_GRID_STRIDE_LOOP: u32 = 64;
+const IS_STRIDED: u32 = 128;
 
 impl StoredPlan {
     pub fn of(info: &KernelInfo, plan: &LaunchPlan) -> Self {
         let flags = [
-            (IS_PITCHED, plan.variant.is_pitched),
+            (IS_PITCHED, plan.variant == Variant::PITCHED),
+            (IS_STRIDED, plan.variant.is_strided()),
             (FAST_MATH, plan.fast_math),
             (HAS_BARRIER, plan.has_barrier),
             (HAS_SCRATCH, plan.has_scratch),
@@ -59,7 +61,11 @@ impl StoredPlan {
     }
 
     pub(super) fn variant(&self) -> Variant {
-        Variant { is_pitched: self.flags & IS_PITCHED != 0 }
+        match self.flags & (IS_PITCHED | IS_STRIDED) {
+            0 => Variant::PLAIN,
+            IS_PITCHED => Variant::PITCHED,
+            _ => Variant::STRIDED,
+        }
     }
 
     pub(super) fn prints(&self) -> bool {

@@ -18,7 +18,9 @@ impl KernelDescription {
     pub(crate) fn is_launched_like(&self, other: &Self) -> bool {
         (&self.symbol, &self.params, self.dimensions, self.has_groups)
             == (&other.symbol, &other.params, other.dimensions, other.has_groups)
-            && self.plans.iter().zip(&other.plans).all(|(ours, theirs)| ours == theirs)
+            && self.plans.iter().all(|ours| {
+                other.plans.iter().all(|it| it == ours || it.variant() != ours.variant())
+            })
     }
 
     /// Makes a kernel that launches the images in the installed `file`, or says why it cannot. Plans come
@@ -33,7 +35,11 @@ impl KernelDescription {
         let program = |variant| {
             let refuse = |message: &str| Refusal::new(message, Source::of_kernel(&info));
             let plan = alike.iter().flat_map(|it| &it.plans).find(|plan| plan.variant() == variant);
-            let plan = plan.ok_or_else(|| refuse("its bundle has no code for such arguments"))?;
+            let plan = plan.ok_or_else(|| {
+                refuse(
+                    "its bundle has no code for such arguments. Build it again with this release",
+                )
+            })?;
             if plan.convention != CONVENTION {
                 return Err(refuse(IS_NEWER));
             } else if plan.prints() {
@@ -52,7 +58,10 @@ impl KernelDescription {
             (Some(ParamKind::Objects), _) => {
                 Err(format!("`{}` takes objects, which only Rust can make", param.name))
             }
-            (Some(kind), Some(element)) => Ok(ParamInfo::new(&param.name, kind, element.layout)),
+            (Some(kind), Some(element)) => {
+                Ok(ParamInfo::new(&param.name, kind, element.layout)
+                    .with_dimensions(param.dimensions))
+            }
             _ => Err(IS_NEWER.into()),
         });
         let params = params.collect::<Result<Vec<_>, _>>()?.leak();

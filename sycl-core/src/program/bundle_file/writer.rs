@@ -38,27 +38,31 @@ impl Writer {
     }
 
     pub fn plan(&mut self, symbol: &str, plan: &StoredPlan) {
-        self.u32(PLAN_TAG).block(|record| {
-            record.text(symbol).u32(plan.convention).u32(plan.flags);
-            record.u64(plan.group_size.unwrap_or(0)).u64(plan.sub_group_size.unwrap_or(0));
-            record.u64(plan.coarsening_factor).u64(plan.array_bytes).u64(plan.pure_outputs);
-            record.list(&plan.faults, |list, (message, file, line)| {
-                list.text(message).text(file).u32(*line)
-            })
-        });
+        self.u32(if plan.variant().is_strided() { STRIDED_PLAN_TAG } else { PLAN_TAG }).block(
+            |record| {
+                record.text(symbol).u32(plan.convention).u32(plan.flags);
+                record.u64(plan.group_size.unwrap_or(0)).u64(plan.sub_group_size.unwrap_or(0));
+                record.u64(plan.coarsening_factor).u64(plan.array_bytes).u64(plan.pure_outputs);
+                record.list(&plan.faults, |list, (message, file, line)| {
+                    list.text(message).text(file).u32(*line)
+                })
+            },
+        );
     }
 
     /// A case of the last image.
     pub fn case(&mut self, case: &Case) {
-        self.u32(CASE_TAG).block(|record| {
-            record.u32(case.variant.is_pitched.into());
-            record.u32(case.sub_groups.map_or(0, |it| 1 + u32::from(it)));
-            record.list(case.architecture.as_slice(), |list, &[family, number]| {
-                list.u32(family).u32(number)
-            });
-            record.list(&case.has, |list, name| list.text(name));
-            record.list(&case.lacks, |list, name| list.text(name))
-        });
+        self.u32(if case.variant.is_strided() { STRIDED_CASE_TAG } else { CASE_TAG }).block(
+            |record| {
+                record.u32(case.variant.has_offsets().into());
+                record.u32(case.sub_groups.map_or(0, |it| 1 + u32::from(it)));
+                record.list(case.architecture.as_slice(), |list, &[family, number]| {
+                    list.u32(family).u32(number)
+                });
+                record.list(&case.has, |list, name| list.text(name));
+                record.list(&case.lacks, |list, name| list.text(name))
+            },
+        );
     }
 
     pub fn image(&mut self, symbol: &str, target: Target, fingerprint: u128, code: &[u8]) {
@@ -81,7 +85,8 @@ impl Writer {
 
     fn param(&mut self, param: &ParamDescription) -> &mut Self {
         self.text(&param.name).text(&param.kind);
-        self.u64(param.size).u64(param.offset).u64(param.element_size)
+        self.u64(param.size).u64(param.offset).u64(param.element_size);
+        if param.dimensions > 0 { self.u64(param.dimensions) } else { self }
     }
 
     fn element_type(&mut self, ty: &ElementType) -> &mut Self {

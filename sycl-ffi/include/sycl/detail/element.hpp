@@ -12,14 +12,75 @@
 struct __half;
 struct __hip_bfloat16;
 struct __nv_bfloat16;
+template <class, unsigned> struct HIP_vector_type;
 
 namespace sycl {
 inline namespace rust_v1 {
 
+namespace detail {
+
+template <class T> constexpr std::uint32_t type_flag();
+
+// How many of the members `x`, `y`, `z` and `w` a vector has, in that order and of one type.
+template <class T, class = void> constexpr std::size_t lanes_from_w = 0;
+template <class T>
+constexpr std::size_t
+    lanes_from_w<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::w)>>> =
+        offsetof(T, w) == 3 * sizeof(T::x) ? 1 : 0;
+template <class T, class = void> constexpr std::size_t lanes_from_z = 0;
+template <class T>
+constexpr std::size_t
+    lanes_from_z<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::z)>>> =
+        offsetof(T, z) == 2 * sizeof(T::x) ? 1 + lanes_from_w<T> : 0;
+
+// The type of the numbers in a complex number or a vendor's vector, and `void` for all else. Those
+// are known by their members, since CUDA's `float2` is a struct and HIP's is an alias, so that no
+// declaration suits both.
+template <class T, class = void> struct lane_by_members { using type = void; };
+template <class T>
+struct lane_by_members<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::y)>>> {
+  static constexpr bool is_vector() {
+    if constexpr (std::is_standard_layout_v<T>) {
+      return offsetof(T, x) == 0 && offsetof(T, y) == sizeof(T::x) &&
+             sizeof(T) == (2 + lanes_from_z<T>)*sizeof(T::x);
+    }
+    return false;
+  }
+  using type = std::conditional_t<is_vector(), decltype(T::x), void>;
+};
+template <template <class> class Complex, class Part>
+struct lane_by_members<
+    Complex<Part>,
+    std::enable_if_t<std::is_same_v<decltype(std::declval<const Complex<Part> &>().imag()), Part> &&
+                     sizeof(Complex<Part>) == 2 * sizeof(Part)>> {
+  using type = Part;
+};
+
+template <class T> struct lane : lane_by_members<T> {};
+
+// Under a host compiler, the members of HIP's vectors are proxies.
+template <class T, unsigned N> struct lane<HIP_vector_type<T, N>> {
+  using type = std::conditional_t<sizeof(HIP_vector_type<T, N>) == N * sizeof(T), T, void>;
+};
+
+// Whether `Yours` is such a type, and `Its` is made of as many of the same numbers.
+template <class Yours, class Its> constexpr bool has_same_lanes() {
+  using number = typename lane<Yours>::type;
+  if constexpr (!std::is_void_v<number> && !std::is_same_v<Yours, Its>) {
+    return sizeof(Yours) == sizeof(Its) && type_flag<number>() != 0 &&
+           type_flag<number>() == type_flag<Its>();
+  }
+  return false;
+}
+
+} // namespace detail
+
 namespace ext::rust {
 
 // Whether a kernel may take memory of `Yours` for `Its`. Specialise it for types of one layout.
-template <class Yours, class Its> struct stands_for : std::is_same<Yours, Its> {};
+template <class Yours, class Its>
+struct stands_for
+    : std::bool_constant<std::is_same_v<Yours, Its> || detail::has_same_lanes<Yours, Its>()> {};
 template <> struct stands_for<__half, half> : std::true_type {};
 template <> struct stands_for<__nv_bfloat16, oneapi::bfloat16> : std::true_type {};
 template <> struct stands_for<__hip_bfloat16, oneapi::bfloat16> : std::true_type {};
@@ -38,8 +99,6 @@ template <class T, class = void> struct has_type_code : std::false_type {};
 template <class T>
 struct has_type_code<T, std::void_t<decltype(sycl_type_code(std::declval<const T *>()))>>
     : std::true_type {};
-
-template <class T> constexpr std::uint32_t type_flag();
 
 // The flag of the number that `T` stands for, or zero unless there is exactly one.
 template <class T, class... Numbers> constexpr std::uint32_t flag_among() {
@@ -92,6 +151,8 @@ template <class Qualified> constexpr std::uint32_t type_flag() {
   } else if constexpr (has_type_code<T>::value) {
     // A type's code sits above the low bits of the flags, so `SYCL_ARGUMENT_I8` is the code 1.
     return sycl_type_code(static_cast<const T *>(nullptr)) * SYCL_ARGUMENT_I8;
+  } else if constexpr (!std::is_void_v<typename lane<T>::type>) {
+    return type_flag<typename lane<T>::type>();
   } else {
     return flag_among<T, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                       std::uint32_t, std::int64_t, std::uint64_t, half, ext::oneapi::bfloat16,

@@ -79,6 +79,20 @@ public:
     memcpy(to, from, detail::bytes_in<T>(count));
   }
 
+  void ext_oneapi_memcpy2d(void *to, std::size_t to_pitch, const void *from, std::size_t from_pitch,
+                           std::size_t width, std::size_t height) {
+    set([=](sycl_queue_t *on, sycl_event_t **done) {
+      return sycl_queue_memcpy_2d(on, to, to_pitch, from, from_pitch, width, height, done);
+    });
+  }
+
+  template <class T>
+  void ext_oneapi_copy2d(const T *from, std::size_t from_pitch, T *to, std::size_t to_pitch,
+                         std::size_t width, std::size_t height) {
+    ext_oneapi_memcpy2d(to, detail::bytes_in<T>(to_pitch), from, detail::bytes_in<T>(from_pitch),
+                        detail::bytes_in<T>(width), height);
+  }
+
   template <class T> void fill(void *to, const T &pattern, std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>, "a pattern must be plain bytes");
     set([=](sycl_queue_t *on, sycl_event_t **done) {

@@ -1,6 +1,8 @@
 // Kernels, bundles of them, and what a launch is made of.
 #pragma once
 
+#include <optional>
+
 #include "context.hpp"
 #include "element.hpp"
 #include "range.hpp"
@@ -109,8 +111,28 @@ protected:
 template <class T> inline constexpr bool is_accessor = std::is_base_of_v<any_accessor, T>;
 template <class... Ts> using if_any_accessor = std::enable_if_t<(is_accessor<Ts> || ...)>;
 
+// An argument that may be a view. Its `data` is set only as it is lent, since it may be copied.
+struct view_argument : argument {
+  explicit view_argument(const sycl_argument_t &given) noexcept : argument{given} {}
+
+  // The number of elements.
+  std::size_t size() const noexcept {
+    std::size_t count = described.count;
+    for (std::size_t axis = 0; layout && axis < layout->dimensions; axis++) {
+      count *= layout->extents[axis];
+    }
+    return count;
+  }
+
+  std::optional<sycl_view_t> layout;
+};
+
 template <class T> sycl_argument_t argument_of(const T &given) {
-  if constexpr (std::is_base_of_v<argument, T>) {
+  if constexpr (std::is_base_of_v<view_argument, T>) {
+    sycl_argument_t lent = given.described;
+    lent.data = given.layout ? &*given.layout : lent.data;
+    return lent;
+  } else if constexpr (std::is_base_of_v<argument, T>) {
     return given.described;
   } else if constexpr (is_accessor<T>) {
     return given.ext_rust_argument();
@@ -133,18 +155,25 @@ public:
       value_.assign(static_cast<const char *>(given.data), given.element_size);
     } else if (given.kind == SYCL_ARGUMENT_BUFFER) {
       buffer_ = handle<sycl_buffer_t>::shared(static_cast<const sycl_buffer_t *>(given.data));
+    } else if (given.kind == SYCL_ARGUMENT_VIEW) {
+      view_ = *static_cast<const sycl_view_t *>(given.data);
+      if (view_->kind == SYCL_ARGUMENT_BUFFER) {
+        buffer_ = handle<sycl_buffer_t>::shared(static_cast<const sycl_buffer_t *>(view_->data));
+      }
     }
   }
 
   operator sycl_argument_t() const {
     sycl_argument_t lent = described_;
     lent.data = lent.kind == SYCL_ARGUMENT_VALUE ? value_.data() : lent.data;
+    lent.data = view_ ? &*view_ : lent.data;
     return lent;
   }
 
 private:
   sycl_argument_t described_;
   std::string value_;
+  std::optional<sycl_view_t> view_;
   handle<sycl_buffer_t> buffer_;
 };
 

@@ -103,6 +103,21 @@ public:
              const detail::dependencies &events = {}) const {
     return submit_after(events, [&](handler &it) { it.copy(from, to, count); });
   }
+  event ext_oneapi_memcpy2d(void *to, std::size_t to_pitch, const void *from,
+                            std::size_t from_pitch, std::size_t width, std::size_t height,
+                            const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) {
+      it.ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, height);
+    });
+  }
+  template <class T>
+  event ext_oneapi_copy2d(const T *from, std::size_t from_pitch, T *to, std::size_t to_pitch,
+                          std::size_t width, std::size_t height,
+                          const detail::dependencies &events = {}) const {
+    return submit_after(events, [&](handler &it) {
+      it.ext_oneapi_copy2d(from, from_pitch, to, to_pitch, width, height);
+    });
+  }
   event memset(void *to, int value, std::size_t bytes,
                const detail::dependencies &events = {}) const {
     return submit_after(events, [&](handler &it) { it.memset(to, value, bytes); });

@@ -9,9 +9,10 @@ inline namespace rust_v1 {
 namespace ext::rust {
 
 template <class T> class buffer;
+template <class T, int D> class view;
 
 // A kernel's argument for memory. With `const` elements the kernel only reads it.
-template <class T> class span : public detail::argument {
+template <class T> class span : public detail::view_argument {
   using element = std::remove_const_t<T>;
   static constexpr std::uint32_t flags() {
     return detail::type_flag<T>() | (std::is_const_v<T> ? SYCL_ARGUMENT_READ_ONLY : 0U);
@@ -25,32 +26,41 @@ public:
   // The memory is only borrowed, so nothing but the order of queues and events protects it.
   template <class Yours, class = if_suited<Yours>>
   span(Yours *first, detail::count count)
-      : argument{{SYCL_ARGUMENT_POINTER, flags(), first, count.value, sizeof(T), 0}} {
+      : view_argument({SYCL_ARGUMENT_POINTER, flags(), first, count.value, sizeof(T), 0}) {
     static_assert(sizeof(Yours) == sizeof(T), "the two types differ in size");
   }
   span(_cl_mem *memory, detail::count count)
-      : argument{{SYCL_ARGUMENT_NATIVE, flags(), memory, count.value, sizeof(T), 0}} {}
+      : view_argument({SYCL_ARGUMENT_NATIVE, flags(), memory, count.value, sizeof(T), 0}) {}
 
   // The buffer must outlive the span, but not the launch.
   span(std::conditional_t<std::is_const_v<T>, const buffer<element>, buffer<element>> &all)
-      : argument{{SYCL_ARGUMENT_BUFFER, flags(), all.ext_rust_handle(), all.size(), sizeof(T), 0}} {
-  }
+      : view_argument(
+            {SYCL_ARGUMENT_BUFFER, flags(), all.ext_rust_handle(), all.size(), sizeof(T), 0}) {}
 
   // The accessor must be in the command group that launches, and its elements consecutive.
   template <class Accessor, class = detail::if_any_accessor<Accessor>,
             class = if_suited<typename Accessor::value_type>>
-  span(const Accessor &elements) : argument{elements.ext_rust_argument()} {
+  span(const Accessor &elements) : view_argument(elements.ext_rust_argument()) {
     static_assert(sizeof(typename Accessor::value_type) == sizeof(T),
                   "the two types differ in size");
     described.flags = flags();
   }
 
-  template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
-  span(const span<std::remove_const_t<U>> &written) : argument(written) {
+  template <class Yours, class = if_suited<Yours>>
+  span(buffer<Yours> &all) : span(all.slice(0, all.size())) {}
+  template <class Yours, class = if_suited<const Yours>>
+  span(const buffer<Yours> &all) : span(all.slice(0, all.size())) {}
+
+  template <class Yours, class = if_suited<Yours>>
+  span(const span<Yours> &other) : view_argument(other) {
+    static_assert(sizeof(Yours) == sizeof(T), "the two types differ in size");
     described.flags = flags();
   }
 
-  std::size_t size() const noexcept { return described.count; }
+  // A view, or anything that makes one. Only own elements and own rows may have gaps.
+  template <class Array, int D = static_cast<int>(Array::rank()),
+            class = std::enable_if_t<std::is_convertible_v<const Array &, view<T, D>>>>
+  span(const Array &array) : view_argument(view<T, D>(array)) {}
 };
 
 // An array whose uses the runtime orders across all queues and devices. Copies share it.

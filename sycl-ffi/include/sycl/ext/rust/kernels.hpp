@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "buffer.hpp"
+#include "view.hpp"
 
 namespace sycl {
 inline namespace rust_v1 {
@@ -71,8 +71,8 @@ template <class T> struct local : detail::argument {
 };
 
 // The argument for a `Reducer`: one element, to add to.
-template <class T> struct result : detail::argument {
-  result(const span<T> &element) : argument(element) {}
+template <class T> struct result : detail::view_argument {
+  result(const span<T> &element) : view_argument(element) {}
   result(buffer<T> &element) : result(span<T>(element)) {}
   result(T *element) : result(span<T>(element, 1)) {}
   template <class Accessor, class = detail::if_any_accessor<Accessor>>
@@ -98,8 +98,8 @@ public:
   target(const queue &on) noexcept : queue_(&on) {}
   target(handler &group) noexcept : handler_(&group) {}
 
-  // The arguments are values, spans, `local`s and `result`s. Their kinds and types are checked
-  // when the call is made.
+  // The arguments are values, spans, views, `local`s and `result`s. Their kinds and types are
+  // checked when the call is made.
   template <class... Arguments>
   event launch(const kernel &code, const any_range &items, const Arguments &...arguments) const {
     if (handler_) {
