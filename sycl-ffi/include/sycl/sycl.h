@@ -619,6 +619,9 @@ sycl_status_t sycl_device_has(const sycl_device_t *device, sycl_aspect_t aspect,
 // The platform that has the device.
 sycl_status_t sycl_device_get_platform(const sycl_device_t *device, sycl_platform_t **result);
 
+// The device that an imported sub-device is a part of. It fails for any other device.
+sycl_status_t sycl_device_get_parent(const sycl_device_t *device, sycl_device_t **result);
+
 // The context of a queue, an event, a buffer, a graph, a bundle or a bundle's kernel. A device gives its
 // default context, which on CUDA is the primary one.
 sycl_status_t sycl_get_context(const sycl_object_t *handle,

@@ -270,6 +270,19 @@ pub extern "C" fn sycl_device_get_platform(
     create(result, || Ok(get::<Device>(device, "device")?.platform().clone()))
 }
 
+/// The device that an imported sub-device is a part of. It fails for any other device.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_device_get_parent(
+    device: Option<&sycl_device_t>,
+    result: Option<&mut *mut sycl_device_t>,
+) -> sycl_status_t {
+    create(result, || {
+        let message = "the device is no sub-device, so it has no parent. Use the device itself.";
+        let parent = get::<Device>(device, "device")?.parent().cloned();
+        parent.ok_or_else(|| Error::new(Errc::Invalid, message))
+    })
+}
+
 /// The context of a queue, an event, a buffer, a graph, a bundle or a bundle's kernel. A device gives its
 /// default context, which on CUDA is the primary one.
 #[unsafe(no_mangle)]

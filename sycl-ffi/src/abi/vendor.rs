@@ -130,8 +130,8 @@ pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
         Object::Event(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Bundle(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Kernel(Launchable::Native(it)) => it.get_native::<Api>()?.to_native(backend),
-        Object::Kernel(_) => Err(invalid("a Rust kernel has a native handle for each device. Ask for it with a queue.")),
-        Object::Graph(_) => Err(invalid("a graph's native handle is lent on a queue. Ask for it with one.")),
+        Object::Kernel(_) => Err(invalid("a Rust kernel has a native handle for each device. Ask for it with `sycl_kernel_get_native`.")),
+        Object::Graph(_) => Err(invalid("a graph's native handle is lent on a queue. Ask for it with `sycl_graph_get_native`.")),
         Object::Recording(_) => Err(invalid("a recording has no native handle. Make a graph of it.")),
         Object::Buffer(_) => Err(invalid("a buffer's memory is lent on a queue. Use `sycl_buffer_get_native`.")),
     })

@@ -93,7 +93,8 @@ pub const PHRASES: &[Phrase] = &[
         "only until `sycl_queue_end_recording`",
         "only until `end_recording`",
     ),
-    of_c("Launch it with `sycl_queue_launch`", "Launch it with its launcher"),
+    phrase("use `make_sub_device`", "use `sycl_device_import`", "use `make_device`"),
+    of_c("with `sycl_kernel_get_native`", "with `ext::rust::get_native` and a queue"),
     of_c("Use `sycl_buffer_get_native`", "Use `get_native`"),
     of_c(
         "is null. Check the call that was to set it.",

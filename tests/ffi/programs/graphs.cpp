@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 
 #include <kernels.hpp>
-#include <sycl/ext/oneapi/backend/cuda.hpp>
-#include <sycl/ext/oneapi/backend/hip.hpp>
 
 #include "expect.h"
 
@@ -57,6 +55,22 @@ void recording(const sycl::queue &queue) {
   // A graph that goes ends its recording.
   graphs::command_graph(queue).begin_recording(queue);
   queue.wait_and_throw();
+}
+
+void accessors(const sycl::queue &queue) {
+  numbers from{0, 0}, to{0, 0};
+  {
+    sycl::buffer source(from), target(to);
+    graphs::command_graph graph(queue);
+    graph.begin_recording(queue);
+    queue.submit([&](sycl::handler &group) {
+      group.copy(sycl::accessor(source, group, sycl::read_only), sycl::accessor(target, group));
+    });
+    graph.end_recording();
+    sycl::host_accessor{source}[1] = 5;
+    queue.ext_oneapi_graph(graph.finalize());
+  }
+  EXPECT(to == numbers{0, 5});
 }
 
 void faults(const sycl::queue &queue) {
@@ -123,6 +137,50 @@ template <backend B, class Instance> void natives(const sycl::queue &queue) {
   sycl::queue(context, queue.get_device()).ext_oneapi_graph(theirs);
   EXPECT(x.to_vector() == numbers{8, 8, 3});
   EXPECT_THROW(invalid, "imported", rust::get_native<B>(theirs, queue))
+
+  // The write-back of a SYCL buffer follows the application's graph.
+  numbers elements{1, 2};
+  {
+    sycl::buffer standard(elements);
+    std::uint32_t *address = nullptr;
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor all(standard, group, sycl::read_only);
+      group.ext_codeplay_enqueue_native_command([&address, all](const sycl::interop_handle &lent) {
+        address = reinterpret_cast<std::uint32_t *>(lent.get_native_mem<B>(all));
+      });
+    });
+    graphs::command_graph filling(queue);
+    filling.begin_recording(queue);
+    queue.fill(address, 6U, 1);
+    filling.end_recording();
+    const auto filled = filling.finalize();
+    call(queue, "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags", &instance,
+         rust::get_native<B>(filled, queue), 0ULL);
+    queue.ext_oneapi_graph(
+        rust::make_graph<B>(instance, context, rust::ownership::transfer, standard));
+  }
+  EXPECT(elements == numbers{6, 2});
+}
+
+void sub_devices(const sycl::device &root) {
+  using native = sycl::backend_input_t<backend::opencl, sycl::device>;
+  using split = int (*)(native, const std::intptr_t *, unsigned, native *, unsigned *);
+  EXPECT_THROW(invalid, "no parent", root.get_info<sycl::info::device::parent_device>())
+  const auto create =
+      reinterpret_cast<split>(dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateSubDevices"));
+  // One sub-device, by counts, with one compute unit.
+  const std::intptr_t how[] = {0x1087, 1, 0, 0};
+  native handle = nullptr;
+  if (create(sycl::get_native<backend::opencl>(root), how, 1, &handle, nullptr) != 0) {
+    puts("skipped: the device cannot be partitioned");
+    return;
+  }
+  const sycl::device part = sycl::make_device<backend::opencl>(handle);
+  EXPECT(part.get_info<sycl::info::device::parent_device>() == root);
+  const sycl::queue queue(part);
+  rust::buffer<std::uint32_t> x(queue, numbers{1, 2});
+  replay(queue, x);
+  EXPECT(x.to_vector() == numbers{11, 12});
 }
 
 } // namespace
@@ -133,8 +191,11 @@ int main(int count, char **) try {
     recording(queue);
     faults(queue);
   }
+  accessors(queue);
   EXPECT_THROW(invalid, "has no device", sycl::get_pointer_device(&count, queue.get_context()))
-  if (queue.get_backend() == backend::ext_oneapi_cuda) {
+  if (queue.get_backend() == backend::opencl) {
+    sub_devices(queue.get_device());
+  } else if (queue.get_backend() == backend::ext_oneapi_cuda) {
     natives<backend::ext_oneapi_cuda, CUgraphExec_st *>(queue);
   } else if (queue.get_backend() == backend::ext_oneapi_hip) {
     natives<backend::ext_oneapi_hip, hipGraphExec *>(queue);

@@ -331,9 +331,9 @@ struct partition_type_property : detail::absent<partition_property> {};
 struct partition_type_affinity_domain : detail::absent<partition_affinity_domain> {};
 
 struct parent_device : detail::descriptor<sycl::device, sycl::device> {
-  static return_type ask(const subject &) {
-    detail::fail(errc::invalid, "the runtime partitions no device, and knows no parent of one. For "
-                                "an imported sub-device, ask the driver.");
+  static return_type ask(const subject &it) {
+    return subject(
+        detail::handle<sycl_device_t>::from(sycl_device_get_parent, it.ext_rust_handle()));
   }
 };
 

@@ -2,7 +2,7 @@
 // queue.
 #pragma once
 
-#include "interop.hpp"
+#include "buffer.hpp"
 
 struct CUgraph_st;
 struct CUgraphExec_st;
@@ -97,8 +97,7 @@ template <> struct native_graph<backend::ext_oneapi_hip> {
 
 // What a graph does with a buffer or a span of one. It only reads a `const` buffer, and a span of
 // `const` elements.
-template <class Memory> sycl_access_t access_of(Memory &memory) {
-  constexpr std::uint32_t both = SYCL_ACCESS_READ | SYCL_ACCESS_WRITE;
+template <class Memory> sycl_access_t access_of(Memory &memory, const context &) {
   if constexpr (std::is_base_of_v<argument, Memory>) {
     const sycl_argument_t &it = memory.described;
     if (it.kind != SYCL_ARGUMENT_BUFFER) {
@@ -106,12 +105,32 @@ template <class Memory> sycl_access_t access_of(Memory &memory) {
                           "the memory that it uses through pointers.");
     }
     return {static_cast<const sycl_buffer_t *>(it.data), it.offset * it.element_size,
-            it.count * it.element_size,
-            (it.flags & SYCL_ARGUMENT_READ_ONLY) != 0 ? SYCL_ACCESS_READ : both};
+            it.count * it.element_size, access_flags((it.flags & SYCL_ARGUMENT_READ_ONLY) == 0)};
   } else {
     return {memory.ext_rust_handle(), 0, number(memory.ext_rust_handle(), SYCL_NUMBER_BYTES),
-            std::is_const_v<Memory> ? SYCL_ACCESS_READ : both};
+            access_flags(!std::is_const_v<Memory>)};
   }
+}
+
+// A SYCL buffer's elements may still be on the host, and then move to the graph's context.
+inline sycl_access_t access_of(const std::shared_ptr<buffer_state> &state, bool writes,
+                               const context &in) {
+  if (!state) {
+    fail(errc::invalid, "this buffer was moved from. Assign another to it.");
+  }
+  storage &memory = *state->memory;
+  const queue mover(in, in.get_devices().front());
+  memory.move_for(*access::state_of(mover));
+  memory.is_written = memory.is_written || writes;
+  return {memory.moved(), state->window.offset, state->window.bytes, access_flags(writes)};
+}
+template <class T, int Dimensions, class Allocator>
+sycl_access_t access_of(buffer<T, Dimensions, Allocator> &it, const context &in) {
+  return access_of(access::state_of(it), !std::is_const_v<T>, in);
+}
+template <class T, int Dimensions, class Allocator>
+sycl_access_t access_of(const buffer<T, Dimensions, Allocator> &it, const context &in) {
+  return access_of(access::state_of(it), false, in);
 }
 
 } // namespace detail
@@ -151,7 +170,7 @@ template <backend Backend, class... Buffers>
 detail::executable_graph make_graph(typename detail::native_graph<Backend>::instance native,
                                     const context &in, ownership owner, Buffers &&...buffers) {
   const detail::imported it(Backend, detail::bits_of(native), static_cast<sycl_ownership_t>(owner));
-  const std::vector<sycl_access_t> accesses{detail::access_of(buffers)...};
+  const std::vector<sycl_access_t> accesses{detail::access_of(buffers, in)...};
   return detail::executable_graph(detail::handle<sycl_graph_t>::from(
       sycl_graph_import, &it.described, in.ext_rust_handle(), accesses.data(), accesses.size()));
 }
