@@ -29,6 +29,7 @@
 #include "ext/oneapi/backend/level_zero.hpp"
 #endif
 
+#define SYCL_DEVICE_COPYABLE 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
 #define SYCL_IMPLEMENTATION_RUST SYCL_FFI_VERSION

@@ -49,7 +49,7 @@ void ids() {
   const sycl::id<2> sum = sycl::id(1, 2) * 3 + sycl::range(10, 20);
   EXPECT(sum == sycl::id(13, 26) && (sum % 10 < 5) == sycl::id(1, 0) && sycl::id<3>()[2] == 0);
   sycl::id one(4);
-  EXPECT(one++ == 4 && 5 == one && numbers(6, 7)[one] == 7 && (10 - one) << 1 == 10);
+  EXPECT(one++ == 4 && 5 == one && numbers(6, 7)[one] == 7 && ((10 - one) << 1) == 10);
 }
 
 void write_back(const sycl::queue &queue) {

@@ -70,7 +70,7 @@ template <class T, int Dimensions, access_mode Mode, target Target, bool IsHostA
 class accessor_base : public any_accessor {
   static_assert(!std::is_const_v<T> || Mode == access_mode::read,
                 "an accessor of constant elements only reads");
-  static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
+  static constexpr int rank = std::max(Dimensions, 1);
   using tag = mode_target_tag_t<Mode, Target>;
   template <class U, class A> using source = buffer<U, rank, A>;
   using options = const property_list &;
@@ -287,8 +287,8 @@ public:
     return get_multi_ptr<access::decorated::legacy>();
   }
 
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator): it assigns the element, as SYCL says.
   template <int D = Dimensions, class = std::enable_if_t<D == 0 && Mode != access_mode::read>>
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): it assigns the element, as SYCL says.
   const accessor &operator=(const T &element) const {
     *this->first() = element;
     return *this;
@@ -308,8 +308,8 @@ public:
   void swap(host_accessor &other) noexcept { std::swap(*this, other); }
   typename base::value_type *get_pointer() const { return this->first(); }
 
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator): as above.
   template <int D = Dimensions, class = std::enable_if_t<D == 0 && Mode != access_mode::read>>
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): as above.
   const host_accessor &operator=(const T &element) const {
     *this->first() = element;
     return *this;

@@ -1,6 +1,8 @@
 // SYCL's buffers. storage.hpp has the bytes behind them.
 #pragma once
 
+#include <variant>
+
 #include "accessor.hpp"
 #include "interop.hpp"
 
@@ -30,6 +32,20 @@ private:
 };
 
 } // namespace property::buffer
+
+// Whether a copy of the bytes is a copy of the value. Specialise it for a class of your own.
+template <class T> struct is_device_copyable : std::is_trivially_copyable<T> {};
+template <class T> struct is_device_copyable<const T> : is_device_copyable<T> {};
+template <class T> struct is_device_copyable<std::optional<T>> : is_device_copyable<T> {};
+template <class T, std::size_t N>
+struct is_device_copyable<std::array<T, N>> : is_device_copyable<T> {};
+template <class... Ts>
+struct is_device_copyable<std::tuple<Ts...>> : std::conjunction<is_device_copyable<Ts>...> {};
+template <class A, class B>
+struct is_device_copyable<std::pair<A, B>> : is_device_copyable<std::tuple<A, B>> {};
+template <class... Ts>
+struct is_device_copyable<std::variant<Ts...>> : is_device_copyable<std::tuple<Ts...>> {};
+template <class T> inline constexpr bool is_device_copyable_v = is_device_copyable<T>::value;
 
 template <class T> using buffer_allocator = std::allocator<T>;
 
@@ -91,7 +107,8 @@ public:
   buffer(extents size, options given = {}) : buffer(size, Allocator(), given) {}
   buffer(extents size, Allocator allocator, options given = {})
       : range_(size), allocator_(std::move(allocator)) {
-    static_assert(std::is_trivially_destructible_v<T>, "a buffer's elements must be plain bytes");
+    static_assert(is_device_copyable_v<T>, "a buffer's elements are copied as bytes. If that is "
+                                           "sound, specialise `is_device_copyable`");
     const auto memory = std::make_shared<detail::storage>(detail::bytes_in<T>(size));
     memory->allocate = [from = rebound<T>(allocator_), count = size.size()]() mutable {
       using traits = std::allocator_traits<rebound<T>>;

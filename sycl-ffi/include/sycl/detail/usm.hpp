@@ -157,10 +157,12 @@ public:
   }
   void deallocate(T *pointer, std::size_t) { free(pointer, context_); }
 
-  template <class U> bool operator==(const usm_allocator<U, Kind, Alignment> &other) const {
-    return context_ == other.context_;
+  template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
+  bool operator==(const usm_allocator<U, OtherKind, OtherAlignment> &other) const {
+    return Kind == OtherKind && Alignment == OtherAlignment && context_ == other.context_;
   }
-  template <class U> bool operator!=(const usm_allocator<U, Kind, Alignment> &other) const {
+  template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
+  bool operator!=(const usm_allocator<U, OtherKind, OtherAlignment> &other) const {
     return !(*this == other);
   }
 
