@@ -240,8 +240,18 @@ void launches(const sycl::queue &queue) {
     queue.submit(saxpy);
     sycl::queue(sycl::context(queue.get_device()), queue.get_device()).submit(saxpy);
     EXPECT_THROW(kernel_argument, "not consecutive", queue.submit([&](handler &group) {
-      kernels::saxpy(group, 2, 2, rows.get_access(group, {2, 1}), ys.get_access(group, 2));
+      group.set_arg(0, rows.get_access(group, {2, 1}));
     }))
+    // The second column goes to a row of another buffer, and is then added to the first column.
+    sycl::buffer<float, 2> flipped({1, 2});
+    queue.submit([&](handler &group) {
+      kernels::flip(group, {2, 1}, rows.get_access(group, {2, 1}, {0, 1}),
+                    flipped.get_access(group));
+    });
+    queue.submit([&](handler &group) {
+      kernels::saxpy(group, sycl::range(2, 1), 1, flipped.get_access(group),
+                     rows.get_access(group, {2, 1}));
+    });
     EXPECT_THROW(kernel_argument, "`require`", queue.submit([&](handler &group) {
       kernels::saxpy(group, 4, 2, rows.get_access(group), sycl::accessor(ys));
     }))
@@ -255,7 +265,8 @@ void launches(const sycl::queue &queue) {
     });
     EXPECT(contents(bins) == numbers{0, 1, 2, 0});
   }
-  EXPECT(y == std::vector<float>{10, 22, 26, 10} && sum == 14);
+  EXPECT(x == std::vector<float>{3, 2, 7, 4} && y == std::vector<float>{10, 22, 26, 10});
+  EXPECT(sum == 14);
 
   // An accessor orders its command even if the command does not use it.
   sycl::buffer<int> token(1);

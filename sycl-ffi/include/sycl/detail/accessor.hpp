@@ -183,24 +183,46 @@ public:
     return runs;
   }
 
-  // The accessor as a kernel's argument.
+  bool ext_rust_has_gaps() const { return !part_.is_contiguous(); }
+
+  // The accessor as a kernel's argument of consecutive elements.
   sycl_argument_t ext_rust_argument() const {
+    const view_argument array = ext_rust_view();
+    if (ext_rust_has_gaps()) {
+      fail(errc::kernel_argument, "the accessor's elements are not consecutive. Give the kernel "
+                                  "whole rows, or an `ext::rust::view` of the accessor.");
+    }
+    return {SYCL_ARGUMENT_BUFFER, array.described.flags, array.layout->data, size(), sizeof(T),
+            array.layout->offset};
+  }
+
+  // The accessor as a kernel's strided array.
+  view_argument ext_rust_view() const {
     static_assert(!IsHostAccessor && Target == target::device,
                   "a kernel takes an accessor whose target is `device`");
     if (!required_ || required_->groups == 0) {
       fail(errc::kernel_argument, "the accessor is not in this command group. Make it with the "
                                   "group's handler, or give it to `require`.");
     }
-    const std::size_t start = required_->window.offset + part_.position({}) * sizeof(T);
-    if (!part_.is_contiguous() || (!empty() && start % sizeof(T) != 0)) {
-      fail(errc::kernel_argument,
-           "the accessor's elements are not consecutive, or do not start at a multiple of their "
-           "size. Give the kernel whole rows.");
+    const std::size_t start =
+        empty() ? 0 : required_->window.offset + part_.position({}) * sizeof(T);
+    if (start % sizeof(T) != 0) {
+      fail(errc::kernel_argument, "the accessor's sub-buffer does not start at a multiple of its "
+                                  "elements' size. Reinterpret its parent instead.");
     }
     const std::uint32_t flags =
         type_flag<T>() | (Mode == access_mode::read ? SYCL_ARGUMENT_READ_ONLY : 0U);
-    return {SYCL_ARGUMENT_BUFFER,           flags, required_->memory->moved(), size(), sizeof(T),
-            empty() ? 0 : start / sizeof(T)};
+    sycl_view_t layout{
+        SYCL_ARGUMENT_BUFFER, required_->memory->moved(), start / sizeof(T), rank, {}, {}};
+    std::size_t stride = 1;
+    for (int each = rank - 1; each >= 0; each--) {
+      layout.extents[each] = part_.extents[each];
+      layout.strides[each] = static_cast<std::ptrdiff_t>(stride);
+      stride *= part_.whole[each];
+    }
+    view_argument array({SYCL_ARGUMENT_VIEW, flags, nullptr, 1, sizeof(T), 0});
+    array.layout = layout;
+    return array;
   }
 
 protected:

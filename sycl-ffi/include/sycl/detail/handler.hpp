@@ -355,8 +355,12 @@ private:
   // Whether the command itself is ordered as a use of the accessor's elements.
   bool orders(const detail::requirement &accessor) const {
     const auto is_given = [&](const sycl_argument_t &it) {
-      const detail::byte_range given{it.offset * it.element_size, it.count * it.element_size};
-      return it.data == accessor.memory->moved() && given.overlaps(accessor.window) &&
+      const auto *view =
+          it.kind == SYCL_ARGUMENT_VIEW ? static_cast<const sycl_view_t *>(it.data) : nullptr;
+      const detail::byte_range first{(view ? view->offset : it.offset) * it.element_size,
+                                     it.element_size};
+      return (view ? view->data : it.data) == accessor.memory->moved() && it.count != 0 &&
+             first.overlaps(accessor.window) &&
              (!accessor.writes || (it.flags & SYCL_ARGUMENT_READ_ONLY) == 0);
     };
     return is_task_ || std::find(ordered_.begin(), ordered_.end(), &accessor) != ordered_.end() ||

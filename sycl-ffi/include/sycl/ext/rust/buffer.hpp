@@ -37,10 +37,12 @@ public:
       : view_argument(
             {SYCL_ARGUMENT_BUFFER, flags(), all.ext_rust_handle(), all.size(), sizeof(T), 0}) {}
 
-  // The accessor must be in the command group that launches, and its elements consecutive.
+  // The accessor must be in the command group that launches. One with gaps is taken as a view.
   template <class Accessor, class = detail::if_any_accessor<Accessor>,
             class = if_suited<typename Accessor::value_type>>
-  span(const Accessor &elements) : view_argument(elements.ext_rust_argument()) {
+  span(const Accessor &elements)
+      : view_argument(elements.ext_rust_has_gaps() ? elements.ext_rust_view()
+                                                   : view_argument(elements.ext_rust_argument())) {
     static_assert(sizeof(typename Accessor::value_type) == sizeof(T),
                   "the two types differ in size");
     described.flags = flags();

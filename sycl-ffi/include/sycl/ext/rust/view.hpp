@@ -99,6 +99,14 @@ public:
     }
   }
 
+  // The range of an accessor of the command group that launches.
+  template <class Yours, access_mode Mode, access::placeholder Placeholder,
+            class = if_suited<typename accessor<Yours, D, Mode>::value_type>>
+  view(const accessor<Yours, D, Mode, sycl::target::device, Placeholder> &elements)
+      : view_argument(elements.ext_rust_view()) {
+    described.flags = span<T>(elements).described.flags;
+  }
+
   template <class Yours, class = if_suited<Yours>>
   view(const view<Yours, D> &other) : view_argument(other) {
     described.flags = span<T>(nullptr, std::size_t{0}).described.flags;
