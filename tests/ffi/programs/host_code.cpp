@@ -348,6 +348,8 @@ void messages(const sycl::queue &queue) {
   for (const sycl::device &other : sycl::device::get_devices()) {
     if (other != queue.get_device()) {
       EXPECT_THROW(invalid, "`context.get_devices()`", sycl::queue(queue.get_context(), other))
+      const auto only_other = [&](const sycl::device &it) { return it == other ? 1 : -1; };
+      EXPECT_THROW(invalid, "`context.get_devices()`", sycl::queue(queue.get_context(), only_other))
     }
   }
 }

@@ -203,10 +203,8 @@ private:
         std::max_element(members.begin(), members.end(), [&](const device &a, const device &b) {
           return selector(a) < selector(b);
         });
-    if (selector(*best) < 0) {
-      detail::fail(errc::runtime, "the selector rejects every device of the context. Use another.");
-    }
-    return *best;
+    // A device from outside the context is refused as the queue is made, as SYCL says.
+    return selector(*best) < 0 ? device(selector) : *best;
   }
 
   const std::shared_ptr<const detail::queue_state> &shared_state() const {
