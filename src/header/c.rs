@@ -15,7 +15,7 @@ use crate::{KernelDescription, ParamKind};
 /// The words that a member or a parameter must not hide: C's keywords and macros that C++ lacks, and
 /// what the definitions name.
 const TAKEN: &str = "restrict complex imaginary noreturn I size_t ptrdiff_t int8_t int16_t int32_t \
-    int64_t uint8_t uint16_t uint32_t uint64_t sycl_argument_t sycl_buffer_t sycl_event_t \
+    int64_t uint8_t uint16_t uint32_t uint64_t sycl_argument_t sycl_event_t \
     sycl_kernel_t sycl_launch_exported sycl_launch_t sycl_queue_t sycl_view_t";
 
 /// What every launcher calls. Of two threads that look a kernel up at once, one keeps its handle.
@@ -50,8 +50,10 @@ static inline sycl_status_t sycl_launch_exported(
 /// How a launcher takes memory.
 #[derive(Clone, Copy)]
 enum Memory {
+    /// As typed pointers, with their counts or their extents and strides.
     Pointers,
-    Buffers,
+    /// As `sycl_view_t`, which may be of a buffer or of a driver's handle too.
+    Views,
 }
 
 /// The header's text. Each name in it starts with `prefix`.
@@ -67,11 +69,9 @@ pub fn write(kernels: &[Listed<'_>], prefix: &str) -> String {
             continue;
         };
         writer.launcher(kernel, &name, &params, Memory::Pointers);
-        let is_a_run =
-            |kind: ParamKind| !matches!(kind, ParamKind::Value | ParamKind::Local) && !kind.is_nd();
-        if params.iter().any(|param| is_a_run(param.kind)) {
-            let name = writer.name(&format!("{}_on_buffers", kernel.name));
-            writer.launcher(kernel, &name, &params, Memory::Buffers);
+        if params.iter().any(|param| !matches!(param.kind, ParamKind::Value | ParamKind::Local)) {
+            let name = writer.name(&format!("{}_on_views", kernel.name));
+            writer.launcher(kernel, &name, &params, Memory::Views);
         }
     }
     let HeaderWriter { declarations, definitions, .. } = writer;
@@ -103,13 +103,20 @@ struct Param<'a> {
     name: &'a str,
     kind: ParamKind,
     element: &'a ElementType,
+    /// Those of an `NdSlice` or an `NdScatter`.
+    dimensions: usize,
 }
 
 /// `None` if C cannot give one of the arguments: objects for virtual calls, or a type with no bytes.
 fn params_of(kernel: &KernelDescription) -> Option<Vec<Param<'_>>> {
     let params = kernel.params().iter().map(|param| {
         let element = param.element().filter(|element| element.layout.size() > 0)?;
-        Some(Param { name: param.name(), kind: param.kind()?, element })
+        Some(Param {
+            name: param.name(),
+            kind: param.kind()?,
+            element,
+            dimensions: param.dimensions(),
+        })
     });
     params.collect()
 }
@@ -170,12 +177,10 @@ impl<'a> HeaderWriter<'a> {
         if fields.is_empty() {
             members = format!("  unsigned char bytes[{}];\n", size.max(1));
         }
-        let is_packed = fields.iter().any(|field| field.ty.layout.align() > align);
-        let packed = if is_packed { "packed, " } else { "" };
         // C99 has no static assertion, but it refuses an array of negative length.
         let assertion = self.name(&format!("{}_is_laid_out_as_in_rust", ty.name));
         self.declarations += &format!(
-            "\ntypedef struct __attribute__(({packed}aligned({align}))) {name} {{\n{members}}} {name};\n\
+            "\ntypedef struct __attribute__((aligned({align}))) {name} {{\n{members}}} {name};\n\
              typedef char {assertion}[\n    {checks} ? 1 : -1];\n"
         );
         name
@@ -183,7 +188,8 @@ impl<'a> HeaderWriter<'a> {
 
     fn launcher(&mut self, kernel: &Listed<'a>, name: &str, params: &[Param<'a>], memory: Memory) {
         let types = Vec::from_iter(params.iter().map(|param| self.spell(param.element).0));
-        let mut function = Function { names: self.scope(), params: Vec::new() };
+        let mut function =
+            Function { names: self.scope(), params: Vec::new(), views: String::new() };
         let own_names = Vec::from_iter(params.iter().map(|param| function.names.add(param.name)));
         let queue = function.take("const sycl_queue_t *", "queue");
         let range = function.take_range(kernel.description);
@@ -200,11 +206,12 @@ impl<'a> HeaderWriter<'a> {
         };
         let head = format!("sycl_status_t {name}(\n    {})", function.params.join(",\n    "));
         let (key, signature) = (literal(kernel.key), literal(&kernel.description.signature()));
+        let views = function.views;
         self.declarations += &format!("\n{head};\n");
         self.definitions += &format!(
             "\n{head} {{
   static sycl_kernel_t *{kept};
-{arguments}  sycl_launch_t {launch} = {{sizeof(sycl_launch_t), NULL, {range}, {list}, {}}};
+{views}{arguments}  sycl_launch_t {launch} = {{sizeof(sycl_launch_t), NULL, {range}, {list}, {}}};
   return sycl_launch_exported({queue}, &{kept}, {key}, {signature}, &{launch}, {event});
 }}\n",
             params.len()
@@ -212,10 +219,12 @@ impl<'a> HeaderWriter<'a> {
     }
 }
 
-/// The parameters of a launcher.
+/// A launcher that is being written.
 struct Function {
     names: Names,
     params: Vec<String>,
+    /// The statements that gather some parameters into a `sycl_view_t`.
+    views: String,
 }
 
 impl Function {
@@ -226,67 +235,77 @@ impl Function {
         name
     }
 
+    /// Adds a parameter for each dimension, and returns the list of their names.
+    fn take_each(&mut self, ty: &str, name: &str, dimensions: usize) -> String {
+        let names = (0..dimensions).map(|at| match dimensions {
+            1 => self.take(ty, name),
+            _ => self.take(ty, &format!("{name}_{at}")),
+        });
+        Vec::from_iter(names).join(", ")
+    }
+
     /// Adds the parameters of the range, and returns those fields of a `sycl_launch_t`.
     fn take_range(&mut self, kernel: &KernelDescription) -> String {
         let dimensions = kernel.dimensions().unwrap_or(1);
-        let mut extents = |name: &str| {
-            let extents = (0..dimensions).map(|at| match dimensions {
-                1 => self.take("size_t ", name),
-                _ => self.take("size_t ", &format!("{name}_{at}")),
-            });
-            Vec::from_iter(extents).join(", ")
+        let global = self.take_each("size_t ", "global", dimensions);
+        let local = match kernel.has_groups() {
+            true => self.take_each("size_t ", "local", dimensions),
+            false => "0".into(),
         };
-        let global = extents("global");
-        let local = if kernel.has_groups() { extents("local") } else { "0".into() };
         format!("{dimensions}, {{{global}}}, {{{local}}}")
     }
 
     /// Adds the parameters for one of the kernel's, and returns its `sycl_argument_t`.
     fn take_argument(&mut self, param: &Param<'_>, ty: &str, name: &str, memory: Memory) -> String {
-        let Param { kind, element, .. } = *param;
-        let mut flags = format!("{:#x}u", TypeCode::of(element).bits() << 8);
-        let argument = |kind: &str, flags: &str, data: &str, count: &str, offset: &str| {
-            let size = element.layout.size();
-            format!("{{SYCL_ARGUMENT_{kind}, {flags}, {data}, {count}, {size}, {offset}}}")
-        };
-        match kind {
-            ParamKind::Value if element.shape == TypeShape::Number => {
+        let Param { kind, element, dimensions, .. } = *param;
+        let (mut data, mut count) = (name.to_owned(), String::from("1"));
+        let given = match (kind, memory) {
+            (ParamKind::Value, _) if element.shape == TypeShape::Number => {
                 self.params.push(format!("{ty} {name}"));
-                return argument("VALUE", &flags, &format!("&{name}"), "1", "0");
+                data = format!("&{name}");
+                "VALUE"
             }
-            ParamKind::Value => {
+            (ParamKind::Value, _) => {
                 self.params.push(format!("const {ty} *{name}"));
-                return argument("VALUE", &flags, name, "1", "0");
+                "VALUE"
             }
-            ParamKind::Local => {
-                let count = self.take("size_t ", &format!("{name}_count"));
-                return argument("LOCAL", &flags, "NULL", &count, "0");
+            (ParamKind::Local, _) => {
+                (data, count) = ("NULL".into(), self.take("size_t ", &format!("{name}_count")));
+                "LOCAL"
             }
-            ParamKind::NdSlice | ParamKind::NdScatter => {
+            (_, Memory::Views) => {
                 self.params.push(format!("const sycl_view_t *{name}"));
-                return argument("VIEW", &flags, name, "1", "0");
+                "VIEW"
             }
-            _ => {}
-        }
-        let (given, offset) = match memory {
-            Memory::Pointers => {
+            (_, Memory::Pointers) => {
                 let qualifier = if kind.writes() { "" } else { "const " };
                 self.params.push(format!("{qualifier}{ty} *{name}"));
-                ("POINTER", "0".into())
-            }
-            Memory::Buffers => {
-                self.params.push(format!("const sycl_buffer_t *{name}"));
-                ("BUFFER", self.take("size_t ", &format!("{name}_offset")))
+                if kind.is_nd() {
+                    data = self.take_view(name, dimensions);
+                } else if kind != ParamKind::Reducer {
+                    count = self.take("size_t ", &format!("{name}_count"));
+                }
+                if kind.is_nd() { "VIEW" } else { "POINTER" }
             }
         };
-        let count = if kind == ParamKind::Reducer {
+        let mut flags = format!("{:#x}u", TypeCode::of(element).bits() << 8);
+        if kind == ParamKind::Reducer {
             let overwrites = self.take("bool ", &format!("{name}_overwrite"));
             flags += &format!(" | ({overwrites} ? SYCL_ARGUMENT_OVERWRITE : 0u)");
-            "1".into()
-        } else {
-            self.take("size_t ", &format!("{name}_count"))
-        };
-        argument(given, &flags, name, &count, &offset)
+        }
+        format!("{{SYCL_ARGUMENT_{given}, {flags}, {data}, {count}, {}, 0}}", element.layout.size())
+    }
+
+    /// Adds the extents and the strides of the pointer `name`, and returns the address of its view.
+    fn take_view(&mut self, name: &str, dimensions: usize) -> String {
+        let extents = self.take_each("size_t ", &format!("{name}_extent"), dimensions);
+        let strides = self.take_each("ptrdiff_t ", &format!("{name}_stride"), dimensions);
+        let view = self.names.add(&format!("{name}_view"));
+        self.views += &format!(
+            "  const sycl_view_t {view} = {{\n      \
+             SYCL_ARGUMENT_POINTER, {name}, 0, {dimensions}, {{{extents}}}, {{{strides}}}}};\n"
+        );
+        format!("&{view}")
     }
 }
 

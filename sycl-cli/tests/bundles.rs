@@ -259,6 +259,48 @@ fn an_alias_that_two_kernels_of_a_bundle_share_is_left_out() {
     }
 }
 
+#[device]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Record {
+    restrict: u32,
+    size_t: [[u32; 2]; 3],
+}
+
+/// Its names are those that a C launcher has for its own parameters and types.
+#[kernel]
+fn saxpy_on_views(queue: Record, size_t: &u32, size_t_count: u8, view: NdSlice<[u8; 3], 4>) {
+    let _ = (queue, size_t, size_t_count, view);
+}
+
+#[test]
+fn the_c_header_is_c99_and_cpp11_whatever_the_names() {
+    let folder = TempDir::new().unwrap();
+    build(
+        &folder.path().join("all"),
+        &[saxpy::ID, saxpy_on_views::ID, everything::ID, nothing::ID],
+    );
+    pretend(&folder.path().join("odd"), &AWKWARD, &[]);
+    for bundle in ["all", "odd"] {
+        let arguments = format!("header {bundle} --language C --namespace my::{bundle}");
+        let header = sycl(&folder, &arguments).expect_success().stdout;
+        fs::write(folder.path().join(bundle).with_extension("h"), header).unwrap();
+    }
+    let source = "#include <all.h>\n#define SYCL_DEFINE_LAUNCHERS\n#include <all.h>\n#include <odd.h>
+        int f(const my_all_Record *record) {
+          return my_all_nothing(0, record->size_t_2[2][1], 0) + my_all_saxpy(0, 0, 0, 0, 0, 0, 0, 0);
+        }\n";
+    fs::write(folder.path().join("main.c"), source).unwrap();
+    let include = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../sycl-ffi/include");
+    for (compiler, standard) in [("gcc", "-std=c99"), ("g++", "-std=c++11")] {
+        let options = [standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I.", include];
+        finish(Command::new(compiler).args(options).args(["-c", "main.c"]).current_dir(&folder))
+            .expect_success();
+        let symbols = finish(Command::new("nm").arg("main.o").current_dir(&folder)).stdout;
+        assert!(symbols.contains("T my_all_everything_on_views\n"), "{symbols}");
+    }
+}
+
 #[test]
 fn two_headers_that_disagree_about_a_kernel_do_not_compile() {
     let folder = TempDir::new().unwrap();

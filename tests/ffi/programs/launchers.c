@@ -57,8 +57,11 @@ static void reducers(void) {
   uint32_t *totals = ON_DEVICE(uint32_t, 100, 100);
   OK(kernels_tally(queue, 2, values, 2, bins, 4, totals, false, NULL));
   OK(kernels_tally(queue, 2, values, 2, bins, 4, totals + 1, true, NULL));
-  HOLDS(totals, uint32_t, 106, 6);
-  HOLDS(bins, uint32_t, 0, 4, 0, 0);
+#define VIEW(first, count) (&(sycl_view_t){SYCL_ARGUMENT_POINTER, first, 0, 1, {count}, {1}})
+  OK(kernels_tally_on_views(queue, 1, VIEW(values, 1), VIEW(bins, 4), VIEW(totals, 1), false,
+                            NULL));
+  HOLDS(totals, uint32_t, 107, 6);
+  HOLDS(bins, uint32_t, 0, 5, 0, 0);
   HOLDS(values, uint32_t, 1, 5);
 }
 
@@ -73,13 +76,23 @@ static void structs(void) {
   HOLDS(tags, uint32_t, 6);
 }
 
+static void strides(void) {
+  float *from = ON_DEVICE(float, 1, 2, 3, 0, 4, 5, 6), *to = ON_DEVICE(float, 0, 0, 0, 0, 0, 0);
+  OK(kernels_flip(queue, 2, 3, from, 2, 3, 4, 1, to + 4, 3, 2, -2, 1, NULL));
+  HOLDS(to, float, 3, 6, 2, 5, 1, 4);
+  OK(sycl_free(context, from));
+}
+
 static void buffers(void) {
   float numbers[] = {1, 2, 10, 20, 30};
   sycl_buffer_t *both = NULL;
   OK(sycl_buffer_create(queue, numbers, sizeof numbers, SYCL_PLACEMENT_DEVICE, &both));
-  OK(kernels_saxpy_on_buffers(queue, 2, 3, both, 0, 2, both, 3, 2, NULL));
+  const sycl_view_t x = {SYCL_ARGUMENT_BUFFER, both, 0, 1, {2}, {1}};
+  const sycl_view_t y = {SYCL_ARGUMENT_BUFFER, both, 4, 1, {2}, {-2}};
+  FAILS(INVALID, "is null", kernels_saxpy_on_views(queue, 2, 3, &x, NULL, NULL));
+  OK(kernels_saxpy_on_views(queue, 2, 3, &x, &y, NULL));
   OK(sycl_buffer_read(both, 0, sizeof numbers, numbers));
-  EXPECT(numbers[2] == 10 && numbers[3] == 23 && numbers[4] == 36);
+  EXPECT(numbers[2] == 16 && numbers[3] == 20 && numbers[4] == 33);
   OK(sycl_release(both));
 }
 
@@ -99,6 +112,7 @@ int main(int count, char **arguments) {
     ranges();
     reducers();
     structs();
+    strides();
   } else {
     puts("The launches on pointers are skipped: the device has none.");
   }
