@@ -22,14 +22,14 @@ namespace detail {
 template <class T> constexpr std::uint32_t type_flag();
 
 // How many of the members `x`, `y`, `z` and `w` a vector has, in that order and of one type.
-template <class T, class = void> constexpr std::size_t lanes_from_w = 0;
+template <class T, class = void> inline constexpr std::size_t lanes_from_w = 0;
 template <class T>
-constexpr std::size_t
+inline constexpr std::size_t
     lanes_from_w<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::w)>>> =
         offsetof(T, w) == 3 * sizeof(T::x) ? 1 : 0;
-template <class T, class = void> constexpr std::size_t lanes_from_z = 0;
+template <class T, class = void> inline constexpr std::size_t lanes_from_z = 0;
 template <class T>
-constexpr std::size_t
+inline constexpr std::size_t
     lanes_from_z<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::z)>>> =
         offsetof(T, z) == 2 * sizeof(T::x) ? 1 + lanes_from_w<T> : 0;
 
