@@ -11,6 +11,8 @@ const SOURCES: &[&str] = &[
     "examples/cpp/CMakeLists.txt",
     "examples/cpp/cuda_app.cu",
     "examples/cpp/kernels/src/lib.rs",
+    "examples/python/src/lib.rs",
+    "examples/python/torch_softmax.py",
     "examples/saxpy.rs",
     "examples/tutorial.rs",
     "sycl-cli/tests/bundles.rs",
