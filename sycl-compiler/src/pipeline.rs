@@ -138,6 +138,7 @@ impl Draft {
     /// Whether some launch could get a better form than the general one, apart from what its groups give.
     pub fn can_gain(&self) -> bool {
         self.questions.depend_on_arguments()
+            || self.target.group_loops.is_some() && passes::has_light_rows(&self.ir)
             || !self.ir.layout_words.is_empty()
             || !passes::arrays_to_stage(&self.ir).is_empty()
     }
@@ -313,13 +314,16 @@ fn finish(
 /// The kernel with its groups as loops, if the target would gain by that. It is then ready for the emitter.
 fn as_loops(kernel: &Kernel, target: &TargetInfo) -> Option<Result<Kernel, Unsplittable>> {
     let has_groups = kernel.group_ids.is_some();
-    // A driver vectorises a range by itself, unless the barriers of a reducer or of staging are in its way.
+    // A driver vectorises a range by itself, unless the barriers of a reducer or of staging are in its way. But
+    // it does not find the rows of a range well, and then takes ten times as long as loops over them do.
     let has_barriers = || {
         kernel.has_barrier || kernel.is_specialized && !passes::arrays_to_stage(kernel).is_empty()
     };
     let gains = match target.dialect {
         Dialect::HostC => true,
-        Dialect::OpenClC => has_groups || has_barriers(),
+        Dialect::OpenClC => {
+            has_groups || has_barriers() || kernel.is_specialized && passes::has_light_rows(kernel)
+        }
         _ => false,
     };
     let mut kernel = (gains && target.group_loops.is_some()).then(|| kernel.clone())?;

@@ -76,5 +76,5 @@ pub use simplify::{simplify, unroll_loops};
 pub use staging::{arrays_to_stage, stage_arrays};
 pub use sums::compensate_sums;
 pub use trip_counts::hide_trip_counts;
-pub use work_mapping::{WorkMapping, map_work_items, plan_work_mapping};
+pub use work_mapping::{WorkMapping, has_light_rows, map_work_items, plan_work_mapping};
 pub use zeroing::zero_locals;

@@ -57,6 +57,13 @@ pub fn plan_work_mapping(kernel: &mut Kernel) {
     kernel.array_bytes = arrays.map(|it| it.bytes()).sum();
 }
 
+/// Whether the kernel's work-items are short, have no loop, and find their row or their column.
+pub fn has_light_rows(kernel: &Kernel) -> bool {
+    let has_rows = |it: &Statement| matches!(it, Statement::Items(items) if contains(&items.body, |it| items.coordinate_in(it).is_some()));
+    kernel.operations_per_item().is_some_and(|it| it <= SHORT_ITEM)
+        && contains(&kernel.body, has_rows)
+}
+
 /// Replaces the kernel's [`Statement::Items`], if it has one, by the code that one thread runs.
 pub fn map_work_items(kernel: &mut Kernel, mapping: WorkMapping) {
     let mut found = None;
