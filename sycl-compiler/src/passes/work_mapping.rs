@@ -91,7 +91,10 @@ impl Items {
     pub(super) fn coordinates(&self, builder: &mut Builder, id: Value) -> [Value; 2] {
         [BinaryOp::Div, BinaryOp::Rem].map(|op| {
             let value = builder.binary(op, id, self.columns);
-            builder.kernel.values[value.0].is_narrow = builder.kernel.has_narrow_ids;
+            // With one column, the result is the id itself or a constant, and no division.
+            if builder.known_bits(self.columns).is_none() {
+                builder.kernel.values[value.0].is_narrow = builder.kernel.has_narrow_ids;
+            }
             value
         })
     }

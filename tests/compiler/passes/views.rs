@@ -8,6 +8,7 @@ use sycl_core::__private::Kernel;
 use sycl_core::prelude::*;
 
 use super::ALIGNED;
+use crate::output::looping_target;
 
 /// Runs a GPU's specialised form for a launch of so many `items` on two buffers, against the elaborated kernel.
 /// Returns its vector loads and stores, and whether it has a check.
@@ -61,6 +62,30 @@ fn aligned_rows_of_own_elements_are_streams() {
     assert_eq!(pitched(ALIGNED + 4, [4, 8], [12, 16], 8), (0, 0));
 }
 
+/// Each such number becomes a constant of the form, and so folds some of its arithmetic away.
+#[test]
+fn any_stride_and_the_columns_may_be_zero_or_one() {
+    for (x_pitch, columns) in [(0, 1), (1, 1), (3, 1), (0, 2)] {
+        run::<adds>(
+            Variant::PITCHED,
+            &[ALIGNED, 0, x_pitch, ALIGNED, 8, 5, 7, columns],
+            7 * columns,
+        );
+    }
+    for choice in 0..81 {
+        let [a, b, c, d] = [1, 3, 9, 27].map(|it| [0, 1, 4][choice / it % 3]);
+        let words = [ALIGNED, 0, a, b, c, d, ALIGNED, 16, 200, 40, 8, 1, 2, 2, 3, 4];
+        run::<adds>(Variant::STRIDED, &words, 48);
+    }
+    for [row, column] in [[0, 0], [0, 1], [1, 0], [1, 1], [1, 4], [12, 1]] {
+        run::<stencil>(
+            Variant::STRIDED,
+            &[ALIGNED, 0, 4, 12, row, column, ALIGNED, 0, 16, 1, 3, 8],
+            24,
+        );
+    }
+}
+
 #[test]
 fn a_strided_form_knows_the_strides_that_are_one() {
     for (step, vectors) in [(1, (2, 1, false)), (2, (0, 0, false))] {
@@ -88,4 +113,15 @@ fn an_array_has_windows_and_loses_the_checks_that_pass() {
     // A vector could reach past the end of such a row, or would be misaligned.
     assert_eq!(pitched(4, 9, 16), (0, 1, false));
     assert_eq!(pitched(4, 12, 13), (0, 1, false));
+}
+
+#[test]
+fn a_cpus_driver_gets_loops_over_the_rows_of_a_large_launch() {
+    let (kernel, target) = (super::linked::<adds>().kernel, looping_target(Dialect::OpenClC));
+    let loops = |variant, words: &[u64]| {
+        let draft = Draft::new(kernel, &target, variant, Launches::ShapedLike(words)).unwrap();
+        draft.finish(&draft.questions.answers(words)).unwrap().plan.loops_over_groups
+    };
+    assert!(loops(Variant::PITCHED, &[ALIGNED, 0, 512, ALIGNED, 0, 512, 30, 500]));
+    assert!(!loops(Variant::PLAIN, &[ALIGNED, ALIGNED, 15_000]));
 }
