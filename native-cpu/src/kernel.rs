@@ -12,7 +12,7 @@ use sycl_core::hal::{
 use crate::compiled::CompiledGroups;
 use crate::fault::{self, PanicPage};
 use crate::group::{Groups, MAX_GROUP_SIZE};
-use crate::queue::{pieces, shared_out};
+use crate::queue::pieces;
 use crate::stacks;
 use crate::strand::{Job, Strand};
 
@@ -154,7 +154,7 @@ pub unsafe fn submit(strand: &Arc<Strand>, launch: &Launch<'_>) {
                         if kernel.program.reducers > 0 { groups } else { enough.min(items) };
                     let range = Pieces::new(kernel, &words, items, count);
                     let run = |piece| stacks::with_stack(kernel.stack_size, || range.run(piece));
-                    shared_out(count).try_for_each(run)
+                    (0..count).into_par_iter().try_for_each(run)
                 }
                 Pass::Groups => shares.try_for_each(|share| launch.run(share)),
                 Pass::Combine => stacks::with_stack(kernel.stack_size, || combine(&words)),

@@ -8,6 +8,9 @@ use sycl_core::{Errc, Error, Result};
 
 use crate::BACKEND;
 
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
+
 pub struct HostMemory {
     /// The allocation. The buffer starts at its first multiple of [`MAX_ALIGNMENT`].
     block: NonNull<u8>,
@@ -28,13 +31,27 @@ impl HostMemory {
             // SAFETY: the layout's size is not zero.
             NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|block| Self { block, layout })
         });
-        memory.ok_or_else(|| {
+        memory.inspect(|it| it.ask_for_huge_pages()).ok_or_else(|| {
             let message = format!(
                 "cannot allocate {bytes} bytes: the host is out of memory. Drop buffers, or use \
                  smaller ones."
             );
             Error::of(BACKEND, Errc::MemoryAllocation, message)
         })
+    }
+
+    /// A kernel streams through a large buffer, and with small pages it would miss the TLB every 4 KiB. Most Linux
+    /// systems give huge pages only on request.
+    fn ask_for_huge_pages(&self) {
+        #[cfg(target_os = "linux")]
+        if self.layout.size() >= 2 * HUGE_PAGE {
+            let skipped = self.block.as_ptr().align_offset(HUGE_PAGE);
+            let bytes = (self.layout.size() - skipped) / HUGE_PAGE * HUGE_PAGE;
+            // SAFETY: the pages are inside the block, and the advice changes no byte. It may be refused.
+            unsafe {
+                libc::madvise(self.block.as_ptr().add(skipped).cast(), bytes, libc::MADV_HUGEPAGE)
+            };
+        }
     }
 
     pub fn at(&self, offset: usize) -> *mut u8 {

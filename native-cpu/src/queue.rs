@@ -21,15 +21,9 @@ const MAX_FILL_PATTERN: usize = 128;
 
 pub struct HostQueue(pub Arc<Strand>);
 
-/// `0..count` in parallel, such that an idle thread can take any number that has not begun. By default rayon gives
-/// a thread a long run of them, for which all the others may have to wait at the end.
-pub fn shared_out(count: usize) -> impl ParallelIterator<Item = usize> {
-    (0..count).into_par_iter().with_max_len(1)
-}
-
 /// `0..len` as parallel ranges of at most `piece` elements.
 pub fn pieces(len: usize, piece: usize) -> impl ParallelIterator<Item = Range<usize>> {
-    shared_out(len.div_ceil(piece)).map(move |i| i * piece..len.min((i + 1) * piece))
+    (0..len.div_ceil(piece)).into_par_iter().map(move |i| i * piece..len.min((i + 1) * piece))
 }
 
 fn pointer(address: Address, offset: usize) -> *mut u8 {

@@ -75,6 +75,10 @@ pub unsafe trait Passing {
         Spacing::Dense
     }
 
+    /// For elements that are read, asks the processor for those that come some time after this `count` of them.
+    #[inline(always)]
+    fn prefetch(_: &Self::State, _: &Coordinates<'_>, _count: usize) {}
+
     /// For a reducer, stores its partial result, or in the second launch combines them all into the result's buffer.
     ///
     /// # Safety
@@ -126,6 +130,18 @@ fn first_and_len<T>(own: ArgumentWords<'_>) -> (*mut T, usize) {
     (own.first(), own.get(Argument::Len))
 }
 
+/// Asks the processor for the cache lines that are a few pages after these `bytes`, which may be outside any memory.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch_ahead(start: *const i8, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for skipped in (0..bytes.min(1024)).step_by(MAX_ALIGNMENT) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add((8 << 10) + skipped)) };
+    }
+}
+
 /// What a host loop keeps of a reducer parameter.
 pub struct ReducerState<T, Op> {
     pub(crate) reducer: Reducer<T, Op>,
@@ -137,12 +153,12 @@ pub struct ReducerState<T, Op> {
 
 /// Implements `Param`, `Passing` and `Bound` for each row. A row has the generics, the type and its `ParamKind`; the
 /// types `At`, `State` and `Lanes`; and then the bodies of `unpack`, `at` and `describe`,
-/// and perhaps one more method. An array's kind is followed by its number of dimensions.
+/// and perhaps more methods. An array's kind is followed by its number of dimensions.
 macro_rules! bound {
     ($(
         [$($generics:tt)*] $param:ty as $kind:ident $(($dimensions:ident))?: $at:ty, $state:ty, $lanes:ty,
         |$words:ident| $unpack:expr, |$unpacked:pat_param, $position:pat_param| $get:expr,
-        $describe:expr $(, $method:item)?;
+        $describe:expr $(, $method:item)*;
     )*) => {$(
         impl<$($generics)*> Param for $param {
             type Passing = Self;
@@ -172,7 +188,7 @@ macro_rules! bound {
                 unsafe { $get }
             }
 
-            $($method)?
+            $($method)*
         }
 
         impl<$($generics)*> Bound for $param {
@@ -195,6 +211,10 @@ bound! {
     #[inline(always)]
     fn spacing((_, strides): &Self::State, range: Axes<usize>) -> Spacing {
         Spacing::of(*strides, range, 1)
+    },
+    #[inline(always)]
+    fn prefetch((first, strides): &Self::State, position: &Coordinates<'_>, count: usize) {
+        prefetch_ahead(first.wrapping_offset(position.element(*strides)).cast(), count * size_of::<T>());
     };
 
     [T: Element] &mut T as ElementMut: &'a mut T, (*mut T, Axes<isize>), (),
@@ -360,6 +380,7 @@ pub trait ParamList {
     fn describe(registry: &mut Registry, into: &mut Vec<Parameter>);
     fn unpack(words: &mut WordReader<'_>) -> Self::State;
     fn spacing(state: &Self::State, range: Axes<usize>) -> Spacing;
+    fn prefetch(state: &Self::State, position: &Coordinates<'_>, count: usize);
 
     /// # Safety
     /// As for [`Passing::at`].
@@ -387,6 +408,9 @@ impl ParamList for () {
     }
 
     #[inline(always)]
+    fn prefetch((): &(), _: &Coordinates<'_>, _: usize) {}
+
+    #[inline(always)]
     unsafe fn at<'a>((): &'a mut (), _: &Coordinates<'a>) -> Self::At<'a> {}
 
     #[inline(always)]
@@ -411,6 +435,12 @@ impl<P: Param<Passing: Passing>, Rest: ParamList> ParamList for (P, Rest) {
     #[inline(always)]
     fn spacing((first, rest): &Self::State, range: Axes<usize>) -> Spacing {
         P::Passing::spacing(first, range).max(Rest::spacing(rest, range))
+    }
+
+    #[inline(always)]
+    fn prefetch((first, rest): &Self::State, position: &Coordinates<'_>, count: usize) {
+        P::Passing::prefetch(first, position, count);
+        Rest::prefetch(rest, position, count);
     }
 
     #[inline(always)]

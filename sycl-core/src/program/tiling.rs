@@ -39,6 +39,9 @@ const REDUCING_GROUPS_PER_UNIT: usize = 8;
 /// The native CPU splits a reduction more finely, since all its threads wait for the slowest piece.
 const REDUCING_PIECES_PER_THREAD: usize = 64;
 
+/// But a piece of light work-items has at least this many groups' worth, which pays for its partial result.
+const LIGHT_GROUPS_PER_PIECE: usize = 32;
+
 /// The size of group for a range without groups of the user's, if the kernel allows `most`.
 #[inline]
 pub(crate) fn free_group_size(most: usize) -> usize {
@@ -101,11 +104,15 @@ impl Tiling {
         let is_heavy = device.has(Aspect::Cpu) && operations.is_none_or(|it| it > LIGHT_ITEM);
         // A CPU's driver that has sub-groups runs even loops as vectors, but only in a group that fills one.
         let runs_vectors = is_on_cores && device.native().target().has_sub_groups;
+        let coarsening = match runs_on_host && reduces && is_free && !is_heavy {
+            true => LIGHT_GROUPS_PER_PIECE,
+            false => plan.coarsening_factor.max(1),
+        };
         Self {
             max_group_size,
             runs_on_host,
             group_size,
-            items_per_group: group_size.saturating_mul(plan.coarsening_factor.max(1)),
+            items_per_group: group_size.saturating_mul(coarsening),
             max_groups: if reduces { reducing * units } else { usize::MAX },
             enough_groups: if is_free && is_heavy { units * HEAVY_GROUPS_PER_CORE } else { 0 },
             least_group_size: if runs_vectors { vector_width().min(group_size) } else { 1 },

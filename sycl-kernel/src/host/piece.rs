@@ -291,6 +291,8 @@ unsafe fn run_items<'a, K: Kernel, const LANES: usize, const LOOP: u8>(
             // The compiler sees that nothing else can point at this copy.
             let mut own = *lanes;
             for _ in 0..left / LANES {
+                // Settling waits for the block's last load, and the memory would be idle meanwhile.
+                K::Params::prefetch(state, &position(done), LANES);
                 for lane in 0..LANES {
                     Lanes::<K, LANES>::clear(state);
                     // SAFETY: the caller's promise.
