@@ -20,6 +20,7 @@ pub struct Program {
     /// How many of the parameters are reducers.
     pub reducers: usize,
     pub takes_objects: bool,
+    pub takes_atomics: bool,
     pub code: Code,
 }
 
@@ -55,7 +56,8 @@ impl Program {
         static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
         let index = PROGRAMS.fetch_add(1, Ordering::Relaxed);
         let (reducers, objects) = (info.count(ParamKind::Reducer), info.count(ParamKind::Objects));
-        Self { index, info, plan, reducers, takes_objects: objects > 0, code }
+        let takes_atomics = info.count(ParamKind::Atomics) > 0;
+        Self { index, info, plan, reducers, takes_objects: objects > 0, takes_atomics, code }
     }
 
     pub fn linked(&self) -> Option<&Linked> {

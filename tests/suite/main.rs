@@ -24,6 +24,7 @@ mod loading;
 mod ordering;
 mod parallel;
 mod queries;
+mod repeats;
 mod routes;
 mod runtime;
 mod selection;
@@ -146,6 +147,7 @@ fn main() -> std::process::ExitCode {
         interop::functions::TESTS,
         interop::pointers::TESTS,
         interop::sub_devices::TESTS,
+        interop::unfenced::TESTS,
         interop::opencl_only::TESTS,
         interop::level_zero_only::TESTS,
         interop::cuda_only::TESTS,
@@ -153,6 +155,7 @@ fn main() -> std::process::ExitCode {
         bundles::launching::TESTS,
         bundles::handles::TESTS,
         queries::TESTS,
+        repeats::TESTS,
         cache::reuse::TESTS,
         cache::bounds::TESTS,
         cache::hazards::TESTS,

@@ -16,7 +16,7 @@ tests! {
         polling_comes_true_without_a_wait,
         a_buffer_dropped_in_use_lasts_until_the_command_ends,
         dropping_a_queue_waits_for_its_commands,
-        random_commands_on_three_queues_act_in_submission_order;
+        random_commands_on_several_queues_act_in_submission_order;
     on_each_device(|device| device.has(Aspect::Native)):
         thousands_of_busy_queues_all_finish,
         dropped_buffers_are_freed_while_the_host_waits;
@@ -107,12 +107,14 @@ fn dropping_a_queue_waits_for_its_commands(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-fn random_commands_on_three_queues_act_in_submission_order(queue: &Queue) -> Outcome {
+fn random_commands_on_several_queues_act_in_submission_order(queue: &Queue) -> Outcome {
     let (second, mut buffers) = setting(queue)?;
-    let queues = [queue.clone(), second, Queue::new(queue.device())?];
+    let new = || Queue::new(queue.device());
+    let queues = [queue.clone(), second, new()?, new()?, new()?];
     let (mut model, mut random, mut kept) = ([1, 2, 3], Random::seeded(1), Vec::new());
     for step in 0..600 {
-        let queue = &queues[random.below(3)];
+        // A buffer tracks up to four queues with no lock, so a fifth joins only later.
+        let queue = &queues[random.below(3 + step as usize / 200)];
         let (to, skip) = (random.below(3), 1 + random.below(2));
         let (from, third) = ((to + skip) % 3, (to + 2 * skip) % 3);
         let [target, source, other] = buffers.get_disjoint_mut([to, from, third])?;

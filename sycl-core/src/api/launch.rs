@@ -4,7 +4,7 @@ use sycl_kernel::{NdRange, Range};
 
 use super::BoundKernel;
 use crate::backend::Result;
-use crate::command::{ErasedList, Queue};
+use crate::command::{ErasedList, Queue, Submitted};
 use crate::order::Event;
 
 mod sealed {
@@ -53,7 +53,9 @@ impl Queue {
         let (mut arguments, (extents, group)) = (ErasedList::new(), range.into_extents());
         kernel.erase(&mut arguments);
         let group = group.as_ref().map(|group| &group[..]);
-        self.launch_entry(kernel.entry(), &extents, group, &arguments)
+        let launch =
+            Submitted { entry: kernel.entry(), extents: &extents, group, gives_event: true };
+        self.launch_entry(&launch, &arguments)
     }
 
     /// Runs a kernel once, as a range of one work-item.
@@ -61,6 +63,7 @@ impl Queue {
         let (mut arguments, entry) = (ErasedList::new(), kernel.entry());
         kernel.erase(&mut arguments);
         let one = &[1; 3][..entry.info().dimensions().unwrap_or(1)];
-        self.launch_entry(entry, one, Some(one), &arguments)
+        let launch = Submitted { entry, extents: one, group: Some(one), gives_event: true };
+        self.launch_entry(&launch, &arguments)
     }
 }

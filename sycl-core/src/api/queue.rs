@@ -80,7 +80,7 @@ impl Queue {
     /// It reports errors as [`Queue::wait`] does, for programs that synchronise natively.
     pub fn poll(&self) -> Result<bool> {
         self.ordered().expect_running("poll it")?;
-        let finished = self.ordered().timeline.poll(self.ordered().timeline.submitted())?;
+        let finished = self.ordered().timeline.poll_all()?;
         self.ordered().report_next().map(|()| finished)
     }
 
@@ -90,7 +90,7 @@ impl Queue {
         fork::expect_parent()?;
         if matches!(self.ordered().mode()?, Mode::Running) {
             // If the poll fails, the next wait reports that.
-            let _ = self.ordered().timeline.poll(self.ordered().timeline.submitted());
+            let _ = self.ordered().timeline.poll_all();
         }
         Ok(self.ordered().report_next().err())
     }

@@ -95,15 +95,15 @@ pub trait FaultPage: Any + Send + Sync {
     /// for a busy device. The core records a fence or finishes the queue right afterwards.
     fn prefetch(&mut self, _queue: &dyn QueueImpl) {}
 
-    /// Whether one of the first `used` slots has a fault already, although its launches may be running.
-    /// A page that the host cannot read so early answers `false`.
-    fn shows_a_fault(&self, _used: usize) -> bool {
-        false
-    }
-
     /// Empties the first `used` slots, and returns their faults. Their launches have finished, unless
     /// they are in a driver's graph.
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>>;
+
+    /// The faults that are in the first `used` slots so far, which stay there. Their launches may be running.
+    /// A page that the host cannot read so early gives none.
+    fn peek(&self, _used: usize) -> Result<Vec<(usize, Fault)>> {
+        Ok(Vec::new())
+    }
 }
 
 /// What a work-item that faulted has left in its launch's slot.

@@ -60,6 +60,13 @@ pub trait QueueImpl: Any + Send + Sync {
         false
     }
 
+    /// Whether the core may save fences. It then records none after a launch on an exposed queue, if nothing will
+    /// wait for that launch alone, and it records a fence again while another queue still waits for it. The
+    /// backend must also implement `is_idle` and [`FaultPage::peek`](super::FaultPage::peek).
+    fn may_save_fences(&self) -> bool {
+        false
+    }
+
     /// Keeps a clone of dropped `memory` until all that is in the queue has finished, if the
     /// backend can free it at that moment. Returns whether it did. Only the native CPU is asked.
     fn hold(&self, _memory: &Arc<dyn MemoryImpl>) -> bool {

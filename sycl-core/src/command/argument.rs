@@ -148,6 +148,19 @@ impl<'a> MemoryArgument<'a> {
         known.map_or_else(|| unsafe { context.native().placement_of(address.memory) }, Ok)
     }
 
+    /// The memory's address and its region, if a command on `queue` can use it with no transfer or fill.
+    #[inline(always)]
+    pub(crate) fn as_it_is_on(&self, queue: &Queue) -> Option<(Address, Option<&'a Region>)> {
+        match self.home {
+            Home::Buffer(region) => {
+                region.is_ready_for(queue.ordered()).then(|| (region.home_address(), Some(region)))
+            }
+            Home::Borrowed(backend) => {
+                (backend == queue.backend()).then(|| (self.address.get(), None))
+            }
+        }
+    }
+
     /// Makes the memory available to the next command on `queue`, and returns the use to track. For a
     /// buffer, `find` gives the address that the command must use.
     #[inline]

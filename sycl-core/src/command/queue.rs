@@ -90,6 +90,11 @@ impl Queue {
         &self.0.partial_results
     }
 
+    #[inline]
+    pub(super) fn table_number(&self) -> u64 {
+        self.0.kernels.number.0
+    }
+
     /// The kernel's general form for this device and context, which the first call builds.
     #[inline(always)]
     pub(crate) fn built(&self, program: &'static Program) -> Result<&Built> {

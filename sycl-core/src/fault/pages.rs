@@ -74,9 +74,11 @@ impl QueueFaults {
         self.open.as_ref().and_then(|page| page.launches.last()).is_some_and(|it| it.0 == serial)
     }
 
-    /// Whether a page that has not been read yet has a fault already.
+    /// Whether a page that has not been read yet has a fault already, or cannot be read.
     pub fn shows_a_fault(&self) -> bool {
-        self.sealed.iter().chain(&self.open).any(|it| it.memory.shows_a_fault(it.launches.len()))
+        let is_clear =
+            |page: &Page| page.memory.peek(page.launches.len()).is_ok_and(|it| it.is_empty());
+        !self.sealed.iter().chain(&self.open).all(is_clear)
     }
 
     /// The slot for the next launch, which stays free until [`QueueFaults::commit`]. The open page
@@ -128,6 +130,22 @@ impl QueueFaults {
     /// Closes the open page, so that it can be read once its launches have finished.
     pub fn seal(&mut self) {
         self.sealed.extend(self.open.take());
+    }
+
+    /// Adds to `into` the faults that unfinished launches have reported so far. An error is left for
+    /// `collect` to find.
+    pub fn peek(&self, device: &Device, into: &mut Failures) {
+        for page in self.sealed.iter().chain(&self.open) {
+            for (slot, fault) in page.memory.peek(page.launches.len()).unwrap_or_default() {
+                let (serial, program) = page.launches[slot];
+                into.push(serial, describe(fault, program, device));
+            }
+        }
+    }
+
+    /// Leaks the pages, whose launches may run on with nothing to tell when they end.
+    pub fn abandon(&mut self) {
+        self.sealed.drain(..).chain(self.open.take()).for_each(std::mem::forget);
     }
 
     /// Reads the reports of the commands up to `completed`, and adds their faults to `into`. A page

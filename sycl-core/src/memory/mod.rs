@@ -211,7 +211,7 @@ impl Region {
     /// Whether a command on `queue` can use the buffer's own memory with no fill or transfer first.
     /// An empty region never can, since a use of no bytes would not keep the memory alive.
     #[inline]
-    fn is_ready_for(&self, queue: &OrderedQueue) -> bool {
+    pub(crate) fn is_ready_for(&self, queue: &OrderedQueue) -> bool {
         let Storage { is_blank, has_copies, context, .. } = &*self.storage;
         !self.bytes.is_empty()
             && !is_blank.load(Ordering::Acquire)

@@ -125,7 +125,7 @@ impl DeferredQueue {
 
     /// # Safety
     /// As for [`QueueImpl::enqueue`], but a fence may also be one from [`DeferredQueue::record`].
-    #[inline]
+    #[inline(always)]
     pub unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         match (self.native_if_empty(), &command) {
             (_, Command::Wait(fence)) if DeferredFence::behind(fence).is_some() => {

@@ -31,7 +31,7 @@ compare_by_identity!(Event);
 impl EventState {
     /// The event of command `serial`. It reuses the allocation of the queue's `last_event` if the
     /// user has not kept that.
-    #[inline]
+    #[inline(always)]
     pub fn renew(
         last_event: &mut Option<Arc<Self>>,
         context: &Context,
@@ -46,6 +46,16 @@ impl EventState {
             command.serial = serial;
             return Event(reused.clone());
         }
+        Self::replace(last_event, context, timeline, serial)
+    }
+
+    #[inline(never)]
+    fn replace(
+        last_event: &mut Option<Arc<Self>>,
+        context: &Context,
+        timeline: &Arc<Timeline>,
+        serial: u64,
+    ) -> Event {
         let command = Some(SyncPoint { timeline: timeline.clone(), serial });
         Event(last_event.insert(Self::new(context, OnceLock::new(), command)).clone())
     }

@@ -113,7 +113,7 @@ impl OrderedQueue {
         self.origin == Origin::Own { is_profiled: true }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mode(&self) -> Result<Mode> {
         fork::expect_parent()?;
         Ok(match self.origin {

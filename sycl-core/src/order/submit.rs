@@ -3,11 +3,31 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Event, OrderedQueue, Submission, SyncPoint, TrackedUse, is_deferred};
+use super::{Event, OrderedQueue, Submission, SyncPoint, Timeline, TrackedUse, is_deferred};
 use crate::backend::{Command, Fence, Result};
 use crate::context::Context;
 use crate::profile::Times;
 use crate::trace;
+
+/// The unfinished commands that a new one must follow. Usually there are none, or only those of one queue.
+#[derive(Default)]
+struct Conflicts<'a> {
+    /// The last of them.
+    last: Option<(&'a Arc<Timeline>, u64)>,
+    /// Whether they are on several queues, so that `last` does not cover them all.
+    are_many: bool,
+}
+
+impl<'a> Conflicts<'a> {
+    #[inline]
+    fn add(&mut self, timeline: &'a Arc<Timeline>, serial: u64) {
+        if !timeline.has_completed(serial) {
+            let (known, last) = self.last.get_or_insert((timeline, serial));
+            self.are_many |= !Arc::ptr_eq(known, timeline);
+            *last = serial.max(*last);
+        }
+    }
+}
 
 impl OrderedQueue {
     /// Submits one command, after the earlier commands that conflict with its `uses`. `enqueue` hands it
@@ -15,7 +35,7 @@ impl OrderedQueue {
     ///
     /// The caller holds the buffers' borrows, so nothing conflicting is submitted meanwhile, and no
     /// two queues' locks are ever held together.
-    #[inline]
+    #[inline(always)]
     pub fn submit<'a>(
         &self,
         name: &str,
@@ -24,11 +44,25 @@ impl OrderedQueue {
     ) -> Result<Event> {
         let Self { deferred, timeline, track, .. } = self;
         let submitted = (self.is_profiled() || track.is_some()).then(Instant::now);
-        if !uses.clone().all(|it| it.tracker.is_only_on(timeline)) {
+        let mut conflicts = Conflicts::default();
+        let mut is_known = true;
+        for used in uses.clone() {
+            is_known &= used.find_conflicts_without_lock(timeline, |other, serial| {
+                conflicts.add(other, serial)
+            });
+        }
+        let mut hop = None;
+        if !is_known || conflicts.are_many {
             self.follow(self.conflicts(uses.clone())?)?;
+        } else if let Some((other, serial)) = conflicts.last {
+            hop = self.hop_from(other, serial)?;
         }
 
         let mut submission = Submission::begin(self)?;
+        if let Some(fence) = hop {
+            // SAFETY: the fence is of this context, and may be dropped while the queue waits for it.
+            unsafe { deferred.enqueue(Command::Wait(&fence))? };
+        }
         let start = submitted.map(|submitted| (submitted, deferred.timestamp()));
         enqueue(&mut submission)?;
         let times = start.map(|(submitted, start)| Times {
@@ -38,8 +72,10 @@ impl OrderedQueue {
             clock: self.shared.clock.get().cloned(),
         });
         let runner = submission.runner.take();
-        let is_recorded =
-            uses.clone().all(|it| it.record_without_lock(timeline, submission.serial()));
+        let mut is_recorded = true;
+        for used in uses.clone() {
+            is_recorded &= used.record_without_lock(timeline, submission.serial());
+        }
         let (serial, event) = submission.commit();
         if !is_recorded {
             uses.for_each(|it| it.record(timeline, serial));
@@ -60,12 +96,31 @@ impl OrderedQueue {
         uses: impl IntoIterator<Item = TrackedUse<'a>>,
     ) -> Result<Vec<SyncPoint>> {
         let mut conflicts = Vec::new();
-        for TrackedUse { tracker, bytes, access } in uses {
-            if !tracker.is_only_on(&self.timeline) {
+        for used in uses {
+            let add = |other: &Arc<Timeline>, serial| {
+                let point = || SyncPoint { timeline: other.clone(), serial };
+                conflicts.extend((!other.has_completed(serial)).then(point));
+            };
+            if !used.find_conflicts_without_lock(&self.timeline, add) {
+                let TrackedUse { tracker, bytes, access } = used;
                 tracker.lock().conflicts(bytes, access, Some(&self.timeline), &mut conflicts)?;
             }
         }
         Ok(conflicts)
+    }
+
+    /// Prepares for a command that must follow just one of an `other` timeline. Returns the fence for that command
+    /// to wait for, or orders the queue itself.
+    #[inline(never)]
+    fn hop_from(&self, other: &Arc<Timeline>, serial: u64) -> Result<Option<Fence>> {
+        if other.is_in(self.context())
+            && !other.follows_foreign_work()
+            && !self.timeline.is_deferring()
+            && let Some(fence) = other.passing_fence_after(serial)?
+        {
+            return Ok(Some(fence));
+        }
+        self.follow(vec![SyncPoint { timeline: other.clone(), serial }]).map(|_| None)
     }
 
     /// Gives the command's times to its event, to the trace, or to both.

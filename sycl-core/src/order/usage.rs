@@ -280,12 +280,17 @@ impl Usage {
         writers.map(|point| &point.timeline).chain(readers.map(|reader| &reader.timeline))
     }
 
-    /// Whether all bytes have the same uses, and all of those are on this timeline.
-    pub fn is_only_on(&self, timeline: &Arc<Timeline>) -> bool {
-        let Some(lender) = self.lenders.only().filter(|_| self.run_count() == 1) else {
-            return false;
-        };
-        self.users().chain(lender).all(|user| Arc::ptr_eq(user, timeline))
+    /// The command that wrote the bytes last and the queue that they are lent on, if all bytes have the same uses.
+    pub fn of_all_bytes(&self) -> Option<(Option<&SyncPoint>, Option<&Arc<Timeline>>)> {
+        let (write, lender) = (self.writes.only()?, self.lenders.only()?);
+        (self.read_splits == 0).then(|| (write.command(), lender.as_ref()))
+    }
+
+    /// Each timeline whose last read was of all bytes and has not finished, with that read's serial.
+    pub fn reads_of_all_bytes(&self) -> impl Iterator<Item = (&Arc<Timeline>, u64)> {
+        let reads =
+            self.readers.values().filter_map(|it| Some((&it.timeline, *it.serials.only()?)));
+        reads.filter(|(timeline, serial)| !timeline.has_completed(*serial))
     }
 
     pub fn is_lent(&self, bytes: &Range<usize>) -> bool {

@@ -113,15 +113,16 @@ impl Forms {
     /// The form for a launch. A new one is built if none is as good, unless `may_build` says no.
     #[inline]
     pub fn choose(&self, request: Request<'_>, may_build: &dyn Fn() -> bool) -> FormId {
-        let remembered = {
-            let drafts = lock(&self.drafts);
-            drafts.iter().find(|it| it.has_shape(request.words)).and_then(|draft| {
-                let is_alike =
-                    |inputs: &[u64]| draft.inputs_in(request.words).eq(inputs.iter().copied());
-                draft.remembered.iter().rfind(|it| is_alike(&it.0)).map(|it| it.1)
-            })
-        };
-        remembered.unwrap_or_else(|| self.analyse(request, may_build))
+        self.remembered(&request).unwrap_or_else(|| self.analyse(request, may_build))
+    }
+
+    /// The form of a recent launch whose words gave the range analysis the same inputs.
+    #[inline]
+    pub fn remembered(&self, request: &Request<'_>) -> Option<FormId> {
+        let drafts = lock(&self.drafts);
+        let draft = drafts.iter().find(|it| it.has_shape(request.words))?;
+        let is_alike = |inputs: &[u64]| draft.inputs_in(request.words).eq(inputs.iter().copied());
+        draft.remembered.iter().rfind(|it| is_alike(&it.0)).map(|it| it.1)
     }
 
     #[cold]

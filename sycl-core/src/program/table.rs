@@ -1,5 +1,6 @@
 //! The kernels that one device has built in one context. A launch finds the general form of its own with no lock.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::build::Built;
@@ -13,6 +14,17 @@ pub(crate) struct KernelTable {
     chunks: [OnceLock<Box<[Entry]>>; 32],
     /// Held while compiling a general form, so that racing first launches compile once.
     building: Mutex<()>,
+    pub number: TableNumber,
+}
+
+/// A number that no other table of the process ever has.
+pub(crate) struct TableNumber(pub u64);
+
+impl Default for TableNumber {
+    fn default() -> Self {
+        static TABLES: AtomicU64 = AtomicU64::new(0);
+        Self(TABLES.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ use super::element::TypeCode;
 use super::parts::Part;
 use super::view::{Origin, is_flat};
 use crate::backend::{Address, Errc, Error, Handle, Result};
-use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue, overlapping};
+use crate::command::{Erased, ErasedList, Kernel, MemoryArgument, Queue, Submitted, overlapping};
 use crate::memory::{Intent, Region};
 use crate::order::Event;
 use crate::program::{KernelDescription, free_group_size};
@@ -197,8 +197,49 @@ impl Queue {
     pub unsafe fn launch_untyped<'a>(
         &self,
         kernel: &Launchable,
+        range: (&[usize], Option<&[usize]>),
+        arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>> + Clone,
+    ) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_untyped_with(kernel, range, arguments, true) }
+    }
+
+    /// As [`Queue::launch_untyped`]. Without `gives_event`, the caller must drop the event at once. If such a launch
+    /// uses no buffer, it records no native event on a queue that foreign code shares. Whatever has to know later that
+    /// it has finished then waits for the foreign work since, so the native queue must still be alive.
+    ///
+    /// # Safety
+    /// As for [`Queue::launch_untyped`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn launch_untyped_with<'a>(
+        &self,
+        kernel: &Launchable,
+        (extents, group): (&[usize], Option<&[usize]>),
+        arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>> + Clone,
+        gives_event: bool,
+    ) -> Result<Event> {
+        if let Launchable::Rust(id) = *kernel
+            && let launch = (Submitted { entry: id.entry(), extents, group, gives_event })
+            && launch.entry.info().params().len() == arguments.len()
+            && let Some(launched) =
+                self.launch_untyped_again(&launch, TypeCode::of_parameters(id), arguments.clone())
+        {
+            return launched;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.check_and_launch_untyped(kernel, (extents, group), arguments, gives_event) }
+    }
+
+    /// # Safety
+    /// As for [`Queue::launch_untyped`].
+    #[inline(never)]
+    unsafe fn check_and_launch_untyped<'a>(
+        &self,
+        kernel: &Launchable,
         (extents, group): (&[usize], Option<&[usize]>),
         arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>>,
+        gives_event: bool,
     ) -> Result<Event> {
         let (id, entry) = match kernel {
             Launchable::Rust(id) => (*id, id.entry()),
@@ -237,7 +278,7 @@ impl Queue {
         if let Some((written, other)) = clash(&footprints) {
             return Err(refuse(overlapping(&params[written], &params[other], "overlaps").1));
         }
-        self.launch_entry(entry, extents, group, &erased)
+        self.launch_entry(&Submitted { entry, extents, group, gives_event }, &erased)
     }
 
     /// Erases the view that is given for a kernel's parameter. If it stays a view its footprint is empty, since

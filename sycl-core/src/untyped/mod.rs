@@ -9,6 +9,7 @@ mod graph;
 mod launch;
 mod parts;
 mod pointers;
+mod repeated;
 mod transfers;
 mod view;
 

@@ -161,18 +161,23 @@ impl<A: StreamApi> FaultPage for MappedPage<A> {
         self.device_address
     }
 
-    fn shows_a_fault(&self, used: usize) -> bool {
-        // SAFETY: as in `collect`.
-        let slots = || unsafe { self.codes.slots(used) }.iter();
-        let any = |_: &A| Ok(slots().any(|code| code.load(Ordering::Relaxed) != 0));
-        // If the context is ruined, the poll that follows says how.
-        self.ctx.submit("read fault reports", any).unwrap_or(true)
-    }
-
     fn collect(&mut self, used: usize) -> Result<Vec<(usize, Fault)>> {
         // SAFETY: the memory is still mapped. Once the driver has shut down and unmapped it, `submit` fails
         // to enter the context and does not run the closure.
         self.ctx.submit("read fault reports", |_| Ok(unsafe { self.codes.collect(used) }))
+    }
+
+    fn peek(&self, used: usize) -> Result<Vec<(usize, Fault)>> {
+        self.ctx.submit("read fault reports", |_| {
+            // SAFETY: as in `collect`.
+            let codes =
+                unsafe { self.codes.slots(used) }.iter().map(|it| it.load(Ordering::Relaxed));
+            Ok(codes
+                .enumerate()
+                .filter(|it| it.1 != 0)
+                .map(|it| (it.0, Fault::Code(it.1)))
+                .collect())
+        })
     }
 }
 

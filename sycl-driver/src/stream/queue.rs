@@ -159,6 +159,10 @@ impl<A: StreamApi> QueueImpl for Stream<A> {
             .unwrap_or(false)
     }
 
+    fn may_save_fences(&self) -> bool {
+        true
+    }
+
     fn relay(&self) -> Option<Result<Arc<dyn QueueImpl>>> {
         self.may_orphan_events().then(|| Ok(Self::create(&self.ctx)? as _))
     }

@@ -778,6 +778,9 @@ sycl_status_t sycl_bundle_get_kernel(const sycl_bundle_t *bundle,
 // Runs a kernel. The first launch of a Rust kernel in a context compiles it. Its arguments are checked
 // here, and a fault comes later: from the event, from the queue, or from a read of a buffer that it wrote.
 //
+// On a CUDA or HIP stream that the application shares, the cheapest launch has no buffer and a null `event`. It
+// records no native event, so `sycl_queue_poll` counts it as finished only with the foreign work that follows it.
+//
 // # Safety
 // - Borrowed memory has its `count` elements, or a view's, and stays valid and free of conflicting uses until
 //   the launch has finished. In a graph that is after the last replay.

@@ -145,7 +145,7 @@ unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argum
 /// # Safety
 /// As for `sycl_queue_launch`.
 #[inline]
-unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
+unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t, gives_event: bool) -> Result<Event> {
     let sycl_launch_t { dimensions, argument_count, .. } = *launch;
     // SAFETY: the caller's promise.
     let kernel = get::<Launchable>(unsafe { launch.kernel.as_ref() }, "launch->kernel")?;
@@ -173,15 +173,19 @@ unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t) -> Result<Event> {
     // SAFETY: the caller's promise.
     unsafe {
         let arguments = list(launch.arguments, argument_count, "launch->arguments")?;
-        let converted = arguments.iter().enumerate().map(|(index, argument)| {
-            convert(queue, argument).map_err(|error| in_argument(index, &error))
-        });
-        queue.launch_untyped(kernel, range, converted)
+        let converted = (0..arguments.len()).map(
+            #[inline(always)]
+            |index| convert(queue, &arguments[index]).map_err(|error| in_argument(index, &error)),
+        );
+        queue.launch_untyped_with(kernel, range, converted, gives_event)
     }
 }
 
 /// Runs a kernel. The first launch of a Rust kernel in a context compiles it. Its arguments are checked
 /// here, and a fault comes later: from the event, from the queue, or from a read of a buffer that it wrote.
+///
+/// On a CUDA or HIP stream that the application shares, the cheapest launch has no buffer and a null `event`. It
+/// records no native event, so `sycl_queue_poll` counts it as finished only with the foreign work that follows it.
 ///
 /// # Safety
 /// - Borrowed memory has its `count` elements, or a view's, and stays valid and free of conflicting uses until
@@ -193,6 +197,9 @@ pub unsafe extern "C" fn sycl_queue_launch(
     launch: *const sycl_launch_t,
     event: Option<&mut *mut sycl_event_t>,
 ) -> sycl_status_t {
+    let gives_event = event.is_some();
     // SAFETY: the caller's promise.
-    submit(queue, event, |queue| unsafe { launch_on(queue, &read_extensible(launch, "launch")?) })
+    submit(queue, event, |queue| unsafe {
+        launch_on(queue, &read_extensible(launch, "launch")?, gives_event)
+    })
 }

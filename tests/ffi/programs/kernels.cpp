@@ -110,6 +110,9 @@ void pointers(const sycl::queue &queue) {
   const sycl::event launched = kernels::saxpy(queue, 1000, 2, {x, 1000}, {y, 1000});
   sycl::queue(queue.get_context(), queue.get_device()).copy(y, host.data(), 1000, launched).wait();
   EXPECT(host[0] == 1 && host[999] == 1999);
+  kernels::saxpy(sycl::ext::rust::without_event(queue), 1000, 1, {x, 1000}, {y, 1000});
+  queue.copy(y + 999, &last, 1).wait();
+  EXPECT(last == 2998);
   EXPECT(sycl::malloc_device<float>(SIZE_MAX / 2, queue) == nullptr);
   sycl::free(x, queue);
   sycl::free(y, queue);

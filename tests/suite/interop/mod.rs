@@ -16,3 +16,4 @@ pub mod raw_streams;
 pub mod round_trips;
 pub mod streams;
 pub mod sub_devices;
+pub mod unfenced;

@@ -14,6 +14,7 @@ tests! {
     once:
         work_on_one_queue_needs_no_event_and_no_wait,
         another_queue_waits_on_the_device_once,
+        hops_between_queues_reuse_one_event_for_each,
         an_exported_stream_reuses_one_event,
         borrowed_memory_is_neither_allocated_nor_asked_about,
         a_kernel_is_compiled_once_for_each_context,
@@ -48,6 +49,23 @@ fn another_queue_waits_on_the_device_once() -> Outcome {
         }
         assert_eq!([books.calls("cuEventRecord"), books.calls("cuStreamWaitEvent")], [1, 1]);
         assert_eq!(books.host_waits(), 0);
+        Ok(())
+    })
+}
+
+fn hops_between_queues_reuse_one_event_for_each() -> Outcome {
+    run(|books| {
+        let queues = [first_queue()?, first_queue()?];
+        books.hold_work(true);
+        let (input, mut sum) = (Buffer::filled(&queues[0], 4, 1)?, Buffer::zeroed(&queues[0], 4)?);
+        let mut hop =
+            |to: usize| queues[to % 2].parallel_for(4, add::bind(&input, &input, &mut sum));
+        (0..4).try_for_each(|to| hop(to).map(drop))?;
+        let calls =
+            || ["cuEventCreate", "cuEventRecord", "cuStreamWaitEvent"].map(|it| books.calls(it));
+        let [created, recorded, waited] = calls();
+        (4..54).try_for_each(|to| hop(to).map(drop))?;
+        assert_eq!(calls(), [created, recorded + 50, waited + 50]);
         Ok(())
     })
 }

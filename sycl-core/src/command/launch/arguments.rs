@@ -49,7 +49,7 @@ pub(super) struct Words<'a> {
     /// How many words at the start of the list are the parameters'. The rest are written anew for each
     /// submission.
     pub of_params: usize,
-    pub values: Values,
+    pub values: &'a mut Values,
     /// Whether the command failed for want of a fault slot, before any of it was enqueued.
     pub lacked_a_slot: bool,
 }
@@ -60,7 +60,7 @@ pub(super) fn unsuited(param: &ParamInfo, why: std::fmt::Arguments<'_>) -> Objec
 }
 
 impl Words<'_> {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, arguments: Arguments) {
         for argument in arguments {
             self.list.push(Word {
@@ -71,7 +71,7 @@ impl Words<'_> {
     }
 
     /// All the words, with the launch's own as they are set now.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, plan: &LaunchPlan) -> &[Word] {
         self.list.truncate(self.of_params);
         self.push(plan.arguments);
@@ -155,7 +155,7 @@ impl Words<'_> {
         shape: &Shape<'_>,
         variant: Variant,
     ) -> Result<(), Objection> {
-        let (&Shape { items, .. }, values) = (shape, &mut self.values);
+        let (&Shape { items, .. }, values) = (shape, &mut *self.values);
         let memory = match *argument {
             Erased::Value(bytes) => {
                 match Word::of_a_number(bytes) {

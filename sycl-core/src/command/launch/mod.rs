@@ -7,6 +7,7 @@ mod aliasing;
 mod arguments;
 mod atomics;
 mod recorded;
+mod repeated;
 mod shape;
 mod views;
 
@@ -35,7 +36,31 @@ use crate::release::PostponedCallbacks;
 /// Room for a use of each parameter, of each copy for atomics, and of a reduction's partial results.
 type Uses<'a> = ArrayVec<Use<'a>, { 2 * MAX_PARAMS + 1 }>;
 
+/// A launch as its caller gives it, apart from its arguments.
+pub(crate) struct Submitted<'a> {
+    pub entry: &'static Entry,
+    pub extents: &'a [usize],
+    pub group: Option<&'a [usize]>,
+    /// Whether the caller may keep the launch's event.
+    pub gives_event: bool,
+}
+
+impl Submitted<'_> {
+    /// Lets the launch do without a fence, if nothing will wait for it alone.
+    #[inline(always)]
+    fn spare_the_fence(
+        &self,
+        checked: &Checked<'_>,
+        uses: usize,
+        submission: &mut Submission<'_>,
+    ) -> Result<()> {
+        let is_awaited = self.gives_event || uses > 0 || !checked.built.plan.prints.is_empty();
+        if is_awaited { Ok(()) } else { submission.omit_fence() }
+    }
+}
+
 /// A launch that has passed every check.
+#[derive(Clone, Copy)]
 struct Checked<'a> {
     program: &'static Program,
     form: FormId,
@@ -49,7 +74,7 @@ struct Checked<'a> {
 
 impl<'a> Checked<'a> {
     /// The command for the driver, which reports to `slot`.
-    #[inline]
+    #[inline(always)]
     fn command(&self, words: &'a mut Words<'_>, slot: Option<FaultSlot<'a>>) -> Command<'a> {
         let Self { built, pass, groups, exact_rows, group_size, .. } = *self;
         words.values.set(Argument::IsCombining, (pass == Pass::Combine).into());
@@ -75,13 +100,23 @@ impl<'a> Checked<'a> {
 }
 
 impl Queue {
+    #[inline(never)]
     pub(crate) fn launch_entry(
         &self,
-        entry: &'static Entry,
-        extents: &[usize],
-        group: Option<&[usize]>,
+        launch: &Submitted<'_>,
         arguments: &[Erased<'_>],
     ) -> Result<Event> {
+        self.launch_again(launch, arguments)
+            .unwrap_or_else(|| self.check_and_launch(launch, arguments))
+    }
+
+    #[inline(never)]
+    fn check_and_launch(
+        &self,
+        submitted: &Submitted<'_>,
+        arguments: &[Erased<'_>],
+    ) -> Result<Event> {
+        let &Submitted { entry, extents, group, .. } = submitted;
         let (info, device) = (entry.info(), self.device());
         let refuse = |objection| self.cannot_launch(info, objection);
         let shape = Shape::new(info, extents, group).map_err(refuse)?;
@@ -125,7 +160,7 @@ impl Queue {
         }
         copies = AtomicCopies::new(self, info, arguments)?;
         copies.add_uses(&mut uses);
-        let (mut list, values) = (ArrayVec::new(), Values::default());
+        let (mut list, values) = (ArrayVec::new(), &mut Values::default());
         let words = &mut Words { list: &mut list, of_params: 0, values, lacked_a_slot: false };
         words.values.set(Argument::LocalBytes, plan.own_local_bytes(users_group_size.unwrap_or(0)));
         let of_words = forms.map_or(plan.variant, |it| it.plan.variant);
@@ -156,6 +191,7 @@ impl Queue {
         let launch = Checked { program, form, built, pass, groups, exact_rows, group_size };
         let launched = match program.reducers {
             0 => self.submit(info.name(), &uses, pending, |it| {
+                submitted.spare_the_fence(&launch, uses.len(), it)?;
                 copies.around(it, |it| self.enqueue(it, &launch, words))
             }),
             _ => self.launch_reduction(launch, words, (&uses, &copies), pending),
@@ -165,7 +201,12 @@ impl Queue {
             // So they are freed here, and the launch starts again.
             Err(error) if words.lacked_a_slot && has_made_room(device, &error) => {
                 copies.restore_arguments();
-                self.launch_entry(entry, extents, group, arguments)
+                self.check_and_launch(submitted, arguments)
+            }
+            // A launch that is captured may have had to make do with a worse form.
+            Ok(event) if !event.is_in_a_graph() => {
+                self.remember((submitted, arguments), (&launch, words), forms.is_some());
+                Ok(event)
             }
             launched => launched,
         }

@@ -22,7 +22,7 @@ pub(crate) struct RecordedLaunch {
 impl RecordedLaunch {
     pub(super) fn new(launch: &Checked<'_>, words: &Words<'_>) -> Self {
         let Checked { program, form, pass, groups, exact_rows, group_size, .. } = *launch;
-        let (values, words) = (words.values, words.list[..words.of_params].to_vec());
+        let (values, words) = (*words.values, words.list[..words.of_params].to_vec());
         Self { program, form, pass, groups, exact_rows, group_size, words, values }
     }
 
@@ -43,7 +43,7 @@ impl RecordedLaunch {
                 .expect("the context keeps its forms"),
         };
         let launch = Checked { program, form, built, pass, groups, exact_rows, group_size };
-        let list = &mut words.iter().copied().collect();
+        let (list, values) = (&mut words.iter().copied().collect(), &mut { values });
         enqueue(&launch, &mut Words { list, of_params: words.len(), values, lacked_a_slot: false })
     }
 

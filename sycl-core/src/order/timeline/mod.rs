@@ -10,11 +10,12 @@
 
 mod stall;
 mod submission;
+mod unfenced;
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::mem::take;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{self, AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use submission::Submission;
@@ -57,8 +58,12 @@ struct State {
     /// The way to the native queue. `None` once the queue is dropped.
     deferred: Option<Arc<DeferredQueue>>,
     /// Whether foreign code has the native queue. A fence that is recorded later would then cover
-    /// foreign work too, so each command is followed by one at once.
+    /// foreign work too, so each command is followed by one at once, apart from those in `unfenced.rs`.
     exposed: bool,
+    /// As [`QueueImpl::may_save_fences`](crate::backend::QueueImpl::may_save_fences).
+    may_save_fences: bool,
+    /// The serial of the last launch that got no fence on an exposed queue, or zero.
+    last_unfenced: u64,
     /// Whether foreign work on this queue may use one of our buffers.
     lends_buffers: bool,
     /// The serial of the last command.
@@ -68,6 +73,8 @@ struct State {
     last_event: Option<Arc<EventState>>,
     /// On an exposed queue, the fence after the last command, until a checkpoint needs it.
     last_fence: Option<Fence>,
+    /// The last fence from [`Timeline::passing_fence_after`].
+    passing_fence: Option<Checkpoint>,
     /// The fences that something may wait for, in order.
     checkpoints: VecDeque<Checkpoint>,
     /// The number of checkpoints at which the finished ones are next dropped.
@@ -127,7 +134,8 @@ impl Timeline {
         exposed: bool,
     ) -> Arc<Self> {
         let (shared, queue) = (Some(shared), Some(deferred.clone()));
-        let state = State { shared, deferred: queue, exposed, ..State::default() };
+        let may_save_fences = deferred.native().may_save_fences();
+        let state = State { shared, deferred: queue, exposed, may_save_fences, ..State::default() };
         let (completed, progress) = (AtomicU64::new(0), deferred.progress().clone());
         Arc::new(Self {
             device: device.clone(),
@@ -139,6 +147,7 @@ impl Timeline {
         })
     }
 
+    #[inline(always)]
     fn lock(&self) -> Locked<'_> {
         Locked { timeline: self, state: lock(&self.state) }
     }
@@ -176,6 +185,26 @@ impl Timeline {
         let relayed =
             if for_later && !is_deferred(&fence) { locked.relayed(&fence)? } else { None };
         Ok(Some(relayed.unwrap_or(fence)))
+    }
+
+    /// A fence at or after command `serial`, for another queue of the context to wait for at once. It tells this
+    /// timeline nothing, so one native event can serve again and again. `None` if a checkpoint must serve.
+    pub fn passing_fence_after(&self, serial: u64) -> Result<Option<Fence>> {
+        let state = &mut *lock(&self.state);
+        let has_checkpoint = state.checkpoints.back().is_some_and(|last| last.serial >= serial);
+        let is_kept = state.last_event.as_ref().is_some_and(|it| Arc::strong_count(it) > 1);
+        let may_pass = state.may_save_fences && !state.exposed && !has_checkpoint && !is_kept;
+        let native = state.deferred.as_ref().and_then(|it| it.native_if_empty());
+        let Some(native) = native.filter(|_| may_pass) else { return Ok(None) };
+        if state.passing_fence.as_ref().is_none_or(|it| it.serial < serial) {
+            let spare = state.passing_fence.take().map(|it| it.fence);
+            let spare = spare.filter(|fence| Arc::strong_count(fence) == 1);
+            // Another thread's wait for the spare came before it dropped its clone.
+            atomic::fence(Ordering::Acquire);
+            let fence = native.record(spare)?;
+            state.passing_fence = Some(Checkpoint { serial: state.submitted, fence });
+        }
+        Ok(state.passing_fence.as_ref().map(|it| it.fence.clone()))
     }
 
     /// Records a fence for the last command's event, if the event has none. Every earlier event that the
@@ -216,7 +245,9 @@ impl Timeline {
     pub fn poll(&self, serial: u64) -> Result<bool> {
         if !self.has_completed(serial) {
             let mut locked = self.lock();
-            locked.checkpoint_after(serial)?;
+            if !locked.is_hidden_by_a_capture(serial) {
+                locked.checkpoint_after(serial)?;
+            }
             locked.poll_checkpoints()?;
         }
         Ok(self.has_completed(serial))
@@ -308,7 +339,8 @@ impl Timeline {
             locked.advance(submitted);
         }
         let state = &mut *locked.state;
-        (state.deferred, state.last_event, state.last_fence) = (None, None, None);
+        (state.last_fence, state.passing_fence) = (None, None);
+        (state.deferred, state.last_event) = (None, None);
         (SyncPoint { timeline: self.clone(), serial: state.submitted }, fenced)
     }
 
@@ -425,7 +457,9 @@ impl Locked<'_> {
         if self.timeline.has_completed(serial) {
             return Ok(None);
         }
-        if self.state.checkpoints.back().is_none_or(|last| last.serial < serial) {
+        if self.lacks_a_fence(serial) {
+            self.checkpoint_outside_a_capture()?;
+        } else if self.state.checkpoints.back().is_none_or(|last| last.serial < serial) {
             self.checkpoint()?;
         }
         let checkpoints = &self.state.checkpoints;
@@ -434,7 +468,7 @@ impl Locked<'_> {
 
     /// Records a fence for the last command if the user has kept its event. With a later fence,
     /// that event would wait for later commands too.
-    #[inline]
+    #[inline(always)]
     fn fence_kept_event(&mut self) -> Result<()> {
         match &self.state.last_event {
             Some(last_event) if Arc::strong_count(last_event) > 1 && !last_event.has_fence() => {
@@ -453,15 +487,11 @@ impl Locked<'_> {
     /// no event.
     fn cover_foreign_work(&mut self) -> Result<()> {
         self.fence_kept_event()?;
-        let state = &mut *self.state;
-        let Some(deferred) = state.deferred.as_ref().filter(|_| state.exposed) else {
+        let Some(deferred) = self.state.deferred.clone().filter(|_| self.state.exposed) else {
             return Ok(());
         };
-        if deferred.native_if_empty().is_some_and(|native| native.is_idle()) {
-            let submitted = state.submitted;
-            state.faults.seal();
-            self.advance(submitted);
-        } else {
+        if !self.advance_if_idle() {
+            let state = &mut *self.state;
             state.last_fence = Some(deferred.record(None)?);
             state.submitted += 1;
             state.last_event = None;
@@ -469,11 +499,25 @@ impl Locked<'_> {
         Ok(())
     }
 
+    /// Notes that all commands have finished, if the native queue says that it is idle. Returns whether it did.
+    fn advance_if_idle(&mut self) -> bool {
+        let native = self.state.deferred.as_ref().and_then(|it| it.native_if_empty());
+        let is_idle = native.is_some_and(|native| native.is_idle());
+        if is_idle {
+            self.state.faults.seal();
+            self.advance(self.state.submitted);
+        }
+        is_idle
+    }
+
     /// Records a fence after all commands, as the queue is dropped.
     fn fence_everything(&mut self, foreign_work_too: bool) -> Result<()> {
         self.fence_kept_event()?;
         if (foreign_work_too || self.state.lends_buffers) && !self.is_capturing() {
             self.cover_foreign_work()?;
+        }
+        if self.is_hidden_by_a_capture(self.state.submitted) {
+            self.give_up_on_unfenced_launches();
         }
         self.checkpoint_after(self.state.submitted)?;
         self.poll_checkpoints()?;

@@ -28,6 +28,8 @@ pub(crate) struct Submission<'a> {
     /// Whether the command goes into a graph that the application is capturing, and so is never
     /// committed.
     pub is_captured: bool,
+    /// Whether no fence follows the command, although its queue is exposed.
+    omits_fence: bool,
 }
 
 impl<'a> Submission<'a> {
@@ -37,8 +39,17 @@ impl<'a> Submission<'a> {
         let (mut locked, deferred) = (queue.timeline.lock(), &*queue.deferred);
         deferred.begin(locked.state.submitted + 1);
         locked.fence_kept_event()?;
-        let (runner, slot_user, has_filled_a_page, is_captured) = Default::default();
-        Ok(Self { queue, locked, deferred, runner, slot_user, has_filled_a_page, is_captured })
+        let (runner, slot_user, has_filled_a_page, is_captured, omits_fence) = Default::default();
+        Ok(Self {
+            queue,
+            locked,
+            deferred,
+            runner,
+            slot_user,
+            has_filled_a_page,
+            is_captured,
+            omits_fence,
+        })
     }
 
     /// The serial that the command will have.
@@ -79,6 +90,21 @@ impl<'a> Submission<'a> {
     /// command, which may wait long for foreign work or a task.
     pub fn fence_earlier_commands(&mut self) -> Result<()> {
         self.locked.checkpoint_after(self.locked.state.submitted).map(drop)
+    }
+
+    /// Call this before enqueueing a launch that nothing will wait for by itself: it uses no buffer, prints
+    /// nothing, and its event is dropped. An exposed queue then records no fence after it.
+    #[inline(always)]
+    pub fn omit_fence(&mut self) -> Result<()> {
+        let state = &*self.locked.state;
+        if !state.may_save_fences || !state.exposed || self.is_captured {
+            return Ok(());
+        }
+        if state.last_fence.is_some() {
+            self.locked.checkpoint()?;
+        }
+        self.omits_fence = true;
+        Ok(())
     }
 
     /// Call this before enqueueing a kernel that is not written in Rust. Such a kernel may divide by
@@ -169,7 +195,9 @@ impl<'a> Submission<'a> {
             &self.queue.timeline,
             serial,
         );
-        if state.exposed {
+        if self.omits_fence {
+            (state.last_unfenced, state.last_fence) = (serial, None);
+        } else if state.exposed {
             match self.deferred.record(state.last_fence.take()) {
                 Ok(fence) => state.last_fence = Some(fence),
                 Err(_) => self.finish_unfenced(serial),

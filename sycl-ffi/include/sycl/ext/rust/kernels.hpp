@@ -109,15 +109,30 @@ public:
     }
     const std::array<sycl_argument_t, sizeof...(Arguments)> lent{detail::argument_of(arguments)...};
     const sycl_launch_t described = items.launch_of(code, lent.data(), lent.size());
+    if (!gives_event_) {
+      detail::check(sycl_queue_launch(queue_->ext_rust_handle(), &described, nullptr));
+      return {};
+    }
     return event(detail::handle<sycl_event_t>::from(sycl_queue_launch, queue_->ext_rust_handle(),
                                                     &described),
                  detail::access::state_of(*queue_));
   }
 
 private:
+  friend target without_event(const queue &on) noexcept;
+
   const queue *queue_ = nullptr;
   handler *handler_ = nullptr;
+  bool gives_event_ = true;
 };
+
+// A queue for a launcher that is to return an empty event. On a stream that the application shares,
+// such a launch records no native event unless it uses a buffer.
+inline target without_event(const queue &on) noexcept {
+  target made(on);
+  made.gives_event_ = false;
+  return made;
+}
 
 } // namespace ext::rust
 
