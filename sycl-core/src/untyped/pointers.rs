@@ -131,7 +131,7 @@ impl Queue {
         });
         // The driver is asked about the pointer only now, since it may fill memory that it cannot describe.
         filled.map_err(|error| match context.identify(to) {
-            Ok(None) if error.code() == Errc::Invalid && context.has_pointers() => {
+            Ok(None) if matches!(error.code(), Errc::Invalid | Errc::Runtime) => {
                 context.unknown(to)
             }
             _ => error,

@@ -18,7 +18,7 @@ tests! {
     once: the_stand_ins_memory_is_recognised, another_devices_memory_is_not_the_contexts;
     on_each_device: the_hosts_ordinary_memory_is_unknown_and_can_be_copied;
     on_each_device(has_streams): every_kind_of_cuda_and_hip_memory_is_recognised;
-    on_each_device(|device| device.backend() == Backend::ExtOneapiCuda):
+    on_each_device(|device| matches!(device.backend(), Backend::ExtOneapiCuda | Backend::OpenCl)):
         a_fill_of_the_hosts_ordinary_memory_is_refused;
     on_each_device(|device| device.backend() == Backend::OpenCl):
         shared_virtual_memory_is_recognised;
@@ -123,7 +123,7 @@ fn a_fill_of_the_hosts_ordinary_memory_is_refused(queue: &Queue) -> Outcome {
     let mut numbers = [0_u32; 4];
     // SAFETY: the array outlives the wait.
     match unsafe { queue.fill_raw(numbers.as_mut_ptr(), 4, 1) }.and_then(|it| it.wait()) {
-        // A system whose GPU shares the host's page tables can do it.
+        // Most drivers for a CPU can do it, and so can a GPU that shares the host's page tables.
         Ok(()) => assert_eq!(numbers, [1; 4]),
         refused => expect_error(refused, Errc::Invalid, &["cannot reach", "pinned"]),
     }
