@@ -23,6 +23,10 @@ const OF_UNSIGNED: &str = "cast_signed overflowing_add_signed wrapping_add_signe
     saturating_add_signed div_ceil next_multiple_of is_multiple_of is_power_of_two next_power_of_two \
     checked_next_power_of_two";
 
+/// The inherent functions that every number has.
+pub const OF_BYTES: &str =
+    "to_le_bytes to_be_bytes to_ne_bytes from_le_bytes from_be_bytes from_ne_bytes";
+
 /// The inherent methods that `f16` and `bf16` share with `f32`. They have the others from the trait `Float`.
 pub const OF_HALVES: &str = "min max clamp signum copysign to_bits classify total_cmp is_nan is_finite \
     is_infinite is_normal is_sign_negative is_sign_positive";
@@ -46,5 +50,5 @@ pub fn is_inherent(number: &str, method: &str) -> bool {
 }
 
 pub fn is_of_any_number(method: &str) -> bool {
-    is_among(&[OF_FLOATS, OF_INTEGERS, OF_SIGNED, OF_UNSIGNED], method)
+    is_among(&[OF_FLOATS, OF_INTEGERS, OF_SIGNED, OF_UNSIGNED, OF_BYTES], method)
 }

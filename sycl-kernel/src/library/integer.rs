@@ -388,7 +388,8 @@ mod integer {
         }
     }
 
-    #[kind(Any)]
+    /// Every number's receiver is a `FloatReceiver` first, so these serve integers too.
+    #[kind(Number, FloatReceiver)]
     impl<T: Parts> T {
         pub fn to_le_bytes(self) -> T::Bytes {
             let word = to_word(self);

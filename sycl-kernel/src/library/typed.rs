@@ -5,8 +5,8 @@ use std::ops;
 
 use crate::Integer;
 use crate::staging::{
-    Attempt, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operates, OperatorTwin,
-    Yours, never, op,
+    Attempt, BuiltIn, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operand, Operates,
+    OperatorTwin, Yours, never, op,
 };
 
 pub trait __SyclDefault: Default {
@@ -58,7 +58,7 @@ impl<T: __SyclAttempted + TryInto<U>, U> __SyclTryInto<U> for T {}
 type OperatorCall<R, Op, A, B> = MethodCall<R, Operates<Op, A, B>, Operates<Op, A, B>, A>;
 
 macro_rules! operators {
-    ($($siblings:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {
+    ($($siblings:ident $of_numbers:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {
         $(
             /// The sibling of an operator's method. Only the user's types have it, because on a number it would
             /// clash with the sibling of any user's trait that has a method of that name.
@@ -71,6 +71,19 @@ macro_rules! operators {
             impl<A $(, $other)?> $siblings$(<$other>)? for A
             where
                 A: Named<Owner = Yours> + ops::$operator$(<$other>)? + OperatorTwin<op::$method, $second>,
+            {
+            }
+
+            /// The same for a number, where the operator's trait is in scope.
+            pub trait $of_numbers<A: ops::$operator$(<$other>)? $(, $other)?>: Sized {
+                fn $sibling(self $(, _: $other)?) -> OperatorCall<A::Output, op::$method, A, $second> {
+                    never()
+                }
+            }
+
+            impl<A $(, $other)?> $of_numbers<A $(, $other)?> for Operand<A>
+            where
+                A: BuiltIn + ops::$operator$(<$other>)? + OperatorTwin<op::$method, $second>,
             {
             }
         )*
@@ -99,10 +112,10 @@ macro_rules! operators {
 }
 
 operators! {
-    __SyclAdd __kernel_add Add add<B>: B;
-    __SyclSub __kernel_sub Sub sub<B>: B;
-    __SyclMul __kernel_mul Mul mul<B>: B;
-    __SyclDiv __kernel_div Div div<B>: B;
-    __SyclRem __kernel_rem Rem rem<B>: B;
-    __SyclNeg __kernel_neg Neg neg: ();
+    __SyclAdd __SyclNumberAdd __kernel_add Add add<B>: B;
+    __SyclSub __SyclNumberSub __kernel_sub Sub sub<B>: B;
+    __SyclMul __SyclNumberMul __kernel_mul Mul mul<B>: B;
+    __SyclDiv __SyclNumberDiv __kernel_div Div div<B>: B;
+    __SyclRem __SyclNumberRem __kernel_rem Rem rem<B>: B;
+    __SyclNeg __SyclNumberNeg __kernel_neg Neg neg: ();
 }

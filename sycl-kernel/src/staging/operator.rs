@@ -48,6 +48,11 @@ pub mod op {
 
 /// The twin of a standard trait's method. `#[device]` writes an impl of this beside the user's impl. `Other` is the
 /// second operand's type, or `()`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this operator's method on `{Self}` and `{Other}`",
+    label = "not available in a kernel",
+    note = "put `#[device]` on the operator's impl"
+)]
 pub trait OperatorTwin<Op: Method, Other: ?Sized> {
     /// `Output` and `Item` repeat those of the user's impl, so that `Self::Output` means the same in the
     /// twin's copy as in the user's impl.
@@ -90,6 +95,7 @@ impl<T: BuiltIn> BuiltIn for &T {}
 
 /// An impl that registers nothing. A probe takes the `HasTwin` branch while an operand's type is still unknown, and
 /// the bound must hold if that type then turns out to be a number.
+#[diagnostic::do_not_recommend]
 impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
     type Output = ();
     type Item = ();
@@ -104,6 +110,7 @@ impl<Op: Arithmetic, A: BuiltIn, B: BuiltIn> OperatorTwin<Op, B> for A {
 /// `x[i]` dereferences `x` until it finds an `Index`, so a reference registers the impl of what it refers to.
 macro_rules! through {
     ($($op:ident $reference:ty,)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: OperatorTwin<op::$op, By>, By> OperatorTwin<op::$op, By> for $reference {
             type Output = ();
             type Item = ();

@@ -101,6 +101,20 @@ impl<T: ?Sized> Slot<Peeled<T, T>> {
     }
 }
 
+/// Passes on the receiver of a method such as `add`, given whether the operator's trait is in scope. A number has
+/// that method's sibling only as an `Operand`, so it cannot clash with the sibling of a user's trait elsewhere.
+impl InScope<true> {
+    pub fn operand<T: ?Sized>(self, _: &T) -> &Operand<T> {
+        never()
+    }
+}
+
+impl InScope<false> {
+    pub fn operand<T: ?Sized>(self, receiver: &T) -> &T {
+        receiver
+    }
+}
+
 macro_rules! wrappers {
     ($($wrapper:ident => $target:ty,)*) => {$(
         pub struct $wrapper<T: ?Sized>(PhantomData<*mut T>);
@@ -124,4 +138,5 @@ macro_rules! wrappers {
 wrappers! {
     FloatReceiver => IntegerReceiver<T>,
     IntegerReceiver => T,
+    Operand => T,
 }

@@ -14,7 +14,7 @@ use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Sibling, Translator, optional};
 use crate::library_names::{STANDARD_FUNCTIONS, is_commonly_standard, takes_references};
-use crate::numbers::{NOT_OF_FLOAT, OF_HALVES, is_among};
+use crate::numbers::{NOT_OF_FLOAT, OF_BYTES, OF_HALVES, is_among};
 use crate::syntax::may_have_token;
 use crate::{dispatcher_name, hidden, numbers, sibling_name};
 
@@ -57,6 +57,18 @@ fn owner(path: &ExprPath) -> Option<String> {
     is_type.then_some(name)
 }
 
+/// If `method` has the name of an operator's, an expression whose type tells whether its trait is in scope.
+fn operator_probe(method: &Ident) -> Option<TokenStream> {
+    let at = method.span();
+    match &*method.unraw().to_string() {
+        "add" | "sub" | "mul" | "div" | "rem" => {
+            Some(quote_spanned!(at=> __sycl::OperatorProbe.#method(())))
+        }
+        "neg" => Some(quote_spanned!(at=> __sycl::OperatorProbe.neg())),
+        _ => None,
+    }
+}
+
 /// If the library's version of `method` belongs to a trait that needs importing, such as `Add` or `Float`, an
 /// expression whose type tells whether that trait is in scope.
 fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
@@ -64,13 +76,9 @@ fn scope_probe(method: &Ident, receiver: Hint) -> Option<TokenStream> {
     let is_of_floats = receiver == Hint::Unknown
         && numbers::is_inherent("f32", &name)
         && !is_among(&[OF_HALVES], &name);
-    match &*name {
-        "add" | "sub" | "mul" | "div" | "rem" => Some(quote!(__sycl::OperatorProbe.#method(()))),
-        "neg" => Some(quote!(__sycl::OperatorProbe.neg())),
-        _ if is_of_floats || matches!(&*name, "to_f32" | "to_f64") => {
-            Some(quote!(0_f32.__is_float_in_scope()))
-        }
-        _ => None,
+    match is_of_floats || matches!(&*name, "to_f32" | "to_f64") {
+        true => Some(quote!(0_f32.__is_float_in_scope())),
+        false => operator_probe(method),
     }
 }
 
@@ -168,7 +176,10 @@ impl Translator {
         let owner = owner
             .map(|name| if name == "Self" { self.surroundings.self_type.clone() } else { name });
         let number = owner.filter(|name| scalar_named(name).is_some());
-        number.is_some_and(|number| numbers::is_inherent(&number, &last_name(&path.path)))
+        let name = last_name(&path.path);
+        number.is_some_and(|number| {
+            numbers::is_inherent(&number, &name) || is_among(&[OF_BYTES], &name)
+        })
     }
 
     /// The expression that names the sibling of the function at `path`.
@@ -207,8 +218,11 @@ impl Translator {
             } else if is_marked == Some(true) || !is_standard && !imports.is_empty() {
                 return quote_spanned!(at=> #name::__kernel #arguments);
             } else if !imports.is_empty() || IN_PRELUDE.iter().any(|known| name == known) {
+                // An import that spells the name hides the module's function, and so must hide its struct.
+                let outer = (!self.names.is_imported_by_name(&name))
+                    .then(|| quote_spanned!(at=> use self::*;));
                 let sibling = with_imports(imports, quote_spanned!(at=> #name::__kernel));
-                return quote_spanned!(at=> { type #name = __sycl::#fallback; { use self::*; #sibling } });
+                return quote_spanned!(at=> { type #name = __sycl::#fallback; { #outer #sibling } });
             }
         }
         // `use path as X` imports only the namespaces in which `path` exists. A marked function has a struct of its
@@ -345,6 +359,10 @@ impl Translator {
             quote_spanned!(at=> #of_receiver.wrapped(&(#receiver)))
         } else {
             quote_spanned!(at=> (*#of_receiver.unwrapped(&(#receiver))))
+        };
+        let receiver = match operator_probe(&call.method) {
+            Some(probe) => quote_spanned!(at=> (*#probe.operand(&#receiver))),
+            None => receiver,
         };
         let (asking, is_in_scope) = match scope_probe(&call.method, hint) {
             Some(probe) if !self.is_library => self.ask_scope(probe, at),

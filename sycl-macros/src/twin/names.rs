@@ -132,14 +132,15 @@ fn may_expand(item: &Item) -> bool {
     })
 }
 
-fn may_import(tree: &UseTree, name: &Ident) -> bool {
+/// Whether the import may bring the name. A glob counts only `with_globs`.
+fn may_import(tree: &UseTree, name: &Ident, with_globs: bool) -> bool {
     match tree {
-        UseTree::Path(path) => may_import(&path.tree, name),
+        UseTree::Path(path) => may_import(&path.tree, name, with_globs),
         UseTree::Name(syn::UseName { ident })
         | UseTree::Rename(syn::UseRename { rename: ident, .. }) => ident.unraw() == *name,
-        UseTree::Group(group) => group.items.iter().any(|tree| may_import(tree, name)),
+        UseTree::Group(group) => group.items.iter().any(|tree| may_import(tree, name, with_globs)),
         // `__self` stands for `self`, which a glob cannot import, since no item can have that name.
-        UseTree::Glob(_) => name != "__self",
+        UseTree::Glob(_) => with_globs && name != "__self",
     }
 }
 
@@ -239,7 +240,7 @@ impl Names {
                 ScopeEntry::Function { name: known, .. } | ScopeEntry::Value(known) => {
                     *known == name
                 }
-                ScopeEntry::Import(import) => may_import(&import.tree, &name),
+                ScopeEntry::Import(import) => may_import(&import.tree, &name, true),
                 ScopeEntry::Unknown => name != "__self",
             }
         })
@@ -263,6 +264,11 @@ impl Names {
         let mut imports = Vec::from_iter(self.meanings(name).filter_map(ScopeEntry::import));
         imports.reverse();
         imports
+    }
+
+    /// Whether an enclosing block imports the name other than through a glob.
+    pub fn is_imported_by_name(&self, name: &Ident) -> bool {
+        self.imports(name).iter().any(|import| may_import(&import.tree, &name.unraw(), false))
     }
 
     /// Each variable that the name may mean, with its number, and `None` for each item.

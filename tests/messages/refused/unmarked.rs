@@ -46,4 +46,18 @@ fn makes_struct(x: &mut f32) {
     *x = Plain { value: 1.0 }.value;
 }
 
+impl std::ops::Mul<Point> for f32 {
+    type Output = f32;
+
+    fn mul(self, point: Point) -> f32 {
+        self * point.0
+    }
+}
+
+#[device]
+fn calls_operator_by_name(x: f32) -> f32 {
+    use std::ops::Mul;
+    x.mul(Point(x))
+}
+
 fn main() {}

@@ -22,7 +22,8 @@ tests! {
         what_a_macro_or_the_host_decides_is_refused,
         blanket_and_conditional_impls_work,
         an_impl_in_a_function_holds_for_an_outer_type,
-        the_cures_give_the_hosts_values;
+        the_cures_give_the_hosts_values,
+        a_numbers_own_method_and_a_traits_are_told_apart;
 }
 
 #[device]
@@ -331,4 +332,56 @@ fn the_cures_give_the_hosts_values(queue: &Queue) -> Outcome {
         Pixel(a, b).max(Pixel(b, 0)).1 * 50 + Pixel(a, b).min(Pixel(b, 0)).1;
     });
     subject!(cures).compare(queue, TEXTS, &pairs(queue), equal)
+}
+
+#[device]
+trait Bytes: Sized {
+    fn to_le_bytes(self) -> [u8; 4];
+    fn from_le_bytes(bytes: [u8; 4]) -> Self;
+}
+
+#[device]
+impl Bytes for i32 {
+    fn to_le_bytes(self) -> [u8; 4] {
+        (!self).to_le_bytes()
+    }
+
+    fn from_le_bytes(bytes: [u8; 4]) -> i32 {
+        i32::from_le_bytes(bytes) ^ 5
+    }
+}
+
+#[device]
+trait Accumulate {
+    fn mul(&mut self, other: Self) -> Self;
+}
+
+#[device]
+impl Accumulate for i32 {
+    fn mul(&mut self, other: i32) -> i32 {
+        *self += other;
+        *self
+    }
+}
+
+#[device]
+impl std::ops::Sub<Pixel> for i32 {
+    type Output = i32;
+
+    fn sub(self, other: Pixel) -> i32 {
+        self - other.1
+    }
+}
+
+fn a_numbers_own_method_and_a_traits_are_told_apart(queue: &Queue) -> Outcome {
+    use std::ops::{Add, Div, Neg, Rem, Sub};
+    operations!(fn namesakes, TEXTS(a, b: i32) -> i32 {
+        a.rem(b).add(&a).neg() + (&a).sub(3) + 7.div(b) + a.sub(Pixel(1, b));
+        (a as f32).div(4.0).add(0.5).neg() as i32 + sycl::f16::from_f32(b as f32).neg().to_f32() as i32;
+        { let mut sum = a; sum.mul(b) * 50 + sum };
+        { use std::ops::Mul; a.mul(b).mul(1 << 26) };
+        i32::from_le_bytes(a.to_le_bytes()) * 50 + <i32 as Bytes>::from_le_bytes(Bytes::to_le_bytes(b));
+        (Pixel(a, b) as Pixel).1 + (Some(a) as Option<i32>).unwrap_or(b);
+    });
+    subject!(namesakes).compare(queue, TEXTS, &pairs(queue), equal)
 }

@@ -20,6 +20,11 @@ fn step(x: i32) -> i32 {
     x + 1
 }
 
+#[device]
+fn min(a: i32, b: i32) -> i32 {
+    a + b
+}
+
 mod other {
     pub const LIMIT: i32 = 70;
 
@@ -45,6 +50,7 @@ fn a_blocks_item_hides_a_variable(queue: &Queue) -> Outcome {
         { let scale = a; scale * 500 + { static scale: i32 = 7; scale } };
         { let scale = a; scale * 500 + { const scale: i32 = 7; scale * b } };
         { let scale = a; { unsafe extern "C" {} scale * b } };
+        min(a, b) * 50 + { use std::cmp::max as min; min(a, b) };
         // This glob brings no such name.
         { let scale = a; { use other::*; scale * LIMIT } };
     });

@@ -145,10 +145,12 @@ impl Elaborator {
     fn kinds_of(&mut self, place: &Place) -> Vec<&'static str> {
         match self.type_kind(place) {
             TypeKind::Scalar(Scalar::Bool) => vec!["bool"],
-            TypeKind::Scalar(scalar) => vec![if scalar.is_float() { "Float" } else { "Integer" }],
+            TypeKind::Scalar(scalar) => {
+                vec![if scalar.is_float() { "Float" } else { "Integer" }, "Number"]
+            }
             TypeKind::Atomic(_) => vec!["Atomic"],
             TypeKind::Sequence => vec!["Slice"],
-            TypeKind::Declared(nominal) if nominal.is_half() => vec!["Half", "Float"],
+            TypeKind::Declared(nominal) if nominal.is_half() => vec!["Half", "Float", "Number"],
             TypeKind::Declared(it) if it.declaration.is_standard => vec![it.declaration.name],
             _ => Vec::new(),
         }

@@ -91,8 +91,10 @@ impl Elaborator {
                 self.compare(comparison, a, b, operands).map(Val::from)
             }
             // A cast to a reference type, as in `&a as &[T]` or `as _`, is a coercion.
-            Expr::Cast(a, TypeOf::Fact(ty)) if self.type_fact(ty).depth() > 0 => {
-                let ty = self.type_fact(ty);
+            Expr::Cast(a, TypeOf::Fact(ty))
+                if let ty = self.type_fact(ty)
+                    && (ty.depth() > 0 || ty.is_nominal()) =>
+            {
                 self.eval_coerced(a, ty)
             }
             Expr::Cast(a, ty) => {

@@ -63,6 +63,11 @@ impl Type {
         starts.iter().any(|start| self.behind_references().starts_with(start))
     }
 
+    /// Whether the type is a struct or an enum, whose name starts with a path.
+    pub(crate) fn is_nominal(self) -> bool {
+        self.name.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_').starts_with("::")
+    }
+
     pub fn is_mutable_reference(self) -> bool {
         self.name.starts_with("&mut ")
     }
