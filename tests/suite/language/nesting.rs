@@ -12,6 +12,7 @@ tests! {
         a_long_else_if_let_chain_agrees,
         a_chain_in_a_loop_keeps_an_earlier_turns_result,
         long_conditions_and_matches_agree,
+        a_long_closure_agrees,
         nested_calls_with_early_returns_agree_in_a_loop,
         calls_nest_256_deep_and_no_deeper,
         a_barrier_and_a_fault_may_end_a_long_chain;
@@ -109,6 +110,32 @@ fn long_conditions_and_matches_agree(queue: &Queue) -> Outcome {
     }
     with_300_numbers!(lists);
     subject!(long_lists).compare(queue, &["||", "arms", "|"], &all_pairs(&VALUES), equal)
+}
+
+/// The twin declares the slots of so many statements in several bundles. Those of the closure's result and of
+/// a pattern's constant are needed outside their statements.
+fn a_long_closure_agrees(queue: &Queue) -> Outcome {
+    const LAST: u32 = 399;
+    macro_rules! long {
+        ($($n:literal)*) => {
+            #[kernel]
+            #[allow(clippy::needless_borrow, clippy::identity_op)]
+            fn long_closure(_operation: u32, a: &u32, b: &u32, out: &mut u32) {
+                let pick = |mut key: u32| -> &u32 {
+                    $(
+                        key = key.rotate_left($n).rotate_right($n);
+                        if let LAST = key + $n {
+                            return &a;
+                        }
+                    )*
+                    b
+                };
+                *out = *pick(*a);
+            }
+        };
+    }
+    long!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 149);
+    subject!(long_closure).compare(queue, &["closure"], &all_pairs(&VALUES), equal)
 }
 
 /// Defines a function of each name. Each calls the next from inside several branches.
