@@ -76,6 +76,9 @@ function(_sycl_add_build_rules name)
     COMMAND "${CMAKE_COMMAND}" "-DCARGO=${CARGO}" "-DCARGO_TARGET_DIR=${CARGO_TARGET_DIR}"
       "-DPROFILE=${PROFILE}" "-DCRATE=${folder}/crate" "-DSTART=${start}" "-DOUTPUT=${output}"
       "-DSONAME=lib${name}.so" -P "${script}"
+    # For Make, CMake adds each list of inputs to the earlier ones in this file, and a source that is gone
+    # would then be out of date for ever.
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "CMakeFiles/${name}-cargo.dir/compiler_depend.internal"
     DEPENDS ${inputs} "${script}"
     DEPFILE "${output}/built.d"
     COMMENT "Building Rust kernels lib${name}.so"
