@@ -7,6 +7,14 @@ use sycl_core::hal::host::MathFunction;
 
 const COUNT: usize = MathFunction::ALL.len();
 
+// SAFETY: these are C's functions, with their types, and any argument is valid. The standard library links the
+// platform's math library, which has them.
+unsafe extern "C" {
+    safe fn erfc(x: f64) -> f64;
+    safe fn tgamma(x: f64) -> f64;
+    safe fn lgamma_r(x: f64, sign: &mut std::ffi::c_int) -> f64;
+}
+
 /// The contents of a library's `MATH_TABLE`.
 #[repr(C)]
 pub struct Table {
@@ -29,6 +37,7 @@ macro_rules! functions {
     ($float:ident) => {
         functions! { $float |a, b|
             Cbrt: a.cbrt(), Hypot: a.hypot(b), Pow: a.powf(b), Erf: erf(a),
+            Erfc: erfc(a.into()) as _, Gamma: tgamma(a.into()) as _, LnGamma: lgamma_r(a.into(), &mut 0) as _,
             Exp: a.exp(), Exp2: a.exp2(), ExpM1: a.exp_m1(),
             Ln: a.ln(), Ln1p: a.ln_1p(), Log2: a.log2(), Log10: a.log10(),
             Sin: a.sin(), Cos: a.cos(), Tan: a.tan(),

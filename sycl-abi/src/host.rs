@@ -38,5 +38,8 @@ crate::named_enum! {
         Acosh = "acosh",
         Atanh = "atanh",
         Erf = "erf",
+        Erfc = "erfc",
+        Gamma = "tgamma",
+        LnGamma = "lgamma",
     }
 }

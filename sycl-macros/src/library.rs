@@ -4,7 +4,7 @@
 //! constant for each free function; and a sibling for each `pub` method, through which rustc types a user's call.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{
     Error, FnArg, ForeignItemFn, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Path, ReceiverKind,
@@ -12,6 +12,7 @@ use syn::{
 };
 
 use crate::options::Options;
+use crate::syntax::attributes_named;
 use crate::{numbers, quiet, sibling_name, twin};
 
 pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
@@ -23,9 +24,12 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
     for (number, block) in blocks.iter().enumerate() {
         let (kind, form) = kind_and_form(block)?;
         let functions = functions(block)?;
-        let trees = functions.iter().map(|it| twin::library_tree(&it.sig, &it.block));
-        let trees = trees.collect::<Result<Vec<_>>>()?;
-        modules.push(quote!(Module { kind: stringify!(#kind), functions: &[#(#trees),*] }));
+        let (entries, count) =
+            (functions.iter().map(entry).collect::<Result<Vec<_>>>()?, functions.len());
+        modules.push(quote!(Module {
+            kind: stringify!(#kind),
+            functions: { static ALL: [LibraryFunction; #count] = [#(#entries),*]; &ALL },
+        }));
         free.extend(functions.iter().filter(|_| kind == "Free").map(|it| it.sig.ident.clone()));
 
         let public =
@@ -46,11 +50,18 @@ pub fn expand(_: &Options, module: Item) -> Result<TokenStream> {
         pub(super) static MODULES: &[crate::__private::tree::Module] = { use crate::__private::{self as __sycl, tree::*}; &[#(#modules),*] };
         #quiet
         pub(super) mod functions {
-            use crate::__private::tree::primitive::FreeFunction;
-            #(pub const #constants: FreeFunction = FreeFunction(stringify!(#free));)*
+            use crate::__private::tree::primitive::Primitive;
+            #(pub const #constants: Primitive = Primitive::Function(stringify!(#free));)*
         }
         #siblings
     })
+}
+
+/// The `LibraryFunction` for `function`.
+fn entry(ImplItemFn { sig, block, .. }: &ImplItemFn) -> Result<TokenStream> {
+    let (name, arity, tree) =
+        (sig.ident.to_string(), sig.inputs.len(), twin::library_tree(sig, block)?);
+    Ok(quote!(LibraryFunction { name: #name, arity: #arity, tree: #tree }))
 }
 
 /// An item of the module as an impl block. A free function becomes a block of the kind `Free`.
@@ -97,9 +108,9 @@ pub fn functions(block: &ItemImpl) -> Result<Vec<ImplItemFn>> {
 pub fn call(path: &Path, arguments: &[TokenStream]) -> TokenStream {
     let callee = match &Vec::from_iter(path.segments.iter().map(|it| camel_case(&it.ident)))[..] {
         [family, name] => quote!(primitive::Primitive::#family(primitive::#family::#name)),
-        names => quote!(crate::library::callable #(::#names)*),
+        names => quote!(crate::library::callable #(::#names)*.primitive()),
     };
-    quote!(#callee.call(const { &[#(#arguments),*] }))
+    quote!(Expr::Primitive(@{ #callee }, &[#(#arguments),*]))
 }
 
 /// `IsHalf` for `is_half`, with the same span, so that an error points at the call.
@@ -108,12 +119,14 @@ fn camel_case(name: &Ident) -> Ident {
     Ident::new(&String::from_iter(name.to_string().split('_').map(capitalised)), name.span())
 }
 
-/// The sibling of one of the library's functions. `this` is the type of the impl block. With `needs_sized`, a
+/// The sibling of one of the library's functions. With `needs_sized`, a
 /// method that takes `self` by value gets the bound `Self: Sized`, as it must in a trait.
-fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> TokenStream {
+fn sibling(function: &ImplItemFn, block: &ItemImpl, needs_sized: bool) -> TokenStream {
+    let this = block.self_ty.to_token_stream();
+    let is_free = kind_and_form(block).is_ok_and(|(kind, _)| kind == "Free");
     let mut signature = function.sig.clone();
     signature.ident = sibling_name(&signature.ident);
-    let mut receiver = quote!(());
+    let mut receiver = if is_free { quote!(()) } else { this.clone() };
     for input in &mut signature.inputs {
         match input {
             FnArg::Typed(typed) => *typed.pat = parse_quote!(_),
@@ -131,19 +144,31 @@ fn sibling(function: &ImplItemFn, this: &TokenStream, needs_sized: bool) -> Toke
     }
     let result =
         if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) };
-    signature.output = parse_quote!(-> crate::__private::StandardCall<#result, #receiver>);
+    let given =
+        |name| attributes_named(&function.attrs, name).find_map(|it| it.parse_args::<Type>().ok());
+    let call = match (given("result"), given("default")) {
+        (Some(ty), _) => quote!(AttemptCall<#result, #receiver, #ty>),
+        (_, Some(ty)) => quote!(DefaultedCall<#result, #receiver, #ty>),
+        _ => quote!(StandardCall<#result, #receiver>),
+    };
+    signature.output = parse_quote!(-> crate::__private::#call);
     quote!(#signature { crate::__private::never() })
 }
 
-/// Siblings that rustc finds only for an `i128`, or for an integer whose type it has not inferred yet. Their
+/// Siblings that rustc finds only for an integer whose type it has not inferred yet. Their
 /// bound never holds, so such a call is a compile error. `staging::receiver` says why.
-fn for_open_integers(functions: &[&ImplItemFn]) -> TokenStream {
+fn for_open_integers(functions: &[&ImplItemFn], name: &Ident) -> TokenStream {
     let siblings = functions.iter().map(|ImplItemFn { sig, .. }| {
         let (name, others) = (sibling_name(&sig.ident), (1..sig.inputs.len()).map(|_| quote!(_)));
-        quote!(pub fn #name<R>(self #(, #others: impl Sized)*) -> crate::staging::StandardCall<R, i128>
-            where for<'a> &'a Self: crate::staging::HasType { crate::staging::never() })
+        quote!(fn #name<R>(self #(, #others: impl Sized)*) -> crate::staging::StandardCall<R, T>
+            where for<'a> &'a T: crate::staging::HasType { crate::staging::never() })
     });
-    quote!(impl crate::staging::FloatReceiver<i128> { #(#siblings)* })
+    let (name, quiet) = (format_ident!("{name}_of_open_type"), quiet());
+    quote! {
+        #quiet
+        pub trait #name<T>: Sized { #(#siblings)* }
+        impl<T: crate::library::Signed + crate::library::Unsigned> #name<T> for crate::staging::FloatReceiver<T> {}
+    }
 }
 
 fn siblings(
@@ -154,9 +179,8 @@ fn siblings(
 ) -> TokenStream {
     let ((generics, arguments, bounds), this, quiet) =
         (block.generics.split_for_impl(), &block.self_ty, quiet());
-    let all = |needs_sized| {
-        functions.iter().map(move |function| sibling(function, &quote!(#this), needs_sized))
-    };
+    let all =
+        |needs_sized| functions.iter().map(move |function| sibling(function, block, needs_sized));
     let (provided, inherent) = (all(true), all(false));
     if form.is_some_and(|form| form == "inherent") {
         return quote!(#[doc(hidden)] #quiet impl #generics #this #bounds { #(pub #inherent)* });
@@ -169,29 +193,32 @@ fn siblings(
     };
     if let Some(wrapper) = form {
         let methods = functions.iter().filter(|function| function.sig.receiver().is_some());
-        let methods = methods.map(|function| sibling(function, &quote!(#this), false));
+        let methods = methods.map(|function| sibling(function, block, false));
         // When the receiver is a reference to a number, rustc tries the reference's `&mut self` methods last,
         // just before the number's own. So siblings for references take `&mut self`, which gives them nearly
         // the priority of the real methods.
         let is_by_value = |function: &&&ImplItemFn| matches!(function.sig.receiver(), Some(own) if matches!(own.kind, ReceiverKind::Value));
         let on_references = functions.iter().filter(is_by_value).map(|function| {
             let mut sibling: ImplItemFn =
-                syn::parse2(sibling(function, &quote!(#this), false)).expect("it is a method");
+                syn::parse2(sibling(function, block, false)).expect("it is a method");
             sibling.sig.inputs[0] = parse_quote!(&mut self);
             sibling
         });
+        let on_references = Vec::from_iter(on_references);
         let by_reference = format_ident!("{name}_by_reference");
         if wrapper == "IntegerReceiver" {
-            items.extend(for_open_integers(functions));
+            items.extend(for_open_integers(functions, name));
         }
         items.extend(quote! {
             #quiet
             impl #generics crate::staging::#wrapper<#this> where #this: crate::staging::Inherent { #(pub #methods)* }
+        });
+        items.extend((!on_references.is_empty()).then(|| quote! {
             #quiet
             pub trait #by_reference #generics { #(#on_references)* }
             impl #generics #by_reference #arguments for &#this where #this: crate::staging::Inherent {}
             impl #generics #by_reference #arguments for &mut #this where #this: crate::staging::Inherent {}
-        });
+        }));
     }
     items
 }

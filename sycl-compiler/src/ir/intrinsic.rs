@@ -81,6 +81,9 @@ intrinsics! {
     Acosh           "acosh"       "acosh"     acosh,
     Atanh           "atanh"       "atanh"     atanh,
     Erf             "erf"         "erf"       erf,
+    Erfc            "erfc"        "erfc"      erfc,
+    Gamma           "tgamma"      "tgamma"    tgamma,
+    LnGamma         "lgamma"      "lgamma"    lgamma,
     // The approximations of `f32`s that `fast_math` allows. The preamble defines them in C++.
     FastRecip       "sycl_recip"  "native_recip"  native_recip,
     FastSqrt        "sycl_sqrt"   "native_sqrt"   native_sqrt,

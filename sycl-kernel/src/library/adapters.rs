@@ -2,22 +2,7 @@
 
 #[sycl_macros::library]
 mod adapters {
-    /// The iterator of an `Option` or a `Result`.
-    impl Once {
-        fn pull(&mut self, _: _) {
-            self.item.take()
-        }
-
-        fn remaining(&self) {
-            self.item.is_some() as usize
-        }
-
-        fn traits(&self) {
-            source_traits()
-        }
-    }
-
-    /// The iterator of `map` and `cloned`. As in `core`, it calls its closure even for an item that is
+    /// The iterator of `map`, `cloned` and `inspect`. As in `core`, it calls its closure even for an item that is
     /// skipped, unless making an item has no effect that a program could observe.
     impl Map {
         fn pull(&mut self, end: _) {
@@ -49,7 +34,8 @@ mod adapters {
         }
 
         fn traits(&self) {
-            self.inner.traits()
+            let inner = self.inner.traits();
+            if is_a(self.made_by, "Inspect") { of_unknown_len(inner) } else { inner }
         }
 
         fn is_inert(&mut self) {
@@ -176,6 +162,23 @@ mod adapters {
 
         fn traits(&self) {
             of_unknown_len(self.inner.traits())
+        }
+    }
+
+    /// The iterator of `map_while` and `scan`. Unlike `TakeWhile`, it does not remember that it has stopped.
+    impl MapWhile {
+        fn pull(&mut self, end: _) {
+            (self.change)(self.inner.pull(end)?)
+        }
+
+        fn drive(&mut self, end: _, _: _, visit: _) {
+            let mut is_stopped = false;
+            self.inner.drive(end, TryFold, |item| {
+                let Some(item) = (self.change)(item) else { return true };
+                is_stopped = visit(item);
+                is_stopped
+            });
+            is_stopped
         }
     }
 

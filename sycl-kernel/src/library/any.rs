@@ -44,8 +44,7 @@ mod any {
     #[kind(Any)]
     impl<T: PartialOrd + ?Sized> T {
         pub fn partial_cmp(&self, other: &T) -> Option<Ordering> {
-            let order = partial_order(self, other);
-            if order == 2 { None } else { Some(ordering(order)) }
+            partial_ordering(partial_order(self, other))
         }
     }
 
@@ -60,15 +59,15 @@ mod any {
     /// `typed.rs`.
     impl Any {
         fn add(self, other: _) {
-            if is_a(self, "Scalar") { user_add(self, other) } else { self + other }
+            if is_primitive(self) { user_add(self, other) } else { self + other }
         }
 
         fn sub(self, other: _) {
-            if is_a(self, "Scalar") { user_sub(self, other) } else { self - other }
+            if is_primitive(self) { user_sub(self, other) } else { self - other }
         }
 
         fn mul(self, other: _) {
-            if is_a(self, "Scalar") { user_mul(self, other) } else { self * other }
+            if is_primitive(self) { user_mul(self, other) } else { self * other }
         }
 
         fn div(self, other: _) {
@@ -80,7 +79,23 @@ mod any {
         }
 
         fn neg(self) {
-            if is_a(self, "Scalar") { user_neg(self) } else { -self }
+            if is_primitive(self) { user_neg(self) } else { -self }
+        }
+
+        fn bitand(self, other: _) {
+            self & other
+        }
+
+        fn bitor(self, other: _) {
+            self | other
+        }
+
+        fn bitxor(self, other: _) {
+            self ^ other
+        }
+
+        fn not(self) {
+            !self
         }
 
         fn try_into(self) {
@@ -126,6 +141,10 @@ mod any {
         }
     }
 
+    fn is_primitive(value: _) {
+        is_a(value, "Scalar") || is_a(value, "Wide")
+    }
+
     /// `if condition { a } else { b }`, without a branch if the values are scalars.
     fn choose(condition: _, a: _, b: _) {
         if is_a(a, "Scalar") && !is_reference(a) {
@@ -147,6 +166,22 @@ mod any {
         choose(b < a, a, b)
     }
 
+    fn min_by(a: _, b: _, mut order: _) {
+        choose(order(&a, &b).is_gt(), b, a)
+    }
+
+    fn max_by(a: _, b: _, mut order: _) {
+        choose(order(&a, &b).is_gt(), a, b)
+    }
+
+    fn min_by_key(a: _, b: _, mut key: _) {
+        choose(key(&b) < key(&a), b, a)
+    }
+
+    fn max_by_key(a: _, b: _, mut key: _) {
+        choose(key(&b) < key(&a), a, b)
+    }
+
     /// The `Ordering` for an `order` of -1, 0 or 1.
     fn ordering(order: _) {
         if order < 0 {
@@ -156,6 +191,10 @@ mod any {
         } else {
             Greater
         }
+    }
+
+    fn partial_ordering(order: _) {
+        if order == 2 { None } else { Some(ordering(order)) }
     }
 
     /// Turns the result of a user's `eq`, `partial_cmp` or `cmp` into the `i8` by which the elaborator
@@ -205,6 +244,10 @@ mod any {
         let old = *place;
         *place = value;
         old
+    }
+
+    fn take(place: _) {
+        replace(place, result_default())
     }
 
     fn drop(_: _) {}

@@ -5,6 +5,7 @@ use std::num::FpCategory;
 
 use super::Parts;
 use crate::Float;
+use crate::staging::Inherent;
 
 #[sycl_macros::library]
 mod float {
@@ -163,6 +164,25 @@ mod float {
 
         pub fn total_cmp(&self, other: &T) -> Ordering {
             total_key(self).cmp(&total_key(other))
+        }
+    }
+
+    #[kind(Float, FloatReceiver)]
+    impl<T: Float + Inherent> T {
+        /// Halving first would lose the last bit of a tiny number, and adding first could overflow.
+        pub fn midpoint(self, other: T) -> T {
+            select((self + other).is_finite(), (self + other) * 0.5, self * 0.5 + other * 0.5)
+        }
+
+        pub fn next_up(self) -> T {
+            let bits = unsigned(self);
+            let next =
+                select(bits << 1 == 0, 1, select(self.is_sign_negative(), bits - 1, bits + 1));
+            select(self.is_nan() | (self == greatest(self)), self, from_word(next, self))
+        }
+
+        pub fn next_down(self) -> T {
+            -(-self).next_up()
         }
     }
 

@@ -1,12 +1,11 @@
 //! The methods of integers.
 
-use super::{Parts, Signed, Unsigned};
-use crate::Integer;
+use super::{Parts, Signed, Unsigned, Whole};
 
 #[sycl_macros::library]
 mod integer {
     #[kind(Integer, IntegerReceiver)]
-    impl<T: Integer + Parts> T {
+    impl<T: Whole> T {
         pub fn wrapping_add(self, other: T) -> T {
             self + other
         }
@@ -33,6 +32,22 @@ mod integer {
             remainder(self, self.safe_divisor(other))
         }
 
+        pub fn wrapping_div_euclid(self, other: T) -> T {
+            self.div_euclid(select(other == 0, other, self.safe_divisor(other)))
+        }
+
+        pub fn wrapping_rem_euclid(self, other: T) -> T {
+            self.rem_euclid(select(other == 0, other, self.safe_divisor(other)))
+        }
+
+        pub fn unbounded_shl(self, amount: u32) -> T {
+            select(amount < bits_of(self), self << amount, 0)
+        }
+
+        pub fn unbounded_shr(self, amount: u32) -> T {
+            select(amount < bits_of(self), self >> amount, -like(self < 0, self))
+        }
+
         pub fn wrapping_shl(self, amount: u32) -> T {
             self << amount
         }
@@ -55,6 +70,30 @@ mod integer {
 
         pub fn overflowing_mul(self, other: T) -> (T, bool) {
             (self * other, overflows_mul(self, other))
+        }
+
+        pub fn overflowing_div(self, other: T) -> (T, bool) {
+            (self.wrapping_div(other), self.divides_badly(other))
+        }
+
+        pub fn overflowing_rem(self, other: T) -> (T, bool) {
+            (self.wrapping_rem(other), self.divides_badly(other))
+        }
+
+        pub fn overflowing_div_euclid(self, other: T) -> (T, bool) {
+            (self.wrapping_div_euclid(other), self.divides_badly(other))
+        }
+
+        pub fn overflowing_rem_euclid(self, other: T) -> (T, bool) {
+            (self.wrapping_rem_euclid(other), self.divides_badly(other))
+        }
+
+        pub fn overflowing_shl(self, amount: u32) -> (T, bool) {
+            (self << amount, amount >= bits_of(self))
+        }
+
+        pub fn overflowing_shr(self, amount: u32) -> (T, bool) {
+            (self >> amount, amount >= bits_of(self))
         }
 
         pub fn overflowing_neg(self) -> (T, bool) {
@@ -114,15 +153,30 @@ mod integer {
         }
 
         pub fn checked_shl(self, amount: u32) -> Option<T> {
-            checked((self << amount, amount >= bits_of(self)))
+            checked(self.overflowing_shl(amount))
         }
 
         pub fn checked_shr(self, amount: u32) -> Option<T> {
-            checked((self >> amount, amount >= bits_of(self)))
+            checked(self.overflowing_shr(amount))
         }
 
         pub fn checked_ilog2(self) -> Option<u32> {
             checked((bits_of(self) - 1 - self.leading_zeros(), self <= 0))
+        }
+
+        pub fn checked_ilog10(self) -> Option<u32> {
+            self.checked_ilog(like(10, self))
+        }
+
+        pub fn checked_ilog(self, base: T) -> Option<u32> {
+            if (self <= 0) | (base < 2) {
+                return None;
+            }
+            let (limit, mut power, mut exponent) = (quotient(self, base), like(1, self), 0_u32);
+            while power <= limit {
+                (power, exponent) = (power * base, exponent + 1);
+            }
+            Some(exponent)
         }
 
         pub fn saturating_add(self, other: T) -> T {
@@ -142,7 +196,7 @@ mod integer {
         }
 
         pub fn saturating_div(self, other: T) -> T {
-            saturate((self.wrapping_div(other), self.divides_badly(other)), false)
+            saturate(self.overflowing_div(other), false)
         }
 
         pub fn pow(self, exponent: u32) -> T {
@@ -174,22 +228,30 @@ mod integer {
         }
 
         pub fn ilog10(self) -> u32 {
-            assert!(self > 0, "argument of integer logarithm must be positive");
-            let (mut rest, mut digits) = (self, 0_u32);
-            while rest >= 10 {
-                (rest, digits) = (rest / 10, digits + 1);
-            }
-            digits
+            self.ilog(like(10, self))
+        }
+
+        pub fn ilog(self, base: T) -> u32 {
+            assert!(base >= 2, "base of integer logarithm must be at least 2");
+            self.checked_ilog(base).expect("argument of integer logarithm must be positive")
         }
 
         pub fn isqrt(self) -> T {
             assert!(self >= 0, "argument of integer square root cannot be negative");
-            let (mut root, mut bit) = (0_u64, 1_u64 << (bits_of(self) / 2 - 1));
+            let square = unsigned(self);
+            let (mut root, mut bit) = (like(0, square), like(1, square) << (bits_of(self) / 2 - 1));
             while bit != 0 {
-                root |= select((root | bit) * (root | bit) <= self as u64, bit, 0);
+                root |= select((root | bit) * (root | bit) <= square, bit, 0);
                 bit >>= 1;
             }
             like(root, self)
+        }
+
+        /// The mean of two integers is their common bits and half of the others. That rounds down, and a
+        /// negative mean must round up.
+        pub fn midpoint(self, other: T) -> T {
+            let floor = (self & other) + ((self ^ other) >> 1);
+            floor + (like(floor < 0, self) & (self ^ other))
         }
 
         pub fn count_ones(self) -> u32 {
@@ -271,12 +333,20 @@ mod integer {
             select(self < 0, -self, self)
         }
 
+        pub fn overflowing_abs(self) -> (T, bool) {
+            (self.wrapping_abs(), self == least(self))
+        }
+
+        pub fn checked_isqrt(self) -> Option<T> {
+            (self >= 0).then(|| self.isqrt())
+        }
+
         pub fn checked_abs(self) -> Option<T> {
-            checked((self.wrapping_abs(), self == least(self)))
+            checked(self.overflowing_abs())
         }
 
         pub fn saturating_abs(self) -> T {
-            saturate((self.wrapping_abs(), self == least(self)), false)
+            saturate(self.overflowing_abs(), false)
         }
 
         pub fn saturating_neg(self) -> T {
@@ -358,6 +428,56 @@ mod integer {
             saturate(self.overflowing_add_signed(other), other < 0)
         }
 
+        pub fn overflowing_sub_signed(self, other: T::Signed) -> (T, bool) {
+            (self - unsigned(other), overflows_sub(self, unsigned(other)) ^ (other < 0))
+        }
+
+        pub fn wrapping_sub_signed(self, other: T::Signed) -> T {
+            self - unsigned(other)
+        }
+
+        pub fn checked_sub_signed(self, other: T::Signed) -> Option<T> {
+            checked(self.overflowing_sub_signed(other))
+        }
+
+        pub fn saturating_sub_signed(self, other: T::Signed) -> T {
+            saturate(self.overflowing_sub_signed(other), other > 0)
+        }
+
+        pub fn checked_signed_diff(self, other: T) -> Option<T::Signed> {
+            let difference = signed(self - other);
+            checked((difference, (self < other) != (difference < 0)))
+        }
+
+        pub fn carrying_add(self, other: T, carry: bool) -> (T, bool) {
+            let (sum, is_carried) = (self + other).overflowing_add(like(carry, self));
+            (sum, is_carried | overflows_add(self, other))
+        }
+
+        pub fn borrowing_sub(self, other: T, borrow: bool) -> (T, bool) {
+            let (difference, is_borrowed) = (self - other).overflowing_sub(like(borrow, self));
+            (difference, is_borrowed | (self < other))
+        }
+
+        pub fn carrying_mul(self, other: T, carry: T) -> (T, T) {
+            let (low, is_carried) = (self * other).overflowing_add(carry);
+            (low, self.high_product(other) + like(is_carried, self))
+        }
+
+        pub fn carrying_mul_add(self, other: T, carry: T, term: T) -> (T, T) {
+            let (low, high) = self.carrying_mul(other, carry);
+            (low + term, high + like(overflows_add(low, term), self))
+        }
+
+        /// The upper half of the whole product.
+        fn high_product(self, other: _) {
+            if bits_of(self) == 64 {
+                intrinsic::mul_high_u64(self, other)
+            } else {
+                like((self as u64 * other as u64) >> bits_of(self), self)
+            }
+        }
+
         pub fn div_ceil(self, other: T) -> T {
             self / other + like(remainder(self, other) != 0, self)
         }
@@ -365,6 +485,11 @@ mod integer {
         pub fn next_multiple_of(self, other: T) -> T {
             let rest = self % other;
             user_add(self, select(rest == 0, rest, other - rest))
+        }
+
+        pub fn checked_next_multiple_of(self, other: T) -> Option<T> {
+            let rest = self.checked_rem(other)?;
+            self.checked_add(select(rest == 0, rest, other - rest))
         }
 
         pub fn is_multiple_of(self, other: T) -> bool {
@@ -392,12 +517,12 @@ mod integer {
     #[kind(Number, FloatReceiver)]
     impl<T: Parts> T {
         pub fn to_le_bytes(self) -> T::Bytes {
-            let word = to_word(self);
+            let word = word_of(self);
             result_array(|index| (word >> (8 * index)) as u8)
         }
 
         pub fn to_be_bytes(self) -> T::Bytes {
-            let (word, last) = (to_word(self), bits_of(self) as u64 - 8);
+            let (word, last) = (word_of(self), bits_of(self) as u64 - 8);
             result_array(|index| (word >> (last - 8 * index)) as u8)
         }
 
@@ -409,21 +534,34 @@ mod integer {
     #[kind(Free)]
     impl<T: Parts> T {
         pub fn from_le_bytes(bytes: T::Bytes) -> T {
-            from_word(
-                bytes.iter().rev().fold(0_u64, |word, byte| word << 8 | *byte as u64),
-                result_zero(),
-            )
+            from_bytes(bytes.iter().rev(), result_zero())
         }
 
         pub fn from_be_bytes(bytes: T::Bytes) -> T {
-            from_word(
-                bytes.iter().fold(0_u64, |word, byte| word << 8 | *byte as u64),
-                result_zero(),
-            )
+            from_bytes(bytes.iter(), result_zero())
         }
 
         pub fn from_ne_bytes(bytes: T::Bytes) -> T {
             from_le_bytes(bytes)
+        }
+
+        pub fn from_le(number: T) -> T {
+            number
+        }
+
+        pub fn from_be(number: T) -> T {
+            number.swap_bytes()
+        }
+
+        /// The bits of a number, in a `u64` unless it has more.
+        fn word_of(number: _) {
+            if is_a(number, "Wide") { number } else { to_word(number) }
+        }
+
+        /// The number of the type of `zero` that has these `bytes`, the most significant first.
+        fn from_bytes(bytes: _, zero: _) {
+            let word = bytes.fold(word_of(zero), |word, byte| word << 8 | like(byte, word));
+            if is_a(zero, "Wide") { word } else { from_word(word, zero) }
         }
 
         /// Turns the result of an `overflowing_` method into that of the `checked_` one.

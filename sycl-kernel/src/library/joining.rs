@@ -113,7 +113,7 @@ mod joining {
         }
     }
 
-    /// A side of a `chain`, or the rows of a `flatten`. Once the owner sets `is_closed`, `inner` is never
+    /// A side of a `chain`, the rows of a `flatten`, or what is fused. Once the owner sets `is_closed`, `inner` is never
     /// used again. `core` does the same by setting an `Option` to `None`.
     impl Closable {
         fn pull(&mut self, end: _) {
@@ -306,6 +306,10 @@ mod joining {
         let is_indexed = common_traits(a.traits(), b.traits()).steps_by_index;
         let len = if is_indexed { a.remaining().min(b.remaining()) } else { 0_usize };
         Zip { a, b, index: 0_usize, len }
+    }
+
+    fn chain(a: _, b: _) {
+        Chain { a: closable(iterator(a)), b: closable(iterator(b)) }
     }
 
     fn closable(inner: _) {

@@ -10,6 +10,7 @@
 //! - Any other call is to a free function of any module here, or to a *primitive*, which the elaborator implements.
 //!   `sycl-compiler/src/front/syntax/primitive.rs` lists those. A name that is neither is a compile error.
 //! - A method without a body is the `Intrinsic` of the same name, a function of the device's own math library.
+//! - An operator on a 128-bit integer, a `Wrapping`, a `Saturating` or a `Complex` is that kind's method.
 //! - A struct needs no declaration: its literal says what fields it has.
 //! - A literal without a suffix takes the type of the other operand, or else is a `usize`.
 //! - Arithmetic wraps. `user_add` and its kin check for overflow if the calling crate does.
@@ -19,11 +20,18 @@
 //! makes its sibling from that. Other functions need no types. A second word in `#[kind]` says where the siblings
 //! go: `inherent` puts them on a type of this crate, and `IntegerReceiver` or `FloatReceiver` also on that wrapper
 //! for a number. Otherwise they are in a trait.
+//!
+//! A method that needs a type which no argument shows has `#[result(Type)]`, which makes that the *result type* of
+//! the primitives. `#[default(Type)]` does the same, and also has the host compute the type's `default()`.
 
 mod adapters;
 mod any;
+mod ascii;
 mod atomic;
+mod chunks;
 mod collective;
+#[cfg(feature = "num-complex-0_4")]
+mod complex;
 mod device;
 mod float;
 mod group;
@@ -32,15 +40,23 @@ mod integer;
 mod items;
 mod iterator;
 mod joining;
+mod libm;
 mod math;
 mod memory;
 mod nd;
 mod option;
+mod order;
 mod protocol;
 mod range;
+mod result;
 mod skipping;
 mod slice;
+mod sources;
+mod splitting;
+mod stateful;
 mod typed;
+mod wide;
+mod wrapping;
 
 use std::any::TypeId;
 
@@ -48,11 +64,11 @@ use sycl_compiler::syntax::Library;
 pub use typed::by_path;
 
 macro_rules! library {
-    ($($module:ident)*; $($private:ident)*) => {
+    ($($(#[$cfg:meta])? $module:ident)*; $($private:ident)*) => {
         /// This is the value and not a reference to it. Rustc validates all that a kernel's entry leads to, and
         /// stops only at a named `static`. Behind a reference it would walk every tree here for each kernel.
         pub(crate) static LIBRARY: Library = Library {
-            modules: &[$($module::MODULES,)* $($private::MODULES,)*],
+            modules: &[$($(#[$cfg])? $module::MODULES,)* $($private::MODULES,)*],
             f16: TypeId::of::<crate::f16>(),
             bf16: TypeId::of::<crate::bf16>(),
         };
@@ -61,7 +77,7 @@ macro_rules! library {
         #[allow(unused_imports, reason = "some modules have no free functions")]
         mod callable {
             pub use sycl_compiler::syntax::primitive::{Numeric::*, Primitive::*};
-            $(pub use super::$module::functions::*;)*
+            $($(#[$cfg])? pub use super::$module::functions::*;)*
             $(pub use super::$private::functions::*;)*
         }
 
@@ -69,14 +85,15 @@ macro_rules! library {
         pub mod siblings {
             pub use super::items::*;
             pub use super::typed::*;
-            $(pub use super::$module::*;)*
+            $($(#[$cfg])? pub use super::$module::*;)*
         }
     };
 }
 // The modules after the semicolon have no sibling that a twin must import.
 library! {
-    any device float integer iterator option range slice;
-    adapters atomic collective group half joining math memory nd protocol skipping
+    any ascii chunks device float integer iterator option order range result slice splitting stateful
+    #[cfg(feature = "num-complex-0_4")] complex;
+    adapters atomic collective group half joining libm math memory nd protocol skipping sources wide wrapping
 }
 
 /// The types that go with a number type in the signatures of its methods, such as `u32` and `[u8; 4]` for `f32`.
@@ -86,11 +103,15 @@ pub trait Parts {
     type Bytes;
 }
 
-pub trait Signed: crate::Integer + Parts {}
-pub trait Unsigned: crate::Integer + Parts {}
+/// An integer of any width. Unlike [`Integer`](crate::Integer), this includes those of 128 bits.
+pub trait Whole: Parts {}
+pub trait Signed: Whole {}
+pub trait Unsigned: Whole {}
 
 macro_rules! parts {
     ($($unsigned:ident $signed:ident $($float:ty)*;)*) => {$(
+        impl Whole for $unsigned {}
+        impl Whole for $signed {}
         impl Unsigned for $unsigned {}
         impl Signed for $signed {}
         parts!(@each $unsigned $signed, $unsigned $signed $($float)*);
@@ -103,7 +124,7 @@ macro_rules! parts {
         }
     )*};
 }
-parts!(u8 i8; u16 i16 crate::f16 crate::bf16; u32 i32 f32; u64 i64 f64; usize isize;);
+parts!(u8 i8; u16 i16 crate::f16 crate::bf16; u32 i32 f32; u64 i64 f64; u128 i128; usize isize;);
 
 #[cfg(test)]
 mod tests {
@@ -136,6 +157,14 @@ mod tests {
         }
         for name in code.split(".call_method(\"").skip(1).filter_map(|it| it.split('"').next()) {
             assert!(exists(name, false), "the library has no method `{name}`");
+        }
+    }
+
+    /// A tree is decoded only when a kernel first calls the function.
+    #[test]
+    fn each_tree_can_be_decoded() {
+        for function in LIBRARY.modules.iter().copied().flatten().flat_map(|it| it.functions) {
+            assert_eq!(function.tree.body().parameters.len(), function.arity, "{}", function.name);
         }
     }
 

@@ -1,4 +1,6 @@
-//! The methods of `Option` and `Result`.
+//! The methods of `Option`.
+
+use std::ops::Deref;
 
 #[sycl_macros::library]
 mod option {
@@ -43,11 +45,21 @@ mod option {
             if let Some(value) = self { value } else { default() }
         }
 
+        #[default(T)]
         pub fn unwrap_or_default(self) -> T
         where
-            T: crate::Number,
+            T: Default,
         {
-            self.unwrap_or(result_zero())
+            self.unwrap_or(result_default())
+        }
+
+        pub unsafe fn unwrap_unchecked(self) -> T {
+            self.unwrap()
+        }
+
+        pub fn inspect<F: FnOnce(&T)>(self, look: F) -> Option<T> {
+            self.as_ref().map(look);
+            self
         }
 
         pub fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
@@ -100,8 +112,16 @@ mod option {
             if let Some(value) = self { Ok(value) } else { Err(error) }
         }
 
+        pub fn ok_or_else<E, F: FnOnce() -> E>(self, mut error: F) -> Result<T, E> {
+            if let Some(value) = self { Ok(value) } else { Err(error()) }
+        }
+
         pub fn take(&mut self) -> Option<T> {
             replace(self, None)
+        }
+
+        pub fn take_if<P: FnOnce(&mut T) -> bool>(&mut self, test: P) -> Option<T> {
+            if self.as_mut().is_some_and(test) { self.take() } else { None }
         }
 
         pub fn replace(&mut self, value: T) -> Option<T> {
@@ -118,8 +138,47 @@ mod option {
             self.as_mut().unwrap()
         }
 
+        pub fn get_or_insert_with<F: FnOnce() -> T>(&mut self, mut make: F) -> &mut T {
+            if self.is_none() {
+                *self = Some(make());
+            }
+            self.as_mut().unwrap()
+        }
+
+        #[default(T)]
+        pub fn get_or_insert_default(&mut self) -> &mut T
+        where
+            T: Default,
+        {
+            self.get_or_insert(result_default())
+        }
+
         pub fn iter(&self) -> std::option::Iter<'_, T> {
             into_iter(self)
+        }
+
+        pub fn iter_mut(&mut self) -> std::option::IterMut<'_, T> {
+            into_iter(self)
+        }
+
+        pub fn as_deref(&self) -> Option<&T::Target>
+        where
+            T: Deref,
+        {
+            let pointer = self.as_ref()?;
+            if !is_reference(*pointer) {
+                refuse(
+                    "a kernel's `as_deref` follows only a reference, and no other `Deref`: use `map`",
+                );
+            }
+            Some(*pointer)
+        }
+
+        pub fn as_deref_mut(&mut self) -> Option<&mut T::Target>
+        where
+            T: Deref,
+        {
+            self.as_deref()
         }
     }
 
@@ -149,59 +208,15 @@ mod option {
         }
     }
 
-    impl<T, E> Result<T, E> {
-        pub fn is_ok(&self) -> bool {
-            matches!(self, Ok(_))
+    impl<A, B> Option<(A, B)> {
+        pub fn unzip(self) -> (Option<A>, Option<B>) {
+            (self.map(|pair| pair.0), self.map(|pair| pair.1))
         }
+    }
 
-        pub fn is_err(&self) -> bool {
-            matches!(self, Err(_))
-        }
-
-        pub fn is_ok_and(self, test: impl FnOnce(T) -> bool) -> bool {
-            self.ok().is_some_and(test)
-        }
-
-        pub fn is_err_and(self, test: impl FnOnce(E) -> bool) -> bool {
-            self.err().is_some_and(test)
-        }
-
-        pub fn unwrap_err(self) -> E {
-            self.err().expect("called `Result::unwrap_err()` on an `Ok` value")
-        }
-
-        pub fn ok(self) -> Option<T> {
-            if let Ok(value) = self { Some(value) } else { None }
-        }
-
-        pub fn err(self) -> Option<E> {
-            if let Err(error) = self { Some(error) } else { None }
-        }
-
-        pub fn unwrap(self) -> T {
-            self.expect("called `Result::unwrap()` on an `Err` value")
-        }
-
-        pub fn expect(self, message: &str) -> T {
-            self.ok().expect(message)
-        }
-
-        pub fn unwrap_or(self, default: T) -> T {
-            self.ok().unwrap_or(default)
-        }
-
-        pub fn unwrap_or_else<F: FnOnce(E) -> T>(self, default: F) -> T {
-            match self {
-                Ok(value) => value,
-                Err(error) => default(error),
-            }
-        }
-
-        pub fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Result<U, E> {
-            match self {
-                Ok(value) => Ok(change(value)),
-                Err(error) => Err(error),
-            }
+    impl<T, E> Option<Result<T, E>> {
+        pub fn transpose(self) -> Result<Option<T>, E> {
+            if let Some(result) = self { Ok(Some(result?)) } else { Ok(None) }
         }
     }
 }

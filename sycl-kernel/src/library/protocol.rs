@@ -244,9 +244,14 @@ mod protocol {
         Traits { folds_by_index: false, steps_by_index: false, ..traits }
     }
 
+    /// The traits of a fused iterator that has only `next`, and perhaps `next_back`.
+    fn fused_traits() {
+        Traits { is_fused: true, is_plain: true, ..no_traits() }
+    }
+
     /// The traits that the iterators of ranges, arrays and options have in common.
     fn source_traits() {
-        Traits { is_fused: true, has_trusted_len: true, is_plain: true, ..no_traits() }
+        Traits { has_trusted_len: true, ..fused_traits() }
     }
 
     fn common_traits(a: _, b: _) {

@@ -1,6 +1,13 @@
 //! Ranges, as indices and as iterators, whose methods `protocol` describes.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+
+/// A range of `T`s that has only one end.
+pub trait OneSided<T> {}
+
+impl<T> OneSided<T> for RangeFrom<T> {}
+impl<T> OneSided<T> for RangeTo<T> {}
+impl<T> OneSided<T> for RangeToInclusive<T> {}
 
 #[sycl_macros::library]
 mod range {
@@ -152,6 +159,19 @@ mod range {
         fn bounds(self, _: _) {
             let end = self.end.saturating_add(1_usize);
             (select(self.exhausted, end, self.start), end)
+        }
+    }
+
+    #[kind(Any)]
+    impl<T, R: OneSided<T>> R {
+        pub fn contains(&self, value: &T) -> bool {
+            if is_a(self, "RangeFrom") {
+                self.start <= *value
+            } else if is_a(self, "RangeTo") {
+                *value < self.end
+            } else {
+                *value <= self.end
+            }
         }
     }
 

@@ -8,7 +8,13 @@ mod skipping {
             self.inner.remaining().saturating_sub(self.left)
         }
 
+        /// The end from which to take an item that is asked for at `end`. `repeat` has no back.
+        fn real_end(&self, end: _) {
+            if is_a(&self.inner, "Repeat") { Front } else { end }
+        }
+
         fn pull(&mut self, end: _) {
+            let end = self.real_end(end);
             if self.left == 0 {
                 return None;
             }
@@ -20,7 +26,7 @@ mod skipping {
         /// As in `core`, asking for too many items from the back uses up the inner iterator, even if `left` is
         /// zero.
         fn pull_nth(&mut self, n: _, end: _) {
-            let is_inside = n < self.left;
+            let (end, is_inside) = (self.real_end(end), n < self.left);
             let available = if is_back(end) { self.inner.remaining() } else { self.left };
             if !is_inside & (available == 0) {
                 return None;
@@ -32,6 +38,7 @@ mod skipping {
         }
 
         fn advance(&mut self, n: _, end: _) {
+            let end = self.real_end(end);
             let surplus = if is_back(end) { self.surplus() } else { 0_usize };
             let asked = if is_back(end) { surplus.saturating_add(n) } else { n.min(self.left) };
             let passed = asked - self.inner.advance(asked, end) - surplus;
@@ -40,6 +47,7 @@ mod skipping {
         }
 
         fn drive(&mut self, end: _, by: _, visit: _) {
+            let end = self.real_end(end);
             if is_back(end) {
                 self.left != 0
                     && self.inner.pass_over(self.surplus(), end)

@@ -1,6 +1,7 @@
 //! The methods of slices and arrays, and their iterators.
 
-use std::slice::{self, SliceIndex};
+use std::ops::RangeBounds;
+use std::slice::{self, GetDisjointMutError, SliceIndex};
 
 #[sycl_macros::library]
 mod slice {
@@ -56,21 +57,60 @@ mod slice {
             self.last()
         }
 
+        #[result([(); N])]
+        pub fn get_disjoint_mut<const N: usize>(
+            &mut self,
+            indices: [usize; N],
+        ) -> Result<[&mut T; N], GetDisjointMutError> {
+            for position in 0..length(&indices) {
+                if indices[position] >= length(self) {
+                    return Err(IndexOutOfBounds);
+                } else if indices[..position].contains(&indices[position]) {
+                    return Err(OverlappingIndices);
+                }
+            }
+            Ok(result_array(|position| element(self, indices[position])))
+        }
+
         pub fn split_first(&self) -> Option<(&T, &[T])> {
             Some((self.first()?, self.get_unchecked(1..)))
+        }
+
+        pub fn split_first_mut(&mut self) -> Option<(&mut T, &mut [T])> {
+            self.split_first()
         }
 
         pub fn split_last(&self) -> Option<(&T, &[T])> {
             Some((self.last()?, subslice(self, 0, length(self) - 1)))
         }
 
+        pub fn split_last_mut(&mut self) -> Option<(&mut T, &mut [T])> {
+            self.split_last()
+        }
+
         pub fn split_at(&self, middle: usize) -> (&[T], &[T]) {
             assert!(middle <= length(self), "mid > len");
-            (subslice(self, 0, middle), self.get_unchecked(middle..))
+            self.split_at_unchecked(middle)
         }
 
         pub fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
             self.split_at(middle)
+        }
+
+        pub fn split_at_checked(&self, middle: usize) -> Option<(&[T], &[T])> {
+            (middle <= length(self)).then(|| self.split_at_unchecked(middle))
+        }
+
+        pub fn split_at_mut_checked(&mut self, middle: usize) -> Option<(&mut [T], &mut [T])> {
+            self.split_at_checked(middle)
+        }
+
+        pub unsafe fn split_at_unchecked(&self, middle: usize) -> (&[T], &[T]) {
+            (subslice(self, 0, middle), self.get_unchecked(middle..))
+        }
+
+        pub unsafe fn split_at_mut_unchecked(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+            self.split_at_unchecked(middle)
         }
 
         pub fn iter(&self) -> slice::Iter<'_, T> {
@@ -81,33 +121,26 @@ mod slice {
             self.iter()
         }
 
-        pub fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
-            assert!(size != 0, "chunk size must be non-zero");
-            let chunks = Chunks { slice: self, size, step: size, is_exact: false };
-            by_index(chunks, length(self).div_ceil(size))
-        }
-
-        pub fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
-            self.chunks(size)
-        }
-
-        pub fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
-            assert!(size != 0, "chunk size must be non-zero");
-            by_index(Chunks { slice: self, size, step: size, is_exact: true }, length(self) / size)
-        }
-
-        pub fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
-            self.chunks_exact(size)
-        }
-
-        pub fn windows(&self, size: usize) -> slice::Windows<'_, T> {
-            assert!(size != 0, "window size must be non-zero");
-            let chunks = Chunks { slice: self, size, step: 1_usize, is_exact: true };
-            by_index(chunks, length(self).saturating_sub(size - 1))
-        }
-
         pub fn contains(&self, value: &T) -> bool {
             self.iter().any(|element| *element == *value)
+        }
+
+        pub fn starts_with(&self, prefix: &[T]) -> bool {
+            self.get(..length(prefix)).is_some_and(|start| prefix == start)
+        }
+
+        pub fn ends_with(&self, suffix: &[T]) -> bool {
+            self.get(length(self) - length(suffix)..).is_some_and(|end| suffix == end)
+        }
+
+        pub fn strip_prefix<P: AsRef<[T]> + ?Sized>(&self, prefix: &P) -> Option<&[T]> {
+            let (start, rest) = self.split_at_checked(length(prefix))?;
+            (start == prefix).then_some(rest)
+        }
+
+        pub fn strip_suffix<P: AsRef<[T]> + ?Sized>(&self, suffix: &P) -> Option<&[T]> {
+            let (rest, end) = self.split_at_checked(length(self) - length(suffix))?;
+            (end == suffix).then_some(rest)
         }
 
         pub fn swap(&mut self, a: usize, b: usize) {
@@ -118,6 +151,16 @@ mod slice {
             for index in 0..length(self) / 2 {
                 swap(element(self, index), element(self, length(self) - 1 - index));
             }
+        }
+
+        pub fn rotate_left(&mut self, middle: usize) {
+            assert!(middle <= length(self), "assertion failed: mid <= self.len()");
+            rotate(self, middle);
+        }
+
+        pub fn rotate_right(&mut self, count: usize) {
+            assert!(count <= length(self), "assertion failed: k <= self.len()");
+            rotate(self, length(self) - count);
         }
 
         /// As in `core`, the last element gets `value` itself and the others get clones. The difference can
@@ -135,12 +178,64 @@ mod slice {
                 *element(self, index) = *element(from, index);
             }
         }
+
+        pub fn fill_with<F: FnMut() -> T>(&mut self, mut make: F) {
+            for index in 0..length(self) {
+                *element(self, index) = make();
+            }
+        }
+
+        pub fn clone_from_slice(&mut self, from: &[T]) {
+            if is_cloned_by_copying(from) {
+                return self.copy_from_slice(from);
+            }
+            assert!(
+                length(self) == length(from),
+                "destination and source slices have different lengths"
+            );
+            for index in 0..length(self) {
+                *element(self, index) = clone_of(element(from, index));
+            }
+        }
+
+        pub fn swap_with_slice(&mut self, other: &mut [T]) {
+            assert!(
+                length(self) == length(other),
+                "destination and source slices have different lengths"
+            );
+            for index in 0..length(self) {
+                swap(element(self, index), element(other, index));
+            }
+        }
+
+        pub fn copy_within<R: RangeBounds<usize>>(&mut self, from: R, to: usize) {
+            // Unlike an index, this range loses its last position when it is exhausted.
+            let (start, end) = if is_a(from, "RangeInclusive") && from.exhausted {
+                (from.start, from.end)
+            } else {
+                from.bounds(length(self))
+            };
+            let count = length(&self[start..end]);
+            assert!(to <= length(self) - count, "dest is out of bounds");
+            for step in 0..count {
+                let index = select(to <= start, step, count - 1 - step);
+                *element(self, to + index) = *element(self, start + index);
+            }
+        }
     }
 
     #[kind(Slice)]
     impl<T, const N: usize> [T; N] {
         pub fn map<F: FnMut(T) -> U, U>(self, mut change: F) -> [U; N] {
             result_array(|index| change(self[index]))
+        }
+
+        pub fn each_ref(&self) -> [&T; N] {
+            result_array(|index| element(self, index))
+        }
+
+        pub fn each_mut(&mut self) -> [&mut T; N] {
+            self.each_ref()
         }
 
         pub fn as_slice(&self) -> &[T] {
@@ -152,8 +247,14 @@ mod slice {
         }
     }
 
-    fn from_fn(make: _) {
-        result_array(make)
+    /// Moves the elements from `middle` on to the front.
+    fn rotate(slice: _, middle: _) {
+        if (middle != 0) & (middle != length(slice)) {
+            let (front, back) = slice.split_at_unchecked(middle);
+            front.reverse();
+            back.reverse();
+            slice.reverse();
+        }
     }
 
     /// `slice[range]`, which the elaborator calls for an index that is a range.
@@ -166,10 +267,9 @@ mod slice {
     }
 
     #[kind(Projected)]
-    impl<'a, T> slice::ChunksExact<'a, T> {
-        pub fn remainder(&self) -> &'a [T] {
-            let (slice, size) = (self.source.slice, self.source.size);
-            slice.get_unchecked(length(slice) / size * size..)
+    impl<'a, T> slice::Iter<'a, T> {
+        pub fn as_slice(&self) -> &'a [T] {
+            subslice(self.source.slice, self.inner.start, self.remaining())
         }
     }
 
@@ -184,15 +284,6 @@ mod slice {
     impl Owned {
         fn item(&self, index: _) {
             *element(&self.array, index)
-        }
-    }
-
-    /// The `source` of `chunks`, `chunks_exact` and `windows`.
-    impl Chunks {
-        fn item(&self, index: _) {
-            let start = index * self.step;
-            let len = select(self.is_exact, self.size, self.size.min(length(self.slice) - start));
-            subslice(self.slice, start, len)
         }
     }
 }

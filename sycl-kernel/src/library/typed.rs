@@ -3,7 +3,6 @@
 
 use std::ops;
 
-use crate::Integer;
 use crate::staging::{
     Attempt, BuiltIn, Called, Conversion, DefaultOf, Known, MethodCall, Named, Operand, Operates,
     OperatorTwin, Yours, never, op,
@@ -35,7 +34,9 @@ impl<T: Into<U>, U> __SyclInto<U> for T {}
 
 /// The types from which the library's `try_from` can convert.
 pub trait __SyclAttempted {}
-impl<T: Integer> __SyclAttempted for T {}
+impl<T: crate::Integer> __SyclAttempted for T {}
+impl __SyclAttempted for i128 {}
+impl __SyclAttempted for u128 {}
 impl<T> __SyclAttempted for &[T] {}
 impl<T> __SyclAttempted for &mut [T] {}
 
@@ -57,8 +58,21 @@ impl<T: __SyclAttempted + TryInto<U>, U> __SyclTryInto<U> for T {}
 
 type OperatorCall<R, Op, A, B> = MethodCall<R, Operates<Op, A, B>, Operates<Op, A, B>, A>;
 
+macro_rules! by_path {
+    ($($sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {$(
+        pub trait $operator$(<$other>)?: ops::$operator$(<$other>)? + Sized {
+            fn $sibling(self $(, _: $other)?) -> OperatorCall<Self::Output, op::$method, Self, $second> {
+                never()
+            }
+        }
+
+        impl<A: ops::$operator$(<$other>)? $(, $other)?> $operator$(<$other>)? for A {}
+    )*};
+}
+
 macro_rules! operators {
-    ($($siblings:ident $of_numbers:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*) => {
+    ([$($siblings:ident $of_numbers:ident $sibling:ident $operator:ident $method:ident $(<$other:ident>)?: $second:ty;)*]
+     only by path: $($rare:tt)*) => {
         $(
             /// The sibling of an operator's method. Only the user's types have it, because on a number it would
             /// clash with the sibling of any user's trait that has a method of that name.
@@ -98,24 +112,21 @@ macro_rules! operators {
             };
             use super::{OperatorCall, never, op};
 
-            $(
-                pub trait $operator$(<$other>)?: ops::$operator$(<$other>)? + Sized {
-                    fn $sibling(self $(, _: $other)?) -> OperatorCall<Self::Output, op::$method, Self, $second> {
-                        never()
-                    }
-                }
-
-                impl<A: ops::$operator$(<$other>)? $(, $other)?> $operator$(<$other>)? for A {}
-            )*
+            by_path!($($sibling $operator $method $(<$other>)?: $second;)* $($rare)*);
         }
     };
 }
 
-operators! {
+operators! {[
     __SyclAdd __SyclNumberAdd __kernel_add Add add<B>: B;
     __SyclSub __SyclNumberSub __kernel_sub Sub sub<B>: B;
     __SyclMul __SyclNumberMul __kernel_mul Mul mul<B>: B;
     __SyclDiv __SyclNumberDiv __kernel_div Div div<B>: B;
     __SyclRem __SyclNumberRem __kernel_rem Rem rem<B>: B;
     __SyclNeg __SyclNumberNeg __kernel_neg Neg neg: ();
+] only by path:
+    __kernel_bitand BitAnd bitand<B>: B;
+    __kernel_bitor BitOr bitor<B>: B;
+    __kernel_bitxor BitXor bitxor<B>: B;
+    __kernel_not Not not: ();
 }

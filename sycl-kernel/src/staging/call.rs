@@ -10,7 +10,9 @@ use sycl_compiler::syntax::{Callee, Constant, Fact, Registry, Twin, Type, has_cl
 use super::data::capture_unknown;
 use super::slot::{conjure, type_of};
 use super::type_names::is_option;
-use super::{Check, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never};
+use super::{
+    Check, Known, LazyFact, Method, Operates, Registrable, Same, Slot, Takes, TwinResult, never,
+};
 
 /// What a sibling returns. It describes a call whose result is an `R`, and whose callee is the [`Target`]
 /// `T`. `Wanted` lists the impls and types that the callee needs in the registry, which the caller adds if it
@@ -24,6 +26,10 @@ pub struct Called<R, T, Wanted = (), Link = Same<()>, This = ()>(
 pub type MethodCall<R, T, Wanted, This> = Called<R, T, Wanted, Same<()>, Takes<This>>;
 
 pub type StandardCall<R, This> = MethodCall<R, Standard<This>, (), This>;
+
+pub type AttemptCall<R, This, T> = MethodCall<R, Attempt<This, T>, (), This>;
+
+pub type DefaultedCall<R, This, T> = MethodCall<R, Defaulted<This, T>, Known<T>, This>;
 
 impl<R, T, Wanted, Link, This> Called<R, T, Wanted, Link, This> {
     pub fn new(_: Slot<R>, _: T) -> Self
@@ -111,6 +117,24 @@ impl<T: Default> Target for DefaultOf<T> {
             || catch_unwind(T::default).ok().map(|it| capture_unknown(&it, registry));
         let (first, second) = (evaluate(), evaluate());
         constant_default(first.zip(second), type_name::<T>())
+    }
+}
+
+/// As [`Attempt`], for a function that may need `T::default()`.
+pub struct Defaulted<This, T>(PhantomData<(This, T)>);
+
+impl<This, T: Default> Target for Defaulted<This, T> {
+    type Twin = NoTwin;
+
+    unsafe fn callee(result: Type, registry: &mut Registry) -> Callee {
+        // SAFETY: the target is not a closure.
+        match unsafe { DefaultOf::<T>::callee(result, registry) } {
+            Callee::Constant(default) => {
+                registry.defaults.insert(typeid::of::<T>(), default);
+                Callee::Standard { this: type_of::<This>(), result: type_of::<T>() }
+            }
+            refused => refused,
+        }
     }
 }
 

@@ -123,6 +123,14 @@ fn made(declaration: &'static Declaration, variant: usize, fields: Vec<Constant>
     Constant::Made(Nominal::standard(declaration), variant, fields)
 }
 
+fn wide(declaration: &'static Declaration, bits: u128) -> Constant {
+    made(
+        declaration,
+        0,
+        [bits, bits >> 64].map(|it| Constant::Scalar(Scalar::U64, it as u64)).into(),
+    )
+}
+
 fn standard_sketch(declaration: &'static Declaration, variants: Vec<Vec<Sketch>>) -> Sketch {
     Sketch::Made(Nominal::standard(declaration), variants)
 }
@@ -175,6 +183,9 @@ macro_rules! numbers {
 
         fn register_numbers(registry: &mut Registry) {
             bool::__register_data(registry);
+            char::__register_data(registry);
+            i128::__register_data(registry);
+            u128::__register_data(registry);
             $($ty::__register_data(registry);)*
             $($half::__register_data(registry);)*
         }
@@ -248,6 +259,13 @@ macro_rules! data {
 
 data! {
     [] bool, |this, _| Constant::Scalar(Scalar::Bool, (*this).into()), Sketch::Scalar(Scalar::Bool);
+    [] char, |this, registry| made(&standard::CHAR, 0, vec![u32::from(*this).__constant(registry)]);
+    [] i128, |this, _| wide(&standard::I128, this.cast_unsigned());
+    [] u128, |this, _| wide(&standard::U128, *this);
+    [T: Data] num::Wrapping<T>, |this, registry| made(&standard::WRAPPING, 0, vec![this.0.__constant(registry)]);
+    [T: Data] num::Saturating<T>, |this, registry|
+        made(&standard::SATURATING, 0, vec![this.0.__constant(registry)]);
+    [T: Data] cmp::Reverse<T>, |this, registry| made(&standard::REVERSE, 0, vec![this.0.__constant(registry)]);
     [] str, |this, _| Constant::Text(this.into());
     [T: Data] [T], |this, registry|
         Constant::Array(this.iter().map(|it| it.__constant(registry)).collect()),
@@ -297,19 +315,22 @@ data!(operations Plus Multiplies Minimum Maximum BitAnd BitOr BitXor);
 data!(tuples A B C D E F G H I J K L);
 
 macro_rules! declared {
-    ($($ty:ident<$($parameter:ident),*> $declaration:ident $is_second:ident)*) => {$(
-        impl<$($parameter),*> Declared for $ty<$($parameter),*> {
+    ($($($ty:ident)::+<$($parameter:ident),*> $declaration:ident $($is_second:ident)?;)*) => {$(
+        impl<$($parameter),*> Declared for $($ty)::+<$($parameter),*> {
             fn nominal(_: &mut Registry) -> Nominal {
                 Nominal::standard(&standard::$declaration)
             }
 
-            fn variant(&self) -> usize {
+            $(fn variant(&self) -> usize {
                 self.$is_second().into()
-            }
+            })?
         }
     )*};
 }
-declared!(Option<T> OPTION is_some Result<T, E> RESULT is_err);
+declared! {
+    Option<T> OPTION is_some; Result<T, E> RESULT is_err; ops::ControlFlow<B, C> CONTROL_FLOW is_break;
+    num::Wrapping<T> WRAPPING; num::Saturating<T> SATURATING; cmp::Reverse<T> REVERSE;
+}
 
 type Capturer<T> = fn(&T, &mut Registry) -> Constant;
 

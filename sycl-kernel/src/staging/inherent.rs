@@ -38,13 +38,16 @@ macro_rules! named {
 }
 
 named! {
-    bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, half::f16, half::bf16,
+    bool, char, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, half::f16, half::bf16,
     std::cmp::Ordering, str, crate::Group<'_>, crate::SubGroup<'_>, sycl_abi::Architecture;
     [T] [T], [T, const N: usize] [T; N], [T] Option<T>, [T, E] Result<T, E>,
     [T] std::ops::Range<T>, [T] std::ops::RangeInclusive<T>, [T] std::ops::RangeFrom<T>,
     [T] std::ops::RangeTo<T>, [T] std::slice::Iter<'_, T>, [T] std::slice::IterMut<'_, T>,
     [T] std::ops::RangeToInclusive<T>, [T] std::slice::ChunksExact<'_, T>,
     [T] std::slice::ChunksExactMut<'_, T>, [T, const N: usize] std::array::IntoIter<T, N>,
+    [T] std::slice::RChunksExact<'_, T>, [T] std::slice::RChunksExactMut<'_, T>,
+    [I: Iterator] std::iter::Peekable<I>, [B, C] std::ops::ControlFlow<B, C>,
+    [T] std::num::Wrapping<T>, [T] std::num::Saturating<T>,
     [T: crate::AtomicNumber] crate::Atomic<T>,
     [const D: usize] crate::Item<D>, [const D: usize] crate::NdItem<'_, D>,
     [T, const D: usize] crate::NdSlice<'_, T, D>, [T, const D: usize] crate::NdScatter<'_, T, D>,

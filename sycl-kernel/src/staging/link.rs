@@ -14,7 +14,7 @@ use super::slot::conjure;
 use super::type_names::{
     is_library_method, is_namesake, is_sibling, is_standard, standard_function, without_arguments,
 };
-use super::{Called, NoTwin, Slot, Standard, Target, never};
+use super::{Called, Defaulted, Known, NoTwin, Slot, Standard, Target, never};
 
 /// The `Link` of a sibling whose result type is the same as its function's. For a free function, `Namesake`
 /// is the struct that `#[device]` declares under the function's name, and otherwise it is `()`.
@@ -156,9 +156,26 @@ stand_ins! {
     NotDevice;
     /// Stands in for the struct beside a function with a name that the library has, such as `swap`.
     StandardFunction;
+    /// As `StandardFunction`, for a function named `take`, since `mem::take` needs the type's default.
+    TakeFunction;
     /// Stands in for the struct beside a function, where the called name may be a variable of any type, and
     /// not a function at all.
     MaybeFunction;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, Real: FnOnce(&'a mut T) -> T, T: Default> SiblingOf<Real, (&'a mut T,)> for TakeFunction {
+    type Called = Called<T, Defaulted<(), T>, Known<T>, IsTake<Real>>;
+}
+
+/// The `Link` that checks that the function `Real` is `mem::take`.
+pub struct IsTake<Real>(PhantomData<Real>);
+
+impl<Real> Check for IsTake<Real> {
+    fn overrule(_: Type) -> Option<Callee> {
+        let real = type_name::<Real>();
+        (standard_function(real) != Some("take")).then(|| lacks_sibling(real))
+    }
 }
 
 impl<Real> SiblingOf<Real, ()> for MaybeFunction {

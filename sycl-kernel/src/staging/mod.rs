@@ -24,6 +24,7 @@ mod probe;
 mod receiver;
 mod scope;
 mod slot;
+mod tried;
 mod type_names;
 mod unroll;
 mod variant;
@@ -44,6 +45,7 @@ pub use receiver::*;
 pub use scope::*;
 pub use slot::*;
 use sycl_compiler::syntax::{EncodedBody, Fact, Function, Registry};
+pub use tried::*;
 pub use unroll::*;
 pub use variant::*;
 
@@ -90,19 +92,6 @@ pub fn holds(answer: bool) -> LazyFact {
 /// unreachable code, so the slots there cannot cause a borrow error.
 pub fn never() -> ! {
     unreachable!("a twin's copy never runs")
-}
-
-#[diagnostic::on_unimplemented(
-    message = "in a kernel `?` works only on an `Option`",
-    note = "call `.ok()` first, or use `match`"
-)]
-pub trait Optional {}
-
-impl<T> Optional for Option<T> {}
-
-/// Wraps the operand of `?` in the copy, so that rustc refuses any type but `Option`.
-pub fn optional<T: Optional>(value: T) -> T {
-    value
 }
 
 /// Names the type `!` as `<fn() -> ! as Diverges>::Never`, since stable Rust allows `!` only as a function's result.

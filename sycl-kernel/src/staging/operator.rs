@@ -40,7 +40,19 @@ pub mod op {
         };
     }
 
+    macro_rules! of_iterators {
+        ($($name:ident)*) => {$(
+            /// The method for the iterator `I`.
+            pub struct $name<I>(std::marker::PhantomData<I>);
+
+            impl<I> super::Method for $name<I> {
+                const NAME: &'static str = stringify!($name);
+            }
+        )*};
+    }
+
     methods!(index index_mut cmp clone next);
+    of_iterators!(sum product);
     arithmetic!(add sub mul div rem bitand bitor bitxor shl shr neg not eq partial_cmp from);
     arithmetic!(add_assign sub_assign mul_assign div_assign rem_assign);
     arithmetic!(bitand_assign bitor_assign bitxor_assign shl_assign shr_assign);
@@ -89,7 +101,7 @@ pub trait BuiltIn {}
 macro_rules! built_in {
     ($($ty:ty)*) => { $(impl BuiltIn for $ty {})* };
 }
-built_in!(() bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 f16 bf16);
+built_in!(() bool i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 f16 bf16);
 
 impl<T: BuiltIn> BuiltIn for &T {}
 
@@ -235,7 +247,7 @@ impl<Op: Method, A: ?Sized + OperatorTwin<Op, B>, B: ?Sized> HasTwin
         |registry| {
             A::register(registry);
             let (a, b) = (type_of::<A>(), type_of::<B>());
-            Fact::Operands(a.id, b.id, a.scalar().and(b.scalar()).is_some())
+            Fact::Operands(a.id, b.id, a.is_primitive() && b.is_primitive())
         }
     }
 }

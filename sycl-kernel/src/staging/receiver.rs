@@ -17,13 +17,13 @@ pub trait Inherent {}
 macro_rules! inherent {
     ($($ty:ty)*) => { $(impl Inherent for $ty {})* };
 }
-inherent!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+inherent!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 
 /// A bound that no type meets, which refuses a method call on an integer of open type. Rustc sees no inherent
-/// method on such an integer, and so would call a trait's. The wrappers cannot tell it from an `i128`, so
-/// their siblings for `i128` have this bound.
+/// method on such an integer, and so would call a trait's. Only such an integer may still be both signed
+/// and unsigned, so the wrapper has siblings for that case, with this bound.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this method on an integer of no known type, or of 128 bits",
+    message = "a kernel cannot call this method on an integer of no known type",
     note = "give the number a type where it is written, as in `0_i32..n`"
 )]
 pub trait HasType {}

@@ -41,7 +41,8 @@ fn declared_path(function: &str) -> &str {
 
 /// Whether the function is declared in a crate whose functions the kernels' library implements for devices.
 pub(super) fn is_standard(function: &str) -> bool {
-    let crates = ["core::", "std::", "half::", "sycl_kernel::", "sycl_abi::"];
+    let crates =
+        ["core::", "std::", "half::", "libm::", "num_complex::", "sycl_kernel::", "sycl_abi::"];
     crates.iter().any(|name| declared_path(function).starts_with(name))
 }
 
@@ -53,7 +54,7 @@ pub(super) fn is_trait_method(function: &str) -> bool {
 pub(super) fn is_library_method(function: &str) -> bool {
     let function = without_arguments(function);
     let path = declared_path(function);
-    // `Iterator::cmp` compares items, but the library's `cmp` and `partial_cmp` would compare the iterators.
+    // `Iterator::cmp` compares items, but without a sibling the library's `cmp` would compare the iterators.
     let compares_items = path.starts_with("core::iter::") && path.ends_with("cmp");
     function.contains('<') && is_standard(function) && !compares_items
 }
@@ -79,25 +80,34 @@ pub(super) fn is_namesake(function: &str, namesake: &str) -> bool {
     outside_brackets(function) == outside_brackets(namesake)
 }
 
-/// The library's free functions, each with its module in `core`.
-const STANDARD_FUNCTIONS: [(&str, &str); 10] = [
-    ("array", "from_fn"),
-    ("cmp", "max"),
-    ("cmp", "min"),
+/// The library's free functions, by their modules in `core`.
+const STANDARD_FUNCTIONS: [(&str, &str); 5] = [
+    ("array", "from_fn repeat"),
+    ("cmp", "max max_by max_by_key min min_by min_by_key"),
     ("convert", "identity"),
-    ("iter", "zip"),
-    ("mem", "align_of"),
-    ("mem", "drop"),
-    ("mem", "replace"),
-    ("mem", "size_of"),
-    ("mem", "swap"),
+    ("iter", "chain empty from_fn once once_with repeat repeat_n repeat_with successors zip"),
+    ("mem", "align_of drop replace size_of swap take"),
 ];
+
+/// The functions of `libm` for `f64`, each with the library's name for it if that differs. Those for `f32` add an `f`.
+const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp \
+    exp10 exp2 fdim floor fmax fmin fmod frexp hypot ilogb ldexp lgamma log10 log2 modf \
+    nextafter round sin sinh sqrt tan tanh tgamma trunc expm1:exp_m1 fabs:abs \
+    fma:mul_add log:ln log1p:ln_1p pow:powf rint:round_ties_even \
+    roundeven:round_ties_even scalbn:ldexp sincos:sin_cos";
 
 /// The library's name for a standard free function, whatever name it was imported under.
 pub(super) fn standard_function(function: &str) -> Option<&'static str> {
+    if let Some((_, name)) =
+        function.strip_prefix("libm::math::").and_then(|it| it.rsplit_once("::"))
+    {
+        let mut all = LIBM.split(' ').map(|it| it.split_once(':').unwrap_or((it, it)));
+        return all.find(|it| matches!(name.strip_prefix(it.0), Some("" | "f"))).map(|it| it.1);
+    }
     let path = without_arguments(function).strip_prefix("core::").filter(|it| !it.contains('<'))?;
-    let found = (path.split("::").next()?, path.rsplit("::").next()?);
-    STANDARD_FUNCTIONS.into_iter().find(|known| *known == found).map(|known| known.1)
+    let (module, name) = (path.split("::").next()?, path.rsplit("::").next()?);
+    let (_, names) = STANDARD_FUNCTIONS.into_iter().find(|known| known.0 == module)?;
+    names.split(' ').find(|known| *known == name)
 }
 
 /// The name of the tuple struct or variant that the function makes, if it is a constructor.

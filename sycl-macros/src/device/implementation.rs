@@ -158,14 +158,20 @@ fn operator_twin(
     let slots = twin::parameter_slots(&function.sig);
     let twin =
         twin::statements(&function.sig, &function.block, &Surroundings::with(&block.generics))?;
-    let (generics, _, bounds) = block.generics.split_for_impl();
-    let (registry, quiet) = (hidden("registry"), quiet());
+    // Only `sum` and `product` have a type parameter, their iterator. It becomes one of the impl and of its `op`.
+    let (mut all, own) = (block.generics.clone(), &function.sig.generics);
+    all.params.extend(own.params.iter().cloned());
+    all.make_where_clause()
+        .predicates
+        .extend(own.where_clause.iter().flat_map(|it| it.predicates.clone()));
+    let (own_arguments, (generics, _, bounds)) = (own.split_for_impl().1, all.split_for_impl());
+    let (turbofish, registry, quiet) = (own_arguments.as_turbofish(), hidden("registry"), quiet());
     let inherited = Vec::from_iter(inherited(&block.attrs).chain(inherited(&function.attrs)));
     if let Some(lifetime) = function.sig.generics.lifetimes().next() {
         return refuse(lifetime, "in a `#[device]` operator, leave the method's lifetimes elided");
     }
     let has_size_hint = functions(block).any(|function| function.sig.ident == "size_hint");
-    let (is_concrete, open) = (parameter_names(&block.generics).is_empty(), open_type(block));
+    let (is_concrete, open) = (parameter_names(&all).is_empty(), open_type(block));
     let iterator = (method == "next").then(|| {
         quote! {
             fn iterator() -> ::core::option::Option<#support::tree::IteratorImpl> {
@@ -217,7 +223,7 @@ fn operator_twin(
 
         #quiet
         #(#inherited)*
-        impl #generics #support::OperatorTwin<#support::op::#method, #other> for #this #bounds {
+        impl #generics #support::OperatorTwin<#support::op::#method #own_arguments, #other> for #this #bounds {
             type Output = #output;
             type Item = #item;
             #iterator
@@ -225,7 +231,7 @@ fn operator_twin(
             fn twin(#registry: &mut #support::Registry) -> #support::TwinResult {
                 use #support as __sycl;
                 #import
-                __sycl::expect_standard(&<Self as #path>::#method)?;
+                __sycl::expect_standard(&<Self as #path>::#method #turbofish)?;
                 #no_other_index
                 #slots
                 #twin

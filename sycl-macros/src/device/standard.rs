@@ -60,6 +60,7 @@ pub fn operator_of(name: &Ident) -> Option<Operator> {
         "Ord" => ("cmp".into(), false, false),
         "Clone" => ("clone".into(), false, false),
         "Iterator" => ("next".into(), false, false),
+        "Sum" | "Product" => (name.to_lowercase(), false, true),
         _ => return None,
     };
     Some(Operator { method, is_symbol, has_other })
@@ -85,6 +86,7 @@ impl Operator {
         let method = &self.method;
         match &**method {
             "from" => "from(_)".into(),
+            "sum" | "product" => format!("{method}<>(_)"),
             "clone" => "clone(self)".into(),
             "cmp" => "cmp(self,_)".into(),
             "next" => "Item next(self)".into(),
@@ -108,7 +110,6 @@ fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
     let no_destructor = Refused(
         "a kernel runs no destructor: release nothing there, or call a method in its place",
     );
-    let only_numbers = Refused("a kernel sums only numbers: use `fold`");
     let only_iterator = Refused("a kernel has only `Iterator` for your types: add a method");
     let (treatment, required) = match &*name.to_string() {
         "Copy" | "Eq" | "Pod" | "Zeroable" | "Send" | "Sync" | "ExactSizeIterator"
@@ -122,8 +123,6 @@ fn standard_trait(name: &Ident) -> Option<(Treatment, String)> {
         "AsRef" => (unfollowed, "as_ref(self)"),
         "AsMut" => (unfollowed, "as_mut(self)"),
         "Into" => (Refused("implement `From`, which gives `Into` too"), "into(self)"),
-        "Sum" => (only_numbers, "sum<>(_)"),
-        "Product" => (only_numbers, "product<>(_)"),
         "IntoIterator" => (only_iterator, "Item IntoIter into_iter(self)"),
         "DoubleEndedIterator" => (only_iterator, "next_back(self)"),
         _ => return None,

@@ -13,17 +13,18 @@ use super::coercion::coerce;
 use super::expression::{is_lower_case, last_name, scalar_named};
 use super::hint::Hint;
 use super::{Sibling, Translator, optional};
-use crate::library_names::{STANDARD_FUNCTIONS, is_commonly_standard, takes_references};
+use crate::library_names::{is_commonly_standard, stand_in, takes_references};
 use crate::numbers::{NOT_OF_FLOAT, OF_BYTES, OF_HALVES, is_among};
 use crate::syntax::may_have_token;
 use crate::{dispatcher_name, hidden, numbers, sibling_name};
 
-/// The [`STANDARD_FUNCTIONS`] that are in the prelude, and so need no import.
+/// The standard functions that are in the prelude, and so need no import.
 const IN_PRELUDE: [&str; 3] = ["drop", "size_of", "align_of"];
 
 /// The standard traits' methods whose siblings, for a call by path, are in a trait of the same name in `by_path`.
 const BY_PATH: &str = "TryFrom::try_from TryInto::try_into Default::default From::from Into::into \
-    Add::add Sub::sub Mul::mul Div::div Rem::rem Neg::neg";
+    Add::add Sub::sub Mul::mul Div::div Rem::rem Neg::neg Not::not BitAnd::bitand \
+    BitOr::bitor BitXor::bitxor";
 
 /// The standard traits' methods that need no sibling when called by path, because the library finds them by name.
 /// All of `Iterator`'s are treated so too.
@@ -52,7 +53,7 @@ fn owner(path: &ExprPath) -> Option<String> {
     let name = segment.ident.to_string();
     let is_type = !is_lower_case(&name)
         || scalar_named(&name).is_some()
-        || matches!(&*name, "bool" | "f16" | "bf16")
+        || matches!(&*name, "bool" | "char" | "f16" | "bf16" | "i128" | "u128")
         || !segment.arguments.is_none();
     is_type.then_some(name)
 }
@@ -187,6 +188,7 @@ impl Translator {
         if self.is_standard_path(path) {
             return quote!(__sycl::StandardFunction::__kernel);
         }
+        let stand_in = stand_in(&path.path, self.is_unsafe);
         let (owner, is_by_path, mut path, at) =
             (owner(path), ends_in(BY_PATH, path), path.clone(), path.span());
         let last = path.path.segments.last_mut().expect("a path has a segment");
@@ -195,7 +197,8 @@ impl Translator {
             let PathSegment { ident, arguments } =
                 &path.path.segments[path.path.segments.len() - 2];
             let this = path.qself.as_ref().map_or(quote!(_), |qself| qself.ty.to_token_stream());
-            let has_own = ident == "Default" || ident == "Neg" || !arguments.is_none();
+            let has_own =
+                ident == "Default" || ident == "Neg" || ident == "Not" || !arguments.is_none();
             let arguments = if has_own { quote!(#arguments) } else { quote!(<_>) };
             return quote_spanned!(at=> <#this as __sycl::by_path::#ident #arguments>::#sibling);
         } else if let Some(owner) = owner {
@@ -205,9 +208,9 @@ impl Translator {
         }
         let mut arguments = std::mem::replace(&mut last.arguments, PathArguments::None);
         let (name, mut fallback) = (last.ident.clone(), quote!(NotDevice));
-        let is_standard = is_among(&[STANDARD_FUNCTIONS], &name.to_string());
-        if is_standard {
-            (fallback, arguments) = (quote!(StandardFunction), PathArguments::None);
+        let is_standard = stand_in.is_some();
+        if let Some(stand_in) = stand_in {
+            (fallback, arguments) = (stand_in, PathArguments::None);
         }
         // The general form below has `use name`, which rustc calls ambiguous if a block's item hides an outer one.
         // So a name that a block may declare or import, or that is in the prelude, is resolved without a `use`.
@@ -242,7 +245,7 @@ impl Translator {
         let (name, at) = (last_name(&path.path), path.span());
         let form = if owner(path).is_some() { quote!(Associated) } else { quote!(Free) };
         let is_standard = self.is_standard_path(path)
-            || owner(path).is_none() && is_among(&[STANDARD_FUNCTIONS], &name);
+            || owner(path).is_none() && stand_in(&path.path, self.is_unsafe).is_some();
         let (sibling, slot) = (self.sibling_path(path), self.slot(at));
         if !is_standard {
             self.callees.insert(path.to_token_stream().to_string(), slot.clone());

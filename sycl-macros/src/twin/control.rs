@@ -295,8 +295,13 @@ impl Translator {
             Expr::Return(jump) => self.or_unit(jump.expr.as_deref_mut()).map(|value| quote!(Expr::Return(&#value))),
             Expr::Try(tried) => {
                 let (value, at, operand) = (self.expr(&mut tried.expr)?, tried.question_token.span(), &tried.expr);
-                *tried.expr = Expr::Verbatim(quote_spanned!(at=> __sycl::optional(#operand)));
-                Ok(quote!(Expr::Try(&#value)))
+                let (slot, it) = (self.slot(at), crate::hidden("tried"));
+                *tried.expr = Expr::Verbatim(quote_spanned!(at=> (match __sycl::tried(#slot, #operand) {
+                    __sycl::Branch::Operand(#it) => #it,
+                    __sycl::Branch::Returned(#it) => return #it,
+                })));
+                let from = self.optional_fact(quote!((&#slot).__callee()));
+                Ok(quote!(Expr::Try(&#value, #from)))
             }
             Expr::Async(_) | Expr::Await(_) => refuse(expression, "kernel code cannot be `async`"),
             Expr::RawAddr(_) => {

@@ -1,10 +1,10 @@
-//! Writes the tree of a user's function as text, in the form that `syntax/encoding.rs` of `sycl-compiler` reads.
+//! Writes a function's tree as text, in the form that `syntax/encoding.rs` of `sycl-compiler` reads.
 //!
 //! The translator writes a tree as a Rust expression. For rustc that would be a third of a twin's cost, since it
 //! checks, promotes, evaluates and validates each node, while a string costs it nothing.
 //!
-//! What only rustc can evaluate must be a block in the tree. `&{ .. }` is a `Format`, and any other block is a
-//! number or a `bool`.
+//! What only rustc can evaluate must be a block in the tree. `&{ .. }` is a `Format`, `@{ .. }` is a `Primitive`,
+//! and any other block is a number or a `bool`.
 
 use std::fmt::Write;
 
@@ -17,18 +17,20 @@ struct Encoder {
     text: String,
     numbers: Vec<Group>,
     formats: Vec<Group>,
+    primitives: Vec<Group>,
 }
 
 /// The `EncodedBody` of a function, given the fields of its `Body`. Those in `origin` are not encoded.
 pub fn encoded(origin: &TokenStream, fields: TokenStream) -> TokenStream {
     let mut encoder = Encoder::default();
     encoder.write(fields);
-    let Encoder { text, numbers, formats } = encoder;
+    let Encoder { text, numbers, formats, primitives } = encoder;
     quote!(__sycl::tree::EncodedBody {
         #origin,
         text: #text,
         numbers: &[#(#numbers as _),*],
         formats: &[#(#formats),*],
+        primitives: &[#(#primitives),*],
         decoded: ::std::sync::OnceLock::new(),
     })
 }
@@ -79,6 +81,9 @@ impl Encoder {
             }
             (_, Some(TokenTree::Punct(it))) if it.as_char() == '&' => {
                 self.formats.push(group.clone());
+            }
+            (_, Some(TokenTree::Punct(it))) if it.as_char() == '@' => {
+                self.primitives.push(group.clone());
             }
             _ => {
                 self.word('#');

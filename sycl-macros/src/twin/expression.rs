@@ -73,8 +73,10 @@ pub fn signed_number(expression: &Expr) -> Option<(&Lit, bool)> {
 pub fn number(literal: &Lit, is_negated: bool) -> Result<TokenStream> {
     let digits = match literal {
         Lit::Int(integer) if !integer.suffix().starts_with('f') => {
-            let number = integer.base10_parse::<i128>()?;
-            let number = if is_negated { -number } else { number };
+            // A `u128` that is too large keeps its bits. A pattern's literal may have a sign.
+            let unsigned = |_| integer.base10_parse().map(u128::cast_signed);
+            let number = integer.base10_parse::<i128>().or_else(unsigned)?;
+            let number = if is_negated { number.wrapping_neg() } else { number };
             return Ok(quote!(Literal::Integer(#number)));
         }
         Lit::Int(integer) => integer.base10_digits(),
@@ -184,10 +186,8 @@ impl Translator {
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Bool(truth) => boolean(truth.value),
                 Lit::Str(text) => quote!(Expr::Text(#text)),
-                Lit::Byte(_) | Lit::ByteStr(_) => self.constant(expression),
-                other => {
-                    refuse(other, "a kernel has no `char` or C string: use a byte, such as `b'a'`")?
-                }
+                Lit::Byte(_) | Lit::ByteStr(_) | Lit::Char(_) => self.constant(expression),
+                other => refuse(other, "a kernel has no C string: use bytes, such as `b\"a\"`")?,
             },
             Expr::Const(_) => self.generic_constant(expression),
             Expr::Path(_) => self.path(expression)?,

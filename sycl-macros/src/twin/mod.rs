@@ -243,12 +243,11 @@ fn slot_type(signature: &Signature, body: &Block, surroundings: &Surroundings) -
     }
 }
 
-/// The `Body` of one of the library's functions.
+/// The `EncodedBody` of one of the library's functions.
 pub fn library_tree(signature: &Signature, body: &Block) -> Result<TokenStream> {
     let translator = Translator::new(signature, &Surroundings::default());
     let (tree, ..) = Translator { is_library: true, ..translator }.function(signature, body)?;
-    let origin = origin(signature);
-    Ok(quote!(Body { #origin, #tree }))
+    Ok(encoding::encoded(&origin(signature), tree))
 }
 
 /// The fields of a `Body` that say where the function is.

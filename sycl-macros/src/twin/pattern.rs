@@ -282,7 +282,9 @@ impl Translator {
         match (signed_number(bound), bound) {
             (Some((literal, is_negated)), _) => number(literal, is_negated)
                 .map(|number| quote!(Expr::Literal(#number, TypeOf::Context))),
-            (_, Expr::Lit(literal)) if !matches!(literal.lit, Lit::Byte(_) | Lit::ByteStr(_)) => {
+            (_, Expr::Lit(literal))
+                if matches!(literal.lit, Lit::Bool(_) | Lit::Str(_) | Lit::CStr(_)) =>
+            {
                 self.expr(&mut bound.clone())
             }
             _ => Ok(self.hoisted_constant(bound.clone())),

@@ -102,10 +102,7 @@ impl Translator {
         let (names, trees): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
         let made = if self.is_library {
             let name = last_name(path);
-            let variant = quote!(Variant { name: #name, fields: &[#(#names),*], discriminant: 0, compared_first: &[] });
-            quote!(Made::Library(&Declaration {
-                name: #name, is_enum: false, is_standard: true, derives: &[], restricted_fields: &[], variants: &[#variant]
-            }))
+            quote!(Made::Library(#name, &[#(#names),*]))
         } else {
             let fact = self.optional_fact(quote_spanned!(slot.span()=> #slot.variants()));
             let path = variant_path(path, &fact);

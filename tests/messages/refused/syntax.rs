@@ -18,8 +18,8 @@ fn with_cfg(x: &mut u32) {
 }
 
 #[kernel]
-fn with_char(x: &mut u32) {
-    *x = 'a' as u32 + u32::from('b');
+fn with_c_string(x: &mut u32) {
+    let _ = (x, c"a");
 }
 
 #[kernel]
@@ -33,8 +33,8 @@ fn with_width(x: &u32) {
 }
 
 #[device]
-fn with_result(x: Result<u8, u8>) -> Result<u32, u32> {
-    Ok(x? as u32)
+fn with_poll(x: std::task::Poll<Result<u8, u8>>) -> Result<(), u8> {
+    Ok(drop(x?))
 }
 
 #[allow(non_upper_case_globals)]

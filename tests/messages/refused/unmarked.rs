@@ -34,7 +34,7 @@ fn calls_associated_function(x: &mut f32) {
 
 #[kernel]
 fn calls_what_the_library_lacks(row: &mut [u32]) {
-    row.sort();
+    row.as_ptr();
 }
 
 struct Plain {

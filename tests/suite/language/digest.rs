@@ -65,7 +65,8 @@ macro_rules! digest {
     )*};
 }
 digest!(bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => |x| x as u64);
-digest!(Ordering, FpCategory => |x| x as u64);
+digest!(char, Ordering, FpCategory => |x| x as u64);
+digest!(i128, u128 => |x| append((x >> 64) as u64, x as u64));
 digest!(f16, bf16, f32, f64 => |x| if x.is_nan() { NOTHING } else { x.to_bits() as u64 });
 
 #[device]
@@ -79,6 +80,16 @@ impl<T: Digest> Digest for &T {
 impl<T: Digest> Digest for Option<T> {
     fn digest(&self) -> u64 {
         if let Some(value) = self { append(1, value.digest()) } else { NOTHING }
+    }
+}
+
+#[device]
+impl<T: Digest, E: Digest> Digest for Result<T, E> {
+    fn digest(&self) -> u64 {
+        match self {
+            Ok(value) => append(1, value.digest()),
+            Err(error) => append(2, error.digest()),
+        }
     }
 }
 

@@ -26,7 +26,7 @@ pub fn note(trace: &mut u64, item: u64) -> u64 {
 
 /// Gives `None` on every third call, and goes on afterwards.
 #[device]
-struct Stutter(u64);
+pub struct Stutter(pub u64);
 
 #[device]
 impl Iterator for Stutter {

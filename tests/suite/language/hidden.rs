@@ -27,13 +27,14 @@ tests! {
 }
 
 #[device]
+#[allow(clippy::wrong_self_convention, reason = "it is named for a method that kernels lack")]
 trait Tools {
-    fn sort(self);
+    fn as_mut_ptr(self);
 }
 
 #[device]
 impl Tools for &mut [i32] {
-    fn sort(self) {
+    fn as_mut_ptr(self) {
         if self[0] < self[1] {
             self.swap(0, 1);
         }
@@ -41,13 +42,13 @@ impl Tools for &mut [i32] {
 }
 
 #[device]
-trait Halfway {
-    fn midpoint(self, other: Self) -> Self;
+trait Strict {
+    fn strict_add(self, other: Self) -> Self;
 }
 
 #[device]
-impl Halfway for i32 {
-    fn midpoint(self, other: i32) -> i32 {
+impl Strict for i32 {
+    fn strict_add(self, other: i32) -> i32 {
         (self + other) >> 1
     }
 }
@@ -55,9 +56,9 @@ impl Halfway for i32 {
 // Each call must stay on one line, which the error names.
 #[rustfmt::skip]
 fn a_standard_method_that_hides_a_marked_one_is_refused(queue: &Queue) -> Outcome {
-    refused!(queue, |x| { let mut all = [*x, 1]; all.as_mut_slice().sort(); all[0] }, ["`sort`", "Trait::sort"]);
-    refused!(queue, |x| (-*x).midpoint(0), ["`midpoint`", "Trait::midpoint"]);
-    refused!(queue, |x| i32::midpoint(*x, 0), ["midpoint"]);
+    refused!(queue, |x| { let mut all = [*x, 1]; let _ = all.as_mut_slice().as_mut_ptr(); all[0] }, ["`as_mut_ptr`", "Trait::as_mut_ptr"]);
+    refused!(queue, |x| (-*x).strict_add(0), ["`strict_add`", "Trait::strict_add"]);
+    refused!(queue, |x| i32::strict_add(*x, 0), ["strict_add"]);
     Ok(())
 }
 
@@ -70,7 +71,7 @@ impl Pixel {
         Self(self.0.clamp(low.0, high.0), self.1.clamp(low.1, high.1))
     }
 
-    fn midpoint(self, _: Self) -> Self {
+    fn strict_add(self, _: Self) -> Self {
         self
     }
 }
@@ -83,9 +84,9 @@ impl Pixel {
 }
 
 #[device]
-impl Halfway for Pixel {
-    fn midpoint(self, other: Self) -> Self {
-        Self(Halfway::midpoint(self.0, other.0), other.1)
+impl Strict for Pixel {
+    fn strict_add(self, other: Self) -> Self {
+        Self(Strict::strict_add(self.0, other.0), other.1)
     }
 }
 
@@ -93,7 +94,7 @@ impl Halfway for Pixel {
 #[rustfmt::skip]
 fn an_unmarked_inherent_method_that_hides_a_traits_is_refused(queue: &Queue) -> Outcome {
     refused!(queue, |x| Pixel(*x, 50).clamp(Pixel(0, 0), Pixel(9, 9)).1, ["`clamp`", "`Pixel`", "#[device]"]);
-    refused!(queue, |x| Pixel(*x, 50).midpoint(Pixel(0, 0)).1, ["`midpoint`", "`Pixel`", "#[device]"]);
+    refused!(queue, |x| Pixel(*x, 50).strict_add(Pixel(0, 0)).1, ["`strict_add`", "`Pixel`", "#[device]"]);
     refused!(queue, |x| Pixel::clamp(Pixel(*x, 50), Pixel(0, 0), Pixel(9, 9)).1, ["clamp", "#[device]"]);
     Ok(())
 }
@@ -195,8 +196,8 @@ fn a_method_named_like_one_of_a_trait_out_of_scope_is_refused(queue: &Queue) -> 
 struct Pair<T>(T, T);
 
 #[device]
-impl<T> Halfway for Pair<T> {
-    fn midpoint(self, other: Self) -> Self {
+impl<T> Strict for Pair<T> {
+    fn strict_add(self, other: Self) -> Self {
         Self(self.0, other.1)
     }
 }
@@ -206,7 +207,7 @@ impl Pair<u64> {
         self
     }
 
-    fn midpoint(self, _: Self) -> Self {
+    fn strict_add(self, _: Self) -> Self {
         self
     }
 }
@@ -221,7 +222,7 @@ impl Pixel {
 #[rustfmt::skip]
 fn an_inherent_method_of_one_instance_is_refused(queue: &Queue) -> Outcome {
     refused!(queue, |x| Pair(*x as u64, 1).max(Pair(9, 9)).1 as i32, ["`max`", "#[device]"]);
-    refused!(queue, |x| Pair(*x as u64, 1).midpoint(Pair(9, 9)).1 as i32, ["`midpoint`", "#[device]"]);
+    refused!(queue, |x| Pair(*x as u64, 1).strict_add(Pair(9, 9)).1 as i32, ["`strict_add`", "#[device]"]);
     refused!(queue, |x| { let same: Pixel = Pixel(*x, 1).into(); same.0 }, ["`into`", "#[device]"]);
     Ok(())
 }
@@ -319,15 +320,15 @@ fn an_impl_in_a_function_holds_for_an_outer_type(queue: &Queue) -> Outcome {
 
 /// Its bound gives the method, so the type's own does not hide it here.
 #[device]
-fn halfway<T: Halfway>(a: T, b: T) -> T {
-    a.midpoint(b)
+fn strictly<T: Strict>(a: T, b: T) -> T {
+    a.strict_add(b)
 }
 
 fn the_cures_give_the_hosts_values(queue: &Queue) -> Outcome {
     operations!(fn cures, TEXTS(a, b: i32) -> i32 {
-        { let mut all = [a, b]; Tools::sort(all.as_mut_slice()); digest(&all) };
-        Halfway::midpoint(a, b);
-        halfway(a, b) * 50 + halfway(Pixel(a, 1), Pixel(b, 2)).0;
+        { let mut all = [a, b]; Tools::as_mut_ptr(all.as_mut_slice()); digest(&all) };
+        Strict::strict_add(a, b);
+        strictly(a, b) * 50 + strictly(Pixel(a, 1), Pixel(b, 2)).0;
         Ord::clamp(Pixel(a, b), Pixel(0, 0), Pixel(3, 3)).1;
         Pixel(a, b).max(Pixel(b, 0)).1 * 50 + Pixel(a, b).min(Pixel(b, 0)).1;
     });

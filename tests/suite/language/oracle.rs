@@ -170,6 +170,8 @@ fn cause(message: String) -> String {
         "min".into()
     } else if message.starts_with("range ") {
         "range".into()
+    } else if message.starts_with("partition_at_index") {
+        "partition_at_index".into()
     } else if message.starts_with("slice index starts at") {
         // A device has one message for every bad range, and it shares no word with this one.
         String::new()

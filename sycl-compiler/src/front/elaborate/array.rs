@@ -1,13 +1,14 @@
 //! Arrays and slices.
 
 use std::num::NonZero;
+use std::rc::Rc;
 
 use super::budget::{Elements, Meter};
 use super::cell::{CellId, Shape, Storage};
 use super::copies::Site;
 use super::value::{Array, Known, Place, RecordKind, Val};
 use super::{Elaborator, ForValue, Outcome, reached};
-use crate::front::syntax::Parts;
+use crate::front::syntax::{Layout, Parts};
 use crate::ir::{Address, BinaryOp, Comparison, Unroll, Value};
 
 /// Up to this length an array is handled element by element, so that it can stay in registers. `budget.rs`
@@ -111,8 +112,27 @@ impl Elaborator {
                 let step = |(number, first): &(usize, Place)| (*number, self.offset(first, steps));
                 Place::Choice(*chosen, choices.iter().map(step).collect())
             }
+            Place::Slice(first, len) => {
+                let steps = self.builder.binary(BinaryOp::Mul, steps, *len);
+                Place::Slice(self.offset(first, steps).into(), *len)
+            }
             _ => unreachable!("elements are in cells or memory"),
         }
+    }
+
+    /// The first `size` elements of `sequence`, as an array that can be the first element of a slice.
+    pub(super) fn first_chunk(&mut self, sequence: &Place, size: Value) -> Outcome<Place> {
+        let len = self.builder.known_bits(size).expect("it is an array's length") as usize;
+        let (first, _) = self.slice_parts(sequence)?;
+        let chunk = self.project(&first, &mut |_, first| {
+            let Place::Memory(address, element) = first else {
+                return Ok(Some(Place::Slice(first.clone().into(), size)));
+            };
+            let parts = Parts::Array(element.clone(), len);
+            let layout = Layout { name: "", size: element.size * len, align: element.align, parts };
+            Ok(Some(Place::Memory(*address, Rc::new(layout))))
+        })?;
+        Ok(chunk.expect("each choice has a chunk"))
     }
 
     /// The place of an element of an array or a slice, with no bounds check.

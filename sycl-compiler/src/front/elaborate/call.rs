@@ -9,7 +9,7 @@ use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Frame, Outcome, Stop};
 use crate::front::syntax::{
     Body, CallForm, Callee, Closure, Expr, Fact, Function, Hiding, Pattern, Receiver, Target, Twin,
-    Type, without_modules,
+    Type, standard, without_modules,
 };
 use crate::ir::{Scalar, Source};
 
@@ -151,6 +151,7 @@ impl Elaborator {
             TypeKind::Atomic(_) => vec!["Atomic"],
             TypeKind::Sequence => vec!["Slice"],
             TypeKind::Declared(nominal) if nominal.is_half() => vec!["Half", "Float", "Number"],
+            TypeKind::Declared(nominal) if nominal.is_wide() => vec!["Wide", "Integer", "Number"],
             TypeKind::Declared(it) if it.declaration.is_standard => vec![it.declaration.name],
             _ => Vec::new(),
         }
@@ -338,11 +339,16 @@ impl Elaborator {
 
     /// Calls what `target` means according to the facts of its `caller`, with arguments that have been
     /// evaluated.
-    fn invoke(&mut self, target: Target, caller: &Function, mut arguments: Vec<Val>) -> Outcome {
+    pub(super) fn invoke(
+        &mut self,
+        target: Target,
+        caller: &Function,
+        mut arguments: Vec<Val>,
+    ) -> Outcome {
         let name = target.name;
         self.frame().calling = target.callee;
         match caller.callee(target) {
-            None => self.call_library(name, arguments),
+            None => unreachable!("the library's calls by path are primitives"),
             Some(Callee::Device(twin)) => self.call_twin(*twin, arguments),
             Some(Callee::Virtual { .. }) => unreachable!("only a method call is virtual"),
             Some(&Callee::Library { name, result }) => self.call_free(name, arguments, result),
@@ -355,7 +361,10 @@ impl Elaborator {
             Some(Callee::Constant(constant)) => self.constant(constant),
             Some(Callee::Refused(why)) => self.refuse(why),
             Some(&Callee::Convert { from, to }) => self.convert(from, to, arguments),
-            Some(&Callee::Standard { result, .. }) => {
+            Some(&Callee::Standard { this, result }) => {
+                if let Some(body) = self.exact_function(this, name, arguments.len()) {
+                    return self.call_body(body, arguments, Some(result));
+                }
                 if let (false, Some(first)) = (target.form == CallForm::Free, arguments.first())
                     && let Some((kind, body)) =
                         self.find_method(name, &first.clone().into(), arguments.len())?
@@ -367,12 +376,34 @@ impl Elaborator {
         }
     }
 
+    /// The library's function that only the type `this` tells apart from others of its name: an associated
+    /// function, or `Iterator`'s namesake of a method that any type may have with `&self`, such as `cmp`.
+    fn exact_function(&self, this: Type, name: &str, arity: usize) -> Option<&'static Body> {
+        let find = |kind, receiver| {
+            self.library.find(kind, name, arity).filter(|body| body.receiver == receiver)
+        };
+        let is_by_value = this.name != "()" && (this.depth() == 0 || this.is_mutable_reference());
+        match standard::of(this).and_then(|owner| find(owner.name, Receiver::None)) {
+            None if is_by_value => {
+                find("Any", Receiver::Shared).and_then(|_| find("Iterator", Receiver::Value))
+            }
+            found => found,
+        }
+    }
+
     /// Inlines the free function of the library that the user's code calls, expecting the type `result`.
     fn call_free(&mut self, name: &str, arguments: Vec<Val>, result: Type) -> Outcome {
         if let Some(body) = self.library.find(FREE, name, arguments.len()) {
             return self.call_body(body, arguments, Some(result));
         }
         match arguments.first().map(|first| self.referent(first)).transpose()? {
+            // Most functions of `libm` are methods of floats.
+            Some(first)
+                if let Some(("Float", body)) =
+                    self.find_method(name, &first, arguments.len())? =>
+            {
+                self.call_body(body, arguments, Some(result))
+            }
             // An element of an empty array has no known type, so no method is found. No run can reach the
             // call.
             Some(first) if matches!(self.type_kind(&first), TypeKind::Unset) => self.unreachable(),
@@ -386,10 +417,13 @@ impl Elaborator {
             return self.call_twin(twin, arguments);
         }
         let value = arguments.remove(0);
-        let is_number = matches!(value, Val::Scalar(_)) || value.is_half();
+        let is_number = from.is_primitive() || from.name == "char" || value.is_half();
         match self.zero_of(to) {
             _ if from.id == to.id => Ok(value),
             Some(like) if is_number => self.call_library("convert", vec![value, like]),
+            None if is_number && let Some(body) = self.exact_function(to, "from", 1) => {
+                self.call_body(body, vec![value], Some(to))
+            }
             _ => self.refuse(format!(
                 "converting `{}` to `{}` in a kernel needs `#[device]` on the `impl From`. If that is \
                  the standard library's, write the new value out",

@@ -99,7 +99,8 @@ enum Pointee {
     /// A copy of a referent that has no storage of its own. The listed arrays are not copied: the copy shares
     /// them with the original.
     Copy(CellId, Vec<TakenArray>),
-    Cell(CellId),
+    /// A cell, and the lengths of the nested arrays, if any, that `as_chunks` has made of its instances.
+    Cell(CellId, Vec<Value>),
     Memory(Region, Rc<Layout>),
 }
 
@@ -145,6 +146,11 @@ impl Elaborator {
 
     pub(super) fn is_table(&self, cell: CellId) -> bool {
         self.cells[cell.0].storage == Storage::Table
+    }
+
+    /// Whether the cell is for the elements of a constant array that has none.
+    pub(super) fn is_empty_table(&self, cell: CellId) -> bool {
+        self.is_table(cell) && self.cells[cell.0].instances == 0
     }
 
     /// How many scalars one instance of the cell has. It is `None` if the cell holds a reference or a string.
@@ -244,7 +250,10 @@ impl Elaborator {
                     shared.iter().for_each(|array| value.put_back(array));
                     (number, value.into())
                 }
-                Pointee::Cell(cell) => (number, Place::Cell(*cell, index)),
+                Pointee::Cell(cell, chunks) => {
+                    let chunk = |first: Place, len: &Value| Place::Slice(first.into(), *len);
+                    (number, chunks.iter().rfold(Place::Cell(*cell, index), chunk))
+                }
                 Pointee::Memory(region, layout) => {
                     (number, Place::Memory(Address { region: *region, index }, layout.clone()))
                 }
@@ -416,12 +425,17 @@ impl Elaborator {
 
     /// Stores a reference to `place` in the pointer `cell`. The cell or memory that holds `place` is added to
     /// the pointer's targets, unless it is there already.
-    fn write_target(&mut self, cell: CellId, at: Value, place: &Place) -> Outcome<()> {
+    fn write_target(&mut self, cell: CellId, at: Value, mut place: &Place) -> Outcome<()> {
         if let Place::Choice(..) = place {
             let write = &mut |this: &mut Self, it: &Place| {
                 this.write_target(cell, at, it).map(|()| Val::UNIT)
             };
             return self.for_each_choice(place, write).map(drop);
+        }
+        let mut chunks = Vec::new();
+        while let Place::Slice(first, len) = place {
+            chunks.push(*len);
+            place = first;
         }
         if matches!(place, Place::Cell(target, _) if self.is_overwritten(*target, cell)) {
             return self.refuse(OUTLIVES_ITERATION);
@@ -434,7 +448,7 @@ impl Elaborator {
         let place = &place;
         let mut pointer = self.pointer_in(cell);
         let known = pointer.targets.iter().position(|target| match (target, place) {
-            (Pointee::Cell(known), Place::Cell(cell, _)) => known == cell,
+            (Pointee::Cell(known, lens), Place::Cell(cell, _)) => known == cell && *lens == chunks,
             // Behind a `&dyn`, each type needs a target of its own.
             (Pointee::Memory(region, known), Place::Memory(address, layout)) => {
                 *region == address.region && known.is_like(layout)
@@ -452,7 +466,7 @@ impl Elaborator {
         let number = known.unwrap_or(pointer.targets.len());
         if known.is_none() {
             pointer.targets.push(match place {
-                Place::Cell(cell, _) => Pointee::Cell(*cell),
+                Place::Cell(cell, _) => Pointee::Cell(*cell, chunks),
                 Place::Memory(address, layout) => Pointee::Memory(address.region, layout.clone()),
                 _ => Pointee::Copy(self.new_part(cell, 1)?, shared),
             });
@@ -465,7 +479,7 @@ impl Elaborator {
                 self.write_leaf(pointer.index, at, *index);
             }
             (Place::Value(value), Pointee::Copy(copy, _)) => self.write_cell(*copy, at, value)?,
-            _ => unreachable!("a slice does not start with a slice"),
+            _ => unreachable!("a reference is to a cell, to memory or to a value"),
         }
         Ok(())
     }

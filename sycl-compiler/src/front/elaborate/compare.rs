@@ -3,7 +3,7 @@
 use super::place::TypeKind;
 use super::value::Place;
 use super::{Elaborator, ForValue, Outcome};
-use crate::front::syntax::{Callee, Fact, FactId, Nominal, Twin, Variant};
+use crate::front::syntax::{Callee, Fact, FactId, Nominal, Twin, Variant, standard};
 use crate::ir::{BinaryOp, Comparison, Scalar, Value};
 
 /// The result of comparing two values that have no order, such as a NaN and a number. A comparison's result is
@@ -121,16 +121,20 @@ impl Elaborator {
         self.builder.binary(BinaryOp::And, holds, is_ordered)
     }
 
-    /// The two scalars, if the places hold numbers. A 16-bit float is widened.
+    /// Two scalars that compare as the places do, if those hold numbers or `char`s.
     fn numbers(&mut self, a: &Place, b: &Place) -> Outcome<Option<(Value, Value)>> {
         let mut numbers = Vec::new();
         for place in [a, b] {
             match self.type_kind(place) {
                 TypeKind::Scalar(_) => {}
-                TypeKind::Declared(nominal) if nominal.is_half() => {}
+                TypeKind::Declared(it)
+                    if it.is_half() || it.is_wide() || it.is(&standard::CHAR) => {}
                 _ => return Ok(None),
             }
             numbers.push(self.read(place).and_then(|number| self.widened(number))?);
+        }
+        if numbers.iter().any(|it| it.nominal().is_some()) {
+            return self.comparable_words(numbers).map(Some);
         }
         self.scalars(&numbers[0], &numbers[1]).map(Some)
     }
@@ -161,6 +165,9 @@ impl Elaborator {
         }
         let (name, method) = (by.trait_name(), by.method());
         let kind = self.type_kind(&a);
+        let is_reversed = matches!(kind, TypeKind::Declared(it) if it.is(&standard::REVERSE));
+        let (a, b) =
+            if is_reversed && matches!(by, By::PartialOrd | By::Ord) { (b, a) } else { (a, b) };
         if let TypeKind::Declared(nominal) = kind
             && by != By::Structure
         {

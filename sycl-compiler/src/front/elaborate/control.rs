@@ -4,7 +4,9 @@ use super::cell::{CellId, Storage};
 use super::copies::Site;
 use super::value::{Place, RecordKind, Val};
 use super::{Elaborator, Outcome, Stop, reached};
-use crate::front::syntax::{Arm, Expr, LabelId, Pattern, UnrollHint, standard};
+use crate::front::syntax::{
+    Arm, CallForm, Expr, FactId, LabelId, Pattern, Target, UnrollHint, standard,
+};
 use crate::ir::{BinaryOp, Comparison, Label, Source, Unroll, Value};
 
 /// The most times that a loop's body is elaborated. Each repeat adds a variant or a pointee to some variable.
@@ -292,7 +294,8 @@ impl Elaborator {
         };
         // A loop over a `Range` becomes a counted loop, which the passes and the drivers' optimisers recognise.
         if let Val::Record(RecordKind::Struct(nominal), ends) = &over
-            && std::ptr::eq(nominal.declaration, &standard::RANGE)
+            && nominal.is(&standard::RANGE)
+            && !ends[0].is_wide()
         {
             let (start, end) = self.scalars(&ends[0], &ends[1])?;
             return self.counted_loop(unroll, start, end, &mut |this, scope, item| {
@@ -303,35 +306,45 @@ impl Elaborator {
         let iterator = Val::reference(self.variable(Some("iterator"), &iterator)?);
         self.repeat(unroll, &mut |this, scope| {
             let next = this.call_method("next", iterator.clone().into(), Vec::new())?;
-            let item = this.unwrap_or(next, |this, _| this.leave(scope, &Val::UNIT))?;
+            let item = this.unwrap_or(next, |this, _, _| this.leave(scope, &Val::UNIT))?;
             iteration(this, scope, item)
         })
     }
 
-    /// The value inside an `Option`. For a `None`, `otherwise` is elaborated with that `None`, and must jump
-    /// away.
+    /// The value inside a `Some`, an `Ok` or a `Continue`. For the enum's other variant, `otherwise` is
+    /// elaborated with that variant's index and fields, and must jump away.
     fn unwrap_or(
         &mut self,
-        option: Val,
-        otherwise: impl FnOnce(&mut Self, Val) -> Outcome<()>,
+        value: Val,
+        otherwise: impl FnOnce(&mut Self, usize, Vec<Val>) -> Outcome<()>,
     ) -> Outcome {
-        let Val::Enum(nominal, tag, mut variants) = option else {
-            return self.unsupported(&option, "unwrap");
+        let Val::Enum(nominal, tag, mut variants) = value else {
+            return self.unsupported(&value, "unwrap");
         };
-        let some = variants[1].take();
-        let is_none = match (&variants[0], &some) {
-            (Some(_), Some(_)) => self.is_variant(tag, 0),
-            _ => self.builder.boolean(some.is_none()),
-        };
-        let none = self.construct(nominal, 0, Vec::new());
-        self.when(is_none, |this| otherwise(this, none))?;
-        some.and_then(|mut fields| fields.pop()).ok_or(Stop::Diverged)
+        let other = usize::from(!nominal.is(&standard::OPTION));
+        let output = variants[1 - other].take();
+        if let Some(fields) = variants[other].take() {
+            let is_other = match output {
+                Some(_) => self.is_variant(tag, other),
+                None => self.builder.boolean(true),
+            };
+            self.when(is_other, |this| otherwise(this, other, fields))?;
+        }
+        output.and_then(|mut fields| fields.pop()).ok_or(Stop::Diverged)
     }
 
-    /// The `?` operator, which kernels have only for `Option`.
-    pub(super) fn try_value(&mut self, value: Val) -> Outcome {
-        let returns = self.frame().scopes[&BODY];
-        self.unwrap_or(value, |this, none| this.leave(returns, &none))
+    /// The `?` operator. The fact `from` is the function that converts an error, and the library has none.
+    pub(super) fn try_value(&mut self, value: Val, from: FactId) -> Outcome {
+        let (returns, caller) = (self.frame().scopes[&BODY], self.frame().function.clone());
+        let nominal = value.nominal();
+        self.unwrap_or(value, |this, variant, mut fields| {
+            if from.is_some() && !fields.is_empty() {
+                let target = Target { form: CallForm::Associated, name: "from", callee: from };
+                fields = vec![this.invoke(target, &caller, fields)?];
+            }
+            let residual = this.construct(nominal.expect("it is an enum"), variant, fields);
+            this.leave(returns, &residual)
+        })
     }
 
     pub(super) fn continue_in(&mut self, label: LabelId) -> Outcome {

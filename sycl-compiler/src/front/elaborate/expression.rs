@@ -48,10 +48,7 @@ impl Elaborator {
         let value = match *expr {
             Expr::At(line, expr) => self.at(line, |this| this.eval(expr)),
             Expr::Literal(literal, TypeOf::Context) => Ok(Val::Literal(literal)),
-            Expr::Literal(literal, ty) => {
-                let scalar = self.scalar_type(ty)?;
-                Ok(self.typed_literal(literal, scalar).into())
-            }
+            Expr::Literal(literal, ty) => self.cast_as(&Val::Literal(literal), ty),
             Expr::Text(text) => Ok(Val::reference(Val::Text(text.into()).into())),
             Expr::Local(_)
             | Expr::LocalOrItem { .. }
@@ -97,10 +94,7 @@ impl Elaborator {
             {
                 self.eval_coerced(a, ty)
             }
-            Expr::Cast(a, ty) => {
-                let (a, to) = (self.eval(a)?, self.scalar_type(ty)?);
-                self.cast(&a, to).map(Val::from)
-            }
+            Expr::Cast(a, ty) => self.eval(a).and_then(|a| self.cast_as(&a, ty)),
             Expr::Assign(to, value) => {
                 let (is_coerced, value) = (matches!(value, Expr::Coerce(..)), self.eval(value)?);
                 self.assign(to, value, is_coerced).map(|()| Val::UNIT)
@@ -145,7 +139,7 @@ impl Elaborator {
                 let (value, returns) = (self.eval_result(value)?, self.frame().scopes[&BODY]);
                 self.leave(returns, &value)
             }
-            Expr::Try(value) => self.eval(value).and_then(|value| self.try_value(value)),
+            Expr::Try(value, from) => self.eval(value).and_then(|it| self.try_value(it, from)),
             Expr::Unevaluated(_) => Ok(Val::UNIT),
             Expr::Panic(message) => self.fault(message),
             Expr::Print(format, arguments) => self.print(format, arguments),
@@ -341,15 +335,23 @@ impl Elaborator {
         }
     }
 
-    fn scalar_type(&mut self, ty: TypeOf) -> Outcome<Scalar> {
-        match ty {
-            TypeOf::Scalar(scalar) => Ok(scalar),
-            TypeOf::Context => Ok(Scalar::U64),
+    /// `value as T`, where `ty` tells what `T` is.
+    fn cast_as(&mut self, value: &Val, ty: TypeOf) -> Outcome {
+        let scalar = match ty {
+            TypeOf::Scalar(scalar) => scalar,
+            TypeOf::Context => Scalar::U64,
             TypeOf::Fact(fact) => {
                 let ty = self.type_fact(fact);
-                ty.scalar().map_or_else(|| self.refuse(unsupported_number(ty.name)), Ok)
+                match ty.scalar() {
+                    Some(scalar) => scalar,
+                    None if let Some(to) = standard::of(ty).filter(|_| !ty.name.contains(':')) => {
+                        return self.cast_to_struct(value, to);
+                    }
+                    None => return self.refuse(unsupported_number(ty.name)),
+                }
             }
-        }
+        };
+        self.cast(value, scalar).map(Val::from)
     }
 
     pub(super) fn typed_literal(&mut self, literal: Literal, scalar: Scalar) -> Value {
@@ -365,7 +367,5 @@ impl Elaborator {
 }
 
 fn unsupported_number(name: &str) -> String {
-    format!(
-        "a kernel cannot compute with `{name}`: use `bool`, a float, or an integer of up to 64 bits"
-    )
+    format!("a kernel cannot compute with `{name}`: use a number, a `bool` or a `char`")
 }

@@ -73,14 +73,14 @@ impl Elaborator {
         ))
     }
 
-    /// Refuses to flatten a user's iterator that may or may not be a `FusedIterator`. That trait decides
+    /// Refuses to flatten or fuse a user's iterator that may or may not be a `FusedIterator`. That trait decides
     /// whether `core` calls `next` again after the end.
     pub(super) fn expect_known_fusion(&mut self, place: Place) -> Outcome<()> {
         let Some(name) = self.find_iterator(place, |it| it.is_fused.is_none())? else {
             return Ok(());
         };
         self.refuse(format!(
-            "`flatten` and `flat_map` depend on whether the generic `{name}` is a `FusedIterator`: \
+            "`flatten`, `flat_map` and `fuse` depend on whether the generic `{name}` is a `FusedIterator`: \
              implement that with the same bounds as its `Iterator`, or use two loops"
         ))
     }

@@ -28,6 +28,7 @@ mod clone;
 mod closure;
 mod coercion;
 mod compare;
+mod compound;
 mod control;
 mod copies;
 mod device;
@@ -278,8 +279,12 @@ impl Elaborator {
     /// Lends the builder for lowering an operator. Only the user's code checks for overflow: the library's
     /// operators wrap.
     fn lower(&mut self) -> Lowering<'_> {
-        let checks = self.frames.last().is_some_and(|it| it.overflow_checks && !it.is_library());
-        Lowering { source: self.source(), builder: &mut self.builder, overflow_checks: checks }
+        let overflow_checks = self.checks_operators();
+        Lowering { source: self.source(), builder: &mut self.builder, overflow_checks }
+    }
+
+    fn checks_operators(&self) -> bool {
+        self.frames.last().is_some_and(|it| it.overflow_checks && !it.is_library())
     }
 
     fn type_fact(&mut self, fact: usize) -> Type {

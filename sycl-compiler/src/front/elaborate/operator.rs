@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use super::compound::operator_kind;
 use super::place::{Mutability, Mutable};
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
@@ -117,11 +118,10 @@ impl Elaborator {
 
     /// The number that `value` is or refers to. Anything else is refused, as lacking a `#[device]` impl of
     /// `method`.
-    fn number(&mut self, value: &Val, method: &str) -> Outcome {
+    pub(super) fn number(&mut self, value: &Val, method: &str) -> Outcome {
         match self.dereferenced(value)? {
-            number if matches!(number, Val::Scalar(_) | Val::Literal(_)) || number.is_half() => {
-                Ok(number)
-            }
+            number @ (Val::Scalar(_) | Val::Literal(_)) => Ok(number),
+            number if number.is_half() || operator_kind(&number).is_some() => Ok(number),
             other => self.missing_impl(method, &other),
         }
     }
@@ -151,6 +151,8 @@ impl Elaborator {
         let a = self.number(&a, method)?;
         if a.is_half() {
             return self.call_library("negate_half", vec![a]);
+        } else if operator_kind(&a).is_some() {
+            return self.compound_operator(method, vec![a], self.checks_operators());
         }
         let a = self.scalar(&a)?;
         Ok(if op == UnaryOp::Neg { self.lower().neg(a) } else { self.builder.not(a) }.into())
@@ -176,9 +178,17 @@ impl Elaborator {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, a: Val, b: Val, method: &str) -> Outcome {
-        let like = self.number(&a, method)?;
-        let a = self.widened(like.clone())?;
-        let b = self.number(&b, method).and_then(|b| self.widened(b))?;
+        let (like, b) = (self.number(&a, method)?, self.number(&b, method)?);
+        let b = match op {
+            BinaryOp::Shl | BinaryOp::Shr if b.is_wide() => {
+                self.call_library("shift_count", vec![b])?
+            }
+            _ => b,
+        };
+        if operator_kind(&like).or(operator_kind(&b)).is_some() {
+            return self.compound_operator(method, vec![like, b], self.checks_operators());
+        }
+        let (a, b) = (self.widened(like.clone())?, self.widened(b)?);
         let (a, b) = self.scalars(&a, &b)?;
         let result = self.lower().binary(op, a, b).into();
         self.if_reachable(())?;
@@ -237,10 +247,10 @@ impl Elaborator {
     }
 
     pub(super) fn cast(&mut self, value: &Val, to: Scalar) -> Outcome<Value> {
-        let Val::Enum(nominal, tag, _) = value else {
-            let value = self.scalar_like(value, to)?;
-            return Ok(self.lower().cast(value, to));
-        };
-        Ok(self.discriminant(nominal.declaration, *tag, to))
+        match value {
+            Val::Enum(nominal, tag, _) => Ok(self.discriminant(nominal.declaration, *tag, to)),
+            Val::Record(..) => self.cast_from_struct(value, to),
+            _ => self.scalar_like(value, to).map(|value| self.lower().cast(value, to)),
+        }
     }
 }

@@ -218,6 +218,8 @@ impl Elaborator {
 
     pub(super) fn write(&mut self, place: &Place, value: &Val) -> Outcome<()> {
         match (place, value) {
+            // The default of a `&mut [T]` is a constant, and no run writes an element of it.
+            (Place::Cell(cell, _), _) if self.is_empty_table(*cell) => Ok(()),
             (Place::Cell(cell, index), _) => self.write_cell(*cell, *index, value),
             (Place::Choice(..), _) => {
                 let write =

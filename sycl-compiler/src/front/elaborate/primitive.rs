@@ -6,14 +6,15 @@ use super::place::TypeKind;
 use super::value::{Place, Val};
 use super::{Elaborator, Outcome};
 use crate::front::lower::Lowering;
-use crate::front::syntax::Type;
 use crate::front::syntax::primitive::{Numeric, Primitive};
+use crate::front::syntax::{Literal, Type, standard};
 use crate::ir::{BinaryOp, Builder, Intrinsic, Op, Scalar, Statement, Value};
 
 impl Elaborator {
     pub(super) fn primitive(&mut self, primitive: Primitive, arguments: &[Val]) -> Outcome {
         let (first, second) = (|| &arguments[0], || &arguments[1]);
         Ok(match primitive {
+            Primitive::Function(name) => self.call_library(name, arguments.to_vec())?,
             Primitive::Fail => self.text(first()).and_then(|message| self.fault(message))?,
             Primitive::Refuse => self.text(first()).and_then(|message| self.refuse(message))?,
             Primitive::IsA => self.is_a(first(), second()).map(|it| self.boolean(it))?,
@@ -36,8 +37,17 @@ impl Elaborator {
                 self.boolean(is_number)
             }
             Primitive::IsResultAnArray => self.boolean(self.result_type().array_len().is_some()),
+            Primitive::IsResultA => {
+                let name = self.text(first())?;
+                self.boolean(standard::of(self.result_type()).is_some_and(|it| it.name == name))
+            }
             Primitive::IsResultAReference => self.boolean(self.result_type().depth() > 0),
-            Primitive::ResultZero => self.result_zero()?,
+            Primitive::ResultZero => self.expect_zero(self.result_type())?,
+            Primitive::ResultPartZero => self.expect_zero(self.result_type().arguments()[0])?,
+            Primitive::ResultDefault => self.result_default()?,
+            Primitive::ResultLen => {
+                self.result_type().array_len().map_or(Val::UNIT, |it| self.builder.index(it).into())
+            }
             Primitive::ResultArray => self.result_array(first())?,
 
             Primitive::CloneOf => self.deref(first()).and_then(|place| self.clone_of(&place))?,
@@ -51,6 +61,10 @@ impl Elaborator {
             Primitive::TotalOrder => self.order(By::Ord, first().into(), second().into())?.into(),
             Primitive::ExpectVisibleOrd => self.expect_visible_ord(first()).map(|()| Val::UNIT)?,
 
+            Primitive::Repeated => {
+                let len = self.scalar(second()).map(|len| self.builder.known_bits(len))?;
+                self.repeated(first().clone(), len.expect("it is a literal") as usize)?
+            }
             Primitive::Length => {
                 self.referent(first()).and_then(|it| self.slice_parts(&it))?.1.into()
             }
@@ -62,6 +76,18 @@ impl Elaborator {
                 let (sequence, start) = (self.referent(first())?, self.scalar(second())?);
                 let (elements, _) = self.slice_parts(&sequence)?;
                 Val::slice(self.offset(&elements, start), self.scalar(&arguments[2])?)
+            }
+            Primitive::Chunked => {
+                let (sequence, size) = (self.referent(first())?, self.scalar(second())?);
+                Val::slice(self.first_chunk(&sequence, size)?, self.scalar(&arguments[2])?)
+            }
+            Primitive::Flattened => {
+                let (mut start, _) = self.referent(first()).and_then(|it| self.slice_parts(&it))?;
+                // An element of an empty array has no known type, and so no elements of its own.
+                if let TypeKind::Sequence = self.type_kind(&start) {
+                    (start, _) = self.slice_parts(&start)?;
+                }
+                Val::slice(start, self.scalar(second())?)
             }
 
             Primitive::NextByImpl => self.next_by_impl(first())?,
@@ -76,22 +102,28 @@ impl Elaborator {
             Primitive::HasEffects => {
                 self.has_effects(first(), second()).map(|it| self.boolean(it))?
             }
-            // The siblings of `flatten` and `flat_map` report the inner iterable's type as the result type.
-            Primitive::RowLen => {
-                self.result_type().array_len().map_or(Val::UNIT, |it| self.builder.index(it).into())
-            }
             Primitive::HasOneShotRows => self.boolean(self.result_type().is_one_shot()),
 
+            Primitive::Select if arguments.iter().any(Val::is_wide) => {
+                let operands = vec![second().clone(), arguments[2].clone(), first().clone()];
+                self.call_wide("select", operands, 2)?
+            }
             Primitive::Select => {
                 let (condition, (a, b)) =
                     (self.scalar(first())?, self.scalars(second(), &arguments[2])?);
                 self.builder.select(condition, a, b).into()
             }
+            Primitive::Like if let Some(to) = second().nominal().filter(|it| it.is_wide()) => self
+                .dereferenced(first())
+                .and_then(|it| self.cast_to_struct(&it, to.declaration))?,
             Primitive::Like => {
                 let (number, other) = (self.dereferenced(first())?, self.scalar(second())?);
                 self.cast(&number, self.builder.scalar_of(other))?.into()
             }
             Primitive::FromWord => self.number_from_word(first(), second())?,
+            Primitive::Numeric(operation) if self.has_compound(arguments)? => {
+                self.compound_numeric(operation, arguments)?
+            }
             Primitive::Numeric(operation) => {
                 let (operands, overflow_checks) =
                     (self.operands(arguments)?, self.has_overflow_checks());
@@ -150,6 +182,9 @@ impl Elaborator {
             Some(half) => {
                 Some(Val::standard(half, vec![self.builder.constant(Scalar::U16, 0).into()]))
             }
+            None if let Some(wide) = standard::of(ty).filter(|_| ty.is_primitive()) => {
+                Some(self.wide_literal(Literal::Integer(0), wide))
+            }
             None => ty.scalar().map(|scalar| self.builder.constant(scalar, 0).into()),
         }
     }
@@ -160,16 +195,20 @@ impl Elaborator {
         called.expect("only functions that the user calls ask for their result's type")
     }
 
-    fn result_zero(&mut self) -> Outcome {
-        let ty = self.result_type();
+    fn result_default(&mut self) -> Outcome {
+        match self.registry.defaults.get(&self.result_type().id).cloned() {
+            Some(default) => self.constant(&default),
+            None => self.refuse("a kernel can call `mem::take` only under that name"),
+        }
+    }
+
+    fn expect_zero(&mut self, ty: Type) -> Outcome {
         let refusal = || format!("a kernel cannot make a `{}` this way: use `fold`", ty.name);
         self.zero_of(ty).map_or_else(|| self.refuse(refusal()), Ok)
     }
 
     fn result_array(&mut self, function: &Val) -> Outcome {
-        let Some(len) = self.result_type().array_len() else {
-            return self.refuse("a kernel has only an array's `from_fn`: use a range and `map`");
-        };
+        let len = self.result_type().array_len().expect("the library knows it for an array");
         let function = self.writable(function.into())?;
         self.array_from(len, &mut |this, index| this.apply(function.clone(), vec![index.into()]))
     }
@@ -184,6 +223,7 @@ impl Elaborator {
     fn is_a(&mut self, value: &Val, kind: &Val) -> Outcome<bool> {
         let (place, kind) = (self.referent(value)?, self.text(kind)?);
         Ok(match self.type_kind(&place) {
+            TypeKind::Declared(it) if kind == "Wide" => it.is_wide(),
             TypeKind::Declared(it) => it.declaration.is_standard && it.declaration.name == kind,
             TypeKind::Sequence => kind == "Slice",
             TypeKind::Scalar(scalar) => kind == "Scalar" || scalar.is_float() && kind == "Float",

@@ -307,7 +307,7 @@ impl UseFinder<'_> {
             | Expr::Loop(_, _, only)
             | Expr::Break(_, only)
             | Expr::Return(only)
-            | Expr::Try(only) => self.value(only),
+            | Expr::Try(only, _) => self.value(only),
             Expr::Coerce(value, ty) => self.coerced(value, self.function.type_fact(ty)),
             Expr::Make { made, fields, rest } => {
                 self.values(fields.iter().map(|field| &field.1));

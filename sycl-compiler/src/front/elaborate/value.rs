@@ -138,6 +138,10 @@ impl Val {
         self.as_half().is_some()
     }
 
+    pub fn is_wide(&self) -> bool {
+        self.nominal().is_some_and(Nominal::is_wide)
+    }
+
     pub fn as_half(&self) -> Option<Half> {
         let declaration = self.nominal().filter(|nominal| nominal.is_half())?.declaration;
         let Self::Record(_, fields) = self else { return None };

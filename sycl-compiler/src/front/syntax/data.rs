@@ -93,9 +93,16 @@ impl Nominal {
 
     /// Whether the type is `f16` or `bf16`.
     pub fn is_half(self) -> bool {
-        [&standard::F16, &standard::BF16]
-            .into_iter()
-            .any(|half| std::ptr::eq(half, self.declaration))
+        self.is(&standard::F16) || self.is(&standard::BF16)
+    }
+
+    /// Whether the type is `u128` or `i128`.
+    pub(crate) fn is_wide(self) -> bool {
+        self.is(&standard::U128) || self.is(&standard::I128)
+    }
+
+    pub(crate) fn is(self, declaration: &Declaration) -> bool {
+        std::ptr::eq(self.declaration, declaration)
     }
 }
 

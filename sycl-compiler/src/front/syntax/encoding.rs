@@ -1,16 +1,18 @@
-//! Reads the tree of a user's function from the text that the macros write, which costs rustc far less than a
+//! Reads a function's tree from the text that the macros write, which costs rustc far less than a
 //! constant would.
 //!
 //! The text is the tree's Rust expression as words, each followed by a space. A path is its last segment, and
 //! all punctuation is left out but a list's `[` and `]`. A string is its length in bytes, and then its text.
-//! `#` stands for the next of the numbers that rustc evaluated, and a [`Format`] has no word.
+//! `#` stands for the next of the numbers that rustc evaluated, and a [`Format`] or a [`Primitive`] has no word.
 
 use std::slice;
 use std::sync::OnceLock;
 
+use super::primitive::Primitive;
 use super::tree::*;
+use super::{Declaration, Variant};
 
-/// A [`Body`] as a twin holds it.
+/// A [`Body`] as a twin or the library holds it.
 pub struct EncodedBody {
     pub source: Source,
     pub module: &'static str,
@@ -18,6 +20,7 @@ pub struct EncodedBody {
     pub text: &'static str,
     pub numbers: &'static [usize],
     pub formats: &'static [Format],
+    pub primitives: &'static [Primitive],
     pub decoded: OnceLock<Body>,
 }
 
@@ -26,7 +29,12 @@ impl EncodedBody {
     pub fn body(&self) -> &Body {
         self.decoded.get_or_init(|| {
             let (numbers, formats) = (self.numbers.iter(), self.formats.iter());
-            let reader = &mut Reader { text: self.text, numbers, formats };
+            let reader = &mut Reader {
+                text: self.text,
+                numbers,
+                formats,
+                primitives: self.primitives.iter(),
+            };
             Body {
                 source: self.source,
                 module: self.module,
@@ -46,6 +54,7 @@ struct Reader {
     text: &'static str,
     numbers: slice::Iter<'static, usize>,
     formats: slice::Iter<'static, Format>,
+    primitives: slice::Iter<'static, Primitive>,
 }
 
 impl Reader {
@@ -128,6 +137,29 @@ impl Decode for &'static Format {
     }
 }
 
+impl Decode for Primitive {
+    fn decode(reader: &mut Reader) -> Self {
+        *reader.primitives.next().unwrap_or_else(|| reader.unexpected())
+    }
+}
+
+/// A struct of the library, from its name and its fields' names.
+impl Decode for Declaration {
+    fn decode(reader: &mut Reader) -> Self {
+        let (name, fields) = reader.read();
+        let variants =
+            Box::leak(Box::new([Variant { name, fields, discriminant: 0, compared_first: &[] }]));
+        Self {
+            name,
+            is_enum: false,
+            is_standard: true,
+            derives: &[],
+            restricted_fields: &[],
+            variants,
+        }
+    }
+}
+
 impl<T: Decode> Decode for &'static T {
     fn decode(reader: &mut Reader) -> Self {
         Box::leak(Box::new(reader.read::<T>()))
@@ -189,17 +221,16 @@ structs! {
     VariantPath { name owner fact } | TUPLE
 }
 
-/// Each row has an enum's variants, with a `_` for each field that has no name. A variant after `not` is only in
-/// the library's trees, which are constants.
+/// Each row has an enum's variants, with a `_` for each field that has no name.
 macro_rules! enums {
     (@read $reader:ident $field:tt) => { $reader.read() };
     ($($ty:ident {
         $($variant:ident $(($($position:tt)*))? $({ $($field:ident)* })?),*
-    } $(not $other:ident)?;)*) => {$(
+    };)*) => {$(
         impl Decode for $ty {
             fn decode(reader: &mut Reader) -> Self {
                 // This fails to compile if the row lacks a variant.
-                let _ = |any: Self| match any { $(Self::$variant { .. })|* $(| Self::$other { .. })? => () };
+                let _ = |any: Self| match any { $(Self::$variant { .. })|* => () };
                 // With a function for each variant, a deep tree needs little stack even in a debug build.
                 let variant: fn(&mut Reader) -> Self = match reader.word() {
                     $(stringify!($variant) => |_reader| Self::$variant
@@ -227,9 +258,9 @@ enums! {
         Compare(_ _ _ _), Cast(_ _), Assign(_ _), Update(_ _ _ _), Call(_ _),
         Apply { callee arguments kind is_mutable }, Unevaluated(_), Block(_ _), Declare(_ _ _), Labelled(_ _),
         Matches(_ _), Chain(_), If(_ _ _), Match(_ _), Loop(_ _ _), For(_ _ _ _ _), Break(_ _), Continue(_),
-        Return(_), Try(_), Panic(_), Print(_ _)
-    } not Primitive;
-    Made { Path(_), Standard(_) } not Library;
+        Return(_), Try(_ _), Panic(_), Print(_ _), Primitive(_ _)
+    };
+    Made { Path(_), Standard(_), Library(_) };
     Member { Named(_), FromEnd(_) };
     Pattern {
         Any, Bind(_ _ _), Equal(_), Range { start end inclusive }, Reference(_), Fields(_ _), Slice(_ _ _), Or(_)

@@ -4,8 +4,8 @@ use std::any::TypeId;
 use std::collections::HashMap;
 
 use super::{
-    Body, Constant, Declaration, Foreign, Nominal, Target, Type, Unroll, UnrollHint, VariantPath,
-    standard,
+    Body, Constant, Declaration, EncodedBody, Foreign, Nominal, Target, Type, Unroll, UnrollHint,
+    VariantPath, standard,
 };
 
 /// One instance of a function: its syntax, and the facts for one choice of its generic arguments.
@@ -91,7 +91,7 @@ pub enum Callee {
     /// A `#[device]` function.
     Device(Twin),
     /// A standard function, which the library has under the call's name. `this` is the type of a method's
-    /// `self`.
+    /// `self`, the type that an associated function belongs to, or `()`.
     Standard { this: Type, result: Type },
     /// A method of a `dyn` object. The `interface` stands for the trait and its arguments.
     Virtual { interface: Type, is_mutable: bool },
@@ -120,6 +120,8 @@ pub struct Registry {
     /// The methods that rustc prefers to a trait's method of the same name, and that a kernel cannot call
     /// because they have no sibling. The key is the type's name and the method's name.
     pub hidden_methods: HashMap<(&'static str, &'static str), Hiding>,
+    /// The values of `default()` that the library may ask for, by their types.
+    pub defaults: HashMap<TypeId, Constant>,
     /// The other iterator traits of each type that has a `#[device]` impl of `Iterator`.
     pub iterators: HashMap<TypeId, IteratorImpl>,
     /// How many references have been followed in the [`Sketch`](super::Sketch) that is being made. The depth
@@ -176,7 +178,14 @@ pub struct Library {
 pub struct Module {
     /// The name of a standard type, such as `Option`, or of a family of types, such as `Integer`.
     pub kind: &'static str,
-    pub functions: &'static [Body],
+    pub functions: &'static [LibraryFunction],
+}
+
+/// A function of the library, with what it takes to find it before its tree is decoded.
+pub struct LibraryFunction {
+    pub name: &'static str,
+    pub arity: usize,
+    pub tree: EncodedBody,
 }
 
 impl Library {
@@ -184,7 +193,7 @@ impl Library {
     pub fn find(&self, kind: &str, name: &str, arity: usize) -> Option<&'static Body> {
         let modules = self.modules.iter().copied().flatten().filter(|module| module.kind == kind);
         let mut functions = modules.flat_map(|module| module.functions);
-        functions.find(|function| function.name == name && function.parameters.len() == arity)
+        functions.find(|it| it.name == name && it.arity == arity).map(|it| it.tree.body())
     }
 
     /// The compiler's declaration of `ty`, if that is `f16` or `bf16`.

@@ -23,7 +23,9 @@ pub use crate::ir::ForeignCode;
 pub use data::{Constant, Declaration, Layout, Nominal, Parts, RestrictedField, Variant};
 pub use encoding::EncodedBody;
 pub(crate) use facts::LARGE_VALUE_BYTES;
-pub use facts::{Callee, Fact, Function, Hiding, IteratorImpl, Library, Module, Registry, Twin};
+pub use facts::{
+    Callee, Fact, Function, Hiding, IteratorImpl, Library, LibraryFunction, Module, Registry, Twin,
+};
 pub use foreign::{Foreign, ForeignKind, ForeignType};
 pub use objects::{Identity, Implementation, Method, Sketch, set_name, trait_name};
 pub use sycl_abi::names::without_modules;

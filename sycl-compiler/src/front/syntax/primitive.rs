@@ -7,17 +7,19 @@
 //! A primitive that asks about a type gives a constant, so the branch that is not taken leaves no code. The
 //! *result type* is the type that the user's code expects from the library function that it called.
 
-use super::{CallForm, Expr, Target};
 pub use crate::ir::{AtomicOp, Exchange, Feature, Intrinsic, Position, Question};
 
 #[derive(Clone, Copy)]
 pub enum Primitive {
+    /// One of the library's own functions that have no receiver. `#[library]` declares a constant for each.
+    Function(&'static str),
     /// `fail(message)` faults, as a panic does.
     Fail,
     /// `refuse(message)` refuses the kernel, if the elaborator reaches the call.
     Refuse,
     /// `is_a(value, kind)` tells whether the value, behind any references, has the standard type of that name.
-    /// The kind may also be `"Slice"`, which includes arrays, `"Scalar"` or `"Float"`.
+    /// The kind may also be `"Slice"`, which includes arrays, `"Scalar"`, `"Float"`, or `"Wide"` for a 128-bit
+    /// integer, which is no scalar.
     IsA,
     IsReference,
     /// Whether the value is an `f16` or a `bf16`.
@@ -36,10 +38,18 @@ pub enum Primitive {
 
     IsResultANumber,
     IsResultAnArray,
+    /// `is_result_a(name)` tells whether the result type is the standard struct or enum of that name.
+    IsResultA,
     /// Whether the type that the user's code expects of the call is a reference.
     IsResultAReference,
     /// A zero of the result type, which is refused unless that is a number.
     ResultZero,
+    /// As `ResultZero`, for the `T` of a result type such as `Wrapping<T>`.
+    ResultPartZero,
+    /// The `default()` of the result type, in a function that has `#[default(..)]`.
+    ResultDefault,
+    /// The length of the result type, or `()` if that is not an array.
+    ResultLen,
     /// `result_array(function)` makes an array of the result type, from a function of the index.
     ResultArray,
 
@@ -57,12 +67,18 @@ pub enum Primitive {
     /// `min`, `max` and `clamp`, and a kernel would not see that.
     ExpectVisibleOrd,
 
+    /// `repeated(value, len)` is `[value; len]`, for which the library has no type.
+    Repeated,
     /// The length of an array or a slice.
     Length,
     /// `element(slice, index)` refers to an element, with no bounds check.
     Element,
     /// `subslice(slice, start, len)` refers to a part of a slice, with no bounds check.
     Subslice,
+    /// `chunked(slice, size, count)` refers to the start of a slice as `count` arrays of a constant `size`.
+    Chunked,
+    /// `flattened(slice, len)` refers to the first `len` elements of the arrays in a slice.
+    Flattened,
 
     /// `next_by_impl(&mut iterator)` calls the `next` of a user's iterator.
     NextByImpl,
@@ -77,12 +93,10 @@ pub enum Primitive {
     IsMarkedFused,
     /// `has_effects(sample, function)` tells whether `function(sample())` does more than make a value.
     HasEffects,
-    /// In `flatten`, the length of the arrays that are flattened, or `()` if the rows are not arrays.
-    RowLen,
     /// In `flatten`, whether `core` can tell from their type that the inner iterables have at most one item.
     HasOneShotRows,
 
-    /// `select(condition, a, b)` chooses between two scalars without a branch.
+    /// `select(condition, a, b)` chooses between two scalars or 128-bit integers without a branch.
     Select,
     /// `like(value, other)` is `value as T`, where `T` is the type of `other`.
     Like,
@@ -147,7 +161,8 @@ pub enum Primitive {
     Question(Question),
 }
 
-/// The primitives whose operands are numbers of one type. An `f16` or a `bf16` counts as its `u16` bits.
+/// The primitives whose operands are numbers of one type. An `f16` or a `bf16` counts as its `u16` bits. For
+/// 128-bit integers, each is a method of the library's kind `Wide`.
 #[derive(Clone, Copy)]
 pub enum Numeric {
     /// The width of the operand's type.
@@ -181,25 +196,16 @@ pub enum Numeric {
     ExactDiv,
 }
 
-/// The name of a library function that has no receiver. `#[library]` declares a constant for each.
-pub struct FreeFunction(pub &'static str);
-
-// `#[library]` cannot see whether a name is a `Primitive`, a `Numeric` or a `FreeFunction`. So it always
-// writes `Name.call(..)`, and each of the three types has that method.
+// `#[library]` cannot see whether a name is a `Primitive` or a `Numeric`. So it always writes `Name.primitive()`,
+// and both types have that method.
 impl Primitive {
-    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
-        Expr::Primitive(self, arguments)
+    pub const fn primitive(self) -> Self {
+        self
     }
 }
 
 impl Numeric {
-    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
-        Primitive::Numeric(self).call(arguments)
-    }
-}
-
-impl FreeFunction {
-    pub const fn call(self, arguments: &'static [Expr]) -> Expr {
-        Expr::Call(Target { form: CallForm::Free, name: self.0, callee: None }, arguments)
+    pub const fn primitive(self) -> Primitive {
+        Primitive::Numeric(self)
     }
 }

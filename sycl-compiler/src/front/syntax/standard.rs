@@ -1,7 +1,7 @@
 //! The declarations of the standard structs and enums that kernels can use, and of those that the compiler and
 //! the library share. A user's type gets its declaration from `#[device]`.
 
-use super::{Declaration, Variant};
+use super::{Declaration, Type, Variant};
 
 macro_rules! declarations {
     ($($constant:ident = $kind:ident $name:ident { $($variant:ident($($field:tt)*) $(= $discriminant:literal)?),* })*) => {
@@ -26,6 +26,8 @@ macro_rules! declarations {
 declarations! {
     OPTION = enum Option { None(), Some(0) = 1 }
     RESULT = enum Result { Ok(0), Err(0) = 1 }
+    CONTROL_FLOW = enum ControlFlow { Continue(0), Break(0) = 1 }
+    DISJOINT_ERROR = enum GetDisjointMutError { IndexOutOfBounds(), OverlappingIndices() = 1 }
     ORDERING = enum Ordering { Less() = -1, Equal(), Greater() = 1 }
     MEMORY_ORDER = enum MemoryOrder { Relaxed(), Release() = 1, Acquire() = 2, AcqRel() = 3, SeqCst() = 4 }
     CATEGORY = enum FpCategory { Nan(), Infinite() = 1, Zero() = 2, Subnormal() = 3, Normal() = 4 }
@@ -38,6 +40,13 @@ declarations! {
     PHANTOM = struct PhantomData { PhantomData() }
     F16 = struct f16 { F16(0) }
     BF16 = struct bf16 { Bf16(0) }
+    U128 = struct u128 { U128(low high) }
+    I128 = struct i128 { I128(low high) }
+    CHAR = struct char { Char(0) }
+    WRAPPING = struct Wrapping { Wrapping(0) }
+    SATURATING = struct Saturating { Saturating(0) }
+    REVERSE = struct Reverse { Reverse(0) }
+    COMPLEX = struct Complex { Complex(re im) }
     ITEM = struct Item { Item(linear_id id range) }
     ND_ITEM = struct NdItem { NdItem(global local group) }
     SCATTER = struct Scatter { Scatter(elements) }
@@ -64,6 +73,13 @@ declarations! {
 /// The declaration that has a variant of this name.
 pub(crate) fn with_variant(name: &str) -> Option<&'static Declaration> {
     ALL.iter().copied().find(|known| known.variants.iter().any(|variant| variant.name == name))
+}
+
+/// The declaration of `ty`, if that is a primitive, or a type of `core` or `num_complex`, that has one here.
+pub(crate) fn of(ty: Type) -> Option<&'static Declaration> {
+    let is_foreign = ["core::", "num_complex::"].iter().any(|it| ty.name.starts_with(it));
+    let name = if is_foreign { ty.short_name() } else { ty.name };
+    ALL.iter().copied().find(|known| known.name == name)
 }
 
 /// Whether a standard type is `Copy` when its fields are. No iterator is, and three of the ranges are iterators.

@@ -214,7 +214,7 @@ pub enum Expr {
     Update(BinaryOp, Operand, Operand, FactId),
     /// A call of a function or a method. A method's receiver is the first argument.
     Call(Target, List<Expr>),
-    /// A call of a primitive, which only the library can make.
+    /// A call without a receiver in the library, of a primitive or of another of its functions.
     Primitive(Primitive, List<Expr>),
     /// Calls a closure, or a function that was passed as a value.
     Apply {
@@ -242,7 +242,8 @@ pub enum Expr {
     Break(LabelId, Operand),
     Continue(LabelId),
     Return(Operand),
-    Try(Operand),
+    /// `?`, with the fact of the callee that converts an error.
+    Try(Operand, FactId),
     Panic(&'static str),
     Print(&'static Format, List<Expr>),
 }

@@ -19,12 +19,22 @@ pub struct Type {
 
 impl Type {
     pub fn scalar(self) -> Option<Scalar> {
-        macro_rules! among {
-            ($($ty:ident $scalar:ident)*) => { [$((TypeId::of::<$ty>(), Scalar::$scalar)),*] };
-        }
-        let scalars = among!(bool Bool i8 I8 i16 I16 i32 I32 i64 I64 isize I64
-            u8 U8 u16 U16 u32 U32 u64 U64 usize U64 f32 F32 f64 F64);
-        scalars.into_iter().find(|known| known.0 == self.id).map(|known| known.1)
+        scalars().into_iter().find(|known| known.0.id == self.id).map(|known| known.1)
+    }
+
+    /// Whether Rust's operators on the type are built in, and not calls.
+    pub fn is_primitive(self) -> bool {
+        self.scalar().is_some() || matches!(self.name, "u128" | "i128")
+    }
+
+    /// The generic arguments of a struct or an enum. Only their names are known, unless they are scalars.
+    pub(crate) fn arguments(self) -> Vec<Self> {
+        let list = self.name.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
+        let argument = |name| {
+            let scalar = scalars().into_iter().find(|known| known.0.name == name);
+            scalar.map_or(self.inner(name), |known| known.0)
+        };
+        split_outside_brackets(list.unwrap_or_default(), ',').into_iter().map(argument).collect()
     }
 
     /// A type that is named inside this one. Its id is not known, so only its name may be used.
@@ -95,16 +105,28 @@ impl Type {
             return self.array_len().is_some_and(|len| len < 2);
         }
         let Some(path) = self.behind_references().strip_prefix("core::") else { return false };
-        let list = path.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
-        let arguments = split_outside_brackets(list.unwrap_or_default(), ',');
+        let arguments = self.inner(path).arguments();
         match (path.split("::").next(), self.short_name(), &arguments[..]) {
-            (Some("option" | "result"), ..) | (Some("array"), "IntoIter", [_, "0" | "1"]) => true,
+            (Some("option" | "result"), ..) | (Some("iter"), "Once" | "OnceWith" | "Empty", _) => {
+                true
+            }
+            (Some("array"), "IntoIter", [_, len]) => matches!(len.name, "0" | "1"),
             (Some("iter"), "Cloned" | "Copied" | "Filter" | "FilterMap" | "Map", [inner, ..]) => {
-                self.inner(inner).is_one_shot()
+                inner.is_one_shot()
             }
             _ => false,
         }
     }
+}
+
+fn scalars() -> [(Type, Scalar); 13] {
+    macro_rules! each {
+        ($($ty:ident $scalar:ident)*) => {
+            [$((Type { id: TypeId::of::<$ty>(), name: stringify!($ty) }, Scalar::$scalar)),*]
+        };
+    }
+    each!(bool Bool i8 I8 i16 I16 i32 I32 i64 I64 isize I64
+        u8 U8 u16 U16 u32 U32 u64 U64 usize U64 f32 F32 f64 F64)
 }
 
 /// Splits a type's name at each `separator` that no bracket encloses, and leaves out the empty parts.
