@@ -19,6 +19,8 @@ pub struct Driver {
     pub library: CudaLibrary,
     /// Instantiates a graph. Drivers before CUDA 11.4 lack it.
     pub instantiate: cuGraphInstantiateWithFlags_t,
+    /// Drivers before CUDA 11.8 lack this function.
+    pub launch_ex: cuLaunchKernelEx_t,
     /// Drivers before CUDA 11.4 lack this function.
     pub device_uuid: cuDeviceGetUuid_v2_t,
     /// Drivers before CUDA 12.3 lack this function.
@@ -71,6 +73,7 @@ impl Driver {
         unsafe {
             Ok(Self {
                 instantiate: optional(&library, "cuGraphInstantiateWithFlags"),
+                launch_ex: optional(&library, "cuLaunchKernelEx"),
                 device_uuid: optional(&library, "cuDeviceGetUuid_v2"),
                 function_name: optional(&library, "cuFuncGetName"),
                 parameter_info: optional(&library, "cuFuncGetParamInfo"),

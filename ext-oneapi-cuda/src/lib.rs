@@ -15,6 +15,7 @@ mod device;
 mod driver;
 mod headers;
 mod interop;
+mod launch;
 mod properties;
 mod stream_api;
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as native};
 
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows,
+    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows, Word,
 };
 use sycl_core::{Backend, Placement, Result};
 use sycl_driver::raw::{exposed, text_at};
@@ -17,6 +17,7 @@ use sycl_driver::{call, fetch};
 use crate::compile::{compile_and_dump, identity, kernel_options};
 use crate::device::{Gpu, attribute, shared_limits};
 use crate::driver::Driver;
+use crate::launch::launch_packed;
 use crate::sys::cuda::*;
 
 #[allow(
@@ -340,6 +341,17 @@ impl StreamApi for Driver {
     }
 
     #[inline]
+    #[inline]
+    unsafe fn launch_packed(
+        &self,
+        stream: Handle,
+        function: Handle,
+        grid: Grid,
+        words: &[Word],
+    ) -> Option<Status> {
+        self.launch_ex.map(|launch| launch_packed(launch, (stream, function), grid, words))
+    }
+
     unsafe fn launch(
         &self,
         stream: Handle,

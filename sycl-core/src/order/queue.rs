@@ -123,6 +123,11 @@ impl OrderedQueue {
         })
     }
 
+    #[inline]
+    pub fn is_traced(&self) -> bool {
+        self.track.is_some()
+    }
+
     /// Refuses an `action` that no graph can hold.
     pub fn expect_running(&self, action: &str) -> Result<()> {
         match self.mode()? {

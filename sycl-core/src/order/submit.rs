@@ -89,6 +89,24 @@ impl OrderedQueue {
         Ok(event)
     }
 
+    /// As `submit`, for a launch that may [omit its fence](Submission::omit_fence) and is not traced. It makes no
+    /// event.
+    #[inline(always)]
+    pub fn submit_unobserved(
+        &self,
+        enqueue: impl FnOnce(&mut Submission<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut submission = Submission::begin(self)?;
+        submission.omit_fence()?;
+        enqueue(&mut submission)?;
+        if submission.omits_fence {
+            submission.number();
+        } else {
+            submission.commit();
+        }
+        Ok(())
+    }
+
     /// The unfinished commands of other queues that a command with these `uses` must wait for.
     #[inline(never)]
     pub fn conflicts<'a>(

@@ -201,10 +201,11 @@ impl Queue {
         arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>> + Clone,
     ) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.launch_untyped_with(kernel, range, arguments, true) }
+        let launched = unsafe { self.launch_untyped_with(kernel, range, arguments, true) };
+        launched.map(|event| event.expect("the launch gives an event"))
     }
 
-    /// As [`Queue::launch_untyped`]. Without `gives_event`, the caller must drop the event at once. If such a launch
+    /// As [`Queue::launch_untyped`]. Without `gives_event`, there may be no event, and the caller must drop any. If such a launch
     /// uses no buffer, it records no native event on a queue that foreign code shares. Whatever has to know later that
     /// it has finished then waits for the foreign work since, so the native queue must still be alive.
     ///
@@ -218,7 +219,7 @@ impl Queue {
         (extents, group): (&[usize], Option<&[usize]>),
         arguments: impl ExactSizeIterator<Item = Result<Argument<'a>>> + Clone,
         gives_event: bool,
-    ) -> Result<Event> {
+    ) -> Result<Option<Event>> {
         if let Launchable::Rust(id) = *kernel
             && let launch = (Submitted { entry: id.entry(), extents, group, gives_event })
             && launch.entry.info().params().len() == arguments.len()
@@ -229,6 +230,7 @@ impl Queue {
         }
         // SAFETY: the caller's promise.
         unsafe { self.check_and_launch_untyped(kernel, (extents, group), arguments, gives_event) }
+            .map(|event| gives_event.then_some(event))
     }
 
     /// # Safety
@@ -278,7 +280,12 @@ impl Queue {
         if let Some((written, other)) = clash(&footprints) {
             return Err(refuse(overlapping(&params[written], &params[other], "overlaps").1));
         }
-        self.launch_entry(&Submitted { entry, extents, group, gives_event }, &erased)
+        let launch = Submitted { entry, extents, group, gives_event };
+        if gives_event {
+            self.launch_entry(&launch, &erased)
+        } else {
+            self.check_and_launch(&launch, &erased)
+        }
     }
 
     /// Erases the view that is given for a kernel's parameter. If it stays a view its footprint is empty, since

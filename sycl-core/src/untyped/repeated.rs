@@ -23,34 +23,36 @@ impl Queue {
         launch: &Submitted<'_>,
         mut types: impl Iterator<Item = TypeCode>,
         mut arguments: impl Iterator<Item = Result<Argument<'a>>>,
-    ) -> Option<Result<Event>> {
+    ) -> Option<Result<Option<Event>>> {
         self.launch_again_with(
             launch,
             #[inline(always)]
             |parameters, new| {
                 let mut used = ArrayVec::<(usize, usize, Access), MAX_PARAMS>::new();
                 for (parameter, param) in parameters.iter().zip(launch.entry.info().params()) {
-                    let (argument, wanted) = (arguments.next()?.ok()?, types.next()?);
-                    let Argument { len, element_size, element_type, is_read_only, .. } = argument;
+                    let (Some(Ok(ref argument)), wanted) = (arguments.next(), types.next()?) else {
+                        return None;
+                    };
+                    let Argument { len, element_size, element_type, is_read_only, .. } = *argument;
                     if element_size != param.element_size()
                         || argument.overwrites
                         || !element_type.suits(wanted, None)
                     {
                         return None;
                     }
-                    let memory = match (argument.given, param.kind()) {
+                    let memory = match (&argument.given, param.kind()) {
                         (Given::Value(bytes), ParamKind::Value) if len == 1 => {
                             new.set_value(parameter, bytes);
                             continue;
                         }
                         (Given::Local, ParamKind::Local) if len == parameter.len => continue,
                         (_, ParamKind::Value | ParamKind::Local) => return None,
-                        (Given::Pointer(memory), _) => MemoryArgument::borrowed(
+                        (&Given::Pointer(memory), _) => MemoryArgument::borrowed(
                             self.backend(),
                             Address { memory, offset: 0 },
                             len,
                         ),
-                        (Given::Buffer(Part(Cow::Borrowed(region))), _) => {
+                        (&Given::Buffer(Part(Cow::Borrowed(region))), _) => {
                             MemoryArgument::of_region(region, len)
                         }
                         _ => return None,

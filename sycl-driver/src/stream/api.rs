@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use sycl_core::hal::{
-    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows,
+    BackendDevice, BuildRequest, CompilerSettings, Dump, Handle, PointerInfo, Rows, Word,
 };
 use sycl_core::{Backend, Result};
 
@@ -21,6 +21,7 @@ pub const CAPTURE_CURE: &str = "Something did what a graph cannot hold, such as 
                                 was being captured. Do that before the capture.";
 
 /// A launch's shape, in x, y and z.
+#[derive(Clone, Copy)]
 pub struct Grid {
     pub blocks: [u32; 3],
     pub threads: [u32; 3],
@@ -201,6 +202,16 @@ pub trait StreamApi: Calls + Send + Sync + 'static {
     /// equal is never asked.
     unsafe fn allow_shared_bytes(&self, _function: Handle, _bytes: u32) -> Status {
         Ok(())
+    }
+    /// As `launch`, if the driver has a quicker way for arguments that are words.
+    unsafe fn launch_packed(
+        &self,
+        _stream: Handle,
+        _function: Handle,
+        _: Grid,
+        _: &[Word],
+    ) -> Option<Status> {
+        None
     }
     unsafe fn launch(
         &self,

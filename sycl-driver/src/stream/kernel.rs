@@ -133,10 +133,6 @@ impl<A: StreamApi> Function<A> {
             Some(rows) => [(launch.groups / rows as usize) as u32, rows, 1],
             None => grid(A::BACKEND, &self.name, launch.groups, A::max_blocks(threads))?,
         };
-        // The vector is filled in place, since `collect` would return it by copying its whole
-        // capacity.
-        let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();
-        arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
         let grid = Grid { blocks, threads, shared_bytes: launch.local_bytes as u32 };
         self.allow_shared_bytes(grid.shared_bytes)?;
         if let Some(exported) = self.settings.exported() {
@@ -144,7 +140,12 @@ impl<A: StreamApi> Function<A> {
         }
         // SAFETY: the caller's promise. The driver only reads the arguments.
         self.ctx.submit(format_args!("launch kernel `{}`", self.name), |api| unsafe {
-            api.launch(stream, self.handle, grid, &mut arguments)
+            api.launch_packed(stream, self.handle, grid, launch.words).unwrap_or_else(|| {
+                // The vector is filled in place, since `collect` would return it by copying its whole capacity.
+                let mut arguments = ArrayVec::<*mut c_void, MAX_WORDS>::new();
+                arguments.extend(launch.words.iter().map(|word| raw_word(word).1.cast_mut()));
+                api.launch(stream, self.handle, grid, &mut arguments)
+            })
         })
     }
 

@@ -8,7 +8,7 @@ use sycl::{Errc, Error, Event, Queue, Result};
 use super::arguments::{Extensible, expect_flags, list, read_extensible, unknown};
 use super::buffer::part;
 use super::handle::*;
-use super::status::sycl_status_t;
+use super::status::{guarded, sycl_status_t};
 use super::vendor;
 use super::view::given_view;
 
@@ -145,7 +145,11 @@ unsafe fn convert<'a>(queue: &Queue, argument: &sycl_argument_t) -> Result<Argum
 /// # Safety
 /// As for `sycl_queue_launch`.
 #[inline]
-unsafe fn launch_on(queue: &Queue, launch: &sycl_launch_t, gives_event: bool) -> Result<Event> {
+unsafe fn launch_on(
+    queue: &Queue,
+    launch: &sycl_launch_t,
+    gives_event: bool,
+) -> Result<Option<Event>> {
     let sycl_launch_t { dimensions, argument_count, .. } = *launch;
     // SAFETY: the caller's promise.
     let kernel = get::<Launchable>(unsafe { launch.kernel.as_ref() }, "launch->kernel")?;
@@ -199,7 +203,12 @@ pub unsafe extern "C" fn sycl_queue_launch(
 ) -> sycl_status_t {
     let gives_event = event.is_some();
     // SAFETY: the caller's promise.
-    submit(queue, event, |queue| unsafe {
+    let launch = |queue: &Queue| unsafe {
         launch_on(queue, &read_extensible(launch, "launch")?, gives_event)
-    })
+    };
+    let launch = || with_queue(queue, launch);
+    match event {
+        Some(_) => create(event, || launch().map(|it| it.expect("the launch gives an event"))),
+        None => guarded(|| launch().map(drop)),
+    }
 }

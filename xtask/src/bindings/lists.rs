@@ -37,8 +37,10 @@ pub const ALL: &[Bindings] = &[
             cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
             cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuFuncGetAttribute
             cuFuncSetAttribute cuLaunchKernel",
-        optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo cuGraphInstantiateWithFlags",
-        types: "CUstream_flags CUevent_flags CUmemAttach_flags CU_MEMHOSTALLOC_DEVICEMAP",
+        optional: "cuDeviceGetUuid_v2 cuFuncGetName cuFuncGetParamInfo cuGraphInstantiateWithFlags
+            cuLaunchKernelEx",
+        types: "CUstream_flags CUevent_flags CUmemAttach_flags CU_MEMHOSTALLOC_DEVICEMAP
+            CU_LAUNCH_PARAM_.*_AS_INT",
     },
     Bindings {
         output: "ext-oneapi-cuda/src/sys/nvrtc.rs",

@@ -65,6 +65,7 @@ impl Bindings {
             .derive_default(true)
             .default_enum_style(EnumVariation::Consts)
             .prepend_enum_name(false)
+            .opaque_type("CUlaunchAttribute_st")
             .dynamic_library_name(self.loader)
             .dynamic_link_require_all(true)
             .wrap_unsafe_ops(true);

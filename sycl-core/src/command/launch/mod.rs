@@ -46,16 +46,10 @@ pub(crate) struct Submitted<'a> {
 }
 
 impl Submitted<'_> {
-    /// Lets the launch do without a fence, if nothing will wait for it alone.
+    /// Whether nothing will wait for the launch alone, which has so many `uses` of buffers.
     #[inline(always)]
-    fn spare_the_fence(
-        &self,
-        checked: &Checked<'_>,
-        uses: usize,
-        submission: &mut Submission<'_>,
-    ) -> Result<()> {
-        let is_awaited = self.gives_event || uses > 0 || !checked.built.plan.prints.is_empty();
-        if is_awaited { Ok(()) } else { submission.omit_fence() }
+    fn is_unobserved(&self, checked: &Checked<'_>, uses: usize) -> bool {
+        !self.gives_event && uses == 0 && checked.built.plan.prints.is_empty()
     }
 }
 
@@ -111,7 +105,7 @@ impl Queue {
     }
 
     #[inline(never)]
-    fn check_and_launch(
+    pub(crate) fn check_and_launch(
         &self,
         submitted: &Submitted<'_>,
         arguments: &[Erased<'_>],
@@ -191,7 +185,9 @@ impl Queue {
         let launch = Checked { program, form, built, pass, groups, exact_rows, group_size };
         let launched = match program.reducers {
             0 => self.submit(info.name(), &uses, pending, |it| {
-                submitted.spare_the_fence(&launch, uses.len(), it)?;
+                if submitted.is_unobserved(&launch, uses.len()) {
+                    it.omit_fence()?;
+                }
                 copies.around(it, |it| self.enqueue(it, &launch, words))
             }),
             _ => self.launch_reduction(launch, words, (&uses, &copies), pending),

@@ -133,15 +133,15 @@ fn place_of(entry: &Entry) -> usize {
 }
 
 impl Queue {
-    /// Submits the launch if it is like a remembered one.
+    /// Submits the launch, with an event, if it is like a remembered one.
     #[inline(always)]
     pub(super) fn launch_again(
         &self,
         launch: &Submitted<'_>,
         arguments: &[Erased<'_>],
     ) -> Option<Result<Event>> {
-        self.launch_again_with(
-            launch,
+        let launched = self.launch_again_with(
+            &Submitted { gives_event: true, ..*launch },
             #[inline(always)]
             |parameters, new| {
                 for (argument, parameter) in arguments.iter().zip(parameters) {
@@ -154,16 +154,18 @@ impl Queue {
                 }
                 Some(())
             },
-        )
+        );
+        launched?.transpose()
     }
 
     /// As `launch_again`. `replace` gives each parameter its argument, or returns `None` if one is not alike.
+    /// There may be no event, unless the launch gives one.
     #[inline(always)]
     pub(crate) fn launch_again_with<'a>(
         &self,
         launch: &Submitted<'_>,
         replace: impl FnOnce(&[Parameter], &mut Replacement<'a, '_>) -> Option<()>,
-    ) -> Option<Result<Event>> {
+    ) -> Option<Result<Option<Event>>> {
         // A closure around all of this would not be inlined.
         // SAFETY: a thread's locals outlive each call in which it can reach them.
         let all = unsafe { &*REMEMBERED.try_with(ptr::from_ref).ok()? };
@@ -187,15 +189,24 @@ impl Queue {
         if has_forms && !self.would_choose(checked, words) || queue.mode().ok()? != Mode::Running {
             return None;
         }
-        let launched = queue.submit(
-            checked.program.info.name(),
-            uses.iter().copied(),
-            #[inline(always)]
-            |submission| {
-                launch.spare_the_fence(checked, uses.len(), submission)?;
-                self.enqueue(submission, checked, words)
-            },
-        );
+        let launched = if launch.is_unobserved(checked, uses.len()) && !queue.is_traced() {
+            queue
+                .submit_unobserved(
+                    #[inline(always)]
+                    |it| self.enqueue(it, checked, words),
+                )
+                .map(|()| None)
+        } else {
+            let (name, uses) = (checked.program.info.name(), uses.iter().copied());
+            queue
+                .submit(
+                    name,
+                    uses,
+                    #[inline(always)]
+                    |it| self.enqueue(it, checked, words),
+                )
+                .map(Some)
+        };
         (!words.lacked_a_slot).then_some(launched)
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct Submission<'a> {
     /// committed.
     pub is_captured: bool,
     /// Whether no fence follows the command, although its queue is exposed.
-    omits_fence: bool,
+    pub omits_fence: bool,
 }
 
 impl<'a> Submission<'a> {
@@ -180,24 +180,33 @@ impl<'a> Submission<'a> {
         state.failures.push(state.submitted + 1, error);
     }
 
-    /// Numbers the command, which has been enqueued, and returns its serial and its event.
+    /// Numbers the command, which has been enqueued, and returns its serial. That completes a single launch which
+    /// [omits its fence](Self::omit_fence) and needs no event.
     #[inline(always)]
-    pub fn commit(mut self) -> (u64, Event) {
+    pub fn number(&mut self) -> u64 {
         let state = &mut *self.locked.state;
         state.submitted += 1;
-        let serial = state.submitted;
         if let Some(program) = self.slot_user {
-            state.faults.commit(serial, program);
+            state.faults.commit(state.submitted, program);
         }
+        if self.omits_fence {
+            (state.last_unfenced, state.last_fence) = (state.submitted, None);
+        }
+        state.submitted
+    }
+
+    /// As `number`, but it also records what must follow the command, and returns its event too.
+    #[inline(always)]
+    pub fn commit(mut self) -> (u64, Event) {
+        let serial = self.number();
+        let state = &mut *self.locked.state;
         let event = EventState::renew(
             &mut state.last_event,
             self.queue.context(),
             &self.queue.timeline,
             serial,
         );
-        if self.omits_fence {
-            (state.last_unfenced, state.last_fence) = (serial, None);
-        } else if state.exposed {
+        if state.exposed && !self.omits_fence {
             match self.deferred.record(state.last_fence.take()) {
                 Ok(fence) => state.last_fence = Some(fence),
                 Err(_) => self.finish_unfenced(serial),
