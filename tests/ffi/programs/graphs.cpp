@@ -61,6 +61,7 @@ void accessors(const sycl::queue &queue) {
   numbers from{0, 0}, to{0, 0};
   {
     sycl::buffer source(from), target(to);
+    const sycl::host_accessor before(target);
     graphs::command_graph graph(queue);
     graph.begin_recording(queue);
     queue.submit([&](sycl::handler &group) {
@@ -68,7 +69,10 @@ void accessors(const sycl::queue &queue) {
     });
     graph.end_recording();
     sycl::host_accessor{source}[1] = 5;
+    // It is the replay that waits for a host accessor, and not the recording.
+    EXPECT(target.get_host_access()[1] == 0);
     queue.ext_oneapi_graph(graph.finalize());
+    EXPECT_THROW(invalid, "wait for ever", target.get_host_access())
   }
   EXPECT(to == numbers{0, 5});
 }

@@ -121,7 +121,9 @@ void host_accessors(const sycl::queue &queue) {
           group.copy(sycl::accessor(x, group, 1, sycl::read_only), &seen);
         })
         .wait();
-    EXPECT(seen == reader[0]);
+    int array[2] = {};
+    queue.copy(sycl::accessor(x, sycl::read_only), array).wait();
+    EXPECT(seen == reader[0] && array[1] == reader[1]);
     EXPECT_THROW(invalid, "wait for ever", x.get_host_access())
   }
 

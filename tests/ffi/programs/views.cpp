@@ -30,6 +30,10 @@ struct swapped {
   float y, x;
 };
 
+struct bit_fields {
+  int x : 16, y : 16;
+};
+
 template <class Yours, class Its> constexpr bool converts = rust::stands_for<Yours, Its>::value;
 static_assert(converts<float2, std::array<float, 2>> && converts<float2, kernels::Point>);
 static_assert(converts<std::complex<double>, std::array<double, 2>>);
@@ -37,6 +41,7 @@ static_assert(converts<__half2, std::array<sycl::half, 2>>);
 static_assert(converts<HIP_vector_type<int, 4>, std::array<std::int32_t, 4>>);
 static_assert(!converts<int2, kernels::Point> && !converts<float2, double>);
 static_assert(!converts<swapped, kernels::Point> && !converts<float2, std::array<float, 4>>);
+static_assert(!converts<bit_fields, std::array<std::int16_t, 2>>);
 
 // A column-major matrix that is shaped like `std::mdspan`.
 template <class Reference = float &> struct columns {
@@ -116,6 +121,9 @@ void buffers(const sycl::queue &queue) {
   EXPECT(numbers.to_vector() == floats{0, 1, 2, 3, 4, 2, 6, 6, 8, 0, 10, 4});
   EXPECT_THROW(invalid, "outside its memory of 11",
                rust::view<float, 2>(numbers.slice(1, 11), {3, 4}))
+  using line = rust::view<float, 1>;
+  EXPECT(line(numbers.slice(1, 11), {3}).size() == 3);
+  EXPECT_THROW(invalid, "strided already", line(rust::span<float>(grid), {3}))
 
   rust::buffer<std::complex<float>> points(queue, {{1, 2}, {3, 4}});
   rust::buffer<std::uint32_t> tags(queue, 2);

@@ -21,24 +21,26 @@ namespace detail {
 
 template <class T> constexpr std::uint32_t type_flag();
 
+// Whether two pointers to members have one type. A static member gives no such pointer, and a
+// bit-field or a reference gives none at all, so `offsetof` never meets those.
+template <class X, class Other>
+using if_alike = std::enable_if_t<std::is_member_object_pointer_v<X> && std::is_same_v<X, Other>>;
+
 // How many of the members `x`, `y`, `z` and `w` a vector has, in that order and of one type.
 template <class T, class = void> inline constexpr std::size_t lanes_from_w = 0;
 template <class T>
-inline constexpr std::size_t
-    lanes_from_w<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::w)>>> =
-        offsetof(T, w) == 3 * sizeof(T::x) ? 1 : 0;
+inline constexpr std::size_t lanes_from_w<T, if_alike<decltype(&T::x), decltype(&T::w)>> =
+    offsetof(T, w) == 3 * sizeof(T::x) ? 1 : 0;
 template <class T, class = void> inline constexpr std::size_t lanes_from_z = 0;
 template <class T>
-inline constexpr std::size_t
-    lanes_from_z<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::z)>>> =
-        offsetof(T, z) == 2 * sizeof(T::x) ? 1 + lanes_from_w<T> : 0;
+inline constexpr std::size_t lanes_from_z<T, if_alike<decltype(&T::x), decltype(&T::z)>> =
+    offsetof(T, z) == 2 * sizeof(T::x) ? 1 + lanes_from_w<T> : 0;
 
 // The type of the numbers in a complex number or a vendor's vector, and `void` for all else. Those
 // are known by their members, since CUDA's `float2` is a struct and HIP's is an alias, so that no
 // declaration suits both.
 template <class T, class = void> struct lane_by_members { using type = void; };
-template <class T>
-struct lane_by_members<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::y)>>> {
+template <class T> struct lane_by_members<T, if_alike<decltype(&T::x), decltype(&T::y)>> {
   static constexpr bool is_vector() {
     if constexpr (std::is_standard_layout_v<T>) {
       return offsetof(T, x) == 0 && offsetof(T, y) == sizeof(T::x) &&

@@ -170,6 +170,8 @@ enum class queue_origin {
   borrowed,
 };
 
+class graph_uses;
+
 // What the copies of a queue share. The events of a queue that was created share it too, so that it
 // is the last of them all whose destructor waits.
 struct queue_state {
@@ -178,6 +180,9 @@ struct queue_state {
   context scope;
   property_list properties;
   queue_origin origin;
+  // The uses of the graph that the queue last began to record. It needs `recording_mutex`.
+  mutable std::weak_ptr<graph_uses> recording{};
+  mutable std::mutex recording_mutex{};
 
   ~queue_state() {
     if (origin == queue_origin::borrowed) {

@@ -24,12 +24,17 @@ template <>
 class command_graph<graph_state::executable>
     : public detail::object<command_graph<graph_state::executable>, sycl_graph_t> {
 public:
-  using object::object;
+  explicit command_graph(detail::handle<c_type> adopted, detail::requirements uses = {}) noexcept
+      : object(std::move(adopted)), uses_(std::move(uses)) {}
 
   // Whether it is a CUDA or HIP graph, so that a replay is one call into the driver.
   bool ext_rust_is_native() const {
     return detail::number(ext_rust_handle(), SYCL_NUMBER_IS_NATIVE) != 0;
   }
+
+private:
+  friend class sycl::handler;
+  detail::requirements uses_;
 };
 
 // The commands that queues have recorded. They run in the order in which they were submitted.
@@ -48,7 +53,10 @@ public:
       : command_graph(like.get_context(), like.get_device()) {}
 
   void begin_recording(const queue &on, const property_list & = {}) {
+    const detail::queue_state &state = *detail::access::state_of(on);
+    const std::lock_guard<std::mutex> guard(state.recording_mutex);
     detail::check(sycl_queue_begin_recording(on.ext_rust_handle(), ext_rust_handle()));
+    state.recording = uses_;
   }
   void begin_recording(const std::vector<queue> &queues, const property_list & = {}) {
     for (const queue &on : queues) {
@@ -68,9 +76,12 @@ public:
 
   // A graph of the commands so far. More can be recorded afterwards, for another.
   command_graph<graph_state::executable> finalize(const property_list & = {}) const {
-    return command_graph<graph_state::executable>(
-        detail::handle<sycl_graph_t>::from(sycl_graph_create, ext_rust_handle()));
+    auto made = detail::handle<sycl_graph_t>::from(sycl_graph_create, ext_rust_handle());
+    return command_graph<graph_state::executable>(std::move(made), uses_->so_far());
   }
+
+private:
+  std::shared_ptr<detail::graph_uses> uses_ = std::make_shared<detail::graph_uses>();
 };
 
 command_graph(const context &, const device &, const property_list & = {})->command_graph<>;
@@ -97,10 +108,13 @@ template <> struct native_graph<backend::ext_oneapi_hip> {
 
 // What a graph does with a buffer or a span of one. It only reads a `const` buffer, and a span of
 // `const` elements.
-template <class Memory> sycl_access_t access_of(Memory &memory, const context &) {
+template <class Memory> sycl_access_t access_of(Memory &memory, const context &, requirements &) {
   if constexpr (std::is_base_of_v<argument, Memory>) {
     const sycl_argument_t &it = memory.described;
-    if (it.kind != SYCL_ARGUMENT_BUFFER) {
+    if (it.kind == SYCL_ARGUMENT_VIEW) {
+      fail(errc::invalid, "cannot import the graph: it was given a view. Give that view's buffer, "
+                          "or nothing if it is of a pointer.");
+    } else if (it.kind != SYCL_ARGUMENT_BUFFER) {
       fail(errc::invalid, "cannot import the graph: only a buffer's uses are ordered. Leave out "
                           "the memory that it uses through pointers.");
     }
@@ -112,9 +126,10 @@ template <class Memory> sycl_access_t access_of(Memory &memory, const context &)
   }
 }
 
-// A SYCL buffer's elements may still be on the host, and then move to the graph's context.
+// A SYCL buffer's elements may still be on the host, and then move to the graph's context. Its
+// use is added to `uses`.
 inline sycl_access_t access_of(const std::shared_ptr<buffer_state> &state, bool writes,
-                               const context &in) {
+                               const context &in, requirements &uses) {
   if (!state) {
     fail(errc::invalid, "this buffer was moved from. Assign another to it.");
   }
@@ -122,15 +137,21 @@ inline sycl_access_t access_of(const std::shared_ptr<buffer_state> &state, bool 
   const queue mover(in, in.get_devices().front());
   memory.move_for(*access::state_of(mover));
   memory.is_written = memory.is_written || writes;
-  return {memory.moved(), state->window.offset, state->window.bytes, access_flags(writes)};
+  requirement &use = *uses.emplace_back(std::make_shared<requirement>());
+  use.memory = state->memory;
+  use.window = state->window;
+  use.writes = writes;
+  return use.described();
 }
 template <class T, int Dimensions, class Allocator>
-sycl_access_t access_of(buffer<T, Dimensions, Allocator> &it, const context &in) {
-  return access_of(access::state_of(it), !std::is_const_v<T>, in);
+sycl_access_t access_of(buffer<T, Dimensions, Allocator> &it, const context &in,
+                        requirements &uses) {
+  return access_of(access::state_of(it), !std::is_const_v<T>, in, uses);
 }
 template <class T, int Dimensions, class Allocator>
-sycl_access_t access_of(const buffer<T, Dimensions, Allocator> &it, const context &in) {
-  return access_of(access::state_of(it), false, in);
+sycl_access_t access_of(const buffer<T, Dimensions, Allocator> &it, const context &in,
+                        requirements &uses) {
+  return access_of(access::state_of(it), false, in, uses);
 }
 
 } // namespace detail
@@ -170,9 +191,11 @@ template <backend Backend, class... Buffers>
 detail::executable_graph make_graph(typename detail::native_graph<Backend>::instance native,
                                     const context &in, ownership owner, Buffers &&...buffers) {
   const detail::imported it(Backend, detail::bits_of(native), static_cast<sycl_ownership_t>(owner));
-  const std::vector<sycl_access_t> accesses{detail::access_of(buffers, in)...};
-  return detail::executable_graph(detail::handle<sycl_graph_t>::from(
-      sycl_graph_import, &it.described, in.ext_rust_handle(), accesses.data(), accesses.size()));
+  detail::requirements uses;
+  const std::vector<sycl_access_t> accesses{detail::access_of(buffers, in, uses)...};
+  auto made = detail::handle<sycl_graph_t>::from(
+      sycl_graph_import, &it.described, in.ext_rust_handle(), accesses.data(), accesses.size());
+  return detail::executable_graph(std::move(made), std::move(uses));
 }
 
 } // namespace ext::rust

@@ -110,9 +110,10 @@ public:
   }
 
   // Copies between two accessors, or between one and the host's memory, which is a pointer or a
-  // `std::shared_ptr`. The elements of a range go row by row.
+  // `std::shared_ptr`. The elements of a range go row by row. `to` is a value, so that an array
+  // becomes a pointer to elements that are not constant.
   template <class From, class To, class = detail::if_any_accessor<From, To>>
-  void copy(const From &from, const To &to) {
+  void copy(const From &from, To to) {
     if constexpr (!detail::is_accessor<To>) {
       void *first = address_of(to);
       copy_with_host(sycl_queue_read_buffer, from, static_cast<char *>(first), keeper_of(to));
@@ -192,6 +193,11 @@ public:
     set([graph](sycl_queue_t *on, sycl_event_t **done) {
       return sycl_queue_replay(on, graph.ext_rust_handle(), done);
     });
+    for (const std::shared_ptr<detail::requirement> &it : graph.uses_) {
+      required_.push_back(it);
+      ordered_.push_back(it.get());
+      it->groups++;
+    }
   }
 
   template <class T> void set_arg(int index, const T &given) {
@@ -375,9 +381,11 @@ private:
       mutexes.push_back(&it->memory->mutex);
     }
     const auto guards = detail::lock_all(std::move(mutexes));
+    const std::shared_ptr<detail::graph_uses> recorded =
+        required_.empty() ? nullptr : detail::graph_uses::recorded_by(*state_);
     std::vector<sycl_access_t> others;
     for (const std::shared_ptr<detail::requirement> &it : required_) {
-      it->memory->note_use(it->window, it->writes);
+      recorded ? recorded->add(it) : it->memory->note_use(it->window, it->writes);
       if (!orders(*it)) {
         others.push_back(it->described());
       }
@@ -410,7 +418,7 @@ private:
   std::vector<event> awaited_;
   std::vector<detail::kept_argument> arguments_;
   detail::requirements required_;
-  // The accessors of a copy or a fill.
+  // The accessors of a copy, a fill or a graph.
   std::vector<const detail::requirement *> ordered_;
   command command_;
   bool is_task_ = false, is_launch_ = false;

@@ -134,7 +134,7 @@ public:
   }
   // These take placeholder accessors, as `handler`'s do.
   template <class From, class To, class = detail::if_any_accessor<From, To>>
-  event copy(const From &from, const To &to) const {
+  event copy(const From &from, To to) const {
     return submit([&](handler &it) { it.copy(from, to); });
   }
   template <class Accessor, class = detail::if_any_accessor<Accessor>>

@@ -386,6 +386,38 @@ struct requirement {
 
 using requirements = std::vector<std::shared_ptr<requirement>>;
 
+// The accessors of a graph's commands, with one for each kind of use. A replay is submitted as a
+// command that has them all, so that host accessors and other threads know of it.
+class graph_uses {
+public:
+  // Those of the graph that this queue is recording, or null.
+  static std::shared_ptr<graph_uses> recorded_by(const queue_state &on) {
+    const std::lock_guard<std::mutex> guard(on.recording_mutex);
+    std::shared_ptr<graph_uses> last = on.recording.lock();
+    return last && number(on.queue.get(), SYCL_NUMBER_IS_RECORDING) != 0 ? last : nullptr;
+  }
+
+  void add(const std::shared_ptr<requirement> &use) {
+    const auto is_same = [&](const std::shared_ptr<requirement> &it) {
+      return it->memory == use->memory && it->writes == use->writes &&
+             it->window.covers(use->window);
+    };
+    const std::lock_guard<std::mutex> guard(mutex_);
+    if (std::none_of(all_.begin(), all_.end(), is_same)) {
+      all_.push_back(use);
+    }
+  }
+
+  requirements so_far() {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    return all_;
+  }
+
+private:
+  std::mutex mutex_;
+  requirements all_;
+};
+
 // Locks the mutexes in the order of their addresses, so that no two threads wait for each other.
 template <class Mutex> std::vector<std::unique_lock<Mutex>> lock_all(std::vector<Mutex *> all) {
   std::sort(all.begin(), all.end(), std::less<>());

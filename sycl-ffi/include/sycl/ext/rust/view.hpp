@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 #include "buffer.hpp"
 
@@ -85,6 +86,10 @@ public:
   view(const span<T> &memory, const extents_type &extents, const strides_type &strides,
        std::size_t offset = 0)
       : view(memory.described, extents, strides, offset) {
+    if (memory.layout) {
+      detail::refuse_view("its memory is strided already. Use that view's `slice` and `step_by`, "
+                          "or make this one of the whole buffer.");
+    }
     expect_inside(offset, memory.size());
   }
   view(const span<T> &memory, const extents_type &extents)
@@ -159,11 +164,11 @@ public:
       result.layout->strides[later - 1] = stride(later);
     }
     result.layout->dimensions--;
-    return view<T, Fewer>(result, 0);
+    return view<T, Fewer>(std::in_place, result);
   }
 
 private:
-  view(const view_argument &made, int) : view_argument(made) {}
+  view(std::in_place_t, const view_argument &made) : view_argument(made) {}
 
   view(const sycl_argument_t &memory, const extents_type &extents, const strides_type &strides,
        std::size_t offset)
