@@ -79,7 +79,6 @@ pub fn to_stream(queue: &Queue, context: &Arc<CudaContext>) -> Result<Arc<CudaSt
             "it is of another context. Pass the queue's own, from `to_context`.",
         ));
     }
-    queue.flush()?;
     // The stream is forked, because `new_stream` would wait for the device.
     let _tracking = context.default_stream().fork().map_err(failure(ACTION))?;
     // SAFETY: the loan keeps the queue for as long as the result lives.

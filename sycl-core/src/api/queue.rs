@@ -125,10 +125,19 @@ impl Queue {
 
     /// Lends the driver's handle for as long as the queue lives. It adds no reference.
     ///
-    /// Foreign work that is enqueued on it runs in order with this queue's commands, but overtakes those
-    /// that are held back. Where there may be any, call [`Queue::flush`] before enqueueing it. This
-    /// method never blocks, and a host task or a native command may call it on its own queue.
+    /// Foreign work that is enqueued on it runs in order with this queue's commands. This method calls
+    /// [`Queue::flush`], except inside a host task or a native command that holds the queue up. If a later
+    /// command may be held back, flush again before enqueueing more foreign work.
     pub fn get_native<B: Interop>(&self) -> Result<B::Queue> {
+        let native = self.get_native_unflushed::<B>()?;
+        // The flush fails only if the commands that are held back come after the caller's own task.
+        let _ = self.ordered().deferred.flush();
+        Ok(native)
+    }
+
+    /// As [`Queue::get_native`], but it never blocks, so foreign work overtakes the commands that are held back.
+    #[doc(hidden)]
+    pub fn get_native_unflushed<B: Interop>(&self) -> Result<B::Queue> {
         B::BACKEND.expect(self.backend(), "queue")?;
         if !matches!(self.ordered().mode()?, Mode::Captured) {
             self.ordered().expect_running("export it")?;

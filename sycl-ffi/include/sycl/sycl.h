@@ -840,9 +840,16 @@ sycl_status_t sycl_queue_fill(const sycl_queue_t *queue,
 
 // Lends the native handle of anything but a buffer, a graph or a Rust kernel, for as long as the object
 // lives. It adds no reference. Foreign work on a native queue runs in order with the queue's commands.
+// A queue is flushed first, except inside a host task or a native command that holds it up.
 sycl_status_t sycl_get_native(const sycl_object_t *handle,
                               sycl_backend_t backend,
                               sycl_native_t *result);
+
+// As `sycl_get_native`, but it does not flush a queue, so foreign work overtakes the commands that are
+// held back. It serves SYCL's `get_native`, which does not block.
+sycl_status_t sycl_get_native_unflushed(const sycl_object_t *handle,
+                                        sycl_backend_t backend,
+                                        sycl_native_t *result);
 
 // Lends the driver's function for a kernel on the queue's device, for queries such as occupancy and for
 // attributes. That of a Rust kernel is its general form, lives as long as the queue's context, and must not

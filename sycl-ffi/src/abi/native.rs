@@ -92,6 +92,7 @@ pub(super) unsafe fn import_with<T: Kind>(
 
 /// Lends the native handle of anything but a buffer, a graph or a Rust kernel, for as long as the object
 /// lives. It adds no reference. Foreign work on a native queue runs in order with the queue's commands.
+/// A queue is flushed first, except inside a host task or a native command that holds it up.
 #[unsafe(no_mangle)]
 pub extern "C" fn sycl_get_native(
     handle: Option<&sycl_object_t>,
@@ -99,7 +100,20 @@ pub extern "C" fn sycl_get_native(
     result: Option<&mut sycl_native_t>,
 ) -> sycl_status_t {
     answer(result, || {
-        Ok(vendor::get_native(object(handle, "handle")?, backend_of(backend)?)?.handle)
+        Ok(vendor::get_native(object(handle, "handle")?, backend_of(backend)?, true)?.handle)
+    })
+}
+
+/// As `sycl_get_native`, but it does not flush a queue, so foreign work overtakes the commands that are
+/// held back. It serves SYCL's `get_native`, which does not block.
+#[unsafe(no_mangle)]
+pub extern "C" fn sycl_get_native_unflushed(
+    handle: Option<&sycl_object_t>,
+    backend: sycl_backend_t,
+    result: Option<&mut sycl_native_t>,
+) -> sycl_status_t {
+    answer(result, || {
+        Ok(vendor::get_native(object(handle, "handle")?, backend_of(backend)?, false)?.handle)
     })
 }
 

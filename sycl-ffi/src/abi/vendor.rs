@@ -114,7 +114,8 @@ thread_local! {
     static GRAPHS_QUEUE: RefCell<Option<(Device, Native)>> = const { RefCell::new(None) };
 }
 
-pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
+/// `flushes` says whether a queue first waits for the commands that it holds back.
+pub fn get_native(object: &Object, backend: Backend, flushes: bool) -> Result<Native> {
     // A library such as oneMath asks its queue for the stream, and not the command's own handle.
     if let Object::Queue(queue) = object
         && let Ok(Some((device, native))) = GRAPHS_QUEUE.try_with(|it| it.borrow().clone())
@@ -126,7 +127,8 @@ pub fn get_native(object: &Object, backend: Backend) -> Result<Native> {
         Object::Platform(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Device(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Context(it) => it.get_native::<Api>()?.to_native(backend),
-        Object::Queue(it) => it.get_native::<Api>()?.to_native(backend),
+        Object::Queue(it) if flushes => it.get_native::<Api>()?.to_native(backend),
+        Object::Queue(it) => it.get_native_unflushed::<Api>()?.to_native(backend),
         Object::Event(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Bundle(it) => it.get_native::<Api>()?.to_native(backend),
         Object::Kernel(Launchable::Native(it)) => it.get_native::<Api>()?.to_native(backend),

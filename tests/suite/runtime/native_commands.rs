@@ -19,7 +19,7 @@ tests! {
     on_each_device(super::takes_foreign_work_and_threads):
         its_event_and_other_queues_wait_for_its_work_and_the_host_does_not,
         it_waits_its_turn_behind_a_host_task,
-        the_native_queue_is_had_inside_it_and_behind_a_host_task,
+        the_native_queue_is_had_at_once_inside_a_task_and_after_it_outside,
         it_gets_a_buffer_of_another_context,
         what_it_submits_comes_after_it_and_its_error_is_the_commands;
 }
@@ -96,7 +96,7 @@ fn it_waits_its_turn_behind_a_host_task(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-fn the_native_queue_is_had_inside_it_and_behind_a_host_task(queue: &Queue) -> Outcome {
+fn the_native_queue_is_had_at_once_inside_a_task_and_after_it_outside(queue: &Queue) -> Outcome {
     fn export(queue: &Queue) -> Result<()> {
         match queue.backend() {
             sycl::Backend::ExtOneapiCuda => queue.get_native::<Cuda>().map(drop),
@@ -108,10 +108,11 @@ fn the_native_queue_is_had_inside_it_and_behind_a_host_task(queue: &Queue) -> Ou
     let (mut x, [first, second]) = (Buffer::zeroed(queue, 1)?, [queue.clone(), queue.clone()]);
     natively(queue, &mut x, move |_, _, _| export(&first))?;
     let gate = hold(queue)?;
-    let task = queue.host_task((), move |()| export(&second))?;
-    export(queue)?;
-    assert!(!task.poll()?);
+    let (send, exported) = mpsc::channel();
+    queue.host_task((), move |()| export(&second).map(|()| send.send(()).unwrap()))?;
     gate.open_soon();
+    export(queue)?;
+    assert!(exported.try_recv().is_ok(), "foreign work would overtake the task");
     Ok(queue.wait()?)
 }
 

@@ -20,7 +20,8 @@ template <backend Backend, class Class> struct interop;
 
 template <backend Backend, class Class> sycl_native_t native_bits(const Class &object) {
   sycl_native_t bits = 0;
-  check(sycl_get_native(object.ext_rust_handle(), static_cast<sycl_backend_t>(Backend), &bits));
+  const auto id = static_cast<sycl_backend_t>(Backend);
+  check(sycl_get_native_unflushed(object.ext_rust_handle(), id, &bits));
   return bits;
 }
 
