@@ -143,9 +143,13 @@ impl QueueFaults {
         }
     }
 
-    /// Leaks the pages, whose launches may run on with nothing to tell when they end.
-    pub fn abandon(&mut self) {
-        self.sealed.drain(..).chain(self.open.take()).for_each(std::mem::forget);
+    /// Leaks the pages of the launches after command `serial`, which may run on with nothing to tell when they
+    /// end.
+    pub fn abandon_after(&mut self, serial: u64) {
+        self.seal();
+        let is_later = |page: &Page| page.launches.last().is_some_and(|last| last.0 > serial);
+        let kept = self.sealed.iter().position(is_later).unwrap_or(self.sealed.len());
+        self.sealed.drain(kept..).for_each(std::mem::forget);
     }
 
     /// Reads the reports of the commands up to `completed`, and adds their faults to `into`. A page

@@ -18,7 +18,8 @@ tests! {
         a_poll_finds_the_fault_after_the_drivers_own_wait,
         a_poll_finds_the_fault_before_later_foreign_work_ends,
         a_buffer_that_was_written_before_does_not_wait_for_later_foreign_work,
-        a_capture_survives_them;
+        a_capture_survives_them,
+        earlier_commands_are_still_awaited_after_a_drop_in_a_capture;
 }
 
 /// Divides the one number at `memory`.
@@ -115,6 +116,28 @@ fn a_capture_survives_them(queue: &Queue) -> Outcome {
     let is_stand_in = std::env::var_os("STAND_IN_CUDA").is_some();
     assert_eq!(buffer.to_vec()?, [if is_stand_in { 8 } else { 2 }]);
     Ok(())
+}
+
+fn earlier_commands_are_still_awaited_after_a_drop_in_a_capture(queue: &Queue) -> Outcome {
+    let (foreign, (_buffer, memory)) = (beside(queue), lent(queue, 8)?);
+    let stream = foreign.native_queue(queue)?;
+    let imported = foreign.make_queue(stream, Ownership::Keep)?;
+    imported.prepare(divide::ID)?;
+    launch(&imported, 1, memory)?;
+    imported.wait()?;
+    let gate = foreign.close_gate(stream);
+    let (earlier, mut has_finished) = (imported.marker()?, true);
+    launch(&imported, 1, memory)?;
+    capture(queue, || {
+        launch(&imported, 1, memory)?;
+        drop(imported);
+        has_finished = earlier.poll()?;
+        drop(gate);
+        Ok(())
+    })
+    .map(drop)?;
+    assert!(!has_finished);
+    Ok(earlier.wait()?)
 }
 
 fn a_capture_survives_them_on_the_stand_in() -> Outcome {

@@ -60,12 +60,17 @@ impl Locked<'_> {
         Ok(())
     }
 
-    /// Counts the launches as finished, as their queue is dropped during a capture and so can never be asked.
-    /// The driver itself waits for them before it frees their code or their memory.
+    /// Counts the launches as finished once the commands before them are, as their queue is dropped during a
+    /// capture and so can never be asked. The driver itself waits for them before it frees their code or their
+    /// memory. The earlier commands may use buffers, so they keep their fence.
     pub(super) fn give_up_on_unfenced_launches(&mut self) {
         self.peek_at_faults();
-        self.state.faults.abandon();
-        self.advance(self.state.submitted);
+        let (submitted, state) = (self.state.submitted, &mut *self.state);
+        state.faults.abandon_after(state.checkpoints.back().map_or(0, |last| last.serial));
+        match state.checkpoints.back_mut() {
+            Some(last) => last.serial = submitted,
+            None => self.advance(submitted),
+        }
     }
 
     fn peek_at_faults(&mut self) {
