@@ -202,6 +202,9 @@ impl<'a> TrackedUse<'a> {
         let Self { tracker, bytes, access } = self;
         let mut usage = tracker.lock();
         usage.record(bytes, access, timeline, serial);
-        tracker.summarise(&usage, timeline);
+        // A use of no bytes may run beside a write of all, which must see that the summary was moved away.
+        if !bytes.is_empty() {
+            tracker.summarise(&usage, timeline);
+        }
     }
 }
