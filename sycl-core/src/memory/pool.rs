@@ -252,10 +252,11 @@ impl Context {
             | self.releases().make_room()
     }
 
-    /// As `make_room`, in each context of the device.
+    /// As `make_room`, in each context of the device, of its parents and of its sub-devices.
     fn make_room_on(device: &Device) -> bool {
         let all = Self::all();
-        let sharing = all.iter().filter(|context| context.devices().contains(device));
+        let shares = |other: &Device| device.is_part_of(other) || other.is_part_of(device);
+        let sharing = all.iter().filter(|context| context.devices().iter().any(shares));
         sharing.filter(|context| context.make_room(|_| true)).count() > 0
     }
 }
