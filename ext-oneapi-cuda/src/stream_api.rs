@@ -341,7 +341,6 @@ impl StreamApi for Driver {
     }
 
     #[inline]
-    #[inline]
     unsafe fn launch_packed(
         &self,
         stream: Handle,
@@ -352,6 +351,7 @@ impl StreamApi for Driver {
         self.launch_ex.map(|launch| launch_packed(launch, (stream, function), grid, words))
     }
 
+    #[inline]
     unsafe fn launch(
         &self,
         stream: Handle,
