@@ -3,8 +3,10 @@
 
 use std::{ptr, slice};
 
+use sycl_abi::Aspect;
+
 use super::Part;
-use crate::backend::{Handle, Result};
+use crate::backend::{Errc, Error, Handle, Placement, Result};
 use crate::command::Queue;
 use crate::memory::{Intent, PendingTransfers};
 use crate::order::Event;
@@ -24,6 +26,15 @@ impl Queue {
         is_written: bool,
     ) -> Result<Event> {
         self.ordered().expect_running("copy between a buffer and the host with it")?;
+        let context = self.context();
+        if context.has_pointers()
+            && !self.device().has(Aspect::Native)
+            && context.identify(host)?.is_some_and(|it| it.0 == Placement::Device)
+        {
+            let message = "cannot copy between a buffer and a device's pointer. Copy in a native \
+                           command, or through the host's memory.";
+            return Err(Error::of(self.backend(), Errc::Invalid, message));
+        }
         let (region, mut pending) = (&*part.0, PendingTransfers::default());
         let intent = if is_written { Intent::Replace } else { Intent::Read };
         let segments = region.segments_for_a_task(self.ordered(), intent, &mut pending)?;

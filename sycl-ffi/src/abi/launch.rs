@@ -21,8 +21,9 @@ pub type sycl_argument_kind_t = u32;
 pub const SYCL_ARGUMENT_VALUE: sycl_argument_kind_t = 1;
 /// A `sycl_buffer_t *`.
 pub const SYCL_ARGUMENT_BUFFER: sycl_argument_kind_t = 2;
-/// A pointer that the device can reach: from `sycl_malloc`, or but for OpenCL from the driver. It is only
-/// borrowed, with no allocation, tracking or wait. A Rust kernel checks its indices against `count`.
+/// A pointer that the device can reach: from `sycl_malloc` or from the driver, but for a Rust kernel on OpenCL
+/// only the former. It is only borrowed, with no allocation, tracking or wait.
+/// A Rust kernel checks its indices against `count`.
 pub const SYCL_ARGUMENT_POINTER: sycl_argument_kind_t = 3;
 /// The driver's handle for memory, borrowed likewise: a `cl_mem`, and elsewhere a pointer.
 pub const SYCL_ARGUMENT_NATIVE: sycl_argument_kind_t = 4;

@@ -57,6 +57,11 @@ template <backend B> void native_memory(const sycl::queue &queue) {
   {
     sycl::buffer data(host), sum(seen);
     const sycl::accessor stranger(data);
+    if constexpr (B != backend::opencl) {
+      int *pointer = sycl::malloc_device<int>(3, queue);
+      EXPECT_THROW(invalid, "a device's pointer", sycl::queue(queue).copy(stranger, pointer))
+      sycl::free(pointer, queue);
+    }
     queue.submit([&](sycl::handler &group) {
       const sycl::accessor last(data, group, 1, 2);
       const sycl::accessor same(data, group, sycl::read_only);
