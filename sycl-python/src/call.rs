@@ -78,6 +78,14 @@ fn read_arrays<'py>(function: &Function, arguments: &Arguments<'py>) -> PyResult
         }
         arrays.push(array);
     }
+    let tensors = || arrays.iter().filter_map(|it| Some((it.framework.torch.as_ref()?, it)));
+    if let Some((torch, first)) = tensors().next()
+        && torch.may_be_recording(first.owner.py())?
+    {
+        for (torch, &Array { position, .. }) in tensors() {
+            torch.expect_unrecorded(&arguments.positional[position], function.blame(position))?;
+        }
+    }
     Ok(arrays)
 }
 
@@ -205,15 +213,20 @@ impl OnGpu {
             let other = (!std::ptr::eq(array.framework, this.own.framework))
                 .then(|| CurrentStream::of(py, array.framework, device))
                 .transpose()?;
-            if array.framework.torch.as_ref().is_some_and(|it| it.records_streams) {
+            let (object, torch) = (&arguments.positional[array.position], &array.framework.torch);
+            if torch.as_ref().is_some_and(|it| it.records_streams)
+                && let Some(stream) = other.as_ref().unwrap_or(&this.own).torch_object(py)?
+            {
                 // This does nothing for a tensor that was allocated on the stream. So unlike a reference,
                 // it lets the allocator reuse a temporary at once.
-                let stream = other.as_ref().unwrap_or(&this.own).torch_object(py)?;
-                let tensor = &arguments.positional[array.position];
-                tensor.call_method1(intern!(py, "record_stream"), (stream,))?;
+                object.call_method1(intern!(py, "record_stream"), (stream,))?;
             } else if let bytes @ 1.. = array.span() {
-                let owner = array.owner.clone().unbind();
-                this.kept.push(Kept { address: array.address, bytes, owner });
+                let owner = match torch {
+                    // A tensor lets go of its memory when its `data` is assigned.
+                    Some(_) => object.call_method0(intern!(py, "untyped_storage"))?,
+                    None => array.owner.clone(),
+                };
+                this.kept.push(Kept { address: array.address, bytes, owner: owner.unbind() });
             }
             this.must_wait |= !array.framework.has_stream();
             let is_new =

@@ -82,6 +82,25 @@ class PyTorch(Framework):
             if torch.__version__ >= "2.5"
             else lambda tensors: torch.autograd.graph.increment_version(*tensors)
         )
+        self.forward_ad = torch.autograd.forward_ad
+        self.is_tracing, self.modes = torch._C._is_tracing, torch._C._len_torch_dispatch_stack
+
+    def may_be_recording(self) -> Any:
+        """A quick test of whether `unrecorded` could refuse any tensor."""
+        return self.forward_ad._current_level >= 0 or self.is_tracing() or self.modes()
+
+    def unrecorded(self, tensor: Any) -> str | None:
+        """Why the tensor is refused, if a trace or a derivative would silently lack the kernel."""
+        native = self.torch._C
+        proxy = native._get_dispatch_mode(native._TorchDispatchModeKey.PROXY)
+        if self.is_tracing() or proxy is not None:
+            return "is being traced, and the trace would lack the kernel. Use `torch_op`."
+        if self.forward_ad.unpack_dual(tensor).tangent is not None:
+            return (
+                "has a tangent, which a kernel does not carry forward. Call the kernel in a "
+                "`torch.autograd.Function` that has a `jvp`."
+            )
+        return None
 
     def export(self, array: Any, has_stream: bool) -> Any:
         # Unlike `__dlpack__`, this takes a tensor that requires a gradient, on any device.

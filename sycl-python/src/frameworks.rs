@@ -46,6 +46,8 @@ pub struct Torch {
     is_wrapper: bool,
     is_grad_enabled: Py<PyAny>,
     increment_version: Py<PyAny>,
+    may_be_recording: Py<PyAny>,
+    unrecorded: Py<PyAny>,
 }
 
 /// The table for our major version, among those that `capsule` leads to.
@@ -91,6 +93,8 @@ impl Framework {
                 is_wrapper: flag("is_wrapper")?,
                 is_grad_enabled: torch.getattr("is_grad_enabled")?.unbind(),
                 increment_version: described.getattr("increment_version")?.unbind(),
+                may_be_recording: described.getattr("may_be_recording")?.unbind(),
+                unrecorded: described.getattr("unrecorded")?.unbind(),
             })
         });
         Ok(Self {
@@ -160,6 +164,17 @@ impl Torch {
             return Err(blame.value_error("is a negated view. Pass its `resolve_neg()`."));
         }
         Ok(())
+    }
+
+    /// Whether any tensor needs [`Self::expect_unrecorded`].
+    pub fn may_be_recording(&self, py: Python<'_>) -> PyResult<bool> {
+        self.may_be_recording.bind(py).call0()?.is_truthy()
+    }
+
+    /// Refuses a tensor that a tracer or forward-mode differentiation follows. Neither would see the kernel.
+    pub fn expect_unrecorded(&self, tensor: &Bound<'_, PyAny>, blame: Blame<'_>) -> PyResult<()> {
+        let why = self.unrecorded.bind(tensor.py()).call1((tensor,))?;
+        if why.is_none() { Ok(()) } else { Err(blame.value_error(why)) }
     }
 
     /// Refuses a tensor whose storage was resized to nothing, as sharded training does. PyTorch exports it

@@ -11,7 +11,7 @@ use pyo3::types::{PyCFunction, PyDict, PyTuple};
 use crate::call::{call, expect_parent};
 use crate::errors::{Blame, define_fault};
 use crate::function::{Function, Listed, python_name};
-use crate::stubs::{doc_text, stubs};
+use crate::stubs::{BUILT_INS, doc_text, stubs};
 use crate::{in_flight, operators};
 
 /// A function that every module has beside its kernels.
@@ -123,7 +123,7 @@ fn build<'py>(
     let mut functions = Vec::<Function>::new();
     for kernel in listed {
         let taken = |name: &str| {
-            let mut names = HELPERS.iter().map(|it| it.name).chain(["Fault"]);
+            let mut names = HELPERS.iter().map(|it| it.name).chain(["Fault"]).chain(BUILT_INS);
             names.any(|it| it == name) || functions.iter().any(|it| it.name == name)
         };
         functions.push(Function::new(py, python_name(py, kernel.name, taken)?, kernel)?);

@@ -56,9 +56,16 @@ impl CurrentStream {
         ptr::eq(self.stream, other.stream)
     }
 
-    /// The `torch.cuda.Stream`, if the framework is PyTorch.
+    /// PyTorch's object for the stream, to give to `record_stream`. An external stream has none: the
+    /// allocator would use it when the tensor is freed, and its owner may have destroyed it by then.
     pub fn torch_object(&self, py: Python<'_>) -> PyResult<&'static Option<Py<PyAny>>> {
-        let ask = || Ok(self.framework.stream_object(py, self.stream.device)?.1);
+        let ask = || {
+            let (handle, object) = self.framework.stream_object(py, self.stream.device)?;
+            let Some(object) = object else { return Ok(None) };
+            // Only an external stream has its handle for an id.
+            let id: usize = object.bind(py).getattr("stream_id")?.extract()?;
+            Ok((handle <= LAST_DEFAULT_STREAM || id != handle).then_some(object))
+        };
         self.stream.torch_object.get_or_try_init(py, ask)
     }
 }

@@ -118,6 +118,9 @@ fn literal(text: &str, indent: &str) -> String {
     format!("{indent}\"\"\"{}{end}\"\"\"\n", body.trim_start())
 }
 
+/// The built-in names that the stubs use, which a kernel's name must not hide.
+pub const BUILT_INS: [&str; 7] = ["RuntimeError", "bool", "dict", "float", "int", "object", "str"];
+
 /// The names are private so that no kernel's name can hide one.
 const PRELUDE: &str = "
 import typing as _typing

@@ -130,14 +130,29 @@ fn write_float(
     }
     let too_large = || blame.value_error(format_args!("is given {value}, too large for `{ty}`."));
     let number: f64 = value.extract().map_err(|_| too_large())?;
+    let odd = rounded_to_odd(number);
     let (bits, is_finite) = match ty.name.as_str() {
-        "f16" => (f16::from_f64(number).to_bits().into(), f16::from_f64(number).is_finite()),
-        "bf16" => (bf16::from_f64(number).to_bits().into(), bf16::from_f64(number).is_finite()),
+        "f16" => (f16::from_f32(odd).to_bits().into(), f16::from_f32(odd).is_finite()),
+        "bf16" => (bf16::from_f32(odd).to_bits().into(), bf16::from_f32(odd).is_finite()),
         "f32" => ((number as f32).to_bits().into(), (number as f32).is_finite()),
         _ => (number.to_bits(), number.is_finite()),
     };
     write_bits(bits, bytes);
-    if is_finite == number.is_finite() { Ok(()) } else { Err(too_large()) }
+    // NumPy's `longdouble` may be finite although its `f64` is not.
+    let fits = is_finite || number.is_nan() || number.is_infinite() && value.eq(number)?;
+    if fits { Ok(()) } else { Err(too_large()) }
+}
+
+/// The `f32` that rounds to the same 16-bit float as `number`: if that lies between two, the odd one. The
+/// nearest one could be a tie that `number` is not, and `from_f64` has that flaw too.
+fn rounded_to_odd(number: f64) -> f32 {
+    let nearest = number as f32;
+    match f64::from(nearest) {
+        _ if nearest.to_bits() & 1 == 1 => nearest,
+        it if it < number => nearest.next_up(),
+        it if it > number => nearest.next_down(),
+        _ => nearest,
+    }
 }
 
 /// Writes the low bits that fit. The runtime supports only little-endian hosts.

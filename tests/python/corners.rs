@@ -126,6 +126,6 @@ sycl_python::module! {
         fill = fill::<i8> | fill::<u8> | fill::<i16> | fill::<u16> | fill::<i32> | fill::<u32>
             | fill::<i64> | fill::<u64> | fill::<f16> | fill::<bf16> | fill::<f32> | fill::<f64>,
         copy, number, coordinates, ramp, gather, reverse, histogram, sum, mirror_groups, transform,
-        group_size, retag, handshake, late_copy, synchronize, transpose,
+        group_size, retag, handshake, late_copy, synchronize, transpose, int = number,
     }
 }

@@ -52,6 +52,20 @@ def test_pytorch_does_not_reuse_memory_under_a_kernel(torch: Any) -> None:
         assert (out.item(), len(others)) == (7, 8)
 
 
+def test_a_tensor_may_outlive_an_external_stream(torch: Any, cupy: Any) -> None:
+    for rounds in (1, LONG):
+        side = cupy.cuda.Stream(non_blocking=True)
+        x, out = torch.full((1 << 20,), 7, dtype=torch.int32, device="cuda"), ints(torch, 0)
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.ExternalStream(side.ptr)):
+            corners.late_copy(rounds, x, out)
+        del side
+        x.data = ints(torch, 0)
+        others = [torch.zeros(1 << 20, dtype=torch.int32, device="cuda") for _ in range(8)]
+        corners.synchronize()
+        assert (out.item(), len(others)) == (7, 8)
+
+
 def test_pytorch_reuses_a_temporary_of_the_same_stream_at_once(torch: Any) -> None:
     out, before = ints(torch, 0), torch.cuda.memory_stats()["active_bytes.all.current"]
     corners.late_copy(LONG, torch.ones(1 << 20, dtype=torch.int32, device="cuda"), out)

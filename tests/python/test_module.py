@@ -46,6 +46,9 @@ def test_a_name_that_is_taken_gets_an_underscore() -> None:
     out = np.zeros(1, np.int32)
     corners.synchronize_(lambda_=7, global_range_=2, _=0, __=0, in_=out, global_range=1)
     assert out.tolist() == [5]
+    # Without its underscore, this would hide the type `int` from the stubs.
+    corners.int_(out)
+    assert out.tolist() == [0]
 
 
 def test_a_call_keeps_no_reference() -> None:

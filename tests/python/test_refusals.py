@@ -105,6 +105,7 @@ VALUE_ERRORS = [
     ("`a` .* too large for `f32`", kernels.saxpy, (1e39, floats(1), floats(1)), {}),
     ("`value` .* too large for `f16`", corners.fill, (7e4, floats(1, dtype="f2")), {}),
     ("`value` .* too large for `f64`", corners.fill, (10**400, np.ones(1)), {}),
+    ("`value` .* too large for `f16`", corners.fill, (65520.0, floats(1, dtype="f2")), {}),
     ("`matrix` takes 2 items", corners.transform, ([[1, 0]], (0, 0), PAIRS, floats(3, 2)), {}),
     ("`shift` .* keys", corners.transform, (EYE, {"x": 0, "z": 0}, PAIRS, floats(3, 2)), {}),
     (r"`to` .* \(\.\.\., 2\)", corners.transform, (EYE, (0, 0), PAIRS, floats(3, 3)), {}),
@@ -131,6 +132,22 @@ def test_an_int_must_fit_its_type(dtype: str) -> None:
     for value in (limits.min - 1, limits.max + 1, 1 << 200):
         with pytest.raises(ValueError, match=f"`value` .* from {limits.min} to {limits.max}"):
             corners.fill(value, np.zeros(1, dtype))
+
+
+def test_a_float_is_rounded_once_to_the_nearest() -> None:
+    out = np.zeros(1, "f2")
+    ties = [1 + 2**-11, 1 + 3 * 2**-11, 2**-25, 3 * 2**-25]
+    near = [tie * (1 + side * 2**-40) for tie in ties for side in (-1, 0, 1)]
+    for value in [*near, *(-it for it in near), 65519.9999, 1e-60, float("inf")]:
+        corners.fill(value, out)
+        assert out[0] == np.float16(value), value
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).maxexp <= 1024, reason="`longdouble` is `float64`")
+def test_a_long_double_does_not_become_infinite() -> None:
+    huge: Any = np.longdouble("1e400")
+    with pytest.raises(ValueError, match="`value` .* too large for `f64`"):
+        corners.fill(huge, np.ones(1))
 
 
 def test_what_cannot_be_written_can_be_read() -> None:

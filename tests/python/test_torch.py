@@ -34,6 +34,35 @@ def test_a_gradient_is_never_dropped_silently(device: Any) -> None:
     assert y.tolist() == [3, 3]
 
 
+def test_a_tangent_is_never_dropped_silently() -> None:
+    forward_ad, x, y = torch.autograd.forward_ad, torch.ones(2), torch.zeros(2)
+    with forward_ad.dual_level():
+        for saxpy in (kernels.saxpy, kernels.torch_op(kernels.saxpy)):
+            with pytest.raises(ValueError, match="`x` has a tangent"):
+                saxpy(1.0, forward_ad.make_dual(x, torch.ones(2)), y)
+            saxpy(1.0, x, y)
+    assert y.tolist() == [2, 2]
+
+
+def test_a_trace_never_lacks_a_kernel() -> None:
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def doubling(saxpy: Any) -> Any:
+        def double(x: Any) -> Any:
+            y = torch.zeros(2)
+            saxpy(2.0, x, y)
+            return y
+
+        return double
+
+    tracers: list[Any] = [torch.jit.trace, lambda function, x: make_fx(function)(x)]
+    for trace in tracers:
+        with pytest.raises(ValueError, match="`x` is being traced"):
+            trace(doubling(kernels.saxpy), torch.ones(2))
+        traced = trace(doubling(kernels.torch_op(kernels.saxpy)), torch.ones(2))
+        assert traced(torch.full((2,), 3.0)).tolist() == [6, 6]
+
+
 def test_autograd_sees_a_write_to_a_saved_tensor(device: Any) -> None:
     x, saved = torch.ones(2, device=device, requires_grad=True), torch.ones(2, device=device)
     loss = (x * saved).sum()
