@@ -18,12 +18,13 @@ mod libm {
         like(10.0, x).powf(x)
     }
 
+    /// Unlike `min` and `max`, these always choose the same one of two zeros.
     fn fmin(a: _, b: _) {
-        a.min(b)
+        select(b.is_nan() | (a < b), a, b)
     }
 
     fn fmax(a: _, b: _) {
-        a.max(b)
+        select(a.is_nan() | (a < b), b, a)
     }
 
     fn fmod(a: _, b: _) {

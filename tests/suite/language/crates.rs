@@ -84,7 +84,7 @@ fn libm_is_close_to_the_host(queue: &Queue) -> Outcome {
 digests!(fn exact, EXACT(a, b: f64) { let (a, b, x, y) = (*a, *b, *a as f32, *b as f32); } {
     [libm::fabs(a), libm::ceil(a), libm::floor(a), libm::round(a), libm::rint(a), libm::trunc(a), libm::sqrt(a)];
     [libm::copysign(a, b), libm::fdim(a, b), libm::fma(a, b, 0.1), libm::fmod(a, b), libm::nextafter(a, b)];
-    (libm::fmin(a, b) + 0.0, libm::fmaxf(x, y) + 0.0, libm::roundevenf(x));
+    (libm::fmin(a, b), libm::fmaxf(x, y), libm::roundevenf(x));
     (libm::modf(a), libm::modff(x)); (libm::frexp(a), libm::frexpf(x)); (libm::ilogb(a), libm::ilogbf(x));
     (libm::scalbn(a, b as i32), ldexpf(x, b as i32));
 });
