@@ -319,7 +319,7 @@ mod iterator {
         {
             let (a, b) = (iterator(self), iterator(other));
             let is_trusted = a.traits().has_trusted_len & b.traits().has_trusted_len;
-            !(is_trusted && a.remaining() != b.remaining())
+            !(is_trusted && upper_bound(&a) != upper_bound(&b))
                 && order_items(a, b, |a, b| order_from(a == b)) == 0
         }
 

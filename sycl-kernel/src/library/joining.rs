@@ -289,9 +289,13 @@ mod joining {
         }
 
         fn remaining(&self) {
+            self.rows.remaining().saturating_mul(self.row_len).saturating_add(self.begun_len())
+        }
+
+        /// How many items are left in the rows that have been begun.
+        fn begun_len(&self) {
             let begun = |row| row.as_ref().map_or(0_usize, |row| row.remaining());
-            let whole = self.rows.remaining().saturating_mul(self.row_len);
-            whole.saturating_add(begun(&self.front) + begun(&self.back))
+            begun(&self.front) + begun(&self.back)
         }
 
         /// The length is trusted only if the rows are arrays. Otherwise `row_len` is `()`.

@@ -217,6 +217,40 @@ mod protocol {
         run().is_some()
     }
 
+    /// The upper bound in the size hint of a `TrustedLen` iterator. `remaining` cannot tell a length of
+    /// `usize::MAX` from a greater one, for which this is `None`.
+    fn upper_bound(of: _) {
+        let is = |kind| is_a(of, kind);
+        if is("Repeat") || is("RangeFrom") {
+            None
+        } else if is("RangeInclusive") {
+            if of.is_empty() {
+                Some(0_usize)
+            } else {
+                to_word(of.end - of.start).checked_add(1_usize)
+            }
+        } else if is("Map") || is("Projected") || is("Enumerate") || is("Rev") || is("Borrowed") {
+            upper_bound(&of.inner)
+        } else if is("Closable") {
+            if of.is_closed { Some(0_usize) } else { upper_bound(&of.inner) }
+        } else if is("Fuse") {
+            upper_bound(&of.items)
+        } else if is("Peekable") {
+            let all = || upper_bound(&of.inner)?.checked_add(of.peeked.is_some() as usize);
+            if of.has_peeked_at_the_end() { Some(0_usize) } else { all() }
+        } else if is("Chain") {
+            upper_bound(&of.a)?.checked_add(upper_bound(&of.b)?)
+        } else if is("Zip") {
+            upper_bound(&of.a).or(upper_bound(&of.b)).map(|_| of.remaining())
+        } else if is("Flatten") {
+            let all =
+                || upper_bound(&of.rows)?.checked_mul(of.row_len)?.checked_add(of.begun_len());
+            if of.has_one_shot_rows & (of.row_len == 0) { Some(0_usize) } else { all() }
+        } else {
+            Some(of.remaining())
+        }
+    }
+
     fn is_back(end: _) {
         is_a(end, "Back")
     }

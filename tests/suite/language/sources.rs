@@ -97,6 +97,9 @@ digests!(fn consumers, CONSUMERS(a, b: u64) {
     (noted.rposition(|x| x == b), noted.rfind(|x| x % 2 == 0), trace);
     (noted.cmp(other.by_ref()), other.start, trace); (noted.by_ref().partial_cmp([0, 1, b]), noted.len());
     (noted.eq(other), trace); (noted.ne(other.filter(|x| *x != 4)), trace);
+    ((0..u64::MAX).map(|x| note(&mut trace, x)).eq(a + 1..), trace);
+    ((a as u8..=255).flat_map(|x| [x; 0]).eq(0..b as u8), (a..).flat_map(|x| [x, b]).eq(0..u64::MAX));
+    ((a..=u64::MAX).map(|x| note(&mut trace, x)).eq((0..b).chain(b + 7..u64::MAX).chain(0..7)), trace);
     {
         let floats = |last| [1.0, last].into_iter();
         let (x, y) = (a as f32 / b as f32, 2.0);
