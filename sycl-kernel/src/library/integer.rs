@@ -532,6 +532,17 @@ mod integer {
     }
 
     #[kind(Free)]
+    impl<T: Whole> T {
+        pub fn from_le(number: T) -> T {
+            number
+        }
+
+        pub fn from_be(number: T) -> T {
+            number.swap_bytes()
+        }
+    }
+
+    #[kind(Free)]
     impl<T: Parts> T {
         pub fn from_le_bytes(bytes: T::Bytes) -> T {
             from_bytes(bytes.iter().rev(), result_zero())
@@ -543,14 +554,6 @@ mod integer {
 
         pub fn from_ne_bytes(bytes: T::Bytes) -> T {
             from_le_bytes(bytes)
-        }
-
-        pub fn from_le(number: T) -> T {
-            number
-        }
-
-        pub fn from_be(number: T) -> T {
-            number.swap_bytes()
         }
 
         /// The bits of a number, in a `u64` unless it has more.

@@ -114,7 +114,21 @@ digests!(fn carries, CARRIES(a, b: u64) {
     [p.overflowing_shl(n), p.overflowing_shr(n), p.overflowing_abs()];
     (p.unbounded_shl(n), p.unbounded_shr(n), x.unbounded_shr(n));
     a.ilog(b); (p.checked_ilog(q), a.checked_ilog10(), p.checked_isqrt()); (u64::from_be(a), i8::from_le(p));
+    f32::from_be(n).to_bits();
 });
+
+/// Only integers have a standard `from_be`, so a float's must be free for a user's trait.
+#[device]
+trait FromWire {
+    fn from_be(word: u32) -> Self;
+}
+
+#[device]
+impl FromWire for f32 {
+    fn from_be(word: u32) -> Self {
+        u32::from_be_bytes(word.to_le_bytes()) as Self
+    }
+}
 
 fn carries_and_means_agree(queue: &Queue) -> Outcome {
     let values = Vec::from_iter(super::integers::edges().map(|x| x as u64));
