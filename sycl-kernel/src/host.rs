@@ -4,6 +4,7 @@
 //! compiled in the user's crate for each kernel, so that the function inlines into it and vectorises.
 
 mod piece;
+mod runs;
 mod words;
 
 use std::cell::Cell;
@@ -14,8 +15,8 @@ use sycl_abi::ParamKind;
 use sycl_abi::arguments::{Argument, Word};
 use sycl_abi::layout::MAX_DIMENSIONS;
 use sycl_abi::plan::Variant;
-use words::unpack;
 pub use words::{ArgumentWords, WordReader};
+use words::{Unpacked, WordLayout};
 
 use crate::entry::Kernel;
 pub use crate::group::GroupCall;
@@ -227,11 +228,18 @@ pub(crate) unsafe fn run<K: Kernel>(words: &[Word], variant: Variant, work: Work
                 }
             }
             Work::Combine => {
-                let (mut state, launch, _) = unpack::<K>(words, variant);
-                reduce::<K>(&mut state, &launch, Role::Combine);
+                if const { K::INFO.count(ParamKind::Reducer) > 0 } {
+                    let Unpacked { mut state, launch, .. } = unpack::<K>(words, variant);
+                    reduce::<K>(&mut state, &launch, Role::Combine);
+                }
             }
         }
     }
+}
+
+#[inline(always)]
+fn unpack<K: Kernel>(words: &[Word], variant: Variant) -> Unpacked<'_, K::Params> {
+    const { &WordLayout::of::<K>() }.unpack(words, variant)
 }
 
 /// # Safety
@@ -260,7 +268,7 @@ unsafe fn run_group_item<K: Kernel>(
     in_group: usize,
     context: &GroupContext<'_>,
 ) {
-    let (mut state, launch, [_, range @ ..]) = unpack::<K>(words, variant);
+    let Unpacked { mut state, launch, range: [_, range @ ..] } = unpack::<K>(words, variant);
     let size = launch.extents(Argument::GROUP_EXTENTS);
     let split = |linear: usize, [_, rows, columns]: [usize; 3]| {
         [linear / columns / rows, linear / columns % rows, linear % columns]

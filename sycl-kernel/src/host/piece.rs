@@ -11,8 +11,8 @@ use sycl_abi::arguments::Word;
 use sycl_abi::plan::Variant;
 use sycl_compiler::ir::SUM_BLOCK;
 
-use super::words::takes_views;
-use super::{Axes, Coordinates, Role, Spacing, reduce, unpack};
+use super::runs::{Run, Runs};
+use super::{Axes, Coordinates, Role, Spacing, Unpacked, reduce, unpack};
 use crate::entry::Kernel;
 use crate::lanes::Accumulator;
 use crate::param::ParamList;
@@ -39,7 +39,8 @@ const BY_ROWS: u8 = 0;
 const ACROSS_ROWS: u8 = 1;
 const BY_STRIDES: u8 = 2;
 
-type PieceFn = unsafe fn(&[Word], Variant, usize, Range<usize>);
+type PieceFn<K> = unsafe fn(Launch<'_, K>, usize, Range<usize>);
+type Launch<'a, K> = Unpacked<'a, <K as Kernel>::Params>;
 type State<K> = <<K as Kernel>::Params as ParamList>::State;
 type Lanes<K, const LANES: usize> = <<K as Kernel>::Params as ParamList>::Lanes<LANES>;
 
@@ -52,75 +53,70 @@ pub(super) unsafe fn run<K: Kernel>(
     piece: usize,
     items: Range<usize>,
 ) {
-    // Other kernels get no loop across rows, since they see one long row unless they have a view.
-    let has_rows = const { matches!(K::INFO.dimensions(), Some(2..)) };
-    // SAFETY: the caller's promise, and the views are as the chosen loop needs them.
-    unsafe {
-        if has_rows || variant != Variant::PLAIN {
-            let (state, _, range @ [.., columns]) = unpack::<K>(words, variant);
-            let spacing = K::Params::spacing(&state, range);
-            let short = if const { has_slices::<K>() } { SHORT_INDEXED_ROW } else { SHORT_ROW };
-            if const { matches!(K::INFO.dimensions(), Some(2..)) }
-                && spacing == Spacing::Dense
-                && columns <= short
-            {
-                return widest::<K, ACROSS_ROWS>()(words, variant, piece, items);
-            }
-            let is_column = spacing == Spacing::Pitched && columns == 1;
-            if const { takes_views::<K>() } && (spacing == Spacing::Strided || is_column) {
-                return run_strided::<K>(words, variant, piece, items);
+    let launch = unpack::<K>(words, variant);
+    let short = if const { has_slices::<K>() } { SHORT_INDEXED_ROW } else { SHORT_ROW };
+    let quickest = match loop_for(&launch, if const { has_rows::<K>() } { short } else { 0 }) {
+        BY_STRIDES => None,
+        chosen => {
+            if const { has_rows::<K>() } && chosen == ACROSS_ROWS {
+                widest::<K, ACROSS_ROWS>()
+            } else {
+                widest::<K, BY_ROWS>()
             }
         }
-        widest::<K, BY_ROWS>()(words, variant, piece, items);
+    };
+    // SAFETY: the caller's promise, and the views are as the chosen loop needs them.
+    unsafe { quickest.unwrap_or(run_piece::<K, BY_STRIDES>)(launch, piece, items) }
+}
+
+/// The quickest loop that can run the launch, if a row of up to `short` columns is short.
+#[inline(never)]
+fn loop_for<P: ParamList>(launch: &Unpacked<'_, P>, short: usize) -> u8 {
+    match (P::spacing(&launch.state, launch.range), launch.range[3]) {
+        (Spacing::Dense, columns) if columns <= short => ACROSS_ROWS,
+        (Spacing::Strided, _) | (Spacing::Pitched, 1) => BY_STRIDES,
+        _ => BY_ROWS,
     }
+}
+
+/// Other kernels see one long row, unless they have a view.
+const fn has_rows<K: Kernel>() -> bool {
+    matches!(K::INFO.dimensions(), Some(2..))
 }
 
 const fn has_slices<K: Kernel>() -> bool {
     K::INFO.count(ParamKind::Slice) + K::INFO.count(ParamKind::NdSlice) > 0
 }
 
-/// The loop with the widest vectors that the processor has. Without optimisation rustc vectorises nothing, so
-/// it is spared the other loops.
-fn widest<K: Kernel, const LOOP: u8>() -> PieceFn {
+/// The loop with the widest vectors that the processor has. Each copy slows the build, so an x86-64 processor
+/// without AVX2 gets none, and runs `BY_STRIDES`. That is compiled only for the baseline, since it can seldom load a
+/// vector. Without optimisation rustc vectorises nothing, so there the baseline serves for all.
+#[inline(always)]
+fn widest<K: Kernel, const LOOP: u8>() -> Option<PieceFn<K>> {
     #[cfg(target_arch = "x86_64")]
-    if const { K::IS_OPTIMISED }
-        && let Some(vectorised) = x86::widest::<K, LOOP>()
-    {
-        return vectorised;
+    if const { K::IS_OPTIMISED } {
+        x86::widest::<K, LOOP>()
+    } else {
+        Some(run_piece::<K, LOOP>)
     }
-    run_piece::<K, LOOP>
-}
-
-/// This loop is compiled only for the baseline, since it can seldom load a vector, and each copy slows the build.
-///
-/// # Safety
-/// As for [`super::run`].
-#[inline(never)]
-unsafe fn run_strided<K: Kernel>(
-    words: &[Word],
-    variant: Variant,
-    piece: usize,
-    items: Range<usize>,
-) {
-    // SAFETY: the caller's promise.
-    unsafe { run_piece::<K, BY_STRIDES>(words, variant, piece, items) }
+    #[cfg(not(target_arch = "x86_64"))]
+    Some(run_piece::<K, LOOP>)
 }
 
 /// # Safety
 /// As for [`super::run`], and the views are as the `LOOP` needs them.
 #[inline(always)]
 unsafe fn run_piece<K: Kernel, const LOOP: u8>(
-    words: &[Word],
-    variant: Variant,
+    launch: Launch<'_, K>,
     piece: usize,
     items: Range<usize>,
 ) {
     // SAFETY: the caller's promise.
     unsafe {
         if const { has_slices::<K>() } {
-            run_in_lanes::<K, LOOP, MANY_LANES>(words, variant, piece, items);
+            run_in_lanes::<K, LOOP, MANY_LANES>(launch, piece, items);
         } else {
-            run_in_lanes::<K, LOOP, FEW_LANES>(words, variant, piece, items);
+            run_in_lanes::<K, LOOP, FEW_LANES>(launch, piece, items);
         }
     }
 }
@@ -129,22 +125,24 @@ unsafe fn run_piece<K: Kernel, const LOOP: u8>(
 /// As for [`run_piece`].
 #[inline(always)]
 unsafe fn run_in_lanes<K: Kernel, const LOOP: u8, const LANES: usize>(
-    words: &[Word],
-    variant: Variant,
+    Unpacked { mut state, launch, range }: Launch<'_, K>,
     piece: usize,
     items: Range<usize>,
 ) {
-    let (mut state, launch, range) = unpack::<K>(words, variant);
     let mut lanes = Lanes::<K, LANES>::new();
     // SAFETY: the caller's promise, and each position comes up once.
     unsafe {
         if const { LOOP == ACROSS_ROWS } {
-            across_rows::<K, LANES>(&mut state, &mut lanes, [range[1], range[2], range[3]], &items);
+            let planes =
+                if const { matches!(K::INFO.dimensions(), Some(3)) } { range[1] } else { 1 };
+            across_rows::<K, LANES>(&mut state, &mut lanes, [planes, range[2], range[3]], &items);
         } else {
             by_rows::<K, LOOP, LANES>(&mut state, &mut lanes, range, &items);
         }
-        lanes.gather(&mut state, items.len().min(LANES));
-        reduce::<K>(&mut state, &launch, Role::Piece(piece));
+        if const { K::INFO.count(ParamKind::Reducer) > 0 } {
+            lanes.gather(&mut state, items.len().min(LANES));
+            reduce::<K>(&mut state, &launch, Role::Piece(piece));
+        }
     }
 }
 
@@ -161,44 +159,33 @@ unsafe fn by_rows<K: Kernel, const LOOP: u8, const LANES: usize>(
     items: &Range<usize>,
 ) {
     let (goes_down, [_, of_item @ ..]) = (LOOP == BY_STRIDES && range[3] == 1, range);
-    let [_, planes, rows, columns] =
-        if goes_down { [1, range[0], range[1], range[2]] } else { range };
     let (down, across) = (usize::from(goes_down), usize::from(!goes_down));
-    let split =
-        |all: usize, each: usize| if all < each { (0, all) } else { (all / each, all % each) };
-    let (mut first, (row, mut column)) = (items.start, split(items.start, columns));
-    let (plane, mut row) = split(row, rows);
-    let (mut volume, mut plane) = split(plane, planes);
-    while first < items.end {
-        while first < items.end && row < rows {
-            let len = (items.end - first).min(columns - column);
-            let at = if goes_down { [plane, row, column, 0] } else { [volume, plane, row, column] };
-            // SAFETY: the caller's promise.
-            unsafe {
-                run_items::<K, LANES, LOOP>(
-                    (state, lanes),
-                    first - items.start,
-                    len,
-                    #[inline(always)]
-                    |step| {
-                        let element @ [_, id @ ..] =
-                            [at[0], at[1], at[2] + step * down, at[3] + step * across];
-                        Coordinates {
-                            linear_id: first + step,
-                            element,
-                            has_contiguous_rows: LOOP == BY_ROWS,
-                            id,
-                            range: of_item,
-                            context: None,
-                        }
-                    },
-                );
-            }
-            (first, row, column) = (first + len, row + 1, 0);
-        }
-        (plane, row) = (plane + 1, 0);
-        if plane == planes {
-            (volume, plane) = (volume + 1, 0);
+    let mut runs =
+        Runs::new(if goes_down { [1, range[0], range[1], range[2]] } else { range }, items.clone());
+    while let Some(Run { first, len, at }) =
+        if const { LOOP == BY_ROWS && has_rows::<K>() } { runs.next_inlined() } else { runs.next() }
+    {
+        let at = if goes_down { [at[1], at[2], at[3], 0] } else { at };
+        // SAFETY: the caller's promise.
+        unsafe {
+            run_items::<K, LANES, LOOP>(
+                (state, lanes),
+                first - items.start,
+                len,
+                #[inline(always)]
+                |step| {
+                    let element @ [_, id @ ..] =
+                        [at[0], at[1], at[2] + step * down, at[3] + step * across];
+                    Coordinates {
+                        linear_id: first + step,
+                        element,
+                        has_contiguous_rows: LOOP == BY_ROWS,
+                        id,
+                        range: of_item,
+                        context: None,
+                    }
+                },
+            );
         }
     }
 }
@@ -347,11 +334,11 @@ impl SmallDivisor {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::{Kernel, PieceFn, Range, Variant, Word, run_piece};
+    use super::{Kernel, Launch, PieceFn, Range, run_piece};
 
     macro_rules! levels {
         ($($level:ident [$($feature:tt)+])*) => {
-            pub(super) fn widest<K: Kernel, const LOOP: u8>() -> Option<PieceFn> {
+            pub(super) fn widest<K: Kernel, const LOOP: u8>() -> Option<PieceFn<K>> {
                 $(if $(is_x86_feature_detected!($feature))&&+ {
                     return Some($level::<K, LOOP>);
                 })*
@@ -363,13 +350,12 @@ mod x86 {
                 /// As for [`run_piece`], on a processor with these features.
                 $(#[target_feature(enable = $feature)])+
                 unsafe fn $level<K: Kernel, const LOOP: u8>(
-                    words: &[Word],
-                    variant: Variant,
+                    launch: Launch<'_, K>,
                     piece: usize,
                     items: Range<usize>,
                 ) {
                     // SAFETY: the caller's promise.
-                    unsafe { run_piece::<K, LOOP>(words, variant, piece, items) }
+                    unsafe { run_piece::<K, LOOP>(launch, piece, items) }
                 }
             )*
         };

@@ -4,29 +4,65 @@
 use std::{array, ptr};
 
 use bytemuck::Pod;
-use sycl_abi::ParamKind;
 use sycl_abi::arguments::{Argument, Arguments, AxisWords, ValueWords, Word};
 use sycl_abi::layout::MAX_DIMENSIONS;
 use sycl_abi::plan::Variant;
+use sycl_abi::{KernelInfo, ParamKind};
 
 use super::Axes;
 use crate::entry::Kernel;
 use crate::nd::Strided;
 use crate::param::ParamList;
 
-/// Reads a launch's words: the state of each parameter, the arguments of the launch as a whole, and its range.
-#[inline(always)]
-pub(super) fn unpack<K: Kernel>(
-    words: &[Word],
-    variant: Variant,
-) -> (<K::Params as ParamList>::State, ArgumentWords<'_>, Axes<usize>) {
-    let is_strided = const { takes_views::<K>() } && variant.is_strided();
-    let (words, range, launch) = match is_strided {
-        true => split::<K, true>(words),
-        false => split::<K, false>(words),
-    };
-    let axes = const { K::INFO.axes(Variant::STRIDED) };
-    (K::Params::unpack(&mut WordReader { words, is_strided, axes, range }), launch, range)
+/// A launch's words as a host loop needs them.
+pub(super) struct Unpacked<'a, P: ParamList> {
+    pub state: P::State,
+    /// The arguments of the launch as a whole.
+    pub launch: ArgumentWords<'a>,
+    pub range: Axes<usize>,
+}
+
+/// Where a kernel's words are.
+#[derive(Clone, Copy)]
+pub(super) struct WordLayout {
+    /// The number of the parameters' words and the launch's own arguments, in the pitched and the strided variant.
+    variants: [(usize, Arguments); 2],
+    takes_views: bool,
+    /// How many strides own elements have in the strided variant.
+    axes: usize,
+}
+
+impl WordLayout {
+    pub const fn of<K: Kernel>() -> Self {
+        const fn of_variant(info: &KernelInfo, variant: Variant) -> (usize, Arguments) {
+            (info.param_words(variant), Arguments::of_launch(info, variant))
+        }
+        let variants =
+            [of_variant(&K::INFO, Variant::PITCHED), of_variant(&K::INFO, Variant::STRIDED)];
+        Self { variants, takes_views: takes_views::<K>(), axes: K::INFO.axes(Variant::STRIDED) }
+    }
+
+    /// A reader of the parameters' words, and the launch's own words.
+    #[inline]
+    fn split<'a>(
+        &self,
+        words: &'a [Word],
+        variant: Variant,
+    ) -> (WordReader<'a>, ArgumentWords<'a>) {
+        let is_strided = self.takes_views && variant.is_strided();
+        let (count, arguments) = self.variants[usize::from(is_strided)];
+        let launch = ArgumentWords { arguments, words: &words[count..count + arguments.words()] };
+        let [planes, rows, columns] = launch.extents(Argument::EXTENTS);
+        let range = [launch.extent(Argument::Volumes), planes, rows, columns];
+        (WordReader { words: &words[..count], is_strided, axes: self.axes, range }, launch)
+    }
+
+    /// Kernels with the same parameters share this code, and no loop has a copy of it.
+    #[inline(never)]
+    pub fn unpack<'a, P: ParamList>(&self, words: &'a [Word], variant: Variant) -> Unpacked<'a, P> {
+        let (mut reader, launch) = self.split(words, variant);
+        Unpacked { range: reader.range, state: P::unpack(&mut reader), launch }
+    }
 }
 
 pub(super) const fn takes_views<K: Kernel>() -> bool {
@@ -38,20 +74,6 @@ pub(super) const fn takes_views<K: Kernel>() -> bool {
         rest = others;
     }
     false
-}
-
-/// The parameters' words, the range, and the launch's own words.
-#[inline(always)]
-fn split<K: Kernel, const IS_STRIDED: bool>(
-    words: &[Word],
-) -> (&[Word], Axes<usize>, ArgumentWords<'_>) {
-    let (count, arguments) = const {
-        let variant = if IS_STRIDED { Variant::STRIDED } else { Variant::PITCHED };
-        (K::INFO.param_words(variant), Arguments::of_launch(&K::INFO, variant))
-    };
-    let launch = ArgumentWords { arguments, words: &words[count..count + arguments.words()] };
-    let [planes, rows, columns] = launch.extents(Argument::EXTENTS);
-    (&words[..count], [launch.extent(Argument::Volumes), planes, rows, columns], launch)
 }
 
 /// The words of the parameters that are still to be read.
