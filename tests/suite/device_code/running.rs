@@ -283,7 +283,18 @@ fn a_body_may_use_collectives(queue: &Queue) -> Outcome {
     let short = Buffer::filled(queue, 101, 0)?;
     queue.parallel_for(range, exchange::bind(sycl::local(64), &short, &mut out))?;
     expect_error(queue.wait(), Errc::Kernel, &["index out of bounds"]);
+
+    // Each choice of the tile has its own copy of CUDA's body, so these work-items would not meet in one.
+    if queue.backend() == Backend::ExtOneapiCuda {
+        queue.parallel_for(range, two_tiles::bind(sycl::local(64), sycl::local(64), &mut out))?;
+        expect_error(queue.wait(), Errc::Kernel, &["two_tiles"]);
+    }
     Ok(())
+}
+
+#[kernel]
+fn two_tiles(item: NdItem<1>, odd: Local<u32>, even: Local<u32>, out: &mut u32) {
+    *out = mirrored(item.group(), if item.local_linear_id() % 2 == 1 { &odd } else { &even }, 1);
 }
 
 #[kernel]

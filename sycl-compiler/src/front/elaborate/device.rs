@@ -32,6 +32,8 @@ pub(super) struct CallIdentity {
     result: TypeId,
     /// The type of the callee's parameter `operation`, such as `Plus`.
     operation: Option<&'static str>,
+    /// As [`Elaborator::foreign_copy`].
+    foreign_copy: Option<usize>,
 }
 
 impl Elaborator {
@@ -46,7 +48,8 @@ impl Elaborator {
         let operation = body.locals.iter().position(|&name| name == "operation");
         let operation = operation.map(|local| called.locals[&local].clone());
         let operation = operation.and_then(|it| Some(self.nominal(&it)?.declaration.name));
-        let identity = CallIdentity { caller, fact, callee: body.name, result, operation };
+        let (callee, foreign_copy) = (body.name, self.foreign_copy);
+        let identity = CallIdentity { caller, fact, callee, result, operation, foreign_copy };
         let next = self.collective_calls.len();
         let id = *self.collective_calls.entry(identity).or_insert(next);
         Some(CollectiveCall { id, source: self.source() })

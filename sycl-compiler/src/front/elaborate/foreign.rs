@@ -257,7 +257,10 @@ impl Elaborator {
             };
             let barrier = self.library.find(scope, "barrier", 1).expect("the library has it");
             let result = function.type_fact(foreign.parameters.len());
-            self.call_body(barrier, vec![Val::UNIT], Some(result))?;
+            self.foreign_copy = Some(self.collective_calls.len());
+            let met = self.call_body(barrier, vec![Val::UNIT], Some(result));
+            self.foreign_copy = None;
+            met?;
             is_collective = true;
         }
         Ok(is_collective)

@@ -132,6 +132,9 @@ struct Elaborator {
     /// A number for each of the user's calls that leads to a collective. Work-items compare these numbers to
     /// tell whether they have reached the same call.
     collective_calls: HashMap<device::CallIdentity, usize>,
+    /// Set for the barrier before a foreign body, to a number that no other copy of that call has. The body's own
+    /// collectives need all work-items in one copy.
+    foreign_copy: Option<usize>,
     frames: Vec<Frame>,
     cells: Vec<Cell>,
     /// The cell of each constant array, by a key made from its contents, so that equal arrays share one table.
@@ -215,6 +218,7 @@ impl Elaborator {
             signature: signature.clone(),
             inlined: HashMap::new(),
             collective_calls: HashMap::new(),
+            foreign_copy: None,
             frames: Vec::new(),
             cells: Vec::new(),
             tables: HashMap::new(),
