@@ -67,7 +67,8 @@ impl Triad {
     pub unsafe fn on_stream(stream: usize) -> Result<Self> {
         let (backend, ownership, size) =
             (SYCL_BACKEND_ID_CUDA, SYCL_OWNERSHIP_KEEP, size_of::<sycl_import_t>());
-        let device = Owned::from(|made| sycl_device_import(backend, 0, made))?;
+        // SAFETY: a CUDA device's handle is its ordinal, which the driver checks.
+        let device = Owned::from(|made| unsafe { sycl_device_import(backend, 0, made) })?;
         // SAFETY: the caller's promise, and the struct's other fields may be zeros.
         Self::on(Owned::from(|made| unsafe {
             let import =
