@@ -255,6 +255,9 @@ impl<'a> Coarsening<'a> {
     /// Computes the number of whole batches in the range. It is zero if a buffer is not aligned for vectors, or
     /// is shorter than the range.
     pub fn batches(&self, builder: &mut Builder) -> Value {
+        if self.leaves_none_over(&builder.kernel) {
+            return builder.binary_with(BinaryOp::Div, self.items.count, self.factor);
+        }
         let (count, mut fits) = (self.items.count, builder.boolean(true));
         for (&buffer, stream) in &self.streams {
             let Place::AtId { len } = stream.place else { continue };
