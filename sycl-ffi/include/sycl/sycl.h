@@ -425,8 +425,9 @@ typedef struct sycl_view_t {
 // A `sycl_buffer_t *`.
 #define SYCL_ARGUMENT_BUFFER 2
 
-// A pointer that the device can reach: from `sycl_malloc`, or but for OpenCL from the driver. It is only
-// borrowed, with no allocation, tracking or wait. A Rust kernel checks its indices against `count`.
+// A pointer that the device can reach: from `sycl_malloc` or from the driver, but for a Rust kernel on OpenCL
+// only the former. It is only borrowed, with no allocation, tracking or wait.
+// A Rust kernel checks its indices against `count`.
 #define SYCL_ARGUMENT_POINTER 3
 
 // The driver's handle for memory, borrowed likewise: a `cl_mem`, and elsewhere a pointer.
