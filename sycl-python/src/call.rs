@@ -214,18 +214,21 @@ impl OnGpu {
                 .then(|| CurrentStream::of(py, array.framework, device))
                 .transpose()?;
             let (object, torch) = (&arguments.positional[array.position], &array.framework.torch);
+            // A tensor lets go of its memory when its `data` is assigned, so what counts is its storage.
+            let storage =
+                torch.as_ref().map(|_| object.call_method0(intern!(py, "untyped_storage")));
+            let storage = storage.transpose()?;
             if torch.as_ref().is_some_and(|it| it.records_streams)
+                && let Some(storage) = &storage
+                // PyTorch cannot resize another library's memory, and its allocator cannot protect that.
+                && storage.call_method0(intern!(py, "resizable"))?.is_truthy()?
                 && let Some(stream) = other.as_ref().unwrap_or(&this.own).torch_object(py)?
             {
                 // This does nothing for a tensor that was allocated on the stream. So unlike a reference,
                 // it lets the allocator reuse a temporary at once.
                 object.call_method1(intern!(py, "record_stream"), (stream,))?;
             } else if let bytes @ 1.. = array.span() {
-                let owner = match torch {
-                    // A tensor lets go of its memory when its `data` is assigned.
-                    Some(_) => object.call_method0(intern!(py, "untyped_storage"))?,
-                    None => array.owner.clone(),
-                };
+                let owner = storage.unwrap_or_else(|| array.owner.clone());
                 this.kept.push(Kept { address: array.address, bytes, owner: owner.unbind() });
             }
             this.must_wait |= !array.framework.has_stream();

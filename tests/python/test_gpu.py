@@ -66,6 +66,19 @@ def test_a_tensor_may_outlive_an_external_stream(torch: Any, cupy: Any) -> None:
         assert (out.item(), len(others)) == (7, 8)
 
 
+def test_a_tensor_keeps_another_librarys_memory_under_a_kernel(torch: Any, cupy: Any) -> None:
+    side = torch.cuda.Stream()
+    for rounds in (1, LONG):
+        x, out = torch.from_dlpack(cupy.full(1 << 20, 7, dtype=cupy.int32)), ints(torch, 0)
+        torch.cuda.synchronize()
+        with torch.cuda.stream(side):
+            corners.late_copy(rounds, x, out)
+        del x
+        others = [cupy.zeros(1 << 20, dtype=cupy.int32) for _ in range(8)]
+        corners.synchronize()
+        assert (out.item(), len(others)) == (7, 8)
+
+
 def test_pytorch_reuses_a_temporary_of_the_same_stream_at_once(torch: Any) -> None:
     out, before = ints(torch, 0), torch.cuda.memory_stats()["active_bytes.all.current"]
     corners.late_copy(LONG, torch.ones(1 << 20, dtype=torch.int32, device="cuda"), out)
