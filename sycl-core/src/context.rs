@@ -212,6 +212,13 @@ impl Context {
             .collect()
     }
 
+    /// Drops this reference. If it was the last, the context ends only when the result is dropped.
+    pub(crate) fn let_go(self) -> Option<impl Sized> {
+        let inner = self.0.clone();
+        drop(self);
+        Arc::into_inner(inner)
+    }
+
     pub(crate) fn all() -> Vec<Self> {
         lock(&CONTEXTS).iter().filter_map(|(_, it)| it.upgrade().map(Self)).collect()
     }

@@ -312,7 +312,7 @@ impl StepRunner {
         let backend = self.context.backend();
         self.context.devices()[0].renew_exit_hook();
         let thread = thread::Builder::new().name("sycl-queue".into()).stack_size(STACK_SIZE);
-        thread.spawn(move || while self.run_next() {}).map(drop).map_err(|error| {
+        thread.spawn(move || self.run_all()).map(drop).map_err(|error| {
             let message = format!(
                 "cannot start a thread for a host task, or for a wait on another context: {error}. \
                  Use fewer queues at once, or raise the limit on threads."
@@ -324,14 +324,27 @@ impl StepRunner {
     /// Runs the first step on this thread, and the next ones as long as they cannot block. The rest
     /// go to a new thread, or run here too if none can start.
     pub fn run_first(self) {
-        let is_next_quick =
-            || lock(&self.backlog.steps).front().is_some_and(|it| it.blocking == Blocking::Never);
-        while self.run_next() && (is_next_quick() || self.clone().spawn().is_err()) {}
+        let mut next = self.run_next();
+        while let Some(runner) = next {
+            let steps = lock(&runner.backlog.steps);
+            let is_quick = steps.front().is_some_and(|it| it.blocking == Blocking::Never);
+            drop(steps);
+            next =
+                (is_quick || runner.clone().spawn().is_err()).then(|| runner.run_next()).flatten();
+        }
     }
 
-    /// Runs the oldest step, and returns whether there is another.
-    fn run_next(&self) -> bool {
-        let Backlog { steps, progress } = &*self.backlog;
+    fn run_all(self) {
+        let mut next = Some(self);
+        while let Some(runner) = next {
+            next = runner.run_next();
+        }
+    }
+
+    /// Runs the oldest step, and returns the runner if there is another.
+    fn run_next(self) -> Option<Self> {
+        let Self { backlog, context } = self;
+        let Backlog { steps, progress } = &*backlog;
         let Step { serial, work, native, .. } =
             lock(steps).pop_front().expect("a runner has a step");
         let run = AssertUnwindSafe(move || work(&*native));
@@ -339,8 +352,14 @@ impl StepRunner {
             progress.inside(|| panic::catch_unwind(run).unwrap_or_else(|it| Err(panicked(it))));
         // Under this lock, whoever adds a step either finds the backlog empty and starts a new
         // runner, or is seen by this one.
-        let _steps = lock(steps);
-        progress.advance(outcome.err().map(|error| (serial, error)))
+        let steps = lock(steps);
+        // Whoever has waited for the last step may expect its own drop to end the context.
+        let (context, last) =
+            if steps.is_empty() { (None, context.let_go()) } else { (Some(context), None) };
+        progress.advance(outcome.err().map(|error| (serial, error)));
+        drop(steps);
+        drop(last);
+        context.map(|context| Self { backlog, context })
     }
 }
 

@@ -86,8 +86,8 @@ impl Progress {
         ProgressPoint { progress: self.clone(), count: state.added }
     }
 
-    /// Counts the oldest step as done. Returns whether there is another.
-    pub(super) fn advance(&self, error: Option<(u64, Error)>) -> bool {
+    /// Counts the oldest step as done.
+    pub(super) fn advance(&self, error: Option<(u64, Error)>) {
         let mut state = lock(&self.state);
         // A command may have several steps, and has one error.
         let last = state.errors.back().map(|last| last.0);
@@ -95,7 +95,6 @@ impl Progress {
         state.done += 1;
         self.is_deferring.store(state.done < state.added, Ordering::Release);
         self.progressed.notify_all();
-        state.done < state.added
     }
 
     /// The position after all steps so far.
