@@ -284,17 +284,24 @@ fn a_body_may_use_collectives(queue: &Queue) -> Outcome {
     queue.parallel_for(range, exchange::bind(sycl::local(64), &short, &mut out))?;
     expect_error(queue.wait(), Errc::Kernel, &["index out of bounds"]);
 
-    // Each choice of the tile has its own copy of CUDA's body, so these work-items would not meet in one.
+    // Each choice of the buffer has its own copy of CUDA's body, so these work-items would not meet in one.
     if queue.backend() == Backend::ExtOneapiCuda {
-        queue.parallel_for(range, two_tiles::bind(sycl::local(64), sycl::local(64), &mut out))?;
-        expect_error(queue.wait(), Errc::Kernel, &["two_tiles"]);
+        queue.parallel_for(range, two_tables::bind(&x, &short, &mut out))?;
+        expect_error(queue.wait(), Errc::Kernel, &["two_tables"]);
     }
     Ok(())
 }
 
+#[device(unsafe(cuda = "__syncthreads(); return *from;"))]
+fn read_together(group: Group, from: &u32) -> u32 {
+    group.barrier();
+    *from
+}
+
 #[kernel]
-fn two_tiles(item: NdItem<1>, odd: Local<u32>, even: Local<u32>, out: &mut u32) {
-    *out = mirrored(item.group(), if item.local_linear_id() % 2 == 1 { &odd } else { &even }, 1);
+fn two_tables(item: NdItem<1>, odd: &[u32], even: &[u32], out: &mut u32) {
+    let table = if item.local_linear_id() % 2 == 1 { odd } else { even };
+    *out = read_together(item.group(), &table[0]);
 }
 
 #[kernel]
