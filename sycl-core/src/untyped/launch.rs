@@ -205,9 +205,9 @@ impl Queue {
         launched.map(|event| event.expect("the launch gives an event"))
     }
 
-    /// As [`Queue::launch_untyped`]. Without `gives_event`, there may be no event, and the caller must drop any. If such a launch
-    /// uses no buffer, it records no native event on a queue that foreign code shares. Whatever has to know later that
-    /// it has finished then waits for the foreign work since, so the native queue must still be alive.
+    /// As [`Queue::launch_untyped`], but it returns an event only if `gives_event` is set. A launch with no event
+    /// and no buffer records no native event on a queue that foreign code shares. A later wait for that launch
+    /// then records one, so it also waits for the foreign work since, and the native queue must still be alive.
     ///
     /// # Safety
     /// As for [`Queue::launch_untyped`].
